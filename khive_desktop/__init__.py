@@ -1,0 +1,1 @@
+"""An offline, encrypted workbench for one person's knowledge graph."""

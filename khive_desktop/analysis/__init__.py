@@ -1,0 +1,1 @@
+"""Layout and graph measures: arrays in, arrays out."""

@@ -1,0 +1,30 @@
+"""Every action is declared once, as a `Command`; menus, context menus, shortcuts and the palette are made from it."""
+
+from collections.abc import Callable, Coroutine
+from dataclasses import dataclass
+from typing import Any
+
+
+def _always() -> bool:
+    return True
+
+
+@dataclass(frozen=True)
+class Command:
+    """`menu` is a path such as "View/Colour by"; a new `section` within a menu starts after a separator.
+
+    Commands with `checked` show a tick. Those with `on_canvas` have shortcuts that work only while the canvas has
+    the keyboard, so they may be plain letters. Those with `in_context` are offered on a right click, when enabled.
+    """
+
+    id: str
+    title: str
+    run: Callable[[], Coroutine[Any, Any, None] | None]
+    menu: str
+    section: str = ""
+    keys: tuple[str, ...] = ()
+    icon: str | None = None
+    enabled: Callable[[], bool] = _always
+    checked: Callable[[], bool] | None = None
+    on_canvas: bool = False
+    in_context: bool = False

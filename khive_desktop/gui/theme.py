@@ -1,0 +1,141 @@
+"""Colours, spacing, icons and the look of each kind, for the light and the dark theme."""
+
+from dataclasses import asdict, dataclass
+from importlib.resources import files
+from string import Template
+from typing import Literal
+
+import qtawesome
+from PySide6.QtGui import QColor, QIcon, QPalette
+from PySide6.QtWidgets import QApplication
+
+GAP_S, GAP_M, GAP_L, GAP_XL = 4, 8, 16, 24
+
+Shape = Literal["circle", "square", "diamond", "triangle", "hexagon", "pentagon", "star", "cross", "ring"]
+
+
+@dataclass(frozen=True)
+class Theme:
+    name: str
+    window: str
+    canvas: str
+    surface: str
+    hover: str
+    border: str
+    text: str
+    muted: str
+    accent: str
+    on_accent: str
+    selection: str
+    danger: str
+    caution: str
+    success: str
+    note: str
+    note_border: str
+
+    @property
+    def is_dark(self) -> bool:
+        return self.name == "dark"
+
+
+LIGHT = Theme(
+    name="light",
+    window="#f4f5f7",
+    canvas="#fcfcfd",
+    surface="#ffffff",
+    hover="#e8eaef",
+    border="#d8dbe2",
+    text="#1c2029",
+    muted="#626a79",
+    accent="#3560d8",
+    on_accent="#ffffff",
+    selection="#dce5fc",
+    danger="#be2d35",
+    caution="#935c00",
+    success="#1b7a46",
+    note="#fff7d9",
+    note_border="#dfc672",
+)
+DARK = Theme(
+    name="dark",
+    window="#1b1e25",
+    canvas="#13151a",
+    surface="#242832",
+    hover="#2f3440",
+    border="#363c49",
+    text="#e5e8ee",
+    muted="#99a1b1",
+    accent="#7ba0ff",
+    on_accent="#0f1524",
+    selection="#2c3b61",
+    danger="#ff8a8f",
+    caution="#ebb75a",
+    success="#68d39a",
+    note="#35301f",
+    note_border="#756633",
+)
+
+
+@dataclass(frozen=True)
+class KindStyle:
+    shape: Shape
+    icon: str
+    on_light: str
+    on_dark: str
+
+    def colour(self, theme: Theme) -> str:
+        return self.on_dark if theme.is_dark else self.on_light
+
+
+_KIND_STYLES = {
+    "concept": KindStyle("circle", "circle", "#3f76d9", "#6fa0f7"),
+    "document": KindStyle("square", "square", "#1e9a86", "#45c7b0"),
+    "person": KindStyle("diamond", "rhombus", "#e0742a", "#f7a05f"),
+    "org": KindStyle("hexagon", "hexagon", "#8e5ad0", "#b78ef2"),
+    "project": KindStyle("triangle", "triangle", "#d64a7e", "#f47fab"),
+    "dataset": KindStyle("pentagon", "pentagon", "#689a24", "#9dcc55"),
+    "artifact": KindStyle("star", "star", "#b98a0c", "#e6c04a"),
+    "service": KindStyle("cross", "plus-thick", "#1693bd", "#52c4ea"),
+}
+_OTHER_KIND = KindStyle("ring", "circle-outline", "#737c8c", "#a3acbc")
+
+
+def kind_style(entity_kind: str) -> KindStyle:
+    return _KIND_STYLES.get(entity_kind, _OTHER_KIND)
+
+
+def current() -> Theme:
+    """The theme in force. A widget that paints with it repaints on `QEvent.Type.PaletteChange`."""
+    return DARK if QApplication.palette().color(QPalette.ColorRole.Window).lightness() < 128 else LIGHT
+
+
+def icon(name: str, colour: str | None = None) -> QIcon:
+    """A Material Design icon, by its name without a prefix."""
+    made: QIcon = qtawesome.icon(f"mdi6.{name}", color=colour or current().muted)
+    return made
+
+
+def kind_icon(kind: str, *, is_note: bool = False) -> QIcon:
+    if is_note:
+        return icon("note-text-outline", current().caution)
+    style = kind_style(kind)
+    return icon(style.icon, style.colour(current()))
+
+
+def apply(app: QApplication, theme: Theme) -> None:
+    role = QPalette.ColorRole
+    palette = QPalette(QColor(theme.window))
+    for colour, roles in (
+        (theme.window, [role.Window, role.AlternateBase]),
+        (theme.surface, [role.Base, role.Button, role.ToolTipBase]),
+        (theme.text, [role.WindowText, role.Text, role.ButtonText, role.ToolTipText, role.HighlightedText]),
+        (theme.muted, [role.PlaceholderText]),
+        (theme.selection, [role.Highlight]),
+        (theme.accent, [role.Accent, role.Link]),
+    ):
+        for each in roles:
+            palette.setColor(each, QColor(colour))
+    app.setStyle("Fusion")
+    app.setPalette(palette)
+    sheet = files("khive_desktop.ui").joinpath("style.qss").read_text("utf-8")
+    app.setStyleSheet(Template(sheet).substitute(asdict(theme)))

@@ -1,0 +1,1 @@
+"""Assembles a store and packs into a running registry."""

@@ -1,0 +1,1 @@
+"""Plain values and pure functions: records, the ontology and errors."""

@@ -1,0 +1,143 @@
+"""The whole live graph as immutable arrays: what the canvas and the table work from."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable
+from dataclasses import dataclass, fields
+from typing import Any, Generic, Self, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from khive_desktop.model.substrate import SEQ_STRIDE, Substrate
+
+Seqs = NDArray[np.int64]
+Indices = NDArray[np.int32]
+Mask = NDArray[np.bool_]
+V = TypeVar("V", bound=Hashable)
+
+
+@dataclass(frozen=True)
+class Coded(Generic[V]):
+    """A column with few distinct values: row `i` holds `values[codes[i]]`. A value may have no rows."""
+
+    codes: Indices
+    values: tuple[V, ...]
+
+    @classmethod
+    def of(cls, rows: Iterable[V]) -> Coded[V]:
+        code_of: dict[V, int] = {}
+        codes = np.fromiter((code_of.setdefault(row, len(code_of)) for row in rows), np.int32)
+        return cls(codes, tuple(code_of))
+
+    @classmethod
+    def joined(cls, parts: list[Coded[V]]) -> Coded[V]:
+        code_of: dict[V, int] = {}
+        recoded = [
+            np.array([code_of.setdefault(value, len(code_of)) for value in part.values], np.int32)[part.codes]
+            for part in parts
+        ]
+        return cls(np.concatenate(recoded), tuple(code_of))
+
+    def __getitem__(self, rows: NDArray[Any]) -> Coded[V]:
+        return Coded(self.codes[rows], self.values)
+
+    def at(self, row: int) -> V:
+        return self.values[int(self.codes[row])]
+
+
+@dataclass(frozen=True)
+class _Columns:
+    seq: Seqs
+
+    def __len__(self) -> int:
+        return len(self.seq)
+
+    def take(self, rows: NDArray[Any]) -> Self:
+        return type(self)(*(getattr(self, column.name)[rows] for column in fields(self)))
+
+    @classmethod
+    def joined(cls, parts: list[Self]) -> Self:
+        """The rows of all parts, in `seq` order."""
+        columns = ([getattr(part, column.name) for part in parts] for column in fields(cls))
+        whole = cls(*(Coded.joined(c) if isinstance(c[0], Coded) else np.concatenate(c) for c in columns))
+        return whole.take(np.argsort(whole.seq, kind="stable"))
+
+    def locate(self, seqs: Iterable[int] | Seqs) -> Indices:
+        """The row of each seq, or -1."""
+        wanted = seqs if isinstance(seqs, np.ndarray) else np.fromiter(seqs, np.int64)
+        if not len(self):
+            return np.full(len(wanted), -1, np.int32)
+        rows = np.minimum(np.searchsorted(self.seq, wanted), len(self) - 1)
+        return np.where(self.seq[rows] == wanted, rows, -1).astype(np.int32)
+
+
+@dataclass(frozen=True)
+class Nodes(_Columns):
+    """Entities and notes, in `seq` order. A note's label is its name, if any, then the start of its text."""
+
+    kind: Coded[str]
+    label: NDArray[np.object_]
+    tags: Coded[tuple[str, ...]]
+
+    @property
+    def is_note(self) -> Mask:
+        return np.asarray(self.seq % SEQ_STRIDE == Substrate.NOTE)
+
+
+@dataclass(frozen=True)
+class Edges(_Columns):
+    """Edges in `seq` order. `label` is what to draw: the edge's own labels, else its relation in words."""
+
+    source_seq: Seqs
+    target_seq: Seqs
+    relation: Coded[str]
+    label: Coded[str]
+    weight: NDArray[np.float32]
+
+
+class Graph:
+    """A snapshot. Rows shift from one snapshot to the next, so anything kept longer is keyed by `seq`.
+
+    `edges` join two nodes, at rows `source` and `target`. A note on an edge is a tie, from node row `tie_note` to
+    edge row `tie_edge`.
+    """
+
+    def __init__(self, nodes: Nodes, stored_edges: Edges) -> None:
+        self.nodes = nodes
+        # Edges with a deleted end are kept aside, since restoring the end brings them back.
+        self._stored_edges = stored_edges
+        source, target = nodes.locate(stored_edges.source_seq), nodes.locate(stored_edges.target_seq)
+        joins_nodes = (source >= 0) & (target >= 0)
+        self.edges = stored_edges if joins_nodes.all() else stored_edges.take(joins_nodes)
+        self.source: Indices = source[joins_nodes]
+        self.target: Indices = target[joins_nodes]
+        annotated = self.edges.locate(stored_edges.target_seq[~joins_nodes])
+        note = source[~joins_nodes]
+        is_tie = (note >= 0) & (annotated >= 0)
+        self.tie_note: Indices = note[is_tie]
+        self.tie_edge: Indices = annotated[is_tie]
+
+    @classmethod
+    def empty(cls) -> Graph:
+        seqs = np.empty(0, np.int64)
+        none: Coded[Any] = Coded.of([])
+        return cls(
+            Nodes(seqs, none, np.empty(0, object), none), Edges(seqs, seqs, seqs, none, none, np.empty(0, np.float32))
+        )
+
+    def patched(self, changed: Seqs, nodes: Nodes, edges: Edges) -> Graph:
+        """This graph without the `changed` records, plus the given rows: those of them that are live now."""
+        kept_nodes = self.nodes.take(~np.isin(self.nodes.seq, changed))
+        kept_edges = self._stored_edges.take(~np.isin(self._stored_edges.seq, changed))
+        return Graph(Nodes.joined([kept_nodes, nodes]), Edges.joined([kept_edges, edges]))
+
+
+@dataclass(frozen=True)
+class ViewState:
+    """What the store keeps of a view. The canvas gives `flags` and `settings` (plain JSON) their meaning."""
+
+    seq: Seqs
+    xy: NDArray[np.float32]
+    flags: NDArray[np.uint8]
+    settings: dict[str, Any]

@@ -1,0 +1,1 @@
+"""The registry: pack loading, the gate, dispatch, hooks and audit."""
