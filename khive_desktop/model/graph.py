@@ -60,7 +60,8 @@ class _Columns:
     def joined(cls, parts: list[Self]) -> Self:
         """The rows of all parts, in `seq` order."""
         columns = ([getattr(part, column.name) for part in parts] for column in fields(cls))
-        whole = cls(*(Coded.joined(c) if isinstance(c[0], Coded) else np.concatenate(c) for c in columns))
+        joined: list[Any] = [Coded.joined(c) if isinstance(c[0], Coded) else np.concatenate(c) for c in columns]
+        whole = cls(*joined)
         return whole.take(np.argsort(whole.seq, kind="stable"))
 
     def locate(self, seqs: Iterable[int] | Seqs) -> Indices:
