@@ -1,0 +1,92 @@
+"""Checks on the plain values that records are made of."""
+
+import math
+import os
+import re
+import unicodedata
+from typing import Any
+
+from khive_desktop.model.errors import InvalidInput
+
+Json = dict[str, Any]
+
+DEFAULT_NAMESPACE = "local"
+RESERVED_PROPERTY = "khive:secret_gate"
+MAX_NESTING = 64
+MAX_LABEL_BYTES = 512
+
+_NAMESPACE = re.compile(r"[A-Za-z0-9._-]+(:[A-Za-z0-9._-]+)*")
+_SURROGATE = re.compile("[\ud800-\udfff]")
+_ID_PREFIX = re.compile(r"[0-9a-f]{8,32}")
+_DASHED = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{0,4}(-[0-9a-f]{0,4}(-[0-9a-f]{0,4}(-[0-9a-f]{0,12})?)?)?)?")
+
+
+def check_json(value: Any, field: str, levels: int = MAX_NESTING) -> None:
+    """Refuses what would not come back the same from the store."""
+    if isinstance(value, str):
+        if not value.isascii() and _SURROGATE.search(value):
+            raise InvalidInput(f"{field} holds text that is not valid Unicode", field=field)
+    elif isinstance(value, dict | list | tuple):
+        if levels == 0:
+            raise InvalidInput(f"{field} is nested more than {MAX_NESTING} levels deep", field=field)
+        if isinstance(value, dict) and not all(isinstance(key, str) for key in value):
+            raise InvalidInput(f"{field} has a key that is not text", field=field)
+        for item in [*value, *value.values()] if isinstance(value, dict) else value:
+            check_json(item, field, levels - 1)
+    elif isinstance(value, float):
+        if not math.isfinite(value):
+            raise InvalidInput(f"{field} holds a number that is not finite", field=field)
+    elif isinstance(value, int):
+        if not -(2**63) <= value < 2**63:
+            raise InvalidInput(f"{field} holds an integer of more than 64 bits", field=field)
+    elif value is not None:
+        raise InvalidInput(f"{field} holds a {type(value).__name__}, which is not JSON", field=field)
+
+
+def check_properties(properties: Json | None, field: str = "properties") -> None:
+    if properties and RESERVED_PROPERTY in properties:
+        raise InvalidInput(f"the key {RESERVED_PROPERTY} is reserved", field=field)
+
+
+def check_not_blank(text: str | None, field: str) -> str:
+    if text is None or not text.strip():
+        raise InvalidInput(f"{field} must not be blank", field=field)
+    return text
+
+
+def check_namespace(value: object) -> str:
+    if not (isinstance(value, str) and len(value) <= 256 and _NAMESPACE.fullmatch(value)):
+        raise InvalidInput(
+            "a namespace is up to 256 letters, digits, '.', '_' and '-', in segments joined by ':'", field="namespace"
+        )
+    return value
+
+
+def fits_as_alias(text: str) -> bool:
+    return 0 < len(text.encode()) <= MAX_LABEL_BYTES and "\0" not in text
+
+
+def name_key(name: str) -> str:
+    """The form in which names are compared when letter case is ignored."""
+    return unicodedata.normalize("NFC", name).casefold()
+
+
+def new_id() -> str:
+    """A version 4 UUID, made without the `uuid` module, which would be a fifth of a large import's time."""
+    digits = os.urandom(16).hex()
+    variant = "89ab"[ord(digits[16]) % 4]
+    return f"{digits[:8]}-{digits[8:12]}-4{digits[13:16]}-{variant}{digits[17:20]}-{digits[20:]}"
+
+
+def id_prefix(text: str) -> str | None:
+    """`text` as the start of a stored id, if it is 8 or more hex digits, dashed or not."""
+    text = text.strip().lower()
+    digits = text.replace("-", "") if _DASHED.fullmatch(text) else text
+    if not _ID_PREFIX.fullmatch(digits):
+        return None
+    return "-".join(filter(None, (digits[:8], digits[8:12], digits[12:16], digits[16:20], digits[20:])))
+
+
+def full_id(text: str) -> str | None:
+    prefix = id_prefix(text)
+    return prefix if prefix and len(prefix) == 36 else None
