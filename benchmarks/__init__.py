@@ -1,0 +1,1 @@
+"""Measures of speed and memory, each against a baseline in the same run."""
