@@ -1,0 +1,287 @@
+"""The `khive-kg` archive: one JSON object of entities and edges. Kinds and relations are the importer's to check."""
+
+import os
+import tempfile
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TypeVar
+
+import orjson
+
+from khive_desktop.formats.text import parse_json, read_text
+from khive_desktop.model.errors import InvalidInput
+from khive_desktop.model.time import iso_to_micros, micros_to_iso, now_micros
+from khive_desktop.model.values import (
+    MAX_LABEL_BYTES,
+    Json,
+    check_json,
+    check_not_blank,
+    check_properties,
+    fits_as_alias,
+    full_id,
+    new_id,
+)
+
+FORMAT = "khive-kg"
+VERSION = "0.1"
+
+_ORIGINS = ("caller", "rename", "merge")
+_TYPE_NAMES: dict[type, str] = {str: "text", list: "an array", dict: "an object"}
+
+_T = TypeVar("_T")
+
+
+@dataclass(slots=True)
+class ArchivedEntity:
+    id: str
+    kind: str
+    name: str
+    entity_type: str | None = None
+    description: str | None = None
+    properties: Json | None = None
+    tags: list[str] = field(default_factory=list)
+    keys: list[str] = field(default_factory=list)
+    aliases: list[dict[str, str]] = field(default_factory=list)
+    created_at: int | None = None
+    updated_at: int | None = None
+
+
+@dataclass(slots=True)
+class ArchivedEdge:
+    edge_id: str | None
+    source: str
+    target: str
+    relation: str
+    weight: float
+    properties: Json | None = None
+    created_at: int | None = None
+    updated_at: int | None = None
+
+
+@dataclass(slots=True)
+class Archive:
+    namespace: str
+    entities: list[ArchivedEntity]
+    edges: list[ArchivedEdge]
+
+
+def read_archive(path: Path) -> Archive:
+    """One bad record refuses the file, with an `InvalidInput` that gives its position, such as `edges[3]`."""
+    document = parse_json(read_text(path, None, "an archive is JSON saved as UTF-8"), path.name)
+    try:
+        if not isinstance(document, dict) or document.get("format") != FORMAT:
+            raise InvalidInput(f'this is not an archive: its "format" must be "{FORMAT}"')
+        if (version := _required(document, "version", str)) != VERSION:
+            raise InvalidInput(f'version "{version[:40]}" cannot be read, only "{VERSION}"')
+        _required(document, "exported_at", str)
+        _time(document, "exported_at")
+        namespace = _required(document, "namespace", str)
+        entities = _records(document, "entities", _entity)
+        ids = {entity.id for entity in entities}
+        archive = Archive(namespace, entities, _records(document, "edges", lambda record: _edge(record, ids)))
+        _refuse_repeats(archive)
+    except InvalidInput as error:
+        raise InvalidInput(f"{path.name}: {error.reason}") from error
+    return archive
+
+
+def write_archive(path: Path, archive: Archive) -> None:
+    """Replaces `path` whole or not at all. Missing times become the present, and an edge without an id gets one."""
+    target = Path(os.path.realpath(path))
+    try:
+        with tempfile.TemporaryDirectory(dir=target.parent, prefix=".export-") as folder:
+            draft = Path(folder, target.name)
+            draft.touch(mode=0o600)
+            with draft.open("wb") as file:
+                file.writelines(_encoded(archive))
+                file.flush()
+                os.fsync(file.fileno())
+            draft.replace(target)
+    except OSError as error:
+        raise InvalidInput(f"cannot write {path}: {error.strerror}") from error
+
+
+def _records(document: Json, key: str, read: Callable[[Json], _T]) -> list[_T]:
+    records = []
+    for index, record in enumerate(_required(document, key, list)):
+        if not isinstance(record, dict):
+            raise InvalidInput(f"{key}[{index}] must be an object")
+        try:
+            records.append(read(record))
+        except InvalidInput as error:
+            raise InvalidInput(f"{key}[{index}]: {error.reason}") from error
+    return records
+
+
+def _entity(record: Json) -> ArchivedEntity:
+    name = check_not_blank(_required(record, "name", str), "name")
+    keys = _texts(record, "keys")
+    _check_labels(keys, "keys")
+    return ArchivedEntity(
+        id=_uuid(record, "id"),
+        kind=check_not_blank(_required(record, "kind", str), "kind"),
+        name=name,
+        entity_type=_optional(record, "entity_type", str),
+        description=_optional(record, "description", str),
+        properties=_properties(record),
+        tags=_texts(record, "tags"),
+        keys=keys,
+        aliases=_aliases(record, name),
+        created_at=_time(record, "created_at"),
+        updated_at=_time(record, "updated_at"),
+    )
+
+
+def _edge(record: Json, entity_ids: set[str]) -> ArchivedEdge:
+    def end(key: str) -> str:
+        text = record.get(key)
+        return text if isinstance(text, str) and text in entity_ids else _uuid(record, key)
+
+    weight = record.get("weight")
+    if isinstance(weight, bool) or not isinstance(weight, int | float) or not 0 <= weight <= 1:
+        raise InvalidInput("weight must be a number from 0 to 1" if "weight" in record else "weight is missing")
+    return ArchivedEdge(
+        edge_id=_uuid(record, "edge_id") if "edge_id" in record else None,
+        source=end("source"),
+        target=end("target"),
+        relation=_required(record, "relation", str),
+        weight=float(weight),
+        properties=_properties(record),
+        created_at=_time(record, "created_at"),
+        updated_at=_time(record, "updated_at"),
+    )
+
+
+def _required(record: Json, key: str, expected: type[_T]) -> _T:
+    value = record.get(key)
+    if not isinstance(value, expected):
+        raise InvalidInput(f"{key} must be {_TYPE_NAMES[expected]}" if key in record else f"{key} is missing")
+    if expected is str:
+        check_json(value, key)
+    return value
+
+
+def _optional(record: Json, key: str, expected: type[_T]) -> _T | None:
+    return None if record.get(key) is None else _required(record, key, expected)
+
+
+def _uuid(record: Json, key: str) -> str:
+    text = _required(record, key, str)
+    if (canonical := full_id(text)) is None:
+        raise InvalidInput(f'{key} "{text[:40]}" is not a UUID')
+    return canonical
+
+
+def _time(record: Json, key: str) -> int | None:
+    if key not in record:
+        return None
+    text = _required(record, key, str)
+    try:
+        return iso_to_micros(text)
+    except ValueError as error:
+        raise InvalidInput(f'{key} "{text[:40]}" is not a time such as 2026-03-04T09:30:00Z') from error
+
+
+def _properties(record: Json) -> Json | None:
+    properties = _optional(record, "properties", dict)
+    check_json(properties, "properties")
+    check_properties(properties)
+    return properties
+
+
+def _texts(record: Json, key: str) -> list[str]:
+    texts = record.get(key, [])
+    if not (isinstance(texts, list) and all(isinstance(text, str) for text in texts)):
+        raise InvalidInput(f"{key} must be an array of strings")
+    check_json(texts, key)
+    return texts
+
+
+def _aliases(record: Json, name: str) -> list[dict[str, str]]:
+    if "aliases" not in record:
+        return []
+    aliases = _records(record, "aliases", _alias)
+    texts = [each["alias"] for each in aliases]
+    _check_labels(texts, "aliases")
+    if name in texts:
+        raise InvalidInput("an alias equals the name")
+    return aliases
+
+
+def _alias(record: Json) -> dict[str, str]:
+    if record.get("origin") not in _ORIGINS:
+        raise InvalidInput(f"origin must be one of {', '.join(_ORIGINS)}")
+    return {"alias": _required(record, "alias", str), "origin": record["origin"]}
+
+
+def _check_labels(texts: list[str], key: str) -> None:
+    if not all(map(fits_as_alias, texts)):
+        raise InvalidInput(f"each of the {key} must be 1 to {MAX_LABEL_BYTES} bytes long, with no NUL")
+    if len(set(texts)) < len(texts):
+        raise InvalidInput(f"one of the {key} is repeated")
+
+
+def _refuse_repeats(archive: Archive) -> None:
+    holders: dict[Hashable, tuple[str, int]] = {}
+
+    def claim(value: Hashable, what: str, array: str, index: int) -> None:
+        first = holders.setdefault(value, (array, index))
+        if first != (array, index):
+            raise InvalidInput(f"{array}[{index}] has the same {what} as {first[0]}[{first[1]}]")
+
+    for index, entity in enumerate(archive.entities):
+        claim(entity.id, "id", "entities", index)
+        for key in entity.keys:
+            claim((entity.kind.strip().lower(), key), f'kind and key "{key[:40]}"', "entities", index)
+    for index, edge in enumerate(archive.edges):
+        if edge.edge_id:
+            claim(edge.edge_id, "id", "edges", index)
+        claim((edge.source, edge.target, edge.relation), "source, target and relation", "edges", index)
+
+
+def _encoded(archive: Archive) -> Iterator[bytes]:
+    now = now_micros()
+    head = {"format": FORMAT, "version": VERSION, "namespace": archive.namespace, "exported_at": micros_to_iso(now)}
+    yield orjson.dumps(head).removesuffix(b"}")
+    yield from _encoded_array("entities", (_entity_fields(each) | _times(each, now) for each in archive.entities))
+    yield from _encoded_array("edges", (_edge_fields(each) | _times(each, now) for each in archive.edges))
+    yield b"}\n"
+
+
+def _encoded_array(key: str, records: Iterable[Json]) -> Iterator[bytes]:
+    yield f',\n"{key}":['.encode()
+    for index, record in enumerate(records):
+        yield b",\n" if index else b"\n"
+        yield orjson.dumps({name: value for name, value in record.items() if value is not None})
+    yield b"\n]"
+
+
+def _entity_fields(entity: ArchivedEntity) -> Json:
+    return {
+        "id": entity.id,
+        "kind": entity.kind,
+        "entity_type": entity.entity_type,
+        "name": entity.name,
+        "description": entity.description,
+        "properties": entity.properties,
+        "tags": entity.tags,
+        "keys": entity.keys or None,
+        "aliases": entity.aliases or None,
+    }
+
+
+def _edge_fields(edge: ArchivedEdge) -> Json:
+    return {
+        "edge_id": edge.edge_id or new_id(),
+        "source": edge.source,
+        "target": edge.target,
+        "relation": edge.relation,
+        "weight": float(edge.weight),
+        "properties": edge.properties,
+    }
+
+
+def _times(record: ArchivedEntity | ArchivedEdge, now: int) -> Json:
+    times = {"created_at": record.created_at, "updated_at": record.updated_at}
+    return {key: micros_to_iso(now if micros is None else micros) for key, micros in times.items()}
