@@ -50,13 +50,21 @@ class ReadOptions:
     ignore_columns: tuple[str, ...] = ()
     encoding: str | None = None
 
+    @property
+    def named_columns(self) -> tuple[str, ...]:
+        return (*([self.id_column] if self.id_column else []), *self.name_columns, *self.ignore_columns)
+
 
 @dataclass
 class FileRows:
-    """One file's contents. Each of its data rows is in exactly one of `nodes`, `edges` and `problems`."""
+    """One file's contents. Each of its data rows is in exactly one of `nodes`, `edges` and `problems`.
+
+    `matched_options` holds the column names of the `ReadOptions` that this file has, as the user spelt them.
+    """
 
     path: Path
     columns: tuple[str, ...] = ()
     nodes: list[NodeRow] = field(default_factory=list)
     edges: list[EdgeRow] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
+    matched_options: frozenset[str] = frozenset()

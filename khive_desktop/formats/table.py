@@ -1,0 +1,104 @@
+"""Finds the table in delimited text: its separator, its header, and its rows with their lines."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+
+from khive_desktop.formats.columns import Header, known_positions
+from khive_desktop.formats.records import ReadOptions
+from khive_desktop.model.errors import InvalidInput
+
+MAX_LINES = 5_000_000
+MAX_COLUMNS = 1000
+MAX_CHARACTERS = 2**20  # in a line, and in a cell of several lines
+MAX_TITLE_ROWS = 20
+
+_SEPARATORS = ",;\t|"
+_SEPARATOR_LINE = re.compile(r'"?sep=([^\w"\n])"?[,;\t ]*\n', re.IGNORECASE)
+_SAMPLE_ROWS = 2 * MAX_TITLE_ROWS
+_SAMPLE_LINES = 2000
+
+# A row's first line and its trimmed cells, or None if a quoted cell does not end as it should.
+Row = tuple[int, list[str] | None]
+
+
+@dataclass(frozen=True)
+class Table:
+    separator: str
+    header: Header
+    rows: Iterator[Row]
+
+
+def find_table(text: str, options: ReadOptions, usual_separator: str) -> Table:
+    """Raises `InvalidInput`, also while the rows are read, for text that is past a limit or holds no table."""
+    if max(text.count("\n"), text.count("\r")) > MAX_LINES:
+        raise InvalidInput(f"there are more than {MAX_LINES:,} lines")
+    lines = io.StringIO(text, newline=None).readlines()
+    if max(map(len, lines), default=0) > MAX_CHARACTERS:
+        line = next(line for line, content in enumerate(lines, 1) if len(content) > MAX_CHARACTERS)
+        raise InvalidInput(f"line {line} is longer than {MAX_CHARACTERS:,} characters")
+    separators = usual_separator + _SEPARATORS.replace(usual_separator, "")
+    if lines and (declared := _SEPARATOR_LINE.fullmatch(lines[0])):
+        separators, lines[0] = declared[1], "\n"
+
+    csv.field_size_limit(MAX_CHARACTERS)
+    candidates = [found for each in separators for found in _header_candidates(lines, each, options)]
+    if not candidates:
+        raise InvalidInput("there is no header row")
+    _, separator, line, cells = max(candidates, key=lambda candidate: candidate[0])
+    if len(cells) > MAX_COLUMNS:
+        raise InvalidInput(f"there are more than {MAX_COLUMNS:,} columns")
+    rows = _rows(lines, separator, start=line - 1)
+    next(rows)
+    return Table(separator, Header(cells, options), rows)
+
+
+def _header_candidates(
+    lines: list[str], separator: str, options: ReadOptions
+) -> Iterator[tuple[tuple[int, ...], str, int, list[str]]]:
+    """Each early row, ranked by how much it looks like the header."""
+    sample = [(line, cells) for line, cells in islice(_rows(lines[:_SAMPLE_LINES], separator), _SAMPLE_ROWS) if cells]
+    widest_above = header_width = 0
+    for index, (line, cells) in enumerate(sample[: MAX_TITLE_ROWS + 1]):
+        width = len(cells)
+        while not cells[width - 1]:
+            width -= 1
+        if width <= header_width:
+            continue
+        columns = Header(cells[: min(width, MAX_COLUMNS)], options).columns()
+        known = len(known_positions(columns)) if columns else 0
+        # One familiar word in a row of data must not turn the rows above it into titles.
+        is_header = known > 0 and (width > widest_above or known >= min(2, width))
+        below = [len(row) for _, row in sample[index + 1 :]]
+        fits = width > 1 and 2 * sum(width <= length <= len(cells) + 1 for length in below) >= len(below)
+        yield (is_header, fits, known if is_header else 0, width), separator, line, cells[:width]
+        widest_above = max(widest_above, width)
+        if is_header and fits:
+            header_width = width
+
+
+def _rows(lines: list[str], separator: str, start: int = 0) -> Iterator[Row]:
+    """The rows that are not empty. An unclosed quote costs its own line, and those it swallowed are read again."""
+    rereads_left = 4 * sum(map(len, lines)) + 16 * MAX_CHARACTERS  # keeps the time linear
+    while True:
+        offset = start
+        remaining = map(lines.__getitem__, range(offset, len(lines)))
+        reader = csv.reader(remaining, delimiter=separator, skipinitialspace=True, strict=True)
+        try:
+            for raw in reader:
+                cells = [*map(str.strip, raw)]
+                if any(cells):
+                    yield start + 1, cells
+                start = offset + reader.line_num
+            return
+        except csv.Error as error:
+            rereads_left -= sum(map(len, lines[start : offset + reader.line_num]))
+            if rereads_left < 0:
+                raise InvalidInput(f"too many quotes are never closed, as on line {start + 1}") from error
+        # Many programs write tab-separated text with no quoting, so a quote there is only a character.
+        is_plain = separator == "\t" and separator in lines[start]
+        yield start + 1, [*map(str.strip, lines[start].split(separator))] if is_plain else None
+        start += 1
