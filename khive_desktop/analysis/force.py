@@ -17,20 +17,21 @@ from khive_desktop.analysis.arrays import (
     as_positions,
     components,
     rank_in_run,
-    sunflower,
     undirected,
 )
 from khive_desktop.analysis.communities import communities_of
-from khive_desktop.analysis.multilevel import unfold
+from khive_desktop.analysis.multilevel import placeholder, unfold
 from khive_desktop.analysis.packing import pack
 from khive_desktop.analysis.stress import stress_layout
 from khive_desktop.model.errors import Cancelled, InvalidInput
 from khive_desktop.model.graph import Indices, Mask
 
 # Components up to `_SMALL` nodes are laid out over all pairs, and those up to `_MEDIUM` while the pairs are few.
-_SMALL = 40
+_SMALL = 150
 _MEDIUM = 500
 _MOST_PAIRS = 600_000
+_MOST_TRIES = 24
+_WITHOUT_COMMUNITIES = 20
 _FRAME_SECONDS = 0.1
 # The time between two frames is at least this many times what the last one took to make.
 _FRAME_REST = 5
@@ -97,23 +98,25 @@ def _steps(links: Matrix, component: Ints, seed: int, checkpoint: Checkpoint) ->
     sizes = np.bincount(component)
     medium_pairs = np.sum(sizes[(sizes > _SMALL) & (sizes <= _MEDIUM)] ** 2)
     large = int(np.sum(sizes > (_MEDIUM if medium_pairs <= _MOST_PAIRS else _SMALL)))
-    community = communities_of(links, seed, checkpoint) if large else component
+    community = communities_of(links, seed, checkpoint) if sizes[0] > _WITHOUT_COMMUNITIES else component
+    # In this order each component is one block of the matrix, and neighbours are near in memory.
     order = np.lexsort((community, component))
-    ordered, bounds = links[order][:, order], np.concatenate([[0], np.cumsum(sizes)])
+    ordered, community, bounds = links[order][:, order], community[order], np.concatenate([[0], np.cumsum(sizes)])
     points = np.empty(len(order), complex)
-    points[order] = 2 * sunflower(rank_in_run(component[order]))
+    points[order] = placeholder(rank_in_run(component[order]))
 
-    for size in np.unique(sizes[large:]):
+    tries = int(np.clip(_MOST_PAIRS // (np.sum(sizes[large:] ** 2) + 1), 1, _MOST_TRIES))
+    for size in np.unique(sizes[large:]).tolist():
         alike = np.flatnonzero(sizes == size)
         rows = slice(bounds[alike[0]], bounds[alike[-1] + 1])
-        points[order[rows]] = stress_layout(ordered[rows, rows], int(size), random, checkpoint)
+        groups = community[rows].reshape(-1, size)
+        points[order[rows]] = stress_layout(ordered[rows, rows], groups, tries, random, checkpoint)
 
     for index in range(large):
         rows = slice(bounds[index], bounds[index + 1])
-        members = order[rows]
-        for draw in unfold(ordered[rows, rows], community[members], random, checkpoint):
-            yield partial(_with, points, members, draw)
-        points[members] = draw()
+        for draw in unfold(ordered[rows, rows], community[rows], random, checkpoint):
+            yield partial(_with, points, order[rows], draw)
+        points[order[rows]] = draw()
     yield lambda: points
 
 

@@ -1,12 +1,11 @@
 """One large component: contract it level by level, lay out the smallest graph, and unfold it again."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
+from scipy.sparse import csgraph
 
-from khive_desktop.analysis import barnes_hut
 from khive_desktop.analysis.arrays import (
     Checkpoint,
     Floats,
@@ -16,133 +15,106 @@ from khive_desktop.analysis.arrays import (
     Positions,
     as_points,
     as_positions,
-    components,
-    contracted,
     directed,
+    group_mean,
     rank_in_run,
     rows_of,
     sunflower,
 )
-from khive_desktop.analysis.compiled import compiled
+from khive_desktop.analysis.simulation import Level
 from khive_desktop.analysis.spacing import nearest_others, separate
 
-P = {
-    "between": 0.3,
-    "q": 1.0,
-    "gravity": 0.02,
-    "inertia": 0.8,
-    "pace": 0.7,
-    "power": 0.0,
-    "soft": 0.5,
-    "steps": 60,
-    "radius": 1.0,
-    "hub": 0.0,
-}
-_COARSEST = 12
-_GAP = 0.7
-_STEPS_A_SORT = 4
-
-
-@dataclass(frozen=True)
-class _Level:
-    springs: Matrix
-    charge: Floats
+# The drawing's root-mean-square radius, over the root of its node count.
+_RADIUS = 1.6
+_GAP = 0.8
+_COARSEST = 40
+_LANDMARKS = 12
+# Steps on the whole graph. Coarser levels, being cheaper, get more.
+_FEWEST_STEPS = 32
+_MOST_STEPS = 150
 
 
 def unfold(
     links: Matrix, community: Ints, random: np.random.Generator, checkpoint: Checkpoint
 ) -> Iterator[Callable[[], Points]]:
     """Yield, after each step, a function that draws the component as it stands. The last draws the result."""
-    degree = np.diff(links.indptr)
-    springs = links.astype(np.float32)
-    springs.data[community[rows_of(links)] != community[links.indices]] = P["between"]
-    springs.data /= np.minimum(degree[rows_of(links)], degree[links.indices]) ** P["hub"]
-    charge = (degree + 1.0) ** P["q"]
-    charge *= np.sqrt(springs.data.sum() / len(charge)) / charge.mean()
-    levels, parents = [_Level(springs, charge.astype(np.float32))], []
+    n = len(community)
+    hops = _hops_from_landmarks(links, random, checkpoint)
+    # A long chain needs more room than its node count suggests.
+    radius = max(_RADIUS * n**0.5, float(hops.mean()))
+    levels, parents = [Level.of(links, community, hops.mean(0))], []
     while len(levels[-1].charge) > _COARSEST:
         checkpoint()
-        parent = _clusters(levels[-1], random)
-        parents.append(parent)
-        levels.append(
-            _Level(contracted(levels[-1].springs, parent), np.bincount(parent, levels[-1].charge).astype(np.float32))
-        )
-    n = len(degree)
-    xy = (random.normal(size=(len(levels[-1].charge), 2)) * n**0.5).astype(np.float32)
+        parents.append(_clusters(levels[-1], random))
+        levels.append(levels[-1].coarser(parents[-1]))
+    xy = _first_guess(hops, _ancestors(parents, n), random)
     while levels:
-        level = levels.pop()
-        steps = int(np.clip(P["steps"] * (n / len(xy)) ** 0.5, 0, 300))
-        for _ in _relax(level, xy, steps):
-            yield partial(_picture, xy, parents, n)
+        steps = int(min(_FEWEST_STEPS * (n / len(xy)) ** 0.5, _MOST_STEPS))
+        for _ in levels.pop().relax(xy, steps):
+            yield partial(_picture, xy, parents, n, radius)
         if parents:
             xy = _split(xy, parents.pop(), random)
-    result = separate(_picture(xy, [], n), _GAP, checkpoint)
+    result = separate(_picture(xy, [], n, radius), _GAP, checkpoint)
     yield lambda: result
 
 
-def _clusters(level: _Level, random: np.random.Generator) -> Ints:
-    """Join each node to the neighbour that pulls hardest for its charge."""
+def placeholder(rank: Ints) -> Points:
+    """Stands in for a component that waits its turn: a disc as large as its drawing will be."""
+    return sunflower(rank) * (_RADIUS / 0.42)
+
+
+def _hops_from_landmarks(links: Matrix, random: np.random.Generator, checkpoint: Checkpoint) -> Floats:
+    hops = np.empty((_LANDMARKS, links.shape[0]), np.float32)
+    for row in hops:
+        checkpoint()
+        row[:] = csgraph.dijkstra(links, indices=random.integers(len(row), size=1), unweighted=True)[0]
+    return hops
+
+
+def _clusters(level: Level, random: np.random.Generator) -> Ints:
+    """Join each node to the neighbour that pulls hardest for its charge. Communities join only once each is whole."""
     springs, n = level.springs, len(level.charge)
-    rows, noise = rows_of(springs), random.uniform(1, 1.2, n)
-    appeal = springs.data / (level.charge * noise)[springs.indices]
-    best = np.flatnonzero(appeal == np.maximum.reduceat(appeal, springs.indptr[:-1])[rows])
-    best = best[rank_in_run(rows[best]) == 0]
-    return components(directed(n, rows[best], springs.indices[best]))
+    rows = rows_of(springs)
+    appeal = springs.data / (level.charge * random.uniform(1, 1.2, n))[springs.indices]
+    at_home = level.community[rows] == level.community[springs.indices]
+    if at_home.any():
+        appeal *= at_home
+    best = np.flatnonzero((appeal == np.maximum.reduceat(appeal, springs.indptr[:-1])[rows]) & (appeal > 0))
+    return csgraph.connected_components(directed(n, rows[best], springs.indices[best]), directed=False)[1]
+
+
+def _ancestors(parents: list[Ints], n: int) -> Ints:
+    node: Ints = np.arange(n)
+    for parent in parents:
+        node = parent[node]
+    return node
+
+
+def _first_guess(hops: Floats, cluster: Ints, random: np.random.Generator) -> Positions:
+    """Classical scaling of the clusters' distances to the landmarks: a start with no twist in it."""
+    squared = np.array([group_mean(cluster, row) for row in hops]) ** 2
+    squared -= squared.mean(0)
+    axes, spread, _ = np.linalg.svd(squared.T - squared.mean(1), full_matrices=False)
+    xy = random.normal(0, 0.05, (len(axes), 2))
+    xy[:, : len(spread)] += axes[:, :2] * np.sqrt(spread[:2] / (spread[0] + 1e-9) * len(axes))
+    return np.asarray(xy * len(cluster) ** 0.5 / 2, np.float32)
 
 
 def _split(xy: Positions, parent: Ints, random: np.random.Generator) -> Positions:
-
+    """Scatter each cluster's members over the room that it has."""
     points = as_points(xy)
-    room = np.minimum(nearest_others(points, np.arange(len(xy)), 1)[0][:, 0], len(parent))
-    return as_positions(
-        points[parent]
-        + 0.5 * room[parent] * np.sqrt(random.random(len(parent))) * np.exp(2j * np.pi * random.random(len(parent)))
-    )
+    room = np.minimum(nearest_others(points, np.arange(len(xy)), 1)[0][:, 0], len(parent) ** 0.5)
+    in_disc = np.sqrt(random.random(len(parent))) * np.exp(2j * np.pi * random.random(len(parent)))
+    return as_positions(points[parent] + (0.5 * room[parent] + 0.1) * in_disc)
 
 
-def _picture(xy: Positions, parents: list[Ints], n: int) -> Points:
-    points = as_points(xy)
-    node = np.arange(n)
-    for parent in parents:
-        node = parent[node]
-    points = points[node] - points[node].mean()
-    points *= P["radius"] * n**0.5 / (np.sqrt(np.mean(np.abs(points) ** 2)) + 1e-9)
+def _picture(xy: Positions, parents: list[Ints], n: int, radius: float) -> Points:
+    """All nodes at the final scale, with a cluster drawn as a disc of its members."""
+    cluster = _ancestors(parents, n)
+    points = as_points(xy)[cluster]
+    points -= points.mean()
+    points *= radius / (np.sqrt(np.mean(np.abs(points) ** 2)) + 1e-9)
     if parents:
-        order = np.argsort(node, kind="stable")
-        points[order] += sunflower(rank_in_run(node[order]))
+        order = np.argsort(cluster, kind="stable")
+        points[order] += 1.5 * sunflower(rank_in_run(cluster[order]))
     return points
-
-
-def _relax(level: _Level, xy: Positions, steps: int) -> Iterator[None]:
-    n, springs = len(xy), level.springs
-    leaves = 1
-    while leaves * barnes_hut.LEAF < n:
-        leaves *= 4
-    first_leaf = (leaves - 1) // 3
-    cells = np.zeros((first_leaf + leaves, 4), np.float32)
-    bodies, acting = np.empty((3, n), np.float32), np.zeros((3, n + 32), np.float32)
-    push, velocity, keys = np.empty((n, 3), np.float32), np.zeros_like(xy), np.empty(n, np.int32)
-    for step in range(steps):
-        if step % _STEPS_A_SORT == 0:
-            compiled(barnes_hut.hilbert_keys)(xy[:, 0], xy[:, 1], float(xy.min()), float(np.ptp(xy)) + 1, keys)
-            order = np.argsort(keys)
-            bodies[2] = level.charge[order]
-        bodies[:2] = xy.take(order, axis=0).T
-        compiled(barnes_hut.summarise)(bodies, cells, first_leaf)
-        compiled(barnes_hut.repel)(bodies, cells, first_leaf, order, acting, push)
-        cool = min(1.0, 4 * (1 - step / steps))
-        compiled(barnes_hut.advance)(
-            springs.indptr,
-            springs.indices,
-            springs.data,
-            level.charge,
-            push,
-            xy,
-            velocity,
-            P["gravity"],
-            P["inertia"] * cool,
-            P["pace"],
-            P["power"],
-            P["soft"],
-        )
-        yield

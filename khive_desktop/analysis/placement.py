@@ -12,22 +12,16 @@ from khive_desktop.analysis.arrays import (
     check_edges,
     group_mean,
     rank_in_run,
-    sunflower,
     undirected,
 )
 from khive_desktop.analysis.radial import packed_rings
-from khive_desktop.analysis.spacing import tree_of
+from khive_desktop.analysis.spacing import free_places
 from khive_desktop.model.graph import Indices, Mask
 
-# The spiral of candidate places: its scale, and the places skipped next to the anchor.
-_PITCH = 1.45
-_SKIPPED = 2
-_CLEARANCE = 0.95
 _MARGIN = 3.0
 # A node goes between its neighbours if one of them is then this near; else beside the nearest.
 _BETWEEN = 3.0
 _WAVES = 4
-_FEWEST_CANDIDATES = 24
 
 
 def place_new(xy: Positions, source: Indices, target: Indices, *, seed: int = 0) -> Positions:
@@ -47,7 +41,7 @@ def place_new(xy: Positions, source: Indices, target: Indices, *, seed: int = 0)
             nodes, anchors = _anchors(points, near[reaching], far[reaching])
         else:
             nodes, anchors = _distant_anchors(points, new, near, far)
-        points[nodes] = _free_places(points[~new], anchors, turn)
+        points[nodes] = free_places(points[~new], anchors, turn)
         new[nodes] = False
     if new.any():
         _place_strays(points, new, source, target, turn)
@@ -84,43 +78,9 @@ def _place_strays(points: Points, new: Mask, source: Ints, target: Ints, turn: c
     if (lone := new & ~drawn).any():
         # Earlier lone nodes don't count as the drawing's edge, so that those added one by one gather.
         count, body = int(lone.sum()), points[linked]
-        anchor = _right_of(body) + _PITCH * abs(sunflower(np.array(count))) if len(body) else points[~lone].mean()
-        points[lone] = _free_places(points[~lone], np.full(count, anchor), turn)
+        anchor = _right_of(body) + count**0.5 if len(body) else points[~lone].mean()
+        points[lone] = free_places(points[~lone], np.full(count, anchor), turn)
 
 
 def _right_of(points: Points) -> complex:
     return complex(points.real.max() + _MARGIN, (points.imag.min() + points.imag.max()) / 2)
-
-
-def _free_places(taken: Points, anchors: Points, turn: complex) -> Points:
-    """For each anchor, the next place on a spiral around it that is clear of `taken` and of the other results."""
-    places = np.full(len(anchors), np.nan, complex)
-    centres, group = np.unique(anchors, return_inverse=True)
-    waiting = np.argsort(group, kind="stable")
-    tried = np.full(len(centres), _SKIPPED)
-    while len(waiting):
-        needed = np.bincount(group[waiting], minlength=len(centres))
-        offered = np.where(needed, np.maximum(2 * needed, tried) + _FEWEST_CANDIDATES // len(centres), 0)
-        owner = np.repeat(np.arange(len(centres)), offered)
-        candidates = centres[owner] + _PITCH * turn * sunflower(tried[owner] + rank_in_run(owner))
-        clear = np.flatnonzero(_clear_of(taken, candidates))
-        clear = clear[rank_in_run(owner[clear]) < needed[owner[clear]]]
-        clear = clear[_first_comers(candidates[clear])]
-        served = rank_in_run(group[waiting]) < np.bincount(owner[clear], minlength=len(centres))[group[waiting]]
-        places[waiting[served]] = candidates[clear]
-        taken, waiting, tried = np.concatenate([taken, candidates[clear]]), waiting[~served], tried + offered
-    return places
-
-
-def _clear_of(taken: Points, candidates: Points) -> Mask:
-    for axis in (np.real, np.imag):
-        low, high = axis(candidates).min() - _CLEARANCE, axis(candidates).max() + _CLEARANCE
-        taken = taken[(axis(taken) > low) & (axis(taken) < high)]
-    return np.isinf(tree_of(taken).query(as_positions(candidates), distance_upper_bound=_CLEARANCE)[0])
-
-
-def _first_comers(candidates: Points) -> Mask:
-    """Those with no earlier candidate too close."""
-    kept = np.ones(len(candidates), bool)
-    kept[tree_of(candidates).query_pairs(_CLEARANCE, output_type="ndarray")[:, 1]] = False
-    return kept

@@ -3,12 +3,27 @@
 import numpy as np
 from scipy.spatial import cKDTree
 
-from khive_desktop.analysis.arrays import Checkpoint, Floats, Ints, Points, as_positions, group_mean, sunflower
+from khive_desktop.analysis.arrays import (
+    Checkpoint,
+    Floats,
+    Ints,
+    Points,
+    as_positions,
+    group_mean,
+    rank_in_run,
+    sunflower,
+)
 from khive_desktop.model.graph import Mask
 
 _ROUNDS = 12
 _PUSHES_A_ROUND = 6
 _NEIGHBOURS = 6
+# The spiral of candidate places: its scale, and the places skipped next to the anchor.
+_PITCH = 1.45
+_SKIPPED = 2
+_SHARED_SPIRAL = 4.0
+_CLEARANCE = 0.95
+_FEWEST_CANDIDATES = 24
 
 
 def tree_of(points: Points) -> cKDTree:
@@ -22,7 +37,7 @@ def nearest_others(points: Points, nodes: Ints, count: int, within: float = np.i
 
 
 def separate(points: Points, gap: float, checkpoint: Checkpoint, fixed: Mask | None = None) -> Points:
-    """Push apart the nodes that are closer than `gap`."""
+    """Push apart the nodes that are closer than `gap`. Any still within 0.6 of it then move to free places."""
     n = len(points)
     free = np.ones(n, bool) if fixed is None else ~fixed
     # Nodes on one spot need a direction to part in.
@@ -43,6 +58,10 @@ def separate(points: Points, gap: float, checkpoint: Checkpoint, fixed: Mask | N
             np.add.at(points, a, push * free[a])
             np.add.at(points, b, -push * free[b])
         restless = np.unique(np.concatenate([a, b[free[b]]]))
+    jammed = np.zeros(n, bool)
+    jammed[restless] = np.isfinite(nearest_others(points, restless, 1, 0.6 * gap)[0][:, 0])
+    anchors: Points = np.asarray(np.round(points[jammed] / _SHARED_SPIRAL) * _SHARED_SPIRAL, complex)
+    points[jammed] = free_places(points[~jammed], anchors)
     return points
 
 
@@ -57,3 +76,37 @@ def spread_rows(wanted: Floats, offset: Floats, row: Ints) -> Floats:
     leftwards = np.minimum.accumulate((slack + step)[::-1])[::-1]
     even = (rightwards + leftwards) / 2 - step
     return np.asarray(offset + even + group_mean(row, slack - even)[row])
+
+
+def free_places(taken: Points, anchors: Points, turn: complex = 1) -> Points:
+    """For each anchor, the next place on a spiral around it that is clear of `taken` and of the other results."""
+    places = np.full(len(anchors), np.nan, complex)
+    centres, group = np.unique(anchors, return_inverse=True)
+    waiting = np.argsort(group, kind="stable")
+    tried = np.full(len(centres), _SKIPPED)
+    while len(waiting):
+        needed = np.bincount(group[waiting], minlength=len(centres))
+        offered = np.where(needed, np.maximum(2 * needed, tried) + _FEWEST_CANDIDATES // len(centres), 0)
+        owner = np.repeat(np.arange(len(centres)), offered)
+        candidates = centres[owner] + _PITCH * turn * sunflower(tried[owner] + rank_in_run(owner))
+        clear = np.flatnonzero(_clear_of(taken, candidates))
+        clear = clear[rank_in_run(owner[clear]) < needed[owner[clear]]]
+        clear = clear[_first_comers(candidates[clear])]
+        served = rank_in_run(group[waiting]) < np.bincount(owner[clear], minlength=len(centres))[group[waiting]]
+        places[waiting[served]] = candidates[clear]
+        taken, waiting, tried = np.concatenate([taken, candidates[clear]]), waiting[~served], tried + offered
+    return places
+
+
+def _clear_of(taken: Points, candidates: Points) -> Mask:
+    for axis in (np.real, np.imag):
+        low, high = axis(candidates).min() - _CLEARANCE, axis(candidates).max() + _CLEARANCE
+        taken = taken[(axis(taken) > low) & (axis(taken) < high)]
+    return np.isinf(tree_of(taken).query(as_positions(candidates), distance_upper_bound=_CLEARANCE)[0])
+
+
+def _first_comers(candidates: Points) -> Mask:
+    """Those with no earlier candidate too close."""
+    kept = np.ones(len(candidates), bool)
+    kept[tree_of(candidates).query_pairs(_CLEARANCE, output_type="ndarray")[:, 1]] = False
+    return kept

@@ -11,18 +11,20 @@ from khive_desktop.model.graph import Mask
 # Labels make a node wider than it is high, so the finished drawing is stretched by this much.
 _STRETCH = 1.3
 _GAP = 1.05
+_BETWEEN_COMMUNITIES = 1.6
 _EDGE_CLEARANCE = 0.45
 _PAIRS_AT_ONCE = 150_000
-_MOST_TRIES = 16
 _ROUGH_ROUNDS = 40
 _FINE_ROUNDS = 60
 # With more edges a node than this, crossings can't be avoided and aren't counted.
 _SPARSE = 4
 
 
-def stress_layout(links: Matrix, size: int, random: np.random.Generator, checkpoint: Checkpoint) -> Points:
-    """Lay out components of `size` nodes each, which lie one after another in `links`."""
-    count = links.shape[0] // size
+def stress_layout(
+    links: Matrix, community: Ints, tries: int, random: np.random.Generator, checkpoint: Checkpoint
+) -> Points:
+    """Lay out components of one size. They lie one after another in `links`, and each has a row of `community`."""
+    count, size = community.shape
     if size <= 2:
         return np.tile(np.arange(size) * 2.0 + 0j, count)
     linked = np.zeros((count * size, size), bool)
@@ -32,26 +34,31 @@ def stress_layout(links: Matrix, size: int, random: np.random.Generator, checkpo
     _, first, shape_of = np.unique(packed.view(f"V{packed.shape[1]}").ravel(), return_index=True, return_inverse=True)
     shapes = linked.reshape(count, size, size)[first]
     at_once = max(1, _PAIRS_AT_ONCE // size**2)
-    tries = int(np.clip(at_once // len(shapes), 1, _MOST_TRIES))
-    drawn = [_draw(shapes[at : at + at_once], tries, random, checkpoint) for at in range(0, len(shapes), at_once)]
+    batches = (slice(at, at + at_once) for at in range(0, len(shapes), at_once))
+    drawn = [_draw(shapes[batch], community[first[batch]], tries, random, checkpoint) for batch in batches]
     return np.concatenate(drawn)[shape_of].ravel()
 
 
-def _draw(linked: Mask, tries: int, random: np.random.Generator, checkpoint: Checkpoint) -> Points:
-    distance = _distances(linked)
+def _draw(linked: Mask, community: Ints, tries: int, random: np.random.Generator, checkpoint: Checkpoint) -> Points:
+    distance = _distances(linked, community)
     points = _majorize(_first_guesses(distance, tries, random), distance[:, None], checkpoint)
     best = [_least_tangled(*one) for one in zip(points, linked, distance, strict=True)] if tries > 1 else points[:, 0]
-    points = _polish(_upright(np.array(best)), linked, distance, checkpoint)
+    points = _upright(np.array(best))
+    growth = _growth_needed(points)
+    points = _polish(points * growth[:, None], linked, distance * growth[:, None, None], checkpoint)
     return np.asarray(_STRETCH * points.real + 1j * points.imag)
 
 
-def _distances(linked: Mask) -> Floats:
+def _distances(linked: Mask, community: Ints) -> Floats:
     """Shortest paths, with an edge the longer the more neighbours its ends don't share: groups part, hubs get room."""
     itself = np.eye(linked.shape[1], dtype=bool)
     around = (linked | itself).astype(np.float32)
     size = around.sum(2)
     unshared = size[:, :, None] + size[:, None, :] - 2 * around @ around
-    distance = np.where(linked, 1.0 + 0.25 * np.sqrt(unshared), np.where(itself, 0, np.inf)).astype(np.float32)
+    length = (0.9 + 0.25 * np.sqrt(unshared)) * np.where(
+        community[:, :, None] == community[:, None], 1, _BETWEEN_COMMUNITIES
+    )
+    distance = np.where(linked, length, np.where(itself, 0, np.inf)).astype(np.float32)
     for via in range(linked.shape[1]):
         np.minimum(distance, distance[:, :, via, None] + distance[:, None, via, :], out=distance)
     return distance
@@ -119,6 +126,14 @@ def _upright(points: Points) -> Points:
     """Turn each drawing so that its long axis is level."""
     points = points - points.mean(1, keepdims=True)
     return np.asarray(points * np.exp(-0.5j * np.angle((points**2).sum(1, keepdims=True))))
+
+
+def _growth_needed(points: Points) -> Floats:
+    """How much each drawing must grow for its crowded parts to have room, judged by each node's sixth neighbour."""
+    if points.shape[1] <= 6:
+        return np.ones(len(points), np.float32)
+    room = np.quantile(np.partition(_lengths(points), 6)[:, :, 6], 0.25, axis=1)
+    return np.asarray(np.clip(1.15 * _GAP / room, 1, 4), np.float32)
 
 
 def _polish(points: Points, linked: Mask, distance: Floats, checkpoint: Checkpoint) -> Points:

@@ -1,7 +1,7 @@
 """The kernels of the force layout. They are plain functions: pass one to `compiled` to run it.
 
 Nodes are sorted along a Hilbert curve and cut into leaves of `LEAF`. Four neighbouring cells make the next larger one,
-so the tree needs no pointers: the children of cell `c` are `4c + 1` to `4c + 4`.
+so the Barnes-Hut tree needs no pointers: the children of cell `c` are `4c + 1` to `4c + 4`.
 """
 
 import numpy as np
@@ -9,23 +9,30 @@ import numpy as np
 from khive_desktop.analysis.arrays import Floats, Ints
 
 LEAF = 16
+# Lists of bodies are padded to a multiple of this, so that no pair is left to scalar code.
+VECTOR = 32
 # A cell acts as one body on nodes further away than its radius times this.
-_FAR = 1.5
-_SOFTENING = np.float32(1e-3)
+_FAR = 1.3
+_SOFTENING = np.float32(1e-2)
 _CURVE_BITS = 15
+_COHESION = 0.9
+# Gravity is this much stronger along y and weaker along x, for a landscape drawing.
+_FLATTENING = 0.14
+_PACE = 0.7
 
 
-def hilbert_keys(x: Floats, y: Floats, low: float, span: float, keys: Ints) -> None:
+def hilbert_keys(xy: Floats, low: float, span: float, keys: Ints) -> None:
+    """Write each node's place on the curve to the high half of its key, and its row to the low half."""
     last = (1 << _CURVE_BITS) - 1
-    for node in range(len(x)):
-        column, row, key = int((x[node] - low) / span * last), int((y[node] - low) / span * last), 0
+    for node in range(len(xy)):
+        column, row, key = int((xy[node, 0] - low) / span * last), int((xy[node, 1] - low) / span * last), 0
         for bit in range(_CURVE_BITS - 1, -1, -1):
             right, up = (column >> bit) & 1, (row >> bit) & 1
             key = (key << 2) | ((3 * right) ^ up)
             mirror = last * (right & (1 - up))
             swap = (column ^ row) * (1 - up)
             column, row = column ^ mirror ^ swap, row ^ mirror ^ swap
-        keys[node] = key
+        keys[node] = key << 32 | node
 
 
 def summarise(bodies: Floats, cells: Floats, first_leaf: int) -> None:
@@ -52,9 +59,12 @@ def summarise(bodies: Floats, cells: Floats, first_leaf: int) -> None:
         cells[cell, 0], cells[cell, 1], cells[cell, 2], cells[cell, 3] = x, y, charge, radius
 
 
-def repel(bodies: Floats, cells: Floats, first_leaf: int, order: Ints, acting: Floats, push: Floats) -> None:
-    """Write each node's repulsion to `push`: x, y, and how fast it changes with position.
+def repel(
+    bodies: Floats, cells: Floats, first_leaf: int, hard_core: np.float32, order: Ints, acting: Floats, force: Floats
+) -> None:
+    """Write each node's repulsion to `force`: x, y, and how fast it changes with position.
 
+    It falls as 1 / distance, plus `hard_core` / distance cubed, which keeps dense groups from collapsing.
     The tree is walked once a leaf, into the flat list `acting`, so that the loop over pairs uses vector instructions.
     """
     n = bodies.shape[1]
@@ -68,7 +78,8 @@ def repel(bodies: Floats, cells: Floats, first_leaf: int, order: Ints, acting: F
             cell = stack[depth]
             if cells[cell, 2] == 0:
                 continue
-            reach = _FAR * cells[cell, 3] + cells[leaf, 3]
+            # Capped, or a leaf that spans a gap would open every cell in the gap's reach.
+            reach = _FAR * cells[cell, 3] + min(cells[leaf, 3], 3 * cells[cell, 3])
             if (cells[cell, 0] - cells[leaf, 0]) ** 2 + (cells[cell, 1] - cells[leaf, 1]) ** 2 > reach * reach:
                 xs[count], ys[count], charges[count] = cells[cell, 0], cells[cell, 1], cells[cell, 2]
                 count += 1
@@ -80,7 +91,7 @@ def repel(bodies: Floats, cells: Floats, first_leaf: int, order: Ints, acting: F
                 for body in range((cell - first_leaf) * LEAF, min((cell - first_leaf + 1) * LEAF, n)):
                     xs[count], ys[count], charges[count] = bodies[0, body], bodies[1, body], bodies[2, body]
                     count += 1
-        while count % 32:
+        while count % VECTOR:
             charges[count] = 0
             count += 1
         for body in range(start, min(start + LEAF, n)):
@@ -89,44 +100,48 @@ def repel(bodies: Floats, cells: Floats, first_leaf: int, order: Ints, acting: F
             for other in range(count):
                 dx, dy = x - xs[other], y - ys[other]
                 squared = dx * dx + dy * dy
-                strength = charges[other] / (squared + _SOFTENING) if squared > 0 else np.float32(0)
+                inverse = np.float32(1) / (squared + _SOFTENING) if squared > 0 else np.float32(0)
+                strength = charges[other] * inverse * (np.float32(1) + hard_core * inverse)
                 along_x += dx * strength
                 along_y += dy * strength
                 stiffness += strength
             node, charge = order[body], bodies[2, body]
-            push[node, 0], push[node, 1], push[node, 2] = charge * along_x, charge * along_y, charge * stiffness
+            force[node, 0], force[node, 1], force[node, 2] = charge * along_x, charge * along_y, charge * stiffness
 
 
-def advance(
-    starts: Ints,
-    neighbours: Ints,
-    weights: Floats,
-    charge: Floats,
-    push: Floats,
-    xy: Floats,
-    velocity: Floats,
-    gravity: float,
-    inertia: float,
-    pace: float,
-    power: float,
-    soft: float,
-) -> None:
-    """Add the edges' pull and gravity to `push`, and move each node by its force over its stiffness."""
+def gather(xy: Floats, charge: Floats, mass: Floats, community: Ints, homes: Floats, force: Floats) -> None:
+    """Add each node's pull towards the origin, and towards the middle of its community."""
+    for home in range(len(homes)):
+        homes[home, 0] = homes[home, 1] = homes[home, 2] = 0
     for node in range(len(xy)):
-        x, y = xy[node, 0], xy[node, 1]
-        inwards = gravity * charge[node]
-        along_x, along_y = push[node, 0] - 0.6 * inwards * x, push[node, 1] - 1.4 * inwards * y
-        stiffness = soft * push[node, 2] + inwards
+        homes[community[node], 0] += charge[node] * xy[node, 0]
+        homes[community[node], 1] += charge[node] * xy[node, 1]
+        homes[community[node], 2] += charge[node]
+    for node in range(len(xy)):
+        x, y, home, homewards = xy[node, 0], xy[node, 1], community[node], _COHESION * charge[node]
+        force[node, 0] += homewards * (homes[home, 0] / homes[home, 2] - x) - mass[node] * (1 - _FLATTENING) * x
+        force[node, 1] += homewards * (homes[home, 1] / homes[home, 2] - y) - mass[node] * (1 + _FLATTENING) * y
+        force[node, 2] += homewards + mass[node]
+
+
+def pull(xy: Floats, starts: Ints, neighbours: Ints, weights: Floats, elasticity: float, force: Floats) -> None:
+    """Add the pull of each node's edges."""
+    for node in range(len(xy)):
+        along_x = along_y = stiffness = 0.0
         for entry in range(starts[node], starts[node + 1]):
-            dx, dy = xy[neighbours[entry], 0] - x, xy[neighbours[entry], 1] - y
-            strength = weights[entry]
-            if power != 0:
-                strength *= (dx * dx + dy * dy + 1) ** power
+            dx, dy = xy[neighbours[entry], 0] - xy[node, 0], xy[neighbours[entry], 1] - xy[node, 1]
+            strength = weights[entry] * (elasticity + 1 / np.sqrt(dx * dx + dy * dy + 1))
             along_x += dx * strength
             along_y += dy * strength
             stiffness += strength
-        velocity[node, 0] = inertia * velocity[node, 0] + pace * along_x / stiffness
-        velocity[node, 1] = inertia * velocity[node, 1] + pace * along_y / stiffness
+        force[node, 0] += along_x
+        force[node, 1] += along_y
+        force[node, 2] += stiffness
+
+
+def advance(xy: Floats, velocity: Floats, force: Floats, inertia: float) -> None:
+    """Move each node by its force over its stiffness, which suits hubs and leaves alike without a step size."""
     for node in range(len(xy)):
-        xy[node, 0] += velocity[node, 0]
-        xy[node, 1] += velocity[node, 1]
+        for axis in range(2):
+            velocity[node, axis] = inertia * velocity[node, axis] + _PACE * force[node, axis] / force[node, 2]
+            xy[node, axis] += velocity[node, axis]
