@@ -1,0 +1,142 @@
+"""Where the nodes of a view are, and which of them belong to it."""
+
+from __future__ import annotations
+
+import base64
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+from khive_desktop.model.graph import Graph, Indices, Mask, Seqs, ViewState
+
+# A node with no flag set is a plain member.
+LEFT_OUT, PINNED, REVEALED = np.uint8(1), np.uint8(2), np.uint8(4)
+COMMUNITY_UNKNOWN, NO_COMMUNITY = -1, -2
+_DEPARTED_KEPT_ON_DISK = 10_000
+
+
+@dataclass
+class Places:
+    """One row a node, in `seq` order. A node that has no place yet is at NaN, and one not yet ranked has rank 0."""
+
+    seq: Seqs
+    xy: NDArray[np.float32]
+    flags: NDArray[np.uint8]
+    community: NDArray[np.int16]
+    rank: NDArray[np.float32]
+
+    @classmethod
+    def blank(cls, seq: Seqs, *, members: bool) -> Places:
+        count = len(seq)
+        flags = np.full(count, 0 if members else LEFT_OUT, np.uint8)
+        xy, community = np.full((count, 2), np.nan, np.float32), np.full(count, COMMUNITY_UNKNOWN, np.int16)
+        return cls(seq, xy, flags, community, np.zeros(count, np.float32))
+
+    def take(self, rows: Indices | NDArray[np.intp]) -> Places:
+        return Places(*(column.take(rows, axis=0) for column in vars(self).values()))
+
+    def joined(self, other: Places) -> Places:
+        if not len(other.seq):
+            return self
+        both = Places(*map(np.concatenate, zip(vars(self).values(), vars(other).values(), strict=True)))
+        return both.take(np.argsort(both.seq, kind="stable"))
+
+    @property
+    def placed(self) -> Mask:
+        return ~np.isnan(self.xy[:, 0])
+
+    def has(self, flag: np.uint8) -> Mask:
+        return np.asarray(self.flags & flag != 0)
+
+
+def _nowhere() -> Places:
+    return Places.blank(np.empty(0, np.int64), members=False)
+
+
+@dataclass(eq=False)
+class Arrangement:
+    """`places` has the rows of the graph last given to `align`; `departed` remembers nodes that an undo may return."""
+
+    whole: bool
+    places: Places = field(default_factory=_nowhere)
+    departed: Places = field(default_factory=_nowhere)
+    newest_note: int = -1
+
+    def align(self, graph: Graph) -> None:
+        nodes = graph.nodes
+        if not np.array_equal(nodes.seq, self.places.seq):
+            known = self.places.joined(self.departed)
+            rows = nodes.locate(known.seq)
+            present = np.flatnonzero(rows >= 0)
+            self.departed = known.take(np.flatnonzero(rows < 0))
+            blank = Places.blank(nodes.seq, members=self.whole)
+            source_row = np.arange(len(nodes)) + len(known.seq)
+            source_row[rows[present]] = present
+            columns = zip(vars(known).values(), vars(blank).values(), strict=True)
+            self.places = Places(*map(np.concatenate, columns)).take(source_row)
+        self._admit_new_notes(graph)
+
+    def _admit_new_notes(self, graph: Graph) -> None:
+        is_note = graph.nodes.is_note
+        if not self.whole:
+            member = ~self.places.has(LEFT_OUT)
+            annotating = np.zeros(len(member), bool)
+            annotating[graph.source[member[graph.target]]] = True
+            annotating[graph.tie_note[member[graph.source[graph.tie_edge]] & member[graph.target[graph.tie_edge]]]] = (
+                True
+            )
+            self.places.flags[is_note & annotating & (graph.nodes.seq > self.newest_note)] &= ~LEFT_OUT
+        self.newest_note = int(graph.nodes.seq[is_note].max(initial=self.newest_note))
+
+    def narrowed(self, members: Mask) -> Arrangement:
+        """A new arrangement of just these nodes, each where it is now."""
+        chosen = Places.blank(self.places.seq, members=False)
+        chosen.xy[members] = self.places.xy[members]
+        chosen.flags[members] = self.places.flags[members] & ~LEFT_OUT
+        chosen.community[:], chosen.rank[:] = self.places.community, self.places.rank
+        return Arrangement(False, chosen, newest_note=self.newest_note)
+
+    def expect(self, seq: int, xy: tuple[float, float]) -> None:
+        """Keeps a place for a node that a later graph will bring."""
+        awaited = Places.blank(np.array([seq], np.int64), members=True)
+        awaited.xy[0] = xy
+        self.departed = self.departed.take(np.flatnonzero(self.departed.seq != seq)).joined(awaited)
+
+    def state(self) -> ViewState:
+        places = self.places
+        worth_keeping = places.placed | (places.has(LEFT_OUT) == self.whole)
+        departed = self.departed.take(np.flatnonzero(self.departed.placed)[-_DEPARTED_KEPT_ON_DISK:])
+        kept = places.take(np.flatnonzero(worth_keeping)).joined(departed)
+        settings = {"whole": self.whole, "newest_note": self.newest_note, "community": pack(kept.community)}
+        if kept.rank.any():
+            settings["rank"] = pack(kept.rank)
+        return ViewState(kept.seq, kept.xy, kept.flags, settings)
+
+    @classmethod
+    def restored(cls, state: ViewState) -> Arrangement:
+        places = Places.blank(state.seq, members=True)
+        places.xy[:], places.flags[:] = state.xy, state.flags
+        for name, column in (("community", places.community), ("rank", places.rank)):
+            if len(saved := unpack(state.settings.get(name, ""), column.dtype)) == len(column):
+                column[:] = saved
+        in_order = places.take(np.argsort(state.seq, kind="stable"))
+        return cls(state.settings.get("whole", True), in_order, newest_note=state.settings.get("newest_note", -1))
+
+    def to_json(self) -> dict[str, Any]:
+        state = self.state()
+        return {"seq": pack(state.seq), "xy": pack(state.xy), "flags": pack(state.flags), "settings": state.settings}
+
+    @classmethod
+    def from_json(cls, saved: dict[str, Any]) -> Arrangement:
+        seq, xy = unpack(saved["seq"], np.int64), unpack(saved["xy"], np.float32).reshape(-1, 2)
+        return cls.restored(ViewState(seq, xy, unpack(saved["flags"], np.uint8), saved["settings"]))
+
+
+def pack(array: NDArray[Any]) -> str:
+    return base64.b64encode(array.astype(array.dtype.newbyteorder("<")).tobytes()).decode()
+
+
+def unpack(text: str, dtype: DTypeLike) -> NDArray[Any]:
+    return np.frombuffer(base64.b64decode(text), np.dtype(dtype).newbyteorder("<")).astype(dtype)

@@ -1,0 +1,135 @@
+"""Edges: arrows where they are few, and a density of hairlines where they are many."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+from PySide6.QtCore import QPointF
+from PySide6.QtGui import QColor, QPainter
+
+from khive_desktop.gui.canvas.drawing.inks import NEUTRAL, NOTE, Inks, faded, mixed
+from khive_desktop.gui.canvas.drawing.primitives import HAIRLINE, by_ink, draw_arrowheads, draw_lines, pen
+from khive_desktop.gui.canvas.projection import ARROWS_FROM, Curves, Lengths, Projection, direction
+from khive_desktop.gui.canvas.scene import Index
+
+# Edges are banded by their length on screen. A band is as faint as it needs to be not to drown the picture, so
+# long edges fade first. `_COVER` is the share of the ground that each band may darken.
+_BAND_LIMITS = (14.0, 56.0, 220.0, 700.0)
+_COVER = (0.17, 0.16, 0.11, 0.06, 0.035)
+# Past this many pixels of line, a band is thinned: more lines would cost time and show nothing new.
+_INK_PER_BAND = 700_000
+_INK_PER_LINE = 8
+_INK_PER_SLICE = 120_000
+_ARROW_INK = 130_000
+_EDGES_PER_SLICE = 100_000
+_STRONGEST = 0.52
+
+
+def paint_edges(painter: QPainter, seen: Projection, inks: Inks) -> Iterator[None]:
+    scene, diagonal = seen.scene, abs(complex(*seen.size))
+    banded: list[list[tuple[Index, Lengths]]] = [[] for _ in _COVER]
+    for first in range(0, len(scene.source), _EDGES_PER_SLICE):
+        edges = seen.edges_crossing(slice(first, first + _EDGES_PER_SLICE))
+        length = np.abs(seen.spots.take(scene.source[edges]) - seen.spots.take(scene.target[edges]))
+        band = sum((length > limit).view(np.uint8) for limit in _BAND_LIMITS)
+        for number, parts in enumerate(banded):
+            chosen = np.flatnonzero(band == number)
+            parts.append((edges[chosen], np.minimum(length[chosen], 0.6 * diagonal)))
+        yield
+    if not len(scene.source):
+        return
+    ground = _ground(seen)
+    for parts, cover in reversed(list(zip(banded, _COVER, strict=True))):
+        edges, length = map(np.concatenate, zip(*parts, strict=True))
+        ink = max(float(length.sum()), 1.0)
+        alpha = min(cover * ground / ink, _STRONGEST)
+        if ink + 40 * len(edges) < _ARROW_INK and seen.map_strength < 0.8:
+            yield from _paint_as_arrows(painter, seen, inks, edges, alpha)
+        else:
+            yield from _paint_as_density(painter, seen, inks, edges, length, alpha)
+    paint_ties(painter, seen, np.arange(len(scene.tie_note))[:2000], faded(inks.colours[NOTE], 0.9), 1.2)
+
+
+def _ground(seen: Projection) -> float:
+    """How many pixels of the screen the graph spreads over."""
+    x, y = seen.spots.real, seen.spots.imag
+    across = min(float(x.max()), seen.size[0]) - max(float(x.min()), 0)
+    down = min(float(y.max()), seen.size[1]) - max(float(y.min()), 0)
+    return max(across, 200) * max(down, 200)
+
+
+def _edge_inks(seen: Projection, inks: Inks, edges: Index) -> NDArray[np.uint8]:
+    scene = seen.scene
+    source, target = inks.of_node.take(scene.source[edges]), inks.of_node.take(scene.target[edges])
+    is_tinted = (source == NOTE) | ((source == target) & (scene.colouring != "kind"))
+    return np.where(is_tinted, source, NEUTRAL).astype(np.uint8)
+
+
+def _paint_as_density(
+    painter: QPainter, seen: Projection, inks: Inks, edges: Index, length: Lengths, alpha: float
+) -> Iterator[None]:
+    scene, sharpness = seen.scene, painter.device().devicePixelRatio()
+    cost = length * sharpness + _INK_PER_LINE
+    share = min(1.0, _INK_PER_BAND / max(float(cost.sum()), 1.0))
+    if share < 1:
+        # Each edge draws the same lot in every frame, so that the sample holds still.
+        lot = scene.graph.edges.seq.take(scene.edge_rows[edges]).astype(np.uint32) * np.uint32(0x9E3779B1)
+        kept = np.flatnonzero(lot < share * 2**32)
+        edges, cost = edges[kept], cost[kept]
+    alpha = min(alpha * sharpness / share, _STRONGEST)
+    yield
+    for ink, chosen in by_ink(_edge_inks(seen, inks, edges)):
+        between_groups = ink == NEUTRAL and scene.colouring != "kind"
+        colour = faded(inks.colours[ink], max(alpha * (0.6 if between_groups else 1), 0.02))
+        for piece in np.array_split(edges[chosen], 1 + int(cost[chosen].sum()) // _INK_PER_SLICE):
+            start, end = seen.spots.take(scene.source[piece]), seen.spots.take(scene.target[piece])
+            draw_lines(painter, start, end, pen(colour, HAIRLINE))
+            yield
+
+
+def _paint_as_arrows(painter: QPainter, seen: Projection, inks: Inks, edges: Index, alpha: float) -> Iterator[None]:
+    width = float(np.interp(seen.camera.scale, (20, 140), (1.0, 1.4)))
+    for ink, chosen in by_ink(_edge_inks(seen, inks, edges)):
+        colour = faded(inks.colours[ink], alpha * (1.7 if ink == NOTE else 1))
+        head = mixed(inks.theme.canvas, inks.colours[ink], min(1.0, 0.25 + alpha))
+        for piece in np.array_split(edges[chosen], 1 + len(chosen) // 200):
+            paint_arrows(painter, seen, piece, colour, width, head)
+            yield
+
+
+def paint_arrows(
+    painter: QPainter, seen: Projection, edges: Index, colour: QColor, width: float, head_colour: QColor
+) -> None:
+    """From rim to rim. The line from a note is dashed and has no head."""
+    if not len(edges):
+        return
+    scene, curves = seen.scene, seen.curves(edges)
+    source, target = scene.source[edges], scene.target[edges]
+    leaving, arriving = direction(curves.control - curves.start), direction(curves.end - curves.control)
+    source_radius, target_radius = seen.radii(source), seen.radii(target)
+    start, tip = curves.start + leaving * source_radius, curves.end - arriving * (target_radius * 1.1 + 1.5)
+    room = np.abs(curves.end - curves.start) - source_radius - target_radius
+    head = float(np.interp(seen.camera.scale, (ARROWS_FROM, 140), (5.0, 8.0))) + width
+    is_annotation = scene.is_annotation[edges]
+    headed = ~is_annotation & (room > 1.5 * head) & (seen.camera.scale >= ARROWS_FROM)
+    end = tip - arriving * (headed * head * 0.7)
+    for dashed in (False, True):
+        chosen = (is_annotation == dashed) & (room > 2)
+        control = np.where(scene.bend[edges] == 0, (start + end) / 2, curves.control)
+        first, last, _ = Curves(start[chosen], control[chosen], end[chosen]).segments()
+        draw_lines(painter, first, last, pen(colour, width, dashed=dashed))
+    draw_arrowheads(painter, tip[headed], arriving[headed], head, head_colour)
+
+
+def paint_ties(painter: QPainter, seen: Projection, ties: Index, colour: QColor, width: float) -> None:
+    """From notes to the middle of the edges that they annotate."""
+    if not len(ties) or seen.map_strength == 1:
+        return
+    knots = seen.curves(seen.scene.tie_edge[ties]).middle
+    draw_lines(painter, seen.at(seen.scene.tie_note[ties]), knots, pen(colour, width, dashed=True))
+    painter.setPen(pen(colour, width))
+    painter.setBrush(colour)
+    for knot in knots.tolist():
+        painter.drawEllipse(QPointF(knot.real, knot.imag), 2.0, 2.0)

@@ -1,0 +1,178 @@
+"""The things that carry text: captions, badges and note cards. Each knows its size and paints itself at the origin."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPaintEngine, QPainter, QPixmap, QStaticText, QTextLayout
+from PySide6.QtWidgets import QApplication
+
+from khive_desktop.gui.canvas.drawing.inks import faded, mixed
+from khive_desktop.gui.canvas.drawing.primitives import pen
+from khive_desktop.gui.theme import Theme
+
+_HALO = [QPointF(x, y) for x, y in ((1.5, 0), (-1.5, 0), (0, 1.5), (0, -1.5), (1, 1), (1, -1), (-1, 1), (-1, -1))]
+_HALO_REACH = 2
+_LONGEST_TEXT = 300
+
+
+@dataclass(frozen=True)
+class Line:
+    text: str
+    pixels: int
+    colour: str
+    bold: bool = False
+
+    @cached_property
+    def width(self) -> float:
+        return _metrics(self.pixels, self.bold).horizontalAdvance(self.text)
+
+    @property
+    def height(self) -> int:
+        return round(self.pixels * 1.22)
+
+    def paint(self, painter: QPainter, left: float, top: float, halo: str | None = None) -> None:
+        metrics = _metrics(self.pixels, self.bold)
+        top += round((self.height - metrics.height()) / 2)
+        painter.setFont(font(self.pixels, self.bold))
+        if painter.paintEngine().type() == QPaintEngine.Type.SVG:
+            # One text element for each line keeps the file searchable and editable.
+            if halo:
+                painter.fillRect(QRectF(left - 1, top + 1, self.width + 2, metrics.height() - 2), faded(halo, 0.6))
+            painter.setPen(QColor(self.colour))
+            painter.drawText(QPointF(left, top + metrics.ascent()), self.text)
+            return
+        text = QStaticText(self.text)
+        text.setTextFormat(Qt.TextFormat.PlainText)
+        corner = QPointF(left, top)
+        if halo:
+            painter.setPen(faded(halo, 0.75))
+            for offset in _HALO:
+                painter.drawStaticText(corner + offset, text)
+        painter.setPen(QColor(self.colour))
+        painter.drawStaticText(corner, text)
+
+
+@dataclass(frozen=True)
+class Caption:
+    """Centred lines, with a halo that keeps them legible over edges."""
+
+    lines: tuple[Line, ...]
+    halo: str
+
+    @cached_property
+    def size(self) -> tuple[int, int]:
+        width = math.ceil(max(line.width for line in self.lines))
+        return width + 2 * _HALO_REACH, sum(line.height for line in self.lines) + 2
+
+    def paint(self, painter: QPainter) -> None:
+        top = 1
+        for line in self.lines:
+            line.paint(painter, round((self.size[0] - line.width) / 2), top, self.halo)
+            top += line.height
+
+
+@dataclass(frozen=True)
+class Box:
+    """Lines in a rounded box: a note's card, or a badge."""
+
+    lines: tuple[Line, ...]
+    fill: str
+    border: str
+    padding: tuple[int, int]
+    rounding: int
+
+    @cached_property
+    def size(self) -> tuple[int, int]:
+        width = math.ceil(max(line.width for line in self.lines))
+        return width + 2 * self.padding[0], sum(line.height for line in self.lines) + 2 * self.padding[1]
+
+    def paint(self, painter: QPainter) -> None:
+        painter.setPen(pen(self.border, 1))
+        painter.setBrush(QColor(self.fill))
+        painter.drawRoundedRect(QRectF(0.5, 0.5, self.size[0] - 1, self.size[1] - 1), self.rounding, self.rounding)
+        left, top = self.padding
+        for line in self.lines:
+            line.paint(painter, left, top)
+            top += line.height
+
+
+Plate = Caption | Box
+
+
+@lru_cache(maxsize=4096)
+def caption(text: str, pixels: int, colour: str, theme: Theme, *, bold: bool = False, width: int = 150) -> Caption:
+    return Caption(wrapped(text, pixels, colour, width, 2, bold=bold), theme.canvas)
+
+
+@lru_cache(maxsize=512)
+def card(text: str, theme: Theme, *, full: bool) -> Box:
+    """The first line of a text of several is its title."""
+    title, _, body = text.strip().partition("\n")
+    if not full:
+        return Box(wrapped(title, 11, theme.text, 112, 2), theme.note, theme.note_border, (7, 4), 5)
+    lines = wrapped(title, 12, theme.text, 176, 2 if body else 5, bold=bool(body))
+    if body:
+        lines += wrapped(body, 11, mixed(theme.text, theme.note, 0.25).name(), 176, 4)
+    return Box(lines, theme.note, theme.note_border, (10, 8), 6)
+
+
+@lru_cache(maxsize=512)
+def badge(count: int, theme: Theme) -> Box:
+    return Box((Line(f"+{count:,}", 9, theme.muted, bold=True),), theme.surface, theme.border, (4, 1), 6)
+
+
+def wrapped(
+    text: str, pixels: int, colour: str, width: int, most_lines: int, *, bold: bool = False
+) -> tuple[Line, ...]:
+    rest, metrics = " ".join(text[:_LONGEST_TEXT].split()), _metrics(pixels, bold)
+    lines: list[str] = []
+    while len(lines) < most_lines - 1 and metrics.horizontalAdvance(rest) > width:
+        layout = QTextLayout(rest, font(pixels, bold))
+        layout.beginLayout()
+        first = layout.createLine()
+        first.setLineWidth(width)
+        layout.endLayout()
+        # Qt counts in UTF-16 units.
+        taken = rest.encode("utf-16-le")[: 2 * first.textLength()].decode("utf-16-le")
+        if taken == rest:
+            break
+        lines.append(metrics.elidedText(taken.rstrip(), Qt.TextElideMode.ElideRight, width))
+        rest = rest[len(taken) :]
+    lines.append(metrics.elidedText(rest, Qt.TextElideMode.ElideRight, width))
+    return tuple(Line(line, pixels, colour, bold) for line in lines)
+
+
+@lru_cache(maxsize=1500)
+def pixmap(plate: Plate, sharpness: float) -> QPixmap:
+    made = QPixmap(math.ceil(plate.size[0] * sharpness), math.ceil(plate.size[1] * sharpness))
+    made.setDevicePixelRatio(sharpness)
+    made.fill(Qt.GlobalColor.transparent)
+    with QPainter(made) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        plate.paint(painter)
+    return made
+
+
+def forget_text() -> None:
+    """Empties the caches that hold the user's words."""
+    for cached in (caption, card, pixmap):
+        cached.cache_clear()
+
+
+@lru_cache(maxsize=32)
+def font(pixels: int, bold: bool) -> QFont:
+    made = QFont(QApplication.font())
+    made.setPixelSize(pixels)
+    made.setWeight(QFont.Weight.DemiBold if bold else QFont.Weight.Normal)
+    made.setStyleStrategy(QFont.StyleStrategy.NoSubpixelAntialias)
+    made.setHintingPreference(QFont.HintingPreference.PreferVerticalHinting)
+    return made
+
+
+@lru_cache(maxsize=32)
+def _metrics(pixels: int, bold: bool) -> QFontMetricsF:
+    return QFontMetricsF(font(pixels, bold))

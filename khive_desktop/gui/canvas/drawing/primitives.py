@@ -1,0 +1,128 @@
+"""Lines, specks, arrowheads and node shapes, drawn from arrays."""
+
+from __future__ import annotations
+
+import cmath
+import math
+from collections.abc import Iterator
+from functools import cache
+
+import numpy as np
+import pyqtgraph as pg
+from numpy.typing import NDArray
+from PySide6.QtCore import QLineF, QPointF, Qt
+from PySide6.QtGui import QBrush, QColor, QPainter, QPainterPath, QPen, QPolygonF, QTransform
+
+from khive_desktop.gui.canvas.projection import Lengths, Spots
+from khive_desktop.gui.canvas.scene import Index
+from khive_desktop.gui.theme import Shape
+
+NOTE_SHAPE = "note"
+HAIRLINE = 0.0
+
+
+def point(spot: complex) -> QPointF:
+    return QPointF(spot.real, spot.imag)
+
+
+def pen(colour: QColor | str, width: float, *, dashed: bool = False) -> QPen:
+    made = QPen(QBrush(QColor(colour)), width, Qt.PenStyle.SolidLine, Qt.PenCapStyle.FlatCap, Qt.PenJoinStyle.RoundJoin)
+    if dashed:
+        made.setDashPattern([3.5, 3.0])
+    return made
+
+
+def by_ink(inks: NDArray[np.uint8]) -> Iterator[tuple[int, Index]]:
+    """Each ink in use, and where it occurs."""
+    order = np.argsort(inks, kind="stable")
+    ends = np.cumsum(np.bincount(inks))
+    for ink, (start, end) in enumerate(zip([0, *ends], ends, strict=False)):
+        if end > start:
+            yield ink, order[start:end]
+
+
+def draw_lines(painter: QPainter, start: Spots, end: Spots, with_pen: QPen) -> None:
+    if len(start):
+        lines = pg.Qt.internals.PrimitiveArray(QLineF, 4)
+        lines.resize(len(start))
+        ends = lines.ndarray().view(np.complex128)
+        ends[:, 0], ends[:, 1] = start, end
+        painter.setPen(with_pen)
+        painter.drawLines(*lines.drawargs())
+
+
+def draw_specks(painter: QPainter, spots: Spots, colour: QColor) -> None:
+    painter.setPen(QPen(colour, HAIRLINE))
+    painter.drawPoints(polygon(spots))
+
+
+def polygon(spots: Spots) -> QPolygonF:
+    made: QPolygonF = pg.functions.create_qpolygonf(len(spots))
+    pg.functions.ndarray_from_qpolygonf(made).view(np.complex128)[:, 0] = spots
+    return made
+
+
+def draw_arrowheads(painter: QPainter, tips: Spots, headings: Spots, length: float, colour: QColor) -> None:
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(colour)
+    outline = np.array([0, -1 + 0.42j, -0.78, -1 - 0.42j]) * length
+    for corners in (tips[:, None] + headings[:, None] * outline).tolist():
+        painter.drawPolygon([QPointF(corner.real, corner.imag) for corner in corners])
+
+
+def draw_shapes(
+    painter: QPainter, spots: Spots, radii: Lengths, shapes: list[str], colours: list[QColor], rim: QColor | None
+) -> None:
+    """`rim` parts each shape from whatever lies behind it."""
+    painter.setPen(Qt.PenStyle.NoPen)
+    base = painter.transform()
+    for spot, radius, shape, colour in zip(spots.tolist(), radii.tolist(), shapes, colours, strict=True):
+        path = shape_path(shape if radius > 2.2 else "circle")
+        if rim is not None and radius > 2.6:
+            painter.setTransform(QTransform(radius + 1.2, 0, 0, radius + 1.2, spot.real, spot.imag) * base)
+            painter.fillPath(path, rim)
+        painter.setTransform(QTransform(radius, 0, 0, radius, spot.real, spot.imag) * base)
+        painter.fillPath(path, colour)
+    painter.setTransform(base)
+
+
+@cache
+def shape_path(shape: Shape | str) -> QPainterPath:
+    """About the origin, and as heavy to the eye as a circle of radius 1."""
+    path = QPainterPath()
+    match shape:
+        case "circle" | "ring":
+            path.addEllipse(QPointF(), 1, 1)
+            if shape == "ring":
+                path.addEllipse(QPointF(), 0.5, 0.5)
+        case "square":
+            path.addRoundedRect(-0.9, -0.9, 1.8, 1.8, 0.3, 0.3)
+        case "star":
+            path = _rounded([corner * (1.36, 0.68)[i % 2] for i, corner in enumerate(_regular(10, 1))], 0.14)
+        case "cross":
+            arm = (-0.42 - 1.1j, 0.42 - 1.1j, 0.42 - 0.42j)
+            path = _rounded([corner * 1j**turn for turn in range(4) for corner in arm], 0.22)
+        case "note":
+            path = _rounded([-0.85 - 0.85j, 0.85 - 0.85j, 0.85 + 0.25j, 0.25 + 0.85j, -0.85 + 0.85j], 0.12)
+            path.addRect(-0.5, -0.45, 1.0, 0.2)
+            path.addRect(-0.5, -0.03, 0.62, 0.2)
+        case _:
+            corners, reach = {"triangle": (3, 1.42), "diamond": (4, 1.28), "pentagon": (5, 1.14), "hexagon": (6, 1.1)}[
+                shape
+            ]
+            path = _rounded(_regular(corners, reach), 0.15)
+    return path
+
+
+def _regular(corners: int, reach: float) -> list[complex]:
+    return [cmath.rect(reach, math.tau * (corner / corners - 0.25)) for corner in range(corners)]
+
+
+def _rounded(corners: list[complex], share: float) -> QPainterPath:
+    path = QPainterPath(point(corners[-1] + (corners[0] - corners[-1]) * share))
+    for index, corner in enumerate(corners):
+        before, after = corners[index - 1], corners[(index + 1) % len(corners)]
+        path.lineTo(point(corner + (before - corner) * share))
+        path.quadTo(point(corner), point(corner + (after - corner) * share))
+    path.closeSubpath()
+    return path

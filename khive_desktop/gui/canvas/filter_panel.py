@@ -1,0 +1,205 @@
+"""The sidebar's filters: kinds, relations, tags and weight."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QEvent, QSize, Qt, Signal
+from PySide6.QtGui import QIcon, QKeyEvent
+from PySide6.QtWidgets import (
+    QApplication,
+    QHBoxLayout,
+    QHeaderView,
+    QLabel,
+    QLineEdit,
+    QPushButton,
+    QScrollArea,
+    QSlider,
+    QTreeWidget,
+    QTreeWidgetItem,
+    QVBoxLayout,
+    QWidget,
+)
+
+from khive_desktop.gui import theme
+from khive_desktop.gui.canvas.filters import Filters, counts, tag_counts
+from khive_desktop.gui.canvas.view_model import GraphView
+from khive_desktop.gui.canvas.words import spoken
+from khive_desktop.model.graph import Graph
+
+_TAGS_LISTED = 12
+_WEIGHT_STEPS = 20
+_VALUE = Qt.ItemDataRole.UserRole
+
+
+class Checklist(QTreeWidget):
+    """Values with a tick and a count, as tall as its rows. A click anywhere on a row, or Space, flips it."""
+
+    flipped = Signal(str)
+    singled_out = Signal(str)
+
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self.setAccessibleName(name)
+        self.setColumnCount(2)
+        self.setHeaderHidden(True)
+        self.setRootIsDecorated(False)
+        self.setUniformRowHeights(True)
+        self.setIconSize(QSize(14, 14))
+        self.setSelectionMode(QTreeWidget.SelectionMode.NoSelection)
+        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.header().setStretchLastSection(False)
+        self.header().setMinimumSectionSize(20)
+        self.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+        self.header().setSectionResizeMode(1, QHeaderView.ResizeMode.ResizeToContents)
+        self.itemClicked.connect(self._pick)
+
+    def rows(self) -> dict[str, QTreeWidgetItem]:
+        items = (self.topLevelItem(row) for row in range(self.topLevelItemCount()))
+        return {item.data(0, _VALUE): item for item in items if item}
+
+    def fill(
+        self,
+        values: dict[str, int],
+        is_ticked: Callable[[str], bool],
+        words: Callable[[str], str],
+        icon: Callable[[str], QIcon] | None = None,
+    ) -> None:
+        if list(values) != list(self.rows()):
+            self.clear()
+            for value in values:
+                item = QTreeWidgetItem(self, [words(value)])
+                item.setData(0, _VALUE, value)
+                item.setFlags(Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable)
+                item.setTextAlignment(1, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        for value, item in self.rows().items():
+            item.setText(1, f"{values[value]:,}")
+            item.setForeground(1, self.palette().placeholderText())
+            item.setCheckState(0, Qt.CheckState.Checked if is_ticked(value) else Qt.CheckState.Unchecked)
+            if icon:
+                item.setIcon(0, icon(value))
+        self.setFixedHeight(len(values) * max(self.sizeHintForRow(0), 0) + 2 * self.frameWidth())
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Space and (item := self.currentItem()):
+            self._pick(item)
+        else:
+            super().keyPressEvent(event)
+
+    def _pick(self, item: QTreeWidgetItem) -> None:
+        alone = QApplication.keyboardModifiers() & Qt.KeyboardModifier.ControlModifier
+        (self.singled_out if alone else self.flipped).emit(item.data(0, _VALUE))
+
+
+class FilterPanel(QScrollArea):
+    def __init__(self, view: GraphView, parent: QWidget | None = None) -> None:
+        super().__init__(parent)
+        self._view = view
+        self._counted: Graph | None = None
+        self.kinds, self.relations, self.tags = Checklist("Kinds"), Checklist("Relations"), Checklist("Tags")
+        self.tag_search = QLineEdit(placeholderText="Find a tag", clearButtonEnabled=True)
+        self.weight = QSlider(Qt.Orientation.Horizontal)
+        self.weight.setMaximum(_WEIGHT_STEPS)
+        self.weight.setPageStep(2)
+        self.weight.setTracking(False)
+        self.weight.setAccessibleName("Least weight")
+        self.clear_button = QPushButton("Clear")
+        self.clear_button.setProperty("role", "link")
+        policy = self.clear_button.sizePolicy()
+        policy.setRetainSizeWhenHidden(True)
+        self.clear_button.setSizePolicy(policy)
+        self._least_weight = QLabel()
+        self._least_weight.setProperty("role", "muted")
+
+        body = QWidget()
+        column = QVBoxLayout(body)
+        column.setContentsMargins(0, 0, 0, theme.GAP_M)
+        column.setSpacing(theme.GAP_M)
+        self._sections = {
+            "kinds": _section(column, "Kinds", [self.kinds], self.clear_button),
+            "relations": _section(column, "Relations", [self.relations]),
+            "tags": _section(column, "Tags", [self.tag_search, self.tags]),
+            "weight": _section(column, "Edge weight", [self.weight], self._least_weight),
+        }
+        column.addStretch()
+        self.setWidget(body)
+        self.setWidgetResizable(True)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+
+        self._bind(self.kinds, "hidden_kinds")
+        self._bind(self.relations, "hidden_relations")
+        self._bind(self.tags, "tags")
+        self.tag_search.textChanged.connect(self._refresh)
+        self.weight.sliderMoved.connect(self._show_weight)
+        self.weight.valueChanged.connect(lambda step: view.set_filters(min_weight=step / _WEIGHT_STEPS))
+        self.clear_button.clicked.connect(lambda: view.set_filters(Filters()))
+        for unsubscribe in (view.filters_changed.subscribe(self._refresh), view.scene_changed.subscribe(self._recount)):
+            self.destroyed.connect(lambda _=None, end=unsubscribe: end())
+        self._recount()
+
+    def sizeHint(self) -> QSize:
+        return QSize(220, 480)
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() in (QEvent.Type.PaletteChange, QEvent.Type.StyleChange) and self._counted:
+            self._refresh()
+
+    def _bind(self, checklist: Checklist, field: str) -> None:
+        view = self._view
+
+        def single_out(value: str) -> None:
+            view.set_filters(**{field: {value} if field == "tags" else checklist.rows().keys() - {value}})
+
+        checklist.flipped.connect(lambda value: view.set_filters(**{field: getattr(view.filters, field) ^ {value}}))
+        checklist.singled_out.connect(single_out)
+
+    def _recount(self) -> None:
+        graph = self._view.graph
+        if graph is not self._counted:
+            self._counted, is_note = graph, graph.nodes.is_note
+            self._note_kinds = counts(graph.nodes.kind[is_note])
+            self._kinds = counts(graph.nodes.kind[~is_note]) | self._note_kinds
+            self._relations, self._tags = counts(graph.edges.relation), tag_counts(graph.nodes.tags)
+            self._refresh()
+
+    def _refresh(self) -> None:
+        filters, sought = self._view.filters, self.tag_search.text().casefold()
+        found = [tag for tag in self._tags if sought in tag.casefold()][:_TAGS_LISTED]
+        tags = {tag: self._tags.get(tag, 0) for tag in [*found, *sorted(filters.tags)]}
+        self.kinds.fill(self._kinds, lambda kind: kind not in filters.hidden_kinds, spoken, self._kind_icon)
+        self.relations.fill(self._relations, lambda relation: relation not in filters.hidden_relations, spoken)
+        self.tags.fill(tags, filters.tags.__contains__, str)
+        self.tag_search.setVisible(len(self._tags) > _TAGS_LISTED or bool(sought))
+        self.weight.blockSignals(True)
+        self.weight.setValue(round(filters.min_weight * _WEIGHT_STEPS))
+        self.weight.blockSignals(False)
+        self._show_weight(self.weight.value())
+        self.clear_button.setVisible(bool(filters))
+        contents = (self._kinds or filters, self._relations, self._tags or tags, self._relations)
+        for section, content in zip(self._sections.values(), contents, strict=True):
+            section.setVisible(bool(content))
+
+    def _kind_icon(self, kind: str) -> QIcon:
+        return theme.kind_icon(kind, is_note=kind in self._note_kinds)
+
+    def _show_weight(self, step: int) -> None:
+        self._least_weight.setText(f"at least {step / _WEIGHT_STEPS:g}" if step else "any")
+
+
+def _section(column: QVBoxLayout, title: str, widgets: list[QWidget], aside: QWidget | None = None) -> QWidget:
+    section, heading, top = QWidget(), QLabel(title), QHBoxLayout()
+    heading.setProperty("role", "heading")
+    top.setContentsMargins(theme.GAP_S, 0, theme.GAP_S, 0)
+    top.addWidget(heading, 1)
+    if aside:
+        top.addWidget(aside)
+    rows = QVBoxLayout(section)
+    rows.setContentsMargins(theme.GAP_S, 0, theme.GAP_S, 0)
+    rows.setSpacing(theme.GAP_S)
+    rows.addLayout(top)
+    for widget in widgets:
+        rows.addWidget(widget)
+    column.addWidget(section)
+    return section

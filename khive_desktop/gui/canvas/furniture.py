@@ -1,0 +1,67 @@
+"""The small widgets that float over the canvas."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QLabel, QProgressBar, QPushButton, QWidget
+
+from khive_desktop.gui.canvas.canvas import Canvas
+from khive_desktop.gui.canvas.drawing.inks import Inks
+from khive_desktop.gui.canvas.drawing.legend import Legend
+from khive_desktop.gui.theme import GAP_L, GAP_M, GAP_S
+
+
+class LegendBox(QWidget):
+    def __init__(self, canvas: Canvas, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.legend: Legend | None = None
+        self._canvas = canvas
+        self._inks: Inks | None = None
+        self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        self.setAccessibleName("Legend")
+        canvas.renderer.finished.connect(self._refresh)
+
+    def _refresh(self) -> None:
+        frame = self._canvas.renderer.frame
+        if frame and frame.order.inks is not self._inks:
+            self._inks = frame.order.inks
+            self.legend = Legend.of(frame.order.seen.scene, self._inks.theme)
+            self.setFixedSize(*self.legend.size)
+            self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if self.legend:
+            with QPainter(self) as painter:
+                painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+                self.legend.paint(painter)
+
+
+class Notice(QFrame):
+    """A sentence and the one thing to do about it."""
+
+    def __init__(self, parent: QWidget, *, busy: bool = False) -> None:
+        super().__init__(parent)
+        self.label, self.button = QLabel(textFormat=Qt.TextFormat.PlainText), QPushButton()
+        self._act: Callable[[], None] | None = None
+        self.setProperty("role", "card")
+        self.button.setProperty("role", "link")
+        self.button.clicked.connect(lambda: self._act and self._act())
+        row = QHBoxLayout(self)
+        row.setContentsMargins(GAP_L, GAP_S, GAP_M, GAP_S)
+        row.setSpacing(GAP_M)
+        row.addWidget(self.label)
+        if busy:
+            bar = QProgressBar(maximum=0, textVisible=False)
+            bar.setFixedWidth(72)
+            row.addWidget(bar)
+        row.addWidget(self.button)
+        self.hide()
+
+    def offer(self, text: str, action: str, act: Callable[[], None]) -> None:
+        self._act = act
+        self.label.setText(text)
+        self.button.setText(action)
+        self.show()

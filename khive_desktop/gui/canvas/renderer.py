@@ -1,0 +1,169 @@
+"""Makes sharp frames. A costly one is drawn a few milliseconds at a time, while the last one stands in for it."""
+
+from __future__ import annotations
+
+import math
+import time
+from collections.abc import Callable, Generator
+from dataclasses import dataclass
+
+from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtGui import QImage, QPainter
+
+from khive_desktop.gui.canvas.drawing.inks import Inks
+from khive_desktop.gui.canvas.drawing.labels import Label, Labeller
+from khive_desktop.gui.canvas.drawing.picture import paint_picture
+from khive_desktop.gui.canvas.drawing.plates import pixmap
+from khive_desktop.gui.canvas.drawing.wording import choose_labels
+from khive_desktop.gui.canvas.projection import Projection
+from khive_desktop.gui.canvas.regions import Region, find_regions
+
+_SLICE_MOVING, _SLICE_STILL = 0.003, 0.016
+# A frame that took less than this is worth drawing anew for each step of the camera.
+_CHEAP = 0.014
+_STILL_AFTER_MS = 24
+_RESTED_AFTER_MS = 120
+
+
+@dataclass(frozen=True)
+class Order:
+    """`map_key` is equal for orders whose regions are the same, and None if there should be none."""
+
+    seen: Projection
+    inks: Inks
+    sharpness: float
+    map_key: object
+
+
+@dataclass(frozen=True)
+class Frame:
+    order: Order
+    image: QImage
+    labels: list[Label]
+
+
+class Renderer(QObject):
+    """`backdrop` is the latest frame that held the whole graph; it fills in what `frame` doesn't cover."""
+
+    finished = Signal()
+
+    def __init__(self, current_order: Callable[[], Order], parent: QObject) -> None:
+        super().__init__(parent)
+        self.frame: Frame | None = None
+        self.backdrop: Frame | None = None
+        self._current_order = current_order
+        self._labeller = Labeller()
+        self._regions: tuple[object, list[Region]] = (None, [])
+        self._work: Generator[None, None, Frame] | None = None
+        self._outdated = False
+        self._cost = self._spent = 0.0
+        self._next_slice = self._timer(0, self._continue)
+        self._still = self._timer(_STILL_AFTER_MS, self._catch_up)
+        self._rested = self._timer(_RESTED_AFTER_MS, self._label_again)
+
+    @property
+    def is_sharp(self) -> bool:
+        return not (self._outdated or self._work)
+
+    @property
+    def pending(self) -> bool:
+        return not self.is_sharp or self._rested.isActive()
+
+    def invalidate(self, *, moving: bool) -> None:
+        """Work in hand is dropped, unless this is one step of many: then a slightly late frame beats none."""
+        self._outdated = True
+        if moving:
+            self._still.start()
+            self._rested.start()
+        else:
+            self._drop_work()
+        self._next_slice.start()
+
+    def forget(self) -> None:
+        """The frames show something else now, so they can't stand in."""
+        self.frame = self.backdrop = None
+        self._cost = 0.0
+        self.invalidate(moving=False)
+
+    def draw_if_cheap(self) -> None:
+        if self._outdated and not self._work and self._cost < _CHEAP:
+            self._advance(2 * _CHEAP)
+
+    def stop(self) -> None:
+        for timer in (self._next_slice, self._still, self._rested):
+            timer.stop()
+        self._drop_work()
+        self._outdated = False
+
+    def _timer(self, milliseconds: int, slot: Callable[[], None]) -> QTimer:
+        timer = QTimer(self, singleShot=True, interval=milliseconds)
+        timer.timeout.connect(slot)
+        return timer
+
+    def _drop_work(self) -> None:
+        if self._work:
+            self._work.close()
+            self._work = None
+
+    def _catch_up(self) -> None:
+        if self._outdated:
+            self._drop_work()
+
+    def _label_again(self) -> None:
+        """Labels that gave way during a move get another chance."""
+        if self._labeller.has_resting and self.frame and self.is_sharp:
+            self._work = self._labelled(self.frame.order, self.frame.image)
+            self._next_slice.start()
+
+    def _continue(self) -> None:
+        if self._outdated and not self._work and self._cost < _CHEAP:
+            self._advance(2 * _CHEAP)
+        elif not self.is_sharp:
+            self._advance(_SLICE_MOVING if self._still.isActive() else _SLICE_STILL)
+
+    def _advance(self, seconds: float) -> None:
+        began = time.perf_counter()
+        if not self._work:
+            self._outdated, self._spent = False, 0.0
+            self._work = self._draw(self._current_order())
+        try:
+            while time.perf_counter() - began < seconds:
+                next(self._work)
+        except StopIteration as end:
+            self._work, self._cost = None, self._spent + time.perf_counter() - began
+            self._present(end.value)
+        else:
+            self._spent += time.perf_counter() - began
+            self._cost = max(self._cost, self._spent)
+        if not self.is_sharp:
+            self._next_slice.start()
+
+    def _present(self, frame: Frame) -> None:
+        self.frame, seen = frame, frame.order.seen
+        if len(seen.nodes) == len(seen.scene):
+            self.backdrop = frame
+        self.finished.emit()
+
+    def _draw(self, order: Order) -> Generator[None, None, Frame]:
+        seen = order.seen
+        yield
+        if order.map_key is not None and seen.map_strength and order.map_key != self._regions[0]:
+            self._regions = order.map_key, (yield from find_regions(seen.scene))
+        width, height = (math.ceil(side * order.sharpness) for side in seen.size)
+        image = QImage(width, height, QImage.Format.Format_RGB32)
+        image.setDevicePixelRatio(order.sharpness)
+        with QPainter(image) as painter:
+            yield from paint_picture(painter, seen, order.inks, self._regions_for(order))
+        return (yield from self._labelled(order, image))
+
+    def _labelled(self, order: Order, image: QImage) -> Generator[None, None, Frame]:
+        regions, moving = self._regions_for(order), self._rested.isActive()
+        labels = yield from choose_labels(self._labeller, order.seen, order.inks.theme, regions, moving=moving)
+        for label in labels:
+            pixmap(label.plate, order.sharpness)
+            yield
+        return Frame(order, image, labels)
+
+    def _regions_for(self, order: Order) -> list[Region]:
+        key, regions = self._regions
+        return regions if key == order.map_key else []
