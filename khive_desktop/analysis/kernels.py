@@ -25,7 +25,7 @@ def hilbert_keys(xy: Floats, low: float, span: float, keys: Ints) -> None:
     """Write each node's place on the curve to the high half of its key, and its row to the low half."""
     last = (1 << _CURVE_BITS) - 1
     for node in range(len(xy)):
-        column, row, key = int((xy[node, 0] - low) / span * last), int((xy[node, 1] - low) / span * last), 0
+        column, row, key = int((xy[node, 0] - low) / span * (last + 1)), int((xy[node, 1] - low) / span * (last + 1)), 0
         for bit in range(_CURVE_BITS - 1, -1, -1):
             right, up = (column >> bit) & 1, (row >> bit) & 1
             key = (key << 2) | ((3 * right) ^ up)

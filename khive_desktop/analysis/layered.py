@@ -14,7 +14,7 @@ from khive_desktop.analysis.arrays import (
     rank_in_run,
     rows_of,
 )
-from khive_desktop.analysis.packing import ASPECT, pack
+from khive_desktop.analysis.packing import ASPECT, extents, pack
 from khive_desktop.analysis.spacing import spread_rows
 from khive_desktop.model.graph import Indices
 
@@ -22,7 +22,7 @@ _NODE_WIDTH = 2.2
 _WAYPOINT_WIDTH = 1.6
 _LAYER_GAP = 2.0
 _LINE_GAP = 1.0
-_NEVER_WRAPPED = 16
+_NEVER_WRAPPED = 24
 _MOST_SWEEPS = 12
 # Sweeps are cut short once they have visited this many layers, or this many nodes.
 _SWEPT_LAYERS = 10_000
@@ -51,11 +51,19 @@ def layered_layout(n: int, source: Indices, target: Indices) -> Positions:
     is_node = order < n
     width = np.where(is_node, _NODE_WIDTH, _WAYPOINT_WIDTH) / lines[row[order]]
     x = _aligned(upper, lower, order, row[order], width)
-    height = _LAYER_GAP + (lines - 1) * _LINE_GAP * 1.5
+    # Layers part further where edges run far sideways, so that those still read as pointing down.
+    sideways = group_mean(row[upper], np.abs(x[upper] - x[lower]), len(row_keys))
+    height = np.clip(0.6 * sideways, _LAYER_GAP, 3 * _LAYER_GAP) + (lines - 1) * _LINE_GAP * 1.5
     y = (np.cumsum(height) - height)[row[:n]]
     nodes = order[is_node]
     y[nodes] += rank_in_run(row[nodes]) % lines[row[nodes]] * _LINE_GAP
-    return as_positions(pack(x[:n] + 1j * y, component))
+    return as_positions(pack(x[:n] + 1j * y * _heightening(x[:n], y, component), component))
+
+
+def _heightening(x: Floats, y: Floats, component: Ints) -> Floats:
+    """For each node, how much taller its component may be drawn: a flat one would waste the window's height."""
+    flatness = extents(x, component)[1] / (2 * extents(y, component)[1] + _LAYER_GAP)
+    return np.asarray(np.clip(flatness, 1, 2.5)[component])
 
 
 def _depth_first_order(links: Matrix) -> Ints:
@@ -79,16 +87,17 @@ def _depth_first_order(links: Matrix) -> Ints:
 
 
 def _layers(acyclic: Matrix, downwards: Ints) -> Ints:
-    """Longest paths from the top; then a node with more edges out than in sinks to just above its children."""
-    starts, children = acyclic.indptr.tolist(), acyclic.indices.tolist()
-    layer = [0] * len(downwards)
-    for node in downwards.tolist():
-        for child in children[starts[node] : starts[node + 1]]:
-            layer[child] = max(layer[child], layer[node] + 1)
-    outgoing = np.diff(acyclic.indptr)
-    sinks = (outgoing > 0) & (outgoing >= np.bincount(acyclic.indices, minlength=len(layer)))
-    for node in downwards[sinks[downwards]][::-1].tolist():
-        layer[node] = min(layer[child] for child in children[starts[node] : starts[node + 1]]) - 1
+    """Longest paths from the top. Then, to shorten edges, all nodes sink, and those mostly held from above rise."""
+    above, layer = acyclic.T.tocsr(), [0] * len(downwards)
+    incoming, outgoing = np.diff(above.indptr)[downwards], np.diff(acyclic.indptr)[downwards]
+    for nodes, links, nearest, step in (
+        (downwards[incoming > 0], above, max, 1),
+        (downwards[outgoing > 0][::-1], acyclic, min, -1),
+        (downwards[incoming >= np.maximum(outgoing, 1)], above, max, 1),
+    ):
+        starts, others = links.indptr.tolist(), links.indices.tolist()
+        for node in nodes.tolist():
+            layer[node] = nearest(layer[other] for other in others[starts[node] : starts[node + 1]]) + step
     return np.array(layer)
 
 
@@ -134,9 +143,15 @@ def _uncrossed(upper: Ints, lower: Ints, layer: Ints, row: Ints, initial: Ints) 
                 wanted[ends] = group_mean(ends, place[far[edges]])[ends]
                 nodes = nodes[np.lexsort((place[nodes], wanted, row[nodes]))]
                 place[nodes] = rank_in_run(row[nodes]) - middle[nodes]
-        if (slant := np.abs(place[upper] - place[lower]).sum()) < least:
-            best, least = place.copy(), slant
+            if (tangle := _tangle(row[upper], place[upper], place[lower])) < least:
+                best, least = place.copy(), tangle
     return best
+
+
+def _tangle(row: Ints, top: Floats, bottom: Floats) -> int:
+    """How far the edges' order at the top is from that at the bottom: one to two times the number of crossings."""
+    at_top, at_bottom = np.lexsort((bottom, top, row)), np.lexsort((top, bottom, row))
+    return int(np.abs(np.argsort(at_top) - np.argsort(at_bottom)).sum())
 
 
 def _aligned(upper: Ints, lower: Ints, order: Ints, row: Ints, width: Floats) -> Floats:

@@ -27,7 +27,7 @@ from khive_desktop.analysis.spacing import nearest_others, separate
 # The drawing's root-mean-square radius, over the root of its node count.
 _RADIUS = 1.6
 _GAP = 0.8
-_COARSEST = 40
+_COARSEST = 100
 _LANDMARKS = 12
 # Steps on the whole graph. Coarser levels, being cheaper, get more.
 _FEWEST_STEPS = 32
@@ -37,11 +37,12 @@ _MOST_STEPS = 150
 def unfold(
     links: Matrix, community: Ints, random: np.random.Generator, checkpoint: Checkpoint
 ) -> Iterator[Callable[[], Points]]:
-    """Yield, after each step, a function that draws the component as it stands. The last draws the result."""
+    """Yield, step by step, functions that draw the component as it stands. The last draws the result."""
     n = len(community)
     hops = _hops_from_landmarks(links, random, checkpoint)
     # A long chain needs more room than its node count suggests.
     radius = max(_RADIUS * n**0.5, float(hops.mean()))
+    community_count = len(np.unique(community))
     levels, parents = [Level.of(links, community, hops.mean(0))], []
     while len(levels[-1].charge) > _COARSEST:
         checkpoint()
@@ -50,8 +51,12 @@ def unfold(
     xy = _first_guess(hops, _ancestors(parents, n), random)
     while levels:
         steps = int(min(_FEWEST_STEPS * (n / len(xy)) ** 0.5, _MOST_STEPS))
+        # Until communities have come apart, the picture says little about the result.
+        worth_showing = len(xy) > community_count
         for _ in levels.pop().relax(xy, steps):
-            yield partial(_picture, xy, parents, n, radius)
+            checkpoint()
+            if worth_showing:
+                yield partial(_picture, xy, parents, n, radius)
         if parents:
             xy = _split(xy, parents.pop(), random)
     result = separate(_picture(xy, [], n, radius), _GAP, checkpoint)

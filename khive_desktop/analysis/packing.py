@@ -13,13 +13,13 @@ def pack(points: Points, component: Ints) -> Points:
     """Move the components, numbered from 0, into a landscape block around the origin: 0 at top left, then shelves."""
     if not len(points):
         return points
-    left, width = _extents(points.real, component)
-    top, height = _extents(points.imag, component)
+    left, width = extents(points.real, component)
+    top, height = extents(points.imag, component)
     # Whole units make components of nearly one size line up.
     box_width, box_height = np.round(width * 1.04) + _MARGIN.real, np.round(height * 1.04) + _MARGIN.imag
     order = np.lexsort((-box_width, -box_height, np.arange(len(width)) > 0))
     square = np.sqrt(ASPECT * np.sum(box_width * box_height))
-    limits = np.maximum(square * np.linspace(0.8, 1.5, 15), box_width.max())
+    limits = np.maximum(max(square, box_width[0]) * np.linspace(0.8, 1.5, 15), box_width.max())
     tries = (_shelve(box_width[order], box_height[order], limit) for limit in limits)
     centres, size = min(tries, key=lambda shelved: _misfit(shelved[1]))
     shift = centres[np.argsort(order)] - size / 2 - (left + width / 2) - 1j * (top + height / 2)
@@ -31,7 +31,8 @@ def _misfit(size: complex) -> float:
     return max(size.real / ASPECT, size.imag) + 0.1 * abs(size)
 
 
-def _extents(values: Floats, component: Ints) -> tuple[Floats, Floats]:
+def extents(values: Floats, component: Ints) -> tuple[Floats, Floats]:
+    """Each component's least value and range."""
     low, high = np.full(component.max() + 1, np.inf), np.full(component.max() + 1, -np.inf)
     np.minimum.at(low, component, values.astype(np.float64))
     np.maximum.at(high, component, values.astype(np.float64))

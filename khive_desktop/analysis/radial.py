@@ -22,6 +22,7 @@ from khive_desktop.model.graph import Indices
 _RING_GAP = 2.0
 _NODE_GAP = 1.5
 _LANE_GAP = 1.1
+_MOST_GROWTH = 1.7
 # A ring that would be more crowded than this is widened into lanes.
 _MOST_A_LANE = 48
 
@@ -43,42 +44,45 @@ def packed_rings(links: Matrix, centre: int | None = None) -> Points:
         component = np.where(component == own, 0, component + (component < own))
     hops, parent, _ = csgraph.dijkstra(links, indices=roots, unweighted=True, min_only=True, return_predecessors=True)
     depth = hops.astype(np.int64)
-    turn = _wedge_middles(parent, depth)
-
-    order = np.lexsort((turn, depth, component))
-    _, first, ring, count = np.unique(
-        component[order] * np.int64(len(depth)) + depth[order],
-        return_index=True,
-        return_inverse=True,
-        return_counts=True,
-    )
-    radius, lanes = _rings(count, depth[order][first])
+    keys, ring, count = np.unique(component * np.int64(len(depth)) + depth, return_inverse=True, return_counts=True)
+    radius, lanes = _rings(count, keys % len(depth))
+    # Angles are in turns. A component whose wedges need more than one grows, up to a limit.
+    turn, needed = _wedges(parent, depth, (_NODE_GAP / (2 * np.pi * np.maximum(radius, 1) * lanes))[ring])
+    growth = np.empty(len(roots))
+    growth[component[roots]] = np.clip(needed[roots], 1, _MOST_GROWTH)
+    radius = radius * growth[keys // len(depth)]
+    order = np.lexsort((turn, ring))
+    ring = ring[order]
     rank = rank_in_run(ring)
-    # In turns of the circle: the least step from one node of a ring to the next.
-    step = np.minimum(_NODE_GAP / (2 * np.pi * np.maximum(radius, 1) * lanes), 1 / count)[ring]
-    slack = spread_rows(turn[order], step * rank, ring) - rank * step
-    lowest = np.minimum.reduceat(slack, first)[ring]
-    excess = np.maximum(np.maximum.reduceat(slack, first)[ring] - lowest - (1 - count[ring] * step), 0)
-    slack = np.clip(slack, lowest + excess / 2, lowest + excess / 2 + 1 - count[ring] * step)
+    slots = np.ceil(count / lanes) * lanes
+    step = np.minimum(_NODE_GAP / (2 * np.pi * np.maximum(radius, 1) * lanes), 1 / slots)
+    turn = _spread_around(turn[order], ring, step[ring] * rank, 1 - step * slots)
     points = np.empty(len(depth), complex)
-    points[order] = (radius[ring] + rank % lanes[ring] * _LANE_GAP) * np.exp(2j * np.pi * (slack + rank * step))
+    points[order] = (radius[ring] + rank % lanes[ring] * _LANE_GAP) * np.exp(2j * np.pi * turn)
     return pack(points * 1j, component)
 
 
-def _wedge_middles(parent: Ints, depth: Ints) -> Floats:
-    """Share each node's wedge among its children by their leaves. Angles are in turns."""
-    outwards = [node for node in np.argsort(depth, kind="stable").tolist() if parent[node] >= 0]
-    parents, leaves = parent.tolist(), [0] * len(parent)
+def _wedges(parent: Ints, depth: Ints, own_angle: Floats) -> tuple[Floats, Floats]:
+    """The middle of each node's wedge, and the angle that its subtree needs. Children share a wedge by their needs."""
+    outwards = np.argsort(depth, kind="stable")[np.count_nonzero(depth == 0) :].tolist()
+    parents, needed, below = parent.tolist(), own_angle.tolist(), [0.0] * len(parent)
     for node in reversed(outwards):
-        leaves[node] = leaves[node] or 1
-        leaves[parents[node]] += leaves[node]
+        needed[node] = max(needed[node], below[node])
+        below[parents[node]] += needed[node]
     width, opening, used = [1.0] * len(parent), [0.0] * len(parent), [0.0] * len(parent)
     for node in outwards:
         above = parents[node]
-        width[node] = width[above] * leaves[node] / leaves[above]
+        width[node] = width[above] * needed[node] / below[above]
         opening[node] = opening[above] + used[above]
         used[above] += width[node]
-    return np.asarray(np.array(opening) + np.array(width) / 2)
+    return np.array(opening) + np.array(width) / 2, np.array(below)
+
+
+def _spread_around(turn: Floats, ring: Ints, offset: Floats, spare: Floats) -> Floats:
+    """`spread_rows` for circles: the gaps beyond `offset` add up to no more than the ring has to `spare`."""
+    slack, first = spread_rows(turn, offset, ring) - offset, np.flatnonzero(rank_in_run(ring) == 0)
+    middle = (np.minimum.reduceat(slack, first) + np.maximum.reduceat(slack, first)) / 2
+    return np.asarray(offset + np.clip(slack, (middle - spare / 2)[ring], (middle + spare / 2)[ring]))
 
 
 def _rings(count: Ints, depth: Ints) -> tuple[Floats, Ints]:

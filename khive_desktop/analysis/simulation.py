@@ -84,5 +84,6 @@ class Level:
             compiled(kernels.repel)(bodies, cells, first_leaf, np.float32(self.hard_core), order, acting, force)
             compiled(kernels.gather)(xy, self.charge, self.mass, self.community, homes, force)
             compiled(kernels.pull)(xy, springs.indptr, springs.indices, springs.data, self.elasticity, force)
-            compiled(kernels.advance)(xy, velocity, force, _INERTIA * min(1.0, 4 * (1 - step / steps)))
+            # Inertia at the start would carry nodes through each other, and at the end would leave them shaking.
+            compiled(kernels.advance)(xy, velocity, force, _INERTIA * min(1.0, 8 * step / steps, 4 - 4 * step / steps))
             yield

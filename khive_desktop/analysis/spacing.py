@@ -24,6 +24,8 @@ _SKIPPED = 2
 _SHARED_SPIRAL = 4.0
 _CLEARANCE = 0.95
 _FEWEST_CANDIDATES = 24
+_TILES = 256
+_TILE_SIZE = 8.0
 
 
 def tree_of(points: Points) -> cKDTree:
@@ -99,10 +101,18 @@ def free_places(taken: Points, anchors: Points, turn: complex = 1) -> Points:
 
 
 def _clear_of(taken: Points, candidates: Points) -> Mask:
-    for axis in (np.real, np.imag):
-        low, high = axis(candidates).min() - _CLEARANCE, axis(candidates).max() + _CLEARANCE
-        taken = taken[(axis(taken) > low) & (axis(taken) < high)]
+    # Only nodes in the candidates' tiles go into the tree, which is the slow part.
+    wanted = np.zeros(_TILES**2, bool)
+    for corner in (1 + 1j, 1 - 1j, -1 + 1j, -1 - 1j):
+        wanted[_tile(candidates + _CLEARANCE * corner)] = True
+    taken = taken[wanted[_tile(taken)]]
     return np.isinf(tree_of(taken).query(as_positions(candidates), distance_upper_bound=_CLEARANCE)[0])
+
+
+def _tile(points: Points) -> Ints:
+    """Each point's square in a grid that repeats."""
+    column, row = (np.floor(axis / _TILE_SIZE).astype(np.int64) & (_TILES - 1) for axis in (points.real, points.imag))
+    return np.asarray(column * _TILES + row)
 
 
 def _first_comers(candidates: Points) -> Mask:

@@ -11,11 +11,11 @@ from khive_desktop.model.graph import Mask
 # Labels make a node wider than it is high, so the finished drawing is stretched by this much.
 _STRETCH = 1.3
 _GAP = 1.05
-_BETWEEN_COMMUNITIES = 1.6
 _EDGE_CLEARANCE = 0.45
 _PAIRS_AT_ONCE = 150_000
 _ROUGH_ROUNDS = 40
 _FINE_ROUNDS = 60
+_ROUNDS_A_SWAP = 4
 # With more edges a node than this, crossings can't be avoided and aren't counted.
 _SPARSE = 4
 
@@ -55,9 +55,10 @@ def _distances(linked: Mask, community: Ints) -> Floats:
     around = (linked | itself).astype(np.float32)
     size = around.sum(2)
     unshared = size[:, :, None] + size[:, None, :] - 2 * around @ around
-    length = (0.9 + 0.25 * np.sqrt(unshared)) * np.where(
-        community[:, :, None] == community[:, None], 1, _BETWEEN_COMMUNITIES
-    )
+    # A chain or a mesh has communities too, but no hubs, and looks better even.
+    at_hub = np.clip((np.maximum(size[:, :, None], size[:, None]) - 4) / 4, 0, 1)
+    parts_communities = at_hub * (community[:, :, None] != community[:, None])
+    length = (0.9 + 0.25 * np.sqrt(unshared)) * (1 + parts_communities)
     distance = np.where(linked, length, np.where(itself, 0, np.inf)).astype(np.float32)
     for via in range(linked.shape[1]):
         np.minimum(distance, distance[:, :, via, None] + distance[:, None, via, :], out=distance)
@@ -144,9 +145,11 @@ def _polish(points: Points, linked: Mask, distance: Floats, checkpoint: Checkpoi
     drawing, a, b = np.nonzero(np.triu(linked))
     sparse = len(a) <= _SPARSE * points.size
     previous = points
-    for progress in np.linspace(0, 1, _FINE_ROUNDS).tolist():
+    for round_, progress in enumerate(np.linspace(0, 1, _FINE_ROUNDS).tolist()):
         checkpoint()
         points, previous = points + 0.6 * (1 - progress) * (points - previous), points
+        if progress < 0.8 and round_ % _ROUNDS_A_SWAP == _ROUNDS_A_SWAP - 1:
+            points = previous = _swapped(points, linked)
         length = _lengths(points)
         room = np.maximum(_GAP / length - 1, 0) * others
         springs = (pull / length - weight) * min(0.6, 1.5 * (1 - progress) ** 2)
@@ -155,6 +158,17 @@ def _polish(points: Points, linked: Mask, distance: Floats, checkpoint: Checkpoi
             step += min(1, 8 * (1 - progress)) * _off_edges(points, length, drawing, a, b)
         points = points + step
     return points
+
+
+def _swapped(points: Points, linked: Mask) -> Points:
+    """Let near nodes trade places where that shortens their edges, which undoes crossings that no small move can."""
+    length = _lengths(points)
+    cost_at = linked.astype(np.float32) @ length
+    change = cost_at - np.diagonal(cost_at, axis1=1, axis2=2)[:, :, None]
+    change = np.where((length < 2.5 * _GAP) & ~linked, change + change.transpose(0, 2, 1), 0)
+    partner, itself = change.argmin(2), np.arange(points.shape[1])
+    agreed = (np.take_along_axis(partner, partner, 1) == itself) & (change.min(2) < -0.05)
+    return np.take_along_axis(points, np.where(agreed, partner, itself), 1)
 
 
 def _off_edges(points: Points, length: Floats, drawing: Ints, a: Ints, b: Ints) -> Points:

@@ -23,7 +23,7 @@ class _Worker:
 
     def __init__(self) -> None:
         # The child imports what this process would, and nothing from the working folder (-P).
-        settings = {"PYTHONPATH": os.pathsep.join(filter(None, sys.path)), "OPENBLAS_NUM_THREADS": "1"}
+        settings = {"PYTHONPATH": os.pathsep.join(sys.path), "OPENBLAS_NUM_THREADS": "1"}
         self._process = subprocess.Popen(
             [sys.executable, "-P", "-m", "khive_desktop.analysis.worker_child"],
             stdin=subprocess.PIPE,
@@ -45,7 +45,7 @@ class _Worker:
             while (reply := pickle.load(self._replies))[0] == "frame":
                 deliver(*reply)
         except Exception as error:
-            reply = "error", InternalError(f"the analysis process ended before its answer ({error})")
+            reply = "lost", InternalError(f"the analysis process ended before its answer ({error})")
         deliver(*reply)
 
     def stop(self) -> None:
@@ -86,8 +86,8 @@ async def run_in_worker(
                 on_frame(value)
     finally:
         finished.set()
-        _release(worker, reusable=kind != "frame")
-    if kind == "error":
+        _release(worker, reusable=kind in ("result", "error"))
+    if kind != "result":
         raise value
     return cast(T, value)
 
