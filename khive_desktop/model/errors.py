@@ -143,3 +143,12 @@ class BootError(KhiveError):
 
     def to_wire(self) -> dict[str, Any]:
         return super().to_wire() | {"code": self.problem}
+
+
+class UnknownModel(KhiveError):
+    code = "unknown_model"
+    prefix = "unknown embedding model: "
+
+
+#: The errors that fault a call's arguments, not the store: the rest of a bulk call may go on after one.
+REFUSALS = (InvalidInput, Conflict, NotFound, Ambiguous)

@@ -1,0 +1,105 @@
+"""How the fields of two records combine, and the guards that ask whether they should."""
+
+from collections.abc import Iterable
+from typing import Any, Literal, NamedTuple
+
+from khive_desktop.model.records import Entity, Note
+from khive_desktop.model.values import Json, fits_as_alias
+
+Strategy = Literal["prefer_into", "prefer_from", "union"]
+ContentStrategy = Literal["append", "prefer_into", "prefer_from"]
+
+TEXT_SEPARATOR = "\n\n---\n\n"
+
+
+class FailedGuard(NamedTuple):
+    guard: str
+    compared: list[Any]
+    message: str
+
+
+def failed_guard(into: Entity, duplicate: Entity) -> FailedGuard | None:
+    """The first of the guards that `force` skips which the pair fails."""
+    if not names_alike(into.name, duplicate.name):
+        message = f"the names “{into.name}” and “{duplicate.name}” are not much alike"
+        return FailedGuard("name_similarity", [into.name, duplicate.name], message)
+    projects: list[Any] = [(entity.properties or {}).get("projects") for entity in (into, duplicate)]
+    if all(isinstance(listed, list) and listed for listed in projects):
+        ours, theirs = ([p.strip().lower() if isinstance(p, str) else p for p in listed] for listed in projects)
+        if not any(project in theirs for project in ours):
+            return FailedGuard("project_compatibility", projects, "they belong to different projects")
+    return None
+
+
+def names_alike(first: str, second: str) -> bool:
+    shorter, longer = sorted((" ".join(name.lower().split()) for name in (first, second)), key=len)
+    if len(shorter) < 3:
+        return bool(shorter) and shorter == longer
+    a, b = ({name[i : i + 3] for i in range(len(name) - 2)} for name in (shorter, longer))
+    return longer.startswith(shorter) or 4 * len(a & b) >= len(a) + len(b)
+
+
+def merged_properties(into: Json | None, duplicate: Json | None, strategy: Strategy) -> tuple[Json | None, int]:
+    """The survivor's properties, and how many keys it gained."""
+    if not duplicate:
+        return into, 0
+    merged, gained = dict(into or {}), 0
+    for key, value in duplicate.items():
+        if key not in merged:
+            merged[key] = value
+            gained += 1
+        elif strategy == "prefer_from":
+            merged[key] = value
+        elif strategy == "union" and isinstance(value, dict) and isinstance(merged[key], dict):
+            merged[key], nested = merged_properties(merged[key], value, strategy)
+            gained += nested
+    return merged, gained
+
+
+def merged_text(into: str | None, duplicate: str | None, strategy: ContentStrategy) -> str | None:
+    if strategy == "prefer_from":
+        return duplicate
+    if strategy == "prefer_into" or not duplicate:
+        return into
+    return into + TEXT_SEPARATOR + duplicate if into else duplicate
+
+
+def tidy_aliases(name: str, aliases: Iterable[dict[str, str]]) -> list[dict[str, str]]:
+    """Sorted, without repeats (the first stays), the name itself, or what is too long to be an alias."""
+    kept: dict[str, dict[str, str]] = {}
+    for entry in aliases:
+        if entry["alias"] != name and fits_as_alias(entry["alias"]):
+            kept.setdefault(entry["alias"], entry)
+    return [kept[alias] for alias in sorted(kept)]
+
+
+def merged_entity(into: Entity, duplicate: Entity, strategy: Strategy, content: ContentStrategy) -> Entity:
+    name = duplicate.name if strategy == "prefer_from" else into.name
+    gained = (into.name, duplicate.name, *(entry["alias"] for entry in duplicate.aliases))
+    return into._replace(
+        name=name,
+        description=merged_text(into.description, duplicate.description, content),
+        properties=merged_properties(into.properties, duplicate.properties, strategy)[0],
+        tags=[*into.tags, *(tag for tag in dict.fromkeys(duplicate.tags) if tag not in into.tags)],
+        aliases=tidy_aliases(name, [*into.aliases, *({"alias": alias, "origin": "merge"} for alias in gained)]),
+        keys=list(dict.fromkeys([*into.keys, *duplicate.keys])),
+    )
+
+
+def merged_note(into: Note, duplicate: Note, strategy: Strategy, content: ContentStrategy, now: int) -> Note:
+    first, second = (duplicate, into) if strategy == "prefer_from" else (into, duplicate)
+    properties = merged_properties(into.properties, duplicate.properties, strategy)[0] or {}
+    history = (into.properties or {}).get("_merge_history")
+    entry = {
+        "merged_from": duplicate.id,
+        "merged_at": now,
+        "strategy": strategy.title().replace("_", ""),
+        "content_strategy": content.title().replace("_", ""),
+    }
+    return into._replace(
+        name=first.name or second.name,
+        content=merged_text(into.content, duplicate.content, content) or "",
+        properties=properties | {"_merge_history": [*(history if isinstance(history, list) else []), entry]},
+        salience=max((note.salience for note in (into, duplicate) if note.salience is not None), default=None),
+        expires_at=max((note.expires_at for note in (into, duplicate) if note.expires_at is not None), default=None),
+    )

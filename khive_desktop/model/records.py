@@ -1,0 +1,203 @@
+"""The stored records. Each field is a column of the same name; `seq` is explained in `substrate.py`."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from khive_desktop.model.time import micros_to_iso
+from khive_desktop.model.values import Json
+
+
+class Entity(NamedTuple):
+    seq: int
+    id: str
+    namespace: str
+    kind: str
+    name: str
+    created_at: int
+    updated_at: int
+    entity_type: str | None = None
+    description: str | None = None
+    properties: Json | None = None
+    tags: Sequence[str] = ()
+    aliases: Sequence[dict[str, str]] = ()
+    keys: Sequence[str] = ()
+    version: int = 1
+    deleted_at: int | None = None
+    merged_into: str | None = None
+    merge_event_id: str | None = None
+
+
+class Note(NamedTuple):
+    seq: int
+    id: str
+    namespace: str
+    kind: str
+    content: str
+    created_at: int
+    updated_at: int
+    name: str | None = None
+    status: str = "active"
+    salience: float | None = None
+    decay_factor: float | None = None
+    expires_at: int | None = None
+    properties: Json | None = None
+    key: str | None = None
+    version: int = 1
+    deleted_at: int | None = None
+
+
+class Edge(NamedTuple):
+    """The ends are held twice: as UUIDs for callers, and as seqs, which index in a fraction of the space."""
+
+    seq: int
+    id: str
+    namespace: str
+    source_seq: int
+    target_seq: int
+    source_id: str
+    target_id: str
+    relation: str
+    created_at: int
+    updated_at: int
+    weight: float = 1.0
+    metadata: Json | None = None
+    target_backend: str | None = None
+    deleted_at: int | None = None
+
+
+class Event(NamedTuple):
+    seq: int
+    id: str
+    namespace: str
+    verb: str
+    actor: str
+    kind: str
+    substrate: str
+    payload: Json
+    created_at: int
+    outcome: str = "success"
+    payload_schema_version: int = 1
+    duration_us: int = 0
+    target_id: str | None = None
+    session_id: str | None = None
+    aggregate_kind: str | None = None
+    aggregate_id: str | None = None
+
+
+class Proposal(NamedTuple):
+    """A proposal whose apply failed has status `approved` and an `apply_error`."""
+
+    seq: int
+    id: str
+    namespace: str
+    proposer: str
+    title: str
+    description: str
+    changeset: Json
+    created_at: int
+    updated_at: int
+    reviewers: Sequence[str] = ()
+    expiry: int | None = None
+    parent_id: str | None = None
+    status: str = "open"
+    last_decision: str | None = None
+    review_count: int = 0
+    approve_count: int = 0
+    reject_count: int = 0
+    apply_error: str | None = None
+
+    @property
+    def is_waiting(self) -> bool:
+        return self.status in ("open", "changes_requested")
+
+
+class View(NamedTuple):
+    seq: int
+    id: str
+    name: str
+    created_at: int
+    updated_at: int
+
+
+class Provenance(NamedTuple):
+    """What one source, under one of its keys, last said of an entity and of the edges that start there."""
+
+    seq: int
+    source: str
+    key: str
+    entity_id: str
+    fields: Json
+    edges: Json
+
+
+Node = Entity | Note
+GraphRecord = Entity | Note | Edge
+Endpoint = Entity | Note | Edge | Event
+Record = Entity | Note | Edge | Event | Proposal | View | Provenance
+
+_TIMES = ("created_at", "updated_at", "deleted_at", "expires_at")
+
+
+def is_live(record: Record) -> bool:
+    return getattr(record, "deleted_at", None) is None
+
+
+def node_name(node: Node) -> str:
+    return node.name or f"[{node.kind}]"
+
+
+def tags_of(node: Node) -> list[str]:
+    tags = node.tags if isinstance(node, Entity) else (node.properties or {}).get("tags")
+    return [tag for tag in tags if isinstance(tag, str)] if isinstance(tags, list | tuple) else []
+
+
+def relation_words(relation: str) -> str:
+    return relation.replace("_", " ")
+
+
+def edge_label(relation: str, labels: object) -> str:
+    """What an edge is called: its own `metadata.labels`, if it has any, else its relation."""
+    own = [label for label in labels if isinstance(label, str)] if isinstance(labels, list) else []
+    return ", ".join(own) or relation_words(relation)
+
+
+def label_of(edge: Edge) -> str:
+    return edge_label(edge.relation, (edge.metadata or {}).get("labels"))
+
+
+def quoted(record: Endpoint) -> str:
+    """A record as it is mentioned in a sentence."""
+    if isinstance(record, Edge):
+        return f"the edge “{shortened(label_of(record))}”"
+    if isinstance(record, Event):
+        return "an event"
+    if isinstance(record, Note):
+        return f"the note “{shortened(record.name or record.content)}”"
+    return f"“{shortened(record.name)}”"
+
+
+def shortened(text: str, length: int = 48) -> str:
+    line = " ".join(text[: length * 4].split())
+    return line if len(line) <= length else line[: length - 1].rstrip() + "…"
+
+
+def counted(count: int, noun: str) -> str:
+    plural = {"entity": "entities", "person": "people"}.get(noun, noun + "s")
+    return f"{count:,} {noun if count == 1 else plural}"
+
+
+def to_json(record: Record) -> Json:
+    """The canonical form, in which handlers return a record."""
+    shown: dict[str, Any] = {
+        name: list(value) if isinstance(value, tuple) else value
+        for name, value in record._asdict().items()
+        if not name.endswith("seq")
+    }
+    for name in _TIMES:
+        if shown.get(name) is not None:
+            shown[name] = micros_to_iso(shown[name])
+    if isinstance(record, Entity):
+        shown["content_ref"] = None
+    elif isinstance(record, Note) and (status := (record.properties or {}).get("status")) is not None:
+        shown |= {"status": status, "lifecycle": record.status}
+    return shown

@@ -1,0 +1,128 @@
+"""Reads the live graph as arrays, and keeps the arrays of each view."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+import orjson
+
+from khive_desktop.model.graph import Coded, Edges, Graph, Nodes, ViewState
+from khive_desktop.model.records import edge_label
+from khive_desktop.store.reader import IN_LIST, Reader
+from khive_desktop.store.tables import dumps
+from khive_desktop.store.transaction import Transaction
+
+OVERVIEW = 0
+_CARD_CHARACTERS = 240
+_CHUNK_ROWS = 8000
+
+_NODE_COLUMNS = {
+    "entities": ("kind", "name", "tags"),
+    "notes": (
+        "kind",
+        f"coalesce(name || char(10), '') || substr(content, 1, {_CARD_CHARACTERS})",
+        "'' || coalesce(properties -> 'tags', '[]')",
+    ),
+}
+_EDGE_COLUMNS = (
+    "source_seq",
+    "target_seq",
+    "relation",
+    "relation || ' ' || coalesce(metadata -> 'labels', '0')",
+    "weight",
+)
+
+
+def _chunks(reader: Reader, table: str, columns: Sequence[str], only: str | None) -> Iterator[list[list[Any]]]:
+    """Whole columns at a time, the first being `seq`; at least one chunk.
+
+    Fetching row by row would take the interpreter's lock from the GUI thread for each; one JSON text a column takes
+    it once, and for no longer than a chunk needs.
+    """
+    named = ", ".join(f"{column} AS c{i}" for i, column in enumerate(("seq", *columns)))
+    arrays = ", ".join(f"json_group_array(c{i})" for i in range(len(columns) + 1))
+    chosen = f"AND seq {IN_LIST}" if only else ""
+    rows = f"SELECT {named} FROM {table} WHERE seq > ? {chosen} AND deleted_at ISNULL ORDER BY seq LIMIT {_CHUNK_ROWS}"
+    after = 0
+    while True:
+        texts = reader.db.execute(f"SELECT {arrays} FROM ({rows})", [after, only] if only else [after]).fetchone()
+        chunk = [orjson.loads(text) for text in texts]
+        yield chunk
+        if len(chunk[0]) < _CHUNK_ROWS:
+            return
+        after = chunk[0][-1]
+
+
+def _tag_sets(texts: list[str]) -> Coded[tuple[str, ...]]:
+    coded = Coded.of(texts)
+    lists = (orjson.loads(text) for text in coded.values)
+    sets = (tuple(tag for tag in tags if isinstance(tag, str)) if isinstance(tags, list) else () for tags in lists)
+    return Coded(coded.codes, tuple(sets))
+
+
+def _edge_labels(texts: list[str]) -> Coded[str]:
+    coded = Coded.of(texts)
+    parts = (text.split(" ", 1) for text in coded.values)
+    return Coded(coded.codes, tuple(edge_label(relation, orjson.loads(labels)) for relation, labels in parts))
+
+
+def _live_rows(reader: Reader, only: str | None) -> tuple[Nodes, Edges]:
+    nodes = [
+        Nodes(np.array(seq, np.int64), Coded.of(kind), np.array(label, object), _tag_sets(tags))
+        for table, columns in _NODE_COLUMNS.items()
+        for seq, kind, label, tags in _chunks(reader, table, columns, only)
+    ]
+    edges = [
+        Edges(
+            np.array(seq, np.int64),
+            np.array(source, np.int64),
+            np.array(target, np.int64),
+            Coded.of(relation),
+            _edge_labels(label),
+            np.array(weight, np.float32),
+        )
+        for seq, source, target, relation, label, weight in _chunks(reader, "edges", _EDGE_COLUMNS, only)
+    ]
+    return Nodes.joined(nodes), Edges.joined(edges)
+
+
+def read_graph(reader: Reader) -> Graph:
+    return Graph(*_live_rows(reader, None))
+
+
+def patch_graph(reader: Reader, graph: Graph, changed: Sequence[int]) -> Graph:
+    if len(changed) > _CHUNK_ROWS:
+        return read_graph(reader)
+    return graph.patched(np.array(changed, np.int64), *_live_rows(reader, dumps(changed)))
+
+
+def read_view_state(reader: Reader, view_seq: int) -> ViewState | None:
+    row = reader.db.execute(
+        "SELECT seqs, xy, flags, settings FROM view_states WHERE view_seq = ?", [view_seq]
+    ).fetchone()
+    if row is None:
+        return None
+    return ViewState(
+        np.frombuffer(row[0], "<i8").astype(np.int64),
+        np.frombuffer(row[1], "<f4").astype(np.float32).reshape(-1, 2),
+        np.frombuffer(row[2], np.uint8).copy(),
+        orjson.loads(row[3]),
+    )
+
+
+def write_view_state(tx: Transaction, view_seq: int, state: ViewState) -> None:
+    arrays = (state.seq.astype("<i8"), state.xy.astype("<f4"), state.flags.astype(np.uint8))
+    tx.db.execute(
+        """INSERT INTO view_states (view_seq, seqs, xy, flags, settings) VALUES (?, ?, ?, ?, ?) ON CONFLICT DO UPDATE
+        SET seqs = excluded.seqs, xy = excluded.xy, flags = excluded.flags, settings = excluded.settings""",
+        (view_seq, *(array.tobytes() for array in arrays), dumps(state.settings)),
+    )
+
+
+def read_preference(reader: Reader, name: str) -> Any:
+    row = reader.db.execute("SELECT value FROM preferences WHERE name = ?", [name]).fetchone()
+    return orjson.loads(row[0]) if row else None
+
+
+def write_preference(tx: Transaction, name: str, value: Any) -> None:
+    tx.db.execute("INSERT OR REPLACE INTO preferences VALUES (?, ?)", (name, dumps(value)))

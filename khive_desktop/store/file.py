@@ -1,0 +1,146 @@
+"""The store as a file: making one, telling what a file is, finding its key, and the lock that openers share."""
+
+import os
+import re
+import tempfile
+import zlib
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from khive_desktop.model.errors import InvalidInput, NotFound, StorageError, WrongKey
+from khive_desktop.store import schema
+from khive_desktop.store.connection import Connection, DatabaseError, connect, storage_errors
+from khive_desktop.store.keys import SALT_BYTES, StoreKey
+
+SUFFIX = ".khive"
+_PAGE_BYTES = 4096
+
+# Closing any descriptor of a file drops this process's SQLite locks on it, so an open store's salt is not read again.
+_open_files: list[tuple[Path, bytes]] = []
+
+
+@contextmanager
+def _file_errors(action: str, path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise StorageError(f"cannot {action} {path}: {error.strerror}") from error
+
+
+def create(path: Path, passphrase: str) -> StoreKey:
+    if not passphrase:
+        raise InvalidInput("the passphrase must not be empty", field="passphrase")
+    with _file_errors("create", path), storage_errors():
+        if os.path.lexists(path):
+            raise InvalidInput(f"{path} already exists; choose another name", field="path")
+        key = StoreKey.fresh(passphrase)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        # Made under another name, so that a kill never leaves half a store in its place.
+        descriptor, name = tempfile.mkstemp(dir=path.parent, prefix=".new-", suffix=SUFFIX)
+        os.close(descriptor)
+        draft = Path(name)
+        try:
+            with closing(connect(draft, key, cache_mib=0)) as db:
+                schema.migrate(db)
+                db.execute("PRAGMA journal_mode = WAL")
+            draft.rename(path)
+        finally:
+            draft.unlink(missing_ok=True)
+    return key
+
+
+def _salt_if_open(path: Path) -> bytes | None:
+    return next((salt for opened, salt in _open_files if opened.exists() and opened.samefile(path)), None)
+
+
+def is_open_store(path: Path) -> bool:
+    return path.exists() and _salt_if_open(path) is not None
+
+
+def is_part_of_a_store(path: Path) -> bool:
+    """Whether writing here would overwrite a store or one of the files beside it."""
+    main = re.sub(r"-(wal|shm|lock)$", "", str(path.resolve()))
+    return main.lower().endswith(SUFFIX) or is_open_store(Path(main))
+
+
+def read_salt(path: Path) -> bytes:
+    """Refuses a file that cannot be a store, whatever the key."""
+    with _file_errors("read", path):
+        if not path.exists():
+            raise NotFound(f"there is no store at {path}")
+        if salt := _salt_if_open(path):
+            return salt
+        if not path.is_file():
+            raise StorageError(f"{path.name} is not a khive store: it is not a file")
+        size = path.stat().st_size
+        with path.open("rb") as file:
+            page = file.read(_PAGE_BYTES)
+    if not page:
+        raise StorageError(f"{path.name} is not a khive store: it is empty")
+    # Ciphertext does not compress.
+    if len(page) < _PAGE_BYTES or len(zlib.compress(page)) < len(page):
+        raise StorageError(f"{path.name} is not a khive store: it is another kind of file")
+    if size % _PAGE_BYTES:
+        raise StorageError(f"{path.name} is not a khive store, or is one that was cut short")
+    return page[:SALT_BYTES]
+
+
+def fits(path: Path, key: StoreKey) -> bool:
+    """Tries the key without touching the file or making any beside it."""
+    with storage_errors(), closing(connect(path, key, cache_mib=0, query="immutable=1")) as db:
+        try:
+            # Lets the header be read even while a checkpoint has yet to extend the file to the size that it states.
+            db.execute("PRAGMA writable_schema = ON")
+            application_id = db.execute("PRAGMA application_id").fetchone()[0]
+        except DatabaseError:
+            return False
+        if application_id != schema.APPLICATION_ID:
+            raise StorageError(f"{path.name} is not a khive store: it is another program's database")
+        schema.format_of(db)
+    return True
+
+
+def find_key(path: Path, secret: str) -> StoreKey:
+    """The key that `secret` stands for, as the store's recovery key or as its passphrase."""
+    salt = read_salt(path)
+    if (key := StoreKey.from_recovery_key(secret, salt)) and fits(path, key):
+        return key
+    if fits(path, key := StoreKey.derive(secret, salt)):
+        return key
+    raise WrongKey(f"wrong passphrase for {path.name} (or the file is not a khive store)", field="passphrase")
+
+
+class OpenerLock:
+    """Shared by everyone who has the store open, and taken exclusively to change its format.
+
+    The sidecar is an empty SQLite file, whose locks work alike on every system and between threads.
+    """
+
+    def __init__(self, path: Path, salt: bytes) -> None:
+        self._entry = (path, salt)
+        self._sidecar: Connection = connect(path.with_name(path.name + "-lock"), None, cache_mib=0, query="mode=rwc")
+        _open_files.append(self._entry)
+        self._share()
+
+    def _share(self) -> None:
+        self._sidecar.execute("BEGIN")
+        self._sidecar.execute("SELECT 1 FROM sqlite_schema").fetchall()
+
+    @contextmanager
+    def exclusively(self, purpose: str) -> Iterator[None]:
+        self._sidecar.rollback()
+        try:
+            self._sidecar.execute("PRAGMA busy_timeout = 1000")
+            try:
+                self._sidecar.execute("BEGIN EXCLUSIVE")
+            except DatabaseError as error:
+                raise StorageError(f"close the other programs that have this store open, to {purpose}") from error
+            yield
+        finally:
+            self._sidecar.rollback()
+            self._share()
+
+    def release(self) -> None:
+        self._sidecar.close()
+        _open_files.remove(self._entry)

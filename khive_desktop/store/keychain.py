@@ -1,0 +1,76 @@
+"""Remembers a store's key in the system keyring, under its salt, so a moved or renamed file is still known.
+
+Every call here may block for up to `PATIENCE_SECONDS`: keep them off the GUI thread.
+"""
+
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future
+from contextlib import suppress
+from typing import TYPE_CHECKING, TypeVar
+
+from khive_desktop.model.errors import StorageError
+from khive_desktop.store.keys import StoreKey
+
+if TYPE_CHECKING:
+    from keyring.backend import KeyringBackend
+
+T = TypeVar("T")
+
+PATIENCE_SECONDS = 30.0
+_SERVICE = "khive-desktop"
+
+
+def _secure_backend() -> "KeyringBackend":
+    # Imported late: finding the backends takes a good part of a second.
+    import keyring
+    from keyring.core import recommended
+
+    chosen = keyring.get_keyring()
+    candidates: list[KeyringBackend] = getattr(chosen, "backends", [chosen])
+    for backend in candidates:
+        if recommended(backend):
+            return backend
+    raise StorageError("this system has no secure keyring")
+
+
+def _ask(question: Callable[["KeyringBackend"], T]) -> T:
+    """A locked keyring waits on its prompt for ever, so it is asked on a thread that can be abandoned."""
+    answer: Future[T] = Future()
+
+    def run() -> None:
+        try:
+            answer.set_result(question(_secure_backend()))
+        except StorageError as error:
+            answer.set_exception(error)
+        except Exception as error:  # Each backend raises its own bus or system errors.
+            answer.set_exception(StorageError(f"the system keyring refused ({error})"))
+
+    threading.Thread(target=run, name="keyring", daemon=True).start()
+    try:
+        return answer.result(PATIENCE_SECONDS)
+    except TimeoutError:
+        raise StorageError("the system keyring did not answer") from None
+
+
+def why_unavailable() -> str | None:
+    try:
+        _ask(lambda backend: backend)
+    except StorageError as error:
+        return error.reason
+    return None
+
+
+def remember(key: StoreKey) -> None:
+    _ask(lambda backend: backend.set_password(_SERVICE, key.salt.hex(), key.recovery_key))
+
+
+def recall(salt: bytes) -> StoreKey | None:
+    with suppress(StorageError):
+        return StoreKey.from_recovery_key(_ask(lambda backend: backend.get_password(_SERVICE, salt.hex())) or "", salt)
+    return None
+
+
+def forget(salt: bytes) -> None:
+    if recall(salt):
+        _ask(lambda backend: backend.delete_password(_SERVICE, salt.hex()))

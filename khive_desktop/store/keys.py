@@ -1,0 +1,44 @@
+"""A store's key: derived from its passphrase, or typed as its recovery key."""
+
+import os
+import re
+import unicodedata
+from dataclasses import dataclass, field
+
+from argon2.low_level import Type, hash_secret_raw
+
+SALT_BYTES = 16
+_KEY_BYTES = 32
+# Part of the file format: the file does not record them.
+_ARGON2_PASSES, _ARGON2_KIB, _ARGON2_LANES = 3, 256 * 1024, 2
+
+
+@dataclass(frozen=True)
+class StoreKey:
+    raw: bytes = field(repr=False)
+    salt: bytes
+
+    @classmethod
+    def derive(cls, passphrase: str, salt: bytes) -> "StoreKey":
+        secret = unicodedata.normalize("NFC", passphrase).encode("utf-8", "surrogateescape")
+        raw = hash_secret_raw(secret, salt, _ARGON2_PASSES, _ARGON2_KIB, _ARGON2_LANES, _KEY_BYTES, Type.ID)
+        return cls(raw, salt)
+
+    @classmethod
+    def fresh(cls, passphrase: str) -> "StoreKey":
+        return cls.derive(passphrase, os.urandom(SALT_BYTES))
+
+    @classmethod
+    def from_recovery_key(cls, text: str, salt: bytes) -> "StoreKey | None":
+        digits = re.sub(r"[\s-]", "", text)
+        return cls(bytes.fromhex(digits), salt) if re.fullmatch(r"[0-9a-fA-F]{64}", digits) else None
+
+    @property
+    def recovery_key(self) -> str:
+        return self.raw.hex("-", 4).upper()
+
+    @property
+    def pragma(self) -> str:
+        # With the salt spelled out, a new file starts with it. Otherwise SQLCipher would draw its own, and the
+        # passphrase would no longer lead to the key.
+        return f"PRAGMA key = \"x'{self.raw.hex()}{self.salt.hex()}'\""

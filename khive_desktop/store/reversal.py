@@ -1,0 +1,153 @@
+"""Undo, redo and the reversal of an older step: all three replay one step's changes backwards, as a new step."""
+
+from itertools import groupby
+from typing import Any
+
+from khive_desktop.model.errors import Conflict, InvalidInput
+from khive_desktop.model.merging import tidy_aliases
+from khive_desktop.model.ontology import Ontology
+from khive_desktop.model.records import Edge, Entity, Provenance, Record
+from khive_desktop.model.steps import Step, StepKind
+from khive_desktop.model.three_way import carry_over_map, carry_over_set, same
+from khive_desktop.model.values import Json
+from khive_desktop.store import journal
+from khive_desktop.store.tables import EDGES, ENTITIES, TABLES, Table
+from khive_desktop.store.transaction import BOOKKEEPING, Change, Transaction
+
+
+def undo(tx: Transaction, ontology: Ontology) -> Step:
+    """Takes back the owner's latest step that is in force, and returns it."""
+    target = journal.next_undo(tx)
+    if target is None:
+        raise Conflict("there is nothing to undo", reason="nothing_to_undo")
+    return _Replay(tx, ontology, "undo", target, replayed=target).run()
+
+
+def redo(tx: Transaction, ontology: Ontology) -> Step:
+    undoing = journal.next_redo(tx)
+    if undoing is None or undoing.target is None:
+        raise Conflict("there is nothing to redo", reason="nothing_to_redo")
+    tx.db.execute("UPDATE steps SET undone = 1 WHERE id = ?", [undoing.id])
+    return _Replay(tx, ontology, "redo", journal.step(tx, undoing.target), replayed=undoing).run()
+
+
+def reverse(tx: Transaction, ontology: Ontology, step_id: int) -> Step:
+    """Takes back any one step, and keeps what was done since."""
+    target = journal.step(tx, step_id)
+    if target.kind in ("undo", "redo"):
+        raise InvalidInput(f"step {step_id} is the {target.kind} of step {target.target}; use redo, or name that step")
+    if target.undone:
+        raise Conflict(f"step {step_id} has already been undone", reason="already_undone")
+    return _Replay(tx, ontology, "reversal", target, replayed=target).run()
+
+
+class _Replay:
+    def __init__(self, tx: Transaction, ontology: Ontology, kind: StepKind, target: Step, *, replayed: Step) -> None:
+        self._tx = tx
+        self._ontology = ontology
+        self._target = target
+        self._replayed = replayed
+        self._action = "Redo" if kind == "redo" else "Undo"
+        tx.kind, tx.target, tx.name = kind, target.id, f"{self._action}: {target.name}"
+
+    def run(self) -> Step:
+        changes = journal.changes_of(self._tx, self._replayed.id)
+        for (name, was_deleted), run in groupby(changes, lambda c: (c.table_name, bool(c.before) and not c.after)):
+            table = TABLES[name]
+            if was_deleted:
+                self._put_back(table, [table.record(**(change.before or {})) for change in run])
+                continue
+            for change in run:
+                if change.before and change.after:
+                    self._revert_fields(table, change.seq, change.before, change.after)
+                else:
+                    self._take_out(table, change)
+        self._recheck_graph()
+        self._mark(self._target, undone=not self._target.undone)
+        return self._target
+
+    def _mark(self, step: Step, *, undone: bool) -> None:
+        self._tx.db.execute("UPDATE steps SET undone = ? WHERE id = ?", (undone, step.id))
+        if step.kind == "reversal" and step.target:
+            self._mark(journal.step(self._tx, step.target), undone=not undone)
+
+    def _clash(self, cause: str, seq: int, last_seq: int | None = None, field: str | None = None) -> Conflict:
+        later = journal.later_step(self._tx, self._replayed.id, seq, last_seq or seq, field)
+        culprit = f"step {later.id}, “{later.name}”," if later else "a later step"
+        return Conflict(
+            f"cannot {self._action.lower()} “{self._target.name}”: {culprit} {cause}",
+            reason="later_step",
+            step=later.id if later else None,
+        )
+
+    def _take_out(self, table: Table[Record], change: Change) -> None:
+        if journal.later_step(self._tx, self._replayed.id, change.seq, change.last_seq):
+            raise self._clash("has changed what it added", change.seq, change.last_seq)
+        clause = "WHERE seq BETWEEN ? AND ? ORDER BY seq DESC"
+        self._tx.remove_all(self._tx.select(table, clause, change.seq, change.last_seq))
+
+    def _put_back(self, table: Table[Record], records: list[Record]) -> None:
+        for record in records:
+            self._check_unique(record)
+        ids = [record.id for record in records if not isinstance(record, Provenance)]
+        if ids and (holders := self._tx.with_ids(table, ids)):
+            raise self._clash("has added a record with the same id", holders[0].seq)
+        self._tx.add_all(sorted(records, key=lambda record: record.seq))
+
+    def _revert_fields(self, table: Table[Record], seq: int, before: Json, after: Json) -> None:
+        record = self._tx.record(seq)
+        if record is None:
+            raise self._clash("has removed a record that it changed", seq)
+        fields: dict[str, Any] = record._asdict()
+        for column in before.keys() - BOOKKEEPING:
+            current, was, wanted = fields[column], after[column], before[column]
+            if column in table.sets:
+                fields[column] = carry_over_set(current, was, wanted)
+            elif column in table.maps:
+                fields[column], clashes = carry_over_map(current, was, wanted)
+                if clashes:
+                    raise self._clash(f"has changed the property {clashes[0]!r} since", seq, field=column)
+            elif same(current, was) or same(current, wanted):
+                fields[column] = wanted
+            else:
+                raise self._clash(f"has changed the same record's {column} since", seq, field=column)
+        reverted: Record = table.record(**fields)
+        if isinstance(reverted, Entity):
+            reverted = reverted._replace(aliases=tidy_aliases(reverted.name, reverted.aliases))
+        self._check_unique(reverted)
+        self._tx.save(record, reverted)
+
+    def _check_unique(self, record: Record) -> None:
+        if isinstance(record, Edge):
+            twin = self._tx.edge_at(record.namespace, record.source_seq, record.target_seq, record.relation)
+            if twin and twin.seq != record.seq:
+                raise self._clash("has made the same edge again", twin.seq)
+        elif isinstance(record, Entity) and record.deleted_at is None:
+            for key in record.keys:
+                holder = self._tx.key_holder(record.namespace, record.kind, key)
+                if holder and holder.seq != record.seq:
+                    raise self._clash(f"has given the key {key!r} to another entity", holder.seq)
+
+    def _recheck_graph(self) -> None:
+        tx = self._tx
+        written = {seq for c in tx.changes if c.table_name == EDGES.name for seq in c.seqs}
+        edges = tx.records(EDGES, written)
+        removed = [c.seq for c in tx.changes if c.before and not c.after]
+        merged = [c.seq for c in tx.changes if c.table_name == ENTITIES.name and c.after and c.after.get("merged_into")]
+        edges += tx.edges_touching([*removed, *merged])
+        ends = tx.endpoints({seq for edge in edges for seq in (edge.source_seq, edge.target_seq)})
+        for edge in edges:
+            for seq in (edge.source_seq, edge.target_seq):
+                end = ends.get(seq)
+                if end is None or (isinstance(end, Entity) and end.merged_into):
+                    if edge.seq in written:
+                        raise self._clash("has removed or merged an end of one of its edges", seq)
+                    raise self._clash("has linked to what it would take away", edge.seq)
+            try:
+                self._ontology.check_ends(edge.relation, ends[edge.source_seq], ends[edge.target_seq])
+            except InvalidInput as refusal:
+                raise self._clash(f"has left an edge without legal ends: {refusal.reason}", edge.seq) from None
+        for entity in tx.records(ENTITIES, merged):
+            into = tx.with_id(ENTITIES, entity.merged_into or entity.id)
+            if into and into.merged_into and into.seq not in merged:
+                raise self._clash("has merged away the survivor", into.seq)

@@ -1,0 +1,38 @@
+"""The numbered migrations in `migrations/`. A store's format is the number of the last one applied."""
+
+from importlib.resources import files
+
+from khive_desktop.model.errors import StorageError
+from khive_desktop.store.connection import Connection
+
+APPLICATION_ID = int.from_bytes(b"khiv")
+
+MIGRATIONS = [
+    script.read_text("utf-8")
+    for script in sorted((files("khive_desktop.store") / "migrations").iterdir(), key=lambda script: script.name)
+]
+
+
+def format_of(db: Connection) -> int:
+    """Refuses a format newer than this program's."""
+    version: int = db.execute("PRAGMA user_version").fetchone()[0]
+    if version > len(MIGRATIONS):
+        raise StorageError(
+            f"this store was written by a newer version of khive desktop (format {version}; this version reads up to "
+            f"{len(MIGRATIONS)}). Update the program to open it"
+        )
+    return version
+
+
+def is_current(db: Connection) -> bool:
+    return format_of(db) == len(MIGRATIONS)
+
+
+def migrate(db: Connection) -> None:
+    done = format_of(db)
+    for number, script in enumerate(MIGRATIONS[done:], done + 1):
+        stamp = f"PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {number}"
+        try:
+            db.executescript(f"BEGIN IMMEDIATE; {script}; {stamp}; COMMIT")
+        finally:
+            db.rollback()

@@ -1,0 +1,206 @@
+"""An open store: one writer thread, a few readers, and an announcement after each step."""
+
+import asyncio
+import logging
+import queue
+import threading
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from typing import TypeVar
+
+from khive_desktop.model.errors import KhiveError, StorageError
+from khive_desktop.model.records import Event
+from khive_desktop.model.steps import Author, Changed
+from khive_desktop.store import file, journal, schema
+from khive_desktop.store.apart import write_apart
+from khive_desktop.store.connection import (
+    READER_CACHE_MIB,
+    WRITER_CACHE_MIB,
+    Connection,
+    connect,
+    storage_errors,
+    transaction,
+)
+from khive_desktop.store.keys import StoreKey
+from khive_desktop.store.reader import Reader
+from khive_desktop.store.transaction import Progress, Transaction
+
+T = TypeVar("T")
+
+log = logging.getLogger(__name__)
+
+_READERS = 3
+_EVENT_DELAY_SECONDS = 0.25
+
+
+class Store:
+    """With no path the store lives in memory, where its one connection serves reads too."""
+
+    def __init__(self, path: Path | None = None, key: StoreKey | None = None) -> None:
+        self.path = path.resolve() if path else None
+        self.key = key
+        self.subscribers: list[Callable[[Changed], None]] = []
+        self._closed = False
+        self._queued_events: list[Event] = []
+        self._queue_lock = threading.Lock()
+        self._event_timer: threading.Timer | None = None
+        self._idle_readers: queue.LifoQueue[Connection] = queue.LifoQueue()
+        with ExitStack() as resources, storage_errors():
+            lock = file.OpenerLock(self.path, key.salt) if self.path and key else None
+            if lock:
+                resources.callback(lock.release)
+            self._db = connect(self.path, key, cache_mib=WRITER_CACHE_MIB)
+            resources.callback(self._db.close)
+            if not schema.is_current(self._db):
+                with ExitStack() as alone:
+                    if lock:
+                        alone.enter_context(lock.exclusively("upgrade its format"))
+                    schema.migrate(self._db)
+            self._announced = journal.latest_id(Reader(self._db))
+            self._resources = resources.pop_all()
+        self._writer = ThreadPoolExecutor(1, "store-writer")
+        self._readers = ThreadPoolExecutor(_READERS, "store-reader") if self.path else self._writer
+
+    def _submit(self, pool: ThreadPoolExecutor, job: Callable[[], T]) -> Future[T]:
+        if self._closed:
+            raise StorageError("the store has been closed")
+        return pool.submit(job)
+
+    async def read(self, query: Callable[[Reader], T]) -> T:
+        """Runs `query` on a snapshot, without waiting for any write."""
+        return await asyncio.wrap_future(self._submit(self._readers, lambda: self._read(query)))
+
+    def _read(self, query: Callable[[Reader], T]) -> T:
+        db = self._take_reader() if self.path else self._db
+        try:
+            with transaction(db, "DEFERRED"):
+                return query(Reader(db))
+        finally:
+            if self.path:
+                self._idle_readers.put(db)
+
+    def _take_reader(self) -> Connection:
+        with suppress(queue.Empty):
+            return self._idle_readers.get_nowait()
+        with storage_errors():
+            db = connect(self.path, self.key, cache_mib=READER_CACHE_MIB)
+            db.execute("PRAGMA query_only = ON")
+        return db
+
+    async def write(
+        self, author: Author, job: Callable[[Transaction], T], *, progress: Progress | None = None, apart: bool = False
+    ) -> T:
+        """Runs `job` as one step: all of it or none. Subscribers have heard of it by the time this returns.
+
+        `progress` is called on the writer's thread. With `apart`, a picklable `job` runs in a process of its own.
+        """
+        loop = asyncio.get_running_loop()
+
+        def run() -> T:
+            try:
+                if apart and self.path and self.key:
+                    return write_apart(self.path, self.key, author, job, progress or (lambda stage, fraction: None))
+                return self._write(author, job, progress)
+            finally:
+                self._announce(loop)
+
+        return await asyncio.wrap_future(self._submit(self._writer, run))
+
+    def _write(self, author: Author, job: Callable[[Transaction], T], progress: Progress | None = None) -> T:
+        with transaction(self._db):
+            tx = Transaction(self._db, author, progress)
+            result = job(tx)
+            tx.finish()
+        return result
+
+    def _announce(self, loop: asyncio.AbstractEventLoop) -> None:
+        """Changes are read back from the journal, so ours and other processes' take the same way, in order."""
+        with transaction(self._db, "DEFERRED"):
+            steps = journal.changed_since(Reader(self._db), self._announced)
+        for changed in steps:
+            self._announced = changed.step.id
+            if self.subscribers and not loop.is_closed():
+                loop.call_soon_threadsafe(self._tell_subscribers, changed)
+
+    def _tell_subscribers(self, changed: Changed) -> None:
+        for subscriber in [] if self._closed else list(self.subscribers):
+            try:
+                subscriber(changed)
+            except Exception:
+                log.exception("a subscriber to changes failed")
+
+    def follow_other_processes(self) -> None:
+        """From now on, also announces the steps that other programs write to this file."""
+        if self.path is None:
+            return
+        from khive_desktop.store.watch import watch_log
+
+        loop = asyncio.get_running_loop()
+        pending = threading.Event()
+
+        def catch_up() -> None:
+            pending.clear()
+            # The file event comes before the commit can be seen: taking the write lock waits for it.
+            with transaction(self._db):
+                pass
+            self._announce(loop)
+
+        def on_written() -> None:
+            if not pending.is_set():
+                pending.set()
+                self._in_background(catch_up)
+
+        self._resources.callback(watch_log(self.path, on_written))
+
+    def _in_background(self, job: Callable[[], None]) -> None:
+        def run() -> None:
+            try:
+                job()
+            except KhiveError as error:
+                log.warning("background work on the store failed: %s", error)
+
+        # The store may close at any moment, from another thread.
+        with suppress(RuntimeError):
+            self._writer.submit(run)
+
+    def queue_event(self, event: Event) -> None:
+        """Appends an event soon, with others, so that no caller waits for the writer on its account."""
+        with self._queue_lock:
+            self._queued_events.append(event)
+            if self._event_timer is None:
+                self._event_timer = threading.Timer(_EVENT_DELAY_SECONDS, self._in_background, [self._write_events])
+                self._event_timer.daemon = True
+                self._event_timer.start()
+
+    async def flush_events(self) -> None:
+        await asyncio.wrap_future(self._submit(self._writer, self._write_events))
+
+    def _write_events(self) -> None:
+        with self._queue_lock:
+            events, self._queued_events = self._queued_events, []
+            if self._event_timer:
+                self._event_timer.cancel()
+            self._event_timer = None
+        if events:
+            self._write(Author("audit"), lambda tx: [tx.append_event(event) for event in events])
+
+    def apply_schema(self, statements: Sequence[str]) -> None:
+        """Runs a pack's idempotent table definitions, at boot."""
+        self._submit(
+            self._writer, lambda: self._write(Author("schema"), lambda tx: [tx.db.execute(sql) for sql in statements])
+        ).result()
+
+    def close(self) -> None:
+        """Waits for the work under way, so keep it off the GUI thread."""
+        if self._closed:
+            return
+        self._closed = True
+        self._in_background(self._write_events)
+        self._readers.shutdown()
+        self._writer.shutdown()
+        while not self._idle_readers.empty():
+            self._idle_readers.get().close()
+        self._resources.close()
+        self.key = None

@@ -1,0 +1,72 @@
+"""Which table holds each kind of record, and how its JSON columns are encoded and compared."""
+
+from collections.abc import Sequence
+from typing import Any, Generic, TypeVar
+
+import orjson
+
+from khive_desktop.model.records import Edge, Entity, Event, Note, Proposal, Provenance, Record, View
+from khive_desktop.model.substrate import Substrate, substrate_of
+
+R = TypeVar("R", bound=Record)
+R_co = TypeVar("R_co", bound=Record, covariant=True)
+
+
+def dumps(value: Any) -> str:
+    return orjson.dumps(value).decode()
+
+
+class Table(Generic[R_co]):
+    """The journal follows `maps` key by key and `sets` member by member; `documents` count as one value."""
+
+    def __init__(
+        self,
+        name: str,
+        record: type[R_co],
+        substrate: Substrate,
+        *,
+        maps: tuple[str, ...] = (),
+        sets: tuple[str, ...] = (),
+        documents: tuple[str, ...] = (),
+    ) -> None:
+        self.name = name
+        self.record: Any = record
+        self.substrate = substrate
+        self.maps, self.sets = maps, sets
+        self.columns: tuple[str, ...] = self.record._fields
+        self._json_positions = [self.columns.index(column) for column in (*maps, *sets, *documents)]
+        self.select = f"SELECT {', '.join(f'{name}.{column}' for column in self.columns)} FROM {name}"
+        self.insert = f"INSERT INTO {name} ({', '.join(self.columns)}) VALUES ({', '.join('?' * len(self.columns))})"
+
+    def encode(self, record: Record) -> list[Any]:
+        row: list[Any] = list(record)
+        for position in self._json_positions:
+            if row[position] is not None:
+                row[position] = orjson.dumps(row[position]).decode()
+        return row
+
+    def decode(self, row: Sequence[Any]) -> R_co:
+        values = list(row)
+        for position in self._json_positions:
+            if values[position] is not None:
+                values[position] = orjson.loads(values[position])
+        record: R_co = self.record._make(values)
+        return record
+
+
+ENTITIES = Table("entities", Entity, Substrate.ENTITY, maps=("properties",), sets=("tags", "aliases", "keys"))
+NOTES = Table("notes", Note, Substrate.NOTE, maps=("properties",))
+EDGES = Table("edges", Edge, Substrate.EDGE, maps=("metadata",))
+EVENTS = Table("events", Event, Substrate.EVENT, documents=("payload",))
+PROPOSALS = Table("proposals", Proposal, Substrate.PROPOSAL, documents=("changeset", "reviewers"))
+VIEWS = Table("views", View, Substrate.VIEW)
+PROVENANCE = Table("provenance", Provenance, Substrate.PROVENANCE, maps=("fields", "edges"))
+
+TABLES: dict[str, Table[Record]] = {
+    table.name: table for table in (ENTITIES, NOTES, EDGES, EVENTS, PROPOSALS, VIEWS, PROVENANCE)
+}
+_BY_SUBSTRATE = {table.substrate: table for table in TABLES.values()}
+
+
+def table_of(seq: int) -> Table[Record]:
+    return _BY_SUBSTRATE[substrate_of(seq)]

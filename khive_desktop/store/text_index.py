@@ -1,0 +1,54 @@
+"""The full-text index and the table of names. Both hold exactly the live entities and notes."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+from khive_desktop.model.records import Entity, Node, is_live, tags_of
+from khive_desktop.model.text import folded, indexed
+from khive_desktop.store.connection import Connection
+from khive_desktop.store.reader import IN_LIST
+from khive_desktop.store.tables import dumps
+
+# Securely deleting a row rewrites a page of the index for each of its words. Past this many rows it is quicker to
+# delete plainly and then rewrite the index once, which leaves no trace either.
+_REWRITE_FROM_ROWS = 2000
+
+
+def _names(node: Node) -> list[str]:
+    return [node.name, *(entry["alias"] for entry in node.aliases)] if isinstance(node, Entity) else [node.name or ""]
+
+
+def _strings(value: Any) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _strings(item)
+
+
+def document(node: Node) -> tuple[str, str]:
+    """The name and body under which a record is indexed."""
+    if isinstance(node, Entity):
+        body = [node.description or "", node.entity_type or "", *node.tags, *_strings(node.properties)]
+    else:
+        body = [node.content, *tags_of(node)]
+    return indexed("\n".join(_names(node))), indexed("\n".join(body))
+
+
+def refresh(db: Connection, table: str, stale: Sequence[int], current: Iterable[Node]) -> None:
+    """Drops the entries of `stale` seqs, then adds the live ones among `current`."""
+    index = f"{table}_text"
+    live = sorted(filter(is_live, current), key=lambda node: node.seq)
+    rewrite = len(stale) >= _REWRITE_FROM_ROWS
+    if rewrite:
+        db.execute(f"INSERT INTO {index} ({index}, rank) VALUES ('secure-delete', 0)")
+    if stale:
+        db.execute(f"DELETE FROM {index} WHERE rowid {IN_LIST}", [dumps(stale)])
+    db.executemany(f"INSERT INTO {index} (rowid, name, body) VALUES (?, ?, ?)", ((n.seq, *document(n)) for n in live))
+    if rewrite:
+        db.execute(f"INSERT INTO {index} ({index}) VALUES ('optimize')")
+        db.execute(f"INSERT INTO {index} ({index}, rank) VALUES ('secure-delete', 1)")
+    if table == "entities":
+        db.execute(f"DELETE FROM entity_names WHERE seq {IN_LIST}", [dumps(stale)])
+        names = ((node.seq, folded(name)) for node in live for name in _names(node))
+        db.executemany("INSERT OR IGNORE INTO entity_names VALUES (?, ?)", names)

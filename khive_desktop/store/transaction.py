@@ -1,0 +1,201 @@
+"""The only way rows change. What is written through a `Transaction` is journaled and indexed with it."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import Any, NamedTuple, cast
+
+from khive_desktop.model.errors import Conflict
+from khive_desktop.model.records import Entity, Event, Node, Note, Record, is_live, quoted
+from khive_desktop.model.steps import Author, StepKind
+from khive_desktop.model.substrate import SEQ_STRIDE
+from khive_desktop.model.time import now_micros
+from khive_desktop.model.values import Json, new_id
+from khive_desktop.store import text_index
+from khive_desktop.store.connection import Connection
+from khive_desktop.store.reader import Reader
+from khive_desktop.store.tables import ENTITIES, EVENTS, NOTES, R, Table, dumps, table_of
+
+Progress = Callable[[str, float], None]
+BOOKKEEPING = ("version", "updated_at")
+_BATCH_ROWS = 10_000
+
+
+class Change(NamedTuple):
+    """One entry of the journal. An insert covers a run of seqs and has no images; a delete has none after."""
+
+    table_name: str
+    seq: int
+    last_seq: int
+    before: Json | None = None
+    after: Json | None = None
+
+    @property
+    def seqs(self) -> range:
+        return range(self.seq, self.last_seq + 1, SEQ_STRIDE)
+
+
+class Transaction(Reader):
+    """`name` is what the step is called in the history; set it once the records are known.
+
+    Long work calls `progress(stage, fraction)`, which raises `Cancelled` if the user has asked to stop.
+    """
+
+    def __init__(self, db: Connection, author: Author, progress: Progress | None = None) -> None:
+        super().__init__(db)
+        self.author = author
+        self.name = author.verb
+        self.kind: StepKind = "change"
+        self.target: int | None = None
+        self.now = now_micros()
+        self.progress: Progress = progress or (lambda stage, fraction: None)
+        self.changes: list[Change] = []
+        self._last_seq: dict[str, int] = {}
+        # The nodes to index: each one's seq, whether the index may hold it already, and the node as it now is.
+        self._written: list[tuple[int, bool, Node | None]] = []
+        self._sealed = 0
+
+    def next_seq(self, table: Table[Record]) -> int:
+        if table.name not in self._last_seq:
+            row = self.db.execute("SELECT seq FROM sqlite_sequence WHERE name = ?", [table.name]).fetchone()
+            self._last_seq[table.name] = row[0] if row else int(table.substrate)
+        self._last_seq[table.name] += SEQ_STRIDE
+        return self._last_seq[table.name]
+
+    def add(self, record: R) -> R:
+        self.add_all([record])
+        return record
+
+    def add_all(self, records: Sequence[Record]) -> None:
+        """Inserts records of one table."""
+        if not records:
+            return
+        table = table_of(records[0].seq)
+        for start in range(0, len(records), _BATCH_ROWS):
+            if len(records) > _BATCH_ROWS:
+                self.progress(f"Writing {table.name}", start / len(records))
+            self.db.executemany(table.insert, map(table.encode, records[start : start + _BATCH_ROWS]))
+        first = last = records[0].seq
+        for record in records[1:]:
+            if record.seq != last + SEQ_STRIDE:
+                self._journal_insert(table, first, last)
+                first = record.seq
+            last = record.seq
+        self._journal_insert(table, first, last)
+        if table in (ENTITIES, NOTES):
+            for record in records:
+                self._derive(None, record)
+
+    def _journal_insert(self, table: Table[Record], first: int, last: int) -> None:
+        previous = self.changes[-1] if len(self.changes) > self._sealed else None
+        if previous and previous.before is None and previous.last_seq + SEQ_STRIDE == first:
+            first = self.changes.pop().seq
+        self.changes.append(Change(table.name, first, last))
+
+    def save(self, old: R, new: R, *, always: bool = False, updated_at: int | None = None) -> R:
+        """Writes the fields that differ and moves `version` and `updated_at` on; with none, only if `always`."""
+        table = table_of(old.seq)
+        stored, wanted = table.encode(old), table.encode(new)
+        if stored == wanted and not always:
+            return old
+        was, fields = old._asdict(), new._asdict()
+        if "version" in fields:
+            fields["version"] = was["version"] + 1
+        if "updated_at" in fields:
+            fields["updated_at"] = max(self.now, was["updated_at"] + 1) if updated_at is None else updated_at
+        saved: R = table.record(**fields)
+        row = {
+            c: value for c, value, had in zip(table.columns, table.encode(saved), stored, strict=True) if value != had
+        }
+        if row:
+            assignments = ", ".join(f"{column} = ?" for column in row)
+            self.db.execute(f"UPDATE {table.name} SET {assignments} WHERE seq = ?", [*row.values(), old.seq])
+            before, after = ({column: image[column] for column in row} for image in (was, fields))
+            self.changes.append(Change(table.name, old.seq, old.seq, before, after))
+            self._derive(old, saved)
+        return saved
+
+    def remove_all(self, records: Sequence[Record]) -> None:
+        for record in records:
+            table = table_of(record.seq)
+            self.db.execute(f"DELETE FROM {table.name} WHERE seq = ?", [record.seq])
+            self.changes.append(Change(table.name, record.seq, record.seq, record._asdict()))
+            self._derive(record, None)
+
+    def _derive(self, old: Record | None, new: Record | None) -> None:
+        record = old or new
+        if isinstance(record, Entity | Note):
+            self._written.append((record.seq, old is not None, cast(Node | None, new)))
+        if isinstance(old, Entity) and old.keys and is_live(old):
+            sql = "DELETE FROM entity_keys WHERE namespace = ? AND kind = ? AND key = ?"
+            self.db.executemany(sql, [(old.namespace, old.kind, key) for key in old.keys])
+        if isinstance(new, Entity) and is_live(new):
+            for key in new.keys:
+                if holder := self.key_holder(new.namespace, new.kind, key):
+                    raise Conflict(f"the key {key!r} is held by {quoted(holder)}", reason="key_held", holder=holder.id)
+                self.db.execute("INSERT INTO entity_keys VALUES (?, ?, ?, ?)", (new.namespace, new.kind, key, new.seq))
+
+    def log(self, kind: str, payload: Json, *, substrate: str = "entity", **fields: Any) -> Event:
+        """Appends an event. Events are outside the journal: undo leaves them."""
+        author = self.author
+        event = Event(0, new_id(), author.namespace, author.verb, author.actor, kind, substrate, payload, self.now)
+        return self.append_event(event._replace(**fields))
+
+    def append_event(self, event: Event) -> Event:
+        event = event._replace(seq=self.next_seq(EVENTS))
+        self.db.execute(EVENTS.insert, EVENTS.encode(event))
+        return event
+
+    @contextmanager
+    def savepoint(self, *, keep: bool = True) -> Iterator[None]:
+        """All or nothing within the step. With `keep` off it is always nothing: a dry run."""
+        sealed, written, name = self._sealed, len(self._written), self.name
+        self._sealed = changes = len(self.changes)
+        self.db.execute("SAVEPOINT part")
+        succeeded = False
+        try:
+            yield
+            succeeded = True
+        finally:
+            self._sealed = sealed
+            # A full disk ends the whole transaction by itself.
+            if self.db.in_transaction:
+                if not (succeeded and keep):
+                    self.db.execute("ROLLBACK TO part")
+                    del self.changes[changes:], self._written[written:]
+                    self.name = name
+                self.db.execute("RELEASE part")
+
+    @contextmanager
+    def acting_as(self, **changes: Any) -> Iterator[None]:
+        """Changes who the events and new records of a part of the step are from."""
+        author, self.author = self.author, replace(self.author, **changes)
+        try:
+            yield
+        finally:
+            self.author = author
+
+    def finish(self) -> None:
+        """Brings the indexes up to date and records the step, if any row changed."""
+        if len(self._written) > _BATCH_ROWS:
+            self.progress("Indexing", 0.0)
+        for table in (ENTITIES, NOTES):
+            written = [entry for entry in self._written if entry[0] % SEQ_STRIDE == table.substrate]
+            if written:
+                stale = sorted({seq for seq, was_stored, _ in written if was_stored})
+                latest = {seq: node for seq, _, node in written}
+                text_index.refresh(self.db, table.name, stale, filter(None, latest.values()))
+        if not self.changes and self.kind == "change":
+            return
+        step = self.db.execute(
+            "INSERT INTO steps (name, at, actor, origin, kind, target, undone) VALUES (?, ?, ?, ?, ?, ?, 0)",
+            (self.name, self.now, self.author.actor, self.author.origin.value, self.kind, self.target),
+        ).lastrowid
+        self.db.executemany(
+            "INSERT INTO changes (step, table_name, seq, last_seq, before, after) VALUES (?, ?, ?, ?, ?, ?)",
+            (
+                (step, name, seq, last, before and dumps(before), after and dumps(after))
+                for name, seq, last, before, after in self.changes
+            ),
+        )
+        self.progress("Saving", 1.0)
