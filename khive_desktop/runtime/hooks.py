@@ -1,0 +1,42 @@
+"""The hooks with which the pack that owns a kind specialises the shared verbs for it."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+from khive_desktop.model.values import Json
+
+if TYPE_CHECKING:
+    from khive_desktop.runtime.runtime import Runtime
+
+
+class KindHook:
+    """Each method accepts by default, and refuses by raising `InvalidInput`.
+
+    The plain methods run inside the write, on the writer's thread, and get records in their canonical form.
+    """
+
+    async def prepare_create(self, runtime: Runtime, args: Json) -> None:
+        """May rewrite `args`, which include any that `create` itself does not know."""
+
+    async def after_create(self, runtime: Runtime, record_id: str, args: Json) -> None:
+        """Runs after the commit. A failure is logged, and the create stands."""
+
+    def normalize_note_update(self, note: Json, patch: Json) -> None:
+        """May rewrite `patch`."""
+
+    def validate_note_update(self, note: Json, patch: Json) -> None:
+        """Gets the stored note and the normalised patch."""
+
+    def validate_entity_update(self, entity: Json) -> None:
+        """Gets the entity as the update would leave it."""
+
+    def validate_links(self, specs: Sequence[Json]) -> None:
+        """Gets every link of the call, if one has an end of this kind: `source_id`, `target_id` and `relation`."""
+
+    def validate_proposal_entity(self, draft: Mapping[str, Any]) -> None:
+        """Runs when an `add_entity` proposal is applied."""
+
+    def validate_proposal_note(self, draft: Mapping[str, Any]) -> None:
+        """Runs when an `add_note` change is proposed, and again when it is applied."""

@@ -1,0 +1,70 @@
+"""A verb's parameters are one pydantic model, which checks a call and describes the verb."""
+
+from typing import Annotated, Any, Self
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
+
+from khive_desktop.model.errors import InvalidInput
+from khive_desktop.model.values import Json, full_id
+
+
+class Params(BaseModel):
+    """Base of every verb's parameters. Unknown names are refused, and nothing is coerced."""
+
+    model_config = ConfigDict(extra="forbid", strict=True, defer_build=True, use_attribute_docstrings=True)
+
+    @classmethod
+    def parse(cls, values: Any) -> Self:
+        try:
+            return cls.model_validate(values)
+        except ValidationError as failure:
+            raise _refusal(cls, failure) from None
+
+    @classmethod
+    def describe(cls) -> list[Json]:
+        schema = cls.model_json_schema()
+        return [
+            {
+                "name": name,
+                "type": _type_name(field),
+                "required": name in schema.get("required", ()),
+                "description": field.get("description", ""),
+            }
+            for name, field in schema["properties"].items()
+        ]
+
+    def given(self) -> Json:
+        """The arguments that the caller named, `null` ones included."""
+        return {name: getattr(self, name) for name in self.model_fields_set}
+
+
+def _type_name(schema: Json) -> str:
+    names = [_type_name(option) for option in schema["anyOf"]] if "anyOf" in schema else [schema.get("type", "object")]
+    return " | ".join(dict.fromkeys(name for name in names if name != "null")) or "null"
+
+
+def _refusal(model: type[Params], failure: ValidationError) -> InvalidInput:
+    errors = failure.errors()
+    # A misspelt argument also leaves the right one missing; the misspelling is the cause.
+    error = next((error for error in errors if error["type"] == "extra_forbidden"), errors[0])
+    place = ".".join(map(str, error["loc"]))
+    field = str(error["loc"][0]) if error["loc"] else ""
+    if error["type"] == "extra_forbidden":
+        valid = f"; valid: {', '.join(model.model_fields) or 'none'}" if place == field else ""
+        return InvalidInput(f"unknown argument {place!r}{valid}", field=field)
+    if error["type"] == "missing":
+        return InvalidInput(f"{place} is required", field=field)
+    message = error["msg"].removeprefix("Value error, ")
+    return InvalidInput(f"{place or 'arguments'}: {message[0].lower()}{message[1:]}", field=field)
+
+
+def _whole_id(text: str) -> str:
+    if found := full_id(text):
+        return found
+    raise ValueError(f"{text!r} is not a full UUID")
+
+
+FullId = Annotated[str, AfterValidator(_whole_id)]
+Fraction = Annotated[float, Field(ge=0, le=1)]
+Count = Annotated[int, Field(ge=0)]
+Positive = Annotated[int, Field(ge=1)]

@@ -1,0 +1,100 @@
+"""A pack's handle on the store, the vocabulary and the hook slots."""
+
+import logging
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+from khive_desktop.model.errors import InvalidInput, UnknownModel
+from khive_desktop.model.ontology import Ontology
+from khive_desktop.model.records import Entity, quoted, to_json
+from khive_desktop.model.steps import Changed
+from khive_desktop.model.values import Json, check_json, check_not_blank, check_properties, new_id
+from khive_desktop.runtime.hooks import KindHook
+from khive_desktop.runtime.identity import NamespaceToken
+from khive_desktop.store.store import Store
+from khive_desktop.store.tables import ENTITIES
+from khive_desktop.store.transaction import Transaction
+
+log = logging.getLogger(__name__)
+
+_ACCEPTING = KindHook()
+
+
+class Runtime:
+    """Packs fill the slots at boot, through their `register_*` hooks. An empty slot is skipped."""
+
+    def __init__(self, store: Store, ontology: Ontology, kind_hooks: Mapping[str, KindHook]) -> None:
+        self.store = store
+        self.ontology = ontology
+        self.kind_hooks = kind_hooks
+        self.embedders: dict[str, Any] = {}
+        self.entity_type_validator: Callable[[str, str], str] | None = None
+        self.note_mutation_hooks: list[Callable[[str], None]] = []
+        self.note_search_provider: Any = None
+        store.subscribers.append(self._fire_note_hooks)
+
+    def kind_hook(self, kind: str) -> KindHook:
+        return self.kind_hooks.get(kind, _ACCEPTING)
+
+    def embedder(self, name: str) -> Any:
+        if name not in self.embedders:
+            raise UnknownModel(name)
+        return self.embedders[name]
+
+    def _fire_note_hooks(self, changed: Changed) -> None:
+        for hook in self.note_mutation_hooks:
+            for note_id in changed.note_ids:
+                try:
+                    hook(note_id)
+                except Exception:
+                    log.exception("a note-mutation hook failed")
+
+    def checked_entity_type(self, kind: str, entity_type: str | None) -> str | None:
+        if entity_type is None or self.entity_type_validator is None:
+            return entity_type
+        return self.entity_type_validator(kind, entity_type)
+
+    def add_entity(
+        self,
+        tx: Transaction,
+        kind: str,
+        name: str | None,
+        *,
+        description: str | None = None,
+        entity_type: str | None = None,
+        properties: Json | None = None,
+        tags: Sequence[str] | None = None,
+    ) -> Entity:
+        kind, implied_type = self.ontology.entity_kind(kind)
+        entity_type = self.checked_entity_type(kind, entity_type)
+        if entity_type and implied_type and entity_type != implied_type:
+            raise InvalidInput(f"the kind given means a {implied_type}, not a {entity_type}", field="entity_type")
+        check_properties(properties)
+        entity = Entity(
+            tx.next_seq(ENTITIES),
+            new_id(),
+            tx.author.namespace,
+            kind,
+            check_not_blank(name, "name"),
+            tx.now,
+            tx.now,
+            entity_type or implied_type,
+            description,
+            properties,
+            list(tags or ()),
+        )
+        tx.add(entity)
+        tx.log("entity_created", {"id": entity.id, "namespace": entity.namespace, "kind": kind}, target_id=entity.id)
+        tx.name = f"Add {quoted(entity)}"
+        return entity
+
+    async def create_entity(self, token: NamespaceToken, kind: str, name: str, **fields: Any) -> Json:
+        """For a pack's own verbs: no kind hook runs. `fields`: description, entity_type, properties, tags."""
+        return (await self.create_many(token, [{"kind": kind, "name": name, **fields}]))[0]
+
+    async def create_many(self, token: NamespaceToken, entities: Sequence[Json]) -> list[Json]:
+        """As `create_entity`, for several, in one step."""
+        check_json(entities, "entities")
+        return await self.store.write(
+            token.author("create"), lambda tx: [to_json(self.add_entity(tx, **fields)) for fields in entities]
+        )
