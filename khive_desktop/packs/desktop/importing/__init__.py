@@ -1,0 +1,1 @@
+"""Puts the records that `formats` read into the store."""

@@ -1,0 +1,32 @@
+"""The account of an import, in which every row that was read appears once."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Literal
+
+from khive_desktop.formats.records import Problem
+from khive_desktop.model.values import Json
+
+Fate = Literal["added", "updated", "unchanged", "folded", "skipped"]
+FATES: tuple[Fate, ...] = ("added", "updated", "unchanged", "folded", "skipped")
+
+
+@dataclass
+class Report:
+    entities: Counter[Fate] = field(default_factory=Counter)
+    edges: Counter[Fate] = field(default_factory=Counter)
+    problems: list[Problem] = field(default_factory=list)
+    archives: list[Json] = field(default_factory=list)
+
+    def skip(self, problem: Problem) -> None:
+        (self.entities if problem.of == "entities" else self.edges)["skipped"] += 1
+        self.problems.append(problem)
+
+    def to_json(self) -> Json:
+        report: Json = {
+            name: {"read": counts.total()} | {fate: counts[fate] for fate in FATES}
+            for name, counts in (("entities", self.entities), ("edges", self.edges))
+        }
+        in_order = sorted(self.problems, key=lambda problem: (problem.file, problem.line))
+        report["problems"] = [{"file": each.file, "line": each.line, "reason": each.reason} for each in in_order]
+        return report | ({"archives": self.archives} if self.archives else {})

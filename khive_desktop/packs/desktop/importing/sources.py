@@ -1,0 +1,50 @@
+"""Recognises a file as a later export of one imported before.
+
+A name is not enough: two unrelated `nodes.csv` both count their ids from 0, and a new export is often saved under a
+new name. So the rows decide.
+"""
+
+import hashlib
+import os
+from collections import defaultdict
+from collections.abc import Container, Mapping
+from pathlib import Path
+
+from khive_desktop.model.records import Provenance
+from khive_desktop.model.values import Json, new_id
+from khive_desktop.store.reader import Reader
+
+_FEW_ROWS = 3
+
+
+def recognise(
+    reader: Reader, path: Path, given: Mapping[str, Json], taken: Container[str], *, only_here: bool = False
+) -> tuple[str, dict[str, Provenance]]:
+    """The source that these keyed rows continue, with what it gave under their keys; or else a new source.
+
+    `only_here` is for rows that are bare names or numbers, which are no evidence about a file elsewhere.
+    """
+    place = f"import:{hashlib.blake2b(os.fsencode(path.resolve()), digest_size=4).hexdigest()}:"
+    earlier: dict[str, dict[str, Provenance]] = defaultdict(dict)
+    for row in reader.given_under(given):
+        if row.source.startswith(place if only_here else "import:") and row.source not in taken:
+            earlier[row.source][row.key] = row
+
+    def likeness(source: str) -> int:
+        rows, same_place = earlier[source], source.startswith(place)
+        agreeing = sum(_agree(row.fields, given[key], same_place) for key, row in rows.items())
+        if same_place:
+            return agreeing + len(rows) if 2 * agreeing >= len(rows) or len(rows) < _FEW_ROWS else 0
+        return agreeing if 2 * agreeing > min(len(given), reader.size_of_source(source)) else 0
+
+    scores = {source: likeness(source) for source in earlier}
+    best = max(scores, key=scores.__getitem__, default=None)
+    return (best, earlier[best]) if best and scores[best] else (place + new_id()[:8], {})
+
+
+def _agree(before: Json, now: Json, same_place: bool) -> bool:
+    if before.get("name") != now.get("name") or (before.get("kind") != now.get("kind") and not same_place):
+        return False
+    was, has = before.get("properties") or {}, now.get("properties") or {}
+    # Without ids, equal names are what paired the two rows, and so prove nothing more.
+    return same_place or "source_id" in has or all(was[key] == has[key] for key in was.keys() & has.keys())

@@ -1,0 +1,22 @@
+from khive_desktop.model.ontology import EndpointRule
+from khive_desktop.packs.desktop import curation, history, sample, transfer, views
+from khive_desktop.runtime.pack import Pack
+
+
+class DesktopPack(Pack):
+    name = "desktop"
+    requires = ("kg",)
+    endpoint_rules = (EndpointRule("links_to", "*", "*"),)
+    handlers = (
+        history.undo,
+        history.redo,
+        history.history,
+        transfer.import_files,
+        transfer.export_file,
+        curation.merge_many,
+        curation.tag,
+        curation.delete_many,
+        views.name_view,
+        views.delete_view,
+        sample.add_sample,
+    )

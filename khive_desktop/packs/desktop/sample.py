@@ -1,0 +1,51 @@
+"""The `desktop.add_sample` verb. The sample goes in through the same checks as anything else."""
+
+from importlib.resources import files
+from typing import Any
+
+import orjson
+
+from khive_desktop.model.values import Json
+from khive_desktop.packs.kg.create import Draft, add_note
+from khive_desktop.packs.kg.link import LinkSpec, link_one
+from khive_desktop.packs.kg.proposals import ProposeParams, add_proposal
+from khive_desktop.runtime.pack import Call, verb
+from khive_desktop.runtime.params import Params
+from khive_desktop.runtime.runtime import Runtime
+from khive_desktop.store.transaction import Transaction
+
+
+def _with_ids(value: Any, ids: dict[str, str]) -> Any:
+    if isinstance(value, dict):
+        return {key: _with_ids(item, ids) for key, item in value.items()}
+    return ids[value[1:]] if isinstance(value, str) and value.startswith("@") else value
+
+
+def _add_sample(tx: Transaction, runtime: Runtime) -> Json:
+    sample = orjson.loads(files("khive_desktop.resources").joinpath("sample.json").read_bytes())
+    ids: dict[str, str] = {}
+    for entity in sample["entities"]:
+        ref = entity.pop("ref")
+        ids[ref] = runtime.add_entity(tx, **entity).id
+    for edge in sample["edges"]:
+        spec = LinkSpec(
+            source_id=ids[edge["source"]],
+            target_id=ids[edge["target"]],
+            relation=edge["relation"],
+            weight=edge.get("weight", 1.0),
+            metadata={"labels": edge["labels"]} if "labels" in edge else None,
+        )
+        ids[edge.get("ref", "")] = link_one(tx, runtime, spec)["id"]
+    for note in sample["notes"]:
+        add_note(tx, note["kind"], Draft.parse(note | {"annotates": [ids[ref] for ref in note["annotates"]]}))
+    for proposal in sample["proposals"]:
+        proposer = proposal.pop("proposer")
+        add_proposal(tx, runtime, ProposeParams.parse(_with_ids(proposal, ids)), proposer)
+    tx.name = "Add the sample graph"
+    return {name: len(records) for name, records in sample.items()}
+
+
+@verb("desktop.add_sample", "Commissive")
+async def add_sample(call: Call, params: Params) -> Json:
+    """Adds the sample graph, a short history of computing, with its example duplicates and proposals."""
+    return await call.write(lambda tx: _add_sample(tx, call.runtime))

@@ -1,0 +1,1 @@
+"""The core pack: entities, notes and edges, their curation, and proposals."""

@@ -1,0 +1,202 @@
+"""The `create` verb: an entity, a note, or many of them."""
+
+import logging
+from copy import deepcopy
+from typing import Any, NamedTuple
+
+from pydantic import ConfigDict, Field
+
+from khive_desktop.model.errors import REFUSALS, InvalidInput, KhiveError
+from khive_desktop.model.records import Note, counted, quoted, to_json
+from khive_desktop.model.substrate import Substrate
+from khive_desktop.model.values import Json, check_not_blank, check_properties, new_id
+from khive_desktop.packs.kg.kinds import parse_kind, refuse_foreign
+from khive_desktop.packs.kg.link import MAX_BULK, Link, LinkSpec, at_index, link_one, write_link
+from khive_desktop.runtime.pack import Call, verb
+from khive_desktop.runtime.params import Fraction, Params
+from khive_desktop.runtime.runtime import Runtime
+from khive_desktop.search.text import named_like
+from khive_desktop.store.listing import Filter
+from khive_desktop.store.reader import ENDPOINT_TABLES
+from khive_desktop.store.tables import ENTITIES, NOTES
+from khive_desktop.store.transaction import Transaction
+
+log = logging.getLogger(__name__)
+
+_SHARED_FIELDS = ("kind", "name", "properties", "tags")
+_FIELDS = {
+    Substrate.ENTITY: (*_SHARED_FIELDS, "entity_kind", "description", "entity_type", "edges", "skip_dedup_check"),
+    Substrate.NOTE: (*_SHARED_FIELDS, "note_kind", "content", "salience", "embedding_content", "annotates"),
+}
+_LOOK_ALIKES = 5
+
+
+class _KindNamed(Params):
+    # What `create` does not know is for the kind's hook.
+    model_config = ConfigDict(extra="allow")
+
+    kind: str | None = None
+    """An entity kind such as `person`, a note kind such as `question`, or `note` for an observation."""
+    entity_kind: str | None = None
+    """The specific kind, when `kind` is `entity`."""
+    note_kind: str | None = None
+    """The specific kind, when `kind` is `note`."""
+
+
+class Draft(_KindNamed):
+    name: str | None = None
+    """Required of an entity."""
+    description: str | None = None
+    """Of an entity."""
+    entity_type: str | None = None
+    """A subtype of the entity's kind, such as `paper`."""
+    properties: Json | None = None
+    """Any object."""
+    tags: list[str] | None = None
+    """Free labels."""
+    edges: list[Json] | None = Field(None, max_length=MAX_BULK)
+    """Edges from the new entity: `target_id`, `relation` and `weight`. One that fails does not undo the entity."""
+    skip_dedup_check: bool = False
+    """Does not look for entities with a like name."""
+    content: str | None = None
+    """Required of a note."""
+    salience: Fraction | None = None
+    """How much a note matters, from 0 to 1."""
+    embedding_content: str | None = None
+    """The start of `content`, to stand for all of it in search by meaning."""
+    annotates: list[str] | None = Field(None, max_length=MAX_BULK)
+    """The records that a note is about."""
+
+
+class CreateParams(Draft):
+    items: list[Any] | None = Field(None, max_length=MAX_BULK)
+    """Up to 1000 entities or notes, each with the arguments above, in place of a single one."""
+    atomic: bool = True
+    """With `items`: all or nothing."""
+    verbose: bool = False
+    """With `items`: return whole records."""
+
+
+class _Prepared(NamedTuple):
+    substrate: Substrate
+    kind: str
+    draft: Draft
+    args: Json
+
+
+async def _prepare(runtime: Runtime, arguments: Any) -> _Prepared:
+    named = _KindNamed.parse(arguments)
+    if named.kind is None:
+        raise InvalidInput("kind is required", field="kind")
+    kind = parse_kind(runtime.ontology, named.kind, named.entity_kind, named.note_kind)
+    if kind.substrate not in _FIELDS:
+        raise InvalidInput(f"create makes entities and notes, not {kind.substrate.label}s", field="kind")
+    if kind.substrate == Substrate.ENTITY and kind.specific is None:
+        raise InvalidInput(f"an entity needs a specific kind: {', '.join(runtime.ontology.entity_kinds)}", field="kind")
+    specific = kind.specific or "observation"
+    args = deepcopy(arguments)
+    await runtime.kind_hook(specific).prepare_create(runtime, args)
+    if specific not in runtime.kind_hooks:
+        given = {name for name, value in args.items() if value is not None or name not in Draft.model_fields}
+        refuse_foreign(given, _FIELDS[kind.substrate], f"a new {kind.substrate.label}")
+    draft = Draft.parse(args)
+    return _Prepared(
+        kind.substrate,
+        specific,
+        draft.model_copy(update={"entity_type": kind.implied_type}) if draft.entity_type is None else draft,
+        args,
+    )
+
+
+def add_note(tx: Transaction, kind: str, draft: Draft) -> Note:
+    content = check_not_blank(draft.content, "content")
+    start = draft.embedding_content
+    if start is not None and not (start and start != content and content.startswith(start)):
+        raise InvalidInput("embedding_content must be the start of content, and shorter", field="embedding_content")
+    check_properties(draft.properties)
+    properties = draft.properties if draft.tags is None else (draft.properties or {}) | {"tags": draft.tags}
+    targets = {target.seq: target for target in (tx.find_live(t, ENDPOINT_TABLES) for t in draft.annotates or ())}
+    note = Note(tx.next_seq(NOTES), new_id(), tx.author.namespace, kind, content, tx.now, tx.now, draft.name)
+    note = tx.add(note._replace(salience=draft.salience, properties=properties))
+    payload = {"id": note.id, "namespace": note.namespace, "kind": kind}
+    tx.log("note_created", payload, substrate="note", target_id=note.id)
+    for target in targets.values():
+        write_link(tx, Link(note, target, "annotates"))
+    tx.name = f"Annotate {quoted(*targets.values())}" if len(targets) == 1 else f"Add {quoted(note)}"
+    return note
+
+
+def _add(tx: Transaction, runtime: Runtime, prepared: _Prepared, look_in: tuple[str, ...] = ()) -> Json:
+    """`look_in` names the namespaces in which to look for an entity with a like name."""
+    kind, draft = prepared.kind, prepared.draft
+    if prepared.substrate == Substrate.NOTE:
+        return to_json(add_note(tx, kind, draft))
+    fields = draft.model_dump(include={"description", "entity_type", "properties", "tags"})
+    entity = runtime.add_entity(tx, kind, draft.name, **fields)
+    reply, step_name = to_json(entity), tx.name
+    if look_in and not draft.skip_dedup_check:
+        where = Filter().among("namespace", look_in).equal("kind", kind)
+        if similar := named_like(tx, ENTITIES, entity.name, where, _LOOK_ALIKES):
+            reply["similar_existing"] = [{"id": other.id, "name": other.name, "kind": kind} for other in similar]
+    for index, edge in enumerate(draft.edges or ()):
+        try:
+            link_one(tx, runtime, LinkSpec.parse(edge | {"source_id": entity.id}))
+        except REFUSALS as error:
+            reply.setdefault("edge_errors", []).append({"index": index, "error": str(error)})
+    tx.name = step_name
+    return reply
+
+
+async def _after_create(runtime: Runtime, prepared: _Prepared, record_id: str) -> None:
+    try:
+        await runtime.kind_hook(prepared.kind).after_create(runtime, record_id, prepared.args)
+    except Exception:
+        log.exception("the after_create hook of the kind %s failed", prepared.kind)
+
+
+async def _create_many(call: Call, params: CreateParams, items: list[Any]) -> Json:
+    results: dict[int, Json] = {}
+    ready: dict[int, _Prepared] = {}
+
+    def fail(index: int, error: KhiveError) -> None:
+        if params.atomic:
+            raise at_index(error, "items", index) from error
+        results[index] = {"index": index, "ok": False, "error": error.to_wire()}
+
+    def add_all(tx: Transaction) -> dict[int, Json]:
+        created = {}
+        for index, prepared in ready.items():
+            try:
+                with tx.savepoint():
+                    created[index] = _add(tx, call.runtime, prepared)
+            except REFUSALS as error:
+                fail(index, error)
+        if len(created) > 1:
+            tx.name = f"Add {counted(len(created), 'record')}"
+        return created
+
+    shared = {} if params.kind is None else {"kind": params.kind}
+    for index, item in enumerate(items):
+        try:
+            ready[index] = await _prepare(call.runtime, shared | item if isinstance(item, dict) else item)
+        except REFUSALS as error:
+            fail(index, error)
+    created = await call.write(add_all)
+    for index, record in created.items():
+        await _after_create(call.runtime, ready[index], record["id"])
+        brief = {name: record[name] for name in ("id", "kind", "name", "edge_errors") if name in record}
+        results[index] = {"index": index, "ok": True, "result": record if params.verbose else brief}
+    counts = {"attempted": len(items), "created": len(created), "skipped": 0, "failed": len(items) - len(created)}
+    return counts | {"results": [results[index] for index in range(len(items))]}
+
+
+@verb("create", "Commissive")
+async def create(call: Call, params: CreateParams) -> Json:
+    """Adds an entity or a note and returns it, with any look-alikes in `similar_existing`."""
+    if params.items is not None:
+        refuse_foreign(params.model_fields_set, ("items", "kind", "atomic", "verbose"), "a bulk create")
+        return await _create_many(call, params, params.items)
+    prepared = await _prepare(call.runtime, params.model_dump(exclude_unset=True))
+    record = await call.write(lambda tx: _add(tx, call.runtime, prepared, call.token.visible_namespaces))
+    await _after_create(call.runtime, prepared, record["id"])
+    return record

@@ -1,0 +1,69 @@
+"""Reads a `kind` argument, which may name a substrate or one specific kind."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from khive_desktop.model.errors import InvalidInput, NotFound
+from khive_desktop.model.ontology import Ontology
+from khive_desktop.model.records import GraphRecord, Record
+from khive_desktop.model.substrate import Substrate, substrate_of
+from khive_desktop.store.reader import GRAPH_TABLES, Reader
+from khive_desktop.store.tables import EVENTS, PROPOSALS, Table
+
+_SUBSTRATES = {
+    each.label: each for each in (Substrate.ENTITY, Substrate.NOTE, Substrate.EDGE, Substrate.EVENT, Substrate.PROPOSAL)
+}
+ADDRESSABLE: Sequence[Table[Record]] = (*GRAPH_TABLES, EVENTS, PROPOSALS)
+
+
+class Kind(NamedTuple):
+    substrate: Substrate
+    specific: str | None = None
+    implied_type: str | None = None
+
+    def covers(self, record: Record) -> bool:
+        return substrate_of(record.seq) == self.substrate and self.specific in (None, getattr(record, "kind", None))
+
+
+def parse_kind(ontology: Ontology, kind: str, entity_kind: str | None = None, note_kind: str | None = None) -> Kind:
+    word = kind.strip().lower()
+    if word in _SUBSTRATES:
+        parsed = Kind(_SUBSTRATES[word])
+    elif found := ontology.find_entity_kind(word):
+        parsed = Kind(Substrate.ENTITY, *found)
+    elif word in ontology.note_kinds:
+        parsed = Kind(Substrate.NOTE, word)
+    else:
+        valid = ", ".join([*_SUBSTRATES, *ontology.entity_kinds, *ontology.note_kinds])
+        raise InvalidInput(f"unknown kind {kind!r}; valid: {valid}", field="kind")
+    if entity_kind is not None:
+        parsed = _narrowed(parsed, Kind(Substrate.ENTITY, *ontology.entity_kind(entity_kind)), "entity_kind")
+    if note_kind is not None:
+        parsed = _narrowed(parsed, Kind(Substrate.NOTE, ontology.note_kind(note_kind)), "note_kind")
+    return parsed
+
+
+def _narrowed(wide: Kind, narrow: Kind, field: str) -> Kind:
+    if wide.substrate != narrow.substrate or wide.specific not in (None, narrow.specific):
+        stated = wide.specific or wide.substrate.label
+        raise InvalidInput(f"{field} {narrow.specific!r} contradicts kind {stated!r}", field=field)
+    return narrow._replace(implied_type=narrow.implied_type or wide.implied_type)
+
+
+def refuse_foreign(given: Sequence[str] | set[str], valid: Sequence[str], subject: str) -> None:
+    """Refuses arguments that belong to another substrate."""
+    if foreign := sorted(set(given) - set(valid)):
+        raise InvalidInput(f"{foreign[0]} does not apply to {subject}; valid: {', '.join(valid)}", field=foreign[0])
+
+
+def find_editable(
+    reader: Reader, ontology: Ontology, reference: str, kind: str | None, *, live: bool, by_name: bool = True
+) -> GraphRecord:
+    """The entity, note or edge that a write is aimed at."""
+    wanted = None if kind is None else parse_kind(ontology, kind)
+    record = (reader.find_live if live else reader.find)(reference, ADDRESSABLE, by_name=by_name)
+    if wanted and not wanted.covers(record):
+        raise NotFound(f"{reference} is no {kind}")
+    if not isinstance(record, GraphRecord):
+        raise InvalidInput(f"{substrate_of(record.seq).label}s cannot be changed, merged or deleted")
+    return record

@@ -1,0 +1,190 @@
+"""The `link` verb: one edge, or many."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from pydantic import Field
+
+from khive_desktop.model.errors import REFUSALS, Conflict, InvalidInput, KhiveError
+from khive_desktop.model.records import Edge, Endpoint, Entity, Node, counted, quoted, to_json
+from khive_desktop.model.relations import IMPLIED_DEPENDENCY_KINDS, RELATIONS, check_metadata, parse_relation
+from khive_desktop.model.values import Json, new_id
+from khive_desktop.packs.kg.kinds import refuse_foreign
+from khive_desktop.runtime.pack import Call, verb
+from khive_desktop.runtime.params import Fraction, Params
+from khive_desktop.runtime.runtime import Runtime
+from khive_desktop.store.reader import ENDPOINT_TABLES
+from khive_desktop.store.tables import EDGES
+from khive_desktop.store.transaction import Transaction
+
+MAX_BULK = 1000
+
+
+class LinkSpec(Params):
+    source_id: str | None = None
+    """The record at which the edge starts."""
+    target_id: str | None = None
+    """The record at which it ends."""
+    relation: str | None = None
+    """One of the 20 relations, legal for these two ends."""
+    weight: Fraction = 1.0
+    """Confidence, from 0 to 1."""
+    metadata: Json | None = None
+    """Any object. `labels`, a list of strings, is what the canvas shows."""
+    dependency_kind: str | None = None
+    """For `depends_on`: build, runtime, data, artifact, tooling or normative."""
+    resurrect: bool = False
+    """Brings back a deleted edge between the same ends."""
+
+
+class LinkParams(LinkSpec):
+    links: list[Any] | None = Field(None, max_length=MAX_BULK)
+    """Up to 1000 links, each with the arguments above, in place of a single one."""
+    atomic: bool = True
+    """With `links`: all or nothing."""
+    verbose: bool = False
+    """With `links`: also return the edges."""
+
+
+class Link(NamedTuple):
+    """A link that has passed the endpoint contract, with its ends in the caller's order."""
+
+    source: Endpoint
+    target: Endpoint
+    relation: str
+    weight: float = 1.0
+    metadata: Json | None = None
+    resurrect: bool = False
+    hint: str | None = None
+
+
+def stored_order(relation: str, source: Endpoint, target: Endpoint) -> tuple[Endpoint, Endpoint]:
+    return (target, source) if RELATIONS[relation].symmetric and target.id < source.id else (source, target)
+
+
+def between(edge: Edge, source: Endpoint, target: Endpoint) -> Edge:
+    source, target = stored_order(edge.relation, source, target)
+    return edge._replace(source_seq=source.seq, target_seq=target.seq, source_id=source.id, target_id=target.id)
+
+
+def new_edge(tx: Transaction, link: Link) -> Edge:
+    """The edge for a link, not yet stored."""
+    source, target = stored_order(link.relation, link.source, link.target)
+    ends = (source.seq, target.seq, source.id, target.id)
+    return Edge(
+        tx.next_seq(EDGES),
+        new_id(),
+        tx.author.namespace,
+        *ends,
+        link.relation,
+        tx.now,
+        tx.now,
+        link.weight,
+        link.metadata,
+    )
+
+
+def checked_link(tx: Transaction, runtime: Runtime, spec: LinkSpec) -> Link:
+    if spec.source_id is None or spec.target_id is None or spec.relation is None:
+        missing = next(name for name in ("source_id", "target_id", "relation") if getattr(spec, name) is None)
+        raise InvalidInput(f"{missing} is required", field=missing)
+    relation = parse_relation(spec.relation)
+    source, target = (tx.find_live(end, ENDPOINT_TABLES) for end in (spec.source_id, spec.target_id))
+    runtime.ontology.check_ends(relation, source, target)
+    metadata, hint = spec.metadata, None
+    if "dependency_kind" not in (metadata or {}):
+        dependency_kind = spec.dependency_kind
+        if (
+            dependency_kind is None
+            and relation == "depends_on"
+            and isinstance(source, Entity)
+            and isinstance(target, Entity)
+        ):
+            dependency_kind = IMPLIED_DEPENDENCY_KINDS.get((source.kind, target.kind))
+            hint = dependency_kind and f"dependency_kind was filled in as {dependency_kind!r}"
+        if dependency_kind is not None:
+            metadata = (metadata or {}) | {"dependency_kind": dependency_kind}
+    check_metadata(relation, metadata)
+    return Link(source, target, relation, spec.weight, metadata, spec.resurrect, hint)
+
+
+def run_link_hooks(runtime: Runtime, links: Sequence[Link]) -> None:
+    kinds = {end.kind for link in links for end in (link.source, link.target) if isinstance(end, Node)}
+    specs = [{"source_id": link.source.id, "target_id": link.target.id, "relation": link.relation} for link in links]
+    for hook in dict.fromkeys(runtime.kind_hooks[kind] for kind in sorted(kinds & runtime.kind_hooks.keys())):
+        hook.validate_links(specs)
+
+
+def write_link(tx: Transaction, link: Link) -> Json:
+    source, target = stored_order(link.relation, link.source, link.target)
+    found = tx.edge_at(tx.author.namespace, source.seq, target.seq, link.relation)
+    if found is None:
+        edge, mutation = tx.add(new_edge(tx, link)), "created"
+    elif found.deleted_at is not None and not link.resurrect:
+        message = f"the edge {found.id} between these ends is deleted; pass resurrect=true to bring it back"
+        raise Conflict(message, reason="edge_deleted", edge_id=found.id)
+    else:
+        edge = tx.save(found, found._replace(weight=link.weight, metadata=link.metadata, deleted_at=None))
+        mutation = "updated" if found.deleted_at is None else "resurrected"
+    reply = to_json(edge) | {"source_id": link.source.id, "target_id": link.target.id, "mutation": mutation}
+    logged = {name: reply[name] for name in ("id", "namespace", "source_id", "target_id", "relation", "mutation")}
+    tx.log("edge_updated" if mutation == "updated" else "link_created", logged, target_id=edge.id)
+    tx.name = f"Link {quoted(link.source)} to {quoted(link.target)}"
+    return reply | ({"hint": link.hint} if link.hint else {})
+
+
+def link_one(tx: Transaction, runtime: Runtime, spec: LinkSpec) -> Json:
+    link = checked_link(tx, runtime, spec)
+    run_link_hooks(runtime, [link])
+    return write_link(tx, link)
+
+
+def at_index(error: KhiveError, listing: str, index: int) -> KhiveError:
+    """The same error, saying which member of a bulk call caused it."""
+    return type(error)(f"{listing}[{index}]: {error.reason}", **(error.details | {"index": index}))
+
+
+def _link_many(tx: Transaction, runtime: Runtime, params: LinkParams, entries: list[Any]) -> Json:
+    errors: list[Json] = []
+    distinct: dict[tuple[int, int, str], tuple[int, Link]] = {}
+    edges: list[Json] = []
+
+    def fail(index: int, error: KhiveError) -> None:
+        if params.atomic:
+            raise at_index(error, "links", index) from error
+        errors.append({"index": index, "error": str(error)})
+
+    for index, entry in enumerate(entries):
+        try:
+            link = checked_link(tx, runtime, LinkSpec.parse(entry))
+        except REFUSALS as error:
+            fail(index, error)
+            continue
+        source, target = stored_order(link.relation, link.source, link.target)
+        link = link._replace(resurrect=link.resurrect or params.resurrect)
+        distinct.setdefault((source.seq, target.seq, link.relation), (index, link))
+    if params.atomic:
+        run_link_hooks(runtime, [link for _, link in distinct.values()])
+    for index, link in distinct.values():
+        try:
+            if not params.atomic:
+                run_link_hooks(runtime, [link])
+            edges.append(write_link(tx, link))
+        except REFUSALS as error:
+            fail(index, error)
+    tx.name = f"Link {counted(len(edges), 'pair')}"
+    reply: Json = {"attempted": len(entries)}
+    reply |= {name: sum(edge["mutation"] == name for edge in edges) for name in ("created", "updated", "resurrected")}
+    reply |= {"skipped": len(entries) - len(edges) - len(errors), "failed": len(errors)}
+    if not params.atomic:
+        reply["errors"] = sorted(errors, key=lambda error: error["index"])
+    return reply | ({"edges": edges} if params.verbose else {})
+
+
+@verb("link", "Commissive")
+async def link(call: Call, params: LinkParams) -> Json:
+    """Joins two records by a typed edge. If the edge exists, its weight and metadata are replaced."""
+    if (entries := params.links) is None:
+        return await call.write(lambda tx: link_one(tx, call.runtime, params))
+    refuse_foreign(params.model_fields_set, ("links", "atomic", "verbose", "resurrect"), "a bulk link")
+    return await call.write(lambda tx: _link_many(tx, call.runtime, params, entries))

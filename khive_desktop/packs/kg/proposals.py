@@ -1,0 +1,163 @@
+"""The `propose`, `review` and `withdraw` verbs."""
+
+from khive_desktop.model.errors import REFUSALS, Conflict, InvalidInput, NotFound
+from khive_desktop.model.records import Proposal, shortened
+from khive_desktop.model.steps import Origin
+from khive_desktop.model.time import micros_to_iso
+from khive_desktop.model.values import Json, check_not_blank, new_id
+from khive_desktop.packs.kg.changesets import parse_changeset
+from khive_desktop.runtime.identity import NamespaceToken
+from khive_desktop.runtime.pack import Call, verb
+from khive_desktop.runtime.params import Count, FullId, Params
+from khive_desktop.runtime.runtime import Runtime
+from khive_desktop.store.tables import PROPOSALS
+from khive_desktop.store.transaction import Transaction
+
+APPLIER = "system:propose-apply"
+
+# Each decision with the status that it leads to, and its step's name in the history.
+_DECISIONS = {
+    "approve": ("approved", "Approve"),
+    "reject": ("rejected", "Reject"),
+    "request_changes": ("changes_requested", "Request changes to"),
+    "comment": (None, "Comment on"),
+}
+
+
+class ProposeParams(Params):
+    title: str
+    """One line that says what would change."""
+    description: str
+    """Why."""
+    changeset: Json
+    """An object whose `kind` is add_entity, update_entity, add_edge, add_note, merge_entities or supersede_entity."""
+    reviewers: list[str] | None = None
+    """Stored, not enforced."""
+    expiry: int | None = None
+    """In microseconds since the epoch. Stored, not enforced."""
+    parent_id: FullId | None = None
+    """The proposal that this one revises."""
+
+
+class ReviewParams(Params):
+    id: str
+    """The proposal."""
+    decision: str
+    """approve, reject, request_changes or comment."""
+    comment: str | None = None
+    """Kept in the review's event."""
+    max_new_entries: Count | None = None
+    """Fails the apply if it would create more entities and notes than this."""
+
+
+class WithdrawParams(Params):
+    id: str
+    """The proposal."""
+    rationale: str | None = None
+    """Kept in the event."""
+
+
+def _log(tx: Transaction, kind: str, proposal: Proposal, **payload: object) -> None:
+    where = {"aggregate_kind": "proposal", "aggregate_id": proposal.id, "namespace": proposal.namespace}
+    tx.log(kind, {"proposal_id": proposal.id, **payload}, substrate="entity", target_id=proposal.id, **where)
+
+
+def add_proposal(tx: Transaction, runtime: Runtime, params: ProposeParams, proposer: str) -> Proposal:
+    title, description = check_not_blank(params.title, "title"), check_not_blank(params.description, "description")
+    parse_changeset(params.changeset).check(tx, runtime)
+    namespace = tx.author.namespace
+    if params.parent_id and tx.find(params.parent_id, [PROPOSALS]).namespace != namespace:
+        raise NotFound(f"the parent proposal {params.parent_id} is not in the namespace {namespace}")
+    proposal = Proposal(
+        tx.next_seq(PROPOSALS), new_id(), namespace, proposer, title, description, params.changeset, tx.now, tx.now
+    )._replace(reviewers=params.reviewers or [], expiry=params.expiry, parent_id=params.parent_id)
+    tx.add(proposal)
+    _log(tx, "proposal_created", proposal, proposer=proposer, **params.model_dump() | {"reviewers": proposal.reviewers})
+    tx.name = f"Propose “{shortened(title)}”"
+    return proposal
+
+
+@verb("propose", "Commissive")
+async def propose(call: Call, params: ProposeParams) -> Json:
+    """Suggests one change, which waits for review."""
+    proposal = await call.write(lambda tx: add_proposal(tx, call.runtime, params, call.token.actor.id))
+    shown = ("parent_id", "status", "proposer", "title")
+    return {"id": proposal.id, "full_id": proposal.id} | {name: getattr(proposal, name) for name in shown}
+
+
+def _apply(tx: Transaction, runtime: Runtime, proposal: Proposal, max_new_entries: int | None) -> Proposal:
+    """All or nothing. A refusal stays with the proposal, which is then approved but not applied."""
+    with tx.acting_as(actor=APPLIER, namespace=proposal.namespace):
+        result: Json
+        try:
+            with tx.savepoint():
+                changeset = parse_changeset(proposal.changeset)
+                if max_new_entries is not None and changeset.new_entries > max_new_entries:
+                    raise InvalidInput(f"it would create more than max_new_entries, {max_new_entries}")
+                result = {"success": {"created_records": changeset.apply(tx, runtime)}}
+            proposal = proposal._replace(status="applied")
+        except REFUSALS as error:
+            result = {"failed": {"error": str(error), "applied_step_count": 0}}
+            proposal = proposal._replace(apply_error=error.reason)
+        _log(tx, "proposal_applied", proposal, applied_at=micros_to_iso(tx.now), applied_by=APPLIER, result=result)
+    return proposal
+
+
+def _review(tx: Transaction, runtime: Runtime, params: ReviewParams, token: NamespaceToken) -> Json:
+    decision, reviewer = params.decision.strip().lower(), token.actor
+    if decision not in _DECISIONS:
+        raise InvalidInput(f"unknown decision {params.decision!r}; valid: {', '.join(_DECISIONS)}", field="decision")
+    proposal = tx.find(params.id, [PROPOSALS])
+    dismissing_failure = proposal.status == "approved" and decision == "reject" and token.origin == Origin.OWNER
+    if not (proposal.is_waiting or dismissing_failure):
+        raise Conflict(f"the proposal is already {proposal.status}", reason="proposal_closed", status=proposal.status)
+    if decision == "approve" and reviewer.id == proposal.proposer and not reviewer.unattributed:
+        raise InvalidInput("self-approval is refused: someone else must approve a proposal", reason="self_approval")
+    status, action = _DECISIONS[decision]
+    reviewed = proposal._replace(
+        status=status or proposal.status,
+        last_decision=decision,
+        review_count=proposal.review_count + 1,
+        approve_count=proposal.approve_count + (decision == "approve"),
+        reject_count=proposal.reject_count + (decision == "reject"),
+    )
+    _log(tx, "proposal_reviewed", proposal, reviewer=reviewer.id, decision=decision, comment=params.comment)
+    tx.save(proposal, _apply(tx, runtime, reviewed, params.max_new_entries) if decision == "approve" else reviewed)
+    tx.name = f"{action} “{shortened(proposal.title)}”"
+    return {"id": proposal.id, "reviewer": reviewer.id, "decision": decision, "status": reviewed.status}
+
+
+@verb("review", "Declaration")
+async def review(call: Call, params: ReviewParams) -> Json:
+    """Decides on a proposal. Approval applies it at once; `get` then shows `applied`, or an `apply_error`."""
+    return await call.write(lambda tx: _review(tx, call.runtime, params, call.token))
+
+
+@verb("withdraw", "Commissive")
+async def withdraw(call: Call, params: WithdrawParams) -> Json:
+    """Takes back a proposal of the caller's own that has not been applied or rejected."""
+    caller = call.token.actor.id
+
+    def run(tx: Transaction) -> Json:
+        proposal = tx.find(params.id, [PROPOSALS])
+        if proposal.proposer != caller:
+            raise InvalidInput(f"only the proposer, {proposal.proposer}, can withdraw it", reason="not_proposer")
+        if not (proposal.is_waiting or proposal.status == "approved"):
+            raise Conflict(
+                f"the proposal is already {proposal.status}", reason="proposal_closed", status=proposal.status
+            )
+        tx.save(proposal, proposal._replace(status="withdrawn"))
+        _log(tx, "proposal_withdrawn", proposal, by=caller, reason=params.rationale)
+        tx.name = f"Withdraw “{shortened(proposal.title)}”"
+        return {"id": proposal.id, "status": "withdrawn", "by": caller}
+
+    return await call.write(run)
+
+
+def log_replayed_decisions(tx: Transaction) -> None:
+    """Events are never taken back, so an undo or redo that changes a proposal's status adds one that says so."""
+    for change in tx.changes:
+        if change.table_name == PROPOSALS.name and change.before and change.after and "status" in change.after:
+            (proposal,) = tx.records(PROPOSALS, [change.seq])
+            kind = "proposal_reinstated" if tx.kind == "redo" else "proposal_reverted"
+            _log(tx, kind, proposal, previous_status=change.before["status"], status=proposal.status, step=tx.target)

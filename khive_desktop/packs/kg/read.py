@@ -1,0 +1,282 @@
+"""The verbs that read records: `get`, `list`, `search` and `stats`."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from khive_desktop.model.errors import InvalidInput, NotFound
+from khive_desktop.model.records import Edge, Entity, Node, Record, is_live, shortened, to_json
+from khive_desktop.model.relations import parse_relation
+from khive_desktop.model.substrate import Substrate
+from khive_desktop.model.values import Json, full_id, id_prefix
+from khive_desktop.packs.kg.kinds import ADDRESSABLE, Kind, parse_kind, refuse_foreign
+from khive_desktop.runtime.pack import Call, Rows, verb
+from khive_desktop.runtime.params import Count, Fraction, FullId, Params, Positive
+from khive_desktop.search import hits
+from khive_desktop.store import listing
+from khive_desktop.store.listing import Filter
+from khive_desktop.store.reader import ENDPOINT_TABLES, Reader
+from khive_desktop.store.tables import EDGES, ENTITIES, NOTES, Table, table_of
+
+_PAGE_CAPS = {
+    Substrate.ENTITY: 500,
+    Substrate.NOTE: 200,
+    Substrate.EDGE: 1000,
+    Substrate.EVENT: 1000,
+    Substrate.PROPOSAL: 500,
+}
+_LIST_FILTERS = {
+    Substrate.ENTITY: ("after", "entity_kind", "entity_type", "tags"),
+    Substrate.NOTE: ("after", "note_kind", "tags"),
+    Substrate.EDGE: ("after", "source_id", "target_id", "relations", "min_weight", "max_weight"),
+    Substrate.EVENT: (
+        *("verb", "verbs", "outcome", "actor", "substrate", "event_kind", "event_kinds"),
+        *("since", "until", "session_id", "observed"),
+    ),
+    Substrate.PROPOSAL: ("status", "proposer", "actor"),
+}
+_SEARCH_FILTERS = {
+    Substrate.ENTITY: ("entity_kind", "entity_type"),
+    Substrate.NOTE: ("note_kind", "include_superseded"),
+}
+_STATUSES = ("open", "changes_requested", "approved", "applying", "applied", "rejected", "withdrawn")
+_MAX_HITS = 1000
+
+
+class GetParams(Params):
+    id: str
+    """A UUID, 8 or more of its first digits, or an entity's exact name."""
+    include_deleted: bool = False
+    """Also finds a deleted or merged record, by its full UUID."""
+    hydrate: list[str] | None = None
+    """Roles of attachments whose bytes to include."""
+
+
+def _get(reader: Reader, params: GetParams) -> Json:
+    if params.include_deleted and not full_id(params.id):
+        raise InvalidInput("include_deleted needs a full UUID", field="id")
+    record: Record | None = reader.find(params.id, ADDRESSABLE, by_name=True)
+    extra: Json = {}
+    if isinstance(record, Entity) and record.merged_into and not params.include_deleted:
+        record, extra["redirected_from"] = reader.survivor(record)
+    if record is None or not (is_live(record) or params.include_deleted):
+        raise NotFound(f"{params.id} has been deleted")
+    if params.hydrate:
+        raise InvalidInput(f"the record has no attachment with the role {params.hydrate[0]!r}", field="hydrate")
+    if isinstance(record, Edge):
+        ties = {tie.source_seq: tie for tie in reader.edges_touching([record.seq]) if is_live(tie)}
+        notes = filter(is_live, reader.records(NOTES, ties))
+        extra["annotations"] = [to_json(note) | {"annotation_edge_id": ties[note.seq].id} for note in notes]
+    return to_json(record) | extra
+
+
+@verb("get", "Assertive")
+async def get(call: Call, params: GetParams) -> Json:
+    """Returns an entity, note, edge, event or proposal. The id of a merged entity leads to its survivor."""
+    return await call.read(lambda reader: _get(reader, params))
+
+
+class _NodeFilters(Params):
+    kind: str
+    """A substrate, such as `entity` or `note`, or one specific kind."""
+    entity_kind: str | None = None
+    """Entities of this kind."""
+    entity_type: str | None = None
+    """Entities of this subtype."""
+    note_kind: str | None = None
+    """Notes of this kind."""
+    tags: list[str] | None = None
+    """Entities or notes with any of these tags, ignoring case."""
+
+    def named(self) -> set[str]:
+        return {name for name, value in self.given().items() if value is not None}
+
+
+def _visible(call: Call) -> Filter:
+    return Filter().among("namespace", call.token.visible_namespaces)
+
+
+def _node_filter(call: Call, kind: Kind, params: _NodeFilters) -> tuple[Table[Node], Filter]:
+    table: Table[Node] = ENTITIES if kind.substrate == Substrate.ENTITY else NOTES
+    entity_type = params.entity_type or kind.implied_type
+    if params.entity_type:
+        ontology = call.runtime.ontology
+        kinds = [kind.specific] if kind.specific else ontology.entity_kinds
+        entity_type = next(filter(None, (ontology.types.find(k, params.entity_type) for k in kinds)), entity_type)
+    return table, _visible(call).live().equal("kind", kind.specific).of_type(entity_type).tagged(table, params.tags)
+
+
+class ListParams(_NodeFilters):
+    limit: Count | None = None
+    """Rows a page: 20, or 50 for proposals."""
+    offset: Count | None = None
+    """Rows to pass over."""
+    after: str | None = None
+    """Walks entities, notes or edges oldest first: "" to start, then each page's `next_after`."""
+    source_id: str | None = None
+    """Edges from this record."""
+    target_id: str | None = None
+    """Edges to this record."""
+    relations: list[str] | None = None
+    """Edges with any of these relations."""
+    min_weight: Fraction | None = None
+    """Edges at least this heavy."""
+    max_weight: Fraction | None = None
+    """Edges at most this heavy."""
+    verb: str | None = None
+    """Events of this verb."""
+    verbs: list[str] | None = None
+    """Events of any of these verbs."""
+    outcome: str | None = None
+    """Events that ended in success, denied or error."""
+    actor: str | None = None
+    """Events or proposals of this actor; `*` lists everyone's proposals."""
+    substrate: str | None = None
+    """Events on entities, notes or events."""
+    event_kind: str | None = None
+    """Events of this kind."""
+    event_kinds: list[str] | None = None
+    """Events of any of these kinds."""
+    since: int | None = None
+    """Events after this time, in microseconds since the epoch."""
+    until: int | None = None
+    """Events before this time."""
+    session_id: FullId | None = None
+    """Events of this session."""
+    observed: list[FullId] | None = None
+    """Events about any of these records."""
+    status: str | None = None
+    """Proposals with this status."""
+    proposer: str | None = None
+    """Proposals of this actor. With neither this nor `actor`, the caller's own are listed."""
+
+
+def _one_of(value: str | None, valid: Sequence[str], field: str) -> str | None:
+    if value is not None and value not in valid:
+        raise InvalidInput(f"unknown {field} {value!r}; valid: {', '.join(valid)}", field=field)
+    return value
+
+
+def _list_filter(reader: Reader, call: Call, kind: Kind, params: ListParams) -> Filter:
+    if kind.substrate in (Substrate.ENTITY, Substrate.NOTE):
+        return _node_filter(call, kind, params)[1]
+    where = _visible(call)
+    if kind.substrate == Substrate.EDGE:
+        for column, end in (("source_seq", params.source_id), ("target_seq", params.target_id)):
+            where.with_end(column, None if end is None else reader.find(end, ENDPOINT_TABLES).seq)
+        where.live().among("relation", [parse_relation(relation) for relation in params.relations or ()])
+        return where.above("weight", params.min_weight, inclusive=True).below(
+            "weight", params.max_weight, inclusive=True
+        )
+    if kind.substrate == Substrate.EVENT:
+        where.among("verb", [*filter(None, [params.verb]), *(params.verbs or ())])
+        where.among("kind", [*filter(None, [params.event_kind]), *(params.event_kinds or ())])
+        where.equal("outcome", _one_of(params.outcome, ("success", "denied", "error"), "outcome"))
+        where.equal("substrate", _one_of(params.substrate, ("entity", "note", "event"), "substrate"))
+        if params.actor not in (None, "*"):
+            where.among("actor", [params.actor, f"actor:{params.actor}", f"anonymous:{params.actor}"])
+        where.above("created_at", params.since).below("created_at", params.until)
+        return where.equal("session_id", params.session_id).observing(params.observed)
+    proposer = params.proposer or params.actor or call.token.actor.id
+    where.equal("status", _one_of(params.status, _STATUSES, "status"))
+    return where.equal("proposer", None if proposer == "*" else proposer)
+
+
+def _list(reader: Reader, call: Call, kind: Kind, params: ListParams) -> Json:
+    table, where = table_of(kind.substrate), _list_filter(reader, call, kind, params)
+    default = 50 if kind.substrate == Substrate.PROPOSAL else 20
+    requested = default if params.limit is None else params.limit
+    limit = min(requested, _PAGE_CAPS[kind.substrate])
+    limits = {"requested_limit": requested, "effective_limit": limit, "limit_clamped": limit < requested}
+    if params.after is None:
+        rows = [to_json(record) for record in listing.page(reader, table, where, limit, params.offset or 0)]
+        if kind.substrate == Substrate.PROPOSAL:
+            rows = [
+                {k: v for k, v in row.items() if k not in ("description", "changeset", "reviewers")} for row in rows
+            ]
+        return {"items": rows} | limits
+    if params.offset is not None:
+        raise InvalidInput("give after or offset, not both", field="after")
+    if params.after:
+        if not id_prefix(params.after):
+            raise InvalidInput('after is "" or the next_after of the page before', field="after")
+        where.above("seq", reader.find(params.after, [table]).seq)
+    rows = [to_json(record) for record in listing.in_order(reader, table, where, limit + 1)]
+    return {table.name: rows[:limit], "next_after": rows[limit - 1]["id"] if len(rows) > limit > 0 else None} | limits
+
+
+@verb("list", "Assertive")
+async def list_records(call: Call, params: ListParams) -> Json:
+    """A page of entities, notes, edges, events or proposals, newest first."""
+    kind = parse_kind(call.runtime.ontology, params.kind, params.entity_kind, params.note_kind)
+    valid = ("kind", "limit", "offset", *_LIST_FILTERS[kind.substrate])
+    refuse_foreign(params.named(), valid, f"a list of {table_of(kind.substrate).name}")
+    if kind.substrate == Substrate.EVENT:
+        await call.runtime.store.flush_events()
+    return await call.read(lambda reader: _list(reader, call, kind, params))
+
+
+class SearchParams(_NodeFilters):
+    query: str
+    """Any words; the last may be unfinished."""
+    limit: Positive = 10
+    """How many hits, up to 1000."""
+    properties: Json | None = None
+    """Only records that have all these properties."""
+    min_score: float | None = None
+    """Drops hits that score less."""
+    include_superseded: bool | None = None
+    """Also finds notes that a newer one supersedes."""
+
+
+@verb("search", "Assertive")
+async def search(call: Call, params: SearchParams) -> Rows:
+    """Finds entities or notes by their text, best first."""
+    kind = parse_kind(call.runtime.ontology, params.kind, params.entity_kind, params.note_kind)
+    if kind.substrate not in _SEARCH_FILTERS:
+        raise InvalidInput("search finds entities or notes; use list for the rest", field="kind")
+    valid = ("kind", "query", "limit", "tags", "properties", "min_score", *_SEARCH_FILTERS[kind.substrate])
+    table, where = _node_filter(call, kind, params)
+    given = params.named() - (set() if params.include_superseded else {"include_superseded"})
+    refuse_foreign(given, valid, f"a search of {table.name}")
+    where.with_properties(params.properties)
+    if table is NOTES and not params.include_superseded:
+        where.not_superseded()
+    limit = min(params.limit, _MAX_HITS)
+    found, candidates = await call.read(lambda reader: hits.search(reader, table, params.query, where, limit))
+    rows = [
+        {
+            "id": hit.node.id,
+            f"{kind.substrate.label}_kind": hit.node.kind,
+            "score": hit.score,
+            "title": hit.node.name or shortened(hit.snippet(""), 80),
+            "snippet": hit.snippet(params.query),
+            "source": "text",
+        }
+        for hit in found
+        if hit.score >= (params.min_score or 0)
+    ]
+    arms = {
+        "text": {"status": "ran", "candidate_count": candidates},
+        "vector": {"status": "skipped", "candidate_count": 0},
+    }
+    return Rows(rows, arm_participation=arms)
+
+
+@verb("stats", "Assertive")
+async def stats(call: Call, params: Params) -> Json:
+    """Counts the live records in the namespaces that the caller sees."""
+
+    def count(reader: Reader) -> Json:
+        where = _visible(call).live()
+        by_type: dict[Any, int] = {None: 0} | listing.counts_by(reader, ENTITIES, "entity_type", where)
+        by_relation = listing.counts_by(reader, EDGES, "relation", where)
+        return {
+            "entities": sum(by_type.values()),
+            "edges": sum(by_relation.values()),
+            "notes": sum(listing.counts_by(reader, NOTES, "kind", where).values()),
+            "edges_by_relation": by_relation,
+            "entities_by_type": [{"entity_type": name, "count": count} for name, count in by_type.items()],
+            "count_scope": {"namespaces": "caller_visible", "rows": "live_only"},
+        }
+
+    return await call.read(count)

@@ -1,0 +1,188 @@
+"""The `update` verb."""
+
+from typing import Annotated, TypeVar
+
+from pydantic import Field
+
+from khive_desktop.model.errors import Conflict, InvalidInput
+from khive_desktop.model.merging import tidy_aliases
+from khive_desktop.model.records import Edge, Entity, GraphRecord, Note, quoted, to_json
+from khive_desktop.model.relations import RELATIONS, check_metadata, parse_relation
+from khive_desktop.model.substrate import substrate_of
+from khive_desktop.model.three_way import same
+from khive_desktop.model.values import Json, check_not_blank, check_properties, fits_as_alias
+from khive_desktop.packs.kg.delete import remove_edges
+from khive_desktop.packs.kg.kinds import find_editable, refuse_foreign
+from khive_desktop.packs.kg.link import Link, between, run_link_hooks
+from khive_desktop.runtime.pack import Call, verb
+from khive_desktop.runtime.params import Fraction, Params
+from khive_desktop.runtime.runtime import Runtime
+from khive_desktop.store.reader import ENDPOINT_TABLES
+from khive_desktop.store.transaction import Transaction
+
+G = TypeVar("G", bound=GraphRecord)
+
+_NODE_FIELDS = ("name", "properties", "tags", "remove_properties", "expected_version")
+_ENTITY_FIELDS = (*_NODE_FIELDS, "description", "entity_type", "add_aliases", "remove_aliases", "keep_old_name")
+_NOTE_FIELDS = (*_NODE_FIELDS, "content", "salience", "decay_factor")
+_EDGE_FIELDS = ("relation", "weight", "properties")
+
+
+class Patch(Params):
+    name: str | None = None
+    """A renamed entity keeps its old name as an alias."""
+    description: str | None = None
+    """Of an entity; null clears it."""
+    entity_type: str | None = None
+    """Of an entity; null clears it."""
+    properties: Json | None = None
+    """Overwrites these keys of an entity or note; replaces all of an edge's metadata."""
+    remove_properties: list[str] | None = None
+    """Keys to drop, after `properties` is applied."""
+    tags: list[str] | None = None
+    """Replaces the whole list."""
+    add_aliases: list[str] | None = None
+    """Other names of an entity."""
+    remove_aliases: list[str] | None = None
+    """Only aliases that a caller added can be removed."""
+    keep_old_name: bool = True
+    """False renames without leaving an alias."""
+    content: str | None = None
+    """Of a note."""
+    salience: Fraction | None = None
+    """Of a note, from 0 to 1; null clears it."""
+    decay_factor: Annotated[float, Field(ge=0)] | None = None
+    """Of a note, per day; null clears it."""
+    relation: str | None = None
+    """Of an edge."""
+    weight: Fraction | None = None
+    """Of an edge, from 0 to 1."""
+    expected_version: int | None = None
+    """Refuses the update if the record's version is another."""
+
+
+class UpdateParams(Patch):
+    id: str
+    """A UUID, 8 or more of its first digits, or an entity's exact name."""
+    kind: str | None = None
+    """What the record must be."""
+
+
+def save_edit(tx: Transaction, old: G, new: G) -> G:
+    """Saves an edit, and logs which fields it changed."""
+    changed = [name for name, was, now in zip(old._fields, old, new, strict=True) if not same(was, now)]
+    payload: Json = {"id": old.id, "namespace": old.namespace}
+    payload["changed_fields"] = [{"metadata": "properties"}.get(n, n) for n in changed if not n.endswith("_seq")]
+    tx.name = f"Edit {quoted(old)}"
+    if isinstance(old, Entity) and isinstance(new, Entity) and "name" in changed:
+        payload |= {"previous_name": old.name, "name": new.name}
+        tx.name = f"Rename {quoted(old)} to {quoted(new)}"
+    substrate = "note" if isinstance(old, Note) else "entity"
+    tx.log(f"{substrate_of(old.seq).label}_updated", payload, substrate=substrate, target_id=old.id)
+    return tx.save(old, new, always=True)
+
+
+def _patched_properties(stored: Json | None, patch: Patch, extra: Json) -> Json | None:
+    check_properties(patch.properties)
+    if not (patch.properties or patch.remove_properties or extra):
+        return stored
+    merged = (stored or {}) | (patch.properties or {}) | extra
+    return {key: value for key, value in merged.items() if key not in (patch.remove_properties or ())}
+
+
+def _patched_aliases(entity: Entity, name: str, patch: Patch) -> tuple[list[dict[str, str]], Json]:
+    """The aliases after the patch, and those that could not be added or removed."""
+    adding, removing = patch.add_aliases or [], patch.remove_aliases or []
+    if both := set(adding) & set(removing):
+        raise InvalidInput(f"the alias {min(both)!r} is both added and removed", field="add_aliases")
+    if not all(map(fits_as_alias, adding)):
+        raise InvalidInput("an alias is 1 to 512 bytes long, with no NUL", field="add_aliases")
+    removed = {entry["alias"] for entry in entity.aliases if entry["origin"] == "caller"} & set(removing)
+    wanted = [entry for entry in entity.aliases if entry["alias"] not in removed]
+    if name != entity.name and patch.keep_old_name:
+        wanted.append({"alias": entity.name, "origin": "rename"})
+    wanted += ({"alias": alias, "origin": "caller"} for alias in adding)
+    aliases = tidy_aliases(name, wanted)
+    stored = {entry["alias"] for entry in aliases}
+    offered = [*adding, *([entity.name] if name != entity.name and patch.keep_old_name else [])]
+    left = {
+        "not_stored": [alias for alias in offered if alias not in stored],
+        "not_removed": [alias for alias in removing if alias not in removed],
+    }
+    return aliases, {label: listed for label, listed in left.items() if listed}
+
+
+def update_entity(tx: Transaction, runtime: Runtime, entity: Entity, patch: Patch) -> Json:
+    given = patch.model_fields_set
+    name = check_not_blank(patch.name, "name") if "name" in given else entity.name
+    aliases, left = _patched_aliases(entity, name, patch)
+    edited = entity._replace(
+        name=name,
+        aliases=aliases,
+        description=patch.description if "description" in given else entity.description,
+        properties=_patched_properties(entity.properties, patch, {}),
+        tags=entity.tags if patch.tags is None else patch.tags,
+    )
+    if "entity_type" in given:
+        edited = edited._replace(entity_type=runtime.checked_entity_type(entity.kind, patch.entity_type))
+    runtime.kind_hook(entity.kind).validate_entity_update(to_json(edited))
+    return to_json(save_edit(tx, entity, edited)) | left
+
+
+def _update_note(tx: Transaction, runtime: Runtime, note: Note, patch: Patch) -> Json:
+    hook, given = runtime.kind_hook(note.kind), patch.model_dump(exclude_unset=True)
+    hook.normalize_note_update(to_json(note), given)
+    hook.validate_note_update(to_json(note), given)
+    patch = Patch.parse(given)
+    edited = note._replace(
+        content=note.content if patch.content is None else check_not_blank(patch.content, "content"),
+        properties=_patched_properties(note.properties, patch, {} if patch.tags is None else {"tags": patch.tags}),
+        **{name: getattr(patch, name) for name in ("name", "salience", "decay_factor") if name in given},
+    )
+    return to_json(save_edit(tx, note, edited))
+
+
+def _update_edge(tx: Transaction, runtime: Runtime, edge: Edge, patch: Patch) -> Json:
+    edited = edge._replace(
+        relation=edge.relation if patch.relation is None else parse_relation(patch.relation),
+        weight=edge.weight if patch.weight is None else patch.weight,
+        metadata=edge.metadata if patch.properties is None else patch.properties,
+    )
+    check_metadata(edited.relation, edited.metadata)
+    if edited.relation != edge.relation:
+        source, target = (tx.find_live(end, ENDPOINT_TABLES) for end in (edge.source_id, edge.target_id))
+        runtime.ontology.check_ends(edited.relation, source, target)
+        run_link_hooks(runtime, [Link(source, target, edited.relation)])
+        edited = between(edited, source, target)
+        if twin := tx.edge_at(edge.namespace, edited.source_seq, edited.target_seq, edited.relation):
+            if not RELATIONS[edited.relation].symmetric:
+                state = "an" if twin.deleted_at is None else "a deleted"
+                message = f"these two already have {state} edge with the relation {edited.relation}"
+                raise Conflict(message, reason="edge_exists", edge_id=twin.id, field="relation")
+            remove_edges(tx, [edge])
+            tx.log("edge_deleted", {"id": edge.id, "namespace": edge.namespace, "hard": True}, target_id=edge.id)
+            tx.name = f"Edit {quoted(edge)}"
+            return to_json(twin)
+    return to_json(save_edit(tx, edge, edited))
+
+
+def _update(tx: Transaction, runtime: Runtime, params: UpdateParams) -> Json:
+    record = find_editable(tx, runtime.ontology, params.id, params.kind, live=True)
+    patch = Patch.parse(params.model_dump(exclude_unset=True, exclude={"id", "kind"}))
+    if isinstance(record, Edge):
+        refuse_foreign(patch.model_fields_set, _EDGE_FIELDS, "an edge")
+        return _update_edge(tx, runtime, record, patch)
+    if patch.expected_version not in (None, record.version):
+        message = f"{quoted(record)} has changed: it is at version {record.version}, not {patch.expected_version}"
+        raise Conflict(message, reason="version_mismatch", expected=patch.expected_version, actual=record.version)
+    if isinstance(record, Note):
+        refuse_foreign(patch.model_fields_set, _NOTE_FIELDS, "a note")
+        return _update_note(tx, runtime, record, patch)
+    refuse_foreign(patch.model_fields_set, _ENTITY_FIELDS, "an entity")
+    return update_entity(tx, runtime, record, patch)
+
+
+@verb("update", "Declaration")
+async def update(call: Call, params: UpdateParams) -> Json:
+    """Changes the given fields of an entity, note or edge, and returns it."""
+    return await call.write(lambda tx: _update(tx, call.runtime, params))
