@@ -1,0 +1,3 @@
+from khive_desktop.cli.main import main
+
+main()

@@ -1,0 +1,223 @@
+"""The `khive-desktop` command. Each command imports what it needs when it runs, so none loads Qt unless it draws."""
+
+import asyncio
+import sys
+from datetime import datetime
+from importlib.metadata import version
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from khive_desktop.cli.session import AsJson, Db, Namespace, dispatch, new_passphrase, refusals, show, unlocked
+from khive_desktop.host.settings import default_store
+from khive_desktop.model.errors import StorageError
+from khive_desktop.model.values import Json
+
+app = typer.Typer(
+    help="An offline, encrypted workbench for your knowledge graph. With no command, it opens the window.",
+    add_completion=False,
+    rich_markup_mode=None,
+    # A rich traceback could print local variables, the passphrase among them.
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+_PROBLEMS_SHOWN = 20
+
+
+@app.command("open")
+def open_window(
+    store: Annotated[Path | None, typer.Argument(help="The store to unlock.")] = None,
+    db: Db = None,
+    sample: Annotated[bool, typer.Option("--sample", help="Open a throw-away copy of the sample graph.")] = False,
+) -> None:
+    """Open the window. The word 'open' may be left out."""
+    from khive_desktop.gui.app import run
+
+    with refusals(as_json=False):
+        run(store or db, sample=sample)
+
+
+@app.command()
+def init(
+    db: Db = None,
+    remember: Annotated[bool, typer.Option("--remember", help="Keep the key in the system keyring.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Make a store and print its recovery key."""
+    from khive_desktop.store import file, keychain
+
+    path = db or default_store()
+    with refusals(as_json):
+        if remember and (cause := keychain.why_unavailable()):
+            raise StorageError(f"the key cannot be remembered: {cause}")
+        key = file.create(path, new_passphrase())
+        advice = "It opens the store without the passphrase. Keep it somewhere safe, away from the store."
+        text = f"Made {path}\nRecovery key: {key.recovery_key}\n{advice}"
+        show(as_json, {"path": str(path), "recovery_key": key.recovery_key}, text)
+    if remember:
+        with refusals(as_json=False):
+            keychain.remember(key)
+
+
+@app.command()
+def request(
+    ops: Annotated[str, typer.Argument(help="Operations in the request language, or - to read them from stdin.")],
+    db: Db = None,
+    actor: Annotated[str | None, typer.Option(envvar="KHIVE_ACTOR", help="The name to act under.")] = None,
+    pack: Annotated[list[str] | None, typer.Option(help="Load only these packs. Repeatable.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Run operations as the owner and print the JSON envelope. The status is 1 if any of them failed."""
+    from khive_desktop.runtime.identity import Identity
+    from khive_desktop.serve import requests
+
+    with unlocked(db, as_json, packs=pack or (), identity=Identity(actor_id=actor)) as registry:
+        envelope = asyncio.run(requests.request(registry, sys.stdin.read() if ops == "-" else ops))
+    show(True, envelope, "")
+    raise typer.Exit(1 if envelope["summary"]["failed"] else 0)
+
+
+def _import_text(report: Json, dry_run: bool) -> str:
+    lines = [
+        f"{name.capitalize()}: " + ", ".join(f"{count:,} {fate}" for fate, count in report[name].items())
+        for name in ("entities", "edges")
+    ]
+    problems = report["problems"]
+    lines += (f"{each['file']}:{each['line']}: {each['reason']}" for each in problems[:_PROBLEMS_SHOWN])
+    if len(problems) > _PROBLEMS_SHOWN:
+        lines.append(f"… and {len(problems) - _PROBLEMS_SHOWN:,} more; --json lists them all")
+    lines += (warning for archive in report.get("archives", ()) for warning in archive.get("warnings", ()))
+    return "\n".join([*lines, *(["This was a dry run: nothing was written."] if dry_run else [])])
+
+
+@app.command("import")
+def import_files(
+    paths: Annotated[list[Path], typer.Argument(help="khive-kg archives (.json), and node and edge tables.")],
+    db: Db = None,
+    kind: Annotated[str | None, typer.Option(help="The kind of rows that name none, or an unknown one.")] = None,
+    id_column: Annotated[str | None, typer.Option(help="The column of ids.")] = None,
+    name_column: Annotated[list[str] | None, typer.Option(help="The column of names. Several are joined.")] = None,
+    ignore_column: Annotated[list[str] | None, typer.Option(help="A column to leave out. Repeatable.")] = None,
+    encoding: Annotated[str | None, typer.Option(help="Of the tables, if not UTF-8.")] = None,
+    on_conflict: Annotated[
+        Literal["error", "skip", "update"], typer.Option(help="For an archive's records that are already stored.")
+    ] = "error",
+    force: Annotated[bool, typer.Option("--force", help="Skip an archive's broken edges.")] = False,
+    keep_unknown_kinds: Annotated[bool, typer.Option("--keep-unknown-kinds", help="In an archive.")] = False,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Report, and write nothing.")] = False,
+    namespace: Namespace = None,
+    as_json: AsJson = False,
+) -> None:
+    """Import files as one undoable step. Tables named together may refer to each other."""
+    with unlocked(db, as_json) as registry:
+        report = dispatch(
+            registry,
+            "desktop.import",
+            paths=[str(path) for path in paths],
+            kind=kind,
+            id_column=id_column,
+            name_columns=name_column,
+            ignore_columns=ignore_column,
+            encoding=encoding,
+            on_conflict=on_conflict,
+            force=force,
+            keep_unknown_kinds=keep_unknown_kinds,
+            dry_run=dry_run,
+            namespace=namespace,
+        )
+    show(as_json, report, _import_text(report, dry_run))
+
+
+@app.command()
+def export(
+    path: Annotated[Path, typer.Argument(help="The file to write. It is not encrypted.")],
+    db: Db = None,
+    file_format: Annotated[Literal["khive-kg"] | None, typer.Option("--format", help="If not by extension.")] = None,
+    namespace: Namespace = None,
+    as_json: AsJson = False,
+) -> None:
+    """Write the entities and edges to a khive-kg archive (.json)."""
+    from khive_desktop.packs.desktop.transfer import export_summary
+
+    with unlocked(db, as_json) as registry:
+        result = dispatch(registry, "desktop.export", path=str(path), format=file_format, namespace=namespace)
+    show(as_json, result, export_summary(result))
+
+
+@app.command()
+def undo(
+    step: Annotated[int | None, typer.Argument(help="An older step, by its number in the history.")] = None,
+    db: Db = None,
+    as_json: AsJson = False,
+) -> None:
+    """Take back your latest step, or an older one."""
+    with unlocked(db, as_json) as registry:
+        undone = dispatch(registry, "desktop.undo", step=step)
+    show(as_json, undone, f"Undid step {undone['id']}: {undone['name']}")
+
+
+@app.command()
+def redo(db: Db = None, as_json: AsJson = False) -> None:
+    """Bring back the step that was undone last."""
+    with unlocked(db, as_json) as registry:
+        redone = dispatch(registry, "desktop.redo")
+    show(as_json, redone, f"Redid step {redone['id']}: {redone['name']}")
+
+
+def _history_line(step: Json) -> str:
+    when = datetime.fromisoformat(step["at"]).astimezone().strftime("%Y-%m-%d %H:%M")
+    undone = " (undone)" if step["undone"] and step["kind"] != "undo" else ""
+    return f"{step['id']:>6}  {when}  {step['origin']:<6}  {step['name']}{undone}"
+
+
+@app.command()
+def history(
+    db: Db = None,
+    limit: Annotated[int, typer.Option(min=0, help="How many steps.")] = 50,
+    record: Annotated[str | None, typer.Option(help="Only the steps that touched this id or name.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """List the journal's steps, newest first."""
+    with unlocked(db, as_json) as registry:
+        result = dispatch(registry, "desktop.history", limit=limit, id=record)
+    show(as_json, result, "\n".join(map(_history_line, result["steps"])) or "Nothing has been done yet.")
+
+
+@app.command()
+def render(
+    out: Annotated[Path, typer.Argument(help="The picture to write: .png or .svg. It is not encrypted.")],
+    db: Db = None,
+    around: Annotated[str | None, typer.Option(help="Draw only what is near this entity, by name or id.")] = None,
+    hops: Annotated[int, typer.Option(min=1, max=3, help="How far --around reaches.")] = 2,
+    positions: Annotated[Path | None, typer.Option(help="Also write id,x,y for each entity to this CSV file.")] = None,
+    theme: Annotated[Literal["light", "dark"], typer.Option(help="The colours.")] = "light",
+    as_json: AsJson = False,
+) -> None:
+    """Lay out and draw the graph."""
+    with unlocked(db, as_json) as registry:
+        from khive_desktop.gui.render import render_store
+
+        drawn = render_store(registry, out, around=around, hops=hops, positions=positions, dark=theme == "dark")
+    show(as_json, drawn, f"Drew {drawn['nodes']:,} nodes and {drawn['edges']:,} edges in {out}, unencrypted.")
+
+
+def _with_command_first(args: list[str]) -> list[str]:
+    """Lets `--db` and `--json` come before the command too, and takes no command to mean `open`."""
+    commands = [str(info.name or getattr(info.callback, "__name__", "")) for info in app.registered_commands]
+    at = 0
+    while at < len(args) and (args[at] in ("--db", "--json") or args[at].startswith("--db=")):
+        at += 2 if args[at] == "--db" else 1
+    word = args[at] if at < len(args) else ""
+    mistyped = word.isalpha() and not Path(word).exists()
+    if word in commands or mistyped or word in ("-h", "--help"):
+        return [word, *args[:at], *args[at + 1 :]]
+    return ["open", *args]
+
+
+def main() -> None:
+    if sys.argv[1:] == ["--version"]:
+        print(f"khive-desktop {version('khive-desktop')}")
+    else:
+        app(_with_command_first(sys.argv[1:]), prog_name="khive-desktop")

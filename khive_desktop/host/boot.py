@@ -1,0 +1,72 @@
+"""Makes and opens stores."""
+
+import os
+import re
+from collections.abc import Sequence
+from os import PathLike
+from pathlib import Path
+
+from khive_desktop.model.errors import WrongKey
+from khive_desktop.packs.desktop.pack import DesktopPack
+from khive_desktop.packs.kg.pack import KgPack
+from khive_desktop.runtime.gate import AllowAllGate, Gate
+from khive_desktop.runtime.identity import Identity
+from khive_desktop.runtime.loading import load_packs
+from khive_desktop.runtime.pack import Pack
+from khive_desktop.runtime.registry import Registry
+from khive_desktop.store import file, keychain
+from khive_desktop.store.keys import StoreKey
+from khive_desktop.store.store import Store
+
+MEMORY = ":memory:"
+BUILT_IN_PACKS = (KgPack, DesktopPack)
+
+
+def create_store(path: str | PathLike[str], passphrase: str) -> str:
+    """Makes a new, empty store and returns its recovery key. An existing file is never replaced."""
+    return file.create(Path(path), passphrase).recovery_key
+
+
+def open_store(
+    path: str | PathLike[str] = MEMORY,
+    passphrase: str | None = None,
+    *,
+    packs: Sequence[str | type[Pack]] = (),
+    gate: Gate | None = None,
+    identity: Identity | None = None,
+) -> Registry:
+    """Opens a store by its passphrase or recovery key, or with neither by the key in the system keyring.
+
+    `packs` are names of built-in packs, or `Pack` subclasses. Without any, `KHIVE_PACKS` decides, or else all the
+    built-in ones load. This blocks for about half a second while the key is derived.
+    """
+    if os.fspath(path) == MEMORY:
+        return boot(None, None, packs=packs, gate=gate, identity=identity)
+    key = remembered_key(Path(path)) if passphrase is None else file.find_key(Path(path), passphrase)
+    if key is None:
+        raise WrongKey(f"{Path(path).name} is locked, and the keyring does not hold its key: give the passphrase")
+    return boot(Path(path), key, packs=packs, gate=gate, identity=identity)
+
+
+def remembered_key(path: Path) -> StoreKey | None:
+    key = keychain.recall(file.read_salt(path))
+    return key if key and file.fits(path, key) else None
+
+
+def boot(
+    path: Path | None,
+    key: StoreKey | None,
+    *,
+    packs: Sequence[str | type[Pack]] = (),
+    gate: Gate | None = None,
+    identity: Identity | None = None,
+) -> Registry:
+    loaded = load_packs(
+        packs or re.findall(r"[^\s,]+", os.environ.get("KHIVE_PACKS", "")) or BUILT_IN_PACKS, BUILT_IN_PACKS
+    )
+    store = Store(path, key)
+    try:
+        return Registry(store, loaded, AllowAllGate() if gate is None else gate, identity or Identity())
+    except BaseException:
+        store.close()
+        raise

@@ -1,0 +1,43 @@
+"""What is remembered outside any store. It is not encrypted, so it holds paths and choices, never a user's text."""
+
+from contextlib import suppress
+from pathlib import Path
+from typing import Literal
+
+import platformdirs
+from pydantic import BaseModel, Field, ValidationError
+
+_APP = "khive-desktop"
+_MAX_RECENT = 8
+
+ThemeChoice = Literal["system", "light", "dark"]
+
+
+def default_store() -> Path:
+    return platformdirs.user_data_path(_APP) / "graph.khive"
+
+
+def _settings_file() -> Path:
+    return platformdirs.user_config_path(_APP) / "settings.json"
+
+
+class Settings(BaseModel):
+    recent_stores: list[Path] = Field(default_factory=list)
+    theme: ThemeChoice = "system"
+
+    @classmethod
+    def load(cls) -> "Settings":
+        """Lost settings cost only convenience, so an unreadable file means the defaults."""
+        try:
+            return cls.model_validate_json(_settings_file().read_bytes())
+        except (OSError, ValidationError):
+            return cls()
+
+    def save(self) -> None:
+        with suppress(OSError):
+            _settings_file().parent.mkdir(parents=True, exist_ok=True)
+            _settings_file().write_text(self.model_dump_json(indent=2), "utf-8")
+
+    def note_opened(self, path: Path) -> None:
+        self.recent_stores = list(dict.fromkeys([path.resolve(), *self.recent_stores]))[:_MAX_RECENT]
+        self.save()
