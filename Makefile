@@ -1,0 +1,34 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALLED := .venv/installed
+
+.PHONY: run test lint bench pins
+
+run: $(INSTALLED)
+	@scripts/system-packages run
+	$(BIN)/khive-desktop $(ARGS)
+
+test: lint
+	@scripts/system-packages run test
+	$(BIN)/pytest $(ARGS)
+
+lint: $(INSTALLED)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: $(INSTALLED)
+	@scripts/system-packages run test bench
+	$(BIN)/python -m benchmarks $(ARGS)
+
+# Records the versions now in .venv as the ones to install.
+pins:
+	$(BIN)/pip freeze --exclude-editable > constraints.txt
+
+$(INSTALLED): pyproject.toml constraints.txt
+	@$(PYTHON) -c 'import ensurepip' 2>/dev/null || scripts/system-packages venv
+	@command -v g++ >/dev/null || scripts/system-packages build
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	touch $@
