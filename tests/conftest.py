@@ -74,3 +74,39 @@ def data():
     if not folder.is_dir():
         pytest.skip("the public data sets are not beside the checkout")
     return folder
+
+
+@pytest.fixture(scope="session")
+def passphrase():
+    return "correct horse battery stäple"
+
+
+@pytest.fixture(scope="session")
+def empty_store(tmp_path_factory, passphrase):
+    """The file that every test's store is copied from, and its key, which is slow to derive."""
+    from khive_desktop.store import file
+
+    path = tmp_path_factory.mktemp("template") / "empty.khive"
+    return path, file.create(path, passphrase)
+
+
+@pytest.fixture(scope="session")
+def store_key(empty_store):
+    """Opens `store_path` at once. So does its `recovery_key`, wherever a passphrase is asked for."""
+    return empty_store[1]
+
+
+@pytest.fixture
+def store_path(empty_store, tmp_path_factory):
+    """An empty store, alone in its folder."""
+    path = tmp_path_factory.mktemp("store") / "graph.khive"
+    path.write_bytes(empty_store[0].read_bytes())
+    return path
+
+
+@pytest.fixture
+def registry(store_path, store_key):
+    from khive_desktop.host.boot import boot
+
+    with boot(store_path, store_key) as registry:
+        yield registry
