@@ -90,7 +90,7 @@ def group_mean(group: Ints, values: NDArray[Any], count: int = 0) -> NDArray[Any
     """The mean of real or complex values by group; 0 for an empty group."""
     members = np.maximum(np.bincount(group, minlength=count), 1)
     total = np.zeros(len(members), np.result_type(values, np.float64))
-    np.add.at(total, group, values)
+    np.add.at(total, group, values.astype(total.dtype, copy=False))
     return np.asarray(total / members)
 
 

@@ -19,6 +19,7 @@ from khive_desktop.model.graph import Indices
 
 # Below this many matrix entries the interpreter is done before numba would have loaded.
 _WORTH_COMPILING = 20_000
+_RUNS = 4096
 
 
 def communities(n: int, source: Indices, target: Indices, *, seed: int = 0) -> Indices:
@@ -36,7 +37,7 @@ def communities_of(links: Matrix, seed: int, checkpoint: Checkpoint = lambda: No
     group = merged_into.copy()
     while True:
         checkpoint()
-        order = random.permutation(len(volume)).astype(np.int32)
+        order = _shuffled(len(volume), random)
         volumes = np.bincount(group, volume, len(volume)).astype(np.float64)
         move(graph.indptr, graph.indices, graph.data, volume, order.copy(), group, volumes, links.nnz, False)
         checkpoint()
@@ -49,6 +50,13 @@ def communities_of(links: Matrix, seed: int, checkpoint: Checkpoint = lambda: No
         group_of_part[part] = numbered_by_size(group)
         graph, volume = contracted(graph, part), np.bincount(part, volume).astype(np.float64)
         group, merged_into = group_of_part, part[merged_into]
+
+
+def _shuffled(n: int, random: np.random.Generator) -> Indices:
+    """0 to n - 1 in shuffled runs, so that a large graph is still read mostly in memory order."""
+    run = n // _RUNS + 1
+    order = (random.permutation(n // run + 1)[:, None] * run + np.arange(run)).ravel()
+    return np.asarray(order[order < n], np.int32)
 
 
 def _without_gaps(labels: Ints) -> Indices:

@@ -34,7 +34,7 @@ _MOST_TRIES = 24
 _WITHOUT_COMMUNITIES = 20
 _FRAME_SECONDS = 0.1
 # The time between two frames is at least this many times what the last one took to make.
-_FRAME_REST = 5
+_FRAME_REST = 12
 
 
 def force_layout(

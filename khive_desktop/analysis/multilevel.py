@@ -52,7 +52,7 @@ def unfold(
     while levels:
         steps = int(min(_FEWEST_STEPS * (n / len(xy)) ** 0.5, _MOST_STEPS))
         # Until communities have come apart, the picture says little about the result.
-        worth_showing = len(xy) > community_count
+        worth_showing = len(xy) > min(3 * community_count, n - 1)
         for _ in levels.pop().relax(xy, steps):
             checkpoint()
             if worth_showing:
@@ -72,7 +72,13 @@ def _hops_from_landmarks(links: Matrix, random: np.random.Generator, checkpoint:
     hops = np.empty((_LANDMARKS, links.shape[0]), np.float32)
     for row in hops:
         checkpoint()
-        row[:] = csgraph.dijkstra(links, indices=random.integers(len(row), size=1), unweighted=True)[0]
+        landmark = int(random.integers(len(row)))
+        _, above = csgraph.breadth_first_order(links, landmark)
+        row[:], row[landmark], above[landmark] = 1, 0, landmark
+        # Depths in the search tree by pointer doubling, which is faster than scipy's Dijkstra.
+        while (further := row[above]).any():
+            np.add(row, further, out=row)
+            above = above[above]
     return hops
 
 

@@ -11,9 +11,9 @@ from PySide6.QtSvg import QSvgGenerator
 
 from khive_desktop.gui import theme
 from khive_desktop.gui.canvas.camera import Camera
-from khive_desktop.gui.canvas.drawing.inks import Inks
+from khive_desktop.gui.canvas.drawing import legend
+from khive_desktop.gui.canvas.drawing.inks import Inks, faded
 from khive_desktop.gui.canvas.drawing.labels import Labeller, boxes_of
-from khive_desktop.gui.canvas.drawing.legend import Legend
 from khive_desktop.gui.canvas.drawing.picture import paint_picture
 from khive_desktop.gui.canvas.drawing.wording import choose_labels
 from khive_desktop.gui.canvas.layouts import lay_out_now
@@ -75,6 +75,6 @@ def _paint(painter: QPainter, view: GraphView, size: tuple[int, int]) -> Generat
         label.plate.paint(painter)
         painter.translate(-left, -top)
         yield
-    legend = Legend.of(scene, colours)
-    painter.translate(theme.GAP_M, size[1] - legend.size[1] - theme.GAP_M)
-    legend.paint(painter)
+    painter.translate(0, size[1] - legend.HEIGHT)
+    painter.fillRect(0, 0, size[0], legend.HEIGHT, faded(colours.canvas, 0.9))
+    legend.Legend.of(scene, colours).paint(painter, size[0])

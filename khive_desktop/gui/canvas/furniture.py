@@ -1,26 +1,26 @@
-"""The small widgets that float over the canvas."""
+"""The small widgets that surround the canvas or float over it."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QLabel, QProgressBar, QPushButton, QWidget
 
 from khive_desktop.gui.canvas.canvas import Canvas
-from khive_desktop.gui.canvas.drawing.inks import Inks
-from khive_desktop.gui.canvas.drawing.legend import Legend
-from khive_desktop.gui.theme import GAP_L, GAP_M, GAP_S
+from khive_desktop.gui.canvas.drawing.inks import Inks, faded
+from khive_desktop.gui.canvas.drawing.legend import HEIGHT, Legend
+from khive_desktop.gui.theme import GAP_L, GAP_M, GAP_S, current
 
 
-class LegendBox(QWidget):
+class LegendStrip(QWidget):
     def __init__(self, canvas: Canvas, parent: QWidget) -> None:
         super().__init__(parent)
-        self.legend: Legend | None = None
+        self.legend = Legend(())
         self._canvas = canvas
         self._inks: Inks | None = None
-        self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        self.setFixedHeight(HEIGHT)
         self.setAccessibleName("Legend")
         canvas.renderer.finished.connect(self._refresh)
 
@@ -29,14 +29,14 @@ class LegendBox(QWidget):
         if frame and frame.order.inks is not self._inks:
             self._inks = frame.order.inks
             self.legend = Legend.of(frame.order.seen.scene, self._inks.theme)
-            self.setFixedSize(*self.legend.size)
             self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        if self.legend:
-            with QPainter(self) as painter:
-                painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-                self.legend.paint(painter)
+        with QPainter(self) as painter:
+            painter.fillRect(self.rect(), QColor(current().canvas))
+            painter.fillRect(0, 0, self.width(), 1, faded(current().border, 0.6))
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            self.legend.paint(painter, self.width())
 
 
 class Notice(QFrame):

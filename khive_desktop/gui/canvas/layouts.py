@@ -25,6 +25,7 @@ Positions = NDArray[np.float32]
 
 _ORDERING_RELATIONS = ("depends_on", "precedes", "extends")
 _SMALLEST_COMMUNITY = 3
+_MOST_STRETCHED, _LONGEST_STRETCH = 400, 1.35
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,7 @@ class LayoutJob:
     start: Positions
     fixed: Mask
     centre: int
+    aspect: float
 
     @classmethod
     def of(cls, view: GraphView, layout: Layout, *, keep_placed: bool = False) -> LayoutJob:
@@ -64,16 +66,24 @@ class LayoutJob:
         picked = np.flatnonzero(view.nodes_named(view.selection[:1])[shown])
         centre = picked[0] if len(picked) else degree(len(part.seq), part.links.source, part.links.target).argmax()
         fixed = places.placed & (places.has(PINNED) | keep_placed)
-        return cls(layout, part, places.xy[shown], fixed[shown], int(centre))
+        return cls(layout, part, places.xy[shown], fixed[shown], int(centre), view.viewport[0] / view.viewport[1])
 
     def run(self, on_frame: Callable[[Positions], None] | None = None) -> Positions:
         shape = len(self.part.seq), self.part.links.source, self.part.links.target
         if self.layout == "force":
             xy = force_layout(*shape, start=self.start, fixed=self.fixed, on_frame=on_frame)
             assert xy is not None
-            return xy
+            return xy if self.fixed.any() or len(xy) > _MOST_STRETCHED else _stretched(xy, self.aspect)
         xy = layered_layout(*shape) if self.layout == "layered" else radial_layout(*shape, self.centre)
         return np.where(self.fixed[:, None], self.start, xy)
+
+
+def _stretched(xy: Positions, aspect: float) -> Positions:
+    """Spreads a small drawing a little into the part of the screen that it would leave bare, to make room for names."""
+    width, height = np.maximum(np.ptp(xy, axis=0), 1)
+    factors = np.clip([aspect * height / width, width / aspect / height], 1, _LONGEST_STRETCH)
+    middle = xy.mean(axis=0)
+    return np.asarray(middle + (xy - middle) * factors, np.float32)
 
 
 def _with_layers_first(whole: Subgraph, ordered: Subgraph) -> Subgraph:

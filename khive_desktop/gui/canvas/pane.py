@@ -16,7 +16,7 @@ from khive_desktop.gui.canvas.declarations import commands_of
 from khive_desktop.gui.canvas.drawing.plates import forget_text
 from khive_desktop.gui.canvas.export import exporting
 from khive_desktop.gui.canvas.filters import Filters
-from khive_desktop.gui.canvas.furniture import LegendBox, Notice
+from khive_desktop.gui.canvas.furniture import LegendStrip, Notice
 from khive_desktop.gui.canvas.gestures import Gestures
 from khive_desktop.gui.canvas.minimap import Minimap
 from khive_desktop.gui.canvas.navigator import Navigator
@@ -47,7 +47,7 @@ class GraphPane(QWidget):
         self.mouse_target: QWidget = self.canvas.viewport()
         self.arranger = Arranger(view)
         self.navigator = Navigator(self.canvas, self.arranger)
-        self.minimap, self.legend = Minimap(self.canvas, self), LegendBox(self.canvas, self)
+        self.minimap, self.legend = Minimap(self.canvas, self), LegendStrip(self.canvas, self)
         self.progress, self.hint = Notice(self, busy=True), Notice(self)
         self.put_away: set[QWidget] = set()
         self._tasks: set[asyncio.Task[None]] = set()
@@ -142,9 +142,9 @@ class GraphPane(QWidget):
         column.setSpacing(0)
         column.addWidget(self.toolbar)
         column.addWidget(self.canvas, 1)
+        column.addWidget(self.legend)
         floating, align = QGridLayout(self.canvas), Qt.AlignmentFlag
         floating.setContentsMargins(GAP_M, GAP_M, GAP_M, GAP_M)
-        floating.addWidget(self.legend, 0, 0, align.AlignLeft | align.AlignBottom)
         floating.addWidget(self.minimap, 0, 0, align.AlignRight | align.AlignBottom)
         floating.addWidget(self.progress, 0, 0, align.AlignHCenter | align.AlignTop)
         floating.addWidget(self.hint, 0, 0, align.AlignCenter)
@@ -170,8 +170,8 @@ class GraphPane(QWidget):
         else:
             self.hint.offer("This view is empty.", "Show everything", view.show_everything)
         is_drawn = bool((view.shown & view.places.placed).any())
-        for widget in (self.minimap, self.legend):
-            widget.setVisible(is_drawn and widget not in self.put_away)
+        self.minimap.setVisible(is_drawn and self.minimap not in self.put_away)
+        self.legend.setVisible(self.legend not in self.put_away)
         self.toolbar.summary.setText(f"{shown:,} of {total:,} shown" if shown < total else "")
         self.toolbar.refresh()
         self.commands_changed.emit()

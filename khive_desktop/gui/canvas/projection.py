@@ -20,9 +20,9 @@ Spots = NDArray[np.complexfloating[Any, Any]]
 Lengths = NDArray[np.floating[Any]]
 
 # Scales, in pixels to a world unit, at which each kind of detail comes in.
-MAP_ONLY_BELOW, MAP_GONE_AT = 9.0, 24.0
-ARROWS_FROM = 26.0
-CARDS_FROM = 26.0
+MAP_ONLY_BELOW, MAP_GONE_AT = 6.0, 20.0
+ARROWS_FROM = 22.0
+CARDS_FROM = 22.0
 EDGE_LABELS_FROM = 72.0
 FULL_CARDS_FROM = 110.0
 
@@ -80,10 +80,10 @@ class Projection:
         return spots
 
     def radii(self, nodes: Index) -> Lengths:
-        scale, bulk = self.camera.scale, self.scene.bulk[nodes]
-        plain = min(0.115 * scale, 0.72 * scale**0.48, 9.0)
+        scale, bulk = self.camera.scale, np.where(self.scene.is_note[nodes], 0.3, self.scene.bulk[nodes])
+        plain = min(0.2 * scale, 0.62 * scale**0.5, 9.0)
         # Far out, the leading nodes stay in sight like the cities on a map.
-        landmark = 1.6 * min(scale, 16.0) ** 0.5 * bulk**1.5
+        landmark = 2.6 * min(scale, 16.0) ** 0.35 * bulk**1.3
         return np.asarray(np.maximum(plain * (1 + 1.15 * bulk), landmark))
 
     @cached_property

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Generator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,10 +12,13 @@ from numpy.typing import NDArray
 from khive_desktop.gui.canvas.camera import Pair, Points, bounds
 from khive_desktop.gui.canvas.scene import Community, Scene
 
-_CELLS = 176
-_MARGIN_CELLS = 14
-_MOST_REGIONS = 48
+_CELLS = 200
+_MARGIN_CELLS = 15
+_MOST_REGIONS = 80
+_SMALLEST_CELLS = 6
 _SMALLEST_ISLAND = 0.12
+# A region ends where its density falls to this share of what is typical of it, or is not this many times a rival's.
+_COAST, _NO_MANS_LAND = 0.13, 1.15
 
 Field = NDArray[np.float32]
 
@@ -38,54 +42,62 @@ def find_regions(scene: Scene) -> Generator[None, None, list[Region]]:
     (left, top), (right, bottom) = bounds(xy)
     cell = max(right - left, bottom - top, 4.0) / (_CELLS - 2 * _MARGIN_CELLS)
     origin = np.array([left, top]) - _MARGIN_CELLS * cell
+    yield
     column, row = (np.rint((xy[:, axis] - origin[axis]) / cell).astype(np.intp) for axis in (0, 1))
-    cells = row * _CELLS + column
-    blur = _blur(float(np.clip(0.9 / cell, 2.6, 6.0)))
+    blur = _gaussian(float(np.clip(1.1 / cell, 2.4, 5.0)))
 
-    densities = np.empty((len(numbers), _CELLS, _CELLS), np.float32)
+    patches = []
     best, second = np.zeros((2, _CELLS, _CELLS), np.float32)
-    for density, number in zip(densities, numbers, strict=True):
-        counted = np.bincount(cells[scene.community == number], minlength=_CELLS**2).reshape(_CELLS, _CELLS)
-        density[:] = _blurred(_blurred(counted.astype(np.float32), blur).T, blur).T
-        second = np.maximum(second, np.minimum(best, density))
-        best = np.maximum(best, density)
+    for number in numbers:
         yield
-    coast = 0.1 * float(np.median(best.ravel()[cells]))
-    coast = min(coast, 0.16 * cell**2)
+        members = scene.members_of(number)
+        window = _span(row[members], len(blur) // 2), _span(column[members], len(blur) // 2)
+        shape = best[window].shape
+        cells = (row[members] - window[0].start) * shape[1] + column[members] - window[1].start
+        density = _blurred(np.bincount(cells, minlength=shape[0] * shape[1]).reshape(shape), blur)
+        second[window] = np.maximum(second[window], np.minimum(best[window], density))
+        best[window] = np.maximum(best[window], density)
+        patches.append((number, window, density, float(np.median(density.ravel()[cells]))))
 
     regions = []
-    for density, number in zip(densities, numbers, strict=True):
-        rival = np.maximum(1.12 * np.where(density >= best, second, best), coast)
+    for number, window, density, typical in patches:
+        yield
+        rival = np.maximum(
+            _NO_MANS_LAND * np.where(density >= best[window], second[window], best[window]), _COAST * typical
+        )
         lead = (density - rival) / (density + rival)
         outlines = _outlines(lead)
         areas = [_area(outline) for outline in outlines]
-        if outlines and max(areas) > 6:
+        if max(areas, default=0) > _SMALLEST_CELLS:
+            corner = origin + cell * np.array([window[1].start, window[0].start])
             kept = [
-                o * cell + origin for o, a in zip(outlines, areas, strict=True) if a > _SMALLEST_ISLAND * max(areas)
+                corner + cell * outline
+                for outline, area in zip(outlines, areas, strict=True)
+                if area > _SMALLEST_ISLAND * max(areas)
             ]
-            held = np.where(lead > 0, np.sqrt(density), 0).astype(np.float32)
-            inland = _blurred(_blurred(held, _WIDE_BLUR).T, _WIDE_BLUR).T * (lead > 0)
-            down, across = divmod(int(inland.argmax()), _CELLS)
-            heart = (float(origin[0] + across * cell), float(origin[1] + down * cell))
+            inland = _blurred((lead > 0) * np.sqrt(density), _gaussian(4.0)) * (lead > 0)
+            down, across = divmod(int(inland.argmax()), inland.shape[1])
+            heart = (float(corner[0] + across * cell), float(corner[1] + down * cell))
             regions.append(Region(scene.describe_community(number), kept, heart, max(areas) * cell**2))
-        yield
     return regions
 
 
-def _blur(sigma: float) -> Field:
-    offsets = np.arange(-int(2.8 * sigma), int(2.8 * sigma) + 1)
+def _span(cells: NDArray[np.intp], reach: int) -> slice:
+    return slice(int(cells.min()) - reach, int(cells.max()) + reach + 1)
+
+
+def _gaussian(sigma: float) -> Field:
+    offsets = np.arange(-int(2.6 * sigma), int(2.6 * sigma) + 1)
     kernel = np.exp(-0.5 * (offsets / sigma) ** 2)
     return np.asarray(kernel / kernel.sum(), np.float32)
 
 
-_WIDE_BLUR = _blur(4.0)
-
-
-def _blurred(field: Field, kernel: Field) -> Field:
-    reach = len(kernel) // 2
-    padded = np.zeros((len(field) + 2 * reach, field.shape[1]), np.float32)
-    padded[reach:-reach] = field
-    return np.asarray(np.einsum("ijk,k->ij", np.lib.stride_tricks.sliding_window_view(padded, len(kernel), 0), kernel))
+def _blurred(field: NDArray[Any], kernel: Field) -> Field:
+    for _ in range(2):
+        padded = np.zeros((len(field) + len(kernel) - 1, field.shape[1]), np.float32)
+        padded[len(kernel) // 2 :][: len(field)] = field
+        field = np.einsum("ijk,k->ij", np.lib.stride_tricks.sliding_window_view(padded, len(kernel), 0), kernel).T
+    return field
 
 
 # Marching squares. A cell's corners are numbered clockwise from its top left, and side `i` runs from corner `i` to

@@ -143,12 +143,23 @@ class Scene:
         rarest = [max((rank.get(tag, NO_GROUP) for tag in tags), default=NO_GROUP) for tags in column.values]
         return np.array(rarest, np.int16).take(column.codes[self.rows])
 
+    def members_of(self, community: int) -> Index:
+        """Its entities, most important first."""
+        order, numbers = self._by_community
+        return order[numbers.searchsorted(np.int16(community)) : numbers.searchsorted(np.int16(community), "right")]
+
+    @cached_property
+    def _by_community(self) -> tuple[Index, NDArray[np.int16]]:
+        entities = np.flatnonzero(~self.is_note)
+        order = entities[np.argsort(self.community[entities], kind="stable")]
+        return order, self.community[order]
+
     def leaders(self, community: int) -> tuple[str, ...]:
-        members = np.flatnonzero((self.community == community) & ~self.is_note)
+        members = self.members_of(community)
         return tuple(dict.fromkeys(self.name(node) for node in members[: 2 * _LEADERS].tolist()))[:_LEADERS]
 
     def describe_community(self, number: int) -> Community:
-        members = np.flatnonzero((self.community == number) & ~self.is_note)
+        members = self.members_of(number)
         inside = tag_counts(self.graph.nodes.tags[self.rows[members]])
         shares = ((tag, count / len(members)) for tag, count in inside.items())
         telling = [tag for tag, share in shares if share >= max(0.25, 1.25 * self._tag_counts[tag] / len(self))]

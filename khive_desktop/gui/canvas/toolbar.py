@@ -10,6 +10,7 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QHBoxLayout, QLabel, QMenu, QSizePolicy, QToolButton, QWidget
 
 from khive_desktop.gui import theme
+from khive_desktop.gui.canvas.drawing.inks import mixed
 from khive_desktop.gui.commands import Command
 
 # A command's id, or a menu's path with its icon. None is a gap.
@@ -58,8 +59,11 @@ class Toolbar(QWidget):
         self._paint_icons()
 
     def refresh(self) -> None:
-        for button, commands in self._members.items():
-            button.setEnabled(any(command.enabled() for command in commands))
+        wanted = {button: any(each.enabled() for each in commands) for button, commands in self._members.items()}
+        if any(button.isEnabled() != enabled for button, enabled in wanted.items()):
+            for button, enabled in wanted.items():
+                button.setEnabled(enabled)
+            self._paint_icons()
 
     def minimumSizeHint(self) -> QSize:
         return QSize(300, super().minimumSizeHint().height())
@@ -75,8 +79,10 @@ class Toolbar(QWidget):
         return super().event(event)
 
     def _paint_icons(self) -> None:
+        colours = theme.current()
         for button, name in self._icons.items():
-            button.setIcon(theme.icon(name))
+            colour = colours.text if button.isEnabled() else mixed(colours.muted, colours.window, 0.45).name()
+            button.setIcon(theme.icon(name, colour))
 
     def _button(self, name: str, text: str, icon: str, commands: list[Command]) -> QToolButton:
         button = self.buttons[name] = QToolButton(self)

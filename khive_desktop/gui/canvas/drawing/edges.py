@@ -17,14 +17,16 @@ from khive_desktop.gui.canvas.scene import Index
 # Edges are banded by their length on screen. A band is as faint as it needs to be not to drown the picture, so
 # long edges fade first. `_COVER` is the share of the ground that each band may darken.
 _BAND_LIMITS = (14.0, 56.0, 220.0, 700.0)
-_COVER = (0.17, 0.16, 0.11, 0.06, 0.035)
+_COVER = (0.10, 0.10, 0.08, 0.05, 0.03)
 # Past this many pixels of line, a band is thinned: more lines would cost time and show nothing new.
 _INK_PER_BAND = 700_000
 _INK_PER_LINE = 8
 _INK_PER_SLICE = 120_000
 _ARROW_INK = 130_000
 _EDGES_PER_SLICE = 100_000
-_STRONGEST = 0.52
+_STRONGEST = 0.5
+# However many lines pile up, they stay this much paler than the nodes.
+_DEEPEST = 0.56
 
 
 def paint_edges(painter: QPainter, seen: Projection, inks: Inks) -> Iterator[None]:
@@ -45,7 +47,7 @@ def paint_edges(painter: QPainter, seen: Projection, inks: Inks) -> Iterator[Non
         edges, length = map(np.concatenate, zip(*parts, strict=True))
         ink = max(float(length.sum()), 1.0)
         alpha = min(cover * ground / ink, _STRONGEST)
-        if ink + 40 * len(edges) < _ARROW_INK and seen.map_strength < 0.8:
+        if ink + 40 * len(edges) < _ARROW_INK and (seen.camera.scale >= ARROWS_FROM or len(scene.source) < 1000):
             yield from _paint_as_arrows(painter, seen, inks, edges, alpha)
         else:
             yield from _paint_as_density(painter, seen, inks, edges, length, alpha)
@@ -78,11 +80,12 @@ def _paint_as_density(
         lot = scene.graph.edges.seq.take(scene.edge_rows[edges]).astype(np.uint32) * np.uint32(0x9E3779B1)
         kept = np.flatnonzero(lot < share * 2**32)
         edges, cost = edges[kept], cost[kept]
-    alpha = min(alpha * sharpness / share, _STRONGEST)
+    alpha = min(alpha / share, 0.7 * _STRONGEST) * sharpness
     yield
     for ink, chosen in by_ink(_edge_inks(seen, inks, edges)):
         between_groups = ink == NEUTRAL and scene.colouring != "kind"
-        colour = faded(inks.colours[ink], max(alpha * (0.6 if between_groups else 1), 0.02))
+        depth = 0.3 if between_groups else float(np.interp(seen.camera.scale, (1, 6), (0.8, _DEEPEST)))
+        colour = faded(mixed(inks.theme.canvas, inks.colours[ink], depth), max(alpha / _DEEPEST, 0.03))
         for piece in np.array_split(edges[chosen], 1 + int(cost[chosen].sum()) // _INK_PER_SLICE):
             start, end = seen.spots.take(scene.source[piece]), seen.spots.take(scene.target[piece])
             draw_lines(painter, start, end, pen(colour, HAIRLINE))

@@ -6,18 +6,18 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from PySide6.QtCore import QRectF
 from PySide6.QtGui import QColor, QPainter
 
 from khive_desktop.gui.canvas.drawing.inks import hue, note_colour
 from khive_desktop.gui.canvas.drawing.plates import Line, wrapped
-from khive_desktop.gui.canvas.drawing.primitives import NOTE_SHAPE, draw_shapes, pen
+from khive_desktop.gui.canvas.drawing.primitives import NOTE_SHAPE, draw_shapes
 from khive_desktop.gui.canvas.scene import Scene
 from khive_desktop.gui.canvas.words import spoken
-from khive_desktop.gui.theme import Theme, kind_style
+from khive_desktop.gui.theme import GAP_L, GAP_M, Theme, kind_style
 
-_MOST_ROWS = 12
-_ROW, _PADDING, _MARK = 17, 8, 16
+HEIGHT = 28
+_MOST_ENTRIES = 12
+_MARK = 15
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,6 @@ class Entry:
 @dataclass(frozen=True)
 class Legend:
     entries: tuple[Entry, ...]
-    theme: Theme
 
     @classmethod
     def of(cls, scene: Scene, theme: Theme) -> Legend:
@@ -39,29 +38,24 @@ class Legend:
             styles = ((kind, kind_style(kind)) for kind in scene.entity_kinds())
             rows = [(style.shape, style.colour(theme), spoken(kind)) for kind, style in styles]
         elif scene.colouring == "community":
-            rows = [("circle", hue(number, theme), scene.leaders(number)[0]) for number in scene.largest_communities(8)]
+            rows = [
+                ("circle", hue(number, theme), scene.leaders(number)[0])
+                for number in scene.largest_communities(_MOST_ENTRIES)
+            ]
         else:
             used = np.flatnonzero(np.bincount(scene.group[scene.group >= 0])).tolist()
             rows = [("circle", hue(number, theme), scene.tags[number]) for number in used]
-        rows = rows[:_MOST_ROWS] + [(NOTE_SHAPE, note_colour(theme), "note")] * bool(scene.is_note.any())
-        return cls(
-            tuple(Entry(shape, colour, wrapped(text, 11, theme.muted, 140, 1)[0]) for shape, colour, text in rows),
-            theme,
-        )
+        rows = rows[:_MOST_ENTRIES] + [(NOTE_SHAPE, note_colour(theme), "note")] * bool(scene.is_note.any())
+        entries = (Entry(shape, colour, wrapped(text, 11, theme.muted, 150, 1)[0]) for shape, colour, text in rows)
+        return cls(tuple(entries))
 
-    @property
-    def size(self) -> tuple[int, int]:
-        widest = max((entry.line.width for entry in self.entries), default=0)
-        return math.ceil(widest) + _MARK + 2 * _PADDING + 4, len(self.entries) * _ROW + 2 * _PADDING - 2
-
-    def paint(self, painter: QPainter) -> None:
-        if not self.entries:
-            return
-        painter.setPen(pen(self.theme.border, 1))
-        painter.setBrush(QColor(self.theme.surface))
-        painter.drawRoundedRect(QRectF(0.5, 0.5, self.size[0] - 1, self.size[1] - 1), 8, 8)
-        for row, entry in enumerate(self.entries):
-            top = _PADDING + row * _ROW + 1
-            mark = np.array([complex(_PADDING + 6, top + 6.5)])
+    def paint(self, painter: QPainter, width: float) -> None:
+        """In one row, of as many entries as fit."""
+        left = float(GAP_L)
+        for entry in self.entries:
+            if left + _MARK + entry.line.width > width - GAP_M:
+                break
+            mark = np.array([complex(left + 5, HEIGHT / 2)])
             draw_shapes(painter, mark, np.array([4.3]), [entry.shape], [QColor(entry.colour)], None)
-            entry.line.paint(painter, _PADDING + _MARK + 1, top)
+            entry.line.paint(painter, left + _MARK, (HEIGHT - entry.line.height) // 2)
+            left += _MARK + math.ceil(entry.line.width) + GAP_L

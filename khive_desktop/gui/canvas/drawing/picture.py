@@ -5,6 +5,7 @@ Painting is a generator that yields every few milliseconds, so the canvas can sp
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 
 import numpy as np
@@ -27,8 +28,8 @@ from khive_desktop.gui.canvas.regions import Region
 from khive_desktop.gui.canvas.scene import Index
 from khive_desktop.gui.theme import Theme, kind_style
 
-_MOST_SHAPES = 3500
-_SMALLEST_SHAPE = 0.9
+_MOST_SHAPES = 4500
+_SMALLEST_SHAPE = 0.8
 _MOST_SPECKS = 60_000
 _SHAPES_PER_SLICE = 250
 
@@ -36,9 +37,9 @@ _SHAPES_PER_SLICE = 250
 def paint_picture(painter: QPainter, seen: Projection, inks: Inks, regions: list[Region]) -> Iterator[None]:
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     painter.fillRect(0, 0, int(seen.size[0]) + 1, int(seen.size[1]) + 1, QColor(inks.theme.canvas))
-    if seen.map_strength:
-        for region in regions:
-            _paint_region(painter, seen, region, inks.theme)
+    for region in regions:
+        if strength := region_strength(seen, region):
+            _paint_region(painter, seen, region, inks.theme, strength)
             yield
     yield from paint_edges(painter, seen, inks)
 
@@ -46,7 +47,7 @@ def paint_picture(painter: QPainter, seen: Projection, inks: Inks, regions: list
     shaped = leading[(seen.radii(leading) >= _SMALLEST_SHAPE) | (len(seen.nodes) < _MOST_SHAPES / 4)]
     specks = seen.nodes[len(shaped) :]
     specks = specks[:: 1 + len(specks) // _MOST_SPECKS]
-    strength = float(np.interp(seen.camera.scale, (1, 8), (0.45, 1.0)))
+    strength = float(np.interp(seen.camera.scale, (0.5, 4), (0.5, 1.0)))
     for ink, chosen in by_ink(inks.of_node[specks]):
         draw_specks(painter, seen.spots[specks[chosen]], faded(inks.colours[ink], strength))
         yield
@@ -83,15 +84,20 @@ def region_colour(seen: Projection, region: Region, theme: Theme) -> str:
     return hue(region.community.number, theme) if seen.scene.colouring == "community" else neutral(theme)
 
 
-def _paint_region(painter: QPainter, seen: Projection, region: Region, theme: Theme) -> None:
+def region_strength(seen: Projection, region: Region) -> float:
+    """A region fades as the user comes so close that it would fill the screen."""
+    return seen.map_strength * float(np.interp(math.sqrt(region.area) * seen.camera.scale, (450, 1300), (1, 0)))
+
+
+def _paint_region(painter: QPainter, seen: Projection, region: Region, theme: Theme, strength: float) -> None:
     colour, shores = region_colour(seen, region, theme), []
     ground = QPainterPath()
     for outline in region.outlines:
         shore = seen.project(outline[:, 0] + 1j * outline[:, 1])
         shores.append(polygon(np.append(shore, shore[0])))
         ground.addPolygon(shores[-1])
-    painter.fillPath(ground, faded(colour, 0.13 * seen.map_strength))
+    painter.fillPath(ground, faded(colour, 0.13 * strength))
     painter.setBrush(Qt.BrushStyle.NoBrush)
-    painter.setPen(pen(faded(colour, 0.5 * seen.map_strength * painter.device().devicePixelRatio()), 0))
+    painter.setPen(pen(faded(colour, 0.5 * strength * painter.device().devicePixelRatio()), 0))
     for shore in shores:
         painter.drawPolyline(shore)

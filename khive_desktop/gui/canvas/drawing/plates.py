@@ -5,9 +5,21 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from itertools import accumulate
 
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPaintEngine, QPainter, QPixmap, QStaticText, QTextLayout
+from PySide6.QtGui import (
+    QColor,
+    QFont,
+    QFontMetricsF,
+    QPaintEngine,
+    QPainter,
+    QPainterPath,
+    QPixmap,
+    QStaticText,
+    QTextLayout,
+    QTransform,
+)
 from PySide6.QtWidgets import QApplication
 
 from khive_desktop.gui.canvas.drawing.inks import faded, mixed
@@ -58,21 +70,54 @@ class Line:
 
 @dataclass(frozen=True)
 class Caption:
-    """Centred lines, with a halo that keeps them legible over edges."""
+    """Centred lines, with a halo that keeps them legible over edges, and a wider `haze` for the densest places."""
 
     lines: tuple[Line, ...]
     halo: str
+    haze: int = 0
 
     @cached_property
     def size(self) -> tuple[int, int]:
         width = math.ceil(max(line.width for line in self.lines))
-        return width + 2 * _HALO_REACH, sum(line.height for line in self.lines) + 2
+        return width + 2 * max(_HALO_REACH, self.haze), sum(line.height for line in self.lines) + 2 + self.haze
 
     def paint(self, painter: QPainter) -> None:
-        top = 1
-        for line in self.lines:
-            line.paint(painter, round((self.size[0] - line.width) / 2), top, self.halo)
-            top += line.height
+        tops = accumulate((line.height for line in self.lines), initial=1 + self.haze // 2)
+        rows = [
+            QRectF(round((self.size[0] - line.width) / 2), top, line.width, line.height)
+            for line, top in zip(self.lines, tops, strict=False)
+        ]
+        for reach in range(self.haze):
+            cloud = QPainterPath()
+            cloud.setFillRule(Qt.FillRule.WindingFill)
+            for row in rows:
+                cloud.addRoundedRect(
+                    row.adjusted(1 - reach, 2 - reach * 0.9, reach - 1, reach * 0.9 - 2), 3 + reach, 3 + reach
+                )
+            painter.fillPath(cloud, faded(self.halo, 0.13))
+        for line, row in zip(self.lines, rows, strict=True):
+            line.paint(painter, row.left(), row.top(), self.halo)
+
+
+@dataclass(frozen=True)
+class Slanted:
+    """A caption turned to lie along its edge."""
+
+    caption: Caption
+    degrees: int
+
+    @cached_property
+    def size(self) -> tuple[int, int]:
+        turned = QTransform().rotate(self.degrees).mapRect(QRectF(0, 0, *self.caption.size))
+        return math.ceil(turned.width()), math.ceil(turned.height())
+
+    def paint(self, painter: QPainter) -> None:
+        painter.save()
+        painter.translate(self.size[0] / 2, self.size[1] / 2)
+        painter.rotate(self.degrees)
+        painter.translate(-self.caption.size[0] / 2, -self.caption.size[1] / 2)
+        self.caption.paint(painter)
+        painter.restore()
 
 
 @dataclass(frozen=True)
@@ -100,7 +145,7 @@ class Box:
             top += line.height
 
 
-Plate = Caption | Box
+Plate = Caption | Slanted | Box
 
 
 @lru_cache(maxsize=4096)
@@ -113,10 +158,10 @@ def card(text: str, theme: Theme, *, full: bool) -> Box:
     """The first line of a text of several is its title."""
     title, _, body = text.strip().partition("\n")
     if not full:
-        return Box(wrapped(title, 11, theme.text, 112, 2), theme.note, theme.note_border, (7, 4), 5)
+        return Box(wrapped(title, 11, theme.text, 104, 2), theme.note, theme.note_border, (7, 4), 5)
     lines = wrapped(title, 12, theme.text, 176, 2 if body else 5, bold=bool(body))
     if body:
-        lines += wrapped(body, 11, mixed(theme.text, theme.note, 0.25).name(), 176, 4)
+        lines += wrapped(body, 11, mixed(theme.text, theme.note, 0.25).name(), 176, 5)
     return Box(lines, theme.note, theme.note_border, (10, 8), 6)
 
 
@@ -125,6 +170,7 @@ def badge(count: int, theme: Theme) -> Box:
     return Box((Line(f"+{count:,}", 9, theme.muted, bold=True),), theme.surface, theme.border, (4, 1), 6)
 
 
+@lru_cache(maxsize=4096)
 def wrapped(
     text: str, pixels: int, colour: str, width: int, most_lines: int, *, bold: bool = False
 ) -> tuple[Line, ...]:
@@ -159,7 +205,7 @@ def pixmap(plate: Plate, sharpness: float) -> QPixmap:
 
 def forget_text() -> None:
     """Empties the caches that hold the user's words."""
-    for cached in (caption, card, pixmap):
+    for cached in (caption, card, wrapped, pixmap):
         cached.cache_clear()
 
 
