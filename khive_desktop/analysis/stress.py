@@ -155,7 +155,7 @@ def _polish(points: Points, linked: Mask, distance: Floats, checkpoint: Checkpoi
         springs = (pull / length - weight) * min(0.6, 1.5 * (1 - progress) ** 2)
         step = _outwards(springs + 0.4 * room, points)
         if sparse and progress > 0.5:
-            step += min(1, 8 * (1 - progress)) * _off_edges(points, length, drawing, a, b)
+            step += min(1, 8 * (1 - progress)) * off_edges(points, length, drawing, a, b)
         points = points + step
     return points
 
@@ -171,7 +171,7 @@ def _swapped(points: Points, linked: Mask) -> Points:
     return np.take_along_axis(points, np.where(agreed, partner, itself), 1)
 
 
-def _off_edges(points: Points, length: Floats, drawing: Ints, a: Ints, b: Ints) -> Points:
+def off_edges(points: Points, length: Floats, drawing: Ints, a: Ints, b: Ints) -> Points:
     """Steps that part each node from the edges that pass through it."""
     detour = length[drawing, a] + length[drawing, b] - length[drawing, a, b][:, None]
     edge, node = np.nonzero(detour < _EDGE_CLEARANCE)

@@ -14,9 +14,9 @@ Pair = tuple[float, float]
 
 MIN_SCALE, MAX_SCALE = 0.02, 900.0
 READABLE_SCALE = 120.0
-_LARGEST_FIT = 150.0
+LARGEST_FIT = 150.0
 # Labels and cards reach further sideways than up and down.
-_FIT_MARGIN = (90.0, 44.0)
+_FIT_MARGIN = (64.0, 40.0)
 
 
 @dataclass(frozen=True)
@@ -32,11 +32,8 @@ class Camera:
         if not len(xy):
             return cls()
         (left, top), (right, bottom) = bounds(xy)
-        across, down = (
-            max(side - 2 * margin, side * 0.9 if side < 300 else side * 0.7)
-            for side, margin in zip(size, _FIT_MARGIN, strict=True)
-        )
-        scale = min(across / max(right - left, 1e-6), down / max(bottom - top, 1e-6), _LARGEST_FIT)
+        across, down = usable(size)
+        scale = min(across / max(right - left, 1e-6), down / max(bottom - top, 1e-6), LARGEST_FIT)
         return cls((left + right) / 2, (top + bottom) / 2, max(scale, MIN_SCALE))
 
     def to_screen(self, xy: Points, size: Pair) -> Points:
@@ -65,6 +62,12 @@ class Camera:
         if not math.isclose(self.scale, goal.scale, rel_tol=1e-3):
             progress = (1 / scale - 1 / self.scale) / (1 / goal.scale - 1 / self.scale)
         return Camera(self.x + (goal.x - self.x) * progress, self.y + (goal.y - self.y) * progress, scale)
+
+
+def usable(size: Pair) -> Pair:
+    """The part of a screen that the nodes fill when they are fitted to it."""
+    across, down = (max(side - 2 * margin, side * 0.7) for side, margin in zip(size, _FIT_MARGIN, strict=True))
+    return across, down
 
 
 def bounds(xy: Points) -> tuple[Pair, Pair]:

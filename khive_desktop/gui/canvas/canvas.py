@@ -26,13 +26,14 @@ _COMFORT_MARGIN = 60
 
 
 class Canvas(pg.GraphicsView):  # type: ignore[misc]
-    """The view's camera is the goal; `camera` is where the screen is on its way there."""
+    """The view's camera is the goal; `camera` is where the screen is on its way. Labels avoid what is `floating`."""
 
     camera_moved = Signal()
 
     def __init__(self, view: GraphView, parent: QWidget | None = None) -> None:
         super().__init__(parent, useOpenGL=False, background=None)
         self.view, self.camera, self.pointing = view, view.camera or Camera(), Pointing()
+        self.floating: list[QWidget] = []
         self._is_unfolding = False
         self.renderer = Renderer(self._order, self)
         self._picture, self._overlay = PictureLayer(self.renderer), OverlayLayer(self.renderer, self.pointing)
@@ -135,6 +136,7 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         """While a layout runs there is no map, and a camera that frames everything follows the nodes."""
         if is_unfolding != self._is_unfolding:
             self._is_unfolding = is_unfolding
+            self.renderer.label_afresh()
             self.renderer.invalidate(moving=False)
 
     def hold_still(self) -> None:
@@ -245,7 +247,12 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
             self.hold_still()
         # A small edit leaves the map as it is.
         map_key = (view.epoch, view.filters, round(np.log(len(view.scene) + 1) * 20))
-        return Order(self.seen, self.inks, self.devicePixelRatioF(), None if self._is_unfolding else map_key)
+        seen = self.seen
+        if not seen.holds_everything:
+            seen.covered = [
+                (box.left(), box.top(), box.right(), box.bottom()) for box in map(QWidget.geometry, self.floating)
+            ]
+        return Order(seen, self.inks, self.devicePixelRatioF(), None if self._is_unfolding else map_key)
 
     def _scene_changed(self) -> None:
         if self.view.camera is None:

@@ -14,7 +14,7 @@ from khive_desktop.gui.canvas.camera import Camera
 from khive_desktop.gui.canvas.drawing import legend
 from khive_desktop.gui.canvas.drawing.inks import Inks, faded
 from khive_desktop.gui.canvas.drawing.labels import Labeller, boxes_of
-from khive_desktop.gui.canvas.drawing.picture import paint_picture
+from khive_desktop.gui.canvas.drawing.picture import paint_named_nodes, paint_picture
 from khive_desktop.gui.canvas.drawing.wording import choose_labels
 from khive_desktop.gui.canvas.layouts import lay_out_now
 from khive_desktop.gui.canvas.projection import Projection
@@ -66,10 +66,12 @@ def _paint(painter: QPainter, view: GraphView, size: tuple[int, int]) -> Generat
     camera = view.camera or Camera.fitting(scene.xy, size)
     if view.camera:
         camera = Camera(camera.x, camera.y, camera.scale * min(size[0] / view.viewport[0], size[1] / view.viewport[1]))
-    seen = Projection(scene, camera, size)
+    seen = Projection(scene, camera, size, [(0, size[1] - legend.HEIGHT, *size)])
     regions = (yield from find_regions(scene)) if seen.map_strength else []
-    yield from paint_picture(painter, seen, Inks.of(scene, colours), regions)
+    inks = Inks.of(scene, colours)
+    yield from paint_picture(painter, seen, inks, regions)
     labels = yield from choose_labels(Labeller(), seen, colours, regions, moving=False)
+    paint_named_nodes(painter, seen, inks, labels)
     for label, (left, top, _, _) in zip(labels, boxes_of(labels, camera, size).round().tolist(), strict=True):
         painter.translate(left, top)
         label.plate.paint(painter)

@@ -9,23 +9,28 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from khive_desktop.analysis.arrays import Floats
 from khive_desktop.analysis.communities import communities
+from khive_desktop.analysis.elbow_room import with_elbow_room
 from khive_desktop.analysis.force import force_layout
 from khive_desktop.analysis.layered import layered_layout
 from khive_desktop.analysis.measures import degree, pagerank
 from khive_desktop.analysis.radial import radial_layout
 from khive_desktop.gui.canvas.arrangement import COMMUNITY_UNKNOWN, NO_COMMUNITY, PINNED
+from khive_desktop.gui.canvas.camera import LARGEST_FIT, Pair, usable
 from khive_desktop.gui.canvas.filters import rows_where
 from khive_desktop.gui.canvas.links import Links
 from khive_desktop.gui.canvas.view_model import GraphView
-from khive_desktop.model.graph import Graph, Mask, Seqs
+from khive_desktop.model.graph import Graph, Mask, Nodes, Seqs
 
 Layout = Literal["force", "layered", "radial"]
 Positions = NDArray[np.float32]
 
 _ORDERING_RELATIONS = ("depends_on", "precedes", "extends")
 _SMALLEST_COMMUNITY = 3
-_MOST_STRETCHED, _LONGEST_STRETCH = 400, 1.35
+_MOST_SPREAD = 400
+# In pixels: a letter of a name, its longest line, a line, a node under its name, and a note's short card.
+_LETTER, _LONGEST_LINE, _LINE, _NODE, _CARD = 6.0, 120, 13, 20, (84, 30)
 
 
 @dataclass(frozen=True)
@@ -53,7 +58,8 @@ class LayoutJob:
     start: Positions
     fixed: Mask
     centre: int
-    aspect: float
+    screen: Pair
+    boxes: Floats | None
 
     @classmethod
     def of(cls, view: GraphView, layout: Layout, *, keep_placed: bool = False) -> LayoutJob:
@@ -66,24 +72,28 @@ class LayoutJob:
         picked = np.flatnonzero(view.nodes_named(view.selection[:1])[shown])
         centre = picked[0] if len(picked) else degree(len(part.seq), part.links.source, part.links.target).argmax()
         fixed = places.placed & (places.has(PINNED) | keep_placed)
-        return cls(layout, part, places.xy[shown], fixed[shown], int(centre), view.viewport[0] / view.viewport[1])
+        boxes = _boxes(graph.nodes.take(shown), part.links) if len(part.seq) <= _MOST_SPREAD else None
+        return cls(layout, part, places.xy[shown], fixed[shown], int(centre), usable(view.viewport), boxes)
 
     def run(self, on_frame: Callable[[Positions], None] | None = None) -> Positions:
         shape = len(self.part.seq), self.part.links.source, self.part.links.target
         if self.layout == "force":
             xy = force_layout(*shape, start=self.start, fixed=self.fixed, on_frame=on_frame)
             assert xy is not None
-            return xy if self.fixed.any() or len(xy) > _MOST_STRETCHED else _stretched(xy, self.aspect)
+            if self.fixed.any() or self.boxes is None:
+                return xy
+            return with_elbow_room(xy, *shape[1:], self.boxes, self.screen, LARGEST_FIT)
         xy = layered_layout(*shape) if self.layout == "layered" else radial_layout(*shape, self.centre)
         return np.where(self.fixed[:, None], self.start, xy)
 
 
-def _stretched(xy: Positions, aspect: float) -> Positions:
-    """Spreads a small drawing a little into the part of the screen that it would leave bare, to make room for names."""
-    width, height = np.maximum(np.ptp(xy, axis=0), 1)
-    factors = np.clip([aspect * height / width, width / aspect / height], 1, _LONGEST_STRETCH)
-    middle = xy.mean(axis=0)
-    return np.asarray(middle + (xy - middle) * factors, np.float32)
+def _boxes(nodes: Nodes, links: Links) -> Floats:
+    """About how much of the screen each node takes with its name. The well linked get more, to be sure of theirs."""
+    length = _LETTER * np.array([len(name) for name in nodes.label], float)
+    boxes = np.stack([np.clip(length + 8, 36, _LONGEST_LINE), _NODE + _LINE * (1 + (length > _LONGEST_LINE))], axis=1)
+    boxes *= np.interp(degree(len(nodes), links.source, links.target), (1, 10), (0.9, 1.35))[:, None]
+    boxes[nodes.is_note] = _CARD
+    return boxes
 
 
 def _with_layers_first(whole: Subgraph, ordered: Subgraph) -> Subgraph:

@@ -25,6 +25,9 @@ class Minimap(QWidget):
         self._thumbnail: tuple[Projection, QPixmap] | None = None
         self._drawn: tuple[object, ...] = ()
         self.setFixedSize(*_SIZE)
+        policy = self.sizePolicy()
+        policy.setRetainSizeWhenHidden(True)
+        self.setSizePolicy(policy)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.setAccessibleName("Minimap")
         canvas.renderer.finished.connect(self._refresh)

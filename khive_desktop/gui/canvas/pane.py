@@ -61,6 +61,7 @@ class GraphPane(QWidget):
         gestures.create_requested.connect(self.create_requested)
         gestures.context_requested.connect(self.context_requested)
         gestures.expand_requested.connect(self.navigator.expand)
+        self.canvas.renderer.finished.connect(self._offer_minimap)
         self.navigator.message.connect(self.message)
         self._unsubscribe = [
             view.scene_changed.subscribe(self._refresh),
@@ -169,9 +170,15 @@ class GraphPane(QWidget):
             self.hint.offer("Nothing here passes the filters.", "Clear filters", lambda: view.set_filters(Filters()))
         else:
             self.hint.offer("This view is empty.", "Show everything", view.show_everything)
-        is_drawn = bool((view.shown & view.places.placed).any())
-        self.minimap.setVisible(is_drawn and self.minimap not in self.put_away)
+        self.canvas.floating = [self.minimap] * (self.minimap not in self.put_away)
+        self._offer_minimap()
         self.legend.setVisible(self.legend not in self.put_away)
         self.toolbar.summary.setText(f"{shown:,} of {total:,} shown" if shown < total else "")
         self.toolbar.refresh()
         self.commands_changed.emit()
+
+    def _offer_minimap(self) -> None:
+        """It has nothing to add while the whole view is on screen."""
+        frame = self.canvas.renderer.frame
+        is_partial = frame is not None and not frame.order.seen.holds_everything
+        self.minimap.setVisible(is_partial and self.minimap not in self.put_away)

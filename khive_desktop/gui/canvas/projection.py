@@ -5,6 +5,7 @@ Screen points are complex numbers, which numpy gathers, rotates and measures in 
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -20,11 +21,14 @@ Spots = NDArray[np.complexfloating[Any, Any]]
 Lengths = NDArray[np.floating[Any]]
 
 # Scales, in pixels to a world unit, at which each kind of detail comes in.
-MAP_ONLY_BELOW, MAP_GONE_AT = 6.0, 20.0
-ARROWS_FROM = 22.0
-CARDS_FROM = 22.0
+MAP_ONLY_BELOW, MAP_GONE_AT = 6.0, 16.0
+ARROWS_FROM = 16.0
+CARDS_FROM = 18.0
 EDGE_LABELS_FROM = 72.0
 FULL_CARDS_FROM = 110.0
+
+# A node that is named is drawn at least this large, so that the name has something to belong to.
+NAMED_RADIUS = 2.8
 
 _BLEED = 20.0
 _LANE = 26.0
@@ -59,14 +63,16 @@ class Curves:
 
 
 class Projection:
-    def __init__(self, scene: Scene, camera: Camera, size: Pair) -> None:
-        self.scene, self.camera, self.size = scene, camera, size
+    """`covered` are the boxes of the screen (left, top, right, bottom) that other widgets lie over."""
+
+    def __init__(self, scene: Scene, camera: Camera, size: Pair, covered: Sequence[Sequence[float]] = ()) -> None:
+        self.scene, self.camera, self.size, self.covered = scene, camera, size, covered
         self._world = scene.xy.view(np.complex64).ravel()
 
     @property
     def map_strength(self) -> float:
         """1 where the picture is a map of communities, 0 where it is nodes and edges."""
-        return float(np.clip((MAP_GONE_AT - self.camera.scale) / (MAP_GONE_AT - MAP_ONLY_BELOW), 0, 1))
+        return min(max((MAP_GONE_AT - self.camera.scale) / (MAP_GONE_AT - MAP_ONLY_BELOW), 0.0), 1.0)
 
     def project(self, world: Any) -> Any:
         camera = self.camera
@@ -79,12 +85,15 @@ class Projection:
         spots: Spots = self.project(self._world.take(nodes))
         return spots
 
+    def on_screen(self, spots: Spots) -> Mask:
+        return (spots.real > 0) & (spots.real < self.size[0]) & (spots.imag > 0) & (spots.imag < self.size[1])
+
     def radii(self, nodes: Index) -> Lengths:
         scale, bulk = self.camera.scale, np.where(self.scene.is_note[nodes], 0.3, self.scene.bulk[nodes])
-        plain = min(0.2 * scale, 0.62 * scale**0.5, 9.0)
+        plain = min(0.23 * scale, 0.66 * scale**0.5, 9.0)
         # Far out, the leading nodes stay in sight like the cities on a map.
         landmark = 2.6 * min(scale, 16.0) ** 0.35 * bulk**1.3
-        return np.asarray(np.maximum(plain * (1 + 1.15 * bulk), landmark))
+        return np.asarray(np.maximum(plain * (1 + 1.3 * bulk), landmark))
 
     @cached_property
     def spots(self) -> Spots:
@@ -109,6 +118,10 @@ class Projection:
     def nodes(self) -> Index:
         """The nodes in sight, most important first."""
         return np.flatnonzero(self.in_sight)
+
+    @property
+    def holds_everything(self) -> bool:
+        return len(self.nodes) == len(self.scene)
 
     def edges_crossing(self, among: slice = slice(0, None)) -> Index:
         """The edges that may cross the screen."""

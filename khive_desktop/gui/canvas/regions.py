@@ -14,7 +14,8 @@ from khive_desktop.gui.canvas.scene import Community, Scene
 
 _CELLS = 200
 _MARGIN_CELLS = 15
-_MOST_REGIONS = 80
+_MOST_REGIONS = 96
+_SMALLEST_SHARE = 1 / 600
 _SMALLEST_CELLS = 6
 _SMALLEST_ISLAND = 0.12
 # A region ends where its density falls to this share of what is typical of it, or is not this many times a rival's.
@@ -25,17 +26,18 @@ Field = NDArray[np.float32]
 
 @dataclass(frozen=True)
 class Region:
-    """`heart` is where its name goes, and `area` is in square world units."""
+    """`heart` is where its name goes, `area` is in square world units, and `bounds` are two corners round it."""
 
     community: Community
     outlines: list[Points]
     heart: Pair
     area: float
+    bounds: tuple[Pair, Pair]
 
 
 def find_regions(scene: Scene) -> Generator[None, None, list[Region]]:
     """A community holds the ground where it is denser than any other. Yields between pieces of work."""
-    numbers = scene.largest_communities(_MOST_REGIONS)
+    numbers = scene.largest_communities(_MOST_REGIONS, at_least=len(scene) * _SMALLEST_SHARE)
     if len(numbers) < 2:
         return []
     xy = scene.xy
@@ -78,7 +80,8 @@ def find_regions(scene: Scene) -> Generator[None, None, list[Region]]:
             inland = _blurred((lead > 0) * np.sqrt(density), _gaussian(4.0)) * (lead > 0)
             down, across = divmod(int(inland.argmax()), inland.shape[1])
             heart = (float(corner[0] + across * cell), float(corner[1] + down * cell))
-            regions.append(Region(scene.describe_community(number), kept, heart, max(areas) * cell**2))
+            community = scene.describe_community(number)
+            regions.append(Region(community, kept, heart, max(areas) * cell**2, bounds(np.concatenate(kept))))
     return regions
 
 

@@ -7,16 +7,18 @@ import time
 from collections.abc import Callable, Generator
 from dataclasses import dataclass
 
+import numpy as np
 from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtGui import QImage, QPainter
 
 from khive_desktop.gui.canvas.drawing.inks import Inks
 from khive_desktop.gui.canvas.drawing.labels import Label, Labeller
-from khive_desktop.gui.canvas.drawing.picture import paint_picture
+from khive_desktop.gui.canvas.drawing.picture import paint_named_nodes, paint_picture
 from khive_desktop.gui.canvas.drawing.plates import pixmap
 from khive_desktop.gui.canvas.drawing.wording import choose_labels
 from khive_desktop.gui.canvas.projection import Projection
 from khive_desktop.gui.canvas.regions import Region, find_regions
+from khive_desktop.gui.canvas.scene import Scene
 
 _SLICE_MOVING, _SLICE_STILL = 0.003, 0.016
 # A frame that took less than this is worth drawing anew for each step of the camera.
@@ -55,11 +57,12 @@ class Renderer(QObject):
         self._labeller = Labeller()
         self._regions: tuple[object, list[Region]] = (None, [])
         self._work: Generator[None, None, Frame] | None = None
-        self._outdated = False
+        self._outdated = self._is_news = False
         self._cost = self._spent = 0.0
         self._next_slice = self._timer(0, self._continue)
         self._still = self._timer(_STILL_AFTER_MS, self._catch_up)
         self._rested = self._timer(_RESTED_AFTER_MS, self._label_again)
+        self._relabel = self._timer(_STILL_AFTER_MS, self._label_again)
 
     @property
     def is_sharp(self) -> bool:
@@ -67,7 +70,7 @@ class Renderer(QObject):
 
     @property
     def pending(self) -> bool:
-        return not self.is_sharp or self._rested.isActive()
+        return not self.is_sharp or self._rested.isActive() or self._relabel.isActive()
 
     def invalidate(self, *, moving: bool) -> None:
         """Work in hand is dropped, unless this is one step of many: then a slightly late frame beats none."""
@@ -75,7 +78,9 @@ class Renderer(QObject):
         if moving:
             self._still.start()
             self._rested.start()
+            self._relabel.stop()
         else:
+            self._is_news = True
             self._drop_work()
         self._next_slice.start()
 
@@ -83,14 +88,20 @@ class Renderer(QObject):
         """The frames show something else now, so they can't stand in."""
         self.frame = self.backdrop = None
         self._cost = 0.0
+        self.label_afresh()
         self.invalidate(moving=False)
+
+    def label_afresh(self) -> None:
+        """When every node has moved, the sides that labels held before are no longer the best."""
+        self._labeller = Labeller()
+        self._rested.stop()
 
     def draw_if_cheap(self) -> None:
         if self._outdated and not self._work and self._cost < _CHEAP:
             self._advance(2 * _CHEAP)
 
     def stop(self) -> None:
-        for timer in (self._next_slice, self._still, self._rested):
+        for timer in (self._next_slice, self._still, self._rested, self._relabel):
             timer.stop()
         self._drop_work()
         self._outdated = False
@@ -106,12 +117,14 @@ class Renderer(QObject):
             self._work = None
 
     def _catch_up(self) -> None:
-        if self._outdated:
+        if self._outdated and not self._is_news:
             self._drop_work()
 
     def _label_again(self) -> None:
         """Labels that gave way during a move get another chance."""
-        if self._labeller.has_resting and self.frame and self.is_sharp:
+        if not self.is_sharp:
+            self._relabel.start()
+        elif self._labeller.is_provisional and self.frame:
             self._work = self._labelled(self.frame.order, self.frame.image)
             self._next_slice.start()
 
@@ -119,7 +132,7 @@ class Renderer(QObject):
         if self._outdated and not self._work and self._cost < _CHEAP:
             self._advance(2 * _CHEAP)
         elif not self.is_sharp:
-            self._advance(_SLICE_MOVING if self._still.isActive() else _SLICE_STILL)
+            self._advance(_SLICE_MOVING if self._still.isActive() and not self._is_news else _SLICE_STILL)
 
     def _advance(self, seconds: float) -> None:
         began = time.perf_counter()
@@ -127,7 +140,8 @@ class Renderer(QObject):
             self._outdated, self._spent = False, 0.0
             self._work = self._draw(self._current_order())
         try:
-            while time.perf_counter() - began < seconds:
+            shown = self.frame
+            while time.perf_counter() - began < seconds and self.frame is shown:
                 next(self._work)
         except StopIteration as end:
             self._work, self._cost = None, self._spent + time.perf_counter() - began
@@ -139,8 +153,8 @@ class Renderer(QObject):
             self._next_slice.start()
 
     def _present(self, frame: Frame) -> None:
-        self.frame, seen = frame, frame.order.seen
-        if len(seen.nodes) == len(seen.scene):
+        self.frame, self._is_news, seen = frame, False, frame.order.seen
+        if seen.holds_everything:
             self.backdrop = frame
         self.finished.emit()
 
@@ -154,16 +168,30 @@ class Renderer(QObject):
         image.setDevicePixelRatio(order.sharpness)
         with QPainter(image) as painter:
             yield from paint_picture(painter, seen, order.inks, self._regions_for(order))
+        if self._is_news and self.frame and self.frame.order.inks.theme is order.inks.theme:
+            # The answer to a command is shown at once, under the labels that it had.
+            self._present(Frame(order, image, _still_true(self.frame, seen.scene)))
         return (yield from self._labelled(order, image))
 
     def _labelled(self, order: Order, image: QImage) -> Generator[None, None, Frame]:
+        yield
         regions, moving = self._regions_for(order), self._rested.isActive()
         labels = yield from choose_labels(self._labeller, order.seen, order.inks.theme, regions, moving=moving)
         for label in labels:
             pixmap(label.plate, order.sharpness)
             yield
+        with QPainter(image) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            paint_named_nodes(painter, order.seen, order.inks, labels)
         return Frame(order, image, labels)
 
     def _regions_for(self, order: Order) -> list[Region]:
         key, regions = self._regions
         return regions if key == order.map_key else []
+
+
+def _still_true(frame: Frame, scene: Scene) -> list[Label]:
+    """The frame's labels, but for those whose record has left the scene."""
+    seqs = np.array([label.key[1] for label in frame.labels], np.int64)
+    present = {*scene.seq[scene.nodes_of(seqs)].tolist(), *map(scene.edge_seq, scene.edges_of(seqs).tolist())}
+    return [label for label in frame.labels if label.key[0] == "region" or label.key[1] in present]

@@ -20,6 +20,7 @@ Index = NDArray[np.intp]
 NO_GROUP = -1
 _COLOURED_TAGS = 12
 _LEADERS = 3
+_SHORT_NAME = 32
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,10 @@ class Community:
 
 
 class Scene:
-    """Nodes are numbered from the most important down, so the first of any set are those to draw and name first."""
+    """Nodes are numbered from the most important down, so the first of any set are those to draw and name first.
+
+    `importance` runs from 0 to 1.
+    """
 
     def __init__(
         self,
@@ -49,7 +53,7 @@ class Scene:
         self.graph, self.colouring = graph, colouring
         self._shown, self._passing_edges = shown, passing_edges
         rows = np.flatnonzero(shown)
-        weight = (np.log1p(importance[rows]) / np.log1p(importance.max(initial=8.0))) ** 2
+        weight = importance[rows]
         is_note = graph.nodes.is_note[rows]
         weight[is_note] = 0
         # Sixteen bits sort in linear time.
@@ -155,8 +159,9 @@ class Scene:
         return order, self.community[order]
 
     def leaders(self, community: int) -> tuple[str, ...]:
-        members = self.members_of(community)
-        return tuple(dict.fromkeys(self.name(node) for node in members[: 2 * _LEADERS].tolist()))[:_LEADERS]
+        """Of its leading names, those short enough to be read whole come first."""
+        names = dict.fromkeys(self.name(node) for node in self.members_of(community)[: 3 * _LEADERS].tolist())
+        return tuple(sorted(names, key=lambda name: len(name) > _SHORT_NAME))[:_LEADERS]
 
     def describe_community(self, number: int) -> Community:
         members = self.members_of(number)
@@ -165,9 +170,10 @@ class Scene:
         telling = [tag for tag, share in shares if share >= max(0.25, 1.25 * self._tag_counts[tag] / len(self))]
         return Community(number, len(members), self.leaders(number), tuple(telling[:2]))
 
-    def largest_communities(self, limit: int) -> list[int]:
+    def largest_communities(self, limit: int, at_least: float = 0) -> list[int]:
         sizes = np.bincount(self.community[(self.community >= 0) & ~self.is_note])
-        return np.argsort(-sizes, kind="stable")[: min(limit, np.count_nonzero(sizes >= 3))].tolist()  # type: ignore[no-any-return]
+        large_enough = np.count_nonzero(sizes >= max(at_least, 3))
+        return [*np.argsort(-sizes, kind="stable")[: min(limit, large_enough)].tolist()]
 
     def entity_kinds(self) -> dict[str, int]:
         return counts(self.kind[~self.is_note])

@@ -42,6 +42,7 @@ class GraphView:
         self.viewport: Pair = (1600, 1000)
         self.epoch = 0
         self._scene: Scene | None = None
+        self._by_degree: tuple[Graph, NDArray[np.float32]] | None = None
         self.restore(None)
 
     def restore(self, state: ViewState | None) -> None:
@@ -122,14 +123,18 @@ class GraphView:
     def scene(self) -> Scene:
         if self._scene is None:
             graph, places = self.graph, self.places
-            ranked = self.sizing == "pagerank" and places.rank.any()
-            importance = places.rank if ranked else degree(len(graph.nodes), graph.source, graph.target)
+            is_ranked = self.sizing == "pagerank" and places.rank.any()
+            importance = _evened(places.rank) if is_ranked else self._importance_by_degree()
             colouring = self.colouring or ("community" if self.shown.sum() >= _MAP_FROM_NODES else "kind")
             drawn, sized = self.shown & places.placed, self.sizing != "equal"
-            self._scene = Scene(
-                graph, places, drawn, self.open_edges, importance.astype(np.float32), colouring, sized=sized
-            )
+            self._scene = Scene(graph, places, drawn, self.open_edges, importance, colouring, sized=sized)
         return self._scene
+
+    def _importance_by_degree(self) -> NDArray[np.float32]:
+        graph = self.graph
+        if self._by_degree is None or self._by_degree[0] is not graph:
+            self._by_degree = graph, _evened(degree(len(graph.nodes), graph.source, graph.target))
+        return self._by_degree[1]
 
     def nodes_named(self, seqs: Iterable[int] | Seqs) -> Mask:
         """The nodes among `seqs`, and the ends of the edges among them."""
@@ -296,6 +301,11 @@ class GraphView:
         )
         welcome(self.places, self.shown, lambda: Links.of(graph, self.open_edges), invited, near)
         self._scene = None
+
+
+def _evened(measure: NDArray[Any]) -> NDArray[np.float32]:
+    """From 0 to 1, and so that one great hub doesn't make all other nodes look alike."""
+    return np.asarray((np.log1p(measure) / np.log1p(measure.max(initial=8))) ** 2, np.float32)
 
 
 def _array(seqs: Iterable[int] | Seqs) -> Seqs:

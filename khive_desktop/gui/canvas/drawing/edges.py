@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,43 +15,63 @@ from khive_desktop.gui.canvas.drawing.primitives import HAIRLINE, by_ink, draw_a
 from khive_desktop.gui.canvas.projection import ARROWS_FROM, Curves, Lengths, Projection, direction
 from khive_desktop.gui.canvas.scene import Index
 
-# Edges are banded by their length on screen. A band is as faint as it needs to be not to drown the picture, so
-# long edges fade first. `_COVER` is the share of the ground that each band may darken.
+# Edges are banded by their length on screen, and a last band has those that only pass through. A band is as faint as
+# it needs to be not to drown the picture, so long edges fade first.
 _BAND_LIMITS = (14.0, 56.0, 220.0, 700.0)
-_COVER = (0.10, 0.10, 0.08, 0.05, 0.03)
-# Past this many pixels of line, a band is thinned: more lines would cost time and show nothing new.
-_INK_PER_BAND = 700_000
+
+
+class _Band(NamedTuple):
+    """It may darken the share `cover` of the ground. Past `ink` pixels of line, more would show nothing new."""
+
+    cover: float
+    strongest: float
+    ink: float
+
+
+_BANDS = (
+    _Band(0.10, 0.35, 700_000),
+    _Band(0.10, 0.35, 450_000),
+    _Band(0.08, 0.28, 450_000),
+    _Band(0.05, 0.20, 350_000),
+    _Band(0.03, 0.14, 250_000),
+    _Band(0.01, 0.08, 150_000),
+)
 _INK_PER_LINE = 8
 _INK_PER_SLICE = 120_000
 _ARROW_INK = 130_000
+_MOST_STROKED = 60
 _EDGES_PER_SLICE = 100_000
-_STRONGEST = 0.5
 # However many lines pile up, they stay this much paler than the nodes.
-_DEEPEST = 0.56
+_DEEPEST = 0.5
 
 
 def paint_edges(painter: QPainter, seen: Projection, inks: Inks) -> Iterator[None]:
     scene, diagonal = seen.scene, abs(complex(*seen.size))
-    banded: list[list[tuple[Index, Lengths]]] = [[] for _ in _COVER]
+    banded: list[list[tuple[Index, Lengths]]] = [[] for _ in _BANDS]
     for first in range(0, len(scene.source), _EDGES_PER_SLICE):
         edges = seen.edges_crossing(slice(first, first + _EDGES_PER_SLICE))
-        length = np.abs(seen.spots.take(scene.source[edges]) - seen.spots.take(scene.target[edges]))
-        band = sum((length > limit).view(np.uint8) for limit in _BAND_LIMITS)
+        source, target = scene.source[edges], scene.target[edges]
+        length = np.abs(seen.spots.take(source) - seen.spots.take(target))
+        band = np.asarray(sum((length > limit).view(np.uint8) for limit in _BAND_LIMITS))
+        band[~(seen.in_sight.take(source) | seen.in_sight.take(target))] = len(_BANDS) - 1
         for number, parts in enumerate(banded):
             chosen = np.flatnonzero(band == number)
             parts.append((edges[chosen], np.minimum(length[chosen], 0.6 * diagonal)))
         yield
     if not len(scene.source):
         return
-    ground = _ground(seen)
-    for parts, cover in reversed(list(zip(banded, _COVER, strict=True))):
+    # Close up, an edge matters in itself, and not only as part of a density.
+    ground = _ground(seen) * float(np.interp(seen.camera.scale, (8, 40), (1, 2)))
+    firmest = float(np.interp(seen.camera.scale, (25, 70), (0.38, 0.52)))
+    for parts, style in reversed(list(zip(banded, _BANDS, strict=True))):
         edges, length = map(np.concatenate, zip(*parts, strict=True))
         ink = max(float(length.sum()), 1.0)
-        alpha = min(cover * ground / ink, _STRONGEST)
-        if ink + 40 * len(edges) < _ARROW_INK and (seen.camera.scale >= ARROWS_FROM or len(scene.source) < 1000):
-            yield from _paint_as_arrows(painter, seen, inks, edges, alpha)
+        alpha = style.cover * ground / ink
+        is_few = ink + 40 * len(edges) < (_ARROW_INK / 8 if style is _BANDS[-1] else _ARROW_INK)
+        if is_few and (seen.camera.scale >= ARROWS_FROM or len(scene.source) < 1000):
+            yield from _paint_as_arrows(painter, seen, inks, edges, min(alpha, firmest, 0.1 + 2 * style.strongest))
         else:
-            yield from _paint_as_density(painter, seen, inks, edges, length, alpha)
+            yield from _paint_as_density(painter, seen, inks, edges, length, alpha, style)
     paint_ties(painter, seen, np.arange(len(scene.tie_note))[:2000], faded(inks.colours[NOTE], 0.9), 1.2)
 
 
@@ -70,21 +91,21 @@ def _edge_inks(seen: Projection, inks: Inks, edges: Index) -> NDArray[np.uint8]:
 
 
 def _paint_as_density(
-    painter: QPainter, seen: Projection, inks: Inks, edges: Index, length: Lengths, alpha: float
+    painter: QPainter, seen: Projection, inks: Inks, edges: Index, length: Lengths, alpha: float, style: _Band
 ) -> Iterator[None]:
     scene, sharpness = seen.scene, painter.device().devicePixelRatio()
     cost = length * sharpness + _INK_PER_LINE
-    share = min(1.0, _INK_PER_BAND / max(float(cost.sum()), 1.0))
+    share = min(1.0, style.ink / max(float(cost.sum()), 1.0))
     if share < 1:
         # Each edge draws the same lot in every frame, so that the sample holds still.
         lot = scene.graph.edges.seq.take(scene.edge_rows[edges]).astype(np.uint32) * np.uint32(0x9E3779B1)
         kept = np.flatnonzero(lot < share * 2**32)
         edges, cost = edges[kept], cost[kept]
-    alpha = min(alpha / share, 0.7 * _STRONGEST) * sharpness
+    alpha = min(alpha / share, style.strongest) * sharpness
     yield
     for ink, chosen in by_ink(_edge_inks(seen, inks, edges)):
         between_groups = ink == NEUTRAL and scene.colouring != "kind"
-        depth = 0.3 if between_groups else float(np.interp(seen.camera.scale, (1, 6), (0.8, _DEEPEST)))
+        depth = 0.3 if between_groups else float(np.interp(seen.camera.scale, (1, 6), (0.75, _DEEPEST)))
         colour = faded(mixed(inks.theme.canvas, inks.colours[ink], depth), max(alpha / _DEEPEST, 0.03))
         for piece in np.array_split(edges[chosen], 1 + int(cost[chosen].sum()) // _INK_PER_SLICE):
             start, end = seen.spots.take(scene.source[piece]), seen.spots.take(scene.target[piece])
@@ -93,7 +114,9 @@ def _paint_as_density(
 
 
 def _paint_as_arrows(painter: QPainter, seen: Projection, inks: Inks, edges: Index, alpha: float) -> Iterator[None]:
-    width = float(np.interp(seen.camera.scale, (20, 140), (1.0, 1.4)))
+    # Qt strokes a line wider than a pixel many times more slowly than a hairline.
+    is_busy = len(edges) > _MOST_STROKED
+    width = 1.0 if is_busy else float(np.interp(seen.camera.scale, (40, 140), (1.0, 1.4)))
     for ink, chosen in by_ink(_edge_inks(seen, inks, edges)):
         colour = faded(inks.colours[ink], alpha * (1.7 if ink == NOTE else 1))
         head = mixed(inks.theme.canvas, inks.colours[ink], min(1.0, 0.25 + alpha))

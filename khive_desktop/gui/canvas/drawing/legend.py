@@ -10,7 +10,7 @@ from PySide6.QtGui import QColor, QPainter
 
 from khive_desktop.gui.canvas.drawing.inks import hue, note_colour
 from khive_desktop.gui.canvas.drawing.plates import Line, wrapped
-from khive_desktop.gui.canvas.drawing.primitives import NOTE_SHAPE, draw_shapes
+from khive_desktop.gui.canvas.drawing.primitives import NOTE_SHAPE, draw_shape
 from khive_desktop.gui.canvas.scene import Scene
 from khive_desktop.gui.canvas.words import spoken
 from khive_desktop.gui.theme import GAP_L, GAP_M, Theme, kind_style
@@ -55,7 +55,6 @@ class Legend:
         for entry in self.entries:
             if left + _MARK + entry.line.width > width - GAP_M:
                 break
-            mark = np.array([complex(left + 5, HEIGHT / 2)])
-            draw_shapes(painter, mark, np.array([4.3]), [entry.shape], [QColor(entry.colour)], None)
+            draw_shape(painter, complex(left + 5, HEIGHT / 2), 4.3, entry.shape, QColor(entry.colour))
             entry.line.paint(painter, left + _MARK, (HEIGHT - entry.line.height) // 2)
             left += _MARK + math.ceil(entry.line.width) + GAP_L

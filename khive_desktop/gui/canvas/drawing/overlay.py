@@ -85,7 +85,7 @@ def emphasised_labels(
         wishes += edge_wishes(seen, theme, emphasis.edges, theme.muted)
     have, leading = {label.key for label in kept}, set(core.tolist())
     wishes = [
-        wish.insistent() if wish.node in leading or (wish.node < 0 and len(core_edges)) else wish
+        wish._replace(insists=True) if wish.node in leading or (wish.node < 0 and len(core_edges)) else wish
         for wish in wishes
         if wish.label.key not in have
     ]

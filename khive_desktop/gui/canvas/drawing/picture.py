@@ -10,35 +10,41 @@ from collections.abc import Iterator
 
 import numpy as np
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor, QPainter, QPainterPath
+from PySide6.QtGui import QColor, QPaintEngine, QPainter, QPainterPath
 
 from khive_desktop.gui.canvas.drawing.edges import paint_edges
 from khive_desktop.gui.canvas.drawing.inks import Inks, faded, hue, neutral
+from khive_desktop.gui.canvas.drawing.labels import Label
 from khive_desktop.gui.canvas.drawing.primitives import (
     NOTE_SHAPE,
+    Looks,
     by_ink,
     draw_lines,
-    draw_shapes,
+    draw_nodes,
+    draw_shape,
     draw_specks,
+    draw_sprites,
     pen,
     polygon,
 )
-from khive_desktop.gui.canvas.projection import Lengths, Projection, Spots
+from khive_desktop.gui.canvas.projection import NAMED_RADIUS, Lengths, Projection, Spots
 from khive_desktop.gui.canvas.regions import Region
 from khive_desktop.gui.canvas.scene import Index
 from khive_desktop.gui.theme import Theme, kind_style
 
 _MOST_SHAPES = 4500
 _SMALLEST_SHAPE = 0.8
+_SPRITES_FROM = 200
 _MOST_SPECKS = 60_000
-_SHAPES_PER_SLICE = 250
+_SHAPES_PER_SLICE = 1500
+_FACETS_SHOW_FROM = 200
 
 
 def paint_picture(painter: QPainter, seen: Projection, inks: Inks, regions: list[Region]) -> Iterator[None]:
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     painter.fillRect(0, 0, int(seen.size[0]) + 1, int(seen.size[1]) + 1, QColor(inks.theme.canvas))
-    for region in regions:
-        if strength := region_strength(seen, region):
+    for region in regions_in_sight(seen, regions):
+        if strength := _region_strength(seen, region):
             _paint_region(painter, seen, region, inks.theme, strength)
             yield
     yield from paint_edges(painter, seen, inks)
@@ -60,12 +66,12 @@ def paint_nodes(
     painter: QPainter, seen: Projection, inks: Inks, nodes: Index, smallest: float = _SMALLEST_SHAPE
 ) -> None:
     scene = seen.scene
-    shape_of_kind = [kind_style(kind).shape for kind in scene.kind.values]
-    kinds = zip(scene.kind.codes[nodes].tolist(), scene.is_note[nodes].tolist(), strict=True)
-    shapes = [NOTE_SHAPE if is_note else shape_of_kind[kind] for kind, is_note in kinds]
-    colours = [inks.colours[ink] for ink in inks.of_node[nodes].tolist()]
+    shapes = [*(kind_style(kind).shape for kind in scene.kind.values), NOTE_SHAPE]
+    shape = np.where(scene.is_note[nodes], len(shapes) - 1, scene.kind.codes[nodes])
     radii = np.maximum(seen.radii(nodes), smallest)
-    draw_shapes(painter, seen.at(nodes), radii, shapes, colours, QColor(inks.theme.canvas))
+    looks = Looks(shapes, shape, inks.colours, inks.of_node[nodes], QColor(inks.theme.canvas))
+    is_crowd = len(nodes) >= _SPRITES_FROM and painter.paintEngine().type() == QPaintEngine.Type.Raster
+    (draw_sprites if is_crowd else draw_nodes)(painter, seen.at(nodes), radii, looks)
     if seen.map_strength < 1:
         pinned = scene.pinned[nodes]
         _paint_pins(painter, seen.at(nodes[pinned]), radii[pinned], inks.theme)
@@ -75,8 +81,28 @@ def _paint_pins(painter: QPainter, spots: Spots, radii: Lengths, theme: Theme) -
     lean = -0.6 - 0.8j
     heads = spots + lean * (radii + 6)
     draw_lines(painter, spots + lean * radii * 0.3, heads, pen(theme.text, 1.3))
-    count = len(heads)
-    draw_shapes(painter, heads, np.full(count, 3.0), ["circle"] * count, [QColor(theme.danger)] * count, None)
+    for head in heads.tolist():
+        draw_shape(painter, head, 3.0, "circle", QColor(theme.danger))
+
+
+def paint_named_nodes(painter: QPainter, seen: Projection, inks: Inks, labels: list[Label]) -> None:
+    """Lifts the nodes that have a name out of the specks around them."""
+    nodes = seen.scene.nodes_of(label.key[1] for label in labels if label.key[0] == "name")
+    paint_nodes(painter, seen, inks, nodes[seen.radii(nodes) < NAMED_RADIUS], NAMED_RADIUS)
+
+
+def regions_in_sight(seen: Projection, regions: list[Region]) -> list[Region]:
+    near, far = seen.unproject(0), seen.unproject(complex(*seen.size))
+    return [
+        region
+        for region in regions
+        for (left, top), (right, bottom) in [region.bounds]
+        if left < far.real and right > near.real and top < far.imag and bottom > near.imag
+    ]
+
+
+def region_span(seen: Projection, region: Region) -> float:
+    return math.sqrt(region.area) * seen.camera.scale
 
 
 def region_colour(seen: Projection, region: Region, theme: Theme) -> str:
@@ -84,9 +110,9 @@ def region_colour(seen: Projection, region: Region, theme: Theme) -> str:
     return hue(region.community.number, theme) if seen.scene.colouring == "community" else neutral(theme)
 
 
-def region_strength(seen: Projection, region: Region) -> float:
+def _region_strength(seen: Projection, region: Region) -> float:
     """A region fades as the user comes so close that it would fill the screen."""
-    return seen.map_strength * float(np.interp(math.sqrt(region.area) * seen.camera.scale, (450, 1300), (1, 0)))
+    return seen.map_strength * float(np.interp(region_span(seen, region), (450, 1300), (1, 0)))
 
 
 def _paint_region(painter: QPainter, seen: Projection, region: Region, theme: Theme, strength: float) -> None:
@@ -94,6 +120,8 @@ def _paint_region(painter: QPainter, seen: Projection, region: Region, theme: Th
     ground = QPainterPath()
     for outline in region.outlines:
         shore = seen.project(outline[:, 0] + 1j * outline[:, 1])
+        if region_span(seen, region) > _FACETS_SHOW_FROM:
+            shore = _with_corners_cut(shore)
         shores.append(polygon(np.append(shore, shore[0])))
         ground.addPolygon(shores[-1])
     painter.fillPath(ground, faded(colour, 0.13 * strength))
@@ -101,3 +129,8 @@ def _paint_region(painter: QPainter, seen: Projection, region: Region, theme: Th
     painter.setPen(pen(faded(colour, 0.5 * strength * painter.device().devicePixelRatio()), 0))
     for shore in shores:
         painter.drawPolyline(shore)
+
+
+def _with_corners_cut(ring: Spots) -> Spots:
+    onward = np.roll(ring, -1) - ring
+    return np.stack([ring + onward / 4, ring + 3 * onward / 4], axis=1).ravel()

@@ -16,7 +16,6 @@ from PySide6.QtGui import (
     QPainter,
     QPainterPath,
     QPixmap,
-    QStaticText,
     QTextLayout,
     QTransform,
 )
@@ -24,11 +23,14 @@ from PySide6.QtWidgets import QApplication
 
 from khive_desktop.gui.canvas.drawing.inks import faded, mixed
 from khive_desktop.gui.canvas.drawing.primitives import pen
+from khive_desktop.gui.canvas.scene import Community
 from khive_desktop.gui.theme import Theme
 
 _HALO = [QPointF(x, y) for x, y in ((1.5, 0), (-1.5, 0), (0, 1.5), (0, -1.5), (1, 1), (1, -1), (-1, 1), (-1, -1))]
 _HALO_REACH = 2
 _LONGEST_TEXT = 300
+# A haze reaches this far beyond its plate.
+BLEED = 5
 
 
 @dataclass(frozen=True)
@@ -36,11 +38,8 @@ class Line:
     text: str
     pixels: int
     colour: str
+    width: float
     bold: bool = False
-
-    @cached_property
-    def width(self) -> float:
-        return _metrics(self.pixels, self.bold).horizontalAdvance(self.text)
 
     @property
     def height(self) -> int:
@@ -57,49 +56,52 @@ class Line:
             painter.setPen(QColor(self.colour))
             painter.drawText(QPointF(left, top + metrics.ascent()), self.text)
             return
-        text = QStaticText(self.text)
-        text.setTextFormat(Qt.TextFormat.PlainText)
-        corner = QPointF(left, top)
+        layout = QTextLayout(self.text, painter.font())
+        layout.setCacheEnabled(True)
+        layout.beginLayout()
+        row = layout.createLine()
+        layout.endLayout()
+        # A fallback font may stand taller than ours.
+        corner = QPointF(left, round(top + metrics.ascent() - row.ascent()))
         if halo:
             painter.setPen(faded(halo, 0.75))
             for offset in _HALO:
-                painter.drawStaticText(corner + offset, text)
+                row.draw(painter, corner + offset)
         painter.setPen(QColor(self.colour))
-        painter.drawStaticText(corner, text)
+        row.draw(painter, corner)
 
 
-@dataclass(frozen=True)
+# Plates are made by cached functions, so they compare by identity, which is quick.
+@dataclass(frozen=True, eq=False)
 class Caption:
-    """Centred lines, with a halo that keeps them legible over edges, and a wider `haze` for the densest places."""
+    """Centred lines, with a halo that keeps them legible over edges, and a wider haze for the densest places."""
 
     lines: tuple[Line, ...]
     halo: str
-    haze: int = 0
+    hazy: bool = False
 
     @cached_property
     def size(self) -> tuple[int, int]:
         width = math.ceil(max(line.width for line in self.lines))
-        return width + 2 * max(_HALO_REACH, self.haze), sum(line.height for line in self.lines) + 2 + self.haze
+        return width + 2 * _HALO_REACH, sum(line.height for line in self.lines) + 2
 
     def paint(self, painter: QPainter) -> None:
-        tops = accumulate((line.height for line in self.lines), initial=1 + self.haze // 2)
+        tops = accumulate((line.height for line in self.lines), initial=1)
         rows = [
             QRectF(round((self.size[0] - line.width) / 2), top, line.width, line.height)
             for line, top in zip(self.lines, tops, strict=False)
         ]
-        for reach in range(self.haze):
+        for reach in range(-1, BLEED, 2) if self.hazy else ():
             cloud = QPainterPath()
             cloud.setFillRule(Qt.FillRule.WindingFill)
             for row in rows:
-                cloud.addRoundedRect(
-                    row.adjusted(1 - reach, 2 - reach * 0.9, reach - 1, reach * 0.9 - 2), 3 + reach, 3 + reach
-                )
-            painter.fillPath(cloud, faded(self.halo, 0.13))
+                cloud.addRoundedRect(row.adjusted(-1 - reach, 1 - reach, reach + 1, reach - 1), 4 + reach, 4 + reach)
+            painter.fillPath(cloud, faded(self.halo, 0.24))
         for line, row in zip(self.lines, rows, strict=True):
             line.paint(painter, row.left(), row.top(), self.halo)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Slanted:
     """A caption turned to lie along its edge."""
 
@@ -120,7 +122,7 @@ class Slanted:
         painter.restore()
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Box:
     """Lines in a rounded box: a note's card, or a badge."""
 
@@ -149,8 +151,28 @@ Plate = Caption | Slanted | Box
 
 
 @lru_cache(maxsize=4096)
-def caption(text: str, pixels: int, colour: str, theme: Theme, *, bold: bool = False, width: int = 150) -> Caption:
-    return Caption(wrapped(text, pixels, colour, width, 2, bold=bold), theme.canvas)
+def caption(text: str, pixels: int, colour: str, halo: str, *, bold: bool = False, width: int = 150) -> Caption:
+    return Caption(wrapped(text, pixels, colour, width, 2, bold=bold), halo)
+
+
+@lru_cache(maxsize=1024)
+def slanted(level: Caption, degrees: int) -> Slanted:
+    return Slanted(level, degrees)
+
+
+@lru_cache(maxsize=512)
+def signpost(community: Community, size: int, tint: str, theme: Theme) -> tuple[Caption, ...]:
+    """A region's title, and what more it says at a `size` from 0 to 3."""
+    pixels, halo = (11, 11, 12, 14)[size], mixed(theme.canvas, tint, 0.1).name()
+    width, ink = pixels * 11, mixed(tint, theme.text, 0.5).name()
+    title = wrapped(community.leaders[0], pixels, ink, width, 2, bold=True)
+    details: tuple[Line, ...] = ()
+    for leader in community.leaders[1 : max(size, 1)]:
+        details += wrapped(leader, 10 + (size > 2), mixed(theme.text, tint, 0.15).name(), width, 1)
+    if community.tags and size:
+        tags = " ".join(f"#{tag}" for tag in community.tags)
+        details += wrapped(tags, 10, mixed(theme.muted, theme.text, 0.3).name(), width, 1)
+    return tuple(Caption(lines, halo, hazy=True) for lines in (title, details) if lines)
 
 
 @lru_cache(maxsize=512)
@@ -167,7 +189,7 @@ def card(text: str, theme: Theme, *, full: bool) -> Box:
 
 @lru_cache(maxsize=512)
 def badge(count: int, theme: Theme) -> Box:
-    return Box((Line(f"+{count:,}", 9, theme.muted, bold=True),), theme.surface, theme.border, (4, 1), 6)
+    return Box(wrapped(f"+{count:,}", 9, theme.muted, 80, 1, bold=True), theme.surface, theme.border, (4, 1), 6)
 
 
 @lru_cache(maxsize=4096)
@@ -176,6 +198,8 @@ def wrapped(
 ) -> tuple[Line, ...]:
     rest, metrics = " ".join(text[:_LONGEST_TEXT].split()), _metrics(pixels, bold)
     lines: list[str] = []
+    if (advance := metrics.horizontalAdvance(rest)) <= width:
+        return (Line(rest, pixels, colour, advance, bold),)
     while len(lines) < most_lines - 1 and metrics.horizontalAdvance(rest) > width:
         layout = QTextLayout(rest, font(pixels, bold))
         layout.beginLayout()
@@ -189,23 +213,25 @@ def wrapped(
         lines.append(metrics.elidedText(taken.rstrip(), Qt.TextElideMode.ElideRight, width))
         rest = rest[len(taken) :]
     lines.append(metrics.elidedText(rest, Qt.TextElideMode.ElideRight, width))
-    return tuple(Line(line, pixels, colour, bold) for line in lines)
+    return tuple(Line(line, pixels, colour, metrics.horizontalAdvance(line), bold) for line in lines)
 
 
 @lru_cache(maxsize=1500)
 def pixmap(plate: Plate, sharpness: float) -> QPixmap:
-    made = QPixmap(math.ceil(plate.size[0] * sharpness), math.ceil(plate.size[1] * sharpness))
+    """With `BLEED` all round."""
+    made = QPixmap(*(math.ceil((side + 2 * BLEED) * sharpness) for side in plate.size))
     made.setDevicePixelRatio(sharpness)
     made.fill(Qt.GlobalColor.transparent)
     with QPainter(made) as painter:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.translate(BLEED, BLEED)
         plate.paint(painter)
     return made
 
 
 def forget_text() -> None:
     """Empties the caches that hold the user's words."""
-    for cached in (caption, card, wrapped, pixmap):
+    for cached in (caption, slanted, signpost, card, wrapped, pixmap):
         cached.cache_clear()
 
 

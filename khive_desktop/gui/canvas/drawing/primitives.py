@@ -5,13 +5,14 @@ from __future__ import annotations
 import cmath
 import math
 from collections.abc import Iterator
-from functools import cache
+from dataclasses import dataclass
+from functools import cache, lru_cache
 
 import numpy as np
 import pyqtgraph as pg
 from numpy.typing import NDArray
 from PySide6.QtCore import QLineF, QPointF, Qt
-from PySide6.QtGui import QBrush, QColor, QPainter, QPainterPath, QPen, QPolygonF, QTransform
+from PySide6.QtGui import QBrush, QColor, QPainter, QPainterPath, QPen, QPixmap, QPolygonF, QTransform
 
 from khive_desktop.gui.canvas.projection import Lengths, Spots
 from khive_desktop.gui.canvas.scene import Index
@@ -19,6 +20,19 @@ from khive_desktop.gui.theme import Shape
 
 NOTE_SHAPE = "note"
 HAIRLINE = 0.0
+_SHAPED_FROM, _RIMMED_FROM, _RIM = 2.2, 2.6, 1.2
+_SPRITE_SIZES_A_PIXEL = 4
+
+
+@dataclass(frozen=True)
+class Looks:
+    """Node `i` is `shapes[shape[i]]` in `colours[ink[i]]`, with a `rim` that parts it from whatever lies behind."""
+
+    shapes: list[str]
+    shape: NDArray[np.integer]
+    colours: list[QColor]
+    ink: NDArray[np.uint8]
+    rim: QColor
 
 
 def point(spot: complex) -> QPointF:
@@ -66,24 +80,63 @@ def draw_arrowheads(painter: QPainter, tips: Spots, headings: Spots, length: flo
     painter.setPen(Qt.PenStyle.NoPen)
     painter.setBrush(colour)
     outline = np.array([0, -1 + 0.42j, -0.78, -1 - 0.42j]) * length
-    for corners in (tips[:, None] + headings[:, None] * outline).tolist():
-        painter.drawPolygon([QPointF(corner.real, corner.imag) for corner in corners])
+    head = polygon(outline)
+    corners = pg.functions.ndarray_from_qpolygonf(head).view(np.complex128)[:, 0]
+    for placed in tips[:, None] + headings[:, None] * outline:
+        corners[:] = placed
+        painter.drawPolygon(head)
 
 
-def draw_shapes(
-    painter: QPainter, spots: Spots, radii: Lengths, shapes: list[str], colours: list[QColor], rim: QColor | None
+def draw_shape(
+    painter: QPainter, spot: complex, radius: float, shape: str, colour: QColor, rim: QColor | None = None
 ) -> None:
-    """`rim` parts each shape from whatever lies behind it."""
-    painter.setPen(Qt.PenStyle.NoPen)
-    base = painter.transform()
-    for spot, radius, shape, colour in zip(spots.tolist(), radii.tolist(), shapes, colours, strict=True):
-        path = shape_path(shape if radius > 2.2 else "circle")
-        if rim is not None and radius > 2.6:
-            painter.setTransform(QTransform(radius + 1.2, 0, 0, radius + 1.2, spot.real, spot.imag) * base)
-            painter.fillPath(path, rim)
-        painter.setTransform(QTransform(radius, 0, 0, radius, spot.real, spot.imag) * base)
-        painter.fillPath(path, colour)
+    base, path = painter.transform(), shape_path(shape if radius > _SHAPED_FROM else "circle")
+    if rim is not None and radius > _RIMMED_FROM:
+        painter.setTransform(QTransform(radius + _RIM, 0, 0, radius + _RIM, spot.real, spot.imag) * base)
+        painter.fillPath(path, rim)
+    painter.setTransform(QTransform(radius, 0, 0, radius, spot.real, spot.imag) * base)
+    painter.fillPath(path, colour)
     painter.setTransform(base)
+
+
+def draw_nodes(painter: QPainter, spots: Spots, radii: Lengths, looks: Looks) -> None:
+    rows = zip(spots.tolist(), radii.tolist(), looks.shape.tolist(), looks.ink.tolist(), strict=True)
+    for spot, radius, shape, ink in rows:
+        draw_shape(painter, spot, radius, looks.shapes[shape], looks.colours[ink], looks.rim)
+
+
+def draw_sprites(painter: QPainter, spots: Spots, radii: Lengths, looks: Looks) -> None:
+    """`draw_nodes` for a crowd: copies of a few small pictures, each put on the nearest pixel of the device."""
+    sharpness = painter.device().devicePixelRatio()
+    size = np.rint(radii * _SPRITE_SIZES_A_PIXEL).astype(np.int64)
+    shape = np.where(radii > _SHAPED_FROM, looks.shape, 0)
+    _, firsts, look = np.unique((size << 24) + (shape << 8) + looks.ink, return_index=True, return_inverse=True)
+    sprites = [
+        _sprite(
+            float(size[node]) / _SPRITE_SIZES_A_PIXEL,
+            looks.shapes[shape[node]] if radii[node] > _SHAPED_FROM else "circle",
+            looks.colours[looks.ink[node]].name(),
+            looks.rim.name(),
+            sharpness,
+        )
+        for node in firsts.tolist()
+    ]
+    corners = spots * sharpness - np.array([sprite.width() / 2 for sprite in sprites])[look] * (1 + 1j)
+    corners = np.round(corners) / sharpness
+    for corner, sprite in zip(polygon(corners).toList(), look.tolist(), strict=True):
+        painter.drawPixmap(corner, sprites[sprite])
+
+
+@lru_cache(maxsize=2048)
+def _sprite(radius: float, shape: str, colour: str, rim: str, sharpness: float) -> QPixmap:
+    side = 2 * math.ceil(1.42 * (radius + _RIM) * sharpness) + 1
+    made = QPixmap(side, side)
+    made.setDevicePixelRatio(sharpness)
+    made.fill(Qt.GlobalColor.transparent)
+    with QPainter(made) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        draw_shape(painter, (1 + 1j) * side / sharpness / 2, radius, shape, QColor(colour), QColor(rim))
+    return made
 
 
 @cache
