@@ -110,3 +110,12 @@ def registry(store_path, store_key):
 
     with boot(store_path, store_key) as registry:
         yield registry
+
+
+@pytest.fixture
+def kg(store_path, store_key):
+    """The store at `store_path`, for tests that are not `async`: `kg.create(kind="person", name="Ada")`."""
+    from tests.packs.client import Client
+
+    with Client(store_path, store_key) as client:
+        yield client

@@ -52,6 +52,7 @@ def init(
     with refusals(as_json):
         if remember and (cause := keychain.why_unavailable()):
             raise StorageError(f"the key cannot be remembered: {cause}")
+        file.check_free(path)
         key = file.create(path, new_passphrase())
         advice = "It opens the store without the passphrase. Keep it somewhere safe, away from the store."
         text = f"Made {path}\nRecovery key: {key.recovery_key}\n{advice}"

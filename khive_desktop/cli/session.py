@@ -5,7 +5,9 @@ import getpass
 import json
 import os
 import re
+import signal
 import sys
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -72,7 +74,7 @@ def unlocked(db: Path | None, as_json: bool, **options: Any) -> Iterator["Regist
 
     path, passphrase = db or default_store(), os.environ.get("KHIVE_PASSPHRASE")
     with refusals(as_json):
-        if str(path) != MEMORY and not path.exists():
+        if str(path) != MEMORY and not os.path.lexists(path):
             raise NotFound(f"there is no store at {path}; make one with 'khive-desktop init', or name one with --db")
         if str(path) == MEMORY or passphrase is not None:
             registry = open_store(path, passphrase, **options)
@@ -88,20 +90,20 @@ def dispatch(registry: "Registry", verb: str, **params: Any) -> Any:
     """Runs one verb with the arguments that are not `None`. Ctrl+C stops a long write and rolls it back."""
     from khive_desktop.runtime.pack import reporting_progress
 
-    interrupted = False
+    interrupted = threading.Event()
 
     def progress(stage: str, fraction: float) -> None:
-        if interrupted:
+        if interrupted.is_set():
             raise Cancelled("stopped; nothing was changed")
         if sys.stderr.isatty():
             print(f"\r\x1b[K{_CONTROL.sub('', stage)} {fraction:.0%}", end="", file=sys.stderr, flush=True)
 
+    # The write's own outcome is awaited and reported, since an interrupt may come too late to stop it.
+    usual = signal.signal(signal.SIGINT, lambda number, frame: interrupted.set())
     try:
         with reporting_progress(progress):
             return asyncio.run(registry.dispatch(verb, {name: v for name, v in params.items() if v is not None}))
-    except KeyboardInterrupt:
-        interrupted = True
-        raise
     finally:
+        signal.signal(signal.SIGINT, usual)
         if sys.stderr.isatty():
             print("\r\x1b[K", end="", file=sys.stderr, flush=True)

@@ -18,7 +18,7 @@ from khive_desktop.store import file, keychain
 from khive_desktop.store.keys import StoreKey
 from khive_desktop.store.store import Store
 
-MEMORY = ":memory:"
+MEMORY = file.MEMORY
 BUILT_IN_PACKS = (KgPack, DesktopPack)
 
 

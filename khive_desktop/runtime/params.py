@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Self
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from khive_desktop.model.errors import InvalidInput
 from khive_desktop.model.values import Json, full_id
@@ -12,6 +12,15 @@ class Params(BaseModel):
     """Base of every verb's parameters. Unknown names are refused, and nothing is coerced."""
 
     model_config = ConfigDict(extra="forbid", strict=True, defer_build=True, use_attribute_docstrings=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _null_means_default(cls, values: Any) -> Any:
+        """Clients send `null` for an optional argument that they have no value for."""
+        if not (isinstance(values, dict) and None in values.values()):
+            return values
+        defaulted = {name for name, f in cls.model_fields.items() if not f.is_required() and f.default is not None}
+        return {name: value for name, value in values.items() if value is not None or name not in defaulted}
 
     @classmethod
     def parse(cls, values: Any) -> Self:

@@ -16,6 +16,7 @@ from khive_desktop.model.errors import (
     UnknownVerb,
 )
 from khive_desktop.model.ontology import Ontology
+from khive_desktop.model.steps import Origin
 from khive_desktop.model.time import micros_to_iso, now_micros
 from khive_desktop.model.values import Json, check_json, check_namespace
 from khive_desktop.runtime.audit import AuditEntry, cost_unit
@@ -28,10 +29,19 @@ from khive_desktop.store.store import Store
 log = logging.getLogger(__name__)
 
 
+def _check_actor(actor: Actor) -> None:
+    try:
+        check_namespace(actor.id)
+    except InvalidInput as error:
+        message = f"the actor {actor.id!r} must be spelt like a namespace, and {error.reason}"
+        raise BootError(message, problem="invalid_input") from None
+
+
 class Registry:
     """An open store with its packs. Fixed after boot; close it, or use it in a `with` block."""
 
     def __init__(self, store: Store, packs: Sequence[Pack], gate: Gate, identity: Identity) -> None:
+        _check_actor(Actor.named(identity.actor_id))
         self.packs = tuple(packs)
         self.identity = identity
         self._gate = gate
@@ -92,6 +102,8 @@ class Registry:
     ) -> Any:
         identity = identity or self._default()
         args = dict(params or {})
+        # These go into the audit event, and one event that cannot be stored would lose those queued with it.
+        check_json([verb, identity.actor_id, identity.request_id, identity.session_id], "the verb or its caller")
         wants_help = args.pop("help", False)
         if not isinstance(wants_help, bool):
             raise InvalidInput("help must be true or false", field="help")
@@ -101,7 +113,7 @@ class Registry:
         audit = self._ask_gate(verb, args, identity, explicit_namespace or identity.namespace)
         args.pop("namespace", None)
         try:
-            pack, _ = self._owner(verb)
+            pack, _ = self._owner(verb, public_only=identity.origin == Origin.AGENT)
             for name, value in args.items():
                 check_json(value, name)
             result = await pack.dispatch(verb, args, self, mint_token(identity, explicit_namespace))

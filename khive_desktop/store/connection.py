@@ -48,6 +48,8 @@ def storage_errors() -> Iterator[None]:
     except DatabaseError as error:
         if "database is locked" in str(error):
             raise WriterBusy("another program has been writing to this store for too long; try again") from error
+        if "malformed" in str(error):
+            raise StorageError(f"the store's file is damaged or cut short; go back to a copy ({error})") from error
         raise StorageError(f"the store could not be read or written: {error}") from error
 
 

@@ -14,6 +14,7 @@ from khive_desktop.store.connection import Connection, DatabaseError, connect, s
 from khive_desktop.store.keys import SALT_BYTES, StoreKey
 
 SUFFIX = ".khive"
+MEMORY = ":memory:"
 _PAGE_BYTES = 4096
 
 # Closing any descriptor of a file drops this process's SQLite locks on it, so an open store's salt is not read again.
@@ -28,12 +29,22 @@ def _file_errors(action: str, path: Path) -> Iterator[None]:
         raise StorageError(f"cannot {action} {path}: {error.strerror}") from error
 
 
+def check_free(path: Path) -> None:
+    """Refuses a place in which no new store can be made."""
+    if str(path) == MEMORY:
+        raise InvalidInput(f"{MEMORY} needs no making: open it, or name a file", field="path")
+    if os.path.lexists(path):
+        raise InvalidInput(f"{path} already exists; choose another name", field="path")
+    # SQLite would replay that log into the new file, and it may hold the last changes to a store that was moved.
+    if os.path.lexists(log := f"{path}-wal"):
+        raise InvalidInput(f"{log} is left from another store; move it away, or choose another name", field="path")
+
+
 def create(path: Path, passphrase: str) -> StoreKey:
     if not passphrase:
         raise InvalidInput("the passphrase must not be empty", field="passphrase")
     with _file_errors("create", path), storage_errors():
-        if os.path.lexists(path):
-            raise InvalidInput(f"{path} already exists; choose another name", field="path")
+        check_free(path)
         key = StoreKey.fresh(passphrase)
         path.parent.mkdir(parents=True, exist_ok=True)
         # Made under another name, so that a kill never leaves half a store in its place.
@@ -44,6 +55,8 @@ def create(path: Path, passphrase: str) -> StoreKey:
             with closing(connect(draft, key, cache_mib=0)) as db:
                 schema.migrate(db)
                 db.execute("PRAGMA journal_mode = WAL")
+            # Again, since deriving the key took long enough for another program to take the name.
+            check_free(path)
             draft.rename(path)
         finally:
             draft.unlink(missing_ok=True)
@@ -56,6 +69,17 @@ def _salt_if_open(path: Path) -> bytes | None:
 
 def is_open_store(path: Path) -> bool:
     return path.exists() and _salt_if_open(path) is not None
+
+
+def check_export_target(path: Path) -> None:
+    """An export replaces its target, which must therefore be an ordinary file or none."""
+    try:
+        if is_part_of_a_store(path):
+            raise InvalidInput("an export is never written over a store; choose another name", field="path")
+        if path.exists() and not path.is_file():
+            raise InvalidInput(f"cannot write {path}: it is a folder or a device", field="path")
+    except (OSError, ValueError, RuntimeError) as error:
+        raise InvalidInput(f"cannot write {path}: {getattr(error, 'strerror', error)}", field="path") from error
 
 
 def is_part_of_a_store(path: Path) -> bool:
@@ -120,8 +144,12 @@ class OpenerLock:
     def __init__(self, path: Path, salt: bytes) -> None:
         self._entry = (path, salt)
         self._sidecar: Connection = connect(path.with_name(path.name + "-lock"), None, cache_mib=0, query="mode=rwc")
+        try:
+            self._share()
+        except BaseException:
+            self._sidecar.close()
+            raise
         _open_files.append(self._entry)
-        self._share()
 
     def _share(self) -> None:
         self._sidecar.execute("BEGIN")

@@ -68,8 +68,10 @@ def _changed_by(reader: Reader, each: Step) -> Changed:
     return Changed(each, seqs, tuple(note_id for (note_id,) in rows))
 
 
-def later_step(reader: Reader, after: int, seq: int, last_seq: int, field: str | None = None) -> Step | None:
-    """The latest step after `after` that is still in force and touched these rows, or this `field` of them.
+def later_step(
+    reader: Reader, after: int, seq: int, last_seq: int, field: str | None = None, key: str | None = None
+) -> Step | None:
+    """The latest step after `after` that is still in force and touched these rows, a `field` or its `key`.
 
     A step and the one that took it back cancel out, so neither counts.
     """
@@ -78,11 +80,15 @@ def later_step(reader: Reader, after: int, seq: int, last_seq: int, field: str |
         touching = (
             "SELECT step FROM changes WHERE seq = :seq AND before IS NOT NULL AND json_type(before, :path) NOTNULL"
         )
+    if key is not None:
+        entry = "(SELECT json_array(type, value) FROM json_each({}, :path) WHERE key = :key)"
+        touching += f" AND {entry.format('before')} IS NOT {entry.format('after')}"
     clause = f"""
         WHERE id > :after AND NOT undone AND (kind = 'change' OR kind = 'reversal' AND target < :after)
         AND id IN ({touching}) ORDER BY id DESC LIMIT 1
     """
-    found = _steps(reader, clause, after=after, seq=seq, last=last_seq, table=table_of(seq).name, path=f"$.{field}")
+    rows = {"seq": seq, "last": last_seq, "table": table_of(seq).name}
+    found = _steps(reader, clause, after=after, path=f"$.{field}", key=key, **rows)
     return found[0] if found else None
 
 

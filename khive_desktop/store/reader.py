@@ -4,11 +4,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, cast
 
 from khive_desktop.model.errors import Ambiguous, AmbiguousPrefix, Conflict, NotFound
-from khive_desktop.model.records import Edge, Endpoint, Entity, GraphRecord, Provenance, Record, is_live
+from khive_desktop.model.records import Edge, Endpoint, Entity, GraphRecord, Provenance, Record, View, is_live
 from khive_desktop.model.text import folded
 from khive_desktop.model.values import id_prefix, name_key
 from khive_desktop.store.connection import Connection
-from khive_desktop.store.tables import EDGES, ENTITIES, EVENTS, NOTES, PROVENANCE, R, Table, dumps, table_of
+from khive_desktop.store.tables import EDGES, ENTITIES, EVENTS, NOTES, PROVENANCE, VIEWS, R, Table, dumps, table_of
 
 IN_LIST = "IN (SELECT value FROM json_each(?))"
 GRAPH_TABLES: Sequence[Table[GraphRecord]] = (ENTITIES, NOTES, EDGES)
@@ -116,6 +116,9 @@ class Reader:
 
     def edges_from(self, seqs: Iterable[int]) -> list[Edge]:
         return self.select(EDGES, f"WHERE source_seq {IN_LIST}", dumps(list(seqs)))
+
+    def view_named(self, name: str) -> View | None:
+        return next((view for view in self.select(VIEWS) if name_key(view.name) == name_key(name)), None)
 
     def given_under(self, keys: Iterable[str]) -> list[Provenance]:
         """What any source has given under one of these keys."""

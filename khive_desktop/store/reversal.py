@@ -6,13 +6,20 @@ from typing import Any
 from khive_desktop.model.errors import Conflict, InvalidInput
 from khive_desktop.model.merging import tidy_aliases
 from khive_desktop.model.ontology import Ontology
-from khive_desktop.model.records import Edge, Entity, Provenance, Record
+from khive_desktop.model.records import Edge, Entity, Provenance, Record, View
+from khive_desktop.model.relations import RELATIONS, check_metadata
 from khive_desktop.model.steps import Step, StepKind
 from khive_desktop.model.three_way import carry_over_map, carry_over_set, same
 from khive_desktop.model.values import Json
 from khive_desktop.store import journal
 from khive_desktop.store.tables import EDGES, ENTITIES, TABLES, Table
 from khive_desktop.store.transaction import BOOKKEEPING, Change, Transaction
+
+_CHANGED_SINCE = {
+    "deleted_at": "has deleted, restored or merged the same record",
+    "source_id": "has moved an end of the same edge",
+    "target_id": "has moved an end of the same edge",
+}
 
 
 def undo(tx: Transaction, ontology: Ontology) -> Step:
@@ -41,12 +48,26 @@ def reverse(tx: Transaction, ontology: Ontology, step_id: int) -> Step:
     return _Replay(tx, ontology, "reversal", target, replayed=target).run()
 
 
+def _natural_key(edge: Edge) -> tuple[str, int, int, str]:
+    return edge.namespace, edge.source_seq, edge.target_seq, edge.relation
+
+
+def _in_stored_order(edge: Edge) -> Edge:
+    if not (RELATIONS[edge.relation].symmetric and edge.target_id < edge.source_id):
+        return edge
+    return edge._replace(
+        source_seq=edge.target_seq, source_id=edge.target_id, target_seq=edge.source_seq, target_id=edge.source_id
+    )
+
+
 class _Replay:
     def __init__(self, tx: Transaction, ontology: Ontology, kind: StepKind, target: Step, *, replayed: Step) -> None:
         self._tx = tx
         self._ontology = ontology
         self._target = target
         self._replayed = replayed
+        # The edges put back or changed so far, as they now are.
+        self._edges: dict[int, Edge] = {}
         self._action = "Redo" if kind == "redo" else "Undo"
         tx.kind, tx.target, tx.name = kind, target.id, f"{self._action}: {target.name}"
 
@@ -71,8 +92,10 @@ class _Replay:
         if step.kind == "reversal" and step.target:
             self._mark(journal.step(self._tx, step.target), undone=not undone)
 
-    def _clash(self, cause: str, seq: int, last_seq: int | None = None, field: str | None = None) -> Conflict:
-        later = journal.later_step(self._tx, self._replayed.id, seq, last_seq or seq, field)
+    def _clash(
+        self, cause: str, seq: int, last_seq: int | None = None, field: str | None = None, key: str | None = None
+    ) -> Conflict:
+        later = journal.later_step(self._tx, self._replayed.id, seq, last_seq or seq, field, key)
         culprit = f"step {later.id}, “{later.name}”," if later else "a later step"
         return Conflict(
             f"cannot {self._action.lower()} “{self._target.name}”: {culprit} {cause}",
@@ -85,41 +108,58 @@ class _Replay:
             raise self._clash("has changed what it added", change.seq, change.last_seq)
         clause = "WHERE seq BETWEEN ? AND ? ORDER BY seq DESC"
         self._tx.remove_all(self._tx.select(table, clause, change.seq, change.last_seq))
+        if self._edges and table is EDGES:
+            for seq in change.seqs:
+                self._edges.pop(seq, None)
 
     def _put_back(self, table: Table[Record], records: list[Record]) -> None:
-        for record in records:
-            self._check_unique(record)
+        tx = self._tx
         ids = [record.id for record in records if not isinstance(record, Provenance)]
-        if ids and (holders := self._tx.with_ids(table, ids)):
+        if holders := tx.with_ids(table, ids) if ids else tx.records(table, (record.seq for record in records)):
             raise self._clash("has added a record with the same id", holders[0].seq)
-        self._tx.add_all(sorted(records, key=lambda record: record.seq))
+        if edges := {record.seq: record for record in records if isinstance(record, Edge)}:
+            # One query in place of one for each edge, since redoing an import puts back all of its edges.
+            keys = set(map(_natural_key, edges.values()))
+            for stored in tx.edges_from({edge.source_seq for edge in edges.values()}):
+                if _natural_key(stored) in keys:
+                    raise self._clash("has made the same edge again", stored.seq)
+            self._edges |= edges
+        else:
+            for record in records:
+                self._check_unique(record)
+        tx.add_all(sorted(records, key=lambda record: record.seq))
 
     def _revert_fields(self, table: Table[Record], seq: int, before: Json, after: Json) -> None:
         record = self._tx.record(seq)
         if record is None:
             raise self._clash("has removed a record that it changed", seq)
         fields: dict[str, Any] = record._asdict()
-        for column in before.keys() - BOOKKEEPING:
+        for column in sorted(before.keys() - BOOKKEEPING):
             current, was, wanted = fields[column], after[column], before[column]
             if column in table.sets:
                 fields[column] = carry_over_set(current, was, wanted)
             elif column in table.maps:
                 fields[column], clashes = carry_over_map(current, was, wanted)
                 if clashes:
-                    raise self._clash(f"has changed the property {clashes[0]!r} since", seq, field=column)
+                    raise self._clash(
+                        f"has changed the property {clashes[0]!r} since", seq, field=column, key=clashes[0]
+                    )
             elif same(current, was) or same(current, wanted):
                 fields[column] = wanted
             else:
-                raise self._clash(f"has changed the same record's {column} since", seq, field=column)
+                cause = _CHANGED_SINCE.get(column, f"has changed the same record's {column.replace('_', ' ')}")
+                raise self._clash(f"{cause} since", seq, field=column)
         reverted: Record = table.record(**fields)
         if isinstance(reverted, Entity):
             reverted = reverted._replace(aliases=tidy_aliases(reverted.name, reverted.aliases))
+        elif isinstance(reverted, Edge):
+            reverted = self._edges[seq] = _in_stored_order(reverted)
         self._check_unique(reverted)
         self._tx.save(record, reverted)
 
     def _check_unique(self, record: Record) -> None:
         if isinstance(record, Edge):
-            twin = self._tx.edge_at(record.namespace, record.source_seq, record.target_seq, record.relation)
+            twin = self._tx.edge_at(*_natural_key(record))
             if twin and twin.seq != record.seq:
                 raise self._clash("has made the same edge again", twin.seq)
         elif isinstance(record, Entity) and record.deleted_at is None:
@@ -127,26 +167,31 @@ class _Replay:
                 holder = self._tx.key_holder(record.namespace, record.kind, key)
                 if holder and holder.seq != record.seq:
                     raise self._clash(f"has given the key {key!r} to another entity", holder.seq)
+        elif isinstance(record, View):
+            namesake = self._tx.view_named(record.name)
+            if namesake and namesake.seq != record.seq:
+                raise self._clash("has given the same name to another view", namesake.seq)
 
     def _recheck_graph(self) -> None:
         tx = self._tx
-        written = {seq for c in tx.changes if c.table_name == EDGES.name for seq in c.seqs}
-        edges = tx.records(EDGES, written)
         removed = [c.seq for c in tx.changes if c.before and not c.after]
         merged = [c.seq for c in tx.changes if c.table_name == ENTITIES.name and c.after and c.after.get("merged_into")]
-        edges += tx.edges_touching([*removed, *merged])
+        edges = [*self._edges.values(), *tx.edges_touching([*removed, *merged])]
         ends = tx.endpoints({seq for edge in edges for seq in (edge.source_seq, edge.target_seq)})
         for edge in edges:
             for seq in (edge.source_seq, edge.target_seq):
                 end = ends.get(seq)
                 if end is None or (isinstance(end, Entity) and end.merged_into):
-                    if edge.seq in written:
+                    if edge.seq in self._edges:
                         raise self._clash("has removed or merged an end of one of its edges", seq)
                     raise self._clash("has linked to what it would take away", edge.seq)
             try:
                 self._ontology.check_ends(edge.relation, ends[edge.source_seq], ends[edge.target_seq])
+                check_metadata(edge.relation, edge.metadata)
             except InvalidInput as refusal:
-                raise self._clash(f"has left an edge without legal ends: {refusal.reason}", edge.seq) from None
+                raise self._clash(
+                    f"has changed an edge so that it would be illegal: {refusal.reason}", edge.seq
+                ) from None
         for entity in tx.records(ENTITIES, merged):
             into = tx.with_id(ENTITIES, entity.merged_into or entity.id)
             if into and into.merged_into and into.seq not in merged:

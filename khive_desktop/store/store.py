@@ -44,6 +44,8 @@ class Store:
         self.subscribers: list[Callable[[Changed], None]] = []
         self._closed = False
         self._queued_events: list[Event] = []
+        # The ids of the events that are queued, or being written.
+        self._unwritten: set[str] = set()
         self._queue_lock = threading.Lock()
         self._event_timer: threading.Timer | None = None
         self._idle_readers: queue.LifoQueue[Connection] = queue.LifoQueue()
@@ -169,10 +171,15 @@ class Store:
         """Appends an event soon, with others, so that no caller waits for the writer on its account."""
         with self._queue_lock:
             self._queued_events.append(event)
+            self._unwritten.add(event.id)
             if self._event_timer is None:
                 self._event_timer = threading.Timer(_EVENT_DELAY_SECONDS, self._in_background, [self._write_events])
                 self._event_timer.daemon = True
                 self._event_timer.start()
+
+    def has_queued(self, event_id: str) -> bool:
+        with self._queue_lock:
+            return event_id in self._unwritten
 
     async def flush_events(self) -> None:
         await asyncio.wrap_future(self._submit(self._writer, self._write_events))
@@ -183,8 +190,12 @@ class Store:
             if self._event_timer:
                 self._event_timer.cancel()
             self._event_timer = None
-        if events:
-            self._write(Author("audit"), lambda tx: [tx.append_event(event) for event in events])
+        try:
+            if events:
+                self._write(Author("audit"), lambda tx: [tx.append_event(event) for event in events])
+        finally:
+            with self._queue_lock:
+                self._unwritten -= {event.id for event in events}
 
     def apply_schema(self, statements: Sequence[str]) -> None:
         """Runs a pack's idempotent table definitions, at boot."""

@@ -6,19 +6,21 @@ from dataclasses import replace
 from typing import Any, NamedTuple, cast
 
 from khive_desktop.model.errors import Conflict
-from khive_desktop.model.records import Entity, Event, Node, Note, Record, is_live, quoted
+from khive_desktop.model.records import Edge, Entity, Event, Node, Note, Record, is_live, quoted
+from khive_desktop.model.relations import RELATIONS
 from khive_desktop.model.steps import Author, StepKind
 from khive_desktop.model.substrate import SEQ_STRIDE
 from khive_desktop.model.time import now_micros
 from khive_desktop.model.values import Json, new_id
 from khive_desktop.store import text_index
 from khive_desktop.store.connection import Connection
-from khive_desktop.store.reader import Reader
+from khive_desktop.store.reader import IN_LIST, Reader
 from khive_desktop.store.tables import ENTITIES, EVENTS, NOTES, R, Table, dumps, table_of
 
 Progress = Callable[[str, float], None]
 BOOKKEEPING = ("version", "updated_at")
 _BATCH_ROWS = 10_000
+_EDGE_SHAPE = ("source_seq", "source_id", "target_seq", "target_id", "relation")
 
 
 class Change(NamedTuple):
@@ -33,6 +35,14 @@ class Change(NamedTuple):
     @property
     def seqs(self) -> range:
         return range(self.seq, self.last_seq + 1, SEQ_STRIDE)
+
+
+def _tied_columns(old: Record, new: Record) -> tuple[str, ...]:
+    """A symmetric edge's ends are stored in the order of their ids, so they and its relation count as one field."""
+    if not (isinstance(old, Edge) and isinstance(new, Edge)):
+        return ()
+    symmetric = RELATIONS[old.relation].symmetric or RELATIONS[new.relation].symmetric
+    return _EDGE_SHAPE if symmetric and any(getattr(old, c) != getattr(new, c) for c in _EDGE_SHAPE) else ()
 
 
 class Transaction(Reader):
@@ -71,10 +81,8 @@ class Transaction(Reader):
         if not records:
             return
         table = table_of(records[0].seq)
-        for start in range(0, len(records), _BATCH_ROWS):
-            if len(records) > _BATCH_ROWS:
-                self.progress(f"Writing {table.name}", start / len(records))
-            self.db.executemany(table.insert, map(table.encode, records[start : start + _BATCH_ROWS]))
+        for batch in self._in_batches(f"Writing {table.name}", records):
+            self.db.executemany(table.insert, map(table.encode, batch))
         first = last = records[0].seq
         for record in records[1:]:
             if record.seq != last + SEQ_STRIDE:
@@ -110,17 +118,29 @@ class Transaction(Reader):
         if row:
             assignments = ", ".join(f"{column} = ?" for column in row)
             self.db.execute(f"UPDATE {table.name} SET {assignments} WHERE seq = ?", [*row.values(), old.seq])
-            before, after = ({column: image[column] for column in row} for image in (was, fields))
+            journaled = [*row, *_tied_columns(old, saved)]
+            before, after = ({column: image[column] for column in journaled} for image in (was, fields))
             self.changes.append(Change(table.name, old.seq, old.seq, before, after))
             self._derive(old, saved)
         return saved
 
     def remove_all(self, records: Sequence[Record]) -> None:
-        for record in records:
-            table = table_of(record.seq)
-            self.db.execute(f"DELETE FROM {table.name} WHERE seq = ?", [record.seq])
-            self.changes.append(Change(table.name, record.seq, record.seq, record._asdict()))
-            self._derive(record, None)
+        """Removes records of one table."""
+        if not records:
+            return
+        table = table_of(records[0].seq)
+        for batch in self._in_batches(f"Removing {table.name}", records):
+            self.db.execute(f"DELETE FROM {table.name} WHERE seq {IN_LIST}", [dumps([record.seq for record in batch])])
+        self.changes += (Change(table.name, record.seq, record.seq, record._asdict()) for record in records)
+        if table in (ENTITIES, NOTES):
+            for record in records:
+                self._derive(record, None)
+
+    def _in_batches(self, stage: str, records: Sequence[Record]) -> Iterator[Sequence[Record]]:
+        for start in range(0, len(records), _BATCH_ROWS):
+            if len(records) > _BATCH_ROWS:
+                self.progress(stage, start / len(records))
+            yield records[start : start + _BATCH_ROWS]
 
     def _derive(self, old: Record | None, new: Record | None) -> None:
         record = old or new

@@ -1,5 +1,6 @@
 """The `desktop.import` and `desktop.export` verbs."""
 
+import os
 from functools import partial
 from pathlib import Path
 from typing import Literal
@@ -90,11 +91,12 @@ def _import(tx: Transaction, ontology: Ontology, paths: list[Path], params: Impo
     report, rules = Report(), ArchiveRules(params.on_conflict, params.force, params.keep_unknown_kinds)
     tables = [path for path in paths if path.suffix.lower() in TABLE_SUFFIXES]
     with tx.savepoint(keep=not params.dry_run):
-        if tables:
-            _import_tables(tx, ontology, _read_tables(tx, tables, params), params.kind, report)
+        # Archives go first, so that a table of edges can name their entities by UUID.
         for path in paths:
             if path not in tables:
                 ArchiveImport(tx, ontology, path, rules).run(report)
+        if tables:
+            _import_tables(tx, ontology, _read_tables(tx, tables, params), params.kind, report)
     tx.name = "Import " + (" and ".join(path.name for path in paths) if len(paths) < 3 else counted(len(paths), "file"))
     return report.to_json()
 
@@ -104,8 +106,9 @@ async def import_files(call: Call, params: ImportParams) -> Json:
     """Imports files as one undoable step, and accounts for every row."""
     paths = list(dict.fromkeys(map(Path, params.paths)))
     for path in paths:
-        if not path.is_file():
-            raise InvalidInput(f"there is no file {path}", field="paths")
+        # Unlike Path.is_file, this does not raise for a name that is too long or a folder that is closed to us.
+        if not os.path.isfile(path):  # noqa: ASYNC240, PTH113
+            raise InvalidInput(f"there is no file {path} that can be read", field="paths")
         if path.suffix.lower() not in (*ARCHIVE_SUFFIXES, *TABLE_SUFFIXES) or store_file.is_open_store(path):
             known = ", ".join((*ARCHIVE_SUFFIXES, *TABLE_SUFFIXES))
             raise InvalidInput(f"cannot import {path.name}: the files that can be read end in {known}", field="paths")
@@ -151,8 +154,7 @@ def _export(reader: Reader, path: Path, namespace: str) -> Json:
 async def export_file(call: Call, params: ExportParams) -> Json:
     """Writes the entities and edges of one namespace to an unencrypted archive, and counts what it leaves out."""
     path = Path(params.path)
-    if store_file.is_part_of_a_store(path):
-        raise InvalidInput("an export is never written over a store; choose a name that ends in .json", field="path")
+    store_file.check_export_target(path)
     if params.format is None and path.suffix.lower() not in ARCHIVE_SUFFIXES:
         raise InvalidInput(f"cannot tell the format from the name {path.name}; end it in .json", field="path")
     return await call.read(lambda reader: _export(reader, path, call.token.namespace))

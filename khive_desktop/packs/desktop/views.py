@@ -2,7 +2,7 @@
 
 from khive_desktop.model.errors import Conflict
 from khive_desktop.model.records import View, shortened, to_json
-from khive_desktop.model.values import Json, check_not_blank, name_key, new_id
+from khive_desktop.model.values import Json, check_not_blank, new_id
 from khive_desktop.runtime.pack import Call, verb
 from khive_desktop.runtime.params import Params
 from khive_desktop.store.tables import VIEWS
@@ -28,7 +28,7 @@ async def name_view(call: Call, params: NameViewParams) -> Json:
 
     def run(tx: Transaction) -> Json:
         view = None if params.id is None else tx.find(params.id, [VIEWS])
-        if any(other != view and name_key(other.name) == name_key(name) for other in tx.select(VIEWS)):
+        if tx.view_named(name) not in (None, view):
             raise Conflict(f"there is already a view named “{name}”", reason="name_taken", field="name")
         tx.name = f"{'Rename a view to' if view else 'Save the view'} “{shortened(name)}”"
         if view:

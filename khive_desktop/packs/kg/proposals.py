@@ -22,6 +22,8 @@ _DECISIONS = {
     "request_changes": ("changes_requested", "Request changes to"),
     "comment": (None, "Comment on"),
 }
+# The statuses that are not final, in the order in which a proposal passes through them.
+_STAGES = {"open": 0, "changes_requested": 1, "approved": 2}
 
 
 class ProposeParams(Params):
@@ -159,5 +161,7 @@ def log_replayed_decisions(tx: Transaction) -> None:
     for change in tx.changes:
         if change.table_name == PROPOSALS.name and change.before and change.after and "status" in change.after:
             (proposal,) = tx.records(PROPOSALS, [change.seq])
-            kind = "proposal_reinstated" if tx.kind == "redo" else "proposal_reverted"
+            # Not by the kind of step: undoing the reversal of an approval reinstates it.
+            onwards = _STAGES.get(proposal.status, len(_STAGES)) > _STAGES.get(change.before["status"], len(_STAGES))
+            kind = "proposal_reinstated" if onwards else "proposal_reverted"
             _log(tx, kind, proposal, previous_status=change.before["status"], status=proposal.status, step=tx.target)

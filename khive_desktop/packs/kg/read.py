@@ -72,6 +72,8 @@ def _get(reader: Reader, params: GetParams) -> Json:
 @verb("get", "Assertive")
 async def get(call: Call, params: GetParams) -> Json:
     """Returns an entity, note, edge, event or proposal. The id of a merged entity leads to its survivor."""
+    if call.runtime.store.has_queued(params.id):
+        await call.runtime.store.flush_events()
     return await call.read(lambda reader: _get(reader, params))
 
 

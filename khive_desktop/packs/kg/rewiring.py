@@ -99,5 +99,8 @@ class Rewiring:
         if gained := [label for label in _labels(edge) if label not in _labels(twin)]:
             self._tx.save(twin, twin._replace(metadata=(twin.metadata or {}) | {"labels": _labels(twin) + gained}))
         for annotation in self._tx.edges_touching([edge.seq]):
-            if not self._tx.edge_at(annotation.namespace, annotation.source_seq, twin.seq, annotation.relation):
+            tie = self._tx.edge_at(annotation.namespace, annotation.source_seq, twin.seq, annotation.relation)
+            if tie is None:
                 self._tx.save(annotation, annotation._replace(target_seq=twin.seq, target_id=twin.id))
+            elif annotation.deleted_at is None:
+                self._tx.save(tie, tie._replace(deleted_at=None))

@@ -106,7 +106,9 @@ class ArchiveImport:
             raise _already_stored(f"{given.name!r}")
         if stored and (mode == "skip" or not is_live(stored)):
             state = "merged" if stored.merged_into else "in the store" if is_live(stored) else "deleted"
-            self._skip_entity(given, index, f"is already {state}", with_edges=mode == "skip")
+            survivor = tx.survivor(stored)[0]
+            gone = survivor is None or not is_live(survivor)
+            self._skip_entity(given, index, f"is already {state}", with_edges=mode == "skip" or gone)
         elif holder or given.id in self._foreign_ids:
             cause = f"has a key that {holder.name!r} holds" if holder else "has the id of another kind of record"
             if mode != "skip":

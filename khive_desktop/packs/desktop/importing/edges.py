@@ -118,7 +118,7 @@ class Edges:
         claimed = f"{relation} {target.current.seq}"
         start, end = stored_order(relation, source.entity, target.entity)
         key = (start.seq, end.seq, relation, self._tx.author.namespace)
-        if before := source.current.edges.get(claimed):
+        if (before := source.current.edges.get(claimed)) and not target.is_remade:
             edge_seq, *given = before
             source.current.edges[claimed] = [edge_seq, weight, metadata]
             # The user may have moved, changed or deleted the edge since; it is not given a second time.

@@ -25,6 +25,11 @@ class Claim:
     current: Provenance
     entity: Entity
 
+    @property
+    def is_remade(self) -> bool:
+        """Whether the entity that it gave before was removed for good, with all its edges."""
+        return self.stored is not None and self.stored.entity_id != self.current.entity_id
+
 
 class Nodes:
     def __init__(self, tx: Transaction, ontology: Ontology, default_kind: str, report: Report) -> None:

@@ -12,22 +12,24 @@ from pathlib import Path
 
 from khive_desktop.model.records import Provenance
 from khive_desktop.model.values import Json, new_id
-from khive_desktop.store.reader import Reader
+from khive_desktop.store.transaction import Transaction
 
 _FEW_ROWS = 3
 
 
 def recognise(
-    reader: Reader, path: Path, given: Mapping[str, Json], taken: Container[str], *, only_here: bool = False
+    tx: Transaction, path: Path, given: Mapping[str, Json], taken: Container[str], *, only_here: bool = False
 ) -> tuple[str, dict[str, Provenance]]:
     """The source that these keyed rows continue, with what it gave under their keys; or else a new source.
 
-    `only_here` is for rows that are bare names or numbers, which are no evidence about a file elsewhere.
+    Each namespace has its own sources. `only_here` is for rows that are bare names or numbers, which are no evidence
+    about a file elsewhere.
     """
-    place = f"import:{hashlib.blake2b(os.fsencode(path.resolve()), digest_size=4).hexdigest()}:"
+    anywhere = f"import {tx.author.namespace} "
+    place = f"{anywhere}{hashlib.blake2b(os.fsencode(path.resolve()), digest_size=4).hexdigest()} "
     earlier: dict[str, dict[str, Provenance]] = defaultdict(dict)
-    for row in reader.given_under(given):
-        if row.source.startswith(place if only_here else "import:") and row.source not in taken:
+    for row in tx.given_under(given):
+        if row.source.startswith(place if only_here else anywhere) and row.source not in taken:
             earlier[row.source][row.key] = row
 
     def likeness(source: str) -> int:
@@ -35,7 +37,7 @@ def recognise(
         agreeing = sum(_agree(row.fields, given[key], same_place) for key, row in rows.items())
         if same_place:
             return agreeing + len(rows) if 2 * agreeing >= len(rows) or len(rows) < _FEW_ROWS else 0
-        return agreeing if 2 * agreeing > min(len(given), reader.size_of_source(source)) else 0
+        return agreeing if 2 * agreeing > min(len(given), tx.size_of_source(source)) else 0
 
     scores = {source: likeness(source) for source in earlier}
     best = max(scores, key=scores.__getitem__, default=None)
