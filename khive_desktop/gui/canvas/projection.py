@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from khive_desktop.gui.canvas.camera import Camera, Pair
-from khive_desktop.gui.canvas.scene import Index, Scene
+from khive_desktop.gui.canvas.scene import MAP_FROM_NODES, Index, Scene
 from khive_desktop.model.graph import Mask
 
 Spots = NDArray[np.complexfloating[Any, Any]]
@@ -30,6 +30,7 @@ FULL_CARDS_FROM = 110.0
 # A node that is named is drawn at least this large, so that the name has something to belong to.
 NAMED_RADIUS = 2.8
 
+_WASHED_FROM_NODES, _WASH_FADES = 60, (45.0, 80.0)
 _BLEED = 20.0
 _LANE = 26.0
 _NODE_REACH, _EDGE_REACH = 4.0, 5.0
@@ -73,6 +74,13 @@ class Projection:
     def map_strength(self) -> float:
         """1 where the picture is a map of communities, 0 where it is nodes and edges."""
         return min(max((MAP_GONE_AT - self.camera.scale) / (MAP_GONE_AT - MAP_ONLY_BELOW), 0.0), 1.0)
+
+    @property
+    def region_strength(self) -> float:
+        """A graph too small ever to be a map keeps a wash of its regions, which shows the eye what belongs together."""
+        scene = self.scene
+        is_washed = _WASHED_FROM_NODES <= len(scene) < MAP_FROM_NODES and 2 * len(scene) > len(scene.graph.nodes)
+        return max(self.map_strength, is_washed * float(np.interp(self.camera.scale, _WASH_FADES, (0.55, 0))))
 
     def project(self, world: Any) -> Any:
         camera = self.camera

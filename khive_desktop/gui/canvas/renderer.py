@@ -161,7 +161,7 @@ class Renderer(QObject):
     def _draw(self, order: Order) -> Generator[None, None, Frame]:
         seen = order.seen
         yield
-        if order.map_key is not None and seen.map_strength and order.map_key != self._regions[0]:
+        if order.map_key is not None and seen.region_strength and order.map_key != self._regions[0]:
             self._regions = order.map_key, (yield from find_regions(seen.scene))
         width, height = (math.ceil(side * order.sharpness) for side in seen.size)
         image = QImage(width, height, QImage.Format.Format_RGB32)

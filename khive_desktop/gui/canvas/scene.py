@@ -18,6 +18,7 @@ Colouring = Literal["kind", "community", "tag"]
 Index = NDArray[np.intp]
 
 NO_GROUP = -1
+MAP_FROM_NODES = 1000
 _COLOURED_TAGS = 12
 _LEADERS = 3
 _SHORT_NAME = 32

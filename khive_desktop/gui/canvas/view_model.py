@@ -18,12 +18,10 @@ from khive_desktop.gui.canvas.filters import Filters
 from khive_desktop.gui.canvas.history import STEPS_KEPT, Move, Stop, Trail
 from khive_desktop.gui.canvas.links import Links
 from khive_desktop.gui.canvas.newcomers import welcome
-from khive_desktop.gui.canvas.scene import Colouring, Scene
+from khive_desktop.gui.canvas.scene import MAP_FROM_NODES, Colouring, Scene
 from khive_desktop.model.graph import Graph, Mask, Seqs, ViewState
 
 Sizing = Literal["degree", "pagerank", "equal"]
-
-_MAP_FROM_NODES = 1000
 
 
 class GraphView:
@@ -125,7 +123,7 @@ class GraphView:
             graph, places = self.graph, self.places
             is_ranked = self.sizing == "pagerank" and places.rank.any()
             importance = _evened(places.rank) if is_ranked else self._importance_by_degree()
-            colouring = self.colouring or ("community" if self.shown.sum() >= _MAP_FROM_NODES else "kind")
+            colouring = self.colouring or ("community" if self.shown.sum() >= MAP_FROM_NODES else "kind")
             drawn, sized = self.shown & places.placed, self.sizing != "equal"
             self._scene = Scene(graph, places, drawn, self.open_edges, importance, colouring, sized=sized)
         return self._scene

@@ -62,7 +62,7 @@ def paint_edges(painter: QPainter, seen: Projection, inks: Inks) -> Iterator[Non
         return
     # Close up, an edge matters in itself, and not only as part of a density.
     ground = _ground(seen) * float(np.interp(seen.camera.scale, (8, 40), (1, 2)))
-    firmest = float(np.interp(seen.camera.scale, (25, 70), (0.38, 0.52)))
+    firmest = float(np.interp(seen.camera.scale, (25, 70), (0.44, 0.54)))
     for parts, style in reversed(list(zip(banded, _BANDS, strict=True))):
         edges, length = map(np.concatenate, zip(*parts, strict=True))
         ink = max(float(length.sum()), 1.0)

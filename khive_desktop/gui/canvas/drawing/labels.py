@@ -145,7 +145,7 @@ class _Options:
         boxes, is_held, seen = self._boxes, self._is_held, self._seen
         covered, near = self._nodes_under(nodes)
         # A label that lies near another node could be read as that node's.
-        self._cost += 10.0 * covered + near - 1000 * is_held
+        self._cost += 10.0 * covered + near - (1000 if moving else 6) * is_held
         in_sight = (boxes[:, :2] >= 0).all(axis=1) & (boxes[:, 2:] <= seen.size).all(axis=1)
         in_sight &= ~overlaps(boxes, np.array(seen.covered).reshape(-1, 4)).any(axis=1)
         # A label may slide off the screen, but at rest it comes back if its node is still there.

@@ -29,7 +29,7 @@ from khive_desktop.gui.canvas.drawing.primitives import (
 )
 from khive_desktop.gui.canvas.projection import NAMED_RADIUS, Lengths, Projection, Spots
 from khive_desktop.gui.canvas.regions import Region
-from khive_desktop.gui.canvas.scene import Index
+from khive_desktop.gui.canvas.scene import MAP_FROM_NODES, Index
 from khive_desktop.gui.theme import Theme, kind_style
 
 _MOST_SHAPES = 4500
@@ -106,13 +106,15 @@ def region_span(seen: Projection, region: Region) -> float:
 
 
 def region_colour(seen: Projection, region: Region, theme: Theme) -> str:
-    """Regions go grey while colour means something else."""
-    return hue(region.community.number, theme) if seen.scene.colouring == "community" else neutral(theme)
+    """Regions go grey while colour means something else, unless shapes are large enough to say that too."""
+    colouring = seen.scene.colouring
+    is_tinted = colouring == "community" or (colouring == "kind" and len(seen.scene) < MAP_FROM_NODES)
+    return hue(region.community.number, theme) if is_tinted else neutral(theme)
 
 
 def _region_strength(seen: Projection, region: Region) -> float:
     """A region fades as the user comes so close that it would fill the screen."""
-    return seen.map_strength * float(np.interp(region_span(seen, region), (450, 1300), (1, 0)))
+    return seen.region_strength * float(np.interp(region_span(seen, region), (450, 1300), (1, 0)))
 
 
 def _paint_region(painter: QPainter, seen: Projection, region: Region, theme: Theme, strength: float) -> None:
@@ -126,7 +128,7 @@ def _paint_region(painter: QPainter, seen: Projection, region: Region, theme: Th
         ground.addPolygon(shores[-1])
     painter.fillPath(ground, faded(colour, 0.13 * strength))
     painter.setBrush(Qt.BrushStyle.NoBrush)
-    painter.setPen(pen(faded(colour, 0.5 * strength * painter.device().devicePixelRatio()), 0))
+    painter.setPen(pen(faded(colour, 0.5 * strength**2 * painter.device().devicePixelRatio()), 0))
     for shore in shores:
         painter.drawPolyline(shore)
 
