@@ -57,12 +57,16 @@ def _nowhere() -> Places:
 
 @dataclass(eq=False)
 class Arrangement:
-    """`places` has the rows of the graph last given to `align`; `departed` remembers nodes that an undo may return."""
+    """`places` has the rows of the graph last given to `align`; `departed` remembers nodes that an undo may return.
+
+    `by_force` says that communities lie together, as they don't in layers or rings, so that they have regions.
+    """
 
     whole: bool
     places: Places = field(default_factory=_nowhere)
     departed: Places = field(default_factory=_nowhere)
     newest_note: int = -1
+    by_force: bool = True
 
     def align(self, graph: Graph) -> None:
         nodes = graph.nodes
@@ -96,7 +100,7 @@ class Arrangement:
         chosen.xy[members] = self.places.xy[members]
         chosen.flags[members] = self.places.flags[members] & ~LEFT_OUT
         chosen.community[:], chosen.rank[:] = self.places.community, self.places.rank
-        return Arrangement(False, chosen, newest_note=self.newest_note)
+        return Arrangement(False, chosen, newest_note=self.newest_note, by_force=self.by_force)
 
     def expect(self, seq: int, xy: tuple[float, float]) -> None:
         """Keeps a place for a node that a later graph will bring."""
@@ -109,7 +113,8 @@ class Arrangement:
         worth_keeping = places.placed | (places.has(LEFT_OUT) == self.whole)
         departed = self.departed.take(np.flatnonzero(self.departed.placed)[-_DEPARTED_KEPT_ON_DISK:])
         kept = places.take(np.flatnonzero(worth_keeping)).joined(departed)
-        settings = {"whole": self.whole, "newest_note": self.newest_note, "community": pack(kept.community)}
+        settings: dict[str, Any] = {"whole": self.whole, "newest_note": self.newest_note, "by_force": self.by_force}
+        settings["community"] = pack(kept.community)
         if kept.rank.any():
             settings["rank"] = pack(kept.rank)
         return ViewState(kept.seq, kept.xy, kept.flags, settings)
@@ -119,10 +124,11 @@ class Arrangement:
         places = Places.blank(state.seq, members=True)
         places.xy[:], places.flags[:] = state.xy, state.flags
         for name, column in (("community", places.community), ("rank", places.rank)):
-            if len(saved := unpack(state.settings.get(name, ""), column.dtype)) == len(column):
-                column[:] = saved
+            if len(values := unpack(state.settings.get(name, ""), column.dtype)) == len(column):
+                column[:] = values
         in_order = places.take(np.argsort(state.seq, kind="stable"))
-        return cls(state.settings.get("whole", True), in_order, newest_note=state.settings.get("newest_note", -1))
+        saved = {name: state.settings[name] for name in ("newest_note", "by_force") if name in state.settings}
+        return cls(state.settings.get("whole", True), in_order, **saved)
 
     def to_json(self) -> dict[str, Any]:
         state = self.state()

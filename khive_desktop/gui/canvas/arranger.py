@@ -55,6 +55,7 @@ class Arranger:
         if view.shown.any():
             self._abandon()
             view.remember_places(view.places.placed)
+            view.arrangement.by_force = layout == "force"
             self._start(self._lay_out(LayoutJob.of(view, layout), afresh=True), int(view.shown.sum()))
             view.look(None)
 

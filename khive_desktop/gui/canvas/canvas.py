@@ -252,7 +252,8 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
             seen.covered = [
                 (box.left(), box.top(), box.right(), box.bottom()) for box in map(QWidget.geometry, self.floating)
             ]
-        return Order(seen, self.inks, self.devicePixelRatioF(), None if self._is_unfolding else map_key)
+        has_map = view.arrangement.by_force and not self._is_unfolding
+        return Order(seen, self.inks, self.devicePixelRatioF(), map_key if has_map else None)
 
     def _scene_changed(self) -> None:
         if self.view.camera is None:

@@ -67,7 +67,7 @@ def _paint(painter: QPainter, view: GraphView, size: tuple[int, int]) -> Generat
     if view.camera:
         camera = Camera(camera.x, camera.y, camera.scale * min(size[0] / view.viewport[0], size[1] / view.viewport[1]))
     seen = Projection(scene, camera, size, [(0, size[1] - legend.HEIGHT, *size)])
-    regions = (yield from find_regions(scene)) if seen.region_strength else []
+    regions = (yield from find_regions(scene)) if seen.region_strength and view.arrangement.by_force else []
     inks = Inks.of(scene, colours)
     yield from paint_picture(painter, seen, inks, regions)
     labels = yield from choose_labels(Labeller(), seen, colours, regions, moving=False)

@@ -33,6 +33,7 @@ class Move:
     arrangement: Arrangement
     seq: Seqs
     xy: NDArray[np.float32]
+    by_force: bool
 
 
 class Trail:

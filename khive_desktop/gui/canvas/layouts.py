@@ -124,6 +124,8 @@ def lay_out_now(view: GraphView, layout: Layout | None = None) -> None:
     """Computes, on this thread, whatever the view still lacks. With `layout` it also rearranges what has a place."""
     if view.shown.any() and (layout or view.awaits_layout):
         job = LayoutJob.of(view, layout or "force", keep_placed=layout is None)
+        if layout:
+            view.arrangement.by_force = layout == "force"
         view.move(job.part.seq, job.run())
     if view.shown.any() and (layout or lacks_communities(view)):
         part = Subgraph.of(view)

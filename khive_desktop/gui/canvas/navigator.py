@@ -78,8 +78,11 @@ class Navigator(QObject):
         def show() -> None:
             view.mark_trail()
             self._canvas.hold_still()
-            view.reveal(np.concatenate([view.selected, seqs]))
-            self._bring_into_sight(view.scene.xy[view.scene.nodes_of(np.concatenate([view.selected, seqs]))])
+            wanted = np.concatenate([view.selected, seqs])
+            # A small view that was all in sight stays so.
+            keeps_all = len(view.scene) <= FLOOD and self._canvas.seen.holds_everything
+            view.reveal(wanted)
+            self._bring_into_sight(view.scene.xy if keeps_all else view.scene.xy[view.scene.nodes_of(wanted)])
             self.message.emit(f"Added {counted(len(seqs), 'neighbour')} to the view")
 
         return show

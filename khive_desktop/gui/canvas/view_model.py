@@ -246,7 +246,8 @@ class GraphView:
     def remember_places(self, nodes: Mask) -> None:
         """Call before a move that `undo_move` should take back."""
         if (known := nodes & self.places.placed).any():
-            self._moves.append(Move(self.arrangement, self.places.seq[known], self.places.xy[known]))
+            places, arrangement = self.places, self.arrangement
+            self._moves.append(Move(arrangement, places.seq[known], places.xy[known], arrangement.by_force))
 
     @property
     def last_move(self) -> Move | None:
@@ -255,6 +256,7 @@ class GraphView:
     def undo_move(self) -> None:
         if move := self.last_move:
             self._moves.remove(move)
+            self.arrangement.by_force = move.by_force
             self.move(move.seq, move.xy)
 
     def _here(self) -> Stop:

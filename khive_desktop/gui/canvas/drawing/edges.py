@@ -139,7 +139,7 @@ def paint_arrows(
     room = np.abs(curves.end - curves.start) - source_radius - target_radius
     head = float(np.interp(seen.camera.scale, (ARROWS_FROM, 140), (5.0, 8.0))) + width
     is_annotation = scene.is_annotation[edges]
-    headed = ~is_annotation & (room > 1.5 * head) & (seen.camera.scale >= ARROWS_FROM)
+    headed = ~is_annotation & (room > 1.5 * head) & (seen.camera.scale >= ARROWS_FROM / 2)
     end = tip - arriving * (headed * head * 0.7)
     for dashed in (False, True):
         chosen = (is_annotation == dashed) & (room > 2)

@@ -89,9 +89,18 @@ def emphasised_labels(
         for wish in wishes
         if wish.label.key not in have
     ]
-    first = finish(Labeller().place([wish for wish in wishes if wish.insists], seen, named, moving=False))
-    rest = [wish for wish in wishes if not wish.insists]
-    return first + kept + finish(Labeller().place(rest, seen, named, moving=False, taken=first + kept))
+    names = finish(Labeller().place([wish for wish in wishes if wish.node in leading], seen, named, moving=False))
+    clear_of_ring = (
+        dict(zip(scene.seq[core].tolist(), ring_radii(seen, core).tolist(), strict=True)) if not wholly else {}
+    )
+    first = [_stood_off(label, clear_of_ring, seen) for label in names + kept]
+    rest = [wish for wish in wishes if wish.node not in leading]
+    return first + finish(Labeller().place(rest, seen, named, moving=False, taken=first))
+
+
+def _stood_off(label: Label, rings: dict[int, float], seen: Projection) -> Label:
+    role, seq = label.key
+    return label._replace(gap=rings[seq] + 1, scale=seen.camera.scale) if role == "name" and seq in rings else label
 
 
 def paint_rings(painter: QPainter, seen: Projection, nodes: Index, theme: Theme) -> None:
