@@ -8,7 +8,8 @@ from pathlib import Path
 import numpy as np
 
 from khive_desktop.model.errors import NotFound
-from khive_desktop.model.graph import Indices
+from khive_desktop.model.graph import Coded, Edges, Graph, Indices, Nodes
+from khive_desktop.model.substrate import SEQ_STRIDE, Substrate
 
 WORDNET = Path("/usr/share/wordnet")
 _WORDNET_FILES = {"n": "noun", "v": "verb", "a": "adj", "r": "adv"}
@@ -55,6 +56,19 @@ def load(name: str) -> BenchGraph:
     if name.startswith("generated-") and (size := name.removeprefix("generated-")).isdecimal():
         return _generated(int(size))
     raise NotFound(f"no graph is called {name!r}: use wordnet, facebook-pages, marvel or generated-N")
+
+
+def graph_of(name: str) -> Graph:
+    """As the canvas takes it."""
+    loaded = load(name)
+    seq = np.arange(1, len(loaded.names) + 1) * SEQ_STRIDE
+    nodes = Nodes(seq, Coded.of(loaded.kinds), np.array(loaded.names, object), Coded.of((tag,) for tag in loaded.tags))
+    count, relation = len(loaded.source), Coded.of(loaded.relations)
+    words = Coded(relation.codes, tuple(each.replace("_", " ") for each in relation.values))
+    edge_seq = np.arange(count) * SEQ_STRIDE + Substrate.EDGE
+    return Graph(
+        nodes, Edges(edge_seq, seq[loaded.source], seq[loaded.target], relation, words, np.ones(count, np.float32))
+    )
 
 
 def data_folder() -> Path:

@@ -4,8 +4,10 @@ import argparse
 import asyncio
 import os
 import subprocess
+import sys
 import tempfile
 import time
+from collections.abc import Sequence
 from unittest.mock import patch
 
 import numpy as np
@@ -13,6 +15,7 @@ import numpy as np
 from benchmarks.graphs import load
 from benchmarks.layout_quality import neighbourhood_preservation, stress
 from benchmarks.layout_trial import Trial, trial
+from benchmarks.verdicts import Figure, print_table
 from khive_desktop.analysis.arrays import Floats, Matrix, components, rows_of, undirected
 from khive_desktop.model.graph import Indices
 
@@ -49,28 +52,46 @@ def against_sfdp(name: str) -> None:
     links = main_component(name)
     ours = asyncio.run(trial(links.shape[0], *edges_of(links)))
     xy, seconds = sfdp(links)
-    print(f"\n{name}, main component: {links.shape[0]:,} nodes, {links.nnz // 2:,} edges")
-    _compare("seconds, sfdp / ours", seconds, ours.seconds, at_least=15)
-    _compare("stress, ours / sfdp", stress(links, ours.xy), stress(links, xy), at_most=1.1)
-    kept = neighbourhood_preservation(links, ours.xy), neighbourhood_preservation(links, xy)
-    _compare("neighbourhood preservation, ours / sfdp", *kept, at_least=1)
+    strain, their_strain = stress(links, ours.xy), stress(links, xy)
+    kept, their_kept = neighbourhood_preservation(links, ours.xy), neighbourhood_preservation(links, xy)
+    figures = [
+        Figure("layout", ours.seconds, "s"),
+        Figure("layout by sfdp", seconds, "s"),
+        Figure("speed against sfdp", seconds / ours.seconds, "times", at_least=15),
+        Figure("stress", strain),
+        Figure("stress of sfdp", their_strain),
+        Figure("stress against sfdp", strain / their_strain, "times", at_most=1.1),
+        Figure("neighbourhood preservation", kept),
+        Figure("neighbourhood preservation of sfdp", their_kept),
+        Figure("neighbourhood preservation against sfdp", kept / their_kept, "times", at_least=1),
+    ]
+    title = f"Layout of {name}, main component: {links.shape[0]:,} nodes, {links.nnz // 2:,} edges"
+    print_table(title, figures, with_targets=name == "wordnet")
 
 
 def first_use(name: str) -> None:
     with tempfile.TemporaryDirectory() as empty, patch.dict(os.environ, NUMBA_CACHE_DIR=empty):
         cold = _whole(name, warm=False)
-    print(
-        f"\n{name}, nothing compiled or started: first picture {cold.first_picture_seconds:.2f} s, "
-        f"done {cold.seconds:.2f} s, longest stall of the caller {cold.longest_stall_seconds * 1000:.0f} ms, "
-        f"worker's peak {cold.peak_megabytes:.0f} MB"
-    )
+    figures = [
+        Figure("first picture", cold.first_picture_seconds, "s"),
+        Figure("finished", cold.seconds, "s"),
+        Figure("longest stall of the caller", 1000 * cold.longest_stall_seconds, "ms", at_most=100),
+        Figure("peak memory of the worker", cold.peak_megabytes, "MB"),
+    ]
+    print_table(f"Layout of {name} with nothing compiled or started", figures)
 
 
 def growth(nodes: int) -> None:
     small, large = _whole(f"generated-{nodes}"), _whole(f"generated-{10 * nodes}")
-    print(f"\ngenerated, {10 * nodes:,} nodes / {nodes:,}")
-    _compare("seconds", large.seconds, small.seconds, at_most=15)
-    _compare("worker's peak MB", large.peak_megabytes, small.peak_megabytes, at_most=10)
+    figures = [
+        Figure(f"layout of {nodes:,}", small.seconds, "s"),
+        Figure(f"layout of {10 * nodes:,}", large.seconds, "s"),
+        Figure("growth of the time", large.seconds / small.seconds, "times", at_most=15),
+        Figure(f"peak memory of the worker for {nodes:,}", small.peak_megabytes, "MB"),
+        Figure(f"peak memory of the worker for {10 * nodes:,}", large.peak_megabytes, "MB"),
+        Figure("growth of the memory", large.peak_megabytes / small.peak_megabytes, "times", at_most=10),
+    ]
+    print_table("Layout of generated graphs, by their nodes", figures)
 
 
 def _whole(name: str, *, warm: bool = True) -> Trial:
@@ -78,26 +99,20 @@ def _whole(name: str, *, warm: bool = True) -> Trial:
     return asyncio.run(trial(len(graph.names), graph.source, graph.target, warm=warm))
 
 
-def _compare(measure: str, a: float, b: float, *, at_least: float = 0, at_most: float = np.inf) -> None:
-    target = f"at least {at_least}" if at_least else f"at most {at_most}"
-    verdict = "met" if at_least <= a / b <= at_most else "MISSED"
-    print(f"  {measure:42}{a:9.3f} /{b:9.3f} = {a / b:6.2f}   {target}: {verdict}", flush=True)
-
-
-def main() -> None:
+def main(arguments: Sequence[str] = ()) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "graphs", nargs="*", default=["wordnet"], help="graphs to compare on; the targets are WordNet's"
-    )
+    parser.add_argument("graphs", nargs="*", default=["wordnet"], help="the targets are WordNet's")
     parser.add_argument("--growth", type=int, default=100_000, metavar="NODES", help="the smaller graph; 0 skips")
-    arguments = parser.parse_args()
-    for name in arguments.graphs:
-        against_sfdp(name)
+    parser.add_argument("--no-sfdp", action="store_true", help="skip the comparison, which takes minutes")
+    options = parser.parse_args(arguments)
+    for name in options.graphs:
+        if not options.no_sfdp:
+            against_sfdp(name)
         first_use(name)
     first_use("generated-300")
-    if arguments.growth:
-        growth(arguments.growth)
+    if options.growth:
+        growth(options.growth)
 
 
 if __name__ == "__main__":
-    main()
+    main(sys.argv[1:])

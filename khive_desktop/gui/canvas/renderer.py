@@ -23,7 +23,7 @@ from khive_desktop.gui.canvas.scene import Scene
 _SLICE_MOVING, _SLICE_STILL = 0.003, 0.016
 # A frame that took less than this is worth drawing anew for each step of the camera.
 _CHEAP = 0.014
-_STILL_AFTER_MS = 24
+_STILL_AFTER_MS = 22
 _RESTED_AFTER_MS = 120
 
 
@@ -39,9 +39,12 @@ class Order:
 
 @dataclass(frozen=True)
 class Frame:
+    """One that `is_labelled` has its own labels, and not those left from the frame before."""
+
     order: Order
     image: QImage
     labels: list[Label]
+    is_labelled: bool = True
 
 
 class Renderer(QObject):
@@ -170,7 +173,7 @@ class Renderer(QObject):
             yield from paint_picture(painter, seen, order.inks, self._regions_for(order))
         if self._is_news and self.frame and self.frame.order.inks.theme is order.inks.theme:
             # The answer to a command is shown at once, under the labels that it had.
-            self._present(Frame(order, image, _still_true(self.frame, seen.scene)))
+            self._present(Frame(order, image, _still_true(self.frame, seen.scene), is_labelled=False))
         return (yield from self._labelled(order, image))
 
     def _labelled(self, order: Order, image: QImage) -> Generator[None, None, Frame]:

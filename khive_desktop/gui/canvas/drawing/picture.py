@@ -35,7 +35,7 @@ from khive_desktop.gui.theme import Theme, kind_style
 _MOST_SHAPES = 4500
 _SMALLEST_SHAPE = 0.8
 _SPRITES_FROM = 200
-_MOST_SPECKS = 60_000
+_MOST_SPECKS = 45_000
 _SHAPES_PER_SLICE = 1500
 _FACETS_SHOW_FROM = 200
 
@@ -126,7 +126,10 @@ def _paint_region(painter: QPainter, seen: Projection, region: Region, theme: Th
             shore = _with_corners_cut(shore)
         shores.append(polygon(np.append(shore, shore[0])))
         ground.addPolygon(shores[-1])
+    # The shore hides the steps of so faint a fill, and smoothing them would double its cost.
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
     painter.fillPath(ground, faded(colour, 0.13 * strength))
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     painter.setBrush(Qt.BrushStyle.NoBrush)
     painter.setPen(pen(faded(colour, 0.5 * strength**2 * painter.device().devicePixelRatio()), 0))
     for shore in shores:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from itertools import accumulate
+from itertools import accumulate, product
 
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import (
@@ -14,7 +14,6 @@ from PySide6.QtGui import (
     QFontMetricsF,
     QPaintEngine,
     QPainter,
-    QPainterPath,
     QPixmap,
     QTextLayout,
     QTransform,
@@ -26,7 +25,7 @@ from khive_desktop.gui.canvas.drawing.primitives import pen
 from khive_desktop.gui.canvas.scene import Community
 from khive_desktop.gui.theme import Theme
 
-_HALO = [QPointF(x, y) for x, y in ((1.5, 0), (-1.5, 0), (0, 1.5), (0, -1.5), (1, 1), (1, -1), (-1, 1), (-1, -1))]
+_HALO = [QPointF(x, y) for x, y in ((1, 1), (1, -1), (-1, 1), (-1, -1), (1.5, 0), (-1.5, 0), (0, 1.5), (0, -1.5))]
 _HALO_REACH = 2
 _LONGEST_TEXT = 300
 # A haze reaches this far beyond its plate.
@@ -45,7 +44,9 @@ class Line:
     def height(self) -> int:
         return round(self.pixels * 1.22)
 
-    def paint(self, painter: QPainter, left: float, top: float, halo: str | None = None) -> None:
+    def paint(
+        self, painter: QPainter, left: float, top: float, halo: str | None = None, *, is_hazed: bool = False
+    ) -> None:
         metrics = _metrics(self.pixels, self.bold)
         top += round((self.height - metrics.height()) / 2)
         painter.setFont(font(self.pixels, self.bold))
@@ -65,7 +66,7 @@ class Line:
         corner = QPointF(left, round(top + metrics.ascent() - row.ascent()))
         if halo:
             painter.setPen(faded(halo, 0.75))
-            for offset in _HALO:
+            for offset in _HALO[: 4 if is_hazed else None]:
                 row.draw(painter, corner + offset)
         painter.setPen(QColor(self.colour))
         row.draw(painter, corner)
@@ -91,14 +92,13 @@ class Caption:
             QRectF(round((self.size[0] - line.width) / 2), top, line.width, line.height)
             for line, top in zip(self.lines, tops, strict=False)
         ]
-        for reach in range(-1, BLEED, 2) if self.hazy else ():
-            cloud = QPainterPath()
-            cloud.setFillRule(Qt.FillRule.WindingFill)
-            for row in rows:
-                cloud.addRoundedRect(row.adjusted(-1 - reach, 1 - reach, reach + 1, reach - 1), 4 + reach, 4 + reach)
-            painter.fillPath(cloud, faded(self.halo, 0.24))
+        if self.hazy:
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(faded(self.halo, 0.3))
+            for reach, row in product((1, BLEED - 1), rows):
+                painter.drawRoundedRect(row.adjusted(-reach, 2 - reach, reach, reach - 2), 3 + reach, 3 + reach)
         for line, row in zip(self.lines, rows, strict=True):
-            line.paint(painter, row.left(), row.top(), self.halo)
+            line.paint(painter, row.left(), row.top(), self.halo, is_hazed=self.hazy)
 
 
 @dataclass(frozen=True, eq=False)
