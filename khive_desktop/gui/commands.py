@@ -28,3 +28,16 @@ class Command:
     checked: Callable[[], bool] | None = None
     on_canvas: bool = False
     in_context: bool = False
+    #: What the command would act on now, shown after its title.
+    subject: Callable[[], str] = str
+
+    @property
+    def full_title(self) -> str:
+        return f"{self.title}: {subject}" if (subject := self.subject()) else self.title
+
+    @property
+    def searched_title(self) -> str:
+        """The title as it reads outside its menu: "Colour by: Kind"."""
+        submenu = self.menu.partition("/")[2]
+        is_clear = submenu.lower() in self.title.lower()
+        return self.title if is_clear else f"{submenu}: {self.title}"

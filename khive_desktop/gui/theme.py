@@ -1,15 +1,18 @@
 """Colours, spacing, icons and the look of each kind, for the light and the dark theme."""
 
 from dataclasses import asdict, dataclass
+from functools import cache
 from importlib.resources import files
 from string import Template
 from typing import Literal
 
 import qtawesome
+from PySide6.QtCore import QSize
 from PySide6.QtGui import QColor, QIcon, QPalette
 from PySide6.QtWidgets import QApplication
 
 GAP_S, GAP_M, GAP_L, GAP_XL = 4, 8, 16, 24
+WINDOW_SIZE = QSize(1480, 920)
 
 Shape = Literal["circle", "square", "diamond", "triangle", "hexagon", "pentagon", "star", "cross", "ring"]
 
@@ -111,7 +114,12 @@ def current() -> Theme:
 
 def icon(name: str, colour: str | None = None) -> QIcon:
     """A Material Design icon, by its name without a prefix."""
-    made: QIcon = qtawesome.icon(f"mdi6.{name}", color=colour or current().muted)
+    return _icon(name, colour or current().muted)
+
+
+@cache
+def _icon(name: str, colour: str) -> QIcon:
+    made: QIcon = qtawesome.icon(f"mdi6.{name}", color=colour)
     return made
 
 
@@ -120,6 +128,14 @@ def kind_icon(kind: str, *, is_note: bool = False) -> QIcon:
         return icon("note-text-outline", current().caution)
     style = kind_style(kind)
     return icon(style.icon, style.colour(current()))
+
+
+def choose_font(app: QApplication) -> None:
+    """Inter where it is installed, at the size that the system asks for."""
+    font = app.font()
+    font.setFamilies(["Inter", *font.families()])
+    font.setPointSizeF(max(font.pointSizeF(), 10))
+    app.setFont(font)
 
 
 def apply(app: QApplication, theme: Theme) -> None:

@@ -1,5 +1,6 @@
 """What is remembered outside any store. It is not encrypted, so it holds paths and choices, never a user's text."""
 
+import os
 from contextlib import suppress
 from pathlib import Path
 from typing import Literal
@@ -24,6 +25,9 @@ def _settings_file() -> Path:
 class Settings(BaseModel):
     recent_stores: list[Path] = Field(default_factory=list)
     theme: ThemeChoice = "system"
+    #: The window's size and place, and the widths of its panes.
+    window: str = ""
+    pane_widths: list[int] = Field(default_factory=list)
 
     @classmethod
     def load(cls) -> "Settings":
@@ -37,6 +41,9 @@ class Settings(BaseModel):
         with suppress(OSError):
             _settings_file().parent.mkdir(parents=True, exist_ok=True)
             _settings_file().write_text(self.model_dump_json(indent=2), "utf-8")
+
+    def existing_stores(self) -> list[Path]:
+        return [path for path in self.recent_stores if os.path.isfile(path)]  # noqa: PTH113 - it never raises
 
     def note_opened(self, path: Path) -> None:
         self.recent_stores = list(dict.fromkeys([path.resolve(), *self.recent_stores]))[:_MAX_RECENT]

@@ -1,0 +1,52 @@
+"""Starts Qt with an asyncio loop on it, and runs the window until it closes."""
+
+import asyncio
+import gc
+import signal
+import sys
+from importlib.resources import as_file, files
+from pathlib import Path
+
+import qasync
+from PySide6.QtGui import QIcon
+from PySide6.QtWidgets import QApplication
+
+from khive_desktop.gui import theme
+from khive_desktop.gui.dialogs.mishap import show_mishaps
+from khive_desktop.gui.window import Window
+
+
+def application() -> QApplication:
+    app = QApplication.instance() or QApplication(["khive-desktop"])
+    assert isinstance(app, QApplication)
+    app.setApplicationName("khive desktop")
+    app.setDesktopFileName("khive-desktop")
+    # Closing the window only starts the clean-up, which needs the loop.
+    app.setQuitOnLastWindowClosed(False)
+    with as_file(files("khive_desktop.resources") / "icon.svg") as icon:
+        app.setWindowIcon(QIcon(str(icon)))
+    theme.choose_font(app)
+    return app
+
+
+def favour_the_window() -> None:
+    """Each call into Qt gives up the interpreter's lock, and by default waits 5 ms for it beside a busy thread."""
+    sys.setswitchinterval(0.0005)
+    gc.set_threshold(20_000, 20, 50)
+
+
+async def _show(store: Path | None, sample: bool) -> None:
+    window = Window()
+    show_mishaps(window)
+    for interruption in (signal.SIGINT, signal.SIGTERM):
+        asyncio.get_running_loop().add_signal_handler(interruption, window.close)
+    window.show()
+    window.start(store, sample=sample)
+    await window.closed.wait()
+
+
+def run(store: Path | None, *, sample: bool = False) -> None:
+    app = application()
+    favour_the_window()
+    with asyncio.Runner(loop_factory=lambda: qasync.QEventLoop(app)) as runner:
+        runner.run(_show(store, sample))

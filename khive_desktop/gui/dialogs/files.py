@@ -1,0 +1,41 @@
+"""Asks for files, without a nested event loop."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFileDialog, QWidget
+
+
+def _dialog(parent: QWidget, title: str, filters: Sequence[str]) -> QFileDialog:
+    dialog = QFileDialog(parent, title)
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    dialog.setNameFilters(filters)
+    return dialog
+
+
+def ask_to_open(
+    parent: QWidget, title: str, filters: Sequence[str], then: Callable[[list[Path]], object], *, several: bool = False
+) -> None:
+    dialog = _dialog(parent, title, filters)
+    dialog.setFileMode(QFileDialog.FileMode.ExistingFiles if several else QFileDialog.FileMode.ExistingFile)
+    dialog.accepted.connect(lambda: then([Path(name) for name in dialog.selectedFiles()]))
+    dialog.open()
+
+
+def ask_to_save(
+    parent: QWidget,
+    title: str,
+    suggestion: str,
+    name_filter: str,
+    then: Callable[[Path], object],
+    *,
+    confirm_overwrite: bool = True,
+) -> None:
+    dialog = _dialog(parent, title, [name_filter])
+    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+    dialog.setOption(QFileDialog.Option.DontConfirmOverwrite, not confirm_overwrite)
+    dialog.setDefaultSuffix(Path(suggestion).suffix)
+    dialog.selectFile(suggestion)
+    dialog.accepted.connect(lambda: then(Path(dialog.selectedFiles()[0])))
+    dialog.open()

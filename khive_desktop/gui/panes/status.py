@@ -1,0 +1,75 @@
+"""The bottom line: what the store holds, what is being done to it, and what was done last."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QProgressBar, QWidget
+
+from khive_desktop.gui.session import Session
+from khive_desktop.gui.theme import GAP_L, GAP_M, GAP_S
+from khive_desktop.gui.widgets import ElidedLabel, button, configured, holder, label, row, sentence, set_role
+from khive_desktop.model.records import counted
+from khive_desktop.model.steps import Origin
+
+
+class StatusBar(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.setProperty("role", "bottom")
+        self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
+        self._session = session
+        self._offered = ""
+        self.counts, self.stage, self.message = label(role="muted"), label(), ElidedLabel()
+        self.message.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        self.take_back = button("Undo", lambda: session.tasks.spawn(session.do(f"desktop.{self._offered}")), "link")
+        self._bar = configured(QProgressBar(), textVisible=False, maximumWidth=120)
+        self.cancel = button("Cancel", self._cancel, "link")
+        self._progress = holder(row(self.stage, self._bar, self.cancel))
+        safety = label("Encrypted", "muted") if session.store.path else label("Sample: changes are not kept", "caution")
+        self.setLayout(line := row(self.counts, safety, self._progress, self.message, self.take_back, gap=GAP_L))
+        line.setStretchFactor(self.message, 1)
+        line.setContentsMargins(GAP_M + GAP_S, 2, GAP_M, 2)
+        self.setFixedHeight(self.take_back.sizeHint().height() + GAP_M)
+        session.changed.subscribe(self._changed)
+        session.progressed.subscribe(self._show_progress)
+        session.spoke.subscribe(self._spoken)
+        self._count()
+        self._show_progress()
+        self._show("")
+
+    def _show(self, text: str, role: str = "", offer: str = "") -> None:
+        self._offered = offer
+        self.take_back.setText(offer.capitalize())
+        self.take_back.setVisible(bool(offer))
+        set_role(self.message, role)
+        self.message.set_whole(text)
+
+    def _count(self) -> None:
+        graph = self._session.graph
+        notes = int(graph.nodes.is_note.sum())
+        counts = {"entity": len(graph.nodes) - notes, "edge": len(graph.edges) + len(graph.tie_edge), "note": notes}
+        self.counts.setText(", ".join(counted(count, noun) for noun, count in counts.items()))
+
+    def _changed(self) -> None:
+        self._count()
+        step = self._session.steps[-1]
+        if step.origin == Origin.OWNER:
+            self._show(step.name, offer="redo" if step.kind == "undo" else "undo")
+        else:
+            self._show(f"{step.actor.partition(':')[2]}: {step.name}", "muted")
+
+    def _spoken(self) -> None:
+        session = self._session
+        if session.message_is_refusal:
+            self._show(sentence(session.message), "error")
+        else:
+            self._show(session.message[:1].upper() + session.message[1:])
+
+    def _show_progress(self) -> None:
+        job = self._session.long_job
+        self._progress.setVisible(job is not None)
+        if job:
+            self.stage.setText(job.stage)
+            self._bar.setValue(round(100 * job.fraction))
+
+    def _cancel(self) -> None:
+        if job := self._session.long_job:
+            job.cancel()

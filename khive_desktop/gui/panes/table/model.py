@@ -1,0 +1,92 @@
+"""Gives Qt the cells of a sheet, and reads stored records a page at a time, as they scroll into sight."""
+
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, Qt
+
+from khive_desktop.gui import theme
+from khive_desktop.gui.panes.table.sheets import Rows, Sheet
+from khive_desktop.gui.rows import Index
+from khive_desktop.gui.session import Session
+from khive_desktop.gui.widgets import as_tooltip
+from khive_desktop.model.graph import Seqs
+from khive_desktop.model.records import GraphRecord
+from khive_desktop.model.substrate import Substrate, substrate_of
+from khive_desktop.store.tables import ENTITIES
+
+PAGE_ROWS = 100
+_PAGES_KEPT = 8
+_DISPLAY, _ICON, _TIP = Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.DecorationRole, Qt.ItemDataRole.ToolTipRole
+_ALIGNMENT = Qt.ItemDataRole.TextAlignmentRole
+_LEFT, _RIGHT = (
+    Qt.AlignmentFlag.AlignVCenter | side for side in (Qt.AlignmentFlag.AlignLeft, Qt.AlignmentFlag.AlignRight)
+)
+
+
+class SheetModel(QAbstractTableModel):
+    """`seqs` holds the record on each line."""
+
+    def __init__(self, session: Session, parent: QObject) -> None:
+        super().__init__(parent)
+        self._session = session
+        self.sheet = Sheet(session.graph, ENTITIES)
+        self.seqs: Seqs = np.empty(0, np.int64)
+        self._rows: Rows = np.empty(0, np.intp)
+        self.pages: dict[int, dict[int, GraphRecord]] = {}
+
+    def replace(self, sheet: Sheet, rows: Rows) -> None:
+        self.beginResetModel()
+        self.sheet, self._rows, self.seqs, self.pages = sheet, rows, sheet.arrays.seq[rows], {}
+        self.endResetModel()
+
+    def rowCount(self, parent: Index = QModelIndex()) -> int:  # noqa: B008
+        return len(self._rows)
+
+    def columnCount(self, parent: Index = QModelIndex()) -> int:  # noqa: B008
+        return len(self.sheet.columns)
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = _DISPLAY) -> Any:
+        if orientation == Qt.Orientation.Vertical:
+            return None
+        column = self.sheet.columns[section]
+        return (
+            column.title
+            if role == _DISPLAY
+            else (_RIGHT if column.is_number else _LEFT)
+            if role == _ALIGNMENT
+            else None
+        )
+
+    def data(self, index: Index, role: int = _DISPLAY) -> Any:
+        if role == _DISPLAY:
+            return self._text(index.row(), index.column())
+        if role == _TIP:
+            return as_tooltip(self._text(index.row(), index.column()))
+        if role == _ALIGNMENT:
+            return _RIGHT if self.sheet.columns[index.column()].is_number else None
+        if role == _ICON and (node := self.sheet.node_shown(self._rows[index.row()], index.column())) is not None:
+            nodes = self.sheet.graph.nodes
+            return theme.kind_icon(nodes.kind.at(node), is_note=substrate_of(int(nodes.seq[node])) == Substrate.NOTE)
+        return None
+
+    def _text(self, line: int, place: int) -> str:
+        column = self.sheet.columns[place]
+        if column.of_row:
+            return column.of_row(self._rows[line])
+        page = line // PAGE_ROWS
+        if page not in self.pages:
+            self.pages[page] = {}
+            if len(self.pages) > _PAGES_KEPT:
+                del self.pages[next(iter(self.pages))]
+            self._session.tasks.spawn(self._read(page, self.pages[page]))
+        record = self.pages[page].get(int(self.seqs[line]))
+        return column.of_record(record) if record and column.of_record else ""
+
+    async def _read(self, page: int, into: dict[int, GraphRecord]) -> None:
+        first, table = page * PAGE_ROWS, self.sheet.table
+        seqs = self.seqs[first : first + PAGE_ROWS].tolist()
+        records = await self._session.read(lambda reader: reader.records(table, seqs))
+        if self.pages.get(page) is into:
+            into |= {record.seq: record for record in records}
+            self.dataChanged.emit(self.index(first, 0), self.index(first + len(seqs) - 1, self.columnCount() - 1))

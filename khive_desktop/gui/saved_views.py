@@ -1,0 +1,103 @@
+"""Keeps the open view in the store as it changes, and switches between the overview and the named views."""
+
+import asyncio
+from collections.abc import Callable
+
+from khive_desktop.gui.canvas.events import Event
+from khive_desktop.gui.canvas.filters import Filters
+from khive_desktop.gui.session import Session
+from khive_desktop.model.graph import ViewState
+from khive_desktop.model.records import View
+from khive_desktop.model.steps import Author
+from khive_desktop.store import arrays
+from khive_desktop.store.arrays import OVERVIEW
+from khive_desktop.store.reader import Reader
+from khive_desktop.store.tables import VIEWS
+from khive_desktop.store.transaction import Transaction
+
+_OPEN_VIEW = "open_view"
+_QUIET_SECONDS = 1.0
+
+
+class SavedViews:
+    """`current` is the open view's seq. While `is_unsettled()`, positions are on their way and are not saved."""
+
+    def __init__(self, session: Session) -> None:
+        self.current = OVERVIEW
+        self.switched = Event()
+        self.is_unsettled: Callable[[], bool] = lambda: False
+        self._session, self._view = session, session.view
+        self._unsaved = False
+        self._timer: asyncio.TimerHandle | None = None
+        self._switching = asyncio.Lock()
+
+    @property
+    def named(self) -> View | None:
+        return next((view for view in self._session.standing.views if view.seq == self.current), None)
+
+    async def load(self) -> None:
+        def read(reader: Reader) -> tuple[int, ViewState | None]:
+            seq = arrays.read_preference(reader, _OPEN_VIEW) or OVERVIEW
+            seq = seq if reader.records(VIEWS, [seq]) else OVERVIEW
+            return seq, arrays.read_view_state(reader, seq)
+
+        self.current, state = await self._session.read(read)
+        self._view.restore(state)
+        self._view.state_changed.subscribe(self._touched)
+        self._session.changed.subscribe(self._leave_if_deleted)
+
+    async def open(self, seq: int) -> None:
+        async with self._switching:
+            if seq != self.current:
+                state = await self._session.read(lambda reader: arrays.read_view_state(reader, seq))
+                saving = self.save()
+                self._enter(seq, state)
+                await saving
+
+    async def save_as(self, name: str) -> None:
+        """What was narrowed down from the overview moves to the new view, and the overview is whole again."""
+        made = await self._session.do("desktop.name_view", name=name)
+        seq = next(view.seq for view in self._session.standing.views if view.id == made["id"])
+        state = self._view.state()
+        if self.current == OVERVIEW:
+            self._view.set_filters(Filters())
+            self._view.show_everything()
+        saving = self.save()
+        self._enter(seq, state)
+        await saving
+        await self.save()
+
+    def _enter(self, seq: int, state: ViewState | None) -> None:
+        self.current = seq
+        self._view.restore(state)
+        self.switched.emit()
+
+    def _leave_if_deleted(self) -> None:
+        if self.current != OVERVIEW and self.named is None:
+            self._session.tasks.spawn(self.open(OVERVIEW))
+
+    def _touched(self) -> None:
+        self._unsaved = True
+        if self._timer:
+            self._timer.cancel()
+        self._timer = asyncio.get_running_loop().call_later(_QUIET_SECONDS, self._went_quiet)
+
+    def _went_quiet(self) -> None:
+        if self.is_unsettled():
+            self._touched()
+        else:
+            self._session.tasks.spawn(self.save())
+
+    def save(self) -> asyncio.Future[None]:
+        """Takes the state as it is now; the write follows."""
+        if self._timer:
+            self._timer.cancel()
+        seq, state = self.current, self._view.state() if self._unsaved and not self.is_unsettled() else None
+        self._unsaved = False
+
+        def write(tx: Transaction) -> None:
+            arrays.write_preference(tx, _OPEN_VIEW, seq)
+            if state:
+                arrays.write_view_state(tx, seq, state)
+
+        return asyncio.shield(self._session.store.write(Author("view"), write))

@@ -1,0 +1,148 @@
+"""The pages that ask for a passphrase or show a recovery key."""
+
+from pathlib import Path
+
+from PySide6.QtGui import QFontDatabase, QGuiApplication
+from PySide6.QtWidgets import QCheckBox, QLabel, QLineEdit, QPushButton
+
+from khive_desktop.gui import theme
+from khive_desktop.gui.dialogs.files import ask_to_save
+from khive_desktop.gui.start.forms import FormPage
+from khive_desktop.gui.widgets import follow_theme, sentence, show_text
+from khive_desktop.model.errors import InvalidInput, KhiveError
+
+SUFFIX = ".khive"
+STORE_FILES = f"khive stores (*{SUFFIX})"
+_WEAK_BELOW = 12
+
+
+class PassphrasePage(FormPage):
+    """What the pages for creating and for unlocking share."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__(name)
+        self.passphrase, self.remember = self.part(QLineEdit, "passphrase"), self.part(QCheckBox, "remember")
+        self.submit, self.back = self.part(QPushButton, "submit"), self.part(QPushButton, "back")
+        self._submit_text = self.submit.text()
+        self._reveal = self.passphrase.addAction(theme.icon("eye-outline"), QLineEdit.ActionPosition.TrailingPosition)
+        self._reveal.setText("Show the passphrase")
+        self._reveal.setCheckable(True)
+        self._reveal.toggled.connect(self._echo)
+        follow_theme(self, self._echo)
+        for field in self.findChildren(QLineEdit):
+            field.returnPressed.connect(self.submit.click)
+        self.setFocusProxy(self.passphrase)
+
+    def reset(self) -> None:
+        self._reveal.setChecked(False)
+        # Unlike clear(), this also empties the field's undo history.
+        self.passphrase.setText("")
+        self.set_busy("")
+
+    def set_keyring(self, why_unavailable: str | None) -> None:
+        self.remember.setEnabled(why_unavailable is None)
+        show_text(self.part(QLabel, "keyring_note"), sentence(why_unavailable) if why_unavailable else "")
+
+    def set_busy(self, doing: str) -> None:
+        self.submit.setText(doing or self._submit_text)
+        self.submit.setEnabled(not doing)
+        self.back.setEnabled(not doing)
+        for refusal in self.findChildren(QLabel):
+            if refusal.property("role") == "error":
+                show_text(refusal, "")
+
+    def refuse(self, error: KhiveError) -> None:
+        self.set_busy("")
+        name = error.details.get("field", "path")
+        show_text(self.part(QLabel, f"{name}_error"), sentence(error.reason))
+        if field := self.findChild(QLineEdit, name):
+            field.setFocus()
+            field.selectAll()
+
+    def _echo(self) -> None:
+        shown = self._reveal.isChecked()
+        self.passphrase.setEchoMode(QLineEdit.EchoMode.Normal if shown else QLineEdit.EchoMode.Password)
+        self._reveal.setIcon(theme.icon("eye-off-outline" if shown else "eye-outline"))
+
+
+class CreatePage(PassphrasePage):
+    def __init__(self) -> None:
+        super().__init__("create_store")
+        self.path, self.repeat = self.part(QLineEdit, "path"), self.part(QLineEdit, "repeat")
+        self.part(QPushButton, "browse").clicked.connect(self._browse)
+        self.passphrase.textChanged.connect(self._advise)
+        self._advise("")
+
+    def reset(self) -> None:
+        super().reset()
+        self.repeat.setText("")
+
+    def chosen_path(self) -> Path:
+        """Raises `InvalidInput` unless the form is ready."""
+        typed = self.path.text().strip()
+        if not Path(typed).name:
+            raise InvalidInput("say which file the store should be", field="path")
+        if self.repeat.text() != self.passphrase.text():
+            raise InvalidInput("the two passphrases differ", field="repeat")
+        return Path(typed if typed.endswith(SUFFIX) else typed + SUFFIX).expanduser()
+
+    def _advise(self, passphrase: str) -> None:
+        self.part(QLabel, "weak").setVisible(0 < len(passphrase) < _WEAK_BELOW)
+
+    def _browse(self) -> None:
+        def take(path: Path) -> None:
+            self.path.setText(str(path))
+
+        ask_to_save(self, "Where to keep the store", self.path.text(), STORE_FILES, take, confirm_overwrite=False)
+
+
+class UnlockPage(PassphrasePage):
+    def __init__(self) -> None:
+        super().__init__("unlock_store")
+        self.store = Path()
+
+    def ask_for(self, store: Path) -> None:
+        self.store = store
+        self.remember.setChecked(False)
+        self.part(QLabel, "title").setText(f"Unlock {store.stem}")
+        self.part(QLabel, "place").setText(str(store))
+
+
+class RecoveryPage(FormPage):
+    def __init__(self) -> None:
+        super().__init__("recovery_key")
+        self.key, self.proceed = self.part(QLabel, "key"), self.part(QPushButton, "proceed")
+        self.saved, self._outcome = self.part(QCheckBox, "saved"), self.part(QLabel, "outcome")
+        self.key.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
+        self.saved.toggled.connect(self.proceed.setEnabled)
+        self.part(QPushButton, "copy").clicked.connect(self._copy)
+        self.part(QPushButton, "save").clicked.connect(self._ask_where)
+        self.setFocusProxy(self.saved)
+
+    def show_key(self, recovery_key: str, caution: str = "") -> None:
+        groups = recovery_key.split("-")
+        self.key.setText("-".join(groups[:4]) + "\n" + "-".join(groups[4:]))
+        self._outcome.setText(caution)
+        self.saved.setChecked(False)
+
+    def reset(self) -> None:
+        self.key.clear()
+
+    def _text(self) -> str:
+        return self.key.text().replace("\n", "-")
+
+    def _copy(self) -> None:
+        QGuiApplication.clipboard().setText(self._text())
+        self._outcome.setText("Copied.")
+
+    def _ask_where(self) -> None:
+        ask_to_save(self, "Save the recovery key", "khive recovery key.txt", "Text (*.txt)", self._save)
+
+    def _save(self, path: Path) -> None:
+        try:
+            path.touch(0o600)
+            path.write_text(self._text() + "\n", "utf-8")
+        except OSError as error:
+            self._outcome.setText(f"Not saved: {error.strerror}.")
+        else:
+            self._outcome.setText(f"Saved as {path.name}.")

@@ -1,0 +1,228 @@
+"""Small builders for widgets and layouts. Whatever text they are given stays plain text."""
+
+import html
+from collections.abc import Callable, Sequence
+from typing import Literal, TypeVar
+
+from PySide6.QtCore import QEvent, QObject, QSize, Qt
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QBoxLayout,
+    QHBoxLayout,
+    QLabel,
+    QLayout,
+    QPushButton,
+    QScrollArea,
+    QSizePolicy,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
+
+from khive_desktop.gui import theme
+from khive_desktop.gui.theme import GAP_M
+
+W = TypeVar("W", bound=QWidget)
+B = TypeVar("B", bound=QBoxLayout)
+
+STRETCH: Literal["stretch"] = "stretch"
+Part = QWidget | QLayout | int | Literal["stretch"]
+
+
+def sentence(reason: str) -> str:
+    """An error's reason, which starts in lower case, as a sentence. A leading file name keeps its spelling."""
+    first_word = reason.partition(" ")[0]
+    return (reason[:1].upper() + reason[1:] if first_word.isalpha() else reason) + "." * (reason[-1:] not in ".?")
+
+
+def without_mnemonics(text: str) -> str:
+    """For a button, tab or menu, where `&` would mark a shortcut and a tab would start one."""
+    return text.replace("&", "&&").replace("\t", " ")
+
+
+def as_tooltip(text: str) -> str:
+    return f"<p style='white-space: pre-wrap'>{html.escape(text[:2000])}</p>" if text else ""
+
+
+def configured(widget: W, **properties: object) -> W:
+    """Sets Qt properties by name."""
+    for name, value in properties.items():
+        widget.setProperty(name, value)
+    return widget
+
+
+def set_role(widget: QWidget, role: str) -> None:
+    """Picks one of the style sheet's looks."""
+    if widget.property("role") != role:
+        widget.setProperty("role", role)
+        widget.style().unpolish(widget)
+        widget.style().polish(widget)
+
+
+def label(text: str = "", role: str = "", *, wrap: bool = False, selectable: bool = False) -> QLabel:
+    made = QLabel(textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
+    made.setText(text)
+    made.setProperty("role", role)
+    if wrap:
+        # One long word must not widen the pane that it is in.
+        made.setMinimumWidth(1)
+    if selectable:
+        made.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+    return made
+
+
+def show_text(shown: QLabel, text: str) -> None:
+    """A label with nothing to say takes no room."""
+    shown.setText(text)
+    shown.setVisible(bool(text))
+
+
+def refusal_label() -> QLabel:
+    made = label(role="error", wrap=True, selectable=True)
+    made.hide()
+    return made
+
+
+class ElidedLabel(QLabel):
+    """One line, which gives way to its neighbours. `text()` is what is drawn."""
+
+    def __init__(self, role: str = "") -> None:
+        super().__init__(textFormat=Qt.TextFormat.PlainText)
+        self.whole = ""
+        self.setProperty("role", role)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+
+    def set_whole(self, text: str) -> None:
+        self.whole = " ".join(text.split())
+        self.setText(self.fontMetrics().elidedText(self.whole, Qt.TextElideMode.ElideRight, self.width()))
+        self.setToolTip(as_tooltip(text) if self.text() != self.whole else "")
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Resize:
+            self.set_whole(self.whole)
+        return super().event(event)
+
+
+class _ThemeWatcher(QObject):
+    def __init__(self, widget: QWidget, restyle: Callable[[], object]) -> None:
+        super().__init__(widget)
+        self._restyle, self._theme = restyle, theme.current()
+        widget.installEventFilter(self)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.StyleChange and self._theme is not theme.current():
+            self._theme = theme.current()
+            self._restyle()
+        return False
+
+
+def follow_theme(widget: QWidget, restyle: Callable[[], object]) -> None:
+    """Calls `restyle` after each change of theme, for as long as `widget` lives."""
+    _ThemeWatcher(widget, restyle)
+
+
+def set_icon(target: QAbstractButton, name: str, size: int = 16) -> None:
+    target.setIconSize(QSize(size, size))
+    target.setIcon(theme.icon(name))
+    follow_theme(target, lambda: target.setIcon(theme.icon(name)))
+
+
+def button(text: str, act: Callable[[], object], role: str = "", icon: str = "") -> QPushButton:
+    made = QPushButton(text, autoDefault=False)
+    made.setProperty("role", role)
+    made.clicked.connect(lambda _checked: act())
+    if icon:
+        set_icon(made, icon)
+    return made
+
+
+def icon_button(name: str, icon: str, act: Callable[[], object]) -> QToolButton:
+    made = configured(QToolButton(), toolTip=name, accessibleName=name)
+    made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    made.clicked.connect(lambda _checked: act())
+    set_icon(made, icon, 18)
+    return made
+
+
+def choice_button(title: str, explanation: str, icon: str, act: Callable[[], object]) -> QPushButton:
+    """A large button that says what it leads to."""
+    made, picture = button("", act, "choice"), label()
+    made.setAccessibleName(title)
+    made.setAutoDefault(True)
+    made.setCursor(Qt.CursorShape.PointingHandCursor)
+
+    def paint() -> None:
+        picture.setPixmap(theme.icon(icon, theme.current().accent).pixmap(28))
+
+    paint()
+    follow_theme(picture, paint)
+    words = column(label(title, "strong"), label(explanation, "muted"), gap=2)
+    made.setLayout(inside := row(picture, words, STRETCH, gap=theme.GAP_L, margin=theme.GAP_L))
+    inside.setSizeConstraint(QLayout.SizeConstraint.SetMinimumSize)
+    return made
+
+
+class Segments(QWidget):
+    """A row of buttons of which one is down."""
+
+    def __init__(self, name: str, titles: Sequence[str], on_change: Callable[[], object]) -> None:
+        super().__init__()
+        self.setAccessibleName(name)
+        self.buttons = [configured(QPushButton(title), checkable=True, autoExclusive=True) for title in titles]
+        self.buttons[0].setChecked(True)
+        for each in self.buttons:
+            each.setProperty("role", "segment")
+            each.toggled.connect(lambda is_down: is_down and on_change())
+        self.setLayout(row(*self.buttons, gap=2))
+
+    @property
+    def current(self) -> int:
+        return next(place for place, each in enumerate(self.buttons) if each.isChecked())
+
+
+def empty_out(layout: QLayout) -> None:
+    while item := layout.takeAt(0):
+        if widget := item.widget():
+            widget.hide()
+            widget.deleteLater()
+
+
+def _filled(box: B, parts: tuple[Part, ...], gap: int, margin: int) -> B:
+    box.setSpacing(gap)
+    box.setContentsMargins(margin, margin, margin, margin)
+    for part in parts:
+        if isinstance(part, QWidget):
+            box.addWidget(part)
+        elif isinstance(part, QLayout):
+            box.addLayout(part)
+        elif isinstance(part, int):
+            box.addSpacing(part)
+        else:
+            box.addStretch(1)
+    return box
+
+
+def row(*parts: Part, gap: int = GAP_M, margin: int = 0) -> QHBoxLayout:
+    return _filled(QHBoxLayout(), parts, gap, margin)
+
+
+def column(*parts: Part, gap: int = GAP_M, margin: int = 0) -> QVBoxLayout:
+    return _filled(QVBoxLayout(), parts, gap, margin)
+
+
+def holder(layout: QLayout) -> QWidget:
+    made = QWidget()
+    made.setLayout(layout)
+    return made
+
+
+def centred(content: QWidget, width: int = 460) -> QWidget:
+    content.setFixedWidth(width)
+    return holder(column(STRETCH, row(STRETCH, content, STRETCH), STRETCH, margin=theme.GAP_L))
+
+
+def scrolling(content: QWidget) -> QScrollArea:
+    area = QScrollArea(widgetResizable=True)
+    area.setWidget(content)
+    area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    return area

@@ -1,0 +1,167 @@
+"""The main window: the start pages, or the workbench of one open store."""
+
+from __future__ import annotations
+
+import asyncio
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QByteArray, Qt
+from PySide6.QtGui import QCloseEvent
+from PySide6.QtWidgets import QApplication, QMainWindow, QMenuBar, QSizePolicy, QStackedWidget
+
+from khive_desktop.gui import theme
+from khive_desktop.gui.actions import Actions
+from khive_desktop.gui.commands import Command
+from khive_desktop.gui.dialogs.help import show_about, show_shortcuts
+from khive_desktop.gui.start.pages import StartPages
+from khive_desktop.gui.tasks import Tasks
+from khive_desktop.gui.widgets import STRETCH, configured, holder, row
+from khive_desktop.host.settings import Settings, ThemeChoice
+
+if TYPE_CHECKING:
+    from khive_desktop.gui.workbench import Workbench
+    from khive_desktop.runtime.registry import Registry
+
+_THEMES: dict[ThemeChoice, str] = {"system": "Follow the system", "light": "Light", "dark": "Dark"}
+
+
+class Window(QMainWindow):
+    """`closed` is set once the window is gone and its store is closed."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.settings = Settings.load()
+        self.closed = asyncio.Event()
+        self.workbench: Workbench | None = None
+        self._apply_theme()
+        QApplication.styleHints().colorSchemeChanged.connect(self._apply_theme)
+        self.pages = StartPages(self.settings, self._enter)
+        self.tasks = Tasks(self.pages.refuse)
+        self._stack = QStackedWidget()
+        self._stack.addWidget(self.pages)
+        self.setCentralWidget(self._stack)
+        self.menus = QMenuBar()
+        self.menus.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
+        self._top = row(self.menus, STRETCH, margin=theme.GAP_S)
+        self.setMenuWidget(configured(holder(self._top), role="top"))
+        self.commands = Actions([], self.run, self)
+        self._declare()
+        self.resize(self.screen().availableSize().boundedTo(theme.WINDOW_SIZE))
+        self.restoreGeometry(QByteArray.fromBase64(self.settings.window.encode()))
+
+    def start(self, store: Path | None, *, sample: bool = False) -> None:
+        if sample:
+            self.pages.try_sample()
+        elif store := store or next(iter(self.settings.existing_stores()), None):
+            self.pages.ask_to_unlock(store, try_keyring=True)
+
+    def run(self, command: Command) -> None:
+        self.tasks.spawn(command.run())
+
+    async def lock(self) -> None:
+        path = self.workbench and self.workbench.session.store.path
+        await self.leave()
+        if path:
+            self.pages.ask_to_unlock(path, try_keyring=False)
+
+    async def leave(self) -> None:
+        """Closes the open store, if there is one, and shows the first page."""
+        workbench, self.workbench = self.workbench, None
+        self.pages.welcome()
+        if workbench:
+            self._stack.removeWidget(workbench)
+            self._declare()
+            await workbench.shut_down()
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        self.settings.window = self.saveGeometry().toBase64().toStdString()
+        self.settings.save()
+        self.tasks.spawn(self._finish())
+
+    async def _finish(self) -> None:
+        try:
+            await self.pages.shut_down()
+            await self.leave()
+        finally:
+            self.closed.set()
+
+    async def _enter(self, registry: Registry) -> None:
+        # Imported late, so that the first page does not wait for the canvas's libraries.
+        from khive_desktop.gui.workbench import Workbench
+
+        workbench = await Workbench.of(registry, self.settings, self.run)
+        self.workbench = workbench
+        self._stack.setCurrentIndex(self._stack.addWidget(workbench))
+        self._top.addWidget(workbench.top_bar, 4)
+        workbench.lock_requested.connect(lambda: self.tasks.spawn(self.lock()))
+        self._declare()
+        workbench.graph.setFocus()
+
+    def _declare(self) -> None:
+        for action in self.commands.by_id.values():
+            action.setShortcuts([])
+        self.commands.deleteLater()
+        workbench = self.workbench
+        self.commands = Actions([*self._own_commands(), *(workbench.commands if workbench else ())], self.run, self)
+        self.commands.fill(self.menus)
+        if workbench:
+            workbench.adopt(self.commands)
+        self.setWindowTitle(f"{workbench.title} – khive desktop" if workbench else "khive desktop")
+
+    def _own_commands(self) -> list[Command]:
+        def is_open() -> bool:
+            return self.workbench is not None
+
+        def is_lockable() -> bool:
+            return self.workbench is not None and self.workbench.session.store.path is not None
+
+        async def create() -> None:
+            await self.leave()
+            self.pages.ask_to_create()
+
+        async def unlock(path: Path) -> None:
+            await self.leave()
+            self.pages.ask_to_unlock(path, try_keyring=True)
+
+        def browse() -> None:
+            self.pages.choose_store(lambda path: self.tasks.spawn(unlock(path)))
+
+        def close() -> None:
+            self.close()
+
+        return [
+            Command("store.new", "New store…", create, "File", "store", ("Ctrl+Shift+N",), "database-plus-outline"),
+            Command("store.open", "Open store…", browse, "File", "store", ("Ctrl+O",), "folder-open-outline"),
+            *(
+                Command(f"store.recent.{place}", path.name, partial(unlock, path), "File/Open recent", "store")
+                for place, path in enumerate(self.settings.existing_stores())
+            ),
+            Command("store.lock", "Lock", self.lock, "File", "leave", ("Ctrl+L",), "lock-outline", is_lockable),
+            Command("store.close", "Close store", self.leave, "File", "leave", ("Ctrl+W",), enabled=is_open),
+            Command("quit", "Quit", close, "File", "leave", ("Ctrl+Q",)),
+            *map(self._theme_command, _THEMES),
+            Command("shortcuts", "Keyboard shortcuts", self._show_shortcuts, "Help", "", ("F1",), "keyboard-outline"),
+            Command("about", "About khive desktop", partial(show_about, self), "Help", icon="information-outline"),
+        ]
+
+    def _show_shortcuts(self) -> None:
+        show_shortcuts(self, self.commands.commands)
+
+    def _theme_command(self, choice: ThemeChoice) -> Command:
+        def choose() -> None:
+            self.settings.theme = choice
+            self.settings.save()
+            self._apply_theme()
+
+        def is_chosen() -> bool:
+            return self.settings.theme == choice
+
+        return Command(f"theme.{choice}", _THEMES[choice], choose, "View/Theme", "theme", checked=is_chosen)
+
+    def _apply_theme(self) -> None:
+        app, choice = QApplication.instance(), self.settings.theme
+        assert isinstance(app, QApplication)
+        is_dark = app.styleHints().colorScheme() == Qt.ColorScheme.Dark if choice == "system" else choice == "dark"
+        theme.apply(app, theme.DARK if is_dark else theme.LIGHT)

@@ -1,0 +1,168 @@
+"""The panes of one open store, side by side."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtCore import QPoint, Qt, Signal
+from PySide6.QtGui import QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QSplitter, QStackedWidget, QTabWidget, QWidget
+
+from khive_desktop.gui.actions import Actions
+from khive_desktop.gui.canvas.camera import Pair
+from khive_desktop.gui.canvas.filter_panel import FilterPanel
+from khive_desktop.gui.canvas.pane import GraphPane
+from khive_desktop.gui.commands import Command
+from khive_desktop.gui.declarations import canvas_commands, editing_commands, window_commands
+from khive_desktop.gui.editing import Editing
+from khive_desktop.gui.panes.empty import empty_store_page
+from khive_desktop.gui.panes.inspector.pane import Inspector
+from khive_desktop.gui.panes.palette import Palette
+from khive_desktop.gui.panes.proposals import ProposalsPane
+from khive_desktop.gui.panes.status import StatusBar
+from khive_desktop.gui.panes.table.pane import TablePane
+from khive_desktop.gui.panes.views import ViewsPanel
+from khive_desktop.gui.saved_views import SavedViews
+from khive_desktop.gui.session import Session
+from khive_desktop.gui.widgets import STRETCH, button, column, holder, row
+from khive_desktop.host.settings import Settings
+from khive_desktop.runtime.registry import Registry
+
+_PANE_WIDTHS = [220, 900, 330]
+
+
+class Workbench(QWidget):
+    """`top_bar` is for the window to show beside its menus."""
+
+    lock_requested = Signal()
+
+    @classmethod
+    async def of(cls, registry: Registry, settings: Settings, run: Callable[[Command], None]) -> Workbench:
+        session = Session(registry)
+        views = SavedViews(session)
+        try:
+            await session.load()
+            await views.load()
+        except BaseException:
+            await session.close()
+            raise
+        return cls(session, views, settings, run)
+
+    def __init__(self, session: Session, views: SavedViews, settings: Settings, run: Callable[[Command], None]) -> None:
+        super().__init__()
+        self.session, self.views, self._settings = session, views, settings
+        self.title = session.store.path.stem if session.store.path else "Sample"
+        self._actions: Actions | None = None
+        self.graph = GraphPane(session.view)
+        views.is_unsettled = lambda: bool(self.graph.arranger.laying_out)
+        self.editing = Editing(session, self)
+        self.table, self.proposals = TablePane(session, self.editing), ProposalsPane(session)
+        self.views_panel, self.filters = ViewsPanel(session, views), FilterPanel(session.view)
+        self.inspector, self.status = Inspector(session, self.editing), StatusBar(session)
+        self._canvas_commands, self._editing_commands = canvas_commands(self), editing_commands(self)
+        self.commands = [*self._editing_commands, *window_commands(self), *self._canvas_commands]
+        self.search = Palette(session, self, lambda: self._actions.commands if self._actions else [], run)
+        self._lay_out()
+
+        self.graph.link_requested.connect(self.editing.offer_relations)
+        self.graph.create_requested.connect(self.editing.create)
+        self.graph.context_requested.connect(self._canvas_menu)
+        self.graph.message.connect(session.say)
+        self.graph.commands_changed.connect(self._refresh_commands)
+        self.table.context_requested.connect(self._table_menu)
+        for pane in (self.search, self.table, self.proposals):
+            pane.chosen.connect(self.show_on_canvas)
+        self.inspector.chosen.connect(self._follow)
+        self.editing.created.connect(self._follow)
+        self.tabs.currentChanged.connect(self._tab_changed)
+        session.changed.subscribe(self._refresh)
+        views.switched.subscribe(self._refresh_commands)
+        self.setAcceptDrops(True)
+        self._refresh()
+
+    def adopt(self, actions: Actions) -> None:
+        self._actions = actions
+        actions.offer_keys_in(self.graph.canvas, [*self._editing_commands, *self._canvas_commands])
+        actions.offer_keys_in(self.table.grid, self._editing_commands)
+
+    def show_tab(self, place: int) -> None:
+        self.tabs.setCurrentIndex(place)
+
+    def show_on_canvas(self, seq: int) -> None:
+        self.show_tab(0)
+        self.graph.jump_to(seq)
+        self.graph.setFocus()
+
+    async def shut_down(self) -> None:
+        """Keeps what was being typed and where the nodes are, and closes the store."""
+        self.inspector.commit()
+        self._settings.pane_widths = self._splitter.sizes()
+        self._settings.save()
+        self.hide()
+        self.top_bar.hide()
+        self.editing.close_dialogs()
+        saved = self.views.save()
+        self.graph.shutdown()
+        try:
+            await self.session.close(saved)
+        finally:
+            self.top_bar.deleteLater()
+            self.deleteLater()
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if any(url.isLocalFile() for url in event.mimeData().urls()):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        self.editing.import_files([Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()])
+
+    def _lay_out(self) -> None:
+        self.empty_page, self._graph_tab = empty_store_page(self.editing), QStackedWidget()
+        self._graph_tab.addWidget(self.graph)
+        self._graph_tab.addWidget(self.empty_page)
+        self.tabs = QTabWidget(documentMode=True)
+        self.tabs.tabBar().setDrawBase(False)
+        for tab, title in ((self._graph_tab, "Graph"), (self.table, "Table"), (self.proposals, "Proposals")):
+            self.tabs.addTab(tab, title)
+        self._splitter = QSplitter(Qt.Orientation.Horizontal, handleWidth=1)
+        for pane in (holder(column(self.views_panel, self.filters)), self.tabs, self.inspector):
+            self._splitter.addWidget(pane)
+        self._splitter.setStretchFactor(1, 1)
+        self._splitter.setCollapsible(1, False)
+        self._splitter.setSizes(self._settings.pane_widths or _PANE_WIDTHS)
+        self.setLayout(body := column(self._splitter, self.status, gap=0))
+        body.setStretch(0, 1)
+        self.lock_button = button("Lock", self.lock_requested.emit, icon="lock-outline")
+        self.top_bar = holder(top := row(self.search, STRETCH, self.lock_button))
+        top.setStretch(0, 3)
+        self.lock_button.setVisible(self.session.store.path is not None)
+
+    def _follow(self, seq: int) -> None:
+        """Goes to a record without leaving the table, if that is where the user is."""
+        if self.tabs.currentWidget() is self.table:
+            self.session.view.select([seq])
+        else:
+            self.show_on_canvas(seq)
+
+    def _canvas_menu(self, at: QPoint, xy: Pair) -> None:
+        if self._actions:
+            self.editing.pointed_at = xy
+            self._actions.pop_up(at, [*self._editing_commands, *self._canvas_commands])
+
+    def _table_menu(self, at: QPoint) -> None:
+        if self._actions:
+            self._actions.pop_up(at, self._editing_commands)
+
+    def _tab_changed(self) -> None:
+        (self.graph, self.table, self.proposals)[self.tabs.currentIndex()].setFocus()
+
+    def _refresh(self) -> None:
+        waiting = self.session.standing.undecided_proposals
+        self.tabs.setTabText(self.tabs.indexOf(self.proposals), f"Proposals  {waiting:,}" if waiting else "Proposals")
+        self._graph_tab.setCurrentWidget(self.graph if len(self.session.graph.nodes) else self.empty_page)
+        self._refresh_commands()
+
+    def _refresh_commands(self) -> None:
+        if self._actions:
+            self._actions.refresh()

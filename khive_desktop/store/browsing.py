@@ -1,0 +1,63 @@
+"""The window's own reads: orders of whole tables, and the proposals that need a decision."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import orjson
+
+from khive_desktop.model.graph import Seqs
+from khive_desktop.model.records import Proposal, Record
+from khive_desktop.model.text import folded
+from khive_desktop.store.reader import GRAPH_TABLES, IN_LIST, Reader
+from khive_desktop.store.tables import ENTITIES, PROPOSALS, Table, dumps
+
+# A failed apply needs a decision too: it stays until the owner rejects it.
+_UNDECIDED = "status IN ('open', 'changes_requested', 'approved')"
+_SORT_KEYS = {
+    "name": "name",
+    "description": "substr(description, 1, 80)",
+    "note": "coalesce(name, substr(content, 1, 80))",
+    "content": "substr(content, 1, 80)",
+}
+
+
+def _folded(expression: str) -> str:
+    # Calling Python for each row would be slow, and ASCII text does not need it.
+    return f"iif(length({expression}) < octet_length({expression}), fold({expression}), lower({expression}))"
+
+
+def _seqs(reader: Reader, rows: str, *args: object) -> Seqs:
+    (listed,) = reader.db.execute(f"SELECT json_group_array(seq) FROM ({rows})", args).fetchone()
+    return np.array(orjson.loads(listed), np.int64)
+
+
+def sorted_seqs(reader: Reader, table: Table[Record], by: str) -> Seqs:
+    """The live records, by `updated_at`, or by one of their texts without regard to case and accents."""
+    reader.db.create_function("fold", 1, folded, deterministic=True)
+    key = "updated_at" if by == "updated_at" else _folded(_SORT_KEYS[by])
+    return _seqs(reader, f"SELECT seq FROM {table.name} WHERE deleted_at ISNULL ORDER BY {key}, seq")
+
+
+def seqs_holding(reader: Reader, table: Table[Record], text: str) -> Seqs:
+    """The live entities or notes that have `text` somewhere in their name, description or content."""
+    reader.db.create_function("fold", 1, folded, deterministic=True)
+    columns = ("name", "description" if table is ENTITIES else "content")
+    holds = " OR ".join(f"instr({_folded(column)}, ?)" for column in columns)
+    return _seqs(reader, f"SELECT seq FROM {table.name} WHERE deleted_at ISNULL AND ({holds})", *[folded(text)] * 2)
+
+
+def ids_of(reader: Reader, seqs: Sequence[int]) -> list[str]:
+    listed = dumps(seqs)
+    queries = (f"SELECT json_group_array(id) FROM {table.name} WHERE seq {IN_LIST}" for table in GRAPH_TABLES)
+    return [each for sql in queries for each in orjson.loads(reader.db.execute(sql, [listed]).fetchone()[0])]
+
+
+def count_undecided(reader: Reader) -> int:
+    count: int = reader.db.execute(f"SELECT count(*) FROM proposals WHERE {_UNDECIDED}").fetchone()[0]
+    return count
+
+
+def proposals(reader: Reader, *, undecided: bool) -> list[Proposal]:
+    """Those that need a decision, oldest first, or the others, the latest decided first."""
+    clause = f"{_UNDECIDED} ORDER BY seq" if undecided else f"NOT {_UNDECIDED} ORDER BY updated_at DESC"
+    return reader.select(PROPOSALS, f"WHERE {clause}")
