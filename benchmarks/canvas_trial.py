@@ -19,6 +19,7 @@ from benchmarks.graphs import graph_of
 from benchmarks.layout_trial import peak_megabytes
 from khive_desktop.analysis import worker
 from khive_desktop.gui import theme
+from khive_desktop.gui.app import application, favour_the_window
 from khive_desktop.gui.canvas.camera import Camera
 from khive_desktop.gui.canvas.navigator import FLOOD
 from khive_desktop.gui.canvas.pane import GraphPane
@@ -52,33 +53,37 @@ class Trial:
 
 
 class Paints(QObject):
+    """Times the paints of a widget. Each posts an event, which arrives once its pixels have gone to the screen."""
+
     def __init__(self, widget: QWidget) -> None:
         super().__init__(widget)
-        self._painted = asyncio.Event()
+        self._awaited: tuple[Callable[[], bool], asyncio.Future[float]] | None = None
+        self._painted: list[asyncio.Future[float]] = []
         widget.installEventFilter(self)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if event.type() == QEvent.Type.Paint:
-            self._painted.set()
+        if event.type() == QEvent.Type.Paint and self._awaited and self._awaited[0]():
+            self._painted.append(self._awaited[1])
+            self._awaited = None
+            QApplication.postEvent(self, QEvent(QEvent.Type.User), Qt.EventPriority.HighEventPriority.value)
         return False
 
+    def customEvent(self, event: QEvent) -> None:
+        if not (painted := self._painted.pop(0)).cancelled():
+            painted.set_result(time.perf_counter())
+
     async def time(self, act: Callable[[], object], done: Callable[[], bool] = lambda: True) -> float:
-        """Milliseconds from `act` until a paint is on screen, with whatever else the loop did meanwhile."""
-        began = time.perf_counter()
-        self._painted.clear()
+        """Milliseconds from `act` until the first paint that begins with `done()` true is on screen."""
+        began, painted = time.perf_counter(), asyncio.get_running_loop().create_future()
+        self._awaited = done, painted
         act()
-        await self._painted.wait()
-        while not done():
-            self._painted.clear()
-            await self._painted.wait()
-        return 1000 * (time.perf_counter() - began)
+        return 1000 * (await painted - began)
 
 
 def trial(name: str, *, baseline: bool) -> Trial:
     """It needs a process of its own, for the application and for a true peak of memory."""
-    app = QApplication([])
-    app.setQuitOnLastWindowClosed(False)
-    theme.choose_font(app)
+    app = application()
+    favour_the_window()
     theme.apply(app, theme.LIGHT)
     with asyncio.Runner(loop_factory=lambda: qasync.QEventLoop(app)) as runner:
         return runner.run(_measure(graph_of(name), baseline=baseline))
@@ -147,15 +152,18 @@ async def _lay_out(pane: GraphPane, paints: Paints, graph: Graph, result: Trial)
 
 async def _pan_and_zoom(pane: GraphPane, paints: Paints, result: Trial) -> list[Camera]:
     renderer, cameras = pane.canvas.renderer, []
+
+    def is_sharp() -> bool:
+        return renderer.frame.is_labelled and renderer.frame.order.seen.camera == pane.canvas.camera
+
     for leg in tour(pane):
         for step in leg:
             stepped = time.perf_counter()
             result.frames.append(await paints.time(step))
             cameras.append(pane.canvas.camera)
             await asyncio.sleep(_FRAME_SECONDS - result.frames[-1] / 1000)
-        if not renderer.is_sharp:
-            await paints.time(lambda: None, lambda: renderer.is_sharp)
-        result.sharp_frames.append(1000 * (time.perf_counter() - stepped))
+        waited = 1000 * (time.perf_counter() - stepped)
+        result.sharp_frames.append(waited + await paints.time(pane.mouse_target.update, is_sharp))
         await pane.settled()
     return cameras
 
@@ -195,6 +203,8 @@ async def _expand(pane: GraphPane, paints: Paints, result: Trial) -> None:
     expand = next(command.run for command in pane.commands() if command.id == "canvas.expand")
 
     def shows_scene() -> bool:
+        # As the paint itself is about to.
+        renderer.draw_if_cheap()
         return renderer.frame is not None and renderer.frame.order.seen.scene is view.scene
 
     view.show_only(view.scene.seq[len(view.scene) // 50 :][:1])
@@ -202,10 +212,10 @@ async def _expand(pane: GraphPane, paints: Paints, result: Trial) -> None:
         hidden = view.scene.hidden_neighbours
         view.select([random.choice(view.scene.seq[(hidden > 0) & (hidden <= FLOOD)])])
         await pane.settled()
-        result.expansions.append(shown := await paints.time(expand, shows_scene))
-        if not renderer.frame.is_labelled:
-            shown += await paints.time(lambda: None, lambda: renderer.frame.is_labelled)
-        result.labelled_expansions.append(shown)
+        began = time.perf_counter()
+        result.expansions.append(await paints.time(expand, shows_scene))
+        await paints.time(pane.mouse_target.update, lambda: renderer.frame.is_labelled)
+        result.labelled_expansions.append(1000 * (time.perf_counter() - began))
 
 
 async def _graph_item_frames(graph: Graph, xy: np.ndarray, cameras: list[Camera]) -> list[float]:

@@ -23,6 +23,8 @@ from khive_desktop.gui.canvas.scene import Scene
 _SLICE_MOVING, _SLICE_STILL = 0.003, 0.016
 # A frame that took less than this is worth drawing anew for each step of the camera.
 _CHEAP = 0.014
+# The picture of one that took less than this, labels and all, is worth waiting for after a change.
+_CHEAP_FOR_NEWS = 0.1
 _STILL_AFTER_MS = 22
 _RESTED_AFTER_MS = 120
 
@@ -48,7 +50,10 @@ class Frame:
 
 
 class Renderer(QObject):
-    """`backdrop` is the latest frame that held the whole graph; it fills in what `frame` doesn't cover."""
+    """`backdrop` is the latest frame that held the whole graph; it fills in what `frame` doesn't cover.
+
+    News is a change that is no step of a move. It is drawn first and without interruption.
+    """
 
     finished = Signal()
 
@@ -100,8 +105,13 @@ class Renderer(QObject):
         self._rested.stop()
 
     def draw_if_cheap(self) -> None:
-        if self._outdated and not self._work and self._cost < _CHEAP:
+        """Just before a paint, so that it need not show a stand-in."""
+        if self._is_worth_waiting_for:
             self._advance(2 * _CHEAP)
+
+    @property
+    def _is_worth_waiting_for(self) -> bool:
+        return self._outdated and not self._work and self._cost < (_CHEAP_FOR_NEWS if self._is_news else _CHEAP)
 
     def stop(self) -> None:
         for timer in (self._next_slice, self._still, self._rested, self._relabel):
@@ -132,7 +142,7 @@ class Renderer(QObject):
             self._next_slice.start()
 
     def _continue(self) -> None:
-        if self._outdated and not self._work and self._cost < _CHEAP:
+        if self._is_worth_waiting_for:
             self._advance(2 * _CHEAP)
         elif not self.is_sharp:
             self._advance(_SLICE_MOVING if self._still.isActive() and not self._is_news else _SLICE_STILL)
