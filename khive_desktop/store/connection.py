@@ -5,7 +5,10 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import orjson
+
 from khive_desktop.model.errors import StorageError, WriterBusy
+from khive_desktop.model.three_way import same
 from khive_desktop.store.keys import StoreKey
 
 if TYPE_CHECKING:
@@ -23,6 +26,12 @@ WRITER_CACHE_MIB = 128
 READER_CACHE_MIB = 16
 
 
+def _holds_pairs(stored: str | None, wanted: str) -> bool:
+    """SQL's own comparison takes `true` for 1, and minds the order of a nested object's keys."""
+    held = orjson.loads(stored or "{}")
+    return all(key in held and same(held[key], value) for key, value in orjson.loads(wanted).items())
+
+
 def connect(path: Path | None, key: StoreKey | None, *, cache_mib: int, query: str = "mode=rw") -> Connection:
     address = f"{path.absolute().as_uri()}?{query}" if path else ":memory:"
     db = sqlite.connect(address, uri=True, timeout=BUSY_SECONDS, isolation_level=None, check_same_thread=False)
@@ -33,6 +42,7 @@ def connect(path: Path | None, key: StoreKey | None, *, cache_mib: int, query: s
         db.execute("PRAGMA temp_store = MEMORY")
         db.execute("PRAGMA secure_delete = ON")
         db.create_function("casefold", 1, lambda value: value.casefold() if isinstance(value, str) else value)
+        db.create_function("holds_pairs", 2, _holds_pairs)
         if cache_mib:
             db.execute(f"PRAGMA cache_size = {-cache_mib * 1024}")
     except BaseException:

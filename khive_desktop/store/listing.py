@@ -53,10 +53,7 @@ class Filter:
         return self._add(f"EXISTS (SELECT 1 FROM {own} AS tag WHERE casefold(tag.value) {IN_LIST})", wanted)
 
     def with_properties(self, properties: Json | None) -> Self:
-        for key, value in (properties or {}).items():
-            holds = "SELECT 1 FROM json_each(properties) AS p WHERE p.key = ? AND p.value IS ? ->> '$'"
-            self._add(f"EXISTS ({holds})", key, dumps(value))
-        return self
+        return self._add("holds_pairs(properties, ?)", dumps(properties) if properties else None)
 
     def not_superseded(self) -> Self:
         newer = (

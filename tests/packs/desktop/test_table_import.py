@@ -1,0 +1,193 @@
+import pytest
+
+from khive_desktop.model.errors import Cancelled
+from khive_desktop.packs.desktop import transfer
+from khive_desktop.runtime.pack import reporting_progress
+from tests.packs.client import pick
+
+PEOPLE = "id,name,kind,born\n1,Ada,person,1815\n2,Charles,person,1791\n3,Ada L.,person,\n4,Engine,project,\n"
+LINKS = "source,target,relation\n1,2,wrote to\n3,2,wrote to\n2,4,part_of\n"
+
+
+@pytest.fixture
+def take(kg, tmp_path):
+    """Imports the files given by name and text, and checks that the account adds up."""
+
+    def run(options=None, **texts):
+        for name, text in texts.items():
+            (tmp_path / f"{name}.csv").write_text(text, "utf-8")
+        report = kg.take(*(tmp_path / f"{name}.csv" for name in texts), **options or {})
+        for counts in pick(report, "entities", "edges"):
+            assert counts["read"] == sum(pick(counts, "added", "updated", "unchanged", "folded", "skipped"))
+        assert len(report["problems"]) == report["entities"]["skipped"] + report["edges"]["skipped"]
+        return report
+
+    return run
+
+
+def fates(report):
+    return tuple(
+        {fate: count for fate, count in counts.items() if count and fate != "read"}
+        for counts in pick(report, "entities", "edges")
+    )
+
+
+def test_every_row_has_one_fate_and_a_bad_one_is_reported_with_its_line(kg, take):
+    nodes = "id,name\n1,A\n2,B\n2,B\n2,Other\n3\n4,Twin\n5,twin\n"
+    edges = "source,target\n1,b\nA,2\n1,1\n1,9\n1,Twin\n1,\n"
+    report = take(edges=edges, nodes=nodes)
+    assert fates(report) == ({"added": 4, "folded": 1, "skipped": 2}, {"added": 1, "folded": 1, "skipped": 4})
+    wanted = [(4, "itself"), (5, "'9'"), (6, "any of 2"), (7, "no target"), (5, "used on line 3"), (6, "2 columns")]
+    for problem, (line, cause) in zip(report["problems"], wanted, strict=True):
+        assert (problem["line"], cause in problem["reason"]) == (line, True)
+    assert kg.triples() == [("A", "links_to", "B")]
+    assert [step["name"] for step in kg.history()["steps"]] == ["Import edges.csv and nodes.csv"]
+    assert (kg.get(id="B")["properties"], kg.found("twi")) == ({"source_id": "2"}, ["Twin", "twin"])
+
+
+def test_a_foreign_vocabulary_is_kept_as_tags_labels_and_originals(kg, take):
+    nodes = "name,kind\nThor,hero\nLoki,Person\nMarvel,company\n"
+    rows = ["Loki,Marvel,Part Of,0.5", "Thor,Loki,owns,", "Thor,Loki,fights,0.2", "Thor,Marvel,,7"]
+    take(nodes=nodes, edges="\n".join(["source,target,relation,weight", *rows]))
+    assert pick(kg.get(id="Thor"), "kind", "tags") == ("concept", ["hero"])
+    originals = [{"relation": "owns"}, {"relation": "fights", "weight": 0.2}]
+    assert [pick(edge, "relation", "weight", "metadata") for edge in kg.items("edge")[::-1]] == [
+        ("part_of", 0.5, None),
+        ("links_to", 0.2, {"labels": ["owns", "fights"], "originals": originals}),
+        ("links_to", 1.0, {"originals": [{"weight": 7}]}),
+    ]
+
+
+def test_the_options_choose_the_columns_and_the_kind(kg, take):
+    options = {"kind": "person", "id_column": "no", "name_columns": ["a", "b"], "ignore_columns": ["secret"]}
+    take(options, people="no,a,b,secret\n7,Ada,Lovelace,x\n")
+    wanted = ("person", {"a": "Ada", "b": "Lovelace", "source_id": "7"})
+    assert pick(kg.get(id="Ada Lovelace"), "kind", "properties") == wanted
+
+
+def test_a_file_that_cannot_be_read_refuses_the_whole_import(kg, tmp_path, store_path):
+    good, latin, other = tmp_path / "good.csv", tmp_path / "latin.csv", tmp_path / "graph.xyz"
+    for path in (good, latin, other):
+        path.write_bytes(b"name\nAda\n" if path == good else b"name\nG\xf6del\n")
+    for bad, cause in [(latin, "--encoding"), (other, ".csv"), (store_path, ".csv"), ("x" * 5000, "no file")]:
+        assert cause in kg.refused("desktop.import", paths=[str(good), str(bad)]).reason
+    assert "columns are: name" in kg.refused("desktop.import", paths=[str(good)], id_column="nope").reason
+
+
+def test_a_dry_run_gives_the_same_report_and_writes_nothing(kg, take):
+    predicted = take({"dry_run": True}, people=PEOPLE, links=LINKS)
+    assert (kg.contents(), kg.history(), kg.found("ada")) == ({}, {"steps": []}, [])
+    assert take(people=PEOPLE, links=LINKS) == predicted
+
+
+def test_edges_alone_find_stored_entities_by_name_and_make_the_rest(kg, take):
+    ada = kg.entity("Ada", "person")
+    assert fates(take(links="source,target\nADA,Charles\n")) == ({"added": 1, "unchanged": 1}, {"added": 1})
+    assert [row["name"] for row in kg.neighbors(id=ada)] == ["Charles"]
+    assert fates(take(links="source,target\nADA,Charles\n")) == ({"unchanged": 2}, {"unchanged": 1})
+
+
+@pytest.mark.parametrize("people", [PEOPLE, "name,born\n1,\n2,\n3,\n4,\nTwin,1\nTwin,2\n"])
+def test_the_same_files_again_add_nothing_even_under_new_names(kg, take, people):
+    entities = take(people=people, links=LINKS)["entities"]["added"]
+    before = kg.contents()
+    assert fates(take(export_2=people, links_2=LINKS)) == ({"unchanged": entities}, {"unchanged": 3})
+    assert (kg.contents(), kg.last_step()) == (before, 1)
+
+
+def test_an_unrelated_file_with_the_same_name_and_ids_is_another_source(kg, take):
+    take(nodes=PEOPLE)
+    assert fates(take(nodes="id,name\n1,Mercury\n2,Venus\n3,Earth\n")) == ({"added": 3}, {})
+    assert fates(take(nodes=PEOPLE)) == ({"unchanged": 4}, {})
+
+
+def test_each_namespace_gets_its_own_copy(kg, take):
+    take(people=PEOPLE, links=LINKS)
+    assert fates(take({"namespace": "lab"}, people=PEOPLE, links=LINKS)) == ({"added": 4}, {"added": 3})
+    assert kg.stats(namespace="lab") == kg.stats()
+
+
+def test_a_later_export_changes_only_what_the_file_gave_and_the_user_left(kg, take):
+    take(people="id,name,born,died,job\n1,Ada,1815,1852,x\n2,Charles,1790,1871,y\n3,Mary,1780,1872,z\n4,Gone,,,\n")
+    kg.update(id="Charles", properties={"born": "1791", "mine": 1}, tags=["mine"])
+    later = "id,name,born,died\n1,Ada Lovelace,1815,\n2,Charles,1792,1870\n3,Mary,1780,1872\n5,New,,\n"
+    assert fates(take(people=later)) == ({"added": 1, "updated": 2, "unchanged": 1}, {})
+    assert kg.names() == ["Ada Lovelace", "Charles", "Gone", "Mary", "New"]
+    assert kg.get(id="Ada")["properties"] == {"source_id": "1", "born": "1815", "job": "x"}
+    kept = {"source_id": "2", "born": "1791", "died": "1870", "job": "y", "mine": 1}
+    assert pick(kg.get(id="Charles"), "properties", "tags") == (kept, ["mine"])
+
+
+def test_a_later_export_updates_an_edge_unless_the_user_did(kg, take):
+    links = "source,target,weight\n1,2,{0}\n2,4,{0}\n".format
+    take(people=PEOPLE, links=links(0.1))
+    kg.update(id=kg.ids("edge")[0], weight=0.9)
+    assert fates(take(people=PEOPLE, links=links(0.2)))[1] == {"updated": 1, "unchanged": 1}
+    assert [edge["weight"] for edge in kg.items("edge")] == [0.9, 0.2]
+
+
+def test_a_merged_duplicate_does_not_come_back_and_its_news_goes_to_the_survivor(kg, take):
+    take(people=PEOPLE, links=LINKS)
+    kg.merge(into_id=kg.get(id="Ada")["id"], from_id=kg.get(id="Ada L.")["id"])
+    merged = kg.contents()
+    take(people=PEOPLE, links=LINKS)
+    assert kg.contents() == merged
+    report = take(people=PEOPLE.replace("Ada L.,person,", "A. L.,person,1816"), links=LINKS + "3,4,part_of\n3,1,is\n")
+    assert "merged" in report["problems"][0]["reason"]
+    assert (kg.names(), kg.get(id="Ada")["properties"]["born"]) == (["Ada", "Charles", "Engine"], "1815")
+    assert kg.triples() == [
+        ("Ada", "links_to", "Charles"),
+        ("Ada", "part_of", "Engine"),
+        ("Charles", "part_of", "Engine"),
+    ]
+
+
+def test_what_the_user_deleted_stays_deleted(kg, take):
+    take(people=PEOPLE, links=LINKS)
+    kg.delete(id="Engine")
+    for hard, edge in zip((True, False), kg.ids("edge", relations=["links_to"]), strict=True):
+        kg.delete(id=edge, hard=hard)
+    before = kg.contents()
+    (problem,) = take(people=PEOPLE, links=LINKS)["problems"]
+    assert (problem["line"], "stays deleted" in problem["reason"], kg.contents()) == (5, True, before)
+
+
+def test_an_entity_removed_for_good_is_imported_anew_with_all_its_edges(kg, take):
+    take(people=PEOPLE, links=LINKS)
+    triples = kg.triples()
+    kg.delete(id="Charles", hard=True)
+    assert fates(take(people=PEOPLE, links=LINKS)) == ({"added": 1, "unchanged": 3}, {"added": 3})
+    assert kg.triples() == triples
+
+
+def test_an_import_that_was_undone_leaves_no_memory(kg, take):
+    first = take(people=PEOPLE, links=LINKS)
+    kg.undo()
+    assert take(people=PEOPLE, links=LINKS) == first
+
+
+@pytest.mark.parametrize("apart", [False, True])
+def test_a_cancelled_import_changes_nothing(kg, tmp_path, monkeypatch, apart):
+    monkeypatch.setattr(transfer, "_APART_FROM_BYTES", 0 if apart else 2**30)
+    (path := tmp_path / "many.csv").write_text("name\n" + "".join(f"n{n}\n" for n in range(15_000)))
+
+    def cancel(stage, fraction):
+        raise Cancelled("stopped")
+
+    with reporting_progress(cancel), pytest.raises(Cancelled):
+        kg.take(path)
+    assert (kg.contents(), kg.history()) == ({}, {"steps": []})
+
+
+def test_marvel_goes_in_with_every_row_accounted_for_and_comes_out_again(kg, data):
+    files = [data / "graphs" / "marvel" / name for name in ("nodes.csv", "edges.csv")]
+    report = kg.take(*files)
+    assert fates(report) == ({"added": 19_090}, {"added": 96_104 - 1_577, "skipped": 1_577})
+    assert pick(kg.stats(), "entities", "edges") == (19_090, 96_104 - 1_577)
+    missing = "SPIDER-MAN / PETER PARKER"
+    lines = [n for n, line in enumerate(files[1].read_text("utf-8").splitlines(), 1) if line.startswith(missing + ",")]
+    assert [problem["line"] for problem in report["problems"] if missing in problem["reason"]] == lines
+    assert kg.found("captain america")[0] == "CAPTAIN AMERICA"
+    assert fates(kg.take(*files)) == ({"unchanged": 19_090}, {"unchanged": 96_104 - 1_577, "skipped": 1_577})
+    kg.undo()
+    assert (kg.contents(), kg.found("captain america")) == ({}, [])

@@ -1,0 +1,93 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tests.packs.client import Client, pick
+
+NAMES = ["Kurt Gödel", "C", "C++", "C#", "中国好声音", "東京タワー", "Computing machinery", "Spiderman", "Łukasiewicz"]
+
+
+@pytest.fixture(scope="module")
+def library():
+    with Client() as kg:
+        kg.entities(*NAMES)
+        yield kg
+
+
+@pytest.mark.parametrize(
+    ("query", "first"),
+    [
+        ("GODEL", "Kurt Gödel"),
+        ("lukasiewicz", "Łukasiewicz"),
+        ("computers", "Computing machinery"),
+        ("unrelated machi", "Computing machinery"),
+        ("computi", "Computing machinery"),
+        ("derma", "Spiderman"),
+        ("声音", "中国好声音"),
+        ("東京", "東京タワー"),
+        ("c", "C"),
+        ("learn c++", "C++"),
+        ("C#", "C#"),
+    ],
+)
+def test_what_a_query_finds_first(library, query, first):
+    assert library.found(query)[0] == first
+
+
+@given(st.lists(st.sampled_from([*"\"'*^:()-+{},%_\0 ", "AND", "NEAR", "name"]) | st.characters(codec="utf-8")))
+def test_no_input_acts_as_index_syntax(library, pieces):
+    assert "Kurt Gödel" in library.found("".join(pieces) + " kurt", limit=20)
+    assert set(library.found("".join(pieces))) <= set(NAMES)
+
+
+def test_entities_are_scored_by_rank_with_a_bonus_for_the_exact_name(kg):
+    kg.entity("Moon", description="It raises the tide.")
+    kg.entities("Tide tables", "TIDE")
+    hits = kg.search(kind="entity", query="tide")
+    assert [pick(hit, "title", "score") for hit in hits] == [
+        ("TIDE", 1 / 11 + 0.5),
+        ("Tide tables", 1 / 12),
+        ("Moon", 1 / 13),
+    ]
+    assert pick(hits[2], "entity_kind", "snippet", "source") == ("concept", "It raises the tide.", "text")
+    assert kg.found("tide", min_score=0.5) == ["TIDE"]
+
+
+def test_notes_are_weighed_by_salience_and_hidden_once_superseded(kg):
+    old, new = kg.note("tide", salience=0.0), kg.note("tide tables")
+    hits = kg.search(kind="note", query="tide")
+    assert [pick(hit, "id", "score") for hit in hits] == [(new, 0.75 / 62), (old, 0.5 / 61)]
+    kg.edge(new, "supersedes", old)
+    assert kg.found("tide", "note") == ["tide tables"]
+    assert len(kg.found("tide", "note", include_superseded=True)) == 2
+
+
+@pytest.mark.parametrize(
+    "filters",
+    [
+        {"kind": "document"},
+        {"entity_type": "Article"},
+        {"tags": ["other", "SEA"]},
+        {"properties": {"year": 1990, "open": True}},
+    ],
+)
+def test_filters_act_before_the_cut(kg, filters):
+    decoys = [{"name": "tide", "properties": {"year": 1990, "open": 1}}] * 5
+    kg.create(kind="concept", items=decoys)
+    kg.entity("A long paper on the tide", "paper", tags=["sea"], properties={"year": 1990, "open": True})
+    assert kg.found("tide", limit=1, **filters) == ["A long paper on the tide"]
+
+
+@pytest.mark.parametrize("wrong", [{"kind": "edge"}, {"kind": "note", "entity_type": "paper"}, {"note_kind": "head"}])
+def test_a_filter_of_another_substrate_is_refused(kg, wrong):
+    assert kg.refused("search", **{"kind": "entity", "query": "x"} | wrong).code == "invalid_input"
+
+
+def test_the_index_follows_each_change_at_once(kg):
+    a = kg.entity("Ebb", description="falling water")
+    kg.update(id=a, name="Flood", description="rising")
+    assert (kg.found("falling"), kg.found("rising"), kg.found("ebb")) == ([], ["Flood"], ["Flood"])
+    kg.delete(id=a)
+    assert kg.found("flood") == []
+    kg.restore(id=a)
+    assert (kg.found("flood"), kg.found("flood", namespace="other")) == (["Flood"], [])
