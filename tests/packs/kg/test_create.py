@@ -13,8 +13,14 @@ def test_a_new_entity_has_every_field(kg):
     assert uuid.UUID(made.pop("id")).version == 4
     assert made.pop("created_at") == made.pop("updated_at")
     assert made == {
-        "namespace": "local", "kind": "person", "name": "Ada", "properties": {"born": 1815}, "tags": ["b", "a"],
-        "aliases": [], "keys": [], "version": 1,
+        "namespace": "local",
+        "kind": "person",
+        "name": "Ada",
+        "properties": {"born": 1815},
+        "tags": ["b", "a"],
+        "aliases": [],
+        "keys": [],
+        "version": 1,
         **dict.fromkeys(["entity_type", "description", "deleted_at", "merged_into", "merge_event_id", "content_ref"]),
     }
 
@@ -24,8 +30,13 @@ def test_a_new_note_has_every_field_and_keeps_its_tags_in_its_properties(kg):
     assert made.pop("created_at") == made.pop("updated_at")
     assert [event["target_id"] for event in kg.events("note_created")] == [made.pop("id")]
     assert made == {
-        "namespace": "local", "kind": "observation", "status": "active", "content": "x", "salience": 1.0,
-        "properties": {"tags": ["kept"], "k": 1}, "version": 1,
+        "namespace": "local",
+        "kind": "observation",
+        "status": "active",
+        "content": "x",
+        "salience": 1.0,
+        "properties": {"tags": ["kept"], "k": 1},
+        "version": 1,
         **dict.fromkeys(["name", "decay_factor", "expires_at", "key", "deleted_at"]),
     }
 

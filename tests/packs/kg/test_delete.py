@@ -52,7 +52,11 @@ def test_a_hard_delete_records_the_lineage_that_it_loses(kg, kind, relation, war
     kg.delete(id=b, hard=True)
     (event,) = kg.events("audit", observed=[b], verb="delete")
     assert event["payload"] == {
-        "severity": "warning", "warning": warning, "deleted_id": b, "relation": relation, "edge_count": 1,
+        "severity": "warning",
+        "warning": warning,
+        "deleted_id": b,
+        "relation": relation,
+        "edge_count": 1,
         "edges": [{"id": edge, "namespace": "local", "source_id": a, "target_id": b, "deleted_at": None}],
     }
 

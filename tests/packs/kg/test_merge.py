@@ -118,7 +118,9 @@ def test_edges_move_or_are_dropped_with_their_preimages_and_a_dry_run_predicts_i
     kg.delete(id=sun)
     ties = [kg.ids("edge", source_id=kg.note("x", edge))[0] for edge in (loop, repeated)]
     wanted = {
-        "edges_rewired": 3, "edges_self_loop_dropped": 1, "edges_contract_skipped": 0,
+        "edges_rewired": 3,
+        "edges_self_loop_dropped": 1,
+        "edges_contract_skipped": 0,
         "self_loop_edge_preimages": [preimage(kg, loop)],
         "self_loop_incident_edge_preimages": [preimage(kg, ties[0])],
         "contract_drop_edge_preimages": [],

@@ -113,7 +113,10 @@ def test_stats_count_live_visible_records(kg):
     kg.delete(id=kg.entity("Deleted"))
     kg.entity("Hidden", namespace="other")
     assert kg.stats() == {
-        "entities": 1, "edges": 1, "notes": 1, "edges_by_relation": {"annotates": 1},
+        "entities": 1,
+        "edges": 1,
+        "notes": 1,
+        "edges_by_relation": {"annotates": 1},
         "entities_by_type": [{"entity_type": None, "count": 0}, {"entity_type": "paper", "count": 1}],
         "count_scope": {"namespaces": "caller_visible", "rows": "live_only"},
     }

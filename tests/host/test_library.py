@@ -1,0 +1,23 @@
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import khive_desktop
+
+MANUAL = (Path(__file__).parents[2] / "docs" / "library.md").read_text("utf-8")
+FIRST_CALLS, A_PACK = re.findall(r"```python\n(.*?)```", MANUAL, re.DOTALL)
+
+
+@pytest.mark.parametrize("example", [FIRST_CALLS, A_PACK], ids=["first calls", "a pack"])
+def test_the_manuals_examples_run_without_qt(example, tmp_path):
+    script = example + "\nimport sys\nassert 'PySide6' not in sys.modules"
+    subprocess.run([sys.executable, "-W", "error", "-c", script], cwd=tmp_path, check=True)
+
+
+def test_every_public_name_exists_and_the_manual_covers_it_and_every_verb(registry):
+    assert [getattr(khive_desktop, name).__name__ for name in khive_desktop.__all__] == khive_desktop.__all__
+    names = [*khive_desktop.__all__, *(handler.name for handler in registry.all_verbs())]
+    assert [name for name in names if not re.search(f"`{name}[`(]", MANUAL)] == []
