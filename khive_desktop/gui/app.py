@@ -1,9 +1,7 @@
 """Starts Qt with an asyncio loop on it, and runs the window until it closes."""
 
 import asyncio
-import gc
 import signal
-import sys
 from importlib.resources import as_file, files
 from pathlib import Path
 
@@ -13,6 +11,7 @@ from PySide6.QtWidgets import QApplication
 
 from khive_desktop.gui import theme
 from khive_desktop.gui.dialogs.mishap import show_mishaps
+from khive_desktop.gui.interpreter import collect_on_this_thread, favour_the_window
 from khive_desktop.gui.window import Window
 
 
@@ -26,13 +25,8 @@ def application() -> QApplication:
     with as_file(files("khive_desktop.resources") / "icon.svg") as icon:
         app.setWindowIcon(QIcon(str(icon)))
     theme.choose_font(app)
+    collect_on_this_thread(app)
     return app
-
-
-def favour_the_window() -> None:
-    """Each call into Qt gives up the interpreter's lock, and by default waits 5 ms for it beside a busy thread."""
-    sys.setswitchinterval(0.0005)
-    gc.set_threshold(20_000, 20, 50)
 
 
 async def _show(store: Path | None, sample: bool) -> None:

@@ -3,6 +3,7 @@
 from dataclasses import asdict, dataclass
 from functools import cache
 from importlib.resources import files
+from pathlib import Path
 from string import Template
 from typing import Literal
 
@@ -153,5 +154,6 @@ def apply(app: QApplication, theme: Theme) -> None:
             palette.setColor(each, QColor(colour))
     app.setStyle("Fusion")
     app.setPalette(palette)
-    sheet = files("khive_desktop.ui").joinpath("style.qss").read_text("utf-8")
-    app.setStyleSheet(Template(sheet).substitute(asdict(theme)))
+    folder = Path(str(files("khive_desktop.ui")))
+    sheet = Template((folder / "style.qss").read_text("utf-8"))
+    app.setStyleSheet(sheet.substitute(asdict(theme), folder=folder.as_posix()))

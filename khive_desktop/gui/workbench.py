@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 from collections.abc import Callable
 from pathlib import Path
 
@@ -16,7 +17,8 @@ from khive_desktop.gui.canvas.pane import GraphPane
 from khive_desktop.gui.commands import Command
 from khive_desktop.gui.declarations import canvas_commands, editing_commands, window_commands
 from khive_desktop.gui.editing import Editing
-from khive_desktop.gui.panes.empty import empty_store_page
+from khive_desktop.gui.feature import Feature
+from khive_desktop.gui.panes.empty import EmptyStorePage
 from khive_desktop.gui.panes.inspector.pane import Inspector
 from khive_desktop.gui.panes.palette import Palette
 from khive_desktop.gui.panes.proposals import ProposalsPane
@@ -29,6 +31,7 @@ from khive_desktop.gui.widgets import STRETCH, button, column, holder, row
 from khive_desktop.host.settings import Settings
 from khive_desktop.runtime.registry import Registry
 
+_FEATURES: tuple[type[Feature], ...] = ()
 _PANE_WIDTHS = [220, 900, 330]
 
 
@@ -61,9 +64,12 @@ class Workbench(QWidget):
         self.views_panel, self.filters = ViewsPanel(session, views), FilterPanel(session.view)
         self.inspector, self.status = Inspector(session, self.editing), StatusBar(session)
         self._canvas_commands, self._editing_commands = canvas_commands(self), editing_commands(self)
-        self.commands = [*self._editing_commands, *window_commands(self), *self._canvas_commands]
         self.search = Palette(session, self, lambda: self._actions.commands if self._actions else [], run)
         self._lay_out()
+        self.features = [feature(self) for feature in _FEATURES]
+        added = [command for feature in self.features for command in feature.commands()]
+        self.commands = [*self._editing_commands, *window_commands(self), *added, *self._canvas_commands]
+        self._editing_commands += [command for command in added if command.on_canvas or command.in_context]
 
         self.graph.link_requested.connect(self.editing.offer_relations)
         self.graph.create_requested.connect(self.editing.create)
@@ -86,6 +92,12 @@ class Workbench(QWidget):
         actions.offer_keys_in(self.graph.canvas, [*self._editing_commands, *self._canvas_commands])
         actions.offer_keys_in(self.table.grid, self._editing_commands)
 
+    def add_tab(self, pane: QWidget, title: str) -> None:
+        self.tabs.addTab(pane, title)
+
+    def add_to_sidebar(self, panel: QWidget) -> None:
+        self._sidebar.insertWidget(self._sidebar.indexOf(self.filters), panel)
+
     def show_tab(self, place: int) -> None:
         self.tabs.setCurrentIndex(place)
 
@@ -105,8 +117,9 @@ class Workbench(QWidget):
         saved = self.views.save()
         self.graph.shutdown()
         try:
-            await self.session.close(saved)
+            await asyncio.gather(*(feature.shut_down() for feature in self.features))
         finally:
+            await self.session.close(saved)
             self.top_bar.deleteLater()
             self.deleteLater()
 
@@ -118,7 +131,7 @@ class Workbench(QWidget):
         self.editing.import_files([Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()])
 
     def _lay_out(self) -> None:
-        self.empty_page, self._graph_tab = empty_store_page(self.editing), QStackedWidget()
+        self.empty_page, self._graph_tab = EmptyStorePage(self.editing), QStackedWidget()
         self._graph_tab.addWidget(self.graph)
         self._graph_tab.addWidget(self.empty_page)
         self.tabs = QTabWidget(documentMode=True)
@@ -126,7 +139,9 @@ class Workbench(QWidget):
         for tab, title in ((self._graph_tab, "Graph"), (self.table, "Table"), (self.proposals, "Proposals")):
             self.tabs.addTab(tab, title)
         self._splitter = QSplitter(Qt.Orientation.Horizontal, handleWidth=1)
-        for pane in (holder(column(self.views_panel, self.filters)), self.tabs, self.inspector):
+        self._sidebar = column(self.views_panel, self.filters)
+        self._sidebar.setStretchFactor(self.filters, 1)
+        for pane in (holder(self._sidebar), self.tabs, self.inspector):
             self._splitter.addWidget(pane)
         self._splitter.setStretchFactor(1, 1)
         self._splitter.setCollapsible(1, False)
@@ -155,7 +170,8 @@ class Workbench(QWidget):
             self._actions.pop_up(at, self._editing_commands)
 
     def _tab_changed(self) -> None:
-        (self.graph, self.table, self.proposals)[self.tabs.currentIndex()].setFocus()
+        tab = self.tabs.currentWidget()
+        (self.graph if tab is self._graph_tab else tab).setFocus()
 
     def _refresh(self) -> None:
         waiting = self.session.standing.undecided_proposals

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QAbstractButton, QApplication, QDialog, QFileDialo
 
 from khive_desktop.gui.app import application
 from khive_desktop.gui.window import Window
+from khive_desktop.store.reader import GRAPH_TABLES
 from tests.waiting import until
 
 LEFT, NONE = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
@@ -97,8 +98,13 @@ class User:
 
     async def choose(self, start):
         """From the open menu, the item whose text starts so."""
-        menu = await until(QApplication.activePopupWidget)
-        action = next(action for action in menu.actions() if action.text().startswith(start))
+
+        def offered():
+            actions = self.front.actions() if isinstance(self.front, QMenu) else []
+            return next((action for action in actions if action.text().startswith(start)), None)
+
+        action = await until(offered)
+        menu = self.front
         assert action.isEnabled()
         await self.click(menu, menu.actionGeometry(action).center())
 
@@ -162,12 +168,37 @@ class User:
         await self.type(secret)
         await self.press("Return")
 
+    async def do(self, verb, **params):
+        """Sets the scene."""
+        result = await self.bench.session.do(verb, **params)
+        await self.rest()
+        return result
+
+    async def contents(self):
+        """Every record of the graph, without the fields that undo leaves moved on."""
+
+        def read(reader):
+            records = (record._asdict() for table in GRAPH_TABLES for record in reader.select(table))
+            return {each["id"]: each | {"version": 0, "updated_at": 0} for each in records}
+
+        return await self.bench.session.read(read)
+
+    async def record(self, name):
+        seq = self.seq(name)
+        return await self.bench.session.read(lambda reader: reader.record(seq))
+
+    def edges(self):
+        graph = self.view.graph
+        names = [label.partition("\n")[0] for label in graph.nodes.label]
+        ends = enumerate(zip(graph.source, graph.target, strict=True))
+        return {(names[source], graph.edges.label.at(row), names[target]) for row, (source, target) in ends}
+
     def _keyboard(self):
         return QApplication.activePopupWidget() or QApplication.focusWidget() or self.front
 
 
 @asynccontextmanager
-async def launched(store=None, *, sample=False):
+async def launched(store=None, *, sample=False, secret=None):
     application()
     window = Window()
     window.show()
@@ -175,6 +206,8 @@ async def launched(store=None, *, sample=False):
     try:
         user = User(window)
         await user.rest()
+        if secret:
+            await user.unlock(secret)
         yield user
     finally:
         while popup := QApplication.activePopupWidget():

@@ -30,7 +30,7 @@ from khive_desktop.model.records import Endpoint, Entity, Node, counted, shorten
 from khive_desktop.model.values import Json
 
 _CELL_CHARACTERS = 260
-_COLUMN_WIDTH = 220
+_COLUMN_WIDTH, _AROUND_THE_TABLE = 220, 290
 
 
 class Cell(QFrame):
@@ -81,12 +81,13 @@ class MergeDialog(Dialog):
         outcome = QFrame()
         outcome.setProperty("role", "card")
         outcome.setLayout(column(self.result_name, self.result_facts, self.caution, gap=GAP_S, margin=GAP_M + GAP_S))
-        table = scrolling(holder(column(self._grid(), STRETCH)))
+        table = scrolling(sheet := holder(column(self._grid(), STRETCH)))
         self.body.addWidget(table, 1)
         self.body.addLayout(column(label("Result", "heading"), outcome, gap=GAP_S))
         self.footer.insertWidget(0, label("Undo brings them all back", "muted"))
         self._refresh()
-        self.resize(self.minimumWidth(), min(400 + 52 * len(self.plan.fields), parent.window().height() - 2 * GAP_L))
+        wanted = sheet.heightForWidth(self.minimumWidth() - 4 * GAP_L) + _AROUND_THE_TABLE
+        self.resize(self.minimumWidth(), min(wanted, parent.window().height() - 2 * GAP_L))
         self.submit_button.setFocus()
 
     async def submit(self) -> bool:

@@ -1,5 +1,7 @@
 """What the graph tab shows while the store holds nothing."""
 
+from collections.abc import Callable
+
 from PySide6.QtWidgets import QWidget
 
 from khive_desktop.gui.editing import Editing
@@ -7,14 +9,18 @@ from khive_desktop.gui.theme import GAP_M
 from khive_desktop.gui.widgets import centred, choice_button, column, holder, label
 
 
-def empty_store_page(editing: Editing) -> QWidget:
-    ways = (
-        ("Import files", "Tables of nodes and edges, or an archive", "import", editing.ask_to_import),
-        ("Add an entity", "A person, a paper, an idea…", "plus-circle-outline", editing.create),
-        ("Add the sample", "About 150 entities. Undo takes them out.", "graph-outline", editing.add_sample),
-    )
-    heading = (
-        label("This store is empty", "title"),
-        label("Fill it in one of these ways, or drop files here.", "muted"),
-    )
-    return centred(holder(column(*heading, GAP_M, *(choice_button(*way) for way in ways))), 400)
+class EmptyStorePage(QWidget):
+    def __init__(self, editing: Editing) -> None:
+        super().__init__()
+        advice = label("Fill it in one of these ways, or drop files here.", "muted")
+        self._ways = column()
+        self.setLayout(
+            column(centred(holder(column(label("This store is empty", "title"), advice, GAP_M, self._ways)), 400))
+        )
+        self.offer("Add the sample", "About 150 entities. Undo takes them out.", "graph-outline", editing.add_sample)
+        self.offer("Add an entity", "A person, a paper, an idea…", "plus-circle-outline", editing.create)
+        self.offer("Import files", "Tables, graphs and references", "import", editing.ask_to_import)
+
+    def offer(self, title: str, explanation: str, icon: str, act: Callable[[], object]) -> None:
+        """Puts one more way at the top."""
+        self._ways.insertWidget(0, choice_button(title, explanation, icon, act))

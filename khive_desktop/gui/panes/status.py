@@ -25,6 +25,7 @@ class StatusBar(QWidget):
         self._progress = holder(row(self.stage, self._bar, self.cancel))
         safety = label("Encrypted", "muted") if session.store.path else label("Sample: changes are not kept", "caution")
         self.setLayout(line := row(self.counts, safety, self._progress, self.message, self.take_back, gap=GAP_L))
+        self._line = line
         line.setStretchFactor(self.message, 1)
         line.setContentsMargins(GAP_M + GAP_S, 2, GAP_M, 2)
         self.setFixedHeight(self.take_back.sizeHint().height() + GAP_M)
@@ -34,6 +35,9 @@ class StatusBar(QWidget):
         self._count()
         self._show_progress()
         self._show("")
+
+    def add(self, widget: QWidget) -> None:
+        self._line.insertWidget(self._line.indexOf(self._progress), widget)
 
     def _show(self, text: str, role: str = "", offer: str = "") -> None:
         self._offered = offer

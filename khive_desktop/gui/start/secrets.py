@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from PySide6.QtGui import QFontDatabase, QGuiApplication
+from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QCheckBox, QLabel, QLineEdit, QPushButton
 
 from khive_desktop.gui import theme
@@ -29,8 +29,6 @@ class PassphrasePage(FormPage):
         self._reveal.setCheckable(True)
         self._reveal.toggled.connect(self._echo)
         follow_theme(self, self._echo)
-        for field in self.findChildren(QLineEdit):
-            field.returnPressed.connect(self.submit.click)
         self.setFocusProxy(self.passphrase)
 
     def reset(self) -> None:
@@ -71,6 +69,9 @@ class CreatePage(PassphrasePage):
         self.path, self.repeat = self.part(QLineEdit, "path"), self.part(QLineEdit, "repeat")
         self.part(QPushButton, "browse").clicked.connect(self._browse)
         self.passphrase.textChanged.connect(self._advise)
+        self.path.returnPressed.connect(self.passphrase.setFocus)
+        self.passphrase.returnPressed.connect(self.repeat.setFocus)
+        self.repeat.returnPressed.connect(self.submit.click)
         self._advise("")
 
     def reset(self) -> None:
@@ -100,6 +101,7 @@ class UnlockPage(PassphrasePage):
     def __init__(self) -> None:
         super().__init__("unlock_store")
         self.store = Path()
+        self.passphrase.returnPressed.connect(self.submit.click)
 
     def ask_for(self, store: Path) -> None:
         self.store = store
@@ -113,7 +115,6 @@ class RecoveryPage(FormPage):
         super().__init__("recovery_key")
         self.key, self.proceed = self.part(QLabel, "key"), self.part(QPushButton, "proceed")
         self.saved, self._outcome = self.part(QCheckBox, "saved"), self.part(QLabel, "outcome")
-        self.key.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
         self.saved.toggled.connect(self.proceed.setEnabled)
         self.part(QPushButton, "copy").clicked.connect(self._copy)
         self.part(QPushButton, "save").clicked.connect(self._ask_where)

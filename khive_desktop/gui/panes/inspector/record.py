@@ -43,7 +43,9 @@ class SteadyBox(QComboBox):
 
 
 class RecordPage(QWidget):
-    chosen = Signal(object)
+    """`showing` gives the record each time that it is shown afresh, for the sections that features have added."""
+
+    chosen, showing = Signal(object), Signal(object)
 
     def __init__(self, session: Session, editing: Editing) -> None:
         super().__init__()
@@ -79,7 +81,11 @@ class RecordPage(QWidget):
             listed.chosen.connect(self.chosen)
         top = row(2, self._picture, self.kind, self.variety, STRETCH, self.delete_button, gap=GAP_S + 2)
         head = column(top, self.variety_refusal, self.name, self.aliases, self.text, gap=2)
-        self.setLayout(column(head, *self.sections.values(), STRETCH, gap=GAP_M + GAP_S, margin=GAP_M))
+        self._column = column(head, *self.sections.values(), STRETCH, gap=GAP_M + GAP_S, margin=GAP_M)
+        self.setLayout(self._column)
+
+    def add_section(self, section: QWidget, before: str = "history") -> None:
+        self._column.insertWidget(self._column.indexOf(self.sections[before]), section)
 
     def commit(self) -> None:
         for editor in (self.name, self.text, self.tags, self.weight, self.properties):
@@ -106,6 +112,7 @@ class RecordPage(QWidget):
         self.history.show_rows(
             record.seq, len(steps), lambda at: Related(None, steps[at].name, aside=when(steps[at].at))
         )
+        self.showing.emit(record)
 
     def _update(self, record: GraphRecord, **fields: Any) -> Awaitable[object]:
         return self._session.do("update", id=record.id, namespace=record.namespace, **fields)

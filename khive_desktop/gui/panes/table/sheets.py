@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from khive_desktop.gui.canvas.filters import rows_where
 from khive_desktop.gui.words import first_line, list_text, when
 from khive_desktop.model.graph import Coded, Edges, Graph, Mask, Nodes, Seqs
 from khive_desktop.model.records import Entity, GraphRecord, Note, relation_words, shortened
@@ -75,7 +76,10 @@ class Sheet:
 
     @cached_property
     def _degree(self) -> NDArray[np.intp]:
-        return np.bincount(np.concatenate([self.graph.source, self.graph.target]), minlength=len(self.graph.nodes))
+        """As the inspector counts: the notes on a node are not among its edges."""
+        graph = self.graph
+        targets = graph.target[rows_where(graph.edges.relation, "annotates".__ne__)]
+        return np.bincount(np.concatenate([graph.source, graph.tie_note, targets]), minlength=len(graph.nodes))
 
     def _by(self, key: str) -> Callable[[Reader], Rows]:
         return lambda reader: _stored_ranks(reader, self.arrays, (self.table, key))
@@ -112,6 +116,11 @@ class Sheet:
         def label(row: int) -> str:
             return "" if edges.label.at(row) == relation_words(edges.relation.at(row)) else edges.label.at(row)
 
+        def label_ranks(_: Reader) -> Rows:
+            code_of = {text: code for code, text in enumerate(edges.label.values)}
+            unlabelled = np.array([code_of.get(relation_words(name), -1) for name in edges.relation.values], np.intp)
+            return np.where(unlabelled[edges.relation.codes] == edges.label.codes, -1, _coded_ranks(edges.label, str))
+
         return [
             end("From", graph.source),
             Column(
@@ -121,7 +130,7 @@ class Sheet:
                 lambda row: relation_words(edges.relation.at(row)),
             ),
             end("To", graph.target),
-            Column("Label", 130, lambda _: _coded_ranks(edges.label, str), label),
+            Column("Label", 130, label_ranks, label),
             Column("Weight", 76, lambda _: edges.weight, lambda row: f"{edges.weight[row]:.3g}", is_number=True),
         ]
 

@@ -1,0 +1,25 @@
+"""How a larger part of the window joins the workbench."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from khive_desktop.gui.commands import Command
+
+if TYPE_CHECKING:
+    from khive_desktop.gui.workbench import Workbench
+
+
+class Feature:
+    """Made once the workbench's own panes exist. It adds its widgets with `bench.add_tab`, `bench.add_to_sidebar`,
+    `bench.status.add` and `bench.inspector.page.add_section`.
+    """
+
+    def __init__(self, bench: Workbench) -> None:
+        self.bench, self.session = bench, bench.session
+
+    def commands(self) -> list[Command]:
+        return []
+
+    async def shut_down(self) -> None:
+        """Saves what was being typed and stops background work. The store is still open."""

@@ -1,0 +1,30 @@
+"""Settings of the Python interpreter that a window with threads beside it needs."""
+
+import gc
+import sys
+
+from PySide6.QtCore import QObject, QTimer
+
+_LOOK_EVERY_MS = 250
+_THRESHOLDS = (5000, 10, 20)
+
+
+def favour_the_window() -> None:
+    """Each call into Qt gives up the interpreter's lock, and by default waits 5 ms for it beside a busy thread."""
+    sys.setswitchinterval(0.0005)
+
+
+def collect_on_this_thread(app: QObject) -> None:
+    """Python collects cycles on whichever thread allocates, and a widget destroyed on another one crashes Qt."""
+    gc.disable()
+    if not app.findChild(QTimer, "collector"):
+        timer = QTimer(app, interval=_LOOK_EVERY_MS)
+        timer.setObjectName("collector")
+        timer.timeout.connect(_collect_if_due)
+        timer.start()
+
+
+def _collect_if_due() -> None:
+    is_due = [count > threshold for count, threshold in zip(gc.get_count(), _THRESHOLDS, strict=True)]
+    if any(is_due):
+        gc.collect(max(generation for generation, due in enumerate(is_due) if due))

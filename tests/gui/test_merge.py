@@ -1,0 +1,41 @@
+async def test_each_field_is_chosen_and_a_member_can_be_left_out(opened):
+    async with opened() as user:
+        for name, text, born in (
+            ("A. Turing", "Codebreaker", 1921),
+            ("Alan Turing", "Logician", 1912),
+            ("Alan Kay", None, 1940),
+        ):
+            await user.do("create", kind="person", name=name, description=text, properties={"born": born})
+        before = await user.contents()
+        await user.press("Ctrl+A", "M")
+        assert user.sees("not much alike")
+        await user.click(user.front.ticks[2])
+        assert user.sees("Merge 2 people")
+        await user.click(user.front.cells[("name",), 1])
+        await user.push("born: 1912")
+        await user.push("text: Codebreaker")
+        assert await user.contents() == before
+        await user.push("Merge")
+        turing = await user.record("Alan Turing")
+        assert user.names() == ["Alan Kay", "Alan Turing"]
+        assert (turing.description, turing.properties) == ("Logician", {"born": 1912})
+        assert user.bench.inspector.record == turing
+        await user.press("Ctrl+Z")
+        assert await user.contents() == before
+
+
+async def test_notes_merge_too(opened):
+    async with opened() as user:
+        for content in ("First thought", "Second thought"):
+            await user.do("create", kind="insight", content=content)
+        await user.press("Ctrl+A", "M", "Return")
+        assert (await user.record("First thought")).content == "First thought\n\nSecond thought"
+
+
+async def test_an_entity_and_a_note_cannot_be_merged_and_it_says_why(opened):
+    async with opened() as user:
+        await user.do("create", kind="person", name="Ada")
+        await user.do("create", kind="insight", content="Ada")
+        await user.press("Ctrl+A", "M")
+        assert user.front.refusal.isVisible()
+        assert not user.button("Merge").isEnabled()

@@ -1,0 +1,59 @@
+import numpy as np
+from PySide6.QtCore import QPoint
+
+
+def picture(user):
+    view = user.view
+    places = view.places
+    return (
+        places.seq[view.shown].tolist(),
+        places.xy[view.shown].tolist(),
+        places.flags[view.shown].tolist(),
+        view.filters,
+        view.camera,
+    )
+
+
+async def test_a_named_view_keeps_members_positions_pins_filters_and_camera(opened):
+    async with opened() as user:
+        await user.push("Add the sample")
+        overview = user.view.places.xy.copy()
+        await user.find("Ada Lovelace")
+        await user.press("2", "P", "+")
+        await user.drag(user.spot("Ada Lovelace"), user.spot("Ada Lovelace") + QPoint(60, 40))
+        user.view.set_filters(hidden_kinds={"document"})
+        await user.press("Ctrl+S")
+        await user.type("Engines")
+        await user.press("Return")
+        saved = picture(user)
+        assert 1 < len(saved[0]) < 30
+        await user.click_row(user.bench.views_panel.list, 0)
+        assert user.view.shown.all()
+        assert np.array_equal(user.view.places.xy, overview)
+        await user.click_row(user.bench.views_panel.list, 1)
+        assert picture(user) == saved
+    async with opened() as user:
+        assert user.bench.views.named.name == "Engines"
+        assert picture(user) == saved
+
+
+async def test_a_view_is_renamed_deleted_and_brought_back(sample):
+    async with sample as user:
+        await user.find("Unix")
+        await user.press("F", "Ctrl+S")
+        await user.type("Unix")
+        await user.press("Return", "Ctrl+S")
+        await user.type("unix")
+        await user.press("Return")
+        assert user.sees("already a view named")
+        await user.press("Esc")
+        saved = picture(user)
+        await user.menu("View", "Rename view")
+        await user.type("Bell Labs")
+        await user.press("Return")
+        await user.menu("View", "Delete view")
+        assert user.view.shown.all()
+        await user.press("Ctrl+Z")
+        await user.click_row(user.bench.views_panel.list, 1)
+        assert user.bench.views.named.name == "Bell Labs"
+        assert picture(user) == saved
