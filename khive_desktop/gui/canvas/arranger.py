@@ -43,6 +43,8 @@ class Arranger:
         self._view = view
         self._task: asyncio.Task[None] | None = None
         self._ranked: Graph | None = None
+        # So that a job that fails is not started again and again.
+        self._has_failed_on: Graph | None = None
         self._unsubscribe = [view.switched.subscribe(self._abandon), view.scene_changed.subscribe(self._supply)]
         self._supply()
 
@@ -62,6 +64,9 @@ class Arranger:
     def cancel(self) -> None:
         """Leaves the nodes where they are. Those that the layout had not reached go in a disc beside the rest."""
         self._abandon()
+        self._place_the_rest()
+
+    def _place_the_rest(self) -> None:
         view = self._view
         waiting, placed = view.shown & ~view.places.placed, view.places.placed
         if waiting.any():
@@ -77,7 +82,7 @@ class Arranger:
 
     def _supply(self) -> None:
         view = self._view
-        if self._task:
+        if self._task or (self._has_failed_on is view.graph and not view.awaits_layout):
             return
         if view.awaits_layout:
             self._start(
@@ -92,6 +97,7 @@ class Arranger:
 
     def _start(self, job: Coroutine[Any, Any, None], laying_out: int = 0) -> None:
         self._task, self.laying_out, self.failure = asyncio.ensure_future(job), laying_out, ""
+        self._has_failed_on = None
         self._task.add_done_callback(self._finished)
         self.changed.emit()
 
@@ -108,7 +114,8 @@ class Arranger:
         try:
             task.result()
         except (InternalError, MemoryError) as error:
-            self.failure = f"The layout failed: {error}"
+            self.failure, self._has_failed_on = f"The layout failed: {error}", self._view.graph
+            self._place_the_rest()
         else:
             self._supply()
         self.changed.emit()

@@ -91,4 +91,4 @@ def next_towards(scene: Scene, origin: complex, heading: complex) -> int | None:
 def edges_clockwise(scene: Scene, node: int) -> Index:
     edges, spots = scene.edges_at(np.array([node])), scene.xy.view(np.complex64).ravel()
     far = scene.source[edges] + scene.target[edges] - node
-    return edges[np.argsort(np.angle((spots[far] - spots[node]) * -1j), kind="stable")]
+    return edges[np.argsort(np.angle((spots[far] - spots[node]) * 1j) % (2 * np.pi), kind="stable")]

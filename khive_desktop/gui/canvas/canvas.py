@@ -168,9 +168,11 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         return handle[0] if handle and abs(handle[1] - spot) <= HANDLE_RADIUS + 2 else None
 
     def seq_at(self, spot: complex) -> int | None:
-        """The card, node, label or edge under a point, in that order."""
+        """The card, node, label or edge under a point, in that order. A region's name hides what lies under it."""
         seen, at = self.seen, QPoint(round(spot.real), round(spot.imag))
-        labels = {role: seq for (role, seq), box in self.labels.items() if role != "region" and box.contains(at)}
+        labels = {role: seq for (role, seq), box in self.labels.items() if box.contains(at)}
+        if "region" in labels:
+            return None
         if "card" in labels:
             return labels["card"]
         if (node := seen.node_at(spot)) is not None:

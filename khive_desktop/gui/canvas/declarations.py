@@ -6,6 +6,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
+import numpy as np
 from PySide6.QtWidgets import QWidget
 
 from khive_desktop.gui.canvas.filters import Filters
@@ -47,8 +48,10 @@ def _looking(pane: GraphPane) -> list[Command]:
     view, canvas = pane.view, pane.canvas
     travel, zoom, parts = (partial(_declare, "View", section) for section in ("travel", "zoom", "canvas parts"))
 
-    def toggle(name: str, widget: QWidget) -> Command:
-        return parts(name, name.capitalize(), partial(pane.toggle, widget), checked=lambda: widget not in pane.put_away)
+    def toggle(name: str, widget: QWidget, keys: str) -> Command:
+        return parts(
+            name, name.capitalize(), partial(pane.toggle, widget), keys, checked=lambda: widget not in pane.put_away
+        )
 
     return [
         travel("back", "Back", view.go_back, "Alt+Left Backspace", "arrow-left", lambda: view.trail.behind),
@@ -57,17 +60,17 @@ def _looking(pane: GraphPane) -> list[Command]:
         zoom("zoom_out", "Zoom out", partial(canvas.zoom, 1 / _ZOOM_STEP), "-", "magnify-minus-outline"),
         zoom("fit", "Fit everything", partial(view.look, None), "0 Home", "fit-to-screen-outline"),
         zoom("fit_selection", "Fit the selection", pane.navigator.frame_selection, "Z", when=lambda: view.selection),
-        toggle("minimap", pane.minimap),
-        toggle("legend", pane.legend),
+        toggle("minimap", pane.minimap, "V"),
+        toggle("legend", pane.legend, "Shift+V"),
         parts(
             "clear_filters",
             "Clear filters",
             partial(view.set_filters, Filters()),
-            "",
+            "Shift+F",
             "filter-off-outline",
             lambda: view.filters,
         ),
-        parts("export", "Export picture…", pane.ask_to_export, "", "image-outline", lambda: len(view.scene)),
+        parts("export", "Export picture…", pane.ask_to_export, "Shift+X", "image-outline", lambda: len(view.scene)),
     ]
 
 
@@ -149,7 +152,7 @@ def _arranging(pane: GraphPane) -> list[Command]:
             partial(arranger.lay_out, name),
             keys,
             icon,
-            lambda: len(view.scene),
+            lambda: np.any(view.shown),
         )
 
     return [

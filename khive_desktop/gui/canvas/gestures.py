@@ -229,17 +229,25 @@ class Gestures(QObject):
         canvas, view, key = self._canvas, self._view, Qt.Key(event.key())
         modifiers = event.modifiers() & ~Modifier.KeypadModifier
         if key == Qt.Key.Key_Escape and self._press:
+            was_moving = canvas.pointing.dragging
             self._end_drag()
+            if was_moving:
+                view.undo_move()
         elif key == Qt.Key.Key_Menu:
             self._ask_for_menu_by_key()
-        elif key not in _HEADINGS or modifiers & Modifier.AltModifier:
+        elif key in _HEADINGS and modifiers == Modifier.AltModifier | Modifier.ShiftModifier:
+            if view.selection:
+                self._mover()(_HEADINGS[key] * _NUDGE_STEP / canvas.camera.scale)
+        elif key not in _HEADINGS or modifiers not in (
+            Modifier.NoModifier,
+            Modifier.ShiftModifier,
+            Modifier.ControlModifier,
+        ):
             # Past pyqtgraph, which would swallow it.
             event.ignore()
         elif modifiers == Modifier.ControlModifier:
             step = -_HEADINGS[key] * _PAN_STEP
             canvas.look(canvas.goal.panned(step.real, step.imag))
-        elif modifiers & Modifier.ControlModifier:
-            self._mover()(_HEADINGS[key] * _NUDGE_STEP / canvas.camera.scale)
         elif len(view.scene):
             self._walk(_HEADINGS[key], adding=bool(modifiers & Modifier.ShiftModifier))
         return True

@@ -173,7 +173,8 @@ class GraphView:
     def show_everything(self) -> None:
         """Returns to the whole graph, as it was last arranged, with nothing hidden."""
         self.mark_trail()
-        self._overview.places.flags &= ~LEFT_OUT
+        for places in (self._overview.places, self._overview.departed):
+            places.flags &= ~LEFT_OUT
         if self.arrangement is not self._overview:
             self.camera = None
         self._switch(self._overview)

@@ -1,10 +1,13 @@
 """Graphs for the canvas's tests."""
 
 import json
+from functools import cache
 from importlib.resources import files
 
 import numpy as np
 
+from khive_desktop.gui.canvas.layouts import lay_out_now
+from khive_desktop.gui.canvas.view_model import GraphView
 from khive_desktop.model.graph import Coded, Edges, Graph, Nodes
 from khive_desktop.model.substrate import SEQ_STRIDE, Substrate
 
@@ -37,6 +40,22 @@ class Sketch:
         self._nodes[self._next(name, Substrate.NOTE)] = (kind, f"{name}\n{text}".strip(), ())
         for target in annotated:
             self.edge(name, target, "annotates")
+
+    def seqs(self, *names):
+        return [self[name] for name in names]
+
+    def names(self, seqs):
+        name_of = {seq: name for name, seq in self.seq.items()}
+        return [name_of[int(seq)] for seq in seqs]
+
+    def shown(self, view):
+        return set(self.names(view.scene.seq))
+
+    def view(self, viewport=(900, 640)):
+        view = GraphView(self.graph())
+        view.viewport = viewport
+        lay_out_now(view)
+        return view
 
     def graph(self, without=()):
         gone = {self[name] for name in without}
@@ -103,3 +122,21 @@ def sample():
     for note in records["notes"]:
         sketch.note(note["name"], *note["annotates"], kind=note["kind"], text=note["content"])
     return sketch
+
+
+@cache
+def _laid_out(make, *arguments):
+    sketch = make(*arguments)
+    return sketch, sketch.graph(), sketch.view().state()
+
+
+def laid_out(make, *arguments):
+    """A sketch, which must not be changed, and a fresh view of it. The layout is computed once."""
+    sketch, graph, state = _laid_out(make, *arguments)
+    view = GraphView(graph)
+    view.restore(state)
+    return sketch, view
+
+
+def positions(view):
+    return dict(zip(view.scene.seq.tolist(), map(tuple, view.scene.xy.tolist()), strict=True))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import accumulate, product
@@ -28,6 +29,7 @@ from khive_desktop.gui.theme import Theme
 _HALO = [QPointF(x, y) for x, y in ((1, 1), (1, -1), (-1, 1), (-1, -1), (1.5, 0), (-1.5, 0), (0, 1.5), (0, -1.5))]
 _HALO_REACH = 2
 _LONGEST_TEXT = 300
+_UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f\ufffe\uffff]")
 # A haze reaches this far beyond its plate.
 BLEED = 5
 
@@ -196,7 +198,7 @@ def badge(count: int, theme: Theme) -> Box:
 def wrapped(
     text: str, pixels: int, colour: str, width: int, most_lines: int, *, bold: bool = False
 ) -> tuple[Line, ...]:
-    rest, metrics = " ".join(text[:_LONGEST_TEXT].split()), _metrics(pixels, bold)
+    rest, metrics = " ".join(_UNPRINTABLE.sub(" ", text[:_LONGEST_TEXT]).split()), _metrics(pixels, bold)
     lines: list[str] = []
     if (advance := metrics.horizontalAdvance(rest)) <= width:
         return (Line(rest, pixels, colour, advance, bold),)
