@@ -18,6 +18,8 @@ class Links:
 
     @classmethod
     def of(cls, graph: Graph, edges: Mask) -> Links:
+        if not len(graph.tie_edge) and edges.all():
+            return cls(graph.source, graph.target)
         tied = edges[graph.tie_edge]
         note, edge = graph.tie_note[tied], graph.tie_edge[tied]
         return cls(
@@ -26,7 +28,8 @@ class Links:
         )
 
     def among(self, nodes: Mask) -> Links:
-        inside = nodes.take(self.source) & nodes.take(self.target)
+        inside = np.flatnonzero(nodes.take(self.source))
+        inside = inside[nodes.take(self.target[inside])]
         return Links(self.source[inside], self.target[inside])
 
     def renumbered(self, nodes: Mask) -> Links:

@@ -53,6 +53,8 @@ class Curves:
         """Straight pieces: their starts, their ends, and the curve that each belongs to."""
         is_bent = np.abs(self.start + self.end - 2 * self.control) > 1
         straight, bent = np.flatnonzero(~is_bent), np.flatnonzero(is_bent)
+        if not len(bent):
+            return self.start, self.end, straight
         t = _CURVE_STEPS
         points = np.outer(self.start[bent], (1 - t) ** 2) + np.outer(self.control[bent], 2 * t * (1 - t))
         points += np.outer(self.end[bent], t**2)

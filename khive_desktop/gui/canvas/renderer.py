@@ -20,7 +20,7 @@ from khive_desktop.gui.canvas.projection import Projection
 from khive_desktop.gui.canvas.regions import Region, find_regions
 from khive_desktop.gui.canvas.scene import Scene
 
-_SLICE_MOVING, _SLICE_STILL = 0.003, 0.016
+_SLICE_MOVING, _SLICE_STILL = 0.003, 0.008
 # A frame that took less than this is worth drawing anew for each step of the camera.
 _CHEAP = 0.014
 # The picture of one that took less than this, labels and all, is worth waiting for after a change.

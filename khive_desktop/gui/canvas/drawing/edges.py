@@ -65,6 +65,8 @@ def paint_edges(painter: QPainter, seen: Projection, inks: Inks) -> Iterator[Non
     firmest = float(np.interp(seen.camera.scale, (25, 70), (0.44, 0.54)))
     for parts, style in reversed(list(zip(banded, _BANDS, strict=True))):
         edges, length = map(np.concatenate, zip(*parts, strict=True))
+        if not len(edges):
+            continue
         ink = max(float(length.sum()), 1.0)
         alpha = style.cover * ground / ink
         is_few = ink + 40 * len(edges) < (_ARROW_INK / 8 if style is _BANDS[-1] else _ARROW_INK)
@@ -141,9 +143,9 @@ def paint_arrows(
     is_annotation = scene.is_annotation[edges]
     headed = ~is_annotation & (room > 1.5 * head) & (seen.camera.scale >= ARROWS_FROM / 2)
     end = tip - arriving * (headed * head * 0.7)
-    for dashed in (False, True):
+    control = np.where(scene.bend[edges] == 0, (start + end) / 2, curves.control)
+    for dashed in sorted(set(is_annotation.tolist())):
         chosen = (is_annotation == dashed) & (room > 2)
-        control = np.where(scene.bend[edges] == 0, (start + end) / 2, curves.control)
         first, last, _ = Curves(start[chosen], control[chosen], end[chosen]).segments()
         draw_lines(painter, first, last, pen(colour, width, dashed=dashed))
     draw_arrowheads(painter, tip[headed], arriving[headed], head, head_colour)
