@@ -8,7 +8,7 @@ from string import Template
 from typing import Literal
 
 import qtawesome
-from PySide6.QtCore import QSize
+from PySide6.QtCore import QObject, QSize, Signal
 from PySide6.QtGui import QColor, QIcon, QPalette
 from PySide6.QtWidgets import QApplication
 
@@ -108,6 +108,15 @@ def kind_style(entity_kind: str) -> KindStyle:
     return _KIND_STYLES.get(entity_kind, _OTHER_KIND)
 
 
+class Announcer(QObject):
+    changed = Signal()
+
+
+@cache
+def announcer() -> Announcer:
+    return Announcer()
+
+
 def current() -> Theme:
     """The theme in force. A widget that paints with it repaints on `QEvent.Type.PaletteChange`."""
     return DARK if QApplication.palette().color(QPalette.ColorRole.Window).lightness() < 128 else LIGHT
@@ -157,3 +166,4 @@ def apply(app: QApplication, theme: Theme) -> None:
     folder = Path(str(files("khive_desktop.ui")))
     sheet = Template((folder / "style.qss").read_text("utf-8"))
     app.setStyleSheet(sheet.substitute(asdict(theme), folder=folder.as_posix()))
+    announcer().changed.emit()

@@ -4,7 +4,8 @@ import html
 from collections.abc import Callable, Sequence
 from typing import Literal, TypeVar
 
-from PySide6.QtCore import QEvent, QObject, QSize, Qt
+from PySide6.QtCore import QObject, QSize, Qt, Slot
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import (
     QAbstractButton,
     QBoxLayout,
@@ -97,23 +98,19 @@ class ElidedLabel(QLabel):
         self.setText(self.fontMetrics().elidedText(self.whole, Qt.TextElideMode.ElideRight, self.width()))
         self.setToolTip(as_tooltip(text) if self.text() != self.whole else "")
 
-    def event(self, event: QEvent) -> bool:
-        if event.type() == QEvent.Type.Resize:
-            self.set_whole(self.whole)
-        return super().event(event)
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.set_whole(self.whole)
 
 
 class _ThemeWatcher(QObject):
     def __init__(self, widget: QWidget, restyle: Callable[[], object]) -> None:
         super().__init__(widget)
-        self._restyle, self._theme = restyle, theme.current()
-        widget.installEventFilter(self)
+        self._restyle = restyle
+        theme.announcer().changed.connect(self._changed)
 
-    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if event.type() == QEvent.Type.StyleChange and self._theme is not theme.current():
-            self._theme = theme.current()
-            self._restyle()
-        return False
+    @Slot()
+    def _changed(self) -> None:
+        self._restyle()
 
 
 def follow_theme(widget: QWidget, restyle: Callable[[], object]) -> None:

@@ -91,12 +91,13 @@ class Window(QMainWindow):
         # Imported late, so that the first page does not wait for the canvas's libraries.
         from khive_desktop.gui.workbench import Workbench
 
-        workbench = await Workbench.of(registry, self.settings, self.run)
+        workbench = await Workbench.of(registry, self.settings, self.run, self._stack)
         self.workbench = workbench
-        self._stack.setCurrentIndex(self._stack.addWidget(workbench))
         self._top.addWidget(workbench.top_bar, 4)
         workbench.lock_requested.connect(lambda: self.tasks.spawn(self.lock()))
         self._declare()
+        await asyncio.sleep(0.001)
+        self._stack.setCurrentIndex(self._stack.addWidget(workbench))
         workbench.graph.setFocus()
 
     def _declare(self) -> None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from PySide6.QtCore import QPoint, Qt, Signal
@@ -41,36 +41,81 @@ class Workbench(QWidget):
     lock_requested = Signal()
 
     @classmethod
-    async def of(cls, registry: Registry, settings: Settings, run: Callable[[Command], None]) -> Workbench:
-        session = Session(registry)
-        views = SavedViews(session)
+    async def of(
+        cls, registry: Registry, settings: Settings, run: Callable[[Command], None], parent: QWidget
+    ) -> Workbench:
+        bench = cls(Session(registry), settings, parent)
         try:
-            await session.load()
-            await views.load()
+            await bench.session.load()
+            await bench.views.load()
+            for _ in bench._build(run):
+                bench.ensurePolished()
+                await asyncio.sleep(0.001)
         except BaseException:
-            await session.close()
+            for started in bench.findChildren(GraphPane):
+                started.shutdown()
+            bench.deleteLater()
+            await bench.session.close()
             raise
-        return cls(session, views, settings, run)
+        return bench
 
-    def __init__(self, session: Session, views: SavedViews, settings: Settings, run: Callable[[Command], None]) -> None:
-        super().__init__()
-        self.session, self.views, self._settings = session, views, settings
+    def __init__(self, session: Session, settings: Settings, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.session, self.views, self._settings = session, SavedViews(session), settings
         self.title = session.store.path.stem if session.store.path else "Sample"
-        self._actions: Actions | None = None
-        self.graph = GraphPane(session.view)
-        views.is_unsettled = lambda: bool(self.graph.arranger.laying_out)
         self.editing = Editing(session, self)
-        self.table, self.proposals = TablePane(session, self.editing), ProposalsPane(session)
-        self.views_panel, self.filters = ViewsPanel(session, views), FilterPanel(session.view)
-        self.inspector, self.status = Inspector(session, self.editing), StatusBar(session)
-        self._canvas_commands, self._editing_commands = canvas_commands(self), editing_commands(self)
-        self.search = Palette(session, self, lambda: self._actions.commands if self._actions else [], run)
-        self._lay_out()
-        self.features = [feature(self) for feature in _FEATURES]
-        added = [command for feature in self.features for command in feature.commands()]
-        self.commands = [*self._editing_commands, *window_commands(self), *added, *self._canvas_commands]
-        self._editing_commands += [command for command in added if command.on_canvas or command.in_context]
+        self._actions: Actions | None = None
+        self._splitter = QSplitter(Qt.Orientation.Horizontal, handleWidth=1)
+        self.setLayout(body := column(self._splitter, gap=0))
+        body.setStretch(0, 1)
+        self._body, self._sidebar, self.tabs = body, column(), QTabWidget(documentMode=True)
+        self.tabs.tabBar().setDrawBase(False)
+        self._graph_tab = QStackedWidget()
+        self.add_tab(self._graph_tab, "Graph")
+        self._splitter.addWidget(holder(self._sidebar))
+        self._splitter.addWidget(self.tabs)
+        self._splitter.setStretchFactor(1, 1)
+        self._splitter.setCollapsible(1, False)
 
+    def _build(self, run: Callable[[Command], None]) -> Iterator[None]:
+        """A pane at a time, so that the window stays alive, and from the outside in: each move restyles a widget."""
+        session = self.session
+        self.graph, self.empty_page = GraphPane(session.view, self._graph_tab), EmptyStorePage(self.editing)
+        self.views.is_unsettled = lambda: bool(self.graph.arranger.laying_out)
+        self._graph_tab.addWidget(self.graph)
+        self._graph_tab.addWidget(self.empty_page)
+        yield
+        self.table, self.proposals = TablePane(session, self.editing), ProposalsPane(session)
+        self.add_tab(self.table, "Table")
+        self.add_tab(self.proposals, "Proposals")
+        yield
+        self.views_panel, self.filters = ViewsPanel(session, self.views), FilterPanel(session.view)
+        self._sidebar.addWidget(self.views_panel)
+        self._sidebar.addWidget(self.filters, 1)
+        self.status = StatusBar(session)
+        self._body.addWidget(self.status)
+        yield
+        self.inspector = Inspector(session, self.editing)
+        self._splitter.addWidget(self.inspector)
+        self._splitter.setSizes(self._settings.pane_widths or _PANE_WIDTHS)
+        yield
+        self.search = Palette(session, self, lambda: self._actions.commands if self._actions else [], run)
+        self.lock_button = button("Lock", self.lock_requested.emit, icon="lock-outline")
+        self.top_bar = holder(top := row(self.search, STRETCH, self.lock_button))
+        top.setStretch(0, 3)
+        self.lock_button.setVisible(session.store.path is not None)
+        self.features: list[Feature] = []
+        for feature in _FEATURES:
+            self.features.append(feature(self))
+            yield
+        added = [command for feature in self.features for command in feature.commands()]
+        self._canvas_commands, editing = canvas_commands(self), editing_commands(self)
+        self._editing_commands = [*editing, *(each for each in added if each.on_canvas or each.in_context)]
+        self.commands = [*editing, *window_commands(self), *added, *self._canvas_commands]
+        self._connect()
+
+    def _connect(self) -> None:
+        session, views = self.session, self.views
         self.graph.link_requested.connect(self.editing.offer_relations)
         self.graph.create_requested.connect(self.editing.create)
         self.graph.context_requested.connect(self._canvas_menu)
@@ -129,29 +174,6 @@ class Workbench(QWidget):
 
     def dropEvent(self, event: QDropEvent) -> None:
         self.editing.import_files([Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()])
-
-    def _lay_out(self) -> None:
-        self.empty_page, self._graph_tab = EmptyStorePage(self.editing), QStackedWidget()
-        self._graph_tab.addWidget(self.graph)
-        self._graph_tab.addWidget(self.empty_page)
-        self.tabs = QTabWidget(documentMode=True)
-        self.tabs.tabBar().setDrawBase(False)
-        for tab, title in ((self._graph_tab, "Graph"), (self.table, "Table"), (self.proposals, "Proposals")):
-            self.tabs.addTab(tab, title)
-        self._splitter = QSplitter(Qt.Orientation.Horizontal, handleWidth=1)
-        self._sidebar = column(self.views_panel, self.filters)
-        self._sidebar.setStretchFactor(self.filters, 1)
-        for pane in (holder(self._sidebar), self.tabs, self.inspector):
-            self._splitter.addWidget(pane)
-        self._splitter.setStretchFactor(1, 1)
-        self._splitter.setCollapsible(1, False)
-        self._splitter.setSizes(self._settings.pane_widths or _PANE_WIDTHS)
-        self.setLayout(body := column(self._splitter, self.status, gap=0))
-        body.setStretch(0, 1)
-        self.lock_button = button("Lock", self.lock_requested.emit, icon="lock-outline")
-        self.top_bar = holder(top := row(self.search, STRETCH, self.lock_button))
-        top.setStretch(0, 3)
-        self.lock_button.setVisible(self.session.store.path is not None)
 
     def _follow(self, seq: int) -> None:
         """Goes to a record without leaving the table, if that is where the user is."""

@@ -38,6 +38,16 @@ def sorted_seqs(reader: Reader, table: Table[Record], by: str) -> Seqs:
     return _seqs(reader, f"SELECT seq FROM {table.name} WHERE deleted_at ISNULL ORDER BY {key}, seq")
 
 
+def nodes_by_name(reader: Reader) -> Seqs:
+    """The live entities and notes, in one order."""
+    reader.db.create_function("fold", 1, folded, deterministic=True)
+    parts = (
+        f"SELECT seq, {_folded(_SORT_KEYS[by])} AS key FROM {table} WHERE deleted_at ISNULL"
+        for table, by in (("entities", "name"), ("notes", "note"))
+    )
+    return _seqs(reader, " UNION ALL ".join(parts) + " ORDER BY key, seq")
+
+
 def seqs_holding(reader: Reader, table: Table[Record], text: str) -> Seqs:
     """The live entities or notes that have `text` somewhere in their name, description or content."""
     reader.db.create_function("fold", 1, folded, deterministic=True)

@@ -7,11 +7,11 @@ from khive_desktop.model.errors import StorageError
 from khive_desktop.model.steps import Origin
 from khive_desktop.runtime.identity import Identity
 from khive_desktop.runtime.registry import Registry
-from khive_desktop.store import keychain
+from khive_desktop.store import keychain, watch
 from khive_desktop.store.file import create, find_key, read_salt
 from khive_desktop.store.keys import StoreKey
 
-__all__ = ["boot", "create", "find_key", "keychain", "read_salt", "remembered_key", "sample", "settle_keyring"]
+__all__ = ["boot", "create", "find_key", "keychain", "read_salt", "remembered_key", "sample", "settle_keyring", "watch"]
 
 
 def sample() -> Registry:

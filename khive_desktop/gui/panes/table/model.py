@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, Qt
+from PySide6.QtGui import QIcon
 
 from khive_desktop.gui import theme
 from khive_desktop.gui.panes.table.sheets import Rows, Sheet
@@ -17,7 +18,7 @@ from khive_desktop.store.tables import ENTITIES
 
 PAGE_ROWS = 100
 _PAGES_KEPT = 8
-_DISPLAY, _ICON, _TIP = Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.DecorationRole, Qt.ItemDataRole.ToolTipRole
+_DISPLAY, _TIP = Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.ToolTipRole
 _ALIGNMENT = Qt.ItemDataRole.TextAlignmentRole
 _LEFT, _RIGHT = (
     Qt.AlignmentFlag.AlignVCenter | side for side in (Qt.AlignmentFlag.AlignLeft, Qt.AlignmentFlag.AlignRight)
@@ -49,28 +50,30 @@ class SheetModel(QAbstractTableModel):
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = _DISPLAY) -> Any:
         if orientation == Qt.Orientation.Vertical:
             return None
-        column = self.sheet.columns[section]
         return (
-            column.title
+            self.sheet.columns[section].title
             if role == _DISPLAY
-            else (_RIGHT if column.is_number else _LEFT)
+            else self.alignment(section)
             if role == _ALIGNMENT
             else None
         )
 
     def data(self, index: Index, role: int = _DISPLAY) -> Any:
-        if role == _DISPLAY:
-            return self._text(index.row(), index.column())
-        if role == _TIP:
-            return as_tooltip(self._text(index.row(), index.column()))
-        if role == _ALIGNMENT:
-            return _RIGHT if self.sheet.columns[index.column()].is_number else None
-        if role == _ICON and (node := self.sheet.node_shown(self._rows[index.row()], index.column())) is not None:
-            nodes = self.sheet.graph.nodes
-            return theme.kind_icon(nodes.kind.at(node), is_note=substrate_of(int(nodes.seq[node])) == Substrate.NOTE)
-        return None
+        if role not in (_DISPLAY, _TIP):
+            return None
+        text = self.text(index.row(), index.column())
+        return text if role == _DISPLAY else as_tooltip(text)
 
-    def _text(self, line: int, place: int) -> str:
+    def alignment(self, place: int) -> Qt.AlignmentFlag:
+        return _RIGHT if self.sheet.columns[place].is_number else _LEFT
+
+    def icon(self, line: int, place: int) -> QIcon | None:
+        node, nodes = self.sheet.node_shown(self._rows[line], place), self.sheet.graph.nodes
+        if node is None:
+            return None
+        return theme.kind_icon(nodes.kind.at(node), is_note=substrate_of(int(nodes.seq[node])) == Substrate.NOTE)
+
+    def text(self, line: int, place: int) -> str:
         column = self.sheet.columns[place]
         if column.of_row:
             return column.of_row(self._rows[line])

@@ -3,7 +3,7 @@
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QItemSelection, QItemSelectionModel, QModelIndex, QPoint, QSize, Qt, Signal
+from PySide6.QtCore import QItemSelection, QItemSelectionModel, QModelIndex, QPoint, QRect, Qt, Signal
 from PySide6.QtGui import QPainter, QShowEvent
 from PySide6.QtWidgets import (
     QHeaderView,
@@ -20,7 +20,7 @@ from khive_desktop.gui.panes.table.model import SheetModel
 from khive_desktop.gui.panes.table.sheets import Sheet
 from khive_desktop.gui.rows import Index
 from khive_desktop.gui.session import Session
-from khive_desktop.gui.theme import GAP_M, GAP_XL
+from khive_desktop.gui.theme import GAP_M, GAP_S, GAP_XL
 from khive_desktop.gui.widgets import ElidedLabel, Segments, button, column, configured, label, row
 from khive_desktop.model.graph import Mask
 from khive_desktop.model.records import GraphRecord
@@ -29,17 +29,30 @@ from khive_desktop.store.tables import EDGES, ENTITIES, NOTES, Table
 _TABLES: tuple[Table[GraphRecord], ...] = (ENTITIES, EDGES, NOTES)
 # Qt's selection slows with each separate run of rows. Past this many, the rest are only painted as selected.
 _MOST_RUNS = 300
+_ICON = 14
 
 
-class _Highlighter(QStyledItemDelegate):
-    def __init__(self, parent: QWidget) -> None:
-        super().__init__(parent)
+class _Cells(QStyledItemDelegate):
+    """Paints straight from the model. Qt's own way asks it seven questions a cell, each a call into Python."""
+
+    def __init__(self, model: SheetModel) -> None:
+        super().__init__(model)
+        self._model = model
         self.selected: Mask = np.zeros(0, bool)
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        if index.row() < len(self.selected) and self.selected[index.row()]:
-            option.state |= QStyle.StateFlag.State_Selected
-        super().paint(painter, option, index)
+        model, line, place, palette = self._model, index.row(), index.column(), option.palette
+        if line < len(self.selected) and self.selected[line]:
+            painter.fillRect(option.rect, palette.highlight())
+        if option.state & QStyle.StateFlag.State_HasFocus:
+            painter.fillRect(option.rect.adjusted(0, option.rect.height() - 1, 0, 0), palette.accent())
+        box = option.rect.adjusted(GAP_M, 0, -GAP_M, 0)
+        if icon := model.icon(line, place):
+            icon.paint(painter, QRect(box.left(), box.center().y() - _ICON // 2 + 1, _ICON, _ICON))
+            box.setLeft(box.left() + _ICON + GAP_S + 2)
+        text = option.fontMetrics.elidedText(model.text(line, place)[:400], Qt.TextElideMode.ElideRight, box.width())
+        painter.setPen(palette.text().color())
+        painter.drawText(box, model.alignment(place), text)
 
 
 class TablePane(QWidget):
@@ -52,7 +65,8 @@ class TablePane(QWidget):
         super().__init__()
         self._session, self._view, self._editing = session, session.view, editing
         self._is_stale, self._is_syncing = True, False
-        self.model, self.grid, self._highlighter = SheetModel(session, self), QTableView(), _Highlighter(self)
+        self.model, self.grid = SheetModel(session, self), QTableView()
+        self._cells = _Cells(self.model)
         self.sheets = Segments("Table", ["Entities", "Edges", "Notes"], self._change_sheet)
         self.sought = configured(
             QLineEdit(), placeholderText="Find in the table", clearButtonEnabled=True, maximumWidth=240
@@ -83,16 +97,16 @@ class TablePane(QWidget):
         grid, header = self.grid, self.grid.horizontalHeader()
         grid.setAccessibleName("Table")
         grid.setModel(self.model)
-        grid.setItemDelegate(self._highlighter)
+        grid.setItemDelegate(self._cells)
         grid.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         grid.setShowGrid(False)
         grid.setWordWrap(False)
         grid.setTabKeyNavigation(False)
-        grid.setIconSize(QSize(14, 14))
         grid.verticalHeader().hide()
         grid.verticalHeader().setDefaultSectionSize(grid.fontMetrics().height() + 12)
         # With the grid's own selection, painting the header would visit every selected row.
-        header.setSelectionModel(QItemSelectionModel(self.model, self))
+        for each in (header, grid.verticalHeader()):
+            each.setSelectionModel(QItemSelectionModel(self.model, self))
         header.sectionPressed.disconnect()
         header.sectionEntered.disconnect()
         header.setSortIndicatorShown(True)
@@ -154,14 +168,16 @@ class TablePane(QWidget):
         runs = [self.model.seqs[ranges.at(i).top() : ranges.at(i).bottom() + 1] for i in range(ranges.size())]
         self._is_syncing = True
         try:
-            self._view.select(np.concatenate(runs) if runs else ())
+            # In the order of the clicks, for Link; but looking many up is much quicker when they are sorted.
+            seqs = np.concatenate([self.model.seqs[:0], *runs])
+            self._view.select(seqs if len(seqs) <= 2 else np.sort(seqs))
         finally:
             self._is_syncing = False
 
     def _show_selection(self, *, scroll: bool = True) -> None:
         if not self.isVisible():
             return
-        selected = self._highlighter.selected = np.isin(self.model.seqs, self._view.selected)
+        selected = self._cells.selected = np.isin(self.model.seqs, self._view.selected)
         if not self._is_syncing:
             self._select_runs(selected)
             if scroll and selected.any():

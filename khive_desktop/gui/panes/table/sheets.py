@@ -40,8 +40,8 @@ def _coded_ranks(column: Coded[V], words: Callable[[V], str]) -> NDArray[np.intp
     return np.array([rank_of[text] for text in texts], np.intp)[column.codes]
 
 
-def _stored_ranks(reader: Reader, columns: Nodes | Edges, *orders: tuple[Table[GraphRecord], str]) -> Rows:
-    rows = columns.locate(np.concatenate([browsing.sorted_seqs(reader, table, by) for table, by in orders]))
+def _ranks_in(order: Seqs, columns: Nodes | Edges) -> Rows:
+    rows = columns.locate(order)
     ranks = np.zeros(len(columns), np.intp)
     ranks[rows[rows >= 0]] = np.flatnonzero(rows >= 0)
     return ranks
@@ -82,7 +82,7 @@ class Sheet:
         return np.bincount(np.concatenate([graph.source, graph.tie_note, targets]), minlength=len(graph.nodes))
 
     def _by(self, key: str) -> Callable[[Reader], Rows]:
-        return lambda reader: _stored_ranks(reader, self.arrays, (self.table, key))
+        return lambda reader: _ranks_in(browsing.sorted_seqs(reader, self.table, key), self.arrays)
 
     def _name(self, node: int) -> str:
         return first_line(self.graph.nodes.label[node])
@@ -109,7 +109,7 @@ class Sheet:
 
         def end(title: str, nodes: NDArray[np.int32]) -> Column:
             def ranks(reader: Reader) -> Rows:
-                return _stored_ranks(reader, graph.nodes, (ENTITIES, "name"), (NOTES, "note"))[nodes]
+                return _ranks_in(browsing.nodes_by_name(reader), graph.nodes)[nodes]
 
             return Column(title, 0, ranks, lambda row: self._name(nodes[row]))
 

@@ -1,0 +1,164 @@
+"""The whole window on a real store: `python -m benchmarks.window [GRAPH]`. It needs a display."""
+
+import asyncio
+import resource
+import sys
+import time
+from collections.abc import Awaitable, Callable, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
+from pathlib import Path
+
+import numpy as np
+import qasync
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+
+from benchmarks import graphs
+from benchmarks.stores import scratch_folder, write_tables
+from benchmarks.verdicts import Figure, print_table
+from khive_desktop.gui.app import application
+from khive_desktop.gui.interpreter import favour_the_window
+from khive_desktop.gui.window import Window
+from khive_desktop.gui.workbench import Workbench
+from khive_desktop.store import file
+from khive_desktop.store.keys import StoreKey
+
+
+async def until(condition: Callable[[], object]) -> None:
+    while not condition():  # noqa: ASYNC110
+        await asyncio.sleep(0.001)
+
+
+async def timed(work: Awaitable[object]) -> tuple[float, float]:
+    """How long it takes, and the longest stall of the GUI thread meanwhile, in ms."""
+    task, began = asyncio.ensure_future(work), time.perf_counter()
+    last, longest = began, 0.0
+    while not task.done():
+        await asyncio.sleep(0.001)
+        longest, last = max(longest, time.perf_counter() - last), time.perf_counter()
+    task.result()
+    return 1000 * (last - began), 1000 * longest
+
+
+async def unlocked(window: Window, store: Path, key: StoreKey) -> tuple[Workbench, float, float]:
+    """The recovery key needs no derivation, so the time runs from a key that is accepted."""
+    window.start(store)
+    await until(lambda: not window.pages.tasks.busy)
+
+    async def enter() -> None:
+        window.pages.unlock_page.passphrase.setText(key.recovery_key)
+        window.pages.unlock_page.submit.click()
+        await until(lambda: window.workbench and window.workbench.isVisible())
+        if window.workbench.graph.isVisible():
+            await window.workbench.graph.settled()
+
+    took, stall = await timed(enter())
+    return window.workbench, took, stall
+
+
+async def click_to_inspector(bench: Workbench, place: int) -> float:
+    """Clicks one of the nodes on screen, and waits until the inspector has been painted."""
+    scene, nodes = bench.session.view.scene, bench.graph.canvas.seen.nodes
+    spot = bench.graph.screen_point(int(scene.seq[nodes[place % len(nodes)]]))
+    began = time.perf_counter()
+    QTest.mouseClick(bench.graph.mouse_target, Qt.MouseButton.LeftButton, pos=spot)
+    selection = bench.session.view.selection
+    await until(lambda: not selection or (bench.inspector.record and bench.inspector.record.seq == selection[0]))
+    bench.inspector.repaint()
+    return 1000 * (time.perf_counter() - began)
+
+
+async def importing(store: Path, key: StoreKey, window: Window, paths: list[str]) -> list[Figure]:
+    bench, _, _ = await unlocked(window, store, key)
+    await bench.session.do("desktop.add_sample")
+    await bench.graph.settled()
+    clicks: list[float] = []
+
+    async def keep_clicking(work: Awaitable[object]) -> None:
+        task = asyncio.ensure_future(work)
+        while not task.done():
+            if len(bench.graph.canvas.seen.nodes):
+                clicks.append(await click_to_inspector(bench, len(clicks)))
+            await asyncio.wait([task], timeout=0.3)
+
+    took, stall = await timed(keep_clicking(bench.session.do("desktop.import", paths=paths)))
+    laid_out, layout_stall = await timed(keep_clicking(bench.graph.settled()))
+    return [
+        Figure("import", took / 1000, "s"),
+        Figure("longest stall during the import", stall, "ms", at_most=100),
+        Figure("first layout", laid_out / 1000, "s"),
+        Figure("longest stall during the layout", layout_stall, "ms", at_most=100),
+        Figure("slowest click to inspector meanwhile", max(clicks), "ms", at_most=200),
+    ]
+
+
+async def browsing(store: Path, key: StoreKey, window: Window) -> list[Figure]:
+    bench, took, stall = await unlocked(window, store, key)
+    session, clicks = bench.session, []
+    for place in range(60):
+        clicks.append(await click_to_inspector(bench, place))
+        await bench.graph.settled()
+
+    async def then_idle(act: Callable[[], object]) -> None:
+        act()
+        await until(lambda: not session.tasks.busy)
+        window.repaint()
+
+    async def edit() -> None:
+        await session.do("create", kind="concept", name="One more")
+        await bench.graph.settled()
+
+    def read_rows(reader: object) -> None:
+        for table in ("entities", "edges"):
+            reader.db.execute(f"SELECT * FROM {table}").fetchall()
+
+    edited, edit_stall = await timed(edit())
+    table, table_stall = await timed(then_idle(lambda: bench.show_tab(1)))
+    _, all_stall = await timed(then_idle(bench.table.grid.selectAll))
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+    bare, _ = await timed(session.read(read_rows))
+    return [
+        Figure("key accepted to sharp picture of the saved view", took, "ms", at_most=1500),
+        Figure("the same against a bare read of the rows", took / bare, "times"),
+        Figure("longest stall during that load", stall, "ms", at_most=100),
+        Figure("click to inspector, median", np.median(clicks), "ms", at_most=50),
+        Figure("click to inspector, p95", np.percentile(clicks, 95), "ms", at_most=50),
+        Figure("a new entity to sharp picture", edited, "ms"),
+        Figure("longest stall during that change", edit_stall, "ms", at_most=100),
+        Figure("the table, sorted by name", table, "ms"),
+        Figure("longest stall in the table, selecting all too", max(table_stall, all_stall), "ms", at_most=100),
+        Figure("peak memory with the whole graph shown", peak, "MB", at_most=700),
+    ]
+
+
+def in_a_window(
+    trial: Callable[..., Awaitable[list[Figure]]], store: Path, key: StoreKey, *args: object
+) -> list[Figure]:
+    async def run() -> list[Figure]:
+        window = Window()
+        window.resize(1600, 1000)
+        window.show()
+        figures = await trial(store, key, window, *args)
+        window.close()
+        await window.closed.wait()
+        return figures
+
+    app = application()
+    favour_the_window()
+    with asyncio.Runner(loop_factory=lambda: qasync.QEventLoop(app)) as runner:
+        return runner.run(run())
+
+
+def main(arguments: Sequence[str] = ()) -> None:
+    for name in arguments or ["wordnet"]:
+        with scratch_folder() as folder, ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as fresh:
+            store = folder / "bench.khive"
+            key, paths = file.create(store, "bench"), write_tables(graphs.load(name), folder)
+            figures = fresh.submit(in_a_window, importing, store, key, paths).result()
+            figures += fresh.submit(in_a_window, browsing, store, key).result()
+        print_table(f"The window on {name}", figures, with_targets=name == "wordnet")
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])
