@@ -18,6 +18,9 @@ from khive_desktop.gui.commands import Command
 from khive_desktop.gui.declarations import canvas_commands, editing_commands, window_commands
 from khive_desktop.gui.editing import Editing
 from khive_desktop.gui.feature import Feature
+from khive_desktop.gui.folders.feature import FoldersFeature
+from khive_desktop.gui.meaning.feature import MeaningFeature
+from khive_desktop.gui.pages.feature import PagesFeature
 from khive_desktop.gui.panes.empty import EmptyStorePage
 from khive_desktop.gui.panes.inspector.pane import Inspector
 from khive_desktop.gui.panes.palette import Palette
@@ -31,7 +34,7 @@ from khive_desktop.gui.widgets import STRETCH, button, column, holder, row
 from khive_desktop.host.settings import Settings
 from khive_desktop.runtime.registry import Registry
 
-_FEATURES: tuple[type[Feature], ...] = ()
+_FEATURES: tuple[type[Feature], ...] = (PagesFeature, FoldersFeature, MeaningFeature)
 _PANE_WIDTHS = [220, 900, 330]
 
 

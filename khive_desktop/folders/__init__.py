@@ -1,0 +1,1 @@
+"""The watched Markdown folder."""
