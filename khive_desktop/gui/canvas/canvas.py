@@ -34,7 +34,7 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         super().__init__(parent, useOpenGL=False, background=None)
         self.view, self.camera, self.pointing = view, view.camera or Camera(), Pointing()
         self.floating: list[QWidget] = []
-        self._is_unfolding = False
+        self._is_unfolding = self._is_painting = False
         self.renderer = Renderer(self._order, self)
         self._picture, self._overlay = PictureLayer(self.renderer), OverlayLayer(self.renderer, self.pointing)
         self._box = pg.ViewBox(invertY=True, enableMouse=False, enableMenu=False, defaultPadding=0)
@@ -56,7 +56,7 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         self._flight_ms = _FLIGHT_MS
         self._flight = self._animation(self._fly)
         self._fade = self._animation(self._set_veil)
-        self.renderer.finished.connect(self.viewport().update)
+        self.renderer.finished.connect(self._frame_finished)
         self._unsubscribe = [
             view.scene_changed.subscribe(self._scene_changed),
             view.camera_changed.subscribe(self._pursue),
@@ -196,7 +196,9 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
             self.viewport().update()
 
     def paintEvent(self, event: Any) -> None:
+        self._is_painting = True
         self.renderer.draw_if_cheap()
+        self._is_painting = False
         seen, (width, height) = self.seen, self.extent
         corner, scale = seen.unproject(0), self.camera.scale
         self._box.setRange(QRectF(corner.real, corner.imag, width / scale, height / scale), padding=0)
@@ -256,6 +258,10 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
             ]
         has_map = view.arrangement.by_force and not self._is_unfolding
         return Order(seen, self.inks, self.devicePixelRatioF(), map_key if has_map else None)
+
+    def _frame_finished(self) -> None:
+        if not self._is_painting:
+            self.viewport().update()
 
     def _scene_changed(self) -> None:
         if self.view.camera is None:

@@ -25,7 +25,7 @@ MAP_ONLY_BELOW, MAP_GONE_AT = 6.0, 16.0
 ARROWS_FROM = 16.0
 CARDS_FROM = 18.0
 EDGE_LABELS_FROM = 72.0
-FULL_CARDS_FROM = 110.0
+FULL_CARDS_FROM = 84.0
 
 # A node that is named is drawn at least this large, so that the name has something to belong to.
 NAMED_RADIUS = 2.8

@@ -103,7 +103,8 @@ def _paint_as_density(
         lot = scene.graph.edges.seq.take(scene.edge_rows[edges]).astype(np.uint32) * np.uint32(0x9E3779B1)
         kept = np.flatnonzero(lot < share * 2**32)
         edges, cost = edges[kept], cost[kept]
-    alpha = min(alpha / share, style.strongest) * sharpness
+    # A thin sample drawn at full strength would look like scratches, not like a density.
+    alpha = min(alpha / share, style.strongest * (0.5 + 0.5 * share)) * sharpness
     yield
     for ink, chosen in by_ink(_edge_inks(seen, inks, edges)):
         between_groups = ink == NEUTRAL and scene.colouring != "kind"

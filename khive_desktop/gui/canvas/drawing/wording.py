@@ -32,7 +32,7 @@ _OVER = (0j, 0.8, -0.8, 0.45j, -0.45j, 0.8 + 0.45j, -0.8 + 0.45j, 0.8 - 0.45j, -
 _NEAR = (0j, 0.5j, -0.5j, 0.6, -0.6, 1j, -1j, 0.6 + 0.7j, -0.6 + 0.7j, 0.6 - 0.7j, -0.6 - 0.7j, 1.1, -1.1)
 _NEAR_DRAWBACKS = tuple(99 * abs(side) for side in _NEAR)
 # By its span on screen, a region has a title, then says ever more, then names its nodes too, and last only those.
-_TITLE_FROM, _DETAILS_FROM, _NODES_FROM, _TITLE_UNTIL = 26, (52, 76, 150), 230, 420
+_TITLE_FROM, _DETAILS_FROM, _NODES_FROM, _TITLE_UNTIL = 26, (52, 76, 150), 300, 420
 _MOST_NAMES = 240
 _NAME_CELL = 90
 _MOST_EDGE_LABELS = 120
@@ -95,7 +95,7 @@ def name_wishes(seen: Projection, theme: Theme, nodes: Index, *, insisting: int 
     is_close = scale >= EDGE_LABELS_FROM
     # Among many names, three voices let the eye find the leading ones first.
     quiet, faint = mixed(theme.text, theme.canvas, 0.12).name(), mixed(theme.text, theme.muted, 0.9).name()
-    minor_from = len(nodes) if is_close or seen.map_strength else max(len(nodes) // 3, 30)
+    minor_from = len(scene) if is_close else max(len(scene) // 3, 50)
     last_leader = math.sqrt(len(scene)) * (scale > 3)
     rows = zip(
         nodes.tolist(),
@@ -108,12 +108,12 @@ def name_wishes(seen: Projection, theme: Theme, nodes: Index, *, insisting: int 
     )
     for rank, (node, radius, weight, drawbacks, seq, xy) in enumerate(rows):
         leads = node < last_leader and weight > 0.4
-        pixels = 12 if is_close or leads else 11 if rank < minor_from else 10
-        colour = theme.text if leads else quiet if rank < minor_from else faint
+        pixels = 12 if is_close or leads else 11 if node < minor_from else 10
+        colour = theme.text if leads else quiet if node < minor_from else faint
         plate = caption(scene.name(node), pixels, colour, theme.canvas, bold=leads, width=pixels * 11)
         label = Label(("name", seq), plate, complex(*xy), scale, radius * 1.12 + 1)
         priority = (1 + 20 * weight) * (3 if leads else 1)
-        yield Wish(label, _AROUND, priority, node, rank < insisting, room + 4 * (rank >= minor_from), drawbacks)
+        yield Wish(label, _AROUND, priority, node, rank < insisting, room + 4 * (node >= minor_from), drawbacks)
 
 
 def _edges_by_side(seen: Projection, nodes: Index) -> list[list[float]]:
