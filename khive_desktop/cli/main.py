@@ -9,7 +9,17 @@ from typing import Annotated, Literal
 
 import typer
 
-from khive_desktop.cli.session import AsJson, Db, Namespace, dispatch, new_passphrase, refusals, show, unlocked
+from khive_desktop.cli.session import (
+    AsJson,
+    Db,
+    Namespace,
+    dispatch,
+    new_passphrase,
+    refusals,
+    show,
+    unlocked,
+    use_utf8,
+)
 from khive_desktop.host.settings import default_store
 from khive_desktop.model.errors import StorageError
 from khive_desktop.model.values import Json
@@ -218,6 +228,7 @@ def _with_command_first(args: list[str]) -> list[str]:
 
 
 def main() -> None:
+    use_utf8()
     if sys.argv[1:] == ["--version"]:
         print(f"khive-desktop {version('khive-desktop')}")
     else:

@@ -2,6 +2,7 @@
 
 import asyncio
 import getpass
+import io
 import json
 import os
 import re
@@ -28,6 +29,13 @@ AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON value.")]
 Namespace = Annotated[str | None, typer.Option(help="The namespace to work in, if not 'local'.")]
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+def use_utf8() -> None:
+    """Whatever the locale, or a name that it cannot spell would crash a command after its write was saved."""
+    for stream, errors in ((sys.stdin, "surrogateescape"), (sys.stdout, "backslashreplace")):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors=errors)
 
 
 def say(text: str, *, error: bool = False) -> None:

@@ -74,7 +74,9 @@ def _header_candidates(
         is_header = known > 0 and (width > widest_above or known >= min(2, width))
         below = [len(row) for _, row in sample[index + 1 :]]
         fits = width > 1 and 2 * sum(width <= length <= len(cells) + 1 for length in below) >= len(below)
-        yield (is_header, fits, known if is_header else 0, width), separator, line, cells[:width]
+        # If all the rows below have its width they are its data, whatever one looks like under another separator.
+        rows_led = len(below) if fits and set(below) == {width} else 0
+        yield (is_header, fits, rows_led, known if is_header else 0, width), separator, line, cells[:width]
         widest_above = max(widest_above, width)
         if is_header and fits:
             header_width = width

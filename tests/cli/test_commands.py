@@ -47,7 +47,9 @@ def test_text_is_for_people_and_sends_no_control_characters_to_the_terminal(kg, 
 
 
 def test_a_request_with_a_failed_operation_prints_its_envelope_and_fails(kg, khive):
-    done = khive("request", "-", "--actor", "ada", stdin='[create(kind="person", name="A"), nope()]', status=1)
+    operations = '[create(kind="person", name="Gödel"), nope()]'
+    done = khive("request", "-", "--actor", "ada", stdin=operations, status=1, PYTHONIOENCODING="ascii")
+    assert kg.names() == ["Gödel"]
     assert json.loads(done.stdout)["summary"] == {"total": 2, "succeeded": 1, "failed": 1, "aborted": 0}
     assert [(step["actor"], step["origin"]) for step in kg.history()["steps"]] == [("actor:ada", "owner")]
 

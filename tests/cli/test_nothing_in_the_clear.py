@@ -91,8 +91,9 @@ def test_no_command_leaves_the_marker_in_a_file(khive, in_the_clear, tmp_path):
         ["undo"],
         ["redo"],
         ["export", "chosen.json"],
+        ["render", "chosen.svg", "--around", MARKER],
     ):
         khive(*command, **default_store)
     assert MARKER in khive("history", **default_store).stdout
     assert in_the_clear() == []
-    assert sorted(path.name for path in tmp_path.iterdir()) == ["chosen.json", "in.csv"]
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["chosen.json", "chosen.svg", "in.csv"]

@@ -4,7 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from khive_desktop.formats.delimited import read_delimited
@@ -190,6 +190,7 @@ cells = st.text('ab ,;|\t"\né', min_size=1).filter(lambda cell: cell == cell.st
 
 @settings(derandomize=True, deadline=None, database=None)
 @given(rows=st.lists(st.tuples(cells, cells)), separator=st.sampled_from(",;\t|"))
+@example(rows=[(";", "b;a\tbb")], separator=",")
 def test_what_a_csv_writer_wrote_comes_back(tmp_path_factory, rows, separator):
     path = tmp_path_factory.getbasetemp() / "written.csv"
     with path.open("w", newline="", encoding="utf-8") as file:
