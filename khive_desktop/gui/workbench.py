@@ -16,9 +16,12 @@ from khive_desktop.gui.canvas.filter_panel import FilterPanel
 from khive_desktop.gui.canvas.pane import GraphPane
 from khive_desktop.gui.commands import Command
 from khive_desktop.gui.declarations import canvas_commands, editing_commands, window_commands
+from khive_desktop.gui.duplicates.feature import DuplicatesFeature
 from khive_desktop.gui.editing import Editing
 from khive_desktop.gui.feature import Feature
 from khive_desktop.gui.folders.feature import FoldersFeature
+from khive_desktop.gui.health.feature import HealthFeature
+from khive_desktop.gui.history.feature import HistoryFeature
 from khive_desktop.gui.meaning.feature import MeaningFeature
 from khive_desktop.gui.pages.feature import PagesFeature
 from khive_desktop.gui.panes.empty import EmptyStorePage
@@ -34,7 +37,14 @@ from khive_desktop.gui.widgets import STRETCH, button, column, holder, row
 from khive_desktop.host.settings import Settings
 from khive_desktop.runtime.registry import Registry
 
-_FEATURES: tuple[type[Feature], ...] = (PagesFeature, FoldersFeature, MeaningFeature)
+_FEATURES: tuple[type[Feature], ...] = (
+    PagesFeature,
+    FoldersFeature,
+    MeaningFeature,
+    DuplicatesFeature,
+    HistoryFeature,
+    HealthFeature,
+)
 _PANE_WIDTHS = [220, 900, 330]
 
 

@@ -1,0 +1,1 @@
+"""The duplicates tab."""

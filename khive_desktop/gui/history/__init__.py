@@ -1,0 +1,1 @@
+"""The history tab and the trash."""
