@@ -1,0 +1,31 @@
+"""The `duplicates` command."""
+
+from typing import Annotated
+
+import typer
+
+from khive_desktop.cli.session import AsJson, Db, Namespace, dispatch, show, unlocked
+from khive_desktop.model.records import counted, shortened
+from khive_desktop.model.values import Json
+
+_NAME_CHARACTERS = 100
+
+
+def _group_text(group: Json) -> str:
+    heading = f"{'certain' if group['certain'] else format(group['score'], '.0%')}: {', '.join(group['reasons'])}"
+    members = (f"  {m['id'][:8]}  {shortened(m['name'], _NAME_CHARACTERS)} ({m['kind']})" for m in group["members"])
+    return "\n".join([heading, *members])
+
+
+def duplicates(
+    db: Db = None,
+    limit: Annotated[int | None, typer.Option(min=1, help="The most groups to list.")] = None,
+    namespace: Namespace = None,
+    as_json: AsJson = False,
+) -> None:
+    """List the groups of entities that seem to be one thing, best first."""
+    with unlocked(db, as_json) as registry:
+        result = dispatch(registry, "desktop.duplicates", limit=limit, namespace=namespace)
+    groups = result["groups"]
+    total = f"{counted(len(groups), 'group')}, {sum(group['certain'] for group in groups):,} of them certain."
+    show(as_json, result, "\n\n".join([*map(_group_text, groups), total]) if groups else "No duplicates were found.")

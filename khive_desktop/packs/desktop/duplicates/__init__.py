@@ -1,0 +1,1 @@
+"""Suggests duplicates in a store, and remembers which suggestions were wrong."""

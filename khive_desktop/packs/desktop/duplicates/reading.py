@@ -1,0 +1,93 @@
+"""Turns what a store holds into what the matcher takes: one collection for each namespace."""
+
+from collections import defaultdict
+from collections.abc import Container, Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from khive_desktop.analysis.matching.inputs import Collection, Record, Rows
+from khive_desktop.model.records import Entity, is_live
+from khive_desktop.store import verdicts
+from khive_desktop.store.arrays import read_graph
+from khive_desktop.store.reader import MAX_REDIRECTS, Reader
+from khive_desktop.store.tables import ENTITIES
+
+_ROW_IDS = ("source_id", "source_id (column)")
+_DESCRIPTION_CHARACTERS = 600
+
+
+class Part(NamedTuple):
+    """The live entities of one namespace, since no merge crosses namespaces."""
+
+    seqs: list[int]
+    collection: Collection
+
+
+def read_parts(reader: Reader, namespaces: Container[str] | None) -> list[Part]:
+    live: dict[str, list[Entity]] = defaultdict(list)
+    merged: dict[str, Entity] = {}
+    for entity in reader.scan(ENTITIES, "WHERE deleted_at ISNULL OR merged_into NOTNULL ORDER BY seq"):
+        if not is_live(entity):
+            merged[entity.id] = entity
+        elif namespaces is None or entity.namespace in namespaces:
+            live[entity.namespace].append(entity)
+    sources: dict[str, list[str]] = defaultdict(list)
+    for entity_id, source in verdicts.givers(reader):
+        sources[entity_id].append(source)
+    edges = read_graph(reader).edges
+    ends = np.column_stack([edges.source_seq, edges.target_seq])
+    judged = verdicts.kept_apart(reader)
+    return [_part(entities, merged, sources, ends, judged) for entities in live.values()]
+
+
+def _part(
+    entities: list[Entity],
+    merged: Mapping[str, Entity],
+    sources: Mapping[str, list[str]],
+    ends: Rows,
+    judged: list[list[list[str]]],
+) -> Part:
+    row_of = {entity.id: row for row, entity in enumerate(entities)}
+    records = [_record(entity, sources.get(entity.id, ())) for entity in entities]
+    accepted = []
+    for gone in merged.values():
+        if (row := row_of.get(_survivor_id(gone, merged))) is not None:
+            row_of[gone.id] = row
+            absorbed = _record(gone, sources.get(gone.id, ()))
+            # Without the aliases, which the merge itself made agree.
+            accepted.append((_record(entities[row], sources.get(entities[row].id, ()))._replace(aliases=()), absorbed))
+            records[row] = records[row]._replace(sources=(*records[row].sources, *absorbed.sources))
+    rejected = [[[row_of[id_] for id_ in side if id_ in row_of] for side in sides] for sides in judged]
+    seqs = np.array([entity.seq for entity in entities])
+    links = np.searchsorted(seqs, ends[np.isin(ends, seqs).all(axis=1)])
+    return Part(seqs.tolist(), Collection(records, links, None, rejected, accepted))
+
+
+def _survivor_id(entity: Entity, merged: Mapping[str, Entity]) -> str:
+    reached = entity.id
+    for _ in range(MAX_REDIRECTS):
+        if reached not in merged:
+            break
+        reached = merged[reached].merged_into or ""
+    return reached
+
+
+def _record(entity: Entity, sources: Sequence[str]) -> Record:
+    properties = entity.properties or {}
+    # A row without a name is imported under its id, which is no more evidence there than in `source_id`.
+    name = "" if entity.name == properties.get("source_id") and _looks_like_an_id(entity.name) else entity.name
+    return Record(
+        name,
+        entity.kind,
+        {key: value for key, value in properties.items() if key not in _ROW_IDS},
+        (entity.description or "")[:_DESCRIPTION_CHARACTERS],
+        tuple(entry["alias"] for entry in entity.aliases),
+        tuple(entity.tags),
+        tuple(sources),
+    )
+
+
+def _looks_like_an_id(name: str) -> bool:
+    """Many node lists use names as their ids, and those are still names."""
+    return " " not in name and any(character.isdecimal() or character in "/:_" for character in name)

@@ -1,0 +1,79 @@
+"""Runs the matcher on a store, in a child process."""
+
+import gc
+from collections.abc import Callable, Sequence
+from contextlib import closing
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from khive_desktop.analysis.worker import run_in_worker
+from khive_desktop.store.connection import READER_CACHE_MIB, connect, transaction
+from khive_desktop.store.keys import StoreKey
+from khive_desktop.store.reader import Reader
+from khive_desktop.store.store import Store
+
+if TYPE_CHECKING:
+    from khive_desktop.packs.desktop.duplicates.reading import Part
+
+_Report = Callable[[tuple[str, float]], object]
+_READING_SHARE = 0.1
+
+
+class Group(NamedTuple):
+    """Entities that seem to be one thing, the one that should survive first. `score` is from 0 to 1."""
+
+    score: float
+    certain: bool
+    reasons: tuple[str, ...]
+    seqs: tuple[int, ...]
+
+
+async def scan(
+    store: Store, on_progress: Callable[[str, float], None] | None = None, *, namespaces: Sequence[str] | None = None
+) -> list[Group]:
+    """Best first. Cancelling the awaiting task ends the child process."""
+
+    def report(frame: tuple[str, float]) -> None:
+        if on_progress:
+            on_progress(*frame)
+
+    report(("Reading", 0.0))
+    if store.path:
+        return await run_in_worker(_scan_file, store.path, store.key, namespaces, on_frame=report)
+    parts = await store.read(lambda reader: _read(reader, namespaces))
+    return await run_in_worker(_match, parts, on_frame=report)
+
+
+def _read(reader: Reader, namespaces: Sequence[str] | None) -> list["Part"]:
+    # Imported late, here and below, so that starting the program does not load numpy and scipy.
+    from khive_desktop.packs.desktop.duplicates.reading import read_parts
+
+    return read_parts(reader, namespaces)
+
+
+def _scan_file(path: Path, key: StoreKey, namespaces: Sequence[str] | None, on_frame: _Report) -> list[Group]:
+    # Looking for cycles among millions of small objects would be a quarter of the work.
+    gc.disable()
+    try:
+        with closing(connect(path, key, cache_mib=READER_CACHE_MIB)) as db, transaction(db, "DEFERRED"):
+            parts = _read(Reader(db), namespaces)
+        return _match(parts, on_frame)
+    finally:
+        gc.enable()
+
+
+def _match(parts: list["Part"], on_frame: _Report) -> list[Group]:
+    from khive_desktop.analysis.matching.matcher import find_duplicates
+
+    groups: list[Group] = []
+    done, per_entity = _READING_SHARE, (1 - _READING_SHARE) / max(1, sum(len(part.seqs) for part in parts))
+    for seqs, collection in parts:
+        share = per_entity * len(seqs)
+
+        def progress(stage: str, fraction: float, done: float = done, share: float = share) -> None:
+            on_frame((stage, done + share * fraction))
+
+        for score, certain, reasons, rows in find_duplicates(collection, progress):
+            groups.append(Group(score, certain, reasons, tuple(seqs[row] for row in rows)))
+        done += share
+    return sorted(groups, key=lambda group: (not group.certain, -group.score))
