@@ -5,6 +5,7 @@ from typing import Any
 
 from khive_desktop.model.records import Entity, Node, is_live, tags_of
 from khive_desktop.model.text import folded, indexed
+from khive_desktop.store import vector_queue
 from khive_desktop.store.connection import Connection
 from khive_desktop.store.reader import IN_LIST
 from khive_desktop.store.tables import dumps
@@ -36,7 +37,7 @@ def document(node: Node) -> tuple[str, str]:
 
 
 def refresh(db: Connection, table: str, stale: Sequence[int], current: Iterable[Node]) -> None:
-    """Drops the entries of `stale` seqs, then adds the live ones among `current`."""
+    """Drops the entries of `stale` seqs, then adds the live ones among `current`, which also wait to be embedded."""
     index = f"{table}_text"
     live = sorted(filter(is_live, current), key=lambda node: node.seq)
     rewrite = len(stale) >= _REWRITE_FROM_ROWS
@@ -48,6 +49,7 @@ def refresh(db: Connection, table: str, stale: Sequence[int], current: Iterable[
     if rewrite:
         db.execute(f"INSERT INTO {index} ({index}) VALUES ('optimize')")
         db.execute(f"INSERT INTO {index} ({index}, rank) VALUES ('secure-delete', 1)")
+    vector_queue.refresh(db, stale, live)
     if table == "entities":
         db.execute(f"DELETE FROM entity_names WHERE seq {IN_LIST}", [dumps(stale)])
         names = ((node.seq, folded(name)) for node in live for name in _names(node))
