@@ -19,11 +19,12 @@ from benchmarks.graphs import graph_of
 from benchmarks.layout_trial import peak_megabytes
 from khive_desktop.analysis import worker
 from khive_desktop.gui import theme
-from khive_desktop.gui.app import application, favour_the_window
+from khive_desktop.gui.app import application
 from khive_desktop.gui.canvas.camera import Camera
 from khive_desktop.gui.canvas.navigator import FLOOD
 from khive_desktop.gui.canvas.pane import GraphPane
 from khive_desktop.gui.canvas.view_model import GraphView
+from khive_desktop.gui.interpreter import favour_the_window
 from khive_desktop.model.graph import Graph
 
 SIZE = (1600, 1000)
