@@ -24,13 +24,14 @@ class Author:
     origin: Origin = Origin.OWNER
 
 
-StepKind = Literal["change", "undo", "redo", "reversal"]
+StepKind = Literal["change", "undo", "redo", "reversal", "erasure", "erased"]
 
 
 class Step(NamedTuple):
     """`undo` and `redo` move along the owner's own steps; a `reversal` takes back any one, and can itself be undone.
 
-    For those three, `target` is the step that they take back or bring back.
+    For those three, `target` is the step that they take back or bring back. An `erasure` is final, and a step that
+    it has left with nothing to take back becomes `erased`.
     """
 
     id: int

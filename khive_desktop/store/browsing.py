@@ -26,7 +26,7 @@ def _folded(expression: str) -> str:
     return f"iif(length({expression}) < octet_length({expression}), fold({expression}), lower({expression}))"
 
 
-def _seqs(reader: Reader, rows: str, *args: object) -> Seqs:
+def seqs_of(reader: Reader, rows: str, *args: object) -> Seqs:
     (listed,) = reader.db.execute(f"SELECT json_group_array(seq) FROM ({rows})", args).fetchone()
     return np.array(orjson.loads(listed), np.int64)
 
@@ -35,7 +35,7 @@ def sorted_seqs(reader: Reader, table: Table[Record], by: str) -> Seqs:
     """The live records, by `updated_at`, or by one of their texts without regard to case and accents."""
     reader.db.create_function("fold", 1, folded, deterministic=True)
     key = "updated_at" if by == "updated_at" else _folded(_SORT_KEYS[by])
-    return _seqs(reader, f"SELECT seq FROM {table.name} WHERE deleted_at ISNULL ORDER BY {key}, seq")
+    return seqs_of(reader, f"SELECT seq FROM {table.name} WHERE deleted_at ISNULL ORDER BY {key}, seq")
 
 
 def nodes_by_name(reader: Reader) -> Seqs:
@@ -45,7 +45,7 @@ def nodes_by_name(reader: Reader) -> Seqs:
         f"SELECT seq, {_folded(_SORT_KEYS[by])} AS key FROM {table} WHERE deleted_at ISNULL"
         for table, by in (("entities", "name"), ("notes", "note"))
     )
-    return _seqs(reader, " UNION ALL ".join(parts) + " ORDER BY key, seq")
+    return seqs_of(reader, " UNION ALL ".join(parts) + " ORDER BY key, seq")
 
 
 def seqs_holding(reader: Reader, table: Table[Record], text: str) -> Seqs:
@@ -53,7 +53,7 @@ def seqs_holding(reader: Reader, table: Table[Record], text: str) -> Seqs:
     reader.db.create_function("fold", 1, folded, deterministic=True)
     columns = ("name", "description" if table is ENTITIES else "content")
     holds = " OR ".join(f"instr({_folded(column)}, ?)" for column in columns)
-    return _seqs(reader, f"SELECT seq FROM {table.name} WHERE deleted_at ISNULL AND ({holds})", *[folded(text)] * 2)
+    return seqs_of(reader, f"SELECT seq FROM {table.name} WHERE deleted_at ISNULL AND ({holds})", *[folded(text)] * 2)
 
 
 def ids_of(reader: Reader, seqs: Sequence[int]) -> list[str]:

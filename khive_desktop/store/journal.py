@@ -104,9 +104,10 @@ def next_undo(reader: Reader) -> Step | None:
 
 
 def next_redo(reader: Reader) -> Step | None:
-    """The `undo` step that redo would take back. A new change of the owner's leaves none."""
+    """The `undo` step that redo would take back. A new change of the owner's, or an erasure, leaves none."""
     clause = "WHERE origin = 'owner' AND kind = 'undo' AND undone = 0 AND id > :id ORDER BY id DESC LIMIT 1"
-    found = _steps(reader, clause, id=max(_latest_own(reader, undone=undone) for undone in (False, True)))
+    (erasure,) = reader.db.execute("SELECT coalesce(max(id), 0) FROM steps WHERE kind = 'erasure'").fetchone()
+    found = _steps(reader, clause, id=max(erasure, *(_latest_own(reader, undone=undone) for undone in (False, True))))
     return found[0] if found else None
 
 

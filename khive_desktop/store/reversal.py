@@ -4,7 +4,7 @@ from itertools import groupby
 from typing import Any
 
 from khive_desktop.model.errors import Conflict, InvalidInput
-from khive_desktop.model.merging import tidy_aliases
+from khive_desktop.model.merging import TEXT_SEPARATOR, tidy_aliases
 from khive_desktop.model.ontology import Ontology
 from khive_desktop.model.records import Edge, Entity, Provenance, Record, View
 from khive_desktop.model.relations import RELATIONS, check_metadata
@@ -43,6 +43,8 @@ def reverse(tx: Transaction, ontology: Ontology, step_id: int) -> Step:
     target = journal.step(tx, step_id)
     if target.kind in ("undo", "redo"):
         raise InvalidInput(f"step {step_id} is the {target.kind} of step {target.target}; use redo, or name that step")
+    if target.kind in ("erasure", "erased"):
+        raise Conflict(f"step {step_id} cannot be undone: its records were erased for good", reason="erased")
     if target.undone:
         raise Conflict(f"step {step_id} has already been undone", reason="already_undone")
     return _Replay(tx, ontology, "reversal", target, replayed=target).run()
@@ -68,11 +70,13 @@ class _Replay:
         self._replayed = replayed
         # The edges put back or changed so far, as they now are.
         self._edges: dict[int, Edge] = {}
+        self._is_merge = False
         self._action = "Redo" if kind == "redo" else "Undo"
         tx.kind, tx.target, tx.name = kind, target.id, f"{self._action}: {target.name}"
 
     def run(self) -> Step:
-        changes = journal.changes_of(self._tx, self._replayed.id)
+        changes = list(journal.changes_of(self._tx, self._replayed.id))
+        self._is_merge = any(change.after and change.after.get("merged_into") for change in changes)
         for (name, was_deleted), run in groupby(changes, lambda c: (c.table_name, bool(c.before) and not c.after)):
             table = TABLES[name]
             if was_deleted:
@@ -146,6 +150,13 @@ class _Replay:
                     )
             elif same(current, was) or same(current, wanted):
                 fields[column] = wanted
+            elif self._is_merge and column == "description" and was and (current or "").startswith(was):
+                # What was added to the survivor's description since stays.
+                fields[column] = (
+                    wanted + current[len(was) :]
+                    if wanted
+                    else current[len(was) :].removeprefix(TEXT_SEPARATOR).lstrip()
+                )
             else:
                 cause = _CHANGED_SINCE.get(column, f"has changed the same record's {column.replace('_', ' ')}")
                 raise self._clash(f"{cause} since", seq, field=column)
@@ -176,7 +187,12 @@ class _Replay:
         tx = self._tx
         removed = [c.seq for c in tx.changes if c.before and not c.after]
         merged = [c.seq for c in tx.changes if c.table_name == ENTITIES.name and c.after and c.after.get("merged_into")]
-        edges = [*self._edges.values(), *tx.edges_touching([*removed, *merged])]
+        retyped = [
+            c.seq
+            for c in tx.changes
+            if c.table_name == ENTITIES.name and c.after and c.after.keys() & {"kind", "entity_type"}
+        ]
+        edges = [*self._edges.values(), *tx.edges_touching([*removed, *merged, *retyped])]
         ends = tx.endpoints({seq for edge in edges for seq in (edge.source_seq, edge.target_seq)})
         for edge in edges:
             for seq in (edge.source_seq, edge.target_seq):

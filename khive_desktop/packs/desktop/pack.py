@@ -1,5 +1,5 @@
 from khive_desktop.model.ontology import EndpointRule
-from khive_desktop.packs.desktop import curation, history, sample, transfer, views
+from khive_desktop.packs.desktop import curation, history, merging, reclassify, sample, transfer, trash, views
 from khive_desktop.runtime.pack import Pack
 
 
@@ -13,7 +13,11 @@ class DesktopPack(Pack):
         history.history,
         transfer.import_files,
         transfer.export_file,
-        curation.merge_many,
+        merging.merge_many,
+        merging.merge_groups,
+        reclassify.reclassify,
+        trash.restore_many,
+        trash.erase,
         curation.tag,
         curation.delete_many,
         views.name_view,

@@ -19,9 +19,29 @@ def _preimages(edges: list[Edge]) -> list[Json]:
     return [{name: value for name, value in edge._asdict().items() if not name.endswith("seq")} for edge in edges]
 
 
-def _labels(edge: Edge) -> list[object]:
+def own_labels(edge: Edge) -> list[object]:
     labels = (edge.metadata or {}).get("labels")
     return labels if isinstance(labels, list) else []
+
+
+def yield_to_twin(tx: Transaction, twin: Edge, edge: Edge, *, fold: bool) -> None:
+    """Readies `twin` to stand for `edge`, which is about to be dropped."""
+    if edge.deleted_at is None and twin.deleted_at is not None:
+        # Otherwise a live edge would vanish behind a deleted one.
+        twin = tx.save(twin, twin._replace(deleted_at=None, weight=edge.weight, metadata=edge.metadata))
+    if fold and edge.deleted_at is None:
+        _hand_over(tx, twin, edge)
+
+
+def _hand_over(tx: Transaction, twin: Edge, edge: Edge) -> None:
+    if gained := [label for label in own_labels(edge) if label not in own_labels(twin)]:
+        tx.save(twin, twin._replace(metadata=(twin.metadata or {}) | {"labels": own_labels(twin) + gained}))
+    for annotation in tx.edges_touching([edge.seq]):
+        tie = tx.edge_at(annotation.namespace, annotation.source_seq, twin.seq, annotation.relation)
+        if tie is None:
+            tx.save(annotation, annotation._replace(target_seq=twin.seq, target_id=twin.id))
+        elif annotation.deleted_at is None:
+            tx.save(tie, tie._replace(deleted_at=None))
 
 
 class Rewiring:
@@ -85,22 +105,8 @@ class Rewiring:
                 self._tx.save(edge, moved)
 
     def _yield_to(self, twin: Edge, edge: Edge) -> None:
-        if edge.deleted_at is None and twin.deleted_at is not None:
-            # Otherwise a live edge would vanish behind a deleted one.
-            twin = self._tx.save(twin, twin._replace(deleted_at=None, weight=edge.weight, metadata=edge.metadata))
-        if self._fold and edge.deleted_at is None:
-            self._hand_over(twin, edge)
+        yield_to_twin(self._tx, twin, edge, fold=self._fold)
         conflict: Json = {"surviving_edge_id": twin.id, "dropped_edge": _preimages([edge])[0]}
         if annotations := self._drop(edge):
             conflict["incident_edge_preimages"] = annotations
         self.report["edge_conflict_preimages"].append(conflict)
-
-    def _hand_over(self, twin: Edge, edge: Edge) -> None:
-        if gained := [label for label in _labels(edge) if label not in _labels(twin)]:
-            self._tx.save(twin, twin._replace(metadata=(twin.metadata or {}) | {"labels": _labels(twin) + gained}))
-        for annotation in self._tx.edges_touching([edge.seq]):
-            tie = self._tx.edge_at(annotation.namespace, annotation.source_seq, twin.seq, annotation.relation)
-            if tie is None:
-                self._tx.save(annotation, annotation._replace(target_seq=twin.seq, target_id=twin.id))
-            elif annotation.deleted_at is None:
-                self._tx.save(tie, tie._replace(deleted_at=None))

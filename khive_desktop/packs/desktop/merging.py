@@ -1,0 +1,141 @@
+"""The verbs with which a person merges: `desktop.merge` for one group, and `desktop.merge_groups` for many."""
+
+from functools import partial
+
+from pydantic import Field
+
+from khive_desktop.model.errors import InvalidInput
+from khive_desktop.model.merging import failed_guard, tidy_aliases
+from khive_desktop.model.ontology import Ontology
+from khive_desktop.model.records import (
+    Edge,
+    Entity,
+    Node,
+    Note,
+    counted,
+    is_live,
+    label_of,
+    quoted,
+    shortened,
+    to_json,
+)
+from khive_desktop.model.values import Json, check_not_blank, check_properties
+from khive_desktop.packs.desktop.reclassify import change_kind
+from khive_desktop.packs.kg.merge import MergeParams, merge_pair
+from khive_desktop.runtime.pack import Call, verb
+from khive_desktop.runtime.params import Params
+from khive_desktop.store.tables import EDGES, ENTITIES, NOTES, Table
+from khive_desktop.store.transaction import Transaction
+
+MOST_MEMBERS = 1000
+_NODE_TABLES: tuple[Table[Node], ...] = (ENTITIES, NOTES)
+_EDGES_LISTED = 50
+_APART_FROM_GROUPS = 200
+
+
+class MergeManyParams(Params):
+    into_id: str
+    """The survivor."""
+    from_ids: list[str] = Field(min_length=1, max_length=MOST_MEMBERS)
+    """The entities or notes to fold into it."""
+    name: str | None = None
+    """The name to end with. An entity keeps the others as aliases."""
+    text: str | None = None
+    """The description or content to end with; by default, all of theirs."""
+    properties: Json | None = None
+    """The values to end with, for keys on which the members differ; by default, the survivor's."""
+    convert: bool = False
+    """First gives the survivor's kind to members of another, as `desktop.reclassify` would."""
+    dry_run: bool = False
+    """Says what would happen, with a list of `edges` and their fates, and writes nothing."""
+
+
+def _with_choices(merged: Node, params: MergeManyParams) -> Node:
+    if params.properties:
+        check_properties(params.properties)
+        merged = merged._replace(properties=(merged.properties or {}) | params.properties)
+    if isinstance(merged, Note):
+        content = merged.content if params.text is None else check_not_blank(params.text, "text")
+        return merged._replace(name=params.name or merged.name, content=content)
+    name = merged.name if params.name is None else check_not_blank(params.name, "name")
+    return merged._replace(
+        name=name,
+        aliases=tidy_aliases(name, [*merged.aliases, {"alias": merged.name, "origin": "merge"}]),
+        description=merged.description if params.text is None else params.text or None,
+    )
+
+
+def _fates(tx: Transaction, edges: list[Edge], members: set[int], dropped: set[str]) -> tuple[Json, list[Json]]:
+    """How many of the members' visible edges met each fate, and the first few of each."""
+    now = {edge.seq: edge for edge in tx.records(EDGES, (edge.seq for edge in edges))}
+    ends = tx.endpoints({seq for edge in edges for seq in (edge.source_seq, edge.target_seq)})
+    by_fate: dict[str, list[Json]] = {"dropped": [], "folded": [], "moved": [], "kept": []}
+    for edge in edges:
+        outgoing, after = edge.source_seq in members, now.get(edge.seq)
+        other = ends.get(edge.target_seq if outgoing else edge.source_seq)
+        if other is None or not (other.seq in members or is_live(other)):
+            continue
+        is_kept = after is not None and {after.source_seq, after.target_seq} == {edge.source_seq, edge.target_seq}
+        fate = "kept" if is_kept else "moved" if after else "dropped" if edge.id in dropped else "folded"
+        name = quoted(other) if not isinstance(other, Node) else other.name or getattr(other, "content", "")
+        far_end = {"id": other.id, "name": shortened(name, 80), "kind": str(getattr(other, "kind", "edge"))}
+        by_fate[fate].append({"fate": fate, "label": label_of(after or edge), "outgoing": outgoing, "other": far_end})
+    counts = {f"edges_{fate}": len(listed) for fate, listed in by_fate.items()}
+    return counts, [each for listed in by_fate.values() for each in listed[:_EDGES_LISTED]]
+
+
+def merge_members(tx: Transaction, ontology: Ontology, params: MergeManyParams) -> Json:
+    into = tx.find_live(params.into_id, _NODE_TABLES)
+    others = [tx.find_live(other, _NODE_TABLES) for other in params.from_ids]
+    if any(type(other) is not type(into) for other in others):
+        raise InvalidInput("an entity and a note cannot be merged", field="from_ids")
+    kind, members = "entity" if isinstance(into, Entity) else "note", {into.seq, *(other.seq for other in others)}
+    guards = (failed_guard(into, o) for o in others if isinstance(into, Entity) and isinstance(o, Entity))
+    cautions, edges = [guard.message for guard in guards if guard], list(filter(is_live, tx.edges_touching(members)))
+    with tx.savepoint(keep=not params.dry_run):
+        for other in others:
+            if params.convert and isinstance(other, Entity) and other.kind != into.kind:
+                _, converted = change_kind(tx, ontology, other, into.kind)
+                outcome = f", and {counted(converted, 'edge')} of it become plain links" if converted else ""
+                cautions.insert(0, f"{quoted(other)} changes from {other.kind} to {into.kind}{outcome}")
+        pairs = (MergeParams(into_id=into.id, from_id=other.id, kind=kind, force=True) for other in others)
+        merges = [merge_pair(tx, ontology, pair, fold_edges=True) for pair in pairs]
+        merged = tx.find(into.id, _NODE_TABLES)
+        merged = tx.save(merged, _with_choices(merged, params))
+        causes = ("self_loop_edge_preimages", "contract_drop_edge_preimages")
+        dropped = {edge["id"] for merge in merges for cause in causes for edge in merge[cause]}
+        counts, listed = _fates(tx, edges, members, dropped)
+    tx.name = f"Merge {counted(len(members), 'person' if into.kind == 'person' else kind)} into {quoted(merged)}"
+    reply = {"record": to_json(merged), "removed_ids": [other.id for other in others], "cautions": cautions}
+    return reply | counts | {"dry_run": params.dry_run} | ({"edges": listed} if params.dry_run else {})
+
+
+@verb("desktop.merge", "Declaration")
+async def merge_many(call: Call, params: MergeManyParams) -> Json:
+    """Merges any number of records, with a choice for each field. A guard that fails is a caution, not a refusal."""
+    return await call.write(partial(merge_members, ontology=call.runtime.ontology, params=params))
+
+
+class MergeGroupsParams(Params):
+    groups: list[list[str]] = Field(min_length=1)
+    """The ids of each group, its survivor first."""
+
+
+def _merge_groups(tx: Transaction, ontology: Ontology, groups: list[list[str]]) -> Json:
+    for done, (into_id, *from_ids) in enumerate(groups):
+        if done % _APART_FROM_GROUPS == _APART_FROM_GROUPS - 1:
+            tx.progress("Merging", done / len(groups))
+        with tx.acting_as(namespace=tx.find_live(into_id, _NODE_TABLES).namespace):
+            merge_members(tx, ontology, MergeManyParams(into_id=into_id, from_ids=from_ids, convert=True))
+    if len(groups) > 1:
+        tx.name = f"Merge {counted(len(groups), 'group')} of duplicates"
+    return {"groups": len(groups), "removed": sum(map(len, groups)) - len(groups)}
+
+
+@verb("desktop.merge_groups", "Declaration")
+async def merge_groups(call: Call, params: MergeGroupsParams) -> Json:
+    """Merges many groups in one step, all or none. Where members differ, the survivor's kind and values win."""
+    if not all(2 <= len(group) <= MOST_MEMBERS for group in params.groups):
+        raise InvalidInput(f"a group has 2 to {MOST_MEMBERS} members", field="groups")
+    job = partial(_merge_groups, ontology=call.runtime.ontology, groups=params.groups)
+    return await call.write(job, apart=len(params.groups) >= _APART_FROM_GROUPS)

@@ -1,0 +1,73 @@
+"""The `desktop.reclassify` verb."""
+
+from khive_desktop.model.errors import InvalidInput
+from khive_desktop.model.ontology import End, Ontology
+from khive_desktop.model.records import Edge, Entity, quoted, relation_words, to_json
+from khive_desktop.model.values import Json
+from khive_desktop.packs.kg.delete import remove_edges
+from khive_desktop.packs.kg.rewiring import own_labels, yield_to_twin
+from khive_desktop.packs.kg.update import save_edit
+from khive_desktop.runtime.pack import Call, verb
+from khive_desktop.runtime.params import Params
+from khive_desktop.store.tables import ENTITIES
+from khive_desktop.store.transaction import Transaction
+
+_PLAIN_LINK = "links_to"
+
+
+class ReclassifyParams(Params):
+    id: str
+    """The entity, by id or exact name."""
+    kind: str
+    """The entity kind to give it."""
+
+
+def _relabelled(edge: Edge) -> Edge:
+    # Only `depends_on` may carry a `dependency_kind`.
+    metadata = {"former_" * (key == "dependency_kind") + key: value for key, value in (edge.metadata or {}).items()}
+    labels = [*own_labels(edge), relation_words(edge.relation)]
+    return edge._replace(relation=_PLAIN_LINK, metadata=metadata | {"labels": labels})
+
+
+def make_plain_link(tx: Transaction, edge: Edge) -> None:
+    """Turns an edge into `links_to`, labelled with what it was. If its ends have one already, that gains the label."""
+    if twin := tx.edge_at(edge.namespace, edge.source_seq, edge.target_seq, _PLAIN_LINK):
+        yield_to_twin(tx, twin, _relabelled(edge), fold=True)
+        remove_edges(tx, [edge])
+    else:
+        tx.save(edge, _relabelled(edge))
+
+
+def change_kind(tx: Transaction, ontology: Ontology, entity: Entity, kind: str) -> tuple[Entity, int]:
+    """Returns the entity, and how many of its edges became plain links. A subtype that the kind lacks becomes a tag."""
+    kind, implied_type = ontology.entity_kind(kind)
+    entity_type = implied_type or (entity.entity_type and ontology.types.find(kind, entity.entity_type))
+    lost = [entity.entity_type] if entity.entity_type and entity.entity_type not in (entity_type, *entity.tags) else []
+    if (kind, entity_type) == (entity.kind, entity.entity_type):
+        return entity, 0
+    entity = save_edit(tx, entity, entity._replace(kind=kind, entity_type=entity_type, tags=[*entity.tags, *lost]))
+    edges, converted = tx.edges_touching([entity.seq]), 0
+    ends = tx.endpoints({seq for edge in edges for seq in (edge.source_seq, edge.target_seq)})
+    for edge in edges:
+        source, target = End.of(ends[edge.source_seq]), End.of(ends[edge.target_seq])
+        if ontology.allows(edge.relation, source, target):
+            continue
+        if not ontology.allows(_PLAIN_LINK, source, target):
+            raise InvalidInput(f"a {kind} cannot have {quoted(edge)}; remove that first", field="kind")
+        converted += edge.deleted_at is None
+        make_plain_link(tx, edge)
+    return entity, converted
+
+
+@verb("desktop.reclassify", "Declaration")
+async def reclassify(call: Call, params: ReclassifyParams) -> Json:
+    """Changes an entity's kind. Edges that become illegal turn into `links_to`, labelled with what they were."""
+
+    def run(tx: Transaction) -> Json:
+        before = tx.find_live(params.id, [ENTITIES], by_name=True)
+        entity, converted = change_kind(tx, call.runtime.ontology, before, params.kind)
+        call.runtime.kind_hook(entity.kind).validate_entity_update(to_json(entity))
+        tx.name = f"Change {quoted(entity)} from {before.kind} to {entity.kind}"
+        return to_json(entity) | {"edges_converted": converted}
+
+    return await call.write(run)

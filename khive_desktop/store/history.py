@@ -1,0 +1,71 @@
+"""The window's reads of the past: what a step changed, and what lies in the trash."""
+
+from typing import NamedTuple
+
+import orjson
+
+from khive_desktop.model.graph import Seqs
+from khive_desktop.model.records import Record
+from khive_desktop.model.substrate import SEQ_STRIDE
+from khive_desktop.store.browsing import seqs_of
+from khive_desktop.store.reader import IN_LIST, Reader
+from khive_desktop.store.tables import dumps, table_of
+from khive_desktop.store.transaction import Change
+
+_SHOWN_TABLES = ("entities", "notes", "edges", "proposals", "views")
+
+
+class Tally(NamedTuple):
+    table: str
+    happening: str
+    rows: int
+
+
+def tally(reader: Reader, step_id: int) -> list[Tally]:
+    """How many rows of each table the step added, changed and removed."""
+    sql = f"""
+        SELECT table_name, iif(before ISNULL, 'added', iif(after ISNULL, 'removed', 'changed')),
+        iif(before ISNULL, sum((last_seq - seq) / {SEQ_STRIDE} + 1), count(DISTINCT seq))
+        FROM changes WHERE step = ? AND table_name {IN_LIST} GROUP BY 1, 2
+    """
+    found = map(Tally._make, reader.db.execute(sql, (step_id, dumps(_SHOWN_TABLES))))
+    return sorted(found, key=lambda each: _SHOWN_TABLES.index(each.table))
+
+
+def first_changes(reader: Reader, step_id: int, most: int, of_seq: int | None = None) -> list[Change]:
+    """Entities first. Each is of one row."""
+    changes: list[Change] = []
+    for table in _SHOWN_TABLES if of_seq is None else [table_of(of_seq).name]:
+        sql = """
+            SELECT seq, last_seq, before, after FROM changes WHERE step = ? AND table_name = ?
+            AND coalesce(? BETWEEN seq AND last_seq, 1) ORDER BY id LIMIT ?
+        """
+        for first, last, before, after in reader.db.execute(sql, (step_id, table, of_seq, most - len(changes))):
+            images = (before and orjson.loads(before), after and orjson.loads(after))
+            seqs = range(first, last + 1, SEQ_STRIDE)[: most - len(changes)] if of_seq is None else [of_seq]
+            changes += (Change(table, seq, seq, *images) for seq in seqs)
+    return changes
+
+
+def last_known(reader: Reader, seq: int) -> Record | None:
+    """The record as it is, or as it was when a step removed it."""
+    if record := reader.record(seq):
+        return record
+    sql = "SELECT before FROM changes WHERE seq = ? AND before IS NOT NULL AND after IS NULL ORDER BY id DESC LIMIT 1"
+    table, row = table_of(seq), reader.db.execute(sql, [seq]).fetchone()
+    image = orjson.loads(row[0]) if row else {}
+    # An erasure leaves only the id.
+    return table.record(**image) if "seq" in image else None
+
+
+def trashed(reader: Reader) -> Seqs:
+    """What was deleted, and not merged away, the latest first."""
+    merged_notes = (
+        "SELECT payload ->> 'from_id' FROM events WHERE kind = 'note_merged' AND created_at = notes.deleted_at"
+    )
+    parts = (
+        "SELECT seq, deleted_at FROM entities WHERE deleted_at NOTNULL AND merged_into ISNULL",
+        f"SELECT seq, deleted_at FROM notes WHERE deleted_at NOTNULL AND id NOT IN ({merged_notes})",
+        "SELECT seq, deleted_at FROM edges WHERE deleted_at NOTNULL",
+    )
+    return seqs_of(reader, " UNION ALL ".join(parts) + " ORDER BY deleted_at DESC, seq")
