@@ -1,0 +1,1 @@
+"""Connected agents and their activity."""
