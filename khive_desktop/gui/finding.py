@@ -10,20 +10,22 @@ from khive_desktop.gui import theme
 from khive_desktop.gui.rows import ASIDE, DETAIL, TwoLines
 from khive_desktop.gui.session import Session
 from khive_desktop.model.records import Entity, Note, shortened
-from khive_desktop.search.hits import Hit, search
+from khive_desktop.search.hits import Hit
+from khive_desktop.search.pages import find_notes, in_turns
 from khive_desktop.store.listing import Filter
-from khive_desktop.store.reader import Reader
-from khive_desktop.store.tables import ENTITIES, NOTES
+from khive_desktop.store.tables import ENTITIES
 
 _STEERING = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown)
 
 
 async def find_nodes(session: Session, query: str, entities: int, notes: int) -> list[Hit]:
-    def read(reader: Reader) -> list[Hit]:
-        wanted = ((ENTITIES, entities), (NOTES, notes))
-        return [hit for table, most in wanted for hit in search(reader, table, query, Filter().live(), most)[0]]
-
-    return await session.read(read) if query.strip() else []
+    """By name and text alone, for choosing a record that the user has in mind."""
+    if not query.strip():
+        return []
+    search = session.registry.runtime.search
+    named = await search.find(ENTITIES, query, Filter().live(), entities, by_meaning=False)
+    noted = await find_notes(search, query, Filter().live(), notes, by_meaning=False) if notes else []
+    return in_turns([*named.hits, *noted])
 
 
 class Results(QListWidget):
@@ -58,7 +60,7 @@ class Results(QListWidget):
     def add_hit(self, hit: Hit, query: str) -> None:
         node = hit.node
         name = node.name if isinstance(node, Entity) else node.name or shortened(node.content, 80)
-        self.add(node, name, theme.kind_icon(node.kind, is_note=isinstance(node, Note)), node.kind, hit.snippet(query))
+        self.add(node, name, theme.kind_icon(node.kind, is_note=isinstance(node, Note)), node.kind, hit.snippet.text)
 
     def finish(self, if_empty: str = "") -> None:
         self.is_stale = False

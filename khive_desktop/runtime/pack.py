@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, TypeVar, get_type_hints
 
 from khive_desktop.model.ontology import EndpointRule, EntityType
+from khive_desktop.model.validation import ValidationRule
 from khive_desktop.model.values import Json
 from khive_desktop.runtime.hooks import KindHook
 from khive_desktop.runtime.identity import NamespaceToken
@@ -50,6 +51,11 @@ class Call:
     @property
     def runtime(self) -> Runtime:
         return self.registry.runtime
+
+    @property
+    def progress(self) -> Progress | None:
+        """For long work that is no write. It may raise `Cancelled`."""
+        return _progress.get()
 
     async def read(self, query: Callable[[Reader], T]) -> T:
         return await self.runtime.store.read(query)
@@ -106,6 +112,7 @@ class Pack:
     kind_hooks: ClassVar[Mapping[str, KindHook]] = {}
     handlers: ClassVar[Sequence[Handler]] = ()
     consumer_kinds: ClassVar[Sequence[str]] = ()
+    validation_rules: ClassVar[Sequence[ValidationRule]] = ()
     #: Idempotent SQL statements, run at each boot.
     schema: ClassVar[Sequence[str]] = ()
     intentionally_verbless: ClassVar[bool] = False
@@ -115,7 +122,7 @@ class Pack:
         return await handler.run(Call(verb, registry, token), handler.params.parse(params))
 
     def register_embedders(self, runtime: Runtime) -> None:
-        """May add providers to `runtime.embedders`, by name."""
+        """May add to `runtime.embedders`, by name, objects with a `fingerprint` and `embed(texts)`."""
 
     def register_entity_type_validator_with_types(self, runtime: Runtime, types: Sequence[EntityType]) -> None:
         """`types` are those of all the loaded packs."""
@@ -128,7 +135,7 @@ class Pack:
         """May append to `runtime.note_mutation_hooks`: each gets a note's id after any change to it commits."""
 
     def register_note_search_ann_provider(self, runtime: Runtime) -> None:
-        """May set `runtime.note_search_provider`."""
+        """May set `runtime.note_search_provider`. While that is empty, the vectors of notes are scanned exactly."""
 
     def registered_embedding_model_names(self) -> Sequence[str]:
         return ()

@@ -40,7 +40,9 @@ def _check_actor(actor: Actor) -> None:
 class Registry:
     """An open store with its packs. Fixed after boot; close it, or use it in a `with` block."""
 
-    def __init__(self, store: Store, packs: Sequence[Pack], gate: Gate, identity: Identity) -> None:
+    def __init__(
+        self, store: Store, packs: Sequence[Pack], gate: Gate, identity: Identity, embedding_model: str | None = None
+    ) -> None:
         _check_actor(Actor.named(identity.actor_id))
         self.packs = tuple(packs)
         self.identity = identity
@@ -55,7 +57,8 @@ class Registry:
             types,
             [rule for pack in packs for rule in pack.endpoint_rules],
         )
-        self.runtime = Runtime(store, ontology, {k: hook for pack in packs for k, hook in pack.kind_hooks.items()})
+        kind_hooks = {kind: hook for pack in packs for kind, hook in pack.kind_hooks.items()}
+        self.runtime = Runtime(store, ontology, kind_hooks, embedding_model)
         for pack in packs:
             self._apply_schema(pack)
         for pack in packs:
@@ -63,6 +66,7 @@ class Registry:
             pack.register_entity_type_validator_with_types(self.runtime, types)
             pack.register_note_mutation_hook(self.runtime)
             pack.register_note_search_ann_provider(self.runtime)
+        self.runtime.meaning.check_model()
 
     def _apply_schema(self, pack: Pack) -> None:
         try:
@@ -83,6 +87,8 @@ class Registry:
         return list(dict.fromkeys(kind for pack in self.packs for kind in pack.brain_consumer_kinds()))
 
     async def warm(self) -> None:
+        """For a long-lived host to call once, on the loop that it will keep running."""
+        self.runtime.warm_ann_index()
         for pack in self.packs:
             try:
                 await pack.warm()
@@ -166,6 +172,7 @@ class Registry:
         return summary | {"params": handler.params.describe()}
 
     def close(self) -> None:
+        self.runtime.meaning.close()
         self.runtime.store.close()
 
     def __enter__(self) -> Self:

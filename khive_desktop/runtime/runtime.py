@@ -8,9 +8,14 @@ from khive_desktop.model.errors import InvalidInput, UnknownModel
 from khive_desktop.model.ontology import Ontology
 from khive_desktop.model.records import Entity, quoted, to_json
 from khive_desktop.model.steps import Changed
+from khive_desktop.model.substrate import Substrate, substrate_of
 from khive_desktop.model.values import Json, check_json, check_not_blank, check_properties, new_id
 from khive_desktop.runtime.hooks import KindHook
 from khive_desktop.runtime.identity import NamespaceToken
+from khive_desktop.runtime.touched import Touched
+from khive_desktop.search.embedders import Embedder
+from khive_desktop.search.hybrid import Search
+from khive_desktop.search.meaning import Meaning, Provider
 from khive_desktop.store.store import Store
 from khive_desktop.store.tables import ENTITIES
 from khive_desktop.store.transaction import Transaction
@@ -23,23 +28,47 @@ _ACCEPTING = KindHook()
 class Runtime:
     """Packs fill the slots at boot, through their `register_*` hooks. An empty slot is skipped."""
 
-    def __init__(self, store: Store, ontology: Ontology, kind_hooks: Mapping[str, KindHook]) -> None:
+    def __init__(
+        self, store: Store, ontology: Ontology, kind_hooks: Mapping[str, KindHook], embedding_model: str | None = None
+    ) -> None:
         self.store = store
         self.ontology = ontology
         self.kind_hooks = kind_hooks
-        self.embedders: dict[str, Any] = {}
+        self.meaning = Meaning(store, embedding_model)
+        self.embedders = self.meaning.embedders
+        self.search = Search(store, self.meaning)
+        self.touched = Touched()
         self.entity_type_validator: Callable[[str, str], str] | None = None
         self.note_mutation_hooks: list[Callable[[str], None]] = []
-        self.note_search_provider: Any = None
-        store.subscribers.append(self._fire_note_hooks)
+        store.subscribers += [self._fire_note_hooks, self._embed_entities]
+
+    @property
+    def note_search_provider(self) -> Provider | None:
+        return self.meaning.note_provider
+
+    @note_search_provider.setter
+    def note_search_provider(self, provider: Provider | None) -> None:
+        self.meaning.note_provider = provider
 
     def kind_hook(self, kind: str) -> KindHook:
         return self.kind_hooks.get(kind, _ACCEPTING)
 
-    def embedder(self, name: str) -> Any:
-        if name not in self.embedders:
+    def embedder(self, name: str) -> Embedder:
+        if (embedder := self.meaning.embedder() if name == self.meaning.model else self.embedders.get(name)) is None:
             raise UnknownModel(name)
-        return self.embedders[name]
+        return embedder
+
+    def warm_ann_index(self) -> None:
+        """Loads the vector indexes in the background, and from then on embeds whatever is written."""
+        self.meaning.start()
+
+    async def reindex(self) -> int:
+        """Embeds all that is waiting, and returns how many records that was. It never fetches a model."""
+        return (await self.meaning.catch_up()).embedded
+
+    def _embed_entities(self, changed: Changed) -> None:
+        if any(substrate_of(seq) == Substrate.ENTITY for seq in changed.seqs):
+            self.meaning.wake()
 
     def _fire_note_hooks(self, changed: Changed) -> None:
         for hook in self.note_mutation_hooks:

@@ -1,9 +1,13 @@
 """The text arm of search. No input acts as index syntax: only words are passed on, each in quotes."""
 
 import re
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
+from typing import NamedTuple
 
 from khive_desktop.model.records import Node
 from khive_desktop.model.text import UNSPACED, UNSPACED_RUN, folded, spelled_out
+from khive_desktop.search.spelling import Spelling
 from khive_desktop.store import listing
 from khive_desktop.store.listing import Filter
 from khive_desktop.store.reader import Reader
@@ -12,7 +16,20 @@ from khive_desktop.store.tables import Table
 MAX_WORDS = 256
 _WORD = re.compile(r"[^\W_](?:[^\W_]|[\u0900-\u0963\u0966-\u0dff\u0e31-\u0e4e])*")
 _ENDINGS = ("ing", "ation", "ization", "ement", "ment", "ness", "ity", "ical", "ence", "ance", "able", "ive", "ous")
-_SNIPPET_CHARACTERS = 200
+# Most English texts hold these, so ranking by them would read most of the index to change little.
+_FILLER = "a an and are as at be but by for from had has have in into is it its not of on or that the their this to was"
+_FILLER_WORDS = frozenset([*_FILLER.split(), "were", "which", "who", "with"])
+# A shorter start of a word matches a good part of the index.
+_TELLING_PREFIX = 3
+# A longer query has enough other words to find the name by.
+_CORRECTED_UP_TO_WORDS = 5
+
+
+class Matches(NamedTuple):
+    """`words` are those to highlight: the query's own, and the corrections of its typos."""
+
+    nodes: list[Node]
+    words: list[str]
 
 
 def words(query: str) -> list[str]:
@@ -26,38 +43,75 @@ def words(query: str) -> list[str]:
     return found[:MAX_WORDS]
 
 
+def _any_of(terms: Iterable[str]) -> str:
+    return " OR ".join(f'"{term}"' for term in dict.fromkeys(terms))
+
+
 def _as_prefix(reader: Reader, table: Table[Node], word: str) -> str:
     """The index holds stems, so a word that stops inside its ending ("computi") is also tried with that completed."""
     prefix = f'"{word}"*'
     if listing.has_match(reader, table, prefix):
         return prefix
     completions = [word + ending[n:] for ending in _ENDINGS for n in range(1, len(ending)) if word.endswith(ending[:n])]
-    return " OR ".join(f'"{completed}"' for completed in completions) or prefix
+    return _any_of(completions) or prefix
 
 
-def ranked(reader: Reader, table: Table[Node], query: str, where: Filter, limit: int) -> list[Node]:
+def _corrections(
+    reader: Reader, table: Table[Node], terms: Sequence[str], unfinished: str | None, spelling: Spelling
+) -> dict[str, list[str]]:
+    """For each word that is nowhere in the table, the words of names that it may be a typo of."""
+    found = {}
+    for term in filter(spelling.can_correct, terms):
+        if not listing.has_match(reader, table, _any_of([term])):
+            is_unfinished = term == unfinished
+            if not (is_unfinished and listing.has_match(reader, table, _as_prefix(reader, table, term))):
+                found[term] = spelling.corrections(reader, term, is_unfinished=is_unfinished)
+    return found
+
+
+def ranked(reader: Reader, table: Table[Node], query: str, where: Filter, limit: int, spelling: Spelling) -> Matches:
     """Best first: an entity with exactly this name, then records by BM25, then entities with it inside a name."""
-    name = folded(query.strip())
-    found = listing.name_matches(reader, table, name, where, limit, whole=True)
-    if terms := words(query):
-        whole_words = [f'"{term}"' for term in dict.fromkeys(terms)]
-        expression = " OR ".join([*whole_words, _as_prefix(reader, table, terms[-1])])
-        found += listing.text_matches(reader, table, expression, where, limit)
-    if len(found) < limit and len(name) > 1:
-        found += listing.name_matches(reader, table, name, where, limit, whole=False)
-    return list({node.seq: node for node in found}.values())[:limit]
+    name, typed = folded(query.strip()), words(query)
+    # Punctuation after the last word says that it is finished.
+    unfinished = typed[-1] if typed and query.strip()[-1].isalnum() else None
+    is_brief = unfinished is not None and len(unfinished) < _TELLING_PREFIX
+    telling = [term for term in typed if term not in _FILLER_WORDS] or typed
+    corrections = (
+        _corrections(reader, table, telling, unfinished, spelling) if len(telling) <= _CORRECTED_UP_TO_WORDS else {}
+    )
+    terms = [*telling, *(word for meant in corrections.values() for word in meant)]
+    found: dict[int, Node] = {}
+
+    def add(matches: listing.Ranking) -> None:
+        if len(found) < limit:
+            for node in listing.first_passing(reader, table, matches, where, limit):
+                found.setdefault(node.seq, node)
+
+    add(listing.by_name(table, name, "whole"))
+    if any(corrections.values()):
+        add(listing.by_name(table, " ".join((corrections.get(term) or [term])[0] for term in typed), "whole"))
+    if is_brief or len(typed) > 1:
+        add(listing.by_name(table, name, "start"))
+    if terms:
+        expression = _any_of([*terms, *_phrases(typed)])
+        if unfinished and not is_brief:
+            expression += f" OR {_as_prefix(reader, table, unfinished)}"
+        add(listing.by_text(table, expression))
+    if is_brief:
+        add(listing.by_text(table, f'"{unfinished}"*'))
+    if len(name) > 1:
+        add(listing.by_name(table, name, "part"))
+    return Matches(list(found.values())[:limit], list(dict.fromkeys([*terms, *filter(None, [unfinished])])))
+
+
+def _phrases(typed: Sequence[str]) -> list[str]:
+    """Words that stand side by side in the query count for more where they do so in the text."""
+    return [" ".join(pair) for pair in pairwise(typed) if _FILLER_WORDS.isdisjoint(pair) and " " not in "".join(pair)]
 
 
 def named_like(reader: Reader, table: Table[Node], name: str, where: Filter, limit: int) -> list[Node]:
     """Records with every word of `name` in a name of theirs."""
     terms = " AND ".join(f'"{term}"' for term in words(name))
-    return listing.text_matches(reader, table, f"name : ({terms})", where, limit) if terms else []
-
-
-def snippet(text: str, query: str) -> str:
-    """A line's worth of `text`, from just before the first of the query's words that it holds."""
-    plain = folded(text)
-    places = (plain.find(term.replace(" ", "")) for term in words(query))
-    start = max(0, min((place for place in places if place >= 0), default=0) - _SNIPPET_CHARACTERS // 5)
-    end = start + _SNIPPET_CHARACTERS
-    return ("…" if start else "") + " ".join(text[start:end].split()) + ("…" if end < len(text) else "")
+    return (
+        listing.first_passing(reader, table, listing.by_text(table, f"name : ({terms})"), where, limit) if terms else []
+    )

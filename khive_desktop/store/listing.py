@@ -1,11 +1,14 @@
 """Filtered pages of records, counts, and matches in the text index."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import closing
 from dataclasses import dataclass, field
-from typing import Any, Self
+from typing import Any, Literal, NamedTuple, Self
 
+from khive_desktop.model.pages import PAGE_PROPERTY
 from khive_desktop.model.records import Edge, Node
 from khive_desktop.model.relations import RELATIONS
+from khive_desktop.model.text import folded
 from khive_desktop.model.values import Json
 from khive_desktop.store.reader import IN_LIST, Reader
 from khive_desktop.store.tables import EDGES, ENTITIES, EVENTS, NOTES, PROPOSALS, R, Table, dumps
@@ -13,6 +16,7 @@ from khive_desktop.store.tables import EDGES, ENTITIES, EVENTS, NOTES, PROPOSALS
 _SYMMETRIC = dumps([name for name, relation in RELATIONS.items() if relation.symmetric])
 _ENTITY_TYPE = "coalesce(entity_type, iif(json_type(properties, '$.type') = 'text', properties ->> 'type', NULL))"
 _NAME_WEIGHT = 3.0
+_NAMES_AT_ONCE = 4096
 
 
 @dataclass
@@ -61,6 +65,12 @@ class Filter:
         )
         return self._add(f"NOT EXISTS ({newer})")
 
+    def page_of(self, entities: "Filter") -> Self:
+        """Notes that hold the text of a page whose entity passes that filter."""
+        owner = f"SELECT 1 FROM entities WHERE entities.seq = edges.target_seq AND {entities.sql}"
+        tie = f"SELECT 1 FROM edges WHERE source_seq = notes.seq AND relation = 'annotates' AND EXISTS ({owner})"
+        return self._add(f"properties -> ? NOTNULL AND EXISTS ({tie})", f'$."{PAGE_PROPERTY}"', *entities.args)
+
     def with_end(self, column: str, seq: int | None) -> Self:
         """With this source or target. A symmetric edge runs both ways."""
         other = "target_seq" if column == "source_seq" else "source_seq"
@@ -102,16 +112,51 @@ def edges_around(reader: Reader, seq: int, direction: str, where: Filter, limit:
     return reader.select(EDGES, clause, *ends.args, *where.args, limit)
 
 
-def text_matches(reader: Reader, table: Table[Node], expression: str, where: Filter, limit: int) -> list[Node]:
-    """Best first, by BM25. `expression` is in FTS5's syntax."""
+def with_id_prefix(reader: Reader, table: Table[R], prefix: str, limit: int) -> list[R]:
+    return reader.select(table, "WHERE id BETWEEN ? AND ? LIMIT ?", prefix, prefix + "~", limit)
+
+
+class Ranking(NamedTuple):
+    """A query for seqs, best first."""
+
+    sql: str
+    args: Sequence[str] = ()
+
+
+def by_text(table: Table[Node], expression: str) -> Ranking:
+    """By BM25. `expression` is in FTS5's syntax."""
     index = f"{table.name}_text"
-    sql = f"""
-        SELECT seq FROM {index} CROSS JOIN {table.name} ON seq = {index}.rowid
-        WHERE {index} MATCH ? AND {where.sql} ORDER BY bm25({index}, {_NAME_WEIGHT}, 1.0), seq LIMIT ?
-    """
-    seqs = [seq for (seq,) in reader.db.execute(sql, [expression, *where.args, limit])]
-    found = {node.seq: node for node in reader.records(table, seqs)}
-    return [found[seq] for seq in seqs]
+    order = f"bm25({index}, {_NAME_WEIGHT}, 1.0), rowid"
+    return Ranking(f"SELECT rowid FROM {index} WHERE {index} MATCH ? ORDER BY {order}", [expression])
+
+
+def by_name(table: Table[Node], name: str, how: Literal["whole", "start", "part"]) -> Ranking:
+    """Entities with a name or alias that is, starts with or holds the folded `name`. Shortest first."""
+    if table is NOTES:
+        return Ranking("SELECT NULL WHERE FALSE")
+    test = {"whole": "folded = ?1", "start": "folded BETWEEN ?1 AND ?1 || char(1114111)", "part": "instr(folded, ?1)"}
+    return Ranking(f"SELECT seq FROM entity_names WHERE {test[how]} ORDER BY length(folded), seq", [name])
+
+
+def by_exact_name(name: str) -> Ranking:
+    """Minding case and accents."""
+    sql = "SELECT seq FROM entity_names CROSS JOIN entities USING (seq) WHERE folded = ? AND name = ? ORDER BY seq"
+    return Ranking(sql, [folded(name), name])
+
+
+def first_passing(reader: Reader, table: Table[Node], ranking: Ranking, where: Filter, limit: int) -> list[Node]:
+    """Only the top of the ranking is held against the filter: a join would fetch the row of every match."""
+    passing = f"SELECT seq FROM {table.name} WHERE seq {IN_LIST} AND {where.sql}"
+    chosen: dict[int, None] = {}
+    size = limit
+    with closing(reader.db.execute(*ranking)) as ranked:
+        while len(chosen) < limit and (seqs := [seq for (seq,) in ranked.fetchmany(size)]):
+            passed = {seq for (seq,) in reader.db.execute(passing, [dumps(seqs), *where.args])}
+            chosen |= dict.fromkeys(filter(passed.__contains__, seqs))
+            size *= 4
+    best = list(chosen)[:limit]
+    found = {node.seq: node for node in reader.records(table, best)}
+    return [found[seq] for seq in best]
 
 
 def has_match(reader: Reader, table: Table[Node], expression: str) -> bool:
@@ -119,13 +164,12 @@ def has_match(reader: Reader, table: Table[Node], expression: str) -> bool:
     return bool(reader.db.execute(f"SELECT 1 FROM {index} WHERE {index} MATCH ? LIMIT 1", [expression]).fetchone())
 
 
-def name_matches(
-    reader: Reader, table: Table[Node], folded: str, where: Filter, limit: int, *, whole: bool
-) -> list[Node]:
-    """Entities with a name or alias that is, or else holds, the folded text. Shortest first."""
-    if table is NOTES:
-        return []
-    test = "folded = ?" if whole else "instr(folded, ?)"
-    names = f"(SELECT seq AS named, min(length(folded)) AS size FROM entity_names WHERE {test} GROUP BY seq)"
-    clause = f"JOIN {names} ON named = seq WHERE {where.sql} ORDER BY size, seq LIMIT ?"
-    return reader.select(table, clause, folded, *where.args, limit)
+def names_since(reader: Reader, step_id: int | None) -> Iterator[str]:
+    """The folded names and aliases of all entities, or of those written after a step, many to a string."""
+    if step_id is None:
+        rows = reader.db.execute("SELECT folded FROM entity_names")
+    else:
+        written = "changes CROSS JOIN entity_names ON entity_names.seq BETWEEN changes.seq AND last_seq"
+        rows = reader.db.execute(f"SELECT folded FROM {written} WHERE step > ? AND table_name = 'entities'", [step_id])
+    while some := rows.fetchmany(_NAMES_AT_ONCE):
+        yield " ".join(name for (name,) in some)

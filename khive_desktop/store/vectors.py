@@ -95,6 +95,10 @@ def owners(reader: Reader, table: Table[Node], where: Filter, ids: Sequence[int]
     return {id_: (seq, start) for id_, seq, start in reader.db.execute(sql, [dumps(ids), *where.args])}
 
 
+def last_id(reader: Reader) -> int:
+    return int(reader.db.execute("SELECT coalesce(max(id), 0) FROM vectors").fetchone()[0])
+
+
 def count(reader: Reader, table: Table[Node]) -> int:
     sql = f"SELECT count(*) FROM vectors WHERE seq % {SEQ_STRIDE} = ?"
     return int(reader.db.execute(sql, [int(table.substrate)]).fetchone()[0])

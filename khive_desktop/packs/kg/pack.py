@@ -1,9 +1,29 @@
 from collections.abc import Sequence
+from functools import partial
+from typing import Any
 
 from khive_desktop.model.ontology import EntityType, EntityTypes
-from khive_desktop.packs.kg import about, create, delete, link, merge, proposals, read, update, vocabulary, walk
+from khive_desktop.model.values import Json
+from khive_desktop.packs.kg import (
+    about,
+    context,
+    create,
+    delete,
+    link,
+    merge,
+    proposals,
+    read,
+    resolve,
+    searching,
+    update,
+    vocabulary,
+    walk,
+)
+from khive_desktop.runtime.identity import NamespaceToken
 from khive_desktop.runtime.pack import Pack
+from khive_desktop.runtime.registry import Registry
 from khive_desktop.runtime.runtime import Runtime
+from khive_desktop.store.tables import NOTES
 
 
 class KgPack(Pack):
@@ -16,13 +36,15 @@ class KgPack(Pack):
         create.create,
         read.get,
         read.list_records,
-        read.search,
+        searching.search,
         update.update,
         delete.delete,
         delete.restore,
         link.link,
         walk.neighbors,
         walk.traverse,
+        context.context,
+        resolve.resolve,
         merge.merge,
         proposals.propose,
         proposals.review,
@@ -31,6 +53,17 @@ class KgPack(Pack):
         about.verbs,
         about.whoami,
     )
+
+    async def dispatch(self, verb: str, params: Json, registry: Registry, token: NamespaceToken) -> Any:
+        result = await super().dispatch(verb, params, registry, token)
+        registry.runtime.touched.note(token, verb, result)
+        return result
+
+    def register_note_mutation_hook(self, runtime: Runtime) -> None:
+        runtime.note_mutation_hooks.append(lambda note_id: runtime.meaning.wake())
+
+    def register_note_search_ann_provider(self, runtime: Runtime) -> None:
+        runtime.note_search_provider = partial(runtime.meaning.nearest_in_index, NOTES)
 
     def register_embedders(self, runtime: Runtime) -> None:
         self._embedders = runtime.embedders

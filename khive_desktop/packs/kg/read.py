@@ -1,17 +1,16 @@
-"""The verbs that read records: `get`, `list`, `search` and `stats`."""
+"""The verbs that read records: `get`, `list` and `stats`."""
 
 from collections.abc import Sequence
 from typing import Any
 
 from khive_desktop.model.errors import InvalidInput, NotFound
-from khive_desktop.model.records import Edge, Entity, Node, Record, is_live, shortened, to_json
+from khive_desktop.model.records import Edge, Entity, Node, Record, is_live, to_json
 from khive_desktop.model.relations import parse_relation
 from khive_desktop.model.substrate import Substrate
 from khive_desktop.model.values import Json, full_id, id_prefix
 from khive_desktop.packs.kg.kinds import ADDRESSABLE, Kind, parse_kind, refuse_foreign
-from khive_desktop.runtime.pack import Call, Rows, verb
-from khive_desktop.runtime.params import Count, Fraction, FullId, Params, Positive
-from khive_desktop.search import hits
+from khive_desktop.runtime.pack import Call, verb
+from khive_desktop.runtime.params import Count, Fraction, FullId, Params
 from khive_desktop.store import listing
 from khive_desktop.store.listing import Filter
 from khive_desktop.store.reader import ENDPOINT_TABLES, Reader
@@ -34,12 +33,7 @@ _LIST_FILTERS = {
     ),
     Substrate.PROPOSAL: ("status", "proposer", "actor"),
 }
-_SEARCH_FILTERS = {
-    Substrate.ENTITY: ("entity_kind", "entity_type"),
-    Substrate.NOTE: ("note_kind", "include_superseded"),
-}
 _STATUSES = ("open", "changes_requested", "approved", "applying", "applied", "rejected", "withdrawn")
-_MAX_HITS = 1000
 
 
 class GetParams(Params):
@@ -77,7 +71,7 @@ async def get(call: Call, params: GetParams) -> Json:
     return await call.read(lambda reader: _get(reader, params))
 
 
-class _NodeFilters(Params):
+class NodeFilters(Params):
     kind: str
     """A substrate, such as `entity` or `note`, or one specific kind."""
     entity_kind: str | None = None
@@ -93,21 +87,21 @@ class _NodeFilters(Params):
         return {name for name, value in self.given().items() if value is not None}
 
 
-def _visible(call: Call) -> Filter:
+def visible(call: Call) -> Filter:
     return Filter().among("namespace", call.token.visible_namespaces)
 
 
-def _node_filter(call: Call, kind: Kind, params: _NodeFilters) -> tuple[Table[Node], Filter]:
+def node_filter(call: Call, kind: Kind, params: NodeFilters) -> tuple[Table[Node], Filter]:
     table: Table[Node] = ENTITIES if kind.substrate == Substrate.ENTITY else NOTES
     entity_type = params.entity_type or kind.implied_type
     if params.entity_type:
         ontology = call.runtime.ontology
         kinds = [kind.specific] if kind.specific else ontology.entity_kinds
         entity_type = next(filter(None, (ontology.types.find(k, params.entity_type) for k in kinds)), entity_type)
-    return table, _visible(call).live().equal("kind", kind.specific).of_type(entity_type).tagged(table, params.tags)
+    return table, visible(call).live().equal("kind", kind.specific).of_type(entity_type).tagged(table, params.tags)
 
 
-class ListParams(_NodeFilters):
+class ListParams(NodeFilters):
     limit: Count | None = None
     """Rows a page: 20, or 50 for proposals."""
     offset: Count | None = None
@@ -160,8 +154,8 @@ def _one_of(value: str | None, valid: Sequence[str], field: str) -> str | None:
 
 def _list_filter(reader: Reader, call: Call, kind: Kind, params: ListParams) -> Filter:
     if kind.substrate in (Substrate.ENTITY, Substrate.NOTE):
-        return _node_filter(call, kind, params)[1]
-    where = _visible(call)
+        return node_filter(call, kind, params)[1]
+    where = visible(call)
     if kind.substrate == Substrate.EDGE:
         for column, end in (("source_seq", params.source_id), ("target_seq", params.target_id)):
             where.with_end(column, None if end is None else reader.find(end, ENDPOINT_TABLES).seq)
@@ -217,59 +211,12 @@ async def list_records(call: Call, params: ListParams) -> Json:
     return await call.read(lambda reader: _list(reader, call, kind, params))
 
 
-class SearchParams(_NodeFilters):
-    query: str
-    """Any words; the last may be unfinished."""
-    limit: Positive = 10
-    """How many hits, up to 1000."""
-    properties: Json | None = None
-    """Only records that have all these properties."""
-    min_score: float | None = None
-    """Drops hits that score less."""
-    include_superseded: bool | None = None
-    """Also finds notes that a newer one supersedes."""
-
-
-@verb("search", "Assertive")
-async def search(call: Call, params: SearchParams) -> Rows:
-    """Finds entities or notes by their text, best first."""
-    kind = parse_kind(call.runtime.ontology, params.kind, params.entity_kind, params.note_kind)
-    if kind.substrate not in _SEARCH_FILTERS:
-        raise InvalidInput("search finds entities or notes; use list for the rest", field="kind")
-    valid = ("kind", "query", "limit", "tags", "properties", "min_score", *_SEARCH_FILTERS[kind.substrate])
-    table, where = _node_filter(call, kind, params)
-    given = params.named() - (set() if params.include_superseded else {"include_superseded"})
-    refuse_foreign(given, valid, f"a search of {table.name}")
-    where.with_properties(params.properties)
-    if table is NOTES and not params.include_superseded:
-        where.not_superseded()
-    limit = min(params.limit, _MAX_HITS)
-    found, candidates = await call.read(lambda reader: hits.search(reader, table, params.query, where, limit))
-    rows = [
-        {
-            "id": hit.node.id,
-            f"{kind.substrate.label}_kind": hit.node.kind,
-            "score": hit.score,
-            "title": hit.node.name or shortened(hit.snippet(""), 80),
-            "snippet": hit.snippet(params.query),
-            "source": "text",
-        }
-        for hit in found
-        if hit.score >= (params.min_score or 0)
-    ]
-    arms = {
-        "text": {"status": "ran", "candidate_count": candidates},
-        "vector": {"status": "skipped", "candidate_count": 0},
-    }
-    return Rows(rows, arm_participation=arms)
-
-
 @verb("stats", "Assertive")
 async def stats(call: Call, params: Params) -> Json:
     """Counts the live records in the namespaces that the caller sees."""
 
     def count(reader: Reader) -> Json:
-        where = _visible(call).live()
+        where = visible(call).live()
         by_type: dict[Any, int] = {None: 0} | listing.counts_by(reader, ENTITIES, "entity_type", where)
         by_relation = listing.counts_by(reader, EDGES, "relation", where)
         return {

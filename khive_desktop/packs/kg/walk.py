@@ -1,6 +1,7 @@
 """The verbs that follow edges: `neighbors` and `traverse`."""
 
 import time
+from collections.abc import Iterator
 from typing import Literal
 
 from pydantic import AliasChoices, Field
@@ -17,6 +18,7 @@ from khive_desktop.store.reader import ENDPOINT_TABLES, Reader
 
 MAX_EDGE_ROWS = 100_000
 MAX_SECONDS = 5
+_FIRST_EDGE_ROWS = 128
 
 
 class _WalkParams(Params):
@@ -50,13 +52,15 @@ class TraverseParams(_WalkParams):
     """Adds each node's properties."""
 
 
-class _Walker:
-    def __init__(self, reader: Reader, call: Call, params: _WalkParams) -> None:
+class Walker:
+    def __init__(
+        self, reader: Reader, call: Call, direction: str, relations: list[str] | None, min_weight: float | None = None
+    ) -> None:
         self._reader = reader
-        self._direction = {"outgoing": "out", "incoming": "in"}.get(params.direction, params.direction)
+        self._direction = {"outgoing": "out", "incoming": "in"}.get(direction, direction)
         self._where = Filter().live().among("namespace", call.token.visible_namespaces)
-        self._where.among("relation", [parse_relation(relation) for relation in params.relations or ()])
-        self._where.above("weight", params.min_weight, inclusive=True)
+        self._where.among("relation", [parse_relation(relation) for relation in relations or ()])
+        self._where.above("weight", min_weight, inclusive=True)
         self.rows_read = 0
 
     def start(self, reference: str) -> Endpoint:
@@ -75,6 +79,13 @@ class _Walker:
         ends = self._reader.endpoints(far)
         return [(edge, ends[end]) for edge, end in zip(edges, far, strict=True) if end in ends and is_live(ends[end])]
 
+    def heaviest_first(self, seq: int) -> Iterator[tuple[Edge, Endpoint]]:
+        """As `around`, for a caller that seldom wants all of a hub's edges."""
+        before = self.rows_read
+        yield from (first := self.around(seq, _FIRST_EDGE_ROWS))
+        if self.rows_read - before == _FIRST_EDGE_ROWS:
+            yield from self.around(seq)[len(first) :]
+
 
 def _named(record: Endpoint) -> Json:
     return {"name": node_name(record), "kind": record.kind} if isinstance(record, Node) else {}
@@ -85,7 +96,7 @@ async def neighbors(call: Call, params: NeighborsParams) -> list[Json]:
     """One row for each edge at a record, with the record at its other end."""
 
     def read(reader: Reader) -> list[Json]:
-        walker = _Walker(reader, call, params)
+        walker = Walker(reader, call, params.direction, params.relations, params.min_weight)
         origin = walker.start(params.node_id)
         return [
             {"origin_id": origin.id, "id": far.id, "edge_id": edge.id, "relation": edge.relation, "weight": edge.weight}
@@ -97,7 +108,7 @@ async def neighbors(call: Call, params: NeighborsParams) -> list[Json]:
     return await call.read(read)
 
 
-def _breadth_first(walker: _Walker, root: Endpoint, params: TraverseParams, deadline: float) -> list[Json]:
+def _breadth_first(walker: Walker, root: Endpoint, params: TraverseParams, deadline: float) -> list[Json]:
     visits: list[tuple[Endpoint, str | None, int]] = [(root, None, 0)]
     seen = {root.seq}
     for record, _, depth in visits:
@@ -125,7 +136,8 @@ async def traverse(call: Call, params: TraverseParams) -> list[Json]:
     """Walks breadth-first from each root, and lists every record reached once, at its least depth."""
 
     def read(reader: Reader) -> list[Json]:
-        walker, deadline = _Walker(reader, call, params), time.monotonic() + MAX_SECONDS
+        walker = Walker(reader, call, params.direction, params.relations, params.min_weight)
+        deadline = time.monotonic() + MAX_SECONDS
         roots = {root.id: root for root in map(walker.start, params.roots)}
         return [
             {"root_id": id_, "nodes": _breadth_first(walker, root, params, deadline)} for id_, root in roots.items()

@@ -1,0 +1,60 @@
+"""The `reindex` command, which is the one that may use the network."""
+
+import asyncio
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from khive_desktop.cli.session import AsJson, Db, show, unlocked
+from khive_desktop.model.errors import Cancelled, InvalidInput
+
+if TYPE_CHECKING:
+    from khive_desktop.search.meaning import Meaning
+
+
+def _progress(text: str) -> None:
+    if sys.stderr.isatty():
+        print(f"\r\x1b[K{text}", end="", file=sys.stderr, flush=True)
+
+
+def _provide_model(meaning: "Meaning", source: Path | None) -> bool:
+    """Returns whether it was downloaded."""
+    from khive_desktop.search import models
+
+    folder = models.default_folder()
+    if source and meaning.model != models.DEFAULT:
+        raise InvalidInput("--model-folder installs the default model, but KHIVE_EMBEDDING_MODEL names another")
+    if source:
+        models.copy(source, folder)
+    elif meaning.model == models.DEFAULT and not models.is_whole(folder):
+        models.download(folder, lambda fraction: _progress(f"Downloading the model {fraction:.0%}"))
+        return True
+    return False
+
+
+def reindex(
+    db: Db = None,
+    model_folder: Annotated[
+        Path | None, typer.Option(help="Take the model's files from this folder, and use no network.")
+    ] = None,
+    afresh: Annotated[bool, typer.Option("--all", help="Embed everything again, and rebuild the index.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Fetch the embedding model if needed, and embed all that is waiting."""
+    from khive_desktop.model.records import counted
+
+    with unlocked(db, as_json) as registry:
+        meaning = registry.runtime.meaning
+        meaning.listeners.append(lambda: _progress(f"Embedding {meaning.status.fraction:.0%}"))
+        try:
+            downloaded = _provide_model(meaning, model_folder)
+            meaning.model_replaced()
+            embedded = asyncio.run(meaning.catch_up(afresh=afresh)).embedded
+        except KeyboardInterrupt:
+            raise Cancelled("stopped; run reindex again to go on from here") from None
+        finally:
+            _progress("")
+    result = {"model": meaning.model, "downloaded": downloaded, "embedded": embedded}
+    show(as_json, result, f"Embedded {counted(embedded, 'record')}. Search by meaning is up to date.")

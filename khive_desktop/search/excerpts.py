@@ -1,0 +1,82 @@
+"""The part of a text that a search matched, and where its words are in it."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from functools import cache, lru_cache
+from itertools import islice
+from typing import NamedTuple
+
+from khive_desktop.model.text import UNSPACED, folded
+
+_CHARACTERS, _LEAD = 200, 30
+_PLACES_WEIGHED = 50
+# The index has the real stems. This need only come close enough to light up "computing" for "computers".
+_ENDING = re.compile(r"(?<=\w{3})(?:ies|ied|ings?|ations?|ers?|ed|es|ly|e|y|(?<!s)s)$")
+_SIGNED = re.compile(r"(.+)(plusplus|sharp)")
+_SIGNS = {"plusplus": r"\+\+", "sharp": "#"}
+_WORD_START = r"(?<![^\W_\u3040-\U0002ffff])"
+
+
+class Marked(NamedTuple):
+    """One line of text. Each of the `spans` is the start and end of a match in it."""
+
+    text: str = ""
+    spans: tuple[tuple[int, int], ...] = ()
+
+
+@cache
+def _folded_character(character: str) -> str:
+    return plain if len(plain := folded(character)) == 1 else character
+
+
+def _folded_in_place(text: str) -> str:
+    """Folded as far as can be done without moving any character."""
+    return text.lower() if text.isascii() else text.translate({ord(c): _folded_character(c) for c in set(text)})
+
+
+def _pattern_of(word: str) -> str:
+    if UNSPACED.match(word):
+        return word.replace(" ", "")
+    if signed := _SIGNED.fullmatch(word):
+        return f"{_WORD_START}{re.escape(signed[1])}(?:{_SIGNS[signed[2]]}|{signed[2]})"
+    return _WORD_START + re.escape(_ENDING.sub("", word)) + (r"[^\W\u3040-\U0002ffff]*" if len(word) > 2 else "")
+
+
+@lru_cache(maxsize=1)
+def _pattern(words: tuple[str, ...]) -> re.Pattern[str]:
+    """It looks ahead, because the pairs of a word without spaces overlap."""
+    alternatives = "|".join(map(_pattern_of, sorted(words, key=len, reverse=True)))
+    return re.compile(f"(?=({alternatives or '(?!)'}))")
+
+
+def marked(text: str, words: Sequence[str]) -> Marked:
+    """`words` are as `text.words` gives them. If none starts a word, they are looked for inside words."""
+    line = unicodedata.normalize("NFC", " ".join(text.split()))
+    plain = _folded_in_place(line)
+    found = [match.span(1) for match in _pattern(tuple(words)).finditer(plain)]
+    inside = ((at, at + len(word)) for word in words if len(word) > 2 and (at := plain.find(word)) >= 0)
+    spans: list[tuple[int, int]] = []
+    for start, end in found or sorted(inside):
+        if spans and start <= spans[-1][1]:
+            spans[-1] = (spans[-1][0], max(end, spans[-1][1]))
+        else:
+            spans.append((start, end))
+    return Marked(line, tuple(spans))
+
+
+def excerpt(text: str, words: Sequence[str], otherwise_from: int = 0) -> Marked:
+    """A line's worth of `text`, from just before the place that holds the most of the words."""
+    matches = list(islice(_pattern(tuple(words)).finditer(_folded_in_place(text)), _PLACES_WEIGHED))
+
+    def words_after(first: re.Match[str]) -> int:
+        return len({each[1] for each in matches if 0 <= each.start() - first.start() < _CHARACTERS // 2})
+
+    start = otherwise_from
+    if matches:
+        place = max(matches, key=words_after).start()
+        start = max(0, place - _LEAD)
+        if start and (gap := re.search(r"\s", text[start:place])):
+            start += gap.end()
+    end = start + _CHARACTERS
+    return marked(("…" if start else "") + text[start:end].strip() + ("…" if end < len(text) else ""), words)

@@ -1,0 +1,89 @@
+"""Runs a search's two arms, by text and by meaning. Whatever goes wrong with meaning, the text arm answers."""
+
+from __future__ import annotations
+
+import asyncio
+import logging
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+from khive_desktop.model.records import Node
+from khive_desktop.search import text
+from khive_desktop.search.embedders import Embedder, unit_vectors
+from khive_desktop.search.hits import CANDIDATES_PER_HIT, Hit, Near, fused
+from khive_desktop.search.meaning import Meaning
+from khive_desktop.search.spelling import Spelling
+from khive_desktop.store import vector_queue
+from khive_desktop.store.listing import Filter
+from khive_desktop.store.reader import Reader
+from khive_desktop.store.store import Store
+from khive_desktop.store.tables import Table
+
+if TYPE_CHECKING:
+    from khive_desktop.store.vectors import Vectors
+
+log = logging.getLogger(__name__)
+
+_EMBEDDED_CHARACTERS = 2000
+
+
+class Arm(NamedTuple):
+    status: Literal["ran", "skipped", "error"]
+    candidate_count: int = 0
+
+
+class Found(NamedTuple):
+    hits: list[Hit]
+    text: Arm
+    vector: Arm
+    #: Those that are highlighted in the hits.
+    words: list[str]
+
+
+class _Meant(NamedTuple):
+    fingerprint: str
+    vector: Vectors
+
+
+def _embedded(embedder: Embedder, query: str) -> _Meant | Arm:
+    try:
+        return _Meant(embedder.fingerprint, unit_vectors(embedder, [query[:_EMBEDDED_CHARACTERS]])[0])
+    except Exception as error:
+        log.info("the query could not be embedded: %s", error)
+        return Arm("error")
+
+
+class Search:
+    def __init__(self, store: Store, meaning: Meaning) -> None:
+        self.store, self._meaning = store, meaning
+        self.spelling = Spelling()
+
+    async def find(
+        self, table: Table[Node], query: str, where: Filter, limit: int, *, by_meaning: bool = True
+    ) -> Found:
+        wanted = CANDIDATES_PER_HIT * limit
+        embedder = self._meaning.embedder() if by_meaning and query.strip() else None
+        by_text = self.store.read(lambda reader: text.ranked(reader, table, query, where, wanted, self.spelling))
+        meant: _Meant | Arm
+        if embedder:
+            matches, meant = await asyncio.gather(by_text, asyncio.to_thread(_embedded, embedder, query))
+        else:
+            matches, meant = await by_text, Arm("skipped")
+
+        def finish(reader: Reader) -> Found:
+            near, arm = ([], meant) if isinstance(meant, Arm) else self._nearest(reader, table, meant, where, wanted)
+            hits = fused(reader, table, query, matches, near, limit)
+            return Found(hits, Arm("ran", len(matches.nodes)), arm, matches.words)
+
+        return await self.store.read(finish)
+
+    def _nearest(
+        self, reader: Reader, table: Table[Node], meant: _Meant, where: Filter, limit: int
+    ) -> tuple[list[Near], Arm]:
+        if vector_queue.model_of(reader.db) != meant.fingerprint:
+            return [], Arm("skipped")
+        try:
+            near = self._meaning.nearest(reader, table, meant.vector, where, limit)
+        except Exception:
+            log.exception("the vector arm of a search failed")
+            return [], Arm("error")
+        return near, Arm("ran", len(near))

@@ -1,0 +1,93 @@
+"""Works through the store's queue of records to embed, and keeps the vector indexes up with it."""
+
+from __future__ import annotations
+
+import asyncio
+import time
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from khive_desktop.model.errors import Cancelled, Conflict
+from khive_desktop.model.steps import Author
+from khive_desktop.search.embedders import Embedder, unit_vectors
+from khive_desktop.search.passages import passages
+from khive_desktop.search.vector_index import VectorIndex
+from khive_desktop.store import vector_queue, vectors
+from khive_desktop.store.reader import Reader
+from khive_desktop.store.store import Store
+from khive_desktop.store.tables import ENTITIES, NOTES
+from khive_desktop.store.vector_queue import Waiting
+
+_AUTHOR = Author("reindex")
+_RECORDS_AT_ONCE, _SECONDS_AT_ONCE = 128, 0.5
+
+
+class Tally(NamedTuple):
+    embedded: int
+    waiting: int
+
+
+class Indexer:
+    """For one model. Make it with `started`."""
+
+    def __init__(self, store: Store, embedder: Embedder, fingerprint: str) -> None:
+        self._store, self.embedder, self._fingerprint = store, embedder, fingerprint
+        self.indexes = {table.name: VectorIndex(store, table, fingerprint) for table in (ENTITIES, NOTES)}
+
+    @classmethod
+    async def started(cls, store: Store, embedder: Embedder, *, afresh: bool = False) -> Indexer:
+        """Makes the model the store's own, and loads the saved indexes."""
+        # A damaged model has a fingerprint of its own too, and must fail before it costs the store its vectors.
+        await asyncio.to_thread(unit_vectors, embedder, ["probe"])
+        fingerprint = await asyncio.to_thread(lambda: embedder.fingerprint)
+        if afresh or await store.read(lambda reader: vector_queue.model_of(reader.db)) != fingerprint:
+            await store.write(_AUTHOR, lambda tx: vector_queue.adopt_model(tx.db, fingerprint, afresh=afresh))
+        indexer = cls(store, embedder, fingerprint)
+        for index in indexer.indexes.values():
+            await store.read(index.load)
+        return indexer
+
+    async def catch_up(self, report: Callable[[Tally], object], is_stopped: Callable[[], bool]) -> Tally:
+        """Raises `Cancelled` soon after `is_stopped`. What is embedded by then is kept, and the rest stays queued."""
+
+        def check() -> None:
+            if is_stopped():
+                raise Cancelled("stopped; what was embedded is kept")
+
+        embedded = 0
+        while True:
+            batch, waiting = await self._store.read(self._next)
+            report(Tally(embedded, waiting))
+            for index in self.indexes.values():
+                await index.merge(check)
+            if not batch:
+                break
+            check()
+            done = await asyncio.to_thread(self._embed_for_a_while, batch, is_stopped)
+            await self._store.write(_AUTHOR, partial(vectors.add, fingerprint=self._fingerprint, embedded=done))
+            embedded += len(done)
+        for index in self.indexes.values():
+            await index.tidy(check)
+        return Tally(embedded, 0)
+
+    def _next(self, reader: Reader) -> tuple[list[Waiting], int]:
+        # Taking the store back would start a tug of war, with each side erasing the other's work.
+        if vector_queue.model_of(reader.db) != self._fingerprint:
+            raise Conflict("another program has indexed this store with a different model", reason="model_changed")
+        return vector_queue.next_waiting(reader, _RECORDS_AT_ONCE), vector_queue.count_waiting(reader)
+
+    def _embed_for_a_while(self, batch: Sequence[Waiting], is_stopped: Callable[[], bool]) -> list[vectors.Embedded]:
+        done: list[vectors.Embedded] = []
+        deadline = time.monotonic() + _SECONDS_AT_ONCE
+        for record in batch:
+            starts, texts = zip(*passages(record.title, record.body), strict=True)
+            rows = [unit_vectors(self.embedder, [text]) for text in texts if not is_stopped()]
+            if len(rows) < len(texts):
+                break
+            done.append(vectors.Embedded(record, starts, np.concatenate(rows)))
+            if time.monotonic() > deadline:
+                break
+        return done

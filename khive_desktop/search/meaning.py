@@ -1,0 +1,163 @@
+"""Search by meaning in one open store: which model is in use, and the background work that it needs."""
+
+from __future__ import annotations
+
+import asyncio
+import logging
+from collections.abc import Callable
+from contextlib import suppress
+from typing import TYPE_CHECKING, NamedTuple
+
+from khive_desktop.model.errors import Cancelled, KhiveError, UnknownModel
+from khive_desktop.model.records import Node
+from khive_desktop.search import models
+from khive_desktop.search.embedders import Embedder, Unconfigured
+from khive_desktop.search.hits import Near
+from khive_desktop.store.listing import Filter
+from khive_desktop.store.reader import Reader
+from khive_desktop.store.store import Store
+from khive_desktop.store.tables import NOTES, Table
+
+if TYPE_CHECKING:
+    from khive_desktop.search.indexer import Indexer, Tally
+    from khive_desktop.store.vectors import Vectors
+
+log = logging.getLogger(__name__)
+
+Provider = Callable[[Reader, "Vectors", Filter, int], list[Near]]
+
+# A page that is being typed saves itself often, and each save would be embedded whole.
+_SETTLE_SECONDS = 0.3
+
+
+class Status(NamedTuple):
+    """Of the work under way, or else of the last."""
+
+    embedded: int = 0
+    waiting: int = 0
+    is_working: bool = False
+    failure: KhiveError | None = None
+
+    @property
+    def fraction(self) -> float:
+        return self.embedded / (self.embedded + self.waiting) if self.waiting else 1.0
+
+
+class Meaning:
+    """`model` names the embedder whose vectors the store keeps; with None, vectors are off.
+
+    `listeners` are called on the event loop whenever `status` has changed.
+    """
+
+    def __init__(self, store: Store, model: str | None) -> None:
+        self._store, self.model = store, model
+        self.embedders: dict[str, Embedder] = {}
+        self.note_provider: Provider | None = None
+        self.status, self.is_paused = Status(), False
+        self.listeners: list[Callable[[], object]] = []
+        self.indexer: Indexer | None = None
+        self._follower: asyncio.Task[None] | None = None
+        self._is_closed = False
+        self._woken, self._one_at_a_time = asyncio.Event(), asyncio.Lock()
+
+    def embedder(self) -> Embedder | None:
+        """None while the model's files are not on this machine. They may come at any time, from any program."""
+        if self.model and self.model not in self.embedders and (found := models.find(self.model)):
+            self.embedders[self.model] = found
+            self.wake()
+        return self.embedders.get(self.model) if self.model else None
+
+    def check_model(self) -> None:
+        if self.model not in (None, models.DEFAULT) and self.embedder() is None:
+            known = ", ".join(dict.fromkeys([models.DEFAULT, *self.embedders]))
+            raise UnknownModel(f"{self.model!r} is no folder with tokenizer.json and model.onnx, nor one of: {known}")
+
+    def model_replaced(self) -> None:
+        """For after its files have been written anew."""
+        self.embedders.pop(models.DEFAULT, None)
+        self.resume()
+
+    def nearest(self, reader: Reader, table: Table[Node], vector: Vectors, where: Filter, limit: int) -> list[Near]:
+        from khive_desktop.search.vector_index import scanned
+
+        if table is not NOTES:
+            return self.nearest_in_index(table, reader, vector, where, limit)
+        if self.note_provider:
+            return self.note_provider(reader, vector, where, limit)
+        return scanned(reader, table, vector, where, limit)
+
+    def nearest_in_index(
+        self, table: Table[Node], reader: Reader, vector: Vectors, where: Filter, limit: int
+    ) -> list[Near]:
+        """Until the indexes have been warmed, it scans."""
+        from khive_desktop.search.vector_index import scanned
+
+        if indexer := self.indexer:
+            return indexer.indexes[table.name].nearest(reader, vector, where, limit)
+        return scanned(reader, table, vector, where, limit)
+
+    async def catch_up(self, *, afresh: bool = False) -> Tally:
+        """Embeds all that is waiting, or with `afresh` everything, and brings the indexes up to date."""
+        async with self._one_at_a_time:
+            if (embedder := self.embedder()) is None:
+                cure = "fetch it with 'khive-desktop reindex'" if self.model else "vectors are turned off"
+                raise Unconfigured(f"there is no embedding model; {cure}")
+            failure = None
+            self._tell(Status(is_working=True))
+            try:
+                return await self._catch_up(embedder, afresh)
+            except KhiveError as error:
+                failure = None if isinstance(error, Cancelled) else error
+                raise
+            finally:
+                self._tell(self.status._replace(is_working=False, failure=failure))
+
+    async def _catch_up(self, embedder: Embedder, afresh: bool) -> Tally:
+        from khive_desktop.search.indexer import Indexer
+
+        if afresh or self.indexer is None or self.indexer.embedder is not embedder:
+            self.indexer = None
+            self.indexer = await Indexer.started(self._store, embedder, afresh=afresh)
+        return await self.indexer.catch_up(
+            lambda tally: self._tell(Status(*tally, is_working=True)), lambda: self.is_paused or self._is_closed
+        )
+
+    def _tell(self, status: Status) -> None:
+        self.status = status
+        for listener in [] if self._is_closed else list(self.listeners):
+            listener()
+
+    def start(self) -> None:
+        """From now on, catches up in the background after each `wake`."""
+        if self._follower is None or self._follower.done():
+            self._woken = asyncio.Event()
+            self._follower = asyncio.ensure_future(self._follow())
+
+    async def _follow(self) -> None:
+        while not self._is_closed:
+            self._woken.clear()
+            try:
+                if self.embedder():
+                    await self.catch_up()
+            except KhiveError as error:
+                log.info("embedding stopped: %s", error)
+            await self._woken.wait()
+            await asyncio.sleep(_SETTLE_SECONDS)
+
+    def wake(self) -> None:
+        self._woken.set()
+
+    def pause(self) -> None:
+        self.is_paused = True
+
+    def resume(self) -> None:
+        self.is_paused = False
+        self.wake()
+
+    def close(self) -> None:
+        """May be called from any thread."""
+        self._is_closed = True
+        if self._follower:
+            # Its loop may have closed already.
+            with suppress(RuntimeError):
+                self._follower.get_loop().call_soon_threadsafe(self._follower.cancel)

@@ -1,0 +1,115 @@
+"""The vector arm of search for one table: a graph of most of its vectors, and an exact scan of the newer ones."""
+
+import asyncio
+import logging
+from collections.abc import Callable, Iterable
+from functools import partial
+
+import numpy as np
+
+from khive_desktop.model.records import Node
+from khive_desktop.model.steps import Author
+from khive_desktop.search.hits import LEAST_SIMILARITY, Near
+from khive_desktop.search.neighbour_graph import NeighbourGraph
+from khive_desktop.store import vectors
+from khive_desktop.store.listing import Filter
+from khive_desktop.store.reader import Reader
+from khive_desktop.store.store import Store
+from khive_desktop.store.tables import ENTITIES, Table
+from khive_desktop.store.vectors import Rows, Vectors
+
+log = logging.getLogger(__name__)
+
+# A filter, or records of many passages, leave fewer records than vectors. Past these multiples a scan is quicker.
+_OVERFETCH = (2, 10, 50)
+_MERGED_AT_ONCE = 512
+_REBUILD_FROM_GONE, _SAVE_FROM_NEW = 0.2, 0.05
+
+
+def _scan(stored: Iterable[Rows], vector: Vectors, limit: int) -> dict[int, float]:
+    """The similarity, by vector id, of the best passage of each of the nearest records."""
+    parts = [(rows.ids, rows.seqs, rows.vectors @ vector) for rows in stored]
+    if not parts:
+        return {}
+    ids, seqs, similarities = map(np.concatenate, zip(*parts, strict=True))
+    order = np.argsort(-similarities, kind="stable")
+    best = order[np.sort(np.unique(seqs[order], return_index=True)[1])[:limit]]
+    return dict(zip(ids[best].tolist(), similarities[best].tolist(), strict=True))
+
+
+def _records(reader: Reader, table: Table[Node], where: Filter, similarity: dict[int, float]) -> list[Near]:
+    """Each record once, nearest first."""
+    owners = vectors.owners(reader, table, where, [id_ for id_ in similarity if similarity[id_] >= LEAST_SIMILARITY])
+    best: dict[int, Near] = {}
+    for id_ in sorted(owners, key=lambda id_: (-similarity[id_], owners[id_])):
+        seq, start = owners[id_]
+        best.setdefault(seq, Near(seq, similarity[id_], start))
+    return list(best.values())
+
+
+def scanned(reader: Reader, table: Table[Node], vector: Vectors, where: Filter, limit: int) -> list[Near]:
+    """Exact, and needs no graph."""
+    return _records(reader, table, where, _scan(vectors.matching(reader, table, where), vector, limit))
+
+
+class VectorIndex:
+    """`nearest` runs on any reader's thread. The rest is for one task at a time, whose `check` may stop it."""
+
+    def __init__(self, store: Store, table: Table[Node], fingerprint: str) -> None:
+        self._store, self._table, self._fingerprint = store, table, fingerprint
+        self._consumer = "entity_search" if table is ENTITIES else "note_search"
+        self.graph = NeighbourGraph()
+        self._saved = 0
+
+    def nearest(self, reader: Reader, vector: Vectors, where: Filter, limit: int) -> list[Near]:
+        graph, table = self.graph, self._table
+        for multiple in _OVERFETCH if graph else ():
+            if (answer := graph.nearest(vector, multiple * limit)) is None:
+                break
+            similarity, newest = answer
+            found = _records(reader, table, where, similarity)
+            if len(found) >= limit or len(similarity) < multiple * limit or min(similarity.values()) < LEAST_SIMILARITY:
+                if newer := _scan(vectors.matching(reader, table, where, newest), vector, limit):
+                    found = _records(reader, table, where, similarity | newer)
+                return found[:limit]
+        return scanned(reader, table, vector, where, limit)
+
+    def load(self, reader: Reader) -> None:
+        """A graph that cannot be used is left for `merge` to build again."""
+        if saved := vectors.saved_graph(reader, self._consumer, self._fingerprint):
+            try:
+                self.graph = NeighbourGraph.restored(saved, vectors.after(reader, self._table, 0))
+                self._saved = len(self.graph)
+            except (ValueError, KeyError, TypeError, RuntimeError) as error:
+                log.info("the saved index %s is built again: %s", self._consumer, error)
+
+    async def merge(self, check: Callable[[], object]) -> None:
+        """Takes in the vectors that are newer than the graph, whichever process wrote them."""
+        await self._fill(self.graph, check)
+
+    async def tidy(self, check: Callable[[], object]) -> None:
+        """Builds the graph anew once much of it has gone, and saves it once enough of it is new."""
+        live = await self._store.read(partial(vectors.count, table=self._table))
+        if live < (1 - _REBUILD_FROM_GONE) * len(self.graph):
+            await self._fill(fresh := NeighbourGraph(), check)
+            self.graph, self._saved = fresh, 0
+        if len(self.graph) > (1 + _SAVE_FROM_NEW) * self._saved:
+            size, saved = len(self.graph), await asyncio.to_thread(self.graph.links_as_bytes)
+            save = partial(vectors.save_graph, consumer=self._consumer, fingerprint=self._fingerprint, graph=saved)
+            await self._store.write(Author("reindex"), save)
+            self._saved = size
+
+    async def _fill(self, graph: NeighbourGraph, check: Callable[[], object]) -> None:
+        def read(reader: Reader) -> tuple[Rows | None, int]:
+            return next(vectors.after(reader, self._table, graph.newest, _MERGED_AT_ONCE), None), vectors.last_id(
+                reader
+            )
+
+        while True:
+            rows, last_id = await self._store.read(read)
+            if rows is None:
+                break
+            await asyncio.to_thread(graph.add, rows.ids, rows.vectors)
+            check()
+        # Or each search would read again through the other table's vectors.
+        graph.newest = max(graph.newest, last_id)
