@@ -119,3 +119,25 @@ def kg(store_path, store_key):
 
     with Client(store_path, store_key) as client:
         yield client
+
+
+@pytest.fixture(scope="session")
+def model_folder():
+    """The real embedding model. It is downloaded once, into the developer's cache."""
+    import platformdirs
+
+    from khive_desktop.search import models
+
+    folder = platformdirs.user_cache_path("khive-desktop-tests") / models.DEFAULT
+    if not models.is_whole(folder):
+        models.download(folder, lambda fraction: None)
+    return folder
+
+
+@pytest.fixture
+def with_model(model_folder, private_settings):
+    """Puts the model where the program keeps it. No other test has one."""
+    from khive_desktop.search import models
+
+    models.default_folder().parent.mkdir(parents=True)
+    models.default_folder().symlink_to(model_folder)

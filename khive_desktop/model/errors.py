@@ -145,6 +145,16 @@ class BootError(KhiveError):
         return super().to_wire() | {"code": self.problem}
 
 
+class Unconfigured(KhiveError):
+    code = "unconfigured"
+    prefix = "unconfigured: "
+
+
+class EmbeddingFailed(KhiveError):
+    code = "embedding"
+    prefix = "embedding: "
+
+
 class UnknownModel(KhiveError):
     code = "unknown_model"
     prefix = "unknown embedding model: "

@@ -13,23 +13,13 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
 
-from khive_desktop.model.errors import KhiveError
+from khive_desktop.model.errors import EmbeddingFailed, KhiveError
 
 if TYPE_CHECKING:
     from khive_desktop.store.vectors import Vectors
 
 _NETWORK_FILES = ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx")
 _MAX_TOKENS = 512
-
-
-class Unconfigured(KhiveError):
-    code = "unconfigured"
-    prefix = "unconfigured: "
-
-
-class EmbeddingFailed(KhiveError):
-    code = "embedding"
-    prefix = "embedding: "
 
 
 class Embedder(Protocol):

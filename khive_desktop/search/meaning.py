@@ -8,10 +8,10 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple
 
-from khive_desktop.model.errors import Cancelled, KhiveError, UnknownModel
+from khive_desktop.model.errors import Cancelled, KhiveError, Unconfigured, UnknownModel
 from khive_desktop.model.records import Node
 from khive_desktop.search import models
-from khive_desktop.search.embedders import Embedder, Unconfigured
+from khive_desktop.search.embedders import Embedder
 from khive_desktop.search.hits import Near
 from khive_desktop.store.listing import Filter
 from khive_desktop.store.reader import Reader

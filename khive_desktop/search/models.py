@@ -10,8 +10,8 @@ from typing import Any
 
 import platformdirs
 
-from khive_desktop.model.errors import Cancelled, InvalidInput, StorageError
-from khive_desktop.search.embedders import EmbeddingFailed, OnnxEmbedder, checksum
+from khive_desktop.model.errors import Cancelled, EmbeddingFailed, InvalidInput, StorageError
+from khive_desktop.search.embedders import OnnxEmbedder, checksum
 
 DEFAULT = "all-minilm-l6-v2"
 REPOSITORY = "Xenova/all-MiniLM-L6-v2"

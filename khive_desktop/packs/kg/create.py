@@ -15,7 +15,9 @@ from khive_desktop.packs.kg.link import MAX_BULK, Link, LinkSpec, at_index, link
 from khive_desktop.runtime.pack import Call, verb
 from khive_desktop.runtime.params import Fraction, Params
 from khive_desktop.runtime.runtime import Runtime
+from khive_desktop.search.passages import MAX_CHARACTERS
 from khive_desktop.search.text import named_like
+from khive_desktop.store import vector_queue
 from khive_desktop.store.listing import Filter
 from khive_desktop.store.reader import ENDPOINT_TABLES
 from khive_desktop.store.tables import ENTITIES, NOTES
@@ -118,6 +120,8 @@ def add_note(tx: Transaction, kind: str, draft: Draft) -> Note:
     targets = {target.seq: target for target in (tx.find_live(t, ENDPOINT_TABLES) for t in draft.annotates or ())}
     note = Note(tx.next_seq(NOTES), new_id(), tx.author.namespace, kind, content, tx.now, tx.now, draft.name)
     note = tx.add(note._replace(salience=draft.salience, properties=properties))
+    if start:
+        vector_queue.embed_only(tx.db, note, start)
     payload = {"id": note.id, "namespace": note.namespace, "kind": kind}
     tx.log("note_created", payload, substrate="note", target_id=note.id)
     for target in targets.values():
@@ -199,4 +203,7 @@ async def create(call: Call, params: CreateParams) -> Json:
     prepared = await _prepare(call.runtime, params.model_dump(exclude_unset=True))
     record = await call.write(lambda tx: _add(tx, call.runtime, prepared, call.token.visible_namespaces))
     await _after_create(call.runtime, prepared, record["id"])
+    text = prepared.draft.embedding_content or prepared.draft.content or prepared.draft.description or ""
+    if len(text) > MAX_CHARACTERS and call.runtime.meaning.embedder():
+        record["warnings"] = [f"search by meaning sees only the first {MAX_CHARACTERS:,} characters of this text"]
     return record
