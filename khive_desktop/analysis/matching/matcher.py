@@ -1,28 +1,51 @@
-"""The matcher from end to end."""
+"""The matcher from end to end: candidates, evidence, odds, groups."""
 
-from collections import defaultdict
 from collections.abc import Callable
 
-from khive_desktop.analysis.matching.inputs import Collection, Match
-from khive_desktop.analysis.matching.names import Relation, parse, relate
+import numpy as np
+
+from khive_desktop.analysis.matching import grouping
+from khive_desktop.analysis.matching.describing import describe
+from khive_desktop.analysis.matching.evidence import Evidence, Examiner
+from khive_desktop.analysis.matching.inputs import Collection, Match, Rows
+from khive_desktop.analysis.matching.learning import Judgement, judge
+from khive_desktop.analysis.matching.rivals import settle
+
+Progress = Callable[[str, float], object]
 
 
-def find_duplicates(collection: Collection, progress: Callable[[str, float], object]) -> list[Match]:
-    progress("Comparing", 0.0)
-    names = [parse(record.name, is_person=record.kind == "person") for record in collection.records]
-    sides = [{row: side for side, rows in enumerate(verdict) for row in rows} for verdict in collection.rejected]
-    blocks = defaultdict(list)
-    for row, name in enumerate(names):
-        blocks[collection.records[row].kind, name.words[-1] if name.is_person else name.letters].append(row)
-    found = []
-    for first, *others in blocks.values():
-        for other in others:
-            relation = relate(names[first], names[other])
-            apart = any(first in side and other in side and side[first] != side[other] for side in sides)
-            if relation <= Relation.INITIALS and not apart:
-                same = relation == Relation.SAME
-                found.append(
-                    Match(0.99 if same else 0.8, same, ("same name" if same else "initials match",), (first, other))
-                )
-                break
-    return sorted(found, reverse=True)
+def find_duplicates(collection: Collection, progress: Progress = lambda stage, fraction: None) -> list[Match]:
+    """The certain groups first, then by score."""
+    if len(collection.records) < 2:
+        return []
+    progress("Preparing", 0.0)
+    examiner, verdicts = Examiner(collection), grouping.Verdicts(collection.rejected)
+    progress("Finding candidates", 0.2)
+    candidates = examiner.candidates()
+    if not len(candidates):
+        return []
+    evidence = examiner.examine(candidates, lambda done: progress("Comparing", 0.35 + 0.35 * done))
+    progress("Learning", 0.7)
+    judgement = judge(examiner, evidence, verdicts.of_pairs(evidence.left, evidence.right))
+
+    # Two records that both resemble a third must be compared too, before the three may form a group.
+    component = _components(examiner, evidence, judgement)
+    missing = np.setdiff1d(grouping.pairs_within(component), candidates)
+    if len(missing):
+        evidence = evidence.joined(examiner.examine(missing, lambda done: progress("Comparing", 0.8 + 0.05 * done)))
+        progress("Learning", 0.85)
+        judgement = judge(examiner, evidence, verdicts.of_pairs(evidence.left, evidence.right))
+
+    progress("Grouping", 0.95)
+    odds, vetoed = settle(examiner, evidence, judgement)
+    left, right = evidence.left, evidence.right
+    near = (component[left] == component[right]) & (left < examiner.live)
+    groups = grouping.gather(left[near], right[near], odds[near], vetoed[near], verdicts)
+    matches = describe(examiner, evidence, judgement, groups)
+    return sorted(matches, key=lambda match: (not match.certain, -match.score, match.rows))
+
+
+def _components(examiner: Examiner, evidence: Evidence, judgement: Judgement) -> Rows:
+    """Generous, since the odds are learnt again once the missing pairs are in."""
+    possible = judgement.odds > -1
+    return grouping.components(evidence.left[possible], evidence.right[possible], len(examiner.records))

@@ -1,0 +1,108 @@
+"""Gives each group its score, its reasons and its order, and decides whether it is certain."""
+
+from collections import Counter
+
+import numpy as np
+from scipy.special import expit
+
+from khive_desktop.analysis.matching.evidence import Evidence, Examiner
+from khive_desktop.analysis.matching.inputs import Flags, Floats, Match, Rows
+from khive_desktop.analysis.matching.learning import Judgement
+from khive_desktop.analysis.matching.names import Relation
+
+_CERTAIN_ODDS = 5.0
+_CERTAIN_LEAD = 4.0
+_CONTRADICTION = -3.0
+_CORROBORATION = 1.0
+_WORTH_SAYING = 0.5
+_MOST_FOR, _MOST_AGAINST = 4, 2
+_NAME_REASONS = {
+    Relation.TYPO: "names differ by a typo",
+    Relation.ACRONYM: "one name is an acronym of the other",
+    Relation.CONTAINED: "one name contains the other",
+    Relation.SEQUEL: "only one name has a number",
+}
+
+
+def describe(examiner: Examiner, evidence: Evidence, judgement: Judgement, groups: list[list[int]]) -> list[Match]:
+    group_of = np.full(len(examiner.records), -1)
+    for number, rows in enumerate(groups):
+        group_of[rows] = number
+    ours, theirs, odds = group_of[evidence.left], group_of[evidence.right], judgement.odds
+    inside = np.flatnonzero((ours == theirs) & (ours >= 0))
+    inside = inside[np.argsort(ours[inside], kind="stable")]
+    # The best odds that a member has with a record left out of its group. The last item takes those in no group.
+    rival = np.full(len(groups) + 1, -np.inf)
+    for side in (ours, theirs):
+        np.maximum.at(rival, side[ours != theirs], odds[ours != theirs])
+    sound = _is_sound(evidence, judgement)
+    matches = []
+    for number, pairs in enumerate(np.split(inside, np.flatnonzero(np.diff(ours[inside])) + 1) if groups else ()):
+        rows = _survivor_first(examiner, groups[number])
+        contested = odds[pairs].max() < rival[number] + _CERTAIN_LEAD
+        certain = bool(sound[pairs].all() and not contested and 2 * len(pairs) == len(rows) * (len(rows) - 1))
+        reasons = _reasons(examiner, evidence, judgement.weights, _typical(pairs, odds))
+        score = float(expit(odds[pairs]).mean())
+        if contested and rival[number] > 0:
+            reasons.append("another record fits almost as well")
+            score *= float(expit(max(0.0, odds[pairs].max() - rival[number])))
+        matches.append(Match(round(max(score, 0.5), 4), certain, tuple(reasons), rows))
+    return matches
+
+
+def _is_sound(evidence: Evidence, judgement: Judgement) -> Flags:
+    """Fit to merge unseen: long odds, more to go on than a name, and nothing firmly against."""
+    weights = judgement.weights
+    named = (evidence.relation <= Relation.INITIALS) | evidence.same_identifier
+    odds = judgement.odds - np.where(named, 0, _CERTAIN_ODDS / 2)
+    corroborated: Flags = (weights.max(axis=1) > _CORROBORATION) & (weights.min(axis=1) > _CONTRADICTION)
+    return corroborated & (odds > _CERTAIN_ODDS) & (evidence.relation != Relation.SEQUEL)
+
+
+def _typical(pairs: Rows, odds: Floats) -> int:
+    """The pair that speaks for the group."""
+    return int(pairs[np.argsort(odds[pairs])[len(pairs) // 2]])
+
+
+def _survivor_first(examiner: Examiner, rows: list[int]) -> tuple[int, ...]:
+    """A person's name spelt out, then the most edges, the commonest spelling, the most properties and the oldest."""
+    names, records = examiner.profiles.names, examiner.records
+    spellings = Counter(names[row].letters for row in rows)
+
+    def merit(row: int) -> tuple[int, ...]:
+        name, record = names[row], records[row]
+        spelt_out = bool(name.words) and not (name.is_person and len(name.words[0]) == 1)
+        filled = len(record.properties) + bool(record.description)
+        return spelt_out, examiner.surroundings.degree[row], spellings[name.letters], filled, -row
+
+    return tuple(sorted(rows, key=merit, reverse=True))
+
+
+def _reasons(examiner: Examiner, evidence: Evidence, weights: Floats, pair: int) -> list[str]:
+    one, other = int(evidence.left[pair]), int(evidence.right[pair])
+    worded = [
+        (weight, words)
+        for weight, level, each in zip(weights[pair].tolist(), evidence.levels[pair], examiner.comparisons, strict=True)
+        if abs(weight) >= _WORTH_SAYING and (words := each.reason(int(level), one, other))
+    ]
+    in_favour = [words for weight, words in sorted(worded, reverse=True) if weight > 0][:_MOST_FOR]
+    against = [words for weight, words in sorted(worded) if weight < 0][:_MOST_AGAINST]
+    if evidence.are_related[pair]:
+        against.append("linked to each other")
+    if examiner.kinds[one] != examiner.kinds[other]:
+        against.append("kinds differ")
+    by_name = _name_reason(examiner, evidence, pair)
+    return [by_name, *in_favour, *against] if by_name else [*in_favour, "names differ", *against]
+
+
+def _name_reason(examiner: Examiner, evidence: Evidence, pair: int) -> str:
+    one, other = examiner.profiles.names[evidence.left[pair]], examiner.profiles.names[evidence.right[pair]]
+    relation = Relation(evidence.relation[pair])
+    if relation == Relation.SAME:
+        if one.letters == other.letters or one.words == other.words:
+            return "same name"
+        return "same words in another order" if sorted(one.words) == sorted(other.words) else "a name or alias matches"
+    if relation == Relation.INITIALS:
+        has_initial = any(len(word) == 1 for word in set(one.words) ^ set(other.words))
+        return "initials match" if has_initial else "one name is short for the other"
+    return _NAME_REASONS.get(relation, "similar names" if evidence.name_likeness[pair] > 0.3 else "")

@@ -1,0 +1,146 @@
+"""Everything that is measured of a list of pairs."""
+
+from collections.abc import Callable
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from khive_desktop.analysis.matching import blocking, terms
+from khive_desktop.analysis.matching.comparison import SILENT, Comparison, Levels
+from khive_desktop.analysis.matching.context import (
+    CoauthorComparison,
+    MeaningComparison,
+    NeighbourComparison,
+    Surroundings,
+)
+from khive_desktop.analysis.matching.fields import Agreement, FieldComparison
+from khive_desktop.analysis.matching.inputs import Collection, Flags, Floats, Rows
+from khive_desktop.analysis.matching.names import Relation, relate
+from khive_desktop.analysis.matching.numbers import CodeComparison, NumberComparison
+from khive_desktop.analysis.matching.profiles import Profiles
+from khive_desktop.analysis.matching.sources import Sources
+
+_MOST_EXAMPLES = 5000
+_WORTH_ALIGNING = 0.3
+_PAIRS_A_REPORT = 50_000
+
+
+class Evidence(NamedTuple):
+    """Each array has one item a pair. `levels` has a column for each comparison."""
+
+    left: Rows
+    right: Rows
+    relation: Levels
+    name_likeness: Floats
+    #: By how much, in nats, the words that the names share exceed what it takes to single out two records.
+    distinction: Floats
+    likeness: Floats
+    levels: Levels
+    same_identifier: Flags
+    other_birth: Flags
+    #: Joined by an edge, or authors of one paper: somebody took them for two.
+    are_related: Flags
+
+    def joined(self, more: "Evidence") -> "Evidence":
+        return Evidence(*(np.concatenate(arrays) for arrays in zip(self, more, strict=True)))
+
+
+class Examiner:
+    """The accepted pairs follow the collection's records as rows of their own, two by two."""
+
+    def __init__(self, collection: Collection) -> None:
+        self.live = len(collection.records)
+        examples = [record for pair in collection.accepted[-_MOST_EXAMPLES:] for record in pair]
+        self.records = [*collection.records, *examples]
+        self.profiles = profiles = Profiles(self.records, self.live)
+        self.sources = Sources(self.records)
+        self.kinds = np.unique([record.kind for record in self.records], return_inverse=True)[1]
+        self.surroundings = Surroundings(profiles, self.sources, collection.links)
+        self.fields = [FieldComparison(field, profiles) for field in profiles.fields]
+        self.comparisons: list[Comparison] = [*self.fields, CodeComparison(profiles), NumberComparison(profiles)]
+        if len(collection.links):
+            self.comparisons += [NeighbourComparison(self.surroundings), CoauthorComparison(self.surroundings)]
+        if collection.vectors is not None:
+            self.comparisons.append(MeaningComparison(collection.vectors, len(self.records)))
+        self._wholes = profiles.whole_vectors()
+        self._relate = cache(relate)
+
+    def candidates(self) -> Rows:
+        named = [(row, name) for row in range(self.live) for name in self.profiles.all_names(row)]
+        keyed = [(key, row) for row, name in named for key in blocking.name_keys(name)]
+        keyed += [(key, row) for field in self.fields for key, row in field.keys() if row < self.live]  # noqa: SIM118
+        examples = np.arange(self.live, len(self.records), 2)
+        found = [
+            blocking.nearest(self._wholes[: self.live], self.sources.first),
+            blocking.sharing_a_key(keyed),
+            blocking.by_acronym(named),
+            blocking.packed(examples, examples + 1),
+        ]
+        return np.unique(np.concatenate(found))
+
+    def examine(self, pairs: Rows, progress: Callable[[float], object]) -> Evidence:
+        left, right = blocking.unpacked(pairs)
+        levels = np.empty((len(pairs), len(self.comparisons)), np.int8, order="F")
+        for column, comparison in enumerate(self.comparisons):
+            progress(0.5 * column / len(self.comparisons))
+            levels[:, column] = comparison.levels(left, right)
+        same_identifier, other_birth = np.zeros((2, len(pairs)), bool)
+        for field, level in zip(self.fields, levels.T, strict=False):
+            same_identifier |= field.is_identifier & (level == Agreement.EQUAL)
+            other_birth |= field.is_birth & (level != SILENT) & (level > Agreement.ELSEWHERE)
+        vectors = self.profiles.name_vectors
+        name_likeness = terms.dots(vectors, vectors, left, right)
+        relation = self._relations(left, right, name_likeness, lambda done: progress(0.5 + 0.5 * done))
+        return Evidence(
+            left,
+            right,
+            relation,
+            name_likeness,
+            self._distinction(left, right, relation),
+            terms.dots(self._wholes, self._wholes, left, right),
+            levels,
+            same_identifier,
+            other_birth,
+            self.surroundings.are_linked(left, right) | self.surroundings.are_coauthors(left, right),
+        )
+
+    def _relations(self, left: Rows, right: Rows, likeness: Floats, progress: Callable[[float], object]) -> Levels:
+        profiles, names = self.profiles, self.profiles.names
+        sizes = np.array([len(name.words) for name in names])
+        has_alias = np.zeros(len(names), bool)
+        has_alias[list(profiles.aliases)] = True
+        # Short names can be related with few letters in common: an acronym, initials, a typo in a short word.
+        is_short = np.minimum(sizes[left], sizes[right]) <= 3
+        wanted = np.flatnonzero((likeness > _WORTH_ALIGNING) | is_short | has_alias[left] | has_alias[right])
+        relation = np.full(len(left), Relation.UNRELATED, np.int8)
+        for start in range(0, len(wanted), _PAIRS_A_REPORT):
+            progress(start / len(wanted))
+            batch = wanted[start : start + _PAIRS_A_REPORT]
+            pairs = zip(left[batch].tolist(), right[batch].tolist(), strict=True)
+            relation[batch] = [relate(names[a], names[b]) for a, b in pairs]
+        for at in np.flatnonzero(has_alias[left] | has_alias[right]):
+            ours, theirs = profiles.all_names(left[at]), profiles.all_names(right[at])
+            closest = min(self._relate(one, other) for one in ours for other in theirs)
+            # An alias must not hide that the names themselves say Mary and Mark, or 3 and 4, unless it is the very name.
+            if closest == Relation.SAME or (closest <= Relation.ACRONYM and relation[at] not in _CONTRARY):
+                relation[at] = closest
+        return relation
+
+    def _distinction(self, left: Rows, right: Rows, relation: Levels) -> Floats:
+        profiles, words = self.profiles, self.profiles.name_words
+        distinction = np.zeros(len(left), np.float32)
+        # Turing is a rare name among people, however many concepts are called after him.
+        for crowd in (profiles.is_person, ~profiles.is_person):
+            pairs = np.flatnonzero(crowd[left])
+            a, b, peers = left[pairs], right[pairs], words[np.flatnonzero(crowd[: self.live])]
+            size = max(peers.shape[0], 2)
+            telling = terms.weighted(words, np.log(size / np.clip(terms.holders(peers), 2, size)))
+            own = telling.sum(axis=1)
+            shared = terms.dots(telling, words, a, b)
+            respelt = np.isin(relation[pairs], (Relation.SAME, Relation.TYPO, Relation.ACRONYM))
+            distinction[pairs] = np.where(respelt, np.minimum(own[a], own[b]), shared) - np.log(size / 2)
+        return distinction
+
+
+_CONTRARY = (Relation.SWAPPED, Relation.SIBLING)

@@ -1,0 +1,122 @@
+"""Each record made ready for comparing: parsed names, its fields, and vectors of its words."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from khive_desktop.analysis.matching import terms
+from khive_desktop.analysis.matching.inputs import Floats, Record
+from khive_desktop.analysis.matching.names import Name, parse, words_of
+from khive_desktop.analysis.matching.terms import Matrix
+
+DESCRIPTION, TAGS = " description", " tags"
+_MOST_FIELDS = 40
+_MOST_ALIASES = 8
+_VALUE_CHARACTERS = 600
+_BLANKS = frozenset(("", "-", "?", "n/a", "null", "none", "nan", "unknown"))
+_DOI_ADDRESS = re.compile(r"^(?:https?://(?:dx\.)?doi\.org/|doi:\s*)", re.IGNORECASE)
+_JOINED = re.compile(r"[a-z0-9]+(?:[-/.][a-z0-9]+)*")
+_DIGIT = re.compile(r"\d")
+_JOINTS = str.maketrans("", "", "-/.")
+_PROSE_FROM_WORDS = 20
+_FIELD_WEIGHT = 0.7
+# The most that a field, or prose, may weigh in a record's vector, counted in words that no other record has.
+_FIELD_CAP, _PROSE_CAP = 1.5, 0.8
+
+
+@dataclass(frozen=True)
+class Field:
+    """A property, the description or the tags. `words` has a row for every record, and `texts` only for some."""
+
+    key: str
+    texts: dict[int, str]
+    words: Matrix
+    is_prose: bool
+
+
+class Profiles:
+    """Only the first `live` records count towards how rare a word is; the others are examples to learn from."""
+
+    def __init__(self, records: Sequence[Record], live: int) -> None:
+        self.records, self.live = records, live
+        self.is_person = np.array([record.kind == "person" for record in records])
+        parsed = cache(lambda text, kind: parse(text, is_person=kind == "person"))
+        self.names: list[Name] = [parsed(record.name, record.kind) for record in records]
+        self.aliases: dict[int, list[Name]] = {
+            row: [parsed(alias, record.kind) for alias in record.aliases[:_MOST_ALIASES]]
+            for row, record in enumerate(records)
+            if record.aliases
+        }
+        self.codes = [codes_in(record.name) for record in records]
+
+        self.vocabulary = vocabulary = terms.Vocabulary()
+        of_names = [vocabulary.encode((*n.words, *codes)) for n, codes in zip(self.names, self.codes, strict=True)]
+        encode = cache(lambda text: vocabulary.encode((*words_of(text), *codes_in(text))))
+        texts = _texts_by_key(records)
+        encoded = {key: {row: encode(text) for row, text in held.items()} for key, held in texts.items()}
+        self.name_words = vocabulary.matrix(of_names)
+        self.fields = []
+        for key, held in encoded.items():
+            words = vocabulary.matrix([held.get(row, ()) for row in range(len(records))])
+            is_prose = key == DESCRIPTION or words.nnz > _PROSE_FROM_WORDS * len(held)
+            self.fields.append(Field(key, texts[key], words, is_prose))
+
+        self.all_words = terms.ones(sum((field.words for field in self.fields), self.name_words))
+        self.holders = terms.holders(self.all_words[:live])
+        self.rarity = terms.rarity(self.all_words[:live])
+        self._spelling = terms.spelling(vocabulary.numbers)
+        self.name_vectors = self.vectors(self.name_words)
+
+    def vectors(self, words: Matrix) -> Matrix:
+        """Unit vectors that forgive typos."""
+        return terms.unit(terms.weighted(words, self.rarity) @ self._spelling)
+
+    def whole_vectors(self) -> Matrix:
+        """All of a record in one unit vector, so that it does not matter which column a word is in."""
+        spelt = terms.weighted(self.name_words, self.rarity)
+        prose = spelt * 0
+        for field in self.fields:
+            words = terms.weighted(field.words, self.rarity * _FIELD_WEIGHT)
+            cap = (_PROSE_CAP if field.is_prose else _FIELD_CAP) * float(self.rarity.max())
+            shrink: Floats = np.minimum(1, cap / terms.lengths(words))
+            if field.is_prose:
+                prose = prose + terms.scaled(words, shrink)
+            else:
+                spelt = spelt + terms.scaled(words, shrink)
+        prose.resize((prose.shape[0], self._spelling.shape[1]))
+        return terms.unit(spelt @ self._spelling + prose)
+
+    def all_names(self, row: int) -> list[Name]:
+        return [self.names[row], *self.aliases.get(row, ())]
+
+
+def codes_in(text: str) -> tuple[str, ...]:
+    """Model numbers and the like, without their punctuation: `KX-TG9343` gives `kxtg9343`."""
+    if not _DIGIT.search(text):
+        return ()
+    joined = (chunk.translate(_JOINTS) for chunk in _JOINED.findall(text.lower()))
+    return tuple(code for code in joined if len(code) > (4 if code.isdecimal() else 3) and not code.isalpha())
+
+
+def _texts_by_key(records: Sequence[Record]) -> dict[str, dict[int, str]]:
+    texts: dict[str, dict[int, str]] = defaultdict(dict)
+    for row, record in enumerate(records):
+        for key, value in (*record.properties.items(), (DESCRIPTION, record.description), (TAGS, record.tags)):
+            text = value if isinstance(value, str) else ", ".join(_leaves(value))
+            if (text := text.strip(" '\"")[:_VALUE_CHARACTERS]).lower() not in _BLANKS:
+                texts[key.casefold()][row] = _DOI_ADDRESS.sub("", text)
+    commonest = Counter({key: len(held) for key, held in texts.items()}).most_common(_MOST_FIELDS)
+    return {key: texts[key] for key, _ in commonest}
+
+
+def _leaves(value: Any) -> Iterator[str]:
+    if isinstance(value, dict | list | tuple):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _leaves(item)
+    elif value is not None:
+        yield str(int(value) if isinstance(value, float) and value.is_integer() else value)
