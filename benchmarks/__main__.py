@@ -2,8 +2,9 @@
 
 import subprocess
 import sys
+from pathlib import Path
 
-BENCHMARKS = ("layout", "canvas", "window")
+BENCHMARKS = sorted(path.stem for path in Path(__file__).parent.glob("*.py") if "\ndef main(" in path.read_text())
 _SCREEN = ("xvfb-run", "--auto-servernum", "--server-args=-screen 0 1920x1200x24")
 
 if unknown := [name for name in sys.argv[1:] if name not in BENCHMARKS]:

@@ -9,7 +9,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from khive_desktop.cli import transfer
+from khive_desktop.cli import duplicates, reindex, transfer, validate
 from khive_desktop.cli.session import (
     AsJson,
     Db,
@@ -90,6 +90,9 @@ def request(
 
 app.command("import")(transfer.import_files)
 app.command()(transfer.export)
+app.command()(duplicates.duplicates)
+app.command()(reindex.reindex)
+app.command()(validate.validate)
 
 
 @app.command()

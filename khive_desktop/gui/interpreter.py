@@ -2,6 +2,7 @@
 
 import gc
 import sys
+from functools import cache
 
 from PySide6.QtCore import QObject, QTimer
 
@@ -22,6 +23,12 @@ def collect_on_this_thread(app: QObject) -> None:
         timer.setObjectName("collector")
         timer.timeout.connect(_collect_if_due)
         timer.start()
+
+
+@cache
+def spare_the_libraries() -> None:
+    """Once they are imported and before any store is open: a full collection through their objects takes 100 ms."""
+    gc.freeze()
 
 
 def _collect_if_due() -> None:

@@ -2,21 +2,12 @@
 
 from typing import NamedTuple
 
-from khive_desktop.gui.words import list_text, value_text
+from khive_desktop.gui.words import Line, flat_fields
 from khive_desktop.model.errors import InvalidInput
 from khive_desktop.model.records import Endpoint, Entity, Node, Proposal, is_live, node_name, quoted, relation_words
 from khive_desktop.model.values import Json
 from khive_desktop.packs.kg import changesets
 from khive_desktop.store.reader import ENDPOINT_TABLES, Reader
-
-
-class Line(NamedTuple):
-    """`before` is given where a value would be replaced, and `seq` where the value is a record in the graph."""
-
-    field: str
-    value: str
-    before: str | None = None
-    seq: int | None = None
 
 
 class Account(NamedTuple):
@@ -48,26 +39,13 @@ def _end(reader: Reader, field: str, record_id: str) -> Line:
     return Line(field, f"{name}, now {'merged' if isinstance(record, Entity) and record.merged_into else 'deleted'}")
 
 
-def _flat(fields: Json) -> dict[tuple[str, ...], str]:
-    """Keyed by path, so that a property called "Name" is not the name."""
-    flat: dict[tuple[str, ...], str] = {}
-    for name, value in fields.items():
-        if name == "properties":
-            flat |= {(name, key): value_text(item) for key, item in (value or {}).items()}
-        else:
-            flat[name.capitalize(),] = (
-                "" if value is None else list_text(value) if name == "tags" else value_text(value)
-            )
-    return flat
-
-
 def _new(fields: Json) -> list[Line]:
-    return [Line(path[-1], text) for path, text in _flat(fields).items() if text]
+    return [Line(path[-1], text) for path, text in flat_fields(fields).items() if text]
 
 
 def _edits(reader: Reader, change: changesets.UpdateEntity, *, applied: bool) -> list[Line]:
-    entity, wanted = _stored(reader, change.id), _flat(change.patch.given())
-    now = _flat(entity._asdict()) if entity and not applied else {}
+    entity, wanted = _stored(reader, change.id), flat_fields(change.patch.given())
+    now = flat_fields(entity._asdict()) if entity and not applied else {}
     lines = [Line(path[-1], text or "(nothing)", now.get(path) or None) for path, text in wanted.items()]
     return [_end(reader, "Entity", change.id), *lines]
 

@@ -3,19 +3,20 @@
 import asyncio
 from collections.abc import Callable
 
+from khive_desktop.gui.canvas.arrangement import LEFT_OUT
 from khive_desktop.gui.canvas.events import Event
 from khive_desktop.gui.canvas.filters import Filters
 from khive_desktop.gui.session import Session
 from khive_desktop.model.graph import ViewState
 from khive_desktop.model.records import View
 from khive_desktop.model.steps import Author
-from khive_desktop.store import arrays
+from khive_desktop.store import arrays, browsing
 from khive_desktop.store.arrays import OVERVIEW
 from khive_desktop.store.reader import Reader
 from khive_desktop.store.tables import VIEWS
 from khive_desktop.store.transaction import Transaction
 
-_OPEN_VIEW = "open_view"
+_OPEN_VIEW, _FOLLOWED = "open_view", "followed_merges"
 _QUIET_SECONDS = 1.0
 
 
@@ -28,6 +29,7 @@ class SavedViews:
         self.is_unsettled: Callable[[], bool] = lambda: False
         self._session, self._view = session, session.view
         self._unsaved = False
+        self._followed: set[int] = set()
         self._timer: asyncio.TimerHandle | None = None
         self._switching = asyncio.Lock()
 
@@ -42,9 +44,10 @@ class SavedViews:
             return seq, arrays.read_view_state(reader, seq)
 
         self.current, state = await self._session.read(read)
-        self._view.restore(state)
+        self._restore(state)
         self._view.state_changed.subscribe(self._touched)
         self._session.changed.subscribe(self._leave_if_deleted)
+        self._session.changed.subscribe(self._follow_merges)
 
     async def open(self, seq: int) -> None:
         async with self._switching:
@@ -58,7 +61,7 @@ class SavedViews:
         """What was narrowed down from the overview moves to the new view, and the overview is whole again."""
         made = await self._session.do("desktop.name_view", name=name)
         seq = next(view.seq for view in self._session.standing.views if view.id == made["id"])
-        state = self._view.state()
+        state = self._state()
         if self.current == OVERVIEW:
             self._view.set_filters(Filters())
             self._view.show_everything()
@@ -69,8 +72,38 @@ class SavedViews:
 
     def _enter(self, seq: int, state: ViewState | None) -> None:
         self.current = seq
-        self._view.restore(state)
+        self._restore(state)
         self.switched.emit()
+
+    def _restore(self, state: ViewState | None) -> None:
+        self._view.restore(state)
+        self._followed = set(state.settings.get(_FOLLOWED, ())) if state else set()
+        self._follow_merges()
+
+    def _state(self) -> ViewState:
+        state = self._view.state()
+        state.settings[_FOLLOWED] = sorted(self._followed)
+        return state
+
+    def _follow_merges(self) -> None:
+        """A survivor that was not in the view takes the place of a member that was merged into it, once."""
+        arrangement = self._view.arrangement
+        departed = arrangement.departed
+        members = set(departed.seq[departed.placed & ~departed.has(LEFT_OUT)].tolist())
+        self._followed &= members
+        if members - self._followed and not self._view.shows_everything:
+            self._session.tasks.latest(self, self._admit_survivors(sorted(members - self._followed)))
+
+    async def _admit_survivors(self, gone: list[int]) -> None:
+        view, arrangement = self._view, self._view.arrangement
+        survivors = await self._session.read(lambda reader: browsing.survivors_of(reader, gone))
+        if view.arrangement is not arrangement:
+            return
+        self._followed |= set(gone)
+        place_of = dict(zip(arrangement.departed.seq.tolist(), arrangement.departed.xy.tolist(), strict=True))
+        for seq, survivor in survivors.items():
+            if seq in place_of and (view.nodes_named([survivor]) & view.places.has(LEFT_OUT)).any():
+                view.place(survivor, (place_of[seq][0], place_of[seq][1]))
 
     def _leave_if_deleted(self) -> None:
         if self.current != OVERVIEW and self.named is None:
@@ -92,7 +125,7 @@ class SavedViews:
         """Takes the state as it is now; the write follows."""
         if self._timer:
             self._timer.cancel()
-        seq, state = self.current, self._view.state() if self._unsaved and not self.is_unsettled() else None
+        seq, state = self.current, self._state() if self._unsaved and not self.is_unsettled() else None
         self._unsaved = False
 
         def write(tx: Transaction) -> None:

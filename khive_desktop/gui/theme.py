@@ -36,6 +36,7 @@ class Theme:
     success: str
     note: str
     note_border: str
+    marker: str
 
     @property
     def is_dark(self) -> bool:
@@ -59,6 +60,7 @@ LIGHT = Theme(
     success="#1b7a46",
     note="#fff7d9",
     note_border="#dfc672",
+    marker="#ffe49a",
 )
 DARK = Theme(
     name="dark",
@@ -77,6 +79,7 @@ DARK = Theme(
     success="#68d39a",
     note="#35301f",
     note_border="#756633",
+    marker="#63521c",
 )
 
 

@@ -15,6 +15,7 @@ from khive_desktop.gui import theme
 from khive_desktop.gui.actions import Actions
 from khive_desktop.gui.commands import Command
 from khive_desktop.gui.dialogs.help import show_about, show_shortcuts
+from khive_desktop.gui.interpreter import spare_the_libraries
 from khive_desktop.gui.start.pages import StartPages
 from khive_desktop.gui.tasks import Tasks
 from khive_desktop.gui.widgets import STRETCH, configured, holder, row
@@ -91,6 +92,7 @@ class Window(QMainWindow):
         # Imported late, so that the first page does not wait for the canvas's libraries.
         from khive_desktop.gui.workbench import Workbench
 
+        spare_the_libraries()
         workbench = await Workbench.of(registry, self.settings, self.run, self._stack)
         self.workbench = workbench
         self._top.addWidget(workbench.top_bar, 4)

@@ -4,9 +4,34 @@ import csv
 import json
 from collections.abc import Iterable
 from datetime import datetime
-from typing import Any
+from typing import Any, NamedTuple
 
 from khive_desktop.model.time import micros_to_datetime
+from khive_desktop.model.values import Json
+
+
+class Line(NamedTuple):
+    """One line of a difference. `before` is given where a value is replaced, and `seq` where it is a live record."""
+
+    field: str
+    value: str
+    before: str | None = None
+    seq: int | None = None
+    is_heading: bool = False
+
+
+def flat_fields(fields: Json) -> dict[tuple[str, ...], str]:
+    """A record's fields as text, with each property on its own. Keyed by path, as a property may be called "Name"."""
+    flat: dict[tuple[str, ...], str] = {}
+    for name, value in fields.items():
+        title = name.replace("entity_", "sub").replace("last_", "").capitalize()
+        if name in ("properties", "metadata"):
+            flat |= {(name, key): value_text(item) for key, item in (value or {}).items()}
+        elif name in ("tags", "aliases"):
+            flat[title,] = list_text(item["alias"] if name == "aliases" else item for item in value or ())
+        else:
+            flat[title,] = "" if value is None else value_text(value)
+    return flat
 
 
 def value_text(value: Any) -> str:

@@ -11,6 +11,7 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QSplitter, QStackedWidget, QTabWidget, QWidget
 
 from khive_desktop.gui.actions import Actions
+from khive_desktop.gui.agents.feature import AgentsFeature
 from khive_desktop.gui.canvas.camera import Pair
 from khive_desktop.gui.canvas.filter_panel import FilterPanel
 from khive_desktop.gui.canvas.pane import GraphPane
@@ -44,6 +45,7 @@ _FEATURES: tuple[type[Feature], ...] = (
     DuplicatesFeature,
     HistoryFeature,
     HealthFeature,
+    AgentsFeature,
 )
 _PANE_WIDTHS = [220, 900, 330]
 
@@ -100,7 +102,7 @@ class Workbench(QWidget):
         yield
         self.table, self.proposals = TablePane(session, self.editing), ProposalsPane(session)
         self.add_tab(self.table, "Table")
-        self.add_tab(self.proposals, "Proposals")
+        self.add_tab(self.proposals, "Proposals", wide=True)
         yield
         self.views_panel, self.filters = ViewsPanel(session, self.views), FilterPanel(session.view)
         self._sidebar.addWidget(self.views_panel)
@@ -150,8 +152,14 @@ class Workbench(QWidget):
         actions.offer_keys_in(self.graph.canvas, [*self._editing_commands, *self._canvas_commands])
         actions.offer_keys_in(self.table.grid, self._editing_commands)
 
-    def add_tab(self, pane: QWidget, title: str) -> None:
+    def add_tab(self, pane: QWidget, title: str, *, wide: bool = False) -> None:
+        """A `wide` tab has no use for the inspector, and takes its room."""
+        pane.setProperty("wide", wide)
         self.tabs.addTab(pane, title)
+
+    def show_count(self, pane: QWidget, count: int) -> None:
+        place = self.tabs.indexOf(pane)
+        self.tabs.setTabText(place, self.tabs.tabText(place).partition("  ")[0] + (f"  {count:,}" if count else ""))
 
     def add_to_sidebar(self, panel: QWidget) -> None:
         self._sidebar.insertWidget(self._sidebar.indexOf(self.filters), panel)
@@ -167,7 +175,8 @@ class Workbench(QWidget):
     async def shut_down(self) -> None:
         """Keeps what was being typed and where the nodes are, and closes the store."""
         self.inspector.commit()
-        self._settings.pane_widths = self._splitter.sizes()
+        if self.inspector.isVisible():
+            self._settings.pane_widths = self._splitter.sizes()
         self._settings.save()
         self.hide()
         self.top_bar.hide()
@@ -206,11 +215,11 @@ class Workbench(QWidget):
 
     def _tab_changed(self) -> None:
         tab = self.tabs.currentWidget()
+        self.inspector.setVisible(not tab.property("wide"))
         (self.graph if tab is self._graph_tab else tab).setFocus()
 
     def _refresh(self) -> None:
-        waiting = self.session.standing.undecided_proposals
-        self.tabs.setTabText(self.tabs.indexOf(self.proposals), f"Proposals  {waiting:,}" if waiting else "Proposals")
+        self.show_count(self.proposals, self.session.standing.undecided_proposals)
         self._graph_tab.setCurrentWidget(self.graph if len(self.session.graph.nodes) else self.empty_page)
         self._refresh_commands()
 

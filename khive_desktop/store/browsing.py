@@ -62,6 +62,18 @@ def ids_of(reader: Reader, seqs: Sequence[int]) -> list[str]:
     return [each for sql in queries for each in orjson.loads(reader.db.execute(sql, [listed]).fetchone()[0])]
 
 
+def survivors_of(reader: Reader, seqs: Sequence[int]) -> dict[int, int]:
+    """For each of these entities and notes that was merged away, the seq of the one that stands for it now."""
+    merged = reader.select(ENTITIES, f"WHERE seq {IN_LIST} AND merged_into NOTNULL", dumps(seqs))
+    found = {entity.seq: survivor.seq for entity in merged if (survivor := reader.survivor(entity)[0])}
+    notes = f"""
+        SELECT gone.seq, kept.seq FROM notes AS gone JOIN events ON events.created_at = gone.deleted_at
+        JOIN notes AS kept ON kept.id = events.target_id
+        WHERE gone.seq {IN_LIST} AND events.kind = 'note_merged' AND payload ->> 'from_id' = gone.id
+    """
+    return found | dict(reader.db.execute(notes, [dumps(seqs)]))
+
+
 def count_undecided(reader: Reader) -> int:
     count: int = reader.db.execute(f"SELECT count(*) FROM proposals WHERE {_UNDECIDED}").fetchone()[0]
     return count

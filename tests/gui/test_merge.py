@@ -1,3 +1,6 @@
+from khive_desktop.gui.merge.cells import marked
+
+
 async def test_each_field_is_chosen_and_a_member_can_be_left_out(opened):
     async with opened() as user:
         for name, text, born in (
@@ -9,9 +12,9 @@ async def test_each_field_is_chosen_and_a_member_can_be_left_out(opened):
         before = await user.contents()
         await user.press("Ctrl+A", "M")
         assert user.sees("not much alike")
-        await user.click(user.front.ticks[2])
+        await user.click(user.front.editor.ticks[2])
         assert user.sees("Merge 2 people")
-        await user.click(user.front.cells[("name",), 1])
+        await user.click(user.front.editor.cells[("name",), 1])
         await user.push("born: 1912")
         await user.push("text: Codebreaker")
         assert await user.contents() == before
@@ -37,5 +40,33 @@ async def test_an_entity_and_a_note_cannot_be_merged_and_it_says_why(opened):
         await user.do("create", kind="person", name="Ada")
         await user.do("create", kind="insight", content="Ada")
         await user.press("Ctrl+A", "M")
-        assert user.front.refusal.isVisible()
+        assert user.sees("An entity and a note cannot be merged")
         assert not user.button("Merge").isEnabled()
+
+
+async def test_a_typed_value_stands_in_for_the_members_and_kinds_are_converted(opened):
+    async with opened() as user:
+        await user.do("create", kind="person", name="Turing", properties={"born": 1921})
+        await user.do("create", kind="concept", name="A. Turing")
+        await user.press("Ctrl+A", "M")
+        assert user.sees("changes from concept to person")
+        for field, text in (("name", "Alan Turing"), ("born", "1912")):
+            await user.push(f"Edit {field}")
+            await user.type(text)
+        await user.push("Convert and merge")
+        turing = await user.record("Alan Turing")
+        assert (turing.kind, turing.properties) == ("person", {"born": 1912})
+        assert [entry["alias"] for entry in turing.aliases] == ["A. Turing", "Turing"]
+
+
+async def test_the_inspector_changes_a_kind(opened):
+    async with opened() as user:
+        await user.do("create", kind="concept", name="Paper")
+        await user.find("Paper")
+        user.bench.inspector.page.entity_kind.setFocus()
+        await user.press("Down")
+        assert (await user.record("Paper")).kind == "document"
+
+
+def test_only_what_differs_is_marked_and_markup_is_escaped():
+    assert marked("<b> 1912", "<b> 1921", "gold") == "&lt;b&gt; <span style='background: gold'>1912</span>"

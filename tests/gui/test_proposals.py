@@ -1,5 +1,5 @@
 def titles(user):
-    return [proposal.title for proposal in user.bench.proposals.model.proposals]
+    return [proposal.title for proposal in user.bench.proposals.listing.model.items]
 
 
 async def test_approving_applies_and_undo_reopens(sample):

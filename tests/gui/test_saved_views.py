@@ -57,3 +57,18 @@ async def test_a_view_is_renamed_deleted_and_brought_back(sample):
         await user.click_row(user.bench.views_panel.list, 1)
         assert user.bench.views.named.name == "Bell Labs"
         assert picture(user) == saved
+
+
+async def test_a_survivor_takes_the_place_of_its_duplicate_in_a_closed_view(sample):
+    async with sample as user:
+        kept, gone = await user.record("Alan Turing"), await user.record("A. M. Turing")
+        await user.find("A. M. Turing")
+        await user.press("O", "Ctrl+S")
+        await user.type("One")
+        await user.press("Return")
+        place = user.view.position(gone.seq)
+        await user.click_row(user.bench.views_panel.list, 0)
+        await user.do("desktop.merge", into_id=kept.id, from_ids=[gone.id])
+        await user.click_row(user.bench.views_panel.list, 1)
+        assert user.names(user.view.shown) == ["Alan Turing"]
+        assert user.view.position(kept.seq) == place

@@ -164,6 +164,12 @@ class User:
         await self.type(text)
         await self.press("Return")
 
+    async def open_tab(self, title):
+        bar = self.bench.tabs.tabBar()
+        place = next(place for place in range(bar.count()) if bar.tabText(place).startswith(title))
+        await self.click(bar, bar.tabRect(place).center())
+        return self.bench.tabs.currentWidget()
+
     async def unlock(self, secret):
         await self.type(secret)
         await self.press("Return")

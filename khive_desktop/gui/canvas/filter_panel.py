@@ -122,7 +122,7 @@ class FilterPanel(QScrollArea):
             "tags": _section(column, "Tags", [self.tag_search, self.tags]),
             "weight": _section(column, "Edge weight", [self.weight], self._least_weight),
         }
-        column.addStretch()
+        column.addStretch(1)
         self.setWidget(body)
         self.setWidgetResizable(True)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)

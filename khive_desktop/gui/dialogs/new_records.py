@@ -9,8 +9,7 @@ from khive_desktop.gui.dialogs.base import Dialog
 from khive_desktop.gui.session import Session
 from khive_desktop.gui.widgets import configured, label, row, show_text
 from khive_desktop.model.records import Endpoint, counted, quoted
-from khive_desktop.search.text import named_like
-from khive_desktop.store.listing import Filter
+from khive_desktop.packs.desktop.duplicates.look_alikes import look_alikes
 from khive_desktop.store.tables import ENTITIES, NOTES
 
 _LOOK_ALIKES = 3
@@ -48,9 +47,8 @@ class EntityDialog(Dialog):
         return True
 
     async def _warn(self, name: str) -> None:
-        alike = await self._session.read(
-            lambda reader: named_like(reader, ENTITIES, name, Filter().live(), _LOOK_ALIKES)
-        )
+        kind = self.kind.currentText()
+        alike = await self._session.read(lambda reader: look_alikes(reader, name, kind, _LOOK_ALIKES))
         listed = ", ".join(f"{quoted(entity)} ({entity.kind})" for entity in alike)
         show_text(self.look_alikes, listed and f"You already have {listed}.")
 

@@ -56,7 +56,7 @@ class StatusBar(QWidget):
         self._count()
         step = self._session.steps[-1]
         if step.origin == Origin.OWNER:
-            self._show(step.name, offer="redo" if step.kind == "undo" else "undo")
+            self._show(step.name, offer={"undo": "redo", "erasure": ""}.get(step.kind, "undo"))
         else:
             self._show(f"{step.actor.partition(':')[2]}: {step.name}", "muted")
 

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
+from khive_desktop.analysis import worker
 from khive_desktop.gui.dialogs.files import ask_to_open
 from khive_desktop.gui.start.secrets import STORE_FILES, CreatePage, PassphrasePage, RecoveryPage, UnlockPage
 from khive_desktop.gui.start.welcome import WelcomePage
@@ -163,6 +164,7 @@ class StartPages(QStackedWidget):
         self._forget_secrets()
 
     async def _open_sample(self) -> None:
+        worker.warm_up()
         await _import_the_runtime()
         from khive_desktop.gui.start import opening
 

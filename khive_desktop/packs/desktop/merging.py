@@ -26,6 +26,7 @@ from khive_desktop.runtime.pack import Call, verb
 from khive_desktop.runtime.params import Params
 from khive_desktop.store.tables import EDGES, ENTITIES, NOTES, Table
 from khive_desktop.store.transaction import Transaction
+from khive_desktop.store.verdicts import keep_apart
 
 MOST_MEMBERS = 1000
 _NODE_TABLES: tuple[Table[Node], ...] = (ENTITIES, NOTES)
@@ -46,6 +47,8 @@ class MergeManyParams(Params):
     """The values to end with, for keys on which the members differ; by default, the survivor's."""
     convert: bool = False
     """First gives the survivor's kind to members of another, as `desktop.reclassify` would."""
+    apart_from: list[str] = Field(default_factory=list, max_length=MOST_MEMBERS)
+    """Entities to remember as not being the same as the result."""
     dry_run: bool = False
     """Says what would happen, with a list of `edges` and their fates, and writes nothing."""
 
@@ -76,7 +79,8 @@ def _fates(tx: Transaction, edges: list[Edge], members: set[int], dropped: set[s
         if other is None or not (other.seq in members or is_live(other)):
             continue
         is_kept = after is not None and {after.source_seq, after.target_seq} == {edge.source_seq, edge.target_seq}
-        fate = "kept" if is_kept else "moved" if after else "dropped" if edge.id in dropped else "folded"
+        is_dropped = edge.id in dropped or other.seq in members
+        fate = "kept" if is_kept else "moved" if after else "dropped" if is_dropped else "folded"
         name = quoted(other) if not isinstance(other, Node) else other.name or getattr(other, "content", "")
         far_end = {"id": other.id, "name": shortened(name, 80), "kind": str(getattr(other, "kind", "edge"))}
         by_fate[fate].append({"fate": fate, "label": label_of(after or edge), "outgoing": outgoing, "other": far_end})
@@ -102,6 +106,8 @@ def merge_members(tx: Transaction, ontology: Ontology, params: MergeManyParams) 
         merges = [merge_pair(tx, ontology, pair, fold_edges=True) for pair in pairs]
         merged = tx.find(into.id, _NODE_TABLES)
         merged = tx.save(merged, _with_choices(merged, params))
+        if params.apart_from:
+            keep_apart(tx, [[into.id], [tx.find_live(other, [ENTITIES]).id for other in params.apart_from]])
         causes = ("self_loop_edge_preimages", "contract_drop_edge_preimages")
         dropped = {edge["id"] for merge in merges for cause in causes for edge in merge[cause]}
         counts, listed = _fates(tx, edges, members, dropped)

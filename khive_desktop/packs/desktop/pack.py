@@ -1,5 +1,8 @@
 from khive_desktop.model.ontology import EndpointRule
 from khive_desktop.packs.desktop import curation, history, merging, reclassify, sample, transfer, trash, views
+from khive_desktop.packs.desktop.duplicates import verbs as duplicates
+from khive_desktop.packs.desktop.health import pack_rules
+from khive_desktop.packs.desktop.health import verbs as health
 from khive_desktop.runtime.pack import Pack
 
 
@@ -7,6 +10,7 @@ class DesktopPack(Pack):
     name = "desktop"
     requires = ("kg",)
     endpoint_rules = (EndpointRule("links_to", "*", "*"),)
+    validation_rules = pack_rules.RULES
     handlers = (
         history.undo,
         history.redo,
@@ -23,4 +27,6 @@ class DesktopPack(Pack):
         views.name_view,
         views.delete_view,
         sample.add_sample,
+        *duplicates.HANDLERS,
+        *health.HANDLERS,
     )

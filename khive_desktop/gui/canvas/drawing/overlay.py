@@ -52,7 +52,7 @@ class Emphasis:
 def paint_emphasis(painter: QPainter, seen: Projection, inks: Inks, emphasis: Emphasis, colour: QColor) -> None:
     scene, edges = seen.scene, emphasis.edges
     if len(edges) > _MOST_ARROWS:
-        alpha = float(np.interp(len(edges), (_MOST_ARROWS, _MOST_HAIRLINES), (0.7, 0.35)))
+        alpha = float(np.interp(len(edges), (_MOST_ARROWS, _MOST_HAIRLINES), (0.6, 0.16)))
         hairline = pen(faded(colour, alpha * painter.device().devicePixelRatio()), HAIRLINE)
         draw_lines(painter, seen.at(scene.source[edges]), seen.at(scene.target[edges]), hairline)
     else:

@@ -30,6 +30,7 @@ from khive_desktop.gui.widgets import (
 from khive_desktop.gui.words import list_text, typed_list, when
 from khive_desktop.model.errors import KhiveError
 from khive_desktop.model.ontology import End
+from khive_desktop.model.pages import FROM_PAGE
 from khive_desktop.model.records import Edge, Endpoint, Entity, GraphRecord, Node, Note, relation_words, tags_of
 from khive_desktop.model.steps import Step
 from khive_desktop.model.values import Json
@@ -56,8 +57,12 @@ class RecordPage(QWidget):
             configured(SteadyBox(), focusPolicy=Qt.FocusPolicy.StrongFocus),
             refusal_label(),
         )
-        self.variety.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         self.variety.activated.connect(self._vary)
+        self.entity_kind = configured(SteadyBox(), focusPolicy=Qt.FocusPolicy.StrongFocus, accessibleName="Kind")
+        self.entity_kind.activated.connect(self._reclassify)
+        for box in (self.entity_kind, self.variety):
+            box.setProperty("role", "flat")
+            box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         self.delete_button = icon_button("Delete", "trash-can-outline", editing.delete)
         self.name, self.aliases = (
             TextField(session, "Name", "", role="name"),
@@ -79,7 +84,10 @@ class RecordPage(QWidget):
         }
         for listed in (self.ends, self.edges, self.notes):
             listed.chosen.connect(self.chosen)
-        top = row(2, self._picture, self.kind, self.variety, STRETCH, self.delete_button, gap=GAP_S + 2)
+        self.variety.setMaximumWidth(150)
+        top = row(
+            2, self._picture, self.kind, self.entity_kind, self.variety, STRETCH, self.delete_button, gap=GAP_S + 2
+        )
         head = column(top, self.variety_refusal, self.name, self.aliases, self.text, gap=2)
         self._column = column(head, *self.sections.values(), STRETCH, gap=GAP_M + GAP_S, margin=GAP_M)
         self.setLayout(self._column)
@@ -104,13 +112,15 @@ class RecordPage(QWidget):
         for name, wanted in (("ends", is_edge), ("weight", is_edge), ("tags", not is_edge), ("edges", not is_edge)):
             self.sections[name].setVisible(wanted)
         self.text.setVisible(not is_edge)
+        self.kind.setVisible(not isinstance(record, Entity))
+        self.entity_kind.setVisible(isinstance(record, Entity))
         around = Surroundings(self._session.graph, record.seq)
         self.edges.show_rows(record.seq, around.link_count, around.link_row)
         self.notes.show_rows(record.seq, len(around.notes), around.note_row)
         self.sections["edges"].show_count(around.link_count)
         self.sections["notes"].show_count(len(around.notes))
         self.history.show_rows(
-            record.seq, len(steps), lambda at: Related(None, steps[at].name, aside=when(steps[at].at))
+            record.seq, len(steps), lambda at: Related(steps[at].id, steps[at].name, aside=when(steps[at].at))
         )
         self.showing.emit(record)
 
@@ -131,6 +141,9 @@ class RecordPage(QWidget):
             self._bind(self.name, node, node.name, lambda typed: {"name": " ".join(typed.splitlines()).strip()})
             self._bind(self.text, node, node.description or "", lambda typed: {"description": typed or None})
             aliases = list_text(entry["alias"] for entry in node.aliases)
+            self.entity_kind.clear()
+            self.entity_kind.addItems(list(dict.fromkeys([*self._session.ontology.entity_kinds, node.kind])))
+            self.entity_kind.setCurrentText(node.kind)
             types = self._session.ontology.types.of_kind(node.kind)
             self._offer("Subtype", [None, *types, node.entity_type], node.entity_type)
         else:
@@ -166,7 +179,9 @@ class RecordPage(QWidget):
         self._offer("Relation", [*legal, edge.relation], edge.relation)
         rows = graph.nodes.locate([edge.source_seq, edge.target_seq]).tolist()
         self.ends.show_rows(edge.seq, 2, lambda at: node_row(graph, rows[at], ("from", "to")[at])._replace(detail=""))
-        self.properties.show_values(edge.seq, {k: v for k, v in metadata.items() if k != "labels"}, save)
+        self.properties.show_values(
+            edge.seq, {k: v for k, v in metadata.items() if k not in ("labels", FROM_PAGE)}, save
+        )
 
     def _offer(self, name: str, values: Sequence[str | None], current: str | None) -> None:
         distinct = list(dict.fromkeys(values))
@@ -177,11 +192,19 @@ class RecordPage(QWidget):
         self.variety.setCurrentIndex(distinct.index(current))
         self.variety.setVisible(distinct != [None])
 
+    def _reclassify(self) -> None:
+        if isinstance(record := self.record, Entity) and (kind := self.entity_kind.currentText()) != record.kind:
+            changing = self._session.do("desktop.reclassify", id=record.id, kind=kind, namespace=record.namespace)
+            self._session.tasks.spawn(self._await(changing))
+
     def _vary(self) -> None:
         if record := self.record:
             field = "relation" if isinstance(record, Edge) else "entity_type"
             if self.variety.currentData() != getattr(record, field):
-                self._session.tasks.spawn(self._await(self._update(record, **{field: self.variety.currentData()})))
+                changes = {field: self.variety.currentData()}
+                if isinstance(record, Edge) and "dependency_kind" in (metadata := record.metadata or {}):
+                    changes["properties"] = {key: value for key, value in metadata.items() if key != "dependency_kind"}
+                self._session.tasks.spawn(self._await(self._update(record, **changes)))
 
     async def _await(self, saving: Awaitable[object]) -> None:
         try:

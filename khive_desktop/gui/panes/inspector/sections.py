@@ -29,9 +29,9 @@ class Section(QWidget):
 
 
 class Related(NamedTuple):
-    """`seq` is where a click leads, if anywhere."""
+    """`seq` is what a click on it gives: the seq of a record, or the id of a step."""
 
-    seq: int | None
+    seq: int
     text: str
     icon: QIcon | None = None
     aside: str = ""
@@ -85,5 +85,4 @@ class RelatedList(QWidget):
         self.more.setVisible(left > 0)
 
     def _follow(self, item: QListWidgetItem) -> None:
-        if (seq := item.data(Qt.ItemDataRole.UserRole)) is not None:
-            self.chosen.emit(seq)
+        self.chosen.emit(item.data(Qt.ItemDataRole.UserRole))

@@ -1,0 +1,1 @@
+"""Choosing how records merge, in a dialog or in the duplicates tab."""

@@ -1,0 +1,152 @@
+"""The members of a merge side by side, where each field can be picked or typed, above what would come of it."""
+
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QCheckBox, QGridLayout, QWidget
+
+from khive_desktop.gui.merge.cells import Cell
+from khive_desktop.gui.merge.outcome import Outcome
+from khive_desktop.gui.merge.plan import NAME, TEXT, FieldKey, MergePlan
+from khive_desktop.gui.panes.inspector.fields import GrowingEdit
+from khive_desktop.gui.session import Session
+from khive_desktop.gui.tasks import Tasks
+from khive_desktop.gui.theme import GAP_M, GAP_S
+from khive_desktop.gui.widgets import STRETCH, column, follow_theme, holder, icon_button, label, row, scrolling
+from khive_desktop.gui.words import when
+from khive_desktop.model.errors import KhiveError
+from khive_desktop.model.records import Entity, Node, counted, shortened
+
+_CELL_CHARACTERS = 260
+_COLUMN_WIDTH, _OUTCOME_HEIGHT = 190, 235
+
+
+class MergeEditor(QWidget):
+    """`changed` fires when the `plan` has changed, or the verdict on it, `is_refused`."""
+
+    changed = Signal()
+
+    def __init__(self, session: Session, tasks: Tasks) -> None:
+        super().__init__()
+        self._session, self._tasks = session, tasks
+        self.plan, self.is_refused = MergePlan([]), False
+        self.survivors: list[Cell] = []
+        self.ticks: list[QCheckBox] = []
+        self.cells: dict[tuple[FieldKey, int], Cell] = {}
+        self.typed: dict[FieldKey, GrowingEdit] = {}
+        self._sheet, self.outcome = QWidget(), Outcome(session.ontology.note_kinds)
+        self._area = scrolling(self._sheet)
+        self.setLayout(whole := column(self._area, column(label("Result", "heading"), self.outcome, gap=GAP_S)))
+        whole.setStretch(0, 1)
+        follow_theme(self, self._show_choices)
+
+    def start(self, members: Sequence[Node], survivor: int | None = None) -> None:
+        """Without `survivor`, the member with the most edges is the one to keep."""
+        graph = self._session.graph
+        rows = graph.nodes.locate([member.seq for member in members])
+        degrees = [int(np.count_nonzero((graph.source == at) | (graph.target == at))) for at in rows]
+        self.plan = MergePlan(members, int(np.argmax(degrees)) if survivor is None else survivor)
+        self.survivors, self.ticks, self.cells, self.typed = [], [], {}, {}
+        self.is_refused = False
+        self._sheet = holder(column(self._grid(degrees), STRETCH))
+        self._area.setWidget(self._sheet)
+        self._refresh()
+
+    def height_wanted(self, width: int) -> int:
+        """An estimate, since nothing has been laid out before the dialog shows."""
+        metrics, room = self.fontMetrics(), max(width // len(self.plan.members) - 90, _COLUMN_WIDTH - 40)
+        lines: dict[FieldKey, int] = {}
+        for (key, _), cell in self.cells.items():
+            lines[key] = max(lines.get(key, 1), 1 + metrics.horizontalAdvance(cell.text) // room)
+        return sum(count * metrics.height() + 22 for count in (1, 1, *lines.values())) + _OUTCOME_HEIGHT
+
+    def _grid(self, degrees: list[int]) -> QGridLayout:
+        grid, plan = QGridLayout(), self.plan
+        grid.setSpacing(GAP_S)
+        is_entity = isinstance(plan.members[0], Entity)
+        titles = {NAME: "Name" if is_entity else "Title", TEXT: "Description" if is_entity else "Text"}
+        grid.addWidget(label("Keep", "muted"), 1, 0)
+        for place, member in enumerate(plan.members):
+            grid.setColumnStretch(place + 1, 1)
+            grid.setColumnMinimumWidth(place + 1, _COLUMN_WIDTH)
+            if len(plan.members) > 2:
+                self.ticks.append(tick := QCheckBox("Include"))
+                tick.setChecked(True)
+                tick.toggled.connect(partial(self._include, place))
+                grid.addLayout(row(GAP_M - 1, tick, gap=0), 0, place + 1)
+            facts = f"{member.kind}, {counted(degrees[place], 'edge')}, added {when(member.created_at)}"
+            self.survivors.append(Cell(facts, "Keep", partial(self._keep, place)))
+            grid.addWidget(self.survivors[-1], 1, place + 1)
+        for number, key in enumerate(plan.fields):
+            line, title = 2 + 2 * number, titles.get(key, key[-1])
+            pencil = icon_button(f"Edit {key[-1]}", "pencil-outline", partial(self._let_type, grid, key, line + 1))
+            pencil.setToolTip("Type a value")
+            heading = holder(row(label(shortened(title, 16), "muted"), STRETCH, pencil, gap=0))
+            grid.addWidget(heading, line, 0, Qt.AlignmentFlag.AlignTop)
+            for place in range(len(plan.members)):
+                if text := shortened(plan.text(place, key), _CELL_CHARACTERS):
+                    self.cells[key, place] = Cell(text, key[-1], partial(self._pick, key, place), several=key == TEXT)
+                    grid.addWidget(self.cells[key, place], line, place + 1)
+        return grid
+
+    def _let_type(self, grid: QGridLayout, key: FieldKey, line: int) -> None:
+        if key not in self.typed:
+            editor = self.typed[key] = GrowingEdit(one_line=key != TEXT)
+            editor.setAccessibleName(f"Typed {key[-1]}")
+            editor.textChanged.connect(partial(self._type, key))
+            grid.addWidget(editor, line, 1, 1, len(self.plan.members))
+        self.typed[key].setPlainText(self.plan.result_text(key))
+        self.typed[key].show()
+        self.typed[key].setFocus()
+        self.typed[key].selectAll()
+
+    def _type(self, key: FieldKey) -> None:
+        self.plan.typed[key] = self.typed[key].text()
+        self._refresh()
+
+    def _keep(self, place: int) -> None:
+        self.plan.survivor = place
+        self._refresh()
+
+    def _include(self, place: int, included: bool) -> None:
+        self.plan.include(place, included)
+        self._refresh()
+
+    def _pick(self, key: FieldKey, place: int) -> None:
+        self.plan.pick(key, place)
+        if key in self.typed:
+            self.typed[key].hide()
+        self._refresh()
+
+    def _refresh(self) -> None:
+        self._show_choices()
+        self.changed.emit()
+        self._tasks.latest(self, self._preview())
+
+    def _show_choices(self) -> None:
+        plan, included = self.plan, self.plan.included
+        for place, cell in enumerate(self.survivors):
+            cell.show_state(offered=True, kept=place == plan.survivor)
+            cell.setEnabled(place in included)
+        for (key, place), cell in self.cells.items():
+            first = next((self.cells[key, other].text for other in included if (key, other) in self.cells), "")
+            offered = place in included and (plan.differs(key) or key in plan.typed)
+            cell.show_state(offered=offered, kept=key not in plan.typed and place in plan.kept(key), against=first)
+            cell.setEnabled(place in included)
+
+    async def _preview(self) -> None:
+        self.is_refused = True
+        try:
+            if len(self.plan.included) < 2:
+                self.outcome.show_refusal("include at least two")
+            else:
+                self.is_refused = False
+                self.outcome.show_preview(
+                    await self._session.do("desktop.merge", dry_run=True, **self.plan.arguments())
+                )
+        except KhiveError as error:
+            self.is_refused = True
+            self.outcome.show_refusal(error.reason)
+        self.changed.emit()

@@ -1,0 +1,114 @@
+"""The choices that make up a merge. It knows no Qt."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from khive_desktop.gui.words import typed_value, value_text
+from khive_desktop.model.records import Entity, Node, counted
+from khive_desktop.model.values import Json
+
+FieldKey = tuple[str, ...]
+NAME: FieldKey = ("name",)
+TEXT: FieldKey = ("text",)
+_BOOKKEEPING = ("_merge_history", "source_id")
+
+
+def value_of(member: Node, key: FieldKey) -> Any:
+    if key == NAME:
+        return member.name
+    if key == TEXT:
+        return member.description if isinstance(member, Entity) else member.content
+    return (member.properties or {}).get(key[1])
+
+
+@dataclass
+class MergePlan:
+    """`picked` holds, for each field that the user has chosen on, the places of the members whose values to keep.
+
+    A value in `typed` stands in place of them all.
+    """
+
+    members: Sequence[Node]
+    survivor: int = 0
+    left_out: set[int] = field(default_factory=set)
+    picked: dict[FieldKey, list[int]] = field(default_factory=dict)
+    typed: dict[FieldKey, str] = field(default_factory=dict)
+
+    @property
+    def converts(self) -> bool:
+        members = [self.members[place] for place in self.included]
+        return all(isinstance(member, Entity) for member in members) and len({member.kind for member in members}) > 1
+
+    @property
+    def action(self) -> str:
+        return "Convert and merge" if self.converts else "Merge"
+
+    @property
+    def title(self) -> str:
+        survivor = self.members[self.survivor]
+        noun = "note" if not isinstance(survivor, Entity) else "person" if survivor.kind == "person" else "entity"
+        return f"Merge {counted(len(self.included), noun)}"
+
+    @property
+    def included(self) -> list[int]:
+        """The survivor first."""
+        others = (place for place in range(len(self.members)) if place not in self.left_out)
+        return list(dict.fromkeys([self.survivor, *others]))
+
+    @property
+    def fields(self) -> list[FieldKey]:
+        keys = dict.fromkeys(
+            key for member in self.members for key in member.properties or () if key not in _BOOKKEEPING
+        )
+        properties = [("property", key) for key in keys if key != "tags" or isinstance(self.members[0], Entity)]
+        return [key for key in (NAME, TEXT, *properties) if any(self.text(p, key) for p in range(len(self.members)))]
+
+    def text(self, place: int, key: FieldKey) -> str:
+        value = value_of(self.members[place], key)
+        return "" if value is None else value_text(value)
+
+    def differs(self, key: FieldKey) -> bool:
+        return len({self.text(place, key) for place in self.included} - {""}) > 1
+
+    def kept(self, key: FieldKey) -> list[int]:
+        """By default, every different description, and of any other field the survivor's value or else the first."""
+        first_with: dict[str, int] = {}
+        for place in self.included:
+            first_with.setdefault(self.text(place, key), place)
+        offered = [place for text, place in first_with.items() if text]
+        chosen = [place for place in self.included if place in self.picked.get(key, ())]
+        return chosen or (offered if key == TEXT else offered[:1])
+
+    def pick(self, key: FieldKey, place: int) -> None:
+        """Descriptions are ticked on and off, down to one. Any other field has one value."""
+        was_typed = self.typed.pop(key, None) is not None
+        self.picked[key] = list({*self.kept(key)} ^ {place}) or [place] if key == TEXT and not was_typed else [place]
+
+    def include(self, place: int, included: bool) -> None:
+        self.left_out = self.left_out - {place} if included else self.left_out | {place}
+        if self.survivor in self.left_out:
+            self.survivor = next((p for p in range(len(self.members)) if p not in self.left_out), self.survivor)
+
+    def result(self, key: FieldKey) -> Any:
+        kept = [value_of(self.members[place], key) for place in self.kept(key)]
+        if key in self.typed:
+            return self.typed[key] if key in (NAME, TEXT) else typed_value(self.typed[key], next(iter(kept), None))
+        return "\n\n".join(kept) or None if key == TEXT else next(iter(kept), None)
+
+    def result_text(self, key: FieldKey) -> str:
+        return "" if (value := self.result(key)) is None else value_text(value)
+
+    def arguments(self) -> Json:
+        """For `desktop.merge`."""
+        into, *others = (self.members[place] for place in self.included)
+        values = {key[1]: self.result(key) for key in self.fields if key not in (NAME, TEXT)}
+        return {
+            "into_id": into.id,
+            "from_ids": [other.id for other in others],
+            "name": self.result(NAME),
+            "text": self.result(TEXT),
+            "properties": {key: value for key, value in values.items() if value is not None} or None,
+            "convert": self.converts,
+            "namespace": into.namespace,
+        }

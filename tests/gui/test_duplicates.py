@@ -1,0 +1,65 @@
+from khive_desktop.gui.duplicates.feature import DuplicatesFeature
+
+
+def groups(user):
+    (feature,) = [each for each in user.bench.features if isinstance(each, DuplicatesFeature)]
+    return [group.seqs for group in feature.suggestions.open]
+
+
+async def papers(user, *titles):
+    items = [{"name": title, "properties": {"doi": f"10.1000/{title.lower()[:6].strip()}"}} for title in titles]
+    await user.do("create", kind="document", items=items)
+
+
+async def test_merge_skip_and_reject_are_one_key_each_and_undo_brings_the_group_back(sample):
+    async with sample as user:
+        pane = await user.open_tab("Duplicates")
+        first, second, third, *_ = found = groups(user)
+        assert user.sees("Why: ")
+        assert user.bench.tabs.tabText(3) == f"Duplicates  {len(found)}"
+        await user.press("S")
+        assert pane.shown.seqs == second
+        await user.press("M")
+        assert user.view.graph.nodes.locate(second).tolist()[1] == -1
+        assert pane.shown.seqs == third
+        await user.press("N")
+        assert groups(user) == [first, *found[3:]]
+        await user.push("Scan again")
+        assert third not in groups(user)
+        await user.press("Ctrl+Z", "Ctrl+Z")
+        await user.push("Scan again")
+        assert sorted(groups(user)) == sorted(found)
+
+
+async def test_an_unticked_member_stays_and_is_not_suggested_again(opened):
+    async with opened() as user:
+        await papers(user, "Computing Machinery", "Computing machinery", "COMPUTING MACHINERY", "On Growth and Form")
+        pane = await user.open_tab("Duplicates")
+        left_out = pane.editor.plan.members[2].name
+        await user.click(pane.editor.ticks[2])
+        await user.press("M")
+        assert len(user.names()) == 3
+        assert left_out in user.names()
+        assert groups(user) == []
+        await user.push("Scan again")
+        assert user.sees("No duplicates are left")
+
+
+async def test_all_the_certain_ones_merge_in_one_step(opened):
+    async with opened() as user:
+        await papers(user, "Computing Machinery", "Computing machinery", "On Growth and Form", "On growth and form")
+        before = await user.contents()
+        await user.open_tab("Duplicates")
+        await user.push("Merge the 2 certain groups")
+        assert (len(user.names()), groups(user)) == (2, [])
+        await user.press("Ctrl+Z")
+        assert await user.contents() == before
+        assert len(groups(user)) == 2
+
+
+async def test_a_scan_can_be_cancelled(sample):
+    async with sample as user:
+        user.bench.show_tab(3)
+        user.bench.tabs.currentWidget().cancel.click()
+        await user.rest()
+        assert user.sees("The scan was stopped")

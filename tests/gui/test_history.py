@@ -1,0 +1,73 @@
+from tests.gui.user import SHIFT
+
+
+def listed(pane):
+    model = pane.listing.model
+    return [model.index(line).data() for line in range(model.rowCount())]
+
+
+async def test_an_old_merge_is_read_and_taken_back_while_later_work_stays(sample):
+    async with sample as user:
+        kept, gone = await user.record("Alan Turing"), await user.record("A. M. Turing")
+        edges = user.edges()
+        await user.do("desktop.merge", into_id=kept.id, from_ids=[gone.id])
+        await user.do("update", id=kept.id, properties={"school": "Sherborne"})
+        steps = (await user.open_tab("History")).steps
+        assert user.sees("Sherborne")
+        await user.press("Down")
+        assert user.sees("Merged away")
+        assert user.sees("You, today")
+        await user.push("Take this step back")
+        assert user.edges() == edges
+        assert (await user.record("Alan Turing")).properties["school"] == "Sherborne"
+        assert user.sees("It has been undone")
+        assert listed(steps)[0].startswith("Undo: Merge")
+
+
+async def test_a_clash_names_the_later_step_and_leads_to_it(opened):
+    async with opened() as user:
+        made = await user.do("create", kind="concept", name="One")
+        for name in ("Two", "Three"):
+            await user.do("update", id=made["id"], name=name)
+        steps = (await user.open_tab("History")).steps
+        await user.press("Down")
+        await user.push("Take this step back")
+        assert user.names() == ["Three"]
+        await user.push("Show that step")
+        assert steps.shown.name == "Rename “Two” to “Three”"
+
+
+async def test_the_inspector_leads_to_one_records_history(sample):
+    async with sample as user:
+        await user.do("create", kind="concept", name="Unrelated")
+        await user.do("update", id="Linux", description="An operating system.")
+        await user.find("Grace Hopper")
+        await user.click_row(user.bench.inspector.page.history.list, 0)
+        steps = user.bench.tabs.currentWidget().steps
+        assert listed(steps) == ["Add the sample graph"]
+        await user.push("Show all")
+        assert len(listed(steps)) == 3
+
+
+async def test_the_trash_restores_and_erases(opened):
+    async with opened() as user:
+        made = await user.do("create", kind="concept", items=[{"name": name} for name in ("A", "B", "Secret")])
+        await user.do("desktop.delete", ids=[each["result"]["id"] for each in made["results"]])
+        await user.menu("Curate", "Trash")
+        trash = user.bench.tabs.currentWidget().trash
+        await user.click_row(trash.listing.list, 0)
+        await user.click_row(trash.listing.list, 1, modifiers=SHIFT)
+        await user.push("Restore")
+        assert (user.names(), listed(trash)) == (["A", "B"], ["Secret"])
+        await user.push("Erase for good…")
+        assert user.sees("cannot be undone")
+        assert user.sees("backups")
+        await user.press("Return")
+        assert listed(trash) == ["Secret"]
+        await user.push("Empty the trash…")
+        await user.push("Erase for good")
+        assert user.sees("The trash is empty")
+        await user.push("Steps")
+        for _ in range(4):
+            assert not user.sees("Secret")
+            await user.press("Down")
