@@ -1,3 +1,0 @@
-from khive_desktop.gui.merge.dialog import MergeDialog
-
-__all__ = ["MergeDialog"]
