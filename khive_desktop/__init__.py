@@ -23,6 +23,7 @@ if TYPE_CHECKING:
         WrongKey,
     )
     from khive_desktop.model.ontology import EndpointRule, EntityType
+    from khive_desktop.model.validation import Fix, Snapshot, ValidationRule, Violation
     from khive_desktop.runtime.gate import Allow, Deny, Gate, GateRequest
     from khive_desktop.runtime.hooks import KindHook
     from khive_desktop.runtime.identity import Identity, VerifiedActor
@@ -41,6 +42,7 @@ __all__ = [
     "Deny",
     "EndpointRule",
     "EntityType",
+    "Fix",
     "Gate",
     "GateRequest",
     "GateUnavailable",
@@ -55,9 +57,12 @@ __all__ = [
     "PermissionDenied",
     "Registry",
     "Runtime",
+    "Snapshot",
     "StorageError",
     "UnknownVerb",
+    "ValidationRule",
     "VerifiedActor",
+    "Violation",
     "WrongKey",
     "create_store",
     "open_store",
@@ -70,6 +75,7 @@ _HOMES = (
     "host.boot",
     "model.errors",
     "model.ontology",
+    "model.validation",
     "runtime.gate",
     "runtime.hooks",
     "runtime.identity",

@@ -86,12 +86,13 @@ class Snapshot:
 class Fix(NamedTuple):
     """One change to one stored record, and the sentence that a preview shows for it.
 
-    `update` takes the arguments of the verb of that name as `value`, and `reclassify` takes `{"kind": …}`. An edge
-    can also be turned round (`reverse`), or made a `links_to` that keeps its relation as a label (`loosen`).
+    Any record can be deleted. For an entity, `rename` takes `{"name": …}` as `value` and keeps the old name as an
+    alias, `set_properties` takes the properties to overwrite, and `reclassify` takes `{"kind": …}`. An edge can be
+    turned round (`reverse`), or made a `links_to` that keeps its relation as a label (`loosen`).
     """
 
     summary: str
-    action: Literal["update", "delete", "reverse", "loosen", "reclassify"]
+    action: Literal["delete", "rename", "set_properties", "reclassify", "reverse", "loosen"]
     record_id: str
     value: Json | None = None
 

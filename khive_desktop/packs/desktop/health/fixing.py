@@ -1,0 +1,126 @@
+"""Applies the fixes that rules offer, inside one step."""
+
+import hashlib
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+from khive_desktop.model.errors import REFUSALS, Conflict, InvalidInput
+from khive_desktop.model.merging import tidy_aliases
+from khive_desktop.model.ontology import Ontology
+from khive_desktop.model.pages import taken_over
+from khive_desktop.model.records import Edge, Entity, counted, quoted, to_json
+from khive_desktop.model.validation import Fix
+from khive_desktop.model.values import Json, check_json, check_not_blank, check_properties
+from khive_desktop.packs.desktop.health.pipeline import Checker
+from khive_desktop.packs.desktop.health.report import RuleResult
+from khive_desktop.packs.desktop.reclassify import change_kind, make_plain_link
+from khive_desktop.packs.kg.delete import delete_record, remove_edges
+from khive_desktop.packs.kg.link import between
+from khive_desktop.packs.kg.rewiring import yield_to_twin
+from khive_desktop.packs.kg.update import save_edit
+from khive_desktop.runtime.hooks import KindHook
+from khive_desktop.store.reader import ENDPOINT_TABLES, GRAPH_TABLES
+from khive_desktop.store.tables import dumps
+from khive_desktop.store.transaction import Transaction
+
+_PROGRESS_EVERY = 1000
+
+
+def _renamed(entity: Entity, name: str) -> Entity:
+    old = entity.name.strip()
+    kept = [] if old == check_not_blank(name, "name") else [{"alias": old, "origin": "rename"}]
+    return entity._replace(name=name, aliases=tidy_aliases(name, [*entity.aliases, *kept]))
+
+
+def _mend_entity(tx: Transaction, ontology: Ontology, entity: Entity, action: str, value: Json) -> Entity:
+    check_json(value, "the fix")
+    if action == "rename":
+        return save_edit(tx, entity, _renamed(entity, value.get("name", "")))
+    if action == "set_properties":
+        check_properties(value)
+        return save_edit(tx, entity, entity._replace(properties=(entity.properties or {}) | value))
+    if not ontology.find_entity_kind(entity.kind) and entity.kind not in entity.tags:
+        entity = tx.save(entity, entity._replace(tags=[*entity.tags, entity.kind]))
+    return change_kind(tx, ontology, entity, value.get("kind", ""))[0]
+
+
+def _mend_edge(tx: Transaction, ontology: Ontology, edge: Edge, action: str) -> None:
+    source, target = (tx.find_live(end, ENDPOINT_TABLES) for end in (edge.source_id, edge.target_id))
+    if action == "loosen":
+        ontology.check_ends("links_to", source, target)
+        make_plain_link(tx, edge)
+        return
+    ontology.check_ends(edge.relation, target, source)
+    turned = between(taken_over(edge), target, source)
+    twin = tx.edge_at(edge.namespace, turned.source_seq, turned.target_seq, edge.relation)
+    if twin and twin.seq != edge.seq:
+        yield_to_twin(tx, twin, turned, fold=True)
+        remove_edges(tx, [edge])
+    else:
+        save_edit(tx, edge, turned)
+
+
+@dataclass(frozen=True)
+class Fixing:
+    """A write. The rules run again inside it, so no fix rests on a finding that has stopped being true.
+
+    `ids` keeps the findings on some records, and `choice` picks among a finding's fixes. `expected` is the `plan`
+    that a dry run gave.
+    """
+
+    checker: Checker
+    kind_hooks: Mapping[str, KindHook]
+    ids: frozenset[str] | None = None
+    choice: int = 0
+    dry_run: bool = False
+    expected: str | None = None
+
+    def __call__(self, tx: Transaction) -> Json:
+        done: list[Json] = []
+        skipped: list[Json] = []
+        titles = []
+        tx.progress("Checking", 0.0)
+        with tx.savepoint(keep=not self.dry_run):
+            for rule in self.checker.check_store(tx).rules:
+                before = len(done)
+                if rule.fixable:
+                    # An earlier rule's fixes may have mended, or removed, what this one found.
+                    (current,) = replace(self.checker, only=(rule.id,)).check_store(tx).rules if done else (rule,)
+                    self._fix_all(tx, current, done, skipped)
+                titles += [rule.title] * (len(done) > before)
+        plan = hashlib.sha256(dumps(done).encode()).hexdigest()
+        if self.expected not in (None, plan):
+            raise Conflict("the graph has changed since the preview, and nothing was fixed", reason="plan_changed")
+        tx.name = done[0]["summary"] if len(done) == 1 else f"Fix {counted(len(done), 'finding')}: {', '.join(titles)}"
+        return {"fixed": len(done), "changes": done, "skipped": skipped, "plan": plan, "dry_run": self.dry_run}
+
+    def _fix_all(self, tx: Transaction, rule: RuleResult, done: list[Json], skipped: list[Json]) -> None:
+        fixes: dict[str, Fix] = {}
+        for finding in rule.findings:
+            if self.choice < len(finding.fixes) and (self.ids is None or finding.id in self.ids):
+                # A record's second fix was worked out before its first was made.
+                fixes.setdefault(finding.fixes[self.choice].record_id, finding.fixes[self.choice])
+        for count, fix in enumerate(sorted(fixes.values(), key=lambda fix: fix.summary.casefold())):
+            if count % _PROGRESS_EVERY == 0:
+                tx.progress("Fixing", count / len(fixes))
+            entry = {"rule_id": rule.id, "id": fix.record_id, "action": fix.action, "summary": fix.summary}
+            try:
+                with tx.savepoint():
+                    self._apply(tx, fix)
+            except REFUSALS as error:
+                skipped.append(entry | {"reason": error.reason})
+            else:
+                done.append(entry)
+
+    def _apply(self, tx: Transaction, fix: Fix) -> None:
+        record, ontology = tx.find_live(fix.record_id, GRAPH_TABLES), self.checker.ontology
+        if fix.action == "delete":
+            delete_record(tx, record)
+        elif isinstance(record, Edge) and fix.action in ("reverse", "loosen"):
+            _mend_edge(tx, ontology, record, fix.action)
+        elif isinstance(record, Entity) and fix.action in ("rename", "set_properties", "reclassify"):
+            mended = _mend_entity(tx, ontology, record, fix.action, fix.value or {})
+            if hook := self.kind_hooks.get(mended.kind):
+                hook.validate_entity_update(to_json(mended))
+        else:
+            raise InvalidInput(f"the fix {fix.action!r} does not apply to {quoted(record)}")

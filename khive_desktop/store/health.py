@@ -1,0 +1,47 @@
+"""The store as validation sees it, and the rules that are kept in it."""
+
+from khive_desktop.model.ontology import Ontology
+from khive_desktop.model.records import Edge, Entity, GraphRecord
+from khive_desktop.model.validation import Snapshot, Subject
+from khive_desktop.store.arrays import read_preference, write_preference
+from khive_desktop.store.reader import GRAPH_TABLES, Reader
+from khive_desktop.store.tables import EVENTS
+from khive_desktop.store.transaction import Transaction
+
+_RULES = "validation_rules"
+
+
+def _subject(record: GraphRecord) -> Subject:
+    if isinstance(record, Edge):
+        ends = (record.source_id, record.target_id)
+        return Subject("edge", record.id, record.relation, "", record.metadata or {}, record, *ends)
+    substrate = "entity" if isinstance(record, Entity) else "note"
+    return Subject(substrate, record.id, record.kind, record.name or "", record.properties or {}, record)
+
+
+def read_snapshot(reader: Reader, ontology: Ontology) -> Snapshot:
+    entities, notes, edges = (
+        [_subject(record) for record in reader.scan(table, "WHERE deleted_at ISNULL ORDER BY seq")]
+        for table in GRAPH_TABLES
+    )
+    graph = Snapshot(ontology, entities, edges, notes)
+    absent = {end for edge in edges for end in (edge.source, edge.target)} - graph.by_id.keys()
+    graph.others = {each.id: _subject(each) for table in GRAPH_TABLES for each in reader.with_ids(table, absent)}
+    graph.others |= {each: Subject("event", each, "", "", {}, {}) for each in reader.ids_in(EVENTS, absent)}
+    return graph
+
+
+def is_larger_than(reader: Reader, rows: int) -> bool:
+    counts = (f"(SELECT count(*) FROM (SELECT 1 FROM {table.name} LIMIT {rows + 1}))" for table in GRAPH_TABLES)
+    return bool(reader.db.execute(f"SELECT {' + '.join(counts)}").fetchone()[0] > rows)
+
+
+def saved_rules(reader: Reader) -> str:
+    return read_preference(reader, _RULES) or ""
+
+
+def replace_rules(tx: Transaction, text: str) -> str:
+    """Returns those that were there."""
+    previous = saved_rules(tx)
+    write_preference(tx, _RULES, text)
+    return previous
