@@ -9,6 +9,7 @@ from typing import Any, Generic, Self, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from khive_desktop.model.pages import PLACEHOLDER_TAG
 from khive_desktop.model.substrate import SEQ_STRIDE, Substrate
 
 Seqs = NDArray[np.int64]
@@ -75,7 +76,10 @@ class _Columns:
 
 @dataclass(frozen=True)
 class Nodes(_Columns):
-    """Entities and notes, in `seq` order. A note's label is its name, if any, then the start of its text."""
+    """Entities and notes, in `seq` order. A note's label is its name, if any, then the start of its text.
+
+    The note that holds a page's text is not here: its entity stands for it.
+    """
 
     kind: Coded[str]
     label: NDArray[np.object_]
@@ -84,6 +88,11 @@ class Nodes(_Columns):
     @property
     def is_note(self) -> Mask:
         return np.asarray(self.seq % SEQ_STRIDE == Substrate.NOTE)
+
+    @property
+    def is_placeholder(self) -> Mask:
+        """The targets of links that lead to no page or entity."""
+        return np.array([PLACEHOLDER_TAG in tags for tags in self.tags.values], bool)[self.tags.codes]
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import Any, Literal, NamedTuple
 
+from khive_desktop.model.pages import PLACEHOLDER_TAG, is_placeholder
 from khive_desktop.model.records import Entity, Note
 from khive_desktop.model.values import Json, fits_as_alias
 
@@ -76,11 +77,14 @@ def tidy_aliases(name: str, aliases: Iterable[dict[str, str]]) -> list[dict[str,
 def merged_entity(into: Entity, duplicate: Entity, strategy: Strategy, content: ContentStrategy) -> Entity:
     name = duplicate.name if strategy == "prefer_from" else into.name
     gained = (into.name, duplicate.name, *(entry["alias"] for entry in duplicate.aliases))
+    tags = [*into.tags, *(tag for tag in dict.fromkeys(duplicate.tags) if tag not in into.tags)]
+    if is_placeholder(into) != is_placeholder(duplicate):
+        tags.remove(PLACEHOLDER_TAG)
     return into._replace(
         name=name,
         description=merged_text(into.description, duplicate.description, content),
         properties=merged_properties(into.properties, duplicate.properties, strategy)[0],
-        tags=[*into.tags, *(tag for tag in dict.fromkeys(duplicate.tags) if tag not in into.tags)],
+        tags=tags,
         aliases=tidy_aliases(name, [*into.aliases, *({"alias": alias, "origin": "merge"} for alias in gained)]),
         keys=list(dict.fromkeys([*into.keys, *duplicate.keys])),
     )

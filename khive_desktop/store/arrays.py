@@ -7,6 +7,7 @@ import numpy as np
 import orjson
 
 from khive_desktop.model.graph import Coded, Edges, Graph, Nodes, ViewState
+from khive_desktop.model.pages import PAGE_PROPERTY
 from khive_desktop.model.records import edge_label
 from khive_desktop.store.reader import IN_LIST, Reader
 from khive_desktop.store.tables import dumps
@@ -42,6 +43,8 @@ def _chunks(reader: Reader, table: str, columns: Sequence[str], only: str | None
     named = ", ".join(f"{column} AS c{i}" for i, column in enumerate(("seq", *columns)))
     arrays = ", ".join(f"json_group_array(c{i})" for i in range(len(columns) + 1))
     chosen = f"AND seq {IN_LIST}" if only else ""
+    if table == "notes":
+        chosen += f""" AND properties -> '$."{PAGE_PROPERTY}"' ISNULL"""
     rows = f"SELECT {named} FROM {table} WHERE seq > ? {chosen} AND deleted_at ISNULL ORDER BY seq LIMIT {_CHUNK_ROWS}"
     after = 0
     while True:

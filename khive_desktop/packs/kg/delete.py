@@ -9,6 +9,7 @@ from khive_desktop.model.values import Json
 from khive_desktop.packs.kg.kinds import find_editable
 from khive_desktop.runtime.pack import Call, verb
 from khive_desktop.runtime.params import Params
+from khive_desktop.store.folders import texts_of
 from khive_desktop.store.transaction import Transaction
 
 _LOSS_WARNINGS = {
@@ -46,6 +47,9 @@ def set_deleted(tx: Transaction, record: GraphRecord, *, deleted: bool) -> None:
     tx.save(
         record, changed._replace(status="deleted" if deleted else "active") if isinstance(changed, Note) else changed
     )
+    if isinstance(record, Entity):
+        for text in texts_of(tx, record):
+            set_deleted(tx, text, deleted=deleted)
 
 
 def _log(tx: Transaction, record: GraphRecord, happening: str, **facts: object) -> None:
@@ -65,6 +69,8 @@ def _warn_of_losses(tx: Transaction, record: GraphRecord, edges: Sequence[Edge])
 
 def delete_record(tx: Transaction, record: GraphRecord, *, hard: bool = False) -> None:
     if hard:
+        for text in texts_of(tx, record) if isinstance(record, Entity) else ():
+            delete_record(tx, text, hard=True)
         touching = tx.edges_touching([record.seq])
         _warn_of_losses(tx, record, touching)
         remove_edges(tx, touching)

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from khive_desktop.model.errors import InvalidInput, NotFound
 from khive_desktop.model.ontology import Ontology
-from khive_desktop.model.records import GraphRecord, Record
+from khive_desktop.model.pages import PAGE_PROPERTY, is_page_text
+from khive_desktop.model.records import GraphRecord, Note, Record, quoted
 from khive_desktop.model.substrate import Substrate, substrate_of
 from khive_desktop.store.reader import GRAPH_TABLES, Reader
 from khive_desktop.store.tables import EVENTS, PROPOSALS, Table
@@ -56,6 +57,13 @@ def refuse_foreign(given: Sequence[str] | set[str], valid: Sequence[str], subjec
         raise InvalidInput(f"{foreign[0]} does not apply to {subject}; valid: {', '.join(valid)}", field=foreign[0])
 
 
+def refuse_page_text(record: Record) -> None:
+    if isinstance(record, Note) and is_page_text(record):
+        path = (record.properties or {})[PAGE_PROPERTY]
+        way = f"edit the file {path}" if path else "use desktop.save_page"
+        raise InvalidInput(f"{quoted(record)} is the text of a page, and read-only: {way}, or act on its entity")
+
+
 def find_editable(
     reader: Reader, ontology: Ontology, reference: str, kind: str | None, *, live: bool, by_name: bool = True
 ) -> GraphRecord:
@@ -66,4 +74,5 @@ def find_editable(
         raise NotFound(f"{reference} is no {kind}")
     if not isinstance(record, GraphRecord):
         raise InvalidInput(f"{substrate_of(record.seq).label}s cannot be changed, merged or deleted")
+    refuse_page_text(record)
     return record

@@ -6,6 +6,7 @@ from pydantic import Field
 
 from khive_desktop.model.errors import Conflict, InvalidInput
 from khive_desktop.model.merging import tidy_aliases
+from khive_desktop.model.pages import taken_over
 from khive_desktop.model.records import Edge, Entity, GraphRecord, Note, quoted, to_json
 from khive_desktop.model.relations import RELATIONS, check_metadata, parse_relation
 from khive_desktop.model.substrate import substrate_of
@@ -148,6 +149,7 @@ def _update_edge(tx: Transaction, runtime: Runtime, edge: Edge, patch: Patch) ->
         weight=edge.weight if patch.weight is None else patch.weight,
         metadata=edge.metadata if patch.properties is None else patch.properties,
     )
+    edited = taken_over(edited)
     check_metadata(edited.relation, edited.metadata)
     if edited.relation != edge.relation:
         source, target = (tx.find_live(end, ENDPOINT_TABLES) for end in (edge.source_id, edge.target_id))

@@ -1,0 +1,132 @@
+"""The `watch` command."""
+
+import asyncio
+import signal
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from khive_desktop.cli.session import AsJson, Db, Namespace, dispatch, say, show, unlocked
+from khive_desktop.folders.words import changes, problem_lines, summary
+from khive_desktop.model.errors import InvalidInput, NotFound
+from khive_desktop.model.values import DEFAULT_NAMESPACE, Json
+
+if TYPE_CHECKING:
+    from khive_desktop.folders.watcher import Watcher
+    from khive_desktop.runtime.registry import Registry
+
+_LINES_SHOWN = 20
+
+
+def _kind_rule(text: str) -> Json:
+    selector, _, kind = text.rpartition("=")
+    if not (selector and kind):
+        raise typer.BadParameter(f"{text!r} is not like 'People/=person', '#person=person' or 'type=author=person'")
+    by = "tag" if selector.startswith("#") else "property" if "=" in selector else "folder"
+    return {"by": by, "value": selector.strip("#/"), "kind": kind}
+
+
+def watch(
+    folder: Annotated[Path, typer.Argument(help="An Obsidian, Foam, Logseq or plain Markdown folder.")],
+    db: Db = None,
+    once: Annotated[bool, typer.Option("--once", help="Compare once and exit.")] = False,
+    ignore: Annotated[
+        list[str] | None, typer.Option(help="A pattern as in .gitignore. Repeatable; remembered.")
+    ] = None,
+    kind: Annotated[
+        list[str] | None,
+        typer.Option(help="'People/=person', '#person=person' or 'type=author=person'. Repeatable; remembered."),
+    ] = None,
+    moved_from: Annotated[Path | None, typer.Option(help="Where this folder used to be.")] = None,
+    namespace: Namespace = None,
+    as_json: AsJson = False,
+) -> None:
+    """Follow a Markdown folder until Ctrl+C. Nothing is ever written into it."""
+    rules = {"ignore": ignore, "kinds": [*map(_kind_rule, kind or ())] or None, "namespace": namespace}
+    with unlocked(db, as_json) as registry:
+        report = _first_reading(registry, folder, moved_from, rules)
+        if once and report["unavailable"]:
+            raise InvalidInput(f"{folder} is unavailable, and its pages stay as they were: {report['unavailable']}")
+        if not as_json:
+            say(_report_text(report))
+        if not once:
+            report = asyncio.run(_follow(registry, report, quiet=as_json))
+    if as_json:
+        show(True, report, "")
+
+
+def _first_reading(registry: "Registry", folder: Path, moved_from: Path | None, rules: Json) -> Json:
+    from khive_desktop.folders.watcher import compare
+    from khive_desktop.packs.desktop.folders.folder import all_folders
+
+    place = (str((moved_from or folder).resolve()), rules["namespace"] or DEFAULT_NAMESPACE)
+    stored = asyncio.run(registry.runtime.store.read(all_folders))
+    known = next((each for each in stored if (each.path, each.namespace) == place and each.status != "removed"), None)
+    report: Json
+    if moved_from:
+        if known is None:
+            raise NotFound(f"the store has no folder that was at {moved_from}")
+        report = dispatch(registry, "desktop.change_folder", id=known.id, path=str(folder), **rules)
+    elif known is None or known.status != "watched" or rules["ignore"] or rules["kinds"]:
+        report = dispatch(registry, "desktop.add_folder", path=str(folder), **rules)
+    else:
+        report = asyncio.run(compare(registry, known, []))
+        return report
+    return report | {"template_folders": _templates(report["folder"])}
+
+
+def _templates(folder: Json) -> list[str]:
+    from khive_desktop.packs.desktop.folders import disk, preview
+
+    return list(preview.template_folders(folder["path"], disk.list_folder(folder["path"], folder["ignore"])))
+
+
+def _report_text(report: Json) -> str:
+    from khive_desktop.packs.desktop.folders.preview import pattern_for
+
+    passed_over = [f"Passed over {each['file']}: {each['reason']}" for each in report["passed_over"] or ()]
+    details = [*problem_lines(report), *passed_over]
+    lines = [
+        f"{report['folder']['path']}: {summary(report)} ({changes(report) or 'no change'})",
+        *details[:_LINES_SHOWN],
+    ]
+    if len(details) > _LINES_SHOWN:
+        lines.append(f"… and {len(details) - _LINES_SHOWN:,} more; --json lists them all")
+    for name in report.get("template_folders", ()):
+        lines.append(f"{name}/ seems to hold templates; leave it out with --ignore '{pattern_for(name)}'")
+    return "\n".join(lines)
+
+
+async def _follow(registry: "Registry", report: Json, *, quiet: bool) -> Json:
+    """Returns the last report, on Ctrl+C or when the folder stops being watched."""
+    from khive_desktop.folders.watchers import Watchers
+
+    ended, folder_id, standing = asyncio.Event(), report["folder"]["id"], ""
+
+    def tell(watcher: "Watcher | None") -> None:
+        nonlocal report, standing
+        if watcher is None:
+            if folder_id not in watchers.by_id:
+                ended.set()
+            return
+        if watcher.state != "reading" and standing != (
+            standing := ": ".join(filter(None, (watcher.state, watcher.reason)))
+        ):
+            say(standing[0].upper() + standing[1:], error=True)
+        if watcher.report and watcher.report is not report:
+            known, report = set(problem_lines(report)), watcher.report
+            for line in [] if quiet else filter(None, [changes(report), *problem_lines(report)]):
+                if line not in known:
+                    say(line)
+        sys.stdout.flush()
+
+    loop = asyncio.get_running_loop()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda number, frame: loop.call_soon_threadsafe(ended.set))
+    registry.runtime.store.follow_other_processes()
+    watchers = Watchers(registry, tell, only=folder_id)
+    await ended.wait()
+    await watchers.stop()
+    return report

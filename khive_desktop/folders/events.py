@@ -1,0 +1,60 @@
+"""File events, as hints of where to look."""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+
+from watchdog import events
+from watchdog.observers import Observer
+
+from khive_desktop.formats.markdown import SUFFIXES
+
+# Not opening or reading, or our own reads would be heard of.
+_CHANGES: list[type[events.FileSystemEvent]] = [
+    events.FileCreatedEvent,
+    events.FileModifiedEvent,
+    events.FileDeletedEvent,
+    events.FileMovedEvent,
+    events.DirCreatedEvent,
+    events.DirDeletedEvent,
+    events.DirMovedEvent,
+]
+
+
+class Listener(events.FileSystemEventHandler):
+    """Calls `hint`, on another thread, with a Markdown file's path in the folder, or "" if more may have changed.
+
+    Raises `OSError` if the system has no more watches to give. Starting and stopping take a while.
+    """
+
+    def __init__(self, root: str, hint: Callable[[str], None]) -> None:
+        self._root, self._hint = root, hint
+        self._identity = _identity(root)
+        self._observer = Observer()
+        self._observer.schedule(self, root, recursive=True, event_filter=_CHANGES)
+        self._observer.start()
+
+    def is_deaf(self) -> bool:
+        """Whether the folder that it listens to is no longer the one at the path, or its thread has ended."""
+        try:
+            return _identity(self._root) != self._identity or not all(e.is_alive() for e in self._observer.emitters)
+        except OSError:
+            return True
+
+    def on_any_event(self, event: events.FileSystemEvent) -> None:
+        for changed in filter(None, (event.src_path, event.dest_path)):
+            path = Path(os.path.relpath(os.fsdecode(changed), self._root))
+            if not any(part.startswith(".") for part in path.parts):
+                if event.is_directory or not str(path).isprintable():
+                    self._hint("")
+                elif path.name.lower().endswith(SUFFIXES):
+                    self._hint(path.as_posix())
+
+    def stop(self) -> None:
+        self._observer.stop()
+        self._observer.join()
+
+
+def _identity(root: str) -> tuple[int, int]:
+    status = Path(root).stat()
+    return status.st_dev, status.st_ino

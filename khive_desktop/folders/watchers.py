@@ -1,0 +1,64 @@
+"""Keeps a watcher for each folder that the store says is watched, whoever adds, changes or removes one."""
+
+import asyncio
+from collections.abc import Callable
+
+from khive_desktop.folders.watcher import Pace, Watcher
+from khive_desktop.model.steps import Changed, Origin
+from khive_desktop.model.substrate import Substrate
+from khive_desktop.packs.desktop.folders.folder import Folder, all_folders
+from khive_desktop.runtime.registry import Registry
+
+
+class Watchers:
+    """`on_news` gets the watcher that has news, or `None` when `folders` has changed. `only` is one folder's id."""
+
+    def __init__(
+        self,
+        registry: Registry,
+        on_news: Callable[[Watcher | None], None],
+        pace: Pace | None = None,
+        only: str | None = None,
+    ) -> None:
+        self.folders: list[Folder] = []
+        self.by_id: dict[str, Watcher] = {}
+        self._registry, self._on_news, self._pace, self._only = registry, on_news, pace or Pace(), only
+        self._store = registry.runtime.store
+        self._outdated, self._is_stopping = asyncio.Event(), False
+        self._store.subscribers.append(self._heard)
+        self._task = asyncio.ensure_future(self._run())
+
+    async def stop(self) -> None:
+        self._store.subscribers.remove(self._heard)
+        self._is_stopping = True
+        self._outdated.set()
+        await self._task
+
+    def _heard(self, changed: Changed) -> None:
+        if changed.step.origin != Origin.FOLDER and changed.of(Substrate.PROVENANCE):
+            self._outdated.set()
+        # Undoing a merge may leave a page's links with the wrong entity.
+        if changed.step.kind != "change":
+            for watcher in self.by_id.values():
+                watcher.hint()
+
+    async def _run(self) -> None:
+        try:
+            while not self._is_stopping:
+                self._outdated.clear()
+                await self._match([each for each in await self._store.read(all_folders) if each.status != "removed"])
+                await self._outdated.wait()
+        finally:
+            await asyncio.gather(*(watcher.stop() for watcher in self.by_id.values()))
+
+    async def _match(self, folders: list[Folder]) -> None:
+        if folders == self.folders:
+            return
+        wanted = [each for each in folders if each.status == "watched" and self._only in (None, each.id)]
+        for watcher in [watcher for watcher in self.by_id.values() if watcher.folder not in wanted]:
+            await self.by_id.pop(watcher.folder.id).stop()
+        for folder in wanted:
+            if folder.id not in self.by_id:
+                self.by_id[folder.id] = Watcher(self._registry, folder, self._on_news, self._pace)
+        self.folders = folders
+        self._on_news(None)

@@ -1,0 +1,196 @@
+"""A page as HTML for reading. Every tag is written here and all text is escaped, so it can load nothing."""
+
+import re
+from collections.abc import Callable, Iterable
+from html import escape
+from typing import Any, NamedTuple
+
+import pyromark
+
+from khive_desktop.formats.markdown import split_page
+from khive_desktop.formats.markdown_links import OPTIONS, Link, mark, path_link, replaced
+from khive_desktop.model.values import name_key
+
+WEB_ADDRESS = re.compile(r"(https?://|mailto:)", re.IGNORECASE)
+
+# Wikilinks and tags pass through the Markdown parser as a number between two private characters.
+_HELD = re.compile("\ue000(\\d+)\ue001")
+_BARE_ADDRESS = re.compile(r"https?://[^\s<>\ue000]*[^\s<>\ue000.,;:!?)\"']")
+_BLOCK_ID = re.compile(r"(?:^| )\^([A-Za-z0-9-]+)[ \t]*$", re.MULTILINE)
+_CALLOUT = re.compile(r"^[ \t>]*> ?(\[!([\w-]+)[^\]\n]*\][+-]?[ \t]*)(.*)", re.MULTILINE)
+_HIGHLIGHT = re.compile(r"==(?=\S)([^=\n]+)(?<=\S)==")
+_BLOCK_SETTING = re.compile(r"^[ \t]+(?:id|collapsed|heading):: .*\n?", re.MULTILINE)
+_HEADING = re.compile(r"^(#{1,6})[ \t]+(.*)", re.MULTILINE)
+_KEPT_HTML = re.compile(r"<(/?(?:b|i|u|s|em|strong|sub|sup|code)|br) ?/?>", re.IGNORECASE)
+_BOX = '<table class="box" width="100%" cellspacing="0" cellpadding="6"><tr><td class="{}">'
+_BOX_END = "</td></tr></table>"
+_PLAIN_TAGS = {
+    "Paragraph": ("<p>", "</p>"),
+    "Emphasis": ("<i>", "</i>"),
+    "Strong": ("<b>", "</b>"),
+    "Strikethrough": ("<s>", "</s>"),
+    "Item": ("<li>", "</li>"),
+    "BlockQuote": (_BOX.format("quote"), _BOX_END),
+    "CodeBlock": (_BOX.format("code") + "<pre>", "</pre>" + _BOX_END),
+    "HtmlBlock": ("<p>", "</p>"),
+    "Table": ('<table class="grid" cellspacing="0" cellpadding="4">', "</table>"),
+    "TableHead": ('<tr class="head">', "</tr>"),
+    "TableRow": ("<tr>", "</tr>"),
+    "TableCell": ('<td class="cell">', "</td>"),
+}
+
+
+class Shown(NamedTuple):
+    """How to show a link. With no `address` it is only named. `embedded` is HTML to show below it."""
+
+    address: str | None
+    is_resolved: bool = True
+    embedded: str = ""
+
+
+def anchor_name(anchor: str) -> str:
+    """The same for a heading, Obsidian's link to it, and the slug that Foam and GitHub use."""
+    return "at-" + re.sub(r"[\W_]+", "", name_key(anchor.rpartition("#")[2]))
+
+
+def part_of_page(text: str, anchor: str) -> str:
+    """What an embed shows: the section under a heading, the block with an id, or else the whole body."""
+    marked, wanted = mark(split_page(text)[2]), anchor_name(anchor)
+    if anchor.startswith("^"):
+        for found in _BLOCK_ID.finditer(marked.prose):
+            if anchor_name(found[1]) == wanted:
+                block = marked.text[: found.start()].rstrip().rpartition("\n\n")[2]
+                last_line = block.rpartition("\n")[2].lstrip()
+                return last_line if re.match(r"([-*+]|\d+\.) ", last_line) else block
+    headings = list(_HEADING.finditer(marked.prose)) if anchor else []
+    for place, heading in enumerate(headings):
+        if anchor_name(marked.text[heading.start(2) : heading.end(2)]) == wanted:
+            ends = (later.start() for later in headings[place + 1 :] if len(later[1]) <= len(heading[1]))
+            return marked.text[heading.start() : next(ends, None)]
+    return "" if anchor else marked.text
+
+
+def render_page(text: str, show: Callable[[Link], Shown]) -> str:
+    return _Renderer(show).render(split_page(re.sub("[\ue000\ue001]", "\ufffd", text))[2])
+
+
+class _Renderer:
+    def __init__(self, show: Callable[[Link], Shown]) -> None:
+        self._show = show
+        self._held: list[str] = []
+        self._out: list[str] = []
+        # For each open tag: its name, what closes it, and where in the output it starts.
+        self._open: list[tuple[str, str, int]] = []
+
+    def render(self, body: str) -> str:
+        events: Iterable[Any] = pyromark.events(self._with_extensions_held(body), options=OPTIONS)
+        for event in events:
+            name, value = _named(event)
+            if name == "Start":
+                self._start(*_named(value))
+            elif name == "End":
+                self._end()
+            else:
+                self._out.append(self._leaf(name, value))
+        return self._released("".join(self._out))
+
+    def _hold(self, html: str) -> str:
+        self._held.append(html)
+        return f"\ue000{len(self._held) - 1}\ue001"
+
+    def _released(self, html: str) -> str:
+        # The number is checked because the two characters can also be written as entities.
+        return _HELD.sub(lambda held: "".join(self._held[int(held[1][:9]) :][:1]), html)
+
+    def _with_extensions_held(self, body: str) -> str:
+        text, prose, links, tags = mark(body)
+        edits = [(link.span, self._hold(self._wikilink(link))) for link in links if link.style in ("wiki", "cite")]
+        edits += ((span, self._hold(f'<span class="tag">#{escape(tag)}</span>')) for tag, span in tags)
+        edits += ((found.span(), self._hold(_anchor(found[1]))) for found in _BLOCK_ID.finditer(prose))
+        edits += ((found.span(), "") for found in _BLOCK_SETTING.finditer(prose))
+        for found in _CALLOUT.finditer(prose):
+            title = "" if found[3] else escape(found[2].capitalize())
+            edits.append((found.span(1), self._hold(f'<span class="callout">{title}')))
+            edits.append(((found.end(), found.end()), self._hold("</span>")))
+        for found in _HIGHLIGHT.finditer(prose):
+            edits.append(((found.start(), found.start(1)), self._hold('<span class="mark">')))
+            edits.append(((found.end(1), found.end()), self._hold("</span>")))
+        return replaced(text, sorted(edits, key=lambda edit: edit[0]))
+
+    def _wikilink(self, link: Link) -> str:
+        shown = self._show(link)
+        # After the bar of an embedded image comes its size.
+        words = link.target if shown.address is None and link.is_embed else link.shown.replace("`", "")
+        start, end = _link_tags(shown)
+        html = start + escape(words) + end
+        return _BOX.format("embed") + html + shown.embedded + _BOX_END if shown.embedded else html
+
+    def _start(self, name: str, value: Any) -> None:
+        if name in ("Link", "Image"):
+            start, end = self._markdown_link(value, is_embed=name == "Image")
+        elif name == "Heading":
+            start, end = f"<{value['level']}>", f"</{value['level']}>"
+        elif name == "List":
+            start, end = ("<ul>", "</ul>") if value is None else (f'<ol start="{value}">', "</ol>")
+        elif name == "FootnoteDefinition":
+            start, end = f'<table class="footnote"><tr><td>{escape(value)}.</td><td>', _BOX_END
+        else:
+            start, end = _PLAIN_TAGS.get(name, ("", ""))
+        self._open.append((name, end, len(self._out)))
+        self._out.append(start)
+
+    def _end(self) -> None:
+        name, end, start = self._open.pop()
+        if name == "Heading":
+            words = re.sub(r"<[^>]*>|&\w+;|&#x\w+;", "", self._released("".join(self._out[start:])))
+            self._out[start] += _anchor(words)
+        elif name == "CodeBlock":
+            self._out[-1] = self._out[-1].rstrip("\n")
+        elif name == "Image" and len(self._out) == start + 1:
+            self._out.append("image")
+        self._out.append(end)
+
+    def _markdown_link(self, tag: dict[str, str], *, is_embed: bool) -> tuple[str, str]:
+        address = f"mailto:{tag['dest_url']}" if tag["link_type"] == "Email" else tag["dest_url"]
+        if _HELD.search(address) or any(name == "Link" for name, _, _ in self._open):
+            return "", ""
+        if link := path_link(address, is_embed=is_embed):
+            return _link_tags(self._show(link))
+        return _link_tags(Shown(address if WEB_ADDRESS.match(address) else None))
+
+    def _leaf(self, name: str, value: Any) -> str:
+        if name == "Text":
+            is_plain = not any(tag in ("Link", "Image", "CodeBlock") for tag, _, _ in self._open)
+            return _with_addresses(value) if is_plain and "://" in value else escape(value)
+        if name in ("Code", "InlineMath", "DisplayMath"):
+            return f"<code>{escape(value)}</code>"
+        if name in ("Html", "InlineHtml"):
+            kept = _KEPT_HTML.fullmatch(value)
+            return f"<{kept[1].lower()}>" if kept else escape(re.sub(r"<[^<>]*>", "", value))
+        if name == "FootnoteReference":
+            return f"<sup>{escape(value)}</sup>"
+        if name == "TaskListMarker":
+            return "☑ " if value else "☐ "
+        # As in Obsidian and Logseq, the end of a line is a line break.
+        return "<hr>" if name == "Rule" else "<br>"
+
+
+def _named(token: Any) -> tuple[str, Any]:
+    return (token, None) if isinstance(token, str) else next(iter(token.items()))
+
+
+def _anchor(words: str) -> str:
+    return f'<a name="{anchor_name(words)}"></a>'
+
+
+def _link_tags(shown: Shown) -> tuple[str, str]:
+    if shown.address is None:
+        return '<span class="attachment">', "</span>"
+    return f'<a class="{"link" if shown.is_resolved else "unresolved"}" href="{escape(shown.address)}">', "</a>"
+
+
+def _with_addresses(text: str) -> str:
+    parts = re.split(f"({_BARE_ADDRESS.pattern})", text)
+    return "".join(
+        escape(part).join(_link_tags(Shown(part)) if odd % 2 else ("", "")) for odd, part in enumerate(parts)
+    )

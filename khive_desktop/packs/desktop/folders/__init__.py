@@ -1,0 +1,1 @@
+"""Markdown pages as records: those of a folder, and those written in the program."""

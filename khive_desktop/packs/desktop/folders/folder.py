@@ -1,0 +1,85 @@
+"""A folder that the store knows, and the rules by which it is read. It is a row of provenance, so undo covers it."""
+
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
+
+from khive_desktop.formats.markdown import Page
+from khive_desktop.model.errors import NotFound
+from khive_desktop.model.records import Provenance
+from khive_desktop.model.values import name_key
+from khive_desktop.runtime.params import Params
+from khive_desktop.store import folders
+from khive_desktop.store.reader import Reader
+from khive_desktop.store.tables import PROVENANCE
+from khive_desktop.store.transaction import Transaction
+
+_FOLDERS = "pages folder"
+DEFAULT_KIND = "document"
+
+
+class KindRule(Params):
+    by: Literal["folder", "tag", "property"]
+    """What to look at."""
+    value: str
+    """A folder's path, a tag, or a property as `key=value`."""
+    kind: str
+    """The entity kind of the files that match."""
+
+    def matches(self, path: str, page: Page) -> bool:
+        wanted = name_key(self.value).strip("/# ")
+        if self.by == "folder":
+            return name_key(path).startswith(wanted + "/")
+        if self.by == "tag":
+            return any((name_key(tag) + "/").startswith(wanted + "/") for tag in page.tags)
+        key, has_value, value = map(str.strip, wanted.partition("="))
+        held = [item for name, items in page.properties.items() if name_key(name) == key for item in listed(items)]
+        return any(not has_value or name_key(str(item)) == value for item in held)
+
+
+def listed(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [value]
+
+
+def kind_for(rules: list[KindRule], path: str, page: Page) -> str:
+    return next((rule.kind for rule in rules if rule.matches(path, page)), DEFAULT_KIND)
+
+
+class Folder(NamedTuple):
+    """One that is `imported` was read and is not followed. A `removed` one is remembered in case it comes back."""
+
+    id: str
+    path: str
+    namespace: str
+    status: Literal["watched", "imported", "removed"]
+    ignore: list[str]
+    kinds: list[KindRule]
+
+    @property
+    def source(self) -> str:
+        return f"page {self.id}"
+
+    @property
+    def name(self) -> str:
+        return Path(self.path).name or self.path
+
+    def to_json(self) -> dict[str, Any]:
+        return self._asdict() | {"kinds": [rule.model_dump() for rule in self.kinds]}
+
+
+def all_folders(reader: Reader) -> list[Folder]:
+    rows = (row.fields for row in folders.rows_of_source(reader, _FOLDERS))
+    return [Folder(**fields)._replace(kinds=list(map(KindRule.parse, fields["kinds"]))) for fields in rows]
+
+
+def find_folder(reader: Reader, folder_id: str) -> Folder:
+    for folder in all_folders(reader):
+        if folder.id == folder_id and folder.status != "removed":
+            return folder
+    raise NotFound(f"no folder has the id {folder_id!r}")
+
+
+def save_folder(tx: Transaction, folder: Folder) -> None:
+    if stored := next((row for row in folders.rows_of_source(tx, _FOLDERS) if row.key == folder.id), None):
+        tx.save(stored, stored._replace(fields=folder.to_json()))
+    else:
+        tx.add(Provenance(tx.next_seq(PROVENANCE), _FOLDERS, folder.id, "", folder.to_json(), {}))

@@ -1,0 +1,150 @@
+"""The queries behind pages and folders.
+
+A page is a row of `provenance` whose source starts with "page "; `packs/desktop/folders/rows.py` describes it.
+"""
+
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+import orjson
+
+from khive_desktop.model.pages import is_page_text
+from khive_desktop.model.records import Entity, Note, Provenance, is_live
+from khive_desktop.store.connection import DatabaseError, connect
+from khive_desktop.store.reader import IN_LIST, Reader
+from khive_desktop.store.tables import ENTITIES, NOTES, PROVENANCE, dumps
+from khive_desktop.store.transaction import Transaction
+
+_PAGES = "source GLOB 'page *'"
+_BY_PATH = f"INDEXED BY pages_by_path WHERE {_PAGES} AND source = ?"
+
+
+class SeenFile(NamedTuple):
+    """`digest` is empty if the file could not be read. `problems` are line numbers with reasons."""
+
+    stamp: str
+    digest: str
+    problems: list[tuple[int, str]]
+
+
+def rows_of_source(reader: Reader, source: str) -> list[Provenance]:
+    return reader.select(PROVENANCE, "WHERE source = ? ORDER BY seq", source)
+
+
+def rows_at(reader: Reader, source: str, keys: Iterable[str]) -> list[Provenance]:
+    return reader.select(PROVENANCE, f"{_BY_PATH} AND key {IN_LIST}", source, dumps(list(keys)))
+
+
+def rows_listing(reader: Reader, source: str, field: str, words: Iterable[str]) -> list[Provenance]:
+    """The pages that have one of these words in the list `fields[field]`."""
+    listed = f"EXISTS (SELECT 1 FROM json_each(fields ->> '{field}') AS word WHERE word.value {IN_LIST})"
+    clause = f"WHERE seq IN (SELECT seq FROM provenance {_BY_PATH} AND {listed})"
+    return reader.select(PROVENANCE, clause, source, dumps(list(words)))
+
+
+def rows_with_assumptions(reader: Reader) -> list[Provenance]:
+    clause = f"INDEXED BY pages_with_assumptions WHERE {_PAGES} AND fields ->> 'assumed' NOTNULL"
+    return reader.select(PROVENANCE, clause)
+
+
+def digests(reader: Reader, source: str) -> dict[str, tuple[str, bool]]:
+    """For each file that has been a page: the digest of its bytes, and whether it has gone."""
+    entry = "json_array(fields ->> 'digest', fields ->> 'gone' NOTNULL)"
+    sql = f"SELECT json_group_object(key, {entry}) FROM provenance {_BY_PATH} AND fields ->> 'digest' NOTNULL"
+    found = orjson.loads(reader.db.execute(sql, [source]).fetchone()[0])
+    return {path: (digest, bool(is_gone)) for path, (digest, is_gone) in found.items()}
+
+
+def members(reader: Reader, entity_ids: Iterable[str]) -> list[str]:
+    """These ids, and those of all the entities that were merged into them."""
+    sql = """
+        WITH RECURSIVE member (id) AS (
+            SELECT value FROM json_each(?) UNION SELECT entities.id FROM member JOIN entities ON merged_into = member.id
+        ) SELECT id FROM member
+    """
+    return [member for (member,) in reader.db.execute(sql, [dumps(list(entity_ids))])]
+
+
+def rows_of_entities(reader: Reader, entity_ids: Iterable[str]) -> list[Provenance]:
+    clause = f"INDEXED BY pages_by_entity WHERE {_PAGES} AND entity_id {IN_LIST} ORDER BY seq"
+    return reader.select(PROVENANCE, clause, dumps(list(entity_ids)))
+
+
+def pages_of(reader: Reader, entity: Entity) -> list[Provenance]:
+    """The rows that stand for an entity, through merges too. Placeholders' rows and those that have gone are here."""
+    return rows_of_entities(reader, members(reader, [entity.id]))
+
+
+def texts_of(reader: Reader, entity: Entity) -> list[Note]:
+    """The notes that hold the text of an entity's present pages."""
+    rows = pages_of(reader, entity)
+    ids = [row.fields["note"] for row in rows if "note" in row.fields and "gone" not in row.fields]
+    return reader.with_ids(NOTES, ids) if ids else []
+
+
+def page_owners(reader: Reader, note_seqs: Iterable[int]) -> dict[int, Entity]:
+    """The live entity whose page each of these notes is the text of. Other notes are left out."""
+    texts = [note.seq for note in reader.records(NOTES, note_seqs) if is_page_text(note)]
+    # The first tie is the page's own; a user may have added more.
+    ties = sorted((tie for tie in reader.edges_from(texts) if is_live(tie)), reverse=True)
+    owners = {entity.seq: entity for entity in reader.records(ENTITIES, (tie.target_seq for tie in ties))}
+    return {tie.source_seq: owner for tie in ties if (owner := owners.get(tie.target_seq)) and is_live(owner)}
+
+
+def sources_of_edges_at(reader: Reader, seq: int) -> list[str]:
+    """The ids at the other end of every edge, deleted ones too, by which a page may link to this entity."""
+    sql = "SELECT source_id FROM edges WHERE target_seq = ?1 UNION SELECT target_id FROM edges WHERE source_seq = ?1"
+    return [other for (other,) in reader.db.execute(sql, [seq])]
+
+
+def papers(reader: Reader, namespace: str) -> list[tuple[str, str | None, str | None]]:
+    """The id, citation key and DOI of each entity that has one, oldest first. A note that names a DOI is no paper."""
+    sql = f"""
+        SELECT json_group_array(json_array(id, '' || key, '' || doi)) FROM (
+            SELECT id, properties ->> 'citation_key' AS key, properties ->> 'doi' AS doi FROM entities
+            WHERE (instr(properties, '"citation_key"') OR instr(properties, '"doi"'))
+            AND deleted_at ISNULL AND namespace = ? AND (key NOTNULL OR NOT EXISTS (
+                SELECT 1 FROM provenance INDEXED BY pages_by_entity WHERE {_PAGES} AND entity_id = entities.id
+            )) ORDER BY seq
+        )
+    """
+    return list(map(tuple, orjson.loads(reader.db.execute(sql, [namespace]).fetchone()[0])))
+
+
+def texts_in(reader: Reader, source: str) -> dict[str, str]:
+    """The text of each present page, by path."""
+    sql = """
+        SELECT provenance.key, content FROM provenance JOIN notes ON notes.id = fields ->> 'note'
+        WHERE source = ? AND fields ->> 'gone' ISNULL
+    """
+    return dict(reader.db.execute(sql, [source]))
+
+
+def seen_files(reader: Reader, source: str) -> dict[str, SeenFile]:
+    sql = "SELECT json_group_object(path, json_array(stamp, digest, json(problems))) FROM folder_files WHERE source = ?"
+    found = orjson.loads(reader.db.execute(sql, [source]).fetchone()[0])
+    return {path: SeenFile(*entry) for path, entry in found.items()}
+
+
+def note_files(tx: Transaction, source: str, files: Mapping[str, SeenFile], gone: Iterable[str]) -> None:
+    tx.db.execute(f"DELETE FROM folder_files WHERE source = ? AND path {IN_LIST}", [source, dumps(list(gone))])
+    rows = ((source, path, file.stamp, file.digest, dumps(file.problems)) for path, file in files.items())
+    tx.db.executemany("INSERT OR REPLACE INTO folder_files VALUES (?, ?, ?, ?, ?)", rows)
+
+
+def forget_files(tx: Transaction, rows: Iterable[Provenance]) -> None:
+    tx.db.executemany("DELETE FROM folder_files WHERE source = ? AND path = ?", ((r.source, r.key) for r in rows))
+
+
+def try_lock(path: Path) -> Callable[[], None] | None:
+    """Takes a lock that ends with the process, unless it is held. Returns the way to release it."""
+    sidecar = connect(path, None, cache_mib=0, query="mode=rwc")
+    try:
+        sidecar.execute("PRAGMA busy_timeout = 0")
+        sidecar.execute("PRAGMA journal_mode = OFF")
+        sidecar.execute("BEGIN EXCLUSIVE")
+    except DatabaseError:
+        sidecar.close()
+        return None
+    return sidecar.close

@@ -1,0 +1,50 @@
+import json
+import signal
+import subprocess
+import sys
+
+from tests.folders.vault import Picture, write
+from tests.waiting import until
+
+
+def test_once_reads_reports_and_remembers_its_rules(khive, kg, tmp_path):
+    write(tmp_path / "v", {"People/Ada.md": "---\n[\n---", "Templates/t.md": "", "b.md": "#firm"})
+    first = khive("watch", "v", "--once", "--kind", "People/=person", "--kind", "#firm=org").stdout
+    assert all(words in first for words in ("3 pages, 1 problem", "People/Ada.md:", "--ignore '/Templates/'"))
+    khive("watch", "v", "--once", "--ignore", "/Templates/")
+    write(tmp_path / "v", {"People/Bo.md": ""})
+    report = json.loads(khive("watch", "v", "--once", "--json").stdout)
+    assert (report["pages"], report["entities"]["added"]) == (3, 1)
+    assert {name: e.kind for name, e in kg.read(Picture).entities.items()} == {
+        "Ada": "person",
+        "Bo": "person",
+        "b": "org",
+    }
+    khive("watch", "v", "--kind", "person", status=2)
+
+
+def test_a_moved_folder_fails_until_it_is_located(khive, kg, tmp_path):
+    write(tmp_path / "v", {"a.md": ""})
+    assert json.loads(khive("import", "v", "--json").stdout)["entities"]["added"] == 1
+    khive("watch", "v", "--once")
+    (tmp_path / "v").rename(tmp_path / "w")
+    assert "unavailable" in khive("watch", "v", "--once", status=1).stderr
+    assert "no change" in khive("watch", "w", "--once", "--moved-from", "v").stdout
+    assert kg.names() == ["a"]
+
+
+async def test_another_process_follows_the_folder_and_our_hooks_fire(environment, registry, tmp_path):
+    root, heard = write(tmp_path / "v", {"a.md": "old"}), []
+    registry.runtime.note_mutation_hooks.append(heard.append)
+    registry.runtime.store.follow_other_processes()
+    command = [sys.executable, "-m", "khive_desktop", "watch", str(root)]
+    with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True) as child:  # noqa: ASYNC220
+        try:
+            await until(lambda: heard)
+            write(root, {"a.md": "new"})
+            await until(lambda: len(heard) == 2)
+            assert (await registry.dispatch("get", {"id": heard[1]}))["content"] == "new"
+            assert "1 updated\n" in iter(child.stdout.readline, "")
+        finally:
+            child.send_signal(signal.SIGINT)
+    assert child.returncode == 0
