@@ -1,21 +1,26 @@
 """A list of results that the keyboard steers from the line where the search is typed."""
 
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, cast
 
-from PySide6.QtCore import QEvent, QObject, Qt, Signal
-from PySide6.QtGui import QIcon, QKeyEvent
-from PySide6.QtWidgets import QApplication, QLineEdit, QListWidget, QListWidgetItem, QWidget
+from PySide6.QtCore import QEvent, QObject, QRectF, Qt, Signal
+from PySide6.QtGui import QColor, QIcon, QKeyEvent, QPainter, QTextLayout
+from PySide6.QtWidgets import QApplication, QLineEdit, QListWidget, QListWidgetItem, QStyleOptionViewItem, QWidget
 
 from khive_desktop.gui import theme
-from khive_desktop.gui.rows import ASIDE, DETAIL, TwoLines
+from khive_desktop.gui.rows import ASIDE, DETAIL, Index, TwoLines
 from khive_desktop.gui.session import Session
-from khive_desktop.model.records import Entity, Note, shortened
+from khive_desktop.gui.theme import GAP_M
+from khive_desktop.model.records import Note
+from khive_desktop.search.excerpts import Marked
 from khive_desktop.search.hits import Hit
 from khive_desktop.search.pages import find_notes, in_turns
 from khive_desktop.store.listing import Filter
 from khive_desktop.store.tables import ENTITIES
 
 _STEERING = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown)
+_MATCHES = Qt.ItemDataRole.UserRole + 10
+_ICON_AND_GAPS = 16 + 2 * GAP_M
 
 
 async def find_nodes(session: Session, query: str, entities: int, notes: int) -> list[Hit]:
@@ -26,6 +31,53 @@ async def find_nodes(session: Session, query: str, entities: int, notes: int) ->
     named = await search.find(ENTITIES, query, Filter().live(), entities, by_meaning=False)
     noted = await find_notes(search, query, Filter().live(), notes, by_meaning=False) if notes else []
     return in_turns([*named.hits, *noted])
+
+
+@dataclass(frozen=True)
+class _Matches:
+    title: Marked
+    snippet: Marked
+
+
+class _Highlighting(TwoLines):
+    """Goes over the matches as with a marker pen, so that the text itself stays plain text."""
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        super().paint(painter, option, index)
+        if (matches := index.data(_MATCHES)) is None:
+            return
+        metrics, height = option.fontMetrics, option.fontMetrics.height()
+        left, width = option.rect.left() + _ICON_AND_GAPS, option.rect.width() - _ICON_AND_GAPS - GAP_M
+        top = option.rect.top() + (option.rect.height() - height * (2 if matches.snippet.text else 1)) // 2
+        ink = QColor(theme.current().accent)
+        ink.setAlphaF(0.24)
+        painter.save()
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(ink)
+        title_width = width - metrics.horizontalAdvance(index.data(ASIDE)) - GAP_M
+        for marked, y, room in ((matches.title, top, title_width), (matches.snippet, top + height, width)):
+            for start, end in _extents(marked, option, room):
+                painter.drawRoundedRect(QRectF(left + start - 1, y + 1, end - start + 2, height - 2), 3, 3)
+        painter.restore()
+
+
+def _extents(marked: Marked, option: QStyleOptionViewItem, room: int) -> list[list[float]]:
+    """From where to where each match is drawn, in a line that is cut short to fit."""
+    shown = option.fontMetrics.elidedText(marked.text, Qt.TextElideMode.ElideRight, room)
+    layout = QTextLayout(shown, option.font)
+    layout.beginLayout()
+    line = layout.createLine()
+    layout.endLayout()
+
+    def x_of(place: int) -> float:
+        # Qt counts in UTF-16.
+        x, _ = cast(tuple[float, int], line.cursorToX(len(shown[:place].encode("utf-16-le")) // 2))
+        return x
+
+    return [
+        sorted((x_of(start), x_of(end))) for start, end in marked.spans if start < len(shown) - (shown != marked.text)
+    ]
 
 
 class Results(QListWidget):
@@ -40,7 +92,7 @@ class Results(QListWidget):
         self._enter_waits = False
         self.setAccessibleName("Results")
         self.setProperty("role", "boxed")
-        self.setItemDelegate(TwoLines(self))
+        self.setItemDelegate(_Highlighting(self))
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.itemClicked.connect(lambda item: self._pick(self.row(item)))
@@ -57,10 +109,22 @@ class Results(QListWidget):
         item.setData(DETAIL, detail)
         self._values.append(value)
 
-    def add_hit(self, hit: Hit, query: str) -> None:
-        node = hit.node
-        name = node.name if isinstance(node, Entity) else node.name or shortened(node.content, 80)
-        self.add(node, name, theme.kind_icon(node.kind, is_note=isinstance(node, Note)), node.kind, hit.snippet.text)
+    def add_hit(self, hit: Hit, query: str = "") -> None:
+        """A hit has its matches marked already, so `query` may be left out."""
+        node, title, snippet = hit.node, hit.title, hit.snippet
+        if not node.name and not snippet.text.startswith("…"):
+            title, snippet = snippet, Marked()
+        kind = f"similar · {node.kind}" if hit.source == "vector" else node.kind
+        self.add(node, title.text, theme.kind_icon(node.kind, is_note=isinstance(node, Note)), kind, snippet.text)
+        self.item(self.count() - 1).setData(_MATCHES, _Matches(title, snippet))
+
+    @property
+    def current_value(self) -> Any:
+        return self._values[self.currentRow()] if 0 <= self.currentRow() < len(self._values) else None
+
+    def steer_to(self, value: Any) -> None:
+        if value in self._values:
+            self.setCurrentRow(self._values.index(value))
 
     def finish(self, if_empty: str = "") -> None:
         self.is_stale = False

@@ -15,7 +15,6 @@ _PLACES_WEIGHED = 50
 _ENDING = re.compile(r"(?<=\w{3})(?:ies|ied|ings?|ations?|ers?|ed|es|ly|e|y|(?<!s)s)$")
 _SIGNED = re.compile(r"(.+)(plusplus|sharp)")
 _SIGNS = {"plusplus": r"\+\+", "sharp": "#"}
-_WORD_START = r"(?<![^\W_\u3040-\U0002ffff])"
 
 
 class Marked(NamedTuple):
@@ -38,9 +37,11 @@ def _folded_in_place(text: str) -> str:
 def _pattern_of(word: str) -> str:
     if UNSPACED.match(word):
         return word.replace(" ", "")
+    # A Latin word may stand between Chinese characters with no space, and those are letters too.
+    letter = "[a-z0-9]" if word.isascii() else r"\w"
     if signed := _SIGNED.fullmatch(word):
-        return f"{_WORD_START}{re.escape(signed[1])}(?:{_SIGNS[signed[2]]}|{signed[2]})"
-    return _WORD_START + re.escape(_ENDING.sub("", word)) + (r"[^\W\u3040-\U0002ffff]*" if len(word) > 2 else "")
+        return f"(?<!{letter}){re.escape(signed[1])}(?:{_SIGNS[signed[2]]}|{signed[2]})"
+    return f"(?<!{letter}){re.escape(_ENDING.sub('', word))}" + (f"{letter}*" if len(word) > 2 else "")
 
 
 @lru_cache(maxsize=1)
@@ -75,7 +76,7 @@ def excerpt(text: str, words: Sequence[str], otherwise_from: int = 0) -> Marked:
     start = otherwise_from
     if matches:
         place = max(matches, key=words_after).start()
-        start = max(0, place - _LEAD)
+        start = place - _LEAD if place > 2 * _LEAD else 0
         if start and (gap := re.search(r"\s", text[start:place])):
             start += gap.end()
     end = start + _CHARACTERS

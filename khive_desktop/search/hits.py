@@ -1,5 +1,6 @@
 """Fuses the two arms of a search by reciprocal rank."""
 
+import re
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
@@ -16,6 +17,7 @@ CANDIDATES_PER_HIT = 4
 LEAST_SIMILARITY = 0.25
 _ENTITY_K, _NOTE_K = 10, 60
 _EXACT_NAME_BONUS = 0.5
+_FRONT_MATTER = re.compile(r"---\s*\n.*?\n---\s+(?=\S)", re.DOTALL)
 
 Source = Literal["text", "vector", "both"]
 
@@ -34,17 +36,21 @@ class Hit(NamedTuple):
     source: Source
     title: Marked
     snippet: Marked
+    #: The cosine, if the vector arm found it.
+    similarity: float = 0.0
 
     @classmethod
-    def of(cls, node: Node, score: float, source: Source, words: Sequence[str] = (), start: int = 0) -> "Hit":
-        title = marked(node.name or shortened(body_of(node), 80), words)
-        return cls(node, score, source, title, excerpt(body_of(node), words, start))
+    def of(cls, node: Node, score: float, source: Source, words: Sequence[str] = (), near: Near | None = None) -> "Hit":
+        body = body_of(node)
+        start = max(near.start if near else 0, found.end() if (found := _FRONT_MATTER.match(body)) else 0)
+        title = marked(node.name or shortened(body, 80), words)
+        return cls(node, score, source, title, excerpt(body, words, start), near.similarity if near else 0.0)
 
 
 def fused(reader: Reader, table: Table[Node], query: str, text: Matches, near: Sequence[Near], limit: int) -> list[Hit]:
     text_rank = {node.seq: rank for rank, node in enumerate(text.nodes, 1)}
     vector_rank = {each.seq: rank for rank, each in enumerate(near, 1)}
-    starts = {each.seq: each.start for each in near}
+    near_by_seq = {each.seq: each for each in near}
 
     def score(node: Node) -> float:
         ranks = [arm[node.seq] for arm in (text_rank, vector_rank) if node.seq in arm]
@@ -58,4 +64,4 @@ def fused(reader: Reader, table: Table[Node], query: str, text: Matches, near: S
 
     nodes = [*text.nodes, *reader.records(table, vector_rank.keys() - text_rank.keys())]
     best = sorted(nodes, key=lambda node: (-score(node), node.id))[:limit]
-    return [Hit.of(node, score(node), source(node.seq), text.words, starts.get(node.seq, 0)) for node in best]
+    return [Hit.of(node, score(node), source(node.seq), text.words, near_by_seq.get(node.seq)) for node in best]

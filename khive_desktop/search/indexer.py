@@ -34,7 +34,7 @@ class Indexer:
     """For one model. Make it with `started`."""
 
     def __init__(self, store: Store, embedder: Embedder, fingerprint: str) -> None:
-        self._store, self.embedder, self._fingerprint = store, embedder, fingerprint
+        self._store, self.embedder, self.fingerprint = store, embedder, fingerprint
         self.indexes = {table.name: VectorIndex(store, table, fingerprint) for table in (ENTITIES, NOTES)}
 
     @classmethod
@@ -67,7 +67,7 @@ class Indexer:
                 break
             check()
             done = await asyncio.to_thread(self._embed_for_a_while, batch, is_stopped)
-            await self._store.write(_AUTHOR, partial(vectors.add, fingerprint=self._fingerprint, embedded=done))
+            await self._store.write(_AUTHOR, partial(vectors.add, fingerprint=self.fingerprint, embedded=done))
             embedded += len(done)
         for index in self.indexes.values():
             await index.tidy(check)
@@ -75,7 +75,7 @@ class Indexer:
 
     def _next(self, reader: Reader) -> tuple[list[Waiting], int]:
         # Taking the store back would start a tug of war, with each side erasing the other's work.
-        if vector_queue.model_of(reader.db) != self._fingerprint:
+        if vector_queue.model_of(reader.db) != self.fingerprint:
             raise Conflict("another program has indexed this store with a different model", reason="model_changed")
         return vector_queue.next_waiting(reader, _RECORDS_AT_ONCE), vector_queue.count_waiting(reader)
 

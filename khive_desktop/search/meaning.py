@@ -13,6 +13,7 @@ from khive_desktop.model.records import Node
 from khive_desktop.search import models
 from khive_desktop.search.embedders import Embedder
 from khive_desktop.search.hits import Near
+from khive_desktop.store import vector_queue
 from khive_desktop.store.listing import Filter
 from khive_desktop.store.reader import Reader
 from khive_desktop.store.store import Store
@@ -92,7 +93,7 @@ class Meaning:
         """Until the indexes have been warmed, it scans."""
         from khive_desktop.search.vector_index import scanned
 
-        if indexer := self.indexer:
+        if (indexer := self.indexer) and indexer.fingerprint == vector_queue.model_of(reader.db):
             return indexer.indexes[table.name].nearest(reader, vector, where, limit)
         return scanned(reader, table, vector, where, limit)
 
@@ -103,7 +104,7 @@ class Meaning:
                 cure = "fetch it with 'khive-desktop reindex'" if self.model else "vectors are turned off"
                 raise Unconfigured(f"there is no embedding model; {cure}")
             failure = None
-            self._tell(Status(is_working=True))
+            self._tell(self.status._replace(embedded=0, is_working=True))
             try:
                 return await self._catch_up(embedder, afresh)
             except KhiveError as error:
@@ -151,6 +152,9 @@ class Meaning:
         self.is_paused = True
 
     def resume(self) -> None:
+        """After a failure it starts from the beginning, and so takes the store back from another model."""
+        if self.status.failure:
+            self.indexer, self.status = None, Status()
         self.is_paused = False
         self.wake()
 

@@ -5,19 +5,13 @@ from collections.abc import Iterable, Sequence
 from itertools import chain, zip_longest
 
 from khive_desktop.model.pages import is_page_text
-from khive_desktop.model.records import Entity, is_live
 from khive_desktop.search.excerpts import marked
 from khive_desktop.search.hits import Hit
 from khive_desktop.search.hybrid import Search
+from khive_desktop.store.folders import page_owners
 from khive_desktop.store.listing import Filter
 from khive_desktop.store.reader import Reader
 from khive_desktop.store.tables import ENTITIES, NOTES
-
-
-def page_owners(reader: Reader, seqs: Sequence[int]) -> dict[int, Entity]:
-    ties = {e.source_seq: e.target_seq for e in reader.edges_from(seqs) if e.relation == "annotates" and is_live(e)}
-    entities = {each.seq: each for each in reader.records(ENTITIES, ties.values()) if is_live(each)}
-    return {seq: entities[owner] for seq, owner in ties.items() if owner in entities}
 
 
 def as_pages(reader: Reader, hits: Sequence[Hit], words: Sequence[str] = ()) -> list[Hit]:
