@@ -46,7 +46,7 @@ class Registry:
         _check_actor(Actor.named(identity.actor_id))
         self.packs = tuple(packs)
         self.identity = identity
-        self._gate = gate
+        self.gate = gate
         # A public verb wins over another pack's internal handler of the same name.
         declared = sorted(((pack, h) for pack in reversed(packs) for h in pack.handlers), key=lambda d: d[1].public)
         self._owners = {handler.name: (pack, handler) for pack, handler in declared}
@@ -140,9 +140,9 @@ class Registry:
         if identity.session_id:
             context["session_id"] = identity.session_id
         request = GateRequest(Actor.named(identity.actor_id), namespace, verb, MappingProxyType(dict(args)), context)
-        audit = AuditEntry(request, type(self._gate).__name__, identity.request_id)
+        audit = AuditEntry(request, type(self.gate).__name__, identity.request_id)
         try:
-            verdict = self._gate.check(request)
+            verdict = self.gate.check(request)
             if not isinstance(verdict, Allow | Deny):
                 raise TypeError("a gate answers Allow or Deny")
             check_json(verdict.obligations if isinstance(verdict, Allow) else verdict.reason, "the gate's answer")

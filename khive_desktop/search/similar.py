@@ -10,7 +10,7 @@ from khive_desktop.search.meaning import Meaning
 from khive_desktop.store import folders, vectors
 from khive_desktop.store.listing import Filter
 from khive_desktop.store.reader import Reader
-from khive_desktop.store.tables import ENTITIES, NOTES
+from khive_desktop.store.tables import ENTITIES, NOTES, Table
 
 # Stricter than a search, since nobody asked for these.
 _LEAST_SIMILARITY = 0.35
@@ -29,10 +29,11 @@ def similar_to(reader: Reader, meaning: Meaning, node: Node, limit: int) -> list
         return None
     vector = rows.sum(axis=0) / max(float(np.linalg.norm(rows.sum(axis=0))), 1e-12)
     found: list[Similar] = []
-    for table in (ENTITIES, NOTES):
+    tables: tuple[Table[Node], ...] = (ENTITIES, NOTES)
+    for table in tables:
         near = meaning.nearest(reader, table, vector, Filter().live(), limit + len(own) + 1)
         similarity = {each.seq: each.similarity for each in near if each.similarity >= _LEAST_SIMILARITY}
-        others: list[Node] = [*reader.records(table, similarity)]
+        others = reader.records(table, similarity)
         owners = folders.page_owners(reader, [other.seq for other in others if is_page_text(other)])
         shown = (other for other in others if other.seq in owners or not is_page_text(other))
         found += (Similar(owners.get(other.seq, other), min(1.0, similarity[other.seq])) for other in shown)
