@@ -82,7 +82,7 @@ class FindingsPage(QWidget):
             self.list.replace(shown, bisect_left(shown, reading_order(was), key=reading_order) if was else -1)
         self.list.verticalScrollBar().setValue(0 if words and not was else scrolled)
         fixable = sum(1 for each in shown if each.fixes)
-        self.fix_all_button.setText(f"Fix all {fixable:,}…")
+        self.fix_all_button.setText(f"Fix all {fixable:,}…" if fixable > 1 else "Fix it…")
         for each in (self.fix_button, self.fix_all_button):
             each.setVisible(bool(fixable))
             each.setEnabled(bool(fixable))

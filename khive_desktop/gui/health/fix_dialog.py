@@ -44,7 +44,10 @@ class FixDialog(Dialog):
             choice.setChecked(place == 0)
             choice.toggled.connect(partial(self._chosen, place))
         self.body.addLayout(column(*self.choices, self.changes, self.outlook))
-        self.changes.hide()
+        self.changes.setVisible(not self.choices)
+        # Sized ahead of the preview, so that the buttons stay where they are.
+        rows = min(sum(1 for each in findings if each.fixes), _ROWS_IN_SIGHT)
+        self.changes.setFixedHeight(rows * (self.fontMetrics().height() + theme.GAP_M + theme.GAP_S) + theme.GAP_S)
         self.finished.connect(self._stop)
         self._chosen(0, True)
 
@@ -66,14 +69,12 @@ class FixDialog(Dialog):
         finally:
             self.outlook.setText("")
         self._plan, count, refused = preview["plan"], preview["fixed"], len(preview["skipped"])
-        self.changes.replace(rows := preview["skipped"] + preview["changes"])
-        self.changes.setFixedHeight(min(len(rows), _ROWS_IN_SIGHT) * self.changes.rowHeight(0) + theme.GAP_S)
-        self.changes.setVisible(bool(refused or (count and not self.choices)))
+        self.changes.replace(preview["skipped"] + preview["changes"])
+        self.changes.setVisible(bool(refused) or not self.choices)
         left = f" {refused:,} cannot be made." if refused else ""
         made = f"{counted(count, 'change')}, in one step that Undo takes back."
         self.outlook.setText((made if count else "There is nothing to change.") + left)
         self.submit_button.setEnabled(bool(count))
-        self.adjustSize()
 
     async def submit(self) -> bool:
         self._job = Job()

@@ -43,9 +43,10 @@ class HealthPane(QWidget):
         self.verdict = label(role="muted", wrap=True)
         self._headline, self._advice = label(role="subtitle", wrap=True), label(role="muted", wrap=True)
         self._turn_on = button("Turn on", self._turn_current_on, "primary")
+        self._picked = False
         self._lay_out()
         self.setFocusProxy(self.rules)
-        self.rules.selectionModel().currentChanged.connect(self._show_current)
+        self.rules.selectionModel().currentChanged.connect(self._pick)
         self.checkup.changed.subscribe(self._show_report)
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -83,8 +84,15 @@ class HealthPane(QWidget):
             self.verdict.setText(f"{said} in {counted(report.entities, 'entity')}")
         else:
             self.verdict.setText("Not checked")
+        place = next((at for at, each in enumerate(rules) if was and each.id == was.id), 0)
+        # A rule with nothing to show gives way to one that has something, unless the user picked it.
+        stays = self._picked or (rules and getattr(rules[place], "findings", None))
         with QSignalBlocker(self.rules.selectionModel()):
-            self.rules.replace(rules, next((at for at, each in enumerate(rules) if was and each.id == was.id), 0))
+            self.rules.replace(rules, place if stays else 0)
+        self._show_current()
+
+    def _pick(self) -> None:
+        self._picked = True
         self._show_current()
 
     def _show_current(self) -> None:

@@ -27,6 +27,7 @@ async def test_it_runs_only_while_it_is_looked_at_and_says_what_to_do_next(opene
         assert user.sees("Nothing to check yet")
         first = await user.do("create", kind="concept", name="Tides")
         assert user.sees("1 finding in 1 entity")
+        assert user.sees("Orphans")
 
         await user.press("Ctrl+1")
         second = await user.do("create", kind="concept", name="Moon")
@@ -67,7 +68,7 @@ async def test_a_two_way_pair_is_fixed_by_choice_and_undone(opened):
         await user.click_row(pane.page.list, 0)
         assert titles(pane) == ["B → part of → A"]
         await user.press("F")
-        await user.push("Delete A → part of → B")
+        await user.push("Delete the edge A → part of → B")
         assert await user.contents() == before
         await user.push("Fix")
         assert user.edges() == {("B", "part of", "A")}

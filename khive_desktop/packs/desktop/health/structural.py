@@ -11,7 +11,7 @@ SORT_ORDER = "sort-order"
 
 
 def delete_edge(graph: Snapshot, edge: Subject) -> Fix:
-    return Fix(f"Delete {graph.title(edge)}", "delete", edge.id)
+    return Fix(f"Delete the edge {graph.title(edge)}", "delete", edge.id)
 
 
 def missing_ends(graph: Snapshot, *, deleted_too: bool = False) -> Iterator[Violation]:
