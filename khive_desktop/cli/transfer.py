@@ -7,11 +7,14 @@ import typer
 
 from khive_desktop.cli.session import AsJson, Db, Namespace, dispatch, show, unlocked
 from khive_desktop.model.values import Json
+from khive_desktop.packs.desktop.exporting.formats import FormatName, export_summary
 
 _PROBLEMS_SHOWN = 20
 
 
 def _import_text(report: Json, dry_run: bool) -> str:
+    from khive_desktop.packs.desktop.importing.report import remarks
+
     lines = [
         f"{name.capitalize()}: " + ", ".join(f"{count:,} {fate}" for fate, count in report[name].items())
         for name in ("entities", "edges")
@@ -20,18 +23,29 @@ def _import_text(report: Json, dry_run: bool) -> str:
     lines += (f"{each['file']}:{each['line']}: {each['reason']}" for each in problems[:_PROBLEMS_SHOWN])
     if len(problems) > _PROBLEMS_SHOWN:
         lines.append(f"… and {len(problems) - _PROBLEMS_SHOWN:,} more; --json lists them all")
-    lines += (warning for archive in report.get("archives", ()) for warning in archive.get("warnings", ()))
-    return "\n".join([*lines, *(["This was a dry run: nothing was written."] if dry_run else [])])
+    return "\n".join([*lines, *remarks(report), *(["This was a dry run: nothing was written."] if dry_run else [])])
+
+
+def _pairs(given: list[str] | None, option: str) -> dict[str, str] | None:
+    """Split at the last `=`, since a column's name may hold one."""
+    if not all("=" in pair for pair in given or ()):
+        raise typer.BadParameter("each value is two words joined by =", param_hint=option)
+    return {word: ours for word, _, ours in (pair.rpartition("=") for pair in given)} if given else None
 
 
 def import_files(
-    paths: Annotated[list[Path], typer.Argument(help="khive-kg archives (.json), and node and edge tables.")],
+    paths: Annotated[list[Path], typer.Argument(help="Files, which may be gzipped, or one folder.")],
     db: Db = None,
     kind: Annotated[str | None, typer.Option(help="The kind of rows that name none, or an unknown one.")] = None,
     id_column: Annotated[str | None, typer.Option(help="The column of ids.")] = None,
     name_column: Annotated[list[str] | None, typer.Option(help="The column of names. Several are joined.")] = None,
     ignore_column: Annotated[list[str] | None, typer.Option(help="A column to leave out. Repeatable.")] = None,
-    encoding: Annotated[str | None, typer.Option(help="Of the tables, if not UTF-8.")] = None,
+    column: Annotated[list[str] | None, typer.Option(metavar="NAME=ROLE", help="Such as cites=target.")] = None,
+    map_kind: Annotated[list[str] | None, typer.Option(metavar="WORD=KIND", help="Such as hero=person.")] = None,
+    map_relation: Annotated[
+        list[str] | None, typer.Option(metavar="WORD=RELATION", help="Such as works_at=part_of.")
+    ] = None,
+    encoding: Annotated[str | None, typer.Option(help="Of the text files. By default it is guessed.")] = None,
     on_conflict: Annotated[
         Literal["error", "skip", "update"], typer.Option(help="For an archive's records that are already stored.")
     ] = "error",
@@ -41,36 +55,41 @@ def import_files(
     namespace: Namespace = None,
     as_json: AsJson = False,
 ) -> None:
-    """Import files as one undoable step. Tables named together may refer to each other."""
+    """Import tables, graphs, bibliographies, JSON records, an export or a Markdown folder, as one undoable step."""
+    from khive_desktop.packs.desktop.transfer import is_markdown_folder
+
+    choices: Json = {
+        "kind": kind,
+        "id_column": id_column,
+        "name_columns": name_column,
+        "ignore_columns": ignore_column,
+        "columns": _pairs(column, "--column"),
+        "kinds": _pairs(map_kind, "--map-kind"),
+        "relations": _pairs(map_relation, "--map-relation"),
+        "encoding": encoding,
+    }
+    params: Json
+    if is_markdown_folder(paths):
+        if any(choices.values()):
+            raise typer.BadParameter("a Markdown folder takes no options for columns, kinds or encodings")
+        verb, params = "desktop.import_folder", {"path": str(paths[0])}
+    else:
+        rules = {"on_conflict": on_conflict, "force": force, "keep_unknown_kinds": keep_unknown_kinds}
+        verb, params = "desktop.import", choices | rules | {"paths": [str(path) for path in paths]}
     with unlocked(db, as_json) as registry:
-        report = dispatch(
-            registry,
-            "desktop.import",
-            paths=[str(path) for path in paths],
-            kind=kind,
-            id_column=id_column,
-            name_columns=name_column,
-            ignore_columns=ignore_column,
-            encoding=encoding,
-            on_conflict=on_conflict,
-            force=force,
-            keep_unknown_kinds=keep_unknown_kinds,
-            dry_run=dry_run,
-            namespace=namespace,
-        )
+        report = dispatch(registry, verb, **params, dry_run=dry_run, namespace=namespace)
     show(as_json, report, _import_text(report, dry_run))
 
 
 def export(
-    path: Annotated[Path, typer.Argument(help="The file to write. It is not encrypted.")],
+    path: Annotated[Path, typer.Argument(help="The file or folder to write. It is not encrypted.")],
     db: Db = None,
-    file_format: Annotated[Literal["khive-kg"] | None, typer.Option("--format", help="If not by extension.")] = None,
+    file_format: Annotated[FormatName | None, typer.Option("--format", help="If not by extension.")] = None,
     namespace: Namespace = None,
     as_json: AsJson = False,
 ) -> None:
-    """Write the entities and edges to a khive-kg archive (.json)."""
-    from khive_desktop.packs.desktop.transfer import export_summary
-
+    """Write the graph as .json (khive-kg), .ndjson, .graphml, .gexf, .csv or Markdown, or everything as .zip."""
     with unlocked(db, as_json) as registry:
         result = dispatch(registry, "desktop.export", path=str(path), format=file_format, namespace=namespace)
-    show(as_json, result, export_summary(result))
+    lines = [export_summary(result), *result["files"], result.get("content_hash")]
+    show(as_json, result, "\n".join(filter(None, lines)))

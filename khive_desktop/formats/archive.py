@@ -1,15 +1,15 @@
 """The `khive-kg` archive: one JSON object of entities and edges. Kinds and relations are the importer's to check."""
 
-import os
-import tempfile
-from collections.abc import Callable, Hashable, Iterable, Iterator
+import re
+from collections.abc import Callable, Container, Hashable, Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TypeVar
 
 import orjson
 
-from khive_desktop.formats.text import parse_json, read_text
+from khive_desktop.formats.saving import save_files
+from khive_desktop.formats.text import naming, parse_json, read_text
 from khive_desktop.model.errors import InvalidInput
 from khive_desktop.model.time import iso_to_micros, micros_to_iso, now_micros
 from khive_desktop.model.values import (
@@ -26,6 +26,8 @@ from khive_desktop.model.values import (
 FORMAT = "khive-kg"
 VERSION = "0.1"
 
+_KEYS = frozenset({"format", "version", "namespace", "exported_at", "entities", "edges"})
+_MARK = re.compile(f'"{FORMAT}"|"exported_at"')
 _ORIGINS = ("caller", "rename", "merge")
 _TYPE_NAMES: dict[type, str] = {str: "text", list: "an array", dict: "an object"}
 
@@ -64,12 +66,31 @@ class Archive:
     namespace: str
     entities: list[ArchivedEntity]
     edges: list[ArchivedEdge]
+    #: For a file that has a record a line, the lines of its "entities" and its "edges".
+    lines: dict[str, list[int]] = field(default_factory=dict, compare=False)
+
+    def line(self, listing: str, index: int) -> int:
+        return self.lines[listing][index] if self.lines else index + 1
+
+    def place(self, listing: str, index: int) -> str:
+        return f"line {self.line(listing, index)}" if self.lines else f"{listing}[{index}]"
+
+
+def is_archive(text: str) -> bool:
+    """Whether JSON sets out to be an archive, and so is held to the strict rules even if it fails them."""
+    if not (_MARK.search(text) and text.lstrip().startswith("{")):
+        return False
+    try:
+        document = orjson.loads(text)
+    except orjson.JSONDecodeError:
+        return f'"{FORMAT}"' in text[:200]
+    return document.get("format") == FORMAT or len(document.keys() & _KEYS) >= len(_KEYS) - 1
 
 
 def read_archive(path: Path) -> Archive:
     """One bad record refuses the file, with an `InvalidInput` that gives its position, such as `edges[3]`."""
     document = parse_json(read_text(path, None, "an archive is JSON saved as UTF-8"), path.name)
-    try:
+    with naming(path):
         if not isinstance(document, dict) or document.get("format") != FORMAT:
             raise InvalidInput(f'this is not an archive: its "format" must be "{FORMAT}"')
         if (version := _required(document, "version", str)) != VERSION:
@@ -77,29 +98,16 @@ def read_archive(path: Path) -> Archive:
         _required(document, "exported_at", str)
         _time(document, "exported_at")
         namespace = _required(document, "namespace", str)
-        entities = _records(document, "entities", _entity)
+        entities = _records(document, "entities", read_entity)
         ids = {entity.id for entity in entities}
-        archive = Archive(namespace, entities, _records(document, "edges", lambda record: _edge(record, ids)))
-        _refuse_repeats(archive)
-    except InvalidInput as error:
-        raise InvalidInput(f"{path.name}: {error.reason}") from error
+        archive = Archive(namespace, entities, _records(document, "edges", lambda record: read_edge(record, ids)))
+        refuse_repeats(archive)
     return archive
 
 
 def write_archive(path: Path, archive: Archive) -> None:
     """Replaces `path` whole or not at all. Missing times become the present, and an edge without an id gets one."""
-    target = Path(os.path.realpath(path))
-    try:
-        with tempfile.TemporaryDirectory(dir=target.parent, prefix=".export-") as folder:
-            draft = Path(folder, target.name)
-            draft.touch(mode=0o600)
-            with draft.open("wb") as file:
-                file.writelines(_encoded(archive))
-                file.flush()
-                os.fsync(file.fileno())
-            draft.replace(target)
-    except OSError as error:
-        raise InvalidInput(f"cannot write {path}: {error.strerror}") from error
+    save_files({path: _encoded(archive)})
 
 
 def _records(document: Json, key: str, read: Callable[[Json], _T]) -> list[_T]:
@@ -114,7 +122,7 @@ def _records(document: Json, key: str, read: Callable[[Json], _T]) -> list[_T]:
     return records
 
 
-def _entity(record: Json) -> ArchivedEntity:
+def read_entity(record: Json) -> ArchivedEntity:
     name = check_not_blank(_required(record, "name", str), "name")
     keys = _texts(record, "keys")
     _check_labels(keys, "keys")
@@ -133,7 +141,7 @@ def _entity(record: Json) -> ArchivedEntity:
     )
 
 
-def _edge(record: Json, entity_ids: set[str]) -> ArchivedEdge:
+def read_edge(record: Json, entity_ids: Container[str] = ()) -> ArchivedEdge:
     def end(key: str) -> str:
         text = record.get(key)
         return text if isinstance(text, str) and text in entity_ids else _uuid(record, key)
@@ -222,13 +230,13 @@ def _check_labels(texts: list[str], key: str) -> None:
         raise InvalidInput(f"one of the {key} is repeated")
 
 
-def _refuse_repeats(archive: Archive) -> None:
+def refuse_repeats(archive: Archive) -> None:
     holders: dict[Hashable, tuple[str, int]] = {}
 
     def claim(value: Hashable, what: str, array: str, index: int) -> None:
         first = holders.setdefault(value, (array, index))
         if first != (array, index):
-            raise InvalidInput(f"{array}[{index}] has the same {what} as {first[0]}[{first[1]}]")
+            raise InvalidInput(f"{archive.place(array, index)} has the same {what} as {archive.place(*first)}")
 
     for index, entity in enumerate(archive.entities):
         claim(entity.id, "id", "entities", index)

@@ -3,15 +3,15 @@
 import csv
 import io
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
-from itertools import islice
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from itertools import chain, islice
 
 from khive_desktop.formats.columns import Header, known_positions
 from khive_desktop.formats.records import ReadOptions
+from khive_desktop.formats.text import check_line_count
 from khive_desktop.model.errors import InvalidInput
 
-MAX_LINES = 5_000_000
 MAX_COLUMNS = 1000
 MAX_CHARACTERS = 2**20  # in a line, and in a cell of several lines
 MAX_TITLE_ROWS = 20
@@ -34,8 +34,7 @@ class Table:
 
 def find_table(text: str, options: ReadOptions, usual_separator: str) -> Table:
     """Raises `InvalidInput`, also while the rows are read, for text that is past a limit or holds no table."""
-    if max(text.count("\n"), text.count("\r")) > MAX_LINES:
-        raise InvalidInput(f"there are more than {MAX_LINES:,} lines")
+    check_line_count(text)
     lines = io.StringIO(text, newline=None).readlines()
     if max(map(len, lines), default=0) > MAX_CHARACTERS:
         line = next(line for line, content in enumerate(lines, 1) if len(content) > MAX_CHARACTERS)
@@ -45,22 +44,35 @@ def find_table(text: str, options: ReadOptions, usual_separator: str) -> Table:
         separators, lines[0] = declared[1], "\n"
 
     csv.field_size_limit(MAX_CHARACTERS)
-    candidates = [found for each in separators for found in _header_candidates(lines, each, options)]
-    if not candidates:
-        raise InvalidInput("there is no header row")
-    _, separator, line, cells = max(candidates, key=lambda candidate: candidate[0])
-    if len(cells) > MAX_COLUMNS:
-        raise InvalidInput(f"there are more than {MAX_COLUMNS:,} columns")
+    separator, line, cells = _best_header({each: _rows(lines[:_SAMPLE_LINES], each) for each in separators}, options)
     rows = _rows(lines, separator, start=line - 1)
     next(rows)
     return Table(separator, Header(cells, options), rows)
 
 
+def table_in(rows: Iterator[Row], options: ReadOptions) -> Table:
+    """For rows that are split into cells already."""
+    early = list(islice(rows, _SAMPLE_ROWS))
+    _, line, cells = _best_header({"": early}, options)
+    return Table("", Header(cells, options), chain((row for row in early if row[0] > line), rows))
+
+
+def _best_header(readings: Mapping[str, Iterable[Row]], options: ReadOptions) -> tuple[str, int, list[str]]:
+    """`readings` are the rows under each separator that may be the file's."""
+    candidates = [found for each, rows in readings.items() for found in _header_candidates(rows, each, options)]
+    if not candidates:
+        raise InvalidInput("there is no header row")
+    _, separator, line, cells = max(candidates, key=lambda candidate: candidate[0])
+    if len(cells) > MAX_COLUMNS:
+        raise InvalidInput(f"there are more than {MAX_COLUMNS:,} columns")
+    return separator, line, cells
+
+
 def _header_candidates(
-    lines: list[str], separator: str, options: ReadOptions
+    rows: Iterable[Row], separator: str, options: ReadOptions
 ) -> Iterator[tuple[tuple[int, ...], str, int, list[str]]]:
     """Each early row, ranked by how much it looks like the header."""
-    sample = [(line, cells) for line, cells in islice(_rows(lines[:_SAMPLE_LINES], separator), _SAMPLE_ROWS) if cells]
+    sample = [(line, cells) for line, cells in islice(rows, _SAMPLE_ROWS) if cells]
     widest_above = header_width = 0
     for index, (line, cells) in enumerate(sample[: MAX_TITLE_ROWS + 1]):
         width = len(cells)
@@ -68,8 +80,7 @@ def _header_candidates(
             width -= 1
         if width <= header_width:
             continue
-        columns = Header(cells[: min(width, MAX_COLUMNS)], options).columns()
-        known = len(known_positions(columns)) if columns else 0
+        known = _familiar_words(cells[: min(width, MAX_COLUMNS)], options)
         # One familiar word in a row of data must not turn the rows above it into titles.
         is_header = known > 0 and (width > widest_above or known >= min(2, width))
         below = [len(row) for _, row in sample[index + 1 :]]
@@ -80,6 +91,13 @@ def _header_candidates(
         widest_above = max(widest_above, width)
         if is_header and fits:
             header_width = width
+
+
+def _familiar_words(cells: list[str], options: ReadOptions) -> int:
+    # Without the chosen roles, so that taking a role away does not move the header.
+    columns = Header(cells, replace(options, roles={})).columns()
+    chosen = Header(cells, options).matched_options() & options.roles.keys()
+    return max(len(known_positions(columns)) if columns else 0, len(chosen))
 
 
 def _rows(lines: list[str], separator: str, start: int = 0) -> Iterator[Row]:

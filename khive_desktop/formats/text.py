@@ -1,6 +1,11 @@
-"""Reading a file as text, and text as JSON, with errors a person can act on."""
+"""Reading a file as bytes or text, and text as JSON, with errors a person can act on."""
 
+import codecs
+import gzip
 import json
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -8,23 +13,76 @@ from khive_desktop.model.errors import InvalidInput
 from khive_desktop.model.values import MAX_NESTING
 
 MAX_FILE_BYTES = 256 * 2**20
+MAX_LINES = 5_000_000
+ENCODING_ADVICE = "name the file's encoding with --encoding, such as cp1252 or utf-16"
+
+# These hide in plain ASCII, so that a cell such as "~{ab~}" would pass for Chinese.
+_NEVER_GUESSED = ("utf-7", "hz")
 
 
-def read_text(path: Path, encoding: str | None, advice: str) -> str:
-    """`advice` ends the message for a file that is not in `encoding`."""
+@contextmanager
+def naming(path: Path) -> Iterator[None]:
+    """Starts a refusal with the file's name."""
+    try:
+        yield
+    except InvalidInput as error:
+        raise InvalidInput(f"{path.name}: {error.reason}", **error.details) from error
+
+
+def read_bytes(path: Path) -> bytes:
+    """Unpacks a `.gz` file, but no further than the limit."""
+    too_large = f"{path.name} is larger than {MAX_FILE_BYTES >> 20} MiB"
     try:
         if path.exists() and not path.is_file():
             raise InvalidInput(f"{path} is not a file")
         if path.stat().st_size > MAX_FILE_BYTES:
-            raise InvalidInput(f"{path.name} is larger than {MAX_FILE_BYTES >> 20} MiB")
-        return path.read_bytes().decode(encoding or "utf-8-sig").removeprefix("\ufeff")
+            raise InvalidInput(too_large)
+        if path.suffix.lower() != ".gz":
+            return path.read_bytes()
+        with gzip.open(path) as file:
+            if len(content := file.read(MAX_FILE_BYTES + 1)) > MAX_FILE_BYTES:
+                raise InvalidInput(f"{too_large} when unpacked")
+        return content
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise InvalidInput(f"{path.name} is not a whole gzip file: {error}") from error
     except OSError as error:
         raise InvalidInput(f"cannot read {path}: {error.strerror}") from error
+
+
+def read_text(path: Path, encoding: str | None, advice: str) -> str:
+    """UTF-8 unless told otherwise. `advice` ends the message for a file that is not in that encoding."""
+    return _decoded(path, read_bytes(path), encoding or "UTF-8", advice)
+
+
+def read_foreign_text(path: Path, encoding: str | None) -> tuple[str, str]:
+    """The text and its encoding, which is guessed unless one is given."""
+    content = read_bytes(path)
+    if encoding is None:
+        import chardet
+
+        encoding = chardet.detect(content, max_bytes=MAX_FILE_BYTES, exclude_encodings=_NEVER_GUESSED)["encoding"]
+    text = _decoded(path, content, encoding or "UTF-8", ENCODING_ADVICE)
+    return text, codecs.lookup(encoding or "utf-8").name.removesuffix("-sig").replace("ascii", "utf-8")
+
+
+def _decoded(path: Path, content: bytes, encoding: str, advice: str) -> str:
+    try:
+        return content.decode(encoding).removeprefix("\ufeff")
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
-        raise InvalidInput(f"{path.name}, line {line}: the text is not {encoding or 'UTF-8'}; {advice}") from error
+        raise InvalidInput(f"{path.name}, line {line}: the text is not {encoding}; {advice}") from error
     except (LookupError, ValueError) as error:
         raise InvalidInput(f"{encoding} is not a text encoding; {advice}", field="encoding") from error
+
+
+def check_line_count(text: str) -> None:
+    if max(text.count("\n"), text.count("\r")) > MAX_LINES:
+        raise InvalidInput(f"there are more than {MAX_LINES:,} lines")
+
+
+def with_plain_line_ends(text: str) -> str:
+    check_line_count(text)
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def parse_json(text: str, what: str) -> Any:

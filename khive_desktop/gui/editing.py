@@ -14,16 +14,16 @@ from khive_desktop.gui.canvas.camera import Pair
 from khive_desktop.gui.dialogs.files import ask_to_open, ask_to_save
 from khive_desktop.gui.dialogs.importing import IMPORTED_FILES, ImportDialog
 from khive_desktop.gui.dialogs.link import LinkDialog
-from khive_desktop.gui.dialogs.merge import MergeDialog
 from khive_desktop.gui.dialogs.new_records import EntityDialog, NoteDialog
 from khive_desktop.gui.dialogs.tag import TagDialog
 from khive_desktop.gui.linking import PLAIN_LINK, Choice, link_choices, write_link
+from khive_desktop.gui.merge.dialog import MergeDialog
 from khive_desktop.gui.session import Session
 from khive_desktop.gui.widgets import without_mnemonics
 from khive_desktop.model.errors import InvalidInput
 from khive_desktop.model.records import Endpoint, Node, quoted
 from khive_desktop.model.substrate import SEQ_STRIDE, Substrate
-from khive_desktop.packs.desktop.transfer import export_summary
+from khive_desktop.packs.desktop.exporting.formats import export_summary
 from khive_desktop.store import browsing
 
 MOST_MERGED, MOST_ANNOTATED = 50, 1000

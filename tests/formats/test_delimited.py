@@ -1,4 +1,5 @@
 import csv
+import gzip
 import random
 from dataclasses import replace
 from pathlib import Path
@@ -9,8 +10,8 @@ from hypothesis import strategies as st
 
 from khive_desktop.formats.delimited import read_delimited
 from khive_desktop.formats.records import EdgeRow, NodeRow, ReadOptions
-from khive_desktop.formats.table import MAX_CHARACTERS, MAX_COLUMNS, MAX_LINES
-from khive_desktop.formats.text import MAX_FILE_BYTES
+from khive_desktop.formats.table import MAX_CHARACTERS, MAX_COLUMNS
+from khive_desktop.formats.text import MAX_FILE_BYTES, MAX_LINES
 from khive_desktop.model.errors import InvalidInput
 
 DATA = Path(__file__).parents[3] / "shared" / "data"
@@ -22,7 +23,7 @@ def read(tmp_path_factory):
 
     def read(content, file="table.csv", **options):
         (folder / file).write_bytes(content.encode() if isinstance(content, str) else content)
-        return read_delimited(folder / file, ReadOptions(**options))
+        return read_delimited(folder / file, ReadOptions(**options)).checked()
 
     return read
 
@@ -156,8 +157,6 @@ def test_a_bad_row_is_reported_and_the_rest_goes_in(read, header, bad, says):
         (lambda: "\n \n", "no header"),
         (lambda: "word;count\na;1\nname;2", '"word", "count".*--name-column'),
         (lambda: "name,x,X\na,b,c", '2 columns are headed "x"'),
-        (lambda: "name\nA\nGödel".encode("latin-1"), "line 3.*--encoding"),
-        (lambda: "name\nA".encode("utf-16-le"), "--encoding"),
         (lambda: "name" + ",x" * MAX_COLUMNS, "1,000 columns"),
         (lambda: "name\n" + "x" * (MAX_CHARACTERS + 1), "line 2 is longer"),
         (lambda: "name" + "\n" * (MAX_LINES + 1), "5,000,000 lines"),
@@ -181,8 +180,69 @@ def test_a_file_that_is_missing_or_too_large_is_refused(tmp_path):
 
 def test_the_named_encoding_is_used(read):
     assert read("name\nGödel".encode("utf-16"), encoding="utf-16").nodes == [node(None, "Gödel")]
+    with pytest.raises(InvalidInput, match=r"line 3.*--encoding"):
+        read("name\nA\nGödel".encode("latin-1"), encoding="utf-8")
+    with pytest.raises(InvalidInput, match="--encoding"):
+        read("name\nA".encode("utf-16-le"), encoding="utf-8")
     with pytest.raises(InvalidInput, match="not a text encoding"):
         read("name", encoding="base64")
+
+
+@pytest.mark.parametrize(
+    ("encoding", "name"),
+    [
+        ("utf-8", "Kurt Gödel"),
+        ("utf-8", "a+AGE-b ~{ab~}"),
+        ("utf-16", "Kurt Gödel"),
+        ("utf-16-le", "Kurt Gödel"),
+        ("cp1252", "Kurt Gödel über die Sätze"),
+        ("cp1251", "Софья Васильевна Ковалевская"),
+        ("shift_jis", "これは日本語の名前です"),
+    ],
+)
+def test_the_encoding_is_guessed_from_the_whole_file(read, encoding, name):
+    found = read(f"name\n{name}\n".encode(encoding))
+    assert found.nodes == [node(None, name)]
+    assert name.encode(encoding).decode(found.encoding) == name
+    assert read(("name\n" + "plain\n" * 40_000 + name).encode()).nodes[-1].name == name
+
+
+def test_a_gzipped_table_is_unpacked_no_further_than_the_limit(read, monkeypatch):
+    packed = gzip.compress(b"name\tnote\n" + b"A\tb,c\n" * 100)
+    assert read(packed, "table.TSV.gz").nodes[0] == node(None, "A", properties={"note": "b,c"})
+    with pytest.raises(InvalidInput, match="not a whole gzip file"):
+        read(packed[:-9], "table.tsv.gz")
+    monkeypatch.setattr("khive_desktop.formats.text.MAX_FILE_BYTES", 200)
+    with pytest.raises(InvalidInput, match="when unpacked"):
+        read(packed, "table.tsv.gz")
+
+
+@pytest.mark.parametrize(
+    ("text", "roles", "expected"),
+    [
+        (
+            "x,y,how,n\na,b,r,2",
+            {"X": "target", "y": "source", "how": "relation", "n": "weight"},
+            edge("b", "a", relation="r", weight=2),
+        ),
+        ("source,cites\na,b", {"cites": "target"}, edge()),
+        (
+            "name,source,target\nA,a,b",
+            {"source": "property"},
+            node(None, "A", properties={"source": "a", "target": "b"}),
+        ),
+        ("name,type,sort\nA,x,y", {"sort": "kind"}, node(None, "A", kind="y", properties={"type": "x"})),
+        ("id,name,nick\n7,A,B", {"nick": "name", "id": "ignore"}, node(None, "B", properties={"name": "A"})),
+        ('name,aka\nA,"B, b; C"', {"aka": "aliases"}, node(None, "A", aliases=("B, b", "C"))),
+        (",x\n7,A", {"column 1": "id", "x": "name"}, node("7", "A")),
+    ],
+)
+def test_a_chosen_role_overrules_the_guess(read, text, roles, expected):
+    found = read(text, roles=roles)
+    assert found.nodes + found.edges == [expected]
+    assert {c.lower(): r for c, r in zip(found.columns, found.roles, strict=True)}.items() >= {
+        c.lower(): r for c, r in roles.items()
+    }.items()
 
 
 cells = st.text('ab ,;|\t"\né', min_size=1).filter(lambda cell: cell == cell.strip())

@@ -6,6 +6,8 @@ from typing import Any
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QFrame, QGridLayout, QLayout, QPlainTextEdit, QProgressBar, QWidget
 
+from khive_desktop.formats.suffixes import RECORDS as ARCHIVE_SUFFIXES
+from khive_desktop.formats.suffixes import TABLES as TABLE_SUFFIXES
 from khive_desktop.gui.dialogs.base import Dialog
 from khive_desktop.gui.dialogs.new_records import kind_box
 from khive_desktop.gui.session import Job, Session
@@ -13,7 +15,6 @@ from khive_desktop.gui.theme import GAP_L, GAP_M, GAP_S
 from khive_desktop.gui.widgets import STRETCH, column, configured, empty_out, holder, label, row
 from khive_desktop.model.records import counted, shortened
 from khive_desktop.model.values import Json
-from khive_desktop.packs.desktop.transfer import ARCHIVE_SUFFIXES, TABLE_SUFFIXES
 
 IMPORTED_FILES = [
     f"{name} ({' '.join(f'*{suffix}' for suffix in suffixes)})"

@@ -1,171 +1,89 @@
-"""The `desktop.import` and `desktop.export` verbs."""
+"""The verbs that import and export. The formats' libraries are loaded only when one of them runs."""
 
 import os
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
-from typing import Literal
 
-from pydantic import Field
-
-from khive_desktop.formats.archive import Archive, ArchivedEdge, ArchivedEntity, write_archive
-from khive_desktop.formats.delimited import read_delimited
-from khive_desktop.formats.records import FileRows, ReadOptions
+from khive_desktop.formats import suffixes
 from khive_desktop.model.errors import InvalidInput
-from khive_desktop.model.ontology import Ontology
-from khive_desktop.model.records import counted
 from khive_desktop.model.values import Json
-from khive_desktop.packs.desktop.importing.archives import ArchiveImport, ArchiveRules, OnConflict
-from khive_desktop.packs.desktop.importing.edges import Edges
-from khive_desktop.packs.desktop.importing.nodes import Nodes
-from khive_desktop.packs.desktop.importing.report import Report
+from khive_desktop.packs.desktop.exporting.formats import FormatName, format_of
+from khive_desktop.packs.desktop.importing.params import ImportParams
 from khive_desktop.runtime.pack import Call, verb
 from khive_desktop.runtime.params import Params
 from khive_desktop.store import file as store_file
-from khive_desktop.store import listing
-from khive_desktop.store.listing import Filter
-from khive_desktop.store.reader import Reader
-from khive_desktop.store.tables import EDGES, ENTITIES, NOTES
-from khive_desktop.store.transaction import Transaction
+from khive_desktop.store import transfer
+from khive_desktop.store.reader import GRAPH_TABLES
 
-ARCHIVE_SUFFIXES = (".json",)
-TABLE_SUFFIXES = (".csv", ".tsv", ".txt")
-# Below this, starting a process takes longer than the import.
+# Below these, starting a process takes longer than the work.
 _APART_FROM_BYTES = 100_000
+_APART_FROM_ROWS = 2000
 
 
-class ImportParams(Params):
-    paths: list[str] = Field(min_length=1)
-    """`khive-kg` archives (.json), and node and edge tables (.csv, .tsv, .txt), which may refer to each other."""
-    kind: str = "concept"
-    """The kind of the rows that name none, or one that is unknown."""
-    id_column: str | None = None
-    """The column that holds each row's id."""
-    name_columns: list[str] = Field(default_factory=list)
-    """The columns that, joined by a space, make the name."""
-    ignore_columns: list[str] = Field(default_factory=list)
-    """Columns to leave out."""
-    encoding: str | None = None
-    """Of the tables, if not UTF-8."""
-    on_conflict: OnConflict = "error"
-    """For a record of an archive whose id is already stored: `error`, `skip` or `update`."""
-    force: bool = False
-    """Skips an archive's edges that have a missing end or break the endpoint contract."""
-    keep_unknown_kinds: bool = False
-    """Stores an archive's unknown kinds as they are spelt."""
-    dry_run: bool = False
-    """Gives the same report, and writes nothing."""
+def is_markdown_folder(paths: Sequence[Path]) -> bool:
+    """Whether these are for `desktop.import_folder`: one folder, which holds no NDJSON archive."""
+    return len(paths) == 1 and os.path.isdir(paths[0]) and not suffixes.ndjson_files(paths[0])  # noqa: PTH112
 
 
-def _read_tables(tx: Transaction, paths: list[Path], params: ImportParams) -> list[FileRows]:
-    options = ReadOptions(params.id_column, tuple(params.name_columns), tuple(params.ignore_columns), params.encoding)
-    files = []
-    for done, path in enumerate(paths):
-        tx.progress(f"Reading {path.name}", done / len(paths))
-        files.append(read_delimited(path, options))
-    for name in options.named_columns:
-        if not any(name in file.matched_options for file in files):
-            columns = ", ".join(dict.fromkeys(column for file in files for column in file.columns))
-            raise InvalidInput(f"no file has a column {name!r}; the columns are: {columns}", field="columns")
-    return files
+def _files(names: list[str]) -> list[Path]:
+    # Unlike those of Path, these tests do not raise for a name that is too long or a folder that is closed to us.
+    paths = list(dict.fromkeys(file for path in map(Path, names) for file in suffixes.ndjson_files(path) or [path]))
+    for path in paths:
+        if os.path.isdir(path):  # noqa: PTH112
+            raise InvalidInput(f"{path} is a folder; import a Markdown folder by itself", field="paths")
+        if not os.path.isfile(path):  # noqa: PTH113
+            raise InvalidInput(f"there is no file {path} that can be read", field="paths")
+        if suffixes.format_suffix(path) == ".md":
+            raise InvalidInput(f"cannot import {path.name} alone; import or watch the folder it is in", field="paths")
+        if suffixes.format_suffix(path) not in suffixes.ALL or store_file.is_open_store(path):
+            known = ", ".join(suffixes.ALL)
+            raise InvalidInput(f"cannot import {path.name}: the files that can be read end in {known}", field="paths")
+    return paths
 
 
-def _import_tables(tx: Transaction, ontology: Ontology, files: list[FileRows], kind: str, report: Report) -> None:
-    nodes = Nodes(tx, ontology, kind, report)
-    for file in files:
-        tx.progress("Matching entities", 0.0)
-        for problem in file.problems:
-            report.skip(problem)
-        if file.nodes:
-            nodes.add_file(file)
-    edges, only_edges = Edges(tx, ontology, nodes, report), not report.entities.total()
-    for file in files:
-        if file.edges:
-            tx.progress("Matching edges", 0.0)
-            nodes.add_ends(file, make_missing=only_edges)
-            edges.add_file(file)
-    edges.write()
-    nodes.record_provenance()
-
-
-def _import(tx: Transaction, ontology: Ontology, paths: list[Path], params: ImportParams) -> Json:
-    report, rules = Report(), ArchiveRules(params.on_conflict, params.force, params.keep_unknown_kinds)
-    tables = [path for path in paths if path.suffix.lower() in TABLE_SUFFIXES]
-    with tx.savepoint(keep=not params.dry_run):
-        # Archives go first, so that a table of edges can name their entities by UUID.
-        for path in paths:
-            if path not in tables:
-                ArchiveImport(tx, ontology, path, rules).run(report)
-        if tables:
-            _import_tables(tx, ontology, _read_tables(tx, tables, params), params.kind, report)
-    tx.name = "Import " + (" and ".join(path.name for path in paths) if len(paths) < 3 else counted(len(paths), "file"))
-    return report.to_json()
+async def _run(call: Call, job: Callable[..., Json], params: ImportParams) -> Json:
+    paths = _files(params.paths)
+    # There is no telling how much a packed file holds.
+    is_packed = any(path.suffix.lower() in suffixes.PACKED for path in paths)
+    is_large = is_packed or sum(path.stat().st_size for path in paths) >= _APART_FROM_BYTES
+    return await call.write(partial(job, ontology=call.runtime.ontology, paths=paths, params=params), apart=is_large)
 
 
 @verb("desktop.import", "Commissive")
 async def import_files(call: Call, params: ImportParams) -> Json:
     """Imports files as one undoable step, and accounts for every row."""
-    paths = list(dict.fromkeys(map(Path, params.paths)))
-    for path in paths:
-        # Unlike Path.is_file, this does not raise for a name that is too long or a folder that is closed to us.
-        if not os.path.isfile(path):  # noqa: ASYNC240, PTH113
-            raise InvalidInput(f"there is no file {path} that can be read", field="paths")
-        if path.suffix.lower() not in (*ARCHIVE_SUFFIXES, *TABLE_SUFFIXES) or store_file.is_open_store(path):
-            known = ", ".join((*ARCHIVE_SUFFIXES, *TABLE_SUFFIXES))
-            raise InvalidInput(f"cannot import {path.name}: the files that can be read end in {known}", field="paths")
-    job = partial(_import, ontology=call.runtime.ontology, paths=paths, params=params)
-    return await call.write(job, apart=sum(path.stat().st_size for path in paths) >= _APART_FROM_BYTES)
+    from khive_desktop.packs.desktop.importing.job import run_import
+
+    return await _run(call, run_import, params)
+
+
+@verb("desktop.preview_import", "Directive")
+async def preview_import(call: Call, params: ImportParams) -> Json:
+    """Gives an import's report or refusal, with each sheet's columns and first rows, and its kinds and relations."""
+    from khive_desktop.packs.desktop.importing.job import preview
+
+    return await _run(call, preview, params)
 
 
 class ExportParams(Params):
     path: str
-    """The file to write. It is not encrypted."""
-    format: Literal["khive-kg"] | None = None
-    """By default the one that the extension names: `.json` is `khive-kg`."""
-
-
-def _export(reader: Reader, path: Path, namespace: str) -> Json:
-    everywhere = Filter().live()
-    entities = listing.in_order(reader, ENTITIES, Filter().live().equal("namespace", namespace))
-    inside = {entity.seq for entity in entities}
-    edges = [edge for edge in listing.in_order(reader, EDGES, everywhere) if edge.source_seq in inside]
-    # An archive has no namespaces, so edges that differ only in theirs would be repeats.
-    whole = {(e.source_seq, e.target_seq, e.relation): e for e in edges if e.target_seq in inside}.values()
-    archived = [
-        ArchivedEntity(
-            *(entity.id, entity.kind, entity.name, entity.entity_type, entity.description, entity.properties),
-            *(list(entity.tags), list(entity.keys), list(entity.aliases), entity.created_at, entity.updated_at),
-        )
-        for entity in entities
-    ]
-    links = [
-        ArchivedEdge(e.id, e.source_id, e.target_id, e.relation, e.weight, e.metadata, e.created_at, e.updated_at)
-        for e in whole
-    ]
-    write_archive(path, Archive(namespace, archived, links))
-    left_out = {
-        "edges": len(edges) - len(links),
-        "notes": sum(listing.counts_by(reader, NOTES, "kind", everywhere).values()),
-        "entities": sum(listing.counts_by(reader, ENTITIES, "kind", everywhere).values()) - len(entities),
-    }
-    return {"path": str(path), "entities": len(entities), "edges": len(links), "left_out": left_out, "encrypted": False}
+    """The file or folder to write. It is not encrypted."""
+    format: FormatName | None = None
+    """complete, markdown, graphml, gexf, csv, khive-kg or ndjson. By default the one that the extension names."""
 
 
 @verb("desktop.export", "Directive")
 async def export_file(call: Call, params: ExportParams) -> Json:
-    """Writes the entities and edges of one namespace to an unencrypted archive, and counts what it leaves out."""
+    """Writes one namespace, or for `complete` the whole store, unencrypted, and counts what it leaves out."""
+    from khive_desktop.packs.desktop.exporting.job import checked_targets, export
+
     path = Path(params.path)
-    store_file.check_export_target(path)
-    if params.format is None and path.suffix.lower() not in ARCHIVE_SUFFIXES:
-        raise InvalidInput(f"cannot tell the format from the name {path.name}; end it in .json", field="path")
-    return await call.read(lambda reader: _export(reader, path, call.token.namespace))
+    name = params.format or format_of(path)
+    files = [str(target) for target in checked_targets(path, name)]
+    rows = await call.read(lambda reader: sum(transfer.count(reader, table) for table in GRAPH_TABLES))
+    written = await call.write(partial(export, path=path, name=name), apart=rows >= _APART_FROM_ROWS)
+    return {"path": str(path), "format": name, "files": files, "encrypted": False} | written
 
 
-def export_summary(result: Json) -> str:
-    left = result["left_out"]
-    parts = [
-        counted(left["notes"], "note") if left["notes"] else "",
-        f"{counted(left['edges'], 'edge')} to records outside it" if left["edges"] else "",
-        f"{counted(left['entities'], 'entity')} of other namespaces" if left["entities"] else "",
-    ]
-    written = f"Wrote {counted(result['entities'], 'entity')} and {counted(result['edges'], 'edge')}, unencrypted."
-    return written + (f" Left out: {', '.join(filter(None, parts))}." if any(parts) else "")
+HANDLERS = (import_files, preview_import, export_file)

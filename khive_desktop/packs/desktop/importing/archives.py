@@ -4,9 +4,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
 
-from khive_desktop.formats.archive import ArchivedEdge, ArchivedEntity, read_archive
+from khive_desktop.formats.archive import Archive, ArchivedEdge, ArchivedEntity
 from khive_desktop.formats.records import Problem
 from khive_desktop.model.errors import REFUSALS, Conflict, InvalidInput
 from khive_desktop.model.merging import tidy_aliases
@@ -14,12 +13,11 @@ from khive_desktop.model.ontology import Ontology
 from khive_desktop.model.records import Edge, Entity, is_live
 from khive_desktop.model.relations import check_metadata, parse_relation
 from khive_desktop.model.values import Json
+from khive_desktop.packs.desktop.importing.params import OnConflict
 from khive_desktop.packs.desktop.importing.report import Report
 from khive_desktop.packs.kg.link import Link, new_edge
 from khive_desktop.store.tables import EDGES, ENTITIES, EVENTS, NOTES, PROPOSALS
 from khive_desktop.store.transaction import Transaction
-
-OnConflict = Literal["error", "skip", "update"]
 
 
 @dataclass(frozen=True)
@@ -35,20 +33,24 @@ def _already_stored(what: str) -> Conflict:
 
 
 class ArchiveImport:
-    def __init__(self, tx: Transaction, ontology: Ontology, path: Path, rules: ArchiveRules) -> None:
+    """`skipped_ids` is shared by the archives of one import, since NDJSON has its edges in a file of their own."""
+
+    def __init__(
+        self, tx: Transaction, ontology: Ontology, path: Path, rules: ArchiveRules, skipped_ids: set[str]
+    ) -> None:
         self._tx = tx
         self._ontology = ontology
         self._path = path
         self._rules = rules
         self._report = Report()
         self._skipped_edges: list[Json] = []
-        self._skipped_ids: set[str] = set()
+        self._skipped_ids = skipped_ids
         self._unknown_kinds: set[str] = set()
         self._new_entities: dict[str, Entity] = {}
         self._new_edges: dict[tuple[int, int, str], Edge] = {}
 
-    def run(self, report: Report) -> None:
-        tx, archive = self._tx, read_archive(self._path)
+    def run(self, archive: Archive, report: Report) -> None:
+        tx, self._archive = self._tx, archive
         entity_ids = [entity.id for entity in archive.entities]
         edge_ids = [edge.edge_id for edge in archive.edges if edge.edge_id]
         tx.progress("Checking the archive", 0.0)
@@ -80,7 +82,9 @@ class ArchiveImport:
         try:
             yield
         except REFUSALS as error:
-            raise type(error)(f"{self._path.name}: {listing}[{index}]: {error.reason}", **error.details) from None
+            raise type(error)(
+                f"{self._path.name}: {self._archive.place(listing, index)}: {error.reason}", **error.details
+            ) from None
 
     def _summary(self) -> Json:
         summary: Json = {"file": str(self._path)}
@@ -135,7 +139,11 @@ class ArchiveImport:
             self._report.entities["added"] += 1
 
     def _skip_entity(self, given: ArchivedEntity, index: int, cause: str, *, with_edges: bool) -> None:
-        self._report.skip(Problem(str(self._path), index + 1, f"the entity {given.name!r} {cause}", "entities"))
+        self._report.skip(
+            Problem(
+                str(self._path), self._archive.line("entities", index), f"the entity {given.name!r} {cause}", "entities"
+            )
+        )
         if with_edges:
             self._skipped_ids.add(given.id)
 
@@ -161,7 +169,7 @@ class ArchiveImport:
         self._skipped_edges.append(
             entry | {"cause": cause} | ({"error": reason} if cause == "endpoint_contract" else {})
         )
-        self._report.skip(Problem(str(self._path), index + 1, reason, "edges"))
+        self._report.skip(Problem(str(self._path), self._archive.line("edges", index), reason, "edges"))
 
     def _ends_of(self, given: ArchivedEdge, relation: str) -> tuple[Entity, Entity]:
         """Raises `InvalidInput` with the `cause` under which `force` skips the edge."""

@@ -1,30 +1,24 @@
 """Turns edge rows into edges. What our vocabulary has no place for is kept in the edge's metadata."""
 
-import re
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import partial
 
-from khive_desktop.formats.records import EdgeRow, FileRows, Problem
+from khive_desktop.formats.records import EdgeRow, FileRows, Problem, reported
 from khive_desktop.model.errors import InvalidInput
-from khive_desktop.model.ontology import End, Ontology
-from khive_desktop.model.records import Edge, is_live
-from khive_desktop.model.relations import RELATIONS, check_metadata, known_relation
+from khive_desktop.model.records import Edge, edge_label, is_live
+from khive_desktop.model.relations import RELATIONS, check_metadata
 from khive_desktop.model.three_way import carry_over_map
 from khive_desktop.model.values import Json
-from khive_desktop.packs.desktop.importing.nodes import Claim, Nodes
+from khive_desktop.packs.desktop.importing.claims import SOURCE_PREFIX, Claim
+from khive_desktop.packs.desktop.importing.nodes import Nodes
 from khive_desktop.packs.desktop.importing.report import Fate, Report
+from khive_desktop.packs.desktop.importing.vocabulary import ANY_LINK, Vocabulary, our_relation
 from khive_desktop.packs.kg.link import Link, new_edge, stored_order
+from khive_desktop.store import transfer
+from khive_desktop.store.tables import EDGES
 from khive_desktop.store.transaction import Transaction
 
-_ANY_LINK = "links_to"
-_PROGRESS_ROWS = 20_000
-
 _Key = tuple[int, int, str, str]
-
-
-@lru_cache(maxsize=1024)
-def _our_relation(words: str) -> str | None:
-    return known_relation(re.sub(r"\s+", "_", words))
 
 
 def _fits_as_metadata(relation: str, properties: Json) -> bool:
@@ -32,26 +26,31 @@ def _fits_as_metadata(relation: str, properties: Json) -> bool:
         check_metadata(relation, properties)
     except InvalidInput:
         return False
-    return "labels" not in properties and "originals" not in properties
+    labels = properties.get("labels", [])
+    has_our_labels = isinstance(labels, list) and all(isinstance(label, str) for label in labels)
+    return has_our_labels and isinstance(properties.get("originals", []), list)
 
 
 def fold(relation: str, rows: Sequence[EdgeRow]) -> tuple[float, Json | None]:
     """The weight and metadata of the one edge that stands for these parallel rows."""
     first = rows[0]
-    if len(rows) == 1 and first.relation is None and first.weight is None and not first.properties:
+    if len(rows) == 1 and first.weight is None and not first.properties and first.relation in (None, relation):
         return 1.0, None
     weights = [row.weight for row in rows if row.weight is not None]
     fitting = [weight for weight in weights if 0 <= weight <= 1]
     metadata: Json = {}
     if len(rows) == 1 and len(fitting) == len(weights) and _fits_as_metadata(relation, first.properties):
         metadata |= first.properties
+        # A label that says what the canvas will say anyway is no property.
+        if metadata.get("label") == edge_label(relation, metadata.get("labels")):
+            del metadata["label"]
     else:
         originals = (
             {"relation": row.relation, "weight": row.weight, "properties": row.properties or None} for row in rows
         )
         metadata["originals"] = [{name: v for name, v in original.items() if v is not None} for original in originals]
-    if labels := [row.relation for row in rows if row.relation and _our_relation(row.relation) != relation]:
-        metadata["labels"] = list(dict.fromkeys(labels))
+    if labels := [row.relation for row in rows if row.relation and our_relation(row.relation) != relation]:
+        metadata["labels"] = list(dict.fromkeys([*metadata.get("labels", ()), *labels]))
     return max(fitting, default=1.0) if len(fitting) == len(weights) else 1.0, metadata or None
 
 
@@ -66,34 +65,40 @@ def _joined(ours: Json | None, theirs: Json | None) -> Json | None:
 
 
 class Edges:
-    def __init__(self, tx: Transaction, ontology: Ontology, nodes: Nodes, report: Report) -> None:
+    def __init__(self, tx: Transaction, vocabulary: Vocabulary, nodes: Nodes, report: Report) -> None:
         self._tx = tx
-        self._ontology = ontology
+        self._vocabulary = vocabulary
         self._nodes = nodes
         self._report = report
         self._groups: dict[tuple[Claim, Claim, str], tuple[str, list[EdgeRow]]] = {}
         self._stored: dict[_Key, Edge] = {}
         self._new: dict[_Key, Edge] = {}
+        self._papers: set[Claim] = set()
 
     def add_file(self, file: FileRows) -> None:
-        name = str(file.path)
-        for row in file.edges:
-            source, target = self._nodes.find(row.source), self._nodes.find(row.target)
+        name, find, groups = str(file.path), self._nodes.find, self._groups
+        self._tx.progress("Matching edges", 0.0)
+        for row in reported(file.edges, 2 * len(file.edges), partial(self._tx.progress, "Matching edges")):
+            source, target = find(row.source, file.path), find(row.target, file.path)
             if isinstance(source, str) or isinstance(target, str):
                 self._skip(name, [row], source if isinstance(source, str) else str(target))
-            elif source is target:
+                continue
+            if source is target:
                 self._skip(name, [row], f"{row.source!r} is linked to itself, and the graph holds no self-loops")
-            else:
-                relation = self._relation(row, source, target)
-                if RELATIONS[relation].symmetric and source.current.seq > target.current.seq:
+                continue
+            relation = self._vocabulary.relation(row.relation, source.entity, target.entity)
+            if RELATIONS[relation].symmetric:
+                if source.current.seq > target.current.seq:
                     source, target = target, source
-                self._groups.setdefault((source, target, relation), (name, []))[1].append(row)
+            elif not row.directed and self._runs_from(target, source, relation):
+                source, target = target, source
+            groups.setdefault((source, target, relation), (name, []))[1].append(row)
+            if file.catalogue and relation == "introduced_by":
+                self._papers.add(source)
 
-    def _relation(self, row: EdgeRow, source: Claim, target: Claim) -> str:
-        relation = _our_relation(row.relation) if row.relation else None
-        if relation and self._ontology.allows(relation, End.of(source.entity), End.of(target.entity)):
-            return relation
-        return _ANY_LINK
+    def _runs_from(self, source: Claim, target: Claim, relation: str) -> bool:
+        """An undirected edge keeps the direction in which it was first met."""
+        return (source, target, relation) in self._groups or f"{relation} {target.current.seq}" in source.current.edges
 
     def _skip(self, file: str, rows: Sequence[EdgeRow], reason: str) -> None:
         for row in rows:
@@ -103,15 +108,57 @@ class Edges:
         tx = self._tx
         for edge in tx.edges_from({claim.entity.seq for claim in self._nodes.claims}):
             self._stored[edge.source_seq, edge.target_seq, edge.relation, edge.namespace] = edge
-        for done, ((source, target, relation), (file, rows)) in enumerate(self._groups.items()):
-            if done % _PROGRESS_ROWS == 0:
-                tx.progress("Matching edges", done / len(self._groups))
+        fates = self._report.edges
+        groups = reported(
+            self._groups.items(), len(self._groups), lambda part: tx.progress("Matching edges", (1 + part) / 2)
+        )
+        for (source, target, relation), (file, rows) in groups:
+            weight, metadata = fold(relation, rows)
             try:
-                self._report.edges[self._give(source, target, relation, *fold(relation, rows))] += 1
-                self._report.edges["folded"] += len(rows) - 1
+                if source.stored and self._was_mapped_otherwise(source, target, relation, rows[0], [weight, metadata]):
+                    fates["unchanged"] += 1
+                else:
+                    fates[self._give(source, target, relation, weight, metadata)] += 1
+                if len(rows) > 1:
+                    fates["folded"] += len(rows) - 1
             except InvalidInput as refusal:
                 self._skip(file, rows, refusal.reason)
         tx.add_all(list(self._new.values()))
+        self._retract_authors()
+
+    def _was_mapped_otherwise(
+        self, source: Claim, target: Claim, relation: str, row: EdgeRow, now: list[object]
+    ) -> bool:
+        """Whether the same rows gave an edge of another relation, under another mapping or between other kinds."""
+        given, end = source.current.edges, target.current.seq
+        if f"{relation} {end}" in given or target.is_remade:
+            return False
+        meant = our_relation(row.relation or "")
+        for other in RELATIONS if meant is None else {meant, ANY_LINK} - {relation}:
+            if (before := given.get(f"{other} {end}")) and (source, target, other) not in self._groups:
+                labels = (before[2] or {}).get("labels", [])
+                if before[1:] == now or other == meant or row.relation in labels:
+                    return True
+        return False
+
+    def _retract_authors(self) -> None:
+        """An entry lists all its authors, so one that it no longer lists goes, unless someone else claims the edge."""
+        tx, papers = self._tx, [claim for claim in self._papers if claim.stored]
+        listed = {(source, f"{relation} {target.current.seq}") for source, target, relation in self._groups if papers}
+        dropped = {}
+        for paper in papers:
+            for claimed in [each for each in paper.current.edges if each.startswith("introduced_by ")]:
+                if (paper, claimed) not in listed:
+                    edge_seq, *values = paper.current.edges.pop(claimed)
+                    dropped[edge_seq] = values
+        if not dropped:
+            return
+        rows = {row.seq: row for row in transfer.given_to(tx, (paper.entity.id for paper in papers))}
+        rows |= {claim.current.seq: claim.current for claim in self._nodes.claims}
+        imported = (row.edges.values() for row in rows.values() if row.source.startswith(SOURCE_PREFIX))
+        kept = {given[0] for each in imported for given in each} | {e.target_seq for e in tx.edges_touching(dropped)}
+        edges = tx.records(EDGES, dropped.keys() - kept)
+        tx.remove_all([edge for edge in edges if [edge.weight, edge.metadata] == dropped[edge.seq]])
 
     def _give(self, source: Claim, target: Claim, relation: str, weight: float, metadata: Json | None) -> Fate:
         """What became of the edge. The source's claim remembers its seq and its values."""

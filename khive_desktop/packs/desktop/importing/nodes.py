@@ -2,53 +2,52 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
-from khive_desktop.formats.records import FileRows, NodeRow, Problem
+from khive_desktop.formats.records import FileRows, NodeRow, Problem, reported
 from khive_desktop.model.merging import tidy_aliases
-from khive_desktop.model.ontology import Ontology
 from khive_desktop.model.records import Entity, Provenance, is_live
 from khive_desktop.model.three_way import carry_over_map, carry_over_set
 from khive_desktop.model.values import Json, full_id, name_key, new_id
-from khive_desktop.packs.desktop.importing.report import Report
-from khive_desktop.packs.desktop.importing.sources import recognise
+from khive_desktop.packs.desktop.importing import catalogue
+from khive_desktop.packs.desktop.importing.claims import Claim
+from khive_desktop.packs.desktop.importing.notes import Notes
+from khive_desktop.packs.desktop.importing.report import Fate, Report
+from khive_desktop.packs.desktop.importing.sources import authors_source, recognise
+from khive_desktop.packs.desktop.importing.vocabulary import Vocabulary
 from khive_desktop.store.tables import ENTITIES, PROVENANCE
 from khive_desktop.store.transaction import Transaction
 
 
-@dataclass(slots=True, eq=False)
-class Claim:
-    """One key of one source: what it gave before, what it gives now, and the entity that it has come to stand for."""
-
-    stored: Provenance | None
-    current: Provenance
-    entity: Entity
-
-    @property
-    def is_remade(self) -> bool:
-        """Whether the entity that it gave before was removed for good, with all its edges."""
-        return self.stored is not None and self.stored.entity_id != self.current.entity_id
+class _Keyed(NamedTuple):
+    row: NodeRow
+    given: Json
 
 
 class Nodes:
-    def __init__(self, tx: Transaction, ontology: Ontology, default_kind: str, report: Report) -> None:
+    def __init__(self, tx: Transaction, vocabulary: Vocabulary, notes: Notes, report: Report) -> None:
         self._tx = tx
-        self._ontology = ontology
-        self._default_kind = ontology.entity_kind(default_kind)
+        self._vocabulary = vocabulary
+        self._notes = notes
         self._report = report
         self._sources: set[str] = set()
         self._by_key: dict[str, list[Claim]] = defaultdict(list)
         self._by_name: dict[str, list[Claim]] = defaultdict(list)
+        self._named_so_far = 0
+        self._twins: dict[tuple[Path, str], Claim] = {}
+        self._rewritten: dict[int, Entity] = {}
         self._unclear: dict[str, int] = {}
         self.claims: list[Claim] = []
 
     def add_file(self, file: FileRows) -> None:
-        rows: dict[str, tuple[int, Json]] = {}
+        rows: dict[str, _Keyed] = {}
         namesakes: Counter[str] = Counter()
         seen: set[str] = set()
+        self._tx.progress("Matching entities", 0.0)
         for row in file.nodes:
-            given = self._given(row)
+            given = self._vocabulary.fields(row)
             key = row.key
             if key is None:
                 # Namesakes are told apart by their order in the file.
@@ -58,90 +57,105 @@ class Nodes:
                 seen.add(whole)
                 namesakes[row.name] += 1
                 key = f"{row.name}\n{namesakes[row.name]}"
-            twins = [claim.current.fields for claim in self._by_key.get(key, ())]
-            if given in twins or (key in rows and rows[key][1] == given):
+            if key in self._by_key and (twins := [c for c in self._by_key[key] if c.current.fields == given]):
+                self._twins[file.path, key] = twins[0]
+                self._notes.observe(twins[0], row.observations)
                 self._report.entities["folded"] += 1
-            elif key in rows:
-                reason = f"the id {key!r} is already used on line {rows[key][0]}, by a different row"
-                self._report.skip(Problem(str(file.path), row.line, reason, "entities"))
+            elif key not in rows:
+                rows[key] = _Keyed(row, given)
+            elif rows[key].given == given:
+                rows[key].row.observations = tuple(dict.fromkeys(rows[key].row.observations + row.observations))
+                self._report.entities["folded"] += 1
             else:
-                rows[key] = (row.line, given)
-        self._take(file.path, rows, file.columns)
+                reason = f"the id {key!r} is already used on line {rows[key].row.line}, by a different row"
+                self._report.skip(Problem(str(file.path), row.line, reason, "entities"))
+        self._take(file, rows)
 
-    def _given(self, row: NodeRow) -> Json:
-        """The row in our vocabulary, without its empty fields."""
-        found = self._ontology.find_entity_kind(row.kind) if row.kind else None
-        kind, entity_type = found or self._default_kind
-        tags, properties = list(row.tags), row.properties
-        if row.kind and not found:
-            tags.append(row.kind)
-        if row.entity_type and (subtype := self._ontology.types.find(kind, row.entity_type)):
-            entity_type = subtype
-        elif row.entity_type:
-            tags.append(row.entity_type)
-        if row.key is not None:
-            if properties.get("source_id", row.key) != row.key:
-                properties = properties | {"source_id (column)": properties["source_id"]}
-            properties = properties | {"source_id": row.key}
-        fields = {
-            "name": row.name,
-            "kind": kind,
-            "entity_type": entity_type,
-            "description": row.description,
-            "tags": list(dict.fromkeys(tags)),
-            "properties": properties,
-        }
-        return {name: value for name, value in fields.items() if value}
-
-    def _take(self, path: Path, rows: dict[str, tuple[int, Json]], columns: tuple[str, ...]) -> None:
-        tx = self._tx
-        source, earlier = recognise(tx, path, {key: given for key, (_, given) in rows.items()}, self._sources)
+    def _take(self, file: FileRows, rows: dict[str, _Keyed]) -> None:
+        tx, path, fields = self._tx, file.path, {key: keyed.given for key, keyed in rows.items()}
+        is_authors = file.catalogue == "authors"
+        source, earlier = authors_source(tx, rows) if is_authors else recognise(tx, path, fields, self._sources)
         self._sources.add(source)
+        known = self._known_elsewhere(file, fields, source, earlier)
         stored = {entity.id: entity for entity in tx.with_ids(ENTITIES, (row.entity_id for row in earlier.values()))}
-        spoken_of = {name for _, given in rows.values() for name in (*given, *given.get("properties", ()))} | {*columns}
+        spoken_of = {*file.columns}
+        if earlier:
+            spoken_of.update(name for given in fields.values() for name in (*given, *given.get("properties", ())))
         new: list[Entity] = []
-        rewritten: dict[int, Entity] = {}
-        for key, (line, given) in rows.items():
+        for key, (row, given) in reported(rows.items(), len(rows), partial(tx.progress, "Matching entities")):
             before = earlier.get(key)
             entity = stored.get(before.entity_id) if before else None
             entity = tx.survivor(entity)[0] if entity else None
+            fate: Fate = "added"
             if before is None or entity is None:
-                entity = self._new_entity(given, new)
-                current = Provenance(
-                    before.seq if before else tx.next_seq(PROVENANCE), source, key, entity.id, given, {}
-                )
+                if entity := known.get(key):
+                    entity, fate = self._saved(entity, catalogue.filled_in(entity, given))
+                else:
+                    entity = self._new_entity(given, new)
+                seq = before.seq if before else tx.next_seq(PROVENANCE)
+                current = Provenance(seq, source, key, entity.id, given, {})
             elif is_live(entity):
-                current = before._replace(
-                    fields=_with_unmentioned(given, before.fields, spoken_of), edges=dict(before.edges)
-                )
-                entity = rewritten.get(entity.seq, entity)
-                updated = _reread(entity, before.fields, current.fields)
-                self._report.entities["unchanged" if updated == entity else "updated"] += 1
-                if updated != entity:
-                    entity = rewritten[entity.seq] = tx.save(entity, updated)
+                now = _with_unmentioned(given, before.fields, spoken_of)
+                current = before._replace(key=key, fields=now, edges=dict(before.edges))
+                entity = self._rewritten.get(entity.seq, entity)
+                entity, fate = self._saved(entity, _reread(entity, before.fields, now))
             else:
                 reason = f"{given['name']!r} was imported before and has been deleted since; it stays deleted"
-                self._report.skip(Problem(str(path), line, reason, "entities"))
-                current = before._replace(edges=dict(before.edges))
-            self._register(key, given["name"], Claim(before, current, entity))
+                self._report.problems.append(Problem(str(path), row.line, reason, "entities"))
+                current, fate = before._replace(edges=dict(before.edges)), "skipped"
+            self._register(key, claim := Claim(before, current, entity, path))
+            if row.observations and self._notes.observe(claim, row.observations) and fate == "unchanged":
+                fate = "updated"
+            self._report.entities[fate] += 1
         tx.add_all(new)
-        self._report.entities["added"] += len(new)
 
-    def _register(self, key: str, name: str, claim: Claim) -> None:
+    def _known_elsewhere(
+        self, file: FileRows, fields: dict[str, Json], source: str, earlier: dict[str, Provenance]
+    ) -> dict[str, Entity]:
+        """The stored papers or authors that new rows stand for. A paper whose key has changed joins `earlier`."""
+        if file.catalogue is None:
+            return {}
+        new = {key: given for key, given in fields.items() if key not in earlier}
+        if file.catalogue == "authors":
+            return catalogue.stored_authors(self._tx, new)
+        papers = catalogue.stored_papers(self._tx, new, {row.entity_id for row in earlier.values()})
+        keys = {paper.id: key for key, paper in papers.items()}
+        old_keys = (str((paper.properties or {}).get("source_id")) for paper in papers.values())
+        for row in self._tx.given_under(old_keys):
+            if row.source == source and row.key not in fields and row.entity_id in keys:
+                earlier[keys[row.entity_id]] = row
+        return papers
+
+    def _saved(self, entity: Entity, changed: Entity) -> tuple[Entity, Fate]:
+        if changed == entity or (saved := self._tx.save(entity, changed)) is entity:
+            return entity, "unchanged"
+        self._rewritten[entity.seq] = saved
+        return saved, "updated"
+
+    def _register(self, key: str, claim: Claim) -> None:
         self.claims.append(claim)
         self._by_key[key].append(claim)
-        self._by_name[name_key(name)].append(claim)
+
+    def _named(self, name: str) -> list[Claim]:
+        """Most files name their ends by id, so names are indexed only when one is asked for."""
+        for claim in self.claims[self._named_so_far :]:
+            self._by_name[name_key(claim.current.fields.get("name", ""))].append(claim)
+        self._named_so_far = len(self.claims)
+        return self._by_name.get(name_key(name), [])
 
     def add_ends(self, file: FileRows, *, make_missing: bool) -> None:
         """Claims the ends that no node row gave: stored entities by UUID or name, and with `make_missing` the rest."""
         named: dict[str, tuple[int, str]] = {}
         for row in file.edges:
             for end in (row.source, row.target):
-                if end not in self._by_key and (key := name_key(end)) not in self._by_name:
-                    named.setdefault(key, (row.line, end))
+                if end not in self._by_key and not self._named(end):
+                    named.setdefault(name_key(end), (row.line, end))
         stored = {key: self._stored_as(end) for key, (_, end) in named.items()}
         self._unclear |= {key: len(found) for key, found in stored.items() if len(found) > 1}
-        given = {key: self._given(NodeRow(line, None, end)) for key, (line, end) in named.items()}
+        given = {
+            key: self._vocabulary.fields(NodeRow(line, None, end), is_counted=make_missing)
+            for key, (line, end) in named.items()
+        }
         source, earlier = recognise(self._tx, file.path, given, self._sources, only_here=True)
         self._sources.add(source)
         new: list[Entity] = []
@@ -159,13 +173,14 @@ class Nodes:
                 continue
             if make_missing:
                 self._report.entities["added" if new and new[-1] is entity else "unchanged"] += 1
-            self._register(end, end, Claim(before, current, entity))
+            self._register(end, Claim(before, current, entity, file.path))
         self._tx.add_all(new)
 
     def _new_entity(self, given: Json, batch: list[Entity]) -> Entity:
         tx = self._tx
-        stamps: Json = {"created_at": tx.now, "updated_at": tx.now}
-        batch.append(Entity(tx.next_seq(ENTITIES), new_id(), tx.author.namespace, **stamps, **given))
+        batch.append(
+            Entity(tx.next_seq(ENTITIES), new_id(), tx.author.namespace, created_at=tx.now, updated_at=tx.now, **given)
+        )
         return batch[-1]
 
     def _stored_as(self, end: str) -> list[Entity]:
@@ -175,9 +190,13 @@ class Nodes:
         # A bare number is an id, and ids mean nothing outside the files that they came with.
         return [] if end.isdecimal() else self._tx.entities_named(end)
 
-    def find(self, end: str) -> Claim | str:
-        """The claim that an edge's end names, or why there is none."""
-        claims = self._by_key.get(end) or self._by_name.get(name_key(end)) or []
+    def find(self, end: str, path: Path) -> Claim | str:
+        """The claim that an end in the file at `path` names, or why there is none."""
+        claims = self._by_key.get(end) or self._named(end)
+        if len(claims) > 1:
+            # Every GraphML file counts from n0, so a file's own rows come first.
+            twin = self._twins.get((path, end))
+            claims = [claim for claim in claims if claim.path == path or claim is twin] or claims
         if len(claims) == 1 or len(_distinct(claims)) == 1:
             return claims[0]
         if count := len(_distinct(claims)) or self._unclear.get(name_key(end)):
@@ -214,11 +233,10 @@ def _reread(entity: Entity, before: Json, now: Json) -> Entity:
         for name in ("name", "description", "entity_type")
         if getattr(entity, name) == before.get(name) and (name != "entity_type" or now["kind"] == entity.kind)
     }
-    if changed.get("name", entity.name) != entity.name:
-        changed["aliases"] = tidy_aliases(
-            changed["name"], [*entity.aliases, {"alias": entity.name, "origin": "rename"}]
-        )
+    name = changed.get("name", entity.name)
+    aliases = carry_over_set(entity.aliases, before.get("aliases", []), now.get("aliases", []))
     return entity._replace(
+        aliases=tidy_aliases(name, [*aliases, {"alias": entity.name, "origin": "rename"}]),
         tags=carry_over_set(entity.tags, before.get("tags", []), now.get("tags", [])),
         properties=carry_over_map(entity.properties, before.get("properties"), now.get("properties"))[0],
         **changed,

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from khive_desktop.formats.records import Problem
+from khive_desktop.model.records import counted
 from khive_desktop.model.values import Json
 
 Fate = Literal["added", "updated", "unchanged", "folded", "skipped"]
@@ -17,6 +18,9 @@ class Report:
     edges: Counter[Fate] = field(default_factory=Counter)
     problems: list[Problem] = field(default_factory=list)
     archives: list[Json] = field(default_factory=list)
+    #: How many notes, proposals and views were added.
+    others: Counter[str] = field(default_factory=Counter)
+    warnings: list[str] = field(default_factory=list)
 
     def skip(self, problem: Problem) -> None:
         (self.entities if problem.of == "entities" else self.edges)["skipped"] += 1
@@ -29,4 +33,12 @@ class Report:
         }
         in_order = sorted(self.problems, key=lambda problem: (problem.file, problem.line))
         report["problems"] = [{"file": each.file, "line": each.line, "reason": each.reason} for each in in_order]
-        return report | ({"archives": self.archives} if self.archives else {})
+        extras = {"also_added": dict(+self.others), "warnings": self.warnings, "archives": self.archives}
+        return report | {name: value for name, value in extras.items() if value}
+
+
+def remarks(report: Json) -> list[str]:
+    """What a report says besides its counts and problems, as lines for a person."""
+    added = [counted(count, name.removesuffix("s")) for name, count in report.get("also_added", {}).items()]
+    lines = [f"Also added: {', '.join(added)}"] if added else []
+    return lines + [warning for part in (report, *report.get("archives", ())) for warning in part.get("warnings", ())]

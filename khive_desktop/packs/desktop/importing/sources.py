@@ -7,11 +7,13 @@ new name. So the rows decide.
 import hashlib
 import os
 from collections import defaultdict
-from collections.abc import Container, Mapping
+from collections.abc import Container, Iterable, Mapping
 from pathlib import Path
 
 from khive_desktop.model.records import Provenance
 from khive_desktop.model.values import Json, new_id
+from khive_desktop.packs.desktop.importing.claims import SOURCE_PREFIX
+from khive_desktop.store import transfer
 from khive_desktop.store.transaction import Transaction
 
 _FEW_ROWS = 3
@@ -25,10 +27,10 @@ def recognise(
     Each namespace has its own sources. `only_here` is for rows that are bare names or numbers, which are no evidence
     about a file elsewhere.
     """
-    anywhere = f"import {tx.author.namespace} "
+    anywhere = f"{SOURCE_PREFIX}{tx.author.namespace} "
     place = f"{anywhere}{hashlib.blake2b(os.fsencode(path.resolve()), digest_size=4).hexdigest()} "
     earlier: dict[str, dict[str, Provenance]] = defaultdict(dict)
-    for row in tx.given_under(given):
+    for row in tx.given_under(given) if transfer.has_sources(tx, anywhere) else ():
         if row.source.startswith(place if only_here else anywhere) and row.source not in taken:
             earlier[row.source][row.key] = row
 
@@ -42,6 +44,12 @@ def recognise(
     scores = {source: likeness(source) for source in earlier}
     best = max(scores, key=scores.__getitem__, default=None)
     return (best, earlier[best]) if best and scores[best] else (place + new_id()[:8], {})
+
+
+def authors_source(tx: Transaction, keys: Iterable[str]) -> tuple[str, dict[str, Provenance]]:
+    """All bibliographies share one source for their authors, and so one person for each spelling."""
+    source = f"{SOURCE_PREFIX}{tx.author.namespace} authors"
+    return source, {row.key: row for row in tx.given_under(keys) if row.source == source}
 
 
 def _agree(before: Json, now: Json, same_place: bool) -> bool:

@@ -1,0 +1,90 @@
+"""The complete export: a ZIP file with a manifest and one NDJSON file for each kind of record."""
+
+import zipfile
+import zlib
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+
+import orjson
+
+from khive_desktop.formats.saving import draft_of
+from khive_desktop.formats.text import MAX_FILE_BYTES, naming
+from khive_desktop.model.errors import InvalidInput
+from khive_desktop.model.time import micros_to_iso, now_micros
+from khive_desktop.model.values import Json
+
+FORMAT = "khive-complete"
+VERSION = 1
+PARTS = ("entities", "notes", "events", "edges", "proposals", "provenance", "views")
+MAX_UNPACKED_BYTES = 4 * 2**30
+
+_MANIFEST = "manifest.json"
+_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError)
+
+
+def write_complete(path: Path, parts: Mapping[str, Iterable[Json]]) -> dict[str, int]:
+    """Returns how many records each part has."""
+    counts = dict.fromkeys(parts, 0)
+    with draft_of(path) as draft, zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, compresslevel=3) as package:
+        for name, records in parts.items():
+            with package.open(f"{name}.ndjson", "w", force_zip64=True) as file:
+                for record in records:
+                    file.write(orjson.dumps(record, option=orjson.OPT_APPEND_NEWLINE))
+                    counts[name] += 1
+        manifest = {"format": FORMAT, "version": VERSION, "exported_at": micros_to_iso(now_micros()), "parts": counts}
+        package.writestr(_MANIFEST, orjson.dumps(manifest, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE))
+    return counts
+
+
+class Complete:
+    """An open export. Nothing of it is unpacked to the disk."""
+
+    def __init__(self, package: zipfile.ZipFile) -> None:
+        self._package = package
+        if sum(member.file_size for member in package.infolist()) > MAX_UNPACKED_BYTES:
+            raise InvalidInput(f"it is larger than {MAX_UNPACKED_BYTES >> 30} GiB when unpacked")
+        manifest = None
+        if _MANIFEST in package.namelist():
+            with package.open(_MANIFEST) as file:
+                manifest = _parsed(file.read(2**20), _MANIFEST)
+        if manifest is None or manifest.get("format") != FORMAT or not isinstance(manifest.get("parts"), dict):
+            raise InvalidInput("this is not a complete export; to import the files in it, unpack them first")
+        if manifest.get("version") != VERSION:
+            raise InvalidInput(f"version {str(manifest.get('version'))[:40]} cannot be read, only {VERSION}")
+        self.counts: Json = manifest["parts"]
+        # To pass over a part that a later version added, such as attachments, would lose it in silence.
+        if unknown := [name for name, count in self.counts.items() if count and name not in PARTS]:
+            raise InvalidInput(f"it holds {unknown[0][:40]}, which only a newer khive desktop can import")
+
+    def records(self, part: str) -> Iterator[tuple[int, Json]]:
+        """Each with its line."""
+        name, found = f"{part}.ndjson", 0
+        if name in self._package.namelist():
+            with self._package.open(name) as file:
+                for found, line in enumerate(iter(lambda: file.readline(MAX_FILE_BYTES), b""), 1):
+                    yield found, _parsed(line, f"{name}, line {found}")
+        if found != (promised := self.counts.get(part, 0)):
+            raise InvalidInput(f"{name} has {found:,} records, but the manifest says {str(promised)[:40]}")
+
+
+@contextmanager
+def opened(path: Path) -> Iterator[Complete]:
+    with naming(path):
+        try:
+            with zipfile.ZipFile(path) as package:
+                yield Complete(package)
+        except _DAMAGE as error:
+            raise InvalidInput(f"this is not a ZIP file, or it is damaged or has a password: {error}") from error
+        except OSError as error:
+            raise InvalidInput(f"it cannot be read: {error.strerror}") from error
+
+
+def _parsed(content: bytes, place: str) -> Json:
+    try:
+        record = orjson.loads(content)
+    except orjson.JSONDecodeError as error:
+        raise InvalidInput(f"{place} is not valid JSON: {error.msg}") from error
+    if not isinstance(record, dict):
+        raise InvalidInput(f"{place} must be an object")
+    return record

@@ -1,0 +1,51 @@
+"""Writes tables of nodes and edges whose text cells stay text in a spreadsheet."""
+
+import codecs
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from khive_desktop.formats.archive import Archive
+from khive_desktop.formats.flat import EDGE_COLUMNS, NODE_COLUMNS, Flat, flat_edges, flat_nodes
+from khive_desktop.formats.saving import save_files
+
+_MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?"
+# What a spreadsheet would run as a formula, or rewrite as a number or a date: =1+1, 007, 1E5, 3-4, SEPT2. Leading
+# apostrophes are passed over, so that text which has one of its own comes back with it.
+_AT_RISK = re.compile(
+    rf"""'*+(?:\s*[=+\-@＝＋－＠]|[\t\r]
+    |(?:0[0-9]+|[0-9]{{12,}}|[0-9]+\.[0-9]*0|[0-9.]+e[+-]?[0-9]+
+    |[0-9]{{1,2}}[-/:][0-9]{{1,2}}|{_MONTH}[ -]?[0-9]{{1,2}})\Z)""",
+    re.IGNORECASE | re.VERBOSE,
+)
+
+
+def edges_path(path: Path) -> Path:
+    return path.with_name(f"{path.stem}-edges{path.suffix}")
+
+
+def write_csv(path: Path, archive: Archive) -> None:
+    save_files({path: _lines(flat_nodes(archive.entities)), edges_path(path): _lines(flat_edges(archive.edges))})
+
+
+def wrote(header: Sequence[str]) -> bool:
+    """Whether a table with this header is one of ours, whose apostrophes are therefore not the user's."""
+    return any(tuple(header[: len(ours)]) == ours for ours in (NODE_COLUMNS, EDGE_COLUMNS))
+
+
+def unguarded(cell: str) -> str:
+    return cell[1:] if cell.startswith("'") and _AT_RISK.match(cell) else cell
+
+
+def _lines(table: Flat) -> Iterator[bytes]:
+    # Without the mark, Excel reads the file in the system's old encoding.
+    yield codecs.BOM_UTF8 + ",".join(table.columns).encode() + b"\r\n"
+    for row in table.rows:
+        yield (",".join([_cell(row[name]) if name in row else "" for name in table.columns]) + "\r\n").encode()
+
+
+def _cell(value: Any) -> str:
+    if not isinstance(value, str):
+        return str(value).lower()
+    return '"' + ("'" if _AT_RISK.match(value) else "") + value.replace('"', '""') + '"'

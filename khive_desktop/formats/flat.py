@@ -1,0 +1,97 @@
+"""An archive as two tables with typed columns, which is how CSV, GraphML and GEXF hold a graph."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+import orjson
+
+from khive_desktop.formats.archive import ArchivedEdge, ArchivedEntity
+from khive_desktop.formats.columns import Header
+from khive_desktop.formats.records import ReadOptions
+from khive_desktop.model.records import edge_label
+from khive_desktop.model.time import micros_to_iso
+from khive_desktop.model.values import Json
+
+NODE_COLUMNS = ("id", "name", "kind", "entity_type", "description", "tags", "aliases", "keys", "properties")
+EDGE_COLUMNS = ("source", "target", "relation", "label", "weight", "id", "properties")
+MAX_PROPERTY_COLUMNS = 200
+
+_TIMES = ("created_at", "updated_at")
+_TYPES: dict[type, str] = {str: "string", int: "long", float: "double", bool: "boolean"}
+_PLAIN_NAME = re.compile(r"\w(?:[\w .-]{0,60}\w)?")
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\ufffe\uffff]")
+# Gephi or networkx would take these for their own.
+_RESERVED = """
+    label key type kind start end pid viz parents spells slices directed self node_for_adding u_for_edge v_for_edge
+    u_of_edge v_of_edge networkx_key
+"""
+
+_time = lru_cache(maxsize=1024)(micros_to_iso)
+
+
+@dataclass(frozen=True)
+class Flat:
+    """`columns` gives each one's type in GraphML's words. A row lacks the columns in which it has no value."""
+
+    columns: dict[str, str]
+    rows: Iterable[Json]
+
+
+def flat_nodes(entities: Sequence[ArchivedEntity]) -> Flat:
+    own = _property_columns((entity.properties for entity in entities), NODE_COLUMNS)
+
+    def rows() -> Iterator[Json]:
+        for e in entities:
+            lists = (_json(e.tags), _json([each["alias"] for each in e.aliases]), _json(e.keys))
+            yield _row(NODE_COLUMNS, (e.id, e.name, e.kind, e.entity_type, e.description, *lists), e, own)
+
+    return Flat(dict.fromkeys((*NODE_COLUMNS, *_TIMES), "string") | own, rows())
+
+
+def flat_edges(edges: Sequence[ArchivedEdge]) -> Flat:
+    own = _property_columns((edge.properties for edge in edges), EDGE_COLUMNS)
+
+    def rows() -> Iterator[Json]:
+        for e in edges:
+            label = edge_label(e.relation, (e.properties or {}).get("labels"))
+            yield _row(EDGE_COLUMNS, (e.source, e.target, e.relation, label, e.weight, e.edge_id), e, own)
+
+    return Flat(dict.fromkeys((*EDGE_COLUMNS, *_TIMES), "string") | {"weight": "double"} | own, rows())
+
+
+def _row(names: Sequence[str], cells: Sequence[Any], record: ArchivedEntity | ArchivedEdge, own: Json) -> Json:
+    properties = record.properties or {}
+    spread = {name: value for name, value in properties.items() if name in own and own[name] == _type_of(value)}
+    rest = _json({name: value for name, value in properties.items() if name not in spread})
+    times = {name: _time(micros) for name in _TIMES if (micros := getattr(record, name)) is not None}
+    return {name: cell for name, cell in zip(names, (*cells, rest), strict=True) if cell is not None} | times | spread
+
+
+def _json(value: Any) -> str | None:
+    return orjson.dumps(value).decode() if value else None
+
+
+def _type_of(value: Any) -> str | None:
+    """None for a value that a cell would not give back as it is."""
+    if isinstance(value, str) and (not value or value != value.strip() or _CONTROL.search(value)):
+        return None
+    return _TYPES.get(type(value))
+
+
+def _property_columns(properties: Iterable[Json | None], fixed: Sequence[str]) -> dict[str, str]:
+    """The commonest properties get columns of their own, of their commonest type. The rest stay in `properties`."""
+    counts = Counter((name, _type_of(value)) for each in properties if each for name, value in each.items())
+    taken = {*fixed, *_TIMES, *_RESERVED.split()}
+    roles = Header(fixed, ReadOptions()).columns()
+    columns: dict[str, str] = {}
+    for (name, declared), _ in counts.most_common(10 * MAX_PROPERTY_COLUMNS):
+        is_free = name.casefold() not in taken and _PLAIN_NAME.fullmatch(name) and len(columns) < MAX_PROPERTY_COLUMNS
+        # Columns such as `source` and `target` would change what the table is taken for.
+        if declared and is_free and Header([*fixed, *columns, name], ReadOptions()).columns() == roles:
+            columns[name] = declared
+            taken.add(name.casefold())
+    return columns

@@ -1,0 +1,68 @@
+"""Turns the LaTeX of a bibliography's field into plain text."""
+
+import logging
+import re
+import unicodedata
+from functools import cache, lru_cache
+from typing import Any
+
+from pylatexenc import latex2text, latexwalker  # type: ignore[import-untyped]
+
+from khive_desktop.model.errors import InvalidInput
+from khive_desktop.model.values import MAX_NESTING
+
+# Its warnings would quote the user's text.
+logging.getLogger("pylatexenc").setLevel(logging.CRITICAL)
+
+_BRACE = re.compile(r"\\.|[{}]", re.DOTALL)
+# Reference managers leave these unescaped, and LaTeX would take the rest of a line after % for a comment.
+_BARE_SIGN = re.compile(r"(\\.)|([%&#])", re.DOTALL)
+_LINK = re.compile(r"\\href\{([^{}]*+)\}\{([^{}]*+)\}")
+_LIGATURES = (("---", "—"), ("--", "–"), ("``", "“"), ("''", "”"), ("~", " "))
+_SYMBOLS = {"textless": "<", "textgreater": ">", "textbackslash": "\\", "textbar": "|", "textunderscore": "_"}
+_STYLES = """
+    texttt textsf textup textnormal mbox hbox textsubscript textsuperscript mkbibemph mkbibitalic mkbibbold mkbibquote
+    enquote em it bf sc tt rm sf sl relax protect url
+"""
+
+
+def plain_text(latex: str) -> str:
+    """A command that is not known stays as it was written."""
+    if "\\" in latex:
+        text = _converted(latex)
+    else:
+        text = latex.replace("{", "").replace("}", "")
+        for written, meant in _LIGATURES if "://" not in text else ():
+            text = text.replace(written, meant)
+    # An accent on a dotless i is just the accented i.
+    return unicodedata.normalize("NFC", re.sub("ı(?=[\u0300-\u036f])", "i", " ".join(text.split())))
+
+
+def check_depth(latex: str) -> None:
+    depth = 0
+    for brace in _BRACE.findall(latex) if latex.count("{") > MAX_NESTING else ():
+        depth += (brace == "{") - (brace == "}")
+        if depth > MAX_NESTING:
+            raise InvalidInput(f"braces are nested more than {MAX_NESTING} levels deep")
+
+
+@lru_cache(maxsize=4096)
+def _converted(latex: str) -> str:
+    escaped = _BARE_SIGN.sub(lambda found: found[1] or f"\\{found[2]}", _LINK.sub(r"\2 (\1)", latex))
+    try:
+        return str(_converter().latex_to_text(escaped))
+    except (latexwalker.LatexWalkerError, LookupError, TypeError, ValueError, AttributeError, RecursionError):
+        # A command with fewer arguments than it needs trips the library in many ways.
+        return latex
+
+
+@cache
+def _converter() -> Any:
+    macro = latex2text.MacroTextSpec
+    macros = [macro(name, lambda node, sign=sign: sign) for name, sign in _SYMBOLS.items()]
+    macros += [macro(name, discard=False) for name in _STYLES.split()]
+    macros += [macro(name, name) for name in ("TeX", "LaTeX", "BibTeX")]
+    context = latex2text.get_default_latex_context_db()
+    context.add_context_category("bibliography", macros=macros, prepend=True)
+    context.set_unknown_macro_spec(macro("", lambda node: f"\\{node.macroname} "))
+    return latex2text.LatexNodes2Text(latex_context=context)

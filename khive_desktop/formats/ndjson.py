@@ -1,0 +1,160 @@
+"""An archive as NDJSON for git, in which the same graph always gives the same bytes; and its content hash."""
+
+import hashlib
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from decimal import Decimal
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import orjson
+
+from khive_desktop.formats import archive as archives
+from khive_desktop.formats.archive import Archive, ArchivedEdge, ArchivedEntity
+from khive_desktop.formats.saving import save_files
+from khive_desktop.formats.suffixes import NDJSON_FILES, kg_folder
+from khive_desktop.formats.text import check_line_count, naming, parse_json, read_text
+from khive_desktop.model.errors import InvalidInput
+from khive_desktop.model.relations import RELATIONS
+from khive_desktop.model.time import micros_to_datetime
+from khive_desktop.model.values import DEFAULT_NAMESPACE, Json, full_id
+
+_GITIGNORE = b"*\n!.gitignore\n!config.toml\n!kg/\n!kg/**\nkg/remotes/\n"
+_WRITTEN_KEYS = frozenset({"id", "kind", "name", "tags", "created_at", "updated_at"})
+
+
+def is_archive(path: Path, text: str) -> bool:
+    """Whether NDJSON is ours and so held to the strict rules: by its place, or by its first record."""
+    if path.name in NDJSON_FILES and path.parent.name == "kg":
+        return True
+    try:
+        first = orjson.loads(text[: 2**24].lstrip().partition("\n")[0])
+    except orjson.JSONDecodeError:
+        return path.name in NDJSON_FILES and not text.strip()
+    if not isinstance(first, dict):
+        return False
+    is_whole = first.keys() >= _WRITTEN_KEYS or (path.name == NDJSON_FILES[0] and first.keys() >= {"kind", "name"})
+    own_id = first.get("id") if is_whole else first.get("edge_id")
+    return isinstance(own_id, str) and full_id(own_id) is not None
+
+
+def read_edge(record: Json) -> ArchivedEdge:
+    if "edge_id" not in record:
+        raise InvalidInput("edge_id is missing")
+    return archives.read_edge({"weight": 1.0} | record)
+
+
+def read_ndjson(path: Path) -> Archive:
+    """One bad line refuses the file."""
+    text = read_text(path, None, "an archive is saved as UTF-8")
+    archive = Archive(DEFAULT_NAMESPACE, [], [], lines={"entities": [], "edges": []})
+    with naming(path):
+        check_line_count(text)
+        for line, content in enumerate(text.split("\n"), 1):
+            if not content.strip():
+                continue
+            if not isinstance(record := parse_json(content, f"line {line}"), dict):
+                raise InvalidInput(f"line {line} must be an object")
+            is_edge = path.name == NDJSON_FILES[1] or "edge_id" in record or record.keys() >= {"source", "target"}
+            try:
+                if is_edge:
+                    archive.edges.append(read_edge(record))
+                else:
+                    archive.entities.append(archives.read_entity(record))
+            except InvalidInput as error:
+                raise InvalidInput(f"line {line}: {error.reason}") from error
+            archive.lines["edges" if is_edge else "entities"].append(line)
+        archives.refuse_repeats(archive)
+    return archive
+
+
+def write_ndjson_folder(root: Path, archive: Archive) -> None:
+    """Leaves alone whatever else is in the folder."""
+    folder = kg_folder(root)
+    entities, edges = _in_order(archive)
+    files = {
+        folder / NDJSON_FILES[0]: _lines(entities, _entity_fields),
+        folder / NDJSON_FILES[1]: _lines(edges, _edge_fields),
+    }
+    try:
+        for each in dict.fromkeys((root, folder.parent, folder) if root != folder else (folder.parent, folder)):
+            each.mkdir(exist_ok=True)
+    except OSError as error:
+        raise InvalidInput(f"cannot write {root}: {error.strerror}", field="path") from error
+    ignore = folder.parent / ".gitignore"
+    save_files(files if ignore.exists() else files | {ignore: iter([_GITIGNORE])})
+
+
+def write_ndjson_file(path: Path, archive: Archive) -> None:
+    """The lines of the two files, one after the other."""
+    entities, edges = _in_order(archive)
+    save_files({path: [*_lines(entities, _entity_fields), *_lines(edges, _edge_fields)]})
+
+
+def content_hash(archive: Archive) -> str:
+    entities, edges = _in_order(archive)
+    content = {
+        "edges": [_edge_fields(edge) for edge in edges],
+        "entities": [_entity_fields(entity) | {"entity_type": entity.entity_type} for entity in entities],
+    }
+    return "sha256:" + hashlib.sha256(orjson.dumps(content, option=orjson.OPT_SORT_KEYS)).hexdigest()
+
+
+def _in_order(archive: Archive) -> tuple[list[ArchivedEntity], list[ArchivedEdge]]:
+    def canonical(edge: ArchivedEdge) -> ArchivedEdge:
+        is_reversed = RELATIONS[edge.relation].symmetric and edge.target < edge.source
+        return replace(edge, source=edge.target, target=edge.source) if is_reversed else edge
+
+    edges = sorted(map(canonical, archive.edges), key=lambda edge: (edge.source, edge.target, edge.relation))
+    return sorted(archive.entities, key=lambda entity: entity.id), edges
+
+
+def _lines(records: Iterable[Any], fields: Callable[[Any], Json]) -> Iterator[bytes]:
+    for record in records:
+        times = {"created_at": _time(record.created_at), "updated_at": _time(record.updated_at)}
+        yield orjson.dumps(fields(record) | times, option=orjson.OPT_APPEND_NEWLINE)
+
+
+def _entity_fields(entity: ArchivedEntity) -> Json:
+    fields = {
+        "id": entity.id,
+        "kind": entity.kind,
+        "entity_type": entity.entity_type,
+        "name": entity.name,
+        "description": entity.description,
+        "properties": _sorted(entity.properties),
+        "tags": sorted(entity.tags),
+        "keys": sorted(entity.keys),
+        "aliases": [{"alias": a, "origin": o} for a, o in sorted((e["alias"], e["origin"]) for e in entity.aliases)],
+    }
+    return {key: value for key, value in fields.items() if value or key not in ("entity_type", "keys", "aliases")}
+
+
+def _edge_fields(edge: ArchivedEdge) -> Json:
+    return {
+        "edge_id": edge.edge_id,
+        "source": edge.source,
+        "target": edge.target,
+        "relation": edge.relation,
+        "weight": _weight(edge.weight),
+        "properties": _sorted(edge.properties),
+    }
+
+
+def _sorted(properties: Json | None) -> orjson.Fragment:
+    return orjson.Fragment(orjson.dumps(properties, option=orjson.OPT_SORT_KEYS))
+
+
+@lru_cache(maxsize=1024)
+def _weight(weight: float) -> orjson.Fragment:
+    """The shortest decimal that reads back the same, and never `1e-7`, which has no decimal point."""
+    if not 0 <= weight <= 1:
+        raise InvalidInput(f"an edge has the weight {weight}, which is not from 0 to 1")
+    return orjson.Fragment(format(Decimal(repr(abs(float(weight)))), "f"))
+
+
+@lru_cache(maxsize=1024)
+def _time(micros: int) -> str:
+    digits = "microseconds" if micros % 1000 else "milliseconds" if micros % 10**6 else "seconds"
+    return micros_to_datetime(micros).isoformat(timespec=digits)

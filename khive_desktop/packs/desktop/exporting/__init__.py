@@ -1,0 +1,1 @@
+"""Turns the store into files that other programs can read."""

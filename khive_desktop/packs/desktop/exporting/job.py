@@ -1,0 +1,133 @@
+"""Reads what an export holds from one snapshot, and hands it to the format's writer."""
+
+import os
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from khive_desktop.formats import csv_writer, ndjson, suffixes, xml_writers
+from khive_desktop.formats.archive import Archive, ArchivedEdge, ArchivedEntity, write_archive
+from khive_desktop.formats.complete import write_complete
+from khive_desktop.formats.complete_records import exported
+from khive_desktop.formats.complete_views import exported_state
+from khive_desktop.formats.vault_writer import write_vault
+from khive_desktop.model.errors import InvalidInput
+from khive_desktop.model.records import Edge, Entity, Record
+from khive_desktop.model.values import Json
+from khive_desktop.packs.desktop.exporting.formats import FormatName
+from khive_desktop.packs.desktop.importing.claims import renumbered
+from khive_desktop.store import arrays, listing, transfer
+from khive_desktop.store import file as store_file
+from khive_desktop.store.listing import Filter
+from khive_desktop.store.reader import GRAPH_TABLES, Reader
+from khive_desktop.store.tables import EDGES, ENTITIES, NOTES, PROPOSALS, PROVENANCE, VIEWS
+from khive_desktop.store.transaction import Transaction
+
+_PROGRESS_ROWS = 20_000
+_WRITERS = {
+    "khive-kg": write_archive,
+    "graphml": xml_writers.write_graphml,
+    "gexf": xml_writers.write_gexf,
+    "csv": csv_writer.write_csv,
+}
+
+
+def checked_targets(path: Path, name: FormatName) -> list[Path]:
+    """The files that would be replaced, or the folder that would be made."""
+    if name == "markdown":
+        try:
+            if os.path.lexists(path) and any(path.iterdir()):
+                raise InvalidInput(f"{path} is not empty; a Markdown export needs a new or empty folder", field="path")
+        except (OSError, ValueError) as error:
+            raise InvalidInput(f"cannot write {path}: {getattr(error, 'strerror', error)}", field="path") from error
+        return [path]
+    if name == "ndjson" and not _is_one_file(path):
+        targets = [suffixes.kg_folder(path) / each for each in suffixes.NDJSON_FILES]
+    else:
+        targets = [path, csv_writer.edges_path(path)] if name == "csv" and path.name else [path]
+    for target in targets:
+        store_file.check_export_target(target)
+    return targets
+
+
+def _is_one_file(path: Path) -> bool:
+    return path.suffix.lower() in suffixes.LINES
+
+
+def export(tx: Transaction, path: Path, name: FormatName) -> Json:
+    """Changes no row. It takes a transaction for its progress, and so that it can run in a process of its own."""
+    tx.progress("Reading the store", 0.0)
+    if name == "complete":
+        return _export_complete(tx, path)
+    here, live = Filter().live().equal("namespace", tx.author.namespace), Filter().live()
+    entities = listing.in_order(tx, ENTITIES, here)
+    notes = listing.in_order(tx, NOTES, here) if name == "markdown" else []
+    inside = {entity.seq for entity in entities} | {note.seq for note in notes}
+    starting = [edge for edge in listing.in_order(tx, EDGES, live) if edge.source_seq in inside]
+    # A file has no namespaces, so edges that differ only in theirs would be repeats.
+    edges = list({(e.source_seq, e.target_seq, e.relation): e for e in starting if e.target_seq in inside}.values())
+    tx.progress("Writing", 0.0 if name == "markdown" else 0.4)
+    result: Json = {"entities": len(entities)}
+    if name == "markdown":
+        whole = {edge.seq for edge in edges}
+        edges += [edge for edge in starting if edge.target_seq in whole]
+        write_vault(path, entities, notes, edges, lambda fraction: tx.progress("Writing", fraction))
+        result["notes"] = len(notes)
+    else:
+        archive = _archive(tx.author.namespace, entities, edges)
+        if name in ("khive-kg", "ndjson"):
+            result["content_hash"] = ndjson.content_hash(archive)
+        write_ndjson = ndjson.write_ndjson_file if _is_one_file(path) else ndjson.write_ndjson_folder
+        _WRITERS.get(name, write_ndjson)(path, archive)
+    left_out = {
+        "edges": len(starting) - len(edges),
+        "notes": sum(listing.counts_by(tx, NOTES, "kind", live).values()) - len(notes),
+        "entities": sum(listing.counts_by(tx, ENTITIES, "kind", live).values()) - len(entities),
+    }
+    left_out |= {table.name: rows for table in (VIEWS, PROPOSALS) if (rows := transfer.count(tx, table))}
+    return result | {"edges": len(edges), "left_out": left_out}
+
+
+def _archive(namespace: str, entities: list[Entity], edges: list[Edge]) -> Archive:
+    archived = [
+        ArchivedEntity(
+            *(entity.id, entity.kind, entity.name, entity.entity_type, entity.description, entity.properties),
+            *(list(entity.tags), list(entity.keys), list(entity.aliases), entity.created_at, entity.updated_at),
+        )
+        for entity in entities
+    ]
+    links = [
+        ArchivedEdge(e.id, e.source_id, e.target_id, e.relation, e.weight, e.metadata, e.created_at, e.updated_at)
+        for e in edges
+    ]
+    return Archive(namespace, archived, links)
+
+
+def _export_complete(tx: Transaction, path: Path) -> Json:
+    ids = {seq: id_ for table in GRAPH_TABLES for seq, id_ in transfer.ids_by_seq(tx, table).items()}
+    provenance = tx.select(PROVENANCE, "ORDER BY seq")
+    lines = {row.seq: line for line, row in enumerate(provenance, 1)}
+    done = 0
+
+    def part(records: Iterable[Record]) -> Iterator[Json]:
+        nonlocal done
+        for record in records:
+            if (done := done + 1) % _PROGRESS_ROWS == 0:
+                tx.progress("Writing", min(1, done / (len(ids) + len(lines))))
+            yield exported(record)
+
+    parts: dict[str, Iterable[Json]] = {
+        table.name: part(tx.select(table, "ORDER BY seq")) for table in (*GRAPH_TABLES, PROPOSALS)
+    }
+    parts["events"] = part(transfer.events_worth_keeping(tx))
+    parts["provenance"] = part(renumbered(row, lines.get, ids.get) for row in provenance)
+    parts["views"] = _views(tx, ids)
+    counts = write_complete(path, parts)
+    return counts | {"views": transfer.count(tx, VIEWS), "left_out": {}}
+
+
+def _views(reader: Reader, ids: dict[int, str]) -> Iterator[Json]:
+    """The overview has a state and nothing else."""
+    for view in (None, *reader.select(VIEWS, "ORDER BY seq")):
+        state = arrays.read_view_state(reader, view.seq if view else arrays.OVERVIEW)
+        if view or state:
+            yield (exported(view) if view else {}) | ({"state": exported_state(state, ids)} if state else {})

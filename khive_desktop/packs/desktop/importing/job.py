@@ -1,0 +1,152 @@
+"""One import from its files to its report. The preview is the same job, rolled back."""
+
+from pathlib import Path
+
+from khive_desktop.formats import reading
+from khive_desktop.formats.archive import Archive
+from khive_desktop.formats.records import FileRows, ReadOptions
+from khive_desktop.formats.suffixes import COMPLETE, format_suffix
+from khive_desktop.model.errors import REFUSALS, InvalidInput
+from khive_desktop.model.ontology import Ontology
+from khive_desktop.model.records import counted, shortened
+from khive_desktop.model.values import Json
+from khive_desktop.packs.desktop.folders.linking import relink
+from khive_desktop.packs.desktop.importing.archives import ArchiveImport, ArchiveRules
+from khive_desktop.packs.desktop.importing.edges import Edges
+from khive_desktop.packs.desktop.importing.nodes import Nodes
+from khive_desktop.packs.desktop.importing.notes import Notes
+from khive_desktop.packs.desktop.importing.params import FileChoices, ImportParams
+from khive_desktop.packs.desktop.importing.report import Report
+from khive_desktop.packs.desktop.importing.vocabulary import Vocabulary
+from khive_desktop.store.transaction import Transaction
+
+_SAMPLE_CHARACTERS = 200
+
+
+def run_import(tx: Transaction, ontology: Ontology, paths: list[Path], params: ImportParams) -> Json:
+    return _Import(tx, ontology, params).run(paths, keep=not params.dry_run)
+
+
+def preview(tx: Transaction, ontology: Ontology, paths: list[Path], params: ImportParams) -> Json:
+    """A refusal is part of the answer, since the columns must be on show for the user to put it right."""
+    job = _Import(tx, ontology, params)
+    outcome: Json
+    try:
+        outcome = {"report": job.run(paths, keep=False)}
+    except REFUSALS as error:
+        outcome = {"refusal": {"reason": error.reason, "field": error.details.get("field")}}
+    sheets = [_described(sheet) for sheet in job.sheets if sheet.columns]
+    return outcome | {"sheets": sheets, "archives": len(job.archives)} | job.vocabulary.to_json()
+
+
+class _Import:
+    def __init__(self, tx: Transaction, ontology: Ontology, params: ImportParams) -> None:
+        self._tx, self._ontology, self._params = tx, ontology, params
+        self._report = Report()
+        self.vocabulary = Vocabulary(ontology, params.kind, params.kinds, params.relations)
+        self.sheets: list[FileRows] = []
+        self.archives: list[tuple[Path, Archive]] = []
+
+    def run(self, paths: list[Path], *, keep: bool) -> Json:
+        tx, params = self._tx, self._params
+        complete = [path for path in paths if format_suffix(path) == COMPLETE]
+        self._read([path for path in paths if path not in complete])
+        rules = ArchiveRules(params.on_conflict, params.force, params.keep_unknown_kinds)
+        with tx.savepoint(keep=keep):
+            for path in complete:
+                from khive_desktop.packs.desktop.importing.complete import import_complete
+
+                import_complete(tx, self._ontology, path, self._report)
+            # Archives go first, so that edges can name their entities by UUID; and among them, those with entities.
+            skipped: set[str] = set()
+            for path, archive in sorted(self.archives, key=lambda each: not each[1].entities):
+                ArchiveImport(tx, self._ontology, path, rules, skipped).run(archive, self._report)
+            self._take_sheets([sheet for sheet in self.sheets if not sheet.unmapped])
+            # Pages may cite the papers, or name the entities, that have just come.
+            relink(tx, self._ontology)
+        named = " and ".join(path.name for path in paths) if len(paths) < 3 else counted(len(paths), "file")
+        tx.name = f"Import {named}"
+        return self._report.to_json()
+
+    def _read(self, paths: list[Path]) -> None:
+        """Reads them all before it refuses one, so that the preview can show the others."""
+        refusals: list[InvalidInput] = []
+        for path in paths:
+            options = self._options(path)
+            options.progress(0.0)
+            try:
+                content = reading.read_file(path, options)
+                if isinstance(content, Archive):
+                    self.archives.append((path, content))
+                else:
+                    self.sheets += content
+                    self._check(content, is_guessed=options.encoding is None)
+            except InvalidInput as refusal:
+                refusals.append(refusal)
+        if refusals:
+            raise refusals[0]
+        params = self._params
+        for name in (*filter(None, [params.id_column]), *params.name_columns, *params.ignore_columns, *params.columns):
+            if self.sheets and not any(name in sheet.matched_options for sheet in self.sheets):
+                columns = ", ".join(dict.fromkeys(column for sheet in self.sheets for column in sheet.columns))
+                raise InvalidInput(f"no file has a column {name!r}; the columns are: {columns}", field="columns")
+
+    def _options(self, path: Path) -> ReadOptions:
+        params = self._params
+        own = next((each for name, each in params.files.items() if Path(name) == path), FileChoices())
+        return ReadOptions(
+            params.id_column,
+            tuple(params.name_columns),
+            tuple(params.ignore_columns),
+            own.encoding or params.encoding,
+            params.columns,
+            own.sheets,
+            lambda fraction: self._tx.progress(f"Reading {path.name}", fraction),
+        )
+
+    def _check(self, sheets: list[FileRows], *, is_guessed: bool) -> None:
+        """A workbook may have sheets of other things, as long as one can be read."""
+        if all(sheet.unmapped for sheet in sheets):
+            sheets[0].checked()
+        warnings, first = self._report.warnings, sheets[0]
+        if is_guessed and first.encoding not in (None, "utf-8"):
+            warnings.append(f"{first.path.name} is not UTF-8; its encoding was guessed to be {first.encoding}")
+        for sheet in sheets:
+            warnings += sheet.warnings
+            if sheet.unmapped:
+                warnings.append(f"{sheet.place} was passed over: {sheet.unmapped}")
+
+    def _take_sheets(self, sheets: list[FileRows]) -> None:
+        tx, report, notes = self._tx, self._report, Notes(self._tx)
+        nodes = Nodes(tx, self.vocabulary, notes, report)
+        for sheet in sheets:
+            for problem in sheet.problems:
+                report.skip(problem)
+            if sheet.nodes:
+                nodes.add_file(sheet)
+        only_edges = not report.entities.total()
+        edges = Edges(tx, self.vocabulary, nodes, report)
+        for sheet in sheets:
+            if sheet.edges:
+                nodes.add_ends(sheet, make_missing=only_edges)
+                edges.add_file(sheet)
+        edges.write()
+        for sheet in sheets:
+            if sheet.about:
+                notes.describe(sheet, [claim for claim in nodes.claims if claim.path == sheet.path])
+        report.others["notes"] += notes.write()
+        nodes.record_provenance()
+
+
+def _described(sheet: FileRows) -> Json:
+    return {
+        "file": str(sheet.path),
+        "title": sheet.title,
+        "encoding": sheet.encoding,
+        "has_fixed_roles": sheet.catalogue is not None,
+        "columns": [
+            {"name": name, "role": role, "fixed": name in sheet.fixed}
+            for name, role in zip(sheet.columns, sheet.roles, strict=True)
+        ],
+        "samples": [[shortened(cell, _SAMPLE_CHARACTERS) for cell in row] for row in sheet.samples],
+    }

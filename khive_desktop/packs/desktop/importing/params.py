@@ -1,0 +1,46 @@
+"""What the user can say about an import."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from khive_desktop.formats.records import Role
+from khive_desktop.runtime.params import Params
+
+OnConflict = Literal["error", "skip", "update"]
+
+
+class FileChoices(Params):
+    encoding: str | None = None
+    sheets: dict[str, dict[str, Role]] = Field(default_factory=dict)
+
+
+class ImportParams(Params):
+    paths: list[str] = Field(min_length=1)
+    """Tables, graphs, bibliographies, JSON records, archives or a complete export. They may refer to each other."""
+    kind: str = "concept"
+    """The kind of the rows that name none, or one that is unknown."""
+    id_column: str | None = None
+    """The column that holds each row's id."""
+    name_columns: list[str] = Field(default_factory=list)
+    """The columns that, joined by a space, make the name."""
+    ignore_columns: list[str] = Field(default_factory=list)
+    """Columns to leave out."""
+    columns: dict[str, Role] = Field(default_factory=dict)
+    """A role for each column that the header does not explain, such as `{"cites": "target"}`."""
+    kinds: dict[str, str] = Field(default_factory=dict)
+    """Our kind for each of the files' words, such as `{"hero": "person"}`."""
+    relations: dict[str, str] = Field(default_factory=dict)
+    """Our relation for each of the files' words. The word `""` stands for edges that name none."""
+    encoding: str | None = None
+    """Of the text files. By default it is guessed for each."""
+    files: dict[str, FileChoices] = Field(default_factory=dict)
+    """By its path, one file's `encoding`, and its `sheets`: by a sheet's title, what `columns` is for all."""
+    on_conflict: OnConflict = "error"
+    """For a record of an archive whose id is already stored: `error`, `skip` or `update`."""
+    force: bool = False
+    """Skips an archive's edges that have a missing end or break the endpoint contract."""
+    keep_unknown_kinds: bool = False
+    """Stores an archive's unknown kinds as they are spelt."""
+    dry_run: bool = False
+    """Gives the same report, and writes nothing."""

@@ -1,0 +1,36 @@
+"""The look-ups that only import and export need."""
+
+from collections.abc import Iterable
+
+from khive_desktop.model.records import Entity, Event, Provenance, Record
+from khive_desktop.store.reader import IN_LIST, Reader
+from khive_desktop.store.tables import ENTITIES, EVENTS, PROVENANCE, Table, dumps
+
+
+def documents_with(reader: Reader, namespace: str, name: str, values: Iterable[str]) -> list[Entity]:
+    """Live or not, those whose property is one of `values`."""
+    clause = f"WHERE kind = 'document' AND namespace = ? AND properties ->> ? {IN_LIST} ORDER BY seq"
+    return reader.select(ENTITIES, clause, namespace, name, dumps(list(values)))
+
+
+def given_to(reader: Reader, entity_ids: Iterable[str]) -> list[Provenance]:
+    return reader.select(PROVENANCE, f"WHERE entity_id {IN_LIST}", dumps(list(entity_ids)))
+
+
+def has_sources(reader: Reader, prefix: str) -> bool:
+    sql = "SELECT 1 FROM provenance WHERE source BETWEEN ? AND ? LIMIT 1"
+    return reader.db.execute(sql, (prefix, prefix + "\U0010ffff")).fetchone() is not None
+
+
+def ids_by_seq(reader: Reader, table: Table[Record]) -> dict[int, str]:
+    return dict(reader.db.execute(f"SELECT seq, id FROM {table.name}"))
+
+
+def events_worth_keeping(reader: Reader) -> list[Event]:
+    """All but the audit of calls, unless an edge leads to one."""
+    return reader.select(EVENTS, "WHERE kind != 'audit' OR seq IN (SELECT target_seq FROM edges) ORDER BY seq")
+
+
+def count(reader: Reader, table: Table[Record]) -> int:
+    rows: int = reader.db.execute(f"SELECT count(*) FROM {table.name}").fetchone()[0]
+    return rows
