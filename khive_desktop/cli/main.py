@@ -9,7 +9,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from khive_desktop.cli import duplicates, reindex, transfer, validate
+from khive_desktop.cli import duplicates, reindex, serving, transfer, validate, watch
 from khive_desktop.cli.session import (
     AsJson,
     Db,
@@ -92,6 +92,9 @@ app.command("import")(transfer.import_files)
 app.command()(transfer.export)
 app.command()(duplicates.duplicates)
 app.command()(reindex.reindex)
+app.command()(watch.watch)
+app.command()(serving.mcp)
+app.command()(serving.daemon)
 app.command()(validate.validate)
 
 

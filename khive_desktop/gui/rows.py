@@ -1,7 +1,7 @@
 """How a row of a list is drawn when it has a second line, or a word at its right."""
 
 from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRect, QSize, Qt
-from PySide6.QtGui import QColor, QIcon, QPainter
+from PySide6.QtGui import QColor, QFont, QIcon, QPainter
 from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from khive_desktop.gui import theme
@@ -9,7 +9,7 @@ from khive_desktop.gui.theme import GAP_M, GAP_S
 
 Index = QModelIndex | QPersistentModelIndex
 
-DETAIL, ASIDE, ASIDE_COLOUR = (Qt.ItemDataRole.UserRole + offset for offset in (1, 2, 3))
+DETAIL, ASIDE, ASIDE_COLOUR, IS_HEADING = (Qt.ItemDataRole.UserRole + offset for offset in (1, 2, 3, 4))
 _ICON = 16
 
 
@@ -49,5 +49,10 @@ class TwoLines(QStyledItemDelegate):
             colour = getattr(colours, index.data(ASIDE_COLOUR) or "muted")
             taken = write(aside, line.adjusted(line.width() // 2, 0, 0, 0), colour, align.AlignRight)
             line.setRight(line.right() - taken - GAP_M)
+        if index.data(IS_HEADING):
+            font = painter.font()
+            font.setWeight(QFont.Weight.DemiBold)
+            painter.setFont(font)
+            painter.fillRect(option.rect.adjusted(GAP_M, option.rect.height() - 1, -GAP_M, 0), QColor(colours.border))
         write(index.data() or "", line, colours.text)
         painter.restore()

@@ -11,13 +11,14 @@ from khive_desktop.gui.tasks import Tasks
 from khive_desktop.model.errors import Cancelled, KhiveError
 from khive_desktop.model.graph import Graph
 from khive_desktop.model.records import View
-from khive_desktop.model.steps import Changed, Step
+from khive_desktop.model.steps import Author, Changed, Step
 from khive_desktop.model.substrate import Substrate
 from khive_desktop.runtime.pack import reporting_progress
 from khive_desktop.runtime.registry import Registry
 from khive_desktop.store import arrays, browsing, journal
 from khive_desktop.store.reader import Reader
 from khive_desktop.store.tables import VIEWS
+from khive_desktop.store.transaction import Transaction
 
 T = TypeVar("T")
 
@@ -95,6 +96,10 @@ class Session:
         self._jobs[task] = job
         task.add_done_callback(self._job_ended)
         return asyncio.shield(task)
+
+    async def rehearse(self, trial: Callable[[Transaction], T]) -> T:
+        """For a dry run, which takes back all that it writes. Like the window's reads, it leaves no audit row."""
+        return await self.store.write(Author("rehearsal"), trial)
 
     def say(self, message: str) -> None:
         self.message, self.message_is_refusal = message, False

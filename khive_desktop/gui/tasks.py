@@ -14,6 +14,7 @@ class Tasks:
     def __init__(self, on_refusal: Callable[[KhiveError], object]) -> None:
         self._on_refusal = on_refusal
         self._running: set[asyncio.Future[Any]] = set()
+        self._due: set[Hashable] = set()
         self._latest: dict[Hashable, asyncio.Future[Any]] = {}
 
     @property
@@ -29,6 +30,18 @@ class Tasks:
         """Cancels the earlier task with this key, whose answer is no longer wanted."""
         self.cancel(key)
         self._latest[key] = self._watch(work)
+
+    def again(self, key: Hashable, refresh: Callable[[], Awaitable[Any]]) -> None:
+        """Runs `refresh` now, or once more after the run under way, so that a stream of calls never starves it."""
+
+        async def run() -> None:
+            while key in self._due:
+                self._due.discard(key)
+                await refresh()
+
+        self._due.add(key)
+        if key not in self._latest or self._latest[key].done():
+            self._latest[key] = self._watch(run())
 
     def cancel(self, key: Hashable) -> None:
         if overtaken := self._latest.pop(key, None):

@@ -28,10 +28,10 @@ from khive_desktop.gui.pages.feature import PagesFeature
 from khive_desktop.gui.panes.empty import EmptyStorePage
 from khive_desktop.gui.panes.inspector.pane import Inspector
 from khive_desktop.gui.panes.palette import Palette
-from khive_desktop.gui.panes.proposals import ProposalsPane
 from khive_desktop.gui.panes.status import StatusBar
 from khive_desktop.gui.panes.table.pane import TablePane
 from khive_desktop.gui.panes.views import ViewsPanel
+from khive_desktop.gui.review.pane import ProposalsPane
 from khive_desktop.gui.saved_views import SavedViews
 from khive_desktop.gui.session import Session
 from khive_desktop.gui.widgets import STRETCH, button, column, holder, row

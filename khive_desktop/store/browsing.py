@@ -6,10 +6,10 @@ import numpy as np
 import orjson
 
 from khive_desktop.model.graph import Seqs
-from khive_desktop.model.records import Proposal, Record
+from khive_desktop.model.records import Event, Proposal, Record
 from khive_desktop.model.text import folded
 from khive_desktop.store.reader import GRAPH_TABLES, IN_LIST, Reader
-from khive_desktop.store.tables import ENTITIES, PROPOSALS, Table, dumps
+from khive_desktop.store.tables import ENTITIES, EVENTS, PROPOSALS, Table, dumps
 
 # A failed apply needs a decision too: it stays until the owner rejects it.
 _UNDECIDED = "status IN ('open', 'changes_requested', 'approved')"
@@ -79,7 +79,9 @@ def count_undecided(reader: Reader) -> int:
     return count
 
 
-def proposals(reader: Reader, *, undecided: bool) -> list[Proposal]:
-    """Those that need a decision, oldest first, or the others, the latest decided first."""
-    clause = f"{_UNDECIDED} ORDER BY seq" if undecided else f"NOT {_UNDECIDED} ORDER BY updated_at DESC"
-    return reader.select(PROPOSALS, f"WHERE {clause}")
+def proposals(reader: Reader, statuses: Sequence[str]) -> list[Proposal]:
+    return reader.select(PROPOSALS, f"WHERE status {IN_LIST} ORDER BY seq", dumps(statuses))
+
+
+def events_of(reader: Reader, proposal: Proposal) -> list[Event]:
+    return reader.select(EVENTS, "WHERE aggregate_id = ? ORDER BY seq", proposal.id)

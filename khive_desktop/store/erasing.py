@@ -13,6 +13,7 @@ from typing import Any
 import orjson
 
 from khive_desktop.model.substrate import SEQ_STRIDE
+from khive_desktop.store import folders, vector_queue
 from khive_desktop.store.connection import connect, storage_errors
 from khive_desktop.store.keys import StoreKey
 from khive_desktop.store.reader import GRAPH_TABLES, IN_LIST, Reader
@@ -123,6 +124,13 @@ def _scrub_journal(tx: Transaction, seqs: Collection[int], ids: Collection[str])
 def erase(tx: Transaction, records: dict[int, str | None]) -> int:
     """`records` maps seqs to ids. Returns how many records went, edges and merged duplicates included."""
     graph = _with_dependants(tx, records)
+    pages = folders.rows_of_entities(tx, filter(None, graph.values()))
+    texts = _stored_or_removed(
+        tx, "notes", f"{{id}} {IN_LIST}", [row.fields["note"] for row in pages if "note" in row.fields]
+    )
+    graph |= _with_dependants(tx, texts)
+    folders.forget_files(tx, pages)
+    vector_queue.erase(tx.db, list(graph))
     ids = [record_id for record_id in graph.values() if record_id]
     proposals = _blank_proposals(tx, ids)
     provenance = _stored_or_removed(tx, PROVENANCE.name, f"{{entity_id}} {IN_LIST}", ids)

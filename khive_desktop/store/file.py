@@ -84,7 +84,7 @@ def check_export_target(path: Path) -> None:
 
 def is_part_of_a_store(path: Path) -> bool:
     """Whether writing here would overwrite a store or one of the files beside it."""
-    main = re.sub(r"-(wal|shm|lock)$", "", str(path.resolve()))
+    main = re.sub(r"-(wal|shm|lock|serving)$", "", str(path.resolve()))
     return main.lower().endswith(SUFFIX) or is_open_store(Path(main))
 
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import orjson
 
 from khive_desktop.model.graph import Seqs
+from khive_desktop.model.pages import FROM_PAGE, PAGE_PROPERTY
 from khive_desktop.model.records import Record
 from khive_desktop.model.substrate import SEQ_STRIDE
 from khive_desktop.store.browsing import seqs_of
@@ -63,9 +64,11 @@ def trashed(reader: Reader) -> Seqs:
     merged_notes = (
         "SELECT payload ->> 'from_id' FROM events WHERE kind = 'note_merged' AND created_at = notes.deleted_at"
     )
+    # A page's text goes with its entity, and a link that left a page was never deleted by the user.
+    own_note = f"""properties -> '$."{PAGE_PROPERTY}"' ISNULL"""
     parts = (
         "SELECT seq, deleted_at FROM entities WHERE deleted_at NOTNULL AND merged_into ISNULL",
-        f"SELECT seq, deleted_at FROM notes WHERE deleted_at NOTNULL AND id NOT IN ({merged_notes})",
-        "SELECT seq, deleted_at FROM edges WHERE deleted_at NOTNULL",
+        f"SELECT seq, deleted_at FROM notes WHERE deleted_at NOTNULL AND id NOT IN ({merged_notes}) AND {own_note}",
+        f"SELECT seq, deleted_at FROM edges WHERE deleted_at NOTNULL AND metadata ->> '{FROM_PAGE}' IS NOT 0",
     )
     return seqs_of(reader, " UNION ALL ".join(parts) + " ORDER BY deleted_at DESC, seq")

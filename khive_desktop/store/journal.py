@@ -92,6 +92,12 @@ def later_step(
     return found[0] if found else None
 
 
+def has_later_steps(reader: Reader, after: int) -> bool:
+    """Whether anything done since that step is still in force."""
+    clause = "WHERE id > :after AND NOT undone AND kind NOT IN ('undo', 'redo') LIMIT 1"
+    return bool(_steps(reader, clause, after=after))
+
+
 def _latest_own(reader: Reader, *, undone: bool) -> int:
     """The id of the owner's latest change or reversal that is, or is not, undone; 0 if there is none."""
     sql = "SELECT coalesce(max(id), 0) FROM steps WHERE origin = 'owner' AND kind = ? AND undone = ?"

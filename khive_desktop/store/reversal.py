@@ -87,7 +87,9 @@ class _Replay:
                     self._revert_fields(table, change.seq, change.before, change.after)
                 else:
                     self._take_out(table, change)
-        self._recheck_graph()
+        # Straight back to the earlier state needs no check, and that state may predate a rule.
+        if journal.has_later_steps(self._tx, self._replayed.id):
+            self._recheck_graph()
         self._mark(self._target, undone=not self._target.undone)
         return self._target
 

@@ -1,5 +1,30 @@
+from khive_desktop import Identity
+from khive_desktop.gui.review.inbox import Batch
+from khive_desktop.model.steps import Origin
+from tests.gui.user import SHIFT
+
+
 def titles(user):
-    return [proposal.title for proposal in user.bench.proposals.listing.model.items]
+    return [item.title for item in user.bench.proposals.listing.model.items if not isinstance(item, Batch)]
+
+
+async def show(user, scope):
+    user.bench.proposals.scope.setCurrentText(scope)
+    await user.rest()
+
+
+async def propose(user, changeset, title="A change", by="scout"):
+    params, agent = (
+        {"title": title, "description": "A reason", "changeset": changeset},
+        Identity(actor_id=by, origin=Origin.AGENT),
+    )
+    made = await user.bench.session.registry.dispatch_with_identity("propose", params, agent)
+    await user.rest()
+    return made["id"]
+
+
+def adding(name):
+    return {"kind": "add_entity", "entity": {"kind": "concept", "name": name}}
 
 
 async def test_approving_applies_and_undo_reopens(sample):
@@ -8,6 +33,7 @@ async def test_approving_applies_and_undo_reopens(sample):
         assert user.sees("Adds an entity")
         await user.press("A")
         assert "Margaret Hamilton" in user.names()
+        assert not user.sees("failed")
         assert len(titles(user)) == 5
         await user.press("Ctrl+Z")
         assert "Margaret Hamilton" not in user.names()
@@ -21,31 +47,119 @@ async def test_rejecting_changes_nothing_and_moves_on(sample):
         first, second, *_ = titles(user)
         await user.press("R")
         assert user.bench.proposals.shown.title == second
-        await user.push("Decided")
+        await show(user, "Rejected")
         assert titles(user) == [first]
-        assert user.sees("Rejected")
+        assert user.sees("You rejected")
         assert await user.contents() == before
 
 
-async def test_a_failed_apply_stays_with_its_cause_until_it_is_rejected(sample):
+async def test_a_failure_is_foretold_and_stays_with_its_cause_until_it_is_rejected(sample):
     async with sample as user:
         before, pane = await user.contents(), user.bench.proposals
-        await user.press("Ctrl+3", "End", "A")
-        assert user.sees("it failed and changed nothing")
-        assert user.sees("extends person is not allowed")
+        await user.press("Ctrl+3", "End")
+        assert user.sees("This would fail. Person extends person is not allowed")
+        await user.press("A")
+        assert user.sees("it failed and changed nothing. Person extends person is not allowed")
         assert not pane.approve.isVisible()
         assert await user.contents() == before
         await user.push("Reject")
         assert len(titles(user)) == 5
 
 
-async def test_every_kind_of_change_is_described_and_leads_to_its_records(sample):
+async def test_every_kind_of_change_is_described_drawn_and_leads_to_its_records(sample):
     async with sample as user:
-        await user.press("Ctrl+3")
-        for headline in ("Adds an edge", "Edits an entity", "Merges two entities", "Adds a note"):
+        await user.press("Ctrl+3", "Down")
+        sketch = user.bench.proposals.page.picture.sketch
+        assert [arrow.label for arrow in sketch.arrows if arrow.look == "ghost"] == ["contains"]
+        assert {dot.name for dot in sketch.dots if dot.look == "touched"} == {"MIT", "Sketchpad"}
+        assert any(dot.look == "near" for dot in sketch.dots)
+        for headline in ("Edits an entity", "Merges two entities", "Adds a note"):
             await user.press("Down")
             assert user.sees(headline)
         await user.press("Up")
         await user.push("A. M. Turing (person)")
         assert user.bench.graph.isVisible()
         assert user.bench.inspector.record.name == "A. M. Turing"
+
+
+async def test_it_warns_of_a_look_alike_and_of_a_later_edit(opened):
+    async with opened() as user:
+        entropy = await user.do("create", kind="concept", name="Entropy", description="Old")
+        await propose(user, adding("entropy"))
+        await propose(user, {"kind": "update_entity", "id": entropy["id"], "patch": {"description": "Theirs"}})
+        await user.press("Ctrl+3")
+        assert user.sees("looks like “Entropy”")
+        await user.press("Down")
+        assert not user.sees("was edited after")
+        await user.do("update", id=entropy["id"], description="Mine")
+        assert user.sees("“Entropy” was edited after this was proposed")
+        assert user.sees("Mine")
+
+
+async def test_batches_are_by_agent_and_decisions_work_on_many(opened):
+    async with opened() as user:
+        for name, agent in zip("ABCDE", ["scout", "clerk"] * 3, strict=False):
+            await propose(user, adding(name), name, agent)
+        listed = (await user.open_tab("Proposals")).listing.list
+        assert titles(user) == list("ACEBD")
+        await user.click_row(listed, 0)
+        assert user.sees("3 selected")
+        await user.press("C")
+        await user.type("Source?")
+        await user.press("Ctrl+Return")
+        assert user.sees("Source?")
+        await user.press("A")
+        assert (user.names(), titles(user)) == (list("ACE"), list("BD"))
+        await user.click_row(listed, 1)
+        await user.click_row(listed, 2, modifiers=SHIFT)
+        await user.press("X")
+        await user.type("Add descriptions")
+        await user.press("Ctrl+Return")
+        await show(user, "Changes requested")
+        assert titles(user) == list("BD")
+        await user.press("Ctrl+Z", "Ctrl+Z")
+        assert user.names() == []
+
+
+async def test_edit_and_approve_applies_the_reviewers_version(opened):
+    async with opened() as user:
+        parent = await propose(user, adding("Entrpy"))
+        await user.press("Ctrl+3", "E")
+        await user.type("Entropy")
+        await user.press("Ctrl+Return")
+        assert (user.names(), titles(user)) == (["Entropy"], [])
+        await show(user, "Applied")
+        assert user.bench.proposals.shown.parent_id == parent
+
+
+async def test_in_a_subgraph_a_part_is_unticked_and_stored_entities_are_swapped_in(opened):
+    async with opened() as user:
+        for name in ("Attention", "Neural network"):
+            await user.do("create", kind="concept", name=name)
+        names = ("attention", "Heads", "Hype", "Deep model")
+        await propose(
+            user,
+            {
+                "kind": "add_subgraph",
+                "entities": [{"ref": name, "kind": "concept", "name": name} for name in names],
+                "edges": [{"source": name, "target": "attention", "relation": "extends"} for name in names[1:]],
+                "notes": [{"kind": "reference", "content": f"On {name}", "annotates": [name]} for name in names[1:3]],
+            },
+        )
+        page = (await user.open_tab("Proposals")).page
+        hype = next(
+            box for dot, box in zip(page.picture.sketch.dots, page.picture.boxes, strict=True) if dot.name == "Hype"
+        )
+        await user.click(page.picture, hype.center().toPoint())
+        await user.push("Use mine")
+        await user.click_row(page.parts, 3, 1)
+        await user.push("Use an entity that I have…")
+        await user.type("neural")
+        await user.press("Return")
+        await user.push("Approve as edited")
+        assert user.names() == ["Attention", "Heads", "Neural network", "On Heads"]
+        assert user.edges() == {
+            ("Heads", "extends", "Attention"),
+            ("Neural network", "extends", "Attention"),
+            ("On Heads", "annotates", "Heads"),
+        }

@@ -56,13 +56,15 @@ class Scene:
         rows = np.flatnonzero(shown)
         weight = importance[rows]
         is_note = graph.nodes.is_note[rows]
-        weight[is_note] = 0
+        is_placeholder = graph.nodes.is_placeholder[rows]
+        weight[is_note | is_placeholder] = 0
         # Sixteen bits sort in linear time.
         order = np.argsort(((1 - weight) * 65535).astype(np.uint16), kind="stable")
         self.rows: Index = rows[order]
         self.weight: NDArray[np.float32] = weight[order]
         self.bulk: NDArray[np.float32] = self.weight if sized else np.full(len(rows), 0.15, np.float32)
         self.is_note: Mask = is_note[order]
+        self.is_placeholder: Mask = is_placeholder[order]
         self.seq: Seqs = graph.nodes.seq[self.rows]
         self.kind = graph.nodes.kind[self.rows]
         self.pinned: Mask = places.has(PINNED)[self.rows]

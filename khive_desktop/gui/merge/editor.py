@@ -16,8 +16,11 @@ from khive_desktop.gui.tasks import Tasks
 from khive_desktop.gui.theme import GAP_M, GAP_S
 from khive_desktop.gui.widgets import STRETCH, column, follow_theme, holder, icon_button, label, row, scrolling
 from khive_desktop.gui.words import when
-from khive_desktop.model.errors import KhiveError
+from khive_desktop.model.errors import InvalidInput, KhiveError
 from khive_desktop.model.records import Entity, Node, counted, shortened
+from khive_desktop.model.values import Json
+from khive_desktop.packs.desktop.merging import MergeManyParams, merge_members
+from khive_desktop.store.transaction import Transaction
 
 _CELL_CHARACTERS = 260
 _COLUMN_WIDTH, _OUTCOME_HEIGHT = 190, 235
@@ -136,17 +139,19 @@ class MergeEditor(QWidget):
             cell.show_state(offered=offered, kept=key not in plan.typed and place in plan.kept(key), against=first)
             cell.setEnabled(place in included)
 
+    def _rehearse(self, tx: Transaction, arguments: Json) -> Json:
+        with tx.acting_as(namespace=arguments.pop("namespace")):
+            return merge_members(tx, self._session.ontology, MergeManyParams.parse(arguments | {"dry_run": True}))
+
     async def _preview(self) -> None:
-        self.is_refused = True
         try:
             if len(self.plan.included) < 2:
-                self.outcome.show_refusal("include at least two")
-            else:
-                self.is_refused = False
-                self.outcome.show_preview(
-                    await self._session.do("desktop.merge", dry_run=True, **self.plan.arguments())
-                )
+                raise InvalidInput("include at least two")
+            preview = await self._session.rehearse(partial(self._rehearse, arguments=self.plan.arguments()))
         except KhiveError as error:
             self.is_refused = True
             self.outcome.show_refusal(error.reason)
+        else:
+            self.is_refused = False
+            self.outcome.show_preview(preview)
         self.changed.emit()

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QFrame, QGridLayout, QLabel, QWidget
 from khive_desktop.gui.theme import GAP_L, GAP_M
 from khive_desktop.gui.widgets import STRETCH, button, column, empty_out, holder, label, row, without_mnemonics
 from khive_desktop.gui.words import Line
+from khive_desktop.model.merging import TEXT_SEPARATOR
 from khive_desktop.model.records import shortened
 
 _LONGEST_VALUE, _MOST_LINES = 20_000, 200
@@ -51,6 +52,9 @@ class Differences(QFrame):
         if line.before == line.value:
             return _text(f"{line.value} (as it is now)")
         if line.before and line.value.startswith(line.before) and not line.value[len(line.before)].isalnum():
-            return _text(f"+ {line.value.removeprefix(line.before).lstrip(', ').lstrip()}", "success")
+            return _text(
+                f"+ {line.value.removeprefix(line.before).removeprefix(TEXT_SEPARATOR).lstrip(', ').lstrip()}",
+                "success",
+            )
         sides = (_text(text, role) for text, role in ((line.before, "removed"), (line.value, "success")) if text)
         return holder(column(*sides, gap=2))

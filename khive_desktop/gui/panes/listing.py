@@ -1,30 +1,33 @@
 """What the tabs with a list at the left and one item at the right share."""
 
 from collections.abc import Callable, Hashable, Sequence
+from itertools import groupby
 from typing import Any, Generic, NamedTuple, TypeVar
 
-from PySide6.QtCore import QAbstractListModel, QModelIndex, QObject, Qt, Signal
-from PySide6.QtGui import QIcon, QKeySequence, QShortcut
+from PySide6.QtCore import QAbstractListModel, QItemSelection, QItemSelectionModel, QModelIndex, QObject, Qt, Signal
+from PySide6.QtGui import QIcon, QKeySequence, QMouseEvent, QShortcut
 from PySide6.QtWidgets import QAbstractButton, QLayout, QListView, QSplitter, QStackedWidget, QWidget
 
-from khive_desktop.gui.rows import ASIDE, ASIDE_COLOUR, DETAIL, Index, TwoLines
+from khive_desktop.gui.rows import ASIDE, ASIDE_COLOUR, DETAIL, IS_HEADING, Index, TwoLines
 from khive_desktop.gui.theme import GAP_M
 from khive_desktop.gui.widgets import centred, column, configured, holder, label
 
 T = TypeVar("T")
 
 _LIST_WIDTH = 330
-_ROLES = (Qt.ItemDataRole.DisplayRole, DETAIL, ASIDE, ASIDE_COLOUR, Qt.ItemDataRole.DecorationRole)
+_INERT, _SELECTABLE = Qt.ItemFlag.NoItemFlags, Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
+_ROLES = (Qt.ItemDataRole.DisplayRole, DETAIL, ASIDE, ASIDE_COLOUR, Qt.ItemDataRole.DecorationRole, IS_HEADING)
 
 
 class Row(NamedTuple):
-    """`colour` names the theme's colour for `aside`."""
+    """`colour` names the theme's colour for `aside`. The keyboard passes over a heading."""
 
     text: str
     detail: str
     aside: str = ""
     colour: str = "muted"
     icon: QIcon | None = None
+    is_heading: bool = False
 
 
 class RowsModel(QAbstractListModel, Generic[T]):
@@ -44,12 +47,33 @@ class RowsModel(QAbstractListModel, Generic[T]):
     def rowCount(self, parent: Index = QModelIndex()) -> int:  # noqa: B008
         return len(self.items)
 
-    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
-        if role not in _ROLES:
-            return None
-        if (line := index.row()) not in self._rows:
+    def row(self, line: int) -> Row:
+        if line not in self._rows:
             self._rows[line] = self._describe(self.items[line])
-        return self._rows[line][_ROLES.index(role)]
+        return self._rows[line]
+
+    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+        return self.row(index.row())[_ROLES.index(role)] if role in _ROLES else None
+
+    def flags(self, index: Index) -> Qt.ItemFlag:
+        return _INERT if not index.isValid() or self.row(index.row()).is_heading else _SELECTABLE
+
+
+class _List(QListView):
+    """Qt announces no click on a row that cannot be selected."""
+
+    heading_clicked = Signal(int)
+
+    def moveCursor(self, action: QListView.CursorAction, modifiers: Qt.KeyboardModifier) -> QModelIndex:
+        index = super().moveCursor(action, modifiers)
+        return index.siblingAtRow(index.row() + 1) if index.data(IS_HEADING) else index
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        index = self.indexAt(event.position().toPoint())
+        if index.data(IS_HEADING):
+            self.heading_clicked.emit(index.row())
+        else:
+            super().mousePressEvent(event)
 
 
 class Listing(QSplitter, Generic[T]):
@@ -60,7 +84,8 @@ class Listing(QSplitter, Generic[T]):
     def __init__(self, name: str, describe: Callable[[T], Row], above: QLayout, page: QWidget) -> None:
         super().__init__(handleWidth=1, childrenCollapsible=False)
         self.model = RowsModel(describe, self)
-        self.list = configured(QListView(uniformItemSizes=True), accessibleName=name)
+        self.list = configured(_List(), uniformItemSizes=True, accessibleName=name)
+        self.heading_clicked = self.list.heading_clicked
         self.list.setModel(self.model)
         self.list.setItemDelegate(TwoLines(self.list))
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -88,7 +113,11 @@ class Listing(QSplitter, Generic[T]):
         return [self.model.items[line] for line in sorted(lines)]
 
     def go_to(self, line: int) -> None:
-        self.list.setCurrentIndex(self.model.index(max(0, min(line, len(self.model.items) - 1))))
+        line = max(0, min(line, len(self.model.items) - 1))
+        line += len(self.model.items) > line + 1 and self.model.row(line).is_heading
+        self.list.selectionModel().setCurrentIndex(
+            self.model.index(line), QItemSelectionModel.SelectionFlag.ClearAndSelect
+        )
 
     def show_items(self, items: Sequence[T], key: Callable[[T], Hashable], if_none: str) -> None:
         """Stays on the same item if it is still listed, else on the one that has taken its place."""
@@ -96,14 +125,25 @@ class Listing(QSplitter, Generic[T]):
         if was is not None:
             wanted = key(was)
             line = next((place for place, item in enumerate(items) if key(item) == wanted), line)
+        chosen = set(map(key, self.selected))
         self.model.replace(items)
         self._advice.setText(if_none)
         self._pages.setCurrentIndex(1 if len(items) else 0)
         self.list.doItemsLayout()
         self.list.verticalScrollBar().setValue(scrolled)
         self.go_to(line)
+        if len(chosen) > 1:
+            self._select([place for place, item in enumerate(items) if key(item) in chosen])
         if not len(items):
             self.moved.emit()
+
+    def _select(self, lines: list[int]) -> None:
+        wanted = QItemSelection()
+        for _, run in groupby(enumerate(lines), lambda pair: pair[1] - pair[0]):
+            places = [line for _, line in run]
+            wanted.select(self.model.index(places[0]), self.model.index(places[-1]))
+        if lines:
+            self.list.selectionModel().select(wanted, QItemSelectionModel.SelectionFlag.ClearAndSelect)
 
     def add_key(self, keys: str, button: QAbstractButton) -> None:
         button.setToolTip(f"Key: {keys}")

@@ -2,6 +2,7 @@
 
 import asyncio
 
+from khive_desktop.host.agents import boot_with_gate
 from khive_desktop.host.boot import boot, remembered_key
 from khive_desktop.model.errors import StorageError
 from khive_desktop.model.steps import Origin
@@ -11,7 +12,17 @@ from khive_desktop.store import keychain, watch
 from khive_desktop.store.file import create, find_key, read_salt
 from khive_desktop.store.keys import StoreKey
 
-__all__ = ["boot", "create", "find_key", "keychain", "read_salt", "remembered_key", "sample", "settle_keyring", "watch"]
+__all__ = [
+    "boot_with_gate",
+    "create",
+    "find_key",
+    "keychain",
+    "read_salt",
+    "remembered_key",
+    "sample",
+    "settle_keyring",
+    "watch",
+]
 
 
 def sample() -> Registry:

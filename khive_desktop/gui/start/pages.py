@@ -158,7 +158,7 @@ class StartPages(QStackedWidget):
     async def _open_with(self, store: Path, key: StoreKey) -> None:
         from khive_desktop.gui.start import opening
 
-        registry = await asyncio.to_thread(opening.boot, store, key)
+        registry = await asyncio.to_thread(opening.boot_with_gate, store, key)
         self._settings.note_opened(store)
         await self._enter(registry)
         self._forget_secrets()

@@ -1,6 +1,19 @@
 from khive_desktop.model.ontology import EndpointRule
-from khive_desktop.packs.desktop import curation, history, merging, reclassify, sample, transfer, trash, views
+from khive_desktop.packs.desktop import (
+    agents,
+    curation,
+    history,
+    merging,
+    pages,
+    reclassify,
+    reviewing,
+    sample,
+    transfer,
+    trash,
+    views,
+)
 from khive_desktop.packs.desktop.duplicates import verbs as duplicates
+from khive_desktop.packs.desktop.folders import verbs as folders
 from khive_desktop.packs.desktop.health import pack_rules
 from khive_desktop.packs.desktop.health import verbs as health
 from khive_desktop.runtime.pack import Pack
@@ -15,8 +28,7 @@ class DesktopPack(Pack):
         history.undo,
         history.redo,
         history.history,
-        transfer.import_files,
-        transfer.export_file,
+        *transfer.HANDLERS,
         merging.merge_many,
         merging.merge_groups,
         reclassify.reclassify,
@@ -27,6 +39,10 @@ class DesktopPack(Pack):
         views.name_view,
         views.delete_view,
         sample.add_sample,
+        *reviewing.HANDLERS,
+        *agents.HANDLERS,
         *duplicates.HANDLERS,
+        *folders.HANDLERS,
+        *pages.HANDLERS,
         *health.HANDLERS,
     )

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from copy import deepcopy
 from types import MappingProxyType
-from typing import Any, ClassVar
+from typing import Any
 
 from pydantic import Field
 
@@ -11,21 +11,24 @@ from khive_desktop.model.errors import InvalidInput
 from khive_desktop.model.relations import parse_relation
 from khive_desktop.model.values import Json
 from khive_desktop.packs.kg.create import Draft, add_note
-from khive_desktop.packs.kg.link import LinkSpec, link_one
+from khive_desktop.packs.kg.link import MAX_BULK, LinkSpec, link_one
 from khive_desktop.packs.kg.merge import MergeParams, merge_pair
+from khive_desktop.packs.kg.subgraph import PartEdge, PartEntity, PartNote, Refs, add_edge, part
 from khive_desktop.packs.kg.update import Patch, update_entity
 from khive_desktop.runtime.params import Fraction, FullId, Params
 from khive_desktop.runtime.runtime import Runtime
-from khive_desktop.store.reader import Reader
 from khive_desktop.store.tables import ENTITIES
 from khive_desktop.store.transaction import Transaction
 
 
 class Changeset(Params):
     kind: str
-    new_entries: ClassVar[int] = 0
 
-    def check(self, reader: Reader, runtime: Runtime) -> None:
+    def entries(self) -> int:
+        """How many entities and notes it would create."""
+        return 0
+
+    def check(self, tx: Transaction, runtime: Runtime) -> None:
         """What is refused at `propose` already. Everything else waits for the apply."""
 
     def apply(self, tx: Transaction, runtime: Runtime) -> list[str]:
@@ -34,7 +37,7 @@ class Changeset(Params):
 
 
 def _read_only(draft: Params, kind: str) -> Mapping[str, Any]:
-    return MappingProxyType(deepcopy(draft.model_dump()) | {"kind": kind})
+    return MappingProxyType(deepcopy(draft.model_dump(exclude={"ref"})) | {"kind": kind})
 
 
 class EntityFields(Params):
@@ -56,14 +59,31 @@ class NoteDraft(Params):
     properties: Json | None = None
 
 
+def _add_entity(tx: Transaction, runtime: Runtime, draft: EntityDraft | PartEntity) -> str:
+    kind, _ = runtime.ontology.entity_kind(draft.kind)
+    runtime.kind_hook(kind).validate_proposal_entity(_read_only(draft, kind))
+    return runtime.add_entity(tx, **draft.model_dump(exclude={"ref"})).id
+
+
+def _admitted_kind(runtime: Runtime, draft: NoteDraft | PartNote) -> str:
+    kind = runtime.ontology.note_kind(draft.kind)
+    runtime.kind_hook(kind).validate_proposal_note(_read_only(draft, kind))
+    return kind
+
+
+def _add_note(tx: Transaction, runtime: Runtime, draft: NoteDraft | PartNote, about: list[str]) -> str:
+    fields = draft.model_dump(exclude={"ref"}) | {"annotates": about}
+    return add_note(tx, _admitted_kind(runtime, draft), Draft.parse(fields)).id
+
+
 class AddEntity(Changeset):
     entity: EntityDraft
-    new_entries = 1
+
+    def entries(self) -> int:
+        return 1
 
     def apply(self, tx: Transaction, runtime: Runtime) -> list[str]:
-        kind, _ = runtime.ontology.entity_kind(self.entity.kind)
-        runtime.kind_hook(kind).validate_proposal_entity(_read_only(self.entity, kind))
-        return [runtime.add_entity(tx, **self.entity.model_dump()).id]
+        return [_add_entity(tx, runtime, self.entity)]
 
 
 class UpdateEntity(Changeset):
@@ -81,7 +101,7 @@ class AddEdge(Changeset):
     relation: str
     weight: Fraction | None = None
 
-    def check(self, reader: Reader, runtime: Runtime) -> None:
+    def check(self, tx: Transaction, runtime: Runtime) -> None:
         parse_relation(self.relation)
 
     def apply(self, tx: Transaction, runtime: Runtime) -> list[str]:
@@ -92,15 +112,15 @@ class AddEdge(Changeset):
 
 class AddNote(Changeset):
     note: NoteDraft
-    new_entries = 1
 
-    def check(self, reader: Reader, runtime: Runtime) -> None:
-        kind = runtime.ontology.note_kind(self.note.kind)
-        runtime.kind_hook(kind).validate_proposal_note(_read_only(self.note, kind))
+    def entries(self) -> int:
+        return 1
+
+    def check(self, tx: Transaction, runtime: Runtime) -> None:
+        _admitted_kind(runtime, self.note)
 
     def apply(self, tx: Transaction, runtime: Runtime) -> list[str]:
-        self.check(tx, runtime)
-        return [add_note(tx, runtime.ontology.note_kind(self.note.kind), Draft.parse(self.note.model_dump())).id]
+        return [_add_note(tx, runtime, self.note, [])]
 
 
 class MergeEntities(Changeset):
@@ -116,13 +136,50 @@ class SupersedeEntity(Changeset):
     old: FullId
     new: FullId
 
-    def check(self, reader: Reader, runtime: Runtime) -> None:
+    def check(self, tx: Transaction, runtime: Runtime) -> None:
         for end in (self.old, self.new):
-            reader.find_live(end, [ENTITIES])
+            tx.find_live(end, [ENTITIES])
 
     def apply(self, tx: Transaction, runtime: Runtime) -> list[str]:
         link_one(tx, runtime, LinkSpec(source_id=self.new, target_id=self.old, relation="supersedes"))
         return []
+
+
+class AddSubgraph(Changeset):
+    """New entities, edges and notes, whose ends are each other's `ref`s or the full ids of stored records."""
+
+    entities: list[PartEntity] = Field(default_factory=list, max_length=MAX_BULK)
+    edges: list[PartEdge] = Field(default_factory=list, max_length=MAX_BULK)
+    notes: list[PartNote] = Field(default_factory=list, max_length=MAX_BULK)
+
+    def entries(self) -> int:
+        return len(self.entities) + len(self.notes)
+
+    def check(self, tx: Transaction, runtime: Runtime) -> None:
+        with tx.savepoint(keep=False):
+            self.apply(tx, runtime)
+
+    def apply(self, tx: Transaction, runtime: Runtime) -> list[str]:
+        if not (self.entities or self.edges or self.notes):
+            raise InvalidInput("a subgraph needs at least one entity, edge or note", field="changeset")
+        refs, created = Refs(), []
+        for index, entity in enumerate(self.entities):
+            with part("entities", index):
+                created.append(refs.bind(entity.ref, _add_entity(tx, runtime, entity)))
+        # A note may be about an edge, and an edge may start at a note.
+        of_notes = {note.ref for note in self.notes}
+        for after_notes in (False, True):
+            for index, edge in enumerate(self.edges):
+                if bool(of_notes & {edge.source, edge.target}) == after_notes:
+                    with part("edges", index):
+                        edge_id, is_new = add_edge(tx, runtime, edge, refs)
+                        refs.bind(edge.ref, edge_id)
+                        created += [edge_id] * is_new
+            for index, note in enumerate(() if after_notes else self.notes):
+                with part("notes", index):
+                    about = [refs.id_of(end) for end in note.annotates]
+                    created.append(refs.bind(note.ref, _add_note(tx, runtime, note, about)))
+        return created
 
 
 class Compound(Changeset):
@@ -136,6 +193,7 @@ _CHANGESETS: dict[str, type[Changeset]] = {
     "add_note": AddNote,
     "merge_entities": MergeEntities,
     "supersede_entity": SupersedeEntity,
+    "add_subgraph": AddSubgraph,
     "compound": Compound,
 }
 

@@ -32,7 +32,7 @@ class ProposeParams(Params):
     description: str
     """Why."""
     changeset: Json
-    """An object whose `kind` is add_entity, update_entity, add_edge, add_note, merge_entities or supersede_entity."""
+    """Its `kind`: add_subgraph, add_entity, update_entity, add_edge, add_note, merge_entities or supersede_entity."""
     reviewers: list[str] | None = None
     """Stored, not enforced."""
     expiry: int | None = None
@@ -87,14 +87,14 @@ async def propose(call: Call, params: ProposeParams) -> Json:
     return {"id": proposal.id, "full_id": proposal.id} | {name: getattr(proposal, name) for name in shown}
 
 
-def _apply(tx: Transaction, runtime: Runtime, proposal: Proposal, max_new_entries: int | None) -> Proposal:
+def apply_proposal(tx: Transaction, runtime: Runtime, proposal: Proposal, max_new_entries: int | None) -> Proposal:
     """All or nothing. A refusal stays with the proposal, which is then approved but not applied."""
     with tx.acting_as(actor=APPLIER, namespace=proposal.namespace):
         result: Json
         try:
             with tx.savepoint():
                 changeset = parse_changeset(proposal.changeset)
-                if max_new_entries is not None and changeset.new_entries > max_new_entries:
+                if max_new_entries is not None and changeset.entries() > max_new_entries:
                     raise InvalidInput(f"it would create more than max_new_entries, {max_new_entries}")
                 result = {"success": {"created_records": changeset.apply(tx, runtime)}}
             proposal = proposal._replace(status="applied")
@@ -105,7 +105,8 @@ def _apply(tx: Transaction, runtime: Runtime, proposal: Proposal, max_new_entrie
     return proposal
 
 
-def _review(tx: Transaction, runtime: Runtime, params: ReviewParams, token: NamespaceToken) -> Json:
+def decide(tx: Transaction, runtime: Runtime, params: ReviewParams, token: NamespaceToken) -> Proposal:
+    """Returns the proposal as the decision leaves it."""
     decision, reviewer = params.decision.strip().lower(), token.actor
     if decision not in _DECISIONS:
         raise InvalidInput(f"unknown decision {params.decision!r}; valid: {', '.join(_DECISIONS)}", field="decision")
@@ -124,15 +125,18 @@ def _review(tx: Transaction, runtime: Runtime, params: ReviewParams, token: Name
         reject_count=proposal.reject_count + (decision == "reject"),
     )
     _log(tx, "proposal_reviewed", proposal, reviewer=reviewer.id, decision=decision, comment=params.comment)
-    tx.save(proposal, _apply(tx, runtime, reviewed, params.max_new_entries) if decision == "approve" else reviewed)
+    if decision == "approve":
+        reviewed = apply_proposal(tx, runtime, reviewed, params.max_new_entries)
     tx.name = f"{action} “{shortened(proposal.title)}”"
-    return {"id": proposal.id, "reviewer": reviewer.id, "decision": decision, "status": reviewed.status}
+    return tx.save(proposal, reviewed)
 
 
 @verb("review", "Declaration")
 async def review(call: Call, params: ReviewParams) -> Json:
     """Decides on a proposal. Approval applies it at once; `get` then shows `applied`, or an `apply_error`."""
-    return await call.write(lambda tx: _review(tx, call.runtime, params, call.token))
+    proposal = await call.write(lambda tx: decide(tx, call.runtime, params, call.token))
+    status = "approved" if proposal.status == "applied" else proposal.status
+    return {"id": proposal.id, "reviewer": call.token.actor.id, "decision": proposal.last_decision, "status": status}
 
 
 @verb("withdraw", "Commissive")
@@ -160,7 +164,9 @@ def log_replayed_decisions(tx: Transaction) -> None:
     """Events are never taken back, so an undo or redo that changes a proposal's status adds one that says so."""
     for change in tx.changes:
         if change.table_name == PROPOSALS.name and change.before and change.after and "status" in change.after:
-            (proposal,) = tx.records(PROPOSALS, [change.seq])
+            proposal = tx.record(change.seq)
+            if not isinstance(proposal, Proposal):
+                continue  # The step had also made it.
             # Not by the kind of step: undoing the reversal of an approval reinstates it.
             onwards = _STAGES.get(proposal.status, len(_STAGES)) > _STAGES.get(change.before["status"], len(_STAGES))
             kind = "proposal_reinstated" if onwards else "proposal_reverted"

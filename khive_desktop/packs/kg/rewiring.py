@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from khive_desktop.model.errors import Conflict
 from khive_desktop.model.ontology import End, Ontology
+from khive_desktop.model.pages import is_from_page, taken_over
 from khive_desktop.model.records import Edge, Endpoint, Node
 from khive_desktop.model.values import Json
 from khive_desktop.packs.kg.delete import remove_edges
@@ -29,6 +30,9 @@ def yield_to_twin(tx: Transaction, twin: Edge, edge: Edge, *, fold: bool) -> Non
     if edge.deleted_at is None and twin.deleted_at is not None:
         # Otherwise a live edge would vanish behind a deleted one.
         twin = tx.save(twin, twin._replace(deleted_at=None, weight=edge.weight, metadata=edge.metadata))
+    if edge.deleted_at is None and not is_from_page(edge):
+        # The user's own edge must not go when a page stops linking.
+        twin = tx.save(twin, taken_over(twin))
     if fold and edge.deleted_at is None:
         _hand_over(tx, twin, edge)
 

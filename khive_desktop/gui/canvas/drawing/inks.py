@@ -11,7 +11,7 @@ from PySide6.QtGui import QColor
 from khive_desktop.gui.canvas.scene import Scene
 from khive_desktop.gui.theme import Theme, kind_style
 
-NEUTRAL, NOTE, ACCENT, _FIRST_GROUP = range(4)
+NEUTRAL, NOTE, ACCENT, FAINT, _FIRST_GROUP = range(5)
 
 # Light and dark forms of each hue, in an order that keeps the first few far apart.
 _HUES = (
@@ -50,8 +50,8 @@ class Inks:
         else:
             groups = [hue(number, theme) for number in range(len(_HUES))]
         ink = np.where(scene.group < 0, NEUTRAL, scene.group % max(len(groups), 1) + _FIRST_GROUP).astype(np.uint8)
-        ink[scene.is_note] = NOTE
-        fixed = [neutral(theme), note_colour(theme), theme.accent]
+        ink[scene.is_note], ink[scene.is_placeholder] = NOTE, FAINT
+        fixed = [neutral(theme), note_colour(theme), theme.accent, mixed(theme.muted, theme.canvas, 0.65).name()]
         return cls(theme, [QColor(colour) for colour in fixed + groups], ink)
 
 

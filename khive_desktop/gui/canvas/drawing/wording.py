@@ -110,6 +110,8 @@ def name_wishes(seen: Projection, theme: Theme, nodes: Index, *, insisting: int 
         leads = node < last_leader and weight > 0.4
         pixels = 12 if is_close or leads else 11 if node < minor_from else 10
         colour = theme.text if leads else quiet if node < minor_from else faint
+        if scene.is_placeholder[node]:
+            colour = mixed(theme.muted, theme.canvas, 0.3).name()
         plate = caption(scene.name(node), pixels, colour, theme.canvas, bold=leads, width=pixels * 11)
         label = Label(("name", seq), plate, complex(*xy), scale, radius * 1.12 + 1)
         priority = (1 + 20 * weight) * (3 if leads else 1)
