@@ -138,9 +138,18 @@ def _icon(name: str, colour: str) -> QIcon:
 
 def kind_icon(kind: str, *, is_note: bool = False) -> QIcon:
     if is_note:
-        return icon("note-text-outline", current().caution)
+        return _ready_drawn("note-text-outline", current().caution)
     style = kind_style(kind)
-    return icon(style.icon, style.colour(current()))
+    return _ready_drawn(style.icon, style.colour(current()))
+
+
+@cache
+def _ready_drawn(name: str, colour: str) -> QIcon:
+    """For lists: an icon from the font runs Python each time that it is painted."""
+    drawn = QIcon()
+    for size in (14, 16, 32, 48):
+        drawn.addPixmap(_icon(name, colour).pixmap(QSize(size, size), 1.0))
+    return drawn
 
 
 def choose_font(app: QApplication) -> None:
