@@ -15,8 +15,9 @@ from khive_desktop.analysis.matching.terms import Matrix
 # How many other records one record's rarest terms may call up.
 _POSTINGS = 2500
 _ALWAYS_KEPT, _MOST_KEPT, _PAIR_BUDGET = 4, 30, 400_000
-_FAINTLY_ALIKE, _WELL_ALIKE = 0.12, 0.45
+_FAINTLY_ALIKE, _WELL_ALIKE = 0.08, 0.45
 _BLOCK_REACH = 12
+_STRANGERS = 20_000
 
 
 def distinct(left: Rows, right: Rows) -> Rows:
@@ -44,7 +45,7 @@ def nearest(vectors: Matrix, source: Rows) -> Rows:
     rows = np.repeat(np.arange(count), listed.sum(axis=(1, 2)))
     likeness[listed] = terms.dots(vectors, vectors, rows, shortlist[listed].astype(np.int64))
     order = np.argsort(-likeness, axis=2, kind="stable")[:, :, :kept]
-    floor = np.where(np.arange(kept) < _ALWAYS_KEPT, _FAINTLY_ALIKE, _WELL_ALIKE)
+    floor = np.where(np.arange(kept) < max(_ALWAYS_KEPT, kept // 3), _FAINTLY_ALIKE, _WELL_ALIKE)
     chosen = np.take_along_axis(likeness, order, axis=2) >= floor
     return distinct(np.nonzero(chosen)[0], np.take_along_axis(shortlist, order, axis=2)[chosen].astype(np.int64))
 
@@ -92,6 +93,12 @@ def _shortlist(
                 place -= 1
             best[side, place] = score
             shortlist[row, side, place] = other
+
+
+def at_random(count: int) -> Rows:
+    """Strangers, to learn from. Where records come in large groups, the nearest ones are nearly all duplicates."""
+    ends = np.random.default_rng(0).integers(count, size=(2, min(4 * count, _STRANGERS)))
+    return distinct(*ends)
 
 
 def name_keys(name: Name) -> Iterator[Hashable]:

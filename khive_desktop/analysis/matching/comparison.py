@@ -23,6 +23,8 @@ class Comparison(ABC):
     among_others: Sequence[float]
     #: Whether the data may overrule `among_duplicates`.
     is_learnt = True
+    #: Whether it draws on the names again, and so cannot bear them out.
+    echoes_names = False
 
     @abstractmethod
     def levels(self, left: Rows, right: Rows) -> Levels: ...

@@ -1,5 +1,8 @@
 """Compares what surrounds two records: their neighbours, their co-authors and their meaning."""
 
+from collections import Counter
+from collections.abc import Hashable, Iterator
+
 import numpy as np
 from scipy import sparse
 
@@ -12,6 +15,7 @@ from khive_desktop.analysis.matching.terms import Matrix
 from khive_desktop.model.records import counted
 
 _MOST_AUTHORS = 30
+_WORDS_OF_A_TITLE = 4
 _VECTOR_BATCH = 20_000
 
 
@@ -48,7 +52,7 @@ class NeighbourComparison(Comparison):
 
     def __init__(self, surroundings: Surroundings) -> None:
         self._surroundings = surroundings
-        names = terms.bags([name.letters or row] for row, name in enumerate(surroundings.profiles.names))
+        names = terms.bags([key] for key in _identities(surroundings.profiles))
         self._named = terms.ones(surroundings.adjacent @ names)
         self._vectors = terms.unit(terms.weighted(self._named, terms.rarity(self._named)))
         self._is_author = np.diff(surroundings.papers.indptr) == surroundings.degree
@@ -64,6 +68,15 @@ class NeighbourComparison(Comparison):
 
     def reason(self, level: int, one: int, other: int) -> str:
         return _shared(self._named, one, other, "shared neighbour")
+
+
+def _identities(profiles: Profiles) -> Iterator[Hashable]:
+    """Namesakes in one source are different neighbours, unless the name is as long as a title."""
+    seen: Counter[Hashable] = Counter()
+    for record, name in zip(profiles.records, profiles.names, strict=True):
+        here = name.letters, *record.sources[:1]
+        seen[here] += len(name.words) < _WORDS_OF_A_TITLE
+        yield name.letters, seen[here]
 
 
 class CoauthorComparison(Comparison):
@@ -100,6 +113,7 @@ class MeaningComparison(Comparison):
 
     among_duplicates = (0.4, 0.33, 0.22, 0.05)
     among_others = (0.08, 0.2, 0.42, 0.3)
+    echoes_names = True
     is_learnt = False
 
     def __init__(self, vectors: Floats, count: int) -> None:

@@ -14,7 +14,8 @@ _CERTAIN_ODDS = 5.0
 _CERTAIN_LEAD = 4.0
 _CONTRADICTION = -3.0
 _CORROBORATION = 1.0
-_WORTH_SAYING = 0.5
+_MANY_AGREEMENTS = 5
+_WORTH_SAYING = 0.25
 _MOST_FOR, _MOST_AGAINST = 4, 2
 _NAME_REASONS = {
     Relation.TYPO: "names differ by a typo",
@@ -35,7 +36,7 @@ def describe(examiner: Examiner, evidence: Evidence, judgement: Judgement, group
     rival = np.full(len(groups) + 1, -np.inf)
     for side in (ours, theirs):
         np.maximum.at(rival, side[ours != theirs], odds[ours != theirs])
-    sound = _is_sound(evidence, judgement)
+    sound = _is_sound(examiner, evidence, judgement)
     matches = []
     for number, pairs in enumerate(np.split(inside, np.flatnonzero(np.diff(ours[inside])) + 1) if groups else ()):
         rows = _survivor_first(examiner, groups[number])
@@ -50,13 +51,14 @@ def describe(examiner: Examiner, evidence: Evidence, judgement: Judgement, group
     return matches
 
 
-def _is_sound(evidence: Evidence, judgement: Judgement) -> Flags:
+def _is_sound(examiner: Examiner, evidence: Evidence, judgement: Judgement) -> Flags:
     """Fit to merge unseen: long odds, more to go on than a name, and nothing firmly against."""
-    weights = judgement.weights
-    named = (evidence.relation <= Relation.INITIALS) | evidence.same_identifier
-    odds = judgement.odds - np.where(named, 0, _CERTAIN_ODDS / 2)
-    corroborated: Flags = (weights.max(axis=1) > _CORROBORATION) & (weights.min(axis=1) > _CONTRADICTION)
-    return corroborated & (odds > _CERTAIN_ODDS) & (evidence.relation != Relation.SEQUEL)
+    weights, odds = judgement.weights, judgement.odds
+    agreements = (weights[:, [not each.echoes_names for each in examiner.comparisons]] > _CORROBORATION).sum(axis=1)
+    named = (evidence.relation <= Relation.INITIALS) | (evidence.name_likeness > 0.95) | evidence.same_code
+    borne_out = named & (agreements > 0) & (weights.min(axis=1) > _CONTRADICTION)
+    sound: Flags = (borne_out | evidence.same_identifier | (agreements >= _MANY_AGREEMENTS)) & (odds > _CERTAIN_ODDS)
+    return sound & (evidence.relation != Relation.SEQUEL) & ~evidence.other_birth & ~evidence.other_identifier
 
 
 def _typical(pairs: Rows, odds: Floats) -> int:
@@ -101,7 +103,10 @@ def _name_reason(examiner: Examiner, evidence: Evidence, pair: int) -> str:
     if relation == Relation.SAME:
         if one.letters == other.letters or one.words == other.words:
             return "same name"
-        return "same words in another order" if sorted(one.words) == sorted(other.words) else "a name or alias matches"
+        if sorted(one.words) == sorted(other.words):
+            return "same words in another order"
+        has_alias = {evidence.left[pair], evidence.right[pair]} & examiner.profiles.aliases.keys()
+        return "a name matches an alias" if has_alias else "same name, written differently"
     if relation == Relation.INITIALS:
         has_initial = any(len(word) == 1 for word in set(one.words) ^ set(other.words))
         return "initials match" if has_initial else "one name is short for the other"

@@ -14,15 +14,18 @@ from khive_desktop.analysis.matching.context import (
     NeighbourComparison,
     Surroundings,
 )
+from khive_desktop.analysis.matching.distinction import distinction
 from khive_desktop.analysis.matching.fields import Agreement, FieldComparison
 from khive_desktop.analysis.matching.inputs import Collection, Flags, Floats, Rows
 from khive_desktop.analysis.matching.names import Relation, relate
-from khive_desktop.analysis.matching.numbers import CodeComparison, NumberComparison
+from khive_desktop.analysis.matching import variants
 from khive_desktop.analysis.matching.profiles import Profiles
 from khive_desktop.analysis.matching.sources import Sources
 
 _MOST_EXAMPLES = 5000
+_CONTRARY = (Relation.SWAPPED, Relation.SIBLING)
 _WORTH_ALIGNING = 0.3
+_SHORT_NAME_WORDS = 3
 _PAIRS_A_REPORT = 50_000
 
 
@@ -32,12 +35,15 @@ class Evidence(NamedTuple):
     left: Rows
     right: Rows
     relation: Levels
+    #: How alike the names are, or how much of each is somewhere in the other record.
     name_likeness: Floats
     #: By how much, in nats, the words that the names share exceed what it takes to single out two records.
     distinction: Floats
     likeness: Floats
     levels: Levels
     same_identifier: Flags
+    other_identifier: Flags
+    same_code: Flags
     other_birth: Flags
     #: Joined by an edge, or authors of one paper: somebody took them for two.
     are_related: Flags
@@ -49,21 +55,28 @@ class Evidence(NamedTuple):
 class Examiner:
     """The accepted pairs follow the collection's records as rows of their own, two by two."""
 
-    def __init__(self, collection: Collection) -> None:
+    def __init__(self, collection: Collection, census: Rows) -> None:
         self.live = len(collection.records)
         examples = [record for pair in collection.accepted[-_MOST_EXAMPLES:] for record in pair]
         self.records = [*collection.records, *examples]
-        self.profiles = profiles = Profiles(self.records, self.live)
+        self.profiles = profiles = Profiles(self.records, census)
         self.sources = Sources(self.records)
         self.kinds = np.unique([record.kind for record in self.records], return_inverse=True)[1]
         self.surroundings = Surroundings(profiles, self.sources, collection.links)
         self.fields = [FieldComparison(field, profiles) for field in profiles.fields]
-        self.comparisons: list[Comparison] = [*self.fields, CodeComparison(profiles), NumberComparison(profiles)]
+        self.comparisons: list[Comparison] = [
+            *self.fields,
+            variants.CodeComparison(profiles),
+            variants.NumberComparison(profiles),
+            variants.ColourComparison(profiles),
+        ]
+        self._codes, self._numbers, self._colours = range(len(self.fields), len(self.comparisons))
         if len(collection.links):
             self.comparisons += [NeighbourComparison(self.surroundings), CoauthorComparison(self.surroundings)]
         if collection.vectors is not None:
             self.comparisons.append(MeaningComparison(collection.vectors, len(self.records)))
         self._wholes = profiles.whole_vectors()
+        self._name_sizes = np.array([len(name.words) for name in profiles.names])
         self._relate = cache(relate)
 
     def candidates(self) -> Rows:
@@ -75,6 +88,7 @@ class Examiner:
             blocking.nearest(self._wholes[: self.live], self.sources.first),
             blocking.sharing_a_key(keyed),
             blocking.by_acronym(named),
+            blocking.at_random(self.live),
             blocking.packed(examples, examples + 1),
         ]
         return np.unique(np.concatenate(found))
@@ -85,33 +99,43 @@ class Examiner:
         for column, comparison in enumerate(self.comparisons):
             progress(0.5 * column / len(self.comparisons))
             levels[:, column] = comparison.levels(left, right)
-        same_identifier, other_birth = np.zeros((2, len(pairs)), bool)
+        same_identifier, other_identifier, other_birth = np.zeros((3, len(pairs)), bool)
         for field, level in zip(self.fields, levels.T, strict=False):
             same_identifier |= field.is_identifier & (level == Agreement.EQUAL)
+            other_identifier |= field.is_identifier & (level == Agreement.DIFFERENT)
             other_birth |= field.is_birth & (level != SILENT) & (level > Agreement.ELSEWHERE)
-        vectors = self.profiles.name_vectors
-        name_likeness = terms.dots(vectors, vectors, left, right)
+        vectors, covered = self.profiles.name_vectors, self._coverage(left, right)
+        name_likeness = np.maximum(covered, terms.dots(vectors, vectors, left, right))
         relation = self._relations(left, right, name_likeness, lambda done: progress(0.5 + 0.5 * done))
+        # A title with its year or authors run on is the same title, if the other record has them in their columns.
+        is_title = np.minimum(self._name_sizes[left], self._name_sizes[right]) > _SHORT_NAME_WORDS
+        relation[is_title & (covered > 0.999) & np.isin(relation, (Relation.CONTAINED, Relation.SEQUEL))] = (
+            Relation.SAME
+        )
+        # What the names or the model numbers have said is not counted again.
+        levels[(relation <= Relation.ACRONYM) | (levels[:, self._codes] != SILENT), self._numbers] = SILENT
+        levels[relation <= Relation.ACRONYM, self._colours] = SILENT
         return Evidence(
             left,
             right,
             relation,
             name_likeness,
-            self._distinction(left, right, relation),
+            distinction(self.profiles, left, right, relation),
             terms.dots(self._wholes, self._wholes, left, right),
             levels,
             same_identifier,
+            other_identifier & ~same_identifier,
+            levels[:, self._codes] == variants.SAME_CODE,
             other_birth,
             self.surroundings.are_linked(left, right) | self.surroundings.are_coauthors(left, right),
         )
 
     def _relations(self, left: Rows, right: Rows, likeness: Floats, progress: Callable[[float], object]) -> Levels:
         profiles, names = self.profiles, self.profiles.names
-        sizes = np.array([len(name.words) for name in names])
         has_alias = np.zeros(len(names), bool)
         has_alias[list(profiles.aliases)] = True
         # Short names can be related with few letters in common: an acronym, initials, a typo in a short word.
-        is_short = np.minimum(sizes[left], sizes[right]) <= 3
+        is_short = np.minimum(self._name_sizes[left], self._name_sizes[right]) <= _SHORT_NAME_WORDS
         wanted = np.flatnonzero((likeness > _WORTH_ALIGNING) | is_short | has_alias[left] | has_alias[right])
         relation = np.full(len(left), Relation.UNRELATED, np.int8)
         for start in range(0, len(wanted), _PAIRS_A_REPORT):
@@ -127,20 +151,9 @@ class Examiner:
                 relation[at] = closest
         return relation
 
-    def _distinction(self, left: Rows, right: Rows, relation: Levels) -> Floats:
-        profiles, words = self.profiles, self.profiles.name_words
-        distinction = np.zeros(len(left), np.float32)
-        # Turing is a rare name among people, however many concepts are called after him.
-        for crowd in (profiles.is_person, ~profiles.is_person):
-            pairs = np.flatnonzero(crowd[left])
-            a, b, peers = left[pairs], right[pairs], words[np.flatnonzero(crowd[: self.live])]
-            size = max(peers.shape[0], 2)
-            telling = terms.weighted(words, np.log(size / np.clip(terms.holders(peers), 2, size)))
-            own = telling.sum(axis=1)
-            shared = terms.dots(telling, words, a, b)
-            respelt = np.isin(relation[pairs], (Relation.SAME, Relation.TYPO, Relation.ACRONYM))
-            distinction[pairs] = np.where(respelt, np.minimum(own[a], own[b]), shared) - np.log(size / 2)
-        return distinction
-
-
-_CONTRARY = (Relation.SWAPPED, Relation.SIBLING)
+    def _coverage(self, left: Rows, right: Rows) -> Floats:
+        """How much of each name, at least, is somewhere in the other record."""
+        profiles = self.profiles
+        shares = profiles.shares(profiles.name_words)
+        words = terms.ones(sum((field.words for field in profiles.fields if not field.is_prose), profiles.name_words))
+        return np.minimum(terms.dots(shares, words, left, right), terms.dots(words, shares, left, right))

@@ -36,8 +36,8 @@ class Agreement(IntEnum):
 
 # Expected shares of each level: among duplicates, and among other candidates.
 _ORDINARY = (0.55, 0.12, 0.05, 0.1, 0.05, 0.13), (0.06, 0.025, 0.025, 0.08, 0.11, 0.7)
-_LOOSE = (0.2, 0.1, 0.05, 0.17, 0.2, 0.28), (0.04, 0.03, 0.03, 0.08, 0.18, 0.64)
-_TAGS = (0.55, 0.05, 0.02, 0.1, 0.05, 0.23), (0.4, 0.04, 0.02, 0.1, 0.06, 0.38)
+_LOOSE = (0.15, 0.08, 0.04, 0.13, 0.2, 0.4), (0.04, 0.03, 0.03, 0.08, 0.18, 0.64)
+_TAGS = (0.35, 0.04, 0.02, 0.06, 0.03, 0.5), (0.25, 0.03, 0.02, 0.06, 0.04, 0.6)
 _YEARS = (0.85, 0.02, 0.03, 0.001, 0.06, 0.04), (0.15, 0.01, 0.02, 0.001, 0.14, 0.68)
 _IDENTIFYING = (0.98, 0.001, 0.01, 0.001, 0.001, 0.005), (1e-5, 0.001, 0.001, 0.001, 0.001, 0.99)
 
@@ -47,6 +47,7 @@ class FieldComparison(Comparison):
         self._field, self._profiles = field, profiles
         self._label = " ".join(field.key.replace("_", " ").split())
         self.is_identifier = self._label.removesuffix(" id") in _IDENTIFIERS
+        self.is_learnt = not self.is_identifier
         self.is_birth = bool(_BIRTH.fullmatch(self._label))
         count, rows = len(profiles.records), list(field.texts)
         squashed = cache(lambda text: "".join(words_of(text)) or text)
@@ -55,7 +56,7 @@ class FieldComparison(Comparison):
         self._sizes = np.fromiter(map(len, self._letters), np.int64, count)
         numbers = {"": 0}
         self._value = np.array([numbers.setdefault(letters, len(numbers)) for letters in self._letters])
-        self._holders = np.bincount(self._value[: profiles.live], minlength=len(numbers))
+        self._holders = np.bincount(self._value[profiles.census], minlength=len(numbers))
         self._years = self._numbers(_YEAR)
         has_fractions = sum("." in text for text in field.texts.values()) > 0.2 * len(rows)
         self._amounts = self._numbers(_AMOUNT) if has_fractions and self._years is None else None
@@ -100,9 +101,7 @@ class FieldComparison(Comparison):
 
     def _is_elsewhere(self, holder: Rows, other: Rows) -> Flags:
         words = self._field.words
-        shares = terms.unit(terms.weighted(words, self._profiles.rarity))
-        shares.data **= 2
-        outside = self._profiles.all_words - words
+        shares, outside = self._profiles.shares(words), self._profiles.all_words - words
         return (terms.dots(shares, outside, holder, other) > _MOST) & (self._sizes[holder] > 3)
 
     def _grade(self, left: Rows, right: Rows) -> Levels:

@@ -4,6 +4,7 @@ A pair's log odds are what its names suggest, plus a shift learnt for pairs like
 its other comparisons. The shifts are the cut that is learnt from the data.
 """
 
+from itertools import permutations
 from typing import NamedTuple
 
 import numpy as np
@@ -11,22 +12,28 @@ from scipy.special import expit, log_expit, logit
 
 from khive_desktop.analysis.matching.comparison import SILENT, Comparison, Levels
 from khive_desktop.analysis.matching.evidence import Evidence, Examiner
+from khive_desktop.analysis.matching.grouping import components
 from khive_desktop.analysis.matching.inputs import Flags, Floats, Rows
 from khive_desktop.analysis.matching.names import Relation
 
-_ROUNDS = 5
+_ROUNDS = 6
+_UNLIKE_NAMES = (-9.0, -7.0)
+_LOOSE_FOR_EACH_CLOSE = 2
 # How many pairs' worth of belief the expected shares have, among duplicates and among the others.
 _BELIEF_IN_DUPLICATES, _BELIEF_IN_OTHERS = 20, 100
 _VERDICT_WEIGHT = 3
 _SHIFTS = np.arange(-8, 4.01, 0.25)
 _SHIFT_SPREAD = 1.2
-_HIGHEST_SHIFT_WITHIN = 1.5
-_LOWEST_SHIFT_ACROSS = -3.0
+# Without labels, the data may move the cut only so far.
+_SHIFTS_ACROSS, _SHIFTS_WITHIN = (-3.0, 4.0), (-8.0, 1.5)
+_SHIFTS_OF_ONE_NAME, _SHIFTS_AMONG_NAMESAKES = (-1.0, 1.5), (-8.0, 0.0)
 _SAMPLED = 2000
 _SATURATION = 10.0
 _CLEAN_SOURCE_PENALTY = 4.0
 _OTHER_KIND_PENALTY = 3.0
 _RELATED_PENALTY = 3.0
+_NAMESAKE_PENALTY, _FEW_NAMESAKES = 5.0, 30
+_CHECKED, _BORNE_OUT = 0.35, 1.4
 _OVERWHELMING = 7.0
 
 
@@ -44,20 +51,21 @@ class Judgement(NamedTuple):
 def name_odds(evidence: Evidence, are_people: Flags) -> Floats:
     """What the names alone suggest, before anything is learnt."""
     relation, likeness = evidence.relation, evidence.name_likeness
-    loosely = np.maximum(-8, 11 * likeness - 12)
+    loosely = 11 * likeness - 12
     by_relation = {
         Relation.SAME: 2.0,
-        Relation.TYPO: -0.5,
-        Relation.INITIALS: np.where(are_people, 1.0, -1.5),
-        Relation.ACRONYM: -1.5,
+        Relation.TYPO: 0.5,
+        Relation.INITIALS: np.where(are_people, 1.5, -1.5),
+        Relation.ACRONYM: 0.7,
         Relation.CONTAINED: loosely + 1.5,
         Relation.SEQUEL: -4.0,
         Relation.SWAPPED: loosely - 2,
     }
     odds: Floats = np.select([relation == each for each in by_relation], list(by_relation.values()), loosely)
-    distinction = np.clip(evidence.distinction, -3, 6)
-    distinction = np.where(relation == Relation.ACRONYM, np.minimum(distinction, 0), distinction)
-    return odds + np.where(distinction < 0, distinction, distinction / 2)
+    distinction = np.clip(evidence.distinction, -4, 6)
+    return np.maximum(
+        np.interp(likeness, (0, 0.3), _UNLIKE_NAMES), odds + np.where(distinction < 0, distinction, distinction / 2)
+    )
 
 
 def judge(examiner: Examiner, evidence: Evidence, rejected: Flags) -> Judgement:
@@ -79,22 +87,27 @@ class _Learner:
         self._start = name_odds(evidence, self._are_people)
         self._start -= _OTHER_KIND_PENALTY * (kinds[left] != kinds[right]) + _RELATED_PENALTY * evidence.are_related
         self._siblings = (evidence.relation == Relation.SIBLING) & ~evidence.same_identifier
-        self._leads = self._leads_across()
-        self._closest = self._across & (self._leads.min(axis=0) > 0)
+        self._close = (evidence.relation <= Relation.ACRONYM) | (evidence.name_likeness > 0.95)
+        self._close |= evidence.same_code | evidence.same_identifier | self._accepted
+        self._leads = self._leads_across(self._across)
+        self._closest = self._assigned()
         self._weights = np.zeros(evidence.levels.shape, np.float32, order="F")
         self._clean = 0
 
     def run(self) -> Judgement:
         evidence, sources = self._evidence, self._examiner.sources
         self._weigh(None, None)
+        self._namesakes = self._namesake_penalty()
+        self._start -= self._namesakes
         chance = self._chance(self._start + self._support())
         for round_ in range(_ROUNDS):
             if round_ == 1:
-                self._clean = sources.clean_ones(evidence.left, evidence.right, chance > 0.9, self._closest)
+                self._clean = sources.clean_ones(evidence.left, evidence.right, chance)
             # Duplicates are described only once the shifts have had a chance to find that there are none.
-            self._weigh(chance * self._trusted() if round_ else None, 1 - chance)
+            self._weigh(self._alike(chance) if round_ else None, self._unlike(chance))
             prior, support = self._prior(chance), self._support()
             odds = prior + self._shifts(prior, support) + support
+            odds -= self._restraint(odds)
             chance = self._chance(odds)
         vetoed = self._vetoed(odds)
         return Judgement(np.where(vetoed | self._rejected, -30.0, odds), self._weights, vetoed, self._clean)
@@ -102,11 +115,56 @@ class _Learner:
     def _chance(self, odds: Floats) -> Floats:
         return np.where(self._accepted, 1.0, np.where(self._rejected | self._siblings, 0.0, expit(odds)))
 
-    def _trusted(self) -> Flags:
-        """Pairs picked out by their names. Learning from all would let a family of products pass for duplicates."""
+    def _alike(self, chance: Floats) -> Floats:
+        """How far each pair is an example of duplicates.
+
+        Only pairs picked out by their names count, or a family of products would pass for one product. A large group
+        counts by its members and not by its pairs, or one recurring title would teach that years do not matter.
+        """
+        left, right, count = self._evidence.left, self._evidence.right, len(self._examiner.records)
+        chance = chance * (self._close | self._closest)
+        partners = np.bincount(left, chance, count) + np.bincount(right, chance, count)
+        return chance / np.maximum(1, np.maximum(partners[left], partners[right]))
+
+    def _unlike(self, chance: Floats) -> Floats:
+        """How far each pair is an example of different things. One that likely pairs connect may be a missed one."""
+        left, right, likely = self._evidence.left, self._evidence.right, chance > 0.8
+        component = components(left[likely], right[likely], len(self._examiner.records))
+        return (1 - chance) * (self._rejected | self._across | (component[left] != component[right]))
+
+    def _namesake_penalty(self) -> Floats:
+        """A dictionary has many things of one name. It shows: what else is known of such pairs mostly disagrees."""
         evidence = self._evidence
-        by_name = (evidence.relation <= Relation.INITIALS) | (evidence.name_likeness > 0.8)
-        return by_name | self._closest | self._accepted
+        written = np.unique([hash(record.name) for record in self._examiner.records], return_inverse=True)[1]
+        namesakes = written[evidence.left] == written[evidence.right]
+        borne_out = (self._weights.max(axis=1) > _BORNE_OUT) | self._accepted
+        checked = namesakes & ((np.abs(self._weights).max(axis=1) > _CHECKED) | self._accepted)
+        cell = _numbered(self._population, self._origin)
+        share = np.bincount(cell, checked & ~borne_out) / (np.bincount(cell, checked) + _FEW_NAMESAKES)
+        related = ~self._across & (evidence.relation <= Relation.CONTAINED)
+        penalty: Floats = np.interp(share, (0.5, 0.75), (0, _NAMESAKE_PENALTY))[cell] * related
+        return penalty
+
+    def _restraint(self, odds: Floats) -> Floats:
+        """Duplicates in one source often have closely related names. If few do, its loose likenesses are families."""
+        cell = _numbered(self._population, self._origin)
+        allowed = _LOOSE_FOR_EACH_CLOSE * (1 + np.bincount(cell, self._chance(odds) * self._close))
+        loose = np.flatnonzero(~self._close & ~self._across & ~self._siblings & (odds > -2))
+        lowered = np.zeros(len(allowed))
+        while (excess := np.bincount(cell[loose], odds[loose] > lowered[cell[loose]], len(allowed)) > allowed).any():
+            lowered += 0.5 * excess
+        return np.where(self._close | self._across, 0, lowered[cell])
+
+    def _assigned(self) -> Flags:
+        """The pairs across sources that are each other's likest, and then the likest among the records left over."""
+        evidence, sources = self._evidence, self._examiner.sources
+        assigned = np.zeros(len(self._across), bool)
+        ends = [a * sources.count + sources.first[b] for a, b in permutations((evidence.left, evidence.right))]
+        for _ in range(3):
+            taken = np.concatenate([each[assigned] for each in ends])
+            free = self._across & ~self._siblings & ~np.isin(ends[0], taken) & ~np.isin(ends[1], taken)
+            assigned |= free & (self._leads_across(free).min(axis=0) > 0)
+        return assigned
 
     def _vetoed(self, odds: Floats) -> Flags:
         evidence = self._evidence
@@ -114,7 +172,9 @@ class _Learner:
         unproven = (agreeing < _OVERWHELMING) & ~evidence.same_identifier
         other_person = self._are_people & (evidence.relation >= Relation.SWAPPED) & (odds < 0)
         siblings = self._siblings & (unproven | ~self._are_people)
-        return siblings | (unproven & (evidence.other_birth | other_person))
+        # A preprint and its article have two DOIs and one title, so the same name is left to the odds.
+        other_work = evidence.other_identifier & (evidence.relation > Relation.TYPO)
+        return siblings | other_work | (unproven & (evidence.other_birth | other_person))
 
     def _weigh(self, duplicates: Floats | None, others: Floats | None) -> None:
         """Each of the two says how far each pair counts as an example of its class."""
@@ -139,8 +199,8 @@ class _Learner:
             total += sign * _SATURATION * np.log1p(np.maximum(sign * self._weights, 0).sum(axis=1) / _SATURATION)
         return total + 4 * self._evidence.same_identifier
 
-    def _leads_across(self) -> Floats:
-        evidence, across = self._evidence, self._across
+    def _leads_across(self, across: Flags) -> Floats:
+        evidence = self._evidence
         left, right, likeness = evidence.left[across], evidence.right[across], evidence.likeness[across]
         leads = np.zeros((2, len(across)), np.float32)
         both_ways = np.concatenate([left, right]), np.concatenate([right, left]), np.tile(likeness, 2)
@@ -153,7 +213,7 @@ class _Learner:
         ours, theirs = bits[evidence.left] & self._clean, bits[evidence.right] & self._clean
         contested = self._across & np.array([theirs > 0, ours > 0])
         standing = np.interp(self._leads, (-0.2, -0.05, 0, 0.05, 0.15, 0.3), (-2.5, -1, 0, 0.7, 1.5, 2)) * contested
-        overlap = np.clip(logit(self._overlap(chance)) + 1, 0, 2.5) * (self._closest & contested.all(axis=0))
+        overlap = np.clip(2 * logit(self._overlap(chance)) + 2, 0, 5) * (self._closest & contested.all(axis=0))
         prior: Floats = self._start + standing.sum(axis=0) + overlap - _CLEAN_SOURCE_PENALTY * (ours & theirs > 0)
         return prior
 
@@ -170,7 +230,8 @@ class _Learner:
         Where namesakes have nothing else in common it is far below zero; where there is nothing else to go by, zero.
         """
         evidence = self._evidence
-        band = np.where(evidence.relation <= Relation.ACRONYM, evidence.relation, 4 + (evidence.name_likeness < 0.6))
+        loose = np.where(self._close, 4, 5 + (evidence.name_likeness < 0.6))
+        band = np.where(evidence.relation <= Relation.ACRONYM, evidence.relation, loose)
         cell = _numbered(self._population, self._origin, band, self._closest, self._across)
         usable = np.flatnonzero(~self._siblings)
         usable = usable[np.argsort(cell[usable], kind="stable")]
@@ -184,9 +245,22 @@ class _Learner:
             said = np.where(self._accepted[verdicts], 1, -1)
             fit += _VERDICT_WEIGHT * log_expit(said * (prior[verdicts] + _SHIFTS[:, None])).sum(axis=1)
             fit -= (_SHIFTS / _SHIFT_SPREAD) ** 2 / 2
-            allowed = _SHIFTS >= _LOWEST_SHIFT_ACROSS if self._across[members[0]] else _SHIFTS <= _HIGHEST_SHIFT_WITHIN
-            shifts[members] = _SHIFTS[np.argmax(np.where(allowed | judged.any(), fit, -np.inf))]
+            lowest, highest = self._bounds(members[0])
+            # Each of the user's verdicts loosens the bound on its side.
+            lowest, highest = lowest - (said < 0).sum(), highest + (said > 0).sum() / 2
+            shifts[members] = np.clip(_SHIFTS[np.argmax(fit)], lowest, highest)
         return shifts
+
+    def _bounds(self, pair: int) -> tuple[float, float]:
+        if self._across[pair]:
+            return _SHIFTS_ACROSS
+        bits = self._examiner.sources.bits
+        if (
+            self._namesakes[pair] > 1
+            or bits[self._evidence.left[pair]] & bits[self._evidence.right[pair]] & self._clean
+        ):
+            return _SHIFTS_AMONG_NAMESAKES
+        return _SHIFTS_OF_ONE_NAME if self._evidence.relation[pair] == Relation.SAME else _SHIFTS_WITHIN
 
 
 def _numbered(*columns: Rows | Levels | Flags) -> Rows:

@@ -13,13 +13,26 @@ from khive_desktop.analysis.matching.rivals import settle
 
 Progress = Callable[[str, float], object]
 
+_LARGE_GROUP = 8
+_DISTORTING_SHARE = 0.15
+
 
 def find_duplicates(collection: Collection, progress: Progress = lambda stage, fraction: None) -> list[Match]:
     """The certain groups first, then by score."""
     if len(collection.records) < 2:
         return []
+    everyone = np.arange(len(collection.records))
+    matches = _match(collection, everyone, progress)
+    # A paper cited a hundred times makes the words of its title look common, until its group counts as one record.
+    repeats = [row for match in matches if len(match.rows) >= _LARGE_GROUP for row in match.rows[1:]]
+    if len(repeats) > _DISTORTING_SHARE * len(everyone):
+        return _match(collection, np.setdiff1d(everyone, repeats), progress)
+    return matches
+
+
+def _match(collection: Collection, census: Rows, progress: Progress) -> list[Match]:
     progress("Preparing", 0.0)
-    examiner, verdicts = Examiner(collection), grouping.Verdicts(collection.rejected)
+    examiner, verdicts = Examiner(collection, census), grouping.Verdicts(collection.rejected)
     progress("Finding candidates", 0.2)
     candidates = examiner.candidates()
     if not len(candidates):

@@ -3,6 +3,7 @@
 import html
 import re
 from enum import IntEnum
+from itertools import pairwise
 from typing import NamedTuple
 
 from rapidfuzz.distance import OSA
@@ -15,14 +16,17 @@ _ORDINAL = re.compile(r"(?<=\d)(?:st|nd|rd|th)\b")
 _RUN_OF_INITIALS = re.compile(r"\b[A-Z]{2,3}\b")
 _FILLERS = frozenset(("the", "an", "of", "and", "for", "in", "on", "to", "with", "at", "by"))
 _TITLES = frozenset(("dr", "prof", "mr", "mrs", "ms", "sir"))
-_GENERATIONS = {"jr": "2", "junior": "2", "sr": "1", "senior": "1", "ii": "2", "iii": "3", "iv": "4"}
+_GENERATIONS = {"jr": "2", "sr": "1", "ii": "2", "iii": "3", "iv": "4", "vii": "7", "viii": "8"}
 _ROMAN = "i ii iii iv v vi vii viii ix x xi xii xiii xiv xv xvi xvii xviii xix xx"
 _CARDINALS = "one two three four five six seven eight nine ten"
 _ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth"
 _NUMBERS = {word: str(n) for words in (_ROMAN, _CARDINALS, _ORDINALS) for n, word in enumerate(words.split(), 1)}
+_ROMAN_NUMERALS = frozenset(_ROMAN.split())
+_SERIES = frozenset(("part", "vol", "volume", "chapter", "book", "episode", "season", "version", "phase"))
 _MONTHS = "january february march april may june july august september october november december"
 _CALENDAR = frozenset(f"{_MONTHS} monday tuesday wednesday thursday friday saturday sunday".split())
 _MOST_WORDS = 40
+_FEW_WORDS = 4
 
 
 class Relation(IntEnum):
@@ -48,6 +52,8 @@ class Name(NamedTuple):
     words: tuple[str, ...]
     letters: str
     is_person: bool
+    #: Each number that marks one of a series, with the word before it: part 2, Wales II.
+    instalments: tuple[tuple[str, str], ...] = ()
 
 
 def words_of(text: str) -> list[str]:
@@ -62,12 +68,17 @@ def parse(text: str, *, is_person: bool = False) -> Name:
         text = _given_names_first(text)
     written = words_of(text)[:_MOST_WORDS]
     if is_person:
-        words = [_GENERATIONS.get(word, word) for word in written if word not in _TITLES]
+        words = sorted((_GENERATIONS.get(word, word) for word in written if word not in _TITLES), key=is_number)
     else:
         article = written[:1] == ["a"] and len(written) > 2
         words = [_NUMBERS.get(word, word) for word in written[article:] if word not in _FILLERS]
     words = [word.lstrip("0") or "0" if word.isdecimal() else word for word in words]
-    return Name(tuple(words or written), "".join(written) or text.strip(), is_person)
+    instalments = tuple(
+        (before, _NUMBERS.get(word, word))
+        for before, word in pairwise(written)
+        if word in _ROMAN_NUMERALS or (before in _SERIES and is_number(_NUMBERS.get(word, word)))
+    )
+    return Name(tuple(words or written), "".join(written) or text.strip(), is_person, () if is_person else instalments)
 
 
 def _given_names_first(text: str) -> str:
@@ -92,7 +103,7 @@ def is_typo(one: str, other: str) -> bool:
     longest = max(len(one), len(other))
     if longest < 4 or is_number(one) or is_number(other):
         return False
-    allowed = 1 if longest < 8 else 2
+    allowed = 1 if longest < 10 else 2
     return OSA.distance(one, other, score_cutoff=allowed) <= allowed
 
 
@@ -110,9 +121,12 @@ def relate(one: Name, other: Name) -> Relation:
     if not ours and not theirs:
         # 2024-01-02 and 2024-02-01 have the same words, and so have J. R. Smith and R. J. Smith.
         in_order = numbers[0] == numbers[1] and _initials(one) == _initials(other)
-        return Relation.SAME if in_order else Relation.SIBLING
+        is_wordy = sum(not _is_mark(word) for word in one.words) > _FEW_WORDS
+        return Relation.SAME if in_order or is_wordy else Relation.SIBLING
     if one.letters == other.letters and not (numbers[0] and numbers[1] and numbers[0] != numbers[1]):
         return Relation.SAME
+    if any(a == b and m in ours and n in theirs for a, m in one.instalments for b, n in other.instalments):
+        return Relation.SIBLING
     shared = len(one.words) - len(ours)
     if _is_acronym(ours, theirs, shared) or _is_acronym(theirs, ours, shared):
         return Relation.ACRONYM
@@ -160,7 +174,7 @@ def _is_slip(ours: list[str], theirs: list[str]) -> bool:
 
 def _relate_people(one: tuple[str, ...], other: tuple[str, ...]) -> Relation | None:
     """With one family name, given names agree in order, in full or cut short, and later ones may be missing."""
-    if len(one) < 2 or len(other) < 2 or one[-1] != other[-1] or is_number(one[-1]):
+    if len(one) < 2 or len(other) < 2 or one[-1] != other[-1] or len(one[-1]) == 1 or is_number(one[-1]):
         return None
     fewer, more = sorted((one[:-1], other[:-1]), key=len)
     pairs = [(a, b) for a, b in zip(fewer, more, strict=False) if a != b]
@@ -204,7 +218,9 @@ def _relate_rest(ours: list[str], theirs: list[str], shared: int, *, is_person: 
         return Relation.INITIALS if shortened else Relation.TYPO
     if not (ours and theirs):
         extra = ours or theirs
-        if all(map(is_number, extra)) or (not is_person and len(extra) == 1 and _is_mark(extra[0]) and alike < 4):
+        if all(map(is_number, extra)) or (
+            not is_person and len(extra) == 1 and _is_mark(extra[0]) and alike < _FEW_WORDS
+        ):
             return Relation.SEQUEL
         return Relation.CONTAINED
     if all(map(_is_mark, ours)) and all(map(_is_mark, theirs)):

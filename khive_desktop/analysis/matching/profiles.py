@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from khive_desktop.analysis.matching import terms
-from khive_desktop.analysis.matching.inputs import Floats, Record
+from khive_desktop.analysis.matching.inputs import Floats, Record, Rows
 from khive_desktop.analysis.matching.names import Name, parse, words_of
 from khive_desktop.analysis.matching.terms import Matrix
 
@@ -24,6 +24,7 @@ _JOINED = re.compile(r"[a-z0-9]+(?:[-/.][a-z0-9]+)*")
 _DIGIT = re.compile(r"\d")
 _JOINTS = str.maketrans("", "", "-/.")
 _PROSE_FROM_WORDS = 20
+_PART_OF_NAME = 0.98
 _FIELD_WEIGHT = 0.7
 # The most that a field, or prose, may weigh in a record's vector, counted in words that no other record has.
 _FIELD_CAP, _PROSE_CAP = 1.5, 0.8
@@ -40,10 +41,10 @@ class Field:
 
 
 class Profiles:
-    """Only the first `live` records count towards how rare a word is; the others are examples to learn from."""
+    """Only the rows in `census` count towards how rare a word or a value is."""
 
-    def __init__(self, records: Sequence[Record], live: int) -> None:
-        self.records, self.live = records, live
+    def __init__(self, records: Sequence[Record], census: Rows) -> None:
+        self.records, self.census = records, census
         self.is_person = np.array([record.kind == "person" for record in records])
         parsed = cache(lambda text, kind: parse(text, is_person=kind == "person"))
         self.names: list[Name] = [parsed(record.name, record.kind) for record in records]
@@ -64,11 +65,13 @@ class Profiles:
         for key, held in encoded.items():
             words = vocabulary.matrix([held.get(row, ()) for row in range(len(records))])
             is_prose = key == DESCRIPTION or words.nnz > _PROSE_FROM_WORDS * len(held)
-            self.fields.append(Field(key, texts[key], words, is_prose))
+            # The columns that a name was joined from would count it twice.
+            if words.multiply(self.name_words).sum() <= _PART_OF_NAME * words.nnz:
+                self.fields.append(Field(key, texts[key], words, is_prose))
 
         self.all_words = terms.ones(sum((field.words for field in self.fields), self.name_words))
-        self.holders = terms.holders(self.all_words[:live])
-        self.rarity = terms.rarity(self.all_words[:live])
+        self.holders = terms.holders(self.all_words[census])
+        self.rarity = terms.rarity(self.all_words[census])
         self._spelling = terms.spelling(vocabulary.numbers)
         self.name_vectors = self.vectors(self.name_words)
 
@@ -90,6 +93,10 @@ class Profiles:
                 spelt = spelt + terms.scaled(words, shrink)
         prose.resize((prose.shape[0], self._spelling.shape[1]))
         return terms.unit(spelt @ self._spelling + prose)
+
+    def shares(self, words: Matrix) -> Matrix:
+        """Each word's share of the weight of its row."""
+        return terms.unit(terms.weighted(words, self.rarity)).power(2)
 
     def all_names(self, row: int) -> list[Name]:
         return [self.names[row], *self.aliases.get(row, ())]

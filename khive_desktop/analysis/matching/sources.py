@@ -34,13 +34,13 @@ class Sources:
         ours, theirs = self.bits[left], self.bits[right]
         return np.logical_and(ours & theirs == 0, np.minimum(ours, theirs) > 0)
 
-    def clean_ones(self, left: Rows, right: Rows, likely: Flags, closest: Flags) -> int:
+    def clean_ones(self, left: Rows, right: Rows, chance: Floats) -> int:
         """The bits of the sources whose records, when they have a counterpart elsewhere, rarely have a twin at home."""
         across = self.are_across(left, right)
         has_twin, has_counterpart = np.zeros((2, len(self.bits)), bool)
         for ends in (left, right):
-            has_twin[ends[likely & self.share_one(left, right)]] = True
-            has_counterpart[ends[(likely | closest) & across]] = True
+            has_twin[ends[(chance > 0.9) & self.share_one(left, right)]] = True
+            has_counterpart[ends[(chance > 0.5) & across]] = True
         clean = 0
         for number in range(1, self.count):
             twins = has_twin[(self.bits >> number & 1 > 0) & has_counterpart]
