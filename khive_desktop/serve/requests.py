@@ -11,7 +11,7 @@ from khive_desktop.model.values import Json, id_prefix, name_key
 from khive_desktop.runtime.identity import Identity
 from khive_desktop.runtime.pack import Rows
 from khive_desktop.runtime.registry import Registry
-from khive_desktop.serve.language import Operation, parse, substitute
+from khive_desktop.serve.language import Operation, Request, parse, substitute
 
 log = logging.getLogger(__name__)
 
@@ -22,7 +22,10 @@ _MERGE_ENDS = ("into_id", "winner_id", "target_id", "from_id", "loser_id", "sour
 
 async def request(registry: Registry, ops: str, identity: Identity | None = None) -> Json:
     """Runs text in the request language and returns the envelope. Raises `ParseError` if none of it can run."""
-    parsed = parse(ops)
+    return await run(registry, parse(ops), identity)
+
+
+async def run(registry: Registry, parsed: Request, identity: Identity | None) -> Json:
     clashing = set() if parsed.is_chain else _clashing(parsed.operations)
     results: list[Json] = []
     for index, operation in enumerate(parsed.operations):
@@ -45,6 +48,10 @@ async def request(registry: Registry, ops: str, identity: Identity | None = None
             log.exception("the verb %s crashed", operation.verb)
             entry["error"] = InternalError(f"{operation.verb} raised {type(error).__name__}").to_wire()
         results.append(entry)
+    return envelope(results)
+
+
+def envelope(results: list[Json]) -> Json:
     succeeded, aborted = sum(entry["ok"] for entry in results), sum("aborted" in entry for entry in results)
     failed = len(results) - succeeded - aborted
     return {

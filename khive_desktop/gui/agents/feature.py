@@ -1,5 +1,31 @@
+"""Agents in the window: the socket, the Activity tab and the dialog that connects one."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from khive_desktop.gui.agents.activity import ActivityPane
+from khive_desktop.gui.agents.connect import TITLE, ConnectDialog
+from khive_desktop.gui.agents.serving import Serving
+from khive_desktop.gui.commands import Command
 from khive_desktop.gui.feature import Feature
+
+if TYPE_CHECKING:
+    from khive_desktop.gui.workbench import Workbench
 
 
 class AgentsFeature(Feature):
-    pass
+    def __init__(self, bench: Workbench) -> None:
+        super().__init__(bench)
+        self.serving = Serving(self.session.registry)
+        self.activity = ActivityPane(self.session, self._connect)
+        bench.add_tab(self.activity, "Activity", wide=True)
+
+    def commands(self) -> list[Command]:
+        return [Command("agents.connect", f"{TITLE}…", self._connect, "File", "agents", icon="robot-outline")]
+
+    async def shut_down(self) -> None:
+        await self.serving.close()
+
+    def _connect(self) -> None:
+        ConnectDialog(self.bench, self.session, self.serving).open()

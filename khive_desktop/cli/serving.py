@@ -1,0 +1,94 @@
+"""The `mcp` and `daemon` commands."""
+
+import asyncio
+import logging
+import os
+import sys
+import traceback
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+import typer
+
+from khive_desktop.cli.session import AsJson, Db, refusals, show, unlocked
+from khive_desktop.host.settings import default_store
+
+if TYPE_CHECKING:
+    from khive_desktop.serve.setup import Setup
+
+ConfigFile = Annotated[Path | None, typer.Option("--config", envvar="KHIVE_CONFIG", help="The config file.")]
+Packs = Annotated[list[str] | None, typer.Option("--pack", help="Load only these packs. Repeatable.")]
+NoEmbed = Annotated[bool, typer.Option("--no-embed", help="Turn search by meaning off.")]
+Level = Annotated[
+    Literal["off", "error", "warn", "warning", "info", "debug", "trace"],
+    typer.Option("--log", case_sensitive=False, metavar="LEVEL", help="error, warn, info, debug or off. On stderr."),
+]
+
+
+class _WithoutExceptionText(logging.Formatter):
+    """Clients keep a server's stderr in a file, and an exception's text may quote the user's."""
+
+    def formatException(self, ei: Any) -> str:
+        return "".join([*traceback.format_tb(ei[2]), ei[0].__name__])
+
+
+def _log_to_stderr(level: str) -> None:
+    handler = logging.StreamHandler()
+    handler.setFormatter(_WithoutExceptionText("%(asctime)s %(levelname)s %(name)s: %(message)s"))
+    handler.setLevel({"off": "CRITICAL", "trace": "DEBUG"}.get(level, level.upper()))
+    # Other libraries stay at warnings: below that, the SDK logs whole messages.
+    logging.basicConfig(handlers=[handler])
+    logging.getLogger("khive_desktop").setLevel(handler.level)
+
+
+def _setup(db: Path | None, config: Path | None, packs: list[str] | None, no_embed: bool) -> "Setup":
+    from khive_desktop.host.agents_config import load_config
+    from khive_desktop.serve.setup import Setup
+    from khive_desktop.store import file
+
+    store = None if str(db) == file.MEMORY else db or default_store()
+    if store:
+        file.read_salt(store)
+    return Setup(store, load_config(store, config), tuple(packs or ()), no_embed)
+
+
+def mcp(
+    db: Db = None,
+    actor: Annotated[str | None, typer.Option(envvar="KHIVE_ACTOR", help="The name that the agent acts under.")] = None,
+    namespace: Annotated[
+        str | None, typer.Option(envvar="KHIVE_NAMESPACE", help="Taken as the name, if --actor gives none.")
+    ] = None,
+    config: ConfigFile = None,
+    pack: Packs = None,
+    no_embed: NoEmbed = False,
+    log: Level = "warn",
+) -> None:
+    """Serve an agent over MCP on stdio. It forwards to the open window or daemon, and never asks for a passphrase."""
+    _log_to_stderr(log)
+    with refusals(as_json=False):
+        setup = _setup(db, config, pack, no_embed)
+        from khive_desktop.serve.mcp_server import serve_stdio
+
+        asyncio.run(serve_stdio(setup, actor or namespace or setup.config.actor.id))
+
+
+def daemon(
+    db: Db = None,
+    config: ConfigFile = None,
+    pack: Packs = None,
+    no_embed: NoEmbed = False,
+    log: Level = "warn",
+    as_json: AsJson = False,
+) -> None:
+    """Keep the store unlocked for agents, without a window, until Ctrl+C."""
+    from khive_desktop.serve.daemon import serve_until_stopped
+
+    def announce(address: Path) -> None:
+        show(as_json, {"socket": str(address), "pid": os.getpid()}, f"Serving agents on {address}")
+        sys.stdout.flush()
+
+    _log_to_stderr(log)
+    with refusals(as_json):
+        setup = _setup(db, config, pack, no_embed)
+    with unlocked(db, as_json, **setup.options()) as registry:
+        asyncio.run(serve_until_stopped(registry, announce))

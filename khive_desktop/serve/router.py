@@ -1,0 +1,95 @@
+"""Takes the requests of `mcp` to the store: over the socket if someone serves it, else by opening it here."""
+
+import asyncio
+import os
+from pathlib import Path
+
+import orjson
+
+from khive_desktop.host.boot import boot, remembered_key
+from khive_desktop.model.errors import KhiveError, WrongKey
+from khive_desktop.runtime.registry import Registry
+from khive_desktop.serve.protocol import Closing, Locked, Message, Mismatch
+from khive_desktop.serve.service import Service, fingerprint
+from khive_desktop.serve.setup import Setup, drain_seconds
+from khive_desktop.serve.socket_client import SocketClient
+from khive_desktop.store import file
+from khive_desktop.store.keys import StoreKey
+
+
+def _key_without_asking(store: Path) -> StoreKey:
+    cure = "ask its owner to unlock it in khive desktop, then try again"
+    if (passphrase := os.environ.get("KHIVE_PASSPHRASE")) is not None:
+        try:
+            return file.find_key(store, passphrase)
+        except WrongKey:
+            raise Locked(f"the store is locked, and KHIVE_PASSPHRASE does not open it; {cure}") from None
+    if key := remembered_key(store):
+        return key
+    raise Locked(f"the store is locked; {cure}")
+
+
+class Router:
+    """Chooses anew for each request, so the window may be opened and locked while an agent stays connected.
+
+    `stand_in` is an empty store with the same settings. It shows them to be valid, and knows the verbs, without a key.
+    """
+
+    def __init__(self, setup: Setup, stand_in: Registry) -> None:
+        self._setup, self._drain_seconds = setup, drain_seconds()
+        self.config_id = fingerprint(stand_in) if setup.is_particular else None
+        is_forwarding = os.environ.get("KHIVE_NO_DAEMON") != "1"
+        self._socket = SocketClient(setup.store) if setup.store and is_forwarding else None
+        self._stand_in = stand_in
+        self._local: Service | None = None
+        self._local_requests = 0
+        self._opening = asyncio.Lock()
+        self._warming: asyncio.Task[None] | None = None
+
+    async def answer(self, message: Message) -> bytes:
+        """The envelope as JSON. A request that may have run elsewhere is never repeated here."""
+        reply = await self._socket.send(message) if self._socket else None
+        if reply and "envelope" in reply:
+            if self._local and not self._local_requests:
+                await self._close_own_store()
+            return orjson.dumps(reply["envelope"])
+        refusal = reply["error"] if reply else {"code": Closing.code}
+        if refusal["code"] not in (Closing.code, Mismatch.code):
+            raise KhiveError(refusal["message"])
+        self._local_requests += 1
+        try:
+            return await (await self._own_store()).answer(message)
+        except Locked:
+            if refusal["code"] == Mismatch.code:
+                raise Mismatch(f"{refusal['message']}; start both with the same settings and version") from None
+            raise
+        finally:
+            self._local_requests -= 1
+
+    async def _own_store(self) -> Service:
+        async with self._opening:
+            if self._local is None:
+                registry = (
+                    await asyncio.to_thread(self._open, self._setup.store) if self._setup.store else self._stand_in
+                )
+                self._local = Service(registry)
+                self._warming = asyncio.ensure_future(registry.warm())
+                registry.runtime.store.follow_other_processes()
+            return self._local
+
+    def _open(self, store: Path) -> Registry:
+        return boot(store, _key_without_asking(store), **self._setup.options())
+
+    async def _close_own_store(self) -> None:
+        """As soon as another program serves it, so that the key is not held here after that one locks."""
+        local, self._local = self._local, None
+        if self._warming:
+            self._warming.cancel()
+        if local:
+            await local.drain(self._drain_seconds)
+            await asyncio.to_thread(local.registry.close)
+
+    async def close(self) -> None:
+        if self._socket:
+            self._socket.close()
+        await self._close_own_store()

@@ -1,0 +1,140 @@
+"""Runs an agent's request on an open store. The socket and `mcp` share it, so both give the same answers."""
+
+import asyncio
+import hashlib
+import logging
+import time
+from functools import partial
+
+import orjson
+
+from khive_desktop.host.agents import AgentGate, access_to
+from khive_desktop.model.errors import InternalError, KhiveError
+from khive_desktop.model.steps import Author, Origin
+from khive_desktop.model.time import now_micros
+from khive_desktop.model.values import Json, new_id
+from khive_desktop.packs.desktop.agents import agent_name
+from khive_desktop.runtime.identity import Identity
+from khive_desktop.runtime.presentation import present
+from khive_desktop.runtime.registry import Registry
+from khive_desktop.serve import requests
+from khive_desktop.serve.language import parse
+from khive_desktop.serve.protocol import MAX_FRAME_BYTES, Closing, Message, Mismatch, ResultTooLarge
+from khive_desktop.store import agents
+
+log = logging.getLogger(__name__)
+
+# The rest of a frame is for the fields around the envelope.
+MAX_ENVELOPE_BYTES = MAX_FRAME_BYTES - 4096
+_SEEN_EVERY_SECONDS = 60
+# Above this, parsing would hold up the window.
+_PARSED_APART_FROM = 16_000
+
+
+def gate_of(registry: Registry) -> AgentGate:
+    if not isinstance(registry.gate, AgentGate):
+        raise InternalError("this store was opened without the agents' gate, so it serves none")
+    return registry.gate
+
+
+def fingerprint(registry: Registry) -> str:
+    """Of the settings that change what a request does."""
+    enrolment = gate_of(registry).enrolment
+    admitted = enrolment and (sorted(set(enrolment.granted_actors)), enrolment.grant_unattributed)
+    settings = (sorted(pack.name for pack in registry.packs), registry.runtime.meaning.model, admitted)
+    return hashlib.sha256(ascii(settings).encode()).hexdigest()[:16]
+
+
+class Service:
+    def __init__(self, registry: Registry) -> None:
+        self.registry = registry
+        self._gate, self._store = gate_of(registry), registry.runtime.store
+        self._gate.offered = {handler.name for handler in registry.all_verbs()}
+        self._config_id = fingerprint(registry)
+        self._seen: dict[str, float] = {}
+        self._tasks: set[asyncio.Task[object]] = set()
+        self._reading_trust = asyncio.Lock()
+        self._is_closing = False
+
+    async def answer(self, message: Message) -> bytes:
+        """The envelope as JSON. An error raised here means that nothing ran.
+
+        A request that has started runs to its end, even if its caller stops waiting.
+        """
+        if self._is_closing:
+            raise Closing("the store is being closed")
+        if message.config_id not in (None, self._config_id):
+            raise Mismatch("the program that serves this store has other packs, another model or another [gate] table")
+        task = asyncio.ensure_future(self._answer(message))
+        self._track(task)
+        return await asyncio.shield(task)
+
+    async def drain(self, seconds: float) -> None:
+        """Takes no more requests, and waits that long at most for those under way."""
+        self._is_closing = True
+        if self._tasks:
+            await asyncio.wait(self._tasks, timeout=seconds)
+        for task in self._tasks:
+            task.cancel()
+        await asyncio.gather(*self._tasks, return_exceptions=True)
+
+    def _track(self, task: asyncio.Task[object]) -> None:
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
+
+    async def _answer(self, message: Message) -> bytes:
+        name = agent_name(message.actor_id)
+        identity = Identity(
+            origin=Origin.AGENT,
+            actor_id=message.actor_id,
+            namespace=message.namespace,
+            visible_namespaces=tuple(message.visible_namespaces),
+            process_ref=message.process_ref,
+            request_id=message.request_id,
+            session_id=message.session_id or new_id(),
+        )
+        ops = message.ops
+        parsed = parse(ops) if len(ops) < _PARSED_APART_FROM else await asyncio.to_thread(parse, ops)
+        if any(access_to(operation.verb) == "trusted agents" for operation in parsed.operations):
+            await self._read_trust(name)
+        if time.monotonic() >= self._seen.get(name, 0):
+            self._seen[name] = time.monotonic() + _SEEN_EVERY_SECONDS
+            self._track(asyncio.ensure_future(self._note_seen(name)))
+        results = (await requests.run(self.registry, parsed, identity))["results"]
+        return await _presented(results, message)
+
+    async def _read_trust(self, name: str) -> None:
+        """From the store each time, since the owner may have changed it in another program."""
+        async with self._reading_trust:
+            agent = await self._store.read(partial(agents.agent_named, name=name))
+            (self._gate.trusted.add if agent.trusted else self._gate.trusted.discard)(name)
+
+    async def _note_seen(self, name: str) -> None:
+        """In the background, or a read would wait for whatever is being written."""
+        try:
+            await self._store.write(Author("agents"), partial(agents.note_seen, name=name))
+        except KhiveError as error:
+            log.warning("an agent could not be noted as seen: %s", error.code)
+
+
+async def _presented(results: list[Json], message: Message) -> bytes:
+    """If the results are too much for one frame, the largest give way to an error."""
+    now, sizes = now_micros(), {}
+    for position, entry in enumerate(results):
+        if position:
+            await asyncio.sleep(0)
+        if entry["ok"]:
+            shown = orjson.dumps(present(entry["tool"], entry["result"], message.mode_of(position), now))
+            entry["result"] = orjson.Fragment(shown)
+        sizes[position] = len(orjson.dumps(entry))
+    excess = sum(sizes.values()) - MAX_ENVELOPE_BYTES
+    for position in sorted(sizes, key=sizes.__getitem__, reverse=True):
+        if excess <= 0:
+            break
+        outcome = "it ran, but its result" if results[position]["ok"] else "it failed, and its error"
+        error = ResultTooLarge(
+            f"{outcome} does not fit in a reply of {MAX_FRAME_BYTES >> 20} MiB; ask for less at once"
+        )
+        results[position] = {"ok": False, "tool": results[position]["tool"], "error": error.to_wire()}
+        excess -= sizes[position] - len(orjson.dumps(results[position]))
+    return orjson.dumps(requests.envelope(results))
