@@ -141,3 +141,11 @@ def with_model(model_folder, private_settings):
 
     models.default_folder().parent.mkdir(parents=True)
     models.default_folder().symlink_to(model_folder)
+
+
+@pytest.fixture
+def hub(model_folder):
+    from tests.search.hub import serving
+
+    with serving(model_folder) as server:
+        yield server

@@ -69,7 +69,7 @@ class Meaning:
         return self.embedders.get(self.model) if self.model else None
 
     def check_model(self) -> None:
-        if self.model not in (None, models.DEFAULT) and self.embedder() is None:
+        if self.embedder() is None and self.model not in (None, models.DEFAULT):
             known = ", ".join(dict.fromkeys([models.DEFAULT, *self.embedders]))
             raise UnknownModel(f"{self.model!r} is no folder with tokenizer.json and model.onnx, nor one of: {known}")
 

@@ -6,6 +6,7 @@ import io
 import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from itertools import islice
 from typing import Any
 
 import hnswlib  # type: ignore[import-untyped]
@@ -15,18 +16,30 @@ import orjson
 from khive_desktop.store.vectors import Keys, Rows, Vectors
 
 _LINKS, _BUILD_BREADTH, _SEARCH_BREADTH = 16, 100, 100
-_ADDED_AT_ONCE = 4
+_FIRST_ROOM = 256
+
+
+def _hashes(vectors: Vectors) -> list[int]:
+    return [hash(vector.tobytes()) for vector in vectors]
 
 
 class NeighbourGraph:
-    """Its labels are the ids of vectors. It holds every one up to `newest`, and keeps those that have since gone."""
+    """It holds every vector up to the id `newest`, and keeps those that have since gone.
 
-    def __init__(self, index: Any = None, newest: int = 0) -> None:
-        self._index, self.newest = index, newest
+    Equal vectors share one element, labelled with the id of the first: a crowd of them would link only to each other,
+    and trap the searches that came near.
+    """
+
+    def __init__(self) -> None:
+        self.newest = 0
+        self._index: Any = None
+        self._size = 0
+        self._label_by_hash: dict[int, int] = {}
+        self._twins: dict[int, list[int]] = {}
         self._queue, self._lock = threading.Lock(), threading.Lock()
 
     def __len__(self) -> int:
-        return 0 if self._index is None else int(self._index.element_count)
+        return self._size
 
     @contextmanager
     def _alone(self) -> Iterator[None]:
@@ -39,35 +52,44 @@ class NeighbourGraph:
             self._lock.release()
 
     def add(self, ids: Keys, vectors: Vectors) -> None:
-        for start in range(0, len(ids), _ADDED_AT_ONCE):
-            part = slice(start, start + _ADDED_AT_ONCE)
+        for id_, hashed, vector in zip(ids.tolist(), _hashes(vectors), vectors, strict=True):
             with self._alone():
-                if self._index is None:
-                    index = hnswlib.Index("ip", vectors.shape[1])
-                    index.init_index(len(ids), M=_LINKS, ef_construction=_BUILD_BREADTH)
-                    self._index = index
-                if len(self) + len(ids[part]) > self._index.max_elements:
-                    self._index.resize_index(len(self) * 3 // 2 + len(ids))
-                self._index.add_items(vectors[part], ids[part], num_threads=1)
-                self.newest = max(self.newest, int(ids[part][-1]))
+                if id_ <= self.newest:
+                    continue
+                if (label := self._label_by_hash.setdefault(hashed, id_)) == id_:
+                    self._with_room(len(vector)).add_items(vector, id_, num_threads=1)
+                else:
+                    self._twins.setdefault(label, []).append(id_)
+                self.newest, self._size = id_, self._size + 1
+
+    def _with_room(self, dimensions: int) -> Any:
+        if self._index is None:
+            self._index = hnswlib.Index("ip", dimensions)
+            self._index.init_index(_FIRST_ROOM, M=_LINKS, ef_construction=_BUILD_BREADTH)
+        elif self._index.element_count == self._index.max_elements:
+            self._index.resize_index(self._index.max_elements * 3 // 2)
+        return self._index
 
     def nearest(self, vector: Vectors, count: int) -> tuple[dict[int, float], int] | None:
         """Similarity by id, nearest first, and `newest` at that moment. None if the links lead to too few."""
         with self._alone():
             self._index.set_ef(_SEARCH_BREADTH)
             try:
-                ids, distances = self._index.knn_query(vector, min(count, len(self)), num_threads=1)
+                labels, distances = self._index.knn_query(vector, min(count, self._index.element_count), num_threads=1)
             except RuntimeError:
                 return None
-            return dict(zip(ids[0].tolist(), (1 - distances[0]).tolist(), strict=True)), self.newest
+            found = zip(labels[0].tolist(), (1 - distances[0]).tolist(), strict=True)
+            each = ((id_, similarity) for label, similarity in found for id_ in (label, *self._twins.get(label, ())))
+            return dict(islice(each, count)), self.newest
 
     def links_as_bytes(self) -> bytes:
         """Without the vectors. hnswlib's own `save_index` would write those to disk in the clear."""
         with self._alone():
             (state,) = self._index.__getstate__()
-        elements = state.pop("data_level0").reshape(state["cur_element_count"], -1)
-        arrays: dict[str, Any] = {name: value for name, value in state.items() if isinstance(value, np.ndarray)}
-        settings = orjson.dumps({name: value for name, value in state.items() if name not in arrays})
+            state |= {"newest": self.newest, "twins": list(self._twins.items())}
+            arrays: dict[str, Any] = {name: value for name, value in state.items() if isinstance(value, np.ndarray)}
+            settings = orjson.dumps({name: value for name, value in state.items() if name not in arrays})
+        elements = arrays.pop("data_level0").reshape(state["cur_element_count"], -1)
         arrays |= {"links": elements[:, : state["offset_data"]], "labels": elements[:, state["label_offset"] :]}
         np.savez(saved := io.BytesIO(), settings=np.frombuffer(settings, np.uint8), **arrays)
         return saved.getvalue()
@@ -78,21 +100,24 @@ class NeighbourGraph:
         with np.load(io.BytesIO(saved)) as arrays:
             state = dict(arrays)
         state |= orjson.loads(state.pop("settings").tobytes())
-        links, labels = state.pop("links"), state.pop("labels")
+        graph, links, labels = cls(), state.pop("links"), state.pop("labels")
+        graph.newest, graph._twins = state.pop("newest"), dict(state.pop("twins"))
         elements = np.zeros((len(links), state["size_data_per_element"]), np.int8)
         elements[:, : state["offset_data"]], elements[:, state["label_offset"] :] = links, labels
         vectors = elements[:, state["offset_data"] : state["label_offset"]].view(np.float32)
-        # Elements lie in the order in which they were added, which is that of their ids.
-        ids, is_gone = labels.view(np.int64).ravel(), np.ones(len(links), bool)
+        label_at = labels.view(np.int64).ravel()
+        place_of = {label: place for place, label in enumerate(label_at.tolist())}
+        place_of |= {twin: place_of[label] for label, twins in graph._twins.items() for twin in twins}
+        is_gone = np.ones(len(links), bool)
         for rows in stored:
-            held = rows.ids <= ids[-1]
-            places = np.searchsorted(ids, rows.ids[held])
-            if (ids[places] != rows.ids[held]).any():
-                raise ValueError("the graph lacks vectors that are older than it")
+            held = rows.ids <= graph.newest
+            places = np.array([place_of[id_] for id_ in rows.ids[held].tolist()], np.intp)
             vectors[places], is_gone[places] = rows.vectors[held], False
+            graph._label_by_hash.update(zip(_hashes(rows.vectors[held]), label_at[places].tolist(), strict=True))
         # Searches still pass through the elements that have gone, so each stands in the midst of its neighbours.
         for place in np.flatnonzero(is_gone):
             count, *neighbours = links[place].view(np.uint32)
             centre = vectors[neighbours[:count]].sum(axis=0)
             vectors[place] = centre / max(float(np.linalg.norm(centre)), 1e-12)
-        return cls(hnswlib.Index(state | {"data_level0": elements.ravel()}), int(ids[-1]))
+        graph._index, graph._size = hnswlib.Index(state | {"data_level0": elements.ravel()}), len(place_of)
+        return graph

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from itertools import pairwise
 from typing import NamedTuple
 
 from khive_desktop.model.records import Node
@@ -17,8 +16,12 @@ MAX_WORDS = 256
 _WORD = re.compile(r"[^\W_](?:[^\W_]|[\u0900-\u0963\u0966-\u0dff\u0e31-\u0e4e])*")
 _ENDINGS = ("ing", "ation", "ization", "ement", "ment", "ness", "ity", "ical", "ence", "ance", "able", "ive", "ous")
 # Most English texts hold these, so ranking by them would read most of the index to change little.
-_FILLER = "a an and are as at be but by for from had has have in into is it its not of on or that the their this to was"
-_FILLER_WORDS = frozenset([*_FILLER.split(), "were", "which", "who", "with"])
+_FILLER = """
+    a about also an and are as at be been being between but by can could did do does for from had has have he her his
+    how if in into is it its more most no not of on only or other she so such than that the their then there these they
+    this those to was we were what when where which who why will with would you
+"""
+_FILLER_WORDS = frozenset(_FILLER.split())
 # A shorter start of a word matches a good part of the index.
 _TELLING_PREFIX = 3
 # A longer query has enough other words to find the name by.
@@ -93,7 +96,7 @@ def ranked(reader: Reader, table: Table[Node], query: str, where: Filter, limit:
     if is_brief or len(typed) > 1:
         add(listing.by_name(table, name, "start"))
     if terms:
-        expression = _any_of([*terms, *_phrases(typed)])
+        expression = _any_of(terms)
         if unfinished and not is_brief:
             expression += f" OR {_as_prefix(reader, table, unfinished)}"
         add(listing.by_text(table, expression))
@@ -102,11 +105,6 @@ def ranked(reader: Reader, table: Table[Node], query: str, where: Filter, limit:
     if len(name) > 1:
         add(listing.by_name(table, name, "part"))
     return Matches(list(found.values())[:limit], list(dict.fromkeys([*terms, *filter(None, [unfinished])])))
-
-
-def _phrases(typed: Sequence[str]) -> list[str]:
-    """Words that stand side by side in the query count for more where they do so in the text."""
-    return [" ".join(pair) for pair in pairwise(typed) if _FILLER_WORDS.isdisjoint(pair) and " " not in "".join(pair)]
 
 
 def named_like(reader: Reader, table: Table[Node], name: str, where: Filter, limit: int) -> list[Node]:

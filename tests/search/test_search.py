@@ -1,3 +1,7 @@
+import random
+import re
+import tarfile
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -91,3 +95,47 @@ def test_the_index_follows_each_change_at_once(kg):
     assert kg.found("flood") == []
     kg.restore(id=a)
     assert (kg.found("flood"), kg.found("flood", namespace="other")) == (["Flood"], [])
+
+
+@pytest.mark.parametrize(
+    ("query", "first"),
+    [
+        ("Spidreman", "Spiderman"),
+        ("spidermn", "Spiderman"),
+        ("xpidermab", "Spiderman"),
+        ("gödle", "Kurt Gödel"),
+        ("lukasei", "Łukasiewicz"),
+        ("kurt g", "Kurt Gödel"),
+        ("unrelated ma", "Computing machinery"),
+    ],
+)
+def test_a_name_is_found_mistyped_or_half_typed(library, query, first):
+    assert library.found(query)[0] == first
+
+
+def test_a_word_that_exists_is_not_corrected_and_new_names_are_learnt(kg):
+    kg.entities("Time", "Moon")
+    assert (kg.found("tide"), kg.found("mon.")) == (["Time"], [])
+    kg.entity("Sea", description="It has a tide.")
+    kg.entity("Lovelace")
+    kg.note("Ask Lovelace.")
+    assert (kg.found("tide"), kg.found("lovelase"), kg.found("lovelase", "note")) == (
+        ["Sea"],
+        ["Lovelace"],
+        ["Ask Lovelace."],
+    )
+
+
+def test_common_words_count_only_when_there_are_no_others(kg):
+    kg.entities("The Who", "The Moon and the Sun")
+    assert (kg.found("the moon"), kg.found("who the")[0]) == (["The Moon and the Sun"], "The Who")
+
+
+def test_a_two_character_word_finds_every_note_of_the_chinese_vault_that_holds_it(kg, data):
+    with tarfile.open(data / "vaults" / "obsidian-help-zh.tar.gz") as vault:
+        texts = [vault.extractfile(each).read().decode() for each in vault if each.name.endswith(".md")]
+    made = kg.create(kind="note", items=[{"content": text} for text in texts])["results"]
+    pairs = sorted({pair for text in texts for pair in re.findall("(?=([\u4e00-\u9fff]{2}))", text)})
+    for word in ["笔记", "链接", "插件", *random.Random(0).sample(pairs, 30)]:
+        holding = {each["result"]["id"] for each, text in zip(made, texts, strict=True) if word in text}
+        assert holding <= {hit["id"] for hit in kg.search(kind="note", query=word, limit=1000)}
