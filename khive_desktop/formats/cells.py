@@ -73,6 +73,7 @@ def node_builder(header: Header, columns: NodeColumns) -> Callable[[int, Cells],
 def edge_builder(header: Header, columns: EdgeColumns, separator: str) -> Callable[[int, Cells], EdgeRow]:
     read_properties = _property_reader(header, known_positions(columns) - set(columns.relations), columns.properties)
     source_space, target_space = header.id_space(columns.source), header.id_space(columns.target)
+    types = {at for at in columns.relations if header.may_hold_directions(at)}
 
     def build(line: int, cells: Cells) -> EdgeRow:
         source, target = cells[columns.source], cells[columns.target]
@@ -81,9 +82,9 @@ def edge_builder(header: Header, columns: EdgeColumns, separator: str) -> Callab
         relation = weight = None
         directed = True
         for at in columns.relations:
-            # Gephi's Type column gives a direction, which is no relation and stays a property.
-            if (word := cells[at].lower()) in _DIRECTIONS:
-                directed = word != "undirected"
+            # Gephi's Type column gives a direction, which is no relation and stays a property. DIRECTED is Neo4j's.
+            if (word := cells[at]) and at in types and word.lower() in _DIRECTIONS and word != "DIRECTED":
+                directed = word.lower() != "undirected"
             elif word and relation is None:
                 relation, cells[at] = cells[at], ""
         if columns.weight is not None and cells[columns.weight]:

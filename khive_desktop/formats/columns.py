@@ -105,6 +105,9 @@ class Header:
     def holds_neo4j_labels(self, at: int | None) -> bool:
         return at is not None and _words(self.cells[at]) == ":label"
 
+    def may_hold_directions(self, at: int) -> bool:
+        return self._words.get(at) in ("type", "edge type")
+
     def roles(self, columns: NodeColumns | EdgeColumns | None) -> tuple[Role, ...]:
         """What becomes of each column. Without `columns`, what has been chosen so far."""
         found = dict(self._chosen) if columns is None else _roles_by_position(columns)

@@ -9,6 +9,7 @@ from typing import Any
 from khive_desktop.formats.archive import Archive
 from khive_desktop.formats.flat import EDGE_COLUMNS, NODE_COLUMNS, Flat, flat_edges, flat_nodes
 from khive_desktop.formats.saving import save_files
+from khive_desktop.formats.suffixes import edges_path
 
 _MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?"
 # What a spreadsheet would run as a formula, or rewrite as a number or a date: =1+1, 007, 1E5, 3-4, SEPT2. Leading
@@ -19,10 +20,6 @@ _AT_RISK = re.compile(
     |[0-9]{{1,2}}[-/:][0-9]{{1,2}}|{_MONTH}[ -]?[0-9]{{1,2}})\Z)""",
     re.IGNORECASE | re.VERBOSE,
 )
-
-
-def edges_path(path: Path) -> Path:
-    return path.with_name(f"{path.stem}-edges{path.suffix}")
 
 
 def write_csv(path: Path, archive: Archive) -> None:

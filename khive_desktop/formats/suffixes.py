@@ -21,6 +21,11 @@ def format_suffix(path: Path) -> str:
     return Path(path.name.lower().removesuffix(".gz")).suffix
 
 
+def edges_path(path: Path) -> Path:
+    """Where a table of edges goes, beside that of the nodes."""
+    return path.with_name(f"{path.stem}-edges{path.suffix}")
+
+
 def kg_folder(root: Path) -> Path:
     """Where NDJSON goes in a repository. `root` may also be its `.khive` folder, or that folder itself."""
     if root.name == "kg" and root.parent.name == ".khive":

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from pathlib import Path, PurePosixPath
 
 import yaml
@@ -28,10 +28,14 @@ def write_vault(
     entities: Sequence[Entity],
     notes: Sequence[Note],
     edges: Sequence[Edge],
+    as_pages_gave: Container[str],
     progress: Callable[[float], None],
-) -> int:
-    """Every end of `edges` is among the three. `folder` must be new or empty. Returns the number of files."""
-    vault, written = _Vault(entities, notes, edges), 0
+) -> None:
+    """Every end of `edges` is among the three. `folder` must be new or empty.
+
+    `as_pages_gave` holds the ids of the entities whose fields are all in their pages' text.
+    """
+    vault = _Vault(entities, notes, edges, as_pages_gave)
     with draft_of(folder) as draft:
         draft.mkdir()
         for written, (path, text) in enumerate(vault.files(), 1):
@@ -39,7 +43,6 @@ def write_vault(
                 progress(min(1, written / (len(entities) + len(notes))))
             (draft / path).parent.mkdir(parents=True, exist_ok=True)
             (draft / path).write_bytes(text.encode())
-    return written
 
 
 def file_name(name: str) -> str:
@@ -48,7 +51,9 @@ def file_name(name: str) -> str:
 
 
 class _Vault:
-    def __init__(self, entities: Sequence[Entity], notes: Sequence[Note], edges: Sequence[Edge]) -> None:
+    def __init__(
+        self, entities: Sequence[Entity], notes: Sequence[Note], edges: Sequence[Edge], as_pages_gave: Container[str]
+    ) -> None:
         self._nodes: dict[int, Node] = {entity.seq: entity for entity in entities}
         self._nodes |= {note.seq: note for note in notes}
         self._edges = {edge.seq: edge for edge in edges}
@@ -72,7 +77,7 @@ class _Vault:
             else:
                 self._place(note, _NOTES_FOLDER, note.name or shortened(note.content, 60))
         for entity in entities:
-            is_bare = not (entity.description or entity.seq in self._inline or self._own_edges(entity))
+            is_bare = entity.id in as_pages_gave and not (entity.seq in self._inline or self._own_edges(entity))
             if not (is_bare and (entity.seq in self._linked or is_placeholder(entity))):
                 self._place(entity, entity.kind, f"About {entity.name}" if entity.seq in self._linked else entity.name)
 

@@ -11,19 +11,19 @@ from PySide6.QtWidgets import QDialog, QWidget
 
 from khive_desktop.gui.actions import popup_menu
 from khive_desktop.gui.canvas.camera import Pair
-from khive_desktop.gui.dialogs.files import ask_to_open, ask_to_save
-from khive_desktop.gui.dialogs.importing import IMPORTED_FILES, ImportDialog
+from khive_desktop.gui.dialogs.files import ask_to_open
 from khive_desktop.gui.dialogs.link import LinkDialog
 from khive_desktop.gui.dialogs.new_records import EntityDialog, NoteDialog
 from khive_desktop.gui.dialogs.tag import TagDialog
 from khive_desktop.gui.linking import PLAIN_LINK, Choice, link_choices, write_link
 from khive_desktop.gui.merge.dialog import MergeDialog
 from khive_desktop.gui.session import Session
+from khive_desktop.gui.transfer.export_dialog import ExportDialog
+from khive_desktop.gui.transfer.import_dialog import IMPORTED_FILES, ImportDialog
 from khive_desktop.gui.widgets import without_mnemonics
 from khive_desktop.model.errors import InvalidInput
 from khive_desktop.model.records import Endpoint, Node, quoted
 from khive_desktop.model.substrate import SEQ_STRIDE, Substrate
-from khive_desktop.packs.desktop.exporting.formats import export_summary
 from khive_desktop.store import browsing
 
 MOST_MERGED, MOST_ANNOTATED = 50, 1000
@@ -105,8 +105,7 @@ class Editing(QObject):
         ImportDialog(self._parent, self._session, paths).open()
 
     def ask_to_export(self) -> None:
-        title, files = "Export (the file will not be encrypted)", "khive-kg archive (*.json)"
-        ask_to_save(self._parent, title, "graph.json", files, lambda path: self._spawn(self._export(path)))
+        ExportDialog(self._parent, self._session).open()
 
     def close_dialogs(self) -> None:
         for dialog in self._parent.findChildren(QDialog):
@@ -125,9 +124,6 @@ class Editing(QObject):
 
     async def _delete(self, seqs: tuple[int, ...]) -> None:
         await self._session.do("desktop.delete", ids=await self._session.read(partial(browsing.ids_of, seqs=seqs)))
-
-    async def _export(self, path: Path) -> None:
-        self._session.say(export_summary(await self._session.do("desktop.export", path=str(path))))
 
     async def _offer_relations(self, source_seq: int, target_seq: int, at: QPoint) -> None:
         session, ends = self._session, await self._records((source_seq, target_seq))

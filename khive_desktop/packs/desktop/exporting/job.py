@@ -15,7 +15,7 @@ from khive_desktop.model.records import Edge, Entity, Record
 from khive_desktop.model.values import Json
 from khive_desktop.packs.desktop.exporting.formats import FormatName
 from khive_desktop.packs.desktop.importing.claims import renumbered
-from khive_desktop.store import arrays, listing, transfer
+from khive_desktop.store import arrays, folders, listing, transfer
 from khive_desktop.store import file as store_file
 from khive_desktop.store.listing import Filter
 from khive_desktop.store.reader import GRAPH_TABLES, Reader
@@ -43,7 +43,7 @@ def checked_targets(path: Path, name: FormatName) -> list[Path]:
     if name == "ndjson" and not _is_one_file(path):
         targets = [suffixes.kg_folder(path) / each for each in suffixes.NDJSON_FILES]
     else:
-        targets = [path, csv_writer.edges_path(path)] if name == "csv" and path.name else [path]
+        targets = [path, suffixes.edges_path(path)] if name == "csv" and path.name else [path]
     for target in targets:
         store_file.check_export_target(target)
     return targets
@@ -70,7 +70,14 @@ def export(tx: Transaction, path: Path, name: FormatName) -> Json:
     if name == "markdown":
         whole = {edge.seq for edge in edges}
         edges += [edge for edge in starting if edge.target_seq in whole]
-        write_vault(path, entities, notes, edges, lambda fraction: tx.progress("Writing", fraction))
+        write_vault(
+            path,
+            entities,
+            notes,
+            edges,
+            _as_pages_gave(tx, entities),
+            lambda fraction: tx.progress("Writing", fraction),
+        )
         result["notes"] = len(notes)
     else:
         archive = _archive(tx.author.namespace, entities, edges)
@@ -85,6 +92,21 @@ def export(tx: Transaction, path: Path, name: FormatName) -> Json:
     }
     left_out |= {table.name: rows for table in (VIEWS, PROPOSALS) if (rows := transfer.count(tx, table))}
     return result | {"edges": len(edges), "left_out": left_out}
+
+
+def _as_pages_gave(reader: Reader, entities: list[Entity]) -> set[str]:
+    """The ids of the entities that say nothing beyond their pages."""
+    given = {
+        row.entity_id: row.fields.get("given", {}) for row in folders.rows_of_entities(reader, (e.id for e in entities))
+    }
+    return {
+        entity.id
+        for entity in entities
+        if (page := given.get(entity.id)) is not None
+        and entity.description in (None, page.get("description"))
+        and {*entity.tags} <= {*page.get("tags", ())}
+        and (entity.properties or {}).items() <= page.get("properties", {}).items()
+    }
 
 
 def _archive(namespace: str, entities: list[Entity], edges: list[Edge]) -> Archive:

@@ -36,7 +36,7 @@ def preview(tx: Transaction, ontology: Ontology, paths: list[Path], params: Impo
     except REFUSALS as error:
         outcome = {"refusal": {"reason": error.reason, "field": error.details.get("field")}}
     sheets = [_described(sheet) for sheet in job.sheets if sheet.columns]
-    return outcome | {"sheets": sheets, "archives": len(job.archives)} | job.vocabulary.to_json()
+    return outcome | {"sheets": sheets, "archives": [str(path) for path, _ in job.archives]} | job.vocabulary.to_json()
 
 
 class _Import:

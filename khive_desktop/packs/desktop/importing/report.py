@@ -41,4 +41,5 @@ def remarks(report: Json) -> list[str]:
     """What a report says besides its counts and problems, as lines for a person."""
     added = [counted(count, name.removesuffix("s")) for name, count in report.get("also_added", {}).items()]
     lines = [f"Also added: {', '.join(added)}"] if added else []
+    lines += (f"{each['file']} was passed over: {each['reason']}" for each in report.get("passed_over") or ())
     return lines + [warning for part in (report, *report.get("archives", ())) for warning in part.get("warnings", ())]

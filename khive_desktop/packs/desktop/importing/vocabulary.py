@@ -70,18 +70,22 @@ class Vocabulary:
         return relation
 
     def to_json(self) -> Json:
-        """The commonest words, each with its rows and what it stands for; `unfit` rows had ends that it cannot join."""
+        """The commonest words, each with its rows, what it stands for, and whether it is kept as a tag or label.
+
+        `unfit` rows have ends that the relation cannot join.
+        """
         rows: Counter[str] = Counter()
         for (word, _), count in self._relations_seen.items():
             rows[word] += count
-        relations = []
+        kinds, relations = [], []
+        for word, count in (+self._kinds_seen).most_common(_WORDS_LISTED):
+            kind, _, tags = self._kind(word)
+            kinds.append({"word": word, "rows": count, "as": kind, "is_kept": bool(tags)})
         for word, count in rows.most_common(_WORDS_LISTED):
             meant = self._meant(word)
-            relations.append(
-                {"word": word, "rows": count, "as": meant, "unfit": count - self._relations_seen[word, meant]}
-            )
-        kinds = (+self._kinds_seen).most_common(_WORDS_LISTED)
-        return {"kinds": [{"word": w, "rows": n, "as": self._kind(w)[0]} for w, n in kinds], "relations": relations}
+            said = {"word": word, "rows": count, "as": meant, "is_kept": bool(word) and our_relation(word) != meant}
+            relations.append(said | {"unfit": count - self._relations_seen[word, meant]})
+        return {"kinds": kinds, "relations": relations}
 
     def _find_kind(self, word: str) -> tuple[str, str | None, tuple[str, ...]]:
         """The kind, the subtype that it implies, and the file's word as a tag if the kind does not say the same."""

@@ -1,0 +1,46 @@
+"""An import's report: the fate of its rows, and why some were left out."""
+
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFrame, QGridLayout
+
+from khive_desktop.gui.theme import GAP_L, GAP_M, GAP_S
+from khive_desktop.gui.transfer.mapping import in_window_words
+from khive_desktop.gui.widgets import label, set_role
+from khive_desktop.model.values import Json
+from khive_desktop.packs.desktop.importing.report import FATES, remarks
+
+_PROBLEMS_LISTED = 2000
+_LISTS, _COUNTS = ("entities", "edges"), ("read", *FATES)
+
+
+class CountsCard(QFrame):
+    def __init__(self) -> None:
+        super().__init__()
+        self.setProperty("role", "card")
+        grid = QGridLayout(self)
+        grid.setContentsMargins(GAP_L, GAP_M, GAP_L, GAP_M)
+        grid.setVerticalSpacing(GAP_S)
+        self._counts = {(name, fate): label() for name in _LISTS for fate in _COUNTS}
+        for place, fate in enumerate(_COUNTS, 1):
+            grid.addWidget(label(fate.capitalize(), "muted"), 0, place, Qt.AlignmentFlag.AlignRight)
+            for line, name in enumerate(_LISTS, 1):
+                grid.addWidget(self._counts[name, fate], line, place, Qt.AlignmentFlag.AlignRight)
+        for line, name in enumerate(_LISTS, 1):
+            grid.addWidget(label(name.capitalize(), "strong"), line, 0)
+
+    def show_report(self, report: Json | None) -> None:
+        for (name, fate), shown in self._counts.items():
+            count = report[name][fate] if report else None
+            shown.setText("–" if count is None else f"{count:,}")
+            set_role(shown, "muted" if not count else "caution" if fate == "skipped" else "")
+
+
+def report_lines(report: Json) -> list[str]:
+    problems = report["problems"]
+    lines = [in_window_words(remark) for remark in remarks(report)]
+    lines += (f"{Path(p['file']).name}, line {p['line']:,}: {p['reason']}" for p in problems[:_PROBLEMS_LISTED])
+    if len(problems) > _PROBLEMS_LISTED:
+        lines.append(f"… and {len(problems) - _PROBLEMS_LISTED:,} more")
+    return lines

@@ -1,0 +1,217 @@
+"""Imports files: a preview in which columns, kinds and relations are mapped, progress, and then the account."""
+
+from copy import deepcopy
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtWidgets import QCheckBox, QPlainTextEdit, QTabWidget, QWidget
+
+from khive_desktop.formats import suffixes
+from khive_desktop.gui.dialogs.new_records import kind_box
+from khive_desktop.gui.session import Session
+from khive_desktop.gui.theme import GAP_L, GAP_M, GAP_S
+from khive_desktop.gui.transfer.account import CountsCard, report_lines
+from khive_desktop.gui.transfer.choices import Choice, ChoiceBox, ChoiceTable
+from khive_desktop.gui.transfer.mapping import Mapping, in_window_words, is_text, roles_for, sheet_title
+from khive_desktop.gui.transfer.working import WorkingDialog
+from khive_desktop.gui.widgets import STRETCH, column, holder, row
+from khive_desktop.model.errors import InvalidInput, KhiveError
+from khive_desktop.model.records import counted, relation_words, shortened
+from khive_desktop.model.relations import RELATIONS
+from khive_desktop.model.values import Json
+from khive_desktop.packs.desktop.transfer import is_markdown_folder
+
+IMPORTED_FILES = [
+    f"{name} ({' '.join(f'*{suffix}' for suffix in endings)})"
+    for name, endings in (
+        ("All that can be imported", (*suffixes.ALL, ".gz")),
+        ("Tables of nodes or edges", (*suffixes.TABLES, *suffixes.WORKBOOKS)),
+        ("GraphML and GEXF", suffixes.GRAPHS),
+        ("BibTeX and CSL-JSON", (*suffixes.BIBTEX, ".json")),
+        ("JSON records and khive-kg archives", suffixes.RECORDS),
+        ("Complete exports", (suffixes.COMPLETE,)),
+    )
+]
+_CONFLICTS = {"error": "Refuse the import", "skip": "Keep mine", "update": "Take the archive's"}
+_RELATIONS = {relation: relation_words(relation) for relation in sorted(RELATIONS) if relation != "annotates"}
+_ARCHIVE_SWITCHES = {"force": "Skip broken edges", "keep_unknown_kinds": "Keep unknown kinds"}
+
+
+class ImportDialog(WorkingDialog):
+    """`report` is the preview's until `is_done`, and then the real account."""
+
+    def __init__(self, parent: QWidget, session: Session, paths: list[Path]) -> None:
+        super().__init__(parent, session, "Import", 860)
+        self.report: Json | None = None
+        self.is_done = False
+        self._mapping, self._folder = Mapping(paths), paths[0] if is_markdown_folder(paths) else None
+        self._sheets: list[Json] = []
+        self._files = " and ".join(shortened(p.name) for p in paths) if len(paths) < 3 else counted(len(paths), "file")
+        self.heading.setText(f"Import {self._files}")
+        self._counts = CountsCard()
+        self._build_options()
+        self._build_tabs()
+        self.body.addWidget(self._options)
+        self.body.addWidget(self.tabs, 1)
+        self.body.addLayout(column(self.progress_row, self._counts, gap=GAP_S))
+        self.resize(960, 660)
+        self.submit_button.setFocus()
+        self._preview()
+
+    async def submit(self) -> bool:
+        if self.is_done:
+            return True
+        self.tasks.cancel("preview")
+        self._allow_changes(False)
+        try:
+            report = await self._import("Importing", "desktop.import")
+        except Exception:
+            self._allow_changes(True)
+            raise
+        self.is_done = True
+        is_a_step = any(report[name][fate] for name in ("entities", "edges") for fate in ("added", "updated"))
+        self._show_report(report, "One step, which Undo takes back" if is_a_step else "There was nothing new")
+        self.heading.setText(f"Imported {self._files}")
+        self.submit_button.setText("Done")
+        self._options.hide()
+        self._show_tabs({})
+        self.only_informs()
+        self.submit_button.setFocus()
+        return False
+
+    def refuse(self, error: KhiveError) -> None:
+        self._show_report(None, "Nothing was imported")
+        super().refuse(InvalidInput(in_window_words(error.reason), **error.details))
+
+    def _build_options(self) -> None:
+        self.sheet = ChoiceBox(lambda place: self._show_sheet())
+        self.sheet.setSizeAdjustPolicy(ChoiceBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.sheet.setMinimumContentsLength(28)
+        self.encoding = ChoiceBox(self._choose_encoding)
+        self.encoding.setMinimumContentsLength(22)
+        self.kind = kind_box(self._session.ontology.entity_kinds, "concept")
+        self.kind.currentTextChanged.connect(partial(self._choose_option, "kind"))
+        self.on_conflict = ChoiceBox(partial(self._choose_option, "on_conflict")).offer(_CONFLICTS, "error")
+        switches = row(gap=GAP_L)
+        for name, title in _ARCHIVE_SWITCHES.items():
+            switches.addWidget(switch := QCheckBox(title))
+            switch.toggled.connect(partial(self._choose_option, name))
+        self._sheet_field = holder(self.field("File", self.sheet))
+        self._encoding_field = holder(self.field("Encoding", self.encoding, "encoding"))
+        kind = holder(self.field("Kind of rows that name none", self.kind, "kind"))
+        self._sheet_options = holder(row(self._sheet_field, self._encoding_field, STRETCH, kind, gap=GAP_L))
+        conflicts = self.field("If a record of an archive is already here", self.on_conflict)
+        self._archive_options = holder(row(conflicts, column(STRETCH, switches, GAP_M, gap=0), STRETCH, gap=GAP_L))
+        self._options = holder(column(self._sheet_options, self._archive_options))
+        self._sheet_options.hide()
+        self._archive_options.hide()
+
+    def _build_tabs(self) -> None:
+        self.columns = ChoiceTable("Columns", 160)
+        self.kinds, self.relations = ChoiceTable("Kinds", 200), ChoiceTable("Relations", 200)
+        self.problems = QPlainTextEdit(readOnly=True)
+        self.problems.setAccessibleName("Rows left out, and why")
+        self.tabs = QTabWidget(documentMode=True)
+        self.tabs.tabBar().setDrawBase(False)
+        for page in (self.columns, self.kinds, self.relations, self.problems):
+            self.tabs.addTab(holder(column(GAP_M, page, gap=0)), "")
+        self._show_tabs({})
+
+    def _show_tabs(self, titles: dict[QWidget, str]) -> None:
+        """The report's tab is always there."""
+        was_alone = not self.tabs.isTabVisible(0)
+        for place, page in enumerate((self.columns, self.kinds, self.relations)):
+            self.tabs.setTabText(place, titles.get(page, ""))
+            self.tabs.setTabVisible(place, page in titles)
+        if was_alone or not titles:
+            self.tabs.setCurrentIndex(0 if self.columns in titles else self.tabs.count() - 1)
+
+    def _allow_changes(self, allowed: bool) -> None:
+        for part in (self._options, self.columns, self.kinds, self.relations):
+            part.setEnabled(allowed)
+
+    def _choose_option(self, name: str, value: object) -> None:
+        self._mapping.options[name] = value
+        self._preview()
+
+    def _choose_encoding(self, encoding: str | None) -> None:
+        self._mapping.choose_encoding(self._sheets[self.sheet.currentIndex()], encoding)
+        self._preview()
+
+    def _choose_role(self, sheet: Json, name: str, role: str) -> None:
+        self._mapping.choose_role(sheet, name, role)
+        self._preview()
+
+    def _choose_word(self, listing: str, word: str, ours: str) -> None:
+        self._mapping.words[listing][word] = ours
+        self._preview()
+
+    def _preview(self) -> None:
+        self.clear_refusals()
+        self.tasks.latest("preview", self._look())
+
+    async def _import(self, doing: str, verb: str, **more: Any) -> Json:
+        self._counts.show_report(None)
+        params = {"path": str(self._folder)} if self._folder else deepcopy(self._mapping.params)
+        answer: Json = await self.work(doing, "desktop.import_folder" if self._folder else verb, **params, **more)
+        return answer
+
+    async def _look(self) -> None:
+        self._show_report(None, "")
+        preview = await self._import("Looking through the files", "desktop.preview_import", dry_run=True)
+        if not self._folder:
+            self._show_mapping(preview)
+        if refusal := preview.get("refusal"):
+            raise InvalidInput(refusal["reason"], field=refusal["field"])
+        self._show_report(preview.get("report", preview), "Preview: nothing is written yet")
+
+    def _show_report(self, report: Json | None, state: str) -> None:
+        self.report = report
+        self.rest(state)
+        self._counts.show_report(report)
+        self.problems.setPlainText("\n".join(report_lines(report)) if report else "")
+        self.problems.setPlaceholderText("No row is left out." if report else "")
+        skipped = len(report["problems"]) if report else 0
+        title = f"Left out  {skipped:,}" if skipped else "Remarks" if self.problems.toPlainText() else "Report"
+        self.tabs.setTabText(self.tabs.count() - 1, title)
+
+    def _show_mapping(self, preview: Json) -> None:
+        self._sheets = self._mapping.sheets_of(preview)
+        self.sheet.offer(dict(enumerate(map(sheet_title, self._sheets))), self.sheet.currentIndex())
+        self._sheet_options.setVisible(bool(self._sheets))
+        self._sheet_field.setVisible(len(self._sheets) > 1)
+        self._archive_options.setVisible(bool(preview["archives"]))
+        titles: dict[QWidget, str] = {self.columns: "Columns"} if self._sheets else {}
+        kinds = {kind: kind for kind in self._session.ontology.entity_kinds}
+        named_kinds = [each for each in preview["kinds"] if each["word"]]
+        for table, listing, words, ours in (
+            (self.kinds, "kinds", named_kinds, kinds),
+            (self.relations, "relations", preview["relations"], _RELATIONS),
+        ):
+            cells = [self._word_cells(listing, each, ours) for each in words]
+            table.show_cells(("In the files", "Rows", "Becomes", ""), cells)
+            if words:
+                titles[table] = f"{listing.capitalize()}  {len(words):,}"
+        self._show_tabs(titles)
+        self._show_sheet()
+
+    def _word_cells(self, listing: str, said: Json, ours: dict[str, str]) -> list[str | Choice]:
+        word = shortened(said["word"], 200) or "(no relation given)"
+        choice = Choice(f"{word} becomes", ours, said["as"], partial(self._choose_word, listing, said["word"]))
+        remark = f"{counted(said['unfit'], 'row')} will be “links to”: the ends don't fit" if said.get("unfit") else ""
+        if not remark and said["is_kept"]:
+            remark = "The word is kept as a tag" if listing == "kinds" else "The word is kept as the edge's label"
+        return [word, f"{said['rows']:,}", choice, remark]
+
+    def _show_sheet(self) -> None:
+        if not self._sheets:
+            return
+        sheet = self._sheets[self.sheet.currentIndex()]
+        self._encoding_field.setVisible(is_text(Path(sheet["file"])))
+        self.encoding.offer(self._mapping.encodings(sheet), self._mapping.encoding(sheet))
+        roles = [
+            Choice(f"Role of {c['name']}", roles_for(sheet, c), c["role"], partial(self._choose_role, sheet, c["name"]))
+            for c in sheet["columns"]
+        ]
+        self.columns.show_cells([each["name"] for each in sheet["columns"]], [roles, *sheet["samples"]])
