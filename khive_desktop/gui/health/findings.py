@@ -2,7 +2,9 @@
 
 from bisect import bisect_left
 from collections.abc import Sequence
+from operator import attrgetter
 
+import numpy as np
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QAbstractItemView, QLineEdit, QWidget
@@ -86,17 +88,18 @@ class FindingsPage(QWidget):
         for each in (self.fix_button, self.fix_all_button):
             each.setVisible(bool(fixable))
             each.setEnabled(bool(fixable))
-        self._offer()
+        self._offer(self.list.selected)
 
-    def _offer(self) -> None:
+    def _offer(self, selected: Sequence[Finding]) -> None:
         current, graph = self.list.current, self._session.graph
         rows = [int(records.locate([current.seq])[0]) for records in (graph.nodes, graph.edges)] if current else []
         self.show_button.setEnabled(max(rows, default=-1) >= 0)
-        self.fix_button.setEnabled(any(each.fixes for each in self.list.selected))
+        self.fix_button.setEnabled(self.fix_all_button.isEnabled() and any(each.fixes for each in selected))
 
     def _selection_changed(self) -> None:
-        self._offer()
-        self._session.view.select([each.seq for each in self.list.selected])
+        self._offer(selected := self.list.selected)
+        # In order, a large selection is found in the graph several times sooner.
+        self._session.view.select(np.sort(np.fromiter(map(attrgetter("seq"), selected), np.int64)))
 
     def _show_current(self) -> None:
         if current := self.list.current:

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Mapping
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
 
 from khive_desktop.model.errors import REFUSALS, Conflict, InvalidInput
@@ -9,6 +10,7 @@ from khive_desktop.model.merging import tidy_aliases
 from khive_desktop.model.ontology import Ontology
 from khive_desktop.model.pages import taken_over
 from khive_desktop.model.records import Edge, Entity, counted, quoted, to_json
+from khive_desktop.model.substrate import Substrate, substrate_of
 from khive_desktop.model.validation import Fix
 from khive_desktop.model.values import Json, check_json, check_not_blank, check_properties
 from khive_desktop.packs.desktop.health.pipeline import Checker
@@ -32,16 +34,22 @@ def _renamed(entity: Entity, name: str) -> Entity:
     return entity._replace(name=name, aliases=tidy_aliases(name, [*entity.aliases, *kept]))
 
 
-def _mend_entity(tx: Transaction, ontology: Ontology, entity: Entity, action: str, value: Json) -> Entity:
+def _edited(entity: Entity, action: str, value: Json) -> Entity:
     check_json(value, "the fix")
     if action == "rename":
-        return save_edit(tx, entity, _renamed(entity, value.get("name", "")))
-    if action == "set_properties":
-        check_properties(value)
-        return save_edit(tx, entity, entity._replace(properties=(entity.properties or {}) | value))
-    if not ontology.find_entity_kind(entity.kind) and entity.kind not in entity.tags:
-        entity = tx.save(entity, entity._replace(tags=[*entity.tags, entity.kind]))
-    return change_kind(tx, ontology, entity, value.get("kind", ""))[0]
+        return _renamed(entity, value.get("name", ""))
+    check_properties(value)
+    return entity._replace(properties=(entity.properties or {}) | value)
+
+
+def _reclassify(tx: Transaction, ontology: Ontology, entity: Entity, kind: str) -> None:
+    # Only an edge to or from a note can fail to become a plain link, which is found out part-way.
+    edges = (edge for edge in tx.edges_touching([entity.seq]) if edge.relation != "annotates")
+    ends = (end for edge in edges for end in (edge.source_seq, edge.target_seq))
+    with tx.savepoint() if any(substrate_of(end) != Substrate.ENTITY for end in ends) else nullcontext():
+        if not ontology.find_entity_kind(entity.kind) and entity.kind not in entity.tags:
+            entity = tx.save(entity, entity._replace(tags=[*entity.tags, entity.kind]))
+        change_kind(tx, ontology, entity, kind)
 
 
 def _mend_edge(tx: Transaction, ontology: Ontology, edge: Edge, action: str) -> None:
@@ -105,22 +113,29 @@ class Fixing:
                 tx.progress("Fixing", count / len(fixes))
             entry = {"rule_id": rule.id, "id": fix.record_id, "action": fix.action, "summary": fix.summary}
             try:
-                with tx.savepoint():
-                    self._apply(tx, fix)
+                self._apply(tx, fix)
             except REFUSALS as error:
                 skipped.append(entry | {"reason": error.reason})
             else:
                 done.append(entry)
 
     def _apply(self, tx: Transaction, fix: Fix) -> None:
+        """A refusal comes before any write, since many nested savepoints take quadratic time."""
         record, ontology = tx.find_live(fix.record_id, GRAPH_TABLES), self.checker.ontology
         if fix.action == "delete":
             delete_record(tx, record)
         elif isinstance(record, Edge) and fix.action in ("reverse", "loosen"):
             _mend_edge(tx, ontology, record, fix.action)
-        elif isinstance(record, Entity) and fix.action in ("rename", "set_properties", "reclassify"):
-            mended = _mend_entity(tx, ontology, record, fix.action, fix.value or {})
-            if hook := self.kind_hooks.get(mended.kind):
-                hook.validate_entity_update(to_json(mended))
+        elif isinstance(record, Entity) and fix.action in ("rename", "set_properties"):
+            save_edit(tx, record, self._admitted(_edited(record, fix.action, fix.value or {})))
+        elif isinstance(record, Entity) and fix.action == "reclassify":
+            kind = (fix.value or {}).get("kind", "")
+            self._admitted(record._replace(kind=ontology.entity_kind(kind)[0]))
+            _reclassify(tx, ontology, record, kind)
         else:
             raise InvalidInput(f"the fix {fix.action!r} does not apply to {quoted(record)}")
+
+    def _admitted(self, entity: Entity) -> Entity:
+        if hook := self.kind_hooks.get(entity.kind):
+            hook.validate_entity_update(to_json(entity))
+        return entity
