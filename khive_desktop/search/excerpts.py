@@ -79,5 +79,7 @@ def excerpt(text: str, words: Sequence[str], otherwise_from: int = 0) -> Marked:
         start = place - _LEAD if place > 2 * _LEAD else 0
         if start and (gap := re.search(r"\s", text[start:place])):
             start += gap.end()
+        if start < otherwise_from <= place:
+            start = otherwise_from
     end = start + _CHARACTERS
     return marked(("…" if start else "") + text[start:end].strip() + ("…" if end < len(text) else ""), words)

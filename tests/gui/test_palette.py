@@ -51,11 +51,11 @@ async def test_filters_are_completed_and_narrow_the_results(opened):
 async def test_a_hit_in_a_pages_text_leads_to_the_page(opened):
     async with opened() as user:
         await user.do("desktop.save_page", name="Harbour log", text="---\ntags: [sea]\n---\nThe <b>ferry</b> was late.")
-        for query in ("ferry", "harbour", "kind:document tag:sea ferry"):
+        for query in ("ferry", "harbour ferry", "kind:document tag:sea ferry"):
             assert await search(user, query) == ["Harbour log"]
             item = user.bench.search.results.item(0)
             assert item.data(ASIDE) == "document"
-            assert item.data(DETAIL).endswith("The <b>ferry</b> was late.")
+            assert item.data(DETAIL) == "…The <b>ferry</b> was late."
         await user.press("Return")
         assert user.view.selection == (user.seq("Harbour log"),)
         assert (await search(user, "kind:person ferry"))[0].startswith("Nothing matches")

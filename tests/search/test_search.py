@@ -139,3 +139,9 @@ def test_a_two_character_word_finds_every_note_of_the_chinese_vault_that_holds_i
     for word in ["笔记", "链接", "插件", *random.Random(0).sample(pairs, 30)]:
         holding = {each["result"]["id"] for each, text in zip(made, texts, strict=True) if word in text}
         assert holding <= {hit["id"] for hit in kg.search(kind="note", query=word, limit=1000)}
+
+
+def test_a_hit_on_a_pages_text_names_its_entity(kg):
+    kg("desktop.save_page", name="Harbour log", text="The ferry was late.")
+    (hit,) = kg.search(kind="note", query="ferry")
+    assert pick(hit, "title", "entity_id") == ("Harbour log", kg.get(id="Harbour log")["id"])

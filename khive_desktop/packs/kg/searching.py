@@ -1,12 +1,14 @@
 """The `search` verb."""
 
 from khive_desktop.model.errors import InvalidInput
+from khive_desktop.model.pages import is_page_text
 from khive_desktop.model.substrate import Substrate
 from khive_desktop.model.values import Json
 from khive_desktop.packs.kg.kinds import parse_kind, refuse_foreign
 from khive_desktop.packs.kg.read import NodeFilters, node_filter
 from khive_desktop.runtime.pack import Call, Rows, verb
 from khive_desktop.runtime.params import Positive
+from khive_desktop.store.folders import page_owners
 from khive_desktop.store.tables import NOTES
 
 _FILTERS = {
@@ -43,6 +45,8 @@ async def search(call: Call, params: SearchParams) -> Rows:
     if table is NOTES and not params.include_superseded:
         where.not_superseded()
     found = await call.runtime.search.find(table, params.query, where, min(params.limit, _MAX_HITS))
+    texts = [hit.node.seq for hit in found.hits if is_page_text(hit.node)]
+    pages = await call.read(lambda reader: page_owners(reader, texts)) if texts else {}
     rows = [
         {
             "id": hit.node.id,
@@ -52,6 +56,7 @@ async def search(call: Call, params: SearchParams) -> Rows:
             "snippet": hit.snippet.text,
             "source": hit.source,
         }
+        | ({"title": page.name, "entity_id": page.id} if (page := pages.get(hit.node.seq)) else {})
         for hit in found.hits
         if hit.score >= (params.min_score or 0)
     ]

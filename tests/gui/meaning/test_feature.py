@@ -1,3 +1,5 @@
+import threading
+
 import pytest
 
 from khive_desktop.gui.meaning.feature import MeaningFeature
@@ -64,22 +66,29 @@ async def test_the_model_is_taken_from_a_folder(opened, model_folder, tmp_path):
 async def test_indexing_is_cancelled_resumed_and_taken_up_after_a_restart(with_model, opened, monkeypatch):
     monkeypatch.setattr("khive_desktop.search.indexer._RECORDS_AT_ONCE", 1)
     async with opened() as user:
-        await user.do("create", kind="concept", items=[{"name": f"Cat {number}"} for number in range(1000)])
-        progress, meaning = feature(user).progress, user.bench.session.registry.runtime.meaning
-        await until(progress.isVisible)
-        assert user.sees("Indexing ")
+        runtime, progress = user.bench.session.registry.runtime, feature(user).progress
+        await runtime.reindex()
+        meaning, embedder, allowed = runtime.meaning, runtime.meaning.embedder(), threading.Semaphore(1)
+        embed, embedder.embed = embedder.embed, lambda texts: allowed.acquire(timeout=60) and embed(texts)
+        await user.do("create", kind="concept", items=[{"name": f"Cat {number}"} for number in range(10)])
+        await until(lambda: user.sees("Indexing 10%"))
         await user.click(progress.switch)
+        allowed.release()
         await until(lambda: not meaning.status.is_working)
         left = meaning.status.waiting
         assert user.sees(f"{left} records not indexed")
         await user.push("Resume")
+        allowed.release()
         await until(lambda: meaning.status.waiting < left)
-    monkeypatch.setattr("khive_desktop.search.indexer._RECORDS_AT_ONCE", 128)
+        await user.click(progress.switch)
+        allowed.release()
+        await until(lambda: not meaning.status.is_working)
+        left = meaning.status.waiting
     async with opened() as user:
         meaning = user.bench.session.registry.runtime.meaning
-        await until(lambda: meaning.status.embedded and not meaning.status.is_working)
-        assert meaning.status.embedded < left
-        assert (meaning.status.waiting, feature(user).progress.isVisible()) == (0, False)
+        await until(lambda: meaning.status[:3] == (left, 0, False))
+        assert left > 0
+        assert not feature(user).progress.isVisible()
 
 
 async def test_a_damaged_model_is_reported_and_can_be_replaced(opened, model_folder):
