@@ -8,7 +8,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QSplitter, QStackedWidget, QTabWidget, QWidget
+from PySide6.QtWidgets import QSizePolicy, QSplitter, QStackedWidget, QTabWidget, QWidget
 
 from khive_desktop.gui.actions import Actions
 from khive_desktop.gui.agents.feature import AgentsFeature
@@ -155,6 +155,9 @@ class Workbench(QWidget):
     def add_tab(self, pane: QWidget, title: str, *, wide: bool = False) -> None:
         """A `wide` tab has no use for the inspector, and takes its room."""
         pane.setProperty("wide", wide)
+        if wide:
+            # Or its least width would squeeze the inspector on the other tabs.
+            pane.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.tabs.addTab(pane, title)
 
     def show_count(self, pane: QWidget, count: int) -> None:

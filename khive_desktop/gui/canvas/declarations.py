@@ -14,6 +14,7 @@ from khive_desktop.gui.canvas.layouts import Layout
 from khive_desktop.gui.canvas.scene import Colouring
 from khive_desktop.gui.canvas.view_model import Sizing
 from khive_desktop.gui.commands import Command
+from khive_desktop.model.substrate import SEQ_STRIDE, Substrate
 
 if TYPE_CHECKING:
     from khive_desktop.gui.canvas.pane import GraphPane
@@ -101,7 +102,7 @@ def _browsing(pane: GraphPane) -> list[Command]:
         return len(view.selection) == 2 and bool((view.graph.nodes.locate(view.selection) >= 0).all())
 
     def some_node() -> bool:
-        return bool((view.graph.nodes.locate(view.selected) >= 0).any())
+        return bool((view.selected % SEQ_STRIDE != Substrate.EDGE).any())
 
     return [
         grow("expand", "Expand", go.expand, "E", "arrow-expand-all"),
