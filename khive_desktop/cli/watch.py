@@ -73,8 +73,7 @@ def _first_reading(registry: "Registry", folder: Path, moved_from: Path | None, 
         report = dispatch(registry, "desktop.add_folder", path=str(folder), **rules)
     else:
         report = asyncio.run(compare(registry, known, []))
-        return report
-    return report | {"template_folders": _templates(report["folder"])}
+    return report
 
 
 def _templates(folder: Json) -> list[str]:
@@ -94,7 +93,7 @@ def _report_text(report: Json) -> str:
     ]
     if len(details) > _LINES_SHOWN:
         lines.append(f"… and {len(details) - _LINES_SHOWN:,} more; --json lists them all")
-    for name in report.get("template_folders", ()):
+    for name in _templates(report["folder"]) if report["entities"]["added"] else ():
         lines.append(f"{name}/ seems to hold templates; leave it out with --ignore '{pattern_for(name)}'")
     return "\n".join(lines)
 

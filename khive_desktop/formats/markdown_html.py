@@ -129,7 +129,7 @@ class _Renderer:
         if name in ("Link", "Image"):
             start, end = self._markdown_link(value, is_embed=name == "Image")
         elif name == "Heading":
-            start, end = f"<{value['level']}>", f"</{value['level']}>"
+            start, end = f"<{value['level'].lower()}>", f"</{value['level'].lower()}>"
         elif name == "List":
             start, end = ("<ul>", "</ul>") if value is None else (f'<ol start="{value}">', "</ol>")
         elif name == "FootnoteDefinition":

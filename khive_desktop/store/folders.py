@@ -99,14 +99,13 @@ def sources_of_edges_at(reader: Reader, seq: int) -> list[str]:
 
 
 def papers(reader: Reader, namespace: str) -> list[tuple[str, str | None, str | None]]:
-    """The id, citation key and DOI of each entity that has one, oldest first. A note that names a DOI is no paper."""
-    sql = f"""
-        SELECT json_group_array(json_array(id, '' || key, '' || doi)) FROM (
-            SELECT id, properties ->> 'citation_key' AS key, properties ->> 'doi' AS doi FROM entities
+    """The id, citation key and DOI of each live entity that has one of the two, oldest first."""
+    sql = """
+        SELECT json_group_array(json_array(id, '' || (properties ->> 'citation_key'), '' || (properties ->> 'doi')))
+        FROM (
+            SELECT id, properties FROM entities
             WHERE (instr(properties, '"citation_key"') OR instr(properties, '"doi"'))
-            AND deleted_at ISNULL AND namespace = ? AND (key NOTNULL OR NOT EXISTS (
-                SELECT 1 FROM provenance INDEXED BY pages_by_entity WHERE {_PAGES} AND entity_id = entities.id
-            )) ORDER BY seq
+            AND deleted_at ISNULL AND namespace = ? ORDER BY seq
         )
     """
     return list(map(tuple, orjson.loads(reader.db.execute(sql, [namespace]).fetchone()[0])))

@@ -8,7 +8,7 @@ from contextlib import asynccontextmanager
 import pytest
 from watchdog.observers import Observer
 
-from khive_desktop import open_store
+from khive_desktop import KhiveError, open_store
 from khive_desktop.folders.events import Listener
 from khive_desktop.folders.watcher import Pace
 from khive_desktop.folders.watchers import Watchers
@@ -133,8 +133,8 @@ async def test_a_moved_folder_can_be_located(watching, registry, tmp_path):
     async with watching({"a.md": "old"}, Pace(quiet=0.02, glance=0.1)) as before:
         moved = watching.root.rename(tmp_path / "moved")
         await until(lambda: watching.watcher.state == "unavailable")
-        with pytest.raises(Exception, match="none of the files"):
-            wrong = write(tmp_path / "wrong", {"z.md": ""})
+        wrong = write(tmp_path / "wrong", {"z.md": ""})
+        with pytest.raises(KhiveError, match="none of the files"):
             await registry.dispatch("desktop.change_folder", {"id": watching.id, "path": str(wrong)})
         await registry.dispatch("desktop.change_folder", {"id": watching.id, "path": str(moved)})
         await until(lambda: watching.watcher and watching.watcher.state == "watching")

@@ -105,7 +105,7 @@ def test_links_take_their_key_as_a_label():
         ("just words", 2, "key: value"),
         ("a: *nowhere", 2, "no anchor"),
         ("a: \x07", 1, "character"),
-        ("a: " + "[" * 5000, 2, "nested"),
+        ("a: " + "[" * 20 + "]" * 20, 2, "nested"),
         ("a: " + "x" * 300_000, 1, "KiB"),
         ("a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n},' * 9}]\n" for n in range(9)), 7, "values"),
     ],

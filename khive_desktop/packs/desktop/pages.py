@@ -13,7 +13,7 @@ from khive_desktop.packs.desktop.folders.disk import MAX_PAGE_BYTES
 from khive_desktop.packs.desktop.folders.entities import given_by
 from khive_desktop.packs.desktop.folders.folder import DEFAULT_KIND
 from khive_desktop.packs.desktop.folders.linking import Linking, entity_named, with_links
-from khive_desktop.packs.desktop.folders.rows import app_source, is_present_page, is_written_here, with_fields
+from khive_desktop.packs.desktop.folders.rows import Draft, app_source, is_present_page, is_written_here, with_fields
 from khive_desktop.packs.desktop.pages_reading import backlinks, pages_of
 from khive_desktop.runtime.pack import Call, verb
 from khive_desktop.runtime.params import Count, Params
@@ -43,7 +43,7 @@ class PageParams(Params):
 def _owner(tx: Transaction, params: SavePageParams) -> Entity | None:
     if params.id is not None:
         return tx.find_live(params.id, [ENTITIES], by_name=True)
-    namesake = entity_named(tx, tx.author.namespace, check_not_blank(params.name, "name"))
+    namesake = entity_named(Draft(tx), tx.author.namespace, check_not_blank(params.name, "name"))
     return namesake if namesake and is_placeholder(namesake) else None
 
 

@@ -3,13 +3,14 @@
 import posixpath
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from functools import cache, partial
 
 from khive_desktop.formats.markdown import Page, without_suffix
 from khive_desktop.model.ontology import Ontology
 from khive_desktop.model.pages import is_placeholder
 from khive_desktop.model.records import Entity, Provenance, is_live
-from khive_desktop.model.values import Json, name_key
+from khive_desktop.model.values import Json, full_id, name_key
 from khive_desktop.packs.desktop.folders.edges import PageEdges
 from khive_desktop.packs.desktop.folders.entities import PageEntities, placeholder_named
 from khive_desktop.packs.desktop.folders.rows import (
@@ -21,7 +22,7 @@ from khive_desktop.packs.desktop.folders.rows import (
     placeholder_key,
     with_fields,
 )
-from khive_desktop.packs.desktop.folders.targets import FileIndex, Papers, Wanted, last_part
+from khive_desktop.packs.desktop.folders.targets import FileIndex, Wanted, last_part, papers_in
 from khive_desktop.store import folders
 from khive_desktop.store.reader import Reader
 from khive_desktop.store.transaction import Transaction
@@ -34,9 +35,9 @@ def with_links(row: Provenance, page: Page) -> Provenance:
     return with_fields(row, links=list(map(list, links)), wants=sorted({last_part(link.name) for link in links}))
 
 
-def entity_named(reader: Reader, namespace: str, name: str) -> Entity | None:
+def entity_named(draft: Draft, namespace: str, name: str) -> Entity | None:
     """What a link in a page without a folder leads to. Of namesakes the oldest wins, and a placeholder last."""
-    named = reader.entities_named(name) or reader.entities_named(last_part(name))
+    named = draft.entities_named(name) or draft.entities_named(last_part(name))
     here = (entity for entity in named if entity.namespace == namespace)
     return min(here, key=lambda entity: (is_placeholder(entity), entity.seq), default=None)
 
@@ -45,7 +46,7 @@ class _Facts:
     """Answers the questions whose answers a row keeps in `assumed`."""
 
     def __init__(self, draft: Draft) -> None:
-        self._draft, self._papers = draft, Papers(draft.reader)
+        self._draft, self._papers = draft, cache(partial(papers_in, draft))
 
     def answer(self, question: str) -> str | None:
         topic, _, subject = question.partition(" ")
@@ -54,8 +55,8 @@ class _Facts:
             return entity.id if entity else None
         namespace, _, name = subject.partition(" ")
         if topic == "paper":
-            return self._papers.find(namespace, name)
-        entity = entity_named(self._draft.reader, namespace, name)
+            return self._papers(namespace).get(name)
+        entity = entity_named(self._draft, namespace, name)
         return entity.id if entity and not is_placeholder(entity) else None
 
     def outdated(self) -> list[Provenance]:
@@ -84,17 +85,23 @@ class Linking:
         self._facts = _Facts(self.draft)
         self._touched: dict[int, Provenance] = {}
         self._names: dict[str, set[str]] = defaultdict(set)
+        self._moved: set[str] = set()
         self._indexes: dict[str, tuple[FileIndex, FileIndex]] = {}
         self._placeholder_rows: dict[tuple[str, str], Provenance] = {}
 
-    def touch(self, row: Provenance, names: Iterable[str] = ()) -> None:
+    def touch(self, row: Provenance, names: Sequence[str] = ()) -> None:
         """`names` are those by which other pages may now reach it, or no longer."""
         self._touched[row.seq] = self.draft.put(row)
-        self._names[row.source].update(names)
+        if names:
+            self._names[row.source].update(names)
+            self._moved.add(row.entity_id)
 
     def finish(self) -> None:
         tx, draft = self._tx, self.draft
         draft.write(tx, rows=False)
+        # An entity that comes, goes or changes its kind does so under the names of all the files merged into it.
+        for row in draft.rows_of(entity.id for each in self._moved if (entity := draft.survivor(each))):
+            self._names[row.source].update(row.fields.get("names", ()))
         found = [
             row for s, names in self._names.items() if names for row in folders.rows_listing(tx, s, "wants", names)
         ]
@@ -160,7 +167,7 @@ class Linking:
             found = self._by_name(row, source, link) or paper()
             if found is None and link.needs_placeholder:
                 ask("named", link.name)
-                namesake = entity_named(self._tx, source.namespace, link.name)
+                namesake = entity_named(self.draft, source.namespace, link.name)
                 found = namesake.id if namesake else None
         else:
             present, gone = self._indexes[row.source]
@@ -172,8 +179,8 @@ class Linking:
         return found or (self._placeholder(row, source, link) if link.needs_placeholder else None)
 
     def _by_name(self, row: Provenance, source: Entity, link: Wanted) -> str | None:
-        """A link keeps to the entity that it first led to, whatever that is called now."""
-        pinned: str = row.fields.get("targets", {}).get(link.key, "")
+        """A link keeps to the entity that it first led to, whatever that is called now. It may also give an id."""
+        pinned: str = row.fields.get("targets", {}).get(link.key) or full_id(link.target) or ""
         entity = self.draft.survivor(pinned) if pinned else None
         if entity and is_live(entity) and not is_placeholder(entity):
             return pinned

@@ -100,7 +100,7 @@ class FolderReading:
         for path in listing.files if self._everything else known.to_read(listing):
             self._read(path)
         origins = self._origins()
-        changed = [p for p in self._texts if self._everything or self._is_new(p) or origins.get(p, p) != p]
+        changed = [p for p in self._texts if self._everything or self._is_new(p) or origins.get(p) != p]
         leaving = {*known.missing(listing), *(path for path in changed if path in known.present)} - {*origins.values()}
         keys = {*changed, *origins.values(), *leaving, *(key for path in changed for key in _placeholder_keys(path))}
         rows = {row.key: self._linking.draft.now(row) for row in folders.rows_at(tx, source, keys)}

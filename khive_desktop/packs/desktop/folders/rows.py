@@ -16,8 +16,8 @@ A placeholder has a row in the source that first linked to it, whose key is "/" 
 from collections.abc import Iterable
 from typing import TypeVar, cast
 
-from khive_desktop.model.records import Edge, Entity, Note, Provenance
-from khive_desktop.model.values import Json
+from khive_desktop.model.records import Edge, Entity, Note, Provenance, is_live
+from khive_desktop.model.values import Json, name_key
 from khive_desktop.store import folders
 from khive_desktop.store.reader import Reader
 from khive_desktop.store.tables import EDGES, ENTITIES, NOTES, PROVENANCE, table_of
@@ -69,6 +69,7 @@ class Draft:
         self._current: dict[int, Drafted] = {}
         self._unwritten: set[int] = set()
         self._entity_seqs: dict[str, int | None] = {}
+        self._named: dict[str, set[int]] = {}
         self._new_rows: dict[str, set[int]] = {}
 
     def now(self, record: D) -> D:
@@ -84,6 +85,7 @@ class Draft:
             self._unwritten.add(record.seq)
         if isinstance(record, Entity):
             self._entity_seqs[record.id] = record.seq
+            self._named.setdefault(name_key(record.name), set()).add(record.seq)
         elif isinstance(record, Provenance):
             self._new_rows.setdefault(record.entity_id, set()).add(record.seq)
         return record
@@ -100,6 +102,15 @@ class Draft:
         seq = self._entity_seqs[entity_id]
         entity = None if seq is None else cast(Entity, self._current[seq])
         return self.survivor(entity.merged_into) if entity and entity.merged_into else entity
+
+    def entities_named(self, name: str) -> list[Entity]:
+        """The store's table of names is brought up to date only when the step ends."""
+        drafted = (cast(Entity, self._current[seq]) for seq in self._named.get(name_key(name), ()))
+        found = [
+            *(each for each in drafted if name_key(each.name) == name_key(name)),
+            *self.reader.entities_named(name),
+        ]
+        return list(filter(is_live, found))
 
     def rows_of(self, entity_ids: Iterable[str]) -> list[Provenance]:
         """Every row that stands for one of these entities, through merges too."""

@@ -11,8 +11,8 @@ from khive_desktop.formats.markdown import SUFFIXES, Page, without_suffix
 from khive_desktop.formats.markdown_links import Link, bare_doi
 from khive_desktop.model.records import Provenance
 from khive_desktop.model.values import name_key
+from khive_desktop.packs.desktop.folders.rows import Draft
 from khive_desktop.store import folders
-from khive_desktop.store.reader import Reader
 
 _ATTACHMENT = re.compile(
     r"""\.(avif|bmp|gif|heic|ico|jpe?g|png|svg|tiff?|webp|3gp|aac|flac|m4a|mp3|ogg|opus|wav|avi|mkv|mov|mp4|ogv|webm
@@ -128,17 +128,12 @@ class FileIndex:
         return self._by_alias.get(link.name)
 
 
-class Papers:
-    """The entities that have a citation key or a DOI, read when first asked for."""
-
-    def __init__(self, reader: Reader) -> None:
-        self._reader = reader
-        self._by_namespace: dict[str, dict[str, str]] = {}
-
-    def find(self, namespace: str, paper: str) -> str | None:
-        if namespace not in self._by_namespace:
-            found = self._by_namespace[namespace] = {}
-            for entity_id, key, doi in folders.papers(self._reader, namespace):
-                for name in filter(None, (key and name_key(f"@{key}"), doi and bare_doi(doi))):
-                    found.setdefault(name, entity_id)
-        return self._by_namespace[namespace].get(paper)
+def papers_in(draft: Draft, namespace: str) -> dict[str, str]:
+    """The id of the entity for each citation key, with its @, and each DOI. A page that names a DOI is no paper."""
+    listed = folders.papers(draft.reader, namespace)
+    pages = {row.entity_id for row in draft.rows_of(entity_id for entity_id, key, _ in listed if not key)}
+    found: dict[str, str] = {}
+    for entity_id, key, doi in listed:
+        for name in filter(None, (key and name_key(f"@{key}"), None if entity_id in pages else bare_doi(doi or ""))):
+            found.setdefault(name, entity_id)
+    return found

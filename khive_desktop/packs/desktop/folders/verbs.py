@@ -3,6 +3,7 @@
 import asyncio
 import os
 from collections import Counter
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Literal
@@ -11,6 +12,7 @@ from pydantic import Field
 
 from khive_desktop.model.errors import InvalidInput
 from khive_desktop.model.ontology import Ontology
+from khive_desktop.model.steps import Origin
 from khive_desktop.model.values import Json, check_not_blank, new_id
 from khive_desktop.packs.desktop.folders import disk
 from khive_desktop.packs.desktop.folders.disk import Listing
@@ -62,6 +64,8 @@ class CompareParams(FolderParams):
 
 def _step(tx: Transaction, ontology: Ontology, folder: Folder, listing: Listing, name: str, dry_run: bool) -> Json:
     """A step with a `name` is one that the user asked for: it saves the folder's rules, and applies them to all."""
+    if not name:
+        tx.author = replace(tx.author, origin=Origin.FOLDER)
     with tx.savepoint(keep=not dry_run), tx.acting_as(namespace=folder.namespace):
         if name:
             _check_place(all_folders(tx), folder)

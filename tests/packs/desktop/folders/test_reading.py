@@ -64,7 +64,8 @@ def test_how_targets_resolve(vault, link, file):
 
 
 def test_an_unresolved_target_is_a_placeholder_and_an_attachment_is_not(vault):
-    text = "[[Gap]] [[gap#x]] [y](sub/Lost.md) [[v1.2]] ![[p.png]] [[doc.PDF]] ![[x.odd]] [s](run.py) [d](dir/) [[#top]] [[a]]"
+    text = "[[Gap]] [[gap#x]] [y](sub/Lost.md) [[v1.2]] ![[p.png]] [[doc.PDF]] ![[x.odd]] "
+    text += "[s](run.py) [d](dir/) [[#top]] [[a]]"
     assert vault.add({"a.md": text}).names == ["Gap?", "Lost?", "a", "v1.2?"]
 
 

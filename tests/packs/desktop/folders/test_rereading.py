@@ -16,7 +16,7 @@ def test_a_reread_changes_only_what_the_file_gave(kg, vault):
     kg.update(
         id=a, name="Mine", properties={"y": "mine", "own": 1}, tags=["kept", "dropped", "own"], description="Mine"
     )
-    kg("desktop.reclassify", ids=[a], kind="concept")
+    kg("desktop.reclassify", id=a, kind="concept")
     vault.move("a.md", "b.md")
     vault.compare()
     entity = vault.save(
@@ -150,8 +150,13 @@ def test_renames_are_found_from_the_files_alone(vault):
     now = vault.delete("x/copied.md")
     was = {path: before.paths.get(entity_id) for path, entity_id in now.owners.items()}
     assert was == {
-        "new name.md": "edited.md", "y/moved.md": "x/moved.md", "copy.md": "x/copied.md",
-        "1.md": "2.md", "2.md": "1.md", "v.md": "u.md", "u.md": None,
+        "new name.md": "edited.md",
+        "y/moved.md": "x/moved.md",
+        "copy.md": "x/copied.md",
+        "1.md": "2.md",
+        "2.md": "1.md",
+        "v.md": "u.md",
+        "u.md": None,
     }
 
 

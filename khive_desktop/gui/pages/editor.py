@@ -1,0 +1,141 @@
+"""Where a page's Markdown is typed. After `[[` it offers the names of entities."""
+
+import re
+from collections import Counter
+
+from PySide6.QtCore import QModelIndex, Qt
+from PySide6.QtGui import (
+    QColor,
+    QFont,
+    QKeyEvent,
+    QStandardItem,
+    QStandardItemModel,
+    QSyntaxHighlighter,
+    QTextCharFormat,
+    QTextCursor,
+)
+from PySide6.QtWidgets import QCompleter, QListView, QPlainTextEdit
+
+from khive_desktop.formats.markdown_links import WIKILINK
+from khive_desktop.gui import theme
+from khive_desktop.gui.finding import find_nodes
+from khive_desktop.gui.rows import ASIDE, TwoLines
+from khive_desktop.gui.session import Session
+from khive_desktop.gui.widgets import follow_theme
+from khive_desktop.model.records import Entity
+from khive_desktop.model.text import folded
+from khive_desktop.store.tables import ENTITIES
+
+_OFFERED, _OFFERS_WIDTH = 8, 320
+_OPEN_LINK = re.compile(r"\[\[([^\[\]|#]{0,200})$")
+_NOT_IN_A_TARGET = re.compile(r"[\[\]|#^\n]|%%|<!--|`")
+_WRITTEN = Qt.ItemDataRole.UserRole + 20
+_TAKING = (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Tab, Qt.Key.Key_Escape)
+
+
+def _units(text: str) -> int:
+    """Qt counts in UTF-16."""
+    return len(text.encode("utf-16-le")) // 2
+
+
+class _Highlighter(QSyntaxHighlighter):
+    def highlightBlock(self, text: str) -> None:
+        look = QTextCharFormat()
+        if re.match(r"#{1,6} ", text):
+            look.setFontWeight(QFont.Weight.DemiBold)
+            self.setFormat(0, _units(text), look)
+        look.setForeground(QColor(theme.current().accent))
+        for link in WIKILINK.finditer(text):
+            self.setFormat(_units(text[: link.start()]), _units(link[0]), look)
+
+
+def _answers_to(entity: Entity, typed: str) -> bool:
+    names = folded(" ".join([entity.name, *(entry["alias"] for entry in entity.aliases)]))
+    return all(word in names for word in folded(typed).split())
+
+
+def _link_to(entity: Entity, *, is_ambiguous: bool) -> str:
+    """By id, where the name would lead elsewhere."""
+    if is_ambiguous or _NOT_IN_A_TARGET.search(entity.name):
+        return f"{entity.id}|{' '.join(re.sub(r'[][]', ' ', entity.name).split())}"
+    return entity.name
+
+
+class PageEditor(QPlainTextEdit):
+    def __init__(self, session: Session) -> None:
+        super().__init__(placeholderText="Write in Markdown. Type [[ to link to a page or an entity.")
+        self.setAccessibleName("Markdown")
+        self._session = session
+        self._offers = QStandardItemModel(self)
+        self._completer = QCompleter(self._offers, self)
+        self._completer.setCompletionMode(QCompleter.CompletionMode.UnfilteredPopupCompletion)
+        self._completer.setMaxVisibleItems(_OFFERED)
+        self._completer.setWidget(self)
+        self.offers = QListView()
+        self._completer.setPopup(self.offers)
+        self.offers.setProperty("role", "boxed")
+        self.offers.setItemDelegate(TwoLines(self.offers))
+        self._completer.activated[QModelIndex].connect(self._complete)  # type: ignore[index]
+        self.setTabStopDistance(4 * self.fontMetrics().horizontalAdvance("n"))
+        self.textChanged.connect(self._offer)
+        self.cursorPositionChanged.connect(lambda: self._offer() if self.offers.isVisible() else None)
+        follow_theme(self, _Highlighter(self.document()).rehighlight)
+
+    def text(self) -> str:
+        """`toPlainText` would turn a no-break space into a plain one."""
+        return self.document().toRawText().replace("\u2029", "\n").replace("\u2028", "\n")
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if self.offers.isVisible() and event.key() in _TAKING:
+            event.ignore()
+        else:
+            super().keyPressEvent(event)
+
+    def _typed_name(self) -> str | None:
+        cursor = self.textCursor()
+        cursor.clearSelection()
+        cursor.movePosition(QTextCursor.MoveOperation.StartOfBlock, QTextCursor.MoveMode.KeepAnchor)
+        return found[1] if (found := _OPEN_LINK.search(cursor.selectedText())) else None
+
+    def _offer(self) -> None:
+        typed = self._typed_name() if self.hasFocus() or self.offers.isVisible() else None
+        if typed is None:
+            self._session.tasks.cancel(self)
+            self.offers.hide()
+        else:
+            self._session.tasks.latest(self, self._show_offers(typed))
+
+    async def _matches(self, typed: str) -> list[Entity]:
+        if typed.strip():
+            found = (hit.node for hit in await find_nodes(self._session, typed, 3 * _OFFERED, 0))
+            return [node for node in found if isinstance(node, Entity) and _answers_to(node, typed)][:_OFFERED]
+        nodes = self._session.graph.nodes
+        newest = nodes.seq[~nodes.is_note][-_OFFERED:].tolist()
+        return (await self._session.read(lambda reader: reader.records(ENTITIES, newest)))[::-1]
+
+    async def _show_offers(self, typed: str) -> None:
+        entities = await self._matches(typed)
+        namesakes = Counter(folded(entity.name) for entity in entities)
+        self._offers.clear()
+        for entity in entities:
+            item = QStandardItem(theme.kind_icon(entity.kind), entity.name)
+            item.setData(entity.kind, ASIDE)
+            item.setData(_link_to(entity, is_ambiguous=namesakes[folded(entity.name)] > 1), _WRITTEN)
+            self._offers.appendRow(item)
+        if entities:
+            place = self.cursorRect().translated(self.viewport().pos())
+            place.setWidth(_OFFERS_WIDTH)
+            self._completer.complete(place)
+            self.offers.setCurrentIndex(self.offers.model().index(0, 0))
+        else:
+            self.offers.hide()
+
+    def _complete(self, offer: QModelIndex) -> None:
+        cursor, typed = self.textCursor(), self._typed_name() or ""
+        end = cursor.position()
+        cursor.movePosition(QTextCursor.MoveOperation.EndOfBlock, QTextCursor.MoveMode.KeepAnchor)
+        rest = re.match(r"[^\[\]]*\]\]", cursor.selectedText())
+        cursor.setPosition(end - _units(typed))
+        cursor.setPosition(end + _units(rest[0] if rest else ""), QTextCursor.MoveMode.KeepAnchor)
+        cursor.insertText(f"{offer.data(_WRITTEN)}]]")
+        self.setTextCursor(cursor)

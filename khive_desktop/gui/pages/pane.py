@@ -1,0 +1,236 @@
+"""The Page tab: a page written here, with its preview, or a file's page to read. Backlinks are beside both."""
+
+from functools import partial
+
+from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtGui import QHideEvent, QShowEvent
+from PySide6.QtWidgets import QLineEdit, QSplitter, QWidget
+
+from khive_desktop.gui.pages.backlinks import Backlinks
+from khive_desktop.gui.pages.editor import PageEditor
+from khive_desktop.gui.pages.open_page import UNTITLED, OpenPage
+from khive_desktop.gui.pages.rendering import Destination, rendered_page
+from khive_desktop.gui.pages.section import open_in_editor
+from khive_desktop.gui.pages.view import PageView
+from khive_desktop.gui.session import Session
+from khive_desktop.gui.theme import GAP_L, GAP_M
+from khive_desktop.gui.widgets import (
+    STRETCH,
+    ElidedLabel,
+    Segments,
+    button,
+    column,
+    holder,
+    icon_button,
+    row,
+    scrolling,
+    sentence,
+    set_role,
+)
+from khive_desktop.model.errors import KhiveError
+from khive_desktop.model.pages import is_placeholder
+from khive_desktop.model.records import Entity
+from khive_desktop.packs.desktop.pages_reading import pages_of
+
+_SAVE_AFTER_MS, _SAVE_WITHIN_MS, _PREVIEW_AFTER_MS = 1000, 15_000, 120
+# Qt lays text out on the GUI thread.
+_CHARACTERS = 60_000
+_BACKLINKS_WIDTH = 250
+_WRITE, _BOTH, _READ = range(3)
+
+
+class PagePane(QWidget):
+    """`chosen` gives the seq of an entity to show on the canvas."""
+
+    chosen = Signal(object)
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session, self.open = session, OpenPage(session)
+        self._is_text_typed = self._is_title_typed = False
+        self._text, self._characters = "", _CHARACTERS
+        self._visited: list[tuple[Entity, str]] = []
+        self.title = QLineEdit(placeholderText=UNTITLED)
+        self.title.setAccessibleName("Title")
+        self.title.setStyleSheet("QLineEdit { font-size: 18px; font-weight: 600; background: none; border: none; }")
+        self.editor, self.preview = PageEditor(session), PageView("Preview")
+        self.backlinks = Backlinks(session, "No page links here yet.")
+        self.modes = Segments("Show", ("Write", "Both", "Read"), self._arrange)
+        self.state = ElidedLabel("muted")
+        self.back_button = icon_button("Back", "arrow-left", lambda: session.tasks.spawn(self._go_back()))
+        self.file_button = button(
+            "Open in your editor", lambda: open_in_editor(session, self.open.page), icon="open-in-new"
+        )
+        self.graph_button = icon_button("Show on the canvas", "graph-outline", self._show_entity)
+        self.more = button("Show more of this long page", self._show_more, "link")
+        self._reading = holder(column(self.preview, self.more, gap=0))
+        halves = QSplitter(Qt.Orientation.Horizontal, childrenCollapsible=False, handleWidth=GAP_M)
+        halves.setStyleSheet("QSplitter::handle { background: none; }")
+        halves.addWidget(self.editor)
+        halves.addWidget(self._reading)
+        halves.setSizes([1000, 1000])
+        top = row(self.back_button, self.title, self.modes, self.file_button, self.graph_button)
+        beside = scrolling(holder(column(GAP_M, self.backlinks, STRETCH, margin=GAP_M)))
+        beside.setFixedWidth(_BACKLINKS_WIDTH)
+        main = column(top, halves, self.state, margin=GAP_L)
+        main.setStretch(1, 1)
+        self.setLayout(row(main, beside, gap=0))
+        self._pause, self._limit = (self._timer(ms) for ms in (_SAVE_AFTER_MS, _SAVE_WITHIN_MS))
+        self._preview_due = QTimer(self, singleShot=True, interval=_PREVIEW_AFTER_MS)
+        self._connect()
+        self.modes.buttons[_BOTH].setChecked(True)
+
+    def _timer(self, milliseconds: int) -> QTimer:
+        timer = QTimer(self, singleShot=True, interval=milliseconds)
+        timer.timeout.connect(self._save_soon)
+        return timer
+
+    def _connect(self) -> None:
+        self._preview_due.timeout.connect(lambda: self._session.tasks.latest(self.preview, self._render()))
+        self.editor.textChanged.connect(self._text_typed)
+        self.title.textEdited.connect(self._title_typed)
+        self.title.editingFinished.connect(self._save_soon)
+        self.title.returnPressed.connect(self.editor.setFocus)
+        for view in (self.preview, self.backlinks.view):
+            view.followed.connect(lambda destination: self._session.tasks.spawn(self._follow(destination)))
+        self._session.changed.subscribe(self._store_changed)
+
+    async def show_page(self, entity: Entity | None, note_id: str | None = None, anchor: str = "") -> None:
+        """With no entity, a new page. If what was typed cannot be saved, it stays, and this raises."""
+        await self.save()
+        async with self.open.turn:
+            if (left := self.open.entity) and not (entity and entity.seq == left.seq):
+                self._visited.append((left, self.open.page.note_id))
+            await self.open.load(entity, note_id)
+            self.open.problems, self._characters = [], _CHARACTERS
+            self.editor.document().clearUndoRedoStacks()
+            if not self.open.page.text and self.modes.current == _READ:
+                self.modes.buttons[_BOTH].setChecked(True)
+            await self._show_stored()
+        self.preview.go_to(anchor)
+        (self.title if entity is None else self.editor if self.editor.isVisible() else self.preview).setFocus()
+
+    async def save(self) -> None:
+        async with self.open.turn:
+            self._pause.stop()
+            self._limit.stop()
+            text, typed = self.editor.text(), (self._is_text_typed, self._is_title_typed)
+            title = (self._is_title_typed and " ".join(self.title.text().split())) or None
+            self._is_text_typed = self._is_title_typed = False
+            if (typed[0] and text != self.open.page.text) or title not in (None, self.open.title):
+                try:
+                    await self.open.save(title, text)
+                except KhiveError as error:
+                    self._is_text_typed |= typed[0]
+                    self._is_title_typed |= typed[1]
+                    self._tell(f"Not saved. {sentence(error.reason)}", "error")
+                    raise
+            if any(typed):
+                await self._show_stored()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._store_changed()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self._save_soon()
+
+    def _save_soon(self) -> None:
+        if self._is_text_typed or self._is_title_typed:
+            self._session.tasks.spawn(self.save())
+
+    def _text_typed(self) -> None:
+        # Highlighting also counts as a change of the text.
+        if self._text != (text := self.editor.text()):
+            self._text = text
+            self._is_text_typed = True
+            self._typed()
+            self._pause.start()
+            self._preview_due.start()
+
+    def _title_typed(self) -> None:
+        self._is_title_typed = True
+        self._typed()
+
+    def _typed(self) -> None:
+        self._tell("Saving…")
+        if not self._limit.isActive():
+            self._limit.start()
+
+    def _store_changed(self) -> None:
+        if self.isVisible():
+            self._session.tasks.latest(self, self._refresh())
+
+    async def _refresh(self) -> None:
+        async with self.open.turn:
+            if not (self._is_text_typed or self._is_title_typed):
+                await self.open.load(self.open.entity, self.open.page.note_id)
+                await self._show_stored()
+
+    async def _show_stored(self) -> None:
+        """Leaves alone what has been typed since the last save."""
+        page, problems = self.open.page, self.open.problems
+        if not self._is_text_typed:
+            if self.editor.text() != (text := "" if page.file else page.text):
+                self.editor.blockSignals(True)
+                self.editor.setPlainText(text)
+                self.editor.blockSignals(False)
+                self._text = self.editor.text()
+            if problems:
+                self._tell(f"Saved. Line {problems[0]['line']}: {problems[0]['reason']}.", "caution")
+            elif page.file:
+                self._tell(f"{page.path} · read-only here; changes to the file show at once")
+            else:
+                self._tell("Saved in the store" if page.note_id else "It saves itself as you type.")
+        if not self._is_title_typed and self.title.text() != self.open.title:
+            self.title.setText(self.open.title)
+            self.title.setCursorPosition(0)
+        self._arrange()
+        self.backlinks.show_for(self.open.entity)
+        await self._render()
+
+    async def _render(self) -> None:
+        page = self.open.page if self.open.page.file else self.open.page._replace(text=self.editor.text())
+        rendered = await self._session.read(partial(rendered_page, page=page, characters=self._characters))
+        self.preview.show_rendered(rendered)
+        self.more.setVisible(rendered.is_cut)
+
+    def _show_more(self) -> None:
+        self._characters *= 2
+        self._preview_due.start()
+
+    def _arrange(self) -> None:
+        is_file = self.open.page.file is not None
+        mode = _READ if is_file else self.modes.current
+        self.editor.setVisible(mode != _READ)
+        self._reading.setVisible(mode != _WRITE)
+        self.modes.setVisible(not is_file)
+        self.title.setReadOnly(is_file)
+        self.file_button.setVisible(is_file)
+        self.graph_button.setEnabled(self.open.entity is not None)
+        self.back_button.setVisible(bool(self._visited))
+
+    def _tell(self, text: str, role: str = "muted") -> None:
+        set_role(self.state, role)
+        self.state.set_whole(text)
+
+    def _show_entity(self) -> None:
+        if self.open.entity:
+            self.chosen.emit(self.open.entity.seq)
+
+    async def _go_back(self) -> None:
+        earlier = self._visited[:-1]
+        await self.show_page(*self._visited[-1])
+        self._visited = earlier
+        self._arrange()
+
+    async def _follow(self, destination: Destination) -> None:
+        """A file's unresolved link is for the user's editor to fill, so it leads to the canvas."""
+        entity = destination.entity
+        if entity is None:
+            self.preview.go_to(destination.anchor)
+            return
+        pages = await self._session.read(partial(pages_of, entity=entity))
+        if pages or (is_placeholder(entity) and not self.open.page.file):
+            await self.show_page(entity, None, destination.anchor)
+        else:
+            self.chosen.emit(entity.seq)
