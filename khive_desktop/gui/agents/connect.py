@@ -1,7 +1,6 @@
 """The dialog that gives an agent's configuration, lists the agents seen, and sets their trust."""
 
 from collections.abc import Awaitable
-from functools import partial
 
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QCheckBox, QFrame, QLineEdit, QPlainTextEdit, QWidget
@@ -49,7 +48,7 @@ class _AgentRow(QWidget):
         title, self.seen = ElidedLabel("strong"), label(role="muted")
         title.set_whole(agent_title(name))
         self.trust = configured(QCheckBox("Trusted"), accessibleName=f"Trust {agent_title(name)}")
-        self.trust.clicked.connect(partial(dialog.set_trust, name))
+        self.trust.clicked.connect(lambda checked: dialog.set_trust(name, checked))
         if name == UNATTRIBUTED:
             configured(self.trust, enabled=False, toolTip="Only an agent with a name can be trusted")
         self.setLayout(line := row(title, self.seen, self.trust, gap=GAP_L))
