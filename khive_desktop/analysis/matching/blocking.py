@@ -21,13 +21,15 @@ _STRANGERS = 20_000
 
 
 def distinct(left: Rows, right: Rows) -> Rows:
-    """Each pair once, as one sortable number with the lower row first."""
+    """Each pair once, packed."""
     apart = left != right
     return np.unique(packed(left[apart], right[apart]))
 
 
 def packed(left: Rows, right: Rows) -> Rows:
-    return np.minimum(left, right).astype(np.int64) << 32 | np.maximum(left, right)
+    """A pair as one sortable number, with the lower row first."""
+    pairs: Rows = np.minimum(left, right).astype(np.int64) << 32 | np.maximum(left, right)
+    return pairs
 
 
 def unpacked(pairs: Rows) -> tuple[Rows, Rows]:
@@ -106,8 +108,8 @@ def name_keys(name: Name) -> Iterator[Hashable]:
         yield name.letters
     if len(name.words) > 1:
         yield tuple(sorted(name.words))
-        if name.is_person:
-            yield name.words[0][0], name.words[-1], "person"
+        if key := name.initial_and_family:
+            yield "person", key
 
 
 def sharing_a_key(keyed: Iterable[tuple[Hashable, int]]) -> Rows:

@@ -88,7 +88,7 @@ class CoauthorComparison(Comparison):
 
     def __init__(self, surroundings: Surroundings) -> None:
         papers = surroundings.papers
-        keys = terms.bags([(n.words[0][0], n.words[-1])] if n.words else [] for n in surroundings.profiles.names)
+        keys = terms.bags([name.initial_and_family] for name in surroundings.profiles.names)
         modest = terms.weighted(papers, (terms.holders(papers) <= _MOST_AUTHORS).astype(float))
         met = terms.ones(modest @ (papers.T @ keys).tocsr())
         self._coauthors = (met - met.multiply(keys)).tocsr()

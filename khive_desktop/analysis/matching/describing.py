@@ -9,6 +9,7 @@ from khive_desktop.analysis.matching.evidence import Evidence, Examiner
 from khive_desktop.analysis.matching.inputs import Flags, Floats, Match, Rows
 from khive_desktop.analysis.matching.learning import Judgement
 from khive_desktop.analysis.matching.names import Relation
+from khive_desktop.analysis.matching.priors import NEARLY_THE_SAME
 
 _CERTAIN_ODDS = 5.0
 _CERTAIN_LEAD = 4.0
@@ -39,15 +40,15 @@ def describe(examiner: Examiner, evidence: Evidence, judgement: Judgement, group
     sound = _is_sound(examiner, evidence, judgement)
     matches = []
     for number, pairs in enumerate(np.split(inside, np.flatnonzero(np.diff(ours[inside])) + 1) if groups else ()):
-        rows = _survivor_first(examiner, groups[number])
+        members = _survivor_first(examiner, groups[number])
         contested = odds[pairs].max() < rival[number] + _CERTAIN_LEAD
-        certain = bool(sound[pairs].all() and not contested and 2 * len(pairs) == len(rows) * (len(rows) - 1))
+        certain = bool(sound[pairs].all() and not contested and 2 * len(pairs) == len(members) * (len(members) - 1))
         reasons = _reasons(examiner, evidence, judgement.weights, _typical(pairs, odds))
         score = float(expit(odds[pairs]).mean())
         if contested and rival[number] > 0:
             reasons.append("another record fits almost as well")
             score *= float(expit(max(0.0, odds[pairs].max() - rival[number])))
-        matches.append(Match(round(max(score, 0.5), 4), certain, tuple(reasons), rows))
+        matches.append(Match(round(max(score, 0.5), 4), certain, tuple(reasons), members))
     return matches
 
 
@@ -55,10 +56,13 @@ def _is_sound(examiner: Examiner, evidence: Evidence, judgement: Judgement) -> F
     """Fit to merge unseen: long odds, more to go on than a name, and nothing firmly against."""
     weights, odds = judgement.weights, judgement.odds
     agreements = (weights[:, [not each.echoes_names for each in examiner.comparisons]] > _CORROBORATION).sum(axis=1)
-    named = (evidence.relation <= Relation.INITIALS) | (evidence.name_likeness > 0.95) | evidence.same_code
-    borne_out = named & (agreements > 0) & (weights.min(axis=1) > _CONTRADICTION)
-    sound: Flags = (borne_out | evidence.same_identifier | (agreements >= _MANY_AGREEMENTS)) & (odds > _CERTAIN_ODDS)
-    return sound & (evidence.relation != Relation.SEQUEL) & ~evidence.other_birth & ~evidence.other_identifier
+    named = (evidence.relation <= Relation.INITIALS) | evidence.same_code
+    borne_out = agreements >= np.select([named, evidence.name_likeness > NEARLY_THE_SAME], [1, 2], _MANY_AGREEMENTS)
+    borne_out &= (weights.min(axis=1) > _CONTRADICTION) | (agreements >= _MANY_AGREEMENTS)
+    contradicted = evidence.other_birth | evidence.other_identifier | (evidence.other_year & ~evidence.same_identifier)
+    contradicted |= evidence.relation == Relation.SEQUEL
+    sound: Flags = (borne_out | evidence.same_identifier) & (odds > _CERTAIN_ODDS) & ~contradicted
+    return sound
 
 
 def _typical(pairs: Rows, odds: Floats) -> int:

@@ -18,7 +18,7 @@ _WORD_OF_A_PHRASE = 2.0
 def distinction(profiles: Profiles, left: Rows, right: Rows, relation: Levels) -> Floats:
     """In nats. Zero is just enough to pick two records out of the collection."""
     words = profiles.name_words
-    real_words = terms.weighted(words, np.array([len(w) > 2 for w in profiles.vocabulary.numbers] or [0], float))
+    real_words = terms.weighted(words, np.array([len(w) > 2 for w in profiles.vocabulary.numbers] or [False], float))
     letters = np.array([len(name.letters) for name in profiles.names])
     family = _family_name_distinction(profiles)
     found = np.zeros(len(left), np.float32)
@@ -48,11 +48,11 @@ def distinction(profiles: Profiles, left: Rows, right: Rows, relation: Levels) -
         )
         is_whole = related <= Relation.TYPO
         found[pairs] = np.where(is_whole & (phrase > 0), np.maximum(measured, phrase - _WORD_OF_A_PHRASE), measured)
-    return found
+    return np.where(np.minimum(letters[left], letters[right]) > 0, found, 0)
 
 
 def _family_name_distinction(profiles: Profiles) -> Floats:
     """A family name is common if it goes with many initials, and not because one author has many spellings."""
-    keys = [(name.words[0][0], name.words[-1]) if name.is_person and name.words else None for name in profiles.names]
+    keys = [name.initial_and_family for name in profiles.names]
     initials = Counter(key[1] for key in set(keys) if key)
     return np.array([-1.5 * np.log(initials[key[1]]) if key else -np.inf for key in keys])

@@ -2,11 +2,11 @@
 
 from collections.abc import Callable
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from khive_desktop.analysis.matching import blocking, terms
+from khive_desktop.analysis.matching import blocking, terms, variants
 from khive_desktop.analysis.matching.comparison import SILENT, Comparison, Levels
 from khive_desktop.analysis.matching.context import (
     CoauthorComparison,
@@ -18,7 +18,6 @@ from khive_desktop.analysis.matching.distinction import distinction
 from khive_desktop.analysis.matching.fields import Agreement, FieldComparison
 from khive_desktop.analysis.matching.inputs import Collection, Flags, Floats, Rows
 from khive_desktop.analysis.matching.names import Relation, relate
-from khive_desktop.analysis.matching import variants
 from khive_desktop.analysis.matching.profiles import Profiles
 from khive_desktop.analysis.matching.sources import Sources
 
@@ -45,11 +44,15 @@ class Evidence(NamedTuple):
     other_identifier: Flags
     same_code: Flags
     other_birth: Flags
+    other_year: Flags
+    #: Both names are long. A short one may recur year after year, as a column's or an annual report's does.
+    are_titles: Flags
     #: Joined by an edge, or authors of one paper: somebody took them for two.
     are_related: Flags
 
     def joined(self, more: "Evidence") -> "Evidence":
-        return Evidence(*(np.concatenate(arrays) for arrays in zip(self, more, strict=True)))
+        columns: zip[tuple[Any, Any]] = zip(self, more, strict=True)
+        return Evidence._make(map(np.concatenate, columns))
 
 
 class Examiner:
@@ -82,7 +85,7 @@ class Examiner:
     def candidates(self) -> Rows:
         named = [(row, name) for row in range(self.live) for name in self.profiles.all_names(row)]
         keyed = [(key, row) for row, name in named for key in blocking.name_keys(name)]
-        keyed += [(key, row) for field in self.fields for key, row in field.keys() if row < self.live]  # noqa: SIM118
+        keyed += [(key, row) for field in self.fields for key, row in field.identifiers() if row < self.live]
         examples = np.arange(self.live, len(self.records), 2)
         found = [
             blocking.nearest(self._wholes[: self.live], self.sources.first),
@@ -99,16 +102,22 @@ class Examiner:
         for column, comparison in enumerate(self.comparisons):
             progress(0.5 * column / len(self.comparisons))
             levels[:, column] = comparison.levels(left, right)
-        same_identifier, other_identifier, other_birth = np.zeros((3, len(pairs)), bool)
+        same_identifier, other_identifier, other_birth, other_year = np.zeros((4, len(pairs)), bool)
         for field, level in zip(self.fields, levels.T, strict=False):
             same_identifier |= field.is_identifier & (level == Agreement.EQUAL)
             other_identifier |= field.is_identifier & (level == Agreement.DIFFERENT)
+            other_year |= field.is_year & (level >= Agreement.FAINTLY)
             other_birth |= field.is_birth & (level != SILENT) & (level > Agreement.ELSEWHERE)
         vectors, covered = self.profiles.name_vectors, self._coverage(left, right)
-        name_likeness = np.maximum(covered, terms.dots(vectors, vectors, left, right))
+        likeness = terms.dots(self._wholes, self._wholes, left, right)
+        fewest_words = np.minimum(self._name_sizes[left], self._name_sizes[right])
+        # Where a name is missing, the rest of the record stands in for it.
+        name_likeness = np.where(
+            fewest_words, np.maximum(covered, terms.dots(vectors, vectors, left, right)), np.minimum(1, 1.25 * likeness)
+        )
         relation = self._relations(left, right, name_likeness, lambda done: progress(0.5 + 0.5 * done))
         # A title with its year or authors run on is the same title, if the other record has them in their columns.
-        is_title = np.minimum(self._name_sizes[left], self._name_sizes[right]) > _SHORT_NAME_WORDS
+        is_title = fewest_words > _SHORT_NAME_WORDS
         relation[is_title & (covered > 0.999) & np.isin(relation, (Relation.CONTAINED, Relation.SEQUEL))] = (
             Relation.SAME
         )
@@ -121,12 +130,14 @@ class Examiner:
             relation,
             name_likeness,
             distinction(self.profiles, left, right, relation),
-            terms.dots(self._wholes, self._wholes, left, right),
+            likeness,
             levels,
             same_identifier,
             other_identifier & ~same_identifier,
             levels[:, self._codes] == variants.SAME_CODE,
             other_birth,
+            other_year,
+            is_title,
             self.surroundings.are_linked(left, right) | self.surroundings.are_coauthors(left, right),
         )
 
@@ -146,7 +157,7 @@ class Examiner:
         for at in np.flatnonzero(has_alias[left] | has_alias[right]):
             ours, theirs = profiles.all_names(left[at]), profiles.all_names(right[at])
             closest = min(self._relate(one, other) for one in ours for other in theirs)
-            # An alias must not hide that the names themselves say Mary and Mark, or 3 and 4, unless it is the very name.
+            # Unless it is the very name, an alias must not hide that the names say Mary and Mark, or 3 and 4.
             if closest == Relation.SAME or (closest <= Relation.ACRONYM and relation[at] not in _CONTRARY):
                 relation[at] = closest
         return relation

@@ -20,6 +20,7 @@ _IDENTIFIERS |= {"wikidata": "Wikidata id", "ean": "EAN", "upc": "UPC", "gtin": 
 _BIRTH = re.compile(r"born|dob|(?:(?:date|year) of )?birth(?: ?(?:date|year|day))?")
 _AMOUNT = re.compile(r"[$€£¥]? ?(\d[\d,]*(?:\.\d+)?)(?: ?[a-zA-Z€]{1,3})?")
 _YEAR = re.compile(r"\D{0,12}((?:1\d|20)\d\d)(?:-\d\d-\d\d)?\D{0,3}")
+_DATING = ("year", "date", "published", "publication year", "release year")
 _SHORT_CHARACTERS = 40
 _MOST = 0.8
 
@@ -58,8 +59,9 @@ class FieldComparison(Comparison):
         self._value = np.array([numbers.setdefault(letters, len(numbers)) for letters in self._letters])
         self._holders = np.bincount(self._value[profiles.census], minlength=len(numbers))
         self._years = self._numbers(_YEAR)
-        has_fractions = sum("." in text for text in field.texts.values()) > 0.2 * len(rows)
-        self._amounts = self._numbers(_AMOUNT) if has_fractions and self._years is None else None
+        is_measured = "price" in self._label or sum("." in text for text in field.texts.values()) > 0.2 * len(rows)
+        self._amounts = self._numbers(_AMOUNT) if is_measured and self._years is None else None
+        self.is_year = self._years is not None and self._label in _DATING
         self.among_duplicates, self.among_others = self._expectation()
 
     def _numbers(self, pattern: re.Pattern[str]) -> Floats | None:
@@ -82,7 +84,7 @@ class FieldComparison(Comparison):
             return _YEARS
         return _LOOSE if self._field.is_prose or self._amounts is not None else _ORDINARY
 
-    def keys(self) -> Iterator[tuple[Hashable, int]]:
+    def identifiers(self) -> Iterator[tuple[Hashable, int]]:
         """An identifier makes its holders candidates, however unlike they are otherwise."""
         if self.is_identifier:
             yield from (((self._label, self._letters[row]), row) for row in self._field.texts)

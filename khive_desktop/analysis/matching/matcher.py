@@ -25,9 +25,10 @@ def find_duplicates(collection: Collection, progress: Progress = lambda stage, f
     matches = _match(collection, everyone, progress)
     # A paper cited a hundred times makes the words of its title look common, until its group counts as one record.
     repeats = [row for match in matches if len(match.rows) >= _LARGE_GROUP for row in match.rows[1:]]
-    if len(repeats) > _DISTORTING_SHARE * len(everyone):
-        return _match(collection, np.setdiff1d(everyone, repeats), progress)
-    return matches
+    if len(repeats) <= _DISTORTING_SHARE * len(everyone):
+        return matches
+    census = np.setdiff1d(everyone, repeats)
+    return _match(collection, census, lambda stage, done: progress("Looking again", 0.95 + 0.05 * done))
 
 
 def _match(collection: Collection, census: Rows, progress: Progress) -> list[Match]:

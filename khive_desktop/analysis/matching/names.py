@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import OSA
 
+from khive_desktop.analysis.matching.nicknames import NICKNAMES
 from khive_desktop.model.text import UNSPACED, spelled_out
 
 _APOSTROPHES = re.compile(r"\\?['’`´]")
@@ -54,6 +55,12 @@ class Name(NamedTuple):
     is_person: bool
     #: Each number that marks one of a series, with the word before it: part 2, Wales II.
     instalments: tuple[tuple[str, str], ...] = ()
+
+    @property
+    def initial_and_family(self) -> tuple[str, str] | None:
+        """What the spellings of one person's name have in common."""
+        words = [word for word in self.words if not is_number(word)] if self.is_person else []
+        return (words[0][0], words[-1]) if words else None
 
 
 def words_of(text: str) -> list[str]:
@@ -132,7 +139,12 @@ def relate(one: Name, other: Name) -> Relation:
         return Relation.ACRONYM
     if ours and theirs and not any(map(is_number, ours + theirs)) and "".join(ours) == "".join(theirs):
         return Relation.SAME
-    if one.is_person and other.is_person and (relation := _relate_people(one.words, other.words)) is not None:
+    if (
+        one.is_person
+        and other.is_person
+        and shared
+        and (relation := _relate_people(one.words, other.words)) is not None
+    ):
         return relation
     if _is_slip(ours, theirs):
         return Relation.TYPO
@@ -174,6 +186,8 @@ def _is_slip(ours: list[str], theirs: list[str]) -> bool:
 
 def _relate_people(one: tuple[str, ...], other: tuple[str, ...]) -> Relation | None:
     """With one family name, given names agree in order, in full or cut short, and later ones may be missing."""
+    if is_number(one[-1]) and one[-1] == other[-1]:
+        one, other = one[:-1], other[:-1]
     if len(one) < 2 or len(other) < 2 or one[-1] != other[-1] or len(one[-1]) == 1 or is_number(one[-1]):
         return None
     fewer, more = sorted((one[:-1], other[:-1]), key=len)
@@ -194,6 +208,8 @@ def _relate_people(one: tuple[str, ...], other: tuple[str, ...]) -> Relation | N
 def _shortens(one: str, other: str) -> bool:
     """Doug shortens Douglas, but Paul is not short for Paula."""
     short, long = sorted((one, other), key=len)
+    if (short, long) in NICKNAMES:
+        return True
     if is_number(short) or not long.startswith(short) or short >= "\u2000":
         return short == long
     return len(short) == 1 or len(long) - len(short) != 1

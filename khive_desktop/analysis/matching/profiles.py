@@ -19,7 +19,8 @@ _MOST_FIELDS = 40
 _MOST_ALIASES = 8
 _VALUE_CHARACTERS = 600
 _BLANKS = frozenset(("", "-", "?", "n/a", "null", "none", "nan", "unknown"))
-_DOI_ADDRESS = re.compile(r"^(?:https?://(?:dx\.)?doi\.org/|doi:\s*)", re.IGNORECASE)
+# What comes before a DOI, and what a spreadsheet adds to a year.
+_TRIMMINGS = re.compile(r"^(?:https?://(?:dx\.)?doi\.org/|doi:\s*)|(?<=^[12]\d{3})\.0$", re.IGNORECASE)
 _JOINED = re.compile(r"[a-z0-9]+(?:[-/.][a-z0-9]+)*")
 _DIGIT = re.compile(r"\d")
 _JOINTS = str.maketrans("", "", "-/.")
@@ -116,7 +117,7 @@ def _texts_by_key(records: Sequence[Record]) -> dict[str, dict[int, str]]:
         for key, value in (*record.properties.items(), (DESCRIPTION, record.description), (TAGS, record.tags)):
             text = value if isinstance(value, str) else ", ".join(_leaves(value))
             if (text := text.strip(" '\"")[:_VALUE_CHARACTERS]).lower() not in _BLANKS:
-                texts[key.casefold()][row] = _DOI_ADDRESS.sub("", text)
+                texts[key.casefold()][row] = _TRIMMINGS.sub("", text)
     commonest = Counter({key: len(held) for key, held in texts.items()}).most_common(_MOST_FIELDS)
     return {key: texts[key] for key, _ in commonest}
 

@@ -32,7 +32,8 @@ class Sources:
 
     def are_across(self, left: Rows, right: Rows) -> Flags:
         ours, theirs = self.bits[left], self.bits[right]
-        return np.logical_and(ours & theirs == 0, np.minimum(ours, theirs) > 0)
+        across: Flags = (ours & theirs == 0) & (ours > 0) & (theirs > 0)
+        return across
 
     def clean_ones(self, left: Rows, right: Rows, chance: Floats) -> int:
         """The bits of the sources whose records, when they have a counterpart elsewhere, rarely have a twin at home."""

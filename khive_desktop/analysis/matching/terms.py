@@ -67,7 +67,7 @@ def _with_values(matrix: Matrix, values: Floats) -> Matrix:
 
 def lengths(matrix: Matrix) -> Floats:
     squares: Floats = _with_values(matrix, matrix.data**2).sum(axis=1)
-    return np.maximum(np.sqrt(squares), 1e-9)
+    return np.sqrt(squares).clip(1e-9)
 
 
 def unit(matrix: Matrix) -> Matrix:

@@ -8,7 +8,7 @@ import numpy as np
 
 from khive_desktop.analysis.matching.inputs import Collection, Record, Rows
 from khive_desktop.model.records import Entity, is_live
-from khive_desktop.store import verdicts
+from khive_desktop.store import vectors, verdicts
 from khive_desktop.store.arrays import read_graph
 from khive_desktop.store.reader import MAX_REDIRECTS, Reader
 from khive_desktop.store.tables import ENTITIES
@@ -38,10 +38,11 @@ def read_parts(reader: Reader, namespaces: Container[str] | None) -> list[Part]:
     edges = read_graph(reader).edges
     ends = np.column_stack([edges.source_seq, edges.target_seq])
     judged = verdicts.kept_apart(reader)
-    return [_part(entities, merged, sources, ends, judged) for entities in live.values()]
+    return [_part(reader, entities, merged, sources, ends, judged) for entities in live.values()]
 
 
 def _part(
+    reader: Reader,
     entities: list[Entity],
     merged: Mapping[str, Entity],
     sources: Mapping[str, list[str]],
@@ -61,7 +62,8 @@ def _part(
     rejected = [[[row_of[id_] for id_ in side if id_ in row_of] for side in sides] for sides in judged]
     seqs = np.array([entity.seq for entity in entities])
     links = np.searchsorted(seqs, ends[np.isin(ends, seqs).all(axis=1)])
-    return Part(seqs.tolist(), Collection(records, links, None, rejected, accepted))
+    meanings, embedded = vectors.of_records(reader, seqs)
+    return Part(seqs.tolist(), Collection(records, links, meanings if embedded.any() else None, rejected, accepted))
 
 
 def _survivor_id(entity: Entity, merged: Mapping[str, Entity]) -> str:

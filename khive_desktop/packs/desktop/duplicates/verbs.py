@@ -22,7 +22,7 @@ class DuplicatesParams(Params):
 @verb("desktop.duplicates", "Assertive")
 async def duplicates(call: Call, params: DuplicatesParams) -> Json:
     """Suggests groups of entities that seem to be one thing, best first. In each, the first should survive a merge."""
-    groups = (await scan(call.runtime.store, namespaces=call.token.visible_namespaces))[: params.limit]
+    groups = (await scan(call.runtime.store, call.progress, namespaces=call.token.visible_namespaces))[: params.limit]
 
     def with_records(reader: Reader) -> list[Json]:
         # A member may have been merged or deleted while the scan ran.
