@@ -11,7 +11,7 @@ from khive_desktop.search import text
 from khive_desktop.search.embedders import Embedder, unit_vectors
 from khive_desktop.search.hits import CANDIDATES_PER_HIT, Hit, Near, fused
 from khive_desktop.search.meaning import Meaning
-from khive_desktop.search.spelling import Spelling
+from khive_desktop.search.names import Names
 from khive_desktop.store import vector_queue
 from khive_desktop.store.listing import Filter
 from khive_desktop.store.reader import Reader
@@ -55,14 +55,14 @@ def _embedded(embedder: Embedder, query: str) -> _Meant | Arm:
 class Search:
     def __init__(self, store: Store, meaning: Meaning) -> None:
         self.store, self._meaning = store, meaning
-        self.spelling = Spelling()
+        self.names = Names()
 
     async def find(
         self, table: Table[Node], query: str, where: Filter, limit: int, *, by_meaning: bool = True
     ) -> Found:
         wanted = CANDIDATES_PER_HIT * limit
         embedder = self._meaning.embedder() if by_meaning and query.strip() else None
-        by_text = self.store.read(lambda reader: text.ranked(reader, table, query, where, wanted, self.spelling))
+        by_text = self.store.read(lambda reader: text.ranked(reader, table, query, where, wanted, self.names))
         meant: _Meant | Arm
         if embedder:
             matches, meant = await asyncio.gather(by_text, asyncio.to_thread(_embedded, embedder, query))

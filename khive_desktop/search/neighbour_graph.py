@@ -15,7 +15,7 @@ import orjson
 
 from khive_desktop.store.vectors import Keys, Rows, Vectors
 
-_LINKS, _BUILD_BREADTH, _SEARCH_BREADTH = 16, 100, 100
+_LINKS, _BUILD_BREADTH, _SEARCH_BREADTH = 32, 160, 100
 _FIRST_ROOM = 256
 
 

@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 from khive_desktop.model.records import Node
 from khive_desktop.model.text import UNSPACED, UNSPACED_RUN, folded, spelled_out
-from khive_desktop.search.spelling import Spelling
+from khive_desktop.search.names import Names
 from khive_desktop.store import listing
 from khive_desktop.store.listing import Filter
 from khive_desktop.store.reader import Reader
-from khive_desktop.store.tables import Table
+from khive_desktop.store.tables import ENTITIES, Table
 
 MAX_WORDS = 256
 _WORD = re.compile(r"[^\W_](?:[^\W_]|[\u0900-\u0963\u0966-\u0dff\u0e31-\u0e4e])*")
@@ -22,7 +22,7 @@ _FILLER = """
     this those to was we were what when where which who why will with would you
 """
 _FILLER_WORDS = frozenset(_FILLER.split())
-# A shorter start of a word matches a good part of the index.
+# A shorter start of a word matches a good part of the index, so it is first tried as the start of a name.
 _TELLING_PREFIX = 3
 # A longer query has enough other words to find the name by.
 _CORRECTED_UP_TO_WORDS = 5
@@ -60,50 +60,49 @@ def _as_prefix(reader: Reader, table: Table[Node], word: str) -> str:
 
 
 def _corrections(
-    reader: Reader, table: Table[Node], terms: Sequence[str], unfinished: str | None, spelling: Spelling
+    reader: Reader, table: Table[Node], terms: Sequence[str], unfinished: str | None, names: Names
 ) -> dict[str, list[str]]:
     """For each word that is nowhere in the table, the words of names that it may be a typo of."""
     found = {}
-    for term in filter(spelling.can_correct, terms):
+    for term in filter(names.can_correct, terms):
         if not listing.has_match(reader, table, _any_of([term])):
             is_unfinished = term == unfinished
             if not (is_unfinished and listing.has_match(reader, table, _as_prefix(reader, table, term))):
-                found[term] = spelling.corrections(reader, term, is_unfinished=is_unfinished)
+                found[term] = names.corrections(reader, term, is_unfinished=is_unfinished)
     return found
 
 
-def ranked(reader: Reader, table: Table[Node], query: str, where: Filter, limit: int, spelling: Spelling) -> Matches:
+def ranked(reader: Reader, table: Table[Node], query: str, where: Filter, limit: int, names: Names) -> Matches:
     """Best first: an entity with exactly this name, then records by BM25, then entities with it inside a name."""
     name, typed = folded(query.strip()), words(query)
     # Punctuation after the last word says that it is finished.
     unfinished = typed[-1] if typed and query.strip()[-1].isalnum() else None
-    is_brief = unfinished is not None and len(unfinished) < _TELLING_PREFIX
+    is_vague = unfinished is not None and (len(unfinished) < _TELLING_PREFIX or unfinished in _FILLER_WORDS)
     telling = [term for term in typed if term not in _FILLER_WORDS] or typed
     corrections = (
-        _corrections(reader, table, telling, unfinished, spelling) if len(telling) <= _CORRECTED_UP_TO_WORDS else {}
+        _corrections(reader, table, telling, unfinished, names) if len(telling) <= _CORRECTED_UP_TO_WORDS else {}
     )
     terms = [*telling, *(word for meant in corrections.values() for word in meant)]
     found: dict[int, Node] = {}
 
-    def add(matches: listing.Ranking) -> None:
+    def add(ranking: listing.Ranking) -> None:
         if len(found) < limit:
-            for node in listing.first_passing(reader, table, matches, where, limit):
+            for node in listing.first_passing(reader, table, ranking, where, limit):
                 found.setdefault(node.seq, node)
 
-    add(listing.by_name(table, name, "whole"))
-    if any(corrections.values()):
-        add(listing.by_name(table, " ".join((corrections.get(term) or [term])[0] for term in typed), "whole"))
-    if is_brief or len(typed) > 1:
-        add(listing.by_name(table, name, "start"))
+    if table is ENTITIES:
+        add(listing.by_name([name]))
+        if any(corrections.values()):
+            add(listing.by_name([" ".join((corrections.get(term) or [term])[0] for term in typed)]))
+        if is_vague or len(typed) > 1:
+            add(listing.by_start_of_name(name))
     if terms:
-        expression = _any_of(terms)
-        if unfinished and not is_brief:
-            expression += f" OR {_as_prefix(reader, table, unfinished)}"
-        add(listing.by_text(table, expression))
-    if is_brief:
+        prefix = [_as_prefix(reader, table, unfinished)] if unfinished and not is_vague else []
+        add(listing.by_text(table, " OR ".join([_any_of(terms), *prefix])))
+    if is_vague and not (found and len(typed) > 1):
         add(listing.by_text(table, f'"{unfinished}"*'))
-    if len(name) > 1:
-        add(listing.by_name(table, name, "part"))
+    if table is ENTITIES and len(name) > 1 and len(found) < limit:
+        add(listing.by_name(names.holding(reader, name)))
     return Matches(list(found.values())[:limit], list(dict.fromkeys([*terms, *filter(None, [unfinished])])))
 
 

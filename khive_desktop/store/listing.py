@@ -1,9 +1,9 @@
 """Filtered pages of records, counts, and matches in the text index."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
-from typing import Any, Literal, NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 from khive_desktop.model.pages import PAGE_PROPERTY
 from khive_desktop.model.records import Edge, Node
@@ -16,7 +16,8 @@ from khive_desktop.store.tables import EDGES, ENTITIES, EVENTS, NOTES, PROPOSALS
 _SYMMETRIC = dumps([name for name, relation in RELATIONS.items() if relation.symmetric])
 _ENTITY_TYPE = "coalesce(entity_type, iif(json_type(properties, '$.type') = 'text', properties ->> 'type', NULL))"
 _NAME_WEIGHT = 3.0
-_NAMES_AT_ONCE = 4096
+_SHORTEST_FIRST = "ORDER BY length(folded), seq"
+NAME_SEPARATOR = "\x1f"
 
 
 @dataclass
@@ -130,12 +131,14 @@ def by_text(table: Table[Node], expression: str) -> Ranking:
     return Ranking(f"SELECT rowid FROM {index} WHERE {index} MATCH ? ORDER BY {order}", [expression])
 
 
-def by_name(table: Table[Node], name: str, how: Literal["whole", "start", "part"]) -> Ranking:
-    """Entities with a name or alias that is, starts with or holds the folded `name`. Shortest first."""
-    if table is NOTES:
-        return Ranking("SELECT NULL WHERE FALSE")
-    test = {"whole": "folded = ?1", "start": "folded BETWEEN ?1 AND ?1 || char(1114111)", "part": "instr(folded, ?1)"}
-    return Ranking(f"SELECT seq FROM entity_names WHERE {test[how]} ORDER BY length(folded), seq", [name])
+def by_name(folded_names: Sequence[str]) -> Ranking:
+    """Entities with one of these as a name or an alias. Shortest first."""
+    return Ranking(f"SELECT seq FROM entity_names WHERE folded {IN_LIST} {_SHORTEST_FIRST}", [dumps(folded_names)])
+
+
+def by_start_of_name(start: str) -> Ranking:
+    test = "folded BETWEEN ?1 AND ?1 || char(1114111)"
+    return Ranking(f"SELECT seq FROM entity_names WHERE {test} {_SHORTEST_FIRST}", [start])
 
 
 def by_exact_name(name: str) -> Ranking:
@@ -164,12 +167,11 @@ def has_match(reader: Reader, table: Table[Node], expression: str) -> bool:
     return bool(reader.db.execute(f"SELECT 1 FROM {index} WHERE {index} MATCH ? LIMIT 1", [expression]).fetchone())
 
 
-def names_since(reader: Reader, step_id: int | None) -> Iterator[str]:
-    """The folded names and aliases of all entities, or of those written after a step, many to a string."""
-    if step_id is None:
-        rows = reader.db.execute("SELECT folded FROM entity_names")
-    else:
-        written = "changes CROSS JOIN entity_names ON entity_names.seq BETWEEN changes.seq AND last_seq"
-        rows = reader.db.execute(f"SELECT folded FROM {written} WHERE step > ? AND table_name = 'entities'", [step_id])
-    while some := rows.fetchmany(_NAMES_AT_ONCE):
-        yield " ".join(name for (name,) in some)
+def names_since(reader: Reader, step_id: int | None) -> str:
+    """The folded names and aliases of all entities, or of those written after a step, each ended by a separator."""
+    rows = "entity_names"
+    if step_id is not None:
+        rows = """changes CROSS JOIN entity_names ON entity_names.seq BETWEEN changes.seq AND last_seq
+            WHERE step > :step AND table_name = 'entities'"""
+    sql = f"SELECT coalesce(group_concat(folded || :separator, ''), '') FROM {rows}"
+    return str(reader.db.execute(sql, {"separator": NAME_SEPARATOR, "step": step_id}).fetchone()[0])

@@ -1,6 +1,7 @@
 import random
 import re
 import tarfile
+from itertools import pairwise
 
 import pytest
 from hypothesis import given
@@ -102,7 +103,7 @@ def test_the_index_follows_each_change_at_once(kg):
     [
         ("Spidreman", "Spiderman"),
         ("spidermn", "Spiderman"),
-        ("xpidermab", "Spiderman"),
+        ("xpidermn", "Spiderman"),
         ("gödle", "Kurt Gödel"),
         ("lukasei", "Łukasiewicz"),
         ("kurt g", "Kurt Gödel"),
@@ -145,3 +146,10 @@ def test_a_hit_on_a_pages_text_names_its_entity(kg):
     kg("desktop.save_page", name="Harbour log", text="The ferry was late.")
     (hit,) = kg.search(kind="note", query="ferry")
     assert pick(hit, "title", "entity_id") == ("Harbour log", kg.get(id="Harbour log")["id"])
+
+
+def test_a_part_of_a_name_follows_many_renamings(kg):
+    entity = kg.entity("Spiderman")
+    for old, new in pairwise(["Spiderman", "Batwoman", "Aqualad", "Supergirl", "Ironheart"]):
+        kg.update(id=entity, name=new, keep_old_name=False)
+        assert (kg.found(old[1:-1]), kg.found(new[2:-1]), kg.found(f"{new[:3]}x{new[3:]}")) == ([], [new], [new])

@@ -26,7 +26,7 @@ class MeaningFeature(Feature):
         self.similar.rows.chosen.connect(page.chosen)
         self._meaning.listeners.append(self._status_changed)
         runtime.warm_ann_index()
-        self.session.tasks.spawn(self.session.read(runtime.search.spelling.learn))
+        self.session.tasks.spawn(self.session.read(runtime.search.names.learn_words))
 
     def commands(self) -> list[Command]:
         meaning = self._meaning
