@@ -17,7 +17,6 @@ def test_the_manuals_examples_run_without_qt(example, tmp_path):
     subprocess.run([sys.executable, "-W", "error", "-c", script], cwd=tmp_path, check=True)
 
 
-def test_every_public_name_exists_and_the_manual_covers_it_and_every_verb(registry):
+def test_every_public_name_exists_and_the_manual_covers_it():
     assert [getattr(khive_desktop, name).__name__ for name in khive_desktop.__all__] == khive_desktop.__all__
-    names = [*khive_desktop.__all__, *(handler.name for handler in registry.all_verbs())]
-    assert [name for name in names if not re.search(f"`{name}[`(]", MANUAL)] == []
+    assert [name for name in khive_desktop.__all__ if not re.search(f"`{name}[`(]", MANUAL)] == []

@@ -35,6 +35,7 @@ class ActivityPane(QWidget):
         self._purposes = {handler.name: handler.description for handler in session.registry.all_verbs()}
         #: What the list holds: its scope, the latest event that was looked at, and the rows that were asked for.
         self._loaded: tuple[Scope | None, int, int] = (None, 0, 0)
+        self._shown: Event | None = None
         self.scope = Segments("Whose activity", [title for title, _ in _SCOPES.values()], self._turn)
         self.title, self.purpose, self.fields = label(role="subtitle"), label(role="muted", wrap=True), Differences()
         page = column(column(self.title, self.purpose, gap=GAP_S), self.fields, STRETCH, gap=GAP_L, margin=GAP_XL)
@@ -82,7 +83,9 @@ class ActivityPane(QWidget):
             self.listing.go_to(0)
 
     def _show(self) -> None:
-        if event := self.listing.current:
+        if (event := self.listing.current) and event is not self._shown:
+            self._shown = event
             self.title.setText(shortened(event.verb))
-            show_text(self.purpose, self._purposes.get(event.verb, "There is no such verb.").partition("\n")[0])
+            purpose = self._purposes.get(event.verb, "There is no such verb.")
+            show_text(self.purpose, purpose.partition("\n")[0].replace("`", ""))
             self.fields.show_lines(details(event))

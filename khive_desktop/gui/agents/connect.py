@@ -34,11 +34,12 @@ from khive_desktop.store.agents import Agent, known_agents
 
 TITLE = "Connect an agent"
 _INTRODUCTION = (
-    "An agent can read this store and propose changes, while it is unlocked. What it reads goes to its provider."
+    "An agent can read this store and propose changes while it is unlocked, or its key is in the keyring. "
+    "What it reads may go to the company that runs it."
 )
 _TRUST = (
-    "A trusted agent edits the graph without asking; History can undo each edit. It still cannot approve, undo, "
-    "erase or touch files. A name is no password: trust guards against mistakes only."
+    "A trusted agent edits without asking, and History can undo each edit. It still cannot approve, undo, erase or "
+    "touch files. A name is no password: this guards against mistakes only."
 )
 
 
@@ -77,10 +78,11 @@ class ConnectDialog(Dialog):
         self.text.setFixedHeight(156)
         self.copy = button("Copy", self._copy, icon="content-copy")
         self._nobody, self._list = label("None yet. An agent shows here after its first request.", "muted"), column()
-        card = configured(QFrame(), role="card")
-        card.setLayout(column(self._nobody, self._list, STRETCH, gap=0, margin=GAP_M + GAP_S))
-        agents = scrolling(holder(column(card)))
-        agents.setFixedHeight(112)
+        rows = scrolling(holder(column(self._nobody, self._list, STRETCH, gap=0, margin=GAP_M)))
+        rows.setStyleSheet("QScrollArea, QScrollArea > QWidget > QWidget { background: transparent }")
+        agents = configured(QFrame(), role="card")
+        agents.setLayout(column(rows, margin=GAP_S))
+        agents.setFixedHeight(120)
         paste = row(label("Paste this into its MCP settings", "heading"), STRETCH, self.form, self.copy)
         self.body.addWidget(label(_INTRODUCTION, wrap=True))
         self.body.addLayout(self.field("A name for the agent", self.name, "name"))

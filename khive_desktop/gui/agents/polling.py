@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 
 from khive_desktop.gui.tasks import Tasks
 
-_EVERY_MS = 500
+_EVERY_MS = 750
 
 
 class Poll(QTimer):
