@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import unquote
 
-from khive_desktop.formats.markdown_links import FIELD_KEY, WIKILINK, Link, Marked, bare_doi, mark, path_link, wikilink
+from khive_desktop.formats.markdown_links import FIELD_KEY, Link, Marked, bare_doi, mark, path_link, replaced, wikilinks
 from khive_desktop.formats.markdown_properties import (
     BadFrontMatter,
     plain_value,
@@ -104,7 +104,7 @@ def _names(value: Any) -> list[str]:
 def _as_read(value: Any) -> Any:
     """With each wikilink as the words that it shows."""
     if isinstance(value, str):
-        return WIKILINK.sub(lambda found: wikilink(found[2]).shown, value) if "[[" in value else value
+        return replaced(value, ((link.span, link.shown) for link in wikilinks(value)))
     if isinstance(value, dict):
         return {key: _as_read(item) for key, item in value.items()}
     return list(map(_as_read, value)) if isinstance(value, list) else value
@@ -113,7 +113,7 @@ def _as_read(value: Any) -> Any:
 def _links_in(text: str) -> list[Link]:
     if found := _WHOLE_PATH_LINK.fullmatch(text):
         return list(filter(None, [path_link(found[1])]))
-    return [wikilink(found[2], found[1]) for found in WIKILINK.finditer(text)] if "[[" in text else []
+    return [link._replace(span=(0, 0)) for link in wikilinks(text)]
 
 
 def _take_property(page: Page, key: str, value: Any) -> None:

@@ -129,7 +129,8 @@ class _Renderer:
         if name in ("Link", "Image"):
             start, end = self._markdown_link(value, is_embed=name == "Image")
         elif name == "Heading":
-            start, end = f"<{value['level'].lower()}>", f"</{value['level'].lower()}>"
+            # Not <h1>, whose size Qt does not pass on to a link inside it.
+            start, end = f'<p class="heading {value["level"]}">', "</p>"
         elif name == "List":
             start, end = ("<ul>", "</ul>") if value is None else (f'<ol start="{value}">', "</ol>")
         elif name == "FootnoteDefinition":

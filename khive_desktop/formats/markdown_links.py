@@ -15,7 +15,8 @@ Span = tuple[int, int]
 _O = pyromark.Options
 OPTIONS = _O.ENABLE_TABLES | _O.ENABLE_FOOTNOTES | _O.ENABLE_STRIKETHROUGH | _O.ENABLE_TASKLISTS | _O.ENABLE_MATH
 
-WIKILINK = re.compile(r"(?<!\\)([!#]?)\[\[((?:[^\[\]\n]|\[[^\[\]\n]{0,100}\]){1,1000})\]\]")
+# It starts with a literal, which the regular expression engine can skip ahead to.
+_WIKILINK = re.compile(r"\[\[(?<!\\\[\[)((?:[^\[\]\n]|\[[^\[\]\n]{0,100}\]){1,1000})\]\]")
 SCHEME = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:|//")
 FIELD_KEY = r"[^\W\d][\w /-]{0,60}?"
 _OPAQUE = frozenset(("Code", "Html", "InlineHtml", "InlineMath", "DisplayMath"))
@@ -26,7 +27,7 @@ _CITED_KEY = re.compile(r"(?<![^\s\[;-])@(\w(?:[\w:.#$%&+?<>~/-]*\w)?)")
 _DOI = re.compile(r"(?:\bdoi: ?|https?://(?:dx\.)?doi\.org/)(10\.\d{4,9}/[^\s\0<>\"\]]+)", re.IGNORECASE)
 _LINE_FIELD = re.compile(rf"[\s>]*(?:(?:[-*+]|\d+\.)\s+)?[*_]*({FIELD_KEY})[*_]*::(?:\s|$)")
 _BRACKETED_FIELD = re.compile(rf"[\[(]({FIELD_KEY})::(?:[^\[\]()]|\[\[[^\[\]]*\]\])*$")
-_SENTENCE_END = re.compile(r"[.!?](?=\s)|[。！？]")
+_SENTENCE_END = re.compile(r"[.!?](?=\s)|[。！？]|\s\|\s")
 _NEARBY = 400
 
 
@@ -51,7 +52,18 @@ class Marked(NamedTuple):
     tags: list[tuple[str, Span]]
 
 
-def wikilink(inside: str, marker: str = "", span: Span = (0, 0)) -> Link:
+def wikilinks(prose: str, text: str | None = None) -> list[Link]:
+    """Those found in `prose`, with the words that `text` has there."""
+    links = []
+    for found in _WIKILINK.finditer(prose):
+        start, inside = found.start(), (text or prose)[found.start(1) : found.end(1)]
+        marker = prose[start - 1] if start and prose[start - 1] in "!#" else ""
+        if inside.strip():
+            links.append(_wikilink(inside, marker, (start - len(marker), found.end())))
+    return links
+
+
+def _wikilink(inside: str, marker: str, span: Span) -> Link:
     # In a table the bar is written with a backslash.
     address, _, shown = inside.replace("\\|", "|").partition("|")
     target, _, anchor = address.partition("#")
@@ -83,7 +95,7 @@ def _tokens(text: str) -> tuple[list[Span], list[tuple[Span, str, bool, bool]]]:
     links: list[tuple[Span, str, bool, bool]] = []
     events: Iterable[tuple[Any, Any]] = pyromark.events_with_range(text, options=OPTIONS)
     for event, place in events:
-        if type(event) is not dict:
+        if "Text" in event or "End" in event or type(event) is not dict:
             continue
         if type(tag := event.get("Start")) is dict:
             if "CodeBlock" in tag:
@@ -147,23 +159,19 @@ def _label_at(prose: str, start: int) -> str:
 def mark(body: str) -> Marked:
     opaque, written = _tokens(body)
     prose = _blanked(body, opaque)
-    if comments := list(_comments(prose)):
+    if ("%%" in prose or "<!--" in prose) and (comments := list(_comments(prose))):
         body = replaced(body, ((span, "") for span in comments))
         opaque, written = _tokens(body)
         prose = _blanked(body, opaque)
     inline_starts = {span[0] for span, _, _, is_inline in written if is_inline}
-    links = [
-        wikilink(body[found.start(2) : found.end(2)], found[1], found.span())
-        for found in (WIKILINK.finditer(prose) if "[[" in prose else ())
-        if found.start() not in inline_starts and found[2].strip()
-    ]
+    links = [link for link in wikilinks(prose, body) if link.span[0] not in inline_starts]
     rest = _blanked(prose, (link.span for link in links))
     # Foam defines [name] for each [[name]], which is still one link.
     paths = (
         path_link(address, is_embed=embeds, span=span) for span, address, embeds, _ in written if rest[span[0]] != "\0"
     )
     links += filter(None, paths)
-    if "10." in rest:
+    if "10." in rest and "doi" in rest.lower():
         links += (Link(bare_doi(found[1]), "doi", span=found.span()) for found in _DOI.finditer(rest))
     rest = _blanked(rest, (span for span, *_ in written))
     for group in _CITATIONS.finditer(rest) if "@" in rest else ():
@@ -192,4 +200,4 @@ def _as_read(text: str, first: int, last: int, links: Sequence[Link]) -> str:
     shown = (((a - first, b - first), link.shown) for link in links if link.shown for a, b in [link.span] if b <= last)
     events: Iterable[Any] = pyromark.events(replaced(text[first:last], shown).strip(), options=OPTIONS)
     words = "".join(each.get("Text") or each.get("Code") or "" for each in events if isinstance(each, dict))
-    return " ".join(re.sub(r"^\[![\w-]+\][+-]?|\s\^[\w-]+$|==", "", words).strip("| ").split())
+    return " ".join(re.sub(r"^\[![\w-]+\][+-]?|(?<!>)\s\^[\w-]+$|==", "", words).strip("| ").split())

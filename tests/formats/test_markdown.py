@@ -195,6 +195,6 @@ def test_any_text_parses_and_renders_to_html_that_loads_nothing(text, as_front_m
     page, shown = parse_page(text), html(text)
     check_json(page.properties, "properties")
     assert all(isinstance(sentence_around(page.marked, link), str) for link in page.marked.links)
-    tags = "p i b s a br hr ul ol li pre code sup span table tr td h1 h2 h3 h4 h5 h6"
+    tags = "p i b s a br hr ul ol li pre code sup span table tr td"
     assert set(re.findall(r"</?(\w+)", shown)) <= set(tags.split())
     assert all(address.startswith(("to:", "http", "mailto:")) for address in re.findall('href="([^"]*)', shown))

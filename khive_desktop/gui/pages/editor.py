@@ -16,7 +16,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QCompleter, QListView, QPlainTextEdit
 
-from khive_desktop.formats.markdown_links import WIKILINK
+from khive_desktop.formats.markdown_links import wikilinks
 from khive_desktop.gui import theme
 from khive_desktop.gui.finding import find_nodes
 from khive_desktop.gui.rows import ASIDE, TwoLines
@@ -45,8 +45,8 @@ class _Highlighter(QSyntaxHighlighter):
             look.setFontWeight(QFont.Weight.DemiBold)
             self.setFormat(0, _units(text), look)
         look.setForeground(QColor(theme.current().accent))
-        for link in WIKILINK.finditer(text):
-            self.setFormat(_units(text[: link.start()]), _units(link[0]), look)
+        for start, end in (link.span for link in wikilinks(text)):
+            self.setFormat(_units(text[:start]), _units(text[start:end]), look)
 
 
 def _answers_to(entity: Entity, typed: str) -> bool:

@@ -67,9 +67,8 @@ class PagesFeature(Feature):
 
     def _open(self, entity: Entity | None, note_id: str | None = None, anchor: str = "") -> None:
         self.bench.tabs.setCurrentWidget(self.pane)
-        if entity is None:
-            # At once, so that the first letters of the title are not typed into the last page.
-            self.pane.setFocus()
+        # So that nothing is typed into the last page while this one loads.
+        self.pane.setFocus()
         self.session.tasks.spawn(self.pane.show_page(entity, note_id, anchor))
 
     async def _open_selected(self) -> None:

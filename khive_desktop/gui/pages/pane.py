@@ -52,7 +52,9 @@ class PagePane(QWidget):
         self._visited: list[tuple[Entity, str]] = []
         self.title = QLineEdit(placeholderText=UNTITLED)
         self.title.setAccessibleName("Title")
-        self.title.setStyleSheet("QLineEdit { font-size: 18px; font-weight: 600; background: none; border: none; }")
+        self.title.setStyleSheet(
+            "QLineEdit { font-size: 18px; font-weight: 600; background: transparent; border: none; }"
+        )
         self.editor, self.preview = PageEditor(session), PageView("Preview")
         self.backlinks = Backlinks(session, "No page links here yet.")
         self.modes = Segments("Show", ("Write", "Both", "Read"), self._arrange)
@@ -97,7 +99,17 @@ class PagePane(QWidget):
 
     async def show_page(self, entity: Entity | None, note_id: str | None = None, anchor: str = "") -> None:
         """With no entity, a new page. If what was typed cannot be saved, it stays, and this raises."""
-        await self.save()
+        # What was typed meanwhile would belong to neither page.
+        self.editor.setReadOnly(True)
+        try:
+            await self.save()
+            await self._turn_to(entity, note_id)
+        finally:
+            self.editor.setReadOnly(False)
+        self.preview.go_to(anchor)
+        (self.title if entity is None else self.editor if self.editor.isVisible() else self.preview).setFocus()
+
+    async def _turn_to(self, entity: Entity | None, note_id: str | None) -> None:
         async with self.open.turn:
             if (left := self.open.entity) and not (entity and entity.seq == left.seq):
                 self._visited.append((left, self.open.page.note_id))
@@ -107,8 +119,6 @@ class PagePane(QWidget):
             if not self.open.page.text and self.modes.current == _READ:
                 self.modes.buttons[_BOTH].setChecked(True)
             await self._show_stored()
-        self.preview.go_to(anchor)
-        (self.title if entity is None else self.editor if self.editor.isVisible() else self.preview).setFocus()
 
     async def save(self) -> None:
         async with self.open.turn:

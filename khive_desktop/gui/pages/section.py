@@ -39,6 +39,7 @@ class _Card(QWidget):
         self.editor_button = icon_button("Open in your editor", "open-in-new", self._open_file)
         self.open_button = button("", lambda: self.opened.emit(""), "link")
         top = row(label("Page", "heading"), self.place, self.editor_button)
+        top.setStretch(1, 1)
         top.setContentsMargins(GAP_S + 2, 0, 0, 0)
         self.setLayout(column(top, self.view, row(2, self.open_button, STRETCH, gap=0), gap=0))
 

@@ -12,11 +12,12 @@ from khive_desktop.gui.pages.rendering import Rendered
 from khive_desktop.gui.widgets import as_tooltip, follow_theme
 
 
-def _style_sheet(colours: theme.Theme) -> str:
+def _style_sheet(colours: theme.Theme, points: float) -> str:
     return f"""
         p {{ margin-top: 0; margin-bottom: 8px; }}
-        h1, h2, h3, h4, h5, h6 {{ margin-top: 12px; margin-bottom: 6px; font-weight: 600; font-size: medium; }}
-        h1 {{ font-size: x-large; }} h2 {{ font-size: large; }}
+        .heading {{ margin-top: 12px; margin-bottom: 6px; font-weight: 600; }}
+        .H1 {{ font-size: {1.5 * points}pt; }} .H2 {{ font-size: {1.25 * points}pt; }}
+        .H3 {{ font-size: {1.1 * points}pt; }}
         ul, ol {{ margin-top: 0; margin-bottom: 8px; }}
         pre {{ white-space: pre-wrap; margin: 0; }}
         code, pre {{ font-family: monospace; }} code {{ background: {colours.hover}; }}
@@ -26,7 +27,7 @@ def _style_sheet(colours: theme.Theme) -> str:
         .tag {{ color: {colours.accent}; background: {colours.selection}; }}
         .mark {{ background: {colours.note}; color: {colours.caution}; }}
         .callout {{ font-weight: 600; }} .footnote {{ color: {colours.muted}; }}
-        .box, .grid {{ margin-bottom: 8px; border-collapse: collapse; }}
+        .box, .grid {{ margin-top: 4px; margin-bottom: 8px; border-collapse: collapse; }}
         .code, .head {{ background: {colours.hover}; }}
         .quote {{ background: {colours.hover}; border-left: 3px solid {colours.accent}; }}
         .embed {{ border-left: 2px solid {colours.border}; }}
@@ -77,7 +78,7 @@ class PageView(QTextBrowser):
 
     def _draw(self) -> None:
         place = self.verticalScrollBar().value()
-        self.document().setDefaultStyleSheet(_style_sheet(theme.current()))
+        self.document().setDefaultStyleSheet(_style_sheet(theme.current(), self.font().pointSizeF()))
         self.setHtml(self.rendered.html)
         self.verticalScrollBar().setValue(place)
         self._fit()

@@ -20,7 +20,7 @@ from khive_desktop.model.records import Edge, Entity, Note, Provenance, is_live
 from khive_desktop.model.values import Json, name_key
 from khive_desktop.store import folders
 from khive_desktop.store.reader import Reader
-from khive_desktop.store.tables import EDGES, ENTITIES, NOTES, PROVENANCE, table_of
+from khive_desktop.store.tables import ENTITIES
 from khive_desktop.store.transaction import Transaction
 
 D = TypeVar("D", Entity, Note, Edge, Provenance)
@@ -121,8 +121,10 @@ class Draft:
         return [row for row in rows if row.entity_id in members]
 
     def write(self, tx: Transaction, *, rows: bool) -> None:
-        for table in (ENTITIES, NOTES, EDGES, *([PROVENANCE] if rows else [])):
-            records = [self._current[seq] for seq in sorted(self._unwritten) if table_of(seq) is table]
+        """Without `rows`, those of provenance wait for a later call."""
+        unwritten = [self._current[seq] for seq in sorted(self._unwritten)]
+        for sort in (Entity, Note, Edge, *([Provenance] if rows else [])):
+            records = [record for record in unwritten if type(record) is sort]
             tx.add_all([record for record in records if record.seq not in self._stored])
             for record in records:
                 stored = self._stored.get(record.seq)

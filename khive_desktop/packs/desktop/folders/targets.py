@@ -96,11 +96,13 @@ class FileIndex:
     def __init__(self, rows: Iterable[Provenance]) -> None:
         self._by_path: dict[str, list[Provenance]] = defaultdict(list)
         self._by_ending: dict[str, list[Provenance]] = defaultdict(list)
+        self._twins: dict[int, list[Provenance]] = {}
         self._by_name: dict[str, Provenance] = {}
         self._by_alias: dict[str, Provenance] = {}
         for row in sorted(rows, key=lambda row: (row.key.count("/"), len(row.key), row.key)):
             parts = name_key(without_suffix(row.key)).split("/")
-            self._by_path["/".join(parts)].append(row)
+            self._twins[row.seq] = self._by_path["/".join(parts)]
+            self._twins[row.seq].append(row)
             for start in range(len(parts)):
                 self._by_ending["/".join(parts[start:])].append(row)
             name, *aliases = row.fields["answers"]
@@ -117,12 +119,9 @@ class FileIndex:
         rows = self._by_path.get(first) or self._by_path.get(second) or self._by_ending.get(name)
         if not rows:
             return self._by_name.get(name)
-        # Only a folder that tells letter case apart can hold two such files.
-        twins = [
-            row for row in rows[:4] if len(row.key) == len(rows[0].key) and name_key(row.key) == name_key(rows[0].key)
-        ]
+        # A folder that tells letter case apart can hold both Note.md and note.md.
         spelt = last_part(without_suffix(link.target))
-        return next((row for row in twins if without_suffix(row.key).endswith(spelt)), rows[0])
+        return next((row for row in self._twins[rows[0].seq] if without_suffix(row.key).endswith(spelt)), rows[0])
 
     def by_alias(self, link: Wanted) -> Provenance | None:
         return self._by_alias.get(link.name)

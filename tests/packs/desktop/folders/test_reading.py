@@ -247,3 +247,10 @@ def test_real_vaults_go_in_whole_and_stay_untouched(kg, data, tmp_path, name, pa
     step = kg.last_step()
     vault.compare()
     assert (kg.last_step(), snapshot(vault.root)) == (step, before)
+
+
+@pytest.mark.parametrize("word", ["链接", "同步"])
+def test_a_chinese_word_finds_every_note_that_holds_it(kg, data, tmp_path, word):
+    texts = Vault(kg, unpacked(data, "obsidian-help-zh", tmp_path)).add({}).texts
+    found = {kg.get(id=hit["id"])["properties"]["khive:page"] for hit in kg.search(kind="note", query=word, limit=200)}
+    assert found >= {path for path, text in texts.items() if word in text} > set()

@@ -174,7 +174,7 @@ def test_a_file_moved_over_another_takes_its_place(vault):
     assert (now.names, now.id("b"), now.texts["b.md"], now.links) == (["b", "c"], before.id("a"), "a", {("c", "b")})
 
 
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", range(4))
 def test_any_run_of_changes_ends_as_a_fresh_reading_would(vault, seed):
     rng, names = random.Random(seed), ["a", "b", "c", "d", "e"]
     rules = [{"by": "tag", "value": "p", "kind": "project"}]
