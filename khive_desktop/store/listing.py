@@ -11,7 +11,7 @@ from khive_desktop.model.relations import RELATIONS
 from khive_desktop.model.text import folded
 from khive_desktop.model.values import Json
 from khive_desktop.store.reader import IN_LIST, Reader
-from khive_desktop.store.tables import EDGES, ENTITIES, EVENTS, NOTES, PROPOSALS, R, Table, dumps
+from khive_desktop.store.tables import EDGES, ENTITIES, EVENTS, PROPOSALS, R, Table, dumps
 
 _SYMMETRIC = dumps([name for name, relation in RELATIONS.items() if relation.symmetric])
 _ENTITY_TYPE = "coalesce(entity_type, iif(json_type(properties, '$.type') = 'text', properties ->> 'type', NULL))"
