@@ -52,8 +52,9 @@ def run_verb(store: Path, key: StoreKey, verb: str, params: dict[str, object]) -
     """Its two times, and the peak MB of this process and of the one that did the work, added up."""
     with boot(store, key) as registry:
         times = timed(lambda: asyncio.run(registry.dispatch(verb, params)))
-    peaks = (resource.getrusage(who).ru_maxrss for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
-    return *times, sum(peaks) * 1024 / 1e6
+    # A process's own ru_maxrss starts at its parent's, which has derived a key.
+    own = Path("/proc/self/status").read_text().partition("VmHWM:")[2].split()[0]
+    return *times, (int(own) + resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss) * 1024 / 1e6
 
 
 def bare_insert(filled: Path, empty: Path, key: StoreKey) -> tuple[float, float]:

@@ -8,7 +8,7 @@ from typing import TypeVar
 
 import orjson
 
-from khive_desktop.formats.saving import save_files
+from khive_desktop.formats.saving import Written, save_files
 from khive_desktop.formats.text import naming, parse_json, read_text
 from khive_desktop.model.errors import InvalidInput
 from khive_desktop.model.time import iso_to_micros, micros_to_iso, now_micros
@@ -105,9 +105,9 @@ def read_archive(path: Path) -> Archive:
     return archive
 
 
-def write_archive(path: Path, archive: Archive) -> None:
+def write_archive(path: Path, archive: Archive, progress: Written | None = None) -> None:
     """Replaces `path` whole or not at all. Missing times become the present, and an edge without an id gets one."""
-    save_files({path: _encoded(archive)})
+    save_files({path: _encoded(archive)}, progress)
 
 
 def _records(document: Json, key: str, read: Callable[[Json], _T]) -> list[_T]:

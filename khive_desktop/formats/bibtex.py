@@ -6,7 +6,7 @@ from pathlib import Path
 
 from bibtexparser.entrypoint import parse_string
 from bibtexparser.middlewares.names import parse_single_name_into_parts, split_multiple_persons_names
-from bibtexparser.model import Block, Entry, ExplicitComment, ParsingFailedBlock, Preamble, String
+from bibtexparser.model import Block, Entry, ExplicitComment, ImplicitComment, ParsingFailedBlock, Preamble, String
 
 from khive_desktop.formats.latex import check_depth, plain_text
 from khive_desktop.formats.papers import Library, spelling
@@ -25,11 +25,12 @@ _VERBATIM = frozenset({"url", "doi", "file", "eprint", "pdf", "crossref", "xref"
 _VENUES = ("journal", "journaltitle", "booktitle")
 # An entry or a field that is commented out. Any other line that starts with % may be part of an abstract.
 _COMMENT_LINE = re.compile(r"^[ \t]*+%[ \t%]*+(?:@\w+[ \t]*[{(]|[\w-]+[ \t]*=).*", re.MULTILINE)
+_STRAY_FIELD = re.compile(r'^[ \t,]*+\w++[ \t]*=[ \t]*[{"]', re.MULTILINE)
 _WORD = re.compile(r'[^\s#{}"]+')
 _MARK = re.compile(r'\\.|[{}"]', re.DOTALL)
 _JOINT = re.compile(r"\s*(?:#\s*|\Z)")
 _ESCAPED = re.compile(r"\{?\\([_%&#$~])\}?")
-_OTHERS = re.compile(r"\s(?:and\s+others|(?:and\s+)?et al\.?)\Z", re.IGNORECASE)
+_OTHERS = re.compile(r"\s(?:and\s+\{?others\}?|(?:and\s+)?\{?et al\.?\}?)\Z", re.IGNORECASE)
 _YEAR = re.compile(r"[0-9]{4}")
 
 
@@ -39,7 +40,7 @@ def read_bibtex(path: Path, options: ReadOptions) -> list[FileRows]:
     with naming(path):
         blocks = parse_string(_COMMENT_LINE.sub("", with_plain_line_ends(text)), parse_stack=[]).blocks
         entries = _entries(blocks, library.papers)
-        if text.strip() and not (entries or library.papers.problems):
+        if not (entries or library.papers.problems):
             raise InvalidInput("there are no BibTeX entries, such as @article{key, title = {…}}")
     keys = {entry.key.lower(): (entry.key, fields) for entry, fields in reversed(entries)}
     for entry, fields in reported(entries, len(entries), options.progress, every=200):
@@ -73,7 +74,12 @@ def _entries(blocks: list[Block], papers: FileRows) -> list[tuple[Entry, dict[st
             if isinstance(block, ParsingFailedBlock):
                 cause = getattr(block.error, "abort_reason", None) or block.error
                 raise InvalidInput(f"the entry is malformed: {str(cause).strip()[:200]}")
-            if isinstance(block, String):
+            if isinstance(block, ImplicitComment) and _STRAY_FIELD.search(block.comment):
+                # To BibTeX they are a comment, but it is more likely that a stray brace has ended an entry early.
+                papers.warnings.append(
+                    f"{papers.path.name}, line {_line(block)}: fields outside any entry were passed over"
+                )
+            elif isinstance(block, String):
                 macros[block.key.lower()] = value = _value(block.value, macros)
                 expanded += len(value)
             elif isinstance(block, Entry):
@@ -97,7 +103,7 @@ def _fields(entry: Entry, macros: dict[str, str]) -> dict[str, str]:
             raise InvalidInput(f'the entry is malformed: "{" ".join(name.split())[:40]}" is not a field\'s name')
         if value := _value(field.value, macros).strip():
             # Some programs repeat a field for each keyword or author.
-            joint = " and " if name in ("author", "editor") else "; "
+            joint = " and " if name in ("author", "editor") else ", "
             fields[name] = value if fields.get(name, value) == value else fields[name] + joint + value
     return fields
 

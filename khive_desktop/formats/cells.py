@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Callable, Iterable
 from functools import lru_cache
 from typing import Any
@@ -18,6 +19,8 @@ Cells = list[Any]
 
 _NAME_FROM_TEXT = 120
 _DIRECTIONS = frozenset({"directed", "undirected", "mixed", "mutual"})
+# As R, pandas, SQL and Excel write it.
+_NO_VALUE = frozenset({"na", "nan", "n/a", "null", "none", "#n/a"})
 _TOTALS = frozenset({"total", "totals", "grand total"})
 _NUMBER = re.compile(r"[+-]?(?:[0-9]++[.,]?[0-9]*+|[.,][0-9]++)(?:[eE][+-]?[0-9]++)?")
 _GROUPED = re.compile(r"[+-]?[0-9]{1,3}([,.'\s])[0-9]{3}(?:\1[0-9]{3})*+(?!\1)[.,][0-9]+")
@@ -144,7 +147,9 @@ def distinct(texts: Iterable[str]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(filter(None, map(str.strip, texts))))
 
 
-def _weight(cell: str, separator: str) -> float:
+def _weight(cell: str, separator: str) -> float | None:
+    if (cell := unicodedata.normalize("NFKC", cell).replace("−", "-")).lower() in _NO_VALUE:
+        return None
     digits = cell.replace(grouped[1], "") if (grouped := _GROUPED.fullmatch(cell)) else cell
     if not (_NUMBER.fullmatch(digits) and math.isfinite(weight := float(digits.replace(",", ".")))):
         raise InvalidInput(f'the weight "{cell[:40]}" is not a number such as 0.5')

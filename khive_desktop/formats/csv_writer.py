@@ -8,7 +8,7 @@ from typing import Any
 
 from khive_desktop.formats.archive import Archive
 from khive_desktop.formats.flat import EDGE_COLUMNS, NODE_COLUMNS, Flat, flat_edges, flat_nodes
-from khive_desktop.formats.saving import save_files
+from khive_desktop.formats.saving import Written, save_files
 from khive_desktop.formats.suffixes import edges_path
 
 _MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?"
@@ -22,8 +22,10 @@ _AT_RISK = re.compile(
 )
 
 
-def write_csv(path: Path, archive: Archive) -> None:
-    save_files({path: _lines(flat_nodes(archive.entities)), edges_path(path): _lines(flat_edges(archive.edges))})
+def write_csv(path: Path, archive: Archive, progress: Written | None = None) -> None:
+    save_files(
+        {path: _lines(flat_nodes(archive.entities)), edges_path(path): _lines(flat_edges(archive.edges))}, progress
+    )
 
 
 def wrote(header: Sequence[str]) -> bool:

@@ -35,10 +35,10 @@ class Gexf:
                 values["directed"] = False
         elif group := element.enclosing("node"):
             values["pid"] = group.attributes.get("id", "")
+        if looks := {child.tag: _look(child) for child in element.children if child.tag in _LOOKS}:
+            put(values, "viz", looks)
         for child in element.children:
-            if child.tag in _LOOKS:
-                values.setdefault("viz", {})[child.tag] = _look(child)
-            elif child.tag not in ("attvalues", "nodes", "edges"):
+            if child.tag not in (*_LOOKS, "attvalues", "nodes", "edges"):
                 put(values, child.tag, child.as_json())
         (self.edges if element.tag == "edge" else self.nodes).append(Item(element.line, values, directed))
         attvalues = [each.attributes for holder in element.named("attvalues") for each in holder.children]

@@ -66,7 +66,7 @@ def _has_a_record_a_line(text: str, is_named_so: bool) -> bool:
 
 def _parsed_lines(path: Path, text: str, problems: list[Problem]) -> Iterator[tuple[int, Any]]:
     for line, content in enumerate(text.split("\n"), 1):
-        if content := content.strip().removeprefix("\ufeff"):
+        if content := content.strip().removeprefix("\ufeff").removesuffix(","):
             try:
                 yield line, parse_line(content)
             except InvalidInput as error:
@@ -124,7 +124,7 @@ def _read_list(
         return csl.read_csl(path, items, options)
     sheets: dict[tuple[str, Listed | None], list[Item]] = {}
     for line, values, _ in items:
-        said = _RECORD_TYPES.get(values["type"]) if isinstance(values.get("type"), str) else None
+        said = _RECORD_TYPES.get(word.strip().lower()) if isinstance(word := values.get("type"), str) else None
         if said:
             del values["type"]
         of = _LISTS.get(title) or said

@@ -51,8 +51,10 @@ class Element:
         value: Json = {name: text for name, text in self.attributes.items() if not name.startswith("xml")}
         if not (value or self.children):
             return self.text
-        for tag in dict.fromkeys(child.tag for child in self.children):
-            same = [child.as_json() for child in self.named(tag)]
+        by_tag: dict[str, list[Any]] = {}
+        for child in self.children:
+            by_tag.setdefault(child.tag, []).append(child.as_json())
+        for tag, same in by_tag.items():
             put(value, tag, same if len(same) > 1 else same[0])
         if self.text:
             put(value, "text", self.text)

@@ -12,7 +12,7 @@ import orjson
 
 from khive_desktop.formats import archive as archives
 from khive_desktop.formats.archive import Archive, ArchivedEdge, ArchivedEntity
-from khive_desktop.formats.saving import save_files
+from khive_desktop.formats.saving import Written, save_files
 from khive_desktop.formats.suffixes import NDJSON_FILES, kg_folder
 from khive_desktop.formats.text import check_line_count, naming, parse_json, read_text
 from khive_desktop.model.errors import InvalidInput
@@ -69,13 +69,13 @@ def read_ndjson(path: Path) -> Archive:
     return archive
 
 
-def write_ndjson_folder(root: Path, archive: Archive) -> None:
+def write_ndjson_folder(root: Path, archive: Archive, progress: Written | None = None) -> None:
     """Leaves alone whatever else is in the folder."""
     folder = kg_folder(root)
     entities, edges = _in_order(archive)
     files = {
-        folder / NDJSON_FILES[0]: _lines(entities, _entity_fields),
-        folder / NDJSON_FILES[1]: _lines(edges, _edge_fields),
+        folder / NDJSON_FILES[0]: [*_lines(entities, _entity_fields)],
+        folder / NDJSON_FILES[1]: [*_lines(edges, _edge_fields)],
     }
     try:
         for each in dict.fromkeys((root, folder.parent, folder) if root != folder else (folder.parent, folder)):
@@ -83,13 +83,13 @@ def write_ndjson_folder(root: Path, archive: Archive) -> None:
     except OSError as error:
         raise InvalidInput(f"cannot write {root}: {error.strerror}", field="path") from error
     ignore = folder.parent / ".gitignore"
-    save_files(files if ignore.exists() else files | {ignore: iter([_GITIGNORE])})
+    save_files(files if ignore.exists() else files | {ignore: [_GITIGNORE]}, progress)
 
 
-def write_ndjson_file(path: Path, archive: Archive) -> None:
+def write_ndjson_file(path: Path, archive: Archive, progress: Written | None = None) -> None:
     """The lines of the two files, one after the other."""
     entities, edges = _in_order(archive)
-    save_files({path: [*_lines(entities, _entity_fields), *_lines(edges, _edge_fields)]})
+    save_files({path: [*_lines(entities, _entity_fields), *_lines(edges, _edge_fields)]}, progress)
 
 
 def content_hash(archive: Archive) -> str:

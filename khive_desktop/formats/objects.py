@@ -106,7 +106,7 @@ class _Reading:
         found.samples = [[cell_text(values.get(name, "")) for name in found.columns] for values in shown]
         shapes = self._shapes.values()
         found.matched_options = frozenset().union(*(shape.header.matched_options() for shape in shapes))
-        if shapes and not any(shape.build for shape in shapes):
+        if shapes and not found.fixed and not any(shape.build for shape in shapes):
             found.unmapped, found.problems = why_unmapped(next(iter(shapes)).header), []
 
     def _row(self, line: int, values: Json) -> NodeRow | EdgeRow:

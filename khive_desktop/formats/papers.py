@@ -12,7 +12,7 @@ from khive_desktop.formats.records import SAMPLE_ROWS, EdgeRow, FileRows, NodeRo
 from khive_desktop.model.errors import InvalidInput
 from khive_desktop.model.values import Json, check_properties, name_key
 
-_DOI = re.compile(r"10(?:\.[0-9]+)*/\S+")
+_DOI = re.compile(r"10(?:\.[0-9]{1,12}){0,5}/\S+")
 _ROLES: dict[str, Role] = {"citation_key": "id", "title": "name", "abstract": "description", "keywords": "tags"}
 _CROSSREF_WEIGHT = 0.7
 

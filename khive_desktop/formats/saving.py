@@ -2,11 +2,16 @@
 
 import os
 import tempfile
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from khive_desktop.model.errors import InvalidInput
+
+#: Hears how many records, roughly, have been written.
+Written = Callable[[int], None]
+
+_PROGRESS_CHUNKS = 2000
 
 
 @contextmanager
@@ -25,9 +30,13 @@ def draft_of(path: Path) -> Iterator[Path]:
         raise InvalidInput(f"cannot write {path}: {error.strerror}", field="path") from error
 
 
-def save_files(contents: Mapping[Path, Iterable[bytes]]) -> None:
-    """None is replaced until all have been written."""
+def save_files(contents: Mapping[Path, Iterable[bytes]], progress: Written | None = None) -> None:
+    """None is replaced until all have been written. `progress` may stop that, by raising."""
+    done = 0
     with ExitStack() as drafts:
         for path, chunks in contents.items():
             with drafts.enter_context(draft_of(path)).open("wb") as file:
-                file.writelines(chunks)
+                for chunk in chunks:
+                    file.write(chunk)
+                    if (done := done + 1) % _PROGRESS_CHUNKS == 0 and progress:
+                        progress(done)

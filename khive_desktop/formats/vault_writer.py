@@ -92,9 +92,11 @@ class _Vault:
         """Where it was in its folder, so that the links in other pages still lead to it."""
         own = PurePosixPath(str((note.properties or {})[PAGE_PROPERTY]))
         folders = [_kept_name(part) for part in own.parent.parts] if own.name else [_PAGES_FOLDER]
-        stem = _kept_name(own.stem) if own.name else file_name(note.name or "")
+        subjects = [edge.target_seq for edge in self._edges_from[note.seq] if edge.relation == "annotates"]
+        owner = next((self._nodes[seq] for seq in subjects if seq in self._nodes), note)
+        stem = _kept_name(own.stem) if own.name else file_name(owner.name or "")
         path = self._free(folders, stem, lambda path: name_key(str(path)) in self._taken)
-        for seq in (note.seq, *(e.target_seq for e in self._edges_from[note.seq] if e.relation == "annotates")):
+        for seq in (note.seq, owner.seq):
             self._linked.setdefault(seq, path)
         return path
 

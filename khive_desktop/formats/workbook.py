@@ -5,8 +5,10 @@ import re
 import zipfile
 import zlib
 from collections.abc import Iterator
-from datetime import date, datetime, time
+from dataclasses import replace
+from datetime import date, datetime, time, timedelta
 from pathlib import Path
+from typing import Any
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
@@ -19,6 +21,8 @@ from khive_desktop.model.records import counted
 
 MAX_CELLS = 10_000_000
 
+_EPOCH, _MAC_EPOCH = datetime(1899, 12, 30), datetime(1904, 1, 1)
+_IS_MAC = re.compile(rb'date1904="(?:1|true)"')
 _FILLED_CELL = re.compile(rb"""<(?:\w+:)?c\s[^<>]*?\br\s*=\s*["']([A-Za-z]+)([0-9]{1,15})[^<>]*+(?<!/)>(?!</)""")
 _VALUELESS_CELL = re.compile(rb'</f>(?:<v ?/>|<v></v>)?</c>|<c [^<>]*?\bt="e"')
 
@@ -32,7 +36,7 @@ def read_workbook(path: Path, options: ReadOptions) -> list[FileRows]:
                 listed = [each for each in book.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet]
                 hidden = [each.name for each in listed if each.visible != SheetVisibleEnum.Visible]
                 sheets = (book.get_sheet_by_name(each.name) for each in listed if each.name not in hidden)
-                found = [rows for sheet in sheets if (rows := _read_sheet(path, sheet, options))]
+                found = [rows for sheet in sheets if (rows := _read_sheet(path, content, sheet, options))]
         except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
             raise InvalidInput(f"this is not an .xlsx workbook, or it is damaged or has a password: {error}") from error
         if not found:
@@ -68,16 +72,40 @@ def _column_number(letters: bytes) -> int:
     return sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(letters.upper()[:-9:-1]))
 
 
-def _read_sheet(path: Path, sheet: CalamineSheet, options: ReadOptions) -> FileRows | None:
-    rows = list(_rows(sheet))
+def _read_sheet(path: Path, content: bytes, sheet: CalamineSheet, options: ReadOptions) -> FileRows | None:
+    rows = list(_rows(sheet, content))
     if not rows:
         return None
     table = table_in(reported(rows, len(rows), options.progress), options.of_sheet(sheet.name))
-    return read_table(FileRows(path, title=sheet.name), table, may_hold_nul=True)
+    found = read_table(FileRows(path, title=sheet.name), table, may_hold_nul=True)
+    found.problems = [replace(each, reason=f"in the sheet {sheet.name}, {each.reason}") for each in found.problems]
+    return found
 
 
-def _rows(sheet: CalamineSheet) -> Iterator[Row]:
+def _restore_early_dates(values: list[list[Any]], content: bytes, title: str) -> None:
+    """A date before 1900 is a negative number, of which the library gives only the time of day.
+
+    Without the workbook's styles, it gives the number.
+    """
+    times = [(row, at) for row, cells in enumerate(values) for at, cell in enumerate(cells) if isinstance(cell, time)]
+    if not times:
+        return
+    unstyled, epoch = io.BytesIO(), _EPOCH
+    with zipfile.ZipFile(io.BytesIO(content)) as package, zipfile.ZipFile(unstyled, "w") as copy:
+        for name in {*package.namelist()} - {"xl/styles.xml"}:
+            copy.writestr(name, markup := package.read(name))
+            epoch = _MAC_EPOCH if name == "xl/workbook.xml" and _IS_MAC.search(markup) else epoch
+    unstyled.seek(0)
+    with CalamineWorkbook.from_filelike(unstyled) as book:
+        numbers = book.get_sheet_by_name(title).to_python(skip_empty_area=False)
+    for row, at in times:
+        if isinstance(days := numbers[row][at], int | float) and (datetime.min - epoch).days <= days < 0:
+            values[row][at] = epoch + timedelta(seconds=round(days * 86_400))
+
+
+def _rows(sheet: CalamineSheet, content: bytes) -> Iterator[Row]:
     values = sheet.to_python(skip_empty_area=False)
+    _restore_early_dates(values, content, sheet.name)
     # A cell merged downwards speaks for each of its rows. One merged across is a title.
     for (top, left), (bottom, right) in sheet.merged_cell_ranges or ():
         if left == right and top < len(values) and left < len(values[top]):

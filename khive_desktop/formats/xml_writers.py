@@ -7,7 +7,7 @@ from typing import Any
 
 from khive_desktop.formats.archive import Archive
 from khive_desktop.formats.flat import Flat, flat_edges, flat_nodes
-from khive_desktop.formats.saving import save_files
+from khive_desktop.formats.saving import Written, save_files
 
 _DECLARATION = '<?xml version="1.0" encoding="UTF-8"?>\n'
 _SPECIAL = re.compile('[&<>"\x00-\x1f\ufffe\uffff]')
@@ -15,12 +15,12 @@ _SPECIAL = re.compile('[&<>"\x00-\x1f\ufffe\uffff]')
 _ESCAPES = {"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;", "\t": "&#9;", "\n": "&#10;", "\r": "&#13;"}
 
 
-def write_graphml(path: Path, archive: Archive) -> None:
-    save_files({path: map(str.encode, _graphml(flat_nodes(archive.entities), flat_edges(archive.edges)))})
+def write_graphml(path: Path, archive: Archive, progress: Written | None = None) -> None:
+    save_files({path: map(str.encode, _graphml(flat_nodes(archive.entities), flat_edges(archive.edges)))}, progress)
 
 
-def write_gexf(path: Path, archive: Archive) -> None:
-    save_files({path: map(str.encode, _gexf(flat_nodes(archive.entities), flat_edges(archive.edges)))})
+def write_gexf(path: Path, archive: Archive, progress: Written | None = None) -> None:
+    save_files({path: map(str.encode, _gexf(flat_nodes(archive.entities), flat_edges(archive.edges)))}, progress)
 
 
 def _text(value: Any) -> str:

@@ -82,7 +82,7 @@ class Transaction(Reader):
             return
         table = table_of(records[0].seq)
         for batch in self._in_batches(f"Writing {table.name}", records):
-            self.db.executemany(table.insert, map(table.encode, batch))
+            self._insert(table, batch)
         first = last = records[0].seq
         for record in records[1:]:
             if record.seq != last + SEQ_STRIDE:
@@ -93,6 +93,13 @@ class Transaction(Reader):
         if table in (ENTITIES, NOTES):
             for record in records:
                 self._derive(None, record)
+
+    def _insert(self, table: Table[Record], records: Sequence[Record]) -> None:
+        """Leaves out the columns that are empty throughout, since the driver is slowest to bind `None`."""
+        columns = dict(zip(table.columns, zip(*map(table.encode, records), strict=True), strict=True))
+        filled = {name: values for name, values in columns.items() if values.count(None) < len(values)}
+        sql = f"INSERT INTO {table.name} ({', '.join(filled)}) VALUES ({', '.join('?' * len(filled))})"
+        self.db.executemany(sql, zip(*filled.values(), strict=True))
 
     def _journal_insert(self, table: Table[Record], first: int, last: int) -> None:
         previous = self.changes[-1] if len(self.changes) > self._sealed else None

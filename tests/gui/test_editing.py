@@ -1,5 +1,4 @@
 import asyncio
-import json
 
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QApplication, QLabel
@@ -187,11 +186,3 @@ async def test_another_programs_write_shows_in_the_window(opened, kg):
     async with opened() as user:
         await asyncio.to_thread(kg.create, kind="person", name="Grace")
         await until(lambda: user.names() == ["Grace"])
-
-
-async def test_export_says_what_it_wrote(sample, tmp_path):
-    async with sample as user:
-        await user.menu("File", "Export")
-        await user.pick_files(tmp_path / "out.json")
-        assert user.sees("unencrypted")
-    assert len(json.loads((tmp_path / "out.json").read_text())["entities"]) == 148

@@ -21,6 +21,7 @@ from khive_desktop.model.records import counted, relation_words, shortened
 from khive_desktop.model.relations import RELATIONS
 from khive_desktop.model.values import Json
 from khive_desktop.packs.desktop.transfer import is_markdown_folder
+from khive_desktop.store import arrays
 
 IMPORTED_FILES = [
     f"{name} ({' '.join(f'*{suffix}' for suffix in endings)})"
@@ -46,6 +47,7 @@ class ImportDialog(WorkingDialog):
         self.report: Json | None = None
         self.is_done = False
         self._mapping, self._folder = Mapping(paths), paths[0] if is_markdown_folder(paths) else None
+        self._has_views = any(suffixes.format_suffix(path) == suffixes.COMPLETE for path in paths)
         self._sheets: list[Json] = []
         self._files = " and ".join(shortened(p.name) for p in paths) if len(paths) < 3 else counted(len(paths), "file")
         self.heading.setText(f"Import {self._files}")
@@ -64,12 +66,15 @@ class ImportDialog(WorkingDialog):
             return True
         self.tasks.cancel("preview")
         self._allow_changes(False)
+        was_empty = not len(self._session.graph.nodes)
         try:
             report = await self._import("Importing", "desktop.import")
         except Exception:
             self._allow_changes(True)
             raise
         self.is_done = True
+        if was_empty and self._has_views:
+            await self._take_overview()
         is_a_step = any(report[name][fate] for name in ("entities", "edges") for fate in ("added", "updated"))
         self._show_report(report, "One step, which Undo takes back" if is_a_step else "There was nothing new")
         self.heading.setText(f"Imported {self._files}")
@@ -83,6 +88,12 @@ class ImportDialog(WorkingDialog):
     def refuse(self, error: KhiveError) -> None:
         self._show_report(None, "Nothing was imported")
         super().refuse(InvalidInput(in_window_words(error.reason), **error.details))
+
+    async def _take_overview(self) -> None:
+        """Or the canvas would lay out anew what a complete export has places for, and save that over them."""
+        state = await self._session.read(lambda reader: arrays.read_view_state(reader, arrays.OVERVIEW))
+        if state and self._session.view.arrangement.whole:
+            self._session.view.restore(state)
 
     def _build_options(self) -> None:
         self.sheet = ChoiceBox(lambda place: self._show_sheet())

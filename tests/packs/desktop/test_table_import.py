@@ -4,6 +4,7 @@ from khive_desktop.model.errors import Cancelled
 from khive_desktop.packs.desktop import transfer
 from khive_desktop.runtime.pack import reporting_progress
 from tests.packs.client import pick
+from tests.packs.desktop.reports import fates
 
 PEOPLE = "id,name,kind,born\n1,Ada,person,1815\n2,Charles,person,1791\n3,Ada L.,person,\n4,Engine,project,\n"
 LINKS = "source,target,relation\n1,2,wrote to\n3,2,wrote to\n2,4,part_of\n"
@@ -23,13 +24,6 @@ def take(kg, tmp_path):
         return report
 
     return run
-
-
-def fates(report):
-    return tuple(
-        {fate: count for fate, count in counts.items() if count and fate != "read"}
-        for counts in pick(report, "entities", "edges")
-    )
 
 
 def test_every_row_has_one_fate_and_a_bad_one_is_reported_with_its_line(kg, take):

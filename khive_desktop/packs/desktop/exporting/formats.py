@@ -27,7 +27,7 @@ FORMATS: dict[FormatName, Format] = {
         "Complete export",
         "Everything, to import into another store",
         ".zip",
-        "the history of steps, the audit log and the search index, which is rebuilt",
+        "the history of steps, the audit log and settings",
     ),
     "markdown": Format(
         "Markdown folder",

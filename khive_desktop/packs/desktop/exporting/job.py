@@ -14,6 +14,7 @@ from khive_desktop.model.errors import InvalidInput
 from khive_desktop.model.records import Edge, Entity, Record
 from khive_desktop.model.values import Json
 from khive_desktop.packs.desktop.exporting.formats import FormatName
+from khive_desktop.packs.desktop.folders.folder import all_folders
 from khive_desktop.packs.desktop.importing.claims import renumbered
 from khive_desktop.store import arrays, folders, listing, transfer
 from khive_desktop.store import file as store_file
@@ -35,7 +36,7 @@ def checked_targets(path: Path, name: FormatName) -> list[Path]:
     """The files that would be replaced, or the folder that would be made."""
     if name == "markdown":
         try:
-            if os.path.lexists(path) and any(path.iterdir()):
+            if os.path.lexists(os.path.realpath(path)) and any(path.iterdir()):
                 raise InvalidInput(f"{path} is not empty; a Markdown export needs a new or empty folder", field="path")
         except (OSError, ValueError) as error:
             raise InvalidInput(f"cannot write {path}: {getattr(error, 'strerror', error)}", field="path") from error
@@ -65,9 +66,10 @@ def export(tx: Transaction, path: Path, name: FormatName) -> Json:
     starting = [edge for edge in listing.in_order(tx, EDGES, live) if edge.source_seq in inside]
     # A file has no namespaces, so edges that differ only in theirs would be repeats.
     edges = list({(e.source_seq, e.target_seq, e.relation): e for e in starting if e.target_seq in inside}.values())
-    tx.progress("Writing", 0.0 if name == "markdown" else 0.4)
+    tx.progress("Writing", 0.0)
     result: Json = {"entities": len(entities)}
     if name == "markdown":
+        _check_not_watched(tx, path)
         whole = {edge.seq for edge in edges}
         edges += [edge for edge in starting if edge.target_seq in whole]
         write_vault(
@@ -84,7 +86,9 @@ def export(tx: Transaction, path: Path, name: FormatName) -> Json:
         if name in ("khive-kg", "ndjson"):
             result["content_hash"] = ndjson.content_hash(archive)
         write_ndjson = ndjson.write_ndjson_file if _is_one_file(path) else ndjson.write_ndjson_folder
-        _WRITERS.get(name, write_ndjson)(path, archive)
+        _WRITERS.get(name, write_ndjson)(
+            path, archive, lambda done: tx.progress("Writing", min(1, done / (len(entities) + len(edges))))
+        )
     left_out = {
         "edges": len(starting) - len(edges),
         "notes": sum(listing.counts_by(tx, NOTES, "kind", live).values()) - len(notes),
@@ -92,6 +96,13 @@ def export(tx: Transaction, path: Path, name: FormatName) -> Json:
     }
     left_out |= {table.name: rows for table in (VIEWS, PROPOSALS) if (rows := transfer.count(tx, table))}
     return result | {"edges": len(edges), "left_out": left_out}
+
+
+def _check_not_watched(reader: Reader, path: Path) -> None:
+    """There, each file that is written would come back as one more entity."""
+    for folder in all_folders(reader):
+        if folder.status == "watched" and path.resolve().is_relative_to(folder.path):
+            raise InvalidInput(f"{folder.path} is watched, and is never written to; choose another place", field="path")
 
 
 def _as_pages_gave(reader: Reader, entities: list[Entity]) -> set[str]:

@@ -115,7 +115,7 @@ class _Restoring:
         for line, given in sorted(numbered, key=lambda each: each[1].target_id in pending):
             with _at("edges", line):
                 source, target = (self._end(id_, pending) for id_ in (given.source_id, given.target_id))
-                if source.id == target.id:
+                if source.id == target.id or all(map(is_live, (given, source, target))):
                     self._ontology.check_ends(given.relation, source, target)
             edge = between(pending.pop(given.id), source, target)
             if twin := held.get(_natural_key(edge)):

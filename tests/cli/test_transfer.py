@@ -1,0 +1,24 @@
+import json
+
+
+def test_columns_kinds_and_relations_are_mapped_by_options(khive, kg, tmp_path):
+    (tmp_path / "nodes.csv").write_bytes("who,type\nKurt Gödel über alles,hero\nIAS,team\n".encode("cp1252"))
+    (tmp_path / "links.jsonl").write_text('{"a=b": "Kurt Gödel über alles", "c": "IAS", "type": "works at"}')
+    columns = ("--column", "who=name", "--column", "a=b=source", "--column", "c=target")
+    words = ("--map-kind", "hero=person", "--map-kind", "team=org", "--map-relation", "works at=part_of")
+    assert "nodes.csv is not UTF-8" in khive("import", "nodes.csv", "links.jsonl", *columns, *words).stdout
+    assert kg.triples() == [("Kurt Gödel über alles", "part_of", "IAS")]
+    assert "joined by =" in khive("import", "nodes.csv", "--column", "who", status=2).stderr
+
+
+def test_a_folder_goes_in_and_comes_out_and_ndjson_is_told_from_markdown(khive, tmp_path):
+    (tmp_path / "vault").mkdir()
+    (tmp_path / "vault" / "Note.md").write_text("Some text")
+    assert json.loads(khive("import", "vault", "--json").stdout)["entities"]["added"] == 1
+    khive("import", "vault", "--kind", "person", status=2)
+    assert "--format markdown" in khive("export", "out", status=1).stderr
+    assert "unencrypted. Left out: " in khive("export", "out", "--format", "markdown").stdout
+    assert (tmp_path / "out" / "Note.md").read_text() == "Some text"
+    assert "sha256:" in khive("export", "out", "--format", "ndjson").stdout
+    report = json.loads(khive("import", "out", "--db", ":memory:", "--json").stdout)
+    assert report["archives"][0]["entities_inserted"] == 1
