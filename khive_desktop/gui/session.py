@@ -11,7 +11,7 @@ from khive_desktop.gui.tasks import Tasks
 from khive_desktop.model.errors import Cancelled, KhiveError
 from khive_desktop.model.graph import Graph
 from khive_desktop.model.records import View
-from khive_desktop.model.steps import Author, Changed, Step
+from khive_desktop.model.steps import Author, Changed, Origin, Step
 from khive_desktop.model.substrate import Substrate
 from khive_desktop.runtime.pack import reporting_progress
 from khive_desktop.runtime.registry import Registry
@@ -21,6 +21,9 @@ from khive_desktop.store.tables import VIEWS
 from khive_desktop.store.transaction import Transaction
 
 T = TypeVar("T")
+
+# An agent may write hundreds of steps a second, and the window shows them together.
+_GATHERING_SECONDS = 0.25
 
 
 class Standing(NamedTuple):
@@ -139,7 +142,13 @@ class Session:
 
     def _heard(self, changed: Changed) -> None:
         self._unseen.append(changed)
-        self.tasks.spawn(self._catch_up())
+        if len(self._unseen) == 1:
+            self.tasks.spawn(self._catch_up_soon(changed.step))
+
+    async def _catch_up_soon(self, first: Step) -> None:
+        if first.origin == Origin.AGENT:
+            await asyncio.sleep(_GATHERING_SECONDS)
+        await self._catch_up()
 
     async def _catch_up(self) -> None:
         async with self._catching_up:
