@@ -10,6 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtGui import QImage, QPainter
+from PySide6.QtWidgets import QWidget
 
 from khive_desktop.gui.canvas.drawing.inks import Inks
 from khive_desktop.gui.canvas.drawing.labels import Label, Labeller
@@ -57,8 +58,9 @@ class Renderer(QObject):
 
     finished = Signal()
 
-    def __init__(self, current_order: Callable[[], Order], parent: QObject) -> None:
-        super().__init__(parent)
+    def __init__(self, current_order: Callable[[], Order], canvas: QWidget) -> None:
+        super().__init__(canvas)
+        self._canvas = canvas
         self.frame: Frame | None = None
         self.backdrop: Frame | None = None
         self._current_order = current_order
@@ -136,12 +138,19 @@ class Renderer(QObject):
     def _label_again(self) -> None:
         """Labels that gave way during a move get another chance."""
         if not self.is_sharp:
-            self._relabel.start()
+            if self._canvas.isVisible():
+                self._relabel.start()
         elif self._labeller.is_provisional and self.frame:
             self._work = self._labelled(self.frame.order, self.frame.image)
             self._next_slice.start()
 
+    def resume(self) -> None:
+        """Nothing is drawn while the canvas is out of sight."""
+        self._next_slice.start()
+
     def _continue(self) -> None:
+        if not self._canvas.isVisible():
+            return
         if self._is_worth_waiting_for:
             self._advance(2 * _CHEAP)
         elif not self.is_sharp:
