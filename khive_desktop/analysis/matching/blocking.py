@@ -13,7 +13,7 @@ from khive_desktop.analysis.matching.names import Name, acronyms
 from khive_desktop.analysis.matching.terms import Matrix
 
 # How many other records one record's rarest terms may call up.
-_POSTINGS = 2500
+_POSTINGS = 2000
 _ALWAYS_KEPT, _MOST_KEPT, _PAIR_BUDGET = 4, 30, 400_000
 _FAINTLY_ALIKE, _WELL_ALIKE = 0.08, 0.45
 _BLOCK_REACH = 12
@@ -37,11 +37,17 @@ def unpacked(pairs: Rows) -> tuple[Rows, Rows]:
 
 
 def nearest(vectors: Matrix, source: Rows) -> Rows:
-    """Looks in a record's own source and in the others separately, so that neither crowds the other out."""
-    count = vectors.shape[0]
+    """Looks in a record's own source and in the others separately, so that neither crowds the other out.
+
+    Only the first rows take part, as many as `source` has.
+    """
+    count = len(source)
     kept = int(np.clip(_PAIR_BUDGET // count, _ALWAYS_KEPT, _MOST_KEPT))
     shortlist = np.full((count, 2, 2 * kept + 4), -1, np.int32)
-    compiled(_shortlist)(*terms.parts(vectors), *terms.parts(vectors.T.tocsr()), source, _POSTINGS, shortlist)
+    holders = terms.holders(vectors)
+    telling = vectors[:, (holders > 1) & (holders <= _POSTINGS)]
+    telling.resize((count, telling.shape[1]))
+    compiled(_shortlist)(*terms.parts(telling), *terms.parts(telling.T.tocsr()), source, _POSTINGS, shortlist)
     listed = shortlist >= 0
     likeness = np.zeros(shortlist.shape, np.float32)
     rows = np.repeat(np.arange(count), listed.sum(axis=(1, 2)))

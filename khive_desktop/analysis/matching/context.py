@@ -37,10 +37,6 @@ class Surroundings:
     def are_linked(self, left: Rows, right: Rows) -> Flags:
         return terms.dots(self.adjacent, sparse.eye_array(len(self.degree), format="csr"), left, right) > 0
 
-    def are_coauthors(self, left: Rows, right: Rows) -> Flags:
-        """One source does not list a person twice for one paper."""
-        return self.sources.share_one(left, right) & (terms.dots(self.papers, self.papers, left, right) > 0)
-
 
 class NeighbourComparison(Comparison):
     """Neighbours are known by name, since those of two duplicates are often duplicates themselves."""
@@ -126,7 +122,7 @@ class MeaningComparison(Comparison):
         both = np.flatnonzero(self._has_one[left] & self._has_one[right])
         for start in range(0, len(both), _VECTOR_BATCH):
             batch = both[start : start + _VECTOR_BATCH]
-            cosine = np.einsum("ij,ij->i", self._vectors[left[batch]], self._vectors[right[batch]])
+            cosine = np.einsum("ij,ij->i", self._vectors[left[batch]], self._vectors[right[batch]], dtype=float)
             levels[batch] = np.select([cosine > 0.88, cosine > 0.7, cosine > 0.4], [1, 2, 3], 4)
         return levels
 

@@ -16,6 +16,7 @@ _CERTAIN_LEAD = 4.0
 _CONTRADICTION = -3.0
 _CORROBORATION = 1.0
 _MANY_AGREEMENTS = 5
+_ENOUGH_TO_LEARN_FROM = 200
 _WORTH_SAYING = 0.25
 _MOST_FOR, _MOST_AGAINST = 4, 2
 _NAME_REASONS = {
@@ -57,8 +58,11 @@ def _is_sound(examiner: Examiner, evidence: Evidence, judgement: Judgement) -> F
     weights, odds = judgement.weights, judgement.odds
     agreements = (weights[:, [not each.echoes_names for each in examiner.comparisons]] > _CORROBORATION).sum(axis=1)
     named = (evidence.relation <= Relation.INITIALS) | evidence.same_code
-    borne_out = agreements >= np.select([named, evidence.name_likeness > NEARLY_THE_SAME], [1, 2], _MANY_AGREEMENTS)
-    borne_out &= (weights.min(axis=1) > _CONTRADICTION) | (agreements >= _MANY_AGREEMENTS)
+    borne_out = agreements >= np.select([named, evidence.name_likeness > NEARLY_THE_SAME], [1, 2], np.inf)
+    borne_out &= weights.min(axis=1) > _CONTRADICTION
+    # Chapters of one book agree in many fields too, so fields alone will do only once their weights have been learnt.
+    if borne_out.sum() >= _ENOUGH_TO_LEARN_FROM:
+        borne_out |= agreements >= _MANY_AGREEMENTS
     contradicted = evidence.other_birth | evidence.other_identifier | (evidence.other_year & ~evidence.same_identifier)
     contradicted |= evidence.relation == Relation.SEQUEL
     sound: Flags = (borne_out | evidence.same_identifier) & (odds > _CERTAIN_ODDS) & ~contradicted
@@ -93,7 +97,7 @@ def _reasons(examiner: Examiner, evidence: Evidence, weights: Floats, pair: int)
     ]
     in_favour = [words for weight, words in sorted(worded, reverse=True) if weight > 0][:_MOST_FOR]
     against = [words for weight, words in sorted(worded) if weight < 0][:_MOST_AGAINST]
-    if evidence.are_related[pair]:
+    if evidence.are_linked[pair]:
         against.append("linked to each other")
     if examiner.kinds[one] != examiner.kinds[other]:
         against.append("kinds differ")

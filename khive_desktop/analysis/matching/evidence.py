@@ -23,7 +23,7 @@ from khive_desktop.analysis.matching.sources import Sources
 
 _MOST_EXAMPLES = 5000
 _CONTRARY = (Relation.SWAPPED, Relation.SIBLING)
-_WORTH_ALIGNING = 0.3
+_WORTH_ALIGNING = 0.4
 _SHORT_NAME_WORDS = 3
 _PAIRS_A_REPORT = 50_000
 
@@ -47,8 +47,8 @@ class Evidence(NamedTuple):
     other_year: Flags
     #: Both names are long. A short one may recur year after year, as a column's or an annual report's does.
     are_titles: Flags
-    #: Joined by an edge, or authors of one paper: somebody took them for two.
-    are_related: Flags
+    #: Joined by an edge: somebody took them for two.
+    are_linked: Flags
 
     def joined(self, more: "Evidence") -> "Evidence":
         columns: zip[tuple[Any, Any]] = zip(self, more, strict=True)
@@ -88,7 +88,7 @@ class Examiner:
         keyed += [(key, row) for field in self.fields for key, row in field.identifiers() if row < self.live]
         examples = np.arange(self.live, len(self.records), 2)
         found = [
-            blocking.nearest(self._wholes[: self.live], self.sources.first),
+            blocking.nearest(self._wholes, self.sources.first[: self.live]),
             blocking.sharing_a_key(keyed),
             blocking.by_acronym(named),
             blocking.at_random(self.live),
@@ -124,6 +124,7 @@ class Examiner:
         # What the names or the model numbers have said is not counted again.
         levels[(relation <= Relation.ACRONYM) | (levels[:, self._codes] != SILENT), self._numbers] = SILENT
         levels[relation <= Relation.ACRONYM, self._colours] = SILENT
+        levels[(relation == Relation.SAME) & ~is_title, self._codes] = SILENT
         return Evidence(
             left,
             right,
@@ -138,16 +139,18 @@ class Examiner:
             other_birth,
             other_year,
             is_title,
-            self.surroundings.are_linked(left, right) | self.surroundings.are_coauthors(left, right),
+            self.surroundings.are_linked(left, right),
         )
 
     def _relations(self, left: Rows, right: Rows, likeness: Floats, progress: Callable[[float], object]) -> Levels:
         profiles, names = self.profiles, self.profiles.names
         has_alias = np.zeros(len(names), bool)
         has_alias[list(profiles.aliases)] = True
-        # Short names can be related with few letters in common: an acronym, initials, a typo in a short word.
-        is_short = np.minimum(self._name_sizes[left], self._name_sizes[right]) <= _SHORT_NAME_WORDS
-        wanted = np.flatnonzero((likeness > _WORTH_ALIGNING) | is_short | has_alias[left] | has_alias[right])
+        fewer, more = np.sort([self._name_sizes[left], self._name_sizes[right]], axis=0)
+        # Short names can be related with few letters in common: by initials, an acronym or a typo in a lone word.
+        may_abbreviate = (fewer == 1) | ((fewer == 2) & (more > 2))
+        floor = np.select([may_abbreviate, fewer <= _SHORT_NAME_WORDS], [0, _WORTH_ALIGNING / 2], _WORTH_ALIGNING)
+        wanted = np.flatnonzero(likeness >= floor)
         relation = np.full(len(left), Relation.UNRELATED, np.int8)
         for start in range(0, len(wanted), _PAIRS_A_REPORT):
             progress(start / len(wanted))
@@ -158,7 +161,9 @@ class Examiner:
             ours, theirs = profiles.all_names(left[at]), profiles.all_names(right[at])
             closest = min(self._relate(one, other) for one in ours for other in theirs)
             # Unless it is the very name, an alias must not hide that the names say Mary and Mark, or 3 and 4.
-            if closest == Relation.SAME or (closest <= Relation.ACRONYM and relation[at] not in _CONTRARY):
+            if closest == Relation.SAME or (
+                closest in (Relation.INITIALS, Relation.ACRONYM) and relation[at] not in _CONTRARY
+            ):
                 relation[at] = closest
         return relation
 

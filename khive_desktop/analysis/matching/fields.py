@@ -12,8 +12,8 @@ from rapidfuzz.process import cpdist
 from khive_desktop.analysis.matching import terms
 from khive_desktop.analysis.matching.comparison import SILENT, Comparison, Levels
 from khive_desktop.analysis.matching.inputs import Flags, Floats, Rows
-from khive_desktop.analysis.matching.names import words_of
 from khive_desktop.analysis.matching.profiles import TAGS, Field, Profiles
+from khive_desktop.model.text import folded
 
 _IDENTIFIERS = {"doi": "DOI", "orcid": "ORCID", "pmid": "PMID", "pmcid": "PMCID", "arxiv": "arXiv id"}
 _IDENTIFIERS |= {"wikidata": "Wikidata id", "ean": "EAN", "upc": "UPC", "gtin": "GTIN", "asin": "ASIN"}
@@ -21,6 +21,7 @@ _BIRTH = re.compile(r"born|dob|(?:(?:date|year) of )?birth(?: ?(?:date|year|day)
 _AMOUNT = re.compile(r"[$€£¥]? ?(\d[\d,]*(?:\.\d+)?)(?: ?[a-zA-Z€]{1,3})?")
 _YEAR = re.compile(r"\D{0,12}((?:1\d|20)\d\d)(?:-\d\d-\d\d)?\D{0,3}")
 _DATING = ("year", "date", "published", "publication year", "release year")
+_PUNCTUATION = re.compile(r"[\W_]+")
 _SHORT_CHARACTERS = 40
 _MOST = 0.8
 
@@ -43,6 +44,10 @@ _YEARS = (0.85, 0.02, 0.03, 0.001, 0.06, 0.04), (0.15, 0.01, 0.02, 0.001, 0.14, 
 _IDENTIFYING = (0.98, 0.001, 0.01, 0.001, 0.001, 0.005), (1e-5, 0.001, 0.001, 0.001, 0.001, 0.99)
 
 
+def _squashed(text: str) -> str:
+    return _PUNCTUATION.sub("", folded(text)) or text
+
+
 class FieldComparison(Comparison):
     def __init__(self, field: Field, profiles: Profiles) -> None:
         self._field, self._profiles = field, profiles
@@ -51,22 +56,25 @@ class FieldComparison(Comparison):
         self.is_learnt = not self.is_identifier
         self.is_birth = bool(_BIRTH.fullmatch(self._label))
         count, rows = len(profiles.records), list(field.texts)
-        squashed = cache(lambda text: "".join(words_of(text)) or text)
+        self._years = self._numbers(_YEAR, count)
+        is_measured = "price" in self._label or sum("." in text for text in field.texts.values()) > 0.2 * len(rows)
+        self._amounts = self._numbers(_AMOUNT, count) if is_measured and self._years is None else None
+        as_written = field.is_prose or self._amounts is not None
         self._letters = np.full(count, "", object)
-        self._letters[rows] = [squashed(text) for text in field.texts.values()]
+        self._letters[rows] = list(field.texts.values() if as_written else map(cache(_squashed), field.texts.values()))
         self._sizes = np.fromiter(map(len, self._letters), np.int64, count)
         numbers = {"": 0}
         self._value = np.array([numbers.setdefault(letters, len(numbers)) for letters in self._letters])
         self._holders = np.bincount(self._value[profiles.census], minlength=len(numbers))
-        self._years = self._numbers(_YEAR)
-        is_measured = "price" in self._label or sum("." in text for text in field.texts.values()) > 0.2 * len(rows)
-        self._amounts = self._numbers(_AMOUNT) if is_measured and self._years is None else None
+        # A slug or a file name is alike whenever the names are, so only its being the very same says more.
+        names = profiles.name_words[rows]
+        self._repeats_names = not field.is_prose and names.multiply(field.words[rows]).sum() > _MOST * names.nnz
         self.is_year = self._years is not None and self._label in _DATING
         self.among_duplicates, self.among_others = self._expectation()
 
-    def _numbers(self, pattern: re.Pattern[str]) -> Floats | None:
+    def _numbers(self, pattern: re.Pattern[str], count: int) -> Floats | None:
         """The values as numbers, if most of them fit the pattern."""
-        numbers = np.full(len(self._value), np.nan)
+        numbers = np.full(count, np.nan)
         misfits = (1 - _MOST) * len(self._field.texts)
         for row, text in self._field.texts.items():
             if found := pattern.fullmatch(text):
@@ -95,7 +103,9 @@ class FieldComparison(Comparison):
         levels[(ours == theirs) & (ours > 0)] = Agreement.EQUAL
         differ = (ours != theirs) & (ours > 0) & (theirs > 0)
         levels[differ] = Agreement.DIFFERENT if self.is_identifier else self._grade(left[differ], right[differ])
-        if not self._field.is_prose and self._amounts is None:
+        if self._repeats_names:
+            levels[differ] = SILENT
+        elif not self._field.is_prose and self._amounts is None:
             unmatched = np.flatnonzero((ours != theirs) & ((levels == SILENT) | (levels > Agreement.ELSEWHERE)))
             a, b = left[unmatched], right[unmatched]
             levels[unmatched[self._is_elsewhere(a, b) | self._is_elsewhere(b, a)]] = Agreement.ELSEWHERE

@@ -17,7 +17,7 @@ from khive_desktop.analysis.matching.names import Relation
 from khive_desktop.analysis.matching.priors import Priors, numbered
 
 _ROUNDS = 6
-# One verdict of the user's counts as this many unlabelled pairs.
+# In learning the weights, one verdict of the user's counts as this many unlabelled pairs.
 _VERDICT_WEIGHT = 3
 _SHIFTS, _SHIFT_SPREAD = np.arange(-8, 4.01, 0.25), 1.2
 # Without verdicts, the data may move the cut only so far.
@@ -80,7 +80,7 @@ class _Learner:
         counts by its members and not by its pairs, or one recurring title would teach that years do not matter.
         """
         left, right, count = self._evidence.left, self._evidence.right, len(self._examiner.records)
-        chance = chance * (self._priors.close | self._priors.assigned)
+        chance = chance * (self._priors.close | self._priors.assigned | self._priors.accepted)
         partners = np.bincount(left, chance, count) + np.bincount(right, chance, count)
         shares: Floats = chance / np.maximum(1, np.maximum(partners[left], partners[right]))
         return shares
@@ -123,7 +123,7 @@ class _Learner:
             shifted = prior[sample] + _SHIFTS[:, None]
             fit = step * (np.logaddexp(0, shifted + support[sample]) - np.logaddexp(0, shifted)).sum(axis=1)
             said = np.where(priors.accepted[judged], 1, -1)
-            fit += _VERDICT_WEIGHT * log_expit(said * (prior[judged] + _SHIFTS[:, None])).sum(axis=1)
+            fit += log_expit(said * (prior[judged] + _SHIFTS[:, None])).sum(axis=1)
             fit -= (_SHIFTS / _SHIFT_SPREAD) ** 2 / 2
             lowest, highest = self._bounds(members[0], is_suspect=suspect[members[0]])
             lowest, highest = lowest - (said < 0).sum(), highest + (said > 0).sum() / 2

@@ -28,6 +28,7 @@ _MONTHS = "january february march april may june july august september october n
 _CALENDAR = frozenset(f"{_MONTHS} monday tuesday wednesday thursday friday saturday sunday".split())
 _MOST_WORDS = 40
 _FEW_WORDS = 4
+_MOST_RESPELT = 3
 
 
 class Relation(IntEnum):
@@ -66,7 +67,8 @@ class Name(NamedTuple):
 def words_of(text: str) -> list[str]:
     """Folded. Letters and digits part, so that `GPT4` and `GPT-4` agree; a Chinese character is a word."""
     text = spelled_out(html.unescape(text) if "&" in text else text)
-    text = _ORDINAL.sub("", _APOSTROPHES.sub("", text))
+    if not text.replace(" ", "").isalpha():
+        text = _ORDINAL.sub("", _APOSTROPHES.sub("", text))
     return _WORD.findall(text if text.isascii() else UNSPACED.sub(r" \1 ", text))
 
 
@@ -107,11 +109,10 @@ def is_number(word: str) -> bool:
 
 
 def is_typo(one: str, other: str) -> bool:
-    longest = max(len(one), len(other))
-    if longest < 4 or is_number(one) or is_number(other):
+    slips = OSA.distance(one, other, score_cutoff=2)
+    if slips > 2 or is_number(one) or is_number(other):
         return False
-    allowed = 1 if longest < 10 else 2
-    return OSA.distance(one, other, score_cutoff=allowed) <= allowed
+    return max(len(one), len(other)) >= (10 if slips == 2 else 4)
 
 
 def acronyms(name: Name) -> list[str]:
@@ -146,6 +147,8 @@ def relate(one: Name, other: Name) -> Relation:
         and (relation := _relate_people(one.words, other.words)) is not None
     ):
         return relation
+    if min(len(ours), len(theirs)) > _MOST_RESPELT:
+        return Relation.SIBLING if all(map(_is_mark, ours + theirs)) else Relation.UNRELATED
     if _is_slip(ours, theirs):
         return Relation.TYPO
     return _relate_rest(ours, theirs, shared, is_person=one.is_person or other.is_person)
@@ -178,7 +181,7 @@ def _is_slip(ours: list[str], theirs: list[str]) -> bool:
     """One wrong character that also moves a space, or is a digit inside a word: `mitche1l`."""
     if not ours or not theirs or len(ours) == len(theirs) or (any(map(_is_mark, ours)) and any(map(_is_mark, theirs))):
         return False
-    if any(_is_mark(words[-1]) or _is_mark(words[0]) for words in (ours, theirs)):
+    if any(len(words) < 3 and any(map(_is_mark, words)) for words in (ours, theirs)):
         return False
     one, other = "".join(ours), "".join(theirs)
     return len(one) > 4 and OSA.distance(one, other, score_cutoff=1) <= 1
@@ -207,7 +210,7 @@ def _relate_people(one: tuple[str, ...], other: tuple[str, ...]) -> Relation | N
 
 def _shortens(one: str, other: str) -> bool:
     """Doug shortens Douglas, but Paul is not short for Paula."""
-    short, long = sorted((one, other), key=len)
+    short, long = (one, other) if len(one) <= len(other) else (other, one)
     if (short, long) in NICKNAMES:
         return True
     if is_number(short) or not long.startswith(short) or short >= "\u2000":

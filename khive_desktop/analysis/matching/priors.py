@@ -13,7 +13,7 @@ from khive_desktop.analysis.matching.names import Relation
 NEARLY_THE_SAME = 0.95
 # The lowest odds that names can give: when they have nothing in common, and when they have a little.
 _UNLIKE_NAMES = (-9.0, -7.0)
-_OTHER_KIND, _RELATED, _RECURRING, _NAMESAKE, _IN_A_CLEAN_SOURCE = -3.0, -3.0, -3.0, -5.0, -6.0
+_OTHER_KIND, _LINKED, _RECURRING, _NAMESAKE, _IN_A_CLEAN_SOURCE = -3.0, -3.0, -3.0, -5.0, -6.0
 # What a pair gains or loses by its lead in likeness over the best rival.
 _LEADS, _STANDINGS = (-0.2, -0.05, 0, 0.05, 0.15, 0.3), (-2.5, -1, 0, 0.7, 1.5, 2)
 # Weights that show that something else is known of a pair, and that it bears the pair out.
@@ -67,13 +67,13 @@ class Priors:
         self.setting = numbered(self.population, *sources, self.across)
         #: Picked out by a name or an identifier, whatever their other fields say.
         self.close = (evidence.relation <= Relation.ACRONYM) | (evidence.name_likeness > NEARLY_THE_SAME)
-        self.close |= evidence.same_code | evidence.same_identifier | self.accepted
+        self.close |= evidence.same_code | evidence.same_identifier
         self.assigned = self._assigned()
         self.among_namesakes = np.zeros(len(left), bool)
         self._leads = self._leads_among(self.across)
         self._sizes = self._records_in(np.ones(len(left), bool))
         self.start = name_odds(evidence, self.are_people)
-        self.start += _OTHER_KIND * (kinds[left] != kinds[right]) + _RELATED * evidence.are_related
+        self.start += _OTHER_KIND * (kinds[left] != kinds[right]) + _LINKED * evidence.are_linked
         self.start += _RECURRING * (~evidence.are_titles & (evidence.other_year | self._in_a_series()))
 
     def _in_a_series(self) -> Flags:
@@ -120,7 +120,7 @@ class Priors:
 
     def restraint(self, odds: Floats, chance: Floats) -> Floats:
         """Duplicates in one source often have closely related names. If few do, its loose likenesses are families."""
-        anchored, loose = self.close & (chance > 0.5), ~self.close & ~self.across & ~self.siblings
+        anchored, loose = self.close & (chance > 0.5) | self.accepted, ~self.close & ~self.across & ~self.siblings
         allowed = (1 + _LOOSE_FOR_EACH_CLOSE) * (2 + self._records_in(anchored))
         lowered = np.zeros(len(allowed))
         while (excess := self._records_in(anchored | (loose & (odds > lowered[self.setting]))) > allowed).any():

@@ -5,9 +5,11 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
+from itertools import chain
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 
 from khive_desktop.analysis.matching import terms
 from khive_desktop.analysis.matching.inputs import Floats, Record, Rows
@@ -17,7 +19,7 @@ from khive_desktop.analysis.matching.terms import Matrix
 DESCRIPTION, TAGS = " description", " tags"
 _MOST_FIELDS = 40
 _MOST_ALIASES = 8
-_VALUE_CHARACTERS = 600
+VALUE_CHARACTERS = 400
 _BLANKS = frozenset(("", "-", "?", "n/a", "null", "none", "nan", "unknown"))
 # What comes before a DOI, and what a spreadsheet adds to a year.
 _TRIMMINGS = re.compile(r"^(?:https?://(?:dx\.)?doi\.org/|doi:\s*)|(?<=^[12]\d{3})\.0$", re.IGNORECASE)
@@ -26,6 +28,7 @@ _DIGIT = re.compile(r"\d")
 _JOINTS = str.maketrans("", "", "-/.")
 _PROSE_FROM_WORDS = 20
 _PART_OF_NAME = 0.98
+_ROWS_AT_ONCE = 10_000
 _FIELD_WEIGHT = 0.7
 # The most that a field, or prose, may weigh in a record's vector, counted in words that no other record has.
 _FIELD_CAP, _PROSE_CAP = 1.5, 0.8
@@ -58,14 +61,13 @@ class Profiles:
 
         self.vocabulary = vocabulary = terms.Vocabulary()
         of_names = [vocabulary.encode((*n.words, *codes)) for n, codes in zip(self.names, self.codes, strict=True)]
-        encode = cache(lambda text: vocabulary.encode((*words_of(text), *codes_in(text))))
         texts = _texts_by_key(records)
-        encoded = {key: {row: encode(text) for row, text in held.items()} for key, held in texts.items()}
+        encoded = _encoded(texts, vocabulary, len(records))
         self.name_words = vocabulary.matrix(of_names)
         self.fields = []
-        for key, held in encoded.items():
-            words = vocabulary.matrix([held.get(row, ()) for row in range(len(records))])
-            is_prose = key == DESCRIPTION or words.nnz > _PROSE_FROM_WORDS * len(held)
+        for key, words in encoded.items():
+            words.resize(self.name_words.shape)
+            is_prose = key == DESCRIPTION or words.nnz > _PROSE_FROM_WORDS * len(texts[key])
             # The columns that a name was joined from would count it twice.
             if words.multiply(self.name_words).sum() <= _PART_OF_NAME * words.nnz:
                 self.fields.append(Field(key, texts[key], words, is_prose))
@@ -82,10 +84,15 @@ class Profiles:
 
     def whole_vectors(self) -> Matrix:
         """All of a record in one unit vector, so that it does not matter which column a word is in."""
-        spelt = terms.weighted(self.name_words, self.rarity)
+        # A slice at a time, since the steps on the way take several times the memory of the result.
+        starts = range(0, len(self.records), _ROWS_AT_ONCE)
+        return sparse.vstack([self._whole_vectors(slice(at, at + _ROWS_AT_ONCE)) for at in starts], format="csr")
+
+    def _whole_vectors(self, rows: slice) -> Matrix:
+        spelt = terms.weighted(self.name_words[rows], self.rarity)
         prose = spelt * 0
         for field in self.fields:
-            words = terms.weighted(field.words, self.rarity * _FIELD_WEIGHT)
+            words = terms.weighted(field.words[rows], self.rarity * _FIELD_WEIGHT)
             cap = (_PROSE_CAP if field.is_prose else _FIELD_CAP) * float(self.rarity.max())
             shrink: Floats = np.minimum(1, cap / terms.lengths(words))
             if field.is_prose:
@@ -111,12 +118,21 @@ def codes_in(text: str) -> tuple[str, ...]:
     return tuple(code for code in joined if len(code) > (4 if code.isdecimal() else 3) and not code.isalpha())
 
 
+def _encoded(texts: dict[str, dict[int, str]], vocabulary: terms.Vocabulary, count: int) -> dict[str, Matrix]:
+    """Each distinct run of characters between spaces is parsed once, however many texts hold it."""
+    encode = cache(lambda run: vocabulary.encode((*words_of(run), *codes_in(run))))
+    return {
+        key: vocabulary.matrix([sorted({*chain(*map(encode, held.get(row, "").split()))}) for row in range(count)])
+        for key, held in texts.items()
+    }
+
+
 def _texts_by_key(records: Sequence[Record]) -> dict[str, dict[int, str]]:
     texts: dict[str, dict[int, str]] = defaultdict(dict)
     for row, record in enumerate(records):
         for key, value in (*record.properties.items(), (DESCRIPTION, record.description), (TAGS, record.tags)):
             text = value if isinstance(value, str) else ", ".join(_leaves(value))
-            if (text := text.strip(" '\"")[:_VALUE_CHARACTERS]).lower() not in _BLANKS:
+            if (text := text.strip(" '\"")[:VALUE_CHARACTERS]).lower() not in _BLANKS:
                 texts[key.casefold()][row] = _TRIMMINGS.sub("", text)
     commonest = Counter({key: len(held) for key, held in texts.items()}).most_common(_MOST_FIELDS)
     return {key: texts[key] for key, _ in commonest}

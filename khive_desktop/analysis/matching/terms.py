@@ -41,7 +41,9 @@ def bags(rows: Iterable[Iterable[Any]]) -> Matrix:
 
 def holders(matrix: Matrix) -> Rows:
     """How many rows have each column."""
-    return np.bincount(matrix.indices, minlength=matrix.shape[1])
+    counts = np.zeros(matrix.shape[1], np.int64)
+    np.add.at(counts, matrix.indices, 1)
+    return counts
 
 
 def rarity(matrix: Matrix) -> Floats:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from khive_desktop.analysis.matching.inputs import Collection, Record, Rows
+from khive_desktop.analysis.matching.profiles import VALUE_CHARACTERS
 from khive_desktop.model.records import Entity, is_live
 from khive_desktop.store import vectors, verdicts
 from khive_desktop.store.arrays import read_graph
@@ -14,7 +15,6 @@ from khive_desktop.store.reader import MAX_REDIRECTS, Reader
 from khive_desktop.store.tables import ENTITIES
 
 _ROW_IDS = ("source_id", "source_id (column)")
-_DESCRIPTION_CHARACTERS = 600
 
 
 class Part(NamedTuple):
@@ -63,7 +63,10 @@ def _part(
     seqs = np.array([entity.seq for entity in entities])
     links = np.searchsorted(seqs, ends[np.isin(ends, seqs).all(axis=1)])
     meanings, embedded = vectors.of_records(reader, seqs)
-    return Part(seqs.tolist(), Collection(records, links, meanings if embedded.any() else None, rejected, accepted))
+    return Part(
+        seqs.tolist(),
+        Collection(records, links, meanings.astype(np.float16) if embedded.any() else None, rejected, accepted),
+    )
 
 
 def _survivor_id(entity: Entity, merged: Mapping[str, Entity]) -> str:
@@ -83,7 +86,7 @@ def _record(entity: Entity, sources: Sequence[str]) -> Record:
         name,
         entity.kind,
         {key: value for key, value in properties.items() if key not in _ROW_IDS},
-        (entity.description or "")[:_DESCRIPTION_CHARACTERS],
+        (entity.description or "")[:VALUE_CHARACTERS],
         tuple(entry["alias"] for entry in entity.aliases),
         tuple(entity.tags),
         tuple(sources),

@@ -52,7 +52,7 @@ def _read(reader: Reader, namespaces: Sequence[str] | None) -> list["Part"]:
 
 
 def _scan_file(path: Path, key: StoreKey, namespaces: Sequence[str] | None, on_frame: _Report) -> list[Group]:
-    # Looking for cycles among millions of small objects would be a quarter of the work.
+    # The collector would walk millions of small objects again and again, and find no cycles.
     gc.disable()
     try:
         with closing(connect(path, key, cache_mib=READER_CACHE_MIB)) as db, transaction(db, "DEFERRED"):
