@@ -1,7 +1,7 @@
 """Search: its quality on SciFact, and its speed on WordNet with glosses.
 
 `python -m benchmarks.search [FOLDER]`. The model and the embedded stores are kept in FOLDER, or else in the one that
-KHIVE_BENCH_FOLDER names, for the next run. Embedding both takes a quarter of an hour.
+KHIVE_BENCH_FOLDER names, for the next run. Embedding both takes about 20 minutes.
 """
 
 import asyncio
@@ -83,12 +83,13 @@ async def against_a_scan(registry: Registry, queries: Sequence[str]) -> list[Fig
     assert indexer
     parts = await runtime.store.read(lambda reader: list(vectors.matching(reader, ENTITIES, Filter())))
     stored, asked = np.concatenate([rows.vectors for rows in parts]), unit_vectors(embedder, queries)
-    started = time.perf_counter()
-    tenth_best = [np.partition(stored @ vector, -10)[-10] for vector in asked]
-    scan = (time.perf_counter() - started) / len(asked)
-    started = time.perf_counter()
+    # In CPU time, since numpy may scan on several cores and the index uses one.
+    started = time.process_time()
     answers = [indexer.indexes[ENTITIES.name].graph.nearest(vector, 80) for vector in asked]
-    index = (time.perf_counter() - started) / len(asked)
+    index = (time.process_time() - started) / len(asked)
+    started = time.process_time()
+    tenth_best = [np.partition(stored @ vector, -10)[-10] for vector in asked]
+    scan = (time.process_time() - started) / len(asked)
     found = sum(
         similarity >= least - 1e-5
         for answer, least in zip(answers, tenth_best, strict=True)
@@ -96,7 +97,7 @@ async def against_a_scan(registry: Registry, queries: Sequence[str]) -> list[Fig
     )
     return [
         Figure("vector recall@10 of an exact scan", found / (10 * len(asked)), at_least=0.97),
-        Figure("an exact scan", 1000 * scan, "ms"),
+        Figure("an exact scan, CPU time", 1000 * scan, "ms"),
         Figure("the index's time, as a share of that", index / scan, at_most=0.1),
     ]
 

@@ -41,7 +41,7 @@ def download(folder: Path, progress: Callable[[float], object]) -> None:
     """`progress` gets the fraction done, and may raise `Cancelled`."""
     # The client reads these when it is imported. Its Xet transfers cannot be stopped from a progress report.
     os.environ.update(HF_HUB_DISABLE_TELEMETRY="1", HF_HUB_DISABLE_XET="1", HF_HUB_VERBOSITY="error")
-    from huggingface_hub import hf_hub_download
+    from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url
     from tqdm import tqdm  # type: ignore[import-untyped]
 
     received = 0.0
@@ -58,6 +58,8 @@ def download(folder: Path, progress: Callable[[float], object]) -> None:
     with _staging(folder) as staged:
         for name in _CHECKSUMS:
             try:
+                # With no connection this fails at once, where the download would keep trying for half a minute.
+                get_hf_file_metadata(hf_hub_url(REPOSITORY, name, revision=_REVISION), token=False)
                 hf_hub_download(
                     REPOSITORY, name, revision=_REVISION, local_dir=staged, token=False, tqdm_class=Reporter
                 )
