@@ -34,7 +34,15 @@ def flat_fields(fields: Json) -> dict[tuple[str, ...], str]:
     return flat
 
 
+def _is_list_of_words(value: Any) -> bool:
+    return (
+        isinstance(value, list) and bool(value) and all(isinstance(item, str) and item.isprintable() for item in value)
+    )
+
+
 def value_text(value: Any) -> str:
+    if _is_list_of_words(value):
+        return list_text(value)
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
@@ -42,6 +50,8 @@ def typed_value(text: str, previous: Any = None) -> Any:
     """Text stays text, unless it is exactly how a number, truth value, list or object is shown: "007" stays text."""
     if isinstance(previous, str):
         return text
+    if _is_list_of_words(previous):
+        return typed_list(text)
     try:
         value = json.loads(text, parse_constant=str)
     except (ValueError, RecursionError):

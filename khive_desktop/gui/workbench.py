@@ -177,6 +177,7 @@ class Workbench(QWidget):
 
     async def shut_down(self) -> None:
         """Keeps what was being typed and where the nodes are, and closes the store."""
+        self._actions = None
         self.inspector.commit()
         if self.inspector.isVisible():
             self._settings.pane_widths = self._splitter.sizes()
@@ -198,7 +199,11 @@ class Workbench(QWidget):
             event.acceptProposedAction()
 
     def dropEvent(self, event: QDropEvent) -> None:
-        self.editing.import_files([Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()])
+        paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
+        if len(paths) == 1 and paths[0].is_dir():
+            next(each for each in self.features if isinstance(each, FoldersFeature)).panel.preview(paths[0])
+        else:
+            self.editing.import_files(paths)
 
     def _follow(self, seq: int) -> None:
         """Goes to a record without leaving the table, if that is where the user is."""

@@ -211,6 +211,10 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         self._overlay.handle_node = self._handle_node()
         super().paintEvent(event)
 
+    def showEvent(self, event: Any) -> None:
+        super().showEvent(event)
+        self.renderer.resume()
+
     def resizeEvent(self, event: Any) -> None:
         super().resizeEvent(event)
         # pyqtgraph calls this while it is being built.

@@ -84,7 +84,7 @@ class GraphPane(QWidget):
         return QPoint(round(spot.real), round(spot.imag))
 
     async def settled(self) -> None:
-        while self.arranger.busy or self._tasks or not self.canvas.is_settled:  # noqa: ASYNC110
+        while self.arranger.busy or self._tasks or (self.isVisible() and not self.canvas.is_settled):  # noqa: ASYNC110
             await asyncio.sleep(0.005)
         self.mouse_target.repaint()
 
