@@ -30,12 +30,18 @@ class Listener(events.FileSystemEventHandler):
     def __init__(self, root: str, hint: Callable[[str], None]) -> None:
         self._root, self._hint = root, hint
         self._identity = _identity(root)
+        self._has_grown = False
         self._observer = Observer()
         self._observer.schedule(self, root, recursive=True, event_filter=_CHANGES)
         self._observer.start()
 
     def is_deaf(self) -> bool:
-        """Whether the folder that it listens to is no longer the one at the path, or its thread has ended."""
+        """Whether it may be missing events, as when another folder has taken the path.
+
+        A new subfolder counts, since only a new listener says so if there was no watch left for it.
+        """
+        if self._has_grown:
+            return True
         try:
             return _identity(self._root) != self._identity or not all(e.is_alive() for e in self._observer.emitters)
         except OSError:
@@ -45,6 +51,7 @@ class Listener(events.FileSystemEventHandler):
         for changed in filter(None, (event.src_path, event.dest_path)):
             path = Path(os.path.relpath(os.fsdecode(changed), self._root))
             if not any(part.startswith(".") for part in path.parts):
+                self._has_grown |= isinstance(event, events.DirCreatedEvent)
                 if event.is_directory or not str(path).isprintable():
                     self._hint("")
                 elif path.name.lower().endswith(SUFFIXES):

@@ -3,6 +3,7 @@
 import asyncio
 import errno
 import hashlib
+import logging
 import os
 from collections.abc import Callable
 from contextlib import suppress
@@ -19,6 +20,8 @@ from khive_desktop.packs.desktop.folders.folder import Folder
 from khive_desktop.runtime.pack import reporting_progress
 from khive_desktop.runtime.registry import Registry
 from khive_desktop.store.folders import try_lock
+
+log = logging.getLogger(__name__)
 
 #: `polling` gets no events, and `elsewhere` leaves the folder to another program that has the same store open.
 State = Literal["reading", "watching", "polling", "unavailable", "elsewhere", "failed"]
@@ -161,6 +164,11 @@ class Watcher:
                 report = await compare(self._registry, self.folder, files)
         except KhiveError as error:
             self._tell("failed", error.reason)
+            return
+        except Exception as error:
+            # Otherwise the task would end unnoticed, with the folder still shown as followed.
+            log.exception("comparing a folder failed")
+            self._tell("failed", f"internal error: {error!r}")
             return
         if report["passed_over"] is None:
             report["passed_over"] = self.report["passed_over"] if self.report else []

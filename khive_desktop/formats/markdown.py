@@ -19,7 +19,7 @@ from khive_desktop.model.values import RESERVED_PROPERTY, Json
 SUFFIXES = (".md", ".markdown")
 
 _PAGE_FIELD = re.compile(rf"(?:- |  )?({FIELD_KEY})::(?:[ \t]+(.*))?(?:\n|\Z)")
-_LISTED = re.compile(r"(?:\[\[.*?\]\]|[^,，])+")
+_LISTED = re.compile(r"(?:\[\[[^\[\]]*\]\]|[^,，])+")
 _WHOLE_PATH_LINK = re.compile(r"\[[^\[\]]*\]\(<?([^()<>]+)>?\)")
 _TAG_KEYS, _ALIAS_KEYS, _CITATION_KEYS = ("tags", "tag"), ("aliases", "alias"), ("citekey", "citation_key")
 

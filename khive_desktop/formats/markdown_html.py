@@ -1,6 +1,7 @@
 """A page as HTML for reading. Every tag is written here and all text is escaped, so it can load nothing."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable
 from html import escape
 from typing import Any, NamedTuple
@@ -22,6 +23,8 @@ _HIGHLIGHT = re.compile(r"==(?=\S)([^=\n]+)(?<=\S)==")
 _BLOCK_SETTING = re.compile(r"^[ \t]+(?:id|collapsed|heading):: .*\n?", re.MULTILINE)
 _HEADING = re.compile(r"^(#{1,6})[ \t]+(.*)", re.MULTILINE)
 _KEPT_HTML = re.compile(r"<(/?(?:b|i|u|s|em|strong|sub|sup|code)|br) ?/?>", re.IGNORECASE)
+# A quotation is drawn as a table, and Qt takes several times as long over each further level of those.
+_DEEPEST, _DEEPEST_QUOTE = 40, 3
 _BOX = '<table class="box" width="100%" cellspacing="0" cellpadding="6"><tr><td class="{}">'
 _BOX_END = "</td></tr></table>"
 _PLAIN_TAGS = {
@@ -81,6 +84,7 @@ class _Renderer:
         self._out: list[str] = []
         # For each open tag: its name, what closes it, and where in the output it starts.
         self._open: list[tuple[str, str, int]] = []
+        self._inside: Counter[str] = Counter()
 
     def render(self, body: str) -> str:
         events: Iterable[Any] = pyromark.events(self._with_extensions_held(body), options=OPTIONS)
@@ -126,7 +130,9 @@ class _Renderer:
         return _BOX.format("embed") + html + shown.embedded + _BOX_END if shown.embedded else html
 
     def _start(self, name: str, value: Any) -> None:
-        if name in ("Link", "Image"):
+        if len(self._open) >= _DEEPEST or (name == "BlockQuote" and self._inside[name] >= _DEEPEST_QUOTE):
+            start, end = "", ""
+        elif name in ("Link", "Image"):
             start, end = self._markdown_link(value, is_embed=name == "Image")
         elif name == "Heading":
             # Not <h1>, whose size Qt does not pass on to a link inside it.
@@ -137,11 +143,13 @@ class _Renderer:
             start, end = f'<table class="footnote"><tr><td>{escape(value)}.</td><td>', _BOX_END
         else:
             start, end = _PLAIN_TAGS.get(name, ("", ""))
+        self._inside[name] += 1
         self._open.append((name, end, len(self._out)))
         self._out.append(start)
 
     def _end(self) -> None:
         name, end, start = self._open.pop()
+        self._inside[name] -= 1
         if name == "Heading":
             words = re.sub(r"<[^>]*>|&\w+;|&#x\w+;", "", self._released("".join(self._out[start:])))
             self._out[start] += _anchor(words)
@@ -153,7 +161,7 @@ class _Renderer:
 
     def _markdown_link(self, tag: dict[str, str], *, is_embed: bool) -> tuple[str, str]:
         address = f"mailto:{tag['dest_url']}" if tag["link_type"] == "Email" else tag["dest_url"]
-        if _HELD.search(address) or any(name == "Link" for name, _, _ in self._open):
+        if _HELD.search(address) or self._inside["Link"]:
             return "", ""
         if link := path_link(address, is_embed=is_embed):
             return _link_tags(self._show(link))
@@ -161,7 +169,7 @@ class _Renderer:
 
     def _leaf(self, name: str, value: Any) -> str:
         if name == "Text":
-            is_plain = not any(tag in ("Link", "Image", "CodeBlock") for tag, _, _ in self._open)
+            is_plain = not any(self._inside[tag] for tag in ("Link", "Image", "CodeBlock"))
             return _with_addresses(value) if is_plain and "://" in value else escape(value)
         if name in ("Code", "InlineMath", "DisplayMath"):
             return f"<code>{escape(value)}</code>"

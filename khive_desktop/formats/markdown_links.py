@@ -82,7 +82,7 @@ def path_link(address: str, *, is_embed: bool = False, span: Span = (0, 0)) -> L
 
 
 def bare_doi(text: str) -> str:
-    found = re.search(r"10\.\d{4,9}/\S+", unquote(text))
+    found = re.search(r"10\.\d{4,9}/\S{1,300}", unquote(text))
     doi = found[0].rstrip(".,;:") if found else ""
     while doi.endswith(")") and doi.count(")") > doi.count("("):
         doi = doi[:-1].rstrip(".,;:")

@@ -1,7 +1,11 @@
 import json
+import shutil
 import signal
 import subprocess
 import sys
+import threading
+
+import pytest
 
 from tests.folders.vault import Picture, write
 from tests.waiting import until
@@ -48,3 +52,29 @@ async def test_another_process_follows_the_folder_and_our_hooks_fire(environment
         finally:
             child.send_signal(signal.SIGINT)
     assert child.returncode == 0
+
+
+@pytest.mark.parametrize("folders_at_start", [20, 0])
+def test_changes_still_arrive_at_the_real_inotify_limit(environment, kg, tmp_path, folders_at_start):
+    # The limit is lowered in a user namespace of the command's own, and nowhere else.
+    limited = ["unshare", "-Ur", "sh", "-c", 'echo 5 > /proc/sys/user/max_inotify_watches && exec "$@"', "sh"]
+    if not shutil.which("unshare") or subprocess.run([*limited, "true"], capture_output=True, check=False).returncode:
+        pytest.skip("there are no user namespaces here")
+    root = write(tmp_path / "v", {"a.md": ""} | {f"{n}/a.md": "" for n in range(folders_at_start)})
+    command = [*limited, sys.executable, "-m", "khive_desktop", "watch", str(root)]
+    output = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
+    with subprocess.Popen(command, env=environment, **output) as child:
+        deadline = threading.Timer(60, child.kill)
+        deadline.start()
+        try:
+            lines = iter(child.stdout.readline, "")
+            if not folders_at_start:
+                assert "Watching\n" in lines
+                write(root, {f"{n}/a.md": "" for n in range(20)})
+            assert any("max_user_watches" in line for line in lines)
+            write(root, {"19/a.md": "new"})
+            assert "1 updated\n" in lines
+        finally:
+            deadline.cancel()
+            child.terminate()
+    assert kg.read(Picture).texts["19/a.md"] == "new"
