@@ -11,7 +11,7 @@ from contextlib import closing
 from multiprocessing import get_context
 from pathlib import Path
 
-from benchmarks import graphs
+from benchmarks import graphs, search_stores
 from benchmarks.stores import scratch_folder, write_tables
 from benchmarks.verdicts import Figure, print_table
 from khive_desktop.host.boot import boot
@@ -24,12 +24,7 @@ from khive_desktop.store.tables import EDGES, ENTITIES
 
 def wordnet_tables(folder: Path) -> list[str]:
     nodes, edges = write_tables(graphs.load("wordnet"), folder)
-    definitions = [
-        line.partition(" | ")[2].strip()
-        for part in ("noun", "verb", "adj", "adv")
-        for line in (graphs.WORDNET / f"data.{part}").read_text(encoding="utf-8").splitlines()
-        if not line.startswith(" ")
-    ]
+    definitions = [sense.description for sense in search_stores.wordnet()]
     with Path(nodes).open(encoding="utf-8", newline="") as table:
         rows = [[*row, text] for row, text in zip(csv.reader(table), ["description", *definitions], strict=True)]
     with Path(nodes).open("w", encoding="utf-8", newline="") as table:

@@ -174,7 +174,7 @@ def _people(names: str) -> list[str]:
     for name in split_multiple_persons_names(" ".join(names.split())):
         if "=" in name:
             # BibLaTeX's `family=Berg, given=Jan, prefix=van den`
-            said = dict(re.findall(r"(\w+) ?= ?([^,]*)", name))
+            said = dict(re.findall(r"\b(\w++) ?= ?([^,]*)", name))
             words = [said.get(part, "") for part in ("given", "prefix", "family", "suffix")]
         else:
             parts = parse_single_name_into_parts(name, strict=False)

@@ -16,7 +16,7 @@ from khive_desktop.model.values import Json
 
 FORMAT = "khive-complete"
 VERSION = 1
-PARTS = ("entities", "notes", "events", "edges", "proposals", "provenance", "views")
+PARTS = ("entities", "notes", "events", "edges", "proposals", "provenance", "views", "rules")
 MAX_UNPACKED_BYTES = 4 * 2**30
 
 _MANIFEST = "manifest.json"

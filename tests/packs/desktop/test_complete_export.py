@@ -8,7 +8,7 @@ import pytest
 from khive_desktop.gui.canvas.filters import Filters
 from khive_desktop.gui.canvas.view_model import GraphView
 from khive_desktop.model.steps import Author
-from khive_desktop.store import arrays, transfer
+from khive_desktop.store import arrays, health, transfer
 from khive_desktop.store.tables import EDGES, ENTITIES, NOTES, PROPOSALS, PROVENANCE, VIEWS
 from tests.packs.client import Client
 from tests.packs.desktop.reports import fates
@@ -59,7 +59,7 @@ def seen_in(kg, view_name):
     return kg.read(read)
 
 
-def save_views(kg):
+def save_views_and_rules(kg):
     kg("desktop.name_view", name="Some")
 
     def write(tx):
@@ -73,6 +73,7 @@ def save_views(kg):
         arrays.write_view_state(tx, arrays.OVERVIEW, view.state())
         view.show_only(view.graph.nodes.seq[3:9])
         view.set_filters(Filters(hidden_kinds=frozenset({"org"})))
+        health.replace_rules(tx, "# My rules")
         arrays.write_view_state(tx, tx.view_named("Some").seq, view.state())
 
     asyncio.run(kg.registry.runtime.store.write(Author("view"), write))
@@ -112,7 +113,7 @@ def test_an_empty_store_that_imports_it_holds_the_same(kg, tables, tmp_path, use
     kg.delete(id=kg.items("edge", source_id=kg.get(id="One")["id"])[0]["id"], hard=True)
     kg.delete(id=kg.note("Deleted", far))
     kg.delete(id="Alan Turing")
-    save_views(kg)
+    save_views_and_rules(kg)
     kg.delete(id="Charles Babbage", hard=True)
     result = kg("desktop.export", path=str(path := tmp_path / "all.zip"))
     earlier_events = rows(used)["events"]
@@ -121,6 +122,7 @@ def test_an_empty_store_that_imports_it_holds_the_same(kg, tables, tmp_path, use
     assert rows(used) == rows(kg) | {"events": earlier_events | rows(kg)["events"]}
     assert [seen_in(used, name) for name in ("", "Some")] == [seen_in(kg, name) for name in ("", "Some")]
     assert 0 < len(seen_in(used, "Some")[0]) <= 6
+    assert used.read(health.saved_rules) == "# My rules"
     assert used.found("lovelace") == kg.found("lovelace")
 
     # Provenance still works: neither the merged duplicate nor the removed edge comes back, and no file is new.

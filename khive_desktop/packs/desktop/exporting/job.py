@@ -16,7 +16,7 @@ from khive_desktop.model.values import Json
 from khive_desktop.packs.desktop.exporting.formats import FormatName
 from khive_desktop.packs.desktop.folders.folder import all_folders
 from khive_desktop.packs.desktop.importing.claims import renumbered
-from khive_desktop.store import arrays, folders, listing, transfer
+from khive_desktop.store import arrays, folders, health, listing, transfer
 from khive_desktop.store import file as store_file
 from khive_desktop.store.listing import Filter
 from khive_desktop.store.reader import GRAPH_TABLES, Reader
@@ -154,6 +154,7 @@ def _export_complete(tx: Transaction, path: Path) -> Json:
     parts["events"] = part(transfer.events_worth_keeping(tx))
     parts["provenance"] = part(renumbered(row, lines.get, ids.get) for row in provenance)
     parts["views"] = _views(tx, ids)
+    parts["rules"] = [{"text": text} for text in [health.saved_rules(tx)] if text]
     counts = write_complete(path, parts)
     return counts | {"views": transfer.count(tx, VIEWS), "left_out": {}}
 

@@ -15,10 +15,11 @@ from khive_desktop.model.ontology import Ontology
 from khive_desktop.model.records import Edge, Endpoint, Entity, Event, Note, Proposal, Provenance, View, is_live
 from khive_desktop.model.relations import RELATIONS, check_metadata
 from khive_desktop.model.values import Json, check_not_blank, check_properties
+from khive_desktop.packs.desktop.health.rules_file import parse_rules
 from khive_desktop.packs.desktop.importing.claims import renumbered
 from khive_desktop.packs.desktop.importing.report import Report
 from khive_desktop.packs.kg.link import between
-from khive_desktop.store import arrays, transfer
+from khive_desktop.store import arrays, health, transfer
 from khive_desktop.store.reader import ENDPOINT_TABLES
 from khive_desktop.store.tables import EDGES, ENTITIES, EVENTS, NOTES, PROPOSALS, PROVENANCE, VIEWS, Table
 from khive_desktop.store.transaction import Transaction
@@ -60,6 +61,7 @@ class _Restoring:
         seqs = {id_: record.seq for id_, record in self._records.items()}
         self._add_provenance(seqs)
         self._add_views(seqs)
+        self._add_rules()
         self._report.entities["added"] += self._added["entities"]
         self._report.edges["added"] += self._added["edges"]
         self._report.others.update({part: self._added[part] for part in ("notes", "proposals", "views")})
@@ -175,6 +177,15 @@ class _Restoring:
                 self._added["views"] += 1
                 if state:
                     arrays.write_view_state(tx, view.seq, state)
+
+    def _add_rules(self) -> None:
+        for line, fields in self._export.records("rules"):
+            with _at("rules", line):
+                if not isinstance(text := fields.get("text"), str):
+                    raise InvalidInput("text is missing")
+                parse_rules(text)
+            if not health.saved_rules(self._tx):
+                health.replace_rules(self._tx, text)
 
 
 def _check_entity(entity: Entity, fields: Json) -> None:
