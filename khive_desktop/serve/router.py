@@ -56,13 +56,18 @@ class Router:
         refusal = reply["error"] if reply else {"code": Closing.code}
         if refusal["code"] not in (Closing.code, Mismatch.code):
             raise KhiveError(refusal["message"])
-        self._local_requests += 1
         try:
-            return await (await self._own_store()).answer(message)
+            # As over the socket, a request that has started runs to its end even if the agent stops waiting.
+            return await asyncio.shield(self._answer_here(message))
         except Locked:
             if refusal["code"] == Mismatch.code:
                 raise Mismatch(f"{refusal['message']}; start both with the same settings and version") from None
             raise
+
+    async def _answer_here(self, message: Message) -> bytes:
+        self._local_requests += 1
+        try:
+            return await (await self._own_store()).answer(message)
         finally:
             self._local_requests -= 1
 

@@ -4,6 +4,8 @@ import asyncio
 import hashlib
 import logging
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from functools import partial
 
 import orjson
@@ -52,35 +54,46 @@ class Service:
         self._gate.offered = {handler.name for handler in registry.all_verbs()}
         self._config_id = fingerprint(registry)
         self._seen: dict[str, float] = {}
-        self._tasks: set[asyncio.Task[object]] = set()
+        self._working: set[asyncio.Task[object]] = set()
+        self._background: set[asyncio.Task[None]] = set()
+        self._idle = asyncio.Event()
+        self._idle.set()
         self._reading_trust = asyncio.Lock()
         self._is_closing = False
 
     async def answer(self, message: Message) -> bytes:
-        """The envelope as JSON. An error raised here means that nothing ran.
-
-        A request that has started runs to its end, even if its caller stops waiting.
-        """
+        """The envelope as JSON. An error raised here means that nothing ran."""
         if self._is_closing:
             raise Closing("the store is being closed")
         if message.config_id not in (None, self._config_id):
             raise Mismatch("the program that serves this store has other packs, another model or another [gate] table")
-        task = asyncio.ensure_future(self._answer(message))
-        self._track(task)
-        return await asyncio.shield(task)
+        with self._under_way():
+            return await self._answer(message)
 
     async def drain(self, seconds: float) -> None:
-        """Takes no more requests, and waits that long at most for those under way."""
+        """Takes no more requests, waits that long at most for the work under way, and cancels what is left."""
         self._is_closing = True
-        if self._tasks:
-            await asyncio.wait(self._tasks, timeout=seconds)
-        for task in self._tasks:
+        with suppress(TimeoutError):
+            async with asyncio.timeout(seconds):
+                await self._idle.wait()
+        left = {*self._working, *self._background}
+        for task in left:
             task.cancel()
-        await asyncio.gather(*self._tasks, return_exceptions=True)
+        await asyncio.gather(*left, return_exceptions=True)
 
-    def _track(self, task: asyncio.Task[object]) -> None:
-        self._tasks.add(task)
-        task.add_done_callback(self._tasks.discard)
+    @contextmanager
+    def _under_way(self) -> Iterator[None]:
+        """Marks the caller's task: one of its own would cost each request three turns of the window's loop."""
+        task = asyncio.current_task()
+        assert task is not None
+        self._working.add(task)
+        self._idle.clear()
+        try:
+            yield
+        finally:
+            self._working.discard(task)
+            if not self._working:
+                self._idle.set()
 
     async def _answer(self, message: Message) -> bytes:
         name = agent_name(message.actor_id)
@@ -99,7 +112,8 @@ class Service:
             await self._read_trust(name)
         if time.monotonic() >= self._seen.get(name, 0):
             self._seen[name] = time.monotonic() + _SEEN_EVERY_SECONDS
-            self._track(asyncio.ensure_future(self._note_seen(name)))
+            self._background.add(noting := asyncio.ensure_future(self._note_seen(name)))
+            noting.add_done_callback(self._background.discard)
         results = (await requests.run(self.registry, parsed, identity))["results"]
         return await _presented(results, message)
 
@@ -112,7 +126,8 @@ class Service:
     async def _note_seen(self, name: str) -> None:
         """In the background, or a read would wait for whatever is being written."""
         try:
-            await self._store.write(Author("agents"), partial(agents.note_seen, name=name))
+            with self._under_way():
+                await self._store.write(Author("agents"), partial(agents.note_seen, name=name))
         except KhiveError as error:
             log.warning("an agent could not be noted as seen: %s", error.code)
 

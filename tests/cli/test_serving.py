@@ -8,7 +8,11 @@ from pathlib import Path
 
 import pytest
 
+from khive_desktop import Pack
+from khive_desktop.host.agents import AgentGate
+from khive_desktop.host.boot import boot
 from khive_desktop.serve.address import lock_of
+from khive_desktop.serve.daemon import serve_until_stopped
 from tests.serve.agent import PROGRAM, call, over_mcp, over_socket, proposal_of, writer_held
 
 
@@ -62,6 +66,25 @@ async def test_what_a_killed_daemon_leaves_is_locked_and_then_replaced(daemon, s
             assert (await agent.result("stats()"))["entities"] == 0
 
 
+async def test_a_daemon_serves_while_it_is_still_warming(store_path, store_key):
+    warming = asyncio.Event()
+
+    class Slow(Pack):
+        name, intentionally_verbless = "slow", True
+
+        async def warm(self):
+            warming.set()
+            await asyncio.Future()
+
+    with boot(store_path, store_key, packs=["kg", Slow], gate=AgentGate()) as registry:
+        serving = asyncio.ensure_future(serve_until_stopped(registry, print))
+        await warming.wait()
+        async with over_socket(store_path) as wire:
+            assert (await wire.result("stats()"))["entities"] == 0
+        signal.raise_signal(signal.SIGTERM)
+        await serving
+
+
 def test_a_daemon_that_cannot_start_says_why(khive):
     assert "in memory" in khive("daemon", "--db", ":memory:", status=1).stderr
     assert "KHIVE_DRAIN_TIMEOUT_SECS" in khive("daemon", status=1, KHIVE_DRAIN_TIMEOUT_SECS="soon").stderr
@@ -74,3 +97,19 @@ def test_a_daemon_that_cannot_start_says_why(khive):
 def test_the_window_loads_no_sdk_and_the_server_no_qt(modules, absent):
     imports = "".join(f"import khive_desktop.{name}\n" for name in modules.split())
     subprocess.run([sys.executable, "-c", f"{imports}import sys\nassert {absent!r} not in sys.modules"], check=True)
+
+
+def test_a_logged_exception_shows_where_it_happened_and_not_its_text():
+    script = """
+import logging
+from khive_desktop.cli.serving import _log_to_stderr
+_log_to_stderr("warn")
+try:
+    int("private"[::-1])
+except ValueError:
+    logging.getLogger("mcp").exception("crashed")
+"""
+    logged = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stderr
+    assert "line 6" in logged
+    assert "ValueError" in logged
+    assert "etavirp" not in logged

@@ -189,3 +189,13 @@ def test_sigterm_keeps_the_audit_of_its_last_request(store_path, store_key, kg, 
         assert server.wait() == 0
     assert [event["outcome"] for event in kg.events("audit") if event["verb"] == "create"] == ["denied"]
     assert (find_socket(store_path), lock_of(store_path).exists()) == (None, False)
+
+
+def test_it_also_reads_a_file_and_answers_a_broken_line(tmp_path):
+    hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}}
+    line = json.dumps({"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": hello}).encode()
+    (tmp_path / "in").write_bytes(b"\xff{\n" + line + b"\n")
+    with (tmp_path / "in").open() as file:
+        for source in ({"stdin": file}, {"input": (tmp_path / "in").read_bytes()}):
+            done = subprocess.run([*PROGRAM, "mcp", "--db", ":memory:"], capture_output=True, check=True, **source)
+            assert json.loads(done.stdout.splitlines()[-1])["result"]["serverInfo"]["name"] == "khive-mcp"

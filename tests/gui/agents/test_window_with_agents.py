@@ -59,27 +59,28 @@ async def test_four_clients_and_the_window_write_2000_changes_at_once_and_lose_n
     """Three go through the window and one opens the store itself. Every other change is to the one shared record."""
     writers, everyone_ready = ["a", "b", "c", "d", "window"], asyncio.Barrier(5)
 
-    def changes(writer):
-        for number in range(200):
+    def changes(writer, numbers):
+        for number in numbers:
             yield "create", {"kind": "concept", "name": f"{writer}{number}", "skip_dedup_check": True}
             yield "update", {"id": "Shared", "properties": {f"{writer}{number}": number}}
 
     async def as_client(name, **variables):
         async with over_mcp(store_path, "--actor", name, **variables) as agent:
             await everyone_ready.wait()
-            for verb, args in changes(name):
-                await agent.result(call(verb, **args))
+            for first in range(0, 200, 10):
+                chains = (changes(name, [number]) for number in range(first, first + 10))
+                await asyncio.gather(*(agent.result(" | ".join(call(v, **a) for v, a in each)) for each in chains))
 
     async def as_window():
         await everyone_ready.wait()
-        for verb, args in changes("window"):
-            await user.bench.session.do(verb, **args)
+        for first in range(0, 200, 10):
+            burst = changes("window", range(first, first + 10))
+            await asyncio.gather(*(user.bench.session.do(verb, **args) for verb, args in burst))
 
     async with opened() as user:
         await user.do("create", kind="concept", name="Shared")
         for name in "abcd":
             await user.do("desktop.trust_agent", name=name)
-        await user.open_tab("Activity")
         alone = {"KHIVE_NO_DAEMON": "1", "KHIVE_PASSPHRASE": store_key.recovery_key}
         await asyncio.gather(*map(as_client, "abc"), as_client("d", **alone), as_window())
         expected = {f"{writer}{number}": number for writer in writers for number in range(200)}
