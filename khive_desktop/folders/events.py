@@ -18,6 +18,7 @@ _CHANGES: list[type[events.FileSystemEvent]] = [
     events.DirCreatedEvent,
     events.DirDeletedEvent,
     events.DirMovedEvent,
+    events.EventsLostEvent,
 ]
 
 

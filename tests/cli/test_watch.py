@@ -1,9 +1,11 @@
 import json
+import os
 import shutil
 import signal
 import subprocess
 import sys
 import threading
+from pathlib import Path
 
 import pytest
 
@@ -78,3 +80,26 @@ def test_changes_still_arrive_at_the_real_inotify_limit(environment, kg, tmp_pat
             deadline.cancel()
             child.terminate()
     assert kg.read(Picture).texts["19/a.md"] == "new"
+
+
+def test_a_change_whose_event_the_kernel_dropped_still_arrives(environment, kg, tmp_path):
+    root = write(tmp_path / "v", {"a.md": "old", "0.log": "", "1.log": ""})
+    queue_size = int(Path("/proc/sys/fs/inotify/max_queued_events").read_text())
+    command = [sys.executable, "-m", "khive_desktop", "watch", str(root)]
+    with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, stderr=subprocess.STDOUT) as child:
+        # Sooner than the comparison that each minute brings.
+        deadline = threading.Timer(50, child.kill)
+        deadline.start()
+        try:
+            lines = iter(child.stdout.readline, b"")
+            assert b"Watching\n" in lines
+            child.send_signal(signal.SIGSTOP)
+            for n in range(queue_size + 100):
+                os.utime(root / f"{n % 2}.log")
+            write(root, {"a.md": "new"})
+            child.send_signal(signal.SIGCONT)
+            assert b"1 updated\n" in lines
+        finally:
+            deadline.cancel()
+            child.kill()
+    assert kg.read(Picture).texts == {"a.md": "new"}
