@@ -25,6 +25,8 @@ class Comparison(ABC):
     is_learnt = True
     #: Whether it draws on the names again, and so cannot bear them out.
     echoes_names = False
+    #: A level that has no weight, though its pairs count in how rare the other levels are.
+    neutral: int | None = None
 
     @abstractmethod
     def levels(self, left: Rows, right: Rows) -> Levels: ...

@@ -41,8 +41,9 @@ class Surroundings:
 class NeighbourComparison(Comparison):
     """Neighbours are known by name, since those of two duplicates are often duplicates themselves."""
 
-    among_duplicates = (0.3, 0.2, 0.1, 0.4)
-    among_others = (0.03, 0.05, 0.07, 0.85)
+    among_duplicates = (0.3, 0.2, 0.1, 0.001, 0.4)
+    among_others = (0.03, 0.05, 0.07, 0.001, 0.85)
+    neutral = 4
     # Were this learnt, a graph full of namesakes would teach that duplicates share no neighbours.
     is_learnt = False
 
@@ -58,9 +59,9 @@ class NeighbourComparison(Comparison):
         shared, cosine = (terms.dots(each, each, left, right) for each in (self._named, self._vectors))
         # Two sources may tell of different ties, and two spellings of an author are on different papers.
         comparable = around.sources.share_one(left, right) & ~(self._is_author[left] & self._is_author[right])
-        comparable &= (around.degree[left] > 0) & (around.degree[right] > 0)
-        bands = [(shared > 1) & (cosine > 0.5), cosine > 0.25, shared > 0, comparable]
-        return np.select(bands, [1, 2, 3, 4], SILENT).astype(np.int8)
+        is_lone = (around.degree[left] == 0) | (around.degree[right] == 0)
+        bands = [is_lone, (shared > 1) & (cosine > 0.5), cosine > 0.25, shared > 0, ~comparable]
+        return np.select(bands, [SILENT, 1, 2, 3, 4], 5).astype(np.int8)
 
     def reason(self, level: int, one: int, other: int) -> str:
         return _shared(self._named, one, other, "shared neighbour")
@@ -107,8 +108,8 @@ def _shared(matrix: Matrix, one: int, other: int, noun: str) -> str:
 class MeaningComparison(Comparison):
     """A vector is made from the name and description, so it partly repeats them, and its weights are modest."""
 
-    among_duplicates = (0.4, 0.33, 0.22, 0.05)
-    among_others = (0.08, 0.2, 0.42, 0.3)
+    among_duplicates = (0.3, 0.35, 0.27, 0.08)
+    among_others = (0.06, 0.2, 0.37, 0.37)
     echoes_names = True
     is_learnt = False
 
@@ -123,8 +124,8 @@ class MeaningComparison(Comparison):
         for start in range(0, len(both), _VECTOR_BATCH):
             batch = both[start : start + _VECTOR_BATCH]
             cosine = np.einsum("ij,ij->i", self._vectors[left[batch]], self._vectors[right[batch]], dtype=float)
-            levels[batch] = np.select([cosine > 0.88, cosine > 0.7, cosine > 0.4], [1, 2, 3], 4)
+            levels[batch] = np.select([cosine > 0.8, cosine > 0.5, cosine > 0.25], [1, 2, 3], 4)
         return levels
 
     def reason(self, level: int, one: int, other: int) -> str:
-        return "close in meaning" if level <= 2 else "far apart in meaning"
+        return ("close in meaning", "related in meaning", "", "far apart in meaning")[level - 1]

@@ -56,7 +56,7 @@ def describe(examiner: Examiner, evidence: Evidence, judgement: Judgement, group
 def _is_sound(examiner: Examiner, evidence: Evidence, judgement: Judgement) -> Flags:
     """Fit to merge unseen: long odds, more to go on than a name, and nothing firmly against."""
     weights, odds = judgement.weights, judgement.odds
-    agreements = (weights[:, [not each.echoes_names for each in examiner.comparisons]] > _CORROBORATION).sum(axis=1)
+    agreements = (weights[:, examiner.independent] > _CORROBORATION).sum(axis=1)
     named = (evidence.relation <= Relation.INITIALS) | evidence.same_code
     borne_out = agreements >= np.select([named, evidence.name_likeness > NEARLY_THE_SAME], [1, 2], np.inf)
     borne_out &= weights.min(axis=1) > _CONTRADICTION

@@ -78,6 +78,8 @@ class Examiner:
             self.comparisons += [NeighbourComparison(self.surroundings), CoauthorComparison(self.surroundings)]
         if collection.vectors is not None:
             self.comparisons.append(MeaningComparison(collection.vectors, len(self.records)))
+        #: For each comparison, whether it says something that the names do not.
+        self.independent = np.array([not each.echoes_names for each in self.comparisons])
         self._wholes = profiles.whole_vectors()
         self._name_sizes = np.array([len(name.words) for name in profiles.names])
         self._relate = cache(relate)
@@ -121,10 +123,7 @@ class Examiner:
         relation[is_title & (covered > 0.999) & np.isin(relation, (Relation.CONTAINED, Relation.SEQUEL))] = (
             Relation.SAME
         )
-        # What the names or the model numbers have said is not counted again.
-        levels[(relation <= Relation.ACRONYM) | (levels[:, self._codes] != SILENT), self._numbers] = SILENT
-        levels[relation <= Relation.ACRONYM, self._colours] = SILENT
-        levels[(relation == Relation.SAME) & ~is_title, self._codes] = SILENT
+        self._silence_echoes(levels, left, right, relation, is_title)
         return Evidence(
             left,
             right,
@@ -141,6 +140,17 @@ class Examiner:
             is_title,
             self.surroundings.are_linked(left, right),
         )
+
+    def _silence_echoes(self, levels: Levels, left: Rows, right: Rows, relation: Levels, is_title: Flags) -> None:
+        """What the names or the model numbers have said is not counted again."""
+        by_name = relation <= Relation.ACRONYM
+        levels[by_name | (levels[:, self._codes] != SILENT), self._numbers] = SILENT
+        levels[by_name, self._colours] = SILENT
+        levels[(relation == Relation.SAME) & ~is_title, self._codes] = SILENT
+        if isinstance(self.comparisons[-1], MeaningComparison):
+            # Without a description, a vector is only the name again.
+            described = np.array([bool(record.description) for record in self.records])
+            levels[by_name & ~(described[left] & described[right]), -1] = SILENT
 
     def _relations(self, left: Rows, right: Rows, likeness: Floats, progress: Callable[[float], object]) -> Levels:
         profiles, names = self.profiles, self.profiles.names

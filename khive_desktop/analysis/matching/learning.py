@@ -22,7 +22,7 @@ _VERDICT_WEIGHT = 3
 _SHIFTS, _SHIFT_SPREAD = np.arange(-8, 4.01, 0.25), 1.2
 # Without verdicts, the data may move the cut only so far.
 _ACROSS, _WITHIN, _OF_ONE_NAME, _ONLY_DOWN = (-3.0, 4.0), (-8.0, 1.5), (-1.0, 1.5), (-8.0, 0.0)
-_SAMPLED = 2000
+_SAMPLED, _FEW_PAIRS = 2000, 10
 _SAME_IDENTIFIER = 4.0
 _OVERWHELMING = 7.0
 _NEVER = -30.0
@@ -105,7 +105,7 @@ class _Learner:
         evidence, priors = self._evidence, self._priors
         looseness = np.where(priors.close, 1, 2 + (evidence.name_likeness < 0.6))
         band = np.where(evidence.relation <= Relation.ACRONYM, evidence.relation, Relation.ACRONYM + looseness)
-        cell = numbered(priors.setting, band, priors.assigned)
+        cell = numbered(priors.setting, band, priors.assigned, priors.one_name)
         usable = np.flatnonzero(~priors.siblings)
         usable = usable[np.argsort(cell[usable], kind="stable")]
         return np.split(usable, np.flatnonzero(np.diff(cell[usable])) + 1) if len(usable) else []
@@ -122,6 +122,7 @@ class _Learner:
             sample, judged = members[~self._judged[members]][::step], members[self._judged[members]]
             shifted = prior[sample] + _SHIFTS[:, None]
             fit = step * (np.logaddexp(0, shifted + support[sample]) - np.logaddexp(0, shifted)).sum(axis=1)
+            fit *= len(sample) / (len(sample) + _FEW_PAIRS)
             said = np.where(priors.accepted[judged], 1, -1)
             fit += log_expit(said * (prior[judged] + _SHIFTS[:, None])).sum(axis=1)
             fit -= (_SHIFTS / _SHIFT_SPREAD) ** 2 / 2
@@ -135,7 +136,7 @@ class _Learner:
             return _ACROSS
         if is_suspect:
             return _ONLY_DOWN
-        return _OF_ONE_NAME if self._evidence.relation[pair] == Relation.SAME else _WITHIN
+        return _OF_ONE_NAME if self._priors.one_name[pair] else _WITHIN
 
     def _vetoed(self, odds: Floats) -> Flags:
         evidence, priors = self._evidence, self._priors

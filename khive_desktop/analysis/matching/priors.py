@@ -8,12 +8,12 @@ from scipy.special import logit
 from khive_desktop.analysis.matching.comparison import Levels
 from khive_desktop.analysis.matching.evidence import Evidence, Examiner
 from khive_desktop.analysis.matching.inputs import Flags, Floats, Rows
-from khive_desktop.analysis.matching.names import Relation
+from khive_desktop.analysis.matching.names import Relation, is_number
 
 NEARLY_THE_SAME = 0.95
 # The lowest odds that names can give: when they have nothing in common, and when they have a little.
 _UNLIKE_NAMES = (-9.0, -7.0)
-_OTHER_KIND, _LINKED, _RECURRING, _NAMESAKE, _IN_A_CLEAN_SOURCE = -3.0, -3.0, -3.0, -5.0, -6.0
+_OTHER_KIND, _LINKED, _RECURRING, _NAMESAKE, _IN_A_CLEAN_SOURCE = -3.0, -3.0, -3.0, -6.0, -6.0
 # What a pair gains or loses by its lead in likeness over the best rival.
 _LEADS, _STANDINGS = (-0.2, -0.05, 0, 0.05, 0.15, 0.3), (-2.5, -1, 0, 0.7, 1.5, 2)
 # Weights that show that something else is known of a pair, and that it bears the pair out.
@@ -68,6 +68,9 @@ class Priors:
         #: Picked out by a name or an identifier, whatever their other fields say.
         self.close = (evidence.relation <= Relation.ACRONYM) | (evidence.name_likeness > NEARLY_THE_SAME)
         self.close |= evidence.same_code | evidence.same_identifier
+        #: One name in words. In a short name with numbers, punctuation may be what tells issue 2/3 from issue 23.
+        has_number = np.array([any(map(is_number, name.words)) for name in examiner.profiles.names])
+        self.one_name = (evidence.relation == Relation.SAME) & (evidence.are_titles | ~has_number[left])
         self.assigned = self._assigned()
         self.among_namesakes = np.zeros(len(left), bool)
         self._leads = self._leads_among(self.across)
@@ -90,12 +93,13 @@ class Priors:
     def discount_namesakes(self, weights: Floats) -> None:
         """A dictionary has many things of one name. It shows: what else is known of such pairs mostly disagrees."""
         evidence, numbers = self._evidence, dict[str, int]()
+        weights = weights[:, self._examiner.independent]
         written = np.array([numbers.setdefault(record.name, len(numbers)) for record in self._examiner.records])
         checked = (written[evidence.left] == written[evidence.right]) & (np.abs(weights).max(axis=1) > _CHECKED)
         belied = checked & (weights.max(axis=1) <= _BORNE_OUT) & ~self.accepted
         share = np.bincount(self.setting, belied) / (np.bincount(self.setting, checked | self.accepted) + _HANDFUL)
         by_name = ~self.across & (evidence.relation <= Relation.CONTAINED)
-        degree = np.interp(share, (0.5, 0.75), (0, 1))[self.setting] * by_name
+        degree = np.interp(share, (0.45, 0.65), (0, 1))[self.setting] * by_name
         self.start += _NAMESAKE * degree
         self.among_namesakes = degree > 0.2
 

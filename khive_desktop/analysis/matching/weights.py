@@ -29,6 +29,8 @@ def weigh(
     table = m - shares(unlike, np.array(comparison.among_others), _BELIEF_IN_OTHERS)
     # Agreeing never counts against a pair, nor differing for it.
     table[:, 0], table[:, -1] = np.maximum(table[:, 0], 0), np.minimum(table[:, -1], 0)
+    if comparison.neutral:
+        table[:, comparison.neutral - 1] = 0
     by_level = np.minimum(table, table[:, :1]).ravel()[cell]
     commonness = comparison.commonness(left[spoken], levels)
     weights[spoken] = by_level if commonness is None else _adjusted_for_frequency(by_level, commonness, population)

@@ -1,5 +1,3 @@
-import random
-
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -7,12 +5,7 @@ from hypothesis import strategies as st
 
 from khive_desktop.analysis.matching.inputs import Collection, Record
 from khive_desktop.analysis.matching.matcher import find_duplicates
-
-
-def words(seed):
-    """Makes words that resemble no other."""
-    chance = random.Random(seed)
-    return lambda count=1: " ".join("".join(chance.choices("bcdfgklmnprstaeiou", k=9)) for _ in range(count))
+from tests.analysis.matching.words import words
 
 
 def find(*records, links=(), **more):
@@ -106,12 +99,12 @@ def test_a_record_that_resembles_two_namesakes_does_not_chain_them():
     assert groups(*records) in ([[0, 1]], [[1, 2]])
 
 
-def test_meaning_tips_a_doubtful_pair():
-    records = Record("Support vector machine"), Record("Support vector machine model"), Record("Cheese")
-    alike, unlike = np.array([[1.0, 0], [1, 0], [0, 1]]), np.array([[1.0, 0], [0, 1], [0, 0]])
+def test_meaning_tips_a_doubtful_pair_unless_it_only_repeats_the_names():
+    records = Record("Tabs", description="Open notes side by side"), Record("Tags", description="Label and file things")
+    alike, unlike = np.array([[1.0, 0], [1, 0]]), np.array([[1.0, 0], [0, 1]])
     assert groups(*records, vectors=unlike) == []
-    (match,) = find(*records, vectors=alike)
-    assert "close in meaning" in match.reasons
+    assert "close in meaning" in find(*records, vectors=alike)[0].reasons
+    assert find(Record("Tabs"), Record("Tabs"), vectors=alike) == find(Record("Tabs"), Record("Tabs"))
 
 
 def test_a_rare_value_counts_for_more_than_a_common_one():

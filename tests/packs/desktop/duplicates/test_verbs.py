@@ -4,6 +4,7 @@ import pytest
 
 from khive_desktop.analysis import worker
 from khive_desktop.packs.desktop.duplicates.scanning import scan
+from tests.analysis.matching.words import words
 from tests.packs.client import NO_SUCH_ID, Client
 
 PLANTED = [
@@ -34,7 +35,7 @@ def test_meaning_is_evidence_once_the_sample_is_embedded(with_model, kg):
     asyncio.run(kg.registry.runtime.reindex())
     found = kg("desktop.duplicates")["groups"]
     assert sorted([member["name"] for member in group["members"]] for group in found) == PLANTED
-    assert any("close in meaning" in group["reasons"] for group in found)
+    assert any("related in meaning" in group["reasons"] for group in found)
 
 
 def test_deleted_entities_and_other_namespaces_are_left_out(kg):
@@ -90,9 +91,8 @@ def test_a_verdict_that_says_nothing_or_contradicts_itself_is_refused(kg):
 
 
 def test_merges_in_the_store_are_learnt_from(kg):
-    names = "Alder Birch Cedar Damson Elder Fuchsia Ginkgo Hazel Iroko Juniper Kapok Larch Maple Nutmeg".split()
-    firms = [f"{name} {other[::-1].title()}" for name, other in zip(names, reversed(names), strict=True)]
-    left, *pairs = [kg.entities(firm, f"{firm} International Holdings", kind="org") for firm in firms]
+    word = words(5)
+    left, *pairs = [kg.entities(firm, f"{firm} {word()}", kind="org") for firm in [word(2) for _ in range(14)]]
     assert left not in suggested(kg)
     for kept, absorbed in pairs:
         kg.merge(into_id=kept, from_id=absorbed)
