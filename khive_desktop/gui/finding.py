@@ -109,8 +109,7 @@ class Results(QListWidget):
         item.setData(DETAIL, detail)
         self._values.append(value)
 
-    def add_hit(self, hit: Hit, query: str = "") -> None:
-        """A hit has its matches marked already, so `query` may be left out."""
+    def add_hit(self, hit: Hit) -> None:
         node, title, snippet = hit.node, hit.title, hit.snippet
         if not node.name and not snippet.text.startswith("…"):
             title, snippet = snippet, Marked()

@@ -42,6 +42,32 @@ def test_the_search_finds_the_marker_in_an_export(kg, in_the_clear):
     assert [path.name for path in in_the_clear()] == ["out.json"]
 
 
+def curate(kg):
+    a, b, c, d = kg.entities(*(f"{MARKER}  twin {n}" for n in "abcd"))
+    kg("desktop.duplicates"), kg("desktop.not_duplicates", ids=[a, c])
+    kg("desktop.merge_groups", groups=[[a, b]])
+    kg("desktop.reclassify", id=c, kind="person")
+    for verb in ("desktop.restore", "desktop.erase"):
+        kg.delete(id=d)
+        kg(verb, ids=[d])
+    changeset = {"kind": "add_subgraph", "entities": [{"kind": "concept", "name": MARKER}]}
+    kg("desktop.review", ids=[proposal := kg.proposal(changeset)], decision="comment", comment=MARKER)
+    kg("desktop.approve_edited", id=proposal, changeset=changeset)
+    kg("desktop.set_rules", rules=f"# {MARKER}"), kg("desktop.rules"), kg("desktop.validate"), kg("desktop.fix")
+    kg("desktop.trust_agent", name=MARKER), kg("desktop.agents")
+
+
+def keep_pages(kg, vault):
+    vault.mkdir()
+    (vault / f"{MARKER} file.md").write_text(f"{MARKER} [[{MARKER} gone]]")
+    kg("desktop.import_folder", path=str(vault), dry_run=True)
+    kg("desktop.add_folder", path=str(vault))
+    folder = kg("desktop.folders")["folders"][0]["id"]
+    kg("desktop.change_folder", id=folder, ignore=[f"{MARKER}/"]), kg("desktop.compare_folder", id=folder)
+    kg("desktop.save_page", name=f"{MARKER} page", text=MARKER), kg("desktop.page", id=f"{MARKER} page")
+    kg("desktop.remove_folder", id=folder)
+
+
 def test_no_verb_leaves_the_marker_in_a_file(kg, in_the_clear, tmp_path, monkeypatch):
     for module, threshold in (
         (transfer, "_APART_FROM_BYTES"),
@@ -67,12 +93,18 @@ def test_no_verb_leaves_the_marker_in_a_file(kg, in_the_clear, tmp_path, monkeyp
     kg.delete(id=d, hard=True)
     kg("desktop.add_sample")
     (table := tmp_path / f"{MARKER}.csv").write_text(f"name,{MARKER}\n{MARKER} row,{MARKER}\n")
+    kg("desktop.preview_import", paths=[str(table)])
     kg.take(table)
     kg.undo()
     kg.redo()
     kg("desktop.export", path=str(tmp_path / "chosen.json"))
     kg.get(id=MARKER), kg.history(id=MARKER), kg.neighbors(id=a), kg.traverse(roots=[a]), kg.stats(), kg.whoami()
+    kg.resolve(refs=[MARKER]), kg.context(query=MARKER)
     assert kg.found(MARKER)
+    curate(kg)
+    keep_pages(kg, tmp_path / "vault")
+    kg("desktop.export", path=str(tmp_path / "lines"), format="ndjson")
+    kg("desktop.validate_files", path=str(tmp_path / "lines"))
     every_verb = {row["verb"] for row in kg.verbs()["verbs"]}
     kg.list(kind="entity", tags=[MARKER])
     assert {event["verb"] for event in kg.events("audit") + kg.events("audit", namespace=MARKER)} == every_verb

@@ -75,7 +75,7 @@ class LinkDialog(Dialog):
         self.results.start_over()
         for hit in hits:
             if hit.node.seq != self._source.seq:
-                self.results.add_hit(hit, query)
+                self.results.add_hit(hit)
         self.results.finish("Nothing matches." if query.strip() else "")
 
     async def _offer(self, target: Endpoint) -> None:

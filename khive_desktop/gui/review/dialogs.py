@@ -83,7 +83,7 @@ class SwapDialog(Dialog):
         self.results.start_over()
         for hit in hits:
             if isinstance(hit.node, Entity):
-                self.results.add_hit(hit, query)
+                self.results.add_hit(hit)
         self.results.finish("Nothing matches.")
 
     def _take(self, entity: Entity) -> None:
