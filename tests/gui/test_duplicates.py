@@ -1,4 +1,5 @@
 from khive_desktop.gui.duplicates.feature import DuplicatesFeature
+from khive_desktop.gui.duplicates.pane import DuplicatesPane
 
 
 def groups(user):
@@ -16,7 +17,7 @@ async def test_merge_skip_and_reject_are_one_key_each_and_undo_brings_the_group_
         pane = await user.open_tab("Duplicates")
         first, second, third, *_ = found = groups(user)
         assert user.sees("Why: ")
-        assert user.bench.tabs.tabText(3) == f"Duplicates  {len(found)}"
+        assert user.bench.tabs.tabText(user.bench.tabs.currentIndex()) == f"Duplicates  {len(found)}"
         await user.press("S")
         assert pane.shown.seqs == second
         await user.press("M")
@@ -59,7 +60,8 @@ async def test_all_the_certain_ones_merge_in_one_step(opened):
 
 async def test_a_scan_can_be_cancelled(sample):
     async with sample as user:
-        user.bench.show_tab(3)
-        user.bench.tabs.currentWidget().cancel.click()
+        pane = user.bench.findChild(DuplicatesPane)
+        user.bench.tabs.setCurrentWidget(pane)
+        pane.cancel.click()
         await user.rest()
         assert user.sees("The scan was stopped")
