@@ -57,8 +57,9 @@ def _is_sound(examiner: Examiner, evidence: Evidence, judgement: Judgement) -> F
     """Fit to merge unseen: long odds, more to go on than a name, and nothing firmly against."""
     weights, odds = judgement.weights, judgement.odds
     agreements = (weights[:, examiner.independent] > _CORROBORATION).sum(axis=1)
-    named = (evidence.relation <= Relation.INITIALS) | evidence.same_code
-    borne_out = agreements >= np.select([named, evidence.name_likeness > NEARLY_THE_SAME], [1, 2], np.inf)
+    named = (evidence.relation == Relation.SAME) | evidence.same_code
+    nearly = (evidence.relation <= Relation.INITIALS) | (evidence.name_likeness > NEARLY_THE_SAME)
+    borne_out = agreements >= np.select([named, nearly], [1, 2], np.inf)
     borne_out &= weights.min(axis=1) > _CONTRADICTION
     # Chapters of one book agree in many fields too, so fields alone will do only once their weights have been learnt.
     if borne_out.sum() >= _ENOUGH_TO_LEARN_FROM:

@@ -17,7 +17,7 @@ from khive_desktop.analysis.matching.context import (
 from khive_desktop.analysis.matching.distinction import distinction
 from khive_desktop.analysis.matching.fields import Agreement, FieldComparison
 from khive_desktop.analysis.matching.inputs import Collection, Flags, Floats, Rows
-from khive_desktop.analysis.matching.names import Relation, relate
+from khive_desktop.analysis.matching.names import Relation, is_mark, relate
 from khive_desktop.analysis.matching.profiles import Profiles
 from khive_desktop.analysis.matching.sources import Sources
 
@@ -82,6 +82,8 @@ class Examiner:
         self.independent = np.array([not each.echoes_names for each in self.comparisons])
         self._wholes = profiles.whole_vectors()
         self._name_sizes = np.array([len(name.words) for name in profiles.names])
+        plain_words = (sum(not is_mark(word) for word in name.words) for name in profiles.names)
+        self._is_title = np.fromiter(plain_words, int) > _SHORT_NAME_WORDS
         self._relate = cache(relate)
 
     def candidates(self) -> Rows:
@@ -119,7 +121,7 @@ class Examiner:
         )
         relation = self._relations(left, right, name_likeness, lambda done: progress(0.5 + 0.5 * done))
         # A title with its year or authors run on is the same title, if the other record has them in their columns.
-        is_title = fewest_words > _SHORT_NAME_WORDS
+        is_title = self._is_title[left] & self._is_title[right]
         relation[is_title & (covered > 0.999) & np.isin(relation, (Relation.CONTAINED, Relation.SEQUEL))] = (
             Relation.SAME
         )

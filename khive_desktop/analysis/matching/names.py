@@ -16,7 +16,8 @@ _WORD = re.compile(r"\d+(?:\.\d+)+|[^\W\d_](?:[^\W\d_]|[\u0900-\u0963\u0966-\u0d
 _ORDINAL = re.compile(r"(?<=\d)(?:st|nd|rd|th)\b")
 _RUN_OF_INITIALS = re.compile(r"\b[A-Z]{2,3}\b")
 _FILLERS = frozenset(("the", "an", "of", "and", "for", "in", "on", "to", "with", "at", "by"))
-_TITLES = frozenset(("dr", "prof", "mr", "mrs", "ms", "sir"))
+# Not Mr or Mrs, which may be all that tells two people apart.
+_TITLES = frozenset(("dr", "prof", "sir"))
 _GENERATIONS = {"jr": "2", "sr": "1", "ii": "2", "iii": "3", "iv": "4", "vii": "7", "viii": "8"}
 _ROMAN = "i ii iii iv v vi vii viii ix x xi xii xiii xiv xv xvi xvii xviii xix xx"
 _CARDINALS = "one two three four five six seven eight nine ten"
@@ -129,7 +130,7 @@ def relate(one: Name, other: Name) -> Relation:
     if not ours and not theirs:
         # 2024-01-02 and 2024-02-01 have the same words, and so have J. R. Smith and R. J. Smith.
         in_order = numbers[0] == numbers[1] and _initials(one) == _initials(other)
-        is_wordy = sum(not _is_mark(word) for word in one.words) > _FEW_WORDS
+        is_wordy = sum(not is_mark(word) for word in one.words) > _FEW_WORDS
         return Relation.SAME if in_order or is_wordy else Relation.SIBLING
     if one.letters == other.letters and not (numbers[0] and numbers[1] and numbers[0] != numbers[1]):
         return Relation.SAME
@@ -148,7 +149,7 @@ def relate(one: Name, other: Name) -> Relation:
     ):
         return relation
     if min(len(ours), len(theirs)) > _MOST_RESPELT:
-        return Relation.SIBLING if all(map(_is_mark, ours + theirs)) else Relation.UNRELATED
+        return Relation.SIBLING if all(map(is_mark, ours + theirs)) else Relation.UNRELATED
     if _is_slip(ours, theirs):
         return Relation.TYPO
     return _relate_rest(ours, theirs, shared, is_person=one.is_person or other.is_person)
@@ -173,15 +174,16 @@ def _is_acronym(short: list[str], long: list[str], shared: int) -> bool:
     return "".join(word[0] for word in long) in short and (len(short) == 1 or len(long) > 3)
 
 
-def _is_mark(word: str) -> bool:
+def is_mark(word: str) -> bool:
+    """A number, a lone letter or a date's word: what tells the members of a series apart."""
     return is_number(word) or word in _CALENDAR or (len(word) == 1 and word < "\u2000")
 
 
 def _is_slip(ours: list[str], theirs: list[str]) -> bool:
     """One wrong character that also moves a space, or is a digit inside a word: `mitche1l`."""
-    if not ours or not theirs or len(ours) == len(theirs) or (any(map(_is_mark, ours)) and any(map(_is_mark, theirs))):
+    if not ours or not theirs or len(ours) == len(theirs) or (any(map(is_mark, ours)) and any(map(is_mark, theirs))):
         return False
-    if any(len(words) < 3 and any(map(_is_mark, words)) for words in (ours, theirs)):
+    if any(len(words) < 3 and any(map(is_mark, words)) for words in (ours, theirs)):
         return False
     one, other = "".join(ours), "".join(theirs)
     return len(one) > 4 and OSA.distance(one, other, score_cutoff=1) <= 1
@@ -238,10 +240,10 @@ def _relate_rest(ours: list[str], theirs: list[str], shared: int, *, is_person: 
     if not (ours and theirs):
         extra = ours or theirs
         if all(map(is_number, extra)) or (
-            not is_person and len(extra) == 1 and _is_mark(extra[0]) and alike < _FEW_WORDS
+            not is_person and len(extra) == 1 and is_mark(extra[0]) and alike < _FEW_WORDS
         ):
             return Relation.SEQUEL
         return Relation.CONTAINED
-    if all(map(_is_mark, ours)) and all(map(_is_mark, theirs)):
+    if all(map(is_mark, ours)) and all(map(is_mark, theirs)):
         return Relation.SIBLING
     return Relation.SWAPPED if alike and len(ours) == len(theirs) == 1 else Relation.UNRELATED

@@ -24,6 +24,7 @@ _BLANKS = frozenset(("", "-", "?", "n/a", "null", "none", "nan", "unknown"))
 # What comes before a DOI, and what a spreadsheet adds to a year.
 _TRIMMINGS = re.compile(r"^(?:https?://(?:dx\.)?doi\.org/|doi:\s*)|(?<=^[12]\d{3})\.0$", re.IGNORECASE)
 _JOINED = re.compile(r"[a-z0-9]+(?:[-/.][a-z0-9]+)*")
+_NO_CODE = re.compile(r"[a-z]+|\d{4}|\d+(?:st|nd|rd|th)")
 _DIGIT = re.compile(r"\d")
 _JOINTS = str.maketrans("", "", "-/.")
 _PROSE_FROM_WORDS = 20
@@ -115,7 +116,7 @@ def codes_in(text: str) -> tuple[str, ...]:
     if not _DIGIT.search(text):
         return ()
     joined = (chunk.translate(_JOINTS) for chunk in _JOINED.findall(text.lower()))
-    return tuple(code for code in joined if len(code) > (4 if code.isdecimal() else 3) and not code.isalpha())
+    return tuple(code for code in joined if len(code) > 3 and not _NO_CODE.fullmatch(code))
 
 
 def _encoded(texts: dict[str, dict[int, str]], vocabulary: terms.Vocabulary, count: int) -> dict[str, Matrix]:

@@ -68,8 +68,9 @@ def _with_values(matrix: Matrix, values: Floats) -> Matrix:
 
 
 def lengths(matrix: Matrix) -> Floats:
-    squares: Floats = _with_values(matrix, matrix.data**2).sum(axis=1)
-    return np.sqrt(squares).clip(1e-9)
+    """Of the rows; never quite zero, so that they can divide."""
+    found: Floats = np.sqrt(_with_values(matrix, matrix.data**2).sum(axis=1)).clip(1e-9)
+    return found
 
 
 def unit(matrix: Matrix) -> Matrix:
