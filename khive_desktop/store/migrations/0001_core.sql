@@ -177,3 +177,47 @@ CREATE VIRTUAL TABLE entities_text USING fts5(name, body, tokenize = 'porter uni
 INSERT INTO entities_text (entities_text, rank) VALUES ('secure-delete', 1);
 CREATE VIRTUAL TABLE notes_text USING fts5(name, body, tokenize = 'porter unicode61');
 INSERT INTO notes_text (notes_text, rank) VALUES ('secure-delete', 1);
+-- Outside the journal: how each file of a folder looked when it was last read. It only saves reading it again.
+CREATE TABLE folder_files (
+    source TEXT NOT NULL,
+    path TEXT NOT NULL,
+    stamp TEXT NOT NULL,
+    digest TEXT NOT NULL,
+    problems TEXT NOT NULL,
+    PRIMARY KEY (source, path)
+) STRICT, WITHOUT ROWID;
+
+CREATE INDEX pages_by_entity ON provenance (entity_id) WHERE source GLOB 'page *';
+CREATE INDEX entities_by_survivor ON entities (merged_into) WHERE merged_into IS NOT NULL;
+
+-- These hold all that a comparison with the disk, or the look-up of a link, needs of the pages that it passes over.
+CREATE INDEX pages_by_path ON provenance (source, key, fields ->> 'digest', fields ->> 'gone', fields ->> 'names')
+WHERE source GLOB 'page *';
+CREATE INDEX pages_with_assumptions ON provenance (seq) WHERE source GLOB 'page *' AND fields ->> 'assumed' NOTNULL;
+-- All of this is outside the journal. A live entity or note either has its current vectors or is in unembedded,
+-- once the store has a model.
+CREATE TABLE embedding_model (only_row INTEGER PRIMARY KEY CHECK (only_row = 1), fingerprint TEXT NOT NULL) STRICT;
+
+CREATE TABLE unembedded (place INTEGER PRIMARY KEY, seq INTEGER NOT NULL UNIQUE) STRICT;
+
+-- One row a passage. An id is never reused, so an index can tell which rows are newer than itself.
+-- digest is of the record's whole text, and vector is a unit vector in little-endian half floats.
+CREATE TABLE vectors (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    seq INTEGER NOT NULL,
+    start INTEGER NOT NULL,
+    digest BLOB NOT NULL,
+    vector BLOB NOT NULL
+) STRICT;
+CREATE INDEX vectors_by_record ON vectors (seq);
+
+-- The links of hnswlib's graph. Its vectors are only in the table above, so that erasing them there is enough.
+CREATE TABLE vector_indexes (
+    consumer TEXT PRIMARY KEY,
+    fingerprint TEXT NOT NULL,
+    checksum BLOB NOT NULL,
+    graph BLOB NOT NULL
+) STRICT;
+
+-- A note's embedding_content. It lapses when the content no longer has this digest.
+CREATE TABLE embedded_prefixes (seq INTEGER PRIMARY KEY, length INTEGER NOT NULL, digest BLOB NOT NULL) STRICT;
