@@ -1,20 +1,23 @@
-"""The verbs that import and export. The formats' libraries are loaded only when one of them runs."""
+"""The verbs that import and export. The formats' libraries are loaded inside the job, off the window's thread."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
 from khive_desktop.formats import suffixes
 from khive_desktop.model.errors import InvalidInput
+from khive_desktop.model.ontology import Ontology
 from khive_desktop.model.values import Json
 from khive_desktop.packs.desktop.exporting.formats import FormatName, format_of
+from khive_desktop.packs.desktop.exporting.targets import checked_targets
 from khive_desktop.packs.desktop.importing.params import ImportParams
 from khive_desktop.runtime.pack import Call, verb
 from khive_desktop.runtime.params import Params
 from khive_desktop.store import file as store_file
 from khive_desktop.store import transfer
 from khive_desktop.store.reader import GRAPH_TABLES
+from khive_desktop.store.transaction import Transaction
 
 # Below these, starting a process takes longer than the work.
 _APART_FROM_BYTES = 100_000
@@ -42,28 +45,37 @@ def _files(names: list[str]) -> list[Path]:
     return paths
 
 
-async def _run(call: Call, job: Callable[..., Json], params: ImportParams) -> Json:
+def _import(tx: Transaction, ontology: Ontology, paths: list[Path], params: ImportParams, is_preview: bool) -> Json:
+    from khive_desktop.packs.desktop.importing.job import preview, run_import
+
+    return (preview if is_preview else run_import)(tx, ontology, paths, params)
+
+
+def _export(tx: Transaction, path: Path, name: FormatName) -> Json:
+    from khive_desktop.packs.desktop.exporting.job import export
+
+    return export(tx, path, name)
+
+
+async def _run(call: Call, params: ImportParams, *, is_preview: bool) -> Json:
     paths = _files(params.paths)
     # There is no telling how much a packed file holds.
     is_packed = any(path.suffix.lower() in suffixes.PACKED for path in paths)
     is_large = is_packed or sum(path.stat().st_size for path in paths) >= _APART_FROM_BYTES
-    return await call.write(partial(job, ontology=call.runtime.ontology, paths=paths, params=params), apart=is_large)
+    job = partial(_import, ontology=call.runtime.ontology, paths=paths, params=params, is_preview=is_preview)
+    return await call.write(job, apart=is_large)
 
 
 @verb("desktop.import", "Commissive")
 async def import_files(call: Call, params: ImportParams) -> Json:
     """Imports files as one undoable step, and accounts for every row."""
-    from khive_desktop.packs.desktop.importing.job import run_import
-
-    return await _run(call, run_import, params)
+    return await _run(call, params, is_preview=False)
 
 
 @verb("desktop.preview_import", "Directive")
 async def preview_import(call: Call, params: ImportParams) -> Json:
     """Gives an import's report or refusal, with each sheet's columns and first rows, and its kinds and relations."""
-    from khive_desktop.packs.desktop.importing.job import preview
-
-    return await _run(call, preview, params)
+    return await _run(call, params, is_preview=True)
 
 
 class ExportParams(Params):
@@ -76,13 +88,11 @@ class ExportParams(Params):
 @verb("desktop.export", "Directive")
 async def export_file(call: Call, params: ExportParams) -> Json:
     """Writes one namespace, or for `complete` the whole store, unencrypted, and counts what it leaves out."""
-    from khive_desktop.packs.desktop.exporting.job import checked_targets, export
-
     path = Path(params.path)
     name = params.format or format_of(path)
     files = [str(target) for target in checked_targets(path, name)]
     rows = await call.read(lambda reader: sum(transfer.count(reader, table) for table in GRAPH_TABLES))
-    written = await call.write(partial(export, path=path, name=name), apart=rows >= _APART_FROM_ROWS)
+    written = await call.write(partial(_export, path=path, name=name), apart=rows >= _APART_FROM_ROWS)
     return {"path": str(path), "format": name, "files": files, "encrypted": False} | written
 
 

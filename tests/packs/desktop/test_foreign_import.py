@@ -105,6 +105,12 @@ def test_another_library_shares_papers_by_doi_or_by_key_and_title_and_people_by_
     assert [edge["target_id"] for edge in kg.items("edge")] == [turing] * 6
 
 
+def test_an_entry_that_two_libraries_share_keeps_its_authors_order(kg, take):
+    entry = paper(authors="B and A")
+    assert fates(take(a_bib=entry, b_bib=entry)) == ({"added": 3, "folded": 3}, {"added": 2, "folded": 2})
+    assert authors_of(kg, "Computing") == ["B", "A"]
+
+
 def test_a_later_export_corrects_a_papers_key_title_and_authors(kg, take):
     others = paper("b", "B", "B", "") + paper("c", "C", "B", "")
     take(a_bib=paper(authors="Turing, Alna and B and Kept") + others)

@@ -1,10 +1,9 @@
 """Reads what an export holds from one snapshot, and hands it to the format's writer."""
 
-import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from khive_desktop.formats import csv_writer, ndjson, suffixes, xml_writers
+from khive_desktop.formats import csv_writer, ndjson, xml_writers
 from khive_desktop.formats.archive import Archive, ArchivedEdge, ArchivedEntity, write_archive
 from khive_desktop.formats.complete import write_complete
 from khive_desktop.formats.complete_records import exported
@@ -14,10 +13,10 @@ from khive_desktop.model.errors import InvalidInput
 from khive_desktop.model.records import Edge, Entity, Record
 from khive_desktop.model.values import Json
 from khive_desktop.packs.desktop.exporting.formats import FormatName
+from khive_desktop.packs.desktop.exporting.targets import is_one_file
 from khive_desktop.packs.desktop.folders.folder import all_folders
 from khive_desktop.packs.desktop.importing.claims import renumbered
 from khive_desktop.store import arrays, folders, health, listing, transfer
-from khive_desktop.store import file as store_file
 from khive_desktop.store.listing import Filter
 from khive_desktop.store.reader import GRAPH_TABLES, Reader
 from khive_desktop.store.tables import EDGES, ENTITIES, NOTES, PROPOSALS, PROVENANCE, VIEWS
@@ -30,28 +29,6 @@ _WRITERS = {
     "gexf": xml_writers.write_gexf,
     "csv": csv_writer.write_csv,
 }
-
-
-def checked_targets(path: Path, name: FormatName) -> list[Path]:
-    """The files that would be replaced, or the folder that would be made."""
-    if name == "markdown":
-        try:
-            if os.path.lexists(os.path.realpath(path)) and any(path.iterdir()):
-                raise InvalidInput(f"{path} is not empty; a Markdown export needs a new or empty folder", field="path")
-        except (OSError, ValueError) as error:
-            raise InvalidInput(f"cannot write {path}: {getattr(error, 'strerror', error)}", field="path") from error
-        return [path]
-    if name == "ndjson" and not _is_one_file(path):
-        targets = [suffixes.kg_folder(path) / each for each in suffixes.NDJSON_FILES]
-    else:
-        targets = [path, suffixes.edges_path(path)] if name == "csv" and path.name else [path]
-    for target in targets:
-        store_file.check_export_target(target)
-    return targets
-
-
-def _is_one_file(path: Path) -> bool:
-    return path.suffix.lower() in suffixes.LINES
 
 
 def export(tx: Transaction, path: Path, name: FormatName) -> Json:
@@ -85,7 +62,7 @@ def export(tx: Transaction, path: Path, name: FormatName) -> Json:
         archive = _archive(tx.author.namespace, entities, edges)
         if name in ("khive-kg", "ndjson"):
             result["content_hash"] = ndjson.content_hash(archive)
-        write_ndjson = ndjson.write_ndjson_file if _is_one_file(path) else ndjson.write_ndjson_folder
+        write_ndjson = ndjson.write_ndjson_file if is_one_file(path) else ndjson.write_ndjson_folder
         _WRITERS.get(name, write_ndjson)(
             path, archive, lambda done: tx.progress("Writing", min(1, done / (len(entities) + len(edges))))
         )

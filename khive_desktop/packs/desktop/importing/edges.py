@@ -92,7 +92,12 @@ class Edges:
                     source, target = target, source
             elif not row.directed and self._runs_from(target, source, relation):
                 source, target = target, source
-            groups.setdefault((source, target, relation), (name, []))[1].append(row)
+            rows = groups.setdefault((source, target, relation), (name, []))[1]
+            if rows and file.catalogue:
+                # An author has one position, even if two libraries have the same entry.
+                self._report.edges["folded"] += 1
+            else:
+                rows.append(row)
             if file.catalogue and relation == "introduced_by":
                 self._papers.add(source)
 

@@ -1,0 +1,31 @@
+"""Where an export may write. It is checked in the process that has the store open, which alone knows that it has."""
+
+import os
+from pathlib import Path
+
+from khive_desktop.formats import suffixes
+from khive_desktop.model.errors import InvalidInput
+from khive_desktop.packs.desktop.exporting.formats import FormatName
+from khive_desktop.store import file as store_file
+
+
+def checked_targets(path: Path, name: FormatName) -> list[Path]:
+    """The files that would be replaced, or the folder that would be made."""
+    if name == "markdown":
+        try:
+            if os.path.lexists(os.path.realpath(path)) and any(path.iterdir()):
+                raise InvalidInput(f"{path} is not empty; a Markdown export needs a new or empty folder", field="path")
+        except (OSError, ValueError) as error:
+            raise InvalidInput(f"cannot write {path}: {getattr(error, 'strerror', error)}", field="path") from error
+        return [path]
+    if name == "ndjson" and not is_one_file(path):
+        targets = [suffixes.kg_folder(path) / each for each in suffixes.NDJSON_FILES]
+    else:
+        targets = [path, suffixes.edges_path(path)] if name == "csv" and path.name else [path]
+    for target in targets:
+        store_file.check_export_target(target)
+    return targets
+
+
+def is_one_file(path: Path) -> bool:
+    return path.suffix.lower() in suffixes.LINES
