@@ -199,3 +199,14 @@ def test_it_also_reads_a_file_and_answers_a_broken_line(tmp_path):
         for source in ({"stdin": file}, {"input": (tmp_path / "in").read_bytes()}):
             done = subprocess.run([*PROGRAM, "mcp", "--db", ":memory:"], capture_output=True, check=True, **source)
             assert json.loads(done.stdout.splitlines()[-1])["result"]["serverInfo"]["name"] == "khive-mcp"
+
+
+async def test_it_takes_the_key_from_the_keyring(store_path, store_key, tmp_path):
+    (tmp_path / "held.py").write_text(
+        "from keyring.backend import KeyringBackend\n"
+        "class Held(KeyringBackend):\n"
+        "    priority, set_password = 5, None\n"
+        f"    get_password = lambda self, service, username: {store_key.recovery_key!r}\n"
+    )
+    async with over_mcp(store_path, PYTHONPATH=str(tmp_path), PYTHON_KEYRING_BACKEND="held.Held") as agent:
+        assert outcomes(await agent.ask(f"[stats(), {CREATE}]")) == [True, "permission_denied"]

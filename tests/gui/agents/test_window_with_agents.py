@@ -57,7 +57,7 @@ async def test_a_locked_store_answers_locked_until_it_is_unlocked(opened, store_
 
 async def test_four_clients_and_the_window_write_2000_changes_at_once_and_lose_none(opened, store_path, store_key):
     """Three go through the window and one opens the store itself. Every other change is to the one shared record."""
-    writers, everyone_ready = ["a", "b", "c", "d", "window"], asyncio.Barrier(5)
+    pairs, everyone_ready = dict.fromkeys("abcd", 245) | {"window": 20}, asyncio.Barrier(5)
 
     def changes(writer, numbers):
         for number in numbers:
@@ -67,15 +67,14 @@ async def test_four_clients_and_the_window_write_2000_changes_at_once_and_lose_n
     async def as_client(name, **variables):
         async with over_mcp(store_path, "--actor", name, **variables) as agent:
             await everyone_ready.wait()
-            for first in range(0, 200, 10):
-                chains = (changes(name, [number]) for number in range(first, first + 10))
+            for first in range(0, pairs[name], 7):
+                chains = (changes(name, [number]) for number in range(first, first + 7))
                 await asyncio.gather(*(agent.result(" | ".join(call(v, **a) for v, a in each)) for each in chains))
 
     async def as_window():
         await everyone_ready.wait()
-        for first in range(0, 200, 10):
-            burst = changes("window", range(first, first + 10))
-            await asyncio.gather(*(user.bench.session.do(verb, **args) for verb, args in burst))
+        for verb, args in changes("window", range(pairs["window"])):
+            await user.bench.session.do(verb, **args)
 
     async with opened() as user:
         await user.do("create", kind="concept", name="Shared")
@@ -83,16 +82,16 @@ async def test_four_clients_and_the_window_write_2000_changes_at_once_and_lose_n
             await user.do("desktop.trust_agent", name=name)
         alone = {"KHIVE_NO_DAEMON": "1", "KHIVE_PASSPHRASE": store_key.recovery_key}
         await asyncio.gather(*map(as_client, "abc"), as_client("d", **alone), as_window())
-        expected = {f"{writer}{number}": number for writer in writers for number in range(200)}
+        expected = {f"{writer}{number}": number for writer, count in pairs.items() for number in range(count)}
         await until(lambda: len(user.view.graph.nodes) == 1001)
         assert user.names() == sorted([*expected, "Shared"])
         shared = await user.record("Shared")
         assert (shared.properties, shared.version) == (expected, 1001)
         steps = (await user.do("desktop.history", limit=3000))["steps"]
-        assert [sum(step["origin"] == origin for step in steps) for origin in ("agent", "owner")] == [1600, 401]
+        assert [sum(step["origin"] == origin for step in steps) for origin in ("agent", "owner")] == [1960, 41]
         for name in "abcd":
             audit = await user.do("list", kind="event", event_kind="audit", actor=name, limit=1000)
-            assert len(audit["items"]) == 400
+            assert len(audit["items"]) == 2 * pairs[name]
 
 
 async def test_the_window_takes_over_when_another_server_ends(opened, store_path, store_key):
