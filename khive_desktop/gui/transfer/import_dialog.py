@@ -3,7 +3,6 @@
 from copy import deepcopy
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 from PySide6.QtWidgets import QCheckBox, QPlainTextEdit, QTabWidget, QWidget
 
@@ -20,7 +19,6 @@ from khive_desktop.model.errors import InvalidInput, KhiveError
 from khive_desktop.model.records import counted, relation_words, shortened
 from khive_desktop.model.relations import RELATIONS
 from khive_desktop.model.values import Json
-from khive_desktop.packs.desktop.transfer import is_markdown_folder
 from khive_desktop.store import arrays
 
 IMPORTED_FILES = [
@@ -46,7 +44,7 @@ class ImportDialog(WorkingDialog):
         super().__init__(parent, session, "Import", 860)
         self.report: Json | None = None
         self.is_done = False
-        self._mapping, self._folder = Mapping(paths), paths[0] if is_markdown_folder(paths) else None
+        self._mapping = Mapping(paths)
         self._has_views = any(suffixes.format_suffix(path) == suffixes.COMPLETE for path in paths)
         self._sheets: list[Json] = []
         self._files = " and ".join(shortened(p.name) for p in paths) if len(paths) < 3 else counted(len(paths), "file")
@@ -162,20 +160,18 @@ class ImportDialog(WorkingDialog):
         self.clear_refusals()
         self.tasks.latest("preview", self._look())
 
-    async def _import(self, doing: str, verb: str, **more: Any) -> Json:
+    async def _import(self, doing: str, verb: str) -> Json:
         self._counts.show_report(None)
-        params = {"path": str(self._folder)} if self._folder else deepcopy(self._mapping.params)
-        answer: Json = await self.work(doing, "desktop.import_folder" if self._folder else verb, **params, **more)
+        answer: Json = await self.work(doing, verb, **deepcopy(self._mapping.params))
         return answer
 
     async def _look(self) -> None:
         self._show_report(None, "")
-        preview = await self._import("Looking through the files", "desktop.preview_import", dry_run=True)
-        if not self._folder:
-            self._show_mapping(preview)
+        preview = await self._import("Looking through the files", "desktop.preview_import")
+        self._show_mapping(preview)
         if refusal := preview.get("refusal"):
             raise InvalidInput(refusal["reason"], field=refusal["field"])
-        self._show_report(preview.get("report", preview), "Preview: nothing is written yet")
+        self._show_report(preview["report"], "Preview: nothing is written yet")
 
     def _show_report(self, report: Json | None, state: str) -> None:
         self.report = report

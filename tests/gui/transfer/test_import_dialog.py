@@ -109,15 +109,10 @@ async def test_an_archive_that_is_already_here_asks_what_to_do(sample, tmp_path)
         assert (dialog.report["entities"]["added"], user.sees("nothing new")) == (0, True)
 
 
-async def test_a_dropped_folder_is_read_as_markdown_and_an_unknown_file_is_refused(opened, write, tmp_path):
-    write("A.md", "[[B]]"), write("B.md", "")
+async def test_a_file_of_an_unknown_sort_is_refused(opened, write):
     async with opened() as user:
         await drop(user, write("picture.png", ""))
         assert user.sees("Cannot import picture.png")
-        await user.push("Cancel")
-        assert (await drop(user, tmp_path)).report["entities"]["added"] == 2
-        await user.push("Import")
-        assert user.edges() == {("A", "links to", "B")}
 
 
 async def test_a_complete_export_opens_with_each_node_where_it_was(sample, opened, tmp_path):

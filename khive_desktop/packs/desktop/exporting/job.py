@@ -1,28 +1,22 @@
 """Reads what an export holds from one snapshot, and hands it to the format's writer."""
 
-from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from khive_desktop.formats import csv_writer, ndjson, xml_writers
 from khive_desktop.formats.archive import Archive, ArchivedEdge, ArchivedEntity, write_archive
-from khive_desktop.formats.complete import write_complete
-from khive_desktop.formats.complete_records import exported
-from khive_desktop.formats.complete_views import exported_state
 from khive_desktop.formats.vault_writer import write_vault
 from khive_desktop.model.errors import InvalidInput
-from khive_desktop.model.records import Edge, Entity, Record
+from khive_desktop.model.records import Edge, Entity
 from khive_desktop.model.values import Json
 from khive_desktop.packs.desktop.exporting.formats import FormatName
 from khive_desktop.packs.desktop.exporting.targets import is_one_file
 from khive_desktop.packs.desktop.folders.folder import all_folders
-from khive_desktop.packs.desktop.importing.claims import renumbered
-from khive_desktop.store import arrays, folders, health, listing, transfer
+from khive_desktop.store import folders, listing, transfer
 from khive_desktop.store.listing import Filter
-from khive_desktop.store.reader import GRAPH_TABLES, Reader
-from khive_desktop.store.tables import EDGES, ENTITIES, NOTES, PROPOSALS, PROVENANCE, VIEWS
+from khive_desktop.store.reader import Reader
+from khive_desktop.store.tables import EDGES, ENTITIES, NOTES, PROPOSALS, VIEWS
 from khive_desktop.store.transaction import Transaction
 
-_PROGRESS_ROWS = 20_000
 _WRITERS = {
     "khive-kg": write_archive,
     "graphml": xml_writers.write_graphml,
@@ -35,7 +29,10 @@ def export(tx: Transaction, path: Path, name: FormatName) -> Json:
     """Changes no row. It takes a transaction for its progress, and so that it can run in a process of its own."""
     tx.progress("Reading the store", 0.0)
     if name == "complete":
-        return _export_complete(tx, path)
+        # Only this one needs numpy, for the views.
+        from khive_desktop.packs.desktop.exporting.complete import export_complete
+
+        return export_complete(tx, path)
     here, live = Filter().live().equal("namespace", tx.author.namespace), Filter().live()
     entities = listing.in_order(tx, ENTITIES, here)
     notes = listing.in_order(tx, NOTES, here) if name == "markdown" else []
@@ -110,35 +107,3 @@ def _archive(namespace: str, entities: list[Entity], edges: list[Edge]) -> Archi
         for e in edges
     ]
     return Archive(namespace, archived, links)
-
-
-def _export_complete(tx: Transaction, path: Path) -> Json:
-    ids = {seq: id_ for table in GRAPH_TABLES for seq, id_ in transfer.ids_by_seq(tx, table).items()}
-    provenance = tx.select(PROVENANCE, "ORDER BY seq")
-    lines = {row.seq: line for line, row in enumerate(provenance, 1)}
-    done = 0
-
-    def part(records: Iterable[Record]) -> Iterator[Json]:
-        nonlocal done
-        for record in records:
-            if (done := done + 1) % _PROGRESS_ROWS == 0:
-                tx.progress("Writing", min(1, done / (len(ids) + len(lines))))
-            yield exported(record)
-
-    parts: dict[str, Iterable[Json]] = {
-        table.name: part(tx.select(table, "ORDER BY seq")) for table in (*GRAPH_TABLES, PROPOSALS)
-    }
-    parts["events"] = part(transfer.events_worth_keeping(tx))
-    parts["provenance"] = part(renumbered(row, lines.get, ids.get) for row in provenance)
-    parts["views"] = _views(tx, ids)
-    parts["rules"] = [{"text": text} for text in [health.saved_rules(tx)] if text]
-    counts = write_complete(path, parts)
-    return counts | {"views": transfer.count(tx, VIEWS), "left_out": {}}
-
-
-def _views(reader: Reader, ids: dict[int, str]) -> Iterator[Json]:
-    """The overview has a state and nothing else."""
-    for view in (None, *reader.select(VIEWS, "ORDER BY seq")):
-        state = arrays.read_view_state(reader, view.seq if view else arrays.OVERVIEW)
-        if view or state:
-            yield (exported(view) if view else {}) | ({"state": exported_state(state, ids)} if state else {})
