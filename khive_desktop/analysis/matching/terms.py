@@ -48,7 +48,8 @@ def holders(matrix: Matrix) -> Rows:
 
 def rarity(matrix: Matrix) -> Floats:
     """Inverse document frequency, which stays positive in the smallest collection."""
-    return np.log((matrix.shape[0] + 2) / (holders(matrix) + 1)).astype(np.float32)
+    found: Floats = np.log((matrix.shape[0] + 2) / (holders(matrix) + 1), dtype=np.float32)
+    return found
 
 
 def weighted(matrix: Matrix, by_column: Floats) -> Matrix:
