@@ -1,3 +1,5 @@
+import gc
+
 import pytest
 from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
@@ -138,7 +140,7 @@ async def test_a_wide_table_makes_only_the_lists_in_sight(opened, write):
         assert table.cellWidget(0, 900).currentText() == "Property"
 
 
-async def test_cancel_stops_an_import_that_shows_its_progress(opened, write, monkeypatch):
+async def test_cancel_stops_an_import_that_shows_its_progress(opened, write, monkeypatch, caplog):
     monkeypatch.setattr(transfer, "_APART_FROM_BYTES", 0)
     path = write("many.csv", "name\nA\n")
     async with opened() as user:
@@ -150,3 +152,5 @@ async def test_cancel_stops_an_import_that_shows_its_progress(opened, write, mon
         await user.push("Cancel")
         await until(lambda: user.bench.session.long_job is None)
         assert await user.contents() == {}
+    gc.collect()
+    assert not caplog.records
