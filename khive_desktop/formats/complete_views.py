@@ -70,6 +70,8 @@ def exported_state(state: ViewState, ids: Mapping[int, str]) -> Json:
     if "newest_note" in settings:
         notes = (seq for seq in ids if seq % SEQ_STRIDE == Substrate.NOTE and seq <= settings["newest_note"])
         settings["newest_note"] = ids.get(max(notes, default=-1))
+    # Holds seqs, and the window works it out again.
+    settings.pop("followed_merges", None)
     if "revealed_edges" in settings:
         settings["revealed_edges"] = [ids[seq] for seq in settings["revealed_edges"] if seq in ids]
     if saved := settings.get("overview"):

@@ -67,13 +67,14 @@ class Actions(QObject):
                 menu.aboutToShow.connect(partial(self._prepare, inside))
                 self._add(menu, inside, nested=True)
 
-    def pop_up(self, at: QPoint, only: Sequence[Command]) -> None:
+    def pop_up(self, at: QPoint, only: Sequence[Command]) -> QMenu:
         wanted = {command.id for command in only if command.in_context and command.enabled()}
         offered = [command for command in self.commands if command.id in wanted]
         menu = popup_menu(self._window)
         self._prepare(offered)
         self._add(menu, offered, nested=False)
         menu.popup(at)
+        return menu
 
     def _triggered(self, run: Callable[[Command], None], command: Command, _checked: bool = False) -> None:
         run(command)

@@ -30,7 +30,7 @@ MOST_MERGED, MOST_ANNOTATED = 50, 1000
 
 
 class Editing(QObject):
-    """`pointed_at` is where on the canvas the last context menu was opened. `created` gives a new entity's seq."""
+    """`pointed_at` is where on the canvas its context menu is open. `created` gives a new entity's seq."""
 
     created = Signal(object)
 
@@ -65,7 +65,7 @@ class Editing(QObject):
         return 2 <= len(self._view.selection) <= MOST_MERGED and self.only_nodes_selected
 
     def create(self, at: Pair | None = None) -> None:
-        at, self.pointed_at = at or self.pointed_at, None
+        at = at or self.pointed_at
 
         def show(seq: int, kind: str) -> None:
             self._last_kind = kind
@@ -76,6 +76,9 @@ class Editing(QObject):
                 self.created.emit(seq)
 
         EntityDialog(self._parent, self._session, self._last_kind, show).open()
+
+    def stop_pointing(self) -> None:
+        self.pointed_at = None
 
     def link(self) -> None:
         self._spawn(self._open_for_selection(LinkDialog))

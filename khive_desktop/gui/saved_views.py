@@ -10,7 +10,7 @@ from khive_desktop.gui.session import Session
 from khive_desktop.model.graph import ViewState
 from khive_desktop.model.records import View
 from khive_desktop.model.steps import Author
-from khive_desktop.store import arrays, browsing
+from khive_desktop.store import arrays, browsing, preferences
 from khive_desktop.store.arrays import OVERVIEW
 from khive_desktop.store.reader import Reader
 from khive_desktop.store.tables import VIEWS
@@ -39,7 +39,7 @@ class SavedViews:
 
     async def load(self) -> None:
         def read(reader: Reader) -> tuple[int, ViewState | None]:
-            seq = arrays.read_preference(reader, _OPEN_VIEW) or OVERVIEW
+            seq = preferences.read_preference(reader, _OPEN_VIEW) or OVERVIEW
             seq = seq if reader.records(VIEWS, [seq]) else OVERVIEW
             return seq, arrays.read_view_state(reader, seq)
 
@@ -129,7 +129,7 @@ class SavedViews:
         self._unsaved = False
 
         def write(tx: Transaction) -> None:
-            arrays.write_preference(tx, _OPEN_VIEW, seq)
+            preferences.write_preference(tx, _OPEN_VIEW, seq)
             if state:
                 arrays.write_view_state(tx, seq, state)
 

@@ -137,6 +137,9 @@ class Session:
         return result
 
     def _job_ended(self, task: asyncio.Task[Any]) -> None:
+        if not task.cancelled():
+            # Its caller may have gone, and asyncio logs an exception that nobody has looked at.
+            task.exception()
         if self._jobs.pop(task).stage:
             self.progressed.emit()
 

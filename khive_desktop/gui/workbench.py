@@ -36,6 +36,7 @@ from khive_desktop.gui.saved_views import SavedViews
 from khive_desktop.gui.session import Session
 from khive_desktop.gui.widgets import STRETCH, button, column, holder, row
 from khive_desktop.host.settings import Settings
+from khive_desktop.packs.desktop.transfer import is_markdown_folder
 from khive_desktop.runtime.registry import Registry
 
 _FEATURES: tuple[type[Feature], ...] = (
@@ -200,7 +201,7 @@ class Workbench(QWidget):
 
     def dropEvent(self, event: QDropEvent) -> None:
         paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
-        if len(paths) == 1 and paths[0].is_dir():
+        if is_markdown_folder(paths):
             next(each for each in self.features if isinstance(each, FoldersFeature)).panel.preview(paths[0])
         else:
             self.editing.import_files(paths)
@@ -215,7 +216,8 @@ class Workbench(QWidget):
     def _canvas_menu(self, at: QPoint, xy: Pair) -> None:
         if self._actions:
             self.editing.pointed_at = xy
-            self._actions.pop_up(at, [*self._editing_commands, *self._canvas_commands])
+            menu = self._actions.pop_up(at, [*self._editing_commands, *self._canvas_commands])
+            menu.destroyed.connect(self.editing.stop_pointing)
 
     def _table_menu(self, at: QPoint) -> None:
         if self._actions:

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 import orjson
 
 from khive_desktop.model.records import Event
-from khive_desktop.store.arrays import read_preference, write_preference
+from khive_desktop.store.preferences import read_preference, write_preference
 from khive_desktop.store.reader import Reader
 from khive_desktop.store.tables import EVENTS
 from khive_desktop.store.transaction import Transaction

@@ -120,12 +120,3 @@ def write_view_state(tx: Transaction, view_seq: int, state: ViewState) -> None:
         SET seqs = excluded.seqs, xy = excluded.xy, flags = excluded.flags, settings = excluded.settings""",
         (view_seq, *(array.tobytes() for array in arrays), dumps(state.settings)),
     )
-
-
-def read_preference(reader: Reader, name: str) -> Any:
-    row = reader.db.execute("SELECT value FROM preferences WHERE name = ?", [name]).fetchone()
-    return orjson.loads(row[0]) if row else None
-
-
-def write_preference(tx: Transaction, name: str, value: Any) -> None:
-    tx.db.execute("INSERT OR REPLACE INTO preferences VALUES (?, ?)", (name, dumps(value)))

@@ -3,7 +3,7 @@
 from khive_desktop.model.ontology import Ontology
 from khive_desktop.model.records import Edge, Entity, GraphRecord
 from khive_desktop.model.validation import Snapshot, Subject
-from khive_desktop.store.arrays import read_preference, write_preference
+from khive_desktop.store.preferences import read_preference, write_preference
 from khive_desktop.store.reader import GRAPH_TABLES, Reader
 from khive_desktop.store.tables import EVENTS
 from khive_desktop.store.transaction import Transaction

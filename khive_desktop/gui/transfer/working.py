@@ -1,6 +1,5 @@
 """A dialog whose verb may take long: it shows the progress, and closing it stops the work."""
 
-import asyncio
 from typing import Any
 
 from PySide6.QtWidgets import QProgressBar, QWidget
@@ -30,10 +29,7 @@ class WorkingDialog(Dialog):
         self.state.setText(doing)
         self.bar.setValue(0)
         self.bar.show()
-        outcome = self._session.do(verb, job, **params)
-        # Work that is abandoned ends in `Cancelled`, which asyncio would log if nobody looked at it.
-        outcome.add_done_callback(lambda ended: ended.cancelled() or ended.exception())
-        return await asyncio.shield(outcome)
+        return await self._session.do(verb, job, **params)
 
     def rest(self, state: str) -> None:
         self.state.setText(state)
