@@ -145,12 +145,13 @@ class Session:
 
     def _heard(self, changed: Changed) -> None:
         self._unseen.append(changed)
-        if len(self._unseen) == 1:
-            self.tasks.spawn(self._catch_up_soon(changed.step))
+        if changed.step.origin == Origin.AGENT:
+            self.tasks.again("gathering", self._gather)
+        else:
+            self.tasks.again("catching up", self._catch_up)
 
-    async def _catch_up_soon(self, first: Step) -> None:
-        if first.origin == Origin.AGENT:
-            await asyncio.sleep(_GATHERING_SECONDS)
+    async def _gather(self) -> None:
+        await asyncio.sleep(_GATHERING_SECONDS)
         await self._catch_up()
 
     async def _catch_up(self) -> None:

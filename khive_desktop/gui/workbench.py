@@ -70,6 +70,7 @@ class Workbench(QWidget):
         except BaseException:
             for started in bench.findChildren(GraphPane):
                 started.shutdown()
+            await asyncio.gather(*(feature.shut_down() for feature in bench.features))
             bench.deleteLater()
             await bench.session.close()
             raise
@@ -81,6 +82,7 @@ class Workbench(QWidget):
         self.title = session.store.path.stem if session.store.path else "Sample"
         self.editing = Editing(session, self)
         self._actions: Actions | None = None
+        self.features: list[Feature] = []
         self._splitter = QSplitter(Qt.Orientation.Horizontal, handleWidth=1)
         self.setLayout(body := column(self._splitter, gap=0))
         body.setStretch(0, 1)
@@ -120,7 +122,6 @@ class Workbench(QWidget):
         self.top_bar = holder(top := row(self.search, STRETCH, self.lock_button))
         top.setStretch(0, 3)
         self.lock_button.setVisible(session.store.path is not None)
-        self.features: list[Feature] = []
         for feature in _FEATURES:
             self.features.append(feature(self))
             yield
