@@ -10,7 +10,7 @@ run: $(INSTALLED)
 
 test: lint
 	@scripts/system-packages run test
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .
@@ -24,7 +24,7 @@ bench: $(INSTALLED)
 
 # Records the versions now in .venv as the ones to install.
 pins:
-	$(BIN)/pip freeze --exclude-editable > constraints.txt
+	$(BIN)/pip freeze --all --exclude-editable --exclude pip > constraints.txt
 
 $(INSTALLED): pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import ensurepip' 2>/dev/null || scripts/system-packages venv

@@ -125,12 +125,15 @@ def kg(store_path, store_key):
 def model_folder():
     """The real embedding model. It is downloaded once, into the developer's cache."""
     import platformdirs
+    from filelock import FileLock
 
     from khive_desktop.search import models
 
     folder = platformdirs.user_cache_path("khive-desktop-tests") / models.DEFAULT
-    if not models.is_whole(folder):
-        models.download(folder, lambda fraction: None)
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(folder.parent / "downloading"):
+        if not models.is_whole(folder):
+            models.download(folder, lambda fraction: None)
     return folder
 
 

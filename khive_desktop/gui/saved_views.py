@@ -61,6 +61,7 @@ class SavedViews:
         """What was narrowed down from the overview moves to the new view, and the overview is whole again."""
         made = await self._session.do("desktop.name_view", name=name)
         seq = next(view.seq for view in self._session.standing.views if view.id == made["id"])
+        self._view.fix_members()
         state = self._state()
         if self.current == OVERVIEW:
             self._view.set_filters(Filters())

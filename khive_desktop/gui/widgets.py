@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import Literal, TypeVar
 
 from PySide6.QtCore import QObject, QSize, Qt, Slot
-from PySide6.QtGui import QResizeEvent
+from PySide6.QtGui import QKeySequence, QResizeEvent, QShortcut
 from PySide6.QtWidgets import (
     QAbstractButton,
     QBoxLayout,
@@ -116,6 +116,13 @@ class _ThemeWatcher(QObject):
 def follow_theme(widget: QWidget, restyle: Callable[[], object]) -> None:
     """Calls `restyle` after each change of theme, for as long as `widget` lives."""
     _ThemeWatcher(widget, restyle)
+
+
+def bind_key(widget: QWidget, keys: str, act: Callable[[], object]) -> QShortcut:
+    """Works only while `widget` itself has the keyboard. Given a callable too, the constructor drops the context."""
+    shortcut = QShortcut(QKeySequence(keys), widget, context=Qt.ShortcutContext.WidgetShortcut)
+    shortcut.activated.connect(act)
+    return shortcut
 
 
 def set_icon(target: QAbstractButton, name: str, size: int = 16) -> None:

@@ -100,7 +100,7 @@ class Window(QMainWindow):
         self._declare()
         await asyncio.sleep(0.001)
         self._stack.setCurrentIndex(self._stack.addWidget(workbench))
-        workbench.graph.setFocus()
+        workbench.focus_tab()
 
     def _declare(self) -> None:
         for action in self.commands.by_id.values():

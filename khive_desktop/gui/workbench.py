@@ -152,7 +152,8 @@ class Workbench(QWidget):
     def adopt(self, actions: Actions) -> None:
         self._actions = actions
         actions.offer_keys_in(self.graph.canvas, [*self._editing_commands, *self._canvas_commands])
-        actions.offer_keys_in(self.table.grid, self._editing_commands)
+        for widget in (self.table.grid, self.empty_page):
+            actions.offer_keys_in(widget, self._editing_commands)
 
     def add_tab(self, pane: QWidget, title: str, *, wide: bool = False) -> None:
         """A `wide` tab has no use for the inspector, and takes its room."""
@@ -171,6 +172,11 @@ class Workbench(QWidget):
 
     def show_tab(self, place: int) -> None:
         self.tabs.setCurrentIndex(place)
+
+    def focus_tab(self) -> None:
+        tab = self.tabs.currentWidget()
+        page = self.graph if len(self.session.graph.nodes) else self.empty_page
+        (page if tab is self._graph_tab else tab).setFocus()
 
     def show_on_canvas(self, seq: int) -> None:
         self.show_tab(0)
@@ -225,9 +231,8 @@ class Workbench(QWidget):
             self._actions.pop_up(at, self._editing_commands)
 
     def _tab_changed(self) -> None:
-        tab = self.tabs.currentWidget()
-        self.inspector.setVisible(not tab.property("wide"))
-        (self.graph if tab is self._graph_tab else tab).setFocus()
+        self.inspector.setVisible(not self.tabs.currentWidget().property("wide"))
+        self.focus_tab()
 
     def _refresh(self) -> None:
         self.show_count(self.proposals, self.session.standing.undecided_proposals)

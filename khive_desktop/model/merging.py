@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from typing import Any, Literal, NamedTuple
 
+from rapidfuzz.fuzz import ratio
+
 from khive_desktop.model.pages import PLACEHOLDER_TAG, is_placeholder
 from khive_desktop.model.records import Entity, Note
 from khive_desktop.model.values import Json, fits_as_alias
@@ -63,6 +65,12 @@ def merged_text(into: str | None, duplicate: str | None, strategy: ContentStrate
     if strategy == "prefer_into" or not duplicate:
         return into
     return into + TEXT_SEPARATOR + duplicate if into else duplicate
+
+
+def says_the_same(text: str, other: str) -> bool:
+    """Such as two copies of an abstract. Short texts must be equal, since there one character can be the point."""
+    first, second = (" ".join(each.casefold().split()) for each in (text, other))
+    return first == second or (len(first) > 200 and ratio(first[:20_000], second[:20_000]) >= 92)
 
 
 def tidy_aliases(name: str, aliases: Iterable[dict[str, str]]) -> list[dict[str, str]]:

@@ -65,3 +65,13 @@ async def test_a_scan_can_be_cancelled(sample):
         pane.cancel.click()
         await user.rest()
         assert user.sees("The scan was stopped")
+
+
+async def test_the_filters_narrow_the_groups(sample):
+    async with sample as user:
+        await user.open_tab("Duplicates")
+        everything = groups(user)
+        await user.click_row(user.bench.filters.kinds, 0)
+        assert user.view.filters.hidden_kinds == {"person"}
+        assert 0 < len(groups(user)) < len(everything)
+        assert not any(user.seq("Alan Turing") in group for group in groups(user))

@@ -186,3 +186,16 @@ async def test_another_programs_write_shows_in_the_window(opened, kg):
     async with opened() as user:
         await asyncio.to_thread(kg.create, kind="person", name="Grace")
         await until(lambda: user.names() == ["Grace"])
+
+
+async def test_keys_work_in_an_empty_store_and_beside_the_inspectors_own(opened):
+    async with opened() as user:
+        await user.press("N")
+        await user.type("Heat")
+        await user.press("Return")
+        await user.do("update", id="Heat", properties={"unit": "joule"})
+        await user.open_tab("Health")
+        await user.find("Heat")
+        assert user.bench.graph.isVisible()
+        await user.press("Delete")
+        assert user.names() == []

@@ -163,3 +163,32 @@ async def test_in_a_subgraph_a_part_is_unticked_and_stored_entities_are_swapped_
             ("Neural network", "extends", "Attention"),
             ("On Heads", "annotates", "Heads"),
         }
+
+
+async def test_an_edit_is_kept_while_looking_elsewhere_and_counts_in_a_batch(opened):
+    async with opened() as user:
+        await user.do("create", kind="concept", name="Heat")
+        entities = [{"ref": name, "kind": "concept", "name": name} for name in ("heat", "Entropy")]
+        edges = [{"source": "Entropy", "target": "heat", "relation": "extends"}]
+        await propose(user, {"kind": "add_subgraph", "entities": entities, "edges": edges})
+        await propose(user, adding("Work"))
+        listed = (await user.open_tab("Proposals")).listing.list
+        await user.push("Use mine")
+        await user.click_row(listed, 2)
+        await user.press("E", "Esc")
+        assert user.front is user.window
+        await user.click_row(listed, 0)
+        await user.press("A")
+        assert (user.names(), user.edges()) == (["Entropy", "Heat", "Work"], {("Entropy", "extends", "Heat")})
+
+
+async def test_a_proposal_is_aimed_at_the_survivor_of_a_merge(opened):
+    async with opened() as user:
+        a, old, new = [(await user.do("create", kind="concept", name=name))["id"] for name in ("A", "Old", "New")]
+        await propose(user, {"kind": "add_edge", "source": a, "target": old, "relation": "extends"})
+        await user.do("desktop.merge", into_id=new, from_ids=[old])
+        await user.press("Ctrl+3")
+        assert user.sees("This would fail. “Old” was merged into “New”")
+        await user.push("Use that one")
+        await user.press("A")
+        assert user.edges() == {("A", "extends", "New")}

@@ -72,3 +72,15 @@ async def test_a_survivor_takes_the_place_of_its_duplicate_in_a_closed_view(samp
         await user.click_row(user.bench.views_panel.list, 1)
         assert user.names(user.view.shown) == ["Alan Turing"]
         assert user.view.position(kept.seq) == place
+
+
+async def test_a_view_saved_from_the_overview_keeps_later_records_out(opened):
+    async with opened() as user:
+        await user.do("create", kind="concept", name="Early")
+        await user.press("Ctrl+S")
+        await user.type("So far")
+        await user.press("Return")
+        await user.do("create", kind="concept", name="Late")
+        assert user.names(user.view.shown) == ["Early"]
+        await user.click_row(user.bench.views_panel.list, 0)
+        assert user.names(user.view.shown) == ["Early", "Late"]

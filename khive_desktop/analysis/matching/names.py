@@ -152,7 +152,20 @@ def relate(one: Name, other: Name) -> Relation:
         return Relation.SIBLING if all(map(is_mark, ours + theirs)) else Relation.UNRELATED
     if _is_slip(ours, theirs):
         return Relation.TYPO
+    if one.is_person and other.is_person and _are_crossed(one.words, other.words):
+        return Relation.UNRELATED
     return _relate_rest(ours, theirs, shared, is_person=one.is_person or other.is_person)
+
+
+def _are_crossed(one: tuple[str, ...], other: tuple[str, ...]) -> bool:
+    """Thomas W. Schoener and Thomas S. Whittam: each family name is matched by nothing but the other's initial."""
+    return all(
+        len(ours) > 1
+        and len(ours[-1]) > 1
+        and ours[-1][0] in theirs[:-1]
+        and not any(ours[-1] == w or is_typo(ours[-1], w) for w in theirs)
+        for ours, theirs in ((one, other), (other, one))
+    )
 
 
 def _without(words: tuple[str, ...], others: tuple[str, ...]) -> list[str]:

@@ -268,6 +268,9 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
             self.viewport().update()
 
     def _scene_changed(self) -> None:
+        hovered = self.pointing.hovered
+        if hovered is not None and not (self.view.nodes_named([hovered]) & self.view.shown).any():
+            self.hover(None)
         if self.view.camera is None:
             self._pursue()
         self.renderer.invalidate(moving=self._is_unfolding or self.pointing.dragging)

@@ -170,6 +170,11 @@ class GraphView:
         self.camera = None
         self._switch(narrowed)
 
+    def fix_members(self) -> None:
+        """Records that come later stay out of the view, which looks as it did."""
+        if self.arrangement.whole:
+            self._switch(self.arrangement.narrowed(~self.places.has(LEFT_OUT)))
+
     def show_everything(self) -> None:
         """Returns to the whole graph, as it was last arranged, with nothing hidden."""
         self.mark_trail()

@@ -86,6 +86,8 @@ class DuplicatesPane(QWidget):
         suggestions = self._suggestions
         if suggestions.stage:
             advice = "Looking for entities that seem to be the same thing…"
+        elif suggestions.has_scanned and self._session.view.filters:
+            advice = "No duplicates pass the filters."
         elif suggestions.has_scanned:
             advice = "No duplicates are left to look at. To merge two by hand, select them on the canvas and press M."
         else:

@@ -1,6 +1,7 @@
 """The groups that the last scan suggested, less those that have been dealt with since. It knows no Qt."""
 
 import time
+from itertools import compress
 
 import numpy as np
 
@@ -51,6 +52,7 @@ class Suggestions:
         self._found: list[Group] = []
         self._seconds = 0.0
         session.changed.subscribe(self._store_changed)
+        session.view.filters_changed.subscribe(self._store_changed)
 
     @property
     def certain(self) -> list[Group]:
@@ -90,6 +92,7 @@ class Suggestions:
 
     async def _sift(self) -> None:
         nodes, found, before = self._session.graph.nodes, self._found, self._scanned_nodes
+        passing = self._session.view.passing_nodes()
 
         def sift(reader: Reader) -> tuple[list[Group], bool]:
             sides = _sides(reader) if found else {}
@@ -108,7 +111,9 @@ class Suggestions:
             is_new = (rows < 0).any() or (nodes.label[entities] != before.label[rows])[
                 ~np.isin(nodes.seq[entities], members)
             ].any()
-            return [group for group in groups if len(group.seqs) > 1], bool(is_new)
+            unresolved = [group for group in groups if len(group.seqs) > 1]
+            passes = passing[nodes.locate(group.seqs[0] for group in unresolved)]
+            return list(compress(unresolved, passes)), bool(is_new)
 
         self.open, self.is_outdated = await self._session.read(sift)
         self.changed.emit()

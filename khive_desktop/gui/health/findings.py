@@ -5,8 +5,7 @@ from collections.abc import Sequence
 from operator import attrgetter
 
 import numpy as np
-from PySide6.QtCore import QSignalBlocker, Qt, Signal
-from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtWidgets import QAbstractItemView, QLineEdit, QWidget
 
 from khive_desktop.gui import theme
@@ -15,7 +14,7 @@ from khive_desktop.gui.health.lists import LazyList
 from khive_desktop.gui.panes.listing import Row
 from khive_desktop.gui.session import Session
 from khive_desktop.gui.theme import GAP_L, GAP_M, GAP_S
-from khive_desktop.gui.widgets import STRETCH, button, column, label, row, show_text
+from khive_desktop.gui.widgets import STRETCH, bind_key, button, column, label, row, show_text
 from khive_desktop.model.records import shortened
 from khive_desktop.packs.desktop.health.report import Finding, RuleResult, reading_order
 
@@ -52,7 +51,7 @@ class FindingsPage(QWidget):
         self.list.doubleClicked.connect(self.show_button.click)
         for keys, pressed in (("Return", self.show_button), ("F", self.fix_button), ("Shift+F", self.fix_all_button)):
             pressed.setToolTip(keys)
-            QShortcut(QKeySequence(keys), self.list, pressed.click, context=Qt.ShortcutContext.WidgetShortcut)
+            bind_key(self.list, keys, pressed.click)
         heading = column(self.title, self.advice, gap=GAP_S)
         actions = row(self.show_button, self.fix_button, STRETCH, self.fix_all_button)
         page = column(heading, row(self.filter, self.matching), self.list, actions, gap=GAP_M + GAP_S, margin=GAP_L)

@@ -36,7 +36,7 @@ class Account(NamedTuple):
 
 
 def author_of(step: Step) -> str:
-    if step.origin == Origin.AGENT:
+    if step.origin == Origin.AGENT or (step.origin == Origin.OWNER and step.actor.startswith("actor:")):
         return step.actor.partition(":")[2]
     return "You" if step.origin == Origin.OWNER else "A watched folder"
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from khive_desktop.gui.words import typed_value, value_text
+from khive_desktop.model.merging import says_the_same
 from khive_desktop.model.records import Entity, Node, counted
 from khive_desktop.model.values import Json
 
@@ -76,7 +77,10 @@ class MergePlan:
         first_with: dict[str, int] = {}
         for place in self.included:
             first_with.setdefault(self.text(place, key), place)
-        offered = [place for text, place in first_with.items() if text]
+        offered: list[int] = []
+        for text, place in first_with.items():
+            if text and not any(says_the_same(text, self.text(other, key)) for other in offered):
+                offered.append(place)
         chosen = [place for place in self.included if place in self.picked.get(key, ())]
         return chosen or (offered if key == TEXT else offered[:1])
 

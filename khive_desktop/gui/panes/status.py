@@ -57,6 +57,8 @@ class StatusBar(QWidget):
         step = self._session.steps[-1]
         if step.origin == Origin.OWNER:
             self._show(step.name, offer={"undo": "redo", "erasure": ""}.get(step.kind, "undo"))
+            if step.kind == "reversal":
+                self.take_back.setText("Bring it back")
         else:
             self._show(f"{step.actor.partition(':')[2]}: {step.name}", "muted")
 

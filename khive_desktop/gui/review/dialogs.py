@@ -43,9 +43,7 @@ class EditDialog(Dialog):
         }
         for each in fields:
             self.editors[each.path].setPlainText(each.text)
-            form.addLayout(
-                self.field(each.title[:1].upper() + each.title[1:], self.editors[each.path], repr(each.path))
-            )
+            form.addLayout(self.field(each.title, self.editors[each.path], repr(each.path)))
         self.body.addWidget(scrolling(holder(column(form, STRETCH))), 1)
         self.footer.insertWidget(0, label("Ctrl+Enter approves", "muted"))
         self.resize(self.minimumWidth(), min(190 + 68 * len(fields), parent.window().height() - 80))

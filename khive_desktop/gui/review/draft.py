@@ -1,12 +1,13 @@
 """The reviewer's version of a changeset: parts unticked, entities swapped for stored ones, fields retyped."""
 
+from collections.abc import Iterator
 from copy import deepcopy
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from khive_desktop.gui.words import list_text, typed_list, typed_value, value_text
 from khive_desktop.model.records import Entity, shortened
-from khive_desktop.model.values import Json
+from khive_desktop.model.values import Json, full_id
 
 #: A part of a subgraph: the list that it is in, and its place there.
 Part = tuple[str, int]
@@ -26,10 +27,22 @@ class Field(NamedTuple):
     text: str
 
 
+def _title(path: Path) -> str:
+    return f"Property “{path[-1]}”" if "properties" in path[:-1] else str(path[-1]).capitalize()
+
+
 def _at(value: Any, path: Path) -> Any:
     for step in path:
         value = value.get(step) if isinstance(value, dict) else value[step]
     return value
+
+
+def id_places(change: Json) -> Iterator[tuple[Any, Any]]:
+    """Each container and key at which a changeset may name a stored record."""
+    for holder in (change, *(change.get("edges") or ())):
+        yield from ((holder, key) for key in ("id", "source", "target", "into", "from", "old", "new") if key in holder)
+    for note in change.get("notes") or ():
+        yield from ((note["annotates"], place) for place in range(len(note.get("annotates") or ())))
 
 
 @dataclass
@@ -38,6 +51,8 @@ class Draft:
     unticked: set[Part] = field(default_factory=set)
     swaps: dict[Part, Entity] = field(default_factory=dict)
     retyped: dict[Path, str] = field(default_factory=dict)
+    #: For the id of an entity that was merged away, its survivor's.
+    redirects: dict[str, str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         while self.original.get("kind") == "compound" and self.original.get("steps"):
@@ -45,7 +60,7 @@ class Draft:
 
     @property
     def is_edited(self) -> bool:
-        return bool(self.unticked or self.swaps or self.retyped)
+        return bool(self.unticked or self.swaps or self.retyped or self.redirects)
 
     @property
     def parts(self) -> dict[Part, Json]:
@@ -98,7 +113,7 @@ class Draft:
             paths = [(*place, name) for name in names] + [
                 (*place, "properties", key) for key in holder.get("properties") or ()
             ]
-            found += [Field(path, prefix + str(path[-1]), self.retyped.get(path, self.text_at(path))) for path in paths]
+            found += [Field(path, prefix + _title(path), self.retyped.get(path, self.text_at(path))) for path in paths]
         return found
 
     def text_at(self, path: Path) -> str:
@@ -118,6 +133,8 @@ class Draft:
             edge.update({end: stand_ins.get(edge[end], edge[end]) for end in ("source", "target")})
         for note in edited["notes"] if parts else ():
             note["annotates"] = [stand_ins.get(end, end) for end in note.get("annotates") or () if end not in gone]
+        for holder, key in id_places(edited):
+            holder[key] = self.redirects.get(full_id(holder[key]) or "", holder[key])
         return edited
 
     def _stand_ins(self) -> dict[str, str]:

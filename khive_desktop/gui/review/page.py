@@ -14,7 +14,7 @@ from khive_desktop.gui.review.draft import Draft, Part
 from khive_desktop.gui.review.foresight import Caution, cautions_on, why_it_would_fail
 from khive_desktop.gui.review.picture import SketchPicture
 from khive_desktop.gui.review.sketch import Arrow, Dot, Sketch, sketch_of
-from khive_desktop.gui.review.wording import Account, account_of, part_words, reviews_of, status_of
+from khive_desktop.gui.review.wording import Account, account_of, part_words, reviews_of, status_of, with_names
 from khive_desktop.gui.session import Session
 from khive_desktop.gui.theme import GAP_L, GAP_M, GAP_S
 from khive_desktop.gui.widgets import (
@@ -45,15 +45,17 @@ class _Reading(NamedTuple):
     cautions: list[Caution]
     parts: dict[Part, tuple[str, str]]
     reviews: list[str]
+    failure: str
 
 
 def _read(reader: Reader, graph: Graph, proposal: Proposal, draft: Draft) -> _Reading:
     return _Reading(
         account_of(reader, proposal),
         sketch_of(reader, graph, draft) if proposal.status != "applied" else Sketch(),
-        cautions_on(reader, proposal, draft) if proposal.is_waiting else [],
+        cautions_on(reader, proposal, draft) if proposal.is_waiting or proposal.status == "approved" else [],
         part_words(reader, draft),
         reviews_of(reader, proposal),
+        with_names(reader, proposal.apply_error or ""),
     )
 
 
@@ -67,6 +69,7 @@ class ProposalPage(QWidget):
         self._session = session
         self.proposal: Proposal | None = None
         self.draft = Draft({"kind": "compound"})
+        self._edits: dict[int, Draft] = {}
         self.title, self.byline = label(role="subtitle", wrap=True), label(role="muted", wrap=True)
         self.why, self.outcome = label(wrap=True, selectable=True), label(wrap=True, selectable=True)
         self.headline, self.card, self.picture = label(role="heading"), Differences(), SketchPicture()
@@ -87,13 +90,23 @@ class ProposalPage(QWidget):
         self.parts.itemChanged.connect(self._ticked)
         self.parts.currentItemChanged.connect(self._offer_swap)
 
+    def draft_of(self, proposal: Proposal) -> Draft:
+        """The reviewer's edits stay for as long as the proposal is undecided."""
+        if not (proposal.is_waiting or proposal.status == "approved"):
+            return Draft(proposal.changeset)
+        return self._edits.get(proposal.seq) or Draft(proposal.changeset)
+
+    def _keep_edit(self) -> None:
+        if self.proposal:
+            self._edits[self.proposal.seq] = self.draft
+        self.edited.emit()
+
+    def _redirect(self, merged_id: str, survivor: Entity) -> None:
+        self.draft.redirects[merged_id] = survivor.id
+        self._keep_edit()
+
     async def show_proposal(self, proposal: Proposal) -> None:
-        """The reviewer's edits stay for as long as the proposal does."""
-        is_same = self.proposal is not None and (self.proposal.seq, self.proposal.status) == (
-            proposal.seq,
-            proposal.status,
-        )
-        draft = self.draft if is_same else Draft(proposal.changeset)
+        is_same, draft = self.proposal is not None and self.proposal.seq == proposal.seq, self.draft_of(proposal)
         reading = await self._session.read(partial(_read, graph=self._session.graph, proposal=proposal, draft=draft))
         self.proposal, self.draft = proposal, draft
         self.title.setText(shortened(proposal.title, 300))
@@ -103,7 +116,7 @@ class ProposalPage(QWidget):
         word, colour = status_of(proposal)
         if proposal.status == "approved":
             word, colour = (
-                f"Approved, but it failed and changed nothing. {sentence(proposal.apply_error or '')}",
+                f"Approved, but it failed and changed nothing. {sentence(reading.failure)}",
                 "error",
             )
         self._show_outcome("" if proposal.status == "open" else word, colour)
@@ -128,11 +141,13 @@ class ProposalPage(QWidget):
 
     def _show_cautions(self, cautions: list[Caution]) -> None:
         empty_out(self._cautions)
-        for text, alike, part in cautions:
+        for text, alike, part, merged_id in cautions:
             line = row(label(text[:1].upper() + text[1:], "caution", wrap=True))
             line.setStretch(0, 1)
             if alike and part:
                 line.addWidget(button("Use mine", partial(self._swap, part, alike), "link"))
+            elif alike and merged_id:
+                line.addWidget(button("Use that one", partial(self._redirect, merged_id, alike), "link"))
             elif alike:
                 line.addWidget(button("Show it", partial(self.chosen.emit, alike.seq), "link"))
             self._cautions.addWidget(holder(line))
@@ -186,7 +201,7 @@ class ProposalPage(QWidget):
 
     def _tick(self, part: Part, ticked: bool) -> None:
         self.draft.tick(part, ticked)
-        self.edited.emit()
+        self._keep_edit()
 
     def _clicked(self, hit: Dot | Arrow) -> None:
         if hit.part and self._is_editable:
@@ -211,4 +226,4 @@ class ProposalPage(QWidget):
     def _swap(self, part: Part, entity: Entity | None) -> None:
         others = {other: each for other, each in self.draft.swaps.items() if other != part}
         self.draft.swaps = others | ({part: entity} if entity else {})
-        self.edited.emit()
+        self._keep_edit()

@@ -2,6 +2,7 @@
 
 from collections.abc import Coroutine
 from functools import partial
+from itertools import groupby
 from typing import Any
 
 from PySide6.QtCore import QItemSelection, QItemSelectionModel, QModelIndex, Signal
@@ -72,7 +73,7 @@ class ProposalsPane(QWidget):
         self.listing.moved.connect(self._show_current)
         self.listing.heading_clicked.connect(self._select_batch)
         self.listing.list.selectionModel().selectionChanged.connect(self._offer_decisions)
-        self.page.edited.connect(self._show_current)
+        self.page.edited.connect(self._edited)
         self.page.chosen.connect(self.chosen)
         self.scope.currentIndexChanged.connect(self._reload)
         session.changed.subscribe(self._reload)
@@ -100,6 +101,12 @@ class ProposalsPane(QWidget):
             )
             self.listing.list.selectionModel().select(whole, QItemSelectionModel.SelectionFlag.ClearAndSelect)
 
+    def _edited(self) -> None:
+        # The button that was clicked is about to go, and would take the keys with it.
+        if not self.page.parts.hasFocus():
+            self.listing.setFocus()
+        self._show_current()
+
     def _show_current(self) -> None:
         current = self.listing.current
         if self.shown is None or not isinstance(current, Proposal) or current.seq != self.shown.seq:
@@ -125,7 +132,7 @@ class ProposalsPane(QWidget):
     def _offer_decisions(self) -> None:
         waiting, undecided = self._targets("approve"), self._targets("reject")
         is_one = undecided == [self.shown]
-        is_edited = is_one and self.page.draft.is_edited
+        is_edited = any(self.page.draft_of(each).is_edited for each in undecided)
         self.approve.setText("Approve as edited" if is_edited else "Approve")
         self.approve.setVisible(bool(waiting) or is_edited)
         self.reject.setVisible(bool(undecided))
@@ -136,10 +143,17 @@ class ProposalsPane(QWidget):
         self._bar.setVisible(bool(undecided))
 
     def _approve(self) -> None:
-        if self.shown and self._targets("edit") == [self.shown] and self.page.draft.is_edited:
-            self._decide(self._approve_edited(self.shown, self.page.draft))
-        else:
-            self._decide(self._review(self._targets("approve"), "approve"))
+        self._decide(self._approve_all(self._targets("edit")))
+
+    async def _approve_all(self, proposals: list[Proposal]) -> None:
+        """In order. Each edited one is a step of its own, and each run of the others is one."""
+        for is_edited, run in groupby(proposals, lambda each: self.page.draft_of(each).is_edited):
+            members = list(run)
+            if is_edited:
+                for each in members:
+                    await self._approve_edited(each, self.page.draft_of(each))
+            elif waiting := [each for each in members if each.is_waiting]:
+                await self._review(waiting, "approve")
 
     def _edit(self) -> None:
         if self.shown:

@@ -1,5 +1,6 @@
 """Says what a proposal would change, against the graph as it is now. It knows no Qt."""
 
+import re
 from collections import Counter
 from typing import NamedTuple
 
@@ -23,6 +24,7 @@ from khive_desktop.packs.kg import changesets
 from khive_desktop.store import browsing
 from khive_desktop.store.reader import ENDPOINT_TABLES, Reader
 
+_UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _HEADLINES = {
     "add_entity": "Adds an entity",
     "add_note": "Adds a note",
@@ -58,6 +60,11 @@ def status_of(proposal: Proposal) -> tuple[str, str]:
 
 def _stored(reader: Reader, record_id: str) -> Endpoint | None:
     return next(filter(None, (reader.with_id(table, record_id) for table in ENDPOINT_TABLES)), None)
+
+
+def with_names(reader: Reader, reason: str) -> str:
+    """An error, which is written for an agent, with its ids spelt out."""
+    return _UUID.sub(lambda found: quoted(record) if (record := _stored(reader, found[0])) else found[0], reason)
 
 
 def _end(reader: Reader, field: str, record_id: str) -> Line:

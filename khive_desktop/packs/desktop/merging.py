@@ -5,7 +5,7 @@ from functools import partial
 from pydantic import Field
 
 from khive_desktop.model.errors import InvalidInput
-from khive_desktop.model.merging import failed_guard, tidy_aliases
+from khive_desktop.model.merging import failed_guard, says_the_same, tidy_aliases
 from khive_desktop.model.ontology import Ontology
 from khive_desktop.model.records import (
     Edge,
@@ -131,8 +131,13 @@ def _merge_groups(tx: Transaction, ontology: Ontology, groups: list[list[str]]) 
     for done, (into_id, *from_ids) in enumerate(groups):
         if done % _APART_FROM_GROUPS == _APART_FROM_GROUPS - 1:
             tx.progress("Merging", done / len(groups))
-        with tx.acting_as(namespace=tx.find_live(into_id, _NODE_TABLES).namespace):
-            merge_members(tx, ontology, MergeManyParams(into_id=into_id, from_ids=from_ids, convert=True))
+        members = [tx.find_live(member, _NODE_TABLES) for member in (into_id, *from_ids)]
+        texts: list[str] = []
+        for text in (each.description if isinstance(each, Entity) else each.content for each in members):
+            texts += [text] if text and not any(says_the_same(text, kept) for kept in texts) else []
+        params = MergeManyParams(into_id=into_id, from_ids=from_ids, text="\n\n".join(texts) or None, convert=True)
+        with tx.acting_as(namespace=members[0].namespace):
+            merge_members(tx, ontology, params)
     if len(groups) > 1:
         tx.name = f"Merge {counted(len(groups), 'group')} of duplicates"
     return {"groups": len(groups), "removed": sum(map(len, groups)) - len(groups)}
@@ -140,7 +145,7 @@ def _merge_groups(tx: Transaction, ontology: Ontology, groups: list[list[str]]) 
 
 @verb("desktop.merge_groups", "Declaration")
 async def merge_groups(call: Call, params: MergeGroupsParams) -> Json:
-    """Merges many groups in one step, all or none. Where members differ, the survivor's kind and values win."""
+    """Merges many groups in one step, all or none. The survivor's values win, and differing descriptions are joined."""
     if not all(2 <= len(group) <= MOST_MEMBERS for group in params.groups):
         raise InvalidInput(f"a group has 2 to {MOST_MEMBERS} members", field="groups")
     job = partial(_merge_groups, ontology=call.runtime.ontology, groups=params.groups)

@@ -66,3 +66,8 @@ def test_any_name_is_the_same_as_itself_and_can_be_related_to_any_other(one, oth
     assert related(one, other, is_person) in Relation
     assert related(other, other[::-1], is_person) in Relation
     assert related(one, one, is_person) == (Relation.SAME if one.strip() else Relation.UNRELATED)
+
+
+def test_a_family_name_is_not_matched_by_a_middle_initial():
+    schoener, whittam = (parse(name, is_person=True) for name in ("Thomas W. Schoener", "Thomas S. Whittam"))
+    assert relate(schoener, whittam) == Relation.UNRELATED

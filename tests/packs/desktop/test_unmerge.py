@@ -106,3 +106,11 @@ def test_a_preview_lists_each_edge_with_its_fate(kg):
     preview = kg("desktop.merge", into_id=kept, from_ids=[gone], dry_run=True)
     fates = [(edge["fate"], edge["other"]["name"]) for edge in preview["edges"]]
     assert fates == [("dropped", "Kept"), ("folded", "Shared"), ("moved", "Other"), ("kept", "Shared"), ("kept", "Own")]
+
+
+def test_merging_many_keeps_one_copy_of_a_description_that_they_share(kg):
+    abstract = "We infer species interactions from data on where they occur together. " * 4
+    texts = (abstract, abstract.replace("infer", "in-fer", 1), "Read in May.")
+    ids = [kg.entity("Paper", description=text) for text in texts]
+    kg("desktop.merge_groups", groups=[ids])
+    assert kg.get(id=ids[0])["description"] == f"{abstract}\n\nRead in May."

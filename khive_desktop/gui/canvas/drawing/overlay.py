@@ -100,7 +100,10 @@ def emphasised_labels(
 
 def _stood_off(label: Label, rings: dict[int, float], seen: Projection) -> Label:
     role, seq = label.key
-    return label._replace(gap=rings[seq] + 1, scale=seen.camera.scale) if role == "name" and seq in rings else label
+    if role != "name" or seq not in rings:
+        return label
+    handle = (2 * HANDLE_RADIUS + 2) * (label.side == 1 and len(rings) == 1)
+    return label._replace(gap=rings[seq] + 1 + handle, scale=seen.camera.scale)
 
 
 def paint_rings(painter: QPainter, seen: Projection, nodes: Index, theme: Theme) -> None:

@@ -40,7 +40,8 @@ class GrowingEdit(QPlainTextEdit):
         policy = Qt.ScrollBarPolicy
         self.setVerticalScrollBarPolicy(policy.ScrollBarAlwaysOn if lines > _MOST_LINES else policy.ScrollBarAlwaysOff)
         line_height = document.firstBlock().layout().lineAt(0).height()
-        self.setFixedHeight(int(min(lines, _MOST_LINES) * (line_height + 0.5) + 2 * document.documentMargin()) + 4)
+        frame = self.contentsMargins().top() + self.contentsMargins().bottom() + 2 * document.documentMargin()
+        self.setFixedHeight(int(min(lines, _MOST_LINES) * (line_height + 0.5) + frame) + 2)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
@@ -59,6 +60,9 @@ class GrowingEdit(QPlainTextEdit):
             self.abandoned.emit()
         else:
             super().keyPressEvent(event)
+            return
+        # A dialog around it has its own use for these two keys.
+        event.ignore()
 
 
 class TextField(QWidget):

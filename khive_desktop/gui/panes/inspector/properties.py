@@ -3,12 +3,11 @@
 from collections.abc import Awaitable, Callable
 
 from PySide6.QtCore import QPoint, Qt
-from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QHeaderView, QLineEdit, QTreeWidget, QTreeWidgetItem, QWidget
 
 from khive_desktop.gui.actions import popup_menu
 from khive_desktop.gui.session import Session
-from khive_desktop.gui.widgets import as_tooltip, column, configured, refusal_label, sentence, show_text
+from khive_desktop.gui.widgets import as_tooltip, bind_key, column, configured, refusal_label, sentence, show_text
 from khive_desktop.gui.words import typed_value, value_text
 from khive_desktop.model.errors import KhiveError
 from khive_desktop.model.values import Json
@@ -44,7 +43,7 @@ class Properties(QWidget):
         table.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         table.customContextMenuRequested.connect(self._offer)
         table.itemChanged.connect(self._edited)
-        QShortcut(QKeySequence("Delete"), table, self._remove_current, context=Qt.ShortcutContext.WidgetShortcut)
+        bind_key(table, "Delete", self._remove_current)
         self.setLayout(column(table, self.refusal, gap=2))
 
     def show_values(self, owner: int, properties: Json, save: Save) -> None:

@@ -182,6 +182,8 @@ class TablePane(QWidget):
             self._select_runs(selected)
             if scroll and selected.any():
                 self._set_current(int(selected.argmax()))
+                self.grid.updateGeometries()
+                self.grid.scrollTo(self.grid.currentIndex())
         count, elsewhere = int(selected.sum()), len(self._view.selected) - int(selected.sum())
         parts = [f"{count:,} of {len(selected):,} selected" if count else f"{len(selected):,} rows"]
         self.summary.set_whole(", ".join(parts + [f"{elsewhere:,} selected elsewhere"] * bool(elsewhere)))
