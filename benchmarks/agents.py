@@ -103,7 +103,12 @@ async def mcp_client(store: Path) -> AsyncIterator[tuple[Callable[[str], Awaitab
     async with Client(StdioServerParameters(command=sys.executable, args=arguments, env=dict(os.environ))) as client:
 
         async def ask(ops: str) -> dict:
-            return json.loads((await client.call_tool("request", {"ops": ops})).content[0].text)["results"][0]["result"]
+            # Lists are verbose, for their full ids: among so many records, two may share a short one.
+            request = {"ops": ops} | ({"presentation": "verbose"} if ops.startswith("list") else {})
+            (outcome,) = json.loads((await client.call_tool("request", request)).content[0].text)["results"]
+            if not outcome["ok"]:
+                raise RuntimeError(outcome["error"])
+            return outcome["result"]
 
         yield ask, lambda _: client.list_tools(cache_mode="bypass")
 

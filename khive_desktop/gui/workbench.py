@@ -61,13 +61,13 @@ class Workbench(QWidget):
         cls, registry: Registry, settings: Settings, run: Callable[[Command], None], parent: QWidget
     ) -> Workbench:
         bench = cls(Session(registry), settings, parent)
+        loading = asyncio.ensure_future(bench._load())
         try:
-            await bench.session.load()
-            await bench.views.load()
-            for _ in bench._build(run):
-                bench.ensurePolished()
-                await asyncio.sleep(0.001)
+            await bench._in_turns(bench._build_without_graph())
+            await loading
+            await bench._in_turns(bench._build(run))
         except BaseException:
+            loading.cancel()
             for started in bench.findChildren(GraphPane):
                 started.shutdown()
             await asyncio.gather(*(feature.shut_down() for feature in bench.features))
@@ -95,27 +95,40 @@ class Workbench(QWidget):
         self._splitter.setStretchFactor(1, 1)
         self._splitter.setCollapsible(1, False)
 
-    def _build(self, run: Callable[[Command], None]) -> Iterator[None]:
+    async def _load(self) -> None:
+        await self.session.load()
+        await self.views.load()
+
+    async def _in_turns(self, building: Iterator[None]) -> None:
         """A pane at a time, so that the window stays alive, and from the outside in: each move restyles a widget."""
+        for _ in building:
+            self.ensurePolished()
+            await asyncio.sleep(0.001)
+
+    def _build_without_graph(self) -> Iterator[None]:
+        yield
+        self.table = TablePane(self.session, self.editing)
+        self.add_tab(self.table, "Table")
+        yield
+        self.proposals = ProposalsPane(self.session)
+        self.add_tab(self.proposals, "Proposals", wide=True)
+        yield
+        self.inspector = Inspector(self.session, self.editing)
+        self._splitter.addWidget(self.inspector)
+        self._splitter.setSizes(self._settings.pane_widths or _PANE_WIDTHS)
+
+    def _build(self, run: Callable[[Command], None]) -> Iterator[None]:
         session = self.session
         self.graph, self.empty_page = GraphPane(session.view, self._graph_tab), EmptyStorePage(self.editing)
         self.views.is_unsettled = lambda: bool(self.graph.arranger.laying_out)
         self._graph_tab.addWidget(self.graph)
         self._graph_tab.addWidget(self.empty_page)
         yield
-        self.table, self.proposals = TablePane(session, self.editing), ProposalsPane(session)
-        self.add_tab(self.table, "Table")
-        self.add_tab(self.proposals, "Proposals", wide=True)
-        yield
         self.views_panel, self.filters = ViewsPanel(session, self.views), FilterPanel(session.view)
         self._sidebar.addWidget(self.views_panel)
         self._sidebar.addWidget(self.filters, 1)
         self.status = StatusBar(session)
         self._body.addWidget(self.status)
-        yield
-        self.inspector = Inspector(session, self.editing)
-        self._splitter.addWidget(self.inspector)
-        self._splitter.setSizes(self._settings.pane_widths or _PANE_WIDTHS)
         yield
         self.search = Palette(session, self, lambda: self._actions.commands if self._actions else [], run)
         self.lock_button = button("Lock", self.lock_requested.emit, icon="lock-outline")
