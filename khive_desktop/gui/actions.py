@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from PySide6.QtCore import QObject, QPoint, Qt
-from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMenu, QMenuBar, QWidget
 
 from khive_desktop.gui import theme
@@ -34,12 +34,16 @@ class Actions(QObject):
         sections = [*_SECTIONS, *(c.section for c in commands if c.section not in _LAST_SECTIONS), *_LAST_SECTIONS]
         self.commands = sorted(commands, key=lambda command: sections.index(command.section))
         self.by_id = {command.id: QAction(self) for command in commands}
-        self._window = window
+        self._window, self._run = window, run
+        # One connection for all: each costs half a millisecond.
+        group = QActionGroup(self)
+        group.setExclusive(False)
+        group.triggered.connect(self._triggered)
         for command in commands:
             action = self.by_id[command.id]
             action.setShortcuts([QKeySequence(keys) for keys in command.keys])
             action.setCheckable(command.checked is not None)
-            action.triggered.connect(partial(self._triggered, run, command))
+            group.addAction(action)
             if command.on_canvas:
                 action.setShortcutContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
             else:
@@ -76,8 +80,8 @@ class Actions(QObject):
         menu.popup(at)
         return menu
 
-    def _triggered(self, run: Callable[[Command], None], command: Command, _checked: bool = False) -> None:
-        run(command)
+    def _triggered(self, action: QAction) -> None:
+        self._run(next(command for command in self.commands if self.by_id[command.id] is action))
         self.refresh()
 
     def _prepare(self, commands: Sequence[Command]) -> None:

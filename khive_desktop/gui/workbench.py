@@ -138,11 +138,15 @@ class Workbench(QWidget):
         for feature in _FEATURES:
             self.features.append(feature(self))
             yield
+        # Built now, in a turn of its own, or the first look at the commands would build it.
+        _ = session.view.scene
+        yield
         added = [command for feature in self.features for command in feature.commands()]
         self._canvas_commands, editing = canvas_commands(self), editing_commands(self)
         self._editing_commands = [*editing, *(each for each in added if each.on_canvas or each.in_context)]
         self.commands = [*editing, *window_commands(self), *added, *self._canvas_commands]
         self._connect()
+        yield
 
     def _connect(self) -> None:
         session, views = self.session, self.views

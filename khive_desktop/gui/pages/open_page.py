@@ -31,6 +31,8 @@ class OpenPage:
         self.entity: Entity | None = None
         self.page = _BLANK
         self.problems: list[Json] = []
+        #: Whether the last save left it with the name of another entity.
+        self.has_namesake = False
         #: Held from reading what was typed until the store's answer is shown.
         self.turn = asyncio.Lock()
 
@@ -39,6 +41,7 @@ class OpenPage:
         return self.entity.name if self.entity else ""
 
     async def load(self, entity: Entity | None, note_id: str | None) -> None:
+        self.has_namesake &= entity == self.entity
         read = partial(_read, entity_id=entity.id, note_id=note_id) if entity else None
         self.entity, self.page = await self._session.read(read) if read else (None, _BLANK)
 
@@ -54,3 +57,5 @@ class OpenPage:
         self.problems = saved["problems"]
         read = partial(_read, entity_id=saved["entity"]["id"], note_id=saved["note_id"])
         self.entity, self.page = await self._session.read(read)
+        title = self.title
+        self.has_namesake = title != UNTITLED and len(await self._session.read(lambda r: r.entities_named(title))) > 1

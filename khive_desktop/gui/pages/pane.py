@@ -187,6 +187,8 @@ class PagePane(QWidget):
                 self._text = self.editor.text()
             if problems:
                 self._tell(f"Saved. Line {problems[0]['line']}: {problems[0]['reason']}.", "caution")
+            elif self.open.has_namesake:
+                self._tell("Saved. You have another entity of this name; Duplicates can merge them.", "caution")
             elif page.file:
                 self._tell(f"{page.path} · read-only here; changes to the file show at once")
             else:

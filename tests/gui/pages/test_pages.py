@@ -128,3 +128,11 @@ async def test_a_page_loads_no_resource_and_opens_no_local_link(opened, registry
         await click_words(user, view, "local")
         assert ("<img" in view.toHtml(), desktop.opened) == (False, [])
         assert view.document().resource(QTextDocument.ResourceType.ImageResource, QUrl(picture.as_uri())) == b" "
+
+
+async def test_a_page_with_the_name_of_an_entity_says_so(opened, registry):
+    await registry.dispatch("create", {"name": "Tides", "kind": "concept"})
+    async with opened() as user:
+        await user.press("Ctrl+N")
+        await user.fill(pages(user).pane.title, "Tides")
+        await until(lambda: user.sees("another entity of this name"))
