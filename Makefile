@@ -1,5 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
+HEADERS = $(shell $(PYTHON) -c 'import sysconfig; print(sysconfig.get_path("include"))')
 INSTALLED := .venv/installed
 
 .PHONY: run test lint bench pins
@@ -28,7 +29,7 @@ pins:
 
 $(INSTALLED): pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import ensurepip' 2>/dev/null || scripts/system-packages venv
-	@command -v g++ >/dev/null || scripts/system-packages build
+	@command -v g++ >/dev/null && test -f "$(HEADERS)/Python.h" || scripts/system-packages build
 	$(PYTHON) -m venv .venv
 	HNSWLIB_NO_NATIVE=1 $(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
 	touch $@
