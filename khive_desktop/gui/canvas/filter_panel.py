@@ -24,8 +24,8 @@ from PySide6.QtWidgets import (
 from khive_desktop.gui import theme
 from khive_desktop.gui.canvas.filters import Filters, counts, tag_counts
 from khive_desktop.gui.canvas.view_model import GraphView
-from khive_desktop.gui.canvas.words import spoken
 from khive_desktop.model.graph import Graph
+from khive_desktop.model.records import relation_words
 
 _TAGS_LISTED = 12
 _WEIGHT_STEPS = 20
@@ -168,8 +168,8 @@ class FilterPanel(QScrollArea):
         filters, sought = self._view.filters, self.tag_search.text().casefold()
         found = [tag for tag in self._tags if sought in tag.casefold()][:_TAGS_LISTED]
         tags = {tag: self._tags.get(tag, 0) for tag in [*found, *sorted(filters.tags)]}
-        self.kinds.fill(self._kinds, lambda kind: kind not in filters.hidden_kinds, spoken, self._kind_icon)
-        self.relations.fill(self._relations, lambda relation: relation not in filters.hidden_relations, spoken)
+        self.kinds.fill(self._kinds, lambda kind: kind not in filters.hidden_kinds, relation_words, self._kind_icon)
+        self.relations.fill(self._relations, lambda relation: relation not in filters.hidden_relations, relation_words)
         self.tags.fill(tags, filters.tags.__contains__, str)
         self.tag_search.setVisible(len(self._tags) > _TAGS_LISTED or bool(sought))
         self.weight.blockSignals(True)

@@ -10,14 +10,15 @@ from PySide6.QtCore import QObject, QPoint, Signal
 from PySide6.QtWidgets import QMenu
 
 from khive_desktop.gui import theme
+from khive_desktop.gui.actions import popup_menu
 from khive_desktop.gui.canvas import browsing
 from khive_desktop.gui.canvas.arrangement import PINNED
 from khive_desktop.gui.canvas.arranger import Arranger
 from khive_desktop.gui.canvas.browsing import Way
 from khive_desktop.gui.canvas.camera import Camera, Points
 from khive_desktop.gui.canvas.canvas import Canvas
-from khive_desktop.gui.canvas.words import counted, spoken
 from khive_desktop.model.graph import Mask
+from khive_desktop.model.records import counted, relation_words
 from khive_desktop.model.substrate import Substrate, substrate_of
 
 FLOOD = 150
@@ -193,15 +194,14 @@ class Navigator(QObject):
             canvas.look(Camera(fit.x, fit.y, min(fit.scale, goal.scale)))
 
     def _menu(self, title: str) -> QMenu:
-        menu = QMenu(self._canvas)
-        menu.aboutToHide.connect(menu.deleteLater)
+        menu = popup_menu(self._canvas)
         menu.addAction(title).setEnabled(False)
         return menu
 
     def _add_ways(self, menu: QMenu, ways: dict[Way, int], follow: Callable[[Way], None]) -> None:
         for way, count in ways.items():
             icon = theme.icon("arrow-right" if way.outgoing else "arrow-left")
-            text = f"{spoken(way.relation)}, {'outgoing' if way.outgoing else 'incoming'}\t{count:,}"
+            text = f"{relation_words(way.relation)}, {'outgoing' if way.outgoing else 'incoming'}\t{count:,}"
             menu.addAction(icon, text).triggered.connect(partial(_ignoring_checked, follow, way))
 
     def _pop_up(self, menu: QMenu) -> None:

@@ -23,10 +23,10 @@ from khive_desktop.gui.canvas.navigator import Navigator
 from khive_desktop.gui.canvas.slices import finish_politely
 from khive_desktop.gui.canvas.toolbar import Toolbar
 from khive_desktop.gui.canvas.view_model import GraphView
-from khive_desktop.gui.canvas.words import counted
 from khive_desktop.gui.commands import Command
 from khive_desktop.gui.theme import GAP_M
 from khive_desktop.model.errors import InvalidInput, NotFound
+from khive_desktop.model.records import counted
 
 _PICTURE_FORMATS = {"PNG picture (*.png)": "png", "SVG drawing (*.svg)": "svg"}
 

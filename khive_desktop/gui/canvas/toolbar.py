@@ -6,10 +6,10 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QEvent, QSize, Qt
-from PySide6.QtGui import QKeySequence
-from PySide6.QtWidgets import QHBoxLayout, QLabel, QMenu, QSizePolicy, QToolButton, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QLabel, QSizePolicy, QToolButton, QWidget
 
 from khive_desktop.gui import theme
+from khive_desktop.gui.actions import popup_menu, shortcut_of
 from khive_desktop.gui.canvas.drawing.inks import mixed
 from khive_desktop.gui.commands import Command
 
@@ -96,7 +96,7 @@ class Toolbar(QWidget):
     def _command_button(self, command: Command) -> QToolButton:
         words = {"canvas.fit": "Fit", "canvas.show_everything": "Show all"}.get(command.id, command.title)
         button = self._button(command.id, words, command.icon or "", [command])
-        button.setToolTip(f"{command.title} ({_keys(command)})")
+        button.setToolTip(f"{command.title} ({shortcut_of(command)})")
         button.clicked.connect(lambda: self._run(command))
         return button
 
@@ -109,16 +109,11 @@ class Toolbar(QWidget):
 
     def _open_menu(self, button: QToolButton) -> None:
         """Not the button's own menu, which would run a nested event loop."""
-        menu = QMenu(self)
-        menu.aboutToHide.connect(menu.deleteLater)
+        menu = popup_menu(self)
         for command in self._members[button]:
-            action = menu.addAction(f"{command.title}\t{_keys(command)}", partial(self._run, command))
+            action = menu.addAction(f"{command.title}\t{shortcut_of(command)}", partial(self._run, command))
             action.setEnabled(command.enabled())
             if command.checked:
                 action.setCheckable(True)
                 action.setChecked(command.checked())
         menu.popup(button.mapToGlobal(button.rect().bottomLeft()))
-
-
-def _keys(command: Command) -> str:
-    return QKeySequence(command.keys[0]).toString(QKeySequence.SequenceFormat.NativeText) if command.keys else ""

@@ -12,8 +12,8 @@ from khive_desktop.gui.canvas.drawing.inks import hue, note_colour
 from khive_desktop.gui.canvas.drawing.plates import Line, wrapped
 from khive_desktop.gui.canvas.drawing.primitives import NOTE_SHAPE, draw_shape
 from khive_desktop.gui.canvas.scene import Scene
-from khive_desktop.gui.canvas.words import spoken
 from khive_desktop.gui.theme import GAP_L, GAP_M, Theme, kind_style
+from khive_desktop.model.records import relation_words
 
 HEIGHT = 28
 _MOST_ENTRIES = 12
@@ -36,7 +36,7 @@ class Legend:
         rows: list[tuple[str, str, str]]
         if scene.colouring == "kind":
             styles = ((kind, kind_style(kind)) for kind in scene.entity_kinds())
-            rows = [(style.shape, style.colour(theme), spoken(kind)) for kind, style in styles]
+            rows = [(style.shape, style.colour(theme), relation_words(kind)) for kind, style in styles]
         elif scene.colouring == "community":
             rows = [
                 ("circle", hue(number, theme), scene.leaders(number)[0])
