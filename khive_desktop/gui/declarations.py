@@ -55,7 +55,7 @@ def window_commands(bench: Workbench) -> list[Command]:
 
     def tab(place: int, title: str) -> Command:
         run = partial(bench.show_tab, place)
-        return Command(f"tab.{title.lower()}", title, run, "View", "tabs", (f"Ctrl+{place + 1}",))
+        return Command(f"tab.{title.lower()}", title, run, "View", "tabs", (f"Ctrl+{place + 1}",) if place < 9 else ())
 
     def is_named() -> bool:
         return bench.views.named is not None

@@ -15,6 +15,9 @@ class Feature:
     `bench.status.add` and `bench.inspector.page.add_section`.
     """
 
+    #: It is left out unless this pack is loaded.
+    pack = "desktop"
+
     def __init__(self, bench: Workbench) -> None:
         self.bench, self.session = bench, bench.session
 

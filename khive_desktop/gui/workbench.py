@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QSizePolicy, QSplitter, QStackedWidget, QTabWidget
 
 from khive_desktop.gui.actions import Actions
 from khive_desktop.gui.agents.feature import AgentsFeature
+from khive_desktop.gui.attachments.feature import AttachmentsFeature
 from khive_desktop.gui.canvas.camera import Pair
 from khive_desktop.gui.canvas.filter_panel import FilterPanel
 from khive_desktop.gui.canvas.pane import GraphPane
@@ -24,6 +25,7 @@ from khive_desktop.gui.folders.feature import FoldersFeature
 from khive_desktop.gui.health.feature import HealthFeature
 from khive_desktop.gui.history.feature import HistoryFeature
 from khive_desktop.gui.meaning.feature import MeaningFeature
+from khive_desktop.gui.memories.feature import MemoriesFeature
 from khive_desktop.gui.pages.feature import PagesFeature
 from khive_desktop.gui.panes.empty import EmptyStorePage
 from khive_desktop.gui.panes.inspector.pane import Inspector
@@ -31,9 +33,12 @@ from khive_desktop.gui.panes.palette import Palette
 from khive_desktop.gui.panes.status import StatusBar
 from khive_desktop.gui.panes.table.pane import TablePane
 from khive_desktop.gui.panes.views import ViewsPanel
+from khive_desktop.gui.query.feature import QueryFeature
+from khive_desktop.gui.repositories.feature import RepositoriesFeature
 from khive_desktop.gui.review.pane import ProposalsPane
 from khive_desktop.gui.saved_views import SavedViews
 from khive_desktop.gui.session import Session
+from khive_desktop.gui.todo.feature import TasksFeature
 from khive_desktop.gui.widgets import STRETCH, button, column, holder, row
 from khive_desktop.host.settings import Settings
 from khive_desktop.packs.desktop.transfer import is_markdown_folder
@@ -47,6 +52,11 @@ _FEATURES: tuple[type[Feature], ...] = (
     HistoryFeature,
     HealthFeature,
     AgentsFeature,
+    QueryFeature,
+    TasksFeature,
+    MemoriesFeature,
+    AttachmentsFeature,
+    RepositoriesFeature,
 )
 _PANE_WIDTHS = [220, 900, 330]
 
@@ -135,9 +145,11 @@ class Workbench(QWidget):
         self.top_bar = holder(top := row(self.search, STRETCH, self.lock_button))
         top.setStretch(0, 3)
         self.lock_button.setVisible(session.store.path is not None)
+        loaded = {pack.name for pack in session.registry.packs}
         for feature in _FEATURES:
-            self.features.append(feature(self))
-            yield
+            if feature.pack in loaded:
+                self.features.append(feature(self))
+                yield
         # Built now, in a turn of its own, or the first look at the commands would build it.
         _ = session.view.scene
         yield

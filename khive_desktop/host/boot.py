@@ -7,9 +7,8 @@ from functools import partial
 from os import PathLike
 from pathlib import Path
 
+from khive_desktop.host.built_in import BUILT_IN_PACKS
 from khive_desktop.model.errors import WrongKey
-from khive_desktop.packs.desktop.pack import DesktopPack
-from khive_desktop.packs.kg.pack import KgPack
 from khive_desktop.runtime.gate import AllowAllGate, Gate
 from khive_desktop.runtime.identity import Identity
 from khive_desktop.runtime.loading import load_packs
@@ -21,7 +20,6 @@ from khive_desktop.store.keys import StoreKey
 from khive_desktop.store.store import Store
 
 MEMORY = file.MEMORY
-BUILT_IN_PACKS = (KgPack, DesktopPack)
 
 
 def create_store(path: str | PathLike[str], passphrase: str) -> str:

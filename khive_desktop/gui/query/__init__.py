@@ -1,0 +1,1 @@
+"""Query in the window."""

@@ -1,0 +1,5 @@
+from khive_desktop.gui.feature import Feature
+
+
+class QueryFeature(Feature):
+    pass

@@ -1,0 +1,6 @@
+from khive_desktop.runtime.pack import Pack
+
+
+class BlobPack(Pack):
+    name = "blob"
+    intentionally_verbless = True

@@ -1,0 +1,6 @@
+from khive_desktop.runtime.pack import Pack
+
+
+class BrainPack(Pack):
+    name = "brain"
+    intentionally_verbless = True

@@ -1,0 +1,6 @@
+from khive_desktop.runtime.pack import Pack
+
+
+class CommPack(Pack):
+    name = "comm"
+    intentionally_verbless = True

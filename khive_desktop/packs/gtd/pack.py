@@ -1,0 +1,6 @@
+from khive_desktop.runtime.pack import Pack
+
+
+class GtdPack(Pack):
+    name = "gtd"
+    intentionally_verbless = True
