@@ -3,6 +3,8 @@
 import json
 import subprocess
 import tempfile
+from importlib import import_module
+from pathlib import Path
 
 import pytest
 
@@ -42,30 +44,10 @@ def test_the_search_finds_the_marker_in_an_export(kg, in_the_clear):
     assert [path.name for path in in_the_clear()] == ["out.json"]
 
 
-def curate(kg):
-    a, b, c, d = kg.entities(*(f"{MARKER}  twin {n}" for n in "abcd"))
-    kg("desktop.duplicates"), kg("desktop.not_duplicates", ids=[a, c])
-    kg("desktop.merge_groups", groups=[[a, b]])
-    kg("desktop.reclassify", id=c, kind="person")
-    for verb in ("desktop.restore", "desktop.erase"):
-        kg.delete(id=d)
-        kg(verb, ids=[d])
-    changeset = {"kind": "add_subgraph", "entities": [{"kind": "concept", "name": MARKER}]}
-    kg("desktop.review", ids=[proposal := kg.proposal(changeset)], decision="comment", comment=MARKER)
-    kg("desktop.approve_edited", id=proposal, changeset=changeset)
-    kg("desktop.set_rules", rules=f"# {MARKER}"), kg("desktop.rules"), kg("desktop.validate"), kg("desktop.fix")
-    kg("desktop.trust_agent", name=MARKER), kg("desktop.agents")
-
-
-def keep_pages(kg, vault):
-    vault.mkdir()
-    (vault / f"{MARKER} file.md").write_text(f"{MARKER} [[{MARKER} gone]]")
-    kg("desktop.import_folder", path=str(vault), dry_run=True)
-    kg("desktop.add_folder", path=str(vault))
-    folder = kg("desktop.folders")["folders"][0]["id"]
-    kg("desktop.change_folder", id=folder, ignore=[f"{MARKER}/"]), kg("desktop.compare_folder", id=folder)
-    kg("desktop.save_page", name=f"{MARKER} page", text=MARKER), kg("desktop.page", id=f"{MARKER} page")
-    kg("desktop.remove_folder", id=folder)
+def use_the_other_verbs(kg, tmp_path):
+    """Each module of `marked` has a function that is named after it."""
+    for path in sorted(Path(__file__).with_name("marked").glob("*.py")):
+        getattr(import_module(f"tests.cli.marked.{path.stem}"), f"use_{path.stem}")(kg, MARKER, tmp_path)
 
 
 def test_no_verb_leaves_the_marker_in_a_file(kg, in_the_clear, tmp_path, monkeypatch):
@@ -101,8 +83,7 @@ def test_no_verb_leaves_the_marker_in_a_file(kg, in_the_clear, tmp_path, monkeyp
     kg.get(id=MARKER), kg.history(id=MARKER), kg.neighbors(id=a), kg.traverse(roots=[a]), kg.stats(), kg.whoami()
     kg.resolve(refs=[MARKER]), kg.context(query=MARKER)
     assert kg.found(MARKER)
-    curate(kg)
-    keep_pages(kg, tmp_path / "vault")
+    use_the_other_verbs(kg, tmp_path)
     kg("desktop.export", path=str(tmp_path / "lines"), format="ndjson")
     kg("desktop.validate_files", path=str(tmp_path / "lines"))
     every_verb = {row["verb"] for row in kg.verbs()["verbs"]}

@@ -1,0 +1,13 @@
+def use_curation(kg, marker, tmp_path):
+    a, b, c, d = kg.entities(*(f"{marker}  twin {n}" for n in "abcd"))
+    kg("desktop.duplicates"), kg("desktop.not_duplicates", ids=[a, c])
+    kg("desktop.merge_groups", groups=[[a, b]])
+    kg("desktop.reclassify", id=c, kind="person")
+    for verb in ("desktop.restore", "desktop.erase"):
+        kg.delete(id=d)
+        kg(verb, ids=[d])
+    changeset = {"kind": "add_subgraph", "entities": [{"kind": "concept", "name": marker}]}
+    kg("desktop.review", ids=[proposal := kg.proposal(changeset)], decision="comment", comment=marker)
+    kg("desktop.approve_edited", id=proposal, changeset=changeset)
+    kg("desktop.set_rules", rules=f"# {marker}"), kg("desktop.rules"), kg("desktop.validate"), kg("desktop.fix")
+    kg("desktop.trust_agent", name=marker), kg("desktop.agents")

@@ -1,0 +1,9 @@
+def use_pages(kg, marker, tmp_path):
+    (vault := tmp_path / "vault").mkdir()
+    (vault / f"{marker} file.md").write_text(f"{marker} [[{marker} gone]]")
+    kg("desktop.import_folder", path=str(vault), dry_run=True)
+    kg("desktop.add_folder", path=str(vault))
+    folder = kg("desktop.folders")["folders"][0]["id"]
+    kg("desktop.change_folder", id=folder, ignore=[f"{marker}/"]), kg("desktop.compare_folder", id=folder)
+    kg("desktop.save_page", name=f"{marker} page", text=marker), kg("desktop.page", id=f"{marker} page")
+    kg("desktop.remove_folder", id=folder)
