@@ -1,6 +1,12 @@
+"""The `git` pack."""
+
+from khive_desktop.model.ontology import EndpointRule
 from khive_desktop.runtime.pack import Pack
 
 
 class GitPack(Pack):
     name = "git"
+    requires = ("kg",)
+    note_kinds = ("commit", "issue", "pull_request")
+    endpoint_rules = (EndpointRule("precedes", "note:commit", "note:commit"),)
     intentionally_verbless = True
