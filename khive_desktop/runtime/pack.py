@@ -47,10 +47,12 @@ class Call:
     verb: str
     registry: Registry
     token: NamespaceToken
+    pack: str | None = None
 
     @property
     def runtime(self) -> Runtime:
-        return self.registry.runtime
+        """That of the backend on which the verb's pack is placed."""
+        return self.registry.runtime_of(self.pack)
 
     @property
     def progress(self) -> Progress | None:
@@ -119,7 +121,7 @@ class Pack:
 
     async def dispatch(self, verb: str, params: Json, registry: Registry, token: NamespaceToken) -> Any:
         handler = next(handler for handler in self.handlers if handler.name == verb)
-        return await handler.run(Call(verb, registry, token), handler.params.parse(params))
+        return await handler.run(Call(verb, registry, token, self.name), handler.params.parse(params))
 
     def register_embedders(self, runtime: Runtime) -> None:
         """May add to `runtime.embedders`, by name, objects with a `fingerprint` and `embed(texts)`."""

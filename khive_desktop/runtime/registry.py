@@ -59,14 +59,20 @@ class Registry:
         )
         kind_hooks = {kind: hook for pack in packs for kind, hook in pack.kind_hooks.items()}
         self.runtime = Runtime(store, ontology, kind_hooks, embedding_model)
+        self._placed = {pack.name: self.runtime for pack in packs}
         for pack in packs:
             self._apply_schema(pack)
         for pack in packs:
-            pack.register_embedders(self.runtime)
-            pack.register_entity_type_validator_with_types(self.runtime, types)
-            pack.register_note_mutation_hook(self.runtime)
-            pack.register_note_search_ann_provider(self.runtime)
+            runtime = self.runtime_of(pack.name)
+            pack.register_embedders(runtime)
+            pack.register_entity_type_validator_with_types(runtime, types)
+            pack.register_note_mutation_hook(runtime)
+            pack.register_note_search_ann_provider(runtime)
         self.runtime.meaning.check_model()
+
+    def runtime_of(self, pack: str | None) -> Runtime:
+        """The runtime of the backend on which a pack is placed."""
+        return self._placed.get(pack or "", self.runtime)
 
     def _apply_schema(self, pack: Pack) -> None:
         try:

@@ -12,6 +12,7 @@ from khive_desktop.model.substrate import Substrate, substrate_of
 from khive_desktop.model.values import Json, check_json, check_not_blank, check_properties, new_id
 from khive_desktop.runtime.hooks import KindHook
 from khive_desktop.runtime.identity import NamespaceToken
+from khive_desktop.runtime.settings import MAIN, RuntimeSettings
 from khive_desktop.runtime.touched import Touched
 from khive_desktop.search.embedders import Embedder
 from khive_desktop.search.hybrid import Search
@@ -34,6 +35,9 @@ class Runtime:
         self.store = store
         self.ontology = ontology
         self.kind_hooks = kind_hooks
+        self.settings = RuntimeSettings()
+        self.backend_name = MAIN
+        self._core: Runtime | None = None
         self.meaning = Meaning(store, embedding_model)
         self.embedders = self.meaning.embedders
         self.search = Search(store, self.meaning)
@@ -49,6 +53,10 @@ class Runtime:
     @note_search_provider.setter
     def note_search_provider(self, provider: Provider | None) -> None:
         self.meaning.note_provider = provider
+
+    def core(self) -> "Runtime":
+        """The runtime of the main backend, which alone has attachments, the audit log and undo."""
+        return self._core or self
 
     def kind_hook(self, kind: str) -> KindHook:
         return self.kind_hooks.get(kind, _ACCEPTING)

@@ -1,0 +1,17 @@
+"""What the config file tells the packs."""
+
+from dataclasses import dataclass
+from datetime import tzinfo
+
+MAIN = "main"
+#: The largest blob must fit.
+MIN_HYDRATION_BYTES = 64 * 2**20
+
+
+@dataclass(frozen=True)
+class RuntimeSettings:
+    #: For reading a date that has no time. None is the system's zone, as `datetime.astimezone` takes it.
+    timezone: tzinfo | None = None
+    #: The profile for recall and feedback, ahead of any binding.
+    brain_profile: str | None = None
+    blob_hydration_bytes: int = 256 * 2**20
