@@ -2,6 +2,7 @@
 
 import asyncio
 import sys
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -17,6 +18,10 @@ if TYPE_CHECKING:
 def _progress(text: str) -> None:
     if sys.stderr.isatty():
         print(f"\r\x1b[K{text}", end="", file=sys.stderr, flush=True)
+
+
+def _show_embedding(engine: "Meaning") -> None:
+    _progress(f"Embedding {engine.status.fraction:.0%}")
 
 
 def _provide_model(meaning: "Meaning", source: Path | None) -> bool:
@@ -44,17 +49,20 @@ def reindex(
 ) -> None:
     """Fetch the embedding model if needed, and embed all that is waiting."""
     from khive_desktop.model.records import counted
+    from khive_desktop.search import models
 
     with unlocked(db, as_json) as registry:
-        meaning = registry.runtime.meaning
-        meaning.listeners.append(lambda: _progress(f"Embedding {meaning.status.fraction:.0%}"))
+        engines = registry.runtime.engines
+        for engine in engines:
+            engine.listeners.append(partial(_show_embedding, engine))
+        meaning = next((engine for engine in engines if engine.model == models.DEFAULT), engines.default)
         try:
             downloaded = _provide_model(meaning, model_folder)
             meaning.model_replaced()
-            embedded = asyncio.run(meaning.catch_up(afresh=afresh)).embedded
+            embedded = asyncio.run(engines.catch_up(afresh=afresh))
         except KeyboardInterrupt:
             raise Cancelled("stopped; run reindex again to go on from here") from None
         finally:
             _progress("")
-    result = {"model": meaning.model, "downloaded": downloaded, "embedded": embedded}
+    result = {"model": engines.default.model, "downloaded": downloaded, "embedded": embedded}
     show(as_json, result, f"Embedded {counted(embedded, 'record')}. Search by meaning is up to date.")

@@ -68,7 +68,7 @@ class Registry:
             pack.register_entity_type_validator_with_types(runtime, types)
             pack.register_note_mutation_hook(runtime)
             pack.register_note_search_ann_provider(runtime)
-        self.runtime.meaning.check_model()
+        self.runtime.engines.settle()
 
     def runtime_of(self, pack: str | None) -> Runtime:
         """The runtime of the backend on which a pack is placed."""
@@ -178,7 +178,7 @@ class Registry:
         return summary | {"params": handler.params.describe()}
 
     def close(self) -> None:
-        self.runtime.meaning.close()
+        self.runtime.engines.close()
         self.runtime.store.close()
 
     def __enter__(self) -> Self:

@@ -15,6 +15,7 @@ from khive_desktop.runtime.identity import NamespaceToken
 from khive_desktop.runtime.settings import MAIN, RuntimeSettings
 from khive_desktop.runtime.touched import Touched
 from khive_desktop.search.embedders import Embedder
+from khive_desktop.search.engines import Engine, Engines
 from khive_desktop.search.hybrid import Search
 from khive_desktop.search.meaning import Meaning, Provider
 from khive_desktop.store.store import Store
@@ -30,7 +31,12 @@ class Runtime:
     """Packs fill the slots at boot, through their `register_*` hooks. An empty slot is skipped."""
 
     def __init__(
-        self, store: Store, ontology: Ontology, kind_hooks: Mapping[str, KindHook], embedding_model: str | None = None
+        self,
+        store: Store,
+        ontology: Ontology,
+        kind_hooks: Mapping[str, KindHook],
+        embedding_model: str | None = None,
+        engines: Sequence[Engine] = (),
     ) -> None:
         self.store = store
         self.ontology = ontology
@@ -38,7 +44,10 @@ class Runtime:
         self.settings = RuntimeSettings()
         self.backend_name = MAIN
         self._core: Runtime | None = None
-        self.meaning = Meaning(store, embedding_model)
+        self.engines = Engines(
+            store, engines or ([Engine(embedding_model, embedding_model)] if embedding_model else [])
+        )
+        self.meaning = self.engines.default
         self.embedders = self.meaning.embedders
         self.search = Search(store, self.meaning)
         self.touched = Touched()
@@ -61,22 +70,27 @@ class Runtime:
     def kind_hook(self, kind: str) -> KindHook:
         return self.kind_hooks.get(kind, _ACCEPTING)
 
+    def engine(self, name: str | None = None) -> Meaning:
+        return self.engines.named(name)
+
     def embedder(self, name: str) -> Embedder:
-        if (embedder := self.meaning.embedder() if name == self.meaning.model else self.embedders.get(name)) is None:
+        engine = self.engines.find(name)
+        if (embedder := engine.embedder() if engine else self.embedders.get(name)) is None:
             raise UnknownModel(name)
         return embedder
 
     def warm_ann_index(self) -> None:
         """Loads the vector indexes in the background, and from then on embeds whatever is written."""
-        self.meaning.start()
+        for engine in self.engines:
+            engine.start()
 
     async def reindex(self) -> int:
         """Embeds all that is waiting, and returns how many records that was. It never fetches a model."""
-        return (await self.meaning.catch_up()).embedded
+        return await self.engines.catch_up()
 
     def _embed_entities(self, changed: Changed) -> None:
         if any(substrate_of(seq) == Substrate.ENTITY for seq in changed.seqs):
-            self.meaning.wake()
+            self.engines.wake()
 
     def _fire_note_hooks(self, changed: Changed) -> None:
         for hook in self.note_mutation_hooks:

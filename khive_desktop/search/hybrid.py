@@ -12,7 +12,6 @@ from khive_desktop.search.embedders import Embedder, unit_vectors
 from khive_desktop.search.hits import CANDIDATES_PER_HIT, Hit, Near, fused
 from khive_desktop.search.meaning import Meaning
 from khive_desktop.search.names import Names
-from khive_desktop.store import vector_queue
 from khive_desktop.store.listing import Filter
 from khive_desktop.store.reader import Reader
 from khive_desktop.store.store import Store
@@ -79,7 +78,7 @@ class Search:
     def _nearest(
         self, reader: Reader, table: Table[Node], meant: _Meant, where: Filter, limit: int
     ) -> tuple[list[Near], Arm]:
-        if vector_queue.model_of(reader.db) != meant.fingerprint:
+        if not self._meaning.has_vectors_of(reader, meant.fingerprint):
             return [], Arm("skipped")
         try:
             near = self._meaning.nearest(reader, table, meant.vector, where, limit)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from khive_desktop.model.errors import Cancelled, Conflict
+from khive_desktop.model.errors import Cancelled, Conflict, EmbeddingFailed
 from khive_desktop.model.steps import Author
 from khive_desktop.search.embedders import Embedder, unit_vectors
 from khive_desktop.search.passages import passages
@@ -19,6 +19,7 @@ from khive_desktop.store import vector_queue, vectors
 from khive_desktop.store.reader import Reader
 from khive_desktop.store.store import Store
 from khive_desktop.store.tables import ENTITIES, NOTES
+from khive_desktop.store.transaction import Transaction
 from khive_desktop.store.vector_queue import Waiting
 
 _AUTHOR = Author("reindex")
@@ -33,19 +34,23 @@ class Tally(NamedTuple):
 class Indexer:
     """For one model. Make it with `started`."""
 
-    def __init__(self, store: Store, embedder: Embedder, fingerprint: str) -> None:
-        self._store, self.embedder, self.fingerprint = store, embedder, fingerprint
-        self.indexes = {table.name: VectorIndex(store, table, fingerprint) for table in (ENTITIES, NOTES)}
+    def __init__(self, store: Store, embedder: Embedder, fingerprint: str, engine: str) -> None:
+        self._store, self.embedder, self.fingerprint, self._engine = store, embedder, fingerprint, engine
+        self.indexes = {table.name: VectorIndex(store, table, fingerprint, engine) for table in (ENTITIES, NOTES)}
 
     @classmethod
-    async def started(cls, store: Store, embedder: Embedder, *, afresh: bool = False) -> Indexer:
+    async def started(
+        cls, store: Store, embedder: Embedder, engine: str, dims: int | None, *, afresh: bool = False
+    ) -> Indexer:
         """Makes the model the store's own, and loads the saved indexes."""
         # A damaged model has a fingerprint of its own too, and must fail before it costs the store its vectors.
-        await asyncio.to_thread(unit_vectors, embedder, ["probe"])
+        (probe,) = await asyncio.to_thread(unit_vectors, embedder, ["probe"])
+        if dims not in (None, len(probe)):
+            raise EmbeddingFailed(f"the config file says dims = {dims}, but the model's vectors have {len(probe)}")
         fingerprint = await asyncio.to_thread(lambda: embedder.fingerprint)
-        if afresh or await store.read(lambda reader: vector_queue.model_of(reader.db)) != fingerprint:
-            await store.write(_AUTHOR, lambda tx: vector_queue.adopt_model(tx.db, fingerprint, afresh=afresh))
-        indexer = cls(store, embedder, fingerprint)
+        if afresh or await store.read(lambda reader: vector_queue.model_of(reader.db, engine)) != fingerprint:
+            await store.write(_AUTHOR, lambda tx: vector_queue.adopt_model(tx.db, fingerprint, engine, afresh=afresh))
+        indexer = cls(store, embedder, fingerprint, engine)
         for index in indexer.indexes.values():
             await store.read(index.load)
         return indexer
@@ -67,17 +72,21 @@ class Indexer:
                 break
             check()
             done = await asyncio.to_thread(self._embed_for_a_while, batch, is_stopped)
-            await self._store.write(_AUTHOR, partial(vectors.add, fingerprint=self.fingerprint, embedded=done))
+            await self._store.write(_AUTHOR, partial(self._add, embedded=done))
             embedded += len(done)
         for index in self.indexes.values():
             await index.tidy(check)
         return Tally(embedded, 0)
 
+    def _add(self, tx: Transaction, embedded: Sequence[vectors.Embedded]) -> None:
+        vectors.add(tx, self._engine, self.fingerprint, embedded)
+
     def _next(self, reader: Reader) -> tuple[list[Waiting], int]:
         # Taking the store back would start a tug of war, with each side erasing the other's work.
-        if vector_queue.model_of(reader.db) != self.fingerprint:
+        if vector_queue.model_of(reader.db, self._engine) != self.fingerprint:
             raise Conflict("another program has indexed this store with a different model", reason="model_changed")
-        return vector_queue.next_waiting(reader, _RECORDS_AT_ONCE), vector_queue.count_waiting(reader)
+        batch = vector_queue.next_waiting(reader, _RECORDS_AT_ONCE, self._engine)
+        return batch, vector_queue.count_waiting(reader, self._engine)
 
     def _embed_for_a_while(self, batch: Sequence[Waiting], is_stopped: Callable[[], bool]) -> list[vectors.Embedded]:
         done: list[vectors.Embedded] = []

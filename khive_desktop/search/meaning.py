@@ -1,4 +1,4 @@
-"""Search by meaning in one open store: which model is in use, and the background work that it needs."""
+"""Search by meaning with one engine: its model, and the background work that it needs."""
 
 from __future__ import annotations
 
@@ -45,14 +45,20 @@ class Status(NamedTuple):
 
 
 class Meaning:
-    """`model` names the embedder whose vectors the store keeps; with None, vectors are off.
+    """`model` names the embedder whose vectors the store keeps under `engine`; with None, vectors are off.
 
     `listeners` are called on the event loop whenever `status` has changed.
     """
 
-    def __init__(self, store: Store, model: str | None) -> None:
-        self._store, self.model = store, model
-        self.embedders: dict[str, Embedder] = {}
+    def __init__(
+        self,
+        store: Store,
+        model: str | None,
+        embedders: dict[str, Embedder],
+        engine: str = vector_queue.DEFAULT_ENGINE,
+        dims: int | None = None,
+    ) -> None:
+        self._store, self.model, self.embedders, self.engine, self._dims = store, model, embedders, engine, dims
         self.note_provider: Provider | None = None
         self.status, self.is_paused = Status(), False
         self.listeners: list[Callable[[], object]] = []
@@ -81,7 +87,7 @@ class Meaning:
     def nearest(self, reader: Reader, table: Table[Node], vector: Vectors, where: Filter, limit: int) -> list[Near]:
         from khive_desktop.search.vector_index import scanned
 
-        if table is not NOTES:
+        if table is not NOTES or self.engine != vector_queue.DEFAULT_ENGINE:
             return self.nearest_in_index(table, reader, vector, where, limit)
         if self.note_provider:
             return self.note_provider(reader, vector, where, limit)
@@ -93,9 +99,13 @@ class Meaning:
         """Until the indexes have been warmed, it scans."""
         from khive_desktop.search.vector_index import scanned
 
-        if (indexer := self.indexer) and indexer.fingerprint == vector_queue.model_of(reader.db):
+        if (indexer := self.indexer) and self.has_vectors_of(reader, indexer.fingerprint):
             return indexer.indexes[table.name].nearest(reader, vector, where, limit)
-        return scanned(reader, table, vector, where, limit)
+        return scanned(reader, table, vector, where, limit, self.engine)
+
+    def has_vectors_of(self, reader: Reader, fingerprint: str) -> bool:
+        """Whether a query that this model has embedded can be compared with what is stored."""
+        return vector_queue.model_of(reader.db, self.engine) == fingerprint
 
     async def catch_up(self, *, afresh: bool = False) -> Tally:
         """Embeds all that is waiting, or with `afresh` everything, and brings the indexes up to date."""
@@ -118,7 +128,7 @@ class Meaning:
 
         if afresh or self.indexer is None or self.indexer.embedder is not embedder:
             self.indexer = None
-            self.indexer = await Indexer.started(self._store, embedder, afresh=afresh)
+            self.indexer = await Indexer.started(self._store, embedder, self.engine, self._dims, afresh=afresh)
         return await self.indexer.catch_up(
             lambda tally: self._tell(Status(*tally, is_working=True)), lambda: self.is_paused or self._is_closed
         )

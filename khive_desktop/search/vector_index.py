@@ -15,7 +15,8 @@ from khive_desktop.store import vectors
 from khive_desktop.store.listing import Filter
 from khive_desktop.store.reader import Reader
 from khive_desktop.store.store import Store
-from khive_desktop.store.tables import ENTITIES, Table
+from khive_desktop.store.tables import Table
+from khive_desktop.store.vector_queue import DEFAULT_ENGINE
 from khive_desktop.store.vectors import Rows, Vectors
 
 log = logging.getLogger(__name__)
@@ -47,17 +48,19 @@ def _records(reader: Reader, table: Table[Node], where: Filter, similarity: dict
     return list(best.values())
 
 
-def scanned(reader: Reader, table: Table[Node], vector: Vectors, where: Filter, limit: int) -> list[Near]:
+def scanned(
+    reader: Reader, table: Table[Node], vector: Vectors, where: Filter, limit: int, engine: str = DEFAULT_ENGINE
+) -> list[Near]:
     """Exact, and needs no graph."""
-    return _records(reader, table, where, _scan(vectors.matching(reader, table, where), vector, limit))
+    return _records(reader, table, where, _scan(vectors.matching(reader, table, where, engine), vector, limit))
 
 
 class VectorIndex:
     """`nearest` runs on any reader's thread. The rest is for one task at a time, whose `check` may stop it."""
 
-    def __init__(self, store: Store, table: Table[Node], fingerprint: str) -> None:
-        self._store, self._table, self._fingerprint = store, table, fingerprint
-        self._consumer = "entity_search" if table is ENTITIES else "note_search"
+    def __init__(self, store: Store, table: Table[Node], fingerprint: str, engine: str) -> None:
+        self._store, self._table, self._fingerprint, self._engine = store, table, fingerprint, engine
+        self._consumer = f"{table.substrate.label}_search {engine}".rstrip()
         self.graph = NeighbourGraph()
         self._saved = 0
 
@@ -69,16 +72,16 @@ class VectorIndex:
             similarity, newest = answer
             found = _records(reader, table, where, similarity)
             if len(found) >= limit or len(similarity) < multiple * limit or min(similarity.values()) < LEAST_SIMILARITY:
-                if newer := _scan(vectors.matching(reader, table, where, newest), vector, limit):
+                if newer := _scan(vectors.matching(reader, table, where, self._engine, newest), vector, limit):
                     found = _records(reader, table, where, similarity | newer)
                 return found[:limit]
-        return scanned(reader, table, vector, where, limit)
+        return scanned(reader, table, vector, where, limit, self._engine)
 
     def load(self, reader: Reader) -> None:
         """A graph that cannot be used is left for `merge` to build again."""
         if saved := vectors.saved_graph(reader, self._consumer, self._fingerprint):
             try:
-                self.graph = NeighbourGraph.restored(saved, vectors.after(reader, self._table, 0))
+                self.graph = NeighbourGraph.restored(saved, vectors.after(reader, self._table, self._engine, 0))
                 self._saved = len(self.graph)
             except (ValueError, KeyError, TypeError, RuntimeError) as error:
                 log.info("the saved index %s is built again: %s", self._consumer, error)
@@ -89,21 +92,20 @@ class VectorIndex:
 
     async def tidy(self, check: Callable[[], object]) -> None:
         """Builds the graph anew once much of it has gone, and saves it once enough of it is new."""
-        live = await self._store.read(partial(vectors.count, table=self._table))
+        live = await self._store.read(partial(vectors.count, table=self._table, engine=self._engine))
         if live < (1 - _REBUILD_FROM_GONE) * len(self.graph):
             await self._fill(fresh := NeighbourGraph(), check)
             self.graph, self._saved = fresh, 0
         if len(self.graph) > (1 + _SAVE_FROM_NEW) * self._saved:
             size, saved = len(self.graph), await asyncio.to_thread(self.graph.links_as_bytes)
-            save = partial(vectors.save_graph, consumer=self._consumer, fingerprint=self._fingerprint, graph=saved)
-            await self._store.write(Author("reindex"), save)
+            place = self._engine, self._consumer, self._fingerprint
+            await self._store.write(Author("reindex"), lambda tx: vectors.save_graph(tx, *place, saved))
             self._saved = size
 
     async def _fill(self, graph: NeighbourGraph, check: Callable[[], object]) -> None:
         def read(reader: Reader) -> tuple[Rows | None, int]:
-            return next(vectors.after(reader, self._table, graph.newest, _MERGED_AT_ONCE), None), vectors.last_id(
-                reader
-            )
+            newer = vectors.after(reader, self._table, self._engine, graph.newest, _MERGED_AT_ONCE)
+            return next(newer, None), vectors.last_id(reader)
 
         while True:
             rows, last_id = await self._store.read(read)

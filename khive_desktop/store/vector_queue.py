@@ -9,6 +9,9 @@ from khive_desktop.store.connection import Connection
 from khive_desktop.store.reader import IN_LIST, Reader
 from khive_desktop.store.tables import dumps
 
+#: What the store calls the default engine, whatever its name in the config file.
+DEFAULT_ENGINE = ""
+
 _LIVE = "SELECT seq FROM entities WHERE deleted_at ISNULL UNION ALL SELECT seq FROM notes WHERE deleted_at ISNULL"
 
 
@@ -34,37 +37,55 @@ def _text_digest(node: Node) -> bytes:
     return _digest(node.name or "", body_of(node))
 
 
-def model_of(db: Connection) -> str | None:
-    """The fingerprint of the model that made the store's vectors."""
-    row = db.execute("SELECT fingerprint FROM embedding_model").fetchone()
+def model_of(db: Connection, engine: str = DEFAULT_ENGINE) -> str | None:
+    """The fingerprint of the model that made an engine's vectors."""
+    row = db.execute("SELECT fingerprint FROM engines WHERE engine = ?", [engine]).fetchone()
     return str(row[0]) if row else None
 
 
-def adopt_model(db: Connection, fingerprint: str, *, afresh: bool = False) -> None:
+def _enqueue(db: Connection, engine: str, rows: str, **args: str) -> None:
+    left_to_another = "SELECT seq FROM chosen_engines WHERE seq = rows.seq AND engine != :engine"
+    sql = f"REPLACE INTO to_embed (seq, engine) SELECT seq, :engine FROM ({rows}) AS rows"
+    db.execute(f"{sql} WHERE NOT EXISTS ({left_to_another})", {"engine": engine, **args})
+
+
+def adopt_model(db: Connection, fingerprint: str, engine: str = DEFAULT_ENGINE, *, afresh: bool = False) -> None:
     """Another model's vectors are of no use, so everything waits again."""
-    if afresh or model_of(db) != fingerprint:
-        for table in ("vectors", "vector_indexes", "unembedded"):
-            db.execute(f"DELETE FROM {table}")
-        db.execute("REPLACE INTO embedding_model VALUES (1, ?)", [fingerprint])
-        db.execute(f"INSERT INTO unembedded (seq) {_LIVE}")
+    if afresh or model_of(db, engine) != fingerprint:
+        for table in ("vectors", "vector_indexes", "to_embed"):
+            db.execute(f"DELETE FROM {table} WHERE engine = ?", [engine])
+        db.execute("REPLACE INTO engines VALUES (?, ?)", (engine, fingerprint))
+        _enqueue(db, engine, _LIVE)
+
+
+def keep_only(db: Connection, engines: Sequence[str]) -> None:
+    """Drops what the other engines have stored."""
+    for table in ("vectors", "vector_indexes", "to_embed", "engines"):
+        db.execute(f"DELETE FROM {table} WHERE engine NOT {IN_LIST}", [dumps(engines)])
 
 
 def refresh(db: Connection, stale: Sequence[int], live: Sequence[Node]) -> None:
     """`stale` seqs were stored before this step. A record whose text is unchanged keeps its vectors."""
-    if model_of(db) is None:
-        return
-    held = dict(db.execute(f"SELECT seq, digest FROM vectors WHERE seq {IN_LIST}", [dumps(stale)]))
-    current = {node.seq for node in live if node.seq in held and held[node.seq] == _text_digest(node)}
-    for table in ("vectors", "unembedded"):
-        db.execute(f"DELETE FROM {table} WHERE seq {IN_LIST}", [dumps([seq for seq in stale if seq not in current])])
-    waiting = [node.seq for node in live if node.seq not in current]
-    db.execute("REPLACE INTO unembedded (seq) SELECT value FROM json_each(?)", [dumps(waiting)])
+    for (engine,) in db.execute("SELECT engine FROM engines").fetchall():
+        of_records = f"WHERE seq {IN_LIST} AND +engine = ?"
+        held = dict(db.execute(f"SELECT seq, digest FROM vectors {of_records}", [dumps(stale), engine]))
+        current = {node.seq for node in live if node.seq in held and held[node.seq] == _text_digest(node)}
+        outdated = dumps([seq for seq in stale if seq not in current])
+        for table in ("vectors", "to_embed"):
+            db.execute(f"DELETE FROM {table} {of_records}", [outdated, engine])
+        waiting = dumps([node.seq for node in live if node.seq not in current])
+        _enqueue(db, engine, "SELECT value AS seq FROM json_each(:seqs)", seqs=waiting)
 
 
 def erase(db: Connection, seqs: Sequence[int]) -> None:
     """Removes all that search by meaning has derived from these records."""
-    for table in ("vectors", "unembedded", "embedded_prefixes"):
+    for table in ("vectors", "to_embed", "embedded_prefixes", "chosen_engines"):
         db.execute(f"DELETE FROM {table} WHERE seq {IN_LIST}", [dumps(seqs)])
+
+
+def leave_to(db: Connection, seq: int, engine: str) -> None:
+    """Lets one engine alone embed a record. Call it in the step that adds the record."""
+    db.execute("REPLACE INTO chosen_engines VALUES (?, ?)", (seq, engine))
 
 
 def embed_only(db: Connection, note: Note, start: str) -> None:
@@ -72,15 +93,16 @@ def embed_only(db: Connection, note: Note, start: str) -> None:
     db.execute("REPLACE INTO embedded_prefixes VALUES (?, ?, ?)", (note.seq, len(start), _digest(note.content)))
 
 
-def count_waiting(reader: Reader) -> int:
-    rows = "SELECT 1 FROM unembedded" if model_of(reader.db) else _LIVE
-    count: int = reader.db.execute(f"SELECT count(*) FROM ({rows})").fetchone()[0]
+def count_waiting(reader: Reader, engine: str = DEFAULT_ENGINE) -> int:
+    rows = "SELECT 1 FROM to_embed WHERE engine = :engine" if model_of(reader.db, engine) else _LIVE
+    count: int = reader.db.execute(f"SELECT count(*) FROM ({rows})", {"engine": engine}).fetchone()[0]
     return count
 
 
-def next_waiting(reader: Reader, limit: int) -> list[Waiting]:
+def next_waiting(reader: Reader, limit: int, engine: str) -> list[Waiting]:
     """The latest first, so that an edit does not wait behind an import."""
-    places = dict(reader.db.execute("SELECT seq, place FROM unembedded ORDER BY place DESC LIMIT ?", [limit]))
+    latest = "SELECT seq, place FROM to_embed WHERE engine = ? ORDER BY place DESC LIMIT ?"
+    places = dict(reader.db.execute(latest, (engine, limit)))
     sql = f"SELECT seq, length, digest FROM embedded_prefixes WHERE seq {IN_LIST}"
     prefixes = {(seq, digest): length for seq, length, digest in reader.db.execute(sql, [dumps(list(places))])}
     waiting = []
@@ -92,10 +114,10 @@ def next_waiting(reader: Reader, limit: int) -> list[Waiting]:
     return sorted(waiting, reverse=True)
 
 
-def take(reader: Reader, waiting: Sequence[Waiting]) -> set[int]:
+def take(reader: Reader, waiting: Sequence[Waiting], engine: str) -> set[int]:
     """Inside a write: takes off the queue, and returns, the seqs that still wait with the text that was read."""
     digests = {each.seq: each.digest for each in waiting}
     nodes = reader.endpoints(digests).values()
     unchanged = [node.seq for node in nodes if isinstance(node, Node) and _text_digest(node) == digests[node.seq]]
-    taken = reader.db.execute(f"DELETE FROM unembedded WHERE seq {IN_LIST} RETURNING seq", [dumps(unchanged)])
-    return {seq for (seq,) in taken}
+    sql = f"DELETE FROM to_embed WHERE seq {IN_LIST} AND +engine = ? RETURNING seq"
+    return {seq for (seq,) in reader.db.execute(sql, (dumps(unchanged), engine))}

@@ -14,6 +14,7 @@ from khive_desktop.store.listing import Filter
 from khive_desktop.store.reader import IN_LIST, Reader
 from khive_desktop.store.tables import Table, dumps
 from khive_desktop.store.transaction import Transaction
+from khive_desktop.store.vector_queue import DEFAULT_ENGINE
 
 Vectors = NDArray[np.float32]
 Keys = NDArray[np.int64]
@@ -36,22 +37,22 @@ class Rows(NamedTuple):
     vectors: Vectors
 
 
-def add(tx: Transaction, fingerprint: str, embedded: Sequence[Embedded]) -> None:
+def add(tx: Transaction, engine: str, fingerprint: str, embedded: Sequence[Embedded]) -> None:
     """Passes over whatever another write has overtaken: a record's text, its vectors, or the model."""
-    if vector_queue.model_of(tx.db) != fingerprint:
+    if vector_queue.model_of(tx.db, engine) != fingerprint:
         return
-    wanted = vector_queue.take(tx, [each.record for each in embedded])
+    wanted = vector_queue.take(tx, [each.record for each in embedded], engine)
     rows = (
-        (record.seq, start, record.digest, vector.astype(_STORED).tobytes())
+        (record.seq, start, record.digest, vector.astype(_STORED).tobytes(), engine)
         for record, starts, vectors in embedded
         if record.seq in wanted
         for start, vector in zip(starts, vectors, strict=True)
     )
-    tx.db.executemany("INSERT INTO vectors (seq, start, digest, vector) VALUES (?, ?, ?, ?)", rows)
+    tx.db.executemany("INSERT INTO vectors (seq, start, digest, vector, engine) VALUES (?, ?, ?, ?, ?)", rows)
 
 
-def _rows(reader: Reader, clause: str, *args: Any) -> Iterator[Rows]:
-    cursor = reader.db.execute(f"SELECT vectors.id, vectors.seq, vector FROM {clause}", args)
+def _rows(reader: Reader, engine: str, clause: str, *args: Any) -> Iterator[Rows]:
+    cursor = reader.db.execute(f"SELECT id, seq, vector FROM vectors WHERE engine = ? AND {clause}", (engine, *args))
     while rows := cursor.fetchmany(_ROWS_AT_ONCE):
         ids, seqs, blobs = zip(*rows, strict=True)
         vectors = np.frombuffer(b"".join(blobs), _STORED).reshape(len(rows), -1)
@@ -65,7 +66,7 @@ def of_records(reader: Reader, seqs: Sequence[int] | Keys) -> tuple[Vectors, NDA
     """
     distinct, place = np.unique(np.asarray(seqs, np.int64), return_inverse=True)
     sums: Vectors = np.zeros((len(distinct), 0), np.float32)
-    for rows in _rows(reader, f"vectors WHERE seq {IN_LIST}", dumps(distinct.tolist())):
+    for rows in _rows(reader, DEFAULT_ENGINE, f"seq {IN_LIST}", dumps(distinct.tolist())):
         if not sums.size:
             sums = np.zeros((len(distinct), rows.vectors.shape[1]), np.float32)
         np.add.at(sums, np.searchsorted(distinct, rows.seqs), rows.vectors)
@@ -74,18 +75,20 @@ def of_records(reader: Reader, seqs: Sequence[int] | Keys) -> tuple[Vectors, NDA
     return sums[place], lengths[place] > 0
 
 
-def after(reader: Reader, table: Table[Node], vector_id: int, limit: int = -1) -> Iterator[Rows]:
+def after(reader: Reader, table: Table[Node], engine: str, vector_id: int, limit: int = -1) -> Iterator[Rows]:
     """The vectors of a table's records that were written after this one, oldest first."""
-    clause = f"vectors WHERE id > ? AND seq % {SEQ_STRIDE} = ? ORDER BY id LIMIT ?"
-    return _rows(reader, clause, vector_id, int(table.substrate), limit)
+    clause = f"id > ? AND seq % {SEQ_STRIDE} = ? ORDER BY id LIMIT ?"
+    return _rows(reader, engine, clause, vector_id, int(table.substrate), limit)
 
 
-def matching(reader: Reader, table: Table[Node], where: Filter, after_id: int = 0) -> Iterator[Rows]:
+def matching(
+    reader: Reader, table: Table[Node], where: Filter, engine: str = DEFAULT_ENGINE, after_id: int = 0
+) -> Iterator[Rows]:
     """The vectors of the records that pass the filter. With `after_id`, only those written after that one."""
     passing = f"SELECT seq FROM {table.name} WHERE {where.sql}"
     if not after_id:
-        return _rows(reader, f"vectors WHERE seq IN ({passing})", *where.args)
-    return _rows(reader, f"vectors WHERE id > ? AND EXISTS ({passing} AND seq = vectors.seq)", after_id, *where.args)
+        return _rows(reader, engine, f"seq IN ({passing})", *where.args)
+    return _rows(reader, engine, f"id > ? AND EXISTS ({passing} AND seq = vectors.seq)", after_id, *where.args)
 
 
 def owners(reader: Reader, table: Table[Node], where: Filter, ids: Sequence[int]) -> dict[int, tuple[int, int]]:
@@ -99,15 +102,15 @@ def last_id(reader: Reader) -> int:
     return int(reader.db.execute("SELECT coalesce(max(id), 0) FROM vectors").fetchone()[0])
 
 
-def count(reader: Reader, table: Table[Node]) -> int:
-    sql = f"SELECT count(*) FROM vectors WHERE seq % {SEQ_STRIDE} = ?"
-    return int(reader.db.execute(sql, [int(table.substrate)]).fetchone()[0])
+def count(reader: Reader, table: Table[Node], engine: str) -> int:
+    sql = f"SELECT count(*) FROM vectors WHERE seq % {SEQ_STRIDE} = ? AND engine = ?"
+    return int(reader.db.execute(sql, [int(table.substrate), engine]).fetchone()[0])
 
 
-def save_graph(tx: Transaction, consumer: str, fingerprint: str, graph: bytes) -> None:
-    if vector_queue.model_of(tx.db) == fingerprint:
-        row = (consumer, fingerprint, hashlib.sha256(graph).digest(), graph)
-        tx.db.execute("REPLACE INTO vector_indexes VALUES (?, ?, ?, ?)", row)
+def save_graph(tx: Transaction, engine: str, consumer: str, fingerprint: str, graph: bytes) -> None:
+    if vector_queue.model_of(tx.db, engine) == fingerprint:
+        row = (consumer, fingerprint, hashlib.sha256(graph).digest(), graph, engine)
+        tx.db.execute("REPLACE INTO vector_indexes VALUES (?, ?, ?, ?, ?)", row)
 
 
 def saved_graph(reader: Reader, consumer: str, fingerprint: str) -> bytes | None:

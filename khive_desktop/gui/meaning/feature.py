@@ -47,4 +47,4 @@ class MeaningFeature(Feature):
         self.similar.indexing_moved_on()
 
     async def shut_down(self) -> None:
-        self._meaning.close()
+        self.session.registry.runtime.engines.close()

@@ -60,7 +60,7 @@ class KgPack(Pack):
         return result
 
     def register_note_mutation_hook(self, runtime: Runtime) -> None:
-        runtime.note_mutation_hooks.append(lambda note_id: runtime.meaning.wake())
+        runtime.note_mutation_hooks.append(lambda note_id: runtime.engines.wake())
 
     def register_note_search_ann_provider(self, runtime: Runtime) -> None:
         runtime.note_search_provider = partial(runtime.meaning.nearest_in_index, NOTES)
