@@ -69,7 +69,7 @@ def window_commands(bench: Workbench) -> list[Command]:
         replay("undo", ("Ctrl+Z",), lambda: session.standing.undo),
         replay("redo", ("Ctrl+Shift+Z", "Ctrl+Y"), lambda: session.standing.redo),
         Command("search", "Search or run a command", search, "Edit", "find", ("Ctrl+K", "Ctrl+F"), "magnify"),
-        *(tab(place, bench.tabs.tabText(place)) for place in range(bench.tabs.count())),
+        *(tab(place, title) for place, title in enumerate(bench.tabs.titles)),
         Command("view.save", "Save view as…", panel.ask_to_save, "View", "views", ("Ctrl+S",), "bookmark-plus-outline"),
         Command("view.rename", "Rename view…", panel.ask_to_rename, "View", "views", enabled=is_named),
         Command("view.delete", "Delete view", panel.delete_open_view, "View", "views", enabled=is_named),

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QSizePolicy, QSplitter, QStackedWidget, QTabWidget, QWidget
+from PySide6.QtWidgets import QSizePolicy, QSplitter, QStackedWidget, QWidget
 
 from khive_desktop.gui.actions import Actions
 from khive_desktop.gui.agents.feature import AgentsFeature
@@ -32,6 +32,7 @@ from khive_desktop.gui.panes.inspector.pane import Inspector
 from khive_desktop.gui.panes.palette import Palette
 from khive_desktop.gui.panes.status import StatusBar
 from khive_desktop.gui.panes.table.pane import TablePane
+from khive_desktop.gui.panes.tabs import Tabs
 from khive_desktop.gui.panes.views import ViewsPanel
 from khive_desktop.gui.query.feature import QueryFeature
 from khive_desktop.gui.repositories.feature import RepositoriesFeature
@@ -39,7 +40,7 @@ from khive_desktop.gui.review.pane import ProposalsPane
 from khive_desktop.gui.saved_views import SavedViews
 from khive_desktop.gui.session import Session
 from khive_desktop.gui.todo.feature import TasksFeature
-from khive_desktop.gui.widgets import STRETCH, button, column, holder, row
+from khive_desktop.gui.widgets import STRETCH, button, column, configured, holder, row
 from khive_desktop.host.settings import Settings
 from khive_desktop.packs.desktop.transfer import is_markdown_folder
 from khive_desktop.runtime.registry import Registry
@@ -94,13 +95,14 @@ class Workbench(QWidget):
         self._actions: Actions | None = None
         self.features: list[Feature] = []
         self._splitter = QSplitter(Qt.Orientation.Horizontal, handleWidth=1)
-        self.setLayout(body := column(self._splitter, gap=0))
-        body.setStretch(0, 1)
-        self._body, self._sidebar, self.tabs = body, column(), QTabWidget(documentMode=True)
-        self.tabs.tabBar().setDrawBase(False)
+        self._sidebar, self.tabs = column(), Tabs()
+        self._body = column(configured(holder(row(self.tabs.bar)), role="top"), self._splitter, gap=0)
+        self._body.setStretch(1, 1)
+        self.setLayout(self._body)
         self._graph_tab = QStackedWidget()
         self.add_tab(self._graph_tab, "Graph")
-        self._splitter.addWidget(holder(self._sidebar))
+        self._left_pane = holder(self._sidebar)
+        self._splitter.addWidget(self._left_pane)
         self._splitter.addWidget(self.tabs)
         self._splitter.setStretchFactor(1, 1)
         self._splitter.setCollapsible(1, False)
@@ -185,16 +187,15 @@ class Workbench(QWidget):
             actions.offer_keys_in(widget, self._editing_commands)
 
     def add_tab(self, pane: QWidget, title: str, *, wide: bool = False) -> None:
-        """A `wide` tab has no use for the inspector, and takes its room."""
+        """A `wide` tab has no use for the sidebar and the inspector, and takes their room."""
         pane.setProperty("wide", wide)
         if wide:
             # Or its least width would squeeze the inspector on the other tabs.
             pane.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        self.tabs.addTab(pane, title)
+        self.tabs.add(pane, title)
 
     def show_count(self, pane: QWidget, count: int) -> None:
-        place = self.tabs.indexOf(pane)
-        self.tabs.setTabText(place, self.tabs.tabText(place).partition("  ")[0] + (f"  {count:,}" if count else ""))
+        self.tabs.show_count(pane, count)
 
     def add_to_sidebar(self, panel: QWidget) -> None:
         self._sidebar.insertWidget(self._sidebar.indexOf(self.filters), panel)
@@ -260,7 +261,8 @@ class Workbench(QWidget):
             self._actions.pop_up(at, self._editing_commands)
 
     def _tab_changed(self) -> None:
-        self.inspector.setVisible(not self.tabs.currentWidget().property("wide"))
+        for side in (self._left_pane, self.inspector):
+            side.setVisible(not self.tabs.currentWidget().property("wide"))
         self.focus_tab()
 
     def _refresh(self) -> None:

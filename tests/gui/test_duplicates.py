@@ -17,7 +17,7 @@ async def test_merge_skip_and_reject_are_one_key_each_and_undo_brings_the_group_
         pane = await user.open_tab("Duplicates")
         first, second, third, *_ = found = groups(user)
         assert user.sees("Why: ")
-        assert user.bench.tabs.tabText(user.bench.tabs.currentIndex()) == f"Duplicates  {len(found)}"
+        assert user.bench.tabs.bar.tabText(user.bench.tabs.currentIndex()) == f"Duplicates  {len(found)}"
         await user.press("S")
         assert pane.shown.seqs == second
         await user.press("M")

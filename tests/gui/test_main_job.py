@@ -108,7 +108,7 @@ async def test_the_main_job(qtbot, tmp_path, tmp_path_factory, passphrase, monke
         await user.press("Ctrl+Z", "Ctrl+Z")
         assert await user.contents() == before_the_merge
         assert {"Ada Lovelace", "A. A. Lovelace"} <= set(user.names())
-        assert user.bench.tabs.tabText(2) == "Proposals  1"
+        assert user.bench.tabs.bar.tabText(2) == "Proposals  1"
 
     assert store.exists()
     assert files_with_marker() == ""

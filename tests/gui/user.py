@@ -165,7 +165,7 @@ class User:
         await self.press("Return")
 
     async def open_tab(self, title):
-        bar = self.bench.tabs.tabBar()
+        bar = self.bench.tabs.bar
         place = next(place for place in range(bar.count()) if bar.tabText(place).startswith(title))
         await self.click(bar, bar.tabRect(place).center())
         return self.bench.tabs.currentWidget()
