@@ -1,0 +1,70 @@
+"""A store that a released version wrote opens whole, and still undoes. Never remake or edit these files."""
+
+import asyncio
+import json
+
+import pytest
+
+from khive_desktop.store import arrays, file, schema
+from tests.store.released.making import FOLDER, PASSPHRASE, opened, outline, row_counts
+
+RENAMED_TABLES = {"embedding_model": "engines", "unembedded": "to_embed"}
+STORES = sorted(FOLDER.glob("format-*.khive"))
+
+
+@pytest.fixture(params=STORES, ids=lambda path: path.stem)
+def released(request, tmp_path):
+    (path := tmp_path / "old.khive").write_bytes(request.param.read_bytes())
+    return path, json.loads(request.param.with_suffix(".json").read_text("utf-8"))
+
+
+@pytest.fixture
+def old(released):
+    path, record = released
+    with opened(path, file.find_key(path, record["recovery_key"])) as kg:
+        yield kg, record
+
+
+def as_then(now, then):
+    """A later version may add fields."""
+    if isinstance(then, dict) and isinstance(now, dict):
+        return {name: as_then(value, then[name]) for name, value in now.items() if name in then}
+    if isinstance(then, list) and isinstance(now, list) and len(now) == len(then):
+        return list(map(as_then, now, then))
+    return now
+
+
+def test_there_is_a_store_of_each_format():
+    assert {path.stem for path in STORES} == {f"format-{number + 1}" for number in range(len(schema.MIGRATIONS))}
+
+
+def test_its_passphrase_still_leads_to_its_key(released):
+    path, record = released
+    assert file.find_key(path, PASSPHRASE).recovery_key == record["recovery_key"]
+
+
+def test_it_keeps_every_row_and_answers_as_it_did(old):
+    kg, record = old
+    counts = kg.read(row_counts)
+    assert {name: counts.get(name, counts.get(RENAMED_TABLES.get(name))) for name in record["rows"]} == record["rows"]
+    for verb, params, answer in record["answers"]:
+        assert as_then(kg(verb, **params), answer) == answer, (verb, params)
+    assert kg.read(lambda reader: arrays.read_view_state(reader, arrays.OVERVIEW)).xy.tolist() == [[1.5, -2], [3, 4]]
+
+
+def test_its_indexes_and_its_queue_go_on_working(old):
+    kg, _ = old
+    assert asyncio.run(kg.registry.runtime.reindex()) == 1
+    assert kg.search(kind="entity", query="zurich")[0]["title"] == "Zürich"
+    assert kg.search(kind="entity", query="enigne lacitylana")[0]["title"] == "Analytical Engine"
+    assert kg.search(kind="note", query="潮汐")[0]["source"] == "text"
+
+
+def test_its_steps_undo_as_they_did_and_redo(old):
+    kg, record = old
+    before = kg.contents()
+    for name, left in record["undoing"]:
+        assert [kg.undo()["name"], outline(kg)] == [name, left]
+    for _ in record["undoing"]:
+        kg.redo()
+    assert kg.contents() == before
