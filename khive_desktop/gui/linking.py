@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 from khive_desktop.gui.session import Session
 from khive_desktop.model.errors import Conflict
 from khive_desktop.model.ontology import End
-from khive_desktop.model.records import Edge, Endpoint, is_live, relation_words
+from khive_desktop.model.records import Edge, Endpoint, is_live, labels_of, relation_words
 from khive_desktop.model.relations import RELATIONS
 from khive_desktop.packs.kg.link import stored_order
 from khive_desktop.store.reader import Reader
@@ -42,11 +42,6 @@ async def link_choices(session: Session, source: Endpoint, target: Endpoint) -> 
         return edge if edge and is_live(edge) else None
 
     return await session.read(lambda reader: [Choice(*each, existing(reader, *each)) for each in wanted])
-
-
-def labels_of(edge: Edge) -> list[str]:
-    labels = (edge.metadata or {}).get("labels")
-    return [label for label in labels if isinstance(label, str)] if isinstance(labels, list) else []
 
 
 async def write_link(session: Session, choice: Choice, label: str = "") -> None:

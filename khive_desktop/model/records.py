@@ -146,23 +146,30 @@ def node_name(node: Node) -> str:
     return node.name or f"[{node.kind}]"
 
 
+def _texts_in(listed: object) -> list[str]:
+    """Properties and metadata are free-form, so what should be a list of texts may be anything."""
+    return [each for each in listed if isinstance(each, str)] if isinstance(listed, list | tuple) else []
+
+
 def tags_of(node: Node) -> list[str]:
-    tags = node.tags if isinstance(node, Entity) else (node.properties or {}).get("tags")
-    return [tag for tag in tags if isinstance(tag, str)] if isinstance(tags, list | tuple) else []
+    return _texts_in(node.tags if isinstance(node, Entity) else (node.properties or {}).get("tags"))
 
 
 def relation_words(relation: str) -> str:
     return relation.replace("_", " ")
 
 
+def labels_of(edge: Edge) -> list[str]:
+    return _texts_in((edge.metadata or {}).get("labels"))
+
+
 def edge_label(relation: str, labels: object) -> str:
     """What an edge is called: its own `metadata.labels`, if it has any, else its relation."""
-    own = [label for label in labels if isinstance(label, str)] if isinstance(labels, list) else []
-    return ", ".join(own) or relation_words(relation)
+    return ", ".join(_texts_in(labels)) or relation_words(relation)
 
 
 def label_of(edge: Edge) -> str:
-    return edge_label(edge.relation, (edge.metadata or {}).get("labels"))
+    return edge_label(edge.relation, labels_of(edge))
 
 
 def quoted(record: Endpoint) -> str:

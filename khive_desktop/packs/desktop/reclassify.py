@@ -2,10 +2,10 @@
 
 from khive_desktop.model.errors import InvalidInput
 from khive_desktop.model.ontology import End, Ontology
-from khive_desktop.model.records import Edge, Entity, quoted, relation_words, to_json
+from khive_desktop.model.records import Edge, Entity, labels_of, quoted, relation_words, to_json
 from khive_desktop.model.values import Json
 from khive_desktop.packs.kg.delete import remove_edges
-from khive_desktop.packs.kg.rewiring import own_labels, yield_to_twin
+from khive_desktop.packs.kg.rewiring import yield_to_twin
 from khive_desktop.packs.kg.update import save_edit
 from khive_desktop.runtime.pack import Call, verb
 from khive_desktop.runtime.params import Params
@@ -25,7 +25,7 @@ class ReclassifyParams(Params):
 def _relabelled(edge: Edge) -> Edge:
     # Only `depends_on` may carry a `dependency_kind`.
     metadata = {"former_" * (key == "dependency_kind") + key: value for key, value in (edge.metadata or {}).items()}
-    labels = [*own_labels(edge), relation_words(edge.relation)]
+    labels = [*labels_of(edge), relation_words(edge.relation)]
     return edge._replace(relation=_PLAIN_LINK, metadata=metadata | {"labels": labels})
 
 

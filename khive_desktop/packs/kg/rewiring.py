@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from khive_desktop.model.errors import Conflict
 from khive_desktop.model.ontology import End, Ontology
 from khive_desktop.model.pages import is_from_page, taken_over
-from khive_desktop.model.records import Edge, Endpoint, Node
+from khive_desktop.model.records import Edge, Endpoint, Node, labels_of
 from khive_desktop.model.values import Json
 from khive_desktop.packs.kg.delete import remove_edges
 from khive_desktop.packs.kg.link import between
@@ -18,11 +18,6 @@ MAX_BYTES = 32 * 1024 * 1024
 
 def _preimages(edges: list[Edge]) -> list[Json]:
     return [{name: value for name, value in edge._asdict().items() if not name.endswith("seq")} for edge in edges]
-
-
-def own_labels(edge: Edge) -> list[object]:
-    labels = (edge.metadata or {}).get("labels")
-    return labels if isinstance(labels, list) else []
 
 
 def yield_to_twin(tx: Transaction, twin: Edge, edge: Edge, *, fold: bool) -> None:
@@ -38,8 +33,8 @@ def yield_to_twin(tx: Transaction, twin: Edge, edge: Edge, *, fold: bool) -> Non
 
 
 def _hand_over(tx: Transaction, twin: Edge, edge: Edge) -> None:
-    if gained := [label for label in own_labels(edge) if label not in own_labels(twin)]:
-        tx.save(twin, twin._replace(metadata=(twin.metadata or {}) | {"labels": own_labels(twin) + gained}))
+    if gained := [label for label in labels_of(edge) if label not in labels_of(twin)]:
+        tx.save(twin, twin._replace(metadata=(twin.metadata or {}) | {"labels": labels_of(twin) + gained}))
     for annotation in tx.edges_touching([edge.seq]):
         tie = tx.edge_at(annotation.namespace, annotation.source_seq, twin.seq, annotation.relation)
         if tie is None:

@@ -9,7 +9,6 @@ from PySide6.QtWidgets import QComboBox, QWidget
 
 from khive_desktop.gui import theme
 from khive_desktop.gui.editing import Editing
-from khive_desktop.gui.linking import labels_of
 from khive_desktop.gui.panes.inspector.fields import TextField
 from khive_desktop.gui.panes.inspector.properties import Properties
 from khive_desktop.gui.panes.inspector.related import Surroundings, node_row
@@ -31,7 +30,17 @@ from khive_desktop.gui.words import list_text, typed_list, when
 from khive_desktop.model.errors import KhiveError
 from khive_desktop.model.ontology import End
 from khive_desktop.model.pages import FROM_PAGE
-from khive_desktop.model.records import Edge, Endpoint, Entity, GraphRecord, Node, Note, relation_words, tags_of
+from khive_desktop.model.records import (
+    Edge,
+    Endpoint,
+    Entity,
+    GraphRecord,
+    Node,
+    Note,
+    labels_of,
+    relation_words,
+    tags_of,
+)
 from khive_desktop.model.steps import Step
 from khive_desktop.model.values import Json
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from khive_desktop.model.ontology import End, Ontology
 from khive_desktop.model.pages import FROM_PAGE, is_from_page, taken_over
-from khive_desktop.model.records import Edge, Entity, Provenance, is_live
+from khive_desktop.model.records import Edge, Entity, Provenance, is_live, labels_of
 from khive_desktop.model.relations import RELATIONS, known_relation
 from khive_desktop.model.values import Json
 from khive_desktop.packs.desktop.folders.rows import Draft
@@ -26,13 +26,8 @@ class _Dropped(NamedTuple):
     is_unwritten: bool
 
 
-def _labels(edge: Edge) -> list[str]:
-    labels = (edge.metadata or {}).get("labels")
-    return labels if isinstance(labels, list) else []
-
-
 def _labelled(edge: Edge, labels: list[str]) -> Edge:
-    if labels == _labels(edge):
+    if labels == labels_of(edge):
         return edge
     rest = {key: value for key, value in (edge.metadata or {}).items() if key != "labels"}
     return edge._replace(metadata=rest | {"labels": labels} if labels else rest or None)
@@ -124,8 +119,8 @@ class PageEdges:
         elif not is_live(edge) and (edge.metadata or {}).get(FROM_PAGE) is False:
             fate, changed = "added", edge._replace(deleted_at=None, metadata=metadata)
         else:
-            known = [*_labels(edge), *(before[1] if before else ())]
-            changed = _labelled(edge, [*_labels(edge), *(label for label in labels if label not in known)])
+            known = [*labels_of(edge), *(before[1] if before else ())]
+            changed = _labelled(edge, [*labels_of(edge), *(label for label in labels if label not in known)])
             fate = "folded" if not before else "unchanged" if changed is edge else "updated"
         self.fates[fate] += 1
         if changed is not edge:
@@ -144,7 +139,7 @@ class PageEdges:
         for stale, labels, is_unwritten in self._dropped:
             edge = self._draft.now(stale)
             kept = held.get(edge.seq, ())
-            edge = _labelled(edge, [label for label in _labels(edge) if label in kept or label not in labels])
+            edge = _labelled(edge, [label for label in labels_of(edge) if label in kept or label not in labels])
             if edge.seq not in held and is_from_page(edge):
                 if edge.seq in annotated:
                     edge = taken_over(edge)
