@@ -10,6 +10,7 @@ from khive_desktop.runtime.identity import NamespaceToken
 from khive_desktop.runtime.pack import Call, verb
 from khive_desktop.runtime.params import Count, FullId, Params
 from khive_desktop.runtime.runtime import Runtime
+from khive_desktop.store import journal
 from khive_desktop.store.tables import PROPOSALS
 from khive_desktop.store.transaction import Transaction
 
@@ -139,6 +140,17 @@ async def review(call: Call, params: ReviewParams) -> Json:
     return {"id": proposal.id, "reviewer": call.token.actor.id, "decision": proposal.last_decision, "status": status}
 
 
+def _owner_proposed(tx: Transaction, proposal: Proposal) -> bool:
+    """A name cannot tell: an agent may have the owner's, and without one both are `local`.
+
+    The owner's step may also have only brought it in, as an import does, under another's name.
+    """
+    return any(
+        step.origin == Origin.OWNER and step.actor.partition(":")[2] == proposal.proposer
+        for step in journal.history(tx, limit=-1, of_seq=proposal.seq)[-1:]
+    )
+
+
 @verb("withdraw", "Commissive")
 async def withdraw(call: Call, params: WithdrawParams) -> Json:
     """Takes back a proposal of the caller's own that has not been applied or rejected."""
@@ -148,6 +160,8 @@ async def withdraw(call: Call, params: WithdrawParams) -> Json:
         proposal = tx.find(params.id, [PROPOSALS])
         if proposal.proposer != caller:
             raise InvalidInput(f"only the proposer, {proposal.proposer}, can withdraw it", reason="not_proposer")
+        if call.token.origin == Origin.AGENT and _owner_proposed(tx, proposal):
+            raise InvalidInput("only the proposer, who is the owner, can withdraw it", reason="not_proposer")
         if not (proposal.is_waiting or proposal.status == "approved"):
             raise Conflict(
                 f"the proposal is already {proposal.status}", reason="proposal_closed", status=proposal.status

@@ -1,9 +1,10 @@
 import asyncio
+from dataclasses import replace
 
 import pytest
 
 from khive_desktop import Conflict, Identity
-from tests.packs.client import AGENT, NO_SUCH_ID, pick
+from tests.packs.client import AGENT, NO_SUCH_ID, Client, pick
 
 ADD = {"kind": "add_entity", "entity": {"kind": "person", "name": "Ada"}}
 FAILING = {"kind": "add_entity", "entity": {"kind": "planet", "name": "Mars"}}
@@ -141,6 +142,51 @@ def test_who_may_approve_withdraw_and_dismiss(kg):
         "by": "scout",
     }
     assert kg.events("proposal_withdrawn")[0]["payload"] == {"proposal_id": proposal, "by": "scout", "reason": "Oops"}
+
+
+@pytest.mark.parametrize("name", [None, "ada"])
+def test_an_agent_that_goes_by_the_owners_name_withdraws_only_its_own(kg, name):
+    owner, agent = Identity(actor_id=name), replace(AGENT, actor_id=name)
+    ours, theirs = kg.proposal(ADD, by=owner), kg.proposal(ADD, by=agent)
+    kg.review(id=theirs, decision="request_changes", by=owner)
+    assert kg.refused("withdraw", id=ours, by=agent).details["reason"] == "not_proposer"
+    assert kg.withdraw(id=theirs, by=agent)["status"] == kg.withdraw(id=ours, by=owner)["status"] == "withdrawn"
+
+
+def test_an_agent_withdraws_its_proposal_from_a_store_that_it_was_imported_into(kg, tmp_path):
+    proposal = kg.proposal(ADD, by=AGENT)
+    path = kg("desktop.export", path=str(tmp_path / "all.zip"), format="complete")["path"]
+    with Client() as other:
+        other.take(path)
+        assert other.withdraw(id=proposal, by=AGENT)["status"] == "withdrawn"
+
+
+def test_a_proposer_may_reject_their_own_and_a_row_sums_the_reviews_up(kg):
+    proposal = kg.proposal(ADD, by=AGENT, expiry=5)
+    assert "valid: approve" in kg.refused("review", id=proposal, decision="accept").reason
+    assert kg.review(id=proposal, decision="comment")["status"] == "open"
+    reply = kg.review(id=proposal, decision="reject", by=AGENT)
+    assert reply == {"id": proposal, "reviewer": "scout", "decision": "reject", "status": "rejected"}
+    (row,) = kg.items("proposal", actor="scout")
+    assert row["updated_at"] > row["created_at"]
+    assert pick(row, "id", "proposer", "title", "expiry") == (proposal, "scout", "A change", 5)
+    assert pick(row, "last_decision", "review_count", "approve_count", "reject_count") == ("reject", 2, 0, 1)
+    assert kg.items("proposal", actor="*", namespace="other") == []
+
+
+def test_the_apply_holds_a_change_to_the_graph_as_it_is_by_then(kg):
+    a, b = kg.entities("A", "B")
+    assert "not allowed" in approve(kg, EDGE | {"source": a, "target": b, "relation": "owns"})["failed"]["error"]
+    assert (
+        "one kind"
+        in approve(kg, {"kind": "merge_entities", "into": a, "from": kg.entity("A", "org")})["failed"]["error"]
+    )
+    approve(kg, EDGE | {"source": a, "target": b, "weight": 0.5}, max_new_entries=0)
+    assert [edge["weight"] for edge in kg.items("edge")] == [0.5]
+    proposal = kg.proposal({"kind": "update_entity", "id": a, "patch": {"name": "Proposed"}})
+    kg.update(id=a, name="Later")
+    kg.review(id=proposal, decision="approve")
+    assert kg.get(id=a)["name"] == "Proposed"
 
 
 def test_a_list_holds_the_callers_own_with_the_latest_update_first(kg):
