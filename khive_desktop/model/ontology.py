@@ -9,6 +9,7 @@ from khive_desktop.model.errors import BootError, InvalidInput
 from khive_desktop.model.records import Endpoint, Entity, Note
 from khive_desktop.model.relations import RELATIONS
 from khive_desktop.model.substrate import substrate_of
+from khive_desktop.model.values import ascii_lower
 
 
 @dataclass(frozen=True)
@@ -61,7 +62,12 @@ _BASE_RULES = frozenset(
 
 
 def _normalised_type(text: str) -> str:
-    return re.sub(r"[ _-]+", "_", text.strip().lower()).strip("_")
+    return re.sub(r"[ _-]+", "_", ascii_lower(text.strip())).strip("_")
+
+
+def refuse_self_loop(source_id: str, target_id: str) -> None:
+    if source_id == target_id:
+        raise InvalidInput("an edge cannot join a record to itself (a self-loop)", field="target_id")
 
 
 class EntityTypes:
@@ -150,8 +156,7 @@ class Ontology:
 
     def check_ends(self, relation: str, source: Endpoint, target: Endpoint) -> None:
         """The endpoint contract, for every way in which an edge is made or changed."""
-        if source.id == target.id:
-            raise InvalidInput("an edge cannot join a record to itself (a self-loop)", field="target_id")
+        refuse_self_loop(source.id, target.id)
         start, end = End.of(source), End.of(target)
         if self.allows(relation, start, end):
             return

@@ -26,7 +26,8 @@ async def request(registry: Registry, ops: str, identity: Identity | None = None
 
 
 async def run(registry: Registry, parsed: Request, identity: Identity | None) -> Json:
-    clashing = set() if parsed.is_chain else _clashing(parsed.operations)
+    namespace = (identity or registry.identity).namespace
+    clashing = set() if parsed.is_chain else _clashing(parsed.operations, namespace)
     results: list[Json] = []
     for index, operation in enumerate(parsed.operations):
         entry: Json = {"ok": False, "tool": operation.verb}
@@ -60,12 +61,12 @@ def envelope(results: list[Json]) -> Json:
     }
 
 
-def _clashing(operations: Sequence[Operation]) -> set[int]:
+def _clashing(operations: Sequence[Operation], namespace: str) -> set[int]:
     """The positions of the operations that write a record which another also writes."""
     # Targets are grouped by the 8 digits that every spelling of an id has, and then compared in full.
     groups: dict[_Target, list[tuple[int, _Target]]] = defaultdict(list)
     for index, operation in enumerate(operations):
-        for target in _targets(operation):
+        for target in _targets(operation, namespace):
             groups[tuple(part if part.startswith("=") else part[:8] for part in target)].append((index, target))
     clashing: set[int] = set()
     for group in groups.values():
@@ -79,13 +80,14 @@ def _record(reference: object) -> str:
     return id_prefix(str(reference)) or f"={name_key(str(reference))}"
 
 
-def _targets(operation: Operation) -> set[_Target]:
+def _targets(operation: Operation, default_namespace: str) -> set[_Target]:
     verb, args = operation.verb, operation.args
     if args.get("help") or args.get("dry_run"):
         return set()
     if verb == "link":
         links = args["links"] if isinstance(args.get("links"), list) else [args]
-        return {_edge(link, args.get("namespace")) for link in links if isinstance(link, dict) and "source_id" in link}
+        namespace = args.get("namespace", default_namespace)
+        return {_edge(link, namespace) for link in links if isinstance(link, dict) and "source_id" in link}
     names = {"update": ("id",), "delete": ("id",), "merge": _MERGE_ENDS}.get(verb, ())
     return {(_record(args[name]),) for name in names if name in args}
 

@@ -1,4 +1,4 @@
-from itertools import product
+from itertools import groupby, product
 
 import pytest
 
@@ -57,6 +57,43 @@ LEGAL = {
 }
 
 
+# By kind: its aliases, its subtypes that have none, and each other subtype by the aliases that stand for it.
+WORDS = {
+    "concept": (
+        "",
+        "technique theory metric instance axiom",
+        "algo=algorithm arch=architecture model=model_family gap=research_gap pattern=design_pattern loss=objective "
+        "math_op=mathematical_operation lemma=proposition=corollary=theorem def=definition proof_goal=goal "
+        "inductive=struct=class=structure mod=namespace=module fn=func=method=function "
+        "enum=record=type_alias=datatype trait=protocol=interface",
+    ),
+    "document": (
+        "doc paper",
+        "report research_report book thesis note summary handoff transcript other",
+        "preprint=article=paper blog=blog_post spec=specification docs=documentation",
+    ),
+    "dataset": (
+        "data benchmark",
+        "benchmark corpus test_set",
+        "train_set=training_set eval_set=evaluation_set synthetic=synthetic_dataset",
+    ),
+    "project": ("repo crate library lib", "framework tool", "lib=library app=application repo=repository"),
+    "person": ("author researcher", "", ""),
+    "org": (
+        "organization organisation lab company",
+        "company nonprofit consortium standards_body",
+        "university=uni=academic_institution lab=research_lab gov_agency=government_agency",
+    ),
+    "artifact": ("art", "snapshot export state_bundle profile", "ckpt=checkpoint embed_index=embedding_index"),
+    "service": (
+        "svc",
+        "inference_engine retrieval_engine embedding_engine search_engine",
+        "endpoint=api db=database mcp=mcp_server",
+    ),
+    "resource": ("atom runbook template prompt skill tool", "", ""),
+}
+
+
 def ontology_of(*packs):
     with open_store(packs=packs) as registry:
         return registry.runtime.ontology
@@ -71,6 +108,20 @@ def test_the_contract_between_entities(packs):
         wanted |= {"instance_of"} if target == "concept" else set()
         wanted |= {"links_to"} if "desktop" in packs else set()
         assert set(ontology.legal_relations(End("entity", source), End("entity", target))) == wanted, (source, target)
+
+
+def test_every_word_for_a_kind_or_a_subtype():
+    ontology = ontology_of("kg")
+    assert ontology.note_kinds == ("observation", "insight", "question", "decision", "reference", "head")
+    for kind, (aliases, plain, aliased) in WORDS.items():
+        meant = {word: words.split("=")[-1] for words in f"{plain} {aliased}".split() for word in words.split("=")}
+        assert {word: ontology.types.resolve(kind, word) for word in meant} == meant
+        assert set(ontology.types.of_kind(kind)) == set(meant.values())
+        assert [ontology.entity_kind(word) for word in aliases.split()] == [
+            (kind, meant.get(w)) for w in aliases.split()
+        ]
+    # The Kelvin sign is a capital K, but not in ASCII.
+    assert ontology.types.find("document", "boo\u212a") is None
 
 
 def test_the_contract_for_notes():
@@ -95,11 +146,18 @@ def test_a_pack_adds_pairs_by_subtype_but_never_for_supersedes():
 
 def test_there_are_twenty_relations_in_ten_categories():
     assert (len(RELATIONS), len({relation.category for relation in RELATIONS.values()})) == (20, 10)
+    by_category = groupby(RELATIONS, lambda name: RELATIONS[name].category)
+    assert "; ".join(f"{category} {' '.join(names)}" for category, names in by_category) == (
+        "structure contains part_of instance_of links_to located_in; "
+        "derivation extends variant_of introduced_by supersedes; provenance derived_from; temporal precedes; "
+        "dependency depends_on enables; implementation implements; lateral competes_with composed_with; "
+        "annotation annotates; epistemic supports refutes; ownership owns"
+    )
     assert [name for name in RELATIONS if RELATIONS[name].symmetric] == ["competes_with", "composed_with"]
     assert {parse_relation(text) for text in ("part_of", "Part-Of", "PARTOF")} == {"part_of"}
 
 
-@pytest.mark.parametrize("text", ["part of", "part.of", "part__of", "related_to", ""])
+@pytest.mark.parametrize("text", ["part of", " extends", "part.of", "part__of", "related_to", ""])
 def test_any_other_relation_is_refused_with_the_list(text):
     with pytest.raises(InvalidInput, match="valid: contains, part_of"):
         parse_relation(text)

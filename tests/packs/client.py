@@ -7,7 +7,7 @@ import pytest
 
 from khive_desktop import Identity, KhiveError
 from khive_desktop.host.boot import boot
-from khive_desktop.model.steps import Origin
+from khive_desktop.model.steps import Author, Origin
 from khive_desktop.store.tables import EVENTS, TABLES
 
 AGENT = Identity(actor_id="scout", origin=Origin.AGENT)
@@ -53,6 +53,10 @@ class Client:
 
     def read(self, query):
         return asyncio.run(self.registry.runtime.store.read(query))
+
+    def write_unchecked(self, job):
+        """For rows that no verb would write, such as those from when other packs were loaded."""
+        asyncio.run(self.registry.runtime.store.write(Author("test"), job))
 
     def contents(self):
         return self.read(contents_of)

@@ -49,6 +49,12 @@ def test_two_writes_to_one_target_both_fail_and_the_others_run(kg, run):
     assert outcomes(run(f"[{', '.join(operations)}]")) == ["conflict"] * 4 + [True] * 3
 
 
+def test_an_edge_is_the_same_target_whether_or_not_its_namespace_is_named(kg, run):
+    ends = 'source_id="{}", target_id="{}", relation="extends"'.format(*kg.entities("A", "B"))
+    batch = f'[link({ends}), link({ends}, namespace="home"), link({ends}, namespace="local")]'
+    assert outcomes(run(batch, Identity(namespace="home"))) == ["conflict", "conflict", True]
+
+
 def test_the_operations_of_a_request_share_its_identity(kg, run):
     run('[{"tool": "stats", "args": {}}, {"tool": "whoami", "args": {}}]', Identity(actor_id="ada", request_id="r"))
     audited = [(event["actor"], event["payload"]["resource"]["request_id"]) for event in kg.events("audit")]

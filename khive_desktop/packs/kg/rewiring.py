@@ -93,15 +93,22 @@ class Rewiring:
     def _rewire(self, edge: Edge, source: Endpoint | None, target: Endpoint | None) -> None:
         if source and target and source.seq == target.seq:
             self._drop_as(edge, "self_loop", "edges_self_loop_dropped")
-        elif not (source and target and self._ontology.allows(edge.relation, End.of(source), End.of(target))):
-            self._drop_as(edge, "contract_drop", "edges_contract_skipped")
+        elif source and target and self._ontology.allows(edge.relation, End.of(source), End.of(target)):
+            self._move(edge, between(edge, source, target))
+        # An annotation stays even if its other end is missing.
+        elif source and edge.relation == "annotates":
+            self._move(edge, edge._replace(source_seq=source.seq, source_id=source.id))
+        elif target and edge.relation == "annotates":
+            self._move(edge, edge._replace(target_seq=target.seq, target_id=target.id))
         else:
-            self.report["edges_rewired"] += 1
-            moved = between(edge, source, target)
-            if twin := self._tx.edge_at(edge.namespace, moved.source_seq, moved.target_seq, edge.relation):
-                self._yield_to(twin, edge)
-            else:
-                self._tx.save(edge, moved)
+            self._drop_as(edge, "contract_drop", "edges_contract_skipped")
+
+    def _move(self, edge: Edge, moved: Edge) -> None:
+        self.report["edges_rewired"] += 1
+        if twin := self._tx.edge_at(edge.namespace, moved.source_seq, moved.target_seq, edge.relation):
+            self._yield_to(twin, edge)
+        else:
+            self._tx.save(edge, moved)
 
     def _yield_to(self, twin: Edge, edge: Edge) -> None:
         yield_to_twin(self._tx, twin, edge, fold=self._fold)

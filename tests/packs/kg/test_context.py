@@ -94,3 +94,12 @@ def test_a_query_finds_a_page_by_the_meaning_of_its_text(with_model, kg):
 )
 def test_what_is_refused(kg, params, code):
     assert kg.refused("context", **params).code == code
+
+
+def test_how_much_is_given_by_default(kg):
+    tides = [each["result"]["id"] for each in kg.create(kind="concept", items=[{"name": "Tide"}] * 25)["results"]]
+    kg.link(links=[{"source_id": tides[0], "target_id": each, "relation": "extends"} for each in tides[1:]])
+    assert [len(kg.context(query="tide", hops=0, **more)["anchors"]) for more in ({}, {"limit": 99})] == [5, 20]
+    assert [len(around(kg.context(entity_ids=[each]), "id")) for each in tides[:2]] == [10, 1]
+    assert 4096 - 200 < size(kg.context(entity_ids=tides)) <= 4096
+    assert (len(kg.found("tide")), len(kg.resolve(refs=["Tide"])["results"][0]["candidates"])) == (10, 5)

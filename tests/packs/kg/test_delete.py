@@ -65,3 +65,23 @@ def test_an_event_cannot_be_deleted_and_a_kind_must_match(kg):
     a = kg.entity("A")
     assert kg.refused("delete", id=kg.events("entity_created")[0]["id"]).code == "invalid_input"
     assert pick(kg.refused("delete", id=a, kind="note").to_wire(), "kind", "code") == ("not_found", "not_found")
+
+
+def test_a_loss_counts_every_edge_of_its_relation_deleted_or_of_another_namespace(kg):
+    claim, a, b = kg.entities("Claim", "A", "B")
+    kg.delete(id=kg.edge(a, "supports", claim))
+    kg.edge(b, "supports", claim, namespace="other")
+    kg.edge(a, "refutes", claim)
+    kg.delete(id=claim, hard=True)
+    losses = [event["payload"] for event in kg.events("audit", observed=[claim], verb="delete")]
+    assert [pick(loss, "relation", "edge_count") for loss in losses] == [("supports", 2), ("refutes", 1)]
+    assert [(e["namespace"], bool(e["deleted_at"])) for e in losses[0]["edges"]] == [("local", True), ("other", False)]
+
+
+def test_a_hard_delete_of_an_edge_or_a_note_frees_its_place_and_leaves_the_rest(kg):
+    a, b = kg.entities("A", "B")
+    kept, gone = kg.note("kept", edge := kg.edge(a, "extends", b)), kg.note("gone", a)
+    for record in (edge, gone):
+        assert kg.delete(id=record, hard=True) == {"deleted": True, "id": record}
+    assert (stored_ids(kg), kg.found("gone", "note")) == ({a, b, kept}, [])
+    assert kg.edge(a, "extends", b) != edge

@@ -1,8 +1,13 @@
+from itertools import pairwise
+
 import pytest
 
 from khive_desktop import EndpointRule, Pack
+from khive_desktop.model.merging import failed_guard, merged_note
+from khive_desktop.model.records import Entity, Note
 from khive_desktop.model.time import iso_to_micros
 from khive_desktop.packs.kg import rewiring
+from khive_desktop.store.tables import ENTITIES, NOTES
 from tests.packs.client import Client, pick
 
 OURS, THEIRS = {"a": 1, "deep": {"x": [1]}}, {"a": 2, "b": 3, "deep": {"x": [2], "y": 4}}
@@ -86,6 +91,7 @@ def test_the_guards_in_order_and_which_of_them_force_skips(kg, other, guard, com
         kg.refused("merge", **pair, force=True)
     else:
         assert kg.merge(**pair, force=True)["removed_id"] == pair["from_id"]
+        assert kg.events("entity_merged")[0]["payload"]["force"] is True
 
 
 @pytest.mark.parametrize("projects", [[" X ", "y"], [], "y"])
@@ -181,5 +187,83 @@ def test_a_merge_over_its_budget_is_refused_whole(kg, pair, monkeypatch):
         kg.edge(pair["from_id"], "extends", kg.entity(name))
     budget = kg.merge(**pair, dry_run=True)["tx_budget"]
     assert pick(budget, "rows_charged", "max_rows", "max_bytes") == (4, 50_000, 32 * 2**20)
-    monkeypatch.setattr(rewiring, "MAX_ROWS", 3)
-    assert kg.refused("merge", **pair).details["reason"] == "merge_too_large"
+    for limit, charged in (("MAX_ROWS", "rows_charged"), ("MAX_BYTES", "bytes_charged")):
+        with monkeypatch.context() as patched:
+            patched.setattr(rewiring, limit, budget[charged] - 1)
+            assert kg.refused("merge", **pair).details["reason"] == "merge_too_large"
+
+
+def test_only_the_case_of_ascii_letters_is_ignored_in_projects():
+    a, b = (Entity(0, "", "", "", "Tide", 0, 0, properties={"projects": [name]}) for name in ("Été", "été"))
+    assert failed_guard(a, b).guard == "project_compatibility"
+
+
+def test_the_survivor_keeps_its_age_and_gains_the_aliases_and_the_edges_as_they_are(kg, pair):
+    a, b = pair.values()
+    kg.update(id=b, add_aliases=["Ebb", "Tide"])
+    edge, born = kg.get(id=kg.edge(b, "extends", kg.entity("Moon"), metadata={"k": 1})), kg.get(id=a)["created_at"]
+    assert "id" not in kg.merge(**pair)
+    merged, moved = kg.get(id=a), kg.get(id=edge["id"])
+    assert pick(merged, "created_at", "aliases") == (born, [{"alias": n, "origin": "merge"} for n in ("Ebb", "Tides")])
+    assert moved.pop("updated_at") > edge.pop("updated_at")
+    assert moved == edge | {"source_id": a}
+
+
+def test_a_merged_note_expires_with_the_later_and_its_history_grows():
+    into = Note(0, "a", "", "", "one", 1, 1, "Ours", "archived", properties={"_merge_history": ["earlier"]})
+    duplicate = Note(0, "b", "", "", "two", 2, 2, "Theirs", salience=0.1, expires_at=9)
+    merged = merged_note(into, duplicate, "prefer_from", "prefer_into", 5)
+    assert pick(merged._asdict(), "name", "content", "status", "created_at") == ("Theirs", "one", "archived", 1)
+    entry = {"merged_from": "b", "merged_at": 5, "strategy": "PreferFrom", "content_strategy": "PreferInto"}
+    assert (merged.salience, merged.properties) == (0.1, {"_merge_history": ["earlier", entry]})
+    later = [merged_note(into._replace(expires_at=at), duplicate, "union", "append", 5) for at in (None, 8, 10)]
+    assert [note.expires_at for note in later] == [9, 9, 10]
+
+
+def test_which_notes_cannot_be_merged():
+    class Post(Pack):
+        name = "post"
+        intentionally_verbless = True
+        note_kinds = ("message", "scheduled_event")
+
+    with Client(packs=["kg", "desktop", Post]) as kg:
+        message, event = (kg.note("x", kind=kind) for kind in Post.note_kinds)
+        for into, duplicate, code in [
+            (event, kg.note("x", kind="scheduled_event"), "invalid_input"),
+            (message, kg.note("x", kind="message", properties={"quarantined": True}), "invalid_input"),
+            (message, kg.note("x"), "conflict"),
+            (message, kg.note("x", kind="message", namespace="other"), "namespace_mismatch"),
+        ]:
+            assert kg.refused("merge", kind="note", into_id=into, from_id=duplicate).code == code
+        assert kg.merge(kind="note", into_id=message, from_id=kg.note("x", kind="message"))["kept_id"] == message
+
+
+def test_an_edge_whose_other_end_is_missing_is_dropped_unless_it_is_an_annotation(kg, pair):
+    a, b = pair.values()
+    moon, first = kg.entity("Moon"), kg.note("x")
+    lost, second, edge = kg.note("x", b), kg.note("y", moon), kg.edge(b, "extends", moon)
+    kg.write_unchecked(lambda tx: [tx.remove_all(tx.with_ids(table, [moon, lost])) for table in (ENTITIES, NOTES)])
+    assert [each["id"] for each in kg.merge(**pair)["contract_drop_edge_preimages"]] == [edge]
+    kg.merge(kind="note", into_id=first, from_id=second)
+    assert [pick(each, "source_id", "target_id") for each in kg.items("edge")] == [(first, moon), (lost, a)]
+
+
+def test_an_id_is_followed_through_32_merges_and_never_round_a_cycle(kg):
+    ids = [each["result"]["id"] for each in kg.create(kind="concept", items=[{"name": "Tide"}] * 34)["results"]]
+    for duplicate, into in pairwise(ids):
+        kg.merge(into_id=into, from_id=duplicate)
+    assert pick(kg.get(id=ids[1]), "id", "redirected_from") == (ids[-1], ids[1:-1])
+    assert kg.refused("get", id=ids[0]).details["reason"] == "redirect_limit"
+    kg.write_unchecked(lambda tx: tx.save(last := tx.with_id(ENTITIES, ids[-1]), last._replace(merged_into=ids[-2])))
+    assert kg.refused("get", id=ids[-2]).details["reason"] == "redirect_limit"
+
+
+def test_a_merge_whose_event_cannot_be_written_is_not_made(kg, pair):
+    refusing = "WHEN new.kind = 'entity_merged' BEGIN SELECT raise(ABORT, 'full'); END"
+    kg.write_unchecked(lambda tx: tx.db.execute(f"CREATE TEMP TRIGGER refusing BEFORE INSERT ON events {refusing}"))
+    wire = kg.refused("merge", **pair).to_wire()
+    assert (wire["code"], wire["message"].split(":")[0], wire["domain_disposition"]) == (
+        "storage",
+        "storage",
+        "unknown",
+    )

@@ -1,10 +1,10 @@
 import pytest
 
-from khive_desktop import Identity
+from khive_desktop import Identity, Pack
 from khive_desktop.model.time import iso_to_micros
 from khive_desktop.packs.kg import walk
 from khive_desktop.runtime import runtime
-from tests.packs.client import AGENT, NO_SUCH_ID, pick
+from tests.packs.client import AGENT, NO_SUCH_ID, Client, pick
 
 
 def test_get_takes_an_id_in_any_spelling_or_a_name_in_any_namespace(kg):
@@ -196,3 +196,49 @@ def test_a_walk_past_a_limit_is_an_error_and_never_a_part_of_the_answer(kg, chai
     assert "more than 3 edges" in kg.refused("traverse", roots=roots).reason
     monkeypatch.setattr(walk, "MAX_SECONDS", -1)
     assert kg.refused("traverse", roots=roots).code == "deadline_exceeded"
+
+
+def test_traverse_goes_three_hops_and_a_hundred_nodes_from_each_root_and_gives_properties_on_request(kg, chain):
+    kg.edge(chain["D"], "extends", kg.entity("Too far"))
+    hub = kg.entity("Hub", properties={"k": 1})
+    spokes = kg.create(kind="concept", items=[{"name": "Spoke"}] * 101)["results"]
+    kg.link(links=[{"source_id": hub, "target_id": each["result"]["id"], "relation": "extends"} for each in spokes])
+    walks = kg.traverse(roots=[chain["A"], hub], relations=["extends"], include_properties=True)
+    assert [len(each["nodes"]) for each in walks] == [4, 101]
+    root = {"id": hub, "via_edge": None, "depth": 0, "name": "Hub", "kind": "concept"}
+    assert walks[1]["nodes"][0] == root | {"properties": {"k": 1}}
+    assert kg.traverse(roots=[hub], namespace="other") == [{"root_id": hub, "nodes": [root]}]
+    assert len(kg.traverse(roots=[chain["A"]], min_weight=0.5, max_depth=1)[0]["nodes"]) == 2
+
+
+def test_a_cursor_walks_notes_and_edges_too(kg):
+    notes = [kg.note(text, kg.entity(text)) for text in "xy"]
+    assert [note["id"] for note in kg.list(kind="note", after=notes[0])["notes"]] == notes[1:]
+    assert [edge["source_id"] for edge in kg.list(kind="edge", after="")["edges"]] == notes
+
+
+def test_an_event_has_every_field_and_is_found_by_its_session(kg):
+    kg.stats()
+    kg.whoami(by=Identity(session_id=NO_SUCH_ID))
+    (event,) = kg.items("event", session_id=NO_SUCH_ID)
+    assert (event["verb"], event["payload"]["session_id"], kg.get(id=event["id"])) == ("whoami", NO_SUCH_ID, event)
+    assert set(event) == {
+        *("id", "namespace", "verb", "substrate", "actor", "kind", "outcome", "payload", "payload_schema_version"),
+        *("duration_us", "target_id", "session_id", "aggregate_kind", "aggregate_id", "created_at"),
+    }
+
+
+def test_a_namespace_minds_case_and_is_no_wall_to_a_call_by_id(kg):
+    longest = "Lab:a-b_c." + "x" * 246
+    a, b = kg.entity("A", namespace=longest), kg.entity("B")
+    assert (kg.names(namespace=longest), kg.names(namespace=longest.lower())) == (["A"], [])
+    assert kg.update(id=a, name="Z", namespace="other")["namespace"] == longest
+    assert kg.link(source_id=a, target_id=b, relation="extends")["namespace"] == "local"
+
+
+def test_a_pack_without_verbs_is_counted_and_the_build_is_named():
+    with Client(packs=["kg", type("Mute", (Pack,), {"name": "mute", "intentionally_verbless": True})]) as kg:
+        listed = kg.verbs(pack="mute")
+        assert (listed["verbs"], listed["total"], listed["pack_counts"]["mute"]) == ([], 0, 0)
+        assert set(kg.verbs()["verbs"][0]) == {"verb", "pack", "description", "category"}
+        assert set(kg.whoami()["build"]) == {"version", "revision"}

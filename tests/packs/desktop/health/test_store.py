@@ -1,4 +1,3 @@
-import asyncio
 import json
 
 import pytest
@@ -6,7 +5,6 @@ import pytest
 from khive_desktop import Fix, Pack, ValidationRule, Violation
 from khive_desktop.model.pages import PLACEHOLDER_TAG
 from khive_desktop.model.relations import RELATIONS
-from khive_desktop.model.steps import Author
 from khive_desktop.packs.desktop.health import running
 from khive_desktop.store.tables import EDGES, ENTITIES
 from tests.packs.client import AGENT, Client
@@ -19,13 +17,8 @@ def validate(kg, **params):
     return kg("desktop.validate", **params)
 
 
-def write_unchecked(kg, job):
-    """Stands for rows written while other packs were loaded."""
-    asyncio.run(kg.registry.runtime.store.write(Author("test"), job))
-
-
 def set_unchecked(kg, table, record_id, **fields):
-    write_unchecked(kg, lambda tx: tx.save(old := tx.with_id(table, record_id), old._replace(**fields)))
+    kg.write_unchecked(lambda tx: tx.save(old := tx.with_id(table, record_id), old._replace(**fields)))
 
 
 def fix(kg, **params):
@@ -162,7 +155,7 @@ def test_an_edge_to_a_deleted_record_dangles_and_one_to_no_record_is_an_error(kg
     kg.note("On an event", kg.events("entity_created")[0]["id"])
     kg.edge(a, "extends", lost)
     kg.delete(id=deleted)
-    write_unchecked(kg, lambda tx: tx.remove_all([tx.with_id(ENTITIES, lost)]))
+    kg.write_unchecked(lambda tx: tx.remove_all([tx.with_id(ENTITIES, lost)]))
     report = validate(kg, rules="[dangling_refs]")
     assert listed(report, "referential-integrity") == [f"its target {lost} is not in the store"]
     assert set(listed(report, "dangling-refs")) == {
