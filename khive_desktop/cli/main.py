@@ -9,7 +9,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from khive_desktop.cli import duplicates, reindex, serving, transfer, validate, watch
+from khive_desktop.cli import collect, duplicates, reindex, serving, transfer, validate, watch
 from khive_desktop.cli.session import (
     AsJson,
     Db,
@@ -96,6 +96,7 @@ app.command()(watch.watch)
 app.command()(serving.mcp)
 app.command()(serving.daemon)
 app.command()(validate.validate)
+app.command()(collect.collect)
 
 
 @app.command()

@@ -1,4 +1,4 @@
-"""The complete export: a ZIP file with a manifest and one NDJSON file for each kind of record."""
+"""The complete export: a ZIP file with a manifest and one NDJSON file for each kind of record, and the blobs."""
 
 import zipfile
 import zlib
@@ -10,21 +10,25 @@ import orjson
 
 from khive_desktop.formats.saving import draft_of
 from khive_desktop.formats.text import MAX_FILE_BYTES, naming
+from khive_desktop.model.attachments import check_size
 from khive_desktop.model.errors import InvalidInput
 from khive_desktop.model.time import micros_to_iso, now_micros
 from khive_desktop.model.values import Json
 
 FORMAT = "khive-complete"
 VERSION = 1
-PARTS = ("entities", "notes", "events", "edges", "proposals", "provenance", "views", "rules")
+PARTS = ("entities", "notes", "events", "edges", "proposals", "attachments", "provenance", "views", "rules")
 MAX_UNPACKED_BYTES = 4 * 2**30
 
 _MANIFEST = "manifest.json"
+_BLOBS = "blobs/"
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError)
 
 
-def write_complete(path: Path, parts: Mapping[str, Iterable[Json]]) -> dict[str, int]:
-    """Returns how many records each part has."""
+def write_complete(
+    path: Path, parts: Mapping[str, Iterable[Json]], blobs: Iterable[tuple[str, Iterable[bytes]]] = ()
+) -> dict[str, int]:
+    """Each of `blobs` is a content_ref with its chunks. Returns how many records each part has."""
     counts = dict.fromkeys(parts, 0)
     with draft_of(path) as draft, zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, compresslevel=3) as package:
         for name, records in parts.items():
@@ -32,6 +36,10 @@ def write_complete(path: Path, parts: Mapping[str, Iterable[Json]]) -> dict[str,
                 for record in records:
                     file.write(orjson.dumps(record, option=orjson.OPT_APPEND_NEWLINE))
                     counts[name] += 1
+        for content_ref, chunks in blobs:
+            # Not compressed: most large files are already.
+            with package.open(zipfile.ZipInfo(_BLOBS + content_ref), "w") as file:
+                file.writelines(chunks)
         manifest = {"format": FORMAT, "version": VERSION, "exported_at": micros_to_iso(now_micros()), "parts": counts}
         package.writestr(_MANIFEST, orjson.dumps(manifest, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE))
     return counts
@@ -42,7 +50,9 @@ class Complete:
 
     def __init__(self, package: zipfile.ZipFile) -> None:
         self._package = package
-        if sum(member.file_size for member in package.infolist()) > MAX_UNPACKED_BYTES:
+        # Blobs are read one at a time, and each has a limit of its own.
+        sizes = (member.file_size for member in package.infolist() if not member.filename.startswith(_BLOBS))
+        if sum(sizes) > MAX_UNPACKED_BYTES:
             raise InvalidInput(f"it is larger than {MAX_UNPACKED_BYTES >> 30} GiB when unpacked")
         manifest = None
         if _MANIFEST in package.namelist():
@@ -53,7 +63,7 @@ class Complete:
         if manifest.get("version") != VERSION:
             raise InvalidInput(f"version {str(manifest.get('version'))[:40]} cannot be read, only {VERSION}")
         self.counts: Json = manifest["parts"]
-        # To pass over a part that a later version added, such as attachments, would lose it in silence.
+        # To pass over a part that a later version added would lose it in silence.
         if unknown := [name for name, count in self.counts.items() if count and name not in PARTS]:
             raise InvalidInput(f"it holds {unknown[0][:40]}, which only a newer khive desktop can import")
 
@@ -67,6 +77,15 @@ class Complete:
         if found != (promised := self.counts.get(part, 0)):
             raise InvalidInput(f"{name} has {found:,} records, but the manifest says {str(promised)[:40]}")
 
+    def blob(self, content_ref: str) -> bytes:
+        try:
+            member = self._package.getinfo(_BLOBS + content_ref)
+        except KeyError:
+            raise InvalidInput(f"{_BLOBS}{content_ref} is not in the export") from None
+        check_size(member.file_size, member.filename, "paths")
+        with self._package.open(member) as file:
+            return file.read(member.file_size + 1)
+
 
 @contextmanager
 def opened(path: Path) -> Iterator[Complete]:
@@ -78,6 +97,15 @@ def opened(path: Path) -> Iterator[Complete]:
             raise InvalidInput(f"this is not a ZIP file, or it is damaged or has a password: {error}") from error
         except OSError as error:
             raise InvalidInput(f"it cannot be read: {error.strerror}") from error
+
+
+@contextmanager
+def at_line(part: str, line: int) -> Iterator[None]:
+    """Starts a refusal with the place of the record."""
+    try:
+        yield
+    except InvalidInput as error:
+        raise InvalidInput(f"{part}.ndjson, line {line}: {error.reason}") from error
 
 
 def _parsed(content: bytes, place: str) -> Json:

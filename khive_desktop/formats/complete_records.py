@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 from pydantic import TypeAdapter, ValidationError
 
 from khive_desktop.model.errors import InvalidInput
-from khive_desktop.model.records import Record
+from khive_desktop.model.records import Entity, Record
 from khive_desktop.model.time import iso_to_micros, micros_to_iso
 from khive_desktop.model.values import MAX_NESTING, Json, check_json, check_namespace, full_id
 
@@ -25,6 +25,8 @@ _as_micros = lru_cache(maxsize=1024)(iso_to_micros)
 
 def exported(record: Record) -> Json:
     fields = {name: value for name, value in record._asdict().items() if value is not None and not name.endswith("seq")}
+    if isinstance(record, Entity):
+        fields.pop("content_ref", None)
     return fields | {name: _as_text(fields[name]) for name in _TIMES if name in fields}
 
 

@@ -19,6 +19,7 @@ _FOR_ANY_AGENT = frozenset(
     (
         *("get", "list", "search", "neighbors", "traverse", "context", "resolve", "query", "stats", "verbs", "whoami"),
         *("desktop.page", "desktop.history", "desktop.duplicates", "desktop.validate", "desktop.rules"),
+        *("blob.get", "blob.stat"),
         *("propose", "withdraw", "memory.remember", "memory.recall", "memory.feedback"),
     )
 )
@@ -29,6 +30,7 @@ _FOR_TRUSTED_AGENTS = frozenset(
         *("create", "update", "delete", "restore", "link", "merge"),
         *("desktop.merge", "desktop.merge_groups", "desktop.not_duplicates", "desktop.reclassify"),
         *("desktop.tag", "desktop.delete", "desktop.restore", "desktop.save_page"),
+        *("attach", "blob.put", "desktop.rename_attachment", "desktop.detach"),
     )
 )
 

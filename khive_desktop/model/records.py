@@ -8,6 +8,8 @@ from khive_desktop.model.values import Json
 
 
 class Entity(NamedTuple):
+    """`content_ref` is no column: it is read from the attachment whose role is `content`."""
+
     seq: int
     id: str
     namespace: str
@@ -25,6 +27,7 @@ class Entity(NamedTuple):
     deleted_at: int | None = None
     merged_into: str | None = None
     merge_event_id: str | None = None
+    content_ref: str | None = None
 
 
 class Note(NamedTuple):
@@ -130,10 +133,24 @@ class Provenance(NamedTuple):
     edges: Json
 
 
+class Attachment(NamedTuple):
+    """One blob of one entity or note. The record is held twice, like an edge's ends."""
+
+    seq: int
+    record_seq: int
+    record_uuid: str
+    substrate: str
+    role: str
+    content_ref: str
+    size_bytes: int
+    created_at: int
+    media_type: str | None = None
+
+
 Node = Entity | Note
 GraphRecord = Entity | Note | Edge
 Endpoint = Entity | Note | Edge | Event
-Record = Entity | Note | Edge | Event | Proposal | View | Provenance
+Record = Entity | Note | Edge | Event | Proposal | View | Provenance | Attachment
 
 _TIMES = ("created_at", "updated_at", "deleted_at", "expires_at")
 
@@ -203,8 +220,6 @@ def to_json(record: Record) -> Json:
     for name in _TIMES:
         if shown.get(name) is not None:
             shown[name] = micros_to_iso(shown[name])
-    if isinstance(record, Entity):
-        shown["content_ref"] = None
-    elif isinstance(record, Note) and (status := (record.properties or {}).get("status")) is not None:
+    if isinstance(record, Note) and (status := (record.properties or {}).get("status")) is not None:
         shown |= {"status": status, "lifecycle": record.status}
     return shown

@@ -17,6 +17,7 @@ class Substrate(IntEnum):
     PROPOSAL = 4
     VIEW = 5
     PROVENANCE = 6
+    ATTACHMENT = 7
 
     @property
     def label(self) -> str:

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property
 from typing import Any
 
 from khive_desktop.model.errors import InvalidInput, UnknownModel
@@ -10,7 +11,9 @@ from khive_desktop.model.records import Entity, quoted, to_json
 from khive_desktop.model.steps import Changed
 from khive_desktop.model.substrate import Substrate, substrate_of
 from khive_desktop.model.values import Json, check_json, check_not_blank, check_properties, new_id
+from khive_desktop.runtime.attachments import Attachments, checked_attachments
 from khive_desktop.runtime.hooks import KindHook
+from khive_desktop.runtime.hydrator import Hydrator
 from khive_desktop.runtime.identity import NamespaceToken
 from khive_desktop.runtime.settings import MAIN, RuntimeSettings
 from khive_desktop.runtime.touched import Touched
@@ -18,6 +21,7 @@ from khive_desktop.search.embedders import Embedder
 from khive_desktop.search.engines import Engine, Engines
 from khive_desktop.search.hybrid import Search
 from khive_desktop.search.meaning import Meaning, Provider
+from khive_desktop.store.attachments import attach
 from khive_desktop.store.store import Store
 from khive_desktop.store.tables import ENTITIES
 from khive_desktop.store.transaction import Transaction
@@ -66,6 +70,17 @@ class Runtime:
     def core(self) -> "Runtime":
         """The runtime of the main backend, which alone has attachments, the audit log and undo."""
         return self._core or self
+
+    @cached_property
+    def hydrator(self) -> Hydrator:
+        """Reads whole blobs. All the runtimes of a store share the one of its main backend."""
+        core = self.core()
+        return Hydrator(self.store, self.settings.blob_hydration_bytes) if core is self else core.hydrator
+
+    def attachments(self) -> Attachments:
+        if self.core() is not self:
+            raise InvalidInput(f"attachments are kept on the main backend only, and this is {self.backend_name!r}")
+        return Attachments(self.store, self.settings.blob_floor_bytes)
 
     def kind_hook(self, kind: str) -> KindHook:
         return self.kind_hooks.get(kind, _ACCEPTING)
@@ -142,6 +157,22 @@ class Runtime:
     async def create_entity(self, token: NamespaceToken, kind: str, name: str, **fields: Any) -> Json:
         """For a pack's own verbs: no kind hook runs. `fields`: description, entity_type, properties, tags."""
         return (await self.create_many(token, [{"kind": kind, "name": name, **fields}]))[0]
+
+    async def create_entity_with_attachments(
+        self, token: NamespaceToken, kind: str, name: str, attachments: Sequence[Json], **fields: Any
+    ) -> Json:
+        """As `create_entity`, on main. Each attachment is `{role, content_ref, media_type?}`, of a blob that exists."""
+        self.attachments()
+        check_json([name, attachments, fields], "the entity")
+
+        def run(tx: Transaction) -> Json:
+            wanted = checked_attachments(tx, attachments)
+            entity = self.add_entity(tx, kind, name, **fields)
+            for each in wanted:
+                attach(tx, entity, each.role, each.content_ref, each.media_type)
+            return to_json(tx.find(entity.id, [ENTITIES]))
+
+        return await self.store.write(token.author("create"), run)
 
     async def create_many(self, token: NamespaceToken, entities: Sequence[Json]) -> list[Json]:
         """As `create_entity`, for several, in one step."""

@@ -15,3 +15,5 @@ class RuntimeSettings:
     #: The profile for recall and feedback, ahead of any binding.
     brain_profile: str | None = None
     blob_hydration_bytes: int = 256 * 2**20
+    #: A blob is refused if it would leave less than this free on the store's disk.
+    blob_floor_bytes: int = 2**30

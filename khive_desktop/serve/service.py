@@ -76,6 +76,7 @@ class Service:
         with suppress(TimeoutError):
             async with asyncio.timeout(seconds):
                 await self._idle.wait()
+                await self.registry.runtime.hydrator.drain()
         left = {*self._working, *self._background}
         for task in left:
             task.cancel()

@@ -1,4 +1,4 @@
-"""Erases records for good: from their tables, the journal, events, proposals, provenance and the store's log.
+"""Erases records for good: from their tables, the journal, events, proposals, provenance, blobs and the store's log.
 
 Every change to an erased record leaves the journal, so the steps around it can still be undone without it.
 """
@@ -13,11 +13,11 @@ from typing import Any
 import orjson
 
 from khive_desktop.model.substrate import SEQ_STRIDE
-from khive_desktop.store import folders, vector_queue
+from khive_desktop.store import attachments, blobs, folders, vector_queue
 from khive_desktop.store.connection import connect, storage_errors
 from khive_desktop.store.keys import StoreKey
 from khive_desktop.store.reader import GRAPH_TABLES, IN_LIST, Reader
-from khive_desktop.store.tables import PROPOSALS, PROVENANCE, TABLES, dumps, table_of
+from khive_desktop.store.tables import ATTACHMENTS, PROPOSALS, PROVENANCE, TABLES, dumps, table_of
 from khive_desktop.store.transaction import Change, Transaction
 
 ERASED = "(erased)"
@@ -134,10 +134,13 @@ def erase(tx: Transaction, records: dict[int, str | None]) -> int:
     ids = [record_id for record_id in graph.values() if record_id]
     proposals = _blank_proposals(tx, ids)
     provenance = _stored_or_removed(tx, PROVENANCE.name, f"{{entity_id}} {IN_LIST}", ids)
-    for table in (*GRAPH_TABLES, PROVENANCE):
-        tx.remove_all(tx.records(table, [*graph, *provenance]))
+    attached = attachments.ever_of(tx, graph)
+    contents = attachments.contents_ever_of(tx, attached)
+    for table in (*GRAPH_TABLES, PROVENANCE, ATTACHMENTS):
+        tx.remove_all(tx.records(table, [*graph, *provenance, *attached]))
     _drop_claims(tx, graph.keys())
-    _scrub_journal(tx, {*graph, *proposals, *provenance}, ids)
+    _scrub_journal(tx, {*graph, *proposals, *provenance, *attached}, ids)
+    blobs.delete_unless_live(tx, contents)
     about = f"kind <> 'audit' AND target_id {IN_LIST} OR {_MENTIONS.format('payload')}"
     _rows(tx, f"UPDATE events SET payload = '{dumps({'erased': True})}' WHERE {about}", [*ids, *proposals.values()])
     # The step says only which records went, so that open windows and indexes let go of them.

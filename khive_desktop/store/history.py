@@ -9,11 +9,12 @@ from khive_desktop.model.pages import FROM_PAGE, PAGE_PROPERTY
 from khive_desktop.model.records import Record
 from khive_desktop.model.substrate import SEQ_STRIDE
 from khive_desktop.store.browsing import seqs_of
+from khive_desktop.store.journal import ATTACHMENTS_OF
 from khive_desktop.store.reader import IN_LIST, Reader
 from khive_desktop.store.tables import dumps, table_of
 from khive_desktop.store.transaction import Change
 
-_SHOWN_TABLES = ("entities", "notes", "edges", "proposals", "views")
+_SHOWN_TABLES = ("entities", "notes", "edges", "attachments", "proposals", "views")
 
 
 class Tally(NamedTuple):
@@ -34,16 +35,20 @@ def tally(reader: Reader, step_id: int) -> list[Tally]:
 
 
 def first_changes(reader: Reader, step_id: int, most: int, of_seq: int | None = None) -> list[Change]:
-    """Entities first. Each is of one row."""
+    """Entities first. Each is of one row. With `of_seq`, only those of that record and its attachments."""
     changes: list[Change] = []
-    for table in _SHOWN_TABLES if of_seq is None else [table_of(of_seq).name]:
+    sought: list[tuple[str, int | None]] = [(table, None) for table in _SHOWN_TABLES]
+    if of_seq is not None:
+        attached = (seq for (seq,) in reader.db.execute(ATTACHMENTS_OF, {"seq": of_seq}))
+        sought = [(table_of(seq).name, seq) for seq in (of_seq, *attached)]
+    for table, only in sought:
         sql = """
             SELECT seq, last_seq, before, after FROM changes WHERE step = ? AND table_name = ?
             AND coalesce(? BETWEEN seq AND last_seq, 1) ORDER BY id LIMIT ?
         """
-        for first, last, before, after in reader.db.execute(sql, (step_id, table, of_seq, most - len(changes))):
+        for first, last, before, after in reader.db.execute(sql, (step_id, table, only, most - len(changes))):
             images = (before and orjson.loads(before), after and orjson.loads(after))
-            seqs = range(first, last + 1, SEQ_STRIDE)[: most - len(changes)] if of_seq is None else [of_seq]
+            seqs = range(first, last + 1, SEQ_STRIDE)[: most - len(changes)] if only is None else [only]
             changes += (Change(table, seq, seq, *images) for seq in seqs)
     return changes
 

@@ -16,6 +16,18 @@ _TOUCHING = """
     SELECT step FROM changes WHERE before IS NOT NULL AND seq BETWEEN :seq AND :last AND table_name = :table
     UNION SELECT step FROM changes WHERE before IS NULL AND table_name = :table AND last_seq >= :seq AND seq <= :last
 """
+#: The changes and removals of attachments, which have an index of their own.
+ATTACHMENT_IMAGES = "FROM changes WHERE table_name = 'attachments' AND before IS NOT NULL"
+#: The seqs of the attachments that the record `:seq` has or had.
+ATTACHMENTS_OF = f"""
+    SELECT seq FROM attachments WHERE record_seq = :seq
+    UNION SELECT seq {ATTACHMENT_IMAGES} AND after IS NULL AND before ->> 'record_seq' = :seq
+"""
+_TOUCHING_ATTACHMENTS = f"""
+    SELECT step FROM changes WHERE before IS NOT NULL AND seq IN ({ATTACHMENTS_OF})
+    UNION SELECT step FROM ({ATTACHMENTS_OF}) AS held CROSS JOIN changes
+    WHERE before IS NULL AND table_name = 'attachments' AND last_seq >= held.seq AND changes.seq <= held.seq
+"""
 
 
 def _steps(reader: Reader, clause: str, **args: Any) -> list[Step]:
@@ -35,12 +47,14 @@ def latest_id(reader: Reader) -> int:
 
 
 def history(reader: Reader, limit: int, offset: int = 0, of_seq: int | None = None) -> list[Step]:
-    """Newest first: all steps, or those that touched one record."""
+    """Newest first: all steps, or those that touched one record or its attachments."""
     page = "ORDER BY id DESC LIMIT :limit OFFSET :offset"
     if of_seq is None:
         return _steps(reader, page, limit=limit, offset=offset)
     row = {"seq": of_seq, "last": of_seq, "table": table_of(of_seq).name}
-    return _steps(reader, f"WHERE id IN ({_TOUCHING}) {page}", limit=limit, offset=offset, **row)
+    return _steps(
+        reader, f"WHERE id IN ({_TOUCHING} UNION {_TOUCHING_ATTACHMENTS}) {page}", limit=limit, offset=offset, **row
+    )
 
 
 def changes_of(reader: Reader, step_id: int) -> Iterator[Change]:

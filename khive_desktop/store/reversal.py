@@ -3,22 +3,26 @@
 from itertools import groupby
 from typing import Any
 
+from khive_desktop.model.attachments import quoted_role
 from khive_desktop.model.errors import Conflict, InvalidInput
 from khive_desktop.model.merging import TEXT_SEPARATOR, tidy_aliases
 from khive_desktop.model.ontology import Ontology
-from khive_desktop.model.records import Edge, Entity, Provenance, Record, View
+from khive_desktop.model.records import Attachment, Edge, Entity, Provenance, Record, View
 from khive_desktop.model.relations import RELATIONS, check_metadata
 from khive_desktop.model.steps import Step, StepKind
 from khive_desktop.model.three_way import carry_over_map, carry_over_set, same
 from khive_desktop.model.values import Json
-from khive_desktop.store import journal
-from khive_desktop.store.tables import EDGES, ENTITIES, TABLES, Table
+from khive_desktop.store import attachments, journal
+from khive_desktop.store.tables import ATTACHMENTS, EDGES, ENTITIES, TABLES, Table
 from khive_desktop.store.transaction import BOOKKEEPING, Change, Transaction
 
 _CHANGED_SINCE = {
     "deleted_at": "has deleted, restored or merged the same record",
     "source_id": "has moved an end of the same edge",
     "target_id": "has moved an end of the same edge",
+    "record_seq": "has moved the same attachment to another record",
+    "role": "has renamed the same attachment",
+    "content_ref": "has replaced the same attachment",
 }
 
 
@@ -120,7 +124,7 @@ class _Replay:
 
     def _put_back(self, table: Table[Record], records: list[Record]) -> None:
         tx = self._tx
-        ids = [record.id for record in records if not isinstance(record, Provenance)]
+        ids = [record.id for record in records if not isinstance(record, Provenance | Attachment)]
         if holders := tx.with_ids(table, ids) if ids else tx.records(table, (record.seq for record in records)):
             raise self._clash("has added a record with the same id", holders[0].seq)
         if edges := {record.seq: record for record in records if isinstance(record, Edge)}:
@@ -184,11 +188,28 @@ class _Replay:
             namesake = self._tx.view_named(record.name)
             if namesake and namesake.seq != record.seq:
                 raise self._clash("has given the same name to another view", namesake.seq)
+        elif isinstance(record, Attachment):
+            other = attachments.with_role(self._tx, record.record_seq, record.role)
+            if other and other.seq != record.seq:
+                raise self._clash(f"has given the role {quoted_role(record.role)} to another attachment", other.seq)
+
+    def _recheck_attachments(self, taken_away: list[int]) -> None:
+        tx = self._tx
+        seqs = {seq for change in tx.changes if change.table_name == ATTACHMENTS.name for seq in change.seqs}
+        replayed = tx.records(ATTACHMENTS, seqs)
+        holders = tx.endpoints({row.record_seq for row in replayed})
+        for row in replayed:
+            holder = holders.get(row.record_seq)
+            if holder is None or (isinstance(holder, Entity) and holder.merged_into):
+                raise self._clash("has removed or merged the record of one of its attachments", row.record_seq)
+        if stranded := attachments.of_records(tx, taken_away):
+            raise self._clash("has attached a file to what it would take away", stranded[0].seq)
 
     def _recheck_graph(self) -> None:
         tx = self._tx
         removed = [c.seq for c in tx.changes if c.before and not c.after]
         merged = [c.seq for c in tx.changes if c.table_name == ENTITIES.name and c.after and c.after.get("merged_into")]
+        self._recheck_attachments([*removed, *merged])
         retyped = [
             c.seq
             for c in tx.changes

@@ -1,11 +1,11 @@
 """Which table holds each kind of record, and how its JSON columns are encoded and compared."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, Generic, TypeVar
 
 import orjson
 
-from khive_desktop.model.records import Edge, Entity, Event, Note, Proposal, Provenance, Record, View
+from khive_desktop.model.records import Attachment, Edge, Entity, Event, Note, Proposal, Provenance, Record, View
 from khive_desktop.model.substrate import Substrate, substrate_of
 
 R = TypeVar("R", bound=Record)
@@ -17,7 +17,10 @@ def dumps(value: Any) -> str:
 
 
 class Table(Generic[R_co]):
-    """The journal follows `maps` key by key and `sets` member by member; `documents` count as one value."""
+    """The journal follows `maps` key by key and `sets` member by member; `documents` count as one value.
+
+    The record's last fields may be `computed`, each by an SQL expression. They are read, and never written.
+    """
 
     def __init__(
         self,
@@ -28,18 +31,24 @@ class Table(Generic[R_co]):
         maps: tuple[str, ...] = (),
         sets: tuple[str, ...] = (),
         documents: tuple[str, ...] = (),
+        computed: Mapping[str, str] | None = None,
     ) -> None:
         self.name = name
         self.record: Any = record
         self.substrate = substrate
         self.maps, self.sets = maps, sets
-        self.columns: tuple[str, ...] = self.record._fields
+        computed = computed or {}
+        self.columns: tuple[str, ...] = tuple(field for field in self.record._fields if field not in computed)
         self._json_positions = [self.columns.index(column) for column in (*maps, *sets, *documents)]
-        self.select = f"SELECT {', '.join(f'{name}.{column}' for column in self.columns)} FROM {name}"
+        selected = [*(f"{name}.{column}" for column in self.columns), *computed.values()]
+        self.select = f"SELECT {', '.join(selected)} FROM {name}"
         self.insert = f"INSERT INTO {name} ({', '.join(self.columns)}) VALUES ({', '.join('?' * len(self.columns))})"
 
+    def image(self, record: Record) -> dict[str, Any]:
+        return dict(zip(self.columns, record, strict=False))
+
     def encode(self, record: Record) -> list[Any]:
-        row: list[Any] = list(record)
+        row: list[Any] = list(record[: len(self.columns)])
         for position in self._json_positions:
             if row[position] is not None:
                 row[position] = orjson.dumps(row[position]).decode()
@@ -54,16 +63,26 @@ class Table(Generic[R_co]):
         return record
 
 
-ENTITIES = Table("entities", Entity, Substrate.ENTITY, maps=("properties",), sets=("tags", "aliases", "keys"))
+ENTITIES = Table(
+    "entities",
+    Entity,
+    Substrate.ENTITY,
+    maps=("properties",),
+    sets=("tags", "aliases", "keys"),
+    computed={
+        "content_ref": "(SELECT content_ref FROM attachments WHERE record_seq = entities.seq AND role = 'content')"
+    },
+)
 NOTES = Table("notes", Note, Substrate.NOTE, maps=("properties",))
 EDGES = Table("edges", Edge, Substrate.EDGE, maps=("metadata",))
 EVENTS = Table("events", Event, Substrate.EVENT, documents=("payload",))
 PROPOSALS = Table("proposals", Proposal, Substrate.PROPOSAL, documents=("changeset", "reviewers"))
 VIEWS = Table("views", View, Substrate.VIEW)
 PROVENANCE = Table("provenance", Provenance, Substrate.PROVENANCE, maps=("fields", "edges"))
+ATTACHMENTS = Table("attachments", Attachment, Substrate.ATTACHMENT)
 
 TABLES: dict[str, Table[Record]] = {
-    table.name: table for table in (ENTITIES, NOTES, EDGES, EVENTS, PROPOSALS, VIEWS, PROVENANCE)
+    table.name: table for table in (ENTITIES, NOTES, EDGES, EVENTS, PROPOSALS, VIEWS, PROVENANCE, ATTACHMENTS)
 }
 _BY_SUBSTRATE = {table.substrate: table for table in TABLES.values()}
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any, NamedTuple, cast
 
 from khive_desktop.model.errors import Conflict
-from khive_desktop.model.records import Edge, Entity, Event, Node, Note, Record, is_live, quoted
+from khive_desktop.model.records import Attachment, Edge, Entity, Event, Node, Note, Record, is_live, quoted
 from khive_desktop.model.relations import RELATIONS
 from khive_desktop.model.steps import Author, StepKind
 from khive_desktop.model.substrate import SEQ_STRIDE
@@ -21,6 +21,7 @@ Progress = Callable[[str, float], None]
 BOOKKEEPING = ("version", "updated_at")
 _BATCH_ROWS = 10_000
 _EDGE_SHAPE = ("source_seq", "source_id", "target_seq", "target_id", "relation")
+_ATTACHMENT_CONTENT = ("content_ref", "size_bytes", "media_type", "created_at")
 
 
 class Change(NamedTuple):
@@ -38,7 +39,12 @@ class Change(NamedTuple):
 
 
 def _tied_columns(old: Record, new: Record) -> tuple[str, ...]:
-    """A symmetric edge's ends are stored in the order of their ids, so they and its relation count as one field."""
+    """A symmetric edge's ends are stored in the order of their ids, so they and its relation count as one field.
+
+    So does all that an attachment says of its content.
+    """
+    if isinstance(old, Attachment) and any(getattr(old, c) != getattr(new, c) for c in _ATTACHMENT_CONTENT):
+        return _ATTACHMENT_CONTENT
     if not (isinstance(old, Edge) and isinstance(new, Edge)):
         return ()
     symmetric = RELATIONS[old.relation].symmetric or RELATIONS[new.relation].symmetric
@@ -138,7 +144,7 @@ class Transaction(Reader):
         table = table_of(records[0].seq)
         for batch in self._in_batches(f"Removing {table.name}", records):
             self.db.execute(f"DELETE FROM {table.name} WHERE seq {IN_LIST}", [dumps([record.seq for record in batch])])
-        self.changes += (Change(table.name, record.seq, record.seq, record._asdict()) for record in records)
+        self.changes += (Change(table.name, record.seq, record.seq, table.image(record)) for record in records)
         if table in (ENTITIES, NOTES):
             for record in records:
                 self._derive(record, None)

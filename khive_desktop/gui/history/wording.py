@@ -4,7 +4,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from khive_desktop.gui.words import Line, flat_fields
+from khive_desktop.model.attachments import size_words
 from khive_desktop.model.records import (
+    Attachment,
     Edge,
     Entity,
     Note,
@@ -23,10 +25,17 @@ from khive_desktop.store.reader import Reader
 from khive_desktop.store.transaction import Change
 
 MOST_CHANGES = 40
-_NOUNS = {"entities": "entity", "notes": "note", "edges": "edge", "proposals": "proposal", "views": "view"}
+_NOUNS = {
+    "entities": "entity",
+    "notes": "note",
+    "edges": "edge",
+    "proposals": "proposal",
+    "views": "view",
+    "attachments": "attachment",
+}
 _SHOWN_FIELDS = (
     *("name", "kind", "entity_type", "description", "content", "tags", "aliases", "properties"),
-    *("relation", "weight", "metadata", "salience", "last_decision"),
+    *("relation", "weight", "metadata", "salience", "last_decision", "role", "media_type"),
 )
 
 
@@ -49,6 +58,8 @@ def name_of(reader: Reader, record: Record | None) -> str:
             return shortened(record.name or record.content, 80)
         case Proposal():
             return shortened(record.title, 80)
+        case Attachment():
+            return f"{shortened(record.role, 40)}, attached to {shortened(_name_at(reader, record.record_seq), 28)}"
         case Edge():
             source, target = (_name_at(reader, seq) for seq in (record.source_seq, record.target_seq))
             return f"{shortened(source, 28)} – {shortened(label_of(record), 24)} → {shortened(target, 28)}"
@@ -71,9 +82,10 @@ def _happening(change: Change) -> str:
         return "Merged away" if change.after["merged_into"] else "Unmerged"
     if "deleted_at" in change.after:
         return "Deleted" if change.after["deleted_at"] else "Restored"
-    return (
-        "Moved" if change.after.keys() & {"source_seq", "target_seq"} and "relation" not in change.after else "Changed"
-    )
+    if "content_ref" in change.after:
+        return "Replaced"
+    is_moved = change.after.keys() & {"source_seq", "target_seq", "record_seq"} and "relation" not in change.after
+    return "Moved" if is_moved else "Changed"
 
 
 def _lines(reader: Reader, change: Change) -> Iterator[Line]:
@@ -83,9 +95,11 @@ def _lines(reader: Reader, change: Change) -> Iterator[Line]:
     yield Line(_happening(change), name_of(reader, record), seq=change.seq if is_shown else None, is_heading=True)
     if not after:
         return
-    for end, title in (("source_seq", "From"), ("target_seq", "To")):
+    for end, title in (("source_seq", "From"), ("target_seq", "To"), ("record_seq", "Attached to")):
         if before.get(end) != after.get(end):
             yield Line(title, _name_at(reader, after[end]), _name_at(reader, before[end]))
+    if before.get("size_bytes") != after.get("size_bytes"):
+        yield Line("size", size_words(after["size_bytes"]), size_words(before["size_bytes"]))
     was, now = fields_of(before), fields_of(after)
     for path in was | now:
         if was.get(path, "") != now.get(path, ""):

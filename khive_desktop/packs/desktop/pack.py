@@ -1,6 +1,7 @@
 from khive_desktop.model.ontology import EndpointRule
 from khive_desktop.packs.desktop import (
     agents,
+    attachments,
     curation,
     history,
     merging,
@@ -41,6 +42,7 @@ class DesktopPack(Pack):
         sample.add_sample,
         *reviewing.HANDLERS,
         *agents.HANDLERS,
+        *attachments.HANDLERS,
         *duplicates.HANDLERS,
         *folders.HANDLERS,
         *pages.HANDLERS,

@@ -45,10 +45,12 @@ def _files(names: list[str]) -> list[Path]:
     return paths
 
 
-def _import(tx: Transaction, ontology: Ontology, paths: list[Path], params: ImportParams, is_preview: bool) -> Json:
+def _import(
+    tx: Transaction, ontology: Ontology, paths: list[Path], params: ImportParams, *, is_preview: bool, floor: int
+) -> Json:
     from khive_desktop.packs.desktop.importing.job import preview, run_import
 
-    return (preview if is_preview else run_import)(tx, ontology, paths, params)
+    return (preview if is_preview else run_import)(tx, ontology, paths, params, floor)
 
 
 def _export(tx: Transaction, path: Path, name: FormatName) -> Json:
@@ -62,7 +64,8 @@ async def _run(call: Call, params: ImportParams, *, is_preview: bool) -> Json:
     # There is no telling how much a packed file holds.
     is_packed = any(path.suffix.lower() in suffixes.PACKED for path in paths)
     is_large = is_packed or sum(path.stat().st_size for path in paths) >= _APART_FROM_BYTES
-    job = partial(_import, ontology=call.runtime.ontology, paths=paths, params=params, is_preview=is_preview)
+    ontology, floor = call.runtime.ontology, call.runtime.settings.blob_floor_bytes
+    job = partial(_import, ontology=ontology, paths=paths, params=params, is_preview=is_preview, floor=floor)
     return await call.write(job, apart=is_large)
 
 

@@ -9,6 +9,7 @@ from khive_desktop.model.values import Json
 from khive_desktop.packs.kg.kinds import find_editable
 from khive_desktop.runtime.pack import Call, verb
 from khive_desktop.runtime.params import Params
+from khive_desktop.store import attachments
 from khive_desktop.store.folders import texts_of
 from khive_desktop.store.transaction import Transaction
 
@@ -30,7 +31,7 @@ class RestoreParams(Params):
 
 class DeleteParams(RestoreParams):
     hard: bool = False
-    """Removes the record and every edge that touches it, where a plain delete only hides it."""
+    """Removes the record, its attachments and every edge that touches it, where a plain delete only hides it."""
 
 
 def remove_edges(tx: Transaction, edges: Sequence[Edge]) -> list[Edge]:
@@ -74,6 +75,7 @@ def delete_record(tx: Transaction, record: GraphRecord, *, hard: bool = False) -
         touching = tx.edges_touching([record.seq])
         _warn_of_losses(tx, record, touching)
         remove_edges(tx, touching)
+        tx.remove_all(attachments.of_records(tx, [record.seq]))
         tx.remove_all([record])
     else:
         set_deleted(tx, record, deleted=True)

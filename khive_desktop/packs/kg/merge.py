@@ -20,6 +20,7 @@ from khive_desktop.packs.kg.kinds import find_editable, parse_kind, refuse_page_
 from khive_desktop.packs.kg.rewiring import Rewiring
 from khive_desktop.runtime.pack import Call, verb
 from khive_desktop.runtime.params import Params
+from khive_desktop.store import attachments
 from khive_desktop.store.transaction import Transaction
 
 
@@ -83,6 +84,7 @@ def merge_pair(tx: Transaction, ontology: Ontology, params: MergeParams, *, fold
     payload |= params.model_dump(include={"reason", "force"}, exclude_defaults=True)
     substrate = substrate_of(into.seq).label
     event = tx.log(f"{substrate}_merged", payload, substrate=substrate, target_id=into.id)
+    moved = attachments.hand_over(tx, duplicate, into)
     tags_gained, text = 0, None
     if isinstance(into, Entity) and isinstance(duplicate, Entity):
         # The duplicate goes first, which frees its keys.
@@ -103,12 +105,12 @@ def merge_pair(tx: Transaction, ontology: Ontology, params: MergeParams, *, fold
         "tags_unioned": tags_gained,
         "content_appended": params.content_strategy == "append" and bool(text),
         "tx_budget": rewiring.budget,
-    }
+    } | ({"attachments_moved": [row.role for row in moved]} if moved else {})
 
 
 @verb("merge", "Declaration")
 async def merge(call: Call, params: MergeParams) -> Json:
-    """Folds a duplicate into a survivor, which takes over its edges, tags, properties and names."""
+    """Folds a duplicate into a survivor, which takes over its edges, attachments, tags, properties and names."""
 
     def run(tx: Transaction) -> Json:
         with tx.savepoint(keep=not params.dry_run):

@@ -6,6 +6,7 @@ from khive_desktop.model.ontology import EntityType, EntityTypes
 from khive_desktop.model.values import Json
 from khive_desktop.packs.kg import (
     about,
+    attach,
     context,
     create,
     delete,
@@ -40,6 +41,7 @@ class KgPack(Pack):
         update.update,
         delete.delete,
         delete.restore,
+        attach.attach,
         link.link,
         walk.neighbors,
         walk.traverse,

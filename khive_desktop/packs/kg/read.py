@@ -8,10 +8,11 @@ from khive_desktop.model.records import Edge, Entity, Node, Record, is_live, to_
 from khive_desktop.model.relations import parse_relation
 from khive_desktop.model.substrate import Substrate
 from khive_desktop.model.values import Json, full_id, id_prefix
+from khive_desktop.packs.kg.attach import described, hydrate
 from khive_desktop.packs.kg.kinds import ADDRESSABLE, Kind, parse_kind, refuse_foreign
 from khive_desktop.runtime.pack import Call, verb
 from khive_desktop.runtime.params import Count, Fraction, FullId, Params
-from khive_desktop.store import listing
+from khive_desktop.store import attachments, listing
 from khive_desktop.store.listing import Filter
 from khive_desktop.store.reader import ENDPOINT_TABLES, Reader
 from khive_desktop.store.tables import EDGES, ENTITIES, NOTES, Table, table_of
@@ -54,8 +55,8 @@ def _get(reader: Reader, params: GetParams) -> Json:
         record, extra["redirected_from"] = reader.survivor(record)
     if record is None or not (is_live(record) or params.include_deleted):
         raise NotFound(f"{params.id} has been deleted")
-    if params.hydrate:
-        raise InvalidInput(f"the record has no attachment with the role {params.hydrate[0]!r}", field="hydrate")
+    if attached := attachments.by_role(reader, record.seq):
+        extra["attachments"] = {role: described(row) for role, row in attached.items()}
     if isinstance(record, Edge):
         ties = {tie.source_seq: tie for tie in reader.edges_touching([record.seq]) if is_live(tie)}
         notes = filter(is_live, reader.records(NOTES, ties))
@@ -68,7 +69,10 @@ async def get(call: Call, params: GetParams) -> Json:
     """Returns an entity, note, edge, event or proposal. The id of a merged entity leads to its survivor."""
     if call.runtime.store.has_queued(params.id):
         await call.runtime.store.flush_events()
-    return await call.read(lambda reader: _get(reader, params))
+    record = await call.read(lambda reader: _get(reader, params))
+    if params.hydrate:
+        await hydrate(call, record.get("attachments", {}), params.hydrate)
+    return record
 
 
 class NodeFilters(Params):

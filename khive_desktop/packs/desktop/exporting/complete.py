@@ -9,9 +9,9 @@ from khive_desktop.formats.complete_views import exported_state
 from khive_desktop.model.records import Record
 from khive_desktop.model.values import Json
 from khive_desktop.packs.desktop.importing.claims import renumbered
-from khive_desktop.store import arrays, health, transfer
+from khive_desktop.store import arrays, blobs, health, transfer
 from khive_desktop.store.reader import GRAPH_TABLES, Reader
-from khive_desktop.store.tables import PROPOSALS, PROVENANCE, VIEWS
+from khive_desktop.store.tables import ATTACHMENTS, PROPOSALS, PROVENANCE, VIEWS
 from khive_desktop.store.transaction import Transaction
 
 _PROGRESS_ROWS = 20_000
@@ -31,14 +31,21 @@ def export_complete(tx: Transaction, path: Path) -> Json:
             yield exported(record)
 
     parts: dict[str, Iterable[Json]] = {
-        table.name: part(tx.select(table, "ORDER BY seq")) for table in (*GRAPH_TABLES, PROPOSALS)
+        table.name: part(tx.select(table, "ORDER BY seq")) for table in (*GRAPH_TABLES, PROPOSALS, ATTACHMENTS)
     }
     parts["events"] = part(transfer.events_worth_keeping(tx))
     parts["provenance"] = part(renumbered(row, lines.get, ids.get) for row in provenance)
     parts["views"] = _views(tx, ids)
     parts["rules"] = [{"text": text} for text in [health.saved_rules(tx)] if text]
-    counts = write_complete(path, parts)
+    counts = write_complete(path, parts, _blobs(tx))
     return counts | {"views": transfer.count(tx, VIEWS), "left_out": {}}
+
+
+def _blobs(tx: Transaction) -> Iterator[tuple[str, Iterator[bytes]]]:
+    content_refs = sorted({row.content_ref for row in tx.scan(ATTACHMENTS)})
+    for done, content_ref in enumerate(content_refs):
+        tx.progress("Writing attachments", done / len(content_refs))
+        yield content_ref, blobs.chunks(tx, content_ref)
 
 
 def _views(reader: Reader, ids: dict[int, str]) -> Iterator[Json]:

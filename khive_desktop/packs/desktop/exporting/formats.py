@@ -20,7 +20,7 @@ class Format(NamedTuple):
     leaves_out: str
 
 
-_GRAPH_ONLY = "notes, the text of pages, views, proposals, deleted records and history"
+_GRAPH_ONLY = "notes, the text of pages, attachments, views, proposals, deleted records and history"
 
 FORMATS: dict[FormatName, Format] = {
     "complete": Format(
@@ -33,7 +33,7 @@ FORMATS: dict[FormatName, Format] = {
         "Markdown folder",
         "A file for each entity, with notes and links, for Obsidian or Logseq",
         "",
-        "the weights and metadata of edges, views, proposals, deleted records and history",
+        "the weights and metadata of edges, attachments, views, proposals, deleted records and history",
     ),
     "graphml": Format("GraphML", "For Cytoscape, yEd, igraph, networkx and Neo4j", ".graphml", _GRAPH_ONLY),
     "gexf": Format("GEXF", "For Gephi", ".gexf", _GRAPH_ONLY),
@@ -42,7 +42,14 @@ FORMATS: dict[FormatName, Format] = {
     "ndjson": Format("NDJSON for git", "Two sorted files under .khive/kg, in a repository", "", _GRAPH_ONLY),
 }
 
-_NOUNS = {"entities": "entity", "edges": "edge", "notes": "note", "views": "view", "proposals": "proposal"}
+_NOUNS = {
+    "entities": "entity",
+    "edges": "edge",
+    "notes": "note",
+    "views": "view",
+    "proposals": "proposal",
+    "attachments": "attachment",
+}
 _ALWAYS = ("entities", "edges")
 _WHICH = {"entities": " of other namespaces", "edges": " to records outside it"}
 

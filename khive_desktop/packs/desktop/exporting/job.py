@@ -5,16 +5,14 @@ from pathlib import Path
 from khive_desktop.formats import csv_writer, ndjson, xml_writers
 from khive_desktop.formats.archive import Archive, ArchivedEdge, ArchivedEntity, write_archive
 from khive_desktop.formats.vault_writer import write_vault
-from khive_desktop.model.errors import InvalidInput
 from khive_desktop.model.records import Edge, Entity
 from khive_desktop.model.values import Json
 from khive_desktop.packs.desktop.exporting.formats import FormatName
-from khive_desktop.packs.desktop.exporting.targets import is_one_file
-from khive_desktop.packs.desktop.folders.folder import all_folders
+from khive_desktop.packs.desktop.exporting.targets import check_not_watched, is_one_file
 from khive_desktop.store import folders, listing, transfer
 from khive_desktop.store.listing import Filter
 from khive_desktop.store.reader import Reader
-from khive_desktop.store.tables import EDGES, ENTITIES, NOTES, PROPOSALS, VIEWS
+from khive_desktop.store.tables import ATTACHMENTS, EDGES, ENTITIES, NOTES, PROPOSALS, VIEWS
 from khive_desktop.store.transaction import Transaction
 
 _WRITERS = {
@@ -43,7 +41,7 @@ def export(tx: Transaction, path: Path, name: FormatName) -> Json:
     tx.progress("Writing", 0.0)
     result: Json = {"entities": len(entities)}
     if name == "markdown":
-        _check_not_watched(tx, path)
+        check_not_watched(tx, path)
         whole = {edge.seq for edge in edges}
         edges += [edge for edge in starting if edge.target_seq in whole]
         write_vault(
@@ -68,15 +66,8 @@ def export(tx: Transaction, path: Path, name: FormatName) -> Json:
         "notes": sum(listing.counts_by(tx, NOTES, "kind", live).values()) - len(notes),
         "entities": sum(listing.counts_by(tx, ENTITIES, "kind", live).values()) - len(entities),
     }
-    left_out |= {table.name: rows for table in (VIEWS, PROPOSALS) if (rows := transfer.count(tx, table))}
+    left_out |= {table.name: rows for table in (VIEWS, PROPOSALS, ATTACHMENTS) if (rows := transfer.count(tx, table))}
     return result | {"edges": len(edges), "left_out": left_out}
-
-
-def _check_not_watched(reader: Reader, path: Path) -> None:
-    """There, each file that is written would come back as one more entity."""
-    for folder in all_folders(reader):
-        if folder.status == "watched" and path.resolve().is_relative_to(folder.path):
-            raise InvalidInput(f"{folder.path} is watched, and is never written to; choose another place", field="path")
 
 
 def _as_pages_gave(reader: Reader, entities: list[Entity]) -> set[str]:

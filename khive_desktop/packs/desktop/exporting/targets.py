@@ -6,7 +6,9 @@ from pathlib import Path
 from khive_desktop.formats import suffixes
 from khive_desktop.model.errors import InvalidInput
 from khive_desktop.packs.desktop.exporting.formats import FormatName
+from khive_desktop.packs.desktop.folders.folder import all_folders
 from khive_desktop.store import file as store_file
+from khive_desktop.store.reader import Reader
 
 
 def checked_targets(path: Path, name: FormatName) -> list[Path]:
@@ -25,6 +27,13 @@ def checked_targets(path: Path, name: FormatName) -> list[Path]:
     for target in targets:
         store_file.check_export_target(target)
     return targets
+
+
+def check_not_watched(reader: Reader, path: Path) -> None:
+    """There, each file that is written would come back as one more entity."""
+    for folder in all_folders(reader):
+        if folder.status == "watched" and path.resolve().is_relative_to(folder.path):
+            raise InvalidInput(f"{folder.path} is watched, and is never written to; choose another place", field="path")
 
 
 def is_one_file(path: Path) -> bool:

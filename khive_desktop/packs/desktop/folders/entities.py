@@ -11,7 +11,7 @@ from khive_desktop.model.three_way import carry_over_map, carry_over_set, same
 from khive_desktop.model.values import Json, new_id
 from khive_desktop.packs.desktop.folders.rows import Draft, is_gone, is_written_here, with_fields
 from khive_desktop.packs.kg.link import Link, new_edge
-from khive_desktop.store import folders
+from khive_desktop.store import attachments, folders
 from khive_desktop.store.tables import ENTITIES, NOTES, PROVENANCE
 from khive_desktop.store.transaction import Transaction
 
@@ -179,6 +179,8 @@ class PageEntities:
         if not all(map(is_gone, rows)) or set(folders.members(self._tx, [entity.id])) - {row.entity_id for row in rows}:
             return True
         if _has_own_fields(entity, [row.fields.get("given", {}) for row in rows]):
+            return True
+        if attachments.of_records(self._tx, [entity.seq]):
             return True
         edges = [edge for edge in self._tx.edges_touching([entity.seq]) if is_live(edge)]
         own = [edge for edge in edges if not is_from_page(edge)]

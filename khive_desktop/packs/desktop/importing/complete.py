@@ -1,12 +1,11 @@
 """Imports a complete export. Records keep their ids, times and namespaces; what is stored already is left alone."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
 
 from khive_desktop.formats.archive import read_entity
-from khive_desktop.formats.complete import PARTS, Complete, opened
+from khive_desktop.formats.complete import PARTS, Complete, at_line, opened
 from khive_desktop.formats.complete_records import imported
 from khive_desktop.formats.complete_views import imported_state
 from khive_desktop.formats.records import Listed, Problem
@@ -16,6 +15,7 @@ from khive_desktop.model.records import Edge, Endpoint, Entity, Event, Note, Pro
 from khive_desktop.model.relations import RELATIONS, check_metadata
 from khive_desktop.model.values import Json, check_not_blank, check_properties
 from khive_desktop.packs.desktop.health.rules_file import parse_rules
+from khive_desktop.packs.desktop.importing.attachments import import_attachments
 from khive_desktop.packs.desktop.importing.claims import renumbered
 from khive_desktop.packs.desktop.importing.report import Report
 from khive_desktop.packs.kg.link import between
@@ -29,17 +29,10 @@ R = TypeVar("R", Entity, Note, Event, Edge, Proposal)
 _PROGRESS_ROWS = 20_000
 
 
-def import_complete(tx: Transaction, ontology: Ontology, path: Path, report: Report) -> None:
+def import_complete(tx: Transaction, ontology: Ontology, path: Path, report: Report, floor_bytes: int) -> None:
     with opened(path) as export:
         _Restoring(tx, ontology, export, report, path).run()
-
-
-@contextmanager
-def _at(part: str, line: int) -> Iterator[None]:
-    try:
-        yield
-    except InvalidInput as error:
-        raise InvalidInput(f"{part}.ndjson, line {line}: {error.reason}") from error
+        report.others["attachments"] += import_attachments(tx, export, floor_bytes)
 
 
 class _Restoring:
@@ -72,7 +65,7 @@ class _Restoring:
         for line, fields in self._export.records(table.name):
             if line % _PROGRESS_ROWS == 1:
                 self._tx.progress(f"Reading {table.name}", 0.0)
-            with _at(table.name, line):
+            with at_line(table.name, line):
                 record: R = imported(table.record, fields)
                 if check:
                     check(record, fields)
@@ -115,7 +108,7 @@ class _Restoring:
         held = {_natural_key(edge): edge for edge in tx.edges_from(stored_ends)}
         added = []
         for line, given in sorted(numbered, key=lambda each: each[1].target_id in pending):
-            with _at("edges", line):
+            with at_line("edges", line):
                 source, target = (self._end(id_, pending) for id_ in (given.source_id, given.target_id))
                 if source.id == target.id or all(map(is_live, (given, source, target))):
                     self._ontology.check_ends(given.relation, source, target)
@@ -144,7 +137,7 @@ class _Restoring:
     def _add_provenance(self, seqs: dict[str, int]) -> None:
         tx, given = self._tx, {}
         for line, fields in self._export.records("provenance"):
-            with _at("provenance", line):
+            with at_line("provenance", line):
                 given[line] = imported(Provenance, fields)
         stored = {_identity(row): row.seq for row in tx.given_under({row.key for row in given.values()})}
         new = {line: tx.next_seq(PROVENANCE) for line, row in given.items() if _identity(row) not in stored}
@@ -161,7 +154,7 @@ class _Restoring:
     def _add_views(self, seqs: dict[str, int]) -> None:
         tx = self._tx
         for line, fields in self._export.records("views"):
-            with _at("views", line):
+            with at_line("views", line):
                 state = imported_state(fields.pop("state"), seqs) if "state" in fields else None
                 view = imported(View, fields) if fields else None
                 name = view and check_not_blank(view.name, "name")
@@ -180,7 +173,7 @@ class _Restoring:
 
     def _add_rules(self) -> None:
         for line, fields in self._export.records("rules"):
-            with _at("rules", line):
+            with at_line("rules", line):
                 if not isinstance(text := fields.get("text"), str):
                     raise InvalidInput("text is missing")
                 parse_rules(text)

@@ -23,13 +23,14 @@ from khive_desktop.store.transaction import Transaction
 _SAMPLE_CHARACTERS = 200
 
 
-def run_import(tx: Transaction, ontology: Ontology, paths: list[Path], params: ImportParams) -> Json:
-    return _Import(tx, ontology, params).run(paths, keep=not params.dry_run)
+def run_import(tx: Transaction, ontology: Ontology, paths: list[Path], params: ImportParams, floor_bytes: int) -> Json:
+    """`floor_bytes` is the free space that attachments must leave."""
+    return _Import(tx, ontology, params, floor_bytes).run(paths, keep=not params.dry_run)
 
 
-def preview(tx: Transaction, ontology: Ontology, paths: list[Path], params: ImportParams) -> Json:
+def preview(tx: Transaction, ontology: Ontology, paths: list[Path], params: ImportParams, floor_bytes: int) -> Json:
     """A refusal is part of the answer, since the columns must be on show for the user to put it right."""
-    job = _Import(tx, ontology, params)
+    job = _Import(tx, ontology, params, floor_bytes)
     outcome: Json
     try:
         outcome = {"report": job.run(paths, keep=False)}
@@ -40,8 +41,8 @@ def preview(tx: Transaction, ontology: Ontology, paths: list[Path], params: Impo
 
 
 class _Import:
-    def __init__(self, tx: Transaction, ontology: Ontology, params: ImportParams) -> None:
-        self._tx, self._ontology, self._params = tx, ontology, params
+    def __init__(self, tx: Transaction, ontology: Ontology, params: ImportParams, floor_bytes: int) -> None:
+        self._tx, self._ontology, self._params, self._floor_bytes = tx, ontology, params, floor_bytes
         self._report = Report()
         self.vocabulary = Vocabulary(ontology, params.kind, params.kinds, params.relations)
         self.sheets: list[FileRows] = []
@@ -56,7 +57,7 @@ class _Import:
             for path in complete:
                 from khive_desktop.packs.desktop.importing.complete import import_complete
 
-                import_complete(tx, self._ontology, path, self._report)
+                import_complete(tx, self._ontology, path, self._report, self._floor_bytes)
             # Archives go first, so that edges can name their entities by UUID; and among them, those with entities.
             skipped: set[str] = set()
             for path, archive in sorted(self.archives, key=lambda each: not each[1].entities):

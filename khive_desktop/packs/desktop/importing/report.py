@@ -18,7 +18,7 @@ class Report:
     edges: Counter[Fate] = field(default_factory=Counter)
     problems: list[Problem] = field(default_factory=list)
     archives: list[Json] = field(default_factory=list)
-    #: How many notes, proposals and views were added.
+    #: How many notes, attachments, proposals and views were added.
     others: Counter[str] = field(default_factory=Counter)
     warnings: list[str] = field(default_factory=list)
 

@@ -1,0 +1,154 @@
+"""The verbs with which a person attaches files from the disk, renames and removes attachments, and saves them out."""
+
+import mimetypes
+import os
+from functools import partial
+from pathlib import Path
+
+from pydantic import Field
+
+from khive_desktop.model.attachments import (
+    CONTROL_CHARACTER,
+    MAX_BLOB_BYTES,
+    check_role,
+    check_size,
+    free_role,
+    quoted_role,
+)
+from khive_desktop.model.errors import Conflict, InvalidInput
+from khive_desktop.model.records import Attachment, counted, quoted
+from khive_desktop.model.values import Json
+from khive_desktop.packs.desktop.exporting.targets import check_not_watched
+from khive_desktop.packs.kg.attach import HolderParams, described, find_holder
+from khive_desktop.runtime.pack import Call, verb
+from khive_desktop.store import attachments
+from khive_desktop.store import file as store_file
+from khive_desktop.store.reader import Reader
+from khive_desktop.store.transaction import Transaction
+
+MOST_FILES = 1000
+
+
+class AttachFilesParams(HolderParams):
+    paths: list[str] = Field(min_length=1, max_length=MOST_FILES)
+    """The files, of at most 64 MiB each. They are copied into the store."""
+
+
+class RoleParams(HolderParams):
+    role: str
+    """The attachment's role."""
+
+
+class RenameParams(RoleParams):
+    name: str
+    """Its new role, which the record must not have yet."""
+
+
+class SaveParams(RoleParams):
+    path: str
+    """The file to write. It is not encrypted."""
+
+
+def _read(path: Path, *, only_check: bool = False) -> bytes:
+    try:
+        # Closing a descriptor of the open store would drop this process's locks on it.
+        if store_file.is_part_of_a_store(path):
+            raise InvalidInput(f"{path.name} is a store, or part of one, and cannot be attached", field="paths")
+        size = path.stat().st_size
+        if not path.is_file():
+            raise InvalidInput(f"{path.name} is a folder or a device; only files can be attached", field="paths")
+        check_size(size, path.name, "paths")
+        with path.open("rb") as file:
+            return b"" if only_check else file.read(MAX_BLOB_BYTES + 1)
+    except (OSError, ValueError, RuntimeError) as error:
+        raise InvalidInput(f"cannot read {path}: {getattr(error, 'strerror', error)}", field="paths") from error
+
+
+def _media_type(path: Path) -> str | None:
+    media_type, packing = mimetypes.guess_type(path)
+    return None if packing else media_type
+
+
+@verb("desktop.attach_files", "Commissive")
+async def attach_files(call: Call, params: AttachFilesParams) -> Json:
+    """Attaches files, all or none, each under its name. Nothing is replaced: a name that is taken gets a number."""
+    files, paths = call.runtime.attachments(), [Path(name) for name in params.paths]
+
+    def run(tx: Transaction) -> Json:
+        node = find_holder(tx, call.runtime.ontology, params.id)
+        for path in paths:
+            _read(path, only_check=True)
+        held, rows = attachments.by_role(tx, node.seq), []
+        for done, path in enumerate(paths):
+            tx.progress(f"Attaching {path.name}", done / len(paths))
+            content_ref, role = files.put_in(tx, _read(path)), CONTROL_CHARACTER.sub(" ", path.name)
+            if role not in held or held[role].content_ref != content_ref:
+                role = free_role(role, held)
+                held[role], _ = attachments.attach(tx, node, role, content_ref, _media_type(path))
+            rows.append(held[role])
+        subject = quoted_role(rows[0].role) if len(rows) == 1 else counted(len(rows), "file")
+        tx.name = f"Attach {subject} to {quoted(node)}"
+        return {"id": node.id, "attachments": [described(row) for row in rows]}
+
+    return await call.write(run)
+
+
+@verb("desktop.rename_attachment", "Declaration")
+async def rename_attachment(call: Call, params: RenameParams) -> Json:
+    """Gives an attachment another role."""
+
+    def run(tx: Transaction) -> Json:
+        node = find_holder(tx, call.runtime.ontology, params.id)
+        row, name = attachments.existing(tx, node.seq, params.role), check_role(params.name, "name")
+        if attachments.with_role(tx, node.seq, name) not in (None, row):
+            raise Conflict(f"another attachment is called {quoted_role(name)}", reason="role_taken", field="name")
+        tx.name = f"Rename {quoted_role(row.role)} of {quoted(node)} to {quoted_role(name)}"
+        return {"id": node.id} | described(tx.save(row, row._replace(role=name)))
+
+    return await call.write(run)
+
+
+@verb("desktop.detach", "Declaration")
+async def detach(call: Call, params: RoleParams) -> Json:
+    """Removes an attachment. Its bytes stay in the store, for undo, until the record is erased for good."""
+
+    def run(tx: Transaction) -> Json:
+        node = find_holder(tx, call.runtime.ontology, params.id)
+        tx.remove_all([row := attachments.existing(tx, node.seq, params.role)])
+        tx.name = f"Remove {quoted_role(row.role)} from {quoted(node)}"
+        return {"id": node.id} | described(row)
+
+    return await call.write(run)
+
+
+def _write(path: Path, content: memoryview) -> None:
+    """Straight to its place, where only its owner can read it: a draft would be a second plain copy."""
+    try:
+        with open(path, "wb", buffering=0, opener=partial(os.open, mode=0o600)) as file:
+            try:
+                while content:
+                    content = content[file.write(content) :]
+                os.fsync(file.fileno())
+            except OSError:
+                path.unlink()
+                raise
+    except OSError as error:
+        raise InvalidInput(f"cannot write {path}: {error.strerror}", field="path") from error
+
+
+@verb("desktop.save_attachment", "Directive")
+async def save_attachment(call: Call, params: SaveParams) -> Json:
+    """Writes an attachment to a file, unencrypted."""
+    path = Path(params.path)
+
+    def find(reader: Reader) -> Attachment:
+        store_file.check_export_target(path)
+        check_not_watched(reader, path)
+        return attachments.existing(reader, find_holder(reader, call.runtime.ontology, params.id).seq, params.role)
+
+    row = await call.read(find)
+    await call.runtime.hydrator.apply(row.content_ref, row.size_bytes, partial(_write, path))
+    return {"path": str(path), "size": row.size_bytes, "encrypted": False}
+
+
+HANDLERS = (attach_files, rename_attachment, detach, save_attachment)
