@@ -82,6 +82,13 @@ class ParseError(KhiveError):
     prefix = "parse error: "
 
 
+class QueryError(KhiveError):
+    """GQL or SPARQL that cannot be run. `details` holds the place: `offset`, `length`, `line` and `column`."""
+
+    code = "query"
+    prefix = "query: "
+
+
 class PermissionDenied(KhiveError):
     code = "permission_denied"
     prefix = "permission denied for verb "
