@@ -35,6 +35,13 @@ _READERS = 3
 _EVENT_DELAY_SECONDS = 0.25
 
 
+def _best_effort(job: Callable[[], None]) -> None:
+    try:
+        job()
+    except KhiveError as error:
+        log.warning("background work on the store failed: %s", error)
+
+
 class Store:
     """With no path the store lives in memory, where its one connection serves reads too."""
 
@@ -157,15 +164,9 @@ class Store:
         self._resources.callback(watch_log(self.path, on_written))
 
     def _in_background(self, job: Callable[[], None]) -> None:
-        def run() -> None:
-            try:
-                job()
-            except KhiveError as error:
-                log.warning("background work on the store failed: %s", error)
-
         # The store may close at any moment, from another thread.
         with suppress(RuntimeError):
-            self._writer.submit(run)
+            self._writer.submit(_best_effort, job)
 
     def queue_event(self, event: Event) -> None:
         """Appends an event soon, with others, so that no caller waits for the writer on its account."""
@@ -182,7 +183,7 @@ class Store:
             return event_id in self._unwritten
 
     async def flush_events(self) -> None:
-        await asyncio.wrap_future(self._submit(self._writer, self._write_events))
+        await asyncio.wrap_future(self._submit(self._writer, lambda: _best_effort(self._write_events)))
 
     def _write_events(self) -> None:
         with self._queue_lock:

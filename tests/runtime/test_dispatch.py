@@ -167,6 +167,28 @@ def test_only_a_single_successful_link_is_audited_in_envelope_v2(kg):
     assert [(each["payload_schema_version"], "edge_id" in each["payload"]) for each in others] == [(1, False)] * 2
 
 
+@pytest.mark.parametrize("wrong", [{"id": "0123abcd"}, {"target_id": None}, {"relation": 7}, {"weight": "1"}])
+async def test_a_link_whose_result_is_malformed_succeeds_and_is_audited_in_envelope_v1(kg, monkeypatch, wrong):
+    async def answer(*call):
+        return dict.fromkeys(("id", "source_id", "target_id"), NO_SUCH_ID) | {"relation": "owns", "weight": 1} | wrong
+
+    with monkeypatch.context() as patched:
+        patched.setattr(kg.registry.packs[0], "dispatch", answer)
+        assert await kg.registry.dispatch("link") == await answer()
+    (event,) = (await kg.registry.dispatch("list", {"kind": "event"}))["items"]
+    assert pick(event, "outcome", "payload_schema_version", "target_id") == ("success", 1, None)
+
+
+def test_an_audit_event_that_cannot_be_written_is_logged_and_the_call_stands(kg, caplog):
+    refusing = "WHEN new.kind = 'audit' BEGIN SELECT raise(ABORT, 'full'); END"
+    kg.write_unchecked(lambda tx: tx.db.execute(f"CREATE TEMP TRIGGER refusing BEFORE INSERT ON events {refusing}"))
+    kg.entity("A")
+    assert [event["kind"] for event in kg.items("event")] == ["entity_created"]
+    kg.restart()
+    assert (kg.events("audit"), kg.names()) == ([], ["A"])
+    assert {record.levelname for record in caplog.records} == {"WARNING"}
+
+
 def test_a_verb_that_is_not_text_costs_no_other_call_its_audit(kg):
     kg.stats()
     assert isinstance(kg.refused("\ud800"), InvalidInput)
@@ -227,12 +249,14 @@ def test_null_stands_for_an_optional_argument_left_out(kg):
 
 
 def test_errors_on_the_wire(kg):
-    kg.entities("Twin", "twin")
+    twins = kg.entities("Twin", "twin")
     errors = [
         kg.refused("get"),
         kg.refused("get", id="nobody"),
         kg.refused("get", id="Twin"),
         kg.refused("desktop.redo"),
+        kg.refused("review", id=kg.proposal({"kind": "compound", "steps": []}, by=AGENT), decision="approve", by=AGENT),
+        kg.refused("merge", into_id=twins[0], from_id=twins[1], namespace="other"),
     ]
     wires = [error.to_wire() for error in errors]
     assert [(wire["kind"], wire["code"], wire["message"].split(":")[0]) for wire in wires] == [
@@ -240,5 +264,7 @@ def test_errors_on_the_wire(kg):
         ("not_found", "not_found", "not found"),
         ("runtime_error", "ambiguous", "ambiguous"),
         ("conflict", "conflict", "there is nothing to redo"),
+        ("invalid_input", "invalid_input", "invalid input"),
+        ("not_found", "namespace_mismatch", "not found in this namespace"),
     ]
     assert {wire["domain_disposition"] for wire in wires} == {"not_committed"}

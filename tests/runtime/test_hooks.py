@@ -136,6 +136,25 @@ def test_a_proposed_note_is_checked_twice_and_may_fail_the_second_time(kg, hook)
     kg.refused("propose", title="t", description="d", changeset=changeset)
 
 
+def test_a_proposals_checks_cannot_alter_its_draft_and_hold_back_no_create(kg, hook):
+    hook.validate_proposal_entity = lambda draft: draft["properties"].clear()
+    entity = {"kind": "recipe", "name": "Pho", "properties": {"hot": True}}
+    kg.review(id=kg.proposal({"kind": "add_entity", "entity": entity}), decision="approve")
+    assert kg.get(id="Pho")["properties"] == {"hot": True}
+    hook.refusing = "proposed note"
+    assert [kg.note("salty", kind="tasting")] == kg.ids("tasting")
+
+
+def test_a_proposed_update_and_a_change_of_relation_meet_the_hooks_too(kg, hook):
+    pho = kg.entity("Pho", "recipe")
+    edge = kg.edge(pho, "links_to", kg.entity("Soup"))
+    hook.refusing = "links"
+    assert kg.refused("update", id=edge, relation="instance_of").reason == "the hook says no"
+    hook.refusing = "entity"
+    kg.review(id=(proposal := kg.proposal({"kind": "update_entity", "id": pho, "patch": {}})), decision="approve")
+    assert kg.get(id=proposal)["apply_error"] == "the hook says no"
+
+
 def test_the_runtime_checks_subtypes_only_once_a_validator_is_installed(kg, kitchen):
     assert kg("kitchen.stock", entity_type="Broth")["entity_type"] == "soup"
     assert "valid: soup" in kg.refused("kitchen.stock", entity_type="cake").reason

@@ -121,3 +121,9 @@ def test_a_bulk_create_is_all_or_nothing_unless_told_otherwise(kg):
     assert pick(reply, "attempted", "created", "skipped", "failed") == (4, 2, 0, 2)
     assert [pick(entry, "index", "ok") for entry in reply["results"]] == list(enumerate([True, False, False, True]))
     assert kg.names() == ["A"]
+
+
+def test_a_successor_does_not_inherit_the_annotations_of_the_note_that_it_supersedes(kg):
+    old, new = kg.note("old", about := kg.entity("A")), kg.note("new", kind=" Insight ")
+    kg.edge(new, "supersedes", old)
+    assert [row["id"] for row in kg.neighbors(id=about)] == [row["id"] for row in kg.neighbors(id=new)] == [old]

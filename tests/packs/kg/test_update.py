@@ -26,6 +26,12 @@ def records(kg):
         ("entity", {"name": "Z", "keep_old_name": False}, {"name": "Z"}),
         ("note", {"name": None, "salience": None, "content": None}, {"name": None, "salience": None}),
         ("note", {"content": "new", "decay_factor": 2}, {"content": "new", "decay_factor": 2.0}),
+        ("note", {"name": "m", "salience": 0}, {"name": "m", "salience": 0.0}),
+        (
+            "note",
+            {"tags": None, "properties": {"b": 2}, "remove_properties": ["a"]},
+            {"properties": {"b": 2, "tags": ["t"]}},
+        ),
         ("note", {"tags": []}, {"properties": {"a": 1, "tags": []}}),
         ("edge", {"relation": None, "weight": None, "properties": None}, {}),
         ("edge", {"relation": "Part-Of", "weight": 0}, {"relation": "part_of", "weight": 0.0}),
@@ -54,11 +60,16 @@ def test_a_patch_changes_these_fields_and_no_others(kg, records, record, patch, 
         ("entity", {"add_aliases": ["x"], "remove_aliases": ["x"]}, "invalid_input", "both"),
         ("entity", {"add_aliases": ["é" * 257]}, "invalid_input", "512"),
         ("entity", {"add_aliases": ["a\0"]}, "invalid_input", "NUL"),
+        ("entity", {"add_aliases": [""]}, "invalid_input", "1 to 512"),
         ("entity", {"expected_version": 2}, "conflict", "version 1"),
         ("entity", {"kind": "person"}, "not_found", "person"),
         ("note", {"kind": "entity"}, "not_found", "entity"),
         ("note", {"description": "x"}, "invalid_input", "valid: name"),
         ("note", {"decay_factor": -1}, "invalid_input", "decay_factor"),
+        ("note", {"salience": 2}, "invalid_input", "salience"),
+        ("note", {"expected_version": 0}, "conflict", "version 1"),
+        ("note", {"properties": {"khive:secret_gate": 1}}, "invalid_input", "reserved"),
+        ("edge", {"weight": 1.5}, "invalid_input", "weight"),
         ("edge", {"name": "x"}, "invalid_input", "valid: relation"),
         ("edge", {"relation": "owns"}, "invalid_input", "not allowed"),
         ("edge", {"properties": {"optional": 1}}, "invalid_input", "optional"),
@@ -100,3 +111,16 @@ def test_a_change_of_relation_meets_the_edge_that_has_that_key(kg):
     untouched = kg.update(id=second, relation="competes_with", weight=0.1)
     assert (untouched["id"], untouched["weight"], bool(untouched["deleted_at"])) == (first, 1.0, True)
     assert kg.ids("edge") == []
+
+
+def test_the_metadata_must_suit_the_relation_that_the_edge_ends_up_with(kg):
+    a, b = kg.entities("A", "B", kind="project")
+    edge = kg.edge(a, "depends_on", b)
+    assert "depends_on only" in kg.refused("update", id=edge, relation="precedes").reason
+    assert kg.update(id=edge, relation="precedes", properties={})["relation"] == "precedes"
+
+
+def test_a_decay_factor_is_cleared_and_new_content_is_found_at_once(kg):
+    kg.update(id=(note := kg.note("ebb")), decay_factor=1)
+    assert kg.update(id=note, content="flood", decay_factor=None)["decay_factor"] is None
+    assert (kg.found("ebb", "note"), kg.found("flood", "note")) == ([], ["flood"])
