@@ -20,6 +20,7 @@ _FOR_ANY_AGENT = frozenset(
         *("get", "list", "search", "neighbors", "traverse", "context", "resolve", "query", "stats", "verbs", "whoami"),
         *("desktop.page", "desktop.history", "desktop.duplicates", "desktop.validate", "desktop.rules"),
         *("blob.get", "blob.stat"),
+        *("gtd.next", "gtd.tasks", "comm.delivered", "stream.read", "stream.stat"),
         *("propose", "withdraw", "memory.remember", "memory.recall", "memory.feedback"),
     )
 )
@@ -30,6 +31,7 @@ _FOR_TRUSTED_AGENTS = frozenset(
         *("create", "update", "delete", "restore", "link", "merge"),
         *("desktop.merge", "desktop.merge_groups", "desktop.not_duplicates", "desktop.reclassify"),
         *("desktop.tag", "desktop.delete", "desktop.restore", "desktop.save_page"),
+        *("gtd.assign", "gtd.transition", "gtd.complete", "comm.send", "stream.append", "stream.batch"),
         *("attach", "blob.put", "desktop.rename_attachment", "desktop.detach"),
     )
 )

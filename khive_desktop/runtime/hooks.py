@@ -5,10 +5,13 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
+from khive_desktop.model.records import Note
 from khive_desktop.model.values import Json
 
 if TYPE_CHECKING:
     from khive_desktop.runtime.runtime import Runtime
+    from khive_desktop.store.reader import Reader
+    from khive_desktop.store.transaction import Transaction
 
 
 class KindHook:
@@ -40,3 +43,15 @@ class KindHook:
 
     def validate_proposal_note(self, draft: Mapping[str, Any]) -> None:
         """Runs when an `add_note` change is proposed, and again when it is applied."""
+
+    # The rest see stored rows, and so are for the shipped packs only.
+
+    def settle_note(self, reader: Reader, runtime: Runtime, note: Note, stored: Note | None) -> Note:
+        """The note to write, or a refusal, on every road that makes one or edits the `stored` one."""
+        return note
+
+    def note_added(self, tx: Transaction, note: Note) -> None:
+        """May write more in the same step."""
+
+    def validate_links_in_write(self, reader: Reader, specs: Sequence[Json]) -> None:
+        """As `validate_links`, with the edges that are stored to judge by."""

@@ -9,10 +9,12 @@ from khive_desktop.gui.dialogs.base import Dialog
 from khive_desktop.gui.session import Session
 from khive_desktop.gui.widgets import configured, label, row, show_text
 from khive_desktop.model.records import Endpoint, counted, quoted
+from khive_desktop.model.workspaces import fitted_to
 from khive_desktop.packs.desktop.duplicates.look_alikes import look_alikes
 from khive_desktop.store.tables import ENTITIES, NOTES
 
 _LOOK_ALIKES = 3
+_MADE_ELSEWHERE = ("task", "message", "memory", "commit", "issue", "pull_request")
 
 
 def kind_box(kinds: Sequence[str], chosen: str, *, of_notes: bool = False) -> QComboBox:
@@ -42,7 +44,8 @@ class EntityDialog(Dialog):
 
     async def submit(self) -> bool:
         kind, description = self.kind.currentText(), self.description.toPlainText().strip() or None
-        made = await self._session.do("create", kind=kind, name=self.name.text().strip(), description=description)
+        fields = {"name": self.name.text().strip(), "description": description, "properties": fitted_to(kind, None)}
+        made = await self._session.do("create", kind=kind, **fields)
         self._then((await self._session.read(lambda reader: reader.find(made["id"], [ENTITIES]))).seq, kind)
         return True
 
@@ -59,7 +62,8 @@ class NoteDialog(Dialog):
         self.heading.setText(f"A note on {quoted(about[0]) if len(about) == 1 else counted(len(about), 'record')}")
         self._session, self._about = session, about
         self.content, self.name = configured(QPlainTextEdit(), tabChangesFocus=True, maximumHeight=160), QLineEdit()
-        self.kind = kind_box(session.ontology.note_kinds, "observation", of_notes=True)
+        kinds = [kind for kind in session.ontology.note_kinds if kind not in _MADE_ELSEWHERE]
+        self.kind = kind_box(kinds, "observation", of_notes=True)
         self.body.addLayout(self.field("Note", self.content, "content"))
         rest = row(self.field("Title (optional)", self.name, "name"), self.field("Kind", self.kind, "kind"))
         rest.setStretch(0, 1)

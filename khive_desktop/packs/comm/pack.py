@@ -1,6 +1,10 @@
+from khive_desktop.packs.comm import messages
 from khive_desktop.runtime.pack import Pack
 
 
 class CommPack(Pack):
     name = "comm"
-    intentionally_verbless = True
+    requires = ("kg",)
+    note_kinds = (messages.MESSAGE,)
+    handlers = (messages.send, messages.delivered)
+    schema = messages.SCHEMA

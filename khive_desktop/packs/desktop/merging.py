@@ -20,10 +20,13 @@ from khive_desktop.model.records import (
     to_json,
 )
 from khive_desktop.model.values import Json, check_not_blank, check_properties
+from khive_desktop.model.workspaces import WORKSPACE, check_schema_version
 from khive_desktop.packs.desktop.reclassify import change_kind
 from khive_desktop.packs.kg.merge import MergeParams, merge_pair
+from khive_desktop.packs.kg.rechecking import recheck_step
 from khive_desktop.runtime.pack import Call, verb
 from khive_desktop.runtime.params import Params
+from khive_desktop.runtime.runtime import Runtime
 from khive_desktop.store.tables import EDGES, ENTITIES, NOTES, Table
 from khive_desktop.store.transaction import Transaction
 from khive_desktop.store.verdicts import keep_apart
@@ -88,7 +91,8 @@ def _fates(tx: Transaction, edges: list[Edge], members: set[int], dropped: set[s
     return counts, [each for listed in by_fate.values() for each in listed[:_EDGES_LISTED]]
 
 
-def merge_members(tx: Transaction, ontology: Ontology, params: MergeManyParams) -> Json:
+def merge_members(tx: Transaction, ontology: Ontology, params: MergeManyParams, runtime: Runtime | None = None) -> Json:
+    """With a `runtime`, the kind hooks may mend or refuse the outcome."""
     into = tx.find_live(params.into_id, _NODE_TABLES)
     others = [tx.find_live(other, _NODE_TABLES) for other in params.from_ids]
     if any(type(other) is not type(into) for other in others):
@@ -105,7 +109,12 @@ def merge_members(tx: Transaction, ontology: Ontology, params: MergeManyParams) 
         pairs = (MergeParams(into_id=into.id, from_id=other.id, kind=kind, force=True) for other in others)
         merges = [merge_pair(tx, ontology, pair, fold_edges=True) for pair in pairs]
         merged = tx.find(into.id, _NODE_TABLES)
-        merged = tx.save(merged, _with_choices(merged, params))
+        tx.save(merged, _with_choices(merged, params))
+        if runtime:
+            recheck_step(tx, runtime)
+        merged = tx.find(into.id, _NODE_TABLES)
+        if merged.kind == WORKSPACE:
+            check_schema_version(merged.properties)
         if params.apart_from:
             keep_apart(tx, [[into.id], [tx.find_live(other, [ENTITIES]).id for other in params.apart_from]])
         causes = ("self_loop_edge_preimages", "contract_drop_edge_preimages")
@@ -119,7 +128,7 @@ def merge_members(tx: Transaction, ontology: Ontology, params: MergeManyParams) 
 @verb("desktop.merge", "Declaration")
 async def merge_many(call: Call, params: MergeManyParams) -> Json:
     """Merges any number of records, with a choice for each field. A guard that fails is a caution, not a refusal."""
-    return await call.write(partial(merge_members, ontology=call.runtime.ontology, params=params))
+    return await call.write(partial(merge_members, ontology=call.runtime.ontology, params=params, runtime=call.runtime))
 
 
 class MergeGroupsParams(Params):

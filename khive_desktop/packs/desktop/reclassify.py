@@ -4,6 +4,7 @@ from khive_desktop.model.errors import InvalidInput
 from khive_desktop.model.ontology import End, Ontology
 from khive_desktop.model.records import Edge, Entity, labels_of, quoted, relation_words, to_json
 from khive_desktop.model.values import Json
+from khive_desktop.model.workspaces import fitted_to
 from khive_desktop.packs.kg.delete import remove_edges
 from khive_desktop.packs.kg.rewiring import yield_to_twin
 from khive_desktop.packs.kg.update import save_edit
@@ -45,7 +46,8 @@ def change_kind(tx: Transaction, ontology: Ontology, entity: Entity, kind: str) 
     lost = [entity.entity_type] if entity.entity_type and entity.entity_type not in (entity_type, *entity.tags) else []
     if (kind, entity_type) == (entity.kind, entity.entity_type):
         return entity, 0
-    entity = save_edit(tx, entity, entity._replace(kind=kind, entity_type=entity_type, tags=[*entity.tags, *lost]))
+    changed = entity._replace(kind=kind, entity_type=entity_type, tags=[*entity.tags, *lost])
+    entity = save_edit(tx, entity, changed._replace(properties=fitted_to(kind, entity.properties)))
     edges, converted = tx.edges_touching([entity.seq]), 0
     ends = tx.endpoints({seq for edge in edges for seq in (edge.source_seq, edge.target_seq)})
     for edge in edges:

@@ -79,14 +79,20 @@ class CreateParams(Draft):
     """With `items`: return whole records."""
 
 
-class _Prepared(NamedTuple):
+class Prepared(NamedTuple):
     substrate: Substrate
     kind: str
     draft: Draft
     args: Json
 
 
-async def _prepare(runtime: Runtime, arguments: Any) -> _Prepared:
+def refuse_foreign_to(substrate: Substrate, args: Json) -> None:
+    """A kind with a hook may take any argument, so it is the hook that calls this, once it has taken its own."""
+    given = {name for name, value in args.items() if value is not None or name not in Draft.model_fields}
+    refuse_foreign(given, _FIELDS[substrate], f"a new {substrate.label}")
+
+
+async def prepare(runtime: Runtime, arguments: Any) -> Prepared:
     named = _KindNamed.parse(arguments)
     if named.kind is None:
         raise InvalidInput("kind is required", field="kind")
@@ -99,10 +105,9 @@ async def _prepare(runtime: Runtime, arguments: Any) -> _Prepared:
     args = deepcopy(arguments)
     await runtime.kind_hook(specific).prepare_create(runtime, args)
     if specific not in runtime.kind_hooks:
-        given = {name for name, value in args.items() if value is not None or name not in Draft.model_fields}
-        refuse_foreign(given, _FIELDS[kind.substrate], f"a new {kind.substrate.label}")
+        refuse_foreign_to(kind.substrate, args)
     draft = Draft.parse(args)
-    return _Prepared(
+    return Prepared(
         kind.substrate,
         specific,
         draft.model_copy(update={"entity_type": kind.implied_type}) if draft.entity_type is None else draft,
@@ -110,7 +115,16 @@ async def _prepare(runtime: Runtime, arguments: Any) -> _Prepared:
     )
 
 
-def add_note(tx: Transaction, kind: str, draft: Draft) -> Note:
+def add_note(
+    tx: Transaction,
+    kind: str,
+    draft: Draft,
+    runtime: Runtime | None = None,
+    key: str | None = None,
+    *,
+    note_id: str | None = None,
+) -> Note:
+    """The kind's hook has its say only if there is a `runtime`."""
     content = check_not_blank(draft.content, "content")
     start = draft.embedding_content
     if start is not None and not (start and start != content and content.startswith(start)):
@@ -118,8 +132,9 @@ def add_note(tx: Transaction, kind: str, draft: Draft) -> Note:
     check_properties(draft.properties)
     properties = draft.properties if draft.tags is None else (draft.properties or {}) | {"tags": draft.tags}
     targets = {target.seq: target for target in (tx.find_live(t, ENDPOINT_TABLES) for t in draft.annotates or ())}
-    note = Note(tx.next_seq(NOTES), new_id(), tx.author.namespace, kind, content, tx.now, tx.now, draft.name)
-    note = tx.add(note._replace(salience=draft.salience, properties=properties))
+    note = Note(tx.next_seq(NOTES), note_id or new_id(), tx.author.namespace, kind, content, tx.now, tx.now, draft.name)
+    note = note._replace(salience=draft.salience, properties=properties, key=key)
+    note = tx.add(runtime.kind_hook(kind).settle_note(tx, runtime, note, None) if runtime else note)
     if start:
         vector_queue.embed_only(tx.db, note, start)
     payload = {"id": note.id, "namespace": note.namespace, "kind": kind}
@@ -127,14 +142,16 @@ def add_note(tx: Transaction, kind: str, draft: Draft) -> Note:
     for target in targets.values():
         write_link(tx, Link(note, target, "annotates"))
     tx.name = f"Annotate {quoted(*targets.values())}" if len(targets) == 1 else f"Add {quoted(note)}"
+    if runtime:
+        runtime.kind_hook(kind).note_added(tx, note)
     return note
 
 
-def _add(tx: Transaction, runtime: Runtime, prepared: _Prepared, look_in: tuple[str, ...] = ()) -> Json:
+def _add(tx: Transaction, runtime: Runtime, prepared: Prepared, look_in: tuple[str, ...] = ()) -> Json:
     """`look_in` names the namespaces in which to look for an entity with a like name."""
     kind, draft = prepared.kind, prepared.draft
     if prepared.substrate == Substrate.NOTE:
-        return to_json(add_note(tx, kind, draft))
+        return to_json(add_note(tx, kind, draft, runtime))
     fields = draft.model_dump(include={"description", "entity_type", "properties", "tags"})
     entity = runtime.add_entity(tx, kind, draft.name, **fields)
     reply, step_name = to_json(entity), tx.name
@@ -151,7 +168,7 @@ def _add(tx: Transaction, runtime: Runtime, prepared: _Prepared, look_in: tuple[
     return reply
 
 
-async def _after_create(runtime: Runtime, prepared: _Prepared, record_id: str) -> None:
+async def after_create(runtime: Runtime, prepared: Prepared, record_id: str) -> None:
     try:
         await runtime.kind_hook(prepared.kind).after_create(runtime, record_id, prepared.args)
     except Exception:
@@ -160,7 +177,7 @@ async def _after_create(runtime: Runtime, prepared: _Prepared, record_id: str) -
 
 async def _create_many(call: Call, params: CreateParams, items: list[Any]) -> Json:
     results: dict[int, Json] = {}
-    ready: dict[int, _Prepared] = {}
+    ready: dict[int, Prepared] = {}
 
     def fail(index: int, error: KhiveError) -> None:
         if params.atomic:
@@ -182,12 +199,12 @@ async def _create_many(call: Call, params: CreateParams, items: list[Any]) -> Js
     shared = {} if params.kind is None else {"kind": params.kind}
     for index, item in enumerate(items):
         try:
-            ready[index] = await _prepare(call.runtime, shared | item if isinstance(item, dict) else item)
+            ready[index] = await prepare(call.runtime, shared | item if isinstance(item, dict) else item)
         except REFUSALS as error:
             fail(index, error)
     created = await call.write(add_all)
     for index, record in created.items():
-        await _after_create(call.runtime, ready[index], record["id"])
+        await after_create(call.runtime, ready[index], record["id"])
         brief = {name: record[name] for name in ("id", "kind", "name", "edge_errors") if name in record}
         results[index] = {"index": index, "ok": True, "result": record if params.verbose else brief}
     counts = {"attempted": len(items), "created": len(created), "skipped": 0, "failed": len(items) - len(created)}
@@ -200,9 +217,9 @@ async def create(call: Call, params: CreateParams) -> Json:
     if params.items is not None:
         refuse_foreign(params.model_fields_set, ("items", "kind", "atomic", "verbose"), "a bulk create")
         return await _create_many(call, params, params.items)
-    prepared = await _prepare(call.runtime, params.model_dump(exclude_unset=True))
+    prepared = await prepare(call.runtime, params.model_dump(exclude_unset=True))
     record = await call.write(lambda tx: _add(tx, call.runtime, prepared, call.token.visible_namespaces))
-    await _after_create(call.runtime, prepared, record["id"])
+    await after_create(call.runtime, prepared, record["id"])
     text = prepared.draft.embedding_content or prepared.draft.content or prepared.draft.description or ""
     if len(text) > MAX_CHARACTERS and call.runtime.meaning.embedder():
         record["warnings"] = [f"search by meaning sees only the first {MAX_CHARACTERS:,} characters of this text"]

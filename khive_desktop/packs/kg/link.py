@@ -108,11 +108,12 @@ def checked_link(tx: Transaction, runtime: Runtime, spec: LinkSpec) -> Link:
     return Link(source, target, relation, spec.weight, metadata, spec.resurrect, hint)
 
 
-def run_link_hooks(runtime: Runtime, links: Sequence[Link]) -> None:
+def run_link_hooks(tx: Transaction, runtime: Runtime, links: Sequence[Link]) -> None:
     kinds = {end.kind for link in links for end in (link.source, link.target) if isinstance(end, Node)}
     specs = [{"source_id": link.source.id, "target_id": link.target.id, "relation": link.relation} for link in links]
     for hook in dict.fromkeys(runtime.kind_hooks[kind] for kind in sorted(kinds & runtime.kind_hooks.keys())):
         hook.validate_links(specs)
+        hook.validate_links_in_write(tx, specs)
 
 
 def write_link(tx: Transaction, link: Link) -> Json:
@@ -135,7 +136,7 @@ def write_link(tx: Transaction, link: Link) -> Json:
 
 def link_one(tx: Transaction, runtime: Runtime, spec: LinkSpec) -> Json:
     link = checked_link(tx, runtime, spec)
-    run_link_hooks(runtime, [link])
+    run_link_hooks(tx, runtime, [link])
     return write_link(tx, link)
 
 
@@ -164,11 +165,11 @@ def _link_many(tx: Transaction, runtime: Runtime, params: LinkParams, entries: l
         link = link._replace(resurrect=link.resurrect or params.resurrect)
         distinct.setdefault((source.seq, target.seq, link.relation), (index, link))
     if params.atomic:
-        run_link_hooks(runtime, [link for _, link in distinct.values()])
+        run_link_hooks(tx, runtime, [link for _, link in distinct.values()])
     for index, link in distinct.values():
         try:
             if not params.atomic:
-                run_link_hooks(runtime, [link])
+                run_link_hooks(tx, runtime, [link])
             edges.append(write_link(tx, link))
         except REFUSALS as error:
             fail(index, error)

@@ -140,7 +140,7 @@ def _update_note(tx: Transaction, runtime: Runtime, note: Note, patch: Patch) ->
         properties=_patched_properties(note.properties, patch, {} if patch.tags is None else {"tags": patch.tags}),
         **{name: getattr(patch, name) for name in ("name", "salience", "decay_factor") if name in given},
     )
-    return to_json(save_edit(tx, note, edited))
+    return to_json(save_edit(tx, note, hook.settle_note(tx, runtime, edited, note)))
 
 
 def _update_edge(tx: Transaction, runtime: Runtime, edge: Edge, patch: Patch) -> Json:
@@ -154,7 +154,7 @@ def _update_edge(tx: Transaction, runtime: Runtime, edge: Edge, patch: Patch) ->
     if edited.relation != edge.relation:
         source, target = (tx.find_live(end, ENDPOINT_TABLES) for end in (edge.source_id, edge.target_id))
         runtime.ontology.check_ends(edited.relation, source, target)
-        run_link_hooks(runtime, [Link(source, target, edited.relation)])
+        run_link_hooks(tx, runtime, [Link(source, target, edited.relation)])
         edited = between(edited, source, target)
         if twin := tx.edge_at(edge.namespace, edited.source_seq, edited.target_seq, edited.relation):
             if not RELATIONS[edited.relation].symmetric:

@@ -8,6 +8,7 @@ from khive_desktop.model.errors import InvalidInput
 from khive_desktop.model.ontology import Ontology
 from khive_desktop.model.records import Provenance, counted, is_live
 from khive_desktop.model.values import Json, name_key
+from khive_desktop.model.workspaces import fitted_to
 from khive_desktop.packs.desktop.folders import disk
 from khive_desktop.packs.desktop.folders.disk import Listing
 from khive_desktop.packs.desktop.folders.entities import given_by
@@ -176,6 +177,8 @@ class FolderReading:
         name = page.title or name_of_file(path)
         kind, entity_type = self._ontology.entity_kind(kind_for(self._folder.kinds, path, page))
         given = given_by(page, name=name, kind=kind, entity_type=entity_type)
+        if properties := fitted_to(kind, given.get("properties")):
+            given["properties"] = properties
         entities, answers = self._linking.entities, answers_of(path, name, page)
         row = entities.keep_text(entities.give(before._replace(key=path), given), self._texts[path])
         row = with_links(with_fields(row, digest=seen.digest, answers=answers, names=names_of(path, answers)), page)

@@ -11,6 +11,7 @@ from khive_desktop.model.ontology import End, Ontology
 from khive_desktop.model.records import Entity
 from khive_desktop.model.relations import known_relation, parse_relation
 from khive_desktop.model.values import Json, name_key
+from khive_desktop.model.workspaces import fitted_to
 
 ANY_LINK = "links_to"
 
@@ -55,7 +56,7 @@ class Vocabulary:
             fields["tags"] = list(dict.fromkeys((*row.tags, *tags)))
         if row.aliases:
             fields["aliases"] = tidy_aliases(row.name, [{"alias": alias, "origin": "caller"} for alias in row.aliases])
-        properties = row.properties
+        properties = fitted_to(kind, row.properties) or {}
         if row.key is not None and row.key_is_id:
             if properties.get("source_id", row.key) != row.key:
                 properties = properties | {"source_id (column)": properties["source_id"]}

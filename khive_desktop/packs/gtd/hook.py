@@ -1,0 +1,142 @@
+"""Keeps a task's note well formed, whichever verb writes it."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from khive_desktop.model.errors import InvalidInput
+from khive_desktop.model.records import Note
+from khive_desktop.model.substrate import Substrate
+from khive_desktop.model.three_way import same
+from khive_desktop.model.values import Json, check_not_blank, full_id
+from khive_desktop.packs.gtd.dependencies import DEPENDS_ON, checked_dependencies, refuse_cycles_of_edges
+from khive_desktop.packs.gtd.task import (
+    DEFAULT_PRIORITY,
+    DEFAULT_STATUS,
+    FINAL,
+    OPEN,
+    SALIENCE,
+    Task,
+    parse_due,
+    parse_priority,
+    parse_status,
+)
+from khive_desktop.packs.kg.create import refuse_foreign_to
+from khive_desktop.packs.kg.link import Link, write_link
+from khive_desktop.runtime.hooks import KindHook
+from khive_desktop.runtime.runtime import Runtime
+from khive_desktop.store.reader import Reader
+from khive_desktop.store.tables import NOTES
+from khive_desktop.store.transaction import Transaction
+
+_LIFECYCLE = ("status", "completed_at", "transition_history")
+_DERIVED = ("blocked_by", "dependency_state", "actionable")
+_OPTIONAL = ("description", "assignee", "due", DEPENDS_ON, "context_entity_id")
+_ARGUMENTS = ("status", "priority", *_OPTIONAL)
+
+
+def _refuse_kept(names: set[str], kept: Sequence[str]) -> None:
+    for name in filter(names.__contains__, kept):
+        how = "is worked out from what it depends on" if name in _DERIVED else "changes only when the task is moved"
+        way = "" if name in _DERIVED else ": use the Tasks tab, gtd.transition or gtd.complete"
+        raise InvalidInput(f"a task's {name} {how}{way}", field="properties")
+
+
+def _refuse_two_texts(content: object, description: object) -> None:
+    if None not in (content, description) and content != description:
+        raise InvalidInput("a task's content is its description, and the two given differ", field="content")
+
+
+def _starting_status(properties: Mapping[str, Any]) -> str:
+    _refuse_kept(set(properties) - {"status"}, (*_LIFECYCLE, *_DERIVED))
+    status = DEFAULT_STATUS if properties.get("status") is None else parse_status(properties["status"])
+    if status in FINAL:
+        raise InvalidInput(f"a task cannot start as {status}; valid: {', '.join(OPEN)}", field="status")
+    return status
+
+
+def _checked_value(runtime: Runtime, name: str, value: Any) -> str:
+    if name == "due":
+        return parse_due(value, runtime.settings.timezone).isoformat()
+    if not isinstance(value, str):
+        raise InvalidInput(f"a task's {name} must be text", field=name)
+    if name != "context_entity_id":
+        return value
+    if whole := full_id(value):
+        return whole
+    raise InvalidInput(f"context_entity_id must be a full UUID, not {value!r}", field=name)
+
+
+def _description(task: Task, was: Task | None, title: str) -> str | None:
+    """Whichever of the description and the content has been given or edited leads."""
+    text = task.description
+    if text == (was and was.description):
+        content = task.note.content
+        is_stale_title = was is not None and content == was.note.content == was.title and text is None
+        text = None if is_stale_title or (content == title and text != title) else content
+    return text if text and text.strip() else None
+
+
+class TaskHook(KindHook):
+    async def prepare_create(self, runtime: Runtime, args: Json) -> None:
+        title, name = args.pop("title", None), args.get("name")
+        if None not in (title, name) and title != name:
+            raise InvalidInput("a task's title is its name, and the two given differ", field="title")
+        if not isinstance(title := name if title is None else title, str):
+            raise InvalidInput("a task needs a title", field="title")
+        properties = {} if args.get("properties") is None else args["properties"]
+        if not isinstance(properties, dict):
+            raise InvalidInput("properties must be an object", field="properties")
+        properties |= {name: value for name in _ARGUMENTS if (value := args.pop(name, None)) is not None}
+        _refuse_two_texts(args.get("content"), properties.get("description"))
+        content = title if args.get("content") is None else args["content"]
+        args.update(name=check_not_blank(title, "title"), content=content, properties=properties)
+        refuse_foreign_to(Substrate.NOTE, args)
+
+    def validate_proposal_note(self, draft: Mapping[str, Any]) -> None:
+        properties = draft.get("properties") or {}
+        _starting_status(properties)
+        parse_priority(properties.get("priority") or DEFAULT_PRIORITY)
+        _refuse_two_texts(draft["content"], properties.get("description"))
+
+    def validate_note_update(self, note: Json, patch: Json) -> None:
+        properties = patch.get("properties") or {}
+        _refuse_kept({*properties, *(patch.get("remove_properties") or ())}, (*_LIFECYCLE, *_DERIVED))
+        if "name" in patch and not (patch["name"] or "").strip():
+            raise InvalidInput("a task needs a title", field="name")
+        if "description" in properties:
+            _refuse_two_texts(patch.get("content"), properties["description"] or patch.get("name", note["name"]))
+
+    def settle_note(self, reader: Reader, runtime: Runtime, note: Note, stored: Note | None) -> Note:
+        task, was = Task(note), stored and Task(stored)
+        had = was.properties if was else {}
+        properties = {
+            name: value for name, value in task.properties.items() if value is not None or name not in _ARGUMENTS
+        }
+        changed = {name for name, value in properties.items() if name not in had or not same(value, had[name])}
+        if was is None:
+            properties["status"] = _starting_status(properties)
+        else:
+            # A merge may have brought the other task's.
+            properties = {name: value for name, value in properties.items() if name not in _LIFECYCLE or name in had}
+            properties |= {name: had[name] for name in _LIFECYCLE if name in had}
+        if "priority" in changed or "priority" not in properties:
+            properties["priority"] = parse_priority(properties.get("priority", DEFAULT_PRIORITY))
+            note = note._replace(salience=SALIENCE[properties["priority"]])
+        for name in filter(changed.__contains__, _OPTIONAL):
+            if name == DEPENDS_ON:
+                properties[name] = checked_dependencies(reader, note, properties[name], was.depends_on if was else [])
+            else:
+                properties[name] = _checked_value(runtime, name, properties[name])
+        title = check_not_blank(task.title, "title").strip()
+        properties.pop("description", None)
+        if description := _description(task, was, title):
+            properties["description"] = description
+        return note._replace(name=title, content=description or title, properties=properties)
+
+    def note_added(self, tx: Transaction, note: Note) -> None:
+        for other in tx.with_ids(NOTES, Task(note).depends_on):
+            write_link(tx, Link(note, other, DEPENDS_ON))
+        tx.name = f"Add {Task(note).quoted}"
+
+    def validate_links_in_write(self, reader: Reader, specs: Sequence[Json]) -> None:
+        refuse_cycles_of_edges(reader, specs)
