@@ -1,0 +1,58 @@
+"""Chooses the node from which a match starts.
+
+Only the query decides, never the size of a table, so the order of rows does not change as the store grows.
+"""
+
+from khive_desktop.model.query.pattern import Pattern, Test
+from khive_desktop.model.substrate import Substrate
+from khive_desktop.model.text import folded
+from khive_desktop.store.query.conditions import Parameters, any_of
+
+_BY_KIND, _BY_OTHER_FIELD, _BY_START_OF_NAME, _BY_NAME, _BY_ID = range(1, 6)
+
+
+def _narrowness(test: Test) -> int:
+    if test.operator in ("=", "IN") and test.field in ("id", "name"):
+        return _BY_ID if test.field == "id" else _BY_NAME
+    # Folding other text may join its last character to the next one in a name.
+    if (test.field, test.operator) == ("name", "STARTS WITH") and (start := str(test.values[0])) and start.isascii():
+        return _BY_START_OF_NAME
+    return _BY_KIND if test.field == "kind" else _BY_OTHER_FIELD
+
+
+def _narrowest(pattern: Pattern, slot: int) -> list[Test]:
+    """Tests of which every match passes at least one. There may be none."""
+    best = [
+        max((test for test in (*pattern.required, *branch) if test.slot == slot), key=_narrowness, default=None)
+        for branch in pattern.branches
+    ]
+    return [test for test in best if test] if all(best) else []
+
+
+def anchor_of(pattern: Pattern) -> int:
+    def narrowness(slot: int) -> tuple[int, bool]:
+        return min(map(_narrowness, _narrowest(pattern, slot)), default=0), len(pattern.substrates[slot]) == 1
+
+    return max(range(0, len(pattern.substrates), 2), key=narrowness)
+
+
+def shortlist(pattern: Pattern, slot: int, substrate: Substrate, row: str, parameters: Parameters) -> str:
+    """A clause that an index answers and that every match meets, or else one that is always true."""
+    tests = _narrowest(pattern, slot)
+    least = min(map(_narrowness, tests), default=0)
+    if least < (_BY_START_OF_NAME if substrate == Substrate.ENTITY else _BY_ID):
+        return "1"
+
+    def texts(narrowness: int) -> list[str]:
+        chosen = (test for test in tests if _narrowness(test) == narrowness)
+        return [folded(value) for test in chosen for value in test.values if isinstance(value, str)]
+
+    by_name = [f"folded IN {parameters.add_list(texts(_BY_NAME))}"] + [
+        f"folded >= {parameters.add(start)} AND folded < {parameters.add(start[:-1] + chr(ord(start[-1]) + 1))}"
+        for start in texts(_BY_START_OF_NAME)
+    ]
+    by_id = f"id IN {parameters.add_list(texts(_BY_ID))}"
+    if least == _BY_ID:
+        return f"{row}.{by_id}"
+    named = f"SELECT seq FROM entity_names WHERE {any_of(by_name)}"
+    return f"{row}.seq IN ({named} UNION SELECT seq FROM entities WHERE {by_id})"

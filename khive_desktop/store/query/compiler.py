@@ -1,0 +1,144 @@
+"""Compiles a pattern to SELECT statements that give the seqs of what matches.
+
+A statement starts at the anchor and joins edges outwards; CROSS JOIN keeps SQLite to that order. The other nodes are
+not joined: an edge holds their seqs, and a seq says in which table to look.
+"""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from khive_desktop.model.query.fields import WHOLE
+from khive_desktop.model.query.pattern import Pattern, Test
+from khive_desktop.model.relations import RELATIONS
+from khive_desktop.model.substrate import SEQ_STRIDE, Substrate
+from khive_desktop.store.query.anchor import anchor_of, shortlist
+from khive_desktop.store.query.conditions import Parameters, all_of, any_of, clause_of
+from khive_desktop.store.tables import table_of
+
+_ANCHOR = "anchor"
+
+
+class Compiler:
+    """With `namespaces` None, records of every namespace match."""
+
+    def __init__(self, pattern: Pattern, namespaces: Sequence[str] | None) -> None:
+        self.pattern, self.anchor, self.parameters = pattern, anchor_of(pattern), Parameters()
+        self._namespaces = None if namespaces is None else ", ".join(map(self.parameters.add, namespaces))
+
+    def whole_matches(self) -> list[str]:
+        """For a pattern of fixed length: a statement for each table that the anchor may be in. They take `:most`."""
+        return [self._whole_matches(substrate) for substrate in self.pattern.substrates[self.anchor]]
+
+    def _whole_matches(self, substrate: Substrate) -> str:
+        pattern, anchor = self.pattern, self.anchor
+        seqs, joins, order = {anchor: f"{_ANCHOR}.seq"}, [], [f"{_ANCHOR}.seq"]
+        clauses = self._anchor_clauses(substrate)
+        for slot in (*range(anchor + 1, len(pattern.substrates), 2), *range(anchor - 1, 0, -2)):
+            onward, edge = 1 if slot > anchor else -1, f"edge{slot}"
+            join, seqs[slot + onward], index_order = self._join(slot, edge, seqs[slot - onward])
+            seqs[slot] = f"{edge}.seq"
+            joins.append(join)
+            order += index_order
+            clauses.append(self._is_present(slot + onward, seqs[slot + onward]))
+
+        def passes(test: Test) -> str:
+            if test.slot % 2:
+                return self._on_row(test, Substrate.EDGE, f"edge{test.slot}")
+            return (
+                self._on_row(test, substrate, _ANCHOR) if test.slot == anchor else self._on_seq(test, seqs[test.slot])
+            )
+
+        clauses.append(self._logic(pattern.branches, passes))
+        return f"""
+            SELECT {", ".join(seqs[slot] for slot in sorted(seqs))}
+            FROM {table_of(substrate).name} {_ANCHOR} {" ".join(joins)}
+            WHERE {all_of(clauses)} ORDER BY {", ".join(order)} LIMIT :most
+        """
+
+    def starts(self) -> list[str]:
+        """For a variable-length pattern: the records that a walk may start from, and that have a first edge."""
+        return [
+            f"""
+                SELECT DISTINCT {_ANCHOR}.seq FROM {table_of(substrate).name} {_ANCHOR}
+                {self._join(1, "edge", f"{_ANCHOR}.seq")[0]}
+                WHERE {all_of(self._anchor_clauses(substrate))} ORDER BY {_ANCHOR}.seq
+            """
+            for substrate in self.pattern.substrates[self.anchor]
+        ]
+
+    def steps(self, edge_tests: Sequence[Test]) -> str:
+        """The near end, far end, seq and weight of each edge that leads on from the seqs in `:seqs`."""
+        join, far, _ = self._join(1, "edge", "near.value")
+        clauses = [self._on_row(test, Substrate.EDGE, "edge") for test in edge_tests]
+        clauses.append(self._looked_up(far, tuple(WHOLE)))
+        columns = f"near.value, {far}, edge.seq, edge.weight"
+        return f"SELECT {columns} FROM json_each(:seqs) near {join} WHERE {all_of(clauses)}"
+
+    def ends(self, branches: list[list[Test]]) -> str:
+        """Those of `:seqs` at which a walk from `:start` may end."""
+
+        def passes(test: Test) -> str:
+            return "1" if test.slot == 1 else self._on_seq(test, ":start" if test.slot == self.anchor else "far.value")
+
+        fits = self._is_present(2 - self.anchor, "far.value")
+        return f"SELECT far.value FROM json_each(:seqs) far WHERE {fits} AND {self._logic(branches, passes)}"
+
+    def _anchor_clauses(self, substrate: Substrate) -> list[str]:
+        """What can be asked of the anchor before any edge is read."""
+
+        def passes(test: Test) -> str:
+            return self._on_row(test, substrate, _ANCHOR) if test.slot == self.anchor else "1"
+
+        return [
+            shortlist(self.pattern, self.anchor, substrate, _ANCHOR, self.parameters),
+            self._is_visible(substrate, _ANCHOR),
+            self._logic(self.pattern.branches, passes),
+        ]
+
+    def _logic(self, branches: list[list[Test]], passes: Callable[[Test], str]) -> str:
+        either = any_of([all_of([passes(test) for test in branch]) for branch in branches])
+        return all_of([*map(passes, self.pattern.required), either])
+
+    def _join(self, slot: int, edge: str, near: str) -> tuple[str, str, list[str]]:
+        """The join, the seq of the far end, and the order of the index, in which rows come without being sorted."""
+        link = self.pattern.links[slot // 2]
+        source, target, order = f"{edge}.source_seq", f"{edge}.target_seq", [f"{edge}.seq"]
+        here, far = (source, target) if (link.direction == "out") == (slot > self.anchor) else (target, source)
+        meets = f"{here} = {near}"
+        symmetric = [name for name in link.relations or RELATIONS if RELATIONS[name].symmetric]
+        if link.direction == "both" or symmetric:
+            may_turn = "1" if link.direction == "both" else self._has_relation(edge, symmetric)
+            meets, far = f"({meets} OR {far} = {near} AND {may_turn})", f"({source} + {target} - {near})"
+        elif here == source:
+            order = [target, f"{edge}.relation", f"{edge}.namespace"]
+        clauses = [meets, self._is_visible(Substrate.EDGE, edge)]
+        if link.relations:
+            clauses.append(self._has_relation(edge, link.relations))
+        return f"CROSS JOIN edges {edge} ON {all_of(clauses)}", far, order
+
+    def _has_relation(self, edge: str, relations: Sequence[str]) -> str:
+        return f"+{edge}.relation IN ({', '.join(map(self.parameters.add, relations))})"
+
+    def _is_visible(self, substrate: Substrate, row: str) -> str:
+        live = [] if substrate == Substrate.EVENT else [f"{row}.deleted_at ISNULL"]
+        return all_of(live if self._namespaces is None else [*live, f"+{row}.namespace IN ({self._namespaces})"])
+
+    def _is_present(self, slot: int, seq: str) -> str:
+        return self._looked_up(seq, self.pattern.substrates[slot])
+
+    def _on_row(self, test: Test, substrate: Substrate, row: str) -> str:
+        return clause_of(test, substrate, row, self.parameters)
+
+    def _on_seq(self, test: Test, seq: str) -> str:
+        return self._looked_up(seq, self.pattern.substrates[test.slot], partial(self._on_row, test))
+
+    def _looked_up(
+        self, seq: str, substrates: Sequence[Substrate], clause: Callable[[Substrate, str], str] | None = None
+    ) -> str:
+        """Whether the record is of one of the substrates and meets `clause`; by default, that it is visible."""
+        cases = (
+            f"WHEN {substrate.value} THEN (SELECT {(clause or self._is_visible)(substrate, 'node')} "
+            f"FROM {table_of(substrate).name} node WHERE node.seq = {seq})"
+            for substrate in substrates
+        )
+        return f"CASE {seq} % {SEQ_STRIDE} {' '.join(cases)} END"
