@@ -167,5 +167,25 @@ class UnknownModel(KhiveError):
     prefix = "unknown embedding model: "
 
 
+class UnknownRemote(KhiveError):
+    code = "unknown_remote"
+    prefix = "unknown remote: "
+
+
+class RemoteCacheMissing(KhiveError):
+    code = "remote_cache_missing"
+    prefix = "remote cache missing: "
+
+
+class RemoteFetchError(KhiveError):
+    """Names the remote, and never its address."""
+
+    code = "remote_fetch_error"
+
+    @property
+    def kind(self) -> str:
+        return self.code
+
+
 #: The errors that fault a call's arguments, not the store: the rest of a bulk call may go on after one.
 REFUSALS = (InvalidInput, Conflict, NotFound, Ambiguous)

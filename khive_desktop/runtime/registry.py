@@ -19,7 +19,7 @@ from khive_desktop.model.ontology import Ontology
 from khive_desktop.model.steps import Origin
 from khive_desktop.model.time import micros_to_iso, now_micros
 from khive_desktop.model.values import Json, check_json, check_namespace
-from khive_desktop.runtime.audit import AuditEntry, cost_unit
+from khive_desktop.runtime.audit import AuditEntry, cost_unit, record_success
 from khive_desktop.runtime.gate import Allow, Deny, Gate, GateRequest
 from khive_desktop.runtime.identity import Actor, Identity, VerifiedActor, mint_token
 from khive_desktop.runtime.pack import Handler, Pack
@@ -133,8 +133,7 @@ class Registry:
             self.runtime.store.queue_event(audit.event("error"))
             raise
         cost = cost_unit(verb, args, len(pack.registered_embedding_model_names()))
-        self.runtime.store.queue_event(audit.event("success", result=result, cost=cost))
-        return result
+        return await record_success(self.runtime.store, audit, result, cost)
 
     def _default(self) -> Identity:
         process_ref = os.environ.get("KHIVE_PROCESS_REF")
