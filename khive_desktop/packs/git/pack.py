@@ -1,6 +1,7 @@
 """The `git` pack."""
 
 from khive_desktop.model.ontology import EndpointRule
+from khive_desktop.packs.git import backlog, digest
 from khive_desktop.runtime.pack import Pack
 
 
@@ -9,4 +10,5 @@ class GitPack(Pack):
     requires = ("kg",)
     note_kinds = ("commit", "issue", "pull_request")
     endpoint_rules = (EndpointRule("precedes", "note:commit", "note:commit"),)
-    intentionally_verbless = True
+    handlers = (digest.digest,)
+    schema = backlog.SCHEMA

@@ -7,6 +7,7 @@ from khive_desktop.formats import suffixes
 from khive_desktop.model.errors import InvalidInput
 from khive_desktop.packs.desktop.exporting.formats import FormatName
 from khive_desktop.packs.desktop.folders.folder import all_folders
+from khive_desktop.packs.desktop.repositories.place import refuse_remote_cache
 from khive_desktop.store import file as store_file
 from khive_desktop.store.reader import Reader
 
@@ -26,6 +27,7 @@ def checked_targets(path: Path, name: FormatName) -> list[Path]:
         targets = [path, suffixes.edges_path(path)] if name == "csv" and path.name else [path]
     for target in targets:
         store_file.check_export_target(target)
+        refuse_remote_cache(target)
     return targets
 
 

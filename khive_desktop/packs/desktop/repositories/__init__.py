@@ -1,0 +1,1 @@
+"""A graph as NDJSON files in a git repository: status, sync and remotes."""
