@@ -1,5 +1,6 @@
 """What a blob's address and an attachment's role may be, and how they are spoken of."""
 
+import mimetypes
 import re
 from collections.abc import Container
 from itertools import count
@@ -7,7 +8,7 @@ from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from khive_desktop.model.errors import InvalidInput
-from khive_desktop.model.records import counted, shortened
+from khive_desktop.model.records import Attachment, counted, shortened
 
 MAX_BLOB_BYTES = 64 * 2**20
 CONTROL_CHARACTER = re.compile(r"[\x00-\x1f\x7f-\x9f]")
@@ -45,6 +46,12 @@ def free_role(wanted: str, taken: Container[str]) -> str:
     suffix = suffix if _EXTENSION.fullmatch(suffix) else ""
     numbered = (f"{wanted.removesuffix(suffix)} ({number}){suffix}" for number in count(2))
     return next(role for role in numbered if role not in taken)
+
+
+def file_name_for(row: Attachment) -> str:
+    """A role is any text, and must not choose the folder that a copy is saved in."""
+    name = shortened(re.sub(r"[/\\]", " ", row.role), 100).lstrip(".~ ") or "attachment"
+    return name if PurePosixPath(name).suffix else name + (mimetypes.guess_extension(row.media_type or "") or "")
 
 
 def quoted_role(role: str) -> str:

@@ -1,0 +1,107 @@
+"""Turns an attachment's bytes into a picture or a text, in memory. It is slow, and runs off the GUI thread."""
+
+import codecs
+from typing import NamedTuple
+
+from PySide6.QtCore import QBuffer, QByteArray, QIODevice, QSize, Qt, QXmlStreamReader, QXmlStreamWriter
+from PySide6.QtGui import QImage, QImageReader, QPainter
+from PySide6.QtSvg import QSvgRenderer
+
+MOST_PIXELS = 50_000_000
+MOST_CHARACTERS = 20_000
+_MOST_SVG_BYTES = 2**20
+_PIECE_BYTES = 2**20
+# Qt would also try its readers of SVG and PDF, which may open other files.
+_RASTER_FORMATS = (b"png", b"jpeg", b"gif", b"webp", b"tiff", b"bmp")
+_FIT = Qt.AspectRatioMode.KeepAspectRatio
+
+
+class Preview(NamedTuple):
+    """With neither an image nor a text, the `remark` says why."""
+
+    image: QImage | None = None
+    text: str | None = None
+    remark: str = ""
+
+
+def preview_of(content: memoryview, box: QSize) -> Preview:
+    """Goes by the bytes, whatever the name or media type says. An image is made to fit `box`."""
+    if not content:
+        return Preview(remark="This file is empty.")
+    if (text := _text(content)) is None:
+        other = Preview(remark="Only images and text can be shown here. Save a copy to open it in another program.")
+        return _raster(_device(content), box) or other
+    if "<svg" in text and len(content) <= _MOST_SVG_BYTES and (drawing := _drawing(content, box)):
+        return drawing
+    is_cut = len(text) > MOST_CHARACTERS
+    return Preview(text=text[:MOST_CHARACTERS], remark=f"The first {MOST_CHARACTERS:,} characters." * is_cut)
+
+
+def _device(content: memoryview) -> QBuffer:
+    device = QBuffer()
+    device.open(QIODevice.OpenModeFlag.ReadWrite)
+    # In pieces, since each copy holds up the GUI thread.
+    for start in range(0, len(content), _PIECE_BYTES):
+        device.write(bytes(content[start : start + _PIECE_BYTES]))
+    device.seek(0)
+    return device
+
+
+def _reader(device: QBuffer) -> QImageReader | None:
+    for name in _RASTER_FORMATS:
+        (reader := QImageReader(device, name)).setAutoDetectImageFormat(False)
+        if reader.canRead():
+            return reader
+    return None
+
+
+def _raster(device: QBuffer, box: QSize) -> Preview | None:
+    if (reader := _reader(device)) is None:
+        return None
+    size = reader.size()
+    measures = f"{size.width():,} × {size.height():,} pixels"
+    if size.width() * size.height() > MOST_PIXELS:
+        return Preview(remark=f"This image is too large to show: {measures}.")
+    reader.setAutoTransform(True)
+    if size.isValid() and size.boundedTo(box) != size:
+        reader.setScaledSize(size.scaled(box, _FIT).expandedTo(QSize(1, 1)))
+    if size.isValid() and not (image := reader.read()).isNull():
+        return Preview(image, remark=measures)
+    return Preview(remark="This image is damaged, and cannot be shown.")
+
+
+def _text(content: memoryview) -> str | None:
+    start = bytes(content[: 4 * MOST_CHARACTERS + 8])
+    is_wide = start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    for encoding in ("utf-16",) if is_wide else ("utf-8-sig", "cp1252"):
+        try:
+            text = codecs.getincrementaldecoder(encoding)().decode(start)
+        except UnicodeDecodeError:
+            continue
+        return None if "\0" in text or text.startswith("%PDF-") else text
+    return None
+
+
+def _drawing(content: memoryview, box: QSize) -> Preview | None:
+    """An SVG can name other files in its images and style sheets, so Qt is given a copy without them."""
+    device = _device(content)
+    source, copy, has_images = QXmlStreamReader(device), QByteArray(), False
+    source.setNamespaceProcessing(False)
+    writer = QXmlStreamWriter(copy)
+    while not source.atEnd():
+        source.readNext()
+        if source.isStartElement() and source.qualifiedName().lower().endswith("image"):
+            source.skipCurrentElement()
+            has_images = True
+        elif source.isStartElement():
+            writer.writeStartElement(source.qualifiedName())
+            writer.writeAttributes(source.attributes())
+        elif source.isEndElement() or source.isCharacters():
+            writer.writeCurrentToken(source)
+    if source.hasError() or not (renderer := QSvgRenderer(copy)).isValid() or renderer.defaultSize().isEmpty():
+        return None
+    image = QImage(renderer.defaultSize().scaled(box, _FIT).expandedTo(QSize(1, 1)), QImage.Format.Format_RGB32)
+    image.fill(Qt.GlobalColor.white)
+    with QPainter(image) as painter:
+        renderer.render(painter)
+    return Preview(image, remark="Images inside this drawing are left out." * has_images)
