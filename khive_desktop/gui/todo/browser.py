@@ -1,0 +1,56 @@
+"""A dialog with a list at the left and the chosen item's text at the right, kept current while it is open."""
+
+from collections.abc import Hashable, Sequence
+from typing import Generic, TypeVar
+
+from PySide6.QtWidgets import QPlainTextEdit, QWidget
+
+from khive_desktop.gui.dialogs.base import Dialog
+from khive_desktop.gui.panes.listing import Listing, Row
+from khive_desktop.gui.session import Session
+from khive_desktop.gui.theme import GAP_M
+from khive_desktop.gui.widgets import column, configured, holder
+from khive_desktop.model.steps import Changed
+from khive_desktop.store.store import Store
+
+T = TypeVar("T")
+
+
+class Browser(Dialog, Generic[T]):
+    if_empty = ""
+
+    def __init__(self, parent: QWidget, session: Session, store: Store, title: str, action: str) -> None:
+        super().__init__(parent, title, action, 860)
+        self.session, self.store = session, store
+        self.text = configured(QPlainTextEdit(readOnly=True), accessibleName="Text", tabChangesFocus=True)
+        self.listing: Listing[T] = Listing(title, self.row, column(), holder(column(self.text, margin=GAP_M)))
+        self.listing.setMinimumHeight(260)
+        self.listing.moved.connect(lambda: self.tasks.latest("text", self._show_text()))
+        self.body.addWidget(self.listing, 1)
+        self.resize(860, 600)
+        store.subscribers.append(self._heard)
+        self.finished.connect(lambda: self._heard in store.subscribers and store.subscribers.remove(self._heard))
+        self._heard()
+
+    async def items(self) -> Sequence[T]:
+        raise NotImplementedError
+
+    def key(self, item: T) -> Hashable:
+        raise NotImplementedError
+
+    def row(self, item: T) -> Row:
+        raise NotImplementedError
+
+    async def text_of(self, item: T) -> str:
+        raise NotImplementedError
+
+    def _heard(self, changed: Changed | None = None) -> None:
+        self.tasks.again("items", self._load)
+
+    async def _load(self) -> None:
+        self.listing.show_items(await self.items(), self.key, self.if_empty)
+
+    async def _show_text(self) -> None:
+        text = "" if (item := self.listing.current) is None else await self.text_of(item)
+        if text != self.text.toPlainText():
+            self.text.setPlainText(text)
