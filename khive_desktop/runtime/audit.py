@@ -26,7 +26,7 @@ def cost_unit(verb: str, params: Json, pack_models: int) -> int:
     """1, plus 1 for each embedding model that the call sets to work."""
     if verb in ("update", "memory.recall") or (verb == "memory.remember" and params.get("embedding_model")):
         return 2
-    if verb == "memory.remember" or (verb == "create" and "items" not in params):
+    if verb == "memory.remember" or (verb == "create" and params.get("items") is None):
         return 1 + pack_models
     return 1
 

@@ -46,6 +46,10 @@ class Params(BaseModel):
         """The arguments that the caller named, `null` ones included."""
         return {name: getattr(self, name) for name in self.model_fields_set}
 
+    def named(self) -> set[str]:
+        """The arguments that the caller gave a value."""
+        return {name for name, value in self.given().items() if value is not None}
+
 
 def _type_name(schema: Json) -> str:
     names = [_type_name(option) for option in schema["anyOf"]] if "anyOf" in schema else [schema.get("type", "object")]

@@ -79,7 +79,7 @@ def test_every_verb_describes_itself_and_refuses_unknown_arguments(kg):
         described = kg(name, help=True)
         assert described["description"]
         assert all(param["description"] for param in described["params"]), name
-        assert re.fullmatch(r"\w+" if described["pack"] == "kg" else r"desktop\.\w+", name)
+        assert re.fullmatch(r"(stream\.)?\w+" if described["pack"] == "kg" else r"desktop\.\w+", name)
         extra = {"kind": "concept", "name": "A"} if name == "create" else {}
         assert kg.refused(name, colour="red", **extra).details["field"] == "colour"
 
@@ -245,6 +245,8 @@ def test_null_stands_for_an_optional_argument_left_out(kg):
     a, b = kg.entities("A", "B")
     assert kg.link(source_id=a, target_id=b, relation="extends", weight=None, resurrect=None)["weight"] == 1.0
     assert len(kg.neighbors(id=a, direction=None, limit=None)) == 1
+    assert kg.create(kind="concept", name="C", items=None)["name"] == "C"
+    assert kg.create(items=[], name=None)["attempted"] == kg.link(links=[], source_id=None)["attempted"] == 0
     assert kg.refused("get", id=None).details["field"] == "id"
 
 

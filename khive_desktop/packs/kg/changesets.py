@@ -73,7 +73,7 @@ def _admitted_kind(runtime: Runtime, draft: NoteDraft | PartNote) -> str:
 
 def _add_note(tx: Transaction, runtime: Runtime, draft: NoteDraft | PartNote, about: list[str]) -> str:
     fields = draft.model_dump(exclude={"ref"}) | {"annotates": about}
-    return add_note(tx, _admitted_kind(runtime, draft), Draft.parse(fields)).id
+    return add_note(tx, _admitted_kind(runtime, draft), Draft.parse(fields), runtime).id
 
 
 class AddEntity(Changeset):

@@ -215,9 +215,9 @@ async def _create_many(call: Call, params: CreateParams, items: list[Any]) -> Js
 async def create(call: Call, params: CreateParams) -> Json:
     """Adds an entity or a note and returns it, with any look-alikes in `similar_existing`."""
     if params.items is not None:
-        refuse_foreign(params.model_fields_set, ("items", "kind", "atomic", "verbose"), "a bulk create")
+        refuse_foreign(params.named(), ("items", "kind", "atomic", "verbose"), "a bulk create")
         return await _create_many(call, params, params.items)
-    prepared = await prepare(call.runtime, params.model_dump(exclude_unset=True))
+    prepared = await prepare(call.runtime, params.model_dump(exclude_unset=True, exclude={"items"}))
     record = await call.write(lambda tx: _add(tx, call.runtime, prepared, call.token.visible_namespaces))
     await after_create(call.runtime, prepared, record["id"])
     text = prepared.draft.embedding_content or prepared.draft.content or prepared.draft.description or ""

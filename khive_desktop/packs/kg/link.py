@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from pydantic import Field
 
 from khive_desktop.model.errors import REFUSALS, Conflict, InvalidInput, KhiveError
+from khive_desktop.model.ontology import refuse_self_loop
 from khive_desktop.model.records import Edge, Endpoint, Entity, Node, counted, quoted, to_json
 from khive_desktop.model.relations import IMPLIED_DEPENDENCY_KINDS, RELATIONS, check_metadata, parse_relation
 from khive_desktop.model.values import Json, new_id
@@ -89,6 +90,7 @@ def checked_link(tx: Transaction, runtime: Runtime, spec: LinkSpec) -> Link:
         missing = next(name for name in ("source_id", "target_id", "relation") if getattr(spec, name) is None)
         raise InvalidInput(f"{missing} is required", field=missing)
     relation = parse_relation(spec.relation)
+    refuse_self_loop(spec.source_id, spec.target_id)
     source, target = (tx.find_live(end, ENDPOINT_TABLES) for end in (spec.source_id, spec.target_id))
     runtime.ontology.check_ends(relation, source, target)
     metadata, hint = spec.metadata, None
@@ -187,5 +189,5 @@ async def link(call: Call, params: LinkParams) -> Json:
     """Joins two records by a typed edge. If the edge exists, its weight and metadata are replaced."""
     if (entries := params.links) is None:
         return await call.write(lambda tx: link_one(tx, call.runtime, params))
-    refuse_foreign(params.model_fields_set, ("links", "atomic", "verbose", "resurrect"), "a bulk link")
+    refuse_foreign(params.named(), ("links", "atomic", "verbose", "resurrect"), "a bulk link")
     return await call.write(lambda tx: _link_many(tx, call.runtime, params, entries))

@@ -87,9 +87,6 @@ class NodeFilters(Params):
     tags: list[str] | None = None
     """Entities or notes with any of these tags, ignoring case."""
 
-    def named(self) -> set[str]:
-        return {name for name, value in self.given().items() if value is not None}
-
 
 def visible(call: Call) -> Filter:
     return Filter().among("namespace", call.token.visible_namespaces)

@@ -47,6 +47,7 @@ def test_an_edge_takes_the_callers_namespace(kg, link):
         ({"relation": "annotates"}, "not allowed"),
         ({"relation": None}, "relation is required"),
         ({"target_id": NO_SUCH_ID}, "no record"),
+        ({"source_id": NO_SUCH_ID, "target_id": NO_SUCH_ID}, "itself"),
         ({"target_id": "B"}, "no record"),
         ({"weight": 1.01}, "weight"),
         ({"weight": -0.01}, "weight"),
@@ -62,7 +63,7 @@ def test_what_link_refuses(kg, link, given, cause):
 
 
 def test_both_ends_must_be_live_and_different(kg, link):
-    assert "itself" in kg.refused("link", **link | {"target_id": link["source_id"]}).reason
+    assert "itself" in kg.refused("link", **link | {"target_id": link["source_id"][:8]}).reason
     kg.delete(id="B")
     assert kg.refused("link", **link).code == "not_found"
 

@@ -8,7 +8,7 @@ from tests.packs.client import AGENT, NO_SUCH_ID, Client, pick
 
 ADD = {"kind": "add_entity", "entity": {"kind": "person", "name": "Ada"}}
 FAILING = {"kind": "add_entity", "entity": {"kind": "planet", "name": "Mars"}}
-EDGE = {"kind": "add_edge", "source": NO_SUCH_ID, "target": NO_SUCH_ID, "relation": "extends"}
+EDGE = {"kind": "add_edge", "source": NO_SUCH_ID, "target": NO_SUCH_ID[:-1] + "1", "relation": "extends"}
 
 
 def compound(*steps):
