@@ -79,3 +79,10 @@ def test_refusals(kg):
     assert "name must not be blank" in kg.refused("desktop.save_page", text="x", name=" ").reason
     assert "4 MiB" in kg.refused("desktop.save_page", text="x" * (2**22 + 1), name="Big").reason
     assert "not the text of a page" in kg.refused("desktop.save_page", text="", id=kg.entity("E"), note_id="x").reason
+
+
+def test_front_matter_cannot_leave_a_workspace_without_its_schema_version(kg):
+    desk = kg.entity("Desk", "workspace", properties={"schema_version": 1})
+    for front_matter, version in (("schema_version: 1", 1), ("schema_version: 2", 2), ("colour: oak", 1)):
+        saved = kg("desktop.save_page", id=desk, text=f"---\n{front_matter}\n---\nText")
+        assert saved["entity"]["properties"]["schema_version"] == version

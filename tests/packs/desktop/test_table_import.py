@@ -185,3 +185,10 @@ def test_marvel_goes_in_with_every_row_accounted_for_and_comes_out_again(kg, dat
     assert fates(kg.take(*files)) == ({"unchanged": 19_090}, {"unchanged": 96_104 - 1_577, "skipped": 1_577})
     kg.undo()
     assert (kg.contents(), kg.found("captain america")) == ({}, [])
+
+
+def test_a_workspace_keeps_a_schema_version_when_its_row_stops_calling_it_one(kg, take):
+    for kind in ("workspace", "concept"):
+        take(places=f"id,name,kind\n1,Desk,{kind}\n")
+        desk = kg.update(id="Desk", description="An update checks it")
+        assert (desk["kind"], desk["properties"]["schema_version"]) == ("workspace", 1)

@@ -9,6 +9,7 @@ from khive_desktop.model.pages import FROM_PAGE, PAGE_PROPERTY, PLACEHOLDER_TAG,
 from khive_desktop.model.records import Entity, Note, Provenance, is_live
 from khive_desktop.model.three_way import carry_over_map, carry_over_set, same
 from khive_desktop.model.values import Json, new_id
+from khive_desktop.model.workspaces import fitted_to
 from khive_desktop.packs.desktop.folders.rows import Draft, is_gone, is_written_here, with_fields
 from khive_desktop.packs.kg.link import Link, new_edge
 from khive_desktop.store import attachments, folders
@@ -48,12 +49,13 @@ def _still_given(before: Json, now: Json, others: Sequence[Json]) -> Json:
 def _reread(entity: Entity, before: Json, now: Json) -> Entity:
     name = now.get("name", entity.name) if entity.name == before.get("name") else entity.name
     aliases = carry_over_set(entity.aliases, *(_alias_entries(each.get("aliases", ())) for each in (before, now)))
+    properties, _ = carry_over_map(entity.properties, before.get("properties"), now.get("properties") or None)
     return entity._replace(
         name=name,
         description=now.get("description") if entity.description == before.get("description") else entity.description,
         tags=list(dict.fromkeys(carry_over_set(entity.tags, before.get("tags", []), now.get("tags", [])))),
         aliases=tidy_aliases(name, aliases),
-        properties=carry_over_map(entity.properties, before.get("properties"), now.get("properties") or None)[0],
+        properties=fitted_to(entity.kind, properties),
     )
 
 

@@ -11,6 +11,7 @@ from khive_desktop.model.merging import tidy_aliases
 from khive_desktop.model.records import Entity, Provenance, is_live
 from khive_desktop.model.three_way import carry_over_map, carry_over_set
 from khive_desktop.model.values import Json, full_id, name_key, new_id
+from khive_desktop.model.workspaces import fitted_to
 from khive_desktop.packs.desktop.importing import catalogue
 from khive_desktop.packs.desktop.importing.claims import Claim
 from khive_desktop.packs.desktop.importing.notes import Notes
@@ -235,9 +236,10 @@ def _reread(entity: Entity, before: Json, now: Json) -> Entity:
     }
     name = changed.get("name", entity.name)
     aliases = carry_over_set(entity.aliases, before.get("aliases", []), now.get("aliases", []))
+    properties, _ = carry_over_map(entity.properties, before.get("properties"), now.get("properties"))
     return entity._replace(
         aliases=tidy_aliases(name, [*aliases, {"alias": entity.name, "origin": "rename"}]),
         tags=carry_over_set(entity.tags, before.get("tags", []), now.get("tags", [])),
-        properties=carry_over_map(entity.properties, before.get("properties"), now.get("properties"))[0],
+        properties=fitted_to(entity.kind, properties),
         **changed,
     )
