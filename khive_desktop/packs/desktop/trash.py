@@ -9,7 +9,9 @@ from khive_desktop.model.values import Json
 from khive_desktop.packs.desktop.curation import SelectionParams
 from khive_desktop.packs.desktop.history import APART_FROM_ROWS
 from khive_desktop.packs.kg.delete import set_deleted
+from khive_desktop.packs.kg.rechecking import recheck_step
 from khive_desktop.runtime.pack import Call, verb
+from khive_desktop.runtime.runtime import Runtime
 from khive_desktop.store import erasing
 from khive_desktop.store.reader import GRAPH_TABLES
 from khive_desktop.store.transaction import Transaction
@@ -23,10 +25,12 @@ def _unmerged(tx: Transaction, reference: str) -> GraphRecord:
     return record
 
 
-def _restore(tx: Transaction, ids: list[str]) -> Json:
+def _restore(tx: Transaction, ids: list[str], runtime: Runtime | None) -> Json:
     deleted = {record.seq: record for record in (_unmerged(tx, each) for each in ids) if not is_live(record)}
     for record in deleted.values():
         set_deleted(tx, record, deleted=False)
+    if runtime:
+        recheck_step(tx, runtime)
     tx.name = f"Restore {quoted(*deleted.values()) if len(deleted) == 1 else counted(len(deleted), 'record')}"
     return {"restored": len(deleted)}
 
@@ -34,7 +38,9 @@ def _restore(tx: Transaction, ids: list[str]) -> Json:
 @verb("desktop.restore", "Declaration")
 async def restore_many(call: Call, params: SelectionParams) -> Json:
     """Brings back many deleted entities, notes and edges."""
-    return await call.write(partial(_restore, ids=params.ids), apart=len(params.ids) >= APART_FROM_ROWS)
+    # A write in a process of its own has no runtime, and so no kind hooks.
+    apart = len(params.ids) >= APART_FROM_ROWS
+    return await call.write(partial(_restore, ids=params.ids, runtime=None if apart else call.runtime), apart=apart)
 
 
 def _erase(tx: Transaction, ids: list[str]) -> Json:
