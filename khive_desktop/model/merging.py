@@ -7,7 +7,7 @@ from rapidfuzz.fuzz import ratio
 
 from khive_desktop.model.pages import PLACEHOLDER_TAG, is_placeholder
 from khive_desktop.model.records import Entity, Note
-from khive_desktop.model.values import Json, ascii_lower, fits_as_alias
+from khive_desktop.model.values import Json, fits_as_alias
 
 Strategy = Literal["prefer_into", "prefer_from", "union"]
 ContentStrategy = Literal["append", "prefer_into", "prefer_from"]
@@ -28,7 +28,7 @@ def failed_guard(into: Entity, duplicate: Entity) -> FailedGuard | None:
         return FailedGuard("name_similarity", [into.name, duplicate.name], message)
     projects: list[Any] = [(entity.properties or {}).get("projects") for entity in (into, duplicate)]
     if all(isinstance(listed, list) and listed for listed in projects):
-        ours, theirs = ([ascii_lower(p.strip()) if isinstance(p, str) else p for p in listed] for listed in projects)
+        ours, theirs = ([p.strip().lower() if isinstance(p, str) else p for p in listed] for listed in projects)
         if not any(project in theirs for project in ours):
             return FailedGuard("project_compatibility", projects, "they belong to different projects")
     return None

@@ -9,7 +9,6 @@ from khive_desktop.model.errors import BootError, InvalidInput
 from khive_desktop.model.records import Endpoint, Entity, Note
 from khive_desktop.model.relations import RELATIONS
 from khive_desktop.model.substrate import substrate_of
-from khive_desktop.model.values import ascii_lower
 
 
 @dataclass(frozen=True)
@@ -62,7 +61,7 @@ _BASE_RULES = frozenset(
 
 
 def _normalised_type(text: str) -> str:
-    return re.sub(r"[ _-]+", "_", ascii_lower(text.strip())).strip("_")
+    return re.sub(r"[ _-]+", "_", text.strip().lower()).strip("_")
 
 
 def refuse_self_loop(source_id: str, target_id: str) -> None:

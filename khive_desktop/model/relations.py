@@ -81,7 +81,7 @@ IMPLIED_DEPENDENCY_KINDS = {
 
 
 def known_relation(text: str) -> str | None:
-    return _SPELLINGS.get(text.lower())
+    return _SPELLINGS.get(text.strip().lower())
 
 
 def parse_relation(text: str) -> str:

@@ -3,7 +3,6 @@
 import math
 import os
 import re
-import string
 import unicodedata
 from typing import Any
 
@@ -17,7 +16,6 @@ MAX_NESTING = 64
 MAX_LABEL_BYTES = 512
 
 _NAMESPACE = re.compile(r"[A-Za-z0-9._-]+(:[A-Za-z0-9._-]+)*")
-_ASCII_LOWER = str.maketrans(string.ascii_uppercase, string.ascii_lowercase)
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _ID_PREFIX = re.compile(r"[0-9a-f]{8,32}")
 _DASHED = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{0,4}(-[0-9a-f]{0,4}(-[0-9a-f]{0,4}(-[0-9a-f]{0,12})?)?)?)?")
@@ -71,10 +69,6 @@ def fits_as_alias(text: str) -> bool:
 def name_key(name: str) -> str:
     """The form in which names are compared when letter case is ignored."""
     return unicodedata.normalize("NFC", name).casefold()
-
-
-def ascii_lower(text: str) -> str:
-    return text.translate(_ASCII_LOWER)
 
 
 def new_id() -> str:

@@ -45,8 +45,11 @@ def test_its_passphrase_still_leads_to_its_key(released):
 
 def test_it_keeps_every_row_and_answers_as_it_did(old):
     kg, record = old
-    counts = kg.read(row_counts)
-    assert {name: counts.get(name, counts.get(RENAMED_TABLES.get(name))) for name in record["rows"]} == record["rows"]
+    now = kg.read(row_counts)
+    counts = {name: now[name if name in now else RENAMED_TABLES[name]] for name in record["rows"]}
+    # The audit rows of the recorded calls were written after the count.
+    assert counts.pop("events") >= record["rows"].pop("events")
+    assert counts == record["rows"]
     for verb, params, answer in record["answers"]:
         assert as_then(kg(verb, **params), answer) == answer, (verb, params)
     assert kg.read(lambda reader: arrays.read_view_state(reader, arrays.OVERVIEW)).xy.tolist() == [[1.5, -2], [3, 4]]

@@ -193,9 +193,9 @@ def test_a_merge_over_its_budget_is_refused_whole(kg, pair, monkeypatch):
             assert kg.refused("merge", **pair).details["reason"] == "merge_too_large"
 
 
-def test_only_the_case_of_ascii_letters_is_ignored_in_projects():
+def test_the_case_of_any_letter_is_ignored_in_projects():
     a, b = (Entity(0, "", "", "", "Tide", 0, 0, properties={"projects": [name]}) for name in ("Été", "été"))
-    assert failed_guard(a, b).guard == "project_compatibility"
+    assert failed_guard(a, b) is None
 
 
 def test_the_survivor_keeps_its_age_and_gains_the_aliases_and_the_edges_as_they_are(kg, pair):
