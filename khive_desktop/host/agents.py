@@ -21,6 +21,7 @@ _FOR_ANY_AGENT = frozenset(
         *("desktop.page", "desktop.history", "desktop.duplicates", "desktop.validate", "desktop.rules"),
         *("blob.get", "blob.stat"),
         *("gtd.next", "gtd.tasks", "comm.delivered", "stream.read", "stream.stat"),
+        *("brain.profiles", "brain.profile", "brain.bindings", "brain.resolve"),
         *("propose", "withdraw", "memory.remember", "memory.recall", "memory.feedback"),
     )
 )

@@ -78,7 +78,8 @@ class _Columns:
 class Nodes(_Columns):
     """Entities and notes, in `seq` order. A note's label is its name, if any, then the start of its text.
 
-    The note that holds a page's text is not here: its entity stands for it.
+    The note that holds a page's text is not here: its entity stands for it. Nor are memories, of which agents make
+    too many.
     """
 
     kind: Coded[str]

@@ -7,6 +7,7 @@ import numpy as np
 import orjson
 
 from khive_desktop.model.graph import Coded, Edges, Graph, Nodes, ViewState
+from khive_desktop.model.memories import MEMORY
 from khive_desktop.model.pages import PAGE_PROPERTY
 from khive_desktop.model.records import edge_label
 from khive_desktop.store.reader import IN_LIST, Reader
@@ -44,7 +45,7 @@ def _chunks(reader: Reader, table: str, columns: Sequence[str], only: str | None
     arrays = ", ".join(f"json_group_array(c{i})" for i in range(len(columns) + 1))
     chosen = f"AND seq {IN_LIST}" if only else ""
     if table == "notes":
-        chosen += f""" AND properties -> '$."{PAGE_PROPERTY}"' ISNULL"""
+        chosen += f""" AND properties -> '$."{PAGE_PROPERTY}"' ISNULL AND kind != '{MEMORY}'"""
     rows = f"SELECT {named} FROM {table} WHERE seq > ? {chosen} AND deleted_at ISNULL ORDER BY seq LIMIT {_CHUNK_ROWS}"
     after = 0
     while True:

@@ -198,6 +198,16 @@ class Store:
             with self._queue_lock:
                 self._unwritten -= {event.id for event in events}
 
+    async def vacuum(self) -> None:
+        """SQLCipher rewrites the file under the same key and salt. The copy passes through the log."""
+
+        def run() -> None:
+            with storage_errors():
+                self._db.execute("VACUUM")
+                self._db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
+        await asyncio.wrap_future(self._submit(self._writer, run))
+
     def apply_schema(self, statements: Sequence[str]) -> None:
         """Runs a pack's idempotent table definitions, at boot."""
         self._submit(

@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 
 from khive_desktop.model.records import Provenance
 from khive_desktop.model.values import new_id
+from khive_desktop.store import brain
 from khive_desktop.store.reader import Reader
 from khive_desktop.store.tables import PROVENANCE
 from khive_desktop.store.transaction import Transaction
@@ -37,4 +38,5 @@ def kept_apart(reader: Reader) -> list[list[list[str]]]:
 
 def givers(reader: Reader) -> Iterator[tuple[str, str]]:
     """Each entity's id with a source that gave it."""
-    return reader.db.execute("SELECT entity_id, source FROM provenance WHERE source != ? ORDER BY seq", [SOURCE])
+    sql = "SELECT entity_id, source FROM provenance WHERE source != ? AND source NOT GLOB ? ORDER BY seq"
+    return reader.db.execute(sql, (SOURCE, f"{brain.PREFIX}*"))

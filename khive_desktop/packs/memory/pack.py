@@ -1,6 +1,46 @@
-from khive_desktop.runtime.pack import Pack
+import asyncio
+from collections.abc import Sequence
+from functools import partial
+
+from khive_desktop.model.memories import MEMORY
+from khive_desktop.packs.brain.profiles import RECALL
+from khive_desktop.packs.memory import feedback, recall, remember, upkeep
+from khive_desktop.packs.memory.state import StatefulPack
+from khive_desktop.runtime.runtime import Runtime
+from khive_desktop.store.memories import counts_by_namespace
+from khive_desktop.store.tables import NOTES
 
 
-class MemoryPack(Pack):
+class MemoryPack(StatefulPack):
     name = "memory"
-    intentionally_verbless = True
+    requires = ("kg",)
+    note_kinds = (MEMORY,)
+    kind_hooks = {MEMORY: remember.MemoryHook()}  # noqa: RUF012
+    consumer_kinds = (RECALL,)
+    handlers = (remember.remember, recall.recall, feedback.feedback, upkeep.prune, upkeep.vacuum)
+
+    def register_embedders(self, runtime: Runtime) -> None:
+        self._runtime = runtime
+
+    def registered_embedding_model_names(self) -> Sequence[str]:
+        return list(self._runtime.embedders)
+
+    # `kg` fills both slots too, so that note search is indexed and current without this pack. A backend has one index
+    # of note vectors, and both packs' hooks and providers lead to it: on a shared backend ours change nothing, and on
+    # a backend of its own they are the only ones.
+
+    def register_note_mutation_hook(self, runtime: Runtime) -> None:
+        runtime.note_mutation_hooks.append(lambda note_id: runtime.engines.wake())
+
+    def register_note_search_ann_provider(self, runtime: Runtime) -> None:
+        # Two stores that were opened separately can both be called `main`.
+        own = self._runtime
+        if runtime.backend_name == own.backend_name and runtime.store is own.store:
+            runtime.note_search_provider = partial(own.meaning.nearest_in_index, NOTES)
+
+    async def warm(self) -> None:
+        """Loads the memories' vectors, so that the first recall is as quick as the rest."""
+        meaning, store = self._runtime.meaning, self._runtime.store
+        if (embedder := meaning.embedder()) and await store.read(counts_by_namespace):
+            fingerprint = await asyncio.to_thread(lambda: embedder.fingerprint)
+            await store.read(self.index(meaning.engine, fingerprint).refresh)

@@ -1,0 +1,122 @@
+"""Profiles and bindings as they are stored, and which profile serves a caller."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from typing import Literal, TypeVar
+
+from khive_desktop.model.errors import InvalidInput, NotFound
+from khive_desktop.model.estimates import Beta, Estimates, Signal
+from khive_desktop.model.records import Node, Provenance, quoted
+from khive_desktop.model.substrate import substrate_of
+from khive_desktop.runtime.identity import UNATTRIBUTED
+from khive_desktop.runtime.params import Params
+from khive_desktop.runtime.settings import RuntimeSettings
+from khive_desktop.store import brain
+from khive_desktop.store.reader import Reader
+from khive_desktop.store.transaction import Transaction
+
+S = TypeVar("S", bound=Params)
+
+Lifecycle = Literal["active", "inactive", "archived"]
+ANY, RECALL = "*", "recall"
+
+
+class Profile(Params):
+    id: str
+    description: str = ""
+    consumer_kind: str = RECALL
+    lifecycle: Lifecycle = "active"
+    created_at: int = 0
+    #: Only the feedback given since the last reset counts.
+    resets: int = 0
+
+
+class Binding(Params):
+    profile_id: str
+    actor: str
+    namespace: str
+    consumer_kind: str
+    priority: int
+    created_at: int
+
+    @property
+    def key(self) -> str:
+        return " ".join((self.profile_id, self.actor, self.namespace, self.consumer_kind))
+
+    @property
+    def specificity(self) -> int:
+        return 4 * (self.actor != ANY) + 2 * (self.namespace != ANY) + (self.consumer_kind != ANY)
+
+    def covers(self, actor: str) -> bool:
+        return self.actor == ANY or self.actor == actor != UNATTRIBUTED
+
+
+#: It has no row until it is first changed.
+DEFAULT = Profile(id="balanced-recall-v1", description="Weighs relevance most, then salience, then recency")
+
+
+def _readable(shape: type[S], rows: Sequence[Provenance]) -> Iterator[S]:
+    """An imported row may hold anything."""
+    for row in rows:
+        with suppress(InvalidInput):
+            yield shape.parse(row.fields)
+
+
+def all_profiles(reader: Reader) -> dict[str, Profile]:
+    return {each.id: each for each in (DEFAULT, *_readable(Profile, brain.rows(reader, brain.PROFILES)))}
+
+
+def all_bindings(reader: Reader) -> list[Binding]:
+    return list(_readable(Binding, brain.rows(reader, brain.BINDINGS)))
+
+
+def find(reader: Reader, profile_id: str) -> Profile:
+    profiles = all_profiles(reader)
+    if profile_id not in profiles:
+        raise NotFound(f"no profile is called {profile_id!r}; there are: {', '.join(profiles)}", field="profile_id")
+    return profiles[profile_id]
+
+
+def find_writable(reader: Reader, profile_id: str) -> Profile:
+    if (profile := find(reader, profile_id)).lifecycle == "archived":
+        raise InvalidInput(f"the profile {profile_id} is archived, and so read-only", field="profile_id")
+    return profile
+
+
+def save(tx: Transaction, profile: Profile) -> None:
+    brain.put(tx, brain.PROFILES, profile.id, profile.model_dump())
+
+
+def bound(reader: Reader, consumer_kind: str, actor: str, namespace: str) -> str | None:
+    """The id of the profile whose binding fits best."""
+    matching = [
+        each
+        for each in all_bindings(reader)
+        if each.covers(actor) and each.namespace in (ANY, namespace) and each.consumer_kind in (ANY, consumer_kind)
+    ]
+    usable = {each.id for each in all_profiles(reader).values() if each.lifecycle != "archived"} if matching else ()
+    ranked = sorted(matching, key=lambda each: (-each.specificity, -each.priority, each.created_at))
+    return next((each.profile_id for each in ranked if each.profile_id in usable), None)
+
+
+def serving(reader: Reader, settings: RuntimeSettings, actor: str, namespace: str) -> str | None:
+    """The profile for a caller's recalls and feedback: the configured one, else the bound one."""
+    return settings.brain_profile or bound(reader, RECALL, actor, namespace)
+
+
+def estimates_of(reader: Reader, profile: Profile) -> Estimates:
+    return Estimates().after(brain.tally(reader, profile.id, profile.resets))
+
+
+def ratings_of(reader: Reader, profile: Profile, target_ids: Sequence[str] | None = None) -> dict[str, Beta]:
+    tallies = brain.tally_by_target(reader, profile.id, profile.resets, target_ids)
+    return {target_id: Beta().after(tally) for target_id, tally in tallies.items()}
+
+
+def give_feedback(tx: Transaction, profile_id: str, target: Node, signal: Signal) -> str:
+    """Returns the id of its event."""
+    profile = find_writable(tx, profile_id)
+    brain.add_feedback(tx, profile.id, profile.resets, signal, target.id)
+    tx.name = f"Rate {quoted(target)}: {signal.replace('_', ' ')}"
+    payload = {"signal": signal, "served_by_profile_id": profile.id}
+    return tx.log("feedback", payload, substrate=substrate_of(target.seq).label, target_id=target.id).id
