@@ -7,20 +7,16 @@ KHIVE_BENCH_FOLDER names, for the next run. Embedding both takes about 20 minute
 import asyncio
 import json
 import math
-import os
 import random
-import sys
 import time
 from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 
-from benchmarks.search_stores import Document, embedded_store, opened, scifact, scifact_lines, wordnet
-from benchmarks.stores import scratch_folder
+from benchmarks.search_stores import Document, embedded_store, opened, scifact, scifact_lines, wordnet, working_folder
 from benchmarks.verdicts import Figure, print_table
 from khive_desktop import Registry
-from khive_desktop.search import models
 from khive_desktop.search.embedders import unit_vectors
 from khive_desktop.store import vectors
 from khive_desktop.store.listing import Filter
@@ -121,11 +117,7 @@ async def speed(model: Path, folder: Path) -> list[Figure]:
 
 
 def main() -> None:
-    with scratch_folder() as scratch:
-        folder = Path(next(iter(sys.argv[1:]), None) or os.environ.get("KHIVE_BENCH_FOLDER") or scratch)
-        model = folder / models.DEFAULT
-        if not models.is_whole(model):
-            models.download(model, lambda fraction: None)
+    with working_folder() as (model, folder):
         print_table("Search, SciFact's 300 test queries", asyncio.run(quality(model, folder)))
         print_table("Search, WordNet", asyncio.run(speed(model, folder)))
 

@@ -3,16 +3,21 @@
 import gzip
 import hashlib
 import json
+import os
 import sqlite3
+import sys
 import threading
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from benchmarks.graphs import WORDNET, data_folder
+from benchmarks.stores import scratch_folder
 from khive_desktop import Registry, create_store, open_store
+from khive_desktop.search import models
 from khive_desktop.search.embedders import Embedder
 from khive_desktop.store.schema import MIGRATIONS
 
@@ -70,11 +75,34 @@ def opened(path: Path, model: Path | None) -> Registry:
     return open_store(path, _PASSPHRASE, embedding_model=model and str(model), no_embed=model is None)
 
 
-async def embedded_store(name: str, documents: Sequence[Document], model: Path, folder: Path) -> Path:
-    """Goes on from wherever an earlier run stopped."""
+@contextmanager
+def working_folder() -> Iterator[tuple[Path, Path]]:
+    """The model, fetched if need be, and the folder that keeps it and the stores for the next run."""
+    with scratch_folder() as scratch:
+        folder = Path(next(iter(sys.argv[1:]), None) or os.environ.get("KHIVE_BENCH_FOLDER") or scratch)
+        model = folder / models.DEFAULT
+        if not models.is_whole(model):
+            models.download(model, lambda fraction: None)
+        yield model, folder
+
+
+def kept_store(name: str, folder: Path) -> Path:
     path = folder / f"{name}-{hashlib.sha256(''.join(MIGRATIONS).encode()).hexdigest()[:8]}.khive"
     if not path.exists():
         create_store(path, _PASSPHRASE)
+    return path
+
+
+async def embed_keeping(registry: Registry, model: Path, vectors: Path) -> None:
+    runtime = registry.runtime
+    runtime.embedders[str(model)] = keeping = _Keeping(runtime.embedder(str(model)), vectors)
+    await runtime.reindex()
+    keeping.db.close()
+
+
+async def embedded_store(name: str, documents: Sequence[Document], model: Path, folder: Path) -> Path:
+    """Goes on from wherever an earlier run stopped."""
+    path = kept_store(name, folder)
     with opened(path, model) as registry:
         for start in range((await registry.dispatch("stats"))["entities"], len(documents), _BULK):
             items = [
@@ -86,10 +114,5 @@ async def embedded_store(name: str, documents: Sequence[Document], model: Path, 
                 for each in documents[start : start + _BULK]
             ]
             await registry.dispatch("create", {"kind": "document", "items": items})
-        runtime = registry.runtime
-        runtime.embedders[str(model)] = keeping = _Keeping(
-            runtime.embedder(str(model)), folder / f"{name}-vectors.sqlite"
-        )
-        await runtime.reindex()
-        keeping.db.close()
+        await embed_keeping(registry, model, folder / f"{name}-vectors.sqlite")
     return path
