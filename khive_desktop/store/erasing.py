@@ -13,7 +13,7 @@ from typing import Any
 import orjson
 
 from khive_desktop.model.substrate import SEQ_STRIDE
-from khive_desktop.store import attachments, blobs, folders, vector_queue
+from khive_desktop.store import attachments, blobs, folders, pack_tables, vector_queue
 from khive_desktop.store.connection import connect, storage_errors
 from khive_desktop.store.keys import StoreKey
 from khive_desktop.store.reader import GRAPH_TABLES, IN_LIST, Reader
@@ -132,6 +132,7 @@ def erase(tx: Transaction, records: dict[int, str | None]) -> int:
     folders.forget_files(tx, pages)
     vector_queue.erase(tx.db, list(graph))
     ids = [record_id for record_id in graph.values() if record_id]
+    pack_tables.erase_rows_about(tx.db, ids)
     proposals = _blank_proposals(tx, ids)
     provenance = _stored_or_removed(tx, PROVENANCE.name, f"{{entity_id}} {IN_LIST}", ids)
     attached = attachments.ever_of(tx, graph)

@@ -12,7 +12,7 @@ from khive_desktop.model.relations import RELATIONS, check_metadata
 from khive_desktop.model.steps import Step, StepKind
 from khive_desktop.model.three_way import carry_over_map, carry_over_set, same
 from khive_desktop.model.values import Json
-from khive_desktop.store import attachments, journal
+from khive_desktop.store import attachments, journal, streams
 from khive_desktop.store.tables import ATTACHMENTS, EDGES, ENTITIES, TABLES, Table
 from khive_desktop.store.transaction import BOOKKEEPING, Change, Transaction
 
@@ -117,7 +117,8 @@ class _Replay:
         if journal.later_step(self._tx, self._replayed.id, change.seq, change.last_seq):
             raise self._clash("has changed what it added", change.seq, change.last_seq)
         clause = "WHERE seq BETWEEN ? AND ? ORDER BY seq DESC"
-        self._tx.remove_all(self._tx.select(table, clause, change.seq, change.last_seq))
+        with streams.clashing(self._clash):
+            self._tx.remove_all(self._tx.select(table, clause, change.seq, change.last_seq))
         if self._edges and table is EDGES:
             for seq in change.seqs:
                 self._edges.pop(seq, None)
@@ -137,7 +138,8 @@ class _Replay:
         else:
             for record in records:
                 self._check_unique(record)
-        tx.add_all(sorted(records, key=lambda record: record.seq))
+        with streams.clashing(self._clash):
+            tx.add_all(sorted(records, key=lambda record: record.seq))
 
     def _revert_fields(self, table: Table[Record], seq: int, before: Json, after: Json) -> None:
         record = self._tx.record(seq)

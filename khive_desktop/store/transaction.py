@@ -12,7 +12,7 @@ from khive_desktop.model.steps import Author, StepKind
 from khive_desktop.model.substrate import SEQ_STRIDE
 from khive_desktop.model.time import now_micros
 from khive_desktop.model.values import Json, new_id
-from khive_desktop.store import text_index
+from khive_desktop.store import streams, text_index
 from khive_desktop.store.connection import Connection
 from khive_desktop.store.reader import IN_LIST, Reader
 from khive_desktop.store.tables import ENTITIES, EVENTS, NOTES, R, Table, dumps, table_of
@@ -156,6 +156,7 @@ class Transaction(Reader):
             yield records[start : start + _BATCH_ROWS]
 
     def _derive(self, old: Record | None, new: Record | None) -> None:
+        streams.guard(self, old, new, is_replay=self.kind != "change")
         record = old or new
         if isinstance(record, Entity | Note):
             self._written.append((record.seq, old is not None, cast(Node | None, new)))

@@ -29,7 +29,7 @@ class Browser(Dialog, Generic[T]):
         self.body.addWidget(self.listing, 1)
         self.resize(860, 600)
         store.subscribers.append(self._heard)
-        self.finished.connect(lambda: self._heard in store.subscribers and store.subscribers.remove(self._heard))
+        self.finished.connect(self._stop_listening)
         self._heard()
 
     async def items(self) -> Sequence[T]:
@@ -46,6 +46,9 @@ class Browser(Dialog, Generic[T]):
 
     def _heard(self, changed: Changed | None = None) -> None:
         self.tasks.again("items", self._load)
+
+    def _stop_listening(self) -> None:
+        self.store.subscribers[:] = [each for each in self.store.subscribers if each != self._heard]
 
     async def _load(self) -> None:
         self.listing.show_items(await self.items(), self.key, self.if_empty)

@@ -36,7 +36,7 @@ class MessagesDialog(Browser[Thread]):
         self.cancel_button.setText("Close")
         self.to, self.subject = QLineEdit(placeholderText="An agent's name"), QLineEdit()
         self.content = configured(QPlainTextEdit(), tabChangesFocus=True, maximumHeight=72)
-        self.is_reply = QCheckBox("Reply in the selected thread", enabled=False)
+        self.is_reply = configured(QCheckBox("Reply in the selected thread"), enabled=False)
         self.is_reply.toggled.connect(self._address)
         self.listing.moved.connect(lambda: self.is_reply.setEnabled(self.listing.current is not None))
         self.body.addLayout(row(self.field("To", self.to, "to"), self.field("Subject (optional)", self.subject)))

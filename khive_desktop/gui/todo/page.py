@@ -68,7 +68,7 @@ class TaskPage(QWidget):
         self.complete_button = button("Complete", partial(self.move_to, "done"), "primary")
         self.move_button = button("Move to…", self._offer_moves)
         self.delete_button = icon_button("Delete the task", "trash-can-outline", self.delete)
-        self.about = button("", lambda: self._subject and self.chosen.emit(self._subject.seq), "link")
+        self.about = button("", self._go_to_subject, "link")
         self._form, self._dependencies = QFormLayout(), column(gap=0)
         self._form.setContentsMargins(_INSET, 0, 0, 0)
         self._form.setHorizontalSpacing(GAP_L)
@@ -154,6 +154,10 @@ class TaskPage(QWidget):
     def delete(self) -> None:
         if self.task:
             self._tasks.spawn(self._desk.act_on(self.task, "delete"))
+
+    def _go_to_subject(self) -> None:
+        if self._subject:
+            self.chosen.emit(self._subject.seq)
 
     def _offer_moves(self) -> None:
         menu = popup_menu(self)

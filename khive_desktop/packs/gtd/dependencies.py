@@ -9,7 +9,7 @@ from khive_desktop.model.errors import InvalidInput, NotFound
 from khive_desktop.model.records import Entity, Note, is_live, quoted
 from khive_desktop.model.values import Json, full_id
 from khive_desktop.packs.gtd.task import ACTIONABLE, TASK, Task
-from khive_desktop.store.reader import Reader
+from khive_desktop.store.reader import GRAPH_TABLES, Reader
 from khive_desktop.store.tables import ENTITIES, NOTES
 
 DEPENDS_ON = "depends_on"
@@ -95,7 +95,7 @@ def _live_task(reader: Reader, reference: object, namespace: str) -> str:
     if not isinstance(reference, str):
         raise InvalidInput("depends_on is a list of tasks' ids", field=DEPENDS_ON)
     try:
-        found: Note | Entity = reader.find_live(reference, (NOTES, ENTITIES))
+        found = reader.find_live(reference, GRAPH_TABLES)
     except NotFound as error:
         raise NotFound(f"depends_on: {error.reason}", field=DEPENDS_ON) from None
     if not (isinstance(found, Note) and found.kind == TASK):

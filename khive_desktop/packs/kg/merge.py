@@ -17,6 +17,7 @@ from khive_desktop.model.substrate import substrate_of
 from khive_desktop.model.values import Json
 from khive_desktop.packs.kg.delete import set_deleted
 from khive_desktop.packs.kg.kinds import find_editable, parse_kind, refuse_page_text
+from khive_desktop.packs.kg.rechecking import recheck_step
 from khive_desktop.packs.kg.rewiring import Rewiring
 from khive_desktop.runtime.pack import Call, verb
 from khive_desktop.runtime.params import Params
@@ -114,6 +115,8 @@ async def merge(call: Call, params: MergeParams) -> Json:
 
     def run(tx: Transaction) -> Json:
         with tx.savepoint(keep=not params.dry_run):
-            return merge_pair(tx, call.runtime.ontology, params)
+            reply = merge_pair(tx, call.runtime.ontology, params)
+            recheck_step(tx, call.runtime)
+        return reply
 
     return await call.write(run)
