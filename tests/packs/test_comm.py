@@ -1,3 +1,4 @@
+from khive_desktop.host.agents import access_to
 from khive_desktop.runtime.presentation import present
 from tests.packs.client import AGENT, NO_SUCH_ID, pick
 
@@ -38,3 +39,9 @@ def test_a_bad_message_writes_neither_copy(kg):
 def test_a_quarantined_message_cannot_be_merged(kg):
     plain, held = kg.note("a", kind="message"), kg.note("b", kind="message", properties={"quarantined": True})
     assert "cannot be merged" in kg.refused("merge", kind="message", into_id=plain, from_id=held).reason
+
+
+def test_any_agent_reads_tasks_messages_and_streams_and_only_a_trusted_one_writes_them():
+    reading = ("gtd.next", "gtd.tasks", "comm.delivered", "stream.read", "stream.stat")
+    writing = ("gtd.assign", "gtd.transition", "gtd.complete", "comm.send", "stream.append", "stream.batch")
+    assert (set(map(access_to, reading)), set(map(access_to, writing))) == ({"any agent"}, {"trusted agents"})

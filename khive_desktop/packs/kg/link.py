@@ -110,11 +110,13 @@ def checked_link(tx: Transaction, runtime: Runtime, spec: LinkSpec) -> Link:
     return Link(source, target, relation, spec.weight, metadata, spec.resurrect, hint)
 
 
-def run_link_hooks(tx: Transaction, runtime: Runtime, links: Sequence[Link]) -> None:
+def run_link_hooks(tx: Transaction, runtime: Runtime, links: Sequence[Link], *, are_new: bool = True) -> None:
+    """`validate_links` hears only of links that a caller asks for, not of those that a merge or restore brings."""
     kinds = {end.kind for link in links for end in (link.source, link.target) if isinstance(end, Node)}
     specs = [{"source_id": link.source.id, "target_id": link.target.id, "relation": link.relation} for link in links]
     for hook in dict.fromkeys(runtime.kind_hooks[kind] for kind in sorted(kinds & runtime.kind_hooks.keys())):
-        hook.validate_links(specs)
+        if are_new:
+            hook.validate_links(specs)
         hook.validate_links_in_write(tx, specs)
 
 
