@@ -1,6 +1,7 @@
 """An archive as NDJSON for git, in which the same graph always gives the same bytes; and its content hash."""
 
 import hashlib
+import os
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from decimal import Decimal
@@ -77,13 +78,20 @@ def write_ndjson_folder(root: Path, archive: Archive, progress: Written | None =
         folder / NDJSON_FILES[0]: [*_lines(entities, _entity_fields)],
         folder / NDJSON_FILES[1]: [*_lines(edges, _edge_fields)],
     }
+    lay_out(root)
+    save_files(files, progress)
+
+
+def lay_out(root: Path) -> None:
+    """Makes `.khive/kg`, and the `.gitignore` above it, where they are missing."""
+    folder = kg_folder(root)
     try:
         for each in dict.fromkeys((root, folder.parent, folder) if root != folder else (folder.parent, folder)):
             each.mkdir(exist_ok=True)
     except OSError as error:
         raise InvalidInput(f"cannot write {root}: {error.strerror}", field="path") from error
-    ignore = folder.parent / ".gitignore"
-    save_files(files if ignore.exists() else files | {ignore: [_GITIGNORE]}, progress)
+    if not os.path.lexists(ignore := folder.parent / ".gitignore"):
+        save_files({ignore: [_GITIGNORE]})
 
 
 def write_ndjson_file(path: Path, archive: Archive, progress: Written | None = None) -> None:
@@ -94,19 +102,24 @@ def write_ndjson_file(path: Path, archive: Archive, progress: Written | None = N
 
 def content_hash(archive: Archive) -> str:
     entities, edges = _in_order(archive)
-    content = {
-        "edges": [_edge_fields(edge) for edge in edges],
-        "entities": [_entity_fields(entity) | {"entity_type": entity.entity_type} for entity in entities],
-    }
+    content = {"edges": [*map(content_of, edges)], "entities": [*map(content_of, entities)]}
     return "sha256:" + hashlib.sha256(orjson.dumps(content, option=orjson.OPT_SORT_KEYS)).hexdigest()
 
 
-def _in_order(archive: Archive) -> tuple[list[ArchivedEntity], list[ArchivedEdge]]:
-    def canonical(edge: ArchivedEdge) -> ArchivedEdge:
-        is_reversed = RELATIONS[edge.relation].symmetric and edge.target < edge.source
-        return replace(edge, source=edge.target, target=edge.source) if is_reversed else edge
+def content_of(record: ArchivedEntity | ArchivedEdge) -> Json:
+    """The fields that count towards the hash, for orjson to write."""
+    if isinstance(record, ArchivedEdge):
+        return _edge_fields(record)
+    return _entity_fields(record) | {"entity_type": record.entity_type}
 
-    edges = sorted(map(canonical, archive.edges), key=lambda edge: (edge.source, edge.target, edge.relation))
+
+def in_canonical_order(edge: ArchivedEdge) -> ArchivedEdge:
+    is_reversed = RELATIONS[edge.relation].symmetric and edge.target < edge.source
+    return replace(edge, source=edge.target, target=edge.source) if is_reversed else edge
+
+
+def _in_order(archive: Archive) -> tuple[list[ArchivedEntity], list[ArchivedEdge]]:
+    edges = sorted(map(in_canonical_order, archive.edges), key=lambda edge: (edge.source, edge.target, edge.relation))
     return sorted(archive.entities, key=lambda entity: entity.id), edges
 
 

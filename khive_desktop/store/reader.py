@@ -5,6 +5,7 @@ from typing import Any, cast
 
 from khive_desktop.model.errors import Ambiguous, AmbiguousPrefix, Conflict, NotFound
 from khive_desktop.model.records import Edge, Endpoint, Entity, GraphRecord, Provenance, Record, View, is_live
+from khive_desktop.model.remotes import RemoteReference, read_only_remote
 from khive_desktop.model.text import folded
 from khive_desktop.model.values import id_prefix, name_key
 from khive_desktop.store.connection import Connection
@@ -17,6 +18,8 @@ MAX_REDIRECTS = 32
 
 
 class Reader:
+    is_writing = False
+
     def __init__(self, db: Connection) -> None:
         self.db = db
 
@@ -71,6 +74,8 @@ class Reader:
                 ids = [entity.id for entity in named[:20]]
                 raise Ambiguous(f"{len(named)} entities are named {reference!r}; give an id", candidates=ids)
             return cast(R, named[0])
+        if self.is_writing and (remote := RemoteReference.parse(reference)):
+            raise read_only_remote(remote.remote, remote.namespace)
         raise NotFound(f"no record {'has the id or name' if by_name else 'has the id'} {reference!r}")
 
     def find_live(self, reference: str, tables: Sequence[Table[R]], *, by_name: bool = False) -> R:

@@ -17,6 +17,7 @@ from khive_desktop.packs.desktop.duplicates import verbs as duplicates
 from khive_desktop.packs.desktop.folders import verbs as folders
 from khive_desktop.packs.desktop.health import pack_rules
 from khive_desktop.packs.desktop.health import verbs as health
+from khive_desktop.packs.desktop.repositories import verbs as repositories
 from khive_desktop.runtime.pack import Pack
 
 
@@ -47,4 +48,5 @@ class DesktopPack(Pack):
         *folders.HANDLERS,
         *pages.HANDLERS,
         *health.HANDLERS,
+        *repositories.HANDLERS,
     )

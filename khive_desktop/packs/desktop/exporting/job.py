@@ -36,8 +36,7 @@ def export(tx: Transaction, path: Path, name: FormatName) -> Json:
     notes = listing.in_order(tx, NOTES, here) if name == "markdown" else []
     inside = {entity.seq for entity in entities} | {note.seq for note in notes}
     starting = [edge for edge in listing.in_order(tx, EDGES, live) if edge.source_seq in inside]
-    # A file has no namespaces, so edges that differ only in theirs would be repeats.
-    edges = list({(e.source_seq, e.target_seq, e.relation): e for e in starting if e.target_seq in inside}.values())
+    edges = _within(starting, inside)
     tx.progress("Writing", 0.0)
     result: Json = {"entities": len(entities)}
     if name == "markdown":
@@ -68,6 +67,19 @@ def export(tx: Transaction, path: Path, name: FormatName) -> Json:
     }
     left_out |= {table.name: rows for table in (VIEWS, PROPOSALS, ATTACHMENTS) if (rows := transfer.count(tx, table))}
     return result | {"edges": len(edges), "left_out": left_out}
+
+
+def stored_archive(reader: Reader, namespace: str) -> Archive:
+    """What an export of the namespace would hold."""
+    entities = listing.in_order(reader, ENTITIES, Filter().live().equal("namespace", namespace))
+    edges = listing.in_order(reader, EDGES, Filter().live())
+    return _archive(namespace, entities, _within(edges, {entity.seq for entity in entities}))
+
+
+def _within(edges: list[Edge], seqs: set[int]) -> list[Edge]:
+    """A file has no namespaces, so edges that differ only in theirs would be repeats: the newest stands for them."""
+    inside = (edge for edge in edges if edge.source_seq in seqs and edge.target_seq in seqs)
+    return list({(edge.source_seq, edge.target_seq, edge.relation): edge for edge in inside}.values())
 
 
 def _as_pages_gave(reader: Reader, entities: list[Entity]) -> set[str]:

@@ -3,13 +3,14 @@
 from collections import Counter
 from pathlib import Path
 
+import orjson
+
 from khive_desktop.formats.archive import Archive, ArchivedEdge, ArchivedEntity
 from khive_desktop.formats.ndjson import content_hash
 from khive_desktop.model.errors import Conflict, InvalidInput
 from khive_desktop.model.merging import tidy_aliases
 from khive_desktop.model.ontology import Ontology
 from khive_desktop.model.records import Edge, Entity, is_live, quoted
-from khive_desktop.model.three_way import same
 from khive_desktop.model.values import Json
 from khive_desktop.packs.desktop.repositories.files import read_checked_graph
 from khive_desktop.packs.kg.delete import remove_edges, set_deleted
@@ -40,6 +41,11 @@ def sync(tx: Transaction, ontology: Ontology, folder: Path, *, expected_hash: st
 
 def _triple(edge: Edge) -> Triple:
     return edge.source_id, edge.target_id, edge.relation
+
+
+def _same(first: object, second: object) -> bool:
+    """As the hash has it, where 1, 1.0 and true all differ."""
+    return orjson.dumps(first, option=orjson.OPT_SORT_KEYS) == orjson.dumps(second, option=orjson.OPT_SORT_KEYS)
 
 
 def _times(given: ArchivedEntity | ArchivedEdge) -> Json:
@@ -90,7 +96,7 @@ class _Sync:
                 message = f"{quoted(old)} is in the namespace {old.namespace}, and not in {namespace}"
                 raise Conflict(message, reason="other_namespace")
             new = self._ends[old.id] = self._as_given(old, given[old.id])
-            is_same = same(new._replace(created_at=old.created_at, updated_at=old.updated_at)._asdict(), old._asdict())
+            is_same = _same(new._replace(created_at=old.created_at, updated_at=old.updated_at)._asdict(), old._asdict())
             self._entities["unchanged" if is_same else "updated" if is_live(old) else "added"] += 1
             # Two entities may swap keys, so all are let go of before any is taken.
             loses_keys = old.keys and (old.kind, old.keys) != (new.kind, new.keys)
@@ -117,7 +123,7 @@ class _Sync:
             entity_type=given.entity_type,
             name=given.name,
             description=given.description,
-            properties=entity.properties if same(entity.properties, given.properties) else given.properties,
+            properties=entity.properties if _same(entity.properties, given.properties) else given.properties,
             tags=entity.tags if sorted(entity.tags) == sorted(given.tags) else given.tags,
             keys=entity.keys if sorted(entity.keys) == sorted(given.keys) else given.keys,
             aliases=tidy_aliases(given.name, given.aliases) if entity.aliases or given.aliases else entity.aliases,
@@ -161,7 +167,7 @@ class _Sync:
         return new_edge(self._tx, link)._replace(id=given.edge_id or "", **_times(given))
 
     def _update_edge(self, old: Edge, given: ArchivedEdge) -> None:
-        metadata = old.metadata if same(old.metadata, given.properties) else given.properties
+        metadata = old.metadata if _same(old.metadata, given.properties) else given.properties
         is_same = metadata is old.metadata and old.weight == given.weight
         self._edges["added" if not is_live(old) else "unchanged" if is_same else "updated"] += 1
         new = old._replace(weight=given.weight, metadata=metadata, deleted_at=None, **_times(given))
