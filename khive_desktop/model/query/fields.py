@@ -1,6 +1,7 @@
 """The fields that a query can name, and their values."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import Any
 
 from khive_desktop.model.records import Endpoint, Note
@@ -24,6 +25,9 @@ TESTABLE = {
     for substrate, fields in RETURNABLE.items()
 }
 
+# The records of one import or step have the same times.
+_iso = lru_cache(maxsize=1024)(micros_to_iso)
+
 
 def fields_of(substrates: Iterable[Substrate], among: dict[Substrate, tuple[str, ...]]) -> list[str]:
     return list(dict.fromkeys(field for substrate in substrates for field in among[substrate]))
@@ -34,4 +38,4 @@ def value_of(record: Endpoint, field: str) -> Any:
     if field == "status" and isinstance(record, Note) and (own := (record.properties or {}).get(field)) is not None:
         return own
     value = getattr(record, f"{field}_id" if field in ("source", "target") else field, None)
-    return micros_to_iso(value) if field in TIMES and value is not None else value
+    return _iso(value) if field in TIMES and value is not None else value

@@ -29,17 +29,23 @@ def _narrowest(pattern: Pattern, slot: int) -> list[Test]:
     return [test for test in best if test] if all(best) else []
 
 
-def anchor_of(pattern: Pattern) -> int:
-    def narrowness(slot: int) -> tuple[int, bool]:
-        return min(map(_narrowness, _narrowest(pattern, slot)), default=0), len(pattern.substrates[slot]) == 1
+def _narrowed(pattern: Pattern, slot: int) -> int:
+    return min(map(_narrowness, _narrowest(pattern, slot)), default=0)
 
-    return max(range(0, len(pattern.substrates), 2), key=narrowness)
+
+def anchor_of(pattern: Pattern) -> int:
+    nodes = range(0, len(pattern.substrates), 2)
+    return max(nodes, key=lambda slot: (_narrowed(pattern, slot), len(pattern.substrates[slot]) == 1))
+
+
+def is_named(pattern: Pattern, slot: int) -> bool:
+    """Whether an index finds the entities that may stand there."""
+    return _narrowed(pattern, slot) >= _BY_START_OF_NAME
 
 
 def shortlist(pattern: Pattern, slot: int, substrate: Substrate, row: str, parameters: Parameters) -> str:
     """A clause that an index answers and that every match meets, or else one that is always true."""
-    tests = _narrowest(pattern, slot)
-    least = min(map(_narrowness, tests), default=0)
+    tests, least = _narrowest(pattern, slot), _narrowed(pattern, slot)
     if least < (_BY_START_OF_NAME if substrate == Substrate.ENTITY else _BY_ID):
         return "1"
 

@@ -1,13 +1,13 @@
 """One page of the answer to a query."""
 
 from collections.abc import Callable, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from khive_desktop.model.ontology import Ontology
 from khive_desktop.model.query.fields import WHOLE, value_of
 from khive_desktop.model.query.pattern import pattern_of
 from khive_desktop.model.query.syntax import Query
-from khive_desktop.model.records import Endpoint
 from khive_desktop.model.substrate import substrate_of
 from khive_desktop.model.values import Json
 from khive_desktop.store.query.deadline import read_within
@@ -44,14 +44,15 @@ def _rows(reader: Reader, query: Query, matches: list[Match]) -> list[Json]:
     columns = dict.fromkeys((each.variable, each.slot, each.field and each.field.value) for each in query.returned)
     records = reader.endpoints({match.at(slot) for _, slot, _ in columns for match in matches})
 
-    def cells(variable: str, record: Endpoint, field: str | None) -> Json:
-        fields = (field,) if field else WHOLE[substrate_of(record.seq)]
-        return {f"{variable}_{each}": value_of(record, each) for each in fields}
+    @cache
+    def cells(variable: str, seq: int, field: str | None) -> Json:
+        fields = (field,) if field else WHOLE[substrate_of(seq)]
+        return {f"{variable}_{each}": value_of(records[seq], each) for each in fields}
 
-    rows: list[Json] = [{} for _ in matches]
-    for row, match in zip(rows, matches, strict=True):
+    def row_of(match: Match) -> Json:
+        row: Json = {}
         for variable, slot, field in columns:
-            row |= cells(variable, records[match.at(slot)], field)
-        if match.weight is not None:
-            row |= {"_depth": match.depth, "_total_weight": match.weight}
-    return rows
+            row |= cells(variable, match.at(slot), field)
+        return row if match.weight is None else row | {"_depth": match.depth, "_total_weight": match.weight}
+
+    return list(map(row_of, matches))

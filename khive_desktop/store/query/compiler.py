@@ -2,6 +2,9 @@
 
 A statement starts at the anchor and joins edges outwards; CROSS JOIN keeps SQLite to that order. The other nodes are
 not joined: an edge holds their seqs, and a seq says in which table to look.
+
+Rows come in the order of the anchor's seq, and then in that of the edge indexes. An ORDER BY on edges that may point
+either way would make SQLite find every match before it gave the first.
 """
 
 from collections.abc import Callable, Sequence
@@ -11,7 +14,7 @@ from khive_desktop.model.query.fields import WHOLE
 from khive_desktop.model.query.pattern import Pattern, Test
 from khive_desktop.model.relations import RELATIONS
 from khive_desktop.model.substrate import SEQ_STRIDE, Substrate
-from khive_desktop.store.query.anchor import anchor_of, shortlist
+from khive_desktop.store.query.anchor import shortlist
 from khive_desktop.store.query.conditions import Parameters, all_of, any_of, clause_of
 from khive_desktop.store.tables import table_of
 
@@ -21,24 +24,23 @@ _ANCHOR = "anchor"
 class Compiler:
     """With `namespaces` None, records of every namespace match."""
 
-    def __init__(self, pattern: Pattern, namespaces: Sequence[str] | None) -> None:
-        self.pattern, self.anchor, self.parameters = pattern, anchor_of(pattern), Parameters()
+    def __init__(self, pattern: Pattern, namespaces: Sequence[str] | None, anchor: int) -> None:
+        self.pattern, self.anchor, self.parameters = pattern, anchor, Parameters()
         self._namespaces = None if namespaces is None else ", ".join(map(self.parameters.add, namespaces))
 
     def whole_matches(self) -> list[str]:
-        """For a pattern of fixed length: a statement for each table that the anchor may be in. They take `:most`."""
+        """For a pattern of fixed length: a statement for each table that the anchor may be in."""
         return [self._whole_matches(substrate) for substrate in self.pattern.substrates[self.anchor]]
 
     def _whole_matches(self, substrate: Substrate) -> str:
         pattern, anchor = self.pattern, self.anchor
-        seqs, joins, order = {anchor: f"{_ANCHOR}.seq"}, [], [f"{_ANCHOR}.seq"]
+        seqs, joins = {anchor: f"{_ANCHOR}.seq"}, []
         clauses = self._anchor_clauses(substrate)
         for slot in (*range(anchor + 1, len(pattern.substrates), 2), *range(anchor - 1, 0, -2)):
             onward, edge = 1 if slot > anchor else -1, f"edge{slot}"
-            join, seqs[slot + onward], index_order = self._join(slot, edge, seqs[slot - onward])
+            join, seqs[slot + onward] = self._join(slot, edge, seqs[slot - onward])
             seqs[slot] = f"{edge}.seq"
             joins.append(join)
-            order += index_order
             clauses.append(self._is_present(slot + onward, seqs[slot + onward]))
 
         def passes(test: Test) -> str:
@@ -52,7 +54,7 @@ class Compiler:
         return f"""
             SELECT {", ".join(seqs[slot] for slot in sorted(seqs))}
             FROM {table_of(substrate).name} {_ANCHOR} {" ".join(joins)}
-            WHERE {all_of(clauses)} ORDER BY {", ".join(order)} LIMIT :most
+            WHERE {all_of(clauses)} ORDER BY {_ANCHOR}.seq
         """
 
     def starts(self) -> list[str]:
@@ -68,7 +70,7 @@ class Compiler:
 
     def steps(self, edge_tests: Sequence[Test]) -> str:
         """The near end, far end, seq and weight of each edge that leads on from the seqs in `:seqs`."""
-        join, far, _ = self._join(1, "edge", "near.value")
+        join, far = self._join(1, "edge", "near.value")
         clauses = [self._on_row(test, Substrate.EDGE, "edge") for test in edge_tests]
         clauses.append(self._looked_up(far, tuple(WHOLE)))
         columns = f"near.value, {far}, edge.seq, edge.weight"
@@ -99,22 +101,20 @@ class Compiler:
         either = any_of([all_of([passes(test) for test in branch]) for branch in branches])
         return all_of([*map(passes, self.pattern.required), either])
 
-    def _join(self, slot: int, edge: str, near: str) -> tuple[str, str, list[str]]:
-        """The join, the seq of the far end, and the order of the index, in which rows come without being sorted."""
+    def _join(self, slot: int, edge: str, near: str) -> tuple[str, str]:
+        """The join, and the seq of its far end. A symmetric relation runs both ways."""
         link = self.pattern.links[slot // 2]
-        source, target, order = f"{edge}.source_seq", f"{edge}.target_seq", [f"{edge}.seq"]
+        source, target = f"{edge}.source_seq", f"{edge}.target_seq"
         here, far = (source, target) if (link.direction == "out") == (slot > self.anchor) else (target, source)
         meets = f"{here} = {near}"
         symmetric = [name for name in link.relations or RELATIONS if RELATIONS[name].symmetric]
         if link.direction == "both" or symmetric:
             may_turn = "1" if link.direction == "both" else self._has_relation(edge, symmetric)
             meets, far = f"({meets} OR {far} = {near} AND {may_turn})", f"({source} + {target} - {near})"
-        elif here == source:
-            order = [target, f"{edge}.relation", f"{edge}.namespace"]
         clauses = [meets, self._is_visible(Substrate.EDGE, edge)]
         if link.relations:
             clauses.append(self._has_relation(edge, link.relations))
-        return f"CROSS JOIN edges {edge} ON {all_of(clauses)}", far, order
+        return f"CROSS JOIN edges {edge} ON {all_of(clauses)}", far
 
     def _has_relation(self, edge: str, relations: Sequence[str]) -> str:
         return f"+{edge}.relation IN ({', '.join(map(self.parameters.add, relations))})"

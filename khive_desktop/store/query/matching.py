@@ -3,13 +3,15 @@
 import heapq
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing
+from functools import partial
 from itertools import islice
 from typing import Any, NamedTuple
 
 from khive_desktop.model.query.pattern import Pattern, Test
 from khive_desktop.model.query.syntax import Hops
+from khive_desktop.store.query.anchor import anchor_of, is_named
 from khive_desktop.store.query.compiler import Compiler
-from khive_desktop.store.query.paths import Step, paths_from
+from khive_desktop.store.query.paths import Goals, paths_from
 from khive_desktop.store.reader import Reader
 from khive_desktop.store.tables import dumps
 
@@ -37,43 +39,52 @@ class Matcher:
     def __init__(
         self, reader: Reader, pattern: Pattern, namespaces: Sequence[str] | None, check: Callable[[], None]
     ) -> None:
-        self._db, self._pattern, self._check = reader.db, pattern, check
-        self._compiler = Compiler(pattern, namespaces)
+        self._db, self._pattern, self._namespaces, self._check = reader.db, pattern, namespaces, check
+        self._compiler = Compiler(pattern, namespaces, anchor_of(pattern))
+        self._cursors = ExitStack()
 
     def matches(self, skip: int, count: int) -> list[Match]:
-        first, hops = min(skip, _FARTHEST), self._pattern.hops
+        first, hops, compiler = min(skip, _FARTHEST), self._pattern.hops, self._compiler
         # A statement that is left half read would hold on to the connection's snapshot.
-        with ExitStack() as cursors:
-            statements = self._compiler.starts() if hops else self._compiler.whole_matches()
-            rows = (
-                row for sql in statements for row in cursors.enter_context(closing(self._run(sql, most=first + count)))
-            )
-            return list(islice(self._walks(rows, hops) if hops else map(Match, rows), first, first + count))
+        with self._cursors:
+            found = self._walks(hops) if hops else map(Match, self._rows(compiler, compiler.whole_matches()))
+            return list(islice(found, first, first + count))
 
-    def _run(self, sql: str, **values: Any) -> Any:
+    def _rows(self, compiler: Compiler, statements: list[str]) -> Iterator[tuple[int, ...]]:
+        for sql in statements:
+            yield from self._cursors.enter_context(closing(self._db.execute(sql, compiler.parameters)))
+
+    def _about(self, compiler: Compiler, sql: str, seqs: list[int], **values: int) -> list[Any]:
         self._check()
-        return self._db.execute(sql, self._compiler.parameters | values)
+        return self._db.execute(sql, compiler.parameters | values | {"seqs": dumps(seqs)}).fetchall()
 
-    def _walks(self, starts: Iterator[tuple[int]], hops: Hops) -> Iterator[Match]:
+    def _goals(self, hops: Hops) -> Goals:
+        goals, far_end = Goals(), 2 - self._compiler.anchor
+        if is_named(self._pattern, far_end):
+            back = Compiler(self._pattern, self._namespaces, far_end)
+            ends = [end for (end,) in self._rows(back, back.starts())]
+            goals.measure(ends, hops.most // 2, partial(self._about, back, back.steps([])))
+        return goals
+
+    def _walks(self, hops: Hops) -> Iterator[Match]:
         """A test on the edge holds for each edge of a path, so branches that differ in those are walked apart."""
+        compiler, goals = self._compiler, self._goals(hops)
         alike: dict[str, tuple[list[Test], list[list[Test]]]] = {}
         for branch in self._pattern.branches:
             tests = [test for test in branch if test.slot == 1]
             alike.setdefault(repr(tests), (tests, []))[1].append(branch)
-        ways = [(self._compiler.steps(tests), self._compiler.ends(branches)) for tests, branches in alike.values()]
-        for (start,) in starts:
-            walks = [self._walk(start, hops, *way) for way in ways]
+        ways = [(compiler.steps(tests), compiler.ends(branches)) for tests, branches in alike.values()]
+
+        def walk(start: int, steps_sql: str, ends_sql: str) -> Iterator[Match]:
+            for paths in paths_from(start, hops, partial(self._about, compiler, steps_sql), goals, self._check):
+                reached = [path.trail[-1] for path in paths]
+                ends = {end for (end,) in self._about(compiler, ends_sql, reached, start=start)}
+                yield from (Match(p.trail, round(p.weight, _WEIGHT_DIGITS)) for p in paths if p.trail[-1] in ends)
+
+        for (start,) in self._rows(compiler, compiler.starts()):
+            walks = [walk(start, *way) for way in ways]
             ended: set[int] = set()
             for match in heapq.merge(*walks, key=lambda each: (each.depth, each.trail[-1], -(each.weight or 0))):
                 if match.trail[-1] not in ended:
                     ended.add(match.trail[-1])
-                    yield match._replace(trail=match.trail[::-1]) if self._compiler.anchor else match
-
-    def _walk(self, start: int, hops: Hops, steps_sql: str, ends_sql: str) -> Iterator[Match]:
-        def steps_from(seqs: list[int]) -> list[Step]:
-            return list(self._run(steps_sql, seqs=dumps(seqs)).fetchall())
-
-        for paths in paths_from(start, hops, steps_from, self._check):
-            reached = dumps([path.trail[-1] for path in paths])
-            ends = {end for (end,) in self._run(ends_sql, start=start, seqs=reached)}
-            yield from (Match(p.trail, round(p.weight, _WEIGHT_DIGITS)) for p in paths if p.trail[-1] in ends)
+                    yield match._replace(trail=match.trail[::-1]) if compiler.anchor else match

@@ -15,6 +15,24 @@ from khive_desktop.model.query.syntax import Hops
 
 #: An edge's near end, far end, seq and weight.
 Step = tuple[int, int, int, float]
+Steps = Callable[[list[int]], Iterable[Step]]
+
+
+class Goals:
+    """How far each node near the wanted ends is from them, which lets a walk meet them halfway. By default, any end."""
+
+    def __init__(self) -> None:
+        self._distances: dict[int, int] = {}
+        self._radius = -1
+
+    def measure(self, ends: list[int], radius: int, steps_back: Steps) -> None:
+        self._distances, self._radius, ring = dict.fromkeys(ends, 0), radius, ends
+        for distance in range(1, radius + 1):
+            ring = list({far for _, far, _, _ in steps_back(ring) if far not in self._distances})
+            self._distances |= dict.fromkeys(ring, distance)
+
+    def may_be_within(self, hops: int, node: int) -> bool:
+        return self._distances.get(node, self._radius + 1) <= hops
 
 
 class Path(NamedTuple):
@@ -51,27 +69,29 @@ class _Kept:
 
 
 def paths_from(
-    start: int, hops: Hops, steps_from: Callable[[list[int]], Iterable[Step]], check: Callable[[], None]
+    start: int, hops: Hops, steps_from: Steps, goals: Goals, check: Callable[[], None]
 ) -> Iterator[list[Path]]:
     """Yields the paths of each length in turn, in the order of their ends. `check` may raise, to stop the walk."""
     frontier = {start: [Path(0.0, (start,), frozenset())]}
     kept: dict[int, _Kept] = {}
     answered: set[int] = set()
     for depth in range(1, hops.most + 1):
+        hops_left = hops.most - depth
         if depth <= hops.least:
             # A path that is too short cannot stand in for a longer one.
             kept = {}
         arrivals: dict[int, list[Step]] = {}
         for step in steps_from(list(frontier)):
-            if step[1] != start and not (step[1] in kept and kept[step[1]].is_full):
-                arrivals.setdefault(step[1], []).append(step)
+            far = step[1]
+            if far != start and not (far in kept and kept[far].is_full) and goals.may_be_within(hops_left, far):
+                arrivals.setdefault(far, []).append(step)
         reached: dict[int, list[Path]] = {}
         for far, steps in sorted(arrivals.items()):
             here = kept.setdefault(far, _Kept())
             ways = [(-path.weight - w, edge, path) for near, _, edge, w in steps for path in frontier[near]]
             for lightness, edge, path in sorted(ways):
                 check()
-                if far not in path.stem and here.admit(path.stem, hops.most - depth):
+                if far not in path.stem and here.admit(path.stem, hops_left):
                     stem = path.stem | {far} if depth < hops.least else path.stem
                     reached.setdefault(far, []).append(Path(-lightness, (*path.trail, edge, far), stem))
                 if here.is_full:
