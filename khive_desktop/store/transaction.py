@@ -57,6 +57,8 @@ class Transaction(Reader):
     Long work calls `progress(stage, fraction)`, which raises `Cancelled` if the user has asked to stop.
     """
 
+    is_writing = True
+
     def __init__(self, db: Connection, author: Author, progress: Progress | None = None) -> None:
         super().__init__(db)
         self.author = author
