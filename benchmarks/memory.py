@@ -81,9 +81,7 @@ async def speed(model: Path, folder: Path) -> list[Figure]:
     with opened(path, model) as registry:
         started = time.perf_counter()
         await registry.dispatch("memory.recall", {"query": "the first question"})
-        figures = [
-            Figure("the first recall, which loads the model and the vectors", time.perf_counter() - started, "s")
-        ]
+        figures = [Figure("the first recall, loading the model and the vectors", time.perf_counter() - started, "s")]
         figures += await _recalls(registry, "recall over all the memories", queries, _BUSY, _QUIET)
         figures += await _recalls(registry, "recall by an agent who sees 100 of them", queries, _QUIET)
         figures.append(await _baseline(registry, queries[:_BASELINE_QUERIES]))

@@ -63,7 +63,7 @@ async def bind(call: Call, params: BindParams) -> Json:
     if params.consumer_kind not in valid:
         message = f"unknown consumer kind {params.consumer_kind!r}; valid: {', '.join(valid)}"
         raise InvalidInput(message, field="consumer_kind")
-    fields = params.model_dump() | {"actor": check_not_blank(params.actor, "actor").strip()}
+    fields: Json = params.model_dump() | {"actor": check_not_blank(params.actor, "actor").strip()}
 
     def run(tx: Transaction) -> Json:
         profiles.find_writable(tx, params.profile_id)

@@ -41,6 +41,7 @@ class MemoryPack(StatefulPack):
     async def warm(self) -> None:
         """Loads the memories' vectors, so that the first recall is as quick as the rest."""
         meaning, store = self._runtime.meaning, self._runtime.store
-        if (embedder := meaning.embedder()) and await store.read(counts_by_namespace):
+        counts = await store.read(counts_by_namespace)
+        if counts and (embedder := meaning.embedder()):
             fingerprint = await asyncio.to_thread(lambda: embedder.fingerprint)
             await store.read(self.index(meaning.engine, fingerprint).refresh)
