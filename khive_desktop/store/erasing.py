@@ -16,6 +16,7 @@ from khive_desktop.model.substrate import SEQ_STRIDE
 from khive_desktop.store import attachments, blobs, folders, pack_tables, vector_queue
 from khive_desktop.store.connection import connect, storage_errors
 from khive_desktop.store.keys import StoreKey
+from khive_desktop.store.query.recent import forget_queries
 from khive_desktop.store.reader import GRAPH_TABLES, IN_LIST, Reader
 from khive_desktop.store.tables import ATTACHMENTS, PROPOSALS, PROVENANCE, TABLES, dumps, table_of
 from khive_desktop.store.transaction import Change, Transaction
@@ -130,6 +131,7 @@ def erase(tx: Transaction, records: dict[int, str | None]) -> int:
     )
     graph |= _with_dependants(tx, texts)
     folders.forget_files(tx, pages)
+    forget_queries(tx)
     vector_queue.erase(tx.db, list(graph))
     ids = [record_id for record_id in graph.values() if record_id]
     pack_tables.erase_rows_about(tx.db, ids)
