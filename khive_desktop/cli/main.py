@@ -9,10 +9,15 @@ from typing import Annotated, Literal
 
 import typer
 
-from khive_desktop.cli import collect, duplicates, reindex, serving, transfer, validate, watch
+from khive_desktop.cli import collect, duplicates, reindex, repositories, serving, transfer, validate, watch
 from khive_desktop.cli.session import (
+    ActorAlias,
     AsJson,
+    ConfigFile,
     Db,
+    NoEmbed,
+    Packs,
+    ReadOnly,
     dispatch,
     new_passphrase,
     refusals,
@@ -20,7 +25,6 @@ from khive_desktop.cli.session import (
     unlocked,
     use_utf8,
 )
-from khive_desktop.host.settings import default_store
 from khive_desktop.model.errors import StorageError
 from khive_desktop.model.values import Json
 
@@ -39,25 +43,29 @@ def open_window(
     store: Annotated[Path | None, typer.Argument(help="The store to unlock.")] = None,
     db: Db = None,
     sample: Annotated[bool, typer.Option("--sample", help="Open a throw-away copy of the sample graph.")] = False,
+    config: ConfigFile = None,
+    read_only: ReadOnly = False,
 ) -> None:
     """Open the window. The word 'open' may be left out."""
     from khive_desktop.gui.app import run
 
     with refusals(as_json=False):
-        run(store or db, sample=sample)
+        run(store or db, sample=sample, config=config, read_only=read_only)
 
 
 @app.command()
 def init(
     db: Db = None,
     remember: Annotated[bool, typer.Option("--remember", help="Keep the key in the system keyring.")] = False,
+    config: ConfigFile = None,
     as_json: AsJson = False,
 ) -> None:
     """Make a store and print its recovery key."""
+    from khive_desktop.host.programs import locate
     from khive_desktop.store import file, keychain
 
-    path = db or default_store()
     with refusals(as_json):
+        path = locate(db, config)[0] or Path(file.MEMORY)
         if remember and (cause := keychain.why_unavailable()):
             raise StorageError(f"the key cannot be remembered: {cause}")
         file.check_free(path)
@@ -75,14 +83,26 @@ def request(
     ops: Annotated[str, typer.Argument(help="Operations in the request language, or - to read them from stdin.")],
     db: Db = None,
     actor: Annotated[str | None, typer.Option(envvar="KHIVE_ACTOR", help="The name to act under.")] = None,
-    pack: Annotated[list[str] | None, typer.Option(help="Load only these packs. Repeatable.")] = None,
+    namespace: ActorAlias = None,
+    pack: Packs = None,
+    no_embed: NoEmbed = False,
+    config: ConfigFile = None,
+    read_only: ReadOnly = False,
     as_json: AsJson = False,
 ) -> None:
     """Run operations as the owner and print the JSON envelope. The status is 1 if any of them failed."""
-    from khive_desktop.runtime.identity import Identity
     from khive_desktop.serve import requests
 
-    with unlocked(db, as_json, packs=pack or (), identity=Identity(actor_id=actor)) as registry:
+    with unlocked(
+        db,
+        as_json,
+        config,
+        read_only=read_only,
+        actor=actor or namespace,
+        any_packs=True,
+        packs=pack or (),
+        no_embed=no_embed,
+    ) as registry:
         envelope = asyncio.run(requests.request(registry, sys.stdin.read() if ops == "-" else ops))
     show(True, envelope, "")
     raise typer.Exit(1 if envelope["summary"]["failed"] else 0)
@@ -96,6 +116,8 @@ app.command()(watch.watch)
 app.command()(serving.mcp)
 app.command()(serving.daemon)
 app.command()(validate.validate)
+for name, command in repositories.COMMANDS.items():
+    app.command(name)(command)
 app.command()(collect.collect)
 
 
@@ -103,18 +125,19 @@ app.command()(collect.collect)
 def undo(
     step: Annotated[int | None, typer.Argument(help="An older step, by its number in the history.")] = None,
     db: Db = None,
+    config: ConfigFile = None,
     as_json: AsJson = False,
 ) -> None:
     """Take back your latest step, or an older one."""
-    with unlocked(db, as_json) as registry:
+    with unlocked(db, as_json, config) as registry:
         undone = dispatch(registry, "desktop.undo", step=step)
     show(as_json, undone, f"Undid step {undone['id']}: {undone['name']}")
 
 
 @app.command()
-def redo(db: Db = None, as_json: AsJson = False) -> None:
+def redo(db: Db = None, config: ConfigFile = None, as_json: AsJson = False) -> None:
     """Bring back the step that was undone last."""
-    with unlocked(db, as_json) as registry:
+    with unlocked(db, as_json, config) as registry:
         redone = dispatch(registry, "desktop.redo")
     show(as_json, redone, f"Redid step {redone['id']}: {redone['name']}")
 
@@ -130,10 +153,12 @@ def history(
     db: Db = None,
     limit: Annotated[int, typer.Option(min=0, help="How many steps.")] = 50,
     record: Annotated[str | None, typer.Option(help="Only the steps that touched this id or name.")] = None,
+    config: ConfigFile = None,
+    read_only: ReadOnly = False,
     as_json: AsJson = False,
 ) -> None:
     """List the journal's steps, newest first."""
-    with unlocked(db, as_json) as registry:
+    with unlocked(db, as_json, config, read_only=read_only) as registry:
         result = dispatch(registry, "desktop.history", limit=limit, id=record)
     show(as_json, result, "\n".join(map(_history_line, result["steps"])) or "Nothing has been done yet.")
 
@@ -146,10 +171,12 @@ def render(
     hops: Annotated[int, typer.Option(min=1, max=3, help="How far --around reaches.")] = 2,
     positions: Annotated[Path | None, typer.Option(help="Also write id,x,y for each entity to this CSV file.")] = None,
     theme: Annotated[Literal["light", "dark"], typer.Option(help="The colours.")] = "light",
+    config: ConfigFile = None,
+    read_only: ReadOnly = False,
     as_json: AsJson = False,
 ) -> None:
     """Lay out and draw the graph."""
-    with unlocked(db, as_json) as registry:
+    with unlocked(db, as_json, config, read_only=read_only) as registry:
         from khive_desktop.gui.render import render_store
 
         drawn = render_store(registry, out, around=around, hops=hops, positions=positions, dark=theme == "dark")
@@ -157,11 +184,11 @@ def render(
 
 
 def _with_command_first(args: list[str]) -> list[str]:
-    """Lets `--db` and `--json` come before the command too, and takes no command to mean `open`."""
+    """Lets the shared options come before the command too, and takes no command to mean `open`."""
     commands = [str(info.name or getattr(info.callback, "__name__", "")) for info in app.registered_commands]
     at = 0
-    while at < len(args) and (args[at] in ("--db", "--json") or args[at].startswith("--db=")):
-        at += 2 if args[at] == "--db" else 1
+    while at < len(args) and args[at].partition("=")[0] in ("--db", "--config", "--json", "--read-only"):
+        at += 2 if args[at] in ("--db", "--config") else 1
     word = args[at] if at < len(args) else ""
     mistyped = word.isalpha() and not Path(word).exists()
     if word in commands or mistyped or word in ("-h", "--help"):

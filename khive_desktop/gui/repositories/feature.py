@@ -1,5 +1,22 @@
+"""Repositories in the window."""
+
+from khive_desktop.gui.commands import Command
 from khive_desktop.gui.feature import Feature
+from khive_desktop.gui.repositories.dialog import RepositoryDialog
+from khive_desktop.gui.repositories.history import HistoryDialog
 
 
 class RepositoriesFeature(Feature):
-    pass
+    def commands(self) -> list[Command]:
+        commands = [
+            Command("repository.open", "Graph in a git repository…", self._open, "File", "git", icon="source-branch")
+        ]
+        if any(pack.name == "git" for pack in self.session.registry.packs):
+            commands.append(Command("git.digest", "Import git history…", self._digest, "File", "git", icon="git"))
+        return commands
+
+    def _open(self) -> None:
+        RepositoryDialog(self.bench, self.session).open()
+
+    def _digest(self) -> None:
+        HistoryDialog(self.bench, self.session, self.bench.show_on_canvas).open()

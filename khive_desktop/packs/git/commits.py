@@ -4,13 +4,12 @@ import uuid
 from collections.abc import Mapping, Sequence
 
 from khive_desktop.formats.git_history import Commit
-from khive_desktop.model.records import Entity, Note, shortened
+from khive_desktop.model.records import Entity, Note
 from khive_desktop.packs.kg.link import Link, new_edge
 from khive_desktop.store.tables import NOTES
 from khive_desktop.store.transaction import Transaction
 
 _COMMITS = uuid.UUID("7c0f1b0e-55d4-4b6c-9a43-0d6f3c1e8a27")
-_SUBJECT_CHARACTERS = 120
 
 
 def note_id(namespace: str, sha: str) -> str:
@@ -29,10 +28,9 @@ def _note(tx: Transaction, commit: Commit, full_id: str) -> Note:
         "committer": commit.committer.name,
         "committed_at": commit.committer.time,
     }
-    subject = shortened(content.partition("\n")[0], _SUBJECT_CHARACTERS)
     return Note(
         *(tx.next_seq(NOTES), full_id, tx.author.namespace, "commit", content, tx.now, tx.now),
-        name=f"{commit.sha[:7]} {subject}",
+        name=commit.sha[:7],
         properties={name: value for name, value in properties.items() if value},
     )
 

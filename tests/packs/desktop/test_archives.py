@@ -152,3 +152,21 @@ def test_a_table_of_edges_may_name_the_entities_of_an_archive_imported_with_it(k
     (table := tmp_path / "more.csv").write_text(f"source,target,relation\n{B},{A},enables\n")
     kg.take(table, archive())
     assert kg.triples() == [("Moon", "enables", "Tide"), ("Tide", "extends", "Moon")]
+
+
+def test_symmetric_edges_are_put_in_order_and_nothing_else_is_filled_in(kg, archive):
+    projects = [{"id": id_, "kind": "project", "name": id_, "entity_type": "My Own"} for id_ in (A, B)]
+    edges = [{"source": B, "target": A, "relation": name, "weight": 1} for name in ("competes_with", "depends_on")]
+    assert "skipped_edges" not in kg.take(archive(projects, edges), namespace="lab")["archives"][0]
+    stored = sorted(pick(edge, "relation", "source_id", "metadata") for edge in kg.items("edge", namespace="lab"))
+    assert stored == [("competes_with", A, None), ("depends_on", B, None)]
+    assert pick(kg.get(id=A), "entity_type", "namespace") == ("My Own", "lab")
+
+
+def test_a_dry_run_gives_the_same_refusal_and_a_workspace_needs_its_version(kg, archive):
+    paths = [archive([TIDE, MOON | {"kind": "workspace"}], [])]
+    reason = kg.refused("desktop.import", paths=paths).reason
+    assert ("schema_version" in reason, kg.refused("desktop.import", paths=paths, dry_run=True).reason) == (
+        True,
+        reason,
+    )
