@@ -64,7 +64,8 @@ class Hydrator:
 
     async def _admit(self, content_ref: str, max_bytes: int) -> None:
         check_content_ref(content_ref)
-        if not 0 <= max_bytes <= (most := min(MAX_BLOB_BYTES, self.budget.total)):
+        most = min(MAX_BLOB_BYTES, self.budget.total)
+        if not 0 <= max_bytes <= most:
             raise InvalidInput(f"max_bytes must be from 0 to {most}", field="max_bytes")
         await self.budget.reserve(max_bytes)
 

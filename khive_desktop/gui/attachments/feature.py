@@ -21,7 +21,7 @@ class AttachmentsFeature(Feature):
         super().__init__(bench)
         self._acts = Acts(self.session, bench)
         self.section = AttachmentsSection(self.session, self._acts, self._preview)
-        bench.inspector.page.add_section(self.section)
+        bench.inspector.page.add_section(self.section, after="notes")
         bench.inspector.page.showing.connect(self.section.show_for)
         Drops(bench, self._acts)
 

@@ -1,11 +1,12 @@
 """Turns an attachment's bytes into a picture or a text, in memory. It is slow, and runs off the GUI thread."""
 
 import codecs
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import NamedTuple
 
 from PySide6.QtCore import QBuffer, QByteArray, QIODevice, QSize, Qt, QXmlStreamReader, QXmlStreamWriter
-from PySide6.QtGui import QImage, QImageReader, QPainter
-from PySide6.QtSvg import QSvgRenderer
+from PySide6.QtGui import QImage, QImageReader
 
 MOST_PIXELS = 50_000_000
 MOST_CHARACTERS = 20_000
@@ -13,7 +14,6 @@ _MOST_SVG_BYTES = 2**20
 _PIECE_BYTES = 2**20
 # Qt would also try its readers of SVG and PDF, which may open other files.
 _RASTER_FORMATS = (b"png", b"jpeg", b"gif", b"webp", b"tiff", b"bmp")
-_FIT = Qt.AspectRatioMode.KeepAspectRatio
 
 
 class Preview(NamedTuple):
@@ -47,24 +47,39 @@ def _device(content: memoryview) -> QBuffer:
     return device
 
 
-def _reader(device: QBuffer) -> QImageReader | None:
-    for name in _RASTER_FORMATS:
-        (reader := QImageReader(device, name)).setAutoDetectImageFormat(False)
-        if reader.canRead():
-            return reader
-    return None
+@contextmanager
+def _reading(device: QBuffer, format_name: bytes) -> Iterator[QImageReader]:
+    # A reader that has failed may leave the device at its end.
+    device.seek(0)
+    reader = QImageReader(device, format_name)
+    reader.setAutoDetectImageFormat(False)
+    try:
+        yield reader
+    finally:
+        # Lets go of the device while that still exists: the TIFF reader uses it as it closes, and would crash.
+        reader.setFileName("")
+
+
+def _fitted(size: QSize, box: QSize) -> QSize:
+    return size.scaled(box, Qt.AspectRatioMode.KeepAspectRatio).expandedTo(QSize(1, 1))
 
 
 def _raster(device: QBuffer, box: QSize) -> Preview | None:
-    if (reader := _reader(device)) is None:
-        return None
+    for name in _RASTER_FORMATS:
+        with _reading(device, name) as reader:
+            if reader.canRead():
+                return _decoded(reader, box)
+    return None
+
+
+def _decoded(reader: QImageReader, box: QSize) -> Preview:
     size = reader.size()
     measures = f"{size.width():,} × {size.height():,} pixels"
     if size.width() * size.height() > MOST_PIXELS:
         return Preview(remark=f"This image is too large to show: {measures}.")
     reader.setAutoTransform(True)
     if size.isValid() and size.boundedTo(box) != size:
-        reader.setScaledSize(size.scaled(box, _FIT).expandedTo(QSize(1, 1)))
+        reader.setScaledSize(_fitted(size, box))
     if size.isValid() and not (image := reader.read()).isNull():
         return Preview(image, remark=measures)
     return Preview(remark="This image is damaged, and cannot be shown.")
@@ -98,10 +113,13 @@ def _drawing(content: memoryview, box: QSize) -> Preview | None:
             writer.writeAttributes(source.attributes())
         elif source.isEndElement() or source.isCharacters():
             writer.writeCurrentToken(source)
-    if source.hasError() or not (renderer := QSvgRenderer(copy)).isValid() or renderer.defaultSize().isEmpty():
+    if source.hasError():
         return None
-    image = QImage(renderer.defaultSize().scaled(box, _FIT).expandedTo(QSize(1, 1)), QImage.Format.Format_RGB32)
-    image.fill(Qt.GlobalColor.white)
-    with QPainter(image) as painter:
-        renderer.render(painter)
-    return Preview(image, remark="Images inside this drawing are left out." * has_images)
+    # Unlike QSvgRenderer, a reader lets the GUI thread run while it draws.
+    with _reading(_device(memoryview(copy.data())), b"svg") as reader:
+        if (size := reader.size()).isEmpty():
+            return None
+        reader.setScaledSize(_fitted(size, box))
+        reader.setBackgroundColor(Qt.GlobalColor.white)
+        image = reader.read()
+    return None if image.isNull() else Preview(image, remark="Images inside this drawing are left out." * has_images)

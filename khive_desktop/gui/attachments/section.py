@@ -58,6 +58,9 @@ class AttachmentsSection(Section):
         self._show(seq, await self._session.read(partial(attachments.of_records, seqs=[seq])))
 
     def _show(self, seq: int, shown: list[Attachment]) -> None:
+        if self.rows.list.hasFocus() and not shown:
+            # Or the keyboard would pass to a text field, which keeps Ctrl+Z for itself.
+            self.add_button.setFocus()
         self._shown, current = shown, self.rows.list.currentRow()
         self.rows.show_rows(seq, len(shown), lambda at: _listed(shown[at]))
         self.rows.list.setCurrentRow(min(current, self.rows.list.count() - 1))

@@ -43,7 +43,7 @@ class EraseDialog(Dialog):
         self._session, self._seqs = session, seqs
         self.heading.setText(f"Erase {what} for good?")
         consequences = (
-            "Its text and its edges are removed from the store, the history, the audit log and any proposal, "
+            "Its text, edges and attachments are removed from the store, the history, the audit log and any proposal, "
             "with the duplicates that were merged into it. Earlier backups and exports still hold the text."
         )
         self.body.addWidget(label("This cannot be undone.", "strong"))

@@ -21,10 +21,10 @@ def write(tmp_path):
 
 
 async def drop(user, *paths):
-    """On the middle of the window, whichever widget is there."""
+    """On the top of the canvas, where there is no record to attach them to."""
     data = QMimeData()
     data.setUrls([QUrl.fromLocalFile(str(path)) for path in paths])
-    at, how = QPointF(user.window.rect().center()), (Qt.DropAction.CopyAction, data, LEFT, NONE)
+    at, how = QPointF(user.window.rect().center().x(), 150), (Qt.DropAction.CopyAction, data, LEFT, NONE)
     for event in (QDragEnterEvent(at, *how), QDropEvent(at, *how)):
         QApplication.sendEvent(user.window.windowHandle(), event)
     await user.rest()

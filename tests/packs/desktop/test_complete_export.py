@@ -161,7 +161,7 @@ def test_a_store_that_has_moved_on_keeps_its_own_versions(kg, tmp_path):
     [
         ("manifest.json", {"format": "other"}, "not a complete export"),
         ("manifest.json", {"version": 2}, "version 2 cannot be read"),
-        ("manifest.json", {"parts": {"attachments": 1}}, "holds attachments, which only a newer"),
+        ("manifest.json", {"parts": {"comments": 1}}, "holds comments, which only a newer"),
         ("manifest.json", {"parts": {"entities": 5}}, "the manifest says 5"),
         ("entities.ndjson", {"name": " "}, "entities.ndjson, line 1: name must not be blank"),
         ("entities.ndjson", {"version": "1"}, "line 1: version"),

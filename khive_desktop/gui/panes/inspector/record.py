@@ -102,8 +102,8 @@ class RecordPage(QWidget):
         self._column = column(head, *self.sections.values(), STRETCH, gap=GAP_M + GAP_S, margin=GAP_M)
         self.setLayout(self._column)
 
-    def add_section(self, section: QWidget, before: str = "history") -> None:
-        self._column.insertWidget(self._column.indexOf(self.sections[before]), section)
+    def add_section(self, section: QWidget, before: str = "history", *, after: str = "") -> None:
+        self._column.insertWidget(self._column.indexOf(self.sections[after or before]) + bool(after), section)
 
     def commit(self) -> None:
         for editor in (self.name, self.text, self.tags, self.weight, self.properties):
