@@ -12,6 +12,7 @@ from benchmarks import graphs
 from benchmarks.stores import scratch_folder, write_tables
 from benchmarks.verdicts import Figure, print_table
 from khive_desktop.host.boot import boot
+from khive_desktop.model.query.tokens import as_string
 from khive_desktop.runtime.registry import Registry
 from khive_desktop.store import file
 
@@ -53,7 +54,7 @@ async def measure(registry: Registry, graph: graphs.BenchGraph) -> list[Figure]:
     hubs = [graph.names[row] for row, _ in Counter(graph.target.tolist()).most_common(_HUBS)]
 
     def query(text: str, name: str) -> Awaitable[object]:
-        return registry.dispatch("query", {"query": text.replace("NAME", "'" + name.replace("'", "''") + "'")})
+        return registry.dispatch("query", {"query": text.replace("NAME", as_string(name))})
 
     def plain_join(name: str) -> Awaitable[object]:
         return registry.runtime.store.read(lambda reader: reader.db.execute(_PLAIN_JOIN, [name]).fetchall())

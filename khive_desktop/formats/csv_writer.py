@@ -28,6 +28,10 @@ def write_csv(path: Path, archive: Archive, progress: Written | None = None) -> 
     )
 
 
+def write_table(path: Path, table: Flat) -> None:
+    save_files({path: _lines(table)})
+
+
 def wrote(header: Sequence[str]) -> bool:
     """Whether a table with this header is one of ours, whose apostrophes are therefore not the user's."""
     return any(tuple(header[: len(ours)]) == ours for ours in (NODE_COLUMNS, EDGE_COLUMNS))

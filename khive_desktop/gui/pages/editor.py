@@ -4,38 +4,22 @@ import re
 from collections import Counter
 
 from PySide6.QtCore import QModelIndex, Qt
-from PySide6.QtGui import (
-    QColor,
-    QFont,
-    QKeyEvent,
-    QStandardItem,
-    QStandardItemModel,
-    QSyntaxHighlighter,
-    QTextCharFormat,
-    QTextCursor,
-)
-from PySide6.QtWidgets import QCompleter, QListView, QPlainTextEdit
+from PySide6.QtGui import QColor, QFont, QStandardItem, QSyntaxHighlighter, QTextCharFormat, QTextCursor
 
 from khive_desktop.formats.markdown_links import wikilinks
 from khive_desktop.gui import theme
+from khive_desktop.gui.completing import OFFERS_IN_SIGHT, CompletingEditor, units
 from khive_desktop.gui.finding import find_nodes
-from khive_desktop.gui.rows import ASIDE, TwoLines
+from khive_desktop.gui.rows import ASIDE
 from khive_desktop.gui.session import Session
 from khive_desktop.gui.widgets import follow_theme
 from khive_desktop.model.records import Entity
 from khive_desktop.model.text import folded
 from khive_desktop.store.tables import ENTITIES
 
-_OFFERED, _OFFERS_WIDTH = 8, 320
 _OPEN_LINK = re.compile(r"\[\[([^\[\]|#]{0,200})$")
 _NOT_IN_A_TARGET = re.compile(r"[\[\]|#^\n]|%%|<!--|`")
 _WRITTEN = Qt.ItemDataRole.UserRole + 20
-_TAKING = (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Tab, Qt.Key.Key_Escape)
-
-
-def _units(text: str) -> int:
-    """Qt counts in UTF-16."""
-    return len(text.encode("utf-16-le")) // 2
 
 
 class _Highlighter(QSyntaxHighlighter):
@@ -43,10 +27,10 @@ class _Highlighter(QSyntaxHighlighter):
         look = QTextCharFormat()
         if re.match(r"#{1,6} ", text):
             look.setFontWeight(QFont.Weight.DemiBold)
-            self.setFormat(0, _units(text), look)
+            self.setFormat(0, units(text), look)
         look.setForeground(QColor(theme.current().accent))
         for start, end in (link.span for link in wikilinks(text)):
-            self.setFormat(_units(text[:start]), _units(text[start:end]), look)
+            self.setFormat(units(text[:start]), units(text[start:end]), look)
 
 
 def _answers_to(entity: Entity, typed: str) -> bool:
@@ -61,35 +45,14 @@ def _link_to(entity: Entity, *, is_ambiguous: bool) -> str:
     return entity.name
 
 
-class PageEditor(QPlainTextEdit):
+class PageEditor(CompletingEditor):
     def __init__(self, session: Session) -> None:
-        super().__init__(placeholderText="Write in Markdown. Type [[ to link to a page or an entity.")
-        self.setAccessibleName("Markdown")
+        super().__init__("Markdown", "Write in Markdown. Type [[ to link to a page or an entity.")
         self._session = session
-        self._offers = QStandardItemModel(self)
-        self._completer = QCompleter(self._offers, self)
-        self._completer.setCompletionMode(QCompleter.CompletionMode.UnfilteredPopupCompletion)
-        self._completer.setMaxVisibleItems(_OFFERED)
-        self._completer.setWidget(self)
-        self.offers = QListView()
-        self._completer.setPopup(self.offers)
-        self.offers.setProperty("role", "boxed")
-        self.offers.setItemDelegate(TwoLines(self.offers))
-        self._completer.activated[QModelIndex].connect(self._complete)  # type: ignore[index]
         self.setTabStopDistance(4 * self.fontMetrics().horizontalAdvance("n"))
         self.textChanged.connect(self._offer)
         self.cursorPositionChanged.connect(lambda: self._offer() if self.offers.isVisible() else None)
         follow_theme(self, _Highlighter(self.document()).rehighlight)
-
-    def text(self) -> str:
-        """`toPlainText` would turn a no-break space into a plain one."""
-        return self.document().toRawText().replace("\u2029", "\n").replace("\u2028", "\n")
-
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        if self.offers.isVisible() and event.key() in _TAKING:
-            event.ignore()
-        else:
-            super().keyPressEvent(event)
 
     def _typed_name(self) -> str | None:
         cursor = self.textCursor()
@@ -107,35 +70,29 @@ class PageEditor(QPlainTextEdit):
 
     async def _matches(self, typed: str) -> list[Entity]:
         if typed.strip():
-            found = (hit.node for hit in await find_nodes(self._session, typed, 3 * _OFFERED, 0))
-            return [node for node in found if isinstance(node, Entity) and _answers_to(node, typed)][:_OFFERED]
+            found = (hit.node for hit in await find_nodes(self._session, typed, 3 * OFFERS_IN_SIGHT, 0))
+            return [node for node in found if isinstance(node, Entity) and _answers_to(node, typed)][:OFFERS_IN_SIGHT]
         nodes = self._session.graph.nodes
-        newest = nodes.seq[~nodes.is_note][-_OFFERED:].tolist()
+        newest = nodes.seq[~nodes.is_note][-OFFERS_IN_SIGHT:].tolist()
         return (await self._session.read(lambda reader: reader.records(ENTITIES, newest)))[::-1]
 
     async def _show_offers(self, typed: str) -> None:
         entities = await self._matches(typed)
         namesakes = Counter(folded(entity.name) for entity in entities)
-        self._offers.clear()
+        items = []
         for entity in entities:
             item = QStandardItem(theme.kind_icon(entity.kind), entity.name)
             item.setData(entity.kind, ASIDE)
             item.setData(_link_to(entity, is_ambiguous=namesakes[folded(entity.name)] > 1), _WRITTEN)
-            self._offers.appendRow(item)
-        if entities:
-            place = self.cursorRect().translated(self.viewport().pos())
-            place.setWidth(_OFFERS_WIDTH)
-            self._completer.complete(place)
-            self.offers.setCurrentIndex(self.offers.model().index(0, 0))
-        else:
-            self.offers.hide()
+            items.append(item)
+        self.show_offers(items)
 
-    def _complete(self, offer: QModelIndex) -> None:
+    def complete(self, offer: QModelIndex) -> None:
         cursor, typed = self.textCursor(), self._typed_name() or ""
         end = cursor.position()
         cursor.movePosition(QTextCursor.MoveOperation.EndOfBlock, QTextCursor.MoveMode.KeepAnchor)
         rest = re.match(r"[^\[\]]*\]\]", cursor.selectedText())
-        cursor.setPosition(end - _units(typed))
-        cursor.setPosition(end + _units(rest[0] if rest else ""), QTextCursor.MoveMode.KeepAnchor)
+        cursor.setPosition(end - units(typed))
+        cursor.setPosition(end + units(rest[0] if rest else ""), QTextCursor.MoveMode.KeepAnchor)
         cursor.insertText(f"{offer.data(_WRITTEN)}]]")
         self.setTextCursor(cursor)

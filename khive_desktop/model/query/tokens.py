@@ -48,6 +48,11 @@ def tokens_of(text: str) -> list[Token]:
     return [Token(found.lastgroup or "", found[0], found.start()) for found in _TOKEN.finditer(text)]
 
 
+def as_string(text: str) -> str:
+    """The literal whose value is `text`."""
+    return '"' + text.replace('"', '""') + '"'
+
+
 def fault(text: str, at: Token, problem: Problem, cause: str) -> QueryError:
     """Offsets count characters from 0; lines and columns count from 1."""
     line, column = text.count("\n", 0, at.offset) + 1, at.offset - text.rfind("\n", 0, at.offset)

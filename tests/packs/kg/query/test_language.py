@@ -1,4 +1,6 @@
+import re
 from itertools import pairwise
+from pathlib import Path
 
 import pytest
 
@@ -228,3 +230,11 @@ def test_an_agent_gets_whole_ids_and_is_told_the_language(kg):
     assert present("query", result, "agent", 0)["rows"] == [{"n_id": whole, "n_entity_type": None}]
     examples = [text for text in kg.query(help=True)["description"].split("`") if "'X'" in text]
     assert [rows(kg, example) for example in examples] == [[], []]
+
+
+def test_each_example_in_the_manual_finds_something_in_the_sample(kg):
+    kg("desktop.add_sample")
+    manual = (Path(__file__).parents[4] / "docs" / "query.md").read_text("utf-8")
+    examples = re.findall("^(?:MATCH|SELECT) .*", manual, re.MULTILINE)
+    assert examples
+    assert [example for example in examples if not rows(kg, example)] == []

@@ -1,0 +1,144 @@
+"""The table of one page of matches."""
+
+import csv
+import io
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import QAbstractTableModel, QItemSelectionModel, QModelIndex, QPoint, Qt, Signal
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QTableView
+
+from khive_desktop.gui.actions import popup_menu
+from khive_desktop.gui.query.sheet import Column, cell_text, columns_of, sort_key
+from khive_desktop.gui.rows import Index
+from khive_desktop.gui.theme import GAP_S, GAP_XL
+from khive_desktop.gui.widgets import as_tooltip, bind_key
+from khive_desktop.model.query.syntax import Query
+from khive_desktop.model.records import shortened
+from khive_desktop.store.query.answer import Page
+
+_NO_PARENT = QModelIndex()
+_WIDEST, _MEASURED_ROWS, _SHOWN_OF_A_CELL = 320, 40, 200
+
+
+class _Matches(QAbstractTableModel):
+    """`order` holds the place in the page of each line of the table."""
+
+    def __init__(self, parent: QTableView) -> None:
+        super().__init__(parent)
+        self.page = Page([], [], has_more=False)
+        self.columns: list[Column] = []
+        self.order: list[int] = []
+
+    def rowCount(self, parent: Index = _NO_PARENT) -> int:
+        return 0 if parent.isValid() else len(self.order)
+
+    def columnCount(self, parent: Index = _NO_PARENT) -> int:
+        return 0 if parent.isValid() else len(self.columns)
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+        is_title = role == Qt.ItemDataRole.DisplayRole and orientation == Qt.Orientation.Horizontal
+        return self.columns[section].title if is_title else None
+
+    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+        if role == Qt.ItemDataRole.DisplayRole:
+            return shortened(self.text(index.row(), index.column()), _SHOWN_OF_A_CELL)
+        return as_tooltip(self.text(index.row(), index.column())) if role == Qt.ItemDataRole.ToolTipRole else None
+
+    def text(self, line: int, place: int) -> str:
+        return cell_text(self.page.rows[self.order[line]].get(self.columns[place].key))
+
+    def seq(self, index: Index) -> int:
+        return self.page.matches[self.order[index.row()]].at(self.columns[index.column()].slot)
+
+    def replace(self, page: Page, columns: list[Column], sorted_by: int, *, descending: bool) -> None:
+        self.beginResetModel()
+        self.page, self.columns, self.order = page, columns, list(range(len(page.rows)))
+        if 0 <= sorted_by < len(columns):
+            self.order.sort(key=lambda at: sort_key(page.rows[at].get(columns[sorted_by].key)), reverse=descending)
+        self.endResetModel()
+
+
+class MatchGrid(QTableView):
+    """`picked` and `chosen` give the seq of a cell's record: to inspect, and to show on the canvas."""
+
+    picked, chosen = Signal(object), Signal(object)
+
+    def __init__(self) -> None:
+        super().__init__(showGrid=False, wordWrap=False)
+        self.setTabKeyNavigation(False)
+        self.setAccessibleName("Matches")
+        self.setStyleSheet(f"QTableView::item {{ padding: 0 {GAP_S}px; }}")
+        self.matches = _Matches(self)
+        self.setModel(self.matches)
+        self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+        self.verticalHeader().hide()
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 12)
+        header = self.horizontalHeader()
+        header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
+        header.setStretchLastSection(True)
+        header.setHighlightSections(False)
+        header.setSortIndicatorShown(True)
+        header.setSortIndicatorClearable(True)
+        # A click on a heading sorts, and selects nothing.
+        header.sectionPressed.disconnect()
+        header.sectionEntered.disconnect()
+        header.sortIndicatorChanged.connect(lambda: self._fill(self.matches.page, self.matches.columns))
+        self.selectionModel().selectionChanged.connect(self._pick)
+        self.clicked.connect(self._pick)
+        self.activated.connect(lambda index: self.chosen.emit(self.matches.seq(index)))
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        self.customContextMenuRequested.connect(self._open_menu)
+        bind_key(self, "Ctrl+C", self._copy)
+
+    def show_page(self, query: Query, page: Page) -> None:
+        columns = columns_of(query, page)
+        if columns != self.matches.columns:
+            self.horizontalHeader().setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
+            self._fill(page, columns)
+            self._fit_columns()
+        elif page != self.matches.page:
+            self._fill(page, columns)
+
+    def _fill(self, page: Page, columns: list[Column]) -> None:
+        """Stays on the same match, if it is still there."""
+        model, header, current = self.matches, self.horizontalHeader(), self.currentIndex()
+        was_on = model.page.matches[model.order[current.row()]] if current.isValid() else None
+        place, is_descending = current.column(), header.sortIndicatorOrder() == Qt.SortOrder.DescendingOrder
+        model.replace(page, columns, header.sortIndicatorSection(), descending=is_descending)
+        if was_on in page.matches:
+            index = model.index(model.order.index(page.matches.index(was_on)), place)
+            self.selectionModel().setCurrentIndex(index, QItemSelectionModel.SelectionFlag.NoUpdate)
+
+    def _fit_columns(self) -> None:
+        model = self.matches
+        for place, column in enumerate(model.columns):
+            texts = [model.index(line, place).data() for line in range(min(len(model.order), _MEASURED_ROWS))]
+            widest = max(map(self.fontMetrics().horizontalAdvance, [column.title + "  ", *texts]))
+            self.setColumnWidth(place, min(widest + GAP_XL, _WIDEST))
+
+    def _pick(self) -> None:
+        if self.currentIndex().isValid():
+            self.picked.emit(self.matches.seq(self.currentIndex()))
+
+    def _open_menu(self, at: QPoint) -> None:
+        menu, current = popup_menu(self), self.currentIndex()
+        menu.addAction("Copy\tCtrl+C", self._copy).setEnabled(self.selectionModel().hasSelection())
+        if current.isValid():
+            seq, place = self.matches.seq(current), current.column()
+            menu.addAction("Show this record on the canvas\tEnter", lambda: self.chosen.emit(seq))
+            for title, order in (("up", Qt.SortOrder.AscendingOrder), ("down", Qt.SortOrder.DescendingOrder)):
+                menu.addAction(
+                    f"Sort {title} by this column", partial(self.horizontalHeader().setSortIndicator, place, order)
+                )
+        menu.popup(self.viewport().mapToGlobal(at))
+
+    def _copy(self) -> None:
+        """One cell as it is; several with tabs between them, as a spreadsheet takes them."""
+        cells = {(index.row(), index.column()) for index in self.selectionModel().selectedIndexes()}
+        lines, places = (sorted({cell[axis] for cell in cells}) for axis in (0, 1))
+        table = [[self.matches.text(line, at) if (line, at) in cells else "" for at in places] for line in lines]
+        csv.writer(text := io.StringIO(), "excel-tab", lineterminator="\n").writerows(table)
+        if cells:
+            QGuiApplication.clipboard().setText(table[0][0] if len(cells) == 1 else text.getvalue())
