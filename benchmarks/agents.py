@@ -20,7 +20,7 @@ from benchmarks.stores import scratch_folder, write_tables
 from benchmarks.verdicts import Figure, print_table
 from benchmarks.window import in_a_window, unlocked, until
 from khive_desktop.gui.window import Window
-from khive_desktop.host.agents import boot_with_gate
+from khive_desktop.host.programs import boot_for_window
 from khive_desktop.model.steps import Origin
 from khive_desktop.runtime.identity import Identity
 from khive_desktop.store import file
@@ -61,7 +61,7 @@ def during_an_import(took: list[float], seconds: float, target: float) -> list[F
 
 async def through_dispatch(store: Path, key: StoreKey, paths: list[str]) -> list[Figure]:
     agent = Identity(origin=Origin.AGENT, actor_id="bench")
-    with boot_with_gate(store, key) as registry:
+    with boot_for_window(store, key) as registry:
 
         async def get(wanted: str) -> None:
             await registry.dispatch_with_identity("get", {"id": wanted}, agent)

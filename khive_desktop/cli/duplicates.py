@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from khive_desktop.cli.session import AsJson, Db, Namespace, dispatch, show, unlocked
+from khive_desktop.cli.session import AsJson, ConfigFile, Db, Namespace, ReadOnly, dispatch, show, unlocked
 from khive_desktop.model.records import counted, shortened
 from khive_desktop.model.values import Json
 
@@ -21,10 +21,12 @@ def duplicates(
     db: Db = None,
     limit: Annotated[int | None, typer.Option(min=1, help="The most groups to list.")] = None,
     namespace: Namespace = None,
+    config: ConfigFile = None,
+    read_only: ReadOnly = False,
     as_json: AsJson = False,
 ) -> None:
     """List the groups of entities that seem to be one thing, best first."""
-    with unlocked(db, as_json) as registry:
+    with unlocked(db, as_json, config, read_only=read_only) as registry:
         result = dispatch(registry, "desktop.duplicates", limit=limit, namespace=namespace)
     groups = result["groups"]
     total = f"{counted(len(groups), 'group')}, {sum(group['certain'] for group in groups):,} of them certain."

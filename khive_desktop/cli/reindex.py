@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from khive_desktop.cli.session import AsJson, Db, show, unlocked
+from khive_desktop.cli.session import AsJson, ConfigFile, Db, show, unlocked
 from khive_desktop.model.errors import Cancelled, InvalidInput
 
 if TYPE_CHECKING:
@@ -45,13 +45,14 @@ def reindex(
         Path | None, typer.Option(help="Take the model's files from this folder, and use no network.")
     ] = None,
     afresh: Annotated[bool, typer.Option("--all", help="Embed everything again, and rebuild the index.")] = False,
+    config: ConfigFile = None,
     as_json: AsJson = False,
 ) -> None:
     """Fetch the embedding model if needed, and embed all that is waiting."""
     from khive_desktop.model.records import counted
     from khive_desktop.search import models
 
-    with unlocked(db, as_json) as registry:
+    with unlocked(db, as_json, config) as registry:
         engines = registry.runtime.engines
         for engine in engines:
             engine.listeners.append(partial(_show_embedding, engine))

@@ -10,15 +10,22 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from khive_desktop.cli.session import AsJson, Db, refusals, show, unlocked
-from khive_desktop.host.settings import default_store
+from khive_desktop.cli.session import (
+    ActorAlias,
+    AsJson,
+    ConfigFile,
+    Db,
+    NoEmbed,
+    Packs,
+    ReadOnly,
+    refusals,
+    show,
+    unlock,
+)
 
 if TYPE_CHECKING:
     from khive_desktop.serve.setup import Setup
 
-ConfigFile = Annotated[Path | None, typer.Option("--config", envvar="KHIVE_CONFIG", help="The config file.")]
-Packs = Annotated[list[str] | None, typer.Option("--pack", help="Load only these packs. Repeatable.")]
-NoEmbed = Annotated[bool, typer.Option("--no-embed", help="Turn search by meaning off.")]
 Level = Annotated[
     Literal["off", "error", "warn", "warning", "info", "debug", "trace"],
     typer.Option("--log", case_sensitive=False, metavar="LEVEL", help="error, warn, info, debug or off. On stderr."),
@@ -41,35 +48,37 @@ def _log_to_stderr(level: str) -> None:
     logging.getLogger("khive_desktop").setLevel(handler.level)
 
 
-def _setup(db: Path | None, config: Path | None, packs: list[str] | None, no_embed: bool) -> "Setup":
-    from khive_desktop.host.agents_config import load_config
+def _setup(
+    db: Path | None, config_file: Path | None, packs: list[str] | None, no_embed: bool, read_only: bool
+) -> "Setup":
+    from khive_desktop.host.programs import locate
     from khive_desktop.serve.setup import Setup
     from khive_desktop.store import file
 
-    store = None if str(db) == file.MEMORY else db or default_store()
+    store, config = locate(db, config_file)
     if store:
         file.read_salt(store)
-    return Setup(store, load_config(store, config), tuple(packs or ()), no_embed)
+    return Setup(store, config, tuple(packs or ()), no_embed, read_only)
 
 
 def mcp(
     db: Db = None,
     actor: Annotated[str | None, typer.Option(envvar="KHIVE_ACTOR", help="The name that the agent acts under.")] = None,
-    namespace: Annotated[
-        str | None, typer.Option(envvar="KHIVE_NAMESPACE", help="Taken as the name, if --actor gives none.")
-    ] = None,
+    namespace: ActorAlias = None,
     config: ConfigFile = None,
     pack: Packs = None,
     no_embed: NoEmbed = False,
+    read_only: ReadOnly = False,
     log: Level = "warn",
 ) -> None:
     """Serve an agent over MCP on stdio. It forwards to the open window or daemon, and never asks for a passphrase."""
     _log_to_stderr(log)
     with refusals(as_json=False):
-        setup = _setup(db, config, pack, no_embed)
+        setup = _setup(db, config, pack, no_embed, read_only)
+        from khive_desktop.host.programs import actor_from
         from khive_desktop.serve.mcp_server import serve_stdio
 
-        asyncio.run(serve_stdio(setup, actor or namespace or setup.config.actor.id))
+        asyncio.run(serve_stdio(setup, actor_from(actor, namespace) or setup.config.actor.id))
 
 
 def daemon(
@@ -77,6 +86,7 @@ def daemon(
     config: ConfigFile = None,
     pack: Packs = None,
     no_embed: NoEmbed = False,
+    read_only: ReadOnly = False,
     log: Level = "warn",
     as_json: AsJson = False,
 ) -> None:
@@ -89,6 +99,6 @@ def daemon(
 
     _log_to_stderr(log)
     with refusals(as_json):
-        setup = _setup(db, config, pack, no_embed)
-    with unlocked(db, as_json, **setup.options()) as registry:
-        asyncio.run(serve_until_stopped(registry, announce))
+        setup = _setup(db, config, pack, no_embed, read_only)
+        with unlock(setup.store, **setup.options()) as registry:
+            asyncio.run(serve_until_stopped(registry, announce))

@@ -16,7 +16,6 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from khive_desktop.host.settings import default_store
 from khive_desktop.model.errors import Cancelled, InvalidInput, KhiveError, NotFound, WrongKey
 
 if TYPE_CHECKING:
@@ -25,6 +24,11 @@ if TYPE_CHECKING:
 Db = Annotated[
     Path | None, typer.Option("--db", envvar="KHIVE_DB", help="The store. By default, the one in your data folder.")
 ]
+ConfigFile = Annotated[Path | None, typer.Option("--config", envvar="KHIVE_CONFIG", help="The config file.")]
+ReadOnly = Annotated[bool, typer.Option("--read-only", help="Write nothing to the store, or beside it.")]
+Packs = Annotated[list[str] | None, typer.Option("--pack", help="Load only these packs. Repeatable.")]
+NoEmbed = Annotated[bool, typer.Option("--no-embed", help="Turn search by meaning off.")]
+ActorAlias = Annotated[str | None, typer.Option("--namespace", help="Taken as the name, if --actor gives none.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON value.")]
 Namespace = Annotated[str | None, typer.Option(help="The namespace to work in, if not 'local'.")]
 
@@ -75,22 +79,40 @@ def new_passphrase() -> str:
     return passphrase
 
 
-@contextmanager
-def unlocked(db: Path | None, as_json: bool, **options: Any) -> Iterator["Registry"]:
-    """The key comes from KHIVE_PASSPHRASE, the keyring or a prompt, in that order."""
-    from khive_desktop.host.boot import MEMORY, boot, open_store, remembered_key
+def unlock(path: Path | None, **options: Any) -> "Registry":
+    """The key comes from KHIVE_PASSPHRASE, the keyring or a prompt, in that order. `options` are for `boot`."""
+    from khive_desktop.host.boot import boot, remembered_key
+    from khive_desktop.store.file import find_key
 
-    path, passphrase = db or default_store(), os.environ.get("KHIVE_PASSPHRASE")
+    if path is None:
+        return boot(None, None, **options)
+    if not os.path.lexists(path):
+        raise NotFound(f"there is no store at {path}; make one with 'khive-desktop init', or name one with --db")
+    if (passphrase := os.environ.get("KHIVE_PASSPHRASE")) is None:
+        if key := remembered_key(path):
+            return boot(path, key, **options)
+        passphrase = _typed(f"Passphrase for {path.name}: ")
+    return boot(path, find_key(path, passphrase), passphrase=passphrase, **options)
+
+
+@contextmanager
+def unlocked(
+    db: Path | None,
+    as_json: bool,
+    config_file: Path | None = None,
+    *,
+    actor: str | None = None,
+    any_packs: bool = False,
+    **options: Any,
+) -> Iterator["Registry"]:
+    """The store as its owner has it, whom no `[gate]` table stops. `any_packs` is for a command that needs none."""
+    from khive_desktop.host.programs import actor_from, locate, with_own_packs
+    from khive_desktop.runtime.gate import AllowAllGate
+
     with refusals(as_json):
-        if str(path) != MEMORY and not os.path.lexists(path):
-            raise NotFound(f"there is no store at {path}; make one with 'khive-desktop init', or name one with --db")
-        if str(path) == MEMORY or passphrase is not None:
-            registry = open_store(path, passphrase, **options)
-        elif key := remembered_key(path):
-            registry = boot(path, key, **options)
-        else:
-            registry = open_store(path, _typed(f"Passphrase for {path.name}: "), **options)
-        with registry:
+        path, config = locate(db, config_file)
+        config, owner = config if any_packs else with_own_packs(config), config.identity(actor_from(actor))
+        with unlock(path, config=config, gate=AllowAllGate(), identity=owner, **options) as registry:
             yield registry
 
 

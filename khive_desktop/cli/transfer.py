@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from khive_desktop.cli.session import AsJson, Db, Namespace, dispatch, show, unlocked
+from khive_desktop.cli.session import AsJson, ConfigFile, Db, Namespace, ReadOnly, dispatch, show, unlocked
 from khive_desktop.model.values import Json
 from khive_desktop.packs.desktop.exporting.formats import FormatName, export_summary
 
@@ -53,6 +53,7 @@ def import_files(
     keep_unknown_kinds: Annotated[bool, typer.Option("--keep-unknown-kinds", help="In an archive.")] = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Report, and write nothing.")] = False,
     namespace: Namespace = None,
+    config: ConfigFile = None,
     as_json: AsJson = False,
 ) -> None:
     """Import tables, graphs, bibliographies, JSON records, an export or a Markdown folder, as one undoable step."""
@@ -76,7 +77,7 @@ def import_files(
     else:
         rules = {"on_conflict": on_conflict, "force": force, "keep_unknown_kinds": keep_unknown_kinds}
         verb, params = "desktop.import", choices | rules | {"paths": [str(path) for path in paths]}
-    with unlocked(db, as_json) as registry:
+    with unlocked(db, as_json, config) as registry:
         report = dispatch(registry, verb, **params, dry_run=dry_run, namespace=namespace)
     show(as_json, report, _import_text(report, dry_run))
 
@@ -86,10 +87,12 @@ def export(
     db: Db = None,
     file_format: Annotated[FormatName | None, typer.Option("--format", help="If not by extension.")] = None,
     namespace: Namespace = None,
+    config: ConfigFile = None,
+    read_only: ReadOnly = False,
     as_json: AsJson = False,
 ) -> None:
     """Write the graph as .json (khive-kg), .ndjson, .graphml, .gexf, .csv or Markdown, or everything as .zip."""
-    with unlocked(db, as_json) as registry:
+    with unlocked(db, as_json, config, read_only=read_only) as registry:
         result = dispatch(registry, "desktop.export", path=str(path), format=file_format, namespace=namespace)
     lines = [export_summary(result), *result["files"], result.get("content_hash")]
     show(as_json, result, "\n".join(filter(None, lines)))

@@ -9,7 +9,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from khive_desktop.cli.session import AsJson, Db, Namespace, dispatch, refusals, show, unlocked
+from khive_desktop.cli.session import AsJson, ConfigFile, Db, Namespace, ReadOnly, dispatch, refusals, show, unlocked
 from khive_desktop.model.records import counted
 from khive_desktop.model.values import Json
 
@@ -58,6 +58,8 @@ def validate(
     fix: Annotated[bool, typer.Option("--fix", help="Then sort the files, or fix the store in one step.")] = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="With --fix on the store: only list the changes.")] = False,
     namespace: Namespace = None,
+    config: ConfigFile = None,
+    read_only: ReadOnly = False,
     as_json: AsJson = False,
 ) -> None:
     """Check the graph against its rules. The status is 0 if it passed, 1 if not, 2 if the rules cannot be loaded."""
@@ -74,7 +76,10 @@ def validate(
     # The process ends with its one run, and looking for cycles among a million lines would be half of it.
     gc.disable()
     # Files need the packs' vocabulary, and no store.
-    with unlocked(Path(MEMORY) if path else db, as_json) as registry, _bad_rules_exit_with_2(as_json):
+    with (
+        unlocked(Path(MEMORY) if path else db, as_json, config, read_only=read_only) as registry,
+        _bad_rules_exit_with_2(as_json),
+    ):
         chosen = {"rules": read_rules(rules) if rules and not no_rules else None, "no_rules": no_rules, "only": only}
         shown = {"strict": strict, "format": "json" if as_json else form, "verbose": verbose, "quiet": quiet}
         if path:

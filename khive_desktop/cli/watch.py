@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from khive_desktop.cli.session import AsJson, Db, Namespace, dispatch, say, show, unlocked
+from khive_desktop.cli.session import AsJson, ConfigFile, Db, Namespace, dispatch, say, show, unlocked
 from khive_desktop.folders.words import changes, problem_lines, summary
 from khive_desktop.model.errors import InvalidInput, NotFound
 from khive_desktop.model.values import DEFAULT_NAMESPACE, Json
@@ -41,11 +41,12 @@ def watch(
     ] = None,
     moved_from: Annotated[Path | None, typer.Option(help="Where this folder used to be.")] = None,
     namespace: Namespace = None,
+    config: ConfigFile = None,
     as_json: AsJson = False,
 ) -> None:
     """Follow a Markdown folder until Ctrl+C. Nothing is ever written into it."""
     rules = {"ignore": ignore, "kinds": [*map(_kind_rule, kind or ())] or None, "namespace": namespace}
-    with unlocked(db, as_json) as registry:
+    with unlocked(db, as_json, config) as registry:
         report = _first_reading(registry, folder, moved_from, rules)
         if once and report["unavailable"]:
             raise InvalidInput(f"{folder} is unavailable, and its pages stay as they were: {report['unavailable']}")

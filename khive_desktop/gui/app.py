@@ -29,18 +29,18 @@ def application() -> QApplication:
     return app
 
 
-async def _show(store: Path | None, sample: bool) -> None:
-    window = Window()
+async def _show(store: Path | None, sample: bool, config: Path | None, read_only: bool) -> None:
+    window = Window(config)
     show_mishaps(window)
     for interruption in (signal.SIGINT, signal.SIGTERM):
         asyncio.get_running_loop().add_signal_handler(interruption, window.close)
     window.show()
-    window.start(store, sample=sample)
+    window.start(store, sample=sample, read_only=read_only)
     await window.closed.wait()
 
 
-def run(store: Path | None, *, sample: bool = False) -> None:
+def run(store: Path | None, *, sample: bool = False, config: Path | None = None, read_only: bool = False) -> None:
     app = application()
     favour_the_window()
     with asyncio.Runner(loop_factory=lambda: qasync.QEventLoop(app)) as runner:
-        runner.run(_show(store, sample))
+        runner.run(_show(store, sample, config, read_only))

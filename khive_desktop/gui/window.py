@@ -31,14 +31,14 @@ _THEMES: dict[ThemeChoice, str] = {"system": "Follow the system", "light": "Ligh
 class Window(QMainWindow):
     """`closed` is set once the window is gone and its store is closed."""
 
-    def __init__(self) -> None:
+    def __init__(self, config_file: Path | None = None) -> None:
         super().__init__()
         self.settings = Settings.load()
         self.closed = asyncio.Event()
         self.workbench: Workbench | None = None
         self._apply_theme()
         QApplication.styleHints().colorSchemeChanged.connect(self._apply_theme)
-        self.pages = StartPages(self.settings, self._enter)
+        self.pages = StartPages(self.settings, self._enter, config_file)
         self.tasks = Tasks(self.pages.refuse)
         self._stack = QStackedWidget()
         self._stack.addWidget(self.pages)
@@ -52,20 +52,20 @@ class Window(QMainWindow):
         self.resize(self.screen().availableSize().boundedTo(theme.WINDOW_SIZE))
         self.restoreGeometry(QByteArray.fromBase64(self.settings.window.encode()))
 
-    def start(self, store: Path | None, *, sample: bool = False) -> None:
+    def start(self, store: Path | None, *, sample: bool = False, read_only: bool = False) -> None:
         if sample:
             self.pages.try_sample()
-        elif store := store or next(iter(self.settings.existing_stores()), None):
-            self.pages.ask_to_unlock(store, try_keyring=True)
+        else:
+            self.pages.start(store, read_only=read_only)
 
     def run(self, command: Command) -> None:
         self.tasks.spawn(command.run())
 
     async def lock(self) -> None:
-        path = self.workbench and self.workbench.session.store.path
+        store = self.workbench and self.workbench.session.store
         await self.leave()
-        if path:
-            self.pages.ask_to_unlock(path, try_keyring=False)
+        if store and store.path:
+            self.pages.ask_to_unlock(store.path, try_keyring=False, read_only=store.read_only)
 
     async def leave(self) -> None:
         """Closes the open store, if there is one, and shows the first page."""
@@ -124,12 +124,12 @@ class Window(QMainWindow):
             await self.leave()
             self.pages.ask_to_create()
 
-        async def unlock(path: Path) -> None:
+        async def unlock(path: Path, read_only: bool = False) -> None:
             await self.leave()
-            self.pages.ask_to_unlock(path, try_keyring=True)
+            self.pages.ask_to_unlock(path, try_keyring=True, read_only=read_only)
 
-        def browse() -> None:
-            self.pages.choose_store(lambda path: self.tasks.spawn(unlock(path)))
+        def browse(read_only: bool = False) -> None:
+            self.pages.choose_store(lambda path: self.tasks.spawn(unlock(path, read_only)))
 
         def close() -> None:
             self.close()
@@ -137,6 +137,7 @@ class Window(QMainWindow):
         return [
             Command("store.new", "New store…", create, "File", "store", ("Ctrl+Shift+N",), "database-plus-outline"),
             Command("store.open", "Open store…", browse, "File", "store", ("Ctrl+O",), "folder-open-outline"),
+            Command("store.read", "Open read-only…", partial(browse, True), "File", "store", icon="pencil-off-outline"),
             *(
                 Command(f"store.recent.{place}", path.name, partial(unlock, path), "File/Open recent", "store")
                 for place, path in enumerate(self.settings.existing_stores())

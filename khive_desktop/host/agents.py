@@ -1,16 +1,12 @@
 """What agents may do: the gate of every store that serves them."""
 
-from collections.abc import Collection
-from pathlib import Path
+from collections.abc import Collection, Iterable
 from typing import Literal
 
-from khive_desktop.host.agents_config import GateTable, load_config
-from khive_desktop.host.boot import boot
+from khive_desktop.host.config import GateTable
 from khive_desktop.model.steps import Origin
 from khive_desktop.runtime.gate import Allow, Deny, GateRequest
-from khive_desktop.runtime.identity import Actor
-from khive_desktop.runtime.registry import Registry
-from khive_desktop.store.keys import StoreKey
+from khive_desktop.runtime.pack import Pack
 
 Access = Literal["any agent", "trusted agents", "owner only"]
 
@@ -40,17 +36,18 @@ _FOR_TRUSTED_AGENTS = frozenset(
 TRUSTED = {"kind": "audit", "tag": "trusted agent"}
 
 
-def access_to(verb: str) -> Access:
-    if verb in _FOR_ANY_AGENT:
+def access_to(verb: str, packs: Iterable[Pack] = ()) -> Access:
+    if verb in _FOR_ANY_AGENT or any(verb in pack.open_to_agents for pack in packs):
         return "any agent"
     return "trusted agents" if verb in _FOR_TRUSTED_AGENTS else "owner only"
 
 
 class AgentGate:
-    """Goes by the transport. Whoever serves an agent fills `offered` and `trusted`: a gate cannot wait for a read."""
+    """Goes by the transport. Whoever serves an agent fills `packs`, `offered` and `trusted`."""
 
     def __init__(self, enrolment: GateTable | None = None, *, allows_every_verb: bool = False) -> None:
-        self.enrolment = enrolment
+        self.enrolment = enrolment and enrolment.as_gate()
+        self.packs: Collection[Pack] = ()
         self.allows_every_verb = allows_every_verb
         self.trusted: set[str] = set()
         self.offered: Collection[str] | None = None
@@ -58,9 +55,9 @@ class AgentGate:
     def check(self, request: GateRequest) -> Allow | Deny:
         if request.context["source"] in (Origin.OWNER, Origin.FOLDER):
             return Allow()
-        if not self._admits(request.actor):
-            return Deny(f"the [gate] table of the config file does not admit {request.actor}")
-        access = access_to(request.verb)
+        if self.enrolment and isinstance(verdict := self.enrolment.check(request), Deny):
+            return verdict
+        access = access_to(request.verb, self.packs)
         # Dispatch goes on to refuse it, and lists the verbs that there are.
         is_mistyped = self.offered is not None and request.verb not in self.offered
         if access == "any agent" or self.allows_every_verb or is_mistyped:
@@ -70,13 +67,3 @@ class AgentGate:
         if request.actor.id in self.trusted and not request.actor.unattributed:
             return Allow((TRUSTED,))
         return Deny("this agent is not trusted to write directly; call propose, and the owner will review the change")
-
-    def _admits(self, actor: Actor) -> bool:
-        if self.enrolment is None:
-            return True
-        return self.enrolment.grant_unattributed if actor.unattributed else actor.id in self.enrolment.granted_actors
-
-
-def boot_with_gate(path: Path, key: StoreKey) -> Registry:
-    """For the window, which takes only the `[gate]` table from the config file."""
-    return boot(path, key, gate=AgentGate(load_config(path).gate))

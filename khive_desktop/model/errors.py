@@ -134,13 +134,32 @@ class WrongKey(StorageError):
     wrote_nothing = True
 
 
+class ReadOnly(StorageError):
+    wrote_nothing = True
+
+
 class InternalError(KhiveError):
     prefix = "internal: "
     wrote_nothing = False
 
 
+class CrossBackendMerge(KhiveError):
+    code = "cross_backend_merge_unsupported"
+    prefix = "cross-backend merge is not supported: "
+
+
+class SearchIncomplete(KhiveError):
+    """A backend could not be searched, and the others had no hit."""
+
+    code = "search_incomplete"
+
+    @property
+    def kind(self) -> str:
+        return self.code
+
+
 class BootError(KhiveError):
-    """The packs cannot be loaded. `problem` says why, as a stable word such as `verb_collision`."""
+    """The config, a backend or the packs cannot be used. `problem` says why, in a word such as `verb_collision`."""
 
     code = "boot"
 

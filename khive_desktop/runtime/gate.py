@@ -1,6 +1,6 @@
 """The policy that is asked before every verb."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, Protocol
 
@@ -39,3 +39,15 @@ class Gate(Protocol):
 class AllowAllGate:
     def check(self, request: GateRequest) -> Allow | Deny:
         return Allow()
+
+
+class CallerEnrollmentGate:
+    """Admits the actors named, and with `grant_unattributed` the caller who has no name. Nobody else passes."""
+
+    def __init__(self, granted_actors: Iterable[str] = (), grant_unattributed: bool = False) -> None:
+        self.granted_actors, self.grant_unattributed = frozenset(granted_actors), grant_unattributed
+
+    def check(self, request: GateRequest) -> Allow | Deny:
+        actor = request.actor
+        is_admitted = self.grant_unattributed if actor.unattributed else actor.id in self.granted_actors
+        return Allow() if is_admitted else Deny(f"the [gate] table of the config file does not admit {actor}")

@@ -1,6 +1,6 @@
 """Chooses, orders and checks the packs. Every way in which that can fail is a `BootError`."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from graphlib import CycleError, TopologicalSorter
 
 from khive_desktop.model.errors import BootError
@@ -9,15 +9,11 @@ from khive_desktop.runtime.pack import Pack
 _ENVELOPE_PARAMS = ("presentation", "presentation_per_op")
 
 
-def load_packs(selection: Iterable[str | type[Pack]], known: Iterable[type[Pack]]) -> list[Pack]:
-    """The selected packs, each after those that it requires. A name is looked up among `known`."""
-    by_name = {pack.name: pack for pack in known}
+def load_packs(selection: Iterable[str | type[Pack]], find: Callable[[str], type[Pack]]) -> list[Pack]:
+    """The selected packs, each after those that it requires. A name is given to `find`."""
     chosen: dict[str, type[Pack]] = {}
     for entry in selection:
-        if isinstance(entry, str) and entry not in by_name:
-            message = f"unknown pack {entry!r}; known: {', '.join(by_name)}"
-            raise BootError(message, problem="unknown_pack", name=entry, known=list(by_name))
-        pack = by_name[entry] if isinstance(entry, str) else entry
+        pack = find(entry) if isinstance(entry, str) else entry
         if pack.name in chosen:
             raise BootError(f"the pack {pack.name} is registered twice", problem="pack_redeclared", name=pack.name)
         chosen[pack.name] = pack
@@ -59,6 +55,10 @@ def _check_declarations(pack: Pack) -> None:
         raise BootError(f"the pack {pack.name} has no public verb", problem="verbless_pack", name=pack.name)
     if "*" in pack.brain_consumer_kinds():
         raise BootError(f"the pack {pack.name} declares the reserved consumer kind '*'", problem="invalid_input")
+    reading = {handler.name for handler in pack.handlers if handler.public and handler.category == "Assertive"}
+    if others := [name for name in pack.open_to_agents if name not in reading]:
+        message = f"the pack {pack.name} opens {others[0]} to agents, which is not one of its Assertive verbs"
+        raise BootError(message, problem="invalid_input")
     for handler in pack.handlers:
         for param in _ENVELOPE_PARAMS:
             if param in handler.params.model_fields:

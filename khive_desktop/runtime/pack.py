@@ -47,12 +47,12 @@ class Call:
     verb: str
     registry: Registry
     token: NamespaceToken
-    pack: str | None = None
+    placed_on: Runtime | None = None
 
     @property
     def runtime(self) -> Runtime:
         """That of the backend on which the verb's pack is placed."""
-        return self.registry.runtime_of(self.pack)
+        return self.placed_on or self.registry.runtime
 
     @property
     def progress(self) -> Progress | None:
@@ -117,11 +117,16 @@ class Pack:
     validation_rules: ClassVar[Sequence[ValidationRule]] = ()
     #: Idempotent SQL statements, run at each boot.
     schema: ClassVar[Sequence[str]] = ()
+    #: The SQL type of each column, by table, that an older table may lack. A missing one is added at boot.
+    columns: ClassVar[Mapping[str, Mapping[str, str]]] = {}
+    #: Assertive verbs that touch no file and no network, and which agents may therefore call.
+    open_to_agents: ClassVar[Sequence[str]] = ()
     intentionally_verbless: ClassVar[bool] = False
 
     async def dispatch(self, verb: str, params: Json, registry: Registry, token: NamespaceToken) -> Any:
         handler = next(handler for handler in self.handlers if handler.name == verb)
-        return await handler.run(Call(verb, registry, token, self.name), handler.params.parse(params))
+        call = Call(verb, registry, token, registry.runtime_of(self.name))
+        return await handler.run(call, handler.params.parse(params))
 
     def register_embedders(self, runtime: Runtime) -> None:
         """May add to `runtime.embedders`, by name, objects with a `fingerprint` and `embed(texts)`."""
@@ -146,4 +151,4 @@ class Pack:
         return self.consumer_kinds
 
     async def warm(self) -> None:
-        """Runs in the background after a long-lived host has started."""
+        """Runs in the background after a long-lived host has started. Skip writes if `runtime.store.read_only`."""

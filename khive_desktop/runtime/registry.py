@@ -11,22 +11,28 @@ from khive_desktop.model.errors import (
     BootError,
     GateUnavailable,
     InvalidInput,
-    KhiveError,
     PermissionDenied,
     UnknownVerb,
 )
-from khive_desktop.model.ontology import Ontology
 from khive_desktop.model.steps import Origin
 from khive_desktop.model.time import micros_to_iso, now_micros
 from khive_desktop.model.values import Json, check_json, check_namespace
 from khive_desktop.runtime.audit import AuditEntry, cost_unit, record_success
+from khive_desktop.runtime.backends import Backends, Layout
 from khive_desktop.runtime.gate import Allow, Deny, Gate, GateRequest
 from khive_desktop.runtime.identity import Actor, Identity, VerifiedActor, mint_token
 from khive_desktop.runtime.pack import Handler, Pack
 from khive_desktop.runtime.runtime import Runtime
-from khive_desktop.store.store import Store
 
 log = logging.getLogger(__name__)
+
+_NOT_AUDITED = {
+    "code": "audit_persistence_skipped_read_only",
+    "severity": "warning",
+    "component": "audit_event_store",
+    "reason": "read_only_backend",
+    "message": "the store is read-only, so this call was left out of the audit log",
+}
 
 
 def _check_actor(actor: Actor) -> None:
@@ -40,9 +46,7 @@ def _check_actor(actor: Actor) -> None:
 class Registry:
     """An open store with its packs. Fixed after boot; close it, or use it in a `with` block."""
 
-    def __init__(
-        self, store: Store, packs: Sequence[Pack], gate: Gate, identity: Identity, embedding_model: str | None = None
-    ) -> None:
+    def __init__(self, layout: Layout, packs: Sequence[Pack], gate: Gate, identity: Identity) -> None:
         _check_actor(Actor.named(identity.actor_id))
         self.packs = tuple(packs)
         self.identity = identity
@@ -50,37 +54,17 @@ class Registry:
         # A public verb wins over another pack's internal handler of the same name.
         declared = sorted(((pack, h) for pack in reversed(packs) for h in pack.handlers), key=lambda d: d[1].public)
         self._owners = {handler.name: (pack, handler) for pack, handler in declared}
-        types = [entity_type for pack in packs for entity_type in pack.entity_types]
-        ontology = Ontology(
-            {kind: aliases for pack in packs for kind, aliases in pack.entity_kinds.items()},
-            [kind for pack in packs for kind in pack.note_kinds],
-            types,
-            [rule for pack in packs for rule in pack.endpoint_rules],
-        )
-        kind_hooks = {kind: hook for pack in packs for kind, hook in pack.kind_hooks.items()}
-        self.runtime = Runtime(store, ontology, kind_hooks, embedding_model)
-        self._placed = {pack.name: self.runtime for pack in packs}
-        for pack in packs:
-            self._apply_schema(pack)
-        for pack in packs:
-            runtime = self.runtime_of(pack.name)
-            pack.register_embedders(runtime)
-            pack.register_entity_type_validator_with_types(runtime, types)
-            pack.register_note_mutation_hook(runtime)
-            pack.register_note_search_ann_provider(runtime)
-        self.runtime.engines.settle()
+        self.backends = Backends(layout, packs)
+        self.runtime = self.backends.main
 
-    def runtime_of(self, pack: str | None) -> Runtime:
+    def runtime_of(self, pack: str) -> Runtime:
         """The runtime of the backend on which a pack is placed."""
-        return self._placed.get(pack or "", self.runtime)
+        return self.backends.of_pack(pack)
 
-    def _apply_schema(self, pack: Pack) -> None:
-        try:
-            if pack.schema:
-                self.runtime.store.apply_schema(pack.schema)
-        except KhiveError as error:
-            message = f"the tables of the pack {pack.name} could not be made: {error.reason}"
-            raise BootError(message, problem="pack_schema", name=pack.name) from error
+    @property
+    def advisories(self) -> list[Json]:
+        """For the envelope, beside the result of each call that would have been audited."""
+        return [dict(_NOT_AUDITED)] if self.runtime.store.read_only else []
 
     def all_handlers_with_names(self) -> list[tuple[str, Handler]]:
         """Each handler, internal ones too, with its pack's name."""
@@ -94,12 +78,17 @@ class Registry:
 
     async def warm(self) -> None:
         """For a long-lived host to call once, on the loop that it will keep running."""
-        self.runtime.warm_ann_index()
+        for runtime in self.backends:
+            runtime.warm_ann_index()
         for pack in self.packs:
             try:
                 await pack.warm()
             except Exception:
                 log.exception("warming the pack %s failed", pack.name)
+
+    def follow_other_processes(self) -> None:
+        for runtime in self.backends:
+            runtime.store.follow_other_processes()
 
     async def dispatch(self, verb: str, params: Mapping[str, Any] | None = None) -> Any:
         """Runs a verb as the registry's default identity, and returns its canonical result or raises `KhiveError`."""
@@ -160,8 +149,9 @@ class Registry:
         if isinstance(verdict, Deny):
             event = audit.event("denied")
             self.runtime.store.queue_event(event)
+            kept_as = None if self.runtime.store.read_only else event.id
             raise PermissionDenied(
-                f"{verb}: {verdict.reason}", verb=verb, reason=verdict.reason, audit_event_id=event.id
+                f"{verb}: {verdict.reason}", verb=verb, reason=verdict.reason, audit_event_id=kept_as
             )
         return audit
 
@@ -177,8 +167,7 @@ class Registry:
         return summary | {"params": handler.params.describe()}
 
     def close(self) -> None:
-        self.runtime.engines.close()
-        self.runtime.store.close()
+        self.backends.close()
 
     def __enter__(self) -> Self:
         return self

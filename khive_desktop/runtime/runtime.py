@@ -32,32 +32,35 @@ _ACCEPTING = KindHook()
 
 
 class Runtime:
-    """Packs fill the slots at boot, through their `register_*` hooks. An empty slot is skipped."""
+    """Packs fill the slots at boot, through their `register_*` hooks. An empty slot is skipped.
+
+    It wraps a store that is open already, and neither migrates nor checks it.
+    """
 
     def __init__(
         self,
         store: Store,
         ontology: Ontology,
         kind_hooks: Mapping[str, KindHook],
-        embedding_model: str | None = None,
+        *,
         engines: Sequence[Engine] = (),
+        settings: RuntimeSettings | None = None,
+        backend_name: str = MAIN,
+        core: "Runtime | None" = None,
     ) -> None:
         self.store = store
         self.ontology = ontology
         self.kind_hooks = kind_hooks
-        self.settings = RuntimeSettings()
-        self.backend_name = MAIN
-        self._core: Runtime | None = None
-        self.engines = Engines(
-            store, engines or ([Engine(embedding_model, embedding_model)] if embedding_model else [])
-        )
+        self.settings = settings or RuntimeSettings()
+        self.backend_name, self._core = backend_name, core
+        self.engines = Engines(store, engines)
         self.meaning = self.engines.default
         self.embedders = self.meaning.embedders
         self.search = Search(store, self.meaning)
         self.touched = Touched()
         self.entity_type_validator: Callable[[str, str], str] | None = None
         self.note_mutation_hooks: list[Callable[[str], None]] = []
-        store.subscribers += [self._fire_note_hooks, self._embed_entities]
+        store.subscribers += [self._fire_note_hooks, self._embed_written]
 
     @property
     def note_search_provider(self) -> Provider | None:
@@ -96,15 +99,16 @@ class Runtime:
 
     def warm_ann_index(self) -> None:
         """Loads the vector indexes in the background, and from then on embeds whatever is written."""
-        for engine in self.engines:
+        # Both may write. Without an index, a search scans the stored vectors.
+        for engine in () if self.store.read_only else self.engines:
             engine.start()
 
     async def reindex(self) -> int:
         """Embeds all that is waiting, and returns how many records that was. It never fetches a model."""
         return await self.engines.catch_up()
 
-    def _embed_entities(self, changed: Changed) -> None:
-        if any(substrate_of(seq) == Substrate.ENTITY for seq in changed.seqs):
+    def _embed_written(self, changed: Changed) -> None:
+        if any(substrate_of(seq) in (Substrate.ENTITY, Substrate.NOTE) for seq in changed.seqs):
             self.engines.wake()
 
     def _fire_note_hooks(self, changed: Changed) -> None:

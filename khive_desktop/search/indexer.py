@@ -36,6 +36,7 @@ class Indexer:
 
     def __init__(self, store: Store, embedder: Embedder, fingerprint: str, engine: str) -> None:
         self._store, self.embedder, self.fingerprint, self._engine = store, embedder, fingerprint, engine
+        self.skipped_kinds: Sequence[str] = ()
         self.indexes = {table.name: VectorIndex(store, table, fingerprint, engine) for table in (ENTITIES, NOTES)}
 
     @classmethod
@@ -85,8 +86,8 @@ class Indexer:
         # Taking the store back would start a tug of war, with each side erasing the other's work.
         if vector_queue.model_of(reader.db, self._engine) != self.fingerprint:
             raise Conflict("another program has indexed this store with a different model", reason="model_changed")
-        batch = vector_queue.next_waiting(reader, _RECORDS_AT_ONCE, self._engine)
-        return batch, vector_queue.count_waiting(reader, self._engine)
+        batch = vector_queue.next_waiting(reader, _RECORDS_AT_ONCE, self._engine, self.skipped_kinds)
+        return batch, vector_queue.count_waiting(reader, self._engine, self.skipped_kinds)
 
     def _embed_for_a_while(self, batch: Sequence[Waiting], is_stopped: Callable[[], bool]) -> list[vectors.Embedded]:
         done: list[vectors.Embedded] = []

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -59,6 +59,8 @@ class Meaning:
         dims: int | None = None,
     ) -> None:
         self._store, self.model, self.embedders, self.engine, self._dims = store, model, embedders, engine, dims
+        #: Records of these kinds stay in the queue, and get no vectors.
+        self.skipped_kinds: Sequence[str] = ()
         self.note_provider: Provider | None = None
         self.status, self.is_paused = Status(), False
         self.listeners: list[Callable[[], object]] = []
@@ -129,6 +131,7 @@ class Meaning:
         if afresh or self.indexer is None or self.indexer.embedder is not embedder:
             self.indexer = None
             self.indexer = await Indexer.started(self._store, embedder, self.engine, self._dims, afresh=afresh)
+        self.indexer.skipped_kinds = self.skipped_kinds
         return await self.indexer.catch_up(
             lambda tally: self._tell(Status(*tally, is_working=True)), lambda: self.is_paused or self._is_closed
         )

@@ -17,7 +17,7 @@ async def serve_until_stopped(registry: Registry, on_ready: Callable[[Path], obj
         asyncio.get_running_loop().add_signal_handler(number, stopped.set)
     try:
         address = await server.start()
-        registry.runtime.store.follow_other_processes()
+        registry.follow_other_processes()
         on_ready(address)
         warming = asyncio.ensure_future(registry.warm())
         await stopped.wait()

@@ -43,6 +43,8 @@ async def run(registry: Registry, parsed: Request, identity: Identity | None) ->
                 entry |= {"ok": True, "result": result}
                 if isinstance(result, Rows):
                     entry |= {"result": list(result)} | result.beside
+                if registry.advisories and not args.get("help"):
+                    entry["advisories"] = registry.advisories
         except KhiveError as error:
             entry["error"] = error.to_wire()
         except Exception as error:

@@ -79,11 +79,12 @@ class Router:
                 )
                 self._local = Service(registry)
                 self._warming = asyncio.ensure_future(registry.warm())
-                registry.runtime.store.follow_other_processes()
+                registry.follow_other_processes()
             return self._local
 
     def _open(self, store: Path) -> Registry:
-        return boot(store, _key_without_asking(store), **self._setup.options())
+        passphrase = os.environ.get("KHIVE_PASSPHRASE")
+        return boot(store, _key_without_asking(store), passphrase=passphrase, **self._setup.options())
 
     async def _close_own_store(self) -> None:
         """As soon as another program serves it, so that the key is not held here after that one locks."""

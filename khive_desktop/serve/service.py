@@ -42,8 +42,8 @@ def gate_of(registry: Registry) -> AgentGate:
 def fingerprint(registry: Registry) -> str:
     """Of the settings that change what a request does."""
     enrolment = gate_of(registry).enrolment
-    admitted = enrolment and (sorted(set(enrolment.granted_actors)), enrolment.grant_unattributed)
-    settings = (sorted(pack.name for pack in registry.packs), registry.runtime.meaning.model, admitted)
+    admitted = enrolment and (sorted(enrolment.granted_actors), enrolment.grant_unattributed)
+    settings = (sorted(pack.name for pack in registry.packs), registry.backends.description, admitted)
     return hashlib.sha256(ascii(settings).encode()).hexdigest()[:16]
 
 
@@ -52,6 +52,7 @@ class Service:
         self.registry = registry
         self._gate, self._store = gate_of(registry), registry.runtime.store
         self._gate.offered = {handler.name for handler in registry.all_verbs()}
+        self._gate.packs = registry.packs
         self._config_id = fingerprint(registry)
         self._seen: dict[str, float] = {}
         self._working: set[asyncio.Task[object]] = set()
@@ -66,7 +67,7 @@ class Service:
         if self._is_closing:
             raise Closing("the store is being closed")
         if message.config_id not in (None, self._config_id):
-            raise Mismatch("the program that serves this store has other packs, another model or another [gate] table")
+            raise Mismatch("the program that serves this store has other packs, models, backends or settings")
         with self._under_way():
             return await self._answer(message)
 
@@ -111,7 +112,7 @@ class Service:
         parsed = parse(ops) if len(ops) < _PARSED_APART_FROM else await asyncio.to_thread(parse, ops)
         if any(access_to(operation.verb) == "trusted agents" for operation in parsed.operations):
             await self._read_trust(name)
-        if time.monotonic() >= self._seen.get(name, 0):
+        if not self._store.read_only and time.monotonic() >= self._seen.get(name, 0):
             self._seen[name] = time.monotonic() + _SEEN_EVERY_SECONDS
             self._background.add(noting := asyncio.ensure_future(self._note_seen(name)))
             noting.add_done_callback(self._background.discard)

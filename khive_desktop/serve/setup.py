@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from khive_desktop.host.agents import AgentGate
-from khive_desktop.host.agents_config import Config
+from khive_desktop.host.config import Config
 from khive_desktop.model.errors import InvalidInput
 
 _DRAIN_SECONDS = 10
@@ -20,21 +20,23 @@ class Setup:
     config: Config
     packs: tuple[str, ...] = ()
     no_embed: bool = False
+    read_only: bool = False
 
     @property
     def is_particular(self) -> bool:
         """Whether any setting was asked for. If none was, the settings of whoever serves the store will do."""
-        config, variables = self.config, map(os.environ.get, ("KHIVE_PACKS", "KHIVE_EMBEDDING_MODEL"))
-        return any((self.packs, self.no_embed, config.gate, config.runtime.packs, config.embedding_model, *variables))
+        variables = map(os.environ.get, ("KHIVE_PACKS", "KHIVE_EMBEDDING_MODEL"))
+        tables = self.config.model_copy(update={"actor": Config().actor}).model_dump() != Config().model_dump()
+        return any((self.packs, self.no_embed, self.read_only, tables, *variables))
 
     def options(self) -> dict[str, Any]:
         """For `boot`. A store in memory holds nothing of the owner's, so there an agent may use every verb."""
-        config = self.config
         return {
-            "gate": AgentGate(config.gate, allows_every_verb=self.store is None),
-            "packs": self.packs or (() if os.environ.get("KHIVE_PACKS", "").strip(" ,") else config.runtime.packs),
-            "embedding_model": os.environ.get("KHIVE_EMBEDDING_MODEL") or config.embedding_model,
+            "config": self.config,
+            "gate": AgentGate(self.config.gate, allows_every_verb=self.store is None),
+            "packs": self.packs,
             "no_embed": self.no_embed,
+            "read_only": self.read_only,
         }
 
 

@@ -58,12 +58,12 @@ def _verbs(registry: Registry, *, in_memory: bool) -> list[str]:
     handlers = registry.all_verbs()
     lines = ["Verbs:"]
     for handler in handlers:
-        if access_to(handler.name) == "any agent":
+        if access_to(handler.name, registry.packs) == "any agent":
             required = ", ".join(name for name, field in handler.params.model_fields.items() if field.is_required())
             lines.append(f"- {handler.name}({required}): {handler.description.splitlines()[0]}")
     headings = {"trusted agents": "Direct writes, if the owner has trusted you", "owner only": "The owner's alone"}
     for access, heading in headings.items():
-        names = ", ".join(handler.name for handler in handlers if access_to(handler.name) == access)
+        names = ", ".join(handler.name for handler in handlers if access_to(handler.name, registry.packs) == access)
         lines.append(f"{'Also' if in_memory else heading}: {names}")
     return lines
 

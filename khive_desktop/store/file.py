@@ -40,12 +40,13 @@ def check_free(path: Path) -> None:
         raise InvalidInput(f"{log} is left from another store; move it away, or choose another name", field="path")
 
 
-def create(path: Path, passphrase: str) -> StoreKey:
-    if not passphrase:
+def create(path: Path, secret: str | StoreKey) -> StoreKey:
+    """`secret` is a passphrase, or the key of the store that this one is to go with."""
+    if not secret:
         raise InvalidInput("the passphrase must not be empty", field="passphrase")
     with _file_errors("create", path), storage_errors():
         check_free(path)
-        key = StoreKey.fresh(passphrase)
+        key = StoreKey.fresh(secret) if isinstance(secret, str) else secret
         path.parent.mkdir(parents=True, exist_ok=True)
         # Made under another name, so that a kill never leaves half a store in its place.
         descriptor, name = tempfile.mkstemp(dir=path.parent, prefix=".new-", suffix=SUFFIX)
@@ -138,12 +139,15 @@ def find_key(path: Path, secret: str) -> StoreKey:
 class OpenerLock:
     """Shared by everyone who has the store open, and taken exclusively to change its format.
 
-    The sidecar is an empty SQLite file, whose locks work alike on every system and between threads.
+    The sidecar is an empty SQLite file, whose locks work alike on every system and between threads. Someone who only
+    reads makes none, and so goes without if there is none.
     """
 
-    def __init__(self, path: Path, salt: bytes) -> None:
+    def __init__(self, path: Path, salt: bytes, *, read_only: bool = False) -> None:
         self._entry = (path, salt)
-        self._sidecar: Connection = connect(path.with_name(path.name + "-lock"), None, cache_mib=0, query="mode=rwc")
+        sidecar = path.with_name(path.name + "-lock")
+        place = None if read_only and not os.access(sidecar, os.R_OK) else sidecar
+        self._sidecar: Connection = connect(place, None, cache_mib=0, query="mode=ro" if read_only else "mode=rwc")
         try:
             self._share()
         except BaseException:

@@ -2,29 +2,28 @@
 
 import asyncio
 import logging
-import queue
 import threading
+import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import TypeVar
 
-from khive_desktop.model.errors import KhiveError, StorageError
+from khive_desktop.model.errors import KhiveError, ReadOnly, StorageError
 from khive_desktop.model.records import Event
 from khive_desktop.model.steps import Author, Changed
-from khive_desktop.store import file, journal, schema
+from khive_desktop.store import file, journal, pack_schema, schema
 from khive_desktop.store.apart import write_apart
 from khive_desktop.store.connection import (
-    READER_CACHE_MIB,
     WRITER_CACHE_MIB,
-    Connection,
     connect,
     storage_errors,
     transaction,
 )
 from khive_desktop.store.keys import StoreKey
 from khive_desktop.store.reader import Reader
+from khive_desktop.store.readers import Readers
 from khive_desktop.store.transaction import Progress, Transaction
 
 T = TypeVar("T")
@@ -33,6 +32,7 @@ log = logging.getLogger(__name__)
 
 _READERS = 3
 _EVENT_DELAY_SECONDS = 0.25
+_COMMIT_SECONDS = 0.5
 
 
 def _best_effort(job: Callable[[], None]) -> None:
@@ -43,11 +43,16 @@ def _best_effort(job: Callable[[], None]) -> None:
 
 
 class Store:
-    """With no path the store lives in memory, where its one connection serves reads too."""
+    """With no path the store lives in memory, where its one connection serves reads too.
 
-    def __init__(self, path: Path | None = None, key: StoreKey | None = None) -> None:
+    An empty database is given its tables. One of an older format is refused, unless a host asks to `upgrade` it.
+    """
+
+    def __init__(
+        self, path: Path | None = None, key: StoreKey | None = None, *, read_only: bool = False, upgrade: bool = False
+    ) -> None:
         self.path = path.resolve() if path else None
-        self.key = key
+        self.key, self.read_only = key, read_only
         self.subscribers: list[Callable[[Changed], None]] = []
         self._closed = False
         self._queued_events: list[Event] = []
@@ -55,22 +60,38 @@ class Store:
         self._unwritten: set[str] = set()
         self._queue_lock = threading.Lock()
         self._event_timer: threading.Timer | None = None
-        self._idle_readers: queue.LifoQueue[Connection] = queue.LifoQueue()
+        self._file_readers = Readers(self.path, key, read_only=read_only) if self.path else None
         with ExitStack() as resources, storage_errors():
-            lock = file.OpenerLock(self.path, key.salt) if self.path and key else None
+            lock = file.OpenerLock(self.path, key.salt, read_only=read_only) if self.path and key else None
             if lock:
                 resources.callback(lock.release)
-            self._db = connect(self.path, key, cache_mib=WRITER_CACHE_MIB)
-            resources.callback(self._db.close)
-            if not schema.is_current(self._db):
-                with ExitStack() as alone:
-                    if lock:
-                        alone.enter_context(lock.exclusively("upgrade its format"))
-                    schema.migrate(self._db)
-            self._announced = journal.latest_id(Reader(self._db))
+            # A file that is only read has no such connection.
+            if not (read_only and self.path):
+                self._db = connect(self.path, key, cache_mib=WRITER_CACHE_MIB)
+                resources.callback(self._db.close)
+            if self._file_readers:
+                resources.callback(self._file_readers.close)
+            self._make_current(lock, upgrade)
+            self._announced = self._read_as_writer(journal.latest_id)
             self._resources = resources.pop_all()
         self._writer = ThreadPoolExecutor(1, "store-writer")
         self._readers = ThreadPoolExecutor(_READERS, "store-reader") if self.path else self._writer
+
+    def _make_current(self, lock: file.OpenerLock | None, upgrade: bool) -> None:
+        held = self._read_as_writer(lambda reader: schema.format_of(reader.db))
+        if held == len(schema.MIGRATIONS):
+            return
+        if self.path and (self.read_only or (held and not upgrade)):
+            cure = "open it, or a copy of it, once for writing"
+            raise StorageError(f"{self.path.name} is in the older format {held}, and has to be upgraded; {cure}")
+        with ExitStack() as alone:
+            if lock:
+                alone.enter_context(lock.exclusively("upgrade its format"))
+            schema.migrate(self._db)
+
+    def check_writable(self) -> None:
+        if self.read_only:
+            raise ReadOnly("this store is open read-only, so nothing in it can be changed")
 
     def _submit(self, pool: ThreadPoolExecutor, job: Callable[[], T]) -> Future[T]:
         if self._closed:
@@ -82,21 +103,14 @@ class Store:
         return await asyncio.wrap_future(self._submit(self._readers, lambda: self._read(query)))
 
     def _read(self, query: Callable[[Reader], T]) -> T:
-        db = self._take_reader() if self.path else self._db
-        try:
-            with transaction(db, "DEFERRED"):
-                return query(Reader(db))
-        finally:
-            if self.path:
-                self._idle_readers.put(db)
+        return self._file_readers.read(query) if self._file_readers else self._read_as_writer(query)
 
-    def _take_reader(self) -> Connection:
-        with suppress(queue.Empty):
-            return self._idle_readers.get_nowait()
-        with storage_errors():
-            db = connect(self.path, self.key, cache_mib=READER_CACHE_MIB)
-            db.execute("PRAGMA query_only = ON")
-        return db
+    def _read_as_writer(self, query: Callable[[Reader], T]) -> T:
+        """For the writer's thread, and for boot."""
+        if self.read_only and self._file_readers:
+            return self._file_readers.read(query)
+        with transaction(self._db, "DEFERRED"):
+            return query(Reader(self._db))
 
     async def write(
         self, author: Author, job: Callable[[Transaction], T], *, progress: Progress | None = None, apart: bool = False
@@ -105,6 +119,7 @@ class Store:
 
         `progress` is called on the writer's thread. With `apart`, a picklable `job` runs in a process of its own.
         """
+        self.check_writable()
         loop = asyncio.get_running_loop()
 
         def run() -> T:
@@ -126,9 +141,7 @@ class Store:
 
     def _announce(self, loop: asyncio.AbstractEventLoop) -> None:
         """Changes are read back from the journal, so ours and other processes' take the same way, in order."""
-        with transaction(self._db, "DEFERRED"):
-            steps = journal.changed_since(Reader(self._db), self._announced)
-        for changed in steps:
+        for changed in self._read_as_writer(lambda reader: journal.changed_since(reader, self._announced)):
             self._announced = changed.step.id
             if self.subscribers and not loop.is_closed():
                 loop.call_soon_threadsafe(self._tell_subscribers, changed)
@@ -152,8 +165,11 @@ class Store:
         def catch_up() -> None:
             pending.clear()
             # The file event comes before the commit can be seen: taking the write lock waits for it.
-            with transaction(self._db):
-                pass
+            if self.read_only:
+                time.sleep(_COMMIT_SECONDS)
+            else:
+                with transaction(self._db):
+                    pass
             self._announce(loop)
 
         def on_written() -> None:
@@ -170,6 +186,8 @@ class Store:
 
     def queue_event(self, event: Event) -> None:
         """Appends an event soon, with others, so that no caller waits for the writer on its account."""
+        if self.read_only:
+            return
         with self._queue_lock:
             self._queued_events.append(event)
             self._unwritten.add(event.id)
@@ -200,6 +218,7 @@ class Store:
 
     async def vacuum(self) -> None:
         """SQLCipher rewrites the file under the same key and salt. The copy passes through the log."""
+        self.check_writable()
 
         def run() -> None:
             with storage_errors():
@@ -208,11 +227,16 @@ class Store:
 
         await asyncio.wrap_future(self._submit(self._writer, run))
 
-    def apply_schema(self, statements: Sequence[str]) -> None:
-        """Runs a pack's idempotent table definitions, at boot."""
-        self._submit(
-            self._writer, lambda: self._write(Author("schema"), lambda tx: [tx.db.execute(sql) for sql in statements])
-        ).result()
+    def prepare_tables(self, plan: pack_schema.SchemaPlan, earlier: Sequence[pack_schema.SchemaPlan]) -> None:
+        """At boot, for each pack in turn."""
+        if self.read_only and self.path:
+            self._read(lambda reader: pack_schema.check(reader.db, plan, earlier))
+        else:
+            pack_schema.apply(self._db, plan)
+
+    def holds_attachments(self) -> bool:
+        """At boot."""
+        return self._read_as_writer(lambda reader: bool(reader.db.execute("SELECT 1 FROM attachments").fetchone()))
 
     def close(self) -> None:
         """Waits for the work under way, so keep it off the GUI thread."""
@@ -222,7 +246,5 @@ class Store:
         self._in_background(self._write_events)
         self._readers.shutdown()
         self._writer.shutdown()
-        while not self._idle_readers.empty():
-            self._idle_readers.get().close()
         self._resources.close()
         self.key = None

@@ -93,16 +93,24 @@ def embed_only(db: Connection, note: Note, start: str) -> None:
     db.execute("REPLACE INTO embedded_prefixes VALUES (?, ?, ?)", (note.seq, len(start), _digest(note.content)))
 
 
-def count_waiting(reader: Reader, engine: str = DEFAULT_ENGINE) -> int:
-    rows = "SELECT 1 FROM to_embed WHERE engine = :engine" if model_of(reader.db, engine) else _LIVE
-    count: int = reader.db.execute(f"SELECT count(*) FROM ({rows})", {"engine": engine}).fetchone()[0]
+def _queue(engine: str, skipped_kinds: Sequence[str]) -> tuple[str, list[str]]:
+    sql, args = "SELECT seq, place FROM to_embed WHERE engine = ?", [engine]
+    for table in ("entities", "notes") if skipped_kinds else ():
+        sql += f" AND NOT EXISTS (SELECT 1 FROM {table} WHERE seq = to_embed.seq AND kind {IN_LIST})"
+        args.append(dumps(skipped_kinds))
+    return sql, args
+
+
+def count_waiting(reader: Reader, engine: str = DEFAULT_ENGINE, skipped_kinds: Sequence[str] = ()) -> int:
+    rows, args = _queue(engine, skipped_kinds) if model_of(reader.db, engine) else (_LIVE, [])
+    count: int = reader.db.execute(f"SELECT count(*) FROM ({rows})", args).fetchone()[0]
     return count
 
 
-def next_waiting(reader: Reader, limit: int, engine: str) -> list[Waiting]:
+def next_waiting(reader: Reader, limit: int, engine: str, skipped_kinds: Sequence[str] = ()) -> list[Waiting]:
     """The latest first, so that an edit does not wait behind an import."""
-    latest = "SELECT seq, place FROM to_embed WHERE engine = ? ORDER BY place DESC LIMIT ?"
-    places = dict(reader.db.execute(latest, (engine, limit)))
+    rows, args = _queue(engine, skipped_kinds)
+    places = dict(reader.db.execute(f"{rows} ORDER BY place DESC LIMIT ?", [*args, limit]))
     sql = f"SELECT seq, length, digest FROM embedded_prefixes WHERE seq {IN_LIST}"
     prefixes = {(seq, digest): length for seq, length, digest in reader.db.execute(sql, [dumps(list(places))])}
     waiting = []

@@ -5,9 +5,10 @@ from pathlib import Path
 import pytest
 
 from khive_desktop import BootError, Call, Identity, InvalidInput, Pack, Params, PermissionDenied, verb
-from khive_desktop.host.agents import AgentGate, access_to, boot_with_gate
-from khive_desktop.host.agents_config import GateTable, load_config
+from khive_desktop.host.agents import AgentGate, access_to
 from khive_desktop.host.boot import boot
+from khive_desktop.host.config import GateTable, load_config
+from khive_desktop.host.programs import boot_for_window
 from khive_desktop.model.steps import Origin
 
 
@@ -25,7 +26,7 @@ def allowed(registry, *caller):
 
 @pytest.fixture
 def gated(store_path, store_key):
-    with boot_with_gate(store_path, store_key) as registry:
+    with boot_for_window(store_path, store_key) as registry:
         yield registry
 
 
@@ -125,5 +126,5 @@ def test_a_config_that_cannot_be_used_stops_boot(tmp_path, text, cause):
 
 def test_the_window_obeys_the_gate_table(store_path, store_key):
     write(store_path.parent / ".khive" / "config.toml", '[gate]\ngranted_actors = ["scout"]')
-    with boot_with_gate(store_path, store_key) as registry:
+    with boot_for_window(store_path, store_key) as registry:
         assert [is_allowed(registry, "stats", name) for name in ("scout", "other")] == [True, False]

@@ -2,8 +2,8 @@
 
 import asyncio
 
-from khive_desktop.host.agents import boot_with_gate
 from khive_desktop.host.boot import boot, remembered_key
+from khive_desktop.host.programs import boot_for_window
 from khive_desktop.model.errors import StorageError
 from khive_desktop.model.steps import Origin
 from khive_desktop.runtime.identity import Identity
@@ -11,11 +11,13 @@ from khive_desktop.runtime.registry import Registry
 from khive_desktop.store import keychain, watch
 from khive_desktop.store.file import create, find_key, read_salt
 from khive_desktop.store.keys import StoreKey
+from khive_desktop.store.read_only import is_writable
 
 __all__ = [
-    "boot_with_gate",
+    "boot_for_window",
     "create",
     "find_key",
+    "is_writable",
     "keychain",
     "read_salt",
     "remembered_key",

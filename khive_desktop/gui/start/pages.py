@@ -17,6 +17,7 @@ from khive_desktop.gui.start.secrets import STORE_FILES, CreatePage, PassphraseP
 from khive_desktop.gui.start.welcome import WelcomePage
 from khive_desktop.gui.tasks import Tasks
 from khive_desktop.gui.widgets import sentence, show_text
+from khive_desktop.host.config import load_config
 from khive_desktop.host.settings import Settings, default_store
 from khive_desktop.model.errors import KhiveError
 
@@ -32,9 +33,11 @@ async def _import_the_runtime() -> None:
 class StartPages(QStackedWidget):
     """`enter` is given each store that gets opened. It returns when the workbench is showing."""
 
-    def __init__(self, settings: Settings, enter: Callable[[Registry], Awaitable[None]]) -> None:
+    def __init__(
+        self, settings: Settings, enter: Callable[[Registry], Awaitable[None]], config_file: Path | None
+    ) -> None:
         super().__init__()
-        self._settings, self._enter = settings, enter
+        self._settings, self._enter, self._config_file = settings, enter, config_file
         self.tasks = Tasks(self.refuse)
         self._made: tuple[Path, StoreKey] | None = None
         self._was_remembered = False
@@ -51,6 +54,16 @@ class StartPages(QStackedWidget):
         self.unlock_page.back.clicked.connect(self.welcome)
         self.welcome()
 
+    def start(self, store: Path | None, *, read_only: bool) -> None:
+        """With no store named, it is the config file's, or else the one that was open last."""
+        try:
+            store = store or load_config(default_store(), self._config_file).main.file
+        except KhiveError as error:
+            self.refuse(error)
+            return
+        if store := store or next(iter(self._settings.existing_stores()), None):
+            self.ask_to_unlock(store, try_keyring=True, read_only=read_only)
+
     def welcome(self) -> None:
         self.welcome_page.list_recent(self._settings.existing_stores())
         self._turn_to(self.welcome_page)
@@ -62,9 +75,9 @@ class StartPages(QStackedWidget):
         self._turn_to(self.create_page)
         self.tasks.latest("keyring", self._offer_keyring(self.create_page))
 
-    def ask_to_unlock(self, store: Path, *, try_keyring: bool) -> None:
+    def ask_to_unlock(self, store: Path, *, try_keyring: bool, read_only: bool = False) -> None:
         """After the user has locked a store, the keyring is not tried: it would open it again at once."""
-        self.unlock_page.ask_for(store)
+        self.unlock_page.ask_for(store, read_only=read_only)
         self._turn_to(self.unlock_page)
         self.tasks.latest("keyring", self._look_at(store, try_keyring))
 
@@ -116,9 +129,11 @@ class StartPages(QStackedWidget):
         key = await asyncio.to_thread(opening.remembered_key, store)
         self._was_remembered = key is not None
         self.unlock_page.remember.setChecked(self._was_remembered)
+        if not await asyncio.to_thread(opening.is_writable, store):
+            self.unlock_page.offer_only_reading()
         if key and try_keyring:
             self.unlock_page.set_busy("Unlocking…")
-            self.tasks.latest("open", self._open_with(store, key))
+            self.tasks.latest("open", self._open_with(store, key, read_only=self.unlock_page.read_only.isChecked()))
         await self._offer_keyring(self.unlock_page)
 
     async def _create(self) -> None:
@@ -153,12 +168,16 @@ class StartPages(QStackedWidget):
             if caution:
                 page.remember.setChecked(self._was_remembered)
                 raise KhiveError(f"{caution} Unlock again to go on without that.", field="passphrase")
-        await self._open_with(page.store, key)
+        await self._open_with(page.store, key, read_only=page.read_only.isChecked(), passphrase=page.passphrase.text())
 
-    async def _open_with(self, store: Path, key: StoreKey) -> None:
+    async def _open_with(
+        self, store: Path, key: StoreKey, *, read_only: bool = False, passphrase: str | None = None
+    ) -> None:
         from khive_desktop.gui.start import opening
 
-        registry = await asyncio.to_thread(opening.boot_with_gate, store, key)
+        registry = await asyncio.to_thread(
+            opening.boot_for_window, store, key, self._config_file, read_only=read_only, passphrase=passphrase
+        )
         self._settings.note_opened(store)
         await self._enter(registry)
         self._forget_secrets()

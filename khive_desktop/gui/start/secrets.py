@@ -101,13 +101,23 @@ class UnlockPage(PassphrasePage):
     def __init__(self) -> None:
         super().__init__("unlock_store")
         self.store = Path()
+        self.read_only = self.part(QCheckBox, "read_only")
         self.passphrase.returnPressed.connect(self.submit.click)
 
-    def ask_for(self, store: Path) -> None:
+    def ask_for(self, store: Path, *, read_only: bool) -> None:
         self.store = store
+        self.read_only.setChecked(read_only)
+        self.read_only.setEnabled(True)
+        show_text(self.part(QLabel, "read_only_note"), "")
         self.remember.setChecked(False)
         self.part(QLabel, "title").setText(f"Unlock {store.stem}")
         self.part(QLabel, "place").setText(str(store))
+
+    def offer_only_reading(self) -> None:
+        self.read_only.setChecked(True)
+        self.read_only.setEnabled(False)
+        note = "This file or its folder cannot be written to. You can look at the store, but not change it."
+        show_text(self.part(QLabel, "read_only_note"), note)
 
 
 class RecoveryPage(FormPage):

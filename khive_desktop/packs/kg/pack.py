@@ -68,9 +68,6 @@ class KgPack(Pack):
         registry.runtime.touched.note(token, verb, result)
         return result
 
-    def register_note_mutation_hook(self, runtime: Runtime) -> None:
-        runtime.note_mutation_hooks.append(lambda note_id: runtime.engines.wake())
-
     def register_note_search_ann_provider(self, runtime: Runtime) -> None:
         runtime.note_search_provider = partial(runtime.meaning.nearest_in_index, NOTES)
 

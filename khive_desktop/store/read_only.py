@@ -1,0 +1,45 @@
+"""Reads a store without writing to it or making a file beside it."""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from khive_desktop.store.connection import READER_CACHE_MIB, Connection, connect
+from khive_desktop.store.keys import StoreKey
+
+
+def is_writable(path: Path) -> bool:
+    """The folder counts too, since a writer keeps its log there."""
+    path = path.resolve()
+    return os.access(path, os.W_OK) and os.access(path.parent, os.W_OK)
+
+
+class Stamp(NamedTuple):
+    """A connection from `connect_to_read` is good for as long as the store's stamp stays the same."""
+
+    #: Whether there is a log with its index, through which SQLite itself keeps readers and writers in step.
+    is_shared: bool
+    files: tuple[tuple[int, ...], ...]
+
+
+def stamp_of(path: Path) -> Stamp:
+    found = []
+    with suppress(OSError):
+        for suffix in ("", "-wal", "-shm"):
+            found.append(Path(f"{path}{suffix}").stat())
+    is_shared = len(found) == 3
+    return Stamp(is_shared, tuple((s.st_ino,) if is_shared else (s.st_ino, s.st_size, s.st_mtime_ns) for s in found))
+
+
+def connect_to_read(path: Path, key: StoreKey | None) -> Connection:
+    """SQLite's own read-only mode makes the log and its index where they are missing, so it is used only with both."""
+    stamp = stamp_of(path)
+    if stamp.is_shared:
+        return connect(path, key, cache_mib=READER_CACHE_MIB, query="mode=ro")
+    if len(stamp.files) < 2:
+        return connect(path, key, cache_mib=READER_CACHE_MIB, query="mode=ro&immutable=1")
+    # A log that was copied without its index holds the latest steps. In this mode, the index is built in memory.
+    db = connect(path, key, cache_mib=0, query="mode=ro&vfs=unix-none")
+    db.execute("PRAGMA locking_mode = EXCLUSIVE")
+    return db
