@@ -4,6 +4,7 @@ import stat
 import pytest
 
 from khive_desktop import Call, Pack, Params, verb
+from khive_desktop.host.config import read_config
 from khive_desktop.model.attachments import MAX_BLOB_BYTES
 from tests.packs.blob.files import ABSENT_REF, as_text, attach, attached, put, rows
 from tests.packs.client import NO_SUCH_ID, Client
@@ -116,6 +117,23 @@ def test_an_entity_is_created_with_all_its_roles_or_not_at_all():
         assert attached(kg, made["id"]) == {"content": b"front", "back": b"back"}
         kg.undo()
         assert kg.contents() == {}
+
+
+def test_a_pack_placed_elsewhere_shares_mains_blobs_and_budget_and_attaches_through_core(tmp_path):
+    (config := tmp_path / "khive.toml").write_text("""
+        backends = [{name = "main", kind = "memory"}, {name = "side", kind = "memory"}]
+        packs = {scans.backend = "side", blob.backend = "side"}
+        runtime.blob_hydration_bytes = 67108864
+        storage.blob.floor_bytes = 5
+    """)
+    with Client(packs=["kg", "desktop", "blob", ScansPack], config=read_config(config)) as kg:
+        main, side = kg.registry.runtime, kg.registry.runtime_of("scans")
+        assert (side is main, side.hydrator is main.hydrator) == (False, True)
+        assert (main.hydrator.budget.total, main.attachments().floor_bytes) == (64 * 2**20, 5)
+        assert "main backend only" in kg.refused("scans.count").reason
+        made = kg("scans.add", attachments=[{"role": "content", "content_ref": put(kg, b"front")}])
+        assert attached(kg, made["id"]) == {"content": b"front"}
+        assert rows(kg, "attachments") == 1
 
 
 def test_files_are_attached_under_their_names_and_never_replace_anything(kg, tmp_path, store_path):
