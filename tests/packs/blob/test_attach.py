@@ -1,9 +1,11 @@
 import asyncio
+import shutil
 import stat
+from pathlib import Path
 
 import pytest
 
-from khive_desktop import Call, Pack, Params, verb
+from khive_desktop import BootError, Call, Pack, Params, open_store, verb
 from khive_desktop.host.config import read_config
 from khive_desktop.model.attachments import MAX_BLOB_BYTES
 from tests.packs.blob.files import ABSENT_REF, as_text, attach, attached, put, rows
@@ -134,6 +136,19 @@ def test_a_pack_placed_elsewhere_shares_mains_blobs_and_budget_and_attaches_thro
         made = kg("scans.add", attachments=[{"role": "content", "content_ref": put(kg, b"front")}])
         assert attached(kg, made["id"]) == {"content": b"front"}
         assert rows(kg, "attachments") == 1
+
+
+def test_a_small_budget_or_a_secondary_with_attachments_stops_boot(store_path, store_key, tmp_path):
+    side, config = shutil.copy(store_path, tmp_path), tmp_path / "khive.toml"
+    with Client(Path(side), store_key) as kg:
+        attach(kg, kg.entity("Holder"), "content", b"stray")
+    for text, says in (
+        (f"runtime.blob_hydration_bytes = {64 * 2**20 - 1}", "blob_hydration_bytes"),
+        (f'backends = [{{name = "main", path = "{store_path}"}}, {{name = "side", path = "{side}"}}]', "attachments"),
+    ):
+        config.write_text(text)
+        with pytest.raises(BootError, match=says):
+            open_store(store_path, store_key.recovery_key, config=config)
 
 
 def test_files_are_attached_under_their_names_and_never_replace_anything(kg, tmp_path, store_path):
