@@ -53,6 +53,7 @@ def reindex(
     from khive_desktop.search import models
 
     with unlocked(db, as_json, config) as registry:
+        registry.runtime.store.check_writable()
         engines = registry.runtime.engines
         for engine in engines:
             engine.listeners.append(partial(_show_embedding, engine))
@@ -61,6 +62,9 @@ def reindex(
             downloaded = _provide_model(meaning, model_folder)
             meaning.model_replaced()
             embedded = asyncio.run(engines.catch_up(afresh=afresh))
+            for runtime in list(registry.backends)[1:]:
+                if runtime.meaning.model and not runtime.store.read_only:
+                    embedded += asyncio.run(runtime.engines.catch_up(afresh=afresh))
         except KeyboardInterrupt:
             raise Cancelled("stopped; run reindex again to go on from here") from None
         finally:

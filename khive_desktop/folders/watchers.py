@@ -55,6 +55,7 @@ class Watchers:
         if folders == self.folders:
             return
         wanted = [each for each in folders if each.status == "watched" and self._only in (None, each.id)]
+        wanted = [] if self._store.read_only else wanted
         for watcher in [watcher for watcher in self.by_id.values() if watcher.folder not in wanted]:
             await self.by_id.pop(watcher.folder.id).stop()
         for folder in wanted:

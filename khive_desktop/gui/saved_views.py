@@ -134,4 +134,5 @@ class SavedViews:
             if state:
                 arrays.write_view_state(tx, seq, state)
 
-        return asyncio.shield(self._session.store.write(Author("view"), write))
+        store = self._session.store
+        return asyncio.shield(asyncio.sleep(0) if store.read_only else store.write(Author("view"), write))

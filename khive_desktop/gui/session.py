@@ -84,7 +84,7 @@ class Session:
 
     async def load(self) -> None:
         self.store.subscribers.append(self._heard)
-        self.store.follow_other_processes()
+        self.registry.follow_other_processes()
         async with self._catching_up:
             graph, self.standing = await self.read(lambda reader: (arrays.read_graph(reader), Standing.read(reader)))
             self.view.set_graph(graph)

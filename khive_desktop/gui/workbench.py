@@ -91,6 +91,7 @@ class Workbench(QWidget):
         super().__init__(parent)
         self.session, self.views, self._settings = session, SavedViews(session), settings
         self.title = session.store.path.stem if session.store.path else "Sample"
+        self.title += " (read-only)" if session.store.read_only else ""
         self.editing = Editing(session, self)
         self._actions: Actions | None = None
         self.features: list[Feature] = []

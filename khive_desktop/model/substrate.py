@@ -26,3 +26,8 @@ class Substrate(IntEnum):
 
 def substrate_of(seq: int) -> Substrate:
     return Substrate(seq % SEQ_STRIDE)
+
+
+def foreign_seq(record_id: str) -> int:
+    """What an edge holds in place of the seq of a target on another backend. No record's own comes near it."""
+    return (2**59 + int(record_id.replace("-", "")[-14:], 16)) * SEQ_STRIDE

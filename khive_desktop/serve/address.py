@@ -1,7 +1,8 @@
 """Where a store's socket is, and the lock that lets only one program serve it.
 
 An MCP client starts its servers with most of the environment removed, so the two ends may not agree on the runtime
-folder. The lock beside the store therefore names the folder that the server chose.
+folder. The lock beside the store therefore names the folder that the server chose. A read-only store gets no file
+beside it: its lock is beside its socket, for which a client looks in each folder.
 """
 
 import hashlib
@@ -10,7 +11,7 @@ import socket
 import stat
 import tempfile
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
@@ -27,9 +28,9 @@ def lock_of(store: Path) -> Path:
     return store.with_name(f"{store.name}-serving")
 
 
-def _socket_in(folder: Path, store: Path) -> Path:
+def _socket_in(folder: Path, store: Path, read_only: bool = False) -> Path:
     """Named after the store's path, so that a copy of a store with its lock does not lead to the original."""
-    return folder / f"{hashlib.sha256(bytes(store)).hexdigest()[:16]}.sock"
+    return folder / f"{hashlib.sha256(bytes(store)).hexdigest()[:16]}{'-ro' * read_only}.sock"
 
 
 def _is_private(folder: Path) -> bool:
@@ -43,6 +44,10 @@ def find_socket(store: Path) -> Path | None:
         folder = Path(os.fsdecode(lock_of(store).read_bytes()))
         if folder.is_absolute() and _is_private(folder):
             return _socket_in(folder, store)
+    for folder in _folders():
+        with suppress(OSError):
+            if _is_private(folder) and (address := _socket_in(folder, store, read_only=True)).exists():
+                return address
     return None
 
 
@@ -54,9 +59,9 @@ def _folders() -> list[Path]:
     return folders
 
 
-def _choose_socket(store: Path) -> Path:
+def _choose_socket(store: Path, read_only: bool) -> Path:
     for folder in _folders():
-        if len(bytes(address := _socket_in(folder, store))) <= _MAX_ADDRESS_BYTES:
+        if len(bytes(address := _socket_in(folder, store, read_only))) <= _MAX_ADDRESS_BYTES:
             with suppress(OSError):
                 for each in (folder.parent, folder):
                     each.mkdir(mode=0o700, exist_ok=True)
@@ -66,10 +71,9 @@ def _choose_socket(store: Path) -> Path:
 
 
 @contextmanager
-def _locked(store: Path) -> Iterator[int]:
+def _locked(store: Path, path: Path) -> Iterator[int]:
     import fcntl
 
-    path = lock_of(store)
     while True:
         descriptor = os.open(path, os.O_RDWR | os.O_CREAT | os.O_NOFOLLOW, 0o600)
         try:
@@ -95,14 +99,16 @@ def _removed_afterwards(path: Path) -> Iterator[None]:
             path.unlink()
 
 
-def claim(store: Path, held: ExitStack) -> socket.socket:
-    """Takes the store's lock and binds its socket. Closing `held` removes every file made here."""
+def claim(store: Path, held: ExitStack, *, read_only: bool = False, secondaries: Sequence[Path] = ()) -> socket.socket:
+    """Takes the stores' locks and binds its socket. Closing `held` removes every file made here."""
     if not hasattr(socket, "AF_UNIX"):
         raise StorageError("this system has no Unix sockets")
     try:
         with ExitStack() as made:
-            lock = made.enter_context(_locked(store))
-            address = _choose_socket(store)
+            address = _choose_socket(store, read_only)
+            lock = made.enter_context(_locked(store, address.with_suffix(".lock") if read_only else lock_of(store)))
+            for secondary in secondaries:
+                made.enter_context(_locked(secondary, lock_of(secondary)))
             pid_file = address.with_suffix(".pid")
             for path in (address, pid_file):
                 path.unlink(missing_ok=True)

@@ -27,9 +27,11 @@ class SocketServer:
 
     async def start(self) -> Path:
         """Returns the socket's path. Raises `Conflict` if another program serves the store."""
-        if (store := self._service.registry.runtime.store.path) is None:
+        main, *others = (runtime.store for runtime in self._service.registry.backends)
+        if main.path is None:
             raise InvalidInput("a store in memory has no socket; name a file")
-        listener = claim(store, self._files)
+        secondaries = [store.path for store in others if store.path and not store.read_only]
+        listener = claim(main.path, self._files, read_only=main.read_only, secondaries=secondaries)
         self._server = await asyncio.start_unix_server(self._accept, sock=listener)
         return Path(listener.getsockname())
 

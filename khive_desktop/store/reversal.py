@@ -220,14 +220,15 @@ class _Replay:
         edges = [*self._edges.values(), *tx.edges_touching([*removed, *merged, *retyped])]
         ends = tx.endpoints({seq for edge in edges for seq in (edge.source_seq, edge.target_seq)})
         for edge in edges:
-            for seq in (edge.source_seq, edge.target_seq):
+            for seq in (edge.source_seq,) if edge.target_backend else (edge.source_seq, edge.target_seq):
                 end = ends.get(seq)
                 if end is None or (isinstance(end, Entity) and end.merged_into):
                     if edge.seq in self._edges:
                         raise self._clash("has removed or merged an end of one of its edges", seq)
                     raise self._clash("has linked to what it would take away", edge.seq)
             try:
-                self._ontology.check_ends(edge.relation, ends[edge.source_seq], ends[edge.target_seq])
+                if not edge.target_backend:
+                    self._ontology.check_ends(edge.relation, ends[edge.source_seq], ends[edge.target_seq])
                 check_metadata(edge.relation, edge.metadata)
             except InvalidInput as refusal:
                 raise self._clash(

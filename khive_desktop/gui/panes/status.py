@@ -26,6 +26,8 @@ class StatusBar(QWidget):
         safety = label("Encrypted", "muted") if session.store.path else label("Sample: changes are not kept", "caution")
         self.setLayout(line := row(self.counts, safety, self._progress, self.message, self.take_back, gap=GAP_L))
         self._line = line
+        if session.store.read_only:
+            self.add(configured(label("Read-only", "caution"), toolTip="Lock the store to open it for writing."))
         line.setStretchFactor(self.message, 1)
         line.setContentsMargins(GAP_M + GAP_S, 2, GAP_M, 2)
         self.setFixedHeight(self.take_back.sizeHint().height() + GAP_M)

@@ -1,14 +1,15 @@
 """The `link` verb: one edge, or many."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from pydantic import Field
 
-from khive_desktop.model.errors import REFUSALS, Conflict, InvalidInput, KhiveError
+from khive_desktop.model.errors import REFUSALS, Conflict, InvalidInput, KhiveError, NotFound
 from khive_desktop.model.ontology import refuse_self_loop
-from khive_desktop.model.records import Edge, Endpoint, Entity, Node, counted, quoted, to_json
+from khive_desktop.model.records import Edge, Endpoint, Entity, Node, counted, is_live, quoted, to_json
 from khive_desktop.model.relations import IMPLIED_DEPENDENCY_KINDS, RELATIONS, check_metadata, parse_relation
+from khive_desktop.model.substrate import foreign_seq
 from khive_desktop.model.values import Json, new_id
 from khive_desktop.packs.kg.kinds import refuse_foreign
 from khive_desktop.runtime.pack import Call, verb
@@ -57,6 +58,14 @@ class Link(NamedTuple):
     metadata: Json | None = None
     resurrect: bool = False
     hint: str | None = None
+    target_backend: str | None = None
+
+
+class Foreign(NamedTuple):
+    """An end that another backend holds."""
+
+    backend: str
+    record: Endpoint
 
 
 def stored_order(relation: str, source: Endpoint, target: Endpoint) -> tuple[Endpoint, Endpoint]:
@@ -82,16 +91,25 @@ def new_edge(tx: Transaction, link: Link) -> Edge:
         tx.now,
         link.weight,
         link.metadata,
+        link.target_backend,
     )
 
 
-def checked_link(tx: Transaction, runtime: Runtime, spec: LinkSpec) -> Link:
+def _end(tx: Transaction, reference: str, foreign: Foreign | None) -> Endpoint:
+    if foreign is None:
+        return tx.find_live(reference, ENDPOINT_TABLES)
+    if not is_live(foreign.record):
+        raise NotFound(f"{reference} has been deleted")
+    return foreign.record._replace(seq=foreign_seq(foreign.record.id))
+
+
+def checked_link(tx: Transaction, runtime: Runtime, spec: LinkSpec, foreign: Mapping[str, Foreign] = {}) -> Link:
     if spec.source_id is None or spec.target_id is None or spec.relation is None:
         missing = next(name for name in ("source_id", "target_id", "relation") if getattr(spec, name) is None)
         raise InvalidInput(f"{missing} is required", field=missing)
     relation = parse_relation(spec.relation)
     refuse_self_loop(spec.source_id, spec.target_id)
-    source, target = (tx.find_live(end, ENDPOINT_TABLES) for end in (spec.source_id, spec.target_id))
+    source, target = (_end(tx, end, foreign.get(end)) for end in (spec.source_id, spec.target_id))
     runtime.ontology.check_ends(relation, source, target)
     metadata, hint = spec.metadata, None
     if "dependency_kind" not in (metadata or {}):
@@ -107,7 +125,8 @@ def checked_link(tx: Transaction, runtime: Runtime, spec: LinkSpec) -> Link:
         if dependency_kind is not None:
             metadata = (metadata or {}) | {"dependency_kind": dependency_kind}
     check_metadata(relation, metadata)
-    return Link(source, target, relation, spec.weight, metadata, spec.resurrect, hint)
+    far = foreign.get(spec.target_id) or foreign.get(spec.source_id)
+    return Link(source, target, relation, spec.weight, metadata, spec.resurrect, hint, far.backend if far else None)
 
 
 def run_link_hooks(tx: Transaction, runtime: Runtime, links: Sequence[Link], *, are_new: bool = True) -> None:
@@ -138,8 +157,8 @@ def write_link(tx: Transaction, link: Link) -> Json:
     return reply | ({"hint": link.hint} if link.hint else {})
 
 
-def link_one(tx: Transaction, runtime: Runtime, spec: LinkSpec) -> Json:
-    link = checked_link(tx, runtime, spec)
+def link_one(tx: Transaction, runtime: Runtime, spec: LinkSpec, foreign: Mapping[str, Foreign] = {}) -> Json:
+    link = checked_link(tx, runtime, spec, foreign)
     run_link_hooks(tx, runtime, [link])
     return write_link(tx, link)
 
@@ -149,7 +168,9 @@ def at_index(error: KhiveError, listing: str, index: int) -> KhiveError:
     return type(error)(f"{listing}[{index}]: {error.reason}", **(error.details | {"index": index}))
 
 
-def _link_many(tx: Transaction, runtime: Runtime, params: LinkParams, entries: list[Any]) -> Json:
+def _link_many(
+    tx: Transaction, runtime: Runtime, params: LinkParams, entries: list[Any], foreign: Mapping[str, Foreign]
+) -> Json:
     errors: list[Json] = []
     distinct: dict[tuple[int, int, str], tuple[int, Link]] = {}
     edges: list[Json] = []
@@ -161,7 +182,7 @@ def _link_many(tx: Transaction, runtime: Runtime, params: LinkParams, entries: l
 
     for index, entry in enumerate(entries):
         try:
-            link = checked_link(tx, runtime, LinkSpec.parse(entry))
+            link = checked_link(tx, runtime, LinkSpec.parse(entry), foreign)
         except REFUSALS as error:
             fail(index, error)
             continue
@@ -189,7 +210,11 @@ def _link_many(tx: Transaction, runtime: Runtime, params: LinkParams, entries: l
 @verb("link", "Commissive")
 async def link(call: Call, params: LinkParams) -> Json:
     """Joins two records by a typed edge. If the edge exists, its weight and metadata are replaced."""
+    return await write_links(call, params, {})
+
+
+async def write_links(call: Call, params: LinkParams, foreign: Mapping[str, Foreign]) -> Json:
     if (entries := params.links) is None:
-        return await call.write(lambda tx: link_one(tx, call.runtime, params))
+        return await call.write(lambda tx: link_one(tx, call.runtime, params, foreign))
     refuse_foreign(params.named(), ("links", "atomic", "verbose", "resurrect"), "a bulk link")
-    return await call.write(lambda tx: _link_many(tx, call.runtime, params, entries))
+    return await call.write(lambda tx: _link_many(tx, call.runtime, params, entries, foreign))

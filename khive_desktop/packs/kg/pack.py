@@ -22,8 +22,9 @@ from khive_desktop.packs.kg import (
     vocabulary,
     walk,
 )
+from khive_desktop.packs.kg.coordinator import coordinate
 from khive_desktop.runtime.identity import NamespaceToken
-from khive_desktop.runtime.pack import Pack
+from khive_desktop.runtime.pack import Call, Pack
 from khive_desktop.runtime.registry import Registry
 from khive_desktop.runtime.runtime import Runtime
 from khive_desktop.store.tables import NOTES
@@ -64,7 +65,11 @@ class KgPack(Pack):
     )
 
     async def dispatch(self, verb: str, params: Json, registry: Registry, token: NamespaceToken) -> Any:
-        result = await super().dispatch(verb, params, registry, token)
+        if len(registry.backends) > 1:
+            handler = next(handler for handler in self.handlers if handler.name == verb)
+            result = await coordinate(handler, Call(verb, registry, token, registry.runtime_of(self.name)), params)
+        else:
+            result = await super().dispatch(verb, params, registry, token)
         registry.runtime.touched.note(token, verb, result)
         return result
 

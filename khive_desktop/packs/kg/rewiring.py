@@ -95,8 +95,8 @@ class Rewiring:
             self._drop_as(edge, "self_loop", "edges_self_loop_dropped")
         elif source and target and self._ontology.allows(edge.relation, End.of(source), End.of(target)):
             self._move(edge, between(edge, source, target))
-        # An annotation stays even if its other end is missing.
-        elif source and edge.relation == "annotates":
+        # An annotation stays even if its other end is missing, and so does an edge to another backend.
+        elif source and (edge.relation == "annotates" or edge.target_backend):
             self._move(edge, edge._replace(source_seq=source.seq, source_id=source.id))
         elif target and edge.relation == "annotates":
             self._move(edge, edge._replace(target_seq=target.seq, target_id=target.id))

@@ -15,7 +15,7 @@ _FILTERS = {
     Substrate.ENTITY: ("entity_kind", "entity_type"),
     Substrate.NOTE: ("note_kind", "include_superseded"),
 }
-_MAX_HITS = 1000
+MAX_HITS = 1000
 
 
 class SearchParams(NodeFilters):
@@ -44,7 +44,7 @@ async def search(call: Call, params: SearchParams) -> Rows:
     where.with_properties(params.properties)
     if table is NOTES and not params.include_superseded:
         where.not_superseded()
-    found = await call.runtime.search.find(table, params.query, where, min(params.limit, _MAX_HITS))
+    found = await call.runtime.search.find(table, params.query, where, min(params.limit, MAX_HITS))
     texts = [hit.node.seq for hit in found.hits if is_page_text(hit.node)]
     pages = await call.read(lambda reader: page_owners(reader, texts)) if texts else {}
     rows = [

@@ -152,6 +152,8 @@ def _update_edge(tx: Transaction, runtime: Runtime, edge: Edge, patch: Patch) ->
     edited = taken_over(edited)
     check_metadata(edited.relation, edited.metadata)
     if edited.relation != edge.relation:
+        if edge.target_backend:
+            raise InvalidInput("an edge to another backend keeps its relation; link the two anew", field="relation")
         source, target = (tx.find_live(end, ENDPOINT_TABLES) for end in (edge.source_id, edge.target_id))
         runtime.ontology.check_ends(edited.relation, source, target)
         run_link_hooks(tx, runtime, [Link(source, target, edited.relation)])

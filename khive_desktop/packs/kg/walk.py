@@ -71,9 +71,12 @@ class Walker:
             raise NotFound(f"{reference} has been deleted")
         return record
 
+    def edges_at(self, seq: int, max_rows: int = -1) -> list[Edge]:
+        return listing.edges_around(self._reader, seq, self._direction, self._where, max_rows)
+
     def around(self, seq: int, max_rows: int = -1) -> list[tuple[Edge, Endpoint]]:
         """Each edge at a record, with its far end, unless that is deleted."""
-        edges = listing.edges_around(self._reader, seq, self._direction, self._where, max_rows)
+        edges = self.edges_at(seq, max_rows)
         self.rows_read += len(edges)
         far = [edge.target_seq if edge.source_seq == seq else edge.source_seq for edge in edges]
         ends = self._reader.endpoints(far)
@@ -91,6 +94,14 @@ def _named(record: Endpoint) -> Json:
     return {"name": node_name(record), "kind": record.kind} if isinstance(record, Node) else {}
 
 
+def neighbor_row(origin: Endpoint, edge: Edge, far: Endpoint, params: NeighborsParams) -> Json:
+    return (
+        {"origin_id": origin.id, "id": far.id, "edge_id": edge.id, "relation": edge.relation, "weight": edge.weight}
+        | _named(far)
+        | ({"entity_type": far.entity_type} if params.include_entity_type and isinstance(far, Entity) else {})
+    )
+
+
 @verb("neighbors", "Assertive")
 async def neighbors(call: Call, params: NeighborsParams) -> list[Json]:
     """One row for each edge at a record, with the record at its other end."""
@@ -98,12 +109,7 @@ async def neighbors(call: Call, params: NeighborsParams) -> list[Json]:
     def read(reader: Reader) -> list[Json]:
         walker = Walker(reader, call, params.direction, params.relations, params.min_weight)
         origin = walker.start(params.node_id)
-        return [
-            {"origin_id": origin.id, "id": far.id, "edge_id": edge.id, "relation": edge.relation, "weight": edge.weight}
-            | _named(far)
-            | ({"entity_type": far.entity_type} if params.include_entity_type and isinstance(far, Entity) else {})
-            for edge, far in walker.around(origin.seq)[: params.limit]
-        ]
+        return [neighbor_row(origin, edge, far, params) for edge, far in walker.around(origin.seq)[: params.limit]]
 
     return await call.read(read)
 

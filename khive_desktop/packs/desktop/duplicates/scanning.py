@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from khive_desktop.analysis.worker import run_in_worker
-from khive_desktop.store.connection import READER_CACHE_MIB, connect, transaction
+from khive_desktop.store.connection import transaction
 from khive_desktop.store.keys import StoreKey
+from khive_desktop.store.read_only import connect_to_read
 from khive_desktop.store.reader import Reader
 from khive_desktop.store.store import Store
 
@@ -55,7 +56,7 @@ def _scan_file(path: Path, key: StoreKey, namespaces: Sequence[str] | None, on_f
     # The collector would walk millions of small objects again and again, and find no cycles.
     gc.disable()
     try:
-        with closing(connect(path, key, cache_mib=READER_CACHE_MIB)) as db, transaction(db, "DEFERRED"):
+        with closing(connect_to_read(path, key)) as db, transaction(db, "DEFERRED"):
             parts = _read(Reader(db), namespaces)
         return _match(parts, on_frame)
     finally:

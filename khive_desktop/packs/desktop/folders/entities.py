@@ -129,7 +129,9 @@ class PageEntities:
         ends = self._tx.endpoints({seq for edge in edges for seq in (edge.source_seq, edge.target_seq)})
         ends[entity.seq] = changed
         verdicts = (
-            self._ontology.allows(e.relation, End.of(ends[e.source_seq]), End.of(ends[e.target_seq])) for e in edges
+            self._ontology.allows(e.relation, End.of(ends[e.source_seq]), End.of(ends[e.target_seq]))
+            for e in edges
+            if not e.target_backend
         )
         return changed if all(verdicts) else entity
 
@@ -188,4 +190,7 @@ class PageEntities:
         own = [edge for edge in edges if not is_from_page(edge)]
         own += filter(is_live, self._tx.edges_touching(edge.seq for edge in edges))
         others = self._tx.endpoints({seq for edge in own for seq in (edge.source_seq, edge.target_seq)})
-        return any(is_live(others[edge.source_seq]) and is_live(others[edge.target_seq]) for edge in own)
+        return any(
+            edge.target_backend or (is_live(others[edge.source_seq]) and is_live(others[edge.target_seq]))
+            for edge in own
+        )

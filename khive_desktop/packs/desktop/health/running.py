@@ -13,8 +13,9 @@ from khive_desktop.packs.desktop.health.pipeline import Checker
 from khive_desktop.packs.desktop.health.report import Report
 from khive_desktop.runtime.registry import Registry
 from khive_desktop.store import health
-from khive_desktop.store.connection import READER_CACHE_MIB, connect, transaction
+from khive_desktop.store.connection import transaction
 from khive_desktop.store.keys import StoreKey
+from khive_desktop.store.read_only import connect_to_read
 from khive_desktop.store.reader import Reader
 
 T = TypeVar("T")
@@ -43,7 +44,7 @@ async def needs_a_process(registry: Registry) -> bool:
 async def check_store(registry: Registry, checker: Checker) -> Report:
     """Cancelling the awaiting task ends the process."""
     store = registry.runtime.store
-    if await needs_a_process(registry):
+    if store.path and await needs_a_process(registry):
         return await run_in_worker(_without_collecting, partial(_check_file, store.path, store.key, checker))
     return await store.read(checker.check_store)
 
@@ -64,6 +65,6 @@ def _without_collecting(work: Callable[[], T]) -> T:
         gc.enable()
 
 
-def _check_file(path: Path | None, key: StoreKey | None, checker: Checker) -> Report:
-    with closing(connect(path, key, cache_mib=READER_CACHE_MIB)) as db, transaction(db, "DEFERRED"):
+def _check_file(path: Path, key: StoreKey | None, checker: Checker) -> Report:
+    with closing(connect_to_read(path, key)) as db, transaction(db, "DEFERRED"):
         return checker.check_store(Reader(db))

@@ -13,6 +13,7 @@ from khive_desktop.model.errors import InvalidInput
 from khive_desktop.model.ontology import Ontology
 from khive_desktop.model.records import Edge, Endpoint, Entity, Event, Note, Proposal, Provenance, View, is_live
 from khive_desktop.model.relations import RELATIONS, check_metadata
+from khive_desktop.model.substrate import foreign_seq
 from khive_desktop.model.values import Json, check_not_blank, check_properties
 from khive_desktop.packs.desktop.health.rules_file import parse_rules
 from khive_desktop.packs.desktop.importing.attachments import import_attachments
@@ -109,6 +110,12 @@ class _Restoring:
         added = []
         for line, given in sorted(numbered, key=lambda each: each[1].target_id in pending):
             with at_line("edges", line):
+                if given.target_backend and given.target_id not in self._records:
+                    ends = self._end(given.source_id, pending).seq, foreign_seq(given.target_id)
+                    edge = pending.pop(given.id)._replace(source_seq=ends[0], target_seq=ends[1])
+                    self._records[edge.id] = held.setdefault(_natural_key(edge), edge)
+                    added += [edge] if self._records[edge.id] is edge else []
+                    continue
                 source, target = (self._end(id_, pending) for id_ in (given.source_id, given.target_id))
                 if source.id == target.id or all(map(is_live, (given, source, target))):
                     self._ontology.check_ends(given.relation, source, target)
