@@ -43,6 +43,12 @@ def namespaces_of(reader: Reader, seqs: Sequence[int]) -> dict[int, str]:
     return dict(reader.db.execute(f"SELECT seq, namespace FROM {_INDEXED} AND seq {IN_LIST}", [dumps(seqs)]))
 
 
+def vector_ids(reader: Reader, engine: str, seqs: Sequence[int]) -> set[int]:
+    """Answered by an index alone: a row of vectors would cost a page to decrypt."""
+    sql = f"SELECT id FROM vectors WHERE seq {IN_LIST} AND engine = ?"
+    return {id_ for (id_,) in reader.db.execute(sql, (dumps(seqs), engine))}
+
+
 def entity_names_among(reader: Reader, folded: Sequence[str], namespaces: Sequence[str]) -> list[str]:
     sql = f"""
         SELECT DISTINCT folded FROM entity_names CROSS JOIN entities USING (seq)

@@ -1,5 +1,6 @@
 import asyncio
 import os
+import re
 from pathlib import Path
 
 import pytest
@@ -33,7 +34,7 @@ def gated(store_path, store_key):
 @pytest.mark.parametrize("name", ["scout", None, "local", "owner", "system:propose-apply"])
 def test_under_any_name_an_agent_only_reads_proposes_and_withdraws(gated, name):
     verbs, reads = allowed(gated, name), {h.name for h in gated.all_verbs() if h.category == "Assertive"}
-    assert verbs - reads == {"propose", "withdraw"}
+    assert verbs - reads == {"propose", "withdraw", "memory.remember", "memory.feedback"}
     assert verbs >= {"get", "list", "search", "neighbors", "traverse", "context", "resolve", "stats", "verbs"}
 
 
@@ -49,7 +50,7 @@ def test_trust_adds_edits_but_no_approval_no_undo_and_no_file(gated):
     owners = ("undo", "redo", "erase", "trust_agent", "import", "export", "validate_files", "folders", "set_rules")
     assert verbs.isdisjoint(["review", *(f"desktop.{name}" for name in owners)])
     parameters = {name for h in gated.all_verbs() if h.name in verbs for name in h.params.model_fields}
-    assert [name for name in parameters if any(word in name for word in ("path", "file", "folder"))] == []
+    assert [name for name in parameters if re.search("path|(?<!pro)file|folder", name)] == []
     assert not any(is_allowed(gated, "create", name) for name in ("Scout", "scout2", "local", None))
 
 

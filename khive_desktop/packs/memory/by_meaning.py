@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from khive_desktop.model.errors import KhiveError
+from khive_desktop.model.memories import MEMORY
 from khive_desktop.model.steps import Author
 from khive_desktop.packs.memory.state import StatefulPack
 from khive_desktop.search.embedders import Embedder, unit_vectors
@@ -68,7 +69,7 @@ async def nearest(
     state: StatefulPack, store: Store, meaning: Meaning, query: str, namespaces: Sequence[str], limit: int
 ) -> dict[int, float]:
     """Cosines by seq, nearest first. None are found without a model."""
-    if (embedder := meaning.embedder()) is None:
+    if MEMORY in meaning.skipped_kinds or (embedder := meaning.embedder()) is None:
         return {}
     try:
         (vector,), fingerprint = await asyncio.to_thread(
@@ -77,7 +78,7 @@ async def nearest(
     except KhiveError as error:
         log.info("the query could not be embedded: %s", error)
         return {}
-    if not (meaning.is_paused or meaning.status.failure):
+    if not (store.read_only or meaning.is_paused or meaning.status.failure):
         with suppress(KhiveError, TimeoutError):
             await _embed_latest(store, meaning, embedder, fingerprint)
     index = state.index(meaning.engine, fingerprint)

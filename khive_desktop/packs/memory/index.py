@@ -6,6 +6,7 @@ other notes, or one agent's among all the others'. A scan of 50,000 takes a few 
 
 import threading
 from collections.abc import Sequence
+from itertools import islice
 
 import numpy as np
 
@@ -37,6 +38,7 @@ class MemoryIndex:
         # In blocks, so that a new memory copies one of them and not all.
         self._blocks: list[Vectors] = []
         self._ids: Keys = np.empty(0, np.int64)
+        self._seqs: Keys = np.empty(0, np.int64)
         self._namespaces: Keys = np.empty(0, np.int64)
         self._newest = 0
 
@@ -55,16 +57,15 @@ class MemoryIndex:
             rows = np.flatnonzero(visible & (cosines >= LEAST_COSINE))
             rows = rows[np.argsort(-cosines[rows])]
             found: dict[int, float] = {}
-            size = 2 * limit
+            size = limit
             while len(rows) and len(found) < limit:
                 best, rows, size = rows[:size], rows[size:], 2 * size
-                ids = self._ids[best].tolist()
-                owners = vectors.owners(reader, NOTES, Filter(), ids)
-                self._namespaces[best[[id_ not in owners for id_ in ids]]] = _GONE
-                for id_, cosine in zip(ids, cosines[best].tolist(), strict=True):
-                    if id_ in owners and len(found) < limit:
-                        found.setdefault(owners[id_][0], min(cosine, 1.0))
-            return found
+                stored = memories.vector_ids(reader, self._engine, self._seqs[best].tolist())
+                is_stored = np.isin(self._ids[best], list(stored))
+                self._namespaces[best[~is_stored]], best = _GONE, best[is_stored]
+                for seq, cosine in zip(self._seqs[best].tolist(), cosines[best].tolist(), strict=True):
+                    found.setdefault(seq, min(cosine, 1.0))
+            return dict(islice(found.items(), limit))
 
     def _take_in(self, reader: Reader) -> bool:
         """Whether the store's vectors are this model's."""
@@ -83,4 +84,5 @@ class MemoryIndex:
             self._blocks[-1] = np.concatenate([self._blocks[-1], rows.vectors])
         else:
             self._blocks.append(rows.vectors)
-        self._ids, self._namespaces = np.append(self._ids, rows.ids), np.append(self._namespaces, codes)
+        self._ids, self._seqs = np.append(self._ids, rows.ids), np.append(self._seqs, rows.seqs)
+        self._namespaces = np.append(self._namespaces, codes)

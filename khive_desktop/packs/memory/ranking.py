@@ -46,11 +46,12 @@ class Recalled(NamedTuple):
 
 
 def _any_word(reader: Reader, query: str, names: Names) -> str:
-    """The words that note search would use, the last also as a prefix, in the text index's syntax."""
+    """The words that note search would use, in the text index's syntax. A last one that is unknown is a prefix."""
     # Asked for no hits, it only picks the words. The full stop keeps out a last word that says nothing.
     telling, typed = text.ranked(reader, NOTES, f"{query}.", Filter(), 0, names).words, text.words(query)
     unfinished = [last for last in typed[-1:] if last in telling and len(last) > 2 and query[-1].isalnum()]
-    return " OR ".join([*(f'"{word}"' for word in telling), *(f'"{word}"*' for word in unfinished)])
+    prefixes = [f'"{word}"*' for word in unfinished if not listing.has_match(reader, NOTES, f'"{word}"')]
+    return " OR ".join([*(f'"{word}"' for word in telling), *prefixes])
 
 
 def _phrases(query: str) -> list[str]:
