@@ -1,7 +1,6 @@
 """The graph as files in a git repository, and that repository's remotes."""
 
 from collections.abc import Awaitable, Callable
-from contextlib import suppress
 from typing import Any
 
 from PySide6.QtWidgets import QStackedWidget, QWidget
@@ -13,7 +12,6 @@ from khive_desktop.gui.repositories.remotes_page import RemotesPage
 from khive_desktop.gui.session import Session
 from khive_desktop.gui.transfer.working import WorkingDialog
 from khive_desktop.gui.widgets import STRETCH, Segments, label, row
-from khive_desktop.model.errors import StorageError
 from khive_desktop.model.steps import Author
 from khive_desktop.model.values import Json
 from khive_desktop.store.preferences import read_preference, write_preference
@@ -42,8 +40,8 @@ class RepositoryDialog(WorkingDialog):
         self.cancel_button.setText("Close")
         self.folder.chosen.connect(self.refresh)
         self.folder.line.textEdited.connect(self._forget)
-        self._stop_following = session.changed.subscribe(self._store_changed)
-        self.finished.connect(lambda: self._stop_following())
+        stop_following = session.changed.subscribe(self._store_changed)
+        self.finished.connect(lambda _result: stop_following())
         self.folder.setFocus()
         self.tasks.spawn(self._recall())
 
@@ -97,13 +95,9 @@ class RepositoryDialog(WorkingDialog):
     async def _look(self) -> None:
         path, self._is_stale = self.path, False
         await (self.remotes if self._tabs.current else self.files).refresh()
-        if path != self._remembered:
+        if path != self._remembered and not self._session.store.read_only:
             self._remembered = path
-            # A store that cannot be written only forgets the folder.
-            with suppress(StorageError):
-                await self._session.store.write(
-                    Author("preference"), lambda tx: write_preference(tx, _PREFERENCE, path)
-                )
+            await self._session.store.write(Author("preference"), lambda tx: write_preference(tx, _PREFERENCE, path))
 
     def _turn_page(self) -> None:
         self._pages.setCurrentIndex(self._tabs.current)

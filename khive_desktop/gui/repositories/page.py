@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 
-
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QListView, QStackedWidget, QWidget
 

@@ -1,7 +1,10 @@
+import asyncio
+
 import pytest
 
 from khive_desktop import KhiveError
 from khive_desktop.host.agents import AgentGate
+from khive_desktop.model.steps import Author
 from khive_desktop.packs.desktop.repositories.verbs import HANDLERS
 from khive_desktop.packs.git import digest
 from khive_desktop.runtime.gate import Allow
@@ -43,7 +46,7 @@ def test_the_receipt_is_stored_before_the_reply_and_holds_all_of_it(kg, source, 
 def test_a_failed_append_fails_the_call_and_is_not_tried_again(kg, source):
     refuse = "SELECT RAISE(ABORT, 'private disk is full')"
     trigger = f"CREATE TRIGGER full BEFORE INSERT ON events WHEN new.payload_schema_version = 2 BEGIN {refuse}; END"
-    kg.registry.runtime.store.apply_schema([trigger])
+    asyncio.run(kg.registry.runtime.store.write(Author("test"), lambda tx: tx.db.execute(trigger).fetchall()))
     lost_receipt(kg, source)
     assert (audited(kg), len(kg.items("commit"))) == ([], 1)
 

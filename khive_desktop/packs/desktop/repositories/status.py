@@ -12,7 +12,7 @@ from khive_desktop.model.records import edge_label, shortened
 from khive_desktop.model.values import Json
 from khive_desktop.packs.desktop.exporting.job import stored_archive
 from khive_desktop.packs.desktop.repositories.files import read_graph
-from khive_desktop.store.transaction import Transaction
+from khive_desktop.store.reader import Reader
 
 _MOST_LISTED = 500
 _STATES = ("only_in_store", "only_in_files", "changed")
@@ -20,12 +20,9 @@ _STATES = ("only_in_store", "only_in_files", "changed")
 Archived = ArchivedEntity | ArchivedEdge
 
 
-def status(tx: Transaction, ontology: Ontology, folder: Path, *, details: bool) -> Json:
-    """Changes no row. It takes a transaction for its progress, and so that it can run in a process of its own."""
-    tx.progress("Reading the files", 0.0)
+def status(reader: Reader, ontology: Ontology, folder: Path, namespace: str, *, details: bool) -> Json:
     files = read_graph(folder, ontology)
-    tx.progress("Reading the store", 0.5)
-    stored = stored_archive(tx, tx.author.namespace)
+    stored = stored_archive(reader, namespace)
     db_hash, ndjson_hash = content_hash(stored), content_hash(files)
     result: Json = {"db_hash": db_hash, "ndjson_hash": ndjson_hash, "clean": db_hash == ndjson_hash}
     if details:

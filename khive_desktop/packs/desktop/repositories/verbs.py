@@ -1,7 +1,6 @@
 """The verbs of a repository's graph files and remotes. What reads the files is loaded when one of them runs."""
 
 import asyncio
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -16,7 +15,6 @@ from khive_desktop.runtime.pack import Call, verb
 from khive_desktop.runtime.params import Params
 from khive_desktop.store import transfer
 from khive_desktop.store.tables import EDGES, ENTITIES
-from khive_desktop.store.transaction import Transaction
 
 
 class RepositoryParams(Params):
@@ -82,9 +80,9 @@ class ReferenceParams(RepositoryParams):
     """`kg://<remote>/<namespace>/<id>`, with a UUID or 8 or more of its first digits."""
 
 
-async def _write(call: Call, folder: Path, job: Callable[[Transaction], Json]) -> Json:
+async def _is_long(call: Call, folder: Path) -> bool:
     rows = await call.read(lambda reader: transfer.count(reader, ENTITIES) + transfer.count(reader, EDGES))
-    return await call.write(job, apart=rows >= APART_FROM_ROWS or is_large(folder))
+    return rows >= APART_FROM_ROWS or is_large(folder)
 
 
 @verb("desktop.status", "Assertive")
@@ -92,9 +90,11 @@ async def status(call: Call, params: StatusParams) -> Json:
     """Compares a namespace with a repository's NDJSON files, by content hash. Missing files count as empty."""
     from khive_desktop.packs.desktop.repositories.status import status
 
-    folder = graph_folder(params.path)
-    job = partial(status, ontology=call.runtime.ontology, folder=folder, details=params.details)
-    return await _write(call, folder, job)
+    folder, namespace = graph_folder(params.path), call.token.author(call.verb).namespace
+    job = partial(status, ontology=call.runtime.ontology, folder=folder, namespace=namespace, details=params.details)
+    # It changes no row, but only a write can run in a process of its own.
+    is_apart = not call.runtime.store.read_only and await _is_long(call, folder)
+    return await (call.write(job, apart=True) if is_apart else call.read(job))
 
 
 @verb("desktop.sync", "Commissive")
@@ -104,7 +104,7 @@ async def sync(call: Call, params: SyncParams) -> Json:
 
     folder, ontology = graph_folder(params.path), call.runtime.ontology
     job = partial(sync, ontology=ontology, folder=folder, expected_hash=params.content_hash, dry_run=params.dry_run)
-    return await _write(call, folder, job)
+    return await call.write(job, apart=await _is_long(call, folder))
 
 
 @verb("desktop.remotes", "Assertive")

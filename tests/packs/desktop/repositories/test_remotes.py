@@ -184,7 +184,7 @@ def test_a_remote_is_read_only_and_an_import_makes_a_copy(kg, ours, lab):
     ):
         assert kg.refused(verb, **params).details == {"reason": "cross_namespace_write", "namespace": "local"}
     kg("desktop.remove_remote", **lab)
-    assert (kg("desktop.remotes", path=ours.path), os.listdir(ours.kg / "remotes")) == ({"remotes": []}, [])
+    assert (kg("desktop.remotes", path=ours.path), [*(ours.kg / "remotes").iterdir()]) == ({"remotes": []}, [])
     assert kg.names() == ["Alpha"]
 
 

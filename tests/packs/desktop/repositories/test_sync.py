@@ -161,3 +161,12 @@ def test_any_sync_leaves_the_store_clean_and_can_be_undone(repo, versions):
 def test_large_files_are_read_in_a_process_of_their_own(kg, repo):
     repo.write_graph([entity(n, "N", description="x" * 1000) for n in range(1, 400)])
     assert (sync(kg, repo)["entities"]["added"], status(kg, repo)["clean"]) == (399, True)
+
+
+def test_a_read_only_store_can_be_compared_but_not_synced(repo, store_path, store_key):
+    repo.write_graph([A])
+    with Client(store_path, store_key):
+        pass
+    with Client(store_path, store_key, read_only=True) as kg:
+        assert status(kg, repo)["clean"] is False
+        assert "read-only" in kg.refused("desktop.sync", path=repo.path).reason
