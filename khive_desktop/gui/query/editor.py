@@ -29,8 +29,8 @@ _KEYWORDS = frozenset(
     )
 )
 _COLOURS = {"string": "success", "unclosed": "success", "number": "caution", "sign": "muted"}
-# Colouring runs at each key, and must not be felt.
-_COLOURED_OF_A_LINE = 2000
+# Colouring runs at each key and paste, and must not be felt.
+_COLOURED_LENGTH = 4000
 
 
 def _look(token: Token, before: str) -> QTextCharFormat:
@@ -46,7 +46,7 @@ def _look(token: Token, before: str) -> QTextCharFormat:
 class _Highlighter(QSyntaxHighlighter):
     def highlightBlock(self, text: str) -> None:
         before = ""
-        for token in tokens_of(text[:_COLOURED_OF_A_LINE]):
+        for token in tokens_of(text[: max(_COLOURED_LENGTH - self.currentBlock().position(), 0)]):
             self.setFormat(units(text[: token.offset]), units(token.text), _look(token, before))
             before = token.keyword
 

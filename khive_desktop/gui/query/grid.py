@@ -5,7 +5,7 @@ import io
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QItemSelectionModel, QModelIndex, QPoint, Qt, Signal
+from PySide6.QtCore import QAbstractTableModel, QItemSelectionModel, QModelIndex, QPoint, QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QTableView
 
@@ -94,6 +94,8 @@ class MatchGrid(QTableView):
 
     def show_page(self, query: Query, page: Page) -> None:
         columns = columns_of(query, page)
+        if page.matches[:1] != self.matches.page.matches[:1]:
+            self.scrollToTop()
         if columns != self.matches.columns:
             self.horizontalHeader().setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
             self._fill(page, columns)
@@ -109,7 +111,8 @@ class MatchGrid(QTableView):
         model.replace(page, columns, header.sortIndicatorSection(), descending=is_descending)
         if was_on in page.matches:
             index = model.index(model.order.index(page.matches.index(was_on)), place)
-            self.selectionModel().setCurrentIndex(index, QItemSelectionModel.SelectionFlag.NoUpdate)
+            with QSignalBlocker(self):
+                self.selectionModel().setCurrentIndex(index, QItemSelectionModel.SelectionFlag.ClearAndSelect)
 
     def _fit_columns(self) -> None:
         model = self.matches

@@ -26,9 +26,9 @@ class Column(NamedTuple):
 def columns_of(query: Query, page: Page) -> list[Column]:
     columns: list[Column] = []
     late: list[Column] = []
-    for variable, slot, field in query.returned:
+    for variable, slot, field in query.columns:
         held = sorted({substrate_of(match.at(slot)) for match in page.matches})
-        for name in [field.value] if field else sorted(fields_of(held, WHOLE), key=lambda each: each not in _EARLY):
+        for name in [field] if field else sorted(fields_of(held, WHOLE), key=lambda each: each not in _EARLY):
             (late if name in _LATE and not field else columns).append(
                 Column(f"{variable}_{name}", f"{variable}.{name}", slot)
             )

@@ -44,7 +44,7 @@ class GqlParser(Parser):
 
     def _declare(self, slot: int) -> None:
         if self.next.kind == "word":
-            variable = self.advance()
+            variable = self.new_variable()
             if self._slots.setdefault(variable.text, slot) != slot:
                 raise self.unsupported(variable, f"a repeated variable; {variable.text} is already in the pattern")
 

@@ -6,7 +6,15 @@ from itertools import pairwise
 from typing import TypeVar
 
 from khive_desktop.model.errors import QueryError
-from khive_desktop.model.query.syntax import MAX_CONDITIONS, MAX_EDGES, MAX_HOPS, EdgePattern, Hops, Value
+from khive_desktop.model.query.syntax import (
+    MAX_CONDITIONS,
+    MAX_EDGES,
+    MAX_HOPS,
+    MAX_VARIABLE_LENGTH,
+    EdgePattern,
+    Hops,
+    Value,
+)
 from khive_desktop.model.query.tokens import Token, fault
 from khive_desktop.model.records import shortened
 
@@ -55,6 +63,12 @@ class Parser:
     def name(self, wanted: str) -> Token:
         if self.next.kind not in ("word", "quoted") or not self.next.value:
             raise self.unexpected(wanted)
+        return self.advance()
+
+    def new_variable(self) -> Token:
+        """Its name is repeated in each key of each row."""
+        if len(self.next.value) > MAX_VARIABLE_LENGTH:
+            raise self.invalid(self.next, f"a variable's name has at most {MAX_VARIABLE_LENGTH} characters")
         return self.advance()
 
     def separated(self, separator: str, item: Callable[[], T]) -> list[T]:

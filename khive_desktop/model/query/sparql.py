@@ -45,7 +45,7 @@ class SparqlParser(Parser):
     def _variable(self) -> Token:
         if self.next.kind != "variable":
             raise self.unexpected("a variable such as ?x")
-        return self.advance()
+        return self.new_variable()
 
     def _node(self) -> str:
         variable = self._variable()

@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 from khive_desktop.model.query.tokens import Token
 
 MAX_LENGTH = 65_536
+MAX_VARIABLE_LENGTH = 64
 MAX_EDGES = 10
 MAX_CONDITIONS = 100
 MAX_HOPS = 10
@@ -68,3 +69,9 @@ class Query(NamedTuple):
     returned: list[Returned]
     skip: int = 0
     limit: int | None = None
+
+    @property
+    def columns(self) -> list[tuple[str, int, str | None]]:
+        """The variable, slot and field of what is returned, each once."""
+        named = ((each.variable, each.slot, each.field.value if each.field else None) for each in self.returned)
+        return list(dict.fromkeys(named))

@@ -1,17 +1,15 @@
 """One page of the answer to a query."""
 
 from collections.abc import Callable, Sequence
-from functools import cache
 from typing import NamedTuple
 
 from khive_desktop.model.ontology import Ontology
-from khive_desktop.model.query.fields import WHOLE, value_of
 from khive_desktop.model.query.pattern import pattern_of
 from khive_desktop.model.query.syntax import Query
-from khive_desktop.model.substrate import substrate_of
 from khive_desktop.model.values import Json
 from khive_desktop.store.query.deadline import read_within
 from khive_desktop.store.query.matching import Match, Matcher
+from khive_desktop.store.query.rows import rows_of
 from khive_desktop.store.reader import Reader
 from khive_desktop.store.store import Store
 
@@ -35,24 +33,6 @@ async def answer(store: Store, ontology: Ontology, query: Query, namespaces: Seq
 
     def read(reader: Reader, check: Callable[[], None]) -> Page:
         found = Matcher(reader, pattern, namespaces, check).matches(query.skip, wanted)
-        return Page(found[:size], _rows(reader, query, found[:size]), len(found) > size)
+        return Page(found[:size], rows_of(reader, query, found[:size]), len(found) > size)
 
     return await read_within(store, MAX_SECONDS, read)
-
-
-def _rows(reader: Reader, query: Query, matches: list[Match]) -> list[Json]:
-    columns = dict.fromkeys((each.variable, each.slot, each.field and each.field.value) for each in query.returned)
-    records = reader.endpoints({match.at(slot) for _, slot, _ in columns for match in matches})
-
-    @cache
-    def cells(variable: str, seq: int, field: str | None) -> Json:
-        fields = (field,) if field else WHOLE[substrate_of(seq)]
-        return {f"{variable}_{each}": value_of(records[seq], each) for each in fields}
-
-    def row_of(match: Match) -> Json:
-        row: Json = {}
-        for variable, slot, field in columns:
-            row |= cells(variable, match.at(slot), field)
-        return row if match.weight is None else row | {"_depth": match.depth, "_total_weight": match.weight}
-
-    return list(map(row_of, matches))

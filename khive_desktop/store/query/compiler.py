@@ -35,13 +35,15 @@ class Compiler:
     def _whole_matches(self, substrate: Substrate) -> str:
         pattern, anchor = self.pattern, self.anchor
         seqs, joins = {anchor: f"{_ANCHOR}.seq"}, []
-        clauses = self._anchor_clauses(substrate)
+        clauses, present = self._anchor_clauses(substrate), []
         for slot in (*range(anchor + 1, len(pattern.substrates), 2), *range(anchor - 1, 0, -2)):
             onward, edge = 1 if slot > anchor else -1, f"edge{slot}"
             join, seqs[slot + onward] = self._join(slot, edge, seqs[slot - onward])
             seqs[slot] = f"{edge}.seq"
             joins.append(join)
-            clauses.append(self._is_present(slot + onward, seqs[slot + onward]))
+            held = ", ".join(str(each.value) for each in pattern.substrates[slot + onward])
+            clauses.append(f"{seqs[slot + onward]} % {SEQ_STRIDE} IN ({held})")
+            present.append(self._is_present(slot + onward, seqs[slot + onward]))
 
         def passes(test: Test) -> str:
             if test.slot % 2:
@@ -51,6 +53,8 @@ class Compiler:
             )
 
         clauses.append(self._logic(pattern.branches, passes))
+        # Reading a node may mean decrypting a page, and seldom rules it out. As one term, these wait for a whole path.
+        clauses.append(f"coalesce({all_of(present)}, 0)")
         return f"""
             SELECT {", ".join(seqs[slot] for slot in sorted(seqs))}
             FROM {table_of(substrate).name} {_ANCHOR} {" ".join(joins)}
@@ -69,10 +73,10 @@ class Compiler:
         ]
 
     def steps(self, edge_tests: Sequence[Test]) -> str:
-        """The near end, far end, seq and weight of each edge that leads on from the seqs in `:seqs`."""
+        """The near end, far end, seq and weight of each edge that leads on from a visible record of `:seqs`."""
         join, far = self._join(1, "edge", "near.value")
         clauses = [self._on_row(test, Substrate.EDGE, "edge") for test in edge_tests]
-        clauses.append(self._looked_up(far, tuple(WHOLE)))
+        clauses.append(self._looked_up("near.value", tuple(WHOLE)))
         columns = f"near.value, {far}, edge.seq, edge.weight"
         return f"SELECT {columns} FROM json_each(:seqs) near {join} WHERE {all_of(clauses)}"
 

@@ -37,6 +37,13 @@ def any_of(clauses: list[str]) -> str:
     return f"({' OR '.join(clauses)})" if clauses else "0"
 
 
+def column_of(field: str, row: str) -> str:
+    """`field` is one of those in `fields.py`. As everywhere, a note's own `properties.status` hides its row's."""
+    if field == "status":
+        return f"coalesce({row}.properties ->> 'status', {row}.status)"
+    return f"{row}.{field}_id" if field in ("source", "target") else f"{row}.{field}"
+
+
 def _types_like(value: Value) -> str:
     """Left to itself, SQL takes `true` for 1, and any text for greater than any number."""
     if isinstance(value, bool):
@@ -52,9 +59,7 @@ def _operand(test: Test, substrate: Substrate, row: str, parameters: Parameters)
             return None
         keys = (test.field,)
     elif test.field != "properties":
-        column = f"{row}.{test.field}"
-        if test.field == "status":
-            column = f"coalesce({row}.properties ->> 'status', {column})"
+        column = column_of(test.field, row)
         return column, f"typeof({column})"
     path = parameters.add("$" + "".join(f".{dumps(key)}" for key in keys))
     return f"({row}.properties ->> {path})", f"json_type({row}.properties, {path})"

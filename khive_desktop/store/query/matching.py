@@ -16,6 +16,7 @@ from khive_desktop.store.reader import Reader
 from khive_desktop.store.tables import dumps
 
 _FARTHEST = 2**62
+_ENDS_AT_ONCE = 64
 # Sums of the same weights in another order differ in their last bits.
 _WEIGHT_DIGITS = 12
 
@@ -76,7 +77,8 @@ class Matcher:
         ways = [(compiler.steps(tests), compiler.ends(branches)) for tests, branches in alike.values()]
 
         def walk(start: int, steps_sql: str, ends_sql: str) -> Iterator[Match]:
-            for paths in paths_from(start, hops, partial(self._about, compiler, steps_sql), goals, self._check):
+            found = paths_from(start, hops, partial(self._about, compiler, steps_sql), goals, self._check)
+            while paths := list(islice(found, _ENDS_AT_ONCE)):
                 reached = [path.trail[-1] for path in paths]
                 ends = {end for (end,) in self._about(compiler, ends_sql, reached, start=start)}
                 yield from (Match(p.trail, round(p.weight, _WEIGHT_DIGITS)) for p in paths if p.trail[-1] in ends)

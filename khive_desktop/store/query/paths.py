@@ -68,10 +68,8 @@ class _Kept:
         return True
 
 
-def paths_from(
-    start: int, hops: Hops, steps_from: Steps, goals: Goals, check: Callable[[], None]
-) -> Iterator[list[Path]]:
-    """Yields the paths of each length in turn, in the order of their ends. `check` may raise, to stop the walk."""
+def paths_from(start: int, hops: Hops, steps_from: Steps, goals: Goals, check: Callable[[], None]) -> Iterator[Path]:
+    """Yields them by length, then in the order of their ends. `check` may raise, to stop the walk."""
     frontier = {start: [Path(0.0, (start,), frozenset())]}
     kept: dict[int, _Kept] = {}
     answered: set[int] = set()
@@ -96,8 +94,8 @@ def paths_from(
                     reached.setdefault(far, []).append(Path(-lightness, (*path.trail, edge, far), stem))
                 if here.is_full:
                     break
+            if depth >= hops.least and far in reached and far not in answered:
+                answered.add(far)
+                yield reached[far][0]
         if not (frontier := reached):
             return
-        if depth >= hops.least:
-            yield [paths[0] for far, paths in reached.items() if far not in answered]
-            answered.update(reached)

@@ -146,6 +146,8 @@ def test_limits(small):
     assert "at most 100 conditions" in refusal(small, f"MATCH (a) WHERE {tests} OR «a».name = 'y' RETURN a")
     assert "at most 65,536 characters" in refusal(small, "(" * MAX_LENGTH + "«((»")
     assert "at most 1,000" in refusal(small, f"MATCH (a) WHERE a.name LIKE «'{'%' * 1001}'» RETURN a")
+    assert "at most 64 characters" in refusal(small, f"SELECT «?{'a' * 65}» WHERE")
+    assert len(small.query(query=f"MATCH (a)-[]-(b) RETURN {'a.id,b.id,' * 6000}a.id")["rows"][0]) == 2
     assert "64 bits" in refusal(small, f"MATCH (a {{n: «{'9' * 5000}»}}) RETURN a")
     assert "too large" in refusal(small, f"MATCH (a {{n: «{'9' * 400}.0»}}) RETURN a")
     assert "U+0000" in refusal(small, "MATCH (a {n: '«\0»'}) RETURN a")
