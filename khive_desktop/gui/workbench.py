@@ -205,7 +205,7 @@ class Workbench(QWidget):
         self.tabs.setCurrentIndex(place)
 
     def focus_tab(self) -> None:
-        tab = self.tabs.currentWidget()
+        tab = self.tabs.shown
         page = self.graph if len(self.session.graph.nodes) else self.empty_page
         (page if tab is self._graph_tab else tab).setFocus()
 
@@ -263,7 +263,7 @@ class Workbench(QWidget):
 
     def _tab_changed(self) -> None:
         for side in (self._left_pane, self.inspector):
-            side.setVisible(not self.tabs.currentWidget().property("wide"))
+            side.setVisible(not self.tabs.shown.property("wide"))
         self.focus_tab()
 
     def _refresh(self) -> None:

@@ -17,6 +17,12 @@ class Tabs(QStackedWidget):
         self.addWidget(pane)
         self.bar.addTab(title)
 
+    @property
+    def shown(self) -> QWidget:
+        pane = self.currentWidget()
+        assert pane is not None
+        return pane
+
     def show_count(self, pane: QWidget, count: int) -> None:
         place = self.indexOf(pane)
         self.bar.setTabText(place, self.titles[place] + (f"  {count:,}" if count else ""))
