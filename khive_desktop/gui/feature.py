@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from khive_desktop.gui.commands import Command
 
 if TYPE_CHECKING:
+    from khive_desktop.gui.preferences.dialog import PreferencesPage
     from khive_desktop.gui.workbench import Workbench
 
 
@@ -22,6 +23,10 @@ class Feature:
         self.bench, self.session = bench, bench.session
 
     def commands(self) -> list[Command]:
+        return []
+
+    def preferences(self) -> list[PreferencesPage]:
+        """Its pages of the Preferences dialog, made anew each time that opens."""
         return []
 
     async def shut_down(self) -> None:

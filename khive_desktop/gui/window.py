@@ -16,6 +16,8 @@ from khive_desktop.gui.actions import Actions
 from khive_desktop.gui.commands import Command
 from khive_desktop.gui.dialogs.help import show_about, show_shortcuts
 from khive_desktop.gui.interpreter import spare_the_libraries
+from khive_desktop.gui.preferences.dialog import PreferencesDialog
+from khive_desktop.gui.preferences.general import THEMES, GeneralPage
 from khive_desktop.gui.start.pages import StartPages
 from khive_desktop.gui.tasks import Tasks
 from khive_desktop.gui.widgets import STRETCH, configured, holder, row
@@ -24,8 +26,6 @@ from khive_desktop.host.settings import Settings, ThemeChoice
 if TYPE_CHECKING:
     from khive_desktop.gui.workbench import Workbench
     from khive_desktop.runtime.registry import Registry
-
-_THEMES: dict[ThemeChoice, str] = {"system": "Follow the system", "light": "Light", "dark": "Dark"}
 
 
 class Window(QMainWindow):
@@ -75,6 +75,11 @@ class Window(QMainWindow):
             self._stack.removeWidget(workbench)
             self._declare()
             await workbench.shut_down()
+
+    def show_preferences(self, page: str = "") -> None:
+        features = self.workbench.features if self.workbench else []
+        added = [each for feature in features for each in feature.preferences()]
+        PreferencesDialog(self, [GeneralPage(self.settings.theme, self._choose_theme), *added], page).open()
 
     def closeEvent(self, event: QCloseEvent) -> None:
         self.settings.window = self.saveGeometry().toBase64().toStdString()
@@ -145,7 +150,8 @@ class Window(QMainWindow):
             Command("store.lock", "Lock", self.lock, "File", "leave", ("Ctrl+L",), "lock-outline", is_lockable),
             Command("store.close", "Close store", self.leave, "File", "leave", ("Ctrl+W",), enabled=is_open),
             Command("quit", "Quit", close, "File", "leave", ("Ctrl+Q",)),
-            *map(self._theme_command, _THEMES),
+            Command("preferences", "Preferences…", self.show_preferences, "Edit", "leave", ("Ctrl+,",), "cog-outline"),
+            *map(self._theme_command, THEMES),
             Command("shortcuts", "Keyboard shortcuts", self._show_shortcuts, "Help", "", ("F1",), "keyboard-outline"),
             Command("about", "About khive desktop", partial(show_about, self), "Help", icon="information-outline"),
         ]
@@ -154,15 +160,16 @@ class Window(QMainWindow):
         show_shortcuts(self, self.commands.commands)
 
     def _theme_command(self, choice: ThemeChoice) -> Command:
-        def choose() -> None:
-            self.settings.theme = choice
-            self.settings.save()
-            self._apply_theme()
-
         def is_chosen() -> bool:
             return self.settings.theme == choice
 
-        return Command(f"theme.{choice}", _THEMES[choice], choose, "View/Theme", "theme", checked=is_chosen)
+        choose = partial(self._choose_theme, choice)
+        return Command(f"theme.{choice}", THEMES[choice], choose, "View/Theme", "theme", checked=is_chosen)
+
+    def _choose_theme(self, choice: ThemeChoice) -> None:
+        self.settings.theme = choice
+        self.settings.save()
+        self._apply_theme()
 
     def _apply_theme(self) -> None:
         app, choice = QApplication.instance(), self.settings.theme

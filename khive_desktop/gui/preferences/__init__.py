@@ -1,0 +1,1 @@
+"""The Preferences dialog, and the pages of it that belong to no feature."""
