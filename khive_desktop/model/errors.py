@@ -134,6 +134,10 @@ class WrongKey(StorageError):
     wrote_nothing = True
 
 
+class Damaged(StorageError):
+    """The file's contents are not what was written to it."""
+
+
 class ReadOnly(StorageError):
     wrote_nothing = True
 

@@ -15,14 +15,14 @@ from khive_desktop.store.keys import SALT_BYTES, StoreKey
 
 SUFFIX = ".khive"
 MEMORY = ":memory:"
-_PAGE_BYTES = 4096
+PAGE_BYTES = 4096
 
 # Closing any descriptor of a file drops this process's SQLite locks on it, so an open store's salt is not read again.
 _open_files: list[tuple[Path, bytes]] = []
 
 
 @contextmanager
-def _file_errors(action: str, path: Path) -> Iterator[None]:
+def file_errors(action: str, path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
@@ -44,7 +44,7 @@ def create(path: Path, secret: str | StoreKey) -> StoreKey:
     """`secret` is a passphrase, or the key of the store that this one is to go with."""
     if not secret:
         raise InvalidInput("the passphrase must not be empty", field="passphrase")
-    with _file_errors("create", path), storage_errors():
+    with file_errors("create", path), storage_errors():
         check_free(path)
         key = StoreKey.fresh(secret) if isinstance(secret, str) else secret
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -91,7 +91,7 @@ def is_part_of_a_store(path: Path) -> bool:
 
 def read_salt(path: Path) -> bytes:
     """Refuses a file that cannot be a store, whatever the key."""
-    with _file_errors("read", path):
+    with file_errors("read", path):
         if not path.exists():
             raise NotFound(f"there is no store at {path}")
         if salt := _salt_if_open(path):
@@ -100,13 +100,13 @@ def read_salt(path: Path) -> bytes:
             raise StorageError(f"{path.name} is not a khive store: it is not a file")
         size = path.stat().st_size
         with path.open("rb") as file:
-            page = file.read(_PAGE_BYTES)
+            page = file.read(PAGE_BYTES)
     if not page:
         raise StorageError(f"{path.name} is not a khive store: it is empty")
     # Ciphertext does not compress.
-    if len(page) < _PAGE_BYTES or len(zlib.compress(page)) < len(page):
+    if len(page) < PAGE_BYTES or len(zlib.compress(page)) < len(page):
         raise StorageError(f"{path.name} is not a khive store: it is another kind of file")
-    if size % _PAGE_BYTES:
+    if size % PAGE_BYTES:
         raise StorageError(f"{path.name} is not a khive store, or is one that was cut short")
     return page[:SALT_BYTES]
 

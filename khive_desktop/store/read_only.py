@@ -1,11 +1,13 @@
 """Reads a store without writing to it or making a file beside it."""
 
 import os
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from khive_desktop.store.connection import READER_CACHE_MIB, Connection, connect
+from khive_desktop.model.errors import WriterBusy
+from khive_desktop.store.connection import READER_CACHE_MIB, Connection, connect, storage_errors
 from khive_desktop.store.keys import StoreKey
 
 
@@ -43,3 +45,21 @@ def connect_to_read(path: Path, key: StoreKey | None) -> Connection:
     db = connect(path, key, cache_mib=0, query="mode=ro&vfs=unix-none")
     db.execute("PRAGMA locking_mode = EXCLUSIVE")
     return db
+
+
+@contextmanager
+def snapshot(path: Path, key: StoreKey) -> Iterator[Connection]:
+    """One state of the store for a long read, which holds up no writer."""
+    path = path.resolve()
+    stamp = stamp_of(path)
+    try:
+        with storage_errors(), closing(connect_to_read(path, key)) as db:
+            db.execute("BEGIN")
+            db.execute("SELECT 1 FROM sqlite_schema").fetchone()
+            yield db
+            # SQLCipher hands over zeros for a page whose HMAC is wrong, and fails only on the next page that it reads.
+            db.execute("PRAGMA shrink_memory")
+            db.execute("SELECT 1 FROM preferences").fetchone()
+    finally:
+        if not stamp.is_shared and stamp != stamp_of(path):
+            raise WriterBusy(f"another program changed {path.name} while it was being read; try again")

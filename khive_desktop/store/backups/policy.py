@@ -1,0 +1,73 @@
+"""The user's choices about backups. They hold for every store, and are needed when a store can't be read."""
+
+import os
+from pathlib import Path
+
+import platformdirs
+from pydantic import BaseModel, Field, ValidationError
+
+from khive_desktop.model.errors import StorageError
+from khive_desktop.store.file import file_errors
+
+_APP = "khive-desktop"
+
+
+def default_folder() -> Path:
+    return platformdirs.user_data_path(_APP) / "backups"
+
+
+def _policy_file() -> Path:
+    return platformdirs.user_config_path(_APP) / "backups.json"
+
+
+class Policy(BaseModel):
+    automatic: bool = True
+    #: None is the default folder.
+    folder: Path | None = None
+    #: Their backups are still listed.
+    earlier_folders: list[Path] = Field(default_factory=list)
+    every_minutes: int = Field(default=60, ge=5, le=1440)
+    recent: int = Field(default=5, ge=1, le=999)
+    daily: int = Field(default=7, ge=0, le=999)
+    weekly: int = Field(default=4, ge=0, le=999)
+    monthly: int = Field(default=12, ge=0, le=999)
+
+    @classmethod
+    def load(cls) -> "Policy":
+        """Refuses a file that it can't read, since the defaults might delete backups that the user meant to keep."""
+        path = _policy_file()
+        with file_errors("read", path):
+            try:
+                return cls.model_validate_json(path.read_bytes())
+            except (FileNotFoundError, NotADirectoryError):
+                return cls()
+            except ValidationError as error:
+                cure = "choose the backup settings again in Preferences, or delete that file"
+                raise StorageError(f"{path} cannot be understood; {cure}") from error
+
+    @classmethod
+    def load_or_default(cls) -> "Policy":
+        try:
+            return cls.load()
+        except StorageError:
+            return cls()
+
+    def save(self) -> None:
+        path = _policy_file()
+        draft = path.with_suffix(f".{os.getpid()}")
+        with file_errors("write", path):
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with draft.open("w", encoding="utf-8") as written:
+                written.write(self.model_dump_json(indent=2))
+                written.flush()
+                os.fsync(written.fileno())
+            draft.replace(path)
+
+    @property
+    def folders(self) -> list[Path]:
+        """Wherever backups may be. New ones go to the first."""
+        return list(dict.fromkeys([self.folder or default_folder(), *self.earlier_folders, default_folder()]))
+
+    def with_folder(self, folder: Path | None) -> "Policy":
+        earlier = [each for each in self.folders if each not in (folder, default_folder())]
+        return self.model_copy(update={"folder": folder, "earlier_folders": earlier})

@@ -1,0 +1,112 @@
+"""Where backups are. Each store has a shelf: a folder of its own inside the backup folder, with a label that names it.
+
+A shelf goes by the store's path and computer, not by anything inside the file, which a copy of it would share.
+"""
+
+import hashlib
+import os
+import platform
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Literal, cast
+
+from khive_desktop.model.errors import KhiveError
+from khive_desktop.store import file
+from khive_desktop.store.backups.policy import Policy
+
+Occasion = Literal["backup", "before-upgrade", "before-restore"]
+
+LABEL = "backups-of.txt"
+_TIME = "%Y-%m-%dT%H%M%SZ"
+_NAME = re.compile(
+    r".*\.(?P<number>\d{6,})\.(?P<occasion>backup|before-upgrade|before-restore)-(?P<time>[-\d]{10}T\d{6}Z)\.khive"
+)
+_STEM_CHARS = 40
+
+
+@dataclass(frozen=True)
+class Backup:
+    path: Path
+    #: Counts up on its shelf, whatever the clock does.
+    number: int
+    occasion: Occasion
+    made_at: datetime
+    size: int
+    #: That of the store's key when it was made. None if the file is no longer a store at all.
+    salt: bytes | None
+
+
+def is_backup(path: Path) -> bool:
+    return bool(_NAME.fullmatch(path.name))
+
+
+def name_for(store: Path, number: int, occasion: Occasion, now: datetime) -> str:
+    return f"{store.stem[:_STEM_CHARS]}.{number:06}.{occasion}-{now.astimezone(UTC):{_TIME}}{file.SUFFIX}"
+
+
+def shelf_of(store: Path, folder: Path) -> Path:
+    store = store.resolve()
+    mark = hashlib.sha256(os.fsencode(f"{platform.node()}\n{store}")).hexdigest()[:10]
+    return folder / f"{store.stem[:_STEM_CHARS]}-{mark}"
+
+
+def label_for(store: Path) -> bytes:
+    return os.fsencode(store.resolve())
+
+
+def salt_of(path: Path) -> bytes | None:
+    try:
+        return file.read_salt(path)
+    except KhiveError:
+        return None
+
+
+def on_shelf(shelf: Path) -> list[Backup]:
+    """The last one made comes first."""
+    found = []
+    for path in _inside(shelf):
+        if name := _NAME.fullmatch(path.name):
+            with suppress(OSError, ValueError):
+                made_at = datetime.strptime(name["time"], _TIME).replace(tzinfo=UTC)
+                occasion = cast("Occasion", name["occasion"])
+                found.append(Backup(path, int(name["number"]), occasion, made_at, path.stat().st_size, salt_of(path)))
+    return sorted(found, key=lambda backup: backup.number, reverse=True)
+
+
+def automatic_backups(store: Path) -> list[Backup]:
+    """Newest first: those made of the store at this path, and those from where it was before it was moved.
+
+    It needs no key, and the store may be damaged or gone.
+    """
+    store, salt = store.resolve(), salt_of(store)
+    found: list[Backup] = []
+    left_behind: dict[Path, list[Backup]] = {}
+    for shelf, home in _labelled_shelves():
+        if home == store:
+            found += on_shelf(shelf)
+        elif not os.path.lexists(home):
+            left_behind.setdefault(home, []).extend(on_shelf(shelf))
+    salts = {salt, *(backup.salt for backup in found)} - {None}
+    homes = [home for home, backups in left_behind.items() if any(backup.salt in salts for backup in backups)]
+    # Secondary backends share their main store's salt, and may have moved with it.
+    for home in [home for home in homes if home.name == store.name] or homes:
+        found += left_behind[home]
+    return sorted(found, key=lambda backup: (backup.made_at, backup.number), reverse=True)
+
+
+def _labelled_shelves() -> Iterator[tuple[Path, Path]]:
+    for folder in dict.fromkeys(folder.resolve() for folder in Policy.load_or_default().folders):
+        for shelf in _inside(folder):
+            with suppress(OSError):
+                yield shelf, Path(os.fsdecode((shelf / LABEL).read_bytes()))
+
+
+def _inside(folder: Path) -> list[Path]:
+    try:
+        return list(folder.iterdir())
+    except OSError:
+        return []
