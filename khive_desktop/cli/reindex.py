@@ -33,7 +33,7 @@ def _provide_model(meaning: "Meaning", source: Path | None) -> bool:
         raise InvalidInput("--model-folder installs the default model, but KHIVE_EMBEDDING_MODEL names another")
     if source:
         models.copy(source, folder)
-    elif meaning.model == models.DEFAULT and not models.is_whole(folder):
+    elif meaning.model == models.DEFAULT and not models.is_whole(models.folder_in_use()):
         models.download(folder, lambda fraction: _progress(f"Downloading the model {fraction:.0%}"))
         return True
     return False

@@ -16,6 +16,8 @@ from khive_desktop.search.embedders import OnnxEmbedder, checksum
 DEFAULT = "all-minilm-l6-v2"
 REPOSITORY = "Xenova/all-MiniLM-L6-v2"
 MEGABYTES = 23
+#: Exists only in the frozen application.
+BUNDLED = Path(__file__).with_name(DEFAULT)
 _REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
 _NETWORK, _TOKENIZER = "onnx/model_quantized.onnx", "tokenizer.json"
 _CHECKSUMS = {
@@ -28,9 +30,13 @@ def default_folder() -> Path:
     return platformdirs.user_data_path("khive-desktop") / "models" / DEFAULT
 
 
+def folder_in_use() -> Path:
+    return BUNDLED if BUNDLED.is_dir() else default_folder()
+
+
 def find(model: str) -> OnnxEmbedder | None:
     """`model` is `DEFAULT`, or the path of a folder."""
-    return OnnxEmbedder.in_folder(default_folder() if model == DEFAULT else Path(os.path.expanduser(model)))  # noqa: PTH111
+    return OnnxEmbedder.in_folder(folder_in_use() if model == DEFAULT else Path(os.path.expanduser(model)))  # noqa: PTH111
 
 
 def is_whole(folder: Path) -> bool:
