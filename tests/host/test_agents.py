@@ -1,16 +1,15 @@
 import asyncio
-import os
 import re
-from pathlib import Path
 
 import pytest
 
-from khive_desktop import BootError, Call, Identity, InvalidInput, Pack, Params, PermissionDenied, verb
+from khive_desktop import Call, Identity, InvalidInput, Pack, Params, PermissionDenied, verb
 from khive_desktop.host.agents import AgentGate, access_to
 from khive_desktop.host.boot import boot
-from khive_desktop.host.config import GateTable, load_config
+from khive_desktop.host.config import GateTable
 from khive_desktop.host.programs import boot_for_window
 from khive_desktop.model.steps import Origin
+from tests.host.files import beside
 
 
 def is_allowed(registry, verb, name="scout", origin=Origin.AGENT):
@@ -91,41 +90,7 @@ def test_a_gate_table_applies_to_agents_on_top(table, admitted):
         assert is_allowed(registry, "create", origin=Origin.OWNER)
 
 
-def write(path, text):
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(text)
-    return path
-
-
-def test_the_first_config_file_found_is_used_and_the_working_folder_is_not_searched(store_path, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    for stray in ("khive.toml", ".khive/config.toml"):
-        write(tmp_path / stray, '[actor]\nid = "stray"')
-    assert load_config(store_path).actor.id is None
-    write(Path(os.environ["XDG_CONFIG_HOME"]) / "khive-desktop" / "config.toml", '[actor]\nid = "user"\n[unknown]')
-    assert load_config(store_path).actor.id == "user"
-    write(store_path.parent / ".khive" / "config.toml", '[actor]\nid = "beside"')
-    assert load_config(store_path).actor.id == "beside"
-    monkeypatch.setenv("KHIVE_CONFIG", "khive.toml")
-    assert load_config(store_path).actor.id == "stray"
-    assert load_config(store_path, write(tmp_path / "named.toml", '[actor]\nid = "named"')).actor.id == "named"
-
-
-@pytest.mark.parametrize(
-    ("text", "cause"),
-    [
-        ("[gate", "line|end"),
-        ("[gate]\ngranted = []", "gate.granted"),
-        ("[actor]\nid = 3", "actor.id"),
-        (None, "No such"),
-    ],
-)
-def test_a_config_that_cannot_be_used_stops_boot(tmp_path, text, cause):
-    with pytest.raises(BootError, match=cause):
-        load_config(None, write(tmp_path / "c.toml", text) if text else tmp_path / "c.toml")
-
-
 def test_the_window_obeys_the_gate_table(store_path, store_key):
-    write(store_path.parent / ".khive" / "config.toml", '[gate]\ngranted_actors = ["scout"]')
+    beside(store_path, '[gate]\ngranted_actors = ["scout"]')
     with boot_for_window(store_path, store_key) as registry:
         assert [is_allowed(registry, "stats", name) for name in ("scout", "other")] == [True, False]

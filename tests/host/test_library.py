@@ -1,4 +1,5 @@
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -7,12 +8,14 @@ import pytest
 
 import khive_desktop
 
-MANUAL = (Path(__file__).parents[2] / "docs" / "library.md").read_text("utf-8")
+DOCS = Path(__file__).parents[2] / "docs"
+MANUAL = "".join((DOCS / name).read_text("utf-8") for name in ("library.md", "packs.md"))
 FIRST_CALLS, A_PACK = re.findall(r"```python\n(.*?)```", MANUAL, re.DOTALL)
 
 
 @pytest.mark.parametrize("example", [FIRST_CALLS, A_PACK], ids=["first calls", "a pack"])
 def test_the_manuals_examples_run_without_qt(example, tmp_path):
+    shutil.copy(DOCS / "example-pack" / "khive_kitchen.py", tmp_path)
     script = example + "\nimport sys\nassert 'PySide6' not in sys.modules"
     subprocess.run([sys.executable, "-W", "error", "-c", script], cwd=tmp_path, check=True)
 

@@ -3,6 +3,8 @@ import pytest
 from khive_desktop import BootError, Call, EntityType, Identity, Pack, Params, open_store, verb
 from tests.packs.client import Client
 
+BUILT_IN = ["kg", "desktop", "memory", "brain", "gtd", "git", "workspace", "blob", "comm"]
+
 
 def handler(name, params=Params, *, public=True):
     async def run(call: Call, given: params):
@@ -24,7 +26,7 @@ class Presented(Params):
 
 
 BOOT_ERRORS = [
-    (["kg", "nope"], "unknown_pack", {"known": ["kg", "desktop"]}),
+    (["kg", "nope"], "unknown_pack", {"known": BUILT_IN}),
     (["kg", pack("kg")], "pack_redeclared", {"name": "kg"}),
     (
         ["desktop", pack("a", requires=["b"])],
@@ -45,6 +47,7 @@ BOOT_ERRORS = [
     ([pack("a", handlers=[handler("a.go", Presented)])], "reserved_envelope_param", {"verb": "a.go"}),
     ([pack("a", consumer_kinds=["*"])], "invalid_input", {}),
     (["kg", pack("a", entity_types=[EntityType("concept", "recipe", ("Algo",))])], "entity_type_collision", {}),
+    ([pack("a", open_to_agents=["get"])], "invalid_input", {}),
     ([pack("a", schema=["CREATE TABLE"])], "pack_schema", {"name": "a"}),
 ]
 
@@ -70,12 +73,19 @@ def test_dependencies_come_first_and_ties_keep_the_order_of_selection():
 
 @pytest.mark.parametrize(
     ("argument", "variable", "loaded"),
-    [([], " ", ["kg", "desktop"]), ([], "kg,", ["kg"]), ([], "desktop kg", ["kg", "desktop"]), (["kg"], "x", ["kg"])],
+    [([], " ", BUILT_IN), ([], "kg,", ["kg"]), ([], "desktop kg", ["kg", "desktop"]), (["kg"], "x", ["kg"])],
 )
 def test_the_first_source_that_names_packs_decides(monkeypatch, argument, variable, loaded):
     monkeypatch.setenv("KHIVE_PACKS", variable)
     with open_store(packs=argument) as registry:
         assert names(registry) == loaded
+
+
+def test_verbs_are_named_after_their_pack_and_those_of_kg_are_bare_except_for_streams():
+    with open_store() as registry:
+        for name, each in registry.all_handlers_with_names():
+            assert each.name.rpartition(".")[0] in (("", "stream") if name == "kg" else (name,))
+            assert each.description
 
 
 def test_an_internal_handler_is_unlisted_and_collides_with_nothing():

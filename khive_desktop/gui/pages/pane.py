@@ -189,6 +189,8 @@ class PagePane(QWidget):
                 self._tell(f"Saved. Line {problems[0]['line']}: {problems[0]['reason']}.", "caution")
             elif self.open.has_namesake:
                 self._tell("Saved. You have another entity of this name; Duplicates can merge them.", "caution")
+            elif self._session.store.read_only:
+                self._tell("The store is open read-only")
             elif page.file:
                 self._tell(f"{page.path} · read-only here; changes to the file show at once")
             else:
@@ -212,11 +214,12 @@ class PagePane(QWidget):
 
     def _arrange(self) -> None:
         is_file = self.open.page.file is not None
-        mode = _READ if is_file else self.modes.current
+        is_fixed = is_file or self._session.store.read_only
+        mode = _READ if is_fixed else self.modes.current
         self.editor.setVisible(mode != _READ)
         self._reading.setVisible(mode != _WRITE)
-        self.modes.setVisible(not is_file)
-        self.title.setReadOnly(is_file)
+        self.modes.setVisible(not is_fixed)
+        self.title.setReadOnly(is_fixed)
         self.file_button.setVisible(is_file)
         self.graph_button.setEnabled(self.open.entity is not None)
         self.back_button.setVisible(bool(self._visited))

@@ -1,6 +1,7 @@
 import pytest
 
 from khive_desktop.host.config import Config
+from khive_desktop.store.memories import counts_by_namespace
 
 
 @pytest.mark.parametrize("apart", [["memory"], ["brain"], ["memory", "brain"]])
@@ -14,7 +15,9 @@ def test_either_pack_works_on_a_backend_of_its_own(opening, store_path, apart):
         mind("brain.feedback", target_id=moon, signal="useful")
         parts = mind.parts("moon")[memory]
         assert (parts["entity_boost"], parts["feedback_factor"]) == (1.3, pytest.approx(1.05))
-        assert mind.ids("memory") == ([] if "memory" in apart else [memory])
+        assert mind.read(counts_by_namespace) == ({} if "memory" in apart else {"local": 1})
+        mind.update(id=memory, content="The Sun pulls")
+        assert mind.recalled("sun") == [memory]
         assert mind.registry.runtime_of("memory").note_search_provider
         assert mind("memory.prune", min_salience=1)["pruned"] == 1
 
