@@ -138,6 +138,10 @@ class Damaged(StorageError):
     """The file's contents are not what was written to it."""
 
 
+class NoRoom(StorageError):
+    wrote_nothing = True
+
+
 class ReadOnly(StorageError):
     wrote_nothing = True
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from khive_desktop.model.attachments import Collected, check_size, is_content_ref, size_words
-from khive_desktop.model.errors import NotFound, StorageError
+from khive_desktop.model.errors import NoRoom, NotFound, StorageError
 from khive_desktop.store import schema
 from khive_desktop.store.journal import ATTACHMENT_IMAGES
 from khive_desktop.store.reader import IN_LIST, Reader
@@ -24,10 +24,6 @@ _REFERRED_TO = f"""
     SELECT content_ref FROM attachments
     UNION SELECT before ->> 'content_ref' {ATTACHMENT_IMAGES} UNION SELECT after ->> 'content_ref' {ATTACHMENT_IMAGES}
 """
-
-
-class NoRoom(StorageError):
-    wrote_nothing = True
 
 
 def new_digest() -> "blake3":

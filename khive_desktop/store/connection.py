@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import orjson
 
-from khive_desktop.model.errors import StorageError, WriterBusy
+from khive_desktop.model.errors import Damaged, KhiveError, NoRoom, ReadOnly, StorageError, WriterBusy
 from khive_desktop.model.three_way import same
 from khive_desktop.store.keys import StoreKey
 
@@ -51,16 +51,30 @@ def connect(path: Path | None, key: StoreKey | None, *, cache_mib: int, query: s
     return db
 
 
+def _in_our_words(error: DatabaseError) -> KhiveError:
+    code = getattr(error, "sqlite_errorname", None) or ""
+    if code.startswith("SQLITE_BUSY"):
+        return WriterBusy("another program has been writing to this store for too long; try again")
+    if code.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
+        return Damaged(f"the store's file is damaged or cut short; go back to a backup ({error})")
+    if code == "SQLITE_FULL":
+        return NoRoom("the disk is full, so nothing was changed; make room and try again")
+    if code.startswith("SQLITE_READONLY"):
+        return ReadOnly("the store's file or folder has become read-only, or was moved, so nothing was changed")
+    # SQLite takes only one of the system's errors for a full disk, and only while it writes a page.
+    if code in ("SQLITE_IOERR_WRITE", "SQLITE_IOERR_FSYNC", "SQLITE_IOERR_SHMSIZE", "SQLITE_IOERR_SHMOPEN"):
+        return StorageError("the disk refused a write: it is full, over a limit or failing; make room and try again")
+    if code.startswith("SQLITE_CANTOPEN"):
+        return StorageError("a file of the store cannot be opened: it is gone, or its folder is read-only or full")
+    return StorageError(f"the store could not be read or written: {error}")
+
+
 @contextmanager
 def storage_errors() -> Iterator[None]:
     try:
         yield
     except DatabaseError as error:
-        if "database is locked" in str(error):
-            raise WriterBusy("another program has been writing to this store for too long; try again") from error
-        if "malformed" in str(error):
-            raise StorageError(f"the store's file is damaged or cut short; go back to a copy ({error})") from error
-        raise StorageError(f"the store could not be read or written: {error}") from error
+        raise _in_our_words(error) from error
 
 
 @contextmanager
