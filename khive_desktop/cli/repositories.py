@@ -1,5 +1,6 @@
 """The commands for git repositories: their history, a graph's NDJSON files, and its remotes."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated
 
@@ -148,7 +149,7 @@ def import_remote(
     show(as_json, report, _changes_text(report, dry_run))
 
 
-COMMANDS = {
+COMMANDS: dict[str, Callable[..., None]] = {
     "digest": digest,
     "status": status,
     "sync": sync,

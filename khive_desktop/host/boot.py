@@ -56,9 +56,11 @@ def open_store(
     settings = Config() if config is None else read_config(Path(config))
     store = main_file(settings, None if path is None else Path(path))
     start = partial(boot, packs=packs, gate=gate, identity=identity, embedding_model=embedding_model, no_embed=no_embed)
-    key = store and (remembered_key(store) if passphrase is None else file.find_key(store, passphrase))
-    if store and key is None:
-        raise WrongKey(f"{store.name} is locked, and the keyring does not hold its key: give the passphrase")
+    key = None
+    if store:
+        key = remembered_key(store) if passphrase is None else file.find_key(store, passphrase)
+        if key is None:
+            raise WrongKey(f"{store.name} is locked, and the keyring does not hold its key: give the passphrase")
     return start(store, key, config=settings, read_only=read_only, passphrase=passphrase)
 
 

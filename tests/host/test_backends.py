@@ -80,7 +80,8 @@ def test_a_secondary_is_encrypted_under_the_main_passphrase_and_outside_undo(two
     assert [task["name"] for task in two.items("task")] == ["Water the fern"]
     assert rows(two, "gtd", "SELECT id FROM events WHERE kind = 'audit'") == []
     two.registry.close()
-    assert secondary_files(read_config(config())) == {"far": (far := store_path.with_name("far.khive"))}
+    far = store_path.with_name("far.khive")
+    assert secondary_files(read_config(config())) == {"far": far}
     assert b"fern" not in far.read_bytes()
     with open_store(far, passphrase) as alone:
         assert asyncio.run(alone.dispatch("stats"))["notes"] == 1

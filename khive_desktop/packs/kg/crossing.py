@@ -85,5 +85,5 @@ async def drop_edges_to(call: Call, record_id: str) -> None:
         tx.name = "Remove the edges to a record that another backend has deleted"
 
     for runtime in call.registry.backends:
-        if not runtime.store.read_only and await runtime.store.read(lambda reader: reader.edges_touching(seqs)):
+        if not runtime.store.read_only and await runtime.store.read(lambda reader: bool(reader.edges_touching(seqs))):
             await replace(call, placed_on=runtime).write(drop)

@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import partial
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from khive_desktop.model.errors import Ambiguous, AmbiguousPrefix, NotFound
-from khive_desktop.model.records import Record
+from khive_desktop.model.records import Endpoint, Proposal
 from khive_desktop.model.values import full_id, id_prefix
 from khive_desktop.packs.kg.kinds import ADDRESSABLE
 from khive_desktop.runtime.pack import Call
@@ -16,14 +16,14 @@ from khive_desktop.store.reader import Reader
 
 class Place(NamedTuple):
     runtime: Runtime
-    record: Record
+    record: Endpoint | Proposal
 
 
-def _held(reader: Reader, references: list[str], by_name: bool) -> dict[str, Record]:
+def _held(reader: Reader, references: list[str], by_name: bool) -> dict[str, Endpoint | Proposal]:
     held = {}
     for reference in references:
         with suppress(NotFound):
-            held[reference] = reader.find(reference, ADDRESSABLE, by_name=by_name)
+            held[reference] = cast(Endpoint | Proposal, reader.find(reference, ADDRESSABLE, by_name=by_name))
     return held
 
 
