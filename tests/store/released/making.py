@@ -15,7 +15,9 @@ from khive_desktop.host.boot import BUILT_IN_PACKS
 from khive_desktop.model.graph import ViewState
 from khive_desktop.model.steps import Author
 from khive_desktop.store import arrays, file, schema
+from tests.packs.blob.files import as_text
 from tests.packs.client import AGENT, Client
+from tests.repositories import Repository
 
 FOLDER = Path(__file__).parent
 PASSPHRASE = "a store from 2026, kept for tests"
@@ -68,6 +70,7 @@ def fill(kg, scratch):
     kg("desktop.trust_agent", name="scout")
     kg("desktop.set_rules", rules="# None yet.\n")
     kg("desktop.name_view", name="Engines")
+    use_other_packs(kg, scratch, engine)
     asyncio.run(kg.registry.runtime.reindex())
     kg.entity("Waiting to be embedded")
     kg.tag(ids=[zurich], add=["undone"])
@@ -75,6 +78,22 @@ def fill(kg, scratch):
     state = ViewState(np.array([8, 16]), np.array([[1.5, -2], [3, 4]], np.float32), np.ones(2, np.uint8), {})
     store = kg.registry.runtime.store
     asyncio.run(store.write(Author("view"), lambda tx: arrays.write_view_state(tx, arrays.OVERVIEW, state)))
+
+
+def use_other_packs(kg, scratch, holder):
+    kg.attach(id=holder, role="plan.txt", bytes=as_text(b"The mill, and the store."), media_type="text/plain")
+    kg.attach(id=holder, role="draft.txt", bytes=as_text(b"Held by the journal alone."))
+    kg("desktop.detach", id=holder, role="draft.txt")
+    memory = kg("memory.remember", content="The owner writes British English.", embedding_model=Letters.name)["id"]
+    kg("brain.bind", profile_id=kg("brain.create_profile", name="keen")["id"], actor="scout")
+    kg("brain.feedback", target_id=memory, signal="useful")
+    kg("gtd.transition", id=kg("gtd.assign", title="Read note G")["id"], status="next")
+    kg("comm.send", to="scout", subject="Letters", content="Look at those of 1843.")
+    kg("stream.append", stream="readings", record={"page": 7})
+    history = Repository(scratch / "cards")
+    history.git("remote", "add", "origin", "https://example.org/ada/cards.git")
+    history.commit("Punch the first card", "Punch the second")
+    kg("git.digest", source=history.path, max_items=1)
 
 
 def questions(kg):
@@ -85,6 +104,9 @@ def questions(kg):
     yield from (("get", {"id": each, "include_deleted": True}) for each in kg.ids("entity"))
     yield from ((f"desktop.{verb}", {}) for verb in ("history", "rules"))
     yield "desktop.page", {"id": "Reading list"}
+    yield "get", {"id": "Analytical Engine", "hydrate": ["plan.txt"]}
+    yield from ((verb, {}) for verb in ("gtd.tasks", "brain.profiles", "brain.bindings"))
+    yield "stream.read", {"stream": "readings"}
 
 
 def row_counts(reader):
