@@ -39,9 +39,6 @@ class Filter:
     def equal(self, column: str, value: object) -> Self:
         return self._add(f"{column} = ?", value)
 
-    def other_than(self, column: str, value: object) -> Self:
-        return self._add(f"{column} != ?", value)
-
     def among(self, column: str, values: Sequence[object] | None) -> Self:
         return self._add(f"{column} {IN_LIST}", dumps(values) if values else None)
 
