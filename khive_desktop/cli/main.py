@@ -9,7 +9,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from khive_desktop.cli import collect, duplicates, reindex, repositories, serving, transfer, validate, watch
+from khive_desktop.cli import collect, duplicates, passphrase, reindex, repositories, serving, transfer, validate, watch
 from khive_desktop.cli.session import (
     ActorAlias,
     AsJson,
@@ -119,6 +119,7 @@ app.command()(validate.validate)
 for name, command in repositories.COMMANDS.items():
     app.command(name)(command)
 app.command()(collect.collect)
+app.command()(passphrase.passphrase)
 
 
 @app.command()

@@ -9,7 +9,7 @@ import re
 import signal
 import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -20,6 +20,7 @@ from khive_desktop.model.errors import Cancelled, InvalidInput, KhiveError, NotF
 
 if TYPE_CHECKING:
     from khive_desktop.runtime.registry import Registry
+    from khive_desktop.store.keys import StoreKey
 
 Db = Annotated[
     Path | None, typer.Option("--db", envvar="KHIVE_DB", help="The store. By default, the one in your data folder.")
@@ -65,34 +66,40 @@ def refusals(as_json: bool) -> Iterator[None]:
         raise typer.Exit(1) from None
 
 
-def _typed(prompt: str) -> str:
+def _typed(prompt: str, variable: str = "KHIVE_PASSPHRASE") -> str:
     if not sys.stdin.isatty():
-        raise WrongKey("no passphrase: set KHIVE_PASSPHRASE, or run this in a terminal to be asked for it")
+        raise WrongKey(f"no passphrase: set {variable}, or run this in a terminal to be asked for it")
     return getpass.getpass(prompt)
 
 
-def new_passphrase() -> str:
-    if (given := os.environ.get("KHIVE_PASSPHRASE")) is not None:
+def new_passphrase(variable: str = "KHIVE_PASSPHRASE") -> str:
+    if (given := os.environ.get(variable)) is not None:
         return given
-    if (passphrase := _typed("New passphrase: ")) != _typed("Once more: "):
+    if (passphrase := _typed("New passphrase: ", variable)) != _typed("Once more: "):
         raise InvalidInput("the two passphrases differ")
     return passphrase
 
 
-def unlock(path: Path | None, **options: Any) -> "Registry":
-    """The key comes from KHIVE_PASSPHRASE, the keyring or a prompt, in that order. `options` are for `boot`."""
-    from khive_desktop.host.boot import boot, remembered_key
+def key_for(path: Path) -> tuple["StoreKey", str | None]:
+    """From KHIVE_PASSPHRASE, the keyring or a prompt, in that order. With it, the passphrase if one was given."""
+    from khive_desktop.host.boot import remembered_key
     from khive_desktop.store.file import find_key
 
-    if path is None:
-        return boot(None, None, **options)
     if not os.path.lexists(path):
         raise NotFound(f"there is no store at {path}; make one with 'khive-desktop init', or name one with --db")
     if (passphrase := os.environ.get("KHIVE_PASSPHRASE")) is None:
         if key := remembered_key(path):
-            return boot(path, key, **options)
+            return key, None
         passphrase = _typed(f"Passphrase for {path.name}: ")
-    return boot(path, find_key(path, passphrase), passphrase=passphrase, **options)
+    return find_key(path, passphrase), passphrase
+
+
+def unlock(path: Path | None, **options: Any) -> "Registry":
+    """`options` are for `boot`."""
+    from khive_desktop.host.boot import boot
+
+    key, passphrase = key_for(path) if path else (None, None)
+    return boot(path, key, passphrase=passphrase, **options)
 
 
 @contextmanager
@@ -116,10 +123,9 @@ def unlocked(
             yield registry
 
 
-def dispatch(registry: "Registry", verb: str, **params: Any) -> Any:
-    """Runs one verb with the arguments that are not `None`. Ctrl+C stops a long write and rolls it back."""
-    from khive_desktop.runtime.pack import reporting_progress
-
+@contextmanager
+def terminal_progress() -> Iterator[Callable[[str, float], None]]:
+    """Shows progress on a terminal, and raises `Cancelled` at the first report after Ctrl+C."""
     interrupted = threading.Event()
 
     def progress(stage: str, fraction: float) -> None:
@@ -128,12 +134,19 @@ def dispatch(registry: "Registry", verb: str, **params: Any) -> Any:
         if sys.stderr.isatty():
             print(f"\r\x1b[K{_CONTROL.sub('', stage)} {fraction:.0%}", end="", file=sys.stderr, flush=True)
 
-    # The write's own outcome is awaited and reported, since an interrupt may come too late to stop it.
+    # The work's own outcome is awaited and reported, since an interrupt may come too late to stop it.
     usual = signal.signal(signal.SIGINT, lambda number, frame: interrupted.set())
     try:
-        with reporting_progress(progress):
-            return asyncio.run(registry.dispatch(verb, {name: v for name, v in params.items() if v is not None}))
+        yield progress
     finally:
         signal.signal(signal.SIGINT, usual)
         if sys.stderr.isatty():
             print("\r\x1b[K", end="", file=sys.stderr, flush=True)
+
+
+def dispatch(registry: "Registry", verb: str, **params: Any) -> Any:
+    """Runs one verb with the arguments that are not `None`. Ctrl+C stops a long write and rolls it back."""
+    from khive_desktop.runtime.pack import reporting_progress
+
+    with terminal_progress() as progress, reporting_progress(progress):
+        return asyncio.run(registry.dispatch(verb, {name: v for name, v in params.items() if v is not None}))

@@ -7,6 +7,7 @@ from khive_desktop.host.config import BackendTable, Config
 from khive_desktop.model.errors import BootError, KhiveError, WrongKey
 from khive_desktop.runtime.settings import MAIN
 from khive_desktop.store import file, keychain
+from khive_desktop.store.former_keys import FormerKeys
 from khive_desktop.store.keys import StoreKey
 from khive_desktop.store.read_only import is_writable
 from khive_desktop.store.store import Store
@@ -39,7 +40,7 @@ def open_backends(
     with ExitStack() as opened:
         for backend in config.secondaries:
             try:
-                store = _open_secondary(backend, files.get(backend.name), key, read_only, passphrase)
+                store = _open_secondary(backend, files.get(backend.name), path, key, read_only, passphrase)
                 opened.callback(store.close)
                 if store.holds_attachments():
                     raise KhiveError(f"it holds attachments, which only {MAIN} may")
@@ -58,20 +59,28 @@ def _open(path: Path | None, key: StoreKey | None, read_only: bool) -> Store:
 
 
 def _open_secondary(
-    backend: BackendTable, path: Path | None, key: StoreKey | None, read_only: bool, passphrase: str | None
+    backend: BackendTable,
+    path: Path | None,
+    main: Path | None,
+    key: StoreKey | None,
+    read_only: bool,
+    passphrase: str | None,
 ) -> Store:
     read_only = read_only or backend.read_only
-    if path is None or key is None:
+    if path is None or main is None or key is None:
         return _open(None, None, read_only)
     if not read_only and not path.exists():
         # With the main store's salt too, so that its passphrase, recovery key and keyring entry all open this one.
         file.create(path, key)
-    return _open(path, _key_of(path, key, passphrase), read_only)
+    return _open(path, key_of_secondary(path, main, key, passphrase), read_only)
 
 
-def _key_of(path: Path, main_key: StoreKey, passphrase: str | None) -> StoreKey:
+def key_of_secondary(path: Path, main: Path, main_key: StoreKey, passphrase: str | None) -> StoreKey:
     """A store that was made apart has a salt of its own, and so another key for the same passphrase."""
     salt = file.read_salt(path)
+    # One that has yet to follow a change of the main store's passphrase.
+    if salt != main_key.salt and (former := FormerKeys.read(main, main_key).for_salt(salt)):
+        return former
     if salt != main_key.salt and passphrase is not None:
         return file.find_key(path, passphrase)
     key = main_key if salt == main_key.salt else keychain.recall(salt)

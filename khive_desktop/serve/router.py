@@ -13,8 +13,10 @@ from khive_desktop.serve.protocol import Closing, Locked, Message, Mismatch
 from khive_desktop.serve.service import Service, fingerprint
 from khive_desktop.serve.setup import Setup, drain_seconds
 from khive_desktop.serve.socket_client import SocketClient
-from khive_desktop.store import file
+from khive_desktop.store import file, holders
 from khive_desktop.store.keys import StoreKey
+
+_LISTENING_SECONDS = 0.25
 
 
 def _key_without_asking(store: Path) -> StoreKey:
@@ -45,6 +47,8 @@ class Router:
         self._local_requests = 0
         self._opening = asyncio.Lock()
         self._warming: asyncio.Task[None] | None = None
+        self._listening: asyncio.Task[None] | None = None
+        self._knock = 0
 
     async def answer(self, message: Message) -> bytes:
         """The envelope as JSON. A request that may have run elsewhere is never repeated here."""
@@ -65,6 +69,7 @@ class Router:
             raise
 
     async def _answer_here(self, message: Message) -> bytes:
+        await self._let_go_if_asked()
         self._local_requests += 1
         try:
             return await (await self._own_store()).answer(message)
@@ -74,13 +79,26 @@ class Router:
     async def _own_store(self) -> Service:
         async with self._opening:
             if self._local is None:
-                registry = (
-                    await asyncio.to_thread(self._open, self._setup.store) if self._setup.store else self._stand_in
-                )
+                registry = self._stand_in
+                if store := self._setup.store:
+                    self._knock = holders.last_knock(store)
+                    registry = await asyncio.to_thread(self._open, store)
+                    self._listening = self._listening or asyncio.ensure_future(self._listen())
                 self._local = Service(registry)
                 self._warming = asyncio.ensure_future(registry.warm())
                 registry.follow_other_processes()
             return self._local
+
+    async def _listen(self) -> None:
+        while True:
+            await asyncio.sleep(_LISTENING_SECONDS)
+            await asyncio.shield(self._let_go_if_asked())
+
+    async def _let_go_if_asked(self) -> None:
+        """The owner has locked the store, or needs it alone. The next request has to find the key again."""
+        store = self._setup.store
+        if store and self._local and not self._local_requests and holders.last_knock(store) != self._knock:
+            await self._close_own_store()
 
     def _open(self, store: Path) -> Registry:
         passphrase = os.environ.get("KHIVE_PASSPHRASE")
@@ -91,11 +109,14 @@ class Router:
         local, self._local = self._local, None
         if self._warming:
             self._warming.cancel()
-        if local:
-            await local.drain(self._drain_seconds)
-            await asyncio.to_thread(local.registry.close)
+        async with self._opening:
+            if local:
+                await local.drain(self._drain_seconds)
+                await asyncio.to_thread(local.registry.close)
 
     async def close(self) -> None:
+        if self._listening:
+            self._listening.cancel()
         if self._socket:
             self._socket.close()
         await self._close_own_store()

@@ -1,15 +1,23 @@
 """Remembers a store's key in the system keyring, under its salt, so a moved or renamed file is still known.
 
 Every call here may block for up to `PATIENCE_SECONDS`: keep them off the GUI thread.
+
+Locking a store in the window puts its entry out of use, by an empty marker file, until it is unlocked there. The entry
+itself stays: its owner may have forgotten the passphrase, and locking when idle must not cost them the store.
 """
 
+import os
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import suppress
+from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
+import platformdirs
+
 from khive_desktop.model.errors import StorageError
+from khive_desktop.store.file import file_errors
 from khive_desktop.store.keys import StoreKey
 
 if TYPE_CHECKING:
@@ -19,6 +27,10 @@ T = TypeVar("T")
 
 PATIENCE_SECONDS = 30.0
 _SERVICE = "khive-desktop"
+
+
+class _NoKeyring(StorageError):
+    pass
 
 
 def _secure_backend() -> "KeyringBackend":
@@ -31,7 +43,7 @@ def _secure_backend() -> "KeyringBackend":
     for backend in candidates:
         if recommended(backend):
             return backend
-    raise StorageError("this system has no secure keyring")
+    raise _NoKeyring("this system has no secure keyring")
 
 
 def _ask(question: Callable[["KeyringBackend"], T]) -> T:
@@ -65,12 +77,52 @@ def remember(key: StoreKey) -> None:
     _ask(lambda backend: backend.set_password(_SERVICE, key.salt.hex(), key.recovery_key))
 
 
+def _held(salt: bytes) -> StoreKey | None:
+    return StoreKey.from_recovery_key(_ask(lambda backend: backend.get_password(_SERVICE, salt.hex())) or "", salt)
+
+
+def holds(salt: bytes) -> bool:
+    """Whether there is an entry, in use or not."""
+    with suppress(StorageError):
+        return _held(salt) is not None
+    return False
+
+
 def recall(salt: bytes) -> StoreKey | None:
     with suppress(StorageError):
-        return StoreKey.from_recovery_key(_ask(lambda backend: backend.get_password(_SERVICE, salt.hex())) or "", salt)
+        return None if is_locked(salt) else _held(salt)
     return None
 
 
 def forget(salt: bytes) -> None:
-    if recall(salt):
-        _ask(lambda backend: backend.delete_password(_SERVICE, salt.hex()))
+    with suppress(_NoKeyring):
+        if _held(salt):
+            _ask(lambda backend: backend.delete_password(_SERVICE, salt.hex()))
+
+
+def replace(old_salt: bytes, key: StoreKey) -> bool:
+    """Puts `key` in the place of the old one, if that was remembered. Returns whether `key` now is."""
+    with suppress(_NoKeyring):
+        if _held(old_salt):
+            remember(key)
+            forget(old_salt)
+        return _held(key.salt) is not None
+    return False
+
+
+def _marker(salt: bytes) -> Path:
+    return platformdirs.user_state_path(_SERVICE) / "locked" / salt.hex()
+
+
+def is_locked(salt: bytes) -> bool:
+    return os.path.lexists(_marker(salt))
+
+
+def set_locked(salt: bytes, locked: bool) -> None:
+    marker = _marker(salt)
+    with file_errors("write", marker):
+        if locked:
+            marker.parent.mkdir(parents=True, exist_ok=True)
+            marker.touch()
+        elif is_locked(salt):
+            marker.unlink()
