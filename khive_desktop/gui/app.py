@@ -1,7 +1,6 @@
 """Starts Qt with an asyncio loop on it, and runs the window until it closes."""
 
 import asyncio
-import signal
 from importlib.resources import as_file, files
 from pathlib import Path
 
@@ -13,6 +12,7 @@ from khive_desktop.gui import theme
 from khive_desktop.gui.dialogs.mishap import show_mishaps
 from khive_desktop.gui.interpreter import collect_on_this_thread, favour_the_window
 from khive_desktop.gui.window import Window
+from khive_desktop.host.interruption import on_interruption
 
 
 def application() -> QApplication:
@@ -32,8 +32,7 @@ def application() -> QApplication:
 async def _show(store: Path | None, sample: bool, config: Path | None, read_only: bool) -> None:
     window = Window(config)
     show_mishaps(window)
-    for interruption in (signal.SIGINT, signal.SIGTERM):
-        asyncio.get_running_loop().add_signal_handler(interruption, window.close)
+    on_interruption(window.close)
     window.show()
     window.start(store, sample=sample, read_only=read_only)
     await window.closed.wait()

@@ -40,6 +40,8 @@ def _is_private(folder: Path) -> bool:
 
 def find_socket(store: Path) -> Path | None:
     """`store` is a resolved path. The socket may be one that a killed server left."""
+    if not hasattr(socket, "AF_UNIX"):
+        return None
     with suppress(OSError, ValueError):
         folder = Path(os.fsdecode(lock_of(store).read_bytes()))
         if folder.is_absolute() and _is_private(folder):

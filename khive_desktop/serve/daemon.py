@@ -1,10 +1,10 @@
 """Keeps a store open and warm behind its socket, without a window."""
 
 import asyncio
-import signal
 from collections.abc import Callable
 from pathlib import Path
 
+from khive_desktop.host.interruption import on_interruption
 from khive_desktop.runtime.registry import Registry
 from khive_desktop.serve.setup import drain_seconds
 from khive_desktop.serve.socket_server import SocketServer
@@ -13,8 +13,7 @@ from khive_desktop.serve.socket_server import SocketServer
 async def serve_until_stopped(registry: Registry, on_ready: Callable[[Path], object]) -> None:
     """`on_ready` is given the socket's path. Returns after SIGTERM or SIGINT, once requests have been answered."""
     stopped, seconds, server = asyncio.Event(), drain_seconds(), SocketServer(registry)
-    for number in (signal.SIGTERM, signal.SIGINT):
-        asyncio.get_running_loop().add_signal_handler(number, stopped.set)
+    on_interruption(stopped.set)
     try:
         address = await server.start()
         registry.follow_other_processes()

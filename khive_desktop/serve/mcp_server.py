@@ -3,8 +3,6 @@
 import asyncio
 import logging
 import os
-import signal
-from contextlib import suppress
 from importlib.metadata import version
 from typing import Any
 
@@ -14,6 +12,7 @@ from mcp.server import Server, ServerRequestContext
 from mcp.server.stdio import stdio_server
 
 from khive_desktop.host.boot import boot
+from khive_desktop.host.interruption import on_interruption
 from khive_desktop.model.errors import InternalError, InvalidInput, KhiveError, ParseError
 from khive_desktop.model.values import Json, check_namespace, new_id
 from khive_desktop.packs.desktop.agents import agent_name
@@ -108,9 +107,7 @@ async def serve_stdio(setup: Setup, actor_id: str | None) -> None:
 
 async def _exit_when_asked(router: Router) -> None:
     asked = asyncio.Event()
-    with suppress(NotImplementedError):
-        for number in (signal.SIGTERM, signal.SIGINT):
-            asyncio.get_running_loop().add_signal_handler(number, asked.set)
+    on_interruption(asked.set)
     await asked.wait()
     await router.close()
     # The SDK may be reading stdin on a thread that cannot be stopped, and an ordinary exit would wait for it.

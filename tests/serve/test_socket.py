@@ -183,3 +183,14 @@ async def test_closing_gives_up_on_a_request_after_its_time(serving, store_path,
         with pytest.raises(EOFError):
             await proposing
         assert find_socket(store_path) is None
+
+
+async def test_a_system_without_unix_sockets_has_none_to_find_and_says_why_it_cannot_serve(
+    serving, store_path, monkeypatch
+):
+    for name in ("socket.AF_UNIX", "os.getuid"):
+        monkeypatch.delattr(name)
+    assert find_socket(store_path) is None
+    with pytest.raises(StorageError, match="no Unix sockets"):
+        async with serving():
+            pass
