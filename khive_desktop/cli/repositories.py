@@ -2,14 +2,13 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
 from khive_desktop.cli.session import AsJson, ConfigFile, Db, Namespace, dispatch, show, unlocked
 from khive_desktop.model.records import counted
 from khive_desktop.model.values import Json
-from khive_desktop.packs.desktop.importing.params import OnConflict
 from khive_desktop.packs.desktop.repositories import wording
 
 Folder = Annotated[Path, typer.Argument(help="The repository. By default, the working folder.")]
@@ -134,7 +133,9 @@ def fetch(
 
 def import_remote(
     name: Remote,
-    on_conflict: Annotated[OnConflict, typer.Option(help="For records that are already stored.")] = "update",
+    on_conflict: Annotated[
+        Literal["error", "skip", "update"], typer.Option(help="For records that are already stored.")
+    ] = "update",
     dry_run: DryRun = False,
     repo: Repo = Path(),
     db: Db = None,

@@ -7,10 +7,11 @@ from pathlib import Path
 from string import Template
 from typing import Literal
 
-import qtawesome
 from PySide6.QtCore import QObject, QSize, Signal
 from PySide6.QtGui import QColor, QIcon, QPalette
 from PySide6.QtWidgets import QApplication
+
+from khive_desktop.gui.glyphs import Glyph
 
 GAP_S, GAP_M, GAP_L, GAP_XL = 4, 8, 16, 24
 WINDOW_SIZE = QSize(1480, 920)
@@ -132,8 +133,7 @@ def icon(name: str, colour: str | None = None) -> QIcon:
 
 @cache
 def _icon(name: str, colour: str) -> QIcon:
-    made: QIcon = qtawesome.icon(f"mdi6.{name}", color=colour)
-    return made
+    return QIcon(Glyph(name, colour))
 
 
 def kind_icon(kind: str, *, is_note: bool = False) -> QIcon:

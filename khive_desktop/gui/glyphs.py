@@ -1,0 +1,58 @@
+"""Icons from the Material Design font that QtAwesome ships.
+
+QtAwesome itself is not imported: it loads twelve fonts and all of Qt's classes, which was 40% of the time to start.
+"""
+
+import json
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+
+from PySide6.QtCore import QPoint, QRect, QSize, Qt
+from PySide6.QtGui import QColor, QFont, QFontDatabase, QIcon, QIconEngine, QPainter, QPixmap
+
+_SHARE_OF_THE_BOX, _DISABLED_OPACITY = 0.875, 0.45
+
+
+@cache
+def _font() -> tuple[str, dict[str, str]]:
+    """Its family, and each icon's code point in hexadecimal."""
+    package = find_spec("qtawesome")
+    assert package
+    assert package.origin
+    folder = Path(package.origin).with_name("fonts")
+    (outlines,), (names,) = (folder.glob(f"materialdesignicons6-*.{suffix}") for suffix in ("ttf", "json"))
+    (family,) = QFontDatabase.applicationFontFamilies(QFontDatabase.addApplicationFont(str(outlines)))
+    return family, json.loads(names.read_bytes())
+
+
+class Glyph(QIconEngine):
+    """Drawn afresh for each size and scale, so that it is sharp at all of them."""
+
+    def __init__(self, name: str, colour: str) -> None:
+        super().__init__()
+        self._name, self._colour = name, colour
+        self._family, codes = _font()
+        self._character = chr(int(codes[name], 16))
+
+    def clone(self) -> QIconEngine:
+        return Glyph(self._name, self._colour)
+
+    def paint(self, painter: QPainter, rect: QRect, mode: QIcon.Mode, state: QIcon.State) -> None:
+        font, colour = QFont(self._family), QColor(self._colour)
+        font.setPixelSize(max(round(_SHARE_OF_THE_BOX * rect.height()), 1))
+        font.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
+        font.setStyleStrategy(QFont.StyleStrategy.NoSubpixelAntialias)
+        colour.setAlphaF(_DISABLED_OPACITY if mode == QIcon.Mode.Disabled else 1)
+        painter.save()
+        painter.setFont(font)
+        painter.setPen(colour)
+        painter.drawText(rect, Qt.AlignmentFlag.AlignCenter, self._character)
+        painter.restore()
+
+    def pixmap(self, size: QSize, mode: QIcon.Mode, state: QIcon.State) -> QPixmap:
+        drawn = QPixmap(size)
+        drawn.fill(Qt.GlobalColor.transparent)
+        with QPainter(drawn) as painter:
+            self.paint(painter, QRect(QPoint(), size), mode, state)
+        return drawn
