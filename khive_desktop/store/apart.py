@@ -17,7 +17,8 @@ from typing import Any, TypeVar
 
 from khive_desktop.model.errors import Cancelled, InternalError, KhiveError
 from khive_desktop.model.steps import Author
-from khive_desktop.store.connection import WRITER_CACHE_MIB, connect, transaction
+from khive_desktop.store.connection import WRITER_CACHE_MIB, connect, storage_errors, transaction
+from khive_desktop.store.file import OpenerLock
 from khive_desktop.store.keys import StoreKey
 from khive_desktop.store.transaction import Progress, Transaction
 
@@ -67,17 +68,19 @@ def _serve() -> None:
         send("progress", (stage, fraction))
 
     threading.Thread(target=await_hang_up, daemon=True).start()
-    with closing(connect(path, key, cache_mib=WRITER_CACHE_MIB)) as db:
-        outcome: tuple[str, Any]
-        try:
-            with transaction(db):
+    outcome: tuple[str, Any]
+    try:
+        with storage_errors():
+            # It may outlive a parent that is killed, and nobody must replace the file meanwhile.
+            _held = OpenerLock(path, key.salt)
+            with closing(connect(path, key, cache_mib=WRITER_CACHE_MIB)) as db, transaction(db):
                 tx = Transaction(db, author, report)
                 outcome = ("done", job(tx))
                 tx.finish()
-        except KhiveError as error:
-            outcome = ("failed", error)
-        except Exception:
-            outcome = ("failed", InternalError(traceback.format_exc()))
+    except KhiveError as error:
+        outcome = ("failed", error)
+    except Exception:
+        outcome = ("failed", InternalError(traceback.format_exc()))
     with suppress(BrokenPipeError):
         send(*outcome)
     # Skips freeing each row one by one.

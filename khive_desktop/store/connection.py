@@ -25,6 +25,8 @@ BUSY_SECONDS = 60.0
 WRITER_CACHE_MIB = 128
 READER_CACHE_MIB = 16
 
+_DAMAGED = "the store's file is damaged or cut short; go back to a backup"
+
 
 def _holds_pairs(stored: str | None, wanted: str) -> bool:
     """SQL's own comparison takes `true` for 1, and minds the order of a nested object's keys."""
@@ -45,6 +47,8 @@ def connect(path: Path | None, key: StoreKey | None, *, cache_mib: int, query: s
         db.create_function("holds_pairs", 2, _holds_pairs)
         if cache_mib:
             db.execute(f"PRAGMA cache_size = {-cache_mib * 1024}")
+            # A step is on the disk before anyone hears of it, whatever this build of SQLite would do by default.
+            db.execute("PRAGMA synchronous = FULL")
     except BaseException:
         db.close()
         raise
@@ -56,7 +60,7 @@ def _in_our_words(error: DatabaseError) -> KhiveError:
     if code.startswith("SQLITE_BUSY"):
         return WriterBusy("another program has been writing to this store for too long; try again")
     if code.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
-        return Damaged(f"the store's file is damaged or cut short; go back to a backup ({error})")
+        return Damaged(f"{_DAMAGED} ({error})")
     if code == "SQLITE_FULL":
         return NoRoom("the disk is full, so nothing was changed; make room and try again")
     if code.startswith("SQLITE_READONLY"):
@@ -77,12 +81,29 @@ def storage_errors() -> Iterator[None]:
         raise _in_our_words(error) from error
 
 
+def check_pages_read(db: Connection) -> None:
+    """SQLCipher hands over zeros for a page whose HMAC is wrong, which SQLite takes for the end of a long text.
+
+    It does the same for every later page, so a connection that has failed this check is of no more use.
+    """
+    if db.execute("PRAGMA cipher_status").fetchone() == ("0",) and db.execute("PRAGMA cipher_salt").fetchone():
+        raise Damaged(f"{_DAMAGED} (a page is not as it was written)")
+
+
 @contextmanager
 def transaction(db: Connection, mode: str = "IMMEDIATE") -> Iterator[None]:
     with storage_errors():
         db.execute(f"BEGIN {mode}")
         try:
-            yield
+            try:
+                yield
+            finally:
+                # After a failure too, which the zeros may have caused.
+                check_pages_read(db)
             db.execute("COMMIT")
+        except MemoryError:
+            # What SQLCipher reports when it will not write, having read a bad page during the commit.
+            check_pages_read(db)
+            raise
         finally:
             db.rollback()

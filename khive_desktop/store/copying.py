@@ -9,16 +9,13 @@ from pathlib import Path
 from khive_desktop.model.errors import Damaged, StorageError
 from khive_desktop.store import file, integrity
 from khive_desktop.store.connection import WRITER_CACHE_MIB, connect, storage_errors
+from khive_desktop.store.integrity import unwatched as unwatched
 from khive_desktop.store.keys import StoreKey
 from khive_desktop.store.read_only import snapshot
 from khive_desktop.store.transaction import Progress
 
 DRAFT_PREFIX = ".khive-draft-"
 _PAGES_A_STEP = 1024
-
-
-def unwatched(stage: str, fraction: float) -> None:
-    """The progress of work that nobody follows."""
 
 
 def write_copy(
@@ -62,22 +59,12 @@ def put_in_place(draft: Path, target: Path) -> None:
     """Replaces `target` in one move. Nobody may have it open, and it must have no log beside it."""
     with file.file_errors("write", target):
         draft.replace(target)
-    sync_folder(target.parent)
+    file.sync_folder(target.parent)
 
 
 def sync(path: Path) -> None:
     with file.file_errors("write", path), path.open("rb+") as written:
         os.fsync(written.fileno())
-
-
-def sync_folder(folder: Path) -> None:
-    # Windows and some network drives cannot do this.
-    with suppress(OSError):
-        descriptor = os.open(folder, os.O_RDONLY)
-        try:
-            os.fsync(descriptor)
-        finally:
-            os.close(descriptor)
 
 
 def _copy_pages(source: Path, key: StoreKey, draft: Path, new_key: StoreKey, progress: Progress) -> None:

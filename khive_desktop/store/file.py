@@ -1,14 +1,16 @@
 """The store as a file: making one, telling what a file is, finding its key, and the lock that openers share."""
 
+import hashlib
+import hmac
 import os
 import re
 import tempfile
 import zlib
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
-from khive_desktop.model.errors import InvalidInput, NotFound, StorageError, WrongKey
+from khive_desktop.model.errors import Damaged, InvalidInput, NotFound, StorageError, WrongKey
 from khive_desktop.store import schema
 from khive_desktop.store.connection import Connection, DatabaseError, connect, storage_errors
 from khive_desktop.store.keys import SALT_BYTES, StoreKey
@@ -27,6 +29,17 @@ def file_errors(action: str, path: Path) -> Iterator[None]:
         yield
     except OSError as error:
         raise StorageError(f"cannot {action} {path}: {error.strerror}") from error
+
+
+def sync_folder(folder: Path) -> None:
+    """Makes a new name in it outlast a power cut."""
+    # Windows and some network drives cannot do this.
+    with suppress(OSError):
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
 
 
 def check_free(path: Path) -> None:
@@ -59,6 +72,7 @@ def create(path: Path, secret: str | StoreKey) -> StoreKey:
             # Again, since deriving the key took long enough for another program to take the name.
             check_free(path)
             draft.rename(path)
+            sync_folder(path.parent)
         finally:
             draft.unlink(missing_ok=True)
     return key
@@ -104,10 +118,13 @@ def read_salt(path: Path) -> bytes:
     if not page:
         raise StorageError(f"{path.name} is not a khive store: it is empty")
     # Ciphertext does not compress.
-    if len(page) < PAGE_BYTES or len(zlib.compress(page)) < len(page):
-        raise StorageError(f"{path.name} is not a khive store: it is another kind of file")
-    if size % PAGE_BYTES:
-        raise StorageError(f"{path.name} is not a khive store, or is one that was cut short")
+    if len(page) >= PAGE_BYTES and len(zlib.compress(page)) < len(page):
+        raise StorageError(f"{path.name} is not a khive store: it is another kind of file, or its start is damaged")
+    if len(page) < PAGE_BYTES:
+        raise StorageError(f"{path.name} is not a khive store: it is another kind of file, or was cut short")
+    # A full disk may stop a page halfway from the log to the file. The log then still holds it.
+    if size % PAGE_BYTES and not os.path.lexists(f"{path.resolve()}-wal"):
+        raise Damaged(f"{path.name} is not a khive store, or is one that was cut short")
     return page[:SALT_BYTES]
 
 
@@ -119,11 +136,19 @@ def fits(path: Path, key: StoreKey) -> bool:
             db.execute("PRAGMA writable_schema = ON")
             application_id = db.execute("PRAGMA application_id").fetchone()[0]
         except DatabaseError:
-            return False
+            return _fits_a_later_page(path, key)
         if application_id != schema.APPLICATION_ID:
             raise StorageError(f"{path.name} is not a khive store: it is another program's database")
         schema.format_of(db)
     return True
+
+
+def _fits_a_later_page(path: Path, key: StoreKey) -> bool:
+    """To SQLCipher a bad first page is a wrong key. But the log may hold a good one, and the user should know."""
+    if is_open_store(path):
+        return False
+    with file_errors("read", path), path.open("rb") as file:
+        return any(key.has_sealed(file.read(PAGE_BYTES), number) for number in range(1, 10))
 
 
 def find_key(path: Path, secret: str) -> StoreKey:
@@ -133,7 +158,8 @@ def find_key(path: Path, secret: str) -> StoreKey:
         return key
     if fits(path, key := StoreKey.derive(secret, salt)):
         return key
-    raise WrongKey(f"wrong passphrase for {path.name} (or the file is not a khive store)", field="passphrase")
+    otherwise = "or the file is not a khive store, or its start is damaged"
+    raise WrongKey(f"wrong passphrase for {path.name} ({otherwise})", field="passphrase")
 
 
 class OpenerLock:

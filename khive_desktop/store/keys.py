@@ -1,5 +1,7 @@
 """A store's key: derived from its passphrase, or typed as its recovery key."""
 
+import hashlib
+import hmac
 import os
 import re
 import unicodedata
@@ -36,6 +38,11 @@ class StoreKey:
     @property
     def recovery_key(self) -> str:
         return self.raw.hex("-", 4).upper()
+
+    def has_sealed(self, page: bytes, number: int) -> bool:
+        """Whether the page ends in the HMAC that SQLCipher 4 gives it under this key."""
+        key = hashlib.pbkdf2_hmac("sha512", self.raw, bytes(byte ^ 0x3A for byte in self.salt), 2, _KEY_BYTES)
+        return hmac.compare_digest(hmac.digest(key, page[:-64] + number.to_bytes(4, "little"), "sha512"), page[-64:])
 
     @property
     def pragma(self) -> str:

@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
 
-from khive_desktop.model.errors import StorageError
+from khive_desktop.model.errors import Damaged, StorageError
 from khive_desktop.store.connection import READER_CACHE_MIB, Connection, connect, storage_errors, transaction
 from khive_desktop.store.keys import StoreKey
 from khive_desktop.store.read_only import Stamp, connect_to_read, stamp_of
@@ -27,17 +27,22 @@ class Readers:
     def read(self, query: Callable[[Reader], T]) -> T:
         for _ in range(_ATTEMPTS):
             stamp = self._stamp()
-            db = self._take(stamp)
+            db, is_spoilt = self._take(stamp), False
             try:
                 with transaction(db, "DEFERRED"):
                     result = query(Reader(db))
                 if self._was_steady(stamp):
                     return result
-            except Exception:
+            except Exception as error:
+                # One bad page spoils a connection, and a new one can still read all the others.
+                is_spoilt = isinstance(error, Damaged)
                 if self._was_steady(stamp):
                     raise
             finally:
-                self._idle.put((db, stamp))
+                if is_spoilt:
+                    db.close()
+                else:
+                    self._idle.put((db, stamp))
         raise StorageError("another program keeps changing this store; try again")
 
     def _stamp(self) -> Stamp | None:

@@ -22,6 +22,7 @@ from khive_desktop.store.connection import (
     transaction,
 )
 from khive_desktop.store.keys import StoreKey
+from khive_desktop.store.log import check_log
 from khive_desktop.store.reader import Reader
 from khive_desktop.store.readers import Readers
 from khive_desktop.store.transaction import Progress, Transaction
@@ -61,6 +62,8 @@ class Store:
         self._queue_lock = threading.Lock()
         self._event_timer: threading.Timer | None = None
         self._file_readers = Readers(self.path, key, read_only=read_only) if self.path else None
+        if self.path:
+            check_log(self.path)
         with ExitStack() as resources, storage_errors():
             lock = file.OpenerLock(self.path, key.salt, read_only=read_only) if self.path and key else None
             if lock:

@@ -10,6 +10,7 @@ from khive_desktop.model.records import Record
 from khive_desktop.model.values import Json
 from khive_desktop.packs.desktop.importing.claims import renumbered
 from khive_desktop.store import arrays, blobs, health, transfer
+from khive_desktop.store.connection import check_pages_read
 from khive_desktop.store.reader import GRAPH_TABLES, Reader
 from khive_desktop.store.tables import ATTACHMENTS, PROPOSALS, PROVENANCE, VIEWS
 from khive_desktop.store.transaction import Transaction
@@ -46,6 +47,8 @@ def _blobs(tx: Transaction) -> Iterator[tuple[str, Iterator[bytes]]]:
     for done, content_ref in enumerate(content_refs):
         tx.progress("Writing attachments", done / len(content_refs))
         yield content_ref, blobs.chunks(tx, content_ref)
+    # These are read last, and the export has yet to take its name.
+    check_pages_read(tx.db)
 
 
 def _views(reader: Reader, ids: dict[int, str]) -> Iterator[Json]:

@@ -10,6 +10,7 @@ from khive_desktop.model.values import Json
 from khive_desktop.packs.desktop.exporting.formats import FormatName
 from khive_desktop.packs.desktop.exporting.targets import check_not_watched, is_one_file
 from khive_desktop.store import folders, listing, transfer
+from khive_desktop.store.connection import check_pages_read
 from khive_desktop.store.listing import Filter
 from khive_desktop.store.reader import Reader
 from khive_desktop.store.tables import ATTACHMENTS, EDGES, ENTITIES, NOTES, PROPOSALS, VIEWS
@@ -37,6 +38,7 @@ def export(tx: Transaction, path: Path, name: FormatName) -> Json:
     inside = {entity.seq for entity in entities} | {note.seq for note in notes}
     starting = [edge for edge in listing.in_order(tx, EDGES, live) if edge.source_seq in inside]
     edges = _within(starting, inside)
+    check_pages_read(tx.db)
     tx.progress("Writing", 0.0)
     result: Json = {"entities": len(entities)}
     if name == "markdown":

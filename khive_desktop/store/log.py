@@ -1,0 +1,92 @@
+"""Finds damage in the write-ahead log that a crash left beside a store.
+
+SQLite takes the first bad frame for the log's end, and drops the steps after it without a word. That is right for a
+write which was cut off, and wrong for one that had been saved. See "WAL-mode file format" in SQLite's manual.
+"""
+
+import os
+import struct
+from contextlib import suppress
+from pathlib import Path
+from typing import BinaryIO
+
+from khive_desktop.model.errors import Damaged
+from khive_desktop.store import file
+
+_HEADER_BYTES, _FRAME_HEAD_BYTES, _INDEX_HEADER_BYTES = 32, 24, 48
+_FRAME_BYTES = _FRAME_HEAD_BYTES + file.PAGE_BYTES
+
+
+def check_log(store: Path) -> None:
+    """Call it before SQLite opens the store, which destroys the evidence."""
+    # Closing the index would drop this process's locks on it.
+    if file.is_open_store(store):
+        return
+    # Twice, since another program may have been writing.
+    if (fault := _first_fault(store)) and fault == _first_fault(store):
+        raise Damaged(
+            f"{store.name}-wal, which holds the latest changes to {store.name}, is damaged or cut short; go back to a "
+            "backup, or move that file away to do without those changes, and then check the store"
+        )
+
+
+def _first_fault(store: Path) -> tuple[bytes, int] | None:
+    """The log's header, and the number of the first frame that was saved and is now bad."""
+    with suppress(OSError), Path(f"{store}-wal").open("rb", buffering=0) as opened:
+        log = _Log(opened)
+        if not any(log.header):
+            return None
+        if not log.has_sound_header():
+            return log.header, -1
+        saved = max(_frames_in_index(store, log.salts), log.frames_built_upon())
+        return next(((log.header, number) for number in range(saved) if not log.is_sound(number)), None)
+    return None
+
+
+def _frames_in_index(store: Path, salts: bytes) -> int:
+    """The index is told of a step only once it is on the disk. After a power cut it may be behind, but never ahead."""
+    with suppress(OSError), Path(f"{store}-shm").open("rb") as index:
+        header, copy = index.read(_INDEX_HEADER_BYTES), index.read(_INDEX_HEADER_BYTES)
+        if header == copy and header[32:40] == salts:
+            return int(struct.unpack_from("=I", header, 16)[0])
+    return 0
+
+
+class _Log:
+    def __init__(self, opened: BinaryIO) -> None:
+        self._file = opened
+        self.header = self._read(0, _HEADER_BYTES)
+        self.salts = self.header[16:24]
+
+    def has_sound_header(self) -> bool:
+        return len(self.header) == _HEADER_BYTES and self._checksum(bytes(8), self.header[:24]) == self.header[24:]
+
+    def is_sound(self, number: int) -> bool:
+        """A frame's checksum goes on from the one stored before it."""
+        frame = self._frame(number, _FRAME_BYTES)
+        if len(frame) < _FRAME_BYTES or frame[8:16] != self.salts:
+            return False
+        before = self._frame(number - 1, _FRAME_HEAD_BYTES)[16:] if number else self.header[24:]
+        return self._checksum(before, frame[:8] + frame[_FRAME_HEAD_BYTES:]) == frame[16:_FRAME_HEAD_BYTES]
+
+    def frames_built_upon(self) -> int:
+        """Up to the last commit that another frame follows, which is written only once that commit is on the disk."""
+        for number in range((self._file.seek(0, os.SEEK_END) - _HEADER_BYTES) // _FRAME_BYTES - 1, 0, -1):
+            is_after_commit = any(self._frame(number - 1, 8)[4:])
+            if is_after_commit and self.is_sound(number):
+                return number
+        return 0
+
+    def _frame(self, number: int, size: int) -> bytes:
+        return self._read(_HEADER_BYTES + number * _FRAME_BYTES, size)
+
+    def _read(self, start: int, size: int) -> bytes:
+        self._file.seek(start)
+        return self._file.read(size)
+
+    def _checksum(self, before: bytes, content: bytes) -> bytes:
+        first, second = int.from_bytes(before[:4]), int.from_bytes(before[4:])
+        for one, other in struct.iter_unpack(">II" if self.header[3] & 1 else "<II", content):
+            first = (first + one + second) & 0xFFFFFFFF
+            second = (second + other + first) & 0xFFFFFFFF
+        return struct.pack(">II", first, second)
