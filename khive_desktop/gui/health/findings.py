@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QAbstractItemView, QLineEdit, QWidget
 
 from khive_desktop.gui import theme
 from khive_desktop.gui.health.fix_dialog import FixDialog
-from khive_desktop.gui.health.lists import LazyList
+from khive_desktop.gui.panes.lazy_list import LazyList
 from khive_desktop.gui.panes.listing import Row
 from khive_desktop.gui.session import Session
 from khive_desktop.gui.theme import GAP_L, GAP_M, GAP_S
@@ -51,7 +51,7 @@ class FindingsPage(QWidget):
         self.list.doubleClicked.connect(self.show_button.click)
         for keys, pressed in (("Return", self.show_button), ("F", self.fix_button), ("Shift+F", self.fix_all_button)):
             pressed.setToolTip(keys)
-            bind_key(self.list, keys, pressed.click)
+            bind_key(self.list, keys, pressed.click, pressed.text())
         heading = column(self.title, self.advice, gap=GAP_S)
         actions = row(self.show_button, self.fix_button, STRETCH, self.fix_all_button)
         page = column(heading, row(self.filter, self.matching), self.list, actions, gap=GAP_M + GAP_S, margin=GAP_L)

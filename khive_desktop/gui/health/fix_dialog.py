@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QAbstractItemView, QRadioButton, QWidget
 
 from khive_desktop.gui import theme
 from khive_desktop.gui.dialogs.base import Dialog
-from khive_desktop.gui.health.lists import LazyList
+from khive_desktop.gui.panes.lazy_list import LazyList
 from khive_desktop.gui.panes.listing import Row
 from khive_desktop.gui.session import Job, Session
 from khive_desktop.gui.widgets import column, label, sentence, without_mnemonics

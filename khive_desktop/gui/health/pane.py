@@ -7,8 +7,8 @@ from PySide6.QtWidgets import QSplitter, QStackedWidget, QWidget
 from khive_desktop.gui import theme
 from khive_desktop.gui.health.checkup import Checkup
 from khive_desktop.gui.health.findings import FindingsPage
-from khive_desktop.gui.health.lists import LazyList
 from khive_desktop.gui.health.rules_dialog import RulesDialog, appended
+from khive_desktop.gui.panes.lazy_list import LazyList
 from khive_desktop.gui.panes.listing import Row
 from khive_desktop.gui.session import Session
 from khive_desktop.gui.theme import GAP_M
@@ -19,6 +19,8 @@ from khive_desktop.packs.desktop.health.rules_file import parse_rules
 from khive_desktop.packs.desktop.health.sections import OptionalRule
 from khive_desktop.store import health
 
+# A rule's name has an icon before it, and a count of up to six digits after.
+_AROUND_A_NAME, _WIDEST_LIST = 112, 340
 _LOOKS = {
     "error": ("alert-octagon", "danger"),
     "warning": ("alert", "caution"),
@@ -89,6 +91,8 @@ class HealthPane(QWidget):
         stays = self._picked or (rules and getattr(rules[place], "findings", None))
         with QSignalBlocker(self.rules.selectionModel()):
             self.rules.replace(rules, place if stays else 0)
+        longest = max((self.rules.fontMetrics().horizontalAdvance(rule.title) for rule in rules), default=0)
+        self.rules.setMinimumWidth(min(longest + _AROUND_A_NAME, _WIDEST_LIST))
         self._show_current()
 
     def _pick(self) -> None:

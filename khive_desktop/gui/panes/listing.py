@@ -5,12 +5,12 @@ from itertools import groupby
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from PySide6.QtCore import QAbstractListModel, QItemSelection, QItemSelectionModel, QModelIndex, QObject, Qt, Signal
-from PySide6.QtGui import QIcon, QKeySequence, QMouseEvent, QShortcut
+from PySide6.QtGui import QIcon, QMouseEvent
 from PySide6.QtWidgets import QAbstractButton, QLayout, QListView, QSplitter, QStackedWidget, QWidget
 
 from khive_desktop.gui.rows import ASIDE, ASIDE_COLOUR, DETAIL, IS_HEADING, Index, TwoLines
 from khive_desktop.gui.theme import GAP_M
-from khive_desktop.gui.widgets import centred, column, configured, holder, label
+from khive_desktop.gui.widgets import bind_key, centred, column, configured, holder, label
 
 T = TypeVar("T")
 
@@ -44,6 +44,11 @@ class RowsModel(QAbstractListModel, Generic[T]):
         self.items, self._rows = items, {}
         self.endResetModel()
 
+    def reword(self) -> None:
+        """The items are the same, but what is said of them may have changed."""
+        self._rows = {}
+        self.dataChanged.emit(self.index(0), self.index(len(self.items) - 1))
+
     def rowCount(self, parent: Index = QModelIndex()) -> int:  # noqa: B008
         return len(self.items)
 
@@ -53,6 +58,8 @@ class RowsModel(QAbstractListModel, Generic[T]):
         return self._rows[line]
 
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+        if role == Qt.ItemDataRole.AccessibleTextRole:
+            return ", ".join(filter(None, self.row(index.row())[:3]))
         return self.row(index.row())[_ROLES.index(role)] if role in _ROLES else None
 
     def flags(self, index: Index) -> Qt.ItemFlag:
@@ -133,11 +140,11 @@ class Listing(QSplitter, Generic[T]):
         self.list.verticalScrollBar().setValue(scrolled)
         self.go_to(line)
         if len(chosen) > 1:
-            self._select([place for place, item in enumerate(items) if key(item) in chosen])
+            self.select([place for place, item in enumerate(items) if key(item) in chosen])
         if not len(items):
             self.moved.emit()
 
-    def _select(self, lines: list[int]) -> None:
+    def select(self, lines: list[int]) -> None:
         wanted = QItemSelection()
         for _, run in groupby(enumerate(lines), lambda pair: pair[1] - pair[0]):
             places = [line for _, line in run]
@@ -147,6 +154,5 @@ class Listing(QSplitter, Generic[T]):
 
     def add_key(self, keys: str, button: QAbstractButton) -> None:
         button.setToolTip(f"Key: {keys}")
-        shortcut = QShortcut(QKeySequence(keys), self, context=Qt.ShortcutContext.WidgetWithChildrenShortcut)
-        shortcut.setAutoRepeat(False)
-        shortcut.activated.connect(lambda: button.click() if button.isVisible() else None)
+        title = button.text().removesuffix("…")
+        bind_key(self, keys, lambda: button.isVisible() and button.click(), title, within=True).setAutoRepeat(False)
