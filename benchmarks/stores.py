@@ -9,6 +9,7 @@ from pathlib import Path
 from unittest.mock import patch
 
 from benchmarks.graphs import BenchGraph
+from khive_desktop.store.backups.policy import Policy
 
 
 @contextmanager
@@ -17,6 +18,7 @@ def scratch_folder() -> Iterator[Path]:
     with tempfile.TemporaryDirectory() as folder:
         private = {"XDG_CONFIG_HOME": folder, "PYTHON_KEYRING_BACKEND": "keyring.backends.fail.Keyring"}
         with patch.dict(os.environ, private):
+            Policy(automatic=False).with_folder(Path(folder, "backups")).save()
             yield Path(folder)
 
 

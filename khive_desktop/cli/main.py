@@ -9,7 +9,18 @@ from typing import Annotated, Literal
 
 import typer
 
-from khive_desktop.cli import collect, duplicates, passphrase, reindex, repositories, serving, transfer, validate, watch
+from khive_desktop.cli import (
+    backups,
+    collect,
+    duplicates,
+    passphrase,
+    reindex,
+    repositories,
+    serving,
+    transfer,
+    validate,
+    watch,
+)
 from khive_desktop.cli.session import (
     ActorAlias,
     AsJson,
@@ -24,6 +35,7 @@ from khive_desktop.cli.session import (
     show,
     unlocked,
     use_utf8,
+    warn_if_synced,
 )
 from khive_desktop.model.errors import StorageError
 from khive_desktop.model.values import Json
@@ -69,6 +81,7 @@ def init(
         if remember and (cause := keychain.why_unavailable()):
             raise StorageError(f"the key cannot be remembered: {cause}")
         file.check_free(path)
+        warn_if_synced(path)
         key = file.create(path, new_passphrase())
         advice = "It opens the store without the passphrase. Keep it somewhere safe, away from the store."
         text = f"Made {path}\nRecovery key: {key.recovery_key}\n{advice}"
@@ -119,6 +132,8 @@ app.command()(validate.validate)
 for name, command in repositories.COMMANDS.items():
     app.command(name)(command)
 app.command()(collect.collect)
+for command in (backups.check, backups.backup, backups.backups, backups.restore):
+    app.command()(command)
 app.command()(passphrase.passphrase)
 
 

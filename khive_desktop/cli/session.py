@@ -66,7 +66,7 @@ def refusals(as_json: bool) -> Iterator[None]:
         raise typer.Exit(1) from None
 
 
-def _typed(prompt: str, variable: str = "KHIVE_PASSPHRASE") -> str:
+def ask(prompt: str, variable: str = "KHIVE_PASSPHRASE") -> str:
     if not sys.stdin.isatty():
         raise WrongKey(f"no passphrase: set {variable}, or run this in a terminal to be asked for it")
     return getpass.getpass(prompt)
@@ -75,7 +75,7 @@ def _typed(prompt: str, variable: str = "KHIVE_PASSPHRASE") -> str:
 def new_passphrase(variable: str = "KHIVE_PASSPHRASE") -> str:
     if (given := os.environ.get(variable)) is not None:
         return given
-    if (passphrase := _typed("New passphrase: ", variable)) != _typed("Once more: "):
+    if (passphrase := ask("New passphrase: ", variable)) != ask("Once more: "):
         raise InvalidInput("the two passphrases differ")
     return passphrase
 
@@ -90,8 +90,15 @@ def key_for(path: Path) -> tuple["StoreKey", str | None]:
     if (passphrase := os.environ.get("KHIVE_PASSPHRASE")) is None:
         if key := remembered_key(path):
             return key, None
-        passphrase = _typed(f"Passphrase for {path.name}: ")
+        passphrase = ask(f"Passphrase for {path.name}: ")
     return find_key(path, passphrase), passphrase
+
+
+def warn_if_synced(path: Path) -> None:
+    from khive_desktop.store.sync_folders import sync_warning
+
+    if warning := sync_warning(path):
+        say(f"khive-desktop: warning: {warning} ('khive-desktop backups --keep-synced' stops this.)", error=True)
 
 
 def unlock(path: Path | None, **options: Any) -> "Registry":
@@ -99,6 +106,8 @@ def unlock(path: Path | None, **options: Any) -> "Registry":
     from khive_desktop.host.boot import boot
 
     key, passphrase = key_for(path) if path else (None, None)
+    if path and not options.get("read_only"):
+        warn_if_synced(path)
     return boot(path, key, passphrase=passphrase, **options)
 
 

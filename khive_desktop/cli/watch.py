@@ -102,6 +102,7 @@ def _report_text(report: Json) -> str:
 async def _follow(registry: "Registry", report: Json, *, quiet: bool) -> Json:
     """Returns the last report, on Ctrl+C or when the folder stops being watched."""
     from khive_desktop.folders.watchers import Watchers
+    from khive_desktop.host.backups import keeping_backups
 
     ended, folder_id, standing = asyncio.Event(), report["folder"]["id"], ""
 
@@ -127,6 +128,7 @@ async def _follow(registry: "Registry", report: Json, *, quiet: bool) -> Json:
         signal.signal(number, lambda number, frame: loop.call_soon_threadsafe(ended.set))
     registry.runtime.store.follow_other_processes()
     watchers = Watchers(registry, tell, only=folder_id)
-    await ended.wait()
-    await watchers.stop()
+    async with keeping_backups(registry):
+        await ended.wait()
+        await watchers.stop()
     return report

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import orjson
 
+from khive_desktop.host.backups import Keeper
 from khive_desktop.host.boot import boot, remembered_key
 from khive_desktop.model.errors import KhiveError, WrongKey
 from khive_desktop.runtime.registry import Registry
@@ -44,6 +45,7 @@ class Router:
         self._socket = SocketClient(setup.store) if setup.store and is_forwarding else None
         self._stand_in = stand_in
         self._local: Service | None = None
+        self._backups: Keeper | None = None
         self._local_requests = 0
         self._opening = asyncio.Lock()
         self._warming: asyncio.Task[None] | None = None
@@ -84,7 +86,7 @@ class Router:
                     self._knock = holders.last_knock(store)
                     registry = await asyncio.to_thread(self._open, store)
                     self._listening = self._listening or asyncio.ensure_future(self._listen())
-                self._local = Service(registry)
+                self._local, self._backups = Service(registry), Keeper(registry)
                 self._warming = asyncio.ensure_future(registry.warm())
                 registry.follow_other_processes()
             return self._local
@@ -112,6 +114,9 @@ class Router:
         async with self._opening:
             if local:
                 await local.drain(self._drain_seconds)
+                backups, self._backups = self._backups, None
+                if backups:
+                    await backups.stop()
                 await asyncio.to_thread(local.registry.close)
 
     async def close(self) -> None:

@@ -1,12 +1,15 @@
 """Verified, encrypted copies of a store. A copy appears under its name whole, or not at all."""
 
 import os
+import shutil
 import tempfile
+import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
-from khive_desktop.model.errors import Damaged, StorageError
+from khive_desktop.model.attachments import size_words
+from khive_desktop.model.errors import Damaged, NoRoom, StorageError
 from khive_desktop.store import file, integrity
 from khive_desktop.store.connection import WRITER_CACHE_MIB, connect, storage_errors
 from khive_desktop.store.integrity import unwatched as unwatched
@@ -16,16 +19,7 @@ from khive_desktop.store.transaction import Progress
 
 DRAFT_PREFIX = ".khive-draft-"
 _PAGES_A_STEP = 1024
-
-
-def write_copy(
-    source: Path, key: StoreKey, target: Path, *, new_key: StoreKey | None = None, progress: Progress = unwatched
-) -> None:
-    """Never replaces a file. The source is only read, and others may go on writing to it."""
-    file.check_free(target)
-    with verified_draft(source, key, target.parent, new_key=new_key, progress=progress) as draft:
-        file.check_free(target)
-        put_in_place(draft, target)
+_ABANDONED_AFTER_SECONDS = 3600
 
 
 @contextmanager
@@ -36,11 +30,7 @@ def verified_draft(
 
     `progress` cancels by raising. `Damaged` means that the fault is the source's.
     """
-    with file.file_errors("write in", folder):
-        descriptor, name = tempfile.mkstemp(dir=folder, prefix=DRAFT_PREFIX)
-        os.close(descriptor)
-    draft = Path(name)
-    try:
+    with draft_in(folder, source) as draft:
         try:
             _copy_pages(source, key, draft, new_key or key, progress)
             sync(draft)
@@ -50,9 +40,42 @@ def verified_draft(
                 raise Damaged(f"{source.name} is damaged, so no copy of it was made: {faults[0]}") from error
             raise StorageError(f"cannot write a copy in {folder}: {error.__cause__ or error.reason}") from error
         yield draft
+
+
+@contextmanager
+def draft_in(folder: Path, source: Path) -> Iterator[Path]:
+    """An empty file that only its owner may read, with room for a copy of `source`."""
+    sweep_drafts(folder)
+    check_room(folder, size_of(source))
+    with file.file_errors("write in", folder):
+        descriptor, name = tempfile.mkstemp(dir=folder, prefix=DRAFT_PREFIX)
+        os.close(descriptor)
+    try:
+        yield Path(name)
     finally:
         with suppress(OSError):
-            draft.unlink()
+            Path(name).unlink()
+
+
+def sweep_drafts(folder: Path) -> None:
+    """Removes what a kill left behind. A younger draft may be another program's, still under way."""
+    with suppress(OSError):
+        for draft in folder.glob(f"{DRAFT_PREFIX}*"):
+            if time.time() - draft.stat().st_mtime >= _ABANDONED_AFTER_SECONDS:
+                draft.unlink()
+
+
+def size_of(path: Path) -> int:
+    with file.file_errors("read", path):
+        return path.stat().st_size
+
+
+def check_room(folder: Path, size: int) -> None:
+    with file.file_errors("write in", folder):
+        disk = shutil.disk_usage(folder)
+    # Some cloud drives state no size at all.
+    if disk.total and disk.free < size:
+        raise NoRoom(f"the disk of {folder} is too full: {size_words(size)} needed, {size_words(disk.free)} free")
 
 
 def put_in_place(draft: Path, target: Path) -> None:
@@ -81,6 +104,6 @@ def _copy_pages(source: Path, key: StoreKey, draft: Path, new_key: StoreKey, pro
 
 def _verify(draft: Path, key: StoreKey, progress: Progress) -> None:
     with storage_errors(), closing(connect(draft, key, cache_mib=WRITER_CACHE_MIB, query="immutable=1")) as db:
-        faults = integrity.unsealed_pages(db, draft) or integrity.broken_structure(db, progress)
+        faults = integrity.faults_in(db, draft, progress)
     if faults or file.read_salt(draft) != key.salt:
         raise StorageError("it did not read back as it was written")

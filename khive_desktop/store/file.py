@@ -1,7 +1,5 @@
 """The store as a file: making one, telling what a file is, finding its key, and the lock that openers share."""
 
-import hashlib
-import hmac
 import os
 import re
 import tempfile
@@ -11,7 +9,7 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from khive_desktop.model.errors import Damaged, InvalidInput, NotFound, StorageError, WrongKey
-from khive_desktop.store import schema
+from khive_desktop.store import holders, schema
 from khive_desktop.store.connection import Connection, DatabaseError, connect, storage_errors
 from khive_desktop.store.keys import SALT_BYTES, StoreKey
 
@@ -187,13 +185,18 @@ class OpenerLock:
 
     @contextmanager
     def exclusively(self, purpose: str) -> Iterator[None]:
+        path = self._entry[0]
         self._sidecar.rollback()
         try:
-            self._sidecar.execute("PRAGMA busy_timeout = 1000")
+            # Long enough for an idle `mcp` to hear the knock and close the store.
+            self._sidecar.execute("PRAGMA busy_timeout = 3000")
+            holders.knock(path)
             try:
                 self._sidecar.execute("BEGIN EXCLUSIVE")
             except DatabaseError as error:
-                raise StorageError(f"close the other programs that have this store open, to {purpose}") from error
+                names = " and ".join(holders.other_holders(path)) or "another window or program"
+                cure = f"close the other programs that have this store open, to {purpose}"
+                raise StorageError(f"{path.name} is open in {names}; {cure}") from error
             yield
         finally:
             self._sidecar.rollback()
@@ -202,3 +205,15 @@ class OpenerLock:
     def release(self) -> None:
         self._sidecar.close()
         _open_files.remove(self._entry)
+
+
+@contextmanager
+def alone(path: Path, salt: bytes, purpose: str) -> Iterator[None]:
+    """Keeps every opener away from a store that this process does not have open, and that need not exist."""
+    with storage_errors():
+        lock = OpenerLock(path, salt)
+        try:
+            with lock.exclusively(purpose):
+                yield
+        finally:
+            lock.release()

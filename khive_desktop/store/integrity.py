@@ -2,31 +2,45 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
-from khive_desktop.model.errors import StorageError
-from khive_desktop.store.connection import Connection, DatabaseError
+from khive_desktop.model.errors import Damaged
+from khive_desktop.model.records import counted
+from khive_desktop.store.connection import Connection, DatabaseError, connect, storage_errors
 from khive_desktop.store.file import PAGE_BYTES
 from khive_desktop.store.keys import StoreKey
 from khive_desktop.store.read_only import snapshot
 from khive_desktop.store.transaction import Progress
 
 _MOST_FAULTS = 20
+_PAGES_NAMED = 5
 _INSTRUCTIONS_A_REPORT = 500_000
 
 
+def unwatched(stage: str, fraction: float) -> None:
+    """The progress of work that nobody follows."""
+
+
+def faults_in(db: Connection, path: Path, progress: Progress) -> list[str]:
+    progress("Checking", 0.0)
+    return unsealed_pages(db, path) or broken_structure(db, progress)
+
+
 def unsealed_pages(db: Connection, path: Path) -> list[str]:
-    """The pages whose HMAC is wrong. SQLCipher reads the main file alone, so it takes a few more steps."""
-    faults = set(_failed_hmacs(db, path))
+    """Names the pages whose HMAC is wrong. SQLCipher reads the main file alone, so it takes a few more steps."""
+    failed = _failed_hmacs(db, path)
     # A checkpoint may have been writing the page.
-    return [fault for fault in _failed_hmacs(db, path) if fault in faults] if faults else []
+    if not (pages := sorted(failed and failed & _failed_hmacs(db, path))):
+        return []
+    named = ", ".join(map(str, pages[:_PAGES_NAMED])) + ", …" * (len(pages) > _PAGES_NAMED)
+    return [f"{counted(len(pages), 'page')} of the file changed after being written (page {named})"]
 
 
-def _failed_hmacs(db: Connection, path: Path) -> list[str]:
-    said = [fault for (fault,) in db.execute("PRAGMA cipher_integrity_check")]
-    superseded = _pages_in_log(path) if said else set()
-    return [fault for fault in said if not ((page := re.search(r"page (\d+)", fault)) and int(page[1]) in superseded)]
+def _failed_hmacs(db: Connection, path: Path) -> set[int]:
+    said = (re.search(r"page (\d+)", fault) for (fault,) in db.execute("PRAGMA cipher_integrity_check"))
+    pages = {int(page[1]) for page in said if page}
+    return pages and pages - _pages_in_log(path)
 
 
 def _pages_in_log(path: Path) -> set[int]:
@@ -42,7 +56,7 @@ def _pages_in_log(path: Path) -> set[int]:
 def broken_structure(db: Connection, progress: Progress) -> list[str]:
     """Covers the text indexes' own trees too."""
     try:
-        with reporting(db, progress, "Checking"):
+        with reporting(db, progress, "Checking", 0.2):
             said = db.execute(f"PRAGMA integrity_check({_MOST_FAULTS})").fetchall()
     except DatabaseError as error:
         return [str(error)]
@@ -53,10 +67,16 @@ def faults_of(path: Path, key: StoreKey, progress: Progress) -> list[str]:
     faults: list[str] = []
     try:
         with snapshot(path, key) as db:
-            faults = unsealed_pages(db, path) or broken_structure(db, progress)
-    except StorageError as error:
-        return faults or [error.reason]
+            faults = faults_in(db, path, progress)
+    except Damaged:
+        return faults or faults_of_unreadable(path, key)
     return faults
+
+
+def faults_of_unreadable(path: Path, key: StoreKey) -> list[str]:
+    """For a file of which SQLite cannot even list the tables."""
+    with storage_errors(), closing(connect(path, key, cache_mib=0, query="immutable=1")) as db:
+        return unsealed_pages(db, path) or ["the file was cut short, or its list of tables is damaged"]
 
 
 @contextmanager

@@ -1,20 +1,25 @@
 """Reads a store without writing to it or making a file beside it."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from khive_desktop.model.errors import WriterBusy
-from khive_desktop.store.connection import READER_CACHE_MIB, Connection, connect, storage_errors
+from khive_desktop.store.backups.shelves import is_backup
+from khive_desktop.store.connection import READER_CACHE_MIB, Connection, check_pages_read, connect, storage_errors
+from khive_desktop.store.file import OpenerLock
 from khive_desktop.store.keys import StoreKey
+from khive_desktop.store.log import check_log
+
+T = TypeVar("T")
 
 
 def is_writable(path: Path) -> bool:
-    """The folder counts too, since a writer keeps its log there."""
+    """The folder counts too, since a writer keeps its log there. Work done in a backup would be rotated away."""
     path = path.resolve()
-    return os.access(path, os.W_OK) and os.access(path.parent, os.W_OK)
+    return os.access(path, os.W_OK) and os.access(path.parent, os.W_OK) and not is_backup(path)
 
 
 class Stamp(NamedTuple):
@@ -34,9 +39,9 @@ def stamp_of(path: Path) -> Stamp:
     return Stamp(is_shared, tuple((s.st_ino,) if is_shared else (s.st_ino, s.st_size, s.st_mtime_ns) for s in found))
 
 
-def connect_to_read(path: Path, key: StoreKey | None) -> Connection:
+def connect_to_read(path: Path, key: StoreKey | None, stamp: Stamp | None = None) -> Connection:
     """SQLite's own read-only mode makes the log and its index where they are missing, so it is used only with both."""
-    stamp = stamp_of(path)
+    stamp = stamp or stamp_of(path)
     if stamp.is_shared:
         return connect(path, key, cache_mib=READER_CACHE_MIB, query="mode=ro")
     if len(stamp.files) < 2:
@@ -53,13 +58,28 @@ def snapshot(path: Path, key: StoreKey) -> Iterator[Connection]:
     path = path.resolve()
     stamp = stamp_of(path)
     try:
-        with storage_errors(), closing(connect_to_read(path, key)) as db:
+        with storage_errors(), closing(connect_to_read(path, key, stamp)) as db:
             db.execute("BEGIN")
             db.execute("SELECT 1 FROM sqlite_schema").fetchone()
             yield db
-            # SQLCipher hands over zeros for a page whose HMAC is wrong, and fails only on the next page that it reads.
-            db.execute("PRAGMA shrink_memory")
-            db.execute("SELECT 1 FROM preferences").fetchone()
+            check_pages_read(db)
     finally:
         if not stamp.is_shared and stamp != stamp_of(path):
             raise WriterBusy(f"another program changed {path.name} while it was being read; try again")
+
+
+def as_opener(path: Path, key: StoreKey, long_read: Callable[[], T]) -> T:
+    """Keeps a restore or a passphrase change away from `long_read`, and repeats it if a writer came in meanwhile."""
+    path = path.resolve()
+    check_log(path)
+    with storage_errors():
+        lock = OpenerLock(path, key.salt, read_only=True)
+        try:
+            return long_read()
+        except WriterBusy:
+            # While this connection lasts so does the log, through which a snapshot stays steady.
+            with closing(connect(path, key, cache_mib=0)) as db:
+                db.execute("SELECT 1 FROM sqlite_schema").fetchall()
+                return long_read()
+        finally:
+            lock.release()

@@ -15,6 +15,7 @@ from khive_desktop.model.records import Event
 from khive_desktop.model.steps import Author, Changed
 from khive_desktop.store import file, journal, pack_schema, schema
 from khive_desktop.store.apart import write_apart
+from khive_desktop.store.backups.making import back_up_before_upgrade
 from khive_desktop.store.connection import (
     WRITER_CACHE_MIB,
     connect,
@@ -90,6 +91,9 @@ class Store:
         with ExitStack() as alone:
             if lock:
                 alone.enter_context(lock.exclusively("upgrade its format"))
+            # Another program may have upgraded it in the meantime.
+            if held and self.path and self.key and not schema.is_current(self._db):
+                back_up_before_upgrade(self.path, self.key)
             schema.migrate(self._db)
 
     def check_writable(self) -> None:

@@ -10,6 +10,11 @@ from khive_desktop.model.errors import StorageError
 from khive_desktop.store.file import file_errors
 
 _APP = "khive-desktop"
+_MARK = "khive-backups.txt"
+_MARK_TEXT = (
+    "khive desktop keeps encrypted backups here, in one folder for each store.\n"
+    "Leave this file in place: by it, the program tells that the drive is connected.\n"
+)
 
 
 def default_folder() -> Path:
@@ -31,6 +36,8 @@ class Policy(BaseModel):
     daily: int = Field(default=7, ge=0, le=999)
     weekly: int = Field(default=4, ge=0, le=999)
     monthly: int = Field(default=12, ge=0, le=999)
+    #: Stores of which the user knows that they are in a sync client's folder.
+    synced_knowingly: list[Path] = Field(default_factory=list)
 
     @classmethod
     def load(cls) -> "Policy":
@@ -68,6 +75,23 @@ class Policy(BaseModel):
         """Wherever backups may be. New ones go to the first."""
         return list(dict.fromkeys([self.folder or default_folder(), *self.earlier_folders, default_folder()]))
 
+    @property
+    def absent_folder(self) -> Path | None:
+        """The mount point of a drive that is away is an ordinary folder, so a chosen one is known by a mark in it."""
+        return self.folder if self.folder and not os.path.lexists(self.folder / _MARK) else None
+
+    def reach_folder(self) -> Path:
+        if self.absent_folder:
+            cure = "connect its drive, or choose a folder in Preferences or with 'khive-desktop backups --folder'"
+            raise StorageError(f"the backup folder {self.folder} is not available; {cure}")
+        return self.folder or default_folder()
+
     def with_folder(self, folder: Path | None) -> "Policy":
+        """Marks the folder, which shows that it can be written to."""
+        if folder:
+            with file_errors("keep backups in", folder):
+                folder = folder.resolve()
+                folder.mkdir(parents=True, exist_ok=True)
+                (folder / _MARK).write_text(_MARK_TEXT, "utf-8")
         earlier = [each for each in self.folders if each not in (folder, default_folder())]
         return self.model_copy(update={"folder": folder, "earlier_folders": earlier})

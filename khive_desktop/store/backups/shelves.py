@@ -12,18 +12,20 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Literal, cast
+from typing import Literal, cast, get_args
 
 from khive_desktop.model.errors import KhiveError
 from khive_desktop.store import file
 from khive_desktop.store.backups.policy import Policy
 
-Occasion = Literal["backup", "before-upgrade", "before-restore"]
+#: A `faulty` backup is a true copy of a store whose rows fail the check.
+Occasion = Literal["backup", "faulty", "before-upgrade", "before-restore"]
 
 LABEL = "backups-of.txt"
 _TIME = "%Y-%m-%dT%H%M%SZ"
 _NAME = re.compile(
-    r".*\.(?P<number>\d{6,})\.(?P<occasion>backup|before-upgrade|before-restore)-(?P<time>[-\d]{10}T\d{6}Z)\.khive"
+    rf".*\.(?P<number>\d{{6,}})\.(?P<occasion>{'|'.join(get_args(Occasion))})-(?P<time>[-\d]{{10}}T\d{{6}}Z)\.khive",
+    re.DOTALL,
 )
 _STEM_CHARS = 40
 
@@ -41,11 +43,12 @@ class Backup:
 
 
 def is_backup(path: Path) -> bool:
-    return bool(_NAME.fullmatch(path.name))
+    return bool(_NAME.fullmatch(path.name)) and os.path.lexists(path.parent / LABEL)
 
 
-def name_for(store: Path, number: int, occasion: Occasion, now: datetime) -> str:
-    return f"{store.stem[:_STEM_CHARS]}.{number:06}.{occasion}-{now.astimezone(UTC):{_TIME}}{file.SUFFIX}"
+def next_path(store: Path, shelf: Path, occasion: Occasion) -> Path:
+    number = 1 + max((backup.number for backup in on_shelf(shelf)), default=0)
+    return shelf / f"{store.stem[:_STEM_CHARS]}.{number:06}.{occasion}-{datetime.now(UTC):{_TIME}}{file.SUFFIX}"
 
 
 def shelf_of(store: Path, folder: Path) -> Path:
@@ -54,8 +57,16 @@ def shelf_of(store: Path, folder: Path) -> Path:
     return folder / f"{store.stem[:_STEM_CHARS]}-{mark}"
 
 
-def label_for(store: Path) -> bytes:
-    return os.fsencode(store.resolve())
+def ready_shelf(store: Path, folder: Path) -> Path:
+    shelf, label = shelf_of(store, folder), os.fsencode(store.resolve())
+    with file.file_errors("write in", folder):
+        shelf.mkdir(mode=0o700, parents=True, exist_ok=True)
+        if not (shelf / LABEL).exists() or (shelf / LABEL).read_bytes() != label:
+            with (shelf / LABEL).open("wb", buffering=0) as written:
+                written.write(label)
+                os.fsync(written.fileno())
+            file.sync_folder(folder)
+    return shelf
 
 
 def salt_of(path: Path) -> bytes | None:
@@ -65,16 +76,26 @@ def salt_of(path: Path) -> bytes | None:
         return None
 
 
+def described(path: Path) -> Backup:
+    name = _NAME.fullmatch(path.name)
+    assert name is not None
+    made_at, occasion = datetime.strptime(name["time"], _TIME).replace(tzinfo=UTC), cast("Occasion", name["occasion"])
+    return Backup(path, int(name["number"]), occasion, made_at, path.stat().st_size, salt_of(path))
+
+
 def on_shelf(shelf: Path) -> list[Backup]:
-    """The last one made comes first."""
-    found = []
+    """The last one made comes first. A file that the user has put there, or renamed, is not among them."""
+    found, stem = [], shelf.name.rpartition("-")[0]
     for path in _inside(shelf):
-        if name := _NAME.fullmatch(path.name):
+        if (name := _NAME.fullmatch(path.name)) and path.name.startswith(f"{stem}.{name['number']}."):
             with suppress(OSError, ValueError):
-                made_at = datetime.strptime(name["time"], _TIME).replace(tzinfo=UTC)
-                occasion = cast("Occasion", name["occasion"])
-                found.append(Backup(path, int(name["number"]), occasion, made_at, path.stat().st_size, salt_of(path)))
-    return sorted(found, key=lambda backup: backup.number, reverse=True)
+                found.append(described(path))
+    return sorted(found, key=lambda backup: (backup.number, backup.path), reverse=True)
+
+
+def series(shelf: Path, salt: bytes, *occasions: Occasion) -> list[Backup]:
+    """Another salt is another store that was once at this path, or a backup that kept an earlier passphrase."""
+    return [backup for backup in on_shelf(shelf) if backup.occasion in occasions and backup.salt == salt]
 
 
 def automatic_backups(store: Path) -> list[Backup]:
@@ -96,6 +117,11 @@ def automatic_backups(store: Path) -> list[Backup]:
     for home in [home for home in homes if home.name == store.name] or homes:
         found += left_behind[home]
     return sorted(found, key=lambda backup: (backup.made_at, backup.number), reverse=True)
+
+
+def backed_up_stores() -> list[Path]:
+    """Some of them may be gone."""
+    return sorted({home for shelf, home in _labelled_shelves() if on_shelf(shelf)})
 
 
 def _labelled_shelves() -> Iterator[tuple[Path, Path]]:

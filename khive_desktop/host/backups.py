@@ -1,0 +1,178 @@
+"""Backs up a store together with its secondary backends: on request, or from time to time while it is open."""
+
+import asyncio
+import logging
+import os
+import threading
+import time
+from collections.abc import AsyncIterator, Callable, Mapping
+from contextlib import ExitStack, asynccontextmanager, suppress
+from functools import partial
+from pathlib import Path
+
+from khive_desktop.model.errors import Cancelled, Damaged, InvalidInput, KhiveError
+from khive_desktop.runtime.registry import Registry
+from khive_desktop.store import copying, file
+from khive_desktop.store.backups import shelves
+from khive_desktop.store.backups.contents import contents_of
+from khive_desktop.store.backups.making import back_up
+from khive_desktop.store.backups.policy import Policy
+from khive_desktop.store.backups.shelves import Backup
+from khive_desktop.store.integrity import unwatched
+from khive_desktop.store.keys import StoreKey
+from khive_desktop.store.read_only import as_opener
+from khive_desktop.store.transaction import Progress
+
+log = logging.getLogger(__name__)
+
+# Opening a store has work enough of its own.
+FIRST_LOOK_SECONDS = 10.0
+LOOK_EVERY_SECONDS = 60.0
+_RETRY_SECONDS = 300.0
+# Closing does not wait for a larger file, which is backed up after it is next opened.
+_CLOSING_BYTES = 32 * 2**20
+
+
+def files_of(registry: Registry) -> dict[Path, StoreKey]:
+    """The main store first."""
+    stores = (runtime.store for runtime in registry.backends)
+    return {store.path: store.key for store in stores if store.path and store.key}
+
+
+def write_copies(files: Mapping[Path, StoreKey], target: Path, progress: Progress = unwatched) -> list[Path]:
+    """The first file goes to `target` and the others beside it, once all are verified. Nothing is replaced."""
+    if os.path.isdir(target):  # noqa: PTH112 - it never raises
+        raise InvalidInput(f"{target} is a folder; name a file in it", field="path")
+    targets = [target]
+    for secondary in list(files)[1:]:
+        beside = target.with_stem(f"{target.stem}.{secondary.stem}")
+        targets.append(beside.with_stem(f"{beside.stem}-{len(targets)}") if beside in targets else beside)
+    for each in targets:
+        file.check_free(each)
+    with ExitStack() as drafts:
+
+        def draft_of(source: Path, key: StoreKey) -> Path:
+            return drafts.enter_context(copying.verified_draft(source, key, target.parent, progress=progress))
+
+        made = [as_opener(source, key, partial(draft_of, source, key)) for source, key in files.items()]
+        for draft, each in zip(made, targets, strict=True):
+            file.check_free(each)
+            copying.put_in_place(draft, each)
+    return targets
+
+
+class Keeper:
+    """Makes the automatic backups of an open store, on a thread. `on_change` follows each attempt.
+
+    `latest` is the main store's last backup, and `problem` why the last attempt did not end in sound ones.
+    """
+
+    def __init__(self, registry: Registry, on_change: Callable[[], object] | None = None) -> None:
+        read_only = {runtime.store.path for runtime in registry.backends if runtime.store.read_only}
+        self.files = {path: key for path, key in files_of(registry).items() if path not in read_only}
+        self.latest: Backup | None = None
+        self.problem: KhiveError | None = None
+        self._on_change = on_change or self._log_problem
+        self._looked_at: dict[Path, float] = {}
+        self._working, self._stopped = threading.Lock(), threading.Event()
+        self._schedule = asyncio.ensure_future(self._keep()) if self.files else None
+
+    async def back_up_if_due(self) -> None:
+        await self._attempt(self._is_due, unwatched)
+
+    async def back_up_now(self, progress: Progress = unwatched) -> None:
+        await self._attempt(lambda store: True, progress)
+
+    async def stop(self) -> None:
+        """Gives up a backup that is under way."""
+        self._stopped.set()
+        if self._schedule:
+            self._schedule.cancel()
+        await asyncio.to_thread(self._wait)
+
+    async def finish(self) -> None:
+        """After `stop`, and the last write. It lets go of the keys."""
+
+        def is_quick(store: Path) -> bool:
+            return Policy.load().automatic and copying.size_of(store) <= _CLOSING_BYTES and self._has_content(store)
+
+        self._stopped.clear()
+        self._on_change = self._log_problem
+        await self._attempt(is_quick, unwatched)
+        self.files = {}
+
+    def _wait(self) -> None:
+        with self._working:
+            pass
+
+    def _log_problem(self) -> None:
+        if self.problem:
+            log.warning("automatic backup: %s", self.problem.reason)
+
+    async def _keep(self) -> None:
+        await asyncio.sleep(FIRST_LOOK_SECONDS)
+        while True:
+            await self.back_up_if_due()
+            await asyncio.sleep(_RETRY_SECONDS if self.problem else LOOK_EVERY_SECONDS)
+
+    async def _attempt(self, is_wanted: Callable[[Path], bool], progress: Progress) -> None:
+        def report(stage: str, fraction: float) -> None:
+            if self._stopped.is_set():
+                raise Cancelled("stopped; no backup was made")
+            progress(stage, fraction)
+
+        def work() -> KhiveError | None:
+            with self._working:
+                problems = [self._back_up(store, is_wanted, report) for store in self.files]
+            return next(filter(None, problems), None)
+
+        with suppress(Cancelled):
+            self.problem = await asyncio.to_thread(work)
+            self._on_change()
+
+    def _back_up(self, store: Path, is_wanted: Callable[[Path], bool], progress: Progress) -> KhiveError | None:
+        try:
+            progress("Backing up", 0.0)
+            if is_wanted(store):
+                self._looked_at[store] = 0.0
+                back_up(store, self.files[store], progress)
+                self._looked_at[store] = time.time()
+        except Cancelled:
+            raise
+        except KhiveError as error:
+            return error
+        finally:
+            last = self._last_of(store)
+            if store == next(iter(self.files)):
+                self.latest = last
+        if last and last.occasion == "faulty":
+            return Damaged(f"{store.name} has faults, and so has its last backup; check the store")
+        return None
+
+    def _last_of(self, store: Path) -> Backup | None:
+        shelf = shelves.shelf_of(store, Policy.load_or_default().folders[0])
+        return next(iter(shelves.series(shelf, self.files[store].salt, "backup", "faulty")), None)
+
+    def _has_content(self, store: Path) -> bool:
+        key = self.files[store]
+        return bool(self._last_of(store) or as_opener(store, key, lambda: contents_of(store, key)).last_step)
+
+    def _is_due(self, store: Path) -> bool:
+        if not (policy := Policy.load()).automatic:
+            return False
+        policy.reach_folder()
+        if not (last := self._last_of(store)):
+            return self._has_content(store)
+        # A backup that lies in the future was made under a wrong clock.
+        return abs(time.time() - self._looked_at.get(store, last.made_at.timestamp())) >= 60 * policy.every_minutes
+
+
+@asynccontextmanager
+async def keeping_backups(registry: Registry) -> AsyncIterator[None]:
+    """For a command that runs for long. Failures go to the log."""
+    keeper = Keeper(registry)
+    try:
+        yield
+    finally:
+        await keeper.stop()
+    await keeper.finish()

@@ -1,0 +1,72 @@
+"""Puts backups on a store's shelf, and thins them out."""
+
+from contextlib import suppress
+from pathlib import Path
+
+from khive_desktop.model.errors import StorageError
+from khive_desktop.store import checking, copying, file, integrity
+from khive_desktop.store.backups import shelves
+from khive_desktop.store.backups.contents import fingerprint
+from khive_desktop.store.backups.policy import Policy
+from khive_desktop.store.backups.rotation import surplus
+from khive_desktop.store.backups.shelves import Backup, Occasion
+from khive_desktop.store.integrity import unwatched
+from khive_desktop.store.keys import StoreKey
+from khive_desktop.store.read_only import as_opener, snapshot
+from khive_desktop.store.transaction import Progress
+
+# A backup leaves free as much as it takes, up to this, since the store may be on the same disk.
+_SPARE_BYTES = 2**30
+
+
+def back_up(store: Path, key: StoreKey, progress: Progress = unwatched) -> tuple[Backup, bool]:
+    """The backup that holds the store as it is now, and whether it had to be made. Only a new one pushes others out."""
+    store, policy = store.resolve(), Policy.load()
+    shelf = shelves.ready_shelf(store, policy.reach_folder())
+
+    def make() -> tuple[Backup, bool]:
+        if twin := _last_if_current(store, key, shelf, "backup", "faulty"):
+            return twin, False
+        size = copying.size_of(store)
+        copying.sweep_drafts(shelf)
+        copying.check_room(shelf, size + min(size, _SPARE_BYTES))
+        with copying.verified_draft(store, key, shelf, progress=progress) as draft:
+            with snapshot(draft, key) as db:
+                is_faulty = any(checking.faults_of_rows(db, progress).values())
+            made = shelve(draft, store, "faulty" if is_faulty else "backup")
+        for old in surplus(shelves.series(shelf, key.salt, made.occasion), policy):
+            if old != made:
+                with suppress(OSError):
+                    old.path.unlink()
+        return made, True
+
+    return as_opener(store, key, make)
+
+
+def back_up_before_upgrade(store: Path, key: StoreKey) -> None:
+    """Whether or not automatic backups are on. The caller holds the store's lock."""
+    try:
+        shelf = shelves.ready_shelf(store, Policy.load().reach_folder())
+        if not _last_if_current(store, key, shelf, "before-upgrade"):
+            with copying.verified_draft(store, key, shelf) as draft:
+                shelve(draft, store, "before-upgrade")
+    except StorageError as error:
+        refusal = f"{store.name} was not upgraded to this version's format, because it could not be backed up first"
+        raise type(error)(f"{refusal}: {error.reason}") from error
+
+
+def shelve(draft: Path, store: Path, occasion: Occasion) -> Backup:
+    """`draft` is on the shelf already."""
+    target = shelves.next_path(store, draft.parent, occasion)
+    copying.put_in_place(draft, target)
+    with file.file_errors("read", target):
+        return shelves.described(target)
+
+
+def _last_if_current(store: Path, key: StoreKey, shelf: Path, *occasions: Occasion) -> Backup | None:
+    """One that has decayed on its disk does not count."""
+    for last in shelves.series(shelf, key.salt, *occasions)[:1]:
+        with suppress(StorageError), snapshot(store, key) as now, snapshot(last.path, key) as then:
+            if fingerprint(now) == fingerprint(then) and not integrity.unsealed_pages(then, last.path):
+                return last
+    return None

@@ -1,0 +1,123 @@
+"""Puts a backup in the place of a store, which is kept among the backups."""
+
+import os
+import shutil
+from collections.abc import Callable
+from contextlib import closing, suppress
+from pathlib import Path
+
+from khive_desktop.model.errors import Damaged, InvalidInput, ReadOnly, StorageError
+from khive_desktop.store import copying, file
+from khive_desktop.store.backups import shelves
+from khive_desktop.store.backups.making import shelve
+from khive_desktop.store.backups.policy import Policy, default_folder
+from khive_desktop.store.connection import connect, storage_errors
+from khive_desktop.store.former_keys import FormerKeys
+from khive_desktop.store.integrity import unwatched
+from khive_desktop.store.keys import StoreKey
+from khive_desktop.store.log import check_log
+from khive_desktop.store.read_only import is_writable
+from khive_desktop.store.transaction import Progress
+
+
+def known_key(backup: Path, store: Path, store_key: StoreKey) -> StoreKey | None:
+    """The backup's key, if it is the store's own or one that the store remembers."""
+    salt = file.read_salt(backup)
+    key = store_key if salt == store_key.salt else _former_keys(store, store_key).for_salt(salt)
+    return key if key and file.fits(backup, key) else None
+
+
+def _former_keys(store: Path, key: StoreKey) -> FormerKeys:
+    with suppress(StorageError):
+        check_log(store)
+        return FormerKeys.read(store, key)
+    return FormerKeys()
+
+
+def restore(
+    store: Path,
+    backup: Path,
+    key: StoreKey,
+    *,
+    store_key: StoreKey | None = None,
+    progress: Progress = unwatched,
+    let_go: Callable[[], object] = lambda: None,
+) -> Path | None:
+    """Returns where the store was set aside, if there was one. `key` is the backup's.
+
+    Given `store_key`, the store keeps its passphrase; otherwise it gets the backup's. `let_go` is called once the
+    backup has proved sound, for the caller to close the store.
+    """
+    with file.file_errors("restore to", store):
+        store = store.resolve()
+        if store.exists() and (not store.is_file() or store.samefile(backup) or shelves.is_backup(store)):
+            raise InvalidInput(f"{store} cannot be replaced: it is a backup itself, or not a file")
+        if store.exists() and not is_writable(store):
+            raise ReadOnly(f"{store.name} or its folder cannot be written to, so nothing was restored")
+        store.parent.mkdir(parents=True, exist_ok=True)
+    kept_key = store_key or key
+    try:
+        check_log(backup)
+        with copying.verified_draft(backup, key, store.parent, new_key=kept_key, progress=progress) as draft:
+            # Secondary backends and other backups may still need them.
+            if store_key and (former := _former_keys(store, store_key)).keys:
+                former.write(draft, store_key)
+            let_go()
+            has_sound_log = _has_sound_log(store)
+            with file.alone(store, kept_key.salt, "restore a backup"):
+                if has_sound_log:
+                    _fold_log_in(store, kept_key)
+                aside = _set_aside(store)
+                _clear_log(store)
+                copying.put_in_place(draft, store)
+    except Damaged as error:
+        raise Damaged(f"{backup.name} is damaged, so nothing was restored; choose another backup") from error
+    return aside
+
+
+def _has_sound_log(store: Path) -> bool:
+    with suppress(Damaged):
+        check_log(store)
+        return os.path.lexists(f"{store}-wal")
+    return False
+
+
+def _fold_log_in(store: Path, key: StoreKey) -> None:
+    """After a crash the last steps are only in the log. SQLite moves them over, and removes it, on closing."""
+    with suppress(StorageError), storage_errors():
+        if file.fits(store, key):
+            with closing(connect(store, key, cache_mib=0)) as db:
+                db.execute("SELECT 1 FROM sqlite_schema").fetchall()
+
+
+def _set_aside(store: Path) -> Path | None:
+    """Byte for byte, since it may be damaged, or have a key that nobody knows. So may a log that has lost its store."""
+    log = Path(f"{store}-wal")
+    if not store.exists() and not log.exists():
+        return None
+    try:
+        shelf = shelves.ready_shelf(store, Policy.load().reach_folder())
+    except StorageError:
+        shelf = shelves.ready_shelf(store, default_folder())
+    with copying.draft_in(shelf, store if store.exists() else log) as draft, file.file_errors("write in", shelf):
+        if store.exists():
+            _copy_bytes(store, draft)
+        aside = shelve(draft, store, "before-restore").path
+    if log.exists():
+        with copying.draft_in(shelf, log) as draft, file.file_errors("write in", shelf):
+            _copy_bytes(log, draft)
+            copying.put_in_place(draft, Path(f"{aside}-wal"))
+    return aside
+
+
+def _copy_bytes(source: Path, draft: Path) -> None:
+    shutil.copyfile(source, draft)
+    copying.sync(draft)
+
+
+def _clear_log(store: Path) -> None:
+    """The old file goes first: parted from its log it would open, and silently lack the last steps."""
+    with file.file_errors("replace", store):
+        for suffix in ("", "-wal", "-shm") if os.path.lexists(f"{store}-wal") else ("-shm",):
+            Path(f"{store}{suffix}").unlink(missing_ok=True)
+    file.sync_folder(store.parent)
