@@ -12,7 +12,7 @@ from khive_desktop.formats.latex import check_depth, plain_text
 from khive_desktop.formats.papers import Library, spelling
 from khive_desktop.formats.records import FileRows, ReadOptions, reported
 from khive_desktop.formats.table import MAX_CHARACTERS
-from khive_desktop.formats.text import MAX_FILE_BYTES, naming, read_foreign_text, with_plain_line_ends
+from khive_desktop.formats.text import check_filled_size, naming, read_foreign_text, with_plain_line_ends
 from khive_desktop.model.errors import InvalidInput
 from khive_desktop.model.records import counted
 from khive_desktop.model.values import Json
@@ -42,7 +42,9 @@ def read_bibtex(path: Path, options: ReadOptions) -> list[FileRows]:
         entries = _entries(blocks, library.papers)
         if not (entries or library.papers.problems):
             raise InvalidInput("there are no BibTeX entries, such as @article{key, title = {…}}")
-    keys = {entry.key.lower(): (entry.key, fields) for entry, fields in reversed(entries)}
+        keys = {entry.key.lower(): (entry.key, _heritage(fields)) for entry, fields in reversed(entries)}
+        containers = filter(None, (keys.get(fields.get("crossref", "").lower()) for _, fields in entries))
+        check_filled_size(sum(len(value) for _, given in containers for value in given.values()), "its crossrefs")
     for entry, fields in reported(entries, len(entries), options.progress, every=200):
         line = _line(entry)
         container, inherited = keys.get(fields.get("crossref", "").lower(), (fields.get("crossref"), {}))
@@ -90,8 +92,7 @@ def _entries(blocks: list[Block], papers: FileRows) -> list[tuple[Entry, dict[st
                 papers.warnings.append(f"{papers.path.name}, line {_line(block)}: in a @string, {error.reason}")
             else:
                 papers.leave_out(_line(block), error.reason, "entities")
-        if expanded > MAX_FILE_BYTES:
-            raise InvalidInput(f"its macros would make it larger than {MAX_FILE_BYTES >> 20} MiB")
+        check_filled_size(expanded, "its macros")
     return entries
 
 
@@ -139,6 +140,12 @@ def _closing(written: str, start: int) -> int:
     raise InvalidInput("the entry is malformed: a brace or quote is never closed")
 
 
+def _heritage(fields: dict[str, str]) -> dict[str, str]:
+    """What an entry passes on to those that `crossref` it."""
+    own = {name: fields[name] for name in ("year", "date", *_VENUES) if name in fields}
+    return {"booktitle": fields.get("title", "")} | own
+
+
 def _paper(entry: Entry, fields: dict[str, str], inherited: dict[str, str]) -> Json:
     paper: Json = {"citation_key": entry.key} if entry.key else {}
     paper |= {name: _text(name, value) for name, value in fields.items() if name != "author"}
@@ -147,7 +154,7 @@ def _paper(entry: Entry, fields: dict[str, str], inherited: dict[str, str]) -> J
         paper["editor"] = "; ".join(_people(fields["editor"]))
     if _OTHERS.search(fields.get("author", "")[-40:]):
         paper["more_authors"] = True
-    known = {"booktitle": inherited.get("title", "")} | inherited | fields
+    known = inherited | fields
     if year := _YEAR.search(known.get("year") or known.get("date", "")):
         paper.setdefault("year", year[0])
     if venue := next(filter(None, map(known.get, _VENUES)), None):

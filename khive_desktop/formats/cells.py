@@ -2,7 +2,6 @@
 
 import math
 import re
-import unicodedata
 from collections.abc import Callable, Iterable
 from functools import lru_cache
 from typing import Any
@@ -12,7 +11,7 @@ from khive_desktop.formats.records import EdgeRow, NodeRow
 from khive_desktop.formats.text import parse_json
 from khive_desktop.model.errors import InvalidInput
 from khive_desktop.model.records import shortened
-from khive_desktop.model.values import MAX_LABEL_BYTES, check_json, check_properties, fits_as_alias
+from khive_desktop.model.values import MAX_LABEL_BYTES, check_json, check_properties, fits_as_alias, normalized
 
 # A cell that has a role is trimmed text. Any other may be any JSON value, and is absent if it is "".
 Cells = list[Any]
@@ -148,7 +147,7 @@ def distinct(texts: Iterable[str]) -> tuple[str, ...]:
 
 
 def _weight(cell: str, separator: str) -> float | None:
-    if (cell := unicodedata.normalize("NFKC", cell).replace("−", "-")).lower() in _NO_VALUE:
+    if (cell := normalized(cell, "NFKC").replace("−", "-")).lower() in _NO_VALUE:
         return None
     digits = cell.replace(grouped[1], "") if (grouped := _GROUPED.fullmatch(cell)) else cell
     if not (_NUMBER.fullmatch(digits) and math.isfinite(weight := float(digits.replace(",", ".")))):

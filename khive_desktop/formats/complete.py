@@ -1,7 +1,6 @@
 """The complete export: a ZIP file with a manifest and one NDJSON file for each kind of record, and the blobs."""
 
 import zipfile
-import zlib
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,6 +9,7 @@ import orjson
 
 from khive_desktop.formats.saving import draft_of
 from khive_desktop.formats.text import MAX_FILE_BYTES, naming
+from khive_desktop.formats.zipped import opened_zip, unpacked
 from khive_desktop.model.attachments import check_size
 from khive_desktop.model.errors import InvalidInput
 from khive_desktop.model.time import micros_to_iso, now_micros
@@ -22,7 +22,6 @@ MAX_UNPACKED_BYTES = 4 * 2**30
 
 _MANIFEST = "manifest.json"
 _BLOBS = "blobs/"
-_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError)
 
 
 def write_complete(
@@ -83,18 +82,15 @@ class Complete:
         except KeyError:
             raise InvalidInput(f"{_BLOBS}{content_ref} is not in the export") from None
         check_size(member.file_size, member.filename, "paths")
-        with self._package.open(member) as file:
-            return file.read(member.file_size + 1)
+        return unpacked(self._package, member)
 
 
 @contextmanager
 def opened(path: Path) -> Iterator[Complete]:
     with naming(path):
         try:
-            with zipfile.ZipFile(path) as package:
+            with opened_zip(path, "a ZIP file") as package:
                 yield Complete(package)
-        except _DAMAGE as error:
-            raise InvalidInput(f"this is not a ZIP file, or it is damaged or has a password: {error}") from error
         except OSError as error:
             raise InvalidInput(f"it cannot be read: {error.strerror}") from error
 

@@ -7,14 +7,13 @@ from typing import Any, TypeVar
 from pydantic import TypeAdapter, ValidationError
 
 from khive_desktop.model.errors import InvalidInput
-from khive_desktop.model.records import Entity, Record
+from khive_desktop.model.records import TIME_FIELDS, Entity, Record
 from khive_desktop.model.time import iso_to_micros, micros_to_iso
 from khive_desktop.model.values import MAX_NESTING, Json, check_json, check_namespace, full_id
 
 R = TypeVar("R", bound=Record)
 T = TypeVar("T")
 
-_TIMES = ("created_at", "updated_at", "deleted_at", "expires_at")
 # Provenance and folded edges wrap the user's values in a few levels of their own.
 _WRAPPING_LEVELS = 8
 
@@ -27,13 +26,13 @@ def exported(record: Record) -> Json:
     fields = {name: value for name, value in record._asdict().items() if value is not None and not name.endswith("seq")}
     if isinstance(record, Entity):
         fields.pop("content_ref", None)
-    return fields | {name: _as_text(fields[name]) for name in _TIMES if name in fields}
+    return fields | {name: _as_text(fields[name]) for name in TIME_FIELDS if name in fields}
 
 
 def imported(kind: type[R], fields: Json) -> R:
     """The record, checked. Its seqs are 0: they are the importer's to give."""
     try:
-        times = {name: _as_micros(fields[name]) for name in _TIMES if fields.get(name) is not None}
+        times = {name: _as_micros(fields[name]) for name in TIME_FIELDS if fields.get(name) is not None}
     except (ValueError, TypeError, AttributeError):
         raise InvalidInput("a time is not one such as 2026-03-04T09:30:00Z") from None
     seqs = {name: 0 for name in kind._fields if name.endswith("seq")}

@@ -75,8 +75,12 @@ def _plain(value: Any) -> Any:
         return next(iter(value.values()))
     dates = value["date-parts"] if isinstance(value, dict) and value.keys() == {"date-parts"} else None
     if isinstance(dates, list) and all(isinstance(date, list) for date in dates):
-        return "/".join("-".join(str(part).zfill(2) for part in date if part is not None) for date in dates)
+        return "/".join("-".join(_date_part(part) for part in date if part is not None) for date in dates)
     return value
+
+
+def _date_part(part: Any) -> str:
+    return str(part).removesuffix(".0").zfill(2)
 
 
 def _are_names(value: Any, *, plain: bool = False) -> bool:

@@ -12,12 +12,17 @@ from khive_desktop.formats.saving import Written, save_files
 from khive_desktop.formats.suffixes import edges_path
 
 _MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?"
+_DATE = rf"""(?:[0-9]{{1,2}}[-/.][0-9]{{1,2}}[-/.][0-9]{{2,4}}|[0-9]{{1,2}}[ -]{_MONTH}(?:[ -][0-9]{{2,4}})?
+    |{_MONTH}[ -](?:[0-9]{{1,2}},?[ ])?[0-9]{{4}})"""
+_TIME = r"[0-9]{1,2}(?:(?::[0-9]{2}){1,2}(?:[ ]?[ap]m)?|[ ][ap]m)"
 # What a spreadsheet would run as a formula, or rewrite as a number or a date: =1+1, 007, 1E5, 3-4, SEPT2. Leading
 # apostrophes are passed over, so that text which has one of its own comes back with it.
 _AT_RISK = re.compile(
     rf"""'*+(?:\s*[=+\-@＝＋－＠]|[\t\r]
     |(?:0[0-9]+|[0-9]{{12,}}|[0-9]+\.[0-9]*0|[0-9.]+e[+-]?[0-9]+
-    |[0-9]{{1,2}}[-/:][0-9]{{1,2}}|{_MONTH}[ -]?[0-9]{{1,2}})\Z)""",
+    |[0-9]{{1,2}}[-/:][0-9]{{1,4}}|{_MONTH}[ -]?[0-9]{{1,2}}|{_DATE}(?:\ {_TIME})?|{_TIME}
+    |\.[0-9]+|[0-9]+(?:,[0-9]+)++(?:\.[0-9]+)?|[0-9][0-9.,]*+\ ?[%$€£]|[$€£]\ ?[0-9][0-9.,]*+|\([0-9][0-9.,]*+\)
+    )\Z)""",
     re.IGNORECASE | re.VERBOSE,
 )
 

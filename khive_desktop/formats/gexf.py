@@ -2,11 +2,8 @@
 
 from typing import Any, NamedTuple
 
-from khive_desktop.formats.markup import Element, typed
+from khive_desktop.formats.markup import Element, check_defaults, typed
 from khive_desktop.formats.objects import Item, put
-from khive_desktop.formats.table import MAX_COLUMNS
-from khive_desktop.formats.text import MAX_FILE_BYTES
-from khive_desktop.model.errors import InvalidInput
 from khive_desktop.model.values import Json
 
 _LOOKS = frozenset({"size", "position", "color", "shape", "thickness"})
@@ -49,8 +46,7 @@ class Gexf:
         for domain, items in (("node", self.nodes), ("edge", self.edges)):
             declared = _attributes(root, domain)
             defaults = {key: each.default for key, each in declared.items() if each.default}
-            if len(defaults) > MAX_COLUMNS or len(items) * sum(8 + len(d) for d in defaults.values()) > MAX_FILE_BYTES:
-                raise InvalidInput(f"the attributes' defaults would make it larger than {MAX_FILE_BYTES >> 20} MiB")
+            check_defaults(defaults.values(), len(items))
             for item, attvalues in zip(items, self._attvalues.pop(domain), strict=True):
                 _name_values(item.values, attvalues, declared, defaults)
         about: Json = {each.tag: each.text for meta in root.named("meta") for each in meta.children if each.text}

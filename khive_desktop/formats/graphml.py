@@ -2,11 +2,8 @@
 
 from typing import Any, NamedTuple
 
-from khive_desktop.formats.markup import Element, typed
+from khive_desktop.formats.markup import Element, check_defaults, typed
 from khive_desktop.formats.objects import Item, put
-from khive_desktop.formats.table import MAX_COLUMNS
-from khive_desktop.formats.text import MAX_FILE_BYTES
-from khive_desktop.model.errors import InvalidInput
 from khive_desktop.model.values import Json
 
 _LABELS = frozenset({"NodeLabel", "EdgeLabel", "Label", "Label.Text"})
@@ -62,18 +59,18 @@ class GraphMl:
         for domain, items in (("node", self.nodes), ("edge", self.edges)):
             keys = _keys(root, domain)
             defaults = [(key_id, key.default) for key_id, key in keys.items() if key.default]
-            if len(defaults) > MAX_COLUMNS or len(items) * sum(8 + len(d) for _, d in defaults) > MAX_FILE_BYTES:
-                raise InvalidInput(f"the keys' defaults would make it larger than {MAX_FILE_BYTES >> 20} MiB")
+            check_defaults([default for _, default in defaults], len(items))
             for item, data in zip(items, self._data.pop(domain), strict=True):
                 given = {key_id for key_id, _ in data}
                 _name_data(item.values, [*data, *(each for each in defaults if each[0] not in given)], keys)
                 _adopt_neo4j_labels(item.values)
         about: Json = {}
+        keys = _keys(root, "graph")
         for holder in (root, *root.named("graph")):
             data = _data_of(holder)
             if any(isinstance(value, _Drawing) and any(value.markup.values()) for _, value in data):
                 self.warnings.append("the pictures and styles that the whole drawing shares were passed over")
-            _name_data(about, [each for each in data if isinstance(each[1], str)], _keys(root, "graph"))
+            _name_data(about, [each for each in data if isinstance(each[1], str)], keys)
             for description in holder.named("desc"):
                 put(about, "description", description.text)
         return about

@@ -2,14 +2,13 @@
 
 import logging
 import re
-import unicodedata
 from functools import cache, lru_cache
 from typing import Any
 
 from pylatexenc import latex2text, latexwalker  # type: ignore[import-untyped]
 
 from khive_desktop.model.errors import InvalidInput
-from khive_desktop.model.values import MAX_NESTING
+from khive_desktop.model.values import MAX_NESTING, normalized
 
 # Its warnings would quote the user's text.
 logging.getLogger("pylatexenc").setLevel(logging.CRITICAL)
@@ -35,7 +34,7 @@ def plain_text(latex: str) -> str:
         for written, meant in _LIGATURES if "://" not in text else ():
             text = text.replace(written, meant)
     # An accent on a dotless i is just the accented i.
-    return unicodedata.normalize("NFC", re.sub("ı(?=[\u0300-\u036f])", "i", " ".join(text.split())))
+    return normalized(re.sub("ı(?=[\u0300-\u036f])", "i", " ".join(text.split())))
 
 
 def check_depth(latex: str) -> None:

@@ -1,7 +1,6 @@
 """Reads one Markdown page, as Obsidian, Foam and Logseq write them."""
 
 import re
-import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
@@ -14,7 +13,8 @@ from khive_desktop.formats.markdown_properties import (
     read_front_matter,
     split_front_matter,
 )
-from khive_desktop.model.values import RESERVED_PROPERTY, Json
+from khive_desktop.formats.text import with_plain_line_ends
+from khive_desktop.model.values import RESERVED_PROPERTY, Json, normalized
 
 SUFFIXES = (".md", ".markdown")
 
@@ -49,12 +49,12 @@ def name_of_file(path: str) -> str:
     if "___" in stem or "%" in stem:
         name = unquote(re.sub(r"(?<=[^_])___(?=[^_])", "/", stem))
     name = name if name.isprintable() and "\ufffd" not in name else stem
-    return unicodedata.normalize("NFC", name.strip()) or "Untitled"
+    return normalized(name.strip()) or "Untitled"
 
 
 def split_page(text: str) -> tuple[str, dict[str, str], str]:
     """The front matter, the `key:: value` lines with which a Logseq page starts, and the rest."""
-    front, body = split_front_matter(text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\0", "\ufffd"))
+    front, body = split_front_matter(with_plain_line_ends(text.removeprefix("\ufeff")).replace("\0", "\ufffd"))
     fields: dict[str, str] = {}
     done = len(body) - len(body.lstrip("\n"))
     while (found := _PAGE_FIELD.match(body, done)) and not re.search("%%|<!--|`", found[0]):
@@ -84,7 +84,7 @@ def parse_page(text: str) -> Page:
 def _distinct(names: list[str]) -> list[str]:
     first: dict[str, str] = {}
     for name in filter(None, names):
-        first.setdefault(name.casefold(), unicodedata.normalize("NFC", name))
+        first.setdefault(name.casefold(), normalized(name))
     return list(first.values())
 
 

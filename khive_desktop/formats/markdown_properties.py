@@ -12,7 +12,7 @@ from khive_desktop.model.values import Json, check_json
 
 MAX_FRONT_MATTER = 256 * 1024
 MAX_DEPTH = 16
-_MAX_VALUES = 50_000
+_MAX_FILLED, _COST_OF_A_VALUE = 2**20, 8
 
 _FRONT_MATTER = re.compile(r"---[ \t]*\n(.*?)^(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL | re.MULTILINE)
 _NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,17})(\.[0-9]+)?")
@@ -52,14 +52,14 @@ class _Builder:
         self._source = source
         self._events: Iterator[Any] = yaml.parse(source, getattr(yaml, "CBaseLoader", yaml.BaseLoader))
         self._anchored: dict[str, tuple[Any, int]] = {}
-        self._count = 0
+        self._size = 0
 
     def document(self) -> Any:
         values = [self._value(event, 0) for event in self._events if isinstance(event, yaml.NodeEvent)]
         return values[0] if values else None
 
     def _value(self, event: Any, depth: int) -> Any:
-        line, before = event.start_mark.line + 2, self._count
+        line, before = event.start_mark.line + 2, self._size
         if depth > MAX_DEPTH:
             raise BadFrontMatter(f"it is nested more than {MAX_DEPTH} levels deep", line)
         if isinstance(event, yaml.AliasEvent):
@@ -67,12 +67,13 @@ class _Builder:
                 raise BadFrontMatter(f"*{event.anchor} refers to no anchor", line)
             value, size = self._anchored[event.anchor]
         else:
-            value, size = self._fresh(event, depth), 1
-        self._count += size
-        if self._count > _MAX_VALUES:
-            raise BadFrontMatter(f"it holds more than {_MAX_VALUES:,} values", line)
+            value = self._fresh(event, depth)
+            size = _COST_OF_A_VALUE + (len(value) if isinstance(value, str) else 0)
+        self._size += size
+        if self._size > _MAX_FILLED:
+            raise BadFrontMatter(f"its values, with aliases filled in, take more than {_MAX_FILLED >> 20} MiB", line)
         if event.anchor:
-            self._anchored[event.anchor] = value, self._count - before
+            self._anchored[event.anchor] = value, self._size - before
         return value
 
     def _fresh(self, event: Any, depth: int) -> Any:
@@ -87,6 +88,8 @@ class _Builder:
             return text[0]
         if isinstance(event, yaml.SequenceStartEvent):
             return items
+        # Through aliases, a key can be deeper than `str` will go.
+        check_json(items[::2], "it")
         return {str(key): value for key, value in zip(items[::2], items[1::2], strict=True)}
 
 

@@ -2,13 +2,14 @@
 
 import json
 import math
-from collections.abc import Callable, Container, Iterator
+from collections.abc import Callable, Collection, Container, Iterator
 from dataclasses import dataclass, field
 from typing import Any, NoReturn
 from xml.parsers import expat
 
 from khive_desktop.formats.objects import put
-from khive_desktop.formats.text import ENCODING_ADVICE
+from khive_desktop.formats.table import MAX_COLUMNS
+from khive_desktop.formats.text import ENCODING_ADVICE, check_filled_size
 from khive_desktop.model.errors import InvalidInput
 from khive_desktop.model.values import MAX_NESTING, Json
 
@@ -108,6 +109,12 @@ def elements(
             raise InvalidInput(f"its declared encoding cannot be read; {ENCODING_ADVICE}") from error
         yield from ended
         ended.clear()
+
+
+def check_defaults(defaults: Collection[str], records: int) -> None:
+    if len(defaults) > MAX_COLUMNS:
+        raise InvalidInput(f"more than {MAX_COLUMNS:,} attributes have defaults")
+    check_filled_size(records * sum(8 + len(default) for default in defaults), "the attributes' defaults")
 
 
 def typed(text: str, declared: str) -> Any:

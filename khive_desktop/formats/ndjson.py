@@ -15,7 +15,7 @@ from khive_desktop.formats import archive as archives
 from khive_desktop.formats.archive import Archive, ArchivedEdge, ArchivedEntity
 from khive_desktop.formats.saving import Written, save_files
 from khive_desktop.formats.suffixes import NDJSON_FILES, kg_folder
-from khive_desktop.formats.text import check_line_count, naming, parse_json, read_text
+from khive_desktop.formats.text import naming, parse_json, read_text, with_plain_line_ends
 from khive_desktop.model.errors import InvalidInput
 from khive_desktop.model.relations import RELATIONS
 from khive_desktop.model.time import micros_to_datetime
@@ -30,7 +30,7 @@ def is_archive(path: Path, text: str) -> bool:
     if path.name in NDJSON_FILES and path.parent.name == "kg":
         return True
     try:
-        first = orjson.loads(text[: 2**24].lstrip().partition("\n")[0])
+        first = orjson.loads(text[: 2**24].lstrip().partition("\n")[0].partition("\r")[0])
     except orjson.JSONDecodeError:
         return path.name in NDJSON_FILES and not text.strip()
     if not isinstance(first, dict):
@@ -51,8 +51,7 @@ def read_ndjson(path: Path) -> Archive:
     text = read_text(path, None, "an archive is saved as UTF-8")
     archive = Archive(DEFAULT_NAMESPACE, [], [], lines={"entities": [], "edges": []})
     with naming(path):
-        check_line_count(text)
-        for line, content in enumerate(text.split("\n"), 1):
+        for line, content in enumerate(with_plain_line_ends(text).split("\n"), 1):
             if not content.strip():
                 continue
             if not isinstance(record := parse_json(content, f"line {line}"), dict):

@@ -4,8 +4,10 @@ Records of one file may differ in their fields, so roles are found for each set 
 """
 
 import json
+from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from khive_desktop.formats.cells import Cells, edge_builder, node_builder, why_unmapped
@@ -79,7 +81,6 @@ class _Reading:
         self._options = replace(options, roles={**chosen, **fixed})
         self._shapes: dict[tuple[tuple[str, ...], tuple[str, ...]], _Shape] = {}
         self._roles: dict[str, Role] = {}
-        self._distinct: dict[str, bool] = {}
         found.fixed = frozenset(fixed)
 
     def run(self) -> None:
@@ -138,7 +139,7 @@ class _Reading:
         if isinstance(columns, EdgeColumns):
             build = edge_builder(header, columns, "")
         elif columns:
-            if columns.id is not None and columns.id_is_guess and not self._tells_apart(names[columns.id]):
+            if columns.id is not None and columns.id_is_guess and names[columns.id] in self._repetitive:
                 columns = replace(columns, id=None)
             build = node_builder(header, columns)
         shape = self._shapes[names, unfit] = _Shape(header, columns, header.roles(columns), build)
@@ -147,11 +148,15 @@ class _Reading:
                 self._roles[name] = role
         return shape
 
-    def _tells_apart(self, name: str) -> bool:
-        if name not in self._distinct:
-            held = [value for item in self._items if isinstance(value := item.values.get(name), str | int)]
-            self._distinct[name] = len(set(held)) >= 0.9 * len(held)
-        return self._distinct[name]
+    @cached_property
+    def _repetitive(self) -> set[str]:
+        """The fields whose values do not tell the records apart."""
+        held: dict[str, list[str | int]] = defaultdict(list)
+        for item in self._items:
+            for name, value in item.values.items():
+                if isinstance(value, str | int):
+                    held[name].append(value)
+        return {name for name, values in held.items() if len(set(values)) < 0.9 * len(values)}
 
 
 def _fits(value: Any, role: Role) -> bool:

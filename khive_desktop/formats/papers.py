@@ -1,7 +1,6 @@
 """What BibTeX and CSL-JSON share: papers, their authors as people, and the edges between them."""
 
 import re
-import unicodedata
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from urllib.parse import unquote
@@ -10,7 +9,7 @@ from khive_desktop.formats.cells import distinct
 from khive_desktop.formats.objects import cell_text, check_storable
 from khive_desktop.formats.records import SAMPLE_ROWS, EdgeRow, FileRows, NodeRow, ReadOptions, Role
 from khive_desktop.model.errors import InvalidInput
-from khive_desktop.model.values import Json, check_properties, name_key
+from khive_desktop.model.values import Json, check_properties, name_key, normalized
 
 _DOI = re.compile(r"10(?:\.[0-9]{1,12}){0,5}/\S+")
 _ROLES: dict[str, Role] = {"citation_key": "id", "title": "name", "abstract": "description", "keywords": "tags"}
@@ -24,7 +23,7 @@ def bare_doi(text: str) -> str | None:
 
 
 def spelling(*parts: str) -> str:
-    return unicodedata.normalize("NFC", " ".join(" ".join(parts).split()))
+    return normalized(" ".join(" ".join(parts).split()))
 
 
 class Library:

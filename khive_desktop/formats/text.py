@@ -75,6 +75,12 @@ def _decoded(path: Path, content: bytes, encoding: str, advice: str) -> str:
         raise InvalidInput(f"{encoding} is not a text encoding; {advice}", field="encoding") from error
 
 
+def check_filled_size(size: int, cause: str) -> None:
+    """For what a file says once and means many times, such as a default or a macro."""
+    if size > MAX_FILE_BYTES:
+        raise InvalidInput(f"{cause} would make it larger than {MAX_FILE_BYTES >> 20} MiB")
+
+
 def check_line_count(text: str) -> None:
     if max(text.count("\n"), text.count("\r")) > MAX_LINES:
         raise InvalidInput(f"there are more than {MAX_LINES:,} lines")

@@ -3,10 +3,12 @@
 import io
 import re
 import zipfile
-import zlib
+from collections import Counter
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from datetime import date, datetime, time, timedelta
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -15,56 +17,74 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, Shee
 from khive_desktop.formats.delimited import read_table
 from khive_desktop.formats.records import FileRows, ReadOptions, reported
 from khive_desktop.formats.table import Row, table_in
-from khive_desktop.formats.text import MAX_FILE_BYTES, naming, read_bytes
+from khive_desktop.formats.text import MAX_FILE_BYTES, check_filled_size, naming, read_bytes
+from khive_desktop.formats.zipped import opened_zip, unpacked, unreadable
 from khive_desktop.model.errors import InvalidInput
 from khive_desktop.model.records import counted
 
 MAX_CELLS = 10_000_000
-
+_EXPECTED = "an .xlsx workbook"
 _EPOCH, _MAC_EPOCH = datetime(1899, 12, 30), datetime(1904, 1, 1)
 _IS_MAC = re.compile(rb'date1904="(?:1|true)"')
-_FILLED_CELL = re.compile(rb"""<(?:\w+:)?c\s[^<>]*?\br\s*=\s*["']([A-Za-z]+)([0-9]{1,15})[^<>]*+(?<!/)>(?!</)""")
+_FILLED_CELL = re.compile(rb"""<(?:\w+:)?c(?=\s[^<>]*+(?<!/)>(?!</))[^<>]*?\br\s*=\s*["']([A-Za-z]+)([0-9]{1,15})""")
 _VALUELESS_CELL = re.compile(rb'</f>(?:<v ?/>|<v></v>)?</c>|<c [^<>]*?\bt="e"')
+_SHARED_TEXT = re.compile(rb"<(?:\w+:)?si[\s/>]")
+_SHARING_CELL = re.compile(rb"""<(?:\w+:)?c(?=\s[^<>]*?\bt=["']s["'])[^<>]*+>\s*+<(?:\w+:)?v>([0-9]{1,9})<""")
 
 
 def read_workbook(path: Path, options: ReadOptions) -> list[FileRows]:
     content = read_bytes(path)
-    with naming(path):
-        try:
-            valueless = _checked_size(content)
-            with CalamineWorkbook.from_filelike(io.BytesIO(content)) as book:
-                listed = [each for each in book.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet]
-                hidden = [each.name for each in listed if each.visible != SheetVisibleEnum.Visible]
-                sheets = (book.get_sheet_by_name(each.name) for each in listed if each.name not in hidden)
-                found = [rows for sheet in sheets if (rows := _read_sheet(path, content, sheet, options))]
-        except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
-            raise InvalidInput(f"this is not an .xlsx workbook, or it is damaged or has a password: {error}") from error
+    with naming(path), opened_zip(io.BytesIO(content), _EXPECTED) as package, _library_errors():
+        valueless, cells = _checked_size(package), _Cells(package)
+        with CalamineWorkbook.from_filelike(io.BytesIO(content)) as book:
+            listed = [each for each in book.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet]
+            hidden = [each.name for each in listed if each.visible != SheetVisibleEnum.Visible]
+            sheets = (book.get_sheet_by_name(each.name) for each in listed if each.visible == SheetVisibleEnum.Visible)
+            found = [_read_sheet(path, sheet.name, rows, options) for sheet in sheets if (rows := cells.rows(sheet))]
         if not found:
             raise InvalidInput("every sheet is empty or hidden")
     found[0].warnings += [f'{path.name}: the hidden sheet "{name}" was passed over' for name in hidden]
     if valueless:
-        cells = counted(valueless, "formula")
-        found[0].warnings.append(f"{path.name}: {cells} with an error or no saved result, read as empty")
+        formulas = counted(valueless, "formula")
+        found[0].warnings.append(f"{path.name}: {formulas} with an error or no saved result, read as empty")
     return found
 
 
-def _checked_size(content: bytes) -> int:
-    """Counts the formulas that have no value. A sheet is held as a full rectangle, so one far cell is enough harm."""
-    valueless = 0
-    with zipfile.ZipFile(io.BytesIO(content)) as package:
-        if sum(part.file_size for part in package.infolist()) > MAX_FILE_BYTES:
-            raise InvalidInput(f"it is larger than {MAX_FILE_BYTES >> 20} MiB when unpacked")
-        for part in package.infolist():
-            markup = package.read(part)
-            if b"<!ENTITY" in markup and part.filename.endswith(".xml"):
-                raise InvalidInput("it declares XML entities, which are never expanded")
-            columns, last_row = set[bytes](), 0
-            for cell in _FILLED_CELL.finditer(markup):
-                columns.add(cell[1])
-                last_row = max(last_row, int(cell[2]))
-            if last_row * max(map(_column_number, columns), default=0) > MAX_CELLS:
-                raise InvalidInput(f"a sheet spans more than {MAX_CELLS:,} cells, down to row {last_row:,}")
-            valueless += len(_VALUELESS_CELL.findall(markup))
+@contextmanager
+def _library_errors() -> Iterator[None]:
+    try:
+        yield
+    except BaseException as error:
+        # The library panics at a date that is millions of years off. A panic's class cannot be imported.
+        if isinstance(error, CalamineError) or type(error).__name__ == "PanicException":
+            raise unreadable(_EXPECTED, error) from error
+        raise
+
+
+def _checked_size(package: zipfile.ZipFile) -> int:
+    """Counts the formulas that have no value.
+
+    The library holds a sheet as a full rectangle, and copies a shared text into each cell that has it.
+    """
+    if sum(part.file_size for part in package.infolist()) > MAX_FILE_BYTES:
+        raise InvalidInput(f"it is larger than {MAX_FILE_BYTES >> 20} MiB when unpacked")
+    valueless, text_sizes, uses = 0, list[int](), Counter[bytes]()
+    for part in package.infolist():
+        markup = unpacked(package, part)
+        if b"<!ENTITY" in markup and part.filename.endswith(".xml"):
+            raise InvalidInput("it declares XML entities, which are never expanded")
+        columns, last_row = set[bytes](), 0
+        for cell in _FILLED_CELL.finditer(markup):
+            columns.add(cell[1])
+            last_row = max(last_row, int(cell[2]))
+        if last_row * max(map(_column_number, columns), default=0) > MAX_CELLS:
+            raise InvalidInput(f"a sheet spans more than {MAX_CELLS:,} cells, down to row {last_row:,}")
+        valueless += len(_VALUELESS_CELL.findall(markup))
+        if part.filename.lower().endswith("sharedstrings.xml"):
+            text_sizes = [*map(len, _SHARED_TEXT.split(markup)[1:])]
+        uses.update(_SHARING_CELL.findall(markup))
+    copied = sum(text_sizes[int(text)] * count for text, count in uses.items() if int(text) < len(text_sizes))
+    check_filled_size(copied, "the texts that its cells share")
     return valueless
 
 
@@ -72,48 +92,69 @@ def _column_number(letters: bytes) -> int:
     return sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(letters.upper()[:-9:-1]))
 
 
-def _read_sheet(path: Path, content: bytes, sheet: CalamineSheet, options: ReadOptions) -> FileRows | None:
-    rows = list(_rows(sheet, content))
-    if not rows:
-        return None
-    table = table_in(reported(rows, len(rows), options.progress), options.of_sheet(sheet.name))
-    found = read_table(FileRows(path, title=sheet.name), table, may_hold_nul=True)
-    found.problems = [replace(each, reason=f"in the sheet {sheet.name}, {each.reason}") for each in found.problems]
+def _read_sheet(path: Path, title: str, rows: list[Row], options: ReadOptions) -> FileRows:
+    table = table_in(reported(rows, len(rows), options.progress), options.of_sheet(title))
+    found = read_table(FileRows(path, title=title), table, may_hold_nul=True)
+    found.problems = [replace(each, reason=f"in the sheet {title}, {each.reason}") for each in found.problems]
     return found
 
 
-def _restore_early_dates(values: list[list[Any]], content: bytes, title: str) -> None:
-    """A date before 1900 is a negative number, of which the library gives only the time of day.
+class _Cells:
+    """Turns the sheets of one workbook into rows of text. The limits are for all of them together."""
 
-    Without the workbook's styles, it gives the number.
-    """
-    times = [(row, at) for row, cells in enumerate(values) for at, cell in enumerate(cells) if isinstance(cell, time)]
-    if not times:
-        return
-    unstyled, epoch = io.BytesIO(), _EPOCH
-    with zipfile.ZipFile(io.BytesIO(content)) as package, zipfile.ZipFile(unstyled, "w") as copy:
-        for name in {*package.namelist()} - {"xl/styles.xml"}:
-            copy.writestr(name, markup := package.read(name))
-            epoch = _MAC_EPOCH if name == "xl/workbook.xml" and _IS_MAC.search(markup) else epoch
-    unstyled.seek(0)
-    with CalamineWorkbook.from_filelike(unstyled) as book:
+    def __init__(self, package: zipfile.ZipFile) -> None:
+        self._package = package
+        self._spanned = self._merged_size = 0
+
+    def rows(self, sheet: CalamineSheet) -> list[Row]:
+        bottom, right = sheet.end or (0, 0)
+        self._spanned += (bottom + 1) * (right + 1)
+        if self._spanned > MAX_CELLS:
+            raise InvalidInput(f"its sheets span more than {MAX_CELLS:,} cells together")
+        values = sheet.to_python(skip_empty_area=False)
+        self._restore_early_dates(values, sheet.name)
+        self._fill_merged(values, sheet)
+        empty = [""] * (right + 1)
+        texts = ((line, [*map(_text, row)]) for line, row in enumerate(values, 1) if row != empty)
+        return [(line, cells) for line, cells in texts if any(cells)]
+
+    def _fill_merged(self, values: list[list[Any]], sheet: CalamineSheet) -> None:
+        """A cell merged downwards speaks for each of its rows. One merged across is a title."""
+        merged = [
+            (range(top + 1, min(bottom + 1, len(values))), left, values[top][left])
+            for (top, left), (bottom, right) in sheet.merged_cell_ranges or ()
+            if left == right and top < len(values) and left < len(values[top])
+        ]
+        self._merged_size += sum(len(rows) * (32 + len(str(value))) for rows, _, value in merged)
+        check_filled_size(self._merged_size, "its merged cells")
+        for rows, column, value in merged:
+            for row in rows:
+                values[row][column] = value
+
+    def _restore_early_dates(self, values: list[list[Any]], title: str) -> None:
+        """A date before 1900 is a negative number, of which the library gives only the time of day.
+
+        Without the workbook's styles, it gives the number.
+        """
+        times = [(row, at) for row, cells in enumerate(values) for at, cell in enumerate(cells) if type(cell) is time]
+        if not times:
+            return
+        book, epoch = self._unstyled
         numbers = book.get_sheet_by_name(title).to_python(skip_empty_area=False)
-    for row, at in times:
-        if isinstance(days := numbers[row][at], int | float) and (datetime.min - epoch).days <= days < 0:
-            values[row][at] = epoch + timedelta(seconds=round(days * 86_400))
+        for row, at in times:
+            if isinstance(days := numbers[row][at], int | float) and (datetime.min - epoch).days <= days < 0:
+                values[row][at] = epoch + timedelta(seconds=round(days * 86_400))
 
-
-def _rows(sheet: CalamineSheet, content: bytes) -> Iterator[Row]:
-    values = sheet.to_python(skip_empty_area=False)
-    _restore_early_dates(values, content, sheet.name)
-    # A cell merged downwards speaks for each of its rows. One merged across is a title.
-    for (top, left), (bottom, right) in sheet.merged_cell_ranges or ():
-        if left == right and top < len(values) and left < len(values[top]):
-            for row in values[top + 1 : bottom + 1]:
-                row[left] = values[top][left]
-    for line, row in enumerate(values, 1):
-        if any(cells := [*map(_text, row)]):
-            yield line, cells
+    @cached_property
+    def _unstyled(self) -> tuple[CalamineWorkbook, datetime]:
+        """With the day from which its dates count."""
+        content, epoch = io.BytesIO(), _EPOCH
+        with zipfile.ZipFile(content, "w") as copy:
+            for name in {*self._package.namelist()} - {"xl/styles.xml", ""}:
+                copy.writestr(name, markup := unpacked(self._package, self._package.getinfo(name)))
+                epoch = _MAC_EPOCH if name == "xl/workbook.xml" and _IS_MAC.search(markup) else epoch
+        content.seek(0)
+        return CalamineWorkbook.from_filelike(content), epoch
 
 
 def _text(value: object) -> str:

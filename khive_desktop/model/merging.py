@@ -7,6 +7,7 @@ from rapidfuzz.fuzz import ratio
 
 from khive_desktop.model.pages import PLACEHOLDER_TAG, is_placeholder
 from khive_desktop.model.records import Entity, Note
+from khive_desktop.model.three_way import carry_over_set
 from khive_desktop.model.values import Json, fits_as_alias
 
 Strategy = Literal["prefer_into", "prefer_from", "union"]
@@ -85,7 +86,7 @@ def tidy_aliases(name: str, aliases: Iterable[dict[str, str]]) -> list[dict[str,
 def merged_entity(into: Entity, duplicate: Entity, strategy: Strategy, content: ContentStrategy) -> Entity:
     name = duplicate.name if strategy == "prefer_from" else into.name
     gained = (into.name, duplicate.name, *(entry["alias"] for entry in duplicate.aliases))
-    tags = [*into.tags, *(tag for tag in dict.fromkeys(duplicate.tags) if tag not in into.tags)]
+    tags = carry_over_set(into.tags, (), list(dict.fromkeys(duplicate.tags)))
     if is_placeholder(into) != is_placeholder(duplicate):
         tags.remove(PLACEHOLDER_TAG)
     return into._replace(

@@ -152,7 +152,7 @@ GraphRecord = Entity | Note | Edge
 Endpoint = Entity | Note | Edge | Event
 Record = Entity | Note | Edge | Event | Proposal | View | Provenance | Attachment
 
-_TIMES = ("created_at", "updated_at", "deleted_at", "expires_at")
+TIME_FIELDS = ("created_at", "updated_at", "deleted_at", "expires_at")
 
 
 def is_live(record: Record) -> bool:
@@ -217,7 +217,7 @@ def to_json(record: Record) -> Json:
         for name, value in record._asdict().items()
         if not name.endswith("seq")
     }
-    for name in _TIMES:
+    for name in TIME_FIELDS:
         if shown.get(name) is not None:
             shown[name] = micros_to_iso(shown[name])
     if isinstance(record, Note) and (status := (record.properties or {}).get("status")) is not None:

@@ -1,7 +1,8 @@
 """The form in which text is indexed and searched, beyond the stemming that the index does itself."""
 
 import re
-import unicodedata
+
+from khive_desktop.model.values import normalized
 
 _UNSPACED_SCRIPTS = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\uac00-\ud7af\U00020000-\U0002ffff"
 UNSPACED = re.compile(f"([{_UNSPACED_SCRIPTS}])")
@@ -16,8 +17,8 @@ def folded(text: str) -> str:
     """Without case or accents."""
     if text.isascii():
         return text.lower()
-    bare = _ACCENTS.sub("", unicodedata.normalize("NFKD", text).casefold())
-    return unicodedata.normalize("NFC", bare).translate(_STROKED)
+    bare = _ACCENTS.sub("", normalized(text, "NFKD").casefold())
+    return normalized(bare).translate(_STROKED)
 
 
 def spelled_out(text: str) -> str:

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
+import orjson
+
 from khive_desktop.model.values import Json
 
 _ABSENT: Any = object()
@@ -20,8 +22,15 @@ def same(first: Any, second: Any) -> bool:
 def carry_over_set(current: Sequence[Any], old: Sequence[Any], new: Sequence[Any]) -> list[Any]:
     if same(current, old):
         return list(new)
-    kept = [item for item in current if item in new or item not in old]
-    return kept + [item for item in new if item not in old and item not in kept]
+    held, was, wanted = ({*map(_member, items)} for items in (current, old, new))
+    dropped, gained = was - wanted, wanted - was - held
+    return [item for item in current if _member(item) not in dropped] + [
+        item for item in new if _member(item) in gained
+    ]
+
+
+def _member(item: Any) -> bytes:
+    return orjson.dumps(item, option=orjson.OPT_SORT_KEYS)
 
 
 def carry_over_map(current: Json | None, old: Json | None, new: Json | None) -> tuple[Json | None, list[str]]:

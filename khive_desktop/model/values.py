@@ -4,7 +4,7 @@ import math
 import os
 import re
 import unicodedata
-from typing import Any
+from typing import Any, Literal
 
 from khive_desktop.model.errors import InvalidInput
 
@@ -16,7 +16,9 @@ MAX_NESTING = 64
 MAX_LABEL_BYTES = 512
 
 _NAMESPACE = re.compile(r"[A-Za-z0-9._-]+(:[A-Za-z0-9._-]+)*")
-_SURROGATE = re.compile("[\ud800-\udfff]")
+SURROGATE = re.compile("[\ud800-\udfff]")
+# Ends before a space where there is one, and else after the accents of its last letter.
+_PIECE = re.compile(r".{1,300}\S{0,200}\W{0,30}", re.DOTALL)
 _ID_PREFIX = re.compile(r"[0-9a-f]{8,32}")
 _DASHED = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{0,4}(-[0-9a-f]{0,4}(-[0-9a-f]{0,4}(-[0-9a-f]{0,12})?)?)?)?")
 
@@ -24,7 +26,7 @@ _DASHED = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{0,4}(-[0-9a-f]{0,4}(-[0-9a-f]{0,4}(
 def check_json(value: Any, field: str, levels: int = MAX_NESTING) -> None:
     """Refuses what would not come back the same from the store."""
     if isinstance(value, str):
-        if not value.isascii() and _SURROGATE.search(value):
+        if not value.isascii() and SURROGATE.search(value):
             raise InvalidInput(f"{field} holds text that is not valid Unicode", field=field)
     elif isinstance(value, dict | list | tuple):
         if levels == 0:
@@ -66,9 +68,16 @@ def fits_as_alias(text: str) -> bool:
     return 0 < len(text.encode()) <= MAX_LABEL_BYTES and "\0" not in text
 
 
+def normalized(text: str, form: Literal["NFC", "NFKC", "NFKD"] = "NFC") -> str:
+    """A piece at a time, since the library's time is quadratic in the length of a run of accents."""
+    if len(text) <= 500 or text.isascii():
+        return unicodedata.normalize(form, text)
+    return "".join([unicodedata.normalize(form, piece) for piece in _PIECE.findall(text)])
+
+
 def name_key(name: str) -> str:
     """The form in which names are compared when letter case is ignored."""
-    return unicodedata.normalize("NFC", name).casefold()
+    return normalized(name).casefold()
 
 
 def new_id() -> str:

@@ -10,7 +10,7 @@ from typing import Any
 import orjson
 
 from khive_desktop.model.errors import InvalidInput, ParseError
-from khive_desktop.model.values import MAX_NESTING
+from khive_desktop.model.values import MAX_NESTING, SURROGATE
 
 MAX_OPERATIONS = 100
 MAX_REQUEST_BYTES = 2**20
@@ -29,7 +29,6 @@ _STEP = re.compile(r"\.(\w+)|\[([0-9]{1,18})\]")
 _REFERENCE = re.compile(r"\$prev(?:\.\w+|\[[0-9]{1,18}\])*+")
 _JSON_FORM = re.compile(r"[ \t\r\n]*+\[?[ \t\r\n]*+\{")
 _CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f]")
-_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 @dataclass(frozen=True, slots=True)
@@ -110,7 +109,7 @@ class _Parser:
         self._operations: list[Operation] = []
 
     def request(self) -> Request:
-        if found := _CONTROL.search(self._text) or _SURROGATE.search(self._text):
+        if found := _CONTROL.search(self._text) or SURROGATE.search(self._text):
             raise self._error(f"the character U+{ord(found[0]):04X} is not allowed", found.start())
         if not self._peek():
             raise self._error("the request is empty")
@@ -226,7 +225,7 @@ class _Parser:
             text, self._at = _DECODERS[self._is_json].raw_decode(self._text, start)
         except json.JSONDecodeError as error:
             raise self._error(error.msg[0].lower() + error.msg[1:].removesuffix(" at"), error.pos) from None
-        if _SURROGATE.search(text):
+        if SURROGATE.search(text):
             raise self._error("the text holds half of a surrogate pair", start)
         return str(text)
 

@@ -1,9 +1,10 @@
 """Runs a parsed request, and wraps each operation's outcome in the envelope."""
 
 import logging
+import sys
 from collections import defaultdict
 from collections.abc import Sequence
-from itertools import combinations
+from itertools import combinations_with_replacement
 
 from khive_desktop.model.errors import Conflict, InternalError, KhiveError
 from khive_desktop.model.relations import RELATIONS, known_relation
@@ -65,16 +66,25 @@ def envelope(results: list[Json]) -> Json:
 
 def _clashing(operations: Sequence[Operation], namespace: str) -> set[int]:
     """The positions of the operations that write a record which another also writes."""
-    # Targets are grouped by the 8 digits that every spelling of an id has, and then compared in full.
-    groups: dict[_Target, list[tuple[int, _Target]]] = defaultdict(list)
+    by_lengths: dict[tuple[int, ...], list[tuple[int, _Target]]] = defaultdict(list)
     for index, operation in enumerate(operations):
         for target in _targets(operation, namespace):
-            groups[tuple(part if part.startswith("=") else part[:8] for part in target)].append((index, target))
+            lengths = tuple(sys.maxsize if part.startswith("=") else len(part) for part in target)
+            by_lengths[lengths].append((index, target))
+
+    # Two spellings of an id agree as far as the shorter goes.
     clashing: set[int] = set()
-    for group in groups.values():
-        for (first, ours), (second, theirs) in combinations(group, 2):
-            if first != second and all(a.startswith(b) or b.startswith(a) for a, b in zip(ours, theirs, strict=True)):
-                clashing |= {first, second}
+    for ours, theirs in combinations_with_replacement(by_lengths, 2):
+        if len(ours) != len(theirs):
+            continue
+        shared = [slice(length) for length in map(min, ours, theirs)]
+        writers: list[dict[_Target, set[int]]] = [defaultdict(set), defaultdict(set)]
+        for side, lengths in zip(writers, (ours, theirs), strict=True):
+            for index, target in by_lengths[lengths]:
+                side[tuple(map(str.__getitem__, target, shared))].add(index)
+        for target in writers[0].keys() & writers[1].keys():
+            if len(both := writers[0][target] | writers[1][target]) > 1:
+                clashing |= both
     return clashing
 
 

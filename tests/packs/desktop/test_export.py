@@ -84,6 +84,7 @@ def test_a_flat_export_is_imported_with_all_its_fields(kg, graph, tmp_path, suff
 
 def test_no_text_cell_would_run_or_be_rewritten_in_a_spreadsheet(kg, tmp_path):
     risky = ["=1+1", "+1", "-1", "@SUM(A1)", "007", "1E5", "3-4", "SEPT2", "1234567890123456", "1.10", "'=x"]
+    risky += ["1/2/2020", "3 May", "May 3, 2020", "9:30:15", "50%", "1,000", "$5", "(5)"]
     for name in (*risky, "Plain", "1815", "'tis"):
         kg.entity(name, description=name, properties={"p": name, "=h": 1, "n": -1})
     export(kg, tmp_path / "out.csv")

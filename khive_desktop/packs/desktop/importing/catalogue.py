@@ -4,6 +4,7 @@ from collections.abc import Container, Mapping
 
 from khive_desktop.model.merging import tidy_aliases
 from khive_desktop.model.records import Entity, is_live
+from khive_desktop.model.three_way import carry_over_set
 from khive_desktop.model.values import Json, fits_as_alias, name_key
 from khive_desktop.store import transfer
 from khive_desktop.store.transaction import Transaction
@@ -61,7 +62,7 @@ def filled_in(entity: Entity, given: Json) -> Entity:
         aliases = tidy_aliases(entity.name, [*aliases, {"alias": f"@{key}", "origin": "caller"}])
     return entity._replace(
         description=entity.description or given.get("description"),
-        tags=[*entity.tags, *(tag for tag in given.get("tags", ()) if tag not in entity.tags)],
+        tags=carry_over_set(entity.tags, (), given.get("tags", ())),
         properties=ours | {name: value for name, value in theirs.items() if name not in ours} or entity.properties,
         aliases=aliases,
     )

@@ -7,7 +7,7 @@ from khive_desktop.formats.records import EdgeRow, FileRows, Problem, reported
 from khive_desktop.model.errors import InvalidInput
 from khive_desktop.model.records import Edge, edge_label, is_live
 from khive_desktop.model.relations import RELATIONS, check_metadata
-from khive_desktop.model.three_way import carry_over_map
+from khive_desktop.model.three_way import carry_over_map, carry_over_set
 from khive_desktop.model.values import Json
 from khive_desktop.packs.desktop.importing.claims import SOURCE_PREFIX, Claim
 from khive_desktop.packs.desktop.importing.nodes import Nodes
@@ -60,7 +60,7 @@ def _joined(ours: Json | None, theirs: Json | None) -> Json | None:
     for name in ("labels", "originals"):
         have, offered = (ours or {}).get(name), (theirs or {}).get(name)
         if isinstance(have, list) and isinstance(offered, list):
-            joined[name] = have + [item for item in offered if item not in have]
+            joined[name] = carry_over_set(have, (), offered)
     return joined or ours
 
 

@@ -40,6 +40,7 @@ class Nodes:
         self._twins: dict[tuple[Path, str], Claim] = {}
         self._rewritten: dict[int, Entity] = {}
         self._unclear: dict[str, int] = {}
+        self._settled: dict[tuple[str, Path, int], Claim | str] = {}
         self.claims: list[Claim] = []
 
     def add_file(self, file: FileRows) -> None:
@@ -194,11 +195,17 @@ class Nodes:
     def find(self, end: str, path: Path) -> Claim | str:
         """The claim that an end in the file at `path` names, or why there is none."""
         claims = self._by_key.get(end) or self._named(end)
-        if len(claims) > 1:
-            # Every GraphML file counts from n0, so a file's own rows come first.
-            twin = self._twins.get((path, end))
-            claims = [claim for claim in claims if claim.path == path or claim is twin] or claims
-        if len(claims) == 1 or len(_distinct(claims)) == 1:
+        if len(claims) == 1:
+            return claims[0]
+        if (asked := (end, path, len(claims))) not in self._settled:
+            self._settled[asked] = self._one_of(claims, end, path)
+        return self._settled[asked]
+
+    def _one_of(self, claims: list[Claim], end: str, path: Path) -> Claim | str:
+        # Every GraphML file counts from n0, so a file's own rows come first.
+        twin = self._twins.get((path, end))
+        claims = [claim for claim in claims if claim.path == path or claim is twin] or claims
+        if len(_distinct(claims)) == 1:
             return claims[0]
         if count := len(_distinct(claims)) or self._unclear.get(name_key(end)):
             return f"{end!r} could be any of {count} entities"
