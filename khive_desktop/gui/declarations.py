@@ -8,6 +8,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from khive_desktop.gui.commands import Command
+from khive_desktop.gui.panes.panels import INSPECTOR, SIDEBAR
 from khive_desktop.model.records import shortened
 from khive_desktop.model.steps import Step
 
@@ -33,7 +34,7 @@ def editing_commands(bench: Workbench) -> list[Command]:
         declare("create", "New entity…", edit.create, "N", "plus", lambda: True, "Edit"),
         declare("link", "Link…", edit.link, "L", "link-variant", lambda: edit.can_link, "Edit"),
         declare("annotate", "Add a note…", edit.annotate, "A", "note-plus-outline", lambda: edit.can_annotate, "Edit"),
-        declare("rename", "Rename", bench.inspector.edit_name, "F2", "pencil-outline", one_node, "Edit"),
+        declare("rename", "Rename", bench.rename, "F2", "pencil-outline", one_node, "Edit"),
         declare("tag", "Tag…", edit.tag, "Ctrl+T", "tag-outline", lambda: edit.any_node_selected, "Curate"),
         declare("merge", "Merge…", edit.merge, "M", "call-merge", lambda: edit.can_merge, "Curate"),
         declare("delete", "Delete", edit.delete, "Delete", "trash-can-outline", lambda: view.selection, "Edit"),
@@ -53,10 +54,6 @@ def window_commands(bench: Workbench) -> list[Command]:
         shown = Command(verb, verb.capitalize(), run, "Edit", "history", keys, verb, lambda: step() is not None)
         return replace(shown, subject=subject)
 
-    def tab(place: int, title: str) -> Command:
-        run = partial(bench.show_tab, place)
-        return Command(f"tab.{title.lower()}", title, run, "View", "tabs", (f"Ctrl+{place + 1}",) if place < 9 else ())
-
     def is_named() -> bool:
         return bench.views.named is not None
 
@@ -69,10 +66,35 @@ def window_commands(bench: Workbench) -> list[Command]:
         replay("undo", ("Ctrl+Z",), lambda: session.standing.undo),
         replay("redo", ("Ctrl+Shift+Z", "Ctrl+Y"), lambda: session.standing.redo),
         Command("search", "Search or run a command", search, "Edit", "find", ("Ctrl+K", "Ctrl+F"), "magnify"),
-        *(tab(place, title) for place, title in enumerate(bench.tabs.titles)),
+        *_moving_about(bench),
         Command("view.save", "Save view as…", panel.ask_to_save, "View", "views", ("Ctrl+S",), "bookmark-plus-outline"),
         Command("view.rename", "Rename view…", panel.ask_to_rename, "View", "views", enabled=is_named),
         Command("view.delete", "Delete view", panel.delete_open_view, "View", "views", enabled=is_named),
+    ]
+
+
+def _moving_about(bench: Workbench) -> list[Command]:
+    def go(name: str, title: str, run: Callable[[], None], *keys: str) -> Command:
+        return Command(name, title, run, "View/Go to", "tabs", keys)
+
+    def tab(place: int, title: str) -> Command:
+        keys = [f"Ctrl+{digit}" for digit in "1234567890"[place : place + 1]]
+        return go(f"tab.{title.lower()}", title, partial(bench.show_tab, place), *keys)
+
+    def panel(name: str, keys: str) -> Command:
+        run, checked = partial(bench.toggle_panel, name), partial(bench.panels.is_wanted, name)
+        shown = Command(f"panel.{name}", name.capitalize(), run, "View", "tabs", (keys,), checked=checked)
+        return replace(shown, enabled=lambda: not bench.tabs.shown.wide)
+
+    return [
+        *(tab(place, each.title) for place, each in enumerate(bench.tabs.each)),
+        go("tabs.next", "Next tab", partial(bench.tabs.turn, 1), "Ctrl+Tab", "Ctrl+PgDown"),
+        go("tabs.previous", "Previous tab", partial(bench.tabs.turn, -1), "Ctrl+Shift+Tab", "Ctrl+PgUp"),
+        go("panes.next", "Next pane", partial(bench.go_to_pane, 1), "F6"),
+        go("panes.previous", "Previous pane", partial(bench.go_to_pane, -1), "Shift+F6"),
+        panel(SIDEBAR, "F9"),
+        panel(INSPECTOR, "Shift+F9"),
+        Command("window.reset", "Reset the window and its panels", bench.reset_window, "View", "tabs"),
     ]
 
 

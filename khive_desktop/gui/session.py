@@ -82,6 +82,9 @@ class Session:
     def long_job(self) -> Job | None:
         return next((job for job in self._jobs.values() if job.stage), None)
 
+    def has_pack(self, name: str) -> bool:
+        return any(pack.name == name for pack in self.registry.packs)
+
     async def load(self) -> None:
         self.store.subscribers.append(self._heard)
         self.registry.follow_other_processes()

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import Literal, TypeVar
 
 from PySide6.QtCore import QObject, QSize, Qt, Slot
-from PySide6.QtGui import QKeySequence, QResizeEvent, QShortcut
+from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent, QKeySequence, QResizeEvent, QShortcut
 from PySide6.QtWidgets import (
     QAbstractButton,
     QBoxLayout,
@@ -72,8 +72,16 @@ def label(text: str = "", role: str = "", *, wrap: bool = False, selectable: boo
     return made
 
 
+def announce(source: QWidget, text: str) -> None:
+    """Has a screen reader say it, wherever the keyboard is."""
+    if text:
+        QAccessible.updateAccessibility(QAccessibleAnnouncementEvent(source, text))
+
+
 def show_text(shown: QLabel, text: str) -> None:
     """A label with nothing to say takes no room."""
+    if shown.property("role") == "error" and text != shown.text():
+        announce(shown, text)
     shown.setText(text)
     shown.setVisible(bool(text))
 
@@ -102,6 +110,21 @@ class ElidedLabel(QLabel):
         self.set_whole(self.whole)
 
 
+class Notice(QWidget):
+    """What a pane shows in place of a list that is empty: why it is, and what to do next."""
+
+    def __init__(self, *below: Part) -> None:
+        super().__init__()
+        self._lines = label(role="subtitle", wrap=True), label(role="muted", wrap=True)
+        for line in self._lines:
+            line.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.setLayout(column(centred(holder(column(*self._lines, *below)), 380)))
+
+    def say(self, headline: str, advice: str) -> None:
+        for line, text in zip(self._lines, (headline, advice), strict=True):
+            line.setText(text)
+
+
 class _ThemeWatcher(QObject):
     def __init__(self, widget: QWidget, restyle: Callable[[], object]) -> None:
         super().__init__(widget)
@@ -118,9 +141,18 @@ def follow_theme(widget: QWidget, restyle: Callable[[], object]) -> None:
     _ThemeWatcher(widget, restyle)
 
 
-def bind_key(widget: QWidget, keys: str, act: Callable[[], object]) -> QShortcut:
-    """Works only while `widget` itself has the keyboard. Given a callable too, the constructor drops the context."""
-    shortcut = QShortcut(QKeySequence(keys), widget, context=Qt.ShortcutContext.WidgetShortcut)
+def bind_key(
+    widget: QWidget, keys: str, act: Callable[[], object], title: str = "", *, within: bool = False
+) -> QShortcut:
+    """Works only while `widget` has the keyboard, or with `within` a child of it. `title` is for the shortcut sheet.
+
+    Given a callable too, the constructor drops the context.
+    """
+    context = Qt.ShortcutContext.WidgetWithChildrenShortcut if within else Qt.ShortcutContext.WidgetShortcut
+    shortcut = QShortcut(QKeySequence(keys), widget, context=context)
+    if "Return" in keys:
+        shortcut.setKeys([shortcut.key(), QKeySequence(keys.replace("Return", "Enter"))])
+    shortcut.setWhatsThis(title)
     shortcut.activated.connect(act)
     return shortcut
 

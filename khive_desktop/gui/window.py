@@ -11,10 +11,11 @@ from PySide6.QtCore import QByteArray, Qt
 from PySide6.QtGui import QCloseEvent
 from PySide6.QtWidgets import QApplication, QMainWindow, QMenuBar, QSizePolicy, QStackedWidget
 
-from khive_desktop.gui import theme
+from khive_desktop.gui import keyboard, theme
 from khive_desktop.gui.actions import Actions
 from khive_desktop.gui.commands import Command
-from khive_desktop.gui.dialogs.help import show_about, show_shortcuts
+from khive_desktop.gui.dialogs.help import show_about
+from khive_desktop.gui.dialogs.shortcuts import ShortcutsDialog
 from khive_desktop.gui.interpreter import spare_the_libraries
 from khive_desktop.gui.preferences.dialog import PreferencesDialog
 from khive_desktop.gui.preferences.general import THEMES, GeneralPage
@@ -80,6 +81,9 @@ class Window(QMainWindow):
         features = self.workbench.features if self.workbench else []
         added = [each for feature in features for each in feature.preferences()]
         PreferencesDialog(self, [GeneralPage(self.settings.theme, self._choose_theme), *added], page).open()
+
+    def focusNextPrevChild(self, forwards: bool) -> bool:
+        return keyboard.tab_on(self, forwards=forwards)
 
     def closeEvent(self, event: QCloseEvent) -> None:
         self.settings.window = self.saveGeometry().toBase64().toStdString()
@@ -157,7 +161,7 @@ class Window(QMainWindow):
         ]
 
     def _show_shortcuts(self) -> None:
-        show_shortcuts(self, self.commands.commands)
+        ShortcutsDialog(self, self.commands.commands, self.workbench.named_panes() if self.workbench else {}).open()
 
     def _theme_command(self, choice: ThemeChoice) -> Command:
         def is_chosen() -> bool:

@@ -6,10 +6,11 @@ import asyncio
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from PySide6.QtCore import QPoint, Qt, Signal
+from PySide6.QtCore import QPoint, Signal
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QSizePolicy, QSplitter, QStackedWidget, QWidget
+from PySide6.QtWidgets import QStackedWidget, QWidget
 
+from khive_desktop.gui import keyboard, theme
 from khive_desktop.gui.actions import Actions
 from khive_desktop.gui.agents.feature import AgentsFeature
 from khive_desktop.gui.attachments.feature import AttachmentsFeature
@@ -26,10 +27,13 @@ from khive_desktop.gui.health.feature import HealthFeature
 from khive_desktop.gui.history.feature import HistoryFeature
 from khive_desktop.gui.meaning.feature import MeaningFeature
 from khive_desktop.gui.memories.feature import MemoriesFeature
+from khive_desktop.gui.messages.feature import MessagesFeature
+from khive_desktop.gui.narration import narrate
 from khive_desktop.gui.pages.feature import PagesFeature
 from khive_desktop.gui.panes.empty import EmptyStorePage
 from khive_desktop.gui.panes.inspector.pane import Inspector
 from khive_desktop.gui.panes.palette import Palette
+from khive_desktop.gui.panes.panels import INSPECTOR, Panels
 from khive_desktop.gui.panes.status import StatusBar
 from khive_desktop.gui.panes.table.pane import TablePane
 from khive_desktop.gui.panes.tabs import Tabs
@@ -55,11 +59,11 @@ _FEATURES: tuple[type[Feature], ...] = (
     AgentsFeature,
     QueryFeature,
     TasksFeature,
+    MessagesFeature,
     MemoriesFeature,
     AttachmentsFeature,
     RepositoriesFeature,
 )
-_PANE_WIDTHS = [220, 900, 330]
 
 
 class Workbench(QWidget):
@@ -95,18 +99,16 @@ class Workbench(QWidget):
         self.editing = Editing(session, self)
         self._actions: Actions | None = None
         self.features: list[Feature] = []
-        self._splitter = QSplitter(Qt.Orientation.Horizontal, handleWidth=1)
+        self.panels = Panels(settings)
         self._sidebar, self.tabs = column(), Tabs()
-        self._body = column(configured(holder(row(self.tabs.bar)), role="top"), self._splitter, gap=0)
+        self._body = column(configured(holder(row(self.tabs.bar)), role="top"), self.panels, gap=0)
         self._body.setStretch(1, 1)
         self.setLayout(self._body)
         self._graph_tab = QStackedWidget()
         self.add_tab(self._graph_tab, "Graph")
         self._left_pane = holder(self._sidebar)
-        self._splitter.addWidget(self._left_pane)
-        self._splitter.addWidget(self.tabs)
-        self._splitter.setStretchFactor(1, 1)
-        self._splitter.setCollapsible(1, False)
+        self.panels.addWidget(self._left_pane)
+        self.panels.addWidget(self.tabs)
 
     async def _load(self) -> None:
         await self.session.load()
@@ -127,8 +129,8 @@ class Workbench(QWidget):
         self.add_tab(self.proposals, "Proposals", wide=True)
         yield
         self.inspector = Inspector(self.session, self.editing)
-        self._splitter.addWidget(self.inspector)
-        self._splitter.setSizes(self._settings.pane_widths or _PANE_WIDTHS)
+        self.panels.addWidget(self.inspector)
+        self.panels.arrange()
 
     def _build(self, run: Callable[[Command], None]) -> Iterator[None]:
         session = self.session
@@ -148,9 +150,8 @@ class Workbench(QWidget):
         self.top_bar = holder(top := row(self.search, STRETCH, self.lock_button))
         top.setStretch(0, 3)
         self.lock_button.setVisible(session.store.path is not None)
-        loaded = {pack.name for pack in session.registry.packs}
         for feature in _FEATURES:
-            if feature.pack in loaded:
+            if session.has_pack(feature.pack):
                 self.features.append(feature(self))
                 yield
         # Built now, in a turn of its own, or the first look at the commands would build it.
@@ -178,6 +179,7 @@ class Workbench(QWidget):
         self.tabs.currentChanged.connect(self._tab_changed)
         session.changed.subscribe(self._refresh)
         views.switched.subscribe(self._refresh_commands)
+        narrate(self.graph.canvas, session.view)
         self.setAcceptDrops(True)
         self._refresh()
 
@@ -188,12 +190,8 @@ class Workbench(QWidget):
             actions.offer_keys_in(widget, self._editing_commands)
 
     def add_tab(self, pane: QWidget, title: str, *, wide: bool = False) -> None:
-        """A `wide` tab has no use for the sidebar and the inspector, and takes their room."""
-        pane.setProperty("wide", wide)
-        if wide:
-            # Or its least width would squeeze the inspector on the other tabs.
-            pane.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        self.tabs.add(pane, title)
+        """For a pane that is needed from the start. `tabs.add` builds one when it is first shown."""
+        _ = self.tabs.add(title, lambda: pane, wide=wide).pane
 
     def show_count(self, pane: QWidget, count: int) -> None:
         self.tabs.show_count(pane, count)
@@ -202,12 +200,39 @@ class Workbench(QWidget):
         self._sidebar.insertWidget(self._sidebar.indexOf(self.filters), panel)
 
     def show_tab(self, place: int) -> None:
-        self.tabs.setCurrentIndex(place)
+        self.tabs.each[place].open()
 
     def focus_tab(self) -> None:
-        tab = self.tabs.shown
-        page = self.graph if len(self.session.graph.nodes) else self.empty_page
-        (page if tab is self._graph_tab else tab).setFocus()
+        self.tabs.shown.pane.setFocus()
+
+    def go_to_pane(self, steps: int) -> None:
+        """Round the search line, the sidebar, the tab and the inspector, passing over those with nothing to work."""
+        panes = [pane for pane in (self.search, *self.panels.shown) if keyboard.stops_in(pane)]
+        focused = self.window().focusWidget() or self.tabs
+        at = next((place for place, pane in enumerate(panes) if pane.isAncestorOf(focused)), 0)
+        pane = panes[(at + steps) % len(panes)]
+        starts = {self.tabs: self.tabs.shown.pane, self._left_pane: self.views_panel.list}
+        keyboard.go_to(starts.get(pane) or keyboard.stops_in(pane)[0])
+
+    def named_panes(self) -> dict[str, QWidget]:
+        """All of them, which builds the tabs that have not been shown yet."""
+        tabs = {f"{tab.title} tab": tab.pane for tab in self.tabs.each}
+        return tabs | {"Sidebar": self._left_pane, "Inspector": self.inspector}
+
+    def toggle_panel(self, name: str) -> None:
+        focused = self.window().focusWidget()
+        self.panels.want(name, not self.panels.is_wanted(name))
+        if focused and not focused.isVisible():
+            self.focus_tab()
+
+    def reset_window(self) -> None:
+        self.window().showNormal()
+        self.window().resize(self.screen().availableSize().boundedTo(theme.WINDOW_SIZE))
+        self.panels.reset()
+
+    def rename(self) -> None:
+        self.panels.want(INSPECTOR, True)
+        self.inspector.edit_name()
 
     def show_on_canvas(self, seq: int) -> None:
         self.show_tab(0)
@@ -218,8 +243,6 @@ class Workbench(QWidget):
         """Keeps what was being typed and where the nodes are, and closes the store."""
         self._actions = None
         self.inspector.commit()
-        if self.inspector.isVisible():
-            self._settings.pane_widths = self._splitter.sizes()
         self._settings.save()
         self.hide()
         self.top_bar.hide()
@@ -262,13 +285,16 @@ class Workbench(QWidget):
             self._actions.pop_up(at, self._editing_commands)
 
     def _tab_changed(self) -> None:
-        for side in (self._left_pane, self.inspector):
-            side.setVisible(not self.tabs.shown.property("wide"))
-        self.focus_tab()
+        self.panels.give_way(self.tabs.shown.wide)
+        # The arrow keys go along the bar for as long as it has the keyboard.
+        if not self.tabs.bar.hasFocus():
+            self.focus_tab()
+        self._refresh_commands()
 
     def _refresh(self) -> None:
         self.show_count(self.proposals, self.session.standing.undecided_proposals)
-        self._graph_tab.setCurrentWidget(self.graph if len(self.session.graph.nodes) else self.empty_page)
+        self._graph_tab.setCurrentWidget(page := self.graph if len(self.session.graph.nodes) else self.empty_page)
+        self._graph_tab.setFocusProxy(page)
         self._refresh_commands()
 
     def _refresh_commands(self) -> None:

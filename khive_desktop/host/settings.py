@@ -25,9 +25,10 @@ def _settings_file() -> Path:
 class Settings(BaseModel):
     recent_stores: list[Path] = Field(default_factory=list)
     theme: ThemeChoice = "system"
-    #: The window's size and place, and the widths of its panes.
+    #: The window's size and place, and the widths of its panes, and those that are put away.
     window: str = ""
     pane_widths: list[int] = Field(default_factory=list)
+    hidden_panes: list[str] = Field(default_factory=list)
 
     @classmethod
     def load(cls) -> "Settings":

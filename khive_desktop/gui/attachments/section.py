@@ -44,8 +44,8 @@ class AttachmentsSection(Section):
         rows.chosen.connect(lambda _seq: self._on_current(preview))
         rows.list.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         rows.list.customContextMenuRequested.connect(self._offer)
-        bind_key(rows.list, "F2", partial(self._on_current, acts.ask_to_rename))
-        bind_key(rows.list, "Delete", partial(self._on_current, acts.remove))
+        bind_key(rows.list, "F2", partial(self._on_current, acts.ask_to_rename), "Rename the attachment")
+        bind_key(rows.list, "Delete", partial(self._on_current, acts.remove), "Remove the attachment")
 
     def show_for(self, record: GraphRecord) -> None:
         if record.seq != self._holder:

@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QDialog, QLabel, QLayout, QLineEdit, QWidget
 
+from khive_desktop.gui import keyboard
 from khive_desktop.gui.tasks import Tasks
 from khive_desktop.gui.theme import GAP_L, GAP_M, GAP_S, GAP_XL
 from khive_desktop.gui.widgets import STRETCH, button, column, label, refusal_label, row, sentence, show_text
@@ -38,6 +39,9 @@ class Dialog(QDialog):
         editor.setAccessibleName(title)
         self._fields[name or title] = (editor, refusal := refusal_label())
         return column(label(title, "heading"), editor, refusal, gap=GAP_S)
+
+    def focusNextPrevChild(self, forwards: bool) -> bool:
+        return keyboard.tab_on(self, forwards=forwards)
 
     def only_informs(self) -> None:
         self.cancel_button.hide()

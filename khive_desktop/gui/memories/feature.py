@@ -5,8 +5,6 @@ from __future__ import annotations
 from functools import partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtWidgets import QDialog
-
 from khive_desktop.gui.commands import Command
 from khive_desktop.gui.feature import Feature
 from khive_desktop.gui.memories.pane import MemoryPane
@@ -21,39 +19,42 @@ class MemoriesFeature(Feature):
 
     def __init__(self, bench: Workbench) -> None:
         super().__init__(bench)
-        self.pane = MemoryPane(bench.session)
-        self.pane.page.chosen.connect(bench.show_on_canvas)
-        bench.add_tab(self.pane, "Memory", wide=True)
-        for chosen in (bench.search.chosen, bench.inspector.chosen, self.pane.page.chosen):
-            chosen.connect(self._follow)
+        self.tab = bench.tabs.add("Memory", self._build, wide=True)
         self._stores = {self.session.registry.runtime_of(pack).store for pack in ("memory", "brain")}
-        for store in self._stores:
-            store.subscribers.append(self.pane.heard)
+        for chosen in (bench.search.chosen, bench.inspector.chosen):
+            chosen.connect(self._follow)
 
     def commands(self) -> list[Command]:
-        pane = self.pane
-        return [
-            Command("memory.recall", "Try a recall", self._try_recall, "Curate", "memory", icon="brain"),
-            Command("memory.prune", "Prune memories…", pane.prune, "Curate", "memory"),
-            Command(
-                "memory.profiles",
-                "Recall profiles…",
-                pane.edit_profiles,
-                "Curate",
-                "memory",
-                enabled=lambda: pane.has_profiles,
-            ),
+        declare = partial(Command, menu="Curate", section="memory")
+        commands = [
+            declare("memory.recall", "Try a recall", self._try_recall, icon="brain"),
+            declare("memory.prune", "Prune memories…", self._prune),
         ]
+        if self.session.has_pack("brain"):
+            commands.append(declare("memory.profiles", "Recall profiles…", self._edit_profiles))
+        return commands
 
     async def shut_down(self) -> None:
+        if self.tab.built:
+            for store in self._stores:
+                store.subscribers.remove(self.tab.built.heard)
+
+    def _build(self) -> MemoryPane:
+        pane = MemoryPane(self.session)
+        pane.page.chosen.connect(self.bench.show_on_canvas)
+        pane.page.chosen.connect(self._follow)
         for store in self._stores:
-            store.subscribers.remove(self.pane.heard)
-        for dialog in self.pane.findChildren(QDialog):
-            dialog.reject()
+            store.subscribers.append(pane.heard)
+        return pane
 
     def _try_recall(self) -> None:
-        self.bench.tabs.setCurrentWidget(self.pane)
-        self.pane.query.setFocus()
+        self.tab.open().query.setFocus()
+
+    def _prune(self) -> None:
+        self.tab.pane.prune()
+
+    def _edit_profiles(self) -> None:
+        self.tab.pane.edit_profiles()
 
     def _follow(self, seq: int) -> None:
         if self.session.graph.nodes.locate([seq])[0] < 0:
@@ -62,5 +63,4 @@ class MemoriesFeature(Feature):
     async def _show_if_memory(self, seq: int) -> None:
         """The canvas has no place for it."""
         if await self.session.read(partial(namespaces_of, seqs=[seq])):
-            self.bench.tabs.setCurrentWidget(self.pane)
-            self.pane.go_to(seq)
+            self.tab.open().go_to(seq)

@@ -3,7 +3,6 @@
 import asyncio
 from functools import partial
 
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QComboBox, QLineEdit, QSplitter, QStackedWidget, QWidget
 
@@ -14,7 +13,15 @@ from khive_desktop.gui.memories.reading import UNNAMED, entries, trial
 from khive_desktop.gui.memories.table import MemoryModel, MemoryTable, around
 from khive_desktop.gui.session import Session
 from khive_desktop.gui.theme import GAP_M
-from khive_desktop.gui.widgets import ElidedLabel, bind_key, button, centred, column, configured, holder, label, row
+from khive_desktop.gui.widgets import (
+    ElidedLabel,
+    Notice,
+    bind_key,
+    button,
+    column,
+    configured,
+    row,
+)
 from khive_desktop.model.errors import InvalidInput
 from khive_desktop.model.memories import MEMORY_TYPES, counted_memories
 from khive_desktop.model.records import shortened
@@ -40,7 +47,6 @@ class MemoryPane(QWidget):
         self._total, self._needs_count = 0, True
         self._is_stale, self._from_the_top = True, True
         self._sought: int | None = None
-        self.has_profiles = any(pack.name == "brain" for pack in session.registry.packs)
         self.model, self.page = MemoryModel(self._store, session.tasks, self), MemoryPage(session)
         self.table = MemoryTable(self.model)
         self.query = QLineEdit(placeholderText="Try a recall, as an agent would ask it", clearButtonEnabled=True)
@@ -51,7 +57,7 @@ class MemoryPane(QWidget):
         for title, memory_type in (("Both types", None), *((each.capitalize(), each) for each in MEMORY_TYPES)):
             self.type.addItem(title, memory_type)
         self.summary, self.prune_button = ElidedLabel("muted"), button("Prune…", self.prune)
-        self._headline, self._advice = label(role="subtitle", wrap=True), label(role="muted", wrap=True)
+        self._notice = Notice()
         self._lay_out()
         self.setFocusProxy(self.table)
         for changed in (self.query.textChanged, self.agent.currentIndexChanged, self.type.currentIndexChanged):
@@ -59,17 +65,15 @@ class MemoryPane(QWidget):
         self.query.returnPressed.connect(self.table.setFocus)
         self.table.selectionModel().currentRowChanged.connect(self._show_current)
         self.table.activated.connect(self.page.edit_button.click)
-        bind_key(self.table, "Delete", self.page.forget_button.click)
+        bind_key(self.table, "Delete", self.page.forget_button.click, "Forget the memory")
         self.page.rated.connect(self._refresh)
 
     def _lay_out(self) -> None:
         top = row(self.query, self.agent, self.type, self.summary, self.prune_button, margin=GAP_M)
         top.setStretch(0, 1)
         top.setStretch(3, 1)
-        if self.has_profiles:
+        if self._session.has_pack("brain"):
             top.addWidget(button("Profiles…", self.edit_profiles))
-        for each in (self._headline, self._advice):
-            each.setAlignment(Qt.AlignmentFlag.AlignCenter)
         halves = QSplitter(handleWidth=1, childrenCollapsible=False)
         halves.addWidget(self.table)
         halves.addWidget(self.page)
@@ -77,7 +81,7 @@ class MemoryPane(QWidget):
         halves.setSizes([3 * _PAGE_WIDTH, _PAGE_WIDTH])
         self._body = QStackedWidget()
         self._body.addWidget(halves)
-        self._body.addWidget(centred(holder(column(self._headline, self._advice)), 400))
+        self._body.addWidget(self._notice)
         self.setLayout(column(top, self._body, gap=0))
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -158,8 +162,7 @@ class MemoryPane(QWidget):
             seqs = list(hits)
         await self._show(seqs, hits, from_the_top)
         self.summary.set_whole(said if total else "")
-        for shown, text in zip((self._headline, self._advice), notice if total else _NOTHING_YET, strict=True):
-            shown.setText(text)
+        self._notice.say(*(notice if total else _NOTHING_YET))
         self._body.setCurrentIndex(0 if seqs else 1)
 
     async def _show(self, seqs: list[int], hits: dict[int, Recalled], from_the_top: bool) -> None:

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QHeaderView, QStyle, QStyledItemDelegate, QStyleOp
 
 from khive_desktop.gui import theme
 from khive_desktop.gui.memories.reading import UNNAMED, Entry, entries
+from khive_desktop.gui.panes.grid import Grid
 from khive_desktop.gui.rows import Index
 from khive_desktop.gui.tasks import Tasks
 from khive_desktop.gui.theme import GAP_M
@@ -111,19 +112,14 @@ class _Cells(QStyledItemDelegate):
         painter.drawText(box, Qt.AlignmentFlag.AlignVCenter, text)
 
 
-class MemoryTable(QTableView):
+class MemoryTable(Grid):
     def __init__(self, model: MemoryModel) -> None:
-        super().__init__(showGrid=False, wordWrap=False)
-        self.setTabKeyNavigation(False)
-        self.setAccessibleName("Memories")
+        super().__init__("Memories")
         self.setModel(model)
         self.setItemDelegate(_Cells(model))
         self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
-        self.verticalHeader().hide()
-        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 12)
         header = self.horizontalHeader()
-        header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
         header.setSectionsClickable(False)
         for place, width in enumerate(_WIDTHS):
             header.resizeSection(place, width)

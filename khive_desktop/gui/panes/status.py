@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QProgressBar, QWidget
 
 from khive_desktop.gui.session import Session
 from khive_desktop.gui.theme import GAP_L, GAP_M, GAP_S
-from khive_desktop.gui.widgets import ElidedLabel, button, configured, holder, label, row, sentence, set_role
+from khive_desktop.gui.widgets import ElidedLabel, announce, button, configured, holder, label, row, sentence, set_role
 from khive_desktop.model.records import counted
 from khive_desktop.model.steps import Origin
 
@@ -47,6 +47,8 @@ class StatusBar(QWidget):
         self.take_back.setVisible(bool(offer))
         set_role(self.message, role)
         self.message.set_whole(text)
+        if role != "muted":
+            announce(self, text)
 
     def _count(self) -> None:
         graph = self._session.graph

@@ -4,8 +4,6 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from PySide6.QtWidgets import QDialog
-
 from khive_desktop.gui.commands import Command
 from khive_desktop.gui.feature import Feature
 from khive_desktop.gui.query.pane import QueryPane
@@ -22,24 +20,34 @@ class QueryFeature(Feature):
 
     def __init__(self, bench: Workbench) -> None:
         super().__init__(bench)
-        self.pane = QueryPane(bench.session, self._show_matches)
-        self.pane.grid.chosen.connect(self._show_record)
-        bench.add_tab(self.pane, "Query")
+        self.tab = bench.tabs.add("Query", self._build)
 
     def commands(self) -> list[Command]:
-        pane = self.pane
+        def has_matches() -> bool:
+            return self.tab.built is not None and self.tab.built.has_matches
+
         return [
-            Command(f"query.{name}", title, run, "Graph/Query", "query", enabled=lambda: pane.has_matches)
+            Command(f"query.{name}", title, run, "Graph/Query", "query", enabled=has_matches)
             for name, title, run in (
-                ("show", "Show the query's matches on the canvas", pane.show_on_canvas),
-                ("export", "Export the query's matches…", pane.ask_to_export),
+                ("show", "Show the query's matches on the canvas", self._show),
+                ("export", "Export the query's matches…", self._export),
             )
         ]
 
     async def shut_down(self) -> None:
-        self.pane.inquiry.watch(False)
-        for dialog in self.pane.findChildren(QDialog):
-            dialog.reject()
+        if self.tab.built:
+            self.tab.built.inquiry.watch(False)
+
+    def _build(self) -> QueryPane:
+        pane = QueryPane(self.session, self._show_matches)
+        pane.grid.chosen.connect(self._show_record)
+        return pane
+
+    def _show(self) -> None:
+        self.tab.pane.show_on_canvas()
+
+    def _export(self) -> None:
+        self.tab.pane.ask_to_export()
 
     def _show_record(self, seq: int) -> None:
         if self.session.view.nodes_named([seq]).any():

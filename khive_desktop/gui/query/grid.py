@@ -2,7 +2,6 @@
 
 import csv
 import io
-from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QItemSelectionModel, QModelIndex, QPoint, QSignalBlocker, Qt, Signal
@@ -10,6 +9,7 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QTableView
 
 from khive_desktop.gui.actions import popup_menu
+from khive_desktop.gui.panes.grid import Grid
 from khive_desktop.gui.query.sheet import Column, cell_text, columns_of, sort_key
 from khive_desktop.gui.rows import Index
 from khive_desktop.gui.theme import GAP_S, GAP_XL
@@ -60,37 +60,29 @@ class _Matches(QAbstractTableModel):
         self.endResetModel()
 
 
-class MatchGrid(QTableView):
+class MatchGrid(Grid):
     """`picked` and `chosen` give the seq of a cell's record: to inspect, and to show on the canvas."""
 
     picked, chosen = Signal(object), Signal(object)
 
     def __init__(self) -> None:
-        super().__init__(showGrid=False, wordWrap=False)
-        self.setTabKeyNavigation(False)
-        self.setAccessibleName("Matches")
+        super().__init__("Matches")
         self.setStyleSheet(f"QTableView::item {{ padding: 0 {GAP_S}px; }}")
         self.matches = _Matches(self)
         self.setModel(self.matches)
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
-        self.verticalHeader().hide()
-        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 12)
+        self.allow_sorting()
         header = self.horizontalHeader()
-        header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
         header.setStretchLastSection(True)
         header.setHighlightSections(False)
-        header.setSortIndicatorShown(True)
         header.setSortIndicatorClearable(True)
-        # A click on a heading sorts, and selects nothing.
-        header.sectionPressed.disconnect()
-        header.sectionEntered.disconnect()
         header.sortIndicatorChanged.connect(lambda: self._fill(self.matches.page, self.matches.columns))
         self.selectionModel().selectionChanged.connect(self._pick)
         self.clicked.connect(self._pick)
         self.activated.connect(lambda index: self.chosen.emit(self.matches.seq(index)))
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.customContextMenuRequested.connect(self._open_menu)
-        bind_key(self, "Ctrl+C", self._copy)
+        bind_key(self, "Ctrl+C", self._copy, "Copy the selected cells")
 
     def show_page(self, query: Query, page: Page) -> None:
         columns = columns_of(query, page)
@@ -129,12 +121,10 @@ class MatchGrid(QTableView):
         menu, current = popup_menu(self), self.currentIndex()
         menu.addAction("Copy\tCtrl+C", self._copy).setEnabled(self.selectionModel().hasSelection())
         if current.isValid():
-            seq, place = self.matches.seq(current), current.column()
+            seq = self.matches.seq(current)
             menu.addAction("Show this record on the canvas\tEnter", lambda: self.chosen.emit(seq))
-            for title, order in (("up", Qt.SortOrder.AscendingOrder), ("down", Qt.SortOrder.DescendingOrder)):
-                menu.addAction(
-                    f"Sort {title} by this column", partial(self.horizontalHeader().setSortIndicator, place, order)
-                )
+            menu.addAction("Sort up by this column\tAlt+Up", self.sort_up)
+            menu.addAction("Sort down by this column\tAlt+Down", self.sort_down)
         menu.popup(self.viewport().mapToGlobal(at))
 
     def _copy(self) -> None:

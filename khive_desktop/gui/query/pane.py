@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QHideEvent, QKeySequence, QShortcut, QShowEvent
+from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QMenu, QPushButton, QSplitter, QStackedWidget, QWidget
 
 from khive_desktop.formats.csv_writer import write_table
@@ -22,13 +22,13 @@ from khive_desktop.gui.theme import GAP_L, GAP_M, GAP_S
 from khive_desktop.gui.widgets import (
     STRETCH,
     ElidedLabel,
+    Notice,
+    bind_key,
     button,
-    centred,
     column,
     configured,
     holder,
     icon_button,
-    label,
     refusal_label,
     row,
     sentence,
@@ -67,9 +67,8 @@ class QueryPane(QWidget):
         self._export = button("Export CSV…", self.ask_to_export, "link")
         self._lay_out()
         self.setFocusProxy(self.editor)
-        for keys, act in (("Ctrl+Return", self.run), ("Ctrl+Enter", self.run), ("Esc", self.inquiry.stop)):
-            within = Qt.ShortcutContext.WidgetWithChildrenShortcut
-            QShortcut(QKeySequence(keys), self, context=within).activated.connect(act)
+        bind_key(self, "Ctrl+Return", self.run, "Run the query", within=True)
+        bind_key(self, "Esc", self.inquiry.stop, "Stop the query", within=True)
         self.editor.run_requested.connect(self.run)
         self.grid.picked.connect(lambda seq: session.view.select([seq]))
         self.inquiry.changed.subscribe(self._show)
@@ -111,11 +110,8 @@ class QueryPane(QWidget):
         asking = column(
             self.editor, self.refusal, row(run, self._stop, STRETCH, self._examples, self._recent), margin=GAP_M
         )
-        self._headline, self._advice = label(role="subtitle", wrap=True), label(role="muted", wrap=True)
-        for each in (self._headline, self._advice):
-            each.setAlignment(Qt.AlignmentFlag.AlignCenter)
         example: QPushButton = button("Try an example", lambda: self._offer_examples(example), "link")
-        self._notice = centred(holder(column(self._headline, self._advice, row(STRETCH, example, STRETCH))), 340)
+        self._notice = Notice(row(STRETCH, example, STRETCH))
         footer = row(self._earlier, self._later, GAP_S, self.summary, self._to_canvas, GAP_M, self._export, gap=GAP_S)
         footer.setContentsMargins(GAP_M, GAP_S, GAP_L, GAP_S)
         footer.setStretchFactor(self.summary, 1)
@@ -168,8 +164,7 @@ class QueryPane(QWidget):
         show_text(self.refusal, message)
 
     def _say(self, headline: str, advice: str) -> None:
-        self._headline.setText(headline)
-        self._advice.setText(advice)
+        self._notice.say(headline, advice)
         self._answer.setCurrentWidget(self._notice)
 
     def _take(self, text: str) -> None:

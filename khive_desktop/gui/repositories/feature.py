@@ -11,7 +11,7 @@ class RepositoriesFeature(Feature):
         commands = [
             Command("repository.open", "Graph in a git repository…", self._open, "File", "git", icon="source-branch")
         ]
-        if any(pack.name == "git" for pack in self.session.registry.packs):
+        if self.session.has_pack("git"):
             commands.append(Command("git.digest", "Import git history…", self._digest, "File", "git", icon="git"))
         return commands
 

@@ -71,9 +71,9 @@ class TasksPane(QSplitter):
         self.adding.returnPressed.connect(lambda: self._tasks.spawn(self._add()))
         self.listing.moved.connect(lambda: self.page.show_task(self.listing.current and self.listing.current.task))
         rows.viewport().installEventFilter(self)
-        bind_key(rows, "Space", partial(self.page.move_to, "done")).setAutoRepeat(False)
-        bind_key(rows, "Delete", self.page.delete).setAutoRepeat(False)
-        bind_key(self.adding, "Down", rows.setFocus)
+        bind_key(rows, "Space", partial(self.page.move_to, "done"), "Complete the task").setAutoRepeat(False)
+        bind_key(rows, "Delete", self.page.delete, "Delete the task").setAutoRepeat(False)
+        bind_key(self.adding, "Down", rows.setFocus, "From the new task to the list")
         self._desk.changed.subscribe(self.refresh)
         follow_theme(self, self.refresh)
 

@@ -43,7 +43,7 @@ class Properties(QWidget):
         table.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         table.customContextMenuRequested.connect(self._offer)
         table.itemChanged.connect(self._edited)
-        bind_key(table, "Delete", self._remove_current)
+        bind_key(table, "Delete", self._remove_current, "Remove the property")
         self.setLayout(column(table, self.refusal, gap=2))
 
     def show_values(self, owner: int, properties: Json, save: Save) -> None:

@@ -16,6 +16,7 @@ from PySide6.QtWidgets import (
 )
 
 from khive_desktop.gui.editing import Editing
+from khive_desktop.gui.panes.grid import Grid
 from khive_desktop.gui.panes.table.model import SheetModel
 from khive_desktop.gui.panes.table.sheets import Sheet
 from khive_desktop.gui.rows import Index
@@ -65,7 +66,7 @@ class TablePane(QWidget):
         super().__init__()
         self._session, self._view, self._editing = session, session.view, editing
         self._is_stale, self._is_syncing = True, False
-        self.model, self.grid = SheetModel(session, self), QTableView()
+        self.model, self.grid = SheetModel(session, self), Grid("Table")
         self._cells = _Cells(self.model)
         self.sheets = Segments("Table", ["Entities", "Edges", "Notes"], self._change_sheet)
         self.sought = configured(
@@ -95,21 +96,13 @@ class TablePane(QWidget):
 
     def _set_up_grid(self) -> None:
         grid, header = self.grid, self.grid.horizontalHeader()
-        grid.setAccessibleName("Table")
         grid.setModel(self.model)
         grid.setItemDelegate(self._cells)
         grid.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
-        grid.setShowGrid(False)
-        grid.setWordWrap(False)
-        grid.setTabKeyNavigation(False)
-        grid.verticalHeader().hide()
-        grid.verticalHeader().setDefaultSectionSize(grid.fontMetrics().height() + 12)
         # With the grid's own selection, painting the header would visit every selected row.
         for each in (header, grid.verticalHeader()):
             each.setSelectionModel(QItemSelectionModel(self.model, self))
-        header.sectionPressed.disconnect()
-        header.sectionEntered.disconnect()
-        header.setSortIndicatorShown(True)
+        grid.allow_sorting()
         header.setSortIndicator(0, Qt.SortOrder.AscendingOrder)
         header.setMinimumSectionSize(60)
         header.sortIndicatorChanged.connect(self._reload)
@@ -143,22 +136,23 @@ class TablePane(QWidget):
         )
         is_new_sheet = sheet.table is not self.model.sheet.table or not len(self.model.seqs)
         scrolled, current = self.grid.verticalScrollBar().value(), self.grid.currentIndex().row()
+        column_at = 0 if is_new_sheet else self.grid.currentIndex().column()
         self.model.replace(sheet, rows)
         for place, each in enumerate(sheet.columns if is_new_sheet else ()):
             header.setSectionResizeMode(
                 place, QHeaderView.ResizeMode.Interactive if each.width else QHeaderView.ResizeMode.Stretch
             )
             header.resizeSection(place, each.width or 200)
-        self._set_current(min(current, len(rows) - 1))
+        self._set_current(min(current, len(rows) - 1), column_at)
         self.grid.verticalScrollBar().setValue(scrolled)
         narrowed = "Nothing here matches." if sought else "Nothing here passes the filters."
         self.nothing.setText(narrowed if sought or view.filters else f"There are no {sheet.table.name} yet.")
         self.nothing.setVisible(not len(rows))
         self._show_selection(scroll=is_new_sheet)
 
-    def _set_current(self, line: int) -> None:
+    def _set_current(self, line: int, place: int) -> None:
         self.grid.selectionModel().setCurrentIndex(
-            self.model.index(line, 0), QItemSelectionModel.SelectionFlag.NoUpdate
+            self.model.index(line, max(place, 0)), QItemSelectionModel.SelectionFlag.NoUpdate
         )
 
     def _take_selection(self) -> None:
@@ -181,7 +175,7 @@ class TablePane(QWidget):
         if not self._is_syncing:
             self._select_runs(selected)
             if scroll and selected.any():
-                self._set_current(int(selected.argmax()))
+                self._set_current(int(selected.argmax()), self.grid.currentIndex().column())
                 self.grid.updateGeometries()
                 self.grid.scrollTo(self.grid.currentIndex())
         count, elsewhere = int(selected.sum()), len(self._view.selected) - int(selected.sum())

@@ -2,9 +2,9 @@
 
 from PySide6.QtWidgets import QWidget
 
+from khive_desktop.gui.messages.browser import Browser
 from khive_desktop.gui.panes.listing import Row
 from khive_desktop.gui.session import Session
-from khive_desktop.gui.todo.browser import Browser
 from khive_desktop.gui.words import when
 from khive_desktop.model.records import shortened
 from khive_desktop.model.streams import Place

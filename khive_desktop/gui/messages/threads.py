@@ -2,9 +2,9 @@
 
 from PySide6.QtWidgets import QCheckBox, QCompleter, QLineEdit, QPlainTextEdit, QWidget
 
+from khive_desktop.gui.messages.browser import Browser
 from khive_desktop.gui.panes.listing import Row
 from khive_desktop.gui.session import Session
-from khive_desktop.gui.todo.browser import Browser
 from khive_desktop.gui.widgets import configured, row
 from khive_desktop.gui.words import when
 from khive_desktop.model.records import Note

@@ -1,0 +1,1 @@
+"""What agents and scripts have written to each other: messages and streams."""
