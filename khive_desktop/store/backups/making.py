@@ -64,9 +64,11 @@ def shelve(draft: Path, store: Path, occasion: Occasion) -> Backup:
 
 
 def _last_if_current(store: Path, key: StoreKey, shelf: Path, *occasions: Occasion) -> Backup | None:
-    """One that has decayed on its disk does not count."""
+    """Either file may have decayed on its disk, which the user should learn while the other is still good."""
     for last in shelves.series(shelf, key.salt, *occasions)[:1]:
         with suppress(StorageError), snapshot(store, key) as now, snapshot(last.path, key) as then:
-            if fingerprint(now) == fingerprint(then) and not integrity.unsealed_pages(then, last.path):
+            if fingerprint(now) != fingerprint(then):
+                return None
+            if not (integrity.unsealed_pages(now, store) or integrity.unsealed_pages(then, last.path)):
                 return last
     return None

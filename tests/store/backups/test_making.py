@@ -1,0 +1,222 @@
+import json
+import os
+import shutil
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+
+from khive_desktop import open_store
+from khive_desktop.host.backups import write_copies
+from khive_desktop.model.errors import Cancelled, Damaged, NoRoom, StorageError
+from khive_desktop.store import copying, file, schema
+from khive_desktop.store.backups import policy
+from khive_desktop.store.backups.making import back_up
+from khive_desktop.store.backups.policy import Policy
+from khive_desktop.store.backups.rotation import surplus
+from khive_desktop.store.backups.shelves import Backup, automatic_backups
+from khive_desktop.store.keys import StoreKey
+from khive_desktop.store.read_only import snapshot
+from tests.packs.client import Client
+from tests.store.backups.harm import flip, names_in, pages_of, tamper
+from tests.store.released.making import FOLDER
+
+ONLY_TWO = Policy(recent=2, daily=0, weekly=0, monthly=0)
+
+
+def change_and_back_up(path, key, *names):
+    for name in names:
+        with Client(path, key) as kg:
+            kg.entity(name)
+        made, is_new = back_up(path, key)
+        assert is_new
+    return made
+
+
+def numbers(path):
+    return sorted(backup.number for backup in automatic_backups(path))
+
+
+def format_of(path, key):
+    with snapshot(path, key) as db:
+        return schema.format_of(db)
+
+
+def test_a_backup_of_an_open_store_opens_by_the_passphrase_and_only_for_reading(kg, store_path, store_key, passphrase):
+    kg.entity("Zanzibar")
+    made, _ = back_up(store_path, store_key)
+    with open_store(made.path, passphrase) as registry:
+        assert registry.runtime.store.read_only
+    with Client(made.path, store_key) as copy:
+        assert copy.contents() == kg.contents()
+    assert b"Zanzibar" not in made.path.read_bytes()
+    assert made.path.stat().st_mode & 0o077 == 0
+
+
+def test_a_copy_is_of_one_moment_and_holds_up_no_write(kg, store_path, store_key, tmp_path, monkeypatch):
+    monkeypatch.setattr(copying, "_PAGES_A_STEP", 16)
+    kg.entity("Before")
+    write_copies({store_path: store_key}, tmp_path / "copy.khive", lambda stage, fraction: kg.entity(stage))
+    assert names_in(tmp_path / "copy.khive", store_key) == ["Before"]
+    assert kg.names().count("Copying") > 2
+
+
+def test_a_writer_that_arrives_during_the_copy_of_a_closed_store_makes_it_start_again(store_path, store_key, tmp_path):
+    arrivals = ["Ada"]
+
+    def arrive(stage, fraction):
+        if arrivals:
+            with Client(store_path, store_key) as kg:
+                kg.entity(arrivals.pop())
+
+    write_copies({store_path: store_key}, tmp_path / "copy.khive", arrive)
+    assert names_in(tmp_path / "copy.khive", store_key) == ["Ada"]
+
+
+@pytest.mark.parametrize("stopped_at", ["Copying", "Checking"])
+def test_a_stopped_backup_leaves_nothing(store_path, store_key, stopped_at):
+    def stop(stage, fraction):
+        if stage == stopped_at:
+            raise Cancelled("stopped")
+
+    with pytest.raises(Cancelled):
+        back_up(store_path, store_key, stop)
+    assert [path.name for path in policy.default_folder().glob("*/*")] == ["backups-of.txt"]
+
+
+def test_a_copy_that_reads_back_wrong_never_appears(store_path, store_key, monkeypatch):
+    monkeypatch.setattr(copying, "sync", lambda draft: flip(draft, 5))
+    with pytest.raises(StorageError, match="did not read back"):
+        back_up(store_path, store_key)
+    assert numbers(store_path) == []
+
+
+def test_looking_is_no_reason_for_a_backup_but_a_decayed_backup_is(store_path, store_key):
+    made = change_and_back_up(store_path, store_key, "Ada")
+    with Client(store_path, store_key) as kg:
+        assert kg.found("ada") == ["Ada"]
+    assert back_up(store_path, store_key) == (made, False)
+    flip(made.path, pages_of(made.path))
+    assert back_up(store_path, store_key)[1]
+    tamper(store_path, store_key, "CREATE TABLE of_a_pack (x); INSERT INTO of_a_pack VALUES (1)")
+    assert back_up(store_path, store_key)[1]
+
+
+def test_rotation_removes_only_this_stores_automatic_backups(store_path, store_key, tmp_path):
+    ONLY_TWO.with_folder(tmp_path / "shared").save()
+    namesake = shutil.copy(store_path, tmp_path)
+    of_namesake = change_and_back_up(Path(namesake), store_key, "Other").path
+    first = change_and_back_up(store_path, store_key, "A").path
+    others = [first.with_name(name) for name in (f"keep {first.name}", f"{first.name}.bak", "graph.khive")]
+    others.append(first.with_name(first.name.replace(".backup-", ".before-upgrade-")))
+    for other in others:
+        shutil.copy(first, other)
+    last = change_and_back_up(store_path, store_key, "B", "C", "D")
+    assert [each.number for each in automatic_backups(store_path) if each.occasion == "backup"] == [4, 3]
+    assert all(path.exists() for path in (*others, of_namesake))
+    assert names_in(last.path, store_key) == ["A", "B", "C", "D"]
+
+
+def test_a_new_store_at_the_same_path_pushes_out_none_of_the_lost_ones(store_path, store_key):
+    ONLY_TWO.save()
+    change_and_back_up(store_path, store_key, "A", "B")
+    store_path.unlink()
+    new_key = file.create(store_path, StoreKey(os.urandom(32), os.urandom(16)))
+    change_and_back_up(store_path, new_key, "C", "D", "E")
+    assert numbers(store_path) == [1, 2, 4, 5]
+
+
+def test_a_damaged_store_pushes_out_no_good_backup(store_path, store_key):
+    ONLY_TWO.save()
+    change_and_back_up(store_path, store_key, "A", "B")
+    tamper(store_path, store_key, "DELETE FROM entities_text")
+    assert change_and_back_up(store_path, store_key, "C", "D", "E").occasion == "faulty"
+    assert numbers(store_path) == [1, 2, 4, 5]
+    # Nothing has changed since the last backup, and the user must hear of it all the same.
+    flip(store_path, pages_of(store_path))
+    with pytest.raises(Damaged):
+        back_up(store_path, store_key)
+    assert numbers(store_path) == [1, 2, 4, 5]
+
+
+def test_a_moved_store_still_finds_its_backups(store_path, store_key, tmp_path):
+    change_and_back_up(store_path, store_key, "A")
+    assert numbers(store_path.rename(tmp_path / "moved.khive")) == [1]
+
+
+def test_over_a_year_of_backups_thin_out_to_days_weeks_and_months():
+    start, kept = datetime(2024, 1, 1, 12, tzinfo=UTC), []
+    for number in range(0, 400 * 24, 16):
+        kept.insert(0, Backup(Path(str(number)), number, "backup", start + timedelta(hours=number), 0, b""))
+        gone = surplus(kept, Policy())
+        kept = [backup for backup in kept if backup not in gone]
+    moments = [backup.made_at.astimezone() for backup in kept]
+    assert [backup.number for backup in kept[:5]] == list(range(number, number - 80, -16))
+    assert len({moment.date() for moment in moments if moments[0] - moment < timedelta(days=8)}) >= 7
+    assert len({(moment.year, moment.month) for moment in moments}) == 12
+    assert len(kept) <= 5 + 7 + 4 + 12
+
+
+def test_a_clock_set_back_does_not_cost_the_newest_backup():
+    old, new = (Backup(Path(str(year)), 0, "backup", datetime(year, 1, 1, tzinfo=UTC), 0, b"") for year in (2030, 2001))
+    assert surplus([new, old], Policy(recent=1, daily=1, weekly=0, monthly=0)) == [old]
+
+
+@pytest.mark.parametrize("leaves_mount_point", [False, True])
+def test_nothing_is_written_in_place_of_a_drive_that_is_away(store_path, store_key, tmp_path, leaves_mount_point):
+    Policy().with_folder(drive := tmp_path / "usb").save()
+    drive.rename(tmp_path / "in a pocket")
+    if leaves_mount_point:
+        drive.mkdir()
+    with pytest.raises(StorageError, match="usb is not available; connect its drive"):
+        back_up(store_path, store_key)
+    assert not list(drive.glob("*"))
+
+
+def test_a_backup_does_not_fill_the_disk(store_path, store_key, monkeypatch):
+    disk = SimpleNamespace(total=2**30, free=store_path.stat().st_size + 1)
+    monkeypatch.setattr(shutil, "disk_usage", lambda folder: disk)
+    with pytest.raises(NoRoom, match="too full"):
+        back_up(store_path, store_key)
+
+
+def test_settings_that_cannot_be_read_are_not_replaced_by_defaults(store_path, store_key):
+    Policy(recent=500).save()
+    next(Path(os.environ["XDG_CONFIG_HOME"]).rglob("backups.json")).write_text("{")
+    with pytest.raises(StorageError, match="cannot be understood"):
+        back_up(store_path, store_key)
+
+
+def test_only_old_drafts_are_swept(store_path, store_key):
+    shelf = change_and_back_up(store_path, store_key, "A").path.parent
+    old, young = (shelf / f"{copying.DRAFT_PREFIX}{name}" for name in "ab")
+    old.touch(), young.touch(), os.utime(old, (0, 0))
+    change_and_back_up(store_path, store_key, "B")
+    assert (old.exists(), young.exists()) == (False, True)
+
+
+@pytest.fixture
+def old(tmp_path):
+    path = Path(shutil.copyfile(FOLDER / "format-1.khive", tmp_path / "old.khive"))
+    return path, file.find_key(path, json.loads((FOLDER / "format-1.json").read_bytes())["recovery_key"])
+
+
+def test_an_upgrade_is_backed_up_first_even_with_automatic_backups_off(old):
+    path, key = old
+    Policy(automatic=False).save()
+    for _ in range(2):
+        open_store(path, key.recovery_key).close()
+    (made,) = automatic_backups(path)
+    assert (made.occasion, format_of(made.path, key)) == ("before-upgrade", 1)
+    assert format_of(path, key) == len(schema.MIGRATIONS)
+    assert names_in(made.path, key) == names_in(path, key)
+
+
+def test_without_a_backup_there_is_no_upgrade(old, tmp_path):
+    path, key = old
+    before = path.read_bytes()
+    Policy(folder=tmp_path / "usb").save()
+    with pytest.raises(StorageError, match=r"was not upgraded.*usb is not available"):
+        open_store(path, key.recovery_key)
+    assert path.read_bytes() == before
