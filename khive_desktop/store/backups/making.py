@@ -24,11 +24,14 @@ def back_up(store: Path, key: StoreKey, progress: Progress = unwatched) -> tuple
     store, policy = store.resolve(), Policy.load()
     shelf = shelves.ready_shelf(store, policy.reach_folder())
 
+    # A restore that was killed leaves its draft beside the store.
+    for folder in (shelf, store.parent):
+        copying.sweep_drafts(folder)
+
     def make() -> tuple[Backup, bool]:
         if twin := _last_if_current(store, key, shelf, "backup", "faulty"):
             return twin, False
         size = copying.size_of(store)
-        copying.sweep_drafts(shelf)
         copying.check_room(shelf, size + min(size, _SPARE_BYTES))
         with copying.verified_draft(store, key, shelf, progress=progress) as draft:
             with snapshot(draft, key) as db:
