@@ -65,8 +65,10 @@ def _in_our_words(error: DatabaseError) -> KhiveError:
         return NoRoom("the disk is full, so nothing was changed; make room and try again")
     if code.startswith("SQLITE_READONLY"):
         return ReadOnly("the store's file or folder has become read-only, or was moved, so nothing was changed")
+    if code in ("SQLITE_IOERR_READ", "SQLITE_IOERR_CORRUPTFS"):
+        return StorageError("the store's disk cannot be read: it is unplugged or failing; check it, or use a backup")
     # SQLite takes only one of the system's errors for a full disk, and only while it writes a page.
-    if code in ("SQLITE_IOERR_WRITE", "SQLITE_IOERR_FSYNC", "SQLITE_IOERR_SHMSIZE", "SQLITE_IOERR_SHMOPEN"):
+    if code.startswith("SQLITE_IOERR"):
         return StorageError("the disk refused a write: it is full, over a limit or failing; make room and try again")
     if code.startswith("SQLITE_CANTOPEN"):
         return StorageError("a file of the store cannot be opened: it is gone, or its folder is read-only or full")
