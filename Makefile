@@ -2,8 +2,9 @@ PYTHON ?= python3
 BIN := .venv/bin
 HEADERS = $(shell $(PYTHON) -c 'import sysconfig; print(sysconfig.get_path("include"))')
 INSTALLED := .venv/installed
+FREEZER := build/freezer
 
-.PHONY: run test lint bench pins
+.PHONY: run test lint bench package package-test pins
 
 run: $(INSTALLED)
 	@scripts/system-packages run
@@ -23,13 +24,28 @@ bench: $(INSTALLED)
 	@scripts/system-packages run test bench
 	$(BIN)/python -m benchmarks $(ARGS)
 
+# What setuptools and PyInstaller kept from the last build would bring deleted files back.
+package: $(FREEZER)/installed
+	@scripts/system-packages run package
+	rm -rf build/lib build/frozen/khive-desktop dist
+	$(FREEZER)/bin/pip install --quiet --no-deps --force-reinstall .
+	$(FREEZER)/bin/pyinstaller --log-level WARN --workpath build/frozen packaging/khive-desktop.spec
+	installer/build-deb dist/khive-desktop
+
+package-test: $(INSTALLED)
+	@scripts/system-packages package package-test
+	$(BIN)/pytest installer $(ARGS)
+
 # Records the versions now in .venv as the ones to install.
 pins:
 	$(BIN)/pip freeze --all --exclude-editable --exclude pip > constraints.txt
 
-$(INSTALLED): pyproject.toml constraints.txt
+$(INSTALLED): WANTED := --editable '.[dev]'
+# The cache may hold an hnswlib that was built for this processor alone.
+$(FREEZER)/installed: WANTED := --no-cache-dir '.[package]'
+$(INSTALLED) $(FREEZER)/installed: pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import ensurepip' 2>/dev/null || scripts/system-packages venv
 	@command -v g++ >/dev/null && test -f "$(HEADERS)/Python.h" || scripts/system-packages build
-	$(PYTHON) -m venv .venv
-	HNSWLIB_NO_NATIVE=1 $(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	$(PYTHON) -m venv $(@D)
+	HNSWLIB_NO_NATIVE=1 $(@D)/bin/pip install --quiet --constraint constraints.txt $(WANTED)
 	touch $@
