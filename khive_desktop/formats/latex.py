@@ -19,6 +19,7 @@ _BARE_SIGN = re.compile(r"(\\.)|([%&#])", re.DOTALL)
 _LINK = re.compile(r"\\href\{([^{}]*+)\}\{([^{}]*+)\}")
 _LIGATURES = (("---", "—"), ("--", "–"), ("``", "“"), ("''", "”"), ("~", " "))
 _SYMBOLS = {"textless": "<", "textgreater": ">", "textbackslash": "\\", "textbar": "|", "textunderscore": "_"}
+_SYMBOLS |= {"textbraceleft": "{", "textbraceright": "}", "textasciicircum": "^"}
 _STYLES = """
     texttt textsf textup textnormal mbox hbox textsubscript textsuperscript mkbibemph mkbibitalic mkbibbold mkbibquote
     enquote em it bf sc tt rm sf sl relax protect url
