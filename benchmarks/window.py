@@ -43,6 +43,7 @@ async def timed(work: Awaitable[object]) -> tuple[float, float]:
 
 async def unlocked(window: Window, store: Path, key: StoreKey) -> tuple[Workbench, float, float]:
     """The recovery key needs no derivation, so the time runs from a key that is accepted."""
+    window.pages.recovered.disconnect()
     window.start(store)
     await until(lambda: not window.pages.tasks.busy)
 

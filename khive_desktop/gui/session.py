@@ -24,6 +24,7 @@ T = TypeVar("T")
 
 # An agent may write hundreds of steps a second, and the window shows them together.
 _GATHERING_SECONDS = 0.25
+_SETTLING_SECONDS = 0.02
 
 
 class Standing(NamedTuple):
@@ -114,6 +115,14 @@ class Session:
     def refuse(self, error: KhiveError) -> None:
         self.message, self.message_is_refusal = error.reason, not isinstance(error, Cancelled)
         self.spoke.emit()
+
+    async def settle(self) -> None:
+        """Until no write is under way, and their callers have heard. Long ones are rolled back."""
+        while self._jobs:
+            if job := self.long_job:
+                job.cancel()
+            await asyncio.wait(self._jobs, timeout=_SETTLING_SECONDS)
+        await asyncio.sleep(_SETTLING_SECONDS)
 
     async def close(self, *last_writes: Awaitable[object]) -> None:
         """Short writes finish first; long ones are rolled back."""

@@ -21,6 +21,9 @@ class Tasks:
     def busy(self) -> bool:
         return bool(self._running)
 
+    def is_running(self, key: Hashable) -> bool:
+        return key in self._latest and not self._latest[key].done()
+
     def spawn(self, work: Awaitable[Any] | None) -> None:
         """`None` is passed over, so that a plain function's result may be given too."""
         if work is not None:
@@ -40,12 +43,17 @@ class Tasks:
                 await refresh()
 
         self._due.add(key)
-        if key not in self._latest or self._latest[key].done():
+        if not self.is_running(key):
             self._latest[key] = self._watch(run())
 
     def cancel(self, key: Hashable) -> None:
         if overtaken := self._latest.pop(key, None):
             overtaken.cancel()
+
+    async def cancel_and_wait(self, key: Hashable) -> None:
+        if task := self._latest.get(key):
+            self.cancel(key)
+            await asyncio.wait([task])
 
     def cancel_all(self) -> None:
         for task in self._running:

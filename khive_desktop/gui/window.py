@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QByteArray, Qt
-from PySide6.QtGui import QCloseEvent
+from PySide6.QtGui import QCloseEvent, QShowEvent
 from PySide6.QtWidgets import QApplication, QMainWindow, QMenuBar, QSizePolicy, QStackedWidget
 
 from khive_desktop.gui import keyboard, theme
@@ -17,12 +17,16 @@ from khive_desktop.gui.commands import Command
 from khive_desktop.gui.dialogs.help import show_about
 from khive_desktop.gui.dialogs.shortcuts import ShortcutsDialog
 from khive_desktop.gui.interpreter import spare_the_libraries
+from khive_desktop.gui.locking.custody import Custody
+from khive_desktop.gui.locking.presence import LOCK_KEYS
 from khive_desktop.gui.preferences.dialog import PreferencesDialog
 from khive_desktop.gui.preferences.general import THEMES, GeneralPage
+from khive_desktop.gui.preferences.security import SecurityPage
 from khive_desktop.gui.start.pages import StartPages
 from khive_desktop.gui.tasks import Tasks
 from khive_desktop.gui.widgets import STRETCH, configured, holder, row
 from khive_desktop.host.settings import Settings, ThemeChoice
+from khive_desktop.model.errors import KhiveError
 
 if TYPE_CHECKING:
     from khive_desktop.gui.workbench import Workbench
@@ -36,11 +40,12 @@ class Window(QMainWindow):
         super().__init__()
         self.settings = Settings.load()
         self.closed = asyncio.Event()
-        self.workbench: Workbench | None = None
         self._apply_theme()
         QApplication.styleHints().colorSchemeChanged.connect(self._apply_theme)
         self.pages = StartPages(self.settings, self._enter, config_file)
-        self.tasks = Tasks(self.pages.refuse)
+        self.tasks = Tasks(self._refuse)
+        self.custody = Custody(self, self.pages, self.settings, self.tasks)
+        self.custody.changed.connect(self._show_what_is_open)
         self._stack = QStackedWidget()
         self._stack.addWidget(self.pages)
         self.setCentralWidget(self._stack)
@@ -53,6 +58,10 @@ class Window(QMainWindow):
         self.resize(self.screen().availableSize().boundedTo(theme.WINDOW_SIZE))
         self.restoreGeometry(QByteArray.fromBase64(self.settings.window.encode()))
 
+    @property
+    def workbench(self) -> Workbench | None:
+        return self.custody.workbench
+
     def start(self, store: Path | None, *, sample: bool = False, read_only: bool = False) -> None:
         if sample:
             self.pages.try_sample()
@@ -63,24 +72,22 @@ class Window(QMainWindow):
         self.tasks.spawn(command.run())
 
     async def lock(self) -> None:
-        store = self.workbench and self.workbench.session.store
-        await self.leave()
-        if store and store.path:
-            self.pages.ask_to_unlock(store.path, try_keyring=False, read_only=store.read_only)
+        await self.custody.lock()
 
     async def leave(self) -> None:
         """Closes the open store, if there is one, and shows the first page."""
-        workbench, self.workbench = self.workbench, None
-        self.pages.welcome()
-        if workbench:
-            self._stack.removeWidget(workbench)
-            self._declare()
-            await workbench.shut_down()
+        await self.custody.leave()
 
     def show_preferences(self, page: str = "") -> None:
         features = self.workbench.features if self.workbench else []
         added = [each for feature in features for each in feature.preferences()]
-        PreferencesDialog(self, [GeneralPage(self.settings.theme, self._choose_theme), *added], page).open()
+        general = GeneralPage(self.settings.theme, self._choose_theme)
+        store = self.custody.store if self.workbench else None
+        security = SecurityPage(self.settings, store, self.custody.ask_for_new_passphrase)
+        PreferencesDialog(self, [general, security, *added], page).open()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.custody.presence.watch(self.windowHandle())
 
     def focusNextPrevChild(self, forwards: bool) -> bool:
         return keyboard.tab_on(self, forwards=forwards)
@@ -92,24 +99,29 @@ class Window(QMainWindow):
 
     async def _finish(self) -> None:
         try:
-            await self.pages.shut_down()
             await self.leave()
+            self.pages.tasks.cancel_all()
         finally:
-            self.closed.set()
+            if self.custody.may_quit():
+                self.closed.set()
+            else:
+                self.show()
+
+    def _refuse(self, error: KhiveError) -> None:
+        (self.workbench.session if self.workbench else self.pages).refuse(error)
 
     async def _enter(self, registry: Registry) -> None:
         # Imported late, so that the first page does not wait for the canvas's libraries.
         from khive_desktop.gui.workbench import Workbench
 
         spare_the_libraries()
-        workbench = await Workbench.of(registry, self.settings, self.run, self._stack)
-        self.workbench = workbench
-        self._top.addWidget(workbench.top_bar, 4)
-        workbench.lock_requested.connect(lambda: self.tasks.spawn(self.lock()))
+        await self.custody.take(await Workbench.of(registry, self.settings, self.run, self._stack))
+
+    def _show_what_is_open(self) -> None:
+        if workbench := self.workbench:
+            self._top.addWidget(workbench.top_bar, 4)
         self._declare()
-        await asyncio.sleep(0.001)
-        self._stack.setCurrentIndex(self._stack.addWidget(workbench))
-        workbench.focus_tab()
+        self._stack.setCurrentIndex(self._stack.addWidget(workbench) if workbench else 0)
 
     def _declare(self) -> None:
         for action in self.commands.by_id.values():
@@ -123,11 +135,23 @@ class Window(QMainWindow):
         self.setWindowTitle(f"{workbench.title} – khive desktop" if workbench else "khive desktop")
 
     def _own_commands(self) -> list[Command]:
+        custody = self.custody
+
         def is_open() -> bool:
             return self.workbench is not None
 
         def is_lockable() -> bool:
-            return self.workbench is not None and self.workbench.session.store.path is not None
+            return is_open() and custody.store is not None
+
+        def is_changeable() -> bool:
+            return is_open() and custody.store is not None and not custody.store.read_only
+
+        def has_unsaved() -> bool:
+            return bool(custody.keeper and custody.keeper.unsaved)
+
+        def offer_unsaved() -> None:
+            if custody.keeper:
+                custody.keeper.offer()
 
         async def create() -> None:
             await self.leave()
@@ -151,7 +175,13 @@ class Window(QMainWindow):
                 Command(f"store.recent.{place}", path.name, partial(unlock, path), "File/Open recent", "store")
                 for place, path in enumerate(self.settings.existing_stores())
             ),
-            Command("store.lock", "Lock", self.lock, "File", "leave", ("Ctrl+L",), "lock-outline", is_lockable),
+            Command("store.unsaved", "Unsaved typing…", offer_unsaved, "File", "leave", enabled=has_unsaved),
+            Command(
+                *("store.passphrase", "Change the passphrase…", custody.ask_for_new_passphrase, "File", "leave"),
+                icon="key-outline",
+                enabled=is_changeable,
+            ),
+            Command("store.lock", "Lock", self.lock, "File", "leave", (LOCK_KEYS,), "lock-outline", is_lockable),
             Command("store.close", "Close store", self.leave, "File", "leave", ("Ctrl+W",), enabled=is_open),
             Command("quit", "Quit", close, "File", "leave", ("Ctrl+Q",)),
             Command("preferences", "Preferences…", self.show_preferences, "Edit", "leave", ("Ctrl+,",), "cog-outline"),

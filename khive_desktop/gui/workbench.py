@@ -239,13 +239,17 @@ class Workbench(QWidget):
         self.graph.jump_to(seq)
         self.graph.setFocus()
 
-    async def shut_down(self) -> None:
-        """Keeps what was being typed and where the nodes are, and closes the store."""
+    def withdraw(self) -> None:
+        """Goes out of sight, and lets go of the window's actions."""
         self._actions = None
-        self.inspector.commit()
-        self._settings.save()
         self.hide()
         self.top_bar.hide()
+
+    async def shut_down(self) -> None:
+        """Keeps what was being typed and where the nodes are, and closes the store."""
+        self.withdraw()
+        self.inspector.commit()
+        self._settings.save()
         self.editing.close_dialogs()
         saved = self.views.save()
         self.graph.shutdown()
@@ -261,7 +265,9 @@ class Workbench(QWidget):
             event.acceptProposedAction()
 
     def dropEvent(self, event: QDropEvent) -> None:
-        paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
+        self.take_files([Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()])
+
+    def take_files(self, paths: list[Path]) -> None:
         if is_markdown_folder(paths):
             next(each for each in self.features if isinstance(each, FoldersFeature)).panel.preview(paths[0])
         else:

@@ -25,6 +25,8 @@ def _settings_file() -> Path:
 class Settings(BaseModel):
     recent_stores: list[Path] = Field(default_factory=list)
     theme: ThemeChoice = "system"
+    #: Without a key or a click. 0 is never.
+    lock_after_minutes: int = Field(default=15, ge=0)
     #: The window's size and place, and the widths of its panes, and those that are put away.
     window: str = ""
     pane_widths: list[int] = Field(default_factory=list)

@@ -82,10 +82,8 @@ def _held(salt: bytes) -> StoreKey | None:
 
 
 def holds(salt: bytes) -> bool:
-    """Whether there is an entry, in use or not."""
-    with suppress(StorageError):
-        return _held(salt) is not None
-    return False
+    """Whether there is an entry, in use or not. Unlike `recall`, it refuses if the keyring does."""
+    return _held(salt) is not None
 
 
 def recall(salt: bytes) -> StoreKey | None:

@@ -39,6 +39,10 @@ class StoreKey:
     def recovery_key(self) -> str:
         return self.raw.hex("-", 4).upper()
 
+    def answers_to(self, secret: str) -> bool:
+        """Whether `secret` is its recovery key or its passphrase."""
+        return self == self.from_recovery_key(secret, self.salt) or self == self.derive(secret, self.salt)
+
     def has_sealed(self, page: bytes, number: int) -> bool:
         """Whether the page ends in the HMAC that SQLCipher 4 gives it under this key."""
         key = hashlib.pbkdf2_hmac("sha512", self.raw, bytes(byte ^ 0x3A for byte in self.salt), 2, _KEY_BYTES)

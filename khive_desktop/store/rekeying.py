@@ -13,17 +13,16 @@ from pathlib import Path
 from typing import NamedTuple
 
 from khive_desktop.model.errors import Cancelled, Damaged, InvalidInput, KhiveError, ReadOnly, StorageError, WrongKey
-from khive_desktop.store import copying, file, holders, keychain
+from khive_desktop.store import copying, file, kept, keychain
 from khive_desktop.store.backups.policy import Policy
 from khive_desktop.store.backups.shelves import automatic_backups, on_shelf
 from khive_desktop.store.connection import connect, storage_errors
 from khive_desktop.store.former_keys import FormerKeys
 from khive_desktop.store.keys import StoreKey
+from khive_desktop.store.log import check_log
 from khive_desktop.store.read_only import is_writable
 from khive_desktop.store.transaction import Progress
 
-# Each waits a second, in which an idle `mcp` sees the knock and closes the store.
-_LOCK_ATTEMPTS = 4
 _LATER = "The next unlock in the window tries again, as does 'khive-desktop passphrase --finish'."
 
 
@@ -42,6 +41,8 @@ class Outcome:
     secondaries: int = 0
     backups: int = 0
     is_remembered: bool = False
+    #: Whether nobody has been shown its recovery key yet.
+    is_new: bool = False
     cautions: list[str] = field(default_factory=list)
 
 
@@ -76,7 +77,7 @@ def check_new(passphrase: str) -> None:
 
 def is_unfinished(path: Path, key: StoreKey) -> bool:
     """Whether `finish` may have work to do. It takes no lock."""
-    path = path.resolve()
+    check_log(path := path.resolve())
     return is_writable(path) and (_scratch_for(path).exists() or bool(FormerKeys.read(path, key).keys))
 
 
@@ -84,13 +85,12 @@ def finish(
     path: Path, key: StoreKey, secondaries: Sequence[Secondary] = (), progress: Progress = copying.unwatched
 ) -> Outcome:
     """Does what an earlier change left undone, and clears away the copy of one that never took place."""
-    path = path.resolve()
+    check_log(path := path.resolve())
     former = FormerKeys.read(path, key)
     is_idle = not (former.changing_from or _scratch_for(path).exists() or _behind(path, former, secondaries))
     if is_idle and _still_needed(former, secondaries, ()) == former:
         return Outcome(key)
     with _alone(path, key, secondaries):
-        shutil.rmtree(_scratch_for(path), ignore_errors=True)
         return _bring_along(path, key, FormerKeys.read(path, key), secondaries, progress)
 
 
@@ -98,22 +98,11 @@ def finish(
 def _alone(path: Path, key: StoreKey, secondaries: Sequence[Secondary]) -> Iterator[None]:
     with ExitStack() as held:
         for each in (Secondary(path, key), *(each for each in secondaries if each.is_writable)):
-            with storage_errors():
-                lock = file.OpenerLock(each.path.resolve(), each.key.salt)
-                held.callback(lock.release)
-                _take(lock, each.path, path, held)
+            check_log(each.path.resolve())
+            held.enter_context(file.alone(each.path.resolve(), each.key.salt, "change its passphrase"))
             if not file.fits(each.path, each.key):
                 raise WrongKey(f"the passphrase of {each.path.name} has just been changed by another program")
         yield
-
-
-def _take(lock: file.OpenerLock, locked: Path, store: Path, held: ExitStack) -> None:
-    for _ in range(_LOCK_ATTEMPTS):
-        holders.knock(store)
-        with suppress(StorageError):
-            return held.enter_context(lock.exclusively("change its passphrase"))
-    names = " and ".join(holders.other_holders(locked)) or "another window or program"
-    raise StorageError(f"{locked.name} is open in {names}; close it there, then change the passphrase")
 
 
 def _shelves(path: Path, former: FormerKeys, secondaries: Sequence[Secondary]) -> tuple[Path, ...]:
@@ -135,9 +124,15 @@ def _bring_along(
     path: Path, key: StoreKey, former: FormerKeys, secondaries: Sequence[Secondary], progress: Progress
 ) -> Outcome:
     """The passphrase has changed by now, so what goes wrong is a caution and not a refusal."""
-    outcome = Outcome(key)
+    outcome = Outcome(key, is_new=former.changing_from is not None)
     if former.changing_from:
         _update_keyring(former.changing_from, outcome)
+    if previous := former.for_salt(former.changing_from):
+        try:
+            kept.move(path, previous, key)
+        except KhiveError as error:
+            outcome.cautions.append(f"Unsaved typing that a window had kept is lost: {error.reason}.")
+    _sweep(path, former, secondaries)
     behind = _behind(path, former, secondaries)
     left = {place: old for place, old, _ in behind}
     try:
@@ -167,8 +162,7 @@ def _bring_along(
 
 
 def _absent_folder() -> Path | None:
-    folder = Policy.load_or_default().folder
-    return folder if folder and not folder.is_dir() else None
+    return Policy.load_or_default().absent_folder
 
 
 def _left_alone(secondaries: Sequence[Secondary]) -> Iterator[str]:
@@ -201,6 +195,13 @@ def _named(what: str, progress: Progress) -> Progress:
 def _scratch_for(path: Path) -> Path:
     """Always the same, so that what a kill leaves in it is found again."""
     return path.with_name(f".{path.name}-rekeying")
+
+
+def _sweep(path: Path, former: FormerKeys, secondaries: Sequence[Secondary]) -> None:
+    stores = [path, *(each.path.resolve() for each in secondaries if each.is_writable)]
+    on_shelves = (found for shelf in _shelves(path, former, secondaries) for found in shelf.glob(".*-rekeying"))
+    for scratch in (*map(_scratch_for, stores), *on_shelves):
+        shutil.rmtree(scratch, ignore_errors=True)
 
 
 def _fold_log(path: Path, key: StoreKey) -> None:

@@ -191,6 +191,15 @@ class Store:
         with suppress(RuntimeError):
             self._writer.submit(_best_effort, job)
 
+    def wait_at_most(self, seconds: float) -> None:
+        """For another program's write, from our next one on. It is for a caller that is about to close the store."""
+
+        def shorten() -> None:
+            self._db.execute(f"PRAGMA busy_timeout = {round(1000 * seconds)}")
+
+        if not self.read_only:
+            self._in_background(shorten)
+
     def queue_event(self, event: Event) -> None:
         """Appends an event soon, with others, so that no caller waits for the writer on its account."""
         if self.read_only:

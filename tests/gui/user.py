@@ -173,6 +173,8 @@ class User:
     async def unlock(self, secret):
         await self.type(secret)
         await self.press("Return")
+        if self.front.windowTitle() == "Set a new passphrase":
+            await self.push("Not now")
 
     async def do(self, verb, **params):
         """Sets the scene."""

@@ -1,8 +1,9 @@
 """What every dialog shares: a heading, labelled fields, refusals beside them, and two buttons."""
 
+import asyncio
 from collections.abc import Awaitable, Callable
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QEvent, QMargins, Qt
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QDialog, QLabel, QLayout, QLineEdit, QWidget
 
@@ -11,6 +12,8 @@ from khive_desktop.gui.tasks import Tasks
 from khive_desktop.gui.theme import GAP_L, GAP_M, GAP_S, GAP_XL
 from khive_desktop.gui.widgets import STRETCH, button, column, label, refusal_label, row, sentence, show_text
 from khive_desktop.model.errors import KhiveError
+
+_FRAME = QMargins(2, 32, 2, 2)
 
 
 class Dialog(QDialog):
@@ -22,11 +25,12 @@ class Dialog(QDialog):
         self.setWindowTitle(title)
         self.setMinimumWidth(width)
         self.tasks = Tasks(self.refuse)
+        self.submitting: asyncio.Future[None] | None = None
         self.heading = label(title, "subtitle", wrap=True)
         self.body = column(gap=GAP_M + GAP_S)
         self.refusal = refusal_label()
         self.cancel_button = button("Cancel", self.reject)
-        self.submit_button = button(action, lambda: self.tasks.latest("submit", self._submit()), "primary")
+        self.submit_button = button(action, self._start_submitting, "primary")
         self.submit_button.setDefault(True)
         self.footer = row(STRETCH, self.cancel_button, self.submit_button)
         self.setLayout(column(self.heading, self.body, self.refusal, self.footer, gap=GAP_L, margin=GAP_XL))
@@ -39,6 +43,23 @@ class Dialog(QDialog):
         editor.setAccessibleName(title)
         self._fields[name or title] = (editor, refusal := refusal_label())
         return column(label(title, "heading"), editor, refusal, gap=GAP_S)
+
+    def open(self) -> None:
+        """Qt would allow it only two thirds of the screen, and would wrap its text for a narrower width."""
+        self.ensurePolished()
+        size = self.size() if self.testAttribute(Qt.WidgetAttribute.WA_Resized) else self.sizeHint()
+        size.setWidth(max(size.width(), self.minimumWidth()))
+        if self.hasHeightForWidth() and not self.testAttribute(Qt.WidgetAttribute.WA_Resized):
+            size.setHeight(self.heightForWidth(size.width()))
+        self.resize(size.boundedTo(self.screen().availableSize().shrunkBy(_FRAME)))
+        super().open()
+
+    def event(self, event: QEvent) -> bool:
+        """It grows for a refusal of several lines, which Qt would clip."""
+        is_handled = super().event(event)
+        if event.type() == QEvent.Type.LayoutRequest and self.isVisible() and (layout := self.layout()):
+            self.resize(self.width(), max(self.height(), layout.minimumHeightForWidth(self.width())))
+        return is_handled
 
     def focusNextPrevChild(self, forwards: bool) -> bool:
         return keyboard.tab_on(self, forwards=forwards)
@@ -59,6 +80,10 @@ class Dialog(QDialog):
     def clear_refusals(self) -> None:
         for refusal in (self.refusal, *(beside for _, beside in self._fields.values())):
             show_text(refusal, "")
+
+    def _start_submitting(self) -> None:
+        self.submitting = asyncio.ensure_future(self._submit())
+        self.tasks.latest("submit", self.submitting)
 
     async def _submit(self) -> None:
         self.clear_refusals()

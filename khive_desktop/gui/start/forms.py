@@ -15,12 +15,12 @@ W = TypeVar("W", bound=QWidget)
 class FormPage(QWidget):
     """A form in the middle of a page. Its labels show plain text, and those for errors start hidden."""
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, *, is_centred: bool = True) -> None:
         super().__init__()
         source = QBuffer()
         source.setData(files("khive_desktop.ui").joinpath(f"{name}.ui").read_bytes())
         form = QUiLoader().load(source)
-        self.setLayout(column(centred(form)))
+        self.setLayout(column(centred(form) if is_centred else form))
         for label in form.findChildren(QLabel):
             label.setTextFormat(Qt.TextFormat.PlainText)
             label.setHidden(label.property("role") == "error")

@@ -1,17 +1,22 @@
 """The slow steps of opening a store, for a thread. The runtime is imported here, once the window is showing."""
 
 import asyncio
+from contextlib import suppress
+from pathlib import Path
 
 from khive_desktop.host.boot import boot, remembered_key
+from khive_desktop.host.config import load_config
+from khive_desktop.host.passphrase import secondaries_of
 from khive_desktop.host.programs import boot_for_window
-from khive_desktop.model.errors import StorageError
+from khive_desktop.model.errors import KhiveError, StorageError
 from khive_desktop.model.steps import Origin
 from khive_desktop.runtime.identity import Identity
 from khive_desktop.runtime.registry import Registry
-from khive_desktop.store import keychain, watch
+from khive_desktop.store import holders, keychain, rekeying, watch
 from khive_desktop.store.file import create, find_key, read_salt
 from khive_desktop.store.keys import StoreKey
 from khive_desktop.store.read_only import is_writable
+from khive_desktop.store.transaction import Progress
 
 __all__ = [
     "boot_for_window",
@@ -34,6 +39,49 @@ def sample() -> Registry:
         registry.dispatch_with_identity("desktop.add_sample", {}, Identity(origin=Origin.AGENT, actor_id="sample"))
     )
     return registry
+
+
+def look_in_keyring(store: Path) -> tuple[bool, StoreKey | None, str | None]:
+    """Whether it holds the store's key; the key, unless the store was locked; and why the keyring is of no use."""
+    salt = read_salt(store)
+    try:
+        is_held = keychain.holds(salt)
+    except StorageError as error:
+        return False, None, error.reason
+    return is_held, remembered_key(store) if is_held else None, None
+
+
+def shut_out_others(store: Path, key: StoreKey) -> str:
+    """From the remembered key, and from the store if an `mcp` has opened it. Returns what went wrong, if anything."""
+    try:
+        keychain.set_locked(key.salt, True)
+    except StorageError as error:
+        return f"If the key is in the keyring, agents can still use it: {error.reason}."
+    holders.knock(store)
+    return ""
+
+
+def let_others_in(key: StoreKey) -> None:
+    with suppress(StorageError):
+        keychain.set_locked(key.salt, False)
+
+
+def change_passphrase(
+    store: Path, key: StoreKey, config_file: Path | None, current: str | None, new: str, progress: Progress
+) -> rekeying.Outcome:
+    secondaries = secondaries_of(load_config(store, config_file), store, key, current)
+    return rekeying.change_passphrase(store, key, new, secondaries, progress)
+
+
+def finish_change(
+    store: Path, key: StoreKey, config_file: Path | None, passphrase: str | None
+) -> rekeying.Outcome | None:
+    """Of a passphrase. What stops this can wait for the next unlock, or stops the opening too, which says why."""
+    with suppress(KhiveError):
+        config = load_config(store, config_file)
+        if not config.main.read_only and rekeying.is_unfinished(store, key):
+            return rekeying.finish(store, key, secondaries_of(config, store, key, passphrase))
+    return None
 
 
 def settle_keyring(key: StoreKey, *, remember: bool) -> str:

@@ -4,11 +4,14 @@ from __future__ import annotations
 
 import asyncio
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from functools import partial
 from importlib import import_module
 from itertools import count
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from khive_desktop.analysis import worker
@@ -20,18 +23,42 @@ from khive_desktop.gui.widgets import sentence, show_text
 from khive_desktop.host.config import load_config
 from khive_desktop.host.settings import Settings, default_store
 from khive_desktop.model.errors import KhiveError
+from khive_desktop.model.records import counted
 
 if TYPE_CHECKING:
     from khive_desktop.runtime.registry import Registry
     from khive_desktop.store.keys import StoreKey
+    from khive_desktop.store.rekeying import Outcome
+    from khive_desktop.store.transaction import Progress
+
+_REPLACED = "The old passphrase and recovery key no longer open the store."
+
+
+class Unlocked(NamedTuple):
+    """A store whose key the window holds."""
+
+    path: Path
+    key: StoreKey
+    read_only: bool = False
 
 
 async def _import_the_runtime() -> None:
     await asyncio.to_thread(import_module, "khive_desktop.gui.start.opening")
 
 
+async def _import_the_workbench() -> None:
+    """While the user types, so that nothing is left to load once the key is accepted."""
+    await asyncio.to_thread(import_module, "khive_desktop.gui.locking.keeper")
+
+
 class StartPages(QStackedWidget):
-    """`enter` is given each store that gets opened. It returns when the workbench is showing."""
+    """`enter` is given each store that gets opened. It returns when the workbench is showing.
+
+    `unlocked` is the store that is open, or about to be.
+    """
+
+    #: A store has been opened, for writing, by its recovery key.
+    recovered = Signal()
 
     def __init__(
         self, settings: Settings, enter: Callable[[Registry], Awaitable[None]], config_file: Path | None
@@ -39,7 +66,9 @@ class StartPages(QStackedWidget):
         super().__init__()
         self._settings, self._enter, self._config_file = settings, enter, config_file
         self.tasks = Tasks(self.refuse)
-        self._made: tuple[Path, StoreKey] | None = None
+        self.unlocked: Unlocked | None = None
+        # By salt, what goes with a recovery key that the user has yet to say they have saved.
+        self._keys_to_save: dict[bytes, tuple[str, str]] = {}
         self._was_remembered = False
         self.welcome_page = WelcomePage(
             self.ask_to_create, lambda: self.choose_store(self._open), self.try_sample, self._open
@@ -49,10 +78,14 @@ class StartPages(QStackedWidget):
             self.addWidget(page)
         self.create_page.submit.clicked.connect(lambda: self.tasks.latest("open", self._create()))
         self.unlock_page.submit.clicked.connect(lambda: self.tasks.latest("open", self._unlock()))
-        self.recovery_page.proceed.clicked.connect(lambda: self.tasks.latest("open", self._open_new()))
+        self.recovery_page.proceed.clicked.connect(self._open_new)
         self.create_page.back.clicked.connect(self.welcome)
         self.unlock_page.back.clicked.connect(self.welcome)
         self.welcome()
+
+    @property
+    def is_opening(self) -> bool:
+        return self.tasks.is_running("open")
 
     def start(self, store: Path | None, *, read_only: bool) -> None:
         """With no store named, it is the config file's, or else the one that was open last."""
@@ -64,9 +97,10 @@ class StartPages(QStackedWidget):
         if store := store or next(iter(self._settings.existing_stores()), None):
             self.ask_to_unlock(store, try_keyring=True, read_only=read_only)
 
-    def welcome(self) -> None:
+    def welcome(self, note: str = "") -> None:
         self.welcome_page.list_recent(self._settings.existing_stores())
         self._turn_to(self.welcome_page)
+        show_text(self.welcome_page.refusal, note)
 
     def ask_to_create(self) -> None:
         first = default_store()
@@ -81,6 +115,25 @@ class StartPages(QStackedWidget):
         self._turn_to(self.unlock_page)
         self.tasks.latest("keyring", self._look_at(store, try_keyring))
 
+    def show_busy(self, store: Unlocked, doing: str) -> None:
+        """The page behind work on a store that is closed for a moment."""
+        self.unlock_page.ask_for(store.path, read_only=store.read_only)
+        self._turn_to(self.unlock_page)
+        self.unlock_page.set_busy(doing)
+        self.unlocked = store
+
+    def open_with(self, store: Unlocked) -> None:
+        self.show_busy(store, "Opening…")
+        self.tasks.latest("open", self._open_with(store))
+
+    async def change_passphrase(self, store: Unlocked, current: str | None, new: str, progress: Progress) -> None:
+        """Of a store that has been put away. It ends on the page with the new recovery key."""
+        from khive_desktop.gui.start import opening
+
+        change = partial(opening.change_passphrase, store.path, store.key, self._config_file, current, new, progress)
+        self._note_change(outcome := await asyncio.to_thread(change), f"The passphrase is changed. {_REPLACED}")
+        self._show_recovery_key(store._replace(key=outcome.key))
+
     def choose_store(self, then: Callable[[Path], None]) -> None:
         ask_to_open(self.window(), "Open a store", [STORE_FILES, "All files (*)"], lambda paths: then(paths[0]))
 
@@ -88,29 +141,28 @@ class StartPages(QStackedWidget):
         self.tasks.latest("open", self._open_sample())
 
     def refuse(self, error: KhiveError) -> None:
+        self.unlocked = None
         page = self.currentWidget()
         if isinstance(page, PassphrasePage):
             page.refuse(error)
         else:
-            self.welcome()
-            show_text(self.welcome_page.refusal, sentence(error.reason))
+            self.welcome(sentence(error.reason))
 
-    async def shut_down(self) -> None:
-        self.tasks.cancel_all()
-        await asyncio.sleep(0)
+    async def stop_opening(self) -> None:
+        """A store that was half open is closed again by the time this returns."""
+        await self.tasks.cancel_and_wait("open")
 
     def _open(self, store: Path) -> None:
         self.ask_to_unlock(store, try_keyring=True)
 
     def _turn_to(self, page: QWidget) -> None:
         self.tasks.cancel("keyring")
+        self.unlocked = None
         self._forget_secrets()
-        show_text(self.welcome_page.refusal, "")
         self.setCurrentWidget(page)
         page.setFocus()
 
     def _forget_secrets(self) -> None:
-        self._made = None
         for page in (self.create_page, self.unlock_page, self.recovery_page):
             page.reset()
 
@@ -119,22 +171,23 @@ class StartPages(QStackedWidget):
         from khive_desktop.gui.start import opening
 
         page.set_keyring(await asyncio.to_thread(opening.keychain.why_unavailable))
-        # While the user types, so that nothing is left to load once the key is accepted.
-        await asyncio.to_thread(import_module, "khive_desktop.gui.workbench")
+        await _import_the_workbench()
 
     async def _look_at(self, store: Path, try_keyring: bool) -> None:
         await _import_the_runtime()
         from khive_desktop.gui.start import opening
 
-        key = await asyncio.to_thread(opening.remembered_key, store)
-        self._was_remembered = key is not None
-        self.unlock_page.remember.setChecked(self._was_remembered)
+        page, self._was_remembered = self.unlock_page, False
         if not await asyncio.to_thread(opening.is_writable, store):
-            self.unlock_page.offer_only_reading()
-        if key and try_keyring:
-            self.unlock_page.set_busy("Unlocking…")
-            self.tasks.latest("open", self._open_with(store, key, read_only=self.unlock_page.read_only.isChecked()))
-        await self._offer_keyring(self.unlock_page)
+            page.offer_only_reading()
+        self._was_remembered, key, obstacle = await asyncio.to_thread(opening.look_in_keyring, store)
+        page.remember.setChecked(self._was_remembered)
+        page.set_keyring(obstacle)
+        # The user may have typed the passphrase while the keyring waited on its own prompt.
+        if key and try_keyring and page.submit.isEnabled():
+            page.set_busy("Unlocking…")
+            self.tasks.latest("open", self._open_with(Unlocked(store, key, page.read_only.isChecked())))
+        await _import_the_workbench()
 
     async def _create(self) -> None:
         page = self.create_page
@@ -148,13 +201,23 @@ class StartPages(QStackedWidget):
         caution = (
             await asyncio.to_thread(opening.settle_keyring, key, remember=True) if page.remember.isChecked() else ""
         )
-        self._turn_to(self.recovery_page)
-        self._made = path, key
-        self.recovery_page.show_key(key.recovery_key, caution)
+        self._keys_to_save[key.salt] = caution, ""
+        self._show_recovery_key(Unlocked(path, key))
 
-    async def _open_new(self) -> None:
-        if self._made:
-            await self._open_with(*self._made)
+    def _note_change(self, outcome: Outcome, news: str) -> None:
+        followed = f" Its {counted(outcome.backups, 'automatic backup')} changed with it." * bool(outcome.backups)
+        self._keys_to_save[outcome.key.salt] = " ".join(outcome.cautions), news + followed
+
+    def _show_recovery_key(self, store: Unlocked) -> None:
+        self._turn_to(self.recovery_page)
+        self.unlocked = store
+        caution, news = self._keys_to_save[store.key.salt]
+        self.recovery_page.show_key(store.key.recovery_key, caution, news=news)
+
+    def _open_new(self) -> None:
+        if store := self.unlocked:
+            self._keys_to_save.pop(store.key.salt, None)
+            self.open_with(store)
 
     async def _unlock(self) -> None:
         page = self.unlock_page
@@ -162,23 +225,41 @@ class StartPages(QStackedWidget):
         await _import_the_runtime()
         from khive_desktop.gui.start import opening
 
-        key = await asyncio.to_thread(opening.find_key, page.store, page.passphrase.text())
+        key = await asyncio.to_thread(opening.find_key, page.store, secret := page.passphrase.text())
         if page.remember.isChecked() != self._was_remembered:
             caution = await asyncio.to_thread(opening.settle_keyring, key, remember=page.remember.isChecked())
             if caution:
                 page.remember.setChecked(self._was_remembered)
                 raise KhiveError(f"{caution} Unlock again to go on without that.", field="passphrase")
-        await self._open_with(page.store, key, read_only=page.read_only.isChecked(), passphrase=page.passphrase.text())
+        await asyncio.to_thread(opening.let_others_in, key)
+        await self._open_with(Unlocked(page.store, key, page.read_only.isChecked()), secret)
+        if key == key.from_recovery_key(secret, key.salt) and self.unlocked and not self.unlocked.read_only:
+            self.recovered.emit()
 
-    async def _open_with(
-        self, store: Path, key: StoreKey, *, read_only: bool = False, passphrase: str | None = None
-    ) -> None:
+    async def _open_with(self, store: Unlocked, passphrase: str | None = None) -> None:
         from khive_desktop.gui.start import opening
 
-        registry = await asyncio.to_thread(
-            opening.boot_for_window, store, key, self._config_file, read_only=read_only, passphrase=passphrase
+        path, key, read_only = store
+        if not read_only:
+            finished = await asyncio.to_thread(opening.finish_change, path, key, self._config_file, passphrase)
+            if finished and finished.is_new:
+                self._note_change(finished, f"A change of passphrase was interrupted, and is now complete. {_REPLACED}")
+        if key.salt in self._keys_to_save:
+            self._show_recovery_key(store)
+            return
+        boot = partial(
+            opening.boot_for_window, path, key, self._config_file, read_only=read_only, passphrase=passphrase
         )
-        self._settings.note_opened(store)
+        booting = asyncio.ensure_future(asyncio.to_thread(boot))
+        try:
+            registry = await asyncio.shield(booting)
+        except asyncio.CancelledError:
+            with suppress(KhiveError):
+                await asyncio.to_thread((await booting).close)
+            raise
+        self._settings.note_opened(path)
+        self.tasks.cancel("keyring")
+        self.unlocked = store._replace(read_only=registry.runtime.store.read_only)
         await self._enter(registry)
         self._forget_secrets()
 

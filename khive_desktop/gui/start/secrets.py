@@ -2,7 +2,8 @@
 
 from pathlib import Path
 
-from PySide6.QtGui import QGuiApplication
+from PySide6.QtCore import QMimeData, Qt, QTimer
+from PySide6.QtGui import QAction, QGuiApplication
 from PySide6.QtWidgets import QCheckBox, QLabel, QLineEdit, QPushButton
 
 from khive_desktop.gui import theme
@@ -14,6 +15,36 @@ from khive_desktop.model.errors import InvalidInput, KhiveError
 SUFFIX = ".khive"
 STORE_FILES = f"khive stores (*{SUFFIX})"
 _WEAK_BELOW = 12
+# Clipboard managers leave what has it out of their history.
+_SECRET_HINT = "x-kde-passwordManagerHint"
+_COPIED_MS = 60_000
+
+
+def is_weak(passphrase: str) -> bool:
+    return 0 < len(passphrase) < _WEAK_BELOW
+
+
+def add_reveal(line: QLineEdit) -> QAction:
+    """Hides what is typed, and adds the eye that shows it. Either way, it is never kept as unsaved typing."""
+    reveal = line.addAction(theme.icon("eye-outline"), QLineEdit.ActionPosition.TrailingPosition)
+    reveal.setText("Show the passphrase")
+    reveal.setCheckable(True)
+    line.setProperty("secret", True)
+
+    def echo() -> None:
+        line.setEchoMode(QLineEdit.EchoMode.Normal if reveal.isChecked() else QLineEdit.EchoMode.Password)
+        reveal.setIcon(theme.icon("eye-off-outline" if reveal.isChecked() else "eye-outline"))
+
+    reveal.toggled.connect(echo)
+    follow_theme(line, echo)
+    echo()
+    return reveal
+
+
+def take_key_off_clipboard() -> None:
+    clipboard = QGuiApplication.clipboard()
+    if clipboard.ownsClipboard() and clipboard.mimeData().hasFormat(_SECRET_HINT):
+        clipboard.clear()
 
 
 class PassphrasePage(FormPage):
@@ -24,12 +55,11 @@ class PassphrasePage(FormPage):
         self.passphrase, self.remember = self.part(QLineEdit, "passphrase"), self.part(QCheckBox, "remember")
         self.submit, self.back = self.part(QPushButton, "submit"), self.part(QPushButton, "back")
         self._submit_text = self.submit.text()
-        self._reveal = self.passphrase.addAction(theme.icon("eye-outline"), QLineEdit.ActionPosition.TrailingPosition)
-        self._reveal.setText("Show the passphrase")
-        self._reveal.setCheckable(True)
-        self._reveal.toggled.connect(self._echo)
-        follow_theme(self, self._echo)
+        self._reveal = add_reveal(self.passphrase)
         self.setFocusProxy(self.passphrase)
+        # A click on one leaves the keyboard in the passphrase, where Enter goes on.
+        for box in self.findChildren(QCheckBox):
+            box.setFocusPolicy(Qt.FocusPolicy.TabFocus)
 
     def reset(self) -> None:
         self._reveal.setChecked(False)
@@ -57,11 +87,6 @@ class PassphrasePage(FormPage):
             field.setFocus()
             field.selectAll()
 
-    def _echo(self) -> None:
-        shown = self._reveal.isChecked()
-        self.passphrase.setEchoMode(QLineEdit.EchoMode.Normal if shown else QLineEdit.EchoMode.Password)
-        self._reveal.setIcon(theme.icon("eye-off-outline" if shown else "eye-outline"))
-
 
 class CreatePage(PassphrasePage):
     def __init__(self) -> None:
@@ -88,7 +113,7 @@ class CreatePage(PassphrasePage):
         return Path(typed if typed.endswith(SUFFIX) else typed + SUFFIX).expanduser()
 
     def _advise(self, passphrase: str) -> None:
-        self.part(QLabel, "weak").setVisible(0 < len(passphrase) < _WEAK_BELOW)
+        self.part(QLabel, "weak").setVisible(is_weak(passphrase))
 
     def _browse(self) -> None:
         def take(path: Path) -> None:
@@ -112,6 +137,10 @@ class UnlockPage(PassphrasePage):
         self.remember.setChecked(False)
         self.part(QLabel, "title").setText(f"Unlock {store.stem}")
         self.part(QLabel, "place").setText(str(store))
+        self.tell("")
+
+    def tell(self, note: str) -> None:
+        show_text(self.part(QLabel, "note"), note)
 
     def offer_only_reading(self) -> None:
         self.read_only.setChecked(True)
@@ -121,8 +150,8 @@ class UnlockPage(PassphrasePage):
 
 
 class RecoveryPage(FormPage):
-    def __init__(self) -> None:
-        super().__init__("recovery_key")
+    def __init__(self, *, is_centred: bool = True) -> None:
+        super().__init__("recovery_key", is_centred=is_centred)
         self.key, self.proceed = self.part(QLabel, "key"), self.part(QPushButton, "proceed")
         self.saved, self._outcome = self.part(QCheckBox, "saved"), self.part(QLabel, "outcome")
         self.saved.toggled.connect(self.proceed.setEnabled)
@@ -130,10 +159,14 @@ class RecoveryPage(FormPage):
         self.part(QPushButton, "save").clicked.connect(self._ask_where)
         self.setFocusProxy(self.saved)
 
-    def show_key(self, recovery_key: str, caution: str = "") -> None:
+    def show_key(self, recovery_key: str, caution: str = "", *, news: str = "") -> None:
+        """With `news` of how it came to be, the key takes the place of an earlier one."""
+        self.part(QLabel, "title").setText("Save your new recovery key" if news else "Save your recovery key")
+        show_text(self.part(QLabel, "news"), news)
+        show_text(self.part(QLabel, "caution"), caution)
         groups = recovery_key.split("-")
         self.key.setText("-".join(groups[:4]) + "\n" + "-".join(groups[4:]))
-        self._outcome.setText(caution)
+        self._outcome.clear()
         self.saved.setChecked(False)
 
     def reset(self) -> None:
@@ -143,8 +176,12 @@ class RecoveryPage(FormPage):
         return self.key.text().replace("\n", "-")
 
     def _copy(self) -> None:
-        QGuiApplication.clipboard().setText(self._text())
-        self._outcome.setText("Copied.")
+        copied = QMimeData()
+        copied.setText(self._text())
+        copied.setData(_SECRET_HINT, b"secret")
+        QGuiApplication.clipboard().setMimeData(copied)
+        QTimer.singleShot(_COPIED_MS, take_key_off_clipboard)
+        self._outcome.setText("Copied. The clipboard holds it for a minute.")
 
     def _ask_where(self) -> None:
         ask_to_save(self, "Save the recovery key", "khive recovery key.txt", "Text (*.txt)", self._save)
