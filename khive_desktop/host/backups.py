@@ -64,14 +64,14 @@ def write_copies(files: Mapping[Path, StoreKey], target: Path, progress: Progres
 class Keeper:
     """Makes the automatic backups of an open store, on a thread. `on_change` follows each attempt.
 
-    `latest` is the main store's last backup, and `problem` why the last attempt did not end in sound ones.
+    `problem` is why the last attempt did not end in sound backups, and `was_new` whether it had any to make.
     """
 
     def __init__(self, registry: Registry, on_change: Callable[[], object] | None = None) -> None:
         read_only = {runtime.store.path for runtime in registry.backends if runtime.store.read_only}
         self.files = {path: key for path, key in files_of(registry).items() if path not in read_only}
-        self.latest: Backup | None = None
         self.problem: KhiveError | None = None
+        self.was_new = False
         self._on_change = on_change or self._log_problem
         self._looked_at: dict[Path, float] = {}
         self._working, self._stopped = threading.Lock(), threading.Event()
@@ -123,6 +123,7 @@ class Keeper:
 
         def work() -> KhiveError | None:
             with self._working:
+                self.was_new = False
                 problems = [self._back_up(store, is_wanted, report) for store in self.files]
             return next(filter(None, problems), None)
 
@@ -135,18 +136,14 @@ class Keeper:
             progress("Backing up", 0.0)
             if is_wanted(store):
                 self._looked_at[store] = 0.0
-                back_up(store, self.files[store], progress)
+                self.was_new |= back_up(store, self.files[store], progress)[1]
                 self._looked_at[store] = time.time()
         except Cancelled:
             raise
         except KhiveError as error:
             return error
-        finally:
-            last = self._last_of(store)
-            if store == next(iter(self.files)):
-                self.latest = last
-        if last and last.occasion == "faulty":
-            return Damaged(f"{store.name} has faults, and so has its last backup; check the store")
+        if (last := self._last_of(store)) and last.occasion == "faulty":
+            return Damaged(f"{store.name} fails its check, so its last backup does too; the good ones are kept")
         return None
 
     def _last_of(self, store: Path) -> Backup | None:
