@@ -38,6 +38,8 @@ class _Filters(_Closed):
     hidden_relations: list[str] = []
     tags: list[str] = []
     min_weight: float = 0.0
+    hidden_folders: list[str] = []
+    hidden_loose_ends: list[str] = []
 
 
 class _State(BaseModel):

@@ -11,7 +11,8 @@ from khive_desktop.gui import theme
 from khive_desktop.gui.rows import ASIDE, DETAIL, Index, TwoLines
 from khive_desktop.gui.session import Session
 from khive_desktop.gui.theme import GAP_M
-from khive_desktop.model.records import Note
+from khive_desktop.model.pages import PLACEHOLDER_TAG, is_placeholder
+from khive_desktop.model.records import Entity, Note
 from khive_desktop.search.excerpts import Marked
 from khive_desktop.search.hits import Hit
 from khive_desktop.search.pages import find_notes, in_turns
@@ -113,7 +114,8 @@ class Results(QListWidget):
         node, title, snippet = hit.node, hit.title, hit.snippet
         if not node.name and not snippet.text.startswith("…"):
             title, snippet = snippet, Marked()
-        kind = f"similar · {node.kind}" if hit.source == "vector" else node.kind
+        kind = PLACEHOLDER_TAG if isinstance(node, Entity) and is_placeholder(node) else node.kind
+        kind = f"similar · {kind}" if hit.source == "vector" else kind
         self.add(node, title.text, theme.kind_icon(node.kind, is_note=isinstance(node, Note)), kind, snippet.text)
         self.item(self.count() - 1).setData(_MATCHES, _Matches(title, snippet))
 

@@ -50,8 +50,12 @@ class SavedViews:
         self._session.changed.subscribe(self._follow_merges)
 
     async def open(self, seq: int) -> None:
+        """Opening the view that is open returns to it from a focus."""
         async with self._switching:
-            if seq != self.current:
+            if seq == self.current != OVERVIEW:
+                self._view.go_home()
+                self._follow_merges()
+            elif seq != self.current:
                 state = await self._session.read(lambda reader: arrays.read_view_state(reader, seq))
                 saving = self.save()
                 self._enter(seq, state)
@@ -62,7 +66,7 @@ class SavedViews:
         made = await self._session.do("desktop.name_view", name=name)
         seq = next(view.seq for view in self._session.standing.views if view.id == made["id"])
         self._view.fix_members()
-        state = self._state()
+        state = self._state(at_home=False)
         if self.current == OVERVIEW:
             self._view.set_filters(Filters())
             self._view.show_everything()
@@ -81,8 +85,8 @@ class SavedViews:
         self._followed = set(state.settings.get(_FOLLOWED, ())) if state else set()
         self._follow_merges()
 
-    def _state(self) -> ViewState:
-        state = self._view.state()
+    def _state(self, *, at_home: bool) -> ViewState:
+        state = self._view.state(at_home=at_home)
         state.settings[_FOLLOWED] = sorted(self._followed)
         return state
 
@@ -126,7 +130,9 @@ class SavedViews:
         """Takes the state as it is now; the write follows."""
         if self._timer:
             self._timer.cancel()
-        seq, state = self.current, self._state() if self._unsaved and not self.is_unsettled() else None
+        seq, is_due = self.current, self._unsaved and not self.is_unsettled()
+        # A named view keeps its own members while the user looks elsewhere.
+        state = self._state(at_home=seq != OVERVIEW) if is_due else None
         self._unsaved = False
 
         def write(tx: Transaction) -> None:

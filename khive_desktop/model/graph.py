@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, fields
+from functools import cached_property
 from typing import Any, Generic, Self, TypeVar
 
 import numpy as np
@@ -16,6 +17,12 @@ Seqs = NDArray[np.int64]
 Indices = NDArray[np.int32]
 Mask = NDArray[np.bool_]
 V = TypeVar("V", bound=Hashable)
+
+#: Stands for the kind of a note that is in a stream.
+STREAM_ENTRY = "stream_entry"
+#: The folder of the files that are in no subfolder.
+TOP_FOLDER = "/"
+_LOGGED_KINDS = ("commit", "message", STREAM_ENTRY)
 
 
 @dataclass(frozen=True)
@@ -95,6 +102,11 @@ class Nodes(_Columns):
         """The targets of links that lead to no page or entity."""
         return np.array([PLACEHOLDER_TAG in tags for tags in self.tags.values], bool)[self.tags.codes]
 
+    @cached_property
+    def is_logged(self) -> Mask:
+        """Notes that programs write by the thousand, and that a picture shows only when asked."""
+        return np.array([kind in _LOGGED_KINDS for kind in self.kind.values], bool)[self.kind.codes] & self.is_note
+
 
 @dataclass(frozen=True)
 class Edges(_Columns):
@@ -107,6 +119,13 @@ class Edges(_Columns):
     weight: NDArray[np.float32]
 
 
+@dataclass(frozen=True)
+class Texts(_Columns):
+    """The notes that hold pages' text. `folder` is the first part of a file's path, and "" where there is no file."""
+
+    folder: Coded[str]
+
+
 class Graph:
     """A snapshot. Rows shift from one snapshot to the next, so anything kept longer is keyed by `seq`.
 
@@ -114,8 +133,9 @@ class Graph:
     edge row `tie_edge`.
     """
 
-    def __init__(self, nodes: Nodes, stored_edges: Edges) -> None:
+    def __init__(self, nodes: Nodes, stored_edges: Edges, texts: Texts | None = None) -> None:
         self.nodes = nodes
+        self.texts = texts or Texts(np.empty(0, np.int64), Coded.of([]))
         # Edges with a deleted end are kept aside, since restoring the end brings them back.
         self._stored_edges = stored_edges
         source, target = nodes.locate(stored_edges.source_seq), nodes.locate(stored_edges.target_seq)
@@ -129,6 +149,32 @@ class Graph:
         self.tie_note: Indices = note[is_tie]
         self.tie_edge: Indices = annotated[is_tie]
 
+    @cached_property
+    def _text_rows(self) -> Indices:
+        rows, stored = np.full(len(self.nodes), -1, np.int32), self._stored_edges
+        if len(self.texts):
+            text, owner = self.texts.locate(stored.source_seq), self.nodes.locate(stored.target_seq)
+            owning = np.flatnonzero((text >= 0) & (owner >= 0))
+            # A text's first edge is to its own page; a user may have added more.
+            owning = owning[np.unique(text[owning], return_index=True)[1]]
+            rows[owner[owning]] = text[owning]
+        return rows
+
+    def has_page(self, seq: int) -> bool:
+        row = self.nodes.locate([seq])[0]
+        return bool(row >= 0 and self._text_rows[row] >= 0)
+
+    @cached_property
+    def folder(self) -> Coded[str]:
+        """For each node, the folder of its page's file, or ""."""
+        return Coded.joined([self.texts.folder, Coded.of([""])])[self._text_rows]
+
+    @cached_property
+    def is_unlinked(self) -> Mask:
+        unlinked = np.ones(len(self.nodes), bool)
+        unlinked[self.source] = unlinked[self.target] = unlinked[self.tie_note] = False
+        return unlinked
+
     @classmethod
     def empty(cls) -> Graph:
         seqs = np.empty(0, np.int64)
@@ -137,11 +183,13 @@ class Graph:
             Nodes(seqs, none, np.empty(0, object), none), Edges(seqs, seqs, seqs, none, none, np.empty(0, np.float32))
         )
 
-    def patched(self, changed: Seqs, nodes: Nodes, edges: Edges) -> Graph:
+    def patched(self, changed: Seqs, nodes: Nodes, edges: Edges, texts: Texts | None = None) -> Graph:
         """This graph without the `changed` records, plus the given rows: those of them that are live now."""
         kept_nodes = self.nodes.take(~np.isin(self.nodes.seq, changed))
         kept_edges = self._stored_edges.take(~np.isin(self._stored_edges.seq, changed))
-        return Graph(Nodes.joined([kept_nodes, nodes]), Edges.joined([kept_edges, edges]))
+        kept_texts = self.texts.take(~np.isin(self.texts.seq, changed))
+        texts = Texts.joined([kept_texts, texts]) if texts else kept_texts
+        return Graph(Nodes.joined([kept_nodes, nodes]), Edges.joined([kept_edges, edges]), texts)
 
 
 @dataclass(frozen=True)

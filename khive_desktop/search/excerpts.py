@@ -12,9 +12,21 @@ from khive_desktop.model.text import UNSPACED, folded
 _CHARACTERS, _LEAD = 200, 30
 _PLACES_WEIGHED = 50
 # The index has the real stems. This need only come close enough to light up "computing" for "computers".
-_ENDING = re.compile(r"(?<=\w{3})(?:ies|ied|ings?|ations?|ers?|ed|es|ly|e|y|(?<!s)s)$")
+_ENDING = re.compile(r"(?<=\w{3})(?:ies|ied|ings?|ations?|ers?|ed|(?<=[sxz])es|(?<=\w{4})es?|ly|y|(?<!s)s)$")
 _SIGNED = re.compile(r"(.+)(plusplus|sharp)")
 _SIGNS = {"plusplus": r"\+\+", "sharp": "#"}
+_FRONT_MATTER = re.compile(r"---\s*\n.*?\n---(?:\s+|\Z)", re.DOTALL)
+_PAGE_WINDOW = 1200
+# Each keeps its group, if it has one. A real parser would cost more than the search, and a near miss does no harm.
+_MARKUP = re.compile(
+    r"""`+([^`\n]+)`+
+    | !?\[\[(?:[^\[\]|\n]*\|)?([^\[\]\n]*)\]\]
+    | !?\[([^\[\]\n]*)\]\([^()\n]*\)
+    | ^[ \t>]*(?:\#{1,6}[ ] | [-*+][ ](?:\[.\][ ])? | \[![\w-]+\][+-]? | `{3,}.* | [-|:][-|: ]{2,}$) | ^[ \t]*>[ \t>]*
+    | \*{2,3} | ~~ | == | (?<!\w)[*_]+(?=[^\s*_]) | (?<=[^\s*_])[*_]+(?!\w)
+    | </?[a-z][^<>\n]*> | (?<!\S)\^[\w-]+$ | (?<!\S)\|(?!\S) | \\(?=[^\w\s])""",
+    re.MULTILINE | re.VERBOSE,
+)
 
 
 class Marked(NamedTuple):
@@ -34,20 +46,24 @@ def _folded_in_place(text: str) -> str:
     return text.lower() if text.isascii() else text.translate({ord(c): _folded_character(c) for c in set(text)})
 
 
-def _pattern_of(word: str) -> str:
+def _pattern_of(word: str, *, is_last: bool) -> str:
     if UNSPACED.match(word):
         return word.replace(" ", "")
     # A Latin word may stand between Chinese characters with no space, and those are letters too.
     letter = "[a-z0-9]" if word.isascii() else r"\w"
     if signed := _SIGNED.fullmatch(word):
         return f"(?<!{letter}){re.escape(signed[1])}(?:{_SIGNS[signed[2]]}|{signed[2]})"
-    return f"(?<!{letter}){re.escape(_ENDING.sub('', word))}" + (f"{letter}*" if len(word) > 2 else "")
+    # The last word may be still on its way.
+    rest = f"{letter}*" if len(word) > 2 else "" if is_last else f"(?!{letter})"
+    return f"(?<!{letter}){re.escape(_ENDING.sub('', word))}{rest}"
 
 
 @lru_cache(maxsize=1)
 def _pattern(words: tuple[str, ...]) -> re.Pattern[str]:
     """It looks ahead, because the pairs of a word without spaces overlap."""
-    alternatives = "|".join(map(_pattern_of, sorted(words, key=len, reverse=True)))
+    alternatives = "|".join(
+        _pattern_of(word, is_last=word == words[-1]) for word in sorted(words, key=len, reverse=True)
+    )
     return re.compile(f"(?=({alternatives or '(?!)'}))")
 
 
@@ -66,16 +82,31 @@ def marked(text: str, words: Sequence[str]) -> Marked:
     return Marked(line, tuple(spans))
 
 
-def excerpt(text: str, words: Sequence[str], otherwise_from: int = 0) -> Marked:
-    """A line's worth of `text`, from just before the place that holds the most of the words."""
+def _best_place(text: str, words: Sequence[str]) -> int | None:
     matches = list(islice(_pattern(tuple(words)).finditer(_folded_in_place(text)), _PLACES_WEIGHED))
 
     def words_after(first: re.Match[str]) -> int:
         return len({each[1] for each in matches if 0 <= each.start() - first.start() < _CHARACTERS // 2})
 
+    return max(matches, key=words_after).start() if matches else None
+
+
+def page_excerpt(text: str, words: Sequence[str], otherwise_from: int = 0) -> Marked:
+    """An excerpt of Markdown as it reads. It is from the front matter only if the words are nowhere else."""
+    body = found.end() if (found := _FRONT_MATTER.match(text)) else 0
+    if (place := _best_place(text[body:], words)) is not None:
+        place += body
+    elif (place := _best_place(text[:body], words)) is None:
+        place = max(body, otherwise_from)
+    start = max(text.rfind("\n", 0, place) + 1, place - _PAGE_WINDOW // 2)
+    prose = _MARKUP.sub(lambda found: "".join(filter(None, found.groups())), text[start : start + _PAGE_WINDOW])
+    return excerpt(" ".join(prose.split()), words)
+
+
+def excerpt(text: str, words: Sequence[str], otherwise_from: int = 0) -> Marked:
+    """A line's worth of `text`, from just before the place that holds the most of the words."""
     start = otherwise_from
-    if matches:
-        place = max(matches, key=words_after).start()
+    if (place := _best_place(text, words)) is not None:
         start = place - _LEAD if place > 2 * _LEAD else 0
         if start and (gap := re.search(r"\s", text[start:place])):
             start += gap.end()

@@ -1,12 +1,12 @@
 """Fuses the two arms of a search by reciprocal rank."""
 
-import re
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
+from khive_desktop.model.pages import is_page_text
 from khive_desktop.model.records import Entity, Node, shortened
 from khive_desktop.model.values import name_key
-from khive_desktop.search.excerpts import Marked, excerpt, marked
+from khive_desktop.search.excerpts import Marked, excerpt, marked, page_excerpt
 from khive_desktop.search.text import Matches
 from khive_desktop.store.reader import Reader
 from khive_desktop.store.tables import Table
@@ -17,7 +17,6 @@ CANDIDATES_PER_HIT = 4
 LEAST_SIMILARITY = 0.25
 _ENTITY_K, _NOTE_K = 10, 60
 _EXACT_NAME_BONUS = 0.5
-_FRONT_MATTER = re.compile(r"---\s*\n.*?\n---\s+(?=\S)", re.DOTALL)
 
 Source = Literal["text", "vector", "both"]
 
@@ -42,9 +41,9 @@ class Hit(NamedTuple):
     @classmethod
     def of(cls, node: Node, score: float, source: Source, words: Sequence[str] = (), near: Near | None = None) -> "Hit":
         body = body_of(node)
-        start = max(near.start if near else 0, found.end() if (found := _FRONT_MATTER.match(body)) else 0)
+        snippet = (page_excerpt if is_page_text(node) else excerpt)(body, words, near.start if near else 0)
         title = marked(node.name or shortened(body, 80), words)
-        return cls(node, score, source, title, excerpt(body, words, start), near.similarity if near else 0.0)
+        return cls(node, score, source, title, snippet, near.similarity if near else 0.0)
 
 
 def fused(reader: Reader, table: Table[Node], query: str, text: Matches, near: Sequence[Near], limit: int) -> list[Hit]:

@@ -18,8 +18,8 @@ _ENDINGS = ("ing", "ation", "ization", "ement", "ment", "ness", "ity", "ical", "
 # Most English texts hold these, so ranking by them would read most of the index to change little.
 _FILLER = """
     a about also an and are as at be been being between but by can could did do does for from had has have he her his
-    how if in into is it its more most no not of on only or other she so such than that the their then there these they
-    this those to was we were what when where which who why will with would you
+    how if in into is it its me more most my no not of on only or other our she so such than that the their then there
+    these they this those to was we were what when where which who why will with would you your
 """
 _FILLER_WORDS = frozenset(_FILLER.split())
 # A shorter start of a word matches a good part of the index, so it is first tried as the start of a name.

@@ -6,10 +6,11 @@ from typing import Any
 import numpy as np
 import orjson
 
-from khive_desktop.model.graph import Coded, Edges, Graph, Nodes, ViewState
+from khive_desktop.model.graph import STREAM_ENTRY, TOP_FOLDER, Coded, Edges, Graph, Nodes, Texts, ViewState
 from khive_desktop.model.memories import MEMORY
 from khive_desktop.model.pages import PAGE_PROPERTY
 from khive_desktop.model.records import edge_label
+from khive_desktop.model.streams import KEY_PREFIX
 from khive_desktop.store.reader import IN_LIST, Reader
 from khive_desktop.store.tables import dumps
 from khive_desktop.store.transaction import Transaction
@@ -21,11 +22,16 @@ _CHUNK_ROWS = 8000
 _NODE_COLUMNS = {
     "entities": ("kind", "name", "tags"),
     "notes": (
-        "kind",
+        f"iif(key GLOB '{KEY_PREFIX}*', '{STREAM_ENTRY}', kind)",
         f"coalesce(name || char(10), '') || substr(content, 1, {_CARD_CHARACTERS})",
         "'' || coalesce(properties -> 'tags', '[]')",
     ),
 }
+_MARK = f"""'$."{PAGE_PROPERTY}"'"""
+_PATH = f"properties ->> {_MARK}"
+_IS_NODE = {"entities": "true", "notes": f"properties -> {_MARK} ISNULL AND kind != '{MEMORY}'"}
+_FOLDER = f"""CASE WHEN instr({_PATH}, '/') THEN substr({_PATH}, 1, instr({_PATH}, '/') - 1)
+    WHEN {_PATH} != '' THEN '{TOP_FOLDER}' ELSE '' END"""
 _EDGE_COLUMNS = (
     "source_seq",
     "target_seq",
@@ -35,7 +41,9 @@ _EDGE_COLUMNS = (
 )
 
 
-def _chunks(reader: Reader, table: str, columns: Sequence[str], only: str | None) -> Iterator[list[list[Any]]]:
+def _chunks(
+    reader: Reader, table: str, columns: Sequence[str], only: str | None, where: str = "true"
+) -> Iterator[list[list[Any]]]:
     """Whole columns at a time, the first being `seq`; at least one chunk.
 
     Fetching row by row would take the interpreter's lock from the GUI thread for each; one JSON text a column takes
@@ -43,9 +51,7 @@ def _chunks(reader: Reader, table: str, columns: Sequence[str], only: str | None
     """
     named = ", ".join(f"{column} AS c{i}" for i, column in enumerate(("seq", *columns)))
     arrays = ", ".join(f"json_group_array(c{i})" for i in range(len(columns) + 1))
-    chosen = f"AND seq {IN_LIST}" if only else ""
-    if table == "notes":
-        chosen += f""" AND properties -> '$."{PAGE_PROPERTY}"' ISNULL AND kind != '{MEMORY}'"""
+    chosen = f"AND seq {IN_LIST} AND {where}" if only else f"AND {where}"
     rows = f"SELECT {named} FROM {table} WHERE seq > ? {chosen} AND deleted_at ISNULL ORDER BY seq LIMIT {_CHUNK_ROWS}"
     after = 0
     while True:
@@ -70,11 +76,11 @@ def _edge_labels(texts: list[str]) -> Coded[str]:
     return Coded(coded.codes, tuple(edge_label(relation, orjson.loads(labels)) for relation, labels in parts))
 
 
-def _live_rows(reader: Reader, only: str | None) -> tuple[Nodes, Edges]:
+def _live_rows(reader: Reader, only: str | None) -> tuple[Nodes, Edges, Texts]:
     nodes = [
         Nodes(np.array(seq, np.int64), Coded.of(kind), np.array(label, object), _tag_sets(tags))
         for table, columns in _NODE_COLUMNS.items()
-        for seq, kind, label, tags in _chunks(reader, table, columns, only)
+        for seq, kind, label, tags in _chunks(reader, table, columns, only, _IS_NODE[table])
     ]
     edges = [
         Edges(
@@ -87,7 +93,11 @@ def _live_rows(reader: Reader, only: str | None) -> tuple[Nodes, Edges]:
         )
         for seq, source, target, relation, label, weight in _chunks(reader, "edges", _EDGE_COLUMNS, only)
     ]
-    return Nodes.joined(nodes), Edges.joined(edges)
+    texts = [
+        Texts(np.array(seq, np.int64), Coded.of(folder))
+        for seq, folder in _chunks(reader, "notes", [_FOLDER], only, f"properties -> {_MARK} NOTNULL")
+    ]
+    return Nodes.joined(nodes), Edges.joined(edges), Texts.joined(texts)
 
 
 def read_graph(reader: Reader) -> Graph:

@@ -76,6 +76,17 @@ def pages_of(reader: Reader, entity: Entity) -> list[Provenance]:
     return rows_of_entities(reader, members(reader, [entity.id]))
 
 
+def present_pages(reader: Reader) -> list[tuple[str, str, str, int, str]]:
+    """For each page: its source, its key there, its note's id, and its entity's seq and name."""
+    sql = f"""
+        SELECT json_group_array(json_array(source, provenance.key, fields ->> 'note', entities.seq, name))
+        FROM provenance INDEXED BY pages_by_path JOIN entities ON entities.id = entity_id
+        WHERE {_PAGES} AND fields ->> 'note' NOTNULL AND fields ->> 'gone' ISNULL
+            AND (deleted_at ISNULL OR merged_into NOTNULL)
+    """
+    return list(map(tuple, orjson.loads(reader.db.execute(sql).fetchone()[0])))
+
+
 def texts_of(reader: Reader, entity: Entity) -> list[Note]:
     """The notes that hold the text of an entity's present pages."""
     rows = pages_of(reader, entity)

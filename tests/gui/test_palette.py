@@ -55,7 +55,7 @@ async def test_a_hit_in_a_pages_text_leads_to_the_page(opened):
             assert await search(user, query) == ["Harbour log"]
             item = user.bench.search.results.item(0)
             assert item.data(ASIDE) == "document"
-            assert item.data(DETAIL) == "…The <b>ferry</b> was late."
+            assert item.data(DETAIL) == "The ferry was late."
         await user.press("Return")
         assert user.view.selection == (user.seq("Harbour log"),)
         assert (await search(user, "kind:person ferry"))[0].startswith("Nothing matches")
@@ -82,3 +82,12 @@ async def test_words_are_answered_while_meaning_is_slow_and_the_steering_is_kept
         await user.rest()
         assert (rows(user), palette.results.currentRow()) == (["Lava", "Lava lamp", "Volcano"], 1)
         assert palette.results.item(2).data(ASIDE) == "similar · concept"
+
+
+async def test_what_programs_log_stays_off_the_canvas_until_it_is_sought(opened):
+    async with opened() as user:
+        await user.do("create", kind="concept", name="Engine")
+        await user.do("stream.append", stream="runs", record={"outcome": "jammed"})
+        assert (user.names(user.view.shown), user.view.shows_everything) == (["Engine"], True)
+        await user.find("jammed")
+        assert user.view.shown.all()

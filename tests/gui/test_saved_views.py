@@ -84,3 +84,23 @@ async def test_a_view_saved_from_the_overview_keeps_later_records_out(opened):
         assert user.names(user.view.shown) == ["Early"]
         await user.click_row(user.bench.views_panel.list, 0)
         assert user.names(user.view.shown) == ["Early", "Late"]
+
+
+async def test_looking_elsewhere_leaves_a_named_view_as_it_is(sample):
+    async with sample as user:
+        views = user.bench.views_panel.list
+        await user.find("Ada Lovelace")
+        await user.press("2", "Ctrl+S")
+        await user.type("Engines")
+        await user.press("Return")
+        saved = picture(user)
+        user.bench.graph.setFocus()
+        await user.press("F")
+        assert user.view.shown.sum() < len(saved[0])
+        await user.click_row(views, 1)
+        assert picture(user) == saved
+        await user.push("Show all")
+        assert user.view.shown.all()
+        await user.click_row(views, 0)
+        await user.click_row(views, 1)
+        assert picture(user) == saved

@@ -76,6 +76,7 @@ class Arrangement:
             present = np.flatnonzero(rows >= 0)
             self.departed = known.take(np.flatnonzero(rows < 0))
             blank = Places.blank(nodes.seq, members=self.whole)
+            blank.flags[nodes.is_logged] = LEFT_OUT
             source_row = np.arange(len(nodes)) + len(known.seq)
             source_row[rows[present]] = present
             columns = zip(vars(known).values(), vars(blank).values(), strict=True)
@@ -83,7 +84,7 @@ class Arrangement:
         self._admit_new_notes(graph)
 
     def _admit_new_notes(self, graph: Graph) -> None:
-        is_note = graph.nodes.is_note
+        is_note = graph.nodes.is_note & ~graph.nodes.is_logged
         if not self.whole:
             member = ~self.places.has(LEFT_OUT)
             annotating = np.zeros(len(member), bool)
@@ -93,6 +94,12 @@ class Arrangement:
             )
             self.places.flags[is_note & annotating & (graph.nodes.seq > self.newest_note)] &= ~LEFT_OUT
         self.newest_note = int(graph.nodes.seq[is_note].max(initial=self.newest_note))
+
+    def admit_all(self, graph: Graph) -> None:
+        """Logged notes stay as they are."""
+        self.align(graph)
+        self.places.flags[~graph.nodes.is_logged] &= ~LEFT_OUT
+        self.departed.flags[self.departed.placed] &= ~LEFT_OUT
 
     def narrowed(self, members: Mask) -> Arrangement:
         """A new arrangement of just these nodes, each where it is now."""

@@ -11,7 +11,7 @@ from PySide6.QtCore import QEasingCurve, QEvent, QPoint, QRectF, Qt, QVariantAni
 from PySide6.QtWidgets import QGraphicsView, QWidget
 
 from khive_desktop.gui import theme
-from khive_desktop.gui.canvas.camera import READABLE_SCALE, Camera, Pair
+from khive_desktop.gui.canvas.camera import READABLE_SCALE, Camera, Pair, Points
 from khive_desktop.gui.canvas.drawing.inks import ACCENT, Inks
 from khive_desktop.gui.canvas.drawing.labels import boxes_of
 from khive_desktop.gui.canvas.drawing.overlay import HANDLE_RADIUS, MOST_RINGS, Emphasis, handle_spot
@@ -23,6 +23,7 @@ from khive_desktop.gui.canvas.view_model import GraphView
 
 _FLIGHT_MS, _VEIL_MS = 260, 160
 _COMFORT_MARGIN = 60
+_FARTHEST_JUMP = 40.0
 
 
 class Canvas(pg.GraphicsView):  # type: ignore[misc]
@@ -118,8 +119,13 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         factor = max(factor, min(floor / self.goal.scale, 1))
         self.look(self.goal.zoomed(factor, about or (width / 2, height / 2), self.extent), milliseconds)
 
-    def centre_on(self, world: complex) -> None:
-        self.look(Camera(world.real, world.imag, max(self.goal.scale, READABLE_SCALE)))
+    def centre_on(self, world: complex, neighbours: Points) -> None:
+        """Close enough to read, and if it can be far enough to see the neighbours."""
+        mirrored = np.concatenate([neighbours, 2 * np.array([world.real, world.imag]) - neighbours])
+        scale = max(self.goal.scale, READABLE_SCALE)
+        if len(neighbours):
+            scale = min(scale, max(Camera.fitting(mirrored, self.extent).scale, _FARTHEST_JUMP))
+        self.look(Camera(world.real, world.imag, scale))
 
     def keep_in_sight(self, world: complex) -> None:
         """Pans no more than it must."""

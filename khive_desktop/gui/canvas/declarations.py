@@ -78,9 +78,9 @@ def _looking(pane: GraphPane) -> list[Command]:
 def _styling(pane: GraphPane) -> list[Command]:
     view = pane.view
 
-    def colour(by: Colouring, keys: str) -> Command:
+    def colour(by: Colouring, keys: str, when: Callable[[], object] = lambda: True) -> Command:
         run, checked = partial(view.colour_by, by), lambda: view.scene.colouring == by
-        return _declare("View/Colour by", "style", f"colour_by_{by}", by.capitalize(), run, keys, checked=checked)
+        return _declare("View/Colour by", "style", f"colour_by_{by}", by.capitalize(), run, keys, None, when, checked)
 
     def size(by: Sizing, title: str, keys: str) -> Command:
         run, checked = partial(view.size_by, by), lambda: view.sizing == by
@@ -88,6 +88,7 @@ def _styling(pane: GraphPane) -> list[Command]:
 
     return [
         *(colour("kind", "4"), colour("community", "5"), colour("tag", "6")),
+        colour("folder", "D", lambda: len(view.graph.texts)),
         *(size("degree", "Degree", "7"), size("pagerank", "PageRank", "8"), size("equal", "Equal size", "9")),
     ]
 
@@ -98,8 +99,8 @@ def _browsing(pane: GraphPane) -> list[Command]:
     focus = partial(_declare, "Graph/Focus", "browse", when=lambda: view.selection)
     members = partial(_declare, "Graph", "members", when=lambda: view.selection, in_context=True)
 
-    def two_nodes() -> bool:
-        return len(view.selection) == 2 and bool((view.graph.nodes.locate(view.selection) >= 0).all())
+    def path_has_ends() -> bool:
+        return len(view.selection) in (1, 2) and bool((view.graph.nodes.locate(view.selection) >= 0).all())
 
     def some_node() -> bool:
         return bool((view.selected % SEQ_STRIDE != Substrate.EDGE).any())
@@ -113,7 +114,7 @@ def _browsing(pane: GraphPane) -> list[Command]:
         focus("focus_2", "Focus on 2 hops", partial(go.focus, 2), "2", in_context=True),
         focus("focus_3", "Focus on 3 hops", partial(go.focus, 3), "3"),
         focus("show_only", "Show only the selection", lambda: view.show_only(view.selected), "O"),
-        grow("path", "Path between the two", go.show_path, "T", "map-marker-path", when=two_nodes),
+        grow("path", "Find a path", go.show_path, "T", "map-marker-path", when=path_has_ends),
         members("pin", "Pin", go.toggle_pin, "P", "pin-outline", when=some_node, checked=go.is_pinned),
         members("hide", "Hide", go.hide_selection, "H", "eye-off-outline", when=some_node),
         members(

@@ -1,33 +1,34 @@
-"""The sidebar's filters: kinds, relations, tags and weight."""
+"""The sidebar's filters: kinds, loose ends, folders, relations, tags and weight."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
+from itertools import islice
 
 from PySide6.QtCore import QEvent, QSize, Qt, Signal
 from PySide6.QtGui import QIcon, QKeyEvent
 from PySide6.QtWidgets import (
     QApplication,
-    QHBoxLayout,
     QHeaderView,
-    QLabel,
     QLineEdit,
-    QPushButton,
     QScrollArea,
     QSlider,
     QTreeWidget,
     QTreeWidgetItem,
-    QVBoxLayout,
     QWidget,
 )
 
 from khive_desktop.gui import theme
-from khive_desktop.gui.canvas.filters import Filters, counts, tag_counts
+from khive_desktop.gui.canvas.drawing.inks import hue, neutral
+from khive_desktop.gui.canvas.filters import LOOSE_ENDS, Filters, counts, folder_counts, folder_words, tag_counts
 from khive_desktop.gui.canvas.view_model import GraphView
+from khive_desktop.gui.widgets import STRETCH, button, column, holder, label, row
 from khive_desktop.model.graph import Graph
 from khive_desktop.model.records import relation_words
+from khive_desktop.model.text import folded
 
-_TAGS_LISTED = 12
+_TAGS_LISTED, _FOLDERS_LISTED = 12, 40
+_LOOSE_WORDS = {"unresolved": "unresolved links", "unlinked": "orphans"}
 _WEIGHT_STEPS = 20
 _VALUE = Qt.ItemDataRole.UserRole
 
@@ -56,7 +57,7 @@ class Checklist(QTreeWidget):
         self.itemClicked.connect(self._pick)
 
     def rows(self) -> dict[str, QTreeWidgetItem]:
-        items = (self.topLevelItem(row) for row in range(self.topLevelItemCount()))
+        items = (self.topLevelItem(place) for place in range(self.topLevelItemCount()))
         return {item.data(0, _VALUE): item for item in items if item}
 
     def fill(
@@ -98,42 +99,39 @@ class FilterPanel(QScrollArea):
         self._view = view
         self._counted: Graph | None = None
         self.kinds, self.relations, self.tags = Checklist("Kinds"), Checklist("Relations"), Checklist("Tags")
+        self.loose_ends, self.folders = Checklist("Loose ends"), Checklist("Subfolders")
+        self._coloured_folders: list[str] = []
         self.tag_search = QLineEdit(placeholderText="Find a tag", clearButtonEnabled=True)
+        self.tag_search.setAccessibleName("Find a tag")
         self.weight = QSlider(Qt.Orientation.Horizontal)
         self.weight.setMaximum(_WEIGHT_STEPS)
         self.weight.setPageStep(2)
         self.weight.setTracking(False)
         self.weight.setAccessibleName("Least weight")
-        self.clear_button = QPushButton("Clear")
-        self.clear_button.setProperty("role", "link")
+        self.clear_button = button("Clear", lambda: view.set_filters(Filters()), "link")
         policy = self.clear_button.sizePolicy()
         policy.setRetainSizeWhenHidden(True)
         self.clear_button.setSizePolicy(policy)
-        self._least_weight = QLabel()
-        self._least_weight.setProperty("role", "muted")
-
-        body = QWidget()
-        column = QVBoxLayout(body)
-        column.setContentsMargins(0, 0, 0, theme.GAP_M)
-        column.setSpacing(theme.GAP_M)
+        self._least_weight = label(role="muted")
         self._sections = {
-            "kinds": _section(column, "Kinds", [self.kinds], self.clear_button),
-            "relations": _section(column, "Relations", [self.relations]),
-            "tags": _section(column, "Tags", [self.tag_search, self.tags]),
-            "weight": _section(column, "Edge weight", [self.weight], self._least_weight),
+            "kinds": _section("Kinds", [self.kinds, self.loose_ends], self.clear_button),
+            "folders": _section("Subfolders", [self.folders]),
+            "relations": _section("Relations", [self.relations]),
+            "tags": _section("Tags", [self.tag_search, self.tags]),
+            "weight": _section("Edge weight", [self.weight], self._least_weight),
         }
-        column.addStretch(1)
-        self.setWidget(body)
+        self.setWidget(holder(column(*self._sections.values(), STRETCH)))
         self.setWidgetResizable(True)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
 
         self._bind(self.kinds, "hidden_kinds")
         self._bind(self.relations, "hidden_relations")
         self._bind(self.tags, "tags")
+        self._bind(self.folders, "hidden_folders")
+        self._bind(self.loose_ends, "hidden_loose_ends")
         self.tag_search.textChanged.connect(self._refresh)
         self.weight.sliderMoved.connect(self._show_weight)
         self.weight.valueChanged.connect(lambda step: view.set_filters(min_weight=step / _WEIGHT_STEPS))
-        self.clear_button.clicked.connect(lambda: view.set_filters(Filters()))
         for unsubscribe in (view.filters_changed.subscribe(self._refresh), view.scene_changed.subscribe(self._recount)):
             self.destroyed.connect(lambda _=None, end=unsubscribe: end())
         self._recount()
@@ -156,11 +154,16 @@ class FilterPanel(QScrollArea):
         checklist.singled_out.connect(single_out)
 
     def _recount(self) -> None:
-        graph = self._view.graph
-        if graph is not self._counted:
+        graph, scene = self._view.graph, self._view.scene if len(self._view.graph.texts) else None
+        coloured = scene.folders if scene is not None and scene.colouring == "folder" else []
+        if graph is not self._counted or coloured != self._coloured_folders:
+            self._coloured_folders = coloured
             self._counted, is_note = graph, graph.nodes.is_note
             self._note_kinds = counts(graph.nodes.kind[is_note])
-            self._kinds = counts(graph.nodes.kind[~is_note]) | self._note_kinds
+            self._kinds = counts(graph.nodes.kind[~is_note & ~graph.nodes.is_placeholder]) | self._note_kinds
+            self._loose_ends = {name: int(nodes_of(graph).sum()) for name, nodes_of in LOOSE_ENDS.items()}
+            self._folders = dict(islice(folder_counts(graph).items(), _FOLDERS_LISTED))
+            self._are_weighted = bool((graph.edges.weight < 1).any())
             self._relations, self._tags = counts(graph.edges.relation), tag_counts(graph.nodes.tags)
             self._refresh()
 
@@ -171,35 +174,47 @@ class FilterPanel(QScrollArea):
         self.kinds.fill(self._kinds, lambda kind: kind not in filters.hidden_kinds, relation_words, self._kind_icon)
         self.relations.fill(self._relations, lambda relation: relation not in filters.hidden_relations, relation_words)
         self.tags.fill(tags, filters.tags.__contains__, str)
+        hidden = filters.hidden_loose_ends
+        loose_ends = {name: count for name, count in self._loose_ends.items() if count or name in hidden}
+        self.loose_ends.fill(loose_ends, lambda name: name not in hidden, _LOOSE_WORDS.__getitem__, _loose_icon)
+        self.loose_ends.setVisible(bool(loose_ends))
+        folders = {
+            name: self._folders.get(name, 0) for name in sorted({*self._folders, *filters.hidden_folders}, key=folded)
+        }
+        self.folders.fill(folders, lambda name: name not in filters.hidden_folders, folder_words, self._folder_icon)
         self.tag_search.setVisible(len(self._tags) > _TAGS_LISTED or bool(sought))
         self.weight.blockSignals(True)
         self.weight.setValue(round(filters.min_weight * _WEIGHT_STEPS))
         self.weight.blockSignals(False)
         self._show_weight(self.weight.value())
         self.clear_button.setVisible(bool(filters))
-        contents = (self._kinds or filters, self._relations, self._tags or tags, self._relations)
-        for section, content in zip(self._sections.values(), contents, strict=True):
-            section.setVisible(bool(content))
+        offers_choice = {
+            "kinds": self._kinds or filters,
+            "folders": len(folders) > 1 or filters.hidden_folders,
+            "relations": len(self._relations) > 1 or filters.hidden_relations,
+            "tags": self._tags or tags,
+            "weight": self._are_weighted or filters.min_weight,
+        }
+        for name, section in self._sections.items():
+            section.setVisible(bool(offers_choice[name]))
 
     def _kind_icon(self, kind: str) -> QIcon:
         return theme.kind_icon(kind, is_note=kind in self._note_kinds)
+
+    def _folder_icon(self, name: str) -> QIcon:
+        coloured, colours = self._coloured_folders, theme.current()
+        return theme.icon("folder", hue(coloured.index(name), colours) if name in coloured else neutral(colours))
 
     def _show_weight(self, step: int) -> None:
         self._least_weight.setText(f"at least {step / _WEIGHT_STEPS:g}" if step else "any")
 
 
-def _section(column: QVBoxLayout, title: str, widgets: list[QWidget], aside: QWidget | None = None) -> QWidget:
-    section, heading, top = QWidget(), QLabel(title), QHBoxLayout()
-    heading.setProperty("role", "heading")
-    top.setContentsMargins(theme.GAP_S, 0, theme.GAP_S, 0)
-    top.addWidget(heading, 1)
-    if aside:
-        top.addWidget(aside)
-    rows = QVBoxLayout(section)
-    rows.setContentsMargins(theme.GAP_S, 0, theme.GAP_S, 0)
-    rows.setSpacing(theme.GAP_S)
-    rows.addLayout(top)
-    for widget in widgets:
-        rows.addWidget(widget)
-    column.addWidget(section)
+def _loose_icon(name: str) -> QIcon:
+    return theme.icon("circle-outline" if name == "unresolved" else "link-variant-off", neutral(theme.current()))
+
+
+def _section(title: str, widgets: list[QWidget], *aside: QWidget) -> QWidget:
+    top = row(theme.GAP_S, label(title, "heading"), STRETCH, *aside, theme.GAP_S, gap=0)
+    section = holder(column(top, *widgets, gap=theme.GAP_S))
+    section.setContentsMargins(theme.GAP_S, 0, theme.GAP_S, 0)
     return section

@@ -4,17 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
-from PySide6.QtWidgets import QFrame, QHBoxLayout, QLabel, QProgressBar, QPushButton, QWidget
+from PySide6.QtWidgets import QFrame, QProgressBar, QPushButton, QWidget
 
 from khive_desktop.gui.canvas.canvas import Canvas
 from khive_desktop.gui.canvas.drawing.inks import Inks, faded
 from khive_desktop.gui.canvas.drawing.legend import HEIGHT, Legend
 from khive_desktop.gui.theme import GAP_L, GAP_M, GAP_S, current
+from khive_desktop.gui.widgets import STRETCH, label, row
 
 
 class LegendStrip(QWidget):
+    """`summary` says how much of the graph is shown, and takes its room from the legend."""
+
     def __init__(self, canvas: Canvas, parent: QWidget) -> None:
         super().__init__(parent)
         self.legend = Legend(())
@@ -22,6 +24,8 @@ class LegendStrip(QWidget):
         self._inks: Inks | None = None
         self.setFixedHeight(HEIGHT)
         self.setAccessibleName("Legend")
+        self.summary = label(role="muted")
+        self.setLayout(row(STRETCH, self.summary, GAP_L, gap=0))
         canvas.renderer.finished.connect(self._refresh)
 
     def _refresh(self) -> None:
@@ -36,7 +40,7 @@ class LegendStrip(QWidget):
             painter.fillRect(self.rect(), QColor(current().canvas))
             painter.fillRect(0, 0, self.width(), 1, faded(current().border, 0.6))
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            self.legend.paint(painter, self.width())
+            self.legend.paint(painter, self.width() - self.summary.sizeHint().width() - GAP_L)
 
 
 class Notice(QFrame):
@@ -44,20 +48,17 @@ class Notice(QFrame):
 
     def __init__(self, parent: QWidget, *, busy: bool = False) -> None:
         super().__init__(parent)
-        self.label, self.button = QLabel(textFormat=Qt.TextFormat.PlainText), QPushButton()
+        self.label, self.button = label(), QPushButton()
         self._act: Callable[[], None] | None = None
         self.setProperty("role", "card")
         self.button.setProperty("role", "link")
         self.button.clicked.connect(lambda: self._act and self._act())
-        row = QHBoxLayout(self)
-        row.setContentsMargins(GAP_L, GAP_S, GAP_M, GAP_S)
-        row.setSpacing(GAP_M)
-        row.addWidget(self.label)
+        self.setLayout(line := row(self.label, self.button))
+        line.setContentsMargins(GAP_L, GAP_S, GAP_M, GAP_S)
         if busy:
             bar = QProgressBar(maximum=0, textVisible=False)
             bar.setFixedWidth(72)
-            row.addWidget(bar)
-        row.addWidget(self.button)
+            line.insertWidget(1, bar)
         self.hide()
 
     def offer(self, text: str, action: str, act: Callable[[], None]) -> None:

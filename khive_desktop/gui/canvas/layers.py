@@ -12,12 +12,15 @@ from PySide6.QtGui import QColor, QPainter, QRegion
 
 from khive_desktop.gui.canvas.drawing import overlay
 from khive_desktop.gui.canvas.drawing.inks import Inks, faded
-from khive_desktop.gui.canvas.drawing.labels import Key, Label, boxes_of, stamp_labels, without_overlaps
+from khive_desktop.gui.canvas.drawing.labels import Boxes, Key, Label, boxes_of, stamp_labels, without_overlaps
 from khive_desktop.gui.canvas.drawing.overlay import Emphasis
 from khive_desktop.gui.canvas.projection import Projection
 from khive_desktop.gui.canvas.renderer import Frame, Renderer
+from khive_desktop.gui.canvas.scene import MAP_FROM_NODES, Index
 
-_VEIL = 0.68
+_VEIL, _SELECTION_VEIL = 0.68, 0.5
+# Among fewer edges a selection's own stand out unaided.
+_TANGLED_FROM_EDGES = 300
 
 
 @dataclass
@@ -100,7 +103,14 @@ class OverlayLayer(Layer):
         present = self._renderer.frame.labels if self._renderer.frame else []
         is_few = 0 < len(selection.core) + len(selection.core_edges) <= overlay.MOST_RINGS
         chosen = overlay.emphasised_labels(seen, theme, selection, present, wholly=False) if is_few else []
+        scene = seen.scene
+        is_tangled = len(scene.source) >= _TANGLED_FROM_EDGES and len(scene) < MAP_FROM_NODES
+        stands_out = is_few and is_tangled and len(selection.edges) > 0
+        if stands_out:
+            chosen += overlay.emphasised_labels(seen, theme, selection, chosen + present, wholly=True)
         front = overlay.emphasised_labels(seen, theme, lit, chosen + present, wholly=True) if lit else []
+        if self.handle_node is not None:
+            front = overlay.clear_of_handle(seen, front, self.handle_node)
         by_key: dict[Key, Label] = {}
         for label in front + chosen + present:
             by_key.setdefault(label.key, label)
@@ -110,10 +120,17 @@ class OverlayLayer(Layer):
         self.labels, boxes = [ordered[index] for index in staying], boxes[staying]
         in_front = int(np.searchsorted(staying, len({label.key for label in front})))
 
+        behind = np.arange(in_front, len(self.labels))
+        if stands_out:
+            keys = selection.keys(seen.scene)
+            is_near = np.array([self.labels[index].key[1] in keys for index in behind], bool)
+            self._stamp(painter, behind[~is_near], boxes)
+            painter.fillRect(QRectF(0, 0, *seen.size), faded(theme.canvas, _SELECTION_VEIL * (1 - self.veil)))
+            behind = behind[is_near]
         if is_few:
             overlay.paint_emphasis(painter, seen, inks, selection, QColor(theme.accent))
             overlay.paint_rings(painter, seen, selection.core, theme)
-        stamp_labels(painter, self.labels[in_front:], boxes[in_front:])
+        self._stamp(painter, behind, boxes)
         if self.veil:
             painter.fillRect(QRectF(0, 0, *seen.size), faded(theme.canvas, _VEIL * self.veil))
         if lit:
@@ -127,6 +144,9 @@ class OverlayLayer(Layer):
                 painter, seen, [card for card, on in zip(cards, is_selected, strict=True) if on], theme
             )
         self._paint_gesture(painter)
+
+    def _stamp(self, painter: QPainter, which: Index, boxes: Boxes) -> None:
+        stamp_labels(painter, [self.labels[index] for index in which], boxes[which])
 
     def _paint_gesture(self, painter: QPainter) -> None:
         seen, theme, pointing = self.seen, self.inks.theme, self._pointing

@@ -26,7 +26,10 @@ FIRST_HELPING = 40
 
 
 class Navigator(QObject):
+    """`open_requested` is for the one selected node. `path_end_wanted` asks for a seq to give to `show_path`."""
+
     message = Signal(str)
+    open_requested, path_end_wanted = Signal(), Signal()
 
     def __init__(self, canvas: Canvas, arranger: Arranger) -> None:
         super().__init__(canvas)
@@ -52,8 +55,17 @@ class Navigator(QObject):
         if self._awaited is not None and not self._arranger.laying_out:
             world = self._canvas.world_of(self._awaited)
             if world is not None and self._awaited in self._view.selection:
-                self._canvas.centre_on(world)
+                scene = self._view.scene
+                edges = scene.edges_at(scene.nodes_of([self._awaited]))
+                self._canvas.centre_on(world, scene.xy[np.append(scene.source[edges], scene.target[edges])])
             self._awaited = None
+
+    def expand_or_open(self) -> None:
+        view = self._view
+        if view.shows_everything and view.graph.has_page(view.selection[0]):
+            self.open_requested.emit()
+        else:
+            self.expand()
 
     def expand(self, way: Way | None = None) -> None:
         view, selected = self._view, self._selected
@@ -118,15 +130,22 @@ class Navigator(QObject):
         self._arranger.lay_out("force")
         self.message.emit(f"{counted(len(members), 'node')} within {counted(hops, 'hop')}. Alt+Left goes back.")
 
-    def show_path(self) -> None:
+    def show_path(self, *ends: int) -> None:
+        """Between `ends`, or else the selected nodes."""
         view = self._view
-        path = browsing.path_between(view, *view.selection)
+        ends = ends or view.selection
+        if len(ends) == 1:
+            self.path_end_wanted.emit()
+            return
+        path = browsing.path_between(view, *ends) if (view.graph.nodes.locate(ends) >= 0).all() else None
         if path is None:
             self.message.emit("No path joins these two" + (" through the present filters." if view.filters else "."))
             return
         view.mark_trail()
         view.reveal(path)
         view.select(path)
+        self._canvas.hover(None)
+        self._canvas.setFocus()
         self.frame_selection()
         self.message.emit(f"The shortest path has {counted(len(path) // 2, 'edge')}")
 
@@ -202,14 +221,10 @@ class Navigator(QObject):
         for way, count in ways.items():
             icon = theme.icon("arrow-right" if way.outgoing else "arrow-left")
             text = f"{relation_words(way.relation)}, {'outgoing' if way.outgoing else 'incoming'}\t{count:,}"
-            menu.addAction(icon, text).triggered.connect(partial(_ignoring_checked, follow, way))
+            menu.addAction(icon, text, partial(follow, way))
 
     def _pop_up(self, menu: QMenu) -> None:
         canvas = self._canvas
         spot = canvas.spot_of(self._view.selection[-1])
         at = canvas.rect().center() if spot is None else QPoint(round(spot.real) + 16, round(spot.imag) + 8)
         menu.popup(canvas.mapToGlobal(at if canvas.rect().contains(at) else canvas.rect().center()))
-
-
-def _ignoring_checked(follow: Callable[[Way], None], way: Way, _checked: bool = False) -> None:
-    follow(way)

@@ -60,7 +60,7 @@ class GraphPane(QWidget):
         gestures.link_requested.connect(self.link_requested)
         gestures.create_requested.connect(self.create_requested)
         gestures.context_requested.connect(self.context_requested)
-        gestures.expand_requested.connect(self.navigator.expand)
+        gestures.expand_requested.connect(self.navigator.expand_or_open)
         self.canvas.renderer.finished.connect(self._offer_minimap)
         self.navigator.message.connect(self.message)
         self._unsubscribe = [
@@ -173,7 +173,7 @@ class GraphPane(QWidget):
         self.canvas.floating = [self.minimap] * (self.minimap not in self.put_away)
         self._offer_minimap()
         self.legend.setVisible(self.legend not in self.put_away)
-        self.toolbar.summary.setText(f"{shown:,} of {total:,} shown" if shown < total else "")
+        self.legend.summary.setText(f"{shown:,} of {total:,} shown" if shown < total else "")
         self.toolbar.refresh()
         self.commands_changed.emit()
 

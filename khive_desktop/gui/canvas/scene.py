@@ -11,15 +11,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from khive_desktop.gui.canvas.arrangement import PINNED, Places
-from khive_desktop.gui.canvas.filters import counts, tag_counts
+from khive_desktop.gui.canvas.filters import counts, folder_counts, folder_words, tag_counts
 from khive_desktop.model.graph import Graph, Indices, Mask, Seqs
 
-Colouring = Literal["kind", "community", "tag"]
+Colouring = Literal["kind", "community", "tag", "folder"]
 Index = NDArray[np.intp]
 
 NO_GROUP = -1
 MAP_FROM_NODES = 1000
-_COLOURED_TAGS = 12
+_COLOURED_TAGS, _COLOURED_FOLDERS = 12, 16
+_MOSTLY = 0.9
 _LEADERS = 3
 _SHORT_NAME = 32
 
@@ -32,6 +33,17 @@ class Community:
     size: int
     leaders: tuple[str, ...]
     tags: tuple[str, ...]
+
+
+def telling_colouring(graph: Graph, shown: int) -> Colouring:
+    """Kinds say nothing where nearly all nodes have the same, as in a folder of notes."""
+    if shown >= MAP_FROM_NODES:
+        return "community"
+    if len(folder_counts(graph)) > 1:
+        kinds = counts(graph.nodes.kind[~graph.nodes.is_placeholder & ~graph.nodes.is_logged]).values()
+        if max(kinds, default=0) >= _MOSTLY * sum(kinds):
+            return "folder"
+    return "kind"
 
 
 class Scene:
@@ -139,12 +151,23 @@ class Scene:
         return list(tag_counts(self.graph.nodes.tags))[:_COLOURED_TAGS]
 
     @cached_property
+    def folders(self) -> list[str]:
+        """The folders that get a colour, likewise."""
+        return list(folder_counts(self.graph))[:_COLOURED_FOLDERS]
+
+    def group_name(self, number: int) -> str:
+        return self.tags[number] if self.colouring == "tag" else folder_words(self.folders[number])
+
+    @cached_property
     def group(self) -> NDArray[np.int16]:
-        """What each node is coloured by: the code of its kind, its community, or its place in `tags`."""
+        """What each node is coloured by: the code of its kind, its community, or its place in `tags` or `folders`."""
         if self.colouring == "kind":
             return self.kind.codes.astype(np.int16)
         if self.colouring == "community":
             return self.community
+        if self.colouring == "folder":
+            folder, place_of = self.graph.folder, {name: place for place, name in enumerate(self.folders)}
+            return np.array([place_of.get(name, NO_GROUP) for name in folder.values], np.int16)[folder.codes[self.rows]]
         rank = {tag: place for place, tag in enumerate(self.tags)}
         column = self.graph.nodes.tags
         rarest = [max((rank.get(tag, NO_GROUP) for tag in tags), default=NO_GROUP) for tags in column.values]
@@ -179,7 +202,7 @@ class Scene:
         return [*np.argsort(-sizes, kind="stable")[: min(limit, large_enough)].tolist()]
 
     def entity_kinds(self) -> dict[str, int]:
-        return counts(self.kind[~self.is_note])
+        return counts(self.kind[~self.is_note & ~self.is_placeholder])
 
     @cached_property
     def _tag_counts(self) -> dict[str, int]:

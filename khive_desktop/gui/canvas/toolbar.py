@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QEvent, QSize, Qt
-from PySide6.QtWidgets import QHBoxLayout, QLabel, QSizePolicy, QToolButton, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QToolButton, QWidget
 
 from khive_desktop.gui import theme
 from khive_desktop.gui.actions import popup_menu, shortcut_of
@@ -37,11 +37,6 @@ class Toolbar(QWidget):
     def __init__(self, commands: list[Command], run: Callable[[Command], None], parent: QWidget) -> None:
         super().__init__(parent)
         self.buttons: dict[str, QToolButton] = {}
-        self.summary = QLabel(
-            textFormat=Qt.TextFormat.PlainText, alignment=Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
-        )
-        self.summary.setProperty("role", "muted")
-        self.summary.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self._run = run
         self._members: dict[QToolButton, list[Command]] = {}
         self._icons: dict[QToolButton, str] = {}
@@ -55,7 +50,7 @@ class Toolbar(QWidget):
                 row.addWidget(self._command_button(next(command for command in commands if command.id == entry)))
             else:
                 row.addWidget(self._menu_button(*entry, [command for command in commands if command.menu == entry[0]]))
-        row.addWidget(self.summary, 1)
+        row.addStretch(1)
         self._paint_icons()
 
     def refresh(self) -> None:

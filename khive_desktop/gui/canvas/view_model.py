@@ -18,7 +18,7 @@ from khive_desktop.gui.canvas.filters import Filters
 from khive_desktop.gui.canvas.history import STEPS_KEPT, Move, Stop, Trail
 from khive_desktop.gui.canvas.links import Links
 from khive_desktop.gui.canvas.newcomers import welcome
-from khive_desktop.gui.canvas.scene import MAP_FROM_NODES, Colouring, Scene
+from khive_desktop.gui.canvas.scene import Colouring, Scene, telling_colouring
 from khive_desktop.model.graph import Graph, Mask, Seqs, ViewState
 
 Sizing = Literal["degree", "pagerank", "equal"]
@@ -29,6 +29,8 @@ class GraphView:
 
     Besides the events for the window, `scene_changed` and `camera_changed` tell the canvas to draw, and `switched`
     that another arrangement has taken the place of the last. `epoch` grows when most nodes have moved.
+
+    `home` is the arrangement that was restored. Focusing, or showing everything, leads away from it to another.
     """
 
     def __init__(self, graph: Graph | None = None) -> None:
@@ -40,12 +42,13 @@ class GraphView:
         self.viewport: Pair = (1600, 1000)
         self.epoch = 0
         self._scene: Scene | None = None
+        self._home_camera: Camera | None = None
         self._by_degree: tuple[Graph, NDArray[np.float32]] | None = None
         self.restore(None)
 
     def restore(self, state: ViewState | None) -> None:
         settings = state.settings if state else {}
-        self.arrangement = Arrangement.restored(state) if state else Arrangement(whole=True)
+        self.home = self.arrangement = Arrangement.restored(state) if state else Arrangement(whole=True)
         if self.arrangement.whole:
             self._overview = self.arrangement
         else:
@@ -60,16 +63,18 @@ class GraphView:
         self._switch(self.arrangement)
         self.filters_changed.emit()
 
-    def state(self) -> ViewState:
-        state = self.arrangement.state()
+    def state(self, *, at_home: bool = False) -> ViewState:
+        is_away = at_home and self.arrangement is not self.home
+        arrangement, camera = (self.home, self._home_camera) if is_away else (self.arrangement, self.camera)
+        state = arrangement.state()
         state.settings.update(
             filters=self.filters.to_json(),
-            camera=list(astuple(self.camera)) if self.camera else None,
+            camera=list(astuple(camera)) if camera else None,
             colouring=self.colouring,
             sizing=self.sizing,
             revealed_edges=list(self._revealed_edges),
         )
-        if not self.arrangement.whole:
+        if not arrangement.whole:
             state.settings["overview"] = self._overview.to_json()
         return state
 
@@ -115,7 +120,7 @@ class GraphView:
 
     @property
     def shows_everything(self) -> bool:
-        return self.arrangement.whole and not self.places.has(LEFT_OUT).any()
+        return self.arrangement.whole and not (self.places.has(LEFT_OUT) & ~self.graph.nodes.is_logged).any()
 
     @property
     def scene(self) -> Scene:
@@ -123,7 +128,7 @@ class GraphView:
             graph, places = self.graph, self.places
             is_ranked = self.sizing == "pagerank" and places.rank.any()
             importance = _evened(places.rank) if is_ranked else self._importance_by_degree()
-            colouring = self.colouring or ("community" if self.shown.sum() >= MAP_FROM_NODES else "kind")
+            colouring = self.colouring or telling_colouring(graph, int(self.shown.sum()))
             drawn, sized = self.shown & places.placed, self.sizing != "equal"
             self._scene = Scene(graph, places, drawn, self.open_edges, importance, colouring, sized=sized)
         return self._scene
@@ -178,11 +183,16 @@ class GraphView:
     def show_everything(self) -> None:
         """Returns to the whole graph, as it was last arranged, with nothing hidden."""
         self.mark_trail()
-        for places in (self._overview.places, self._overview.departed):
-            places.flags &= ~LEFT_OUT
+        self._overview.admit_all(self.graph)
         if self.arrangement is not self._overview:
             self.camera = None
         self._switch(self._overview)
+
+    def go_home(self) -> None:
+        if self.arrangement is not self.home:
+            self.mark_trail()
+            self.camera = self._home_camera
+            self._switch(self.home)
 
     def position(self, seq: int) -> Pair | None:
         row = self.graph.nodes.locate([seq])[0]
@@ -236,6 +246,8 @@ class GraphView:
 
     def look(self, camera: Camera | None) -> None:
         self.camera = camera
+        if self.arrangement is self.home:
+            self._home_camera = camera
         self.camera_changed.emit()
         self.state_changed.emit()
 

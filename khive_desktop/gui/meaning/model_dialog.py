@@ -4,10 +4,10 @@ import asyncio
 import threading
 from pathlib import Path
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFileDialog, QProgressBar, QWidget
+from PySide6.QtWidgets import QProgressBar, QWidget
 
 from khive_desktop.gui.dialogs.base import Dialog
+from khive_desktop.gui.folders.dialogs import ask_for_folder
 from khive_desktop.gui.widgets import button, configured, label
 from khive_desktop.model.errors import Cancelled
 from khive_desktop.search import models
@@ -63,11 +63,8 @@ class ModelDialog(Dialog):
         self._from_folder.setEnabled(not is_downloading)
 
     def _ask_for_folder(self) -> None:
-        dialog = QFileDialog(self, "The folder with tokenizer.json and model_quantized.onnx")
-        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        dialog.setFileMode(QFileDialog.FileMode.Directory)
-        dialog.accepted.connect(lambda: self.tasks.spawn(self._copy(Path(dialog.selectedFiles()[0]))))
-        dialog.open()
+        title = "The folder with tokenizer.json and model_quantized.onnx"
+        ask_for_folder(self, title, lambda source: self.tasks.spawn(self._copy(source)))
 
     async def _copy(self, source: Path) -> None:
         self.clear_refusals()

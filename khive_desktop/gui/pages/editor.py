@@ -19,6 +19,7 @@ from khive_desktop.store.tables import ENTITIES
 
 _OPEN_LINK = re.compile(r"\[\[([^\[\]|#]{0,200})$")
 _NOT_IN_A_TARGET = re.compile(r"[\[\]|#^\n]|%%|<!--|`")
+_INDENTABLE = re.compile(r"\s|[-*+] |\d+[.)] ")
 _WRITTEN = Qt.ItemDataRole.UserRole + 20
 
 
@@ -53,6 +54,12 @@ class PageEditor(CompletingEditor):
         self.textChanged.connect(self._offer)
         self.cursorPositionChanged.connect(lambda: self._offer() if self.offers.isVisible() else None)
         follow_theme(self, _Highlighter(self.document()).rehighlight)
+
+    def focusNextPrevChild(self, forwards: bool) -> bool:
+        """Tab indents an item of a list, or a line that is indented. On any other it goes on to the next control."""
+        is_indenting = forwards and bool(_INDENTABLE.match(self.textCursor().block().text()))
+        self.setTabChangesFocus(not is_indenting)
+        return super().focusNextPrevChild(forwards)
 
     def _typed_name(self) -> str | None:
         cursor = self.textCursor()

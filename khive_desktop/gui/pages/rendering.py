@@ -1,5 +1,6 @@
 """Pages and backlinks as HTML, made on a reader's thread. It knows no Qt."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field
 from html import escape
 from typing import NamedTuple
@@ -7,13 +8,18 @@ from typing import NamedTuple
 from khive_desktop.formats.markdown import split_page
 from khive_desktop.formats.markdown_html import Shown, part_of_page, render_page
 from khive_desktop.formats.markdown_links import Link
+from khive_desktop.formats.markdown_properties import BadFrontMatter, read_front_matter
+from khive_desktop.gui.words import value_text
 from khive_desktop.model.pages import is_placeholder
 from khive_desktop.model.records import Entity
+from khive_desktop.model.values import Json
+from khive_desktop.packs.desktop.folders.folder import listed
 from khive_desktop.packs.desktop.folders.targets import Wanted
 from khive_desktop.packs.desktop.pages_reading import StoredPage, backlinks, pages_of
 from khive_desktop.store.reader import Reader
 
 _MOST_EMBEDS, _EMBEDDED_CHARACTERS = 20, 4000
+_MOST_PROPERTIES, _PROPERTY_CHARACTERS = 40, 1000
 
 
 class Destination(NamedTuple):
@@ -40,7 +46,21 @@ def _start_of(text: str, characters: int) -> str:
     return text if len(text) <= characters else text[: max(text.rfind("\n", 0, characters), characters // 2)]
 
 
-def rendered_page(reader: Reader, page: StoredPage, characters: int) -> Rendered:
+def _properties(text: str) -> list[tuple[str, str]]:
+    """Those that have a value, which is Markdown."""
+    front, fields, _ = split_page(text)
+    properties: Json = {}
+    with suppress(BadFrontMatter):
+        properties = read_front_matter(front)
+    rows = []
+    for key, value in (properties | fields).items():
+        items = (item if isinstance(item, str) else value_text(item) for item in listed(value) if item is not None)
+        if written := ", ".join(items):
+            rows.append((key, written[:_PROPERTY_CHARACTERS]))
+    return rows[:_MOST_PROPERTIES]
+
+
+def rendered_page(reader: Reader, page: StoredPage, characters: int, *, with_properties: bool = False) -> Rendered:
     rendered, embeds_left = Rendered(), _MOST_EMBEDS
 
     def show(link: Link, inside: StoredPage, owner: Entity | None) -> Shown:
@@ -58,8 +78,17 @@ def rendered_page(reader: Reader, page: StoredPage, characters: int) -> Rendered
             embedded = render_page("\n" + part, lambda inner: show(inner, others[0], target))
         return Shown(rendered.address(Destination(target, link.anchor)), not is_placeholder(target), embedded)
 
+    def html_of(markdown: str) -> str:
+        return render_page("\n" + markdown, lambda link: show(link, page, None))
+
+    if with_properties and (properties := _properties(page.text)):
+        rows = (
+            f'<tr><td class="key">{escape(key)}</td><td class="value">{html_of(value)}</td></tr>'
+            for key, value in properties
+        )
+        rendered.html = f'<table class="properties" cellspacing="0" cellpadding="2">{"".join(rows)}</table>'
     body = split_page(page.text)[2]
-    rendered.html = render_page("\n" + _start_of(body, characters), lambda link: show(link, page, None))
+    rendered.html += html_of(_start_of(body, characters))
     rendered.is_cut = len(body) > characters
     return rendered
 

@@ -17,7 +17,7 @@ from khive_desktop.model.records import Entity
 from khive_desktop.packs.desktop.pages_reading import StoredPage, pages_of
 from khive_desktop.store.reader import Reader
 
-_CHARACTERS = 900
+_CHARACTERS = 600
 
 
 def open_in_editor(session: Session, page: StoredPage) -> None:
@@ -49,8 +49,9 @@ class _Card(QWidget):
         self.editor_button.setVisible(page.file is not None)
         self.view.show_rendered(rendered)
         self.view.setVisible(bool(rendered.html))
-        self.open_button.setText("Read it all" if page.file else "Edit the page")
-        self.open_button.setVisible(rendered.is_cut or page.file is None)
+        self.open_button.setText(
+            "Edit the page" if not page.file else "Read it all" if rendered.is_cut else "Open the page"
+        )
 
     def _open_file(self) -> None:
         if self.page:

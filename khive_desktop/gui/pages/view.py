@@ -15,6 +15,7 @@ from khive_desktop.gui.widgets import as_tooltip, follow_theme
 def _style_sheet(colours: theme.Theme, points: float) -> str:
     return f"""
         p {{ margin-top: 0; margin-bottom: 8px; }}
+        p, li {{ line-height: 112%; }}
         .heading {{ margin-top: 12px; margin-bottom: 6px; font-weight: 600; }}
         .H1 {{ font-size: {1.5 * points}pt; }} .H2 {{ font-size: {1.25 * points}pt; }}
         .H3 {{ font-size: {1.1 * points}pt; }}
@@ -32,6 +33,8 @@ def _style_sheet(colours: theme.Theme, points: float) -> str:
         .quote {{ background: {colours.hover}; border-left: 3px solid {colours.accent}; }}
         .embed {{ border-left: 2px solid {colours.border}; }}
         .cell {{ border: 1px solid {colours.border}; }}
+        .properties {{ margin-bottom: 14px; }} td.value p {{ margin-bottom: 0; }}
+        .key {{ color: {colours.muted}; padding-right: 16px; white-space: nowrap; }}
         p.source {{ margin-top: 6px; margin-bottom: 1px; font-weight: 600; }}
         p.mention {{ margin-bottom: 3px; color: {colours.muted}; }} .words {{ color: {colours.text}; }}
     """

@@ -16,7 +16,7 @@ class StatusBar(QWidget):
         self.setProperty("role", "bottom")
         self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
         self._session = session
-        self._offered = ""
+        self._offered, self._is_remark = "", False
         self.counts, self.stage, self.message = label(role="muted"), label(), ElidedLabel()
         self.message.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self.take_back = button("Undo", lambda: session.tasks.spawn(session.do(f"desktop.{self._offered}")), "link")
@@ -34,6 +34,8 @@ class StatusBar(QWidget):
         session.changed.subscribe(self._changed)
         session.progressed.subscribe(self._show_progress)
         session.spoke.subscribe(self._spoken)
+        session.view.switched.subscribe(self._drop_remark)
+        session.view.selection_changed.subscribe(self._drop_remark)
         self._count()
         self._show_progress()
         self._show("")
@@ -42,7 +44,7 @@ class StatusBar(QWidget):
         self._line.insertWidget(self._line.indexOf(self._progress), widget)
 
     def _show(self, text: str, role: str = "", offer: str = "") -> None:
-        self._offered = offer
+        self._offered, self._is_remark = offer, False
         self.take_back.setText(offer.capitalize())
         self.take_back.setVisible(bool(offer))
         set_role(self.message, role)
@@ -54,7 +56,9 @@ class StatusBar(QWidget):
         graph = self._session.graph
         notes = int(graph.nodes.is_note.sum())
         counts = {"entity": len(graph.nodes) - notes, "edge": len(graph.edges) + len(graph.tie_edge), "note": notes}
-        self.counts.setText(", ".join(counted(count, noun) for noun, count in counts.items()))
+        counts["page"] = len(graph.texts)
+        told = (counted(count, noun) for noun, count in counts.items() if count or noun in ("entity", "edge"))
+        self.counts.setText(", ".join(told))
 
     def _changed(self) -> None:
         self._count()
@@ -72,6 +76,12 @@ class StatusBar(QWidget):
             self._show(sentence(session.message), "error")
         else:
             self._show(session.message[:1].upper() + session.message[1:])
+            self._is_remark = True
+
+    def _drop_remark(self) -> None:
+        """It was about what the user has now left."""
+        if self._is_remark:
+            self._show("")
 
     def _show_progress(self) -> None:
         job = self._session.long_job

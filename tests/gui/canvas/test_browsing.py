@@ -192,3 +192,15 @@ async def test_each_key_has_one_meaning_and_is_in_the_manual(qapp, pytestconfig)
         keys = [key for command in hand.pane.commands() for key in command.keys]
     assert Counter(QKeySequence(key).toString() for key in keys).most_common(1)[0][1] == 1
     assert [key for key in keys if f"`{key}`" not in manual] == []
+
+
+async def test_commits_wait_behind_their_projects_badge(qapp):
+    sketch = engines()
+    for number in range(3):
+        sketch.note(f"c{number}", "Engine", kind="commit")
+    async with opened(sketch, sketch.view()) as hand:
+        hand.view.show_everything()
+        await hand.rest()
+        assert (hand.labelled("badge"), "c0" in hand.shown) == ({"Engine"}, False)
+        await hand.double_click("Engine")
+        assert {"c0", "c1", "c2"} <= hand.shown

@@ -147,6 +147,6 @@ async def test_the_toolbar_runs_commands_and_shows_the_present_choice(qapp):
         await hand.click("Cards")
         await hand.push(buttons["Graph/Focus"])
         await hand.choose("Focus on 1 hop")
-        assert hand.pane.toolbar.summary.text() == "2 of 8 shown"
+        assert hand.pane.legend.summary.text() == "2 of 8 shown"
         await hand.push(buttons["canvas.show_everything"])
         assert len(hand.shown) == 8

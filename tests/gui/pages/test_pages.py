@@ -46,7 +46,7 @@ async def test_a_page_saves_itself_and_completes_links(opened, registry):
         pane = pages(user).pane
         await user.press("Ctrl+N")
         await user.type("Plan")
-        await user.press("Return")
+        await user.press("Tab")
         for typed in ("Ask [[love", " about [[c"):
             await user.type(typed)
             await until(pane.editor.offers.isVisible)

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from PySide6.QtCore import QPointF
 from PySide6.QtGui import QColor, QPainter
 
-from khive_desktop.gui.canvas.drawing.inks import NEUTRAL, NOTE, Inks, faded, mixed
+from khive_desktop.gui.canvas.drawing.inks import FAINT, NEUTRAL, NOTE, Inks, faded, mixed
 from khive_desktop.gui.canvas.drawing.primitives import HAIRLINE, by_ink, draw_arrowheads, draw_lines, pen
 from khive_desktop.gui.canvas.projection import ARROWS_FROM, Curves, Lengths, Projection, direction
 from khive_desktop.gui.canvas.scene import Index
@@ -89,7 +89,8 @@ def _edge_inks(seen: Projection, inks: Inks, edges: Index) -> NDArray[np.uint8]:
     scene = seen.scene
     source, target = inks.of_node.take(scene.source[edges]), inks.of_node.take(scene.target[edges])
     is_tinted = (source == NOTE) | ((source == target) & (scene.colouring != "kind"))
-    return np.where(is_tinted, source, NEUTRAL).astype(np.uint8)
+    is_faint = (source == FAINT) | (target == FAINT)
+    return np.where(is_faint, FAINT, np.where(is_tinted, source, NEUTRAL)).astype(np.uint8)
 
 
 def _paint_as_density(

@@ -51,7 +51,7 @@ class Inks:
             groups = [hue(number, theme) for number in range(len(_HUES))]
         ink = np.where(scene.group < 0, NEUTRAL, scene.group % max(len(groups), 1) + _FIRST_GROUP).astype(np.uint8)
         ink[scene.is_note], ink[scene.is_placeholder] = NOTE, FAINT
-        fixed = [neutral(theme), note_colour(theme), theme.accent, mixed(theme.muted, theme.canvas, 0.65).name()]
+        fixed = [neutral(theme), note_colour(theme), theme.accent, faint_colour(theme)]
         return cls(theme, [QColor(colour) for colour in fixed + groups], ink)
 
 
@@ -61,6 +61,10 @@ def hue(number: int, theme: Theme) -> str:
 
 def neutral(theme: Theme) -> str:
     return mixed(theme.muted, theme.canvas, 0.2).name()
+
+
+def faint_colour(theme: Theme) -> str:
+    return mixed(theme.muted, theme.canvas, 0.65).name()
 
 
 def note_colour(theme: Theme) -> str:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 from PySide6.QtGui import QColor, QPainter
 
-from khive_desktop.gui.canvas.drawing.inks import hue, note_colour
+from khive_desktop.gui.canvas.drawing.inks import faint_colour, hue, note_colour
 from khive_desktop.gui.canvas.drawing.plates import Line, wrapped
 from khive_desktop.gui.canvas.drawing.primitives import NOTE_SHAPE, draw_shape
 from khive_desktop.gui.canvas.scene import Scene
@@ -44,8 +44,9 @@ class Legend:
             ]
         else:
             used = np.flatnonzero(np.bincount(scene.group[scene.group >= 0])).tolist()
-            rows = [("circle", hue(number, theme), scene.tags[number]) for number in used]
+            rows = [("circle", hue(number, theme), scene.group_name(number)) for number in used]
         rows = rows[:_MOST_ENTRIES] + [(NOTE_SHAPE, note_colour(theme), "note")] * bool(scene.is_note.any())
+        rows += [("circle", faint_colour(theme), "unresolved link")] * bool(scene.is_placeholder.any())
         entries = (Entry(shape, colour, wrapped(text, 11, theme.muted, 150, 1)[0]) for shape, colour, text in rows)
         return cls(tuple(entries))
 

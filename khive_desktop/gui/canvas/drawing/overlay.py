@@ -98,6 +98,11 @@ def emphasised_labels(
     return first + finish(Labeller().place(rest, seen, named, moving=False, taken=first))
 
 
+def clear_of_handle(seen: Projection, labels: list[Label], node: int) -> list[Label]:
+    ring = {int(seen.scene.seq[node]): float(ring_radii(seen, np.array([node]))[0])}
+    return [_stood_off(label, ring, seen) if label.side == 1 else label for label in labels]
+
+
 def _stood_off(label: Label, rings: dict[int, float], seen: Projection) -> Label:
     role, seq = label.key
     if role != "name" or seq not in rings:
