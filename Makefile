@@ -4,7 +4,7 @@ HEADERS = $(shell $(PYTHON) -c 'import sysconfig; print(sysconfig.get_path("incl
 INSTALLED := .venv/installed
 FREEZER := build/freezer
 
-.PHONY: run test lint bench package package-test pins
+.PHONY: run test lint bench fuzz package package-test pins
 
 run: $(INSTALLED)
 	@scripts/system-packages run
@@ -35,6 +35,13 @@ package: $(FREEZER)/installed
 package-test: $(INSTALLED)
 	@scripts/system-packages package package-test
 	$(BIN)/pytest installer $(ARGS)
+
+# Other inputs each time. FUZZ_SEED=… repeats a run, and FUZZ_SCALE=1 is the size that `make test` runs.
+FUZZ_SEED ?= $(shell date +%s)
+FUZZ_SCALE ?= 100
+fuzz: $(INSTALLED)
+	FUZZ_SEED=$(FUZZ_SEED) FUZZ_SCALE=$(FUZZ_SCALE) $(BIN)/pytest tests/fuzz --quiet --capture=no --tb=short $(ARGS)
+	$(BIN)/python -m benchmarks.growth
 
 # Records the versions now in .venv as the ones to install.
 pins:

@@ -15,10 +15,10 @@ from khive_desktop.model.values import name_key
 WEB_ADDRESS = re.compile(r"(https?://|mailto:)", re.IGNORECASE)
 
 # Wikilinks and tags pass through the Markdown parser as a number between two private characters.
-_HELD = re.compile("\ue000(\\d+)\ue001")
+_HELD = re.compile("\ue000\\d+\ue001")
 _BARE_ADDRESS = re.compile(r"https?://[^\s<>\ue000]*[^\s<>\ue000.,;:!?)\"']")
 _BLOCK_ID = re.compile(r"(?:^| )\^([A-Za-z0-9-]+)[ \t]*$", re.MULTILINE)
-_CALLOUT = re.compile(r"^[ \t>]*> ?(\[!([\w-]+)[^\]\n]*\][+-]?[ \t]*)(.*)", re.MULTILINE)
+_CALLOUT = re.compile(r"^[ \t>]*> ?(\[!([\w-]++)[^\]\n]*+\][+-]?[ \t]*)(.*)", re.MULTILINE)
 _HIGHLIGHT = re.compile(r"==(?=\S)([^=\n]+)(?<=\S)==")
 _BLOCK_SETTING = re.compile(r"^[ \t]+(?:id|collapsed|heading):: .*\n?", re.MULTILINE)
 _HEADING = re.compile(r"^(#{1,6})[ \t]+(.*)", re.MULTILINE)
@@ -80,7 +80,7 @@ def render_page(text: str, show: Callable[[Link], Shown]) -> str:
 class _Renderer:
     def __init__(self, show: Callable[[Link], Shown]) -> None:
         self._show = show
-        self._held: list[str] = []
+        self._held: dict[str, str] = {}
         self._out: list[str] = []
         # For each open tag: its name, what closes it, and where in the output it starts.
         self._open: list[tuple[str, str, int]] = []
@@ -99,12 +99,12 @@ class _Renderer:
         return self._released("".join(self._out))
 
     def _hold(self, html: str) -> str:
-        self._held.append(html)
-        return f"\ue000{len(self._held) - 1}\ue001"
+        self._held[stand_in := f"\ue000{len(self._held)}\ue001"] = html
+        return stand_in
 
     def _released(self, html: str) -> str:
-        # The number is checked because the two characters can also be written as entities.
-        return _HELD.sub(lambda held: "".join(self._held[int(held[1][:9]) :][:1]), html)
+        # The number may be none of ours, because the two characters can also be written as entities.
+        return _HELD.sub(lambda held: self._held.get(held[0], ""), html)
 
     def _with_extensions_held(self, body: str) -> str:
         text, prose, links, tags = mark(body)

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from decimal import Decimal
 from functools import lru_cache
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -74,9 +75,12 @@ def write_ndjson_folder(root: Path, archive: Archive, progress: Written | None =
     folder = kg_folder(root)
     entities, edges = _in_order(archive)
     files = {
-        folder / NDJSON_FILES[0]: [*_lines(entities, _entity_fields)],
-        folder / NDJSON_FILES[1]: [*_lines(edges, _edge_fields)],
+        folder / NDJSON_FILES[0]: _lines(entities, _entity_fields),
+        folder / NDJSON_FILES[1]: _lines(edges, _edge_fields),
     }
+    # A bad weight is refused before any folder is made.
+    for edge in edges:
+        _weight(edge.weight)
     lay_out(root)
     save_files(files, progress)
 
@@ -96,7 +100,7 @@ def lay_out(root: Path) -> None:
 def write_ndjson_file(path: Path, archive: Archive, progress: Written | None = None) -> None:
     """The lines of the two files, one after the other."""
     entities, edges = _in_order(archive)
-    save_files({path: [*_lines(entities, _entity_fields), *_lines(edges, _edge_fields)]}, progress)
+    save_files({path: chain(_lines(entities, _entity_fields), _lines(edges, _edge_fields))}, progress)
 
 
 def content_hash(archive: Archive) -> str:
@@ -123,6 +127,7 @@ def _in_order(archive: Archive) -> tuple[list[ArchivedEntity], list[ArchivedEdge
 
 
 def _lines(records: Iterable[Any], fields: Callable[[Any], Json]) -> Iterator[bytes]:
+    """Not to be kept in a list: each holds 4 KiB, however short it is."""
     for record in records:
         times = {"created_at": _time(record.created_at), "updated_at": _time(record.updated_at)}
         yield orjson.dumps(fields(record) | times, option=orjson.OPT_APPEND_NEWLINE)

@@ -1,7 +1,6 @@
 """The config file: its tables, and where it is found."""
 
 import os
-import tomllib
 from collections import Counter
 from pathlib import Path
 from typing import Annotated, Literal, Self
@@ -10,6 +9,7 @@ from zoneinfo import ZoneInfo
 import platformdirs
 from pydantic import AfterValidator, ConfigDict, Field, model_validator
 
+from khive_desktop.formats.toml_text import parse_toml
 from khive_desktop.model.errors import BootError, InvalidInput
 from khive_desktop.model.values import check_namespace
 from khive_desktop.runtime.gate import CallerEnrollmentGate
@@ -158,7 +158,7 @@ class Config(_Lenient):
 
 def read_config(path: Path) -> Config:
     try:
-        config = Config.parse(tomllib.loads(path.read_text("utf-8-sig")))
+        config = Config.parse(parse_toml(path.read_text("utf-8-sig")))
         for backend in config.backends:
             # From the file's own folder, so that it means the same wherever a program is started.
             backend.path = backend.path and str((path.parent / Path(backend.path).expanduser()).resolve())

@@ -1,9 +1,8 @@
 """Applies the difference between two versions of a field to a third, keeping what changed in the third."""
 
-from collections.abc import Sequence
+import json
+from collections.abc import Hashable, Sequence
 from typing import Any
-
-import orjson
 
 from khive_desktop.model.values import Json
 
@@ -29,8 +28,8 @@ def carry_over_set(current: Sequence[Any], old: Sequence[Any], new: Sequence[Any
     ]
 
 
-def _member(item: Any) -> bytes:
-    return orjson.dumps(item, option=orjson.OPT_SORT_KEYS)
+def _member(item: Any) -> Hashable:
+    return item if isinstance(item, str) else (json.dumps(item, sort_keys=True),)
 
 
 def carry_over_map(current: Json | None, old: Json | None, new: Json | None) -> tuple[Json | None, list[str]]:

@@ -15,6 +15,7 @@ from khive_desktop.store.listing import Filter
 from khive_desktop.store.tables import ENTITIES, NOTES, Table
 
 _FILTER = re.compile(r'(?<!\S)(kind|tag):(?:"([^"]*)"?|(\S*))', re.IGNORECASE)
+_MOST_TAGS = 100
 ANY_ENTITY, ANY_NOTE = "entity", "note"
 _CLOSE_IN_MEANING, _MOST_DISTANT = 0.45, 5
 
@@ -60,6 +61,8 @@ def _scopes(typed: Typed, ontology: Ontology) -> list[tuple[Table[Node], Filter]
             narrowed.tagged(table, [tag])
         return narrowed
 
+    if len(typed.tags) > _MOST_TAGS:
+        raise InvalidInput(f"a search names at most {_MOST_TAGS} tags")
     if not typed.is_filtered:
         return [(ENTITIES, where(ENTITIES)), (NOTES, where(NOTES))]
     if typed.kind == ANY_NOTE or typed.kind in ontology.note_kinds:

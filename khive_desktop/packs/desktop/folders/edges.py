@@ -87,8 +87,9 @@ class PageEdges:
             claim = f"{relation or _ANY_LINK} {target_id}"
             self.fates["folded"] += claim in wanted
             labels = wanted.setdefault(claim, [])
-            if label and not relation and label not in labels:
+            if label and not relation:
                 labels.append(label)
+        wanted = {claim: list(dict.fromkeys(labels)) for claim, labels in wanted.items()}
         claims = {claim: held for claim, labels in wanted.items() if (held := self._claim(row, claim, labels))}
         for claim, (edge_id, labels) in row.edges.items():
             if claims.get(claim) != [edge_id, labels] and (edge := self._claimed(row, claim)):
@@ -119,7 +120,7 @@ class PageEdges:
         elif not is_live(edge) and (edge.metadata or {}).get(FROM_PAGE) is False:
             fate, changed = "added", edge._replace(deleted_at=None, metadata=metadata)
         else:
-            known = [*labels_of(edge), *(before[1] if before else ())]
+            known = {*labels_of(edge), *(before[1] if before else ())}
             changed = _labelled(edge, [*labels_of(edge), *(label for label in labels if label not in known)])
             fate = "folded" if not before else "unchanged" if changed is edge else "updated"
         self.fates[fate] += 1
@@ -138,8 +139,8 @@ class PageEdges:
         annotated = {tie.target_seq for tie in self._tx.edges_touching(edges) if is_live(tie)}
         for stale, labels, is_unwritten in self._dropped:
             edge = self._draft.now(stale)
-            kept = held.get(edge.seq, ())
-            edge = _labelled(edge, [label for label in labels_of(edge) if label in kept or label not in labels])
+            gone = set(labels).difference(held.get(edge.seq, ()))
+            edge = _labelled(edge, [label for label in labels_of(edge) if label not in gone])
             if edge.seq not in held and is_from_page(edge):
                 if edge.seq in annotated:
                     edge = taken_over(edge)

@@ -1,7 +1,6 @@
 """`rules.toml`. Its shape is checked here; an unknown severity or kind fails only its own rule, when that runs."""
 
 import os
-import tomllib
 from collections import Counter
 from pathlib import Path
 from typing import Annotated
@@ -9,6 +8,7 @@ from typing import Annotated
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
 
 from khive_desktop.formats.text import read_text
+from khive_desktop.formats.toml_text import parse_toml
 from khive_desktop.model.errors import InvalidInput
 from khive_desktop.model.relations import parse_relation
 from khive_desktop.store.file import is_open_store
@@ -77,13 +77,11 @@ class RulesFile(_Table):
 
 def parse_rules(text: str) -> RulesFile:
     try:
-        parsed = RulesFile.model_validate(tomllib.loads(text))
-    except tomllib.TOMLDecodeError as error:
-        raise BadRules(f"the rules are not valid TOML: {error}") from None
-    except RecursionError:
-        raise BadRules("the rules are nested too deeply") from None
+        parsed = RulesFile.model_validate(parse_toml(text))
     except ValidationError as failure:
         raise BadRules(_complaint(failure)) from None
+    except ValueError as error:
+        raise BadRules(f"the rules are not valid TOML: {error}") from None
     except InvalidInput as error:
         raise BadRules(f"in the rules: {error.reason}") from None
     if repeated := [name for name, count in Counter(rule.id for rule in parsed.rules).items() if count > 1]:

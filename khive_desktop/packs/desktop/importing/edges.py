@@ -64,6 +64,13 @@ def _joined(ours: Json | None, theirs: Json | None) -> Json | None:
     return joined or ours
 
 
+def _as_claimed(source: Claim, target: Claim, earlier: str, now: str) -> tuple[Claim, Claim]:
+    """A symmetric edge is claimed by its earlier end, so with such a relation the claim may be at the other."""
+    may_be_turned = RELATIONS[earlier].symmetric or RELATIONS[now].symmetric
+    is_turned = may_be_turned and f"{earlier} {target.current.seq}" not in source.current.edges
+    return (target, source) if is_turned else (source, target)
+
+
 class Edges:
     def __init__(self, tx: Transaction, vocabulary: Vocabulary, nodes: Nodes, report: Report) -> None:
         self._tx = tx
@@ -120,8 +127,14 @@ class Edges:
         for (source, target, relation), (file, rows) in groups:
             weight, metadata = fold(relation, rows)
             try:
-                if source.stored and self._was_mapped_otherwise(source, target, relation, rows[0], [weight, metadata]):
-                    fates["unchanged"] += 1
+                if other := source.stored and self._earlier_relation(
+                    source, target, relation, rows[0], [weight, metadata]
+                ):
+                    fates[
+                        self._remap(
+                            source, target, other, Link(source.entity, target.entity, relation, weight, metadata)
+                        )
+                    ] += 1
                 else:
                     fates[self._give(source, target, relation, weight, metadata)] += 1
                 if len(rows) > 1:
@@ -131,20 +144,55 @@ class Edges:
         tx.add_all(list(self._new.values()))
         self._retract_authors()
 
-    def _was_mapped_otherwise(
+    def _earlier_relation(
         self, source: Claim, target: Claim, relation: str, row: EdgeRow, now: list[object]
-    ) -> bool:
-        """Whether the same rows gave an edge of another relation, under another mapping or between other kinds."""
-        given, end = source.current.edges, target.current.seq
-        if f"{relation} {end}" in given or target.is_remade:
-            return False
+    ) -> str | None:
+        """That of the edge which the same rows gave under another mapping, or between other kinds."""
+        if f"{relation} {target.current.seq}" in source.current.edges or target.is_remade:
+            return None
         meant = our_relation(row.relation or "")
         for other in RELATIONS if meant is None else {meant, ANY_LINK} - {relation}:
-            if (before := given.get(f"{other} {end}")) and (source, target, other) not in self._groups:
+            start, end = _as_claimed(source, target, other, relation)
+            if (before := start.current.edges.get(f"{other} {end.current.seq}")) and (
+                start,
+                end,
+                other,
+            ) not in self._groups:
                 labels = (before[2] or {}).get("labels", [])
                 if before[1:] == now or other == meant or row.relation in labels:
-                    return True
-        return False
+                    return other
+        return None
+
+    def _remap(self, source: Claim, target: Claim, earlier: str, wanted: Link) -> Fate:
+        """The edge keeps its id and its notes. One that the user has deleted, moved or retyped stays as it is."""
+        tx, (holder, far) = self._tx, _as_claimed(source, target, earlier, wanted.relation)
+        claimed = f"{earlier} {far.current.seq}"
+        edge_seq, old_weight, old_metadata = holder.current.edges[claimed]
+        start, end = stored_order(wanted.relation, source.entity, target.entity)
+        edge, key = tx.record(edge_seq), (start.seq, end.seq, wanted.relation, tx.author.namespace)
+        twin = self._new.get(key) or self._stored.get(key)
+        if not (
+            isinstance(edge, Edge)
+            and is_live(edge)
+            and edge.relation in (earlier, ANY_LINK)
+            and {edge.source_seq, edge.target_seq} == {start.seq, end.seq}
+            and (twin is None or twin.seq == edge.seq)
+        ):
+            return "unchanged"
+        if not self._vocabulary.remaps:
+            self._report.mapped_otherwise["edges"] += edge.relation != wanted.relation
+            return "unchanged"
+        metadata = carry_over_map(edge.metadata, old_metadata, wanted.metadata)[0]
+        check_metadata(wanted.relation, metadata)
+        ends = {"source_seq": start.seq, "source_id": start.id, "target_seq": end.seq, "target_id": end.id}
+        weight = wanted.weight if edge.weight == old_weight else edge.weight
+        self._stored.pop((edge.source_seq, edge.target_seq, edge.relation, edge.namespace), None)
+        self._stored[key] = tx.save(
+            edge, edge._replace(relation=wanted.relation, weight=weight, metadata=metadata, **ends)
+        )
+        del holder.current.edges[claimed]
+        source.current.edges[f"{wanted.relation} {target.current.seq}"] = [edge.seq, wanted.weight, wanted.metadata]
+        return "updated"
 
     def _retract_authors(self) -> None:
         """An entry lists all its authors, so one that it no longer lists goes, unless someone else claims the edge."""

@@ -18,6 +18,7 @@ from khive_desktop.packs.desktop.importing.notes import Notes
 from khive_desktop.packs.desktop.importing.report import Fate, Report
 from khive_desktop.packs.desktop.importing.sources import authors_source, recognise
 from khive_desktop.packs.desktop.importing.vocabulary import Vocabulary
+from khive_desktop.packs.desktop.reclassify import change_kind
 from khive_desktop.store.tables import ENTITIES, PROVENANCE
 from khive_desktop.store.transaction import Transaction
 
@@ -97,10 +98,10 @@ class Nodes:
                 seq = before.seq if before else tx.next_seq(PROVENANCE)
                 current = Provenance(seq, source, key, entity.id, given, {})
             elif is_live(entity):
-                now = _with_unmentioned(given, before.fields, spoken_of)
+                entity, fate, now = self._follow(
+                    entity, before.fields, _with_unmentioned(given, before.fields, spoken_of)
+                )
                 current = before._replace(key=key, fields=now, edges=dict(before.edges))
-                entity = self._rewritten.get(entity.seq, entity)
-                entity, fate = self._saved(entity, _reread(entity, before.fields, now))
             else:
                 reason = f"{given['name']!r} was imported before and has been deleted since; it stays deleted"
                 self._report.problems.append(Problem(str(path), row.line, reason, "entities"))
@@ -110,6 +111,25 @@ class Nodes:
                 fate = "updated"
             self._report.entities[fate] += 1
         tx.add_all(new)
+        for claim in self.claims if self._vocabulary.remaps else ():
+            # Several rows may stand for one merged entity, and its edges must suit the kind that it ends with.
+            claim.entity = self._rewritten.get(claim.entity.seq, claim.entity)
+
+    def _follow(self, entity: Entity, before: Json, now: Json) -> tuple[Entity, Fate, Json]:
+        """Takes what a row has changed. Also returns what the row counts as having given."""
+        entity = was = self._rewritten.get(entity.seq, entity)
+        # A kind that the user has changed since is theirs.
+        is_otherwise = entity.kind == before.get("kind") != now["kind"]
+        if is_otherwise and self._vocabulary.remaps:
+            untyped = entity.entity_type == before.get("entity_type")
+            entity = self._tx.save(entity, entity._replace(entity_type=None)) if untyped else entity
+            entity = change_kind(self._tx, self._vocabulary.ontology, entity, now["kind"])[0]
+            self._rewritten[entity.seq], before = entity, before | {"entity_type": None}
+        saved, fate = self._saved(entity, _reread(entity, before, now))
+        if is_otherwise and not self._vocabulary.remaps:
+            self._report.mapped_otherwise["entities"] += 1
+            now = now | {name: before[name] for name in ("kind", "entity_type") if name in before}
+        return saved, fate if entity is was else "updated", now
 
     def _known_elsewhere(
         self, file: FileRows, fields: dict[str, Json], source: str, earlier: dict[str, Provenance]
