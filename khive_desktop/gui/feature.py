@@ -31,3 +31,6 @@ class Feature:
 
     async def shut_down(self) -> None:
         """Saves what was being typed and stops background work. The store is still open."""
+
+    async def after_closing(self) -> None:
+        """For work on the store's file, now that the last write is in it."""

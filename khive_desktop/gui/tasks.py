@@ -55,6 +55,10 @@ class Tasks:
             self.cancel(key)
             await asyncio.wait([task])
 
+    async def wait(self, key: Hashable) -> None:
+        if task := self._latest.get(key):
+            await asyncio.wait([task])
+
     def cancel_all(self) -> None:
         for task in self._running:
             task.cancel()

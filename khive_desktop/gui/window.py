@@ -45,6 +45,7 @@ class Window(QMainWindow):
         self.pages = StartPages(self.settings, self._enter, config_file)
         self.tasks = Tasks(self._refuse)
         self.custody = Custody(self, self.pages, self.settings, self.tasks)
+        self.pages.restore_requested.connect(self.ask_to_restore)
         self.custody.changed.connect(self._show_what_is_open)
         self._stack = QStackedWidget()
         self._stack.addWidget(self.pages)
@@ -79,12 +80,25 @@ class Window(QMainWindow):
         await self.custody.leave()
 
     def show_preferences(self, page: str = "") -> None:
+        # Imported late, like all that needs the store's libraries.
+        from khive_desktop.gui.backups.page import BackupsPage
+
         features = self.workbench.features if self.workbench else []
-        added = [each for feature in features for each in feature.preferences()]
+        added = [each for feature in features for each in feature.preferences()] or [BackupsPage()]
         general = GeneralPage(self.settings.theme, self._choose_theme)
         store = self.custody.store if self.workbench else None
         security = SecurityPage(self.settings, store, self.custody.ask_for_new_passphrase)
         PreferencesDialog(self, [general, security, *added], page).open()
+
+    def ask_to_restore(self) -> None:
+        from khive_desktop.gui.backups.restoring import RestoreDialog
+
+        store = self.custody.store
+        if self.workbench:
+            RestoreDialog(self, store.path if store else None).open()
+        # Not while a store is on its way in or out.
+        elif not (store or self.pages.is_opening):
+            RestoreDialog(self, self.pages.store_in_sight).open()
 
     def showEvent(self, event: QShowEvent) -> None:
         self.custody.presence.watch(self.windowHandle())
@@ -174,6 +188,9 @@ class Window(QMainWindow):
             *(
                 Command(f"store.recent.{place}", path.name, partial(unlock, path), "File/Open recent", "store")
                 for place, path in enumerate(self.settings.existing_stores())
+            ),
+            Command(
+                "backups.restore", "Restore a backup…", self.ask_to_restore, "File/Backups", "store", (), "history"
             ),
             Command("store.unsaved", "Unsaved typing…", offer_unsaved, "File", "leave", enabled=has_unsaved),
             Command(

@@ -14,6 +14,7 @@ from khive_desktop.gui import keyboard, theme
 from khive_desktop.gui.actions import Actions
 from khive_desktop.gui.agents.feature import AgentsFeature
 from khive_desktop.gui.attachments.feature import AttachmentsFeature
+from khive_desktop.gui.backups.feature import BackupsFeature
 from khive_desktop.gui.canvas.camera import Pair
 from khive_desktop.gui.canvas.filter_panel import FilterPanel
 from khive_desktop.gui.canvas.pane import GraphPane
@@ -63,6 +64,7 @@ _FEATURES: tuple[type[Feature], ...] = (
     MemoriesFeature,
     AttachmentsFeature,
     RepositoriesFeature,
+    BackupsFeature,
 )
 
 
@@ -196,6 +198,9 @@ class Workbench(QWidget):
     def show_count(self, pane: QWidget, count: int) -> None:
         self.tabs.show_count(pane, count)
 
+    def add_banner(self, banner: QWidget) -> None:
+        self._body.insertWidget(self._body.indexOf(self.panels), banner)
+
     def add_to_sidebar(self, panel: QWidget) -> None:
         self._sidebar.insertWidget(self._sidebar.indexOf(self.filters), panel)
 
@@ -257,6 +262,7 @@ class Workbench(QWidget):
             await asyncio.gather(*(feature.shut_down() for feature in self.features))
         finally:
             await self.session.close(saved)
+            await asyncio.gather(*(feature.after_closing() for feature in self.features))
             self.top_bar.deleteLater()
             self.deleteLater()
 

@@ -48,6 +48,10 @@ class Settings(BaseModel):
     def existing_stores(self) -> list[Path]:
         return [path for path in self.recent_stores if os.path.isfile(path)]  # noqa: PTH113 - it never raises
 
+    def lost_store(self) -> Path | None:
+        """The one that was open last, if it is gone."""
+        return next((path for path in self.recent_stores[:1] if not os.path.lexists(path)), None)
+
     def note_opened(self, path: Path) -> None:
         self.recent_stores = list(dict.fromkeys([path.resolve(), *self.recent_stores]))[:_MAX_RECENT]
         self.save()

@@ -44,13 +44,13 @@ def sync_client_of(path: Path) -> str | None:
     return None
 
 
-def sync_warning(store: Path) -> str | None:
+def sync_warning(store: Path, subject: str = "") -> str | None:
     """None once the user has dismissed it for this store."""
     if not (client := sync_client_of(store)) or store.resolve() in Policy.load_or_default().synced_knowingly:
         return None
     return (
-        f"{store.name} is in a folder that {client} syncs, which can damage a store that is in use. "
-        "Keep the store outside it, and choose the synced folder for its backups instead."
+        f"{subject or f'{store.name} is'} in a folder that {client} syncs, which can damage a store that is in use. "
+        "Keep the store elsewhere, and choose this folder for its backups instead."
     )
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import os
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from functools import partial
@@ -59,6 +60,7 @@ class StartPages(QStackedWidget):
 
     #: A store has been opened, for writing, by its recovery key.
     recovered = Signal()
+    restore_requested = Signal()
 
     def __init__(
         self, settings: Settings, enter: Callable[[Registry], Awaitable[None]], config_file: Path | None
@@ -79,6 +81,9 @@ class StartPages(QStackedWidget):
         self.create_page.submit.clicked.connect(lambda: self.tasks.latest("open", self._create()))
         self.unlock_page.submit.clicked.connect(lambda: self.tasks.latest("open", self._unlock()))
         self.recovery_page.proceed.clicked.connect(self._open_new)
+        self.create_page.path.textChanged.connect(lambda: self.tasks.latest("synced", self._warn_if_synced()))
+        for offer in (self.welcome_page.restore, self.unlock_page.restore):
+            offer.clicked.connect(self.restore_requested)
         self.create_page.back.clicked.connect(self.welcome)
         self.unlock_page.back.clicked.connect(self.welcome)
         self.welcome()
@@ -87,6 +92,10 @@ class StartPages(QStackedWidget):
     def is_opening(self) -> bool:
         return self.tasks.is_running("open")
 
+    @property
+    def store_in_sight(self) -> Path | None:
+        return self.unlock_page.store if self.currentWidget() is self.unlock_page else self._settings.lost_store()
+
     def start(self, store: Path | None, *, read_only: bool) -> None:
         """With no store named, it is the config file's, or else the one that was open last."""
         try:
@@ -94,11 +103,13 @@ class StartPages(QStackedWidget):
         except KhiveError as error:
             self.refuse(error)
             return
-        if store := store or next(iter(self._settings.existing_stores()), None):
+        last = None if self._settings.lost_store() else next(iter(self._settings.existing_stores()), None)
+        if store := store or last:
             self.ask_to_unlock(store, try_keyring=True, read_only=read_only)
 
     def welcome(self, note: str = "") -> None:
         self.welcome_page.list_recent(self._settings.existing_stores())
+        self.welcome_page.show_lost(self._settings.lost_store())
         self._turn_to(self.welcome_page)
         show_text(self.welcome_page.refusal, note)
 
@@ -188,6 +199,13 @@ class StartPages(QStackedWidget):
             page.set_busy("Unlocking…")
             self.tasks.latest("open", self._open_with(Unlocked(store, key, page.read_only.isChecked())))
         await _import_the_workbench()
+
+    async def _warn_if_synced(self) -> None:
+        await _import_the_runtime()
+        from khive_desktop.store.sync_folders import sync_warning
+
+        typed = Path(os.path.expanduser(self.create_page.path.text().strip()))  # noqa: PTH111, ASYNC240 - never raises
+        self.create_page.caution(await asyncio.to_thread(sync_warning, typed, "The store would be") or "")
 
     async def _create(self) -> None:
         page = self.create_page

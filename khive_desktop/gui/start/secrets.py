@@ -98,6 +98,7 @@ class CreatePage(PassphrasePage):
         self.passphrase.returnPressed.connect(self.repeat.setFocus)
         self.repeat.returnPressed.connect(self.submit.click)
         self._advise("")
+        self.caution("")
 
     def reset(self) -> None:
         super().reset()
@@ -111,6 +112,9 @@ class CreatePage(PassphrasePage):
         if self.repeat.text() != self.passphrase.text():
             raise InvalidInput("the two passphrases differ", field="repeat")
         return Path(typed if typed.endswith(SUFFIX) else typed + SUFFIX).expanduser()
+
+    def caution(self, text: str) -> None:
+        show_text(self.part(QLabel, "synced"), text)
 
     def _advise(self, passphrase: str) -> None:
         self.part(QLabel, "weak").setVisible(is_weak(passphrase))
@@ -126,7 +130,7 @@ class UnlockPage(PassphrasePage):
     def __init__(self) -> None:
         super().__init__("unlock_store")
         self.store = Path()
-        self.read_only = self.part(QCheckBox, "read_only")
+        self.read_only, self.restore = self.part(QCheckBox, "read_only"), self.part(QPushButton, "restore")
         self.passphrase.returnPressed.connect(self.submit.click)
 
     def ask_for(self, store: Path, *, read_only: bool) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QApplication, QListWidget, QListWidgetItem, QWidget
+from PySide6.QtWidgets import QApplication, QListWidget, QListWidgetItem, QPushButton, QWidget
 
 from khive_desktop.gui import theme
 from khive_desktop.gui.rows import DETAIL, TwoLines
@@ -19,6 +19,7 @@ from khive_desktop.gui.widgets import (
     label,
     refusal_label,
     row,
+    show_text,
 )
 
 _RECENT_SHOWN = 4
@@ -37,7 +38,8 @@ class WelcomePage(QWidget):
         self.create_button = choice("Create a store", "One encrypted file for your graph", "plus-box-outline", create)
         self.open_button = choice("Open a store", "Unlock a .khive file", "folder-key-outline", browse)
         self.sample_button = choice("Try the sample", "A short history of computing", "graph-outline", sample)
-        self.refusal = refusal_label()
+        self.refusal, self._lost = refusal_label(), label(role="caution", wrap=True)
+        self.restore = configured(QPushButton("Restore a backup…"), role="link")
         self.recent = configured(QListWidget(), accessibleName="Recent stores")
         self.recent.setItemDelegate(TwoLines(self.recent))
         self.recent.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -48,9 +50,14 @@ class WelcomePage(QWidget):
         logo.setPixmap(QApplication.windowIcon().pixmap(56))
         pitch = label("Your knowledge graph, offline and encrypted", "muted")
         heading = row(logo, column(STRETCH, label("khive desktop", "title"), pitch, STRETCH, gap=2), STRETCH, gap=GAP_L)
-        choices = (self.create_button, self.open_button, self.sample_button)
+        choices = (self.create_button, self.open_button, self.sample_button, self._lost, row(self.restore, STRETCH))
         self.setLayout(column(centred(holder(column(heading, GAP_L, *choices, self.refusal, self._recent_section)))))
         self.setFocusProxy(self.create_button)
+
+    def show_lost(self, store: Path | None) -> None:
+        cure = "If it was moved, open it there; if its drive is away, connect it."
+        show_text(self._lost, f"{store.name} is no longer in {store.parent}. {cure}" if store else "")
+        self.restore.setVisible(store is not None)
 
     def list_recent(self, stores: list[Path]) -> None:
         self.recent.clear()

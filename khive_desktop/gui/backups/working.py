@@ -1,0 +1,55 @@
+"""A dialog that waits for long work on a file."""
+
+import asyncio
+import threading
+from collections.abc import Callable
+from typing import TypeVar
+
+from PySide6.QtWidgets import QProgressBar, QWidget
+from shiboken6 import isValid
+
+from khive_desktop.gui.dialogs.base import Dialog
+from khive_desktop.gui.theme import GAP_S
+from khive_desktop.gui.widgets import column, configured, holder, label
+from khive_desktop.model.errors import Cancelled
+
+T = TypeVar("T")
+
+Progress = Callable[[str, float], None]
+
+
+class WorkingDialog(Dialog):
+    """Put `progress` in the body. Setting `stopping`, as closing does, ends the work at its next report."""
+
+    def __init__(self, parent: QWidget, title: str, action: str, width: int) -> None:
+        super().__init__(parent, title, action, width)
+        self.stage = label(role="heading")
+        self._bar = configured(QProgressBar(), accessibleName="Progress", textVisible=False)
+        self.progress = holder(column(self.stage, self._bar, gap=GAP_S))
+        self.progress.hide()
+        self.stopping = threading.Event()
+        self.finished.connect(self.stopping.set)
+
+    async def work(self, first_stage: str, job: Callable[[Progress], T]) -> T:
+        """`job` runs on a thread."""
+        loop, stopping = asyncio.get_running_loop(), self.stopping
+
+        def report(stage: str, fraction: float) -> None:
+            if stopping.is_set():
+                raise Cancelled("stopped; nothing was changed")
+            loop.call_soon_threadsafe(self.show_progress, stage, fraction)
+
+        self.show_progress(first_stage, 0.0)
+        self.progress.show()
+        try:
+            return await asyncio.to_thread(job, report)
+        finally:
+            if isValid(self):
+                self.progress.hide()
+
+    def show_progress(self, stage: str, fraction: float) -> None:
+        if isValid(self):
+            self.stage.setText(f"{stage}…")
+            # A stage that cannot tell how far it is gets a bar that moves to and fro.
+            self._bar.setMaximum(100 if fraction else 0)
+            self._bar.setValue(round(100 * fraction))
