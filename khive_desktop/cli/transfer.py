@@ -55,6 +55,9 @@ def import_files(
     namespace: Namespace = None,
     config: ConfigFile = None,
     as_json: AsJson = False,
+    remap: Annotated[
+        bool, typer.Option("--remap", help="Also change the kinds and relations imported before.")
+    ] = False,
 ) -> None:
     """Import tables, graphs, bibliographies, JSON records, an export or a Markdown folder, as one undoable step."""
     from khive_desktop.packs.desktop.transfer import is_markdown_folder
@@ -67,6 +70,7 @@ def import_files(
         "columns": _pairs(column, "--column"),
         "kinds": _pairs(map_kind, "--map-kind"),
         "relations": _pairs(map_relation, "--map-relation"),
+        "remap": remap,
         "encoding": encoding,
     }
     params: Json

@@ -192,3 +192,44 @@ def test_a_workspace_keeps_a_schema_version_when_its_row_stops_calling_it_one(kg
         take(places=f"id,name,kind\n1,Desk,{kind}\n")
         desk = kg.update(id="Desk", description="An update checks it")
         assert (desk["kind"], desk["properties"]["schema_version"]) == ("workspace", 1)
+
+
+HEROES = {
+    "nodes": "id,name,kind\n1,Thor,hero\n2,Shield,team\n3,Hydra,team\n4,Loki,hero\n",
+    "edges": "source,target,relation\n1,2,member\n3,2,rival\n4,3,member\n",
+}
+MAPPED = {"kinds": {"hero": "person", "team": "org"}, "relations": {"member": "part_of", "rival": "competes_with"}}
+
+
+def kinds_of(kg):
+    return [kg.get(id=name)["kind"] for name in ("Thor", "Shield", "Hydra", "Loki")]
+
+
+def test_another_mapping_is_reported_until_it_is_applied_and_spares_what_the_user_changed(kg, take):
+    take(**HEROES)
+    kg("desktop.reclassify", id="Loki", kind="project")
+    before = kg.triples()
+    for _ in range(2):
+        assert take({"kinds": MAPPED["kinds"]}, **HEROES)["mapped_otherwise"] == {"entities": 3}
+    assert take({"relations": MAPPED["relations"]}, **HEROES)["mapped_otherwise"] == {"edges": 2}
+    assert (kinds_of(kg), kg.triples()) == (["concept"] * 3 + ["project"], before)
+
+    report = take(MAPPED | {"remap": True}, **HEROES)
+    assert fates(report) == ({"updated": 3, "unchanged": 1}, {"updated": 3})
+    assert kinds_of(kg) == ["person", "org", "org", "project"]
+    assert sorted(relation for _, relation, _ in kg.triples()) == ["competes_with", "part_of", "part_of"]
+    again = take(MAPPED, **HEROES)
+    assert (fates(again), "mapped_otherwise" in again) == (({"unchanged": 4}, {"unchanged": 3}), False)
+    kg("desktop.undo")
+    assert (kinds_of(kg)[0], kg.triples()) == ("concept", before)
+
+
+def test_a_mapping_can_be_taken_away_again(kg, take):
+    take(MAPPED, **HEROES)
+    take({"remap": True}, **HEROES)
+    assert kinds_of(kg) == ["concept"] * 4
+    assert sorted(kg.triples()) == [
+        ("Hydra", "links_to", "Shield"),
+        ("Loki", "links_to", "Hydra"),
+        ("Thor", "links_to", "Shield"),
+    ]

@@ -44,7 +44,7 @@ class _Import:
     def __init__(self, tx: Transaction, ontology: Ontology, params: ImportParams, floor_bytes: int) -> None:
         self._tx, self._ontology, self._params, self._floor_bytes = tx, ontology, params, floor_bytes
         self._report = Report()
-        self.vocabulary = Vocabulary(ontology, params.kind, params.kinds, params.relations)
+        self.vocabulary = Vocabulary(ontology, params.kind, params.kinds, params.relations, remaps=params.remap)
         self.sheets: list[FileRows] = []
         self.archives: list[tuple[Path, Archive]] = []
 

@@ -32,6 +32,8 @@ class ImportParams(Params):
     """Our kind for each of the files' words, such as `{"hero": "person"}`."""
     relations: dict[str, str] = Field(default_factory=dict)
     """Our relation for each of the files' words. The word `""` stands for edges that name none."""
+    remap: bool = False
+    """Gives what an earlier import of these rows made the kinds and relations that they are now mapped to."""
     encoding: str | None = None
     """Of the text files. By default it is guessed for each."""
     files: dict[str, FileChoices] = Field(default_factory=dict)

@@ -20,6 +20,8 @@ class Report:
     archives: list[Json] = field(default_factory=list)
     #: How many notes, attachments, proposals and views were added.
     others: Counter[str] = field(default_factory=Counter)
+    #: How many entities and edges keep the kind or relation that an earlier mapping gave them.
+    mapped_otherwise: Counter[str] = field(default_factory=Counter)
     warnings: list[str] = field(default_factory=list)
 
     def skip(self, problem: Problem) -> None:
@@ -34,12 +36,21 @@ class Report:
         in_order = sorted(self.problems, key=lambda problem: (problem.file, problem.line))
         report["problems"] = [{"file": each.file, "line": each.line, "reason": each.reason} for each in in_order]
         extras = {"also_added": dict(+self.others), "warnings": self.warnings, "archives": self.archives}
+        extras["mapped_otherwise"] = dict(+self.mapped_otherwise)
         return report | {name: value for name, value in extras.items() if value}
+
+
+def mapped_otherwise_words(kept: Json) -> str:
+    nouns = {"entities": "entity", "edges": "edge"}
+    which = " and ".join(counted(kept[name], noun) for name, noun in nouns.items() if name in kept)
+    return f"Left as an earlier import mapped them: {which}"
 
 
 def remarks(report: Json) -> list[str]:
     """What a report says besides its counts and problems, as lines for a person."""
     added = [counted(count, name.removesuffix("s")) for name, count in report.get("also_added", {}).items()]
     lines = [f"Also added: {', '.join(added)}"] if added else []
+    if kept := report.get("mapped_otherwise"):
+        lines.append(f"{mapped_otherwise_words(kept)} (--remap changes them)")
     lines += (f"{each['file']} was passed over: {each['reason']}" for each in report.get("passed_over") or ())
     return lines + [warning for part in (report, *report.get("archives", ())) for warning in part.get("warnings", ())]

@@ -24,12 +24,22 @@ def our_relation(words: str) -> str | None:
 
 
 class Vocabulary:
-    """`kinds` and `relations` are the user's choices, by the file's word in any letter case; "" stands for none."""
+    """`kinds` and `relations` are the user's choices, by the file's word in any letter case; "" stands for none.
+
+    With `remaps`, they also apply to what the same rows gave before.
+    """
 
     def __init__(
-        self, ontology: Ontology, default_kind: str, kinds: Mapping[str, str], relations: Mapping[str, str]
+        self,
+        ontology: Ontology,
+        default_kind: str,
+        kinds: Mapping[str, str],
+        relations: Mapping[str, str],
+        *,
+        remaps: bool = False,
     ) -> None:
-        self._ontology = ontology
+        self.remaps = remaps
+        self.ontology = ontology
         self._default_kind = ontology.entity_kind(default_kind)
         self._chosen_kinds = {name_key(word): ontology.entity_kind(kind) for word, kind in kinds.items()}
         self._chosen_relations = {name_key(word): parse_relation(relation) for word, relation in relations.items()}
@@ -43,7 +53,7 @@ class Vocabulary:
         word = row.kind or ""
         self._kinds_seen[word] += is_counted
         kind, entity_type, tags = self._kind(word)
-        if row.entity_type and (subtype := self._ontology.types.find(kind, row.entity_type)):
+        if row.entity_type and (subtype := self.ontology.types.find(kind, row.entity_type)):
             entity_type = subtype
         elif row.entity_type:
             tags = (*tags, row.entity_type)
@@ -90,7 +100,7 @@ class Vocabulary:
 
     def _find_kind(self, word: str) -> tuple[str, str | None, tuple[str, ...]]:
         """The kind, the subtype that it implies, and the file's word as a tag if the kind does not say the same."""
-        own = self._ontology.find_entity_kind(word)
+        own = self.ontology.find_entity_kind(word)
         kind, entity_type = self._chosen_kinds.get(name_key(word)) or own or self._default_kind
         if own and own[0] == kind:
             return kind, entity_type or own[1], ()
@@ -101,5 +111,5 @@ class Vocabulary:
 
     def _find_relation(self, word: str, kind: str, subtype: str | None, to_kind: str, to_subtype: str | None) -> str:
         meant = self._meant(word)
-        is_legal = self._ontology.allows(meant, End("entity", kind, subtype), End("entity", to_kind, to_subtype))
+        is_legal = self.ontology.allows(meant, End("entity", kind, subtype), End("entity", to_kind, to_subtype))
         return meant if is_legal else ANY_LINK
