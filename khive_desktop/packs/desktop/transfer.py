@@ -85,7 +85,7 @@ class ExportParams(Params):
     path: str
     """The file or folder to write. It is not encrypted."""
     format: FormatName | None = None
-    """complete, markdown, graphml, gexf, csv, khive-kg or ndjson. By default the one that the extension names."""
+    """complete, markdown, graphml, gexf, csv, bibtex, khive-kg or ndjson. By default, as the extension says."""
 
 
 @verb("desktop.export", "Directive")

@@ -9,6 +9,8 @@ import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from khive_desktop.formats.bibtex import read_bibtex
+from khive_desktop.formats.records import ReadOptions
 from khive_desktop.model.errors import Cancelled
 from khive_desktop.packs.desktop import transfer
 from khive_desktop.packs.desktop.exporting.formats import FORMATS, export_summary
@@ -193,6 +195,32 @@ def test_no_format_is_written_over_a_store_or_into_a_folder_that_is_missing(kg, 
     assert not list(tmp_path.iterdir())
 
 
+def test_bibtex_has_the_merged_authors_in_order_and_reads_back(kg, tmp_path):
+    title = r"50% of {braces}, A&B_c #1 $2 \ ~ ^ }"
+    (tmp_path / "in.bib").write_text(
+        "@article{tides, title={Tides}, author={Zed, Ann and Okafor, M. and King, Jr, Lee and others}, pages={1--9},"
+        " journal={Sea}, url={http://a.example/x_y%20z}, keywords={moon, sea}}\n"
+        "@article{twin, title={Tides}, author={A. Zed}}\n"
+        "@book{reefs, title={Reefs}, author={Mira Okafor and {Sea and Shore}}, editor={Ann Zed and Bo Li}}\n"
+    )
+    kg.take(tmp_path / "in.bib")
+    for into, other in (("Mira Okafor", "M. Okafor"), ("tides", "twin")):
+        ids = {
+            (each["properties"] or {}).get("source_id", each["name"]): each["id"]
+            for each in kg("list", kind="entity")["items"]
+        }
+        kg("desktop.merge", into_id=ids[into], from_ids=[ids[other]])
+    kg("update", id=ids["reefs"], name=title)
+    kg("create", kind="concept", name="No paper")
+    assert pick(kg("desktop.export", path=str(tmp_path / "out.bib")), "entities", "edges") == (6, 5)
+    papers = read_bibtex(tmp_path / "out.bib", ReadOptions())[0]
+    tides, reefs = papers.nodes
+    assert (papers.problems, reefs.name, tides.tags) == ([], title, ("moon", "sea"))
+    assert pick(reefs.properties, "authors", "editor") == ("Mira Okafor; Sea and Shore", "Ann Zed; Bo Li")
+    assert pick(tides.properties, "authors", "more_authors") == ("Ann Zed; Mira Okafor; Lee King Jr", True)
+    assert pick(tides.properties, "pages", "venue", "url") == ("1–9", "Sea", "http://a.example/x_y%20z")
+
+
 def test_markdown_never_goes_among_other_files(kg, tmp_path):
     (tmp_path / "Mine.md").touch()
     assert "not empty" in kg.refused("desktop.export", path=str(tmp_path), format="markdown").reason
@@ -213,3 +241,16 @@ def test_a_cancelled_export_leaves_nothing(kg, tmp_path, monkeypatch, name, apar
     with reporting_progress(cancel), pytest.raises(Cancelled):
         export(kg, tmp_path / "out", name)
     assert list(tmp_path.iterdir()) == [table]
+
+
+@pytest.mark.parametrize(
+    ("name", "told"),
+    [
+        ("markdown", "Wrote 1 entity, 0 edges and 1 page,"),
+        ("complete", "Wrote 1 entity, 0 edges and 1 page,"),
+        ("graphml", "Not written: 1 page."),
+    ],
+)
+def test_the_summary_does_not_count_a_pages_text_as_a_note(kg, tmp_path, name, told):
+    kg("desktop.save_page", name="Diary", text="Rain")
+    assert told in export_summary(export(kg, tmp_path / f"out{FORMATS[name].suffix}", name))

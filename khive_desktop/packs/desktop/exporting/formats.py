@@ -8,7 +8,7 @@ from khive_desktop.model.errors import InvalidInput
 from khive_desktop.model.records import counted
 from khive_desktop.model.values import Json
 
-FormatName = Literal["complete", "markdown", "graphml", "gexf", "csv", "khive-kg", "ndjson"]
+FormatName = Literal["complete", "markdown", "graphml", "gexf", "csv", "bibtex", "khive-kg", "ndjson"]
 
 
 class Format(NamedTuple):
@@ -38,6 +38,12 @@ FORMATS: dict[FormatName, Format] = {
     "graphml": Format("GraphML", "For Cytoscape, yEd, igraph, networkx and Neo4j", ".graphml", _GRAPH_ONLY),
     "gexf": Format("GEXF", "For Gephi", ".gexf", _GRAPH_ONLY),
     "csv": Format("CSV tables", "One of entities and, beside it, one of edges, for a spreadsheet", ".csv", _GRAPH_ONLY),
+    "bibtex": Format(
+        "BibTeX",
+        "Papers, with their authors as now merged, for Zotero, JabRef or LaTeX",
+        ".bib",
+        "all but the papers and their authors",
+    ),
     "khive-kg": Format("khive-kg archive", "One JSON file, for khive", ".json", _GRAPH_ONLY),
     "ndjson": Format("NDJSON for git", "Two sorted files under .khive/kg, in a repository", "", _GRAPH_ONLY),
 }
@@ -46,6 +52,7 @@ _NOUNS = {
     "entities": "entity",
     "edges": "edge",
     "notes": "note",
+    "pages": "page",
     "views": "view",
     "proposals": "proposal",
     "attachments": "attachment",
@@ -68,11 +75,16 @@ def format_of(path: Path) -> FormatName:
 
 def export_summary(result: Json) -> str:
     """What was written, that it is unencrypted, and what was left out."""
-    written = [counted(result[name], noun) for name, noun in _NOUNS.items() if result.get(name) or name in _ALWAYS]
-    left = result["left_out"]
+    held, left = _pages_apart(result, "notes", "edges"), _pages_apart(result["left_out"], "notes")
+    written = [counted(held[name], noun) for name, noun in _NOUNS.items() if held.get(name) or name in _ALWAYS]
     numbers = [counted(left[name], noun) + _WHICH.get(name, "") for name, noun in _NOUNS.items() if left.get(name)]
     counts = f" Not written: {_listed(numbers)}." if numbers else ""
     return f"Wrote {_listed(written)}, unencrypted. Left out: {FORMATS[result['format']].leaves_out}.{counts}"
+
+
+def _pages_apart(counts: Json, *names: str) -> Json:
+    """A page's text is stored as a note with an edge, but a person counts it as neither."""
+    return counts | {name: counts.get(name, 0) - counts.get("pages", 0) for name in names}
 
 
 def _listed(parts: list[str]) -> str:

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from khive_desktop.formats import csv_writer, ndjson, xml_writers
 from khive_desktop.formats.archive import Archive, ArchivedEdge, ArchivedEntity, write_archive
+from khive_desktop.formats.bibtex_writer import write_bibtex
 from khive_desktop.formats.vault_writer import write_vault
 from khive_desktop.model.records import Edge, Entity
 from khive_desktop.model.values import Json
@@ -26,6 +27,18 @@ _WRITERS = {
 
 def export(tx: Transaction, path: Path, name: FormatName) -> Json:
     """Changes no row. It takes a transaction for its progress, and so that it can run in a process of its own."""
+    result = _write(tx, path, name)
+    texts = sum(listing.counts_by(tx, NOTES, "kind", Filter().live().page_of(Filter().live())).values())
+    here = Filter().live().page_of(Filter().live().equal("namespace", tx.author.namespace))
+    written = texts if name == "complete" else 0
+    if name == "markdown":
+        written = sum(listing.counts_by(tx, NOTES, "kind", here).values())
+    for counts, pages in ((result, written), (result["left_out"], texts - written)):
+        counts.update({"pages": pages} if pages else {})
+    return result
+
+
+def _write(tx: Transaction, path: Path, name: FormatName) -> Json:
     tx.progress("Reading the store", 0.0)
     if name == "complete":
         # Only this one needs numpy, for the views.
@@ -41,6 +54,10 @@ def export(tx: Transaction, path: Path, name: FormatName) -> Json:
     check_pages_read(tx.db)
     tx.progress("Writing", 0.0)
     result: Json = {"entities": len(entities)}
+
+    def written(done: int) -> None:
+        tx.progress("Writing", min(1, done / (len(entities) + len(edges))))
+
     if name == "markdown":
         check_not_watched(tx, path)
         whole = {edge.seq for edge in edges}
@@ -54,21 +71,21 @@ def export(tx: Transaction, path: Path, name: FormatName) -> Json:
             lambda fraction: tx.progress("Writing", fraction),
         )
         result["notes"] = len(notes)
+    elif name == "bibtex":
+        result["entities"], result["edges"] = write_bibtex(path, entities, edges, written)
     else:
         archive = _archive(tx.author.namespace, entities, edges)
         if name in ("khive-kg", "ndjson"):
             result["content_hash"] = ndjson.content_hash(archive)
         write_ndjson = ndjson.write_ndjson_file if is_one_file(path) else ndjson.write_ndjson_folder
-        _WRITERS.get(name, write_ndjson)(
-            path, archive, lambda done: tx.progress("Writing", min(1, done / (len(entities) + len(edges))))
-        )
+        _WRITERS.get(name, write_ndjson)(path, archive, written)
     left_out = {
         "edges": len(starting) - len(edges),
         "notes": sum(listing.counts_by(tx, NOTES, "kind", live).values()) - len(notes),
         "entities": sum(listing.counts_by(tx, ENTITIES, "kind", live).values()) - len(entities),
     }
     left_out |= {table.name: rows for table in (VIEWS, PROPOSALS, ATTACHMENTS) if (rows := transfer.count(tx, table))}
-    return result | {"edges": len(edges), "left_out": left_out}
+    return result | {"edges": result.get("edges", len(edges)), "left_out": left_out}
 
 
 def stored_archive(reader: Reader, namespace: str) -> Archive:
