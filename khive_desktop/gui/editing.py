@@ -32,7 +32,7 @@ MOST_MERGED, MOST_ANNOTATED = 50, 1000
 class Editing(QObject):
     """`pointed_at` is where on the canvas its context menu is open. `created` gives a new entity's seq."""
 
-    created = Signal(object)
+    created, duplicates_wanted = Signal(object), Signal()
 
     def __init__(self, session: Session, parent: QWidget) -> None:
         super().__init__(parent)
@@ -105,7 +105,9 @@ class Editing(QObject):
         ask_to_open(self._parent, "Import", IMPORTED_FILES, self.import_files, several=True)
 
     def import_files(self, paths: list[Path]) -> None:
-        ImportDialog(self._parent, self._session, paths).open()
+        dialog = ImportDialog(self._parent, self._session, paths)
+        dialog.duplicates_wanted.connect(self.duplicates_wanted)
+        dialog.open()
 
     def ask_to_export(self) -> None:
         ExportDialog(self._parent, self._session).open()

@@ -1,5 +1,6 @@
 from khive_desktop.gui.duplicates.feature import DuplicatesFeature
 from khive_desktop.gui.duplicates.pane import DuplicatesPane
+from tests.gui.transfer.test_import_dialog import pick
 
 
 def groups(user):
@@ -71,7 +72,45 @@ async def test_the_filters_narrow_the_groups(sample):
     async with sample as user:
         await user.open_tab("Duplicates")
         everything = groups(user)
+        await user.open_tab("Graph")
         await user.click_row(user.bench.filters.kinds, 0)
+        await user.open_tab("Duplicates")
+        assert user.sees("within the graph's filters")
         assert user.view.filters.hidden_kinds == {"person"}
         assert 0 < len(groups(user)) < len(everything)
         assert not any(user.seq("Alan Turing") in group for group in groups(user))
+
+
+async def test_the_groups_of_one_kind_are_selected_and_merged_in_one_step(sample):
+    async with sample as user:
+        before, pane = await user.contents(), await user.open_tab("Duplicates")
+        everything = groups(user)
+        await user.fill(pane.words, "TURING")
+        assert [user.seq("Alan Turing")] == [group.seqs[0] for group in pane.listing.model.items]
+        await user.press("Ctrl+A", "Backspace")
+        await pick(user, pane.kind, pane.kind.itemText(pane.kind.findData("person")))
+        people = [group.seqs for group in pane.listing.model.items]
+        assert 1 < len(people) < len(everything)
+        await user.press("Ctrl+A")
+        assert user.sees(f"Merge {len(people)} groups")
+        await user.press("M")
+        assert groups(user) == [group for group in everything if group not in people]
+        assert user.sees("None of the groups has that kind")
+        await user.press("Ctrl+Z")
+        assert await user.contents() == before
+
+
+async def test_an_authors_fullest_name_is_kept_and_each_spelling_shows_its_papers(opened, tmp_path):
+    spellings = ["M. T. Okafor", "M. T. Okafor", "Mira Okafor", "Mira T. OKAFOR", "Mira T. Okafor"]
+    titles = ["Tides", "Deltas", "Reefs", "Dunes", "Fjords"]
+    (library := tmp_path / "library.bib").write_text(
+        "".join(
+            f"@article{{{title}, title={{{title}}}, author={{{name} and Jonas Lindqvist}}}}\n"
+            for title, name in zip(titles, spellings, strict=True)
+        )
+    )
+    async with opened() as user:
+        await user.do("desktop.import", paths=[str(library)])
+        pane = await user.open_tab("Duplicates")
+        assert pane.editor.plan.members[0].name == "Mira T. Okafor"
+        assert (all(map(user.sees, titles)), user.sees("not much alike")) == (True, False)

@@ -27,6 +27,18 @@ async def test_each_field_is_chosen_and_a_member_can_be_left_out(opened):
         assert await user.contents() == before
 
 
+async def test_the_result_names_the_attachments_and_what_differs_comes_first(opened, tmp_path):
+    async with opened() as user:
+        for year in ("1950", "1951"):
+            made = await user.do("create", kind="document", name="Mind", properties={"volume": "59", "year": year})
+            (tmp_path / "scan.txt").write_text(year)
+            await user.do("desktop.attach_files", id=made["id"], paths=[str(tmp_path / "scan.txt")])
+        await user.press("Ctrl+A", "M")
+        assert user.sees("2 attachments: scan.txt, scan (2).txt")
+        cells = user.front.editor.cells
+        assert cells[("property", "year"), 0].y() < cells[("property", "volume"), 0].y()
+
+
 async def test_notes_merge_too(opened):
     async with opened() as user:
         for content in ("First thought", "Second thought"):

@@ -8,7 +8,7 @@ from scipy.special import expit
 from khive_desktop.analysis.matching.evidence import Evidence, Examiner
 from khive_desktop.analysis.matching.inputs import Flags, Floats, Match, Rows
 from khive_desktop.analysis.matching.learning import Judgement
-from khive_desktop.analysis.matching.names import Relation
+from khive_desktop.analysis.matching.names import Name, Relation, relate
 from khive_desktop.analysis.matching.priors import NEARLY_THE_SAME
 
 _CERTAIN_ODDS = 5.0
@@ -19,6 +19,7 @@ _MANY_AGREEMENTS = 5
 _ENOUGH_TO_LEARN_FROM = 200
 _WORTH_SAYING = 0.25
 _MOST_FOR, _MOST_AGAINST = 4, 2
+_MOST_SPELLINGS = 20
 _NAME_REASONS = {
     Relation.TYPO: "names differ by a typo",
     Relation.ACRONYM: "one name is an acronym of the other",
@@ -76,17 +77,32 @@ def _typical(pairs: Rows, odds: Floats) -> int:
 
 
 def _survivor_first(examiner: Examiner, rows: list[int]) -> tuple[int, ...]:
-    """A person's name spelt out, then the most edges, the commonest spelling, the most properties and the oldest."""
+    """A person's fullest name, then the most edges, the commonest spelling, the most properties and the oldest."""
     names, records = examiner.profiles.names, examiner.records
     spellings = Counter(names[row].letters for row in rows)
+
+    people = list({names[row] for row in rows if names[row].is_person})
+    abridged = _abridged(people) if len(people) <= _MOST_SPELLINGS else set()
 
     def merit(row: int) -> tuple[int, ...]:
         name, record = names[row], records[row]
         spelt_out = bool(name.words) and not (name.is_person and len(name.words[0]) == 1)
         filled = len(record.properties) + bool(record.description)
-        return spelt_out, examiner.surroundings.degree[row], spellings[name.letters], filled, -row
+        is_shouted = name.is_person and record.name.rpartition(" ")[2].isupper()
+        form = name not in abridged, spelt_out, not is_shouted
+        return *form, examiner.surroundings.degree[row], spellings[name.letters], filled, -row
 
     return tuple(sorted(rows, key=merit, reverse=True))
+
+
+def _abridged(names: list[Name]) -> set[Name]:
+    """W. D. Kissling beside W. Daniel Kissling, and Kevin Murphy beside Kevin P. Murphy."""
+    return {
+        name
+        for name in names
+        for other in names
+        if len(other.letters) > len(name.letters) and relate(name, other) == Relation.INITIALS
+    }
 
 
 def _reasons(examiner: Examiner, evidence: Evidence, weights: Floats, pair: int) -> list[str]:

@@ -18,6 +18,7 @@ class DuplicatesFeature(Feature):
         self.pane = DuplicatesPane(self.session, self.suggestions)
         bench.add_tab(self.pane, "Duplicates", wide=True)
         self.suggestions.changed.subscribe(lambda: bench.show_count(self.pane, len(self.suggestions.open)))
+        bench.editing.duplicates_wanted.connect(self._scan)
 
     def commands(self) -> list[Command]:
         return [

@@ -1,26 +1,32 @@
 """The duplicates tab: suggested groups at the left, and the merge of one of them at the right."""
 
+from collections import Counter
 from collections.abc import Awaitable
 from functools import partial
+from itertools import compress
 
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QProgressBar, QWidget
+from PySide6.QtWidgets import QLineEdit, QListView, QProgressBar, QStackedWidget, QWidget
 
 from khive_desktop.gui import theme
 from khive_desktop.gui.duplicates.suggestions import Suggestions
 from khive_desktop.gui.merge.editor import MergeEditor
 from khive_desktop.gui.panes.listing import Listing, Row
+from khive_desktop.gui.panes.several import SeveralPage
 from khive_desktop.gui.session import Session
 from khive_desktop.gui.theme import GAP_L, GAP_M, GAP_S
-from khive_desktop.gui.widgets import STRETCH, ElidedLabel, button, column, holder, icon_button, label, row
+from khive_desktop.gui.transfer.choices import ChoiceBox
+from khive_desktop.gui.widgets import STRETCH, ElidedLabel, button, column, configured, holder, icon_button, label, row
 from khive_desktop.gui.words import first_line
 from khive_desktop.model.records import counted
+from khive_desktop.model.text import folded
 from khive_desktop.packs.desktop.duplicates.scanning import Group
 from khive_desktop.store.reader import Reader
 from khive_desktop.store.tables import ENTITIES
 
 # More would not fit side by side. The rest of the group stays listed, for a second merge.
 _MOST_MEMBERS = 50
+_MOST_SUMMED = 1000
 
 
 def _ids(reader: Reader, groups: list[Group]) -> list[list[str]]:
@@ -33,31 +39,44 @@ class DuplicatesPane(QWidget):
         super().__init__()
         self._session, self._suggestions = session, suggestions
         self.shown: Group | None = None
+        self._listed: list[Group] = []
+        self._kind: str | None = None
+        self._is_deciding = False
         self.editor = MergeEditor(session, session.tasks)
         self.title, self.reasons = label(role="subtitle"), label(role="muted", wrap=True)
         self.merge = button("Merge", self._merge, "primary")
         self.skip, self.reject = button("Skip", self._skip), button("Not duplicates", self._reject)
-        keys = label("M merges, S skips, N rejects", "muted")
-        heading, decisions = (
-            column(self.title, self.reasons, gap=GAP_S),
-            row(self.merge, self.skip, self.reject, STRETCH, keys),
-        )
-        page = column(heading, self.editor, decisions, gap=GAP_M + GAP_S, margin=GAP_L)
-        page.setStretch(1, 1)
+        self._keys = label("M merges, S skips, N rejects. Shift or Ctrl selects several.", "muted")
+        self.several, self._pages = SeveralPage("Selected groups"), QStackedWidget()
+        heading = column(self.title, self.reasons, gap=GAP_S)
+        self._pages.addWidget(holder(one := column(heading, self.editor, gap=GAP_M + GAP_S)))
+        self._pages.addWidget(self.several)
+        one.setStretch(1, 1)
+        decisions = row(self.merge, self.skip, self.reject, STRETCH, self._keys)
+        page = column(self._pages, decisions, gap=GAP_M + GAP_S, margin=GAP_L)
+        self.kind = configured(ChoiceBox(self._choose_kind), accessibleName="Kind")
+        self.kind.setSizeAdjustPolicy(ChoiceBox.SizeAdjustPolicy.AdjustToContents)
+        self.words = QLineEdit(placeholderText="Find a name", clearButtonEnabled=True)
+        self.words.setAccessibleName("Find a name")
         self.state, self.bar = ElidedLabel("muted"), QProgressBar(textVisible=False)
         self.cancel = button("Cancel", suggestions.cancel, "link")
         self.scan = icon_button("Scan again", "refresh", suggestions.scan)
         top = row(GAP_M, self.state, self.cancel, self.scan, gap=0)
         top.setStretch(1, 1)
-        self.listing = Listing("Groups of duplicates", self._row, column(top, self.bar, gap=GAP_S), holder(page))
-        self.merge_certain = button("", self.merge_all_certain)
+        above = column(row(self.kind, self.words), top, self.bar, gap=GAP_S)
+        self.listing = Listing("Groups of duplicates", self._row, above, holder(page))
+        self.listing.list.setSelectionMode(QListView.SelectionMode.ExtendedSelection)
+        self.merge_certain = button("", lambda: self._merge_groups([each for each in self._listed if each.certain]))
         self.listing.side.addWidget(self.merge_certain)
         for key, decision in (("M", self.merge), ("S", self.skip), ("N", self.reject)):
             self.listing.add_key(key, decision)
         self.setLayout(column(self.listing))
         self.setFocusProxy(self.listing)
         self.listing.moved.connect(self._moved)
-        self.editor.changed.connect(self._follow_editor)
+        self.listing.list.selectionModel().selectionChanged.connect(self._show_selection)
+        self.words.textChanged.connect(self._list)
+        self.words.returnPressed.connect(self.listing.setFocus)
+        self.editor.changed.connect(self._offer_decisions)
         suggestions.changed.subscribe(self._list)
         suggestions.progressed.subscribe(self._show_state)
         self._list()
@@ -67,17 +86,40 @@ class DuplicatesPane(QWidget):
         self._list()
 
     def merge_all_certain(self) -> None:
-        async def merge() -> None:
-            groups = await self._session.read(partial(_ids, groups=self._suggestions.certain))
-            await self._session.do("desktop.merge_groups", groups=groups)
+        self._merge_groups(self._suggestions.certain)
 
-        self._decide(merge())
+    def _merge_groups(self, groups: list[Group]) -> None:
+        async def merge() -> None:
+            await self._session.do(
+                "desktop.merge_groups", groups=await self._session.read(partial(_ids, groups=groups))
+            )
+
+        if not self._is_deciding:
+            self._decide(merge())
+
+    def _choose_kind(self, kind: str | None) -> None:
+        self._kind = kind
+        self._list()
+        self.listing.go_to(0)
+        self.listing.setFocus()
+
+    def _narrow(self) -> None:
+        """To the chosen kind, and to the groups in which some name has the words that were typed."""
+        nodes, groups = self._session.graph.nodes, self._suggestions.open
+        kinds = [nodes.kind.at(at) for at in nodes.locate(group.seqs[0] for group in groups)]
+        counts = dict.fromkeys(filter(None, [self._kind]), 0) | Counter(kinds)
+        offered: dict[str | None, str] = {kind: f"{kind}  {count:,}" for kind, count in sorted(counts.items())}
+        self.kind.offer({None: "All kinds"} | offered, self._kind)
+        self._listed = [group for group, kind in zip(groups, kinds, strict=True) if self._kind in (None, kind)]
+        if words := folded(self.words.text()).split():
+            names = (folded(" ".join(nodes.label[nodes.locate(group.seqs)])) for group in self._listed)
+            self._listed = list(compress(self._listed, [all(word in each for word in words) for each in names]))
 
     def _row(self, group: Group) -> Row:
         nodes = self._session.graph.nodes
         rows = [place for place in nodes.locate(group.seqs[:6]).tolist() if place >= 0]
         first, *others = [first_line(nodes.label[place]) for place in rows] or [""]
-        sureness = ("Certain", "success") if group.certain else (f"{group.score:.0%}", "muted")
+        sureness = ("Certain", "success") if group.certain else (f"{min(group.score, 0.99):.0%}", "muted")
         icon = theme.kind_icon(nodes.kind.at(rows[0])) if rows else None
         count = f"{len(group.seqs) - 1} more: " if len(group.seqs) > 2 else ""
         return Row(first, count + "; ".join(others) or " ", *sureness, icon)
@@ -86,24 +128,29 @@ class DuplicatesPane(QWidget):
         suggestions = self._suggestions
         if suggestions.stage:
             advice = "Looking for entities that seem to be the same thing…"
+        elif suggestions.open:
+            advice = "None of the groups has that kind and name."
         elif suggestions.has_scanned and self._session.view.filters:
-            advice = "No duplicates pass the filters."
+            advice = "No duplicates pass the filters, which are beside the Graph tab."
         elif suggestions.has_scanned:
             advice = "No duplicates are left to look at. To merge two by hand, select them on the canvas and press M."
         else:
             advice = "The scan was stopped. The button above the list starts it again."
         if self.isVisible():
-            self.listing.show_items(suggestions.open, lambda group: group.seqs, advice)
-        certain = len(suggestions.certain)
+            self._narrow()
+            self.listing.show_items(self._listed, lambda group: group.seqs, advice)
+        certain = sum(group.certain for group in self._listed)
         self.merge_certain.setText(f"Merge the {certain:,} certain {'group' if certain == 1 else 'groups'}")
         self.merge_certain.setVisible(certain > 0)
         self._show_state()
 
     def _show_state(self) -> None:
         suggestions, is_scanning = self._suggestions, bool(self._suggestions.stage)
-        found = counted(len(suggestions.open), "group") + (
-            ", from before some changes" if suggestions.is_outdated else ""
-        )
+        found = counted(len(suggestions.open), "group")
+        if len(self._listed) < len(suggestions.open):
+            found = f"{len(self._listed):,} of {found}"
+        found += " within the graph's filters" * bool(self._session.view.filters)
+        found += ", from before some changes" * suggestions.is_outdated
         self.state.set_whole(suggestions.stage or found)
         self.bar.setValue(round(100 * suggestions.fraction))
         for widget in (self.bar, self.cancel):
@@ -128,13 +175,36 @@ class DuplicatesPane(QWidget):
         if members and (group != was or members != self.editor.plan.members):
             self.editor.start(members, survivor=0)
 
-    def _follow_editor(self) -> None:
-        self.title.setText(self.editor.plan.title)
-        self.merge.setText(self.editor.plan.action)
-        self.merge.setEnabled(not self.editor.is_refused)
+    def _show_selection(self) -> None:
+        if len(groups := self.listing.selected) == 1 and groups != [self.listing.current]:
+            # Ctrl and a click have taken the current row out of the selection.
+            self.listing.go_to(self._listed.index(groups[0]))
+        if len(groups) > 1:
+            members = sum(len(group.seqs) for group in groups)
+            summary = (
+                f"{members:,} entities become {len(groups):,}, in one step that Undo takes back. "
+                "The first of each keeps its name and values, and the other names become its aliases."
+            )
+            self.several.show_rows(
+                f"Merge {counted(len(groups), 'group')}", summary, list(map(self._row, groups[:_MOST_SUMMED]))
+            )
+        self._pages.setCurrentIndex(int(len(groups) > 1))
+        self._offer_decisions()
+
+    def _offer_decisions(self) -> None:
+        plan, is_one = self.editor.plan, not self._pages.currentIndex()
+        if not plan.members:
+            return
+        self.title.setText(plan.title)
+        self.merge.setText(plan.action if is_one else self.several.title.text())
+        self.merge.setEnabled(not (is_one and self.editor.is_refused))
+        for widget in (self.skip, self.reject, self._keys):
+            widget.setVisible(is_one)
 
     def _merge(self) -> None:
-        if self.shown:
+        if len(groups := self.listing.selected) > 1:
+            self._merge_groups(groups)
+        elif self.shown:
             plan = self.editor.plan
             left_out = [plan.members[place].id for place in sorted(plan.left_out)]
             self._decide(self._session.do("desktop.merge", apart_from=left_out, **plan.arguments()))
@@ -156,7 +226,9 @@ class DuplicatesPane(QWidget):
             except Exception:
                 self._moved()
                 raise
+            finally:
+                self._is_deciding = False
 
-        self.shown = None
+        self.shown, self._is_deciding = None, True
         self.listing.setFocus()
         self._session.tasks.spawn(decide())

@@ -14,16 +14,44 @@ from khive_desktop.gui.panes.inspector.fields import GrowingEdit
 from khive_desktop.gui.session import Session
 from khive_desktop.gui.tasks import Tasks
 from khive_desktop.gui.theme import GAP_M, GAP_S
-from khive_desktop.gui.widgets import STRETCH, column, follow_theme, holder, icon_button, label, row, scrolling
-from khive_desktop.gui.words import when
+from khive_desktop.gui.widgets import (
+    STRETCH,
+    ElidedLabel,
+    column,
+    follow_theme,
+    holder,
+    icon_button,
+    label,
+    row,
+    scrolling,
+)
+from khive_desktop.gui.words import first_line, when
 from khive_desktop.model.errors import InvalidInput, KhiveError
+from khive_desktop.model.graph import Graph
 from khive_desktop.model.records import Entity, Node, counted, shortened
 from khive_desktop.model.values import Json
 from khive_desktop.packs.desktop.merging import MergeManyParams, merge_members
 from khive_desktop.store.transaction import Transaction
 
-_CELL_CHARACTERS = 260
+_CELL_CHARACTERS, _NEIGHBOURS_NAMED = 260, 4
 _COLUMN_WIDTH, _OUTCOME_HEIGHT = 190, 235
+
+
+def _neighbours(graph: Graph, at: int) -> list[str]:
+    """The name at the far end of each of a node's edges."""
+    ends = np.concatenate([graph.target[graph.source == at], graph.source[graph.target == at]])
+    return list(graph.nodes.label[ends])
+
+
+def _some_names(names: list[str]) -> QWidget:
+    lines = column(gap=2, margin=GAP_M - 2)
+    for name in names[:_NEIGHBOURS_NAMED]:
+        lines.addWidget(shown := ElidedLabel())
+        shown.set_whole(first_line(name))
+    if len(names) > _NEIGHBOURS_NAMED:
+        lines.addWidget(label(f"and {len(names) - _NEIGHBOURS_NAMED:,} more", "muted"))
+    lines.addStretch(1)
+    return holder(lines)
 
 
 class MergeEditor(QWidget):
@@ -35,6 +63,7 @@ class MergeEditor(QWidget):
         super().__init__()
         self._session, self._tasks = session, tasks
         self.plan, self.is_refused = MergePlan([]), False
+        self._lines_of_names = 0
         self.survivors: list[Cell] = []
         self.ticks: list[QCheckBox] = []
         self.cells: dict[tuple[FieldKey, int], Cell] = {}
@@ -49,11 +78,12 @@ class MergeEditor(QWidget):
         """Without `survivor`, the member with the most edges is the one to keep."""
         graph = self._session.graph
         rows = graph.nodes.locate([member.seq for member in members])
-        degrees = [int(np.count_nonzero((graph.source == at) | (graph.target == at))) for at in rows]
+        neighbours = [_neighbours(graph, at) for at in rows]
+        degrees = list(map(len, neighbours))
         self.plan = MergePlan(members, int(np.argmax(degrees)) if survivor is None else survivor)
         self.survivors, self.ticks, self.cells, self.typed = [], [], {}, {}
-        self.is_refused = False
-        self._sheet = holder(column(self._grid(degrees), STRETCH))
+        self.is_refused, self._lines_of_names = False, min(max(degrees), _NEIGHBOURS_NAMED + 1)
+        self._sheet = holder(column(self._grid(neighbours), STRETCH))
         self._area.setWidget(self._sheet)
         self._refresh()
 
@@ -63,9 +93,11 @@ class MergeEditor(QWidget):
         lines: dict[FieldKey, int] = {}
         for (key, _), cell in self.cells.items():
             lines[key] = max(lines.get(key, 1), 1 + metrics.horizontalAdvance(cell.text) // room)
-        return sum(count * metrics.height() + 22 for count in (1, 1, *lines.values())) + _OUTCOME_HEIGHT
+        counts = (1, 1, self._lines_of_names, *lines.values())
+        return sum(count * metrics.height() + 22 for count in counts) + _OUTCOME_HEIGHT
 
-    def _grid(self, degrees: list[int]) -> QGridLayout:
+    def _grid(self, neighbours: list[list[str]]) -> QGridLayout:
+        """What there is to choose comes first, then what each member is linked to, then what they agree on."""
         grid, plan = QGridLayout(), self.plan
         grid.setSpacing(GAP_S)
         is_entity = isinstance(plan.members[0], Entity)
@@ -79,11 +111,18 @@ class MergeEditor(QWidget):
                 tick.setChecked(True)
                 tick.toggled.connect(partial(self._include, place))
                 grid.addLayout(row(GAP_M - 1, tick, gap=0), 0, place + 1)
-            facts = f"{member.kind}, {counted(degrees[place], 'edge')}, added {when(member.created_at)}"
+            facts = f"{member.kind}, {counted(len(neighbours[place]), 'edge')}, added {when(member.created_at)}"
             self.survivors.append(Cell(facts, "Keep", partial(self._keep, place)))
             grid.addWidget(self.survivors[-1], 1, place + 1)
-        for number, key in enumerate(plan.fields):
-            line, title = 2 + 2 * number, titles.get(key, key[-1])
+        first = [key for key in plan.fields if key == NAME or not plan.is_agreed(key)]
+        if any(neighbours):
+            heading = holder(row(label("Linked to", "muted"), gap=0))
+            heading.setContentsMargins(0, GAP_M - 2, 0, 0)
+            grid.addWidget(heading, 2 + 2 * len(first), 0, Qt.AlignmentFlag.AlignTop)
+            for place, names in enumerate(neighbours):
+                grid.addWidget(_some_names(names), 2 + 2 * len(first), place + 1)
+        for number, key in enumerate(dict.fromkeys([*first, *plan.fields])):
+            line, title = 2 + 2 * number + (number >= len(first)), titles.get(key, key[-1])
             pencil = icon_button(f"Edit {key[-1]}", "pencil-outline", partial(self._let_type, grid, key, line + 1))
             pencil.setToolTip("Type a value")
             heading = holder(row(label(shortened(title, 16), "muted"), STRETCH, pencil, gap=0))

@@ -104,7 +104,7 @@ class Outcome(QFrame):
             part.hide()
 
     def show_preview(self, preview: Json) -> None:
-        record, edges = preview["record"], preview["edges"]
+        record, edges, files = preview["record"], preview["edges"], preview["attachments"]
         aliases, tags = (
             list_text(entry["alias"] for entry in record.get("aliases", ())),
             list_text(record.get("tags", ())),
@@ -117,6 +117,7 @@ class Outcome(QFrame):
             aliases and f"Also known as {shortened(aliases, 120)}",
             tags and f"Tagged {shortened(tags, 80)}",
             counted(total, "edge") + (f" ({', '.join(changes)})" if changes else ""),
+            files and f"{counted(len(files), 'attachment')}: {shortened(list_text(files), 120)}",
         )
         self.name.setText(shortened(record["name"] or record["content"], 120))
         show_text(self.facts, " · ".join(filter(None, facts)))

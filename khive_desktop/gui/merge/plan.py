@@ -65,6 +65,9 @@ class MergePlan:
         properties = [("property", key) for key in keys if key != "tags" or isinstance(self.members[0], Entity)]
         return [key for key in (NAME, TEXT, *properties) if any(self.text(p, key) for p in range(len(self.members)))]
 
+    def is_agreed(self, key: FieldKey) -> bool:
+        return len({self.text(place, key) for place in range(len(self.members))} - {""}) < 2
+
     def text(self, place: int, key: FieldKey) -> str:
         value = value_of(self.members[place], key)
         return "" if value is None else value_text(value)

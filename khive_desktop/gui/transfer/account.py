@@ -7,12 +7,20 @@ from PySide6.QtWidgets import QFrame, QGridLayout
 
 from khive_desktop.gui.theme import GAP_L, GAP_M, GAP_S
 from khive_desktop.gui.transfer.mapping import in_window_words
-from khive_desktop.gui.widgets import label, set_role
+from khive_desktop.gui.widgets import configured, label, set_role
 from khive_desktop.model.values import Json
 from khive_desktop.packs.desktop.importing.report import FATES, remarks
 
 _PROBLEMS_LISTED = 2000
 _LISTS, _COUNTS = ("entities", "edges"), ("read", *FATES)
+_MEANINGS = {
+    "read": "All that the files hold. In a bibliography, each paper and each author is an entity",
+    "added": "New to the store",
+    "updated": "Imported before, and changed in the file since",
+    "unchanged": "The store has it already",
+    "folded": "Repeats another row, and is joined with it",
+    "skipped": "Left out; the report says why",
+}
 
 
 class CountsCard(QFrame):
@@ -24,7 +32,8 @@ class CountsCard(QFrame):
         grid.setVerticalSpacing(GAP_S)
         self._counts = {(name, fate): label() for name in _LISTS for fate in _COUNTS}
         for place, fate in enumerate(_COUNTS, 1):
-            grid.addWidget(label(fate.capitalize(), "muted"), 0, place, Qt.AlignmentFlag.AlignRight)
+            heading = configured(label(fate.capitalize(), "muted"), toolTip=_MEANINGS[fate])
+            grid.addWidget(heading, 0, place, Qt.AlignmentFlag.AlignRight)
             for line, name in enumerate(_LISTS, 1):
                 grid.addWidget(self._counts[name, fate], line, place, Qt.AlignmentFlag.AlignRight)
         for line, name in enumerate(_LISTS, 1):

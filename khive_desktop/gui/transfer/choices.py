@@ -58,6 +58,8 @@ class ChoiceTable(QTableWidget):
         self.setSelectionMode(QAbstractItemView.SelectionMode.NoSelection)
         self.setHorizontalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
         self.setTabKeyNavigation(False)
+        # Tab goes to its lists. The table would hand the keyboard straight back to one.
+        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.setWordWrap(False)
         self.setShowGrid(False)
         self.setStyleSheet(f"QTableView::item {{ padding: 2px {GAP_S}px; }}")

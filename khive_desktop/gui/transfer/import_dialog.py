@@ -4,6 +4,7 @@ from copy import deepcopy
 from functools import partial
 from pathlib import Path
 
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QPlainTextEdit, QTabWidget, QWidget
 
 from khive_desktop.formats import suffixes
@@ -14,11 +15,12 @@ from khive_desktop.gui.transfer.account import CountsCard, report_lines
 from khive_desktop.gui.transfer.choices import Choice, ChoiceBox, ChoiceTable
 from khive_desktop.gui.transfer.mapping import Mapping, in_window_words, is_text, roles_for, sheet_title
 from khive_desktop.gui.transfer.working import WorkingDialog
-from khive_desktop.gui.widgets import STRETCH, column, holder, row
+from khive_desktop.gui.widgets import STRETCH, button, column, holder, label, row, show_text
 from khive_desktop.model.errors import InvalidInput, KhiveError
 from khive_desktop.model.records import counted, relation_words, shortened
 from khive_desktop.model.relations import RELATIONS
 from khive_desktop.model.values import Json
+from khive_desktop.packs.desktop.importing.report import mapped_otherwise_words
 from khive_desktop.store import arrays
 
 IMPORTED_FILES = [
@@ -37,8 +39,16 @@ _RELATIONS = {relation: relation_words(relation) for relation in sorted(RELATION
 _ARCHIVE_SWITCHES = {"force": "Skip broken edges", "keep_unknown_kinds": "Keep unknown kinds"}
 
 
+def _brings_news(report: Json) -> bool:
+    return "also_added" in report or any(
+        report[name][fate] for name in ("entities", "edges") for fate in ("added", "updated")
+    )
+
+
 class ImportDialog(WorkingDialog):
     """`report` is the preview's until `is_done`, and then the real account."""
+
+    duplicates_wanted = Signal()
 
     def __init__(self, parent: QWidget, session: Session, paths: list[Path]) -> None:
         super().__init__(parent, session, "Import", 860)
@@ -54,7 +64,10 @@ class ImportDialog(WorkingDialog):
         self._build_tabs()
         self.body.addWidget(self._options)
         self.body.addWidget(self.tabs, 1)
-        self.body.addLayout(column(self.progress_row, self._counts, gap=GAP_S))
+        self.body.addLayout(column(self.progress_row, self._counts, self._remapping, gap=GAP_S))
+        self._find = button("Find duplicates", self._go_on_to_duplicates)
+        self.footer.insertWidget(1, self._find)
+        self._find.hide()
         self.resize(960, 660)
         self.submit_button.setFocus()
         self._preview()
@@ -73,19 +86,30 @@ class ImportDialog(WorkingDialog):
         self.is_done = True
         if was_empty and self._has_views:
             await self._take_overview()
-        is_a_step = any(report[name][fate] for name in ("entities", "edges") for fate in ("added", "updated"))
-        self._show_report(report, "One step, which Undo takes back" if is_a_step else "There was nothing new")
+        self._show_report(
+            report, "One step, which Undo takes back" if _brings_news(report) else "There was nothing new"
+        )
         self.heading.setText(f"Imported {self._files}")
         self.submit_button.setText("Done")
         self._options.hide()
+        self._remapping.hide()
         self._show_tabs({})
+        self._find.setVisible(report["entities"]["added"] > 0)
         self.only_informs()
+        if not self.problems.toPlainText():
+            self.tabs.hide()
+            self.body.activate()
+            self.resize(self.minimumWidth(), self.sizeHint().height())
         self.submit_button.setFocus()
         return False
 
     def refuse(self, error: KhiveError) -> None:
         self._show_report(None, "Nothing was imported")
         super().refuse(InvalidInput(in_window_words(error.reason), **error.details))
+
+    def _go_on_to_duplicates(self) -> None:
+        self.accept()
+        self.duplicates_wanted.emit()
 
     async def _take_overview(self) -> None:
         """Or the canvas would lay out anew what a complete export has places for, and save that over them."""
@@ -108,13 +132,17 @@ class ImportDialog(WorkingDialog):
             switch.toggled.connect(partial(self._choose_option, name))
         self._sheet_field = holder(self.field("File", self.sheet))
         self._encoding_field = holder(self.field("Encoding", self.encoding, "encoding"))
-        kind = holder(self.field("Kind of rows that name none", self.kind, "kind"))
+        kind = self._kind_field = holder(self.field("Kind, where a row gives none", self.kind, "kind"))
         self._sheet_options = holder(row(self._sheet_field, self._encoding_field, STRETCH, kind, gap=GAP_L))
         conflicts = self.field("If a record of an archive is already here", self.on_conflict)
         self._archive_options = holder(row(conflicts, column(STRETCH, switches, GAP_M, gap=0), STRETCH, gap=GAP_L))
         self._options = holder(column(self._sheet_options, self._archive_options))
         self._sheet_options.hide()
         self._archive_options.hide()
+        self.remap, self._kept = QCheckBox("Apply this mapping to what was imported before"), label(role="caution")
+        self.remap.toggled.connect(partial(self._choose_option, "remap"))
+        self._remapping = holder(row(self.remap, STRETCH, self._kept, gap=GAP_L))
+        self._remapping.hide()
 
     def _build_tabs(self) -> None:
         self.columns = ChoiceTable("Columns", 160)
@@ -137,7 +165,7 @@ class ImportDialog(WorkingDialog):
             self.tabs.setCurrentIndex(0 if self.columns in titles else self.tabs.count() - 1)
 
     def _allow_changes(self, allowed: bool) -> None:
-        for part in (self._options, self.columns, self.kinds, self.relations):
+        for part in (self._options, self._remapping, self.columns, self.kinds, self.relations):
             part.setEnabled(allowed)
 
     def _choose_option(self, name: str, value: object) -> None:
@@ -171,7 +199,12 @@ class ImportDialog(WorkingDialog):
         self._show_mapping(preview)
         if refusal := preview.get("refusal"):
             raise InvalidInput(refusal["reason"], field=refusal["field"])
-        self._show_report(preview["report"], "Preview: nothing is written yet")
+        report = preview["report"]
+        is_known = not _brings_news(report) and report["entities"]["unchanged"] + report["edges"]["unchanged"]
+        self._show_report(report, "Preview: " + ("nothing would change" if is_known else "nothing is written yet"))
+        kept = report.get("mapped_otherwise")
+        show_text(self._kept, mapped_otherwise_words(kept) if kept else "")
+        self._remapping.setVisible(bool(kept) or self.remap.isChecked())
 
     def _show_report(self, report: Json | None, state: str) -> None:
         self.report = report
@@ -191,6 +224,7 @@ class ImportDialog(WorkingDialog):
         self._archive_options.setVisible(bool(preview["archives"]))
         titles: dict[QWidget, str] = {self.columns: "Columns"} if self._sheets else {}
         kinds = {kind: kind for kind in self._session.ontology.entity_kinds}
+        self._kind_field.setVisible(any(each["is_kept"] or not each["word"] for each in preview["kinds"]))
         named_kinds = [each for each in preview["kinds"] if each["word"]]
         for table, listing, words, ours in (
             (self.kinds, "kinds", named_kinds, kinds),

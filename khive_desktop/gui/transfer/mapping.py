@@ -57,7 +57,13 @@ class Mapping:
         self._paths = paths
         self._files: dict[str, Json] = defaultdict(lambda: {"sheets": {}})
         self._guesses: dict[str, str] = {}
-        self.options: Json = {"kind": "concept", "on_conflict": "error", "force": False, "keep_unknown_kinds": False}
+        self.options: Json = {
+            "kind": "concept",
+            "on_conflict": "error",
+            "remap": False,
+            "force": False,
+            "keep_unknown_kinds": False,
+        }
         self.words: dict[str, dict[str, str]] = {"kinds": {}, "relations": {}}
 
     @property

@@ -4,6 +4,7 @@ from functools import partial
 
 from pydantic import Field
 
+from khive_desktop.analysis.matching.names import Relation, parse, relate
 from khive_desktop.model.errors import InvalidInput
 from khive_desktop.model.merging import failed_guard, says_the_same, tidy_aliases
 from khive_desktop.model.ontology import Ontology
@@ -27,6 +28,7 @@ from khive_desktop.packs.kg.rechecking import recheck_step
 from khive_desktop.runtime.pack import Call, verb
 from khive_desktop.runtime.params import Params
 from khive_desktop.runtime.runtime import Runtime
+from khive_desktop.store import attachments
 from khive_desktop.store.tables import EDGES, ENTITIES, NOTES, Table
 from khive_desktop.store.transaction import Transaction
 from khive_desktop.store.verdicts import keep_apart
@@ -53,7 +55,14 @@ class MergeManyParams(Params):
     apart_from: list[str] = Field(default_factory=list, max_length=MOST_MEMBERS)
     """Entities to remember as not being the same as the result."""
     dry_run: bool = False
-    """Says what would happen, with a list of `edges` and their fates, and writes nothing."""
+    """Says what would happen, with the `edges` and their fates and the `attachments`, and writes nothing."""
+
+
+def doubt_about(into: Entity, other: Entity) -> str | None:
+    """The guard that the two fail. Initials and acronyms share few letters with a name, and are no cause for doubt."""
+    names = (parse(each.name, is_person=into.kind == "person") for each in (into, other))
+    guard = failed_guard(into, other._replace(name=into.name) if relate(*names) <= Relation.ACRONYM else other)
+    return guard.message if guard else None
 
 
 def _with_choices(merged: Node, params: MergeManyParams) -> Node:
@@ -98,8 +107,8 @@ def merge_members(tx: Transaction, ontology: Ontology, params: MergeManyParams, 
     if any(type(other) is not type(into) for other in others):
         raise InvalidInput("an entity and a note cannot be merged", field="from_ids")
     kind, members = "entity" if isinstance(into, Entity) else "note", {into.seq, *(other.seq for other in others)}
-    guards = (failed_guard(into, o) for o in others if isinstance(into, Entity) and isinstance(o, Entity))
-    cautions, edges = [guard.message for guard in guards if guard], list(filter(is_live, tx.edges_touching(members)))
+    doubts = (doubt_about(into, o) for o in others if isinstance(into, Entity) and isinstance(o, Entity))
+    cautions, edges = list(filter(None, doubts)), list(filter(is_live, tx.edges_touching(members)))
     with tx.savepoint(keep=not params.dry_run):
         for other in others:
             if params.convert and isinstance(other, Entity) and other.kind != into.kind:
@@ -120,9 +129,10 @@ def merge_members(tx: Transaction, ontology: Ontology, params: MergeManyParams, 
         causes = ("self_loop_edge_preimages", "contract_drop_edge_preimages")
         dropped = {edge["id"] for merge in merges for cause in causes for edge in merge[cause]}
         counts, listed = _fates(tx, edges, members, dropped)
+        preview = {"edges": listed, "attachments": list(attachments.by_role(tx, into.seq))}
     tx.name = f"Merge {counted(len(members), 'person' if into.kind == 'person' else kind)} into {quoted(merged)}"
     reply = {"record": to_json(merged), "removed_ids": [other.id for other in others], "cautions": cautions}
-    return reply | counts | {"dry_run": params.dry_run} | ({"edges": listed} if params.dry_run else {})
+    return reply | counts | {"dry_run": params.dry_run} | (preview if params.dry_run else {})
 
 
 @verb("desktop.merge", "Declaration")

@@ -89,6 +89,29 @@ async def test_dropped_files_are_previewed_mapped_and_imported_as_one_step(opene
         assert user.names() == []
 
 
+async def test_another_mapping_of_the_same_file_is_pointed_out_and_applied_on_request(opened, write):
+    path = write("a.csv", "id,name\n1,Ada\n2,Charles\n")
+    async with opened() as user:
+        await user.do("desktop.import", paths=[str(path)])
+        dialog = await drop(user, path)
+        assert (user.sees("nothing would change"), dialog.remap.isVisible()) == (True, False)
+        await pick(user, dialog.kind, "person")
+        assert user.sees("Left as an earlier import mapped them: 2 entities")
+        await user.click(dialog.remap)
+        await user.push("Import")
+        assert (await user.record("Ada")).kind == "person"
+
+
+async def test_an_import_leads_on_to_its_duplicates(opened, write):
+    library = write("a.bib", "".join(f"@book{{{key}, title={{On Growth and Form}}, doi={{10.1/a}}}}\n" for key in "ab"))
+    async with opened() as user:
+        dialog = await drop(user, library)
+        assert not dialog.kind.isVisible()
+        await user.push("Import")
+        await user.push("Find duplicates")
+        assert user.sees("Merge 2 entities")
+
+
 async def test_the_guessed_encoding_is_shown_and_can_be_changed(opened, write):
     async with opened() as user:
         dialog = await drop(user, write("a.csv", "name\nKurt Gödel über die Sätze\n", "cp1252"))
