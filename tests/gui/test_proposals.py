@@ -1,6 +1,7 @@
 from khive_desktop import Identity
 from khive_desktop.gui.review.inbox import Batch
 from khive_desktop.model.steps import Origin
+from tests.gui.transfer.test_import_dialog import pick
 from tests.gui.user import SHIFT
 
 
@@ -107,7 +108,9 @@ async def test_batches_are_by_agent_and_decisions_work_on_many(opened):
         await user.press("C")
         await user.type("Source?")
         await user.press("Ctrl+Return")
+        await user.click_row(listed, 2)
         assert user.sees("Source?")
+        await user.click_row(listed, 0)
         await user.press("A")
         assert (user.names(), titles(user)) == (list("ACE"), list("BD"))
         await user.click_row(listed, 1)
@@ -192,3 +195,83 @@ async def test_a_proposal_is_aimed_at_the_survivor_of_a_merge(opened):
         await user.push("Use that one")
         await user.press("A")
         assert user.edges() == {("A", "extends", "New")}
+
+
+def flags(user):
+    model = user.bench.proposals.listing.model
+    return {model.row(line).text: model.row(line).aside for line in range(model.rowCount()) if model.row(line).aside}
+
+
+async def test_the_list_flags_what_needs_a_closer_look(opened):
+    async with opened() as user:
+        names = ("Mira Okafor", "M. Okafor", "Jonas Lindqvist", "Mira Okafar")
+        mira, short, jonas, other = [(await user.do("create", kind="person", name=name))["id"] for name in names]
+        await user.do("link", source_id=mira, target_id=jonas, relation="links_to")
+        await user.do("desktop.not_duplicates", ids=[mira, other])
+        for title, changeset in {
+            "Sound": {"kind": "merge_entities", "into": mira, "from": short},
+            "Unalike": {"kind": "merge_entities", "into": mira, "from": jonas},
+            "Told apart": {"kind": "merge_entities", "into": mira, "from": other},
+            "Again": {"kind": "add_edge", "source": mira, "target": jonas, "relation": "links_to"},
+            "Illegal": {"kind": "add_edge", "source": mira, "target": jonas, "relation": "extends"},
+            "Late": {"kind": "update_entity", "id": jonas, "patch": {"description": "Theirs"}},
+        }.items():
+            await propose(user, changeset, title)
+        await user.do("update", id=jonas, description="Mine")
+        await user.open_tab("Proposals")
+        assert flags(user) == {
+            "Unalike": "Doubtful",
+            "Told apart": "Doubtful",
+            "Again": "Repeat",
+            "Illegal": "Would fail",
+            "Late": "Outdated",
+        }
+
+
+async def test_a_selection_is_tried_in_order_and_its_troubles_are_left_out_and_rejected_with_a_reason(opened):
+    async with opened() as user:
+        for title, name in (("First", "Entropy"), ("Second", "Work"), ("Again", "entropy")):
+            await propose(user, adding(name), title)
+        await user.press("Ctrl+3", "Ctrl+A")
+        assert (user.sees("1 of them should be looked at"), flags(user), user.names()) == (True, {}, [])
+        await user.push("Leave out that one")
+        await user.push("Approve 2")
+        assert (user.names(), flags(user)) == (["Entropy", "Work"], {"Again": "Look-alike"})
+        await user.press("Shift+R")
+        await user.type("Search first")
+        await user.press("Ctrl+Return")
+        await show(user, "Rejected")
+        assert (titles(user), user.sees("Search first")) == (["Again"], True)
+
+
+async def test_an_edge_is_turned_round_by_choosing_among_the_relations_that_fit(opened):
+    async with opened() as user:
+        ada = await user.do("create", kind="person", name="Ada")
+        notes = await user.do("create", kind="document", name="Notes")
+        await propose(
+            user, {"kind": "add_edge", "source": ada["id"], "target": notes["id"], "relation": "introduced_by"}
+        )
+        await user.press("Ctrl+3", "E")
+        box = user.front.choices["relation",]
+        assert (box.currentText(), box.findText("extends")) == ("introduced by (does not fit these ends)", -1)
+        await pick(user, box, "introduced by, the other way round")
+        await user.push("Approve")
+        assert user.edges() == {("Notes", "introduced by", "Ada")}
+
+
+async def test_a_subgraphs_notes_are_shown_whole_and_its_relations_follow_the_kinds_chosen(opened):
+    async with opened() as user:
+        text = "A long thought. " * 40 + "And its end."
+        entities = [{"ref": name, "kind": "concept", "name": name} for name in ("Engine", "Society")]
+        edges = [{"source": "Engine", "target": "Society", "relation": "extends"}]
+        notes = [{"kind": "insight", "content": text}]
+        await propose(user, {"kind": "add_subgraph", "entities": entities, "edges": edges, "notes": notes})
+        await user.press("Ctrl+3")
+        assert user.sees(text)
+        await user.press("E")
+        choices = user.front.choices
+        await pick(user, choices["entities", 0, "kind"], "person")
+        await pick(user, choices["entities", 1, "kind"], "org")
+        await pick(user, choices["edges", 0, "relation"], "owns")
+        await user.push("Approve")
+        assert user.edges() == {("Engine", "owns", "Society")}

@@ -1,25 +1,22 @@
-"""The dialogs that a decision may need: a comment, an edit, or a stored entity to use."""
+"""The dialogs that a decision may need: a comment, or a stored entity to use."""
 
 from collections.abc import Awaitable, Callable
-from dataclasses import replace
 
 from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QWidget
 
 from khive_desktop.gui.dialogs.base import Dialog
 from khive_desktop.gui.finding import Results, find_nodes
-from khive_desktop.gui.panes.inspector.fields import GrowingEdit
-from khive_desktop.gui.review.draft import Draft
 from khive_desktop.gui.session import Session
-from khive_desktop.gui.widgets import STRETCH, column, holder, label, scrolling
+from khive_desktop.gui.widgets import label
 from khive_desktop.model.errors import InvalidInput
 from khive_desktop.model.records import Entity, shortened
 
-_MOST_FIELDS = 200
-
 
 class CommentDialog(Dialog):
-    def __init__(self, parent: QWidget, title: str, prompt: str, send: Callable[[str], Awaitable[object]]) -> None:
-        super().__init__(parent, title, "Send", 500)
+    def __init__(
+        self, parent: QWidget, title: str, action: str, prompt: str, send: Callable[[str], Awaitable[object]]
+    ) -> None:
+        super().__init__(parent, title, action, 500)
         self._send, self.text = send, QPlainTextEdit(tabChangesFocus=True)
         self.text.setMaximumHeight(140)
         self.body.addLayout(self.field(prompt, self.text, "comment"))
@@ -30,32 +27,6 @@ class CommentDialog(Dialog):
         if not (comment := self.text.toPlainText().strip()):
             raise InvalidInput("write what the agent should know", field="comment")
         await self._send(comment)
-        return True
-
-
-class EditDialog(Dialog):
-    def __init__(self, parent: QWidget, draft: Draft, approve: Callable[[Draft], Awaitable[object]]) -> None:
-        super().__init__(parent, "Edit and approve", "Approve", 540)
-        self._draft, self._approve = draft, approve
-        fields, form = draft.fields()[:_MOST_FIELDS], column()
-        self.editors = {
-            each.path: GrowingEdit(one_line=each.path[-1] not in ("description", "content")) for each in fields
-        }
-        for each in fields:
-            self.editors[each.path].setPlainText(each.text)
-            form.addLayout(self.field(each.title, self.editors[each.path], repr(each.path)))
-        self.body.addWidget(scrolling(holder(column(form, STRETCH))), 1)
-        self.footer.insertWidget(0, label("Ctrl+Enter approves", "muted"))
-        self.resize(self.minimumWidth(), min(190 + 68 * len(fields), parent.window().height() - 80))
-        first = next(iter(self.editors.values()))
-        first.setFocus()
-        first.selectAll()
-
-    async def submit(self) -> bool:
-        typed = {path: editor.text() for path, editor in self.editors.items()}
-        await self._approve(
-            replace(self._draft, retyped={p: t for p, t in typed.items() if t != self._draft.text_at(p)})
-        )
         return True
 
 

@@ -1,12 +1,13 @@
 """The reviewer's version of a changeset: parts unticked, entities swapped for stored ones, fields retyped."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from copy import deepcopy
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from khive_desktop.gui.words import list_text, typed_list, typed_value, value_text
-from khive_desktop.model.records import Entity, shortened
+from khive_desktop.model.ontology import End, Ontology
+from khive_desktop.model.records import Endpoint, Entity
 from khive_desktop.model.values import Json, full_id
 
 #: A part of a subgraph: the list that it is in, and its place there.
@@ -22,6 +23,9 @@ _RETYPED = {
 
 
 class Field(NamedTuple):
+    """`place` is the path of the entity, edge or note that has it."""
+
+    place: Path
     path: Path
     title: str
     text: str
@@ -108,13 +112,26 @@ class Draft:
             places["patch",] = tuple(name for name in _RETYPED["entity"] if name in self.original["patch"])
         for place, names in places.items():
             holder = _at(self.original, place)
-            owner = holder.get("name") or holder.get("content") or f"{holder.get('source')} → {holder.get('target')}"
-            prefix = f"{shortened(owner, 30)}: " if self.parts else ""
             paths = [(*place, name) for name in names] + [
                 (*place, "properties", key) for key in holder.get("properties") or ()
             ]
-            found += [Field(path, prefix + _title(path), self.retyped.get(path, self.text_at(path))) for path in paths]
+            found += [Field(place, path, _title(path), self.retyped.get(path, self.text_at(path))) for path in paths]
         return found
+
+    def ends(self, ontology: Ontology, stored: Mapping[str, Endpoint], kinds: Mapping[Path, str]) -> dict[str, End]:
+        """What each id and ref stands for, given the `kinds` that have been chosen for the new entities."""
+        ends = {reference: End.of(record) for reference, record in stored.items()}
+        for part, each in self.parts.items():
+            if part in self.swaps:
+                end = End.of(self.swaps[part])
+            elif part[0] == "entities":
+                word = kinds.get((*part, "kind"), each["kind"])
+                kind, implied = ontology.find_entity_kind(word) or (word, None)
+                end = End("entity", kind, each.get("entity_type") or implied)
+            else:
+                end = End("note", each["kind"]) if part[0] == "notes" else End("edge")
+            ends[each.get("ref") or ""] = end
+        return ends
 
     def text_at(self, path: Path) -> str:
         value = _at(self.original, path)

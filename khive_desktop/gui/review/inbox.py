@@ -28,6 +28,10 @@ class Batch(NamedTuple):
     size: int
 
 
+def is_undecided(proposal: Proposal) -> bool:
+    return proposal.status in SCOPES["To decide"]
+
+
 def in_batches(proposals: Sequence[Proposal], *, newest_first: bool) -> list[Batch | Proposal]:
     """`proposals` are oldest first, and stay so within a batch, since a later one may build on an earlier."""
     batches: list[list[Proposal]] = []

@@ -12,6 +12,7 @@ from khive_desktop.gui.panes.differences import Differences
 from khive_desktop.gui.review.dialogs import SwapDialog
 from khive_desktop.gui.review.draft import Draft, Part
 from khive_desktop.gui.review.foresight import Caution, cautions_on, why_it_would_fail
+from khive_desktop.gui.review.inbox import is_undecided
 from khive_desktop.gui.review.picture import SketchPicture
 from khive_desktop.gui.review.sketch import Arrow, Dot, Sketch, sketch_of
 from khive_desktop.gui.review.wording import Account, account_of, part_words, reviews_of, status_of, with_names
@@ -52,7 +53,7 @@ def _read(reader: Reader, graph: Graph, proposal: Proposal, draft: Draft) -> _Re
     return _Reading(
         account_of(reader, proposal),
         sketch_of(reader, graph, draft) if proposal.status != "applied" else Sketch(),
-        cautions_on(reader, proposal, draft) if proposal.is_waiting or proposal.status == "approved" else [],
+        cautions_on(reader, proposal, draft) if is_undecided(proposal) else [],
         part_words(reader, draft),
         reviews_of(reader, proposal),
         with_names(reader, proposal.apply_error or ""),
@@ -77,12 +78,13 @@ class ProposalPage(QWidget):
         self.parts.setAccessibleName("Parts")
         self.parts.header().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         self.swap = button("Use an entity that I have…", lambda: self._ask_to_swap(self._current_part()), "link")
+        self.swap.setToolTip("In place of the new entity that is selected in the list of parts")
         self.reviews, self._cautions = label(role="muted", wrap=True, selectable=True), column(gap=GAP_S)
         heading = column(self.title, self.byline, gap=GAP_S)
-        change = column(row(self.headline, STRETCH, self.swap), self.picture, self.card, self.parts)
+        self._change = column(row(self.headline, STRETCH, self.swap), self.picture, self.parts, self.card)
         warnings = column(self.outcome, self._cautions, gap=GAP_S)
         self.setLayout(
-            column(heading, self.why, warnings, change, self.reviews, STRETCH, gap=GAP_M + GAP_S, margin=GAP_L)
+            column(heading, self.why, warnings, self._change, self.reviews, STRETCH, gap=GAP_M + GAP_S, margin=GAP_L)
         )
         self.card.chosen.connect(self.chosen)
         self.picture.clicked.connect(self._clicked)
@@ -92,7 +94,7 @@ class ProposalPage(QWidget):
 
     def draft_of(self, proposal: Proposal) -> Draft:
         """The reviewer's edits stay for as long as the proposal is undecided."""
-        if not (proposal.is_waiting or proposal.status == "approved"):
+        if not is_undecided(proposal):
             return Draft(proposal.changeset)
         return self._edits.get(proposal.seq) or Draft(proposal.changeset)
 
@@ -121,6 +123,8 @@ class ProposalPage(QWidget):
             )
         self._show_outcome("" if proposal.status == "open" else word, colour)
         self.headline.setText(reading.account.headline)
+        # The words come first, but a subgraph's picture is its summary.
+        self._change.insertWidget(-1 if draft.parts else 1, self.card)
         self.card.show_lines(reading.account.lines)
         self.picture.show_sketch(reading.sketch)
         self._show_cautions(reading.cautions)
@@ -129,7 +133,7 @@ class ProposalPage(QWidget):
         self._session.tasks.latest(self.outcome, self._rehearse(proposal, draft))
 
     async def _rehearse(self, proposal: Proposal, draft: Draft) -> None:
-        if proposal.is_waiting:
+        if proposal.is_waiting and not self._session.store.read_only:
             runtime = self._session.registry.runtime
             trial = partial(why_it_would_fail, runtime=runtime, proposal=proposal, changeset=draft.changeset())
             if cause := await self._session.rehearse(trial):
@@ -141,7 +145,7 @@ class ProposalPage(QWidget):
 
     def _show_cautions(self, cautions: list[Caution]) -> None:
         empty_out(self._cautions)
-        for text, alike, part, merged_id in cautions:
+        for text, _, alike, part, merged_id in cautions:
             line = row(label(text[:1].upper() + text[1:], "caution", wrap=True))
             line.setStretch(0, 1)
             if alike and part:
@@ -183,7 +187,7 @@ class ProposalPage(QWidget):
 
     @property
     def _is_editable(self) -> bool:
-        return self.proposal is not None and (self.proposal.is_waiting or self.proposal.status == "approved")
+        return self.proposal is not None and is_undecided(self.proposal)
 
     def _current_part(self, item: QTreeWidgetItem | None = None) -> Part | None:
         item = item or self.parts.currentItem()
@@ -192,7 +196,7 @@ class ProposalPage(QWidget):
 
     def _offer_swap(self) -> None:
         part = self._current_part()
-        self.swap.setVisible(self._is_editable and bool(self.draft.parts))
+        self.swap.setVisible(self._is_editable and ("entities", 0) in self.draft.parts)
         self.swap.setEnabled(part is not None and part[0] == "entities")
 
     def _ticked(self, item: QTreeWidgetItem) -> None:

@@ -5,35 +5,54 @@ from functools import partial
 from itertools import groupby
 from typing import Any
 
-from PySide6.QtCore import QItemSelection, QItemSelectionModel, QModelIndex, Signal
+from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QComboBox, QListView, QWidget
+from PySide6.QtWidgets import QComboBox, QListView, QStackedWidget, QWidget
 
 from khive_desktop.gui.panes.listing import Listing, Row
-from khive_desktop.gui.review.dialogs import CommentDialog, EditDialog
-from khive_desktop.gui.review.draft import Draft
-from khive_desktop.gui.review.inbox import SCOPES, Batch, in_batches
+from khive_desktop.gui.panes.several import SeveralPage
+from khive_desktop.gui.review.dialogs import CommentDialog
+from khive_desktop.gui.review.draft import Draft, Path
+from khive_desktop.gui.review.edit_dialog import EditDialog
+from khive_desktop.gui.review.forecasts import Forecasts
+from khive_desktop.gui.review.foresight import WOULD_FAIL, Trouble
+from khive_desktop.gui.review.inbox import SCOPES, Batch, in_batches, is_undecided
 from khive_desktop.gui.review.page import ProposalPage
-from khive_desktop.gui.review.wording import headline_of, status_of
+from khive_desktop.gui.review.wording import headline_of, place_names, status_of, stored_in
 from khive_desktop.gui.session import Session
 from khive_desktop.gui.theme import GAP_L, GAP_M
-from khive_desktop.gui.widgets import STRETCH, button, column, configured, holder, label, row, scrolling
+from khive_desktop.gui.widgets import (
+    STRETCH,
+    ElidedLabel,
+    button,
+    column,
+    configured,
+    holder,
+    row,
+    scrolling,
+    sentence,
+)
 from khive_desktop.gui.words import when
 from khive_desktop.model.errors import KhiveError
-from khive_desktop.model.records import Proposal, counted, shortened
+from khive_desktop.model.records import Endpoint, Proposal, counted, shortened
 from khive_desktop.store import browsing
+from khive_desktop.store.reader import Reader
 
 _ADVICE = (
     "Nothing is waiting. When an agent proposes a change, it stays here until you decide on it. "
-    "To let one in, run “Connect an agent” from the search line."
+    "To let one in, choose File > Connect an agent."
 )
+#: For each decision that comes with words: the dialog's title, its button and its prompt.
+_ASKING = {
+    "reject": ("Reject {}", "Reject", "Why, for the agent to read"),
+    "request_changes": ("Request changes to {}", "Send", "What should change"),
+    "comment": ("Comment on {}", "Send", "Comment"),
+}
+_MOST_SUMMED = 1000
 
 
-def _row(item: Batch | Proposal) -> Row:
-    if isinstance(item, Batch):
-        return Row(item.proposer, f"{counted(item.size, 'proposal')}, from {when(item.began)}", is_heading=True)
-    status = ("", "muted") if item.status == "open" else status_of(item)
-    return Row(item.title, headline_of(item.changeset), *status)
+def _flag(trouble: Trouble) -> tuple[str, str]:
+    return trouble.flag, "danger" if trouble.flag == WOULD_FAIL else "caution"
 
 
 def _key(item: Batch | Proposal) -> object:
@@ -54,16 +73,26 @@ class ProposalsPane(QWidget):
         self.scope.addItems(list(SCOPES))
         self.approve = button("Approve", self._approve, "primary")
         self.reject = button("Reject", lambda: self._decide(self._review(self._targets("reject"), "reject")))
+        self.explain = button("Reject with a reason…", partial(self._ask_for_words, "reject"))
         self.request = button("Request changes…", partial(self._ask_for_words, "request_changes"))
         self.comment = button("Comment…", partial(self._ask_for_words, "comment"))
         self.edit = button("Edit…", self._edit)
-        self.several = label(role="strong")
-        buttons = {"A": self.approve, "R": self.reject, "X": self.request, "C": self.comment, "E": self.edit}
-        self._bar = configured(holder(row(*buttons.values(), STRETCH, self.several, margin=GAP_M)), role="bottom")
+        self.forecasts, self._troubled = Forecasts(session, self.page.draft_of), set[int]()
+        self.leave_out = button("", self._leave_out_troubled, "link")
+        self.several, keys = SeveralPage("Selected proposals", self.leave_out), ElidedLabel("muted")
+        self.several.setContentsMargins(GAP_L, GAP_L, GAP_L, GAP_L)
+        keys.set_whole("A approves, R rejects, E edits")
+        keys.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        buttons = {"A": self.approve, "R": self.reject, "Shift+R": self.explain}
+        buttons |= {"X": self.request, "C": self.comment, "E": self.edit}
+        self._bar = configured(holder(bar := row(*buttons.values(), keys, margin=GAP_M)), role="bottom")
+        bar.setStretchFactor(keys, 1)
         self._bar.setContentsMargins(GAP_L - GAP_M, 0, GAP_M, 0)
-        self._area = scrolling(self.page)
+        self._area, self._pages = scrolling(self.page), QStackedWidget()
+        self._pages.addWidget(self._area)
+        self._pages.addWidget(self.several)
         self.listing: Listing[Batch | Proposal] = Listing(
-            "Proposals", _row, row(self.scope, STRETCH), holder(column(self._area, self._bar, gap=0))
+            "Proposals", self._row, row(self.scope, STRETCH), holder(column(self._pages, self._bar, gap=0))
         )
         self.listing.list.setSelectionMode(QListView.SelectionMode.ExtendedSelection)
         for key, decision in buttons.items():
@@ -72,7 +101,9 @@ class ProposalsPane(QWidget):
         self.setFocusProxy(self.listing)
         self.listing.moved.connect(self._show_current)
         self.listing.heading_clicked.connect(self._select_batch)
-        self.listing.list.selectionModel().selectionChanged.connect(self._offer_decisions)
+        self.listing.list.selectionModel().selectionChanged.connect(self._show_selection)
+        self.listing.list.verticalScrollBar().valueChanged.connect(self._look_ahead)
+        self.forecasts.changed.subscribe(self.listing.model.reword)
         self.page.edited.connect(self._edited)
         self.page.chosen.connect(self.chosen)
         self.scope.currentIndexChanged.connect(self._reload)
@@ -80,6 +111,17 @@ class ProposalsPane(QWidget):
 
     def showEvent(self, event: QShowEvent) -> None:
         self._reload()
+
+    def _row(self, item: Batch | Proposal) -> Row:
+        if isinstance(item, Batch):
+            return Row(item.proposer, f"{counted(item.size, 'proposal')}, from {when(item.began)}", is_heading=True)
+        if item.status != "open":
+            return Row(item.title, headline_of(item.changeset), *status_of(item))
+        trouble = self.forecasts.alone.get(item.seq)
+        return Row(item.title, headline_of(item.changeset), *(_flag(trouble) if trouble else ("", "muted")))
+
+    def _look_ahead(self) -> None:
+        self.forecasts.look_around(self.listing.model.items, max(self.listing.list.indexAt(QPoint(1, 1)).row(), 0))
 
     def _reload(self) -> None:
         if self.isVisible():
@@ -91,21 +133,22 @@ class ProposalsPane(QWidget):
         is_inbox = set(statuses) <= set(SCOPES["To decide"])
         advice = _ADVICE if self.scope.currentIndex() == 0 else "No proposal has that status."
         self.listing.show_items(in_batches(proposals, newest_first=not is_inbox), _key, advice)
+        self.forecasts.outdate()
+        self._look_ahead()
 
     def _select_batch(self, line: int) -> None:
-        model, batch = self.listing.model, self.listing.model.items[line]
+        batch = self.listing.model.items[line]
         if isinstance(batch, Batch):
             self.listing.go_to(line + 1)
-            whole = QItemSelection(
-                model.index(line + 1, 0, QModelIndex()), model.index(line + batch.size, 0, QModelIndex())
-            )
-            self.listing.list.selectionModel().select(whole, QItemSelectionModel.SelectionFlag.ClearAndSelect)
+            self.listing.select(list(range(line + 1, line + 1 + batch.size)))
 
     def _edited(self) -> None:
         # The button that was clicked is about to go, and would take the keys with it.
         if not self.page.parts.hasFocus():
             self.listing.setFocus()
         self._show_current()
+        self.forecasts.outdate()
+        self._look_ahead()
 
     def _show_current(self) -> None:
         current = self.listing.current
@@ -123,23 +166,59 @@ class ProposalsPane(QWidget):
     def _targets(self, decision: str) -> list[Proposal]:
         """The selected proposals that are open to it. A failed one can only be rejected, or edited."""
         selected = (item for item in self.listing.selected if isinstance(item, Proposal))
-        return [
-            each
+        return [each for each in selected if each.is_waiting or (is_undecided(each) and decision in ("reject", "edit"))]
+
+    def _show_selection(self) -> None:
+        selected = [item for item in self.listing.selected if isinstance(item, Proposal)]
+        self._pages.setCurrentIndex(int(len(selected) > 1))
+        self._session.tasks.cancel(self.several)
+        if len(selected) > 1:
+            self._sum_up(selected, {}, "Trying them in order…" if self._targets("approve") else "")
+            self._session.tasks.latest(self.several, self._try_together(selected))
+        elif selected and selected != [self.listing.current]:
+            # Ctrl and a click have taken the current row out of the selection.
+            self.listing.go_to(self.listing.model.items.index(selected[0]))
+        self._offer_decisions()
+
+    async def _try_together(self, selected: list[Proposal]) -> None:
+        if waiting := self._targets("approve"):
+            troubles, tried = await self.forecasts.together(waiting)
+            verdict = f"{len(troubles):,} of them should be looked at" if troubles else "Nothing looks wrong"
+            among = f"Only the first {tried:,} were tried. " if tried < len(waiting) else ""
+            self._sum_up(selected, troubles, f"{among}{verdict}, if they are approved in this order.")
+
+    def _sum_up(self, selected: list[Proposal], troubles: dict[int, Trouble], verdict: str) -> None:
+        """Those with a trouble come first."""
+        rows = [
+            Row(each.title, sentence(trouble.text), *_flag(trouble))
             for each in selected
-            if each.is_waiting or (each.status == "approved" and decision in ("reject", "edit"))
+            if (trouble := troubles.get(each.seq))
         ]
+        rows += (Row(*self._row(each)[:2]) for each in selected[:_MOST_SUMMED] if each.seq not in troubles)
+        self.several.show_rows(f"{len(selected):,} selected", verdict, rows)
+        self._troubled = set(troubles)
+        self.leave_out.setText(f"Leave out {'that one' if len(troubles) == 1 else f'those {len(troubles):,}'}")
+        self.leave_out.setVisible(0 < len(troubles) < len(selected))
+
+    def _leave_out_troubled(self) -> None:
+        wanted = set(map(_key, self.listing.selected)) - self._troubled
+        lines = [line for line, item in enumerate(self.listing.model.items) if _key(item) in wanted]
+        self.listing.go_to(lines[0])
+        self.listing.select(lines)
+        self.listing.setFocus()
 
     def _offer_decisions(self) -> None:
         waiting, undecided = self._targets("approve"), self._targets("reject")
         is_one = undecided == [self.shown]
         is_edited = any(self.page.draft_of(each).is_edited for each in undecided)
-        self.approve.setText("Approve as edited" if is_edited else "Approve")
+        count = f" {len(waiting):,}" if len(waiting) > 1 else ""
+        self.approve.setText(f"Approve{count}{' as edited' * is_edited}")
         self.approve.setVisible(bool(waiting) or is_edited)
         self.reject.setVisible(bool(undecided))
+        self.explain.setVisible(bool(undecided))
         self.request.setVisible(bool(waiting))
         self.comment.setVisible(bool(waiting))
         self.edit.setVisible(is_one and bool(self.page.draft.fields()))
-        self.several.setText(f"{len(undecided):,} selected" if len(undecided) > 1 else "")
         self._bar.setVisible(bool(undecided))
 
     def _approve(self) -> None:
@@ -157,17 +236,20 @@ class ProposalsPane(QWidget):
 
     def _edit(self) -> None:
         if self.shown:
-            EditDialog(self, self.page.draft, partial(self._approve_edited, self.shown)).open()
+            self._session.tasks.latest(self.edit, self._open_editor(self.shown, self.page.draft))
+
+    async def _open_editor(self, proposal: Proposal, draft: Draft) -> None:
+        def read(reader: Reader) -> tuple[dict[str, Endpoint], dict[Path, str]]:
+            return stored_in(reader, draft.original), place_names(reader, draft)
+
+        stored, names = await self._session.read(read)
+        EditDialog(self, self._session.ontology, draft, stored, names, partial(self._approve_edited, proposal)).open()
 
     def _ask_for_words(self, decision: str) -> None:
         targets = self._targets(decision)
         what = f"“{shortened(targets[0].title)}”" if len(targets) == 1 else counted(len(targets), "proposal")
-        title, prompt = (
-            (f"Comment on {what}", "Comment")
-            if decision == "comment"
-            else (f"Request changes to {what}", "What should change")
-        )
-        CommentDialog(self, title, prompt, partial(self._review, targets, decision)).open()
+        title, action, prompt = _ASKING[decision]
+        CommentDialog(self, title.format(what), action, prompt, partial(self._review, targets, decision)).open()
 
     def _decide(self, work: Coroutine[Any, Any, None]) -> None:
         """A key acts only on what the user has been shown, and not while the last decision is being written."""

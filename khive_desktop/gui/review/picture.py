@@ -49,8 +49,8 @@ class SketchPicture(QFrame):
 
     def show_sketch(self, sketch: Sketch) -> None:
         self.sketch = sketch
-        self.setFixedHeight(min(150 + 19 * len(sketch.dots), 440) if len(sketch.dots) > 1 else 64)
-        self.setVisible(bool(sketch.dots))
+        self.setFixedHeight(min(150 + 19 * len(sketch.dots), 440))
+        self.setVisible(len(sketch.dots) > 1)
         self._place()
 
     def resizeEvent(self, event: QResizeEvent) -> None:

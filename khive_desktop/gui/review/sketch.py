@@ -126,10 +126,6 @@ def sketch_of(reader: Reader, graph: Graph, draft: Draft) -> Sketch:
     match change["kind"]:
         case "add_subgraph":
             sketcher.add_parts(draft.parts)
-        case "add_entity":
-            sketcher.add(Dot(change["entity"]["name"], change["entity"]["kind"], False, "ghost"))
-        case "add_note":
-            sketcher.add(Dot(change["note"].get("name") or change["note"]["content"], "", True, "ghost"))
         case "update_entity":
             end(change["id"])
         case "add_edge":

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from typing import NamedTuple
 
-from khive_desktop.gui.review.draft import LISTS, Draft, Part
+from khive_desktop.gui.review.draft import LISTS, Draft, Part, Path, id_places
 from khive_desktop.gui.words import Line, flat_fields, when
 from khive_desktop.model.merging import merged_entity
 from khive_desktop.model.records import (
@@ -25,6 +25,7 @@ from khive_desktop.store import browsing
 from khive_desktop.store.reader import ENDPOINT_TABLES, Reader
 
 _UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+_FITS_A_LINE = 40
 _HEADLINES = {
     "add_entity": "Adds an entity",
     "add_note": "Adds a note",
@@ -60,6 +61,13 @@ def status_of(proposal: Proposal) -> tuple[str, str]:
 
 def _stored(reader: Reader, record_id: str) -> Endpoint | None:
     return next(filter(None, (reader.with_id(table, record_id) for table in ENDPOINT_TABLES)), None)
+
+
+def stored_in(reader: Reader, change: Json) -> dict[str, Endpoint]:
+    """The records that a changeset names, by their ids as it writes them."""
+    ids = {holder[key]: full_id(holder[key]) or "" for holder, key in id_places(change)}
+    found = {record.id: record for table in ENDPOINT_TABLES for record in reader.with_ids(table, ids.values())}
+    return {written: found[record_id] for written, record_id in ids.items() if record_id in found}
 
 
 def with_names(reader: Reader, reason: str) -> str:
@@ -120,6 +128,11 @@ def _lines(reader: Reader, proposal: Proposal) -> list[Line]:
             ]
         case changesets.SupersedeEntity():
             return [_end(reader, "Old", change.old), _end(reader, "New", change.new)]
+        case changesets.AddSubgraph():
+            # The list of parts has one line for each, and nobody should approve a text that they could not read.
+            texts = [(each.name, each.description or "") for each in change.entities]
+            texts += [(each.name or each.kind.capitalize(), each.content) for each in change.notes]
+            return [Line(name, text) for name, text in texts if len(text) > _FITS_A_LINE]
     return []
 
 
@@ -170,6 +183,13 @@ def part_words(reader: Reader, draft: Draft) -> dict[Part, tuple[str, str]]:
         return name(part), " · ".join([each["kind"], *about, *said])
 
     return {part: words(part, each) for part, each in parts.items()}
+
+
+def place_names(reader: Reader, draft: Draft) -> dict[Path, str]:
+    """Headings for the fields of each part, or of a lone edge."""
+    if draft.original["kind"] == "add_edge":
+        return {(): " → ".join(_end(reader, "", draft.original[end]).value for end in ("source", "target"))}
+    return {part: name for part, (name, _) in part_words(reader, draft).items()}
 
 
 def reviews_of(reader: Reader, proposal: Proposal) -> list[str]:

@@ -1,0 +1,59 @@
+"""Which of the listed proposals need a closer look, worked out a few at a time. It knows no Qt."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from khive_desktop.gui.canvas.events import Event
+from khive_desktop.gui.review.draft import Draft
+from khive_desktop.gui.review.foresight import Trouble, troubles_in_turn
+from khive_desktop.gui.session import Session
+from khive_desktop.model.records import Proposal
+
+# Each is tried on the writer, where the user's next decision would wait for it.
+_ROWS_AHEAD, _ROWS_BEHIND, _MOST_PARTS, _MOST_ENTRIES_TOGETHER = 30, 15, 60, 500
+
+
+class Forecasts:
+    """`alone` has, by seq, the trouble with approving just that proposal. `changed` fires as it fills."""
+
+    def __init__(self, session: Session, draft_of: Callable[[Proposal], Draft]) -> None:
+        self._session, self._draft_of = session, draft_of
+        self.alone: dict[int, Trouble] = {}
+        self.changed = Event()
+        self._fresh: set[int] = set()
+
+    def outdate(self) -> None:
+        """What is known stays on show until it has been worked out again."""
+        self._fresh.clear()
+
+    def look_around(self, items: Sequence[object], line: int) -> None:
+        near = (*items[line : line + _ROWS_AHEAD], *items[max(line - _ROWS_BEHIND, 0) : line])
+        waiting = [each for each in near if isinstance(each, Proposal) and each.is_waiting]
+        self._session.tasks.latest(self, self._look(waiting))
+
+    async def together(self, proposals: Sequence[Proposal]) -> tuple[dict[int, Trouble], int]:
+        """The troubles with approving these in order, and how many of them were tried."""
+        drafts, entries = [], 0
+        for each in proposals:
+            draft = self._draft_of(each)
+            if (entries := entries + max(len(draft.parts), 1)) > _MOST_ENTRIES_TOGETHER:
+                break
+            drafts.append((each, draft))
+        return await self._try(drafts), len(drafts)
+
+    async def _look(self, proposals: list[Proposal]) -> None:
+        for each in proposals:
+            if each.seq not in self._fresh and len((draft := self._draft_of(each)).parts) <= _MOST_PARTS:
+                found = await self._try([(each, draft)])
+                self._fresh.add(each.seq)
+                was = self.alone.pop(each.seq, None)
+                self.alone |= found
+                if was != found.get(each.seq):
+                    self.changed.emit()
+
+    async def _try(self, drafts: list[tuple[Proposal, Draft]]) -> dict[int, Trouble]:
+        if self._session.store.read_only:
+            return {}
+        return await self._session.rehearse(
+            partial(troubles_in_turn, runtime=self._session.registry.runtime, drafts=drafts)
+        )
