@@ -8,6 +8,7 @@ import orjson
 from khive_desktop.model.errors import NotFound
 from khive_desktop.model.steps import Changed, Step
 from khive_desktop.model.substrate import SEQ_STRIDE, Substrate
+from khive_desktop.model.text import folded
 from khive_desktop.store.reader import Reader
 from khive_desktop.store.tables import dumps, table_of
 from khive_desktop.store.transaction import Change
@@ -55,6 +56,14 @@ def history(reader: Reader, limit: int, offset: int = 0, of_seq: int | None = No
     return _steps(
         reader, f"WHERE id IN ({_TOUCHING} UNION {_TOUCHING_ATTACHMENTS}) {page}", limit=limit, offset=offset, **row
     )
+
+
+def steps_holding(reader: Reader, text: str, limit: int) -> list[Step]:
+    """Newest first: those whose name or author has every word, whatever its case and accents."""
+    reader.db.create_function("fold", 1, folded, deterministic=True)
+    lacking = "SELECT 1 FROM json_each(:words) WHERE NOT instr(fold(steps.name || ' ' || steps.actor), value)"
+    clause = f"WHERE NOT EXISTS ({lacking}) ORDER BY id DESC LIMIT :limit"
+    return _steps(reader, clause, words=dumps(folded(text).split()), limit=limit)
 
 
 def changes_of(reader: Reader, step_id: int) -> Iterator[Change]:

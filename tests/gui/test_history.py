@@ -49,6 +49,18 @@ async def test_the_inspector_leads_to_one_records_history(sample):
         assert len(listed(steps)) == 3
 
 
+async def test_a_step_is_found_by_its_words(opened):
+    async with opened() as user:
+        for name in ("Gödel", "Escher", "Bach"):
+            await user.do("create", kind="person", name=name)
+        steps = (await user.open_tab("History")).steps
+        await user.fill(steps.words, "GODEL")
+        await user.push("Take this step back")
+        assert user.names() == ["Bach", "Escher"]
+        await user.fill(steps.words, "fugue")
+        assert user.sees("No step has those words")
+
+
 async def test_the_trash_restores_and_erases(opened):
     async with opened() as user:
         made = await user.do("create", kind="concept", items=[{"name": name} for name in ("A", "B", "Secret")])

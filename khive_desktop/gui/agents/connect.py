@@ -82,7 +82,7 @@ class ConnectDialog(Dialog):
         rows.setStyleSheet("QScrollArea, QScrollArea > QWidget > QWidget { background: transparent }")
         agents = configured(QFrame(), role="card")
         agents.setLayout(column(rows, margin=GAP_S))
-        agents.setFixedHeight(120)
+        agents.setFixedHeight(84)
         paste = row(label("Paste this into its MCP settings", "heading"), STRETCH, self.form, self.copy)
         self.body.addWidget(label(_INTRODUCTION, wrap=True))
         self.body.addLayout(self.field("A name for the agent", self.name, "name"))
@@ -94,6 +94,8 @@ class ConnectDialog(Dialog):
         self.name.textChanged.connect(self._write_configuration)
         self.name.selectAll()
         self._write_configuration()
+        # Left to itself, Qt gives a dialog two thirds of the screen at most, and the wrapped labels overlap.
+        self.resize(self.minimumWidth(), self.heightForWidth(self.minimumWidth()))
         self._poll = Poll(self, self.tasks, self._load)
 
     def set_trust(self, name: str, trusted: bool) -> None:

@@ -3,7 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QLayout, QWidget
+from PySide6.QtWidgets import QLayout, QLineEdit, QWidget
 
 from khive_desktop.gui.history.wording import account_of, author_of
 from khive_desktop.gui.panes.differences import Differences
@@ -61,7 +61,12 @@ class StepsPane(QWidget):
             row(GAP_S, self._narrowing, button("Show all", lambda: self.show_step(None, None), "link"))
         )
         self._narrowed.hide()
+        self.words = QLineEdit(placeholderText="Find a step", clearButtonEnabled=True)
+        self.words.setAccessibleName("Find a step")
+        self.words.textChanged.connect(self.reload)
+        self.words.returnPressed.connect(self.listing.setFocus)
         self.listing.side.insertWidget(1, self._narrowed)
+        self.listing.side.insertWidget(1, self.words)
         self.setLayout(column(self.listing))
         self.setFocusProxy(self.listing)
         self.listing.moved.connect(lambda: session.tasks.latest(self, self._show(self.listing.current)))
@@ -72,6 +77,8 @@ class StepsPane(QWidget):
         self._go_to, self.of_seq = step_id, of_seq
         self._narrowing.setText(f"Only “{shortened(name, 32)}”")
         self._narrowed.setVisible(of_seq is not None)
+        self.words.setVisible(of_seq is None)
+        self.words.clear()
         self.reload()
 
     def reload(self) -> None:
@@ -85,10 +92,13 @@ class StepsPane(QWidget):
     async def _load(self) -> None:
         if self._go_to:
             self._wanted = max(self._wanted, await self._session.read(journal.latest_id) - self._go_to + _PAGE // 2)
-        steps = await self._session.read(partial(journal.history, limit=self._wanted, of_seq=self.of_seq))
-        self.listing.show_items(
-            steps, lambda step: step.id, "Nothing has been done yet. Every change will be listed here."
-        )
+        if words := self.words.text().strip():
+            query, advice = partial(journal.steps_holding, text=words), "No step has those words."
+        else:
+            query = partial(journal.history, of_seq=self.of_seq)
+            advice = "Nothing has been done yet. Every change will be listed here."
+        steps = await self._session.read(partial(query, limit=self._wanted))
+        self.listing.show_items(steps, lambda step: step.id, advice)
         if self._go_to in (ids := [step.id for step in steps]):
             self.listing.go_to(ids.index(self._go_to or 0))
         self._go_to = None

@@ -124,7 +124,9 @@ def account_of(reader: Reader, step: Step, of_seq: int | None = None) -> Account
     tallies = history.tally(reader, step.id)
     summary = ", ".join(f"{counted(each.rows, _NOUNS[each.table])} {each.happening}" for each in tallies)
     changes = history.first_changes(reader, step.id, MOST_CHANGES, of_seq)
-    lines = [line for change in _joined(changes) for line in _lines(reader, change)]
+    said = [list(_lines(reader, change)) for change in _joined(changes)]
+    # A survivor that gained nothing is saved all the same, and "Changed" with no field under it says nothing.
+    lines = [line for each in said if len(each) > 1 or each[0].field != "Changed" or len(said) == 1 for line in each]
     if of_seq is None and sum(each.rows for each in tallies) > MOST_CHANGES:
         summary += f". The first {MOST_CHANGES} changes:"
     return Account(summary, lines)
