@@ -60,7 +60,7 @@ def _in_our_words(error: DatabaseError) -> KhiveError:
     if code.startswith("SQLITE_BUSY"):
         return WriterBusy("another program has been writing to this store for too long; try again")
     if code.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
-        return Damaged(f"{_DAMAGED} ({error})")
+        return Damaged(_DAMAGED)
     if code == "SQLITE_FULL":
         return NoRoom("the disk is full, so nothing was changed; make room and try again")
     if code.startswith("SQLITE_READONLY"):
@@ -89,7 +89,7 @@ def check_pages_read(db: Connection) -> None:
     It does the same for every later page, so a connection that has failed this check is of no more use.
     """
     if db.execute("PRAGMA cipher_status").fetchone() == ("0",) and db.execute("PRAGMA cipher_salt").fetchone():
-        raise Damaged(f"{_DAMAGED} (a page is not as it was written)")
+        raise Damaged(_DAMAGED)
 
 
 @contextmanager
