@@ -84,8 +84,8 @@ class StartPages(QStackedWidget):
         self.create_page.path.textChanged.connect(lambda: self.tasks.latest("synced", self._warn_if_synced()))
         for offer in (self.welcome_page.restore, self.unlock_page.restore):
             offer.clicked.connect(self.restore_requested)
-        self.create_page.back.clicked.connect(self.welcome)
-        self.unlock_page.back.clicked.connect(self.welcome)
+        self.create_page.back.clicked.connect(lambda: self.welcome())
+        self.unlock_page.back.clicked.connect(lambda: self.welcome())
         self.welcome()
 
     @property
