@@ -39,6 +39,10 @@ class CompletingEditor(QPlainTextEdit):
         """`toPlainText` would turn a no-break space into a plain one."""
         return self.document().toRawText().replace("\u2029", "\n").replace("\u2028", "\n")
 
+    def focusNextPrevChild(self, forwards: bool) -> bool:
+        """While words are offered, Tab takes one."""
+        return not self.offers.isVisible() and super().focusNextPrevChild(forwards)
+
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if self.offers.isVisible() and event.key() in _TAKING:
             event.ignore()

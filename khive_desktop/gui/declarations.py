@@ -83,7 +83,7 @@ def _moving_about(bench: Workbench) -> list[Command]:
 
     def panel(name: str, keys: str) -> Command:
         run, checked = partial(bench.toggle_panel, name), partial(bench.panels.is_wanted, name)
-        shown = Command(f"panel.{name}", name.capitalize(), run, "View", "tabs", (keys,), checked=checked)
+        shown = Command(f"panel.{name}", name.capitalize(), run, "View/Panels", "tabs", (keys,), checked=checked)
         return replace(shown, enabled=lambda: not bench.tabs.shown.wide)
 
     return [
@@ -94,7 +94,7 @@ def _moving_about(bench: Workbench) -> list[Command]:
         go("panes.previous", "Previous pane", partial(bench.go_to_pane, -1), "Shift+F6"),
         panel(SIDEBAR, "F9"),
         panel(INSPECTOR, "Shift+F9"),
-        Command("window.reset", "Reset the window and its panels", bench.reset_window, "View", "tabs"),
+        Command("window.reset", "Reset the window and its panels", bench.reset_window, "View/Panels", "tabs"),
     ]
 
 

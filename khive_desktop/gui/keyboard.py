@@ -6,8 +6,8 @@ Qt's own order is that in which widgets were added. Here it is the order in whic
 from collections.abc import Iterator, Sequence
 
 from PySide6.QtCore import QEvent, QObject, QRectF, Qt
-from PySide6.QtGui import QColor, QFocusEvent, QPainter, QPaintEvent, QPen, QRegion
-from PySide6.QtWidgets import QAbstractButton, QAbstractScrollArea, QPlainTextEdit, QWidget
+from PySide6.QtGui import QColor, QContextMenuEvent, QFocusEvent, QPainter, QPaintEvent, QPen, QRegion
+from PySide6.QtWidgets import QAbstractButton, QAbstractScrollArea, QApplication, QPlainTextEdit, QWidget
 
 from khive_desktop.gui import theme
 
@@ -83,6 +83,17 @@ def tab_on(window: QWidget, *, forwards: bool) -> bool:
     if stop := next(filter(_is_stop, order[after:] + order[:after]), None):
         go_to(stop, forwards=forwards)
     return stop is not None
+
+
+def open_context_menu() -> None:
+    """As the Menu key does, which many keyboards lack."""
+    if focused := QApplication.focusWidget():
+        at = (
+            QRectF(focused.inputMethodQuery(Qt.InputMethodQuery.ImCursorRectangle) or focused.rect()).center().toPoint()
+        )
+        QApplication.sendEvent(
+            focused, QContextMenuEvent(QContextMenuEvent.Reason.Keyboard, at, focused.mapToGlobal(at))
+        )
 
 
 class _Ring(QWidget):

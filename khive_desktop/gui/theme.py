@@ -29,6 +29,8 @@ class Theme:
     border: str
     text: str
     muted: str
+    #: The edge of a field, and the text of what is disabled.
+    faint: str
     accent: str
     on_accent: str
     selection: str
@@ -52,13 +54,14 @@ LIGHT = Theme(
     hover="#e8eaef",
     border="#d8dbe2",
     text="#1c2029",
-    muted="#626a79",
-    accent="#3560d8",
+    muted="#5a6271",
+    faint="#838b9a",
+    accent="#2d57cd",
     on_accent="#ffffff",
     selection="#dce5fc",
-    danger="#be2d35",
-    caution="#935c00",
-    success="#1b7a46",
+    danger="#b92a32",
+    caution="#8a5600",
+    success="#17713f",
     note="#fff7d9",
     note_border="#dfc672",
     marker="#ffe49a",
@@ -71,8 +74,9 @@ DARK = Theme(
     hover="#2f3440",
     border="#363c49",
     text="#e5e8ee",
-    muted="#99a1b1",
-    accent="#7ba0ff",
+    muted="#a3abba",
+    faint="#6f788a",
+    accent="#84a7ff",
     on_accent="#0f1524",
     selection="#2c3b61",
     danger="#ff8a8f",
@@ -98,11 +102,11 @@ class KindStyle:
 _KIND_STYLES = {
     "concept": KindStyle("circle", "circle", "#3f76d9", "#6fa0f7"),
     "document": KindStyle("square", "square", "#1e9a86", "#45c7b0"),
-    "person": KindStyle("diamond", "rhombus", "#e0742a", "#f7a05f"),
+    "person": KindStyle("diamond", "rhombus", "#d86c22", "#f7a05f"),
     "org": KindStyle("hexagon", "hexagon", "#8e5ad0", "#b78ef2"),
     "project": KindStyle("triangle", "triangle", "#d64a7e", "#f47fab"),
     "dataset": KindStyle("pentagon", "pentagon", "#689a24", "#9dcc55"),
-    "artifact": KindStyle("star", "star", "#b98a0c", "#e6c04a"),
+    "artifact": KindStyle("star", "star", "#b08308", "#e6c04a"),
     "service": KindStyle("cross", "plus-thick", "#1693bd", "#52c4ea"),
 }
 _OTHER_KIND = KindStyle("ring", "circle-outline", "#737c8c", "#a3acbc")

@@ -169,6 +169,8 @@ def button(text: str, act: Callable[[], object], role: str = "", icon: str = "")
     made.clicked.connect(lambda _checked: act())
     if icon:
         set_icon(made, icon)
+        # Qt leaves too little between the icon and the text.
+        made.setIconSize(QSize(20, 16))
     return made
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QPoint, Signal
@@ -45,7 +46,7 @@ from khive_desktop.gui.review.pane import ProposalsPane
 from khive_desktop.gui.saved_views import SavedViews
 from khive_desktop.gui.session import Session
 from khive_desktop.gui.todo.feature import TasksFeature
-from khive_desktop.gui.widgets import STRETCH, button, column, configured, holder, row
+from khive_desktop.gui.widgets import STRETCH, bind_key, button, column, configured, holder, row
 from khive_desktop.host.settings import Settings
 from khive_desktop.packs.desktop.transfer import is_markdown_folder
 from khive_desktop.runtime.registry import Registry
@@ -171,6 +172,7 @@ class Workbench(QWidget):
         self.graph.link_requested.connect(self.editing.offer_relations)
         self.graph.create_requested.connect(self.editing.create)
         self.graph.context_requested.connect(self._canvas_menu)
+        self.graph.navigator.path_end_wanted.connect(self._ask_for_path_end)
         self.graph.message.connect(session.say)
         self.graph.commands_changed.connect(self._refresh_commands)
         self.table.context_requested.connect(self._table_menu)
@@ -182,8 +184,11 @@ class Workbench(QWidget):
         session.changed.subscribe(self._refresh)
         views.switched.subscribe(self._refresh_commands)
         narrate(self.graph.canvas, session.view)
+        bind_key(self, "Shift+F10", keyboard.open_context_menu, within=True)
         self.setAcceptDrops(True)
         self._refresh()
+        # So that the canvas has the keyboard from the moment that it shows.
+        self.focus_tab()
 
     def adopt(self, actions: Actions) -> None:
         self._actions = actions
@@ -285,6 +290,9 @@ class Workbench(QWidget):
             self.session.view.select([seq])
         else:
             self.show_on_canvas(seq)
+
+    def _ask_for_path_end(self) -> None:
+        self.search.ask("Find a path to…", partial(self.graph.navigator.show_path, self.session.view.selection[0]))
 
     def _canvas_menu(self, at: QPoint, xy: Pair) -> None:
         if self._actions:

@@ -70,11 +70,11 @@ class CollectDialog(Dialog):
         super().__init__(parent, "Remove unused files", "Remove")
         self._session, self._files = session, session.registry.runtime.attachments()
         explanation = (
-            "These are files that a program put in the store and never attached.\n"
+            "These are files that a program put in the store and never attached. "
             "Whatever is attached, or could come back by Undo, stays."
         )
         self.outcome = label("Looking…", "strong")
-        self.body.addWidget(label(explanation))
+        self.body.addWidget(label(explanation, "muted", wrap=True))
         self.body.addWidget(self.outcome)
         self.submit_button.setEnabled(False)
         self.tasks.spawn(self._look())

@@ -98,6 +98,7 @@ class FilterPanel(QScrollArea):
         super().__init__(parent)
         self._view = view
         self._counted: Graph | None = None
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.kinds, self.relations, self.tags = Checklist("Kinds"), Checklist("Relations"), Checklist("Tags")
         self.loose_ends, self.folders = Checklist("Loose ends"), Checklist("Subfolders")
         self._coloured_folders: list[str] = []

@@ -59,7 +59,7 @@ def _in_words(binding: Binding) -> str:
 
 class ProfilesDialog(Dialog):
     def __init__(self, parent: QWidget, session: Session) -> None:
-        super().__init__(parent, "Profiles", "Done", 860)
+        super().__init__(parent, "Recall profiles", "Close", 860)
         self.only_informs()
         self._session, self._brain = session, session.registry.runtime_of("brain")
         self._name, self._about = label(role="strong", wrap=True), label(role="muted", wrap=True)
@@ -67,6 +67,8 @@ class ProfilesDialog(Dialog):
         self._switch = button("Deactivate", self._switch_over)
         self._reset = button("Reset", partial(self._act, "brain.reset"))
         self._archive = button("Archive", partial(self._act, "brain.archive"))
+        self._reset.setToolTip("Goes back to the weights that it started with")
+        self._archive.setToolTip("Makes it read-only, and it serves nobody")
         self.bindings = configured(QListWidget(), role="boxed", accessibleName="Serves", maximumHeight=100)
         self._unbind, self._bind = button("Remove", self._remove_binding), button("Bind", self._add_binding)
         self.actor = configured(QComboBox(), editable=True, minimumWidth=130)
@@ -74,6 +76,7 @@ class ProfilesDialog(Dialog):
         self.priority = configured(QSpinBox(), minimum=-99, maximum=99)
         self.listing = Listing("Profiles", _row, row(button("New profile…", self._ask_for_name)), self._page())
         self.listing.setSizes([260, 540])
+        self.listing.side.setContentsMargins(0, GAP_M, GAP_M, 0)
         purpose = "A profile keeps the feedback on what it has served, and learns from it how to rank."
         if configured_one := self._brain.settings.brain_profile:
             purpose += f" The config file names {configured_one}, which serves everyone ahead of these bindings."

@@ -32,12 +32,12 @@ class StreamsDialog(Browser[Head]):
         namespace, (stream, count) = item
         return Row(stream, f"{count:,} {'entry' if count == 1 else 'entries'} in {namespace}")
 
-    async def text_of(self, item: Head) -> str:
+    async def passages_of(self, item: Head) -> list[tuple[str, str]]:
         namespace, (stream, count) = item
         passed = max(0, count - _MOST_SHOWN)
         notes = await self.store.read(lambda reader: streams.entries(reader, namespace, stream, passed, _MOST_SHOWN))
         entries = [
-            f"{number:,} · {when(note.created_at)}\n{shortened(note.content, _LONGEST)}"
+            (f"Entry {number:,} · {when(note.created_at)}", shortened(note.content, _LONGEST))
             for number, note in enumerate(notes, passed + 1)
         ]
-        return "\n\n".join([*reversed(entries), *[f"stream.read gives the {passed:,} earlier ones."] * bool(passed)])
+        return [*reversed(entries), *[(f"stream.read gives the {passed:,} earlier ones.", "")] * bool(passed)]

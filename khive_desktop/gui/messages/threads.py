@@ -57,8 +57,8 @@ class MessagesDialog(Browser[Thread]):
     def row(self, item: Thread) -> Row:
         return Row(item[-1].name or item[-1].content, self._between(item[0]), when(item[0].created_at))
 
-    async def text_of(self, item: Thread) -> str:
-        return "\n\n".join(f"{self._between(note)} · {when(note.created_at)}\n{note.content}" for note in item)
+    async def passages_of(self, item: Thread) -> list[tuple[str, str]]:
+        return [(f"{self._between(note)} · {when(note.created_at)}", note.content) for note in item]
 
     def _between(self, note: Note) -> str:
         names = (_said(note, end) or "unknown" for end in ("from_actor", "to_actor"))

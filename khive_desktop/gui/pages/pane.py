@@ -65,9 +65,7 @@ class PagePane(QWidget):
         self._ahead: list[_Visit] = []
         self.title = QLineEdit(placeholderText=UNTITLED)
         self.title.setAccessibleName("Title")
-        self.title.setStyleSheet(
-            "QLineEdit { font-size: 18px; font-weight: 600; background: transparent; border: none; }"
-        )
+        self.title.setProperty("role", "name")
         self.editor, self.preview = PageEditor(session), PageView("Preview")
         self.backlinks = Backlinks(session, "No page links here yet.")
         self.modes = Segments("Show", ("Write", "Both", "Read"), self._arrange)

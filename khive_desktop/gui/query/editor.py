@@ -87,10 +87,6 @@ class QueryEditor(CompletingEditor):
         self.setExtraSelections([mark])
         self._underlined = text
 
-    def focusNextPrevChild(self, forwards: bool) -> bool:
-        """While words are offered, Tab takes one."""
-        return not self.offers.isVisible() and super().focusNextPrevChild(forwards)
-
     def keyPressEvent(self, event: QKeyEvent) -> None:
         has_control = bool(event.modifiers() & Qt.KeyboardModifier.ControlModifier)
         if has_control and event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):

@@ -12,7 +12,7 @@ from khive_desktop.gui.actions import popup_menu
 from khive_desktop.gui.panes.grid import Grid
 from khive_desktop.gui.query.sheet import Column, cell_text, columns_of, sort_key
 from khive_desktop.gui.rows import Index
-from khive_desktop.gui.theme import GAP_S, GAP_XL
+from khive_desktop.gui.theme import GAP_XL
 from khive_desktop.gui.widgets import as_tooltip, bind_key
 from khive_desktop.model.query.syntax import Query
 from khive_desktop.model.records import shortened
@@ -67,7 +67,6 @@ class MatchGrid(Grid):
 
     def __init__(self) -> None:
         super().__init__("Matches")
-        self.setStyleSheet(f"QTableView::item {{ padding: 0 {GAP_S}px; }}")
         self.matches = _Matches(self)
         self.setModel(self.matches)
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)

@@ -42,7 +42,7 @@ from khive_desktop.model.steps import Author
 from khive_desktop.store.query.answer import Page
 from khive_desktop.store.query.recent import forget_queries, recent_queries
 
-_HEIGHTS = [190, 600]
+_HEIGHTS = [150, 600]
 _MENU_LETTERS = 90
 _START = (
     "Ask the graph a question",

@@ -18,9 +18,7 @@ if TYPE_CHECKING:
     from khive_desktop.gui.repositories.dialog import RepositoryDialog
 
 _NO_GRAPH = content_hash(Archive(DEFAULT_NAMESPACE, [], []))
-_TAKING_IN = (
-    "The files win. What they lack goes to the trash with its notes and attachments, and Undo takes it all back."
-)
+_TAKING_IN = "The files win. What they lack goes to the trash, where it keeps its notes. Undo takes it all back."
 _REPLACING = (
     "The files will hold the store's entities and edges, unencrypted. "
     "What only they have is lost, unless it has been committed."

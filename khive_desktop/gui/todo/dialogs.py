@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QComboBox, QLineEdit, QListWidget, QListWidgetItem
 from khive_desktop.gui.dialogs.base import Dialog
 from khive_desktop.gui.todo.desk import Desk
 from khive_desktop.gui.todo.wording import PRIORITIES, today_in, typed_due
-from khive_desktop.gui.widgets import configured, row
+from khive_desktop.gui.widgets import bind_key, configured, row
 from khive_desktop.model.errors import InvalidInput
 from khive_desktop.model.records import Node, quoted, shortened
 from khive_desktop.model.text import folded
@@ -67,6 +67,7 @@ class DependencyDialog(Dialog):
         self.body.addLayout(self.field("Open tasks", self.offered, "depends_on"))
         self.offered.itemDoubleClicked.connect(lambda _item: self.submit_button.click())
         self.search.textChanged.connect(lambda text: self.tasks.latest("offer", self._offer(text)))
+        bind_key(self.search, "Down", self.offered.setFocus)
         self.tasks.latest("offer", self._offer(""))
         self.search.setFocus()
 

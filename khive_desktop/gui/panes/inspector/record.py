@@ -94,7 +94,7 @@ class RecordPage(QWidget):
         for listed in (self.ends, self.edges, self.notes):
             listed.chosen.connect(self.chosen)
         self.variety.setMinimumWidth(60)
-        self.variety.setMaximumWidth(150)
+        self.variety.setMaximumWidth(190)
         top = row(
             2, self._picture, self.kind, self.entity_kind, self.variety, STRETCH, self.delete_button, gap=GAP_S + 2
         )

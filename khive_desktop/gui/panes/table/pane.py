@@ -30,7 +30,7 @@ from khive_desktop.store.tables import EDGES, ENTITIES, NOTES, Table
 _TABLES: tuple[Table[GraphRecord], ...] = (ENTITIES, EDGES, NOTES)
 # Qt's selection slows with each separate run of rows. Past this many, the rest are only painted as selected.
 _MOST_RUNS = 300
-_ICON = 14
+_ICON, _LEAST_SHARE = 14, 150
 
 
 class _Cells(QStyledItemDelegate):
@@ -65,7 +65,7 @@ class TablePane(QWidget):
     def __init__(self, session: Session, editing: Editing) -> None:
         super().__init__()
         self._session, self._view, self._editing = session, session.view, editing
-        self._is_stale, self._is_syncing = True, False
+        self._is_stale, self._is_syncing, self._follows_selection = True, False, False
         self.model, self.grid = SheetModel(session, self), Grid("Table")
         self._cells = _Cells(self.model)
         self.sheets = Segments("Table", ["Entities", "Edges", "Notes"], self._change_sheet)
@@ -105,7 +105,7 @@ class TablePane(QWidget):
         grid.allow_sorting()
         header.setSortIndicator(0, Qt.SortOrder.AscendingOrder)
         header.setMinimumSectionSize(60)
-        header.sortIndicatorChanged.connect(self._reload)
+        header.sortIndicatorChanged.connect(self._sort)
         grid.selectionModel().selectionChanged.connect(self._take_selection)
         grid.activated.connect(self._activate)
         grid.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
@@ -117,6 +117,10 @@ class TablePane(QWidget):
     def _change_sheet(self) -> None:
         self.grid.horizontalHeader().setSortIndicator(0, Qt.SortOrder.AscendingOrder)
         self.grid.scrollToTop()
+        self._reload()
+
+    def _sort(self) -> None:
+        self._follows_selection = True
         self._reload()
 
     def _reload(self) -> None:
@@ -138,17 +142,24 @@ class TablePane(QWidget):
         scrolled, current = self.grid.verticalScrollBar().value(), self.grid.currentIndex().row()
         column_at = 0 if is_new_sheet else self.grid.currentIndex().column()
         self.model.replace(sheet, rows)
-        for place, each in enumerate(sheet.columns if is_new_sheet else ()):
-            header.setSectionResizeMode(
-                place, QHeaderView.ResizeMode.Interactive if each.width else QHeaderView.ResizeMode.Stretch
-            )
-            header.resizeSection(place, each.width or 200)
+        if is_new_sheet:
+            self._size_columns([each.width for each in sheet.columns])
         self._set_current(min(current, len(rows) - 1), column_at)
         self.grid.verticalScrollBar().setValue(scrolled)
         narrowed = "Nothing here matches." if sought else "Nothing here passes the filters."
         self.nothing.setText(narrowed if sought or view.filters else f"There are no {sheet.table.name} yet.")
         self.nothing.setVisible(not len(rows))
-        self._show_selection(scroll=is_new_sheet)
+        self._show_selection(scroll=is_new_sheet or self._follows_selection)
+        self._follows_selection = False
+
+    def _size_columns(self, widths: list[int]) -> None:
+        """Those with no width share what is left. In a narrow pane the others give up a little for them."""
+        header, mode = self.grid.horizontalHeader(), QHeaderView.ResizeMode
+        room = self.grid.width() - _LEAST_SHARE * widths.count(0)
+        scale = min(max(room / sum(widths), 0.85), 1)
+        for place, width in enumerate(widths):
+            header.setSectionResizeMode(place, mode.Interactive if width else mode.Stretch)
+            header.resizeSection(place, round(width * scale))
 
     def _set_current(self, line: int, place: int) -> None:
         self.grid.selectionModel().setCurrentIndex(
