@@ -30,11 +30,10 @@ def _located(db: Path | None, config_file: Path | None) -> tuple[Path, "Config"]
     return store, config
 
 
-def _files(store: Path, config: "Config") -> dict[Path, "StoreKey"]:
+def _files(store: Path, config: "Config", key: "StoreKey", typed: str | None) -> dict[Path, "StoreKey"]:
     """The main store first, then its secondary backends."""
     from khive_desktop.host.passphrase import secondaries_of
 
-    key, typed = key_for(store)
     return {store: key} | {each.path: each.key for each in secondaries_of(config, store, key, typed)}
 
 
@@ -56,11 +55,13 @@ def check(
     with refusals(as_json):
         store, settings = (path, Config()) if path else _located(db, config)
         try:
-            files = _files(store, settings)
-            with terminal_progress() as progress:
-                found = {each: checking.check(each, key, progress) for each, key in files.items()}
+            key, typed = key_for(store)
         except Damaged as error:
             found = {store: checking.beyond_reading(error)}
+        else:
+            files = _files(store, settings, key, typed)
+            with terminal_progress() as progress:
+                found = {each: checking.check(each, its_key, progress) for each, its_key in files.items()}
     lines, reports = [], []
     for each, findings in found.items():
         is_sound = checking.is_sound(findings)
@@ -88,12 +89,13 @@ def backup(
     if bool(path) == auto:
         raise typer.BadParameter("name a file to write, or give --auto", param_hint="PATH")
     with refusals(as_json):
-        files = _files(*_located(db, config))
+        store, settings = _located(db, config)
+        files = _files(store, settings, *key_for(store))
         with terminal_progress() as progress:
             if path:
                 made = dict.fromkeys(write_copies(files, path, progress), True)
             else:
-                backed_up = (back_up(store, key, progress) for store, key in files.items())
+                backed_up = (back_up(each, key, progress) for each, key in files.items())
                 made = {each.path: is_new for each, is_new in backed_up}
         reports = [{"path": str(each), "bytes": each.stat().st_size, "new": is_new} for each, is_new in made.items()]
     lines = (f"{'Wrote and verified' if is_new else 'No change since'} {each}" for each, is_new in made.items())

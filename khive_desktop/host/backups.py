@@ -71,7 +71,7 @@ class Keeper:
         read_only = {runtime.store.path for runtime in registry.backends if runtime.store.read_only}
         self.files = {path: key for path, key in files_of(registry).items() if path not in read_only}
         self.problem: KhiveError | None = None
-        self.was_new = False
+        self.was_new, self.wants_closing_backup = False, True
         self._on_change = on_change or self._log_problem
         self._looked_at: dict[Path, float] = {}
         self._working, self._stopped = threading.Lock(), threading.Event()
@@ -91,14 +91,15 @@ class Keeper:
         await asyncio.to_thread(self._wait)
 
     async def finish(self) -> None:
-        """After `stop`, and the last write. It lets go of the keys."""
+        """The closing backup, after `stop` and the last write. It lets go of the keys."""
 
         def is_quick(store: Path) -> bool:
             return Policy.load().automatic and copying.size_of(store) <= _CLOSING_BYTES and self._has_content(store)
 
         self._stopped.clear()
         self._on_change = self._log_problem
-        await self._attempt(is_quick, unwatched)
+        if self.wants_closing_backup:
+            await self._attempt(is_quick, unwatched)
         self.files = {}
 
     def _wait(self) -> None:
@@ -134,10 +135,12 @@ class Keeper:
     def _back_up(self, store: Path, is_wanted: Callable[[Path], bool], progress: Progress) -> KhiveError | None:
         try:
             progress("Backing up", 0.0)
-            if is_wanted(store):
-                self._looked_at[store] = 0.0
-                self.was_new |= back_up(store, self.files[store], progress)[1]
-                self._looked_at[store] = time.time()
+            with file.file_errors("back up", store):
+                if is_wanted(store):
+                    # Due at every look, until it has worked.
+                    self._looked_at[store] = 0.0
+                    self.was_new |= back_up(store, self.files[store], progress)[1]
+                    self._looked_at[store] = time.time()
         except Cancelled:
             raise
         except KhiveError as error:

@@ -61,7 +61,7 @@ _SEARCH = [
             _Rule(noun, "it holds {} too many", f"(SELECT id FROM {table}_text_docsize EXCEPT {_live(table)})"),
         )
     ),
-    _Rule("entity", "it lacks the name of {}", f"({_live('entities')} EXCEPT SELECT seq FROM entity_names)"),
+    _Rule("entity", "it lacks the names of {}", f"({_live('entities')} EXCEPT SELECT seq FROM entity_names)"),
 ]
 _HISTORY = [
     _Rule("step", "it has a gap before {}", "steps WHERE id > 1 AND id - 1 NOT IN (SELECT id FROM steps)"),

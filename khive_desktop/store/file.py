@@ -16,6 +16,7 @@ from khive_desktop.store.keys import SALT_BYTES, StoreKey
 SUFFIX = ".khive"
 MEMORY = ":memory:"
 PAGE_BYTES = 4096
+_SIDECAR = re.compile(r"-(wal|shm|lock|serving)$")
 
 # Closing any descriptor of a file drops this process's SQLite locks on it, so an open store's salt is not read again.
 _open_files: list[tuple[Path, bytes]] = []
@@ -46,6 +47,8 @@ def check_free(path: Path) -> None:
         raise InvalidInput(f"{MEMORY} needs no making: open it, or name a file", field="path")
     if os.path.lexists(path):
         raise InvalidInput(f"{path} already exists; choose another name", field="path")
+    if is_sidecar(path):
+        raise InvalidInput(f"{path.name} is the name of a file beside a store; choose another", field="path")
     # SQLite would replay that log into the new file, and it may hold the last changes to a store that was moved.
     if os.path.lexists(log := f"{path}-wal"):
         raise InvalidInput(f"{log} is left from another store; move it away, or choose another name", field="path")
@@ -97,8 +100,12 @@ def check_export_target(path: Path) -> None:
 
 def is_part_of_a_store(path: Path) -> bool:
     """Whether writing here would overwrite a store or one of the files beside it."""
-    main = re.sub(r"-(wal|shm|lock|serving)$", "", str(path.resolve()))
+    main = _SIDECAR.sub("", str(path.resolve()))
     return main.lower().endswith(SUFFIX) or is_open_store(Path(main))
+
+
+def is_sidecar(path: Path) -> bool:
+    return bool(_SIDECAR.search(path.name)) and is_part_of_a_store(path)
 
 
 def read_salt(path: Path) -> bytes:
@@ -108,6 +115,9 @@ def read_salt(path: Path) -> bytes:
             raise NotFound(f"there is no store at {path}")
         if salt := _salt_if_open(path):
             return salt
+        # Nor is it opened, which would drop this process's locks on it.
+        if is_sidecar(path):
+            raise StorageError(f"{path.name} is not a khive store: it is one of the files beside a store")
         if not path.is_file():
             raise StorageError(f"{path.name} is not a khive store: it is not a file")
         size = path.stat().st_size

@@ -45,7 +45,8 @@ async def test_a_backup_is_restored_and_the_restore_taken_back(opened, backup):
         assert user.names() == ["Ada"]
         assert user.sees("To take that back")
         await user.menu("File", "Backups", "Restore a backup")
-        assert "set aside by a restore 2 entities" in rows(user)[0]
+        aside, _ = rows(user)
+        assert "set aside by a restore 2 entities" in aside
         await restore(user)
         assert user.names() == ["Ada", "Charles"]
 

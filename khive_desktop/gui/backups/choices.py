@@ -1,5 +1,6 @@
 """The backups that a store can go back to, and the keys that open them. It knows no Qt, and works on a thread."""
 
+import os
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -34,7 +35,7 @@ class Choices:
 
     def __init__(self, store: Path, store_key: StoreKey | None) -> None:
         self.store, self.store_key = store, store_key
-        self.store_salt, self.store_exists = salt_of(store), store.exists()
+        self.store_salt, self.store_exists = salt_of(store), os.path.lexists(store)
         self.all = [
             Choice(each.path, each.made_at, each.size, each.salt, each.occasion) for each in automatic_backups(store)
         ]

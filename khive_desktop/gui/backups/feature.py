@@ -112,7 +112,7 @@ class BackupsFeature(Feature):
             return
         self._check_button.setVisible(isinstance(problem, Damaged))
         self._settings_button.setVisible(not isinstance(problem, Damaged))
-        self.failure.say(f"The automatic backup failed. {sentence(problem.reason)}")
+        self.failure.say(f"The backup failed. {sentence(problem.reason)}")
 
     def _put_off(self) -> None:
         """Until the store is next opened, or a backup has worked and another fails."""

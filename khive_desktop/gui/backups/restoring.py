@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QComboBox, QLineEdit, QListWidget, QListWidgetItem
 
 from khive_desktop.gui import theme
 from khive_desktop.gui.backups.choices import Choice, Choices
+from khive_desktop.gui.backups.feature import BackupsFeature
 from khive_desktop.gui.backups.working import Progress, WorkingDialog
 from khive_desktop.gui.dialogs.files import ask_to_open
 from khive_desktop.gui.rows import ASIDE, DETAIL, TwoLines
@@ -59,7 +60,7 @@ class RestoreDialog(WorkingDialog):
         self._was_put_away = False
         self.stores = QComboBox()
         self.stores.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        self.list = configured(QListWidget(), accessibleName="Backups", role="boxed", minimumHeight=200)
+        self.list = configured(QListWidget(), accessibleName="Backups", role="boxed", minimumHeight=240)
         self.list.setItemDelegate(TwoLines(self.list))
         self.passphrase = QLineEdit()
         add_reveal(self.passphrase)
@@ -183,6 +184,10 @@ class RestoreDialog(WorkingDialog):
         loop, window, alone = asyncio.get_running_loop(), self._window, AsyncExitStack()
 
         async def put_away() -> None:
+            # The store is set aside anyway, and each backup tried in turn would push an older one out of the list.
+            for feature in window.workbench.features if window.workbench else ():
+                if isinstance(feature, BackupsFeature):
+                    feature.keeper.wants_closing_backup = False
             await alone.enter_async_context(window.custody.put_away(sparing=self))
             self._was_put_away = True
 

@@ -36,7 +36,7 @@ def back_up(store: Path, key: StoreKey, progress: Progress = unwatched) -> tuple
         with copying.verified_draft(store, key, shelf, progress=progress) as draft:
             with snapshot(draft, key) as db:
                 is_faulty = any(checking.faults_of_rows(db, progress).values())
-            made = shelve(draft, store, "faulty" if is_faulty else "backup")
+            made = _shelve(draft, store, "faulty" if is_faulty else "backup")
         for old in surplus(shelves.series(shelf, key.salt, made.occasion), policy):
             if old != made:
                 with suppress(OSError):
@@ -52,13 +52,13 @@ def back_up_before_upgrade(store: Path, key: StoreKey) -> None:
         shelf = shelves.ready_shelf(store, Policy.load().reach_folder())
         if not _last_if_current(store, key, shelf, "before-upgrade"):
             with copying.verified_draft(store, key, shelf) as draft:
-                shelve(draft, store, "before-upgrade")
+                _shelve(draft, store, "before-upgrade")
     except StorageError as error:
         refusal = f"{store.name} was not upgraded to this version's format, because it could not be backed up first"
         raise type(error)(f"{refusal}: {error.reason}") from error
 
 
-def shelve(draft: Path, store: Path, occasion: Occasion) -> Backup:
+def _shelve(draft: Path, store: Path, occasion: Occasion) -> Backup:
     """`draft` is on the shelf already."""
     target = shelves.next_path(store, draft.parent, occasion)
     copying.put_in_place(draft, target)

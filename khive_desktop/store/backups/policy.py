@@ -6,7 +6,7 @@ from pathlib import Path
 import platformdirs
 from pydantic import BaseModel, Field, ValidationError
 
-from khive_desktop.model.errors import StorageError
+from khive_desktop.model.errors import InvalidInput, StorageError
 from khive_desktop.store.file import file_errors
 
 _APP = "khive-desktop"
@@ -61,11 +61,15 @@ class Policy(BaseModel):
 
     def save(self) -> None:
         path = _policy_file()
+        try:
+            text = self.model_dump_json(indent=2)
+        except ValueError as error:
+            raise InvalidInput("that path is not valid UTF-8, so it cannot be remembered") from error
         draft = path.with_suffix(f".{os.getpid()}")
         with file_errors("write", path):
             path.parent.mkdir(parents=True, exist_ok=True)
             with draft.open("w", encoding="utf-8") as written:
-                written.write(self.model_dump_json(indent=2))
+                written.write(text)
                 written.flush()
                 os.fsync(written.fileno())
             draft.replace(path)

@@ -9,7 +9,6 @@ from pathlib import Path
 from khive_desktop.model.errors import Damaged, InvalidInput, ReadOnly, StorageError
 from khive_desktop.store import copying, file
 from khive_desktop.store.backups import shelves
-from khive_desktop.store.backups.making import shelve
 from khive_desktop.store.backups.policy import Policy, default_folder
 from khive_desktop.store.connection import connect, storage_errors
 from khive_desktop.store.former_keys import FormerKeys
@@ -85,7 +84,7 @@ def _has_sound_log(store: Path) -> bool:
 def _fold_log_in(store: Path, key: StoreKey) -> None:
     """After a crash the last steps are only in the log. SQLite moves them over, and removes it, on closing."""
     with suppress(StorageError), storage_errors():
-        if file.fits(store, key):
+        if store.exists() and file.fits(store, key):
             with closing(connect(store, key, cache_mib=0)) as db:
                 db.execute("SELECT 1 FROM sqlite_schema").fetchall()
 
@@ -99,20 +98,20 @@ def _set_aside(store: Path) -> Path | None:
         shelf = shelves.ready_shelf(store, Policy.load().reach_folder())
     except StorageError:
         shelf = shelves.ready_shelf(store, default_folder())
-    with copying.draft_in(shelf, store if store.exists() else log) as draft, file.file_errors("write in", shelf):
-        if store.exists():
-            _copy_bytes(store, draft)
-        aside = shelve(draft, store, "before-restore").path
+    aside = shelves.next_path(store, shelf, "before-restore")
+    # The log first, so that the store is never listed without it.
     if log.exists():
-        with copying.draft_in(shelf, log) as draft, file.file_errors("write in", shelf):
-            _copy_bytes(log, draft)
-            copying.put_in_place(draft, Path(f"{aside}-wal"))
-    return aside
+        _copy_bytes(log, Path(f"{aside}-wal"))
+    if store.exists():
+        _copy_bytes(store, aside)
+    return aside if store.exists() else None
 
 
-def _copy_bytes(source: Path, draft: Path) -> None:
-    shutil.copyfile(source, draft)
-    copying.sync(draft)
+def _copy_bytes(source: Path, target: Path) -> None:
+    with copying.draft_in(target.parent, source) as draft, file.file_errors("write", target):
+        shutil.copyfile(source, draft)
+        copying.sync(draft)
+        copying.put_in_place(draft, target)
 
 
 def _clear_log(store: Path) -> None:

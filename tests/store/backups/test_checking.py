@@ -64,7 +64,7 @@ def test_a_page_put_back_from_an_earlier_state_has_a_good_hmac_and_still_fails(f
         ("UPDATE notes_text_content SET c1 = 'other words'", "structure", "notes_text"),
         ("DELETE FROM entities_text", "search", "it lacks 2 entities"),
         ("UPDATE notes SET deleted_at = 1", "search", "it holds 1 note too many"),
-        ("DELETE FROM entity_names", "search", "the name of 2 entities"),
+        ("DELETE FROM entity_names", "search", "the names of 2 entities"),
         ("DELETE FROM steps WHERE id = 2", "history", "gap before 1 step"),
         ("DELETE FROM changes WHERE step = 1", "history", "no changes for 1 step"),
         ("UPDATE changes SET before = '{' WHERE before NOTNULL", "history", "cannot be read"),

@@ -77,7 +77,9 @@ def test_a_store_that_is_gone_or_overwritten_comes_back(backup, store_key, tmp_p
     (crashed := tmp_path / "crashed.khive").unlink()
     if left is not None:
         crashed.write_bytes(left)
-    assert restore(crashed, backup, store_key).read_bytes() == (left or b"")
+    aside = restore(crashed, backup, store_key)
+    assert (aside and aside.read_bytes()) == left
+    assert list(default_folder().glob("*/crashed.*-wal"))
     assert opened_names(crashed, store_key) == THEN
 
 
