@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeVar
 from khive_desktop.model.errors import WriterBusy
 from khive_desktop.store.backups.shelves import is_backup
 from khive_desktop.store.connection import READER_CACHE_MIB, Connection, check_pages_read, connect, storage_errors
-from khive_desktop.store.file import OpenerLock
+from khive_desktop.store.file import PAGE_BYTES, OpenerLock
 from khive_desktop.store.keys import StoreKey
 from khive_desktop.store.log import check_log
 
@@ -27,6 +27,8 @@ class Stamp(NamedTuple):
 
     #: Whether there is a log with its index, through which SQLite itself keeps readers and writers in step.
     is_shared: bool
+    #: Whether there is a log that holds pages, without its index.
+    has_lone_log: bool
     files: tuple[tuple[int, ...], ...]
 
 
@@ -36,7 +38,8 @@ def stamp_of(path: Path) -> Stamp:
         for suffix in ("", "-wal", "-shm"):
             found.append(Path(f"{path}{suffix}").stat())
     is_shared = len(found) == 3
-    return Stamp(is_shared, tuple((s.st_ino,) if is_shared else (s.st_ino, s.st_size, s.st_mtime_ns) for s in found))
+    files = tuple((s.st_ino,) if is_shared else (s.st_ino, s.st_size, s.st_mtime_ns) for s in found)
+    return Stamp(is_shared, len(found) == 2 and found[1].st_size > PAGE_BYTES, files)
 
 
 def connect_to_read(path: Path, key: StoreKey | None, stamp: Stamp | None = None) -> Connection:
@@ -44,7 +47,8 @@ def connect_to_read(path: Path, key: StoreKey | None, stamp: Stamp | None = None
     stamp = stamp or stamp_of(path)
     if stamp.is_shared:
         return connect(path, key, cache_mib=READER_CACHE_MIB, query="mode=ro")
-    if len(stamp.files) < 2:
+    # SQLite would delete an empty log, which another program may have just made.
+    if not stamp.has_lone_log:
         return connect(path, key, cache_mib=READER_CACHE_MIB, query="mode=ro&immutable=1")
     # A log that was copied without its index holds the latest steps. In this mode, the index is built in memory.
     db = connect(path, key, cache_mib=0, query="mode=ro&vfs=unix-none")

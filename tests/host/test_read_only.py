@@ -164,3 +164,10 @@ async def test_it_is_served_without_a_lock_beside_it(stocked, store_path, store_
         await server.close(1)
     assert (state_of(store_path.parent), caplog.text) == (before, "")
     assert list(address.parent.glob(f"{address.stem}.*")) == []
+
+
+def test_an_empty_log_is_left_for_the_program_that_has_just_made_it(store_path, store_key):
+    (log := store_path.with_name("graph.khive-wal")).touch()
+    with Client(store_path, store_key, read_only=True) as kg:
+        assert kg.names() == []
+    assert log.exists()
