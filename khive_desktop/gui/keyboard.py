@@ -39,18 +39,25 @@ def _in_reading_order(siblings: Sequence[QWidget]) -> Sequence[QWidget]:
     for across in (False, True):
         if len(bands := _bands(siblings, across=across)) > 1:
             return [widget for band in bands for widget in _in_reading_order(band)]
-    return siblings
+    # They overlap, as a splitter's handles do.
+    return sorted(siblings, key=lambda widget: (widget.y(), widget.x()))
 
 
-def _walk(widget: QWidget) -> Iterator[QWidget]:
+def _walk(widget: QWidget, focused: QWidget | None = None) -> Iterator[QWidget]:
+    """With `focused` in its place even if it has just been hidden, which is when Qt asks for the next."""
     yield widget
-    shown = [child for child in widget.findChildren(QWidget, options=_OWN) if child.isVisible()]
-    for child in _in_reading_order([child for child in shown if not child.isWindow()]):
-        yield from _walk(child)
+    children = [child for child in widget.findChildren(QWidget, options=_OWN) if not child.isWindow()]
+    shown = [child for child in children if child.isVisible() or (focused and child.isAncestorOf(focused))]
+    for child in _in_reading_order(shown):
+        yield from _walk(child, focused)
+
+
+def _is_usable(widget: QWidget) -> bool:
+    return widget.isVisible() and widget.isEnabled()
 
 
 def _is_stop(widget: QWidget) -> bool:
-    if not widget.isEnabled() or widget.focusProxy():
+    if not _is_usable(widget) or widget.focusProxy():
         return False
     # A set of choices is one stop, and the arrow keys move within it.
     if isinstance(widget, QAbstractButton) and widget.autoExclusive() and (holder := widget.parentWidget()):
@@ -78,9 +85,13 @@ def go_to(widget: QWidget, *, forwards: bool = True) -> None:
 
 def tab_on(window: QWidget, *, forwards: bool) -> bool:
     """For a window's `focusNextPrevChild`."""
-    order, current = list(_walk(window))[:: 1 if forwards else -1], window.focusWidget()
+    current = window.focusWidget()
+    order = list(_walk(window, current))[:: 1 if forwards else -1]
     after = order.index(current) + 1 if current in order else 0
-    if stop := next(filter(_is_stop, order[after:] + order[:after]), None):
+    stop = next(filter(_is_stop, order[after:] + order[:after]), None)
+    if stop and current and not _is_usable(current):
+        stop.setFocus()
+    elif stop:
         go_to(stop, forwards=forwards)
     return stop is not None
 

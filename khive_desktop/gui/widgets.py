@@ -4,7 +4,7 @@ import html
 from collections.abc import Callable, Sequence
 from typing import Literal, TypeVar
 
-from PySide6.QtCore import QObject, QSize, Qt, Slot
+from PySide6.QtCore import QMargins, QObject, QSize, Qt, Slot
 from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent, QKeySequence, QResizeEvent, QShortcut
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -25,6 +25,8 @@ from khive_desktop.gui.theme import GAP_M
 
 W = TypeVar("W", bound=QWidget)
 B = TypeVar("B", bound=QBoxLayout)
+
+_FRAME = QMargins(2, 32, 2, 2)
 
 STRETCH: Literal["stretch"] = "stretch"
 Part = QWidget | QLayout | int | Literal["stretch"]
@@ -257,6 +259,20 @@ def holder(layout: QLayout) -> QWidget:
 def centred(content: QWidget, width: int = 460) -> QWidget:
     content.setFixedWidth(width)
     return holder(column(STRETCH, row(STRETCH, content, STRETCH), STRETCH, margin=theme.GAP_L))
+
+
+def room_for(window: QWidget) -> QSize:
+    """What its screen leaves for it, with a frame around."""
+    return window.screen().availableSize().shrunkBy(_FRAME)
+
+
+def give_usual_size(window: QWidget) -> None:
+    """On a small screen, all of it."""
+    size = theme.WINDOW_SIZE.boundedTo(room_for(window))
+    window.setWindowState(Qt.WindowState.WindowNoState)
+    window.resize(size)
+    if size != theme.WINDOW_SIZE:
+        window.setWindowState(Qt.WindowState.WindowMaximized)
 
 
 def scrolling(content: QWidget) -> QScrollArea:

@@ -24,7 +24,7 @@ from khive_desktop.gui.preferences.general import THEMES, GeneralPage
 from khive_desktop.gui.preferences.security import SecurityPage
 from khive_desktop.gui.start.pages import StartPages
 from khive_desktop.gui.tasks import Tasks
-from khive_desktop.gui.widgets import STRETCH, configured, holder, row
+from khive_desktop.gui.widgets import STRETCH, configured, give_usual_size, holder, row
 from khive_desktop.host.settings import Settings, ThemeChoice
 from khive_desktop.model.errors import KhiveError
 
@@ -56,7 +56,7 @@ class Window(QMainWindow):
         self.setMenuWidget(configured(holder(self._top), role="top"))
         self.commands = Actions([], self.run, self)
         self._declare()
-        self.resize(self.screen().availableSize().boundedTo(theme.WINDOW_SIZE))
+        give_usual_size(self)
         self.restoreGeometry(QByteArray.fromBase64(self.settings.window.encode()))
 
     @property

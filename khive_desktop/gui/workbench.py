@@ -11,7 +11,7 @@ from PySide6.QtCore import QPoint, Signal
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from khive_desktop.gui import keyboard, theme
+from khive_desktop.gui import keyboard
 from khive_desktop.gui.actions import Actions
 from khive_desktop.gui.agents.feature import AgentsFeature
 from khive_desktop.gui.attachments.feature import AttachmentsFeature
@@ -46,7 +46,7 @@ from khive_desktop.gui.review.pane import ProposalsPane
 from khive_desktop.gui.saved_views import SavedViews
 from khive_desktop.gui.session import Session
 from khive_desktop.gui.todo.feature import TasksFeature
-from khive_desktop.gui.widgets import STRETCH, bind_key, button, column, configured, holder, row
+from khive_desktop.gui.widgets import STRETCH, bind_key, button, column, configured, give_usual_size, holder, row
 from khive_desktop.host.settings import Settings
 from khive_desktop.packs.desktop.transfer import is_markdown_folder
 from khive_desktop.runtime.registry import Registry
@@ -179,6 +179,7 @@ class Workbench(QWidget):
         for pane in (self.search, self.table, self.proposals):
             pane.chosen.connect(self.show_on_canvas)
         self.inspector.chosen.connect(self._follow)
+        self.inspector.path_wanted.connect(self._show_path)
         self.editing.created.connect(self._follow)
         self.tabs.currentChanged.connect(self._tab_changed)
         session.changed.subscribe(self._refresh)
@@ -236,8 +237,7 @@ class Workbench(QWidget):
             self.focus_tab()
 
     def reset_window(self) -> None:
-        self.window().showNormal()
-        self.window().resize(self.screen().availableSize().boundedTo(theme.WINDOW_SIZE))
+        give_usual_size(self.window())
         self.panels.reset()
 
     def rename(self) -> None:
@@ -290,6 +290,10 @@ class Workbench(QWidget):
             self.session.view.select([seq])
         else:
             self.show_on_canvas(seq)
+
+    def _show_path(self) -> None:
+        self.show_tab(0)
+        self.graph.navigator.show_path()
 
     def _ask_for_path_end(self) -> None:
         self.search.ask("Find a path to…", partial(self.graph.navigator.show_path, self.session.view.selection[0]))

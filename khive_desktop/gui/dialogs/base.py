@@ -3,17 +3,15 @@
 import asyncio
 from collections.abc import Awaitable, Callable
 
-from PySide6.QtCore import QEvent, QMargins, Qt
+from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QDialog, QLabel, QLayout, QLineEdit, QWidget
 
 from khive_desktop.gui import keyboard
 from khive_desktop.gui.tasks import Tasks
 from khive_desktop.gui.theme import GAP_L, GAP_M, GAP_S, GAP_XL
-from khive_desktop.gui.widgets import STRETCH, button, column, label, refusal_label, row, sentence, show_text
+from khive_desktop.gui.widgets import STRETCH, button, column, label, refusal_label, room_for, row, sentence, show_text
 from khive_desktop.model.errors import KhiveError
-
-_FRAME = QMargins(2, 32, 2, 2)
 
 
 class Dialog(QDialog):
@@ -51,7 +49,7 @@ class Dialog(QDialog):
         size.setWidth(max(size.width(), self.minimumWidth()))
         if self.hasHeightForWidth() and not self.testAttribute(Qt.WidgetAttribute.WA_Resized):
             size.setHeight(self.heightForWidth(size.width()))
-        self.resize(size.boundedTo(self.screen().availableSize().shrunkBy(_FRAME)))
+        self.resize(size.boundedTo(room_for(self)))
         super().open()
 
     def event(self, event: QEvent) -> bool:

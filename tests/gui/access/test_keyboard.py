@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QApplication, QMenu
 
 from khive_desktop.gui import narration
 from khive_desktop.gui.dialogs.shortcuts import lines_of
+from khive_desktop.gui.keyboard import stops_in
 from khive_desktop.host.settings import Settings
 from tests.gui.access.tour import ROOM
 
@@ -37,6 +38,10 @@ async def test_keys_go_between_panes_and_tabs_and_work_the_canvas_and_the_table(
         await user.press("Escape", "Right", ".")
         assert heard[-1].startswith("Edge: ")
 
+        panes = (bench.search, bench.tabs.bar, bench.views_panel, bench.filters, bench.tabs, bench.inspector)
+        holders = [pane for stop in stops_in(user.window) for pane in panes if pane.isAncestorOf(stop)]
+        assert holders == sorted(holders, key=panes.index)
+
         for pane in (bench.inspector, bench.search, bench.views_panel, bench.graph.canvas):
             await user.press("F6")
             assert has_keyboard(pane)
@@ -51,6 +56,15 @@ async def test_keys_go_between_panes_and_tabs_and_work_the_canvas_and_the_table(
         await user.press("Escape", "Ctrl+PgUp", "Ctrl+PgUp")
         assert bench.tabs.shown is bench.tabs.each[-1]
 
+        await user.press("Ctrl+Shift+T")
+        await user.type("Read Note G")
+        await user.press("Return", "Tab", "Tab")
+        page = bench.tabs.shown.pane.page
+        assert has_keyboard(page.complete_button)
+        page.complete_button.hide()
+        assert has_keyboard(page.move_button)
+
+        await user.open_tab(bench.tabs.each[-1].title)
         bench.tabs.bar.setFocus()
         await user.press("Left", "Left")
         assert (bench.tabs.shown, has_keyboard(bench.tabs.bar)) == (bench.tabs.each[-3], True)

@@ -24,6 +24,7 @@ _ADVICE = (
     ("Link", "Point at a node, and drag its handle to another node."),
     ("Merge", "Shift-click the duplicates, then press M."),
     ("Find", "Ctrl+K searches, and runs any command."),
+    ("Keys", "The arrows go from node to node, and F6 from pane to pane. F1 lists the rest."),
 )
 
 
@@ -36,7 +37,7 @@ def _read(reader: Reader, seq: int) -> tuple[Endpoint | None, list[Endpoint], li
 class Inspector(QStackedWidget):
     """`chosen` gives the seq of a related record that was clicked."""
 
-    chosen = Signal(object)
+    chosen, path_wanted = Signal(object), Signal()
 
     def __init__(self, session: Session, editing: Editing) -> None:
         super().__init__()
@@ -46,6 +47,7 @@ class Inspector(QStackedWidget):
         self.heading, self.members = label(role="subtitle"), RelatedList("Selected")
         self.merge_button, self.link_button = button("Merge…", editing.merge, "primary"), button("Link…", editing.link)
         self.tag_button, self.delete_button = button("Tag…", editing.tag), button("Delete", editing.delete)
+        self.path_button = button("Find a path between them", self.path_wanted.emit)
         self._advice, self._one, self._several = map(scrolling, (self._advice_page(), self.page, self._several_page()))
         for area in (self._advice, self._one, self._several):
             area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -74,7 +76,9 @@ class Inspector(QStackedWidget):
 
     def _several_page(self) -> QWidget:
         buttons = (row(self.merge_button, self.link_button), row(self.tag_button, self.delete_button))
-        return holder(column(column(self.heading, *buttons, margin=GAP_M), self.members, STRETCH, margin=GAP_M))
+        return holder(
+            column(column(self.heading, *buttons, self.path_button, margin=GAP_M), self.members, STRETCH, margin=GAP_M)
+        )
 
     def _refresh(self) -> None:
         session, editing = self._session, self._editing
@@ -89,6 +93,7 @@ class Inspector(QStackedWidget):
         self.members.show_rows(hash(selection[:2]), len(selection), lambda at: record_row(graph, selection[at]))
         self.merge_button.setEnabled(editing.can_merge)
         self.link_button.setEnabled(editing.can_link)
+        self.path_button.setVisible(len(selection) == 2 and editing.only_nodes_selected)
         self.tag_button.setEnabled(editing.any_node_selected)
 
     async def _show(self, seq: int) -> None:
