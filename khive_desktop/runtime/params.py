@@ -1,5 +1,10 @@
 """A verb's parameters are one pydantic model, which checks a call and describes the verb."""
 
+import ast
+import inspect
+from contextlib import suppress
+from itertools import pairwise
+from textwrap import dedent
 from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, model_validator
@@ -8,10 +13,23 @@ from khive_desktop.model.errors import InvalidInput
 from khive_desktop.model.values import Json, full_id
 
 
+def _add_descriptions(schema: Json, model: type[BaseModel]) -> None:
+    """From the docstring under each field. pydantic would read them all at import, a fifth of a command's time."""
+    for base in (each for each in model.__mro__ if each not in Params.__mro__):
+        # A class that was typed at a prompt has no source.
+        with suppress(OSError, TypeError, SyntaxError):
+            definition = ast.parse(dedent(inspect.getsource(base))).body[0]
+            for statements in pairwise(getattr(definition, "body", ())):
+                match statements:
+                    case ast.AnnAssign(ast.Name(name)), ast.Expr(ast.Constant(str(text))) if name in model.model_fields:
+                        field = schema["properties"].get(model.model_fields[name].alias or name, {})
+                        field.setdefault("description", inspect.cleandoc(text))
+
+
 class Params(BaseModel):
     """Base of every verb's parameters. Unknown names are refused, and nothing is coerced."""
 
-    model_config = ConfigDict(extra="forbid", strict=True, defer_build=True, use_attribute_docstrings=True)
+    model_config = ConfigDict(extra="forbid", strict=True, defer_build=True, json_schema_extra=_add_descriptions)
 
     @model_validator(mode="before")
     @classmethod
