@@ -114,8 +114,7 @@ def test_a_secondary_with_attachments_stops_boot_before_main_is_touched(opening,
     far = store_path.with_name("far.khive")
     far.write_bytes(store_path.read_bytes())
     with Client(far, store_key) as client:
-        blob = client("blob.put", bytes="aGk=")["content_ref"]
-        client.attach(id=client.entity("A"), role="content", content_ref=blob)
+        client.attach(id=client.entity("A"), role="content", bytes="aGk=")
     before = store_path.read_bytes()
     monkeypatch.setattr(schema, "MIGRATIONS", [*schema.MIGRATIONS, "CREATE TABLE later (x)"])
     with pytest.raises(BootError, match=r"backend far.*attachments"):

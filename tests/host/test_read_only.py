@@ -145,10 +145,11 @@ async def test_warming_embeds_nothing_and_the_stored_vectors_still_answer(store_
     with boot(store_path, store_key, **options) as registry:
         await registry.dispatch("create", {"kind": "concept", "name": "abba x"})
         await registry.runtime.reindex()
+    with boot(store_path, store_key, no_embed=True) as registry:
         await registry.dispatch("create", {"kind": "concept", "name": "abab x"})
     with boot(store_path, store_key, read_only=True, **options) as registry:
         await registry.warm()
-        hits = await registry.dispatch("search", {"kind": "entity", "query": "baab"})
+        hits = await registry.dispatch("search", {"kind": "entity", "query": "bbbbaaaa"})
         assert ([hit["title"] for hit in hits], registry.runtime.meaning.status.failure) == (["abba x"], None)
         assert registry.runtime.meaning.indexer is None
 
