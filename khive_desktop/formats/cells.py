@@ -8,7 +8,7 @@ from typing import Any
 
 from khive_desktop.formats.columns import EdgeColumns, Header, NodeColumns, known_positions
 from khive_desktop.formats.records import EdgeRow, NodeRow
-from khive_desktop.formats.text import parse_json
+from khive_desktop.formats.text import parse_json, refuse_escaped_nul
 from khive_desktop.model.errors import InvalidInput
 from khive_desktop.model.records import shortened
 from khive_desktop.model.values import MAX_LABEL_BYTES, check_json, check_properties, fits_as_alias, normalized
@@ -120,18 +120,21 @@ def _property_reader(header: Header, used: set[int], json_at: int | None) -> Cal
 def _json_cell(cell: str, what: str) -> Any:
     value = parse_json(cell, what)
     check_json(value, what)
-    if r"\u0000" in cell.replace("\\\\", ""):
-        raise InvalidInput(f"{what} holds a NUL character")
+    refuse_escaped_nul(cell, what)
     return value
 
 
 def _tags(cell: str, what: str = "tags") -> tuple[str, ...]:
     if not cell.startswith("["):
-        return distinct(cell.split(";" if ";" in cell else ","))
+        return split_tags(cell)
     tags = _json_cell(cell, what)
     if not all(isinstance(tag, str) for tag in tags):
         raise InvalidInput(f"{what} is not a JSON array of strings")
     return distinct(tags)
+
+
+def split_tags(text: str) -> tuple[str, ...]:
+    return distinct(text.split(";" if ";" in text else ","))
 
 
 def _aliases(cell: str) -> tuple[str, ...]:

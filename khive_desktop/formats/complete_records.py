@@ -16,6 +16,8 @@ T = TypeVar("T")
 
 # Provenance and folded edges wrap the user's values in a few levels of their own.
 _WRAPPING_LEVELS = 8
+# Leaves room to count on.
+_LAST_VERSION = 2**53
 
 _shape: Callable[[Any], TypeAdapter[Any]] = cache(TypeAdapter)
 _as_text = lru_cache(maxsize=1024)(micros_to_iso)
@@ -40,6 +42,8 @@ def imported(kind: type[R], fields: Json) -> R:
     values = record._asdict()
     if "id" in values and full_id(values["id"]) != values["id"]:
         raise InvalidInput(f'id "{values["id"][:40]}" is not a UUID in lower case')
+    if not 0 <= values.get("version", 0) <= _LAST_VERSION:
+        raise InvalidInput("version is out of range")
     if "namespace" in values:
         check_namespace(values["namespace"])
     for name, value in fields.items():

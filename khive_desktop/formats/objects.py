@@ -14,6 +14,7 @@ from khive_desktop.formats.cells import Cells, edge_builder, node_builder, why_u
 from khive_desktop.formats.columns import EdgeColumns, Header, NodeColumns
 from khive_desktop.formats.records import SAMPLE_ROWS, EdgeRow, FileRows, Listed, NodeRow, ReadOptions, Role, reported
 from khive_desktop.formats.table import MAX_COLUMNS
+from khive_desktop.formats.text import refuse_escaped_nul
 from khive_desktop.model.errors import InvalidInput
 from khive_desktop.model.values import MAX_NESTING, Json, check_json
 
@@ -47,8 +48,7 @@ def put(values: Json, name: str, value: Any) -> None:
 
 def check_storable(values: Json) -> None:
     check_json(values, "the record", MAX_NESTING)
-    if r"\u0000" in json.dumps(values).replace("\\\\", ""):
-        raise InvalidInput("the record holds a NUL character")
+    refuse_escaped_nul(json.dumps(values), "the record")
 
 
 def cell_text(value: Any) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from urllib.parse import unquote
 
-from khive_desktop.formats.cells import distinct
+from khive_desktop.formats.cells import distinct, split_tags
 from khive_desktop.formats.objects import cell_text, check_storable
 from khive_desktop.formats.records import SAMPLE_ROWS, EdgeRow, FileRows, NodeRow, ReadOptions, Role
 from khive_desktop.model.errors import InvalidInput
@@ -96,7 +96,4 @@ class Library:
 
 
 def _keywords(value: object) -> tuple[str, ...]:
-    if isinstance(value, list):
-        return distinct(map(cell_text, value))
-    text = cell_text(value)
-    return distinct(text.split(";" if ";" in text else ","))
+    return distinct(map(cell_text, value)) if isinstance(value, list) else split_tags(cell_text(value))

@@ -101,3 +101,8 @@ def parse_json(text: str, what: str) -> Any:
         raise InvalidInput(f"{what} holds an integer of more than 64 bits") from error
     except RecursionError:
         raise InvalidInput(f"{what} is nested more than {MAX_NESTING} levels deep") from None
+
+
+def refuse_escaped_nul(json_text: str, what: str) -> None:
+    if r"\u0000" in json_text.replace("\\\\", ""):
+        raise InvalidInput(f"{what} holds a NUL character")

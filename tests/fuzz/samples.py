@@ -222,3 +222,7 @@ def furnish(kg, folder):
     kg("stream.append", stream="log", record={"a": 1})
     (folder / "given.tsv").write_text(EDGES)
     kg.take(folder / "given.tsv")
+    kg("desktop.not_duplicates", ids=[engine, mill])
+    (folder / "vault").mkdir(exist_ok=True)
+    (folder / "vault" / "Ada.md").write_text(PAGE)
+    kg("desktop.add_folder", path=str(folder / "vault"), kinds=[{"by": "tag", "value": "maths", "kind": "person"}])

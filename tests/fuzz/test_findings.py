@@ -20,7 +20,7 @@ from khive_desktop.model.values import name_key, normalized
 from khive_desktop.search.typed import Typed, find_typed
 from khive_desktop.serve.requests import request
 from tests.fuzz.mutation import unzipped, zipped
-from tests.fuzz.samples import foreign_files
+from tests.fuzz.samples import foreign_files, furnish
 from tests.fuzz.shapes import grown
 from tests.packs.client import Client
 from tests.repositories import uuid
@@ -83,6 +83,35 @@ REFUSED = {
 def test_a_small_file_that_would_fill_the_memory_or_trip_a_library_is_refused(kg, saved, name):
     content, cause = REFUSED[name]
     assert cause in kg.refused("desktop.import", paths=[str(saved(name, content()))]).reason
+
+
+@pytest.fixture(scope="module")
+def complete_export(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("export")
+    with Client(no_embed=True) as kg:
+        furnish(kg, folder)
+        kg("desktop.export", path=str(folder / "all.zip"))
+    return unzipped((folder / "all.zip").read_bytes())
+
+
+@pytest.mark.parametrize(
+    ("part", "change", "cause"),
+    [
+        ("entities", lambda row: {"merged_into": uuid(1)}, "merged_into but no deleted_at"),
+        ("entities", lambda row: {"merged_into": row["id"], "deleted_at": row["created_at"]}, "back to it"),
+        ("entities", lambda row: {"version": 2**63 - 1}, "version is out of range"),
+        ("edges", lambda row: {"target_backend": "side", "target_id": "zz"}, '"zz" is not a UUID'),
+        ("provenance", lambda row: {"fields": {}}, "its field note is malformed"),
+        ("provenance", lambda row: {"fields": row["fields"] | {"assumed": 1}}, "its field assumed is malformed"),
+        ("provenance", lambda row: {"source": "pages folder"}, "its field folder is malformed"),
+    ],
+)
+def test_a_complete_export_that_would_trip_a_later_step_is_refused(kg, saved, complete_export, part, change, cause):
+    rows = map(json.loads, complete_export[f"{part}.ndjson"].splitlines())
+    changed = {f"{part}.ndjson": "".join(f"{json.dumps(row | change(row))}\n" for row in rows)}
+    assert (
+        cause in kg.refused("desktop.import", paths=[str(saved("all.zip", zipped(complete_export | changed)))]).reason
+    )
 
 
 def test_a_cell_with_many_references(saved):

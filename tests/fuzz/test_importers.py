@@ -8,9 +8,9 @@ import orjson
 import pytest
 
 from khive_desktop import KhiveError
-from khive_desktop.store import arrays
+from khive_desktop.store import arrays, verdicts
 from tests.fuzz import samples
-from tests.fuzz.mutation import damaged_file
+from tests.fuzz.mutation import damaged_file, unzipped, zipped
 from tests.packs.client import Client
 
 FOREIGN = samples.foreign_files()
@@ -55,6 +55,10 @@ def check_all_the_way(kg, export_format, verb, **params):
         kg("gtd.tasks")
         kg("memory.recall", query="Ada")
         kg("brain.profiles")
+        kg.read(verdicts.kept_apart)
+        kg("desktop.folders")
+        for entity_id in kg.ids("entity")[:20]:
+            kg("desktop.page", id=entity_id)
         shutil.rmtree("out", ignore_errors=True)
         kg("desktop.export", path=EXPORTS[export_format], format=export_format)
         if export_format == "complete":
@@ -75,6 +79,26 @@ def test_a_damaged_file(fuzz, files, name):
 
     count = 40 if name == "complete.zip" else 12
     fuzz(count, lambda rng: (rng.choice(list(EXPORTS)), damaged_file(rng, name, files[name])), attempt)
+
+
+def test_damaged_provenance_is_refused_or_can_be_built_on(fuzz, files, tmp_path):
+    members, part = unzipped(files["complete.zip"]), "provenance.ndjson"
+    Path("given.tsv").write_text(samples.EDGES.replace("0.5", "0.25"))
+
+    def attempt(content):
+        Path("complete.zip").write_bytes(zipped(members | {part: content}))
+        with Client(no_embed=True) as kg:
+            kg.take("complete.zip")
+            kg.take("given.tsv")
+            kg("desktop.save_page", name="Nobody", text="[[Diary]]")
+            kg("desktop.save_page", id="Diary", text="[[Mill]]")
+            for folder in kg("desktop.folders")["folders"]:
+                kg("desktop.change_folder", id=folder["id"], path=str(vault), kinds=[])
+
+    (vault := tmp_path / "moved").mkdir()
+    (vault / "Ada.md").write_text("[[Engine]]")
+    (vault / "Engine.md").write_text("[[Ada]]")
+    fuzz(12, lambda rng: damaged_file(rng, part, members[part]), attempt)
 
 
 def test_a_damaged_page_in_a_folder(fuzz, tmp_path):

@@ -1,7 +1,6 @@
 """Every verb, given arguments made from its parameter model, has a result or a clear error that writes nothing."""
 
 import copy
-from pathlib import Path
 
 import orjson
 import pytest
@@ -85,8 +84,6 @@ class Arguments:
 
 @pytest.mark.parametrize("pack", [pack.name for pack in BUILT_IN_PACKS if pack.handlers])
 def test_generated_arguments(fuzz, tmp_path, pack):
-    Path("vault").mkdir()
-    Path("vault/Ada.md").write_text(samples.PAGE)
     repository = Repository(tmp_path / "repository")
     repository.publish([entity(1, "Ada"), entity(2, "Engine")], [edge(3, 1, 2)])
     with Client(no_embed=True) as kg:
@@ -97,7 +94,6 @@ def test_generated_arguments(fuzz, tmp_path, pack):
         def start_afresh():
             kg.restart()
             samples.furnish(kg, tmp_path)
-            kg("desktop.add_folder", path=str(tmp_path / "vault"))
             ids[:] = [row["id"] for row in kg.contents().values() if "id" in row]
             ids.extend(folder["id"] for folder in kg("desktop.folders")["folders"])
 

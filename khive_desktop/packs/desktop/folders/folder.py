@@ -13,7 +13,7 @@ from khive_desktop.store.reader import Reader
 from khive_desktop.store.tables import PROVENANCE
 from khive_desktop.store.transaction import Transaction
 
-_FOLDERS = "pages folder"
+FOLDERS_SOURCE = "pages folder"
 DEFAULT_KIND = "document"
 
 
@@ -67,7 +67,7 @@ class Folder(NamedTuple):
 
 
 def all_folders(reader: Reader) -> list[Folder]:
-    rows = (row.fields for row in folders.rows_of_source(reader, _FOLDERS))
+    rows = (row.fields for row in folders.rows_of_source(reader, FOLDERS_SOURCE))
     return [Folder(**fields)._replace(kinds=list(map(KindRule.parse, fields["kinds"]))) for fields in rows]
 
 
@@ -79,7 +79,7 @@ def find_folder(reader: Reader, folder_id: str) -> Folder:
 
 
 def save_folder(tx: Transaction, folder: Folder) -> None:
-    if stored := next((row for row in folders.rows_of_source(tx, _FOLDERS) if row.key == folder.id), None):
+    if stored := next((row for row in folders.rows_of_source(tx, FOLDERS_SOURCE) if row.key == folder.id), None):
         tx.save(stored, stored._replace(fields=folder.to_json()))
     else:
-        tx.add(Provenance(tx.next_seq(PROVENANCE), _FOLDERS, folder.id, "", folder.to_json(), {}))
+        tx.add(Provenance(tx.next_seq(PROVENANCE), FOLDERS_SOURCE, folder.id, "", folder.to_json(), {}))

@@ -1,6 +1,7 @@
 """Imports a complete export. Records keep their ids, times and namespaces; what is stored already is left alone."""
 
 from collections.abc import Callable
+from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -14,10 +15,11 @@ from khive_desktop.model.ontology import Ontology
 from khive_desktop.model.records import Edge, Endpoint, Entity, Event, Note, Proposal, Provenance, View, is_live
 from khive_desktop.model.relations import RELATIONS, check_metadata
 from khive_desktop.model.substrate import foreign_seq
-from khive_desktop.model.values import Json, check_not_blank, check_properties
+from khive_desktop.model.values import Json, check_not_blank, check_properties, full_id
 from khive_desktop.packs.desktop.health.rules_file import parse_rules
 from khive_desktop.packs.desktop.importing.attachments import import_attachments
 from khive_desktop.packs.desktop.importing.claims import renumbered
+from khive_desktop.packs.desktop.importing.provenance_shapes import check_provenance
 from khive_desktop.packs.desktop.importing.report import Report
 from khive_desktop.packs.kg.link import between
 from khive_desktop.store import arrays, health, transfer
@@ -45,7 +47,8 @@ class _Restoring:
         self._added = dict.fromkeys(PARTS, 0)
 
     def run(self) -> None:
-        self._add(ENTITIES, self._new(ENTITIES, _check_entity))
+        _refuse_merge_rings(entities := self._new(ENTITIES, _check_entity))
+        self._add(ENTITIES, entities)
         self._add(NOTES, self._new(NOTES, lambda note, fields: check_properties(note.properties)))
         for _, event in self._new(EVENTS):
             self._records[event.id] = self._tx.append_event(event)
@@ -146,6 +149,7 @@ class _Restoring:
         for line, fields in self._export.records("provenance"):
             with at_line("provenance", line):
                 given[line] = imported(Provenance, fields)
+                check_provenance(given[line])
         stored = {_identity(row): row.seq for row in tx.given_under({row.key for row in given.values()})}
         new = {line: tx.next_seq(PROVENANCE) for line, row in given.items() if _identity(row) not in stored}
         seq_of_line = {line: new.get(line) or stored[_identity(row)] for line, row in given.items()}
@@ -190,6 +194,16 @@ class _Restoring:
 
 def _check_entity(entity: Entity, fields: Json) -> None:
     read_entity(fields)
+    if entity.merged_into and is_live(entity):
+        raise InvalidInput("it has merged_into but no deleted_at")
+
+
+def _refuse_merge_rings(numbered: list[tuple[int, Entity]]) -> None:
+    merged = {entity.id: [entity.merged_into] for _, entity in numbered if entity.merged_into}
+    try:
+        TopologicalSorter(merged).prepare()
+    except CycleError as ring:
+        raise InvalidInput(f"entities.ndjson: merged_into leads from {ring.args[1][0]} back to it") from None
 
 
 def _check_edge(edge: Edge, fields: Json) -> None:
@@ -197,6 +211,8 @@ def _check_edge(edge: Edge, fields: Json) -> None:
         raise InvalidInput(f"unknown relation {edge.relation[:40]!r}")
     if not 0 <= edge.weight <= 1:
         raise InvalidInput("weight must be a number from 0 to 1")
+    if edge.target_backend and full_id(edge.target_id) != edge.target_id:
+        raise InvalidInput(f'target_id "{edge.target_id[:40]}" is not a UUID in lower case')
     check_metadata(edge.relation, edge.metadata)
 
 
