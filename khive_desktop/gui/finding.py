@@ -110,11 +110,12 @@ class Results(QListWidget):
         item.setData(DETAIL, detail)
         self._values.append(value)
 
-    def add_hit(self, hit: Hit) -> None:
+    def add_hit(self, hit: Hit, place: str = "") -> None:
+        """A `place` is shown instead of the kind, which the icon tells."""
         node, title, snippet = hit.node, hit.title, hit.snippet
         if not node.name and not snippet.text.startswith("…"):
             title, snippet = snippet, Marked()
-        kind = PLACEHOLDER_TAG if isinstance(node, Entity) and is_placeholder(node) else node.kind
+        kind = PLACEHOLDER_TAG if isinstance(node, Entity) and is_placeholder(node) else place or node.kind
         kind = f"similar · {kind}" if hit.source == "vector" else kind
         self.add(node, title.text, theme.kind_icon(node.kind, is_note=isinstance(node, Note)), kind, snippet.text)
         self.item(self.count() - 1).setData(_MATCHES, _Matches(title, snippet))

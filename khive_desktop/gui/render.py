@@ -10,7 +10,8 @@ import numpy as np
 from khive_desktop.analysis.paths import within_hops
 from khive_desktop.gui import theme
 from khive_desktop.gui.app import application
-from khive_desktop.gui.canvas.export import lay_out_now, render_to_file
+from khive_desktop.gui.canvas.export import render_to_file
+from khive_desktop.gui.canvas.layouts import lay_out_now
 from khive_desktop.gui.canvas.view_model import GraphView
 from khive_desktop.model.errors import InvalidInput, StorageError
 from khive_desktop.model.values import Json

@@ -2,10 +2,12 @@
 
 import csv
 import json
+import re
 from collections.abc import Iterable
 from datetime import datetime
 from typing import Any, NamedTuple
 
+from khive_desktop.model.text import folded
 from khive_desktop.model.time import micros_to_datetime
 from khive_desktop.model.values import Json
 
@@ -72,6 +74,11 @@ def typed_list(text: str) -> list[str]:
 def when(micros: int) -> str:
     moment = micros_to_datetime(micros).astimezone()
     return moment.strftime("today %H:%M" if moment.date() == datetime.now().date() else "%Y-%m-%d %H:%M")
+
+
+def by_name(name: str) -> str:
+    """For sorting as a person would: without case or accents, and 2 before 10."""
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(12), folded(name))
 
 
 def first_line(label: str) -> str:

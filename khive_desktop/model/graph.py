@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, fields
 from functools import cached_property
@@ -93,11 +94,11 @@ class Nodes(_Columns):
     label: NDArray[np.object_]
     tags: Coded[tuple[str, ...]]
 
-    @property
+    @cached_property
     def is_note(self) -> Mask:
         return np.asarray(self.seq % SEQ_STRIDE == Substrate.NOTE)
 
-    @property
+    @cached_property
     def is_placeholder(self) -> Mask:
         """The targets of links that lead to no page or entity."""
         return np.array([PLACEHOLDER_TAG in tags for tags in self.tags.values], bool)[self.tags.codes]
@@ -105,7 +106,8 @@ class Nodes(_Columns):
     @cached_property
     def is_logged(self) -> Mask:
         """Notes that programs write by the thousand, and that a picture shows only when asked."""
-        return np.array([kind in _LOGGED_KINDS for kind in self.kind.values], bool)[self.kind.codes] & self.is_note
+        logged: Mask = np.array([kind in _LOGGED_KINDS for kind in self.kind.values], bool)[self.kind.codes]
+        return logged & self.is_note
 
 
 @dataclass(frozen=True)
@@ -121,9 +123,21 @@ class Edges(_Columns):
 
 @dataclass(frozen=True)
 class Texts(_Columns):
-    """The notes that hold pages' text. `folder` is the first part of a file's path, and "" where there is no file."""
+    """The notes that hold pages' text. `folder` is like "/a/b/", and "" where there is no file."""
 
     folder: Coded[str]
+
+    def by_subfolder(self) -> Coded[str]:
+        """The first folder on each file's path; the second where the first holds most files, and so says little."""
+        paths = [folder.strip("/").split("/") for folder in self.folder.values]
+        files = Counter[str]()
+        for parts, count in zip(paths, np.bincount(self.folder.codes).tolist(), strict=False):
+            files[parts[0]] += count
+        names = (
+            "/".join(parts[: 2 if 3 * files[parts[0]] > 2 * len(self) else 1]) or (folder and TOP_FOLDER)
+            for folder, parts in zip(self.folder.values, paths, strict=True)
+        )
+        return Coded(self.folder.codes, tuple(names))
 
 
 class Graph:
@@ -166,8 +180,8 @@ class Graph:
 
     @cached_property
     def folder(self) -> Coded[str]:
-        """For each node, the folder of its page's file, or ""."""
-        return Coded.joined([self.texts.folder, Coded.of([""])])[self._text_rows]
+        """For each node, the subfolder of its page's file, or ""."""
+        return Coded.joined([self.texts.by_subfolder(), Coded.of([""])])[self._text_rows]
 
     @cached_property
     def is_unlinked(self) -> Mask:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import orjson
 
-from khive_desktop.model.graph import STREAM_ENTRY, TOP_FOLDER, Coded, Edges, Graph, Nodes, Texts, ViewState
+from khive_desktop.model.graph import STREAM_ENTRY, Coded, Edges, Graph, Nodes, Texts, ViewState
 from khive_desktop.model.memories import MEMORY
 from khive_desktop.model.pages import PAGE_PROPERTY
 from khive_desktop.model.records import edge_label
@@ -30,8 +30,7 @@ _NODE_COLUMNS = {
 _MARK = f"""'$."{PAGE_PROPERTY}"'"""
 _PATH = f"properties ->> {_MARK}"
 _IS_NODE = {"entities": "true", "notes": f"properties -> {_MARK} ISNULL AND kind != '{MEMORY}'"}
-_FOLDER = f"""CASE WHEN instr({_PATH}, '/') THEN substr({_PATH}, 1, instr({_PATH}, '/') - 1)
-    WHEN {_PATH} != '' THEN '{TOP_FOLDER}' ELSE '' END"""
+_FOLDER = f"iif({_PATH} != '', '/' || rtrim({_PATH}, replace({_PATH}, '/', '')), '')"
 _EDGE_COLUMNS = (
     "source_seq",
     "target_seq",

@@ -91,3 +91,15 @@ async def test_what_programs_log_stays_off_the_canvas_until_it_is_sought(opened)
         assert (user.names(user.view.shown), user.view.shows_everything) == (["Engine"], True)
         await user.find("jammed")
         assert user.view.shown.all()
+
+
+async def test_a_path_is_found_to_a_name_and_its_remark_goes_with_the_selection(sample):
+    async with sample as user:
+        await user.find("Ada Lovelace")
+        await user.press("T")
+        await user.type("Unix")
+        await user.press("Return")
+        assert (user.view.selection[0], user.view.selection[-1]) == (user.seq("Ada Lovelace"), user.seq("Unix"))
+        assert user.sees("The shortest path has")
+        await user.press("Esc")
+        assert not user.sees("The shortest path has")

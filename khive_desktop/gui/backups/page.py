@@ -6,7 +6,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QCheckBox, QComboBox, QSpinBox
 
-from khive_desktop.gui.folders.dialogs import ask_for_folder
+from khive_desktop.gui.dialogs.files import ask_for_folder
 from khive_desktop.gui.preferences.dialog import PreferencesPage
 from khive_desktop.gui.preferences.security import time_in_words
 from khive_desktop.gui.theme import GAP_S

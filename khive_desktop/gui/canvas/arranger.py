@@ -20,7 +20,6 @@ from khive_desktop.gui.canvas.layouts import (
     Subgraph,
     lacks_communities,
     ranks,
-    whole_links,
 )
 from khive_desktop.gui.canvas.view_model import GraphView
 from khive_desktop.model.errors import InternalError
@@ -147,5 +146,5 @@ class Arranger:
 
     async def _rank(self) -> None:
         graph = self._view.graph
-        self._view.set_ranks(graph.nodes.seq, await run_in_worker(ranks, len(graph.nodes), whole_links(graph)))
+        self._view.set_ranks(graph.nodes.seq, await run_in_worker(ranks, len(graph.nodes), graph.source, graph.target))
         self._ranked = graph

@@ -16,14 +16,11 @@ from khive_desktop.gui.canvas.drawing.inks import Inks, faded
 from khive_desktop.gui.canvas.drawing.labels import Labeller, boxes_of
 from khive_desktop.gui.canvas.drawing.picture import paint_named_nodes, paint_picture
 from khive_desktop.gui.canvas.drawing.wording import choose_labels
-from khive_desktop.gui.canvas.layouts import lay_out_now
 from khive_desktop.gui.canvas.projection import Projection
 from khive_desktop.gui.canvas.regions import find_regions
 from khive_desktop.gui.canvas.slices import finish
 from khive_desktop.gui.canvas.view_model import GraphView
 from khive_desktop.model.errors import InvalidInput
-
-__all__ = ["exporting", "lay_out_now", "render_to_file"]
 
 _LONGEST_SIDE = 16_384
 

@@ -22,10 +22,11 @@ from khive_desktop.gui import theme
 from khive_desktop.gui.canvas.drawing.inks import hue, neutral
 from khive_desktop.gui.canvas.filters import LOOSE_ENDS, Filters, counts, folder_counts, folder_words, tag_counts
 from khive_desktop.gui.canvas.view_model import GraphView
+from khive_desktop.gui.keyboard import follow_current_row
 from khive_desktop.gui.widgets import STRETCH, button, column, holder, label, row
+from khive_desktop.gui.words import by_name
 from khive_desktop.model.graph import Graph
 from khive_desktop.model.records import relation_words
-from khive_desktop.model.text import folded
 
 _TAGS_LISTED, _FOLDERS_LISTED = 12, 40
 _LOOSE_WORDS = {"unresolved": "unresolved links", "unlinked": "orphans"}
@@ -55,6 +56,7 @@ class Checklist(QTreeWidget):
         self.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         self.header().setSectionResizeMode(1, QHeaderView.ResizeMode.ResizeToContents)
         self.itemClicked.connect(self._pick)
+        follow_current_row(self)
 
     def rows(self) -> dict[str, QTreeWidgetItem]:
         items = (self.topLevelItem(place) for place in range(self.topLevelItemCount()))
@@ -180,7 +182,7 @@ class FilterPanel(QScrollArea):
         self.loose_ends.fill(loose_ends, lambda name: name not in hidden, _LOOSE_WORDS.__getitem__, _loose_icon)
         self.loose_ends.setVisible(bool(loose_ends))
         folders = {
-            name: self._folders.get(name, 0) for name in sorted({*self._folders, *filters.hidden_folders}, key=folded)
+            name: self._folders.get(name, 0) for name in sorted({*self._folders, *filters.hidden_folders}, key=by_name)
         }
         self.folders.fill(folders, lambda name: name not in filters.hidden_folders, folder_words, self._folder_icon)
         self.tag_search.setVisible(len(self._tags) > _TAGS_LISTED or bool(sought))

@@ -20,7 +20,7 @@ from khive_desktop.gui.canvas.scene import MAP_FROM_NODES, Index
 
 _VEIL, _SELECTION_VEIL = 0.68, 0.5
 # Among fewer edges a selection's own stand out unaided.
-_TANGLED_FROM_EDGES = 300
+_TANGLED_FROM_EDGES = 150
 
 
 @dataclass
@@ -104,7 +104,7 @@ class OverlayLayer(Layer):
         is_few = 0 < len(selection.core) + len(selection.core_edges) <= overlay.MOST_RINGS
         chosen = overlay.emphasised_labels(seen, theme, selection, present, wholly=False) if is_few else []
         scene = seen.scene
-        is_tangled = len(scene.source) >= _TANGLED_FROM_EDGES and len(scene) < MAP_FROM_NODES
+        is_tangled = len(scene.source) >= max(_TANGLED_FROM_EDGES, 2 * len(scene)) and len(scene) < MAP_FROM_NODES
         stands_out = is_few and is_tangled and len(selection.edges) > 0
         if stands_out:
             chosen += overlay.emphasised_labels(seen, theme, selection, chosen + present, wholly=True)

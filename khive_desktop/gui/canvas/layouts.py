@@ -21,7 +21,7 @@ from khive_desktop.gui.canvas.camera import LARGEST_FIT, Pair, usable
 from khive_desktop.gui.canvas.filters import rows_where
 from khive_desktop.gui.canvas.links import Links
 from khive_desktop.gui.canvas.view_model import GraphView
-from khive_desktop.model.graph import Graph, Mask, Nodes, Seqs
+from khive_desktop.model.graph import Indices, Mask, Nodes, Seqs
 
 Layout = Literal["force", "layered", "radial"]
 Positions = NDArray[np.float32]
@@ -110,14 +110,10 @@ def lacks_communities(view: GraphView) -> bool:
     return 5 * unknown > view.shown.sum() and (unknown >= 30 or view.colouring == "community")
 
 
-def ranks(count: int, links: Links) -> Positions:
+def ranks(count: int, source: Indices, target: Indices) -> Positions:
     """PageRank, scaled to be about as large as degree: the least is 1."""
-    rank = pagerank(count, links.source, links.target)
+    rank = pagerank(count, source, target)
     return np.asarray(rank / rank.min(initial=1), np.float32)
-
-
-def whole_links(graph: Graph) -> Links:
-    return Links(graph.source, graph.target)
 
 
 def lay_out_now(view: GraphView, layout: Layout | None = None) -> None:
@@ -131,4 +127,4 @@ def lay_out_now(view: GraphView, layout: Layout | None = None) -> None:
         part = Subgraph.of(view)
         view.set_communities(part.seq, part.communities())
     if view.sizing == "pagerank":
-        view.set_ranks(view.graph.nodes.seq, ranks(len(view.graph.nodes), whole_links(view.graph)))
+        view.set_ranks(view.graph.nodes.seq, ranks(len(view.graph.nodes), view.graph.source, view.graph.target))

@@ -30,7 +30,7 @@ class Minimap(QWidget):
         self.setSizePolicy(policy)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.setAccessibleName("Minimap")
-        canvas.renderer.finished.connect(self._refresh)
+        canvas.renderer.finished.connect(self.update)
 
     def _refresh(self) -> None:
         frame = self._canvas.renderer.frame
@@ -61,9 +61,9 @@ class Minimap(QWidget):
                     painter.setPen(dot)
                     painter.drawPoints(polygon(seen.at(nodes[chosen])))
         self._thumbnail = seen, picture
-        self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
+        self._refresh()
         if self._thumbnail is None:
             return
         (seen, picture), large, accent = self._thumbnail, self._canvas.seen, self._canvas.inks.theme.accent

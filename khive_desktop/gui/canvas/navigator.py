@@ -201,7 +201,10 @@ class Navigator(QObject):
     def frame_selection(self) -> None:
         places = self._view.places
         if len(xy := places.xy[self._selected & self._view.shown & places.placed]):
-            self._canvas.look(Camera.fitting(xy, self._canvas.extent))
+            width, height = self._canvas.extent
+            # Or a node in the corner would lie under the minimap.
+            clear = max((2 * widget.height() for widget in self._canvas.floating), default=0)
+            self._canvas.look(Camera.fitting(xy, (width, max(height - clear, height / 2))))
 
     def _bring_into_sight(self, xy: Points) -> None:
         """Leaves the camera alone if it can, and never zooms in."""

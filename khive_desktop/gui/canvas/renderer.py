@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import time
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,8 +15,8 @@ from PySide6.QtWidgets import QWidget
 from khive_desktop.gui.canvas.drawing.inks import Inks
 from khive_desktop.gui.canvas.drawing.labels import Label, Labeller
 from khive_desktop.gui.canvas.drawing.picture import paint_named_nodes, paint_picture
-from khive_desktop.gui.canvas.drawing.plates import pixmap
-from khive_desktop.gui.canvas.drawing.wording import choose_labels
+from khive_desktop.gui.canvas.drawing.plates import Plate, pixmap
+from khive_desktop.gui.canvas.drawing.wording import choose_labels, coming_signposts
 from khive_desktop.gui.canvas.projection import Projection
 from khive_desktop.gui.canvas.regions import Region, find_regions
 from khive_desktop.gui.canvas.scene import Scene
@@ -67,12 +67,14 @@ class Renderer(QObject):
         self._labeller = Labeller()
         self._regions: tuple[object, list[Region]] = (None, [])
         self._work: Generator[None, None, Frame] | None = None
+        self._coming: Iterator[Plate] = iter(())
         self._outdated = self._is_news = False
         self._cost = self._spent = 0.0
         self._next_slice = self._timer(0, self._continue)
         self._still = self._timer(_STILL_AFTER_MS, self._catch_up)
         self._rested = self._timer(_RESTED_AFTER_MS, self._label_again)
         self._relabel = self._timer(_STILL_AFTER_MS, self._label_again)
+        self._idle = self._timer(1, self._work_ahead)
 
     @property
     def is_sharp(self) -> bool:
@@ -116,7 +118,7 @@ class Renderer(QObject):
         return self._outdated and not self._work and self._cost < (_CHEAP_FOR_NEWS if self._is_news else _CHEAP)
 
     def stop(self) -> None:
-        for timer in (self._next_slice, self._still, self._rested, self._relabel):
+        for timer in (self._next_slice, self._still, self._rested, self._relabel, self._idle):
             timer.stop()
         self._drop_work()
         self._outdated = False
@@ -178,7 +180,18 @@ class Renderer(QObject):
         self.frame, self._is_news, seen = frame, False, frame.order.seen
         if seen.holds_everything:
             self.backdrop = frame
+        self._coming = coming_signposts(seen, frame.order.inks.theme, self._regions_for(frame.order))
+        self._idle.start()
         self.finished.emit()
+
+    def _work_ahead(self) -> None:
+        """Text is slow to draw the first time, so that is done while nothing else is due."""
+        began = time.perf_counter()
+        while self.is_sharp and self.frame and (plate := next(self._coming, None)):
+            pixmap(plate, self.frame.order.sharpness)
+            if time.perf_counter() - began > _SLICE_MOVING:
+                self._idle.start()
+                return
 
     def _draw(self, order: Order) -> Generator[None, None, Frame]:
         seen = order.seen

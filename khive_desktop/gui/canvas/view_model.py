@@ -42,6 +42,7 @@ class GraphView:
         self.viewport: Pair = (1600, 1000)
         self.epoch = 0
         self._scene: Scene | None = None
+        self._filtered: tuple[tuple[Graph, Filters], tuple[Mask, Mask]] | None = None
         self._home_camera: Camera | None = None
         self._by_degree: tuple[Graph, NDArray[np.float32]] | None = None
         self.restore(None)
@@ -103,12 +104,19 @@ class GraphView:
             self.filters_changed.emit()
 
     def passing_nodes(self) -> Mask:
-        return self.filters.nodes(self.graph)
+        return self._passing()[0].copy()
 
     def passing_edges(self) -> Mask:
         """An edge passes if it and both its ends do."""
         graph, nodes = self.graph, self.passing_nodes()
-        return self.filters.edges(graph) & nodes.take(graph.source) & nodes.take(graph.target)
+        return self._passing()[1] & nodes.take(graph.source) & nodes.take(graph.target)
+
+    def _passing(self) -> tuple[Mask, Mask]:
+        """The nodes and edges that pass by their own fields. Browsing changes neither, so they are kept."""
+        graph, filters = self.graph, self.filters
+        if self._filtered is None or self._filtered[0] != (graph, filters):
+            self._filtered = (graph, filters), (filters.nodes(graph), filters.edges(graph))
+        return self._filtered[1]
 
     @property
     def places(self) -> Places:
@@ -310,7 +318,7 @@ class GraphView:
     def _derive(self, invited: Mask | None = None, near: Pair | None = None) -> None:
         """Works out `shown`, and `open_edges`: those that the filters let the user see or follow."""
         graph = self.graph
-        allowed, edges = self.passing_nodes() | self.places.has(REVEALED), self.filters.edges(graph)
+        allowed, edges = self.passing_nodes() | self.places.has(REVEALED), self._passing()[1].copy()
         revealed = graph.edges.locate(self._revealed_edges)
         edges[revealed[revealed >= 0]] = True
         self.shown: Mask = allowed & ~self.places.has(LEFT_OUT)

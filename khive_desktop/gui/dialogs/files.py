@@ -39,3 +39,11 @@ def ask_to_save(
     dialog.selectFile(suggestion)
     dialog.accepted.connect(lambda: then(Path(dialog.selectedFiles()[0])))
     dialog.open()
+
+
+def ask_for_folder(parent: QWidget, title: str, then: Callable[[Path], object]) -> None:
+    dialog = _dialog(parent, title, [])
+    dialog.setFileMode(QFileDialog.FileMode.Directory)
+    dialog.setOption(QFileDialog.Option.ShowDirsOnly)
+    dialog.accepted.connect(lambda: then(Path(dialog.selectedFiles()[0])))
+    dialog.open()

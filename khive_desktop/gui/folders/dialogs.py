@@ -1,10 +1,7 @@
-"""A folder's report, the question before it is removed, and the choice of a folder."""
+"""A folder's report, and the question before it is removed."""
 
-from collections.abc import Callable
-from pathlib import Path
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFileDialog, QPlainTextEdit, QRadioButton, QWidget
+from PySide6.QtWidgets import QPlainTextEdit, QRadioButton, QWidget
 
 from khive_desktop.folders.words import problem_lines
 from khive_desktop.gui.dialogs.base import Dialog
@@ -14,15 +11,6 @@ from khive_desktop.model.values import Json
 from khive_desktop.packs.desktop.folders.folder import Folder
 
 _MOST_LINES = 2000
-
-
-def ask_for_folder(parent: QWidget, title: str, then: Callable[[Path], object]) -> None:
-    dialog = QFileDialog(parent, title)
-    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    dialog.setFileMode(QFileDialog.FileMode.Directory)
-    dialog.setOption(QFileDialog.Option.ShowDirsOnly)
-    dialog.accepted.connect(lambda: then(Path(dialog.selectedFiles()[0])))
-    dialog.open()
 
 
 class ReportDialog(Dialog):

@@ -12,7 +12,8 @@ from khive_desktop.folders.watchers import Watchers
 from khive_desktop.folders.words import summary
 from khive_desktop.gui import theme
 from khive_desktop.gui.actions import popup_menu
-from khive_desktop.gui.folders.dialogs import RemoveDialog, ReportDialog, ask_for_folder
+from khive_desktop.gui.dialogs.files import ask_for_folder
+from khive_desktop.gui.folders.dialogs import RemoveDialog, ReportDialog
 from khive_desktop.gui.folders.rules_dialog import RulesDialog
 from khive_desktop.gui.rows import ASIDE, ASIDE_COLOUR, DETAIL, TwoLines
 from khive_desktop.gui.session import Session

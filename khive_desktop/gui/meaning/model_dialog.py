@@ -7,7 +7,7 @@ from pathlib import Path
 from PySide6.QtWidgets import QProgressBar, QWidget
 
 from khive_desktop.gui.dialogs.base import Dialog
-from khive_desktop.gui.folders.dialogs import ask_for_folder
+from khive_desktop.gui.dialogs.files import ask_for_folder
 from khive_desktop.gui.widgets import button, configured, label
 from khive_desktop.model.errors import Cancelled
 from khive_desktop.search import models

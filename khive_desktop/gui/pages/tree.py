@@ -1,6 +1,5 @@
 """Every page, in its folders."""
 
-import re
 from typing import NamedTuple
 
 from PySide6.QtCore import Signal
@@ -9,7 +8,7 @@ from PySide6.QtWidgets import QTreeWidget, QTreeWidgetItem
 from khive_desktop.formats.markdown import name_of_file
 from khive_desktop.gui.session import Session
 from khive_desktop.gui.widgets import bind_key
-from khive_desktop.model.text import folded
+from khive_desktop.gui.words import by_name
 from khive_desktop.packs.desktop.folders.folder import all_folders
 from khive_desktop.store import folders
 from khive_desktop.store.reader import Reader
@@ -53,8 +52,8 @@ def _read(reader: Reader) -> tuple[Branch, dict[str, Place]]:
 
 
 def _order(entry: tuple[Part, Branch | Leaf]) -> tuple[bool, str]:
-    """Folders first, and 2 before 10."""
-    return isinstance(entry[1], Leaf), re.sub(r"\d+", lambda digits: digits[0].zfill(12), folded(entry[0].name))
+    """Folders come first."""
+    return isinstance(entry[1], Leaf), by_name(entry[0].name)
 
 
 class _Item(QTreeWidgetItem):
@@ -82,7 +81,7 @@ class PageTree(QTreeWidget):
         self._places: dict[str, Place] = {}
         self._items: dict[Place, _Item] = {}
         self._note_id = ""
-        self.itemExpanded.connect(lambda item: item.childCount() or self._fill(item, item.place, item.content))
+        self.itemExpanded.connect(self._opened)
         self.itemClicked.connect(self._choose)
         bind_key(self, "Return", lambda: self._choose(self.currentItem()), "Open the page or folder in the list")
 
@@ -114,6 +113,10 @@ class PageTree(QTreeWidget):
             self.setCurrentItem(self._items[place])
         else:
             self.clearSelection()
+
+    def _opened(self, item: _Item) -> None:
+        if isinstance(item.content, dict) and not item.childCount():
+            self._fill(item, item.place, item.content)
 
     def _fill(self, parent: QTreeWidgetItem, place: Place, branch: Branch) -> None:
         items = [_Item((*place, part), content) for part, content in sorted(branch.items(), key=_order)]

@@ -16,7 +16,7 @@ from khive_desktop.gui.commands import Command
 from khive_desktop.gui.finding import Results
 from khive_desktop.gui.session import Session
 from khive_desktop.gui.theme import GAP_S
-from khive_desktop.gui.widgets import STRETCH, button, column, configured, follow_theme, label, row, sentence
+from khive_desktop.gui.widgets import STRETCH, announce, button, column, configured, follow_theme, label, row, sentence
 from khive_desktop.gui.words import first_line
 from khive_desktop.model.errors import InvalidInput
 from khive_desktop.model.pages import is_placeholder
@@ -86,6 +86,7 @@ class Palette(QLineEdit):
         self._card = configured(QFrame(below), role="card")
         self.results = configured(Results(self), role="")
         self.results.picked.connect(self._pick)
+        self.results.currentTextChanged.connect(partial(announce, self))
         self._card.setLayout(column(self.results, self._filter_bar(), gap=0, margin=GAP_S))
         self._card.hide()
         self.textChanged.connect(self._search)
@@ -233,6 +234,11 @@ class Palette(QLineEdit):
             icon = theme.icon(command.icon or "chevron-right")
             self.results.add(command, command.searched_title, icon, shortcut_of(command))
 
+    def _add_hit(self, hit: Hit) -> None:
+        graph = self._session.graph
+        at = graph.nodes.locate([hit.node.seq])[0]
+        self.results.add_hit(hit, graph.folder.at(at).strip("/") if at >= 0 and len(graph.texts) else "")
+
     def _show_hits(self, typed: Typed, hits: Sequence[Hit]) -> None:
         commands = [] if typed.is_filtered else self._matching(typed.words)[:_COMMANDS]
         self.results.start_over()
@@ -241,11 +247,11 @@ class Palette(QLineEdit):
         # A record's name comes first, but a mere mention of "import" in a note gives way to the command.
         named = [hit for hit in hits if _is_named(hit, typed.words)]
         for hit in named:
-            self.results.add_hit(hit)
+            self._add_hit(hit)
         self._add_commands(commands)
         for hit in hits:
             if hit not in named:
-                self.results.add_hit(hit)
+                self._add_hit(hit)
                 found = (hit.snippet.text[start:end] for start, end in hit.snippet.spans)
                 self._found_words[hit.node.seq] = max(found, key=len, default="")
         self._show("Nothing matches. Try fewer words." if typed.words else "Nothing matches these filters.")

@@ -5,7 +5,7 @@ from pathlib import Path
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from khive_desktop.gui.folders.dialogs import ask_for_folder
+from khive_desktop.gui.dialogs.files import ask_for_folder
 from khive_desktop.gui.widgets import button, row
 
 

@@ -1,9 +1,11 @@
 """What someone who has brought a folder of notes does with it."""
 
+import numpy as np
 from PySide6.QtCore import Qt
 
 from khive_desktop.gui.canvas.drawing.edges import _edge_inks
 from khive_desktop.gui.canvas.drawing.inks import FAINT
+from khive_desktop.model.graph import Coded, Texts
 from tests.folders.vault import write
 from tests.gui.pages.test_pages import click_words, pages
 from tests.gui.test_palette import rows, search
@@ -89,3 +91,12 @@ async def test_reading_goes_from_a_search_through_links_and_the_list_and_back(op
         await user.press("Return")
         assert rows(user) == ["Home"]
         assert await search(user, "unresolved") == ["Nothing matches. Try fewer words."]
+
+
+def test_a_subfolder_that_holds_most_files_gives_way_to_its_own():
+    def grouped(*folders):
+        column = Texts(np.arange(len(folders)), Coded.of(folders)).by_subfolder()
+        return [column.at(row) for row in range(len(folders))]
+
+    assert grouped("/a/b/", "/c/d/", "/", "") == ["a", "c", "/", ""]
+    assert grouped("/a/b/c/", "/a/d/", "/a/", "/e/f/") == ["a/b", "a/d", "a", "e"]

@@ -174,7 +174,13 @@ def signpost(community: Community, size: int, tint: str, theme: Theme) -> tuple[
     if community.tags and size:
         tags = " ".join(f"#{tag}" for tag in community.tags)
         details += wrapped(tags, 10, mixed(theme.muted, theme.text, 0.3).name(), width, 1)
-    return tuple(Caption(lines, halo, hazy=True) for lines in (title, details) if lines)
+    return tuple(_hazy(lines, halo) for lines in (title, details) if lines)
+
+
+@lru_cache(maxsize=1024)
+def _hazy(lines: tuple[Line, ...], halo: str) -> Caption:
+    """A title that stays the same from one size to the next is not drawn again."""
+    return Caption(lines, halo, hazy=True)
 
 
 @lru_cache(maxsize=512)
@@ -233,7 +239,7 @@ def pixmap(plate: Plate, sharpness: float) -> QPixmap:
 
 def forget_text() -> None:
     """Empties the caches that hold the user's words."""
-    for cached in (caption, slanted, signpost, card, wrapped, pixmap):
+    for cached in (caption, slanted, signpost, _hazy, card, wrapped, pixmap):
         cached.cache_clear()
 
 

@@ -11,7 +11,7 @@ import numpy as np
 from khive_desktop.gui.canvas.drawing.inks import mixed
 from khive_desktop.gui.canvas.drawing.labels import Key, Label, Labeller, Wish
 from khive_desktop.gui.canvas.drawing.picture import region_colour, region_span, regions_in_sight
-from khive_desktop.gui.canvas.drawing.plates import badge, caption, card, signpost, slanted
+from khive_desktop.gui.canvas.drawing.plates import Plate, badge, caption, card, signpost, slanted
 from khive_desktop.gui.canvas.projection import (
     ARROWS_FROM,
     CARDS_FROM,
@@ -180,11 +180,22 @@ def _badge_wishes(seen: Projection, theme: Theme, nodes: Index) -> Iterator[Wish
         yield Wish(label, (1 - 0.7j, -1 - 0.7j, 1 + 0.7j, -1 + 0.7j), 0.35, node, room=-2)
 
 
+def coming_signposts(seen: Projection, theme: Theme, regions: list[Region]) -> Iterator[Plate]:
+    """What the regions will say after a zoom, the nearest sizes first."""
+    for step in (1, -1, 2, -2) if seen.map_strength else ():
+        for region in regions:
+            if 0 <= (size := _signpost_size(seen, region) + step) <= len(_DETAILS_FROM):
+                yield from signpost(region.community, size, region_colour(seen, region, theme), theme)
+
+
+def _signpost_size(seen: Projection, region: Region) -> int:
+    return sum(region_span(seen, region) > least for least in _DETAILS_FROM)
+
+
 def _region_wishes(seen: Projection, theme: Theme, region: Region) -> Iterator[Wish]:
     """The larger a region is on screen, the more it says; but every title comes before any region's details."""
     span, community = region_span(seen, region), region.community
-    size = sum(span > least for least in _DETAILS_FROM)
-    title, *details = signpost(community, size, region_colour(seen, region, theme), theme)
+    title, *details = signpost(community, _signpost_size(seen, region), region_colour(seen, region, theme), theme)
     rise = sum(plate.size[1] for plate in details) // 3
     key: Key = ("region", community.number)
     label = Label(key, title, complex(*region.heart), seen.camera.scale, 0.3 * span, leans=False, drop=-rise)
