@@ -27,7 +27,7 @@ _RULES += "".join(rule.starter for rule in OPTIONAL_RULES)
 
 async def checking(store: Path, key: StoreKey, window: Window) -> list[Figure]:
     bench, _, _ = await unlocked(window, store, key)
-    pane = bench.findChild(HealthPane)
+    pane: HealthPane = next(tab.pane for tab in bench.tabs.each if tab.title == "Health")
     findings = pane.page.list
 
     async def then_idle(act: Callable[[], object]) -> None:

@@ -1,6 +1,6 @@
 from khive_desktop.gui.duplicates.feature import DuplicatesFeature
 from khive_desktop.gui.duplicates.pane import DuplicatesPane
-from tests.gui.transfer.test_import_dialog import pick
+from tests.gui.choosing import pick
 
 
 def groups(user):
@@ -95,13 +95,13 @@ async def test_the_groups_of_one_kind_are_selected_and_merged_in_one_step(sample
         assert user.sees(f"Merge {len(people)} groups")
         await user.press("M")
         assert groups(user) == [group for group in everything if group not in people]
-        assert user.sees("None of the groups has that kind")
+        assert user.sees("No group of that kind")
         await user.press("Ctrl+Z")
         assert await user.contents() == before
 
 
 async def test_an_authors_fullest_name_is_kept_and_each_spelling_shows_its_papers(opened, tmp_path):
-    spellings = ["M. T. Okafor", "M. T. Okafor", "Mira Okafor", "Mira T. OKAFOR", "Mira T. Okafor"]
+    spellings = ["M. T. Okafor", "M. T. Okafor", "Mira Okafor", "Mira T Okafor", "Mira T. Okafor"]
     titles = ["Tides", "Deltas", "Reefs", "Dunes", "Fjords"]
     (library := tmp_path / "library.bib").write_text(
         "".join(

@@ -1,7 +1,7 @@
 from khive_desktop import Identity
 from khive_desktop.gui.review.inbox import Batch
 from khive_desktop.model.steps import Origin
-from tests.gui.transfer.test_import_dialog import pick
+from tests.gui.choosing import pick
 from tests.gui.user import SHIFT
 
 

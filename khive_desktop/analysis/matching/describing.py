@@ -1,5 +1,6 @@
 """Gives each group its score, its reasons and its order, and decides whether it is certain."""
 
+import re
 from collections import Counter
 
 import numpy as np
@@ -20,6 +21,8 @@ _ENOUGH_TO_LEARN_FROM = 200
 _WORTH_SAYING = 0.25
 _MOST_FOR, _MOST_AGAINST = 4, 2
 _MOST_SPELLINGS = 20
+# An initial without its full stop, a word in capitals, or a footnote's mark.
+_BLEMISH = re.compile(r"\b[A-Z]\s|[A-Z]{4,}|[*†]")
 _NAME_REASONS = {
     Relation.TYPO: "names differ by a typo",
     Relation.ACRONYM: "one name is an acronym of the other",
@@ -77,7 +80,7 @@ def _typical(pairs: Rows, odds: Floats) -> int:
 
 
 def _survivor_first(examiner: Examiner, rows: list[int]) -> tuple[int, ...]:
-    """A person's fullest name, then the most edges, the commonest spelling, the most properties and the oldest."""
+    """A person's fullest and tidiest name, then most edges, commonest spelling, most properties, and oldest."""
     names, records = examiner.profiles.names, examiner.records
     spellings = Counter(names[row].letters for row in rows)
 
@@ -88,8 +91,7 @@ def _survivor_first(examiner: Examiner, rows: list[int]) -> tuple[int, ...]:
         name, record = names[row], records[row]
         spelt_out = bool(name.words) and not (name.is_person and len(name.words[0]) == 1)
         filled = len(record.properties) + bool(record.description)
-        is_shouted = name.is_person and record.name.rpartition(" ")[2].isupper()
-        form = name not in abridged, spelt_out, not is_shouted
+        form = name not in abridged, spelt_out, -len(_BLEMISH.findall(record.name)) if name.is_person else 0
         return *form, examiner.surroundings.degree[row], spellings[name.letters], filled, -row
 
     return tuple(sorted(rows, key=merit, reverse=True))

@@ -18,8 +18,7 @@ class AgentsFeature(Feature):
     def __init__(self, bench: Workbench) -> None:
         super().__init__(bench)
         self.serving = Serving(self.session.registry)
-        self.activity = ActivityPane(self.session, self._connect)
-        bench.add_tab(self.activity, "Activity", wide=True)
+        bench.tabs.add("Activity", lambda: ActivityPane(self.session, self._connect), wide=True)
 
     def commands(self) -> list[Command]:
         return [Command("agents.connect", f"{TITLE}…", self._connect, "File", "agents", icon="robot-outline")]

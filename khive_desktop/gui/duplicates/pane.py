@@ -9,13 +9,13 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QLineEdit, QListView, QProgressBar, QStackedWidget, QWidget
 
 from khive_desktop.gui import theme
+from khive_desktop.gui.choice_box import ChoiceBox
 from khive_desktop.gui.duplicates.suggestions import Suggestions
 from khive_desktop.gui.merge.editor import MergeEditor
 from khive_desktop.gui.panes.listing import Listing, Row
-from khive_desktop.gui.panes.several import SeveralPage
+from khive_desktop.gui.panes.several import MOST_ROWS, SeveralPage
 from khive_desktop.gui.session import Session
 from khive_desktop.gui.theme import GAP_L, GAP_M, GAP_S
-from khive_desktop.gui.transfer.choices import ChoiceBox
 from khive_desktop.gui.widgets import STRETCH, ElidedLabel, button, column, configured, holder, icon_button, label, row
 from khive_desktop.gui.words import first_line
 from khive_desktop.model.records import counted
@@ -26,7 +26,6 @@ from khive_desktop.store.tables import ENTITIES
 
 # More would not fit side by side. The rest of the group stays listed, for a second merge.
 _MOST_MEMBERS = 50
-_MOST_SUMMED = 1000
 
 
 def _ids(reader: Reader, groups: list[Group]) -> list[list[str]]:
@@ -129,7 +128,7 @@ class DuplicatesPane(QWidget):
         if suggestions.stage:
             advice = "Looking for entities that seem to be the same thing…"
         elif suggestions.open:
-            advice = "None of the groups has that kind and name."
+            advice = f"No group of that {'name' if self.words.text() else 'kind'} is left to look at."
         elif suggestions.has_scanned and self._session.view.filters:
             advice = "No duplicates pass the filters, which are beside the Graph tab."
         elif suggestions.has_scanned:
@@ -186,7 +185,7 @@ class DuplicatesPane(QWidget):
                 "The first of each keeps its name and values, and the other names become its aliases."
             )
             self.several.show_rows(
-                f"Merge {counted(len(groups), 'group')}", summary, list(map(self._row, groups[:_MOST_SUMMED]))
+                f"Merge {counted(len(groups), 'group')}", summary, list(map(self._row, groups[:MOST_ROWS]))
             )
         self._pages.setCurrentIndex(int(len(groups) > 1))
         self._offer_decisions()

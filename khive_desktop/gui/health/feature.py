@@ -17,9 +17,7 @@ if TYPE_CHECKING:
 class HealthFeature(Feature):
     def __init__(self, bench: Workbench) -> None:
         super().__init__(bench)
-        self.pane = HealthPane(bench.session)
-        self.pane.page.chosen.connect(bench.show_on_canvas)
-        bench.add_tab(self.pane, "Health")
+        self.tab = bench.tabs.add("Health", self._build)
 
     def commands(self) -> list[Command]:
         return [
@@ -28,13 +26,18 @@ class HealthFeature(Feature):
         ]
 
     async def shut_down(self) -> None:
-        self.pane.checkup.watch(False)
-        for dialog in self.pane.findChildren(QDialog):
-            dialog.reject()
+        if pane := self.tab.built:
+            pane.checkup.watch(False)
+            for dialog in pane.findChildren(QDialog):
+                dialog.reject()
+
+    def _build(self) -> HealthPane:
+        pane = HealthPane(self.session)
+        pane.page.chosen.connect(self.bench.show_on_canvas)
+        return pane
 
     def _show(self) -> None:
-        self.bench.tabs.setCurrentWidget(self.pane)
+        self.tab.open()
 
     def _edit_rules(self) -> None:
-        self._show()
-        self.pane.edit_rules()
+        self.tab.open().edit_rules()

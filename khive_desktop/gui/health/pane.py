@@ -1,6 +1,6 @@
 """The Health tab: the rules at the left, and what the chosen one found at the right."""
 
-from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtCore import QSignalBlocker
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QSplitter, QStackedWidget, QWidget
 
@@ -12,7 +12,7 @@ from khive_desktop.gui.panes.lazy_list import LazyList
 from khive_desktop.gui.panes.listing import Row
 from khive_desktop.gui.session import Session
 from khive_desktop.gui.theme import GAP_M
-from khive_desktop.gui.widgets import STRETCH, button, centred, column, holder, label, row, sentence, show_text
+from khive_desktop.gui.widgets import STRETCH, Notice, button, column, holder, label, row, sentence
 from khive_desktop.model.records import counted
 from khive_desktop.packs.desktop.health.report import RuleResult
 from khive_desktop.packs.desktop.health.rules_file import parse_rules
@@ -43,7 +43,6 @@ class HealthPane(QWidget):
         self._session, self.checkup = session, Checkup(session)
         self.rules, self.page = LazyList("Rules", _rule_row), FindingsPage(session)
         self.verdict = label(role="muted", wrap=True)
-        self._headline, self._advice = label(role="subtitle", wrap=True), label(role="muted", wrap=True)
         self._turn_on = button("Turn on", self._turn_current_on, "primary")
         self._picked = False
         self._lay_out()
@@ -61,9 +60,7 @@ class HealthPane(QWidget):
         self._session.tasks.spawn(self._edit_rules())
 
     def _lay_out(self) -> None:
-        for each in (self._headline, self._advice):
-            each.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self._notice = centred(holder(column(self._headline, self._advice, row(STRETCH, self._turn_on, STRETCH))), 320)
+        self._notice = Notice(row(STRETCH, self._turn_on, STRETCH))
         self._detail = QStackedWidget()
         self._detail.addWidget(self._notice)
         self._detail.addWidget(self.page)
@@ -118,8 +115,7 @@ class HealthPane(QWidget):
             self._say("All is well", "To look further, turn on a rule marked Off, or write your own with Edit rules.")
 
     def _say(self, headline: str, advice: str, *, can_turn_on: bool = False) -> None:
-        self._headline.setText(headline)
-        show_text(self._advice, advice)
+        self._notice.say(headline, advice)
         self._turn_on.setVisible(can_turn_on)
         self._detail.setCurrentWidget(self._notice)
 

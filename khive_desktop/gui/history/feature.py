@@ -53,20 +53,23 @@ class HistoryTab(QStackedWidget):
 class HistoryFeature(Feature):
     def __init__(self, bench: Workbench) -> None:
         super().__init__(bench)
-        self.tab = HistoryTab(self.session)
-        bench.add_tab(self.tab, "History", wide=True)
-        self.tab.steps.chosen.connect(bench.show_on_canvas)
+        self.tab = bench.tabs.add("History", self._build, wide=True)
         bench.inspector.page.history.chosen.connect(self._show_for_record)
 
     def commands(self) -> list[Command]:
         return [Command("trash", "Trash", partial(self._open, TRASH), "Curate", "review", icon="trash-can-outline")]
 
+    def _build(self) -> HistoryTab:
+        pane = HistoryTab(self.session)
+        pane.steps.chosen.connect(self.bench.show_on_canvas)
+        return pane
+
     def _open(self, page: int) -> None:
-        self.tab.scope.buttons[page].setChecked(True)
-        self.bench.tabs.setCurrentWidget(self.tab)
+        self.tab.pane.scope.buttons[page].setChecked(True)
+        self.tab.open()
 
     def _show_for_record(self, step_id: int) -> None:
         if record := self.bench.inspector.record:
             self._open(STEPS)
             name = label_of(record) if isinstance(record, Edge) else node_name(record)
-            self.tab.steps.show_step(step_id, record.seq, name)
+            self.tab.pane.steps.show_step(step_id, record.seq, name)

@@ -57,7 +57,7 @@ def name_of(reader: Reader, record: Record | None) -> str:
         case Note():
             return shortened(record.name or record.content, 80)
         case Proposal():
-            return shortened(record.title, 80)
+            return f"The proposal “{shortened(record.title, 80)}”"
         case Attachment():
             return f"{shortened(record.role, 40)}, attached to {shortened(_name_at(reader, record.record_seq), 28)}"
         case Edge():

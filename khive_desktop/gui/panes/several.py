@@ -9,6 +9,9 @@ from khive_desktop.gui.panes.listing import Row
 from khive_desktop.gui.theme import GAP_M, GAP_S
 from khive_desktop.gui.widgets import STRETCH, column, label, row
 
+#: More would only keep the window waiting.
+MOST_ROWS = 1000
+
 
 class SeveralPage(QWidget):
     """Says what one decision on all of them would do. `beside` goes at the right of the heading."""

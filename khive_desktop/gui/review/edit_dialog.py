@@ -6,11 +6,11 @@ from functools import partial
 
 from PySide6.QtWidgets import QLayout, QWidget
 
+from khive_desktop.gui.choice_box import ChoiceBox
 from khive_desktop.gui.dialogs.base import Dialog
 from khive_desktop.gui.panes.inspector.fields import GrowingEdit
 from khive_desktop.gui.review.draft import Draft, Field, Path
 from khive_desktop.gui.theme import GAP_L, GAP_M
-from khive_desktop.gui.transfer.choices import ChoiceBox
 from khive_desktop.gui.widgets import STRETCH, column, holder, label, row, scrolling
 from khive_desktop.model.ontology import End, Ontology
 from khive_desktop.model.records import Endpoint, relation_words, shortened
@@ -54,9 +54,10 @@ class EditDialog(Dialog):
         self.footer.insertWidget(0, label("Ctrl+Enter approves", "muted"))
         lines = sum(each.title not in _BESIDE for each in fields)
         self.resize(self.minimumWidth(), min(190 + 68 * lines + 30 * len(names), parent.window().height() - 80))
-        if first := self.editors.get(fields[0].path):
-            first.selectAll()
-        (first or self.choices[fields[0].path]).setFocus()
+        start = next((each.path for each in fields if each.text), fields[0].path)
+        if editor := self.editors.get(start):
+            editor.selectAll()
+        (editor or self.choices[start]).setFocus()
 
     async def submit(self) -> bool:
         typed = {path: editor.text() for path, editor in self.editors.items()}

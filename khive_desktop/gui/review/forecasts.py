@@ -1,5 +1,7 @@
 """Which of the listed proposals need a closer look, worked out a few at a time. It knows no Qt."""
 
+import asyncio
+import weakref
 from collections.abc import Callable, Sequence
 from functools import partial
 
@@ -11,6 +13,8 @@ from khive_desktop.model.records import Proposal
 
 # Each is tried on the writer, where the user's next decision would wait for it.
 _ROWS_AHEAD, _ROWS_BEHIND, _MOST_PARTS, _MOST_ENTRIES_TOGETHER = 30, 15, 60, 500
+# Scrolling and a run of decisions go first.
+_PAUSE_SECONDS = 0.1
 
 
 class Forecasts:
@@ -21,20 +25,24 @@ class Forecasts:
         self.alone: dict[int, Trouble] = {}
         self.changed = Event()
         self._fresh: set[int] = set()
+        self._graph = weakref.ref(session.graph)
 
     def outdate(self) -> None:
         """What is known stays on show until it has been worked out again."""
         self._fresh.clear()
 
     def look_around(self, items: Sequence[object], line: int) -> None:
+        if self._graph() is not self._session.graph:
+            self._graph = weakref.ref(self._session.graph)
+            self.outdate()
         near = (*items[line : line + _ROWS_AHEAD], *items[max(line - _ROWS_BEHIND, 0) : line])
         waiting = [each for each in near if isinstance(each, Proposal) and each.is_waiting]
-        self._session.tasks.latest(self, self._look(waiting))
+        self._session.tasks.latest(self, self._look([each for each in waiting if each.seq not in self._fresh]))
 
     async def together(self, proposals: Sequence[Proposal]) -> tuple[dict[int, Trouble], int]:
         """The troubles with approving these in order, and how many of them were tried."""
         drafts, entries = [], 0
-        for each in proposals:
+        for each in () if self._session.store.read_only else proposals:
             draft = self._draft_of(each)
             if (entries := entries + max(len(draft.parts), 1)) > _MOST_ENTRIES_TOGETHER:
                 break
@@ -42,8 +50,9 @@ class Forecasts:
         return await self._try(drafts), len(drafts)
 
     async def _look(self, proposals: list[Proposal]) -> None:
+        await asyncio.sleep(_PAUSE_SECONDS if proposals else 0)
         for each in proposals:
-            if each.seq not in self._fresh and len((draft := self._draft_of(each)).parts) <= _MOST_PARTS:
+            if len((draft := self._draft_of(each)).parts) <= _MOST_PARTS:
                 found = await self._try([(each, draft)])
                 self._fresh.add(each.seq)
                 was = self.alone.pop(each.seq, None)
@@ -52,7 +61,7 @@ class Forecasts:
                     self.changed.emit()
 
     async def _try(self, drafts: list[tuple[Proposal, Draft]]) -> dict[int, Trouble]:
-        if self._session.store.read_only:
+        if self._session.store.read_only or not drafts:
             return {}
         return await self._session.rehearse(
             partial(troubles_in_turn, runtime=self._session.registry.runtime, drafts=drafts)

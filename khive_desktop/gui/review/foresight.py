@@ -19,7 +19,7 @@ from khive_desktop.store.reader import Reader
 from khive_desktop.store.transaction import Transaction
 from khive_desktop.store.verdicts import kept_apart
 
-WOULD_FAIL = "Would fail"
+_WOULD_FAIL = "Would fail"
 _MOST_CHECKED, _MOST_CAUTIONS = 100, 12
 
 
@@ -39,6 +39,11 @@ class Caution(NamedTuple):
 class Trouble(NamedTuple):
     flag: str
     text: str
+
+    @property
+    def aside(self) -> tuple[str, str]:
+        """The flag, and the name of the theme's colour for it."""
+        return self.flag, "danger" if self.flag == _WOULD_FAIL else "caution"
 
 
 def _failure(tx: Transaction, runtime: Runtime, proposal: Proposal, changeset: Json) -> str:
@@ -69,7 +74,7 @@ def troubles_in_turn(tx: Transaction, runtime: Runtime, drafts: Sequence[tuple[P
                 flagged = Caution(f"An earlier one of these adds “{shortened(repeated)}” too.", "Repeat")
             added.update(map(name_key, names))
             if cause := _failure(tx, runtime, proposal, draft.changeset()):
-                troubles[proposal.seq] = Trouble(WOULD_FAIL, cause)
+                troubles[proposal.seq] = Trouble(_WOULD_FAIL, cause)
             elif flagged:
                 troubles[proposal.seq] = Trouble(flagged.flag, flagged.text)
     return troubles

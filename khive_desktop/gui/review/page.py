@@ -117,10 +117,7 @@ class ProposalPage(QWidget):
         self.why.setText(proposal.description[:_LONGEST_REASON])
         word, colour = status_of(proposal)
         if proposal.status == "approved":
-            word, colour = (
-                f"Approved, but it failed and changed nothing. {sentence(reading.failure)}",
-                "error",
-            )
+            word, colour = f"Approved, but it failed and changed nothing. {sentence(reading.failure)}", "error"
         self._show_outcome("" if proposal.status == "open" else word, colour)
         self.headline.setText(reading.account.headline)
         # The words come first, but a subgraph's picture is its summary.

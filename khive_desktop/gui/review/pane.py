@@ -10,14 +10,13 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QComboBox, QListView, QStackedWidget, QWidget
 
 from khive_desktop.gui.panes.listing import Listing, Row
-from khive_desktop.gui.panes.several import SeveralPage
 from khive_desktop.gui.review.dialogs import CommentDialog
 from khive_desktop.gui.review.draft import Draft, Path
 from khive_desktop.gui.review.edit_dialog import EditDialog
 from khive_desktop.gui.review.forecasts import Forecasts
-from khive_desktop.gui.review.foresight import WOULD_FAIL, Trouble
 from khive_desktop.gui.review.inbox import SCOPES, Batch, in_batches, is_undecided
 from khive_desktop.gui.review.page import ProposalPage
+from khive_desktop.gui.review.selection import SelectionPage
 from khive_desktop.gui.review.wording import headline_of, place_names, status_of, stored_in
 from khive_desktop.gui.session import Session
 from khive_desktop.gui.theme import GAP_L, GAP_M
@@ -30,7 +29,6 @@ from khive_desktop.gui.widgets import (
     holder,
     row,
     scrolling,
-    sentence,
 )
 from khive_desktop.gui.words import when
 from khive_desktop.model.errors import KhiveError
@@ -48,11 +46,6 @@ _ASKING = {
     "request_changes": ("Request changes to {}", "Send", "What should change"),
     "comment": ("Comment on {}", "Send", "Comment"),
 }
-_MOST_SUMMED = 1000
-
-
-def _flag(trouble: Trouble) -> tuple[str, str]:
-    return trouble.flag, "danger" if trouble.flag == WOULD_FAIL else "caution"
 
 
 def _key(item: Batch | Proposal) -> object:
@@ -77,11 +70,9 @@ class ProposalsPane(QWidget):
         self.request = button("Request changes…", partial(self._ask_for_words, "request_changes"))
         self.comment = button("Comment…", partial(self._ask_for_words, "comment"))
         self.edit = button("Edit…", self._edit)
-        self.forecasts, self._troubled = Forecasts(session, self.page.draft_of), set[int]()
-        self.leave_out = button("", self._leave_out_troubled, "link")
-        self.several, keys = SeveralPage("Selected proposals", self.leave_out), ElidedLabel("muted")
-        self.several.setContentsMargins(GAP_L, GAP_L, GAP_L, GAP_L)
-        keys.set_whole("A approves, R rejects, E edits")
+        self.forecasts, keys = Forecasts(session, self.page.draft_of), ElidedLabel("muted")
+        self.several = SelectionPage(session.tasks, self.forecasts, self._leave_out_troubled)
+        keys.set_whole("A approves, R rejects")
         keys.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         buttons = {"A": self.approve, "R": self.reject, "Shift+R": self.explain}
         buttons |= {"X": self.request, "C": self.comment, "E": self.edit}
@@ -110,6 +101,7 @@ class ProposalsPane(QWidget):
         session.changed.subscribe(self._reload)
 
     def showEvent(self, event: QShowEvent) -> None:
+        self.forecasts.outdate()
         self._reload()
 
     def _row(self, item: Batch | Proposal) -> Row:
@@ -118,7 +110,7 @@ class ProposalsPane(QWidget):
         if item.status != "open":
             return Row(item.title, headline_of(item.changeset), *status_of(item))
         trouble = self.forecasts.alone.get(item.seq)
-        return Row(item.title, headline_of(item.changeset), *(_flag(trouble) if trouble else ("", "muted")))
+        return Row(item.title, headline_of(item.changeset), *(trouble.aside if trouble else ("", "muted")))
 
     def _look_ahead(self) -> None:
         self.forecasts.look_around(self.listing.model.items, max(self.listing.list.indexAt(QPoint(1, 1)).row(), 0))
@@ -133,7 +125,6 @@ class ProposalsPane(QWidget):
         is_inbox = set(statuses) <= set(SCOPES["To decide"])
         advice = _ADVICE if self.scope.currentIndex() == 0 else "No proposal has that status."
         self.listing.show_items(in_batches(proposals, newest_first=not is_inbox), _key, advice)
-        self.forecasts.outdate()
         self._look_ahead()
 
     def _select_batch(self, line: int) -> None:
@@ -171,37 +162,15 @@ class ProposalsPane(QWidget):
     def _show_selection(self) -> None:
         selected = [item for item in self.listing.selected if isinstance(item, Proposal)]
         self._pages.setCurrentIndex(int(len(selected) > 1))
-        self._session.tasks.cancel(self.several)
         if len(selected) > 1:
-            self._sum_up(selected, {}, "Trying them in order…" if self._targets("approve") else "")
-            self._session.tasks.latest(self.several, self._try_together(selected))
+            self.several.sum_up(selected, self._targets("approve"))
         elif selected and selected != [self.listing.current]:
             # Ctrl and a click have taken the current row out of the selection.
             self.listing.go_to(self.listing.model.items.index(selected[0]))
         self._offer_decisions()
 
-    async def _try_together(self, selected: list[Proposal]) -> None:
-        if waiting := self._targets("approve"):
-            troubles, tried = await self.forecasts.together(waiting)
-            verdict = f"{len(troubles):,} of them should be looked at" if troubles else "Nothing looks wrong"
-            among = f"Only the first {tried:,} were tried. " if tried < len(waiting) else ""
-            self._sum_up(selected, troubles, f"{among}{verdict}, if they are approved in this order.")
-
-    def _sum_up(self, selected: list[Proposal], troubles: dict[int, Trouble], verdict: str) -> None:
-        """Those with a trouble come first."""
-        rows = [
-            Row(each.title, sentence(trouble.text), *_flag(trouble))
-            for each in selected
-            if (trouble := troubles.get(each.seq))
-        ]
-        rows += (Row(*self._row(each)[:2]) for each in selected[:_MOST_SUMMED] if each.seq not in troubles)
-        self.several.show_rows(f"{len(selected):,} selected", verdict, rows)
-        self._troubled = set(troubles)
-        self.leave_out.setText(f"Leave out {'that one' if len(troubles) == 1 else f'those {len(troubles):,}'}")
-        self.leave_out.setVisible(0 < len(troubles) < len(selected))
-
     def _leave_out_troubled(self) -> None:
-        wanted = set(map(_key, self.listing.selected)) - self._troubled
+        wanted = set(map(_key, self.listing.selected)) - self.several.troubled
         lines = [line for line, item in enumerate(self.listing.model.items) if _key(item) in wanted]
         self.listing.go_to(lines[0])
         self.listing.select(lines)

@@ -19,12 +19,14 @@ from khive_desktop.model.records import (
     relation_words,
     shortened,
 )
+from khive_desktop.model.relations import RELATIONS
 from khive_desktop.model.values import Json, full_id
 from khive_desktop.packs.kg import changesets
 from khive_desktop.store import browsing
 from khive_desktop.store.reader import ENDPOINT_TABLES, Reader
 
 _UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+_RELATION = re.compile(rf"\b(?:{'|'.join(RELATIONS)})\b")
 _FITS_A_LINE = 40
 _HEADLINES = {
     "add_entity": "Adds an entity",
@@ -71,7 +73,8 @@ def stored_in(reader: Reader, change: Json) -> dict[str, Endpoint]:
 
 
 def with_names(reader: Reader, reason: str) -> str:
-    """An error, which is written for an agent, with its ids spelt out."""
+    """An error, which is written for an agent, with its relations and ids spelt out."""
+    reason = _RELATION.sub(lambda found: relation_words(found[0]), reason)
     return _UUID.sub(lambda found: quoted(record) if (record := _stored(reader, found[0])) else found[0], reason)
 
 
@@ -189,7 +192,10 @@ def place_names(reader: Reader, draft: Draft) -> dict[Path, str]:
     """Headings for the fields of each part, or of a lone edge."""
     if draft.original["kind"] == "add_edge":
         return {(): " → ".join(_end(reader, "", draft.original[end]).value for end in ("source", "target"))}
-    return {part: name for part, (name, _) in part_words(reader, draft).items()}
+    return {
+        part: shortened(name, 60) if part[0] == "notes" else name
+        for part, (name, _) in part_words(reader, draft).items()
+    }
 
 
 def reviews_of(reader: Reader, proposal: Proposal) -> list[str]:

@@ -8,11 +8,12 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QPlainTextEdit, QTabWidget, QWidget
 
 from khive_desktop.formats import suffixes
+from khive_desktop.gui.choice_box import ChoiceBox
 from khive_desktop.gui.dialogs.new_records import kind_box
 from khive_desktop.gui.session import Session
 from khive_desktop.gui.theme import GAP_L, GAP_M, GAP_S
 from khive_desktop.gui.transfer.account import CountsCard, report_lines
-from khive_desktop.gui.transfer.choices import Choice, ChoiceBox, ChoiceTable
+from khive_desktop.gui.transfer.choices import Choice, ChoiceTable
 from khive_desktop.gui.transfer.mapping import Mapping, in_window_words, is_text, roles_for, sheet_title
 from khive_desktop.gui.transfer.working import WorkingDialog
 from khive_desktop.gui.widgets import STRETCH, button, column, holder, label, row, show_text
@@ -68,7 +69,7 @@ class ImportDialog(WorkingDialog):
         self._find = button("Find duplicates", self._go_on_to_duplicates)
         self.footer.insertWidget(1, self._find)
         self._find.hide()
-        self.resize(960, 660)
+        self.resize(960, 640)
         self.submit_button.setFocus()
         self._preview()
 
@@ -99,7 +100,9 @@ class ImportDialog(WorkingDialog):
         if not self.problems.toPlainText():
             self.tabs.hide()
             self.body.activate()
+            middle = self.geometry().center()
             self.resize(self.minimumWidth(), self.sizeHint().height())
+            self.move(middle - self.rect().center())
         self.submit_button.setFocus()
         return False
 

@@ -21,9 +21,8 @@ def titles(pane):
 
 async def test_it_runs_only_while_it_is_looked_at_and_says_what_to_do_next(opened):
     async with opened() as user:
-        pane = user.bench.findChild(HealthPane)
-        assert pane.checkup.report is None
-        await go_to_health(user)
+        assert user.bench.findChild(HealthPane) is None
+        pane = await go_to_health(user)
         assert user.sees("Nothing to check yet")
         first = await user.do("create", kind="concept", name="Tides")
         assert user.sees("1 finding in 1 entity")

@@ -7,6 +7,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QComboBox
 
 from khive_desktop.packs.desktop import transfer
+from tests.gui.choosing import pick
 from tests.gui.user import LEFT, NONE
 from tests.waiting import until
 
@@ -29,17 +30,6 @@ async def drop(user, *paths):
         QApplication.sendEvent(user.window.windowHandle(), event)
     await user.rest()
     return user.front
-
-
-async def pick(user, box, title):
-    await user.focus()
-    box.setFocus()
-    QTest.keyClick(box, Qt.Key.Key_Space)
-    listed = await until(lambda: box.view().isVisible() and box.view())
-    assert box.findText(title) >= 0
-    listed.setCurrentIndex(box.model().index(box.findText(title), 0))
-    QTest.keyClick(listed, Qt.Key.Key_Return)
-    await user.rest()
 
 
 async def open_tab(user, title):
