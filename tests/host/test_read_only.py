@@ -168,7 +168,9 @@ async def test_it_is_served_without_a_lock_beside_it(stocked, store_path, store_
 
 
 def test_an_empty_log_is_left_for_the_program_that_has_just_made_it(store_path, store_key):
+    with Client(store_path, store_key) as kg:
+        kg.entity("Ada")
     (log := store_path.with_name("graph.khive-wal")).touch()
     with Client(store_path, store_key, read_only=True) as kg:
-        assert kg.names() == []
+        assert kg.names() == ["Ada"]
     assert log.exists()
