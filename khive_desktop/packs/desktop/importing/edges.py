@@ -184,7 +184,7 @@ class Edges:
             return "unchanged"
         metadata = carry_over_map(edge.metadata, old_metadata, wanted.metadata)[0]
         check_metadata(wanted.relation, metadata)
-        ends = {"source_seq": start.seq, "source_id": start.id, "target_seq": end.seq, "target_id": end.id}
+        ends: Json = {"source_seq": start.seq, "source_id": start.id, "target_seq": end.seq, "target_id": end.id}
         weight = wanted.weight if edge.weight == old_weight else edge.weight
         self._stored.pop((edge.source_seq, edge.target_seq, edge.relation, edge.namespace), None)
         self._stored[key] = tx.save(
