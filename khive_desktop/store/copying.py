@@ -9,7 +9,7 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from khive_desktop.model.attachments import size_words
-from khive_desktop.model.errors import Damaged, NoRoom, ReadOnly, StorageError
+from khive_desktop.model.errors import Damaged, NoRoom, StorageError
 from khive_desktop.store import file, integrity
 from khive_desktop.store.connection import WRITER_CACHE_MIB, connect, storage_errors
 from khive_desktop.store.integrity import unwatched as unwatched
@@ -39,10 +39,12 @@ def verified_draft(
         except StorageError as error:
             if faults := integrity.faults_of(source, key, progress):
                 raise Damaged(f"{source.name} is damaged, so no copy of it was made: {faults[0]}") from error
-            # Those two would blame the store.
-            if isinstance(error, Damaged | ReadOnly):
-                raise StorageError(f"cannot write a copy in {folder.absolute()}: {_UNLIKE}") from error
-            raise type(error)(f"cannot write a copy in {folder.absolute()}: {error.reason}") from error
+            # The source is sound, which SQLite's own words would leave in doubt.
+            refusal = f"cannot write a copy in {folder.absolute()}"
+            if isinstance(error, NoRoom):
+                raise NoRoom(f"{refusal}: its disk is full") from error
+            cause = _UNLIKE if isinstance(error, Damaged) else "its disk is full, over a limit or failing"
+            raise StorageError(f"{refusal}: {cause}") from error
         yield draft
 
 
@@ -110,4 +112,4 @@ def _verify(draft: Path, key: StoreKey, progress: Progress) -> None:
     with storage_errors(), closing(connect(draft, key, cache_mib=WRITER_CACHE_MIB, query="immutable=1")) as db:
         faults = integrity.faults_in(db, draft, progress)
     if faults or file.read_salt(draft) != key.salt:
-        raise StorageError(_UNLIKE)
+        raise Damaged(_UNLIKE)

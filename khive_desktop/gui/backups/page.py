@@ -7,8 +7,8 @@ from pathlib import Path
 from PySide6.QtWidgets import QCheckBox, QComboBox, QSpinBox
 
 from khive_desktop.gui.dialogs.files import ask_for_folder
+from khive_desktop.gui.locking.presence import time_in_words
 from khive_desktop.gui.preferences.dialog import PreferencesPage
-from khive_desktop.gui.preferences.security import time_in_words
 from khive_desktop.gui.theme import GAP_S
 from khive_desktop.gui.widgets import STRETCH, ElidedLabel, button, column, configured, label, row, show_text
 from khive_desktop.gui.words import when

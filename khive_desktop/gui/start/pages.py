@@ -205,7 +205,8 @@ class StartPages(QStackedWidget):
         from khive_desktop.store.sync_folders import sync_warning
 
         typed = Path(os.path.expanduser(self.create_page.path.text().strip()))  # noqa: PTH111, ASYNC240 - never raises
-        self.create_page.caution(await asyncio.to_thread(sync_warning, typed, "The store would be") or "")
+        warning = await asyncio.to_thread(sync_warning, typed, "The store would be")
+        self.create_page.caution(warning or "")
 
     async def _create(self) -> None:
         page = self.create_page
