@@ -97,6 +97,20 @@ def store_key(empty_store):
 
 
 @pytest.fixture
+def quick_keys(empty_store, monkeypatch):
+    """For a test that derives many. `passphrase` then no longer opens `store_path`, but its recovery key does."""
+    monkeypatch.setattr("khive_desktop.store.keys._ARGON2_KIB", 64)
+
+
+@pytest.fixture
+def secret_service(private_settings, monkeypatch):
+    from tests.secret_service import running
+
+    with running(monkeypatch) as service:
+        yield service
+
+
+@pytest.fixture
 def store_path(empty_store, tmp_path_factory):
     """An empty store, alone in its folder."""
     path = tmp_path_factory.mktemp("store") / "graph.khive"

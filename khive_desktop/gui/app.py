@@ -1,6 +1,7 @@
 """Starts Qt with an asyncio loop on it, and runs the window until it closes."""
 
 import asyncio
+import logging
 from importlib.resources import as_file, files
 from pathlib import Path
 
@@ -9,7 +10,7 @@ from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
 from khive_desktop.gui import theme
-from khive_desktop.gui.dialogs.mishap import show_mishaps
+from khive_desktop.gui.dialogs.mishap import showing_mishaps
 from khive_desktop.gui.interpreter import collect_on_this_thread, favour_the_window
 from khive_desktop.gui.window import Window
 from khive_desktop.host.interruption import on_interruption
@@ -31,15 +32,17 @@ def application() -> QApplication:
 
 async def _show(store: Path | None, sample: bool, config: Path | None, read_only: bool) -> None:
     window = Window(config)
-    show_mishaps(window)
     on_interruption(window.close)
-    window.show()
-    window.start(store, sample=sample, read_only=read_only)
-    await window.closed.wait()
+    with showing_mishaps(window, window.custody.is_in_sight, window.custody.keep_typing):
+        window.show()
+        window.start(store, sample=sample, read_only=read_only)
+        await window.closed.wait()
 
 
 def run(store: Path | None, *, sample: bool = False, config: Path | None = None, read_only: bool = False) -> None:
     app = application()
     favour_the_window()
+    # A warning's text may quote the user's.
+    logging.captureWarnings(True)
     with asyncio.Runner(loop_factory=lambda: qasync.QEventLoop(app)) as runner:
         runner.run(_show(store, sample, config, read_only))

@@ -14,8 +14,9 @@ from khive_desktop.serve.protocol import Closing, Locked, Message, Mismatch
 from khive_desktop.serve.service import Service, fingerprint
 from khive_desktop.serve.setup import Setup, drain_seconds
 from khive_desktop.serve.socket_client import SocketClient
-from khive_desktop.store import file, holders
+from khive_desktop.store import file, holders, keychain
 from khive_desktop.store.keys import StoreKey
+from khive_desktop.store.store import Store
 
 _LISTENING_SECONDS = 0.25
 
@@ -98,9 +99,14 @@ class Router:
 
     async def _let_go_if_asked(self) -> None:
         """The owner has locked the store, or needs it alone. The next request has to find the key again."""
-        store = self._setup.store
-        if store and self._local and not self._local_requests and holders.last_knock(store) != self._knock:
+        if self._local and not self._local_requests and self._is_asked(self._local.registry.runtime.store):
             await self._close_own_store()
+
+    def _is_asked(self, store: Store) -> bool:
+        if not (store.path and store.key):
+            return False
+        is_shut_out = "KHIVE_PASSPHRASE" not in os.environ and keychain.is_locked(store.key.salt)
+        return is_shut_out or holders.last_knock(store.path) != self._knock
 
     def _open(self, store: Path) -> Registry:
         passphrase = os.environ.get("KHIVE_PASSPHRASE")

@@ -51,10 +51,14 @@ def _ask(question: Callable[["KeyringBackend"], T]) -> T:
     answer: Future[T] = Future()
 
     def run() -> None:
+        from keyring.errors import KeyringLocked
+
         try:
             answer.set_result(question(_secure_backend()))
         except StorageError as error:
             answer.set_exception(error)
+        except KeyringLocked:
+            answer.set_exception(StorageError("the system keyring is locked"))
         except Exception as error:  # Each backend raises its own bus or system errors.
             answer.set_exception(StorageError(f"the system keyring refused ({error})"))
 

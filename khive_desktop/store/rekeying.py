@@ -184,7 +184,7 @@ def _update_keyring(old_salt: bytes, outcome: Outcome) -> None:
         outcome.is_remembered = keychain.replace(old_salt, outcome.key)
     except StorageError as error:
         outcome.cautions.append(
-            f"If the key was remembered, unlock with the new passphrase to renew it: {error.reason}."
+            f"If the key was remembered, choose to remember it again at the next unlock: {error.reason}."
         )
 
 

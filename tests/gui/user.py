@@ -61,6 +61,13 @@ class User:
             QTest.keyClick(self._keyboard(), keys.key(), keys.keyboardModifiers())
             await self.rest()
 
+    async def strike(self, sequence):
+        """Like `press`, but by way of the system's window, as a real key comes."""
+        await self.focus()
+        keys = QKeySequence(sequence)[0]
+        QTest.keyClick(QApplication.focusWindow(), keys.key(), keys.keyboardModifiers())
+        await self.rest()
+
     async def type(self, text):
         await self.focus()
         for character in text:

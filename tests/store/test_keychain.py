@@ -1,7 +1,3 @@
-import os
-import shutil
-import subprocess
-import sys
 import threading
 
 import keyring
@@ -11,6 +7,7 @@ from keyring.backend import KeyringBackend
 from khive_desktop import StorageError, WrongKey, open_store
 from khive_desktop.store import keychain
 from khive_desktop.store.keys import StoreKey
+from khive_desktop.store.rekeying import change_passphrase
 
 
 class Held(KeyringBackend):
@@ -62,30 +59,26 @@ def test_a_keyring_that_waits_on_its_prompt_is_given_up(held, store_key, monkeyp
     answered.set()
 
 
-REMEMBER_AND_FORGET = """
-import sys
-from pathlib import Path
-from khive_desktop.host.boot import open_store, remembered_key
-from khive_desktop.store import file, keychain
-
-path = Path(sys.argv[1])
-key = file.find_key(path, sys.argv[2])
-print(keychain.why_unavailable(), remembered_key(path))
-keychain.remember(key)
-moved = path.rename(path.with_name("moved.khive"))
-open_store(moved).close()
-keychain.forget(key.salt)
-print(remembered_key(moved))
-"""
+def test_gnome_keyring_remembers_and_forgets_the_key_of_a_moved_store(secret_service, store_path, store_key):
+    assert (keychain.why_unavailable(), keychain.recall(store_key.salt)) == (None, None)
+    keychain.remember(store_key)
+    assert secret_service.secrets() == [store_key.recovery_key]
+    open_store(store_path.rename(store_path.with_name("moved.khive"))).close()
+    keychain.forget(store_key.salt)
+    assert secret_service.secrets() == []
 
 
-@pytest.mark.skipif(
-    not (shutil.which("gnome-keyring-daemon") and shutil.which("dbus-run-session")), reason="needs gnome-keyring"
-)
-def test_gnome_keyring_remembers_and_forgets_the_key_of_a_moved_store(store_path, store_key, tmp_path):
-    environment = {"PATH": os.environ["PATH"], "HOME": str(tmp_path), "XDG_RUNTIME_DIR": str(tmp_path)}
-    session = 'printf login | gnome-keyring-daemon --unlock --components=secrets >/dev/null 2>&1 && exec "$@"'
-    script = [sys.executable, "-c", REMEMBER_AND_FORGET, store_path, store_key.recovery_key]
-    command = ["dbus-run-session", "--", "sh", "-c", session, "sh", *script]
-    done = subprocess.run(command, env=environment, capture_output=True, text=True, timeout=120, check=False)
-    assert done.stdout.split() == ["None"] * 3, done.stderr
+def test_a_locked_gnome_keyring_gives_nothing_and_does_not_stop_a_change(
+    secret_service, store_path, store_key, quick_keys
+):
+    keychain.remember(store_key)
+    secret_service.lock()
+    with pytest.raises(WrongKey, match="give the passphrase"):
+        open_store(store_path)
+    for ask in (keychain.holds, keychain.forget):
+        with pytest.raises(StorageError, match="the system keyring is locked"):
+            ask(store_key.salt)
+    outcome = change_passphrase(store_path, store_key, "new")
+    assert not outcome.is_remembered
+    assert "the system keyring is locked" in outcome.cautions[0]
+    open_store(store_path, "new").close()

@@ -42,7 +42,7 @@ class Custody(QObject):
         self.keeper: Keeper | None = None
         self._window, self._pages, self._settings, self._tasks = window, pages, settings, tasks
         self._stranded: dict[Path, Desk] = {}
-        self._has_warned = False
+        self._has_warned = self._has_held = False
         # Held while the store closes, and during work that needs it alone.
         self._turn = asyncio.Lock()
         self.presence = Presence(window)
@@ -61,7 +61,7 @@ class Custody(QObject):
         from khive_desktop.gui.locking.keeper import Keeper
 
         self.workbench, self.keeper = workbench, (keeper := Keeper(workbench, self._stranded))
-        self._has_warned = False
+        self._has_warned, self._has_held = False, True
         self.presence.start_over()
         workbench.lock_requested.connect(self.lock_soon)
         self.changed.emit()
@@ -80,7 +80,7 @@ class Custody(QObject):
         async with self._interrupting():
             if store := self.store:
                 # Before the socket closes, or an agent's next request would open the store by itself.
-                note = await self._close("Locking…", first=asyncio.to_thread(shut_out_others, store.path, store.key))
+                note = await self._close("Locking…", first=asyncio.to_thread(shut_out_others, store.key))
                 take_key_off_clipboard()
                 self._pages.ask_to_unlock(store.path, try_keyring=False, read_only=store.read_only)
                 self._pages.unlock_page.tell(f"{why} {note}".strip())
@@ -119,6 +119,10 @@ class Custody(QObject):
         dialog = PassphraseDialog(self._window, store.key, change, is_recovering=is_recovering)
         dialog.rejected.connect(open_again)
         dialog.open()
+
+    def is_in_sight(self) -> bool:
+        """Whether the user's text may be shown: a store is open, or none has been."""
+        return self.workbench is not None or not self._has_held
 
     def keep_typing(self) -> None:
         if self.keeper:

@@ -12,7 +12,7 @@ from khive_desktop.model.errors import KhiveError, StorageError
 from khive_desktop.model.steps import Origin
 from khive_desktop.runtime.identity import Identity
 from khive_desktop.runtime.registry import Registry
-from khive_desktop.store import holders, keychain, rekeying, watch
+from khive_desktop.store import keychain, rekeying, watch
 from khive_desktop.store.file import create, find_key, read_salt
 from khive_desktop.store.keys import StoreKey
 from khive_desktop.store.read_only import is_writable
@@ -51,13 +51,12 @@ def look_in_keyring(store: Path) -> tuple[bool, StoreKey | None, str | None]:
     return is_held, remembered_key(store) if is_held else None, None
 
 
-def shut_out_others(store: Path, key: StoreKey) -> str:
-    """From the remembered key, and from the store if an `mcp` has opened it. Returns what went wrong, if anything."""
+def shut_out_others(key: StoreKey) -> str:
+    """From the remembered key. Returns what went wrong, if anything."""
     try:
         keychain.set_locked(key.salt, True)
     except StorageError as error:
         return f"If the key is in the keyring, agents can still use it: {error.reason}."
-    holders.knock(store)
     return ""
 
 

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QCheckBox, QLabel, QLineEdit, QPushButton
 from khive_desktop.gui import theme
 from khive_desktop.gui.dialogs.files import ask_to_save
 from khive_desktop.gui.start.forms import FormPage
-from khive_desktop.gui.widgets import follow_theme, sentence, show_text
+from khive_desktop.gui.widgets import bind_key, follow_theme, sentence, show_text
 from khive_desktop.model.errors import InvalidInput, KhiveError
 
 SUFFIX = ".khive"
@@ -28,6 +28,8 @@ def add_reveal(line: QLineEdit) -> QAction:
     """Hides what is typed, and adds the eye that shows it. Either way, it is never kept as unsaved typing."""
     reveal = line.addAction(theme.icon("eye-outline"), QLineEdit.ActionPosition.TrailingPosition)
     reveal.setText("Show the passphrase")
+    reveal.setToolTip("Show the passphrase (Ctrl+H)")
+    bind_key(line, "Ctrl+H", reveal.toggle)
     reveal.setCheckable(True)
     line.setProperty("secret", True)
 
