@@ -7,7 +7,15 @@ from collections.abc import Iterator, Sequence
 
 from PySide6.QtCore import QEvent, QObject, QRectF, Qt
 from PySide6.QtGui import QColor, QContextMenuEvent, QFocusEvent, QPainter, QPaintEvent, QPen, QRegion
-from PySide6.QtWidgets import QAbstractButton, QAbstractScrollArea, QApplication, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QAbstractItemView,
+    QAbstractScrollArea,
+    QApplication,
+    QPlainTextEdit,
+    QScrollArea,
+    QWidget,
+)
 
 from khive_desktop.gui import theme
 
@@ -67,6 +75,9 @@ def _is_stop(widget: QWidget) -> bool:
             each.autoExclusive() and each.isChecked() for each in holder.findChildren(QAbstractButton, options=_OWN)
         ):
             return False
+    # Text that is too long for its pane is scrolled by the arrow keys of any control in it, if it has one.
+    if isinstance(widget, QScrollArea):
+        return widget.verticalScrollBar().isVisible() and not stops_in(widget.viewport())
     return bool(widget.focusPolicy() & Qt.FocusPolicy.TabFocus)
 
 
@@ -74,10 +85,32 @@ def stops_in(pane: QWidget) -> list[QWidget]:
     return list(filter(_is_stop, _walk(pane)))
 
 
+def _bring_into_sight(widget: QWidget) -> None:
+    """Of a list, its current row: one that is as tall as its rows is scrolled by the pane around it."""
+    box, holder = widget.rect(), widget.parentWidget()
+    if isinstance(widget, QAbstractItemView) and widget.currentIndex().isValid():
+        box = widget.visualRect(widget.currentIndex())
+    while holder and not holder.isWindow():
+        if isinstance(holder, QScrollArea) and (content := holder.widget()) and content.isAncestorOf(widget):
+            middle = widget.mapTo(content, box.center())
+            holder.ensureVisible(middle.x(), middle.y(), 0, box.height() // 2 + theme.GAP_M)
+        holder = holder.parentWidget()
+
+
+def follow_current_row(view: QAbstractItemView) -> None:
+    def follow() -> None:
+        if view.hasFocus() and not QApplication.mouseButtons():
+            _bring_into_sight(view)
+
+    view.selectionModel().currentChanged.connect(follow)
+
+
 def go_to(widget: QWidget, *, forwards: bool = True) -> None:
     widget.setFocus(Qt.FocusReason.TabFocusReason if forwards else Qt.FocusReason.BacktabFocusReason)
     # The style sheet marks buttons and fields itself.
     focused = widget.window().focusWidget()
+    if focused:
+        _bring_into_sight(focused)
     is_unmarked = isinstance(focused, QAbstractScrollArea) and not isinstance(focused, QPlainTextEdit)
     if is_unmarked and not focused.findChild(_Ring, options=_OWN):
         _Ring(focused)

@@ -278,5 +278,6 @@ def give_usual_size(window: QWidget) -> None:
 def scrolling(content: QWidget) -> QScrollArea:
     area = QScrollArea(widgetResizable=True)
     area.setWidget(content)
+    area.setAccessibleName("Details")
     area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     return area

@@ -34,6 +34,12 @@ async def test_a_bad_config_is_a_message_and_the_store_opens_once_it_is_mended(q
         assert [pack.name for pack in user.bench.session.registry.packs] == ["kg", "desktop", "gtd"]
 
 
+async def test_messages_and_streams_need_no_tasks(opened, store_path):
+    beside(store_path, "[runtime]\npacks = ['kg', 'comm']")
+    async with opened() as user:
+        assert {"messages.show", "streams.show", "tasks.new"} - set(user.window.commands.by_id) == {"tasks.new"}
+
+
 async def test_a_read_only_store_is_marked_refuses_edits_and_is_left_alone(qtbot, store_path, store_key, tmp_path):
     await asyncio.to_thread(stock, store_path, store_key, tmp_path)
     (tmp_path / "New.md").write_text("Not to be read.")

@@ -4,6 +4,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QApplication, QLabel
 
 from khive_desktop.model.ontology import End
+from tests.gui.choosing import pick
 from tests.gui.user import SHIFT
 from tests.waiting import until
 
@@ -85,8 +86,7 @@ async def test_an_edge_is_edited_annotated_and_deleted(opened):
         await user.fill(page.weight.edit, "0,5")
         await user.fill(page.name.edit, "refines")
         await user.press("Return")
-        page.variety.setFocus()
-        await user.press("Down")
+        await pick(user, page.variety, page.variety.itemText(page.variety.currentIndex() + 1))
         stored = await user.do("get", id=edge["id"])
         assert (stored["weight"], stored["metadata"]) == (0.5, {"page": 3, "labels": ["refines"]})
         assert stored["relation"] == page.variety.currentData() != "extends"

@@ -1,4 +1,5 @@
 from khive_desktop.gui.merge.cells import marked
+from tests.gui.choosing import pick
 
 
 async def test_each_field_is_chosen_and_a_member_can_be_left_out(opened):
@@ -76,7 +77,9 @@ async def test_the_inspector_changes_a_kind(opened):
         await user.do("create", kind="concept", name="Paper")
         await user.find("Paper")
         user.bench.inspector.page.entity_kind.setFocus()
-        await user.press("Down")
+        await user.press("P", "End")
+        assert (await user.record("Paper")).kind == "concept"
+        await pick(user, user.bench.inspector.page.entity_kind, "document")
         assert (await user.record("Paper")).kind == "document"
 
 

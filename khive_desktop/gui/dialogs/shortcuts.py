@@ -13,6 +13,7 @@ from khive_desktop.gui.dialogs.base import Dialog
 from khive_desktop.gui.widgets import bind_key, column, configured, label
 
 ANYWHERE, CANVAS = "Anywhere", "Graph tab"
+_TOO_SMALL_TO_READ = {".": "Full stop", ",": "Comma", "-": "Minus", "+": "Plus", "=": "Equals"}
 
 
 class Line(NamedTuple):
@@ -46,7 +47,7 @@ _UNBOUND = (
 
 def _spelt(keys: Sequence[QKeySequence]) -> str:
     names = (each.toString(QKeySequence.SequenceFormat.NativeText).replace("Return", "Enter") for each in keys)
-    return "  or  ".join(dict.fromkeys(names))
+    return "  or  ".join(dict.fromkeys(_TOO_SMALL_TO_READ.get(name, name) for name in names))
 
 
 def _bound(commands: Sequence[Command], panes: Mapping[str, QWidget]) -> Iterator[Line]:

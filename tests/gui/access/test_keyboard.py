@@ -48,6 +48,12 @@ async def test_keys_go_between_panes_and_tabs_and_work_the_canvas_and_the_table(
         await user.press("Shift+F6")
         assert has_keyboard(bench.views_panel)
 
+        user.window.resize(ROOM)
+        (last := bench.filters.relations).setFocus()
+        await user.press("End")
+        assert last.viewport().visibleRegion().contains(last.visualRect(last.currentIndex()).center())
+        assert bench.filters.verticalScrollBar().value() > 0
+
         await user.press("Ctrl+Tab", "Ctrl+Home", "Right", "Alt+Down")
         assert has_keyboard(bench.table.grid)
         assert (bench.table.model.text(0, 1), bench.table.grid.currentIndex().data()) == ("service", "document")

@@ -94,7 +94,7 @@ class Tour:
             await self._stop(f"{name} selected")
             for command in user.window.commands.commands:
                 is_asking = command.title.endswith("…") or command.menu == "Help"
-                if is_asking and command.section != "store" and command.enabled() and self._is_new(command.id):
+                if is_asking and command.id != "store.new" and command.enabled() and self._is_new(command.id):
                     user.window.run(command)
                     await self._follow(user.window)
                     bench.show_tab(0)

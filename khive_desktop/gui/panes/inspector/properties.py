@@ -6,6 +6,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QHeaderView, QLineEdit, QTreeWidget, QTreeWidgetItem, QWidget
 
 from khive_desktop.gui.actions import popup_menu
+from khive_desktop.gui.keyboard import follow_current_row
 from khive_desktop.gui.session import Session
 from khive_desktop.gui.widgets import as_tooltip, bind_key, column, configured, refusal_label, sentence, show_text
 from khive_desktop.gui.words import typed_value, value_text
@@ -43,6 +44,7 @@ class Properties(QWidget):
         table.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         table.customContextMenuRequested.connect(self._offer)
         table.itemChanged.connect(self._edited)
+        follow_current_row(table)
         bind_key(table, "Delete", self._remove_current, "Remove the property")
         self.setLayout(column(table, self.refusal, gap=2))
 

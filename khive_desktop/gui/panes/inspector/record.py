@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from typing import Any
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QWheelEvent
+from PySide6.QtGui import QKeyEvent, QWheelEvent
 from PySide6.QtWidgets import QComboBox, QWidget
 
 from khive_desktop.gui import theme
@@ -44,9 +44,17 @@ from khive_desktop.model.records import (
 from khive_desktop.model.steps import Step
 from khive_desktop.model.values import Json
 
+_OPENING_KEYS = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_Space, Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_F4)
+
 
 class SteadyBox(QComboBox):
-    """Scrolling the inspector past it must not change the record."""
+    """Only a choice from its open list changes the record: not scrolling past it, and not a stray key."""
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in _OPENING_KEYS:
+            self.showPopup()
+        else:
+            event.ignore()
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()
@@ -99,7 +107,7 @@ class RecordPage(QWidget):
             2, self._picture, self.kind, self.entity_kind, self.variety, STRETCH, self.delete_button, gap=GAP_S + 2
         )
         head = column(top, self.variety_refusal, self.name, self.aliases, self.text, gap=2)
-        self._column = column(head, *self.sections.values(), STRETCH, gap=GAP_M + GAP_S, margin=GAP_M)
+        self._column = column(head, *self.sections.values(), STRETCH, gap=GAP_M, margin=GAP_M)
         self.setLayout(self._column)
 
     def add_section(self, section: QWidget, before: str = "history", *, after: str = "") -> None:

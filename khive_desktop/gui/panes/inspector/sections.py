@@ -7,17 +7,21 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
+from khive_desktop.gui.keyboard import follow_current_row
 from khive_desktop.gui.rows import ASIDE, DETAIL, TwoLines
 from khive_desktop.gui.theme import GAP_S
 from khive_desktop.gui.widgets import STRETCH, as_tooltip, button, column, configured, icon_button, label, row
 
 _FIRST_ROWS, _MORE_ROWS = 8, 100
+# That of a heading with a button beside it.
+_HEADING_HEIGHT = 28
 
 
 class Section(QWidget):
     def __init__(self, title: str, *parts: QWidget, add: tuple[str, Callable[[], object]] | None = None) -> None:
         super().__init__()
         self._title, self.heading = title, label(title, "heading")
+        self.heading.setMinimumHeight(_HEADING_HEIGHT)
         top = row(GAP_S + 2, self.heading, STRETCH, gap=0)
         if add:
             self.add_button = icon_button(add[0], "plus", add[1])
@@ -54,6 +58,7 @@ class RelatedList(QWidget):
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.list.itemClicked.connect(self._follow)
         self.list.itemActivated.connect(self._follow)
+        follow_current_row(self.list)
         self.more = button("", self._show_more, "link")
         self.setLayout(column(self.list, row(GAP_S, self.more, STRETCH, gap=0), gap=0))
 
