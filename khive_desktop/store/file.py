@@ -200,6 +200,8 @@ class OpenerLock:
         try:
             # Long enough for an idle `mcp` to hear the knock and close the store.
             self._sidecar.execute("PRAGMA busy_timeout = 3000")
+            # Or taking the lock would write a journal, and a full disk would pass for another program.
+            self._sidecar.execute("PRAGMA journal_mode = MEMORY")
             holders.knock(path)
             try:
                 self._sidecar.execute("BEGIN EXCLUSIVE")
