@@ -19,7 +19,7 @@ def output(*command, status=0, **options):
 class CleanSystem:
     def __init__(self, root: Path, suite: str):
         self.root, self.home = root, root / _HOME.lstrip("/")
-        output("mmdebstrap", "--variant=apt", suite, root)
+        output("mmdebstrap", "--variant=apt", "--include=passwd", "--dpkgopt=force-unsafe-io", suite, root)
         self.as_root("useradd", "--create-home", "--uid", _USER_ID, Path(_HOME).name)
         # No service of this system may start on the real one.
         (root / "usr/sbin/policy-rc.d").write_text("#!/bin/sh\nexit 101\n")

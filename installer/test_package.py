@@ -13,7 +13,7 @@ import pytest
 from mcp import Client, StdioServerParameters
 
 from installer.clean_system import PASSPHRASE, CleanSystem, output
-from tests.conftest import pytest_pyfunc_call  # noqa: F401
+from khive_desktop.gui.theme import kind_style
 from tests.serve.agent import Agent, call, proposal_of
 from tests.waiting import until
 
@@ -60,18 +60,28 @@ def screen(system, monkeypatch):
         server.terminate()
 
 
-def window_titled(title):
-    window = output("timeout", "300", "xdotool", "search", "--sync", "--onlyvisible", "--name", f"^{title}$").stdout
+def focus_the_window():
+    window = output("timeout", "300", "xdotool", "search", "--sync", "--onlyvisible", "--name", "khive desktop").stdout
     output("xdotool", "windowfocus", "--sync", window.strip())
 
 
-async def until_still(picture):
-    """Waits for a screen that stays the same for a while, and saves it."""
-    last = ""
-    async with asyncio.timeout(300):
-        while last != (last := output("import", "-window", "root", "-format", "%#", "info:").stdout):  # noqa: ASYNC110
-            await asyncio.sleep(5)
-    output("import", "-window", "root", picture)
+async def until_the_graph_is_drawn(picture):
+    """Until the middle of the screen has the colour of a concept. The screen is saved for a person to look at."""
+
+    def is_drawn():
+        output("import", "-window", "root", "-depth", "8", picture)
+        middle = output(
+            "convert", picture, "-gravity", "center", "-crop", "40%x40%+0+0", "-format", "%c", "histogram:info:"
+        )
+        return kind_style("concept").on_light.upper() in middle.stdout
+
+    await until(is_drawn, 300)
+
+
+async def proposed_over_mcp(command):
+    program, *words = map(str, command)
+    async with Client(StdioServerParameters(command=program, args=words)) as client:
+        return await Agent(client, None).result(proposal_of("Tides"))
 
 
 @contextmanager
@@ -150,17 +160,15 @@ def test_a_bibliography_and_a_folder_of_notes_are_read(system):
         assert (report["entities"]["added"], report["edges"]["added"]) == (2, 1)
 
 
-async def test_the_window_unlocks_the_store_and_serves_an_agent_that_has_no_secret(system, screen):
+def test_the_window_unlocks_the_store_and_serves_an_agent_that_has_no_secret(system, screen):
     with running(system.as_user("khive-desktop", "notes.khive", DISPLAY=screen)) as window:
-        window_titled("khive desktop")
-        await until_still(DIST / "unlocking.png")
-        output("xdotool", "type", f"{PASSPHRASE}\n")
-        window_titled("notes.* khive desktop")
-        await until((system.home / "notes.khive-serving").exists)
-        program, *words = map(str, system.as_user("khive-desktop", "mcp", "--db", "notes.khive"))
-        async with Client(StdioServerParameters(command=program, args=words)) as client:
-            assert (await Agent(client, None).result(proposal_of("Tides")))["status"] == "open"
-        await until_still(DIST / "window.png")
+        focus_the_window()
+        output("xdotool", "type", PASSPHRASE)
+        output("xdotool", "key", "Return")
+        asyncio.run(until_the_graph_is_drawn(DIST / "window.png"))
+        # The program that the window names in an agent's configuration.
+        agent = system.as_user("/usr/lib/khive-desktop/khive-desktop", "mcp", "--db", "notes.khive")
+        assert asyncio.run(proposed_over_mcp(agent))["status"] == "open"
         output("xdotool", "key", "ctrl+q")
         assert (window.communicate(timeout=120)[0], window.returncode) == ("", 0)
 
@@ -169,7 +177,7 @@ def test_a_double_click_opens_a_store(system, screen):
     system.install("libglib2.0-bin", "desktop-file-utils")
     # As a file manager does. The pipe stays open for as long as the window.
     with running(system.as_user("gio", "open", "notes.khive", DISPLAY=screen)) as opener:
-        window_titled("khive desktop")
+        focus_the_window()
         pid = output("xdotool", "getwindowfocus", "getwindowpid").stdout.strip()
         words = Path("/proc", pid, "cmdline").read_text().split("\0")
         output("kill", pid)
