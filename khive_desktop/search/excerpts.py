@@ -15,7 +15,7 @@ _PLACES_WEIGHED = 50
 _ENDING = re.compile(r"(?<=\w{3})(?:ies|ied|ings?|ations?|ers?|ed|(?<=[sxz])es|(?<=\w{4})es?|ly|y|(?<!s)s)$")
 _SIGNED = re.compile(r"(.+)(plusplus|sharp)")
 _SIGNS = {"plusplus": r"\+\+", "sharp": "#"}
-_FRONT_MATTER = re.compile(r"---\s*\n.*?\n---(?:\s+|\Z)", re.DOTALL)
+_FRONT_MATTER = re.compile(r"---[ \t\r]*\n.*?\n---(?:\s+|\Z)", re.DOTALL)
 _PAGE_WINDOW = 1200
 # Each keeps its group, if it has one. A real parser would cost more than the search, and a near miss does no harm.
 _MARKUP = re.compile(
