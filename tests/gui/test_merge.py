@@ -12,7 +12,7 @@ async def test_each_field_is_chosen_and_a_member_can_be_left_out(opened):
             await user.do("create", kind="person", name=name, description=text, properties={"born": born})
         before = await user.contents()
         await user.press("Ctrl+A", "M")
-        assert user.sees("not much alike")
+        assert (user.sees("not much alike"), user.front.editor.plan.survivor) == (True, 1)
         await user.click(user.front.editor.ticks[2])
         assert user.sees("Merge 2 people")
         await user.click(user.front.editor.cells[("name",), 1])

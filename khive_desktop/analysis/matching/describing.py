@@ -9,7 +9,7 @@ from scipy.special import expit
 from khive_desktop.analysis.matching.evidence import Evidence, Examiner
 from khive_desktop.analysis.matching.inputs import Flags, Floats, Match, Rows
 from khive_desktop.analysis.matching.learning import Judgement
-from khive_desktop.analysis.matching.names import Name, Relation, relate
+from khive_desktop.analysis.matching.names import Relation, abridged
 from khive_desktop.analysis.matching.priors import NEARLY_THE_SAME
 
 _CERTAIN_ODDS = 5.0
@@ -20,7 +20,6 @@ _MANY_AGREEMENTS = 5
 _ENOUGH_TO_LEARN_FROM = 200
 _WORTH_SAYING = 0.25
 _MOST_FOR, _MOST_AGAINST = 4, 2
-_MOST_SPELLINGS = 20
 # An initial without its full stop, a word in capitals, or a footnote's mark.
 _BLEMISH = re.compile(r"\b[A-Z]\s|[A-Z]{4,}|[*†]")
 _NAME_REASONS = {
@@ -84,27 +83,16 @@ def _survivor_first(examiner: Examiner, rows: list[int]) -> tuple[int, ...]:
     names, records = examiner.profiles.names, examiner.records
     spellings = Counter(names[row].letters for row in rows)
 
-    people = list({names[row] for row in rows if names[row].is_person})
-    abridged = _abridged(people) if len(people) <= _MOST_SPELLINGS else set()
+    cut_short = abridged(names[row] for row in rows)
 
     def merit(row: int) -> tuple[int, ...]:
         name, record = names[row], records[row]
         spelt_out = bool(name.words) and not (name.is_person and len(name.words[0]) == 1)
         filled = len(record.properties) + bool(record.description)
-        form = name not in abridged, spelt_out, -len(_BLEMISH.findall(record.name)) if name.is_person else 0
+        form = name not in cut_short, spelt_out, -len(_BLEMISH.findall(record.name)) if name.is_person else 0
         return *form, examiner.surroundings.degree[row], spellings[name.letters], filled, -row
 
     return tuple(sorted(rows, key=merit, reverse=True))
-
-
-def _abridged(names: list[Name]) -> set[Name]:
-    """W. D. Kissling beside W. Daniel Kissling, and Kevin Murphy beside Kevin P. Murphy."""
-    return {
-        name
-        for name in names
-        for other in names
-        if len(other.letters) > len(name.letters) and relate(name, other) == Relation.INITIALS
-    }
 
 
 def _reasons(examiner: Examiner, evidence: Evidence, weights: Floats, pair: int) -> list[str]:

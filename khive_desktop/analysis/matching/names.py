@@ -2,6 +2,7 @@
 
 import html
 import re
+from collections.abc import Iterable
 from enum import IntEnum
 from itertools import pairwise
 from typing import NamedTuple
@@ -30,6 +31,7 @@ _CALENDAR = frozenset(f"{_MONTHS} monday tuesday wednesday thursday friday satur
 _MOST_WORDS = 40
 _FEW_WORDS = 4
 _MOST_RESPELT = 3
+_MOST_SPELLINGS = 20
 
 
 class Relation(IntEnum):
@@ -155,6 +157,16 @@ def relate(one: Name, other: Name) -> Relation:
     if one.is_person and other.is_person and _are_crossed(one.words, other.words):
         return Relation.UNRELATED
     return _relate_rest(ours, theirs, shared, is_person=one.is_person or other.is_person)
+
+
+def abridged(names: Iterable[Name]) -> set[Name]:
+    """Of a few people's names: W. D. Kissling beside W. Daniel Kissling, and Kevin Murphy beside Kevin P. Murphy."""
+    people = {name for name in names if name.is_person}
+    return {
+        name
+        for name in (people if len(people) <= _MOST_SPELLINGS else ())
+        if any(len(other.letters) > len(name.letters) and relate(name, other) == Relation.INITIALS for other in people)
+    }
 
 
 def _are_crossed(one: tuple[str, ...], other: tuple[str, ...]) -> bool:

@@ -7,6 +7,7 @@ import numpy as np
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QWidget
 
+from khive_desktop.analysis.matching.names import abridged, parse
 from khive_desktop.gui.merge.cells import Cell
 from khive_desktop.gui.merge.outcome import Outcome
 from khive_desktop.gui.merge.plan import NAME, TEXT, FieldKey, MergePlan
@@ -43,6 +44,12 @@ def _neighbours(graph: Graph, at: int) -> list[str]:
     return list(graph.nodes.label[ends])
 
 
+def _fittest(members: Sequence[Node], degrees: list[int]) -> int:
+    names = [parse(member.name or "", is_person=member.kind == "person") for member in members]
+    cut_short = abridged(names)
+    return max(range(len(members)), key=lambda place: (names[place] not in cut_short, degrees[place]))
+
+
 def _some_names(names: list[str]) -> QWidget:
     lines = column(gap=2, margin=GAP_M - 2)
     for name in names[:_NEIGHBOURS_NAMED]:
@@ -75,12 +82,12 @@ class MergeEditor(QWidget):
         follow_theme(self, self._show_choices)
 
     def start(self, members: Sequence[Node], survivor: int | None = None) -> None:
-        """Without `survivor`, the member with the most edges is the one to keep."""
+        """Without `survivor`, a person's fullest name is the one to keep, and then the member with the most edges."""
         graph = self._session.graph
         rows = graph.nodes.locate([member.seq for member in members])
         neighbours = [_neighbours(graph, at) for at in rows]
         degrees = list(map(len, neighbours))
-        self.plan = MergePlan(members, int(np.argmax(degrees)) if survivor is None else survivor)
+        self.plan = MergePlan(members, _fittest(members, degrees) if survivor is None else survivor)
         self.survivors, self.ticks, self.cells, self.typed = [], [], {}, {}
         self.is_refused, self._lines_of_names = False, min(max(degrees), _NEIGHBOURS_NAMED + 1)
         self._sheet = holder(column(self._grid(neighbours), STRETCH))
