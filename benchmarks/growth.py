@@ -1,6 +1,7 @@
 """CPU time for awkward input of one size and of four times that: linear growth gives 4, and quadratic 16."""
 
 import asyncio
+import gc
 import multiprocessing
 import os
 import resource
@@ -90,6 +91,8 @@ def _measure(name: str, attempt: Attempt, shape: str) -> None:
     """In a process of its own, whose status is the verdict."""
     resource.setrlimit(resource.RLIMIT_CPU, (STOPPED_AT_SECONDS, STOPPED_AT_SECONDS))
     resource.setrlimit(resource.RLIMIT_DATA, (STOPPED_AT_BYTES, STOPPED_AT_BYTES))
+    # One pass of the collector in the larger run alone would look like growth.
+    gc.disable()
     size = QUERY_SIZE if name == "query" else SIZE
     _, small, large = (_timed(attempt, shapes.grown(shape, each)) for each in (100, size, 4 * size))
     print(f"{small:6.2f} s {large:6.2f} s  {name}  {shape!r:.150}", flush=True)

@@ -97,16 +97,18 @@ def _entries(blocks: list[Block], papers: FileRows) -> list[tuple[Entry, dict[st
 
 
 def _fields(entry: Entry, macros: dict[str, str]) -> dict[str, str]:
-    fields: dict[str, str] = {}
+    values: dict[str, list[str]] = {}
+    length = 0
     for field in entry.fields:
         name = field.key.lower()
         if not _WORD.fullmatch(name):
             raise InvalidInput(f'the entry is malformed: "{" ".join(name.split())[:40]}" is not a field\'s name')
         if value := _value(field.value, macros).strip():
             # Some programs repeat a field for each keyword or author.
-            joint = " and " if name in ("author", "editor") else ", "
-            fields[name] = value if fields.get(name, value) == value else fields[name] + joint + value
-    return fields
+            if (said := values.setdefault(name, [])) != [value]:
+                said.append(value)
+            check_filled_size(length := length + len(value), "its macros")
+    return {name: (" and " if name in ("author", "editor") else ", ").join(said) for name, said in values.items()}
 
 
 def _value(written: str, macros: dict[str, str]) -> str:

@@ -55,12 +55,12 @@ def name_of_file(path: str) -> str:
 def split_page(text: str) -> tuple[str, dict[str, str], str]:
     """The front matter, the `key:: value` lines with which a Logseq page starts, and the rest."""
     front, body = split_front_matter(with_plain_line_ends(text.removeprefix("\ufeff")).replace("\0", "\ufffd"))
-    fields: dict[str, str] = {}
+    fields: dict[str, list[str]] = {}
     done = len(body) - len(body.lstrip("\n"))
     while (found := _PAGE_FIELD.match(body, done)) and not re.search("%%|<!--|`", found[0]):
-        key, value = found[1].strip(), (found[2] or "").strip()
-        fields[key], done = f"{fields[key]}, {value}" if key in fields else value, found.end()
-    return front, fields, body[done:] if fields else body
+        fields.setdefault(found[1].strip(), []).append((found[2] or "").strip())
+        done = found.end()
+    return front, {key: ", ".join(values) for key, values in fields.items()}, body[done:] if fields else body
 
 
 def parse_page(text: str) -> Page:

@@ -169,6 +169,17 @@ def test_aliases_cost_a_page_only_its_front_matter(front, cause):
     assert ([link.target for link in page.links], cause in page.problems[0][1]) == (["Ada"], True)
 
 
+def test_a_field_that_is_repeated_on_every_line():
+    assert parse_page(f"k:: {'v' * 100}\n" * 35_000).properties["k"].count(", ") == 34_999
+
+
+def test_one_entry_whose_macros_would_fill_the_memory_is_left_out(saved):
+    fields = "".join(f', f{each} = long # "x"' for each in range(2000))
+    path = saved("a.bib", f"@string{{long = {{{'x' * 10**6}}}}} @book{{a{fields}}} @book{{b, title = {{B}}}}")
+    papers = read_file(path, ReadOptions())[0]
+    assert ([node.name for node in papers.nodes], "its macros" in papers.problems[0].reason) == (["B"], True)
+
+
 def test_a_callout_that_is_never_closed():
     assert "[!" + "a" * 300_000 in render_page("> [!" + "a" * 300_000, lambda link: Shown(None))
 

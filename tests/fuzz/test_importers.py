@@ -16,7 +16,7 @@ from tests.packs.client import Client
 FOREIGN = samples.foreign_files()
 OWN = ("complete.zip", "archive.json", "archive.ndjson")
 EXPORTS = {"graphml": "out.graphml", "gexf": "out.gexf", "csv": "out.csv", "khive-kg": "out.json"}
-EXPORTS |= {"ndjson": "out.ndjson", "complete": "out.zip", "markdown": "out"}
+EXPORTS |= {"ndjson": "out.ndjson", "complete": "out.zip", "markdown": "out", "bibtex": "out.bib"}
 
 
 @pytest.fixture(scope="module")

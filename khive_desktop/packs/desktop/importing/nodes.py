@@ -48,6 +48,7 @@ class Nodes:
         rows: dict[str, _Keyed] = {}
         namesakes: Counter[str] = Counter()
         seen: set[str] = set()
+        said_again: dict[str, list[str]] = defaultdict(list)
         self._tx.progress("Matching entities", 0.0)
         for row in file.nodes:
             given = self._vocabulary.fields(row)
@@ -67,11 +68,13 @@ class Nodes:
             elif key not in rows:
                 rows[key] = _Keyed(row, given)
             elif rows[key].given == given:
-                rows[key].row.observations = tuple(dict.fromkeys(rows[key].row.observations + row.observations))
+                said_again[key] += row.observations
                 self._report.entities["folded"] += 1
             else:
                 reason = f"the id {key!r} is already used on line {rows[key].row.line}, by a different row"
                 self._report.skip(Problem(str(file.path), row.line, reason, "entities"))
+        for key, texts in said_again.items():
+            rows[key].row.observations = tuple(dict.fromkeys((*rows[key].row.observations, *texts)))
         self._take(file, rows)
 
     def _take(self, file: FileRows, rows: dict[str, _Keyed]) -> None:
