@@ -4,7 +4,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from khive_desktop.host.config import BackendTable, Config
-from khive_desktop.model.errors import BootError, KhiveError, WrongKey
+from khive_desktop.model.errors import BootError, Damaged, KhiveError, WrongKey
 from khive_desktop.runtime.settings import MAIN
 from khive_desktop.store import file, keychain
 from khive_desktop.store.former_keys import FormerKeys
@@ -55,7 +55,12 @@ def open_backends(
 
 def _open(path: Path | None, key: StoreKey | None, read_only: bool) -> Store:
     is_protected = path is not None and path.exists() and not is_writable(path)
-    return Store(path, key, read_only=read_only or is_protected, upgrade=True)
+    try:
+        return Store(path, key, read_only=read_only or is_protected, upgrade=True)
+    except Damaged:
+        if path and key and file.read_salt(path) != key.salt:
+            raise WrongKey(f"the passphrase of {path.name} has just been changed; try again with the new one") from None
+        raise
 
 
 def _open_secondary(

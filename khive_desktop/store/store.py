@@ -42,6 +42,8 @@ def _best_effort(job: Callable[[], None]) -> None:
         job()
     except KhiveError as error:
         log.warning("background work on the store failed: %s", error)
+    except Exception:
+        log.exception("background work on the store crashed")
 
 
 class Store:

@@ -65,7 +65,9 @@ class User:
         """Like `press`, but by way of the system's window, as a real key comes."""
         await self.focus()
         keys = QKeySequence(sequence)[0]
-        QTest.keyClick(QApplication.focusWindow(), keys.key(), keys.keyboardModifiers())
+        # QTest would run the event loop here, inside the test's own task.
+        for kind in (QEvent.Type.KeyPress, QEvent.Type.KeyRelease):
+            QApplication.sendEvent(QApplication.focusWindow(), QKeyEvent(kind, keys.key(), keys.keyboardModifiers()))
         await self.rest()
 
     async def type(self, text):

@@ -83,6 +83,8 @@ def test_everything_follows_the_new_passphrase_and_the_old_key_is_kept_nowhere(h
     assert [file.find_key(each, "new") for each in home.files()] == [outcome.key] * 4
     with pytest.raises(WrongKey):
         file.find_key(home.path, store_key.recovery_key)
+    with pytest.raises(WrongKey, match="has just been changed"):
+        Client(home.path, store_key)
     assert home.contents(outcome.key) == home.before
     assert FormerKeys.read(home.path, outcome.key) == FormerKeys()
     assert (kept.read(home.path, outcome.key), kept.read(home.path, store_key)) == ({"desk": b"half a thought"}, {})
