@@ -64,14 +64,14 @@ def write_copies(files: Mapping[Path, StoreKey], target: Path, progress: Progres
 class Keeper:
     """Makes the automatic backups of an open store, on a thread. `on_change` follows each attempt.
 
-    `problem` is why the last attempt did not end in sound backups, and `was_new` whether it had any to make.
+    `problem` is why the last attempt did not end in sound backups.
     """
 
     def __init__(self, registry: Registry, on_change: Callable[[], object] | None = None) -> None:
         read_only = {runtime.store.path for runtime in registry.backends if runtime.store.read_only}
         self.files = {path: key for path, key in files_of(registry).items() if path not in read_only}
         self.problem: KhiveError | None = None
-        self.was_new, self.wants_closing_backup = False, True
+        self.wants_closing_backup = True
         self._on_change = on_change or self._log_problem
         self._looked_at: dict[Path, float] = {}
         self._working, self._stopped = threading.Lock(), threading.Event()
@@ -80,8 +80,9 @@ class Keeper:
     async def back_up_if_due(self) -> None:
         await self._attempt(self._is_due, unwatched)
 
-    async def back_up_now(self, progress: Progress = unwatched) -> None:
-        await self._attempt(lambda store: True, progress)
+    async def back_up_now(self, progress: Progress = unwatched) -> bool:
+        """Whether any file had changed since its last backup."""
+        return await self._attempt(lambda store: True, progress)
 
     async def stop(self) -> None:
         """Gives up a backup that is under way."""
@@ -97,7 +98,6 @@ class Keeper:
             return Policy.load().automatic and copying.size_of(store) <= _CLOSING_BYTES and self._has_content(store)
 
         self._stopped.clear()
-        self._on_change = self._log_problem
         if self.wants_closing_backup:
             await self._attempt(is_quick, unwatched)
         self.files = {}
@@ -116,38 +116,42 @@ class Keeper:
             await self.back_up_if_due()
             await asyncio.sleep(_RETRY_SECONDS if self.problem else LOOK_EVERY_SECONDS)
 
-    async def _attempt(self, is_wanted: Callable[[Path], bool], progress: Progress) -> None:
+    async def _attempt(self, is_wanted: Callable[[Path], bool], progress: Progress) -> bool:
         def report(stage: str, fraction: float) -> None:
             if self._stopped.is_set():
                 raise Cancelled("stopped; no backup was made")
             progress(stage, fraction)
 
-        def work() -> KhiveError | None:
+        def work() -> tuple[bool, KhiveError | None]:
+            is_new, problem = False, None
             with self._working:
-                self.was_new = False
-                problems = [self._back_up(store, is_wanted, report) for store in self.files]
-            return next(filter(None, problems), None)
+                for store in self.files:
+                    try:
+                        is_new |= self._back_up(store, is_wanted, report)
+                    except Cancelled:
+                        raise
+                    except KhiveError as error:
+                        problem = problem or error
+            return is_new, problem
 
         with suppress(Cancelled):
-            self.problem = await asyncio.to_thread(work)
+            is_new, self.problem = await asyncio.to_thread(work)
             self._on_change()
+            return is_new
+        return False
 
-    def _back_up(self, store: Path, is_wanted: Callable[[Path], bool], progress: Progress) -> KhiveError | None:
-        try:
-            progress("Backing up", 0.0)
-            with file.file_errors("back up", store):
-                if is_wanted(store):
-                    # Due at every look, until it has worked.
-                    self._looked_at[store] = 0.0
-                    self.was_new |= back_up(store, self.files[store], progress)[1]
-                    self._looked_at[store] = time.time()
-        except Cancelled:
-            raise
-        except KhiveError as error:
-            return error
-        if (last := self._last_of(store)) and last.occasion == "faulty":
-            return Damaged(f"{store.name} fails its check, so its last backup does too; the good ones are kept")
-        return None
+    def _back_up(self, store: Path, is_wanted: Callable[[Path], bool], progress: Progress) -> bool:
+        is_new = False
+        progress("Backing up", 0.0)
+        with file.file_errors("back up", store):
+            if is_wanted(store):
+                # Due at every look, until it has worked.
+                self._looked_at[store] = 0.0
+                _, is_new = back_up(store, self.files[store], progress)
+                self._looked_at[store] = time.time()
+            if (last := self._last_of(store)) and last.occasion == "faulty":
+                raise Damaged(f"{store.name} fails its check, so its last backup does too; the good ones are kept")
+        return is_new
 
     def _last_of(self, store: Path) -> Backup | None:
         shelf = shelves.shelf_of(store, Policy.load_or_default().folders[0])

@@ -1,11 +1,14 @@
+import asyncio
 import os
+import threading
+from unittest.mock import patch
 
 import pytest
 
 from khive_desktop.gui.backups.feature import BackupsFeature
 from khive_desktop.gui.rows import DETAIL
 from khive_desktop.host.settings import Settings
-from khive_desktop.store import file
+from khive_desktop.store import copying, file
 from khive_desktop.store.backups.making import back_up
 from khive_desktop.store.backups.policy import Policy
 from khive_desktop.store.backups.shelves import automatic_backups
@@ -65,6 +68,40 @@ async def test_a_refused_restore_leaves_the_store_as_it_was(opened, backup, stor
         assert user.sees("close the other programs")
         await user.push("Cancel")
         assert user.names() == ["Ada", "Charles"]
+
+
+@pytest.mark.parametrize(("during", "left"), [("sync", ["Ada", "Charles"]), ("put_in_place", ["Ada"])])
+async def test_a_lock_during_a_restore_leaves_a_whole_store_locked(opened, backup, store_path, store_key, during, left):
+    reached, go_on, step = threading.Event(), threading.Event(), getattr(copying, during)
+
+    def held_up(*args):
+        if not reached.is_set():
+            reached.set()
+            go_on.wait()
+        step(*args)
+
+    async with opened() as user:
+        await user.menu("File", "Backups", "Restore a backup")
+        with patch.object(copying, during, held_up):
+            user.button("Restore").click()
+            await until(reached.is_set)
+            locking = asyncio.ensure_future(user.window.lock())
+            if during == "sync":
+                await locking
+            go_on.set()
+            await locking
+            await user.rest()
+        assert (user.front, user.bench, user.window.custody.store) == (user.window, None, None)
+    assert names_in(store_path, store_key) == left
+
+
+async def test_a_backup_unlocked_on_the_unlock_page_is_not_left_open(qtbot, backup, store_path, store_key):
+    async with launched(store_path) as user:
+        await user.push("Restore a backup…")
+        await user.type(store_key.recovery_key)
+        await user.press("Return")
+        user.window.custody.presence.absent_for.emit(60.0 * user.window.settings.lock_after_minutes)
+        assert user.front is user.window
 
 
 async def test_any_file_is_restored_by_its_own_passphrase_and_takes_the_stores(opened, store_path, store_key, tmp_path):

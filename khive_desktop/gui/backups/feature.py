@@ -96,10 +96,10 @@ class BackupsFeature(Feature):
         self._is_put_off = False
         self.session.say("Backing up…")
         await self.bench.views.save()
-        await self.keeper.back_up_now()
+        is_new = await self.keeper.back_up_now()
         if self.keeper.problem:
             self.session.say("")
-        elif self.keeper.was_new:
+        elif is_new:
             self.session.say("Backed up and verified.")
         else:
             self.session.say("Nothing has changed since the last backup, which is sound.")

@@ -80,6 +80,7 @@ class RestoreDialog(WorkingDialog):
         self.stores.currentIndexChanged.connect(lambda: self.tasks.latest("list", self._list()))
         self.list.currentRowChanged.connect(self._show_choice)
         self.rejected.connect(self._open_again)
+        window.custody.presence.absent_for.connect(self._close_if_idle)
         self._show_choice()
         self.list.setFocus()
         self.tasks.spawn(self._offer(store))
@@ -212,6 +213,15 @@ class RestoreDialog(WorkingDialog):
             window.pages.open_with(Unlocked(choices.store, choices.store_key or key))
         news = "Restored the backup." + " To take that back, restore the one that was set aside." * bool(aside)
         window.tasks.spawn(_say_when_open(window, news))
+
+    def _close_if_idle(self, seconds: float) -> None:
+        """With no store open there is no lock to close it, and it may hold a key that opens one."""
+        if (
+            self.progress.isHidden()
+            and not self._opened
+            and 0 < 60 * self._window.settings.lock_after_minutes <= seconds
+        ):
+            self.reject()
 
     def _enable(self, is_enabled: bool) -> None:
         for part in (self.stores, self.list, self._other_file):

@@ -24,7 +24,6 @@ from khive_desktop.gui.widgets import sentence, show_text
 from khive_desktop.host.config import load_config
 from khive_desktop.host.settings import Settings, default_store
 from khive_desktop.model.errors import KhiveError
-from khive_desktop.model.records import counted
 
 if TYPE_CHECKING:
     from khive_desktop.runtime.registry import Registry
@@ -84,8 +83,8 @@ class StartPages(QStackedWidget):
         self.create_page.path.textChanged.connect(lambda: self.tasks.latest("synced", self._warn_if_synced()))
         for offer in (self.welcome_page.restore, self.unlock_page.restore):
             offer.clicked.connect(self.restore_requested)
-        self.create_page.back.clicked.connect(lambda: self.welcome())
-        self.unlock_page.back.clicked.connect(lambda: self.welcome())
+        self.create_page.back.clicked.connect(lambda _checked: self.welcome())
+        self.unlock_page.back.clicked.connect(lambda _checked: self.welcome())
         self.welcome()
 
     @property
@@ -224,7 +223,7 @@ class StartPages(QStackedWidget):
         self._show_recovery_key(Unlocked(path, key))
 
     def _note_change(self, outcome: Outcome, news: str) -> None:
-        followed = f" Its {counted(outcome.backups, 'automatic backup')} changed with it." * bool(outcome.backups)
+        followed = " The automatic backups have followed." * bool(outcome.backups and not outcome.cautions)
         self._keys_to_save[outcome.key.salt] = " ".join(outcome.cautions), news + followed
 
     def _show_recovery_key(self, store: Unlocked) -> None:
