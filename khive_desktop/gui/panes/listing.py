@@ -155,4 +155,6 @@ class Listing(QSplitter, Generic[T]):
     def add_key(self, keys: str, button: QAbstractButton) -> None:
         button.setToolTip(f"Key: {keys}")
         title = button.text().removesuffix("…")
-        bind_key(self, keys, lambda: button.isVisible() and button.click(), title, within=True).setAutoRepeat(False)
+        bind_key(self, keys, lambda: button.click() if button.isVisible() else None, title, within=True).setAutoRepeat(
+            False
+        )

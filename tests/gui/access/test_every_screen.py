@@ -15,15 +15,24 @@ async def test_every_screen_fits_is_named_and_works_by_keyboard(opened, tmp_path
 
     async with opened() as user:
         user.window.resize(ROOM)
+        await look("An empty store", user.window)
         await fill(user, tmp_path)
         tour = Tour(user, tmp_path, look)
         await tour.tabs()
         await tour.selections()
         await tour.dialogs_for_files()
+        await tour.rare_dialogs()
         await user.window.leave()
         await tour.start_pages()
     assert not found, "\n".join(f"{name}: {fault}" for fault, name in found.items())
-    assert {"Memory tab", "History tab, Trash", "Preferences", "Add a remote", "UnlockPage"} <= tour.seen
+    assert {
+        "Memory tab",
+        "History tab, Trash",
+        "Preferences, Backups",
+        "Add a remote",
+        "Fix: Untidy names",
+        "UnlockPage",
+    } <= tour.seen
 
 
 async def test_the_checks_find_what_they_look_for(sample):

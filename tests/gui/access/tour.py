@@ -6,8 +6,14 @@ from shiboken6 import isValid
 
 from khive_desktop import Identity
 from khive_desktop.gui.attachments.section import AttachmentsSection
+from khive_desktop.gui.dialogs.mishap import MishapDialog
+from khive_desktop.gui.folders.panel import FoldersPanel
+from khive_desktop.gui.locking.desk import Typed
+from khive_desktop.gui.locking.unsaved import UnsavedDialog
+from khive_desktop.gui.review.dialogs import SwapDialog
 from khive_desktop.gui.widgets import Segments
 from khive_desktop.model.steps import Origin
+from tests.gui.health.test_pane import choose_rule
 from tests.repositories import Repository, entity
 from tests.waiting import until
 
@@ -120,6 +126,31 @@ class Tour:
         await user.press("Return")
         self.seen.discard("Graph in a git repository")
         await self._follow(user.window)
+
+    async def rare_dialogs(self):
+        """Those that only a context menu, a finding or a mishap opens. It follows `dialogs_for_files`."""
+        user, bench = self.user, self.user.bench
+        await user.do("desktop.add_folder", path=str(self._folder / "notes"))
+        folders = bench.findChild(FoldersPanel).list
+        await until(folders.count)
+        for title in ("Report…", "Remove…"):
+            await user.click_row(folders, 0)
+            await user.choose(title)
+            await self._follow(user.window)
+        typed = Typed(home="elsewhere", within="A page", field="Markdown", text="Half a thought")
+        for dialog in (
+            MishapDialog(user.window),
+            SwapDialog(bench, bench.session, "Ada", print),
+            UnsavedDialog(bench, bench, [typed], bench.views.save),
+        ):
+            dialog.open()
+            await self._follow(user.window)
+        await user.do("create", kind="concept", name="Tides (draft)")
+        health = await user.open_tab("Health")
+        await choose_rule(user, health, "Untidy names")
+        await user.push("Turn on")
+        await until(health.page.fix_all_button.isVisible)
+        await self._explore("Health tab, with a fix", health)
 
     def _is_new(self, key):
         is_new = key not in self._pushed
