@@ -1,9 +1,11 @@
 """Puts backups on a store's shelf, and thins them out."""
 
+import filecmp
+import shutil
 from contextlib import suppress
 from pathlib import Path
 
-from khive_desktop.model.errors import StorageError
+from khive_desktop.model.errors import Damaged, StorageError
 from khive_desktop.store import checking, copying, file, integrity
 from khive_desktop.store.backups import shelves
 from khive_desktop.store.backups.contents import fingerprint
@@ -47,15 +49,40 @@ def back_up(store: Path, key: StoreKey, progress: Progress = unwatched) -> tuple
 
 
 def back_up_before_upgrade(store: Path, key: StoreKey) -> None:
-    """Whether or not automatic backups are on. The caller holds the store's lock."""
-    try:
-        shelf = shelves.ready_shelf(store, Policy.load().reach_folder())
-        if not _last_if_current(store, key, shelf, "before-upgrade"):
+    """Whether or not automatic backups are on. The caller holds the store's lock, and no connection to it."""
+
+    def put_on(shelf: Path) -> None:
+        if _last_if_current(store, key, shelf, "before-upgrade"):
+            return
+        try:
             with copying.verified_draft(store, key, shelf) as draft:
                 _shelve(draft, store, "before-upgrade")
+        except Damaged:
+            # To refuse would shut the owner out of all that is still sound.
+            earlier = shelves.series(shelf, key.salt, "before-upgrade")
+            with file.file_errors("read", store):
+                if not any(filecmp.cmp(store, each.path, shallow=False) for each in earlier):
+                    set_aside(store, shelf, "before-upgrade")
+
+    try:
+        shelves.on_some_shelf(store, put_on)
     except StorageError as error:
         refusal = f"{store.name} was not upgraded to this version's format, because it could not be backed up first"
         raise type(error)(f"{refusal}: {error.reason}") from error
+
+
+def set_aside(store: Path, shelf: Path, occasion: Occasion) -> Path:
+    """Byte for byte, since it may be damaged, or have a key that nobody knows. So may a log that has lost its store."""
+    aside = shelves.next_path(store, shelf, occasion)
+    # The log first, so that the store is never listed without it.
+    for suffix in ("-wal", ""):
+        source, target = Path(f"{store}{suffix}"), Path(f"{aside}{suffix}")
+        if source.exists():
+            with copying.draft_in(shelf, source) as draft, file.file_errors("write", target):
+                shutil.copyfile(source, draft)
+                copying.sync(draft)
+                copying.put_in_place(draft, target)
+    return aside
 
 
 def _shelve(draft: Path, store: Path, occasion: Occasion) -> Backup:

@@ -1,7 +1,6 @@
 """Puts a backup in the place of a store, which is kept among the backups."""
 
 import os
-import shutil
 from collections.abc import Callable
 from contextlib import closing, suppress
 from pathlib import Path
@@ -9,7 +8,7 @@ from pathlib import Path
 from khive_desktop.model.errors import Damaged, InvalidInput, ReadOnly, StorageError
 from khive_desktop.store import copying, file
 from khive_desktop.store.backups import shelves
-from khive_desktop.store.backups.policy import Policy, default_folder
+from khive_desktop.store.backups.making import set_aside
 from khive_desktop.store.connection import connect, storage_errors
 from khive_desktop.store.former_keys import FormerKeys
 from khive_desktop.store.integrity import unwatched
@@ -90,28 +89,10 @@ def _fold_log_in(store: Path, key: StoreKey) -> None:
 
 
 def _set_aside(store: Path) -> Path | None:
-    """Byte for byte, since it may be damaged, or have a key that nobody knows. So may a log that has lost its store."""
-    log = Path(f"{store}-wal")
-    if not store.exists() and not log.exists():
+    if not store.exists() and not os.path.lexists(f"{store}-wal"):
         return None
-    try:
-        shelf = shelves.ready_shelf(store, Policy.load().reach_folder())
-    except StorageError:
-        shelf = shelves.ready_shelf(store, default_folder())
-    aside = shelves.next_path(store, shelf, "before-restore")
-    # The log first, so that the store is never listed without it.
-    if log.exists():
-        _copy_bytes(log, Path(f"{aside}-wal"))
-    if store.exists():
-        _copy_bytes(store, aside)
+    aside = shelves.on_some_shelf(store, lambda shelf: set_aside(store, shelf, "before-restore"))
     return aside if store.exists() else None
-
-
-def _copy_bytes(source: Path, target: Path) -> None:
-    with copying.draft_in(target.parent, source) as draft, file.file_errors("write", target):
-        shutil.copyfile(source, draft)
-        copying.sync(draft)
-        copying.put_in_place(draft, target)
 
 
 def _clear_log(store: Path) -> None:

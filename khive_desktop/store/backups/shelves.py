@@ -7,16 +7,18 @@ import hashlib
 import os
 import platform
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Literal, cast, get_args
+from typing import Literal, TypeVar, cast, get_args
 
-from khive_desktop.model.errors import KhiveError
+from khive_desktop.model.errors import KhiveError, StorageError
 from khive_desktop.store import file
-from khive_desktop.store.backups.policy import Policy
+from khive_desktop.store.backups.policy import Policy, default_folder
+
+T = TypeVar("T")
 
 #: A `faulty` backup is a true copy of a store whose rows fail the check.
 Occasion = Literal["backup", "faulty", "before-upgrade", "before-restore"]
@@ -28,6 +30,7 @@ _NAME = re.compile(
     re.DOTALL,
 )
 _STEM_CHARS = 40
+_BESIDE_THE_STORE = "khive-backups"
 
 
 @dataclass(frozen=True)
@@ -69,6 +72,16 @@ def ready_shelf(store: Path, folder: Path) -> Path:
     return shelf
 
 
+def on_some_shelf(store: Path, put_on: Callable[[Path], T]) -> T:
+    """For a copy that the user is waiting for: in their chosen folder, else the default one, else beside the store."""
+    policy = Policy.load_or_default()
+    chosen = None if policy.absent_folder else policy.folder
+    for folder in filter(None, (chosen, default_folder())):
+        with suppress(StorageError):
+            return put_on(ready_shelf(store, folder))
+    return put_on(ready_shelf(store, store.parent / _BESIDE_THE_STORE))
+
+
 def salt_of(path: Path) -> bytes | None:
     try:
         return file.read_salt(path)
@@ -106,7 +119,7 @@ def automatic_backups(store: Path) -> list[Backup]:
     store, salt = store.resolve(), salt_of(store)
     found: list[Backup] = []
     left_behind: dict[Path, list[Backup]] = {}
-    for shelf, home in _labelled_shelves():
+    for shelf, home in _labelled_shelves(store.parent / _BESIDE_THE_STORE):
         if home == store:
             found += on_shelf(shelf)
         elif not os.path.lexists(home):
@@ -124,8 +137,8 @@ def backed_up_stores() -> list[Path]:
     return sorted({home for shelf, home in _labelled_shelves() if on_shelf(shelf)})
 
 
-def _labelled_shelves() -> Iterator[tuple[Path, Path]]:
-    for folder in dict.fromkeys(folder.resolve() for folder in Policy.load_or_default().folders):
+def _labelled_shelves(*also_in: Path) -> Iterator[tuple[Path, Path]]:
+    for folder in dict.fromkeys(folder.resolve() for folder in (*Policy.load_or_default().folders, *also_in)):
         for shelf in _inside(folder):
             with suppress(OSError):
                 yield shelf, Path(os.fsdecode((shelf / LABEL).read_bytes()))

@@ -18,6 +18,7 @@ from khive_desktop.store.backups.rotation import surplus
 from khive_desktop.store.backups.shelves import Backup, automatic_backups
 from khive_desktop.store.keys import StoreKey
 from khive_desktop.store.read_only import snapshot
+from khive_desktop.store.rekeying import change_passphrase
 from tests.packs.client import Client
 from tests.store.backups.harm import flip, names_in, pages_of, tamper
 from tests.store.released.making import FOLDER
@@ -227,10 +228,60 @@ def test_an_upgrade_is_backed_up_first_even_with_automatic_backups_off(old):
     assert names_in(made.path, key) == names_in(path, key)
 
 
-def test_without_a_backup_there_is_no_upgrade(old, tmp_path):
+def test_an_upgrade_does_not_wait_for_a_backup_drive_that_is_away(old, tmp_path):
+    path, key = old
+    Policy(folder=tmp_path / "usb").save()
+    open_store(path, key.recovery_key).close()
+    (made,) = automatic_backups(path)
+    assert made.path.is_relative_to(policy.default_folder())
+
+
+@pytest.fixture
+def no_data_folder(tmp_path, monkeypatch):
+    """A file is in its way, since root may write to any folder."""
+    (tmp_path / "in the way").touch()
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "in the way"))
+
+
+@pytest.mark.usefixtures("no_data_folder", "quick_keys")
+def test_with_no_data_folder_the_backup_goes_beside_the_store_and_follows_its_passphrase(old):
+    path, key = old
+    open_store(path, key.recovery_key).close()
+    (made,) = automatic_backups(path)
+    assert (made.path.parents[1], format_of(made.path, key)) == (path.with_name("khive-backups"), 1)
+    assert change_passphrase(path, key, "new").key == file.find_key(made.path, "new")
+
+
+@pytest.mark.usefixtures("no_data_folder")
+def test_without_a_backup_there_is_no_upgrade(old):
     path, key = old
     before = path.read_bytes()
-    Policy(folder=tmp_path / "usb").save()
-    with pytest.raises(StorageError, match=r"was not upgraded.*usb is not available"):
+    path.with_name("khive-backups").touch()
+    with pytest.raises(StorageError, match=r"was not upgraded.*khive-backups"):
         open_store(path, key.recovery_key)
     assert path.read_bytes() == before
+
+
+def spoil(path, key, table):
+    with snapshot(path, key) as db:
+        (page,) = db.execute("SELECT rootpage FROM sqlite_schema WHERE name = ?", [table]).fetchone()
+    flip(path, page)
+    return path.read_bytes()
+
+
+def test_one_bad_page_does_not_shut_the_owner_out_of_an_older_store(old):
+    path, key = old
+    names, before = names_in(path, key), spoil(path, key, "folder_files")
+    with Client(path, key) as kg:
+        kg.entity("Zanzibar")
+    assert names_in(path, key) == sorted([*names, "Zanzibar"])
+    assert [each.path.read_bytes() for each in automatic_backups(path)] == [before]
+
+
+def test_an_upgrade_that_meets_the_bad_page_changes_nothing_however_often_it_is_tried(old):
+    path, key = old
+    before = spoil(path, key, "notes")
+    for _ in range(2):
+        with pytest.raises(Damaged):
+            open_store(path, key.recovery_key)
+    assert [each.read_bytes() for each in (path, *(each.path for each in automatic_backups(path)))] == [before] * 2
