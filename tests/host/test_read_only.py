@@ -174,3 +174,14 @@ def test_an_empty_log_is_left_for_the_program_that_has_just_made_it(store_path, 
     with Client(store_path, store_key, read_only=True) as kg:
         assert kg.names() == ["Ada"]
     assert log.exists()
+
+
+@pytest.mark.parametrize("name", ["graph.json", "all.zip"])
+def test_it_can_be_exported(stocked, store_path, store_key, tmp_path, name):
+    before = state_of(store_path.parent)
+    with Client(store_path, store_key, read_only=True) as client:
+        client("desktop.export", path=str(tmp_path / name))
+    assert state_of(store_path.parent) == before
+    with Client() as other:
+        other.take(tmp_path / name)
+        assert other.names() == ["Ada"]

@@ -8,7 +8,7 @@ from pydantic import Field
 from khive_desktop.model.errors import InvalidInput
 from khive_desktop.model.records import Entity, GraphRecord, Node, counted, tags_of
 from khive_desktop.model.values import Json, check_not_blank
-from khive_desktop.packs.desktop.history import APART_FROM_ROWS
+from khive_desktop.packs.desktop.apart import APART_FROM_ROWS
 from khive_desktop.packs.kg.delete import delete_record
 from khive_desktop.packs.kg.update import save_edit
 from khive_desktop.runtime.pack import Call, verb

@@ -6,6 +6,7 @@ from khive_desktop.model.ontology import Ontology
 from khive_desktop.model.steps import Step
 from khive_desktop.model.time import micros_to_iso
 from khive_desktop.model.values import Json
+from khive_desktop.packs.desktop.apart import APART_FROM_ROWS
 from khive_desktop.packs.kg.kinds import ADDRESSABLE
 from khive_desktop.packs.kg.proposals import log_replayed_decisions
 from khive_desktop.runtime.pack import Call, verb
@@ -13,9 +14,6 @@ from khive_desktop.runtime.params import Count, Params
 from khive_desktop.store import journal, reversal
 from khive_desktop.store.reader import Reader
 from khive_desktop.store.transaction import Transaction
-
-#: A write of this many rows runs in a process of its own.
-APART_FROM_ROWS = 3000
 
 
 class UndoParams(Params):

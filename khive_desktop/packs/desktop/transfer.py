@@ -9,6 +9,7 @@ from khive_desktop.formats import suffixes
 from khive_desktop.model.errors import InvalidInput
 from khive_desktop.model.ontology import Ontology
 from khive_desktop.model.values import Json
+from khive_desktop.packs.desktop.apart import long_read
 from khive_desktop.packs.desktop.exporting.formats import FormatName, format_of
 from khive_desktop.packs.desktop.exporting.targets import checked_targets
 from khive_desktop.packs.desktop.importing.params import ImportParams
@@ -95,7 +96,7 @@ async def export_file(call: Call, params: ExportParams) -> Json:
     name = params.format or format_of(path)
     files = [str(target) for target in checked_targets(path, name)]
     rows = await call.read(lambda reader: sum(transfer.count(reader, table) for table in GRAPH_TABLES))
-    written = await call.write(partial(_export, path=path, name=name), apart=rows >= _APART_FROM_ROWS)
+    written = await long_read(call, partial(_export, path=path, name=name), apart=rows >= _APART_FROM_ROWS)
     return {"path": str(path), "format": name, "files": files, "encrypted": False} | written
 
 

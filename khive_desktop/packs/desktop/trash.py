@@ -6,8 +6,8 @@ from functools import partial
 from khive_desktop.model.errors import Conflict, NotFound
 from khive_desktop.model.records import Entity, GraphRecord, counted, is_live, quoted
 from khive_desktop.model.values import Json
+from khive_desktop.packs.desktop.apart import APART_FROM_ROWS
 from khive_desktop.packs.desktop.curation import SelectionParams
-from khive_desktop.packs.desktop.history import APART_FROM_ROWS
 from khive_desktop.packs.kg.delete import set_deleted
 from khive_desktop.packs.kg.rechecking import recheck_step
 from khive_desktop.runtime.pack import Call, verb

@@ -26,16 +26,19 @@ _WRITERS = {
 
 
 def export(tx: Transaction, path: Path, name: FormatName) -> Json:
-    """Changes no row. It takes a transaction for its progress, and so that it can run in a process of its own."""
-    result = _write(tx, path, name)
-    texts = sum(listing.counts_by(tx, NOTES, "kind", Filter().live().page_of(Filter().live())).values())
-    here = Filter().live().page_of(Filter().live().equal("namespace", tx.author.namespace))
-    written = texts if name == "complete" else 0
-    if name == "markdown":
-        written = sum(listing.counts_by(tx, NOTES, "kind", here).values())
-    for counts, pages in ((result, written), (result["left_out"], texts - written)):
-        counts.update({"pages": pages} if pages else {})
+    """Changes no row. The counts of notes include the texts of `pages`."""
+    result, pages = _write(tx, path, name), _count_pages(tx, None)
+    written = pages if name == "complete" else _count_pages(tx, tx.author.namespace) if name == "markdown" else 0
+    if written:
+        result["pages"] = written
+    if pages > written:
+        result["left_out"]["pages"] = pages - written
     return result
+
+
+def _count_pages(reader: Reader, namespace: str | None) -> int:
+    texts = Filter().live().page_of(Filter().live().equal("namespace", namespace))
+    return sum(listing.counts_by(reader, NOTES, "kind", texts).values())
 
 
 def _write(tx: Transaction, path: Path, name: FormatName) -> Json:

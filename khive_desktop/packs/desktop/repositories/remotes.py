@@ -19,6 +19,7 @@ from khive_desktop.model.errors import (
 from khive_desktop.model.ontology import Ontology
 from khive_desktop.model.remotes import RemoteReference, check_remote_name
 from khive_desktop.model.values import Json, check_namespace, id_prefix
+from khive_desktop.packs.desktop.apart import long_read
 from khive_desktop.packs.desktop.folders.linking import relink
 from khive_desktop.packs.desktop.importing.archives import ArchiveImport, ArchiveRules
 from khive_desktop.packs.desktop.importing.report import Report
@@ -80,9 +81,8 @@ async def fetch(call: Call, folder: Path, remote: Remote, *, repin: bool, second
         waiting = partial(progress, f"Fetching {remote.name}", 0.1)
         commit = await asyncio.to_thread(download, remote, folder.parent.parent, clone, draft, seconds, waiting)
         try:
-            # Changes no row: as a write, it can run in a process of its own.
             job = partial(_summary, ontology=call.runtime.ontology, draft=draft)
-            summary = await call.write(job, apart=is_large(draft))
+            summary = await long_read(call, job, apart=is_large(draft))
         except InvalidInput as refusal:
             raise RemoteFetchError(f"cannot fetch {remote.name}: {refusal.reason}", remote=remote.name) from None
         if not repin:

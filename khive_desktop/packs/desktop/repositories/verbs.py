@@ -8,7 +8,7 @@ from pydantic import Field
 
 from khive_desktop.model.remotes import check_remote_name
 from khive_desktop.model.values import DEFAULT_NAMESPACE, Json
-from khive_desktop.packs.desktop.history import APART_FROM_ROWS
+from khive_desktop.packs.desktop.apart import APART_FROM_ROWS, long_read
 from khive_desktop.packs.desktop.importing.params import OnConflict
 from khive_desktop.packs.desktop.repositories.place import graph_folder, is_large
 from khive_desktop.runtime.pack import Call, verb
@@ -90,11 +90,9 @@ async def status(call: Call, params: StatusParams) -> Json:
     """Compares a namespace with a repository's NDJSON files, by content hash. Missing files count as empty."""
     from khive_desktop.packs.desktop.repositories.status import status
 
-    folder, namespace = graph_folder(params.path), call.token.author(call.verb).namespace
+    folder, namespace = graph_folder(params.path), call.token.namespace
     job = partial(status, ontology=call.runtime.ontology, folder=folder, namespace=namespace, details=params.details)
-    # It changes no row, but only a write can run in a process of its own.
-    is_apart = not call.runtime.store.read_only and await _is_long(call, folder)
-    return await (call.write(job, apart=True) if is_apart else call.read(job))
+    return await long_read(call, job, apart=await _is_long(call, folder))
 
 
 @verb("desktop.sync", "Commissive")
@@ -159,7 +157,7 @@ async def fetch(call: Call, params: FetchParams) -> Json:
     if params.url is None or any(each.name == name for each in listed.remotes):
         remote = listed.named(name)
     else:
-        remote = Remote(name, params.url, namespace=call.token.author(call.verb).namespace)
+        remote = Remote(name, params.url, namespace=call.token.namespace)
     remote = remote._replace(**params.model_dump(include={"url", "ref", "pin"}, exclude_none=True))
     return await fetch(call, folder, remote, repin=params.repin, seconds=params.timeout)
 
