@@ -30,6 +30,7 @@ from khive_desktop.cli.session import (
     Packs,
     ReadOnly,
     dispatch,
+    forbid_core_dumps,
     new_passphrase,
     refusals,
     show,
@@ -213,6 +214,7 @@ def _with_command_first(args: list[str]) -> list[str]:
 
 
 def main() -> None:
+    forbid_core_dumps()
     use_utf8()
     if sys.argv[1:] == ["--version"]:
         print(f"khive-desktop {version('khive-desktop')}")

@@ -36,6 +36,14 @@ Namespace = Annotated[str | None, typer.Option(help="The namespace to work in, i
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
+def forbid_core_dumps() -> None:
+    """One would put the key and the unlocked text on the disk. Child processes inherit this."""
+    if sys.platform != "win32":
+        import resource
+
+        resource.setrlimit(resource.RLIMIT_CORE, (0, resource.getrlimit(resource.RLIMIT_CORE)[1]))
+
+
 def use_utf8() -> None:
     """Whatever the locale, or a name that it cannot spell would crash a command after its write was saved."""
     for stream, errors in ((sys.stdin, "surrogateescape"), (sys.stdout, "backslashreplace")):
