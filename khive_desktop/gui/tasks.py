@@ -1,11 +1,14 @@
 """Coroutines started by clicks and keys."""
 
 import asyncio
+import logging
 import sys
 from collections.abc import Awaitable, Callable, Hashable
 from typing import Any
 
-from khive_desktop.model.errors import KhiveError
+from khive_desktop.model.errors import InternalError, KhiveError
+
+log = logging.getLogger(__name__)
 
 
 class Tasks:
@@ -73,6 +76,8 @@ class Tasks:
         self._running.discard(task)
         if task.cancelled() or (error := task.exception()) is None:
             return
+        if isinstance(error, InternalError):
+            log.error("a child process failed", exc_info=error)
         if isinstance(error, KhiveError):
             self._on_refusal(error)
         else:

@@ -85,7 +85,7 @@ class Window(QMainWindow):
 
         features = self.workbench.features if self.workbench else []
         added = [each for feature in features for each in feature.preferences()] or [BackupsPage()]
-        general = GeneralPage(self.settings.theme, self._choose_theme)
+        general = GeneralPage(self.settings, self._choose_theme, self._forget_recent)
         store = self.custody.store if self.workbench else None
         security = SecurityPage(self.settings, store, self.custody.ask_for_new_passphrase)
         PreferencesDialog(self, [general, security, *added], page).open()
@@ -216,6 +216,12 @@ class Window(QMainWindow):
 
         choose = partial(self._choose_theme, choice)
         return Command(f"theme.{choice}", THEMES[choice], choose, "View/Theme", "theme", checked=is_chosen)
+
+    def _forget_recent(self) -> None:
+        self.settings.recent_stores = []
+        self.settings.save()
+        self.pages.welcome_page.list_recent([])
+        self._declare()
 
     def _choose_theme(self, choice: ThemeChoice) -> None:
         self.settings.theme = choice

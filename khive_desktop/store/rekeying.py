@@ -54,7 +54,8 @@ def change_passphrase(
     progress: Progress = copying.unwatched,
 ) -> Outcome:
     """Nobody may have the store open. If this raises a refusal, the old passphrase stands and nothing has changed."""
-    check_new(passphrase)
+    if not passphrase:
+        raise InvalidInput("the new passphrase must not be empty", field="new")
     path = path.resolve()
     if not is_writable(path):
         raise ReadOnly(f"{path.name} or its folder cannot be written to, so its passphrase cannot be changed")
@@ -68,11 +69,6 @@ def change_passphrase(
         keychain.set_locked(new_key.salt, keychain.is_locked(key.salt))
         _rewrite(path, key, new_key, _named("the store", progress), lambda draft: former.write(draft, new_key))
         return _bring_along(path, new_key, former, secondaries, progress)
-
-
-def check_new(passphrase: str) -> None:
-    if not passphrase:
-        raise InvalidInput("the new passphrase must not be empty", field="new")
 
 
 def is_unfinished(path: Path, key: StoreKey) -> bool:

@@ -25,6 +25,9 @@ async def test_security_remembers_forgets_and_shows_the_key(opened, secret_servi
     async with opened() as user:
         await user.menu("Edit", "Preferences")
         page = user.front.pages["Security"]
+        assert Settings.load().recent_stores
+        await user.push("Clear the list")
+        assert not Settings.load().recent_stores
         await user.push("Security")
         for held in ([store_key.recovery_key], []):
             await until(lambda: not page.tasks.busy)

@@ -26,6 +26,8 @@ if TYPE_CHECKING:
     from khive_desktop.store.transaction import Progress
 
 _PATIENCE_MINUTES = 60
+# For the last saves, if another program is writing. What they cannot save is kept.
+_BUSY_SECONDS = 2.0
 _STOPPED = "A long job was stopped before it changed anything."
 _LAST_CHANCE = (
     "Typing that no disk would take is only in memory. Open the store to get it back, or quit again to lose it."
@@ -80,14 +82,21 @@ class Custody(QObject):
         async with self._interrupting():
             if store := self.store:
                 # Before the socket closes, or an agent's next request would open the store by itself.
-                note = await self._close("Locking…", first=asyncio.to_thread(shut_out_others, store.key))
+                shutting_out = asyncio.to_thread(shut_out_others, store.key)
                 take_key_off_clipboard()
-                self._pages.ask_to_unlock(store.path, try_keyring=False, read_only=store.read_only)
+                try:
+                    note = await self._close("Locking…", first=shutting_out)
+                finally:
+                    self._pages.ask_to_unlock(store.path, try_keyring=False, read_only=store.read_only)
                 self._pages.unlock_page.tell(f"{why} {note}".strip())
 
     async def leave(self) -> None:
         async with self._interrupting():
-            self._pages.welcome(await self._close("Closing…", with_place=False))
+            note = ""
+            try:
+                note = await self._close("Closing…", with_place=False)
+            finally:
+                self._pages.welcome(note)
 
     def may_quit(self) -> bool:
         """Not the first time, if that would lose typing."""
@@ -156,6 +165,8 @@ class Custody(QObject):
         """The store goes out of sight at once, however long it takes to close. Returns what the user should know."""
         store, workbench, keeper = self.store, self.workbench, self.keeper
         self.workbench = self.keeper = None
+        if workbench:
+            workbench.session.store.wait_at_most(_BUSY_SECONDS)
         dialogs = self._hide_all_but(sparing)
         if store:
             self._pages.show_busy(store, doing)

@@ -16,10 +16,16 @@ from PySide6.QtWidgets import (
 from shiboken6 import isValid
 
 from khive_desktop.gui.dialogs.base import Dialog
+from khive_desktop.gui.dialogs.link import LinkDialog
+from khive_desktop.gui.dialogs.new_records import EntityDialog, NoteDialog
+from khive_desktop.gui.dialogs.tag import TagDialog
+from khive_desktop.gui.health.rules_dialog import RulesDialog
 from khive_desktop.gui.locking.desk import Desk, OpenDialog, Typed
+from khive_desktop.gui.messages.threads import MessagesDialog
 from khive_desktop.gui.pages.open_page import UNTITLED
 from khive_desktop.gui.pages.pane import PagePane
 from khive_desktop.gui.panes.inspector.fields import TextField
+from khive_desktop.gui.todo.dialogs import TaskDialog
 from khive_desktop.gui.widgets import sentence
 from khive_desktop.gui.workbench import Workbench
 from khive_desktop.model.errors import KhiveError
@@ -28,17 +34,17 @@ from khive_desktop.model.records import quoted
 Editor = QLineEdit | QPlainTextEdit
 
 # What opens each dialog again, given the same selection. The typing of any other is offered for copying.
-_COMMANDS = {
-    "EntityDialog": "edit.create",
-    "NoteDialog": "edit.annotate",
-    "TagDialog": "edit.tag",
-    "LinkDialog": "edit.link",
-    "TaskDialog": "tasks.about",
-    "MessagesDialog": "messages.show",
-    "RulesDialog": "health.rules",
+_COMMANDS: dict[type[Dialog], str] = {
+    EntityDialog: "edit.create",
+    NoteDialog: "edit.annotate",
+    TagDialog: "edit.tag",
+    LinkDialog: "edit.link",
+    TaskDialog: "tasks.about",
+    MessagesDialog: "messages.show",
+    RulesDialog: "health.rules",
 }
 _MOST_SELECTED = 100_000
-_BUSY_SECONDS, _SUBMITTING_SECONDS = 2, 1
+_SUBMITTING_SECONDS = 1
 
 
 def name_of(editor: Editor) -> str:
@@ -64,9 +70,11 @@ def _is_plain_field(editor: QWidget, top: QWidget) -> bool:
 
 def _typed_in(editor: Editor) -> str:
     if isinstance(editor, QLineEdit):
-        return editor.text() if editor.isModified() else ""
-    document = editor.document()
-    return document.toRawText().replace("\u2029", "\n").replace("\u2028", "\n") if document.isModified() else ""
+        text = editor.text() if editor.isModified() else ""
+    else:
+        text = editor.document().toRawText() if editor.document().isModified() else ""
+    # Half of a surrogate pair could not be written.
+    return text.replace("\u2029", "\n").replace("\u2028", "\n").encode(errors="replace").decode()
 
 
 def open_dialogs(bench: Workbench) -> list[Dialog]:
@@ -92,7 +100,7 @@ def gather(bench: Workbench, dialogs: Sequence[QDialog]) -> Desk:
         heading = dialog.heading.text()
         for editor in editors_in(dialog):
             desk.typed.append(Typed(home="dialog", within=heading, field=name_of(editor), text=_typed_in(editor)))
-        if command := _COMMANDS.get(type(dialog).__name__):
+        if command := _COMMANDS.get(type(dialog)):
             choices = {box.accessibleName(): box.currentText() for box in dialog.findChildren(QComboBox)}
             desk.dialog = OpenDialog(command=command, heading=heading, choices=choices)
     desk.typed = [each for each in desk.typed if each.text.strip()]
@@ -124,13 +132,11 @@ def _in_records(bench: Workbench) -> Iterator[Typed]:
 
 
 async def settle(bench: Workbench, dialogs: Sequence[QDialog]) -> None:
-    """Rolls back long writes, and gives whatever saves itself a last chance to, without a long wait for the store."""
-    session = bench.session
-    session.store.wait_at_most(_BUSY_SECONDS)
+    """Rolls back long writes, and gives whatever saves itself a last chance to."""
     bench.inspector.commit()
     for field in bench.findChildren(TextField):
         field.commit()
-    await session.settle()
+    await bench.session.settle()
     if pane := bench.findChild(PagePane):
         with suppress(KhiveError):
             await pane.save()

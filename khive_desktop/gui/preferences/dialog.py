@@ -55,3 +55,4 @@ class PreferencesDialog(Dialog):
                 chooses.setChecked(True)
         self.body.addLayout(row(self.chooser, STRETCH))
         self.body.addWidget(self._stack)
+        self.chooser.buttons[self.chooser.current].setFocus()

@@ -1,4 +1,4 @@
-"""The page of Preferences for how the window looks."""
+"""The page of Preferences for how the window looks, and what it remembers."""
 
 from collections.abc import Callable
 from functools import partial
@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QToolButton
 
 from khive_desktop.gui import theme
 from khive_desktop.gui.preferences.dialog import PreferencesPage
-from khive_desktop.gui.widgets import STRETCH, configured, holder, row
-from khive_desktop.host.settings import ThemeChoice
+from khive_desktop.gui.widgets import STRETCH, button, configured, holder, row
+from khive_desktop.host.settings import Settings, ThemeChoice
 
 THEMES: dict[ThemeChoice, str] = {"system": "Follow the system", "light": "Light", "dark": "Dark"}
 
@@ -50,7 +50,9 @@ def _picture(choice: ThemeChoice) -> QIcon:
 
 
 class GeneralPage(PreferencesPage):
-    def __init__(self, chosen: ThemeChoice, choose: Callable[[ThemeChoice], object]) -> None:
+    def __init__(
+        self, settings: Settings, choose: Callable[[ThemeChoice], object], forget_recent: Callable[[], object]
+    ) -> None:
         super().__init__("General")
 
         def toggled(choice: ThemeChoice, is_down: bool) -> None:
@@ -59,10 +61,16 @@ class GeneralPage(PreferencesPage):
 
         buttons = []
         for choice, title in THEMES.items():
-            made = configured(QToolButton(), text=title, checkable=True, autoExclusive=True, checked=choice == chosen)
+            made = configured(
+                QToolButton(), text=title, checkable=True, autoExclusive=True, checked=choice == settings.theme
+            )
             made.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextUnderIcon)
             made.setIcon(_picture(choice))
             made.setIconSize(_SIZE)
             made.toggled.connect(partial(toggled, choice))
             buttons.append(made)
         self.section("Theme", holder(row(*buttons, STRETCH)))
+        self.forget = configured(button("Clear the list", forget_recent), enabled=bool(settings.recent_stores))
+        self.forget.clicked.connect(lambda: self.forget.setEnabled(False))
+        note = "The list holds the paths of your last stores, unencrypted. The latest one is offered at start."
+        self.section("Recent stores", row(self.forget, STRETCH), note=note)

@@ -1,6 +1,6 @@
 import pytest
 
-from khive_desktop.gui.locking import gathering, presence
+from khive_desktop.gui.locking import custody, presence
 
 
 @pytest.fixture
@@ -14,4 +14,4 @@ def wait(monkeypatch):
 
 @pytest.fixture(autouse=True)
 def impatient(monkeypatch):
-    monkeypatch.setattr(gathering, "_BUSY_SECONDS", 0.05)
+    monkeypatch.setattr(custody, "_BUSY_SECONDS", 0.05)

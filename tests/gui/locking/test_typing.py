@@ -91,3 +91,19 @@ async def test_typing_that_no_disk_takes_stays_in_memory_and_holds_up_a_quit(ope
         await user.click_row(user.window.pages.welcome_page.recent, 0)
         await user.unlock(store_key.recovery_key)
         assert user.front.name.text() == "Babbage"
+
+
+async def test_a_page_stays_open_over_a_lock_and_takes_back_what_was_refused(opened, store_key, store_path):
+    async with opened() as user:
+        await user.press("Ctrl+N", "Return")
+        await user.type("one")
+        await user.strike("Ctrl+L")
+        await user.unlock(store_key.recovery_key)
+        await user.press("Ctrl+End")
+        user.bench.session.store.wait_at_most(0.05)
+        with another_program_writing(store_path, store_key):
+            await user.type(" two")
+            await user.strike("Ctrl+L")
+        await user.unlock(store_key.recovery_key)
+        await user.push("Put it back")
+        await until(lambda: user.bench.findChild(PagePane).open.page.text == "one two")
