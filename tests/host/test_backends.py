@@ -15,6 +15,7 @@ from khive_desktop.store import arrays, schema
 from khive_desktop.store.store import Store
 from tests.host.files import beside, state_of
 from tests.packs.client import Client
+from tests.repositories import Repository
 from tests.search.test_engines import TwoModels
 
 TWO = '[[backends]]\nname = "main"\n{main}\n[[backends]]\nname = "far"\npath = "../far.khive"\n{far}\n'
@@ -215,6 +216,16 @@ def test_an_edge_to_another_backend_survives_what_the_main_store_goes_through(tw
     with Client() as other:
         other.take(tmp_path / "all.zip")
         assert other.get(id=edge)["target_backend"] == "far"
+
+
+def test_a_sync_may_change_the_kind_of_an_entity_with_an_edge_to_another_backend(two, tmp_path):
+    ada = two.entity("Ada", "person")
+    edge = two.edge(ada, "links_to", two.entity("Fern", "plant"))
+    repo = Repository(tmp_path / "graph")
+    repo.write_graph([{"id": ada, "kind": "concept", "name": "Ada"}])
+    two("desktop.sync", path=repo.path)
+    assert two.get(id=ada)["kind"] == "concept"
+    assert [row["edge_id"] for row in two.neighbors(id=ada)] == [edge]
 
 
 def test_a_search_asks_every_backend_through_one_gate_and_leaves_one_audit_event(two):
