@@ -146,7 +146,7 @@ class MergeGroupsParams(Params):
     """The ids of each group, its survivor first."""
 
 
-def _merge_groups(tx: Transaction, ontology: Ontology, groups: list[list[str]]) -> Json:
+def _merge_groups(tx: Transaction, ontology: Ontology, groups: list[list[str]], runtime: Runtime | None) -> Json:
     for done, (into_id, *from_ids) in enumerate(groups):
         if done % _APART_FROM_GROUPS == _APART_FROM_GROUPS - 1:
             tx.progress("Merging", done / len(groups))
@@ -157,6 +157,8 @@ def _merge_groups(tx: Transaction, ontology: Ontology, groups: list[list[str]]) 
         params = MergeManyParams(into_id=into_id, from_ids=from_ids, text="\n\n".join(texts) or None, convert=True)
         with tx.acting_as(namespace=members[0].namespace):
             merge_members(tx, ontology, params)
+    if runtime:
+        recheck_step(tx, runtime)
     if len(groups) > 1:
         tx.name = f"Merge {counted(len(groups), 'group')} of duplicates"
     return {"groups": len(groups), "removed": sum(map(len, groups)) - len(groups)}
@@ -167,5 +169,8 @@ async def merge_groups(call: Call, params: MergeGroupsParams) -> Json:
     """Merges many groups in one step, all or none. The survivor's values win, and differing descriptions are joined."""
     if not all(2 <= len(group) <= MOST_MEMBERS for group in params.groups):
         raise InvalidInput(f"a group has 2 to {MOST_MEMBERS} members", field="groups")
-    job = partial(_merge_groups, ontology=call.runtime.ontology, groups=params.groups)
-    return await call.write(job, apart=len(params.groups) >= _APART_FROM_GROUPS)
+    # A write in a process of its own has no runtime, and so no kind hooks.
+    apart = len(params.groups) >= _APART_FROM_GROUPS
+    runtime = None if apart else call.runtime
+    job = partial(_merge_groups, ontology=call.runtime.ontology, groups=params.groups, runtime=runtime)
+    return await call.write(job, apart=apart)

@@ -77,6 +77,7 @@ def test_cycles_are_refused_in_the_property_and_in_edges(kg, task):
     assert "cycle" in kg.refused("propose", title="t", description="d", changeset=subgraph).reason
     assert "cycle" in kg.refused("merge", kind="task", into_id=a, from_id=c).reason
     assert "cycle" in kg.refused("desktop.merge", into_id=c, from_ids=[a]).reason
+    assert "cycle" in kg.refused("desktop.merge_groups", groups=[[c, a]]).reason
 
 
 def test_a_cycle_within_one_bulk_call_is_refused(kg, task):
