@@ -10,6 +10,7 @@ from khive_desktop.model.records import Entity, GraphRecord, Node, counted, tags
 from khive_desktop.model.values import Json, check_not_blank
 from khive_desktop.packs.desktop.apart import APART_FROM_ROWS
 from khive_desktop.packs.kg.delete import delete_record
+from khive_desktop.packs.kg.kinds import refuse_page_text
 from khive_desktop.packs.kg.update import save_edit
 from khive_desktop.runtime.pack import Call, verb
 from khive_desktop.runtime.params import Params
@@ -34,7 +35,9 @@ def _each(tx: Transaction, ids: list[str], stage: str) -> Iterator[GraphRecord]:
     for done, reference in enumerate(distinct):
         if done % 1000 == 0:
             tx.progress(stage, done / len(distinct))
-        yield tx.find_live(reference, GRAPH_TABLES)
+        record = tx.find_live(reference, GRAPH_TABLES)
+        refuse_page_text(record)
+        yield record
 
 
 def _tag(tx: Transaction, params: TagParams) -> Json:
@@ -43,9 +46,8 @@ def _tag(tx: Transaction, params: TagParams) -> Json:
         if not isinstance(record, Node):
             raise InvalidInput("an edge has no tags", field="ids")
         had = tags_of(record)
-        tags = [
-            tag for tag in [*had, *(t for t in dict.fromkeys(params.add) if t not in had)] if tag not in params.remove
-        ]
+        gained = [tag for tag in dict.fromkeys(params.add) if tag not in had]
+        tags = [tag for tag in (*had, *gained) if tag not in params.remove]
         if tags != had:
             changed += 1
             if isinstance(record, Entity):

@@ -79,3 +79,9 @@ def test_the_sample_goes_in_whole_and_its_proposals_wait(kg):
     added = kg("desktop.add_sample")
     assert pick(kg.stats(), "entities", "notes") == pick(added, "entities", "notes")
     assert len(kg.ids("proposal", actor="*", status="open")) == added["proposals"] > 0
+
+
+def test_the_text_of_a_page_is_neither_tagged_nor_deleted_by_itself(kg):
+    text = kg("desktop.save_page", name="Tides", text="Raised by the moon.")["note_id"]
+    assert "read-only" in kg.refused("desktop.tag", ids=[text], add=["sea"]).reason
+    assert "read-only" in kg.refused("desktop.delete", ids=[text]).reason
