@@ -6,11 +6,11 @@ from collections import Counter
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from pydantic import Field
 
-from khive_desktop.model.errors import InvalidInput
+from khive_desktop.model.errors import Conflict, InvalidInput
 from khive_desktop.model.ontology import Ontology
 from khive_desktop.model.steps import Origin
 from khive_desktop.model.values import Json, check_not_blank, new_id
@@ -62,29 +62,39 @@ class CompareParams(FolderParams):
     """The only files that are thought to have changed, by their paths in the folder."""
 
 
-def _step(tx: Transaction, ontology: Ontology, folder: Folder, listing: Listing, name: str, dry_run: bool) -> Json:
-    """A step with a `name` is one that the user asked for: it saves the folder's rules, and applies them to all."""
-    if not name:
+class _Asked(NamedTuple):
+    """A step that the user asked for: it saves the folder's rules, and applies them to all its files."""
+
+    name: str
+    #: The folder as it was stored before it was listed.
+    before: Folder | None
+    dry_run: bool = False
+
+
+def _step(tx: Transaction, ontology: Ontology, folder: Folder, listing: Listing, asked: _Asked | None) -> Json:
+    stored = all_folders(tx)
+    if asked:
+        if asked.before and asked.before not in stored:
+            raise Conflict(f"the folder {folder.name} was changed meanwhile; try again", reason="folder_changed")
+        _check_place(stored, folder)
+    else:
         tx.author = replace(tx.author, origin=Origin.FOLDER)
-    with tx.savepoint(keep=not dry_run), tx.acting_as(namespace=folder.namespace):
-        if name:
-            _check_place(all_folders(tx), folder)
-            save_folder(tx, folder)
-        elif folder not in all_folders(tx):
+        if folder not in stored:
             # The user has changed the folder since it was listed.
             listing = Listing(is_whole=False)
-        result = FolderReading(tx, ontology, folder, listing, everything=bool(name)).run()
-    tx.name = name or tx.name
+    with tx.savepoint(keep=not (asked and asked.dry_run)), tx.acting_as(namespace=folder.namespace):
+        if asked:
+            save_folder(tx, folder)
+        result = FolderReading(tx, ontology, folder, listing, everything=asked is not None).run()
+    tx.name = asked.name if asked else tx.name
     return {"folder": folder.to_json(), "unavailable": None} | result
 
 
-async def _write(
-    call: Call, folder: Folder, known: Known, listing: Listing, name: str = "", dry_run: bool = False
-) -> Json:
-    paths = list(listing.files) if name else known.to_read(listing)
+async def _write(call: Call, folder: Folder, known: Known, listing: Listing, asked: _Asked | None = None) -> Json:
+    paths = list(listing.files) if asked else known.to_read(listing)
     is_big = len(paths) + len(known.missing(listing)) >= _APART_FROM_FILES
     is_big |= sum(disk.size_of(listing.files[path]) for path in paths) >= _APART_FROM_BYTES
-    job = partial(_step, ontology=call.runtime.ontology, folder=folder, listing=listing, name=name, dry_run=dry_run)
+    job = partial(_step, ontology=call.runtime.ontology, folder=folder, listing=listing, asked=asked)
     return await call.write(job, apart=is_big)
 
 
@@ -127,12 +137,11 @@ async def _look(call: Call, folder: Folder) -> tuple[Known, Listing]:
 async def _add(call: Call, params: AddParams, status: Literal["watched", "imported"]) -> Json:
     path, namespace = await asyncio.to_thread(_real_folder, params.path), call.token.namespace
     same = [each for each in await call.read(all_folders) if (each.path, each.namespace) == (path, namespace)]
-    folder = min(
-        same, key=lambda each: each.status == "removed", default=Folder(new_id(), path, namespace, status, [], [])
-    )
+    before = min(same, key=lambda each: each.status == "removed", default=None)
+    folder = before or Folder(new_id(), path, namespace, status, [], [])
     folder = _with_rules(call, folder if folder.status == "watched" else folder._replace(status=status), params)
     name = f"{'Watch' if status == 'watched' else 'Import'} the folder {folder.name}"
-    return await _write(call, folder, *await _look(call, folder), name, params.dry_run)
+    return await _write(call, folder, *await _look(call, folder), _Asked(name, before, params.dry_run))
 
 
 @verb("desktop.add_folder", "Commissive")
@@ -157,17 +166,17 @@ async def change_folder(call: Call, params: ChangeParams) -> Json:
     if path != before.path and known.present and known.present.keys().isdisjoint(listing.files):
         raise InvalidInput(f"{path} holds none of the files of {before.name}", field="path")
     name = f"{'Locate' if path != before.path else 'Change the rules of'} the folder {folder.name}"
-    return await _write(call, folder, known, listing, name)
+    return await _write(call, folder, known, listing, _Asked(name, before))
 
 
 @verb("desktop.remove_folder", "Declaration")
 async def remove_folder(call: Call, params: RemoveParams) -> Json:
     """Stops following a folder and deletes its pages, but not those the user has added to. No file is touched."""
-    folder = await call.read(partial(find_folder, folder_id=params.id))
-    folder = folder._replace(status="imported" if params.keep else "removed")
+    before = await call.read(partial(find_folder, folder_id=params.id))
+    folder = before._replace(status="imported" if params.keep else "removed")
     name = f"{'Stop watching' if params.keep else 'Remove'} the folder {folder.name}"
     known = await call.read(partial(Known.read, folder=folder))
-    return await _write(call, folder, known, Listing(is_whole=not params.keep), name)
+    return await _write(call, folder, known, Listing(is_whole=not params.keep), _Asked(name, before))
 
 
 @verb("desktop.compare_folder", "Commissive")

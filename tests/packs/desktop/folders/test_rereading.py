@@ -5,6 +5,8 @@ import shutil
 
 import pytest
 
+from khive_desktop import Conflict
+from khive_desktop.packs.desktop.folders import disk
 from tests.folders.vault import Vault, write
 from tests.packs.client import Client
 
@@ -214,3 +216,17 @@ def test_any_run_of_changes_ends_as_a_fresh_reading_would(vault, seed):
         vault_now = vault.compare()
         with Client() as fresh:
             assert shape(vault_now) == shape(Vault(fresh, vault.root).add({}, kinds=rules))
+
+
+def test_a_folder_that_is_removed_while_its_rules_are_being_changed_stays_removed(vault, kg, monkeypatch):
+    vault.add({"Engine.md": STORY})
+    list_folder = disk.list_folder
+
+    def list_and_remove(*arguments):
+        kg("desktop.remove_folder", id=vault.id)
+        return list_folder(*arguments)
+
+    monkeypatch.setattr(disk, "list_folder", list_and_remove)
+    with pytest.raises(Conflict, match="changed meanwhile"):
+        kg("desktop.change_folder", id=vault.id, ignore=["drafts/"])
+    assert (kg("desktop.folders")["folders"], kg.names()) == ([], [])
