@@ -5,17 +5,14 @@ from functools import partial
 
 from khive_desktop.model.attachments import Collected, check_content_ref, check_role, quoted_role
 from khive_desktop.model.errors import InvalidInput
-from khive_desktop.model.records import Node, to_json
+from khive_desktop.model.records import to_json
 from khive_desktop.model.steps import Author
 from khive_desktop.model.values import Json
 from khive_desktop.runtime.params import Params
 from khive_desktop.store import attachments, blobs
-from khive_desktop.store.reader import Reader
+from khive_desktop.store.reader import NODE_TABLES, Reader
 from khive_desktop.store.store import Store
-from khive_desktop.store.tables import ENTITIES, NOTES, Table
 from khive_desktop.store.transaction import Transaction
-
-_NODE_TABLES: tuple[Table[Node], ...] = (ENTITIES, NOTES)
 
 
 class NewAttachment(Params):
@@ -42,7 +39,7 @@ class Attachments:
         """The rows of an entity or note, deleted or not."""
 
         def read(reader: Reader) -> list[Json]:
-            return [to_json(row) for row in attachments.of_records(reader, [reader.find(record_id, _NODE_TABLES).seq])]
+            return [to_json(row) for row in attachments.of_records(reader, [reader.find(record_id, NODE_TABLES).seq])]
 
         return await self._store.read(read)
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, cast
 
 from khive_desktop.model.errors import Ambiguous, AmbiguousPrefix, Conflict, NotFound
-from khive_desktop.model.records import Edge, Endpoint, Entity, GraphRecord, Provenance, Record, View, is_live
+from khive_desktop.model.records import Edge, Endpoint, Entity, GraphRecord, Node, Provenance, Record, View, is_live
 from khive_desktop.model.remotes import RemoteReference, read_only_remote
 from khive_desktop.model.text import folded
 from khive_desktop.model.values import id_prefix, name_key
@@ -12,6 +12,7 @@ from khive_desktop.store.connection import Connection
 from khive_desktop.store.tables import EDGES, ENTITIES, EVENTS, NOTES, PROVENANCE, VIEWS, R, Table, dumps, table_of
 
 IN_LIST = "IN (SELECT value FROM json_each(?))"
+NODE_TABLES: Sequence[Table[Node]] = (ENTITIES, NOTES)
 GRAPH_TABLES: Sequence[Table[GraphRecord]] = (ENTITIES, NOTES, EDGES)
 ENDPOINT_TABLES: Sequence[Table[Endpoint]] = (*GRAPH_TABLES, EVENTS)
 MAX_REDIRECTS = 32
@@ -47,6 +48,10 @@ class Reader:
             by_table.setdefault(table_of(seq), []).append(seq)
         found = (record for table, wanted in by_table.items() for record in self.records(table, wanted))
         return {record.seq: cast(Endpoint, record) for record in found}
+
+    def ends_of(self, edges: Iterable[Edge]) -> dict[int, Endpoint]:
+        """By seq. An end on another backend is not among them."""
+        return self.endpoints({seq for edge in edges for seq in (edge.source_seq, edge.target_seq)})
 
     def with_id(self, table: Table[R], full_id: str) -> R | None:
         return self.first(table, "WHERE id = ?", full_id)
@@ -104,6 +109,11 @@ class Reader:
             passed.append(reached.id)
             reached = self.with_id(ENTITIES, reached.merged_into)
         return reached, passed
+
+    def live_survivor(self, entity: Entity) -> Entity | None:
+        """The entity itself or what it was merged into, unless that is deleted."""
+        reached, _ = self.survivor(entity)
+        return reached if reached and is_live(reached) else None
 
     def key_holder(self, namespace: str, kind: str, key: str) -> Entity | None:
         clause = "WHERE seq = (SELECT seq FROM entity_keys WHERE namespace = ? AND kind = ? AND key = ?)"

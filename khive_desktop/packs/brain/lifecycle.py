@@ -12,12 +12,10 @@ from khive_desktop.packs.brain.profiles import DEFAULT, RECALL, Lifecycle, Profi
 from khive_desktop.runtime.pack import Call, verb
 from khive_desktop.runtime.params import Params
 from khive_desktop.store import brain
-from khive_desktop.store.reader import Reader
-from khive_desktop.store.tables import ENTITIES, NOTES, Table
+from khive_desktop.store.reader import NODE_TABLES, Reader
 from khive_desktop.store.transaction import Transaction
 
 _NAME, _CONSUMER_KIND = re.compile(r"[A-Za-z0-9-]{1,256}"), re.compile(r"[^\s*]{1,256}")
-_RATED: tuple[Table[Node], ...] = (NOTES, ENTITIES)
 
 
 class ListParams(Params):
@@ -155,9 +153,9 @@ async def find_target(call: Call, reference: str) -> Node:
     """Memories may be on another backend than the graph."""
     in_memory = call.registry.runtime_of("memory").store
     try:
-        return await in_memory.read(lambda reader: reader.find_live(reference, _RATED))
+        return await in_memory.read(lambda reader: reader.find_live(reference, NODE_TABLES))
     except NotFound:
-        return await call.registry.runtime_of("kg").store.read(lambda reader: reader.find_live(reference, _RATED))
+        return await call.registry.runtime_of("kg").store.read(lambda reader: reader.find_live(reference, NODE_TABLES))
 
 
 @verb("brain.feedback", "Commissive")

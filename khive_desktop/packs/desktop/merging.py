@@ -29,12 +29,12 @@ from khive_desktop.runtime.pack import Call, verb
 from khive_desktop.runtime.params import Params
 from khive_desktop.runtime.runtime import Runtime
 from khive_desktop.store import attachments
-from khive_desktop.store.tables import EDGES, ENTITIES, NOTES, Table
+from khive_desktop.store.reader import NODE_TABLES
+from khive_desktop.store.tables import EDGES, ENTITIES
 from khive_desktop.store.transaction import Transaction
 from khive_desktop.store.verdicts import keep_apart
 
 MOST_MEMBERS = 1000
-_NODE_TABLES: tuple[Table[Node], ...] = (ENTITIES, NOTES)
 _EDGES_LISTED = 50
 _APART_FROM_GROUPS = 200
 
@@ -83,7 +83,7 @@ def _with_choices(merged: Node, params: MergeManyParams) -> Node:
 def _fates(tx: Transaction, edges: list[Edge], members: set[int], dropped: set[str]) -> tuple[Json, list[Json]]:
     """How many of the members' visible edges met each fate, and the first few of each."""
     now = {edge.seq: edge for edge in tx.records(EDGES, (edge.seq for edge in edges))}
-    ends = tx.endpoints({seq for edge in edges for seq in (edge.source_seq, edge.target_seq)})
+    ends = tx.ends_of(edges)
     by_fate: dict[str, list[Json]] = {"dropped": [], "folded": [], "moved": [], "kept": []}
     for edge in edges:
         outgoing, after = edge.source_seq in members, now.get(edge.seq)
@@ -102,8 +102,8 @@ def _fates(tx: Transaction, edges: list[Edge], members: set[int], dropped: set[s
 
 def merge_members(tx: Transaction, ontology: Ontology, params: MergeManyParams, runtime: Runtime | None = None) -> Json:
     """With a `runtime`, the kind hooks may mend or refuse the outcome."""
-    into = tx.find_live(params.into_id, _NODE_TABLES)
-    others = [tx.find_live(other, _NODE_TABLES) for other in params.from_ids]
+    into = tx.find_live(params.into_id, NODE_TABLES)
+    others = [tx.find_live(other, NODE_TABLES) for other in params.from_ids]
     if any(type(other) is not type(into) for other in others):
         raise InvalidInput("an entity and a note cannot be merged", field="from_ids")
     kind, members = "entity" if isinstance(into, Entity) else "note", {into.seq, *(other.seq for other in others)}
@@ -117,11 +117,11 @@ def merge_members(tx: Transaction, ontology: Ontology, params: MergeManyParams, 
                 cautions.insert(0, f"{quoted(other)} changes from {other.kind} to {into.kind}{outcome}")
         pairs = (MergeParams(into_id=into.id, from_id=other.id, kind=kind, force=True) for other in others)
         merges = [merge_pair(tx, ontology, pair, fold_edges=True) for pair in pairs]
-        merged = tx.find(into.id, _NODE_TABLES)
+        merged = tx.find(into.id, NODE_TABLES)
         tx.save(merged, _with_choices(merged, params))
         if runtime:
             recheck_step(tx, runtime)
-        merged = tx.find(into.id, _NODE_TABLES)
+        merged = tx.find(into.id, NODE_TABLES)
         if merged.kind == WORKSPACE:
             check_schema_version(merged.properties)
         if params.apart_from:
@@ -150,7 +150,7 @@ def _merge_groups(tx: Transaction, ontology: Ontology, groups: list[list[str]], 
     for done, (into_id, *from_ids) in enumerate(groups):
         if done % _APART_FROM_GROUPS == _APART_FROM_GROUPS - 1:
             tx.progress("Merging", done / len(groups))
-        members = [tx.find_live(member, _NODE_TABLES) for member in (into_id, *from_ids)]
+        members = [tx.find_live(member, NODE_TABLES) for member in (into_id, *from_ids)]
         texts: list[str] = []
         for text in (each.description if isinstance(each, Entity) else each.content for each in members):
             texts += [text] if text and not any(says_the_same(text, kept) for kept in texts) else []

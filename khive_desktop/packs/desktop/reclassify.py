@@ -49,7 +49,7 @@ def change_kind(tx: Transaction, ontology: Ontology, entity: Entity, kind: str) 
     changed = entity._replace(kind=kind, entity_type=entity_type, tags=[*entity.tags, *lost])
     entity = save_edit(tx, entity, changed._replace(properties=fitted_to(kind, entity.properties)))
     edges, converted = [edge for edge in tx.edges_touching([entity.seq]) if not edge.target_backend], 0
-    ends = tx.endpoints({seq for edge in edges for seq in (edge.source_seq, edge.target_seq)})
+    ends = tx.ends_of(edges)
     for edge in edges:
         source, target = End.of(ends[edge.source_seq]), End.of(ends[edge.target_seq])
         if ontology.allows(edge.relation, source, target):

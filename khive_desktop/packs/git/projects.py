@@ -4,7 +4,7 @@ import os
 
 from khive_desktop.formats.git_history import History
 from khive_desktop.model.errors import InvalidInput
-from khive_desktop.model.records import Entity, is_live, quoted
+from khive_desktop.model.records import Entity, quoted
 from khive_desktop.model.values import new_id
 from khive_desktop.store import repositories
 from khive_desktop.store.tables import ENTITIES
@@ -31,8 +31,8 @@ def project_of(tx: Transaction, history: History, warnings: list[str]) -> tuple[
         name, identity = os.fsencode(history.home.name).decode(errors="replace"), {"repo_url": folder}
         searches = [("repo_url", [folder])]
     for key, values in searches:
-        survivors = (tx.survivor(each)[0] for each in repositories.projects_with(tx, tx.author.namespace, key, values))
-        if found := list({each.id: each for each in survivors if each and is_live(each)}.values()):
+        survivors = map(tx.live_survivor, repositories.projects_with(tx, tx.author.namespace, key, values))
+        if found := list({each.id: each for each in survivors if each}.values()):
             if len(found) > 1:
                 warnings.append(f"{len(found)} projects have this {key}, and the oldest was used")
             return found[0], False

@@ -6,7 +6,7 @@ from typing import Literal
 from pydantic import Field
 
 from khive_desktop.model.errors import InvalidInput, NotFound
-from khive_desktop.model.records import Edge, Entity, Node, is_live, node_name, shortened
+from khive_desktop.model.records import Edge, Entity, Node, node_name, shortened
 from khive_desktop.model.relations import RELATIONS
 from khive_desktop.model.values import Json
 from khive_desktop.packs.kg.read import visible
@@ -42,8 +42,7 @@ class ContextParams(Params):
 
 
 def _anchor(reader: Reader, reference: str) -> Entity:
-    entity, _ = reader.survivor(reader.find(reference, [ENTITIES]))
-    if entity is None or not is_live(entity):
+    if (entity := reader.live_survivor(reader.find(reference, [ENTITIES]))) is None:
         raise NotFound(f"{reference} has been deleted")
     return entity
 

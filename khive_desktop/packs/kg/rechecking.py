@@ -17,7 +17,7 @@ def recheck_step(tx: Transaction, runtime: Runtime) -> None:
         if isinstance(note, Note) and (before := earlier[note.seq]).keys() & {"name", "content", "properties"}:
             tx.save(note, runtime.kind_hook(note.kind).settle_note(tx, runtime, note, note._replace(**before)))
     edges = [record for record in records if isinstance(record, Edge)]
-    ends = tx.endpoints({seq for edge in edges for seq in (edge.source_seq, edge.target_seq)})
+    ends = tx.ends_of(edges)
     joined = [edge for edge in edges if edge.source_seq in ends and edge.target_seq in ends]
     links = [Link(ends[edge.source_seq], ends[edge.target_seq], edge.relation) for edge in joined]
     run_link_hooks(tx, runtime, links, are_new=False)

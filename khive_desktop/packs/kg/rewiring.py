@@ -63,7 +63,7 @@ class Rewiring:
         }
         edges = tx.edges_touching([duplicate.seq], limit=MAX_ROWS)
         self._charge([into, duplicate, *edges])
-        ends = tx.endpoints({seq for edge in edges for seq in (edge.source_seq, edge.target_seq)})
+        ends = tx.ends_of(edges)
         ends[duplicate.seq] = into
         for listed in edges:
             # Dropping or folding an earlier edge may have removed or moved this one, if it annotates that.

@@ -126,7 +126,7 @@ class PageEntities:
         """Unchanged if one of the user's edges would become illegal."""
         changed = entity._replace(kind=kind, entity_type=entity_type)
         edges = [edge for edge in self._tx.edges_touching([entity.seq]) if is_live(edge) and not is_from_page(edge)]
-        ends = self._tx.endpoints({seq for edge in edges for seq in (edge.source_seq, edge.target_seq)})
+        ends = self._tx.ends_of(edges)
         ends[entity.seq] = changed
         verdicts = (
             self._ontology.allows(e.relation, End.of(ends[e.source_seq]), End.of(ends[e.target_seq]))
@@ -189,7 +189,7 @@ class PageEntities:
         edges = [edge for edge in self._tx.edges_touching([entity.seq]) if is_live(edge)]
         own = [edge for edge in edges if not is_from_page(edge)]
         own += filter(is_live, self._tx.edges_touching(edge.seq for edge in edges))
-        others = self._tx.endpoints({seq for edge in own for seq in (edge.source_seq, edge.target_seq)})
+        others = self._tx.ends_of(own)
         return any(
             edge.target_backend or (is_live(others[edge.source_seq]) and is_live(others[edge.target_seq]))
             for edge in own

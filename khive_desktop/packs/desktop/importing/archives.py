@@ -66,8 +66,8 @@ class ArchiveImport:
                 self._take_entity(entity, stored.get(entity.id), index)
         tx.add_all(list(self._new_entities.values()))
         end_ids = {end for edge in archive.edges for end in (edge.source, edge.target)} - self._new_entities.keys()
-        ends = {entity.id: tx.survivor(entity)[0] for entity in tx.with_ids(ENTITIES, end_ids)}
-        self._ends = {id_: end for id_, end in ends.items() if end and is_live(end)} | self._new_entities
+        ends = {entity.id: end for entity in tx.with_ids(ENTITIES, end_ids) if (end := tx.live_survivor(entity))}
+        self._ends = ends | self._new_entities
         stored_edges = {edge.id: edge for edge in tx.with_ids(EDGES, edge_ids)}
         for index, edge in enumerate(archive.edges):
             with self._at("edges", index):
@@ -111,8 +111,7 @@ class ArchiveImport:
             raise _already_stored(f"{given.name!r}")
         if stored and (mode == "skip" or not is_live(stored)):
             state = "merged" if stored.merged_into else "in the store" if is_live(stored) else "deleted"
-            survivor = tx.survivor(stored)[0]
-            gone = survivor is None or not is_live(survivor)
+            gone = tx.live_survivor(stored) is None
             self._skip_entity(given, index, f"is already {state}", with_edges=mode == "skip" or gone)
         elif holder or given.id in self._foreign_ids:
             cause = f"has a key that {holder.name!r} holds" if holder else "has the id of another kind of record"

@@ -12,9 +12,10 @@ from khive_desktop.store.transaction import Transaction
 
 
 def _holder(tx: Transaction, record_id: str) -> Node:
-    entity = tx.with_id(ENTITIES, record_id)
-    if holder := tx.survivor(entity)[0] or entity if entity else tx.with_id(NOTES, record_id):
-        return holder
+    if entity := tx.with_id(ENTITIES, record_id):
+        return tx.survivor(entity)[0] or entity
+    if note := tx.with_id(NOTES, record_id):
+        return note
     raise InvalidInput(f"its record {record_id[:40]} is not in the export")
 
 

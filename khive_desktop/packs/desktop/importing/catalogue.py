@@ -3,7 +3,7 @@
 from collections.abc import Container, Mapping
 
 from khive_desktop.model.merging import tidy_aliases
-from khive_desktop.model.records import Entity, is_live
+from khive_desktop.model.records import Entity
 from khive_desktop.model.three_way import carry_over_set
 from khive_desktop.model.values import Json, fits_as_alias, name_key
 from khive_desktop.store import transfer
@@ -25,8 +25,8 @@ def stored_papers(tx: Transaction, given: Mapping[str, Json], taken: Container[s
             holders.setdefault((entity.properties or {})[name], []).append(entity)
         for key, value in wanted.items():
             for holder in () if key in found else holders.get(value, ()):
-                paper = tx.survivor(holder)[0]
-                is_free = paper and is_live(paper) and paper.id not in taken and paper.id not in used
+                paper = tx.live_survivor(holder)
+                is_free = paper and paper.id not in taken and paper.id not in used
                 if paper and is_free and (name == "doi" or _is_same_work(holder, given[key])):
                     found[key] = paper
                     used.add(paper.id)

@@ -191,7 +191,7 @@ class _Sync:
     def _check_outside_edges(self) -> None:
         """The files do not speak for edges to notes or other namespaces, which a new kind could make illegal."""
         edges = [edge for edge in self._tx.edges_touching(self._retyped) if is_live(edge) and not edge.target_backend]
-        ends = self._tx.endpoints(seq for edge in edges for seq in (edge.source_seq, edge.target_seq))
+        ends = self._tx.ends_of(edges)
         for edge in edges:
             source, target = ends[edge.source_seq], ends[edge.target_seq]
             try:
