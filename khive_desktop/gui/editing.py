@@ -15,7 +15,7 @@ from khive_desktop.gui.dialogs.files import ask_to_open
 from khive_desktop.gui.dialogs.link import LinkDialog
 from khive_desktop.gui.dialogs.new_records import EntityDialog, NoteDialog
 from khive_desktop.gui.dialogs.tag import TagDialog
-from khive_desktop.gui.linking import PLAIN_LINK, Choice, link_choices, write_link
+from khive_desktop.gui.linking import Choice, link_choices, write_link
 from khive_desktop.gui.merge.dialog import MergeDialog
 from khive_desktop.gui.session import Session
 from khive_desktop.gui.transfer.export_dialog import ExportDialog
@@ -23,6 +23,7 @@ from khive_desktop.gui.transfer.import_dialog import IMPORTED_FILES, ImportDialo
 from khive_desktop.gui.widgets import without_mnemonics
 from khive_desktop.model.errors import InvalidInput
 from khive_desktop.model.records import Endpoint, Node, quoted
+from khive_desktop.model.relations import PLAIN_LINK
 from khive_desktop.model.substrate import SEQ_STRIDE, Substrate
 from khive_desktop.store import browsing
 

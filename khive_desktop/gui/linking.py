@@ -6,11 +6,9 @@ from khive_desktop.gui.session import Session
 from khive_desktop.model.errors import Conflict
 from khive_desktop.model.ontology import End
 from khive_desktop.model.records import Edge, Endpoint, is_live, labels_of, relation_words
-from khive_desktop.model.relations import RELATIONS
+from khive_desktop.model.relations import PLAIN_LINK, RELATIONS
 from khive_desktop.packs.kg.link import stored_order
 from khive_desktop.store.reader import Reader
-
-PLAIN_LINK = "links_to"
 
 
 class Choice(NamedTuple):

@@ -1,5 +1,7 @@
 """The 20 relations, the base table of legal ends, and the rules for an edge's metadata."""
 
+import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from khive_desktop.model.errors import InvalidInput
@@ -66,6 +68,9 @@ RELATIONS = {
     "owns": Relation("ownership", "holds a stake in it", "person>org org>org"),
 }
 
+#: The relation that may join any two entities.
+PLAIN_LINK = "links_to"
+
 _SPELLINGS = {name.replace("_", joint): name for name in RELATIONS for joint in ("_", "-", "")}
 
 DEPENDENCY_KINDS = ("build", "runtime", "data", "artifact", "tooling", "normative")
@@ -82,6 +87,12 @@ IMPLIED_DEPENDENCY_KINDS = {
 
 def known_relation(text: str) -> str | None:
     return _SPELLINGS.get(text.strip().lower())
+
+
+@lru_cache(maxsize=1024)
+def relation_in_words(words: str) -> str | None:
+    """As `known_relation`, for a file's own wording, such as "part of"."""
+    return known_relation(re.sub(r"\s+", "_", words))
 
 
 def parse_relation(text: str) -> str:

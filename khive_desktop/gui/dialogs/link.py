@@ -7,12 +7,13 @@ from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QWidget
 
 from khive_desktop.gui.dialogs.base import Dialog
 from khive_desktop.gui.finding import Results, find_nodes
-from khive_desktop.gui.linking import PLAIN_LINK, Choice, link_choices, write_link
+from khive_desktop.gui.linking import Choice, link_choices, write_link
 from khive_desktop.gui.rows import ASIDE, TwoLines
 from khive_desktop.gui.session import Session
 from khive_desktop.gui.widgets import button, column, holder
 from khive_desktop.model.errors import InvalidInput
 from khive_desktop.model.records import Endpoint, quoted
+from khive_desktop.model.relations import PLAIN_LINK
 
 _LIST_HEIGHT = 250
 

@@ -1,4 +1,5 @@
 from khive_desktop.model.ontology import EndpointRule
+from khive_desktop.model.relations import PLAIN_LINK
 from khive_desktop.packs.desktop import (
     agents,
     attachments,
@@ -24,7 +25,7 @@ from khive_desktop.runtime.pack import Pack
 class DesktopPack(Pack):
     name = "desktop"
     requires = ("kg",)
-    endpoint_rules = (EndpointRule("links_to", "*", "*"),)
+    endpoint_rules = (EndpointRule(PLAIN_LINK, "*", "*"),)
     validation_rules = pack_rules.RULES
     handlers = (
         history.undo,

@@ -3,6 +3,7 @@
 from khive_desktop.model.errors import InvalidInput
 from khive_desktop.model.ontology import End, Ontology
 from khive_desktop.model.records import Edge, Entity, labels_of, quoted, relation_words, to_json
+from khive_desktop.model.relations import PLAIN_LINK
 from khive_desktop.model.values import Json
 from khive_desktop.model.workspaces import fitted_to
 from khive_desktop.packs.kg.delete import remove_edges
@@ -12,8 +13,6 @@ from khive_desktop.runtime.pack import Call, verb
 from khive_desktop.runtime.params import Params
 from khive_desktop.store.tables import ENTITIES
 from khive_desktop.store.transaction import Transaction
-
-_PLAIN_LINK = "links_to"
 
 
 class ReclassifyParams(Params):
@@ -27,12 +26,12 @@ def _relabelled(edge: Edge) -> Edge:
     # Only `depends_on` may carry a `dependency_kind`.
     metadata = {"former_" * (key == "dependency_kind") + key: value for key, value in (edge.metadata or {}).items()}
     labels = [*labels_of(edge), relation_words(edge.relation)]
-    return edge._replace(relation=_PLAIN_LINK, metadata=metadata | {"labels": labels})
+    return edge._replace(relation=PLAIN_LINK, metadata=metadata | {"labels": labels})
 
 
 def make_plain_link(tx: Transaction, edge: Edge) -> None:
     """Turns an edge into `links_to`, labelled with what it was. If its ends have one already, that gains the label."""
-    if twin := tx.edge_at(edge.namespace, edge.source_seq, edge.target_seq, _PLAIN_LINK):
+    if twin := tx.edge_at(edge.namespace, edge.source_seq, edge.target_seq, PLAIN_LINK):
         yield_to_twin(tx, twin, _relabelled(edge), fold=True)
         remove_edges(tx, [edge])
     else:
@@ -54,7 +53,7 @@ def change_kind(tx: Transaction, ontology: Ontology, entity: Entity, kind: str) 
         source, target = End.of(ends[edge.source_seq]), End.of(ends[edge.target_seq])
         if ontology.allows(edge.relation, source, target):
             continue
-        if not ontology.allows(_PLAIN_LINK, source, target):
+        if not ontology.allows(PLAIN_LINK, source, target):
             raise InvalidInput(f"a {kind} cannot have {quoted(edge)}; remove that first", field="kind")
         converted += edge.deleted_at is None
         make_plain_link(tx, edge)

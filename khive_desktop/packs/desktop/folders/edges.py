@@ -1,6 +1,5 @@
 """Keeps the edges that pages claim in step with their links."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
@@ -8,14 +7,12 @@ from typing import NamedTuple
 from khive_desktop.model.ontology import End, Ontology
 from khive_desktop.model.pages import FROM_PAGE, is_from_page, taken_over
 from khive_desktop.model.records import Edge, Entity, Provenance, is_live, labels_of
-from khive_desktop.model.relations import RELATIONS, known_relation
+from khive_desktop.model.relations import PLAIN_LINK, RELATIONS, relation_in_words
 from khive_desktop.model.values import Json
 from khive_desktop.packs.desktop.folders.rows import Draft
 from khive_desktop.packs.kg.link import Link, new_edge, stored_order
 from khive_desktop.store.tables import EDGES
 from khive_desktop.store.transaction import Transaction
-
-_ANY_LINK = "links_to"
 
 
 class _Dropped(NamedTuple):
@@ -72,7 +69,7 @@ class PageEdges:
         return self._between(source, target, relation) if source and target else None
 
     def _relation(self, label: str, source: Entity, target: Entity) -> str | None:
-        relation = known_relation(re.sub(r"\s+", "_", label)) if label else None
+        relation = relation_in_words(label)
         return relation if relation and self._ontology.allows(relation, End.of(source), End.of(target)) else None
 
     def give(self, row: Provenance, links: Sequence[tuple[str, str]], unwritten: set[str]) -> Json:
@@ -84,7 +81,7 @@ class PageEdges:
             assert source is not None
             assert target is not None
             relation = self._relation(label, source, target)
-            claim = f"{relation or _ANY_LINK} {target_id}"
+            claim = f"{relation or PLAIN_LINK} {target_id}"
             self.fates["folded"] += claim in wanted
             labels = wanted.setdefault(claim, [])
             if label and not relation:

@@ -10,6 +10,7 @@ from khive_desktop.model.merging import tidy_aliases
 from khive_desktop.model.ontology import Ontology
 from khive_desktop.model.pages import taken_over
 from khive_desktop.model.records import Edge, Entity, counted, quoted, to_json
+from khive_desktop.model.relations import PLAIN_LINK
 from khive_desktop.model.substrate import Substrate, substrate_of
 from khive_desktop.model.validation import Fix
 from khive_desktop.model.values import Json, check_json, check_not_blank, check_properties
@@ -55,7 +56,7 @@ def _reclassify(tx: Transaction, ontology: Ontology, entity: Entity, kind: str) 
 def _mend_edge(tx: Transaction, ontology: Ontology, edge: Edge, action: str) -> None:
     source, target = (tx.find_live(end, ENDPOINT_TABLES) for end in (edge.source_id, edge.target_id))
     if action == "loosen":
-        ontology.check_ends("links_to", source, target)
+        ontology.check_ends(PLAIN_LINK, source, target)
         make_plain_link(tx, edge)
         return
     ontology.check_ends(edge.relation, target, source)

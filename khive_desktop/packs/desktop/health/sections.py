@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from khive_desktop.model.ontology import End, Ontology
 from khive_desktop.model.records import relation_words, shortened
-from khive_desktop.model.relations import RELATIONS
+from khive_desktop.model.relations import PLAIN_LINK, RELATIONS
 from khive_desktop.model.validation import Fix, Severity, Snapshot, Subject, ValidationRule, Violation
 from khive_desktop.model.values import name_key
 from khive_desktop.packs.desktop.health.rules_file import Dates, Directions, NameLimits, Naming, Section
@@ -50,7 +50,7 @@ def _illegal_edges(_: Section, graph: Snapshot) -> Iterator[Violation]:
             yield Violation("it joins a record to itself", edge, (delete_edge(graph, edge),))
         elif edge.kind in RELATIONS and source.kind and target.kind and not allows(edge.kind, start, end):
             fixes = [_reverse(graph, edge)] if allows(edge.kind, end, start) else []
-            if allows("links_to", start, end):
+            if allows(PLAIN_LINK, start, end):
                 fixes.append(Fix(f"Keep {graph.title(edge)} as a plain link with that label", "loosen", edge.id))
             yield Violation(f"{start} {edge.kind} {end} is not allowed", edge, (*fixes, delete_edge(graph, edge)))
 

@@ -13,7 +13,7 @@ from khive_desktop.model.ontology import Ontology
 from khive_desktop.model.records import Edge, Entity, is_live
 from khive_desktop.model.relations import check_metadata, parse_relation
 from khive_desktop.model.values import Json
-from khive_desktop.model.workspaces import check_schema_version
+from khive_desktop.model.workspaces import WORKSPACE, check_schema_version
 from khive_desktop.packs.desktop.importing.params import OnConflict
 from khive_desktop.packs.desktop.importing.report import Report
 from khive_desktop.packs.kg.link import Link, new_edge
@@ -121,7 +121,7 @@ class ArchiveImport:
         elif stored:
             self._patch_entity(stored, given, kind)
         else:
-            if kind == "workspace":
+            if kind == WORKSPACE:
                 check_schema_version(given.properties)
             self._new_entities[given.id] = Entity(
                 tx.next_seq(ENTITIES),
@@ -163,7 +163,7 @@ class ArchiveImport:
             keys=list(dict.fromkeys([*stored.keys, *given.keys])),
             aliases=tidy_aliases(given.name, [*stored.aliases, *given.aliases]),
         )
-        if kind == "workspace":
+        if kind == WORKSPACE:
             check_schema_version(patched.properties)
         saved = self._tx.save(stored, patched, updated_at=given.updated_at)
         self._report.entities["unchanged" if saved is stored else "updated"] += 1

@@ -6,13 +6,13 @@ from functools import partial
 from khive_desktop.formats.records import EdgeRow, FileRows, Problem, reported
 from khive_desktop.model.errors import InvalidInput
 from khive_desktop.model.records import Edge, edge_label, is_live
-from khive_desktop.model.relations import RELATIONS, check_metadata
+from khive_desktop.model.relations import PLAIN_LINK, RELATIONS, check_metadata, relation_in_words
 from khive_desktop.model.three_way import carry_over_map, carry_over_set
 from khive_desktop.model.values import Json
 from khive_desktop.packs.desktop.importing.claims import SOURCE_PREFIX, Claim
 from khive_desktop.packs.desktop.importing.nodes import Nodes
 from khive_desktop.packs.desktop.importing.report import Fate, Report
-from khive_desktop.packs.desktop.importing.vocabulary import ANY_LINK, Vocabulary, our_relation
+from khive_desktop.packs.desktop.importing.vocabulary import Vocabulary
 from khive_desktop.packs.kg.link import Link, new_edge, stored_order
 from khive_desktop.store import transfer
 from khive_desktop.store.tables import EDGES
@@ -49,7 +49,7 @@ def fold(relation: str, rows: Sequence[EdgeRow]) -> tuple[float, Json | None]:
             {"relation": row.relation, "weight": row.weight, "properties": row.properties or None} for row in rows
         )
         metadata["originals"] = [{name: v for name, v in original.items() if v is not None} for original in originals]
-    if labels := [row.relation for row in rows if row.relation and our_relation(row.relation) != relation]:
+    if labels := [row.relation for row in rows if row.relation and relation_in_words(row.relation) != relation]:
         metadata["labels"] = list(dict.fromkeys([*metadata.get("labels", ()), *labels]))
     return max(fitting, default=1.0) if len(fitting) == len(weights) else 1.0, metadata or None
 
@@ -150,8 +150,8 @@ class Edges:
         """That of the edge which the same rows gave under another mapping, or between other kinds."""
         if f"{relation} {target.current.seq}" in source.current.edges or target.is_remade:
             return None
-        meant = our_relation(row.relation or "")
-        for other in RELATIONS if meant is None else {meant, ANY_LINK} - {relation}:
+        meant = relation_in_words(row.relation or "")
+        for other in RELATIONS if meant is None else {meant, PLAIN_LINK} - {relation}:
             start, end = _as_claimed(source, target, other, relation)
             if (before := start.current.edges.get(f"{other} {end.current.seq}")) and (
                 start,
@@ -174,7 +174,7 @@ class Edges:
         if not (
             isinstance(edge, Edge)
             and is_live(edge)
-            and edge.relation in (earlier, ANY_LINK)
+            and edge.relation in (earlier, PLAIN_LINK)
             and {edge.source_seq, edge.target_seq} == {start.seq, end.seq}
             and (twin is None or twin.seq == edge.seq)
         ):

@@ -1,6 +1,5 @@
 """Puts a foreign file's words for kinds and relations into ours, and counts what became of each."""
 
-import re
 from collections import Counter
 from collections.abc import Mapping
 from functools import lru_cache
@@ -9,18 +8,11 @@ from khive_desktop.formats.records import NodeRow
 from khive_desktop.model.merging import tidy_aliases
 from khive_desktop.model.ontology import End, Ontology
 from khive_desktop.model.records import Entity
-from khive_desktop.model.relations import known_relation, parse_relation
+from khive_desktop.model.relations import PLAIN_LINK, parse_relation, relation_in_words
 from khive_desktop.model.values import Json, name_key
 from khive_desktop.model.workspaces import fitted_to
 
-ANY_LINK = "links_to"
-
 _WORDS_LISTED = 200
-
-
-@lru_cache(maxsize=1024)
-def our_relation(words: str) -> str | None:
-    return known_relation(re.sub(r"\s+", "_", words))
 
 
 class Vocabulary:
@@ -94,7 +86,12 @@ class Vocabulary:
             kinds.append({"word": word, "rows": count, "as": kind, "is_kept": bool(tags)})
         for word, count in rows.most_common(_WORDS_LISTED):
             meant = self._meant(word)
-            said = {"word": word, "rows": count, "as": meant, "is_kept": bool(word) and our_relation(word) != meant}
+            said = {
+                "word": word,
+                "rows": count,
+                "as": meant,
+                "is_kept": bool(word) and relation_in_words(word) != meant,
+            }
             relations.append(said | {"unfit": count - self._relations_seen[word, meant]})
         return {"kinds": kinds, "relations": relations}
 
@@ -107,9 +104,9 @@ class Vocabulary:
         return kind, entity_type, (word,) if word else ()
 
     def _meant(self, word: str) -> str:
-        return self._chosen_relations.get(name_key(word)) or our_relation(word) or ANY_LINK
+        return self._chosen_relations.get(name_key(word)) or relation_in_words(word) or PLAIN_LINK
 
     def _find_relation(self, word: str, kind: str, subtype: str | None, to_kind: str, to_subtype: str | None) -> str:
         meant = self._meant(word)
         is_legal = self.ontology.allows(meant, End("entity", kind, subtype), End("entity", to_kind, to_subtype))
-        return meant if is_legal else ANY_LINK
+        return meant if is_legal else PLAIN_LINK

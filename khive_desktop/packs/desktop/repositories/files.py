@@ -14,7 +14,7 @@ from khive_desktop.model.ontology import Ontology
 from khive_desktop.model.records import Entity
 from khive_desktop.model.relations import check_metadata, parse_relation
 from khive_desktop.model.values import DEFAULT_NAMESPACE
-from khive_desktop.model.workspaces import check_schema_version
+from khive_desktop.model.workspaces import WORKSPACE, check_schema_version
 
 _FILE_OF = dict(zip(("entities", "edges"), NDJSON_FILES, strict=True))
 
@@ -72,7 +72,7 @@ def read_checked_graph(folder: Path, ontology: Ontology) -> Archive:
     for index, each in enumerate(graph.entities):
         with _at(graph, "entities", index):
             ontology.entity_kind(each.kind)
-            if each.kind == "workspace":
+            if each.kind == WORKSPACE:
                 check_schema_version(each.properties)
         ends[each.id] = Entity(0, each.id, graph.namespace, each.kind, each.name, 0, 0, each.entity_type)
     for index, edge in enumerate(graph.edges):
