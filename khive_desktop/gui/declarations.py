@@ -8,7 +8,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from khive_desktop.gui.commands import Command
-from khive_desktop.gui.panes.panels import INSPECTOR, SIDEBAR
+from khive_desktop.gui.moving_about import moving_commands
 from khive_desktop.model.records import shortened
 from khive_desktop.model.steps import Step
 
@@ -66,35 +66,10 @@ def window_commands(bench: Workbench) -> list[Command]:
         replay("undo", ("Ctrl+Z",), lambda: session.standing.undo),
         replay("redo", ("Ctrl+Shift+Z", "Ctrl+Y"), lambda: session.standing.redo),
         Command("search", "Search or run a command", search, "Edit", "find", ("Ctrl+K", "Ctrl+F"), "magnify"),
-        *_moving_about(bench),
+        *moving_commands(bench),
         Command("view.save", "Save view as…", panel.ask_to_save, "View", "views", ("Ctrl+S",), "bookmark-plus-outline"),
         Command("view.rename", "Rename view…", panel.ask_to_rename, "View", "views", enabled=is_named),
         Command("view.delete", "Delete view", panel.delete_open_view, "View", "views", enabled=is_named),
-    ]
-
-
-def _moving_about(bench: Workbench) -> list[Command]:
-    def go(name: str, title: str, run: Callable[[], None], *keys: str) -> Command:
-        return Command(name, title, run, "View/Go to", "tabs", keys)
-
-    def tab(place: int, title: str) -> Command:
-        keys = [f"Ctrl+{digit}" for digit in "1234567890"[place : place + 1]]
-        return go(f"tab.{title.lower()}", title, partial(bench.show_tab, place), *keys)
-
-    def panel(name: str, keys: str) -> Command:
-        run, checked = partial(bench.toggle_panel, name), partial(bench.panels.is_wanted, name)
-        shown = Command(f"panel.{name}", name.capitalize(), run, "View/Panels", "tabs", (keys,), checked=checked)
-        return replace(shown, enabled=lambda: not bench.tabs.shown.wide)
-
-    return [
-        *(tab(place, each.title) for place, each in enumerate(bench.tabs.each)),
-        go("tabs.next", "Next tab", partial(bench.tabs.turn, 1), "Ctrl+Tab", "Ctrl+PgDown"),
-        go("tabs.previous", "Previous tab", partial(bench.tabs.turn, -1), "Ctrl+Shift+Tab", "Ctrl+PgUp"),
-        go("panes.next", "Next pane", partial(bench.go_to_pane, 1), "F6"),
-        go("panes.previous", "Previous pane", partial(bench.go_to_pane, -1), "Shift+F6"),
-        panel(SIDEBAR, "F9"),
-        panel(INSPECTOR, "Shift+F9"),
-        Command("window.reset", "Reset the window and its panels", bench.reset_window, "View/Panels", "tabs"),
     ]
 
 

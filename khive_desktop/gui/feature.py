@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 
 class Feature:
-    """Made once the workbench's own panes exist. It adds its widgets with `bench.add_tab`, `bench.add_to_sidebar`,
+    """Made once the workbench's own panes exist. It adds its widgets with `bench.tabs.add`, `bench.add_to_sidebar`,
     `bench.status.add` and `bench.inspector.page.add_section`.
     """
 

@@ -46,7 +46,7 @@ from khive_desktop.gui.review.pane import ProposalsPane
 from khive_desktop.gui.saved_views import SavedViews
 from khive_desktop.gui.session import Session
 from khive_desktop.gui.todo.feature import TasksFeature
-from khive_desktop.gui.widgets import STRETCH, bind_key, button, column, configured, give_usual_size, holder, row
+from khive_desktop.gui.widgets import STRETCH, bind_key, button, column, configured, holder, row
 from khive_desktop.host.settings import Settings
 from khive_desktop.packs.desktop.transfer import is_markdown_folder
 from khive_desktop.runtime.registry import Registry
@@ -216,29 +216,10 @@ class Workbench(QWidget):
     def focus_tab(self) -> None:
         self.tabs.shown.pane.setFocus()
 
-    def go_to_pane(self, steps: int) -> None:
-        """Round the search line, the sidebar, the tab and the inspector, passing over those with nothing to work."""
-        panes = [pane for pane in (self.search, *self.panels.shown) if keyboard.stops_in(pane)]
-        focused = self.window().focusWidget() or self.tabs
-        at = next((place for place, pane in enumerate(panes) if pane.isAncestorOf(focused)), 0)
-        pane = panes[(at + steps) % len(panes)]
-        starts = {self.tabs: self.tabs.shown.pane, self._left_pane: self.views_panel.list}
-        keyboard.go_to(starts.get(pane) or keyboard.stops_in(pane)[0])
-
     def named_panes(self) -> dict[str, QWidget]:
         """All of them, which builds the tabs that have not been shown yet."""
         tabs = {f"{tab.title} tab": tab.pane for tab in self.tabs.each}
         return tabs | {"Sidebar": self._left_pane, "Inspector": self.inspector}
-
-    def toggle_panel(self, name: str) -> None:
-        focused = self.window().focusWidget()
-        self.panels.want(name, not self.panels.is_wanted(name))
-        if focused and not focused.isVisible():
-            self.focus_tab()
-
-    def reset_window(self) -> None:
-        give_usual_size(self.window())
-        self.panels.reset()
 
     def rename(self) -> None:
         self.panels.want(INSPECTOR, True)

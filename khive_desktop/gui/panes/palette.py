@@ -86,7 +86,7 @@ class Palette(QLineEdit):
         self._card = configured(QFrame(below), role="card")
         self.results = configured(Results(self), role="")
         self.results.picked.connect(self._pick)
-        self.results.currentTextChanged.connect(partial(announce, self))
+        self.results.currentTextChanged.connect(lambda text: announce(self, text) if self.hasFocus() else None)
         self._card.setLayout(column(self.results, self._filter_bar(), gap=0, margin=GAP_S))
         self._card.hide()
         self.textChanged.connect(self._search)
