@@ -152,6 +152,9 @@ GraphRecord = Entity | Note | Edge
 Endpoint = Entity | Note | Edge | Event
 Record = Entity | Note | Edge | Event | Proposal | View | Provenance | Attachment
 
+#: Namespace, source's seq, target's seq and relation. No two edges have the same, not even deleted ones.
+EdgeKey = tuple[str, int, int, str]
+
 TIME_FIELDS = ("created_at", "updated_at", "deleted_at", "expires_at")
 
 
@@ -172,12 +175,22 @@ def tags_of(node: Node) -> list[str]:
     return _texts_in(node.tags if isinstance(node, Entity) else (node.properties or {}).get("tags"))
 
 
+def natural_key(edge: Edge) -> EdgeKey:
+    return edge.namespace, edge.source_seq, edge.target_seq, edge.relation
+
+
 def relation_words(relation: str) -> str:
     return relation.replace("_", " ")
 
 
 def labels_of(edge: Edge) -> list[str]:
     return _texts_in((edge.metadata or {}).get("labels"))
+
+
+def with_labels_added(edge: Edge, labels: Sequence[str]) -> Edge:
+    had = labels_of(edge)
+    gained = [label for label in labels if label not in had]
+    return edge._replace(metadata=(edge.metadata or {}) | {"labels": had + gained}) if gained else edge
 
 
 def edge_label(relation: str, labels: object) -> str:

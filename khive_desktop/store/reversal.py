@@ -7,7 +7,7 @@ from khive_desktop.model.attachments import quoted_role
 from khive_desktop.model.errors import Conflict, InvalidInput
 from khive_desktop.model.merging import TEXT_SEPARATOR, tidy_aliases
 from khive_desktop.model.ontology import Ontology
-from khive_desktop.model.records import Attachment, Edge, Entity, Provenance, Record, View
+from khive_desktop.model.records import Attachment, Edge, Entity, Provenance, Record, View, natural_key
 from khive_desktop.model.relations import RELATIONS, check_metadata
 from khive_desktop.model.steps import Step, StepKind
 from khive_desktop.model.three_way import carry_over_map, carry_over_set, same
@@ -52,10 +52,6 @@ def reverse(tx: Transaction, ontology: Ontology, step_id: int) -> Step:
     if target.undone:
         raise Conflict(f"step {step_id} has already been undone", reason="already_undone")
     return _Replay(tx, ontology, "reversal", target, replayed=target).run()
-
-
-def _natural_key(edge: Edge) -> tuple[str, int, int, str]:
-    return edge.namespace, edge.source_seq, edge.target_seq, edge.relation
 
 
 def _in_stored_order(edge: Edge) -> Edge:
@@ -130,9 +126,9 @@ class _Replay:
             raise self._clash("has added a record with the same id", holders[0].seq)
         if edges := {record.seq: record for record in records if isinstance(record, Edge)}:
             # One query in place of one for each edge, since redoing an import puts back all of its edges.
-            keys = set(map(_natural_key, edges.values()))
+            keys = set(map(natural_key, edges.values()))
             for stored in tx.edges_from({edge.source_seq for edge in edges.values()}):
-                if _natural_key(stored) in keys:
+                if natural_key(stored) in keys:
                     raise self._clash("has made the same edge again", stored.seq)
             self._edges |= edges
         else:
@@ -178,7 +174,7 @@ class _Replay:
 
     def _check_unique(self, record: Record) -> None:
         if isinstance(record, Edge):
-            twin = self._tx.edge_at(*_natural_key(record))
+            twin = self._tx.edge_at(*natural_key(record))
             if twin and twin.seq != record.seq:
                 raise self._clash("has made the same edge again", twin.seq)
         elif isinstance(record, Entity) and record.deleted_at is None:
@@ -218,7 +214,7 @@ class _Replay:
             if c.table_name == ENTITIES.name and c.after and c.after.keys() & {"kind", "entity_type"}
         ]
         edges = [*self._edges.values(), *tx.edges_touching([*removed, *merged, *retyped])]
-        ends = tx.endpoints({seq for edge in edges for seq in (edge.source_seq, edge.target_seq)})
+        ends = tx.ends_of(edges)
         for edge in edges:
             for seq in (edge.source_seq,) if edge.target_backend else (edge.source_seq, edge.target_seq):
                 end = ends.get(seq)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from khive_desktop.model.errors import Conflict
 from khive_desktop.model.ontology import End, Ontology
 from khive_desktop.model.pages import is_from_page, taken_over
-from khive_desktop.model.records import Edge, Endpoint, Node, labels_of
+from khive_desktop.model.records import Edge, Endpoint, Node, labels_of, natural_key, with_labels_added
 from khive_desktop.model.values import Json
 from khive_desktop.packs.kg.delete import remove_edges
 from khive_desktop.packs.kg.link import between
@@ -33,8 +33,7 @@ def yield_to_twin(tx: Transaction, twin: Edge, edge: Edge, *, fold: bool) -> Non
 
 
 def _hand_over(tx: Transaction, twin: Edge, edge: Edge) -> None:
-    if gained := [label for label in labels_of(edge) if label not in labels_of(twin)]:
-        tx.save(twin, twin._replace(metadata=(twin.metadata or {}) | {"labels": labels_of(twin) + gained}))
+    tx.save(twin, with_labels_added(twin, labels_of(edge)))
     for annotation in tx.edges_touching([edge.seq]):
         tie = tx.edge_at(annotation.namespace, annotation.source_seq, twin.seq, annotation.relation)
         if tie is None:
@@ -105,7 +104,7 @@ class Rewiring:
 
     def _move(self, edge: Edge, moved: Edge) -> None:
         self.report["edges_rewired"] += 1
-        if twin := self._tx.edge_at(edge.namespace, moved.source_seq, moved.target_seq, edge.relation):
+        if twin := self._tx.edge_at(*natural_key(moved)):
             self._yield_to(twin, edge)
         else:
             self._tx.save(edge, moved)

@@ -7,7 +7,7 @@ from typing import Annotated
 from pydantic import Field
 
 from khive_desktop.model.errors import REFUSALS, InvalidInput
-from khive_desktop.model.records import is_live, labels_of
+from khive_desktop.model.records import is_live, with_labels_added
 from khive_desktop.model.values import Json, check_not_blank, full_id
 from khive_desktop.packs.kg.link import MAX_BULK, LinkSpec, at_index, checked_link, link_one, stored_order
 from khive_desktop.runtime.params import Fraction, Params
@@ -84,6 +84,5 @@ def add_edge(tx: Transaction, runtime: Runtime, edge: PartEdge, refs: Refs) -> t
     stored = tx.edge_at(tx.author.namespace, source.seq, target.seq, link.relation)
     if stored is None or not is_live(stored):
         return link_one(tx, runtime, spec)["id"], True
-    if gained := [label for label in edge.labels if label not in labels_of(stored)]:
-        tx.save(stored, stored._replace(metadata=(stored.metadata or {}) | {"labels": [*labels_of(stored), *gained]}))
+    tx.save(stored, with_labels_added(stored, edge.labels))
     return stored.id, False

@@ -7,7 +7,7 @@ from pydantic import Field
 from khive_desktop.model.errors import Conflict, InvalidInput
 from khive_desktop.model.merging import tidy_aliases
 from khive_desktop.model.pages import taken_over
-from khive_desktop.model.records import Edge, Entity, GraphRecord, Note, quoted, to_json
+from khive_desktop.model.records import Edge, Entity, GraphRecord, Note, natural_key, quoted, to_json
 from khive_desktop.model.relations import RELATIONS, check_metadata, parse_relation
 from khive_desktop.model.substrate import substrate_of
 from khive_desktop.model.three_way import same
@@ -158,7 +158,7 @@ def _update_edge(tx: Transaction, runtime: Runtime, edge: Edge, patch: Patch) ->
         runtime.ontology.check_ends(edited.relation, source, target)
         run_link_hooks(tx, runtime, [Link(source, target, edited.relation)])
         edited = between(edited, source, target)
-        if twin := tx.edge_at(edge.namespace, edited.source_seq, edited.target_seq, edited.relation):
+        if twin := tx.edge_at(*natural_key(edited)):
             if not RELATIONS[edited.relation].symmetric:
                 state = "an" if twin.deleted_at is None else "a deleted"
                 message = f"these two already have {state} edge with the relation {edited.relation}"

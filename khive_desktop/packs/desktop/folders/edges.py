@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from khive_desktop.model.ontology import End, Ontology
 from khive_desktop.model.pages import FROM_PAGE, is_from_page, taken_over
-from khive_desktop.model.records import Edge, Entity, Provenance, is_live, labels_of
+from khive_desktop.model.records import Edge, EdgeKey, Entity, Provenance, is_live, labels_of, natural_key
 from khive_desktop.model.relations import PLAIN_LINK, RELATIONS, relation_in_words
 from khive_desktop.model.values import Json
 from khive_desktop.packs.desktop.folders.rows import Draft
@@ -36,7 +36,7 @@ class PageEdges:
     def __init__(self, tx: Transaction, ontology: Ontology, draft: Draft, rows: Sequence[Provenance]) -> None:
         self._tx, self._ontology, self._draft = tx, ontology, draft
         self._by_id: dict[str, Edge] = {}
-        self._by_ends: dict[tuple[int, int, str, str], Edge] = {}
+        self._by_ends: dict[EdgeKey, Edge] = {}
         self._loaded: set[int] = set()
         self._dropped: list[_Dropped] = []
         self.fates: Counter[str] = Counter()
@@ -51,11 +51,11 @@ class PageEdges:
 
     def _remember(self, edges: Iterable[Edge]) -> None:
         for edge in edges:
-            self._by_id[edge.id] = self._by_ends[edge.source_seq, edge.target_seq, edge.relation, edge.namespace] = edge
+            self._by_id[edge.id] = self._by_ends[natural_key(edge)] = edge
 
     def _between(self, source: Entity, target: Entity, relation: str) -> Edge | None:
         start, end = stored_order(relation, source, target)
-        edge = self._by_ends.get((start.seq, end.seq, relation, source.namespace))
+        edge = self._by_ends.get((source.namespace, start.seq, end.seq, relation))
         if edge is None and RELATIONS[relation].symmetric:
             edge = self._tx.edge_at(source.namespace, start.seq, end.seq, relation)
         return edge and self._draft.now(edge)

@@ -17,12 +17,12 @@ from khive_desktop.packs.desktop.folders.linking import Linking, with_links
 from khive_desktop.packs.desktop.folders.renames import Renames, Version
 from khive_desktop.packs.desktop.folders.rows import is_gone, placeholder_key, with_fields
 from khive_desktop.packs.desktop.folders.targets import answers_of, names_of
+from khive_desktop.packs.desktop.importing.report import account
 from khive_desktop.store import folders
 from khive_desktop.store.folders import SeenFile
 from khive_desktop.store.reader import Reader
 from khive_desktop.store.transaction import Transaction
 
-_FATES = ("added", "updated", "unchanged", "folded", "skipped")
 _PROGRESS_FILES = 200
 
 
@@ -60,10 +60,6 @@ class Known(NamedTuple):
         return "the folder holds no Markdown files any more" if is_emptied else None
 
 
-def _account(fates: Counter[str]) -> Json:
-    return {"read": fates.total()} | {fate: fates[fate] for fate in _FATES}
-
-
 def report(known: Known, listing: Listing, entities: Counter[str], edges: Counter[str], **more: int) -> Json:
     """`passed_over` is null if only some files were looked at."""
     seen = {path: file for path, file in known.seen.items() if not listing.lacks(path)}
@@ -74,8 +70,8 @@ def report(known: Known, listing: Listing, entities: Counter[str], edges: Counte
     passed_over = [{"file": path, "reason": reason} for path, reason in listing.passed_over]
     return {
         "pages": len(known.present),
-        "entities": _account(entities),
-        "edges": _account(edges),
+        "entities": account(entities),
+        "edges": account(edges),
         **{"renamed": 0, "removed": 0, "placeholders": 0} | more,
         "problems": [{"file": path, "line": line, "reason": reason} for path, line, reason in sorted(problems)],
         "passed_over": passed_over if listing.is_whole else None,

@@ -9,7 +9,7 @@ from khive_desktop.model.errors import REFUSALS, Conflict, InvalidInput
 from khive_desktop.model.merging import tidy_aliases
 from khive_desktop.model.ontology import Ontology
 from khive_desktop.model.pages import taken_over
-from khive_desktop.model.records import Edge, Entity, counted, quoted, to_json
+from khive_desktop.model.records import Edge, Entity, counted, natural_key, quoted, to_json
 from khive_desktop.model.relations import PLAIN_LINK
 from khive_desktop.model.substrate import Substrate, substrate_of
 from khive_desktop.model.validation import Fix
@@ -61,7 +61,7 @@ def _mend_edge(tx: Transaction, ontology: Ontology, edge: Edge, action: str) -> 
         return
     ontology.check_ends(edge.relation, target, source)
     turned = between(taken_over(edge), target, source)
-    twin = tx.edge_at(edge.namespace, turned.source_seq, turned.target_seq, edge.relation)
+    twin = tx.edge_at(*natural_key(turned))
     if twin and twin.seq != edge.seq:
         yield_to_twin(tx, twin, turned, fold=True)
         remove_edges(tx, [edge])

@@ -17,6 +17,7 @@ from khive_desktop.model.workspaces import WORKSPACE, check_schema_version
 from khive_desktop.packs.desktop.importing.params import OnConflict
 from khive_desktop.packs.desktop.importing.report import Report
 from khive_desktop.packs.kg.link import Link, new_edge
+from khive_desktop.store.reader import Reader
 from khive_desktop.store.tables import EDGES, ENTITIES, EVENTS, NOTES, PROPOSALS
 from khive_desktop.store.transaction import Transaction
 
@@ -31,6 +32,17 @@ class ArchiveRules:
 def _already_stored(what: str) -> Conflict:
     message = f"{what} is already in the store; choose to skip or to update what is (--on-conflict)"
     return Conflict(message, reason="already_stored", field="on_conflict")
+
+
+def foreign_ids(reader: Reader, archive: Archive) -> set[str]:
+    """The archive's ids that the store has for another kind of record."""
+    entity_ids = [entity.id for entity in archive.entities]
+    edge_ids = [edge.edge_id for edge in archive.edges if edge.edge_id]
+    return {
+        *(id_ for table in (NOTES, EVENTS, PROPOSALS) for id_ in reader.ids_in(table, entity_ids + edge_ids)),
+        *reader.ids_in(EDGES, entity_ids),
+        *reader.ids_in(ENTITIES, edge_ids),
+    }
 
 
 class ArchiveImport:
@@ -52,15 +64,9 @@ class ArchiveImport:
 
     def run(self, archive: Archive, report: Report) -> None:
         tx, self._archive = self._tx, archive
-        entity_ids = [entity.id for entity in archive.entities]
-        edge_ids = [edge.edge_id for edge in archive.edges if edge.edge_id]
         tx.progress("Checking the archive", 0.0)
-        self._foreign_ids = {
-            *(id_ for table in (NOTES, EVENTS, PROPOSALS) for id_ in tx.ids_in(table, entity_ids + edge_ids)),
-            *tx.ids_in(EDGES, entity_ids),
-            *tx.ids_in(ENTITIES, edge_ids),
-        }
-        stored = {entity.id: entity for entity in tx.with_ids(ENTITIES, entity_ids)}
+        self._foreign_ids = foreign_ids(tx, archive)
+        stored = {entity.id: entity for entity in tx.with_ids(ENTITIES, (each.id for each in archive.entities))}
         for index, entity in enumerate(archive.entities):
             with self._at("entities", index):
                 self._take_entity(entity, stored.get(entity.id), index)
@@ -68,6 +74,7 @@ class ArchiveImport:
         end_ids = {end for edge in archive.edges for end in (edge.source, edge.target)} - self._new_entities.keys()
         ends = {entity.id: end for entity in tx.with_ids(ENTITIES, end_ids) if (end := tx.live_survivor(entity))}
         self._ends = ends | self._new_entities
+        edge_ids = (edge.edge_id for edge in archive.edges if edge.edge_id)
         stored_edges = {edge.id: edge for edge in tx.with_ids(EDGES, edge_ids)}
         for index, edge in enumerate(archive.edges):
             with self._at("edges", index):

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from khive_desktop.formats.archive import read_entity
 from khive_desktop.formats.complete import PARTS, Complete, at_line, opened
@@ -12,7 +12,18 @@ from khive_desktop.formats.complete_views import imported_state
 from khive_desktop.formats.records import Listed, Problem
 from khive_desktop.model.errors import InvalidInput
 from khive_desktop.model.ontology import Ontology
-from khive_desktop.model.records import Edge, Endpoint, Entity, Event, Note, Proposal, Provenance, View, is_live
+from khive_desktop.model.records import (
+    Edge,
+    Endpoint,
+    Entity,
+    Event,
+    Note,
+    Proposal,
+    Provenance,
+    View,
+    is_live,
+    natural_key,
+)
 from khive_desktop.model.relations import RELATIONS, check_metadata
 from khive_desktop.model.substrate import foreign_seq
 from khive_desktop.model.values import Json, check_not_blank, check_properties, full_id
@@ -86,14 +97,15 @@ class _Restoring:
         return list(given.values())
 
     def _account_for_stored(self, part: str, line: int, is_same: bool) -> None:
-        if part in ("entities", "edges") and is_same:
-            (self._report.entities if part == "entities" else self._report.edges)["unchanged"] += 1
-        elif part in ("entities", "edges"):
-            self._skip(
-                "entities" if part == "entities" else "edges", line, "the store has another version, and keeps it"
-            )
+        reason = "the store has another version, and keeps it"
+        if part in ("entities", "edges"):
+            listed = cast(Listed, part)
+            if is_same:
+                self._report.fates_of(listed)["unchanged"] += 1
+            else:
+                self._skip(listed, line, reason)
         elif not is_same:
-            self._report.warnings.append(f"{part}.ndjson, line {line}: the store has another version, and keeps it")
+            self._report.warnings.append(f"{part}.ndjson, line {line}: {reason}")
 
     def _skip(self, of: Listed, line: int, reason: str) -> None:
         self._report.skip(Problem(f"{self._path}/{of}.ndjson", line, reason, of))
@@ -109,28 +121,28 @@ class _Restoring:
         # An edge may lead to an edge that comes after it, so all get their seqs first.
         pending = {edge.id: edge._replace(seq=tx.next_seq(EDGES)) for _, edge in numbered}
         stored_ends = [record.seq for id_, record in self._records.items() if id_ in self._stored_ids]
-        held = {_natural_key(edge): edge for edge in tx.edges_from(stored_ends)}
+        held = {natural_key(edge): edge for edge in tx.edges_from(stored_ends)}
         added = []
         for line, given in sorted(numbered, key=lambda each: each[1].target_id in pending):
             with at_line("edges", line):
                 if given.target_backend and given.target_id not in self._records:
                     ends = self._end(given.source_id, pending).seq, foreign_seq(given.target_id)
                     edge = pending.pop(given.id)._replace(source_seq=ends[0], target_seq=ends[1])
-                    self._records[edge.id] = held.setdefault(_natural_key(edge), edge)
+                    self._records[edge.id] = held.setdefault(natural_key(edge), edge)
                     added += [edge] if self._records[edge.id] is edge else []
                     continue
                 source, target = (self._end(id_, pending) for id_ in (given.source_id, given.target_id))
                 if source.id == target.id or all(map(is_live, (given, source, target))):
                     self._ontology.check_ends(given.relation, source, target)
             edge = between(pending.pop(given.id), source, target)
-            if twin := held.get(_natural_key(edge)):
+            if twin := held.get(natural_key(edge)):
                 self._records[edge.id] = twin
                 self._skip("edges", line, f"another {edge.relation} edge already joins the same two records")
             elif is_live(edge) and any(self._was_merged_here(end) for end in (source, target)):
                 self._records[edge.id] = source
                 self._skip("edges", line, "one of its ends has been merged into another entity")
             else:
-                self._records[edge.id] = held[_natural_key(edge)] = edge
+                self._records[edge.id] = held[natural_key(edge)] = edge
                 added.append(edge)
         tx.add_all(sorted(added, key=lambda edge: edge.seq))
         self._added["edges"] = len(added)
@@ -219,10 +231,6 @@ def _check_edge(edge: Edge, fields: Json) -> None:
 def _content(table: Table[R], record: R) -> list[Any]:
     pairs = zip(table.columns, table.encode(record), strict=True)
     return [value for column, value in pairs if not column.endswith(("seq", "version", "updated_at"))]
-
-
-def _natural_key(edge: Edge) -> tuple[int, int, str, str]:
-    return edge.source_seq, edge.target_seq, edge.relation, edge.namespace
 
 
 def _identity(row: Provenance) -> tuple[str, str, str]:

@@ -5,7 +5,7 @@ from functools import partial
 
 from khive_desktop.formats.records import EdgeRow, FileRows, Problem, reported
 from khive_desktop.model.errors import InvalidInput
-from khive_desktop.model.records import Edge, edge_label, is_live
+from khive_desktop.model.records import Edge, EdgeKey, edge_label, is_live, natural_key
 from khive_desktop.model.relations import PLAIN_LINK, RELATIONS, check_metadata, relation_in_words
 from khive_desktop.model.three_way import carry_over_map, carry_over_set
 from khive_desktop.model.values import Json
@@ -17,8 +17,6 @@ from khive_desktop.packs.kg.link import Link, new_edge, stored_order
 from khive_desktop.store import transfer
 from khive_desktop.store.tables import EDGES
 from khive_desktop.store.transaction import Transaction
-
-_Key = tuple[int, int, str, str]
 
 
 def _fits_as_metadata(relation: str, properties: Json) -> bool:
@@ -78,8 +76,8 @@ class Edges:
         self._nodes = nodes
         self._report = report
         self._groups: dict[tuple[Claim, Claim, str], tuple[str, list[EdgeRow]]] = {}
-        self._stored: dict[_Key, Edge] = {}
-        self._new: dict[_Key, Edge] = {}
+        self._stored: dict[EdgeKey, Edge] = {}
+        self._new: dict[EdgeKey, Edge] = {}
         self._papers: set[Claim] = set()
 
     def add_file(self, file: FileRows) -> None:
@@ -119,22 +117,18 @@ class Edges:
     def write(self) -> None:
         tx = self._tx
         for edge in tx.edges_from({claim.entity.seq for claim in self._nodes.claims}):
-            self._stored[edge.source_seq, edge.target_seq, edge.relation, edge.namespace] = edge
+            self._stored[natural_key(edge)] = edge
         fates = self._report.edges
         groups = reported(
             self._groups.items(), len(self._groups), lambda part: tx.progress("Matching edges", (1 + part) / 2)
         )
         for (source, target, relation), (file, rows) in groups:
             weight, metadata = fold(relation, rows)
+            earlier = source.stored and self._earlier_relation(source, target, relation, rows[0], [weight, metadata])
             try:
-                if other := source.stored and self._earlier_relation(
-                    source, target, relation, rows[0], [weight, metadata]
-                ):
-                    fates[
-                        self._remap(
-                            source, target, other, Link(source.entity, target.entity, relation, weight, metadata)
-                        )
-                    ] += 1
+                if earlier:
+                    wanted = Link(source.entity, target.entity, relation, weight, metadata)
+                    fates[self._remap(source, target, earlier, wanted)] += 1
                 else:
                     fates[self._give(source, target, relation, weight, metadata)] += 1
                 if len(rows) > 1:
@@ -153,11 +147,8 @@ class Edges:
         meant = relation_in_words(row.relation or "")
         for other in RELATIONS if meant is None else {meant, PLAIN_LINK} - {relation}:
             start, end = _as_claimed(source, target, other, relation)
-            if (before := start.current.edges.get(f"{other} {end.current.seq}")) and (
-                start,
-                end,
-                other,
-            ) not in self._groups:
+            before = start.current.edges.get(f"{other} {end.current.seq}")
+            if before and (start, end, other) not in self._groups:
                 labels = (before[2] or {}).get("labels", [])
                 if before[1:] == now or other == meant or row.relation in labels:
                     return other
@@ -169,7 +160,7 @@ class Edges:
         claimed = f"{earlier} {far.current.seq}"
         edge_seq, old_weight, old_metadata = holder.current.edges[claimed]
         start, end = stored_order(wanted.relation, source.entity, target.entity)
-        edge, key = tx.record(edge_seq), (start.seq, end.seq, wanted.relation, tx.author.namespace)
+        edge, key = tx.record(edge_seq), (tx.author.namespace, start.seq, end.seq, wanted.relation)
         twin = self._new.get(key) or self._stored.get(key)
         if not (
             isinstance(edge, Edge)
@@ -186,7 +177,7 @@ class Edges:
         check_metadata(wanted.relation, metadata)
         ends: Json = {"source_seq": start.seq, "source_id": start.id, "target_seq": end.seq, "target_id": end.id}
         weight = wanted.weight if edge.weight == old_weight else edge.weight
-        self._stored.pop((edge.source_seq, edge.target_seq, edge.relation, edge.namespace), None)
+        self._stored.pop(natural_key(edge), None)
         self._stored[key] = tx.save(
             edge, edge._replace(relation=wanted.relation, weight=weight, metadata=metadata, **ends)
         )
@@ -217,7 +208,7 @@ class Edges:
         """What became of the edge. The source's claim remembers its seq and its values."""
         claimed = f"{relation} {target.current.seq}"
         start, end = stored_order(relation, source.entity, target.entity)
-        key = (start.seq, end.seq, relation, self._tx.author.namespace)
+        key = (self._tx.author.namespace, start.seq, end.seq, relation)
         if (before := source.current.edges.get(claimed)) and not target.is_remade:
             edge_seq, *given = before
             source.current.edges[claimed] = [edge_seq, weight, metadata]
@@ -248,10 +239,7 @@ class Edges:
     def _reread(self, edge: Edge, old_weight: float, old: Json | None, weight: float, new: Json | None) -> Fate:
         metadata = carry_over_map(edge.metadata, old, new)[0]
         check_metadata(edge.relation, metadata)
-        reread = edge._replace(
-            weight=weight if edge.weight == old_weight else edge.weight,
-            metadata=metadata,
-        )
+        reread = edge._replace(weight=weight if edge.weight == old_weight else edge.weight, metadata=metadata)
         saved = self._tx.save(edge, reread)
-        self._stored[edge.source_seq, edge.target_seq, edge.relation, edge.namespace] = saved
+        self._stored[natural_key(edge)] = saved
         return "unchanged" if saved is edge else "updated"

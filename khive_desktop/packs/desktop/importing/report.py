@@ -2,14 +2,18 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
 
-from khive_desktop.formats.records import Problem
+from khive_desktop.formats.records import Listed, Problem
 from khive_desktop.model.records import counted
 from khive_desktop.model.values import Json
 
 Fate = Literal["added", "updated", "unchanged", "folded", "skipped"]
 FATES: tuple[Fate, ...] = ("added", "updated", "unchanged", "folded", "skipped")
+
+
+def account(fates: Counter[Any]) -> Json:
+    return {"read": fates.total()} | {fate: fates[fate] for fate in FATES}
 
 
 @dataclass
@@ -24,15 +28,15 @@ class Report:
     mapped_otherwise: Counter[str] = field(default_factory=Counter)
     warnings: list[str] = field(default_factory=list)
 
+    def fates_of(self, listed: Listed) -> Counter[Fate]:
+        return self.entities if listed == "entities" else self.edges
+
     def skip(self, problem: Problem) -> None:
-        (self.entities if problem.of == "entities" else self.edges)["skipped"] += 1
+        self.fates_of(problem.of)["skipped"] += 1
         self.problems.append(problem)
 
     def to_json(self) -> Json:
-        report: Json = {
-            name: {"read": counts.total()} | {fate: counts[fate] for fate in FATES}
-            for name, counts in (("entities", self.entities), ("edges", self.edges))
-        }
+        report: Json = {"entities": account(self.entities), "edges": account(self.edges)}
         in_order = sorted(self.problems, key=lambda problem: (problem.file, problem.line))
         report["problems"] = [{"file": each.file, "line": each.line, "reason": each.reason} for each in in_order]
         extras = {"also_added": dict(+self.others), "warnings": self.warnings, "archives": self.archives}

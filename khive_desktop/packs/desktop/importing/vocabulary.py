@@ -86,13 +86,8 @@ class Vocabulary:
             kinds.append({"word": word, "rows": count, "as": kind, "is_kept": bool(tags)})
         for word, count in rows.most_common(_WORDS_LISTED):
             meant = self._meant(word)
-            said = {
-                "word": word,
-                "rows": count,
-                "as": meant,
-                "is_kept": bool(word) and relation_in_words(word) != meant,
-            }
-            relations.append(said | {"unfit": count - self._relations_seen[word, meant]})
+            is_kept, unfit = bool(word) and relation_in_words(word) != meant, count - self._relations_seen[word, meant]
+            relations.append({"word": word, "rows": count, "as": meant, "is_kept": is_kept, "unfit": unfit})
         return {"kinds": kinds, "relations": relations}
 
     def _find_kind(self, word: str) -> tuple[str, str | None, tuple[str, ...]]:

@@ -12,13 +12,14 @@ from khive_desktop.model.merging import tidy_aliases
 from khive_desktop.model.ontology import Ontology
 from khive_desktop.model.records import Edge, Entity, is_live, quoted
 from khive_desktop.model.values import Json
+from khive_desktop.packs.desktop.importing.archives import foreign_ids
 from khive_desktop.packs.desktop.repositories.files import read_checked_graph
 from khive_desktop.packs.kg.delete import remove_edges, set_deleted
 from khive_desktop.packs.kg.link import Link, new_edge
 from khive_desktop.store import listing, repositories
 from khive_desktop.store.folders import texts_of
 from khive_desktop.store.listing import Filter
-from khive_desktop.store.tables import EDGES, ENTITIES, EVENTS, NOTES, PROPOSALS
+from khive_desktop.store.tables import EDGES, ENTITIES
 from khive_desktop.store.transaction import Transaction
 
 _FATES = ("added", "updated", "unchanged", "deleted")
@@ -64,7 +65,8 @@ class _Sync:
 
     def run(self) -> Json:
         tx = self._tx
-        self._check_ids()
+        if taken := foreign_ids(tx, self._graph):
+            raise Conflict(f"the id {min(taken)} is that of another kind of record in the store", reason="id_taken")
         tx.progress("Taking in entities", 0.3)
         self._take_entities()
         tx.progress("Taking in edges", 0.6)
@@ -75,13 +77,6 @@ class _Sync:
             "edges": {fate: self._edges[fate] for fate in _FATES},
             "notes_on_deleted": repositories.count_notes_on(tx, self._trashed),
         }
-
-    def _check_ids(self) -> None:
-        tx, graph = self._tx, self._graph
-        entity_ids, edge_ids = [entity.id for entity in graph.entities], [edge.edge_id or "" for edge in graph.edges]
-        taken = [full_id for table in (NOTES, EVENTS, PROPOSALS) for full_id in tx.ids_in(table, entity_ids + edge_ids)]
-        if taken := taken + tx.ids_in(EDGES, entity_ids) + tx.ids_in(ENTITIES, edge_ids):
-            raise Conflict(f"the id {taken[0]} is that of another kind of record in the store", reason="id_taken")
 
     def _take_entities(self) -> None:
         tx, namespace = self._tx, self._tx.author.namespace
