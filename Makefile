@@ -4,7 +4,7 @@ HEADERS = $(shell $(PYTHON) -c 'import sysconfig; print(sysconfig.get_path("incl
 INSTALLED := .venv/installed
 FREEZER := build/freezer
 
-.PHONY: run test lint bench fuzz package package-test pins
+.PHONY: run test lint bench fuzz stress package package-test pins
 
 run: $(INSTALLED)
 	@scripts/system-packages run
@@ -24,6 +24,10 @@ bench: $(INSTALLED)
 	@scripts/system-packages run test bench
 	$(BIN)/python -m benchmarks $(ARGS)
 
+stress: $(INSTALLED)
+	@scripts/system-packages run test
+	$(BIN)/python -m tests.stress $(ARGS)
+
 # What setuptools and PyInstaller kept from the last build would bring deleted files back.
 package: $(FREEZER)/installed
 	@scripts/system-packages run package
@@ -33,7 +37,7 @@ package: $(FREEZER)/installed
 	installer/build-deb dist/khive-desktop
 
 package-test: $(INSTALLED)
-	@scripts/system-packages package package-test
+	@scripts/system-packages package-test
 	$(BIN)/pytest installer $(ARGS)
 
 # Other inputs each time. FUZZ_SEED=… repeats a run, and FUZZ_SCALE=1 is the size that `make test` runs.

@@ -114,6 +114,10 @@ def test_init_and_import(system):
     assert (report["entities"]["added"], report["edges"]["added"], report["problems"]) == (TOPICS + 4, TOPICS + 3, [])
 
 
+def test_a_verbs_help_explains_its_parameters(system):
+    assert all(param["description"] for param in system.result("merge(help=true)")["params"])
+
+
 def test_layout_is_compiled_once_whatever_the_working_folder(system):
     def compiled():
         return {path: path.stat().st_mtime_ns for path in (system.home / ".cache").rglob("*.nbc")}

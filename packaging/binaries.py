@@ -41,3 +41,12 @@ def strip(binary: Path) -> None:
     # A wheel's builder rewrote the files in and around its ".libs" folder, and strip is known to break those.
     if ".libs" not in binary.parent.name + _dynamic_section(binary):
         _output("strip", "--strip-unneeded", "--remove-section=.comment", binary)
+
+
+def forget_builders_folders(binary: Path) -> None:
+    """A library must not be looked for in a folder of the machine that built it, which anyone may own on another."""
+    for tag, search_path in re.findall(r"\((RPATH|RUNPATH)\).*\[(.+)\]", _dynamic_section(binary)):
+        kept = ":".join(folder for folder in search_path.split(":") if folder.startswith("$ORIGIN"))
+        if kept != search_path:
+            change = ["--set-rpath", kept] if kept else ["--remove-rpath"]
+            _output("patchelf", *change, *["--force-rpath"] * (tag == "RPATH"), binary)

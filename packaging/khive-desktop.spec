@@ -36,8 +36,12 @@ found = Analysis(
         *copy_metadata(NAME),
         (model, str(models.BUNDLED.relative_to(PACKAGE.parent))),
     ],
-    # numba finds what it compiled before by the path of a kernel's source file.
-    module_collection_mode={module_name(source): "py" for source in contents.kernel_sources(sources)},
+    module_collection_mode={
+        # The help of a verb's parameters is read from their source.
+        "khive_desktop": "pyz+py",
+        # numba finds what it compiled before by the path of a kernel's source file.
+        **{module_name(source): "py" for source in contents.kernel_sources(sources)},
+    },
 )
 scripts = [script for script in found.scripts if script[0] not in contents.UNUSED_START_HOOKS]
 files = contents.used([*found.binaries, *found.datas])
@@ -51,3 +55,4 @@ program = EXE(PYZ(found.pure), scripts, exclude_binaries=True, name=NAME)
 folder = COLLECT(program, files, name=NAME)
 for binary in filter(binaries.is_binary, Path(folder.name, "_internal").rglob("*")):
     binaries.strip(binary)
+    binaries.forget_builders_folders(binary)
