@@ -32,9 +32,10 @@ def _located(db: Path | None, config_file: Path | None) -> tuple[Path, "Config"]
 
 def _files(store: Path, config: "Config", key: "StoreKey", typed: str | None) -> dict[Path, "StoreKey"]:
     """The main store first, then its secondary backends."""
-    from khive_desktop.host.passphrase import secondaries_of
+    from khive_desktop.host.backends import key_of_secondary, secondary_files
 
-    return {store: key} | {each.path: each.key for each in secondaries_of(config, store, key, typed)}
+    present = filter(Path.exists, secondary_files(config).values())
+    return {store: key} | {each: key_of_secondary(each, store, key, typed) for each in present}
 
 
 def _finding_lines(finding: "Finding") -> list[str]:

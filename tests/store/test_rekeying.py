@@ -160,6 +160,14 @@ def test_a_read_only_backend_is_left_alone_and_still_opens(home, store_key):
     assert FormerKeys.read(home.path, outcome.key).keys == (store_key,)
 
 
+def test_a_backend_on_a_drive_that_is_away_is_not_left_behind(home, store_key):
+    away = home.far.rename(home.far.with_name("away"))
+    with pytest.raises(StorageError, match="the backend far is not at"):
+        home.change(store_key)
+    away.rename(home.far)
+    assert home.contents(store_key) == home.before
+
+
 def flip_a_byte(path):
     content = bytearray(path.read_bytes())
     content[-2000] ^= 1
