@@ -27,8 +27,15 @@ def collect_on_this_thread(app: QObject) -> None:
 
 @cache
 def spare_the_libraries() -> None:
-    """Once they are imported and before any store is open: a full collection through their objects takes 100 ms."""
+    """Once they are imported and before a graph is loaded: a full collection through their objects takes 100 ms."""
     gc.freeze()
+
+
+def collect_everything() -> None:
+    """What was spared too, since the store that was being opened at the time is among it."""
+    gc.unfreeze()
+    spare_the_libraries.cache_clear()
+    gc.collect()
 
 
 def _collect_if_due() -> None:

@@ -1,12 +1,12 @@
 """Drops what the process still holds of a store that has been closed."""
 
-import gc
 import re
 import sys
 
 from PySide6.QtGui import QClipboard, QGuiApplication, QPixmapCache
 
 from khive_desktop.analysis import worker
+from khive_desktop.gui.interpreter import collect_everything
 
 # Their functions remember answers by names, search words or a file's headings.
 _CACHING = ("gui.canvas.drawing.plates", "search.excerpts", "formats.latex", "formats.columns")
@@ -23,4 +23,4 @@ def forget_the_store() -> None:
     # On X11, merely selecting text offers it to a middle click.
     if (clipboard := QGuiApplication.clipboard()).ownsSelection():
         clipboard.clear(QClipboard.Mode.Selection)
-    gc.collect()
+    collect_everything()

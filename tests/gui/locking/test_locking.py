@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QApplication
 
 from khive_desktop.analysis import worker
 from khive_desktop.gui.canvas.drawing import plates
+from khive_desktop.gui.interpreter import spare_the_libraries
 from khive_desktop.gui.session import Job, Session
 from khive_desktop.model.graph import Graph
 from khive_desktop.serve.address import find_socket
@@ -44,6 +45,8 @@ def texts_in_the_window():
 async def test_a_lock_leaves_no_file_socket_process_watcher_or_text(opened, store_path, tmp_path):
     (tmp_path / f"{MARK}.md").write_text(f"About [[{MARK} two]].")
     worker.shutdown()
+    # As for the first store that a process opens.
+    spare_the_libraries.cache_clear()
     processes, watching = children(), descriptors().count("anon_inode:inotify")
     async with opened() as user:
         await user.do("desktop.add_folder", path=str(tmp_path))
@@ -59,7 +62,7 @@ async def test_a_lock_leaves_no_file_socket_process_watcher_or_text(opened, stor
         socket, session = find_socket(store_path), weakref.ref(user.bench.session)
         await user.menu("Edit")
         await user.strike("Ctrl+L")
-        await until(lambda: children() <= processes)
+        await until(lambda: children() <= processes and session() is None)
         assert user.sees("Unlock graph")
         assert user.window.windowTitle() == "khive desktop"
         assert not [each for each in descriptors() if str(store_path) in each]
@@ -68,7 +71,6 @@ async def test_a_lock_leaves_no_file_socket_process_watcher_or_text(opened, stor
         assert not [thread.name for thread in threading.enumerate() if thread.name.startswith("store")]
         assert MARK not in texts_in_the_window()
         assert plates.caption.cache_info().currsize == 0
-        assert session() is None
         assert user.window.custody.store is None
         assert not [each for each in gc.get_objects() if type(each) is Graph and MARK in each.nodes.label.tolist()]
 
