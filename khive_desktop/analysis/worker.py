@@ -3,6 +3,7 @@
 import asyncio
 import atexit
 import contextlib
+import gc
 import os
 import pickle
 import subprocess
@@ -90,6 +91,15 @@ async def run_in_worker(
     if kind != "result":
         raise value
     return cast(T, value)
+
+
+def without_collecting(job: Callable[..., T], /, *args: Any, **kwargs: Any) -> T:
+    """For a worker's job on a million rows, half of which would otherwise go on looking for cycles among them."""
+    gc.disable()
+    try:
+        return job(*args, **kwargs)
+    finally:
+        gc.enable()
 
 
 def warm_up() -> None:

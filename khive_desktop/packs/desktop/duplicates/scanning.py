@@ -1,15 +1,12 @@
 """Runs the matcher on a store, in a child process."""
 
-import gc
 from collections.abc import Callable, Sequence
-from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from khive_desktop.analysis.worker import run_in_worker
-from khive_desktop.store.connection import transaction
+from khive_desktop.analysis.worker import run_in_worker, without_collecting
 from khive_desktop.store.keys import StoreKey
-from khive_desktop.store.read_only import connect_to_read
+from khive_desktop.store.read_only import snapshot
 from khive_desktop.store.reader import Reader
 from khive_desktop.store.store import Store
 
@@ -40,7 +37,7 @@ async def scan(
 
     report(("Reading", 0.0))
     if store.path:
-        return await run_in_worker(_scan_file, store.path, store.key, namespaces, on_frame=report)
+        return await run_in_worker(without_collecting, _scan_file, store.path, store.key, namespaces, on_frame=report)
     parts = await store.read(lambda reader: _read(reader, namespaces))
     return await run_in_worker(_match, parts, on_frame=report)
 
@@ -53,14 +50,9 @@ def _read(reader: Reader, namespaces: Sequence[str] | None) -> list["Part"]:
 
 
 def _scan_file(path: Path, key: StoreKey, namespaces: Sequence[str] | None, on_frame: _Report) -> list[Group]:
-    # The collector would walk millions of small objects again and again, and find no cycles.
-    gc.disable()
-    try:
-        with closing(connect_to_read(path, key)) as db, transaction(db, "DEFERRED"):
-            parts = _read(Reader(db), namespaces)
-        return _match(parts, on_frame)
-    finally:
-        gc.enable()
+    with snapshot(path, key) as db:
+        parts = _read(Reader(db), namespaces)
+    return _match(parts, on_frame)
 
 
 def _match(parts: list["Part"], on_frame: _Report) -> list[Group]:

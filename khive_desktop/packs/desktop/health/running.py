@@ -1,21 +1,17 @@
 """Chooses where a run takes place. A large one gets a process: on a thread, its Python would stall the window."""
 
 import asyncio
-import gc
 from collections.abc import Callable
-from contextlib import closing
-from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
-from khive_desktop.analysis.worker import run_in_worker
+from khive_desktop.analysis.worker import run_in_worker, without_collecting
 from khive_desktop.packs.desktop.health.pipeline import Checker
 from khive_desktop.packs.desktop.health.report import Report
 from khive_desktop.runtime.registry import Registry
 from khive_desktop.store import health
-from khive_desktop.store.connection import transaction
 from khive_desktop.store.keys import StoreKey
-from khive_desktop.store.read_only import connect_to_read
+from khive_desktop.store.read_only import snapshot
 from khive_desktop.store.reader import Reader
 
 T = TypeVar("T")
@@ -44,27 +40,18 @@ async def needs_a_process(registry: Registry) -> bool:
 async def check_store(registry: Registry, checker: Checker) -> Report:
     """Cancelling the awaiting task ends the process."""
     store = registry.runtime.store
-    if store.path and await needs_a_process(registry):
-        return await run_in_worker(_without_collecting, partial(_check_file, store.path, store.key, checker))
+    if store.path and store.key and await needs_a_process(registry):
+        return await run_in_worker(without_collecting, _check_file, store.path, store.key, checker)
     return await store.read(checker.check_store)
 
 
 async def away_from_the_loop(registry: Registry, work: Callable[[], T]) -> T:
     """For work on files. A store in memory is the command line's, which has no window to keep alive."""
     if registry.runtime.store.path and _is_portable(registry):
-        return await run_in_worker(_without_collecting, work)
+        return await run_in_worker(without_collecting, work)
     return await asyncio.to_thread(work)
 
 
-def _without_collecting(work: Callable[[], T]) -> T:
-    """For a worker process, where looking for cycles among a million rows would be half of the work."""
-    gc.disable()
-    try:
-        return work()
-    finally:
-        gc.enable()
-
-
-def _check_file(path: Path, key: StoreKey | None, checker: Checker) -> Report:
-    with closing(connect_to_read(path, key)) as db, transaction(db, "DEFERRED"):
+def _check_file(path: Path, key: StoreKey, checker: Checker) -> Report:
+    with snapshot(path, key) as db:
         return checker.check_store(Reader(db))
