@@ -166,7 +166,7 @@ class Runtime:
         self, token: NamespaceToken, kind: str, name: str, attachments: Sequence[Json], **fields: Any
     ) -> Json:
         """As `create_entity`, on main. Each attachment is `{role, content_ref, media_type?}`, of a blob that exists."""
-        self.attachments()
+        self.attachments()  # Refuses any other backend.
         check_json([name, attachments, fields], "the entity")
 
         def run(tx: Transaction) -> Json:

@@ -3,9 +3,11 @@
 from dataclasses import dataclass
 from datetime import tzinfo
 
+from khive_desktop.model.attachments import MAX_BLOB_BYTES
+
 MAIN = "main"
 #: The largest blob must fit.
-MIN_HYDRATION_BYTES = 64 * 2**20
+MIN_HYDRATION_BYTES = MAX_BLOB_BYTES
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from khive_desktop.gui.todo.wording import due_words
 from khive_desktop.model.records import Entity, GraphRecord, Node, Note
 from khive_desktop.packs.gtd import reading
 from khive_desktop.packs.gtd.task import FINAL, TASK, Task
+from khive_desktop.store.folders import members
 
 
 class TasksSection(Section):
@@ -29,7 +30,7 @@ class TasksSection(Section):
 
     async def _look_up(self, node: Node) -> None:
         read = self._desk.session.read
-        ids = await read(partial(reading.merged_ids, entity=node)) if isinstance(node, Entity) else [node.id]
+        ids = await read(partial(members, entity_ids=[node.id])) if isinstance(node, Entity) else [node.id]
         about = await self._desk.read(partial(reading.tasks_about, ids=ids))
         itself = [Task(node)] if isinstance(node, Note) and node.kind == TASK else []
         self._listed = itself + sorted(about, key=lambda task: task.status in FINAL)

@@ -52,8 +52,8 @@ class FeedbackParams(Params):
 
 
 def _summary(reader: Reader, profile: Profile) -> Json:
-    counted = {"total_events": brain.count_feedback(reader, profile.id)}
-    return profile.model_dump(exclude={"resets"}) | {"created_at": micros_to_iso(profile.created_at)} | counted
+    shown = profile.model_dump(exclude={"resets"}) | {"created_at": micros_to_iso(profile.created_at)}
+    return shown | {"total_events": brain.count_feedback(reader, profile.id)}
 
 
 def _shown(estimate: Beta) -> Json:

@@ -71,7 +71,7 @@ def _save(tx: Transaction, ontology: Ontology, params: SavePageParams) -> Json:
     row = entities.keep_text(with_fields(row, given=given_by(page))._replace(key=row.key or row.entity_id), params.text)
     linking.touch(with_links(row, page))
     linking.finish()
-    entity = tx.find(row.entity_id, [ENTITIES]) if owner is None else tx.find(owner.id, [ENTITIES])
+    entity = tx.find(owner.id if owner else row.entity_id, [ENTITIES])
     tx.name = f"{'Edit' if rows else 'Write'} the page {quoted(entity)}"
     problems = [{"line": line, "reason": reason} for line, reason in page.problems]
     return {"entity": to_json(entity), "note_id": row.fields["note"], "problems": problems}

@@ -3,12 +3,11 @@
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
-from khive_desktop.model.records import Entity
 from khive_desktop.packs.gtd.dependencies import Standing, standings
 from khive_desktop.packs.gtd.task import ACTIONABLE, DEFAULT_PRIORITY, DEFAULT_STATUS, MOVES, SALIENCE, TASK, Task
 from khive_desktop.store.listing import Filter
 from khive_desktop.store.reader import IN_LIST, Reader
-from khive_desktop.store.tables import ENTITIES, NOTES, dumps
+from khive_desktop.store.tables import NOTES, dumps
 
 
 def _one_of(name: str, valid: Sequence[str], default: str) -> str:
@@ -57,15 +56,6 @@ def next_tasks(
 def counts_by_status(reader: Reader) -> dict[str, int]:
     counted = reader.db.execute(f"SELECT {_STATUS}, count(*) FROM notes WHERE {_LIVE_TASK} GROUP BY 1")
     return dict.fromkeys(MOVES, 0) | dict(counted)
-
-
-def merged_ids(reader: Reader, entity: Entity) -> list[str]:
-    """Its id, and those of all the duplicates that it has absorbed."""
-    ids, layer = [entity.id], [entity.id]
-    while layer := [each.id for each in reader.select(ENTITIES, f"WHERE merged_into {IN_LIST}", dumps(layer))]:
-        layer = [each for each in layer if each not in ids]
-        ids += layer
-    return ids
 
 
 def tasks_about(reader: Reader, ids: Sequence[str]) -> list[Task]:

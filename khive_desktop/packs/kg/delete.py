@@ -54,7 +54,7 @@ def set_deleted(tx: Transaction, record: GraphRecord, *, deleted: bool) -> None:
             set_deleted(tx, text, deleted=deleted)
 
 
-def _log(tx: Transaction, record: GraphRecord, happening: str, **facts: object) -> None:
+def log_change(tx: Transaction, record: GraphRecord, happening: str, **facts: object) -> None:
     payload = {"id": record.id, "namespace": record.namespace, **facts}
     substrate = "note" if isinstance(record, Note) else "entity"
     tx.log(f"{substrate_of(record.seq).label}_{happening}", payload, substrate=substrate, target_id=record.id)
@@ -80,7 +80,7 @@ def delete_record(tx: Transaction, record: GraphRecord, *, hard: bool = False) -
         tx.remove_all([record])
     else:
         set_deleted(tx, record, deleted=True)
-    _log(tx, record, "deleted", hard=hard)
+    log_change(tx, record, "deleted", hard=hard)
     tx.name = f"Delete {quoted(record)}"
 
 
@@ -108,7 +108,7 @@ async def restore(call: Call, params: RestoreParams) -> Json:
         if record.deleted_at is not None:
             set_deleted(tx, record, deleted=False)
             recheck_step(tx, call.runtime)
-            _log(tx, record, "updated", changed_fields=["deleted_at"])
+            log_change(tx, record, "updated", changed_fields=["deleted_at"])
             tx.name = f"Restore {quoted(record)}"
         return {"restored": record.deleted_at is not None, "id": record.id}
 

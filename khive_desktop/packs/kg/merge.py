@@ -16,7 +16,7 @@ from khive_desktop.model.records import Edge, Entity, Node, Note, quoted
 from khive_desktop.model.substrate import substrate_of
 from khive_desktop.model.values import Json
 from khive_desktop.packs.kg.delete import set_deleted
-from khive_desktop.packs.kg.kinds import find_editable, parse_kind, refuse_page_text
+from khive_desktop.packs.kg.kinds import find_editable, parse_kind
 from khive_desktop.packs.kg.rechecking import recheck_step
 from khive_desktop.packs.kg.rewiring import Rewiring
 from khive_desktop.runtime.pack import Call, verb
@@ -63,7 +63,6 @@ def _checked_pair(tx: Transaction, ontology: Ontology, params: MergeParams) -> t
         quarantined = record.kind == "message" and (record.properties or {}).get("quarantined")
         if isinstance(record, Note) and (record.kind == "scheduled_event" or quarantined):
             raise InvalidInput(f"{quoted(record)} is a {record.kind} that cannot be merged")
-        refuse_page_text(record)
         pair.append(record)
     into, duplicate = pair
     if into.seq == duplicate.seq:

@@ -65,9 +65,9 @@ class Refs:
         return record_id
 
     def id_of(self, end: str) -> str:
-        if end not in self._ids and not full_id(end):
-            raise InvalidInput(f"{end!r} is neither the ref of a part nor a full UUID", field="changeset")
-        return self._ids.get(end) or full_id(end) or end
+        if found := self._ids.get(end) or full_id(end):
+            return found
+        raise InvalidInput(f"{end!r} is neither the ref of a part nor a full UUID", field="changeset")
 
 
 def add_edge(tx: Transaction, runtime: Runtime, edge: PartEdge, refs: Refs) -> tuple[str, bool]:

@@ -9,10 +9,9 @@ from khive_desktop.model.merging import tidy_aliases
 from khive_desktop.model.pages import taken_over
 from khive_desktop.model.records import Edge, Entity, GraphRecord, Note, natural_key, quoted, to_json
 from khive_desktop.model.relations import RELATIONS, check_metadata, parse_relation
-from khive_desktop.model.substrate import substrate_of
 from khive_desktop.model.three_way import same
 from khive_desktop.model.values import Json, check_not_blank, check_properties, fits_as_alias
-from khive_desktop.packs.kg.delete import remove_edges
+from khive_desktop.packs.kg.delete import log_change, remove_edges
 from khive_desktop.packs.kg.kinds import find_editable, refuse_foreign
 from khive_desktop.packs.kg.link import Link, between, run_link_hooks
 from khive_desktop.runtime.pack import Call, verb
@@ -72,14 +71,12 @@ class UpdateParams(Patch):
 def save_edit(tx: Transaction, old: G, new: G) -> G:
     """Saves an edit, and logs which fields it changed."""
     changed = [name for name, was, now in zip(old._fields, old, new, strict=True) if not same(was, now)]
-    payload: Json = {"id": old.id, "namespace": old.namespace}
-    payload["changed_fields"] = [{"metadata": "properties"}.get(n, n) for n in changed if not n.endswith("_seq")]
+    facts: Json = {"changed_fields": [{"metadata": "properties"}.get(n, n) for n in changed if not n.endswith("_seq")]}
     tx.name = f"Edit {quoted(old)}"
     if isinstance(old, Entity) and isinstance(new, Entity) and "name" in changed:
-        payload |= {"previous_name": old.name, "name": new.name}
+        facts |= {"previous_name": old.name, "name": new.name}
         tx.name = f"Rename {quoted(old)} to {quoted(new)}"
-    substrate = "note" if isinstance(old, Note) else "entity"
-    tx.log(f"{substrate_of(old.seq).label}_updated", payload, substrate=substrate, target_id=old.id)
+    log_change(tx, old, "updated", **facts)
     return tx.save(old, new, always=True)
 
 
@@ -164,7 +161,7 @@ def _update_edge(tx: Transaction, runtime: Runtime, edge: Edge, patch: Patch) ->
                 message = f"these two already have {state} edge with the relation {edited.relation}"
                 raise Conflict(message, reason="edge_exists", edge_id=twin.id, field="relation")
             remove_edges(tx, [edge])
-            tx.log("edge_deleted", {"id": edge.id, "namespace": edge.namespace, "hard": True}, target_id=edge.id)
+            log_change(tx, edge, "deleted", hard=True)
             tx.name = f"Edit {quoted(edge)}"
             return to_json(twin)
     return to_json(save_edit(tx, edge, edited))

@@ -1,6 +1,7 @@
 """The `memory.feedback` verb, and what a recall learns from it."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
 from khive_desktop.model.errors import KhiveError
@@ -38,11 +39,11 @@ async def tuning_for(registry: Registry, profile_id: str | None, ids: Sequence[s
         means = {id_: rating.mean for id_, rating in profiles.ratings_of(reader, profile, ids).items()}
         return Tuning(profiles.estimates_of(reader, profile).weights, means, "profile", profile.id)
 
-    if (chosen := profile_id) is None:
+    if profile_id is None:
         given = state_of(registry).feedback
         return Tuning(Weights(), {id_: Beta().after(given[id_]).mean for id_ in ids if id_ in given}, "unspecified")
     try:
-        return await registry.runtime_of("brain").store.read(lambda reader: read(reader, chosen))
+        return await registry.runtime_of("brain").store.read(partial(read, profile_id=profile_id))
     except KhiveError:
         if must_exist:
             raise

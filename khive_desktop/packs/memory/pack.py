@@ -25,9 +25,8 @@ class MemoryPack(StatefulPack):
     def registered_embedding_model_names(self) -> Sequence[str]:
         return list(self._runtime.embedders)
 
-    # `kg` fills both slots too, so that note search is indexed and current without this pack. A backend has one index
-    # of note vectors, and both packs' hooks and providers lead to it: on a shared backend ours change nothing, and on
-    # a backend of its own they are the only ones.
+    # Note search is current and indexed without this pack: each runtime wakes its engines, and `kg` gives a provider
+    # for its own backend. A backend has one index of note vectors, so only our provider matters, where `kg` is absent.
 
     def register_note_mutation_hook(self, runtime: Runtime) -> None:
         runtime.note_mutation_hooks.append(lambda note_id: runtime.engines.wake())

@@ -75,7 +75,7 @@ class Preview:
             word = re.split(r"[/=]", value.lower())[-1].strip("0123456789 ._-")
             for kind in (kind for kind, words in _KIND_WORDS.items() if word in words):
                 rule = KindRule.parse({"by": by, "value": value, "kind": kind})
-                matched = [path for path, page in undecided.items() if rule.matches(path, page)]
+                matched = {path for path, page in undecided.items() if rule.matches(path, page)}
                 rules += [rule] * any(self.templates.keys().isdisjoint(_folders_above(path)) for path in matched)
                 undecided = {path: page for path, page in undecided.items() if path not in matched}
         return rules

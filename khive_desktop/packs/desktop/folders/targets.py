@@ -52,7 +52,7 @@ class Wanted(NamedTuple):
         """The citation key, with its @, or the DOI that the link may stand for."""
         if self.style == "doi" or self.target.startswith("@"):
             return self.name
-        return bare_doi(self.name) or None if self.name.startswith(("doi:", "10.")) else None
+        return (bare_doi(self.name) or None) if self.name.startswith(("doi:", "10.")) else None
 
     @property
     def needs_placeholder(self) -> bool:

@@ -190,7 +190,8 @@ async def compare_folder(call: Call, params: CompareParams) -> Json:
     while listing is None:
         listing = await asyncio.to_thread(disk.list_folder, folder.path, folder.ignore)
         # An editor may be half-way through a save, or the whole folder on its way out.
-        if missing != (missing := known.missing(listing)) and missing:
+        earlier, missing = missing, known.missing(listing)
+        if missing and missing != earlier:
             listing = None
             await asyncio.sleep(_SETTLING_SECONDS)
     unavailable = known.why_unavailable(listing)
