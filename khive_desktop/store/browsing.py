@@ -33,14 +33,12 @@ def seqs_of(reader: Reader, rows: str, *args: object) -> Seqs:
 
 def sorted_seqs(reader: Reader, table: Table[Record], by: str) -> Seqs:
     """The live records, by `updated_at`, or by one of their texts without regard to case and accents."""
-    reader.db.create_function("fold", 1, folded, deterministic=True)
     key = "updated_at" if by == "updated_at" else _folded(_SORT_KEYS[by])
     return seqs_of(reader, f"SELECT seq FROM {table.name} WHERE deleted_at ISNULL ORDER BY {key}, seq")
 
 
 def nodes_by_name(reader: Reader) -> Seqs:
     """The live entities and notes, in one order."""
-    reader.db.create_function("fold", 1, folded, deterministic=True)
     parts = (
         f"SELECT seq, {_folded(_SORT_KEYS[by])} AS key FROM {table} WHERE deleted_at ISNULL"
         for table, by in (("entities", "name"), ("notes", "note"))
@@ -50,7 +48,6 @@ def nodes_by_name(reader: Reader) -> Seqs:
 
 def seqs_holding(reader: Reader, table: Table[Record], text: str) -> Seqs:
     """The live entities or notes that have `text` somewhere in their name, description or content."""
-    reader.db.create_function("fold", 1, folded, deterministic=True)
     columns = ("name", "description" if table is ENTITIES else "content")
     holds = " OR ".join(f"instr({_folded(column)}, ?)" for column in columns)
     return seqs_of(reader, f"SELECT seq FROM {table.name} WHERE deleted_at ISNULL AND ({holds})", *[folded(text)] * 2)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import orjson
 
 from khive_desktop.model.errors import Damaged, KhiveError, NoRoom, ReadOnly, StorageError, WriterBusy
+from khive_desktop.model.text import folded
 from khive_desktop.model.three_way import same
 from khive_desktop.store.keys import StoreKey
 
@@ -44,6 +45,7 @@ def connect(path: Path | None, key: StoreKey | None, *, cache_mib: int, query: s
         db.execute("PRAGMA temp_store = MEMORY")
         db.execute("PRAGMA secure_delete = ON")
         db.create_function("casefold", 1, lambda value: value.casefold() if isinstance(value, str) else value)
+        db.create_function("fold", 1, folded, deterministic=True)
         db.create_function("holds_pairs", 2, _holds_pairs)
         if cache_mib:
             db.execute(f"PRAGMA cache_size = {-cache_mib * 1024}")

@@ -60,7 +60,6 @@ def history(reader: Reader, limit: int, offset: int = 0, of_seq: int | None = No
 
 def steps_holding(reader: Reader, text: str, limit: int) -> list[Step]:
     """Newest first: those whose name or author has every word, whatever its case and accents."""
-    reader.db.create_function("fold", 1, folded, deterministic=True)
     lacking = "SELECT 1 FROM json_each(:words) WHERE NOT instr(fold(steps.name || ' ' || steps.actor), value)"
     clause = f"WHERE NOT EXISTS ({lacking}) ORDER BY id DESC LIMIT :limit"
     return _steps(reader, clause, words=dumps(folded(text).split()), limit=limit)
