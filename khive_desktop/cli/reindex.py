@@ -1,27 +1,22 @@
 """The `reindex` command, which is the one that may use the network."""
 
 import asyncio
-import sys
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from khive_desktop.cli.session import AsJson, ConfigFile, Db, show, unlocked
+from khive_desktop.cli.session import AsJson, ConfigFile, Db, show, show_status, unlocked
 from khive_desktop.model.errors import Cancelled, InvalidInput
+from khive_desktop.model.records import counted
 
 if TYPE_CHECKING:
     from khive_desktop.search.meaning import Meaning
 
 
-def _progress(text: str) -> None:
-    if sys.stderr.isatty():
-        print(f"\r\x1b[K{text}", end="", file=sys.stderr, flush=True)
-
-
 def _show_embedding(engine: "Meaning") -> None:
-    _progress(f"Embedding {engine.status.fraction:.0%}")
+    show_status(f"Embedding {engine.status.fraction:.0%}")
 
 
 def _provide_model(meaning: "Meaning", source: Path | None) -> bool:
@@ -34,7 +29,7 @@ def _provide_model(meaning: "Meaning", source: Path | None) -> bool:
     if source:
         models.copy(source, folder)
     elif meaning.model == models.DEFAULT and not models.is_whole(models.folder_in_use()):
-        models.download(folder, lambda fraction: _progress(f"Downloading the model {fraction:.0%}"))
+        models.download(folder, lambda fraction: show_status(f"Downloading the model {fraction:.0%}"))
         return True
     return False
 
@@ -49,7 +44,6 @@ def reindex(
     as_json: AsJson = False,
 ) -> None:
     """Fetch the embedding model if needed, and embed all that is waiting."""
-    from khive_desktop.model.records import counted
     from khive_desktop.search import models
 
     with unlocked(db, as_json, config) as registry:
@@ -68,6 +62,6 @@ def reindex(
         except KeyboardInterrupt:
             raise Cancelled("stopped; run reindex again to go on from here") from None
         finally:
-            _progress("")
+            show_status("")
     result = {"model": engines.default.model, "downloaded": downloaded, "embedded": embedded}
     show(as_json, result, f"Embedded {counted(embedded, 'record')}. Search by meaning is up to date.")

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from khive_desktop.cli.session import AsJson, ConfigFile, Db, Namespace, dispatch, show, unlocked
+from khive_desktop.cli.session import DRY_RUN, AsJson, ConfigFile, Db, DryRun, Namespace, dispatch, show, unlocked
 from khive_desktop.model.records import counted
 from khive_desktop.model.values import Json
 from khive_desktop.packs.desktop.repositories import wording
@@ -16,13 +16,12 @@ Repo = Annotated[Path, typer.Option("--repo", help="The repository. By default, 
 Remote = Annotated[str, typer.Argument(help="The remote's name.")]
 Ref = Annotated[str | None, typer.Option(help="A branch, a tag, or a commit's whole hash.")]
 Pin = Annotated[str | None, typer.Option(help="The content hash that it must have.")]
-DryRun = Annotated[bool, typer.Option("--dry-run", help="Report, and write nothing.")]
 
 _DIFFERENCES_SHOWN = 20
 
 
 def _changes_text(report: Json, dry_run: bool) -> str:
-    return "\n".join([*wording.change_lines(report), *(["This was a dry run: nothing was written."] * dry_run)])
+    return "\n".join([*wording.change_lines(report), *[DRY_RUN] * dry_run])
 
 
 def digest(

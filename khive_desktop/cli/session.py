@@ -30,9 +30,12 @@ ReadOnly = Annotated[bool, typer.Option("--read-only", help="Write nothing to th
 Packs = Annotated[list[str] | None, typer.Option("--pack", help="Load only these packs. Repeatable.")]
 NoEmbed = Annotated[bool, typer.Option("--no-embed", help="Turn search by meaning off.")]
 ActorAlias = Annotated[str | None, typer.Option("--namespace", help="Taken as the name, if --actor gives none.")]
+DryRun = Annotated[bool, typer.Option("--dry-run", help="Report, and write nothing.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON value.")]
 Namespace = Annotated[str | None, typer.Option(help="The namespace to work in, if not 'local'.")]
 
+DRY_RUN = "This was a dry run: nothing was written."
+_LINES_SHOWN = 20
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
@@ -54,6 +57,17 @@ def use_utf8() -> None:
 def say(text: str, *, error: bool = False) -> None:
     """Names come from files and agents, so control characters are shown and not sent to the terminal."""
     print(_CONTROL.sub(lambda found: repr(found[0])[1:-1], text), file=sys.stderr if error else sys.stdout)
+
+
+def first_of(lines: list[str]) -> list[str]:
+    more = len(lines) - _LINES_SHOWN
+    return [*lines[:_LINES_SHOWN], f"… and {more:,} more; --json lists them all"] if more > 0 else lines
+
+
+def show_status(text: str) -> None:
+    """On a terminal, in place of the last one."""
+    if sys.stderr.isatty():
+        print(f"\r\x1b[K{_CONTROL.sub('', text)}", end="", file=sys.stderr, flush=True)
 
 
 def show(as_json: bool, value: Any, text: str) -> None:
@@ -83,7 +97,7 @@ def ask(prompt: str, variable: str = "KHIVE_PASSPHRASE") -> str:
 def new_passphrase(variable: str = "KHIVE_PASSPHRASE") -> str:
     if (given := os.environ.get(variable)) is not None:
         return given
-    if (passphrase := ask("New passphrase: ", variable)) != ask("Once more: "):
+    if (passphrase := ask("New passphrase: ", variable)) != ask("Once more: ", variable):
         raise InvalidInput("the two passphrases differ")
     return passphrase
 
@@ -148,8 +162,7 @@ def terminal_progress() -> Iterator[Callable[[str, float], None]]:
     def progress(stage: str, fraction: float) -> None:
         if interrupted.is_set():
             raise Cancelled("stopped; nothing was changed")
-        if sys.stderr.isatty():
-            print(f"\r\x1b[K{_CONTROL.sub('', stage)} {fraction:.0%}", end="", file=sys.stderr, flush=True)
+        show_status(f"{stage} {fraction:.0%}")
 
     # The work's own outcome is awaited and reported, since an interrupt may come too late to stop it.
     usual = signal.signal(signal.SIGINT, lambda number, frame: interrupted.set())
@@ -157,8 +170,7 @@ def terminal_progress() -> Iterator[Callable[[str, float], None]]:
         yield progress
     finally:
         signal.signal(signal.SIGINT, usual)
-        if sys.stderr.isatty():
-            print("\r\x1b[K", end="", file=sys.stderr, flush=True)
+        show_status("")
 
 
 def dispatch(registry: "Registry", verb: str, **params: Any) -> Any:

@@ -5,11 +5,21 @@ from typing import Annotated, Literal
 
 import typer
 
-from khive_desktop.cli.session import AsJson, ConfigFile, Db, Namespace, ReadOnly, dispatch, show, unlocked
+from khive_desktop.cli.session import (
+    DRY_RUN,
+    AsJson,
+    ConfigFile,
+    Db,
+    DryRun,
+    Namespace,
+    ReadOnly,
+    dispatch,
+    first_of,
+    show,
+    unlocked,
+)
 from khive_desktop.model.values import Json
 from khive_desktop.packs.desktop.exporting.formats import FormatName, export_summary
-
-_PROBLEMS_SHOWN = 20
 
 
 def _import_text(report: Json, dry_run: bool) -> str:
@@ -19,11 +29,8 @@ def _import_text(report: Json, dry_run: bool) -> str:
         f"{name.capitalize()}: " + ", ".join(f"{count:,} {fate}" for fate, count in report[name].items())
         for name in ("entities", "edges")
     ]
-    problems = report["problems"]
-    lines += (f"{each['file']}:{each['line']}: {each['reason']}" for each in problems[:_PROBLEMS_SHOWN])
-    if len(problems) > _PROBLEMS_SHOWN:
-        lines.append(f"… and {len(problems) - _PROBLEMS_SHOWN:,} more; --json lists them all")
-    return "\n".join([*lines, *remarks(report), *(["This was a dry run: nothing was written."] if dry_run else [])])
+    lines += first_of([f"{each['file']}:{each['line']}: {each['reason']}" for each in report["problems"]])
+    return "\n".join([*lines, *remarks(report), *[DRY_RUN] * dry_run])
 
 
 def _pairs(given: list[str] | None, option: str) -> dict[str, str] | None:
@@ -51,7 +58,7 @@ def import_files(
     ] = "error",
     force: Annotated[bool, typer.Option("--force", help="Skip an archive's broken edges.")] = False,
     keep_unknown_kinds: Annotated[bool, typer.Option("--keep-unknown-kinds", help="In an archive.")] = False,
-    dry_run: Annotated[bool, typer.Option("--dry-run", help="Report, and write nothing.")] = False,
+    dry_run: DryRun = False,
     namespace: Namespace = None,
     config: ConfigFile = None,
     as_json: AsJson = False,

@@ -1,14 +1,13 @@
 """The `watch` command."""
 
 import asyncio
-import signal
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from khive_desktop.cli.session import AsJson, ConfigFile, Db, Namespace, dispatch, say, show, unlocked
+from khive_desktop.cli.session import AsJson, ConfigFile, Db, Namespace, dispatch, first_of, say, show, unlocked
 from khive_desktop.folders.words import changes, problem_lines, summary
 from khive_desktop.model.errors import InvalidInput, NotFound
 from khive_desktop.model.values import DEFAULT_NAMESPACE, Json
@@ -16,8 +15,6 @@ from khive_desktop.model.values import DEFAULT_NAMESPACE, Json
 if TYPE_CHECKING:
     from khive_desktop.folders.watcher import Watcher
     from khive_desktop.runtime.registry import Registry
-
-_LINES_SHOWN = 20
 
 
 def _kind_rule(text: str) -> Json:
@@ -87,13 +84,8 @@ def _report_text(report: Json) -> str:
     from khive_desktop.packs.desktop.folders.preview import pattern_for
 
     passed_over = [f"Passed over {each['file']}: {each['reason']}" for each in report["passed_over"] or ()]
-    details = [*problem_lines(report), *passed_over]
-    lines = [
-        f"{report['folder']['path']}: {summary(report)} ({changes(report) or 'no change'})",
-        *details[:_LINES_SHOWN],
-    ]
-    if len(details) > _LINES_SHOWN:
-        lines.append(f"… and {len(details) - _LINES_SHOWN:,} more; --json lists them all")
+    heading = f"{report['folder']['path']}: {summary(report)} ({changes(report) or 'no change'})"
+    lines = [heading, *first_of([*problem_lines(report), *passed_over])]
     for name in _templates(report["folder"]) if report["entities"]["added"] else ():
         lines.append(f"{name}/ seems to hold templates; leave it out with --ignore '{pattern_for(name)}'")
     return "\n".join(lines)
@@ -103,6 +95,7 @@ async def _follow(registry: "Registry", report: Json, *, quiet: bool) -> Json:
     """Returns the last report, on Ctrl+C or when the folder stops being watched."""
     from khive_desktop.folders.watchers import Watchers
     from khive_desktop.host.backups import keeping_backups
+    from khive_desktop.host.interruption import on_interruption
 
     ended, folder_id, standing = asyncio.Event(), report["folder"]["id"], ""
 
@@ -123,9 +116,7 @@ async def _follow(registry: "Registry", report: Json, *, quiet: bool) -> Json:
                     say(line)
         sys.stdout.flush()
 
-    loop = asyncio.get_running_loop()
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda number, frame: loop.call_soon_threadsafe(ended.set))
+    on_interruption(ended.set)
     registry.runtime.store.follow_other_processes()
     watchers = Watchers(registry, tell, only=folder_id)
     async with keeping_backups(registry):
