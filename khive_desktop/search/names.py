@@ -85,6 +85,5 @@ def _closest(word: str, compared: list[str], meant: list[str], typos: int) -> li
     near = process.extract(word, compared, scorer=OSA.distance, score_cutoff=typos, limit=None)
     closest = {meant[place] for _, distance, place in near if distance == near[0][1]}
     # Two letters swapped is the likeliest typo, and a wrong first letter the least likely.
-    return sorted(closest, key=lambda each: (sorted(each) != sorted(word), each[0] != word[0], each))[
-        :_MOST_CORRECTIONS
-    ]
+    likeliest = sorted(closest, key=lambda each: (sorted(each) != sorted(word), each[0] != word[0], each))
+    return likeliest[:_MOST_CORRECTIONS]

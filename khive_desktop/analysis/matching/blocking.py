@@ -120,7 +120,7 @@ def name_keys(name: Name) -> Iterator[Hashable]:
 
 def sharing_a_key(keyed: Iterable[tuple[Hashable, int]]) -> Rows:
     """In a large block each record meets only the next few; the groups that this starts are completed later."""
-    numbers = terms.Vocabulary().numbers
+    numbers: dict[Hashable, int] = {}
     entries = np.array([(numbers.setdefault(key, len(numbers)), row) for key, row in keyed], np.int64).reshape(-1, 2)
     key, row = entries[np.argsort(entries[:, 0], kind="stable")].T
     steps = [(step, np.flatnonzero(key[step:] == key[:-step])) for step in range(1, _BLOCK_REACH + 1)]

@@ -84,9 +84,8 @@ class Priors:
         evidence, count = self._evidence, len(self._examiner.records)
         namesakes = (evidence.relation == Relation.SAME) & ~self.across
         ends = np.concatenate([evidence.left[namesakes], evidence.right[namesakes]])
-        recurs = 2 * np.bincount(ends, np.tile(evidence.other_year[namesakes], 2), count) > np.bincount(
-            ends, None, count
-        )
+        in_other_years = np.bincount(ends, np.tile(evidence.other_year[namesakes], 2), count)
+        recurs = 2 * in_other_years > np.bincount(ends, minlength=count)
         in_series: Flags = namesakes & recurs[evidence.left] & recurs[evidence.right]
         return in_series
 
