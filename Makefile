@@ -27,6 +27,7 @@ bench: $(INSTALLED)
 stress: $(INSTALLED)
 	@scripts/system-packages run test
 	$(BIN)/python -m tests.stress $(ARGS)
+	WHOLE_TOUR=1 $(BIN)/pytest tests/stress/test_traces.py tests/cli/test_faults.py tests/gui/test_faults.py
 
 # What setuptools and PyInstaller kept from the last build would bring deleted files back.
 package: $(FREEZER)/installed
