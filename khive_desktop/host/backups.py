@@ -18,10 +18,9 @@ from khive_desktop.store.backups.contents import contents_of
 from khive_desktop.store.backups.making import back_up
 from khive_desktop.store.backups.policy import Policy
 from khive_desktop.store.backups.shelves import Backup
-from khive_desktop.store.integrity import unwatched
 from khive_desktop.store.keys import StoreKey
 from khive_desktop.store.read_only import as_opener
-from khive_desktop.store.transaction import Progress
+from khive_desktop.store.transaction import Progress, unwatched
 
 log = logging.getLogger(__name__)
 

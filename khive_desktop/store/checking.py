@@ -12,7 +12,7 @@ from khive_desktop.store.keys import StoreKey
 from khive_desktop.store.read_only import as_opener, snapshot
 from khive_desktop.store.reader import Reader
 from khive_desktop.store.tables import TABLES
-from khive_desktop.store.transaction import Progress
+from khive_desktop.store.transaction import Progress, unwatched
 
 TITLES = {
     "pages": "Every page is as it was written",
@@ -91,7 +91,7 @@ _REFERENCES = [
 ]
 
 
-def check(path: Path, key: StoreKey, progress: Progress = integrity.unwatched) -> list[Finding]:
+def check(path: Path, key: StoreKey, progress: Progress = unwatched) -> list[Finding]:
     """One finding for each of `TITLES`. Others may go on writing meanwhile."""
     try:
         return as_opener(path, key, lambda: _check(path, key, progress))

@@ -12,10 +12,9 @@ from khive_desktop.model.attachments import size_words
 from khive_desktop.model.errors import Damaged, NoRoom, StorageError
 from khive_desktop.store import file, integrity
 from khive_desktop.store.connection import WRITER_CACHE_MIB, connect, storage_errors
-from khive_desktop.store.integrity import unwatched as unwatched
 from khive_desktop.store.keys import StoreKey
 from khive_desktop.store.read_only import snapshot
-from khive_desktop.store.transaction import Progress
+from khive_desktop.store.transaction import Progress, unwatched
 
 DRAFT_PREFIX = ".khive-draft-"
 _UNLIKE = "it did not read back as it was written"

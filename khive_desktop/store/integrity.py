@@ -2,24 +2,20 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 from khive_desktop.model.errors import Damaged
 from khive_desktop.model.records import counted
 from khive_desktop.store.connection import Connection, DatabaseError, connect, storage_errors
-from khive_desktop.store.file import PAGE_BYTES
 from khive_desktop.store.keys import StoreKey
+from khive_desktop.store.log import pages_in_log
 from khive_desktop.store.read_only import snapshot
 from khive_desktop.store.transaction import Progress
 
 _MOST_FAULTS = 20
 _PAGES_NAMED = 5
 _INSTRUCTIONS_A_REPORT = 500_000
-
-
-def unwatched(stage: str, fraction: float) -> None:
-    """The progress of work that nobody follows."""
 
 
 def faults_in(db: Connection, path: Path, progress: Progress) -> list[str]:
@@ -40,17 +36,7 @@ def unsealed_pages(db: Connection, path: Path) -> list[str]:
 def _failed_hmacs(db: Connection, path: Path) -> set[int]:
     said = (re.search(r"page (\d+)", fault) for (fault,) in db.execute("PRAGMA cipher_integrity_check"))
     pages = {int(page[1]) for page in said if page}
-    return pages and pages - _pages_in_log(path)
-
-
-def _pages_in_log(path: Path) -> set[int]:
-    """See "The WAL file format" in SQLite's manual. A frame counts if it has the header's salts."""
-    pages = set()
-    with suppress(OSError), Path(f"{path.resolve()}-wal").open("rb") as log:
-        salts = log.read(32)[16:24]
-        while (frame := log.read(24 + PAGE_BYTES)) and frame[8:16] == salts:
-            pages.add(int.from_bytes(frame[:4]))
-    return pages
+    return pages and pages - pages_in_log(path)
 
 
 def broken_structure(db: Connection, progress: Progress) -> list[str]:

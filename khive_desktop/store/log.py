@@ -1,4 +1,4 @@
-"""Finds damage in the write-ahead log that a crash left beside a store.
+"""The write-ahead log that a crash left beside a store: finding damage in it, and folding it into the file.
 
 SQLite takes the first bad frame for the log's end, and drops the steps after it without a word. That is right for a
 write which was cut off, and wrong for one that had been saved. See "WAL-mode file format" in SQLite's manual.
@@ -6,12 +6,14 @@ write which was cut off, and wrong for one that had been saved. See "WAL-mode fi
 
 import os
 import struct
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import BinaryIO
 
 from khive_desktop.model.errors import Damaged
 from khive_desktop.store import file
+from khive_desktop.store.connection import connect, storage_errors
+from khive_desktop.store.keys import StoreKey
 
 _HEADER_BYTES, _FRAME_HEAD_BYTES, _INDEX_HEADER_BYTES = 32, 24, 48
 _FRAME_BYTES = _FRAME_HEAD_BYTES + file.PAGE_BYTES
@@ -28,6 +30,28 @@ def check_log(store: Path) -> None:
             f"{store.name}-wal, which holds the latest changes to {store.name}, is damaged or cut short; go back to a "
             "backup, or move that file away to do without those changes, and then check the store"
         )
+
+
+def has_log(store: Path) -> bool:
+    return os.path.lexists(f"{store}-wal")
+
+
+def fold_log(store: Path, key: StoreKey) -> None:
+    """SQLite moves the log's steps into the file, and removes it, when the last connection closes."""
+    if has_log(store):
+        check_log(store)
+        with storage_errors(), closing(connect(store, key, cache_mib=0)) as db:
+            db.execute("SELECT 1 FROM sqlite_schema").fetchall()
+
+
+def pages_in_log(store: Path) -> set[int]:
+    """A frame counts if it has the header's salts."""
+    pages = set()
+    with suppress(OSError), Path(f"{store.resolve()}-wal").open("rb") as log:
+        salts = log.read(_HEADER_BYTES)[16:24]
+        while (frame := log.read(_FRAME_BYTES)) and frame[8:16] == salts:
+            pages.add(int.from_bytes(frame[:4]))
+    return pages
 
 
 def _first_fault(store: Path) -> tuple[bytes, int] | None:

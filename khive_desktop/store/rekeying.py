@@ -4,10 +4,9 @@ The change happens in one move, when a verified copy under the new key replaces 
 keys, so after a kill the new passphrase still leads to every file, and `finish` does what is left.
 """
 
-import os
 import shutil
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -16,12 +15,11 @@ from khive_desktop.model.errors import Cancelled, Damaged, InvalidInput, KhiveEr
 from khive_desktop.store import copying, file, kept, keychain
 from khive_desktop.store.backups.policy import Policy
 from khive_desktop.store.backups.shelves import automatic_backups, on_shelf
-from khive_desktop.store.connection import connect, storage_errors
 from khive_desktop.store.former_keys import FormerKeys
 from khive_desktop.store.keys import StoreKey
-from khive_desktop.store.log import check_log
+from khive_desktop.store.log import check_log, fold_log, has_log
 from khive_desktop.store.read_only import is_writable
-from khive_desktop.store.transaction import Progress
+from khive_desktop.store.transaction import Progress, unwatched
 
 _LATER = "The next unlock in the window tries again, as does 'khive-desktop passphrase --finish'."
 
@@ -51,7 +49,7 @@ def change_passphrase(
     key: StoreKey,
     passphrase: str,
     secondaries: Sequence[Secondary] = (),
-    progress: Progress = copying.unwatched,
+    progress: Progress = unwatched,
 ) -> Outcome:
     """Nobody may have the store open. If this raises a refusal, the old passphrase stands and nothing has changed."""
     if not passphrase:
@@ -62,7 +60,7 @@ def change_passphrase(
     with _alone(path, key, secondaries):
         progress("Making the new key", 0.0)
         new_key = StoreKey.fresh(passphrase)
-        _fold_log(path, key)
+        _clear_log(path, key)
         earlier = FormerKeys.read(path, key)
         keys = dict.fromkeys([key, *earlier.keys, *(each.key for each in secondaries)])
         former = FormerKeys(tuple(keys), key.salt, _shelves(path, earlier, secondaries))
@@ -77,9 +75,7 @@ def is_unfinished(path: Path, key: StoreKey) -> bool:
     return is_writable(path) and (_scratch_for(path).exists() or bool(FormerKeys.read(path, key).keys))
 
 
-def finish(
-    path: Path, key: StoreKey, secondaries: Sequence[Secondary] = (), progress: Progress = copying.unwatched
-) -> Outcome:
+def finish(path: Path, key: StoreKey, secondaries: Sequence[Secondary] = (), progress: Progress = unwatched) -> Outcome:
     """Does what an earlier change left undone, and clears away the copy of one that never took place."""
     check_log(path := path.resolve())
     former = FormerKeys.read(path, key)
@@ -123,7 +119,8 @@ def _bring_along(
     outcome = Outcome(key, is_new=former.changing_from is not None)
     if former.changing_from:
         _update_keyring(former.changing_from, outcome)
-    if previous := former.for_salt(former.changing_from):
+    # Each of them, since an earlier change may have been cut off before it came this far.
+    for previous in former.keys if former.changing_from else ():
         try:
             kept.move(path, previous, key)
         except KhiveError as error:
@@ -200,13 +197,10 @@ def _sweep(path: Path, former: FormerKeys, secondaries: Sequence[Secondary]) -> 
         shutil.rmtree(scratch, ignore_errors=True)
 
 
-def _fold_log(path: Path, key: StoreKey) -> None:
-    """SQLite would replay a log under the old key into the new file. The last connection to close removes it."""
-    log = f"{path}-wal"
-    if os.path.lexists(log):
-        with storage_errors(), closing(connect(path, key, cache_mib=0)) as db:
-            db.execute("SELECT 1 FROM sqlite_schema").fetchone()
-    if os.path.lexists(log):
+def _clear_log(path: Path, key: StoreKey) -> None:
+    """SQLite would replay a log under the old key into the new file."""
+    fold_log(path, key)
+    if has_log(path):
         raise StorageError(f"another program has {path.name} open; close it, then change the passphrase")
 
 
@@ -214,17 +208,17 @@ def _rewrite(
     path: Path, key: StoreKey, new_key: StoreKey, progress: Progress, amend: Callable[[Path], None] | None = None
 ) -> None:
     scratch = _scratch_for(path)
-    _fold_log(path, key)
+    _clear_log(path, key)
     try:
         with file.file_errors("write in", path.parent):
             scratch.mkdir(mode=0o700, exist_ok=True)
         with copying.verified_draft(path, key, scratch, new_key=new_key, progress=progress) as draft:
             if amend:
                 amend(draft)
-                _fold_log(draft, new_key)
+                _clear_log(draft, new_key)
             with suppress(OSError):
                 shutil.copymode(path, draft)
-            _fold_log(path, key)
+            _clear_log(path, key)
             copying.put_in_place(draft, path)
     finally:
         shutil.rmtree(scratch, ignore_errors=True)

@@ -16,17 +16,12 @@ from khive_desktop.model.steps import Author, Changed
 from khive_desktop.store import file, journal, pack_schema, schema
 from khive_desktop.store.apart import write_apart
 from khive_desktop.store.backups.making import back_up_before_upgrade
-from khive_desktop.store.connection import (
-    WRITER_CACHE_MIB,
-    connect,
-    storage_errors,
-    transaction,
-)
+from khive_desktop.store.connection import WRITER_CACHE_MIB, connect, storage_errors, transaction
 from khive_desktop.store.keys import StoreKey
 from khive_desktop.store.log import check_log
 from khive_desktop.store.reader import Reader
 from khive_desktop.store.readers import Readers
-from khive_desktop.store.transaction import Progress, Transaction
+from khive_desktop.store.transaction import Progress, Transaction, unwatched
 
 T = TypeVar("T")
 
@@ -137,7 +132,7 @@ class Store:
         def run() -> T:
             try:
                 if apart and self.path and self.key:
-                    return write_apart(self.path, self.key, author, job, progress or (lambda stage, fraction: None))
+                    return write_apart(self.path, self.key, author, job, progress or unwatched)
                 return self._write(author, job, progress)
             finally:
                 self._announce(loop)

@@ -24,6 +24,10 @@ _EDGE_SHAPE = ("source_seq", "source_id", "target_seq", "target_id", "relation")
 _ATTACHMENT_CONTENT = ("content_ref", "size_bytes", "media_type", "created_at")
 
 
+def unwatched(stage: str, fraction: float) -> None:
+    """The progress of work that nobody follows."""
+
+
 class Change(NamedTuple):
     """One entry of the journal. An insert covers a run of seqs and has no images; a delete has none after."""
 
@@ -66,7 +70,7 @@ class Transaction(Reader):
         self.kind: StepKind = "change"
         self.target: int | None = None
         self.now = now_micros()
-        self.progress: Progress = progress or (lambda stage, fraction: None)
+        self.progress: Progress = progress or unwatched
         self.changes: list[Change] = []
         self._last_seq: dict[str, int] = {}
         # The nodes to index: each one's seq, whether the index may hold it already, and the node as it now is.

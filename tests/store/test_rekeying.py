@@ -13,12 +13,14 @@ from khive_desktop.model.errors import Cancelled, Damaged
 from khive_desktop.store import copying, file, kept, keychain, rekeying
 from khive_desktop.store.backups.making import back_up
 from khive_desktop.store.backups.policy import Policy
+from khive_desktop.store.backups.restoring import restore
 from khive_desktop.store.backups.shelves import automatic_backups
 from khive_desktop.store.connection import connect
 from khive_desktop.store.former_keys import FormerKeys
 from tests.host.files import beside
 from tests.packs.client import Client, contents_of
 from tests.serve.agent import over_mcp
+from tests.store.backups.harm import as_after_a_crash, flip
 
 pytestmark = pytest.mark.usefixtures("quick_keys")
 
@@ -193,6 +195,30 @@ def test_steps_that_a_crash_left_in_the_log_come_along(kg, store_path, store_key
     key = rekeying.change_passphrase(tmp_path / "crashed.khive", store_key, "new").key
     with Client(tmp_path / "crashed.khive", key) as client:
         assert client.get(id="Ada")["kind"] == "person"
+
+
+def test_a_damaged_log_that_a_restore_set_aside_is_left_as_it_is(kg, store_path, store_key, tmp_path):
+    backup, _ = back_up(store_path, store_key)
+    for name in ("Ada", "Charles"):
+        kg.create(kind="person", name=name)
+    crashed = as_after_a_crash(store_path, tmp_path / "crashed.khive")
+    flip(Path(f"{crashed}-wal"), 1)
+    log = Path(f"{restore(crashed, backup.path, store_key)}-wal")
+    before = log.read_bytes()
+    assert "still has the old passphrase" in rekeying.change_passphrase(crashed, store_key, "new").cautions[0]
+    assert log.read_bytes() == before
+
+
+def test_kept_typing_outlasts_a_change_that_follows_an_interrupted_one(store_path, store_key, monkeypatch):
+    def kill(*arguments):
+        raise Killed
+
+    kept.write(store_path, store_key, {"desk": b"half a thought"})
+    with monkeypatch.context() as killing, pytest.raises(Killed):  # noqa: PT012
+        killing.setattr(kept, "move", kill)
+        rekeying.change_passphrase(store_path, store_key, "new")
+    key = rekeying.change_passphrase(store_path, file.find_key(store_path, "new"), "newer").key
+    assert kept.read(store_path, key) == {"desk": b"half a thought"}
 
 
 def test_an_empty_passphrase_and_a_store_that_another_client_has_open_are_refused(store_path, store_key):

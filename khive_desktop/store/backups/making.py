@@ -12,10 +12,9 @@ from khive_desktop.store.backups.contents import fingerprint
 from khive_desktop.store.backups.policy import Policy
 from khive_desktop.store.backups.rotation import surplus
 from khive_desktop.store.backups.shelves import Backup, Occasion
-from khive_desktop.store.integrity import unwatched
 from khive_desktop.store.keys import StoreKey
 from khive_desktop.store.read_only import as_opener, snapshot
-from khive_desktop.store.transaction import Progress
+from khive_desktop.store.transaction import Progress, unwatched
 
 # A backup leaves free as much as it takes, up to this, since the store may be on the same disk.
 _SPARE_BYTES = 2**30

@@ -1,21 +1,18 @@
 """Puts a backup in the place of a store, which is kept among the backups."""
 
-import os
 from collections.abc import Callable
-from contextlib import closing, suppress
+from contextlib import suppress
 from pathlib import Path
 
 from khive_desktop.model.errors import Damaged, InvalidInput, ReadOnly, StorageError
 from khive_desktop.store import copying, file
 from khive_desktop.store.backups import shelves
 from khive_desktop.store.backups.making import set_aside
-from khive_desktop.store.connection import connect, storage_errors
 from khive_desktop.store.former_keys import FormerKeys
-from khive_desktop.store.integrity import unwatched
 from khive_desktop.store.keys import StoreKey
-from khive_desktop.store.log import check_log
+from khive_desktop.store.log import check_log, fold_log, has_log
 from khive_desktop.store.read_only import is_writable
-from khive_desktop.store.transaction import Progress
+from khive_desktop.store.transaction import Progress, unwatched
 
 
 def known_key(backup: Path, store: Path, store_key: StoreKey) -> StoreKey | None:
@@ -63,8 +60,9 @@ def restore(
             let_go()
             has_sound_log = _has_sound_log(store)
             with file.alone(store, kept_key.salt, "restore a backup"):
-                if has_sound_log:
-                    _fold_log_in(store, kept_key)
+                with suppress(StorageError):
+                    if has_sound_log and store.exists() and file.fits(store, kept_key):
+                        fold_log(store, kept_key)
                 aside = _set_aside(store)
                 _clear_log(store)
                 copying.put_in_place(draft, store)
@@ -76,20 +74,12 @@ def restore(
 def _has_sound_log(store: Path) -> bool:
     with suppress(Damaged):
         check_log(store)
-        return os.path.lexists(f"{store}-wal")
+        return has_log(store)
     return False
 
 
-def _fold_log_in(store: Path, key: StoreKey) -> None:
-    """After a crash the last steps are only in the log. SQLite moves them over, and removes it, on closing."""
-    with suppress(StorageError), storage_errors():
-        if store.exists() and file.fits(store, key):
-            with closing(connect(store, key, cache_mib=0)) as db:
-                db.execute("SELECT 1 FROM sqlite_schema").fetchall()
-
-
 def _set_aside(store: Path) -> Path | None:
-    if not store.exists() and not os.path.lexists(f"{store}-wal"):
+    if not store.exists() and not has_log(store):
         return None
     aside = shelves.on_some_shelf(store, lambda shelf: set_aside(store, shelf, "before-restore"))
     return aside if store.exists() else None
@@ -98,6 +88,6 @@ def _set_aside(store: Path) -> Path | None:
 def _clear_log(store: Path) -> None:
     """The old file goes first: parted from its log it would open, and silently lack the last steps."""
     with file.file_errors("replace", store):
-        for suffix in ("", "-wal", "-shm") if os.path.lexists(f"{store}-wal") else ("-shm",):
+        for suffix in ("", "-wal", "-shm") if has_log(store) else ("-shm",):
             Path(f"{store}{suffix}").unlink(missing_ok=True)
     file.sync_folder(store.parent)
