@@ -16,9 +16,10 @@ from shutil import copyfile
 import numpy as np
 
 from benchmarks import graphs
+from benchmarks.measuring import in_a_process, until
 from benchmarks.stores import scratch_folder, write_tables
 from benchmarks.verdicts import Figure, print_table
-from benchmarks.window import in_a_window, unlocked, until
+from benchmarks.window import in_a_window, unlocked
 from khive_desktop.gui.window import Window
 from khive_desktop.host.programs import boot_for_window
 from khive_desktop.model.steps import Origin
@@ -176,8 +177,7 @@ def main(arguments: Sequence[str] = ()) -> None:
             store = folder / "bench.khive"
             key, paths = file.create(store, "bench"), write_tables(graphs.load(name), folder)
             figures = asyncio.run(through_dispatch(copyfile(store, folder / "other.khive"), key, paths))
-            with ProcessPoolExecutor(1, get_context("spawn")) as fresh:
-                figures += fresh.submit(in_a_window, through_the_window, store, key, paths).result()
+            figures += in_a_process(in_a_window, through_the_window, store, key, paths)
         print_table(f"Agents on {name}", figures)
 
 

@@ -4,15 +4,14 @@ import asyncio
 import shutil
 import sys
 import time
-from collections.abc import Callable, Sequence
-from concurrent.futures import ProcessPoolExecutor
-from multiprocessing import get_context
+from collections.abc import Sequence
 from pathlib import Path
 
 from benchmarks import graphs
+from benchmarks.measuring import cost, in_a_process, timed
 from benchmarks.stores import scratch_folder, write_tables
 from benchmarks.verdicts import Figure, print_table
-from benchmarks.window import in_a_window, timed, unlocked
+from benchmarks.window import in_a_window, unlocked
 from khive_desktop.gui.backups.feature import BackupsFeature
 from khive_desktop.gui.window import Window
 from khive_desktop.host.boot import boot
@@ -20,13 +19,6 @@ from khive_desktop.store import checking, copying, file
 from khive_desktop.store.backups.making import back_up
 from khive_desktop.store.backups.restoring import restore
 from khive_desktop.store.keys import StoreKey
-
-
-def cost(work: Callable[[], object]) -> tuple[float, float]:
-    """Seconds on the clock, and of the processor."""
-    began = time.perf_counter(), time.process_time()
-    work()
-    return time.perf_counter() - began[0], time.process_time() - began[1]
 
 
 def on_files(store: Path, key: StoreKey) -> list[Figure]:
@@ -80,12 +72,12 @@ async def in_the_window(store: Path, key: StoreKey, window: Window) -> list[Figu
 
 def main(arguments: Sequence[str] = ()) -> None:
     for name in arguments or ["wordnet"]:
-        with scratch_folder() as folder, ProcessPoolExecutor(1, get_context("spawn")) as fresh:
+        with scratch_folder() as folder:
             key = file.create(store := folder / "bench.khive", "bench")
             with boot(store, key, no_embed=True) as registry:
                 asyncio.run(registry.dispatch("desktop.import", {"paths": write_tables(graphs.load(name), folder)}))
             print_table(f"Backups of {name}", on_files(store, key))
-            figures = fresh.submit(in_a_window, in_the_window, store, key).result()
+            figures = in_a_process(in_a_window, in_the_window, store, key)
         print_table("In the window", figures, with_targets=name == "wordnet")
 
 

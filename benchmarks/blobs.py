@@ -3,15 +3,14 @@
 import asyncio
 import os
 import time
-from concurrent.futures import ProcessPoolExecutor
-from multiprocessing import get_context
 from pathlib import Path
 
 from PySide6.QtGui import QImage
 
+from benchmarks.measuring import in_a_process, memory_mib, timed, until
 from benchmarks.stores import scratch_folder
 from benchmarks.verdicts import Figure, print_table
-from benchmarks.window import in_a_window, timed, unlocked, until
+from benchmarks.window import in_a_window, unlocked
 from khive_desktop.gui.attachments.dialogs import PreviewDialog
 from khive_desktop.gui.attachments.section import AttachmentsSection
 from khive_desktop.gui.window import Window
@@ -26,10 +25,6 @@ READS, BLOB_BYTES = 20, 60 * MIB
 BUDGET_BYTES = RuntimeSettings().blob_hydration_bytes
 # Outside the budget: the page caches of the three readers, and the chunk that each has in hand.
 _OVERHEAD_MIB = 64
-
-
-def memory_mib(measure: str) -> float:
-    return int(Path("/proc/self/status").read_text().partition(f"{measure}:")[2].split()[0]) / 1024
 
 
 def put_blobs(store: Path, key: StoreKey) -> list[str]:
@@ -53,7 +48,7 @@ def read_all(store: Path, key: StoreKey, content_refs: list[str], *, budgeted: b
             await asyncio.sleep(0.05)
         reads.result()
         peak = runtime.hydrator.budget.peak / MIB
-        return peak, memory_mib("VmHWM") - before, time.perf_counter() - began, 1000 * slowest
+        return peak, memory_mib() - before, time.perf_counter() - began, 1000 * slowest
 
     with boot(store, key, no_embed=True) as registry:
         runtime = registry.runtime
@@ -90,14 +85,12 @@ async def handling(store: Path, key: StoreKey, window: Window, picture: Path) ->
 
 
 def main() -> None:
-    with scratch_folder() as folder, ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as fresh:
+    with scratch_folder() as folder:
         store, picture = folder / "bench.khive", folder / "noise.png"
         key = file.create(store, "bench")
-        content_refs = fresh.submit(put_blobs, store, key).result()
+        content_refs = in_a_process(put_blobs, store, key)
         for title, budgeted in (("within the budget", True), ("with no budget", False)):
-            reserved, grown, took, slowest = fresh.submit(
-                read_all, store, key, content_refs, budgeted=budgeted
-            ).result()
+            reserved, grown, took, slowest = in_a_process(read_all, store, key, content_refs, budgeted=budgeted)
             figures = [
                 Figure("peak of reserved bytes", reserved, "MiB", at_most=BUDGET_BYTES / MIB),
                 Figure("peak growth of real memory", grown, "MiB", at_most=BUDGET_BYTES / MIB + _OVERHEAD_MIB),
@@ -108,7 +101,7 @@ def main() -> None:
         # Noise does not compress, so the file is as large as its pixels.
         noise = os.urandom(BLOB_BYTES)
         QImage(noise, 5120, BLOB_BYTES // (3 * 5120), QImage.Format.Format_RGB888).save(str(picture), quality=100)
-        figures = fresh.submit(in_a_window, handling, store, key, picture).result()
+        figures = in_a_process(in_a_window, handling, store, key, picture)
         print_table(f"A PNG of {BLOB_BYTES // MIB} MiB in the window", figures)
 
 

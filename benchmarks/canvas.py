@@ -6,18 +6,12 @@ It needs a display of at least 1600 x 1100, such as `xvfb-run -s "-screen 0 1920
 import argparse
 import sys
 from collections.abc import Sequence
-from concurrent.futures import ProcessPoolExecutor
-from multiprocessing import get_context
 
 import numpy as np
 
 from benchmarks.canvas_trial import Trial, trial
+from benchmarks.measuring import in_a_process
 from benchmarks.verdicts import Figure, print_table
-
-
-def measured(name: str, *, baseline: bool) -> Trial:
-    with ProcessPoolExecutor(1, mp_context=get_context("spawn")) as process:
-        return process.submit(trial, name, baseline=baseline).result()
 
 
 def figures_of(run: Trial) -> list[Figure]:
@@ -39,7 +33,7 @@ def figures_of(run: Trial) -> list[Figure]:
 
 
 def against_graph_item(name: str) -> None:
-    run = measured(name, baseline=True)
+    run = in_a_process(trial, name, baseline=True)
     theirs = _p95(run.graph_item_frames)
     compared = [
         Figure("frame of GraphItem, p95", theirs, "ms"),
@@ -49,7 +43,9 @@ def against_graph_item(name: str) -> None:
 
 
 def growth(nodes: int) -> None:
-    small, large = (figures_of(measured(f"generated-{size}", baseline=False)) for size in (nodes, 10 * nodes))
+    small, large = (
+        figures_of(in_a_process(trial, f"generated-{size}", baseline=False)) for size in (nodes, 10 * nodes)
+    )
     print_table(f"Canvas on {10 * nodes:,} generated nodes", large, with_targets=False)
     ratios = [
         Figure(one.measure, other.value / one.value, "times", at_most=10 if one.unit == "MB" else 15)

@@ -16,7 +16,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QWidget
 
 from benchmarks.graphs import graph_of
-from benchmarks.layout_trial import peak_megabytes
+from benchmarks.measuring import memory_mib
 from khive_desktop.analysis import worker
 from khive_desktop.gui import theme
 from khive_desktop.gui.app import application
@@ -99,7 +99,7 @@ async def _measure(graph: Graph, *, baseline: bool) -> Trial:
     paints = Paints(pane.mouse_target)
 
     await _lay_out(pane, paints, graph, result)
-    result.worker_megabytes = await worker.run_in_worker(peak_megabytes)
+    result.worker_megabytes = await worker.run_in_worker(memory_mib)
     view.select([])
     state, xy = view.state(), view.places.xy.copy()
     view.set_graph(Graph.empty())
@@ -113,7 +113,7 @@ async def _measure(graph: Graph, *, baseline: bool) -> Trial:
     result.saved_view = await paints.time(open_saved, lambda: pane.canvas.renderer.is_sharp)
     await pane.settled()
     cameras = await _pan_and_zoom(pane, paints, result)
-    result.window_megabytes = peak_megabytes()
+    result.window_megabytes = memory_mib()
     await _expand(pane, paints, result)
     pane.shutdown()
     pane.close()

@@ -12,6 +12,7 @@ from typing import Any
 
 from benchmarks import duplicates_sets, graphs
 from benchmarks.duplicates_sets import LabelledSet, pairs_in
+from benchmarks.measuring import timed
 from benchmarks.stores import scratch_folder, write_tables
 from benchmarks.verdicts import Figure, print_table
 from khive_desktop.analysis import worker
@@ -73,18 +74,9 @@ def _graph(name: str, folder: Path) -> LabelledSet:
     return LabelledSet([{"paths": write_tables(graphs.load(name), folder)}])
 
 
-async def _stall_during(task: asyncio.Future[Any]) -> float:
-    last, longest = time.perf_counter(), 0.0
-    while not task.done():
-        await asyncio.sleep(0.001)
-        longest, last = max(longest, time.perf_counter() - last), time.perf_counter()
-    return longest
-
-
 async def _scan_figures(registry: Registry) -> list[Figure]:
-    store, began = registry.runtime.store, time.perf_counter()
-    stall = await _stall_during(task := asyncio.ensure_future(scan(store)))
-    took = time.perf_counter() - began
+    store = registry.runtime.store
+    took, stall = await timed(task := asyncio.ensure_future(scan(store)))
     usage = await worker.run_in_worker(resource.getrusage, resource.RUSAGE_SELF)
 
     under_way = asyncio.Event()
@@ -102,10 +94,10 @@ async def _scan_figures(registry: Registry) -> list[Figure]:
         keystrokes.append(time.perf_counter() - began)
     return [
         Figure("groups", len(task.result())),
-        Figure("scan", took, "s", at_most=60),
+        Figure("scan", took / 1000, "s", at_most=60),
         Figure("processor time of the scanning process", usage.ru_utime + usage.ru_stime, "s"),
         Figure("its peak memory", usage.ru_maxrss / 1024, "MiB", at_most=1430),
-        Figure("longest stall of the event loop", 1000 * stall, "ms", at_most=100),
+        Figure("longest stall of the event loop", stall, "ms", at_most=100),
         Figure("cancelling", 1000 * stopped, "ms"),
         Figure("look-alikes, slowest keystroke", 1000 * max(keystrokes), "ms"),
     ]

@@ -3,16 +3,15 @@
 import asyncio
 import sys
 from collections.abc import Callable, Sequence
-from concurrent.futures import ProcessPoolExecutor
-from multiprocessing import get_context
 from pathlib import Path
 
 from PySide6.QtWidgets import QApplication
 
 from benchmarks import graphs
+from benchmarks.measuring import in_a_process, timed, until
 from benchmarks.stores import scratch_folder, write_tables
 from benchmarks.verdicts import Figure, print_table
-from benchmarks.window import in_a_window, timed, unlocked, until
+from benchmarks.window import in_a_window, unlocked
 from khive_desktop.gui.health.pane import HealthPane
 from khive_desktop.gui.window import Window
 from khive_desktop.host.boot import boot
@@ -75,12 +74,12 @@ async def checking(store: Path, key: StoreKey, window: Window) -> list[Figure]:
 
 def main(arguments: Sequence[str] = ()) -> None:
     for name in arguments or ["wordnet"]:
-        with scratch_folder() as folder, ProcessPoolExecutor(1, get_context("spawn")) as fresh:
+        with scratch_folder() as folder:
             key = file.create(store := folder / "bench.khive", "bench")
             with boot(store, key) as registry:
                 asyncio.run(registry.dispatch("desktop.import", {"paths": write_tables(graphs.load(name), folder)}))
                 asyncio.run(registry.dispatch("desktop.set_rules", {"rules": _RULES}))
-            figures = fresh.submit(in_a_window, checking, store, key).result()
+            figures = in_a_process(in_a_window, checking, store, key)
         print_table(f"The Health tab on {name}", figures, with_targets=name == "wordnet")
 
 

@@ -4,14 +4,11 @@ import asyncio
 import csv
 import resource
 import shutil
-import time
-from collections.abc import Callable
-from concurrent.futures import ProcessPoolExecutor
 from contextlib import closing
-from multiprocessing import get_context
 from pathlib import Path
 
 from benchmarks import graphs, search_stores
+from benchmarks.measuring import cost, in_a_process, memory_mib
 from benchmarks.stores import scratch_folder, write_tables
 from benchmarks.verdicts import Figure, print_table
 from khive_desktop.host.boot import boot
@@ -32,30 +29,20 @@ def wordnet_tables(folder: Path) -> list[str]:
     return [nodes, edges]
 
 
-def timed(work: Callable[[], object]) -> tuple[float, float]:
-    """Seconds on the clock, and on the CPU with those of child processes."""
-
-    def cpu() -> float:
-        return sum(sum(resource.getrusage(who)[:2]) for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
-
-    began, used = time.perf_counter(), cpu()
-    work()
-    return time.perf_counter() - began, cpu() - used
-
-
 def run_verb(store: Path, key: StoreKey, verb: str, params: dict[str, object]) -> tuple[float, float, float]:
     """Its two times, and the peak MB of this process and of the one that did the work, added up."""
     with boot(store, key) as registry:
-        times = timed(lambda: asyncio.run(registry.dispatch(verb, params)))
-    # A process's own ru_maxrss starts at its parent's, which has derived a key.
-    own = Path("/proc/self/status").read_text().partition("VmHWM:")[2].split()[0]
-    return *times, (int(own) + resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss) * 1024 / 1e6
+        times = cost(lambda: asyncio.run(registry.dispatch(verb, params)))
+    return *times, (1024 * memory_mib() + resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss) * 1024 / 1e6
 
 
 def bare_insert(filled: Path, empty: Path, key: StoreKey) -> tuple[float, float]:
     """The rows that the import made, ready in memory, into the same two tables and FTS5: no journal, no provenance."""
     with closing(connect(filled, key, cache_mib=WRITER_CACHE_MIB)) as db:
-        rows = {table.insert: db.execute(table.select).fetchall() for table in (ENTITIES, EDGES)}
+        rows = {
+            table.insert: db.execute(f"SELECT {', '.join(table.columns)} FROM {table.name}").fetchall()
+            for table in (ENTITIES, EDGES)
+        }
         texts = db.execute("SELECT rowid, name, body FROM entities_text").fetchall()
         rows["INSERT INTO entities_text (rowid, name, body) VALUES (?, ?, ?)"] = texts
 
@@ -64,20 +51,18 @@ def bare_insert(filled: Path, empty: Path, key: StoreKey) -> tuple[float, float]
             for sql, each in rows.items():
                 db.executemany(sql, each)
 
-    return timed(insert)
+    return cost(insert)
 
 
 def main() -> None:
-    # A process for each measurement, so that each has a peak of its own.
-    fresh = ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1)
-    with scratch_folder() as folder, fresh:
+    with scratch_folder() as folder:
         store, bare = folder / "wordnet.khive", folder / "bare.khive"
         key = file.create(store, "a passphrase for the benchmark")
         shutil.copy(store, bare)
-        files = {"paths": fresh.submit(wordnet_tables, folder).result()}
-        took, cpu, peak = fresh.submit(run_verb, store, key, "desktop.import", files).result()
-        bare_took, bare_cpu = fresh.submit(bare_insert, store, bare, key).result()
-        again = fresh.submit(run_verb, store, key, "desktop.import", files).result()[0]
+        files = {"paths": in_a_process(wordnet_tables, folder)}
+        took, cpu, peak = in_a_process(run_verb, store, key, "desktop.import", files)
+        bare_took, bare_cpu = in_a_process(bare_insert, store, bare, key)
+        again = in_a_process(run_verb, store, key, "desktop.import", files)[0]
         figures = [
             Figure("Import, journal and text index included", took, "s"),
             Figure("Bare executemany of the same rows", bare_took, "s"),
@@ -90,9 +75,7 @@ def main() -> None:
         exports = []
         for name, each in FORMATS.items():
             params = {"path": str(folder / f"export-{name}{each.suffix}"), "format": name}
-            exports.append(
-                Figure(each.title, fresh.submit(run_verb, store, key, "desktop.export", params).result()[0], "s")
-            )
+            exports.append(Figure(each.title, in_a_process(run_verb, store, key, "desktop.export", params)[0], "s"))
         print_table("Export of WordNet", exports)
 
 

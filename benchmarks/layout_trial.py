@@ -1,13 +1,12 @@
 """One timed layout in a process of its own, as the window runs it."""
 
 import asyncio
-import re
 import time
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 
+from benchmarks.measuring import memory_mib
 from khive_desktop.analysis import worker
 from khive_desktop.analysis.arrays import Positions
 from khive_desktop.analysis.force import force_layout
@@ -26,11 +25,6 @@ class Trial:
     peak_megabytes: float
 
 
-def peak_megabytes() -> float:
-    # Not getrusage, whose peak a child inherits from its parent.
-    return int(re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0]) / 1024
-
-
 async def trial(n: int, source: Indices, target: Indices, *, warm: bool = True) -> Trial:
     """Time a layout from request to answer, frames included. A warm process has its kernels loaded already."""
     if warm:
@@ -47,6 +41,6 @@ async def trial(n: int, source: Indices, target: Indices, *, warm: bool = True) 
         stall = max(stall, time.perf_counter() - tick - _TICK)
     ended, xy = time.perf_counter(), job.result()
     assert xy is not None
-    peak = await worker.run_in_worker(peak_megabytes)
+    peak = await worker.run_in_worker(memory_mib)
     worker.shutdown()
     return Trial(xy, ended - began, min([*pictures, ended]) - began, stall, peak)

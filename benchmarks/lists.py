@@ -8,9 +8,10 @@ import numpy as np
 from PySide6.QtCore import QStringListModel
 from PySide6.QtWidgets import QListView
 
+from benchmarks.measuring import timed, until
 from benchmarks.stores import scratch_folder
 from benchmarks.verdicts import Figure, print_table
-from benchmarks.window import in_a_window, timed, unlocked, until
+from benchmarks.window import in_a_window, unlocked
 from khive_desktop.gui.duplicates.pane import DuplicatesPane
 from khive_desktop.gui.window import Window
 from khive_desktop.model.steps import Author

@@ -1,14 +1,13 @@
 """How long the program takes to start: `python -m benchmarks.startup`. It needs a display."""
 
 import os
-import resource
 import subprocess
 import sys
-import time
 from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from benchmarks.measuring import cost
 from benchmarks.stores import scratch_folder
 from benchmarks.verdicts import Figure, print_table
 from khive_desktop.store import file
@@ -28,15 +27,11 @@ _EMPTY_WINDOW = "window = QWidget(); window.resize(1480, 920); window.show(); ap
 _PROGRAM = "from khive_desktop.cli.main import main; main()"
 
 
-def _cpu_of_children() -> float:
-    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-
-
 def _run(arguments: Sequence[str], environment: Mapping[str, str]) -> tuple[float, float]:
     """Milliseconds on the clock and of CPU."""
-    began, used = time.perf_counter(), _cpu_of_children()
-    subprocess.run([sys.executable, "-c", *arguments], env=environment, stdout=subprocess.DEVNULL, check=True)
-    return 1000 * (time.perf_counter() - began), 1000 * (_cpu_of_children() - used)
+    command = [sys.executable, "-c", *arguments]
+    clock, cpu = cost(lambda: subprocess.run(command, env=environment, stdout=subprocess.DEVNULL, check=True))
+    return 1000 * clock, 1000 * cpu
 
 
 def main() -> None:

@@ -14,9 +14,10 @@ from khive_desktop.store.backups.policy import Policy
 
 @contextmanager
 def scratch_folder() -> Iterator[Path]:
-    """Also stands in for the user's settings, and keeps their keyring out of it."""
+    """Also stands in for the user's settings and state, and keeps their keyring out of it."""
     with tempfile.TemporaryDirectory() as folder:
-        private = {"XDG_CONFIG_HOME": folder, "PYTHON_KEYRING_BACKEND": "keyring.backends.fail.Keyring"}
+        private = dict.fromkeys(("XDG_CONFIG_HOME", "XDG_STATE_HOME"), folder)
+        private["PYTHON_KEYRING_BACKEND"] = "keyring.backends.fail.Keyring"
         with patch.dict(os.environ, private):
             Policy(automatic=False).with_folder(Path(folder, "backups")).save()
             yield Path(folder)

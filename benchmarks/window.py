@@ -1,12 +1,9 @@
 """The whole window on a real store: `python -m benchmarks.window [GRAPH]`. It needs a display."""
 
 import asyncio
-import resource
 import sys
 import time
 from collections.abc import Awaitable, Callable, Sequence
-from concurrent.futures import ProcessPoolExecutor
-from multiprocessing import get_context
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +12,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
 from benchmarks import graphs
+from benchmarks.measuring import in_a_process, memory_mib, timed, until
 from benchmarks.stores import scratch_folder, write_tables
 from benchmarks.verdicts import Figure, print_table
 from khive_desktop.gui.app import application
@@ -23,22 +21,6 @@ from khive_desktop.gui.window import Window
 from khive_desktop.gui.workbench import Workbench
 from khive_desktop.store import file
 from khive_desktop.store.keys import StoreKey
-
-
-async def until(condition: Callable[[], object]) -> None:
-    while not condition():  # noqa: ASYNC110
-        await asyncio.sleep(0.001)
-
-
-async def timed(work: Awaitable[object]) -> tuple[float, float]:
-    """How long it takes, and the longest stall of the GUI thread meanwhile, in ms."""
-    task, began = asyncio.ensure_future(work), time.perf_counter()
-    last, longest = began, 0.0
-    while not task.done():
-        await asyncio.sleep(0.001)
-        longest, last = max(longest, time.perf_counter() - last), time.perf_counter()
-    task.result()
-    return 1000 * (last - began), 1000 * longest
 
 
 async def unlocked(window: Window, store: Path, key: StoreKey) -> tuple[Workbench, float, float]:
@@ -117,7 +99,7 @@ async def browsing(store: Path, key: StoreKey, window: Window) -> list[Figure]:
     edited, edit_stall = await timed(edit())
     table, table_stall = await timed(then_idle(lambda: bench.show_tab(1)))
     _, all_stall = await timed(then_idle(bench.table.grid.selectAll))
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+    peak = memory_mib()
     bare, _ = await timed(session.read(read_rows))
     return [
         Figure("key accepted to sharp picture of the saved view", took, "ms", at_most=1500),
@@ -153,11 +135,11 @@ def in_a_window(
 
 def main(arguments: Sequence[str] = ()) -> None:
     for name in arguments or ["wordnet"]:
-        with scratch_folder() as folder, ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as fresh:
+        with scratch_folder() as folder:
             store = folder / "bench.khive"
             key, paths = file.create(store, "bench"), write_tables(graphs.load(name), folder)
-            figures = fresh.submit(in_a_window, importing, store, key, paths).result()
-            figures += fresh.submit(in_a_window, browsing, store, key).result()
+            figures = in_a_process(in_a_window, importing, store, key, paths)
+            figures += in_a_process(in_a_window, browsing, store, key)
         print_table(f"The window on {name}", figures, with_targets=name == "wordnet")
 
 
