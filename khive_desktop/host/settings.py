@@ -53,5 +53,8 @@ class Settings(BaseModel):
         return next((path for path in self.recent_stores[:1] if not os.path.lexists(path)), None)
 
     def note_opened(self, path: Path) -> None:
-        self.recent_stores = list(dict.fromkeys([path.resolve(), *self.recent_stores]))[:_MAX_RECENT]
-        self.save()
+        # JSON cannot hold a name that is not UTF-8.
+        with suppress(UnicodeError):
+            str(path := path.resolve()).encode()
+            self.recent_stores = list(dict.fromkeys([path, *self.recent_stores]))[:_MAX_RECENT]
+            self.save()
