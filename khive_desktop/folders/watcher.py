@@ -13,7 +13,7 @@ from typing import Literal
 import platformdirs
 
 from khive_desktop.folders.events import Listener
-from khive_desktop.model.errors import Cancelled, KhiveError
+from khive_desktop.model.errors import Cancelled, KhiveError, StorageError
 from khive_desktop.model.steps import Origin
 from khive_desktop.model.values import Json
 from khive_desktop.packs.desktop.folders.folder import Folder
@@ -126,10 +126,10 @@ class Watcher:
             name = hashlib.blake2b(os.fsencode(store) + self.folder.id.encode(), digest_size=12).hexdigest()
             try:
                 locks = platformdirs.user_state_path("khive-desktop", ensure_exists=True)
-            except OSError:
+                self._unlock = try_lock(locks / f"watcher-{name}")
+            except (OSError, StorageError):
                 # Two watchers only do the same work twice.
                 return True
-            self._unlock = try_lock(locks / f"watcher-{name}")
         return not store or self._unlock is not None
 
     def _listen(self) -> bool:

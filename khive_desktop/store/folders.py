@@ -11,7 +11,7 @@ import orjson
 
 from khive_desktop.model.pages import is_page_text
 from khive_desktop.model.records import Entity, Note, Provenance, is_live
-from khive_desktop.store.connection import DatabaseError, connect
+from khive_desktop.store.connection import DatabaseError, connect, storage_errors
 from khive_desktop.store.reader import IN_LIST, Reader
 from khive_desktop.store.tables import ENTITIES, NOTES, PROVENANCE, dumps
 from khive_desktop.store.transaction import Transaction
@@ -149,7 +149,8 @@ def forget_files(tx: Transaction, rows: Iterable[Provenance]) -> None:
 
 def try_lock(path: Path) -> Callable[[], None] | None:
     """Takes a lock that ends with the process, unless it is held. Returns the way to release it."""
-    sidecar = connect(path, None, cache_mib=0, query="mode=rwc")
+    with storage_errors():
+        sidecar = connect(path, None, cache_mib=0, query="mode=rwc")
     try:
         sidecar.execute("PRAGMA busy_timeout = 0")
         sidecar.execute("PRAGMA journal_mode = OFF")

@@ -5,6 +5,7 @@ import os
 import shutil
 from contextlib import asynccontextmanager
 
+import platformdirs
 import pytest
 from watchdog.observers import Observer
 
@@ -181,6 +182,18 @@ async def test_at_the_inotify_limit_it_polls_and_says_why(watching, monkeypatch)
         await watching.sees(lambda now: now.texts["a.md"] == "new")
         monkeypatch.undo()
         await until(lambda: watching.watcher.state == "watching")
+
+
+async def test_a_folder_is_followed_where_its_lock_cannot_be_made(watching):
+    async with watching({"a.md": "old"}):
+        pass
+    # A folder is in its way, since root may write anywhere.
+    (lock,) = platformdirs.user_state_path("khive-desktop").glob("watcher-*")
+    lock.unlink()
+    lock.mkdir()
+    watchers = Watchers(watching.registry, lambda watcher: None)
+    await until(lambda: watchers.by_id and watchers.by_id[watching.id].state == "watching")
+    await watchers.stop()
 
 
 async def test_a_folder_has_one_watcher_and_the_next_takes_over(watching, store_path, store_key):
