@@ -69,6 +69,11 @@ def remembered_key(path: Path) -> StoreKey | None:
     return key if key and file.fits(path, key) else None
 
 
+def remembered_unless_locked(path: Path) -> StoreKey | None:
+    """For agents and the window. The owner's own commands and programs go on after a lock."""
+    return None if keychain.is_locked(file.read_salt(path)) else remembered_key(path)
+
+
 def boot(
     path: Path | None,
     key: StoreKey | None,

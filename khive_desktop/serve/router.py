@@ -7,7 +7,7 @@ from pathlib import Path
 import orjson
 
 from khive_desktop.host.backups import Keeper
-from khive_desktop.host.boot import boot, remembered_key
+from khive_desktop.host.boot import boot, remembered_unless_locked
 from khive_desktop.model.errors import KhiveError, WrongKey
 from khive_desktop.runtime.registry import Registry
 from khive_desktop.serve.protocol import Closing, Locked, Message, Mismatch
@@ -28,7 +28,7 @@ def _key_without_asking(store: Path) -> StoreKey:
             return file.find_key(store, passphrase)
         except WrongKey:
             raise Locked(f"the store is locked, and KHIVE_PASSPHRASE does not open it; {cure}") from None
-    if key := remembered_key(store):
+    if key := remembered_unless_locked(store):
         return key
     raise Locked(f"the store is locked; {cure}")
 

@@ -2,8 +2,8 @@
 
 Every call here may block for up to `PATIENCE_SECONDS`: keep them off the GUI thread.
 
-Locking a store in the window puts its entry out of use, by an empty marker file, until it is unlocked there. The entry
-itself stays: its owner may have forgotten the passphrase, and locking when idle must not cost them the store.
+Locking a store in the window leaves an empty marker file, which agents and windows heed until it is unlocked there. The
+entry itself stays: locking when idle must not stop the owner's scripts, nor cost them a store whose passphrase is lost.
 """
 
 import os
@@ -92,7 +92,7 @@ def holds(salt: bytes) -> bool:
 
 def recall(salt: bytes) -> StoreKey | None:
     with suppress(StorageError):
-        return None if is_locked(salt) else _held(salt)
+        return _held(salt)
     return None
 
 

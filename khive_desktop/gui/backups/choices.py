@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
-from khive_desktop.host.boot import remembered_key
+from khive_desktop.host.boot import remembered_unless_locked
 from khive_desktop.model.errors import KhiveError
 from khive_desktop.store import file
 from khive_desktop.store.backups.contents import contents_of
@@ -56,7 +56,7 @@ class Choices:
         try:
             if (salt := file.read_salt(choice.path)) not in self._keys:
                 known = self.store_key and known_key(choice.path, self.store, self.store_key)
-                self._keys[salt] = known or remembered_key(choice.path)
+                self._keys[salt] = known or remembered_unless_locked(choice.path)
             if (key := self._keys[salt]) and file.fits(choice.path, key):
                 contents = contents_of(choice.path, key)
                 choice.holds = f"{contents} · last step: {contents.last_step}" if contents.last_step else str(contents)

@@ -4,7 +4,7 @@ import asyncio
 from contextlib import suppress
 from pathlib import Path
 
-from khive_desktop.host.boot import boot, remembered_key
+from khive_desktop.host.boot import boot, remembered_unless_locked
 from khive_desktop.host.config import load_config
 from khive_desktop.host.passphrase import secondaries_of
 from khive_desktop.host.programs import boot_for_window
@@ -25,7 +25,6 @@ __all__ = [
     "is_writable",
     "keychain",
     "read_salt",
-    "remembered_key",
     "sample",
     "settle_keyring",
     "watch",
@@ -48,7 +47,7 @@ def look_in_keyring(store: Path) -> tuple[bool, StoreKey | None, str | None]:
         is_held = keychain.holds(salt)
     except StorageError as error:
         return False, None, error.reason
-    return is_held, remembered_key(store) if is_held else None, None
+    return is_held, remembered_unless_locked(store) if is_held else None, None
 
 
 def shut_out_others(key: StoreKey) -> str:
