@@ -1,6 +1,7 @@
 """The verbs with which a person merges: `desktop.merge` for one group, and `desktop.merge_groups` for many."""
 
 from functools import partial
+from itertools import chain
 
 from pydantic import Field
 
@@ -22,6 +23,7 @@ from khive_desktop.model.records import (
 )
 from khive_desktop.model.values import Json, check_not_blank, check_properties
 from khive_desktop.model.workspaces import WORKSPACE, check_schema_version
+from khive_desktop.packs.desktop.apart import may_concern_hooks
 from khive_desktop.packs.desktop.reclassify import change_kind
 from khive_desktop.packs.kg.merge import MergeParams, merge_pair
 from khive_desktop.packs.kg.rechecking import recheck_step
@@ -169,8 +171,7 @@ async def merge_groups(call: Call, params: MergeGroupsParams) -> Json:
     """Merges many groups in one step, all or none. The survivor's values win, and differing descriptions are joined."""
     if not all(2 <= len(group) <= MOST_MEMBERS for group in params.groups):
         raise InvalidInput(f"a group has 2 to {MOST_MEMBERS} members", field="groups")
-    # A write in a process of its own has no runtime, and so no kind hooks.
-    apart = len(params.groups) >= _APART_FROM_GROUPS
+    apart = len(params.groups) >= _APART_FROM_GROUPS and not await may_concern_hooks(call, chain(*params.groups))
     runtime = None if apart else call.runtime
     job = partial(_merge_groups, ontology=call.runtime.ontology, groups=params.groups, runtime=runtime)
     return await call.write(job, apart=apart)

@@ -6,7 +6,7 @@ from functools import partial
 from khive_desktop.model.errors import Conflict, NotFound
 from khive_desktop.model.records import Entity, GraphRecord, counted, is_live, quoted
 from khive_desktop.model.values import Json
-from khive_desktop.packs.desktop.apart import APART_FROM_ROWS
+from khive_desktop.packs.desktop.apart import APART_FROM_ROWS, may_concern_hooks
 from khive_desktop.packs.desktop.curation import SelectionParams
 from khive_desktop.packs.kg.delete import set_deleted
 from khive_desktop.packs.kg.rechecking import recheck_step
@@ -38,8 +38,7 @@ def _restore(tx: Transaction, ids: list[str], runtime: Runtime | None) -> Json:
 @verb("desktop.restore", "Declaration")
 async def restore_many(call: Call, params: SelectionParams) -> Json:
     """Brings back many deleted entities, notes and edges."""
-    # A write in a process of its own has no runtime, and so no kind hooks.
-    apart = len(params.ids) >= APART_FROM_ROWS
+    apart = len(params.ids) >= APART_FROM_ROWS and not await may_concern_hooks(call, params.ids)
     return await call.write(partial(_restore, ids=params.ids, runtime=None if apart else call.runtime), apart=apart)
 
 

@@ -5,7 +5,7 @@ import asyncio
 from khive_desktop import InvalidInput
 from khive_desktop.packs.gtd import dependencies
 from khive_desktop.store.tables import NOTES
-from tests.packs.client import NO_SUCH_ID, pick
+from tests.packs.client import NO_SUCH_ID, Client, pick
 
 
 def depends(source, target):
@@ -78,6 +78,18 @@ def test_cycles_are_refused_in_the_property_and_in_edges(kg, task):
     assert "cycle" in kg.refused("merge", kind="task", into_id=a, from_id=c).reason
     assert "cycle" in kg.refused("desktop.merge", into_id=c, from_ids=[a]).reason
     assert "cycle" in kg.refused("desktop.merge_groups", groups=[[c, a]]).reason
+
+
+def test_a_step_large_enough_for_a_process_of_its_own_still_meets_the_hook(store_path, store_key):
+    with Client(store_path, store_key) as kg:
+        a, b, c = (kg("gtd.assign", title=title)["full_id"] for title in "abc")
+        kg.link(**depends(b, a)), kg.link(**depends(c, b))
+        twins = [each["result"]["id"] for each in kg.create(kind="concept", items=[{"name": "Twin"}] * 400)["results"]]
+        groups = [[c, a], *map(list, zip(twins[::2], twins[1::2], strict=True))]
+        assert "cycle" in kg.refused("desktop.merge_groups", groups=groups).reason
+        kg.delete(id=(dropped := kg.link(**depends(c, b))["id"]))
+        kg.link(**depends(a, c))
+        assert "cycle" in kg.refused("desktop.restore", ids=[dropped, *twins * 8]).reason
 
 
 def test_a_cycle_within_one_bulk_call_is_refused(kg, task):
