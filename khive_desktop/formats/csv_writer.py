@@ -42,6 +42,10 @@ def wrote(header: Sequence[str]) -> bool:
     return any(tuple(header[: len(ours)]) == ours for ours in (NODE_COLUMNS, EDGE_COLUMNS))
 
 
+def guarded(text: str) -> str:
+    return f"'{text}" if _AT_RISK.match(text) else text
+
+
 def unguarded(cell: str) -> str:
     return cell[1:] if cell.startswith("'") and _AT_RISK.match(cell) else cell
 
@@ -56,4 +60,4 @@ def _lines(table: Flat) -> Iterator[bytes]:
 def _cell(value: Any) -> str:
     if not isinstance(value, str):
         return str(value).lower()
-    return '"' + ("'" if _AT_RISK.match(value) else "") + value.replace('"', '""') + '"'
+    return '"' + guarded(value).replace('"', '""') + '"'

@@ -8,6 +8,7 @@ from PySide6.QtCore import QAbstractTableModel, QItemSelectionModel, QModelIndex
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QTableView
 
+from khive_desktop.formats.csv_writer import guarded
 from khive_desktop.gui.actions import popup_menu
 from khive_desktop.gui.panes.grid import Grid
 from khive_desktop.gui.query.sheet import Column, cell_text, columns_of, sort_key
@@ -47,7 +48,10 @@ class _Matches(QAbstractTableModel):
         return as_tooltip(self.text(index.row(), index.column())) if role == Qt.ItemDataRole.ToolTipRole else None
 
     def text(self, line: int, place: int) -> str:
-        return cell_text(self.page.rows[self.order[line]].get(self.columns[place].key))
+        return cell_text(self.value(line, place))
+
+    def value(self, line: int, place: int) -> Any:
+        return self.page.rows[self.order[line]].get(self.columns[place].key)
 
     def seq(self, index: Index) -> int:
         return self.page.matches[self.order[index.row()]].at(self.columns[index.column()].slot)
@@ -127,10 +131,11 @@ class MatchGrid(Grid):
         menu.popup(self.viewport().mapToGlobal(at))
 
     def _copy(self) -> None:
-        """One cell as it is; several with tabs between them, as a spreadsheet takes them."""
+        """One cell as it is; several with tabs between them, and guarded as in a CSV file, for a spreadsheet."""
         cells = {(index.row(), index.column()) for index in self.selectionModel().selectedIndexes()}
         lines, places = (sorted({cell[axis] for cell in cells}) for axis in (0, 1))
-        table = [[self.matches.text(line, at) if (line, at) in cells else "" for at in places] for line in lines]
+        values = ([self.matches.value(line, at) if (line, at) in cells else None for at in places] for line in lines)
+        table = ([guarded(each) if isinstance(each, str) else cell_text(each) for each in row] for row in values)
         csv.writer(text := io.StringIO(), "excel-tab", lineterminator="\n").writerows(table)
         if cells:
-            QGuiApplication.clipboard().setText(table[0][0] if len(cells) == 1 else text.getvalue())
+            QGuiApplication.clipboard().setText(self.matches.text(*cells.pop()) if len(cells) == 1 else text.getvalue())

@@ -133,3 +133,15 @@ async def test_pages_export_stopping_and_what_is_remembered(secret, opened, tmp_
         await until(lambda: table(pane)[0][0] == "A")
         await user.do("desktop.erase", ids=[secret])
         assert await session.read(recent_queries) == []
+
+
+async def test_copied_cells_stay_text_in_a_spreadsheet(sample):
+    async with sample as user:
+        await user.bench.session.do("create", kind="concept", name="=1+1")
+        pane = await user.open_tab("Query")
+        await ask(user, pane, 'MATCH (a {name: "=1+1"}) RETURN a.name, a.kind')
+        await user.click_row(pane.grid, 0, 0)
+        await user.press("Ctrl+C")
+        assert QGuiApplication.clipboard().text() == "=1+1"
+        await user.press("Ctrl+A", "Ctrl+C")
+        assert QGuiApplication.clipboard().text() == "'=1+1\tconcept\n"
