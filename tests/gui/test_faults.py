@@ -37,7 +37,7 @@ async def test_a_damaged_text_is_not_shown(opened, damaged_text):
         await user.click_node("Moon")
         await user.click_node("Tides")
         assert user.sees("damaged or cut short")
-        assert not (shown := user.bench.inspector.record) or shown.name != "Tides"
+        assert user.bench.inspector.record is None
         await user.click_node("Moon")
         assert user.bench.inspector.record.name == "Moon"
 

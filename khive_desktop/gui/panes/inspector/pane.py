@@ -11,7 +11,8 @@ from khive_desktop.gui.panes.inspector.related import record_row
 from khive_desktop.gui.panes.inspector.sections import RelatedList
 from khive_desktop.gui.session import Session
 from khive_desktop.gui.theme import GAP_L, GAP_M
-from khive_desktop.gui.widgets import STRETCH, button, column, follow_theme, holder, label, row, scrolling
+from khive_desktop.gui.widgets import STRETCH, button, column, follow_theme, holder, label, row, scrolling, sentence
+from khive_desktop.model.errors import StorageError
 from khive_desktop.model.records import Edge, Endpoint, GraphRecord
 from khive_desktop.model.steps import Step
 from khive_desktop.store import journal
@@ -49,7 +50,10 @@ class Inspector(QStackedWidget):
         self.tag_button, self.delete_button = button("Tag…", editing.tag), button("Delete", editing.delete)
         self.path_button = button("Find a path between them", self.path_wanted.emit)
         self._advice, self._one, self._several = map(scrolling, (self._advice_page(), self.page, self._several_page()))
-        for area in (self._advice, self._one, self._several):
+        self._fault = label(role="error", wrap=True)
+        apology = column(label("This cannot be read", "subtitle"), self._fault, STRETCH, gap=GAP_L, margin=GAP_L)
+        self._unreadable = scrolling(holder(apology))
+        for area in (self._advice, self._one, self._several, self._unreadable):
             area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
             self.addWidget(area)
         self.setMinimumWidth(260)
@@ -97,7 +101,14 @@ class Inspector(QStackedWidget):
         self.tag_button.setEnabled(editing.any_node_selected)
 
     async def _show(self, seq: int) -> None:
-        record, ends, steps = await self._session.read(partial(_read, seq=seq))
+        try:
+            record, ends, steps = await self._session.read(partial(_read, seq=seq))
+        except StorageError as error:
+            # Or the last record would stay on show, as if it were the selected one.
+            self.commit()
+            self._fault.setText(sentence(error.reason))
+            self.setCurrentWidget(self._unreadable)
+            return
         if not isinstance(record, GraphRecord) or (isinstance(record, Edge) and len(ends) < 2):
             return
         if self.page.record is None or self.page.record.seq != seq:
