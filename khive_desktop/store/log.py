@@ -41,7 +41,8 @@ def fold_log(store: Path, key: StoreKey) -> None:
     if has_log(store):
         check_log(store)
         with storage_errors(), closing(connect(store, key, cache_mib=0)) as db:
-            db.execute("SELECT 1 FROM sqlite_schema").fetchall()
+            # Closing would keep a full disk to itself.
+            db.execute("PRAGMA wal_checkpoint").fetchall()
 
 
 def pages_in_log(store: Path) -> set[int]:

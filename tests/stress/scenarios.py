@@ -188,8 +188,8 @@ def lost_writes(folder, chance):
     """Likewise: it acknowledges at once, and writes only when the store closes."""
 
     def promise(world):
-        close = world.close
-        world.close = lambda: (world.kg and world.kg.entity("Late"), close())
+        close = world.kg.registry.close
+        world.kg.registry.close = lambda: (world.kg.entity("Late"), close())
 
     return Scenario(lived_in(folder, chance), [Act("write", promise)])
 

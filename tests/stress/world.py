@@ -26,7 +26,7 @@ _UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _TIME_OR_TOKEN = re.compile(r"\b\d{16}\b|(?<= )[0-9a-f]{8}\b|\d{4}-\d\d-\d\dT[\d:.]+Z")
 _BELONGS = re.compile(
     r"(graph|mail)\.khive(-lock)?|config\.toml|settings|settings/khive-desktop(/backups(\.json|/[^/.]+)?)?"
-    rf"|.*/{shelves.LABEL}"
+    rf"|khive-backups(/[^/.]+)?|.*/{shelves.LABEL}"
 )
 
 

@@ -38,8 +38,8 @@ def export_complete(tx: Transaction, path: Path) -> Json:
     parts["provenance"] = part(renumbered(row, lines.get, ids.get) for row in provenance)
     parts["views"] = _views(tx, ids)
     parts["rules"] = [{"text": text} for text in [health.saved_rules(tx)] if text]
-    counts = write_complete(path, parts, _blobs(tx))
-    return counts | {"views": transfer.count(tx, VIEWS), "left_out": {}}
+    views = transfer.count(tx, VIEWS)
+    return write_complete(path, parts, _blobs(tx)) | {"views": views, "left_out": {}}
 
 
 def _blobs(tx: Transaction) -> Iterator[tuple[str, Iterator[bytes]]]:

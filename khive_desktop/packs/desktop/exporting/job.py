@@ -26,9 +26,13 @@ _WRITERS = {
 
 
 def export(tx: Transaction, path: Path, name: FormatName) -> Json:
-    """Changes no row. The counts of notes include the texts of `pages`."""
-    result, pages = _write(tx, path, name), _count_pages(tx, None)
+    """Changes no row. The counts of notes include the texts of `pages`.
+
+    All is read before the file takes its name, so that a damaged store never replaces an earlier export.
+    """
+    pages = _count_pages(tx, None)
     written = pages if name == "complete" else _count_pages(tx, tx.author.namespace) if name == "markdown" else 0
+    result = _write(tx, path, name)
     if written:
         result["pages"] = written
     if pages > written:
@@ -54,6 +58,11 @@ def _write(tx: Transaction, path: Path, name: FormatName) -> Json:
     inside = {entity.seq for entity in entities} | {note.seq for note in notes}
     starting = [edge for edge in listing.in_order(tx, EDGES, live) if edge.source_seq in inside]
     edges = _within(starting, inside)
+    left_out = {
+        "notes": sum(listing.counts_by(tx, NOTES, "kind", live).values()) - len(notes),
+        "entities": sum(listing.counts_by(tx, ENTITIES, "kind", live).values()) - len(entities),
+    }
+    left_out |= {table.name: rows for table in (VIEWS, PROPOSALS, ATTACHMENTS) if (rows := transfer.count(tx, table))}
     check_pages_read(tx.db)
     tx.progress("Writing", 0.0)
     result: Json = {"entities": len(entities)}
@@ -82,12 +91,7 @@ def _write(tx: Transaction, path: Path, name: FormatName) -> Json:
             result["content_hash"] = ndjson.content_hash(archive)
         write_ndjson = ndjson.write_ndjson_file if is_one_file(path) else ndjson.write_ndjson_folder
         _WRITERS.get(name, write_ndjson)(path, archive, written)
-    left_out = {
-        "edges": len(starting) - len(edges),
-        "notes": sum(listing.counts_by(tx, NOTES, "kind", live).values()) - len(notes),
-        "entities": sum(listing.counts_by(tx, ENTITIES, "kind", live).values()) - len(entities),
-    }
-    left_out |= {table.name: rows for table in (VIEWS, PROPOSALS, ATTACHMENTS) if (rows := transfer.count(tx, table))}
+    left_out = {"edges": len(starting) - len(edges)} | left_out
     return result | {"edges": result.get("edges", len(edges)), "left_out": left_out}
 
 
