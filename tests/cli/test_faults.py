@@ -61,7 +61,8 @@ def test_an_import_onto_a_full_disk_changes_nothing_and_reading_goes_on(environm
     private = ["unshare", "-Urm", "sh", "-c"]
     mount = "mount -t tmpfs -o size=1m none disk"
     (tmp_path / "disk").mkdir()
-    if not shutil.which("unshare") or subprocess.run([*private, mount], cwd=tmp_path, check=False).returncode:
+    trial = [*private, f'{mount} && "$1" -V', "sh", PROGRAM[0]]
+    if not shutil.which("unshare") or subprocess.run(trial, cwd=tmp_path, check=False).returncode:
         pytest.skip("this system lets no user mount a small disk")
     script = f"""
         {mount} && cp "$KHIVE_DB" disk/graph.khive && export KHIVE_DB=disk/graph.khive

@@ -48,7 +48,6 @@ class Run:
             assert not victim.refusal, victim.refusal
             calls = list(calls_in(self._trace))
             assert not (faults := unsynced(calls)), f"{act.kind}: {faults}"
-            self.tally[act.kind, "synced"] += 1
             # strace counts the calls of each thread apart.
             by_thread = Counter((call.name, call.thread) for call in calls)
             self.calls.append({name: count for (name, _), count in reversed(by_thread.most_common())})
