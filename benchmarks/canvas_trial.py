@@ -9,7 +9,6 @@ from functools import partial
 
 import numpy as np
 import pyqtgraph as pg
-import qasync
 from PySide6.QtCore import QEvent, QObject, QPoint, QPointF, QRectF, Qt
 from PySide6.QtGui import QMouseEvent, QWheelEvent
 from PySide6.QtTest import QTest
@@ -25,6 +24,7 @@ from khive_desktop.gui.canvas.navigator import FLOOD
 from khive_desktop.gui.canvas.pane import GraphPane
 from khive_desktop.gui.canvas.view_model import GraphView
 from khive_desktop.gui.interpreter import favour_the_window
+from khive_desktop.gui.loop import WindowLoop
 from khive_desktop.model.graph import Graph
 
 SIZE = (1600, 1000)
@@ -86,7 +86,7 @@ def trial(name: str, *, baseline: bool) -> Trial:
     app = application()
     favour_the_window()
     theme.apply(app, theme.LIGHT)
-    with asyncio.Runner(loop_factory=lambda: qasync.QEventLoop(app)) as runner:
+    with asyncio.Runner(loop_factory=lambda: WindowLoop(app)) as runner:
         return runner.run(_measure(graph_of(name), baseline=baseline))
 
 

@@ -7,7 +7,6 @@ from collections.abc import Awaitable, Callable, Sequence
 from pathlib import Path
 
 import numpy as np
-import qasync
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
@@ -17,6 +16,7 @@ from benchmarks.stores import scratch_folder, write_tables
 from benchmarks.verdicts import Figure, print_table
 from khive_desktop.gui.app import application
 from khive_desktop.gui.interpreter import favour_the_window
+from khive_desktop.gui.loop import WindowLoop
 from khive_desktop.gui.window import Window
 from khive_desktop.gui.workbench import Workbench
 from khive_desktop.store import file
@@ -129,7 +129,7 @@ def in_a_window(
 
     app = application()
     favour_the_window()
-    with asyncio.Runner(loop_factory=lambda: qasync.QEventLoop(app)) as runner:
+    with asyncio.Runner(loop_factory=lambda: WindowLoop(app)) as runner:
         return runner.run(run())
 
 

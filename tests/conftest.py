@@ -19,10 +19,10 @@ def pytest_pyfunc_call(pyfuncitem):
         return None
     loop_factory = None
     if "qapp" in pyfuncitem.funcargs:
-        import qasync
+        from khive_desktop.gui.loop import WindowLoop
 
         def loop_factory():
-            return qasync.QEventLoop(pyfuncitem.funcargs["qapp"])
+            return WindowLoop(pyfuncitem.funcargs["qapp"])
 
     arguments = {name: pyfuncitem.funcargs[name] for name in inspect.signature(pyfuncitem.obj).parameters}
     with asyncio.Runner(loop_factory=loop_factory) as runner:

@@ -5,13 +5,13 @@ import logging
 from importlib.resources import as_file, files
 from pathlib import Path
 
-import qasync
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
 from khive_desktop.gui import theme
 from khive_desktop.gui.dialogs.mishap import showing_mishaps
 from khive_desktop.gui.interpreter import collect_on_this_thread, favour_the_window
+from khive_desktop.gui.loop import WindowLoop
 from khive_desktop.gui.window import Window
 from khive_desktop.host.interruption import on_interruption
 
@@ -44,5 +44,5 @@ def run(store: Path | None, *, sample: bool = False, config: Path | None = None,
     favour_the_window()
     # A warning's text may quote the user's.
     logging.captureWarnings(True)
-    with asyncio.Runner(loop_factory=lambda: qasync.QEventLoop(app)) as runner:
+    with asyncio.Runner(loop_factory=lambda: WindowLoop(app)) as runner:
         runner.run(_show(store, sample, config, read_only))

@@ -8,10 +8,10 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-import qasync
 
 from khive_desktop.analysis.force import force_layout
 from khive_desktop.analysis.worker import run_in_worker, shutdown, warm_up
+from khive_desktop.gui.loop import WindowLoop
 from khive_desktop.model.errors import InternalError, InvalidInput
 from tests.analysis.jobs import report_and_hang
 from tests.analysis.shapes import graph, tree
@@ -20,7 +20,7 @@ from tests.analysis.shapes import graph, tree
 @pytest.fixture(params=["asyncio", "qasync"])
 def run(request):
     on_qt = request.param == "qasync"
-    factory = (lambda: qasync.QEventLoop(request.getfixturevalue("qapp"))) if on_qt else None
+    factory = (lambda: WindowLoop(request.getfixturevalue("qapp"))) if on_qt else None
     with asyncio.Runner(loop_factory=factory) as runner:
         yield runner.run
     shutdown()

@@ -7,7 +7,6 @@ import os
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from functools import partial
-from importlib import import_module
 from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -17,6 +16,7 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from khive_desktop.analysis import worker
 from khive_desktop.gui.dialogs.files import ask_to_open
+from khive_desktop.gui.start.preloading import import_the_runtime, import_the_workbench
 from khive_desktop.gui.start.secrets import STORE_FILES, CreatePage, PassphrasePage, RecoveryPage, UnlockPage
 from khive_desktop.gui.start.welcome import WelcomePage
 from khive_desktop.gui.tasks import Tasks
@@ -40,15 +40,6 @@ class Unlocked(NamedTuple):
     path: Path
     key: StoreKey
     read_only: bool = False
-
-
-async def _import_the_runtime() -> None:
-    await asyncio.to_thread(import_module, "khive_desktop.gui.start.opening")
-
-
-async def _import_the_workbench() -> None:
-    """While the user types, so that nothing is left to load once the key is accepted."""
-    await asyncio.to_thread(import_module, "khive_desktop.gui.locking.keeper")
 
 
 class StartPages(QStackedWidget):
@@ -177,14 +168,14 @@ class StartPages(QStackedWidget):
             page.reset()
 
     async def _offer_keyring(self, page: PassphrasePage) -> None:
-        await _import_the_runtime()
+        await import_the_runtime()
         from khive_desktop.gui.start import opening
 
         page.set_keyring(await asyncio.to_thread(opening.keychain.why_unavailable))
-        await _import_the_workbench()
+        await import_the_workbench()
 
     async def _look_at(self, store: Path, try_keyring: bool) -> None:
-        await _import_the_runtime()
+        await import_the_runtime()
         from khive_desktop.gui.start import opening
 
         page, self._was_remembered = self.unlock_page, False
@@ -197,10 +188,10 @@ class StartPages(QStackedWidget):
         if key and try_keyring and page.submit.isEnabled():
             page.set_busy("Unlocking…")
             self.tasks.latest("open", self._open_with(Unlocked(store, key, page.read_only.isChecked())))
-        await _import_the_workbench()
+        await import_the_workbench()
 
     async def _warn_if_synced(self) -> None:
-        await _import_the_runtime()
+        await import_the_runtime()
         from khive_desktop.store.sync_folders import sync_warning
 
         typed = Path(os.path.expanduser(self.create_page.path.text().strip()))  # noqa: PTH111, ASYNC240 - never raises
@@ -211,7 +202,7 @@ class StartPages(QStackedWidget):
         page = self.create_page
         path = page.chosen_path()
         page.set_busy("Creating…")
-        await _import_the_runtime()
+        await import_the_runtime()
         from khive_desktop.gui.start import opening
 
         key = await asyncio.to_thread(opening.create, path, page.passphrase.text())
@@ -240,7 +231,7 @@ class StartPages(QStackedWidget):
     async def _unlock(self) -> None:
         page = self.unlock_page
         page.set_busy("Unlocking…")
-        await _import_the_runtime()
+        await import_the_runtime()
         from khive_desktop.gui.start import opening
 
         key = await asyncio.to_thread(opening.find_key, page.store, secret := page.passphrase.text())
@@ -283,7 +274,7 @@ class StartPages(QStackedWidget):
 
     async def _open_sample(self) -> None:
         worker.warm_up()
-        await _import_the_runtime()
+        await import_the_runtime()
         from khive_desktop.gui.start import opening
 
         await self._enter(await asyncio.to_thread(opening.sample))

@@ -7,10 +7,10 @@ import sys
 from itertools import count
 from pathlib import Path
 
-import qasync
 from PySide6.QtWidgets import QDialog, QFileDialog, QLineEdit, QPlainTextEdit
 
 from khive_desktop.gui.app import application
+from khive_desktop.gui.loop import WindowLoop
 from khive_desktop.gui.meaning.model_dialog import ModelDialog
 from khive_desktop.store import file, keys
 from tests.gui.user import User, launched
@@ -156,5 +156,5 @@ async def main():
         assert not left_out, f"set the scene for these commands in {__file__}: {left_out}"
 
 
-with asyncio.Runner(loop_factory=lambda: qasync.QEventLoop(application())) as runner:
+with asyncio.Runner(loop_factory=lambda: WindowLoop(application())) as runner:
     runner.run(main())
