@@ -110,7 +110,7 @@ async def test_scrolling_pruning_and_profiles(opened):
         assert [each["namespace"] for each in await user.do("brain.bindings", actor="scout")] == ["work"]
         await user.fill(dialog.namespace, "")
         await user.push("Bind")
-        await user.push("Done")
+        await user.push("Close")
         await user.push("Useful")
         assert (await user.do("brain.profile", profile_id="keen"))["total_events"] == 1
         assert user.sees("67%")
