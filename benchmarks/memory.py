@@ -1,7 +1,7 @@
 """Recall over 50,000 memories, in a store that holds as many other notes. Their texts are WordNet's glosses.
 
 `python -m benchmarks.memory [FOLDER]`. The model, the vectors and the store are kept in FOLDER, or else in the one
-that KHIVE_BENCH_FOLDER names. The vectors are those of the search benchmark; making them takes about 3 minutes.
+that KHIVE_BENCH_FOLDER names. The vectors are those of the search benchmark; making them takes about 10 minutes.
 """
 
 import asyncio
