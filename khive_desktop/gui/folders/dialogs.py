@@ -1,6 +1,5 @@
 """A folder's report, and the question before it is removed."""
 
-
 from PySide6.QtWidgets import QPlainTextEdit, QRadioButton, QWidget
 
 from khive_desktop.folders.words import problem_lines
