@@ -60,7 +60,7 @@ def write_copies(files: Mapping[Path, StoreKey], target: Path, progress: Progres
     return targets
 
 
-class Keeper:
+class BackupKeeper:
     """Makes the automatic backups of an open store, on a thread. `on_change` follows each attempt.
 
     `problem` is why the last attempt did not end in sound backups.
@@ -173,7 +173,7 @@ class Keeper:
 @asynccontextmanager
 async def keeping_backups(registry: Registry) -> AsyncIterator[None]:
     """For a command that runs for long. Failures go to the log."""
-    keeper = Keeper(registry)
+    keeper = BackupKeeper(registry)
     try:
         yield
     finally:

@@ -6,7 +6,7 @@ from contextlib import asynccontextmanager
 import pytest
 
 from khive_desktop.host import backups
-from khive_desktop.host.backups import Keeper
+from khive_desktop.host.backups import BackupKeeper
 from khive_desktop.host.boot import boot
 from khive_desktop.host.config import read_config
 from khive_desktop.store.backups.policy import Policy
@@ -17,7 +17,7 @@ from tests.waiting import until
 
 @asynccontextmanager
 async def kept(registry):
-    keeper = Keeper(registry, lambda: None)
+    keeper = BackupKeeper(registry, lambda: None)
     try:
         yield keeper
     finally:
@@ -78,7 +78,7 @@ async def test_a_problem_stands_until_a_backup_works(registry, store_path, store
 
 async def test_stopping_gives_up_the_backup_under_way(registry, store_path):
     await add(registry, "Ada")
-    keeper, copying = Keeper(registry), threading.Event()
+    keeper, copying = BackupKeeper(registry), threading.Event()
 
     def linger(stage, fraction):
         if stage == "Copying":
@@ -96,7 +96,7 @@ async def test_stopping_gives_up_the_backup_under_way(registry, store_path):
 async def test_closing_makes_a_last_backup_unless_the_store_was_only_read(kg, store_path, store_key, read_only):
     await add(kg.registry, "Ada")
     with boot(store_path, store_key, read_only=read_only) as registry:
-        keeper = Keeper(registry)
+        keeper = BackupKeeper(registry)
         await keeper.stop()
     await keeper.finish()
     assert len(automatic_backups(store_path)) == (0 if read_only else 1)

@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLayout, QWidget
 
 from khive_desktop.gui import theme
-from khive_desktop.gui.backups.working import WorkingDialog
+from khive_desktop.gui.dialogs.progress import ProgressDialog
 from khive_desktop.gui.widgets import announce, button, column, configured, label, row, sentence, set_role
 from khive_desktop.store.checking import TITLES, Finding, check, is_sound
 from khive_desktop.store.keys import StoreKey
@@ -43,7 +43,7 @@ def _line(part: str, found: Mapping[Path, list[Finding]]) -> QLayout:
     return line
 
 
-class CheckDialog(WorkingDialog):
+class CheckDialog(ProgressDialog):
     def __init__(self, parent: QWidget, files: Mapping[Path, StoreKey], restore: Callable[[], object]) -> None:
         super().__init__(parent, "Check the store", "Close", 520)
         self.only_informs()

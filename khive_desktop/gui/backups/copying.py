@@ -6,7 +6,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
-from khive_desktop.gui.backups.working import WorkingDialog
+from khive_desktop.gui.dialogs.progress import ProgressDialog
 from khive_desktop.gui.widgets import announce, label, show_text
 from khive_desktop.host.backups import write_copies
 from khive_desktop.store.keys import StoreKey
@@ -14,7 +14,7 @@ from khive_desktop.store.keys import StoreKey
 _PASSPHRASE = "It is encrypted, and opens with the present passphrase, even if you change that later."
 
 
-class CopyDialog(WorkingDialog):
+class CopyDialog(ProgressDialog):
     def __init__(self, parent: QWidget, files: Mapping[Path, StoreKey], target: Path) -> None:
         super().__init__(parent, "Save an encrypted copy", "Stop", 520)
         self.only_informs()

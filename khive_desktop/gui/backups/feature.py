@@ -17,7 +17,7 @@ from khive_desktop.gui.feature import Feature
 from khive_desktop.gui.preferences.dialog import PreferencesPage
 from khive_desktop.gui.start.secrets import STORE_FILES, SUFFIX
 from khive_desktop.gui.widgets import button, sentence
-from khive_desktop.host.backups import Keeper, files_of
+from khive_desktop.host.backups import BackupKeeper, files_of
 from khive_desktop.model.errors import Damaged
 from khive_desktop.store.sync_folders import dismiss_sync_warning, sync_warning
 
@@ -35,7 +35,7 @@ class BackupsFeature(Feature):
     def __init__(self, bench: Workbench) -> None:
         super().__init__(bench)
         self._store = self.session.store.path
-        self.keeper = Keeper(self.session.registry, self._show_problem)
+        self.keeper = BackupKeeper(self.session.registry, self._show_problem)
         self._check_button = button("Check the store…", self._check)
         self._settings_button = button("Backup settings…", self._show_settings)
         retry = button("Try again", lambda: self.session.tasks.spawn(self._back_up_now()))

@@ -12,8 +12,8 @@ from PySide6.QtWidgets import QComboBox, QLineEdit, QListWidget, QListWidgetItem
 from khive_desktop.gui import theme
 from khive_desktop.gui.backups.choices import Choice, Choices
 from khive_desktop.gui.backups.feature import BackupsFeature
-from khive_desktop.gui.backups.working import Progress, WorkingDialog
 from khive_desktop.gui.dialogs.files import ask_to_open
+from khive_desktop.gui.dialogs.progress import Progress, ProgressDialog
 from khive_desktop.gui.rows import ASIDE, DETAIL, TwoLines
 from khive_desktop.gui.start.pages import Unlocked
 from khive_desktop.gui.start.secrets import STORE_FILES, add_reveal
@@ -50,7 +50,7 @@ def _draw(item: QListWidgetItem, choice: Choice, store_salt: bytes | None) -> No
     item.setToolTip(as_tooltip(f"{detail}\n{choice.path}"))
 
 
-class RestoreDialog(WorkingDialog):
+class RestoreDialog(ProgressDialog):
     """Without a `store`, it offers those that have backups."""
 
     def __init__(self, window: Window, store: Path | None) -> None:

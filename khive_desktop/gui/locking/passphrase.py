@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 import asyncio
-import threading
 from collections.abc import Awaitable, Callable
+from functools import partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtWidgets import QLineEdit, QProgressBar, QWidget
+from PySide6.QtWidgets import QLineEdit, QWidget
 
 from khive_desktop.gui.dialogs.base import Dialog
+from khive_desktop.gui.dialogs.progress import ProgressDialog
 from khive_desktop.gui.start.secrets import RecoveryPage, add_reveal, is_weak
-from khive_desktop.gui.widgets import column, configured, holder, label
+from khive_desktop.gui.widgets import holder, label
 from khive_desktop.model.errors import Cancelled, InvalidInput, WrongKey
 
 if TYPE_CHECKING:
@@ -40,7 +41,7 @@ async def _check(key: StoreKey, secret: str) -> None:
         raise WrongKey("that is neither the passphrase nor the recovery key", field="current")
 
 
-class PassphraseDialog(Dialog):
+class PassphraseDialog(ProgressDialog):
     """`change` is given the current secret, if it was asked for, the new passphrase, and where to report."""
 
     def __init__(
@@ -54,24 +55,19 @@ class PassphraseDialog(Dialog):
         title, action = ("Set a new passphrase", "Set it") if is_recovering else ("Change the passphrase", "Change it")
         super().__init__(parent, title, action, 500)
         self._key, self._change = key, change
-        self._stopping = threading.Event()
         self.current = None if is_recovering else _secret_line()
         self.new, self.repeat = _secret_line(), _secret_line()
         self.weak = label(
             "That is short enough to be guessed. Four unrelated words are much safer.", "caution", wrap=True
         )
-        self.stage, self.bar = label(role="heading"), configured(QProgressBar(), accessibleName="Progress")
-        self.bar.setTextVisible(False)
-        self._progress = holder(column(self.stage, self.bar))
         self.body.addWidget(label(_RECOVERED if is_recovering else _CHANGING, "muted", wrap=True))
         if self.current:
             self.body.addLayout(self.field(_CURRENT, self.current, "current"))
         self.body.addLayout(new := self.field("New passphrase", self.new, "new"))
         new.addWidget(self.weak)
         self.body.addLayout(self.field("Once more", self.repeat, "repeat"))
-        self.body.addWidget(self._progress)
+        self.body.addWidget(self.progress)
         self.weak.hide()
-        self._progress.hide()
         self.new.textChanged.connect(lambda text: self.weak.setVisible(is_weak(text)))
         self.cancel_button.setText("Not now" if is_recovering else "Cancel")
         (self.current or self.new).setFocus()
@@ -89,43 +85,26 @@ class PassphraseDialog(Dialog):
         current = self.current.text() if self.current else None
         if current is not None:
             await _check(self._key, current)
-        loop = asyncio.get_running_loop()
-
-        def report(stage: str, fraction: float) -> None:
-            if self._stopping.is_set():
-                raise Cancelled("stopped; the passphrase is as it was")
-            loop.call_soon_threadsafe(self._show_progress, stage, fraction)
-
-        self._stopping.clear()
-        self._show_progress("Closing the store", 0.0)
-        self._set_working(lines, True)
+        self.stopping.clear()
+        for line in lines:
+            line.setEnabled(False)
         try:
-            await self._change(current, self.new.text(), report)
+            await self.follow("Closing the store", partial(self._change, current, self.new.text()))
         except Cancelled:
             self.done(self.DialogCode.Rejected)
             return False
         finally:
-            self._set_working(lines, False)
+            for line in lines:
+                line.setEnabled(True)
         return True
 
     def reject(self) -> None:
         """The work is only asked to stop, and its outcome awaited: the passphrase may have changed already."""
-        if self._progress.isHidden():
+        if self.progress.isHidden():
             super().reject()
         else:
-            self._stopping.set()
+            self.stopping.set()
             self.stage.setText("Stopping…")
-
-    def _set_working(self, lines: list[QLineEdit], is_working: bool) -> None:
-        self._progress.setVisible(is_working)
-        for line in lines:
-            line.setEnabled(not is_working)
-
-    def _show_progress(self, stage: str, fraction: float) -> None:
-        self.stage.setText(f"{stage}…")
-        # A stage that cannot tell how far it is gets a bar that moves to and fro.
-        self.bar.setMaximum(100 if fraction else 0)
-        self.bar.setValue(round(100 * fraction))
 
 
 class RecoveryKeyDialog(Dialog):

@@ -63,7 +63,7 @@ async def test_stopping_the_change_opens_the_store_as_it_was(opened, store_path,
         await user.type("hunter2")
         monkeypatch.setattr(copying, "sync", lambda path: may_go_on.wait(60) and sync(path))
         dialog.submit_button.click()
-        await until(lambda: dialog.stage.text() == "Copying the store…" and dialog.bar.isVisible())
+        await until(lambda: dialog.stage.text() == "Copying the store…" and dialog.progress.isVisible())
         assert b"hunter2" not in b"".join(kept.read(store_path, store_key).values())
         dialog.cancel_button.click()
         may_go_on.set()

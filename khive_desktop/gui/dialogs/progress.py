@@ -2,7 +2,7 @@
 
 import asyncio
 import threading
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from typing import TypeVar
 
 from PySide6.QtWidgets import QProgressBar, QWidget
@@ -18,7 +18,7 @@ T = TypeVar("T")
 Progress = Callable[[str, float], None]
 
 
-class WorkingDialog(Dialog):
+class ProgressDialog(Dialog):
     """Put `progress` in the body. Setting `stopping`, as closing does, ends the work at its next report."""
 
     def __init__(self, parent: QWidget, title: str, action: str, width: int) -> None:
@@ -32,6 +32,9 @@ class WorkingDialog(Dialog):
 
     async def work(self, first_stage: str, job: Callable[[Progress], T]) -> T:
         """`job` runs on a thread."""
+        return await self.follow(first_stage, lambda report: asyncio.to_thread(job, report))
+
+    async def follow(self, first_stage: str, job: Callable[[Progress], Awaitable[T]]) -> T:
         loop, stopping = asyncio.get_running_loop(), self.stopping
 
         def report(stage: str, fraction: float) -> None:
@@ -42,7 +45,7 @@ class WorkingDialog(Dialog):
         self.show_progress(first_stage, 0.0)
         self.progress.show()
         try:
-            return await asyncio.to_thread(job, report)
+            return await job(report)
         finally:
             if isValid(self):
                 self.progress.hide()
