@@ -13,7 +13,7 @@ from khive_desktop.gui import theme
 from khive_desktop.gui.backups.choices import Choice, Choices
 from khive_desktop.gui.backups.feature import BackupsFeature
 from khive_desktop.gui.dialogs.files import ask_to_open
-from khive_desktop.gui.dialogs.progress import Progress, ProgressDialog
+from khive_desktop.gui.dialogs.progress import ProgressDialog
 from khive_desktop.gui.rows import ASIDE, DETAIL, TwoLines
 from khive_desktop.gui.start.pages import Unlocked
 from khive_desktop.gui.start.secrets import STORE_FILES, add_reveal
@@ -26,6 +26,7 @@ from khive_desktop.store.backups.policy import Policy
 from khive_desktop.store.backups.restoring import restore
 from khive_desktop.store.backups.shelves import backed_up_stores
 from khive_desktop.store.keys import StoreKey
+from khive_desktop.store.transaction import Progress
 
 if TYPE_CHECKING:
     from khive_desktop.gui.window import Window

@@ -1,9 +1,11 @@
 """A dialog that waits for long work on a file."""
 
+from __future__ import annotations
+
 import asyncio
 import threading
 from collections.abc import Awaitable, Callable
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from PySide6.QtWidgets import QProgressBar, QWidget
 from shiboken6 import isValid
@@ -13,9 +15,10 @@ from khive_desktop.gui.theme import GAP_S
 from khive_desktop.gui.widgets import column, configured, holder, label
 from khive_desktop.model.errors import Cancelled
 
-T = TypeVar("T")
+if TYPE_CHECKING:
+    from khive_desktop.store.transaction import Progress
 
-Progress = Callable[[str, float], None]
+T = TypeVar("T")
 
 
 class ProgressDialog(Dialog):
