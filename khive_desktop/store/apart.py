@@ -20,19 +20,21 @@ from khive_desktop.model.steps import Author
 from khive_desktop.store.connection import WRITER_CACHE_MIB, connect, storage_errors, transaction
 from khive_desktop.store.file import OpenerLock
 from khive_desktop.store.keys import StoreKey
-from khive_desktop.store.transaction import Progress, Transaction
+from khive_desktop.store.transaction import Progress, Rules, Transaction
 
 T = TypeVar("T")
 
 
-def write_apart(path: Path, key: StoreKey, author: Author, job: Callable[[Transaction], T], progress: Progress) -> T:
+def write_apart(
+    path: Path, key: StoreKey, author: Author, job: Callable[[Transaction], T], progress: Progress, rules: Rules | None
+) -> T:
     """`job` must be picklable. When `progress` raises `Cancelled`, the child rolls back at its next report."""
     command = [sys.executable, "-P", "-m", __name__]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, start_new_session=True) as child:
         assert child.stdin is not None
         assert child.stdout is not None
         with suppress(EOFError, BrokenPipeError):
-            pickle.dump((path, key, author, job), child.stdin)
+            pickle.dump((path, key, author, job, rules), child.stdin)
             child.stdin.flush()
             while True:
                 kind, value = pickle.load(child.stdout)
@@ -51,7 +53,7 @@ def write_apart(path: Path, key: StoreKey, author: Author, job: Callable[[Transa
 def _serve() -> None:
     # The process ends with its one job, and looking for cycles among a million rows would be a third of it.
     gc.disable()
-    path, key, author, job = pickle.load(sys.stdin.buffer)
+    path, key, author, job, rules = pickle.load(sys.stdin.buffer)
     abandoned = threading.Event()
 
     def await_hang_up() -> None:
@@ -74,7 +76,7 @@ def _serve() -> None:
             # It may outlive a parent that is killed, and nobody must replace the file meanwhile.
             _held = OpenerLock(path, key.salt)
             with closing(connect(path, key, cache_mib=WRITER_CACHE_MIB)) as db, transaction(db):
-                tx = Transaction(db, author, report)
+                tx = Transaction(db, author, report, rules)
                 outcome = ("done", job(tx))
                 tx.finish()
     except KhiveError as error:

@@ -1,15 +1,18 @@
 """The numbered migrations in `migrations/`. A store's format is the number of the last one applied."""
 
 from importlib.resources import files
+from itertools import groupby
 
 from khive_desktop.model.errors import StorageError
 from khive_desktop.store.connection import Connection
 
 APPLICATION_ID = int.from_bytes(b"khiv")
 
+_SCRIPTS = sorted((files("khive_desktop.store") / "migrations").iterdir(), key=lambda script: script.name)
+#: The scripts that share a number make one migration, and run in the order of their names.
 MIGRATIONS = [
-    script.read_text("utf-8")
-    for script in sorted((files("khive_desktop.store") / "migrations").iterdir(), key=lambda script: script.name)
+    "\n".join(script.read_text("utf-8") for script in scripts)
+    for _, scripts in groupby(_SCRIPTS, key=lambda script: script.name[:4])
 ]
 
 

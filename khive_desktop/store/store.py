@@ -21,7 +21,7 @@ from khive_desktop.store.keys import StoreKey
 from khive_desktop.store.log import check_log
 from khive_desktop.store.reader import Reader
 from khive_desktop.store.readers import Readers
-from khive_desktop.store.transaction import Progress, Transaction, unwatched
+from khive_desktop.store.transaction import Progress, Rules, Transaction, unwatched
 
 T = TypeVar("T")
 
@@ -53,6 +53,8 @@ class Store:
         self.path = path.resolve() if path else None
         self.key, self.read_only = key, read_only
         self.subscribers: list[Callable[[Changed], None]] = []
+        #: Every write is checked by them. They are pickled for a write that runs in a process of its own.
+        self.rules: Rules | None = None
         self._closed = False
         self._queued_events: list[Event] = []
         # The ids of the events that are queued, or being written.
@@ -132,7 +134,7 @@ class Store:
         def run() -> T:
             try:
                 if apart and self.path and self.key:
-                    return write_apart(self.path, self.key, author, job, progress or unwatched)
+                    return write_apart(self.path, self.key, author, job, progress or unwatched, self.rules)
                 return self._write(author, job, progress)
             finally:
                 self._announce(loop)
@@ -141,7 +143,7 @@ class Store:
 
     def _write(self, author: Author, job: Callable[[Transaction], T], progress: Progress | None = None) -> T:
         with transaction(self._db):
-            tx = Transaction(self._db, author, progress)
+            tx = Transaction(self._db, author, progress, self.rules)
             result = job(tx)
             tx.finish()
         return result

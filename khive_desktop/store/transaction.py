@@ -18,6 +18,8 @@ from khive_desktop.store.reader import IN_LIST, Reader
 from khive_desktop.store.tables import ENTITIES, EVENTS, NOTES, R, Table, dumps, table_of
 
 Progress = Callable[[str, float], None]
+#: Judges the rows that a transaction would leave, and refuses by raising. It may also mend them.
+Rules = Callable[["Transaction"], None]
 BOOKKEEPING = ("version", "updated_at")
 _BATCH_ROWS = 10_000
 _EDGE_SHAPE = ("source_seq", "source_id", "target_seq", "target_id", "relation")
@@ -63,9 +65,12 @@ class Transaction(Reader):
 
     is_writing = True
 
-    def __init__(self, db: Connection, author: Author, progress: Progress | None = None) -> None:
+    def __init__(
+        self, db: Connection, author: Author, progress: Progress | None = None, rules: Rules | None = None
+    ) -> None:
         super().__init__(db)
         self.author = author
+        self.rules = rules
         self.name = author.verb
         self.kind: StepKind = "change"
         self.target: int | None = None
@@ -216,7 +221,9 @@ class Transaction(Reader):
             self.author = author
 
     def finish(self) -> None:
-        """Brings the indexes up to date and records the step, if any row changed."""
+        """Checks the rules, brings the indexes up to date and records the step, if any row changed."""
+        if self.rules and self.changes:
+            self.rules(self)
         if len(self._written) > _BATCH_ROWS:
             self.progress("Indexing", 0.0)
         for table in (ENTITIES, NOTES):

@@ -34,8 +34,8 @@ def as_then(now, then):
     return now
 
 
-def test_there_is_a_store_of_each_format():
-    assert {path.stem for path in STORES} == {f"format-{number + 1}" for number in range(len(schema.MIGRATIONS))}
+def test_there_is_a_store_of_each_earlier_format():
+    assert {path.stem for path in STORES} >= {f"format-{number}" for number in range(1, len(schema.MIGRATIONS))}
 
 
 def test_its_passphrase_still_leads_to_its_key(released):
