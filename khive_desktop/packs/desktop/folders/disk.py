@@ -16,6 +16,7 @@ from pathspec import GitIgnoreSpec
 from khive_desktop.formats.markdown import SUFFIXES
 from khive_desktop.model.errors import InvalidInput
 from khive_desktop.model.records import counted
+from khive_desktop.packs.desktop.folders.birth_time import birth_time
 
 MAX_PAGE_BYTES = 4 * 2**20
 # A file may change again without its times changing, for as long as its file system's clock takes to tick.
@@ -55,6 +56,16 @@ def is_unchanged(stamp: str, earlier: str) -> bool:
 def identity(stamp: str) -> str:
     """The part of a stamp that a rename keeps."""
     return stamp.rpartition(" ")[0]
+
+
+def inode(stamp: str) -> str:
+    return stamp.partition(" ")[0]
+
+
+def is_as_old_as(file: Path, stamp: str) -> bool:
+    """Whether the file was there when the stamp was taken. A new file is often given a deleted one's inode."""
+    born = birth_time(file)
+    return born is not None and born <= int(stamp.removesuffix(_UNSURE).split()[3])
 
 
 def size_of(stamp: str) -> int:

@@ -1,6 +1,7 @@
 """Brings the store into line with a listing of a folder, as one step."""
 
 from collections import Counter
+from pathlib import Path
 from typing import NamedTuple
 
 from khive_desktop.formats.markdown import name_of_file, parse_page, without_suffix
@@ -142,7 +143,7 @@ class FolderReading:
 
         def version(path: str, digest: str) -> Version:
             seen = known.seen.get(path)
-            return Version(digest, disk.identity(seen.stamp) if seen and seen.digest == digest else "")
+            return Version(digest, seen.stamp if seen and seen.digest == digest else "")
 
         left = {path: version(path, digest) for path, digest in known.gone.items()}
         left |= {
@@ -150,11 +151,11 @@ class FolderReading:
             for path in (*known.missing(self._listing), *self._texts)
             if path in known.present
         }
-        renames = Renames(
-            left,
-            {path: Version(self._seen[path].digest, disk.identity(self._seen[path].stamp)) for path in self._texts},
+        come = {path: Version(self._seen[path].digest, self._seen[path].stamp) for path in self._texts}
+        renames = Renames(left, come)
+        renames.find(
+            Path(self._folder.path), known.present, lambda: folders.texts_in(self._tx, self._folder.source), self._texts
         )
-        renames.find(known.present, lambda: folders.texts_in(self._tx, self._folder.source), self._texts)
         return renames.found
 
     def _placeholder_for(self, path: str, rows: dict[str, Provenance]) -> Provenance:

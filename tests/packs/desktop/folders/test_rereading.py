@@ -162,6 +162,33 @@ def test_renames_are_found_from_the_files_alone(vault):
     }
 
 
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [(STORY, "How to prune roses in the spring"), ("Notes on project alpha", "Notes on project beta"), ("", "")],
+)
+@pytest.mark.parametrize("is_seen_apart", [False, True])
+def test_a_file_of_the_same_name_elsewhere_is_no_rename(vault, kg, old, new, is_seen_apart):
+    before = vault.add({"A/README.md": old, "other.md": "other"})
+    note = kg.create(kind="observation", content="About A", annotates=[before.id("README")])
+    (vault.root / "A/README.md").unlink()
+    if is_seen_apart:
+        vault.compare()
+    now = vault.save({"B/README.md": new})
+    assert vault.report["renamed"] == 0
+    assert now.owners["B/README.md"] != before.id("README")
+    assert [each["id"] for each in kg.neighbors(id=note["id"])] == [before.id("README")]
+
+
+def test_a_folder_that_was_copied_and_deleted_takes_all_its_files_along(vault):
+    files = {"story.md": STORY, "empty.md": "", "in/README.md": "one"}
+    before = vault.add({f"A/{name}": text for name, text in files.items()} | {"C/grown.md": "we walk to the old mill"})
+    write(vault.root, {f"x/B/{name}": text for name, text in (files | {"in/README.md": "two"}).items()})
+    write(vault.root, {"D/grown.md": "we walk to the old mill\n\n" + "".join(f"word{n} " for n in range(50))})
+    now = vault.delete("C/grown.md", *(f"A/{name}" for name in files))
+    was = {path: before.paths.get(entity_id) for path, entity_id in now.owners.items()}
+    assert was == {f"x/B/{name}": f"A/{name}" for name in files} | {"D/grown.md": "C/grown.md"}
+
+
 def test_a_new_file_from_a_template_is_no_rename_of_a_deleted_one(vault):
     before = vault.add({"mon.md": STORY + "rain", "tue.md": STORY, "wed.md": STORY})
     write(vault.root, {"thu.md": STORY + "sun", "fri.md": STORY})
