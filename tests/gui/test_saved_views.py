@@ -104,3 +104,29 @@ async def test_looking_elsewhere_leaves_a_named_view_as_it_is(sample):
         await user.click_row(views, 0)
         await user.click_row(views, 1)
         assert picture(user) == saved
+
+
+async def test_looking_a_record_up_adds_it_to_a_named_view_only_on_request(opened):
+    async with opened() as user:
+        await user.push("Add the sample")
+        await user.find("Ada Lovelace")
+        await user.press("F")
+        user.view.set_filters(hidden_kinds={"concept"})
+        await user.press("Ctrl+S")
+        await user.type("Ada")
+        await user.press("Return")
+        saved, members = picture(user), user.names(user.view.shown)
+        await user.find("Unix")
+        assert "Unix" in user.names(user.view.shown)
+        await user.click_row(user.bench.views_panel.list, 1)
+        assert picture(user) == saved
+        await user.find("Unix")
+        user.bench.graph.navigator.show_path(user.seq("Unix"), user.seq("Dennis Ritchie"))
+        assert "Dennis Ritchie" in user.names(user.view.shown)
+    async with opened() as user:
+        assert picture(user) == saved
+        await user.find("Unix")
+        await user.press("K")
+        await user.find("Alan Turing")
+    async with opened() as user:
+        assert user.names(user.view.shown) == sorted([*members, "Unix"])

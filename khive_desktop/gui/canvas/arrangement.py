@@ -13,6 +13,8 @@ from khive_desktop.model.graph import Graph, Indices, Mask, Seqs, ViewState
 
 # A node with no flag set is a plain member.
 LEFT_OUT, PINNED, REVEALED = np.uint8(1), np.uint8(2), np.uint8(4)
+#: Shown because the user looked it up, whatever its other flags and the filters say. It is never saved.
+GUEST = np.uint8(8)
 COMMUNITY_UNKNOWN, NO_COMMUNITY = -1, -2
 _DEPARTED_KEPT_ON_DISK = 10_000
 
@@ -105,7 +107,7 @@ class Arrangement:
         """A new arrangement of just these nodes, each where it is now."""
         chosen = Places.blank(self.places.seq, members=False)
         chosen.xy[members] = self.places.xy[members]
-        chosen.flags[members] = self.places.flags[members] & ~LEFT_OUT
+        chosen.flags[members] = self.places.flags[members] & ~(LEFT_OUT | GUEST)
         chosen.community[:], chosen.rank[:] = self.places.community, self.places.rank
         return Arrangement(False, chosen, newest_note=self.newest_note, by_force=self.by_force)
 
@@ -115,16 +117,25 @@ class Arrangement:
         awaited.xy[0] = xy
         self.departed = self.departed.take(np.flatnonzero(self.departed.seq != seq)).joined(awaited)
 
+    def dismiss_guests(self) -> None:
+        self.places.xy[self._outsiders] = np.nan
+        self.places.flags &= ~GUEST
+
+    @property
+    def _outsiders(self) -> Mask:
+        """The guests that have a place only for their visit."""
+        return self.places.has(GUEST) & self.places.has(LEFT_OUT) & (not self.whole)
+
     def state(self) -> ViewState:
         places = self.places
-        worth_keeping = places.placed | (places.has(LEFT_OUT) == self.whole)
+        worth_keeping = (places.placed & ~self._outsiders) | (places.has(LEFT_OUT) == self.whole)
         departed = self.departed.take(np.flatnonzero(self.departed.placed)[-_DEPARTED_KEPT_ON_DISK:])
         kept = places.take(np.flatnonzero(worth_keeping)).joined(departed)
         settings: dict[str, Any] = {"whole": self.whole, "newest_note": self.newest_note, "by_force": self.by_force}
         settings["community"] = pack(kept.community)
         if kept.rank.any():
             settings["rank"] = pack(kept.rank)
-        return ViewState(kept.seq, kept.xy, kept.flags, settings)
+        return ViewState(kept.seq, kept.xy, kept.flags & ~GUEST, settings)
 
     @classmethod
     def restored(cls, state: ViewState) -> Arrangement:

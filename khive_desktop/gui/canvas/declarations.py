@@ -116,6 +116,9 @@ def _browsing(pane: GraphPane) -> list[Command]:
         focus("show_only", "Show only the selection", lambda: view.show_only(view.selected), "O"),
         grow("path", "Find a path", go.show_path, "T", "map-marker-path", when=path_has_ends),
         members("pin", "Pin", go.toggle_pin, "P", "pin-outline", when=some_node, checked=go.is_pinned),
+        members(
+            "keep", "Keep in this view", go.keep_selection, "K", "bookmark-plus-outline", when=go.has_guest_selected
+        ),
         members("hide", "Hide", go.hide_selection, "H", "eye-off-outline", when=some_node),
         members(
             "show_everything",

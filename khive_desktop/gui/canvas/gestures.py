@@ -215,7 +215,9 @@ class Gestures(QObject):
         view, scene = self._view, self._view.scene
         nodes = scene.nodes_of(view.selected)
         seqs, start = scene.seq[nodes], scene.xy[nodes]
-        view.remember_places(view.nodes_named(seqs))
+        moved = view.nodes_named(seqs)
+        view.adopt_guests(moved)
+        view.remember_places(moved)
         return lambda shift: view.move(seqs, start + np.array([shift.real, shift.imag], np.float32))
 
     def _end_drag(self) -> None:

@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QMenu
 from khive_desktop.gui import theme
 from khive_desktop.gui.actions import popup_menu
 from khive_desktop.gui.canvas import browsing
-from khive_desktop.gui.canvas.arrangement import PINNED
+from khive_desktop.gui.canvas.arrangement import GUEST, PINNED
 from khive_desktop.gui.canvas.arranger import Arranger
 from khive_desktop.gui.canvas.browsing import Way
 from khive_desktop.gui.canvas.camera import Camera, Points
@@ -45,8 +45,10 @@ class Navigator(QObject):
     def jump_to(self, seq: int) -> None:
         view = self._view
         view.mark_trail()
-        view.reveal([seq])
+        view.visit([seq])
         view.select([seq])
+        if self.has_guest_selected():
+            self.message.emit("This is not in the view, and is shown for now. K keeps it here.")
         self._awaited = seq
         self._centre_awaited()
 
@@ -142,7 +144,7 @@ class Navigator(QObject):
             self.message.emit("No path joins these two" + (" through the present filters." if view.filters else "."))
             return
         view.mark_trail()
-        view.reveal(path)
+        view.visit(path)
         view.select(path)
         self._canvas.hover(None)
         self._canvas.setFocus()
@@ -157,6 +159,13 @@ class Navigator(QObject):
         self._view.mark_trail()
         self._view.hide(nodes)
         self.message.emit(f"Hid {counted(int(nodes.sum()), 'node')}. Alt+Left goes back.")
+
+    def has_guest_selected(self) -> bool:
+        return self._view.has_guests and bool(self._view.places.has(GUEST)[self._selected].any())
+
+    def keep_selection(self) -> None:
+        self._view.reveal(self._view.selected)
+        self.message.emit("Added to the view")
 
     def is_pinned(self) -> bool:
         return bool(self._view.selection and self._view.places.has(PINNED)[self._selected].all())
@@ -190,7 +199,7 @@ class Navigator(QObject):
         row = graph.edges.locate(view.selection[-1:])[0]
         source, target = int(graph.edges.source_seq[row]), int(graph.edges.target_seq[row])
         far = source if self._pivot == target else target
-        view.reveal([far])
+        view.visit([far])
         view.select([far])
         if (world := self._canvas.world_of(far)) is not None:
             self._canvas.keep_in_sight(world)

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from khive_desktop.analysis.measures import degree
-from khive_desktop.gui.canvas.arrangement import LEFT_OUT, PINNED, REVEALED, Arrangement, Places
+from khive_desktop.gui.canvas.arrangement import GUEST, LEFT_OUT, PINNED, REVEALED, Arrangement, Places
 from khive_desktop.gui.canvas.camera import Camera, Pair, Points
 from khive_desktop.gui.canvas.events import Event
 from khive_desktop.gui.canvas.filters import Filters
@@ -59,13 +59,14 @@ class GraphView:
         self.colouring: Colouring | None = settings.get("colouring")
         self.sizing: Sizing = settings.get("sizing", "degree")
         self._revealed_edges: list[int] = list(settings.get("revealed_edges", ()))
+        self._guest_edges: list[int] = []
         self.trail = Trail()
         self._moves: deque[Move] = deque(maxlen=STEPS_KEPT)
         self._switch(self.arrangement)
         self.filters_changed.emit()
 
     def state(self, *, at_home: bool = False) -> ViewState:
-        is_away = at_home and self.arrangement is not self.home
+        is_away = at_home and (self.arrangement is not self.home or self.has_guests)
         arrangement, camera = (self.home, self._home_camera) if is_away else (self.arrangement, self.camera)
         state = arrangement.state()
         state.settings.update(
@@ -99,7 +100,9 @@ class GraphView:
         wanted = (self.filters if filters is None else filters).changed(**changes)
         if wanted != self.filters:
             self.filters, self._revealed_edges = wanted, []
+            self._guest_edges = []
             self.places.flags &= ~REVEALED
+            self.places.flags[~self.passing_nodes()] &= ~GUEST
             self._changed()
             self.filters_changed.emit()
 
@@ -156,17 +159,41 @@ class GraphView:
         return named
 
     def reveal(self, seqs: Iterable[int] | Seqs, near: int | Pair | None = None) -> None:
-        """Shows nodes and edges, even hidden or filtered ones. New nodes go by `near`, a node's seq or a point."""
+        """Adds nodes and edges to the view, even filtered ones. New nodes go by `near`, a node's seq or a point."""
         wanted = _array(seqs)
-        named, edges = self.nodes_named(wanted), self.graph.edges.locate(wanted)
-        barred = wanted[edges >= 0][~self.open_edges[edges[edges >= 0]]]
-        if len(barred) or (named & ~self.shown).any():
-            self._revealed_edges += barred.tolist()
-            self.places.flags[named] &= ~LEFT_OUT
+        named = self.nodes_named(wanted)
+        barred = [*self._barred_edges(wanted), *set(self._guest_edges).intersection(wanted.tolist())]
+        if barred or (named & (~self.shown | self.places.has(GUEST))).any():
+            self._revealed_edges += barred
+            self._guest_edges = [seq for seq in self._guest_edges if seq not in barred]
+            self.places.flags[named] &= ~(LEFT_OUT | GUEST)
             self.places.flags[named & ~self.passing_nodes()] |= REVEALED
             self._changed(invited=named, near=near if near is None or isinstance(near, tuple) else self.position(near))
 
+    def visit(self, seqs: Iterable[int] | Seqs) -> None:
+        """Shows nodes and edges as guests: looking something up must not change a saved view."""
+        wanted = _array(seqs)
+        guests = self.nodes_named(wanted) & ~self.shown
+        barred = self._barred_edges(wanted)
+        if barred or guests.any():
+            self._guest_edges += barred
+            self.places.flags[guests] |= GUEST
+            self._changed(invited=guests)
+
+    @property
+    def has_guests(self) -> bool:
+        return bool(self.places.has(GUEST).any())
+
+    def adopt_guests(self, nodes: Mask) -> None:
+        self.reveal(self.places.seq[nodes & self.places.has(GUEST)])
+
+    def _barred_edges(self, seqs: Seqs) -> list[int]:
+        rows = self.graph.edges.locate(seqs)
+        barred: list[int] = seqs[rows >= 0][~self.open_edges[rows[rows >= 0]]].tolist()
+        return barred
+
     def hide(self, nodes: Mask) -> None:
+        self.places.flags[nodes] &= ~GUEST
         self.places.flags[nodes] |= LEFT_OUT
         self._changed()
         scene, kept = self.scene, self.selected
@@ -185,6 +212,7 @@ class GraphView:
 
     def fix_members(self) -> None:
         """Records that come later stay out of the view, which looks as it did."""
+        self.reveal([*self.places.seq[self.places.has(GUEST)].tolist(), *self._guest_edges])
         if self.arrangement.whole:
             self._switch(self.arrangement.narrowed(~self.places.has(LEFT_OUT)))
 
@@ -192,14 +220,17 @@ class GraphView:
         """Returns to the whole graph, as it was last arranged, with nothing hidden."""
         self.mark_trail()
         self._overview.admit_all(self.graph)
+        self._overview.dismiss_guests()
         if self.arrangement is not self._overview:
             self.camera = None
         self._switch(self._overview)
 
     def go_home(self) -> None:
-        if self.arrangement is not self.home:
+        if self.arrangement is not self.home or self.has_guests:
             self.mark_trail()
             self.camera = self._home_camera
+            self._guest_edges = []
+            self.home.dismiss_guests()
             self._switch(self.home)
 
     def position(self, seq: int) -> Pair | None:
@@ -233,6 +264,7 @@ class GraphView:
         self._changed()
 
     def pin(self, nodes: Mask, pinned: bool) -> None:
+        self.adopt_guests(nodes)
         flags = self.places.flags
         flags[nodes] = flags[nodes] | PINNED if pinned else flags[nodes] & ~PINNED
         self._changed()
@@ -254,7 +286,7 @@ class GraphView:
 
     def look(self, camera: Camera | None) -> None:
         self.camera = camera
-        if self.arrangement is self.home:
+        if self.arrangement is self.home and not self.has_guests:
             self._home_camera = camera
         self.camera_changed.emit()
         self.state_changed.emit()
@@ -318,10 +350,11 @@ class GraphView:
     def _derive(self, invited: Mask | None = None, near: Pair | None = None) -> None:
         """Works out `shown`, and `open_edges`: those that the filters let the user see or follow."""
         graph = self.graph
-        allowed, edges = self.passing_nodes() | self.places.has(REVEALED), self._passing()[1].copy()
-        revealed = graph.edges.locate(self._revealed_edges)
+        allowed = self.passing_nodes() | self.places.has(REVEALED | GUEST)
+        edges = self._passing()[1].copy()
+        revealed = graph.edges.locate([*self._revealed_edges, *self._guest_edges])
         edges[revealed[revealed >= 0]] = True
-        self.shown: Mask = allowed & ~self.places.has(LEFT_OUT)
+        self.shown: Mask = allowed & ~self.places.has(LEFT_OUT) | self.places.has(GUEST)
         self.open_edges: Mask = (
             edges if allowed.all() else edges & allowed.take(graph.source) & allowed.take(graph.target)
         )

@@ -81,5 +81,5 @@ class NoteDialog(Dialog):
             namespace=self._about[0].namespace,
         )
         note = await self._session.read(lambda reader: reader.find(made["id"], [NOTES]))
-        self._session.view.reveal([note.seq])
+        self._session.view.reveal([note.seq, *(record.seq for record in self._about)])
         return True
