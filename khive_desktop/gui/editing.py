@@ -154,5 +154,5 @@ class Editing(QObject):
                 action.setEnabled(choice.existing is None)
         if isinstance(target, Node) and any(choice.relation == PLAIN_LINK for choice in choices):
             menu.addSeparator()
-            menu.addAction("In your own words…", lambda: LinkDialog(self._parent, session, ends, labelled=True).open())
+            menu.addAction("In your own words…", lambda: LinkDialog(self._parent, session, ends).open())
         menu.popup(at)

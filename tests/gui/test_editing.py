@@ -1,5 +1,6 @@
 import asyncio
 
+import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QApplication, QLabel
 
@@ -199,3 +200,40 @@ async def test_keys_work_in_an_empty_store_and_beside_the_inspectors_own(opened)
         assert user.bench.graph.isVisible()
         await user.press("Delete")
         assert user.names() == []
+
+
+@pytest.mark.parametrize(
+    ("typed", "keys", "relation", "words"),
+    [
+        ("contradicts", [], "links_to", "contradicts"),
+        ("sup", [], "links_to", "sup"),
+        ("", [], "links_to", "links to"),
+        ("Supersedes", [], "supersedes", "supersedes"),
+        ("derived_from", [], "derived_from", "derived from"),
+        ("sup", ["Down"], "supersedes", "supersedes"),
+    ],
+)
+async def test_a_relation_with_a_meaning_is_stored_only_if_it_was_chosen(opened, typed, keys, relation, words):
+    async with opened() as user:
+        new, _ = await add(user, New="document", Old="document")
+        user.view.select([user.seq("New"), user.seq("Old")])
+        user.bench.graph.setFocus()
+        await user.press("L")
+        await user.type(typed)
+        await user.press(*keys, "Return")
+        assert user.edges() == {("New", words, "Old")}
+        assert [each["relation"] for each in await user.do("neighbors", id=new["id"])] == [relation]
+
+
+async def test_a_word_that_the_inspector_does_not_list_changes_no_relation(opened):
+    async with opened() as user:
+        a, b = await add(user, Heat="concept", Entropy="concept")
+        edge = await user.do("link", source_id=b["id"], target_id=a["id"], relation="extends")
+        user.view.select(user.view.graph.edges.seq)
+        await user.rest()
+        for typed, stored in (("contradicts", "extends"), ("conta", "contains")):
+            user.bench.inspector.page.variety.setFocus()
+            await user.press("Space")
+            await user.type(typed)
+            await user.press("Return")
+            assert (await user.do("get", id=edge["id"]))["relation"] == stored

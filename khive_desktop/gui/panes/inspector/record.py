@@ -4,8 +4,8 @@ from collections.abc import Awaitable, Callable, Sequence
 from typing import Any
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QKeyEvent, QWheelEvent
-from PySide6.QtWidgets import QComboBox, QWidget
+from PySide6.QtGui import QKeyEvent, QShowEvent, QWheelEvent
+from PySide6.QtWidgets import QComboBox, QListView, QWidget
 
 from khive_desktop.gui import theme
 from khive_desktop.gui.editing import Editing
@@ -47,8 +47,30 @@ from khive_desktop.model.values import Json
 _OPENING_KEYS = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_Space, Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_F4)
 
 
+class _WholeWordList(QListView):
+    """Qt would stay on "contains" when "contradicts" is typed. This goes back to the row that was current."""
+
+    def __init__(self, box: QComboBox) -> None:
+        super().__init__()
+        self._box = box
+        self._typed = ""
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._typed = ""
+        super().showEvent(event)
+
+    def keyboardSearch(self, search: str) -> None:
+        self._typed += search
+        row = self._box.findText(self._typed, Qt.MatchFlag.MatchStartsWith)
+        self.setCurrentIndex(self.model().index(row if row >= 0 else self._box.currentIndex(), 0))
+
+
 class SteadyBox(QComboBox):
     """Only a choice from its open list changes the record: not scrolling past it, and not a stray key."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setView(_WholeWordList(self))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in _OPENING_KEYS:
