@@ -2,6 +2,7 @@ import asyncio
 
 import pytest
 from PySide6.QtCore import QPoint, Qt
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QLabel
 
 from khive_desktop.model.ontology import End
@@ -234,6 +235,8 @@ async def test_a_word_that_the_inspector_does_not_list_changes_no_relation(opene
         for typed, stored in (("contradicts", "extends"), ("conta", "contains")):
             user.bench.inspector.page.variety.setFocus()
             await user.press("Space")
-            await user.type(typed)
-            await user.press("Return")
+            listed = user.bench.inspector.page.variety.view()
+            QTest.keyClicks(listed, typed)
+            QTest.keyClick(listed, Qt.Key.Key_Return)
+            await user.rest()
             assert (await user.do("get", id=edge["id"]))["relation"] == stored
