@@ -24,14 +24,15 @@ class Author:
     origin: Origin = Origin.OWNER
 
 
-StepKind = Literal["change", "undo", "redo", "reversal", "erasure", "erased"]
+StepKind = Literal["change", "undo", "redo", "reversal", "erasure", "erased", "continued"]
 
 
 class Step(NamedTuple):
     """`undo` and `redo` move along the owner's own steps; a `reversal` takes back any one, and can itself be undone.
 
     For those three, `target` is the step that they take back or bring back. An `erasure` is final, and a step that
-    it has left with nothing to take back becomes `erased`.
+    it has left with nothing to take back becomes `erased`. A save that the next one took over is `continued`, and is
+    never listed.
     """
 
     id: int
@@ -41,6 +42,18 @@ class Step(NamedTuple):
     origin: str
     kind: StepKind
     target: int | None
+    undone: bool
+    #: For a reversal of one part of `target`, its number.
+    target_part: int | None = None
+    part_count: int = 0
+
+
+class Part(NamedTuple):
+    """One group, decision or record of a bulk step. It is `undone` if it was taken back alone."""
+
+    step: int
+    number: int
+    name: str
     undone: bool
 
 

@@ -8,11 +8,12 @@ from khive_desktop.model.graph import Seqs
 from khive_desktop.model.pages import FROM_PAGE, PAGE_PROPERTY
 from khive_desktop.model.records import Record
 from khive_desktop.model.substrate import SEQ_STRIDE
+from khive_desktop.store import changes
 from khive_desktop.store.browsing import seqs_of
+from khive_desktop.store.changes import Change
 from khive_desktop.store.journal import ATTACHMENTS_OF
 from khive_desktop.store.reader import IN_LIST, Reader
 from khive_desktop.store.tables import dumps, table_of
-from khive_desktop.store.transaction import Change
 
 _SHOWN_TABLES = ("entities", "notes", "edges", "attachments", "proposals", "views")
 
@@ -23,34 +24,39 @@ class Tally(NamedTuple):
     rows: int
 
 
-def tally(reader: Reader, step_id: int) -> list[Tally]:
-    """How many rows of each table the step added, changed and removed."""
+def _within(step_id: int, part: int | None) -> str:
+    return f"step = {step_id:d} AND part = {part:d}" if part else f"step = {step_id:d}"
+
+
+def tally(reader: Reader, step_id: int, part: int | None = None) -> list[Tally]:
+    """How many rows of each table the step, or one part of it, added, changed and removed."""
     sql = f"""
         SELECT table_name, iif(before ISNULL, 'added', iif(after ISNULL, 'removed', 'changed')),
         iif(before ISNULL, sum((last_seq - seq) / {SEQ_STRIDE} + 1), count(DISTINCT seq))
-        FROM changes WHERE step = ? AND table_name {IN_LIST} GROUP BY 1, 2
+        FROM changes WHERE {_within(step_id, part)} AND table_name {IN_LIST} GROUP BY 1, 2
     """
-    found = map(Tally._make, reader.db.execute(sql, (step_id, dumps(_SHOWN_TABLES))))
+    found = map(Tally._make, reader.db.execute(sql, [dumps(_SHOWN_TABLES)]))
     return sorted(found, key=lambda each: _SHOWN_TABLES.index(each.table))
 
 
-def first_changes(reader: Reader, step_id: int, most: int, of_seq: int | None = None) -> list[Change]:
+def first_changes(
+    reader: Reader, step_id: int, most: int, of_seq: int | None = None, part: int | None = None
+) -> list[Change]:
     """Entities first. Each is of one row. With `of_seq`, only those of that record and its attachments."""
-    changes: list[Change] = []
+    found: list[Change] = []
     sought: list[tuple[str, int | None]] = [(table, None) for table in _SHOWN_TABLES]
     if of_seq is not None:
         attached = (seq for (seq,) in reader.db.execute(ATTACHMENTS_OF, {"seq": of_seq}))
         sought = [(table_of(seq).name, seq) for seq in (of_seq, *attached)]
+    first = f"""
+        id IN (SELECT id FROM changes WHERE {_within(step_id, part)} AND table_name = ?
+        AND coalesce(? BETWEEN seq AND last_seq, 1) ORDER BY part, id LIMIT ?)
+    """
     for table, only in sought:
-        sql = """
-            SELECT seq, last_seq, before, after FROM changes WHERE step = ? AND table_name = ?
-            AND coalesce(? BETWEEN seq AND last_seq, 1) ORDER BY id LIMIT ?
-        """
-        for first, last, before, after in reader.db.execute(sql, (step_id, table, only, most - len(changes))):
-            images = (before and orjson.loads(before), after and orjson.loads(after))
-            seqs = range(first, last + 1, SEQ_STRIDE)[: most - len(changes)] if only is None else [only]
-            changes += (Change(table, seq, seq, *images) for seq in seqs)
-    return changes
+        for entry in reversed(list(changes.entries(reader, first, table, only, most - len(found)))):
+            seqs = entry.change.seqs[: most - len(found)] if only is None else [only]
+            found += (entry.change._replace(seq=seq, last_seq=seq) for seq in seqs)
+    return found
 
 
 def last_known(reader: Reader, seq: int) -> Record | None:

@@ -1,21 +1,32 @@
 """Reads the journal: its steps, what each changed, and which of them undo and redo would take."""
 
-from collections.abc import Iterator
 from typing import Any
-
-import orjson
 
 from khive_desktop.model.errors import NotFound
 from khive_desktop.model.steps import Changed, Step
 from khive_desktop.model.substrate import SEQ_STRIDE, Substrate
 from khive_desktop.model.text import folded
-from khive_desktop.store.reader import Reader
+from khive_desktop.model.three_way import same
+from khive_desktop.store import changes
+from khive_desktop.store.changes import Change
+from khive_desktop.store.reader import IN_LIST, Reader
 from khive_desktop.store.tables import dumps, table_of
-from khive_desktop.store.transaction import Change
 
-_TOUCHING = """
-    SELECT step FROM changes WHERE before IS NOT NULL AND seq BETWEEN :seq AND :last AND table_name = :table
-    UNION SELECT step FROM changes WHERE before IS NULL AND table_name = :table AND last_seq >= :seq AND seq <= :last
+_EDITS = """
+    SELECT id, step, part FROM changes INDEXED BY changes_by_row
+    WHERE before IS NOT NULL AND seq BETWEEN :seq AND :last AND table_name = :table
+"""
+_WITH_FIELD = f"{_EDITS} AND json_type(before, :path) NOTNULL"
+_TOUCHING = f"""
+    {_EDITS} UNION ALL SELECT id, step, part FROM changes
+    WHERE before IS NULL AND table_name = :table AND last_seq >= :seq AND seq <= :last
+"""
+_LATER = """
+    SELECT touch.id, touch.step, touch.part FROM ({}) AS touch CROSS JOIN steps ON steps.id = touch.step
+    WHERE NOT steps.undone AND NOT EXISTS (SELECT 1 FROM parts WHERE step = touch.step AND number = touch.part AND undone)
+    AND (steps.id > :after AND (kind = 'change' OR kind = 'reversal' AND target < :after)
+        OR steps.id = :after AND touch.part > :part)
+    ORDER BY touch.id DESC
 """
 #: The changes and removals of attachments, which have an index of their own.
 ATTACHMENT_IMAGES = "FROM changes WHERE table_name = 'attachments' AND before IS NOT NULL"
@@ -25,19 +36,30 @@ ATTACHMENTS_OF = f"""
     UNION SELECT seq {ATTACHMENT_IMAGES} AND after IS NULL AND before ->> 'record_seq' = :seq
 """
 _TOUCHING_ATTACHMENTS = f"""
-    SELECT step FROM changes WHERE before IS NOT NULL AND seq IN ({ATTACHMENTS_OF})
-    UNION SELECT step FROM ({ATTACHMENTS_OF}) AS held CROSS JOIN changes
+    SELECT id, step, part FROM changes WHERE before IS NOT NULL AND seq IN ({ATTACHMENTS_OF})
+    UNION ALL SELECT id, step, part FROM ({ATTACHMENTS_OF}) AS held CROSS JOIN changes
     WHERE before IS NULL AND table_name = 'attachments' AND last_seq >= held.seq AND changes.seq <= held.seq
 """
+#: The step and part of each change to a record or its attachments. `touching` gives its arguments.
+TOUCHES = f"({_TOUCHING} UNION ALL {_TOUCHING_ATTACHMENTS})"
+
+
+_STEPS = """
+    SELECT id, name, at, actor, origin, kind, target, undone, target_part,
+    (SELECT coalesce(max(number), 0) FROM parts WHERE step = steps.id) FROM steps
+"""
+_LISTED = "kind <> 'continued'"
 
 
 def _steps(reader: Reader, clause: str, **args: Any) -> list[Step]:
-    rows = reader.db.execute(f"SELECT {', '.join(Step._fields)} FROM steps {clause}", args)
-    return [Step._make((*row[:-1], bool(row[-1]))) for row in rows]
+    found = map(Step._make, reader.db.execute(f"{_STEPS} {clause}", args))
+    return [each._replace(undone=bool(each.undone)) for each in found]
 
 
 def step(reader: Reader, step_id: int) -> Step:
-    if found := _steps(reader, "WHERE id = :id", id=step_id):
+    """The id of any save in a spell of typing stands for the whole spell."""
+    spell = f"WHERE id >= (SELECT id FROM steps WHERE id = :id) AND {_LISTED} ORDER BY id LIMIT 1"
+    if found := _steps(reader, spell, id=step_id):
         return found[0]
     raise NotFound(f"there is no step {step_id} in the history")
 
@@ -51,29 +73,25 @@ def history(reader: Reader, limit: int, offset: int = 0, of_seq: int | None = No
     """Newest first: all steps, or those that touched one record or its attachments."""
     page = "ORDER BY id DESC LIMIT :limit OFFSET :offset"
     if of_seq is None:
-        return _steps(reader, page, limit=limit, offset=offset)
-    row = {"seq": of_seq, "last": of_seq, "table": table_of(of_seq).name}
-    return _steps(
-        reader, f"WHERE id IN ({_TOUCHING} UNION {_TOUCHING_ATTACHMENTS}) {page}", limit=limit, offset=offset, **row
-    )
+        return _steps(reader, f"WHERE {_LISTED} {page}", limit=limit, offset=offset)
+    clause = f"WHERE id IN (SELECT step FROM {TOUCHES}) {page}"
+    return _steps(reader, clause, limit=limit, offset=offset, **touching(of_seq))
+
+
+def touching(seq: int) -> dict[str, Any]:
+    return {"seq": seq, "last": seq, "table": table_of(seq).name}
 
 
 def steps_holding(reader: Reader, text: str, limit: int) -> list[Step]:
     """Newest first: those whose name or author has every word, whatever its case and accents."""
     lacking = "SELECT 1 FROM json_each(:words) WHERE NOT instr(fold(steps.name || ' ' || steps.actor), value)"
-    clause = f"WHERE NOT EXISTS ({lacking}) ORDER BY id DESC LIMIT :limit"
+    clause = f"WHERE {_LISTED} AND NOT EXISTS ({lacking}) ORDER BY id DESC LIMIT :limit"
     return _steps(reader, clause, words=dumps(folded(text).split()), limit=limit)
 
 
-def changes_of(reader: Reader, step_id: int) -> Iterator[Change]:
-    """Last first, the order in which they are taken back."""
-    sql = "SELECT table_name, seq, last_seq, before, after FROM changes WHERE step = ? ORDER BY id DESC"
-    for table, seq, last, before, after in reader.db.execute(sql, [step_id]).fetchall():
-        yield Change(table, seq, last, before and orjson.loads(before), after and orjson.loads(after))
-
-
 def changed_since(reader: Reader, step_id: int) -> list[Changed]:
-    return [_changed_by(reader, each) for each in _steps(reader, "WHERE id > :id ORDER BY id", id=step_id)]
+    since = _steps(reader, f"WHERE id > :id AND {_LISTED} ORDER BY id", id=step_id)
+    return [_changed_by(reader, each) for each in since]
 
 
 def _changed_by(reader: Reader, each: Step) -> Changed:
@@ -90,33 +108,36 @@ def _changed_by(reader: Reader, each: Step) -> Changed:
     return Changed(each, seqs, tuple(note_id for (note_id,) in rows))
 
 
-def later_step(
-    reader: Reader, after: int, seq: int, last_seq: int, field: str | None = None, key: str | None = None
-) -> Step | None:
-    """The latest step after `after` that is still in force and touched these rows, a `field` or its `key`.
+def later_change(
+    reader: Reader, after: int, part: int | None, seqs: range, field: str | None = None, key: str | None = None
+) -> tuple[int, int | None] | None:
+    """The step and part that last touched these rows, a `field` or its `key`, since a step or one of its parts.
 
-    A step and the one that took it back cancel out, so neither counts.
+    Only what is still in force counts: a step and the one that took it back cancel out.
     """
-    touching = _TOUCHING
-    if field:
-        touching = (
-            "SELECT step FROM changes WHERE seq = :seq AND before IS NOT NULL AND json_type(before, :path) NOTNULL"
-        )
-    if key is not None:
-        entry = "(SELECT json_array(type, value) FROM json_each({}, :path) WHERE key = :key)"
-        touching += f" AND {entry.format('before')} IS NOT {entry.format('after')}"
-    clause = f"""
-        WHERE id > :after AND NOT undone AND (kind = 'change' OR kind = 'reversal' AND target < :after)
-        AND id IN ({touching}) ORDER BY id DESC LIMIT 1
-    """
-    rows = {"seq": seq, "last": last_seq, "table": table_of(seq).name}
-    found = _steps(reader, clause, after=after, path=f"$.{field}", key=key, **rows)
-    return found[0] if found else None
+    rows = {"seq": seqs[0], "last": seqs[-1], "table": table_of(seqs[0]).name}
+    sql = _LATER.format(_WITH_FIELD if field else _TOUCHING)
+    found = reader.db.execute(sql, {"after": after, "part": part, "path": f"$.{field}"} | rows).fetchall()
+    if field and key is not None:
+        edits = changes.entries(reader, f"id {IN_LIST}", dumps([change_id for change_id, _, _ in found]))
+        return next(((each.step, each.part) for each in edits if _changes_key(each.change, field, key)), None)
+    return found[0][1:] if found else None
+
+
+def _changes_key(change: Change, field: str, key: str) -> bool:
+    before, after = ((image or {}).get(field) or {} for image in (change.before, change.after))
+    return (key in before) != (key in after) or not same(before.get(key), after.get(key))
+
+
+def is_edited_since(reader: Reader, after: int, part: int | None, seqs: range) -> bool:
+    """As `later_change`, for rows that are known to be there, and at the cost of one seek."""
+    rows = {"seq": seqs[0], "last": seqs[-1], "table": table_of(seqs[0]).name}
+    return bool(reader.db.execute(_LATER.format(_EDITS), {"after": after, "part": part} | rows).fetchone())
 
 
 def has_later_steps(reader: Reader, after: int) -> bool:
     """Whether anything done since that step is still in force."""
-    clause = "WHERE id > :after AND NOT undone AND kind NOT IN ('undo', 'redo') LIMIT 1"
+    clause = "WHERE id > :after AND NOT undone AND kind NOT IN ('undo', 'redo', 'continued') LIMIT 1"
     return bool(_steps(reader, clause, after=after))
 
 
@@ -139,6 +160,7 @@ def next_redo(reader: Reader) -> Step | None:
     return found[0] if found else None
 
 
-def rows_changed(reader: Reader, step_id: int) -> int:
+def rows_changed(reader: Reader, step_id: int, part: int | None = None) -> int:
     sql = f"SELECT total((last_seq - seq) / {SEQ_STRIDE} + 1) FROM changes WHERE step = ?"
-    return int(reader.db.execute(sql, [step_id]).fetchone()[0])
+    rows = reader.db.execute(f"{sql} AND part = ?", (step_id, part)) if part else reader.db.execute(sql, [step_id])
+    return int(rows.fetchone()[0])

@@ -9,12 +9,13 @@ from khive_desktop.model.merging import TEXT_SEPARATOR, tidy_aliases
 from khive_desktop.model.ontology import Ontology
 from khive_desktop.model.records import Attachment, Edge, Entity, Provenance, Record, View, natural_key
 from khive_desktop.model.relations import RELATIONS, check_metadata
-from khive_desktop.model.steps import Step, StepKind
+from khive_desktop.model.steps import Part, Step, StepKind
 from khive_desktop.model.three_way import carry_over_map, carry_over_set, same
 from khive_desktop.model.values import Json
-from khive_desktop.store import attachments, journal, streams
-from khive_desktop.store.tables import ATTACHMENTS, EDGES, ENTITIES, TABLES, Table
-from khive_desktop.store.transaction import BOOKKEEPING, Change, Transaction
+from khive_desktop.store import attachments, changes, journal, parts, streams
+from khive_desktop.store.changes import Change
+from khive_desktop.store.tables import ATTACHMENTS, EDGES, ENTITIES, TABLES, Table, dumps
+from khive_desktop.store.transaction import BOOKKEEPING, Transaction
 
 _CHANGED_SINCE = {
     "deleted_at": "has deleted, restored or merged the same record",
@@ -24,6 +25,10 @@ _CHANGED_SINCE = {
     "role": "has renamed the same attachment",
     "content_ref": "has replaced the same attachment",
 }
+_TWIN = """
+    SELECT seq FROM json_each(?) CROSS JOIN edges ON namespace = value ->> 0 AND source_seq = value ->> 1
+    AND target_seq = value ->> 2 AND relation = value ->> 3 LIMIT 1
+"""
 
 
 def undo(tx: Transaction, ontology: Ontology) -> Step:
@@ -42,8 +47,8 @@ def redo(tx: Transaction, ontology: Ontology) -> Step:
     return _Replay(tx, ontology, "redo", journal.step(tx, undoing.target), replayed=undoing).run()
 
 
-def reverse(tx: Transaction, ontology: Ontology, step_id: int) -> Step:
-    """Takes back any one step, and keeps what was done since."""
+def reverse(tx: Transaction, ontology: Ontology, step_id: int, number: int | None = None) -> Step:
+    """Takes back any one step, or its part of that `number`, and keeps what was done since."""
     target = journal.step(tx, step_id)
     if target.kind in ("undo", "redo"):
         raise InvalidInput(f"step {step_id} is the {target.kind} of step {target.target}; use redo, or name that step")
@@ -51,7 +56,15 @@ def reverse(tx: Transaction, ontology: Ontology, step_id: int) -> Step:
         raise Conflict(f"step {step_id} cannot be undone: its records were erased for good", reason="erased")
     if target.undone:
         raise Conflict(f"step {step_id} has already been undone", reason="already_undone")
-    return _Replay(tx, ontology, "reversal", target, replayed=target).run()
+    part = None if number is None else parts.numbered(tx, target, number)
+    if part and part.undone:
+        raise Conflict(f"part {number} of step {step_id} has already been undone", reason="already_undone")
+    if part and not journal.rows_changed(tx, target.id, number):
+        message = f"part {number} of step {step_id} cannot be undone: its records were erased for good"
+        raise Conflict(message, reason="erased")
+    if target.part_count and parts.count_undone(tx, target.id) == target.part_count:
+        raise Conflict(f"every part of step {step_id} has already been undone", reason="already_undone")
+    return _Replay(tx, ontology, "reversal", target, replayed=target, part=part).run()
 
 
 def _in_stored_order(edge: Edge) -> Edge:
@@ -63,61 +76,113 @@ def _in_stored_order(edge: Edge) -> Edge:
 
 
 class _Replay:
-    def __init__(self, tx: Transaction, ontology: Ontology, kind: StepKind, target: Step, *, replayed: Step) -> None:
+    def __init__(
+        self,
+        tx: Transaction,
+        ontology: Ontology,
+        kind: StepKind,
+        target: Step,
+        *,
+        replayed: Step,
+        part: Part | None = None,
+    ) -> None:
         self._tx = tx
         self._ontology = ontology
         self._target = target
         self._replayed = replayed
+        self._part = part.number if part else None
+        self._name = (part or target).name
+        # Straight back to the earlier state needs no check, and that state may predate a rule.
+        self._is_overtaken = bool(part) or journal.has_later_steps(tx, replayed.id)
         # The edges put back or changed so far, as they now are.
         self._edges: dict[int, Edge] = {}
         self._is_merge = False
         self._action = "Redo" if kind == "redo" else "Undo"
-        tx.kind, tx.target, tx.name = kind, target.id, f"{self._action}: {target.name}"
+        tx.kind, tx.name = kind, f"{self._action}: {self._name}"
+        tx.target, tx.target_part = target.id, self._part
 
     def run(self) -> Step:
-        changes = list(journal.changes_of(self._tx, self._replayed.id))
-        self._is_merge = any(change.after and change.after.get("merged_into") for change in changes)
-        for (name, was_deleted), run in groupby(changes, lambda c: (c.table_name, bool(c.before) and not c.after)):
+        made = self._changes_in_force()
+        self._mark(self._target, self._part, undone=not self._target.undone)
+        self._is_merge = any(change.after and change.after.get("merged_into") for change in made)
+        if self._part and self._is_merge:
+            self._check_survivors(made)
+        for (name, has_before, has_after), run in groupby(
+            made, lambda c: (c.table_name, bool(c.before), bool(c.after))
+        ):
             table = TABLES[name]
-            if was_deleted:
+            if has_after:
+                self._revert_all(table, list(run))
+            elif has_before:
                 self._put_back(table, [table.record(**(change.before or {})) for change in run])
-                continue
-            for change in run:
-                if change.before and change.after:
-                    self._revert_fields(table, change.seq, change.before, change.after)
-                else:
-                    self._take_out(table, change)
-        # Straight back to the earlier state needs no check, and that state may predate a rule.
-        if journal.has_later_steps(self._tx, self._replayed.id):
+            else:
+                self._take_out(table, list(run))
+        if self._is_overtaken:
             self._recheck_graph()
-        self._mark(self._target, undone=not self._target.undone)
         return self._target
 
-    def _mark(self, step: Step, *, undone: bool) -> None:
-        self._tx.db.execute("UPDATE steps SET undone = ? WHERE id = ?", (undone, step.id))
-        if step.kind == "reversal" and step.target:
-            self._mark(journal.step(self._tx, step.target), undone=not undone)
+    def _changes_in_force(self) -> list[Change]:
+        """Last first, the order in which they are taken back."""
+        step_id = self._replayed.id
+        if self._part:
+            found = list(changes.entries(self._tx, "step = ? AND part = ?", step_id, self._part))
+        else:
+            undone = "SELECT number FROM parts WHERE step = ?1 AND undone"
+            found = list(changes.entries(self._tx, f"step = ?1 AND coalesce(part, 0) NOT IN ({undone})", step_id))
+        if lost := next((entry.lost[0] for entry in found if entry.lost), None):
+            message = f"cannot {self._action.lower()} “{self._name}”: the history no longer holds the earlier {lost}"
+            raise Conflict(message, reason="history_lost")
+        return [entry.change for entry in found]
 
-    def _clash(
-        self, cause: str, seq: int, last_seq: int | None = None, field: str | None = None, key: str | None = None
-    ) -> Conflict:
-        later = journal.later_step(self._tx, self._replayed.id, seq, last_seq or seq, field, key)
-        culprit = f"step {later.id}, “{later.name}”," if later else "a later step"
-        return Conflict(
-            f"cannot {self._action.lower()} “{self._target.name}”: {culprit} {cause}",
-            reason="later_step",
-            step=later.id if later else None,
-        )
+    def _mark(self, step: Step, part: int | None, *, undone: bool) -> None:
+        """A reversal that is undone puts its own target back in force, and so on down."""
+        db = self._tx.db
+        while part is None:
+            db.execute("UPDATE steps SET undone = ? WHERE id = ?", (undone, step.id))
+            if not (step.kind == "reversal" and step.target):
+                return
+            part = step.target_part
+            step = journal.step(self._tx, step.target)
+            undone = not undone
+        if step.undone:
+            message = f"cannot {self._action.lower()} “{self._name}”: all of step {step.id}, “{step.name}”, is undone"
+            raise Conflict(f"{message}; bring that back first", reason="later_step", step=step.id)
+        db.execute("UPDATE parts SET undone = ? WHERE step = ? AND number = ?", (undone, step.id, part))
 
-    def _take_out(self, table: Table[Record], change: Change) -> None:
-        if journal.later_step(self._tx, self._replayed.id, change.seq, change.last_seq):
-            raise self._clash("has changed what it added", change.seq, change.last_seq)
-        clause = "WHERE seq BETWEEN ? AND ? ORDER BY seq DESC"
+    def _clash(self, cause: str, seq: int | range, field: str | None = None, key: str | None = None) -> Conflict:
+        seqs = seq if isinstance(seq, range) else range(seq, seq + 1)
+        later = journal.later_change(self._tx, self._replayed.id, self._part, seqs, field, key)
+        culprit = "a later step"
+        details: Json = {"step": None}
+        if later:
+            step = journal.step(self._tx, later[0])
+            culprit = f"step {step.id}, “{step.name}”,"
+            details = {"step": step.id}
+            if later[1]:
+                culprit = f"part {later[1]} of step {step.id}, “{parts.numbered(self._tx, step, later[1]).name}”,"
+                details["part"] = later[1]
+        message = f"cannot {self._action.lower()} “{self._name}”: {culprit} {cause}"
+        return Conflict(message, reason="later_step", **details)
+
+    def _check_survivors(self, made: list[Change]) -> None:
+        """What a survivor gained has gone on to another entity, if a later part merged it in turn."""
+        ids = {change.after["merged_into"] for change in made if change.after and change.after.get("merged_into")}
+        for survivor in self._tx.with_ids(ENTITIES, ids):
+            seqs = range(survivor.seq, survivor.seq + 1)
+            later = journal.later_change(self._tx, self._replayed.id, self._part, seqs, "merged_into")
+            if survivor.merged_into and later and later[0] == self._replayed.id:
+                raise self._clash("has merged away the survivor", survivor.seq, field="merged_into")
+
+    def _take_out(self, table: Table[Record], inserts: list[Change]) -> None:
+        for change in inserts if self._is_overtaken else ():
+            if journal.is_edited_since(self._tx, self._replayed.id, self._part, change.seqs):
+                raise self._clash("has changed what it added", change.seqs)
+        records = self._tx.records(table, (seq for change in inserts for seq in change.seqs))
         with streams.clashing(self._clash):
-            self._tx.remove_all(self._tx.select(table, clause, change.seq, change.last_seq))
+            self._tx.remove_all(records[::-1])
         if self._edges and table is EDGES:
-            for seq in change.seqs:
-                self._edges.pop(seq, None)
+            for record in records:
+                self._edges.pop(record.seq, None)
 
     def _put_back(self, table: Table[Record], records: list[Record]) -> None:
         tx = self._tx
@@ -126,10 +191,8 @@ class _Replay:
             raise self._clash("has added a record with the same id", holders[0].seq)
         if edges := {record.seq: record for record in records if isinstance(record, Edge)}:
             # One query in place of one for each edge, since redoing an import puts back all of its edges.
-            keys = set(map(natural_key, edges.values()))
-            for stored in tx.edges_from({edge.source_seq for edge in edges.values()}):
-                if natural_key(stored) in keys:
-                    raise self._clash("has made the same edge again", stored.seq)
+            if twin := tx.db.execute(_TWIN, [dumps(list(map(natural_key, edges.values())))]).fetchone():
+                raise self._clash("has made the same edge again", twin[0])
             self._edges |= edges
         else:
             for record in records:
@@ -137,10 +200,15 @@ class _Replay:
         with streams.clashing(self._clash):
             tx.add_all(sorted(records, key=lambda record: record.seq))
 
-    def _revert_fields(self, table: Table[Record], seq: int, before: Json, after: Json) -> None:
-        record = self._tx.record(seq)
-        if record is None:
-            raise self._clash("has removed a record that it changed", seq)
+    def _revert_all(self, table: Table[Record], edits: list[Change]) -> None:
+        records = {record.seq: record for record in self._tx.records(table, (change.seq for change in edits))}
+        for _, seq, _, before, after in edits:
+            if seq not in records:
+                raise self._clash("has removed a record that it changed", seq)
+            records[seq] = self._revert_fields(table, records[seq], before or {}, after or {})
+
+    def _revert_fields(self, table: Table[Record], record: Record, before: Json, after: Json) -> Record:
+        seq = record.seq
         fields: dict[str, Any] = record._asdict()
         for column in sorted(before.keys() - BOOKKEEPING):
             current, was, wanted = fields[column], after[column], before[column]
@@ -170,7 +238,7 @@ class _Replay:
         elif isinstance(reverted, Edge):
             reverted = self._edges[seq] = _in_stored_order(reverted)
         self._check_unique(reverted)
-        self._tx.save(record, reverted)
+        return self._tx.save(record, reverted)
 
     def _check_unique(self, record: Record) -> None:
         if isinstance(record, Edge):
@@ -206,7 +274,7 @@ class _Replay:
     def _recheck_graph(self) -> None:
         tx = self._tx
         removed = [c.seq for c in tx.changes if c.before and not c.after]
-        merged = [c.seq for c in tx.changes if c.table_name == ENTITIES.name and c.after and c.after.get("merged_into")]
+        merged = {c.seq for c in tx.changes if c.table_name == ENTITIES.name and c.after and c.after.get("merged_into")}
         self._recheck_attachments([*removed, *merged])
         retyped = [
             c.seq

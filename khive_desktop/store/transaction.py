@@ -12,7 +12,8 @@ from khive_desktop.model.steps import Author, StepKind
 from khive_desktop.model.substrate import SEQ_STRIDE
 from khive_desktop.model.time import now_micros
 from khive_desktop.model.values import Json, new_id
-from khive_desktop.store import streams, text_index
+from khive_desktop.store import changes, spells, streams, text_index
+from khive_desktop.store.changes import Change as Change  # noqa: PLC0414
 from khive_desktop.store.connection import Connection
 from khive_desktop.store.reader import IN_LIST, Reader
 from khive_desktop.store.tables import ENTITIES, EVENTS, NOTES, R, Table, dumps, table_of
@@ -30,18 +31,10 @@ def unwatched(stage: str, fraction: float) -> None:
     """The progress of work that nobody follows."""
 
 
-class Change(NamedTuple):
-    """One entry of the journal. An insert covers a run of seqs and has no images; a delete has none after."""
-
-    table_name: str
-    seq: int
-    last_seq: int
-    before: Json | None = None
-    after: Json | None = None
-
-    @property
-    def seqs(self) -> range:
-        return range(self.seq, self.last_seq + 1, SEQ_STRIDE)
+class _Part(NamedTuple):
+    name: str
+    #: Its places in the list of changes.
+    places: range
 
 
 def _tied_columns(old: Record, new: Record) -> tuple[str, ...]:
@@ -74,6 +67,9 @@ class Transaction(Reader):
         self.name = author.verb
         self.kind: StepKind = "change"
         self.target: int | None = None
+        self.target_part: int | None = None
+        #: Saves that bear the same mark, with no pause or other step between them, make one step.
+        self.spell: str | None = None
         self.now = now_micros()
         self.progress: Progress = progress or unwatched
         self.changes: list[Change] = []
@@ -81,6 +77,7 @@ class Transaction(Reader):
         # The nodes to index: each one's seq, whether the index may hold it already, and the node as it now is.
         self._written: list[tuple[int, bool, Node | None]] = []
         self._sealed = 0
+        self._parts: list[_Part] = []
 
     def next_seq(self, table: Table[Record]) -> int:
         if table.name not in self._last_seq:
@@ -195,7 +192,8 @@ class Transaction(Reader):
     def savepoint(self, *, keep: bool = True) -> Iterator[None]:
         """All or nothing within the step. With `keep` off it is always nothing: a dry run."""
         sealed, written, name = self._sealed, len(self._written), self.name
-        self._sealed = changes = len(self.changes)
+        parts = len(self._parts)
+        self._sealed = made = len(self.changes)
         self.db.execute("SAVEPOINT part")
         succeeded = False
         try:
@@ -207,9 +205,20 @@ class Transaction(Reader):
             if self.db.in_transaction:
                 if not (succeeded and keep):
                     self.db.execute("ROLLBACK TO part")
-                    del self.changes[changes:], self._written[written:]
+                    del self.changes[made:], self._written[written:], self._parts[parts:]
                     self.name = name
                 self.db.execute("RELEASE part")
+
+    @contextmanager
+    def part(self, name: str | None = None) -> Iterator[None]:
+        """What is written inside can be taken back alone. By default it is called what the step is by then."""
+        parts = len(self._parts)
+        self._sealed = start = len(self.changes)
+        yield
+        self._sealed = len(self.changes)
+        if len(self.changes) > start:
+            # It takes in any parts that were made inside it.
+            self._parts[parts:] = [_Part(name or self.name, range(start, len(self.changes)))]
 
     @contextmanager
     def acting_as(self, **changes: Any) -> Iterator[None]:
@@ -232,17 +241,39 @@ class Transaction(Reader):
                 stale = sorted({seq for seq, was_stored, _ in written if was_stored})
                 latest = {seq: node for seq, _, node in written}
                 text_index.refresh(self.db, table.name, stale, filter(None, latest.values()))
-        if not self.changes and self.kind == "change":
-            return
-        step = self.db.execute(
-            "INSERT INTO steps (name, at, actor, origin, kind, target, undone) VALUES (?, ?, ?, ?, ?, ?, 0)",
-            (self.name, self.now, self.author.actor, self.author.origin.value, self.kind, self.target),
-        ).lastrowid
-        self.db.executemany(
-            "INSERT INTO changes (step, table_name, seq, last_seq, before, after) VALUES (?, ?, ?, ?, ?, ?)",
+        if self.changes or self.kind != "change":
+            self._record_step()
+            self.progress("Saving", 1.0)
+
+    def _record_step(self) -> None:
+        continued = spells.under_way(self, self.spell, self.now) if self.spell else None
+        author = self.author
+        (step,) = self.db.execute(
+            """INSERT INTO steps (name, at, actor, origin, kind, target, target_part, spell, undone)
+            VALUES (?, ?, ?, ?, ?, ?, ?, ?, 0) RETURNING id""",
             (
-                (step, name, seq, last, before and dumps(before), after and dumps(after))
-                for name, seq, last, before, after in self.changes
+                self.name,
+                self.now,
+                author.actor,
+                author.origin.value,
+                self.kind,
+                self.target,
+                self.target_part,
+                self.spell,
             ),
-        )
-        self.progress("Saving", 1.0)
+        ).fetchone()
+        parts = self._parts if len(self._parts) > 1 else []
+        named = ((step, number, part.name) for number, part in enumerate(parts, 1))
+        self.db.executemany("INSERT INTO parts (step, number, name) VALUES (?, ?, ?)", named)
+        changes.write(self.db, step, self._numbered(parts))
+        if continued:
+            spells.take_over(self, step, continued[0])
+
+    def _numbered(self, parts: list[_Part]) -> Iterator[tuple[Change, int | None]]:
+        """A change outside any part, such as a rule's mending, goes with the part that last changed its row."""
+        by_place = {place: number for number, part in enumerate(parts, 1) for place in part.places}
+        by_row: dict[int, int] = {}
+        for place, change in enumerate(self.changes):
+            if place in by_place:
+                by_row[change.seq] = by_place[place]
+            yield change, by_row.get(change.seq)

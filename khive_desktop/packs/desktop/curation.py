@@ -6,7 +6,7 @@ from functools import partial
 from pydantic import Field
 
 from khive_desktop.model.errors import InvalidInput
-from khive_desktop.model.records import Entity, GraphRecord, Node, counted, tags_of
+from khive_desktop.model.records import Entity, GraphRecord, Node, counted, quoted, tags_of
 from khive_desktop.model.values import Json, check_not_blank
 from khive_desktop.packs.desktop.apart import APART_FROM_ROWS
 from khive_desktop.packs.kg.delete import delete_record
@@ -42,6 +42,7 @@ def _each(tx: Transaction, ids: list[str], stage: str) -> Iterator[GraphRecord]:
 
 def _tag(tx: Transaction, params: TagParams) -> Json:
     changed = 0
+    action = "Tag" if params.add else "Untag"
     for record in _each(tx, params.ids, "Tagging"):
         if not isinstance(record, Node):
             raise InvalidInput("an edge has no tags", field="ids")
@@ -50,11 +51,12 @@ def _tag(tx: Transaction, params: TagParams) -> Json:
         tags = [tag for tag in (*had, *gained) if tag not in params.remove]
         if tags != had:
             changed += 1
-            if isinstance(record, Entity):
-                save_edit(tx, record, record._replace(tags=tags))
-            else:
-                save_edit(tx, record, record._replace(properties=(record.properties or {}) | {"tags": tags}))
-    tx.name = f"{'Tag' if params.add else 'Untag'} {counted(changed, 'record')}"
+            with tx.part(f"{action} {quoted(record)}"):
+                if isinstance(record, Entity):
+                    save_edit(tx, record, record._replace(tags=tags))
+                else:
+                    save_edit(tx, record, record._replace(properties=(record.properties or {}) | {"tags": tags}))
+    tx.name = f"{action} {counted(changed, 'record')}"
     return {"changed": changed}
 
 
@@ -69,7 +71,8 @@ async def tag(call: Call, params: TagParams) -> Json:
 def _delete(tx: Transaction, ids: list[str]) -> Json:
     deleted = 0
     for record in _each(tx, ids, "Deleting"):
-        delete_record(tx, record)
+        with tx.part():
+            delete_record(tx, record)
         deleted += 1
     if deleted > 1:
         tx.name = f"Delete {counted(deleted, 'record')}"

@@ -35,7 +35,7 @@ def _review_many(tx: Transaction, runtime: Runtime, params: ReviewManyParams, to
         if done % _REPORT_EVERY == _REPORT_EVERY - 1:
             tx.progress("Reviewing", done / len(ids))
         try:
-            with tx.savepoint():
+            with tx.savepoint(), tx.part():
                 review = ReviewParams(id=proposal_id, decision=params.decision, comment=params.comment)
                 proposal = decide(tx, runtime, review, token)
         except REFUSALS as error:

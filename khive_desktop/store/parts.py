@@ -1,0 +1,60 @@
+"""Lists and finds the parts of bulk steps."""
+
+from typing import Any
+
+from khive_desktop.model.errors import NotFound
+from khive_desktop.model.steps import Part, Step
+from khive_desktop.model.text import folded
+from khive_desktop.store import journal
+from khive_desktop.store.reader import Reader
+from khive_desktop.store.tables import dumps
+
+# A part's own name, with the names of the entities that it added or changed.
+_WORDS = """
+    parts.name || coalesce((
+        SELECT ' ' || group_concat(entities.name, ' ') FROM changes CROSS JOIN entities
+        WHERE step = parts.step AND part = parts.number AND table_name = 'entities'
+        AND entities.seq BETWEEN changes.seq AND changes.last_seq
+    ), '')
+"""
+
+
+def _parts(reader: Reader, clause: str, **args: Any) -> list[Part]:
+    rows = reader.db.execute(f"SELECT step, number, name, undone FROM parts {clause}", args)
+    return [Part(step, number, name, bool(undone)) for step, number, name, undone in rows]
+
+
+def numbered(reader: Reader, step: Step, number: int) -> Part:
+    if not 1 <= number <= step.part_count:
+        held = f"its parts are 1 to {step.part_count}" if step.part_count else "it has no parts"
+        raise NotFound(f"step {step.id} has no part {number}; {held}")
+    return of_step(reader, step.id, 1, number - 1)[0]
+
+
+def of_step(reader: Reader, step_id: int, limit: int, offset: int = 0) -> list[Part]:
+    clause = "WHERE step = :step AND number > :offset ORDER BY number LIMIT :limit"
+    return _parts(reader, clause, step=step_id, limit=limit, offset=offset)
+
+
+def of_record(reader: Reader, seq: int) -> list[Part]:
+    """Those that touched a record or its attachments."""
+    clause = f"WHERE (step, number) IN (SELECT step, part FROM {journal.TOUCHES}) ORDER BY step DESC, number"
+    return _parts(reader, clause, **journal.touching(seq))
+
+
+def holding(reader: Reader, text: str, limit: int) -> list[Part]:
+    """Of the newest steps first: those that have every word in their name or their entities' names."""
+    # SQLite folds ASCII itself, which spares a call into Python for most parts.
+    plain = "iif(octet_length(words) = length(words), lower(words), fold(words))"
+    # The limits keep SQLite from working out a subquery's text anew wherever it is used.
+    lacking = f"""
+        SELECT 1 FROM (SELECT {plain} AS plain FROM (SELECT {_WORDS} AS words LIMIT 1) LIMIT 1)
+        CROSS JOIN json_each(:words) WHERE NOT instr(plain, value)
+    """
+    clause = f"WHERE NOT EXISTS ({lacking}) ORDER BY step DESC, number LIMIT :limit"
+    return _parts(reader, clause, words=dumps(folded(text).split()), limit=limit)
+
+
+def count_undone(reader: Reader, step_id: int) -> int:
+    count: int = reader.db.execute("SELECT count(*) FROM parts WHERE step = ? AND undone", [step_id]).fetchone()[0]
+    return count

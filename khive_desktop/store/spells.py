@@ -1,0 +1,45 @@
+"""Makes one step of the saves of an unbroken spell of typing.
+
+Each save is recorded under a new id, so whoever follows the journal's tail hears of it. It then takes over the changes
+of the save before it, whose row stays behind as an empty `continued` step.
+"""
+
+from khive_desktop.store import changes
+from khive_desktop.store.changes import Change
+from khive_desktop.store.reader import Reader
+from khive_desktop.store.tables import ENTITIES, NOTES, PROVENANCE
+
+PAUSE_MICROS = 60_000_000
+# An edge's changes keep their order, because an edge may take the place that another has left.
+_JOINED_TABLES = (ENTITIES.name, NOTES.name, PROVENANCE.name)
+
+
+def under_way(reader: Reader, spell: str, now: int) -> tuple[int, str] | None:
+    """The id and name of the latest step, if a save in this spell would continue it."""
+    sql = """
+        SELECT id, name FROM steps WHERE id = (SELECT max(id) FROM steps)
+        AND spell = ? AND kind = 'change' AND ? - at BETWEEN 0 AND ?
+    """
+    found: tuple[int, str] | None = reader.db.execute(sql, (spell, now, PAUSE_MICROS)).fetchone()
+    return found
+
+
+def joined(made: list[Change]) -> list[Change]:
+    """Several edits of one row become one, where the first stood."""
+    by_row: dict[object, Change] = {}
+    for place, change in enumerate(made):
+        is_joined = change.before and change.after and change.table_name in _JOINED_TABLES
+        key = change.seq if is_joined else (place,)
+        if first := by_row.get(key):
+            before = (change.before or {}) | (first.before or {})
+            by_row[key] = change._replace(before=before, after=(first.after or {}) | (change.after or {}))
+        else:
+            by_row[key] = change
+    return list(by_row.values())
+
+
+def take_over(reader: Reader, step: int, earlier: int) -> None:
+    made = [entry.change for entry in changes.entries(reader, "step IN (?, ?)", earlier, step)]
+    reader.db.execute("DELETE FROM changes WHERE step IN (?, ?)", (earlier, step))
+    changes.write(reader.db, step, ((change, None) for change in joined(made[::-1])))
+    reader.db.execute("UPDATE steps SET kind = 'continued', name = '', spell = NULL WHERE id = ?", [earlier])
