@@ -19,7 +19,7 @@ from khive_desktop.store.reader import IN_LIST, Reader
 from khive_desktop.store.tables import ENTITIES, EVENTS, NOTES, R, Table, dumps, table_of
 
 Progress = Callable[[str, float], None]
-#: Judges the rows that a transaction would leave, and refuses by raising. It may also mend them.
+#: Judges the rows that a transaction would leave, and refuses by raising.
 Rules = Callable[["Transaction"], None]
 BOOKKEEPING = ("version", "updated_at")
 _BATCH_ROWS = 10_000
@@ -78,6 +78,8 @@ class Transaction(Reader):
         self._written: list[tuple[int, bool, Node | None]] = []
         self._sealed = 0
         self._parts: list[_Part] = []
+        # How many of the changes the rules have passed.
+        self._checked = 0
 
     def next_seq(self, table: Table[Record]) -> int:
         if table.name not in self._last_seq:
@@ -116,7 +118,7 @@ class Transaction(Reader):
         self.db.executemany(sql, zip(*filled.values(), strict=True))
 
     def _journal_insert(self, table: Table[Record], first: int, last: int) -> None:
-        previous = self.changes[-1] if len(self.changes) > self._sealed else None
+        previous = self.changes[-1] if len(self.changes) > max(self._sealed, self._checked) else None
         if previous and previous.before is None and previous.last_seq + SEQ_STRIDE == first:
             first = self.changes.pop().seq
         self.changes.append(Change(table.name, first, last))
@@ -188,9 +190,22 @@ class Transaction(Reader):
         self.db.execute(EVENTS.insert, EVENTS.encode(event))
         return event
 
+    @property
+    def unchecked(self) -> list[Change]:
+        """The changes that the rules have yet to see."""
+        return self.changes[self._checked :]
+
+    def check_rules(self, rules: Rules | None = None) -> None:
+        """Has the store's rules, or `rules` in their place, judge what was written since they last did."""
+        rules = rules or self.rules
+        if rules and len(self.changes) > self._checked:
+            rules(self)
+            self._checked = len(self.changes)
+
     @contextmanager
     def savepoint(self, *, keep: bool = True) -> Iterator[None]:
-        """All or nothing within the step. With `keep` off it is always nothing: a dry run."""
+        """All or nothing within the step, and checked by the rules. With `keep` off it is always nothing: a dry run."""
+        checked = self._checked
         sealed, written, name = self._sealed, len(self._written), self.name
         parts = len(self._parts)
         self._sealed = made = len(self.changes)
@@ -198,6 +213,7 @@ class Transaction(Reader):
         succeeded = False
         try:
             yield
+            self.check_rules()
             succeeded = True
         finally:
             self._sealed = sealed
@@ -207,6 +223,7 @@ class Transaction(Reader):
                     self.db.execute("ROLLBACK TO part")
                     del self.changes[made:], self._written[written:], self._parts[parts:]
                     self.name = name
+                    self._checked = checked
                 self.db.execute("RELEASE part")
 
     @contextmanager
@@ -231,8 +248,7 @@ class Transaction(Reader):
 
     def finish(self) -> None:
         """Checks the rules, brings the indexes up to date and records the step, if any row changed."""
-        if self.rules and self.changes:
-            self.rules(self)
+        self.check_rules()
         if len(self._written) > _BATCH_ROWS:
             self.progress("Indexing", 0.0)
         for table in (ENTITIES, NOTES):
@@ -265,15 +281,7 @@ class Transaction(Reader):
         parts = self._parts if len(self._parts) > 1 else []
         named = ((step, number, part.name) for number, part in enumerate(parts, 1))
         self.db.executemany("INSERT INTO parts (step, number, name) VALUES (?, ?, ?)", named)
-        changes.write(self.db, step, self._numbered(parts))
+        numbers = {place: number for number, part in enumerate(parts, 1) for place in part.places}
+        changes.write(self.db, step, ((change, numbers.get(place)) for place, change in enumerate(self.changes)))
         if continued:
             spells.take_over(self, step, continued[0])
-
-    def _numbered(self, parts: list[_Part]) -> Iterator[tuple[Change, int | None]]:
-        """A change outside any part, such as a rule's mending, goes with the part that last changed its row."""
-        by_place = {place: number for number, part in enumerate(parts, 1) for place in part.places}
-        by_row: dict[int, int] = {}
-        for place, change in enumerate(self.changes):
-            if place in by_place:
-                by_row[change.seq] = by_place[place]
-            yield change, by_row.get(change.seq)
