@@ -23,7 +23,8 @@ _TOUCHING = f"""
 """
 _LATER = """
     SELECT touch.id, touch.step, touch.part FROM ({}) AS touch CROSS JOIN steps ON steps.id = touch.step
-    WHERE NOT steps.undone AND NOT EXISTS (SELECT 1 FROM parts WHERE step = touch.step AND number = touch.part AND undone)
+    WHERE NOT steps.undone
+    AND NOT EXISTS (SELECT 1 FROM parts WHERE step = touch.step AND number = touch.part AND undone)
     AND (steps.id > :after AND (kind = 'change' OR kind = 'reversal' AND target < :after)
         OR steps.id = :after AND touch.part > :part)
     ORDER BY touch.id DESC

@@ -13,7 +13,7 @@ from khive_desktop.model.substrate import SEQ_STRIDE
 from khive_desktop.model.time import now_micros
 from khive_desktop.model.values import Json, new_id
 from khive_desktop.store import changes, spells, streams, text_index
-from khive_desktop.store.changes import Change as Change  # noqa: PLC0414
+from khive_desktop.store.changes import Change as Change
 from khive_desktop.store.connection import Connection
 from khive_desktop.store.reader import IN_LIST, Reader
 from khive_desktop.store.tables import ENTITIES, EVENTS, NOTES, R, Table, dumps, table_of
