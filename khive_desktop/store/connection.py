@@ -10,6 +10,7 @@ import orjson
 from khive_desktop.model.errors import Damaged, KhiveError, NoRoom, ReadOnly, StorageError, WriterBusy
 from khive_desktop.model.text import folded
 from khive_desktop.model.three_way import same
+from khive_desktop.store import locks
 from khive_desktop.store.keys import StoreKey
 
 if TYPE_CHECKING:
@@ -17,6 +18,8 @@ if TYPE_CHECKING:
     import sqlite3 as sqlite
 else:
     import sqlcipher3 as sqlite
+
+    locks.secure(sqlite._sqlite3.__file__)
 
 Connection = sqlite.Connection
 DatabaseError = sqlite.DatabaseError

@@ -16,10 +16,7 @@ from khive_desktop.store.keys import SALT_BYTES, StoreKey
 SUFFIX = ".khive"
 MEMORY = ":memory:"
 PAGE_BYTES = 4096
-_SIDECAR = re.compile(r"-(wal|shm|lock|serving)$")
-
-# Closing any descriptor of a file drops this process's SQLite locks on it, so an open store's salt is not read again.
-_open_files: list[tuple[Path, bytes]] = []
+_SIDECAR = re.compile(r"-(wal|shm|lock|locked|serving)$")
 
 
 @contextmanager
@@ -79,14 +76,6 @@ def create(path: Path, secret: str | StoreKey) -> StoreKey:
     return key
 
 
-def _salt_if_open(path: Path) -> bytes | None:
-    return next((salt for opened, salt in _open_files if opened.exists() and opened.samefile(path)), None)
-
-
-def is_open_store(path: Path) -> bool:
-    return path.exists() and _salt_if_open(path) is not None
-
-
 def check_export_target(path: Path) -> None:
     """An export replaces its target, which must therefore be an ordinary file or none."""
     try:
@@ -101,7 +90,12 @@ def check_export_target(path: Path) -> None:
 def is_part_of_a_store(path: Path) -> bool:
     """Whether writing here would overwrite a store or one of the files beside it."""
     main = _SIDECAR.sub("", str(path.resolve()))
-    return main.lower().endswith(SUFFIX) or is_open_store(Path(main))
+    return main.lower().endswith(SUFFIX) or _has_been_opened(main)
+
+
+def _has_been_opened(store: str) -> bool:
+    lock = Path(f"{store}-lock")
+    return lock.is_file() and lock.stat().st_size == 0 and Path(store).is_file()
 
 
 def is_sidecar(path: Path) -> bool:
@@ -113,9 +107,6 @@ def read_salt(path: Path) -> bytes:
     with file_errors("read", path):
         if not path.exists():
             raise NotFound(f"there is no store at {path}")
-        if salt := _salt_if_open(path):
-            return salt
-        # Nor is it opened, which would drop this process's locks on it.
         if is_sidecar(path):
             raise StorageError(f"{path.name} is not a khive store: it is one of the files beside a store")
         if not path.is_file():
@@ -153,8 +144,6 @@ def fits(path: Path, key: StoreKey) -> bool:
 
 def _fits_a_later_page(path: Path, key: StoreKey) -> bool:
     """To SQLCipher a bad first page is a wrong key. But the log may hold a good one, and the user should know."""
-    if is_open_store(path):
-        return False
     with file_errors("read", path), path.open("rb") as file:
         return any(key.has_sealed(file.read(PAGE_BYTES), number) for number in range(1, 10))
 
@@ -178,7 +167,7 @@ class OpenerLock:
     """
 
     def __init__(self, path: Path, salt: bytes, *, read_only: bool = False) -> None:
-        self._entry = (path, salt)
+        self._path = path
         sidecar = path.with_name(path.name + "-lock")
         place = None if read_only and not os.access(sidecar, os.R_OK) else sidecar
         self._sidecar: Connection = connect(place, None, cache_mib=0, query="mode=ro" if read_only else "mode=rwc")
@@ -187,7 +176,6 @@ class OpenerLock:
         except BaseException:
             self._sidecar.close()
             raise
-        _open_files.append(self._entry)
 
     def _share(self) -> None:
         self._sidecar.execute("BEGIN")
@@ -195,7 +183,7 @@ class OpenerLock:
 
     @contextmanager
     def exclusively(self, purpose: str) -> Iterator[None]:
-        path = self._entry[0]
+        path = self._path
         self._sidecar.rollback()
         try:
             # Long enough for an idle `mcp` to hear the knock and close the store.
@@ -216,7 +204,6 @@ class OpenerLock:
 
     def release(self) -> None:
         self._sidecar.close()
-        _open_files.remove(self._entry)
 
 
 @contextmanager

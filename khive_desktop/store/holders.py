@@ -1,7 +1,4 @@
-"""The programs that have a store open: asking the idle ones to let go, and naming the rest.
-
-Nothing here opens the lock file, because closing it again would drop this process's own lock on it.
-"""
+"""The programs that have a store open: asking the idle ones to let go, and naming the rest."""
 
 import os
 from collections.abc import Iterator

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from khive_desktop.model.errors import Damaged
-from khive_desktop.store import file
+from khive_desktop.store import file, locks
 from khive_desktop.store.connection import connect, storage_errors
 from khive_desktop.store.keys import StoreKey
 
@@ -21,8 +21,7 @@ _FRAME_BYTES = _FRAME_HEAD_BYTES + file.PAGE_BYTES
 
 def check_log(store: Path) -> None:
     """Call it before SQLite opens the store, which destroys the evidence."""
-    # Closing the index would drop this process's locks on it.
-    if file.is_open_store(store):
+    if _is_in_use(store):
         return
     # Twice, since another program may have been writing.
     if (fault := _first_fault(store)) and fault == _first_fault(store):
@@ -30,6 +29,12 @@ def check_log(store: Path) -> None:
             f"{store.name}-wal, which holds the latest changes to {store.name}, is damaged or cut short; go back to a "
             "backup, or move that file away to do without those changes, and then check the store"
         )
+
+
+def _is_in_use(store: Path) -> bool:
+    with suppress(OSError), Path(f"{store}-shm").open("rb") as index:
+        return locks.is_locked(index.fileno(), 128)
+    return False
 
 
 def has_log(store: Path) -> bool:

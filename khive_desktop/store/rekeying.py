@@ -64,7 +64,6 @@ def change_passphrase(
         earlier = FormerKeys.read(path, key)
         keys = dict.fromkeys([key, *earlier.keys, *(each.key for each in secondaries)])
         former = FormerKeys(tuple(keys), key.salt, _shelves(path, earlier, secondaries))
-        keychain.set_locked(new_key.salt, keychain.is_locked(key.salt))
         _rewrite(path, key, new_key, _named("the store", progress), lambda draft: former.write(draft, new_key))
         return _bring_along(path, new_key, former, secondaries, progress)
 

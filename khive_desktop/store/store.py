@@ -71,7 +71,7 @@ class Store:
             # A file that is only read has no such connection.
             if not (read_only and self.path):
                 self._db = connect(self.path, key, cache_mib=WRITER_CACHE_MIB)
-                resources.callback(lambda: self._db.close())  # noqa: PLW0108 - an upgrade connects anew
+                resources.callback(self._db.close)
             if self._file_readers:
                 resources.callback(self._file_readers.close)
             self._make_current(lock, upgrade)
@@ -92,10 +92,7 @@ class Store:
                 alone.enter_context(lock.exclusively("upgrade its format"))
             # Another program may have upgraded it in the meantime.
             if held and self.path and self.key and not schema.is_current(self._db):
-                # A damaged file is copied byte for byte, which would drop this connection's locks on it.
-                self._db.close()
                 back_up_before_upgrade(self.path, self.key)
-                self._db = connect(self.path, self.key, cache_mib=WRITER_CACHE_MIB)
             schema.migrate(self._db)
 
     def check_writable(self) -> None:

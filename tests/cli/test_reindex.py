@@ -1,5 +1,4 @@
 import json
-import subprocess
 
 import numpy as np
 import pytest
@@ -57,6 +56,5 @@ def test_a_folder_needs_no_network_and_nothing_is_left_in_the_clear(khive, kg, h
     assert {path.name for path in tmp_path.rglob("*") if path.is_file()} == {"model_quantized.onnx", "tokenizer.json"}
     (vector,) = kg.read(lambda reader: reader.db.execute("SELECT vector FROM vectors").fetchone())
     secrets = (marker.encode(), vector[:16], np.frombuffer(vector, "<f2").astype("<f4").tobytes()[:16])
-    # Closing a file in this process would drop the locks of the store that it has open.
-    on_disk = subprocess.run(["cat", *store_path.parent.iterdir()], capture_output=True, check=True).stdout
+    on_disk = b"".join(path.read_bytes() for path in store_path.parent.iterdir())
     assert not any(secret in on_disk for secret in secrets)

@@ -1,7 +1,6 @@
 """The whole job, from the first start to undoing a merge after a restart, by mouse and keys alone."""
 
-import subprocess
-import sys
+from pathlib import Path
 
 from PySide6.QtWidgets import QApplication
 
@@ -36,10 +35,9 @@ async def test_the_main_job(qtbot, tmp_path, tmp_path_factory, passphrase, monke
         path.write_text(text)
 
     def files_with_marker():
-        # In another process: closing a descriptor here would drop SQLite's locks on the open store.
-        search = "import sys, pathlib; print(*(p for p in pathlib.Path(sys.argv[1]).rglob('*') if p.is_file() and \
-            any(sys.argv[2].lower().encode(e) in p.read_bytes().lower() for e in ('utf-8', 'utf-16-le'))), end='')"
-        return subprocess.check_output([sys.executable, "-c", search, written, MARKER], text=True)
+        spellings = [MARKER.lower().encode(encoding) for encoding in ("utf-8", "utf-16-le")]
+        found = filter(Path.is_file, written.rglob("*"))
+        return [path for path in found if any(each in path.read_bytes().lower() for each in spellings)]
 
     async with launched() as user:
         await user.push("Create a store")
@@ -99,7 +97,7 @@ async def test_the_main_job(qtbot, tmp_path, tmp_path_factory, passphrase, monke
         await user.push("Approve")
         assert "Jacquard loom" in user.names()
         place = user.view.position(user.seq("Charles Babbage"))
-        assert files_with_marker() == ""
+        assert files_with_marker() == []
 
     async with launched() as user:
         assert user.sees("Unlock mine")
@@ -111,4 +109,4 @@ async def test_the_main_job(qtbot, tmp_path, tmp_path_factory, passphrase, monke
         assert user.bench.tabs.bar.tabText(2) == "Proposals  1"
 
     assert store.exists()
-    assert files_with_marker() == ""
+    assert files_with_marker() == []

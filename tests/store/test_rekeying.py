@@ -10,7 +10,7 @@ from khive_desktop import InvalidInput, StorageError, WrongKey
 from khive_desktop.host.config import read_config
 from khive_desktop.host.passphrase import secondaries_of
 from khive_desktop.model.errors import Cancelled, Damaged
-from khive_desktop.store import copying, file, kept, keychain, rekeying
+from khive_desktop.store import copying, file, kept, rekeying
 from khive_desktop.store.backups.making import back_up
 from khive_desktop.store.backups.policy import Policy
 from khive_desktop.store.backups.restoring import restore
@@ -79,7 +79,6 @@ def home(store_path, store_key):
 def test_everything_follows_the_new_passphrase_and_the_old_key_is_kept_nowhere(home, store_key):
     home.path.chmod(0o640)
     kept.write(home.path, store_key, {"desk": b"half a thought"})
-    keychain.set_locked(store_key.salt, True)
     outcome = home.change(store_key)
     assert (outcome.backups, outcome.secondaries, outcome.cautions) == (2, 1, [])
     assert [file.find_key(each, "new") for each in home.files()] == [outcome.key] * 4
@@ -90,7 +89,6 @@ def test_everything_follows_the_new_passphrase_and_the_old_key_is_kept_nowhere(h
     assert home.contents(outcome.key) == home.before
     assert FormerKeys.read(home.path, outcome.key) == FormerKeys()
     assert (kept.read(home.path, outcome.key), kept.read(home.path, store_key)) == ({"desk": b"half a thought"}, {})
-    assert keychain.is_locked(outcome.key.salt)
     assert home.path.stat().st_mode & 0o777 == 0o640
 
 

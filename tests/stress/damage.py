@@ -118,9 +118,9 @@ class Trial:
         # With no audit rows after it, the log ends in a step.
         with patch.object(store, "_EVENT_DELAY_SECONDS", 3600):
             for number in range(3):
-                world.keep_while_open("before the last step")
+                world.keep("before the last step")
                 world.kg.entity(f"Before the crash {number}", description=words(chance, 100))
-        world.keep_while_open("crashed")
+        world.keep("crashed")
         world.close()
         shutil.copytree(world.inputs / "crashed", world.inputs / "copied", ignore=shutil.ignore_patterns("*-shm"))
         self._right = {}

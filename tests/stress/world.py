@@ -5,7 +5,6 @@ import json
 import os
 import re
 import shutil
-import subprocess
 from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
@@ -117,11 +116,8 @@ class World:
         return sorted(name for path in found if not _BELONGS.fullmatch(name := str(path.relative_to(self.folder))))
 
     def keep(self, name):
+        """While the store is open, this is what a crash would leave."""
         shutil.copytree(self.folder, self.inputs / name)
-
-    def keep_while_open(self, name):
-        """What a crash would leave. Closing a file in this process would drop the store's locks."""
-        subprocess.run(["cp", "-rT", self.folder, self.inputs / name], check=True)
 
     def go_back(self, name):
         shutil.rmtree(self.folder)

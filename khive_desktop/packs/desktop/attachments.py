@@ -51,7 +51,6 @@ class SaveParams(RoleParams):
 
 def _read(path: Path, *, only_check: bool = False) -> bytes:
     try:
-        # Closing a descriptor of the open store would drop this process's locks on it.
         if store_file.is_part_of_a_store(path):
             raise InvalidInput(f"{path.name} is a store, or part of one, and cannot be attached", field="paths")
         size = path.stat().st_size

@@ -15,7 +15,6 @@ from khive_desktop.packs.desktop.exporting.targets import checked_targets
 from khive_desktop.packs.desktop.importing.params import ImportParams
 from khive_desktop.runtime.pack import Call, verb
 from khive_desktop.runtime.params import Params
-from khive_desktop.store import file as store_file
 from khive_desktop.store import transfer
 from khive_desktop.store.reader import GRAPH_TABLES
 from khive_desktop.store.transaction import Transaction
@@ -40,7 +39,7 @@ def _files(names: list[str]) -> list[Path]:
             raise InvalidInput(f"there is no file {path} that can be read", field="paths")
         if suffixes.format_suffix(path) == ".md":
             raise InvalidInput(f"cannot import {path.name} alone; import or watch the folder it is in", field="paths")
-        if suffixes.format_suffix(path) not in suffixes.ALL or store_file.is_open_store(path):
+        if suffixes.format_suffix(path) not in suffixes.ALL:
             known = ", ".join(suffixes.ALL)
             raise InvalidInput(f"cannot import {path.name}: the files that can be read end in {known}", field="paths")
     return paths

@@ -48,7 +48,7 @@ def back_up(store: Path, key: StoreKey, progress: Progress = unwatched) -> tuple
 
 
 def back_up_before_upgrade(store: Path, key: StoreKey) -> None:
-    """Whether or not automatic backups are on. The caller holds the store's lock, and no connection to it."""
+    """Whether or not automatic backups are on. The caller holds the store's lock."""
 
     def put_on(shelf: Path) -> None:
         if _last_if_current(store, key, shelf, "before-upgrade"):

@@ -28,7 +28,7 @@ def tamper(path, key, sql):
 
 
 def as_after_a_crash(store, copy):
-    """The files of an open store. Copying them here would drop this process's locks, which no other one needs."""
+    """The files of an open store."""
     for suffix in ("", "-wal", "-shm"):
         shutil.copyfile(f"{store}{suffix}", f"{copy}{suffix}")
     return copy

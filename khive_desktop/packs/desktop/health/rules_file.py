@@ -11,7 +11,7 @@ from khive_desktop.formats.text import read_text
 from khive_desktop.formats.toml_text import parse_toml
 from khive_desktop.model.errors import InvalidInput
 from khive_desktop.model.relations import parse_relation
-from khive_desktop.store.file import is_open_store
+from khive_desktop.store.file import is_part_of_a_store
 
 _YAML_SUFFIXES = (".yaml", ".yml")
 
@@ -108,7 +108,7 @@ def _complaint(failure: ValidationError) -> str:
 def read_rules(path: Path) -> str:
     if path.suffix.lower() in _YAML_SUFFIXES:
         raise BadRules(f"{path.name} is YAML, and rules are read from TOML only; write them as rules.toml")
-    if is_open_store(path):
+    if is_part_of_a_store(path):
         raise BadRules(f"{path.name} is a store, not a rules file")
     try:
         return read_text(path, None, "rules are TOML saved as UTF-8")
