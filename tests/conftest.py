@@ -58,13 +58,16 @@ def qapp(qapp):
 
 @pytest.fixture(autouse=True)
 def private_settings(tmp_path_factory, monkeypatch):
-    """Keeps tests away from the developer's settings, default store and keyring."""
+    """Keeps tests away from the developer's settings, default store, keyring and buses."""
     home = tmp_path_factory.mktemp("settings")
     for name in ("XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME"):
         monkeypatch.setenv(name, str(home / name.lower()))
     for name in [name for name in os.environ if name.startswith("KHIVE_")]:
         monkeypatch.delenv(name)
     monkeypatch.setenv("PYTHON_KEYRING_BACKEND", "keyring.backends.fail.Keyring")
+    for name in ("DBUS_SESSION_BUS_ADDRESS", "DBUS_SYSTEM_BUS_ADDRESS"):
+        monkeypatch.setenv(name, f"unix:path={home}/no-bus")
+    monkeypatch.setattr("khive_desktop.store.lock_mark._account_folder", lambda: home / "account")
 
 
 @pytest.fixture(scope="session")

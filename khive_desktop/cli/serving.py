@@ -72,6 +72,9 @@ def mcp(
     log: Level = "warn",
 ) -> None:
     """Serve an agent over MCP on stdio. It forwards to the open window or daemon, and never asks for a passphrase."""
+    from khive_desktop.serve.session_bus import find_session_bus
+
+    find_session_bus()
     _log_to_stderr(log)
     with refusals(as_json=False):
         setup = _setup(db, config, pack, no_embed, read_only)

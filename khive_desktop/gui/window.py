@@ -64,6 +64,7 @@ class Window(QMainWindow):
         return self.custody.workbench
 
     def start(self, store: Path | None, *, sample: bool = False, read_only: bool = False) -> None:
+        self.custody.watch_the_screen()
         if sample:
             self.pages.try_sample()
         else:
@@ -117,6 +118,7 @@ class Window(QMainWindow):
             self.pages.tasks.cancel_all()
         finally:
             if self.custody.may_quit():
+                self.custody.stop_watching()
                 self.closed.set()
             else:
                 self.show()

@@ -27,6 +27,8 @@ class Settings(BaseModel):
     theme: ThemeChoice = "system"
     #: Without a key or a click. 0 is never.
     lock_after_minutes: int = Field(default=15, ge=0)
+    #: And before the computer sleeps.
+    lock_with_screen: bool = True
     #: The window's size and place, and the widths of its panes, and those that are put away.
     window: str = ""
     pane_widths: list[int] = Field(default_factory=list)

@@ -6,7 +6,7 @@ from typing import Literal
 import orjson
 from pydantic import Field
 
-from khive_desktop.model.errors import InvalidInput, KhiveError
+from khive_desktop.model.errors import Cancelled, InvalidInput, KhiveError
 from khive_desktop.model.values import DEFAULT_NAMESPACE, Json
 from khive_desktop.runtime.params import FullId, Params
 from khive_desktop.runtime.presentation import Mode
@@ -42,6 +42,8 @@ class Message(Arguments):
     process_ref: str | None = Field(default=None, max_length=1024)
     request_id: str | None = Field(default=None, max_length=256)
     session_id: FullId | None = None
+    key_proof: str | None = Field(default=None, pattern="^[0-9a-f]{64}$", repr=False)
+    """From a caller that has the store's key, and whom a lock therefore does not shut out."""
 
 
 class Mismatch(KhiveError):
@@ -54,8 +56,14 @@ class Closing(KhiveError):
     code = "closing"
 
 
-class Locked(KhiveError):
+class Locked(Cancelled):
+    """Raised during a write, it rolls that back."""
+
     code = "locked"
+
+    @classmethod
+    def for_agent(cls, detail: str = "") -> "Locked":
+        return cls(f"the store is locked{detail}; ask its owner to unlock it in khive desktop, then try again")
 
 
 class ConnectionLost(KhiveError):

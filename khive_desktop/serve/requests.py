@@ -3,7 +3,7 @@
 import logging
 import sys
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import combinations_with_replacement
 
 from khive_desktop.model.errors import Conflict, InternalError, KhiveError
@@ -26,7 +26,10 @@ async def request(registry: Registry, ops: str, identity: Identity | None = None
     return await run(registry, parse(ops), identity)
 
 
-async def run(registry: Registry, parsed: Request, identity: Identity | None) -> Json:
+async def run(
+    registry: Registry, parsed: Request, identity: Identity | None, admit: Callable[[], None] = lambda: None
+) -> Json:
+    """`admit` is called before each operation, and refuses it by raising."""
     namespace = (identity or registry.identity).namespace
     clashing = set() if parsed.is_chain else _clashing(parsed.operations, namespace)
     results: list[Json] = []
@@ -39,6 +42,7 @@ async def run(registry: Registry, parsed: Request, identity: Identity | None) ->
             elif index in clashing:
                 raise Conflict("another operation of this batch writes the same record", reason="batch_write_conflict")
             else:
+                admit()
                 args = substitute(operation.args, previous["result"]) if previous else operation.args
                 result = await registry.dispatch_with_identity(operation.verb, args, identity)
                 entry |= {"ok": True, "result": result}

@@ -7,14 +7,15 @@ from pathlib import Path
 import orjson
 
 from khive_desktop.host.backups import BackupKeeper
-from khive_desktop.host.boot import boot, remembered_unless_locked
+from khive_desktop.host.boot import boot, remembered_key
 from khive_desktop.model.errors import KhiveError, WrongKey
+from khive_desktop.model.values import Json
 from khive_desktop.runtime.registry import Registry
 from khive_desktop.serve.protocol import Closing, Locked, Message, Mismatch
 from khive_desktop.serve.service import Service, fingerprint
 from khive_desktop.serve.setup import Setup, drain_seconds
 from khive_desktop.serve.socket_client import SocketClient
-from khive_desktop.store import file, holders, keychain
+from khive_desktop.store import file, holders, lock_mark
 from khive_desktop.store.keys import StoreKey
 from khive_desktop.store.store import Store
 
@@ -22,15 +23,14 @@ _LISTENING_SECONDS = 0.25
 
 
 def _key_without_asking(store: Path) -> StoreKey:
-    cure = "ask its owner to unlock it in khive desktop, then try again"
     if (passphrase := os.environ.get("KHIVE_PASSPHRASE")) is not None:
         try:
             return file.find_key(store, passphrase)
         except WrongKey:
-            raise Locked(f"the store is locked, and KHIVE_PASSPHRASE does not open it; {cure}") from None
-    if key := remembered_unless_locked(store):
+            raise Locked.for_agent(", and KHIVE_PASSPHRASE does not open it") from None
+    if not lock_mark.is_locked(store) and (key := remembered_key(store)):
         return key
-    raise Locked(f"the store is locked; {cure}")
+    raise Locked.for_agent()
 
 
 class Router:
@@ -52,15 +52,19 @@ class Router:
         self._warming: asyncio.Task[None] | None = None
         self._listening: asyncio.Task[None] | None = None
         self._knock = 0
+        self._has_own_key = "KHIVE_PASSPHRASE" in os.environ
+        self._key_proof: str | None = None
 
     async def answer(self, message: Message) -> bytes:
         """The envelope as JSON. A request that may have run elsewhere is never repeated here."""
-        reply = await self._socket.send(message) if self._socket else None
+        reply = await self._forward(message)
         if reply and "envelope" in reply:
             if self._local and not self._local_requests:
                 await self._close_own_store()
             return orjson.dumps(reply["envelope"])
         refusal = reply["error"] if reply else {"code": Closing.code}
+        if refusal["code"] == Locked.code:
+            raise Locked(refusal["message"])
         if refusal["code"] not in (Closing.code, Mismatch.code):
             raise KhiveError(refusal["message"])
         try:
@@ -71,11 +75,25 @@ class Router:
                 raise Mismatch(f"{refusal['message']}; start both with the same settings and version") from None
             raise
 
+    async def _forward(self, message: Message) -> Json | None:
+        """The key takes a while to derive, so that waits until a lock asks for it."""
+        if not (self._socket and self._setup.store):
+            return None
+        reply = await self._socket.send(self._with_proof(message))
+        if reply and self._has_own_key and reply.get("error", {}).get("code") == Locked.code:
+            self._key_proof = (await asyncio.to_thread(_key_without_asking, self._setup.store)).proof
+            return await self._socket.send(self._with_proof(message))
+        return reply
+
+    def _with_proof(self, message: Message) -> Message:
+        return message.model_copy(update={"key_proof": self._key_proof})
+
     async def _answer_here(self, message: Message) -> bytes:
         await self._let_go_if_asked()
         self._local_requests += 1
         try:
-            return await (await self._own_store()).answer(message)
+            service = await self._own_store()
+            return await service.answer(self._with_proof(message))
         finally:
             self._local_requests -= 1
 
@@ -105,12 +123,14 @@ class Router:
     def _is_asked(self, store: Store) -> bool:
         if not (store.path and store.key):
             return False
-        is_shut_out = "KHIVE_PASSPHRASE" not in os.environ and keychain.is_locked(store.key.salt)
+        is_shut_out = not self._has_own_key and lock_mark.is_locked(store.path)
         return is_shut_out or holders.last_knock(store.path) != self._knock
 
     def _open(self, store: Path) -> Registry:
-        passphrase = os.environ.get("KHIVE_PASSPHRASE")
-        return boot(store, _key_without_asking(store), passphrase=passphrase, **self._setup.options())
+        key = _key_without_asking(store)
+        if self._has_own_key:
+            self._key_proof = key.proof
+        return boot(store, key, passphrase=os.environ.get("KHIVE_PASSPHRASE"), **self._setup.options())
 
     async def _close_own_store(self) -> None:
         """As soon as another program serves it, so that the key is not held here after that one locks."""

@@ -2,6 +2,7 @@
 
 import asyncio
 import hashlib
+import hmac
 import logging
 import time
 from collections.abc import Iterator
@@ -17,12 +18,13 @@ from khive_desktop.model.time import now_micros
 from khive_desktop.model.values import Json, new_id
 from khive_desktop.packs.desktop.agents import agent_name
 from khive_desktop.runtime.identity import Identity
+from khive_desktop.runtime.pack import reporting_progress
 from khive_desktop.runtime.presentation import present
 from khive_desktop.runtime.registry import Registry
 from khive_desktop.serve import requests
 from khive_desktop.serve.language import parse
-from khive_desktop.serve.protocol import MAX_FRAME_BYTES, Closing, Message, Mismatch, ResultTooLarge
-from khive_desktop.store import agents
+from khive_desktop.serve.protocol import MAX_FRAME_BYTES, Closing, Locked, Message, Mismatch, ResultTooLarge
+from khive_desktop.store import agents, lock_mark
 
 log = logging.getLogger(__name__)
 
@@ -53,6 +55,7 @@ class Service:
         self._gate, self._store = gate_of(registry), registry.runtime.store
         self._gate.offered = {handler.name for handler in registry.all_verbs()}
         self._gate.packs = registry.packs
+        self._reading_verbs = {handler.name for handler in registry.all_verbs() if handler.category == "Assertive"}
         self._config_id = fingerprint(registry)
         self._seen: dict[str, float] = {}
         self._working: set[asyncio.Task[object]] = set()
@@ -66,6 +69,7 @@ class Service:
         """The envelope as JSON. An error raised here means that nothing ran."""
         if self._is_closing:
             raise Closing("the store is being closed")
+        self._admit(message)
         if message.config_id not in (None, self._config_id):
             raise Mismatch("the program that serves this store has other packs, models, backends or settings")
         with self._under_way():
@@ -82,6 +86,13 @@ class Service:
         for task in left:
             task.cancel()
         await asyncio.gather(*left, return_exceptions=True)
+
+    def _admit(self, message: Message) -> None:
+        """The lock may be another program's, so its mark is looked for each time."""
+        path, key = self._store.path, self._store.key
+        has_key = key and hmac.compare_digest(message.key_proof or "", key.proof)
+        if path and not has_key and lock_mark.is_locked(path):
+            raise Locked.for_agent()
 
     @contextmanager
     def _under_way(self) -> Iterator[None]:
@@ -116,8 +127,21 @@ class Service:
             self._seen[name] = time.monotonic() + _SEEN_EVERY_SECONDS
             self._background.add(noting := asyncio.ensure_future(self._note_seen(name)))
             noting.add_done_callback(self._background.discard)
-        results = (await requests.run(self.registry, parsed, identity))["results"]
+        admit = partial(self._admit, message)
+        # A write reports its progress just before it commits, so one that a lock overtakes is rolled back.
+        with reporting_progress(lambda stage, fraction: admit()):
+            results = (await requests.run(self.registry, parsed, identity, admit))["results"]
+        try:
+            admit()
+        except Locked as locked:
+            results = [self._unread(entry, locked) for entry in results]
         return await _presented(results, message)
+
+    def _unread(self, entry: Json, locked: Locked) -> Json:
+        """What was read does not leave a store that has been locked since. What was written is still reported."""
+        if entry["ok"] and entry["tool"] in self._reading_verbs:
+            return {"ok": False, "tool": entry["tool"], "error": locked.to_wire()}
+        return entry
 
     async def _read_trust(self, name: str) -> None:
         """From the store each time, since the owner may have changed it in another program."""

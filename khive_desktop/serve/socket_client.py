@@ -27,7 +27,7 @@ class SocketClient:
             return None
         reader, writer = streams
         try:
-            await write_frame(writer, message.model_dump_json().encode())
+            await write_frame(writer, message.model_dump_json(exclude_none=True).encode())
             reply: Json = orjson.loads(await read_frame(reader))
         except BaseException as error:
             writer.close()

@@ -1,5 +1,6 @@
 """The agents that have called and which of them are trusted, both outside the journal, and the audit log."""
 
+from collections.abc import Collection
 from typing import Literal, NamedTuple
 
 import orjson
@@ -39,6 +40,15 @@ def note_seen(tx: Transaction, name: str) -> Agent:
 
 def set_trust(tx: Transaction, name: str, *, trusted: bool) -> Agent:
     return _save(tx, agent_named(tx, name)._replace(trusted=trusted))
+
+
+def trusted_names(reader: Reader) -> set[str]:
+    return {agent.name for agent in known_agents(reader) if agent.trusted}
+
+
+def trust_only(tx: Transaction, names: Collection[str]) -> None:
+    for name in {*trusted_names(tx), *names}:
+        set_trust(tx, name, trusted=name in names)
 
 
 def _save(tx: Transaction, agent: Agent) -> Agent:

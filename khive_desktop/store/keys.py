@@ -39,6 +39,11 @@ class StoreKey:
     def recovery_key(self) -> str:
         return self.raw.hex("-", 4).upper()
 
+    @property
+    def proof(self) -> str:
+        """Shows another holder of the key that one has it too, and opens nothing."""
+        return hmac.digest(self.raw, b"khive agent", "sha256").hex()
+
     def answers_to(self, secret: str) -> bool:
         """Whether `secret` is its recovery key or its passphrase."""
         return self == self.from_recovery_key(secret, self.salt) or self == self.derive(secret, self.salt)

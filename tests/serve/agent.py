@@ -17,7 +17,7 @@ from khive_desktop.serve.address import find_socket
 from khive_desktop.serve.socket_server import SocketServer
 
 PROGRAM = [sys.executable, "-m", "khive_desktop"]
-_PRIVATE = ("XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME", "PYTHON_KEYRING_BACKEND")
+_PRIVATE = ("XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME", "PYTHON_KEYRING_BACKEND", "DBUS_SESSION_BUS_ADDRESS")
 
 
 def call(verb, /, **args):

@@ -14,6 +14,7 @@ from shiboken6 import isValid
 
 from khive_desktop.gui.locking.passphrase import PassphraseDialog
 from khive_desktop.gui.locking.presence import Presence, time_in_words
+from khive_desktop.gui.locking.screen import Cause, ScreenWatch
 from khive_desktop.gui.start.pages import StartPages, Unlocked
 from khive_desktop.gui.start.secrets import take_key_off_clipboard
 from khive_desktop.gui.tasks import Tasks
@@ -29,6 +30,7 @@ _PATIENCE_MINUTES = 60
 # For the last saves, if another program is writing. What they cannot save is kept.
 _BUSY_SECONDS = 2.0
 _STOPPED = "A long job was stopped before it changed anything."
+_LEFT = {"screen": "Locked with the screen.", "sleep": "Locked before the computer slept."}
 _LAST_CHANCE = (
     "Typing that no disk would take is only in memory. Open the store to get it back, or quit again to lose it."
 )
@@ -50,6 +52,7 @@ class Custody(QObject):
         self.presence = Presence(window)
         self.presence.lock_pressed.connect(self.lock_soon)
         self.presence.absent_for.connect(self._lock_if_idle)
+        self._screen: ScreenWatch | None = None
         pages.recovered.connect(lambda: self.ask_for_new_passphrase(is_recovering=True))
 
     @property
@@ -71,18 +74,25 @@ class Custody(QObject):
         workbench.focus_tab()
         await keeper.give_back()
 
+    def watch_the_screen(self) -> None:
+        self._screen = self._screen or ScreenWatch(self._lock_on_leaving)
+
+    def stop_watching(self) -> None:
+        if self._screen:
+            self._screen.stop()
+
     def lock_soon(self, why: str = "") -> None:
         if self.store:
             self._tasks.spawn(self.lock(why))
 
     async def lock(self, why: str = "") -> None:
-        """Unlike closing the store, this also shuts out whoever would take its key from the keyring."""
+        """Unlike closing the store, this also shuts out every agent that has no key of its own."""
         from khive_desktop.gui.start.opening import shut_out_others
 
         async with self._interrupting():
             if store := self.store:
                 # Before the socket closes, or an agent's next request would open the store by itself.
-                shutting_out = asyncio.to_thread(shut_out_others, store.key)
+                shutting_out = asyncio.to_thread(shut_out_others, store.path, read_only=store.read_only)
                 take_key_off_clipboard()
                 try:
                     note = await self._close("Locking…", first=shutting_out)
@@ -144,6 +154,17 @@ class Custody(QObject):
         if minutes and seconds >= 60 * (minutes + (_PATIENCE_MINUTES if is_working else 0)):
             self.presence.start_over()
             self.lock_soon(f"Locked after {time_in_words(minutes)} without use.")
+
+    async def _lock_on_leaving(self, cause: Cause) -> None:
+        if not self._settings.lock_with_screen:
+            return
+        # A passphrase that has just been typed is about to open a store.
+        if not self.store:
+            await self._pages.tasks.wait("open")
+        if self.store:
+            locking = asyncio.ensure_future(self.lock(_LEFT[cause]))
+            self._tasks.spawn(locking)
+            await asyncio.wait([locking])
 
     @asynccontextmanager
     async def _interrupting(self) -> AsyncIterator[None]:

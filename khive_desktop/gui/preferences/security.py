@@ -36,6 +36,10 @@ class SecurityPage(PreferencesPage):
             "Counted from your last key or click in khive desktop. What you were typing is kept, and agents are shut "
         )
         self.section("Lock when idle", row(self.idle, STRETCH), note=note + "out until you unlock.")
+        self.with_screen = QCheckBox("Lock when the screen locks, and before the computer sleeps")
+        self.with_screen.setChecked(settings.lock_with_screen)
+        self.with_screen.toggled.connect(self._choose_with_screen)
+        self.section("Lock with the screen", self.with_screen)
         if store is None:
             self.section("Passphrase", note="Unlock a store to change its passphrase or see its recovery key.")
             return
@@ -58,6 +62,10 @@ class SecurityPage(PreferencesPage):
 
     def _choose_minutes(self) -> None:
         self._settings.lock_after_minutes = self.idle.currentData()
+        self._settings.save()
+
+    def _choose_with_screen(self, is_wanted: bool) -> None:
+        self._settings.lock_with_screen = is_wanted
         self._settings.save()
 
     async def _ask_keyring(self, key: StoreKey) -> None:

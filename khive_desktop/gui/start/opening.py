@@ -4,7 +4,7 @@ import asyncio
 from contextlib import suppress
 from pathlib import Path
 
-from khive_desktop.host.boot import boot, remembered_unless_locked
+from khive_desktop.host.boot import boot, remembered_key
 from khive_desktop.host.config import load_config
 from khive_desktop.host.passphrase import secondaries_of
 from khive_desktop.host.programs import boot_for_window
@@ -12,14 +12,13 @@ from khive_desktop.model.errors import KhiveError, StorageError
 from khive_desktop.model.steps import Origin
 from khive_desktop.runtime.identity import Identity
 from khive_desktop.runtime.registry import Registry
-from khive_desktop.store import keychain, rekeying, watch
+from khive_desktop.store import keychain, lock_mark, rekeying, watch
 from khive_desktop.store.file import create, find_key, read_salt
 from khive_desktop.store.keys import StoreKey
 from khive_desktop.store.read_only import is_writable
 from khive_desktop.store.transaction import Progress
 
 __all__ = [
-    "boot_for_window",
     "create",
     "find_key",
     "is_writable",
@@ -47,21 +46,26 @@ def look_in_keyring(store: Path) -> tuple[bool, StoreKey | None, str | None]:
         is_held = keychain.holds(salt)
     except StorageError as error:
         return False, None, error.reason
-    return is_held, remembered_unless_locked(store) if is_held else None, None
+    return is_held, remembered_key(store) if is_held and not lock_mark.is_locked(store) else None, None
 
 
-def shut_out_others(key: StoreKey) -> str:
-    """From the remembered key. Returns what went wrong, if anything."""
+def shut_out_others(store: Path, *, read_only: bool) -> str:
+    """Those that have no key of their own. Returns what went wrong, if anything."""
     try:
-        keychain.set_locked(key.salt, True)
+        lock_mark.lock(store, read_only=read_only)
     except StorageError as error:
-        return f"If the key is in the keyring, agents can still use it: {error.reason}."
+        return f"Agents may still get in through the keyring or a daemon: {error.reason}."
     return ""
 
 
-def let_others_in(key: StoreKey) -> None:
+def open_unlocked(
+    store: Path, key: StoreKey, config_file: Path | None, *, read_only: bool, passphrase: str | None
+) -> Registry:
+    """However the window came by the key, a store that it shows is locked no longer."""
+    registry = boot_for_window(store, key, config_file, read_only=read_only, passphrase=passphrase)
     with suppress(StorageError):
-        keychain.set_locked(key.salt, False)
+        lock_mark.unlock(store)
+    return registry
 
 
 def change_passphrase(

@@ -240,7 +240,6 @@ class StartPages(QStackedWidget):
             if caution:
                 page.remember.setChecked(self._was_remembered)
                 raise KhiveError(f"{caution} Unlock again to go on without that.", field="passphrase")
-        await asyncio.to_thread(opening.let_others_in, key)
         await self._open_with(Unlocked(page.store, key, page.read_only.isChecked()), secret)
         if key == key.from_recovery_key(secret, key.salt) and self.unlocked and not self.unlocked.read_only:
             self.recovered.emit()
@@ -256,9 +255,7 @@ class StartPages(QStackedWidget):
         if key.salt in self._keys_to_save:
             self._show_recovery_key(store)
             return
-        boot = partial(
-            opening.boot_for_window, path, key, self._config_file, read_only=read_only, passphrase=passphrase
-        )
+        boot = partial(opening.open_unlocked, path, key, self._config_file, read_only=read_only, passphrase=passphrase)
         booting = asyncio.ensure_future(asyncio.to_thread(boot))
         try:
             registry = await asyncio.shield(booting)

@@ -1,18 +1,21 @@
 """Puts a backup in the place of a store, which is kept among the backups."""
 
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 
-from khive_desktop.model.errors import Damaged, InvalidInput, ReadOnly, StorageError
-from khive_desktop.store import copying, file
+from khive_desktop.model.errors import Damaged, InvalidInput, KhiveError, ReadOnly, StorageError
+from khive_desktop.model.steps import Author
+from khive_desktop.store import agents, copying, file
 from khive_desktop.store.backups import shelves
 from khive_desktop.store.backups.making import set_aside
+from khive_desktop.store.connection import connect, storage_errors, transaction
 from khive_desktop.store.former_keys import FormerKeys
 from khive_desktop.store.keys import StoreKey
 from khive_desktop.store.log import check_log, fold_log, has_log
-from khive_desktop.store.read_only import is_writable
-from khive_desktop.store.transaction import Progress, unwatched
+from khive_desktop.store.read_only import is_writable, snapshot
+from khive_desktop.store.reader import Reader
+from khive_desktop.store.transaction import Progress, Transaction, unwatched
 
 
 def known_key(backup: Path, store: Path, store_key: StoreKey) -> StoreKey | None:
@@ -41,7 +44,7 @@ def restore(
     """Returns where the store was set aside, if there was one. `key` is the backup's.
 
     Given `store_key`, the store keeps its passphrase; otherwise it gets the backup's. `let_go` is called once the
-    backup has proved sound, for the caller to close the store.
+    backup has proved sound, for the caller to close the store. Agents are trusted as they are now, not as they were.
     """
     with file.file_errors("restore to", store):
         store = store.resolve()
@@ -63,12 +66,29 @@ def restore(
                 with suppress(StorageError):
                     if has_sound_log and store.exists() and file.fits(store, kept_key):
                         fold_log(store, kept_key)
+                _set_trust(draft, kept_key, _trusted_now(store, kept_key))
                 aside = _set_aside(store)
                 _clear_log(store)
                 copying.put_in_place(draft, store)
     except Damaged as error:
         raise Damaged(f"{backup.name} is damaged, so nothing was restored; choose another backup") from error
     return aside
+
+
+def _trusted_now(store: Path, key: StoreKey) -> set[str]:
+    """Nobody, if the store cannot tell: what is lost of it may be the very step that took trust away."""
+    with suppress(KhiveError):
+        check_log(store)
+        if store.exists() and file.fits(store, key):
+            with snapshot(store, key) as db:
+                return agents.trusted_names(Reader(db))
+    return set()
+
+
+def _set_trust(draft: Path, key: StoreKey, names: set[str]) -> None:
+    with storage_errors(), closing(connect(draft, key, cache_mib=0)) as db, transaction(db):
+        agents.trust_only(Transaction(db, Author("restore")), names)
+    copying.sync(draft)
 
 
 def _has_sound_log(store: Path) -> bool:
