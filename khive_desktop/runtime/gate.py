@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, Protocol
 
+from khive_desktop.model.sight import Sight
 from khive_desktop.model.values import Json
 from khive_desktop.runtime.identity import Actor
 
@@ -24,6 +25,8 @@ class Allow:
     """Obligations, such as `{"kind": "audit", "tag": "pii"}`, are recorded in the audit event and not enforced."""
 
     obligations: tuple[Json, ...] = ()
+    #: For a caller who is not to see all that the owner does.
+    sight: Sight | None = None
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 from dataclasses import InitVar, dataclass
 
 from khive_desktop.model.errors import InvalidInput
+from khive_desktop.model.sight import Sight
 from khive_desktop.model.steps import Author, Origin
 from khive_desktop.model.values import DEFAULT_NAMESPACE, check_namespace
 
@@ -68,24 +69,31 @@ class NamespaceToken:
     explicit_namespace: bool
     process_ref: str | None
     origin: Origin
+    sight: Sight | None = None
 
     def __post_init__(self, seal: object) -> None:
         if seal is not _SEAL:
             raise TypeError("a namespace token comes only from the gate")
 
+    @property
+    def is_untrusted(self) -> bool:
+        return self.sight is not None and not self.sight.is_trusted
+
     def author(self, verb: str) -> Author:
         return Author(verb, str(self.actor), self.namespace, self.origin)
 
 
-def mint_token(identity: Identity, explicit_namespace: str | None) -> NamespaceToken:
+def mint_token(identity: Identity, explicit_namespace: str | None, sight: Sight | None = None) -> NamespaceToken:
     actor = Actor.named(identity.actor_id)
     implicit = (DEFAULT_NAMESPACE, identity.namespace, *identity.visible_namespaces, actor.id)
+    visible = (explicit_namespace,) if explicit_namespace else tuple(dict.fromkeys(implicit))
     return NamespaceToken(
         _SEAL,
         actor,
         explicit_namespace or identity.namespace,
-        (explicit_namespace,) if explicit_namespace else tuple(dict.fromkeys(implicit)),
+        sight.with_own(visible) if sight else visible,
         explicit_namespace is not None,
         identity.process_ref,
         identity.origin,
+        sight,
     )

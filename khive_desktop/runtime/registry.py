@@ -117,7 +117,8 @@ class Registry:
             pack, _ = self._owner(verb, public_only=identity.origin == Origin.AGENT)
             for name, value in args.items():
                 check_json(value, name)
-            result = await pack.dispatch(verb, args, self, mint_token(identity, explicit_namespace))
+            sight = audit.verdict.sight if isinstance(audit.verdict, Allow) else None
+            result = await pack.dispatch(verb, args, self, mint_token(identity, explicit_namespace, sight))
         except BaseException:
             self.runtime.store.queue_event(audit.event("error"))
             raise

@@ -28,7 +28,7 @@ def _key_without_asking(store: Path) -> StoreKey:
             return file.find_key(store, passphrase)
         except WrongKey:
             raise Locked.for_agent(", and KHIVE_PASSPHRASE does not open it") from None
-    if not lock_mark.is_locked(store) and (key := remembered_key(store)):
+    if not lock_mark.bars_keyring(store) and (key := remembered_key(store)):
         return key
     raise Locked.for_agent()
 

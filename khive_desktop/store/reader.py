@@ -1,11 +1,12 @@
 """Typed look-ups on one consistent snapshot of the store."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, cast
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any, TypeVar, cast
 
 from khive_desktop.model.errors import Ambiguous, AmbiguousPrefix, Conflict, NotFound
 from khive_desktop.model.records import Edge, Endpoint, Entity, GraphRecord, Node, Provenance, Record, View, is_live
 from khive_desktop.model.remotes import RemoteReference, read_only_remote
+from khive_desktop.model.sight import Sight
 from khive_desktop.model.text import folded
 from khive_desktop.model.values import id_prefix, name_key
 from khive_desktop.store.connection import Connection
@@ -17,9 +18,20 @@ GRAPH_TABLES: Sequence[Table[GraphRecord]] = (ENTITIES, NOTES, EDGES)
 ENDPOINT_TABLES: Sequence[Table[Endpoint]] = (*GRAPH_TABLES, EVENTS)
 MAX_REDIRECTS = 32
 
+T = TypeVar("T")
+AnyReader = TypeVar("AnyReader", bound="Reader")
+
+
+def within(sight: Sight | None, job: Callable[[AnyReader], T], reader: AnyReader) -> T:
+    """Runs a read or a write for a caller who may be an agent."""
+    reader.sight = sight
+    return job(reader)
+
 
 class Reader:
     is_writing = False
+    #: That of the agent for whom it reads. `find` then passes over the unshared memories of others.
+    sight: Sight | None = None
 
     def __init__(self, db: Connection) -> None:
         self.db = db
@@ -78,6 +90,8 @@ class Reader:
         if prefix := id_prefix(reference):
             clause = "WHERE id BETWEEN ? AND ? LIMIT 2"
             found = [record for table in tables for record in self.select(table, clause, prefix, prefix + "~")]
+            if sight := self.sight:
+                found = [record for record in found if sight.covers(getattr(record, "namespace", ""))]
             if len(found) > 1:
                 raise AmbiguousPrefix(f"several records have an id that starts with {reference}; give more of it")
             if found:

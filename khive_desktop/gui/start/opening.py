@@ -46,7 +46,7 @@ def look_in_keyring(store: Path) -> tuple[bool, StoreKey | None, str | None]:
         is_held = keychain.holds(salt)
     except StorageError as error:
         return False, None, error.reason
-    return is_held, remembered_key(store) if is_held and not lock_mark.is_locked(store) else None, None
+    return is_held, remembered_key(store) if is_held and not lock_mark.bars_keyring(store) else None, None
 
 
 def shut_out_others(store: Path, *, read_only: bool) -> str:
