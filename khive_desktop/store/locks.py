@@ -46,12 +46,14 @@ if sys.platform == "win32":
 
 else:
     _compile_in_a_checkout()
-    from khive_desktop.store._locks import install, set_lock
-    from khive_desktop.store._locks import is_locked as is_locked
+    from khive_desktop.store import _locks
+
+    set_lock = _locks.set_lock
+    is_locked = _locks.is_locked
 
     def secure(sqlite_library: str) -> None:
         """For every file that this library opens from now on."""
-        install(os.fsencode(sqlite_library))
+        _locks.install(os.fsencode(sqlite_library))
 
 
 def try_lock(descriptor: int, offset: int) -> bool:
