@@ -13,6 +13,11 @@ def documents_with(reader: Reader, namespace: str, name: str, values: Iterable[s
     return reader.select(ENTITIES, clause, namespace, name, dumps(list(values)))
 
 
+def has_documents(reader: Reader, namespace: str) -> bool:
+    sql = "SELECT 1 FROM entities WHERE kind = 'document' AND namespace = ? LIMIT 1"
+    return reader.db.execute(sql, [namespace]).fetchone() is not None
+
+
 def given_to(reader: Reader, entity_ids: Iterable[str]) -> list[Provenance]:
     return reader.select(PROVENANCE, f"WHERE entity_id {IN_LIST}", dumps(list(entity_ids)))
 
@@ -20,6 +25,23 @@ def given_to(reader: Reader, entity_ids: Iterable[str]) -> list[Provenance]:
 def has_sources(reader: Reader, prefix: str) -> bool:
     sql = "SELECT 1 FROM provenance WHERE source BETWEEN ? AND ? LIMIT 1"
     return reader.db.execute(sql, (prefix, prefix + "\U0010ffff")).fetchone() is not None
+
+
+def sources_from(reader: Reader, prefix: str) -> list[str]:
+    """The oldest first."""
+    sql = "SELECT source FROM provenance WHERE source BETWEEN ? AND ? GROUP BY source ORDER BY min(seq)"
+    return [source for (source,) in reader.db.execute(sql, (prefix, prefix + "\U0010ffff"))]
+
+
+def other_rows(reader: Reader, source: str, known: Iterable[int]) -> list[Provenance]:
+    """The source's rows but for those with these seqs."""
+    return reader.select(PROVENANCE, f"WHERE source = ? AND seq NOT {IN_LIST}", source, dumps(list(known)))
+
+
+def rows_claiming(reader: Reader, sources: str, claim: str) -> list[Provenance]:
+    """The rows of the sources that begin so, among whose `edges` is a name that begins so."""
+    clause = "WHERE source BETWEEN ? AND ? AND instr(edges, ?)"
+    return reader.select(PROVENANCE, clause, sources, sources + "\U0010ffff", f'"{claim}')
 
 
 def ids_by_seq(reader: Reader, table: Table[Record]) -> dict[int, str]:

@@ -1,7 +1,8 @@
 """What an imported row has given, as its provenance holds it.
 
 `fields` are the entity's. In `edges`, "RELATION N" holds `[edge's seq, weight, metadata]`, N being the seq of the
-provenance row at the other end, and "note DIGEST" holds the id of a note.
+provenance row at the other end; "note DIGEST" holds the id of a note; and "doubt ID" says that the row may also be
+the entity with that id. `key` is the row's latest id, after a line break if another row has taken it since.
 """
 
 from collections.abc import Callable
@@ -13,6 +14,9 @@ from khive_desktop.model.records import Entity, Provenance
 
 SOURCE_PREFIX = "import "
 NOTE_PREFIX = "note "
+DOUBT_PREFIX = "doubt "
+#: The claims that are not of edges.
+OTHER_CLAIMS = (NOTE_PREFIX, DOUBT_PREFIX)
 
 
 @dataclass(slots=True, eq=False)
@@ -36,7 +40,7 @@ def renumbered(row: Provenance, row_number: Callable[[int], int | None], edge: C
         return row
     edges = {}
     for claimed, given in row.edges.items():
-        if claimed.startswith(NOTE_PREFIX):
+        if claimed.startswith(OTHER_CLAIMS):
             edges[claimed] = given
             continue
         (relation, number), (edge_number, weight, metadata) = claimed.split(), given

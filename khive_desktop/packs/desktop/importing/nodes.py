@@ -6,17 +6,18 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from khive_desktop.formats.records import FileRows, NodeRow, Problem, reported
+from khive_desktop.formats.records import EdgeRow, FileRows, NodeRow, Problem, reported
 from khive_desktop.model.merging import tidy_aliases
 from khive_desktop.model.records import Entity, Provenance, is_live
 from khive_desktop.model.three_way import carry_over_map, carry_over_set
 from khive_desktop.model.values import Json, full_id, name_key, new_id
 from khive_desktop.model.workspaces import fitted_to
-from khive_desktop.packs.desktop.importing import catalogue
-from khive_desktop.packs.desktop.importing.claims import Claim
+from khive_desktop.packs.desktop.importing.claims import DOUBT_PREFIX, Claim
+from khive_desktop.packs.desktop.importing.identity import catalogue
+from khive_desktop.packs.desktop.importing.identity.authors import recognise_authors
+from khive_desktop.packs.desktop.importing.identity.sources import Continued, of_ends, recognise
 from khive_desktop.packs.desktop.importing.notes import Notes
 from khive_desktop.packs.desktop.importing.report import Fate, Report
-from khive_desktop.packs.desktop.importing.sources import authors_source, recognise
 from khive_desktop.packs.desktop.importing.vocabulary import Vocabulary
 from khive_desktop.packs.desktop.reclassify import change_kind
 from khive_desktop.store.tables import ENTITIES, PROVENANCE
@@ -34,12 +35,13 @@ class Nodes:
         self._vocabulary = vocabulary
         self._notes = notes
         self._report = report
-        self._sources: set[str] = set()
-        self._by_key: dict[str, list[Claim]] = defaultdict(list)
+        self.sources: set[str] = set()
+        self.by_key: dict[str, list[Claim]] = defaultdict(list)
         self._by_name: dict[str, list[Claim]] = defaultdict(list)
         self._named_so_far = 0
-        self._twins: dict[tuple[Path, str], Claim] = {}
+        self.twins: dict[tuple[Path, str], Claim] = {}
         self._rewritten: dict[int, Entity] = {}
+        self._bylines: dict[Path, tuple[dict[str, Claim], list[EdgeRow]]] = {}
         self._unclear: dict[str, int] = {}
         self._settled: dict[tuple[str, Path, int], Claim | str] = {}
         self.claims: list[Claim] = []
@@ -54,15 +56,15 @@ class Nodes:
             given = self._vocabulary.fields(row)
             key = row.key
             if key is None:
-                # Namesakes are told apart by their order in the file.
+                # The number only keeps namesakes apart within this file.
                 if (whole := repr(given)) in seen:
                     self._report.entities["folded"] += 1
                     continue
                 seen.add(whole)
                 namesakes[row.name] += 1
                 key = f"{row.name}\n{namesakes[row.name]}"
-            if key in self._by_key and (twins := [c for c in self._by_key[key] if c.current.fields == given]):
-                self._twins[file.path, key] = twins[0]
+            if key in self.by_key and (twins := [c for c in self.by_key[key] if c.current.fields == given]):
+                self.twins[file.path, key] = twins[0]
                 self._notes.observe(twins[0], row.observations)
                 self._report.entities["folded"] += 1
             elif key not in rows:
@@ -78,16 +80,20 @@ class Nodes:
         self._take(file, rows)
 
     def _take(self, file: FileRows, rows: dict[str, _Keyed]) -> None:
-        tx, path, fields = self._tx, file.path, {key: keyed.given for key, keyed in rows.items()}
-        is_authors = file.catalogue == "authors"
-        source, earlier = authors_source(tx, rows) if is_authors else recognise(tx, path, fields, self._sources)
-        self._sources.add(source)
-        known = self._known_elsewhere(file, fields, source, earlier)
+        tx = self._tx
+        fields = {key: keyed.given for key, keyed in rows.items()}
+        continued, known = self._identify(file, fields)
+        self.sources.add(continued.source)
+        earlier = continued.earlier
+        for gone in continued.displaced:
+            tx.save(gone, gone._replace(key=f"\n{gone.key}"))
         stored = {entity.id: entity for entity in tx.with_ids(ENTITIES, (row.entity_id for row in earlier.values()))}
-        spoken_of = {*file.columns}
-        if earlier:
+        # An author's row only adds to the person, of whom each library knows something else.
+        spoken_of = {"name", "kind"} if file.catalogue == "authors" else {*file.columns}
+        if earlier and file.catalogue != "authors":
             spoken_of.update(name for given in fields.values() for name in (*given, *given.get("properties", ())))
         new: list[Entity] = []
+        claims: dict[str, Claim] = {}
         for key, (row, given) in reported(rows.items(), len(rows), partial(tx.progress, "Matching entities")):
             before = earlier.get(key)
             entity = stored.get(before.entity_id) if before else None
@@ -95,32 +101,56 @@ class Nodes:
             fate: Fate = "added"
             if before is None or entity is None:
                 if entity := known.get(key):
+                    entity = self._rewritten.get(entity.seq, entity)
                     entity, fate = self._saved(entity, catalogue.filled_in(entity, given))
                 else:
-                    entity = self._new_entity(given, new)
+                    entity = self.new_entity(given, new)
                 seq = before.seq if before else tx.next_seq(PROVENANCE)
-                current = Provenance(seq, source, key, entity.id, given, {})
+                current = Provenance(seq, continued.source, key, entity.id, given, {})
+                if key in continued.doubted:
+                    self._doubt(current, entity, continued.doubted[key], file.path, row.line)
             elif is_live(entity):
-                entity, fate, now = self._follow(
-                    entity, before.fields, _with_unmentioned(given, before.fields, spoken_of)
-                )
+                was = self._rewritten.get(entity.seq, entity)
+                entity, fate, now = self._follow(was, before.fields, _with_unmentioned(given, before.fields, spoken_of))
+                self._report.note_rename(file.path, row.line, was, entity)
                 current = before._replace(key=key, fields=now, edges=dict(before.edges))
             else:
                 reason = f"{given['name']!r} was imported before and has been deleted since; it stays deleted"
-                self._report.problems.append(Problem(str(path), row.line, reason, "entities"))
-                current, fate = before._replace(edges=dict(before.edges)), "skipped"
-            self._register(key, claim := Claim(before, current, entity, path))
+                self._report.problems.append(Problem(str(file.path), row.line, reason, "entities"))
+                current, fate = before._replace(key=key, edges=dict(before.edges)), "skipped"
+            claim = claims[key] = Claim(before, current, entity, file.path)
+            self.register(key, claim)
             if row.observations and self._notes.observe(claim, row.observations) and fate == "unchanged":
                 fate = "updated"
             self._report.entities[fate] += 1
         tx.add_all(new)
+        if file.catalogue == "papers":
+            self._bylines[file.path] = claims, file.edges
         for claim in self.claims if self._vocabulary.remaps else ():
             # Several rows may stand for one merged entity, and its edges must suit the kind that it ends with.
             claim.entity = self._rewritten.get(claim.entity.seq, claim.entity)
 
+    def _identify(self, file: FileRows, fields: dict[str, Json]) -> tuple[Continued, dict[str, Entity]]:
+        """What the rows gave before, and the papers or authors from elsewhere that new rows stand for."""
+        if file.catalogue == "authors":
+            return recognise_authors(self._tx, fields, *self._bylines.get(file.path, ({}, [])))
+        continued = recognise(self._tx, file.path, fields, self.sources, are_papers=file.catalogue == "papers")
+        if file.catalogue is None:
+            return continued, {}
+        new = {key: given for key, given in fields.items() if key not in continued.earlier}
+        known, doubted = catalogue.stored_papers(self._tx, new, {row.entity_id for row in continued.earlier.values()})
+        continued.doubted = {key: other for key, other in (doubted | continued.doubted).items() if key not in known}
+        return continued, known
+
+    def _doubt(self, row: Provenance, added: Entity, other_id: str, path: Path, line: int) -> None:
+        other = self._tx.with_id(ENTITIES, other_id)
+        if other := other and self._tx.live_survivor(other):
+            row.edges[DOUBT_PREFIX + other.id] = other.id
+            self._report.note_doubt(path, line, added, other)
+
     def _follow(self, entity: Entity, before: Json, now: Json) -> tuple[Entity, Fate, Json]:
         """Takes what a row has changed. Also returns what the row counts as having given."""
-        entity = was = self._rewritten.get(entity.seq, entity)
+        was = entity
         # A kind that the user has changed since is theirs.
         is_otherwise = entity.kind == before.get("kind") != now["kind"]
         if is_otherwise and self._vocabulary.remaps:
@@ -134,32 +164,15 @@ class Nodes:
             now = now | {name: before[name] for name in ("kind", "entity_type") if name in before}
         return saved, fate if entity is was else "updated", now
 
-    def _known_elsewhere(
-        self, file: FileRows, fields: dict[str, Json], source: str, earlier: dict[str, Provenance]
-    ) -> dict[str, Entity]:
-        """The stored papers or authors that new rows stand for. A paper whose key has changed joins `earlier`."""
-        if file.catalogue is None:
-            return {}
-        new = {key: given for key, given in fields.items() if key not in earlier}
-        if file.catalogue == "authors":
-            return catalogue.stored_authors(self._tx, new)
-        papers = catalogue.stored_papers(self._tx, new, {row.entity_id for row in earlier.values()})
-        keys = {paper.id: key for key, paper in papers.items()}
-        old_keys = (str((paper.properties or {}).get("source_id")) for paper in papers.values())
-        for row in self._tx.given_under(old_keys):
-            if row.source == source and row.key not in fields and row.entity_id in keys:
-                earlier[keys[row.entity_id]] = row
-        return papers
-
     def _saved(self, entity: Entity, changed: Entity) -> tuple[Entity, Fate]:
         if changed == entity or (saved := self._tx.save(entity, changed)) is entity:
             return entity, "unchanged"
         self._rewritten[entity.seq] = saved
         return saved, "updated"
 
-    def _register(self, key: str, claim: Claim) -> None:
+    def register(self, key: str, claim: Claim) -> None:
         self.claims.append(claim)
-        self._by_key[key].append(claim)
+        self.by_key[key].append(claim)
 
     def _named(self, name: str) -> list[Claim]:
         """Most files name their ends by id, so names are indexed only when one is asked for."""
@@ -173,7 +186,7 @@ class Nodes:
         named: dict[str, tuple[int, str]] = {}
         for row in file.edges:
             for end in (row.source, row.target):
-                if end not in self._by_key and not self._named(end):
+                if end not in self.by_key and not self._named(end):
                     named.setdefault(name_key(end), (row.line, end))
         stored = {key: self._stored_as(end) for key, (_, end) in named.items()}
         self._unclear |= {key: len(found) for key, found in stored.items() if len(found) > 1}
@@ -181,8 +194,8 @@ class Nodes:
             key: self._vocabulary.fields(NodeRow(line, None, end), is_counted=make_missing)
             for key, (line, end) in named.items()
         }
-        source, earlier = recognise(self._tx, file.path, given, self._sources, only_here=True)
-        self._sources.add(source)
+        source, earlier = of_ends(self._tx, file.path, given, self.sources)
+        self.sources.add(source)
         new: list[Entity] = []
         for key, (_, end) in named.items():
             before = earlier.get(key)
@@ -191,17 +204,17 @@ class Nodes:
             if before and entity:
                 current = before._replace(edges=dict(before.edges))
             elif len(stored[key]) == 1 or (make_missing and not stored[key]):
-                entity = stored[key][0] if stored[key] else self._new_entity(given[key], new)
+                entity = stored[key][0] if stored[key] else self.new_entity(given[key], new)
                 seq = before.seq if before else self._tx.next_seq(PROVENANCE)
                 current = Provenance(seq, source, key, entity.id, given[key], {})
             else:
                 continue
             if make_missing:
                 self._report.entities["added" if new and new[-1] is entity else "unchanged"] += 1
-            self._register(end, Claim(before, current, entity, file.path))
+            self.register(end, Claim(before, current, entity, file.path))
         self._tx.add_all(new)
 
-    def _new_entity(self, given: Json, batch: list[Entity]) -> Entity:
+    def new_entity(self, given: Json, batch: list[Entity]) -> Entity:
         tx = self._tx
         batch.append(
             Entity(tx.next_seq(ENTITIES), new_id(), tx.author.namespace, created_at=tx.now, updated_at=tx.now, **given)
@@ -217,7 +230,7 @@ class Nodes:
 
     def find(self, end: str, path: Path) -> Claim | str:
         """The claim that an end in the file at `path` names, or why there is none."""
-        claims = self._by_key.get(end) or self._named(end)
+        claims = self.by_key.get(end) or self._named(end)
         if len(claims) == 1:
             return claims[0]
         if (asked := (end, path, len(claims))) not in self._settled:
@@ -226,7 +239,7 @@ class Nodes:
 
     def _one_of(self, claims: list[Claim], end: str, path: Path) -> Claim | str:
         # Every GraphML file counts from n0, so a file's own rows come first.
-        twin = self._twins.get((path, end))
+        twin = self.twins.get((path, end))
         claims = [claim for claim in claims if claim.path == path or claim is twin] or claims
         if len(_distinct(claims)) == 1:
             return claims[0]
@@ -266,6 +279,7 @@ def _reread(entity: Entity, before: Json, now: Json) -> Entity:
     }
     name = changed.get("name", entity.name)
     aliases = carry_over_set(entity.aliases, before.get("aliases", []), now.get("aliases", []))
+    aliases = catalogue.with_key_moved(aliases, before, now)
     properties, _ = carry_over_map(entity.properties, before.get("properties"), now.get("properties"))
     return entity._replace(
         aliases=tidy_aliases(name, [*aliases, {"alias": entity.name, "origin": "rename"}]),

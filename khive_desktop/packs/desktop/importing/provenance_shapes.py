@@ -12,7 +12,7 @@ from khive_desktop.model.records import Provenance
 from khive_desktop.model.values import Json
 from khive_desktop.packs.desktop.folders.folder import FOLDERS_SOURCE, Folder
 from khive_desktop.packs.desktop.folders.rows import is_gone, is_placeholder_row, is_written_here
-from khive_desktop.packs.desktop.importing.claims import NOTE_PREFIX, SOURCE_PREFIX
+from khive_desktop.packs.desktop.importing.claims import OTHER_CLAIMS, SOURCE_PREFIX
 from khive_desktop.store import verdicts
 
 _TwoWords = Annotated[str, Field(pattern=r"^\S+ \S+$")]
@@ -83,7 +83,7 @@ class _Verdict(_Shape):
 
 
 def check_provenance(row: Provenance) -> None:
-    claims = {name: claim for name, claim in row.edges.items() if not name.startswith(NOTE_PREFIX)}
+    claims = {name: claim for name, claim in row.edges.items() if not name.startswith(OTHER_CLAIMS)}
     fields = row.fields | {"claims": claims}
     try:
         if row.source == FOLDERS_SOURCE:

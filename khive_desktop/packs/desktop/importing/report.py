@@ -2,10 +2,11 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, Literal
 
 from khive_desktop.formats.records import Listed, Problem
-from khive_desktop.model.records import counted
+from khive_desktop.model.records import Entity, counted, shortened
 from khive_desktop.model.values import Json
 
 Fate = Literal["added", "updated", "unchanged", "folded", "skipped"]
@@ -27,6 +28,9 @@ class Report:
     #: How many entities and edges keep the kind or relation that an earlier mapping gave them.
     mapped_otherwise: Counter[str] = field(default_factory=Counter)
     warnings: list[str] = field(default_factory=list)
+    renames: list[Json] = field(default_factory=list)
+    #: The rows that were added though they may stand for a stored entity.
+    doubts: list[Json] = field(default_factory=list)
 
     def fates_of(self, listed: Listed) -> Counter[Fate]:
         return self.entities if listed == "entities" else self.edges
@@ -35,11 +39,19 @@ class Report:
         self.fates_of(problem.of)["skipped"] += 1
         self.problems.append(problem)
 
+    def note_rename(self, path: Path, line: int, old: Entity, new: Entity) -> None:
+        if old.name != new.name:
+            self.renames.append({"file": str(path), "line": line, "from": old.name, "to": new.name})
+
+    def note_doubt(self, path: Path, line: int, added: Entity, stored: Entity) -> None:
+        self.doubts.append({"file": str(path), "line": line, "name": added.name, "may_be": stored.name})
+
     def to_json(self) -> Json:
         report: Json = {"entities": account(self.entities), "edges": account(self.edges)}
         in_order = sorted(self.problems, key=lambda problem: (problem.file, problem.line))
         report["problems"] = [{"file": each.file, "line": each.line, "reason": each.reason} for each in in_order]
         extras = {"also_added": dict(+self.others), "warnings": self.warnings, "archives": self.archives}
+        extras |= {"renames": self.renames, "doubts": self.doubts}
         extras["mapped_otherwise"] = dict(+self.mapped_otherwise)
         return report | {name: value for name, value in extras.items() if value}
 
@@ -50,11 +62,18 @@ def mapped_otherwise_words(kept: Json) -> str:
     return f"Left as an earlier import mapped them: {which}"
 
 
+def _doubt_words(doubt: Json) -> str:
+    place = f"{Path(doubt['file']).name}, line {doubt['line']:,}"
+    name, other = shortened(doubt["name"], 80), shortened(doubt["may_be"], 80)
+    return f"{place}: “{name}” may be the stored “{other}”. It is added, and offered as a duplicate"
+
+
 def remarks(report: Json) -> list[str]:
     """What a report says besides its counts and problems, as lines for a person."""
     added = [counted(count, name.removesuffix("s")) for name, count in report.get("also_added", {}).items()]
     lines = [f"Also added: {', '.join(added)}"] if added else []
     if kept := report.get("mapped_otherwise"):
         lines.append(f"{mapped_otherwise_words(kept)} (--remap changes them)")
+    lines += map(_doubt_words, report.get("doubts", ()))
     lines += (f"{each['file']} was passed over: {each['reason']}" for each in report.get("passed_over") or ())
     return lines + [warning for part in (report, *report.get("archives", ())) for warning in part.get("warnings", ())]

@@ -1,0 +1,98 @@
+"""What the rows whose names are unique say of a new export as a whole: where ids were kept, and what always changes."""
+
+from collections import Counter
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import pairwise
+
+from khive_desktop.packs.desktop.importing.identity.likeness import Hint, Likeness, Scales
+from khive_desktop.packs.desktop.importing.identity.traits import Traits
+
+_SAMPLED = 500
+_FEWEST_TO_LEARN_FROM = 3
+
+
+def identifying(row: Traits) -> list[tuple[str, str]]:
+    return [(f"id {name}", value) for name, value in (row.own_identifiers() | row.work_identifiers()).items()]
+
+
+class Landmarks:
+    """`old` are all the rows of a source in the order of their ids, and `new` those of the file in its order."""
+
+    def __init__(self, old: Sequence[Traits], new: Sequence[Traits]) -> None:
+        self._sides = (old, new)
+        self._shared_labels = {
+            label for side in self._sides for label, count in Counter(row.label for row in side).items() if count > 1
+        }
+        by_label = {row.label: row for row in old if row.label not in self._shared_labels}
+        self._marks = {row: by_label[row.label] for row in new if row.label in by_label}
+        self._holders: dict[str, set[str]] = {}
+        self._scales = Scales(self._is_rare, self._volatile())
+
+    def weigh(self, old: Traits, new: Traits) -> Likeness:
+        return self._scales.weigh(old, new, self._hint(old, new), has_namesakes=self.has_namesakes(new))
+
+    def has_namesakes(self, row: Traits) -> bool:
+        return row.label in self._shared_labels
+
+    def trusts_id(self, row: Traits) -> bool:
+        return row.has_id and row not in self._among_renumbered
+
+    @cached_property
+    def keeps_order(self) -> bool:
+        places = {row: place for place, row in enumerate(self._sides[0])}
+        return all(places[first] < places[second] for first, second in pairwise(self._marks.values()))
+
+    def _hint(self, old: Traits, new: Traits) -> Hint:
+        if not (old.has_id and new.has_id):
+            # Without ids, a name that only one row has serves as one.
+            return Hint.SAME if self._marks.get(new) is old and not new.is_paper else Hint.SILENT
+        if old.key == new.key:
+            return Hint.SAME if self.trusts_id(new) or self._marks.get(new) is old else Hint.SILENT
+        # A citation key is made of the entry's fields, and changes with them.
+        is_new_id = self.trusts_id(new) and len(self._marks) > 1 and new.key not in self._old_keys
+        return Hint.OTHER if is_new_id and not new.is_paper else Hint.SILENT
+
+    @cached_property
+    def _old_keys(self) -> set[str]:
+        return {row.key for row in self._sides[0]}
+
+    @cached_property
+    def _among_renumbered(self) -> set[Traits]:
+        """The new rows whose nearest landmark, above or below, has another id than it had."""
+        found = set()
+        for rows in (self._sides[1], reversed(self._sides[1])):
+            has_moved = False
+            for row in rows:
+                if has_moved:
+                    found.add(row)
+                if mark := self._marks.get(row):
+                    has_moved = mark.key != row.key
+        return found
+
+    def _volatile(self) -> set[str]:
+        """Such as a rank, a position on a map or the date of the export."""
+        compared: Counter[str] = Counter()
+        changed: Counter[str] = Counter()
+        marks = list(self._marks.items())
+        for new, old in marks[:: len(marks) // _SAMPLED + 1]:
+            shared = new.details.keys() & old.details.keys()
+            compared.update(shared)
+            changed.update(name for name in shared if new.details[name] != old.details[name])
+        return {
+            name for name, count in changed.items() if count >= _FEWEST_TO_LEARN_FROM and 2 * count > compared[name]
+        }
+
+    def _is_rare(self, what: str, value: str) -> bool:
+        if what not in self._holders:
+            self._holders[what] = {
+                each
+                for side in self._sides
+                for each, count in Counter(_values(side, what)).items()
+                if each and count > 1
+            }
+        return value not in self._holders[what]
+
+
+def _values(rows: Sequence[Traits], what: str) -> list[str | None]:
+    return [row.details.get(what) or (dict(identifying(row)).get(what) if what[:3] == "id " else None) for row in rows]
