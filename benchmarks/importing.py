@@ -11,8 +11,8 @@ from benchmarks import graphs, search_stores
 from benchmarks.measuring import cost, in_a_process, memory_mib
 from benchmarks.stores import scratch_folder, write_tables
 from benchmarks.verdicts import Figure, print_table
+from khive_desktop.formats.registry import TITLES, WRITERS
 from khive_desktop.host.boot import boot
-from khive_desktop.packs.desktop.exporting.formats import FORMATS
 from khive_desktop.store import file
 from khive_desktop.store.connection import WRITER_CACHE_MIB, connect, transaction
 from khive_desktop.store.keys import StoreKey
@@ -73,9 +73,9 @@ def main() -> None:
         ]
         print_table("Import of WordNet", figures)
         exports = []
-        for name, each in FORMATS.items():
+        for name, each in WRITERS.items():
             params = {"path": str(folder / f"export-{name}{each.suffix}"), "format": name}
-            exports.append(Figure(each.title, in_a_process(run_verb, store, key, "desktop.export", params)[0], "s"))
+            exports.append(Figure(TITLES[name], in_a_process(run_verb, store, key, "desktop.export", params)[0], "s"))
         print_table("Export of WordNet", exports)
 
 

@@ -18,8 +18,12 @@ from khive_desktop.cli.session import (
     show,
     unlocked,
 )
+from khive_desktop.formats.registry import FormatName, read_suffixes, written_suffixes
 from khive_desktop.model.values import Json
-from khive_desktop.packs.desktop.exporting.formats import FormatName, export_summary
+from khive_desktop.packs.desktop.exporting.summary import export_summary
+
+_READ = f"One folder, or files, which may be gzipped: {' '.join(sorted(read_suffixes()))}"
+_WRITTEN = f"The folder to write, or the file: {' '.join(written_suffixes())}. It is not encrypted."
 
 
 def _import_text(report: Json, dry_run: bool) -> str:
@@ -41,7 +45,7 @@ def _pairs(given: list[str] | None, option: str) -> dict[str, str] | None:
 
 
 def import_files(
-    paths: Annotated[list[Path], typer.Argument(help="Files, which may be gzipped, or one folder.")],
+    paths: Annotated[list[Path], typer.Argument(help=_READ)],
     db: Db = None,
     kind: Annotated[str | None, typer.Option(help="The kind of rows that name none, or an unknown one.")] = None,
     id_column: Annotated[str | None, typer.Option(help="The column of ids.")] = None,
@@ -94,7 +98,7 @@ def import_files(
 
 
 def export(
-    path: Annotated[Path, typer.Argument(help="The file or folder to write. It is not encrypted.")],
+    path: Annotated[Path, typer.Argument(help=_WRITTEN)],
     db: Db = None,
     file_format: Annotated[FormatName | None, typer.Option("--format", help="If not by extension.")] = None,
     namespace: Namespace = None,
@@ -102,7 +106,7 @@ def export(
     read_only: ReadOnly = False,
     as_json: AsJson = False,
 ) -> None:
-    """Write the graph as .json (khive-kg), .ndjson, .graphml, .gexf, .csv or Markdown, or everything as .zip."""
+    """Write the graph, its papers or the whole store in a format that other programs read."""
     with unlocked(db, as_json, config, read_only=read_only) as registry:
         result = dispatch(registry, "desktop.export", path=str(path), format=file_format, namespace=namespace)
     lines = [export_summary(result), *result["files"], result.get("content_hash")]

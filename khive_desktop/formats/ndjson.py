@@ -15,7 +15,7 @@ import orjson
 from khive_desktop.formats import archive as archives
 from khive_desktop.formats.archive import Archive, ArchivedEdge, ArchivedEntity
 from khive_desktop.formats.saving import Written, save_files
-from khive_desktop.formats.suffixes import NDJSON_FILES, kg_folder
+from khive_desktop.formats.suffixes import NDJSON_FILES, is_one_ndjson_file, kg_folder
 from khive_desktop.formats.text import naming, parse_json, read_text, with_plain_line_ends
 from khive_desktop.model.errors import InvalidInput
 from khive_desktop.model.relations import RELATIONS
@@ -68,6 +68,11 @@ def read_ndjson(path: Path) -> Archive:
             archive.lines["edges" if is_edge else "entities"].append(line)
         archives.refuse_repeats(archive)
     return archive
+
+
+def write_ndjson(path: Path, archive: Archive, progress: Written | None = None) -> None:
+    write = write_ndjson_file if is_one_ndjson_file(path) else write_ndjson_folder
+    write(path, archive, progress)
 
 
 def write_ndjson_folder(root: Path, archive: Archive, progress: Written | None = None) -> None:

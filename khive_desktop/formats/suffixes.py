@@ -1,18 +1,10 @@
-"""What can be imported, as far as a name tells."""
+"""What the names of files say, and where the files of an export go."""
 
 import os
 from pathlib import Path
 
-TABLES = (".csv", ".tsv", ".tab", ".txt")
-WORKBOOKS = (".xlsx", ".xlsm")
-GRAPHS = (".graphml", ".gexf", ".xml")
-BIBTEX = (".bib", ".bibtex")
 LINES = (".ndjson", ".jsonl")
-RECORDS = (".json", *LINES, ".cyjs")
 COMPLETE = ".zip"
-ALL = (*TABLES, *WORKBOOKS, *GRAPHS, *BIBTEX, *RECORDS, COMPLETE)
-PACKED = (".gz", COMPLETE, *WORKBOOKS)
-
 NDJSON_FILES = ("entities.ndjson", "edges.ndjson")
 
 
@@ -24,6 +16,18 @@ def format_suffix(path: Path) -> str:
 def edges_path(path: Path) -> Path:
     """Where a table of edges goes, beside that of the nodes."""
     return path.with_name(f"{path.stem}-edges{path.suffix}")
+
+
+def table_targets(path: Path) -> list[Path]:
+    return [path, edges_path(path)] if path.name else [path]
+
+
+def is_one_ndjson_file(path: Path) -> bool:
+    return path.suffix.lower() in LINES
+
+
+def ndjson_targets(path: Path) -> list[Path]:
+    return [path] if is_one_ndjson_file(path) else [kg_folder(path) / name for name in NDJSON_FILES]
 
 
 def kg_folder(root: Path) -> Path:

@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, islice
 
@@ -30,6 +30,10 @@ class Table:
     separator: str
     header: Header
     rows: Iterator[Row]
+    options: ReadOptions
+    #: A copy of the first of `rows`, by which a layout can tell its tables without reading them.
+    first_rows: Sequence[Row] = ()
+    may_hold_nul: bool = True
 
 
 def find_table(text: str, options: ReadOptions, usual_separator: str) -> Table:
@@ -47,14 +51,14 @@ def find_table(text: str, options: ReadOptions, usual_separator: str) -> Table:
     separator, line, cells = _best_header({each: _rows(lines[:_SAMPLE_LINES], each) for each in separators}, options)
     rows = _rows(lines, separator, start=line - 1)
     next(rows)
-    return Table(separator, Header(cells, options), rows)
+    return Table(separator, Header(cells, options), rows, options)
 
 
 def table_in(rows: Iterator[Row], options: ReadOptions) -> Table:
     """For rows that are split into cells already."""
     early = list(islice(rows, _SAMPLE_ROWS))
     _, line, cells = _best_header({"": early}, options)
-    return Table("", Header(cells, options), chain((row for row in early if row[0] > line), rows))
+    return Table("", Header(cells, options), chain((row for row in early if row[0] > line), rows), options)
 
 
 def _best_header(readings: Mapping[str, Iterable[Row]], options: ReadOptions) -> tuple[str, int, list[str]]:

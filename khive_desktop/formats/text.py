@@ -16,6 +16,7 @@ MAX_FILE_BYTES = 256 * 2**20
 MAX_LINES = 5_000_000
 ENCODING_ADVICE = "name the file's encoding with --encoding, such as cp1252 or utf-16"
 
+_START_BYTES = 16_384
 # These hide in plain ASCII, so that a cell such as "~{ab~}" would pass for Chinese.
 _NEVER_GUESSED = ("utf-7", "hz")
 
@@ -47,6 +48,17 @@ def read_bytes(path: Path) -> bytes:
         raise InvalidInput(f"{path.name} is not a whole gzip file: {error}") from error
     except OSError as error:
         raise InvalidInput(f"cannot read {path}: {error.strerror}") from error
+
+
+def read_start(path: Path) -> str:
+    """Enough to tell a format by its ASCII. Whatever is wrong with the file is for its reader to report."""
+    try:
+        with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
+            start = file.read(_START_BYTES)
+    except (OSError, EOFError, zlib.error):
+        return ""
+    is_wide = start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    return with_plain_line_ends(start.decode("utf-16" if is_wide else "utf-8-sig", errors="replace"))
 
 
 def read_text(path: Path, encoding: str | None, advice: str) -> str:

@@ -8,9 +8,9 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from khive_desktop.formats.delimited import read_delimited
 from khive_desktop.formats.records import EdgeRow, NodeRow, ReadOptions
 from khive_desktop.formats.table import MAX_CHARACTERS, MAX_COLUMNS
+from khive_desktop.formats.tables.delimited import read_delimited
 from khive_desktop.formats.text import MAX_FILE_BYTES, MAX_LINES
 from khive_desktop.model.errors import InvalidInput
 
@@ -23,7 +23,7 @@ def read(tmp_path_factory):
 
     def read(content, file="table.csv", **options):
         (folder / file).write_bytes(content.encode() if isinstance(content, str) else content)
-        return read_delimited(folder / file, ReadOptions(**options)).checked()
+        return read_delimited(folder / file, ReadOptions(**options))[0].checked()
 
     return read
 
@@ -259,7 +259,7 @@ def test_what_a_csv_writer_wrote_comes_back(tmp_path_factory, rows, separator):
     path = tmp_path_factory.getbasetemp() / "written.csv"
     with path.open("w", newline="", encoding="utf-8") as file:
         csv.writer(file, delimiter=separator).writerows([("name", "note"), *rows])
-    assert [(row.name, row.properties["note"]) for row in read_delimited(path, ReadOptions()).nodes] == rows
+    assert [(row.name, row.properties["note"]) for row in read_delimited(path, ReadOptions())[0].nodes] == rows
 
 
 def test_any_text_gives_rows_or_a_refusal(read):
@@ -284,6 +284,6 @@ def test_any_text_gives_rows_or_a_refusal(read):
     ("graph", "nodes", "edges", "loose"), [("marvel", 19_090, 96_104, 1577), ("facebook-pages", 22_470, 171_002, 0)]
 )
 def test_published_graphs(graph, nodes, edges, loose):
-    keys = {row.key for row in read_delimited(DATA / "graphs" / graph / "nodes.csv", ReadOptions()).nodes}
-    rows = read_delimited(DATA / "graphs" / graph / "edges.csv", ReadOptions()).edges
+    keys = {row.key for row in read_delimited(DATA / "graphs" / graph / "nodes.csv", ReadOptions())[0].nodes}
+    rows = read_delimited(DATA / "graphs" / graph / "edges.csv", ReadOptions())[0].edges
     assert (len(keys), len(rows), sum(not {row.source, row.target} <= keys for row in rows)) == (nodes, edges, loose)

@@ -66,6 +66,6 @@ def with_part(content):
     ],
 )
 def test_a_workbook_is_refused_with_the_cause(rows_of, monkeypatch, content, says):
-    monkeypatch.setattr("khive_desktop.formats.workbook.MAX_FILE_BYTES", 2**20)
+    monkeypatch.setattr("khive_desktop.formats.tables.workbook.MAX_FILE_BYTES", 2**20)
     with pytest.raises(InvalidInput, match=f"a.xlsx: .*{says}"):
         rows_of("a.xlsx", content())

@@ -6,10 +6,10 @@ from pathlib import Path
 
 import pytest
 
+from khive_desktop.formats.git.remote_list import Remote, RemoteList
 from khive_desktop.formats.markdown import parse_page
 from khive_desktop.formats.markdown_html import Shown, part_of_page, render_page
 from khive_desktop.formats.markdown_links import sentence_around
-from khive_desktop.formats.remote_list import Remote, RemoteList
 from khive_desktop.host.agents import AgentGate
 from khive_desktop.host.boot import open_store
 from khive_desktop.search.typed import Typed, find_typed

@@ -7,13 +7,13 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QButtonGroup, QFileDialog, QFrame, QGridLayout, QRadioButton, QWidget
 
-from khive_desktop.formats.suffixes import edges_path
+from khive_desktop.formats.registry import TITLES, WRITERS, Writer
 from khive_desktop.gui.session import Session
 from khive_desktop.gui.theme import GAP_L, GAP_M, GAP_S
 from khive_desktop.gui.transfer.working import WorkingDialog
 from khive_desktop.gui.widgets import column, label, show_text
 from khive_desktop.model.errors import InvalidInput
-from khive_desktop.packs.desktop.exporting.formats import FORMATS, FormatName, export_summary
+from khive_desktop.packs.desktop.exporting.summary import export_summary
 
 _UNENCRYPTED = "An export is not encrypted: anyone who gets the files can read them."
 
@@ -30,8 +30,8 @@ class ExportDialog(WorkingDialog):
         grid.setHorizontalSpacing(GAP_L)
         grid.setVerticalSpacing(GAP_M + GAP_S)
         grid.setColumnStretch(1, 1)
-        for place, each in enumerate(FORMATS.values()):
-            self._formats.addButton(option := QRadioButton(each.title), place)
+        for place, (name, each) in enumerate(WRITERS.items()):
+            self._formats.addButton(option := QRadioButton(TITLES[name]), place)
             option.setAccessibleDescription(each.purpose)
             grid.addWidget(option, place, 0)
             grid.addWidget(label(each.purpose, "muted"), place, 1)
@@ -48,8 +48,8 @@ class ExportDialog(WorkingDialog):
         self._formats.button(0).setFocus()
 
     @property
-    def _format(self) -> FormatName:
-        return list(FORMATS)[self._formats.checkedId()]
+    def _format(self) -> str:
+        return list(WRITERS)[self._formats.checkedId()]
 
     async def submit(self) -> bool:
         if self.is_done:
@@ -65,7 +65,7 @@ class ExportDialog(WorkingDialog):
             raise
         self.is_done = True
         self.rest("")
-        self.heading.setText(f"Exported: {FORMATS[self._format].title}")
+        self.heading.setText(f"Exported: {TITLES[self._format]}")
         self._account.setText(export_summary(result))
         show_text(self._files, "\n".join(filter(None, [*result["files"], result.get("content_hash")])))
         self._card.hide()
@@ -75,16 +75,16 @@ class ExportDialog(WorkingDialog):
         return False
 
     def _say_what_is_left_out(self) -> None:
-        self._account.setText(f"Leaves out {FORMATS[self._format].leaves_out}.")
+        self._account.setText(f"Leaves out {WRITERS[self._format].leaves_out}.")
 
     async def _ask_where(self) -> Path | None:
-        store, suffix = self._session.store.path, FORMATS[self._format].suffix
+        store, suffix = self._session.store.path, WRITERS[self._format].suffix
         name = store.stem if store else "graph"
         picker = QFileDialog(self, "Export, unencrypted, to")
         picker.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         if suffix:
             picker.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-            picker.setNameFilter(f"{FORMATS[self._format].title} (*{suffix})")
+            picker.setNameFilter(f"{TITLES[self._format]} (*{suffix})")
             picker.setDefaultSuffix(suffix)
             picker.selectFile(name + suffix)
         else:
@@ -100,15 +100,16 @@ class ExportDialog(WorkingDialog):
         picker.open()
         if not (chosen := await answer):
             return None
-        return await asyncio.to_thread(_target, Path(chosen[0]), self._format, name)
+        return await asyncio.to_thread(_target, Path(chosen[0]), WRITERS[self._format], name)
 
 
-def _target(chosen: Path, format_name: FormatName, name: str) -> Path:
+def _target(chosen: Path, writer: Writer, name: str) -> Path:
     """Markdown goes into a new folder inside the chosen one."""
-    if format_name == "markdown":
+    if writer.takes == "pages":
         names = (f"{name} Markdown{f' {number}' * (number > 1)}" for number in count(1))
         return next(chosen / each for each in names if not (chosen / each).exists())
     # The picker has asked about the one file only. If both are there, they are an earlier export.
-    if format_name == "csv" and edges_path(chosen).exists() and not chosen.exists():
-        raise InvalidInput(f"the edges would replace {edges_path(chosen).name}; choose another name")
+    for other in writer.targets(chosen)[1:] if writer.suffix else ():
+        if other.exists() and not chosen.exists():
+            raise InvalidInput(f"the edges would replace {other.name}; choose another name")
     return chosen

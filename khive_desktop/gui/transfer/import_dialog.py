@@ -7,7 +7,7 @@ from pathlib import Path
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QPlainTextEdit, QTabWidget, QWidget
 
-from khive_desktop.formats import suffixes
+from khive_desktop.formats import registry, suffixes
 from khive_desktop.gui.choice_box import ChoiceBox
 from khive_desktop.gui.dialogs.new_records import kind_box
 from khive_desktop.gui.session import Session
@@ -27,12 +27,8 @@ from khive_desktop.store import arrays
 IMPORTED_FILES = [
     f"{name} ({' '.join(f'*{suffix}' for suffix in endings)})"
     for name, endings in (
-        ("All that can be imported", (*suffixes.ALL, ".gz")),
-        ("Tables of nodes or edges", (*suffixes.TABLES, *suffixes.WORKBOOKS)),
-        ("GraphML and GEXF", suffixes.GRAPHS),
-        ("BibTeX and CSL-JSON", (*suffixes.BIBTEX, ".json")),
-        ("JSON records and khive-kg archives", suffixes.RECORDS),
-        ("Complete exports", (suffixes.COMPLETE,)),
+        ("All that can be imported", (*registry.read_suffixes(), ".gz")),
+        *((subject, registry.read_suffixes(subject)) for subject in registry.subjects()),
     )
 ]
 _CONFLICTS = {"error": "Refuse the import", "skip": "Keep mine", "update": "Take the archive's"}

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from pathlib import Path
 
-from khive_desktop.formats import suffixes
+from khive_desktop.formats.registry import find_reader
 from khive_desktop.model.values import Json
 
 _NODE_ROLES = {
@@ -86,7 +86,7 @@ class Mapping:
 
     def encodings(self, sheet: Json) -> dict[str | None, str]:
         guess = self._guesses.get(sheet["file"])
-        is_declared = suffixes.format_suffix(Path(sheet["file"])) in suffixes.GRAPHS
+        is_declared = _encoding_of(Path(sheet["file"])) == "declared"
         unchosen = f"Guessed: {_ENCODINGS.get(guess, guess.upper())}" if guess else "Guess"
         titles: dict[str | None, str] = {None: "As the file declares" if is_declared else unchosen}
         titles.update(_ENCODINGS.items())
@@ -106,8 +106,13 @@ class Mapping:
         }
 
 
+def _encoding_of(path: Path) -> str | None:
+    reader = find_reader(path)
+    return reader.encoding if reader else None
+
+
 def is_text(path: Path) -> bool:
-    return suffixes.format_suffix(path) in {*suffixes.ALL} - {*suffixes.WORKBOOKS, suffixes.COMPLETE}
+    return _encoding_of(path) is not None
 
 
 def sheet_title(sheet: Json) -> str:

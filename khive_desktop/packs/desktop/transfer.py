@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from khive_desktop.formats import suffixes
+from khive_desktop.formats import registry, suffixes
+from khive_desktop.formats.registry import FormatName
 from khive_desktop.model.errors import InvalidInput
 from khive_desktop.model.ontology import Ontology
 from khive_desktop.model.values import Json
 from khive_desktop.packs.desktop.apart import long_read
-from khive_desktop.packs.desktop.exporting.formats import FormatName, format_of
 from khive_desktop.packs.desktop.exporting.targets import checked_targets
 from khive_desktop.packs.desktop.importing.params import ImportParams
 from khive_desktop.runtime.pack import Call, verb
@@ -39,9 +39,7 @@ def _files(names: list[str]) -> list[Path]:
             raise InvalidInput(f"there is no file {path} that can be read", field="paths")
         if suffixes.format_suffix(path) == ".md":
             raise InvalidInput(f"cannot import {path.name} alone; import or watch the folder it is in", field="paths")
-        if suffixes.format_suffix(path) not in suffixes.ALL:
-            known = ", ".join(suffixes.ALL)
-            raise InvalidInput(f"cannot import {path.name}: the files that can be read end in {known}", field="paths")
+        registry.reader_of(path)
     return paths
 
 
@@ -53,7 +51,7 @@ def _import(
     return (preview if is_preview else run_import)(tx, ontology, paths, params, floor)
 
 
-def _export(tx: Transaction, path: Path, name: FormatName) -> Json:
+def _export(tx: Transaction, path: Path, name: str) -> Json:
     from khive_desktop.packs.desktop.exporting.job import export
 
     return export(tx, path, name)
@@ -62,7 +60,7 @@ def _export(tx: Transaction, path: Path, name: FormatName) -> Json:
 async def _run(call: Call, params: ImportParams, *, is_preview: bool) -> Json:
     paths = _files(params.paths)
     # There is no telling how much a packed file holds.
-    is_packed = any(path.suffix.lower() in suffixes.PACKED for path in paths)
+    is_packed = any(path.suffix.lower() == ".gz" or registry.reader_of(path).encoding is None for path in paths)
     is_large = is_packed or sum(path.stat().st_size for path in paths) >= _APART_FROM_BYTES
     ontology, floor = call.runtime.ontology, call.runtime.settings.blob_floor_bytes
     job = partial(_import, ontology=ontology, paths=paths, params=params, is_preview=is_preview, floor=floor)
@@ -85,15 +83,15 @@ class ExportParams(Params):
     path: str
     """The file or folder to write. It is not encrypted."""
     format: FormatName | None = None
-    """complete, markdown, graphml, gexf, csv, bibtex, khive-kg or ndjson. By default, as the extension says."""
+    """By default, as the extension says."""
 
 
 @verb("desktop.export", "Directive")
 async def export_file(call: Call, params: ExportParams) -> Json:
     """Writes one namespace, or for `complete` the whole store, unencrypted, and counts what it leaves out."""
     path = Path(params.path)
-    name = params.format or format_of(path)
-    files = [str(target) for target in checked_targets(path, name)]
+    name = params.format or registry.written_format(path)
+    files = [str(target) for target in checked_targets(path, registry.writer_named(name))]
     rows = await call.read(lambda reader: sum(transfer.count(reader, table) for table in GRAPH_TABLES))
     written = await long_read(call, partial(_export, path=path, name=name), apart=rows >= _APART_FROM_ROWS)
     return {"path": str(path), "format": name, "files": files, "encrypted": False} | written

@@ -3,7 +3,7 @@
 import uuid
 from collections.abc import Mapping, Sequence
 
-from khive_desktop.formats.git_history import Commit
+from khive_desktop.formats.git.history import Commit
 from khive_desktop.model.records import Entity, Note
 from khive_desktop.packs.kg.link import Link, new_edge
 from khive_desktop.store.tables import NOTES

@@ -6,7 +6,7 @@ from typing import Literal, get_args
 
 from pydantic import Field
 
-from khive_desktop.formats.git_history import History, repository_folder
+from khive_desktop.formats.git.history import History, repository_folder
 from khive_desktop.model.records import Entity, counted, quoted
 from khive_desktop.model.values import Json
 from khive_desktop.packs.git import backlog

@@ -2,7 +2,7 @@
 
 import os
 
-from khive_desktop.formats.git_history import History
+from khive_desktop.formats.git.history import History
 from khive_desktop.model.errors import InvalidInput
 from khive_desktop.model.records import Entity, quoted
 from khive_desktop.model.values import new_id

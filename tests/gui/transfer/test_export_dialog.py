@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QFileDialog
 
-from khive_desktop.packs.desktop.exporting.formats import FORMATS
+from khive_desktop.formats.registry import TITLES, WRITERS
 from tests.gui.user import LEFT
 from tests.waiting import until
 
@@ -18,8 +18,8 @@ async def export(user, title, path):
 async def test_each_format_says_what_it_leaves_out_and_that_it_is_not_encrypted(sample):
     async with sample as user:
         await user.menu("File", "Export")
-        for each in FORMATS.values():
-            await user.push(each.title)
+        for name, each in WRITERS.items():
+            await user.push(TITLES[name])
             assert (user.sees(each.leaves_out), user.sees("not encrypted")) == (True, True)
 
 

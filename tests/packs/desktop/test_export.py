@@ -11,9 +11,10 @@ from hypothesis import strategies as st
 
 from khive_desktop.formats.bibtex import read_bibtex
 from khive_desktop.formats.records import ReadOptions
+from khive_desktop.formats.registry import WRITERS
 from khive_desktop.model.errors import Cancelled
 from khive_desktop.packs.desktop import transfer
-from khive_desktop.packs.desktop.exporting.formats import FORMATS, export_summary
+from khive_desktop.packs.desktop.exporting.summary import export_summary
 from khive_desktop.runtime.pack import reporting_progress
 from tests.packs.client import Client, pick
 from tests.packs.desktop.reports import fates
@@ -179,16 +180,16 @@ def test_pages_come_out_as_their_text_and_what_the_user_added_beside_them(kg, tm
     assert texts == files | {"pages/Diary.md": "Saw [[Third]]"}
 
 
-@pytest.mark.parametrize("name", FORMATS)
+@pytest.mark.parametrize("name", WRITERS)
 def test_each_format_is_private_says_what_it_leaves_out_and_is_no_step(kg, graph, tmp_path, name):
-    steps, result = kg.history(), export(kg, tmp_path / f"out{FORMATS[name].suffix}", name)
+    steps, result = kg.history(), export(kg, tmp_path / f"out{WRITERS[name].suffix}", name)
     summary = export_summary(result)
-    assert ("unencrypted" in summary, FORMATS[name].leaves_out in summary, kg.history()) == (True, True, steps)
+    assert ("unencrypted" in summary, WRITERS[name].leaves_out in summary, kg.history()) == (True, True, steps)
     assert ("Not written: 1 note" in summary) == (name not in ("complete", "markdown"))
     assert not any(Path(path).stat().st_mode & (stat.S_IRWXG | stat.S_IRWXO) for path in result["files"])
 
 
-@pytest.mark.parametrize("name", FORMATS)
+@pytest.mark.parametrize("name", WRITERS)
 def test_no_format_is_written_over_a_store_or_into_a_folder_that_is_missing(kg, store_path, tmp_path, name):
     for path in (store_path, tmp_path / "no" / "such" / "out", tmp_path / "a\0b"):
         assert kg.refused("desktop.export", path=str(path), format=name).code == "invalid_input"
@@ -253,4 +254,4 @@ def test_a_cancelled_export_leaves_nothing(kg, tmp_path, monkeypatch, name, apar
 )
 def test_the_summary_does_not_count_a_pages_text_as_a_note(kg, tmp_path, name, told):
     kg("desktop.save_page", name="Diary", text="Rain")
-    assert told in export_summary(export(kg, tmp_path / f"out{FORMATS[name].suffix}", name))
+    assert told in export_summary(export(kg, tmp_path / f"out{WRITERS[name].suffix}", name))

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from khive_desktop.formats.git_history import History
+from khive_desktop.formats.git.history import History
 from khive_desktop.model.errors import Cancelled
 from khive_desktop.runtime.pack import reporting_progress
 from tests.packs.client import pick

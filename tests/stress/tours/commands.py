@@ -6,13 +6,12 @@ import os
 import resource
 import sys
 from pathlib import Path
-from typing import get_args
 
 import typer
 
 import khive_desktop.host.programs  # noqa: F401
 from khive_desktop.cli.main import app, main
-from khive_desktop.packs.desktop.exporting.formats import FormatName
+from khive_desktop.formats.registry import WRITERS
 from khive_desktop.store import keys
 from tests.repositories import Repository, entity
 from tests.stress.tracing import MARKER, holds_marker
@@ -92,7 +91,7 @@ khive("import", f"{MARKER}.csv")
 khive("watch", "vault", "--once")
 khive("request", f'create(kind="note", content="{MARKER}") | search(kind="note", query="{MARKER}")')
 khive("undo"), khive("redo"), khive("duplicates"), khive("validate"), khive("collect")
-for name in get_args(FormatName):
+for name in WRITERS:
     khive("export", f"out-{name}", "--format", name)
 khive("render", "out.svg", "--around", f"{MARKER} page", "--positions", "out.csv")
 use_repositories()

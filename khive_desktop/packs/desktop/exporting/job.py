@@ -2,14 +2,12 @@
 
 from pathlib import Path
 
-from khive_desktop.formats import csv_writer, ndjson, xml_writers
-from khive_desktop.formats.archive import Archive, ArchivedEdge, ArchivedEntity, write_archive
-from khive_desktop.formats.bibtex_writer import write_bibtex
-from khive_desktop.formats.vault_writer import write_vault
+from khive_desktop.formats import ndjson, registry
+from khive_desktop.formats.archive import Archive, ArchivedEdge, ArchivedEntity
+from khive_desktop.formats.registry import Writer
 from khive_desktop.model.records import Edge, Entity
 from khive_desktop.model.values import Json
-from khive_desktop.packs.desktop.exporting.formats import FormatName
-from khive_desktop.packs.desktop.exporting.targets import check_not_watched, is_one_file
+from khive_desktop.packs.desktop.exporting.targets import check_not_watched
 from khive_desktop.store import folders, listing, transfer
 from khive_desktop.store.connection import check_pages_read
 from khive_desktop.store.listing import Filter
@@ -17,22 +15,18 @@ from khive_desktop.store.reader import Reader
 from khive_desktop.store.tables import ATTACHMENTS, EDGES, ENTITIES, NOTES, PROPOSALS, VIEWS
 from khive_desktop.store.transaction import Transaction
 
-_WRITERS = {
-    "khive-kg": write_archive,
-    "graphml": xml_writers.write_graphml,
-    "gexf": xml_writers.write_gexf,
-    "csv": csv_writer.write_csv,
-}
 
-
-def export(tx: Transaction, path: Path, name: FormatName) -> Json:
+def export(tx: Transaction, path: Path, name: str) -> Json:
     """Changes no row. The counts of notes include the texts of `pages`.
 
     All is read before the file takes its name, so that a damaged store never replaces an earlier export.
     """
+    writer = registry.writer_named(name)
     pages = _count_pages(tx, None)
-    written = pages if name == "complete" else _count_pages(tx, tx.author.namespace) if name == "markdown" else 0
-    result = _write(tx, path, name)
+    written = pages if writer.takes == "store" else 0
+    if writer.takes == "pages":
+        written = _count_pages(tx, tx.author.namespace)
+    result = _write(tx, path, writer)
     if written:
         result["pages"] = written
     if pages > written:
@@ -45,16 +39,17 @@ def _count_pages(reader: Reader, namespace: str | None) -> int:
     return sum(listing.counts_by(reader, NOTES, "kind", texts).values())
 
 
-def _write(tx: Transaction, path: Path, name: FormatName) -> Json:
+def _write(tx: Transaction, path: Path, writer: Writer) -> Json:
     tx.progress("Reading the store", 0.0)
-    if name == "complete":
+    if writer.function is None:
         # Only this one needs numpy, for the views.
         from khive_desktop.packs.desktop.exporting.complete import export_complete
 
         return export_complete(tx, path)
+    write = registry.load(writer.function)
     here, live = Filter().live().equal("namespace", tx.author.namespace), Filter().live()
     entities = listing.in_order(tx, ENTITIES, here)
-    notes = listing.in_order(tx, NOTES, here) if name == "markdown" else []
+    notes = listing.in_order(tx, NOTES, here) if writer.takes == "pages" else []
     inside = {entity.seq for entity in entities} | {note.seq for note in notes}
     starting = [edge for edge in listing.in_order(tx, EDGES, live) if edge.source_seq in inside]
     edges = _within(starting, inside)
@@ -70,11 +65,11 @@ def _write(tx: Transaction, path: Path, name: FormatName) -> Json:
     def written(done: int) -> None:
         tx.progress("Writing", min(1, done / (len(entities) + len(edges))))
 
-    if name == "markdown":
+    if writer.takes == "pages":
         check_not_watched(tx, path)
         whole = {edge.seq for edge in edges}
         edges += [edge for edge in starting if edge.target_seq in whole]
-        write_vault(
+        write(
             path,
             entities,
             notes,
@@ -83,14 +78,13 @@ def _write(tx: Transaction, path: Path, name: FormatName) -> Json:
             lambda fraction: tx.progress("Writing", fraction),
         )
         result["notes"] = len(notes)
-    elif name == "bibtex":
-        result["entities"], result["edges"] = write_bibtex(path, entities, edges, written)
+    elif writer.takes == "records":
+        result["entities"], result["edges"] = write(path, entities, edges, written)
     else:
         archive = _archive(tx.author.namespace, entities, edges)
-        if name in ("khive-kg", "ndjson"):
+        if writer.has_content_hash:
             result["content_hash"] = ndjson.content_hash(archive)
-        write_ndjson = ndjson.write_ndjson_file if is_one_file(path) else ndjson.write_ndjson_folder
-        _WRITERS.get(name, write_ndjson)(path, archive, written)
+        write(path, archive, written)
     left_out = {"edges": len(starting) - len(edges)} | left_out
     return result | {"edges": result.get("edges", len(edges)), "left_out": left_out}
 

@@ -3,28 +3,24 @@
 import os
 from pathlib import Path
 
-from khive_desktop.formats import suffixes
+from khive_desktop.formats.registry import Writer
 from khive_desktop.model.errors import InvalidInput
-from khive_desktop.packs.desktop.exporting.formats import FormatName
 from khive_desktop.packs.desktop.folders.folder import all_folders
 from khive_desktop.packs.desktop.repositories.place import refuse_remote_cache
 from khive_desktop.store import file as store_file
 from khive_desktop.store.reader import Reader
 
 
-def checked_targets(path: Path, name: FormatName) -> list[Path]:
+def checked_targets(path: Path, writer: Writer) -> list[Path]:
     """The files that would be replaced, or the folder that would be made."""
-    if name == "markdown":
+    if writer.takes == "pages":
         try:
             if os.path.lexists(os.path.realpath(path)) and any(path.iterdir()):
                 raise InvalidInput(f"{path} is not empty; a Markdown export needs a new or empty folder", field="path")
         except (OSError, ValueError) as error:
             raise InvalidInput(f"cannot write {path}: {getattr(error, 'strerror', error)}", field="path") from error
         return [path]
-    if name == "ndjson" and not is_one_file(path):
-        targets = [suffixes.kg_folder(path) / each for each in suffixes.NDJSON_FILES]
-    else:
-        targets = [path, suffixes.edges_path(path)] if name == "csv" and path.name else [path]
+    targets = writer.targets(path)
     for target in targets:
         store_file.check_export_target(target)
         refuse_remote_cache(target)
@@ -36,7 +32,3 @@ def check_not_watched(reader: Reader, path: Path) -> None:
     for folder in all_folders(reader):
         if folder.status == "watched" and path.resolve().is_relative_to(folder.path):
             raise InvalidInput(f"{folder.path} is watched, and is never written to; choose another place", field="path")
-
-
-def is_one_file(path: Path) -> bool:
-    return path.suffix.lower() in suffixes.LINES

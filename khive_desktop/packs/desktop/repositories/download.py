@@ -5,13 +5,13 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from khive_desktop.formats.git_program import Address, Git, GitFailed, redacted
+from khive_desktop.formats.git.program import Address, Git, GitFailed, redacted
 from khive_desktop.formats.suffixes import NDJSON_FILES
 from khive_desktop.formats.text import MAX_FILE_BYTES
 from khive_desktop.model.errors import DeadlineExceeded, InvalidInput, RemoteFetchError
 
 if TYPE_CHECKING:
-    from khive_desktop.formats.remote_list import Remote
+    from khive_desktop.formats.git.remote_list import Remote
 
 _PROTOCOLS = ("https", "http", "ssh", "git", "file")
 _REF = re.compile(r"(?!.*\.\.)\w[\w./@+-]{0,254}")

@@ -5,8 +5,8 @@ from functools import partial
 from pathlib import Path
 
 from khive_desktop.formats import ndjson
-from khive_desktop.formats.git_program import Address
-from khive_desktop.formats.remote_list import Remote, RemoteList
+from khive_desktop.formats.git.program import Address
+from khive_desktop.formats.git.remote_list import Remote, RemoteList
 from khive_desktop.formats.suffixes import NDJSON_FILES
 from khive_desktop.model.errors import (
     AmbiguousPrefix,

@@ -108,7 +108,7 @@ async def sync(call: Call, params: SyncParams) -> Json:
 @verb("desktop.remotes", "Assertive")
 async def list_remotes(call: Call, params: RepositoryParams) -> Json:
     """Lists the remotes of a repository's `schema.yaml`, each with what was last fetched of it."""
-    from khive_desktop.formats.remote_list import RemoteList
+    from khive_desktop.formats.git.remote_list import RemoteList
     from khive_desktop.packs.desktop.repositories.remotes import described
 
     folder = graph_folder(params.path)
@@ -118,7 +118,7 @@ async def list_remotes(call: Call, params: RepositoryParams) -> Json:
 @verb("desktop.add_remote", "Directive")
 async def add_remote(call: Call, params: AddRemoteParams) -> Json:
     """Declares a remote in `schema.yaml`, and leaves the rest of that file as it is. Nothing is fetched."""
-    from khive_desktop.formats.remote_list import Remote
+    from khive_desktop.formats.git.remote_list import Remote
     from khive_desktop.packs.desktop.repositories.remotes import add
 
     remote = Remote(params.remote, params.url, params.ref, params.remote_namespace, params.pin)
@@ -128,7 +128,7 @@ async def add_remote(call: Call, params: AddRemoteParams) -> Json:
 @verb("desktop.pin_remote", "Directive")
 async def pin_remote(call: Call, params: PinParams) -> Json:
     """Saves, in `schema.yaml`, the content hash that a fetch of a remote must find."""
-    from khive_desktop.formats.remote_list import RemoteList
+    from khive_desktop.formats.git.remote_list import RemoteList
     from khive_desktop.packs.desktop.repositories.download import check_pin
 
     folder = graph_folder(params.path)
@@ -149,7 +149,7 @@ async def remove_remote(call: Call, params: RemoteParams) -> Json:
 @verb("desktop.fetch", "Directive")
 async def fetch(call: Call, params: FetchParams) -> Json:
     """Gets a remote's two NDJSON files with git, checks them and its pin, and caches them. The store is untouched."""
-    from khive_desktop.formats.remote_list import Remote, RemoteList
+    from khive_desktop.formats.git.remote_list import Remote, RemoteList
     from khive_desktop.packs.desktop.repositories.remotes import fetch
 
     folder, name = graph_folder(params.path), check_remote_name(params.remote)

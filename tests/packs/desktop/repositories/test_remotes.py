@@ -5,7 +5,7 @@ import shutil
 import pytest
 import yaml
 
-from khive_desktop.formats.git_program import redacted
+from khive_desktop.formats.git.program import redacted
 from khive_desktop.model.errors import Cancelled
 from khive_desktop.packs.desktop.repositories import cache
 from khive_desktop.runtime.pack import reporting_progress

@@ -14,9 +14,9 @@ from typing import Any
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
-from khive_desktop.formats.delimited import read_table
 from khive_desktop.formats.records import FileRows, ReadOptions, reported
 from khive_desktop.formats.table import Row, table_in
+from khive_desktop.formats.tables.lists import read_table
 from khive_desktop.formats.text import MAX_FILE_BYTES, check_filled_size, naming, read_bytes
 from khive_desktop.formats.zipped import opened_zip, unpacked, unreadable
 from khive_desktop.model.errors import InvalidInput
@@ -40,7 +40,8 @@ def read_workbook(path: Path, options: ReadOptions) -> list[FileRows]:
             listed = [each for each in book.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet]
             hidden = [each.name for each in listed if each.visible != SheetVisibleEnum.Visible]
             sheets = (book.get_sheet_by_name(each.name) for each in listed if each.visible == SheetVisibleEnum.Visible)
-            found = [_read_sheet(path, sheet.name, rows, options) for sheet in sheets if (rows := cells.rows(sheet))]
+            filled = ((sheet.name, rows) for sheet in sheets if (rows := cells.rows(sheet)))
+            found = [each for title, rows in filled for each in _read_sheet(path, title, rows, options)]
         if not found:
             raise InvalidInput("every sheet is empty or hidden")
     found[0].warnings += [f'{path.name}: the hidden sheet "{name}" was passed over' for name in hidden]
@@ -92,10 +93,11 @@ def _column_number(letters: bytes) -> int:
     return sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(letters.upper()[:-9:-1]))
 
 
-def _read_sheet(path: Path, title: str, rows: list[Row], options: ReadOptions) -> FileRows:
+def _read_sheet(path: Path, title: str, rows: list[Row], options: ReadOptions) -> list[FileRows]:
     table = table_in(reported(rows, len(rows), options.progress), options.of_sheet(title))
-    found = read_table(FileRows(path, title=title), table, may_hold_nul=True)
-    found.problems = [replace(each, reason=f"in the sheet {title}, {each.reason}") for each in found.problems]
+    found = read_table(FileRows(path, title=title), table)
+    for sheet in found:
+        sheet.problems = [replace(each, reason=f"in the sheet {title}, {each.reason}") for each in sheet.problems]
     return found
 
 

@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from khive_desktop.formats.markup import Element, check_defaults, typed
+from khive_desktop.formats.graphs.markup import Element, check_defaults, typed
 from khive_desktop.formats.objects import Item, put
 from khive_desktop.model.values import Json
 

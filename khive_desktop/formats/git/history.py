@@ -8,7 +8,7 @@ from datetime import datetime, timedelta, timezone
 from pathlib import Path
 from typing import NamedTuple
 
-from khive_desktop.formats.git_program import Address, Git, GitFailed, redacted
+from khive_desktop.formats.git.program import Address, Git, GitFailed, redacted
 from khive_desktop.model.errors import InvalidInput
 
 MAX_MESSAGE_CHARACTERS = 65_536

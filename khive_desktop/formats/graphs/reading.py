@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from khive_desktop.formats.gexf import Gexf
-from khive_desktop.formats.graphml import GraphMl
-from khive_desktop.formats.markup import Element, elements
+from khive_desktop.formats.graphs.gexf import Gexf
+from khive_desktop.formats.graphs.graphml import GraphMl
+from khive_desktop.formats.graphs.markup import Element, elements
 from khive_desktop.formats.objects import check_storable, read_items
 from khive_desktop.formats.records import FileRows, ReadOptions
 from khive_desktop.formats.text import ENCODING_ADVICE, naming, read_bytes, read_text

@@ -1,0 +1,1 @@
+"""What git and its repositories hold."""

@@ -1,0 +1,24 @@
+"""Reads a CSV or TSV file."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from khive_desktop.formats.records import FileRows, ReadOptions, reported
+from khive_desktop.formats.suffixes import format_suffix
+from khive_desktop.formats.table import find_table
+from khive_desktop.formats.tables.lists import read_table
+from khive_desktop.formats.text import ENCODING_ADVICE, naming, read_foreign_text
+from khive_desktop.model.errors import InvalidInput
+from khive_desktop.model.values import check_json
+
+
+def read_delimited(path: Path, options: ReadOptions) -> list[FileRows]:
+    """A bad row becomes a `Problem`. `InvalidInput` is raised only if the file as a whole cannot be read."""
+    text, encoding = read_foreign_text(path, options.encoding)
+    with naming(path):
+        check_json(text, "the file")
+        if "\0" in text[:2]:
+            raise InvalidInput(f"line 1 holds NUL characters; {ENCODING_ADVICE}")
+        table = find_table(text, options.of_sheet(""), "\t" if format_suffix(path) in (".tsv", ".tab") else ",")
+        table = replace(table, rows=reported(table.rows, text.count("\n"), options.progress), may_hold_nul="\0" in text)
+        return read_table(FileRows(path, encoding=encoding), table)
