@@ -1,18 +1,20 @@
 """The part of a text that a search matched, and where its words are in it."""
 
 import re
-import unicodedata
 from collections.abc import Sequence
-from functools import cache, lru_cache
+from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
-from khive_desktop.model.text import UNSPACED, folded
+from khive_desktop.model.text import UNSPACED, FoldedText, is_in_word
+from khive_desktop.model.values import normalized
 
 _CHARACTERS, _LEAD = 200, 30
 _PLACES_WEIGHED = 50
 # The index has the real stems. This need only come close enough to light up "computing" for "computers".
 _ENDING = re.compile(r"(?<=\w{3})(?:ies|ied|ings?|ations?|ers?|ed|(?<=[sxz])es|(?<=\w{4})es?|ly|y|(?<!s)s)$")
+# In a script with spaces. The vowels of Indic scripts are marks, which `\w` leaves out.
+_LETTER = rf"(?:(?!{UNSPACED.pattern})[^\W_]|[\u0900-\u0963\u0966-\u0dff])"
 _SIGNED = re.compile(r"(.+)(plusplus|sharp)")
 _SIGNS = {"plusplus": r"\+\+", "sharp": "#"}
 _FRONT_MATTER = re.compile(r"---[ \t\r]*\n.*?\n---(?:\s+|\Z)", re.DOTALL)
@@ -36,21 +38,11 @@ class Marked(NamedTuple):
     spans: tuple[tuple[int, int], ...] = ()
 
 
-@cache
-def _folded_character(character: str) -> str:
-    return plain if len(plain := folded(character)) == 1 else character
-
-
-def _folded_in_place(text: str) -> str:
-    """Folded as far as can be done without moving any character."""
-    return text.lower() if text.isascii() else text.translate({ord(c): _folded_character(c) for c in set(text)})
-
-
 def _pattern_of(word: str, *, is_last: bool) -> str:
-    if UNSPACED.match(word):
-        return word.replace(" ", "")
+    if UNSPACED.match(word) or not is_in_word(word[0]):
+        return re.escape(word.replace(" ", ""))
     # A Latin word may stand between Chinese characters with no space, and those are letters too.
-    letter = "[a-z0-9]" if word.isascii() else r"\w"
+    letter = "[a-z0-9]" if word.isascii() else _LETTER
     if signed := _SIGNED.fullmatch(word):
         return f"(?<!{letter}){re.escape(signed[1])}(?:{_SIGNS[signed[2]]}|{signed[2]})"
     # The last word may be still on its way.
@@ -67,14 +59,18 @@ def _pattern(words: tuple[str, ...]) -> re.Pattern[str]:
     return re.compile(f"(?=({alternatives or '(?!)'}))")
 
 
+def _matches(plain: str, words: Sequence[str], most: int | None = None) -> list[tuple[int, int]]:
+    """In a folded text. If none of the words starts a word, they are looked for inside words."""
+    found = [match.span(1) for match in islice(_pattern(tuple(words)).finditer(plain), most)]
+    return found or sorted((at, at + len(word)) for word in words if len(word) > 2 and (at := plain.find(word)) >= 0)
+
+
 def marked(text: str, words: Sequence[str]) -> Marked:
-    """`words` are as `text.words` gives them. If none starts a word, they are looked for inside words."""
-    line = unicodedata.normalize("NFC", " ".join(text.split()))
-    plain = _folded_in_place(line)
-    found = [match.span(1) for match in _pattern(tuple(words)).finditer(plain)]
-    inside = ((at, at + len(word)) for word in words if len(word) > 2 and (at := plain.find(word)) >= 0)
+    """`words` are as `text.words` gives them."""
+    line = normalized(" ".join(text.split()))
+    plain = FoldedText(line)
     spans: list[tuple[int, int]] = []
-    for start, end in found or sorted(inside):
+    for start, end in (plain.span(*match) for match in _matches(plain.text, words)):
         if spans and start <= spans[-1][1]:
             spans[-1] = (spans[-1][0], max(end, spans[-1][1]))
         else:
@@ -83,12 +79,13 @@ def marked(text: str, words: Sequence[str]) -> Marked:
 
 
 def _best_place(text: str, words: Sequence[str]) -> int | None:
-    matches = list(islice(_pattern(tuple(words)).finditer(_folded_in_place(text)), _PLACES_WEIGHED))
+    plain = FoldedText(text)
+    matches = _matches(plain.text, words, _PLACES_WEIGHED)
 
-    def words_after(first: re.Match[str]) -> int:
-        return len({each[1] for each in matches if 0 <= each.start() - first.start() < _CHARACTERS // 2})
+    def words_after(first: int) -> int:
+        return len({plain.text[start:end] for start, end in matches if 0 <= start - first < _CHARACTERS // 2})
 
-    return max(matches, key=words_after).start() if matches else None
+    return plain.place(max((start for start, _ in matches), key=words_after)) if matches else None
 
 
 def page_excerpt(text: str, words: Sequence[str], otherwise_from: int = 0) -> Marked:

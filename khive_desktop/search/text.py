@@ -1,11 +1,10 @@
 """The text arm of search. No input acts as index syntax: only words are passed on, each in quotes."""
 
-import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from khive_desktop.model.records import Node
-from khive_desktop.model.text import UNSPACED, UNSPACED_RUN, folded, spelled_out
+from khive_desktop.model.text import SYLLABLE, UNSPACED, folded, is_in_word, words_of
 from khive_desktop.search.names import Names
 from khive_desktop.store import listing
 from khive_desktop.store.listing import Filter
@@ -13,7 +12,8 @@ from khive_desktop.store.reader import Reader
 from khive_desktop.store.tables import ENTITIES, Table
 
 MAX_WORDS = 256
-_WORD = re.compile(r"[^\W_](?:[^\W_]|[\u0900-\u0963\u0966-\u0dff\u0e31-\u0e4e])*")
+# A longer run without spaces is a sentence, which is unlikely to be found whole.
+_LONGEST_PHRASE = 24
 _ENDINGS = ("ing", "ation", "ization", "ement", "ment", "ness", "ity", "ical", "ence", "ance", "able", "ive", "ous")
 # Most English texts hold these, so ranking by them would read most of the index to change little.
 _FILLER = """
@@ -35,14 +35,22 @@ class Matches(NamedTuple):
     words: list[str]
 
 
+def _phrases_of(run: str) -> list[str]:
+    """Nothing says where its words end, so it gives its overlapping pairs of syllables, or threes of letters.
+
+    The whole run puts first the records that have just that.
+    """
+    size = 2 if SYLLABLE.match(run) else 3
+    parts = [run[at : at + size] for at in range(max(1, len(run) - size + 1))]
+    whole = [run] if size < len(run) <= _LONGEST_PHRASE else []
+    return [" ".join(phrase) for phrase in (*whole, *parts)]
+
+
 def words(query: str) -> list[str]:
-    """A run of characters of a script written without spaces gives each of its overlapping pairs."""
+    """As the index has them."""
     found: list[str] = []
-    for word in _WORD.findall(UNSPACED_RUN.sub(r" \1 ", spelled_out(query))):
-        if UNSPACED.match(word):
-            found += (" ".join(word[i : i + 2]) for i in range(max(1, len(word) - 1)))
-        else:
-            found.append(word)
+    for word in words_of(query):
+        found += _phrases_of(word[:MAX_WORDS]) if UNSPACED.match(word) else [word]
     return found[:MAX_WORDS]
 
 
@@ -76,7 +84,7 @@ def ranked(reader: Reader, table: Table[Node], query: str, where: Filter, limit:
     """Best first: an entity with exactly this name, then records by BM25, then entities with it inside a name."""
     name, typed = folded(query.strip()), words(query)
     # Punctuation after the last word says that it is finished.
-    unfinished = typed[-1] if typed and query.strip()[-1].isalnum() else None
+    unfinished = typed[-1] if typed and is_in_word(name[-1:] or " ") else None
     is_vague = unfinished is not None and (len(unfinished) < _TELLING_PREFIX or unfinished in _FILLER_WORDS)
     telling = [term for term in typed if term not in _FILLER_WORDS] or typed
     corrections = (

@@ -4,6 +4,7 @@ from importlib.resources import files
 from itertools import groupby
 
 from khive_desktop.model.errors import StorageError
+from khive_desktop.model.text import indexed
 from khive_desktop.store.connection import Connection
 
 APPLICATION_ID = int.from_bytes(b"khiv")
@@ -33,6 +34,7 @@ def is_current(db: Connection) -> bool:
 
 def migrate(db: Connection) -> None:
     done = format_of(db)
+    db.create_function("index_form", 1, indexed)
     for number, script in enumerate(MIGRATIONS[done:], done + 1):
         stamp = f"PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {number}"
         try:

@@ -5,7 +5,9 @@ import json
 
 import pytest
 
-from khive_desktop.store import arrays, file, schema
+from khive_desktop.model.records import is_live
+from khive_desktop.store import arrays, file, schema, text_index
+from khive_desktop.store.tables import ENTITIES, NOTES
 from tests.store.released.making import FOLDER, PASSPHRASE, opened, outline, row_counts
 
 RENAMED_TABLES = {"embedding_model": "engines", "unembedded": "to_embed"}
@@ -71,3 +73,13 @@ def test_its_steps_undo_as_they_did_and_redo(old):
     for _ in record["undoing"]:
         kg.redo()
     assert kg.contents() == before
+
+
+def test_its_words_are_indexed_again_as_a_new_store_would(old):
+    kg, _ = old
+    for table in (ENTITIES, NOTES):
+        live = filter(is_live, kg.read(lambda reader, table=table: reader.select(table)))
+        sql = f"SELECT rowid, name, body FROM {table.name}_text"
+        rows = kg.read(lambda reader, sql=sql: reader.db.execute(sql).fetchall())
+        held = {seq: [name.split(), body.split()] for seq, name, body in rows}
+        assert held == {node.seq: [part.split() for part in text_index.document(node)] for node in live}

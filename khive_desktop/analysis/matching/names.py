@@ -10,7 +10,7 @@ from typing import NamedTuple
 from rapidfuzz.distance import OSA
 
 from khive_desktop.analysis.matching.nicknames import NICKNAMES
-from khive_desktop.model.text import UNSPACED, spelled_out
+from khive_desktop.model.text import SYLLABLE, spelled_out
 
 _APOSTROPHES = re.compile(r"\\?['’`´]")
 _WORD = re.compile(r"\d+(?:\.\d+)+|[^\W\d_](?:[^\W\d_]|[\u0900-\u0963\u0966-\u0dff\u0e31-\u0e4e])*|\d+")
@@ -72,7 +72,7 @@ def words_of(text: str) -> list[str]:
     text = spelled_out(html.unescape(text) if "&" in text else text)
     if not text.replace(" ", "").isalpha():
         text = _ORDINAL.sub("", _APOSTROPHES.sub("", text))
-    return _WORD.findall(text if text.isascii() else UNSPACED.sub(r" \1 ", text))
+    return _WORD.findall(text if text.isascii() else SYLLABLE.sub(r" \1 ", text))
 
 
 def parse(text: str, *, is_person: bool = False) -> Name:

@@ -18,6 +18,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from khive_desktop.model.text import folded
 from khive_desktop.gui import theme
 from khive_desktop.gui.canvas.drawing.inks import hue, neutral
 from khive_desktop.gui.canvas.filters import LOOSE_ENDS, Filters, counts, folder_counts, folder_words, tag_counts
@@ -171,8 +172,8 @@ class FilterPanel(QScrollArea):
             self._refresh()
 
     def _refresh(self) -> None:
-        filters, sought = self._view.filters, self.tag_search.text().casefold()
-        found = [tag for tag in self._tags if sought in tag.casefold()][:_TAGS_LISTED]
+        filters, sought = self._view.filters, folded(self.tag_search.text())
+        found = [tag for tag in self._tags if sought in folded(tag)][:_TAGS_LISTED]
         tags = {tag: self._tags.get(tag, 0) for tag in [*found, *sorted(filters.tags)]}
         self.kinds.fill(self._kinds, lambda kind: kind not in filters.hidden_kinds, relation_words, self._kind_icon)
         self.relations.fill(self._relations, lambda relation: relation not in filters.hidden_relations, relation_words)

@@ -16,6 +16,7 @@ from khive_desktop.gui.session import Session
 from khive_desktop.gui.theme import GAP_L, GAP_M, GAP_S
 from khive_desktop.gui.widgets import STRETCH, bind_key, button, column, label, row, show_text
 from khive_desktop.model.records import shortened
+from khive_desktop.model.text import folded
 from khive_desktop.packs.desktop.health.report import Finding, RuleResult, reading_order
 
 
@@ -72,9 +73,9 @@ class FindingsPage(QWidget):
 
     def _fill(self) -> None:
         findings = self.rule.findings if self.rule else []
-        words, shown = self.filter.text().casefold().split(), findings
+        words, shown = folded(self.filter.text()).split(), findings
         for word in words:
-            shown = [each for each in shown if word in each.title.casefold() or word in each.message.casefold()]
+            shown = [each for each in shown if word in folded(each.title) or word in folded(each.message)]
         show_text(self.matching, f"{len(shown):,} of {len(findings):,}" if words else "")
         # The same finding if it is still listed, else the one that has taken its place.
         was, scrolled = self.list.current, self.list.verticalScrollBar().value()

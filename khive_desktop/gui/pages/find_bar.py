@@ -1,15 +1,32 @@
 """Finds words in the open page."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import islice
 
-from PySide6.QtGui import QColor, QTextCursor
+from PySide6.QtGui import QColor, QTextCursor, QTextDocument
 from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QTextEdit, QWidget
 
 from khive_desktop.gui import theme
+from khive_desktop.gui.completing import units
 from khive_desktop.gui.widgets import bind_key, icon_button, label, row
+from khive_desktop.model.text import FoldedText
 
 _MOST_FOUND = 500
+
+
+def _matches(document: QTextDocument, words: str) -> Iterator[QTextCursor]:
+    """Qt's own search minds accents and invisible characters."""
+    text = document.toRawText()
+    done = 0
+    position = 0
+    for start, end in FoldedText(text).find_all(words):
+        position += units(text[done:start])
+        done = start
+        cursor = QTextCursor(document)
+        cursor.setPosition(position)
+        cursor.setPosition(position + units(text[start:end]), QTextCursor.MoveMode.KeepAnchor)
+        yield cursor
 
 
 class FindBar(QWidget):
@@ -51,9 +68,8 @@ class FindBar(QWidget):
         """For when the text has changed. Nothing scrolls."""
         self._marked.setExtraSelections([])
         self._marked, self._found, words = self._searched(), [], self.line.text()
-        cursor = QTextCursor(document := self._marked.document())
-        while words and len(self._found) < _MOST_FOUND and not (cursor := document.find(words, cursor)).isNull():
-            self._found.append(cursor)
+        if words:
+            self._found = list(islice(_matches(self._marked.document(), words), _MOST_FOUND))
         self._mark()
 
     def _start_over(self) -> None:

@@ -10,8 +10,8 @@ from khive_desktop.store.tables import dumps
 
 _TEXT_TESTS = {
     "LIKE": "{} LIKE {}",
-    "CONTAINS": "instr(lower({}), lower({})) > 0",
-    "STARTS WITH": "instr(lower({}), lower({})) = 1",
+    "CONTAINS": "instr({}, {}) > 0",
+    "STARTS WITH": "instr({}, {}) = 1",
 }
 
 
@@ -65,6 +65,11 @@ def _operand(test: Test, substrate: Substrate, row: str, parameters: Parameters)
     return f"({row}.properties ->> {path})", f"json_type({row}.properties, {path})"
 
 
+def _caseless(value: str) -> str:
+    # Calling Python for each row would be slow, and ASCII text does not need it.
+    return f"iif(length({value}) < octet_length({value}), casefold({value}), lower({value}))"
+
+
 def clause_of(test: Test, substrate: Substrate, row: str, parameters: Parameters) -> str:
     """A value that is missing or null passes no test."""
     if not (operand := _operand(test, substrate, row, parameters)):
@@ -73,7 +78,11 @@ def clause_of(test: Test, substrate: Substrate, row: str, parameters: Parameters
     if test.operator == "IS NOT NULL":
         return f"{value} NOTNULL"
     if test.operator in TEXT_OPERATORS:
-        found = _TEXT_TESTS[test.operator].format(value, parameters.add(test.values[0]))
+        sought = str(test.values[0])
+        found = _TEXT_TESTS[test.operator].format(_caseless(value), parameters.add(sought.casefold()))
+        if test.operator == "LIKE" and "_" in sought:
+            # Folding makes two characters of some, such as ß, for which one `_` must still stand.
+            found = f"({found} OR {value} LIKE {parameters.add(sought)})"
         return f"({found} AND {type_name} IN ('text', 'array', 'object'))"
     by_type: dict[str, list[Value]] = {}
     for literal in test.values:

@@ -136,3 +136,20 @@ async def test_a_page_with_the_name_of_an_entity_says_so(opened, registry):
         await user.press("Ctrl+N")
         await user.fill(pages(user).pane.title, "Tides")
         await until(lambda: user.sees("another entity of this name"))
+
+
+async def test_a_hit_opens_at_its_words_however_they_are_written(opened, registry, tmp_path):
+    root = write(tmp_path / "vault", {"Ideas.md": "🧠 On co\u00adoperation.\n\n| a |\n|---|\n| Coöperation שָׁלוֹם |"})
+    await registry.dispatch("desktop.import_folder", {"path": str(root)})
+    async with opened() as user:
+        pane = pages(user).pane
+
+        def lit():
+            return [each.cursor.selectedText() for each in pane.preview.extraSelections()]
+
+        await user.press("Ctrl+K")
+        await user.type("cooperation")
+        await user.press("Return")
+        await until(lambda: lit() == ["co\u00adoperation", "Coöperation"])
+        pane.find_bar.line.setText("שלום")
+        assert lit() == ["שָׁלוֹם"]

@@ -7,7 +7,7 @@ from rapidfuzz.fuzz import ratio
 
 from khive_desktop.analysis.matching.names import Name, Relation, acronyms, is_number, parse, relate
 from khive_desktop.model.records import Entity
-from khive_desktop.model.text import folded
+from khive_desktop.model.text import folded, indexed
 from khive_desktop.store.reader import IN_LIST, Reader
 from khive_desktop.store.tables import ENTITIES, dumps
 
@@ -57,19 +57,23 @@ def _respellings(text: str) -> list[str]:
     return changed + [head + tail[1] + tail[0] + tail[2:] for head, tail in cuts if len(tail) > 1]
 
 
+def _phrase(word: str) -> str:
+    return f'"{indexed(word)}"'
+
+
 def _searches(name: Name) -> Iterator[str]:
     """From strict to loose, so that a common word cannot crowd out the best matches."""
     longest = sorted(dict.fromkeys(name.words), key=len, reverse=True)[:_WORDS_SEARCHED]
-    whole = [f'"{word}"' for word in longest]
+    whole = list(map(_phrase, longest))
     if not whole:
         return
-    yield " AND ".join(f'"{word}"' for word in name.words)
-    yield f'"{name.letters}"' if name.letters.isalnum() else whole[0]
-    stems = [f'"{word[:_STEM_LETTERS]}"*' if word.isalpha() and len(word) > 2 else f'"{word}"' for word in longest]
+    yield " AND ".join(map(_phrase, name.words))
+    yield _phrase(name.letters) if name.letters.isalnum() else whole[0]
+    stems = [f"{_phrase(word[:_STEM_LETTERS])}*" if word.isalpha() and len(word) > 2 else _phrase(word) for word in longest]
     yield " AND ".join(stems)
     if len(whole) > 1:
         if not is_number(first := name.words[0]):
-            yield f'"{name.words[-1]}" AND "{first[0]}"{"*" if len(first) == 1 else ""}'
+            yield f"{_phrase(name.words[-1])} AND {_phrase(first[0])}{'*' if len(first) == 1 else ''}"
         for left_out in range(len(whole)):
             yield " AND ".join(whole[:left_out] + whole[left_out + 1 :])
-    yield from (f'"{acronym}"' for acronym in acronyms(name))
+    yield from map(_phrase, acronyms(name))
