@@ -84,8 +84,6 @@ def test_the_page_that_was_hard_to_find(kg, typed):
     assert [hit["title"] for hit in kg.search(kind="note", query=typed)] == ["Ideas"]
 
 
-
-
 @given(st.text())
 def test_a_query_has_the_words_of_the_index(text):
     assert "".join(words_of(text)) == "".join(c for c in indexed(text) if c.isalnum() or not c.isascii())

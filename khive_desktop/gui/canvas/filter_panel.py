@@ -18,7 +18,6 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from khive_desktop.model.text import folded
 from khive_desktop.gui import theme
 from khive_desktop.gui.canvas.drawing.inks import hue, neutral
 from khive_desktop.gui.canvas.filters import LOOSE_ENDS, Filters, counts, folder_counts, folder_words, tag_counts
@@ -28,6 +27,7 @@ from khive_desktop.gui.widgets import STRETCH, button, column, holder, label, ro
 from khive_desktop.gui.words import by_name
 from khive_desktop.model.graph import Graph
 from khive_desktop.model.records import relation_words
+from khive_desktop.model.text import folded
 
 _TAGS_LISTED, _FOLDERS_LISTED = 12, 40
 _LOOSE_WORDS = {"unresolved": "unresolved links", "unlinked": "orphans"}

@@ -69,7 +69,9 @@ def _searches(name: Name) -> Iterator[str]:
         return
     yield " AND ".join(map(_phrase, name.words))
     yield _phrase(name.letters) if name.letters.isalnum() else whole[0]
-    stems = [f"{_phrase(word[:_STEM_LETTERS])}*" if word.isalpha() and len(word) > 2 else _phrase(word) for word in longest]
+    stems = [
+        f"{_phrase(word[:_STEM_LETTERS])}*" if word.isalpha() and len(word) > 2 else _phrase(word) for word in longest
+    ]
     yield " AND ".join(stems)
     if len(whole) > 1:
         if not is_number(first := name.words[0]):
