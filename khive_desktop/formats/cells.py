@@ -21,6 +21,8 @@ _DIRECTIONS = frozenset({"directed", "undirected", "mixed", "mutual"})
 # As R, pandas, SQL and Excel write it.
 _NO_VALUE = frozenset({"na", "nan", "n/a", "null", "none", "#n/a"})
 _TOTALS = frozenset({"total", "totals", "grand total"})
+# Our exports have these columns, and keep a record's own property of such a name in `properties`.
+_EXPORTED_COLUMNS = frozenset({"id", "label", "keys", "created_at", "updated_at"})
 _NUMBER = re.compile(r"[+-]?(?:[0-9]++[.,]?[0-9]*+|[.,][0-9]++)(?:[eE][+-]?[0-9]++)?")
 _GROUPED = re.compile(r"[+-]?[0-9]{1,3}([,.'\s])[0-9]{3}(?:\1[0-9]{3})*+(?!\1)[.,][0-9]+")
 _MAYBE_THOUSANDS = re.compile(r"[+-]?[1-9][0-9]{0,2},[0-9]{3}")
@@ -41,7 +43,7 @@ def node_builder(header: Header, columns: NodeColumns) -> Callable[[int, Cells],
     # The parts of a joined name stay as properties too, since the join cannot be undone.
     parts = set(columns.name) if len(columns.name) > 1 else set()
     read_properties = _property_reader(header, known_positions(columns) - parts, columns.properties)
-    read_tags = lru_cache(maxsize=1024)(_tags)
+    read_tags = lru_cache(maxsize=1024)(split_list)
     id_space = header.id_space(columns.id)
     has_labels = header.holds_neo4j_labels(columns.kind)
 
@@ -109,6 +111,8 @@ def _property_reader(header: Header, used: set[int], json_at: int | None) -> Cal
             if not isinstance(given, dict):
                 raise InvalidInput("properties is not a JSON object")
             for key, value in given.items():
+                if key in _EXPORTED_COLUMNS and properties.get(key, value) != value:
+                    properties[f"{key} (column)"] = properties.pop(key)
                 if properties.setdefault(key, value) != value:
                     raise InvalidInput(f'"{key[:40]}" has one value in its column and another in properties')
         check_properties(properties)
@@ -124,7 +128,7 @@ def _json_cell(cell: str, what: str) -> Any:
     return value
 
 
-def _tags(cell: str, what: str = "tags") -> tuple[str, ...]:
+def split_list(cell: str, what: str = "tags") -> tuple[str, ...]:
     if not cell.startswith("["):
         return split_tags(cell)
     tags = _json_cell(cell, what)
@@ -139,7 +143,7 @@ def split_tags(text: str) -> tuple[str, ...]:
 
 def _aliases(cell: str) -> tuple[str, ...]:
     # Never split at commas, which are part of names such as "Lovelace, Ada".
-    aliases = _tags(cell, "aliases") if cell.startswith("[") else distinct(re.split("[;|]", cell))
+    aliases = split_list(cell, "aliases") if cell.startswith("[") else distinct(re.split("[;|]", cell))
     if not all(map(fits_as_alias, aliases)):
         raise InvalidInput(f"an alias is longer than {MAX_LABEL_BYTES} bytes")
     return aliases

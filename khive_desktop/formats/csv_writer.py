@@ -38,8 +38,11 @@ def write_table(path: Path, table: Flat) -> None:
 
 
 def wrote(header: Sequence[str]) -> bool:
-    """Whether a table with this header is one of ours, whose apostrophes are therefore not the user's."""
-    return any(tuple(header[: len(ours)]) == ours for ours in (NODE_COLUMNS, EDGE_COLUMNS))
+    """Whether a table with this header is one of ours, whose apostrophes are therefore not the user's.
+
+    Its columns may have been moved since, and two of them deleted.
+    """
+    return any(len({*ours} - {*header}) <= 2 for ours in (NODE_COLUMNS, (*EDGE_COLUMNS, "updated_at")))
 
 
 def guarded(text: str) -> str:

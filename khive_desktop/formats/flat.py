@@ -82,6 +82,17 @@ def _type_of(value: Any) -> str | None:
     return _TYPES.get(type(value))
 
 
+@lru_cache(maxsize=4096)
+def _is_free(name: str) -> bool:
+    taken = (*NODE_COLUMNS, *EDGE_COLUMNS, *_TIMES, *_RESERVED.split())
+    return name.casefold() not in taken and _PLAIN_NAME.fullmatch(name) is not None
+
+
+def may_have_a_column(name: str, value: Any) -> bool:
+    """If not, an export holds this property in `properties`, or at least may."""
+    return _type_of(value) is not None and _is_free(name)
+
+
 def _property_columns(properties: Iterable[Json | None], fixed: Sequence[str]) -> dict[str, str]:
     """The commonest properties get columns of their own, of their commonest type. The rest stay in `properties`."""
     counts = Counter((name, _type_of(value)) for each in properties if each for name, value in each.items())

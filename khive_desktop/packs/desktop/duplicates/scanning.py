@@ -38,25 +38,27 @@ async def scan(
     report(("Reading", 0.0))
     if store.path:
         return await run_in_worker(without_collecting, _scan_file, store.path, store.key, namespaces, on_frame=report)
-    parts = await store.read(lambda reader: _read(reader, namespaces))
-    return await run_in_worker(_match, parts, on_frame=report)
+    parts, doubts = await store.read(lambda reader: _read(reader, namespaces))
+    return await run_in_worker(_match, parts, doubts, on_frame=report)
 
 
-def _read(reader: Reader, namespaces: Sequence[str] | None) -> list["Part"]:
+def _read(reader: Reader, namespaces: Sequence[str] | None) -> tuple[list["Part"], list[tuple[int, int]]]:
     # Imported late, here and below, so that starting the program does not load numpy and scipy.
+    from khive_desktop.packs.desktop.duplicates.doubts import doubted_pairs
     from khive_desktop.packs.desktop.duplicates.reading import read_parts
 
-    return read_parts(reader, namespaces)
+    return read_parts(reader, namespaces), doubted_pairs(reader)
 
 
 def _scan_file(path: Path, key: StoreKey, namespaces: Sequence[str] | None, on_frame: _Report) -> list[Group]:
     with snapshot(path, key) as db:
-        parts = _read(Reader(db), namespaces)
-    return _match(parts, on_frame)
+        parts, doubts = _read(Reader(db), namespaces)
+    return _match(parts, doubts, on_frame)
 
 
-def _match(parts: list["Part"], on_frame: _Report) -> list[Group]:
+def _match(parts: list["Part"], doubts: list[tuple[int, int]], on_frame: _Report) -> list[Group]:
     from khive_desktop.analysis.matching.matcher import find_duplicates
+    from khive_desktop.packs.desktop.duplicates.doubts import with_doubts
 
     groups: list[Group] = []
     done, per_entity = _READING_SHARE, (1 - _READING_SHARE) / max(1, sum(len(part.seqs) for part in parts))
@@ -66,7 +68,9 @@ def _match(parts: list["Part"], on_frame: _Report) -> list[Group]:
         def progress(stage: str, fraction: float, done: float = done, share: float = share) -> None:
             on_frame((stage, done + share * fraction))
 
-        for score, certain, reasons, rows in find_duplicates(collection, progress):
+        for score, certain, reasons, rows in with_doubts(
+            find_duplicates(collection, progress), doubts, seqs, collection
+        ):
             groups.append(Group(score, certain, reasons, tuple(seqs[row] for row in rows)))
         done += share
     return sorted(groups, key=lambda group: (not group.certain, -group.score))

@@ -83,6 +83,7 @@ class ArchiveImport:
         report.entities += self._report.entities
         report.edges += self._report.edges
         report.problems += self._report.problems
+        report.renames += self._report.renames
         report.archives.append(self._summary())
 
     @contextmanager
@@ -126,7 +127,7 @@ class ArchiveImport:
                 raise Conflict(f"{given.name!r} {cause}", reason="key_held" if holder else "id_taken")
             self._skip_entity(given, index, cause, with_edges=True)
         elif stored:
-            self._patch_entity(stored, given, kind)
+            self._patch_entity(stored, given, kind, index)
         else:
             if kind == WORKSPACE:
                 check_schema_version(given.properties)
@@ -156,7 +157,7 @@ class ArchiveImport:
         if with_edges:
             self._skipped_ids.add(given.id)
 
-    def _patch_entity(self, stored: Entity, given: ArchivedEntity, kind: str) -> None:
+    def _patch_entity(self, stored: Entity, given: ArchivedEntity, kind: str, index: int) -> None:
         if kind != stored.kind:
             raise Conflict(
                 f"{given.name!r} is stored as a {stored.kind}, and cannot become a {kind}", reason="kind_differs"
@@ -173,6 +174,7 @@ class ArchiveImport:
         if kind == WORKSPACE:
             check_schema_version(patched.properties)
         saved = self._tx.save(stored, patched, updated_at=given.updated_at)
+        self._report.note_rename(self._path, self._archive.line("entities", index), stored, saved)
         self._report.entities["unchanged" if saved is stored else "updated"] += 1
 
     def _skip_edge(self, given: ArchivedEdge, index: int, cause: str, reason: str) -> None:

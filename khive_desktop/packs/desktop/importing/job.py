@@ -15,6 +15,8 @@ from khive_desktop.packs.desktop.importing.archives import ArchiveImport, Archiv
 from khive_desktop.packs.desktop.importing.edges import Edges
 from khive_desktop.packs.desktop.importing.nodes import Nodes
 from khive_desktop.packs.desktop.importing.notes import Notes
+from khive_desktop.packs.desktop.importing.own_exports.edges import take_edges
+from khive_desktop.packs.desktop.importing.own_exports.entities import take_entities
 from khive_desktop.packs.desktop.importing.params import FileChoices, ImportParams
 from khive_desktop.packs.desktop.importing.report import Report
 from khive_desktop.packs.desktop.importing.vocabulary import Vocabulary
@@ -121,6 +123,8 @@ class _Import:
         tx, report, notes = self._tx, self._report, Notes(self._tx)
         nodes = Nodes(tx, self.vocabulary, notes, report)
         for sheet in sheets:
+            take_entities(tx, self._ontology, sheet, report)
+        for sheet in sheets:
             for problem in sheet.problems:
                 report.skip(problem)
             if sheet.nodes:
@@ -128,6 +132,7 @@ class _Import:
         only_edges = not report.entities.total()
         edges = Edges(tx, self.vocabulary, nodes, report)
         for sheet in sheets:
+            take_edges(tx, self._ontology, sheet, report)
             if sheet.edges:
                 nodes.add_ends(sheet, make_missing=only_edges)
                 edges.add_file(sheet)

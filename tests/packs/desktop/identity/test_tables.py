@@ -4,7 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.packs.client import pick
+from khive_desktop.packs.desktop.duplicates.doubts import doubted_pairs
+from tests.packs.client import Client, pick
 from tests.packs.desktop.reports import fates
 
 AWKWARD = Path(__file__).parents[3] / "awkward"
@@ -192,3 +193,29 @@ def test_public_tables_of_the_same_papers_stay_apart_at_one_path(kg, data, tmp_p
         (tmp_path / "export.csv").write_bytes((data / "duplicates" / "dblp-acm" / name).read_bytes())
         report = kg.take(tmp_path / "export.csv")
     assert fates(report)[0] == {"added": 2294}
+
+
+def test_what_is_in_doubt_is_offered_as_a_duplicate_until_the_user_decides(kg, take):
+    def offered():
+        groups = kg("desktop.duplicates")["groups"]
+        return [([member["name"] for member in group["members"]], group["certain"]) for group in groups]
+
+    take("id,name\n1,Ada\n2,Twitter\n")
+    take("id,name\n1,Ada\n2,X\n")
+    assert offered() == [(["Twitter", "X"], False)]
+    ids = [kg.get(id=name)["id"] for name in ("Twitter", "X")]
+    kg("desktop.not_duplicates", ids=ids)
+    assert offered() == []
+    kg.undo()
+    kg.merge(into_id=ids[0], from_id=ids[1], force=True)
+    assert (offered(), fates(take("id,name\n1,Ada\n2,X\n"))[0]) == ([], {"unchanged": 2})
+
+
+def test_a_complete_export_carries_doubts_and_displaced_rows(kg, take, tmp_path):
+    take("id,name\n1,Ada\n2,Twitter\n")
+    take("id,name\n1,Ada\n2,X\n")
+    kg("desktop.export", path=str(tmp_path / "all.zip"))
+    with Client() as other:
+        other.take(tmp_path / "all.zip")
+        assert len(other.read(doubted_pairs)) == 1
+        assert fates(other.take(tmp_path / "table.csv"))[0] == {"unchanged": 2}

@@ -39,9 +39,13 @@ def _anywhere(tx: Transaction) -> str:
     return f"{SOURCE_PREFIX}{tx.author.namespace} "
 
 
+def path_digest(path: Path) -> str:
+    return hashlib.blake2b(os.fsencode(path.resolve()), digest_size=4).hexdigest()
+
+
 def place_of(tx: Transaction, path: Path) -> str:
     """How the sources that were first read at this path begin."""
-    return f"{_anywhere(tx)}{hashlib.blake2b(os.fsencode(path.resolve()), digest_size=4).hexdigest()} "
+    return f"{_anywhere(tx)}{path_digest(path)} "
 
 
 def _under_keys(

@@ -1,0 +1,140 @@
+"""Tells what a spreadsheet does to a cell in saving it from what a person has typed there.
+
+Excel and LibreOffice round numbers, write dates and truth values as the locale does, and lose letters
+in an old encoding.
+"""
+
+import json
+import math
+import re
+from collections import Counter
+from decimal import Decimal
+from typing import Any
+
+from khive_desktop.model.text import folded
+from khive_desktop.model.three_way import same
+from khive_desktop.model.values import normalized
+
+_NUMBER = re.compile(r"[+-]?(?:[0-9]{1,400}(?:[.,][0-9]{0,400})?|[.,][0-9]{1,400})(?:[eE][+-]?[0-9]{1,3})?")
+_ISO_DATE = re.compile(r"([0-9]{4})-([0-9]{2})(?:-([0-9]{2})(?:[T ]([0-9]{2}):([0-9]{2})(?::([0-9]{2})[.0-9]*)?)?)?")
+_LOCAL_DATE = re.compile(
+    r"([^\W_]{1,9}(?:[-/. ]+[^\W_]{1,9}){1,2}?)\.?(?: ([0-9]{1,2}):([0-9]{2})(?::([0-9]{2}))?(?: ?([AaPp])[Mm])?)?"
+)
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_TRUE = "true wahr vrai verdadero verdadeiro vero waar sant sand sann tosi prawda pravda igaz истина"
+_FALSE = "false falsch faux falso onwaar falskt falsk usann epätosi fałsz nepravda hamis ложь"
+_TRUTHS = dict.fromkeys(_TRUE.split(), True) | dict.fromkeys(_FALSE.split(), False)
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\ufffd-\uffff]")
+_LONGEST_CELL = 32_767
+# A number that is shown with fewer digits was rounded by a person.
+_FEWEST_DIGITS = 6
+_MOST_DIGITS = 15
+
+
+def is_resaved(cell: Any, value: Any, *, is_unicode: bool) -> bool:
+    """Whether a cell that was written from `value` has not been edited. `is_unicode` is of the file's encoding."""
+    if cell is None or value is None:
+        return not _text(cell) and not _text(value)
+    if same(cell, value):
+        return True
+    ours, theirs = _text(value), _text(cell)
+    return (
+        ours == theirs
+        or (len(theirs) >= _LONGEST_CELL - ours.count("\n") - 1 and ours.startswith(theirs))
+        or (ours.lower() in ("true", "false") and _TRUTHS.get(theirs.lower()) == (ours.lower() == "true"))
+        or _is_rounded(theirs, ours)
+        or _is_same_date(theirs, ours)
+        or _is_recoded(theirs, ours, is_unicode)
+    )
+
+
+def has_lost_letters(cell: Any, value: Any) -> bool:
+    """Whether an edited cell has question marks where its value had letters that the file's encoding lacks."""
+    if not (isinstance(cell, str) and isinstance(value, str)) or cell.count("?") <= value.count("?"):
+        return False
+    return any(not _is_western(letter) and letter not in cell for letter in value)
+
+
+def typed_like(cell: Any, example: Any) -> Any:
+    """An edited cell as a number or a truth value, if its column holds those and it is one."""
+    if not isinstance(cell, str):
+        return cell
+    if isinstance(example, bool):
+        return _TRUTHS.get(cell.lower(), cell)
+    number = _number(cell) if isinstance(example, int | float) else None
+    if number is None or not math.isfinite(number):
+        return cell
+    is_whole = isinstance(example, int) and number == number.to_integral_value() and abs(number) < 2**63
+    return int(number) if is_whole else float(number)
+
+
+def _text(value: Any) -> str:
+    if not isinstance(value, str):
+        return "" if value is None else json.dumps(value, ensure_ascii=False)
+    return _CONTROL.sub("", normalized(value).replace("\r\n", "\n").replace("\r", "\n")).strip()
+
+
+def _number(text: str) -> Decimal | None:
+    return Decimal(text.replace(",", ".")) if _NUMBER.fullmatch(text) else None
+
+
+def _is_rounded(cell: str, value: str) -> bool:
+    shown, exact = _number(cell), _number(value)
+    if shown is None or exact is None:
+        return False
+    if shown == exact:
+        # Such text as 007 or 1.10 is written with an apostrophe, which keeps it whole.
+        return not re.fullmatch(r"0[0-9]+|[0-9]+\.[0-9]*0", value) or value.endswith(".0")
+    shown = shown.normalize()
+    digits, all_digits = len(shown.as_tuple().digits), len(exact.normalize().as_tuple().digits)
+    is_long = all_digits > _MOST_DIGITS or exact != exact.to_integral_value()
+    is_by_program = "e" in cell.lower() or (is_long and digits >= _FEWEST_DIGITS)
+    return (
+        is_by_program and digits < all_digits and abs(shown - exact) <= Decimal(10) ** (shown.adjusted() - digits + 1)
+    )
+
+
+def _is_same_date(cell: str, value: str) -> bool:
+    if not (exact := _ISO_DATE.fullmatch(value)):
+        return False
+    year, month, day, hour, minute, second = (int(part or 0) for part in exact.groups())
+    if shown := _ISO_DATE.fullmatch(cell):
+        parts = [int(part or 0) for part in shown.groups()]
+        return parts[:5] == [year, month, day or 1, hour, minute] and parts[5] in (0, second)
+    if not (shown := _LOCAL_DATE.fullmatch(cell)):
+        return False
+    hours = int(shown[2] or 0)
+    if shown[5]:
+        hours = hours % 12 + (12 if shown[5].lower() == "p" else 0)
+    if (hours, int(shown[3] or 0)) != (hour, minute) or int(shown[4] or 0) not in (0, second):
+        return False
+    said = Counter(_date_part(part, month) for part in re.split("[-/. ]+", shown[1]))
+    days = [[day]] if day else [[], [1]]
+    return any(said == Counter([each, month, *rest]) for each in (year, year % 100) for rest in days)
+
+
+def _date_part(part: str, month: int) -> int:
+    """A month's name in another language is taken for the right one."""
+    if part.isdecimal():
+        return int(part)
+    return _MONTHS.index(part[:3].lower()) + 1 if part[:3].lower() in _MONTHS else month
+
+
+def _is_western(letter: str) -> bool:
+    return bool(letter.encode("cp1252", "ignore"))
+
+
+def _is_recoded(cell: str, value: str, is_unicode: bool) -> bool:
+    """A letter that the encoding lacks becomes a question mark or a plain letter; a wrong guess makes it another."""
+    if value.isascii():
+        return False
+    if len(cell) != len(value):
+        # Windows counts an emoji as two characters.
+        value = "".join(letter * 2 if letter > "\uffff" else letter for letter in value)
+
+    def may_become(letter: str, shown: str) -> bool:
+        if letter.isascii() or (is_unicode and shown != "?"):
+            return False
+        return shown == "?" or not shown.isascii() or (not _is_western(letter) and folded(letter) == shown.lower())
+
+    return len(cell) == len(value) and all(a == b or may_become(a, b) for a, b in zip(value, cell, strict=True))
