@@ -106,6 +106,12 @@ def quick_keys(empty_store, monkeypatch):
 
 
 @pytest.fixture
+def lasting_log(monkeypatch):
+    """Stores that are opened after this keep their changes in the log, as in the moment before a crash."""
+    monkeypatch.setattr("khive_desktop.store.store.FOLD_EVERY_SECONDS", 3600)
+
+
+@pytest.fixture
 def secret_service(private_settings, monkeypatch):
     from tests.secret_service import running
 

@@ -174,8 +174,26 @@ def _keys_to_restore(store: Path, source: Path) -> tuple["StoreKey", "StoreKey |
     return find_key(source, given), store_key
 
 
+def _do_without_log(store: Path, as_json: bool) -> None:
+    from khive_desktop.store.backups.contents import contents_of
+    from khive_desktop.store.backups.lost_log import do_without_log
+
+    key, _ = key_for(store)
+    with terminal_progress() as progress:
+        aside = do_without_log(store, key, progress)
+    contents = contents_of(store, key)
+    lines = [f"{store} is sound without its log: {contents}."]
+    if contents.last_step:
+        lines.append(f"Its last step is: {contents.last_step}")
+    lines.append(f"What there was is kept as {aside}")
+    show(as_json, {"path": str(store), "set_aside": str(aside)} | contents._asdict(), "\n".join(lines))
+
+
 def restore(
-    path: Annotated[Path, typer.Argument(help="The backup, or any other store, to put in the store's place.")],
+    path: Annotated[Path | None, typer.Argument(help="The backup, or any store, to put in the store's place.")] = None,
+    without_log: Annotated[
+        bool, typer.Option("--without-log", help="Keep the store, and give up the changes in its lost -wal file.")
+    ] = False,
     db: Db = None,
     config: ConfigFile = None,
     as_json: AsJson = False,
@@ -187,10 +205,15 @@ def restore(
     from khive_desktop.store.backups import restoring
     from khive_desktop.store.backups.contents import contents_of
 
+    if bool(path) == without_log:
+        raise typer.BadParameter("name a backup, or give --without-log", param_hint="PATH")
     with refusals(as_json):
         store, settings = _located(db, config)
         if settings.main.read_only:
             raise ReadOnly(f"the config file makes {store.name} read-only, so nothing was restored")
+        if path is None:
+            _do_without_log(store, as_json)
+            return
         key, store_key = _keys_to_restore(store, path)
         with terminal_progress() as progress:
             aside = restoring.restore(store, path, key, store_key=store_key, progress=progress)

@@ -138,6 +138,10 @@ class Damaged(StorageError):
     """The file's contents are not what was written to it."""
 
 
+class LostLog(Damaged):
+    """The latest changes to the store at `details["store"]` were in a log that is now missing or damaged."""
+
+
 class NoRoom(StorageError):
     wrote_nothing = True
 

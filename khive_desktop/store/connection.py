@@ -12,6 +12,7 @@ from khive_desktop.model.text import folded
 from khive_desktop.model.three_way import same
 from khive_desktop.store import locks
 from khive_desktop.store.keys import StoreKey
+from khive_desktop.store.log_mark import mark_log_due
 
 if TYPE_CHECKING:
     # sqlcipher3 ships no types, and has the standard module's interface.
@@ -21,7 +22,6 @@ else:
 
     locks.secure(sqlite._sqlite3.__file__)
 
-Connection = sqlite.Connection
 DatabaseError = sqlite.DatabaseError
 
 BUSY_SECONDS = 60.0
@@ -32,6 +32,11 @@ READER_CACHE_MIB = 16
 _DAMAGED = "the store's file is damaged or cut short; go back to a backup"
 
 
+class Connection(sqlite.Connection):
+    #: None for a database in memory.
+    path: Path | None = None
+
+
 def _holds_pairs(stored: str | None, wanted: str) -> bool:
     """SQL's own comparison takes `true` for 1, and minds the order of a nested object's keys."""
     held = orjson.loads(stored or "{}")
@@ -40,7 +45,10 @@ def _holds_pairs(stored: str | None, wanted: str) -> bool:
 
 def connect(path: Path | None, key: StoreKey | None, *, cache_mib: int, query: str = "mode=rw") -> Connection:
     address = f"{path.absolute().as_uri()}?{query}" if path else ":memory:"
-    db = sqlite.connect(address, uri=True, timeout=BUSY_SECONDS, isolation_level=None, check_same_thread=False)
+    db = sqlite.connect(
+        address, uri=True, timeout=BUSY_SECONDS, isolation_level=None, check_same_thread=False, factory=Connection
+    )
+    db.path = path and path.resolve()
     try:
         db.execute("PRAGMA cipher_log_level = NONE")
         if key:
@@ -114,3 +122,5 @@ def transaction(db: Connection, mode: str = "IMMEDIATE") -> Iterator[None]:
             raise
         finally:
             db.rollback()
+    if db.path and mode != "DEFERRED":
+        mark_log_due(db.path)

@@ -13,6 +13,7 @@ from khive_desktop.model.errors import Damaged, NoRoom, StorageError
 from khive_desktop.store import file, integrity
 from khive_desktop.store.connection import WRITER_CACHE_MIB, connect, storage_errors
 from khive_desktop.store.keys import StoreKey
+from khive_desktop.store.log import has_log
 from khive_desktop.store.read_only import snapshot
 from khive_desktop.store.transaction import Progress, unwatched
 
@@ -85,6 +86,9 @@ def check_room(folder: Path, size: int) -> None:
 
 def put_in_place(draft: Path, target: Path) -> None:
     """Replaces `target` in one move. Nobody may have it open, and it must have no log beside it."""
+    # What was written to the draft did not all reach it.
+    if has_log(draft):
+        raise StorageError(f"cannot write {target}: its disk is full, over a limit or failing")
     with file.file_errors("write", target):
         draft.replace(target)
     file.sync_folder(target.parent)

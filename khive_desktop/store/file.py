@@ -11,11 +11,12 @@ from pathlib import Path
 from khive_desktop.model.errors import Damaged, InvalidInput, NotFound, StorageError, WrongKey
 from khive_desktop.store import holders, schema
 from khive_desktop.store.connection import Connection, DatabaseError, connect, storage_errors
+from khive_desktop.store.keys import PAGE_BYTES as PAGE_BYTES
 from khive_desktop.store.keys import SALT_BYTES, StoreKey
+from khive_desktop.store.log_mark import mark_of
 
 SUFFIX = ".khive"
 MEMORY = ":memory:"
-PAGE_BYTES = 4096
 _SIDECAR = re.compile(r"-(wal|shm|lock|locked|serving)$")
 
 
@@ -122,7 +123,9 @@ def read_salt(path: Path) -> bytes:
     if len(page) < PAGE_BYTES:
         raise StorageError(f"{path.name} is not a khive store: it is another kind of file, or was cut short")
     # A full disk may stop a page halfway from the log to the file. The log then still holds it.
-    if size % PAGE_BYTES and not os.path.lexists(f"{path.resolve()}-wal"):
+    may_be_uneven = os.path.lexists(f"{path.resolve()}-wal") or mark_of(path)
+    # The size is looked at twice, since the last program to close the store may have just taken both away.
+    if size % PAGE_BYTES and not may_be_uneven and path.stat().st_size == size:
         raise Damaged(f"{path.name} is not a khive store, or is one that was cut short")
     return page[:SALT_BYTES]
 

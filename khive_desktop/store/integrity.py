@@ -10,6 +10,7 @@ from khive_desktop.model.records import counted
 from khive_desktop.store.connection import Connection, DatabaseError, connect, storage_errors
 from khive_desktop.store.keys import StoreKey
 from khive_desktop.store.log import pages_in_log
+from khive_desktop.store.log_mark import mark_of
 from khive_desktop.store.read_only import snapshot
 from khive_desktop.store.transaction import Progress
 
@@ -34,7 +35,11 @@ def unsealed_pages(db: Connection, path: Path) -> list[str]:
 
 
 def _failed_hmacs(db: Connection, path: Path) -> set[int]:
-    said = (re.search(r"page (\d+)", fault) for (fault,) in db.execute("PRAGMA cipher_integrity_check"))
+    faults = [fault for (fault,) in db.execute("PRAGMA cipher_integrity_check")]
+    # SQLCipher takes the mark of a log for a page that was cut short.
+    if mark_of(path):
+        faults = [fault for fault in faults if "invalid size" not in fault]
+    said = (re.search(r"page (\d+)", fault) for fault in faults)
     pages = {int(page[1]) for page in said if page}
     return pages and pages - pages_in_log(path)
 

@@ -10,6 +10,8 @@ from dataclasses import dataclass, field
 from argon2.low_level import Type, hash_secret_raw
 
 SALT_BYTES = 16
+#: SQLCipher encrypts and seals a file in pages of this size.
+PAGE_BYTES = 4096
 _KEY_BYTES = 32
 # Part of the file format: the file does not record them.
 _ARGON2_PASSES, _ARGON2_KIB, _ARGON2_LANES = 3, 256 * 1024, 2

@@ -1,4 +1,4 @@
-"""The write-ahead log that a crash left beside a store: finding damage in it, and folding it into the file.
+"""The write-ahead log that a crash left beside a store: finding its loss or damage, and folding it into the file.
 
 SQLite takes the first bad frame for the log's end, and drops the steps after it without a word. That is right for a
 write which was cut off, and wrong for one that had been saved. See "WAL-mode file format" in SQLite's manual.
@@ -8,33 +8,33 @@ import os
 import struct
 from contextlib import closing, suppress
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 
-from khive_desktop.model.errors import Damaged
-from khive_desktop.store import file, locks
+from khive_desktop.model.errors import LostLog
+from khive_desktop.store import file
 from khive_desktop.store.connection import connect, storage_errors
 from khive_desktop.store.keys import StoreKey
+from khive_desktop.store.log_index import index_of, is_in_use
+from khive_desktop.store.log_mark import Mark, mark_of
 
-_HEADER_BYTES, _FRAME_HEAD_BYTES, _INDEX_HEADER_BYTES = 32, 24, 48
+_HEADER_BYTES = 32
+_FRAME_HEAD_BYTES = 24
 _FRAME_BYTES = _FRAME_HEAD_BYTES + file.PAGE_BYTES
 
 
 def check_log(store: Path) -> None:
     """Call it before SQLite opens the store, which destroys the evidence."""
-    if _is_in_use(store):
-        return
     # Twice, since another program may have been writing.
-    if (fault := _first_fault(store)) and fault == _first_fault(store):
-        raise Damaged(
-            f"{store.name}-wal, which holds the latest changes to {store.name}, is damaged or cut short; go back to a "
-            "backup, or move that file away to do without those changes, and then check the store"
-        )
-
-
-def _is_in_use(store: Path) -> bool:
-    with suppress(OSError), Path(f"{store}-shm").open("rb") as index:
-        return locks.is_locked(index.fileno(), 128)
-    return False
+    if not (fault := _first_fault(store)) or fault != _first_fault(store):
+        return
+    state = "is damaged or cut short"
+    if not has_log(store):
+        state = "is missing. If the store was moved or copied, bring that file along"
+    raise LostLog(
+        f"{store.name}-wal, which holds the latest changes to {store.name}, {state}. You can go back to a backup, or "
+        "go on without those changes, in the window or by 'khive-desktop restore --without-log'",
+        store=str(store),
+    )
 
 
 def has_log(store: Path) -> bool:
@@ -43,8 +43,8 @@ def has_log(store: Path) -> bool:
 
 def fold_log(store: Path, key: StoreKey) -> None:
     """SQLite moves the log's steps into the file, and removes it, when the last connection closes."""
+    check_log(store)
     if has_log(store):
-        check_log(store)
         with storage_errors(), closing(connect(store, key, cache_mib=0)) as db:
             # Closing would keep a full disk to itself.
             db.execute("PRAGMA wal_checkpoint").fetchall()
@@ -60,26 +60,35 @@ def pages_in_log(store: Path) -> set[int]:
     return pages
 
 
-def _first_fault(store: Path) -> tuple[bytes, int] | None:
-    """The log's header, and the number of the first frame that was saved and is now bad."""
-    with suppress(OSError), Path(f"{store}-wal").open("rb", buffering=0) as opened:
-        log = _Log(opened)
-        if not any(log.header):
-            return None
-        if not log.has_sound_header():
-            return log.header, -1
-        saved = max(_frames_in_index(store, log.salts), log.frames_built_upon())
-        return next(((log.header, number) for number in range(saved) if not log.is_sound(number)), None)
+class _Fault(NamedTuple):
+    mark: Mark | None
+    header: bytes = b""
+    #: The first one that was saved and is now bad, unless the whole log is.
+    frame: int | None = None
+
+
+def _first_fault(store: Path) -> _Fault | None:
+    mark = mark_of(store)
+    with suppress(OSError):
+        if not has_log(store):
+            return _Fault(mark) if mark else None
+        with Path(f"{store}-wal").open("rb", buffering=0) as opened:
+            return _fault_in(_Log(opened), store, mark)
     return None
 
 
-def _frames_in_index(store: Path, salts: bytes) -> int:
-    """The index is told of a step only once it is on the disk. After a power cut it may be behind, but never ahead."""
-    with suppress(OSError), Path(f"{store}-shm").open("rb") as index:
-        header, copy = index.read(_INDEX_HEADER_BYTES), index.read(_INDEX_HEADER_BYTES)
-        if header == copy and header[32:40] == salts:
-            return int(struct.unpack_from("=I", header, 16)[0])
-    return 0
+def _fault_in(log: "_Log", store: Path, mark: Mark | None) -> _Fault | None:
+    if not mark and not any(log.header):
+        return None
+    if not log.has_sound_header() or (mark and (mark.salts != log.salts or mark.frames > log.length())):
+        return _Fault(mark, log.header)
+    # SQLite drops bad frames only when it is the first to open the log.
+    if is_in_use(store):
+        return None
+    index = index_of(store)
+    indexed = index.frames if index and index.salts == log.salts else 0
+    saved = max(indexed, mark.frames if mark else 0, log.frames_built_upon())
+    return next((_Fault(mark, log.header, number) for number in range(saved) if not log.is_sound(number)), None)
 
 
 class _Log:
@@ -99,9 +108,13 @@ class _Log:
         before = self._frame(number - 1, _FRAME_HEAD_BYTES)[16:] if number else self.header[24:]
         return self._checksum(before, frame[:8] + frame[_FRAME_HEAD_BYTES:]) == frame[16:_FRAME_HEAD_BYTES]
 
+    def length(self) -> int:
+        """In frames."""
+        return (self._file.seek(0, os.SEEK_END) - _HEADER_BYTES) // _FRAME_BYTES
+
     def frames_built_upon(self) -> int:
         """Up to the last commit that another frame follows, which is written only once that commit is on the disk."""
-        for number in range((self._file.seek(0, os.SEEK_END) - _HEADER_BYTES) // _FRAME_BYTES - 1, 0, -1):
+        for number in range(self.length() - 1, 0, -1):
             is_after_commit = any(self._frame(number - 1, 8)[4:])
             if is_after_commit and self.is_sound(number):
                 return number

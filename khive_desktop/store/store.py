@@ -13,7 +13,7 @@ from typing import TypeVar
 from khive_desktop.model.errors import KhiveError, ReadOnly, StorageError
 from khive_desktop.model.records import Event
 from khive_desktop.model.steps import Author, Changed
-from khive_desktop.store import file, journal, pack_schema, schema
+from khive_desktop.store import file, folding, journal, pack_schema, schema, ticker
 from khive_desktop.store.apart import write_apart
 from khive_desktop.store.backups.making import back_up_before_upgrade
 from khive_desktop.store.connection import WRITER_CACHE_MIB, connect, storage_errors, transaction
@@ -30,6 +30,8 @@ log = logging.getLogger(__name__)
 _READERS = 3
 _EVENT_DELAY_SECONDS = 0.25
 _COMMIT_SECONDS = 0.5
+FOLD_EVERY_SECONDS = 2.0
+_VACUUM_FOLD_SECONDS = 60.0
 
 
 def _best_effort(job: Callable[[], None]) -> None:
@@ -79,6 +81,9 @@ class Store:
             self._resources = resources.pop_all()
         self._writer = ThreadPoolExecutor(1, "store-writer")
         self._readers = ThreadPoolExecutor(_READERS, "store-reader") if self.path else self._writer
+        self._folding = threading.Event()
+        if self.path and not read_only:
+            self._resources.callback(ticker.every(FOLD_EVERY_SECONDS, self._fold_soon, "store-folder"))
 
     def _make_current(self, lock: file.OpenerLock | None, upgrade: bool) -> None:
         held = self._read_as_writer(lambda reader: schema.format_of(reader.db))
@@ -190,6 +195,18 @@ class Store:
         with suppress(RuntimeError):
             self._writer.submit(_best_effort, job)
 
+    def _fold_soon(self) -> None:
+        """Whichever program wrote to the log, since it may have been killed."""
+        if self.path and not self._folding.is_set() and folding.has_frames(self.path):
+            self._folding.set()
+            self._in_background(self._fold)
+
+    def _fold(self) -> None:
+        self._folding.clear()
+        # On a full disk the log keeps the changes, and the file says so.
+        with suppress(StorageError):
+            folding.fold(self._db)
+
     def wait_at_most(self, seconds: float) -> None:
         """For another program's write, from our next one on. It is for a caller that is about to close the store."""
 
@@ -238,7 +255,7 @@ class Store:
         def run() -> None:
             with storage_errors():
                 self._db.execute("VACUUM")
-                self._db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+            folding.fold_within(self._db, _VACUUM_FOLD_SECONDS)
 
         await asyncio.wrap_future(self._submit(self._writer, run))
 
@@ -261,5 +278,8 @@ class Store:
         self._in_background(self._write_events)
         self._readers.shutdown()
         self._writer.shutdown()
+        # SQLite does this only for the last to close, and those who stay may only be reading.
+        if not self.read_only:
+            self._fold()
         self._resources.close()
         self.key = None

@@ -34,7 +34,8 @@ def test_a_damaged_first_page_is_no_wrong_passphrase(khive, store_path):
     assert "damaged or cut short; go back to a backup" in khive("history", status=1).stderr
 
 
-def test_a_damaged_log_is_left_alone_until_it_is_moved_away(khive, store_path, store_key, tmp_path):
+@pytest.mark.usefixtures("lasting_log")
+def test_a_damaged_log_is_left_alone_until_the_owner_does_without_it(khive, store_path, store_key, tmp_path):
     with Client(store_path, store_key) as kg:
         kg.entity("Saved")
         kg.restart()
@@ -45,7 +46,7 @@ def test_a_damaged_log_is_left_alone_until_it_is_moved_away(khive, store_path, s
     damaged = log.read_bytes()
     assert "graph.khive-wal, which holds the latest changes" in khive("history", KHIVE_DB=crashed, status=1).stderr
     assert log.read_bytes() == damaged
-    log.rename(tmp_path / "moved")
+    khive("restore", "--without-log", KHIVE_DB=crashed)
     with Client(crashed, store_key) as kg:
         assert kg.names() == ["Saved"]
 

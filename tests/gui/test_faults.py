@@ -1,11 +1,16 @@
 """What the window says of a full disk and of damaged files."""
 
+import asyncio
 import os
+import shutil
+from pathlib import Path
 
 import pytest
 
 from tests.gui.user import launched
+from tests.packs.client import Client
 from tests.stress.faults import damage_a_long_text, files_limited_to, flip
+from tests.waiting import until
 
 
 @pytest.mark.parametrize(
@@ -25,6 +30,24 @@ async def test_damage_is_named_on_the_unlock_page(qtbot, store_path, store_key, 
         assert user.bench is None
         assert user.sees(cause) or user.sees(cause.capitalize())
     assert store_path.read_bytes() == before
+
+
+@pytest.mark.usefixtures("lasting_log")
+async def test_the_owner_may_go_on_without_a_lost_log(qtbot, store_path, store_key, tmp_path):
+    def copy_without_the_log():
+        with Client(store_path, store_key) as kg:
+            kg.entity("Saved")
+            kg.restart()
+            kg.entity("Only in the log")
+            return Path(shutil.copy(store_path, tmp_path))
+
+    async with launched(await asyncio.to_thread(copy_without_the_log), secret=store_key.recovery_key) as user:
+        assert user.bench is None
+        assert user.sees("is missing")
+        await user.push("Go on without those changes")
+        await until(lambda: user.bench and user.bench.isVisible())
+        await user.rest()
+        assert user.names() == ["Saved"]
 
 
 @pytest.fixture

@@ -95,6 +95,7 @@ async def test_the_steps_of_another_program_are_announced(stocked, store_path, s
         assert "Bo" in (await asyncio.wait_for(heard.get(), 60)).step.name
 
 
+@pytest.mark.usefixtures("lasting_log")
 def test_a_copy_with_its_log_shows_the_latest_steps(kg, store_path, store_key, tmp_path):
     kg.entity("Ada")
     kg.events("audit")

@@ -186,6 +186,7 @@ def test_a_damaged_backup_is_named_and_a_damaged_store_keeps_its_passphrase(home
     assert home.path.read_bytes() == before
 
 
+@pytest.mark.usefixtures("lasting_log")
 def test_steps_that_a_crash_left_in_the_log_come_along(kg, store_path, store_key, tmp_path):
     kg.create(kind="person", name="Ada")
     for suffix in ("", "-wal"):
@@ -195,6 +196,7 @@ def test_steps_that_a_crash_left_in_the_log_come_along(kg, store_path, store_key
         assert client.get(id="Ada")["kind"] == "person"
 
 
+@pytest.mark.usefixtures("lasting_log")
 def test_a_damaged_log_that_a_restore_set_aside_is_left_as_it_is(kg, store_path, store_key, tmp_path):
     backup, _ = back_up(store_path, store_key)
     for name in ("Ada", "Charles"):

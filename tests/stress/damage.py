@@ -20,7 +20,6 @@ OUTCOMES = {
     "reading": "Refused where it is read",
     "check": "All answers right; `check` finds it",
     "harmless": "No harm done",
-    "cut off": "Taken for a write that was cut off",
 }
 _CLEAR = re.compile("damaged|cut short|it is empty")
 
@@ -66,6 +65,10 @@ def cut(content, chance):
     del content[chance.choice([anywhere, anywhere // PAGE_BYTES * PAGE_BYTES, near_an_end]) :]
 
 
+def empty(content, chance):
+    content.clear()
+
+
 #: The state that is damaged, the file, and how.
 DAMAGES = {
     "a flipped bit": ("closed", "", flip_anywhere),
@@ -81,6 +84,8 @@ DAMAGES = {
     "after a crash: `-wal` cut short": ("crashed", "-wal", cut),
     "after a crash: a flipped bit in `-shm`": ("crashed", "-shm", flip_anywhere),
     "after a crash, with `-shm` lost: a flipped bit in `-wal`": ("copied", "-wal", flip_anywhere),
+    "after a crash, with `-shm` lost: `-wal` cut short": ("copied", "-wal", cut),
+    "after a crash: `-wal` emptied": ("crashed", "-wal", empty),
 }
 
 
@@ -114,17 +119,16 @@ class Trial:
         self._long += [kg.entity(f"Long {n}", description=words(chance, 1300)) for n in range(4)]
         world.close()
         world.keep("closed")
-        world.open()
-        # With no audit rows after it, the log ends in a step.
-        with patch.object(store, "_EVENT_DELAY_SECONDS", 3600):
+        # The log stays as it is, and with no audit rows after it, it ends in a step.
+        with patch.multiple(store, _EVENT_DELAY_SECONDS=3600, FOLD_EVERY_SECONDS=3600):
+            world.open()
             for number in range(3):
-                world.keep("before the last step")
                 world.kg.entity(f"Before the crash {number}", description=words(chance, 100))
         world.keep("crashed")
         world.close()
         shutil.copytree(world.inputs / "crashed", world.inputs / "copied", ignore=shutil.ignore_patterns("*-shm"))
         self._right = {}
-        for state in ("closed", "crashed", "copied", "before the last step"):
+        for state in ("closed", "crashed", "copied"):
             world.go_back(state)
             self._right[state] = self._answers()
             assert not any(isinstance(answer, StorageError) for answer in self._right[state])
@@ -182,8 +186,6 @@ class Trial:
             if state == "closed" or suffix == "-wal":
                 assert path.read_bytes() == content, "a refused file was changed"
             return "opening"
-        if state == "copied" and answers == self._right["before the last step"]:
-            return "cut off"
         refusals = [answer for answer in answers if isinstance(answer, StorageError)]
         for number, (answer, right) in enumerate(zip(answers, self._right[state], strict=True)):
             assert answer in refusals or answer == right, f"wrong data in answer {number}"

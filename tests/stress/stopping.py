@@ -38,8 +38,8 @@ class Run:
     def _rehearse(self):
         for number, act in enumerate(self.acts):
             acts = [self.acts[0], act] if number else [act]
-            # Audit rows are not waited for, so they may well be half written when an act is acknowledged.
-            with patch.object(store, "_EVENT_DELAY_SECONDS", 3600):
+            # Audit rows and checkpoints are not waited for, so they may be half written when an act is acknowledged.
+            with patch.multiple(store, _EVENT_DELAY_SECONDS=3600, FOLD_EVERY_SECONDS=3600):
                 victim = Victim(self.world, [*acts, self.acts[-1]], pause_at={len(acts) - 1, len(acts)})
             with victim.traced(self._trace):
                 victim.go()

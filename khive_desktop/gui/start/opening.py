@@ -4,7 +4,7 @@ import asyncio
 from contextlib import suppress
 from pathlib import Path
 
-from khive_desktop.host.boot import boot, remembered_key
+from khive_desktop.host.boot import boot, remembered_key, remembered_unless_locked
 from khive_desktop.host.config import load_config
 from khive_desktop.host.passphrase import secondaries_of
 from khive_desktop.host.programs import boot_for_window
@@ -13,6 +13,7 @@ from khive_desktop.model.steps import Origin
 from khive_desktop.runtime.identity import Identity
 from khive_desktop.runtime.registry import Registry
 from khive_desktop.store import keychain, lock_mark, rekeying, watch
+from khive_desktop.store.backups.lost_log import do_without_log
 from khive_desktop.store.file import create, find_key, read_salt
 from khive_desktop.store.keys import StoreKey
 from khive_desktop.store.read_only import is_writable
@@ -66,6 +67,14 @@ def open_unlocked(
     with suppress(StorageError):
         lock_mark.unlock(store)
     return registry
+
+
+def go_on_without_log(store: Path, secret: str) -> StoreKey:
+    """Nothing was typed if it was the keyring that opened the store this far."""
+    remembered = None if secret else remembered_unless_locked(store)
+    key = remembered or find_key(store, secret)
+    do_without_log(store, key)
+    return key
 
 
 def change_passphrase(

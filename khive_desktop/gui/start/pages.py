@@ -70,6 +70,7 @@ class StartPages(QStackedWidget):
             self.addWidget(page)
         self.create_page.submit.clicked.connect(lambda: self.tasks.latest("open", self._create()))
         self.unlock_page.submit.clicked.connect(lambda: self.tasks.latest("open", self._unlock()))
+        self.unlock_page.without_log.clicked.connect(lambda: self.tasks.latest("open", self._do_without_log()))
         self.recovery_page.proceed.clicked.connect(self._open_new)
         self.create_page.path.textChanged.connect(lambda: self.tasks.latest("synced", self._warn_if_synced()))
         for offer in (self.welcome_page.restore, self.unlock_page.restore):
@@ -243,6 +244,15 @@ class StartPages(QStackedWidget):
         await self._open_with(Unlocked(page.store, key, page.read_only.isChecked()), secret)
         if key == key.from_recovery_key(secret, key.salt) and self.unlocked and not self.unlocked.read_only:
             self.recovered.emit()
+
+    async def _do_without_log(self) -> None:
+        from khive_desktop.gui.start import opening
+
+        page = self.unlock_page
+        page.set_busy("Checking…")
+        secret = page.passphrase.text()
+        key = await asyncio.to_thread(opening.go_on_without_log, page.store, secret)
+        await self._open_with(Unlocked(page.store, key, page.read_only.isChecked()), secret or None)
 
     async def _open_with(self, store: Unlocked, passphrase: str | None = None) -> None:
         from khive_desktop.gui.start import opening

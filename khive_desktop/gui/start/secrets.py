@@ -10,7 +10,7 @@ from khive_desktop.gui import theme
 from khive_desktop.gui.dialogs.files import ask_to_save
 from khive_desktop.gui.start.forms import FormPage
 from khive_desktop.gui.widgets import bind_key, follow_theme, sentence, show_text
-from khive_desktop.model.errors import InvalidInput, KhiveError
+from khive_desktop.model.errors import InvalidInput, KhiveError, LostLog
 
 SUFFIX = ".khive"
 STORE_FILES = f"khive stores (*{SUFFIX})"
@@ -133,7 +133,17 @@ class UnlockPage(PassphrasePage):
         super().__init__("unlock_store")
         self.store = Path()
         self.read_only, self.restore = self.part(QCheckBox, "read_only"), self.part(QPushButton, "restore")
+        self.without_log = self.part(QPushButton, "without_log")
+        self.without_log.hide()
         self.passphrase.returnPressed.connect(self.submit.click)
+
+    def set_busy(self, doing: str) -> None:
+        super().set_busy(doing)
+        self.without_log.hide()
+
+    def refuse(self, error: KhiveError) -> None:
+        super().refuse(error)
+        self.without_log.setVisible(isinstance(error, LostLog) and error.details["store"] == str(self.store.resolve()))
 
     def ask_for(self, store: Path, *, read_only: bool) -> None:
         self.store = store

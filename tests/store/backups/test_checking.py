@@ -82,6 +82,7 @@ def test_rows_that_disagree_are_found(filled, store_key, sql, part, said):
     assert said in " ".join(found[part])
 
 
+@pytest.mark.usefixtures("lasting_log")
 def test_the_log_of_a_crashed_store_is_checked_too(kg, store_path, store_key, tmp_path):
     kg.entities("Ada", "Charles", "Mary")
     asyncio.run(kg.registry.runtime.store.flush_events())

@@ -24,7 +24,7 @@ THEN, NOW = ["Ada"], ["Ada", "Charles", "Mary"]
 
 
 @pytest.fixture
-def backup(store_path, store_key, tmp_path):
+def backup(lasting_log, store_path, store_key, tmp_path):
     """It holds THEN. The store holds NOW, as does `crashed.khive`, but there only in the log."""
     with Client(store_path, store_key) as kg:
         kg.entity("Ada")
