@@ -1,9 +1,8 @@
 """How the fields of two records combine, and the guards that ask whether they should."""
 
+import re
 from collections.abc import Iterable
 from typing import Any, Literal, NamedTuple
-
-from rapidfuzz.fuzz import ratio
 
 from khive_desktop.model.pages import PLACEHOLDER_TAG, is_placeholder
 from khive_desktop.model.records import Entity, Note
@@ -14,6 +13,9 @@ Strategy = Literal["prefer_into", "prefer_from", "union"]
 ContentStrategy = Literal["append", "prefer_into", "prefer_from"]
 
 TEXT_SEPARATOR = "\n\n---\n\n"
+_LONG_TEXT = 200
+# Next to a digit, a mark or a space is part of the number.
+_TYPESETTING = re.compile(r"(?<!\d)[\s.,;:'\"‘’“”\u00ad\u2010-\u2015-]+(?![\s\d])")  # noqa: RUF001
 
 
 class FailedGuard(NamedTuple):
@@ -63,15 +65,24 @@ def merged_properties(into: Json | None, duplicate: Json | None, strategy: Strat
 def merged_text(into: str | None, duplicate: str | None, strategy: ContentStrategy) -> str | None:
     if strategy == "prefer_from":
         return duplicate
-    if strategy == "prefer_into" or not duplicate:
-        return into
-    return into + TEXT_SEPARATOR + duplicate if into else duplicate
+    return into if strategy == "prefer_into" else joined_text([into, duplicate]) or into
 
 
-def says_the_same(text: str, other: str) -> bool:
-    """Such as two copies of an abstract. Short texts must be equal, since there one character can be the point."""
-    first, second = (" ".join(each.casefold().split()) for each in (text, other))
-    return first == second or (len(first) > 200 and ratio(first[:20_000], second[:20_000]) >= 92)
+def joined_text(texts: Iterable[str | None]) -> str | None:
+    """The first text whole, then what the others add. One that an earlier merge has joined counts part by part."""
+    kept: list[str] = []
+    said: set[str] = set()
+    for text in filter(None, texts):
+        parts = text.split(TEXT_SEPARATOR)
+        kept += [part for part in parts if wording_of(part) not in said]
+        said.update(map(wording_of, parts))
+    return TEXT_SEPARATOR.join(kept) or None
+
+
+def wording_of(text: str) -> str:
+    """Equal for two copies of an abstract, however each is set. In a short text, one mark can be the point."""
+    words = " ".join(text.casefold().split())
+    return _TYPESETTING.sub("", words) if len(words) > _LONG_TEXT else words
 
 
 def tidy_aliases(name: str, aliases: Iterable[dict[str, str]]) -> list[dict[str, str]]:

@@ -2,22 +2,35 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from khive_desktop.model.records import Note
+from khive_desktop.model.errors import KhiveError
+from khive_desktop.model.records import GraphRecord, Node, Note
 from khive_desktop.model.values import Json
 
 if TYPE_CHECKING:
     from khive_desktop.runtime.runtime import Runtime
+    from khive_desktop.runtime.settings import RuntimeSettings
     from khive_desktop.store.reader import Reader
     from khive_desktop.store.transaction import Transaction
+    from khive_desktop.store.written import Written
+
+
+class Fault(NamedTuple):
+    """A record that breaks a rule. `involved` are the seqs of others that it takes to break it."""
+
+    record: GraphRecord
+    error: KhiveError
+    involved: Sequence[int] = ()
 
 
 class KindHook:
     """Each method accepts by default, and refuses by raising `InvalidInput`.
 
     The plain methods run inside the write, on the writer's thread, and get records in their canonical form.
+    `validate_entity_update`, `validate_note_update` and `validate_links` judge what any verb writes, and must have
+    no effects: a preview asks them too, and so does the health check.
     """
 
     async def prepare_create(self, runtime: Runtime, args: Json) -> None:
@@ -30,13 +43,13 @@ class KindHook:
         """May rewrite `patch`."""
 
     def validate_note_update(self, note: Json, patch: Json) -> None:
-        """Gets the stored note and the normalised patch."""
+        """Gets the stored note and the normalised patch. For a verb other than `update`, that is what it changed."""
 
     def validate_entity_update(self, entity: Json) -> None:
-        """Gets the entity as the update would leave it."""
+        """Gets the entity as the write would leave it, a new one too."""
 
     def validate_links(self, specs: Sequence[Json]) -> None:
-        """Gets every link of the call, if one has an end of this kind: `source_id`, `target_id` and `relation`."""
+        """Gets the links that a write makes, if one has an end of this kind: `source_id`, `target_id` and `relation`."""
 
     def validate_proposal_entity(self, draft: Mapping[str, Any]) -> None:
         """Runs when an `add_entity` proposal is applied."""
@@ -46,12 +59,20 @@ class KindHook:
 
     # The rest see stored rows, and so are for the shipped packs only.
 
-    def settle_note(self, reader: Reader, runtime: Runtime, note: Note, stored: Note | None) -> Note:
-        """The note to write, or a refusal, on every road that makes one or edits the `stored` one."""
+    def settle_note(self, reader: Reader, settings: RuntimeSettings, note: Note, stored: Note | None) -> Note:
+        """What a caller has given for a new note, or for the `stored` one, in the form in which it is kept."""
         return note
 
     def note_added(self, tx: Transaction, note: Note) -> None:
         """May write more in the same step."""
 
-    def validate_links_in_write(self, reader: Reader, specs: Sequence[Json]) -> None:
-        """As `validate_links`, with the edges that are stored to judge by."""
+    def merged_note(self, reader: Reader, merged: Note, into: Note, duplicate: Note) -> Note:
+        """What the survivor of a merge becomes, where `merged` is what a note of any kind would."""
+        return merged
+
+    def follow_merge(self, tx: Transaction, gone: Node, survivor: Node) -> None:
+        """Makes this kind's references to a record of any kind, which has just been merged, name its survivor."""
+
+    def faults(self, written: Written) -> Iterable[Fault]:
+        """Those that the written rows have brought, for a rule that takes other rows to judge by."""
+        return ()

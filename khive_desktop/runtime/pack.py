@@ -65,6 +65,7 @@ class Call:
     async def write(self, job: Callable[[Transaction], T], *, apart: bool = False) -> T:
         """Runs `job` as one undoable step. It is synchronous, and holds every check that looks at stored rows."""
         author = self.token.author(self.verb)
+        apart = apart and self.runtime.rules.hold_in_a_child
         return await self.runtime.store.write(author, job, progress=_progress.get(), apart=apart)
 
 

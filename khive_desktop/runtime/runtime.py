@@ -15,6 +15,7 @@ from khive_desktop.runtime.attachments import Attachments, checked_attachments
 from khive_desktop.runtime.hooks import KindHook
 from khive_desktop.runtime.hydrator import Hydrator
 from khive_desktop.runtime.identity import NamespaceToken
+from khive_desktop.runtime.rules import KindRules
 from khive_desktop.runtime.settings import MAIN, RuntimeSettings
 from khive_desktop.runtime.touched import Touched
 from khive_desktop.search.embedders import Embedder
@@ -27,8 +28,6 @@ from khive_desktop.store.tables import ENTITIES
 from khive_desktop.store.transaction import Transaction
 
 log = logging.getLogger(__name__)
-
-_ACCEPTING = KindHook()
 
 
 class Runtime:
@@ -52,6 +51,7 @@ class Runtime:
         self.ontology = ontology
         self.kind_hooks = kind_hooks
         self.settings = settings or RuntimeSettings()
+        self.rules = store.rules = KindRules(kind_hooks, self.settings)
         self.backend_name, self._core = backend_name, core
         self.engines = Engines(store, engines)
         self.meaning = self.engines.default
@@ -86,7 +86,7 @@ class Runtime:
         return Attachments(self.store, self.settings.blob_floor_bytes)
 
     def kind_hook(self, kind: str) -> KindHook:
-        return self.kind_hooks.get(kind, _ACCEPTING)
+        return self.rules.hook(kind)
 
     def engine(self, name: str | None = None) -> Meaning:
         return self.engines.named(name)
@@ -159,7 +159,7 @@ class Runtime:
         return entity
 
     async def create_entity(self, token: NamespaceToken, kind: str, name: str, **fields: Any) -> Json:
-        """For a pack's own verbs: no kind hook runs. `fields`: description, entity_type, properties, tags."""
+        """For a pack's own verbs: `prepare_create` is not run. `fields`: description, entity_type, properties, tags."""
         return (await self.create_many(token, [{"kind": kind, "name": name, **fields}]))[0]
 
     async def create_entity_with_attachments(

@@ -56,7 +56,12 @@ class Client:
 
     def write_unchecked(self, job):
         """For rows that no verb would write, such as those from when other packs were loaded."""
-        asyncio.run(self.registry.runtime.store.write(Author("test"), job))
+
+        def unchecked(tx):
+            tx.rules = None
+            job(tx)
+
+        asyncio.run(self.registry.runtime.store.write(Author("test"), unchecked))
 
     def contents(self):
         return self.read(contents_of)

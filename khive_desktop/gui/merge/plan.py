@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from khive_desktop.gui.words import typed_value, value_text
-from khive_desktop.model.merging import says_the_same
+from khive_desktop.model.merging import joined_text, wording_of
 from khive_desktop.model.records import Entity, Node, counted
 from khive_desktop.model.values import Json
 
@@ -13,6 +13,8 @@ FieldKey = tuple[str, ...]
 NAME: FieldKey = ("name",)
 TEXT: FieldKey = ("text",)
 _BOOKKEEPING = ("_merge_history", "source_id")
+# A merged task waits for all that its members did.
+_NOT_CHOSEN_FOR_NOTES = ("tags", "depends_on")
 
 
 def value_of(member: Node, key: FieldKey) -> Any:
@@ -62,7 +64,8 @@ class MergePlan:
         keys = dict.fromkeys(
             key for member in self.members for key in member.properties or () if key not in _BOOKKEEPING
         )
-        properties = [("property", key) for key in keys if key != "tags" or isinstance(self.members[0], Entity)]
+        unchosen = () if isinstance(self.members[0], Entity) else _NOT_CHOSEN_FOR_NOTES
+        properties = [("property", key) for key in keys if key not in unchosen]
         return [key for key in (NAME, TEXT, *properties) if any(self.text(p, key) for p in range(len(self.members)))]
 
     def is_agreed(self, key: FieldKey) -> bool:
@@ -79,11 +82,9 @@ class MergePlan:
         """By default, every different description, and of any other field the survivor's value or else the first."""
         first_with: dict[str, int] = {}
         for place in self.included:
-            first_with.setdefault(self.text(place, key), place)
-        offered: list[int] = []
-        for text, place in first_with.items():
-            if text and not any(says_the_same(text, self.text(other, key)) for other in offered):
-                offered.append(place)
+            if text := self.text(place, key):
+                first_with.setdefault(wording_of(text), place)
+        offered = list(first_with.values())
         chosen = [place for place in self.included if place in self.picked.get(key, ())]
         return chosen or (offered if key == TEXT else offered[:1])
 
@@ -101,7 +102,7 @@ class MergePlan:
         kept = [value_of(self.members[place], key) for place in self.kept(key)]
         if key in self.typed:
             return self.typed[key] if key in (NAME, TEXT) else typed_value(self.typed[key], next(iter(kept), None))
-        return "\n\n".join(kept) or None if key == TEXT else next(iter(kept), None)
+        return joined_text(kept) if key == TEXT else next(iter(kept), None)
 
     def result_text(self, key: FieldKey) -> str:
         return "" if (value := self.result(key)) is None else value_text(value)

@@ -1,13 +1,12 @@
 """The verbs with which a person merges: `desktop.merge` for one group, and `desktop.merge_groups` for many."""
 
 from functools import partial
-from itertools import chain
 
 from pydantic import Field
 
 from khive_desktop.analysis.matching.names import Relation, parse, relate
 from khive_desktop.model.errors import InvalidInput
-from khive_desktop.model.merging import failed_guard, says_the_same, tidy_aliases
+from khive_desktop.model.merging import failed_guard, tidy_aliases
 from khive_desktop.model.ontology import Ontology
 from khive_desktop.model.records import (
     Edge,
@@ -22,14 +21,11 @@ from khive_desktop.model.records import (
     to_json,
 )
 from khive_desktop.model.values import Json, check_not_blank, check_properties
-from khive_desktop.model.workspaces import WORKSPACE, check_schema_version
-from khive_desktop.packs.desktop.apart import may_concern_hooks
 from khive_desktop.packs.desktop.reclassify import change_kind
 from khive_desktop.packs.kg.merge import MergeParams, merge_pair
-from khive_desktop.packs.kg.rechecking import recheck_step
 from khive_desktop.runtime.pack import Call, verb
 from khive_desktop.runtime.params import Params
-from khive_desktop.runtime.runtime import Runtime
+from khive_desktop.runtime.rules import rules_of
 from khive_desktop.store import attachments
 from khive_desktop.store.reader import NODE_TABLES
 from khive_desktop.store.tables import EDGES, ENTITIES
@@ -49,7 +45,7 @@ class MergeManyParams(Params):
     name: str | None = None
     """The name to end with. An entity keeps the others as aliases."""
     text: str | None = None
-    """The description or content to end with; by default, all of theirs."""
+    """The description or content to end with; by default, all of theirs that differ."""
     properties: Json | None = None
     """The values to end with, for keys on which the members differ; by default, the survivor's."""
     convert: bool = False
@@ -67,13 +63,17 @@ def doubt_about(into: Entity, other: Entity) -> str | None:
     return guard.message if guard else None
 
 
-def _with_choices(merged: Node, params: MergeManyParams) -> Node:
+def _with_choices(tx: Transaction, stored: Node, params: MergeManyParams) -> Node:
+    merged = stored
     if params.properties:
         check_properties(params.properties)
         merged = merged._replace(properties=(merged.properties or {}) | params.properties)
-    if isinstance(merged, Note):
+    if isinstance(merged, Note) and isinstance(stored, Note):
         content = merged.content if params.text is None else check_not_blank(params.text, "text")
-        return merged._replace(name=params.name or merged.name, content=content)
+        chosen = merged._replace(name=params.name or merged.name, content=content)
+        rules = rules_of(tx)
+        return rules.hook(chosen.kind).settle_note(tx, rules.settings, chosen, stored)
+    assert isinstance(merged, Entity)
     name = merged.name if params.name is None else check_not_blank(params.name, "name")
     return merged._replace(
         name=name,
@@ -102,8 +102,7 @@ def _fates(tx: Transaction, edges: list[Edge], members: set[int], dropped: set[s
     return counts, [each for listed in by_fate.values() for each in listed[:_EDGES_LISTED]]
 
 
-def merge_members(tx: Transaction, ontology: Ontology, params: MergeManyParams, runtime: Runtime | None = None) -> Json:
-    """With a `runtime`, the kind hooks may mend or refuse the outcome."""
+def merge_members(tx: Transaction, ontology: Ontology, params: MergeManyParams) -> Json:
     into = tx.find_live(params.into_id, NODE_TABLES)
     others = [tx.find_live(other, NODE_TABLES) for other in params.from_ids]
     if any(type(other) is not type(into) for other in others):
@@ -120,12 +119,7 @@ def merge_members(tx: Transaction, ontology: Ontology, params: MergeManyParams, 
         pairs = (MergeParams(into_id=into.id, from_id=other.id, kind=kind, force=True) for other in others)
         merges = [merge_pair(tx, ontology, pair, fold_edges=True) for pair in pairs]
         merged = tx.find(into.id, NODE_TABLES)
-        tx.save(merged, _with_choices(merged, params))
-        if runtime:
-            recheck_step(tx, runtime)
-        merged = tx.find(into.id, NODE_TABLES)
-        if merged.kind == WORKSPACE:
-            check_schema_version(merged.properties)
+        merged = tx.save(merged, _with_choices(tx, merged, params))
         if params.apart_from:
             keep_apart(tx, [[into.id], [tx.find_live(other, [ENTITIES]).id for other in params.apart_from]])
         causes = ("self_loop_edge_preimages", "contract_drop_edge_preimages")
@@ -140,7 +134,7 @@ def merge_members(tx: Transaction, ontology: Ontology, params: MergeManyParams, 
 @verb("desktop.merge", "Declaration")
 async def merge_many(call: Call, params: MergeManyParams) -> Json:
     """Merges any number of records, with a choice for each field. A guard that fails is a caution, not a refusal."""
-    return await call.write(partial(merge_members, ontology=call.runtime.ontology, params=params, runtime=call.runtime))
+    return await call.write(partial(merge_members, ontology=call.runtime.ontology, params=params))
 
 
 class MergeGroupsParams(Params):
@@ -148,19 +142,12 @@ class MergeGroupsParams(Params):
     """The ids of each group, its survivor first."""
 
 
-def _merge_groups(tx: Transaction, ontology: Ontology, groups: list[list[str]], runtime: Runtime | None) -> Json:
+def _merge_groups(tx: Transaction, ontology: Ontology, groups: list[list[str]]) -> Json:
     for done, (into_id, *from_ids) in enumerate(groups):
         if done % _APART_FROM_GROUPS == _APART_FROM_GROUPS - 1:
             tx.progress("Merging", done / len(groups))
-        members = [tx.find_live(member, NODE_TABLES) for member in (into_id, *from_ids)]
-        texts: list[str] = []
-        for text in (each.description if isinstance(each, Entity) else each.content for each in members):
-            texts += [text] if text and not any(says_the_same(text, kept) for kept in texts) else []
-        params = MergeManyParams(into_id=into_id, from_ids=from_ids, text="\n\n".join(texts) or None, convert=True)
-        with tx.acting_as(namespace=members[0].namespace):
-            merge_members(tx, ontology, params)
-    if runtime:
-        recheck_step(tx, runtime)
+        with tx.acting_as(namespace=tx.find_live(into_id, NODE_TABLES).namespace):
+            merge_members(tx, ontology, MergeManyParams(into_id=into_id, from_ids=from_ids, convert=True))
     if len(groups) > 1:
         tx.name = f"Merge {counted(len(groups), 'group')} of duplicates"
     return {"groups": len(groups), "removed": sum(map(len, groups)) - len(groups)}
@@ -171,7 +158,5 @@ async def merge_groups(call: Call, params: MergeGroupsParams) -> Json:
     """Merges many groups in one step, all or none. The survivor's values win, and differing descriptions are joined."""
     if not all(2 <= len(group) <= MOST_MEMBERS for group in params.groups):
         raise InvalidInput(f"a group has 2 to {MOST_MEMBERS} members", field="groups")
-    apart = len(params.groups) >= _APART_FROM_GROUPS and not await may_concern_hooks(call, chain(*params.groups))
-    runtime = None if apart else call.runtime
-    job = partial(_merge_groups, ontology=call.runtime.ontology, groups=params.groups, runtime=runtime)
-    return await call.write(job, apart=apart)
+    job = partial(_merge_groups, ontology=call.runtime.ontology, groups=params.groups)
+    return await call.write(job, apart=len(params.groups) >= _APART_FROM_GROUPS)

@@ -67,7 +67,6 @@ async def reclassify(call: Call, params: ReclassifyParams) -> Json:
     def run(tx: Transaction) -> Json:
         before = tx.find_live(params.id, [ENTITIES], by_name=True)
         entity, converted = change_kind(tx, call.runtime.ontology, before, params.kind)
-        call.runtime.kind_hook(entity.kind).validate_entity_update(to_json(entity))
         tx.name = f"Change {quoted(entity)} from {before.kind} to {entity.kind}"
         return to_json(entity) | {"edges_converted": converted}
 

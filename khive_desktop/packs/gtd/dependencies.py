@@ -1,19 +1,17 @@
-"""What a task waits for, and the refusal of cycles, both in the property `depends_on` and in edges."""
+"""What a task waits for, by its property `depends_on`."""
 
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
-from functools import cache
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from khive_desktop.model.errors import InvalidInput, NotFound
 from khive_desktop.model.records import Entity, Note, is_live, quoted
 from khive_desktop.model.values import Json, full_id
 from khive_desktop.packs.gtd.task import ACTIONABLE, TASK, Task
+from khive_desktop.store.merges import survivor_id, survivor_ids
 from khive_desktop.store.reader import GRAPH_TABLES, Reader
 from khive_desktop.store.tables import ENTITIES, NOTES
 
 DEPENDS_ON = "depends_on"
-MAX_STEPS = 20_000
 
 
 class Blocker(NamedTuple):
@@ -46,6 +44,25 @@ def _whole(reference: object) -> str | None:
     return full_id(reference) if isinstance(reference, str) else None
 
 
+def named_by(task: Task) -> list[str]:
+    """The full ids among its dependencies."""
+    return list(filter(None, map(_whole, task.depends_on)))
+
+
+def followed(references: Iterable[Any], survivors: dict[str, str], own_id: str) -> list[Any]:
+    """With each task that was merged away replaced by its survivor, once. None waits for what was merged into it."""
+    listed: list[Any] = []
+    seen: set[str] = set()
+    for reference in references:
+        whole = _whole(reference)
+        if whole is None:
+            listed.append(reference)
+        elif (now := survivors.get(whole, whole)) not in seen and (now != own_id or now == whole):
+            seen.add(now)
+            listed.append(survivors.get(whole, reference))
+    return listed
+
+
 def _blocker(task: Task, reference: Any, found: Note | Entity | None) -> Blocker:
     """Its state is `done` if it blocks no longer."""
     if found is None:
@@ -62,10 +79,15 @@ def _blocker(task: Task, reference: Any, found: Note | Entity | None) -> Blocker
 
 def dependencies_of(reader: Reader, tasks: Sequence[Task]) -> list[list[Blocker]]:
     """Each task's dependencies, finished ones too."""
-    ids = {whole for task in tasks for reference in task.depends_on if (whole := _whole(reference))}
+    named = {each for task in tasks for each in named_by(task)}
+    survivors = survivor_ids(reader, named)
+    ids = {survivors.get(each, each) for each in named}
     found: dict[str | None, Note | Entity] = {note.id: note for note in reader.with_ids(NOTES, ids)}
     found |= {entity.id: entity for entity in reader.with_ids(ENTITIES, ids - found.keys())}
-    return [[_blocker(task, each, found.get(_whole(each))) for each in task.depends_on] for task in tasks]
+    return [
+        [_blocker(task, each, found.get(_whole(each))) for each in followed(task.depends_on, survivors, task.note.id)]
+        for task in tasks
+    ]
 
 
 def standings(reader: Reader, tasks: Sequence[Task]) -> list[Standing]:
@@ -73,29 +95,11 @@ def standings(reader: Reader, tasks: Sequence[Task]) -> list[Standing]:
     return [Standing(task, [each for each in listed if each.state != "done"]) for task, listed in pairs]
 
 
-def _refuse_cycle(source: str, targets: Iterable[str], following: Callable[[str], Iterable[str]]) -> None:
-    waiting, steps = list(targets), 0
-    if source in waiting:
-        raise InvalidInput("a task cannot depend on itself", field=DEPENDS_ON)
-    seen = set(waiting)
-    while waiting:
-        for reached in following(waiting.pop()):
-            if reached == source:
-                message = "that would make a dependency cycle: the other task already waits for this one"
-                raise InvalidInput(message, field=DEPENDS_ON)
-            if (steps := steps + 1) > MAX_STEPS:
-                message = f"the dependencies run past {MAX_STEPS:,} steps, too far to check for a cycle"
-                raise InvalidInput(message, field=DEPENDS_ON)
-            if reached not in seen:
-                seen.add(reached)
-                waiting.append(reached)
-
-
 def _live_task(reader: Reader, reference: object, namespace: str) -> str:
     if not isinstance(reference, str):
         raise InvalidInput("depends_on is a list of tasks' ids", field=DEPENDS_ON)
     try:
-        found = reader.find_live(reference, GRAPH_TABLES)
+        found = reader.find_live(survivor_id(reader, reader.find(reference, GRAPH_TABLES).id), GRAPH_TABLES)
     except NotFound as error:
         raise NotFound(f"depends_on: {error.reason}", field=DEPENDS_ON) from None
     if not (isinstance(found, Note) and found.kind == TASK):
@@ -111,32 +115,8 @@ def checked_dependencies(reader: Reader, note: Note, given: object, had: Sequenc
     if not isinstance(given, list):
         raise InvalidInput("depends_on is a list of tasks' ids", field=DEPENDS_ON)
     kept = {each for each in had if isinstance(each, str)}
+    kept.update(survivor_ids(reader, kept).values())
     ids = [
         each if isinstance(each, str) and each in kept else _live_task(reader, each, note.namespace) for each in given
     ]
-
-    # Through deleted tasks too, so that restoring one never closes a cycle.
-    def following(task_id: str) -> list[str]:
-        other = reader.with_id(NOTES, task_id)
-        return list(filter(None, map(_whole, Task(other).depends_on))) if other and other.kind == TASK else []
-
-    _refuse_cycle(note.id, [each for each in ids if each not in kept], following)
     return list(dict.fromkeys(ids))
-
-
-def refuse_cycles_of_edges(reader: Reader, specs: Sequence[Json]) -> None:
-    """Judges the new links together with the stored ones."""
-    added: dict[str, list[str]] = defaultdict(list)
-
-    @cache
-    def stored(task_id: str) -> list[str]:
-        note = reader.with_id(NOTES, task_id)
-        edges = reader.edges_from([note.seq]) if note else []
-        return [edge.target_id for edge in edges if edge.relation == DEPENDS_ON and is_live(edge)]
-
-    wanted = [spec for spec in specs if spec["relation"] == DEPENDS_ON]
-    of_tasks = set(reader.ids_in(NOTES, (spec["source_id"] for spec in wanted)))
-    for source, target in ((spec["source_id"], spec["target_id"]) for spec in wanted):
-        if source in of_tasks:
-            _refuse_cycle(source, [target], lambda task_id: [*stored(task_id), *added[task_id]])
-            added[source].append(target)

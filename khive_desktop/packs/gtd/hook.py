@@ -1,20 +1,23 @@
 """Keeps a task's note well formed, whichever verb writes it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from khive_desktop.model.errors import InvalidInput
-from khive_desktop.model.records import Note
+from khive_desktop.model.records import Node, Note
 from khive_desktop.model.substrate import Substrate
 from khive_desktop.model.three_way import same
 from khive_desktop.model.values import Json, check_not_blank, full_id
-from khive_desktop.packs.gtd.dependencies import DEPENDS_ON, checked_dependencies, refuse_cycles_of_edges
+from khive_desktop.packs.gtd.cycles import cycles_in
+from khive_desktop.packs.gtd.dependencies import DEPENDS_ON, checked_dependencies, followed
+from khive_desktop.packs.gtd.reading import tasks_about, tasks_waiting_for
 from khive_desktop.packs.gtd.task import (
     DEFAULT_PRIORITY,
     DEFAULT_STATUS,
     FINAL,
     OPEN,
     SALIENCE,
+    TASK,
     Task,
     parse_due,
     parse_priority,
@@ -22,11 +25,14 @@ from khive_desktop.packs.gtd.task import (
 )
 from khive_desktop.packs.kg.create import refuse_foreign_to
 from khive_desktop.packs.kg.link import Link, write_link
-from khive_desktop.runtime.hooks import KindHook
+from khive_desktop.runtime.hooks import Fault, KindHook
 from khive_desktop.runtime.runtime import Runtime
+from khive_desktop.runtime.settings import RuntimeSettings
+from khive_desktop.store.merges import survivor_id
 from khive_desktop.store.reader import Reader
 from khive_desktop.store.tables import NOTES
 from khive_desktop.store.transaction import Transaction
+from khive_desktop.store.written import Written
 
 _LIFECYCLE = ("status", "completed_at", "transition_history")
 _DERIVED = ("blocked_by", "dependency_state", "actionable")
@@ -54,15 +60,15 @@ def _starting_status(properties: Mapping[str, Any]) -> str:
     return status
 
 
-def _checked_value(runtime: Runtime, name: str, value: Any) -> str:
+def _checked_value(reader: Reader, settings: RuntimeSettings, name: str, value: Any) -> str:
     if name == "due":
-        return parse_due(value, runtime.settings.timezone).isoformat()
+        return parse_due(value, settings.timezone).isoformat()
     if not isinstance(value, str):
         raise InvalidInput(f"a task's {name} must be text", field=name)
     if name != "context_entity_id":
         return value
     if whole := full_id(value):
-        return whole
+        return survivor_id(reader, whole)
     raise InvalidInput(f"context_entity_id must be a full UUID, not {value!r}", field=name)
 
 
@@ -74,6 +80,26 @@ def _description(task: Task, was: Task | None, title: str) -> str | None:
         is_stale_title = was is not None and content == was.note.content == was.title and text is None
         text = None if is_stale_title or (content == title and text != title) else content
     return text if text and text.strip() else None
+
+
+def _with_texts(note: Note, was: Task | None) -> Note:
+    task = Task(note)
+    title = check_not_blank(task.title, "title").strip()
+    properties = {name: value for name, value in task.properties.items() if name != "description"}
+    if description := _description(task, was, title):
+        properties["description"] = description
+    return note._replace(name=title, content=description or title, properties=properties)
+
+
+def _with_lifecycle_of(task: Task, properties: Json) -> Json:
+    """A merge may have brought the other task's."""
+    had = task.properties
+    kept = {name: value for name, value in properties.items() if name not in _LIFECYCLE or name in had}
+    return kept | {name: had[name] for name in _LIFECYCLE if name in had}
+
+
+def _save_property(tx: Transaction, task: Task, name: str, value: object) -> None:
+    tx.save(task.note, task.note._replace(properties=task.properties | {name: value}))
 
 
 class TaskHook(KindHook):
@@ -98,7 +124,8 @@ class TaskHook(KindHook):
         parse_priority(properties.get("priority") or DEFAULT_PRIORITY)
         _refuse_two_texts(draft["content"], properties.get("description"))
 
-    def validate_note_update(self, note: Json, patch: Json) -> None:
+    def normalize_note_update(self, note: Json, patch: Json) -> None:
+        """These hold for `update` alone: it is other verbs that move a task."""
         properties = patch.get("properties") or {}
         _refuse_kept({*properties, *(patch.get("remove_properties") or ())}, (*_LIFECYCLE, *_DERIVED))
         if "name" in patch and not (patch["name"] or "").strip():
@@ -106,7 +133,7 @@ class TaskHook(KindHook):
         if "description" in properties:
             _refuse_two_texts(patch.get("content"), properties["description"] or patch.get("name", note["name"]))
 
-    def settle_note(self, reader: Reader, runtime: Runtime, note: Note, stored: Note | None) -> Note:
+    def settle_note(self, reader: Reader, settings: RuntimeSettings, note: Note, stored: Note | None) -> Note:
         task, was = Task(note), stored and Task(stored)
         had = was.properties if was else {}
         properties = {
@@ -116,9 +143,7 @@ class TaskHook(KindHook):
         if was is None:
             properties["status"] = _starting_status(properties)
         else:
-            # A merge may have brought the other task's.
-            properties = {name: value for name, value in properties.items() if name not in _LIFECYCLE or name in had}
-            properties |= {name: had[name] for name in _LIFECYCLE if name in had}
+            properties = _with_lifecycle_of(was, properties)
         if "priority" in changed or "priority" not in properties:
             properties["priority"] = parse_priority(properties.get("priority", DEFAULT_PRIORITY))
             note = note._replace(salience=SALIENCE[properties["priority"]])
@@ -126,17 +151,31 @@ class TaskHook(KindHook):
             if name == DEPENDS_ON:
                 properties[name] = checked_dependencies(reader, note, properties[name], was.depends_on if was else [])
             else:
-                properties[name] = _checked_value(runtime, name, properties[name])
-        title = check_not_blank(task.title, "title").strip()
-        properties.pop("description", None)
-        if description := _description(task, was, title):
-            properties["description"] = description
-        return note._replace(name=title, content=description or title, properties=properties)
+                properties[name] = _checked_value(reader, settings, name, properties[name])
+        return _with_texts(note._replace(properties=properties), was)
 
     def note_added(self, tx: Transaction, note: Note) -> None:
         for other in tx.with_ids(NOTES, Task(note).depends_on):
             write_link(tx, Link(note, other, DEPENDS_ON))
         tx.name = f"Add {Task(note).quoted}"
 
-    def validate_links_in_write(self, reader: Reader, specs: Sequence[Json]) -> None:
-        refuse_cycles_of_edges(reader, specs)
+    def merged_note(self, reader: Reader, merged: Note, into: Note, duplicate: Note) -> Note:
+        """It waits for all that either did, but for the two themselves."""
+        was = Task(into)
+        properties = _with_lifecycle_of(was, Task(merged).properties)
+        if DEPENDS_ON in properties:
+            awaited = followed([*was.depends_on, *Task(duplicate).depends_on], {duplicate.id: into.id}, into.id)
+            properties[DEPENDS_ON] = [each for each in awaited if each != into.id]
+        # It is the content that has been merged, and the description follows it.
+        properties["description"] = was.description
+        merged = merged._replace(properties=properties, salience=SALIENCE[Task(merged).priority])
+        return _with_texts(merged, was)
+
+    def follow_merge(self, tx: Transaction, gone: Node, survivor: Node) -> None:
+        for task in tasks_about(tx, [gone.id]):
+            _save_property(tx, task, "context_entity_id", survivor.id)
+        for task in tasks_waiting_for(tx, gone.id) if gone.kind == TASK else ():
+            _save_property(tx, task, DEPENDS_ON, followed(task.depends_on, {gone.id: survivor.id}, task.note.id))
+
+    def faults(self, written: Written) -> Iterable[Fault]:
+        return cycles_in(written)

@@ -61,3 +61,8 @@ def counts_by_status(reader: Reader) -> dict[str, int]:
 def tasks_about(reader: Reader, ids: Sequence[str]) -> list[Task]:
     clause = f"WHERE {_LIVE_TASK} AND {_CONTEXT} {IN_LIST} ORDER BY {MOST_URGENT}"
     return list(map(Task, reader.scan(NOTES, clause, dumps(ids))))
+
+
+def tasks_waiting_for(reader: Reader, task_id: str) -> list[Task]:
+    clause = f"WHERE {_LIVE_TASK} AND instr(properties ->> 'depends_on', ?)"
+    return list(map(Task, reader.scan(NOTES, clause, task_id)))

@@ -124,7 +124,7 @@ def add_note(
     *,
     note_id: str | None = None,
 ) -> Note:
-    """The kind's hook has its say only if there is a `runtime`."""
+    """The kind's hook settles the note only if there is a `runtime`."""
     content = check_not_blank(draft.content, "content")
     start = draft.embedding_content
     if start is not None and not (start and start != content and content.startswith(start)):
@@ -134,7 +134,7 @@ def add_note(
     targets = {target.seq: target for target in (tx.find_live(t, ENDPOINT_TABLES) for t in draft.annotates or ())}
     note = Note(tx.next_seq(NOTES), note_id or new_id(), tx.author.namespace, kind, content, tx.now, tx.now, draft.name)
     note = note._replace(salience=draft.salience, properties=properties, key=key)
-    note = tx.add(runtime.kind_hook(kind).settle_note(tx, runtime, note, None) if runtime else note)
+    note = tx.add(runtime.kind_hook(kind).settle_note(tx, runtime.settings, note, None) if runtime else note)
     if start:
         vector_queue.embed_only(tx.db, note, start)
     payload = {"id": note.id, "namespace": note.namespace, "kind": kind}
@@ -154,6 +154,8 @@ def _add(tx: Transaction, runtime: Runtime, prepared: Prepared, look_in: tuple[s
         return to_json(add_note(tx, kind, draft, runtime))
     fields = draft.model_dump(include={"description", "entity_type", "properties", "tags"})
     entity = runtime.add_entity(tx, kind, draft.name, **fields)
+    # Before its edges, each of which may fail alone.
+    tx.check_rules()
     reply, step_name = to_json(entity), tx.name
     if look_in and not draft.skip_dedup_check:
         where = Filter().among("namespace", look_in).equal("kind", kind)

@@ -7,7 +7,6 @@ from khive_desktop.model.records import Edge, Entity, GraphRecord, Note, quoted,
 from khive_desktop.model.substrate import substrate_of
 from khive_desktop.model.values import Json
 from khive_desktop.packs.kg.kinds import find_editable
-from khive_desktop.packs.kg.rechecking import recheck_step
 from khive_desktop.runtime.pack import Call, verb
 from khive_desktop.runtime.params import Params
 from khive_desktop.store import attachments
@@ -107,7 +106,6 @@ async def restore(call: Call, params: RestoreParams) -> Json:
             raise Conflict(message, reason="merged", merged_into=record.merged_into)
         if record.deleted_at is not None:
             set_deleted(tx, record, deleted=False)
-            recheck_step(tx, call.runtime)
             log_change(tx, record, "updated", changed_fields=["deleted_at"])
             tx.name = f"Restore {quoted(record)}"
         return {"restored": record.deleted_at is not None, "id": record.id}

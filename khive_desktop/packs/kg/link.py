@@ -1,19 +1,21 @@
 """The `link` verb: one edge, or many."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
+from contextlib import nullcontext
 from typing import Any, NamedTuple
 
 from pydantic import Field
 
 from khive_desktop.model.errors import REFUSALS, Conflict, InvalidInput, KhiveError, NotFound
 from khive_desktop.model.ontology import refuse_self_loop
-from khive_desktop.model.records import Edge, Endpoint, Entity, Node, counted, is_live, quoted, to_json
+from khive_desktop.model.records import Edge, Endpoint, Entity, counted, is_live, quoted, to_json
 from khive_desktop.model.relations import IMPLIED_DEPENDENCY_KINDS, RELATIONS, check_metadata, parse_relation
 from khive_desktop.model.substrate import foreign_seq
 from khive_desktop.model.values import Json, new_id
 from khive_desktop.packs.kg.kinds import refuse_foreign
 from khive_desktop.runtime.pack import Call, verb
 from khive_desktop.runtime.params import Fraction, Params
+from khive_desktop.runtime.rules import check_rules
 from khive_desktop.runtime.runtime import Runtime
 from khive_desktop.store.reader import ENDPOINT_TABLES
 from khive_desktop.store.tables import EDGES
@@ -129,16 +131,6 @@ def checked_link(tx: Transaction, runtime: Runtime, spec: LinkSpec, foreign: Map
     return Link(source, target, relation, spec.weight, metadata, spec.resurrect, hint, far.backend if far else None)
 
 
-def run_link_hooks(tx: Transaction, runtime: Runtime, links: Sequence[Link], *, are_new: bool = True) -> None:
-    """`validate_links` hears only of links that a caller asks for, not of those that a merge or restore brings."""
-    kinds = {end.kind for link in links for end in (link.source, link.target) if isinstance(end, Node)}
-    specs = [{"source_id": link.source.id, "target_id": link.target.id, "relation": link.relation} for link in links]
-    for hook in dict.fromkeys(runtime.kind_hooks[kind] for kind in sorted(kinds & runtime.kind_hooks.keys())):
-        if are_new:
-            hook.validate_links(specs)
-        hook.validate_links_in_write(tx, specs)
-
-
 def write_link(tx: Transaction, link: Link) -> Json:
     source, target = stored_order(link.relation, link.source, link.target)
     found = tx.edge_at(tx.author.namespace, source.seq, target.seq, link.relation)
@@ -159,8 +151,8 @@ def write_link(tx: Transaction, link: Link) -> Json:
 
 def link_one(tx: Transaction, runtime: Runtime, spec: LinkSpec, foreign: Mapping[str, Foreign] = {}) -> Json:
     link = checked_link(tx, runtime, spec, foreign)
-    run_link_hooks(tx, runtime, [link])
-    return write_link(tx, link)
+    with tx.savepoint():
+        return write_link(tx, link)
 
 
 def at_index(error: KhiveError, listing: str, index: int) -> KhiveError:
@@ -189,15 +181,14 @@ def _link_many(
         source, target = stored_order(link.relation, link.source, link.target)
         link = link._replace(resurrect=link.resurrect or params.resurrect)
         distinct.setdefault((source.seq, target.seq, link.relation), (index, link))
-    if params.atomic:
-        run_link_hooks(tx, runtime, [link for _, link in distinct.values()])
     for index, link in distinct.values():
         try:
-            if not params.atomic:
-                run_link_hooks(tx, runtime, [link])
-            edges.append(write_link(tx, link))
+            with nullcontext() if params.atomic else tx.savepoint():
+                edge = write_link(tx, link)
+            edges.append(edge)
         except REFUSALS as error:
             fail(index, error)
+    check_rules(tx, as_one=True)
     tx.name = f"Link {counted(len(edges), 'pair')}"
     reply: Json = {"attempted": len(entries)}
     reply |= {name: sum(edge["mutation"] == name for edge in edges) for name in ("created", "updated", "resurrected")}

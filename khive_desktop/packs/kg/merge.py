@@ -17,10 +17,10 @@ from khive_desktop.model.substrate import substrate_of
 from khive_desktop.model.values import Json
 from khive_desktop.packs.kg.delete import set_deleted
 from khive_desktop.packs.kg.kinds import find_editable, parse_kind
-from khive_desktop.packs.kg.rechecking import recheck_step
 from khive_desktop.packs.kg.rewiring import Rewiring
 from khive_desktop.runtime.pack import Call, verb
 from khive_desktop.runtime.params import Params
+from khive_desktop.runtime.rules import rules_of
 from khive_desktop.store import attachments
 from khive_desktop.store.transaction import Transaction
 
@@ -85,16 +85,22 @@ def merge_pair(tx: Transaction, ontology: Ontology, params: MergeParams, *, fold
     substrate = substrate_of(into.seq).label
     event = tx.log(f"{substrate}_merged", payload, substrate=substrate, target_id=into.id)
     moved = attachments.hand_over(tx, duplicate, into)
-    tags_gained, text = 0, None
+    rules = rules_of(tx)
+    tags_gained = 0
+    has_more_text = False
     if isinstance(into, Entity) and isinstance(duplicate, Entity):
         # The duplicate goes first, which frees its keys.
         tx.save(duplicate, duplicate._replace(deleted_at=tx.now, merged_into=into.id, merge_event_id=event.id))
         merged = tx.save(into, merged_entity(into, duplicate, params.strategy, params.content_strategy), always=True)
-        tags_gained, text = len(merged.tags) - len(into.tags), duplicate.description
+        tags_gained = len(merged.tags) - len(into.tags)
+        has_more_text = merged.description != into.description
     elif isinstance(into, Note) and isinstance(duplicate, Note):
         set_deleted(tx, duplicate, deleted=True)
-        tx.save(into, merged_note(into, duplicate, params.strategy, params.content_strategy, tx.now))
-        text = duplicate.content
+        note = merged_note(into, duplicate, params.strategy, params.content_strategy, tx.now)
+        has_more_text = note.content != into.content
+        tx.save(into, rules.hook(into.kind).merged_note(tx, note, into, duplicate))
+    for hook in rules.hooks.values():
+        hook.follow_merge(tx, duplicate, into)
     tx.name = f"Merge {quoted(duplicate)} into {quoted(into)}"
     return {
         "kept_id": into.id,
@@ -103,7 +109,7 @@ def merge_pair(tx: Transaction, ontology: Ontology, params: MergeParams, *, fold
         **rewiring.report,
         "properties_merged": merged_properties(into.properties, duplicate.properties, params.strategy)[1],
         "tags_unioned": tags_gained,
-        "content_appended": params.content_strategy == "append" and bool(text),
+        "content_appended": params.content_strategy == "append" and has_more_text,
         "tx_budget": rewiring.budget,
     } | ({"attachments_moved": [row.role for row in moved]} if moved else {})
 
@@ -114,8 +120,6 @@ async def merge(call: Call, params: MergeParams) -> Json:
 
     def run(tx: Transaction) -> Json:
         with tx.savepoint(keep=not params.dry_run):
-            reply = merge_pair(tx, call.runtime.ontology, params)
-            recheck_step(tx, call.runtime)
-        return reply
+            return merge_pair(tx, call.runtime.ontology, params)
 
     return await call.write(run)

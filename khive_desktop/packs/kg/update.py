@@ -13,9 +13,10 @@ from khive_desktop.model.three_way import same
 from khive_desktop.model.values import Json, check_not_blank, check_properties, fits_as_alias
 from khive_desktop.packs.kg.delete import log_change, remove_edges
 from khive_desktop.packs.kg.kinds import find_editable, refuse_foreign
-from khive_desktop.packs.kg.link import Link, between, run_link_hooks
+from khive_desktop.packs.kg.link import between
 from khive_desktop.runtime.pack import Call, verb
 from khive_desktop.runtime.params import Fraction, Params
+from khive_desktop.runtime.rules import check_rules
 from khive_desktop.runtime.runtime import Runtime
 from khive_desktop.store.reader import ENDPOINT_TABLES
 from khive_desktop.store.transaction import Transaction
@@ -123,21 +124,21 @@ def update_entity(tx: Transaction, runtime: Runtime, entity: Entity, patch: Patc
     )
     if "entity_type" in given:
         edited = edited._replace(entity_type=runtime.checked_entity_type(entity.kind, patch.entity_type))
-    runtime.kind_hook(entity.kind).validate_entity_update(to_json(edited))
     return to_json(save_edit(tx, entity, edited)) | left
 
 
 def _update_note(tx: Transaction, runtime: Runtime, note: Note, patch: Patch) -> Json:
     hook, given = runtime.kind_hook(note.kind), patch.model_dump(exclude_unset=True)
     hook.normalize_note_update(to_json(note), given)
-    hook.validate_note_update(to_json(note), given)
     patch = Patch.parse(given)
     edited = note._replace(
         content=note.content if patch.content is None else check_not_blank(patch.content, "content"),
         properties=_patched_properties(note.properties, patch, {} if patch.tags is None else {"tags": patch.tags}),
         **{name: getattr(patch, name) for name in ("name", "salience", "decay_factor") if name in given},
     )
-    return to_json(save_edit(tx, note, hook.settle_note(tx, runtime, edited, note)))
+    saved = save_edit(tx, note, hook.settle_note(tx, runtime.settings, edited, note))
+    check_rules(tx, patch=given)
+    return to_json(saved)
 
 
 def _update_edge(tx: Transaction, runtime: Runtime, edge: Edge, patch: Patch) -> Json:
@@ -153,7 +154,6 @@ def _update_edge(tx: Transaction, runtime: Runtime, edge: Edge, patch: Patch) ->
             raise InvalidInput("an edge to another backend keeps its relation; link the two anew", field="relation")
         source, target = (tx.find_live(end, ENDPOINT_TABLES) for end in (edge.source_id, edge.target_id))
         runtime.ontology.check_ends(edited.relation, source, target)
-        run_link_hooks(tx, runtime, [Link(source, target, edited.relation)])
         edited = between(edited, source, target)
         if twin := tx.edge_at(*natural_key(edited)):
             if not RELATIONS[edited.relation].symmetric:

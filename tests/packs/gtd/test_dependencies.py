@@ -3,7 +3,7 @@
 import asyncio
 
 from khive_desktop import InvalidInput
-from khive_desktop.packs.gtd import dependencies
+from khive_desktop.packs.gtd import cycles
 from khive_desktop.store.tables import NOTES
 from tests.packs.client import NO_SUCH_ID, Client, pick
 
@@ -114,8 +114,8 @@ async def test_two_calls_at_once_cannot_make_a_cycle(registry):
 
 
 def test_a_walk_past_the_limit_refuses(kg, task, monkeypatch):
-    assert dependencies.MAX_STEPS == 20_000
-    monkeypatch.setattr(dependencies, "MAX_STEPS", 3)
+    assert cycles.MAX_STEPS == 20_000
+    monkeypatch.setattr(cycles, "MAX_STEPS", 3)
     last = task()
     for _ in range(4):
         last = task(depends_on=[last])

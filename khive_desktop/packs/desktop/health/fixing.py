@@ -1,7 +1,6 @@
 """Applies the fixes that rules offer, inside one step."""
 
 import hashlib
-from collections.abc import Mapping
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
 
@@ -9,7 +8,7 @@ from khive_desktop.model.errors import REFUSALS, Conflict, InvalidInput
 from khive_desktop.model.merging import tidy_aliases
 from khive_desktop.model.ontology import Ontology
 from khive_desktop.model.pages import taken_over
-from khive_desktop.model.records import Edge, Entity, counted, natural_key, quoted, to_json
+from khive_desktop.model.records import Edge, Entity, Node, counted, natural_key, quoted
 from khive_desktop.model.relations import PLAIN_LINK
 from khive_desktop.model.substrate import Substrate, substrate_of
 from khive_desktop.model.validation import Fix
@@ -21,7 +20,6 @@ from khive_desktop.packs.kg.delete import delete_record, remove_edges
 from khive_desktop.packs.kg.link import between
 from khive_desktop.packs.kg.rewiring import yield_to_twin
 from khive_desktop.packs.kg.update import save_edit
-from khive_desktop.runtime.hooks import KindHook
 from khive_desktop.store.reader import ENDPOINT_TABLES, GRAPH_TABLES
 from khive_desktop.store.tables import dumps
 from khive_desktop.store.transaction import Transaction
@@ -78,7 +76,6 @@ class Fixing:
     """
 
     checker: Checker
-    kind_hooks: Mapping[str, KindHook]
     ids: frozenset[str] | None = None
     choice: int = 0
     dry_run: bool = False
@@ -114,11 +111,23 @@ class Fixing:
                 tx.progress("Fixing", count / len(fixes))
             entry = {"rule_id": rule.id, "id": fix.record_id, "action": fix.action, "summary": fix.summary}
             try:
-                self._apply(tx, fix)
+                with tx.savepoint() if self._may_break_a_rule(tx, fix) else nullcontext():
+                    self._apply(tx, fix)
             except REFUSALS as error:
                 skipped.append(entry | {"reason": error.reason})
             else:
                 done.append(entry)
+
+    def _may_break_a_rule(self, tx: Transaction, fix: Fix) -> bool:
+        """Only such a fix gets a savepoint, in which it can be refused alone."""
+        record = tx.find_live(fix.record_id, GRAPH_TABLES)
+        if fix.action == "delete":
+            return False
+        touched = tx.ends_of([record]).values() if isinstance(record, Edge) else [record]
+        kinds = {each.kind for each in touched if isinstance(each, Node)}
+        if fix.action == "reclassify":
+            kinds.add(self.checker.ontology.entity_kind((fix.value or {}).get("kind", ""))[0])
+        return not kinds.isdisjoint(self.checker.kind_rules.hooks)
 
     def _apply(self, tx: Transaction, fix: Fix) -> None:
         """A refusal comes before any write, since many nested savepoints take quadratic time."""
@@ -128,15 +137,8 @@ class Fixing:
         elif isinstance(record, Edge) and fix.action in ("reverse", "loosen"):
             _mend_edge(tx, ontology, record, fix.action)
         elif isinstance(record, Entity) and fix.action in ("rename", "set_properties"):
-            save_edit(tx, record, self._admitted(_edited(record, fix.action, fix.value or {})))
+            save_edit(tx, record, _edited(record, fix.action, fix.value or {}))
         elif isinstance(record, Entity) and fix.action == "reclassify":
-            kind = (fix.value or {}).get("kind", "")
-            self._admitted(record._replace(kind=ontology.entity_kind(kind)[0]))
-            _reclassify(tx, ontology, record, kind)
+            _reclassify(tx, ontology, record, (fix.value or {}).get("kind", ""))
         else:
             raise InvalidInput(f"the fix {fix.action!r} does not apply to {quoted(record)}")
-
-    def _admitted(self, entity: Entity) -> Entity:
-        if hook := self.kind_hooks.get(entity.kind):
-            hook.validate_entity_update(to_json(entity))
-        return entity

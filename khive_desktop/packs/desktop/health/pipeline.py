@@ -9,10 +9,12 @@ from khive_desktop.model.ontology import Ontology
 from khive_desktop.model.validation import SEVERITIES, Snapshot, Subject, ValidationRule, Violation
 from khive_desktop.packs.desktop.health.custom import custom_rule
 from khive_desktop.packs.desktop.health.files import FILE_NAMES, GraphFile, read_files, snapshot_of
+from khive_desktop.packs.desktop.health.kind_rules import KIND_RULES, kind_rules_on
 from khive_desktop.packs.desktop.health.report import Finding, Report, RuleResult, reading_order
 from khive_desktop.packs.desktop.health.rules_file import BadRules, RulesFile, parse_rules, rules_in
 from khive_desktop.packs.desktop.health.sections import OPTIONAL_RULES
 from khive_desktop.packs.desktop.health.structural import SORT_ORDER, STRUCTURAL_IDS, structural_rules
+from khive_desktop.runtime.rules import KindRules
 from khive_desktop.store import health
 from khive_desktop.store.reader import Reader
 
@@ -29,6 +31,7 @@ class Checker:
 
     ontology: Ontology
     pack_rules: tuple[ValidationRule, ...]
+    kind_rules: KindRules
     rules: str | None = None
     no_rules: bool = False
     strict: bool = False
@@ -37,7 +40,7 @@ class Checker:
     namespaces: Collection[str] | None = None
 
     def check_store(self, reader: Reader) -> Report:
-        planned = self._plan(None, health.saved_rules(reader) if self.rules is None else self.rules)
+        planned = self._plan(reader, health.saved_rules(reader) if self.rules is None else self.rules)
         return self._run(planned, health.read_snapshot(reader, self.ontology), None)
 
     def check_files(self, folder: Path) -> tuple[Report, dict[str, GraphFile]]:
@@ -47,7 +50,8 @@ class Checker:
 
     def load(self, text: str) -> RulesFile:
         rules = parse_rules(text)
-        built_in = {*STRUCTURAL_IDS, *(rule.id for rule in OPTIONAL_RULES), *(rule.id for rule in self.pack_rules)}
+        built_in = {*STRUCTURAL_IDS, KIND_RULES, *(rule.id for rule in OPTIONAL_RULES)}
+        built_in.update(rule.id for rule in self.pack_rules)
         own = {rule.id for rule in rules.rules}
         if taken := own & built_in:
             raise BadRules(f"the id {min(taken)!r} is that of a built-in rule")
@@ -58,12 +62,14 @@ class Checker:
                 raise BadRules(f"in the rules, [severity] names the unknown rule {name!r}")
         return rules
 
-    def _plan(self, files: dict[str, GraphFile] | None, text: str) -> list[_Planned]:
+    def _plan(self, checked: Reader | dict[str, GraphFile], text: str) -> list[_Planned]:
+        files = None if isinstance(checked, Reader) else checked
         planned: list[_Planned] = [(rule, rule.severity) for rule in structural_rules(files)]
         if not self.no_rules:
             rules, source = self.load(text), "store" if files is None else "files"
             planned += _configured(rules)
-            planned += ((rule, rule.severity) for rule in self.pack_rules if rule.only_on in (None, source))
+            of_kinds = [kind_rules_on(checked, self.kind_rules)] if isinstance(checked, Reader) else []
+            planned += ((rule, rule.severity) for rule in (*of_kinds, *self.pack_rules) if rule.only_on in (None, source))
             planned = [(rule, rules.severity.get(rule.id, severity)) for rule, severity in planned]
         running = [rule.id for rule, _ in planned]
         if unknown := [name for name in self.only if name not in running]:

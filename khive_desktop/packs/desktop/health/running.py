@@ -22,7 +22,7 @@ _APART_FROM_ROWS = 5000
 
 def checker_for(registry: Registry, **options: Any) -> Checker:
     rules = tuple(rule for pack in registry.packs for rule in pack.validation_rules)
-    return Checker(registry.runtime.ontology, rules, **options)
+    return Checker(registry.runtime.ontology, rules, registry.runtime.rules, **options)
 
 
 def _is_portable(registry: Registry) -> bool:

@@ -117,7 +117,7 @@ async def fix(call: Call, params: FixParams) -> Json:
     """Makes the fixes that the rules offer for the store's findings, as one undoable step."""
     ids = None if params.ids is None else frozenset(params.ids)
     checker = _checker(call, params, namespaces=_scope(call))
-    fixing = Fixing(checker, call.runtime.kind_hooks, ids, params.choice, params.dry_run, params.plan)
+    fixing = Fixing(checker, ids, params.choice, params.dry_run, params.plan)
     return await call.write(fixing, apart=await running.needs_a_process(call.registry))
 
 

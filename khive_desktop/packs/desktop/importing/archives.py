@@ -10,13 +10,13 @@ from khive_desktop.formats.records import Problem
 from khive_desktop.model.errors import REFUSALS, Conflict, InvalidInput
 from khive_desktop.model.merging import tidy_aliases
 from khive_desktop.model.ontology import Ontology
-from khive_desktop.model.records import Edge, Entity, is_live
+from khive_desktop.model.records import Edge, Entity, GraphRecord, is_live
 from khive_desktop.model.relations import check_metadata, parse_relation
 from khive_desktop.model.values import Json
-from khive_desktop.model.workspaces import WORKSPACE, check_schema_version
 from khive_desktop.packs.desktop.importing.params import OnConflict
 from khive_desktop.packs.desktop.importing.report import Report
 from khive_desktop.packs.kg.link import Link, new_edge
+from khive_desktop.runtime.rules import check_rules
 from khive_desktop.store.reader import Reader
 from khive_desktop.store.tables import EDGES, ENTITIES, EVENTS, NOTES, PROPOSALS
 from khive_desktop.store.transaction import Transaction
@@ -43,6 +43,16 @@ def foreign_ids(reader: Reader, archive: Archive) -> set[str]:
         *reader.ids_in(EDGES, entity_ids),
         *reader.ids_in(ENTITIES, edge_ids),
     }
+
+
+def place_in(archive: Archive, record: GraphRecord) -> tuple[str, int] | None:
+    """The listing and the index at which the archive gives a record."""
+    if isinstance(record, Edge):
+        ends = (record.source_id, record.target_id, record.relation)
+        for index, edge in enumerate(archive.edges):
+            if edge.edge_id == record.id or (edge.source, edge.target, edge.relation) == ends:
+                return "edges", index
+    return next((("entities", index) for index, each in enumerate(archive.entities) if each.id == record.id), None)
 
 
 class ArchiveImport:
@@ -80,11 +90,16 @@ class ArchiveImport:
             with self._at("edges", index):
                 self._take_edge(edge, stored_edges.get(edge.edge_id or ""), index)
         tx.add_all(list(self._new_edges.values()))
+        check_rules(tx, place=self._place)
         report.entities += self._report.entities
         report.edges += self._report.edges
         report.problems += self._report.problems
         report.renames += self._report.renames
         report.archives.append(self._summary())
+
+    def _place(self, record: GraphRecord) -> str:
+        found = place_in(self._archive, record)
+        return f"{self._path.name}: {self._archive.place(*found)}" if found else self._path.name
 
     @contextmanager
     def _at(self, listing: str, index: int) -> Iterator[None]:
@@ -129,8 +144,6 @@ class ArchiveImport:
         elif stored:
             self._patch_entity(stored, given, kind, index)
         else:
-            if kind == WORKSPACE:
-                check_schema_version(given.properties)
             self._new_entities[given.id] = Entity(
                 tx.next_seq(ENTITIES),
                 given.id,
@@ -171,8 +184,6 @@ class ArchiveImport:
             keys=list(dict.fromkeys([*stored.keys, *given.keys])),
             aliases=tidy_aliases(given.name, [*stored.aliases, *given.aliases]),
         )
-        if kind == WORKSPACE:
-            check_schema_version(patched.properties)
         saved = self._tx.save(stored, patched, updated_at=given.updated_at)
         self._report.note_rename(self._path, self._archive.line("entities", index), stored, saved)
         self._report.entities["unchanged" if saved is stored else "updated"] += 1

@@ -27,6 +27,7 @@ class Claim:
     current: Provenance
     entity: Entity
     path: Path
+    line: int
 
     @property
     def is_remade(self) -> bool:

@@ -17,6 +17,7 @@ from khive_desktop.model.records import (
     Endpoint,
     Entity,
     Event,
+    GraphRecord,
     Note,
     Proposal,
     Provenance,
@@ -33,9 +34,10 @@ from khive_desktop.packs.desktop.importing.claims import renumbered
 from khive_desktop.packs.desktop.importing.provenance_shapes import check_provenance
 from khive_desktop.packs.desktop.importing.report import Report
 from khive_desktop.packs.kg.link import between
+from khive_desktop.runtime.rules import check_rules
 from khive_desktop.store import arrays, health, transfer
 from khive_desktop.store.reader import ENDPOINT_TABLES
-from khive_desktop.store.tables import EDGES, ENTITIES, EVENTS, NOTES, PROPOSALS, PROVENANCE, VIEWS, Table
+from khive_desktop.store.tables import EDGES, ENTITIES, EVENTS, NOTES, PROPOSALS, PROVENANCE, VIEWS, Table, table_of
 from khive_desktop.store.transaction import Transaction
 
 R = TypeVar("R", Entity, Note, Event, Edge, Proposal)
@@ -70,9 +72,15 @@ class _Restoring:
         self._add_provenance(seqs)
         self._add_views(seqs)
         self._add_rules()
+        check_rules(self._tx, place=self._place)
         self._report.entities["added"] += self._added["entities"]
         self._report.edges["added"] += self._added["edges"]
         self._report.others.update({part: self._added[part] for part in ("notes", "proposals", "views")})
+
+    def _place(self, record: GraphRecord) -> str:
+        part = table_of(record.seq).name
+        lines = (line for line, fields in self._export.records(part) if fields.get("id") == record.id)
+        return f"{part}.ndjson, line {next(lines, 0)}"
 
     def _new(self, table: Table[R], check: Callable[[R, Json], None] | None = None) -> list[tuple[int, R]]:
         """The part's records that the store lacks, each with its line."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
+from pathlib import Path
 
 from khive_desktop.formats.records import EdgeRow, FileRows, Problem, reported
 from khive_desktop.model.errors import InvalidInput
@@ -109,6 +110,13 @@ class Edges:
     def _runs_from(self, source: Claim, target: Claim, relation: str) -> bool:
         """An undirected edge keeps the direction in which it was first met."""
         return (source, target, relation) in self._groups or f"{relation} {target.current.seq}" in source.current.edges
+
+    def place_of(self, edge: Edge) -> str | None:
+        ends = {edge.source_seq, edge.target_seq}
+        for (source, target, relation), (file, rows) in self._groups.items():
+            if relation == edge.relation and {source.entity.seq, target.entity.seq} == ends:
+                return f"{Path(file).name}: line {rows[0].line}"
+        return None
 
     def _skip(self, file: str, rows: Sequence[EdgeRow], reason: str) -> None:
         for row in rows:

@@ -8,7 +8,7 @@ from khive_desktop.formats.records import FileRows, ReadOptions
 from khive_desktop.formats.suffixes import COMPLETE, format_suffix
 from khive_desktop.model.errors import REFUSALS, InvalidInput
 from khive_desktop.model.ontology import Ontology
-from khive_desktop.model.records import counted, shortened
+from khive_desktop.model.records import Edge, counted, shortened
 from khive_desktop.model.values import Json
 from khive_desktop.packs.desktop.folders.linking import relink
 from khive_desktop.packs.desktop.importing.archives import ArchiveImport, ArchiveRules
@@ -20,6 +20,7 @@ from khive_desktop.packs.desktop.importing.own_exports.entities import take_enti
 from khive_desktop.packs.desktop.importing.params import FileChoices, ImportParams
 from khive_desktop.packs.desktop.importing.report import Report
 from khive_desktop.packs.desktop.importing.vocabulary import Vocabulary
+from khive_desktop.runtime.rules import check_rules
 from khive_desktop.store.transaction import Transaction
 
 _SAMPLE_CHARACTERS = 200
@@ -142,6 +143,7 @@ class _Import:
                 notes.describe(sheet, [claim for claim in nodes.claims if claim.path == sheet.path])
         report.others["notes"] += notes.write()
         nodes.record_provenance()
+        check_rules(tx, place=lambda each: edges.place_of(each) if isinstance(each, Edge) else nodes.place_of(each.id))
 
 
 def _described(sheet: FileRows) -> Json:

@@ -118,7 +118,7 @@ class Nodes:
                 reason = f"{given['name']!r} was imported before and has been deleted since; it stays deleted"
                 self._report.problems.append(Problem(str(file.path), row.line, reason, "entities"))
                 current, fate = before._replace(key=key, edges=dict(before.edges)), "skipped"
-            claim = claims[key] = Claim(before, current, entity, file.path)
+            claim = claims[key] = Claim(before, current, entity, file.path, row.line)
             self.register(key, claim)
             if row.observations and self._notes.observe(claim, row.observations) and fate == "unchanged":
                 fate = "updated"
@@ -197,7 +197,7 @@ class Nodes:
         source, earlier = of_ends(self._tx, file.path, given, self.sources)
         self.sources.add(source)
         new: list[Entity] = []
-        for key, (_, end) in named.items():
+        for key, (line, end) in named.items():
             before = earlier.get(key)
             entity = self._tx.with_id(ENTITIES, before.entity_id) if before else None
             entity = self._tx.survivor(entity)[0] if entity else None
@@ -211,7 +211,7 @@ class Nodes:
                 continue
             if make_missing:
                 self._report.entities["added" if new and new[-1] is entity else "unchanged"] += 1
-            self.register(end, Claim(before, current, entity, file.path))
+            self.register(end, Claim(before, current, entity, file.path, line))
         self._tx.add_all(new)
 
     def new_entity(self, given: Json, batch: list[Entity]) -> Entity:
@@ -246,6 +246,9 @@ class Nodes:
         if count := len(_distinct(claims)) or self._unclear.get(name_key(end)):
             return f"{end!r} could be any of {count} entities"
         return f"no entity has the id or name {end!r}"
+
+    def place_of(self, entity_id: str) -> str | None:
+        return next((f"{c.path.name}: line {c.line}" for c in self.claims if c.entity.id == entity_id), None)
 
     def record_provenance(self) -> None:
         self._tx.add_all(

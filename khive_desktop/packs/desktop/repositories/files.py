@@ -14,9 +14,12 @@ from khive_desktop.model.ontology import Ontology
 from khive_desktop.model.records import Entity
 from khive_desktop.model.relations import check_metadata, parse_relation
 from khive_desktop.model.values import DEFAULT_NAMESPACE
-from khive_desktop.model.workspaces import WORKSPACE, check_schema_version
 
 _FILE_OF = dict(zip(("entities", "edges"), NDJSON_FILES, strict=True))
+
+
+def place_of(graph: Archive, listing: str, index: int) -> str:
+    return f"{_FILE_OF[listing]}: {graph.place(listing, index)}"
 
 
 @contextmanager
@@ -24,7 +27,7 @@ def _at(graph: Archive, listing: str, index: int) -> Iterator[None]:
     try:
         yield
     except InvalidInput as error:
-        raise InvalidInput(f"{_FILE_OF[listing]}: {graph.place(listing, index)}: {error.reason}") from None
+        raise InvalidInput(f"{place_of(graph, listing, index)}: {error.reason}") from None
 
 
 def _as_written(folder: Path) -> Archive:
@@ -72,8 +75,6 @@ def read_checked_graph(folder: Path, ontology: Ontology) -> Archive:
     for index, each in enumerate(graph.entities):
         with _at(graph, "entities", index):
             ontology.entity_kind(each.kind)
-            if each.kind == WORKSPACE:
-                check_schema_version(each.properties)
         ends[each.id] = Entity(0, each.id, graph.namespace, each.kind, each.name, 0, 0, each.entity_type)
     for index, edge in enumerate(graph.edges):
         with _at(graph, "edges", index):

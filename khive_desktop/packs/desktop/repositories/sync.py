@@ -10,12 +10,13 @@ from khive_desktop.formats.ndjson import content_hash
 from khive_desktop.model.errors import Conflict, InvalidInput
 from khive_desktop.model.merging import tidy_aliases
 from khive_desktop.model.ontology import Ontology
-from khive_desktop.model.records import Edge, Entity, is_live, quoted
+from khive_desktop.model.records import Edge, Entity, GraphRecord, is_live, quoted
 from khive_desktop.model.values import Json
-from khive_desktop.packs.desktop.importing.archives import foreign_ids
-from khive_desktop.packs.desktop.repositories.files import read_checked_graph
+from khive_desktop.packs.desktop.importing.archives import foreign_ids, place_in
+from khive_desktop.packs.desktop.repositories.files import place_of, read_checked_graph
 from khive_desktop.packs.kg.delete import remove_edges, set_deleted
 from khive_desktop.packs.kg.link import Link, new_edge
+from khive_desktop.runtime.rules import check_rules
 from khive_desktop.store import listing, repositories
 from khive_desktop.store.folders import texts_of
 from khive_desktop.store.listing import Filter
@@ -72,11 +73,16 @@ class _Sync:
         tx.progress("Taking in edges", 0.6)
         self._take_edges()
         self._check_outside_edges()
+        check_rules(tx, place=self._place)
         return {
             "entities": {fate: self._entities[fate] for fate in _FATES},
             "edges": {fate: self._edges[fate] for fate in _FATES},
             "notes_on_deleted": repositories.count_notes_on(tx, self._trashed),
         }
+
+    def _place(self, record: GraphRecord) -> str | None:
+        found = place_in(self._graph, record)
+        return place_of(self._graph, *found) if found else None
 
     def _take_entities(self) -> None:
         tx, namespace = self._tx, self._tx.author.namespace
