@@ -13,6 +13,7 @@ from khive_desktop.model.graph import Graph
 from khive_desktop.model.records import View
 from khive_desktop.model.steps import Author, Changed, Origin, Step
 from khive_desktop.model.substrate import Substrate
+from khive_desktop.runtime.identity import mint_token
 from khive_desktop.runtime.pack import reporting_progress
 from khive_desktop.runtime.registry import Registry
 from khive_desktop.store import arrays, browsing, journal
@@ -103,6 +104,12 @@ class Session:
         self._jobs[task] = job
         task.add_done_callback(self._job_ended)
         return asyncio.shield(task)
+
+    async def preview(self, verb: str, /, **params: Any) -> Any:
+        """What the verb's own handler gives for a `dry_run`. Like the window's reads, it leaves no audit row."""
+        pack = next(pack for pack in self.registry.packs if any(each.name == verb for each in pack.handlers))
+        token = mint_token(self.registry.identity, params.pop("namespace", None))
+        return await pack.dispatch(verb, params | {"dry_run": True}, self.registry, token)
 
     async def rehearse(self, trial: Callable[[Transaction], T]) -> T:
         """For a dry run, which takes back all that it writes. Like the window's reads, it leaves no audit row."""

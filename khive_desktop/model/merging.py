@@ -15,7 +15,7 @@ ContentStrategy = Literal["append", "prefer_into", "prefer_from"]
 TEXT_SEPARATOR = "\n\n---\n\n"
 _LONG_TEXT = 200
 # Next to a digit, a mark or a space is part of the number.
-_TYPESETTING = re.compile(r"(?<!\d)[\s.,;:'\"‘’“”\u00ad\u2010-\u2015-]+(?![\s\d])")  # noqa: RUF001
+_TYPESETTING = re.compile(r"(?<!\d)[\s.,;:'\"‘’“”\u00ad\u2010-\u2015-]+(?![\s\d])")
 
 
 class FailedGuard(NamedTuple):

@@ -4,7 +4,7 @@ A hook only accepts or refuses. So when it refuses a record, it is also asked ab
 """
 
 import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from khive_desktop.model.errors import InvalidInput, KhiveError
@@ -52,9 +52,23 @@ class _Watched(dict[str, Any]):
         self._seen.append((*self._within, key))
         return super().get(key, default)
 
+    def __iter__(self) -> Iterator[str]:
+        self._seen.append(self._within)
+        return super().__iter__()
+
+    def items(self) -> Any:
+        self._seen.append(self._within)
+        return super().items()
+
+    def __repr__(self) -> str:
+        self._seen.append(self._within)
+        return super().__repr__()
+
 
 def _value_at(entity: Entity, path: _Path) -> object:
-    return (entity.properties or {}).get(path[1], _ABSENT) if len(path) > 1 else getattr(entity, path[0], None)
+    if len(path) > 1:
+        return (entity.properties or {}).get(path[1], _ABSENT)
+    return getattr(entity, path[0], None) if path else None
 
 
 def _refusal(method: Callable[..., None], *arguments: object) -> KhiveError | None:
@@ -68,25 +82,28 @@ def _refusal(method: Callable[..., None], *arguments: object) -> KhiveError | No
     return None
 
 
-def _ask_of_entity(hook: KindHook, entity: Entity) -> tuple[KhiveError | None, _Path]:
-    """The refusal, and the field that it is about."""
+def _ask_of_entity(hook: KindHook, entity: Entity) -> tuple[KhiveError | None, _Path | None]:
+    """The refusal, and the field that it is about, if the hook looked at any."""
     seen: list[_Path] = []
     fields = to_json(entity)
     if entity.properties is not None:
         fields["properties"] = _Watched(entity.properties, seen, ("properties",))
     error = _refusal(hook.validate_entity_update, _Watched(fields, seen))
-    return error, seen[-1] if seen else ()
+    return error, seen[-1] if seen else None
 
 
 def _entity_fault(hook: KindHook, before: Entity | None, after: Entity) -> KhiveError | None:
     error, about = _ask_of_entity(hook, after)
+    if about is None:
+        # It is not the entity that is at fault: the hook allows no edits.
+        return error if before else None
     if error is None or before is None or before.kind != after.kind:
         return error
     earlier_error, earlier_about = _ask_of_entity(hook, before)
     if earlier_error is None:
         return error
     # Mending one fault uncovers the next, which is in a field that the step left alone.
-    is_another = about not in ((), earlier_about) and error.reason != earlier_error.reason
+    is_another = about != earlier_about and error.reason != earlier_error.reason
     return error if is_another and not same(_value_at(before, about), _value_at(after, about)) else None
 
 
@@ -113,8 +130,9 @@ def _standing_fault(hook: KindHook, note: Note) -> KhiveError | None:
     blank = note._replace(name=None, content="", salience=None, decay_factor=None, properties=None)
     error = None
     for stored, patch in ((note, {}), (blank, _patch_between(blank, note))):
-        error = _refusal(hook.validate_note_update, to_json(stored), patch)
-        if error is None or "hook_failed" in error.details:
+        seen: list[_Path] = []
+        error = _refusal(hook.validate_note_update, _Watched(to_json(stored), seen), _Watched(patch, seen))
+        if error is None or not seen or "hook_failed" in error.details:
             return None
     return error
 

@@ -90,12 +90,13 @@ class KindRules:
         """An undo or redo may put records back as they once were, though that breaks a rule which came later."""
         if tx.target is None:
             return self.faults(written, asking)
-        replayed = tx.target
-        if not journal.has_later_steps(tx, replayed):
+        step = tx.target
+        if tx.target_part is None and not journal.has_later_steps(tx, step):
             return iter(())
 
         def is_new(fault: Fault) -> bool:
-            return any(journal.later_step(tx, replayed, seq, seq) for seq in (fault.record.seq, *fault.involved))
+            rows = (range(seq, seq + 1) for seq in (fault.record.seq, *fault.involved))
+            return any(journal.later_change(tx, step, tx.target_part, each) for each in rows)
 
         return filter(is_new, self.faults(written, asking))
 

@@ -5,11 +5,11 @@ from typing import Generic, NamedTuple, TypeVar
 
 from khive_desktop.model.records import Edge, Entity, GraphRecord, Node, Note, is_live, natural_key
 from khive_desktop.model.values import Json
+from khive_desktop.store.changes import Change
 from khive_desktop.store.reader import IN_LIST, NODE_TABLES, Reader
 from khive_desktop.store.tables import EDGES, ENTITIES, NOTES, Table, dumps
-from khive_desktop.store.transaction import Change
 
-G = TypeVar("G", bound=GraphRecord, covariant=True)  # noqa: PLC0105
+G = TypeVar("G", bound=GraphRecord, covariant=True)
 
 
 class Rewrite(NamedTuple):

@@ -30,9 +30,6 @@ from khive_desktop.gui.words import first_line, when
 from khive_desktop.model.errors import InvalidInput, KhiveError
 from khive_desktop.model.graph import Graph
 from khive_desktop.model.records import Entity, Node, counted, shortened
-from khive_desktop.model.values import Json
-from khive_desktop.packs.desktop.merging import MergeManyParams, merge_members
-from khive_desktop.store.transaction import Transaction
 
 _CELL_CHARACTERS, _NEIGHBOURS_NAMED = 260, 4
 _COLUMN_WIDTH, _OUTCOME_HEIGHT = 190, 235
@@ -185,15 +182,11 @@ class MergeEditor(QWidget):
             cell.show_state(offered=offered, kept=key not in plan.typed and place in plan.kept(key), against=first)
             cell.setEnabled(place in included)
 
-    def _rehearse(self, tx: Transaction, arguments: Json) -> Json:
-        with tx.acting_as(namespace=arguments.pop("namespace")):
-            return merge_members(tx, self._session.ontology, MergeManyParams.parse(arguments | {"dry_run": True}))
-
     async def _preview(self) -> None:
         try:
             if len(self.plan.included) < 2:
                 raise InvalidInput("include at least two")
-            preview = await self._session.rehearse(partial(self._rehearse, arguments=self.plan.arguments()))
+            preview = await self._session.preview("desktop.merge", **self.plan.arguments())
         except KhiveError as error:
             self.is_refused = True
             self.outcome.show_refusal(error.reason)

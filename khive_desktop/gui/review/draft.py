@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from khive_desktop.gui.words import list_text, typed_list, typed_value, value_text
 from khive_desktop.model.ontology import End, Ontology
 from khive_desktop.model.records import Endpoint, Entity
-from khive_desktop.model.values import Json, full_id
+from khive_desktop.model.values import Json
 
 #: A part of a subgraph: the list that it is in, and its place there.
 Part = tuple[str, int]
@@ -55,8 +55,6 @@ class Draft:
     unticked: set[Part] = field(default_factory=set)
     swaps: dict[Part, Entity] = field(default_factory=dict)
     retyped: dict[Path, str] = field(default_factory=dict)
-    #: For the id of an entity that was merged away, its survivor's.
-    redirects: dict[str, str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         while self.original.get("kind") == "compound" and self.original.get("steps"):
@@ -64,7 +62,7 @@ class Draft:
 
     @property
     def is_edited(self) -> bool:
-        return bool(self.unticked or self.swaps or self.retyped or self.redirects)
+        return bool(self.unticked or self.swaps or self.retyped)
 
     @property
     def parts(self) -> dict[Part, Json]:
@@ -150,8 +148,6 @@ class Draft:
             edge.update({end: stand_ins.get(edge[end], edge[end]) for end in ("source", "target")})
         for note in edited["notes"] if parts else ():
             note["annotates"] = [stand_ins.get(end, end) for end in note.get("annotates") or () if end not in gone]
-        for holder, key in id_places(edited):
-            holder[key] = self.redirects.get(full_id(holder[key]) or "", holder[key])
         return edited
 
     def _stand_ins(self) -> dict[str, str]:

@@ -6,15 +6,15 @@ from typing import NamedTuple
 from khive_desktop.gui.review.draft import Draft, Part
 from khive_desktop.gui.review.wording import stored_in, with_names
 from khive_desktop.gui.words import flat_fields, when
-from khive_desktop.model.errors import REFUSALS
 from khive_desktop.model.records import Endpoint, Entity, GraphRecord, Proposal, is_live, quoted, shortened
 from khive_desktop.model.relations import known_relation
 from khive_desktop.model.values import Json, name_key
 from khive_desktop.packs.desktop.duplicates.look_alikes import look_alikes
 from khive_desktop.packs.desktop.merging import doubt_about
-from khive_desktop.packs.kg.changesets import parse_changeset
 from khive_desktop.packs.kg.link import stored_order
+from khive_desktop.packs.kg.proposals import apply_proposal
 from khive_desktop.runtime.runtime import Runtime
+from khive_desktop.store.merges import merged_away
 from khive_desktop.store.reader import Reader
 from khive_desktop.store.transaction import Transaction
 from khive_desktop.store.verdicts import kept_apart
@@ -24,7 +24,7 @@ _MOST_CHECKED, _MOST_CAUTIONS = 100, 12
 
 
 class Caution(NamedTuple):
-    """With a `part`, that new entity could be swapped for `look_alike`; with `merged_id`, that id could.
+    """With a `part`, that new entity could be swapped for `look_alike`.
 
     With a `flag`, it is grave enough to be shown in the list.
     """
@@ -33,7 +33,6 @@ class Caution(NamedTuple):
     flag: str = ""
     look_alike: Entity | None = None
     part: Part | None = None
-    merged_id: str | None = None
 
 
 class Trouble(NamedTuple):
@@ -47,12 +46,8 @@ class Trouble(NamedTuple):
 
 
 def _failure(tx: Transaction, runtime: Runtime, proposal: Proposal, changeset: Json) -> str:
-    try:
-        with tx.acting_as(namespace=proposal.namespace), tx.savepoint():
-            parse_changeset(changeset).apply(tx, runtime)
-    except REFUSALS as error:
-        return with_names(tx, error.reason)
-    return ""
+    failure = apply_proposal(tx, runtime, proposal._replace(changeset=changeset), None).apply_error
+    return with_names(tx, failure) if failure else ""
 
 
 def why_it_would_fail(tx: Transaction, runtime: Runtime, proposal: Proposal, changeset: Json) -> str:
@@ -98,8 +93,9 @@ def _doubts(reader: Reader, change: Json, stored: Mapping[str, Endpoint]) -> Ite
         if (edge := reader.edge_at(first.namespace, source.seq, target.seq, relation)) and is_live(edge):
             yield Caution("You have this edge already. Approving would replace its weight and labels.", "Repeat")
     elif isinstance(first, Entity) and isinstance(second, Entity):
+        members = {first.id, second.id, *merged_away(reader, [first.id, second.id])}
         for sides in kept_apart(reader):
-            if sum(first.id in side or second.id in side for side in sides) > 1:
+            if sum(not members.isdisjoint(side) for side in sides) > 1:
                 yield Caution("You have marked these two as not duplicates.", "Doubtful")
                 break
         if doubt := doubt_about(first, second):
@@ -123,11 +119,8 @@ def cautions_on(reader: Reader, proposal: Proposal, draft: Draft) -> list[Cautio
     cautions += _doubts(reader, change, stored)
     for record in {record.seq: record for record in stored.values() if isinstance(record, GraphRecord)}.values():
         if isinstance(record, Entity) and record.merged_into and (survivor := reader.survivor(record)[0]):
-            if record.id in draft.redirects:
-                cautions.append(Caution(f"{quoted(survivor)} is used in place of {quoted(record)}."))
-            else:
-                text = f"{quoted(record)} has been merged into {quoted(survivor)}."
-                cautions.append(Caution(text, look_alike=survivor, merged_id=record.id))
+            text = f"{quoted(record)} has been merged into {quoted(survivor)}, which is used in its place."
+            cautions.append(Caution(text, "Outdated" if _overwrites(change, survivor) else "", survivor))
         elif is_live(record) and record.updated_at > proposal.created_at:
             text = f"{quoted(record)} was edited after this was proposed ({when(record.updated_at)})."
             cautions.append(Caution(text, "Outdated" if _overwrites(change, record) else ""))

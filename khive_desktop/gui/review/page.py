@@ -103,10 +103,6 @@ class ProposalPage(QWidget):
             self._edits[self.proposal.seq] = self.draft
         self.edited.emit()
 
-    def _redirect(self, merged_id: str, survivor: Entity) -> None:
-        self.draft.redirects[merged_id] = survivor.id
-        self._keep_edit()
-
     async def show_proposal(self, proposal: Proposal) -> None:
         is_same, draft = self.proposal is not None and self.proposal.seq == proposal.seq, self.draft_of(proposal)
         reading = await self._session.read(partial(_read, graph=self._session.graph, proposal=proposal, draft=draft))
@@ -142,13 +138,11 @@ class ProposalPage(QWidget):
 
     def _show_cautions(self, cautions: list[Caution]) -> None:
         empty_out(self._cautions)
-        for text, _, alike, part, merged_id in cautions:
+        for text, _, alike, part in cautions:
             line = row(label(text[:1].upper() + text[1:], "caution", wrap=True))
             line.setStretch(0, 1)
             if alike and part:
                 line.addWidget(button("Use mine", partial(self._swap, part, alike), "link"))
-            elif alike and merged_id:
-                line.addWidget(button("Use that one", partial(self._redirect, merged_id, alike), "link"))
             elif alike:
                 line.addWidget(button("Show it", partial(self.chosen.emit, alike.seq), "link"))
             self._cautions.addWidget(holder(line))

@@ -146,7 +146,7 @@ def _merge_groups(tx: Transaction, ontology: Ontology, groups: list[list[str]]) 
     for done, (into_id, *from_ids) in enumerate(groups):
         if done % _APART_FROM_GROUPS == _APART_FROM_GROUPS - 1:
             tx.progress("Merging", done / len(groups))
-        with tx.acting_as(namespace=tx.find_live(into_id, NODE_TABLES).namespace):
+        with tx.acting_as(namespace=tx.find_live(into_id, NODE_TABLES).namespace), tx.part():
             merge_members(tx, ontology, MergeManyParams(into_id=into_id, from_ids=from_ids, convert=True))
     if len(groups) > 1:
         tx.name = f"Merge {counted(len(groups), 'group')} of duplicates"

@@ -1,4 +1,7 @@
-"""The changes that a proposal can hold. Each knows what to check when proposed, and how to apply itself."""
+"""The changes that a proposal can hold. Each knows what to check when proposed, and how to apply itself.
+
+A record that has been merged since it was named stands for its survivor.
+"""
 
 from collections.abc import Mapping
 from copy import deepcopy
@@ -17,6 +20,7 @@ from khive_desktop.packs.kg.subgraph import PartEdge, PartEntity, PartNote, Refs
 from khive_desktop.packs.kg.update import Patch, update_entity
 from khive_desktop.runtime.params import Fraction, FullId, Params
 from khive_desktop.runtime.runtime import Runtime
+from khive_desktop.store.merges import survivor_id
 from khive_desktop.store.tables import ENTITIES
 from khive_desktop.store.transaction import Transaction
 
@@ -91,7 +95,8 @@ class UpdateEntity(Changeset):
     patch: EntityFields
 
     def apply(self, tx: Transaction, runtime: Runtime) -> list[str]:
-        update_entity(tx, runtime, tx.find_live(self.id, [ENTITIES]), Patch.parse(self.patch.given()))
+        entity = tx.find_live(survivor_id(tx, self.id), [ENTITIES])
+        update_entity(tx, runtime, entity, Patch.parse(self.patch.given()))
         return []
 
 
@@ -106,7 +111,8 @@ class AddEdge(Changeset):
 
     def apply(self, tx: Transaction, runtime: Runtime) -> list[str]:
         weight = 1.0 if self.weight is None else self.weight
-        spec = LinkSpec(source_id=self.source, target_id=self.target, relation=self.relation, weight=weight)
+        source, target = (survivor_id(tx, end) for end in (self.source, self.target))
+        spec = LinkSpec(source_id=source, target_id=target, relation=self.relation, weight=weight)
         return [link_one(tx, runtime, spec)["id"]]
 
 
@@ -128,7 +134,8 @@ class MergeEntities(Changeset):
     duplicate: FullId = Field(alias="from")
 
     def apply(self, tx: Transaction, runtime: Runtime) -> list[str]:
-        merge_pair(tx, runtime.ontology, MergeParams(into_id=self.into, from_id=self.duplicate, force=True))
+        into, duplicate = (survivor_id(tx, member) for member in (self.into, self.duplicate))
+        merge_pair(tx, runtime.ontology, MergeParams(into_id=into, from_id=duplicate, force=True))
         return []
 
 
@@ -138,10 +145,11 @@ class SupersedeEntity(Changeset):
 
     def check(self, tx: Transaction, runtime: Runtime) -> None:
         for end in (self.old, self.new):
-            tx.find_live(end, [ENTITIES])
+            tx.find_live(survivor_id(tx, end), [ENTITIES])
 
     def apply(self, tx: Transaction, runtime: Runtime) -> list[str]:
-        link_one(tx, runtime, LinkSpec(source_id=self.new, target_id=self.old, relation="supersedes"))
+        new, old = (survivor_id(tx, end) for end in (self.new, self.old))
+        link_one(tx, runtime, LinkSpec(source_id=new, target_id=old, relation="supersedes"))
         return []
 
 
@@ -162,10 +170,11 @@ class AddSubgraph(Changeset):
     def apply(self, tx: Transaction, runtime: Runtime) -> list[str]:
         if not (self.entities or self.edges or self.notes):
             raise InvalidInput("a subgraph needs at least one entity, edge or note", field="changeset")
-        refs, created = Refs(), []
+        refs, created = Refs(tx), []
         for index, entity in enumerate(self.entities):
             with part("entities", index):
                 created.append(refs.bind(entity.ref, _add_entity(tx, runtime, entity)))
+                tx.check_rules()
         # A note may be about an edge, and an edge may start at a note.
         of_notes = {note.ref for note in self.notes}
         for after_notes in (False, True):
@@ -179,6 +188,7 @@ class AddSubgraph(Changeset):
                 with part("notes", index):
                     about = [refs.id_of(end) for end in note.annotates]
                     created.append(refs.bind(note.ref, _add_note(tx, runtime, note, about)))
+                    tx.check_rules()
         return created
 
 

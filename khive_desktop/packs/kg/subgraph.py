@@ -12,6 +12,8 @@ from khive_desktop.model.values import Json, check_not_blank, full_id
 from khive_desktop.packs.kg.link import MAX_BULK, LinkSpec, at_index, checked_link, link_one, stored_order
 from khive_desktop.runtime.params import Fraction, Params
 from khive_desktop.runtime.runtime import Runtime
+from khive_desktop.store.merges import survivor_id
+from khive_desktop.store.reader import Reader
 from khive_desktop.store.transaction import Transaction
 
 
@@ -54,7 +56,8 @@ def part(listing: str, index: int) -> Iterator[None]:
 class Refs:
     """The local names by which the parts refer to each other."""
 
-    def __init__(self) -> None:
+    def __init__(self, reader: Reader) -> None:
+        self._reader = reader
         self._ids: dict[str, str] = {}
 
     def bind(self, ref: str | None, record_id: str) -> str:
@@ -65,8 +68,10 @@ class Refs:
         return record_id
 
     def id_of(self, end: str) -> str:
-        if found := self._ids.get(end) or full_id(end):
-            return found
+        if end in self._ids:
+            return self._ids[end]
+        if stored_id := full_id(end):
+            return survivor_id(self._reader, stored_id)
         raise InvalidInput(f"{end!r} is neither the ref of a part nor a full UUID", field="changeset")
 
 
