@@ -49,7 +49,7 @@ class KindHook:
         """Gets the entity as the write would leave it, a new one too."""
 
     def validate_links(self, specs: Sequence[Json]) -> None:
-        """Gets the links that a write makes, if one has an end of this kind: `source_id`, `target_id` and `relation`."""
+        """Gets the links that a write makes at a record of this kind: `source_id`, `target_id` and `relation`."""
 
     def validate_proposal_entity(self, draft: Mapping[str, Any]) -> None:
         """Runs when an `add_entity` proposal is applied."""
@@ -63,8 +63,8 @@ class KindHook:
         """What a caller has given for a new note, or for the `stored` one, in the form in which it is kept."""
         return note
 
-    def note_added(self, tx: Transaction, note: Note) -> None:
-        """May write more in the same step."""
+    def note_written(self, tx: Transaction, note: Note, stored: Note | None) -> None:
+        """May write more in the same step, once a caller has added a note or edited the `stored` one."""
 
     def merged_note(self, reader: Reader, merged: Note, into: Note, duplicate: Note) -> Note:
         """What the survivor of a merge becomes, where `merged` is what a note of any kind would."""

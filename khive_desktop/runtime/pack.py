@@ -7,6 +7,7 @@ from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, TypeVar, get_type_hints
 
 from khive_desktop.model.ontology import EndpointRule, EntityType
@@ -16,7 +17,7 @@ from khive_desktop.runtime.hooks import KindHook
 from khive_desktop.runtime.identity import NamespaceToken
 from khive_desktop.runtime.params import Params
 from khive_desktop.runtime.runtime import Runtime
-from khive_desktop.store.reader import Reader
+from khive_desktop.store.reader import Reader, within
 from khive_desktop.store.transaction import Progress, Transaction
 
 if TYPE_CHECKING:
@@ -60,11 +61,12 @@ class Call:
         return _progress.get()
 
     async def read(self, query: Callable[[Reader], T]) -> T:
-        return await self.runtime.store.read(query)
+        return await self.runtime.store.read(partial(within, self.token.sight, query))
 
     async def write(self, job: Callable[[Transaction], T], *, apart: bool = False) -> T:
         """Runs `job` as one undoable step. It is synchronous, and holds every check that looks at stored rows."""
         author = self.token.author(self.verb)
+        job = partial(within, self.token.sight, job)
         apart = apart and self.runtime.rules.hold_in_a_child
         return await self.runtime.store.write(author, job, progress=_progress.get(), apart=apart)
 

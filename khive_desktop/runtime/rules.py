@@ -20,7 +20,7 @@ Place = Callable[[GraphRecord], str | None]
 
 _ACCEPTING = KindHook()
 _OF_NODES = ("validate_entity_update", "validate_note_update")
-_NEEDING_THE_STORE = ("settle_note", "note_added", "merged_note", "follow_merge", "faults")
+_NEEDING_THE_STORE = ("settle_note", "note_written", "merged_note", "follow_merge", "faults")
 _ASKED_TOGETHER = 2000
 
 

@@ -8,7 +8,8 @@ import orjson
 from khive_desktop.model.graph import Seqs
 from khive_desktop.model.records import Event, Proposal, Record
 from khive_desktop.model.text import folded
-from khive_desktop.store.reader import GRAPH_TABLES, IN_LIST, Reader
+from khive_desktop.store.merges import survivor_ids
+from khive_desktop.store.reader import GRAPH_TABLES, IN_LIST, NODE_TABLES, Reader
 from khive_desktop.store.tables import ENTITIES, EVENTS, PROPOSALS, Table, dumps
 
 # A failed apply needs a decision too: it stays until the owner rejects it.
@@ -61,14 +62,11 @@ def ids_of(reader: Reader, seqs: Sequence[int]) -> list[str]:
 
 def survivors_of(reader: Reader, seqs: Sequence[int]) -> dict[int, int]:
     """For each of these entities and notes that was merged away, the seq of the one that stands for it now."""
-    merged = reader.select(ENTITIES, f"WHERE seq {IN_LIST} AND merged_into NOTNULL", dumps(seqs))
-    found = {entity.seq: survivor.seq for entity in merged if (survivor := reader.survivor(entity)[0])}
-    notes = f"""
-        SELECT gone.seq, kept.seq FROM notes AS gone JOIN events ON events.created_at = gone.deleted_at
-        JOIN notes AS kept ON kept.id = events.target_id
-        WHERE gone.seq {IN_LIST} AND events.kind = 'note_merged' AND payload ->> 'from_id' = gone.id
-    """
-    return found | dict(reader.db.execute(notes, [dumps(seqs)]))
+    clause = f"WHERE seq {IN_LIST} AND deleted_at NOTNULL"
+    gone = {node.id: node.seq for table in NODE_TABLES for node in reader.scan(table, clause, dumps(seqs))}
+    survivors = survivor_ids(reader, gone)
+    kept = {node.id: node.seq for table in NODE_TABLES for node in reader.with_ids(table, survivors.values())}
+    return {gone[gone_id]: kept[kept_id] for gone_id, kept_id in survivors.items() if kept_id in kept}
 
 
 def count_undecided(reader: Reader) -> int:

@@ -191,8 +191,7 @@ async def test_a_proposal_is_aimed_at_the_survivor_of_a_merge(opened):
         await propose(user, {"kind": "add_edge", "source": a, "target": old, "relation": "extends"})
         await user.do("desktop.merge", into_id=new, from_ids=[old])
         await user.press("Ctrl+3")
-        assert user.sees("This would fail. “Old” was merged into “New”")
-        await user.push("Use that one")
+        assert user.sees("“Old” has been merged into “New”, which is used in its place.")
         await user.press("A")
         assert user.edges() == {("A", "extends", "New")}
 

@@ -101,9 +101,9 @@ def test_a_note_update_is_normalised_and_then_validated(kg, hook):
 
 
 def test_an_entity_is_validated_as_the_update_would_leave_it(kg, hook):
-    hook.refusing = "entity"
-    kg.refused("update", id=kg.entity("Pho", "recipe"), properties={"hot": True})
-    assert hook.calls[-1] == ("entity", {"serves": 1, "hot": True})
+    kg.update(id=kg.entity("Pho", "recipe"), properties={"hot": True})
+    asked = [value for method, value in hook.calls if method == "entity"]
+    assert asked == [{"serves": 1}, {"serves": 1, "hot": True}]
 
 
 def test_an_atomic_bulk_link_is_judged_as_one_graph(kg, hook):
@@ -120,7 +120,7 @@ def test_a_proposed_entity_is_checked_only_on_apply_with_a_read_only_draft(kg, h
     proposal = kg.proposal({"kind": "add_entity", "entity": {"kind": "Dish", "name": "Pho"}})
     assert hook.calls == []
     kg.review(id=proposal, decision="approve")
-    ((method, draft),) = hook.calls
+    (method, draft), _ = hook.calls
     assert (method, draft["kind"], kg.get(id="Pho")["properties"]) == ("proposed entity", "recipe", None)
     with pytest.raises(TypeError):
         draft["name"] = "Other"
@@ -151,6 +151,7 @@ def test_a_proposed_update_and_a_change_of_relation_meet_the_hooks_too(kg, hook)
     hook.refusing = "links"
     assert kg.refused("update", id=edge, relation="instance_of").reason == "the hook says no"
     hook.refusing = "entity"
+    hook.validate_entity_update = lambda entity: hook._called("entity", None)
     kg.review(id=(proposal := kg.proposal({"kind": "update_entity", "id": pho, "patch": {}})), decision="approve")
     assert kg.get(id=proposal)["apply_error"] == "the hook says no"
 

@@ -8,8 +8,7 @@ from khive_desktop.gui.session import Session
 from khive_desktop.gui.widgets import configured, row
 from khive_desktop.gui.words import when
 from khive_desktop.model.records import Note
-from khive_desktop.model.values import full_id
-from khive_desktop.packs.comm.messages import latest_messages
+from khive_desktop.packs.comm.messages import latest_threads
 from khive_desktop.runtime.identity import Actor
 from khive_desktop.store.agents import known_agents
 
@@ -23,14 +22,12 @@ def _said(note: Note, name: str) -> str:
     return value if isinstance(value := (note.properties or {}).get(name), str) else ""
 
 
-def _thread_id(note: Note) -> str:
-    return full_id(_said(note, "thread_id")) or note.id
-
-
 class MessagesDialog(Browser[Thread]):
     if_empty = "No messages yet. Write one below: it stays in this store, where an agent can read it."
 
     def __init__(self, parent: QWidget, session: Session) -> None:
+        # By the id of the thread's newest message.
+        self._thread_ids: dict[str, str] = {}
         super().__init__(parent, session, session.registry.runtime_of("comm").store, "Messages", "Send")
         self._owner = Actor.named(session.registry.identity.actor_id).id
         self.cancel_button.setText("Close")
@@ -46,13 +43,12 @@ class MessagesDialog(Browser[Thread]):
         self.to.setFocus()
 
     async def items(self) -> list[Thread]:
-        threads: dict[str, Thread] = {}
-        for note in await self.store.read(lambda reader: latest_messages(reader, _MOST_SHOWN)):
-            threads.setdefault(_thread_id(note), []).append(note)
+        threads = await self.store.read(lambda reader: latest_threads(reader, _MOST_SHOWN))
+        self._thread_ids |= {thread[0].id: thread_id for thread_id, thread in threads.items()}
         return list(threads.values())
 
     def key(self, item: Thread) -> str:
-        return _thread_id(item[0])
+        return self._thread_ids[item[0].id]
 
     def row(self, item: Thread) -> Row:
         return Row(item[-1].name or item[-1].content, self._between(item[0]), when(item[0].created_at))

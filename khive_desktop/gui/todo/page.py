@@ -30,9 +30,10 @@ from khive_desktop.gui.widgets import (
     without_mnemonics,
 )
 from khive_desktop.gui.words import list_text, typed_list, when
-from khive_desktop.model.records import Entity, Node, is_live, node_name, shortened, tags_of
+from khive_desktop.model.records import Node, is_live, node_name, shortened, tags_of
 from khive_desktop.packs.gtd.dependencies import Blocker, dependencies_of
 from khive_desktop.packs.gtd.task import FINAL, MOVES, Task
+from khive_desktop.store.merges import survivor_id
 from khive_desktop.store.reader import Reader
 from khive_desktop.store.tables import ENTITIES, NOTES
 
@@ -41,8 +42,8 @@ _STATE_ROLES = {"done": "success", "pending": "muted"}
 
 
 def _subject_of(reader: Reader, task: Task) -> Node | None:
-    found = reader.with_id(ENTITIES, task.context_id or "") or reader.with_id(NOTES, task.context_id or "")
-    found = reader.survivor(found)[0] if isinstance(found, Entity) else found
+    subject_id = survivor_id(reader, task.context_id or "")
+    found = reader.with_id(ENTITIES, subject_id) or reader.with_id(NOTES, subject_id)
     return found if found and is_live(found) else None
 
 
@@ -129,12 +130,13 @@ class TaskPage(QWidget):
         self.about.setText(without_mnemonics(shortened(node_name(self._subject))) if self._subject else "")
         empty_out(self._dependencies)
         for blocker in needed:
-            self._dependencies.addWidget(self._dependency_row(task, blocker))
+            self._dependencies.addWidget(self._dependency_row(task, blocker, needed))
         if not needed:
             self._dependencies.addWidget(holder(row(_INSET, label("No other task", "muted"), gap=0)))
 
-    def _dependency_row(self, task: Task, blocker: Blocker) -> QWidget:
-        title, rest = ElidedLabel(), [each for each in task.depends_on if each != blocker.id]
+    def _dependency_row(self, task: Task, blocker: Blocker, needed: list[Blocker]) -> QWidget:
+        title = ElidedLabel()
+        rest = [each.id for each in needed if each is not blocker]
         title.set_whole(wording.blocker_title(blocker))
         state = label(wording.BLOCKER_STATES[blocker.state], _STATE_ROLES.get(blocker.state, "caution"))
         remove = icon_button(

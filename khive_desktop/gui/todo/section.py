@@ -7,10 +7,10 @@ from khive_desktop.gui.panes.inspector.sections import Related, RelatedList, Sec
 from khive_desktop.gui.todo.desk import Desk
 from khive_desktop.gui.todo.pane import tick_icon
 from khive_desktop.gui.todo.wording import due_words
-from khive_desktop.model.records import Entity, GraphRecord, Node, Note
+from khive_desktop.model.records import GraphRecord, Node, Note
 from khive_desktop.packs.gtd import reading
 from khive_desktop.packs.gtd.task import FINAL, TASK, Task
-from khive_desktop.store.folders import members
+from khive_desktop.store.merges import merged_away
 
 
 class TasksSection(Section):
@@ -30,7 +30,7 @@ class TasksSection(Section):
 
     async def _look_up(self, node: Node) -> None:
         read = self._desk.session.read
-        ids = await read(partial(members, entity_ids=[node.id])) if isinstance(node, Entity) else [node.id]
+        ids = [node.id, *await read(partial(merged_away, ids=[node.id]))]
         about = await self._desk.read(partial(reading.tasks_about, ids=ids))
         itself = [Task(node)] if isinstance(node, Note) and node.kind == TASK else []
         self._listed = itself + sorted(about, key=lambda task: task.status in FINAL)

@@ -3,12 +3,13 @@
 from khive_desktop.model.errors import InvalidInput
 from khive_desktop.model.records import Note, shortened
 from khive_desktop.model.time import micros_to_iso
-from khive_desktop.model.values import MAX_LABEL_BYTES, Json, check_not_blank, fits_as_alias, new_id
+from khive_desktop.model.values import MAX_LABEL_BYTES, Json, check_not_blank, fits_as_alias, full_id, new_id
 from khive_desktop.packs.kg.create import Draft, add_note
 from khive_desktop.runtime.pack import Call, verb
 from khive_desktop.runtime.params import FullId, Params
-from khive_desktop.store.reader import Reader
-from khive_desktop.store.tables import NOTES
+from khive_desktop.store.merges import merged_away, survivor_id, survivor_ids
+from khive_desktop.store.reader import IN_LIST, Reader
+from khive_desktop.store.tables import NOTES, dumps
 from khive_desktop.store.transaction import Transaction
 
 MESSAGE = "message"
@@ -59,9 +60,11 @@ async def delivered(call: Call, params: DeliveredParams) -> Json:
     """Whether a message of the caller's has its inbound copy in this store. It says nothing of who has read it."""
 
     def count(reader: Reader) -> int:
-        clause = f"""WHERE {_IS_MESSAGE} AND properties ->> 'outbound_ref' = ? AND namespace = ? AND deleted_at ISNULL
-            AND properties ->> 'direction' = 'inbound' AND properties ->> 'from_actor' = ?"""
-        return len(reader.select(NOTES, clause, params.id, call.token.namespace, call.token.actor.id))
+        sent_id = survivor_id(reader, params.id)
+        ids = dumps([sent_id, *merged_away(reader, [sent_id])])
+        clause = f"""WHERE {_IS_MESSAGE} AND properties ->> 'outbound_ref' {IN_LIST} AND namespace = ?
+            AND deleted_at ISNULL AND properties ->> 'direction' = 'inbound' AND properties ->> 'from_actor' = ?"""
+        return len(reader.select(NOTES, clause, ids, call.token.namespace, call.token.actor.id))
 
     copies = await call.read(count)
     status = "delivered" if copies else "undelivered"
@@ -73,4 +76,22 @@ def latest_messages(reader: Reader, most: int) -> list[Note]:
     clause = f"WHERE {_IS_MESSAGE} AND deleted_at ISNULL ORDER BY seq DESC LIMIT ?"
     notes = reader.select(NOTES, clause, 2 * most)
     ids = {note.id for note in notes}
+    ids.update(merged_away(reader, ids))
     return [note for note in notes if str((note.properties or {}).get("outbound_ref")) not in ids][:most]
+
+
+def _thread_named_by(message: Note) -> str:
+    named = (message.properties or {}).get("thread_id")
+    return (isinstance(named, str) and full_id(named)) or message.id
+
+
+def latest_threads(reader: Reader, most: int) -> dict[str, list[Note]]:
+    """The latest messages, by their thread's id. A thread whose first message was merged goes on in the survivor's."""
+    messages = latest_messages(reader, most)
+    survivors = survivor_ids(reader, map(_thread_named_by, messages))
+    joined = {note.id: _thread_named_by(note) for note in reader.with_ids(NOTES, survivors.values())}
+    threads: dict[str, list[Note]] = {}
+    for message in messages:
+        named = _thread_named_by(message)
+        threads.setdefault(joined.get(survivors.get(named, ""), named), []).append(message)
+    return threads

@@ -9,7 +9,7 @@ from khive_desktop.model.substrate import Substrate
 from khive_desktop.model.three_way import same
 from khive_desktop.model.values import Json, check_not_blank, full_id
 from khive_desktop.packs.gtd.cycles import cycles_in
-from khive_desktop.packs.gtd.dependencies import DEPENDS_ON, checked_dependencies, followed
+from khive_desktop.packs.gtd.dependencies import DEPENDS_ON, checked_dependencies, followed, mirror_in_edges
 from khive_desktop.packs.gtd.reading import tasks_about, tasks_waiting_for
 from khive_desktop.packs.gtd.task import (
     DEFAULT_PRIORITY,
@@ -24,13 +24,11 @@ from khive_desktop.packs.gtd.task import (
     parse_status,
 )
 from khive_desktop.packs.kg.create import refuse_foreign_to
-from khive_desktop.packs.kg.link import Link, write_link
 from khive_desktop.runtime.hooks import Fault, KindHook
 from khive_desktop.runtime.runtime import Runtime
 from khive_desktop.runtime.settings import RuntimeSettings
 from khive_desktop.store.merges import survivor_id
 from khive_desktop.store.reader import Reader
-from khive_desktop.store.tables import NOTES
 from khive_desktop.store.transaction import Transaction
 from khive_desktop.store.written import Written
 
@@ -154,10 +152,10 @@ class TaskHook(KindHook):
                 properties[name] = _checked_value(reader, settings, name, properties[name])
         return _with_texts(note._replace(properties=properties), was)
 
-    def note_added(self, tx: Transaction, note: Note) -> None:
-        for other in tx.with_ids(NOTES, Task(note).depends_on):
-            write_link(tx, Link(note, other, DEPENDS_ON))
-        tx.name = f"Add {Task(note).quoted}"
+    def note_written(self, tx: Transaction, note: Note, stored: Note | None) -> None:
+        name = tx.name if stored else f"Add {Task(note).quoted}"
+        mirror_in_edges(tx, Task(note), stored and Task(stored))
+        tx.name = name
 
     def merged_note(self, reader: Reader, merged: Note, into: Note, duplicate: Note) -> Note:
         """It waits for all that either did, but for the two themselves."""

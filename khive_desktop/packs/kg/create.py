@@ -143,7 +143,7 @@ def add_note(
         write_link(tx, Link(note, target, "annotates"))
     tx.name = f"Annotate {quoted(*targets.values())}" if len(targets) == 1 else f"Add {quoted(note)}"
     if runtime:
-        runtime.kind_hook(kind).note_added(tx, note)
+        runtime.kind_hook(kind).note_written(tx, note, None)
     return note
 
 
@@ -190,7 +190,7 @@ async def _create_many(call: Call, params: CreateParams, items: list[Any]) -> Js
         created = {}
         for index, prepared in ready.items():
             try:
-                with tx.savepoint():
+                with tx.savepoint(), tx.part():
                     created[index] = _add(tx, call.runtime, prepared)
             except REFUSALS as error:
                 fail(index, error)

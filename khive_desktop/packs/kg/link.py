@@ -183,7 +183,7 @@ def _link_many(
         distinct.setdefault((source.seq, target.seq, link.relation), (index, link))
     for index, link in distinct.values():
         try:
-            with nullcontext() if params.atomic else tx.savepoint():
+            with nullcontext() if params.atomic else tx.savepoint(), tx.part():
                 edge = write_link(tx, link)
             edges.append(edge)
         except REFUSALS as error:

@@ -138,6 +138,7 @@ def _update_note(tx: Transaction, runtime: Runtime, note: Note, patch: Patch) ->
     )
     saved = save_edit(tx, note, hook.settle_note(tx, runtime.settings, edited, note))
     check_rules(tx, patch=given)
+    hook.note_written(tx, saved, note)
     return to_json(saved)
 
 

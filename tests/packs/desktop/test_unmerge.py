@@ -113,4 +113,4 @@ def test_merging_many_keeps_one_copy_of_a_description_that_they_share(kg):
     texts = (abstract, abstract.replace("infer", "in-fer", 1), "Read in May.")
     ids = [kg.entity("Paper", description=text) for text in texts]
     kg("desktop.merge_groups", groups=[ids])
-    assert kg.get(id=ids[0])["description"] == f"{abstract}\n\nRead in May."
+    assert kg.get(id=ids[0])["description"] == f"{abstract}\n\n---\n\nRead in May."

@@ -47,7 +47,7 @@ def test_the_strategy_governs_name_and_properties(kg, pair, strategy, name, alia
 @pytest.mark.parametrize(
     ("strategy", "ours", "theirs", "merged"),
     [
-        ("append", "same", "same", "same\n\n---\n\nsame"),
+        ("append", "same", "same", "same"),
         ("append", "a", "", "a"),
         ("append", None, "b", "b"),
         ("prefer_into", None, "b", None),

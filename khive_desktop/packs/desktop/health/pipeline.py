@@ -68,10 +68,10 @@ class Checker:
         if not self.no_rules:
             rules, source = self.load(text), "store" if files is None else "files"
             planned += _configured(rules)
-            of_kinds = [kind_rules_on(checked, self.kind_rules)] if isinstance(checked, Reader) else []
-            planned += (
-                (rule, rule.severity) for rule in (*of_kinds, *self.pack_rules) if rule.only_on in (None, source)
-            )
+            of_packs = [rule for rule in self.pack_rules if rule.only_on in (None, source)]
+            if isinstance(checked, Reader):
+                of_packs.insert(0, kind_rules_on(checked, self.kind_rules))
+            planned += ((rule, rule.severity) for rule in of_packs)
             planned = [(rule, rules.severity.get(rule.id, severity)) for rule, severity in planned]
         running = [rule.id for rule, _ in planned]
         if unknown := [name for name in self.only if name not in running]:
