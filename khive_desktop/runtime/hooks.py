@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from khive_desktop.model.errors import KhiveError
-from khive_desktop.model.records import GraphRecord, Node, Note
+from khive_desktop.model.records import Edge, GraphRecord, Node, Note
 from khive_desktop.model.values import Json
 
 if TYPE_CHECKING:
@@ -65,6 +65,9 @@ class KindHook:
 
     def note_written(self, tx: Transaction, note: Note, stored: Note | None) -> None:
         """May write more in the same step, once a caller has added a note or edited the `stored` one."""
+
+    def edge_written(self, tx: Transaction, edge: Edge | None, stored: Edge | None) -> None:
+        """Likewise for an edge between records of any kind. `edge` is `None` if it was removed."""
 
     def merged_note(self, reader: Reader, merged: Note, into: Note, duplicate: Note) -> Note:
         """What the survivor of a merge becomes, where `merged` is what a note of any kind would."""

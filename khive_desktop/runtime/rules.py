@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from khive_desktop.model.errors import KhiveError
-from khive_desktop.model.records import Entity, GraphRecord, is_live, quoted
+from khive_desktop.model.records import Edge, Entity, GraphRecord, is_live, quoted
 from khive_desktop.model.values import Json
 from khive_desktop.runtime.examining import Questions, examine
 from khive_desktop.runtime.hooks import Fault, KindHook
@@ -20,7 +20,7 @@ Place = Callable[[GraphRecord], str | None]
 
 _ACCEPTING = KindHook()
 _OF_NODES = ("validate_entity_update", "validate_note_update")
-_NEEDING_THE_STORE = ("settle_note", "note_written", "merged_note", "follow_merge", "faults")
+_NEEDING_THE_STORE = ("settle_note", "note_written", "edge_written", "merged_note", "follow_merge", "faults")
 _ASKED_TOGETHER = 2000
 
 
@@ -141,6 +141,12 @@ def _questions(hook: KindHook, kinds: list[str], written: Written, asking: Quest
 def rules_of(tx: Transaction) -> KindRules:
     """For code that may run in a child process, which has no runtime."""
     return tx.rules if isinstance(tx.rules, KindRules) else KindRules({}, RuntimeSettings())
+
+
+def edge_written(tx: Transaction, edge: Edge | None, stored: Edge | None) -> None:
+    """Lets the hooks follow an edge that a caller has added, edited, deleted or restored."""
+    for hook in rules_of(tx).hooks.values():
+        hook.edge_written(tx, edge, stored)
 
 
 def check_rules(

@@ -118,8 +118,10 @@ def merge_members(tx: Transaction, ontology: Ontology, params: MergeManyParams) 
                 cautions.insert(0, f"{quoted(other)} changes from {other.kind} to {into.kind}{outcome}")
         pairs = (MergeParams(into_id=into.id, from_id=other.id, kind=kind, force=True) for other in others)
         merges = [merge_pair(tx, ontology, pair, fold_edges=True) for pair in pairs]
-        merged = tx.find(into.id, NODE_TABLES)
-        merged = tx.save(merged, _with_choices(tx, merged, params))
+        folded = tx.find(into.id, NODE_TABLES)
+        merged = tx.save(folded, _with_choices(tx, folded, params))
+        if isinstance(merged, Note) and isinstance(folded, Note):
+            rules_of(tx).hook(merged.kind).note_written(tx, merged, folded)
         if params.apart_from:
             keep_apart(tx, [[into.id], [tx.find_live(other, [ENTITIES]).id for other in params.apart_from]])
         causes = ("self_loop_edge_preimages", "contract_drop_edge_preimages")

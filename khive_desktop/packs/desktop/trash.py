@@ -26,7 +26,8 @@ def _unmerged(tx: Transaction, reference: str) -> GraphRecord:
 def _restore(tx: Transaction, ids: list[str]) -> Json:
     deleted = {record.seq: record for record in (_unmerged(tx, each) for each in ids) if not is_live(record)}
     for record in deleted.values():
-        set_deleted(tx, record, deleted=False)
+        with tx.part(f"Restore {quoted(record)}"):
+            set_deleted(tx, record, deleted=False)
     tx.name = f"Restore {quoted(*deleted.values()) if len(deleted) == 1 else counted(len(deleted), 'record')}"
     return {"restored": len(deleted)}
 

@@ -1,19 +1,15 @@
 """What a task waits for, by its property `depends_on`."""
 
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 from typing import Any, NamedTuple
 
 from khive_desktop.model.errors import InvalidInput, NotFound
 from khive_desktop.model.records import Entity, Note, is_live, quoted
 from khive_desktop.model.values import Json, full_id
 from khive_desktop.packs.gtd.task import ACTIONABLE, TASK, Task
-from khive_desktop.packs.kg.delete import set_deleted
-from khive_desktop.packs.kg.link import Link, write_link
 from khive_desktop.store.merges import survivor_id, survivor_ids
 from khive_desktop.store.reader import GRAPH_TABLES, Reader
 from khive_desktop.store.tables import ENTITIES, NOTES
-from khive_desktop.store.transaction import Transaction
 
 DEPENDS_ON = "depends_on"
 
@@ -124,25 +120,3 @@ def checked_dependencies(reader: Reader, note: Note, given: object, had: Sequenc
         each if isinstance(each, str) and each in kept else _live_task(reader, each, note.namespace) for each in given
     ]
     return list(dict.fromkeys(ids))
-
-
-def mirror_in_edges(tx: Transaction, task: Task, was: Task | None) -> None:
-    """Draws each dependency that the task has gained, and deletes the edge of each that it has lost."""
-
-    def awaited(each: Task | None) -> set[str]:
-        named = named_by(each) if each else []
-        survivors = survivor_ids(tx, named)
-        return {survivors.get(other, other) for other in named}
-
-    had, has = awaited(was), awaited(task)
-    if had == has:
-        return
-    tx.check_rules()
-    edges = [edge for edge in tx.edges_from([task.note.seq]) if edge.relation == DEPENDS_ON and is_live(edge)]
-    for edge in edges:
-        if edge.target_id in had - has:
-            set_deleted(tx, edge, deleted=True)
-    for other in tx.with_ids(NOTES, has - had - {edge.target_id for edge in edges}):
-        # Edges that were drawn by hand may make a cycle of it, and it is the property that counts.
-        with suppress(InvalidInput), tx.savepoint(), tx.acting_as(namespace=task.note.namespace):
-            write_link(tx, Link(task.note, other, DEPENDS_ON, resurrect=True))

@@ -4,12 +4,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from khive_desktop.model.errors import InvalidInput
-from khive_desktop.model.records import Node, Note
+from khive_desktop.model.records import Edge, Node, Note
 from khive_desktop.model.substrate import Substrate
 from khive_desktop.model.three_way import same
 from khive_desktop.model.values import Json, check_not_blank, full_id
 from khive_desktop.packs.gtd.cycles import cycles_in
-from khive_desktop.packs.gtd.dependencies import DEPENDS_ON, checked_dependencies, followed, mirror_in_edges
+from khive_desktop.packs.gtd.dependencies import DEPENDS_ON, checked_dependencies, followed
+from khive_desktop.packs.gtd.mirroring import mirror_in_edges, mirror_in_property
 from khive_desktop.packs.gtd.reading import tasks_about, tasks_waiting_for
 from khive_desktop.packs.gtd.task import (
     DEFAULT_PRIORITY,
@@ -156,6 +157,9 @@ class TaskHook(KindHook):
         name = tx.name if stored else f"Add {Task(note).quoted}"
         mirror_in_edges(tx, Task(note), stored and Task(stored))
         tx.name = name
+
+    def edge_written(self, tx: Transaction, edge: Edge | None, stored: Edge | None) -> None:
+        mirror_in_property(tx, edge, stored)
 
     def merged_note(self, reader: Reader, merged: Note, into: Note, duplicate: Note) -> Note:
         """It waits for all that either did, but for the two themselves."""

@@ -9,6 +9,7 @@ from khive_desktop.model.values import Json
 from khive_desktop.packs.kg.kinds import find_editable
 from khive_desktop.runtime.pack import Call, verb
 from khive_desktop.runtime.params import Params
+from khive_desktop.runtime.rules import edge_written
 from khive_desktop.store import attachments
 from khive_desktop.store.folders import texts_of
 from khive_desktop.store.transaction import Transaction
@@ -48,7 +49,9 @@ def set_deleted(tx: Transaction, record: GraphRecord, *, deleted: bool) -> None:
     tx.save(
         record, changed._replace(status="deleted" if deleted else "active") if isinstance(changed, Note) else changed
     )
-    if isinstance(record, Entity):
+    if isinstance(record, Edge) and isinstance(changed, Edge):
+        edge_written(tx, changed, record)
+    elif isinstance(record, Entity):
         for text in texts_of(tx, record):
             set_deleted(tx, text, deleted=deleted)
 
@@ -77,6 +80,8 @@ def delete_record(tx: Transaction, record: GraphRecord, *, hard: bool = False) -
         remove_edges(tx, touching)
         tx.remove_all(attachments.of_records(tx, [record.seq]))
         tx.remove_all([record])
+        if isinstance(record, Edge):
+            edge_written(tx, None, record)
     else:
         set_deleted(tx, record, deleted=True)
     log_change(tx, record, "deleted", hard=hard)

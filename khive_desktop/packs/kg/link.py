@@ -15,7 +15,7 @@ from khive_desktop.model.values import Json, new_id
 from khive_desktop.packs.kg.kinds import refuse_foreign
 from khive_desktop.runtime.pack import Call, verb
 from khive_desktop.runtime.params import Fraction, Params
-from khive_desktop.runtime.rules import check_rules
+from khive_desktop.runtime.rules import check_rules, edge_written
 from khive_desktop.runtime.runtime import Runtime
 from khive_desktop.store.reader import ENDPOINT_TABLES
 from khive_desktop.store.tables import EDGES
@@ -142,6 +142,7 @@ def write_link(tx: Transaction, link: Link) -> Json:
     else:
         edge = tx.save(found, found._replace(weight=link.weight, metadata=link.metadata, deleted_at=None))
         mutation = "updated" if found.deleted_at is None else "resurrected"
+    edge_written(tx, edge, found)
     reply = to_json(edge) | {"source_id": link.source.id, "target_id": link.target.id, "mutation": mutation}
     logged = {name: reply[name] for name in ("id", "namespace", "source_id", "target_id", "relation", "mutation")}
     tx.log("edge_updated" if mutation == "updated" else "link_created", logged, target_id=edge.id)

@@ -16,7 +16,7 @@ from khive_desktop.packs.kg.kinds import find_editable, refuse_foreign
 from khive_desktop.packs.kg.link import between
 from khive_desktop.runtime.pack import Call, verb
 from khive_desktop.runtime.params import Fraction, Params
-from khive_desktop.runtime.rules import check_rules
+from khive_desktop.runtime.rules import check_rules, edge_written
 from khive_desktop.runtime.runtime import Runtime
 from khive_desktop.store.reader import ENDPOINT_TABLES
 from khive_desktop.store.transaction import Transaction
@@ -162,10 +162,13 @@ def _update_edge(tx: Transaction, runtime: Runtime, edge: Edge, patch: Patch) ->
                 message = f"these two already have {state} edge with the relation {edited.relation}"
                 raise Conflict(message, reason="edge_exists", edge_id=twin.id, field="relation")
             remove_edges(tx, [edge])
+            edge_written(tx, None, edge)
             log_change(tx, edge, "deleted", hard=True)
             tx.name = f"Edit {quoted(edge)}"
             return to_json(twin)
-    return to_json(save_edit(tx, edge, edited))
+    saved = save_edit(tx, edge, edited)
+    edge_written(tx, saved, edge)
+    return to_json(saved)
 
 
 def _update(tx: Transaction, runtime: Runtime, params: UpdateParams) -> Json:

@@ -36,14 +36,117 @@ def test_only_live_tasks_of_the_namespace_can_be_depended_on(kg, task):
         assert kg.refused("update", id=made, properties={"depends_on": [other]}).code == code
 
 
-def test_only_the_property_schedules_and_neither_follows_the_other(kg, task):
+def awaited(kg, task_id):
+    """By the property, which the edges must agree with."""
+    named = kg.get(id=task_id)["properties"].get("depends_on", [])
+    edges = [edge for edge in kg.items("edge") if pick(edge, "source_id", "relation") == (task_id, "depends_on")]
+    assert sorted(edge["target_id"] for edge in edges) == sorted(named)
+    return named
+
+
+def test_the_edges_follow_the_property(kg, task):
     a, b = task(), task()
-    c = task(status="next", depends_on=[a])
-    kg.delete(id=kg.ids("edge")[0]), kg.link(**depends(c, b))
-    assert listed(kg, c)["blocked_by"] == [{"id": a, "state": "pending"}]
-    kg.update(id=c, properties={"depends_on": []})
-    assert pick(listed(kg, c), "dependency_state", "actionable") == ("ready", True)
-    assert [edge["target_id"] for edge in kg.items("edge")] == [b]
+    c = task(depends_on=[a])
+    for wanted in ([b], [b, a], []):
+        kg.update(id=c, properties={"depends_on": wanted})
+        assert awaited(kg, c) == wanted
+    kg.undo()
+    assert awaited(kg, c) == [b, a]
+    kg.update(id=c, remove_properties=["depends_on"])
+    assert awaited(kg, c) == []
+
+
+def test_the_property_follows_the_edges(kg, task):
+    a, b = task(), task(status="next")
+    edge = kg.link(**depends(b, a))["id"]
+    assert listed(kg, b)["blocked_by"] == [{"id": a, "state": "pending"}]
+    for verb, params, wanted in [
+        ("delete", {"id": edge}, []),
+        ("restore", {"id": edge}, [a]),
+        ("update", {"id": edge, "relation": "annotates"}, []),
+        ("update", {"id": edge, "relation": "depends_on"}, [a]),
+        ("desktop.delete", {"ids": [edge]}, []),
+        ("desktop.restore", {"ids": [edge]}, [a]),
+        ("delete", {"id": edge, "hard": True}, []),
+        ("desktop.undo", {}, [a]),
+    ]:
+        kg(verb, **params)
+        assert awaited(kg, b) == wanted, verb
+
+
+def test_dependants_follow_a_merge_and_its_undoing(kg, task):
+    first, last = task("First"), task("Last")
+    kept, gone = task("Kept", depends_on=[first]), task("Gone", depends_on=[last])
+    waiting, for_both, deleted = task(depends_on=[gone]), task(depends_on=[gone, kept]), task(depends_on=[gone])
+    kg.delete(id=deleted)
+    before = kg.contents()
+    kg("desktop.merge", into_id=kept, from_ids=[gone])
+    assert [awaited(kg, each) for each in (kept, waiting, for_both)] == [[first, last], [kept], [kept]]
+    kg.undo()
+    assert kg.contents() == before
+    kg.merge(kind="task", into_id=kept, from_id=gone)
+    kg.restore(id=deleted)
+    assert listed(kg, deleted)["blocked_by"] == [{"id": kept, "state": "pending"}]
+    kg("gtd.complete", id=kept)
+    assert {listed(kg, each)["dependency_state"] for each in (waiting, for_both, deleted)} == {"ready"}
+
+
+def test_a_task_merged_with_the_one_it_waits_for_waits_no_more(kg, task):
+    a = task("A")
+    b = task("B", depends_on=[a])
+    kg("desktop.merge", into_id=b, from_ids=[a])
+    assert awaited(kg, b) == []
+
+
+def test_a_task_about_a_merged_record_is_about_the_survivor(kg, task):
+    kept, gone = kg.entities("Ada", "Ada L")
+    about = task(context_entity_id=gone)
+    kg.merge(into_id=kept, from_id=gone)
+    late = task(context_entity_id=gone)
+    assert [kg.get(id=each)["properties"]["context_entity_id"] for each in (about, late)] == [kept, kept]
+
+
+def test_a_preview_is_refused_as_the_merge_is(kg, task):
+    c = task("C")
+    a = task("A", depends_on=[task("B", depends_on=[c])])
+    for verb, params in (("merge", {"kind": "task", "from_id": c}), ("desktop.merge", {"from_ids": [c]})):
+        previewed = kg.refused(verb, into_id=a, dry_run=True, **params).reason
+        assert "cycle" in previewed
+        assert kg.refused(verb, into_id=a, **params).reason == previewed
+
+
+def test_taking_back_an_older_step_cannot_close_a_cycle(kg, task):
+    b = task("B")
+    a = task("A", depends_on=[b])
+    kg.update(id=a, properties={"depends_on": []})
+    freed = kg.last_step()
+    kg.update(id=b, properties={"depends_on": [a]})
+    assert "cycle" in kg.refused("desktop.undo", step=freed).reason
+
+
+def test_a_cycle_that_is_stored_already_is_listed_and_can_be_worked_on(kg, task):
+    b = task("B")
+    a = task("A", depends_on=[b])
+
+    def close(tx):
+        note = tx.with_id(NOTES, b)
+        tx.save(note, note._replace(properties=note.properties | {"depends_on": [a]}))
+
+    def listed_by_health():
+        (rule,) = kg("desktop.validate", only=["desktop/kind-rules"])["rules"]
+        return {each["entity_id"] for each in rule["violations"]}
+
+    kg.write_unchecked(close)
+    assert listed_by_health() == {a, b}
+    kg.update(id=a, name="Renamed")
+    kg.tag(ids=[a, b], add=["stuck"])
+    kg("desktop.merge", into_id=a, from_ids=[task("Twin")])
+    kg.delete(id=b)
+    kg.restore(id=b)
+    kg.update(id=b, properties={"depends_on": []})
+    assert listed_by_health() == set()
+    kg.undo()
+    assert listed_by_health() == {a, b}
 
 
 def test_each_unfinished_dependency_has_a_state(kg, task):

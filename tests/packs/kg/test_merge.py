@@ -58,7 +58,7 @@ def test_the_content_strategy_governs_the_description(kg, strategy, ours, theirs
     a, b = (kg.entity("A", description=text) for text in (ours, theirs))
     summary = kg.merge(winner_id=a, loser_id=b, content_strategy=strategy)
     assert kg.get(id=a)["description"] == merged
-    assert summary["content_appended"] == (strategy == "append" and bool(theirs))
+    assert summary["content_appended"] == (strategy == "append" and merged != ours)
 
 
 def test_notes_merge_with_a_history_and_without_uniting_their_tags(kg):
