@@ -45,7 +45,7 @@ async def test_notes_merge_too(opened):
         for content in ("First thought", "Second thought"):
             await user.do("create", kind="insight", content=content)
         await user.press("Ctrl+A", "M", "Return")
-        assert (await user.record("First thought")).content == "First thought\n\nSecond thought"
+        assert (await user.record("First thought")).content == "First thought\n\n---\n\nSecond thought"
 
 
 async def test_an_entity_and_a_note_cannot_be_merged_and_it_says_why(opened):
