@@ -6,10 +6,12 @@ from functools import partial
 from khive_desktop.model.errors import Conflict, NotFound
 from khive_desktop.model.records import Entity, GraphRecord, counted, is_live, quoted
 from khive_desktop.model.values import Json
-from khive_desktop.packs.desktop.apart import APART_FROM_ROWS
+from khive_desktop.packs.desktop.apart import APART_FROM_ROWS, may_concern_hooks
 from khive_desktop.packs.desktop.curation import SelectionParams
 from khive_desktop.packs.kg.delete import set_deleted
+from khive_desktop.packs.kg.rechecking import recheck_step
 from khive_desktop.runtime.pack import Call, verb
+from khive_desktop.runtime.runtime import Runtime
 from khive_desktop.store import erasing
 from khive_desktop.store.reader import GRAPH_TABLES
 from khive_desktop.store.transaction import Transaction
@@ -23,11 +25,12 @@ def _unmerged(tx: Transaction, reference: str) -> GraphRecord:
     return record
 
 
-def _restore(tx: Transaction, ids: list[str]) -> Json:
+def _restore(tx: Transaction, ids: list[str], runtime: Runtime | None) -> Json:
     deleted = {record.seq: record for record in (_unmerged(tx, each) for each in ids) if not is_live(record)}
     for record in deleted.values():
-        with tx.part(f"Restore {quoted(record)}"):
-            set_deleted(tx, record, deleted=False)
+        set_deleted(tx, record, deleted=False)
+    if runtime:
+        recheck_step(tx, runtime)
     tx.name = f"Restore {quoted(*deleted.values()) if len(deleted) == 1 else counted(len(deleted), 'record')}"
     return {"restored": len(deleted)}
 
@@ -35,7 +38,8 @@ def _restore(tx: Transaction, ids: list[str]) -> Json:
 @verb("desktop.restore", "Declaration")
 async def restore_many(call: Call, params: SelectionParams) -> Json:
     """Brings back many deleted entities, notes and edges."""
-    return await call.write(partial(_restore, ids=params.ids), apart=len(params.ids) >= APART_FROM_ROWS)
+    apart = len(params.ids) >= APART_FROM_ROWS and not await may_concern_hooks(call, params.ids)
+    return await call.write(partial(_restore, ids=params.ids, runtime=None if apart else call.runtime), apart=apart)
 
 
 def _erase(tx: Transaction, ids: list[str]) -> Json:

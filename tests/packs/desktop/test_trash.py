@@ -91,12 +91,3 @@ def test_restoring_many_is_one_step(kg):
     assert kg.triples() == [("A", "extends", "B")]
     kg.undo()
     assert kg.names() == []
-
-
-def test_each_record_of_a_restore_is_a_part_of_its_own(kg):
-    ids = kg.entities("A", "B")
-    kg("desktop.delete", ids=ids)
-    kg("desktop.restore", ids=ids)
-    step = kg.last_step()
-    names = kg.read(lambda reader: reader.db.execute("SELECT name FROM parts WHERE step = ?", [step]).fetchall())
-    assert names == [("Restore “A”",), ("Restore “B”",)]
