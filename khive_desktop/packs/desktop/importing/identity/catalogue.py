@@ -77,7 +77,7 @@ def _likeness(stored: Entity, row: Traits) -> Likeness | None:
     likeness = _SCALES.weigh(paper, row, Hint.SAME if has_key else Hint.SILENT)
     if not (has_key or likeness.is_identified):
         return None
-    ours, theirs = paper.work_identifiers().get("doi"), row.work_identifiers().get("doi")
+    ours, theirs = paper.work_identifiers.get("doi"), row.work_identifiers.get("doi")
     titles_agree = -likeness.closeness <= Naming.MISSPELT
     if titles_agree and (ours == theirs or not (ours and theirs)):
         return likeness

@@ -6,14 +6,14 @@ from functools import cached_property
 from itertools import pairwise
 
 from khive_desktop.packs.desktop.importing.identity.likeness import Hint, Likeness, Scales
-from khive_desktop.packs.desktop.importing.identity.traits import Traits
+from khive_desktop.packs.desktop.importing.identity.traits import Traits, is_identifier
 
 _SAMPLED = 500
 _FEWEST_TO_LEARN_FROM = 3
 
 
 def identifying(row: Traits) -> list[tuple[str, str]]:
-    return [(f"id {name}", value) for name, value in (row.own_identifiers() | row.work_identifiers()).items()]
+    return [(f"id {name}", value) for name, value in (row.own_identifiers | row.work_identifiers).items()]
 
 
 class Landmarks:
@@ -21,19 +21,34 @@ class Landmarks:
 
     def __init__(self, old: Sequence[Traits], new: Sequence[Traits]) -> None:
         self._sides = (old, new)
-        self._shared_labels = {
-            label for side in self._sides for label, count in Counter(row.label for row in side).items() if count > 1
+        self._shared_names = {
+            name for side in self._sides for name, count in Counter(row.heading for row in side).items() if count > 1
         }
-        by_label = {row.label: row for row in old if row.label not in self._shared_labels}
-        self._marks = {row: by_label[row.label] for row in new if row.label in by_label}
+        by_name = {row.heading: row for row in old if row.heading not in self._shared_names}
+        self._marks = {row: by_name[row.heading] for row in new if row.heading in by_name}
         self._holders: dict[str, set[str]] = {}
         self._scales = Scales(self._is_rare, self._volatile())
 
     def weigh(self, old: Traits, new: Traits) -> Likeness:
         return self._scales.weigh(old, new, self._hint(old, new), has_namesakes=self.has_namesakes(new))
 
+    def __len__(self) -> int:
+        return len(self._marks)
+
+    def is_plainly_same(self, old: Traits, new: Traits) -> bool:
+        """Of two rows with one key. What this passes, `weigh` would too."""
+        if old.heading != new.heading:
+            return False
+        differences = [] if old.fields == new.fields else old.differences(new)
+        if self.has_namesakes(new):
+            # One may have moved into the other's place.
+            return not differences and self.trusts_id(new)
+        return len([name for name in differences if name not in self._scales.volatile]) <= 1 and not any(
+            map(is_identifier, differences)
+        )
+
     def has_namesakes(self, row: Traits) -> bool:
-        return row.label in self._shared_labels
+        return row.heading in self._shared_names
 
     def trusts_id(self, row: Traits) -> bool:
         return row.has_id and row not in self._among_renumbered

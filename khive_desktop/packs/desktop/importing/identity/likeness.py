@@ -72,7 +72,7 @@ class Scales:
         names = naming(old, new)
         evidence = self._of_details(old, new)
         self._add_work_identifiers(evidence, old, new)
-        ours, theirs = old.own_identifiers(), new.own_identifiers()
+        ours, theirs = old.own_identifiers, new.own_identifiers
         shared = ours.keys() & theirs.keys()
         is_identified = any(ours[name] == theirs[name] and self.is_rare(f"id {name}", ours[name]) for name in shared)
         if is_identified:
@@ -111,7 +111,7 @@ class Scales:
         return evidence
 
     def _add_work_identifiers(self, evidence: _Evidence, old: Traits, new: Traits) -> None:
-        ours, theirs = old.work_identifiers(), new.work_identifiers()
+        ours, theirs = old.work_identifiers, new.work_identifiers
         shared = ours.keys() & theirs.keys()
         # A book has an ISBN for each binding, and each of its chapters has them all.
         firm = shared - {"isbn"}

@@ -53,7 +53,7 @@ def pair_rows(
     unchanged = {row.key: row for row in stored if given.get(row.key) == row.fields}
     if len(unchanged) in (len(given), len(stored)):
         return Pairs(unchanged, set(unchanged))
-    return _Pairing(stored, given, progress, are_papers).run(unchanged, present_names)
+    return _Pairing(stored, given, progress, are_papers).run(present_names)
 
 
 def _place(row: Provenance) -> tuple[int, str, int]:
@@ -87,16 +87,16 @@ class _Pairing:
         self._pairs = Pairs()
         self._doubts: list[_Candidate] = []
 
-    def run(self, unchanged: Mapping[str, Provenance], present_names: PresentNames) -> Pairs:
-        landmarks = self._landmarks
-        for key in unchanged:
-            row = self._new[key]
-            # A namesake may have moved into the other's place.
-            if not landmarks.has_namesakes(row) or landmarks.trusts_id(row):
-                self._join(self._old_by_key[key], row, is_firm=True)
+    def run(self, present_names: PresentNames) -> Pairs:
+        for new in list(self._new.values()):
+            old = self._old_by_key.get(new.key)
+            if old and self._landmarks.is_plainly_same(old, new):
+                self._join(old, new, is_firm=True)
+        if not (self._new and self._old and self._is_worth_a_closer_look()):
+            return self._pairs
         self._join_twins()
         self._settle(self._namesakes())
-        if self._new and self._old and self._is_worth_a_closer_look():
+        if self._new and self._old:
             # The user may have made a correction here before the file had it.
             names = present_names(self._stored[row].entity_id for row in self._old)
             for row in self._old:
@@ -151,7 +151,8 @@ class _Pairing:
 
     def _is_worth_a_closer_look(self) -> bool:
         """Not for a large table that has nothing in common with the source."""
-        if len(self._new) <= _TRIAL_ROWS or 10 * len(self._pairs.earlier) >= min(len(self._new), len(self._old)):
+        in_common = max(len(self._pairs.earlier), len(self._landmarks))
+        if len(self._new) <= _TRIAL_ROWS or 10 * in_common >= min(len(self._new), len(self._old)):
             return True
         trial = list(self._new.values())[:: len(self._new) // _TRIAL_ROWS]
         verdicts = [self._landmarks.weigh(old, new).verdict for new in trial for old in self._with_its_key(new)]

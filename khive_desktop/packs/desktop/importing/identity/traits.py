@@ -1,7 +1,7 @@
 """What a row says about the thing that it stands for, in a form that ignores how it is spelt."""
 
 import re
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from khive_desktop.formats.html_text import without_markup
 from khive_desktop.formats.references.identifiers import identifiers
@@ -35,57 +35,74 @@ def words(text: str) -> set[str]:
 
 
 class Traits:
-    """Of a row's `fields`, as provenance holds them. `key` is what the file called the row."""
+    """Of a row's `fields`, as provenance holds them. `key` is what the file called the row.
 
-    __slots__ = ("details", "fields", "has_id", "is_nameless", "is_paper", "key", "label", "name", "other_names")
+    Most rows are recognised at a glance, so the rest is worked out only when it is asked for.
+    """
 
     def __init__(self, key: str, fields: Json, *, is_paper: bool) -> None:
-        properties = fields.get("properties") or {}
         self.key = key
         self.fields = fields
         self.is_paper = is_paper
         self.name: str = fields.get("name", "")
-        self.other_names: list[str] = [entry["alias"] for entry in fields.get("aliases", ())]
-        self.has_id = "source_id" in properties
-        self.is_nameless = self.name == properties.get("source_id") and (is_paper or self.name.isdecimal())
-        self.details: dict[str, str] = {
-            name: str(value)
-            for name, value in properties.items()
-            if (name in _OF_A_PAPER if is_paper else name not in _IDS)
-        }
-        if description := fields.get("description"):
-            self.details[DESCRIPTION] = description
-        #: Rows with one label are namesakes.
-        self.label = repr(sorted(self.details.items())) if self.is_nameless and not is_paper else letters(self.name)
+        self.properties: Json = fields.get("properties") or {}
+        self.has_id = "source_id" in self.properties
+        self.is_nameless = self.name == self.properties.get("source_id") and (is_paper or self.name.isdecimal())
+        #: A quick stand-in for `label`.
+        self.heading = self.label if self.is_nameless else self.name.casefold()
 
     @classmethod
     def of_paper(cls, paper: Entity) -> "Traits":
         return cls("", paper._asdict(), is_paper=True)
 
-    @property
-    def properties(self) -> Json:
-        return self.fields.get("properties") or {}
+    @cached_property
+    def label(self) -> str:
+        """Rows with one label are namesakes."""
+        return repr(sorted(self.details.items())) if self.is_nameless and not self.is_paper else letters(self.name)
+
+    @cached_property
+    def other_names(self) -> list[str]:
+        return [entry["alias"] for entry in self.fields.get("aliases", ())]
+
+    @cached_property
+    def details(self) -> dict[str, str]:
+        found = {
+            name: str(value)
+            for name, value in self.properties.items()
+            if (name in _OF_A_PAPER if self.is_paper else name not in _IDS)
+        }
+        if description := self.fields.get("description"):
+            found[DESCRIPTION] = description
+        return found
+
+    def differences(self, other: "Traits") -> list[str]:
+        """The properties, and perhaps the description, that both have with unequal values."""
+        theirs = other.properties
+        found = [name for name, value in self.properties.items() if theirs.get(name, value) != value]
+        is_described_otherwise = self.fields.get("description") != other.fields.get("description")
+        return [*found, DESCRIPTION] if is_described_otherwise else found
 
     @property
     def is_part(self) -> bool:
         """A chapter often carries the identifiers of its book."""
         return "booktitle" in self.properties or str(self.properties.get("entry_type")) in _PARTS
 
+    @cached_property
     def own_identifiers(self) -> dict[str, str]:
         """Those that only one thing in the world has, whatever it is called."""
         found = {
-            _plain(name): str(value).lower().rpartition("/")[2]
-            for name, value in self.properties.items()
-            if _plain(name) in _OF_ONE_THING
+            _plain(name): str(self.properties[name]).lower().rpartition("/")[2]
+            for name in _among(tuple(self.properties), _OF_ONE_THING)
         }
         row_id = str(self.properties.get("source_id", ""))
         if _WORLDWIDE_ID.fullmatch(row_id):
             found["source_id"] = row_id
         return found
 
+    @cached_property
     def work_identifiers(self) -> dict[str, str]:
         """Those of a publication, which its parts may share."""
-        if self.is_paper or any(_plain(name) in _OF_A_WORK for name in self.properties):
+        if self.is_paper or _among(tuple(self.properties), _OF_A_WORK):
             return identifiers(self.properties)
         return {}
 
@@ -93,3 +110,12 @@ class Traits:
 @lru_cache(maxsize=4096)
 def _plain(column: str) -> str:
     return letters(column)
+
+
+@lru_cache(maxsize=1024)
+def _among(columns: tuple[str, ...], wanted: frozenset[str]) -> tuple[str, ...]:
+    return tuple(column for column in columns if _plain(column) in wanted)
+
+
+def is_identifier(column: str) -> bool:
+    return _plain(column) in _OF_ONE_THING or _plain(column) in _OF_A_WORK
