@@ -84,6 +84,7 @@ def test_a_corrected_name_follows_and_is_listed(kg, take, old, new):
         ("Eva Soto,Oslo,,", "Per Soto,Oslo,,", True),
         ("Jon Soto,Oslo,1950,cook", "John Soto,Rome,2001,vet", False),
         ("John Soto,Oslo,1950,cook", "John Soto,Rome,2001,vet", True),
+        ("Issue 3 16,,,", "Issue 316,,,", False),
         ("GPT-3,Oslo,,", "GPT-4,Oslo,,", False),
         ("王小明,Oslo,1950,", "李华,Rome,1960,", False),
     ],
@@ -129,6 +130,12 @@ def test_rows_that_differ_only_in_id_go_by_their_order_or_else_are_in_doubt(kg, 
     take("id,name\n1,Wang\n2,Wang\n3,Tom\n")
     assert [kg.get(id=wangs[old])["properties"]["source_id"] for old in "23"] == ["1", "2"]
     assert doubts(take("id,name\n1,Wang\n2,Tom\n")) == [("Wang", "Wang")]
+
+
+def test_names_that_differ_only_in_case_or_punctuation_keep_their_records(kg, take):
+    take("id,name\n1,Ada\n2,ADA\n3,A '98\n4,A 98\n")
+    before = by_id(kg)
+    assert (fates(take("id,name\n1,ADA\n2,Ada\n3,A 98\n4,A '98\n"))[0], by_id(kg)) == ({"updated": 4}, before)
 
 
 def test_a_strong_identifier_outweighs_both_id_and_name(kg, take):

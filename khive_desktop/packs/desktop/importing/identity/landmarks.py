@@ -6,14 +6,14 @@ from functools import cached_property
 from itertools import pairwise
 
 from khive_desktop.packs.desktop.importing.identity.likeness import Hint, Likeness, Scales
-from khive_desktop.packs.desktop.importing.identity.traits import Traits, is_identifier
+from khive_desktop.packs.desktop.importing.identity.traits import DESCRIPTION, IDENTIFIER, Traits, is_identifier
 
 _SAMPLED = 500
 _FEWEST_TO_LEARN_FROM = 3
 
 
 def identifying(row: Traits) -> list[tuple[str, str]]:
-    return [(f"id {name}", value) for name, value in (row.own_identifiers | row.work_identifiers).items()]
+    return [(IDENTIFIER + name, value) for name, value in (row.own_identifiers | row.work_identifiers).items()]
 
 
 class Landmarks:
@@ -42,7 +42,7 @@ class Landmarks:
         differences = [] if old.fields == new.fields else old.differences(new)
         if self.has_namesakes(new):
             # One may have moved into the other's place.
-            return not differences and self.trusts_id(new)
+            return not differences and old.name == new.name and self.trusts_id(new)
         return len([name for name in differences if name not in self._scales.volatile]) <= 1 and not any(
             map(is_identifier, differences)
         )
@@ -54,9 +54,18 @@ class Landmarks:
         return row.has_id and row not in self._among_renumbered
 
     @cached_property
-    def keeps_order(self) -> bool:
-        places = {row: place for place, row in enumerate(self._sides[0])}
-        return all(places[first] < places[second] for first, second in pairwise(self._marks.values()))
+    def whereabouts(self) -> dict[Traits, Traits | None]:
+        """For the rows of both sides, the old row of the landmark above. Empty if the file has been sorted anew."""
+        old, new = self._sides
+        places = {row: place for place, row in enumerate(old)}
+        turns = sum(places[first] > places[second] for first, second in pairwise(self._marks.values()))
+        found: dict[Traits, Traits | None] = {}
+        marks = self._marks | {row: row for row in self._marks.values()}
+        for side in (old, new) if 10 * turns <= len(self._marks) else ():
+            above = None
+            for row in side:
+                above = found[row] = marks.get(row, above)
+        return found
 
     def _hint(self, old: Traits, new: Traits) -> Hint:
         if not (old.has_id and new.has_id):
@@ -109,5 +118,9 @@ class Landmarks:
         return value not in self._holders[what]
 
 
-def _values(rows: Sequence[Traits], what: str) -> list[str | None]:
-    return [row.details.get(what) or (dict(identifying(row)).get(what) if what[:3] == "id " else None) for row in rows]
+def _values(rows: Sequence[Traits], what: str) -> list[str]:
+    if what.startswith(IDENTIFIER):
+        return [dict(identifying(row)).get(what, "") for row in rows]
+    if what == DESCRIPTION:
+        return [row.fields.get("description", "") for row in rows]
+    return [str(row.properties.get(what, "")) for row in rows]

@@ -6,7 +6,7 @@ from enum import Enum, IntEnum, auto
 from typing import NamedTuple
 
 from khive_desktop.packs.desktop.importing.identity.names import Naming, naming
-from khive_desktop.packs.desktop.importing.identity.traits import DESCRIPTION, Traits, letters, words
+from khive_desktop.packs.desktop.importing.identity.traits import DESCRIPTION, IDENTIFIER, Traits, letters, words
 
 # How much it says against two papers being one if they differ in this. Any other detail says 1.
 _FIRM_IN_A_PAPER = {"authors": 2, "volume": 2, "edition": 2}
@@ -43,6 +43,7 @@ class Likeness(NamedTuple):
     is_identified: bool
     closeness: int
     consistency: int
+    keeps_spelling: bool
     keeps_id: bool
     support: int
 
@@ -74,7 +75,9 @@ class Scales:
         self._add_work_identifiers(evidence, old, new)
         ours, theirs = old.own_identifiers, new.own_identifiers
         shared = ours.keys() & theirs.keys()
-        is_identified = any(ours[name] == theirs[name] and self.is_rare(f"id {name}", ours[name]) for name in shared)
+        is_identified = any(
+            ours[name] == theirs[name] and self.is_rare(IDENTIFIER + name, ours[name]) for name in shared
+        )
         if is_identified:
             verdict = Verdict.SAME
         # Some programs make up new UUIDs for each export, so a row's own id cannot rule a pair out.
@@ -85,7 +88,7 @@ class Scales:
         elif evidence.has_other_work_id:
             verdict = Verdict.OTHER
         elif names <= Naming.CORRECTED:
-            verdict = _with_a_corrected_name(old, new, evidence, hint)
+            verdict = _with_a_corrected_name(old, new, names, evidence, hint)
         else:
             verdict = _with_another_name(new, names, evidence, hint)
         return Likeness(
@@ -93,6 +96,7 @@ class Scales:
             is_identified or evidence.has_same_work_id,
             closeness=-names,
             consistency=-evidence.against,
+            keeps_spelling=old.name == new.name,
             keeps_id=hint is Hint.SAME,
             support=evidence.support + evidence.agreed,
         )
@@ -115,7 +119,7 @@ class Scales:
         shared = ours.keys() & theirs.keys()
         # A book has an ISBN for each binding, and each of its chapters has them all.
         firm = shared - {"isbn"}
-        if any(ours[name] == theirs[name] and self.is_rare(f"id {name}", ours[name]) for name in firm or shared):
+        if any(ours[name] == theirs[name] and self.is_rare(IDENTIFIER + name, ours[name]) for name in firm or shared):
             evidence.has_same_work_id = True
             evidence.support += 1 if old.is_part or new.is_part or not firm else _SAME_IDENTIFIER
         elif any(ours[name] != theirs[name] for name in firm):
@@ -160,7 +164,7 @@ def _with_one_name(row: Traits, evidence: _Evidence, hint: Hint, has_namesakes: 
     return Verdict.DOUBT if hint is Hint.SAME or evidence.against <= allowed + 1 else Verdict.OTHER
 
 
-def _with_a_corrected_name(old: Traits, new: Traits, evidence: _Evidence, hint: Hint) -> Verdict:
+def _with_a_corrected_name(old: Traits, new: Traits, names: Naming, evidence: _Evidence, hint: Hint) -> Verdict:
     if hint is Hint.SAME:
         allowed = evidence.support + (_by_its_length(old, new) if new.is_paper else evidence.agreed // 2)
         allowed += _EDITS if old.is_nameless and new.is_nameless else 0
@@ -170,6 +174,9 @@ def _with_a_corrected_name(old: Traits, new: Traits, evidence: _Evidence, hint: 
     if evidence.against > evidence.support // 2:
         return Verdict.OTHER
     is_borne_out = evidence.agreed + evidence.support >= 2
+    if new.is_paper and names == Naming.CORRECTED:
+        # One author often writes several papers whose titles begin alike.
+        is_borne_out = evidence.support > 0
     return Verdict.SAME if is_borne_out and hint is Hint.SILENT else Verdict.DOUBT
 
 

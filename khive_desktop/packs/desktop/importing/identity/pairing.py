@@ -62,7 +62,7 @@ def _place(row: Provenance) -> tuple[int, str, int]:
 
 
 def _content(row: Traits) -> Hashable:
-    return row.label, frozenset(row.details.items())
+    return "" if row.is_nameless else row.name, frozenset(row.details.items())
 
 
 def _exact_clues(row: Traits) -> Iterable[Hashable]:
@@ -114,20 +114,29 @@ class _Pairing:
             self._pairs.firm.add(new.key)
 
     def _join_twins(self) -> None:
-        """Rows that differ in nothing but their ids can be told apart only by those, or by their order."""
-        twins: dict[Hashable, tuple[list[Traits], list[Traits]]] = defaultdict(lambda: ([], []))
-        for side, rows in enumerate((self._old, self._new.values())):
-            for row in filter(self._landmarks.has_namesakes, rows):
-                twins[_content(row), *identifying(row)][side].append(row)
-        for olds, news in twins.values():
-            if len(olds) != len(news):
-                continue
+        """Rows that differ in nothing but their ids can be told apart only by those, or by their places."""
+        for olds, news in self._twins(lambda row: None):
             if {row.key for row in olds} == {row.key for row in news}:
                 for new in news:
                     self._join(self._old_by_key[new.key], new, is_firm=True)
-            elif self._landmarks.keeps_order:
-                for old, new in zip(olds, news, strict=True):
-                    self._join(old, new, is_firm=True)
+        if whereabouts := self._landmarks.whereabouts:
+            for olds, news in self._twins(whereabouts.get):
+                if len(olds) == len(news):
+                    for old, new in zip(olds, news, strict=True):
+                        self._join(old, new, is_firm=True)
+        for olds, news in self._twins(lambda row: None):
+            if len(olds) > _MOST_HOLDERS:
+                # Too many to weigh each against each.
+                pairs = zip(olds, news, strict=False)
+                self._doubts += (_Candidate(self._landmarks.weigh(old, new), old, new) for old, new in pairs)
+
+    def _twins(self, place: Callable[[Traits], Hashable]) -> Iterable[tuple[list[Traits], list[Traits]]]:
+        """The old and the new rows that have one content and one place."""
+        twins: dict[Hashable, tuple[list[Traits], list[Traits]]] = defaultdict(lambda: ([], []))
+        for side, rows in enumerate((self._old, self._new.values())):
+            for row in filter(self._landmarks.has_namesakes, rows):
+                twins[_content(row), place(row), *identifying(row)][side].append(row)
+        return twins.values()
 
     def _index(self, clues: _Clues) -> dict[Hashable, list[Traits]]:
         holders: dict[Hashable, list[Traits]] = defaultdict(list)

@@ -9,7 +9,9 @@ from khive_desktop.model.records import Entity
 from khive_desktop.model.text import spelled_out
 from khive_desktop.model.values import Json
 
+# No column's name begins with a space.
 DESCRIPTION = " description"
+IDENTIFIER = " identifier "
 _IDS = frozenset({"source_id", "citation_key"})
 # The other fields of a paper say where it is filed, or repeat these.
 _OF_A_PAPER = frozenset({"authors", "year", "venue", "volume", "edition", "number", "issue", "pages", "page"})
@@ -21,12 +23,14 @@ _WORLDWIDE_ID = re.compile(
     re.IGNORECASE,
 )
 _PUNCTUATION = re.compile(r"[\s!-/:-@\[-`{-~\u00a0-\u00bf\u2000-\u206f\u2212\u3000-\u3003]+")
+_NOT_BETWEEN_DIGITS = re.compile(r"(?<![0-9]) | (?![0-9])")
 _COMPARED_CHARACTERS = 1000
 
 
 def letters(text: str) -> str:
-    """Without case, accents, markup, spaces or punctuation, unless that leaves nothing."""
-    return _PUNCTUATION.sub("", spelled_out(without_markup(text[:_COMPARED_CHARACTERS]))) or text
+    """Without case, accents, markup, spaces or punctuation, unless that leaves nothing. Numbers stay apart."""
+    spaced = _PUNCTUATION.sub(" ", spelled_out(without_markup(text[:_COMPARED_CHARACTERS])))
+    return _NOT_BETWEEN_DIGITS.sub("", spaced) or text
 
 
 def words(text: str) -> set[str]:
