@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from khive_desktop.formats import csl
 from khive_desktop.formats.cells import distinct
 from khive_desktop.formats.json_text import Located, parse_line, parse_values
 from khive_desktop.formats.objects import Item, check_storable, put, read_items
 from khive_desktop.formats.records import FileRows, Listed, Problem, ReadOptions
+from khive_desktop.formats.references import csl
 from khive_desktop.formats.suffixes import LINES, format_suffix
 from khive_desktop.formats.text import naming, with_plain_line_ends
 from khive_desktop.model.errors import InvalidInput

@@ -54,6 +54,7 @@ class Format:
 
 
 _GRAPH_ONLY = "notes, the text of pages, attachments, views, proposals, deleted records and history"
+_PAPERS_ONLY = "all but the papers and their authors"
 _ANY_JSON = "json_files:read_json"
 _ANY_XML = "graphs.reading:read_xml_graph"
 
@@ -118,13 +119,71 @@ FORMATS = (
     ),
     Format(
         "bibtex",
-        "BibTeX",
-        Reader(subject="Bibliographies", suffixes=(".bib", ".bibtex"), function="bibtex:read_bibtex"),
+        "BibLaTeX",
+        Reader(
+            subject="Bibliographies",
+            suffixes=(".bib", ".bibtex"),
+            function="references.bibtex:read_bibtex",
+            recogniser="references.recognition:is_bibtex",
+            also_in=(".txt",),
+        ),
         Writer(
             purpose="Papers, with their authors as now merged, for Zotero, JabRef or LaTeX",
-            leaves_out="all but the papers and their authors",
+            leaves_out=_PAPERS_ONLY,
             suffix=".bib",
-            function="bibtex_writer:write_bibtex",
+            function="references.bibtex_writer:write_bibtex",
+            takes="records",
+        ),
+    ),
+    Format(
+        "ris",
+        "RIS",
+        Reader(
+            subject="Bibliographies",
+            suffixes=(".ris",),
+            function="references.ris:read_ris",
+            recogniser="references.recognition:is_ris",
+            also_in=(".txt", ".nbib"),
+        ),
+        Writer(
+            purpose="Papers and their authors, for EndNote, Mendeley or a screening tool",
+            leaves_out=f"{_PAPERS_ONLY}, and properties that RIS has no tag for",
+            suffix=".ris",
+            function="references.ris_writer:write_ris",
+            takes="records",
+        ),
+    ),
+    Format(
+        "nbib",
+        "PubMed",
+        Reader(
+            subject="Bibliographies",
+            suffixes=(".nbib",),
+            function="references.pubmed:read_pubmed",
+            recogniser="references.recognition:is_pubmed",
+            also_in=(".txt", ".ris"),
+        ),
+    ),
+    Format(
+        "wos",
+        "Web of Science",
+        Reader(
+            subject="Bibliographies",
+            suffixes=(".ciw",),
+            function="references.web_of_science:read_web_of_science",
+            recogniser="references.recognition:is_web_of_science",
+            also_in=(".txt",),
+        ),
+    ),
+    Format(
+        "csl-json",
+        "CSL-JSON",
+        Reader(subject="Bibliographies", suffixes=(".json",), function=_ANY_JSON),
+        Writer(
+            purpose="Papers and their authors, for Zotero or Pandoc",
+            leaves_out=_PAPERS_ONLY,
+            suffix=".csl.json",
+            function="references.csl_writer:write_csl",
             takes="records",
         ),
     ),
@@ -154,13 +213,12 @@ FORMATS = (
             has_content_hash=True,
         ),
     ),
-    Format("csl-json", "CSL-JSON", Reader(subject="Bibliographies", suffixes=(".json",), function=_ANY_JSON)),
     Format("json", "JSON graph", Reader(subject="Graphs", suffixes=(".json", ".cyjs"), function=_ANY_JSON)),
 )
 
 #: Tables that are no plain list of nodes or edges, in a text file or a workbook. Each is tried in turn, as
 #: `(FileRows, Table) -> list[FileRows] | None`, and one that gives None must not have read `Table.rows`.
-TABLE_LAYOUTS: tuple[str, ...] = ()
+TABLE_LAYOUTS: tuple[str, ...] = ("references.tables:read_reference_table",)
 
 READERS = tuple(each.reader for each in FORMATS if each.reader)
 WRITERS = {each.name: each.writer for each in FORMATS if each.writer}

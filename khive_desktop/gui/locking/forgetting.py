@@ -9,7 +9,7 @@ from khive_desktop.analysis import worker
 from khive_desktop.gui.interpreter import collect_everything
 
 # Their functions remember answers by names, search words or a file's headings.
-_CACHING = ("gui.canvas.drawing.plates", "search.excerpts", "formats.latex", "formats.columns")
+_CACHING = ("gui.canvas.drawing.plates", "search.excerpts", "formats.references.latex", "formats.columns")
 
 
 def forget_the_store() -> None:

@@ -84,9 +84,9 @@ def test_bibtex_entries_become_papers(kg, take):
         @article{c, title={Lost}, journal=undefined}""",
     )
     papers = {each["name"]: each for each in kg.items("document")}
-    assert {name: each["entity_type"] for name, each in papers.items()} == {"Ebb": "paper", "b": "paper"}
+    assert {name: each["entity_type"] for name, each in papers.items()} == dict.fromkeys(("Ebb", "b", "Lost"), "paper")
     wanted = ("Ada One; Bo Two", "1999", "Tides", "10.1/x", "arxiv:2101.00001")
     assert pick(papers["Ebb"]["properties"], "authors", "year", "venue", "doi", "source") == wanted
     assert pick(papers["b"]["properties"], "venue", "source") == ("B", "url:https://example.org/b")
     assert [edge["weight"] for edge in kg.items("edge") if edge["relation"] == "depends_on"] == [0.7]
-    assert (papers["Ebb"]["description"], len(report["problems"])) == ("d", 1)
+    assert (papers["Ebb"]["description"], report["problems"]) == ("d", [])

@@ -9,8 +9,8 @@ import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from khive_desktop.formats.bibtex import read_bibtex
 from khive_desktop.formats.records import ReadOptions
+from khive_desktop.formats.references.bibtex import read_bibtex
 from khive_desktop.formats.registry import WRITERS
 from khive_desktop.model.errors import Cancelled
 from khive_desktop.packs.desktop import transfer

@@ -34,7 +34,8 @@ def held(entity):
 
 
 def by_source_id(kg):
-    return {e.properties["source_id"]: e for e in kg.read(lambda reader: reader.select(ENTITIES)) if e.properties}
+    entities = kg.read(lambda reader: reader.select(ENTITIES))
+    return {e.properties["source_id"]: e for e in entities if "source_id" in (e.properties or {})}
 
 
 GRAPHS = {

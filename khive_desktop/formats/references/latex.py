@@ -16,6 +16,7 @@ logging.getLogger("pylatexenc").setLevel(logging.CRITICAL)
 _BRACE = re.compile(r"\\.|[{}]", re.DOTALL)
 # Reference managers leave these unescaped, and LaTeX would take the rest of a line after % for a comment.
 _BARE_SIGN = re.compile(r"(\\.)|([%&#])", re.DOTALL)
+_COMMAND_OR_MATHS = re.compile(r"\\(?![%&#_])|\$")
 _LINK = re.compile(r"\\href\{([^{}]*+)\}\{([^{}]*+)\}")
 _LIGATURES = (("---", "—"), ("--", "–"), ("``", "“"), ("''", "”"), ("~", " "))
 _SYMBOLS = {"textless": "<", "textgreater": ">", "textbackslash": "\\", "textbar": "|", "textunderscore": "_"}
@@ -24,16 +25,48 @@ _STYLES = """
     texttt textsf textup textnormal mbox hbox textsubscript textsuperscript mkbibemph mkbibitalic mkbibbold mkbibquote
     enquote em it bf sc tt rm sf sl relax protect url
 """
+_WORDS = {
+    "\\": "textbackslash",
+    "~": "textasciitilde",
+    "^": "textasciicircum",
+    "{": "textbraceleft",
+    "}": "textbraceright",
+}
+_ESCAPES = str.maketrans(
+    {sign: f"\\{sign}" for sign in "%&#$_"} | {sign: f"{{\\{word}}}" for sign, word in _WORDS.items()}
+)
+_LIGATURE_START = re.compile(r"([-`'])(?=\1)")
+
+
+def as_latex(text: str) -> str:
+    return _LIGATURE_START.sub(r"\1{}", " ".join(text.split()).translate(_ESCAPES))
+
+
+def balanced(latex: str) -> str:
+    """Without the braces that have no partner."""
+    opened: list[int] = []
+    unmatched: set[int] = set()
+    for brace in _BRACE.finditer(latex):
+        if brace[0] == "{":
+            opened.append(brace.start())
+        elif brace[0] == "}" and opened:
+            opened.pop()
+        elif brace[0] == "}":
+            unmatched.add(brace.start())
+    unmatched.update(opened)
+    return "".join(sign for at, sign in enumerate(latex) if at not in unmatched) if unmatched else latex
 
 
 def plain_text(latex: str) -> str:
     """A command that is not known stays as it was written."""
-    if "\\" in latex:
+    # The library is slow, and most fields have no command but an escaped sign.
+    if "\\" in latex and _COMMAND_OR_MATHS.search(latex):
         text = _converted(latex)
     else:
-        text = latex.replace("{", "").replace("}", "")
+        text = latex
         for written, meant in _LIGATURES if "://" not in text else ():
             text = text.replace(written, meant)
+        text = text.replace("{", "").replace("}", "").replace("\\", "")
     # An accent on a dotless i is just the accented i.
     return normalized(re.sub("ı(?=[\u0300-\u036f])", "i", " ".join(text.split())))
 

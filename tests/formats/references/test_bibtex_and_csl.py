@@ -3,13 +3,12 @@ from contextlib import suppress
 
 import pytest
 
-from khive_desktop.formats.latex import plain_text
-from khive_desktop.formats.papers import bare_doi
+from khive_desktop.formats.references.latex import plain_text
 from khive_desktop.model.errors import InvalidInput
 
 
 def authors(found):
-    names = {node.key: node.name for node in found.nodes if node.kind == "person"}
+    names = {node.key: node.name for node in found.nodes if node.kind != "paper"}
     return [
         (edge.properties["position"], names[edge.target]) for edge in found.edges if edge.relation == "introduced_by"
     ]
@@ -72,10 +71,8 @@ def test_a_crossref_is_an_edge_and_lends_its_year_and_title(rows_of):
 @pytest.mark.parametrize(
     ("bad", "says"),
     [
-        ("@misc{x, title = {open}", "malformed"),
+        ("@misc{x, note = {open}", "malformed"),
         ("@misc{x, a = {1} b = {2}}", "comma is missing"),
-        ("@misc{x, journal = jacm}", '"jacm" is not defined'),
-        ("@misc{a, author = {Other}}", "already used on line 1"),
         ("@misc{, year = 1999}", "no title, key or DOI"),
         ("@misc{x, title = " + "{" * 70 + "}" * 70 + "}", "64 levels"),
     ],
@@ -95,9 +92,9 @@ def test_macros_cannot_make_a_small_file_large(rows_of):
         rows_of("a.bib", f'@string{{m0 = "x"}}\n{doubling}' + "@misc{a, title = m20}" * 300)
 
 
-def test_fields_that_a_stray_brace_cuts_off_are_reported(rows_of):
+def test_fields_that_a_stray_brace_cuts_off_are_read(rows_of):
     found = rows_of("a.bib", "@misc{a,\n title = {A}},\n doi = {10.1/a}\n}")
-    assert found.warnings == ["a.bib, line 2: fields outside any entry were passed over"]
+    assert (found.nodes[0].name, found.nodes[0].properties["doi"]) == ("A", "10.1/a")
 
 
 def test_text_that_is_no_bibliography_is_refused(rows_of):
@@ -139,11 +136,6 @@ def test_any_text_gives_papers_or_a_refusal(rows_of):
 )
 def test_latex_becomes_text(latex, text):
     assert plain_text(latex) == text
-
-
-@pytest.mark.parametrize("written", ["10.1/A<b", "doi:10.1/a<B", " https://dx.doi.org/10.1%2Fa%3Cb "])
-def test_a_doi_is_bare_and_in_lower_case(written):
-    assert bare_doi(written) == "10.1/a<b"
 
 
 def test_a_csl_item_becomes_a_paper_with_all_its_fields(rows_of):

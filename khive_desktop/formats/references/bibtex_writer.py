@@ -1,0 +1,156 @@
+"""Writes papers as BibLaTeX."""
+
+import re
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from khive_desktop.formats.references.biblatex_model import NAME_LISTS, OTHER_FIELDS, fields_of, is_verbatim
+from khive_desktop.formats.references.dates import iso_text
+from khive_desktop.formats.references.latex import as_latex, balanced
+from khive_desktop.formats.references.name_lists import names_text, parse_names
+from khive_desktop.formats.references.names import Name
+from khive_desktop.formats.references.reference import Reference, keywords_text
+from khive_desktop.formats.references.stored import write_references
+from khive_desktop.formats.references.variables import BIBLATEX_NAMES, Variables, variables_of
+from khive_desktop.formats.references.work_types import biblatex_subtype
+from khive_desktop.formats.saving import Written
+from khive_desktop.model.records import Edge, Entity
+
+# No part of BibLaTeX, which passes over them; but a library that returns to its manager needs them as fields.
+_MANAGERS_FIELDS = frozenset({"groups", "ranking", "priority", "readstatus", "mendeley-tags", "mendeley-groups"})
+_OLDER_NAMES = {
+    "archiveprefix": "eprinttype",
+    "primaryclass": "eprintclass",
+    "school": "institution",
+    "key": "sortkey",
+    "pdf": "file",
+    "art_number": "eid",
+    "article-number": "eid",
+}
+#: The fields that can hold a meaning, of which an entry takes the first that its type allows.
+_PLACES = {
+    "container-title": ("journaltitle", "booktitle", "howpublished", "organization"),
+    "publisher": ("publisher", "institution", "organization"),
+    "issue": ("number", "issue"),
+    "collection-number": ("number",),
+}
+_BODIES = ("publisher", "institution", "organization", "origpublisher")
+_STANDARD_NUMBERS = {
+    "isbn": re.compile(r"(?:97[89]-?)?(?:[0-9]-?){9}[0-9Xx]"),
+    "issn": re.compile(r"[0-9]{4}-?[0-9]{3}[0-9Xx]"),
+}
+_IN_ADDRESS = str.maketrans({"{": "%7B", "}": "%7D"})
+_AND = re.compile(r"(?<= )and(?= )", re.IGNORECASE)
+_DIVIDES_NAME = re.compile(r"[,;=&]|(?:^| )and(?: |$)", re.IGNORECASE)
+_DASH = re.compile(r"(?<=\w) ?(?:-+|[–—]) ?(?=\w)")
+
+
+def write_bibtex(
+    path: Path, entities: Sequence[Entity], edges: Sequence[Edge], progress: Written | None = None
+) -> tuple[int, int]:
+    return write_references(path, entities, edges, progress, lambda references: map(_entry, references))
+
+
+class _Fields:
+    """An entry's fields as LaTeX, and as text those that its type has no place for."""
+
+    def __init__(self, entry_type: str) -> None:
+        self._allowed = fields_of(entry_type) | _MANAGERS_FIELDS
+        self.written: dict[str, str] = {}
+        self.others: dict[str, str] = {}
+
+    def has_any(self, *places: str) -> bool:
+        return not self._allowed.isdisjoint(places)
+
+    def put(self, name: str, text: str, places: Iterable[str] = ()) -> None:
+        place = next((each for each in (*places, name) if each in self._allowed and each not in self.written), None)
+        if place in _STANDARD_NUMBERS:
+            # The field holds one number, and nothing else.
+            first = _STANDARD_NUMBERS[place].search(text)
+            if first:
+                self.written[place] = first[0]
+            if not first or first[0] != text:
+                self.others[name] = text
+        elif place:
+            self.written[place] = _value(place, text)
+        else:
+            self.others[name] = text
+
+
+def _entry(reference: Reference) -> str:
+    variables = variables_of(reference)
+    fields = _Fields(variables.kind.biblatex)
+    fields.written["title"] = f"{{{as_latex(reference.title)}}}"
+    fields.written["author"] = _names(reference.authors)
+    if reference.authors and reference.fields.get("more_authors"):
+        fields.written["author"] += " and others"
+    _put_variables(fields, variables)
+    fields.written["ids"] = ", ".join(reference.other_keys)
+    fields.written["abstract"] = as_latex(reference.abstract)
+    fields.written["keywords"] = as_latex(keywords_text(reference.keywords))
+    if fields.others:
+        listed = [f"{as_latex(name.replace(':', ' '))}: {_value(name, text)}" for name, text in fields.others.items()]
+        lines = filter(None, [fields.written.get("annotation"), OTHER_FIELDS, *listed])
+        fields.written["annotation"] = "\n    ".join(lines)
+    body = "".join(f"  {name} = {{{value}}},\n" for name, value in fields.written.items() if value)
+    return f"@{variables.kind.biblatex}{{{reference.key},\n{body}}}\n\n"
+
+
+def _put_variables(fields: _Fields, variables: Variables) -> None:
+    for name, people in variables.names.items():
+        fields.put(BIBLATEX_NAMES.get(name, name), names_text(people))
+    for name, dates in variables.dates.items():
+        fields.put("date" if name == "issued" else BIBLATEX_NAMES.get(name, name), iso_text(dates))
+    # First `number`, which `issue` takes only if it is free.
+    for name, text in sorted(variables.texts.items(), key=lambda item: item[0] == "issue"):
+        stored_as = variables.stored_as.get(name, name.lower())
+        places = _PLACES.get(name, (BIBLATEX_NAMES.get(name, stored_as),))
+        if name == "publisher" and stored_as in _BODIES:
+            places = (stored_as, *places)
+        if name == "container-title" and not fields.has_any("journaltitle", "booktitle"):
+            # A style prints it from a field that means something else, so its meaning is noted too.
+            fields.others[stored_as] = text
+        if name == "PMID" and "eprint" not in variables.others:
+            fields.written |= {"eprint": _value("eprint", text), "eprinttype": "pubmed"}
+        else:
+            fields.put(stored_as, text, places)
+    if subtype := biblatex_subtype(variables.kind):
+        variables.others.setdefault("entrysubtype", subtype)
+    # It names the catalogue in which the entry was found.
+    variables.others.pop("source", None)
+    for name, text in variables.others.items():
+        fields.put(name, text, [_OLDER_NAMES.get(name, name)])
+    if variables.undated:
+        fields.put("year", variables.undated, ["pubstate"])
+
+
+def _value(field: str, text: str) -> str:
+    if field in NAME_LISTS:
+        return _names(parse_names(text).names)
+    if is_verbatim(field):
+        line = " ".join(text.split())
+        is_safe = field == "file" and balanced(line) == line and "\\{" not in line and "\\}" not in line
+        # A backslash at the end would escape the closing brace.
+        return (line if is_safe else line.translate(_IN_ADDRESS)).rstrip("\\")
+    if field == "pages":
+        return "--".join(map(as_latex, _DASH.split(text)))
+    return _AND.sub(r"{\g<0>}", as_latex(text)) if field in _BODIES else as_latex(text)
+
+
+def _names(names: Iterable[Name]) -> str:
+    return " and ".join(map(_name, names))
+
+
+def _name(name: Name) -> str:
+    """As "von Family, Jr, Given". Braces keep BibTeX from dividing what is one part."""
+    if name.is_organisation or (not name.given and " " in name.shown):
+        return f"{{{as_latex(name.shown)}}}"
+    family = _part(name.family)
+    if " " in family and not family.startswith("{") and any(word[0].islower() for word in name.family.split()):
+        family = f"{{{family}}}"
+    surname = name._replace(family=family, particle=as_latex(name.particle)).surname
+    return ", ".join(filter(None, (surname, _part(name.suffix), _part(name.given))))
+
+
+def _part(text: str) -> str:
+    return f"{{{as_latex(text)}}}" if _DIVIDES_NAME.search(text) else as_latex(text)
