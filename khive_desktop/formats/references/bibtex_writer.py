@@ -5,14 +5,14 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from khive_desktop.formats.references.biblatex_model import NAME_LISTS, OTHER_FIELDS, fields_of, is_verbatim
-from khive_desktop.formats.references.dates import iso_text
+from khive_desktop.formats.references.dates import MONTHS, iso_text
 from khive_desktop.formats.references.latex import as_latex, balanced
 from khive_desktop.formats.references.name_lists import names_text, parse_names
 from khive_desktop.formats.references.names import Name
 from khive_desktop.formats.references.reference import Reference, keywords_text
 from khive_desktop.formats.references.stored import write_references
 from khive_desktop.formats.references.variables import BIBLATEX_NAMES, Variables, variables_of
-from khive_desktop.formats.references.work_types import biblatex_subtype
+from khive_desktop.formats.references.work_types import OLDER_TYPES, biblatex_subtype
 from khive_desktop.formats.saving import Written
 from khive_desktop.model.records import Edge, Entity
 
@@ -26,6 +26,13 @@ _OLDER_NAMES = {
     "pdf": "file",
     "art_number": "eid",
     "article-number": "eid",
+}
+_CLASSIC_NAMES = {
+    "journaltitle": "journal",
+    "location": "address",
+    "institution": "school",
+    "eprinttype": "archiveprefix",
+    "eprintclass": "primaryclass",
 }
 #: The fields that can hold a meaning, of which an entry takes the first that its type allows.
 _PLACES = {
@@ -92,8 +99,31 @@ def _entry(reference: Reference) -> str:
         listed = [f"{as_latex(name.replace(':', ' '))}: {_value(name, text)}" for name, text in fields.others.items()]
         lines = filter(None, [fields.written.get("annotation"), OTHER_FIELDS, *listed])
         fields.written["annotation"] = "\n    ".join(lines)
-    body = "".join(f"  {name} = {{{value}}},\n" for name, value in fields.written.items() if value)
-    return f"@{variables.kind.biblatex}{{{reference.key},\n{body}}}\n\n"
+    entry_type = variables.kind.biblatex
+    values = {name: f"{{{value}}}" for name, value in fields.written.items() if value}
+    if reference.fields.keys().isdisjoint({"date", "issued", "journaltitle"}):
+        entry_type, values = _as_classic(reference, variables, values)
+    body = "".join(f"  {name} = {value},\n" for name, value in values.items())
+    return f"@{entry_type}{{{reference.key},\n{body}}}\n\n"
+
+
+def _as_classic(reference: Reference, variables: Variables, values: dict[str, str]) -> tuple[str, dict[str, str]]:
+    """An entry that came in BibTeX's words keeps them: BibLaTeX accepts them, and classic styles know no others."""
+    entry_type = variables.kind.biblatex
+    said = str(reference.fields.get("entry_type", "")).lower()
+    if implied := OLDER_TYPES.get(said, ("", ""))[1]:
+        entry_type = said
+    classic = {}
+    for name, value in values.items():
+        if name == "date" and len(dates := variables.dates["issued"]) == 1 and len(dates[0]) < 3 and dates[0][0] > 0:
+            year, *month = dates[0]
+            classic["year"] = f"{{{year}}}"
+            if month:
+                classic["month"] = MONTHS[month[0] - 1][:3].lower()
+        elif name != "type" or value != f"{{{implied}}}":
+            older = _CLASSIC_NAMES.get(name)
+            classic[older if older and (older in reference.fields or older == "journal") else name] = value
+    return entry_type, classic
 
 
 def _put_variables(fields: _Fields, variables: Variables) -> None:

@@ -13,7 +13,6 @@ from khive_desktop.model.records import Edge, Entity
 from khive_desktop.model.values import Json
 
 
-
 def write_csl(
     path: Path, entities: Sequence[Entity], edges: Sequence[Edge], progress: Written | None = None
 ) -> tuple[int, int]:

@@ -176,7 +176,8 @@ def _comma_list(text: str, is_prose: bool, initials_last: bool) -> list[Name]:
         return [parse_name(each, initials_last=are_abbreviated or initials_last) for each in written]
     if len(parts) == 2 or len(people) < len(parts):
         return [parse_name(text)]
-    if len(parts) % 2 and not any(map(are_initials, parts)):
+    are_pairs = len(parts) % 2 == 0 and not any(map(are_initials, " ".join(parts[::2]).split()))
+    if not (are_pairs or any(map(are_initials, parts))):
         are_families = all(" " not in part for part in parts)
         return [parse_name(each) for each in (parts if are_families else [text])]
     return [

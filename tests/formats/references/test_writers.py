@@ -172,3 +172,16 @@ def test_no_key_stands_for_two_entries(kg, tmp_path):
     text = exported(kg, tmp_path / "out.bib").read_text()
     assert re.findall(r"@book\{(.*),", text) == ["a", "a-3", "a-2", "b", "the-whole"]
     assert ("ids" in text, "crossref = {the-whole}" in text) == (False, True)
+
+
+def test_classic_bibtex_keeps_its_words(kg, tmp_path):
+    (tmp_path / "in.bib").write_text(
+        "@phdthesis{a, title={Moss}, author={Ruiz, Ana}, year=2020, month={Sept.}, school={Delft}, address={Delft}}"
+    )
+    kg.take(tmp_path / "in.bib")
+    path = exported(kg, tmp_path / "out.bib")
+    assert " ".join(path.read_text().split()) == (
+        "@phdthesis{a, title = {{Moss}}, author = {Ruiz, Ana}, year = {2020}, month = sep, school = {Delft}, "
+        "address = {Delft}, }"
+    )
+    assert complaints_of_biber(path) == []
