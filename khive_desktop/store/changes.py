@@ -5,7 +5,7 @@ change, and the edits that lead back from there. That JSON is found by going bac
 """
 
 import hashlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from typing import Any, NamedTuple
 
 import orjson
@@ -43,6 +43,20 @@ class Entry(NamedTuple):
     part: int | None
     change: Change
     lost: tuple[str, ...] = ()
+
+
+def joined(made: list[Change], tables: Container[str]) -> list[Change]:
+    """Several edits of one row of these tables become one, where the first stood."""
+    by_row: dict[object, Change] = {}
+    for place, change in enumerate(made):
+        is_joined = change.before and change.after and change.table_name in tables
+        key = change.seq if is_joined else (place,)
+        if first := by_row.get(key):
+            before = (change.before or {}) | (first.before or {})
+            by_row[key] = change._replace(before=before, after=(first.after or {}) | (change.after or {}))
+        else:
+            by_row[key] = change
+    return list(by_row.values())
 
 
 def _digest(text: str) -> str:

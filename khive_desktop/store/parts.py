@@ -42,7 +42,7 @@ def of_record(reader: Reader, seq: int) -> list[Part]:
     return _parts(reader, clause, **journal.touching(seq))
 
 
-def holding(reader: Reader, text: str, limit: int) -> list[Part]:
+def holding(reader: Reader, text: str, limit: int, step_id: int | None = None) -> list[Part]:
     """Of the newest steps first: those that have every word in their name or their entities' names."""
     # SQLite folds ASCII itself, which spares a call into Python for most parts.
     plain = "iif(octet_length(words) = length(words), lower(words), fold(words))"
@@ -51,8 +51,13 @@ def holding(reader: Reader, text: str, limit: int) -> list[Part]:
         SELECT 1 FROM (SELECT {plain} AS plain FROM (SELECT {_WORDS} AS words LIMIT 1) LIMIT 1)
         CROSS JOIN json_each(:words) WHERE NOT instr(plain, value)
     """
-    clause = f"WHERE NOT EXISTS ({lacking}) ORDER BY step DESC, number LIMIT :limit"
-    return _parts(reader, clause, words=dumps(folded(text).split()), limit=limit)
+    words = dumps(folded(text).split())
+    found: list[Part] = []
+    bulk_steps = "SELECT id FROM steps WHERE EXISTS (SELECT 1 FROM parts WHERE step = steps.id) ORDER BY id DESC"
+    for (step,) in [(step_id,)] if step_id else reader.db.execute(bulk_steps).fetchall():
+        clause = f"WHERE step = :step AND NOT EXISTS ({lacking}) ORDER BY number LIMIT :limit"
+        found += _parts(reader, clause, step=step, words=words, limit=limit - len(found))
+    return found
 
 
 def count_undone(reader: Reader, step_id: int) -> int:

@@ -4,14 +4,20 @@ Each save is recorded under a new id, so whoever follows the journal's tail hear
 of the save before it, whose row stays behind as an empty `continued` step.
 """
 
+import hashlib
+
 from khive_desktop.store import changes
-from khive_desktop.store.changes import Change
 from khive_desktop.store.reader import Reader
-from khive_desktop.store.tables import ENTITIES, NOTES, PROVENANCE
+from khive_desktop.store.tables import ENTITIES, NOTES, PROVENANCE, dumps
 
 PAUSE_MICROS = 60_000_000
 # An edge's changes keep their order, because an edge may take the place that another has left.
 _JOINED_TABLES = (ENTITIES.name, NOTES.name, PROVENANCE.name)
+
+
+def mark(*facts: str) -> str:
+    """The same for saves of one spell, by one author, of one text. It keeps nothing that a caller wrote."""
+    return hashlib.sha256(dumps(facts).encode()).hexdigest()[:24]
 
 
 def under_way(reader: Reader, spell: str, now: int) -> tuple[int, str] | None:
@@ -24,22 +30,8 @@ def under_way(reader: Reader, spell: str, now: int) -> tuple[int, str] | None:
     return found
 
 
-def joined(made: list[Change]) -> list[Change]:
-    """Several edits of one row become one, where the first stood."""
-    by_row: dict[object, Change] = {}
-    for place, change in enumerate(made):
-        is_joined = change.before and change.after and change.table_name in _JOINED_TABLES
-        key = change.seq if is_joined else (place,)
-        if first := by_row.get(key):
-            before = (change.before or {}) | (first.before or {})
-            by_row[key] = change._replace(before=before, after=(first.after or {}) | (change.after or {}))
-        else:
-            by_row[key] = change
-    return list(by_row.values())
-
-
 def take_over(reader: Reader, step: int, earlier: int) -> None:
     made = [entry.change for entry in changes.entries(reader, "step IN (?, ?)", earlier, step)]
     reader.db.execute("DELETE FROM changes WHERE step IN (?, ?)", (earlier, step))
-    changes.write(reader.db, step, ((change, None) for change in joined(made[::-1])))
+    changes.write(reader.db, step, ((change, None) for change in changes.joined(made[::-1], _JOINED_TABLES)))
     reader.db.execute("UPDATE steps SET kind = 'continued', name = '', spell = NULL WHERE id = ?", [earlier])

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QStackedWidget
 
 from khive_desktop.gui.commands import Command
 from khive_desktop.gui.feature import Feature
+from khive_desktop.gui.history.entries import Scope
 from khive_desktop.gui.history.steps import StepsPane
 from khive_desktop.gui.history.trash import TrashPane
 from khive_desktop.gui.session import Session
@@ -72,4 +73,4 @@ class HistoryFeature(Feature):
         if record := self.bench.inspector.record:
             self._open(STEPS)
             name = label_of(record) if isinstance(record, Edge) else node_name(record)
-            self.tab.pane.steps.show_step(step_id, record.seq, name)
+            self.tab.pane.steps.show_step(step_id, Scope(record.seq, name=name))

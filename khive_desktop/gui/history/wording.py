@@ -3,8 +3,10 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from khive_desktop.gui.history.entries import Entry
 from khive_desktop.gui.words import Line, flat_fields
 from khive_desktop.model.attachments import size_words
+from khive_desktop.model.differences import way_back
 from khive_desktop.model.records import (
     Attachment,
     Edge,
@@ -20,11 +22,13 @@ from khive_desktop.model.records import (
 )
 from khive_desktop.model.steps import Origin, Step
 from khive_desktop.model.values import Json
-from khive_desktop.store import history
+from khive_desktop.store import history, journal, parts
+from khive_desktop.store.changes import Change, joined
 from khive_desktop.store.reader import Reader
-from khive_desktop.store.transaction import Change
+from khive_desktop.store.tables import table_of
 
 MOST_CHANGES = 40
+_LONG_TEXT, _CONTEXT, _MOST_PASSAGES = 400, 50, 20
 _NOUNS = {
     "entities": "entity",
     "notes": "note",
@@ -42,6 +46,9 @@ _SHOWN_FIELDS = (
 class Account(NamedTuple):
     summary: str
     lines: list[Line]
+    #: Whether a step that is shown for one record changed others too.
+    reaches_others: bool = False
+    parts_undone: int = 0
 
 
 def author_of(step: Step) -> str:
@@ -103,30 +110,38 @@ def _lines(reader: Reader, change: Change) -> Iterator[Line]:
     was, now = fields_of(before), fields_of(after)
     for path in was | now:
         if was.get(path, "") != now.get(path, ""):
-            yield Line(path[-1], now.get(path, ""), was.get(path, ""))
+            yield from _passages(path[-1], was.get(path, ""), now.get(path, ""))
 
 
-def _joined(changes: list[Change]) -> list[Change]:
-    """Several edits of one record within a step read as one."""
-    joined: dict[object, Change] = {}
-    for place, change in enumerate(changes):
-        key = change.seq if change.before and change.after else (place,)
-        if first := joined.get(key):
-            images = (change.before or {}) | (first.before or {}), (first.after or {}) | (change.after or {})
-            change = change._replace(before=images[0], after=images[1])  # noqa: PLW2901
-        joined[key] = change
-    return list(joined.values())
+def _passages(field: str, was: str, now: str) -> Iterator[Line]:
+    """Of a long text, only the places that changed, each with a few words around it."""
+    if min(len(was), len(now)) < _LONG_TEXT:
+        yield Line(field, now, was)
+        return
+    for count, (start, end, old) in enumerate(way_back(was, now)):
+        if count == _MOST_PASSAGES:
+            yield Line("", "… and in more places")
+            return
+        lead = f"…{now[start - _CONTEXT : start]}" if start > _CONTEXT else now[:start]
+        tail = f"{now[end : end + _CONTEXT]}…" if end + _CONTEXT < len(now) else now[end:]
+        yield Line("" if count else field, lead + now[start:end] + tail, lead + old + tail)
 
 
-def account_of(reader: Reader, step: Step, of_seq: int | None = None) -> Account:
-    if step.kind in ("erasure", "erased"):
+def account_of(reader: Reader, entry: Entry, of_seq: int | None = None) -> Account:
+    step, part = entry.step, entry.part and entry.part.number
+    if step.kind in ("erasure", "erased") or (part and not journal.rows_changed(reader, step.id, part)):
         return Account("What it touched was erased for good, so it cannot be taken back.", [])
-    tallies = history.tally(reader, step.id)
+    # A part is shown whole, since that is what would be taken back.
+    of_seq = None if part else of_seq
+    tallies = history.tally(reader, step.id, part)
     summary = ", ".join(f"{counted(each.rows, _NOUNS[each.table])} {each.happening}" for each in tallies)
-    changes = history.first_changes(reader, step.id, MOST_CHANGES, of_seq)
-    said = [list(_lines(reader, change)) for change in _joined(changes)]
+    changes = history.first_changes(reader, step.id, MOST_CHANGES, of_seq, part)
+    said = [list(_lines(reader, change)) for change in joined(changes, _NOUNS)]
     # A survivor that gained nothing is saved all the same, and "Changed" with no field under it says nothing.
     lines = [line for each in said if len(each) > 1 or each[0].field != "Changed" or len(said) == 1 for line in each]
     if of_seq is None and sum(each.rows for each in tallies) > MOST_CHANGES:
         summary += f". The first {MOST_CHANGES} changes:"
-    return Account(summary, lines)
+    alike = sum(each.rows for each in tallies if of_seq is not None and each.table == table_of(of_seq).name)
+    is_bulk = any(each.rows > 1 for each in tallies if each.table != "edges")
+    parts_undone = 0 if part else parts.count_undone(reader, step.id)
+    return Account(summary, lines, of_seq is not None and (alike > 1 or is_bulk), parts_undone)

@@ -2,8 +2,9 @@
 
 from functools import partial
 
+from khive_desktop.model.errors import InvalidInput
 from khive_desktop.model.ontology import Ontology
-from khive_desktop.model.steps import Step
+from khive_desktop.model.steps import Part, Step
 from khive_desktop.model.time import micros_to_iso
 from khive_desktop.model.values import Json
 from khive_desktop.packs.desktop.apart import APART_FROM_ROWS
@@ -11,7 +12,7 @@ from khive_desktop.packs.kg.kinds import ADDRESSABLE
 from khive_desktop.packs.kg.proposals import log_replayed_decisions
 from khive_desktop.runtime.pack import Call, verb
 from khive_desktop.runtime.params import Count, Params
-from khive_desktop.store import journal, reversal
+from khive_desktop.store import journal, parts, reversal
 from khive_desktop.store.reader import Reader
 from khive_desktop.store.transaction import Transaction
 
@@ -19,6 +20,8 @@ from khive_desktop.store.transaction import Transaction
 class UndoParams(Params):
     step: int | None = None
     """An older step to take back. Edits made since are kept; one that clashes refuses the undo."""
+    part: int | None = None
+    """With `step`, the number of the one part of it to take back."""
 
 
 class HistoryParams(Params):
@@ -27,49 +30,87 @@ class HistoryParams(Params):
     offset: Count = 0
     """How many of the newest to pass over."""
     id: str | None = None
-    """Only the steps that touched this record."""
+    """Only the steps that touched this record, each with the `parts` that did."""
+    query: str | None = None
+    """Only the steps that have these words, or that have `parts` with them in their own or their entities' names."""
+    step: int | None = None
+    """Only this step, with its `parts`. `limit` and `offset` then count those."""
 
 
 def _to_json(step: Step) -> Json:
     return step._asdict() | {"at": micros_to_iso(step.at)}
 
 
-def _replay(tx: Transaction, ontology: Ontology, *, forwards: bool, step_id: int | None) -> Json:
+def _with_parts(step: Step, found: list[Part]) -> Json:
+    own = [part for part in found if part.step == step.id]
+    return _to_json(step) | {"parts": [{"part": p.number, "name": p.name, "undone": p.undone} for p in own]}
+
+
+def _replay(tx: Transaction, ontology: Ontology, *, forwards: bool, params: UndoParams) -> Json:
     if forwards:
         step = reversal.redo(tx, ontology)
+    elif params.step is None:
+        step = reversal.undo(tx, ontology)
     else:
-        step = reversal.undo(tx, ontology) if step_id is None else reversal.reverse(tx, ontology, step_id)
+        step = reversal.reverse(tx, ontology, params.step, params.part)
     log_replayed_decisions(tx)
+    if params.part is not None:
+        return _with_parts(step, [parts.numbered(tx, step, params.part)])
     return _to_json(journal.step(tx, step.id))
 
 
-async def _write_replay(call: Call, *, forwards: bool, step_id: int | None = None) -> Json:
+async def _write_replay(call: Call, params: UndoParams, *, forwards: bool) -> Json:
     def size(reader: Reader) -> int:
         step = journal.next_redo(reader) if forwards else journal.next_undo(reader)
-        return journal.rows_changed(reader, step_id or (step.id if step else 0))
+        return journal.rows_changed(reader, params.step or (step.id if step else 0), params.part)
 
-    job = partial(_replay, ontology=call.runtime.ontology, forwards=forwards, step_id=step_id)
+    job = partial(_replay, ontology=call.runtime.ontology, forwards=forwards, params=params)
     return await call.write(job, apart=await call.read(size) >= APART_FROM_ROWS)
 
 
 @verb("desktop.undo", "Declaration")
 async def undo(call: Call, params: UndoParams) -> Json:
-    """Takes back the owner's latest step, or the one named, and returns that step."""
-    return await _write_replay(call, forwards=False, step_id=params.step)
+    """Takes back the owner's latest step, or the one named, or one part of that, and returns the step."""
+    if params.part is not None and params.step is None:
+        raise InvalidInput("a part is numbered within its step: give step too", field="step")
+    return await _write_replay(call, params, forwards=False)
 
 
 @verb("desktop.redo", "Declaration")
 async def redo(call: Call, params: Params) -> Json:
     """Brings back the step that was undone last, and returns it."""
-    return await _write_replay(call, forwards=True)
+    return await _write_replay(call, UndoParams(), forwards=True)
+
+
+def _found(reader: Reader, query: str, limit: int, offset: int) -> tuple[list[Step], list[Part]]:
+    """A step that has the words counts once, and so does each part that has them."""
+    most = limit + offset
+    hits = [(step.id, None) for step in journal.steps_holding(reader, query, most)]
+    ranked = sorted([*hits, *((part.step, part) for part in parts.holding(reader, query, most))], key=lambda h: -h[0])
+    page = ranked[offset:most]
+    steps = [journal.step(reader, step_id) for step_id in dict.fromkeys(step_id for step_id, _ in page)]
+    return steps, [part for _, part in page if part]
+
+
+def _listed(reader: Reader, params: HistoryParams) -> Json:
+    limit, offset = params.limit, params.offset
+    if params.step is not None:
+        steps = [journal.step(reader, params.step)]
+        found = parts.of_step(reader, params.step, limit, offset)
+    elif params.id is not None:
+        seq = reader.find(params.id, ADDRESSABLE, by_name=True).seq
+        steps = journal.history(reader, limit, offset, seq)
+        found = parts.of_record(reader, seq)
+    elif params.query is not None:
+        steps, found = _found(reader, params.query, limit, offset)
+    else:
+        return {"steps": [_to_json(step) for step in journal.history(reader, limit, offset)]}
+    return {"steps": [_with_parts(step, found) for step in steps]}
 
 
 @verb("desktop.history", "Assertive")
 async def history(call: Call, params: HistoryParams) -> Json:
-    """Lists the journal's steps, newest first."""
-
-    def read(reader: Reader) -> Json:
-        seq = None if params.id is None else reader.find(params.id, ADDRESSABLE, by_name=True).seq
-        return {"steps": [_to_json(step) for step in journal.history(reader, params.limit, params.offset, seq)]}
-
-    return await call.read(read)
+    """Lists the journal's steps, newest first. A bulk step has a `part_count`, and each part can be undone alone."""
+    if sum(given is not None for given in (params.id, params.query, params.step)) > 1:
+        raise InvalidInput("give only one of id, query and step")
+    return await call.read(partial(_listed, params=params))

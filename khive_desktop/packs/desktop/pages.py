@@ -2,6 +2,8 @@
 
 from functools import partial
 
+from pydantic import Field
+
 from khive_desktop.formats.markdown import parse_page
 from khive_desktop.model.errors import InvalidInput
 from khive_desktop.model.merging import tidy_aliases
@@ -17,6 +19,7 @@ from khive_desktop.packs.desktop.folders.rows import Draft, app_source, is_prese
 from khive_desktop.packs.desktop.pages_reading import backlinks, pages_of
 from khive_desktop.runtime.pack import Call, verb
 from khive_desktop.runtime.params import Count, Params
+from khive_desktop.store import spells
 from khive_desktop.store.reader import Reader
 from khive_desktop.store.tables import ENTITIES
 from khive_desktop.store.transaction import Transaction
@@ -31,6 +34,8 @@ class SavePageParams(Params):
     """The title of a new page, or a new title."""
     note_id: str | None = None
     """Which of its pages, if merges have given the entity several."""
+    spell: str | None = Field(default=None, max_length=64)
+    """For an editor: saves with the same random mark are one step, until another step or a minute comes between."""
 
 
 class PageParams(Params):
@@ -72,7 +77,10 @@ def _save(tx: Transaction, ontology: Ontology, params: SavePageParams) -> Json:
     linking.touch(with_links(row, page))
     linking.finish()
     entity = tx.find(owner.id if owner else row.entity_id, [ENTITIES])
-    tx.name = f"{'Edit' if rows else 'Write'} the page {quoted(entity)}"
+    tx.spell = params.spell and spells.mark(params.spell, tx.author.actor, row.fields["note"])
+    begun = spells.under_way(tx, tx.spell, tx.now) if tx.spell else None
+    is_new = begun[1].startswith("Write") if begun else not rows
+    tx.name = f"{'Write' if is_new else 'Edit'} the page {quoted(entity)}"
     problems = [{"line": line, "reason": reason} for line, reason in page.problems]
     return {"entity": to_json(entity), "note_id": row.fields["note"], "problems": problems}
 

@@ -111,7 +111,7 @@ class Fixing:
                 tx.progress("Fixing", count / len(fixes))
             entry = {"rule_id": rule.id, "id": fix.record_id, "action": fix.action, "summary": fix.summary}
             try:
-                with tx.savepoint() if self._may_break_a_rule(tx, fix) else nullcontext():
+                with tx.part(fix.summary), tx.savepoint() if self._may_break_a_rule(tx, fix) else nullcontext():
                     self._apply(tx, fix)
             except REFUSALS as error:
                 skipped.append(entry | {"reason": error.reason})
