@@ -78,7 +78,7 @@ def edit_file(kg, folder):
 
     def edit(text):
         (folder / "Long.md").write_text(text, "utf-8")
-        kg("desktop.read_folder", path=str(folder))
+        kg("desktop.compare_folder", path=str(folder))
 
     return edit
 
