@@ -141,14 +141,18 @@ app.command()(passphrase.passphrase)
 @app.command()
 def undo(
     step: Annotated[int | None, typer.Argument(help="An older step, by its number in the history.")] = None,
+    part: Annotated[int | None, typer.Option(help="Only this part of that step.")] = None,
     db: Db = None,
     config: ConfigFile = None,
     as_json: AsJson = False,
 ) -> None:
     """Take back your latest step, or an older one."""
     with unlocked(db, as_json, config) as registry:
-        undone = dispatch(registry, "desktop.undo", step=step)
-    show(as_json, undone, f"Undid step {undone['id']}: {undone['name']}")
+        undone = dispatch(registry, "desktop.undo", step=step, part=part)
+    if part:
+        show(as_json, undone, f"Undid part {part} of step {undone['id']}: {undone['parts'][0]['name']}")
+    else:
+        show(as_json, undone, f"Undid step {undone['id']}: {undone['name']}")
 
 
 @app.command()
@@ -159,10 +163,13 @@ def redo(db: Db = None, config: ConfigFile = None, as_json: AsJson = False) -> N
     show(as_json, redone, f"Redid step {redone['id']}: {redone['name']}")
 
 
-def _history_line(step: Json) -> str:
+def _history_lines(step: Json) -> str:
     when = datetime.fromisoformat(step["at"]).astimezone().strftime("%Y-%m-%d %H:%M")
     undone = " (undone)" if step["undone"] and step["kind"] != "undo" else ""
-    return f"{step['id']:>6}  {when}  {step['origin']:<6}  {step['name']}{undone}"
+    lines = [f"{step['id']:>6}  {when}  {step['origin']:<6}  {step['name']}{undone}"]
+    for part in step.get("parts", ()):
+        lines.append(f"{'':>8}part {part['part']}: {part['name']}{' (undone)' if part['undone'] else ''}")
+    return "\n".join(lines)
 
 
 @app.command()
@@ -170,14 +177,17 @@ def history(
     db: Db = None,
     limit: Annotated[int, typer.Option(min=0, help="How many steps.")] = 50,
     record: Annotated[str | None, typer.Option(help="Only the steps that touched this id or name.")] = None,
+    find: Annotated[str | None, typer.Option(help="Only the steps and parts that have these words.")] = None,
+    step: Annotated[int | None, typer.Option(help="Only this step, with its parts.")] = None,
     config: ConfigFile = None,
     read_only: ReadOnly = False,
     as_json: AsJson = False,
 ) -> None:
     """List the journal's steps, newest first."""
     with unlocked(db, as_json, config, read_only=read_only) as registry:
-        result = dispatch(registry, "desktop.history", limit=limit, id=record)
-    show(as_json, result, "\n".join(map(_history_line, result["steps"])) or "Nothing has been done yet.")
+        result = dispatch(registry, "desktop.history", limit=limit, id=record, query=find, step=step)
+    nothing = "No step has those words." if find else "Nothing has been done yet."
+    show(as_json, result, "\n".join(map(_history_lines, result["steps"])) or nothing)
 
 
 @app.command()

@@ -1,4 +1,5 @@
 from tests.gui.user import SHIFT
+from tests.waiting import until
 
 
 def listed(pane):
@@ -83,3 +84,60 @@ async def test_the_trash_restores_and_erases(opened):
         for _ in range(4):
             assert not user.sees("Secret")
             await user.press("Down")
+
+
+async def merge_three_groups(user):
+    pairs = (("Ada Lovelace", "Countess"), ("Kurt Gödel", "Herr Warum"), ("Alan Turing", "Prof"))
+    groups = [[(await user.do("create", kind="person", name=name))["id"] for name in pair] for pair in pairs]
+    await user.do("desktop.merge_groups", groups=groups)
+
+
+async def test_narrowed_to_a_record_only_its_part_is_taken_back(opened):
+    async with opened() as user:
+        await merge_three_groups(user)
+        await user.find("Kurt Gödel")
+        await user.click_row(user.bench.inspector.page.history.list, 0)
+        assert user.sees("Part 2 of 3")
+        await user.push("Take this part back")
+        assert user.names() == ["Ada Lovelace", "Alan Turing", "Herr Warum", "Kurt Gödel"]
+        assert user.sees("It has been undone")
+        await user.push("Show the whole step")
+        assert user.sees("1 part of 3")
+        await user.push("Take the rest back")
+        assert len(user.names()) == 6
+
+
+async def test_parts_are_listed_and_found_by_the_names_that_were_merged_away(opened):
+    async with opened() as user:
+        await merge_three_groups(user)
+        steps = (await user.open_tab("History")).steps
+        await user.push("List its 3 parts")
+        assert listed(steps) == [f"Merge 2 people into “{n}”" for n in ("Ada Lovelace", "Kurt Gödel", "Alan Turing")]
+        await user.push("Show all")
+        await user.fill(steps.words, "merge prof")
+        await user.push("Take this part back")
+        assert user.names() == ["Ada Lovelace", "Alan Turing", "Kurt Gödel", "Prof"]
+
+
+async def test_a_spell_of_typing_is_one_step_and_leaving_the_page_ends_it(opened):
+    async with opened() as user:
+        pane = await user.open_tab("Page")
+        await user.fill(pane.title, "Diary")
+        await user.press("Return")
+
+        async def write(*passages):
+            for passage in passages:
+                await user.type(passage)
+                await until(lambda: pane.open.page.text == pane.editor.text())
+
+        await write("The sun ", "rose over [[Paris]]")
+        await user.open_tab("History")
+        await user.open_tab("Page")
+        await user.click(pane.editor.viewport())
+        await user.press("Ctrl+End")
+        await write(" and ", "set.")
+        steps = (await user.open_tab("History")).steps
+        assert listed(steps) == ["Edit the page “Diary”", "Write the page “Diary”"]
+        await user.push("Take this step back")
+        page = await user.do("desktop.page", id="Diary")
+        assert page["pages"][0]["text"] == "The sun rose over [[Paris]]"

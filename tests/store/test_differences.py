@@ -74,11 +74,11 @@ def edit_page(kg, _):
 
 def edit_file(kg, folder):
     (folder / "Long.md").write_text(TEXT, "utf-8")
-    kg("desktop.add_folder", path=str(folder))
+    added = kg("desktop.add_folder", path=str(folder))["folder"]
 
     def edit(text):
         (folder / "Long.md").write_text(text, "utf-8")
-        kg("desktop.compare_folder", path=str(folder))
+        kg("desktop.compare_folder", id=added["id"])
 
     return edit
 

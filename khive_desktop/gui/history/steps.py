@@ -154,9 +154,11 @@ class StepsPane(QWidget):
     def _offer(self, entry: Entry, account: Account) -> None:
         """The button says how much it takes back, wherever that could be mistaken."""
         step = entry.step
-        action, reach = "Take this step back", ""
+        action = "Take this step back"
+        reach = ""
         if entry.part:
-            action, reach = "Take this part back", "The rest of the step stays as it is."
+            action = "Take this part back"
+            reach = "The rest of the step stays as it is."
         elif account.parts_undone:
             action = "Take the rest back"
             reach = f"Taken back already: {counted(account.parts_undone, 'part')} of {step.part_count:,}."

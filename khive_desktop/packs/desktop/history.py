@@ -85,9 +85,9 @@ async def redo(call: Call, params: Params) -> Json:
 def _found(reader: Reader, query: str, limit: int, offset: int) -> tuple[list[Step], list[Part]]:
     """A step that has the words counts once, and so does each part that has them."""
     most = limit + offset
-    hits = [(step.id, None) for step in journal.steps_holding(reader, query, most)]
-    ranked = sorted([*hits, *((part.step, part) for part in parts.holding(reader, query, most))], key=lambda h: -h[0])
-    page = ranked[offset:most]
+    hits: list[tuple[int, Part | None]] = [(step.id, None) for step in journal.steps_holding(reader, query, most)]
+    hits += [(part.step, part) for part in parts.holding(reader, query, most)]
+    page = sorted(hits, key=lambda hit: -hit[0])[offset:most]
     steps = [journal.step(reader, step_id) for step_id in dict.fromkeys(step_id for step_id, _ in page)]
     return steps, [part for _, part in page if part]
 

@@ -52,7 +52,8 @@ def link(kg):
 
 
 def fix(kg):
-    ids = kg.entities(" A", " B", " C")
+    ids = kg.entities("A  a", "B  b", "C  c")
+    kg("desktop.set_rules", text=RULES)
     return lambda kept: kg("desktop.fix", ids=[ids[at] for at in kept])
 
 
