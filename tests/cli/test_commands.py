@@ -46,6 +46,13 @@ def test_text_is_for_people_and_sends_no_control_characters_to_the_terminal(kg, 
     assert khive("history").stdout.endswith("owner   Add “A\\x1b[2J” (undone)\n")
 
 
+def test_a_part_is_found_and_taken_back(kg, khive):
+    kg.tag(ids=kg.entities("Ada", "Kurt"), add=["read"])
+    assert khive("history", "--find", "tag kurt").stdout.endswith("Tag 2 records\n        part 2: Tag “Kurt”\n")
+    assert khive("undo", "3", "--part", "2").stdout == "Undid part 2 of step 3: Tag “Kurt”\n"
+    assert khive("history", "--step", "3").stdout.endswith("Tag “Ada”\n        part 2: Tag “Kurt” (undone)\n")
+
+
 def test_a_request_with_a_failed_operation_prints_its_envelope_and_fails(kg, khive):
     operations = '[create(kind="person", name="Gödel"), nope()]'
     done = khive("request", "-", "--actor", "ada", stdin=operations, status=1, PYTHONIOENCODING="ascii")

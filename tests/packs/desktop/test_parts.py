@@ -52,8 +52,8 @@ def link(kg):
 
 
 def fix(kg):
-    ids = kg.entities("A  a", "B  b", "C  c")
-    kg("desktop.set_rules", text=RULES)
+    ids = kg.entities("A (old)", "B (old)", "C (old)")
+    kg("desktop.set_rules", text="[naming_conventions]")
     return lambda kept: kg("desktop.fix", ids=[ids[at] for at in kept])
 
 
