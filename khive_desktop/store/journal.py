@@ -50,6 +50,7 @@ _STEPS = """
     (SELECT coalesce(max(number), 0) FROM parts WHERE step = steps.id) FROM steps
 """
 _LISTED = "kind <> 'continued'"
+_ROWS = f"((last_seq - seq) / {SEQ_STRIDE} + 1)"
 
 
 def _steps(reader: Reader, clause: str, **args: Any) -> list[Step]:
@@ -161,7 +162,16 @@ def next_redo(reader: Reader) -> Step | None:
     return found[0] if found else None
 
 
-def rows_changed(reader: Reader, step_id: int, part: int | None = None) -> int:
-    sql = f"SELECT total((last_seq - seq) / {SEQ_STRIDE} + 1) FROM changes WHERE step = ?"
+def _total(reader: Reader, each: str, step_id: int, part: int | None) -> float:
+    sql = f"SELECT total({each}) FROM changes WHERE step = ?"
     rows = reader.db.execute(f"{sql} AND part = ?", (step_id, part)) if part else reader.db.execute(sql, [step_id])
-    return int(rows.fetchone()[0])
+    return float(rows.fetchone()[0])
+
+
+def rows_changed(reader: Reader, step_id: int, part: int | None = None) -> int:
+    return int(_total(reader, _ROWS, step_id, part))
+
+
+def work_to_replay(reader: Reader, step_id: int, part: int | None = None) -> float:
+    """In edits of one row. Rows are put back and taken out in batches, at about a sixth of that each."""
+    return _total(reader, f"iif(after ISNULL, {_ROWS} / 6.0, 1)", step_id, part)

@@ -138,6 +138,7 @@ async def test_a_spell_of_typing_is_one_step_and_leaving_the_page_ends_it(opened
         await write(" and ", "set.")
         steps = (await user.open_tab("History")).steps
         assert listed(steps) == ["Edit the page “Diary”", "Write the page “Diary”"]
+        await user.click_row(steps.listing.list, 0)
         await user.push("Take this step back")
         page = await user.do("desktop.page", id="Diary")
         assert page["pages"][0]["text"] == "The sun rose over [[Paris]]"

@@ -28,7 +28,9 @@ from khive_desktop.store.reader import Reader
 from khive_desktop.store.tables import table_of
 
 MOST_CHANGES = 40
-_LONG_TEXT, _CONTEXT, _MOST_PASSAGES = 400, 50, 20
+_LONG_TEXT = 400
+_CONTEXT = 30
+_MOST_PASSAGES = 20
 _NOUNS = {
     "entities": "entity",
     "notes": "note",

@@ -60,12 +60,12 @@ def _replay(tx: Transaction, ontology: Ontology, *, forwards: bool, params: Undo
 
 
 async def _write_replay(call: Call, params: UndoParams, *, forwards: bool) -> Json:
-    def size(reader: Reader) -> int:
+    def work(reader: Reader) -> float:
         step = journal.next_redo(reader) if forwards else journal.next_undo(reader)
-        return journal.rows_changed(reader, params.step or (step.id if step else 0), params.part)
+        return journal.work_to_replay(reader, params.step or (step.id if step else 0), params.part)
 
     job = partial(_replay, ontology=call.runtime.ontology, forwards=forwards, params=params)
-    return await call.write(job, apart=await call.read(size) >= APART_FROM_ROWS)
+    return await call.write(job, apart=await call.read(work) >= APART_FROM_ROWS)
 
 
 @verb("desktop.undo", "Declaration")

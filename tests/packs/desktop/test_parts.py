@@ -53,7 +53,7 @@ def link(kg):
 
 def fix(kg):
     ids = kg.entities("A (old)", "B (old)", "C (old)")
-    kg("desktop.set_rules", text="[naming_conventions]")
+    kg("desktop.set_rules", rules="[naming_conventions]")
     return lambda kept: kg("desktop.fix", ids=[ids[at] for at in kept])
 
 
