@@ -139,6 +139,8 @@ def _measure(prepare: Callable[[Caller, int, Path], Act], size: int) -> list[Fig
         _, doing = cost(prepare(call, size, folder))
         step = call("desktop.history", limit=1)["steps"][0]["id"]
         taken = {"undo": cost(lambda: call("desktop.undo")), "redo": cost(lambda: call("desktop.redo"))}
+        if call("desktop.history", step=step, limit=1)["steps"][0]["parts"]:
+            taken["take back one part"] = cost(lambda: call("desktop.undo", step=step, part=1))
         call("create", kind="concept", name="A later step")
         taken["take back, after a later step"] = cost(lambda: call("desktop.undo", step=step))
     title = Figure(f"{prepare.__name__.replace('_', ' ')}, size {size:,}", 1000 * doing, "ms")

@@ -8,12 +8,13 @@ from khive_desktop.model.errors import Conflict, InvalidInput
 from khive_desktop.model.merging import TEXT_SEPARATOR, tidy_aliases
 from khive_desktop.model.ontology import Ontology
 from khive_desktop.model.records import Attachment, Edge, Entity, Provenance, Record, View, natural_key
-from khive_desktop.model.relations import RELATIONS, check_metadata
+from khive_desktop.model.relations import check_metadata
 from khive_desktop.model.steps import Part, Step, StepKind
 from khive_desktop.model.three_way import carry_over_map, carry_over_set, same
 from khive_desktop.model.values import Json
 from khive_desktop.store import attachments, changes, journal, parts, streams
 from khive_desktop.store.changes import Change
+from khive_desktop.store.regrouping import Regrouping, in_stored_order, split_merge
 from khive_desktop.store.tables import ATTACHMENTS, EDGES, ENTITIES, TABLES, Table, dumps
 from khive_desktop.store.transaction import BOOKKEEPING, Transaction
 
@@ -67,14 +68,6 @@ def reverse(tx: Transaction, ontology: Ontology, step_id: int, number: int | Non
     return _Replay(tx, ontology, "reversal", target, replayed=target, part=part).run()
 
 
-def _in_stored_order(edge: Edge) -> Edge:
-    if not (RELATIONS[edge.relation].symmetric and edge.target_id < edge.source_id):
-        return edge
-    return edge._replace(
-        source_seq=edge.target_seq, source_id=edge.target_id, target_seq=edge.source_seq, target_id=edge.source_id
-    )
-
-
 class _Replay:
     def __init__(
         self,
@@ -107,6 +100,17 @@ class _Replay:
         self._is_merge = any(change.after and change.after.get("merged_into") for change in made)
         if self._part and self._is_merge:
             self._check_survivors(made)
+        if self._is_overtaken and (merge := split_merge(self._tx, self._replayed, made)):
+            regrouping = Regrouping(self._tx, merge, made)
+            self._take_back([change for change in made if change.table_name != EDGES.name])
+            self._edges |= {edge.seq: edge for edge in regrouping.place_edges(self._ontology)}
+            made = regrouping.left_of([change for change in made if change.table_name == EDGES.name])
+        self._take_back(made)
+        if self._is_overtaken:
+            self._recheck_graph()
+        return self._target
+
+    def _take_back(self, made: list[Change]) -> None:
         for (name, has_before, has_after), run in groupby(
             made, lambda c: (c.table_name, bool(c.before), bool(c.after))
         ):
@@ -117,9 +121,6 @@ class _Replay:
                 self._put_back(table, [table.record(**(change.before or {})) for change in run])
             else:
                 self._take_out(table, list(run))
-        if self._is_overtaken:
-            self._recheck_graph()
-        return self._target
 
     def _changes_in_force(self) -> list[Change]:
         """Last first, the order in which they are taken back."""
@@ -236,7 +237,7 @@ class _Replay:
         if isinstance(reverted, Entity):
             reverted = reverted._replace(aliases=tidy_aliases(reverted.name, reverted.aliases))
         elif isinstance(reverted, Edge):
-            reverted = self._edges[seq] = _in_stored_order(reverted)
+            reverted = self._edges[seq] = in_stored_order(reverted)
         self._check_unique(reverted)
         return self._tx.save(record, reverted)
 

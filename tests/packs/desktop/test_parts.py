@@ -148,6 +148,71 @@ def test_groups_that_share_an_edge_are_taken_back_in_any_order(kg):
     assert kg.triples() == [("B", "extends", "C")]
 
 
+@pytest.mark.parametrize("seed", range(12))
+def test_the_edges_are_always_those_of_the_groups_that_are_still_merged(kg, seed):
+    """As with two bibliographies, where each copy of a paper has its own copies of the authors."""
+    draw = random.Random(seed)
+    groups = [[f"{letter}{copy}" for copy in range(draw.randint(2, 3))] for letter in "ABCD"]
+    names = [name for group in groups for name in group]
+    ids = dict(zip(names, kg.entities(*names), strict=True))
+    edges = {(*draw.sample(names, 2), draw.choice(["extends", "competes_with"])) for _ in range(25)}
+    for source, target, relation in sorted(edges):
+        kg.edge(ids[source], relation, ids[target])
+    before = kg.contents()
+    kg("desktop.merge_groups", groups=[[ids[name] for name in group] for group in groups])
+    step = kg.last_step()
+
+    def plain(source, relation, target):
+        return (relation, *(sorted((source, target)) if relation == "competes_with" else (source, target)))
+
+    def check():
+        parts = kg.history(step=step)["steps"][0]["parts"]
+        held = {n: n if part["undone"] else group[0] for group, part in zip(groups, parts, strict=True) for n in group}
+        expected = {plain(held[a], relation, held[b]) for a, b, relation in edges if held[a] != held[b]}
+        assert {plain(*triple) for triple in kg.triples()} == expected
+
+    reversals = {}
+    for _ in range(10):
+        part = draw.randint(1, 4)
+        if part in reversals:
+            kg.undo(step=reversals.pop(part))
+        else:
+            kg.undo(step=step, part=part)
+            reversals[part] = kg.last_step()
+        check()
+        if draw.random() < 0.3:
+            kg.undo()
+            check()
+            kg.redo()
+    if len(reversals) < len(groups):
+        kg.undo(step=step)
+    assert kg.contents() == before
+
+
+def test_the_notes_and_labels_of_an_edge_that_was_folded_return_with_it(kg):
+    paper, copy, author, namesake = kg.entities("Paper", "Copy", "Author", "Namesake")
+    kg.edge(paper, "links_to", author, metadata={"labels": ["by"]})
+    kg.note("Doubtful", kg.edge(copy, "links_to", namesake, metadata={"labels": ["edited by"]}))
+    before = kg.contents()
+    kg("desktop.merge_groups", groups=[[paper, copy], [author, namesake]])
+    step = kg.last_step()
+    kg.undo(step=step, part=1)
+    assert {("Paper", "links_to", "Author"), ("Copy", "links_to", "Author")} <= set(kg.triples())
+    kg.undo(step=step, part=2)
+    assert kg.contents() == before
+
+
+def test_an_edge_that_was_removed_since_does_not_return_with_another_group(kg):
+    paper, copy, author, namesake = kg.entities("Paper", "Copy", "Author", "Namesake")
+    edge = kg.edge(paper, "extends", namesake)
+    kg("desktop.merge_groups", groups=[[paper, copy], [author, namesake]])
+    step = kg.last_step()
+    kg.delete(id=edge, hard=True)
+    kg.undo(step=step, part=1)
+    assert kg.triples() == []
+    assert kg.refused("desktop.undo", step=step, part=2).details["step"] == step + 1
+
+
 def test_a_part_that_was_taken_back_stands_in_nobodys_way(kg):
     first = kg.entity("A")
     made = kg.last_step()
