@@ -128,8 +128,20 @@ def writing_a_page(call: Caller, size: int, folder: Path) -> Act:
 
 
 STEPS = (
-    merge_of_a_hub, merge_of_a_hub_by_khive, merge_of_groups, importing, adding, tagging, deleting, restoring,
-    hard_delete_of_a_hub, reclassifying_a_hub, approving, reading_a_folder, attaching, editing_a_page,
+    merge_of_a_hub,
+    merge_of_a_hub_by_khive,
+    merge_of_groups,
+    importing,
+    adding,
+    tagging,
+    deleting,
+    restoring,
+    hard_delete_of_a_hub,
+    reclassifying_a_hub,
+    approving,
+    reading_a_folder,
+    attaching,
+    editing_a_page,
     writing_a_page,
 )
 

@@ -112,16 +112,17 @@ class Regrouping:
                 break
         return heir
 
+    def _is_still_editable(self, change: Change) -> bool:
+        return change.seq in self._stored and change.after is not None and change.after.keys().isdisjoint(_ENDS)
+
     def left_of(self, made: list[Change]) -> list[Change]:
         """What is still to replay once the edges are placed. An edge that is folded into its twin is left as it is."""
-        rest = []
+        rest: list[Change] = []
         for change in made:
             if change.before is None:
                 others = (seq for seq in change.seqs if seq not in self._edges)
                 rest += (change._replace(seq=seq, last_seq=seq) for seq in others)
-            elif change.seq not in self._edges:
-                rest.append(change)
-            elif change.seq in self._stored and change.after and change.after.keys().isdisjoint(_ENDS):
+            elif change.seq not in self._edges or self._is_still_editable(change):
                 rest.append(change)
         return rest
 
