@@ -75,9 +75,9 @@ def _first_reading(registry: "Registry", folder: Path, moved_from: Path | None, 
 
 
 def _templates(folder: Json) -> list[str]:
-    from khive_desktop.packs.desktop.folders import disk, preview
+    from khive_desktop.packs.desktop.folders import disk, templates
 
-    return list(preview.template_folders(folder["path"], disk.list_folder(folder["path"], folder["ignore"])))
+    return list(templates.template_folders(folder["path"], disk.list_folder(folder["path"], folder["ignore"]).files))
 
 
 def _report_text(report: Json) -> str:

@@ -138,7 +138,8 @@ class Watcher:
             return False
         self._stop_listening()
         try:
-            self._listener, self._deafness = Listener(self.folder.path, self._heard), ""
+            self._listener = Listener(self.folder.path, self.folder.ignore, self._heard)
+            self._deafness = ""
         except OSError as error:
             self._deafness = _why_no_events(error)
         return True

@@ -1,11 +1,13 @@
 """Reads one Markdown page, as Obsidian, Foam and Logseq write them."""
 
 import re
+import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import unquote
 
+from khive_desktop.formats import notion
 from khive_desktop.formats.markdown_links import FIELD_KEY, Link, Marked, bare_doi, mark, path_link, replaced, wikilinks
 from khive_desktop.formats.markdown_properties import (
     BadFrontMatter,
@@ -13,7 +15,9 @@ from khive_desktop.formats.markdown_properties import (
     read_front_matter,
     split_front_matter,
 )
+from khive_desktop.formats.markdown_tags import ORIGINAL_TAGS, restored_tags
 from khive_desktop.formats.text import with_plain_line_ends
+from khive_desktop.model.pages import without_notion_ids
 from khive_desktop.model.values import RESERVED_PROPERTY, Json, normalized
 
 SUFFIXES = (".md", ".markdown")
@@ -43,12 +47,34 @@ def without_suffix(path: str) -> str:
     return path.rpartition(".")[0] if path.lower().endswith(SUFFIXES) else path
 
 
+def _stem(path: str) -> str:
+    name = path.rpartition("/")[2]
+    return notion.main_file(name).removesuffix(".csv") if notion.is_database(name) else without_suffix(name)
+
+
+def is_from_notion(path: str) -> bool:
+    return without_notion_ids(_stem(path)) != _stem(path)
+
+
+def name_of_page(path: str, text: str) -> str:
+    """The title that Logseq or Notion has put at its top, or else the name of its file."""
+    if is_from_notion(path):
+        return normalized(notion.title_of(name_of_file(path), text))
+    title = _title(split_page(text)[1]) if "::" in text else None
+    return title or name_of_file(path)
+
+
+def _title(fields: dict[str, str]) -> str | None:
+    return next((normalized(_as_read(value)) for key, value in fields.items() if key.lower() == "title"), None)
+
+
 def name_of_file(path: str) -> str:
     """Logseq writes a slash in a name as three underscores, and other awkward characters in percent encoding."""
-    name = stem = without_suffix(path.rpartition("/")[2])
+    name = stem = without_notion_ids(_stem(path))
     if "___" in stem or "%" in stem:
         name = unquote(re.sub(r"(?<=[^_])___(?=[^_])", "/", stem))
-    name = name if name.isprintable() and "\ufffd" not in name else stem
+        if "\ufffd" in name or any(unicodedata.category(each) == "Cc" for each in name):
+            name = stem
     return normalized(name.strip()) or "Untitled"
 
 
@@ -71,10 +97,17 @@ def parse_page(text: str) -> Page:
     except BadFrontMatter as error:
         properties = {}
         page.problems.append((error.line, f"the front matter was left out, because {error}"))
-    if title := fields.pop("title", ""):
-        page.title = _as_read(title)
-    for key, value in [*properties.items(), *((key, plain_value(value)) for key, value in fields.items())]:
+    page.title = _title(fields) or None
+    originals = properties.pop(ORIGINAL_TAGS) if isinstance(properties.get(ORIGINAL_TAGS), list) else []
+    for key, value in properties.items():
         _take_property(page, key, value)
+    page.tags = restored_tags(page.tags, list(_texts(originals)))
+    for key, written in fields.items():
+        if key.lower() in _TAG_KEYS and not written.startswith("#"):
+            # Logseq parts tags at commas alone.
+            _take_property(page, key, f"{written},")
+        elif key.lower() != "title":
+            _take_property(page, key, plain_value(written))
     page.links += page.marked.links
     page.tags = _distinct([*page.tags, *(tag for tag, _ in page.marked.tags)])
     page.aliases = _distinct(page.aliases)

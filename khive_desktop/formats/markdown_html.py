@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import pyromark
 
 from khive_desktop.formats.markdown import split_page
-from khive_desktop.formats.markdown_links import OPTIONS, Link, mark, path_link, replaced
+from khive_desktop.formats.markdown_links import OPTIONS, Link, mark, path_link, replaced, wikilink
 from khive_desktop.model.values import name_key
 
 WEB_ADDRESS = re.compile(r"(https?://|mailto:)", re.IGNORECASE)
@@ -44,11 +44,15 @@ _PLAIN_TAGS = {
 
 
 class Shown(NamedTuple):
-    """How to show a link. With no `address` it is only named. `embedded` is HTML to show below it."""
+    """How to show a link. With no `address` it is only named. `embedded` is HTML to show below it.
+
+    `is_whole` if all that was written is the name of a page, bars and all.
+    """
 
     address: str | None
     is_resolved: bool = True
     embedded: str = ""
+    is_whole: bool = False
 
 
 def anchor_name(anchor: str) -> str:
@@ -108,7 +112,7 @@ class _Renderer:
 
     def _with_extensions_held(self, body: str) -> str:
         text, prose, links, tags = mark(body)
-        edits = [(link.span, self._hold(self._wikilink(link))) for link in links if link.style in ("wiki", "cite")]
+        edits = [(link.span, self._hold(self._wikilink(link))) for link in links if link.shown]
         edits += ((span, self._hold(f'<span class="tag">#{escape(tag)}</span>')) for tag, span in tags)
         edits += ((found.span(), self._hold(_anchor(found[1]))) for found in _BLOCK_ID.finditer(prose))
         edits += ((found.span(), "") for found in _BLOCK_SETTING.finditer(prose))
@@ -125,6 +129,8 @@ class _Renderer:
         shown = self._show(link)
         # After the bar of an embedded image comes its size.
         words = link.target if shown.address is None and link.is_embed else link.shown.replace("`", "")
+        if shown.is_whole and link.shown == wikilink(link.written).shown:
+            words = link.written
         start, end = _link_tags(shown)
         html = start + escape(words) + end
         return _BOX.format("embed") + html + shown.embedded + _BOX_END if shown.embedded else html

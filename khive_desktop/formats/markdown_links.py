@@ -8,6 +8,8 @@ from urllib.parse import unquote
 
 import pyromark
 
+from khive_desktop.formats import notion
+
 #: `wiki` is [[name]], `path` is [text](file.md), `cite` is [@key], and `doi` a DOI. `paper` is a page's own `citekey`.
 Style = Literal["wiki", "path", "cite", "doi", "paper"]
 Span = tuple[int, int]
@@ -17,11 +19,18 @@ OPTIONS = _O.ENABLE_TABLES | _O.ENABLE_FOOTNOTES | _O.ENABLE_STRIKETHROUGH | _O.
 
 # It starts with a literal, which the regular expression engine can skip ahead to.
 _WIKILINK = re.compile(r"\[\[(?<!\\\[\[)((?:[^\[\]\n]|\[[^\[\]\n]{0,100}\]){1,1000})\]\]")
+# The # of "C#", "C# basics" and "Issue #12" is part of a name.
+_HEADING_MARK = re.compile(r"^\s*#|(?<=\S)#(?=[^\s/#])|(?<=\s)#(?!\d)")
+# How Logseq gives a link words of its own: [words]([[Page]]).
+_WORDS_BEFORE = re.compile(r"\[([^\[\]\n]*)\]\($")
 SCHEME = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:|//")
 FIELD_KEY = r"[^\W\d][\w /-]{0,60}?"
 _OPAQUE = frozenset(("Code", "Html", "InlineHtml", "InlineMath", "DisplayMath"))
 _COMMENT_START = re.compile(r"%%|<!--")
-_TAG = re.compile(r"#(?<!\S#)([\w/\-\u0300-\u036f\u0900-\u0e4e\u2600-\u27bf\ufe0f\U0001f300-\U0001faff]+)")
+_TAG = re.compile(
+    r"#(?<!\S#)([\w/\-\u00ad\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0670\u0900-\u109f\u1780-\u17d3\u200c\u200d"
+    r"\u2600-\u27bf\ufe0f\U0001f300-\U0001faff]+)"
+)
 _CITATIONS = re.compile(r"\[(?<![\\\[]\[)[^\[\]\n@]{0,200}@[^\[\]\n]{1,1000}\]")
 _CITED_KEY = re.compile(r"(?<![^\s\[;-])@(\w(?:[\w:.#$%&+?<>~/-]*\w)?)")
 _DOI = re.compile(r"(?:\bdoi: ?|https?://(?:dx\.)?doi\.org/)(10\.\d{4,9}/[^\s\0<>\"\]]+)", re.IGNORECASE)
@@ -32,7 +41,10 @@ _NEARBY = 400
 
 
 class Link(NamedTuple):
-    """`target` is empty for a link within its own page. `anchor` is a heading, or a block as `^id`."""
+    """`target` is empty for a link within its own page. `anchor` is a heading, or a block as `^id`.
+
+    `written` is all that stands between a wikilink's brackets.
+    """
 
     target: str
     style: Style = "wiki"
@@ -41,6 +53,7 @@ class Link(NamedTuple):
     shown: str = ""
     is_embed: bool = False
     span: Span = (0, 0)
+    written: str = ""
 
 
 class Marked(NamedTuple):
@@ -58,19 +71,25 @@ def wikilinks(prose: str, text: str | None = None) -> list[Link]:
     for found in _WIKILINK.finditer(prose):
         start, inside = found.start(), (text or prose)[found.start(1) : found.end(1)]
         marker = prose[start - 1] if start and prose[start - 1] in "!#" else ""
-        if inside.strip():
-            links.append(_wikilink(inside, marker, (start - len(marker), found.end())))
+        if not inside.strip():
+            continue
+        link = wikilink(inside)._replace(is_embed=marker == "!", span=(start - len(marker), found.end()))
+        is_address = prose.endswith("](", 0, start) and prose.startswith(")", found.end())
+        if is_address and (words := _WORDS_BEFORE.search(text or prose, max(0, start - _NEARBY), start)):
+            link = link._replace(shown=words[1] or link.shown, span=(words.start(), found.end() + 1))
+        links.append(link)
     return links
 
 
-def _wikilink(inside: str, marker: str, span: Span) -> Link:
+def wikilink(inside: str) -> Link:
     # In a table the bar is written with a backslash.
     address, _, shown = inside.replace("\\|", "|").partition("|")
-    target, _, anchor = address.partition("#")
+    target, *headings = _HEADING_MARK.split(address)
+    anchor = "#".join(headings)
+    shown = shown.strip() or " > ".join(filter(None, map(str.strip, [target, *headings])))
     if not anchor and "^" in target:
         target, anchor = target[: target.index("^")], target[target.index("^") :]
-    shown = shown.strip() or " > ".join(filter(None, map(str.strip, address.split("#"))))
-    return Link(target.strip(), "wiki", "", anchor.strip(), shown, marker == "!", span)
+    return Link(target.strip(), anchor=anchor.strip(), shown=shown, written=inside.strip())
 
 
 def path_link(address: str, *, is_embed: bool = False, span: Span = (0, 0)) -> Link | None:
@@ -163,7 +182,7 @@ def mark(body: str) -> Marked:
         body = replaced(body, ((span, "") for span in comments))
         opaque, written = _tokens(body)
         prose = _blanked(body, opaque)
-    inline_starts = {span[0] for span, _, _, is_inline in written if is_inline}
+    inline_starts = {span[0] for span, address, _, is_inline in written if is_inline and not address.startswith("[[")}
     links = [link for link in wikilinks(prose, body) if link.span[0] not in inline_starts]
     rest = _blanked(prose, (link.span for link in links))
     # Foam defines [name] for each [[name]], which is still one link.
@@ -179,6 +198,10 @@ def mark(body: str) -> Marked:
         links += (Link(key[0], "cite", shown=key[0], span=key.span()) for key in keys)
     if "::" in prose:
         links = [link._replace(label=_label_at(prose, link.span[0])) for link in links]
+    if ".md)" in rest:
+        for label, related in notion.relations(rest):
+            if link := path_link(related.address, span=related.span):
+                links.append(link._replace(label=label, shown=related.title))
     tags = [(found[1].rstrip("/"), found.span()) for found in _TAG.finditer(rest) if re.search(r"[^\d/-]", found[1])]
     return Marked(body, prose, sorted(links, key=lambda link: link.span), tags)
 

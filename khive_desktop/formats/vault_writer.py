@@ -7,6 +7,7 @@ from pathlib import Path, PurePosixPath
 
 import yaml
 
+from khive_desktop.formats.markdown_tags import ORIGINAL_TAGS, valid_tag
 from khive_desktop.formats.saving import draft_of
 from khive_desktop.model.pages import PAGE_PROPERTY, is_from_page, is_page_text, is_placeholder
 from khive_desktop.model.records import Edge, Entity, Node, Note, label_of, relation_words, shortened
@@ -177,4 +178,9 @@ def _front_matter(fields: Json, properties: Json | None) -> str:
     clashing = {name: value for name, value in (properties or {}).items() if name in (*fields, "properties")}
     others = {name: value for name, value in (properties or {}).items() if name not in clashing}
     said = {name: value for name, value in (fields | {"properties": clashing}).items() if value} | others
+    if tags := said.get("tags"):
+        tags = [str(tag) for tag in (tags if isinstance(tags, list) else [tags])]
+        said["tags"] = list(dict.fromkeys(map(valid_tag, tags)))
+        if said["tags"] != tags:
+            said[ORIGINAL_TAGS] = tags
     return f"---\n{yaml.dump(said, Dumper=_DUMPER, allow_unicode=True, sort_keys=False, width=2**30)}---"

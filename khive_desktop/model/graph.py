@@ -11,7 +11,7 @@ from typing import Any, Generic, Self, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from khive_desktop.model.pages import PLACEHOLDER_TAG
+from khive_desktop.model.pages import PLACEHOLDER_TAG, without_notion_ids
 from khive_desktop.model.substrate import SEQ_STRIDE, Substrate
 
 Seqs = NDArray[np.int64]
@@ -129,7 +129,7 @@ class Texts(_Columns):
 
     def by_subfolder(self) -> Coded[str]:
         """The first folder on each file's path; the second where the first holds most files, and so says little."""
-        paths = [folder.strip("/").split("/") for folder in self.folder.values]
+        paths = [without_notion_ids(folder).strip("/").split("/") for folder in self.folder.values]
         files = Counter[str]()
         for parts, count in zip(paths, np.bincount(self.folder.codes).tolist(), strict=False):
             files[parts[0]] += count

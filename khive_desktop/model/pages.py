@@ -1,6 +1,10 @@
 """How the records that come from Markdown pages are told from the rest."""
 
+import re
+
 from khive_desktop.model.records import Edge, Entity, Note, Record
+from khive_desktop.model.text import is_invisible
+from khive_desktop.model.values import normalized
 
 #: The property that marks a note as a page's text. It holds the file's path in its folder, or "" if there is no file.
 PAGE_PROPERTY = "khive:page"
@@ -8,6 +12,26 @@ PAGE_PROPERTY = "khive:page"
 FROM_PAGE = "from_page"
 #: Has a space, which no tag of a vault has.
 PLACEHOLDER_TAG = "unresolved link"
+#: On the entity of a file that a program which syncs the folder has left. The property names the other file.
+CONFLICT_TAG = "conflicting copy"
+CONFLICT_PROPERTY = "conflicting copy of"
+
+_NOTION_ID = re.compile(r"(?<=[^/]) [0-9a-f]{32}(?=/|$)")
+
+
+def without_notion_ids(path: str) -> str:
+    """Notion ends the name of each file and folder in one. `path` has no suffix."""
+    return _NOTION_ID.sub("", path)
+
+
+def link_key(name: str) -> str:
+    """The form in which a link is compared with names and paths: what looks the same, but for case, is the same."""
+    parts = name.split("/")
+    if not name.isascii():
+        visible = ("".join(each for each in part if not is_invisible(each)) for part in parts)
+        # A full-width slash is how a file's name holds one.
+        parts = [normalized(part, "NFKC").replace("/", "\uff0f").replace("\u2019", "'") for part in visible]
+    return "/".join(" ".join(part.split()) for part in parts).casefold()
 
 
 def is_page_text(record: Record) -> bool:

@@ -3,7 +3,9 @@
 import errno
 import os
 import shutil
-from contextlib import asynccontextmanager
+import sys
+from contextlib import asynccontextmanager, suppress
+from pathlib import Path
 
 import platformdirs
 import pytest
@@ -205,3 +207,33 @@ async def test_a_folder_has_one_watcher_and_the_next_takes_over(watching, store_
         await other.dispatch("desktop.remove_folder", {"id": watching.id})
         await until(lambda: not second.folders)
         await second.stop()
+
+
+def watched_inodes():
+    lines = []
+    for descriptor in Path("/proc/self/fdinfo").iterdir():
+        with suppress(OSError):
+            lines += descriptor.read_text().splitlines()
+    return {int(line.split()[2].removeprefix("ino:"), 16) for line in lines if line.startswith("inotify ")}
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only inotify takes a watch for each folder")
+async def test_what_is_not_read_takes_no_watch(watching, registry):
+    root = watching.root
+    files = dict.fromkeys(["a/b/c.md", "a/lib/x/d.md", ".git/objects/e", "logseq/bak/f.md"], "")
+    added = await registry.dispatch("desktop.add_folder", {"path": str(write(root, files)), "ignore": ["lib/"]})
+    watching.id = added["folder"]["id"]
+
+    def watched():
+        inodes = watched_inodes()
+        return {path.relative_to(root).as_posix() for path in root.rglob("*") if path.stat().st_ino in inodes}
+
+    async with watching():
+        assert watched() == {"a", "a/b", "logseq"}
+        write(root, {"new/lib/y/g.md": "", "new/h.md": ""})
+        await watching.sees(lambda now: "h" in now.names)
+        await until(lambda: watched() == {"a", "a/b", "logseq", "new"})
+        (root / "a/lib").rename(root / "a/kept")
+        (root / "a/b").rename(root / "lib")
+        await watching.sees(lambda now: now.names == ["d", "h"])
+        await until(lambda: watched() == {"a", "a/kept", "a/kept/x", "logseq", "new"})

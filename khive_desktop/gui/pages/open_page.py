@@ -4,6 +4,7 @@ import asyncio
 from functools import partial
 
 from khive_desktop.gui.session import Session
+from khive_desktop.model.pages import CONFLICT_PROPERTY
 from khive_desktop.model.records import Entity, is_live
 from khive_desktop.model.values import Json
 from khive_desktop.packs.desktop.pages_reading import StoredPage, pages_of
@@ -39,6 +40,10 @@ class OpenPage:
     @property
     def title(self) -> str:
         return self.entity.name if self.entity else ""
+
+    @property
+    def conflicts_with(self) -> str | None:
+        return (self.entity.properties or {}).get(CONFLICT_PROPERTY) if self.entity else None
 
     async def load(self, entity: Entity | None, note_id: str | None) -> None:
         self.has_namesake &= entity == self.entity

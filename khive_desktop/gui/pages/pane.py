@@ -245,6 +245,10 @@ class PagePane(QWidget):
                 self._tell(f"Saved. Line {problems[0]['line']}: {problems[0]['reason']}.", "caution")
             elif self.open.has_namesake:
                 self._tell("Saved. There is another entity of this name; Duplicates can merge them.", "caution")
+            elif page.file and (original := self.open.conflicts_with):
+                self._tell(
+                    f"A conflicting copy of {original}. Move what you need there, and delete this file.", "caution"
+                )
             elif self._session.store.read_only:
                 self._tell("The store is open read-only")
             elif page.file:

@@ -70,13 +70,15 @@ def rendered_page(reader: Reader, page: StoredPage, characters: int, *, with_pro
         target = inside.target_of(link)
         if target is None:
             return Shown("" if Wanted.of(link).needs_placeholder else None, is_resolved=False)
+        is_whole = inside.takes_whole(link)
+        anchor = "" if is_whole else link.anchor
         embedded = ""
         # One level deep, so that pages may embed each other.
         if link.is_embed and owner is None and embeds_left and (others := pages_of(reader, target)):
             embeds_left -= 1
-            part = _start_of(part_of_page(others[0].text, link.anchor), _EMBEDDED_CHARACTERS)
+            part = _start_of(part_of_page(others[0].text, anchor), _EMBEDDED_CHARACTERS)
             embedded = render_page("\n" + part, lambda inner: show(inner, others[0], target))
-        return Shown(rendered.address(Destination(target, link.anchor)), not is_placeholder(target), embedded)
+        return Shown(rendered.address(Destination(target, anchor)), not is_placeholder(target), embedded, is_whole)
 
     def html_of(markdown: str) -> str:
         return render_page("\n" + markdown, lambda link: show(link, page, None))

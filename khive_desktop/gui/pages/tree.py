@@ -5,10 +5,11 @@ from typing import NamedTuple
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QTreeWidget, QTreeWidgetItem
 
-from khive_desktop.formats.markdown import name_of_file
+from khive_desktop.formats.markdown import is_from_notion, name_of_file
 from khive_desktop.gui.session import Session
 from khive_desktop.gui.widgets import bind_key
 from khive_desktop.gui.words import by_name
+from khive_desktop.model.pages import without_notion_ids
 from khive_desktop.packs.desktop.folders.folder import all_folders
 from khive_desktop.store import folders
 from khive_desktop.store.reader import Reader
@@ -39,7 +40,8 @@ def _read(reader: Reader) -> tuple[Branch, dict[str, Place]]:
     places = {}
     for source, path, note_id, seq, title in folders.present_pages(reader):
         if source in roots:
-            above, name = [roots[source], *map(Part, path.split("/")[:-1])], name_of_file(path)
+            above = [roots[source], *(Part(without_notion_ids(part), part) for part in path.split("/")[:-1])]
+            name = title if is_from_notion(path) else name_of_file(path)
         else:
             above, name = [Part(_WRITTEN_HERE)], title
         branch = tree

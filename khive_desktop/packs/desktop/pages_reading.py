@@ -1,6 +1,6 @@
 """Reads pages for showing: their text, where their links lead, and who links to them."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -28,7 +28,21 @@ class StoredPage(NamedTuple):
     targets: Mapping[str, Entity]
 
     def target_of(self, link: Link) -> Entity | None:
-        return self.targets.get(Wanted.of(link).key)
+        return self.targets.get(_key_among(self.targets, link))
+
+    def takes_whole(self, link: Link) -> bool:
+        """Whether what looks like a heading or a bar in the link is part of the name of its page."""
+        return bool(link.written) and link.written != link.target and _whole_key(link) in self.targets
+
+
+def _whole_key(link: Link) -> str:
+    return Wanted.of(link._replace(target=link.written or link.target)).key
+
+
+def _key_among(keys: Container[str], link: Link) -> str:
+    """The key of the reading by which the link was resolved."""
+    wanted = Wanted.of(link)
+    return next((key for key in (_whole_key(link), wanted.key) if key in keys), wanted.before_any_mark().key)
 
 
 class Backlink(NamedTuple):
@@ -73,8 +87,9 @@ def backlinks(reader: Reader, entity: Entity, limit: int) -> tuple[int, list[Bac
 
 def _mentions(reader: Reader, row: Provenance, members: set[str]) -> list[tuple[str, str]]:
     page, mentions = parse_page(_text(reader, row)), dict[str, str]()
+    targets = row.fields["targets"]
     for link in page.links:
-        if len(mentions) < _MENTIONS_A_PAGE and row.fields["targets"].get(Wanted.of(link).key) in members:
+        if len(mentions) < _MENTIONS_A_PAGE and targets.get(_key_among(targets, link)) in members:
             words, is_property = link.shown or link.target, link.span == (0, 0)
             mentions.setdefault(f"{link.label}: {words}" if is_property else sentence_around(page.marked, link), words)
     return list(mentions.items())

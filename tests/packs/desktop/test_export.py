@@ -149,10 +149,11 @@ def test_a_markdown_folder_has_the_notes_and_its_links_lead_to_the_same_entities
         *("concept/Twin.md", "concept/_CON.md", "concept/twin 2.md", "notes/Both.md", "notes/On an edge.md"),
         *("person/Ada L & 愛.md", "project/Engine; mk 2.md"),
     ]
+    tags = {"tags": ["a-b", "c"], "original_tags": ["a, b", "c"]}
     _, front, body = texts["person/Ada L & 愛.md"].split("---\n")
     assert (
         yaml.safe_load(front)
-        == {"id": ada, "kind": "person", "tags": ["a, b", "c"], "aliases": ['Ada "L" <&> 愛']} | ODD
+        == {"id": ada, "kind": "person", "aliases": ['Ada "L" <&> 愛']} | tags | ODD
     )
     assert all(text in body for text in ("Two\n\tlines", "- wrote about:: [[Engine; mk 2]]", "A remark"))
     assert "the edge [[Twin]] extends [[twin 2]]" in texts["notes/On an edge.md"]

@@ -13,6 +13,7 @@ from unicodedata import normalize
 
 from pathspec import GitIgnoreSpec
 
+from khive_desktop.formats import notion
 from khive_desktop.formats.markdown import SUFFIXES
 from khive_desktop.model.errors import InvalidInput
 from khive_desktop.model.records import counted
@@ -22,6 +23,8 @@ MAX_PAGE_BYTES = 4 * 2**20
 # A file may change again without its times changing, for as long as its file system's clock takes to tick.
 _CLOCK_TICK_NS = 2 * 10**9
 _UNSURE = "?"
+# A migration ends a stamp in this if the same bytes would now be read differently.
+_OUTDATED = "!"
 _BACKUPS = ("logseq/bak", "logseq/version-files")
 
 
@@ -53,6 +56,10 @@ def is_unchanged(stamp: str, earlier: str) -> bool:
     return stamp == earlier and not stamp.endswith(_UNSURE)
 
 
+def is_outdated(stamp: str) -> bool:
+    return stamp.endswith(_OUTDATED)
+
+
 def identity(stamp: str) -> str:
     """The part of a stamp that a rename keeps."""
     return stamp.rpartition(" ")[0]
@@ -65,7 +72,7 @@ def inode(stamp: str) -> str:
 def is_as_old_as(file: Path, stamp: str) -> bool:
     """Whether the file was there when the stamp was taken. A new file is often given a deleted one's inode."""
     born = birth_time(file)
-    return born is not None and born <= int(stamp.removesuffix(_UNSURE).split()[3])
+    return born is not None and born <= int(stamp.rstrip(_UNSURE + _OUTDATED).split()[3])
 
 
 def size_of(stamp: str) -> int:
@@ -77,6 +84,16 @@ def ignoring(patterns: Sequence[str]) -> GitIgnoreSpec:
         return GitIgnoreSpec.from_lines([normalize("NFC", pattern) for pattern in patterns])
     except ValueError as error:
         raise InvalidInput(f"a pattern to ignore is not as .gitignore has them: {error}", field="ignore") from None
+
+
+def is_page(name: str) -> bool:
+    return name.lower().endswith(SUFFIXES) or notion.is_database(name)
+
+
+def is_left_out(folder: str, spec: GitIgnoreSpec) -> bool:
+    """Whether a listing keeps out of this subfolder, given that it enters the one above."""
+    is_hidden = folder.rpartition("/")[2].startswith(".")
+    return is_hidden or folder.endswith(_BACKUPS) or spec.match_file(normalize("NFC", f"{folder}/"))
 
 
 def list_folder(root: str, ignore: Sequence[str]) -> Listing:
@@ -94,7 +111,7 @@ def list_folder(root: str, ignore: Sequence[str]) -> Listing:
         for entry in entries:
             path, is_folder = inside + entry.name, entry.is_dir(follow_symlinks=False)
             shown = path + "/" * is_folder
-            if not (is_folder or entry.name.lower().endswith(SUFFIXES) or entry.is_symlink()):
+            if not (is_folder or is_page(entry.name) or entry.is_symlink()):
                 others[Path(entry.name).suffix.lower()] += not entry.name.startswith(".")
             elif reason := _why_passed_over(entry, path):
                 listing.passed_over.append((_printable(shown), reason))
@@ -125,6 +142,8 @@ def _why_passed_over(entry: os.DirEntry[str], path: str) -> str | None:
         return "its name is not UTF-8"
     if path.endswith(_BACKUPS):
         return "Logseq's backups"
+    if notion.main_file(path) != path and Path(notion.main_file(entry.path)).exists():
+        return "a second export of the same database"
     return None if entry.is_dir() or entry.is_file() else "not an ordinary file"
 
 
@@ -158,4 +177,6 @@ def read_file(root: str, path: str) -> tuple[str, str]:
         raise InvalidInput("its text is not UTF-8", line=data.count(b"\n", 0, error.start) + 1) from None
     if "\0" in text:
         raise InvalidInput("it is not text")
+    if notion.is_database(path):
+        text = notion.database_as_page(path, text)
     return text, hashlib.blake2b(data, digest_size=16).hexdigest()

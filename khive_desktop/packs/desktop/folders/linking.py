@@ -1,16 +1,15 @@
 """Resolves the links of the pages that a step has touched, and of those whose links may now lead elsewhere."""
 
 import posixpath
-import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import cache, partial
 
 from khive_desktop.formats.markdown import Page, without_suffix
 from khive_desktop.model.ontology import Ontology
-from khive_desktop.model.pages import is_placeholder
+from khive_desktop.model.pages import is_placeholder, without_notion_ids
 from khive_desktop.model.records import Entity, Provenance, is_live
-from khive_desktop.model.values import Json, full_id, name_key
+from khive_desktop.model.values import Json, full_id, name_key, normalized
 from khive_desktop.packs.desktop.folders.edges import PageEdges
 from khive_desktop.packs.desktop.folders.entities import PageEntities, placeholder_named
 from khive_desktop.packs.desktop.folders.rows import (
@@ -31,13 +30,14 @@ _PROGRESS_PAGES = 500
 
 
 def with_links(row: Provenance, page: Page) -> Provenance:
-    links = list(dict.fromkeys(Wanted.of(link) for link in page.links if link.target))
-    return with_fields(row, links=list(map(list, links)), wants=sorted({last_part(link.name) for link in links}))
+    links = list(dict.fromkeys(Wanted.in_file(link, row.key) for link in page.links if link.target))
+    wants = {last_part(reading.file_name) for link in links for reading in link.readings(row.key)}
+    return with_fields(row, links=list(map(list, links)), wants=sorted(wants))
 
 
 def entity_named(draft: Draft, namespace: str, name: str) -> Entity | None:
     """What a link in a page without a folder leads to. Of namesakes the oldest wins, and a placeholder last."""
-    named = draft.entities_named(name) or draft.entities_named(last_part(name))
+    named = draft.entities_named(name) or draft.entities_spelt_like(name) or draft.entities_named(last_part(name))
     here = (entity for entity in named if entity.namespace == namespace)
     return min(here, key=lambda entity: (is_placeholder(entity), entity.seq), default=None)
 
@@ -137,6 +137,7 @@ class Linking:
     def _link(self, row: Provenance, edges: PageEdges) -> None:
         source = self.draft.survivor(row.entity_id)
         links = [Wanted(*link) for link in row.fields.get("links", ())] if source and not is_gone(row) else []
+        links = list(dict.fromkeys(self._as_meant(row, link) for link in links))
         targets: dict[str, str] = {}
         assumed: Json = {}
         for link in links:
@@ -151,6 +152,13 @@ class Linking:
         before = {} if is_gone(row) else row.fields.get("targets", {})
         claims = edges.give(row, resolved, {target for key, target in before.items() if key not in targets})
         self.draft.put(with_fields(row, targets=targets, assumed=assumed)._replace(edges=claims))
+
+    def _as_meant(self, row: Provenance, link: Wanted) -> Wanted:
+        if is_written_here(row):
+            return link
+        *tried, otherwise = link.readings(row.key)
+        present, _ = self._indexes[row.source]
+        return next((each for each in tried if present.by_path(each, row.key) or present.by_alias(each)), otherwise)
 
     def _resolve(self, row: Provenance, source: Entity, link: Wanted, assumed: Json) -> str | None:
         def ask(topic: str, subject: str) -> str | None:
@@ -189,7 +197,7 @@ class Linking:
         return pinned if entity and is_live(entity) and not link.paper and name_key(entity.name) != link.name else None
 
     def _placeholder(self, linking: Provenance, source: Entity, link: Wanted) -> str:
-        name = unicodedata.normalize("NFC", without_suffix(link.target))
+        name = normalized(" ".join(without_suffix(link.target).split()))
         if link.style == "path" or name.startswith(("./", "../")):
             name = posixpath.basename(name)
         place = (linking.source, placeholder_key(name_key(name)))
@@ -201,7 +209,7 @@ class Linking:
             entity = self.draft.survivor(row.entity_id) if row.entity_id else None
             if entity is None or (is_gone(row) and not is_live(entity)):
                 with self._tx.acting_as(namespace=source.namespace):
-                    row = self.entities.give(row, placeholder_named(name))
+                    row = self.entities.give(row, placeholder_named(without_notion_ids(name)))
             self._placeholder_rows[place] = self.draft.put(with_fields(row, gone=None)) if is_gone(row) else row
         self.placeholders.add(entity_id := self._placeholder_rows[place].entity_id)
         return entity_id

@@ -1,26 +1,22 @@
 """A quick look at a folder before it is added: what is in it, and what to suggest."""
 
-import json
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import Path
 from unicodedata import normalize
 
 from khive_desktop.formats.markdown import Page, parse_page
 from khive_desktop.model.errors import InvalidInput
+from khive_desktop.model.pages import without_notion_ids
 from khive_desktop.packs.desktop.folders import disk
 from khive_desktop.packs.desktop.folders.folder import KindRule, kind_for, listed
+from khive_desktop.packs.desktop.folders.templates import folders_above, template_folders
 
 # Enough to show a large folder's tags and properties, and few enough to read while a dialog opens.
 _SAMPLED_FILES = 400
 _SAMPLED_CHARACTERS = 20_000
-_TEMPLATES = re.compile(
-    r"(?<![a-z])(templates?|templater|vorlagen|plantillas|modèles)(?![a-z])|模板|テンプレート", re.IGNORECASE
-)
-_TEMPLATE_SETTINGS = {"templates.json": "folder", "plugins/templater-obsidian/data.json": "templates_folder"}
 _CLASSING_KEYS = ("type", "kind", "class", "category", "categories")
 _KIND_WORDS = {
     "person": ("person", "people", "persons", "contact", "contacts", "author", "authors"),
@@ -33,11 +29,6 @@ _KIND_WORDS = {
 
 def pattern_for(folder: str) -> str:
     return "/" + re.sub(r"([\[\]*?\\])", r"\\\1", folder) + "/"
-
-
-def _folders_above(path: str) -> Iterator[str]:
-    parts = path.split("/")
-    return ("/".join(parts[:depth]) for depth in range(1, len(parts)))
 
 
 @dataclass(frozen=True)
@@ -60,8 +51,8 @@ class Preview:
         """What a kind could be given by, and the value: the commonest first."""
         counts: Counter[tuple[str, str]] = Counter()
         for path, page in self.pages.items():
-            if self.templates.keys().isdisjoint(_folders_above(path)):
-                counts.update(("folder", folder) for folder in _folders_above(path))
+            if self.templates.keys().isdisjoint(folders_above(path)):
+                counts.update(("folder", folder) for folder in folders_above(path))
                 counts.update(("tag", tag) for tag in page.tags)
                 classing = ((key, value) for key, value in page.properties.items() if key.lower() in _CLASSING_KEYS)
                 counts.update(("property", f"{key}={item}") for key, value in classing for item in listed(value))
@@ -72,11 +63,11 @@ class Preview:
         rules: list[KindRule] = []
         undecided = dict(self.pages)
         for by, value in self.groups():
-            word = re.split(r"[/=]", value.lower())[-1].strip("0123456789 ._-")
+            word = re.split(r"[/=]", without_notion_ids(value).lower())[-1].strip("0123456789 ._-")
             for kind in (kind for kind, words in _KIND_WORDS.items() if word in words):
                 rule = KindRule.parse({"by": by, "value": value, "kind": kind})
                 matched = {path for path, page in undecided.items() if rule.matches(path, page)}
-                rules += [rule] * any(self.templates.keys().isdisjoint(_folders_above(path)) for path in matched)
+                rules += [rule] * any(self.templates.keys().isdisjoint(folders_above(path)) for path in matched)
                 undecided = {path: page for path, page in undecided.items() if path not in matched}
         return rules
 
@@ -87,21 +78,6 @@ class Preview:
         return Counter({kind: round(count * scale) for kind, count in counts.items()})
 
 
-def _named_in_settings(root: str) -> Iterator[str]:
-    for name, key in _TEMPLATE_SETTINGS.items():
-        with suppress(OSError, ValueError, LookupError, TypeError, RecursionError):
-            yield str(json.loads(Path(root, ".obsidian", name).read_bytes())[key]).strip("/")
-
-
-def template_folders(root: str, listing: disk.Listing) -> dict[str, int]:
-    named = set(_named_in_settings(root))
-    outermost = (
-        next((each for each in _folders_above(path) if each in named or _TEMPLATES.search(each)), None)
-        for path in listing.files
-    )
-    return dict(Counter(filter(None, outermost)))
-
-
 def look_at(root: str) -> Preview:
     listing = disk.list_folder(root, ())
     if "" in listing.closed:
@@ -110,4 +86,4 @@ def look_at(root: str) -> Preview:
     for path in sorted(listing.files)[:: len(listing.files) // (_SAMPLED_FILES + 1) + 1]:
         with suppress(OSError, InvalidInput):
             pages[path] = parse_page(disk.read_file(root, path)[0][:_SAMPLED_CHARACTERS])
-    return Preview(listing, pages, template_folders(root, listing))
+    return Preview(listing, pages, template_folders(root, listing.files))

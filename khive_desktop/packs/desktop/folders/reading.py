@@ -4,20 +4,20 @@ from collections import Counter
 from pathlib import Path
 from typing import NamedTuple
 
-from khive_desktop.formats.markdown import name_of_file, parse_page, without_suffix
+from khive_desktop.formats.markdown import name_of_file, name_of_page, parse_page, without_suffix
 from khive_desktop.model.errors import InvalidInput
 from khive_desktop.model.ontology import Ontology
 from khive_desktop.model.records import Provenance, counted, is_live
 from khive_desktop.model.values import Json, name_key
 from khive_desktop.model.workspaces import fitted_to
-from khive_desktop.packs.desktop.folders import disk
+from khive_desktop.packs.desktop.folders import conflicts, disk
 from khive_desktop.packs.desktop.folders.disk import Listing
 from khive_desktop.packs.desktop.folders.entities import given_by
 from khive_desktop.packs.desktop.folders.folder import Folder, kind_for
 from khive_desktop.packs.desktop.folders.linking import Linking, with_links
 from khive_desktop.packs.desktop.folders.renames import Renames, Version
 from khive_desktop.packs.desktop.folders.rows import is_gone, placeholder_key, with_fields
-from khive_desktop.packs.desktop.folders.targets import answers_of, names_of
+from khive_desktop.packs.desktop.folders.targets import answers_of, last_part, names_of
 from khive_desktop.packs.desktop.importing.report import account
 from khive_desktop.store import folders
 from khive_desktop.store.folders import SeenFile
@@ -91,16 +91,31 @@ class FolderReading:
         self._linking = Linking(tx, ontology)
         self._seen: dict[str, SeenFile] = {}
         self._texts: dict[str, str] = {}
+        self._names: dict[str, str] = {}
+        #: For each conflicting copy, the path of its original.
+        self._originals: dict[str, str] = {}
+        self._files = {*listing.files, *(path for path in self._known.present if not listing.lacks(path))}
         self._fates: Counter[str] = Counter()
 
     def run(self) -> Json:
         tx, known, listing, source = self._tx, self._known, self._listing, self._folder.source
         for path in listing.files if self._everything else known.to_read(listing):
             self._read(path)
+        stirred = {*filter(self._is_new, self._texts), *known.missing(listing)}
+        copies = set(conflicts.possible_copies(stirred, listing.files)) if stirred else set()
+        for path in sorted(copies - self._seen.keys()):
+            self._read(path)
+        self._find_conflicts()
         origins = self._origins()
-        changed = [p for p in self._texts if self._everything or self._is_new(p) or origins.get(p) != p]
+        changed = [p for p in self._texts if self._is_to_take(p) or p in copies or origins.get(p) != p]
+        self._names = {path: self._name(path) for path in changed}
         leaving = {*known.missing(listing), *(path for path in changed if path in known.present)} - {*origins.values()}
-        keys = {*changed, *origins.values(), *leaving, *(key for path in changed for key in _placeholder_keys(path))}
+        keys = {
+            *changed,
+            *origins.values(),
+            *leaving,
+            *(key for path in changed for key in self._placeholder_keys(path)),
+        }
         rows = {row.key: self._linking.draft.now(row) for row in folders.rows_at(tx, source, keys)}
         self._linking.draft.load_entities(row.entity_id for row in rows.values())
         taken = {path: rows.pop(old) for path, old in origins.items() if path in self._texts and old in rows}
@@ -121,6 +136,29 @@ class FolderReading:
 
     def _is_new(self, path: str) -> bool:
         return self._seen[path].digest != self._known.present.get(path)
+
+    def _is_to_take(self, path: str) -> bool:
+        """With no stamp of ours, as after the import of a complete export, an earlier version may have read it."""
+        earlier = self._known.seen.get(path)
+        return self._everything or self._is_new(path) or earlier is None or disk.is_outdated(earlier.stamp)
+
+    def _find_conflicts(self) -> None:
+        def text_of(path: str) -> str:
+            try:
+                return self._texts.get(path) or disk.read_file(self._folder.path, path)[0]
+            except (OSError, InvalidInput):
+                return ""
+
+        for path in self._texts:
+            if original := conflicts.original_of(path, self._files, text_of):
+                self._originals[path] = original
+
+    def _name(self, path: str) -> str:
+        return name_of_file(path) if path in self._originals else name_of_page(path, self._texts[path])
+
+    def _placeholder_keys(self, path: str) -> list[str]:
+        names = (without_suffix(path), last_part(without_suffix(path)), self._names[path], name_of_file(path))
+        return [placeholder_key(name_key(" ".join(name.split()))) for name in names]
 
     def _read(self, path: str) -> None:
         stamp, earlier = self._listing.files[path], self._known.seen.get(path)
@@ -152,6 +190,10 @@ class FolderReading:
             if path in known.present
         }
         come = {path: Version(self._seen[path].digest, self._seen[path].stamp) for path in self._texts}
+        # A conflicting copy is often the old file, renamed. What the user has added stays with the original.
+        for path, original in self._originals.items():
+            if path not in left and original in left:
+                del come[path]
         renames = Renames(left, come)
         renames.find(
             Path(self._folder.path), known.present, lambda: folders.texts_in(self._tx, self._folder.source), self._texts
@@ -161,7 +203,7 @@ class FolderReading:
     def _placeholder_for(self, path: str, rows: dict[str, Provenance]) -> Provenance:
         """A new file takes over the placeholder that stood for it, with its place in views and the user's edges."""
         entities = self._linking.entities
-        for key in _placeholder_keys(path):
+        for key in self._placeholder_keys(path):
             row = rows.pop(key, None)
             entity = row and self._linking.draft.survivor(row.entity_id)
             if row and entity and entity.id == row.entity_id and (is_live(entity) or entities.was_taken_away(entity)):
@@ -170,8 +212,10 @@ class FolderReading:
 
     def _take(self, path: str, before: Provenance) -> None:
         page, seen = parse_page(self._texts[path]), self._seen[path]
+        if original := self._originals.get(path):
+            conflicts.flag(page, original, is_there=original in self._files)
         self._seen[path] = seen._replace(problems=page.problems)
-        name = page.title or name_of_file(path)
+        name = self._names[path]
         kind, entity_type = self._ontology.entity_kind(kind_for(self._folder.kinds, path, page))
         given = given_by(page, name=name, kind=kind, entity_type=entity_type)
         if properties := fitted_to(kind, given.get("properties")):
@@ -202,7 +246,3 @@ def _reach(row: Provenance) -> list[object]:
     """All that decides whether, and by which relations, other pages' links lead here."""
     given = row.fields["given"]
     return [row.key, row.fields["answers"], given["kind"], given.get("entity_type")]
-
-
-def _placeholder_keys(path: str) -> list[str]:
-    return [placeholder_key(name_key(name)) for name in (without_suffix(path), name_of_file(path))]

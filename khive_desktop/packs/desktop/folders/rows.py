@@ -16,9 +16,12 @@ A placeholder has a row in the source that first linked to it, whose key is "/" 
 from collections.abc import Iterable
 from typing import TypeVar, cast
 
+from khive_desktop.model.pages import link_key
 from khive_desktop.model.records import Edge, Entity, Note, Provenance, is_live
+from khive_desktop.model.text import folded
 from khive_desktop.model.values import Json, name_key
-from khive_desktop.store import folders
+from khive_desktop.store import folders, listing
+from khive_desktop.store.listing import Filter
 from khive_desktop.store.reader import Reader
 from khive_desktop.store.tables import ENTITIES
 from khive_desktop.store.transaction import Transaction
@@ -28,6 +31,7 @@ Drafted = Entity | Note | Edge | Provenance
 
 _APP = "page app "
 _PLACEHOLDER = "/"
+_MOST_NAMESAKES = 100
 
 
 def app_source(namespace: str) -> str:
@@ -111,6 +115,12 @@ class Draft:
             *self.reader.entities_named(name),
         ]
         return list(filter(is_live, found))
+
+    def entities_spelt_like(self, name: str) -> list[Entity]:
+        """Those whose names differ from it only in what cannot be seen."""
+        key = link_key(name)
+        close = listing.first_passing(self.reader, ENTITIES, listing.by_name([folded(key)]), Filter(), _MOST_NAMESAKES)
+        return [each for each in close if isinstance(each, Entity) and link_key(each.name) == key]
 
     def rows_of(self, entity_ids: Iterable[str]) -> list[Provenance]:
         """Every row that stands for one of these entities, through merges too."""

@@ -7,8 +7,10 @@ from collections.abc import Iterable
 from datetime import date
 from typing import NamedTuple
 
-from khive_desktop.formats.markdown import SUFFIXES, Page, without_suffix
-from khive_desktop.formats.markdown_links import Link, bare_doi
+from khive_desktop.formats import notion
+from khive_desktop.formats.markdown import SUFFIXES, Page, is_from_notion, without_suffix
+from khive_desktop.formats.markdown_links import Link, bare_doi, wikilink
+from khive_desktop.model.pages import link_key, without_notion_ids
 from khive_desktop.model.records import Provenance
 from khive_desktop.model.values import name_key
 from khive_desktop.packs.desktop.folders.rows import Draft
@@ -21,6 +23,7 @@ _ATTACHMENT = re.compile(
     re.VERBOSE,
 )
 _ANY_EXTENSION = re.compile(r"\.[a-z][a-z0-9]{0,9}$|/$|^\.\.?$")
+_IN_LOGSEQ = re.compile(r"(?:^|/)(?:pages|journals)/")
 _JOURNAL = re.compile(r"journals/(\d{4})_(\d\d)_(\d\d)\.md")
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 
@@ -37,10 +40,32 @@ class Wanted(NamedTuple):
     def of(cls, link: Link) -> "Wanted":
         return cls(link.target, link.style, link.label, link.is_embed)
 
+    @classmethod
+    def in_file(cls, link: Link, path: str) -> "Wanted":
+        """To Logseq a link has no heading and no bar: they may be part of a page's name."""
+        return cls.of(link._replace(target=link.written) if link.written and _IN_LOGSEQ.search(path) else link)
+
+    def readings(self, path: str) -> list["Wanted"]:
+        """What it may mean in that file, in the order to try. The last is what it means if no page answers."""
+        if self.style != "wiki" or not re.search(r"[#|^]", self.target):
+            return [self]
+        if _IN_LOGSEQ.search(path):
+            return [self, self._replace(target=wikilink(self.target).target)]
+        return [self, self.before_any_mark(), self]
+
+    def before_any_mark(self) -> "Wanted":
+        """As Obsidian reads it, where no name has a #."""
+        return self._replace(target=self.target.partition("#")[0].strip())
+
     @property
     def name(self) -> str:
-        """The target as it is compared."""
+        """The target as it is compared with an entity's name."""
         return name_key(without_suffix(self.target))
+
+    @property
+    def file_name(self) -> str:
+        """The target as it is compared with the paths and names of files."""
+        return path_key(self.target)
 
     @property
     def key(self) -> str:
@@ -64,6 +89,10 @@ class Wanted(NamedTuple):
         return not (_ANY_EXTENSION if self.style == "path" or self.is_embed else _ATTACHMENT).search(self.name)
 
 
+def path_key(path: str) -> str:
+    return link_key(without_suffix(notion.main_file(path)))
+
+
 def last_part(name: str) -> str:
     return name.rpartition("/")[2]
 
@@ -83,11 +112,17 @@ def _journal_titles(path: str) -> list[str]:
 def answers_of(path: str, name: str, page: Page) -> list[str]:
     """What a file answers to besides its path: first its name, then its aliases and its citation key."""
     cited = [f"@{page.citation_key}"] if page.citation_key else []
-    return list(dict.fromkeys(map(name_key, [name, *page.aliases, *_journal_titles(path), *cited])))
+    others = _journal_titles(path)
+    if _IN_LOGSEQ.search(path) and isinstance(title := page.properties.get("title"), str):
+        others.append(title)
+    if is_from_notion(path):
+        # How the table of a database links to its rows.
+        others.append(posixpath.join(without_notion_ids(posixpath.dirname(path)), name))
+    return list(dict.fromkeys(map(link_key, [name, *page.aliases, *others, *cited])))
 
 
 def names_of(path: str, answers: Iterable[str]) -> list[str]:
-    return sorted({last_part(name) for name in (name_key(without_suffix(path)), *answers)})
+    return sorted({last_part(name) for name in (path_key(path), *answers)})
 
 
 class FileIndex:
@@ -100,7 +135,7 @@ class FileIndex:
         self._by_name: dict[str, Provenance] = {}
         self._by_alias: dict[str, Provenance] = {}
         for row in sorted(rows, key=lambda row: (row.key.count("/"), len(row.key), row.key)):
-            parts = name_key(without_suffix(row.key)).split("/")
+            parts = path_key(row.key).split("/")
             self._twins[row.seq] = self._by_path["/".join(parts)]
             self._twins[row.seq].append(row)
             for start in range(len(parts)):
@@ -112,8 +147,8 @@ class FileIndex:
 
     def by_path(self, link: Wanted, own_path: str) -> Provenance | None:
         """The exact path, then the page's own folder, then the shortest path. Markdown's links try the second first."""
-        name = link.name
-        beside = posixpath.normpath(posixpath.join(name_key(posixpath.dirname(own_path)), name))
+        name = link.file_name
+        beside = posixpath.normpath(posixpath.join(link_key(posixpath.dirname(own_path)), name))
         exact = name.lstrip("/")
         first, second = (beside, exact) if link.style == "path" else (exact, beside)
         rows = self._by_path.get(first) or self._by_path.get(second) or self._by_ending.get(name)
@@ -124,7 +159,7 @@ class FileIndex:
         return next((row for row in self._twins[rows[0].seq] if without_suffix(row.key).endswith(spelt)), rows[0])
 
     def by_alias(self, link: Wanted) -> Provenance | None:
-        return self._by_alias.get(link.name)
+        return self._by_alias.get(link.file_name)
 
 
 def papers_in(draft: Draft, namespace: str) -> dict[str, str]:

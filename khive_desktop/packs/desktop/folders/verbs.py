@@ -14,7 +14,7 @@ from khive_desktop.model.errors import Conflict, InvalidInput
 from khive_desktop.model.ontology import Ontology
 from khive_desktop.model.steps import Origin
 from khive_desktop.model.values import Json, check_not_blank, new_id
-from khive_desktop.packs.desktop.folders import disk
+from khive_desktop.packs.desktop.folders import conflicts, disk
 from khive_desktop.packs.desktop.folders.disk import Listing
 from khive_desktop.packs.desktop.folders.folder import Folder, KindRule, all_folders, find_folder, save_folder
 from khive_desktop.packs.desktop.folders.linking import has_outdated_links
@@ -185,7 +185,8 @@ async def compare_folder(call: Call, params: CompareParams) -> Json:
     folder = await call.read(partial(find_folder, folder_id=params.id))
     known, is_outdated = await call.read(lambda reader: (Known.read(reader, folder), has_outdated_links(reader)))
     are_known = params.files and all(path in known.present for path in params.files)
-    listing = await asyncio.to_thread(disk.list_files, folder.path, params.files) if are_known else None
+    files = [*params.files, *conflicts.possible_copies(params.files, known.present)] if are_known else []
+    listing = await asyncio.to_thread(disk.list_files, folder.path, files) if files else None
     missing: list[str] = []
     while listing is None:
         listing = await asyncio.to_thread(disk.list_folder, folder.path, folder.ignore)
