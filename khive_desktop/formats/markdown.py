@@ -22,7 +22,7 @@ from khive_desktop.model.values import RESERVED_PROPERTY, Json, normalized
 
 SUFFIXES = (".md", ".markdown")
 
-_PAGE_FIELD = re.compile(rf"(?:- |  )?({FIELD_KEY})::(?:[ \t]+(.*))?(?:\n|\Z)")
+_PAGE_FIELD = re.compile(rf"(?:[-\xa0 ][\xa0 ])?({FIELD_KEY})::(?:[^\S\n]+(.*))?(?:\n|\Z)")
 _LISTED = re.compile(r"(?:\[\[[^\[\]]*\]\]|[^,，])+")
 _WHOLE_PATH_LINK = re.compile(r"\[[^\[\]]*\]\(<?([^()<>]+)>?\)")
 _TAG_KEYS, _ALIAS_KEYS, _CITATION_KEYS = ("tags", "tag"), ("aliases", "alias"), ("citekey", "citation_key")
@@ -47,13 +47,18 @@ def without_suffix(path: str) -> str:
     return path.rpartition(".")[0] if path.lower().endswith(SUFFIXES) else path
 
 
+def page_path(path: str) -> str:
+    """Without its suffix, which for a database of Notion's is that of a table."""
+    return notion.main_file(path).removesuffix(".csv") if notion.is_database(path) else without_suffix(path)
+
+
 def _stem(path: str) -> str:
-    name = path.rpartition("/")[2]
-    return notion.main_file(name).removesuffix(".csv") if notion.is_database(name) else without_suffix(name)
+    return page_path(path.rpartition("/")[2])
 
 
 def is_from_notion(path: str) -> bool:
-    return without_notion_ids(_stem(path)) != _stem(path)
+    stem = _stem(path)
+    return without_notion_ids(stem) != stem
 
 
 def name_of_page(path: str, text: str) -> str:

@@ -73,7 +73,7 @@ def wikilinks(prose: str, text: str | None = None) -> list[Link]:
         marker = prose[start - 1] if start and prose[start - 1] in "!#" else ""
         if not inside.strip():
             continue
-        link = wikilink(inside)._replace(is_embed=marker == "!", span=(start - len(marker), found.end()))
+        link = wikilink(inside, is_embed=marker == "!", span=(start - len(marker), found.end()))
         is_address = prose.endswith("](", 0, start) and prose.startswith(")", found.end())
         if is_address and (words := _WORDS_BEFORE.search(text or prose, max(0, start - _NEARBY), start)):
             link = link._replace(shown=words[1] or link.shown, span=(words.start(), found.end() + 1))
@@ -81,15 +81,17 @@ def wikilinks(prose: str, text: str | None = None) -> list[Link]:
     return links
 
 
-def wikilink(inside: str) -> Link:
+def wikilink(inside: str, *, is_embed: bool = False, span: Span = (0, 0)) -> Link:
     # In a table the bar is written with a backslash.
     address, _, shown = inside.replace("\\|", "|").partition("|")
-    target, *headings = _HEADING_MARK.split(address)
+    target, *headings = _HEADING_MARK.split(address) if "#" in address else [address]
     anchor = "#".join(headings)
     shown = shown.strip() or " > ".join(filter(None, map(str.strip, [target, *headings])))
     if not anchor and "^" in target:
         target, anchor = target[: target.index("^")], target[target.index("^") :]
-    return Link(target.strip(), anchor=anchor.strip(), shown=shown, written=inside.strip())
+    return Link(
+        target.strip(), anchor=anchor.strip(), shown=shown, is_embed=is_embed, span=span, written=inside.strip()
+    )
 
 
 def path_link(address: str, *, is_embed: bool = False, span: Span = (0, 0)) -> Link | None:

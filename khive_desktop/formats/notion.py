@@ -11,8 +11,8 @@ from khive_desktop.model.pages import without_notion_ids
 
 _DATABASE = re.compile(r" [0-9a-f]{32}(_all)?\.csv$")
 _HEADING = re.compile(r"\s*# +(\S.*)")
-_PROPERTY = re.compile(r"^([^:\n]{1,60}): ", re.MULTILINE)
-_RELATED = re.compile(r"([^\n\0]{1,300}?) \((\S{0,1000}%20[0-9a-f]{32}\.md)\)(?:, |$)", re.MULTILINE)
+_PROPERTY = re.compile(r"^([^:\n]{1,60}):[ \xa0]", re.MULTILINE)
+_RELATED = re.compile(r"([^\n\0]{1,300}?)[ \xa0]\((\S{0,1000}%20[0-9a-f]{32}\.md)\)(?:,\s|[^\S\n]*$)", re.MULTILINE)
 
 
 class Related(NamedTuple):

@@ -3,7 +3,7 @@
 import re
 
 from khive_desktop.model.records import Edge, Entity, Note, Record
-from khive_desktop.model.text import is_invisible
+from khive_desktop.model.text import visible
 from khive_desktop.model.values import normalized
 
 #: The property that marks a note as a page's text. It holds the file's path in its folder, or "" if there is no file.
@@ -26,12 +26,11 @@ def without_notion_ids(path: str) -> str:
 
 def link_key(name: str) -> str:
     """The form in which a link is compared with names and paths: what looks the same, but for case, is the same."""
-    parts = name.split("/")
     if not name.isascii():
-        visible = ("".join(each for each in part if not is_invisible(each)) for part in parts)
         # A full-width slash is how a file's name holds one.
-        parts = [normalized(part, "NFKC").replace("/", "\uff0f").replace("\u2019", "'") for part in visible]
-    return "/".join(" ".join(part.split()) for part in parts).casefold()
+        parts = visible(name).replace("\u2019", "'").split("\uff0f")
+        name = "\uff0f".join([normalized(part, "NFKC") for part in parts])
+    return " ".join(name.split()).replace(" /", "/").replace("/ ", "/").casefold()
 
 
 def is_page_text(record: Record) -> bool:

@@ -46,7 +46,7 @@ class _Translation(dict[int, str]):
         return self[code]
 
 
-def is_invisible(character: str) -> bool:
+def _is_invisible(character: str) -> bool:
     """Soft hyphens, joiners, marks of direction and the like."""
     return unicodedata.category(character) == "Cf" or bool(_SELECTOR_OR_FILLER.match(character))
 
@@ -57,7 +57,7 @@ def is_in_word(character: str) -> bool:
 
 def _plain(part: str) -> str:
     is_accent = unicodedata.category(part)[0] == "M" and _ACCENT.match(part)
-    if is_accent or is_invisible(part) or _DECORATION.match(part):
+    if is_accent or _is_invisible(part) or _DECORATION.match(part):
         return ""
     return str(unicodedata.decimal(part)) if part.isdecimal() else _PLAIN.get(part, part)
 
@@ -79,9 +79,14 @@ def _set_off(character: str) -> str:
     return " "
 
 
+_VISIBLE = _Translation(lambda character: "" if _is_invisible(character) else character)
 _FOLDED = _Translation(_fold)
 _IN_WORDS = _Translation(lambda character: "".join(map(_set_off, _fold(character))))
 _INDEXED = _Translation(lambda character: UNSPACED.sub(r" \1 ", _IN_WORDS[ord(character)]))
+
+
+def visible(text: str) -> str:
+    return text.translate(_VISIBLE)
 
 
 def folded(text: str) -> str:

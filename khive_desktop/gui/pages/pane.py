@@ -246,9 +246,7 @@ class PagePane(QWidget):
             elif self.open.has_namesake:
                 self._tell("Saved. There is another entity of this name; Duplicates can merge them.", "caution")
             elif page.file and (original := self.open.conflicts_with):
-                self._tell(
-                    f"A conflicting copy of {original}. Move what you need there, and delete this file.", "caution"
-                )
+                self._tell(f"A conflicting copy of {original}, left by a sync", "caution")
             elif self._session.store.read_only:
                 self._tell("The store is open read-only")
             elif page.file:

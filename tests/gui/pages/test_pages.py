@@ -155,3 +155,12 @@ async def test_a_hit_opens_at_its_words_however_they_are_written(opened, registr
         await until(lambda: lit() == ["co\u00adoperation", "Coöperation"])
         pane.find_bar.line.setText("שלום")
         assert lit() == ["שָׁלוֹם"]
+
+
+async def test_a_conflicting_copy_says_so(opened, registry, tmp_path):
+    root = write(tmp_path / "vault", {"Plan.md": "Beans first.", "Plan 2.md": "Peas first."})
+    await registry.dispatch("desktop.import_folder", {"path": str(root)})
+    async with opened() as user:
+        await user.find("peas")
+        await user.open_tab("Page")
+        assert user.sees("A conflicting copy of Plan.md")

@@ -151,10 +151,7 @@ def test_a_markdown_folder_has_the_notes_and_its_links_lead_to_the_same_entities
     ]
     tags = {"tags": ["a-b", "c"], "original_tags": ["a, b", "c"]}
     _, front, body = texts["person/Ada L & 愛.md"].split("---\n")
-    assert (
-        yaml.safe_load(front)
-        == {"id": ada, "kind": "person", "aliases": ['Ada "L" <&> 愛']} | tags | ODD
-    )
+    assert yaml.safe_load(front) == {"id": ada, "kind": "person", "aliases": ['Ada "L" <&> 愛']} | tags | ODD
     assert all(text in body for text in ("Two\n\tlines", "- wrote about:: [[Engine; mk 2]]", "A remark"))
     assert "the edge [[Twin]] extends [[twin 2]]" in texts["notes/On an edge.md"]
     assert (result["notes"], result["left_out"]["notes"], result["left_out"]["edges"]) == (3, 0, 0)

@@ -102,7 +102,7 @@ class FolderReading:
         for path in listing.files if self._everything else known.to_read(listing):
             self._read(path)
         stirred = {*filter(self._is_new, self._texts), *known.missing(listing)}
-        copies = set(conflicts.possible_copies(stirred, listing.files)) if stirred else set()
+        copies = set(conflicts.possible_copies(stirred, known.present)) & listing.files.keys() if stirred else set()
         for path in sorted(copies - self._seen.keys()):
             self._read(path)
         self._find_conflicts()
@@ -158,7 +158,7 @@ class FolderReading:
 
     def _placeholder_keys(self, path: str) -> list[str]:
         names = (without_suffix(path), last_part(without_suffix(path)), self._names[path], name_of_file(path))
-        return [placeholder_key(name_key(" ".join(name.split()))) for name in names]
+        return [placeholder_key(name_key(" ".join(name.split()))) for name in dict.fromkeys(names)]
 
     def _read(self, path: str) -> None:
         stamp, earlier = self._listing.files[path], self._known.seen.get(path)
@@ -203,7 +203,7 @@ class FolderReading:
     def _placeholder_for(self, path: str, rows: dict[str, Provenance]) -> Provenance:
         """A new file takes over the placeholder that stood for it, with its place in views and the user's edges."""
         entities = self._linking.entities
-        for key in self._placeholder_keys(path):
+        for key in self._placeholder_keys(path) if rows else ():
             row = rows.pop(key, None)
             entity = row and self._linking.draft.survivor(row.entity_id)
             if row and entity and entity.id == row.entity_id and (is_live(entity) or entities.was_taken_away(entity)):

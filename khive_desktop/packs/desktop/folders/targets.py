@@ -7,8 +7,7 @@ from collections.abc import Iterable
 from datetime import date
 from typing import NamedTuple
 
-from khive_desktop.formats import notion
-from khive_desktop.formats.markdown import SUFFIXES, Page, is_from_notion, without_suffix
+from khive_desktop.formats.markdown import SUFFIXES, Page, is_from_notion, page_path, without_suffix
 from khive_desktop.formats.markdown_links import Link, bare_doi, wikilink
 from khive_desktop.model.pages import link_key, without_notion_ids
 from khive_desktop.model.records import Provenance
@@ -24,6 +23,7 @@ _ATTACHMENT = re.compile(
 )
 _ANY_EXTENSION = re.compile(r"\.[a-z][a-z0-9]{0,9}$|/$|^\.\.?$")
 _IN_LOGSEQ = re.compile(r"(?:^|/)(?:pages|journals)/")
+_MARK_OF_A_LINK = re.compile(r"[#|^]")
 _JOURNAL = re.compile(r"journals/(\d{4})_(\d\d)_(\d\d)\.md")
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 
@@ -47,7 +47,7 @@ class Wanted(NamedTuple):
 
     def readings(self, path: str) -> list["Wanted"]:
         """What it may mean in that file, in the order to try. The last is what it means if no page answers."""
-        if self.style != "wiki" or not re.search(r"[#|^]", self.target):
+        if self.style != "wiki" or not _MARK_OF_A_LINK.search(self.target):
             return [self]
         if _IN_LOGSEQ.search(path):
             return [self, self._replace(target=wikilink(self.target).target)]
@@ -90,7 +90,7 @@ class Wanted(NamedTuple):
 
 
 def path_key(path: str) -> str:
-    return link_key(without_suffix(notion.main_file(path)))
+    return link_key(page_path(path))
 
 
 def last_part(name: str) -> str:

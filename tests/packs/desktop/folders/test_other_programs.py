@@ -223,3 +223,8 @@ def test_exported_tags_are_valid_in_obsidian_and_come_back(vault, tmp_path):
     now = vault.add({})
     assert set(now.entities["Moon"].tags) == {*valid, "machine-learning", "added"} - {"2024"}
     assert (now.entities["Idea"].tags, "original_tags" in now.entities["Moon"].properties) == (["open sea"], False)
+
+
+def test_odd_spaces_around_properties(vault):
+    now = vault.add({"a.md": f"tags::\xa0x,\xa0y\n\nNext: b (b%20{A}.md)  \n", f"b {A}.md": ""})
+    assert (now.entities["a"].tags, now.links) == (["x", "y"], {("a", "b")})
