@@ -13,6 +13,7 @@ _DATABASE = re.compile(r" [0-9a-f]{32}(_all)?\.csv$")
 _HEADING = re.compile(r"\s*# +(\S.*)")
 _PROPERTY = re.compile(r"^([^:\n]{1,60}):[ \xa0]", re.MULTILINE)
 _RELATED = re.compile(r"([^\n\0]{1,300}?)[ \xa0]\((\S{0,1000}%20[0-9a-f]{32}\.md)\)(?:,\s|[^\S\n]*$)", re.MULTILINE)
+_ADDRESS = re.compile(r" \((?:\S{0,1000}?%20[0-9a-f]{32}\.md|https://www\.notion\.so/[\w%/?=&-]{32,1000})\)")
 
 
 class Related(NamedTuple):
@@ -54,15 +55,19 @@ def relations(text: str) -> Iterator[tuple[str, Related]]:
         yield from ((found[1], related) for related in _related_from(text, found.end()))
 
 
+def without_addresses(table: str) -> str:
+    """A database's CSV, with only the titles of the pages in its relations."""
+    return _ADDRESS.sub("", table)
+
+
 def _cell(text: str) -> str:
-    shown = ", ".join(related.title for related in _related_from(text, 0)) or text
-    return re.sub(r"[\\`*_\[\]<>|#$%~=@]", r"\\\g<0>", " ".join(shown.split()))
+    return re.sub(r"[\\`*_\[\]<>|#$%~=@]", r"\\\g<0>", " ".join(text.split()))
 
 
 def database_as_page(path: str, text: str) -> str:
     """A table whose first column links to the rows' pages, which are in a folder of the database's name."""
     try:
-        rows = [row for row in csv.reader(io.StringIO(text, newline="")) if row]
+        rows = [row for row in csv.reader(io.StringIO(without_addresses(text), newline="")) if row]
     except csv.Error as error:
         raise InvalidInput(f"it is not a table: {error}") from None
     if not rows:

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from pathlib import Path
 
+from khive_desktop.formats import notion
 from khive_desktop.formats.records import FileRows, ReadOptions, reported
 from khive_desktop.formats.suffixes import format_suffix
 from khive_desktop.formats.table import find_table
@@ -15,6 +16,8 @@ from khive_desktop.model.values import check_json
 def read_delimited(path: Path, options: ReadOptions) -> list[FileRows]:
     """A bad row becomes a `Problem`. `InvalidInput` is raised only if the file as a whole cannot be read."""
     text, encoding = read_foreign_text(path, options.encoding)
+    if notion.is_database(path.name):
+        text = notion.without_addresses(text)
     with naming(path):
         check_json(text, "the file")
         if "\0" in text[:2]:

@@ -99,6 +99,13 @@ def test_a_notion_database_is_a_page_that_links_to_its_rows(vault, folder):
     assert not any("%20" in shown(vault, name).html for name in ("Tasks", "Dig: deep"))
 
 
+def test_a_notion_database_imported_as_a_table_has_no_ids(kg, tmp_path):
+    related = f"Home (../Home%20{A}.md), Shed (old) (https://www.notion.so/Shed-old-{C}?pvs=21)"
+    write(tmp_path, {f"Tasks {B}.csv": f'Name,Place\nDig,"{related}"\n'})
+    kg.take(tmp_path / f"Tasks {B}.csv")
+    assert kg.get(id="Dig")["properties"]["Place"] == "Home, Shed (old)"
+
+
 def test_syncthing(vault):
     now = awkward(vault, "sync-conflict")
     (copy,) = flagged(now)
