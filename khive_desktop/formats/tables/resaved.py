@@ -16,7 +16,10 @@ from khive_desktop.model.three_way import same
 from khive_desktop.model.values import normalized
 
 _NUMBER = re.compile(r"[+-]?(?:[0-9]{1,400}(?:[.,][0-9]{0,400})?|[.,][0-9]{1,400})(?:[eE][+-]?[0-9]{1,3})?")
-_ISO_DATE = re.compile(r"([0-9]{4})-([0-9]{2})(?:-([0-9]{2})(?:[T ]([0-9]{2}):([0-9]{2})(?::([0-9]{2})[.0-9]*)?)?)?")
+_DECIMAL = re.compile(r"-?[0-9]{1,3}\.[0-9]{1,17}")
+_ISO_DATE = re.compile(
+    r"([0-9]{4})[-/]([0-9]{2})(?:[-/]([0-9]{2})(?:[T ]([0-9]{2}):([0-9]{2})(?::([0-9]{2})[.0-9]*)?)?)?"
+)
 _LOCAL_DATE = re.compile(
     r"([^\W_]{1,9}(?:[-/. ]+[^\W_]{1,9}){1,2}?)\.?(?: ([0-9]{1,2}):([0-9]{2})(?::([0-9]{2}))?(?: ?([AaPp])[Mm])?)?"
 )
@@ -43,6 +46,7 @@ def is_resaved(cell: Any, value: Any, *, is_unicode: bool) -> bool:
         or (len(theirs) >= _LONGEST_CELL - ours.count("\n") - 1 and ours.startswith(theirs))
         or (ours.lower() in ("true", "false") and _TRUTHS.get(theirs.lower()) == (ours.lower() == "true"))
         or _is_rounded(theirs, ours)
+        or _is_point_misread(theirs, ours)
         or _is_same_date(theirs, ours)
         or _is_recoded(theirs, ours, is_unicode)
     )
@@ -92,6 +96,20 @@ def _is_rounded(cell: str, value: str) -> bool:
     return (
         is_by_program and digits < all_digits and abs(shown - exact) <= Decimal(10) ** (shown.adjusted() - digits + 1)
     )
+
+
+def _is_point_misread(cell: str, value: str) -> bool:
+    """Where the decimal mark is a comma, Excel takes 1.5 for the first of May, and 1.234567 for a million."""
+    if not _DECIMAL.fullmatch(value):
+        return False
+    if cell.count(".") > 1 and cell.replace(".", "") == value.replace(".", ""):
+        return True
+    shown = _LOCAL_DATE.fullmatch(cell)
+    if not shown or _number(cell) is not None:
+        return False
+    numbers = [int(part) for part in value.split(".")]
+    parts = re.split("[-/. ]+", shown[1])
+    return any([_date_part(part, month) for part in parts[:2]] == numbers for month in numbers if 0 < month <= 12)
 
 
 def _is_same_date(cell: str, value: str) -> bool:

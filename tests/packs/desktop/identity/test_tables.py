@@ -177,6 +177,11 @@ def test_unrelated_tables_and_rows_of_one_file_are_not_joined_for_being_alike(kg
     ]
 
 
+def test_one_name_in_common_does_not_join_two_tables_saved_at_one_path(kg, take):
+    take("name,city\nAna,Lima\nTom,Graz\nLi,Xian\n")
+    assert fates(take("name,city\nPer,Lund\nEva,Vigo\nAna,Oslo\n"))[0] == {"added": 3}
+
+
 def test_edges_go_with_their_rows_through_a_renumbering(kg, tmp_path):
     nodes, edges = tmp_path / "nodes.csv", tmp_path / "edges.csv"
     for listed, linked in (("1,Hal\n2,Ivy\n3,Joe", "1,2\n2,3"), ("1,Ivy\n2,Joe\n3,Kim", "1,2\n2,3")):

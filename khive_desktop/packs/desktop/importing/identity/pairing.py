@@ -91,7 +91,7 @@ class _Pairing:
         for new in list(self._new.values()):
             old = self._old_by_key.get(new.key)
             if old and self._landmarks.is_plainly_same(old, new):
-                self._join(old, new, is_firm=True)
+                self._join(old, new, is_firm=new.has_id or not old.differences(new))
         if not (self._new and self._old and self._is_worth_a_closer_look()):
             return self._pairs
         self._join_twins()
@@ -193,7 +193,7 @@ class _Pairing:
 
 
 def _is_firm(likeness: Likeness, old: Traits, new: Traits) -> bool:
-    if likeness.is_identified or (old.key == new.key and old.label == new.label):
+    if likeness.is_identified or (new.has_id and old.key == new.key and old.label == new.label):
         return True
     shared = old.details.keys() & new.details.keys()
     is_same_content = new.is_paper or all(old.details[name] == new.details[name] for name in shared)
