@@ -265,6 +265,8 @@ def _distinct(claims: Iterable[Claim]) -> set[int]:
 
 def _with_unmentioned(given: Json, before: Json, spoken_of: set[str]) -> Json:
     """A blank cell takes a value back, but a column that the file no longer has says nothing."""
+    if given == before:
+        return given
     kept = {name: value for name, value in before.items() if name not in spoken_of and name != "properties"}
     properties = {key: value for key, value in before.get("properties", {}).items() if key not in spoken_of}
     properties |= given.get("properties", {})
