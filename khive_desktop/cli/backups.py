@@ -84,6 +84,7 @@ def backup(
 ) -> None:
     """Write a verified, encrypted copy of the store, which may be open meanwhile. The same passphrase opens it."""
     from khive_desktop.host.backups import write_copies
+    from khive_desktop.store.backups.cleaning import clean_backups
     from khive_desktop.store.backups.making import back_up
     from khive_desktop.store.backups.shelves import described
 
@@ -98,6 +99,9 @@ def backup(
             else:
                 backed_up = (back_up(each, key, progress) for each, key in files.items())
                 made = {each.path: is_new for each, is_new in backed_up}
+                for each, key in files.items():
+                    for unreached in clean_backups(each, key, progress).unreached:
+                        say(f"khive-desktop: may still hold erased text: {unreached}", error=True)
         reports = [{"path": str(each), "bytes": each.stat().st_size, "new": is_new} for each, is_new in made.items()]
     lines = (f"{'Wrote and verified' if is_new else 'No change since'} {each}" for each, is_new in made.items())
     show(as_json, reports[0] | {"secondaries": reports[1:]}, "\n".join(lines))

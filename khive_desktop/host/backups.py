@@ -14,6 +14,7 @@ from khive_desktop.model.errors import Cancelled, Damaged, InvalidInput, KhiveEr
 from khive_desktop.runtime.registry import Registry
 from khive_desktop.store import copying, file
 from khive_desktop.store.backups import shelves
+from khive_desktop.store.backups.cleaning import Unreached, clean_backups
 from khive_desktop.store.backups.contents import contents_of
 from khive_desktop.store.backups.making import back_up
 from khive_desktop.store.backups.policy import Policy
@@ -63,14 +64,16 @@ def write_copies(files: Mapping[Path, StoreKey], target: Path, progress: Progres
 class BackupKeeper:
     """Makes the automatic backups of an open store, on a thread. `on_change` follows each attempt.
 
-    `problem` is why the last attempt did not end in sound backups.
+    `problem` is why the last attempt did not end in sound backups. The `unreached` ones may still hold erased text.
     """
 
     def __init__(self, registry: Registry, on_change: Callable[[], object] | None = None) -> None:
         read_only = {runtime.store.path for runtime in registry.backends if runtime.store.read_only}
         self.files = {path: key for path, key in files_of(registry).items() if path not in read_only}
         self.problem: KhiveError | None = None
+        self.unreached: list[Unreached] = []
         self.wants_closing_backup = True
+        self._settled: set[tuple[Backup, int]] = set()
         self._on_change = on_change or self._log_problem
         self._looked_at: dict[Path, float] = {}
         self._working, self._stopped = threading.Lock(), threading.Event()
@@ -108,6 +111,8 @@ class BackupKeeper:
     def _log_problem(self) -> None:
         if self.problem:
             log.warning("automatic backup: %s", self.problem.reason)
+        for each in self.unreached:
+            log.warning("may still hold erased text: %s", each)
 
     async def _keep(self) -> None:
         await asyncio.sleep(FIRST_LOOK_SECONDS)
@@ -131,6 +136,7 @@ class BackupKeeper:
                         raise
                     except KhiveError as error:
                         problem = problem or error
+                self.unreached = [each for store in self.files for each in self._clean(store, report)]
             return is_new, problem
 
         with suppress(Cancelled):
@@ -151,6 +157,12 @@ class BackupKeeper:
             if (last := self._last_of(store)) and last.occasion == "faulty":
                 raise Damaged(f"{store.name} fails its check, so its last backup does too; the good ones are kept")
         return is_new
+
+    def _clean(self, store: Path, progress: Progress) -> list[Unreached]:
+        """A store that cannot be read is a `problem` already."""
+        with suppress(KhiveError):
+            return clean_backups(store, self.files[store], progress, settled=self._settled).unreached
+        return []
 
     def _last_of(self, store: Path) -> Backup | None:
         shelf = shelves.shelf_of(store, Policy.load_or_default().folders[0])

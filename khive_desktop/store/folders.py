@@ -3,14 +3,15 @@
 A page is a row of `provenance` whose source starts with "page "; `packs/desktop/folders/rows.py` describes it.
 """
 
+import hashlib
 from collections.abc import Callable, Iterable, Mapping
-from pathlib import Path
-from typing import NamedTuple
+from pathlib import Path, PurePosixPath
+from typing import NamedTuple, TypeGuard
 
 import orjson
 
 from khive_desktop.model.pages import is_page_text
-from khive_desktop.model.records import Entity, Note, Provenance, is_live
+from khive_desktop.model.records import Entity, Note, Provenance, Record, is_live
 from khive_desktop.store.connection import DatabaseError, connect, storage_errors
 from khive_desktop.store.reader import IN_LIST, Reader
 from khive_desktop.store.tables import ENTITIES, NOTES, PROVENANCE, dumps
@@ -18,6 +19,8 @@ from khive_desktop.store.transaction import Transaction
 
 _PAGES = "source GLOB 'page *'"
 _BY_PATH = f"INDEXED BY pages_by_path WHERE {_PAGES} AND source = ?"
+# The source, in `folder_files`, of the marks by which erased files are known.
+_ERASED = "erased"
 
 
 class SeenFile(NamedTuple):
@@ -26,6 +29,10 @@ class SeenFile(NamedTuple):
     stamp: str
     digest: str
     problems: list[tuple[int, str]]
+
+
+def is_page_row(row: Record | None) -> TypeGuard[Provenance]:
+    return isinstance(row, Provenance) and row.source.startswith("page ")
 
 
 def rows_of_source(reader: Reader, source: str) -> list[Provenance]:
@@ -143,8 +150,23 @@ def note_files(tx: Transaction, source: str, files: Mapping[str, SeenFile], gone
     tx.db.executemany("INSERT OR REPLACE INTO folder_files VALUES (?, ?, ?, ?, ?)", rows)
 
 
-def forget_files(tx: Transaction, rows: Iterable[Provenance]) -> None:
-    tx.db.executemany("DELETE FROM folder_files WHERE source = ? AND path = ?", ((r.source, r.key) for r in rows))
+def _mark(source: str, path: str, digest: str) -> str:
+    """It gives away neither name nor text, and holds while the file is only moved."""
+    return hashlib.sha256(dumps([source, PurePosixPath(path).name, digest]).encode()).hexdigest()
+
+
+def erase_files(tx: Transaction, rows: Iterable[Provenance]) -> None:
+    """Forgets the files of erased pages, but for a mark that keeps each from being read again as it is."""
+    for row in rows:
+        sql = "DELETE FROM folder_files WHERE source = ? AND path = ? RETURNING digest"
+        seen = [digest for (digest,) in tx.db.execute(sql, (row.source, row.key))]
+        marks = {_mark(row.source, row.key, digest) for digest in (*seen, row.fields.get("digest")) if digest}
+        note_files(tx, _ERASED, dict.fromkeys(marks, SeenFile("", "", [])), ())
+
+
+def was_erased(reader: Reader, source: str, path: str, digest: str) -> bool:
+    sql = "SELECT 1 FROM folder_files WHERE source = ? AND path = ?"
+    return bool(reader.db.execute(sql, (_ERASED, _mark(source, path, digest))).fetchone())
 
 
 def try_lock(path: Path) -> Callable[[], None] | None:

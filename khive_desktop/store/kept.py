@@ -5,7 +5,7 @@ folder, under the store's key. The file goes by the salt, which a store's copies
 """
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
@@ -16,13 +16,17 @@ from khive_desktop.store.file import file_errors
 from khive_desktop.store.keys import StoreKey
 
 
-def _file_for(key: StoreKey) -> Path:
+def file_for(key: StoreKey) -> Path:
     return platformdirs.user_state_path("khive-desktop") / "kept" / key.salt.hex()
+
+
+def exists(key: StoreKey) -> bool:
+    return os.path.lexists(file_for(key))
 
 
 @contextmanager
 def _opened(key: StoreKey) -> Iterator[Connection]:
-    place = _file_for(key)
+    place = file_for(key)
     with file_errors("write", place):
         place.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     with storage_errors(), closing(connect(place, key, cache_mib=0, query="mode=rwc")) as db:
@@ -34,7 +38,7 @@ def _opened(key: StoreKey) -> Iterator[Connection]:
 
 def read(store: Path, key: StoreKey) -> dict[str, bytes]:
     """Oldest first: what was kept for this store, or for one with its key that has since been moved."""
-    if not os.path.lexists(_file_for(key)):
+    if not exists(key):
         return {}
     with _opened(key) as db:
         rows = db.execute("SELECT name, store, content FROM kept ORDER BY rowid").fetchall()
@@ -43,13 +47,20 @@ def read(store: Path, key: StoreKey) -> dict[str, bytes]:
 
 def write(store: Path, key: StoreKey, changes: dict[str, bytes | None]) -> None:
     """`None` removes what has that name."""
-    if not (any(changes.values()) or os.path.lexists(_file_for(key))):
+    if not (any(changes.values()) or exists(key)):
         return
     with _opened(key) as db:
         for name, content in changes.items():
             db.execute("DELETE FROM kept WHERE name = ?", [name])
             if content:
                 db.execute("INSERT INTO kept VALUES (?, ?, ?)", (name, bytes(store), content))
+
+
+def rewrite(key: StoreKey, edit: Callable[[bytes], bytes]) -> None:
+    """All that has this key, since a store may have been moved since."""
+    with _opened(key) as db:
+        for name, content in db.execute("SELECT name, content FROM kept").fetchall():
+            db.execute("UPDATE kept SET content = ? WHERE name = ?", (edit(content), name))
 
 
 def move(store: Path, old_key: StoreKey, key: StoreKey) -> None:

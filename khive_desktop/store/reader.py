@@ -77,14 +77,6 @@ class Reader:
             for (id_,) in self.db.execute(f"SELECT id FROM {table.name} WHERE id {IN_LIST}", [dumps(list(full_ids))])
         ]
 
-    def has_any_of_kinds(self, full_ids: Iterable[str], kinds: Sequence[str]) -> bool:
-        """An edge counts by its source."""
-        given = "(SELECT value FROM json_each(?1))"
-        clause = f"""WHERE kind IN (SELECT value FROM json_each(?2))
-            AND (id IN {given} OR seq IN (SELECT source_seq FROM edges WHERE id IN {given}))"""
-        listed = dumps(list(full_ids))
-        return any(self.first(table, clause, listed, dumps(kinds)) for table in NODE_TABLES)
-
     def find(self, reference: str, tables: Sequence[Table[R]], *, by_name: bool = False) -> R:
         """The record, live or not, that a UUID, a prefix of one or, with `by_name`, a live entity's name stands for."""
         if prefix := id_prefix(reference):

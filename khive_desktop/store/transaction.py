@@ -198,9 +198,15 @@ class Transaction(Reader):
     def check_rules(self, rules: Rules | None = None) -> None:
         """Has the store's rules, or `rules` in their place, judge what was written since they last did."""
         rules = rules or self.rules
-        if rules and len(self.changes) > self._checked:
+        if rules and self.kind != "erasure" and len(self.changes) > self._checked:
             rules(self)
             self._checked = len(self.changes)
+
+    def forget_changes(self) -> None:
+        """For an erasure, whose step must not hold what it removed."""
+        self.changes.clear()
+        self._parts.clear()
+        self._sealed = self._checked = 0
 
     @contextmanager
     def savepoint(self, *, keep: bool = True) -> Iterator[None]:

@@ -19,6 +19,8 @@ from khive_desktop.gui.start.secrets import STORE_FILES, SUFFIX
 from khive_desktop.gui.widgets import button, sentence
 from khive_desktop.host.backups import BackupKeeper, files_of
 from khive_desktop.model.errors import Damaged
+from khive_desktop.model.records import counted
+from khive_desktop.store.backups.cleaning import Unreached
 from khive_desktop.store.sync_folders import dismiss_sync_warning, sync_warning
 
 if TYPE_CHECKING:
@@ -41,8 +43,10 @@ class BackupsFeature(Feature):
         retry = button("Try again", lambda: self.session.tasks.spawn(self._back_up_now()))
         self.failure = Banner(self._check_button, retry, self._settings_button, button("Later", self._put_off))
         self.synced = Banner(button("Keep it here", lambda: self.session.tasks.spawn(self._keep_synced())))
+        self.uncleaned = Banner(button("Later", self._put_off_uncleaned))
         self._is_put_off = False
-        for banner in (self.failure, self.synced):
+        self._known_unreached: list[Unreached] = []
+        for banner in (self.failure, self.synced, self.uncleaned):
             bench.add_banner(banner)
         if self._store and not self.session.store.read_only:
             self.session.tasks.spawn(self._warn_if_synced(self._store))
@@ -105,6 +109,7 @@ class BackupsFeature(Feature):
             self.session.say("Nothing has changed since the last backup, which is sound.")
 
     def _show_problem(self) -> None:
+        self._show_unreached()
         problem = self.keeper.problem
         self._is_put_off &= problem is not None
         if problem is None or self._is_put_off:
@@ -113,6 +118,15 @@ class BackupsFeature(Feature):
         self._check_button.setVisible(isinstance(problem, Damaged))
         self._settings_button.setVisible(not isinstance(problem, Damaged))
         self.failure.say(f"The backup failed. {sentence(problem.reason)}")
+
+    def _show_unreached(self) -> None:
+        unreached = [each for each in self.keeper.unreached if each not in self._known_unreached]
+        more = f" So may {counted(len(unreached) - 1, 'other')}." if len(unreached) > 1 else ""
+        self.uncleaned.say(f"Erased text may still be in {unreached[0]}.{more}" if unreached else "")
+
+    def _put_off_uncleaned(self) -> None:
+        self._known_unreached = self.keeper.unreached
+        self._show_unreached()
 
     def _put_off(self) -> None:
         """Until the store is next opened, or a backup has worked and another fails."""

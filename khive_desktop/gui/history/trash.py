@@ -5,16 +5,16 @@ from typing import NamedTuple
 
 from PySide6.QtWidgets import QLayout, QListView, QWidget
 
-from khive_desktop.gui.dialogs.base import Dialog
+from khive_desktop.gui.history.erasing import EraseDialog
 from khive_desktop.gui.history.wording import fields_of, name_of
 from khive_desktop.gui.panes.differences import Differences
 from khive_desktop.gui.panes.listing import Listing, Row
 from khive_desktop.gui.session import Session
 from khive_desktop.gui.theme import GAP_L, GAP_XL
-from khive_desktop.gui.widgets import STRETCH, button, column, holder, label, row, scrolling, set_role
+from khive_desktop.gui.widgets import STRETCH, button, column, holder, label, row, scrolling
 from khive_desktop.gui.words import Line, when
 from khive_desktop.model.records import Edge, GraphRecord, counted
-from khive_desktop.store import browsing, history
+from khive_desktop.store import history
 from khive_desktop.store.reader import Reader
 
 _PAGE = 500
@@ -35,27 +35,6 @@ def _read(reader: Reader, most: int) -> tuple[list[Trashed], list[int]]:
     found = reader.endpoints(seqs[:most])
     records = (found[seq] for seq in seqs[:most])
     return [Trashed(record, name_of(reader, record)) for record in records if isinstance(record, GraphRecord)], seqs
-
-
-class EraseDialog(Dialog):
-    def __init__(self, parent: QWidget, session: Session, seqs: list[int], what: str) -> None:
-        super().__init__(parent, "Erase for good", "Erase for good")
-        self._session, self._seqs = session, seqs
-        self.heading.setText(f"Erase {what} for good?")
-        consequences = (
-            "Its text, edges and attachments are removed from the store, the history, the audit log and any proposal, "
-            "with the duplicates that were merged into it. Earlier backups and exports still hold the text."
-        )
-        self.body.addWidget(label("This cannot be undone.", "strong"))
-        self.body.addWidget(label(consequences, wrap=True))
-        set_role(self.submit_button, "danger")
-        self.submit_button.setDefault(False)
-        self.cancel_button.setDefault(True)
-        self.cancel_button.setFocus()
-
-    async def submit(self) -> bool:
-        await self._session.do("desktop.erase", ids=await self._session.read(partial(browsing.ids_of, seqs=self._seqs)))
-        return True
 
 
 class TrashPane(QWidget):

@@ -35,6 +35,19 @@ class Keeper:
         self._taken: list[str] = []
         self._laying_out: list[Typed] = []
         self._writing = asyncio.Lock()
+        bench.session.changed.subscribe(self._follow_erasing)
+
+    def _follow_erasing(self) -> None:
+        if self.unsaved and any(step.kind == "erasure" for step in self._bench.session.steps):
+            self._bench.session.tasks.spawn(self._forget_erased())
+
+    async def _forget_erased(self) -> None:
+        """The erasure has cleaned the copy on the disk."""
+        if self._path and self._key:
+            async with self._writing:
+                held = await asyncio.to_thread(kept.read, self._path, self._key)
+            if self._name in held:
+                self.unsaved[:] = Desk.model_validate_json(held[self._name]).typed
 
     async def give_back(self) -> None:
         """What was kept stays on the disk until it is back in the window, and is then kept anew with the rest."""

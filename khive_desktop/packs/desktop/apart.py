@@ -1,27 +1,15 @@
 """When a verb's work gets a process of its own. On a thread, long Python work would starve every read."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from typing import TypeVar
 
-from khive_desktop.model.values import full_id
 from khive_desktop.runtime.pack import Call
-from khive_desktop.store.reader import Reader
 from khive_desktop.store.transaction import Transaction
 
 T = TypeVar("T")
 
 #: Below this many rows, starting a process takes longer than the work.
 APART_FROM_ROWS = 3000
-
-
-async def may_concern_hooks(call: Call, references: Iterable[str]) -> bool:
-    """Whether any may be a record of a kind with a hook, or an edge from one. Another process has no hooks."""
-    ids, kinds = [full_id(reference) for reference in references], list(call.runtime.kind_hooks)
-
-    def read(reader: Reader) -> bool:
-        return reader.has_any_of_kinds(filter(None, ids), kinds)
-
-    return not all(ids) or await call.read(read)
 
 
 async def long_read(call: Call, job: Callable[[Transaction], T], *, apart: bool) -> T:

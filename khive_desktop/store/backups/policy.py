@@ -84,6 +84,12 @@ class Policy(BaseModel):
         """The mount point of a drive that is away is an ordinary folder, so a chosen one is known by a mark in it."""
         return self.folder if self.folder and not os.path.lexists(self.folder / _MARK) else None
 
+    @property
+    def absent_folders(self) -> list[Path]:
+        """The earlier ones too, whose backups cannot be looked at either."""
+        chosen = filter(None, (self.folder, *self.earlier_folders))
+        return [folder for folder in chosen if not os.path.lexists(folder / _MARK)]
+
     def reach_folder(self) -> Path:
         if self.absent_folder:
             cure = "connect its drive, or choose a folder in Preferences or with 'khive-desktop backups --folder'"

@@ -8,6 +8,7 @@ from khive_desktop.model.errors import Damaged, InvalidInput, KhiveError, ReadOn
 from khive_desktop.model.steps import Author
 from khive_desktop.store import agents, copying, file
 from khive_desktop.store.backups import shelves
+from khive_desktop.store.backups.cleaning import repeat_erasures
 from khive_desktop.store.backups.making import set_aside
 from khive_desktop.store.connection import connect, storage_errors, transaction
 from khive_desktop.store.former_keys import FormerKeys
@@ -44,7 +45,8 @@ def restore(
     """Returns where the store was set aside, if there was one. `key` is the backup's.
 
     Given `store_key`, the store keeps its passphrase; otherwise it gets the backup's. `let_go` is called once the
-    backup has proved sound, for the caller to close the store. Agents are trusted as they are now, not as they were.
+    backup has proved sound, for the caller to close the store. Agents are trusted as they are now, not as they were,
+    and what was erased stays erased.
     """
     with file.file_errors("restore to", store):
         store = store.resolve()
@@ -66,6 +68,7 @@ def restore(
                 with suppress(StorageError):
                     if has_sound_log and store.exists() and file.fits(store, kept_key):
                         fold_log(store, kept_key)
+                repeat_erasures(store, kept_key, draft, progress)
                 _set_trust(draft, kept_key, _trusted_now(store, kept_key))
                 aside = _set_aside(store)
                 _clear_log(store)

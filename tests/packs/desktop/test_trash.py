@@ -1,22 +1,9 @@
 import pytest
 
 from tests.packs.client import AGENT
+from tests.packs.desktop.traces import erase, tables_holding
 
 SECRET = "Zanzibarquokka"
-
-
-def tables_holding(kg, word):
-    def search(reader):
-        names = [name for (name,) in reader.db.execute("SELECT name FROM sqlite_schema WHERE type = 'table'")]
-        rows = {name: repr(reader.db.execute(f'SELECT * FROM "{name}"').fetchall()).lower() for name in names}
-        return [name for name, text in rows.items() if word.lower()[1:] in text]
-
-    return kg.read(search)
-
-
-def erase(kg, *ids):
-    kg("desktop.delete", ids=list(ids))
-    return kg("desktop.erase", ids=list(ids))
 
 
 def undo_everything(kg):
@@ -91,3 +78,97 @@ def test_restoring_many_is_one_step(kg):
     assert kg.triples() == [("A", "extends", "B")]
     kg.undo()
     assert kg.names() == []
+
+
+def test_a_note_that_was_once_merged_does_not_come_back_with_the_merge(kg):
+    kept, secret = kg.note("Moss likes shade"), kg.note(f"{SECRET} was here")
+    kg.merge(kind="note", into_id=kept, from_id=secret, strategy="union")
+    merge = kg.last_step()
+    assert SECRET in kg.get(id=kept)["content"]
+    kg.undo(step=merge)
+    taking_back = kg.last_step()
+    erase(kg, secret)
+    assert "erased" in kg.refused("desktop.undo", step=taking_back).reason
+    assert kg.get(id=kept)["content"] == "Moss likes shade"
+    assert tables_holding(kg, SECRET) == []
+
+
+def test_an_edit_made_while_merged_keeps_its_own_words(kg):
+    long_text = "Moss likes shade. " * 30
+    kept, secret = kg.note(long_text), kg.note(f"{SECRET} was here")
+    kg.merge(kind="note", into_id=kept, from_id=secret, strategy="union")
+    merge = kg.last_step()
+    kg.update(id=kept, content="First line\n" + kg.get(id=kept)["content"])
+    edit = kg.last_step()
+    kg.undo(step=edit)
+    kg.undo(step=merge)
+    erase(kg, secret)
+    assert tables_holding(kg, SECRET) == []
+    assert tables_holding(kg, "First line") != []
+
+
+def test_a_survivor_takes_its_merged_notes_with_it(kg):
+    survivor, duplicate = kg.note("Plain"), kg.note(SECRET)
+    kg.merge(kind="note", into_id=survivor, from_id=duplicate)
+    assert kg.refused("desktop.erase", ids=[duplicate]).details["reason"] == "merged"
+    erase(kg, survivor)
+    assert tables_holding(kg, SECRET) == []
+
+
+def test_the_other_groups_of_a_bulk_merge_can_still_be_taken_back(kg):
+    first, secret, second, twin = kg.entities("First", SECRET, "Second", "Twin")
+    groups = [[first, secret], [second, twin]]
+    kg("desktop.merge_groups", groups=groups)
+    step = kg.last_step()
+    erase(kg, first)
+    assert tables_holding(kg, SECRET) == []
+    kg.undo(step=step)
+    assert kg.names() == ["Second", "Twin"]
+
+
+@pytest.fixture
+def vault(tmp_path):
+    (folder := tmp_path / "vault").mkdir()
+    (folder / "Plain.md").write_text("See [[Shared idea]]")
+    return folder
+
+
+def compare(kg):
+    return kg("desktop.compare_folder", id=kg("desktop.folders")["folders"][0]["id"])
+
+
+def test_an_erased_file_leaves_neither_its_name_nor_its_placeholders(kg, vault):
+    kg("desktop.add_folder", path=str(vault))
+    page = vault / f"{SECRET} draft.md"
+    page.write_text(f"On [[{SECRET} affair]] and [[Shared idea]]")
+    compare(kg)
+    page = page.rename(vault / f"{SECRET}.md")
+    compare(kg)
+    page.write_text(f"On [[{SECRET} affair]], [[{SECRET} sequel]] and [[Shared idea]]")
+    compare(kg)
+    entity = kg.get(id=SECRET)["id"]
+    page.unlink()
+    compare(kg)
+    kg("desktop.erase", ids=[entity])
+    assert tables_holding(kg, SECRET) == []
+    assert kg.names() == ["Plain", "Shared idea"]
+
+
+def test_an_erased_file_is_not_read_again_until_it_changes(kg, vault):
+    page = vault / f"{SECRET}.md"
+    page.write_text("Private")
+    kg("desktop.add_folder", path=str(vault))
+    erase(kg, kg.get(id=SECRET)["id"])
+    (vault / "moved").mkdir()
+    page = page.rename(vault / "moved" / page.name)
+    assert "erased" in compare(kg)["passed_over"][0]["reason"]
+    assert tables_holding(kg, SECRET) == []
+    page.write_text("No longer private")
+    compare(kg)
+    assert SECRET in kg.names()
+
+
+def test_both_copies_of_a_message_go(kg):
+    kg("comm.send", to="scout", content=SECRET)
+    erase(kg, kg.ids("message")[0])
+    assert tables_holding(kg, SECRET) == []

@@ -141,15 +141,6 @@ def test_a_damaged_store_pushes_out_no_good_backup(store_path, store_key):
     assert numbers(store_path) == [1, 2, 4, 5]
 
 
-def test_erased_text_stays_in_earlier_backups_and_reaches_no_later_one(kg, store_path, store_key):
-    secret = kg.entity("Secret")
-    earlier, _ = back_up(store_path, store_key)
-    kg.delete(id=secret)
-    kg("desktop.erase", ids=[secret])
-    assert names_in(earlier.path, store_key) == ["Secret"]
-    assert names_in(back_up(store_path, store_key)[0].path, store_key) == []
-
-
 def test_a_copy_never_takes_the_name_of_a_stores_log(store_path, store_key):
     with pytest.raises(InvalidInput, match="beside a store"):
         write_copies({store_path: store_key}, Path(f"{store_path}-wal"))

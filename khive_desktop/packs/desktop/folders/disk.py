@@ -39,6 +39,10 @@ class Listing:
     has_ignored: bool = False
     is_whole: bool = True
 
+    def pass_over(self, path: str, reason: str) -> None:
+        del self.files[path]
+        self.passed_over.append((path, reason))
+
     def lacks(self, path: str) -> bool:
         return self.is_whole and path not in self.files and not path.startswith(tuple(self.closed))
 

@@ -99,7 +99,7 @@ class FolderReading:
 
     def run(self) -> Json:
         tx, known, listing, source = self._tx, self._known, self._listing, self._folder.source
-        for path in listing.files if self._everything else known.to_read(listing):
+        for path in list(listing.files) if self._everything else known.to_read(listing):
             self._read(path)
         stirred = {*filter(self._is_new, self._texts), *known.missing(listing)}
         copies = set(conflicts.possible_copies(stirred, known.present)) & listing.files.keys() if stirred else set()
@@ -163,7 +163,7 @@ class FolderReading:
     def _read(self, path: str) -> None:
         stamp, earlier = self._listing.files[path], self._known.seen.get(path)
         try:
-            self._texts[path], digest = disk.read_file(self._folder.path, path)
+            text, digest = disk.read_file(self._folder.path, path)
         except FileNotFoundError:
             return
         except OSError as error:
@@ -173,6 +173,10 @@ class FolderReading:
         except InvalidInput as error:
             self._seen[path] = SeenFile(stamp, "", [(error.details.get("line", 0), f"passed over: {error.reason}")])
         else:
+            if path not in self._known.present and folders.was_erased(self._tx, self._folder.source, path, digest):
+                self._listing.pass_over(path, "erased for good; it is read again once it changes")
+                return
+            self._texts[path] = text
             self._seen[path] = SeenFile(stamp, digest, earlier.problems if earlier and earlier.digest == digest else [])
 
     def _origins(self) -> dict[str, str]:
