@@ -1,7 +1,8 @@
 """The `import` and `export` commands."""
 
+import sys
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -15,26 +16,67 @@ from khive_desktop.cli.session import (
     ReadOnly,
     dispatch,
     first_of,
+    say,
     show,
     unlocked,
 )
 from khive_desktop.formats.registry import FormatName, read_suffixes, written_suffixes
+from khive_desktop.model.errors import InvalidInput
 from khive_desktop.model.values import Json
 from khive_desktop.packs.desktop.exporting.summary import export_summary
 
-_READ = f"One folder, or files, which may be gzipped: {' '.join(sorted(read_suffixes()))}"
+if TYPE_CHECKING:
+    from khive_desktop.runtime.registry import Registry
+
+_OF_A_KIND = 5
+_READ = f"Folders, or files, which may be gzipped: {' '.join(sorted(read_suffixes()))}"
 _WRITTEN = f"The folder to write, or the file: {' '.join(written_suffixes())}. It is not encrypted."
 
 
 def _import_text(report: Json, dry_run: bool) -> str:
+    from khive_desktop.packs.desktop.importing.problems import problem_lines
     from khive_desktop.packs.desktop.importing.report import remarks
 
     lines = [
         f"{name.capitalize()}: " + ", ".join(f"{count:,} {fate}" for fate, count in report[name].items())
         for name in ("entities", "edges")
     ]
-    lines += first_of([f"{each['file']}:{each['line']}: {each['reason']}" for each in report["problems"]])
-    return "\n".join([*lines, *remarks(report), *[DRY_RUN] * dry_run])
+    lines += first_of(problem_lines(report["problems"], "{}:{}".format, of_a_kind=_OF_A_KIND))
+    lines += _offers(report)
+    lines += (
+        f"{each['file']}:{each['line']}: renames “{each['from']}” to “{each['to']}”"
+        for each in report.get("renames", ())
+    )
+    lines += remarks(report)
+    return "\n".join([*lines, DRY_RUN] if dry_run else lines)
+
+
+def _offers(report: Json) -> list[str]:
+    """What can be done about the ends that were left out."""
+    left_out = [each for each in report.get("missing_ends", {}).get("listed", ()) if each["choice"] == "skip"]
+    near = [f"“{each['end']}” may be “{each['nearest']}”" for each in left_out if each["nearest"]]
+    if not left_out:
+        return []
+    matching = ", and --missing-ends nearest matches them to these names" if near else ""
+    return [*near[:_OF_A_KIND], f"--missing-ends create makes the ends that are missing{matching}."]
+
+
+def _answered(registry: "Registry", verb: str, params: Json, *, may_ask: bool) -> Json:
+    """Runs the import. On a terminal, asks which earlier import the edges mean, where that is unclear."""
+    from khive_desktop.packs.desktop.importing.params import NO_IMPORT
+
+    while True:
+        try:
+            report: Json = dispatch(registry, verb, **params)
+            return report
+        except InvalidInput as question:
+            offered = [each["id"] for each in question.details.get("imports", ())]
+            if not (may_ask and offered):
+                raise
+            say(question.reason, error=True)
+            while (answer := typer.prompt("Ends from", err=True).strip()) not in (*offered, NO_IMPORT):
+                say(f"Type one of {', '.join(offered)} or {NO_IMPORT}.", error=True)
+            params["ends_from"] = [*question.details["settled"], answer]
 
 
 def _pairs(given: list[str] | None, option: str) -> dict[str, str] | None:
@@ -56,6 +98,13 @@ def import_files(
     map_relation: Annotated[
         list[str] | None, typer.Option(metavar="WORD=RELATION", help="Such as works_at=part_of.")
     ] = None,
+    ends_from: Annotated[
+        list[str] | None, typer.Option(metavar="FILE", help="The earlier import whose ids the edges use, or none.")
+    ] = None,
+    missing_ends: Annotated[
+        Literal["skip", "create", "nearest"] | None, typer.Option(help="For an edge's end that names nothing.")
+    ] = None,
+    end: Annotated[list[str] | None, typer.Option(metavar="NAME=CHOICE", help="The same, for one end.")] = None,
     encoding: Annotated[str | None, typer.Option(help="Of the text files. By default it is guessed.")] = None,
     on_conflict: Annotated[
         Literal["error", "skip", "update"], typer.Option(help="For an archive's records that are already stored.")
@@ -70,7 +119,7 @@ def import_files(
         bool, typer.Option("--remap", help="Also change the kinds and relations imported before.")
     ] = False,
 ) -> None:
-    """Import tables, graphs, bibliographies, JSON records, an export or a Markdown folder, as one undoable step."""
+    """Import tables, graphs, bibliographies, JSON records, an export or a folder, as one undoable step."""
     from khive_desktop.packs.desktop.transfer import is_markdown_folder
 
     choices: Json = {
@@ -82,18 +131,22 @@ def import_files(
         "kinds": _pairs(map_kind, "--map-kind"),
         "relations": _pairs(map_relation, "--map-relation"),
         "remap": remap,
+        "ends_from": ends_from,
+        "missing_ends": missing_ends,
+        "ends": _pairs(end, "--end"),
         "encoding": encoding,
     }
     params: Json
     if is_markdown_folder(paths):
         if any(choices.values()):
-            raise typer.BadParameter("a Markdown folder takes no options for columns, kinds or encodings")
+            raise typer.BadParameter("a Markdown folder takes no options for columns, kinds, ends or encodings")
         verb, params = "desktop.import_folder", {"path": str(paths[0])}
     else:
         rules = {"on_conflict": on_conflict, "force": force, "keep_unknown_kinds": keep_unknown_kinds}
         verb, params = "desktop.import", choices | rules | {"paths": [str(path) for path in paths]}
     with unlocked(db, as_json, config) as registry:
-        report = dispatch(registry, verb, **params, dry_run=dry_run, namespace=namespace)
+        params |= {"dry_run": dry_run, "namespace": namespace}
+        report = _answered(registry, verb, params, may_ask=sys.stdin.isatty() and not as_json)
     show(as_json, report, _import_text(report, dry_run))
 
 

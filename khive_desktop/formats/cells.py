@@ -7,11 +7,19 @@ from functools import lru_cache
 from typing import Any
 
 from khive_desktop.formats.columns import EdgeColumns, Header, NodeColumns, known_positions
+from khive_desktop.formats.html_text import without_markup
 from khive_desktop.formats.records import EdgeRow, NodeRow
 from khive_desktop.formats.text import parse_json, refuse_escaped_nul
 from khive_desktop.model.errors import InvalidInput
 from khive_desktop.model.records import shortened
-from khive_desktop.model.values import MAX_LABEL_BYTES, check_json, check_properties, fits_as_alias, normalized
+from khive_desktop.model.values import (
+    MAX_LABEL_BYTES,
+    check_json,
+    check_properties,
+    fits_as_alias,
+    name_key,
+    normalized,
+)
 
 # A cell that has a role is trimmed text. Any other may be any JSON value, and is absent if it is "".
 Cells = list[Any]
@@ -20,7 +28,7 @@ _NAME_FROM_TEXT = 120
 _DIRECTIONS = frozenset({"directed", "undirected", "mixed", "mutual"})
 # As R, pandas, SQL and Excel write it.
 _NO_VALUE = frozenset({"na", "nan", "n/a", "null", "none", "#n/a"})
-_TOTALS = frozenset({"total", "totals", "grand total"})
+TOTALS = frozenset({"total", "totals", "grand total"})
 # Our exports have these columns, and keep a record's own property of such a name in `properties`.
 _EXPORTED_COLUMNS = frozenset({"id", "label", "keys", "created_at", "updated_at"})
 _NUMBER = re.compile(r"[+-]?(?:[0-9]++[.,]?[0-9]*+|[.,][0-9]++)(?:[eE][+-]?[0-9]++)?")
@@ -51,7 +59,11 @@ def node_builder(header: Header, columns: NodeColumns) -> Callable[[int, Cells],
         key = "" if columns.id is None else cells[columns.id]
         description = None if columns.description is None else cells[columns.description] or None
         name = " ".join([cells[at] for at in columns.name if cells[at]])
-        if not name and key.casefold() in _TOTALS and header.is_ordered:
+        if columns.whole_name is not None and _words_of(name) == _words_of(cells[columns.whole_name]):
+            name = cells[columns.whole_name]
+        if name.startswith("<"):
+            name = without_html_document(name)
+        if not name and key.casefold() in TOTALS and header.is_ordered:
             raise InvalidInput("the row is a total, not a record")
         if description and not columns.name and key.isdecimal():
             name = shortened(description, _NAME_FROM_TEXT)
@@ -74,6 +86,15 @@ def node_builder(header: Header, columns: NodeColumns) -> Callable[[int, Cells],
     return build
 
 
+def _words_of(name: str) -> set[str]:
+    return set(re.findall(r"\w+", name_key(name)))
+
+
+def without_html_document(text: str) -> str:
+    """yEd, Cytoscape and other Java programs draw a text as HTML if it starts so."""
+    return without_markup(text) if text[:5].lower() == "<html" else text
+
+
 def edge_builder(header: Header, columns: EdgeColumns, separator: str) -> Callable[[int, Cells], EdgeRow]:
     read_properties = _property_reader(header, known_positions(columns) - set(columns.relations), columns.properties)
     source_space, target_space = header.id_space(columns.source), header.id_space(columns.target)
@@ -92,7 +113,7 @@ def edge_builder(header: Header, columns: EdgeColumns, separator: str) -> Callab
             elif word and relation is None:
                 relation, cells[at] = cells[at], ""
         if columns.weight is not None and cells[columns.weight]:
-            weight = _weight(cells[columns.weight], separator)
+            weight = read_weight(cells[columns.weight], separator)
         properties = read_properties(cells)
         return EdgeRow(line, source_space + source, target_space + target, relation, weight, properties, directed)
 
@@ -153,7 +174,7 @@ def distinct(texts: Iterable[str]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(filter(None, map(str.strip, texts))))
 
 
-def _weight(cell: str, separator: str) -> float | None:
+def read_weight(cell: str, separator: str) -> float | None:
     if (cell := normalized(cell, "NFKC").replace("−", "-")).lower() in _NO_VALUE:
         return None
     digits = cell.replace(grouped[1], "") if (grouped := _GROUPED.fullmatch(cell)) else cell

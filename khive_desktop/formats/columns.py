@@ -6,14 +6,35 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from khive_desktop.formats.records import Listed, ReadOptions, Role
-from khive_desktop.model.values import name_key
+from khive_desktop.model.values import name_key, normalized
 
 # Headers are compared as lower-case words. Each list is in order of preference.
 _IDS = (":id", "id", "node id", "entity id", "uuid", "key", "identifier", "node")
 _NAMES = ("name", "full name", "fullname", "display name", "entity name", "node name")
-_GIVEN_NAMES = ("given name", "given names", "first name", "firstname", "forename")
-_MIDDLE_NAMES = ("middle name", "middle names")
-_FAMILY_NAMES = ("surname", "family name", "last name", "lastname")
+# Beside a given name these are the family name, and beside a family name the given one.
+_BARE_NAMES = ("name", "nom", "naam", "nome", "nombre", "namn", "navn", "nimi", "имя")
+_GIVEN_NAMES = (
+    *("given name", "given names", "first name", "first names", "forename", "forenames", "christian name", "fname"),
+    *(
+        "vorname",
+        "vornamen",
+        "prénom",
+        "prénoms",
+        "prenom",
+        "voornaam",
+        "voornamen",
+        "nombres",
+        "primeiro nome",
+        "förnamn",
+    ),
+    *("fornavn", "etunimi", "imię", "jméno", "keresztnév", "prenume"),
+)
+_MIDDLE_NAMES = ("middle name", "middle names", "middle initial", "tussenvoegsel", "tussenvoegsels", "отчество")
+_FAMILY_NAMES = (
+    *("surname", "family name", "last name", "lname", "nachname", "familienname", "zuname", "nom de famille"),
+    *("achternaam", "apellido", "apellidos", "primer apellido", "cognome", "sobrenome", "apelido", "efternamn"),
+    *("etternavn", "efternavn", "sukunimi", "nazwisko", "příjmení", "vezetéknév", "nume", "фамилия"),
+)
 _CAPTIONS = ("label", "title")
 _KINDS = ("kind", "entity kind", "node kind", ":label", "type", "node type", "item type", "label v")
 _ENTITY_TYPES = ("entity type", "subtype", "sub type")
@@ -50,6 +71,8 @@ class NodeColumns:
     id: int | None
     id_is_guess: bool
     name: tuple[int, ...]
+    #: The one of `name` that may hold the whole name already, as `Name` may beside `First name`.
+    whole_name: int | None
     kind: int | None
     entity_type: int | None
     description: int | None
@@ -148,6 +171,7 @@ class Header:
             id=key,
             id_is_guess=bool(name and guessed_ids and not ids),
             name=name,
+            whole_name=self._whole_name(name),
             kind=kind,
             entity_type=self._one("entity_type", _ENTITY_TYPES, (*taken, kind)),
             description=self._one("description", (*_DESCRIPTIONS, f"{subject} description"), taken),
@@ -156,9 +180,21 @@ class Header:
             properties=self._one("properties", ["properties"], taken),
         )
 
-    def _name(self) -> tuple[int, ...]:
+    def _whole_name(self, name: tuple[int, ...]) -> int | None:
+        is_guessed = len(name) > 1 and not self._given("name")
+        return next((at for at in self._all(_BARE_NAMES) if at in name), None) if is_guessed else None
+
+    def _person_name(self) -> tuple[int, ...]:
+        """The columns of a given, perhaps a middle, and a family name, as far as the header has them."""
         given, middle, family = (self._all(part)[:1] for part in (_GIVEN_NAMES, _MIDDLE_NAMES, _FAMILY_NAMES))
-        parts = given + middle + family
+        if not (given or family):
+            return next(filter(_is_pair, map(self._all, (("first", "last"), ("given", "family")))), middle)
+        bare = self._all(_BARE_NAMES)[:1]
+        return (given or bare) + middle + (family or bare) + self._all(["segundo apellido"])
+
+    def _name(self) -> tuple[int, ...]:
+        parts = self._person_name()
+        is_joined = len(set(parts) - set(self._all(_MIDDLE_NAMES))) > 1
         qualified = tuple(
             at
             for last in ("name", *_CAPTIONS)
@@ -166,12 +202,13 @@ class Header:
             if words.split()[1:] == [last] and at not in parts
         )
         return (
-            self._all(_NAMES)[:1]
+            tuple(at for at in self._all(_NAMES) if at not in parts)[:1]
             or self._all(["label"])
-            or (parts if given and family else ())  # before title, which beside these is Dr or a job
+            or (parts if is_joined else ())  # before title, which beside these is Dr or a job
             or self._all(["title"])
             or qualified[:1]
             or parts
+            or self._all(_BARE_NAMES)[:1]
         )
 
     def _ends(self, name: tuple[int, ...]) -> tuple[int, int] | None:
@@ -231,6 +268,10 @@ class Header:
         return next(iter(self._all(choices)), None)
 
 
+def _is_pair(positions: tuple[int, ...]) -> bool:
+    return len(positions) == 2
+
+
 def _roles_by_position(columns: NodeColumns | EdgeColumns) -> dict[int, Role]:
     roles: dict[int, Role] = {}
     for role in (*(_EDGE_ROLES if isinstance(columns, EdgeColumns) else _NODE_ROLES), "properties"):
@@ -250,4 +291,4 @@ def _words(header: str) -> str:
         return ""
     if field := _NEO4J_FIELD.fullmatch(header):
         return ":" + field[1].lower()
-    return " ".join(filter(None, _WORD_BREAK.split(_NEO4J_VALUE_TYPE.sub("", header)))).casefold()
+    return " ".join(filter(None, _WORD_BREAK.split(_NEO4J_VALUE_TYPE.sub("", normalized(header))))).casefold()

@@ -133,6 +133,8 @@ class FileRows:
     unmapped: str | None = None
     #: Papers and authors are the same in whichever file they appear.
     catalogue: Literal["papers", "authors"] | None = None
+    #: The ends that it lists even where they have no edge, as a matrix does. Those that are missing are made.
+    listed_ends: tuple[str, ...] = ()
     #: What the file says of the graph as a whole.
     about: dict[str, Any] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)

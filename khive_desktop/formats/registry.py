@@ -218,7 +218,11 @@ FORMATS = (
 
 #: Tables that are no plain list of nodes or edges, in a text file or a workbook. Each is tried in turn, as
 #: `(FileRows, Table) -> list[FileRows] | None`, and one that gives None must not have read `Table.rows`.
-TABLE_LAYOUTS: tuple[str, ...] = ("references.tables:read_reference_table",)
+TABLE_LAYOUTS = (
+    "references.tables:read_reference_table",
+    "tables.neo4j:read_neo4j_table",
+    "tables.matrix:read_matrix",
+)
 
 READERS = tuple(each.reader for each in FORMATS if each.reader)
 WRITERS = {each.name: each.writer for each in FORMATS if each.writer}

@@ -5,6 +5,7 @@ from pathlib import Path
 
 LINES = (".ndjson", ".jsonl")
 COMPLETE = ".zip"
+MARKDOWN = (".md", ".markdown")
 NDJSON_FILES = ("entities.ndjson", "edges.ndjson")
 
 

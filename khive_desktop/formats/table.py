@@ -85,6 +85,7 @@ def _header_candidates(
         if width <= header_width:
             continue
         known = _familiar_words(cells[: min(width, MAX_COLUMNS)], options)
+        known = max(known, _rows_named(cells, sample[index + 1 :]))
         # One familiar word in a row of data must not turn the rows above it into titles.
         is_header = known > 0 and (width > widest_above or known >= min(2, width))
         below = [len(row) for _, row in sample[index + 1 :]]
@@ -95,6 +96,12 @@ def _header_candidates(
         widest_above = max(widest_above, width)
         if is_header and fits:
             header_width = width
+
+
+def _rows_named(cells: list[str], below: list[tuple[int, list[str]]]) -> int:
+    """How many of the rows below start with one of its cells, if most do, as in a matrix."""
+    named = len({row[0] for _, row in below if row[0]}.intersection(cells))
+    return named if named > max(1, len(below) // 2) else 0
 
 
 def _familiar_words(cells: list[str], options: ReadOptions) -> int:

@@ -62,6 +62,7 @@ def window_commands(bench: Workbench) -> list[Command]:
 
     return [
         Command("import", "Import…", edit.ask_to_import, "File", "transfer", ("Ctrl+I",), "import"),
+        Command("import.folder", "Import a folder…", bench.ask_to_import_folder, "File", "transfer", icon="import"),
         Command("export", "Export…", edit.ask_to_export, "File", "transfer", ("Ctrl+E",), "export"),
         replay("undo", ("Ctrl+Z",), lambda: session.standing.undo),
         replay("redo", ("Ctrl+Shift+Z", "Ctrl+Y"), lambda: session.standing.redo),

@@ -21,6 +21,7 @@ from khive_desktop.gui.canvas.filter_panel import FilterPanel
 from khive_desktop.gui.canvas.pane import GraphPane
 from khive_desktop.gui.commands import Command
 from khive_desktop.gui.declarations import canvas_commands, editing_commands, window_commands
+from khive_desktop.gui.dialogs.files import ask_for_folder
 from khive_desktop.gui.duplicates.feature import DuplicatesFeature
 from khive_desktop.gui.editing import Editing
 from khive_desktop.gui.feature import Feature
@@ -260,7 +261,13 @@ class Workbench(QWidget):
         self.take_files([Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()])
 
     def take_files(self, paths: list[Path]) -> None:
-        if is_markdown_folder(paths):
+        self.session.tasks.spawn(self._take_files(paths))
+
+    def ask_to_import_folder(self) -> None:
+        ask_for_folder(self, "Import a folder", lambda folder: self.take_files([folder]))
+
+    async def _take_files(self, paths: list[Path]) -> None:
+        if await asyncio.to_thread(is_markdown_folder, paths):
             next(each for each in self.features if isinstance(each, FoldersFeature)).panel.preview(paths[0])
         else:
             self.editing.import_files(paths)

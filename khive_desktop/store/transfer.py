@@ -38,6 +38,28 @@ def other_rows(reader: Reader, source: str, known: Iterable[int]) -> list[Proven
     return reader.select(PROVENANCE, f"WHERE source = ? AND seq NOT {IN_LIST}", source, dumps(list(known)))
 
 
+def keys_of(reader: Reader, source: str) -> list[str]:
+    return [key for (key,) in reader.db.execute("SELECT key FROM provenance WHERE source = ?", [source])]
+
+
+def names_from(reader: Reader, source: str) -> list[tuple[str, str]]:
+    """The name that each of the source's rows gave, with the id of its entity."""
+    sql = "SELECT fields ->> 'name', entity_id FROM provenance WHERE source = ? AND fields ->> 'name' NOTNULL"
+    return list(reader.db.execute(sql, [source]))
+
+
+def names_in(reader: Reader, namespace: str) -> list[tuple[str, str]]:
+    """Each live entity's name, with its id."""
+    sql = "SELECT name, id FROM entities WHERE namespace = ? AND deleted_at ISNULL AND merged_into ISNULL"
+    return list(reader.db.execute(sql, [namespace]))
+
+
+def step_at(reader: Reader, micros: int) -> str | None:
+    """The name of the step that was taken at this time, if the history still has it."""
+    found = reader.db.execute("SELECT name FROM steps WHERE at = ? LIMIT 1", [micros]).fetchone()
+    return found[0] if found else None
+
+
 def rows_claiming(reader: Reader, sources: str, claim: str) -> list[Provenance]:
     """The rows of the sources that begin so, among whose `edges` is a name that begins so."""
     clause = "WHERE source BETWEEN ? AND ? AND instr(edges, ?)"

@@ -132,6 +132,19 @@ def test_ctrl_c_stops_an_import_and_says_that_nothing_changed(kg, environment, t
     assert kg.contents() == {}
 
 
+def test_an_import_of_edges_asks_whose_ids_they_use(khive, kg, environment, tmp_path):
+    for name, text in (("a", "id,name\n0,Ana\n1,Tom"), ("b", "id,name\n0,Mars\n1,Venus"), ("edges", "from,to\n0,1")):
+        (tmp_path / f"{name}.csv").write_text(text)
+    khive("import", "a.csv"), khive("import", "b.csv")
+    [choice] = [line for line in khive("import", "edges.csv", status=1).stderr.splitlines() if "a.csv" in line]
+    with on_a_terminal(environment, "import", tmp_path / "edges.csv") as (process, answer):
+        answer("Ends from: ", "what\n")
+        answer("Type one of", choice.split()[0] + "\n")
+        answer("1 added")
+        assert process.wait() == 0
+    assert kg.triples() == [("Ana", "links_to", "Tom")]
+
+
 def test_the_manual_names_every_command():
     manual = (Path(__file__).parents[2] / "docs" / "command-line.md").read_text("utf-8")
     commands = [info.name or info.callback.__name__ for info in app.registered_commands]

@@ -22,3 +22,15 @@ def test_a_folder_goes_in_and_comes_out_and_ndjson_is_told_from_markdown(khive, 
     assert "sha256:" in khive("export", "out", "--format", "ndjson").stdout
     report = json.loads(khive("import", "out", "--db", ":memory:", "--json").stdout)
     assert report["archives"][0]["entities_inserted"] == 1
+
+
+def test_a_folder_of_tables_goes_in_and_its_missing_ends_are_offered(khive, kg, tmp_path):
+    (tmp_path / "data").mkdir()
+    (tmp_path / "data" / "nodes.csv").write_text("id,name\n1,Ana Ruiz\n2,Tom Weber\n")
+    (tmp_path / "data" / "edges.csv").write_text("source,target\n" + "Ana Riuz,2\n" * 30 + "2,Li\n")
+    said = khive("import", "data", "--dry-run").stdout
+    assert ("'Ana Riuz' (30 rows)" in said, "“Ana Riuz” may be “Ana Ruiz”" in said) == (True, True)
+    assert "is matched to" in khive("import", "data", "--missing-ends", "nearest", "--end", "Li=create").stdout
+    assert kg.triples() == [("Ana Ruiz", "links_to", "Tom Weber"), ("Tom Weber", "links_to", "Li")]
+    (tmp_path / "data" / "nodes.csv").write_text("id,name\n1,Ana Ruiz\n2,Tom Webber\n")
+    assert "renames “Tom Weber” to “Tom Webber”" in khive("import", "data").stdout

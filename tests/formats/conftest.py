@@ -15,7 +15,7 @@ def rows_of(tmp_path_factory):
         content = content if isinstance(content, str | bytes) else json.dumps(content, indent=1)
         (folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
         sheets = read_file(folder / name, ReadOptions(**options))
-        whole = FileRows(folder / name, about=sheets[0].checked().about)
+        whole = FileRows(folder / name, about=sheets[0].checked().about, listed_ends=sheets[0].listed_ends)
         for sheet in sheets:
             for part in ("nodes", "edges", "problems", "warnings"):
                 getattr(whole, part).extend(getattr(sheet, part))

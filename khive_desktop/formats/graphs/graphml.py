@@ -2,7 +2,9 @@
 
 from typing import Any, NamedTuple
 
+from khive_desktop.formats.cells import without_html_document
 from khive_desktop.formats.graphs.markup import Element, check_defaults, typed
+from khive_desktop.formats.html_text import without_markup
 from khive_desktop.formats.objects import Item, put
 from khive_desktop.model.values import Json
 
@@ -87,7 +89,7 @@ def _drawing(data: Element) -> _Drawing:
     labels = (each.text or each.attributes.get("Text", "") for each in data.descendants() if each.tag in _LABELS)
     markup = data.as_json()
     markup.pop("key", None)
-    return _Drawing(" ".join(next(filter(None, labels), "").split()), markup)
+    return _Drawing(" ".join(next(filter(None, map(without_markup, labels)), "").split()), markup)
 
 
 def _keys(root: Element, domain: str) -> dict[str, _Key]:
@@ -114,7 +116,8 @@ def _name_data(values: Json, data: _Data, keys: dict[str, _Key]) -> None:
                 put(values, "label", content.label)
             put(values, key.name, content.markup)
         elif content and (value := typed(content, key.type)) is not None:
-            put(values, key.name, value)
+            is_shown = isinstance(value, str) and key.name.lower() in ("label", "description")
+            put(values, key.name, without_html_document(value) if is_shown else value)
 
 
 def _adopt_neo4j_labels(values: Json) -> None:

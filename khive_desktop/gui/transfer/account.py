@@ -9,9 +9,10 @@ from khive_desktop.gui.theme import GAP_L, GAP_M, GAP_S
 from khive_desktop.gui.transfer.mapping import in_window_words
 from khive_desktop.gui.widgets import configured, label, set_role
 from khive_desktop.model.values import Json
+from khive_desktop.packs.desktop.importing.problems import problem_lines
 from khive_desktop.packs.desktop.importing.report import FATES, remarks
 
-_PROBLEMS_LISTED = 2000
+_OF_A_KIND = 200
 _LISTS, _COUNTS = ("entities", "edges"), ("read", *FATES)
 _MEANINGS = {
     "read": "All that the files hold. In a bibliography, each paper and each author is an entity",
@@ -46,10 +47,10 @@ class CountsCard(QFrame):
             set_role(shown, "muted" if not count else "caution" if fate == "skipped" else "")
 
 
+def place_words(file: str, line: int) -> str:
+    return f"{Path(file).name}, line {line:,}"
+
+
 def report_lines(report: Json) -> list[str]:
-    problems = report["problems"]
     lines = [in_window_words(remark) for remark in remarks(report)]
-    lines += (f"{Path(p['file']).name}, line {p['line']:,}: {p['reason']}" for p in problems[:_PROBLEMS_LISTED])
-    if len(problems) > _PROBLEMS_LISTED:
-        lines.append(f"… and {len(problems) - _PROBLEMS_LISTED:,} more")
-    return lines
+    return lines + problem_lines(report["problems"], place_words, of_a_kind=_OF_A_KIND)

@@ -12,9 +12,10 @@ from khive_desktop.gui.choice_box import ChoiceBox
 from khive_desktop.gui.dialogs.new_records import kind_box
 from khive_desktop.gui.session import Session
 from khive_desktop.gui.theme import GAP_L, GAP_M, GAP_S
-from khive_desktop.gui.transfer.account import CountsCard, report_lines
+from khive_desktop.gui.transfer.account import CountsCard, place_words, report_lines
 from khive_desktop.gui.transfer.choices import Choice, ChoiceTable
-from khive_desktop.gui.transfer.mapping import Mapping, in_window_words, is_text, roles_for, sheet_title
+from khive_desktop.gui.transfer.ends import MissingEndsPage, left_out_words, offer_imports
+from khive_desktop.gui.transfer.mapping import Mapping, in_window_words, is_text, roles_for, sheet_titles
 from khive_desktop.gui.transfer.working import WorkingDialog
 from khive_desktop.gui.widgets import STRETCH, button, column, holder, label, row, show_text
 from khive_desktop.model.errors import InvalidInput, KhiveError
@@ -61,7 +62,7 @@ class ImportDialog(WorkingDialog):
         self._build_tabs()
         self.body.addWidget(self._options)
         self.body.addWidget(self.tabs, 1)
-        self.body.addLayout(column(self.progress_row, self._counts, self._remapping, gap=GAP_S))
+        self.body.addLayout(column(self.progress_row, self._counts, self._lacking, self._remapping, gap=GAP_S))
         self._find = button("Find duplicates", self._go_on_to_duplicates)
         self.footer.insertWidget(1, self._find)
         self._find.hide()
@@ -90,10 +91,11 @@ class ImportDialog(WorkingDialog):
         self.submit_button.setText("Done")
         self._options.hide()
         self._remapping.hide()
-        self._show_tabs({})
+        self._lacking.hide()
+        self._show_tabs(self._show_renames(report))
         self._find.setVisible(report["entities"]["added"] > 0)
         self.only_informs()
-        if not self.problems.toPlainText():
+        if not (self.problems.toPlainText() or "renames" in report):
             self.tabs.hide()
             self.body.activate()
             middle = self.geometry().center()
@@ -135,7 +137,15 @@ class ImportDialog(WorkingDialog):
         self._sheet_options = holder(row(self._sheet_field, self._encoding_field, STRETCH, kind, gap=GAP_L))
         conflicts = self.field("If a record of an archive is already here", self.on_conflict)
         self._archive_options = holder(row(conflicts, column(STRETCH, switches, GAP_M, gap=0), STRETCH, gap=GAP_L))
-        self._options = holder(column(self._sheet_options, self._archive_options))
+        self.ends_from = ChoiceBox(self._choose_import)
+        self.ends_from.setSizeAdjustPolicy(ChoiceBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self._ends_field = holder(self.field("The edges' ends are ids of", self.ends_from, "ends_from"))
+        self._ends_field.hide()
+        self._options = holder(column(self._sheet_options, self._ends_field, self._archive_options))
+        self._lacking_words = label(role="caution")
+        decide = button("Create or match…", self._go_to_missing_ends)
+        self._lacking = holder(column(GAP_S, row(self._lacking_words, STRETCH, decide, gap=GAP_L), gap=0))
+        self._lacking.hide()
         self._sheet_options.hide()
         self._archive_options.hide()
         self.remap, self._kept = QCheckBox("Apply this mapping to what was imported before"), label(role="caution")
@@ -146,30 +156,41 @@ class ImportDialog(WorkingDialog):
     def _build_tabs(self) -> None:
         self.columns = ChoiceTable("Columns", 160)
         self.kinds, self.relations = ChoiceTable("Kinds", 200), ChoiceTable("Relations", 200)
+        self.missing_ends = MissingEndsPage(self._mapping, self._preview)
+        self.renames = ChoiceTable("Renames", 280)
+        self._pages = (self.columns, self.kinds, self.relations, self.missing_ends, self.renames)
         self.problems = QPlainTextEdit(readOnly=True)
         self.problems.setAccessibleName("Rows left out, and why")
         self.tabs = QTabWidget(documentMode=True)
         self.tabs.tabBar().setDrawBase(False)
-        for page in (self.columns, self.kinds, self.relations, self.problems):
+        for page in (*self._pages, self.problems):
             self.tabs.addTab(holder(column(GAP_M, page, gap=0)), "")
         self._show_tabs({})
 
     def _show_tabs(self, titles: dict[QWidget, str]) -> None:
         """The report's tab is always there."""
         was_alone = not self.tabs.isTabVisible(0)
-        for place, page in enumerate((self.columns, self.kinds, self.relations)):
+        for place, page in enumerate(self._pages):
             self.tabs.setTabText(place, titles.get(page, ""))
             self.tabs.setTabVisible(place, page in titles)
         if was_alone or not titles:
             self.tabs.setCurrentIndex(0 if self.columns in titles else self.tabs.count() - 1)
 
+    def _go_to_missing_ends(self) -> None:
+        self.tabs.setCurrentIndex(self._pages.index(self.missing_ends))
+
     def _allow_changes(self, allowed: bool) -> None:
-        for part in (self._options, self._remapping, self.columns, self.kinds, self.relations):
+        for part in (self._options, self._remapping, self.columns, self.kinds, self.relations, self.missing_ends):
             part.setEnabled(allowed)
 
     def _choose_option(self, name: str, value: object) -> None:
         self._mapping.options[name] = value
         self._preview()
+
+    def _choose_import(self, import_id: str | None) -> None:
+        if import_id:
+            self._mapping.choose_import(import_id)
+            self._preview()
 
     def _choose_encoding(self, encoding: str | None) -> None:
         self._mapping.choose_encoding(self._sheets[self.sheet.currentIndex()], encoding)
@@ -217,7 +238,7 @@ class ImportDialog(WorkingDialog):
 
     def _show_mapping(self, preview: Json) -> None:
         self._sheets = self._mapping.sheets_of(preview)
-        self.sheet.offer(dict(enumerate(map(sheet_title, self._sheets))), self.sheet.currentIndex())
+        self.sheet.offer(dict(enumerate(sheet_titles(self._sheets))), self.sheet.currentIndex())
         self._sheet_options.setVisible(bool(self._sheets))
         self._sheet_field.setVisible(len(self._sheets) > 1)
         self._archive_options.setVisible(bool(preview["archives"]))
@@ -233,8 +254,25 @@ class ImportDialog(WorkingDialog):
             table.show_cells(("In the files", "Rows", "Becomes", ""), cells)
             if words:
                 titles[table] = f"{listing.capitalize()}  {len(words):,}"
-        self._show_tabs(titles)
+        self._show_tabs(titles | self._show_ends(preview) | self._show_renames(preview.get("report", {})))
         self._show_sheet()
+
+    def _show_ends(self, preview: Json) -> dict[QWidget, str]:
+        self._ends_field.setVisible(offer_imports(self.ends_from, preview))
+        missing = preview.get("missing_ends")
+        self._lacking_words.setText(left_out_words(missing))
+        self._lacking.setVisible(bool(self._lacking_words.text()))
+        if not missing:
+            return {}
+        self.missing_ends.show_ends(missing)
+        are_made = all(each["choice"] == "create" for each in missing["listed"])
+        return {self.missing_ends: f"{'New' if are_made else 'Missing'} ends  {missing['count']:,}"}
+
+    def _show_renames(self, report: Json) -> dict[QWidget, str]:
+        renames = report.get("renames", [])
+        cells = [[each["from"], each["to"], place_words(each["file"], each["line"])] for each in renames]
+        self.renames.show_cells(("Old name, kept as an alias", "New name", "Row"), cells)
+        return {self.renames: f"Renames  {len(renames):,}"} if renames else {}
 
     def _word_cells(self, listing: str, said: Json, ours: dict[str, str]) -> list[str | Choice]:
         word = shortened(said["word"], 200) or "(no relation given)"

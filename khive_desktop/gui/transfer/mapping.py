@@ -1,11 +1,12 @@
 """What the user has said about the files of one import, and what may be said. It knows no Qt."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from pathlib import Path
 
 from khive_desktop.formats.registry import find_reader
 from khive_desktop.model.values import Json
+from khive_desktop.packs.desktop.importing.params import NO_IMPORT
 
 _NODE_ROLES = {
     "name": "Name",
@@ -46,6 +47,7 @@ _ADVICE = {
     r"Choose one with --name-column.*": "Choose a name, or both ends of an edge, above the rows",
     r"name the file's encoding with --encoding.*": "choose another encoding",
     r"use --ignore-column": "leave them out",
+    r"(?s)Choose with --ends-from.*": "Choose one",
     r" \(--[a-z-]+[^)]*\)": "",
 }
 
@@ -63,8 +65,9 @@ class Mapping:
             "remap": False,
             "force": False,
             "keep_unknown_kinds": False,
+            "ends_from": [],
         }
-        self.words: dict[str, dict[str, str]] = {"kinds": {}, "relations": {}}
+        self.words: dict[str, dict[str, str]] = {"kinds": {}, "relations": {}, "ends": {}}
 
     @property
     def params(self) -> Json:
@@ -96,7 +99,18 @@ class Mapping:
         # The columns' names may read differently now.
         self._files[sheet["file"]] = {"encoding": encoding, "sheets": {}}
 
+    def choose_import(self, import_id: str) -> None:
+        """Earlier answers stay, since they may be about other ends. The last one counts most."""
+        earlier = [each for each in self.options["ends_from"] if each not in (import_id, NO_IMPORT)]
+        self.options["ends_from"] = [*earlier, import_id]
+
+    def choose_for_all_ends(self, choice: str) -> None:
+        self.options["missing_ends"] = choice
+        self.words["ends"] = {}
+
     def choose_role(self, sheet: Json, column: str, role: str) -> None:
+        if role in _END_ROLES:
+            self.options["ends_from"] = []
         sheets = self._files[sheet["file"]]["sheets"]
         earlier = sheets.get(sheet["title"], {})
         chosen = {name: had for name, had in earlier.items() if had != role or role in _SHARED_ROLES} | {column: role}
@@ -115,9 +129,15 @@ def is_text(path: Path) -> bool:
     return _encoding_of(path) is not None
 
 
-def sheet_title(sheet: Json) -> str:
-    name = Path(sheet["file"]).name
-    return f"{name}: {sheet['title']}" if sheet["title"] else name
+def sheet_titles(sheets: list[Json]) -> list[str]:
+    """A file is told from its namesakes by its folder."""
+    names = Counter(Path(file).name for file in {sheet["file"] for sheet in sheets})
+    titles = []
+    for sheet in sheets:
+        path = Path(sheet["file"])
+        name = path.name if names[path.name] == 1 else f"{path.parent.name}/{path.name}"
+        titles.append(f"{name}: {sheet['title']}" if sheet["title"] else name)
+    return titles
 
 
 def roles_for(sheet: Json, column: Json) -> dict[str, str]:

@@ -1,11 +1,13 @@
 """The verbs that import and export. The formats' libraries are loaded inside the job, off the window's thread."""
 
+import asyncio
 import os
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
 from khive_desktop.formats import registry, suffixes
+from khive_desktop.formats.folder_files import files_in
 from khive_desktop.formats.registry import FormatName
 from khive_desktop.model.errors import InvalidInput
 from khive_desktop.model.ontology import Ontology
@@ -25,16 +27,17 @@ _APART_FROM_ROWS = 2000
 
 
 def is_markdown_folder(paths: Sequence[Path]) -> bool:
-    """Whether these are for `desktop.import_folder`: one folder, which holds no NDJSON archive."""
-    return len(paths) == 1 and os.path.isdir(paths[0]) and not suffixes.ndjson_files(paths[0])  # noqa: PTH112
+    """Whether these are for `desktop.import_folder`: one folder, with Markdown or with nothing else to import."""
+    return len(paths) == 1 and os.path.isdir(paths[0]) and not files_in(paths[0])  # noqa: PTH112
 
 
 def _files(names: list[str]) -> list[Path]:
     # Unlike those of Path, these tests do not raise for a name that is too long or a folder that is closed to us.
-    paths = list(dict.fromkeys(file for path in map(Path, names) for file in suffixes.ndjson_files(path) or [path]))
+    paths = list(dict.fromkeys(file for path in map(Path, names) for file in files_in(path) or [path]))
     for path in paths:
         if os.path.isdir(path):  # noqa: PTH112
-            raise InvalidInput(f"{path} is a folder; import a Markdown folder by itself", field="paths")
+            reason = f"the folder {path} has Markdown or nothing to import; import a Markdown folder by itself"
+            raise InvalidInput(reason, field="paths")
         if not os.path.isfile(path):  # noqa: PTH113
             raise InvalidInput(f"there is no file {path} that can be read", field="paths")
         if suffixes.format_suffix(path) == ".md":
@@ -58,7 +61,7 @@ def _export(tx: Transaction, path: Path, name: str) -> Json:
 
 
 async def _run(call: Call, params: ImportParams, *, is_preview: bool) -> Json:
-    paths = _files(params.paths)
+    paths = await asyncio.to_thread(_files, params.paths)
     # There is no telling how much a packed file holds.
     is_packed = any(path.suffix.lower() == ".gz" or registry.reader_of(path).encoding is None for path in paths)
     is_large = is_packed or sum(path.stat().st_size for path in paths) >= _APART_FROM_BYTES

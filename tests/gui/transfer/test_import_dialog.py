@@ -167,3 +167,46 @@ async def test_cancel_stops_an_import_that_shows_its_progress(opened, write, mon
         assert await user.contents() == {}
     gc.collect()
     assert not caplog.records
+
+
+async def test_it_asks_whose_ids_the_edges_use(opened, write):
+    async with opened() as user:
+        for path in (write("people.csv", "id,name\n0,Ana\n1,Tom\n"), write("planets.csv", "id,name\n0,Mars\n1,Venus")):
+            await user.do("desktop.import", paths=[str(path)])
+        dialog = await drop(user, write("edges.csv", "source,target\n0,1\n"))
+        assert (user.sees("the ids of 2 earlier imports. Choose one."), dialog.report) == (True, None)
+        await pick(user, dialog.ends_from, dialog.ends_from.itemText(2))
+        assert dialog.ends_from.currentText().startswith("people.csv")
+        await user.push("Import")
+        await user.push("Done")
+        assert user.edges() == {("Ana", "links to", "Tom")}
+
+
+async def test_a_dropped_folders_missing_ends_are_matched_or_created(opened, write, tmp_path):
+    (tmp_path / "data").mkdir()
+    write("data/nodes.csv", "name\nAna Ruiz\nTom Weber\n")
+    write("data/edges.csv", "source,target\nAna Riuz,Tom Weber\nAna Riuz,Li Na\n")
+    async with opened() as user:
+        dialog = await drop(user, tmp_path / "data")
+        assert user.sees("“Ana Riuz” names no entity, which leaves out 2 edges")
+        await user.push("Create or match…")
+        table = dialog.missing_ends.table
+        assert line_of(table, 0) == ["Ana Riuz", "2", "Ana Ruiz", "Leave its rows out"]
+        await user.push("Match all to the nearest name")
+        await pick(user, table.cellWidget(1, 3), "Create it")
+        assert not user.sees("names no entity")
+        await user.push("Import")
+        await user.push("Done")
+        assert user.edges() == {("Ana Ruiz", "links to", "Li Na"), ("Ana Ruiz", "links to", "Tom Weber")}
+
+
+async def test_a_folder_is_chosen_in_a_dialog_and_its_renames_are_listed(opened, write, tmp_path):
+    (tmp_path / "data").mkdir()
+    people = "id,name,born\n1,Ana Ruiz,1970\n2,Tom {},1980\n".format
+    async with opened() as user:
+        await user.do("desktop.import", paths=[str(write("data/people.csv", people("Weber")))])
+        write("data/people.csv", people("Webber"))
+        await user.menu("File", "Import a folder…")
+        await user.pick_files(tmp_path / "data")
+        await open_tab(user, "Renames  1")
+        assert line_of(user.front.renames, 0) == ["Tom Weber", "Tom Webber", "people.csv, line 3"]

@@ -11,6 +11,7 @@ from khive_desktop.model.relations import PLAIN_LINK, RELATIONS, check_metadata,
 from khive_desktop.model.three_way import carry_over_map, carry_over_set
 from khive_desktop.model.values import Json
 from khive_desktop.packs.desktop.importing.claims import SOURCE_PREFIX, Claim
+from khive_desktop.packs.desktop.importing.ends.finding import Ends
 from khive_desktop.packs.desktop.importing.nodes import Nodes
 from khive_desktop.packs.desktop.importing.report import Fate, Report
 from khive_desktop.packs.desktop.importing.vocabulary import Vocabulary
@@ -81,8 +82,8 @@ class Edges:
         self._new: dict[EdgeKey, Edge] = {}
         self._papers: set[Claim] = set()
 
-    def add_file(self, file: FileRows) -> None:
-        name, find, groups = str(file.path), self._nodes.find, self._groups
+    def add_file(self, file: FileRows, ends: Ends) -> None:
+        name, find, groups = str(file.path), ends.find, self._groups
         self._tx.progress("Matching edges", 0.0)
         for row in reported(file.edges, 2 * len(file.edges), partial(self._tx.progress, "Matching edges")):
             source, target = find(row.source, file.path), find(row.target, file.path)

@@ -5,7 +5,7 @@ from pathlib import Path
 from khive_desktop.formats import reading
 from khive_desktop.formats.archive import Archive
 from khive_desktop.formats.records import FileRows, ReadOptions
-from khive_desktop.formats.suffixes import COMPLETE, format_suffix
+from khive_desktop.formats.suffixes import COMPLETE, NDJSON_FILES, format_suffix
 from khive_desktop.model.errors import REFUSALS, InvalidInput
 from khive_desktop.model.ontology import Ontology
 from khive_desktop.model.records import Edge, counted, shortened
@@ -13,6 +13,7 @@ from khive_desktop.model.values import Json
 from khive_desktop.packs.desktop.folders.linking import relink
 from khive_desktop.packs.desktop.importing.archives import ArchiveImport, ArchiveRules
 from khive_desktop.packs.desktop.importing.edges import Edges
+from khive_desktop.packs.desktop.importing.ends.finding import Ends
 from khive_desktop.packs.desktop.importing.nodes import Nodes
 from khive_desktop.packs.desktop.importing.notes import Notes
 from khive_desktop.packs.desktop.importing.own_exports.edges import take_edges
@@ -33,20 +34,28 @@ def run_import(tx: Transaction, ontology: Ontology, paths: list[Path], params: I
 
 def preview(tx: Transaction, ontology: Ontology, paths: list[Path], params: ImportParams, floor_bytes: int) -> Json:
     """A refusal is part of the answer, since the columns must be on show for the user to put it right."""
-    job = _Import(tx, ontology, params, floor_bytes)
+    job = _Import(tx, ontology, params, floor_bytes, is_preview=True)
     outcome: Json
     try:
         outcome = {"report": job.run(paths, keep=False)}
     except REFUSALS as error:
         outcome = {"refusal": {"reason": error.reason, "field": error.details.get("field")}}
+        if "imports" in error.details:
+            outcome["refusal"]["imports"] = error.details["imports"]
+    if job.missing_ends:
+        outcome["missing_ends"] = job.missing_ends
     sheets = [_described(sheet) for sheet in job.sheets if sheet.columns]
     return outcome | {"sheets": sheets, "archives": [str(path) for path, _ in job.archives]} | job.vocabulary.to_json()
 
 
 class _Import:
-    def __init__(self, tx: Transaction, ontology: Ontology, params: ImportParams, floor_bytes: int) -> None:
+    def __init__(
+        self, tx: Transaction, ontology: Ontology, params: ImportParams, floor_bytes: int, *, is_preview: bool = False
+    ) -> None:
         self._tx, self._ontology, self._params, self._floor_bytes = tx, ontology, params, floor_bytes
+        self._is_preview = is_preview
         self._report = Report()
+        self.missing_ends: Json | None = None
         self.vocabulary = Vocabulary(ontology, params.kind, params.kinds, params.relations, remaps=params.remap)
         self.sheets: list[FileRows] = []
         self.archives: list[tuple[Path, Archive]] = []
@@ -68,13 +77,14 @@ class _Import:
             self._take_sheets([sheet for sheet in self.sheets if not sheet.unmapped])
             # Pages may cite the papers, or name the entities, that have just come.
             relink(tx, self._ontology)
-        named = " and ".join(path.name for path in paths) if len(paths) < 3 else counted(len(paths), "file")
+        names = dict.fromkeys(Path(path).absolute().name for path in params.paths)
+        named = " and ".join(names) if len(names) < 3 else counted(len(paths), "file")
         tx.name = f"Import {named}"
         return self._report.to_json()
 
     def _read(self, paths: list[Path]) -> None:
         """Reads them all before it refuses one, so that the preview can show the others."""
-        refusals: list[InvalidInput] = []
+        refusals: dict[Path, InvalidInput] = {}
         for path in paths:
             options = self._options(path)
             options.progress(0.0)
@@ -86,9 +96,13 @@ class _Import:
                     self.sheets += content
                     self._check(content, is_guessed=options.encoding is None)
             except InvalidInput as refusal:
-                refusals.append(refusal)
-        if refusals:
-            raise refusals[0]
+                refusals[path] = refusal
+        for path, error in refusals.items():
+            # A folder may hold other things too, such as a README.txt.
+            is_named = path in map(Path, self._params.paths) or path.name in NDJSON_FILES
+            if is_named or len(refusals) == len(paths):
+                raise error
+            self._report.warnings.append(f"Passed over: {error.reason}")
         params = self._params
         for name in (*filter(None, [params.id_column]), *params.name_columns, *params.ignore_columns, *params.columns):
             if self.sheets and not any(name in sheet.matched_options for sheet in self.sheets):
@@ -130,13 +144,18 @@ class _Import:
                 report.skip(problem)
             if sheet.nodes:
                 nodes.add_file(sheet)
-        only_edges = not report.entities.total()
-        edges = Edges(tx, self.vocabulary, nodes, report)
         for sheet in sheets:
             take_edges(tx, self._ontology, sheet, report)
-            if sheet.edges:
-                nodes.add_ends(sheet, make_missing=only_edges)
-                edges.add_file(sheet)
+        ends = Ends(tx, self.vocabulary, nodes, report, self._params)
+        ends.look_back(sheets)
+        edges = Edges(tx, self.vocabulary, nodes, report)
+        for sheet in sheets:
+            if sheet.edges or sheet.listed_ends:
+                ends.add_file(sheet)
+                edges.add_file(sheet, ends)
+        report.missing_ends = ends.missing.to_json(with_created=False)
+        if self._is_preview:
+            self.missing_ends = ends.missing.to_json(with_created=True)
         edges.write()
         for sheet in sheets:
             if sheet.about:

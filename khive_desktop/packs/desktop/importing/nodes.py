@@ -1,7 +1,6 @@
-"""Turns node rows into entities, and finds the entity that an edge's end names."""
+"""Turns node rows into entities."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -10,12 +9,12 @@ from khive_desktop.formats.records import EdgeRow, FileRows, NodeRow, Problem, r
 from khive_desktop.model.merging import tidy_aliases
 from khive_desktop.model.records import Entity, Provenance, is_live
 from khive_desktop.model.three_way import carry_over_map, carry_over_set
-from khive_desktop.model.values import Json, full_id, name_key, new_id
+from khive_desktop.model.values import Json, new_id
 from khive_desktop.model.workspaces import fitted_to
 from khive_desktop.packs.desktop.importing.claims import DOUBT_PREFIX, Claim
 from khive_desktop.packs.desktop.importing.identity import catalogue
 from khive_desktop.packs.desktop.importing.identity.authors import recognise_authors
-from khive_desktop.packs.desktop.importing.identity.sources import Continued, of_ends, recognise
+from khive_desktop.packs.desktop.importing.identity.sources import Continued, recognise
 from khive_desktop.packs.desktop.importing.notes import Notes
 from khive_desktop.packs.desktop.importing.report import Fate, Report
 from khive_desktop.packs.desktop.importing.vocabulary import Vocabulary
@@ -37,13 +36,9 @@ class Nodes:
         self._report = report
         self.sources: set[str] = set()
         self.by_key: dict[str, list[Claim]] = defaultdict(list)
-        self._by_name: dict[str, list[Claim]] = defaultdict(list)
-        self._named_so_far = 0
         self.twins: dict[tuple[Path, str], Claim] = {}
         self._rewritten: dict[int, Entity] = {}
         self._bylines: dict[Path, tuple[dict[str, Claim], list[EdgeRow]]] = {}
-        self._unclear: dict[str, int] = {}
-        self._settled: dict[tuple[str, Path, int], Claim | str] = {}
         self.claims: list[Claim] = []
 
     def add_file(self, file: FileRows) -> None:
@@ -174,78 +169,12 @@ class Nodes:
         self.claims.append(claim)
         self.by_key[key].append(claim)
 
-    def _named(self, name: str) -> list[Claim]:
-        """Most files name their ends by id, so names are indexed only when one is asked for."""
-        for claim in self.claims[self._named_so_far :]:
-            self._by_name[name_key(claim.current.fields.get("name", ""))].append(claim)
-        self._named_so_far = len(self.claims)
-        return self._by_name.get(name_key(name), [])
-
-    def add_ends(self, file: FileRows, *, make_missing: bool) -> None:
-        """Claims the ends that no node row gave: stored entities by UUID or name, and with `make_missing` the rest."""
-        named: dict[str, tuple[int, str]] = {}
-        for row in file.edges:
-            for end in (row.source, row.target):
-                if end not in self.by_key and not self._named(end):
-                    named.setdefault(name_key(end), (row.line, end))
-        stored = {key: self._stored_as(end) for key, (_, end) in named.items()}
-        self._unclear |= {key: len(found) for key, found in stored.items() if len(found) > 1}
-        given = {
-            key: self._vocabulary.fields(NodeRow(line, None, end), is_counted=make_missing)
-            for key, (line, end) in named.items()
-        }
-        source, earlier = of_ends(self._tx, file.path, given, self.sources)
-        self.sources.add(source)
-        new: list[Entity] = []
-        for key, (line, end) in named.items():
-            before = earlier.get(key)
-            entity = self._tx.with_id(ENTITIES, before.entity_id) if before else None
-            entity = self._tx.survivor(entity)[0] if entity else None
-            if before and entity:
-                current = before._replace(edges=dict(before.edges))
-            elif len(stored[key]) == 1 or (make_missing and not stored[key]):
-                entity = stored[key][0] if stored[key] else self.new_entity(given[key], new)
-                seq = before.seq if before else self._tx.next_seq(PROVENANCE)
-                current = Provenance(seq, source, key, entity.id, given[key], {})
-            else:
-                continue
-            if make_missing:
-                self._report.entities["added" if new and new[-1] is entity else "unchanged"] += 1
-            self.register(end, Claim(before, current, entity, file.path, line))
-        self._tx.add_all(new)
-
     def new_entity(self, given: Json, batch: list[Entity]) -> Entity:
         tx = self._tx
         batch.append(
             Entity(tx.next_seq(ENTITIES), new_id(), tx.author.namespace, created_at=tx.now, updated_at=tx.now, **given)
         )
         return batch[-1]
-
-    def _stored_as(self, end: str) -> list[Entity]:
-        if entity_id := full_id(end):
-            entity = self._tx.with_id(ENTITIES, entity_id)
-            return list(filter(None, [entity and self._tx.survivor(entity)[0]]))
-        # A bare number is an id, and ids mean nothing outside the files that they came with.
-        return [] if end.isdecimal() else self._tx.entities_named(end)
-
-    def find(self, end: str, path: Path) -> Claim | str:
-        """The claim that an end in the file at `path` names, or why there is none."""
-        claims = self.by_key.get(end) or self._named(end)
-        if len(claims) == 1:
-            return claims[0]
-        if (asked := (end, path, len(claims))) not in self._settled:
-            self._settled[asked] = self._one_of(claims, end, path)
-        return self._settled[asked]
-
-    def _one_of(self, claims: list[Claim], end: str, path: Path) -> Claim | str:
-        # Every GraphML file counts from n0, so a file's own rows come first.
-        twin = self.twins.get((path, end))
-        claims = [claim for claim in claims if claim.path == path or claim is twin] or claims
-        if len(_distinct(claims)) == 1:
-            return claims[0]
-        if count := len(_distinct(claims)) or self._unclear.get(name_key(end)):
-            return f"{end!r} could be any of {count} entities"
-        return f"no entity has the id or name {end!r}"
 
     def place_of(self, entity_id: str) -> str | None:
         return next((f"{c.path.name}: line {c.line}" for c in self.claims if c.entity.id == entity_id), None)
@@ -257,10 +186,6 @@ class Nodes:
         for claim in self.claims:
             if claim.stored and claim.stored != claim.current:
                 self._tx.save(claim.stored, claim.current)
-
-
-def _distinct(claims: Iterable[Claim]) -> set[int]:
-    return {claim.entity.seq for claim in claims}
 
 
 def _with_unmentioned(given: Json, before: Json, spoken_of: set[str]) -> Json:

@@ -8,6 +8,8 @@ from khive_desktop.formats.records import Role
 from khive_desktop.runtime.params import Params
 
 OnConflict = Literal["error", "skip", "update"]
+EndChoice = Literal["skip", "create", "nearest"]
+NO_IMPORT = "none"
 
 
 class FileChoices(Params):
@@ -17,7 +19,7 @@ class FileChoices(Params):
 
 class ImportParams(Params):
     paths: list[str] = Field(min_length=1)
-    """Tables, graphs, bibliographies, JSON records, archives or a complete export. They may refer to each other."""
+    """Tables, graphs, bibliographies, records, archives, a complete export, or folders. They are one import."""
     kind: str = "concept"
     """The kind of the rows that name none, or one that is unknown."""
     id_column: str | None = None
@@ -34,6 +36,12 @@ class ImportParams(Params):
     """Our relation for each of the files' words. The word `""` stands for edges that name none."""
     remap: bool = False
     """Gives what an earlier import of these rows made the kinds and relations that they are now mapped to."""
+    ends_from: list[str] = Field(default_factory=list)
+    """The earlier imports by whose ids the edges name their ends: each by its file's path or its id, or `none`."""
+    missing_ends: EndChoice | None = None
+    """For an end that names nothing. By default `create` in an import of edges alone, and otherwise `skip`."""
+    ends: dict[str, EndChoice] = Field(default_factory=dict)
+    """What `missing_ends` is for all, for one end."""
     encoding: str | None = None
     """Of the text files. By default it is guessed for each."""
     files: dict[str, FileChoices] = Field(default_factory=dict)

@@ -31,6 +31,9 @@ class Report:
     renames: list[Json] = field(default_factory=list)
     #: The rows that were added though they may stand for a stored entity.
     doubts: list[Json] = field(default_factory=list)
+    #: The earlier imports that have ids which the edges name, and whether each was used.
+    earlier_imports: list[Json] = field(default_factory=list)
+    missing_ends: Json | None = None
 
     def fates_of(self, listed: Listed) -> Counter[Fate]:
         return self.entities if listed == "entities" else self.edges
@@ -50,8 +53,9 @@ class Report:
         report: Json = {"entities": account(self.entities), "edges": account(self.edges)}
         in_order = sorted(self.problems, key=lambda problem: (problem.file, problem.line))
         report["problems"] = [{"file": each.file, "line": each.line, "reason": each.reason} for each in in_order]
-        extras = {"also_added": dict(+self.others), "warnings": self.warnings, "archives": self.archives}
+        extras: Json = {"also_added": dict(+self.others), "warnings": self.warnings, "archives": self.archives}
         extras |= {"renames": self.renames, "doubts": self.doubts}
+        extras |= {"earlier_imports": self.earlier_imports, "missing_ends": self.missing_ends}
         extras["mapped_otherwise"] = dict(+self.mapped_otherwise)
         return report | {name: value for name, value in extras.items() if value}
 
@@ -68,12 +72,25 @@ def _doubt_words(doubt: Json) -> str:
     return f"{place}: “{name}” may be the stored “{other}”. It is added, and offered as a duplicate"
 
 
+def _ends_words(report: Json) -> list[str]:
+    imports = report.get("earlier_imports", [])
+    lines = [f"The ends are taken as ids of {each['title']}" for each in imports if each["is_used"]]
+    if imports and not lines:
+        lines.append(f"The ends were not taken as ids of {imports[0]['title']} (--ends-from {imports[0]['id']} does)")
+    for each in report.get("missing_ends", {}).get("listed", ()):
+        if each["choice"] == "nearest":
+            end, name = shortened(each["end"], 80), shortened(each["nearest"], 80)
+            lines.append(f"“{end}” is matched to “{name}”, in {counted(each['rows'], 'row')}")
+    return lines
+
+
 def remarks(report: Json) -> list[str]:
     """What a report says besides its counts and problems, as lines for a person."""
     added = [counted(count, name.removesuffix("s")) for name, count in report.get("also_added", {}).items()]
     lines = [f"Also added: {', '.join(added)}"] if added else []
     if kept := report.get("mapped_otherwise"):
         lines.append(f"{mapped_otherwise_words(kept)} (--remap changes them)")
+    lines += _ends_words(report)
     lines += map(_doubt_words, report.get("doubts", ()))
     lines += (f"{each['file']} was passed over: {each['reason']}" for each in report.get("passed_over") or ())
     return lines + [warning for part in (report, *report.get("archives", ())) for warning in part.get("warnings", ())]

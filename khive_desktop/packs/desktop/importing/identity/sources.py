@@ -58,12 +58,17 @@ def _under_keys(
     return found
 
 
+def sources_with(tx: Transaction, keys: Iterable[str], taken: Container[str]) -> dict[str, list[Provenance]]:
+    """The namespace's sources that have any of these keys, each with those rows."""
+    return _under_keys(tx, keys, _anywhere(tx), taken)
+
+
 def recognise(
     tx: Transaction, path: Path, given: Mapping[str, Json], taken: Container[str], *, are_papers: bool
 ) -> Continued:
     """The source that these keyed rows continue, or else a new one."""
     place = place_of(tx, path)
-    overlaps = _under_keys(tx, given, _anywhere(tx), taken)
+    overlaps = sources_with(tx, given, taken)
     here = [source for source in transfer.sources_from(tx, place) if source not in taken]
     elsewhere = [s for s, rows in overlaps.items() if s not in here and _has_moved(given, rows, tx.size_of_source(s))]
     best, best_rank = Continued(place + new_id()[:8]), (0, 0)

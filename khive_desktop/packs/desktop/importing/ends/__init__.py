@@ -1,0 +1,1 @@
+"""Finds the entities that the ends of imported edges name."""
