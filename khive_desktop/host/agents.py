@@ -4,7 +4,9 @@ from collections.abc import Collection, Iterable
 from typing import Literal
 
 from khive_desktop.host.config import GateTable
+from khive_desktop.model.sight import Sight
 from khive_desktop.model.steps import Origin
+from khive_desktop.model.unshared import is_unshared
 from khive_desktop.runtime.gate import Allow, Deny, GateRequest
 from khive_desktop.runtime.pack import Pack
 
@@ -60,10 +62,16 @@ class AgentGate:
         access = access_to(request.verb, self.packs)
         # Dispatch goes on to refuse it, and lists the verbs that there are.
         is_mistyped = self.offered is not None and request.verb not in self.offered
-        if access == "any agent" or self.allows_every_verb or is_mistyped:
+        if self.allows_every_verb or is_mistyped:
             return Allow()
+        if is_unshared(request.namespace) or is_unshared(request.actor.id):
+            return Deny("that namespace is reserved for memories that the owner has not shared")
+        is_trusted = request.actor.id in self.trusted and not request.actor.unattributed
+        sight = Sight(request.actor.id, is_trusted, request.context.get("session_id"))
+        if access == "any agent":
+            return Allow(sight=sight)
         if access == "owner only":
             return Deny("only the owner does this; an agent reads, and calls propose to suggest a change")
-        if request.actor.id in self.trusted and not request.actor.unattributed:
-            return Allow((TRUSTED,))
+        if sight.is_trusted:
+            return Allow((TRUSTED,), sight)
         return Deny("this agent is not trusted to write directly; call propose, and the owner will review the change")

@@ -6,6 +6,8 @@ from khive_desktop.model.records import Note
 
 MEMORY = "memory"
 TYPE_PROPERTY, AUTHOR_PROPERTY = "memory_type", "remembered_by"
+#: Until a memory is shared: the id of the record that it is then to annotate.
+SOURCE_PROPERTY = "source_id"
 
 MemoryType = Literal["episodic", "semantic"]
 MEMORY_TYPES: tuple[MemoryType, ...] = get_args(MemoryType)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from khive_desktop.model.time import micros_to_iso
+from khive_desktop.model.unshared import is_unshared, shared_as
 from khive_desktop.model.values import Json
 
 
@@ -235,4 +236,6 @@ def to_json(record: Record) -> Json:
             shown[name] = micros_to_iso(shown[name])
     if isinstance(record, Note) and (status := (record.properties or {}).get("status")) is not None:
         shown |= {"status": status, "lifecycle": record.status}
+    if isinstance(record, Note | Event) and is_unshared(record.namespace):
+        shown |= {"namespace": shared_as(record.namespace), "shared": False}
     return shown

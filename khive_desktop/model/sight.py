@@ -11,6 +11,8 @@ class Sight(NamedTuple):
 
     agent: str
     is_trusted: bool = False
+    #: All that tells one agent without a name from another.
+    session_id: str | None = None
 
     def covers(self, namespace: str) -> bool:
         return not is_unshared(namespace) or namespace.startswith(unshared_in("", self.agent))

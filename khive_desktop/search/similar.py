@@ -31,7 +31,7 @@ def similar_to(reader: Reader, meaning: Meaning, node: Node, limit: int) -> list
     found: list[Similar] = []
     tables: tuple[Table[Node], ...] = (ENTITIES, NOTES)
     for table in tables:
-        near = meaning.nearest(reader, table, vector, Filter().live(), limit + len(own) + 1)
+        near = meaning.nearest(reader, table, vector, Filter().live().shared(), limit + len(own) + 1)
         similarity = {each.seq: each.similarity for each in near if each.similarity >= _LEAST_SIMILARITY}
         others = reader.records(table, similarity)
         owners = folders.page_owners(reader, [other.seq for other in others if is_page_text(other)])

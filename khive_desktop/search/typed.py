@@ -5,6 +5,7 @@ import re
 from typing import NamedTuple
 
 from khive_desktop.model.errors import InvalidInput
+from khive_desktop.model.memories import MEMORY
 from khive_desktop.model.ontology import Ontology
 from khive_desktop.model.records import Node
 from khive_desktop.search.hits import Hit
@@ -57,6 +58,9 @@ def written(name: str, value: str) -> str:
 def _scopes(typed: Typed, ontology: Ontology) -> list[tuple[Table[Node], Filter]]:
     def where(table: Table[Node], kind: str | None = None, entity_type: str | None = None) -> Filter:
         narrowed = Filter().live().equal("kind", kind).of_type(entity_type)
+        # Unshared memories are found only by asking for memories.
+        if table is NOTES and kind != MEMORY:
+            narrowed.shared()
         for tag in typed.tags:
             narrowed.tagged(table, [tag])
         return narrowed

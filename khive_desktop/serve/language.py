@@ -12,6 +12,7 @@ import orjson
 from khive_desktop.model.errors import InvalidInput, ParseError
 from khive_desktop.model.values import MAX_NESTING, SURROGATE
 
+_LONGEST_VERB = 128
 MAX_OPERATIONS = 100
 MAX_REQUEST_BYTES = 2**20
 # An operation that repeats `$prev` doubles its result, so an unbounded chain would grow exponentially.
@@ -169,6 +170,9 @@ class _Parser:
     def _verb(self, name: str, at: int) -> str:
         if name.count(".") > 1 or not _DOTTED_NAME.fullmatch(name):
             raise self._error("a verb is a name with at most one dot, such as stats or gtd.next", at)
+        # Even an unknown one goes into the audit log.
+        if len(name) > _LONGEST_VERB:
+            raise self._error(f"a verb has at most {_LONGEST_VERB} characters", at)
         return name
 
     def _arguments(self, read_name: Callable[[], str], binder: str, closer: str) -> dict[str, Any]:

@@ -11,7 +11,7 @@ from functools import partial
 
 import orjson
 
-from khive_desktop.host.agents import AgentGate, access_to
+from khive_desktop.host.agents import AgentGate
 from khive_desktop.model.errors import InternalError, KhiveError
 from khive_desktop.model.steps import Author, Origin
 from khive_desktop.model.time import now_micros
@@ -121,8 +121,7 @@ class Service:
         )
         ops = message.ops
         parsed = parse(ops) if len(ops) < _PARSED_APART_FROM else await asyncio.to_thread(parse, ops)
-        if any(access_to(operation.verb) == "trusted agents" for operation in parsed.operations):
-            await self._read_trust(name)
+        await self._read_trust(name)
         if not self._store.read_only and time.monotonic() >= self._seen.get(name, 0):
             self._seen[name] = time.monotonic() + _SEEN_EVERY_SECONDS
             self._background.add(noting := asyncio.ensure_future(self._note_seen(name)))

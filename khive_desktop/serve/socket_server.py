@@ -5,6 +5,7 @@ from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 
 from khive_desktop.model.errors import InvalidInput, KhiveError
+from khive_desktop.model.values import new_id
 from khive_desktop.runtime.registry import Registry
 from khive_desktop.serve.address import claim
 from khive_desktop.serve.protocol import parse_message, read_frame, reply_frame, write_frame
@@ -62,6 +63,7 @@ class SocketServer:
     async def _converse(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         connection = asyncio.current_task()
         assert connection is not None
+        session_id = new_id()
         with closing(writer), suppress(EOFError, OSError):
             while not self._is_closing:
                 try:
@@ -72,14 +74,15 @@ class SocketServer:
                     return
                 self._answering.add(connection)
                 try:
-                    await write_frame(writer, await self._reply(frame))
+                    await write_frame(writer, await self._reply(frame, session_id))
                 finally:
                     self._answering.discard(connection)
 
-    async def _reply(self, frame: bytes) -> bytes:
+    async def _reply(self, frame: bytes, session_id: str) -> bytes:
         request_id = None
         try:
             message = parse_message(frame)
+            message.session_id = message.session_id or session_id
             request_id = message.request_id
             return reply_frame(request_id, await self._service.answer(message))
         except KhiveError as error:

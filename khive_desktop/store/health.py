@@ -3,6 +3,7 @@
 from khive_desktop.model.ontology import Ontology
 from khive_desktop.model.records import Edge, Entity, GraphRecord
 from khive_desktop.model.validation import Snapshot, Subject
+from khive_desktop.store.listing import Filter
 from khive_desktop.store.preferences import read_preference, write_preference
 from khive_desktop.store.reader import GRAPH_TABLES, Reader
 from khive_desktop.store.tables import EVENTS
@@ -19,14 +20,16 @@ def _subject(record: GraphRecord) -> Subject:
     return Subject(substrate, record.id, record.kind, record.name or "", record.properties or {}, record)
 
 
-def read_snapshot(reader: Reader, ontology: Ontology) -> Snapshot:
+def read_snapshot(reader: Reader, ontology: Ontology, *, names_deleted: bool = True) -> Snapshot:
+    live = Filter().live().shared().sql
     entities, notes, edges = (
-        [_subject(record) for record in reader.scan(table, "WHERE deleted_at ISNULL ORDER BY seq")]
-        for table in GRAPH_TABLES
+        [_subject(record) for record in reader.scan(table, f"WHERE {live} ORDER BY seq")] for table in GRAPH_TABLES
     )
     graph = Snapshot(ontology, entities, edges, notes)
     absent = {end for edge in edges for end in (edge.source, edge.target)} - graph.by_id.keys()
     graph.others = {each.id: _subject(each) for table in GRAPH_TABLES for each in reader.with_ids(table, absent)}
+    if not names_deleted:
+        graph.others = {id_: Subject(each.substrate, id_, each.kind, "", {}, {}) for id_, each in graph.others.items()}
     graph.others |= {each: Subject("event", each, "", "", {}, {}) for each in reader.ids_in(EVENTS, absent)}
     return graph
 

@@ -9,6 +9,7 @@ from khive_desktop.model.pages import PAGE_PROPERTY
 from khive_desktop.model.records import Edge, Node
 from khive_desktop.model.relations import RELATIONS
 from khive_desktop.model.text import folded
+from khive_desktop.model.unshared import UNSHARED_GLOB
 from khive_desktop.model.values import Json
 from khive_desktop.store.reader import IN_LIST, Reader
 from khive_desktop.store.tables import EDGES, ENTITIES, EVENTS, PROPOSALS, R, Table, dumps
@@ -35,6 +36,10 @@ class Filter:
 
     def live(self) -> Self:
         return self._add("deleted_at IS NULL")
+
+    def shared(self) -> Self:
+        """For a reader that looks in every namespace."""
+        return self._add(f"namespace NOT GLOB '{UNSHARED_GLOB}'")
 
     def equal(self, column: str, value: object) -> Self:
         return self._add(f"{column} = ?", value)

@@ -4,14 +4,16 @@ from collections.abc import Iterable, Sequence
 
 import orjson
 
-from khive_desktop.model.memories import AUTHOR_PROPERTY, MEMORY, TYPE_PROPERTY, MemoryType
-from khive_desktop.model.records import Edge, Note
-from khive_desktop.store.reader import IN_LIST, Reader
+from khive_desktop.model.memories import AUTHOR_PROPERTY, MEMORY, SOURCE_PROPERTY, TYPE_PROPERTY, MemoryType
+from khive_desktop.model.records import Edge, Endpoint, Entity, Note, is_live
+from khive_desktop.model.unshared import UNSHARED_GLOB
+from khive_desktop.store.reader import ENDPOINT_TABLES, IN_LIST, Reader
 from khive_desktop.store.tables import EDGES, NOTES, dumps
 
 # The kind is spelt out, or SQLite would not use the partial indexes.
 _LIVE = f"kind = '{MEMORY}' AND deleted_at ISNULL"
 _INDEXED = f"notes INDEXED BY live_memories WHERE {_LIVE}"
+_UNSHARED = f"namespace GLOB '{UNSHARED_GLOB}'"
 _AUTHOR = f"iif(json_type(properties, '$.{AUTHOR_PROPERTY}') = 'text', properties ->> '{AUTHOR_PROPERTY}', '')"
 _TYPE = f"iif(properties ->> '{TYPE_PROPERTY}' = 'semantic', 'semantic', 'episodic')"
 
@@ -21,7 +23,18 @@ def with_key(reader: Reader, namespace: str, key: str) -> Note | None:
 
 
 def in_namespace(reader: Reader, namespace: str) -> Iterable[Note]:
-    return reader.scan(NOTES, f"WHERE {_LIVE} AND namespace = ? ORDER BY seq", namespace)
+    """With those that are meant for it, once they are shared."""
+    meant = UNSHARED_GLOB.removesuffix("*") + namespace
+    return reader.scan(NOTES, f"WHERE {_LIVE} AND (namespace = ? OR namespace GLOB ?) ORDER BY seq", namespace, meant)
+
+
+def intended_source(reader: Reader, memory: Note) -> Endpoint | None:
+    """What an unshared memory is to annotate, or the entity that it was merged into, unless that is deleted."""
+    source_id = str((memory.properties or {}).get(SOURCE_PROPERTY))
+    source = next(filter(None, (reader.with_id(table, source_id) for table in ENDPOINT_TABLES)), None)
+    if isinstance(source, Entity):
+        return reader.live_survivor(source)
+    return source if source and is_live(source) else None
 
 
 def source_edges(reader: Reader, seqs: Sequence[int]) -> list[Edge]:
@@ -61,13 +74,21 @@ def counts_by_namespace(reader: Reader) -> dict[str, int]:
     return dict(reader.db.execute(f"SELECT namespace, count(*) FROM {_INDEXED} GROUP BY 1 ORDER BY 1"))
 
 
+def count_unshared(reader: Reader) -> int:
+    return int(reader.db.execute(f"SELECT count(*) FROM {_INDEXED} AND {_UNSHARED}").fetchone()[0])
+
+
 def counts_by_author(reader: Reader) -> dict[str, int]:
     return dict(reader.db.execute(f"SELECT {_AUTHOR}, count(*) FROM {_INDEXED} GROUP BY 1 ORDER BY 1"))
 
 
-def newest_first(reader: Reader, author: str | None, memory_type: MemoryType | None) -> list[int]:
+def newest_first(
+    reader: Reader, author: str | None, memory_type: MemoryType | None, *, only_unshared: bool = False
+) -> list[int]:
     """As one text, since each row fetched would take the interpreter's lock from the GUI thread."""
     chosen = f"(?1 ISNULL OR {_AUTHOR} = ?1) AND (?2 ISNULL OR {_TYPE} = ?2)"
+    if only_unshared:
+        chosen += f" AND {_UNSHARED}"
     sql = f"SELECT json_group_array(seq) FROM (SELECT seq FROM {_INDEXED} AND {chosen} ORDER BY seq DESC)"
     seqs: list[int] = orjson.loads(reader.db.execute(sql, (author, memory_type)).fetchone()[0])
     return seqs

@@ -27,6 +27,7 @@ from khive_desktop.model.memories import author_of
 from khive_desktop.model.records import Note, shortened
 from khive_desktop.model.scoring import strength
 from khive_desktop.model.time import now_micros
+from khive_desktop.model.unshared import is_unshared
 from khive_desktop.model.values import DEFAULT_NAMESPACE
 from khive_desktop.packs.memory.feedback import serving_profile, tuning_for
 from khive_desktop.packs.memory.ranking import Recalled
@@ -58,10 +59,9 @@ class _Pairs(QGridLayout):
 
 
 class MemoryPage(QWidget):
-    """`chosen` gives the seq of its source. `rated` fires for feedback that writes no step."""
+    """`chosen` gives the seq of its source."""
 
     chosen = Signal(object)
-    rated = Signal()
 
     def __init__(self, session: Session) -> None:
         super().__init__()
@@ -70,15 +70,17 @@ class MemoryPage(QWidget):
         self._byline, self.content = label(role="heading", wrap=True), label(wrap=True, selectable=True)
         self._facts, self._reasons, self._why = _Pairs(), _Pairs(), label(role="heading", wrap=True)
         self.source = button("", self._go_to_source, "inline")
-        self._kept = label(role="muted", wrap=True)
-        self._kept.hide()
+        self.share_button = button("Share", self._share, "primary")
+        only_its_own = label("Only its agent sees this memory, until you share it.", "muted", wrap=True)
+        self._sharing = holder(column(only_its_own, self.share_button))
+        self._sharing.hide()
         self.edit_button, self.forget_button = button("Edit…", self._edit), button("Forget", self._forget)
         useful = button("Useful", lambda: self._rate("useful"), icon="thumb-up-outline")
         useless = button("Not useful", lambda: self._rate("not_useful"), icon="thumb-down-outline")
         about = column(column(self._byline, self.content), column(self._why, self._reasons), gap=GAP_L, margin=GAP_L)
         about.addLayout(column(self._facts, row(self.source, STRETCH)))
         about.addStretch(1)
-        acts = column(self._kept, row(useful, useless), row(self.edit_button, self.forget_button), margin=GAP_L)
+        acts = column(self._sharing, row(useful, useless), row(self.edit_button, self.forget_button), margin=GAP_L)
         acts.setContentsMargins(GAP_L, GAP_M, GAP_L, GAP_L)
         self.setLayout(column(scrolling(holder(about)), acts, gap=0))
 
@@ -89,8 +91,7 @@ class MemoryPage(QWidget):
             return
         memory = entry.memory
         tuning = await tuning_for(registry, await self._profile_for(memory), [memory.id], must_exist=False)
-        if tuning.profile_id or not self._entry or self._entry.memory.seq != seq:
-            self._kept.hide()
+        self._sharing.setVisible(is_unshared(memory.namespace))
         self._entry = entry
         self._byline.setText(f"{author_of(memory) or UNNAMED} · {when(memory.created_at)}")
         self.content.setText(memory.content[:_SHOWN_CHARACTERS] + "…" * (len(memory.content) > _SHOWN_CHARACTERS))
@@ -112,6 +113,10 @@ class MemoryPage(QWidget):
         if self._entry:
             EditDialog(self, self._session, self._entry.memory).open()
 
+    def _share(self) -> None:
+        if self._entry:
+            self._session.tasks.spawn(self._session.do("memory.share", ids=[self._entry.memory.id]))
+
     def _forget(self) -> None:
         if self._entry:
             memory = self._entry.memory
@@ -128,7 +133,3 @@ class MemoryPage(QWidget):
             )
         else:
             await self._session.do("memory.feedback", target_id=memory.id, signal=signal)
-            show_text(
-                self._kept, "This counts until the store is closed. To keep marks, bind a profile under Profiles."
-            )
-            self.rated.emit()

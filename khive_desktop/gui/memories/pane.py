@@ -4,7 +4,7 @@ import asyncio
 from functools import partial
 
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QComboBox, QLineEdit, QSplitter, QStackedWidget, QWidget
+from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QSplitter, QStackedWidget, QWidget
 
 from khive_desktop.gui.memories.dialogs import PruneDialog
 from khive_desktop.gui.memories.page import MemoryPage
@@ -14,12 +14,14 @@ from khive_desktop.gui.memories.table import MemoryModel, MemoryTable, around
 from khive_desktop.gui.session import Session
 from khive_desktop.gui.theme import GAP_M
 from khive_desktop.gui.widgets import (
+    STRETCH,
     ElidedLabel,
     Notice,
     bind_key,
     button,
     column,
     configured,
+    holder,
     row,
 )
 from khive_desktop.model.errors import InvalidInput
@@ -27,8 +29,11 @@ from khive_desktop.model.memories import MEMORY_TYPES, counted_memories
 from khive_desktop.model.records import shortened
 from khive_desktop.model.steps import Changed, Origin
 from khive_desktop.model.substrate import Substrate
+from khive_desktop.model.unshared import is_unshared
 from khive_desktop.packs.memory.ranking import Recalled
-from khive_desktop.store.memories import counts_by_author, counts_by_namespace, newest_first
+from khive_desktop.packs.memory.upkeep import counts_to_prune
+from khive_desktop.store.browsing import ids_of
+from khive_desktop.store.memories import count_unshared, counts_by_author, newest_first
 
 _PAGE_WIDTH = 330
 # An agent may remember hundreds of things a second.
@@ -36,7 +41,7 @@ _GATHERING_SECONDS = 0.5
 _NOTHING_YET = (
     "Nothing is remembered yet",
     "Connect an agent on the Activity tab. Whatever it stores with memory.remember is listed here, "
-    "for you to read, correct or forget.",
+    "for you to read, share, correct or forget.",
 )
 
 
@@ -57,6 +62,13 @@ class MemoryPane(QWidget):
         for title, memory_type in (("Both types", None), *((each.capitalize(), each) for each in MEMORY_TYPES)):
             self.type.addItem(title, memory_type)
         self.summary, self.prune_button = ElidedLabel("muted"), button("Prune…", self.prune)
+        self.only_unshared = QCheckBox()
+        self._for_all = holder(
+            row(button("Share all listed", self._share_all), button("Forget all listed", self._forget_all))
+        )
+        self._unshared_bar = holder(row(self.only_unshared, STRETCH, self._for_all))
+        self._unshared_bar.setContentsMargins(GAP_M, 0, GAP_M, GAP_M)
+        self._unshared_bar.hide()
         self._notice = Notice()
         self._lay_out()
         self.setFocusProxy(self.table)
@@ -66,7 +78,7 @@ class MemoryPane(QWidget):
         self.table.selectionModel().currentRowChanged.connect(self._show_current)
         self.table.activated.connect(self.page.edit_button.click)
         bind_key(self.table, "Delete", self.page.forget_button.click, "Forget the memory")
-        self.page.rated.connect(self._refresh)
+        self.only_unshared.toggled.connect(self._ask_anew)
 
     def _lay_out(self) -> None:
         top = row(self.query, self.agent, self.type, self.summary, self.prune_button, margin=GAP_M)
@@ -82,7 +94,7 @@ class MemoryPane(QWidget):
         self._body = QStackedWidget()
         self._body.addWidget(halves)
         self._body.addWidget(self._notice)
-        self.setLayout(column(top, self._body, gap=0))
+        self.setLayout(column(top, self._unshared_bar, self._body, gap=0))
 
     def showEvent(self, event: QShowEvent) -> None:
         if self._is_stale:
@@ -99,6 +111,7 @@ class MemoryPane(QWidget):
     def go_to(self, seq: int) -> None:
         self._sought = seq
         self.query.clear()
+        self.only_unshared.setChecked(False)
         self.agent.setCurrentIndex(0)
         self.type.setCurrentIndex(0)
         self._refresh()
@@ -110,10 +123,20 @@ class MemoryPane(QWidget):
         ProfilesDialog(self, self._session).open()
 
     async def _prune(self) -> None:
-        if counts := await self._store.read(counts_by_namespace):
+        if counts := await self._store.read(counts_to_prune):
             PruneDialog(self, self._session, counts, self.agent.currentData()).open()
         else:
             self._session.say("There are no memories to prune")
+
+    def _share_all(self) -> None:
+        self._session.tasks.spawn(self._do_to_listed("memory.share"))
+
+    def _forget_all(self) -> None:
+        self._session.tasks.spawn(self._do_to_listed("desktop.delete"))
+
+    async def _do_to_listed(self, verb: str) -> None:
+        if ids := await self._store.read(partial(ids_of, seqs=self.model.seqs)):
+            await self._session.do(verb, ids=ids)
 
     async def _gather(self) -> None:
         if self.isVisible():
@@ -133,6 +156,11 @@ class MemoryPane(QWidget):
         self._needs_count = False
         authors = await self._store.read(counts_by_author)
         self._total = sum(authors.values())
+        unshared = await self._store.read(count_unshared)
+        self.only_unshared.setText(f"Show only those that are not shared yet ({unshared:,})")
+        self._unshared_bar.setVisible(bool(unshared))
+        if not unshared:
+            self.only_unshared.setChecked(False)
         # Only ever added to: an open list stays as it is, and so does the choice of an agent with nothing left.
         for name in authors:
             if self.agent.findData(name) < 0:
@@ -145,22 +173,26 @@ class MemoryPane(QWidget):
         self._from_the_top = False
         self.prune_button.setEnabled(bool(total))
         query, author, memory_type = self.query.text().strip(), self.agent.currentData(), self.type.currentData()
+        only_unshared = self.only_unshared.isChecked()
         hits: dict[int, Recalled] = {}
         if not query:
-            seqs = await self._store.read(partial(newest_first, author=author, memory_type=memory_type))
+            seqs = await self._store.read(
+                lambda reader: newest_first(reader, author, memory_type, only_unshared=only_unshared)
+            )
             said = counted_memories(total) if len(seqs) == total else f"{len(seqs):,} of {counted_memories(total)}"
             notice = ("No memory is of this agent and type", "Choose All agents, or Both types.")
         else:
             said, notice = "", ("Nothing is recalled", "Try other words, or choose All agents and Both types.")
             try:
                 found, tuning = await trial(self._session.registry, query, author, memory_type)
-                hits = {hit.memory.seq: hit for hit in found}
+                hits = {hit.memory.seq: hit for hit in found if not only_unshared or is_unshared(hit.memory.namespace)}
                 asker = "" if author is None else f" as {author or 'an unnamed agent'}"
                 said = f"{len(hits)} recalled{asker}" + (f", by {tuning.profile_id}" if tuning.profile_id else "")
             except InvalidInput:
                 notice = ("Keep typing", "A recall needs at least two different letters.")
             seqs = list(hits)
         await self._show(seqs, hits, from_the_top)
+        self._for_all.setEnabled(only_unshared and bool(seqs))
         self.summary.set_whole(said if total else "")
         self._notice.say(*(notice if total else _NOTHING_YET))
         self._body.setCurrentIndex(0 if seqs else 1)

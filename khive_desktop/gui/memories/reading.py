@@ -8,13 +8,15 @@ from khive_desktop.gui.history.wording import name_of
 from khive_desktop.model import memories
 from khive_desktop.model.memories import MemoryType
 from khive_desktop.model.records import Note, is_live, tags_of
+from khive_desktop.model.sight import Sight
+from khive_desktop.model.unshared import is_unshared, shared_as
 from khive_desktop.model.values import DEFAULT_NAMESPACE
 from khive_desktop.packs.memory.feedback import Tuning
 from khive_desktop.packs.memory.ranking import Asker, Recalled, ranked
 from khive_desktop.packs.memory.request import RecallParams
 from khive_desktop.runtime.identity import UNATTRIBUTED
 from khive_desktop.runtime.registry import Registry
-from khive_desktop.store.memories import counts_by_namespace, source_edges
+from khive_desktop.store.memories import counts_by_namespace, intended_source, source_edges
 from khive_desktop.store.reader import Reader
 from khive_desktop.store.tables import NOTES
 
@@ -37,7 +39,11 @@ def entries(reader: Reader, seqs: Sequence[int]) -> dict[int, Entry]:
         for edge in reversed(edges)
         if (target := targets.get(edge.target_seq)) and is_live(target)
     }
-    return {memory.seq: Entry(memory, *sources.get(memory.seq, ("", None))) for memory in reader.records(NOTES, seqs)}
+    found = reader.records(NOTES, seqs)
+    for memory in found:
+        if is_unshared(memory.namespace) and (source := intended_source(reader, memory)):
+            sources[memory.seq] = name_of(reader, source), source.seq
+    return {memory.seq: Entry(memory, *sources.get(memory.seq, ("", None))) for memory in found}
 
 
 async def trial(
@@ -46,8 +52,11 @@ async def trial(
     """What that agent would recall, or with no `author` someone who sees every namespace. It leaves no audit row."""
     params = RecallParams.parse({"query": query, "memory_type": memory_type, "limit": _TRIAL_HITS})
     actor = author or UNATTRIBUTED
-    visible = await registry.runtime_of("memory").store.read(counts_by_namespace) if author is None else [actor]
-    return await ranked(registry, Asker(actor, DEFAULT_NAMESPACE, [DEFAULT_NAMESPACE, *visible]), params)
+    if author is None:
+        visible = (DEFAULT_NAMESPACE, *await registry.runtime_of("memory").store.read(counts_by_namespace))
+    else:
+        visible = Sight(actor).with_own([DEFAULT_NAMESPACE, actor])
+    return await ranked(registry, Asker(actor, DEFAULT_NAMESPACE, visible, is_agent=author is not None), params)
 
 
 def half_life(decay_factor: float) -> float:
@@ -62,7 +71,7 @@ def facts(memory: Note, strength: float, rating: float | None) -> list[tuple[str
         ("Type", _TYPES[memories.type_of(memory)]),
         ("Strength", f"{strength:.0%} now, from {memories.salience_of(memory):.0%}"),
         ("Fading", fading.capitalize() if days else "Never fades"),
-        ("Namespace", memory.namespace),
+        ("Namespace", shared_as(memory.namespace)),
         ("Tags", ", ".join(tags_of(memory))),
         ("Usefulness", "" if rating is None else f"{rating:.0%}, going by feedback"),
     ]

@@ -19,11 +19,12 @@ from khive_desktop.model import memories
 from khive_desktop.model.records import shortened
 from khive_desktop.model.scoring import strength
 from khive_desktop.model.time import now_micros
+from khive_desktop.model.unshared import is_unshared
 from khive_desktop.packs.memory.ranking import Recalled
 from khive_desktop.store.store import Store
 
-_TITLES = ("Rank", "Memory", "Who", "When", "Type", "Strength", "Source")
-_WIDTHS = (56, 0, 96, 132, 84, 104, 132)
+_TITLES = ("Rank", "Memory", "Who", "When", "Type", "Strength", "Source", "Shared")
+_WIDTHS = (56, 0, 96, 124, 84, 104, 120, 72)
 _RANK, _CONTENT, _STRENGTH = 0, 1, 5
 _AROUND, _MOST_HELD = 100, 5000
 _BAR_WIDTH, _BAR_HEIGHT = 44, 6
@@ -55,7 +56,8 @@ class MemoryModel(QAbstractTableModel):
             rank = f"{self.hits[seq].breakdown.rank_score:.2f}" if seq in self.hits else ""
             who, kind, left = memories.author_of(memory), memories.type_of(memory), strength(memory, now)
             texts = (shortened(memory.content, 200), who or UNNAMED, when(memory.created_at), kind.capitalize())
-            self._held[seq] = left, (rank, *texts, f"{left:.0%}", source)
+            shared = "Not yet" if is_unshared(memory.namespace) else "Yes"
+            self._held[seq] = left, (rank, *texts, f"{left:.0%}", source, shared)
 
     def row(self, line: int) -> tuple[float, tuple[str, ...]] | None:
         """Its strength and its cells, once they have been read."""

@@ -1,6 +1,7 @@
 """The verbs that make, show and change profiles."""
 
 import re
+from dataclasses import replace
 
 from khive_desktop.model.errors import InvalidInput, NotFound
 from khive_desktop.model.estimates import Beta, Signal
@@ -151,11 +152,14 @@ async def reset(call: Call, params: ResetParams) -> Json:
 
 async def find_target(call: Call, reference: str) -> Node:
     """Memories may be on another backend than the graph."""
-    in_memory = call.registry.runtime_of("memory").store
+
+    def find(reader: Reader) -> Node:
+        return reader.find_live(reference, NODE_TABLES)
+
     try:
-        return await in_memory.read(lambda reader: reader.find_live(reference, NODE_TABLES))
+        return await replace(call, placed_on=call.registry.runtime_of("memory")).read(find)
     except NotFound:
-        return await call.registry.runtime_of("kg").store.read(lambda reader: reader.find_live(reference, NODE_TABLES))
+        return await replace(call, placed_on=call.registry.runtime_of("kg")).read(find)
 
 
 @verb("brain.feedback", "Commissive")
@@ -166,8 +170,8 @@ async def feedback(call: Call, params: FeedbackParams) -> Json:
     def run(tx: Transaction) -> Json:
         if (profile_id := params.served_by_profile_id) is None:
             profile_id = profiles.serving(tx, call.runtime.settings, token.actor.id, token.namespace) or DEFAULT.id
-        event_id = profiles.give_feedback(tx, profile_id, target, params.signal)
+        _, event = profiles.give_feedback(tx, profiles.find_writable(tx, profile_id), target, params.signal)
         given = {"target_id": target.id, "signal": params.signal, "served_by_profile_id": profile_id}
-        return {"ok": True, "event_id": event_id} | given
+        return {"ok": True, "event_id": event.id} | given
 
     return await call.write(run)

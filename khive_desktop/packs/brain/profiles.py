@@ -1,13 +1,15 @@
 """Profiles and bindings as they are stored, and which profile serves a caller."""
 
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import Literal, TypeVar
 
 from khive_desktop.model.errors import InvalidInput, NotFound
 from khive_desktop.model.estimates import Beta, Estimates, Signal
-from khive_desktop.model.records import Node, Provenance, quoted
+from khive_desktop.model.records import Event, Node, Provenance, quoted
 from khive_desktop.model.substrate import substrate_of
+from khive_desktop.model.unshared import is_unshared
 from khive_desktop.runtime.identity import UNATTRIBUTED
 from khive_desktop.runtime.params import Params
 from khive_desktop.runtime.settings import RuntimeSettings
@@ -53,6 +55,8 @@ class Binding(Params):
 
 #: It has no row until it is first changed.
 DEFAULT = Profile(id="balanced-recall-v1", description="Weighs relevance most, then salience, then recency")
+#: Keeps the feedback of callers whom no profile serves. It moves the memories that were rated, and not the weights.
+UNBOUND = Profile(id=ANY)
 
 
 def _readable(shape: type[S], rows: Sequence[Provenance]) -> Iterator[S]:
@@ -104,19 +108,40 @@ def serving(reader: Reader, settings: RuntimeSettings, actor: str, namespace: st
     return settings.brain_profile or bound(reader, RECALL, actor, namespace)
 
 
-def estimates_of(reader: Reader, profile: Profile) -> Estimates:
-    return Estimates().after(brain.tally(reader, profile.id, profile.resets))
+def _books(profile: Profile, agent: str | None) -> set[brain.Book]:
+    return {brain.Book(profile.id, profile.resets), brain.Book(profile.id, profile.resets, agent)}
 
 
-def ratings_of(reader: Reader, profile: Profile, target_ids: Sequence[str] | None = None) -> dict[str, Beta]:
-    tallies = brain.tally_by_target(reader, profile.id, profile.resets, target_ids)
-    return {target_id: Beta().after(tally) for target_id, tally in tallies.items()}
+def estimates_of(reader: Reader, profile: Profile, agent: str | None = None) -> Estimates:
+    """For an `agent`, with the marks that count for it alone."""
+    total: Counter[str] = Counter()
+    for book in _books(profile, agent):
+        total.update(brain.tally(reader, book))
+    return Estimates().after(total)
 
 
-def give_feedback(tx: Transaction, profile_id: str, target: Node, signal: Signal) -> str:
-    """Returns the id of its event."""
-    profile = find_writable(tx, profile_id)
-    brain.add_feedback(tx, profile.id, profile.resets, signal, target.id)
+def ratings_of(
+    reader: Reader, profile: Profile, target_ids: Sequence[str] | None = None, agent: str | None = None
+) -> dict[str, Beta]:
+    totals: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    for book in _books(profile, agent):
+        for target_id, tally in brain.tally_by_target(reader, book, target_ids).items():
+            totals[target_id].update(tally)
+    return {target_id: Beta().after(total) for target_id, total in totals.items()}
+
+
+def serves_only(reader: Reader, settings: RuntimeSettings, profile_id: str, agent: str) -> bool:
+    actors = {each.actor for each in all_bindings(reader) if each.profile_id == profile_id}
+    return actors == {agent} and settings.brain_profile != profile_id
+
+
+def give_feedback(
+    tx: Transaction, profile: Profile, target: Node, signal: Signal, only_for: str | None = None
+) -> tuple[Provenance, Event]:
+    """With `only_for`, it counts in that agent's recalls and in no other's."""
+    mark = brain.add_feedback(tx, brain.Book(profile.id, profile.resets, only_for), signal, target.id)
     tx.name = f"Rate {quoted(target)}: {signal.replace('_', ' ')}"
-    payload = {"signal": signal, "served_by_profile_id": profile.id}
-    return tx.log("feedback", payload, substrate=substrate_of(target.seq).label, target_id=target.id).id
+    payload = {"signal": signal, "served_by_profile_id": None if profile is UNBOUND else profile.id}
+    namespace = target.namespace if is_unshared(target.namespace) else tx.author.namespace
+    substrate = substrate_of(target.seq).label
+    return mark, tx.log("feedback", payload, substrate=substrate, target_id=target.id, namespace=namespace)

@@ -3,6 +3,7 @@
 from collections import Counter
 from importlib.metadata import version
 
+from khive_desktop.model.unshared import shared_as
 from khive_desktop.model.values import Json
 from khive_desktop.runtime.pack import Call, verb
 from khive_desktop.runtime.params import Params
@@ -37,6 +38,6 @@ async def whoami(call: Call, params: Params) -> Json:
         "actor_kind": token.actor.kind,
         "unattributed": token.actor.unattributed,
         "namespace": token.namespace,
-        "visible_namespaces": list(token.visible_namespaces),
+        "visible_namespaces": list(dict.fromkeys(map(shared_as, token.visible_namespaces))),
         "build": {"version": version("khive-desktop"), "revision": None},
     }

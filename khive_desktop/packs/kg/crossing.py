@@ -56,11 +56,12 @@ async def neighbors_across(call: Call, params: NeighborsParams) -> list[Json]:
         origin = (walk := walker(reader)).start(params.node_id)
         return origin, walk.around(origin.seq), [edge for edge in walk.edges_at(origin.seq) if edge.target_backend]
 
-    origin, steps, leaving = await home.store.read(at_home)
+    origin, steps, leaving = await replace(call, placed_on=home).read(at_home)
 
     def elsewhere(reader: Reader, backend: str) -> list[tuple[Edge, Endpoint]]:
         outward = ((edge, _live(reader, edge.target_id)) for edge in leaving if edge.target_backend == backend)
-        return [*((edge, far) for edge, far in outward if far), *walker(reader).around(foreign_seq(origin.id))]
+        walk = walker(reader)
+        return [*((edge, far) for edge, far in outward if far and walk.reaches(far)), *walk.around(foreign_seq(origin.id))]
 
     for runtime in call.registry.backends:
         if runtime is not home:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple, cast
 
@@ -35,7 +36,7 @@ async def locate(call: Call, references: Iterable[str], *, by_name: bool = False
         # So that a whole id is found even while a later backend fails.
         if not (wanted := [each for each in wanted if not (each in found and full_id(each))]):
             break
-        held = await runtime.store.read(partial(_held, references=wanted, by_name=by_name))
+        held = await replace(call, placed_on=runtime).read(partial(_held, references=wanted, by_name=by_name))
         for reference, record in held.items():
             if reference in found:
                 names = f"{found[reference].runtime.backend_name} and {runtime.backend_name}"

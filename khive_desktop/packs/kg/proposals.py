@@ -6,15 +6,17 @@ from khive_desktop.model.steps import Origin
 from khive_desktop.model.time import micros_to_iso
 from khive_desktop.model.values import Json, check_not_blank, new_id
 from khive_desktop.packs.kg.changesets import parse_changeset
-from khive_desktop.runtime.identity import NamespaceToken
+from khive_desktop.runtime.identity import UNATTRIBUTED, NamespaceToken
 from khive_desktop.runtime.pack import Call, verb
 from khive_desktop.runtime.params import Count, FullId, Params
 from khive_desktop.runtime.runtime import Runtime
-from khive_desktop.store import journal
-from khive_desktop.store.tables import PROPOSALS
+from khive_desktop.store import quotas
+from khive_desktop.store.screening import first_step
+from khive_desktop.store.tables import EVENTS, PROPOSALS
 from khive_desktop.store.transaction import Transaction
 
 APPLIER = "system:propose-apply"
+_LONGEST_RATIONALE = 1000
 
 # Each decision with the status that it leads to, and its step's name in the history.
 _DECISIONS = {
@@ -62,6 +64,8 @@ class WithdrawParams(Params):
 
 def _log(tx: Transaction, kind: str, proposal: Proposal, **payload: object) -> None:
     where = {"aggregate_kind": "proposal", "aggregate_id": proposal.id, "namespace": proposal.namespace}
+    if tx.sight and tx.sight.agent == UNATTRIBUTED and tx.sight.session_id:
+        where["session_id"] = tx.sight.session_id
     tx.log(kind, {"proposal_id": proposal.id, **payload}, substrate="entity", target_id=proposal.id, **where)
 
 
@@ -83,7 +87,15 @@ def add_proposal(tx: Transaction, runtime: Runtime, params: ProposeParams, propo
 @verb("propose", "Commissive")
 async def propose(call: Call, params: ProposeParams) -> Json:
     """Suggests one change, which waits for review."""
-    proposal = await call.write(lambda tx: add_proposal(tx, call.runtime, params, call.token.actor.id))
+    proposer = call.token.actor.id
+
+    def run(tx: Transaction) -> Proposal:
+        proposal = add_proposal(tx, call.runtime, params, proposer)
+        if call.token.is_untrusted:
+            quotas.charge_proposal(tx, proposer, proposal.seq, len(params.model_dump_json().encode()))
+        return proposal
+
+    proposal = await call.write(run)
     shown = ("parent_id", "status", "proposer", "title")
     return {"id": proposal.id, "full_id": proposal.id} | {name: getattr(proposal, name) for name in shown}
 
@@ -145,16 +157,28 @@ def _owner_proposed(tx: Transaction, proposal: Proposal) -> bool:
 
     The owner's step may also have only brought it in, as an import does, under another's name.
     """
-    return any(
-        step.origin == Origin.OWNER and step.actor.partition(":")[2] == proposal.proposer
-        for step in journal.history(tx, limit=-1, of_seq=proposal.seq)[-1:]
-    )
+    step = first_step(tx, proposal)
+    if step and step.origin == Origin.AGENT:
+        return False
+    return step is None or proposal.proposer in (UNATTRIBUTED, step.actor.partition(":")[2])
+
+
+def _is_from_another_session(tx: Transaction, proposal: Proposal) -> bool:
+    """For an agent without a name, which it shares with every other such agent."""
+    if tx.sight is None or tx.sight.agent != UNATTRIBUTED:
+        return False
+    created = tx.first(EVENTS, "WHERE aggregate_id = ? AND kind = 'proposal_created'", proposal.id)
+    return created is not None and created.session_id not in (None, tx.sight.session_id)
 
 
 @verb("withdraw", "Commissive")
 async def withdraw(call: Call, params: WithdrawParams) -> Json:
     """Takes back a proposal of the caller's own that has not been applied or rejected."""
     caller = call.token.actor.id
+    if call.token.is_untrusted and len(params.rationale or "") > _LONGEST_RATIONALE:
+        raise InvalidInput(
+            f"an untrusted agent's rationale has at most {_LONGEST_RATIONALE:,} characters", field="rationale"
+        )
 
     def run(tx: Transaction) -> Json:
         proposal = tx.find(params.id, [PROPOSALS])
@@ -162,6 +186,9 @@ async def withdraw(call: Call, params: WithdrawParams) -> Json:
             raise InvalidInput(f"only the proposer, {proposal.proposer}, can withdraw it", reason="not_proposer")
         if call.token.origin == Origin.AGENT and _owner_proposed(tx, proposal):
             raise InvalidInput("only the proposer, who is the owner, can withdraw it", reason="not_proposer")
+        if _is_from_another_session(tx, proposal):
+            message = "an agent without a name withdraws only what it proposed in the same session; give it a name"
+            raise InvalidInput(message, reason="not_proposer")
         if not (proposal.is_waiting or proposal.status == "approved"):
             raise Conflict(
                 f"the proposal is already {proposal.status}", reason="proposal_closed", status=proposal.status

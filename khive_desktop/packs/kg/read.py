@@ -7,12 +7,13 @@ from khive_desktop.model.errors import InvalidInput, NotFound
 from khive_desktop.model.records import Edge, Entity, Node, Record, is_live, to_json
 from khive_desktop.model.relations import parse_relation
 from khive_desktop.model.substrate import Substrate
+from khive_desktop.model.unshared import is_unshared
 from khive_desktop.model.values import Json, full_id, id_prefix
 from khive_desktop.packs.kg.attach import described, hydrate
 from khive_desktop.packs.kg.kinds import ADDRESSABLE, Kind, parse_kind, refuse_foreign
 from khive_desktop.runtime.pack import Call, verb
 from khive_desktop.runtime.params import Count, Fraction, FullId, Params
-from khive_desktop.store import attachments, listing
+from khive_desktop.store import attachments, listing, screening
 from khive_desktop.store.listing import Filter
 from khive_desktop.store.reader import ENDPOINT_TABLES, Reader
 from khive_desktop.store.tables import EDGES, ENTITIES, NOTES, Table, table_of
@@ -41,7 +42,7 @@ class GetParams(Params):
     id: str
     """A UUID, 8 or more of its first digits, or an entity's exact name."""
     include_deleted: bool = False
-    """Also finds a deleted or merged record, by its full UUID."""
+    """Also finds a deleted or merged record, by its full UUID. It does nothing for an untrusted agent."""
     hydrate: list[str] | None = None
     """Roles of attachments whose bytes to include."""
 
@@ -49,19 +50,20 @@ class GetParams(Params):
 def _get(reader: Reader, params: GetParams) -> Json:
     if params.include_deleted and not full_id(params.id):
         raise InvalidInput("include_deleted needs a full UUID", field="id")
+    with_deleted = params.include_deleted and not screening.is_kept_from_trash(reader)
     record: Record | None = reader.find(params.id, ADDRESSABLE, by_name=True)
     extra: Json = {}
-    if isinstance(record, Entity) and record.merged_into and not params.include_deleted:
+    if isinstance(record, Entity) and record.merged_into and not with_deleted:
         record, extra["redirected_from"] = reader.survivor(record)
-    if record is None or not (is_live(record) or params.include_deleted):
+    if record is None or not (is_live(record) or with_deleted):
         raise NotFound(f"{params.id} has been deleted")
     if attached := attachments.by_role(reader, record.seq):
         extra["attachments"] = {role: described(row) for role, row in attached.items()}
     if isinstance(record, Edge):
         ties = {tie.source_seq: tie for tie in reader.edges_touching([record.seq]) if is_live(tie)}
-        notes = filter(is_live, reader.records(NOTES, ties))
+        notes = [note for note in reader.records(NOTES, ties) if is_live(note) and not is_unshared(note.namespace)]
         extra["annotations"] = [to_json(note) | {"annotation_edge_id": ties[note.seq].id} for note in notes]
-    return to_json(record) | extra
+    return to_json(screening.screened(reader, record)) | extra
 
 
 @verb("get", "Assertive")
@@ -185,7 +187,8 @@ def _list(reader: Reader, call: Call, kind: Kind, params: ListParams) -> Json:
     limit = min(requested, _PAGE_CAPS[kind.substrate])
     limits = {"requested_limit": requested, "effective_limit": limit, "limit_clamped": limit < requested}
     if params.after is None:
-        rows = [to_json(record) for record in listing.page(reader, table, where, limit, params.offset or 0)]
+        page = listing.page(reader, table, where, limit, params.offset or 0)
+        rows = [to_json(screening.screened(reader, record)) for record in page]
         if kind.substrate == Substrate.PROPOSAL:
             rows = [
                 {k: v for k, v in row.items() if k not in ("description", "changeset", "reviewers")} for row in rows

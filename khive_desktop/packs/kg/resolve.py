@@ -80,6 +80,8 @@ async def resolve(call: Call, params: ResolveParams) -> Json:
 
     def look_up(reader: Reader) -> list[Candidates]:
         recent = sorted(_survivors(reader, reader.with_ids(ENTITIES, touched)), key=lambda entity: -entity.seq)
+        if call.token.is_untrusted:
+            recent = list(filter(is_live, recent))
         return [
             _without_searching(reader, ref.strip(), recent, where, limit) if ref.strip() else [] for ref in params.refs
         ]

@@ -9,6 +9,7 @@ from pydantic import AliasChoices, Field
 from khive_desktop.model.errors import DeadlineExceeded, InvalidInput, NotFound
 from khive_desktop.model.records import Edge, Endpoint, Entity, Node, is_live, node_name
 from khive_desktop.model.relations import parse_relation
+from khive_desktop.model.unshared import is_unshared
 from khive_desktop.model.values import Json
 from khive_desktop.runtime.pack import Call, verb
 from khive_desktop.runtime.params import Count, Fraction, Params
@@ -58,7 +59,8 @@ class Walker:
     ) -> None:
         self._reader = reader
         self._direction = {"outgoing": "out", "incoming": "in"}.get(direction, direction)
-        self._where = Filter().live().among("namespace", call.token.visible_namespaces)
+        self._visible = call.token.visible_namespaces
+        self._where = Filter().live().among("namespace", self._visible)
         self._where.among("relation", [parse_relation(relation) for relation in relations or ()])
         self._where.above("weight", min_weight, inclusive=True)
         self.rows_read = 0
@@ -75,12 +77,15 @@ class Walker:
         return listing.edges_around(self._reader, seq, self._direction, self._where, max_rows)
 
     def around(self, seq: int, max_rows: int = -1) -> list[tuple[Edge, Endpoint]]:
-        """Each edge at a record, with its far end, unless that is deleted."""
+        """Each edge at a record, with its far end, unless that is deleted or is another's unshared memory."""
         edges = self.edges_at(seq, max_rows)
         self.rows_read += len(edges)
         far = [edge.target_seq if edge.source_seq == seq else edge.source_seq for edge in edges]
-        ends = self._reader.endpoints(far)
-        return [(edge, ends[end]) for edge, end in zip(edges, far, strict=True) if end in ends and is_live(ends[end])]
+        ends = {seq: end for seq, end in self._reader.endpoints(far).items() if self.reaches(end)}
+        return [(edge, ends[end]) for edge, end in zip(edges, far, strict=True) if end in ends]
+
+    def reaches(self, end: Endpoint) -> bool:
+        return is_live(end) and (end.namespace in self._visible or not is_unshared(end.namespace))
 
     def heaviest_first(self, seq: int) -> Iterator[tuple[Edge, Endpoint]]:
         """As `around`, for a caller that seldom wants all of a hub's edges."""

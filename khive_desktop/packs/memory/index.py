@@ -11,6 +11,7 @@ from itertools import islice
 import numpy as np
 
 from khive_desktop.model.memories import MEMORY
+from khive_desktop.model.unshared import shared_as
 from khive_desktop.store import memories, vector_queue, vectors
 from khive_desktop.store.listing import Filter
 from khive_desktop.store.reader import Reader
@@ -24,6 +25,7 @@ _GONE = -1
 
 class MemoryIndex:
     """It follows any process's writes: new vectors by their ever higher ids, and gone ones as a search meets them.
+    Sharing a memory leaves its vectors as they are, so each is filed under the namespace that it is meant for.
 
     Each method must be the first to use its reader, so that no snapshot is older than what has been taken in.
     """
@@ -53,7 +55,8 @@ class MemoryIndex:
                 return {}
             # Not `@`: its threads would compete with the text arm for the cores, and gain nothing.
             cosines = np.concatenate([np.einsum("ij,j->i", block, vector) for block in self._blocks])
-            visible = np.isin(self._namespaces, [self._codes[name] for name in namespaces if name in self._codes])
+            meant = set(map(shared_as, namespaces))
+            visible = np.isin(self._namespaces, [code for name, code in self._codes.items() if name in meant])
             rows = np.flatnonzero(visible & (cosines >= LEAST_COSINE))
             rows = rows[np.argsort(-cosines[rows])]
             found: dict[int, float] = {}
@@ -63,8 +66,10 @@ class MemoryIndex:
                 stored = memories.vector_ids(reader, self._engine, self._seqs[best].tolist())
                 is_stored = np.isin(self._ids[best], list(stored))
                 self._namespaces[best[~is_stored]], best = _GONE, best[is_stored]
+                namespace_of = memories.namespaces_of(reader, self._seqs[best].tolist())
                 for seq, cosine in zip(self._seqs[best].tolist(), cosines[best].tolist(), strict=True):
-                    found.setdefault(seq, min(cosine, 1.0))
+                    if namespace_of.get(seq) in namespaces:
+                        found.setdefault(seq, min(cosine, 1.0))
             return dict(islice(found.items(), limit))
 
     def _take_in(self, reader: Reader) -> bool:
@@ -79,7 +84,7 @@ class MemoryIndex:
         return True
 
     def _append(self, rows: Rows, namespace_of: dict[int, str]) -> None:
-        codes = [self._codes.setdefault(namespace_of[seq], len(self._codes)) for seq in rows.seqs.tolist()]
+        codes = [self._codes.setdefault(shared_as(namespace_of[seq]), len(self._codes)) for seq in rows.seqs.tolist()]
         if self._blocks and len(self._blocks[-1]) < _BLOCK_ROWS:
             self._blocks[-1] = np.concatenate([self._blocks[-1], rows.vectors])
         else:

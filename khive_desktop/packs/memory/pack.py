@@ -4,7 +4,7 @@ from functools import partial
 
 from khive_desktop.model.memories import MEMORY
 from khive_desktop.packs.brain.profiles import RECALL
-from khive_desktop.packs.memory import feedback, recall, remember, upkeep
+from khive_desktop.packs.memory import feedback, recall, remember, sharing, upkeep
 from khive_desktop.packs.memory.state import StatefulPack
 from khive_desktop.runtime.runtime import Runtime
 from khive_desktop.store.memories import counts_by_namespace
@@ -17,7 +17,15 @@ class MemoryPack(StatefulPack):
     note_kinds = (MEMORY,)
     kind_hooks = {MEMORY: remember.MemoryHook()}  # noqa: RUF012
     consumer_kinds = (RECALL,)
-    handlers = (remember.remember, recall.recall, feedback.feedback, upkeep.prune, upkeep.vacuum)
+    handlers = (
+        remember.remember,
+        recall.recall,
+        feedback.feedback,
+        sharing.unshared,
+        sharing.share,
+        upkeep.prune,
+        upkeep.vacuum,
+    )
 
     def register_embedders(self, runtime: Runtime) -> None:
         self._runtime = runtime

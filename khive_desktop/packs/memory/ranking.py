@@ -32,6 +32,8 @@ class Asker(NamedTuple):
     actor: str
     namespace: str
     visible: Sequence[str]
+    #: Whether it is an agent, whose own marks then count.
+    is_agent: bool = False
 
 
 class Recalled(NamedTuple):
@@ -134,7 +136,10 @@ async def ranked(registry: Registry, asker: Asker, params: RecallParams) -> tupl
     )
     is_named = params.profile_id is not None
     ids = [memory.id for memory in found]
-    tuning = await tuning_for(registry, params.profile_id if is_named else serving, ids, must_exist=is_named)
+    agent = asker.actor if asker.is_agent else None
+    tuning = await tuning_for(
+        registry, params.profile_id if is_named else serving, ids, must_exist=is_named, agent=agent
+    )
 
     def rank() -> list[Recalled]:
         now, mentions, hits = now_micros(), _mentioning(names), []

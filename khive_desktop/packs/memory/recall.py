@@ -41,7 +41,7 @@ async def recall(call: Call, params: RecallParams) -> list[Json] | Json:
     token = call.token
     try:
         async with asyncio.timeout(DEADLINE_SECONDS):
-            asker = Asker(token.actor.id, token.namespace, token.visible_namespaces)
+            asker = Asker(token.actor.id, token.namespace, token.visible_namespaces, is_agent=bool(token.sight))
             hits, tuning = await ranked(call.registry, asker, params)
     except TimeoutError:
         raise DeadlineExceeded(f"the recall took more than {DEADLINE_SECONDS:g} seconds") from None

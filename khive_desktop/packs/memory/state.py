@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
 from typing import TYPE_CHECKING
 
 from khive_desktop.runtime.pack import Pack
@@ -14,8 +13,6 @@ if TYPE_CHECKING:
 
 class StatefulPack(Pack):
     def __init__(self) -> None:
-        #: The signals given to each record while no profile served.
-        self.feedback: defaultdict[str, Counter[str]] = defaultdict(Counter)
         self._indexes: dict[str, MemoryIndex] = {}
 
     def index(self, engine: str, fingerprint: str) -> MemoryIndex:

@@ -1,11 +1,13 @@
 """The verbs `memory.prune` and `memory.vacuum`."""
 
+from collections import Counter
 from functools import partial
 
 from khive_desktop.model.memories import counted_memories, salience_of
 from khive_desktop.model.records import Note
 from khive_desktop.model.scoring import strength
 from khive_desktop.model.time import now_micros
+from khive_desktop.model.unshared import shared_as
 from khive_desktop.model.values import DEFAULT_NAMESPACE, Json
 from khive_desktop.packs.kg.delete import delete_record
 from khive_desktop.runtime.pack import Call, verb
@@ -28,6 +30,14 @@ class PruneParams(Params):
     """Only counts them."""
 
 
+def counts_to_prune(reader: Reader) -> dict[str, int]:
+    """The memories of each namespace, with the unshared ones that are meant for it."""
+    counts: Counter[str] = Counter()
+    for namespace, count in memories.counts_by_namespace(reader).items():
+        counts[shared_as(namespace)] += count
+    return dict(sorted(counts.items()))
+
+
 def prunable(reader: Reader, namespace: str, params: PruneParams, now: int) -> list[Note]:
     before = now if params.before is None else params.before
     return [
@@ -42,7 +52,8 @@ def prunable(reader: Reader, namespace: str, params: PruneParams, now: int) -> l
 def _prune(tx: Transaction, namespace: str, params: PruneParams) -> int:
     doomed = prunable(tx, namespace, params, tx.now)
     for done, memory in enumerate(doomed, 1):
-        delete_record(tx, memory)
+        with tx.part():
+            delete_record(tx, memory)
         if done % _PROGRESS_ROWS == 0:
             tx.progress("Pruning", done / len(doomed))
     tx.name = f"Prune {counted_memories(len(doomed))}"
@@ -56,7 +67,7 @@ async def prune(call: Call, params: PruneParams) -> Json:
     reply = {"pruned": 0, "dry_run": params.dry_run, "namespace": namespace}
     if params.dry_run:
         return reply | {"would_prune": len(await call.read(lambda r: prunable(r, namespace, params, now_micros())))}
-    is_large = (await call.read(memories.counts_by_namespace)).get(namespace, 0) >= _APART_FROM_ROWS
+    is_large = (await call.read(counts_to_prune)).get(namespace, 0) >= _APART_FROM_ROWS
     return reply | {"pruned": await call.write(partial(_prune, namespace=namespace, params=params), apart=is_large)}
 
 

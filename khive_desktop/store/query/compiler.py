@@ -13,6 +13,7 @@ from functools import partial
 from khive_desktop.model.query.fields import WHOLE
 from khive_desktop.model.query.pattern import Pattern, Test
 from khive_desktop.model.relations import RELATIONS
+from khive_desktop.model.unshared import UNSHARED_GLOB
 from khive_desktop.model.substrate import SEQ_STRIDE, Substrate
 from khive_desktop.store.query.anchor import shortlist
 from khive_desktop.store.query.conditions import Parameters, all_of, any_of, clause_of
@@ -22,7 +23,7 @@ _ANCHOR = "anchor"
 
 
 class Compiler:
-    """With `namespaces` None, records of every namespace match."""
+    """With `namespaces` None, records of every namespace match, but for unshared memories."""
 
     def __init__(self, pattern: Pattern, namespaces: Sequence[str] | None, anchor: int) -> None:
         self.pattern, self.anchor, self.parameters = pattern, anchor, Parameters()
@@ -125,7 +126,11 @@ class Compiler:
 
     def _is_visible(self, substrate: Substrate, row: str) -> str:
         live = [] if substrate == Substrate.EVENT else [f"{row}.deleted_at ISNULL"]
-        return all_of(live if self._namespaces is None else [*live, f"+{row}.namespace IN ({self._namespaces})"])
+        if self._namespaces is not None:
+            return all_of([*live, f"+{row}.namespace IN ({self._namespaces})"])
+        if substrate == Substrate.NOTE:
+            return all_of([*live, f"{row}.namespace NOT GLOB '{UNSHARED_GLOB}'"])
+        return all_of(live)
 
     def _is_present(self, slot: int, seq: str) -> str:
         return self._looked_up(seq, self.pattern.substrates[slot])

@@ -1,8 +1,11 @@
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPoint, Qt
 
 from khive_desktop import Identity
+from khive_desktop.model.query.parsing import parse as parse_query
 from khive_desktop.model.steps import Author, Origin
 from khive_desktop.packs.memory.remember import RememberParams, add_memory
+from khive_desktop.store.query.answer import answer
+from tests.serve.agent import call, over_socket
 
 
 async def remember(user, agent, content, **params):
@@ -121,3 +124,28 @@ async def test_the_note_dialog_offers_no_memory(sample):
         user.view.select([user.seq("Ada Lovelace")])
         await user.menu("Edit", "Add a note")
         assert user.front.kind.findText("memory") < 0 <= user.front.kind.findText("observation")
+
+
+async def test_sharing_one_memory_and_all_that_are_listed(opened, store_path):
+    async with opened() as user, over_socket(store_path) as scout:
+        moon = await user.do("create", kind="concept", name="Moon")
+        for content in ("Made of cheese", "Has phases", "Pulls the tides"):
+            await scout.result(call("memory.remember", content=content, memory_type="semantic", source_id=moon["id"]))
+        pane = await user.open_tab("Memory")
+        assert (cells(pane, 7), user.names()) == (["Not yet"] * 3, ["Moon"])
+        session = user.bench.session
+        memories = parse_query("MATCH (n:memory) RETURN n")
+        assert (await answer(session.store, session.ontology, memories, None, 10)).rows == []
+
+        await user.click_row(pane.table, 0, 1)
+        assert user.sees("Only its agent sees this memory")
+        await user.push("Share")
+        assert cells(pane, 7) == ["Yes", "Not yet", "Not yet"]
+        assert "Pulls the tides" in str(await user.do("context", entity_ids=[moon["id"]]))
+
+        await user.click(pane.only_unshared, QPoint(8, pane.only_unshared.height() // 2))
+        assert cells(pane) == ["Has phases", "Made of cheese"]
+        await user.push("Share all listed")
+        assert cells(pane, 7) == ["Yes"] * 3
+        await user.press("Ctrl+Z")
+        assert cells(pane, 7) == ["Yes", "Not yet", "Not yet"]

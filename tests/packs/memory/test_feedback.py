@@ -9,7 +9,7 @@ def events_of(mind):
     return {profile["id"]: profile["total_events"] for profile in mind("brain.profiles")}
 
 
-def test_with_no_profile_it_counts_in_this_process_only(opening):
+def test_with_no_profile_it_lasts_and_can_be_undone(opening):
     with opening() as mind:
         memory = mind.remember("tides")
         before = mind.recall("tides")[0]["rank_score"]
@@ -18,6 +18,8 @@ def test_with_no_profile_it_counts_in_this_process_only(opening):
         assert mind.recall("tides")[0]["rank_score"] == approx(before * 1.05)
         assert events_of(mind) == {"balanced-recall-v1": 0}
         mind.restart()
+        assert mind.recall("tides")[0]["rank_score"] == approx(before * 1.05)
+        mind.undo()
         assert mind.recall("tides")[0]["rank_score"] == approx(before)
 
 

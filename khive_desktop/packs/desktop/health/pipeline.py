@@ -38,10 +38,12 @@ class Checker:
     only: tuple[str, ...] = ()
     #: Reports only on the stored records of these.
     namespaces: Collection[str] | None = None
+    #: Whether a finding may name a record that is in the trash.
+    names_deleted: bool = True
 
     def check_store(self, reader: Reader) -> Report:
         planned = self._plan(reader, health.saved_rules(reader) if self.rules is None else self.rules)
-        return self._run(planned, health.read_snapshot(reader, self.ontology), None)
+        return self._run(planned, health.read_snapshot(reader, self.ontology, names_deleted=self.names_deleted), None)
 
     def check_files(self, folder: Path) -> tuple[Report, dict[str, GraphFile]]:
         rules = rules_in(folder) if self.rules is None and not self.no_rules else self.rules or ""

@@ -87,7 +87,9 @@ def _formatted(report: Report, params: ValidateParams) -> Json:
 @verb("desktop.validate", "Assertive")
 async def validate(call: Call, params: ValidateParams) -> Json:
     """Checks the store's graph against the structural rules, the user's own and those of the packs."""
-    checker = _checker(call, params, strict=params.strict, namespaces=_scope(call))
+    checker = _checker(
+        call, params, strict=params.strict, namespaces=_scope(call), names_deleted=not call.token.is_untrusted
+    )
     return await asyncio.to_thread(_formatted, await running.check_store(call.registry, checker), params)
 
 
