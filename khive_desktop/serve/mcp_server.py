@@ -85,7 +85,7 @@ async def serve_stdio(setup: Setup, actor_id: str | None) -> None:
     """Until the client hangs up. Settings that cannot be used raise before anything is served."""
     with boot(None, None, **setup.options()) as stand_in:
         router = Router(setup, stand_in)
-        description = describe(stand_in, in_memory=setup.store is None)
+        description = describe(in_memory=setup.store is None)
         handlers = _Handlers(router, description, _caller(setup, actor_id, router.config_id))
         server: Server[Any] = Server(
             "khive-mcp",

@@ -21,7 +21,7 @@ class Arguments(Params):
     ops: str
     """One call, a [batch, of, calls], a chain | of | calls, or the JSON form."""
     presentation: Mode = "agent"
-    """`agent` shortens ids and leaves out what is empty. `verbose` and `human` change nothing."""
+    """`agent` shortens ids, leaves out what is empty, and cuts a long reply. `verbose` and `human` change nothing."""
     presentation_per_op: list[Mode | None] | None = Field(default=None, max_length=MAX_OPERATIONS)
     """A mode for each operation, by position. null means `presentation`."""
 

@@ -7,6 +7,7 @@ import logging
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from functools import partial
 
 import orjson
@@ -22,7 +23,8 @@ from khive_desktop.runtime.pack import reporting_progress
 from khive_desktop.runtime.presentation import present
 from khive_desktop.runtime.registry import Registry
 from khive_desktop.serve import requests
-from khive_desktop.serve.language import parse
+from khive_desktop.serve.fitting import REPLY_FROM, Outcome, fit
+from khive_desktop.serve.language import Operation, Request, parse
 from khive_desktop.serve.protocol import MAX_FRAME_BYTES, Closing, Locked, Message, Mismatch, ResultTooLarge
 from khive_desktop.store import agents, lock_mark
 
@@ -121,6 +123,7 @@ class Service:
         )
         ops = message.ops
         parsed = parse(ops) if len(ops) < _PARSED_APART_FROM else await asyncio.to_thread(parse, ops)
+        parsed, resumed = self._without_reply_from(parsed)
         await self._read_trust(name)
         if not self._store.read_only and time.monotonic() >= self._seen.get(name, 0):
             self._seen[name] = time.monotonic() + _SEEN_EVERY_SECONDS
@@ -134,7 +137,36 @@ class Service:
             admit()
         except Locked as locked:
             results = [self._unread(entry, locked) for entry in results]
-        return await _presented(results, message)
+        return await _framed(await self._presented(results, parsed, resumed, message))
+
+    def _without_reply_from(self, parsed: Request) -> tuple[Request, dict[int, object]]:
+        """And its values, by position. A write keeps the argument, and refuses it: it would be done twice."""
+        operations, resumed = list(parsed.operations), {}
+        for position, operation in enumerate(operations):
+            if REPLY_FROM in operation.args and self._only_reads(operation):
+                args = dict(operation.args)
+                resumed[position] = args.pop(REPLY_FROM)
+                operations[position] = replace(operation, args=args)
+        return replace(parsed, operations=tuple(operations)), resumed
+
+    def _only_reads(self, operation: Operation) -> bool:
+        return operation.verb in self._reading_verbs or operation.args.get("help") is True
+
+    async def _presented(
+        self, results: list[Json], parsed: Request, resumed: dict[int, object], message: Message
+    ) -> list[Json]:
+        now, outcomes = now_micros(), []
+        for position, (entry, operation) in enumerate(zip(results, parsed.operations, strict=True)):
+            if position:
+                await asyncio.sleep(0)
+            outcome = Outcome(entry, operation.args, entry.get("result"), self._only_reads(operation))
+            if entry["ok"]:
+                entry["result"] = present(entry["tool"], entry["result"], message.mode_of(position), now)
+                if position in resumed:
+                    outcome.resume(resumed[position])
+            outcomes.append(outcome)
+        fit([outcome for position, outcome in enumerate(outcomes) if message.mode_of(position) == "agent"])
+        return [outcome.entry for outcome in outcomes]
 
     def _unread(self, entry: Json, locked: Locked) -> Json:
         """What was read does not leave a store that has been locked since. What was written is still reported."""
@@ -157,15 +189,14 @@ class Service:
             log.warning("an agent could not be noted as seen: %s", error.code)
 
 
-async def _presented(results: list[Json], message: Message) -> bytes:
+async def _framed(results: list[Json]) -> bytes:
     """If the results are too much for one frame, the largest give way to an error."""
-    now, sizes = now_micros(), {}
+    sizes = {}
     for position, entry in enumerate(results):
         if position:
             await asyncio.sleep(0)
         if entry["ok"]:
-            shown = orjson.dumps(present(entry["tool"], entry["result"], message.mode_of(position), now))
-            entry["result"] = orjson.Fragment(shown)
+            entry["result"] = orjson.Fragment(orjson.dumps(entry["result"]))
         sizes[position] = len(orjson.dumps(entry))
     excess = sum(sizes.values()) - MAX_ENVELOPE_BYTES
     for position in sorted(sizes, key=sizes.__getitem__, reverse=True):

@@ -14,7 +14,7 @@ CREATE = call("create", kind="concept", name="Tides")
 
 
 @pytest.mark.parametrize("mode", ["auto", "legacy"])
-async def test_there_is_one_tool_and_it_lists_the_loaded_verbs(mode):
+async def test_there_is_one_tool_and_it_leads_to_the_loaded_verbs(mode):
     async with launched_by([*PROGRAM, "mcp", "--db", ":memory:", "--pack", "kg", "--no-embed"], mode) as agent:
         (tool,) = (await agent.client.list_tools()).tools
         assert (agent.client.server_info.name, tool.name) == ("khive-mcp", "request")
@@ -22,8 +22,8 @@ async def test_there_is_one_tool_and_it_lists_the_loaded_verbs(mode):
         assert list(schema["properties"]) == ["ops", "presentation", "presentation_per_op"]
         assert (schema["required"], schema["additionalProperties"]) == (["ops"], False)
         verbs = [row["verb"] for row in (await agent.result("verbs()"))["verbs"]]
-        assert [verb for verb in verbs if not re.search(rf"\b{verb}\b", tool.description.split("Verbs:")[1])] == []
-        assert "desktop." not in tool.description
+        assert set(re.findall(r"(\w{3,})\(", tool.description)) - {"verb"} <= set(verbs)
+        assert not any(verb.startswith("desktop.") for verb in verbs)
         assert (await agent.result("whoami()"))["unattributed"]
 
 
@@ -80,7 +80,7 @@ async def test_every_example_in_the_description_works_for_an_untrusted_agent(sto
             await owner.dispatch("create", {"kind": "concept", "name": name})
         (tool,) = (await agent.client.list_tools()).tools
         search, read, propose, follow = re.findall(r"^  (\S.*)$", tool.description, re.MULTILINE)
-        assert tool.description.index(follow) < 2000
+        assert len(tool.description.encode()) < 2000
         assert outcomes(await agent.ask(search)) == [True, True]
         found = (await agent.ask(read))["results"]
         assert found[2]["result"] == []
