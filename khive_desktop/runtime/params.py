@@ -5,12 +5,16 @@ import inspect
 from contextlib import suppress
 from itertools import pairwise
 from textwrap import dedent
-from typing import Annotated, Any, Self
+from typing import TYPE_CHECKING, Annotated, Any, Self, get_args, get_origin
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic.fields import FieldInfo
 
 from khive_desktop.model.errors import InvalidInput
 from khive_desktop.model.values import Json, full_id
+
+if TYPE_CHECKING:
+    from khive_desktop.runtime.registry import Registry
 
 
 def _add_descriptions(schema: Json, model: type[BaseModel]) -> None:
@@ -60,6 +64,22 @@ class Params(BaseModel):
             for name, field in schema["properties"].items()
         ]
 
+    @classmethod
+    def more_help(cls, registry: "Registry") -> Json:
+        """What `help=true` shows beside the parameters."""
+        return {}
+
+    @classmethod
+    def shape(cls) -> str:
+        """Its keys as a caller writes them, with those of the objects inside. An optional one ends in `?`."""
+        keys = []
+        for key, field in _by_key(cls).items():
+            written = key if field.is_required() else f"{key}?"
+            if inner := _model_in(field.annotation):
+                written += f": [{inner.shape()}]" if get_origin(field.annotation) is list else f": {inner.shape()}"
+            keys.append(written)
+        return f"{{{', '.join(keys)}}}"
+
     def given(self) -> Json:
         """The arguments that the caller named, `null` ones included."""
         return {name: getattr(self, name) for name in self.model_fields_set}
@@ -74,6 +94,27 @@ def _type_name(schema: Json) -> str:
     return " | ".join(dict.fromkeys(name for name in names if name != "null")) or "null"
 
 
+def _by_key(model: type[Params]) -> dict[str, FieldInfo]:
+    """A field's name in Python may not be its key: `from` cannot be one."""
+    return {field.alias or name: field for name, field in model.model_fields.items()}
+
+
+def _model_in(annotation: Any) -> type[Params] | None:
+    if get_origin(annotation) is None and isinstance(annotation, type) and issubclass(annotation, Params):
+        return annotation
+    return next(filter(None, map(_model_in, get_args(annotation))), None)
+
+
+def _valid_keys(model: type[Params], path: tuple[int | str, ...]) -> str:
+    """Of the object that `path` leads to."""
+    for key in (step for step in path if isinstance(step, str)):
+        field = _by_key(model).get(key)
+        if not (inner := field and _model_in(field.annotation)):
+            return ""
+        model = inner
+    return f"; valid: {', '.join(_by_key(model)) or 'none'}"
+
+
 def _refusal(model: type[Params], failure: ValidationError) -> InvalidInput:
     errors = failure.errors()
     # A misspelt argument also leaves the right one missing; the misspelling is the cause.
@@ -81,7 +122,7 @@ def _refusal(model: type[Params], failure: ValidationError) -> InvalidInput:
     place = ".".join(map(str, error["loc"]))
     field = str(error["loc"][0]) if error["loc"] else ""
     if error["type"] == "extra_forbidden":
-        valid = f"; valid: {', '.join(model.model_fields) or 'none'}" if place == field else ""
+        valid = _valid_keys(model, error["loc"][:-1])
         return InvalidInput(f"unknown argument {place!r}{valid}", field=field)
     if error["type"] == "missing":
         return InvalidInput(f"{place} is required", field=field)

@@ -165,7 +165,7 @@ class Registry:
     def _help(self, verb: str) -> Json:
         pack, handler = self._owner(verb, public_only=True)
         summary = {"verb": verb, "pack": pack.name, "description": handler.description, "category": handler.category}
-        return summary | {"params": handler.params.describe()}
+        return summary | {"params": handler.params.describe()} | handler.params.more_help(self)
 
     def close(self) -> None:
         self.backends.close()

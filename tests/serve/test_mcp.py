@@ -210,3 +210,24 @@ async def test_it_takes_the_key_from_the_keyring(store_path, store_key, tmp_path
     )
     async with over_mcp(store_path, PYTHONPATH=str(tmp_path), PYTHON_KEYRING_BACKEND="held.Held") as agent:
         assert outcomes(await agent.ask(f"[stats(), {CREATE}]")) == [True, "permission_denied"]
+
+
+async def test_the_help_of_propose_has_the_shape_of_each_changeset_and_errors_name_its_keys():
+    async def refusal(**changeset):
+        return (await agent.error(call("propose", title="T", description="D", changeset=changeset)))["message"]
+
+    async with over_mcp(":memory:") as agent:
+        told = await agent.result("propose(help=true)")
+        assert told["changesets"]["merge_entities"] == "{kind, into, from}"
+        assert told["changesets"]["update_entity"] == "{kind, id, patch: {name?, description?, properties?, tags?}}"
+        assert "edges?: [{ref?, source, target, relation, weight?, labels?}]" in told["changesets"]["add_subgraph"]
+        assert len(told["changesets"]) == 7
+        assert "person" in told["entity_kinds"]
+        assert "concept>concept" in told["relations"]["extends"]
+
+        one = (await agent.result(f"{CREATE} | get(id=$prev.id)"))["id"]
+        assert (await refusal(kind="merge_entities", into=one, duplicate=one)).endswith("valid: kind, into, from")
+        assert (await refusal(kind="merge_entities", into=one)).endswith("from is required")
+        assert "from: 'x' is not a full UUID" in await refusal(kind="merge_entities", into=one, **{"from": "x"})
+        edges = [{"source": one, "to": one, "relation": "extends"}]
+        assert "'edges.0.to'; valid: ref, source, target," in await refusal(kind="add_subgraph", edges=edges)

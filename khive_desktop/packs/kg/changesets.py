@@ -196,7 +196,7 @@ class Compound(Changeset):
     steps: list[Json]
 
 
-_CHANGESETS: dict[str, type[Changeset]] = {
+CHANGESETS: dict[str, type[Changeset]] = {
     "add_entity": AddEntity,
     "update_entity": UpdateEntity,
     "add_edge": AddEdge,
@@ -211,10 +211,10 @@ _CHANGESETS: dict[str, type[Changeset]] = {
 def parse_changeset(raw: Json) -> Changeset:
     """A compound of one step gives that step; an empty one changes nothing."""
     kind = raw.get("kind")
-    if not isinstance(kind, str) or kind not in _CHANGESETS:
-        raise InvalidInput(f"a changeset's kind is one of: {', '.join(_CHANGESETS)}", field="changeset")
+    if not isinstance(kind, str) or kind not in CHANGESETS:
+        raise InvalidInput(f"a changeset's kind is one of: {', '.join(CHANGESETS)}", field="changeset")
     try:
-        changeset = _CHANGESETS[kind].parse(raw)
+        changeset = CHANGESETS[kind].parse(raw)
     except InvalidInput as error:
         raise InvalidInput(f"changeset {kind}: {error.reason}", field="changeset") from None
     if not (isinstance(changeset, Compound) and changeset.steps):

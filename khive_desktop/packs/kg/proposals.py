@@ -6,9 +6,11 @@ from khive_desktop.model.steps import Origin
 from khive_desktop.model.time import micros_to_iso
 from khive_desktop.model.values import Json, check_not_blank, new_id
 from khive_desktop.packs.kg.changesets import parse_changeset
+from khive_desktop.packs.kg.proposal_help import proposal_help
 from khive_desktop.runtime.identity import UNATTRIBUTED, NamespaceToken
 from khive_desktop.runtime.pack import Call, verb
 from khive_desktop.runtime.params import Count, FullId, Params
+from khive_desktop.runtime.registry import Registry
 from khive_desktop.runtime.runtime import Runtime
 from khive_desktop.store import quotas
 from khive_desktop.store.screening import first_step
@@ -42,6 +44,10 @@ class ProposeParams(Params):
     """In microseconds since the epoch. Stored, not enforced."""
     parent_id: FullId | None = None
     """The proposal that this one revises."""
+
+    @classmethod
+    def more_help(cls, registry: Registry) -> Json:
+        return proposal_help(registry)
 
 
 class ReviewParams(Params):
