@@ -37,7 +37,7 @@ class Outcome:
     place: Place = ()
     start: int = 0
 
-    def resume(self, reply_from: object) -> None:
+    def resume(self, reply_from: Any) -> None:
         """Leaves only what a cut left out."""
         try:
             match reply_from:
@@ -95,9 +95,7 @@ def _cut(outcome: Outcome, room: int) -> None:
     if not outcome.can_repeat:
         entry["more"] = {"note": _CUT_WRITE}
         return
-    notices = [
-        {"at": list(cut.place), "shown": cut.end, "of": cut.length, "next": _next(outcome, cut)} for cut in cuts
-    ]
+    notices = [{"at": list(cut.place), "shown": cut.end, "of": cut.length, "next": _next(outcome, cut)} for cut in cuts]
     entry["more"] = {"note": _CUT_READ, "cuts": notices}
 
 

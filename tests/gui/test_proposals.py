@@ -243,6 +243,31 @@ async def test_a_selection_is_tried_in_order_and_its_troubles_are_left_out_and_r
         assert (titles(user), user.sees("Search first")) == (["Again"], True)
 
 
+async def test_a_batch_shows_differences_and_leaves_out_what_removes_or_is_doubted_until_it_is_opened(opened):
+    async with opened() as user:
+        tides = await user.do("create", kind="concept", name="Tides", tags=["mine"])
+        mark, mary = [(await user.do("create", kind="person", name=n))["id"] for n in ("Mark Smith", "Mary Smith")]
+        await propose(user, {"kind": "update_entity", "id": tides["id"], "patch": {"tags": ["sea"]}}, "Tidy the tags")
+        await propose(user, {"kind": "merge_entities", "into": mark, "from": mary}, "One author")
+        await propose(user, {"kind": "update_entity", "id": mark, "patch": {"properties": {"born": 1970}}}, "A year")
+        await propose(user, adding("Entropy"), "A concept")
+        await user.press("Ctrl+3", "Ctrl+A")
+        assert flags(user) == {"Tidy the tags": "Removes", "One author": "Doubtful"}
+        assert user.sees("2 are left out until you open them")
+        assert user.sees("Left out. This removes the tag “mine” from “Tides”")
+        assert user.sees("1970")
+        await user.push("Approve 2")
+        assert titles(user) == ["Tidy the tags", "One author"]
+        await user.press("A")
+        assert titles(user) == ["Tidy the tags", "One author"]
+
+        await user.push("Open Tidy the tags")
+        assert user.sees("A reason")
+        await user.press("Ctrl+A")
+        await user.push("Approve 1")
+        assert (titles(user), (await user.record("Tides")).tags) == (["One author"], ["sea"])
+
+
 async def test_an_edge_is_turned_round_by_choosing_among_the_relations_that_fit(opened):
     async with opened() as user:
         ada = await user.do("create", kind="person", name="Ada")

@@ -122,7 +122,9 @@ async def test_it_cannot_write_into_the_memories_of_another(scene):
         assert (await wire.error(call("memory.remember", content="x", namespace=theirs)))["code"] == "permission_denied"
         assert (await wire.error(call("memory.remember", content="x"), actor_id=theirs))["code"] == "permission_denied"
         recall = ("memory.recall", {"query": "cheese"})
-        assert await showing(wire, [recall], actor_id="scribe", visible_namespaces=[unshared_in("local", "scout")]) == []
+        assert (
+            await showing(wire, [recall], actor_id="scribe", visible_namespaces=[unshared_in("local", "scout")]) == []
+        )
 
 
 async def test_a_trusted_agents_memory_is_shared_at_once_and_stays_so(scene):

@@ -71,7 +71,7 @@ class MemoryPage(QWidget):
         self._facts, self._reasons, self._why = _Pairs(), _Pairs(), label(role="heading", wrap=True)
         self.source = button("", self._go_to_source, "inline")
         self.share_button = button("Share", self._share, "primary")
-        only_its_own = label("Only its agent sees this memory, until you share it.", "muted", wrap=True)
+        only_its_own = label("Only its agent sees this memory so far.", "muted", wrap=True)
         self._sharing = holder(column(only_its_own, self.share_button))
         self._sharing.hide()
         self.edit_button, self.forget_button = button("Edit…", self._edit), button("Forget", self._forget)

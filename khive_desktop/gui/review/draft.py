@@ -1,6 +1,6 @@
 """The reviewer's version of a changeset: parts unticked, entities swapped for stored ones, fields retyped."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from copy import deepcopy
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -9,6 +9,7 @@ from khive_desktop.gui.words import list_text, typed_list, typed_value, value_te
 from khive_desktop.model.ontology import End, Ontology
 from khive_desktop.model.records import Endpoint, Entity
 from khive_desktop.model.values import Json
+from khive_desktop.packs.desktop.review.naming import unwrapped
 
 #: A part of a subgraph: the list that it is in, and its place there.
 Part = tuple[str, int]
@@ -41,14 +42,6 @@ def _at(value: Any, path: Path) -> Any:
     return value
 
 
-def id_places(change: Json) -> Iterator[tuple[Any, Any]]:
-    """Each container and key at which a changeset may name a stored record."""
-    for holder in (change, *(change.get("edges") or ())):
-        yield from ((holder, key) for key in ("id", "source", "target", "into", "from", "old", "new") if key in holder)
-    for note in change.get("notes") or ():
-        yield from ((note["annotates"], place) for place in range(len(note.get("annotates") or ())))
-
-
 @dataclass
 class Draft:
     original: Json
@@ -57,8 +50,7 @@ class Draft:
     retyped: dict[Path, str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        while self.original.get("kind") == "compound" and self.original.get("steps"):
-            self.original = self.original["steps"][0]
+        self.original = unwrapped(self.original)
 
     @property
     def is_edited(self) -> bool:
@@ -89,6 +81,12 @@ class Draft:
                     out.add(part)
                     gone.add(each.get("ref"))
         return out
+
+    @property
+    def new_entities(self) -> list[Part]:
+        """The parts that the entities of `changeset` come from."""
+        settled = self.left_out | self.swaps.keys()
+        return [part for part in self.parts if part[0] == "entities" and part not in settled]
 
     def tick(self, part: Part, ticked: bool) -> None:
         self.unticked = self.unticked - {part} if ticked else self.unticked | {part}

@@ -11,11 +11,10 @@ from khive_desktop.gui.actions import popup_menu
 from khive_desktop.gui.panes.differences import Differences
 from khive_desktop.gui.review.dialogs import SwapDialog
 from khive_desktop.gui.review.draft import Draft, Part
-from khive_desktop.gui.review.foresight import Caution, cautions_on, why_it_would_fail
 from khive_desktop.gui.review.inbox import is_undecided
 from khive_desktop.gui.review.picture import SketchPicture
 from khive_desktop.gui.review.sketch import Arrow, Dot, Sketch, sketch_of
-from khive_desktop.gui.review.wording import Account, account_of, part_words, reviews_of, status_of, with_names
+from khive_desktop.gui.review.wording import Account, account_of, part_words, reviews_of, status_of
 from khive_desktop.gui.session import Session
 from khive_desktop.gui.theme import GAP_L, GAP_M, GAP_S
 from khive_desktop.gui.widgets import (
@@ -35,6 +34,9 @@ from khive_desktop.gui.widgets import (
 from khive_desktop.gui.words import when
 from khive_desktop.model.graph import Graph
 from khive_desktop.model.records import Entity, Proposal, shortened
+from khive_desktop.packs.desktop.review.cautions import Caution, cautions_on
+from khive_desktop.packs.desktop.review.naming import with_names
+from khive_desktop.packs.desktop.review.trial import why_it_would_fail
 from khive_desktop.store.reader import Reader
 
 _LONGEST_REASON, _PARTS_SHOWN = 20_000, 24
@@ -47,16 +49,18 @@ class _Reading(NamedTuple):
     parts: dict[Part, tuple[str, str]]
     reviews: list[str]
     failure: str
+    new_entities: list[Part]
 
 
 def _read(reader: Reader, graph: Graph, proposal: Proposal, draft: Draft) -> _Reading:
     return _Reading(
         account_of(reader, proposal),
         sketch_of(reader, graph, draft) if proposal.status != "applied" else Sketch(),
-        cautions_on(reader, proposal, draft) if is_undecided(proposal) else [],
+        cautions_on(reader, proposal, draft.changeset()) if is_undecided(proposal) else [],
         part_words(reader, draft),
         reviews_of(reader, proposal),
         with_names(reader, proposal.apply_error or ""),
+        draft.new_entities,
     )
 
 
@@ -120,7 +124,7 @@ class ProposalPage(QWidget):
         self._change.insertWidget(-1 if draft.parts else 1, self.card)
         self.card.show_lines(reading.account.lines)
         self.picture.show_sketch(reading.sketch)
-        self._show_cautions(reading.cautions)
+        self._show_cautions(reading.cautions, reading.new_entities)
         self._show_parts(reading.parts, keep_place=is_same)
         show_text(self.reviews, "\n".join(reading.reviews))
         self._session.tasks.latest(self.outcome, self._rehearse(proposal, draft))
@@ -136,13 +140,13 @@ class ProposalPage(QWidget):
         show_text(self.outcome, text)
         set_role(self.outcome, role)
 
-    def _show_cautions(self, cautions: list[Caution]) -> None:
+    def _show_cautions(self, cautions: list[Caution], new_entities: list[Part]) -> None:
         empty_out(self._cautions)
-        for text, _, alike, part in cautions:
-            line = row(label(text[:1].upper() + text[1:], "caution", wrap=True))
+        for text, _, alike, position, _ in cautions:
+            line = row(label(text, "caution", wrap=True))
             line.setStretch(0, 1)
-            if alike and part:
-                line.addWidget(button("Use mine", partial(self._swap, part, alike), "link"))
+            if alike and position is not None:
+                line.addWidget(button("Use mine", partial(self._swap, new_entities[position], alike), "link"))
             elif alike:
                 line.addWidget(button("Show it", partial(self.chosen.emit, alike.seq), "link"))
             self._cautions.addWidget(holder(line))

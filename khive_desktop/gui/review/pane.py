@@ -1,6 +1,7 @@
 """The inbox of proposals, and the decisions on those that are selected in it."""
 
-from collections.abc import Coroutine
+from collections.abc import Coroutine, Iterator
+from contextlib import contextmanager
 from functools import partial
 from itertools import groupby
 from typing import Any
@@ -17,7 +18,7 @@ from khive_desktop.gui.review.forecasts import Forecasts
 from khive_desktop.gui.review.inbox import SCOPES, Batch, in_batches, is_undecided
 from khive_desktop.gui.review.page import ProposalPage
 from khive_desktop.gui.review.selection import SelectionPage
-from khive_desktop.gui.review.wording import headline_of, place_names, status_of, stored_in
+from khive_desktop.gui.review.wording import flag_of, headline_of, place_names, status_of
 from khive_desktop.gui.session import Session
 from khive_desktop.gui.theme import GAP_L, GAP_M
 from khive_desktop.gui.widgets import (
@@ -33,6 +34,7 @@ from khive_desktop.gui.widgets import (
 from khive_desktop.gui.words import when
 from khive_desktop.model.errors import KhiveError
 from khive_desktop.model.records import Endpoint, Proposal, counted, shortened
+from khive_desktop.packs.desktop.review.naming import stored_in
 from khive_desktop.store import browsing
 from khive_desktop.store.reader import Reader
 
@@ -62,6 +64,7 @@ class ProposalsPane(QWidget):
         self._session = session
         self.shown: Proposal | None = None
         self._is_deciding = False
+        self._is_selecting_for_user = False
         self.scope, self.page = configured(QComboBox(), accessibleName="Show"), ProposalPage(session)
         self.scope.addItems(list(SCOPES))
         self.approve = button("Approve", self._approve, "primary")
@@ -71,7 +74,7 @@ class ProposalsPane(QWidget):
         self.comment = button("Comment…", partial(self._ask_for_words, "comment"))
         self.edit = button("Edit…", self._edit)
         self.forecasts, keys = Forecasts(session, self.page.draft_of), ElidedLabel("muted")
-        self.several = SelectionPage(session.tasks, self.forecasts, self._leave_out_troubled)
+        self.several = SelectionPage(session, self.forecasts, self.page.draft_of)
         keys.set_whole("A approves, R rejects")
         keys.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         buttons = {"A": self.approve, "R": self.reject, "Shift+R": self.explain}
@@ -95,6 +98,11 @@ class ProposalsPane(QWidget):
         self.listing.list.selectionModel().selectionChanged.connect(self._show_selection)
         self.listing.list.verticalScrollBar().valueChanged.connect(self._look_ahead)
         self.forecasts.changed.subscribe(self.listing.model.reword)
+        self.listing.list.clicked.connect(self._note_opened)
+        self.several.tried.connect(self._offer_decisions)
+        self.several.leaving_out.connect(self._leave_out_troubled)
+        self.several.opened.connect(self._open)
+        self.several.chosen.connect(self.chosen)
         self.page.edited.connect(self._edited)
         self.page.chosen.connect(self.chosen)
         self.scope.currentIndexChanged.connect(self._reload)
@@ -110,7 +118,7 @@ class ProposalsPane(QWidget):
         if item.status != "open":
             return Row(item.title, headline_of(item.changeset), *status_of(item))
         trouble = self.forecasts.alone.get(item.seq)
-        return Row(item.title, headline_of(item.changeset), *(trouble.aside if trouble else ("", "muted")))
+        return Row(item.title, headline_of(item.changeset), *(flag_of(trouble) if trouble else ("", "muted")))
 
     def _look_ahead(self) -> None:
         self.forecasts.look_around(self.listing.model.items, max(self.listing.list.indexAt(QPoint(1, 1)).row(), 0))
@@ -124,14 +132,36 @@ class ProposalsPane(QWidget):
         proposals = await self._session.read(partial(browsing.proposals, statuses=statuses))
         is_inbox = set(statuses) <= set(SCOPES["To decide"])
         advice = _ADVICE if self.scope.currentIndex() == 0 else "No proposal has that status."
-        self.listing.show_items(in_batches(proposals, newest_first=not is_inbox), _key, advice)
+        with self._selecting_for_user():
+            self.listing.show_items(in_batches(proposals, newest_first=not is_inbox), _key, advice)
         self._look_ahead()
+
+    @contextmanager
+    def _selecting_for_user(self) -> Iterator[None]:
+        """A proposal that comes up by itself has not been opened."""
+        self._is_selecting_for_user = True
+        try:
+            yield
+        finally:
+            self._is_selecting_for_user = False
+
+    def _note_opened(self) -> None:
+        selected = self.listing.selected
+        if len(selected) == 1 and isinstance(selected[0], Proposal) and not self._is_selecting_for_user:
+            self.forecasts.opened.add(selected[0].id)
+
+    def _open(self, proposal: Proposal) -> None:
+        keys = list(map(_key, self.listing.model.items))
+        if proposal.seq in keys:
+            self.listing.go_to(keys.index(proposal.seq))
+            self.listing.setFocus()
 
     def _select_batch(self, line: int) -> None:
         batch = self.listing.model.items[line]
         if isinstance(batch, Batch):
-            self.listing.go_to(line + 1)
-            self.listing.select(list(range(line + 1, line + 1 + batch.size)))
+            with self._selecting_for_user():
+                self.listing.go_to(line + 1)
+                self.listing.select(list(range(line + 1, line + 1 + batch.size)))
 
     def _edited(self) -> None:
         # The button that was clicked is about to go, and would take the keys with it.
@@ -159,9 +189,14 @@ class ProposalsPane(QWidget):
         selected = (item for item in self.listing.selected if isinstance(item, Proposal))
         return [each for each in selected if each.is_waiting or (is_undecided(each) and decision in ("reject", "edit"))]
 
+    @property
+    def _is_batch(self) -> bool:
+        return self._pages.currentWidget() is self.several
+
     def _show_selection(self) -> None:
         selected = [item for item in self.listing.selected if isinstance(item, Proposal)]
         self._pages.setCurrentIndex(int(len(selected) > 1))
+        self._note_opened()
         if len(selected) > 1:
             self.several.sum_up(selected, self._targets("approve"))
         elif selected and selected != [self.listing.current]:
@@ -170,18 +205,22 @@ class ProposalsPane(QWidget):
         self._offer_decisions()
 
     def _leave_out_troubled(self) -> None:
-        wanted = set(map(_key, self.listing.selected)) - self.several.troubled
+        wanted = set(map(_key, self.listing.selected)) - self.several.troubles.keys()
         lines = [line for line, item in enumerate(self.listing.model.items) if _key(item) in wanted]
-        self.listing.go_to(lines[0])
-        self.listing.select(lines)
+        with self._selecting_for_user():
+            self.listing.go_to(lines[0])
+            self.listing.select(lines)
         self.listing.setFocus()
 
     def _offer_decisions(self) -> None:
         waiting, undecided = self._targets("approve"), self._targets("reject")
         is_one = undecided == [self.shown]
         is_edited = any(self.page.draft_of(each).is_edited for each in undecided)
-        count = f" {len(waiting):,}" if len(waiting) > 1 else ""
-        self.approve.setText(f"Approve{count}{' as edited' * is_edited}")
+        held = self.several.held if self._is_batch else set()
+        approvable = sum(each.seq not in held for each in waiting)
+        count = f" {approvable:,}" if len(waiting) > 1 else ""
+        self.approve.setText(f"Approve{count} as edited" if is_edited else f"Approve{count}")
+        self.approve.setEnabled(bool(approvable) or is_edited)
         self.approve.setVisible(bool(waiting) or is_edited)
         self.reject.setVisible(bool(undecided))
         self.explain.setVisible(bool(undecided))
@@ -195,13 +234,15 @@ class ProposalsPane(QWidget):
 
     async def _approve_all(self, proposals: list[Proposal]) -> None:
         """In order. Each edited one is a step of its own, and each run of the others is one."""
+        # Before the first step, which changes both.
+        opened = list(self.forecasts.opened) if self._is_batch else None
         for is_edited, run in groupby(proposals, lambda each: self.page.draft_of(each).is_edited):
             members = list(run)
             if is_edited:
                 for each in members:
                     await self._approve_edited(each, self.page.draft_of(each))
             elif waiting := [each for each in members if each.is_waiting]:
-                await self._review(waiting, "approve")
+                await self._review(waiting, "approve", opened=opened)
 
     def _edit(self) -> None:
         if self.shown:
@@ -236,10 +277,13 @@ class ProposalsPane(QWidget):
         self.listing.setFocus()
         self._session.tasks.spawn(decide())
 
-    async def _review(self, proposals: list[Proposal], decision: str, comment: str | None = None) -> None:
-        reply = await self._session.do(
-            "desktop.review", ids=[each.id for each in proposals], decision=decision, comment=comment
-        )
+    async def _review(
+        self, proposals: list[Proposal], decision: str, comment: str | None = None, opened: list[str] | None = None
+    ) -> None:
+        ids = [each.id for each in proposals]
+        reply = await self._session.do("desktop.review", ids=ids, decision=decision, comment=comment, opened=opened)
+        if held := len(reply["held"]):
+            self._session.say(f"Approved {reply['decided']:,}, and left {counted(held, 'proposal')} for you to open")
         if troubles := reply["failed"] + reply["refused"]:
             what = (
                 f"“{shortened(proposals[0].title)}”"

@@ -1,14 +1,12 @@
 """Says what a proposal would change, against the graph as it is now. It knows no Qt."""
 
-import re
 from collections import Counter
 from typing import NamedTuple
 
-from khive_desktop.gui.review.draft import LISTS, Draft, Part, Path, id_places
+from khive_desktop.gui.review.draft import LISTS, Draft, Part, Path
 from khive_desktop.gui.words import Line, flat_fields, when
 from khive_desktop.model.merging import merged_entity
 from khive_desktop.model.records import (
-    Endpoint,
     Entity,
     Node,
     Proposal,
@@ -19,15 +17,15 @@ from khive_desktop.model.records import (
     relation_words,
     shortened,
 )
-from khive_desktop.model.relations import RELATIONS
 from khive_desktop.model.values import Json, full_id
+from khive_desktop.packs.desktop.review.cautions import WOULD_FAIL, Caution
+from khive_desktop.packs.desktop.review.naming import stored_as
 from khive_desktop.packs.kg import changesets
 from khive_desktop.store import browsing
-from khive_desktop.store.reader import ENDPOINT_TABLES, Reader
+from khive_desktop.store.reader import Reader
 
-_UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
-_RELATION = re.compile(rf"\b(?:{'|'.join(RELATIONS)})\b")
 _FITS_A_LINE = 40
+_PART_TITLES = {"entities": "Entity", "edges": "Edge", "notes": "Note"}
 _HEADLINES = {
     "add_entity": "Adds an entity",
     "add_note": "Adds a note",
@@ -61,25 +59,13 @@ def status_of(proposal: Proposal) -> tuple[str, str]:
     }.get(proposal.status, (proposal.status.capitalize(), "muted"))
 
 
-def _stored(reader: Reader, record_id: str) -> Endpoint | None:
-    return next(filter(None, (reader.with_id(table, record_id) for table in ENDPOINT_TABLES)), None)
-
-
-def stored_in(reader: Reader, change: Json) -> dict[str, Endpoint]:
-    """The records that a changeset names, by their ids as it writes them."""
-    ids = {holder[key]: full_id(holder[key]) or "" for holder, key in id_places(change)}
-    found = {record.id: record for table in ENDPOINT_TABLES for record in reader.with_ids(table, ids.values())}
-    return {written: found[record_id] for written, record_id in ids.items() if record_id in found}
-
-
-def with_names(reader: Reader, reason: str) -> str:
-    """An error, which is written for an agent, with its relations and ids spelt out."""
-    reason = _RELATION.sub(lambda found: relation_words(found[0]), reason)
-    return _UUID.sub(lambda found: quoted(record) if (record := _stored(reader, found[0])) else found[0], reason)
+def flag_of(caution: Caution) -> tuple[str, str]:
+    """With the name of the theme's colour for it."""
+    return caution.flag, "danger" if caution.flag == WOULD_FAIL else "caution"
 
 
 def _end(reader: Reader, field: str, record_id: str) -> Line:
-    record = _stored(reader, record_id)
+    record = stored_as(reader, record_id)
     if record is None:
         return Line(field, f"{record_id} (not in the store)")
     name = f"{node_name(record)} ({record.kind})" if isinstance(record, Node) else quoted(record)
@@ -93,7 +79,7 @@ def _new(fields: Json) -> list[Line]:
 
 
 def _edits(reader: Reader, change: changesets.UpdateEntity, *, applied: bool) -> list[Line]:
-    entity, wanted = _stored(reader, change.id), flat_fields(change.patch.given())
+    entity, wanted = stored_as(reader, change.id), flat_fields(change.patch.given())
     now = flat_fields(entity._asdict()) if entity and not applied else {}
     lines = [Line(path[-1], text or "(nothing)", now.get(path) or None) for path, text in wanted.items()]
     return [_end(reader, "Entity", change.id), *lines]
@@ -140,7 +126,7 @@ def _lines(reader: Reader, proposal: Proposal) -> list[Line]:
 
 
 def _gains(reader: Reader, change: changesets.MergeEntities) -> list[Line]:
-    into, duplicate = _stored(reader, change.into), _stored(reader, change.duplicate)
+    into, duplicate = stored_as(reader, change.into), stored_as(reader, change.duplicate)
     if not (isinstance(into, Entity) and isinstance(duplicate, Entity) and is_live(duplicate)):
         return []
     shown = ("description", "tags", "aliases", "properties")
@@ -164,7 +150,7 @@ def part_words(reader: Reader, draft: Draft) -> dict[Part, tuple[str, str]]:
     names = {each["ref"]: name(part) for part, each in parts.items() if each.get("ref")}
 
     def end(reference: str) -> str:
-        record = None if reference in names else _stored(reader, full_id(reference) or "")
+        record = None if reference in names else stored_as(reader, full_id(reference) or "")
         return shortened(node_name(record) if isinstance(record, Node) else names.get(reference, "an edge"), 40)
 
     def words(part: Part, each: Json) -> tuple[str, str]:
@@ -186,6 +172,18 @@ def part_words(reader: Reader, draft: Draft) -> dict[Part, tuple[str, str]]:
         return name(part), " · ".join([each["kind"], *about, *said])
 
     return {part: words(part, each) for part, each in parts.items()}
+
+
+def lines_in_a_batch(reader: Reader, proposal: Proposal, draft: Draft) -> list[Line]:
+    """As its account, but of the reviewer's version, and with a line for each part of a subgraph."""
+    if not draft.parts:
+        return _lines(reader, proposal._replace(changeset=draft.changeset()))
+    out = draft.left_out
+    return [
+        Line(_PART_TITLES[part[0]], f"{name}: {detail}", "")
+        for part, (name, detail) in part_words(reader, draft).items()
+        if part not in out
+    ]
 
 
 def place_names(reader: Reader, draft: Draft) -> dict[Path, str]:

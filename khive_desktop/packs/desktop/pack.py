@@ -9,7 +9,6 @@ from khive_desktop.packs.desktop import (
     merging,
     pages,
     reclassify,
-    reviewing,
     sample,
     transfer,
     trash,
@@ -20,6 +19,7 @@ from khive_desktop.packs.desktop.folders import verbs as folders
 from khive_desktop.packs.desktop.health import pack_rules
 from khive_desktop.packs.desktop.health import verbs as health
 from khive_desktop.packs.desktop.repositories import verbs as repositories
+from khive_desktop.packs.desktop.review import verbs as review
 from khive_desktop.runtime.pack import Pack
 
 
@@ -43,7 +43,7 @@ class DesktopPack(Pack):
         views.name_view,
         views.delete_view,
         sample.add_sample,
-        *reviewing.HANDLERS,
+        *review.HANDLERS,
         *agents.HANDLERS,
         *attachments.HANDLERS,
         *duplicates.HANDLERS,

@@ -61,7 +61,10 @@ async def neighbors_across(call: Call, params: NeighborsParams) -> list[Json]:
     def elsewhere(reader: Reader, backend: str) -> list[tuple[Edge, Endpoint]]:
         outward = ((edge, _live(reader, edge.target_id)) for edge in leaving if edge.target_backend == backend)
         walk = walker(reader)
-        return [*((edge, far) for edge, far in outward if far and walk.reaches(far)), *walk.around(foreign_seq(origin.id))]
+        return [
+            *((edge, far) for edge, far in outward if far and walk.reaches(far)),
+            *walk.around(foreign_seq(origin.id)),
+        ]
 
     for runtime in call.registry.backends:
         if runtime is not home:

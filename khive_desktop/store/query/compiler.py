@@ -13,8 +13,8 @@ from functools import partial
 from khive_desktop.model.query.fields import WHOLE
 from khive_desktop.model.query.pattern import Pattern, Test
 from khive_desktop.model.relations import RELATIONS
-from khive_desktop.model.unshared import UNSHARED_GLOB
 from khive_desktop.model.substrate import SEQ_STRIDE, Substrate
+from khive_desktop.model.unshared import UNSHARED_GLOB
 from khive_desktop.store.query.anchor import shortlist
 from khive_desktop.store.query.conditions import Parameters, all_of, any_of, clause_of
 from khive_desktop.store.tables import table_of

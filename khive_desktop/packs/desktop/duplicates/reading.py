@@ -50,14 +50,16 @@ def _part(
     judged: list[list[list[str]]],
 ) -> Part:
     row_of = {entity.id: row for row, entity in enumerate(entities)}
-    records = [_record(entity, sources.get(entity.id, ())) for entity in entities]
+    records = [as_record(entity, sources.get(entity.id, ())) for entity in entities]
     accepted = []
     for gone in merged.values():
         if (row := row_of.get(_survivor_id(gone, merged))) is not None:
             row_of[gone.id] = row
-            absorbed = _record(gone, sources.get(gone.id, ()))
+            absorbed = as_record(gone, sources.get(gone.id, ()))
             # Without the aliases, which the merge itself made agree.
-            accepted.append((_record(entities[row], sources.get(entities[row].id, ()))._replace(aliases=()), absorbed))
+            accepted.append(
+                (as_record(entities[row], sources.get(entities[row].id, ()))._replace(aliases=()), absorbed)
+            )
             records[row] = records[row]._replace(sources=(*records[row].sources, *absorbed.sources))
     rejected = [[[row_of[id_] for id_ in side if id_ in row_of] for side in sides] for sides in judged]
     seqs = np.array([entity.seq for entity in entities])
@@ -78,7 +80,7 @@ def _survivor_id(entity: Entity, merged: Mapping[str, Entity]) -> str:
     return reached
 
 
-def _record(entity: Entity, sources: Sequence[str]) -> Record:
+def as_record(entity: Entity, sources: Sequence[str]) -> Record:
     properties = entity.properties or {}
     # A row without a name is imported under its id, which is no more evidence there than in `source_id`.
     name = "" if entity.name == properties.get("source_id") and _looks_like_an_id(entity.name) else entity.name

@@ -1,0 +1,128 @@
+"""What the owner should know of a proposal before deciding on it."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import NamedTuple
+
+from khive_desktop.model.records import Endpoint, Entity, GraphRecord, Proposal, is_live, quoted, shortened
+from khive_desktop.model.relations import known_relation
+from khive_desktop.model.values import Json
+from khive_desktop.packs.desktop.duplicates.look_alikes import look_alikes
+from khive_desktop.packs.desktop.merging import doubt_about
+from khive_desktop.packs.desktop.review import losses
+from khive_desktop.packs.desktop.review.naming import stored_in, unwrapped
+from khive_desktop.packs.kg.link import stored_order
+from khive_desktop.store.merges import merged_away
+from khive_desktop.store.reader import Reader
+from khive_desktop.store.verdicts import kept_apart
+
+WOULD_FAIL, REMOVES, DOUBTFUL = "Would fail", "Removes", "Doubtful"
+OUTDATED, REPEAT, LOOK_ALIKE = "Outdated", "Repeat", "Look-alike"
+
+_MOST_CHECKED, _MOST_CAUTIONS, _MOST_LOSSES = 100, 12, 4
+# Above what a typo or an acronym scores with nothing to bear it out.
+_CONVINCING_SCORE = 0.75
+
+
+class Caution(NamedTuple):
+    """With a `flag`, it is grave enough to be shown in a list."""
+
+    text: str
+    flag: str = ""
+    look_alike: Entity | None = None
+    #: Which of a subgraph's entities could be swapped for `look_alike`.
+    position: int | None = None
+    #: Whether it keeps the proposal out of a batch until the owner has opened it.
+    holds: bool = False
+
+
+def new_entities(change: Json) -> list[Json]:
+    return [change["entity"]] if change["kind"] == "add_entity" else list(change.get("entities") or ())
+
+
+def cautions_on(reader: Reader, proposal: Proposal, changeset: Json) -> list[Caution]:
+    """The gravest first. `changeset` is the proposal's own, or the owner's version of it."""
+    change = unwrapped(changeset)
+    stored = stored_in(reader, change)
+    cautions = [*_of_stored(reader, proposal, change, stored), *_look_alikes(reader, change)]
+    cautions += _since_proposed(reader, proposal, stored.values())
+    return cautions[:_MOST_CAUTIONS]
+
+
+def holding_caution(reader: Reader, proposal: Proposal) -> Caution | None:
+    change = unwrapped(proposal.changeset)
+    return next((each for each in _of_stored(reader, proposal, change, stored_in(reader, change)) if each.holds), None)
+
+
+def _look_alikes(reader: Reader, change: Json) -> Iterator[Caution]:
+    for position, entity in enumerate(new_entities(change)[:_MOST_CHECKED]):
+        for alike in look_alikes(reader, entity["name"] or "", entity["kind"], 1):
+            text = f"“{shortened(entity['name'])}” looks like {quoted(alike)} ({alike.kind}), which you already have."
+            yield Caution(text, LOOK_ALIKE, alike, position if change["kind"] == "add_subgraph" else None)
+
+
+def _since_proposed(reader: Reader, proposal: Proposal, records: Iterable[Endpoint]) -> Iterator[Caution]:
+    for record in {record.seq: record for record in records if isinstance(record, GraphRecord)}.values():
+        if isinstance(record, Entity) and record.merged_into and (survivor := reader.survivor(record)[0]):
+            text = f"{quoted(record)} has been merged into {quoted(survivor)}, which is used in its place."
+            yield Caution(text, look_alike=survivor)
+        elif is_live(record) and record.updated_at > proposal.created_at:
+            yield Caution(f"{quoted(record)} was edited after this was proposed.")
+
+
+def _of_stored(reader: Reader, proposal: Proposal, change: Json, stored: Mapping[str, Endpoint]) -> Iterator[Caution]:
+    """About what it would do to records that are there."""
+
+    def live(key: str) -> Endpoint | None:
+        record = stored.get(change[key])
+        return reader.live_survivor(record) if isinstance(record, Entity) else record
+
+    if change["kind"] == "update_entity" and isinstance(entity := live("id"), Entity):
+        yield from _of_patch(proposal, entity, change["patch"])
+    elif change["kind"] == "add_edge" and (source := live("source")) and (target := live("target")):
+        yield from _of_edge(reader, proposal, change, source, target)
+    elif change["kind"] == "merge_entities":
+        into, duplicate = live("into"), live("from")
+        if isinstance(into, Entity) and isinstance(duplicate, Entity) and into.seq != duplicate.seq:
+            if doubt := _doubt(reader, into, duplicate):
+                yield Caution(doubt, DOUBTFUL, holds=True)
+            yield from _removing(losses.by_merge(into, duplicate), REMOVES)
+
+
+def _removing(lost: Iterable[str], flag: str, of: str = "") -> Iterator[Caution]:
+    if listed := list(lost):
+        more = f" and {len(listed) - _MOST_LOSSES:,} more" if len(listed) > _MOST_LOSSES else ""
+        yield Caution(f"This removes {', '.join(listed[:_MOST_LOSSES])}{more}{of}.", flag, holds=True)
+
+
+def _of_patch(proposal: Proposal, entity: Entity, patch: Json) -> Iterator[Caution]:
+    is_outdated = entity.updated_at > proposal.created_at
+    yield from _removing(
+        losses.by_patch(entity, patch), OUTDATED if is_outdated else REMOVES, f" from {quoted(entity)}"
+    )
+    if is_outdated and patch.get("name") not in (None, entity.name):
+        yield Caution(f"This renames {quoted(entity)}, which has changed since.", OUTDATED)
+
+
+def _of_edge(reader: Reader, proposal: Proposal, change: Json, source: Endpoint, target: Endpoint) -> Iterator[Caution]:
+    if relation := known_relation(change["relation"]):
+        source, target = stored_order(relation, source, target)
+        if (edge := reader.edge_at(proposal.namespace, source.seq, target.seq, relation)) and is_live(edge):
+            yield from _removing(losses.by_relinking(edge, change.get("weight")), REMOVES, " of the edge that you have")
+            yield Caution("You have this edge already.", REPEAT)
+
+
+def _doubt(reader: Reader, into: Entity, duplicate: Entity) -> str | None:
+    # Imported late, so that starting the program does not load numpy and scipy.
+    from khive_desktop.packs.desktop.duplicates.pair import match_of
+
+    members = {into.id, duplicate.id, *merged_away(reader, [into.id, duplicate.id])}
+    if any(sum(not members.isdisjoint(side) for side in sides) > 1 for sides in kept_apart(reader)):
+        return "You have marked these two as not duplicates."
+    if doubt := doubt_about(into, duplicate):
+        return f"{doubt[0].upper()}{doubt[1:]}."
+    match = match_of(reader, into, duplicate)
+    if match is None:
+        return f"The search for duplicates would not take {quoted(into)} and {quoted(duplicate)} for the same."
+    if match.score < _CONVINCING_SCORE:
+        return f"{quoted(into)} and {quoted(duplicate)} may not be the same: {', '.join(match.reasons)}."
+    return None

@@ -1,0 +1,129 @@
+"""The owner's verbs for proposals: `desktop.review` for many at once, and `desktop.approve_edited`."""
+
+from functools import partial
+
+from pydantic import Field
+
+from khive_desktop.model.errors import REFUSALS, InvalidInput
+from khive_desktop.model.records import Proposal, counted, shortened
+from khive_desktop.model.steps import Origin
+from khive_desktop.model.values import Json, id_prefix
+from khive_desktop.packs.desktop.review.cautions import Caution, cautions_on, holding_caution
+from khive_desktop.packs.desktop.review.differences import differences
+from khive_desktop.packs.kg.proposals import ProposeParams, ReviewParams, add_proposal, apply_proposal, decide
+from khive_desktop.runtime.identity import NamespaceToken
+from khive_desktop.runtime.pack import Call, verb
+from khive_desktop.runtime.params import Params
+from khive_desktop.runtime.runtime import Runtime
+from khive_desktop.store.tables import PROPOSALS
+from khive_desktop.store.transaction import Transaction
+
+_REPORT_EVERY = 50
+
+
+class ReviewManyParams(Params):
+    ids: list[str] = Field(min_length=1)
+    """The proposals, in the order in which to decide on them."""
+    decision: str
+    """approve, reject, request_changes or comment."""
+    comment: str | None = None
+    """Kept in each review's event."""
+    opened: list[str] | None = None
+    """Those that the owner has looked at, and which are therefore not held."""
+    dry_run: bool = False
+    """Changes nothing, and lists under `changes` what each would do, field by field."""
+
+
+def _caution_that_holds(tx: Transaction, proposal: Proposal, params: ReviewManyParams) -> Caution | None:
+    is_batch = len(set(params.ids)) > 1 or params.opened is not None
+    is_opened = any(proposal.id.startswith(id_prefix(each) or "?") for each in params.opened or ())
+    if params.decision.strip().lower() != "approve" or not is_batch or is_opened or not proposal.is_waiting:
+        return None
+    return holding_caution(tx, proposal)
+
+
+def _review_one(
+    tx: Transaction, runtime: Runtime, params: ReviewManyParams, token: NamespaceToken, reference: str
+) -> tuple[str, Json]:
+    """The list of the reply that it belongs in, and its entry there."""
+    proposal = tx.find(reference, [PROPOSALS])
+    entry: Json = {"id": proposal.id, "title": proposal.title}
+    held, made = _caution_that_holds(tx, proposal, params), len(tx.changes)
+    if held:
+        entry |= {"flag": held.flag, "reason": held.text}
+    elif params.dry_run and proposal.is_waiting:
+        entry["cautions"] = [each.text for each in cautions_on(tx, proposal, proposal.changeset)]
+    with tx.savepoint(keep=not held), tx.part():
+        review = ReviewParams(id=proposal.id, decision=params.decision, comment=params.comment)
+        decided = decide(tx, runtime, review, token)
+        if held or params.dry_run:
+            entry["differences"] = differences(tx, tx.changes[made:])
+    if held:
+        return "held", entry
+    if decided.status == "approved":
+        return "failed", {"id": proposal.id, "error": decided.apply_error}
+    return "changes", entry
+
+
+def _review_many(tx: Transaction, runtime: Runtime, params: ReviewManyParams, token: NamespaceToken) -> Json:
+    ids = list(dict.fromkeys(params.ids))
+    outcomes: dict[str, list[Json]] = {"failed": [], "refused": [], "held": [], "changes": []}
+    with tx.savepoint(keep=not params.dry_run):
+        for done, reference in enumerate(ids):
+            if done % _REPORT_EVERY == _REPORT_EVERY - 1:
+                tx.progress("Reviewing", done / len(ids))
+            try:
+                outcome, entry = _review_one(tx, runtime, params, token, reference)
+            except REFUSALS as error:
+                if len(ids) == 1 or error.details.get("field") == "decision":
+                    raise
+                outcome, entry = "refused", {"id": reference, "error": error.reason}
+            outcomes[outcome].append(entry)
+    decided = len(outcomes["changes"]) + len(outcomes["failed"])
+    if not params.dry_run:
+        del outcomes["changes"]
+        if decided > 1:
+            tx.name = f"{tx.name.partition(' “')[0]} {counted(decided, 'proposal')}"
+    return {"decided": decided} | outcomes
+
+
+@verb("desktop.review", "Declaration")
+async def review_many(call: Call, params: ReviewManyParams) -> Json:
+    """Gives many proposals one decision, as one step. Those that are `refused`, or whose apply `failed`, are listed.
+
+    An approval of several leaves waiting, and lists as `held`, each that would remove a value or make a doubtful merge.
+    """
+    return await call.write(partial(_review_many, runtime=call.runtime, params=params, token=call.token))
+
+
+class ApproveEditedParams(Params):
+    id: str
+    """The proposal that is edited."""
+    changeset: Json
+    """What to apply in its place."""
+
+
+@verb("desktop.approve_edited", "Declaration")
+async def approve_edited(call: Call, params: ApproveEditedParams) -> Json:
+    """Applies the owner's version of a proposal as its child, and rejects the original with a comment that says so."""
+    if call.token.origin != Origin.OWNER:
+        raise InvalidInput("only the owner can approve an edited proposal", reason="self_approval")
+
+    def run(tx: Transaction) -> Json:
+        parent, owner = tx.find(params.id, [PROPOSALS]), call.token.actor.id
+        with tx.acting_as(namespace=parent.namespace):
+            fields = {"title": parent.title, "description": parent.description, "parent_id": parent.id}
+            child = add_proposal(tx, call.runtime, ProposeParams.parse(fields | {"changeset": params.changeset}), owner)
+        comment = f"Approved with edits, as the proposal {child.id}"
+        decide(tx, call.runtime, ReviewParams(id=parent.id, decision="reject", comment=comment), call.token)
+        approved = child._replace(status="approved", last_decision="approve", review_count=1, approve_count=1)
+        applied = tx.save(child, apply_proposal(tx, call.runtime, approved, None))
+        if applied.apply_error:
+            raise InvalidInput(applied.apply_error)
+        tx.name = f"Edit and approve “{shortened(parent.title)}”"
+        return {"id": child.id, "parent_id": parent.id, "status": applied.status}
+
+    return await call.write(run)
+
+
+HANDLERS = (review_many, approve_edited)
