@@ -134,7 +134,7 @@ async def test_a_frame_over_8_mib_ends_only_its_own_connection(serving, store_pa
 async def test_results_that_overfill_a_frame_give_way_and_the_rest_arrive(serving, store_path):
     async with serving() as (registry, _), over_socket(store_path) as wire:
         await registry.dispatch("create", {"kind": "concept", "name": "Big", "properties": {"text": "x" * 3 * 2**20}})
-        envelope = await wire.ask('[get(id="Big"), get(id="Big"), get(id="Big"), stats()]')
+        envelope = await wire.ask('[get(id="Big"), get(id="Big"), get(id="Big"), stats()]', presentation="verbose")
         assert outcomes(envelope) == ["result_too_large", True, True, True]
         assert envelope["summary"] == {"total": 4, "succeeded": 3, "failed": 1, "aborted": 0}
 
