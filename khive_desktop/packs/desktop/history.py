@@ -14,6 +14,7 @@ from khive_desktop.runtime.pack import Call, verb
 from khive_desktop.runtime.params import Count, Params
 from khive_desktop.store import journal, parts, reversal
 from khive_desktop.store.reader import Reader
+from khive_desktop.store.screening import screened_entry
 from khive_desktop.store.transaction import Transaction
 
 
@@ -85,8 +86,10 @@ async def redo(call: Call, params: Params) -> Json:
 def _found(reader: Reader, query: str, limit: int, offset: int) -> tuple[list[Step], list[Part]]:
     """A step that has the words counts once, and so does each part that has them."""
     most = limit + offset
-    hits: list[tuple[int, Part | None]] = [(step.id, None) for step in journal.steps_holding(reader, query, most)]
-    hits += [(part.step, part) for part in parts.holding(reader, query, most)]
+    # Even under a withheld name, a hit would tell that the words are there.
+    named = [step for step in journal.steps_holding(reader, query, most) if screened_entry(reader, step) is step]
+    hits: list[tuple[int, Part | None]] = [(step.id, None) for step in named]
+    hits += [(part.step, part) for part in parts.holding(reader, query, most) if screened_entry(reader, part) is part]
     page = sorted(hits, key=lambda hit: -hit[0])[offset:most]
     steps = [journal.step(reader, step_id) for step_id in dict.fromkeys(step_id for step_id, _ in page)]
     return steps, [part for _, part in page if part]
@@ -104,8 +107,9 @@ def _listed(reader: Reader, params: HistoryParams) -> Json:
     elif params.query is not None:
         steps, found = _found(reader, params.query, limit, offset)
     else:
-        return {"steps": [_to_json(step) for step in journal.history(reader, limit, offset)]}
-    return {"steps": [_with_parts(step, found) for step in steps]}
+        return {"steps": [_to_json(screened_entry(reader, step)) for step in journal.history(reader, limit, offset)]}
+    found = [screened_entry(reader, part) for part in found]
+    return {"steps": [_with_parts(screened_entry(reader, step), found) for step in steps]}
 
 
 @verb("desktop.history", "Assertive")

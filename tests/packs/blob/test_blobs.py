@@ -157,7 +157,8 @@ async def test_an_agent_reads_in_ranges_what_is_too_big_for_a_reply_and_writes_n
         for ops in (call("blob.get", **whole), call("get", id=holder, hydrate=["big"])):
             assert "one range at a time" in (await wire.error(ops))["message"]
         assert registry.runtime.hydrator.budget.peak == 0
-        assert (await wire.error(call("blob.get", **whole, range={"length": 6 * 2**20})))["code"] == "result_too_large"
+        nearly = call("blob.get", **whole, range={"length": 6 * 2**20})
+        assert (await wire.error(nearly, presentation="verbose"))["code"] == "result_too_large"
         assert (await wire.result(call("blob.get", **whole, range={"length": 3})))["bytes"] == "AAAA"
         for ops in (call("blob.put", bytes="AAAA"), call("attach", id=holder, role="a", bytes="AAAA")):
             assert (await wire.error(ops))["code"] == "permission_denied"
