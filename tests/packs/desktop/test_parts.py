@@ -135,7 +135,7 @@ def test_a_merge_whose_survivor_a_later_part_merged_waits_for_that_part(kg):
 
 def test_an_approval_whose_field_a_later_part_changed_names_that_part(kg):
     entity = kg.entity("A")
-    edits = ({"kind": "update_entity", "id": entity, "patch": {"description": text}} for text in ("one", "two"))
+    edits = ({"kind": "update_entity", "id": entity, "patch": {"description": text}} for text in ("a", "a b"))
     kg("desktop.review", ids=[kg.proposal(edit, by=AGENT) for edit in edits], decision="approve")
     assert kg.refused("desktop.undo", step=kg.last_step(), part=1).details["part"] == 2
 
