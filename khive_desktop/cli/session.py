@@ -150,8 +150,29 @@ def unlocked(
     with refusals(as_json):
         path, config = locate(db, config_file)
         config, owner = config if any_packs else with_own_packs(config), config.identity(actor_from(actor))
-        with unlock(path, config=config, gate=AllowAllGate(), identity=owner, **options) as registry:
+        registry = unlock(path, config=config, gate=AllowAllGate(), identity=owner, **options)
+        with registry, _backing_up_large_steps(registry):
             yield registry
+
+
+@contextmanager
+def _backing_up_large_steps(registry: "Registry") -> Iterator[None]:
+    """Even if the command fails in a later step. Its own outcome stands, whatever becomes of the backup."""
+    from khive_desktop.store.backups.large_steps import back_up_after_large_step
+
+    stores = {runtime.store: runtime.store.latest_step for runtime in registry.backends}
+    try:
+        yield
+    finally:
+        for store, step_before in stores.items():
+            if store.path and store.key and store.latest_step != step_before:
+                try:
+                    with terminal_progress() as progress:
+                        back_up_after_large_step(store.path, store.key, progress)
+                except Cancelled:
+                    say("khive-desktop: the change is saved, but its backup was stopped", error=True)
+                except KhiveError as error:
+                    say(f"khive-desktop: the change is saved, but its backup failed: {error.reason}", error=True)
 
 
 @contextmanager

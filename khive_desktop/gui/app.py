@@ -9,6 +9,7 @@ from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
 from khive_desktop.gui import theme
+from khive_desktop.gui.dialogs.files import keep_folders_off_the_disk
 from khive_desktop.gui.dialogs.mishap import showing_mishaps
 from khive_desktop.gui.interpreter import collect_on_this_thread, favour_the_window
 from khive_desktop.gui.loop import WindowLoop
@@ -25,6 +26,7 @@ def application() -> QApplication:
     app.setQuitOnLastWindowClosed(False)
     with as_file(files("khive_desktop.resources") / "icon.svg") as icon:
         app.setWindowIcon(QIcon(str(icon)))
+    keep_folders_off_the_disk()
     theme.choose_font(app)
     collect_on_this_thread(app)
     return app

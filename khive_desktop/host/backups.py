@@ -16,6 +16,7 @@ from khive_desktop.store import copying, file
 from khive_desktop.store.backups import shelves
 from khive_desktop.store.backups.cleaning import Unreached, clean_backups
 from khive_desktop.store.backups.contents import contents_of
+from khive_desktop.store.backups.large_steps import back_up_after_large_step
 from khive_desktop.store.backups.making import back_up
 from khive_desktop.store.backups.policy import Policy
 from khive_desktop.store.backups.shelves import Backup
@@ -29,7 +30,7 @@ log = logging.getLogger(__name__)
 FIRST_LOOK_SECONDS = 10.0
 LOOK_EVERY_SECONDS = 60.0
 _RETRY_SECONDS = 300.0
-# Closing does not wait for a larger file, which is backed up after it is next opened.
+# Except after a large step, closing does not wait for a larger file, which is backed up after it is next opened.
 _CLOSING_BYTES = 32 * 2**20
 
 
@@ -149,12 +150,14 @@ class BackupKeeper:
         is_new = False
         progress("Backing up", 0.0)
         with file.file_errors("back up", store):
-            if is_wanted(store):
+            if back_up_after_large_step(store, self.files[store], progress):
+                is_new = True
+            elif is_wanted(store):
                 # Due at every look, until it has worked.
                 self._looked_at[store] = 0.0
                 _, is_new = back_up(store, self.files[store], progress)
                 self._looked_at[store] = time.time()
-            if (last := self._last_of(store)) and last.occasion == "faulty":
+            if (last := self._last_of(store, "after-step")) and last.occasion == "faulty":
                 raise Damaged(f"{store.name} fails its check, so its last backup does too; the good ones are kept")
         return is_new
 
@@ -164,9 +167,9 @@ class BackupKeeper:
             return clean_backups(store, self.files[store], progress, settled=self._settled).unreached
         return []
 
-    def _last_of(self, store: Path) -> Backup | None:
+    def _last_of(self, store: Path, *also: shelves.Occasion) -> Backup | None:
         shelf = shelves.shelf_of(store, Policy.load_or_default().folders[0])
-        return next(iter(shelves.series(shelf, self.files[store].salt, "backup", "faulty")), None)
+        return next(iter(shelves.series(shelf, self.files[store].salt, "backup", "faulty", *also)), None)
 
     def _has_content(self, store: Path) -> bool:
         key = self.files[store]

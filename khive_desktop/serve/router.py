@@ -150,4 +150,7 @@ class Router:
             self._listening.cancel()
         if self._socket:
             self._socket.close()
+        backups = self._backups
         await self._close_own_store()
+        if backups:
+            await backups.finish()

@@ -100,6 +100,11 @@ class Store:
                 back_up_before_upgrade(self.path, self.key)
             schema.migrate(self._db)
 
+    @property
+    def latest_step(self) -> int:
+        """The id of the last one that this program has heard of."""
+        return self._announced
+
     def check_writable(self) -> None:
         if self.read_only:
             raise ReadOnly("this store is open read-only, so nothing in it can be changed")

@@ -4,6 +4,8 @@ import base64
 import json
 import random
 import shutil
+import subprocess
+import sys
 from collections.abc import Callable
 from copy import copy
 from typing import NamedTuple
@@ -173,6 +175,55 @@ def passphrase_changes(folder, chance):
     return Scenario(world, [first, Act("opening", World.open, weight=1), _edit("Between the changes"), second])
 
 
+# A program that opens the store and leaves. If it finds no lock, it takes itself for the last and deletes the log.
+_VISITOR = """
+import sys, sqlcipher3
+db = sqlcipher3.connect(sys.argv[1], timeout=0, isolation_level=None)
+db.execute(sys.stdin.read())
+try:
+    db.execute("BEGIN IMMEDIATE")
+    print("could write")
+except sqlcipher3.OperationalError:
+    pass
+db.close()
+"""
+
+
+def _browse_and_visit(world):
+    """Opens and closes each file, as a file dialog does. Returns whether another program could then write."""
+    for each in world.folder.glob(f"{world.path.name}*"):
+        each.open("rb").close()
+    command = [sys.executable, "-I", "-c", _VISITOR, world.path]
+    said = subprocess.check_output(command, input=world.key.pragma, text=True)
+    assert world.path.with_name("graph.khive-wal").exists(), "the live log was deleted"
+    return bool(said)
+
+
+def file_dialogs(folder, chance):
+    text = words(chance, 3000)
+
+    def between_steps(world):
+        _browse_and_visit(world)
+        world.kg.entity("Between steps", description=text)
+
+    def within_a_step(world):
+        def describe(tx, name):
+            (person,) = tx.entities_named(name)
+            tx.save(person, person._replace(description=text))
+
+        def job(tx):
+            # So that pages spill into the log before the commit.
+            tx.db.execute("PRAGMA cache_size = 1")
+            describe(tx, "Person 3")
+            assert not _browse_and_visit(world), "another program could write in the middle of a step"
+            describe(tx, "Person 4")
+
+        world.kg.write_unchecked(job)
+
+    acts = [Act("write, after a file dialog", between_steps), Act("write, with a file dialog in it", within_a_step)]
+    return Scenario(lived_in(folder, chance), [*acts, _edit("Afterwards")])
+
+
 def migrations(folder, chance):
     world = World(folder, [json.loads((RELEASED / "format-1.json").read_bytes())["recovery_key"]])
     shutil.copyfile(RELEASED / "format-1.khive", world.path)
@@ -204,6 +255,7 @@ SCENARIOS = {
     backups: 14,
     attachments: 7,
     restores: 6,
+    file_dialogs: 6,
     migrations: 5,
 }
 

@@ -16,7 +16,7 @@ from tests.stress.tracing import MARKER, Traced, holds_marker
 _MAY_BE_GONE = re.compile(
     r"(\.new-\w+\.khive|\.khive-draft-\w+|.*\.khive|[0-9a-f]{32})(-wal|-shm|-journal|-serving)?"  # stores
     r"|model_quantized\.onnx|tokenizer\.json|\w+\.pid|backups\.\d+|backups\.json\.\w+"
-    r"|QtProject\.conf.*|\.config|.*\.cache-\d+.*|CACHEDIR\.TAG.*"  # Qt's file chooser and fonts
+    r"|\.config|.*\.cache-\d+.*|CACHEDIR\.TAG.*"  # fonts
     r"|[a-z0-9_]{8}"  # Python's trial of the temporary folder
 )
 
@@ -37,6 +37,7 @@ def test_no_feature_leaves_the_marker_or_uses_the_network(tour, traced, model_fo
     assert not holds_marker(done.stderr)
     written = {path for path in traced.written() if not ("__pycache__" in path.parts or path.is_char_device())}
     assert any(path.name == "graph.khive-wal" for path in written)
+    assert [path for path in written if path.name.startswith("QtProject")] == []
     assert [path for path in written if not path.is_relative_to(traced.home)] == []
     assert [path for path in written if not path.exists() and not _MAY_BE_GONE.fullmatch(path.name)] == []
 

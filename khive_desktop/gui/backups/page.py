@@ -40,7 +40,7 @@ class BackupsPage(PreferencesPage):
         self.kept = {name: self._counter(name, getattr(policy, name)) for name in _KEPT}
         self.summary = label(wrap=True)
 
-        note = "Only after a change. Each backup is encrypted like the store, and verified."
+        note = "Only after a change, and also soon after a large one. Each is encrypted like the store, and verified."
         self.section("When", row(self.automatic, self.every, STRETCH), note=note)
         self.section("Folder", place := row(self.folder, self._use_default, choose), self._absent, note=_SAME_DISK)
         place.setStretch(0, 1)

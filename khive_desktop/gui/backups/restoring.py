@@ -33,6 +33,7 @@ if TYPE_CHECKING:
 
 _OCCASIONS = {
     "backup": ("", "backup-restore"),
+    "after-step": (" · after a large step", "backup-restore"),
     "faulty": (" · the store had faults", "alert-outline"),
     "before-upgrade": (" · before an upgrade", "update"),
     "before-restore": (" · set aside by a restore", "undo-variant"),

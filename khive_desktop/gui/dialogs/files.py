@@ -1,10 +1,16 @@
 """Asks for files, without a nested event loop."""
 
+import os
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSettings, Qt
 from PySide6.QtWidgets import QFileDialog, QWidget
+
+
+def keep_folders_off_the_disk() -> None:
+    """Qt's file dialogs list the folders that they showed in Qt's own settings, and have no option against it."""
+    QSettings.setPath(QSettings.Format.NativeFormat, QSettings.Scope.UserScope, os.devnull)
 
 
 def _dialog(parent: QWidget, title: str, filters: Sequence[str]) -> QFileDialog:

@@ -10,7 +10,7 @@ from khive_desktop.store import checking, copying, file, integrity
 from khive_desktop.store.backups import shelves
 from khive_desktop.store.backups.contents import fingerprint
 from khive_desktop.store.backups.policy import Policy
-from khive_desktop.store.backups.rotation import surplus
+from khive_desktop.store.backups.rotation import pushed_out
 from khive_desktop.store.backups.shelves import Backup, Occasion
 from khive_desktop.store.keys import StoreKey
 from khive_desktop.store.read_only import as_opener, snapshot
@@ -20,7 +20,9 @@ from khive_desktop.store.transaction import Progress, unwatched
 _SPARE_BYTES = 2**30
 
 
-def back_up(store: Path, key: StoreKey, progress: Progress = unwatched) -> tuple[Backup, bool]:
+def back_up(
+    store: Path, key: StoreKey, progress: Progress = unwatched, occasion: Occasion = "backup"
+) -> tuple[Backup, bool]:
     """The backup that holds the store as it is now, and whether it had to be made. Only a new one pushes others out."""
     store, policy = store.resolve(), Policy.load()
     shelf = shelves.ready_shelf(store, policy.reach_folder())
@@ -30,15 +32,15 @@ def back_up(store: Path, key: StoreKey, progress: Progress = unwatched) -> tuple
         copying.sweep_drafts(folder)
 
     def make() -> tuple[Backup, bool]:
-        if twin := _last_if_current(store, key, shelf, "backup", "faulty"):
+        if twin := _last_if_current(store, key, shelf, occasion, "faulty"):
             return twin, False
         size = copying.size_of(store)
         copying.check_room(shelf, size + min(size, _SPARE_BYTES))
         with copying.verified_draft(store, key, shelf, progress=progress) as draft:
             with snapshot(draft, key) as db:
                 is_faulty = any(checking.faults_of_rows(db, progress).values())
-            made = _shelve(draft, store, "faulty" if is_faulty else "backup")
-        for old in surplus(shelves.series(shelf, key.salt, made.occasion), policy):
+            made = _shelve(draft, store, "faulty" if is_faulty else occasion)
+        for old in pushed_out(shelves.series(shelf, key.salt, *shelves.ROTATED), made.occasion, policy):
             if old != made:
                 with suppress(OSError):
                     old.path.unlink()

@@ -3,7 +3,22 @@
 from collections.abc import Sequence
 
 from khive_desktop.store.backups.policy import Policy
-from khive_desktop.store.backups.shelves import Backup
+from khive_desktop.store.backups.shelves import Backup, Occasion
+
+
+def pushed_out(listed: Sequence[Backup], occasion: Occasion, policy: Policy) -> list[Backup]:
+    """What a new backup of this occasion pushes out of a store's list, which starts with the last one made."""
+    series = [backup for backup in listed if backup.occasion == occasion]
+    spare = series if occasion == "after-step" else surplus(series, policy)
+    kept = _around_large_steps(listed, policy)
+    return [backup for backup in spare if backup not in kept]
+
+
+def _around_large_steps(listed: Sequence[Backup], policy: Policy) -> set[Backup]:
+    """The latest that followed a large step, each with the last good copy from before that step."""
+    good = [backup for backup in listed if backup.occasion in ("backup", "after-step")]
+    places = [place for place, backup in enumerate(good) if backup.occasion == "after-step"]
+    return {backup for place in places[: policy.recent] for backup in good[place : place + 2]}
 
 
 def surplus(series: Sequence[Backup], policy: Policy) -> list[Backup]:

@@ -20,8 +20,9 @@ from khive_desktop.store.backups.policy import Policy, default_folder
 
 T = TypeVar("T")
 
-#: A `faulty` backup is a true copy of a store whose rows fail the check.
-Occasion = Literal["backup", "faulty", "before-upgrade", "before-restore"]
+#: A `faulty` backup is a true copy of a store whose rows fail the check. `after-step` follows a large step.
+Occasion = Literal["backup", "after-step", "faulty", "before-upgrade", "before-restore"]
+ROTATED: tuple[Occasion, ...] = ("backup", "after-step", "faulty")
 
 LABEL = "backups-of.txt"
 _TIME = "%Y-%m-%dT%H%M%SZ"
