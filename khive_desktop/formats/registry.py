@@ -258,6 +258,8 @@ def find_reader(path: Path) -> Reader | None:
 def reader_of(path: Path) -> Reader:
     if reader := find_reader(path):
         return reader
+    if format_suffix(path) in (".xls", ".xlsb", ".ods", ".numbers"):
+        raise InvalidInput(f"cannot import {path.name}: save it as .xlsx or .csv first", field="paths")
     known = ", ".join(sorted(read_suffixes()))
     raise InvalidInput(f"cannot import {path.name}: the files that can be read end in {known}", field="paths")
 

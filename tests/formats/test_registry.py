@@ -23,6 +23,12 @@ def test_a_suffix_has_one_reader_and_all_that_is_written_as_a_file_can_be_read()
     assert all(registry.find_reader(Path(f"a{suffix}")) for suffix in registry.written_suffixes())
 
 
+def test_a_file_with_no_reader_is_told_what_can_be_read():
+    for name, advice in (("a.xyz", r"end in \.bib, "), ("savedrecs.xls", r"save it as \.xlsx")):
+        with pytest.raises(InvalidInput, match=advice):
+            registry.reader_of(Path(name))
+
+
 def test_a_format_with_no_writer_is_an_error():
     with pytest.raises(InvalidInput, match="Excel workbook cannot be written, only complete, markdown"):
         registry.writer_named("xlsx")

@@ -40,10 +40,10 @@ class Vocabulary:
         self._kinds_seen: Counter[str] = Counter()
         self._relations_seen: Counter[tuple[str, str]] = Counter()
 
-    def fields(self, row: NodeRow, *, is_counted: bool = True) -> Json:
+    def fields(self, row: NodeRow) -> Json:
         """The row in our vocabulary, without its empty fields."""
         word = row.kind or ""
-        self._kinds_seen[word] += is_counted
+        self._kinds_seen[word] += 1
         kind, entity_type, tags = self._kind(word)
         if row.entity_type and (subtype := self.ontology.types.find(kind, row.entity_type)):
             entity_type = subtype

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from khive_desktop.formats.records import FileRows, NodeRow, reported
 from khive_desktop.model.records import Entity, Provenance, is_live
-from khive_desktop.model.values import Json, full_id, name_key
+from khive_desktop.model.values import full_id, name_key
 from khive_desktop.packs.desktop.importing.claims import Claim
 from khive_desktop.packs.desktop.importing.ends.earlier import EarlierImports
 from khive_desktop.packs.desktop.importing.ends.missing import MissingEnds
@@ -43,6 +43,7 @@ class Ends:
         #: The entities of the earlier imports that are used, by their ids there.
         self._known: dict[str, Entity] = {}
         self._earlier_sources: list[str] = []
+        self._first_strangers: dict[int, Counter[str]] = {}
         self._made: set[str] = set()
         self.missing = MissingEnds(params, self._names)
 
@@ -78,29 +79,32 @@ class Ends:
         names = {name_key(end): {"name": end} for end in wanted}
         return 2 * sum(len(of_ends(self._tx, path, names, ())[1]) for path in paths) <= len(wanted)
 
-    def _strangers(self, file: FileRows) -> Counter[str]:
+    def _strangers(self, file: FileRows) -> dict[str, int]:
         """The ends that have no claim yet, each with its number of rows."""
         by_key = self._nodes.by_key
-        ends = Counter(dict.fromkeys((end for end in file.listed_ends if end not in by_key), 0))
-        ends.update([end for row in file.edges for end in (row.source, row.target) if end not in by_key])
-        return Counter({end: rows for end, rows in ends.items() if not self._named(end)})
+        ends = self._first_strangers.get(id(file))
+        if ends is None:
+            ends = self._first_strangers[id(file)] = Counter(dict.fromkeys(file.listed_ends, 0))
+            ends.update([end for row in file.edges for end in (row.source, row.target) if end not in by_key])
+        return {end: rows for end, rows in ends.items() if end not in by_key and not self._named(end)}
 
     def add_file(self, file: FileRows) -> None:
         spellings: dict[str, list[str]] = defaultdict(list)
         strangers = self._strangers(file)
         if not strangers:
             return
-        lines = {end: row.line for row in reversed(file.edges) for end in (row.source, row.target)}
+        lines = {end: row.line for row in reversed(file.edges) for end in (row.source, row.target) if end in strangers}
         for end in strangers:
             # Not by the id, which the next version of that import may give to another row.
             spellings[self._known[end].id if end in self._known else name_key(end)].append(end)
-        given = {key: self._fields(key, ends[0]) for key, ends in spellings.items()}
+        given = {key: {"name": key if ends[0] in self._known else ends[0]} for key, ends in spellings.items()}
         source, earlier = of_ends(self._tx, file.path, given, self._nodes.sources)
         self._nodes.sources.add(source)
         is_listed = self._only_edges or bool(file.listed_ends)
         usual: EndChoice = "create" if file.listed_ends or self._are_new_ends_meant else "skip"
         new: list[Entity] = []
-        for key, ends in reported(spellings.items(), len(spellings), partial(self._tx.progress, "Finding ends")):
+        progress = partial(self._tx.progress, "Finding ends")
+        for key, ends in reported(spellings.items(), len(spellings), progress, every=1000):
             before = earlier.get(key)
             entity = self._stored(before.entity_id) if before else None
             if before and entity:
@@ -119,11 +123,6 @@ class Ends:
                 self._nodes.by_key[end].append(claim)
         self._tx.add_all(new)
 
-    def _fields(self, key: str, end: str) -> Json:
-        is_known = end in self._known
-        row = NodeRow(0, None, key if is_known else end)
-        return self._vocabulary.fields(row, is_counted=self._only_edges and not is_known)
-
     def _entity(self, end: str, rows: int, usual: EndChoice, new: list[Entity]) -> Entity | None:
         if end in self._known:
             return self._tx.survivor(self._known[end])[0]
@@ -138,8 +137,7 @@ class Ends:
             return self._stored(missing.match.entity_id)
         if missing.choice == "skip":
             return None
-        fields = self._vocabulary.fields(NodeRow(0, None, end), is_counted=not self._only_edges)
-        entity = self._nodes.new_entity(fields, new)
+        entity = self._nodes.new_entity(self._vocabulary.fields(NodeRow(0, None, end)), new)
         self._made.add(entity.id)
         return entity
 
@@ -172,6 +170,8 @@ class Ends:
     def _named(self, name: str) -> list[Claim]:
         """Most files name their ends by id, so names are indexed only when one is asked for."""
         claims = self._nodes.claims
+        if not claims:
+            return []
         for claim in claims[self._named_so_far :]:
             self._by_name[name_key(claim.current.fields.get("name", ""))].append(claim)
         self._named_so_far = len(claims)
