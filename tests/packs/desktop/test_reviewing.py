@@ -131,5 +131,5 @@ def test_what_is_held_is_shown_as_a_difference_and_passes_once_opened(kg):
     assert held["reason"] == "This removes the tag “mine” from “Tides”."
 
     assert kg("desktop.review", ids=ids[1:], decision="approve", opened=[])["decided"] == 0
-    assert kg("desktop.review", ids=ids, decision="approve", opened=[ids[1][:8]])["decided"] == 2
+    assert kg("desktop.review", ids=ids, decision="approve", opened=ids[1:])["decided"] == 2
     assert kg.get(id=tides)["tags"] == []

@@ -5,10 +5,10 @@ from functools import partial
 from pydantic import Field
 
 from khive_desktop.model.errors import REFUSALS, InvalidInput
-from khive_desktop.model.records import Proposal, counted, shortened
+from khive_desktop.model.records import counted, shortened
 from khive_desktop.model.steps import Origin
-from khive_desktop.model.values import Json, id_prefix
-from khive_desktop.packs.desktop.review.cautions import Caution, cautions_on, holding_caution
+from khive_desktop.model.values import Json
+from khive_desktop.packs.desktop.review.cautions import cautions_on, holding_caution
 from khive_desktop.packs.desktop.review.differences import differences
 from khive_desktop.packs.kg.proposals import ProposeParams, ReviewParams, add_proposal, apply_proposal, decide
 from khive_desktop.runtime.identity import NamespaceToken
@@ -18,7 +18,7 @@ from khive_desktop.runtime.runtime import Runtime
 from khive_desktop.store.tables import PROPOSALS
 from khive_desktop.store.transaction import Transaction
 
-_REPORT_EVERY = 50
+_REPORT_EVERY = 20
 
 
 class ReviewManyParams(Params):
@@ -29,26 +29,33 @@ class ReviewManyParams(Params):
     comment: str | None = None
     """Kept in each review's event."""
     opened: list[str] | None = None
-    """Those that the owner has looked at, and which are therefore not held."""
+    """Those of `ids`, spelt the same, that the owner has looked at. They are not held."""
     dry_run: bool = False
     """Changes nothing, and lists under `changes` what each would do, field by field."""
 
 
-def _caution_that_holds(tx: Transaction, proposal: Proposal, params: ReviewManyParams) -> Caution | None:
-    is_batch = len(set(params.ids)) > 1 or params.opened is not None
-    is_opened = any(proposal.id.startswith(id_prefix(each) or "?") for each in params.opened or ())
-    if params.decision.strip().lower() != "approve" or not is_batch or is_opened or not proposal.is_waiting:
-        return None
-    return holding_caution(tx, proposal)
+def _unopened(params: ReviewManyParams) -> set[str]:
+    """Those that are about to be approved in a batch, unseen. To name only one is to have chosen it."""
+    ids = set(params.ids)
+    if params.decision.strip().lower() != "approve" or (len(ids) == 1 and params.opened is None):
+        return set()
+    return ids - set(params.opened or ())
 
 
 def _review_one(
-    tx: Transaction, runtime: Runtime, params: ReviewManyParams, token: NamespaceToken, reference: str
+    tx: Transaction,
+    runtime: Runtime,
+    params: ReviewManyParams,
+    token: NamespaceToken,
+    reference: str,
+    *,
+    is_unopened: bool,
 ) -> tuple[str, Json]:
     """The list of the reply that it belongs in, and its entry there."""
     proposal = tx.find(reference, [PROPOSALS])
     entry: Json = {"id": proposal.id, "title": proposal.title}
-    held, made = _caution_that_holds(tx, proposal, params), len(tx.changes)
+    held = holding_caution(tx, proposal) if is_unopened and proposal.is_waiting else None
+    made = len(tx.changes)
     if held:
         entry |= {"flag": held.flag, "reason": held.text}
     elif params.dry_run and proposal.is_waiting:
@@ -67,13 +74,14 @@ def _review_one(
 
 def _review_many(tx: Transaction, runtime: Runtime, params: ReviewManyParams, token: NamespaceToken) -> Json:
     ids = list(dict.fromkeys(params.ids))
+    unopened = _unopened(params)
     outcomes: dict[str, list[Json]] = {"failed": [], "refused": [], "held": [], "changes": []}
     with tx.savepoint(keep=not params.dry_run):
         for done, reference in enumerate(ids):
             if done % _REPORT_EVERY == _REPORT_EVERY - 1:
                 tx.progress("Reviewing", done / len(ids))
             try:
-                outcome, entry = _review_one(tx, runtime, params, token, reference)
+                outcome, entry = _review_one(tx, runtime, params, token, reference, is_unopened=reference in unopened)
             except REFUSALS as error:
                 if len(ids) == 1 or error.details.get("field") == "decision":
                     raise
