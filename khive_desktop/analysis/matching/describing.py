@@ -11,6 +11,7 @@ from khive_desktop.analysis.matching.inputs import Flags, Floats, Match, Rows
 from khive_desktop.analysis.matching.learning import Judgement
 from khive_desktop.analysis.matching.names import Relation, abridged
 from khive_desktop.analysis.matching.priors import NEARLY_THE_SAME
+from khive_desktop.analysis.matching.works import Disagreement
 
 _CERTAIN_ODDS = 5.0
 _CERTAIN_LEAD = 4.0
@@ -68,7 +69,10 @@ def _is_sound(examiner: Examiner, evidence: Evidence, judgement: Judgement) -> F
     if borne_out.sum() >= _ENOUGH_TO_LEARN_FROM:
         borne_out |= agreements >= _MANY_AGREEMENTS
     contradicted = evidence.other_birth | evidence.other_identifier | (evidence.other_year & ~evidence.same_identifier)
-    contradicted |= evidence.relation == Relation.SEQUEL
+    contradicted |= np.isin(evidence.relation, (Relation.SEQUEL, Relation.SIBLING))
+    contradicted |= evidence.as_works != Disagreement.NONE
+    # A shared identifier may be mistyped or misapplied, so it overrules nothing.
+    contradicted |= evidence.same_identifier & (weights.min(axis=1) <= _CONTRADICTION)
     sound: Flags = (borne_out | evidence.same_identifier) & (odds > _CERTAIN_ODDS) & ~contradicted
     return sound
 

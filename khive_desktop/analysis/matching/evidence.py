@@ -20,10 +20,12 @@ from khive_desktop.analysis.matching.inputs import Collection, Flags, Floats, Ro
 from khive_desktop.analysis.matching.names import Relation, is_mark, relate
 from khive_desktop.analysis.matching.profiles import Profiles
 from khive_desktop.analysis.matching.sources import Sources
+from khive_desktop.analysis.matching.works import Likeness, Works
 
 _MOST_EXAMPLES = 5000
 _CONTRARY = (Relation.SWAPPED, Relation.SIBLING)
 _WORTH_ALIGNING = 0.4
+_ALIKE_NAMES = 0.8
 _SHORT_NAME_WORDS = 3
 _PAIRS_A_REPORT = 50_000
 
@@ -49,6 +51,8 @@ class Evidence(NamedTuple):
     are_titles: Flags
     #: Joined by an edge: somebody took them for two.
     are_linked: Flags
+    #: How firmly they are two works, as a `Disagreement`.
+    as_works: Levels
 
     def joined(self, more: "Evidence") -> "Evidence":
         columns: zip[tuple[Any, Any]] = zip(self, more, strict=True)
@@ -85,6 +89,7 @@ class Examiner:
         plain_words = (sum(not is_mark(word) for word in name.words) for name in profiles.names)
         self._is_title = np.fromiter(plain_words, int) > _SHORT_NAME_WORDS
         self._relate = cache(relate)
+        self._works = Works(self.records)
 
     def candidates(self) -> Rows:
         named = [(row, name) for row in range(self.live) for name in self.profiles.all_names(row)]
@@ -126,6 +131,11 @@ class Examiner:
             Relation.SAME
         )
         self._silence_echoes(levels, left, right, relation, is_title)
+        other_identifier &= ~same_identifier
+        names_differ = (relation > Relation.CONTAINED) & (name_likeness < _ALIKE_NAMES)
+        may_be_one = same_identifier | (name_likeness > _WORTH_ALIGNING) | (likeness > _WORTH_ALIGNING)
+        may_be_one &= ~self.profiles.is_person[left]
+        known = Likeness(same_identifier, other_identifier, is_title, names_differ)
         return Evidence(
             left,
             right,
@@ -135,12 +145,13 @@ class Examiner:
             likeness,
             levels,
             same_identifier,
-            other_identifier & ~same_identifier,
+            other_identifier,
             levels[:, self._codes] == variants.SAME_CODE,
             other_birth,
             other_year,
             is_title,
             self.surroundings.are_linked(left, right),
+            self._works.disagreements(left, right, known, may_be_one),
         )
 
     def _silence_echoes(self, levels: Levels, left: Rows, right: Rows, relation: Levels, is_title: Flags) -> None:

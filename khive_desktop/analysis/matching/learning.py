@@ -15,6 +15,7 @@ from khive_desktop.analysis.matching.grouping import components
 from khive_desktop.analysis.matching.inputs import Flags, Floats, Rows
 from khive_desktop.analysis.matching.names import Relation
 from khive_desktop.analysis.matching.priors import Priors, numbered
+from khive_desktop.analysis.matching.works import Disagreement
 
 _ROUNDS = 6
 # In learning the weights, one verdict of the user's counts as this many unlabelled pairs.
@@ -147,5 +148,6 @@ class _Learner:
         siblings = priors.siblings & (unproven | ~priors.are_people)
         # A preprint and its article have two DOIs and one title, so the same name is left to the odds.
         other_work = evidence.other_identifier & (evidence.relation > Relation.TYPO)
+        other_work |= evidence.as_works == Disagreement.DECISIVE
         vetoed: Flags = siblings | other_work | (unproven & (evidence.other_birth | other_person))
         return vetoed

@@ -28,6 +28,12 @@ _ROMAN_NUMERALS = frozenset(_ROMAN.split())
 _SERIES = frozenset(("part", "vol", "volume", "chapter", "book", "episode", "season", "version", "phase"))
 _MONTHS = "january february march april may june july august september october november december"
 _CALENDAR = frozenset(f"{_MONTHS} monday tuesday wednesday thursday friday saturday sunday".split())
+# How a man's given name ends, and what the woman's has in its place.
+_ENDINGS = (
+    *(("", feminine) for feminine in ("a", "ina", "ine", "ette")),
+    *(("o", "a"), ("us", "a"), ("er", "ra"), ("el", "elle"), ("an", "anne"), ("ian", "ina"), ("cis", "ces")),
+)
+_SHORT_NAME = 5
 _MOST_WORDS = 40
 _FEW_WORDS = 4
 _MOST_RESPELT = 3
@@ -46,7 +52,7 @@ class Relation(IntEnum):
     SEQUEL = 5
     #: Each has one word in place of the other's: Mark Smith and Mary Smith.
     SWAPPED = 6
-    #: The same but for a number, a letter or a date: GPT-3 and GPT-4.
+    #: The same but for a number, a letter or a date: GPT-3 and GPT-4. Also Mario and Maria Conti.
     SIBLING = 7
     UNRELATED = 8
 
@@ -109,6 +115,11 @@ def _given_names_first(text: str) -> str:
 
 def is_number(word: str) -> bool:
     return word[0].isdecimal()
+
+
+def in_digits(word: str) -> str:
+    """For a word that is a number in any way: II, second, 02."""
+    return word.lstrip("0") or "0" if word.isdecimal() else _NUMBERS.get(word, word)
 
 
 def is_typo(one: str, other: str) -> bool:
@@ -222,17 +233,35 @@ def _relate_people(one: tuple[str, ...], other: tuple[str, ...]) -> Relation | N
         return None
     fewer, more = sorted((one[:-1], other[:-1]), key=len)
     pairs = [(a, b) for a, b in zip(fewer, more, strict=False) if a != b]
+    if any(_are_his_and_hers(a, b) for a, b in pairs):
+        return Relation.SIBLING
     if all(_shortens(a, b) for a, b in pairs):
         return Relation.INITIALS
     if _shortens(fewer[0], more[0]) and len(fewer) < len(more):
         later = iter(more[1:])
         if all(any(_shortens(word, candidate) for candidate in later) for word in fewer[1:]):
             return Relation.INITIALS
+    if any(_are_two_short_names(a, b) for a, b in pairs):
+        return Relation.SWAPPED
     if all(_shortens(a, b) or is_typo(a, b) for a, b in pairs):
         return Relation.TYPO
     if any(a[0] != b[0] and min(len(a), len(b)) == 1 for a, b in pairs) and not set(fewer) <= set(more):
         return Relation.SIBLING
     return None
+
+
+def _are_his_and_hers(one: str, other: str) -> bool:
+    """Mario and Maria, Paul and Paula, Daniel and Danielle."""
+    return any(
+        his.endswith(ending) and len(his) > 3 and hers == his.removesuffix(ending) + feminine
+        for his, hers in ((one, other), (other, one))
+        for ending, feminine in _ENDINGS
+    )
+
+
+def _are_two_short_names(one: str, other: str) -> bool:
+    """Mark and Mary, Maria and Marta: so many short names are one letter apart that it seldom is a typo."""
+    return len(one) == len(other) <= _SHORT_NAME and is_typo(one, other) and sorted(one) != sorted(other)
 
 
 def _shortens(one: str, other: str) -> bool:

@@ -15,6 +15,7 @@ from khive_desktop.analysis.matching import terms
 from khive_desktop.analysis.matching.inputs import Floats, Record, Rows
 from khive_desktop.analysis.matching.names import Name, parse, words_of
 from khive_desktop.analysis.matching.terms import Matrix
+from khive_desktop.model.other_values import OTHER_VALUES
 
 DESCRIPTION, TAGS = " description", " tags"
 _MOST_FIELDS = 40
@@ -54,9 +55,10 @@ class Profiles:
         parsed = cache(lambda text, kind: parse(text, is_person=kind == "person"))
         self.names: list[Name] = [parsed(record.name, record.kind) for record in records]
         self.aliases: dict[int, list[Name]] = {
-            row: [parsed(alias, record.kind) for alias in record.aliases[:_MOST_ALIASES]]
+            row: [parsed(alias, record.kind) for alias in aliases[:_MOST_ALIASES]]
             for row, record in enumerate(records)
-            if record.aliases
+            # Two libraries may give one citation key to different papers.
+            if (aliases := [alias for alias in record.aliases if not alias.startswith("@")])
         }
         self.codes = [codes_in(record.name) for record in records]
 
@@ -135,6 +137,7 @@ def _texts_by_key(records: Sequence[Record]) -> dict[str, dict[int, str]]:
             text = value if isinstance(value, str) else ", ".join(_leaves(value))
             if (text := text.strip(" '\"")[:VALUE_CHARACTERS]).lower() not in _BLANKS:
                 texts[key.casefold()][row] = _TRIMMINGS.sub("", text)
+    texts.pop(OTHER_VALUES, None)
     commonest = Counter({key: len(held) for key, held in texts.items()}).most_common(_MOST_FIELDS)
     return {key: texts[key] for key, _ in commonest}
 
