@@ -1,9 +1,12 @@
 """How the fields of two records combine, and the guards that ask whether they should."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, TypeVar
 
+from khive_desktop.model.listed_values import joined_lists
+from khive_desktop.model.other_values import NAME, OTHER_VALUES, SUBTYPE, is_blank, other_values, with_other_values
 from khive_desktop.model.pages import PLACEHOLDER_TAG, is_placeholder
 from khive_desktop.model.records import Entity, Note
 from khive_desktop.model.three_way import carry_over_set
@@ -12,6 +15,11 @@ from khive_desktop.model.values import Json, fits_as_alias
 Strategy = Literal["prefer_into", "prefer_from", "union"]
 ContentStrategy = Literal["append", "prefer_into", "prefer_from"]
 
+N = TypeVar("N", Entity, Note)
+
+CITATION_KEY = "citation_key"
+#: The properties that say how a record came to be, and nothing of what it stands for.
+BOOKKEEPING = ("_merge_history", "source_id", OTHER_VALUES)
 TEXT_SEPARATOR = "\n\n---\n\n"
 _LONG_TEXT = 200
 # Next to a digit, a mark or a space is part of the number.
@@ -100,7 +108,7 @@ def merged_entity(into: Entity, duplicate: Entity, strategy: Strategy, content: 
     tags = carry_over_set(into.tags, (), list(dict.fromkeys(duplicate.tags)))
     if is_placeholder(into) != is_placeholder(duplicate):
         tags.remove(PLACEHOLDER_TAG)
-    return into._replace(
+    merged = into._replace(
         name=name,
         description=merged_text(into.description, duplicate.description, content),
         properties=merged_properties(into.properties, duplicate.properties, strategy)[0],
@@ -108,6 +116,56 @@ def merged_entity(into: Entity, duplicate: Entity, strategy: Strategy, content: 
         aliases=tidy_aliases(name, [*into.aliases, *({"alias": alias, "origin": "merge"} for alias in gained)]),
         keys=list(dict.fromkeys([*into.keys, *duplicate.keys])),
     )
+    return cited_as_all(merged, [into, duplicate])
+
+
+def cited_as_all(merged: Entity, members: Iterable[Entity]) -> Entity:
+    """Each citation key that is not the survivor's own is its alias `@key`, by which pages and exports know it."""
+    own = {"alias": _citation_of(merged), "origin": "merge"}
+    gained = ({"alias": _citation_of(member), "origin": "merge"} for member in members)
+    aliases = (entry for entry in (*merged.aliases, *gained) if entry != own)
+    return merged._replace(aliases=tidy_aliases(merged.name, aliases))
+
+
+def _citation_of(entity: Entity) -> str:
+    key = (entity.properties or {}).get(CITATION_KEY)
+    return "" if is_blank(key) else f"@{key}"
+
+
+def keeping_what_lost(merged: N, members: Iterable[N]) -> N:
+    """Whatever the members say and `merged` does not becomes one of its other values."""
+    names = {merged.name}
+    if isinstance(merged, Entity):
+        names.update(entry["alias"] for entry in merged.aliases)
+    offered: dict[str, list[Any]] = defaultdict(list)
+    for member in members:
+        said = {key: value for key, value in (member.properties or {}).items() if key not in BOOKKEEPING}
+        if member.name not in names:
+            said[NAME] = member.name
+        if isinstance(member, Entity) and isinstance(merged, Entity):
+            if member.entity_type != merged.entity_type:
+                said[SUBTYPE] = member.entity_type
+            if _citation_of(member) in names:
+                said.pop(CITATION_KEY, None)
+        for key, value in said.items():
+            offered[key].append(value)
+        for key, values in other_values(member.properties).items():
+            offered[key] += values
+    return merged._replace(properties=with_other_values(merged.properties, offered))
+
+
+def dropping_nothing(merged: N, duplicate: N, *, joins_arrays: bool) -> N:
+    """Fills the survivor's blanks from the duplicate, joins their lists, and keeps the values that lose."""
+    properties = dict(merged.properties or {})
+    for key, value in (duplicate.properties or {}).items():
+        ours = properties.get(key)
+        if key in BOOKKEEPING or is_blank(value):
+            continue
+        if is_blank(ours):
+            properties[key] = value
+        elif joins_arrays or not isinstance(ours, list):
+            properties[key] = joined_lists(key, [ours, value]) or ours
+    return keeping_what_lost(merged._replace(properties=properties or merged.properties), [duplicate])
 
 
 def merged_note(into: Note, duplicate: Note, strategy: Strategy, content: ContentStrategy, now: int) -> Note:

@@ -4,9 +4,12 @@ import json
 from collections.abc import Hashable, Sequence
 from typing import Any
 
+from khive_desktop.model.listed_values import items_of, written_like
+from khive_desktop.model.other_values import OTHER_VALUES, other_values
 from khive_desktop.model.values import Json
 
 _ABSENT: Any = object()
+_CLASH: Any = object()
 
 
 def same(first: Any, second: Any) -> bool:
@@ -32,6 +35,21 @@ def _member(item: Any) -> Hashable:
     return item if isinstance(item, str) else (json.dumps(item, sort_keys=True),)
 
 
+def _carried_over_within(key: str, now: Any, was: Any, wanted: Any) -> Any:
+    """What merges add to is followed item by item, so that one merge of several can be taken back."""
+    if key == OTHER_VALUES:
+        current, old, new = (other_values({key: each}) for each in (now, was, wanted))
+        fields = {**current, **new}
+        kept = {each: carry_over_set(current.get(each, []), old.get(each, []), new.get(each, [])) for each in fields}
+        return {each: values for each, values in kept.items() if values} or _ABSENT
+    held = items_of(key, now)
+    had, has = ([] if each is _ABSENT else items_of(key, each) for each in (was, wanted))
+    if held is None or had is None or has is None:
+        return _CLASH
+    items = carry_over_set(held, had, has)
+    return written_like(now, key, items) if items or wanted is not _ABSENT else _ABSENT
+
+
 def carry_over_map(current: Json | None, old: Json | None, new: Json | None) -> tuple[Json | None, list[str]]:
     """The result, and the keys left as they are because `current` changed them too."""
     if same(current, old):
@@ -42,9 +60,11 @@ def carry_over_map(current: Json | None, old: Json | None, new: Json | None) -> 
         if same(was, wanted) or same(now, wanted):
             continue
         if not same(now, was):
+            wanted = _carried_over_within(key, now, was, wanted)
+        if wanted is _CLASH:
             clashes.append(key)
         elif wanted is _ABSENT:
-            del result[key]
+            result.pop(key, None)
         else:
             result[key] = wanted
     return result or None, clashes

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from khive_desktop.model.other_values import OTHER_VALUES
 from khive_desktop.store.reader import IN_LIST, MAX_REDIRECTS, Reader
 from khive_desktop.store.tables import dumps
 
@@ -44,3 +45,15 @@ def merged_away(reader: Reader, ids: Iterable[str]) -> dict[str, str]:
         layer = {each for (each,) in reader.db.execute(_MERGED_FROM, [dumps(list(layer))] * 2)} - members
         members |= layer
     return survivor_ids(reader, members)
+
+
+def other_citations(reader: Reader, namespace: str) -> list[tuple[str, str]]:
+    """Each alias `@key` of a live paper, and each DOI that lost in a merge into it, with the paper's id."""
+    sql = f"""
+        SELECT entities.id, alias.value ->> 'alias' FROM entities, json_each(aliases) AS alias
+        WHERE instr(aliases, '"@') AND instr(properties, '"citation_key"') AND deleted_at ISNULL AND namespace = ?1
+        AND substr(alias.value ->> 'alias', 1, 1) = '@'
+        UNION ALL SELECT entities.id, doi.value FROM entities, json_each(properties, '$.{OTHER_VALUES}.doi') AS doi
+        WHERE instr(properties, '"{OTHER_VALUES}"') AND deleted_at ISNULL AND namespace = ?1 AND doi.type = 'text'
+    """
+    return list(reader.db.execute(sql, [namespace]))

@@ -22,7 +22,10 @@ async def test_each_field_is_chosen_and_a_member_can_be_left_out(opened):
         await user.push("Merge")
         turing = await user.record("Alan Turing")
         assert user.names() == ["Alan Kay", "Alan Turing"]
-        assert (turing.description, turing.properties) == ("Logician", {"born": 1912})
+        assert (turing.description, turing.properties) == (
+            "Logician",
+            {"born": 1912, "_other_values": {"born": [1921]}},
+        )
         assert user.bench.inspector.record == turing
         await user.press("Ctrl+Z")
         assert await user.contents() == before
@@ -38,6 +41,25 @@ async def test_the_result_names_the_attachments_and_what_differs_comes_first(ope
         assert user.sees("2 attachments: scan.txt, scan (2).txt")
         cells = user.front.editor.cells
         assert cells[("property", "year"), 0].y() < cells[("property", "volume"), 0].y()
+
+
+async def test_lists_are_joined_and_a_value_that_loses_can_be_used_or_dropped_later(opened):
+    async with opened() as user:
+        for year, groups, venue in (("2020", "Thesis", "Bryology"), ("2021", "Teaching", "J. Bryol.")):
+            properties = {"year": year, "groups": groups, "venue": venue}
+            await user.do("create", kind="document", name="Moss", properties=properties)
+        await user.press("Ctrl+A", "M")
+        assert user.sees("year: 2021 · venue: J. Bryol.")
+        assert [user.front.editor.cells[("property", "groups"), at].mark.isChecked() for at in (0, 1)] == [True, True]
+        await user.push("Merge")
+        assert user.sees("J. Bryol.")
+        await user.push("Use this year")
+        await user.push("Drop this venue")
+        kept = {"year": "2021", "groups": "Thesis, Teaching", "venue": "Bryology"}
+        assert (await user.record("Moss")).properties == kept | {"_other_values": {"year": ["2020"]}}
+        await user.push("Drop this year")
+        assert (await user.record("Moss")).properties == kept
+        assert not user.sees("Other values")
 
 
 async def test_notes_merge_too(opened):
@@ -66,6 +88,7 @@ async def test_a_typed_value_stands_in_for_the_members_and_kinds_are_converted(o
         for field, text in (("name", "Alan Turing"), ("born", "1912")):
             await user.push(f"Edit {field}")
             await user.type(text)
+        await user.push("Keep the other values on the record")
         await user.push("Convert and merge")
         turing = await user.record("Alan Turing")
         assert (turing.kind, turing.properties) == ("person", {"born": 1912})

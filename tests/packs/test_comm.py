@@ -1,4 +1,5 @@
 from khive_desktop.host.agents import access_to
+from khive_desktop.packs.comm.messages import latest_threads
 from khive_desktop.runtime.presentation import present
 from tests.packs.client import AGENT, NO_SUCH_ID, pick
 
@@ -45,3 +46,11 @@ def test_any_agent_reads_tasks_messages_and_streams_and_only_a_trusted_one_write
     reading = ("gtd.next", "gtd.tasks", "comm.delivered", "stream.read", "stream.stat")
     writing = ("gtd.assign", "gtd.transition", "gtd.complete", "comm.send", "stream.append", "stream.batch")
     assert (set(map(access_to, reading)), set(map(access_to, writing))) == ({"any agent"}, {"trusted agents"})
+
+
+def test_a_thread_and_a_delivery_follow_a_merge(kg):
+    kept, gone = (kg("comm.send", to="scout", content=text)["full_id"] for text in ("Hello", "Hello again"))
+    kg("comm.send", to="scout", content="A reply", thread_id=gone)
+    kg.merge(kind="message", into_id=kept, from_id=gone)
+    assert list(kg.read(lambda reader: latest_threads(reader, 10))) == [kept]
+    assert kg("comm.delivered", id=gone)["status"] == "delivered"

@@ -76,6 +76,7 @@ class MergeEditor(QWidget):
         self._area = scrolling(self._sheet)
         self.setLayout(whole := column(self._area, column(label("Result", "heading"), self.outcome, gap=GAP_S)))
         whole.setStretch(0, 1)
+        self.outcome.keep_others.clicked.connect(self._keep_others)
         follow_theme(self, self._show_choices)
 
     def start(self, members: Sequence[Node], survivor: int | None = None) -> None:
@@ -131,9 +132,10 @@ class MergeEditor(QWidget):
             pencil.setToolTip("Type a value")
             heading = holder(row(label(shortened(title, 16), "muted"), STRETCH, pencil, gap=0))
             grid.addWidget(heading, line, 0, Qt.AlignmentFlag.AlignTop)
+            several = plan.is_joined(key)
             for place in range(len(plan.members)):
                 if text := shortened(plan.text(place, key), _CELL_CHARACTERS):
-                    self.cells[key, place] = Cell(text, key[-1], partial(self._pick, key, place), several=key == TEXT)
+                    self.cells[key, place] = Cell(text, key[-1], partial(self._pick, key, place), several=several)
                     grid.addWidget(self.cells[key, place], line, place + 1)
         return grid
 
@@ -154,6 +156,10 @@ class MergeEditor(QWidget):
 
     def _keep(self, place: int) -> None:
         self.plan.survivor = place
+        self._refresh()
+
+    def _keep_others(self, kept: bool) -> None:
+        self.plan.keeps_other_values = kept
         self._refresh()
 
     def _include(self, place: int, included: bool) -> None:
@@ -192,5 +198,5 @@ class MergeEditor(QWidget):
             self.outcome.show_refusal(error.reason)
         else:
             self.is_refused = False
-            self.outcome.show_preview(preview)
+            self.outcome.show_preview(preview, keeps_others=self.plan.keeps_other_values)
         self.changed.emit()

@@ -5,13 +5,14 @@ import math
 
 from PySide6.QtCore import QPointF, QRect, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
-from PySide6.QtWidgets import QFrame, QListWidget, QListWidgetItem, QWidget
+from PySide6.QtWidgets import QCheckBox, QFrame, QListWidget, QListWidgetItem, QWidget
 
 from khive_desktop.gui import theme
 from khive_desktop.gui.rows import ASIDE, ASIDE_COLOUR, TwoLines
 from khive_desktop.gui.theme import GAP_L, GAP_M, GAP_S
 from khive_desktop.gui.widgets import STRETCH, column, configured, label, row, sentence, show_text
-from khive_desktop.gui.words import list_text
+from khive_desktop.gui.words import list_text, value_text
+from khive_desktop.model.other_values import other_values
 from khive_desktop.model.records import counted, shortened
 from khive_desktop.model.values import Json
 
@@ -23,6 +24,7 @@ _FATES = {
     "kept": ("stays", "muted"),
 }
 _HEIGHT, _LIST_HEIGHT, _MOST_DRAWN = 150, 106, 10
+_MOST_OTHERS = 6
 
 
 class Picture(QWidget):
@@ -89,7 +91,9 @@ class Outcome(QFrame):
         self.edges.setSelectionMode(QListWidget.SelectionMode.NoSelection)
         self.edges.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.edges.setFixedHeight(_LIST_HEIGHT)
-        words = column(self.name, self.facts, self.caution, self.refusal, gap=2)
+        self.keep_others = QCheckBox("Keep the other values on the record")
+        self.others = label(role="muted", wrap=True)
+        words = column(self.name, self.facts, self.caution, self.refusal, self.keep_others, self.others, gap=2)
         words.setContentsMargins(GAP_M, GAP_S, 0, 0)
         self.setLayout(
             whole := row(column(words, self.edges, STRETCH, gap=GAP_S), self.picture, gap=GAP_L, margin=GAP_M)
@@ -100,10 +104,22 @@ class Outcome(QFrame):
     def show_refusal(self, reason: str) -> None:
         self.name.setText("They cannot be merged" if reason else "")
         show_text(self.refusal, reason and sentence(reason))
-        for part in (self.facts, self.caution, self.edges, self.picture):
+        for part in (self.facts, self.caution, self.keep_others, self.others, self.edges, self.picture):
             part.hide()
 
-    def show_preview(self, preview: Json) -> None:
+    def _show_others(self, properties: Json | None, *, are_kept: bool) -> None:
+        said = [
+            f"{key.strip('()')}: {shortened(value_text(value), 60)}"
+            for key, values in other_values(properties).items()
+            for value in values
+        ]
+        if len(said) > _MOST_OTHERS:
+            said[_MOST_OTHERS:] = [f"and {len(said) - _MOST_OTHERS:,} more"]
+        show_text(self.others, " · ".join(said))
+        self.keep_others.setChecked(are_kept)
+        self.keep_others.setVisible(bool(said) or not are_kept)
+
+    def show_preview(self, preview: Json, *, keeps_others: bool) -> None:
         record, edges, files = preview["record"], preview["edges"], preview["attachments"]
         aliases, tags = (
             list_text(entry["alias"] for entry in record.get("aliases", ())),
@@ -122,6 +138,7 @@ class Outcome(QFrame):
         self.name.setText(shortened(record["name"] or record["content"], 120))
         show_text(self.facts, " · ".join(filter(None, facts)))
         show_text(self.caution, " ".join(map(sentence, preview["cautions"][:2])))
+        self._show_others(record["properties"], are_kept=keeps_others)
         self.refusal.hide()
         self.edges.clear()
         for edge in edges:

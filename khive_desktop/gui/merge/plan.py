@@ -5,14 +5,14 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from khive_desktop.gui.words import typed_value, value_text
-from khive_desktop.model.merging import joined_text, wording_of
+from khive_desktop.model.listed_values import joined_lists
+from khive_desktop.model.merging import BOOKKEEPING, joined_text, wording_of
 from khive_desktop.model.records import Entity, Node, counted
 from khive_desktop.model.values import Json
 
 FieldKey = tuple[str, ...]
 NAME: FieldKey = ("name",)
 TEXT: FieldKey = ("text",)
-_BOOKKEEPING = ("_merge_history", "source_id")
 # A merged task waits for all that its members did.
 _NOT_CHOSEN_FOR_NOTES = ("tags", "depends_on")
 
@@ -37,6 +37,7 @@ class MergePlan:
     left_out: set[int] = field(default_factory=set)
     picked: dict[FieldKey, list[int]] = field(default_factory=dict)
     typed: dict[FieldKey, str] = field(default_factory=dict)
+    keeps_other_values: bool = True
 
     @property
     def converts(self) -> bool:
@@ -62,7 +63,7 @@ class MergePlan:
     @property
     def fields(self) -> list[FieldKey]:
         keys = dict.fromkeys(
-            key for member in self.members for key in member.properties or () if key not in _BOOKKEEPING
+            key for member in self.members for key in member.properties or () if key not in BOOKKEEPING
         )
         unchosen = () if isinstance(self.members[0], Entity) else _NOT_CHOSEN_FOR_NOTES
         properties = [("property", key) for key in keys if key not in unchosen]
@@ -78,20 +79,28 @@ class MergePlan:
     def differs(self, key: FieldKey) -> bool:
         return len({self.text(place, key) for place in self.included} - {""}) > 1
 
+    def is_joined(self, key: FieldKey) -> bool:
+        """Whether several values can be kept together, as descriptions and lists can."""
+        if key in (NAME, TEXT):
+            return key == TEXT
+        values = [value_of(member, key) for place, member in enumerate(self.members) if self.text(place, key)]
+        return joined_lists(key[1], values) is not None
+
     def kept(self, key: FieldKey) -> list[int]:
-        """By default, every different description, and of any other field the survivor's value or else the first."""
+        """By default, each different description or list; of any other field the survivor's value, or the first."""
         first_with: dict[str, int] = {}
         for place in self.included:
             if text := self.text(place, key):
-                first_with.setdefault(wording_of(text), place)
+                first_with.setdefault(wording_of(text) if key == TEXT else text, place)
         offered = list(first_with.values())
         chosen = [place for place in self.included if place in self.picked.get(key, ())]
-        return chosen or (offered if key == TEXT else offered[:1])
+        return chosen or (offered if self.is_joined(key) else offered[:1])
 
     def pick(self, key: FieldKey, place: int) -> None:
-        """Descriptions are ticked on and off, down to one. Any other field has one value."""
+        """Descriptions and lists are ticked on and off, down to one. Any other field has one value."""
         was_typed = self.typed.pop(key, None) is not None
-        self.picked[key] = list({*self.kept(key)} ^ {place}) or [place] if key == TEXT and not was_typed else [place]
+        ticked = {*self.kept(key)} ^ {place} if self.is_joined(key) and not was_typed else ()
+        self.picked[key] = list(ticked) or [place]
 
     def include(self, place: int, included: bool) -> None:
         self.left_out = self.left_out - {place} if included else self.left_out | {place}
@@ -102,7 +111,9 @@ class MergePlan:
         kept = [value_of(self.members[place], key) for place in self.kept(key)]
         if key in self.typed:
             return self.typed[key] if key in (NAME, TEXT) else typed_value(self.typed[key], next(iter(kept), None))
-        return joined_text(kept) if key == TEXT else next(iter(kept), None)
+        if key == TEXT:
+            return joined_text(kept)
+        return joined_lists(key[1], kept) if len(kept) > 1 else next(iter(kept), None)
 
     def result_text(self, key: FieldKey) -> str:
         return "" if (value := self.result(key)) is None else value_text(value)
@@ -110,13 +121,14 @@ class MergePlan:
     def arguments(self) -> Json:
         """For `desktop.merge`."""
         into, *others = (self.members[place] for place in self.included)
-        values = {key[1]: self.result(key) for key in self.fields if key not in (NAME, TEXT)}
+        values = {key[1]: self.result(key) for key in {*self.picked, *self.typed} - {NAME, TEXT}}
         return {
             "into_id": into.id,
             "from_ids": [other.id for other in others],
             "name": self.result(NAME),
             "text": self.result(TEXT),
             "properties": {key: value for key, value in values.items() if value is not None} or None,
+            "drop_other_values": not self.keeps_other_values,
             "convert": self.converts,
             "namespace": into.namespace,
         }

@@ -6,8 +6,9 @@ from pydantic import Field
 
 from khive_desktop.analysis.matching.names import Relation, parse, relate
 from khive_desktop.model.errors import InvalidInput
-from khive_desktop.model.merging import failed_guard, tidy_aliases
+from khive_desktop.model.merging import cited_as_all, failed_guard, keeping_what_lost, tidy_aliases
 from khive_desktop.model.ontology import Ontology
+from khive_desktop.model.other_values import other_values, with_other_values, without_other_values
 from khive_desktop.model.records import (
     Edge,
     Entity,
@@ -47,7 +48,9 @@ class MergeManyParams(Params):
     text: str | None = None
     """The description or content to end with; by default, all of theirs that differ."""
     properties: Json | None = None
-    """The values to end with, for keys on which the members differ; by default, the survivor's."""
+    """The values to end with, for keys on which the members differ; by default, the survivor's. Lists are joined."""
+    drop_other_values: bool = False
+    """Drops the values that lose, which otherwise stay in the property `_other_values`."""
     convert: bool = False
     """First gives the survivor's kind to members of another, as `desktop.reclassify` would."""
     apart_from: list[str] = Field(default_factory=list, max_length=MOST_MEMBERS)
@@ -70,16 +73,26 @@ def _with_choices(tx: Transaction, stored: Node, params: MergeManyParams) -> Nod
         merged = merged._replace(properties=(merged.properties or {}) | params.properties)
     if isinstance(merged, Note) and isinstance(stored, Note):
         content = merged.content if params.text is None else check_not_blank(params.text, "text")
-        chosen = merged._replace(name=params.name or merged.name, content=content)
+        chosen = keeping_what_lost(merged._replace(name=params.name or merged.name, content=content), [stored])
         rules = rules_of(tx)
         return rules.hook(chosen.kind).settle_note(tx, rules.settings, chosen, stored)
     assert isinstance(merged, Entity)
+    assert isinstance(stored, Entity)
     name = merged.name if params.name is None else check_not_blank(params.name, "name")
-    return merged._replace(
+    merged = merged._replace(
         name=name,
         aliases=tidy_aliases(name, [*merged.aliases, {"alias": merged.name, "origin": "merge"}]),
         description=merged.description if params.text is None else params.text or None,
     )
+    return keeping_what_lost(cited_as_all(merged, [stored]), [stored])
+
+
+def _with_only_earlier_values(merged: Node, members: list[Node]) -> Node:
+    """Drops the other values that this merge has made."""
+    properties = without_other_values(merged.properties or {}, other_values(merged.properties)) or None
+    for member in members:
+        properties = with_other_values(properties, other_values(member.properties))
+    return merged._replace(properties=properties)
 
 
 def _fates(tx: Transaction, edges: list[Edge], members: set[int], dropped: set[str]) -> tuple[Json, list[Json]]:
@@ -117,9 +130,12 @@ def merge_members(tx: Transaction, ontology: Ontology, params: MergeManyParams) 
                 outcome = f", and {counted(converted, 'edge')} of it become plain links" if converted else ""
                 cautions.insert(0, f"{quoted(other)} changes from {other.kind} to {into.kind}{outcome}")
         pairs = (MergeParams(into_id=into.id, from_id=other.id, kind=kind, force=True) for other in others)
-        merges = [merge_pair(tx, ontology, pair, fold_edges=True) for pair in pairs]
+        merges = [merge_pair(tx, ontology, pair, fold=True) for pair in pairs]
         folded = tx.find(into.id, NODE_TABLES)
-        merged = tx.save(folded, _with_choices(tx, folded, params))
+        merged = _with_choices(tx, folded, params)
+        if params.drop_other_values:
+            merged = _with_only_earlier_values(merged, [into, *others])
+        merged = tx.save(folded, merged)
         if isinstance(merged, Note) and isinstance(folded, Note):
             rules_of(tx).hook(merged.kind).note_written(tx, merged, folded)
         if params.apart_from:
@@ -157,7 +173,7 @@ def _merge_groups(tx: Transaction, ontology: Ontology, groups: list[list[str]]) 
 
 @verb("desktop.merge_groups", "Declaration")
 async def merge_groups(call: Call, params: MergeGroupsParams) -> Json:
-    """Merges many groups in one step, all or none. The survivor's values win, and differing descriptions are joined."""
+    """Merges many groups in one step, all or none. The survivor's values win, and the others are kept beside them."""
     if not all(2 <= len(group) <= MOST_MEMBERS for group in params.groups):
         raise InvalidInput(f"a group has 2 to {MOST_MEMBERS} members", field="groups")
     job = partial(_merge_groups, ontology=call.runtime.ontology, groups=params.groups)

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from khive_desktop.model.errors import InvalidInput
+from khive_desktop.model.other_values import without_other_values
 from khive_desktop.model.records import Edge, Node, Note
 from khive_desktop.model.substrate import Substrate
 from khive_desktop.model.three_way import same
@@ -165,6 +166,7 @@ class TaskHook(KindHook):
         """It waits for all that either did, but for the two themselves."""
         was = Task(into)
         properties = _with_lifecycle_of(was, Task(merged).properties)
+        properties = without_other_values(properties, ("transition_history", "description", DEPENDS_ON))
         if DEPENDS_ON in properties:
             awaited = followed([*was.depends_on, *Task(duplicate).depends_on], {duplicate.id: into.id}, into.id)
             properties[DEPENDS_ON] = [each for each in awaited if each != into.id]

@@ -6,6 +6,7 @@ from khive_desktop.model.errors import Conflict, InvalidInput, NamespaceMismatch
 from khive_desktop.model.merging import (
     ContentStrategy,
     Strategy,
+    dropping_nothing,
     failed_guard,
     merged_entity,
     merged_note,
@@ -33,7 +34,7 @@ class MergeParams(Params):
     kind: str = "entity"
     """`entity`, `note`, or a specific kind that both must have."""
     strategy: Strategy = "prefer_into"
-    """Whose name and properties win: `prefer_into`, `prefer_from` or `union`."""
+    """Whose values win: `prefer_into`, `prefer_from` or `union`. Unless given, an entity keeps the others too."""
     content_strategy: ContentStrategy = "append"
     """Whose description or content stays: `append`, `prefer_into` or `prefer_from`."""
     dry_run: bool = False
@@ -76,9 +77,10 @@ def _checked_pair(tx: Transaction, ontology: Ontology, params: MergeParams) -> t
     return into, duplicate
 
 
-def merge_pair(tx: Transaction, ontology: Ontology, params: MergeParams, *, fold_edges: bool = False) -> Json:
+def merge_pair(tx: Transaction, ontology: Ontology, params: MergeParams, *, fold: bool = False) -> Json:
+    """With `fold`, twin edges and arrays are joined, where khive keeps the survivor's."""
     into, duplicate = _checked_pair(tx, ontology, params)
-    rewiring = Rewiring(tx, ontology, into, duplicate, fold=fold_edges)
+    rewiring = Rewiring(tx, ontology, into, duplicate, fold=fold)
     payload = {"into_id": into.id, "from_id": duplicate.id, "policy": params.strategy}
     payload |= {"content_strategy": params.content_strategy} | rewiring.report
     payload |= params.model_dump(include={"reason", "force"}, exclude_defaults=True)
@@ -91,12 +93,18 @@ def merge_pair(tx: Transaction, ontology: Ontology, params: MergeParams, *, fold
     if isinstance(into, Entity) and isinstance(duplicate, Entity):
         # The duplicate goes first, which frees its keys.
         tx.save(duplicate, duplicate._replace(deleted_at=tx.now, merged_into=into.id, merge_event_id=event.id))
-        merged = tx.save(into, merged_entity(into, duplicate, params.strategy, params.content_strategy), always=True)
+        merged = merged_entity(into, duplicate, params.strategy, params.content_strategy)
+        if "strategy" not in params.model_fields_set:
+            merged = dropping_nothing(merged, duplicate, joins_arrays=fold)
+        tx.save(into, merged, always=True)
         tags_gained = len(merged.tags) - len(into.tags)
         has_more_text = merged.description != into.description
     elif isinstance(into, Note) and isinstance(duplicate, Note):
         set_deleted(tx, duplicate, deleted=True)
         note = merged_note(into, duplicate, params.strategy, params.content_strategy, tx.now)
+        # khive's merge says exactly what a note is left with, and the duplicate can be restored from the trash.
+        if fold:
+            note = dropping_nothing(note, duplicate, joins_arrays=True)
         has_more_text = note.content != into.content
         tx.save(into, rules.hook(into.kind).merged_note(tx, note, into, duplicate))
     for hook in rules.hooks.values():

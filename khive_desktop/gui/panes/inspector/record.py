@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QComboBox, QListView, QWidget
 from khive_desktop.gui import theme
 from khive_desktop.gui.editing import Editing
 from khive_desktop.gui.panes.inspector.fields import TextField
+from khive_desktop.gui.panes.inspector.other_values import OtherValues
 from khive_desktop.gui.panes.inspector.properties import Properties
 from khive_desktop.gui.panes.inspector.related import Surroundings, node_row
 from khive_desktop.gui.panes.inspector.sections import Related, RelatedList, Section
@@ -29,6 +30,7 @@ from khive_desktop.gui.widgets import (
 from khive_desktop.gui.words import list_text, typed_list, when
 from khive_desktop.model.errors import KhiveError
 from khive_desktop.model.ontology import End
+from khive_desktop.model.other_values import OTHER_VALUES
 from khive_desktop.model.pages import FROM_PAGE
 from khive_desktop.model.records import (
     Edge,
@@ -112,11 +114,13 @@ class RecordPage(QWidget):
         self.tags = TextField(session, "Tags", "Add tags, with commas between")
         self.weight, self.properties = TextField(session, "Weight", "From 0 to 1"), Properties(session)
         self.ends, self.edges, self.notes, self.history = map(RelatedList, ("Ends", "Edges", "Notes", "History"))
+        self.other_values = OtherValues(session)
         self.sections = {
             "ends": Section("Ends", self.ends),
             "weight": Section("Weight", self.weight),
             "tags": Section("Tags", self.tags),
             "properties": Section("Properties", self.properties, add=("Add a property", self.properties.add)),
+            "other values": self.other_values,
             "edges": Section("Edges", self.edges, add=("Link…", editing.link)),
             "notes": Section("Notes", self.notes, add=("Add a note…", editing.annotate)),
             "history": Section("History", self.history),
@@ -197,7 +201,9 @@ class RecordPage(QWidget):
         def save(changed: Json, removed: list[str]) -> Awaitable[object]:
             return self._update(node, properties=changed, remove_properties=removed)
 
+        properties.pop(OTHER_VALUES, None)
         self.properties.show_values(node.seq, properties, save)
+        self.other_values.show_values(node.properties or {}, save)
 
     def _show_edge(self, edge: Edge, ends: Sequence[Endpoint]) -> None:
         graph, metadata = self._session.graph, edge.metadata or {}
@@ -211,6 +217,7 @@ class RecordPage(QWidget):
 
         self._picture.setPixmap(theme.icon("arrow-right").pixmap(16))
         self.kind.setText("edge")
+        self.other_values.hide()
         self.name.edit.setPlaceholderText("Add a label")
         self._bind(self.name, edge, list_text(labels_of(edge)), relabel)
         self._bind(self.weight, edge, f"{edge.weight:g}", lambda typed: {"weight": _number(typed)})

@@ -14,6 +14,7 @@ from khive_desktop.model.records import Provenance
 from khive_desktop.model.values import name_key
 from khive_desktop.packs.desktop.folders.rows import Draft
 from khive_desktop.store import folders
+from khive_desktop.store.merges import other_citations
 
 _ATTACHMENT = re.compile(
     r"""\.(avif|bmp|gif|heic|ico|jpe?g|png|svg|tiff?|webp|3gp|aac|flac|m4a|mp3|ogg|opus|wav|avi|mkv|mov|mp4|ogv|webm
@@ -169,5 +170,8 @@ def papers_in(draft: Draft, namespace: str) -> dict[str, str]:
     found: dict[str, str] = {}
     for entity_id, key, doi in listed:
         for name in filter(None, (key and name_key(f"@{key}"), None if entity_id in pages else bare_doi(doi or ""))):
+            found.setdefault(name, entity_id)
+    for entity_id, other in other_citations(draft.reader, namespace):
+        if name := name_key(other) if other.startswith("@") else bare_doi(other):
             found.setdefault(name, entity_id)
     return found
