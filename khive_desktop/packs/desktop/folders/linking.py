@@ -144,12 +144,13 @@ class Linking:
             assert source is not None
             if link.key not in targets and (target := self._resolve(row, source, link, assumed)):
                 targets[link.key] = target
+        before = {} if is_gone(row) else row.fields.get("targets", {})
+        targets |= self._still_cited(links, before, targets)
         for entity_id in (row.entity_id, *targets.values()) if links else ():
             if (survivor := self.draft.survivor(entity_id)) and survivor.id != entity_id:
                 assumed[f"survivor {entity_id}"] = survivor.id
         resolved = [(targets[link.key], link.label) for link in links if link.key in targets]
         self.fates["skipped"] += len(links) - len(resolved)
-        before = {} if is_gone(row) else row.fields.get("targets", {})
         claims = edges.give(row, resolved, {target for key, target in before.items() if key not in targets})
         self.draft.put(with_fields(row, targets=targets, assumed=assumed)._replace(edges=claims))
 
@@ -159,6 +160,21 @@ class Linking:
         *tried, otherwise = link.readings(row.key)
         present, _ = self._indexes[row.source]
         return next((each for each in tried if present.by_path(each, row.key) or present.by_alias(each)), otherwise)
+
+    def _still_cited(self, links: Sequence[Wanted], before: dict[str, str], now: dict[str, str]) -> dict[str, str]:
+        """A citation keeps to its paper when a library's keys shift, until the page cites it by its new key."""
+        keys = {link.key for link in links if link.target.startswith("@")}
+        cited = {key: before[key] for key in keys & before.keys() if before[key] != now.get(key)}
+        cited = {key: paper for key, paper in cited.items() if self._is_from_a_library(paper)}
+        while True:
+            cited_anew = {now.get(key) for key in keys - cited.keys()}
+            if cited_anew.isdisjoint(cited.values()):
+                return cited
+            cited = {key: paper for key, paper in cited.items() if paper not in cited_anew}
+
+    def _is_from_a_library(self, entity_id: str) -> bool:
+        paper = self.draft.survivor(entity_id)
+        return bool(paper and is_live(paper) and {"citation_key", "source_id"} <= (paper.properties or {}).keys())
 
     def _resolve(self, row: Provenance, source: Entity, link: Wanted, assumed: Json) -> str | None:
         def ask(topic: str, subject: str) -> str | None:

@@ -163,3 +163,22 @@ def test_what_an_older_reader_spelt_otherwise_continues(kg, library):
 
 def by_id_and_name(kg):
     return {entity["id"]: entity["name"] for entity in kg.items("entity")}
+
+
+def test_a_pages_citations_keep_to_their_papers_until_it_takes_the_new_keys(kg, library, tmp_path):
+    def cited(page):
+        return [target.split()[0] for source, _, target in kg.triples() if source == page]
+
+    def write(page, text):
+        (tmp_path / "vault").mkdir(exist_ok=True)
+        (tmp_path / "vault" / f"{page}.md").write_text(text)
+        kg("desktop.import_folder", path=str(tmp_path / "vault"))
+
+    library((AWKWARD / "shifted-keys/first/library.bib").read_text())
+    write("Old", "See [@kim2020] and [[@kim2020a]].")
+    library((AWKWARD / "shifted-keys/second/library.bib").read_text())
+    write("New", "See [@kim2020].")
+    write("Old", "As said in [@kim2020] and [[@kim2020a]].")
+    assert (cited("Old"), cited("New")) == (["Noise", "Sleep"], ["Breakfast"])
+    write("Old", "As said in [@kim2020a] and [[@kim2020b]], but not in [@kim2020].")
+    assert cited("Old") == ["Breakfast", "Noise", "Sleep"]

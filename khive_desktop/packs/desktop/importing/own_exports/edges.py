@@ -3,8 +3,8 @@
 from collections import defaultdict
 from functools import partial
 
-from khive_desktop.formats.records import EdgeRow, FileRows, Problem, reported
-from khive_desktop.model.errors import REFUSALS, InvalidInput
+from khive_desktop.formats.records import EdgeRow, FileRows, reported
+from khive_desktop.model.errors import InvalidInput
 from khive_desktop.model.ontology import Ontology, refuse_self_loop
 from khive_desktop.model.pages import taken_over
 from khive_desktop.model.records import Edge, Entity, is_live, label_of, natural_key, relation_words
@@ -14,12 +14,12 @@ from khive_desktop.packs.desktop.importing.own_exports.cells import (
     PROPERTY,
     Cells,
     Edits,
-    Sheet,
     of_properties,
     take_column,
     with_properties,
 )
 from khive_desktop.packs.desktop.importing.own_exports.merging import Merging
+from khive_desktop.packs.desktop.importing.own_exports.taking import Taking
 from khive_desktop.packs.desktop.importing.report import Fate, Report
 from khive_desktop.packs.kg.link import between
 from khive_desktop.store.tables import EDGES, ENTITIES
@@ -60,25 +60,8 @@ def _cells(edge: Edge) -> Cells:
     return shape | {"label": label_of(edge), "weight": edge.weight} | of_properties(edge.metadata)
 
 
-class _Edges:
-    def __init__(
-        self, tx: Transaction, ontology: Ontology, file: FileRows, report: Report, stored: dict[str, Edge]
-    ) -> None:
-        self._tx = tx
-        self._ontology = ontology
-        self._file = file
-        self._report = report
-        self._stored = stored
-        self._sheet = Sheet(tx, file, (edge.metadata for edge in stored.values()))
-
-    def run(self) -> None:
-        rows = self._rows()
-        merging = Merging(self._tx, self._file.path, self._report, {id_: edits for id_, (_, edits) in rows.items()})
-        for edge_id, (row, _) in rows.items():
-            try:
-                self._report.edges[self._take(self._stored[edge_id], row, merging)] += 1
-            except REFUSALS as refusal:
-                self._report.skip(Problem(str(self._file.path), row.line, refusal.reason, "edges"))
+class _Edges(Taking[Edge, EdgeRow]):
+    listed = "edges"
 
     def _rows(self) -> dict[str, tuple[EdgeRow, Edits]]:
         """Of a row and its copies, the least edited is the edge, and the others are new rows."""

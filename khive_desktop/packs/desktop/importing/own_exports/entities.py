@@ -4,8 +4,8 @@ from collections import defaultdict
 from functools import partial
 
 from khive_desktop.formats.cells import split_list
-from khive_desktop.formats.records import FileRows, NodeRow, Problem, reported
-from khive_desktop.model.errors import REFUSALS, InvalidInput
+from khive_desktop.formats.records import FileRows, NodeRow, reported
+from khive_desktop.model.errors import InvalidInput
 from khive_desktop.model.merging import tidy_aliases
 from khive_desktop.model.ontology import Ontology
 from khive_desktop.model.records import Entity, quoted
@@ -14,12 +14,12 @@ from khive_desktop.model.workspaces import fitted_to
 from khive_desktop.packs.desktop.importing.own_exports.cells import (
     Cells,
     Edits,
-    Sheet,
     of_properties,
     take_column,
     with_properties,
 )
 from khive_desktop.packs.desktop.importing.own_exports.merging import Merging
+from khive_desktop.packs.desktop.importing.own_exports.taking import Taking
 from khive_desktop.packs.desktop.importing.report import Fate, Report
 from khive_desktop.packs.desktop.reclassify import change_kind
 from khive_desktop.store.tables import ENTITIES
@@ -41,31 +41,8 @@ def _cells(entity: Entity) -> Cells:
     return {name: getattr(entity, name) for name in _FIELDS} | lists | of_properties(entity.properties)
 
 
-class _Entities:
-    def __init__(
-        self, tx: Transaction, ontology: Ontology, file: FileRows, report: Report, stored: dict[str, Entity]
-    ) -> None:
-        self._tx = tx
-        self._ontology = ontology
-        self._file = file
-        self._report = report
-        self._stored = stored
-        self._sheet = Sheet(tx, file, (entity.properties for entity in stored.values()))
-
-    def run(self) -> None:
-        rows = self._rows()
-        merging = Merging(self._tx, self._file.path, self._report, {id_: edits for id_, (_, edits) in rows.items()})
-        given_up = {edits.base["name"] for _, edits in rows.values() if "name" in edits.edited}
-        for entity_id, (row, edits) in rows.items():
-            try:
-                if edits.edited.get("name") in given_up:
-                    raise InvalidInput(
-                        f"its id is that of {edits.base['name']!r}, and its name another row's; "
-                        "were the rows sorted without their ids?"
-                    )
-                self._report.entities[self._take(self._stored[entity_id], row, merging)] += 1
-            except REFUSALS as refusal:
-                self._report.skip(Problem(str(self._file.path), row.line, refusal.reason, "entities"))
+class _Entities(Taking[Entity, NodeRow]):
+    listed = "entities"
 
     def _rows(self) -> dict[str, tuple[NodeRow, Edits]]:
         """Of a row and its copies, the least edited is the entity. A copy under another name is a new row."""
@@ -83,8 +60,7 @@ class _Entities:
                 if edits.edited == first_edits.edited:
                     self._report.entities["folded"] += 1
                 elif row.name == first.name:
-                    reason = f"the id {row.key!r} is already used on line {first.line}, by a different row"
-                    self._report.skip(Problem(str(file.path), row.line, reason, "entities"))
+                    self._skip(row, f"the id {row.key!r} is already used on line {first.line}, by a different row")
                 else:
                     row.key = None
                     row.properties.pop("source_id", None)
@@ -93,7 +69,19 @@ class _Entities:
             for name in ("created_at", "updated_at"):
                 take_column(row.properties, name, None)
         file.nodes = sorted(others, key=lambda row: row.line)
-        return {entity_id: copies[0] for entity_id, copies in found.items()}
+        return self._without_swapped({entity_id: copies[0] for entity_id, copies in found.items()})
+
+    def _without_swapped(self, rows: dict[str, tuple[NodeRow, Edits]]) -> dict[str, tuple[NodeRow, Edits]]:
+        """A column that is sorted alone would make each entity another."""
+        given_up = {edits.base["name"] for _, edits in rows.values() if "name" in edits.edited}
+        kept = {}
+        for entity_id, (row, edits) in rows.items():
+            if edits.edited.get("name") in given_up:
+                cause = f"its id is that of {edits.base['name']!r}, and its name another row's"
+                self._skip(row, f"{cause}; were the rows sorted without their ids?")
+            else:
+                kept[entity_id] = row, edits
+        return kept
 
     def _edits(self, entity: Entity, row: NodeRow) -> Edits:
         said: Cells = {name: getattr(row, name) for name in _FIELDS if name in self._sheet.roles}
