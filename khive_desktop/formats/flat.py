@@ -20,7 +20,7 @@ NODE_COLUMNS = ("id", "name", "kind", "entity_type", "description", "tags", "ali
 EDGE_COLUMNS = ("source", "target", "relation", "label", "weight", "id", "properties")
 MAX_PROPERTY_COLUMNS = 200
 
-_TIMES = ("created_at", "updated_at")
+TIMES = ("created_at", "updated_at")
 _TYPES: dict[type, str] = {str: "string", int: "long", float: "double", bool: "boolean"}
 _PLAIN_NAME = re.compile(r"\w(?:[\w .-]{0,60}\w)?")
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\ufffe\uffff]")
@@ -49,7 +49,7 @@ def flat_nodes(entities: Sequence[ArchivedEntity]) -> Flat:
             lists = (_json(e.tags), _json([each["alias"] for each in e.aliases]), _json(e.keys))
             yield _row(NODE_COLUMNS, (e.id, e.name, e.kind, e.entity_type, e.description, *lists), e, own)
 
-    return Flat(dict.fromkeys((*NODE_COLUMNS, *_TIMES), "string") | own, rows())
+    return Flat(dict.fromkeys((*NODE_COLUMNS, *TIMES), "string") | own, rows())
 
 
 def flat_edges(edges: Sequence[ArchivedEdge]) -> Flat:
@@ -60,14 +60,14 @@ def flat_edges(edges: Sequence[ArchivedEdge]) -> Flat:
             label = edge_label(e.relation, (e.properties or {}).get("labels"))
             yield _row(EDGE_COLUMNS, (e.source, e.target, e.relation, label, e.weight, e.edge_id), e, own)
 
-    return Flat(dict.fromkeys((*EDGE_COLUMNS, *_TIMES), "string") | {"weight": "double"} | own, rows())
+    return Flat(dict.fromkeys((*EDGE_COLUMNS, *TIMES), "string") | {"weight": "double"} | own, rows())
 
 
 def _row(names: Sequence[str], cells: Sequence[Any], record: ArchivedEntity | ArchivedEdge, own: Json) -> Json:
     properties = record.properties or {}
     spread = {name: value for name, value in properties.items() if name in own and own[name] == _type_of(value)}
     rest = _json({name: value for name, value in properties.items() if name not in spread})
-    times = {name: _time(micros) for name in _TIMES if (micros := getattr(record, name)) is not None}
+    times = {name: _time(micros) for name in TIMES if (micros := getattr(record, name)) is not None}
     return {name: cell for name, cell in zip(names, (*cells, rest), strict=True) if cell is not None} | times | spread
 
 
@@ -84,7 +84,7 @@ def _type_of(value: Any) -> str | None:
 
 @lru_cache(maxsize=4096)
 def _is_free(name: str) -> bool:
-    taken = (*NODE_COLUMNS, *EDGE_COLUMNS, *_TIMES, *_RESERVED.split())
+    taken = (*NODE_COLUMNS, *EDGE_COLUMNS, *TIMES, *_RESERVED.split())
     return name.casefold() not in taken and _PLAIN_NAME.fullmatch(name) is not None
 
 
@@ -96,7 +96,7 @@ def may_have_a_column(name: str, value: Any) -> bool:
 def _property_columns(properties: Iterable[Json | None], fixed: Sequence[str]) -> dict[str, str]:
     """The commonest properties get columns of their own, of their commonest type. The rest stay in `properties`."""
     counts = Counter((name, _type_of(value)) for each in properties if each for name, value in each.items())
-    taken = {*fixed, *_TIMES, *_RESERVED.split()}
+    taken = {*fixed, *TIMES, *_RESERVED.split()}
     roles = Header(fixed, ReadOptions()).columns()
     columns: dict[str, str] = {}
     for (name, declared), _ in counts.most_common(10 * MAX_PROPERTY_COLUMNS):

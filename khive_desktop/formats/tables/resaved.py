@@ -8,6 +8,8 @@ import json
 import math
 import re
 from collections import Counter
+from contextlib import suppress
+from datetime import datetime, timedelta
 from decimal import Decimal
 from typing import Any
 
@@ -16,6 +18,7 @@ from khive_desktop.model.three_way import same
 from khive_desktop.model.values import normalized
 
 _NUMBER = re.compile(r"[+-]?(?:[0-9]{1,400}(?:[.,][0-9]{0,400})?|[.,][0-9]{1,400})(?:[eE][+-]?[0-9]{1,3})?")
+_GROUPED = re.compile(r"[+-]?[1-9][0-9]{0,2}([,.' ])[0-9]{3}(?:\1[0-9]{3})*+(?:(?!\1)[.,][0-9]+)?")
 _DECIMAL = re.compile(r"-?[0-9]{1,3}\.[0-9]{1,17}")
 _ISO_DATE = re.compile(
     r"([0-9]{4})[-/]([0-9]{2})(?:[-/]([0-9]{2})(?:[T ]([0-9]{2}):([0-9]{2})(?::([0-9]{2})[.0-9]*)?)?)?"
@@ -28,6 +31,8 @@ _TRUE = "true wahr vrai verdadero verdadeiro vero waar sant sand sann tosi prawd
 _FALSE = "false falsch faux falso onwaar falskt falsk usann epätosi fałsz nepravda hamis ложь"
 _TRUTHS = dict.fromkeys(_TRUE.split(), True) | dict.fromkeys(_FALSE.split(), False)
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\ufffd-\uffff]")
+# A date that loses its format is the number of days since this.
+_EPOCH = datetime(1899, 12, 30)
 _LONGEST_CELL = 32_767
 # A number that is shown with fewer digits was rounded by a person.
 _FEWEST_DIGITS = 6
@@ -45,7 +50,7 @@ def is_resaved(cell: Any, value: Any, *, is_unicode: bool) -> bool:
         ours == theirs
         or (len(theirs) >= _LONGEST_CELL - ours.count("\n") - 1 and ours.startswith(theirs))
         or (ours.lower() in ("true", "false") and _TRUTHS.get(theirs.lower()) == (ours.lower() == "true"))
-        or _is_rounded(theirs, ours)
+        or any(_is_rounded(shown, "e" in theirs.lower(), ours) for shown in _readings(theirs))
         or _is_point_misread(theirs, ours)
         or _is_same_date(theirs, ours)
         or _is_recoded(theirs, ours, is_unicode)
@@ -65,9 +70,11 @@ def typed_like(cell: Any, example: Any) -> Any:
         return cell
     if isinstance(example, bool):
         return _TRUTHS.get(cell.lower(), cell)
-    number = _number(cell) if isinstance(example, int | float) else None
-    if number is None or not math.isfinite(number):
+    readings = [each for each in _readings(cell) if math.isfinite(each)] if isinstance(example, int | float) else []
+    if not readings:
         return cell
+    # Of the two that 1,250 may be, the one whose size is nearer to the column's.
+    number = min(readings, key=lambda each: abs(each.adjusted() - Decimal(example).adjusted()))
     is_whole = isinstance(example, int) and number == number.to_integral_value() and abs(number) < 2**63
     return int(number) if is_whole else float(number)
 
@@ -75,16 +82,23 @@ def typed_like(cell: Any, example: Any) -> Any:
 def _text(value: Any) -> str:
     if not isinstance(value, str):
         return "" if value is None else json.dumps(value, ensure_ascii=False)
-    return _CONTROL.sub("", normalized(value).replace("\r\n", "\n").replace("\r", "\n")).strip()
+    return _CONTROL.sub("", normalized(value).replace("\r\n", "\n").replace("\r", "\n")).replace("\xa0", " ").strip()
 
 
 def _number(text: str) -> Decimal | None:
     return Decimal(text.replace(",", ".")) if _NUMBER.fullmatch(text) else None
 
 
-def _is_rounded(cell: str, value: str) -> bool:
-    shown, exact = _number(cell), _number(value)
-    if shown is None or exact is None:
+def _readings(cell: str) -> list[Decimal]:
+    """The numbers that a cell may show, with or without marks between the thousands."""
+    text = normalized(cell, "NFKC").replace("−", "-")
+    grouped = _GROUPED.fullmatch(text)
+    spellings = [text, text.replace(grouped[1], "")] if grouped else [text]
+    return [number for number in map(_number, spellings) if number is not None]
+
+
+def _is_rounded(shown: Decimal, has_exponent: bool, value: str) -> bool:
+    if (exact := _number(value)) is None:
         return False
     if shown == exact:
         # Such text as 007 or 1.10 is written with an apostrophe, which keeps it whole.
@@ -92,7 +106,7 @@ def _is_rounded(cell: str, value: str) -> bool:
     shown = shown.normalize()
     digits, all_digits = len(shown.as_tuple().digits), len(exact.normalize().as_tuple().digits)
     is_long = all_digits > _MOST_DIGITS or exact != exact.to_integral_value()
-    is_by_program = "e" in cell.lower() or (is_long and digits >= _FEWEST_DIGITS)
+    is_by_program = has_exponent or (is_long and digits >= _FEWEST_DIGITS)
     return (
         is_by_program and digits < all_digits and abs(shown - exact) <= Decimal(10) ** (shown.adjusted() - digits + 1)
     )
@@ -116,6 +130,11 @@ def _is_same_date(cell: str, value: str) -> bool:
     if not (exact := _ISO_DATE.fullmatch(value)):
         return False
     year, month, day, hour, minute, second = (int(part or 0) for part in exact.groups())
+    if (serial := _number(cell)) is not None:
+        with suppress(ValueError):
+            elapsed = (datetime(year, month, day or 1, hour, minute, second) - _EPOCH) / timedelta(days=1)
+            if abs(float(serial) - elapsed) < 1 / (24 * 60):
+                return True
     if shown := _ISO_DATE.fullmatch(cell):
         parts = [int(part or 0) for part in shown.groups()]
         return parts[:5] == [year, month, day or 1, hour, minute] and parts[5] in (0, second)

@@ -222,6 +222,13 @@ def test_edges_whose_ids_were_deleted_are_known_by_their_ends(kg, exported):
     assert changes_nothing(kg, *(sheet.saved() for sheet in exported))
 
 
+def test_headers_may_be_tidied(kg, exported):
+    for sheet in exported:
+        header, rows = sheet.path.read_bytes().decode("utf-8-sig").split("\r\n", 1)
+        sheet.path.write_bytes(f"{header.replace('_', ' ').title()}\r\n{rows}".encode())
+    assert changes_nothing(kg, *(sheet.path for sheet in exported))
+
+
 def test_an_export_saved_as_a_workbook_comes_back(kg, exported, tmp_path):
     sheets = {sheet.path.stem: [sheet.columns, *([*row.values()] for row in sheet.rows)] for sheet in exported}
     (tmp_path / "graph.xlsx").write_bytes(workbook(**sheets))

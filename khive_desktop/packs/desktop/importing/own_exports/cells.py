@@ -6,13 +6,14 @@ from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 from khive_desktop.formats.csv_writer import unguarded
-from khive_desktop.formats.flat import may_have_a_column
+from khive_desktop.formats.flat import EDGE_COLUMNS, NODE_COLUMNS, TIMES, may_have_a_column
 from khive_desktop.formats.records import FileRows
 from khive_desktop.formats.tables.resaved import has_lost_letters, is_resaved, typed_like
 from khive_desktop.model.records import Edge, Entity
 from khive_desktop.model.three_way import same
 from khive_desktop.model.time import iso_to_micros
 from khive_desktop.model.values import Json
+from khive_desktop.packs.desktop.importing.identity.traits import letters
 from khive_desktop.store import changes
 from khive_desktop.store.reader import Reader
 
@@ -62,10 +63,23 @@ class Sheet:
         self._reader = reader
         self._is_unicode = (file.encoding or "utf").startswith("utf")
         self._examples = {name: value for properties in stored for name, value in of_properties(properties).items()}
-        roles = list(zip(file.columns, file.roles, strict=True))
+        known = [*(name.removeprefix(PROPERTY) for name in self._examples), *NODE_COLUMNS, *EDGE_COLUMNS, *TIMES]
+        spellings = {letters(name): name for name in known if name not in file.columns}
+        #: The headers that have been tidied, such as `Updated At`, each with what it was.
+        self._headers = {
+            name: spellings.pop(letters(name))
+            for name in file.columns
+            if name not in known and letters(name) in spellings
+        }
+        roles = [(self._headers.get(name, name), role) for name, role in zip(file.columns, file.roles, strict=True)]
         # Once the column `description` is deleted, a property such as `abstract` is taken for it.
         self.roles = {role for name, role in roles if name == role or PROPERTY + name not in self._examples}
         self._columns = {PROPERTY + name for name, role in roles if role == "property"}
+
+    def restore_headers(self, properties: Json) -> None:
+        for header, name in self._headers.items():
+            if header in properties:
+                properties[f"{name} (column)" if name in properties else name] = properties.pop(header)
 
     def has_column(self, name: str) -> bool:
         return PROPERTY + name in self._columns

@@ -30,7 +30,7 @@ _SHAPE = {"source", "target", "relation"}
 
 def take_edges(tx: Transaction, ontology: Ontology, file: FileRows, report: Report) -> None:
     """Leaves the other rows in `file.edges`."""
-    if "id" not in file.columns:
+    if "id" not in map(str.lower, file.columns):
         if "updated_at" not in file.columns:
             return
         _find_ids(tx, file.edges)
@@ -51,8 +51,10 @@ def _find_ids(tx: Transaction, rows: list[EdgeRow]) -> None:
 
 
 def _id_of(row: EdgeRow) -> str | None:
-    said = row.properties.get("id (column)") or row.properties.get("id")
-    return full_id(said) if isinstance(said, str) and len(said) == 36 else None
+    for header in ("id (column)", "ID", "Id", "id"):
+        if isinstance(said := row.properties.get(header), str) and len(said) == 36:
+            return full_id(said)
+    return None
 
 
 def _cells(edge: Edge) -> Cells:
@@ -68,6 +70,7 @@ class _Edges(Taking[Edge, EdgeRow]):
         file, others = self._file, []
         found: dict[str, list[tuple[EdgeRow, Edits]]] = defaultdict(list)
         for row in reported(file.edges, len(file.edges), partial(self._tx.progress, "Looking for edits")):
+            self._sheet.restore_headers(row.properties)
             if edge := self._stored.get(_id_of(row) or ""):
                 found[edge.id].append((row, self._edits(edge, row)))
             else:
@@ -82,7 +85,7 @@ class _Edges(Taking[Edge, EdgeRow]):
 
     def _edits(self, edge: Edge, row: EdgeRow) -> Edits:
         said: Cells = {"source": row.source, "target": row.target}
-        if row.relation and "relation" in self._file.columns:
+        if row.relation and "relation" in map(str.lower, self._file.columns):
             said["relation"] = relation_in_words(row.relation) or row.relation
         if row.weight is not None:
             said["weight"] = row.weight

@@ -49,6 +49,7 @@ class _Entities(Taking[Entity, NodeRow]):
         file, others = self._file, []
         found: dict[str, list[tuple[NodeRow, Edits]]] = defaultdict(list)
         for row in reported(file.nodes, len(file.nodes), partial(self._tx.progress, "Looking for edits")):
+            self._sheet.restore_headers(row.properties)
             if entity := self._stored.get((row.key or "").lower()):
                 found[entity.id].append((row, self._edits(entity, row)))
             else:
