@@ -248,3 +248,12 @@ def test_an_archive_lists_its_renames(kg, exported, tmp_path):
     kg("desktop.export", path=str(tmp_path / "all.json"))
     kg.update(id="Ada", name="Countess")
     assert renames(kg.take(tmp_path / "all.json", on_conflict="update")) == [("Countess", "Ada")]
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".graphml"])
+def test_public_files_come_back_unchanged(kg, data, tmp_path, suffix):
+    for name in ("jabref-chocolate.bib", "gephi-quakers.graphml", "yed-shopping-cart.graphml", "networkx-spotify.gexf"):
+        kg.take(data / "graphs" / name)
+    before, written = kg.contents(), kg("desktop.export", path=str(tmp_path / f"all{suffix}"))
+    assert fates(kg.take(*written["files"])) == ({"unchanged": written["entities"]}, {"unchanged": written["edges"]})
+    assert kg.contents() == before
