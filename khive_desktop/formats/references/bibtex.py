@@ -86,6 +86,8 @@ def _with_other_fields(fields: dict[str, str]) -> dict[str, str]:
 def _text(name: str, value: str) -> str:
     if name in NAME_LISTS:
         return names_text(parse_names(value, plain_text).names)
+    if name in ("title", "abstract"):
+        return plain_text(value)
     if not is_verbatim(name):
         return without_markup(plain_text(value))
     return value if name in ("file", "pdf") else _ESCAPED.sub(r"\1", value).removeprefix("\\url").strip("{}")

@@ -50,7 +50,8 @@ def read_csl(path: Path, items: Sequence[Item], options: ReadOptions) -> list[Fi
 
 
 def _reference(record: Json) -> Reference:
-    check_storable(record)
+    # The library checks the texts. What is nested must be sound before it is looked into.
+    check_storable({name: value for name, value in record.items() if not isinstance(value, str)})
     key = cell_text(record.pop("id", ""))
     authors: list[Name] = []
     if _are_names(record.get("author"), plain=True):
@@ -93,6 +94,8 @@ def _with_custom_fields(record: Json) -> Json:
 
 def _plain(value: Any) -> Any:
     """Dates and lists of names as text. Crossref also puts each title in a list of one."""
+    if isinstance(value, str):
+        return value
     if _are_names(value):
         return names_text(_names(value))
     if isinstance(value, list) and len(value) == 1 and isinstance(value[0], str):

@@ -25,7 +25,7 @@ def identifiers(properties: Json) -> dict[str, str]:
     archive = said.get("eprinttype") or said.get("archiveprefix", "")
     found = {
         "doi": bare_doi(said.get("doi", "")),
-        "pmid": _pmid(said, archive.lower()),
+        "pmid": pmid_of(said),
         "arxiv": _arxiv(said, archive.lower()),
         "isbn": next(iter(isbns(said.get("isbn", ""))), None),
     }
@@ -43,12 +43,12 @@ def _with_check_digit(digits: str) -> str:
     return f"{digits}{-total % 10}"
 
 
-def _pmid(said: dict[str, str], archive: str) -> str | None:
-    eprint = said.get("eprint", "") if archive in ("pubmed", "pmid") else ""
-    number = said.get("pmid") or said.get("pubmed_id") or eprint
+def pmid_of(properties: Json) -> str | None:
+    is_eprint = str(properties.get("eprinttype")).lower() in ("pubmed", "pmid")
+    number = str(properties.get("pmid") or properties.get("pubmed_id") or (is_eprint and properties.get("eprint")))
     if number.isdecimal():
         return number
-    found = _PMID.search("\n".join(said.get(name, "") for name in ("note", "url")))
+    found = _PMID.search(f"{properties.get('note', '')}\n{properties.get('url', '')}")
     return found[1] if found else None
 
 

@@ -17,6 +17,7 @@ _BRACE = re.compile(r"\\.|[{}]", re.DOTALL)
 # Reference managers leave these unescaped, and LaTeX would take the rest of a line after % for a comment.
 _BARE_SIGN = re.compile(r"(\\.)|([%&#])", re.DOTALL)
 _COMMAND_OR_MATHS = re.compile(r"\\(?![%&#_])|\$")
+_SPECIAL = re.compile(r"[\\{}~]|--|``|''")
 _LINK = re.compile(r"\\href\{([^{}]*+)\}\{([^{}]*+)\}")
 _LIGATURES = (("---", "—"), ("--", "–"), ("``", "“"), ("''", "”"), ("~", " "))
 _SYMBOLS = {"textless": "<", "textgreater": ">", "textbackslash": "\\", "textbar": "|", "textunderscore": "_"}
@@ -59,6 +60,8 @@ def balanced(latex: str) -> str:
 
 def plain_text(latex: str) -> str:
     """A command that is not known stays as it was written."""
+    if latex.isascii() and not _SPECIAL.search(latex):
+        return " ".join(latex.split())
     # The library is slow, and most fields have no command but an escaped sign.
     if "\\" in latex and _COMMAND_OR_MATHS.search(latex):
         text = _converted(latex)

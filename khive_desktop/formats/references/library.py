@@ -9,11 +9,11 @@ from khive_desktop.formats.html_text import without_markup
 from khive_desktop.formats.objects import cell_text, check_storable
 from khive_desktop.formats.records import SAMPLE_ROWS, EdgeRow, FileRows, NodeRow, ReadOptions, Role
 from khive_desktop.formats.references.dates import parse_dates
-from khive_desktop.formats.references.identifiers import bare_doi, identifiers
+from khive_desktop.formats.references.identifiers import bare_doi, pmid_of
 from khive_desktop.formats.references.names import FAMILY_NAME, Name, parse_name, spelling
 from khive_desktop.formats.references.reference import Reference
 from khive_desktop.model.errors import InvalidInput
-from khive_desktop.model.values import Json, check_properties, fits_as_alias, name_key
+from khive_desktop.model.values import Json, check_json, check_properties, fits_as_alias, name_key
 
 _ROLES: dict[str, Role] = {"citation_key": "id", "title": "name", "abstract": "description", "keywords": "tags"}
 _CROSSREF_WEIGHT = 0.7
@@ -67,7 +67,7 @@ class Library:
         _complete(reference)
         said = {"title": title, "abstract": abstract, "keywords": "; ".join(reference.keywords)}
         whole = fields | {name: value for name, value in said.items() if value}
-        check_storable(whole | {"": [reference.key, *reference.other_keys, fields.get("")]})
+        _check_storable(whole, reference)
         check_properties(fields)
         name = title or reference.key or fields.get("doi")
         if not name:
@@ -140,6 +140,17 @@ class Library:
         return [papers, self._authors]
 
 
+def _check_storable(fields: Json, reference: Reference) -> None:
+    """All the texts as one, which is much quicker."""
+    texts = [value for value in fields.values() if isinstance(value, str)]
+    text = " ".join([*fields, *texts, reference.key or "", *reference.other_keys])
+    check_json(text, "the record")
+    if "\0" in text:
+        raise InvalidInput("the record holds a NUL character")
+    if len(texts) < len(fields):
+        check_storable({name: value for name, value in fields.items() if not isinstance(value, str)})
+
+
 def _places(lines: list[int]) -> str:
     distinct = list(dict.fromkeys(lines))
     listed = ", ".join(map(str, distinct[:_LINES_LISTED]))
@@ -163,8 +174,8 @@ def _complete(reference: Reference) -> None:
         fields["year"] = str(dates[0][0])
     if "venue" not in fields and (venue := next(filter(None, map(fields.get, _VENUES)), None)):
         fields["venue"] = venue
-    if "PMID" not in fields and (pmid := identifiers(fields).get("pmid")):
-        fields.setdefault("pmid", pmid)
+    if fields.keys().isdisjoint({"pmid", "PMID"}) and (pmid := pmid_of(fields)):
+        fields["pmid"] = pmid
     if "eprint" in fields and "arxiv" in str(fields.get("eprinttype") or fields.get("archiveprefix")).lower():
         fields.setdefault("source", f"arxiv:{fields['eprint']}")
     elif url:

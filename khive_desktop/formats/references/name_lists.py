@@ -160,6 +160,9 @@ def _is_one_body(left: str, right: str) -> bool:
 
 def _comma_list(text: str, is_prose: bool, initials_last: bool) -> list[Name]:
     """Commas may part a family name from the given names, or one person from the next, or do both in turn."""
+    family, comma, given = text.partition(",")
+    if comma and family.isascii() and family.isalpha() and "," not in given:
+        return [parse_name(text)]
     parts: list[str] = []
     suffixes: dict[int, str] = {}
     for part in comma_parts(text):

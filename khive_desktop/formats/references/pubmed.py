@@ -90,7 +90,7 @@ def _names(tagged: Tagged, full: str, short: str, corporate: str = "") -> list[N
 
 
 PUBMED = TaggedFormat(
-    line=re.compile(r"(?=.{4}-)([A-Z]{2,4}) *-(.*)"),
+    line=re.compile(r"(?=.{4}[-–—])([A-Z]{2,4})\s*[-–—](.*)"),
     first="PMID",
     reference=_reference,
     when_empty='there are no PubMed records, which start with a line such as "PMID- 123456"',

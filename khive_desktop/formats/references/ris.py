@@ -101,7 +101,7 @@ def _names(values: Iterable[str]) -> list[Name]:
 
 
 RIS = TaggedFormat(
-    line=re.compile(r"[ \t]*+([A-Z][A-Z0-9])(?:  ?|\t)-(?: |\t|\Z|(?<=  -))(.*)"),
+    line=re.compile(r"\s*+([A-Z][A-Z0-9])\s{1,2}[-–—](?:\s|\Z|(?<=\s\s-))(.*)"),
     first="TY",
     reference=_reference,
     when_empty='there are no RIS records, which start with a line such as "TY  - JOUR"',

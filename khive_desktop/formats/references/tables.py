@@ -17,9 +17,11 @@ from khive_desktop.formats.references.table_columns import Exporter, exporter_of
 from khive_desktop.formats.references.work_types import entry_type_of_database
 from khive_desktop.formats.table import Table
 from khive_desktop.formats.tables.lists import read_rows
+from khive_desktop.model.values import normalized
 
 _AUTHOR_ID = re.compile(r" ?\([0-9]{5,}\)")
 _PUBMED_CITATION = re.compile(r"\. ([0-9]{4}[^;:.]{0,20})(?:;([^(:.]{0,20})(?:\(([^)]{1,30})\))?)?(?::([\w-]{1,30}))?")
+_NUMBERS = frozenset({"year", "volume", "number", "first_page", "last_page", "pmid", "eid"})
 _NO_VALUE = frozenset({"", "[No abstract available]"})
 
 
@@ -46,6 +48,9 @@ def table_reference(exporter: Exporter, cells: Iterable[tuple[str, str]]) -> Ref
     for name, cell in cells:
         if name and cell not in _NO_VALUE and fields.get(name) != cell:
             fields[name] = f"{fields[name]}; {cell}" if name in fields else cell
+    for name in fields.keys() & _NUMBERS:
+        # A column with gaps comes back from pandas as 12.0.
+        fields[name] = normalized(fields[name], "NFKC").removesuffix(".0")
     key = fields.pop("key", None)
     title = fields.pop("title", "")
     authors = _authors(fields, exporter)

@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from khive_desktop.model.values import normalized
+
 
 class WorkType(NamedTuple):
     csl: str
@@ -137,7 +139,7 @@ def entry_type_of_ris(word: str) -> str:
 
 
 def entry_type_of_database(words: str) -> str | None:
-    said = "".join(words.lower().split())
+    said = "".join(normalized(words, "NFKC").lower().split())
     csl = next((csl for word, csl in _CSL_OF_WORD.items() if word in said), said)
     return _entry_type(_BY_CSL[csl]) if csl in _BY_CSL else None
 

@@ -294,3 +294,14 @@ def test_web_of_sciences_plain_text_gives_it_too(rows_of):
 def test_other_tables_stay_tables(rows_of):
     assert papers(rows_of("a.csv", "title,authors,year\nMoss,Ana Ruiz,2020\n")) == []
     assert papers(rows_of("a.csv", saved(TABLES["Zotero"], "csv"), name_columns=("Title",))) == []
+
+
+@pytest.mark.parametrize("name", ["library.ris", "pubmed.nbib"])
+def test_a_word_processors_spaces_and_dashes_hide_no_tag(awkward, rows_of, name):
+    pasted = (AWKWARD / name).read_text().replace(" - ", "\xa0– ")
+    assert rows_of(name, pasted).nodes == awkward(name).nodes
+
+
+def test_whole_numbers_may_have_a_point(rows_of):
+    row = TABLES["Scopus"] | {"Year": "2020.0", "Issue": "2.0", "Page start": "101.0", "Page end": "110.0"}
+    assert_is_moss(rows_of("a.csv", saved(row, "csv")))
