@@ -35,7 +35,7 @@ class Watchers:
         await self._task
 
     def _heard(self, changed: Changed) -> None:
-        if changed.step.origin != Origin.FOLDER and changed.of(Substrate.PROVENANCE):
+        if changed.step.origin != Origin.FOLDER and changed.of(Substrate.FOLDER):
             self._outdated.set()
         # Undoing a merge may leave a page's links with the wrong entity.
         if changed.step.kind != "change":

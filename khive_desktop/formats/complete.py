@@ -17,7 +17,22 @@ from khive_desktop.model.values import Json
 
 FORMAT = "khive-complete"
 VERSION = 1
-PARTS = ("entities", "notes", "events", "edges", "proposals", "attachments", "provenance", "views", "rules")
+PARTS = (
+    "entities",
+    "notes",
+    "events",
+    "edges",
+    "proposals",
+    "attachments",
+    "provenance",
+    "views",
+    "rules",
+    "page_folders",
+    "duplicate_verdicts",
+    "recall_profiles",
+    "recall_bindings",
+    "recall_feedback",
+)
 MAX_UNPACKED_BYTES = 4 * 2**30
 
 _MANIFEST = "manifest.json"

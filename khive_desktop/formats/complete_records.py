@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 
 from pydantic import TypeAdapter, ValidationError
 
+from khive_desktop.model.choices import ANY, Binding, Profile
 from khive_desktop.model.errors import InvalidInput
 from khive_desktop.model.records import TIME_FIELDS, Entity, Record
 from khive_desktop.model.time import iso_to_micros, micros_to_iso
@@ -40,11 +41,11 @@ def imported(kind: type[R], fields: Json) -> R:
     seqs = {name: 0 for name in kind._fields if name.endswith("seq")}
     record: R = checked(_shape(kind), fields | times | seqs)
     values = record._asdict()
-    if "id" in values and full_id(values["id"]) != values["id"]:
+    if "id" in values and not isinstance(record, Profile) and full_id(values["id"]) != values["id"]:
         raise InvalidInput(f'id "{values["id"][:40]}" is not a UUID in lower case')
     if not 0 <= values.get("version", 0) <= _LAST_VERSION:
         raise InvalidInput("version is out of range")
-    if "namespace" in values:
+    if "namespace" in values and not (isinstance(record, Binding) and record.namespace == ANY):
         check_namespace(values["namespace"])
     for name, value in fields.items():
         if not isinstance(value, str):

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from khive_desktop.model.choices import Choice
 from khive_desktop.model.time import micros_to_iso
 from khive_desktop.model.unshared import is_unshared, shared_as
 from khive_desktop.model.values import Json
@@ -151,7 +152,7 @@ class Attachment(NamedTuple):
 Node = Entity | Note
 GraphRecord = Entity | Note | Edge
 Endpoint = Entity | Note | Edge | Event
-Record = Entity | Note | Edge | Event | Proposal | View | Provenance | Attachment
+Record = Entity | Note | Edge | Event | Proposal | View | Provenance | Attachment | Choice
 
 #: Namespace, source's seq, target's seq and relation. No two edges have the same, not even deleted ones.
 EdgeKey = tuple[str, int, int, str]

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Literal, NamedTuple
 
-from khive_desktop.model.substrate import SEQ_STRIDE, Substrate
+from khive_desktop.model.substrate import Substrate, among
 from khive_desktop.model.values import DEFAULT_NAMESPACE
 
 
@@ -66,4 +66,4 @@ class Changed:
     note_ids: tuple[str, ...] = ()
 
     def of(self, *substrates: Substrate) -> list[int]:
-        return [seq for seq in self.seqs if seq % SEQ_STRIDE in substrates]
+        return among(self.seqs, substrates)

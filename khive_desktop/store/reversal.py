@@ -4,10 +4,11 @@ from itertools import groupby
 from typing import Any
 
 from khive_desktop.model.attachments import quoted_role
+from khive_desktop.model.choices import Binding
 from khive_desktop.model.errors import Conflict, InvalidInput
 from khive_desktop.model.merging import TEXT_SEPARATOR, tidy_aliases
 from khive_desktop.model.ontology import Ontology
-from khive_desktop.model.records import Attachment, Edge, Entity, Provenance, Record, View, natural_key
+from khive_desktop.model.records import Attachment, Edge, Entity, Record, View, natural_key
 from khive_desktop.model.relations import check_metadata
 from khive_desktop.model.steps import Part, Step, StepKind
 from khive_desktop.model.three_way import carry_over_map, carry_over_set, same
@@ -15,7 +16,7 @@ from khive_desktop.model.values import Json
 from khive_desktop.store import attachments, changes, journal, parts, streams
 from khive_desktop.store.changes import Change
 from khive_desktop.store.regrouping import Regrouping, in_stored_order, split_merge
-from khive_desktop.store.tables import ATTACHMENTS, EDGES, ENTITIES, TABLES, Table, dumps
+from khive_desktop.store.tables import ATTACHMENTS, BINDINGS, EDGES, ENTITIES, TABLES, Table, dumps
 from khive_desktop.store.transaction import BOOKKEEPING, Transaction
 
 _CHANGED_SINCE = {
@@ -187,7 +188,7 @@ class _Replay:
 
     def _put_back(self, table: Table[Record], records: list[Record]) -> None:
         tx = self._tx
-        ids = [record.id for record in records if not isinstance(record, Provenance | Attachment)]
+        ids = [record._asdict()["id"] for record in records] if "id" in table.columns else []
         if holders := tx.with_ids(table, ids) if ids else tx.records(table, (record.seq for record in records)):
             raise self._clash("has added a record with the same id", holders[0].seq)
         if edges := {record.seq: record for record in records if isinstance(record, Edge)}:
@@ -251,6 +252,10 @@ class _Replay:
                 holder = self._tx.key_holder(record.namespace, record.kind, key)
                 if holder and holder.seq != record.seq:
                     raise self._clash(f"has given the key {key!r} to another entity", holder.seq)
+        elif isinstance(record, Binding):
+            for bound in self._tx.scan(BINDINGS):
+                if bound.key == record.key and bound.seq != record.seq:
+                    raise self._clash("has made the same binding again", bound.seq)
         elif isinstance(record, View):
             namesake = self._tx.view_named(record.name)
             if namesake and namesake.seq != record.seq:

@@ -7,9 +7,10 @@ import re
 from collections.abc import Collection
 from typing import TypeVar
 
+from khive_desktop.model.choices import Binding, Feedback, StoredFolder, Verdict
 from khive_desktop.model.records import Attachment, Edge, Entity, Event, Proposal, Provenance, Record, is_live
 from khive_desktop.model.steps import Origin, Part, Step
-from khive_desktop.model.substrate import SEQ_STRIDE, Substrate
+from khive_desktop.model.substrate import SEQ_STRIDE, Substrate, among
 from khive_desktop.store import journal
 from khive_desktop.store.reader import ENDPOINT_TABLES, Reader
 from khive_desktop.store.tables import ATTACHMENTS, EVENTS, PROPOSALS, dumps
@@ -30,9 +31,14 @@ def is_kept_from_trash(reader: Reader) -> bool:
 
 def _is_hidden(reader: Reader, record: Record | None) -> bool:
     """None is a record that only the journal still holds."""
+    if isinstance(record, Binding | StoredFolder):
+        # Their namespace is a setting, and not where they lie.
+        return False
     if record is None or not (reader.sight and reader.sight.covers(getattr(record, "namespace", ""))):
         return True
-    if isinstance(record, Provenance):
+    if isinstance(record, Feedback):
+        return _any_hidden(reader, [record.target_id])
+    if isinstance(record, Provenance | Verdict):
         return bool(record.entity_id) and _any_hidden(reader, [record.entity_id])
     if not is_kept_from_trash(reader):
         return False
@@ -103,7 +109,7 @@ def _quotes_hidden(reader: Reader, step_id: int, part: int | None = None) -> boo
     runs = reader.db.execute(sql, (step_id, part, _MOST_ROWS + 1)).fetchall()
     seqs = [seq for first, last in runs for seq in range(first, last + 1, SEQ_STRIDE)[: _MOST_ROWS + 1]]
     if reader.sight.is_trusted:
-        seqs = [seq for seq in seqs if seq % SEQ_STRIDE in (Substrate.NOTE, Substrate.PROVENANCE)]
+        seqs = among(seqs, (Substrate.NOTE, Substrate.PROVENANCE, Substrate.FEEDBACK))
     return len(seqs) > _MOST_ROWS or any(_is_hidden(reader, reader.record(seq)) for seq in set(seqs))
 
 

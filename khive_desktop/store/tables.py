@@ -5,6 +5,7 @@ from typing import Any, Generic, TypeVar
 
 import orjson
 
+from khive_desktop.model.choices import Binding, Choice, Feedback, Profile, StoredFolder, Verdict
 from khive_desktop.model.records import Attachment, Edge, Entity, Event, Note, Proposal, Provenance, Record, View
 from khive_desktop.model.substrate import Substrate, substrate_of
 
@@ -80,10 +81,15 @@ PROPOSALS = Table("proposals", Proposal, Substrate.PROPOSAL, documents=("changes
 VIEWS = Table("views", View, Substrate.VIEW)
 PROVENANCE = Table("provenance", Provenance, Substrate.PROVENANCE, maps=("fields", "edges"))
 ATTACHMENTS = Table("attachments", Attachment, Substrate.ATTACHMENT)
+FOLDERS = Table("page_folders", StoredFolder, Substrate.FOLDER, documents=("ignore", "kinds"))
+VERDICTS = Table("duplicate_verdicts", Verdict, Substrate.VERDICT)
+PROFILES = Table("recall_profiles", Profile, Substrate.PROFILE)
+BINDINGS = Table("recall_bindings", Binding, Substrate.BINDING)
+FEEDBACK = Table("recall_feedback", Feedback, Substrate.FEEDBACK)
+CHOICE_TABLES: tuple[Table[Choice], ...] = (FOLDERS, VERDICTS, PROFILES, BINDINGS, FEEDBACK)
 
-TABLES: dict[str, Table[Record]] = {
-    table.name: table for table in (ENTITIES, NOTES, EDGES, EVENTS, PROPOSALS, VIEWS, PROVENANCE, ATTACHMENTS)
-}
+_ALL: tuple[Table[Record], ...] = (ENTITIES, NOTES, EDGES, EVENTS, PROPOSALS, VIEWS, PROVENANCE, ATTACHMENTS, *CHOICE_TABLES)
+TABLES = {table.name: table for table in _ALL}
 _BY_SUBSTRATE = {table.substrate: table for table in TABLES.values()}
 
 

@@ -103,7 +103,7 @@ def complete_export(tmp_path_factory):
         ("edges", lambda row: {"target_backend": "side", "target_id": "zz"}, '"zz" is not a UUID'),
         ("provenance", lambda row: {"fields": {}}, "its field note is malformed"),
         ("provenance", lambda row: {"fields": row["fields"] | {"assumed": 1}}, "its field assumed is malformed"),
-        ("provenance", lambda row: {"source": "pages folder"}, "its field folder is malformed"),
+        ("provenance", lambda row: {"source": "pages folder"}, "provenance.ndjson, line 1: id"),
     ],
 )
 def test_a_complete_export_that_would_trip_a_later_step_is_refused(kg, saved, complete_export, part, change, cause):

@@ -1,4 +1,5 @@
 from tests.gui.user import SHIFT
+from tests.waiting import until
 
 
 def listed(pane):
@@ -116,3 +117,28 @@ async def test_parts_are_listed_and_found_by_the_names_that_were_merged_away(ope
         await user.fill(steps.words, "merge prof")
         await user.push("Take this part back")
         assert user.names() == ["Ada Lovelace", "Alan Turing", "Kurt Gödel", "Prof"]
+
+
+async def test_a_spell_of_typing_is_one_step_and_leaving_the_page_ends_it(opened):
+    async with opened() as user:
+        pane = await user.open_tab("Page")
+        await user.fill(pane.title, "Diary")
+        await user.press("Return")
+
+        async def write(*passages):
+            for passage in passages:
+                await user.type(passage)
+                await until(lambda: pane.open.page.text == pane.editor.text())
+
+        await write("The sun ", "rose over [[Paris]]")
+        await user.open_tab("History")
+        await user.open_tab("Page")
+        await user.click(pane.editor.viewport())
+        await user.press("Ctrl+End")
+        await write(" and ", "set.")
+        steps = (await user.open_tab("History")).steps
+        assert listed(steps) == ["Edit the page “Diary”", "Write the page “Diary”"]
+        await user.click_row(steps.listing.list, 0)
+        await user.push("Take this step back")
+        page = await user.do("desktop.page", id="Diary")
+        assert page["pages"][0]["text"] == "The sun rose over [[Paris]]"

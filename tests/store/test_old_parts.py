@@ -34,6 +34,7 @@ def derive_anew(tx):
         (mixed_groups, "Merge into the note “D"),
         (bulk.tag, "Tag “B”"),
         (bulk.delete, "Delete “B”"),
+        (bulk.restore, "Restore “B”"),
         (bulk.approve, "Approve “A change”"),
         (bulk.add, "Add “B”"),
     ],

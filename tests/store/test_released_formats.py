@@ -7,7 +7,7 @@ import pytest
 
 from khive_desktop.model.records import is_live
 from khive_desktop.store import arrays, file, schema, text_index
-from khive_desktop.store.tables import ENTITIES, NOTES
+from khive_desktop.store.tables import CHOICE_TABLES, ENTITIES, NOTES
 from tests.store.released.making import FOLDER, PASSPHRASE, opened, outline, row_counts
 
 RENAMED_TABLES = {"embedding_model": "engines", "unembedded": "to_embed"}
@@ -51,6 +51,9 @@ def test_it_keeps_every_row_and_answers_as_it_did(old):
     counts = {name: now[name if name in now else RENAMED_TABLES[name]] for name in record["rows"]}
     # The audit rows of the recorded calls were written after the count.
     assert counts.pop("events") >= record["rows"].pop("events")
+    counts["provenance"] += sum(now[table.name] for table in CHOICE_TABLES)
+    # The upgrade cuts a run of inserts where it holds rows of several tables.
+    assert counts.pop("changes") >= record["rows"].pop("changes")
     assert counts == record["rows"]
     for verb, params, answer in record["answers"]:
         assert as_then(kg(verb, **params), answer) == answer, (verb, params)

@@ -10,10 +10,10 @@ from khive_desktop.gui.panes.listing import Listing, Row
 from khive_desktop.gui.session import Session
 from khive_desktop.gui.theme import GAP_L, GAP_M, GAP_S
 from khive_desktop.gui.widgets import STRETCH, button, column, configured, holder, label, row, show_text
+from khive_desktop.model.choices import ANY, Binding, Profile
 from khive_desktop.model.records import counted, shortened
 from khive_desktop.model.scoring import Weights
 from khive_desktop.packs.brain import profiles
-from khive_desktop.packs.brain.profiles import ANY, Binding, Profile
 from khive_desktop.store import brain
 from khive_desktop.store.agents import known_agents
 from khive_desktop.store.reader import Reader
@@ -156,7 +156,9 @@ class ProfilesDialog(Dialog):
     def _remove_binding(self) -> None:
         if shown := self.listing.current:
             binding = shown.bindings[self.bindings.currentRow()]
-            self.tasks.spawn(self._session.do("brain.unbind_one", binding=binding.model_dump()))
+            self._act(
+                "brain.unbind_one", actor=binding.actor, bound_in=binding.namespace, consumer_kind=binding.consumer_kind
+            )
 
     def _ask_for_name(self) -> None:
         LineDialog(self, "New profile", "Add", "Name (letters, digits and hyphens)", "", self._create).open()

@@ -6,7 +6,7 @@ from functools import partial
 from khive_desktop.gui.session import Session
 from khive_desktop.model.pages import CONFLICT_PROPERTY
 from khive_desktop.model.records import Entity, is_live
-from khive_desktop.model.values import Json
+from khive_desktop.model.values import Json, new_id
 from khive_desktop.packs.desktop.pages_reading import StoredPage, pages_of
 from khive_desktop.store.reader import Reader
 from khive_desktop.store.tables import ENTITIES
@@ -36,6 +36,11 @@ class OpenPage:
         self.has_namesake = False
         #: Held from reading what was typed until the store's answer is shown.
         self.turn = asyncio.Lock()
+        self._spell = new_id()
+
+    def end_spell(self) -> None:
+        """The next save starts a new step."""
+        self._spell = new_id()
 
     @property
     def title(self) -> str:
@@ -58,7 +63,7 @@ class OpenPage:
         if self.entity:
             params = {"id": self.entity.id, "namespace": self.entity.namespace, "name": title}
             params["note_id"] = (self.page.file is None and self.page.note_id) or None
-        saved = await self._session.do("desktop.save_page", text=text, **params)
+        saved = await self._session.do("desktop.save_page", text=text, spell=self._spell, **params)
         self.problems = saved["problems"]
         read = partial(_read, entity_id=saved["entity"]["id"], note_id=saved["note_id"])
         self.entity, self.page = await self._session.read(read)

@@ -168,6 +168,7 @@ class PagePane(QWidget):
 
     async def _turn_to(self, entity: Entity | None, note_id: str | None) -> None:
         async with self.open.turn:
+            self.open.end_spell()
             await self.open.load(entity, note_id)
             self.open.problems, self._characters = [], _CHARACTERS
             self.editor.document().clearUndoRedoStacks()
@@ -194,6 +195,7 @@ class PagePane(QWidget):
                 await self._show_stored()
 
     def showEvent(self, event: QShowEvent) -> None:
+        self.open.end_spell()
         self._store_changed()
 
     def hideEvent(self, event: QHideEvent) -> None:

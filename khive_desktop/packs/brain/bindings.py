@@ -1,14 +1,15 @@
 """The verbs that say which profile serves whom. Their `namespace` is the one that every verb takes."""
 
+from khive_desktop.model.choices import ANY, Binding
 from khive_desktop.model.errors import InvalidInput
 from khive_desktop.model.records import counted
 from khive_desktop.model.time import micros_to_iso
 from khive_desktop.model.values import Json, check_not_blank
 from khive_desktop.packs.brain import profiles
-from khive_desktop.packs.brain.profiles import ANY, DEFAULT, Binding
+from khive_desktop.packs.brain.profiles import DEFAULT, fields_of
 from khive_desktop.runtime.pack import Call, verb
 from khive_desktop.runtime.params import Params
-from khive_desktop.store import brain
+from khive_desktop.store.tables import BINDINGS
 from khive_desktop.store.transaction import Transaction
 
 
@@ -49,11 +50,11 @@ def _wanted(call: Call, filters: Filters) -> Json:
 
 
 def _shown(binding: Binding) -> Json:
-    return binding.model_dump() | {"created_at": micros_to_iso(binding.created_at)}
+    return fields_of(binding) | {"created_at": micros_to_iso(binding.created_at)}
 
 
-def _matches(fields: Json, wanted: Json) -> bool:
-    return all(fields.get(name) == value for name, value in wanted.items())
+def _matches(binding: Binding, wanted: Json) -> bool:
+    return all(getattr(binding, name) == value for name, value in wanted.items())
 
 
 @verb("brain.bind", "Commissive")
@@ -67,10 +68,11 @@ async def bind(call: Call, params: BindParams) -> Json:
 
     def run(tx: Transaction) -> Json:
         profiles.find_writable(tx, params.profile_id)
-        binding = Binding(namespace=_namespace(call), created_at=tx.now, **fields)
+        binding = Binding(tx.next_seq(BINDINGS), namespace=_namespace(call), created_at=tx.now, **fields)
         if same := next((each for each in profiles.all_bindings(tx) if each.key == binding.key), None):
-            binding.created_at = same.created_at
-        brain.put(tx, brain.BINDINGS, binding.key, binding.model_dump())
+            binding = tx.save(same, same._replace(priority=binding.priority))
+        else:
+            tx.add(binding)
         tx.name = f"Bind the profile “{binding.profile_id}”"
         return _shown(binding)
 
@@ -87,7 +89,7 @@ async def unbind(call: Call, params: Filters) -> Json:
 
 async def _remove(call: Call, wanted: Json) -> Json:
     def run(tx: Transaction) -> Json:
-        rows = [row for row in brain.rows(tx, brain.BINDINGS) if _matches(row.fields, wanted)]
+        rows = [row for row in profiles.all_bindings(tx) if _matches(row, wanted)]
         tx.remove_all(rows)
         tx.name = f"Remove {counted(len(rows), 'profile binding')}"
         return {"removed": len(rows)}
@@ -96,13 +98,16 @@ async def _remove(call: Call, wanted: Json) -> Json:
 
 
 class OneParams(Params):
-    binding: Json
+    profile_id: str
+    actor: str
+    bound_in: str
+    consumer_kind: str
 
 
 @verb("brain.unbind_one", "Declaration", public=False)
 async def unbind_one(call: Call, params: OneParams) -> Json:
     """For the window. A filter cannot name the wildcard namespace, and would take other bindings along."""
-    return await _remove(call, Binding.parse(params.binding).model_dump())
+    return await _remove(call, params.model_dump(exclude={"bound_in"}) | {"namespace": params.bound_in})
 
 
 @verb("brain.bindings", "Assertive")
@@ -110,8 +115,8 @@ async def list_bindings(call: Call, params: Filters) -> list[Json]:
     """Lists the bindings that match all the filters given, `namespace` among them; with none, the caller's."""
     wanted, stored = _wanted(call, params), await call.read(profiles.all_bindings)
     if not wanted:
-        return [_shown(each) for each in stored if each.covers(call.token.actor.id)]
-    return [_shown(each) for each in stored if _matches(each.model_dump(), wanted)]
+        return [_shown(each) for each in stored if profiles.covers(each, call.token.actor.id)]
+    return [_shown(each) for each in stored if _matches(each, wanted)]
 
 
 @verb("brain.resolve", "Assertive")

@@ -3,13 +3,14 @@
 import re
 from dataclasses import replace
 
+from khive_desktop.model.choices import RECALL, Lifecycle, Profile
 from khive_desktop.model.errors import InvalidInput, NotFound
 from khive_desktop.model.estimates import Beta, Signal
 from khive_desktop.model.records import Node
 from khive_desktop.model.time import micros_to_iso
 from khive_desktop.model.values import Json
 from khive_desktop.packs.brain import profiles
-from khive_desktop.packs.brain.profiles import DEFAULT, RECALL, Lifecycle, Profile
+from khive_desktop.packs.brain.profiles import DEFAULT
 from khive_desktop.runtime.pack import Call, verb
 from khive_desktop.runtime.params import Params
 from khive_desktop.store import brain
@@ -53,7 +54,8 @@ class FeedbackParams(Params):
 
 
 def _summary(reader: Reader, profile: Profile) -> Json:
-    shown = profile.model_dump(exclude={"resets"}) | {"created_at": micros_to_iso(profile.created_at)}
+    shown = profiles.fields_of(profile) | {"created_at": micros_to_iso(profile.created_at)}
+    del shown["resets"]
     return shown | {"total_events": brain.count_feedback(reader, profile.id)}
 
 
@@ -96,7 +98,7 @@ async def create_profile(call: Call, params: CreateParams) -> Json:
     def run(tx: Transaction) -> Json:
         if params.name in profiles.all_profiles(tx):
             raise InvalidInput(f"a profile called {params.name} already exists", field="name")
-        profile = Profile(id=params.name, created_at=tx.now, **params.model_dump(exclude={"name"}))
+        profile = Profile(0, params.name, created_at=tx.now, **params.model_dump(exclude={"name"}))
         profiles.save(tx, profile)
         tx.name = f"Add the profile “{profile.id}”"
         return _summary(tx, profile)
@@ -108,7 +110,7 @@ async def _move(call: Call, profile_id: str, lifecycle: Lifecycle, action: str) 
     def run(tx: Transaction) -> Json:
         profile = profiles.find(tx, profile_id)
         if profile.lifecycle != lifecycle:
-            profile = profiles.find_writable(tx, profile_id).model_copy(update={"lifecycle": lifecycle})
+            profile = profiles.find_writable(tx, profile_id)._replace(lifecycle=lifecycle)
             profiles.save(tx, profile)
             tx.name = f"{action} the profile “{profile_id}”"
         return _summary(tx, profile)
@@ -143,7 +145,7 @@ async def reset(call: Call, params: ResetParams) -> Json:
         if profile.lifecycle != "active":
             message = f"only an active profile can be reset, and {profile.id} is {profile.lifecycle}"
             raise InvalidInput(message, field="profile_id")
-        profiles.save(tx, profile.model_copy(update={"resets": profile.resets + 1}))
+        profiles.save(tx, profile._replace(resets=profile.resets + 1))
         tx.name = f"Reset the profile “{profile.id}”"
         return _summary(tx, profile)
 

@@ -1,77 +1,42 @@
 """Profiles and bindings as they are stored, and which profile serves a caller."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
-from typing import Literal, TypeVar
+from collections.abc import Sequence
 
+from khive_desktop.model.choices import ANY, RECALL, Binding, Feedback, Profile
 from khive_desktop.model.errors import InvalidInput, NotFound
 from khive_desktop.model.estimates import Beta, Estimates, Signal
-from khive_desktop.model.records import Event, Node, Provenance, quoted
+from khive_desktop.model.records import Event, Node, quoted
 from khive_desktop.model.substrate import substrate_of
 from khive_desktop.model.unshared import is_unshared
+from khive_desktop.model.values import Json
 from khive_desktop.runtime.identity import UNATTRIBUTED
-from khive_desktop.runtime.params import Params
 from khive_desktop.runtime.settings import RuntimeSettings
 from khive_desktop.store import brain
 from khive_desktop.store.reader import Reader
+from khive_desktop.store.tables import BINDINGS, PROFILES
 from khive_desktop.store.transaction import Transaction
 
-S = TypeVar("S", bound=Params)
-
-Lifecycle = Literal["active", "inactive", "archived"]
-ANY, RECALL = "*", "recall"
-
-
-class Profile(Params):
-    id: str
-    description: str = ""
-    consumer_kind: str = RECALL
-    lifecycle: Lifecycle = "active"
-    created_at: int = 0
-    #: Only the feedback given since the last reset counts.
-    resets: int = 0
-
-
-class Binding(Params):
-    profile_id: str
-    actor: str
-    namespace: str
-    consumer_kind: str
-    priority: int
-    created_at: int
-
-    @property
-    def key(self) -> str:
-        return " ".join((self.profile_id, self.actor, self.namespace, self.consumer_kind))
-
-    @property
-    def specificity(self) -> int:
-        return 4 * (self.actor != ANY) + 2 * (self.namespace != ANY) + (self.consumer_kind != ANY)
-
-    def covers(self, actor: str) -> bool:
-        return self.actor == ANY or self.actor == actor != UNATTRIBUTED
-
-
 #: It has no row until it is first changed.
-DEFAULT = Profile(id="balanced-recall-v1", description="Weighs relevance most, then salience, then recency")
+DEFAULT = Profile(0, "balanced-recall-v1", description="Weighs relevance most, then salience, then recency")
 #: Keeps the feedback of callers whom no profile serves. It moves the memories that were rated, and not the weights.
-UNBOUND = Profile(id=ANY)
+UNBOUND = Profile(0, ANY)
 
 
-def _readable(shape: type[S], rows: Sequence[Provenance]) -> Iterator[S]:
-    """An imported row may hold anything."""
-    for row in rows:
-        with suppress(InvalidInput):
-            yield shape.parse(row.fields)
+def fields_of(record: Profile | Binding) -> Json:
+    return {name: value for name, value in record._asdict().items() if name != "seq"}
+
+
+def covers(binding: Binding, actor: str) -> bool:
+    return binding.actor == ANY or binding.actor == actor != UNATTRIBUTED
 
 
 def all_profiles(reader: Reader) -> dict[str, Profile]:
-    return {each.id: each for each in (DEFAULT, *_readable(Profile, brain.rows(reader, brain.PROFILES)))}
+    return {each.id: each for each in (DEFAULT, *reader.select(PROFILES, "ORDER BY seq"))}
 
 
 def all_bindings(reader: Reader) -> list[Binding]:
-    return list(_readable(Binding, brain.rows(reader, brain.BINDINGS)))
+    return reader.select(BINDINGS, "ORDER BY seq")
 
 
 def find(reader: Reader, profile_id: str) -> Profile:
@@ -88,7 +53,10 @@ def find_writable(reader: Reader, profile_id: str) -> Profile:
 
 
 def save(tx: Transaction, profile: Profile) -> None:
-    brain.put(tx, brain.PROFILES, profile.id, profile.model_dump())
+    if stored := tx.with_id(PROFILES, profile.id):
+        tx.save(stored, profile)
+    else:
+        tx.add(profile._replace(seq=tx.next_seq(PROFILES)))
 
 
 def bound(reader: Reader, consumer_kind: str, actor: str, namespace: str) -> str | None:
@@ -96,7 +64,7 @@ def bound(reader: Reader, consumer_kind: str, actor: str, namespace: str) -> str
     matching = [
         each
         for each in all_bindings(reader)
-        if each.covers(actor) and each.namespace in (ANY, namespace) and each.consumer_kind in (ANY, consumer_kind)
+        if covers(each, actor) and each.namespace in (ANY, namespace) and each.consumer_kind in (ANY, consumer_kind)
     ]
     usable = {each.id for each in all_profiles(reader).values() if each.lifecycle != "archived"} if matching else ()
     ranked = sorted(matching, key=lambda each: (-each.specificity, -each.priority, each.created_at))
@@ -137,7 +105,7 @@ def serves_only(reader: Reader, settings: RuntimeSettings, profile_id: str, agen
 
 def give_feedback(
     tx: Transaction, profile: Profile, target: Node, signal: Signal, only_for: str | None = None
-) -> tuple[Provenance, Event]:
+) -> tuple[Feedback, Event]:
     """With `only_for`, it counts in that agent's recalls and in no other's."""
     mark = brain.add_feedback(tx, brain.Book(profile.id, profile.resets, only_for), signal, target.id)
     tx.name = f"Rate {quoted(target)}: {signal.replace('_', ' ')}"

@@ -2,8 +2,8 @@ import asyncio
 from collections.abc import Sequence
 from functools import partial
 
+from khive_desktop.model.choices import RECALL
 from khive_desktop.model.memories import MEMORY
-from khive_desktop.packs.brain.profiles import RECALL
 from khive_desktop.packs.memory import feedback, recall, remember, sharing, upkeep
 from khive_desktop.packs.memory.state import StatefulPack
 from khive_desktop.runtime.runtime import Runtime

@@ -29,10 +29,11 @@ class Doomed:
     proposals: Records
     provenance: list[int]
     attachments: list[int]
+    choices: list[int]
 
     @property
     def seqs(self) -> set[int]:
-        return {*self.graph, *self.proposals, *self.provenance, *self.attachments}
+        return {*self.graph, *self.proposals, *self.provenance, *self.attachments, *self.choices}
 
 
 def mentions(column: str) -> str:
@@ -103,10 +104,15 @@ def around(reader: Reader, records: Records, proposal_ids: Collection[str] = ())
         proposals=proposals | _stored_or_removed(reader, "proposals", _WITH_ID, proposal_ids),
         provenance=list(_provenance(reader, graph)),
         attachments=attachments.ever_of(reader, graph),
+        choices=[
+            *_stored_or_removed(reader, "duplicate_verdicts", f"{{entity_id}} {IN_LIST}", ids),
+            *_stored_or_removed(reader, "recall_feedback", f"{{target_id}} {IN_LIST}", ids),
+        ],
     )
 
 
 def _provenance(reader: Reader, records: Records) -> Records:
+    """In a backup of format 1 or 2, verdicts and feedback are among these rows."""
     return _stored_or_removed(reader, "provenance", f"{{entity_id}} {IN_LIST}", records.values())
 
 

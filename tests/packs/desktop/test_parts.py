@@ -66,7 +66,7 @@ def outline(kg):
     )
 
 
-BULK_STEPS = [merge_groups, tag, delete, approve, add, link, fix]
+BULK_STEPS = [merge_groups, tag, delete, restore, approve, add, link, fix]
 
 
 @pytest.mark.parametrize("prepare", BULK_STEPS)

@@ -12,7 +12,7 @@ from khive_desktop.packs.desktop.importing.claims import renumbered
 from khive_desktop.store import arrays, blobs, health, transfer
 from khive_desktop.store.connection import check_pages_read
 from khive_desktop.store.reader import GRAPH_TABLES, Reader
-from khive_desktop.store.tables import ATTACHMENTS, PROPOSALS, PROVENANCE, VIEWS
+from khive_desktop.store.tables import ATTACHMENTS, CHOICE_TABLES, PROPOSALS, PROVENANCE, VIEWS
 from khive_desktop.store.transaction import Transaction
 
 _PROGRESS_ROWS = 20_000
@@ -32,7 +32,8 @@ def export_complete(tx: Transaction, path: Path) -> Json:
             yield exported(record)
 
     parts: dict[str, Iterable[Json]] = {
-        table.name: part(tx.select(table, "ORDER BY seq")) for table in (*GRAPH_TABLES, PROPOSALS, ATTACHMENTS)
+        table.name: part(tx.select(table, "ORDER BY seq"))
+        for table in (*GRAPH_TABLES, PROPOSALS, ATTACHMENTS, *CHOICE_TABLES)
     }
     parts["events"] = part(transfer.events_worth_keeping(tx))
     parts["provenance"] = part(renumbered(row, lines.get, ids.get) for row in provenance)

@@ -1,19 +1,17 @@
-"""A folder that the store knows, and the rules by which it is read. It is a row of provenance, so undo covers it."""
+"""A folder that the store knows, and the rules by which it is read."""
 
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from khive_desktop.formats.markdown import Page
+from khive_desktop.model.choices import FolderStatus, StoredFolder
 from khive_desktop.model.errors import NotFound
-from khive_desktop.model.records import Provenance
 from khive_desktop.model.values import name_key
 from khive_desktop.runtime.params import Params
-from khive_desktop.store import folders
 from khive_desktop.store.reader import Reader
-from khive_desktop.store.tables import PROVENANCE
+from khive_desktop.store.tables import FOLDERS
 from khive_desktop.store.transaction import Transaction
 
-FOLDERS_SOURCE = "pages folder"
 DEFAULT_KIND = "document"
 
 
@@ -50,7 +48,7 @@ class Folder(NamedTuple):
     id: str
     path: str
     namespace: str
-    status: Literal["watched", "imported", "removed"]
+    status: FolderStatus
     ignore: list[str]
     kinds: list[KindRule]
 
@@ -67,8 +65,10 @@ class Folder(NamedTuple):
 
 
 def all_folders(reader: Reader) -> list[Folder]:
-    rows = (row.fields for row in folders.rows_of_source(reader, FOLDERS_SOURCE))
-    return [Folder(**fields)._replace(kinds=list(map(KindRule.parse, fields["kinds"]))) for fields in rows]
+    return [
+        Folder(row.id, row.path, row.namespace, row.status, row.ignore, kinds=list(map(KindRule.parse, row.kinds)))
+        for row in reader.select(FOLDERS, "ORDER BY seq")
+    ]
 
 
 def find_folder(reader: Reader, folder_id: str) -> Folder:
@@ -79,7 +79,7 @@ def find_folder(reader: Reader, folder_id: str) -> Folder:
 
 
 def save_folder(tx: Transaction, folder: Folder) -> None:
-    if stored := next((row for row in folders.rows_of_source(tx, FOLDERS_SOURCE) if row.key == folder.id), None):
-        tx.save(stored, stored._replace(fields=folder.to_json()))
+    if stored := tx.with_id(FOLDERS, folder.id):
+        tx.save(stored, StoredFolder(stored.seq, **folder.to_json()))
     else:
-        tx.add(Provenance(tx.next_seq(PROVENANCE), FOLDERS_SOURCE, folder.id, "", folder.to_json(), {}))
+        tx.add(StoredFolder(tx.next_seq(FOLDERS), **folder.to_json()))

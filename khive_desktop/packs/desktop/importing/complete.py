@@ -30,6 +30,7 @@ from khive_desktop.model.substrate import foreign_seq
 from khive_desktop.model.values import Json, check_not_blank, check_properties, full_id
 from khive_desktop.packs.desktop.health.rules_file import parse_rules
 from khive_desktop.packs.desktop.importing.attachments import import_attachments
+from khive_desktop.packs.desktop.importing.choices import Choices
 from khive_desktop.packs.desktop.importing.claims import renumbered
 from khive_desktop.packs.desktop.importing.provenance_shapes import check_provenance
 from khive_desktop.packs.desktop.importing.report import Report
@@ -69,7 +70,9 @@ class _Restoring:
         self._add_edges(self._new(EDGES, _check_edge))
         self._add(PROPOSALS, self._new(PROPOSALS))
         seqs = {id_: record.seq for id_, record in self._records.items()}
-        self._add_provenance(seqs)
+        choices = Choices(self._export)
+        self._add_provenance(seqs, choices)
+        choices.add_to(self._tx)
         self._add_views(seqs)
         self._add_rules()
         check_rules(self._tx, place=self._place)
@@ -164,12 +167,14 @@ class _Restoring:
             raise InvalidInput(f"its end {id_[:40]} is not in the export")
         return end
 
-    def _add_provenance(self, seqs: dict[str, int]) -> None:
+    def _add_provenance(self, seqs: dict[str, int], choices: Choices) -> None:
         tx, given = self._tx, {}
         for line, fields in self._export.records("provenance"):
             with at_line("provenance", line):
-                given[line] = imported(Provenance, fields)
-                check_provenance(given[line])
+                row = imported(Provenance, fields)
+                if not choices.take_over(row):
+                    check_provenance(row)
+                    given[line] = row
         stored = {_identity(row): row.seq for row in tx.given_under({row.key for row in given.values()})}
         new = {line: tx.next_seq(PROVENANCE) for line, row in given.items() if _identity(row) not in stored}
         seq_of_line = {line: new.get(line) or stored[_identity(row)] for line, row in given.items()}

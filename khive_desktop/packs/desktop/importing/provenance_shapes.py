@@ -10,10 +10,8 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from khive_desktop.model.errors import InvalidInput
 from khive_desktop.model.records import Provenance
 from khive_desktop.model.values import Json
-from khive_desktop.packs.desktop.folders.folder import FOLDERS_SOURCE, Folder
 from khive_desktop.packs.desktop.folders.rows import is_gone, is_placeholder_row, is_written_here
 from khive_desktop.packs.desktop.importing.claims import OTHER_CLAIMS, SOURCE_PREFIX
-from khive_desktop.store import verdicts
 
 _TwoWords = Annotated[str, Field(pattern=r"^\S+ \S+$")]
 _Texts = Annotated[list[str], Field(min_length=1)]
@@ -74,23 +72,11 @@ class _File(_GoneFile):
     names: list[str]
 
 
-class _Folder(_Shape):
-    folder: Folder
-
-
-class _Verdict(_Shape):
-    side: int
-
-
 def check_provenance(row: Provenance) -> None:
     claims = {name: claim for name, claim in row.edges.items() if not name.startswith(OTHER_CLAIMS)}
     fields = row.fields | {"claims": claims}
     try:
-        if row.source == FOLDERS_SOURCE:
-            _Folder.model_validate({"folder": row.fields})
-        elif row.source == verdicts.SOURCE:
-            _Verdict.model_validate(fields)
-        elif row.source.startswith(SOURCE_PREFIX):
+        if row.source.startswith(SOURCE_PREFIX):
             _Imported.model_validate(fields)
         elif row.source.startswith("page "):
             _shape_of_page(row).model_validate(fields)
