@@ -29,11 +29,13 @@ def add_feedback(tx: Transaction, book: Book, signal: Signal, target_id: str) ->
 
 
 def count_feedback(reader: Reader, profile_id: str) -> int:
-    return int(reader.db.execute("SELECT count(*) FROM recall_feedback WHERE profile_id = ?", [profile_id]).fetchone()[0])
+    sql = "SELECT count(*) FROM recall_feedback WHERE profile_id = ?"
+    return int(reader.db.execute(sql, [profile_id]).fetchone()[0])
 
 
 def tally(reader: Reader, book: Book) -> dict[str, int]:
-    return dict(reader.db.execute(f"SELECT signal, count(*) FROM recall_feedback WHERE {_IN_BOOK} GROUP BY signal", book))
+    sql = f"SELECT signal, count(*) FROM recall_feedback WHERE {_IN_BOOK} GROUP BY signal"
+    return dict(reader.db.execute(sql, book))
 
 
 def tally_by_target(reader: Reader, book: Book, target_ids: Sequence[str] | None) -> dict[str, Counter[str]]:

@@ -24,7 +24,7 @@ _TOUCHING = f"""
 _LATER = """
     SELECT touch.id, touch.step, touch.part FROM ({}) AS touch CROSS JOIN steps ON steps.id = touch.step
     WHERE NOT steps.undone
-    AND NOT EXISTS (SELECT 1 FROM parts WHERE step = touch.step AND number = touch.part AND undone)
+    AND NOT EXISTS (SELECT 1 FROM step_parts WHERE step = touch.step AND number = touch.part AND undone)
     AND (steps.id > :after AND (kind = 'change' OR kind = 'reversal' AND target < :after)
         OR steps.id = :after AND touch.part > :part)
     ORDER BY touch.id DESC
@@ -47,7 +47,7 @@ TOUCHES = f"({_TOUCHING} UNION ALL {_TOUCHING_ATTACHMENTS})"
 
 _STEPS = """
     SELECT id, name, at, actor, origin, kind, target, undone, target_part,
-    (SELECT coalesce(max(number), 0) FROM parts WHERE step = steps.id) FROM steps
+    (SELECT coalesce(max(number), 0) FROM step_parts WHERE step = steps.id) FROM steps
 """
 _LISTED = "kind <> 'continued'"
 _ROWS = f"((last_seq - seq) / {SEQ_STRIDE} + 1)"

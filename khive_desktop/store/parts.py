@@ -11,16 +11,16 @@ from khive_desktop.store.tables import dumps
 
 # A part's own name, with the names of the entities that it added or changed.
 _WORDS = """
-    parts.name || coalesce((
+    step_parts.name || coalesce((
         SELECT ' ' || group_concat(entities.name, ' ') FROM changes CROSS JOIN entities
-        WHERE step = parts.step AND part = parts.number AND table_name = 'entities'
+        WHERE step = step_parts.step AND part = step_parts.number AND table_name = 'entities'
         AND entities.seq BETWEEN changes.seq AND changes.last_seq
     ), '')
 """
 
 
 def _parts(reader: Reader, clause: str, **args: Any) -> list[Part]:
-    rows = reader.db.execute(f"SELECT step, number, name, undone FROM parts {clause}", args)
+    rows = reader.db.execute(f"SELECT step, number, name, undone FROM step_parts {clause}", args)
     return [Part(step, number, name, bool(undone)) for step, number, name, undone in rows]
 
 
@@ -53,7 +53,7 @@ def holding(reader: Reader, text: str, limit: int, step_id: int | None = None) -
     """
     words = dumps(folded(text).split())
     found: list[Part] = []
-    bulk_steps = "SELECT id FROM steps WHERE EXISTS (SELECT 1 FROM parts WHERE step = steps.id) ORDER BY id DESC"
+    bulk_steps = "SELECT id FROM steps WHERE EXISTS (SELECT 1 FROM step_parts WHERE step = steps.id) ORDER BY id DESC"
     for (step,) in [(step_id,)] if step_id else reader.db.execute(bulk_steps).fetchall():
         clause = f"WHERE step = :step AND NOT EXISTS ({lacking}) ORDER BY number LIMIT :limit"
         found += _parts(reader, clause, step=step, words=words, limit=limit - len(found))
@@ -61,5 +61,5 @@ def holding(reader: Reader, text: str, limit: int, step_id: int | None = None) -
 
 
 def count_undone(reader: Reader, step_id: int) -> int:
-    count: int = reader.db.execute("SELECT count(*) FROM parts WHERE step = ? AND undone", [step_id]).fetchone()[0]
+    count: int = reader.db.execute("SELECT count(*) FROM step_parts WHERE step = ? AND undone", [step_id]).fetchone()[0]
     return count

@@ -129,7 +129,7 @@ class _Replay:
         if self._part:
             found = list(changes.entries(self._tx, "step = ? AND part = ?", step_id, self._part))
         else:
-            undone = "SELECT number FROM parts WHERE step = ?1 AND undone"
+            undone = "SELECT number FROM step_parts WHERE step = ?1 AND undone"
             found = list(changes.entries(self._tx, f"step = ?1 AND coalesce(part, 0) NOT IN ({undone})", step_id))
         if lost := next((entry.lost[0] for entry in found if entry.lost), None):
             message = f"cannot {self._action.lower()} “{self._name}”: the history no longer holds the earlier {lost}"
@@ -149,7 +149,7 @@ class _Replay:
         if step.undone:
             message = f"cannot {self._action.lower()} “{self._name}”: all of step {step.id}, “{step.name}”, is undone"
             raise Conflict(f"{message}; bring that back first", reason="later_step", step=step.id)
-        db.execute("UPDATE parts SET undone = ? WHERE step = ? AND number = ?", (undone, step.id, part))
+        db.execute("UPDATE step_parts SET undone = ? WHERE step = ? AND number = ?", (undone, step.id, part))
 
     def _clash(self, cause: str, seq: int | range, field: str | None = None, key: str | None = None) -> Conflict:
         seqs = seq if isinstance(seq, range) else range(seq, seq + 1)

@@ -88,7 +88,17 @@ BINDINGS = Table("recall_bindings", Binding, Substrate.BINDING)
 FEEDBACK = Table("recall_feedback", Feedback, Substrate.FEEDBACK)
 CHOICE_TABLES: tuple[Table[Choice], ...] = (FOLDERS, VERDICTS, PROFILES, BINDINGS, FEEDBACK)
 
-_ALL: tuple[Table[Record], ...] = (ENTITIES, NOTES, EDGES, EVENTS, PROPOSALS, VIEWS, PROVENANCE, ATTACHMENTS, *CHOICE_TABLES)
+_ALL: tuple[Table[Record], ...] = (
+    ENTITIES,
+    NOTES,
+    EDGES,
+    EVENTS,
+    PROPOSALS,
+    VIEWS,
+    PROVENANCE,
+    ATTACHMENTS,
+    *CHOICE_TABLES,
+)
 TABLES = {table.name: table for table in _ALL}
 _BY_SUBSTRATE = {table.substrate: table for table in TABLES.values()}
 

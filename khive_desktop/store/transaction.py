@@ -286,7 +286,7 @@ class Transaction(Reader):
         ).fetchone()
         parts = self._parts if len(self._parts) > 1 else []
         named = ((step, number, part.name) for number, part in enumerate(parts, 1))
-        self.db.executemany("INSERT INTO parts (step, number, name) VALUES (?, ?, ?)", named)
+        self.db.executemany("INSERT INTO step_parts (step, number, name) VALUES (?, ?, ?)", named)
         numbers = {place: number for number, part in enumerate(parts, 1) for place in part.places}
         changes.write(self.db, step, ((change, numbers.get(place)) for place, change in enumerate(self.changes)))
         if continued:

@@ -22,7 +22,7 @@ def numbers(reader):
 
 def derive_anew(tx):
     tx.db.execute("UPDATE changes SET part = NULL")
-    tx.db.execute("DELETE FROM parts")
+    tx.db.execute("DELETE FROM step_parts")
     for statement in SCRIPT.split(";\n"):
         tx.db.execute(statement)
 

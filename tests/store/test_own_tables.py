@@ -72,7 +72,13 @@ def test_new_rows_take_no_seq_that_an_old_step_remembers(old, tmp_path):
 def test_the_released_stores_undo_their_choices(tmp_path, name, rated):
     path, key = copy_of(name, tmp_path)
     with opened(path, key) as kg:
-        assert counts(kg) == {"page_folders": 1, "duplicate_verdicts": 2, "recall_profiles": rated, "recall_bindings": rated, "recall_feedback": rated}
+        assert counts(kg) == {
+            "page_folders": 1,
+            "duplicate_verdicts": 2,
+            "recall_profiles": rated,
+            "recall_bindings": rated,
+            "recall_feedback": rated,
+        }
         assert strays(kg) == []
         before = kg.contents()
         undone = 0
@@ -84,6 +90,15 @@ def test_the_released_stores_undo_their_choices(tmp_path, name, rated):
             kg.redo()
         assert kg.contents() == before
     assert checking.is_sound(checking.check(path, key))
+
+
+def test_a_packs_tables_with_everyday_names_do_not_keep_a_store_from_opening(tmp_path):
+    path, key = copy_of("choices-2", tmp_path)
+    with closing(connect(path, key, cache_mib=0)) as db:
+        for name in ("folders", "verdicts", "profiles", "bindings", "feedback", "parts"):
+            db.execute(f"CREATE TABLE {name} (own TEXT)")
+    with Client(path, key, no_embed=True) as kg:
+        assert as_then(choices(kg), STATES[0]) == STATES[0]
 
 
 def test_a_malformed_profile_does_not_keep_a_store_from_opening(tmp_path):
@@ -135,7 +150,7 @@ def test_erasing_reaches_verdicts_and_feedback_also_in_a_backup_of_the_old_forma
     kept_in = ("recall_feedback", "provenance", "duplicate_verdicts")
     (backup,) = automatic_backups(tmp_path / "old.khive")
     rated = old.get(id="own A")["id"]
-    assert old.read(lambda reader: holding(reader.db, rated)) == ["changes", "recall_feedback", "verdicts"]
+    assert old.read(lambda reader: holding(reader.db, rated)) == ["changes", "duplicate_verdicts", "recall_feedback"]
     assert in_backup(rated) == ["changes", "provenance"]
     assert erase(old, rated)["backups_cleaned"] == 1
     assert old.read(lambda reader: holding(reader.db, rated)) == in_backup(rated) == []

@@ -34,7 +34,7 @@ def scrub(tx: Transaction, doomed: Doomed, *, is_backup: bool) -> None:
     touched = _drop_changes(tx, doomed.seqs) | survivors.steps
     _blank_titles(tx, touched, paths - {""})
     for quote in survivors.quotes:
-        for table in ("steps", "parts"):
+        for table in ("steps", "step_parts"):
             sql = f"UPDATE {table} SET name = replace(name, ?1, ?2) WHERE instr(name, ?1)"
             tx.db.execute(sql, (f"“{quote}”", ERASED))
 
@@ -66,9 +66,9 @@ def _blank_titles(tx: Transaction, touched: set[Place], paths: set[str]) -> None
             title = _bare_title(name)
         tx.db.execute("UPDATE steps SET name = ?, kind = ? WHERE id = ?", (title, kind if is_left else "erased", step))
     for step, part in touched:
-        sql = "SELECT name FROM parts WHERE step = ? AND number = ?"
+        sql = "SELECT name FROM step_parts WHERE step = ? AND number = ?"
         for (name,) in tx.db.execute(sql, (step, part)).fetchall() if part else ():
-            sql = "UPDATE parts SET name = ? WHERE step = ? AND number = ?"
+            sql = "UPDATE step_parts SET name = ? WHERE step = ? AND number = ?"
             tx.db.execute(sql, (_QUOTED.sub(ERASED, name), step, part))
 
 

@@ -5,7 +5,7 @@ ALTER TABLE changes ADD COLUMN differences TEXT;
 ALTER TABLE steps ADD COLUMN spell TEXT;
 
 -- The parts of a bulk step, numbered from 1. Each can be taken back alone, by a reversal that names it.
-CREATE TABLE parts (
+CREATE TABLE step_parts (
     step INTEGER NOT NULL,
     number INTEGER NOT NULL,
     name TEXT NOT NULL,

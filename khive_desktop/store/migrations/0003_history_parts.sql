@@ -39,7 +39,7 @@ SELECT id, step, seq, sum(is_first) OVER (PARTITION BY step ORDER BY id) FROM be
 DELETE FROM derived WHERE step IN (SELECT step FROM derived GROUP BY step HAVING max(part) = 1);
 
 UPDATE changes SET part = derived.part FROM derived WHERE derived.id = changes.id;
-INSERT INTO parts (step, number, name)
+INSERT INTO step_parts (step, number, name)
 SELECT step, part, action || iif(sort = 'merge', 'into ', '') || coalesce(
     (SELECT '“' || substr(name, 1, 48) || '”' FROM entities WHERE seq = subject),
     (SELECT 'the note “' || replace(substr(coalesce(name, content), 1, 48), char(10), ' ') || '”' FROM notes WHERE seq = subject),
