@@ -11,7 +11,7 @@ def places_holding(reader, word):
     """The tables, and the journal with its differences decoded. An index of words may share their first letter."""
     names = [name for (name,) in reader.db.execute("SELECT name FROM sqlite_schema WHERE type = 'table'")]
     texts = {name: repr(reader.db.execute(f'SELECT * FROM "{name}"').fetchall()) for name in names}
-    if "parts" in names:
+    if "step_parts" in names:
         entries = list(changes.entries(reader, "1"))
         assert [entry for entry in entries if entry.lost] == []
         texts["differences"] = repr(entries)
