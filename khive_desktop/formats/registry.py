@@ -119,7 +119,7 @@ FORMATS = (
     ),
     Format(
         "bibtex",
-        "BibLaTeX",
+        "BibTeX",
         Reader(
             subject="Bibliographies",
             suffixes=(".bib", ".bibtex"),
@@ -128,7 +128,7 @@ FORMATS = (
             also_in=(".txt",),
         ),
         Writer(
-            purpose="Papers, with their authors as now merged, for Zotero, JabRef or LaTeX",
+            purpose="Papers and their authors as BibLaTeX, for Zotero, JabRef or LaTeX",
             leaves_out=_PAPERS_ONLY,
             suffix=".bib",
             function="references.bibtex_writer:write_bibtex",

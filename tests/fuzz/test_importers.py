@@ -17,6 +17,7 @@ FOREIGN = samples.foreign_files()
 OWN = ("complete.zip", "archive.json", "archive.ndjson")
 EXPORTS = {"graphml": "out.graphml", "gexf": "out.gexf", "csv": "out.csv", "khive-kg": "out.json"}
 EXPORTS |= {"ndjson": "out.ndjson", "complete": "out.zip", "markdown": "out", "bibtex": "out.bib"}
+EXPORTS |= {"ris": "out.ris", "csl-json": "out.csl.json"}
 
 
 @pytest.fixture(scope="module")

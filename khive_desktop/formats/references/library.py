@@ -42,7 +42,7 @@ class Library:
         self._uses: Counter[str] = Counter()
         self._people: dict[tuple[str, int], NodeRow] = {}
         self._seen_names: set[Name] = set()
-        self._columns = dict.fromkeys(("citation_key", "title"))
+        self._columns: dict[str, None] = {}
         self._shown: list[Json] = []
         self._remarks: dict[str, list[int]] = defaultdict(list)
 
@@ -124,7 +124,8 @@ class Library:
 
     def sheets(self) -> list[FileRows]:
         papers = self.papers
-        papers.columns = tuple(self._columns)
+        first = ("citation_key", "title") if "citation_key" in self._columns else ("title",)
+        papers.columns = tuple(dict.fromkeys((*first, *self._columns)))
         papers.roles = tuple(
             _ROLES.get(name, "ignore" if name_key(name) in self._ignored else "property") for name in papers.columns
         )
