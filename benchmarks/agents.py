@@ -20,7 +20,7 @@ from benchmarks.measuring import in_a_process, until
 from benchmarks.stores import scratch_folder, write_tables
 from benchmarks.verdicts import Figure, print_table
 from benchmarks.window import in_a_window, unlocked
-from khive_desktop.gui.window import Window
+from khive_desktop.gui.shell.window import Window
 from khive_desktop.host.programs import boot_for_window
 from khive_desktop.model.steps import Origin
 from khive_desktop.runtime.identity import Identity

@@ -12,8 +12,8 @@ from benchmarks.measuring import cost, in_a_process, timed
 from benchmarks.stores import scratch_folder, write_tables
 from benchmarks.verdicts import Figure, print_table
 from benchmarks.window import in_a_window, unlocked
-from khive_desktop.gui.backups.feature import BackupsFeature
-from khive_desktop.gui.window import Window
+from khive_desktop.gui.features.store.backups.feature import BackupsFeature
+from khive_desktop.gui.shell.window import Window
 from khive_desktop.host.boot import boot
 from khive_desktop.store import checking, copying, file
 from khive_desktop.store.backups.making import back_up

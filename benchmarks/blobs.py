@@ -11,9 +11,9 @@ from benchmarks.measuring import in_a_process, memory_mib, timed, until
 from benchmarks.stores import scratch_folder
 from benchmarks.verdicts import Figure, print_table
 from benchmarks.window import in_a_window, unlocked
-from khive_desktop.gui.attachments.dialogs import PreviewDialog
-from khive_desktop.gui.attachments.section import AttachmentsSection
-from khive_desktop.gui.window import Window
+from khive_desktop.gui.features.attachments.dialogs import PreviewDialog
+from khive_desktop.gui.features.attachments.section import AttachmentsSection
+from khive_desktop.gui.shell.window import Window
 from khive_desktop.host.boot import boot
 from khive_desktop.runtime.hydrator import Hydrator
 from khive_desktop.runtime.settings import RuntimeSettings
@@ -70,7 +70,7 @@ async def handling(store: Path, key: StoreKey, window: Window, picture: Path) ->
         rows.setCurrentRow(0)
         rows.itemActivated.emit(rows.item(0))
         dialog = bench.findChild(PreviewDialog)
-        await until(lambda: not dialog.tasks.busy)
+        await until(lambda: not dialog.background.busy)
         assert not dialog.picture.pixmap().isNull()
         dialog.accept()
 

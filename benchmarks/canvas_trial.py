@@ -17,14 +17,14 @@ from PySide6.QtWidgets import QApplication, QWidget
 from benchmarks.graphs import graph_of
 from benchmarks.measuring import memory_mib
 from khive_desktop.analysis import worker
-from khive_desktop.gui import theme
 from khive_desktop.gui.app import application
-from khive_desktop.gui.canvas.camera import Camera
-from khive_desktop.gui.canvas.navigator import FLOOD
-from khive_desktop.gui.canvas.pane import GraphPane
-from khive_desktop.gui.canvas.view_model import GraphView
-from khive_desktop.gui.interpreter import favour_the_window
-from khive_desktop.gui.loop import WindowLoop
+from khive_desktop.gui.features.map.navigator import FLOOD
+from khive_desktop.gui.features.map.pane import GraphPane
+from khive_desktop.gui.kit import theme
+from khive_desktop.gui.platform.interpreter import favour_the_window
+from khive_desktop.gui.platform.loop import WindowLoop
+from khive_desktop.gui.state.camera import Camera
+from khive_desktop.gui.state.view_model import GraphView
 from khive_desktop.model.graph import Graph
 
 SIZE = (1600, 1000)

@@ -12,8 +12,8 @@ from benchmarks.measuring import in_a_process, timed, until
 from benchmarks.stores import scratch_folder, write_tables
 from benchmarks.verdicts import Figure, print_table
 from benchmarks.window import in_a_window, unlocked
-from khive_desktop.gui.health.pane import HealthPane
-from khive_desktop.gui.window import Window
+from khive_desktop.gui.features.inbox.health.pane import HealthPane
+from khive_desktop.gui.shell.window import Window
 from khive_desktop.host.boot import boot
 from khive_desktop.packs.desktop.health.sections import OPTIONAL_RULES
 from khive_desktop.store import file
@@ -31,7 +31,7 @@ async def checking(store: Path, key: StoreKey, window: Window) -> list[Figure]:
 
     async def then_idle(act: Callable[[], object]) -> None:
         act()
-        await until(lambda: not (pane.checkup.is_running or bench.session.tasks.busy))
+        await until(lambda: not (pane.checkup.is_running or bench.session.background.busy))
         window.repaint()
 
     async def scroll() -> None:
@@ -45,7 +45,7 @@ async def checking(store: Path, key: StoreKey, window: Window) -> list[Figure]:
         pane.rules.setCurrentIndex(pane.rules.model().index([rule.id for rule in pane.rules.items].index(most.id)))
         pane.page.fix_all_button.click()
         if dialog := QApplication.activeModalWidget():
-            await until(lambda: not dialog.tasks.busy)
+            await until(lambda: not dialog.background.busy)
             dialog.reject()
 
     def read_rows(reader: object) -> list[list[tuple]]:

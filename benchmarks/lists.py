@@ -12,8 +12,8 @@ from benchmarks.measuring import timed, until
 from benchmarks.stores import scratch_folder
 from benchmarks.verdicts import Figure, print_table
 from benchmarks.window import in_a_window, unlocked
-from khive_desktop.gui.duplicates.pane import DuplicatesPane
-from khive_desktop.gui.window import Window
+from khive_desktop.gui.features.inbox.duplicates.pane import DuplicatesPane
+from khive_desktop.gui.shell.window import Window
 from khive_desktop.model.steps import Author
 from khive_desktop.packs.kg.proposals import ProposeParams, add_proposal
 from khive_desktop.store import file
@@ -49,7 +49,7 @@ async def scrolling(store: Path, key: StoreKey, window: Window) -> list[Figure]:
             add_proposal(tx, runtime, ProposeParams(title=name, description="Why", changeset=changeset), "agent")
 
     await session.store.write(Author("fill"), fill)
-    await until(lambda: not session.tasks.busy)
+    await until(lambda: not session.background.busy)
     await bench.graph.settled()
     plain = QListView(uniformItemSizes=True)
     plain.setModel(QStringListModel(names))

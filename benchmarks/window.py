@@ -15,10 +15,10 @@ from benchmarks.measuring import in_a_process, memory_mib, timed, until
 from benchmarks.stores import scratch_folder, write_tables
 from benchmarks.verdicts import Figure, print_table
 from khive_desktop.gui.app import application
-from khive_desktop.gui.interpreter import favour_the_window
-from khive_desktop.gui.loop import WindowLoop
-from khive_desktop.gui.window import Window
-from khive_desktop.gui.workbench import Workbench
+from khive_desktop.gui.platform.interpreter import favour_the_window
+from khive_desktop.gui.platform.loop import WindowLoop
+from khive_desktop.gui.shell.window import Window
+from khive_desktop.gui.shell.workbench import Workbench
 from khive_desktop.store import file
 from khive_desktop.store.keys import StoreKey
 
@@ -27,7 +27,7 @@ async def unlocked(window: Window, store: Path, key: StoreKey) -> tuple[Workbenc
     """The recovery key needs no derivation, so the time runs from a key that is accepted."""
     window.pages.recovered.disconnect()
     window.start(store)
-    await until(lambda: not window.pages.tasks.busy)
+    await until(lambda: not window.pages.background.busy)
 
     async def enter() -> None:
         window.pages.unlock_page.passphrase.setText(key.recovery_key)
@@ -85,7 +85,7 @@ async def browsing(store: Path, key: StoreKey, window: Window) -> list[Figure]:
 
     async def then_idle(act: Callable[[], object]) -> None:
         act()
-        await until(lambda: not session.tasks.busy)
+        await until(lambda: not session.background.busy)
         window.repaint()
 
     async def edit() -> None:

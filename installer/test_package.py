@@ -13,7 +13,7 @@ import pytest
 from mcp import Client, StdioServerParameters
 
 from installer.clean_system import PASSPHRASE, CleanSystem, output
-from khive_desktop.gui.theme import kind_style
+from khive_desktop.gui.kit.theme import kind_style
 from tests.serve.agent import Agent, call, proposal_of
 from tests.waiting import until
 

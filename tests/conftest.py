@@ -19,7 +19,7 @@ def pytest_pyfunc_call(pyfuncitem):
         return None
     loop_factory = None
     if "qapp" in pyfuncitem.funcargs:
-        from khive_desktop.gui.loop import WindowLoop
+        from khive_desktop.gui.platform.loop import WindowLoop
 
         def loop_factory():
             return WindowLoop(pyfuncitem.funcargs["qapp"])

@@ -204,7 +204,7 @@ def render(
 ) -> None:
     """Lay out and draw the graph."""
     with unlocked(db, as_json, config, read_only=read_only) as registry:
-        from khive_desktop.gui.render import render_store
+        from khive_desktop.gui.features.map.render import render_store
 
         drawn = render_store(registry, out, around=around, hops=hops, positions=positions, dark=theme == "dark")
     show(as_json, drawn, f"Drew {drawn['nodes']:,} nodes and {drawn['edges']:,} edges in {out}, unencrypted.")

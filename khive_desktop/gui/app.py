@@ -8,12 +8,12 @@ from pathlib import Path
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
-from khive_desktop.gui import theme
-from khive_desktop.gui.dialogs.files import keep_folders_off_the_disk
-from khive_desktop.gui.dialogs.mishap import showing_mishaps
-from khive_desktop.gui.interpreter import collect_on_this_thread, favour_the_window
-from khive_desktop.gui.loop import WindowLoop
-from khive_desktop.gui.window import Window
+from khive_desktop.gui.kit import theme
+from khive_desktop.gui.kit.file_dialogs import keep_folders_off_the_disk
+from khive_desktop.gui.platform.interpreter import collect_on_this_thread, favour_the_window
+from khive_desktop.gui.platform.loop import WindowLoop
+from khive_desktop.gui.shell.mishap import showing_mishaps
+from khive_desktop.gui.shell.window import Window
 from khive_desktop.host.interruption import on_interruption
 
 

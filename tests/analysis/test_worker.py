@@ -11,7 +11,7 @@ import pytest
 
 from khive_desktop.analysis.force import force_layout
 from khive_desktop.analysis.worker import run_in_worker, shutdown, warm_up
-from khive_desktop.gui.loop import WindowLoop
+from khive_desktop.gui.platform.loop import WindowLoop
 from khive_desktop.model.errors import InternalError, InvalidInput
 from tests.analysis.jobs import report_and_hang
 from tests.analysis.shapes import graph, tree

@@ -9,7 +9,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QDialog, QFileDialog, QLabel, QLineEdit, QMenu
 
 from khive_desktop.gui.app import application
-from khive_desktop.gui.window import Window
+from khive_desktop.gui.shell.window import Window
 from khive_desktop.store.reader import GRAPH_TABLES
 from tests.waiting import until
 
@@ -45,7 +45,7 @@ class User:
         def is_busy():
             owners = [self.window, self.window.pages, *self.window.findChildren(QDialog)]
             owners += [self.bench.session] if self.bench else []
-            return any(owner.tasks.busy for owner in owners if hasattr(owner, "tasks"))
+            return any(owner.background.busy for owner in owners if hasattr(owner, "background"))
 
         await asyncio.sleep(0)
         await until(lambda: not is_busy())

@@ -1,4 +1,4 @@
-from khive_desktop.gui.locking.desk import Desk, OpenDialog, Typed
+from khive_desktop.gui.features.store.locking.desk import Desk, OpenDialog, Typed
 from khive_desktop.store import kept
 from khive_desktop.store.tables import ENTITIES
 from tests.packs.desktop.traces import erase, file_holding

@@ -6,7 +6,7 @@ from PySide6.QtGui import QAccessible, QImage, QShortcut
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QAbstractScrollArea, QApplication, QComboBox, QLabel, QLineEdit, QWidget
 
-from khive_desktop.gui.widgets import ElidedLabel
+from khive_desktop.gui.kit.widgets import ElidedLabel
 from tests.gui.access.tour import ROOM
 
 # More than a text cursor has.

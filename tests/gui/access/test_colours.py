@@ -1,7 +1,7 @@
 import pytest
 from PySide6.QtGui import QColor
 
-from khive_desktop.gui import theme
+from khive_desktop.gui.kit import theme
 
 # WCAG 2, level AA.
 FOR_TEXT, FOR_SHAPES = 4.5, 3

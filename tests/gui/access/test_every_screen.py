@@ -1,7 +1,7 @@
 from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QPushButton
 
-from khive_desktop.gui.dialogs.base import Dialog
-from khive_desktop.gui.widgets import bind_key
+from khive_desktop.gui.kit.dialog import Dialog
+from khive_desktop.gui.kit.widgets import bind_key
 from tests.gui.access.faults import faults_of
 from tests.gui.access.tour import ROOM, Tour, fill
 

@@ -5,9 +5,9 @@ from PySide6.QtCore import QPoint
 from PySide6.QtGui import QAccessible, QShortcut
 from PySide6.QtWidgets import QApplication, QMenu
 
-from khive_desktop.gui import narration
-from khive_desktop.gui.dialogs.shortcuts import lines_of
-from khive_desktop.gui.keyboard import stops_in
+from khive_desktop.gui.features.map import narration
+from khive_desktop.gui.kit.keyboard import stops_in
+from khive_desktop.gui.shell.shortcuts import lines_of
 from khive_desktop.host.settings import Settings
 from tests.gui.access.tour import ROOM
 

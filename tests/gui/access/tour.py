@@ -5,15 +5,15 @@ from PySide6.QtWidgets import QAbstractButton, QDialog, QFileDialog, QMenu
 from shiboken6 import isValid
 
 from khive_desktop import Identity
-from khive_desktop.gui.attachments.section import AttachmentsSection
-from khive_desktop.gui.dialogs.mishap import MishapDialog
-from khive_desktop.gui.folders.panel import FoldersPanel
-from khive_desktop.gui.locking.desk import Typed
-from khive_desktop.gui.locking.unsaved import UnsavedDialog
-from khive_desktop.gui.review.dialogs import SwapDialog
-from khive_desktop.gui.widgets import Segments
+from khive_desktop.gui.features.attachments.section import AttachmentsSection
+from khive_desktop.gui.features.inbox.proposals.dialogs import SwapDialog
+from khive_desktop.gui.features.sources.folders.panel import FoldersPanel
+from khive_desktop.gui.features.store.locking.desk import Typed
+from khive_desktop.gui.features.store.locking.unsaved import UnsavedDialog
+from khive_desktop.gui.kit.widgets import Segments
+from khive_desktop.gui.shell.mishap import MishapDialog
 from khive_desktop.model.steps import Origin
-from tests.gui.health.test_pane import choose_rule
+from tests.gui.features.inbox.health.test_pane import choose_rule
 from tests.repositories import Repository, entity
 from tests.waiting import until
 

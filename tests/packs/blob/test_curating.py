@@ -8,7 +8,7 @@ import zipfile
 import pytest
 
 from khive_desktop import KhiveError
-from khive_desktop.gui.history.wording import account_of
+from khive_desktop.gui.features.history.wording import account_of
 from khive_desktop.store import journal
 from tests.packs.blob.files import attach, attached, collect, exists, let_pass, rows
 from tests.packs.client import NO_SUCH_ID, Client

@@ -5,8 +5,8 @@ import zipfile
 import numpy as np
 import pytest
 
-from khive_desktop.gui.canvas.filters import Filters
-from khive_desktop.gui.canvas.view_model import GraphView
+from khive_desktop.gui.state.filters import Filters
+from khive_desktop.gui.state.view_model import GraphView
 from khive_desktop.model.steps import Author
 from khive_desktop.store import arrays, health, transfer
 from khive_desktop.store.tables import EDGES, ENTITIES, NOTES, PROPOSALS, PROVENANCE, VIEWS

@@ -10,8 +10,8 @@ from pathlib import Path
 from PySide6.QtWidgets import QDialog, QFileDialog, QLineEdit, QPlainTextEdit
 
 from khive_desktop.gui.app import application
-from khive_desktop.gui.loop import WindowLoop
-from khive_desktop.gui.meaning.model_dialog import ModelDialog
+from khive_desktop.gui.features.meaning.model_dialog import ModelDialog
+from khive_desktop.gui.platform.loop import WindowLoop
 from khive_desktop.store import file, keys
 from tests.gui.user import User, launched
 from tests.repositories import Repository

@@ -1,0 +1,1 @@
+"""Typed reads and writes: the only way from the window to the core."""

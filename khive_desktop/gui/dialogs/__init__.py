@@ -1,1 +1,0 @@
-"""Dialogs. None runs an event loop of its own."""

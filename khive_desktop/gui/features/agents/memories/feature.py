@@ -1,0 +1,66 @@
+"""Joins the Memory tab to the workbench."""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+from khive_desktop.gui.features.agents.memories.pane import MemoryPane
+from khive_desktop.gui.shell.commands import Command
+from khive_desktop.gui.shell.feature import Feature
+from khive_desktop.store.memories import namespaces_of
+
+if TYPE_CHECKING:
+    from khive_desktop.gui.shell.workbench import Workbench
+
+
+class MemoriesFeature(Feature):
+    pack = "memory"
+
+    def __init__(self, bench: Workbench) -> None:
+        super().__init__(bench)
+        self.tab = bench.tabs.add("Memory", self._build, wide=True)
+        self._stores = {self.session.registry.runtime_of(pack).store for pack in ("memory", "brain")}
+        for chosen in (bench.search.chosen, bench.inspector.chosen):
+            chosen.connect(self._follow)
+
+    def commands(self) -> list[Command]:
+        declare = partial(Command, menu="Curate", section="memory")
+        commands = [
+            declare("memory.recall", "Try a recall", self._try_recall, icon="brain"),
+            declare("memory.prune", "Prune memories…", self._prune),
+        ]
+        if self.session.has_pack("brain"):
+            commands.append(declare("memory.profiles", "Recall profiles…", self._edit_profiles))
+        return commands
+
+    async def shut_down(self) -> None:
+        if self.tab.built:
+            for store in self._stores:
+                store.subscribers.remove(self.tab.built.heard)
+
+    def _build(self) -> MemoryPane:
+        pane = MemoryPane(self.session)
+        pane.page.chosen.connect(self.bench.show_on_canvas)
+        pane.page.chosen.connect(self._follow)
+        for store in self._stores:
+            store.subscribers.append(pane.heard)
+        return pane
+
+    def _try_recall(self) -> None:
+        self.tab.open().query.setFocus()
+
+    def _prune(self) -> None:
+        self.tab.pane.prune()
+
+    def _edit_profiles(self) -> None:
+        self.tab.pane.edit_profiles()
+
+    def _follow(self, seq: int) -> None:
+        if self.session.graph.nodes.locate([seq])[0] < 0:
+            self.session.background.spawn(self._show_if_memory(seq))
+
+    async def _show_if_memory(self, seq: int) -> None:
+        """The canvas has no place for it."""
+        if await self.session.read(partial(namespaces_of, seqs=[seq])):
+            self.tab.open().go_to(seq)

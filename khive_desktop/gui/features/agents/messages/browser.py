@@ -1,0 +1,72 @@
+"""A dialog with a list at the left and the chosen item's text at the right, kept current while it is open."""
+
+from collections.abc import Hashable, Sequence
+from typing import Generic, TypeVar
+
+from PySide6.QtGui import QTextCharFormat, QTextCursor
+from PySide6.QtWidgets import QPlainTextEdit, QWidget
+
+from khive_desktop.gui.kit.dialog import Dialog
+from khive_desktop.gui.kit.listing import Listing, Row
+from khive_desktop.gui.kit.theme import GAP_M
+from khive_desktop.gui.kit.widgets import column, configured, holder, row
+from khive_desktop.gui.state.session import Session
+from khive_desktop.model.steps import Changed
+from khive_desktop.store.store import Store
+
+T = TypeVar("T")
+
+
+class Browser(Dialog, Generic[T]):
+    if_empty = ""
+
+    def __init__(self, parent: QWidget, session: Session, store: Store, title: str, action: str) -> None:
+        super().__init__(parent, title, action, 860)
+        self.session, self.store = session, store
+        self._shown: list[tuple[str, str]] = []
+        self.text = configured(QPlainTextEdit(readOnly=True), accessibleName="Text", tabChangesFocus=True)
+        self.listing: Listing[T] = Listing(title, self.row, column(), holder(row(GAP_M, self.text, gap=0)))
+        self.listing.side.setContentsMargins(0, 0, GAP_M, 0)
+        self.listing.setMinimumHeight(260)
+        self.listing.moved.connect(lambda: self.background.latest("text", self._show_text()))
+        self.body.addWidget(self.listing, 1)
+        self.resize(860, 600)
+        self.listing.setFocus()
+        store.subscribers.append(self._heard)
+        self.finished.connect(self._stop_listening)
+        self._heard()
+
+    async def items(self) -> Sequence[T]:
+        raise NotImplementedError
+
+    def key(self, item: T) -> Hashable:
+        raise NotImplementedError
+
+    def row(self, item: T) -> Row:
+        raise NotImplementedError
+
+    async def passages_of(self, item: T) -> list[tuple[str, str]]:
+        """Each is a byline and a text."""
+        raise NotImplementedError
+
+    def _heard(self, changed: Changed | None = None) -> None:
+        self.background.again("items", self._load)
+
+    def _stop_listening(self) -> None:
+        self.store.subscribers[:] = [each for each in self.store.subscribers if each != self._heard]
+
+    async def _load(self) -> None:
+        self.listing.show_items(await self.items(), self.key, self.if_empty)
+
+    async def _show_text(self) -> None:
+        passages = [] if (item := self.listing.current) is None else await self.passages_of(item)
+        if passages == self._shown:
+            return
+        self._shown, muted = passages, QTextCharFormat()
+        muted.setForeground(self.palette().placeholderText())
+        self.text.clear()
+        cursor = QTextCursor(self.text.document())
+        for byline, text in passages:
+            cursor.insertText(f"{byline}\n", muted)
+            cursor.insertText(f"{text}\n\n", QTextCharFormat())
+        self.text.moveCursor(QTextCursor.MoveOperation.Start)

@@ -1,0 +1,1 @@
+"""Adding, linking, annotating, tagging and deleting what is selected."""

@@ -1,0 +1,1 @@
+"""The filters that the Map and the Library share."""

@@ -1,0 +1,76 @@
+"""The history tab, whose two pages are the steps and the trash."""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QStackedWidget
+
+from khive_desktop.gui.features.history.entries import Scope
+from khive_desktop.gui.features.history.steps import StepsPane
+from khive_desktop.gui.features.history.trash import TrashPane
+from khive_desktop.gui.kit.widgets import STRETCH, Segments, row
+from khive_desktop.gui.shell.commands import Command
+from khive_desktop.gui.shell.feature import Feature
+from khive_desktop.gui.state.session import Session
+from khive_desktop.model.records import Edge, label_of, node_name
+
+if TYPE_CHECKING:
+    from khive_desktop.gui.shell.workbench import Workbench
+
+STEPS, TRASH = 0, 1
+
+
+class HistoryTab(QStackedWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.scope = Segments("History", ["Steps", "Trash"], self._turn)
+        self._slots = (row(STRETCH), row(STRETCH))
+        self.steps, self.trash = StepsPane(session, self._slots[STEPS]), TrashPane(session, self._slots[TRASH])
+        self.addWidget(self.steps)
+        self.addWidget(self.trash)
+        session.changed.subscribe(self._reload)
+        self._turn()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._reload()
+
+    def _turn(self) -> None:
+        page = (self.steps, self.trash)[self.scope.current]
+        self._slots[self.scope.current].insertWidget(0, self.scope)
+        self.setCurrentWidget(page)
+        self.setFocusProxy(page)
+        if self.isVisible():
+            page.setFocus()
+        self._reload()
+
+    def _reload(self) -> None:
+        if self.isVisible():
+            (self.steps, self.trash)[self.scope.current].reload()
+
+
+class HistoryFeature(Feature):
+    def __init__(self, bench: Workbench) -> None:
+        super().__init__(bench)
+        self.tab = bench.tabs.add("History", self._build, wide=True)
+        bench.inspector.page.history.chosen.connect(self._show_for_record)
+
+    def commands(self) -> list[Command]:
+        return [Command("trash", "Trash", partial(self._open, TRASH), "Curate", "review", icon="trash-can-outline")]
+
+    def _build(self) -> HistoryTab:
+        pane = HistoryTab(self.session)
+        pane.steps.chosen.connect(self.bench.show_on_canvas)
+        return pane
+
+    def _open(self, page: int) -> None:
+        self.tab.pane.scope.buttons[page].setChecked(True)
+        self.tab.open()
+
+    def _show_for_record(self, step_id: int) -> None:
+        if record := self.bench.inspector.record:
+            self._open(STEPS)
+            name = label_of(record) if isinstance(record, Edge) else node_name(record)
+            self.tab.pane.steps.show_step(step_id, Scope(record.seq, name=name))

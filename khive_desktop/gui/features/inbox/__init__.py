@@ -1,0 +1,1 @@
+"""The Inbox: proposals, duplicates and findings, to be decided."""

@@ -1,0 +1,107 @@
+"""Edit and approve: a changeset's fields, with a choice of kinds and of the relations that fit an edge's ends."""
+
+from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtWidgets import QLayout, QWidget
+
+from khive_desktop.gui.features.inbox.proposals.draft import Draft, Field, Path
+from khive_desktop.gui.kit.choice_box import ChoiceBox
+from khive_desktop.gui.kit.dialog import Dialog
+from khive_desktop.gui.kit.fields import GrowingEdit
+from khive_desktop.gui.kit.theme import GAP_L, GAP_M
+from khive_desktop.gui.kit.widgets import STRETCH, column, holder, label, row, scrolling
+from khive_desktop.model.ontology import End, Ontology
+from khive_desktop.model.records import Endpoint, relation_words, shortened
+from khive_desktop.model.relations import RELATIONS, known_relation
+
+_MOST_FIELDS = 200
+_TURNED = " turned"
+#: These share a line with the field before them.
+_BESIDE = ("Kind", "Weight")
+
+
+class EditDialog(Dialog):
+    """`stored` has the records that the draft names, by id, and `names` what to call each place in it."""
+
+    def __init__(
+        self,
+        parent: QWidget,
+        ontology: Ontology,
+        draft: Draft,
+        stored: Mapping[str, Endpoint],
+        names: Mapping[Path, str],
+        approve: Callable[[Draft], Awaitable[object]],
+    ) -> None:
+        super().__init__(parent, "Edit and approve", "Approve", 620)
+        self._ontology, self._draft, self._stored, self._approve = ontology, draft, stored, approve
+        self.editors: dict[Path, GrowingEdit] = {}
+        self.choices: dict[Path, ChoiceBox] = {}
+        self._chosen: dict[Path, str] = {}
+        fields, form, line, place = draft.fields()[:_MOST_FIELDS], column(), row(), None
+        for each in fields:
+            if each.place != place and each.place in names:
+                form.addSpacing(0 if place is None else GAP_L)
+                form.addWidget(label(shortened(names[each.place], 120), "strong", wrap=True))
+            if each.title not in _BESIDE:
+                form.addLayout(line := row())
+            line.addLayout(self._editor(each), 1 if each.title in _BESIDE else 3)
+            place = each.place
+        self._offer_relations()
+        form.setContentsMargins(0, 0, GAP_M, 0)
+        self.body.addWidget(scrolling(holder(column(form, STRETCH))), 1)
+        self.footer.insertWidget(0, label("Ctrl+Enter approves", "muted"))
+        lines = sum(each.title not in _BESIDE for each in fields)
+        self.resize(self.minimumWidth(), min(190 + 68 * lines + 30 * len(names), parent.window().height() - 80))
+        start = next((each.path for each in fields if each.text), fields[0].path)
+        if editor := self.editors.get(start):
+            editor.selectAll()
+        (editor or self.choices[start]).setFocus()
+
+    async def submit(self) -> bool:
+        typed = {path: editor.text() for path, editor in self.editors.items()}
+        for path, chosen in self._chosen.items():
+            typed[path] = chosen.removesuffix(_TURNED)
+            if chosen.endswith(_TURNED):
+                source, target = ((*path[:-1], end) for end in ("source", "target"))
+                typed |= {source: self._draft.text_at(target), target: self._draft.text_at(source)}
+        retyped = {path: text for path, text in typed.items() if text != self._draft.text_at(path)}
+        await self._approve(replace(self._draft, retyped=retyped))
+        return True
+
+    def _editor(self, field: Field) -> QLayout:
+        editor: QWidget
+        if field.title in ("Kind", "Relation"):
+            editor = self.choices[field.path] = ChoiceBox(partial(self._choose, field.path))
+            self._chosen[field.path] = field.text
+            if field.title == "Kind":
+                editor.offer({kind: kind for kind in (*self._ontology.entity_kinds, field.text)}, field.text)
+        else:
+            editor = self.editors[field.path] = GrowingEdit(one_line=field.title not in ("Description", "Content"))
+            editor.setPlainText(field.text)
+        return column(self.field(field.title, editor, repr(field.path)), STRETCH, gap=0)
+
+    def _choose(self, path: Path, chosen: str) -> None:
+        self._chosen[path] = chosen
+        if path[-1] == "kind":
+            self._offer_relations()
+
+    def _offer_relations(self) -> None:
+        ends = self._draft.ends(self._ontology, self._stored, self._chosen)
+        for path, box in self.choices.items():
+            if path[-1] == "relation":
+                source, target = (ends.get(self._draft.text_at((*path[:-1], end))) for end in ("source", "target"))
+                titles, chosen = self._relations(source, target), self._chosen[path]
+                chosen = known_relation(chosen) or chosen
+                titles.setdefault(chosen, f"{relation_words(chosen.removesuffix(_TURNED))} (does not fit these ends)")
+                box.offer(titles, chosen)
+
+    def _relations(self, source: End | None, target: End | None) -> dict[str, str]:
+        if source is None or target is None:
+            return {}
+        forward, backward = (self._ontology.legal_relations(*pair) for pair in ((source, target), (target, source)))
+        turned = (name for name in backward if not RELATIONS[name].symmetric)
+        return {name: relation_words(name) for name in forward} | {
+            name + _TURNED: f"{relation_words(name)}, the other way round" for name in turned
+        }

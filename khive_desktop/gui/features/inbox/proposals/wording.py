@@ -1,0 +1,212 @@
+"""Says what a proposal would change, against the graph as it is now. It knows no Qt."""
+
+from collections import Counter
+from typing import NamedTuple
+
+from khive_desktop.gui.features.inbox.proposals.draft import LISTS, Draft, Part, Path
+from khive_desktop.gui.state.words import Line, flat_fields, when
+from khive_desktop.model.merging import merged_entity
+from khive_desktop.model.records import (
+    Entity,
+    Node,
+    Proposal,
+    counted,
+    is_live,
+    node_name,
+    quoted,
+    relation_words,
+    shortened,
+)
+from khive_desktop.model.values import Json, full_id
+from khive_desktop.packs.desktop.review.cautions import WOULD_FAIL, Caution
+from khive_desktop.packs.desktop.review.naming import stored_as
+from khive_desktop.packs.kg import changesets
+from khive_desktop.store import browsing
+from khive_desktop.store.reader import Reader
+
+_FITS_A_LINE = 40
+_PART_TITLES = {"entities": "Entity", "edges": "Edge", "notes": "Note"}
+_HEADLINES = {
+    "add_entity": "Adds an entity",
+    "add_note": "Adds a note",
+    "add_edge": "Adds an edge",
+    "update_entity": "Edits an entity",
+    "merge_entities": "Merges two entities",
+    "supersede_entity": "Marks an entity as replaced",
+}
+_REVIEWS = {
+    "approve": "approved",
+    "reject": "rejected",
+    "request_changes": "requested changes",
+    "comment": "commented",
+    "proposal_withdrawn": "withdrew it",
+    "proposal_reverted": "took that back",
+}
+
+
+class Account(NamedTuple):
+    headline: str
+    lines: list[Line]
+
+
+def status_of(proposal: Proposal) -> tuple[str, str]:
+    """The word for its state, and the name of the theme's colour for it."""
+    return {
+        "open": ("Waiting", "muted"),
+        "changes_requested": ("Changes requested", "caution"),
+        "approved": ("Failed", "danger"),
+        "applied": ("Applied", "success"),
+    }.get(proposal.status, (proposal.status.capitalize(), "muted"))
+
+
+def flag_of(caution: Caution) -> tuple[str, str]:
+    """With the name of the theme's colour for it."""
+    return caution.flag, "danger" if caution.flag == WOULD_FAIL else "caution"
+
+
+def _end(reader: Reader, field: str, record_id: str) -> Line:
+    record = stored_as(reader, record_id)
+    if record is None:
+        return Line(field, f"{record_id} (not in the store)")
+    name = f"{node_name(record)} ({record.kind})" if isinstance(record, Node) else quoted(record)
+    if is_live(record):
+        return Line(field, name, seq=record.seq)
+    return Line(field, f"{name}, now {'merged' if isinstance(record, Entity) and record.merged_into else 'deleted'}")
+
+
+def _new(fields: Json) -> list[Line]:
+    return [Line(path[-1], text) for path, text in flat_fields(fields).items() if text]
+
+
+def _edits(reader: Reader, change: changesets.UpdateEntity, *, applied: bool) -> list[Line]:
+    entity, wanted = stored_as(reader, change.id), flat_fields(change.patch.given())
+    now = flat_fields(entity._asdict()) if entity and not applied else {}
+    lines = [Line(path[-1], text or "(nothing)", now.get(path) or None) for path, text in wanted.items()]
+    return [_end(reader, "Entity", change.id), *lines]
+
+
+def headline_of(changeset: Json) -> str:
+    draft = Draft(changeset)
+    if not draft.parts:
+        return _HEADLINES.get(draft.original["kind"], "Changes nothing")
+    counts = Counter(name for name, _ in draft.parts)
+    return "Adds " + ", ".join(
+        counted(counts[name], noun)
+        for name, noun in zip(LISTS, ("entity", "edge", "note"), strict=True)
+        if counts[name]
+    )
+
+
+def _lines(reader: Reader, proposal: Proposal) -> list[Line]:
+    match change := changesets.parse_changeset(proposal.changeset):
+        case changesets.AddEntity():
+            return _new({"name": None, "kind": None} | change.entity.model_dump())
+        case changesets.AddNote():
+            return _new(change.note.model_dump())
+        case changesets.UpdateEntity():
+            return _edits(reader, change, applied=proposal.status == "applied")
+        case changesets.AddEdge():
+            weight = [] if change.weight is None else [Line("Weight", f"{change.weight:g}")]
+            relation = Line("Relation", relation_words(change.relation))
+            return [_end(reader, "From", change.source), relation, _end(reader, "To", change.target), *weight]
+        case changesets.MergeEntities():
+            return [
+                _end(reader, "Keep", change.into),
+                _end(reader, "Fold in", change.duplicate),
+                *_gains(reader, change),
+            ]
+        case changesets.SupersedeEntity():
+            return [_end(reader, "Old", change.old), _end(reader, "New", change.new)]
+        case changesets.AddSubgraph():
+            # The list of parts has one line for each, and nobody should approve a text that they could not read.
+            texts = [(each.name, each.description or "") for each in change.entities]
+            texts += [(each.name or each.kind.capitalize(), each.content) for each in change.notes]
+            return [Line(name, text) for name, text in texts if len(text) > _FITS_A_LINE]
+    return []
+
+
+def _gains(reader: Reader, change: changesets.MergeEntities) -> list[Line]:
+    into, duplicate = stored_as(reader, change.into), stored_as(reader, change.duplicate)
+    if not (isinstance(into, Entity) and isinstance(duplicate, Entity) and is_live(duplicate)):
+        return []
+    shown = ("description", "tags", "aliases", "properties")
+    merged = merged_entity(into, duplicate, "prefer_into", "append")
+    was, now = (flat_fields({name: getattr(entity, name) for name in shown}) for entity in (into, merged))
+    return [Line(path[-1], text, was.get(path, "")) for path, text in now.items() if text != was.get(path, "")]
+
+
+def account_of(reader: Reader, proposal: Proposal) -> Account:
+    return Account(headline_of(proposal.changeset), _lines(reader, proposal))
+
+
+def part_words(reader: Reader, draft: Draft) -> dict[Part, tuple[str, str]]:
+    """Each part's name, and all else that it holds."""
+    parts = draft.parts
+
+    def name(part: Part) -> str:
+        swapped = draft.swaps.get(part)
+        return swapped.name if swapped else parts[part].get("name") or parts[part].get("content") or "an edge"
+
+    names = {each["ref"]: name(part) for part, each in parts.items() if each.get("ref")}
+
+    def end(reference: str) -> str:
+        record = None if reference in names else stored_as(reader, full_id(reference) or "")
+        return shortened(node_name(record) if isinstance(record, Node) else names.get(reference, "an edge"), 40)
+
+    def words(part: Part, each: Json) -> tuple[str, str]:
+        if part in draft.swaps:
+            return name(part), f"yours, in place of the new “{each['name']}”"
+        if part[0] == "edges":
+            said = [relation_words(each["relation"]), *(each.get("labels") or ())]
+            weight = [] if each.get("weight") is None else [f"weight {each['weight']:g}"]
+            return f"{end(each['source'])} → {end(each['target'])}", ", ".join(said + weight)
+        rest = flat_fields(
+            {key: each.get(key) for key in ("description", "content", "entity_type", "tags", "properties")}
+        )
+        said = [
+            text if len(path) == 1 else f"{path[1]}: {text}"
+            for path, text in rest.items()
+            if text not in ("", name(part))
+        ]
+        about = [f"on {', '.join(map(end, each['annotates']))}"] if each.get("annotates") else []
+        return name(part), " · ".join([each["kind"], *about, *said])
+
+    return {part: words(part, each) for part, each in parts.items()}
+
+
+def lines_in_a_batch(reader: Reader, proposal: Proposal, draft: Draft) -> list[Line]:
+    """As its account, but of the reviewer's version, and with a line for each part of a subgraph."""
+    if not draft.parts:
+        return _lines(reader, proposal._replace(changeset=draft.changeset()))
+    out = draft.left_out
+    return [
+        Line(_PART_TITLES[part[0]], f"{name}: {detail}", "")
+        for part, (name, detail) in part_words(reader, draft).items()
+        if part not in out
+    ]
+
+
+def place_names(reader: Reader, draft: Draft) -> dict[Path, str]:
+    """Headings for the fields of each part, or of a lone edge."""
+    if draft.original["kind"] == "add_edge":
+        return {(): " → ".join(_end(reader, "", draft.original[end]).value for end in ("source", "target"))}
+    return {
+        part: shortened(name, 60) if part[0] == "notes" else name
+        for part, (name, _) in part_words(reader, draft).items()
+    }
+
+
+def reviews_of(reader: Reader, proposal: Proposal) -> list[str]:
+    said = []
+    for event in browsing.events_of(reader, proposal):
+        payload = event.payload
+        if verb := _REVIEWS.get(payload.get("decision") or event.kind):
+            who, comment = (
+                payload.get("reviewer") or payload.get("by") or "local",
+                payload.get("comment") or payload.get("reason"),
+            )
+            said.append(
+                f"{'You' if who == 'local' else who} {verb}, {when(event.created_at)}"
+                + (f": {comment}" if comment else "")
+            )
+    return said

@@ -1,0 +1,66 @@
+"""The rows that list what a record is joined to, read from the graph's arrays."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from khive_desktop.gui.kit import theme
+from khive_desktop.gui.kit.sections import Related
+from khive_desktop.gui.state.words import first_line
+from khive_desktop.model.graph import Graph
+from khive_desktop.model.relations import RELATIONS
+from khive_desktop.model.substrate import Substrate, substrate_of
+
+Rows = NDArray[np.intp]
+
+
+def node_row(graph: Graph, node: int, aside: str = "") -> Related:
+    seq, kind, text = int(graph.nodes.seq[node]), graph.nodes.kind.at(node), graph.nodes.label[node].strip()
+    is_note = substrate_of(seq) == Substrate.NOTE
+    return Related(seq, first_line(text), theme.kind_icon(kind, is_note=is_note), aside, text.partition("\n")[2])
+
+
+def edge_row(graph: Graph, edge: int) -> Related:
+    source, target = (first_line(graph.nodes.label[end[edge]]) for end in (graph.source, graph.target))
+    return Related(
+        int(graph.edges.seq[edge]), graph.edges.label.at(edge), theme.icon("arrow-right"), "", f"{source} → {target}"
+    )
+
+
+def record_row(graph: Graph, seq: int) -> Related:
+    if substrate_of(seq) == Substrate.EDGE:
+        return edge_row(graph, int(graph.edges.locate([seq])[0]))
+    node = int(graph.nodes.locate([seq])[0])
+    return node_row(graph, node, graph.nodes.kind.at(node))._replace(detail="")
+
+
+class Surroundings:
+    """Of one node or edge: the `edges` that touch it, the `notes` on it, and the `tied` edges that it annotates."""
+
+    def __init__(self, graph: Graph, seq: int) -> None:
+        self._graph, self._node = graph, int(graph.nodes.locate([seq])[0])
+        touching = np.flatnonzero((graph.source == self._node) | (graph.target == self._node))
+        relation = graph.edges.relation[touching]
+        annotates = np.array([name == "annotates" for name in relation.values], bool)[relation.codes]
+        is_incoming = graph.target[touching] == self._node
+        on_edge = graph.tie_note[graph.tie_edge == graph.edges.locate([seq])[0]]
+        self.notes: Rows = np.concatenate([graph.source[touching[annotates & is_incoming]], on_edge])
+        order = np.lexsort((graph.edges.label.codes[touching], is_incoming))
+        self.edges: Rows = touching[order][~(annotates & is_incoming)[order]]
+        self.tied: Rows = graph.tie_edge[graph.tie_note == self._node].astype(np.intp)
+
+    @property
+    def link_count(self) -> int:
+        return len(self.edges) + len(self.tied)
+
+    def link_row(self, place: int) -> Related:
+        graph = self._graph
+        if place < len(self.tied):
+            return edge_row(graph, int(self.tied[place]))
+        edge = int(self.edges[place - len(self.tied)])
+        is_outgoing, relation = graph.source[edge] == self._node, RELATIONS.get(graph.edges.relation.at(edge))
+        arrow = "↔" if relation and relation.symmetric else "→" if is_outgoing else "←"
+        other = int((graph.target if is_outgoing else graph.source)[edge])
+        return node_row(graph, other, f"{arrow} {graph.edges.label.at(edge)}")._replace(detail="")
+
+    def note_row(self, place: int) -> Related:
+        return node_row(self._graph, int(self.notes[place]))

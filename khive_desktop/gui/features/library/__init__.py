@@ -1,0 +1,1 @@
+"""The Library: records as a table, and queries."""

@@ -1,0 +1,72 @@
+"""Joins the Query tab to the workbench."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from khive_desktop.gui.features.library.query.pane import QueryPane
+from khive_desktop.gui.shell.commands import Command
+from khive_desktop.gui.shell.feature import Feature
+from khive_desktop.model.records import counted
+from khive_desktop.store.arrays import OVERVIEW
+from khive_desktop.store.query.answer import Page
+
+if TYPE_CHECKING:
+    from khive_desktop.gui.shell.workbench import Workbench
+
+
+class QueryFeature(Feature):
+    pack = "kg"
+
+    def __init__(self, bench: Workbench) -> None:
+        super().__init__(bench)
+        self.tab = bench.tabs.add("Query", self._build)
+
+    def commands(self) -> list[Command]:
+        def has_matches() -> bool:
+            return self.tab.built is not None and self.tab.built.has_matches
+
+        return [
+            Command(f"query.{name}", title, run, "Graph/Query", "query", enabled=has_matches)
+            for name, title, run in (
+                ("show", "Show the query's matches on the canvas", self._show),
+                ("export", "Export the query's matches…", self._export),
+            )
+        ]
+
+    async def shut_down(self) -> None:
+        if self.tab.built:
+            self.tab.built.inquiry.watch(False)
+
+    def _build(self) -> QueryPane:
+        pane = QueryPane(self.session, self._show_matches)
+        pane.grid.chosen.connect(self._show_record)
+        return pane
+
+    def _show(self) -> None:
+        self.tab.pane.show_on_canvas()
+
+    def _export(self) -> None:
+        self.tab.pane.ask_to_export()
+
+    def _show_record(self, seq: int) -> None:
+        if self.session.view.nodes_named([seq]).any():
+            self.bench.show_on_canvas(seq)
+        else:
+            self.session.say("The canvas does not draw this sort of record.")
+
+    async def _show_matches(self, page: Page) -> None:
+        """Every record on a matched path, whether or not the query returns it."""
+        view, seqs = self.session.view, {seq for match in page.matches for seq in match.trail}
+        if not (count := int(view.nodes_named(seqs).sum())):
+            self.session.say("The canvas does not draw the sort of record that matched.")
+            return
+        # A named view would keep the matches in place of its own members.
+        await self.bench.views.open(OVERVIEW)
+        self.bench.show_tab(0)
+        view.show_only(seqs)
+        view.reveal(seqs)
+        view.select([])
+        self.bench.graph.arranger.lay_out("force")
+        which = f"the first {len(page.matches):,} matches" if page.has_more else "the query's matches"
+        self.session.say(f"{counted(count, 'node')} in {which}. Alt+Left goes back.")

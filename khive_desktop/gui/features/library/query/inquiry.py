@@ -1,0 +1,102 @@
+"""The query that was last run, and the page of its answer that is in sight, kept current. It knows no Qt."""
+
+from contextlib import suppress
+from functools import partial
+
+from khive_desktop.gui.state.events import Event
+from khive_desktop.gui.state.session import Session
+from khive_desktop.model.errors import Cancelled, KhiveError
+from khive_desktop.model.query.parsing import parse
+from khive_desktop.model.query.pattern import pattern_of
+from khive_desktop.model.query.syntax import Query
+from khive_desktop.model.steps import Author
+from khive_desktop.store.query.answer import MAX_PAGE_SIZE, Page, answer
+from khive_desktop.store.query.recent import remember_query
+
+PAGE_SIZE = 500
+
+
+class Inquiry:
+    """`page` belongs to `query`, and `skipped` rows of its answer come before it. It looks in every namespace."""
+
+    def __init__(self, session: Session) -> None:
+        self.changed = Event()
+        self.query: Query | None = None
+        self.page: Page | None = None
+        self.skipped = 0
+        self.failure: KhiveError | None = None
+        self.is_running = False
+        self._session = session
+        self._is_watched = self._is_stale = self._is_reading = False
+        session.changed.subscribe(self._store_changed)
+
+    def run(self, text: str) -> None:
+        session = self._session
+        try:
+            pattern_of(query := parse(text), session.ontology)
+        except KhiveError as error:
+            self._give_up(error)
+            return
+        session.background.spawn(self._remember(text))
+        self._start(query, 0)
+
+    def turn(self, pages: int) -> None:
+        if self.query:
+            self._start(self.query, max(self.skipped + pages * PAGE_SIZE, 0))
+
+    def stop(self) -> None:
+        if self.is_running:
+            self._give_up(Cancelled("stopped"))
+
+    def watch(self, is_watched: bool) -> None:
+        """While nobody looks, a change in the store only makes the page stale."""
+        self._is_watched = is_watched
+        self._catch_up()
+
+    async def all_pages(self, query: Query) -> Page:
+        """As much of the answer as one read may give."""
+        return await answer(self._session.store, self._session.ontology, query, None, MAX_PAGE_SIZE)
+
+    async def _remember(self, text: str) -> None:
+        # A store that cannot be written to can still be asked.
+        with suppress(KhiveError):
+            await self._session.store.write(Author("query"), partial(remember_query, text=text))
+
+    def _store_changed(self) -> None:
+        self._is_stale = True
+        self._catch_up()
+
+    def _catch_up(self) -> None:
+        if self._is_stale and self._is_watched and self.query and not self._is_reading:
+            self._read(self.query, self.skipped)
+
+    def _start(self, query: Query, skipped: int) -> None:
+        self.is_running, self.failure = True, None
+        self._read(query, skipped)
+        self.changed.emit()
+
+    def _read(self, query: Query, skipped: int) -> None:
+        self._is_reading = True
+        self._session.background.latest(self, self._load(query, skipped))
+
+    async def _load(self, query: Query, skipped: int) -> None:
+        rest = query._replace(skip=query.skip + skipped, limit=query.limit and query.limit - skipped)
+        # A stream of changes must not keep each read from finishing, so they wait for the next one.
+        while True:
+            self._is_stale = False
+            try:
+                self.page = await answer(self._session.store, self._session.ontology, rest, None, PAGE_SIZE)
+            except KhiveError as error:
+                self._give_up(error)
+                return
+            self.query, self.skipped, self.is_running = query, skipped, False
+            self.changed.emit()
+            if not (self._is_stale and self._is_watched):
+                self._is_reading = False
+                return
+
+    def _give_up(self, failure: KhiveError) -> None:
+        self._session.background.cancel(self)
+        self.query = self.page = None
+        self.failure, self.is_running, self._is_reading = failure, False, False
+        self.changed.emit()

@@ -1,0 +1,197 @@
+"""The Query tab: the editor above, and what the query matched below."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Iterable
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QHideEvent, QShowEvent
+from PySide6.QtWidgets import QMenu, QPushButton, QSplitter, QStackedWidget, QWidget
+
+from khive_desktop.formats.csv_writer import write_table
+from khive_desktop.gui.features.library.query.editor import QueryEditor
+from khive_desktop.gui.features.library.query.examples import examples_of
+from khive_desktop.gui.features.library.query.grid import MatchGrid
+from khive_desktop.gui.features.library.query.inquiry import Inquiry
+from khive_desktop.gui.features.library.query.sheet import flat
+from khive_desktop.gui.kit.file_dialogs import ask_to_save
+from khive_desktop.gui.kit.theme import GAP_L, GAP_M, GAP_S
+from khive_desktop.gui.kit.widgets import (
+    STRETCH,
+    ElidedLabel,
+    Notice,
+    bind_key,
+    button,
+    column,
+    configured,
+    holder,
+    icon_button,
+    refusal_label,
+    row,
+    sentence,
+    show_text,
+    without_mnemonics,
+)
+from khive_desktop.gui.shell.actions import popup_menu
+from khive_desktop.gui.state.session import Session
+from khive_desktop.model.errors import Cancelled, QueryError
+from khive_desktop.model.query.syntax import Query
+from khive_desktop.model.records import counted, shortened
+from khive_desktop.model.steps import Author
+from khive_desktop.store.query.answer import Page
+from khive_desktop.store.query.recent import forget_queries, recent_queries
+
+_HEIGHTS = [150, 600]
+_MENU_LETTERS = 90
+_START = (
+    "Ask the graph a question",
+    "Write a pattern in GQL or SPARQL and press Ctrl+Enter, or start from an example.",
+)
+_NO_MATCH = ("Nothing matches", "Try it with fewer conditions, or with edges that point either way: -[]-")
+
+
+class QueryPane(QWidget):
+    def __init__(self, session: Session, draw: Callable[[Page], Awaitable[None]]) -> None:
+        """`draw` shows matches on the canvas."""
+        super().__init__()
+        self._session, self._draw, self.inquiry = session, draw, Inquiry(session)
+        self.editor, self.grid = QueryEditor(session.ontology), MatchGrid()
+        self.refusal, self.summary = refusal_label(), ElidedLabel("muted")
+        self._stop = configured(button("Stop", self.inquiry.stop), toolTip="Esc")
+        self._examples = button("Examples", lambda: self._offer_examples(self._examples), icon="lightbulb-outline")
+        self._recent = button("Recent", lambda: session.background.latest(self, self._offer_recent()), icon="history")
+        self._earlier = icon_button("Previous page", "chevron-left", partial(self.inquiry.turn, -1))
+        self._later = icon_button("Next page", "chevron-right", partial(self.inquiry.turn, 1))
+        self._to_canvas = button("Show on canvas", self.show_on_canvas, "link")
+        self._export = button("Export CSV…", self.ask_to_export, "link")
+        self._lay_out()
+        self.setFocusProxy(self.editor)
+        bind_key(self, "Ctrl+Return", self.run, "Run the query", within=True)
+        bind_key(self, "Esc", self.inquiry.stop, "Stop the query", within=True)
+        self.editor.run_requested.connect(self.run)
+        self.grid.picked.connect(lambda seq: session.view.select([seq]))
+        self.inquiry.changed.subscribe(self._show)
+        self._show()
+
+    @property
+    def has_matches(self) -> bool:
+        return bool(self.inquiry.page and self.inquiry.page.rows)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.inquiry.watch(True)
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self.inquiry.watch(False)
+
+    def run(self) -> None:
+        self.inquiry.run(self.editor.text())
+
+    def show_on_canvas(self) -> None:
+        async def show(query: Query) -> None:
+            await self._draw(await self.inquiry.all_pages(query))
+
+        if query := self.inquiry.query:
+            self._session.background.latest(self, show(query))
+
+    def ask_to_export(self) -> None:
+        async def export(query: Query, path: Path) -> None:
+            page = await self.inquiry.all_pages(query)
+            await asyncio.to_thread(lambda: write_table(path, flat(query, page)))
+            rest = " There are more: SKIP reaches them." * page.has_more
+            self._session.say(f"Saved {counted(len(page.rows), 'row')} to {path.name}, not encrypted.{rest}")
+
+        if query := self.inquiry.query:
+            title, spawn = "Export matches (they will not be encrypted)", self._session.background.spawn
+            ask_to_save(self, title, "matches.csv", "CSV table (*.csv)", lambda path: spawn(export(query, path)))
+
+    def _lay_out(self) -> None:
+        run = configured(button("Run", self.run, "primary"), toolTip="Ctrl+Enter")
+        asking = column(
+            self.editor, self.refusal, row(run, self._stop, STRETCH, self._examples, self._recent), margin=GAP_M
+        )
+        example: QPushButton = button("Try an example", lambda: self._offer_examples(example), "link")
+        self._notice = Notice(row(STRETCH, example, STRETCH))
+        footer = row(self._earlier, self._later, GAP_S, self.summary, self._to_canvas, GAP_M, self._export, gap=GAP_S)
+        footer.setContentsMargins(GAP_M, GAP_S, GAP_L, GAP_S)
+        footer.setStretchFactor(self.summary, 1)
+        self._table = holder(column(self.grid, footer, gap=0))
+        self._answer = QStackedWidget()
+        self._answer.addWidget(self._notice)
+        self._answer.addWidget(self._table)
+        halves = QSplitter(Qt.Orientation.Vertical, handleWidth=1, childrenCollapsible=False)
+        halves.addWidget(holder(asking))
+        halves.addWidget(self._answer)
+        halves.setStretchFactor(1, 1)
+        halves.setSizes(_HEIGHTS)
+        self.setLayout(column(halves))
+
+    def _show(self) -> None:
+        inquiry = self.inquiry
+        query, page, failure = inquiry.query, inquiry.page, inquiry.failure
+        self._stop.setEnabled(inquiry.is_running)
+        self._show_failure()
+        if query and page and (page.rows or inquiry.skipped):
+            self.grid.show_page(query, page)
+            is_paged = page.has_more or inquiry.skipped > 0
+            for turner, is_possible in ((self._earlier, inquiry.skipped > 0), (self._later, page.has_more)):
+                turner.setVisible(is_paged)
+                turner.setEnabled(is_possible)
+            place = (
+                f"Rows {inquiry.skipped + 1:,} to {inquiry.skipped + len(page.rows):,}" + ", and more" * page.has_more
+            )
+            told = place if is_paged and page.rows else counted(len(page.rows), "row")
+            self.summary.set_whole("Running…" if inquiry.is_running else told)
+            self._answer.setCurrentWidget(self._table)
+        elif inquiry.is_running:
+            self._say("Running…", "Esc stops it.")
+        elif isinstance(failure, Cancelled):
+            self._say("Stopped", "A name, a relation or fewer hops make a query quicker.")
+        elif failure:
+            self._say("No answer", "The message above says why. Change the query and press Ctrl+Enter.")
+        else:
+            self._say(*(_NO_MATCH if page else _START))
+
+    def _show_failure(self) -> None:
+        failure, message = self.inquiry.failure, ""
+        if isinstance(failure, QueryError):
+            place = failure.details
+            self.editor.underline(place["offset"], place["length"])
+            self.editor.setFocus()
+            message = f"Line {place['line']}, column {place['column']}: {place['cause']}."
+        elif failure and not isinstance(failure, Cancelled):
+            message = sentence(failure.reason)
+        show_text(self.refusal, message)
+
+    def _say(self, headline: str, advice: str) -> None:
+        self._notice.say(headline, advice)
+        self._answer.setCurrentWidget(self._notice)
+
+    def _take(self, text: str) -> None:
+        self.editor.replace(text)
+        self.editor.setFocus()
+        self.run()
+
+    def _menu_of(self, texts: Iterable[tuple[str, str]]) -> QMenu:
+        """`texts` pairs a title with a query."""
+        menu = popup_menu(self)
+        for title, text in texts:
+            menu.addAction(without_mnemonics(shortened(title, _MENU_LETTERS)), partial(self._take, text))
+        return menu
+
+    def _offer_examples(self, under: QPushButton) -> None:
+        self._drop_down(under, self._menu_of(examples_of(self._session.graph, self._session.ontology)))
+
+    async def _offer_recent(self) -> None:
+        store, texts = self._session.store, await self._session.read(recent_queries)
+        menu = self._menu_of([(text, text) for text in texts])
+        menu.addSeparator()
+        title = "Forget these" if texts else "The queries that you run will be here"
+        forget = menu.addAction(
+            title, lambda: self._session.background.spawn(store.write(Author("query"), forget_queries))
+        )
+        forget.setEnabled(bool(texts))
+        self._drop_down(self._recent, menu)
+
+    def _drop_down(self, under: QPushButton, menu: QMenu) -> None:
+        menu.popup(under.mapToGlobal(under.rect().bottomLeft()))

@@ -1,0 +1,165 @@
+"""Edges: arrows where they are few, and a density of hairlines where they are many."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from PySide6.QtCore import QPointF
+from PySide6.QtGui import QColor, QPainter
+
+from khive_desktop.gui.features.map.drawing.inks import FAINT, NEUTRAL, NOTE, Inks, faded, mixed
+from khive_desktop.gui.features.map.drawing.primitives import HAIRLINE, by_ink, draw_arrowheads, draw_lines, pen
+from khive_desktop.gui.features.map.projection import ARROWS_FROM, Curves, Lengths, Projection, direction
+from khive_desktop.gui.state.scene import Index
+
+# Edges are banded by their length on screen, and a last band has those that only pass through. A band is as faint as
+# it needs to be not to drown the picture, so long edges fade first.
+_BAND_LIMITS = (14.0, 56.0, 220.0, 700.0)
+
+
+class _Band(NamedTuple):
+    """It may darken the share `cover` of the ground. Past `ink` pixels of line, more would show nothing new."""
+
+    cover: float
+    strongest: float
+    ink: float
+
+
+_BANDS = (
+    _Band(0.10, 0.35, 450_000),
+    _Band(0.10, 0.35, 400_000),
+    _Band(0.08, 0.28, 400_000),
+    _Band(0.05, 0.20, 300_000),
+    _Band(0.03, 0.14, 200_000),
+    _Band(0.01, 0.08, 120_000),
+)
+_INK_PER_LINE = 8
+_INK_PER_SLICE = 120_000
+_ARROW_INK = 130_000
+_MOST_STROKED = 60
+_EDGES_PER_SLICE = 100_000
+# However many lines pile up, they stay this much paler than the nodes.
+_DEEPEST = 0.5
+
+
+def paint_edges(painter: QPainter, seen: Projection, inks: Inks) -> Iterator[None]:
+    scene, diagonal = seen.scene, abs(complex(*seen.size))
+    banded: list[list[tuple[Index, Lengths]]] = [[] for _ in _BANDS]
+    for first in range(0, len(scene.source), _EDGES_PER_SLICE):
+        edges = seen.edges_crossing(slice(first, first + _EDGES_PER_SLICE))
+        source, target = scene.source[edges], scene.target[edges]
+        length = np.abs(seen.spots.take(source) - seen.spots.take(target))
+        band = np.asarray(sum((length > limit).view(np.uint8) for limit in _BAND_LIMITS))
+        band[~(seen.in_sight.take(source) | seen.in_sight.take(target))] = len(_BANDS) - 1
+        for number, parts in enumerate(banded):
+            chosen = np.flatnonzero(band == number)
+            parts.append((edges[chosen], np.minimum(length[chosen], 0.6 * diagonal)))
+        yield
+    if not len(scene.source):
+        return
+    # Close up, an edge matters in itself, and not only as part of a density.
+    ground = _ground(seen) * float(np.interp(seen.camera.scale, (8, 40), (1, 2)))
+    firmest = float(np.interp(seen.camera.scale, (25, 70), (0.44, 0.54)))
+    for parts, style in reversed(list(zip(banded, _BANDS, strict=True))):
+        edges, length = map(np.concatenate, zip(*parts, strict=True))
+        if not len(edges):
+            continue
+        ink = max(float(length.sum()), 1.0)
+        alpha = style.cover * ground / ink
+        is_few = ink + 40 * len(edges) < (_ARROW_INK / 8 if style is _BANDS[-1] else _ARROW_INK)
+        if is_few and (seen.camera.scale >= ARROWS_FROM or len(scene.source) < 1000):
+            yield from _paint_as_arrows(painter, seen, inks, edges, min(alpha, firmest, 0.1 + 2 * style.strongest))
+        else:
+            yield from _paint_as_density(painter, seen, inks, edges, length, alpha, style)
+    paint_ties(painter, seen, np.arange(len(scene.tie_note))[:2000], faded(inks.colours[NOTE], 0.9), 1.2)
+
+
+def _ground(seen: Projection) -> float:
+    """How many pixels of the screen the graph spreads over."""
+    x, y = seen.spots.real, seen.spots.imag
+    across = min(float(x.max()), seen.size[0]) - max(float(x.min()), 0)
+    down = min(float(y.max()), seen.size[1]) - max(float(y.min()), 0)
+    return max(across, 200) * max(down, 200)
+
+
+def _edge_inks(seen: Projection, inks: Inks, edges: Index) -> NDArray[np.uint8]:
+    scene = seen.scene
+    source, target = inks.of_node.take(scene.source[edges]), inks.of_node.take(scene.target[edges])
+    is_tinted = (source == NOTE) | ((source == target) & (scene.colouring != "kind"))
+    is_faint = (source == FAINT) | (target == FAINT)
+    return np.where(is_faint, FAINT, np.where(is_tinted, source, NEUTRAL)).astype(np.uint8)
+
+
+def _paint_as_density(
+    painter: QPainter, seen: Projection, inks: Inks, edges: Index, length: Lengths, alpha: float, style: _Band
+) -> Iterator[None]:
+    scene, sharpness = seen.scene, painter.device().devicePixelRatio()
+    cost = length * sharpness + _INK_PER_LINE
+    share = min(1.0, style.ink / max(float(cost.sum()), 1.0))
+    if share < 1:
+        # Each edge draws the same lot in every frame, so that the sample holds still.
+        lot = scene.graph.edges.seq.take(scene.edge_rows[edges]).astype(np.uint32) * np.uint32(0x9E3779B1)
+        kept = np.flatnonzero(lot < share * 2**32)
+        edges, cost = edges[kept], cost[kept]
+    # A thin sample drawn at full strength would look like scratches, not like a density.
+    alpha = min(alpha / share, style.strongest * (0.5 + 0.5 * share)) * sharpness
+    yield
+    for ink, chosen in by_ink(_edge_inks(seen, inks, edges)):
+        between_groups = ink == NEUTRAL and scene.colouring != "kind"
+        depth = 0.3 if between_groups else float(np.interp(seen.camera.scale, (1, 6), (0.75, _DEEPEST)))
+        colour = faded(mixed(inks.theme.canvas, inks.colours[ink], depth), max(alpha / _DEEPEST, 0.03))
+        for piece in np.array_split(edges[chosen], 1 + int(cost[chosen].sum()) // _INK_PER_SLICE):
+            start, end = seen.spots.take(scene.source[piece]), seen.spots.take(scene.target[piece])
+            draw_lines(painter, start, end, pen(colour, HAIRLINE))
+            yield
+
+
+def _paint_as_arrows(painter: QPainter, seen: Projection, inks: Inks, edges: Index, alpha: float) -> Iterator[None]:
+    # Qt strokes a line wider than a pixel many times more slowly than a hairline.
+    is_busy = len(edges) > _MOST_STROKED
+    width = 1.0 if is_busy else float(np.interp(seen.camera.scale, (40, 140), (1.0, 1.4)))
+    for ink, chosen in by_ink(_edge_inks(seen, inks, edges)):
+        colour = faded(inks.colours[ink], alpha * (1.7 if ink == NOTE else 1))
+        head = mixed(inks.theme.canvas, inks.colours[ink], min(1.0, 0.25 + alpha))
+        for piece in np.array_split(edges[chosen], 1 + len(chosen) // 200):
+            paint_arrows(painter, seen, piece, colour, width, head)
+            yield
+
+
+def paint_arrows(
+    painter: QPainter, seen: Projection, edges: Index, colour: QColor, width: float, head_colour: QColor
+) -> None:
+    """From rim to rim. The line from a note is dashed and has no head."""
+    if not len(edges):
+        return
+    scene, curves = seen.scene, seen.curves(edges)
+    source, target = scene.source[edges], scene.target[edges]
+    leaving, arriving = direction(curves.control - curves.start), direction(curves.end - curves.control)
+    source_radius, target_radius = seen.radii(source), seen.radii(target)
+    start, tip = curves.start + leaving * source_radius, curves.end - arriving * (target_radius * 1.1 + 1.5)
+    room = np.abs(curves.end - curves.start) - source_radius - target_radius
+    head = float(np.interp(seen.camera.scale, (ARROWS_FROM, 140), (5.0, 8.0))) + width
+    is_annotation = scene.is_annotation[edges]
+    headed = ~is_annotation & (room > 1.5 * head) & (seen.camera.scale >= ARROWS_FROM / 2)
+    end = tip - arriving * (headed * head * 0.7)
+    control = np.where(scene.bend[edges] == 0, (start + end) / 2, curves.control)
+    for dashed in sorted(set(is_annotation.tolist())):
+        chosen = (is_annotation == dashed) & (room > 2)
+        first, last, _ = Curves(start[chosen], control[chosen], end[chosen]).segments()
+        draw_lines(painter, first, last, pen(colour, width, dashed=dashed))
+    draw_arrowheads(painter, tip[headed], arriving[headed], head, head_colour)
+
+
+def paint_ties(painter: QPainter, seen: Projection, ties: Index, colour: QColor, width: float) -> None:
+    """From notes to the middle of the edges that they annotate."""
+    if not len(ties) or seen.map_strength == 1:
+        return
+    knots = seen.curves(seen.scene.tie_edge[ties]).middle
+    draw_lines(painter, seen.at(seen.scene.tie_note[ties]), knots, pen(colour, width, dashed=True))
+    painter.setPen(pen(colour, width))
+    painter.setBrush(colour)
+    for knot in knots.tolist():
+        painter.drawEllipse(QPointF(knot.real, knot.imag), 2.0, 2.0)

@@ -1,0 +1,207 @@
+"""What deserves a label at this zoom, and what the label says."""
+
+from __future__ import annotations
+
+import cmath
+import math
+from collections.abc import Generator, Iterator
+
+import numpy as np
+
+from khive_desktop.gui.features.map.drawing.inks import mixed
+from khive_desktop.gui.features.map.drawing.labels import Key, Label, Labeller, Wish
+from khive_desktop.gui.features.map.drawing.picture import region_colour, region_span, regions_in_sight
+from khive_desktop.gui.features.map.drawing.plates import Plate, badge, caption, card, signpost, slanted
+from khive_desktop.gui.features.map.projection import (
+    ARROWS_FROM,
+    CARDS_FROM,
+    EDGE_LABELS_FROM,
+    FULL_CARDS_FROM,
+    NAMED_RADIUS,
+    Projection,
+    direction,
+)
+from khive_desktop.gui.features.map.regions import Region
+from khive_desktop.gui.kit.theme import Theme
+from khive_desktop.gui.state.scene import Index
+
+_AROUND = (1j, -1j, 1, -1, 0.85 + 1j, -0.85 + 1j, 0.85 - 1j, -0.85 - 1j)
+_AROUND_DRAWBACKS = (0, 0.1, 0.2, 0.3, 0.9, 0.9, 0.9, 0.9)
+# A card always covers its note's own point, so that the dashed line ends under it.
+_OVER = (0j, 0.8, -0.8, 0.45j, -0.45j, 0.8 + 0.45j, -0.8 + 0.45j, 0.8 - 0.45j, -0.8 - 0.45j)
+_NEAR = (0j, 0.5j, -0.5j, 0.6, -0.6, 1j, -1j, 0.6 + 0.7j, -0.6 + 0.7j, 0.6 - 0.7j, -0.6 - 0.7j, 1.1, -1.1)
+_NEAR_DRAWBACKS = tuple(99 * abs(side) for side in _NEAR)
+# By its span on screen, a region has a title, then says ever more, then names its nodes too, and last only those.
+_TITLE_FROM, _DETAILS_FROM, _NODES_FROM, _TITLE_UNTIL = 26, (52, 76, 150), 300, 420
+_MOST_NAMES = 240
+_NAME_CELL = 90
+_MOST_EDGE_LABELS = 120
+_MOST_OBSTACLES = 900
+_STEEPEST_LABEL = 55
+_ARROW_ROOM = 22
+_SAYS_NOTHING = ("links to", "annotates")
+
+
+def choose_labels(
+    labeller: Labeller, seen: Projection, theme: Theme, regions: list[Region], *, moving: bool
+) -> Generator[None, None, list[Label]]:
+    wishes = []
+    for wish in _wishes(seen, theme, regions, labeller.holders("name")):
+        wishes.append(wish)
+        yield
+    leading = seen.nodes[:_MOST_OBSTACLES]
+    return (yield from labeller.place(wishes, seen, leading[seen.radii(leading) > 2.5], moving=moving))
+
+
+def _wishes(seen: Projection, theme: Theme, regions: list[Region], already_named: list[int]) -> Iterator[Wish]:
+    scene, scale, named = seen.scene, seen.camera.scale, seen.scene.nodes_of(already_named)
+    in_sight = regions_in_sight(seen, regions) if seen.map_strength > 0.45 else []
+    titled = [region for region in in_sight if _TITLE_FROM < region_span(seen, region) < _TITLE_UNTIL]
+    for region in titled:
+        yield from _region_wishes(seen, theme, region)
+    spoken_for = [region.community.number for region in in_sight if region_span(seen, region) < _NODES_FROM]
+    wanted = round(np.interp(scale, (1, 10), (40, _MOST_NAMES))) if in_sight else _MOST_NAMES
+    entities = seen.nodes[: 12 * wanted]
+    entities = entities[~scene.is_note[entities] & (seen.on_screen(seen.at(entities)) | np.isin(entities, named))]
+    if titled:
+        entities = entities[~np.isin(scene.community[entities], spoken_for)]
+    said = {leader for region in titled for leader in region.community.leaders}
+    entities = _worth_naming(seen, entities, wanted, named)
+    entities = entities[[scene.name(node) not in said for node in entities.tolist()]]
+    # In a crowd, a few well-spaced names read better than all that would fit.
+    crowd = float(np.interp(len(seen.nodes), (250, 1500), (0, 1)))
+    room = 1 + 8 * crowd + 6 * seen.map_strength * bool(in_sight)
+    yield from name_wishes(seen, theme, entities, insisting=round(14 + 14 * crowd), room=room)
+    if scale >= CARDS_FROM:
+        yield from card_wishes(seen, theme, seen.nodes[scene.is_note[seen.nodes]][:80], full=scale >= FULL_CARDS_FROM)
+        yield from _badge_wishes(seen, theme, entities)
+    if scale >= EDGE_LABELS_FROM:
+        yield from edge_wishes(seen, theme, scene.edges_at(seen.nodes), theme.muted)
+
+
+def _worth_naming(seen: Projection, nodes: Index, wanted: int, already_named: Index) -> Index:
+    """The leading nodes, and the leader of each patch of ground, so that a dense core doesn't take every name."""
+    if len(nodes) <= wanted:
+        return nodes
+    cell = 2.0 ** round(math.log2(_NAME_CELL / seen.camera.scale))
+    patch = np.floor(seen.scene.xy[nodes] / cell).astype(np.int32).view(np.int64).ravel()
+    worthy = np.isin(nodes, already_named)
+    worthy[np.unique(patch, return_index=True)[1]] = worthy[: wanted // 3] = True
+    return np.sort(nodes[np.argsort(~worthy, kind="stable")[:wanted]])
+
+
+def name_wishes(seen: Projection, theme: Theme, nodes: Index, *, insisting: int = 0, room: float = 0) -> Iterator[Wish]:
+    scene, scale = seen.scene, seen.camera.scale
+    is_close = scale >= EDGE_LABELS_FROM
+    # Among many names, three voices let the eye find the leading ones first.
+    quiet, faint = mixed(theme.text, theme.canvas, 0.12).name(), mixed(theme.text, theme.muted, 0.9).name()
+    minor_from = len(scene) if is_close else max(len(scene) // 3, 50)
+    last_leader = math.sqrt(len(scene)) * (scale > 3)
+    rows = zip(
+        nodes.tolist(),
+        np.maximum(seen.radii(nodes), NAMED_RADIUS).tolist(),
+        scene.weight[nodes].tolist(),
+        _edges_by_side(seen, nodes),
+        scene.seq[nodes].tolist(),
+        scene.xy[nodes].tolist(),
+        strict=True,
+    )
+    for rank, (node, radius, weight, drawbacks, seq, xy) in enumerate(rows):
+        leads = node < last_leader and weight > 0.4
+        pixels = 12 if is_close or leads else 11 if node < minor_from else 10
+        colour = theme.text if leads else quiet if node < minor_from else faint
+        if scene.is_placeholder[node]:
+            colour = mixed(theme.muted, theme.canvas, 0.3).name()
+        plate = caption(scene.name(node), pixels, colour, theme.canvas, bold=leads, width=pixels * 11)
+        label = Label(("name", seq), plate, complex(*xy), scale, radius * 1.12 + 1)
+        priority = (1 + 20 * weight) * (3 if leads else 1)
+        yield Wish(label, _AROUND, priority, node, rank < insisting, room + 4 * (node >= minor_from), drawbacks)
+
+
+def _edges_by_side(seen: Projection, nodes: Index) -> list[list[float]]:
+    """For each node, how much of its own edges a name would cover on each side."""
+    scene, crossed = seen.scene, np.zeros((len(nodes), len(_AROUND)))
+    if len(nodes) and seen.camera.scale >= ARROWS_FROM:
+        edges, slot = scene.edges_at(nodes)[:3000], np.full(len(scene), -1)
+        slot[nodes] = np.arange(len(nodes))
+        near, far = (
+            np.append(scene.source[edges], scene.target[edges]),
+            np.append(scene.target[edges], scene.source[edges]),
+        )
+        near, far = near[slot[near] >= 0], far[slot[near] >= 0]
+        facing = np.outer(direction(seen.at(far) - seen.at(near)), direction(np.conj(_AROUND))).real
+        np.add.at(crossed, slot[near], np.maximum(facing, 0) ** 3)
+    drawbacks: list[list[float]] = (0.8 * np.minimum(crossed, 2) + _AROUND_DRAWBACKS).tolist()
+    return drawbacks
+
+
+def card_wishes(seen: Projection, theme: Theme, notes: Index, *, full: bool) -> Iterator[Wish]:
+    """A note with no room for its full card tries its short one."""
+    scene, priority = seen.scene, 0.8 if full else 3.0
+    for node in notes.tolist():
+        for is_full in (True, False)[not full :]:
+            plate = card(scene.name(node), theme, full=is_full)
+            label = Label(("card", int(scene.seq[node])), plate, complex(*scene.xy[node]), seen.camera.scale)
+            yield Wish(label, _OVER, priority + 0.1 * is_full, node, room=1)
+
+
+def edge_wishes(
+    seen: Projection, theme: Theme, edges: Index, colour: str, *, even_plain: bool = False
+) -> Iterator[Wish]:
+    """A label lies along its edge and may slide on it. On a steep edge it stays level, to be easy to read."""
+    scene, words = seen.scene, seen.scene.graph.edges.label
+    telling = np.array([even_plain or text not in _SAYS_NOTHING for text in words.values], bool)
+    edges = edges[telling[words.codes[scene.edge_rows[edges]]]]
+    curves = seen.curves(edges)
+    middle, along = curves.middle, curves.end - curves.start
+    chosen = np.flatnonzero(seen.on_screen(middle))
+    for index in chosen[np.argsort(np.abs(along[chosen]))][:_MOST_EDGE_LABELS].tolist():
+        edge, length, heading = edges[index], float(abs(along[index])), complex(direction(along[index]))
+        level = caption(words.at(scene.edge_rows[edge]), 10, colour, theme.canvas, width=120)
+        degrees = round((math.degrees(cmath.phase(heading)) + 90) % 180 - 90)
+        is_steep = abs(degrees) > _STEEPEST_LABEL
+        spare = length - level.size[is_steep] - 2 * _ARROW_ROOM
+        if spare > 0 or even_plain:
+            plate = level if is_steep or abs(degrees) < 2 else slanted(level, degrees)
+            slide = 0 if scene.bend[edge] else min(max(spare, 0) / 2, length / 4)
+            world = seen.unproject(complex(middle[index]))
+            label = Label(("edge", scene.edge_seq(edge)), plate, world, seen.camera.scale, slide, leans=False)
+            yield Wish(label, (0, -heading / 2, heading / 2, -heading, heading), 0.2, room=-1)
+
+
+def _badge_wishes(seen: Projection, theme: Theme, nodes: Index) -> Iterator[Wish]:
+    scene = seen.scene
+    nodes = nodes[scene.hidden_neighbours[nodes] > 0]
+    for node, radius in zip(nodes.tolist(), seen.radii(nodes).tolist(), strict=True):
+        plate = badge(int(scene.hidden_neighbours[node]), theme)
+        label = Label(
+            ("badge", int(scene.seq[node])), plate, complex(*scene.xy[node]), seen.camera.scale, radius * 0.75
+        )
+        yield Wish(label, (1 - 0.7j, -1 - 0.7j, 1 + 0.7j, -1 + 0.7j), 0.35, node, room=-2)
+
+
+def coming_signposts(seen: Projection, theme: Theme, regions: list[Region]) -> Iterator[Plate]:
+    """What the regions will say after a zoom, the nearest sizes first."""
+    for step in (1, -1, 2, -2) if seen.map_strength else ():
+        for region in regions:
+            if 0 <= (size := _signpost_size(seen, region) + step) <= len(_DETAILS_FROM):
+                yield from signpost(region.community, size, region_colour(seen, region, theme), theme)
+
+
+def _signpost_size(seen: Projection, region: Region) -> int:
+    return sum(region_span(seen, region) > least for least in _DETAILS_FROM)
+
+
+def _region_wishes(seen: Projection, theme: Theme, region: Region) -> Iterator[Wish]:
+    """The larger a region is on screen, the more it says; but every title comes before any region's details."""
+    span, community = region_span(seen, region), region.community
+    title, *details = signpost(community, _signpost_size(seen, region), region_colour(seen, region, theme), theme)
+    rise = sum(plate.size[1] for plate in details) // 3
+    key: Key = ("region", community.number)
+    label = Label(key, title, complex(*region.heart), seen.camera.scale, 0.3 * span, leans=False, drop=-rise)
+    yield Wish(label, _NEAR, 1000 * community.size, insists=True, room=1, drawbacks=_NEAR_DRAWBACKS)
+    for plate in details:
+        below = label._replace(
+            key=("region", ~community.number), plate=plate, drop=(title.size[1] + plate.size[1]) / 2 - rise
+        )
+        yield Wish(below, _NEAR, 100 + math.log(community.size), insists=True, room=1, follows=key)

@@ -1,0 +1,184 @@
+"""The graph tab: the canvas with its toolbar, minimap, legend and notices."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Coroutine
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QPoint, Qt, Signal
+from PySide6.QtWidgets import QFileDialog, QGridLayout, QVBoxLayout, QWidget
+
+from khive_desktop.gui.features.map.arranger import Arranger
+from khive_desktop.gui.features.map.canvas import Canvas
+from khive_desktop.gui.features.map.declarations import commands_of
+from khive_desktop.gui.features.map.drawing.plates import forget_text
+from khive_desktop.gui.features.map.export import exporting
+from khive_desktop.gui.features.map.furniture import LegendStrip, Notice
+from khive_desktop.gui.features.map.gestures import Gestures
+from khive_desktop.gui.features.map.minimap import Minimap
+from khive_desktop.gui.features.map.navigator import Navigator
+from khive_desktop.gui.features.map.slices import finish_politely
+from khive_desktop.gui.features.map.toolbar import Toolbar
+from khive_desktop.gui.kit.theme import GAP_M
+from khive_desktop.gui.shell.commands import Command
+from khive_desktop.gui.state.filters import Filters
+from khive_desktop.gui.state.view_model import GraphView
+from khive_desktop.model.errors import InvalidInput, NotFound
+from khive_desktop.model.records import counted
+
+_PICTURE_FORMATS = {"PNG picture (*.png)": "png", "SVG drawing (*.svg)": "svg"}
+
+
+class GraphPane(QWidget):
+    """`commands_changed` says that some command may have become enabled, disabled or ticked."""
+
+    link_requested = Signal(object, object, QPoint)
+    create_requested = Signal(object)
+    context_requested = Signal(QPoint, object)
+    message = Signal(str)
+    commands_changed = Signal()
+
+    def __init__(self, view: GraphView, parent: QWidget | None = None) -> None:
+        super().__init__(parent)
+        self.view = view
+        self.canvas = Canvas(view, self)
+        self.mouse_target: QWidget = self.canvas.viewport()
+        self.arranger = Arranger(view)
+        self.navigator = Navigator(self.canvas, self.arranger)
+        self.minimap, self.legend = Minimap(self.canvas, self), LegendStrip(self.canvas, self)
+        self.progress, self.hint = Notice(self, busy=True), Notice(self)
+        self.put_away: set[QWidget] = set()
+        self._tasks: set[asyncio.Task[None]] = set()
+        self._commands = commands_of(self)
+        self.toolbar = Toolbar(self._commands, self._run, self)
+        self._lay_out_widgets()
+        self.setFocusProxy(self.canvas)
+
+        gestures = Gestures(self.canvas)
+        gestures.link_requested.connect(self.link_requested)
+        gestures.create_requested.connect(self.create_requested)
+        gestures.context_requested.connect(self.context_requested)
+        gestures.expand_requested.connect(self.navigator.expand_or_open)
+        self.canvas.renderer.finished.connect(self._offer_minimap)
+        self.navigator.message.connect(self.message)
+        self._unsubscribe = [
+            view.scene_changed.subscribe(self._refresh),
+            view.selection_changed.subscribe(self._refresh),
+            self.arranger.changed.subscribe(self._layout_changed),
+        ]
+        self._layout_changed()
+
+    def commands(self) -> list[Command]:
+        return list(self._commands)
+
+    def jump_to(self, seq: int) -> None:
+        self.navigator.jump_to(seq)
+        self._refresh()
+
+    def screen_point(self, seq: int) -> QPoint:
+        spot = self.canvas.spot_of(seq)
+        if spot is None:
+            raise NotFound(f"record {seq} is not in the view")
+        return QPoint(round(spot.real), round(spot.imag))
+
+    async def settled(self) -> None:
+        while self.arranger.busy or self._tasks or (self.isVisible() and not self.canvas.is_settled):  # noqa: ASYNC110
+            await asyncio.sleep(0.005)
+        self.mouse_target.repaint()
+
+    def shutdown(self) -> None:
+        while self._unsubscribe:
+            self._unsubscribe.pop()()
+        for task in self._tasks:
+            task.cancel()
+        self.arranger.shutdown()
+        self.canvas.shutdown()
+        forget_text()
+
+    def undo_move(self) -> None:
+        self.arranger.cancel()
+        move = self.view.last_move
+        self.view.undo_move()
+        if move and len(move.seq) >= self.view.shown.sum():
+            self.view.look(None)
+
+    def toggle(self, widget: QWidget) -> None:
+        self.put_away ^= {widget}
+        self._refresh()
+
+    def ask_to_export(self) -> None:
+        dialog = QFileDialog(self, "Export picture (it will not be encrypted)")
+        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+        dialog.setNameFilters(list(_PICTURE_FORMATS))
+        dialog.setDefaultSuffix("png")
+        dialog.selectFile("graph")
+        dialog.filterSelected.connect(lambda chosen: dialog.setDefaultSuffix(_PICTURE_FORMATS[chosen]))
+        dialog.fileSelected.connect(lambda name: self._spawn(self._export(Path(name))))
+        dialog.open()
+
+    async def _export(self, path: Path) -> None:
+        width, height = self.canvas.extent
+        try:
+            await finish_politely(exporting(self.view, path, (int(width), int(height)), sharpness=2))
+        except (OSError, InvalidInput) as error:
+            self.message.emit(f"The picture was not saved: {error}")
+        else:
+            self.message.emit(f"Saved {path.name}. The picture is not encrypted.")
+
+    def _run(self, command: Command) -> None:
+        command.run()
+        self.canvas.setFocus()
+
+    def _spawn(self, work: Coroutine[Any, Any, None]) -> None:
+        task = asyncio.ensure_future(work)
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
+
+    def _lay_out_widgets(self) -> None:
+        column = QVBoxLayout(self)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.setSpacing(0)
+        column.addWidget(self.toolbar)
+        column.addWidget(self.canvas, 1)
+        column.addWidget(self.legend)
+        floating, align = QGridLayout(self.canvas), Qt.AlignmentFlag
+        floating.setContentsMargins(GAP_M, GAP_M, GAP_M, GAP_M)
+        floating.addWidget(self.minimap, 0, 0, align.AlignRight | align.AlignBottom)
+        floating.addWidget(self.progress, 0, 0, align.AlignHCenter | align.AlignTop)
+        floating.addWidget(self.hint, 0, 0, align.AlignCenter)
+
+    def _layout_changed(self) -> None:
+        count = self.arranger.laying_out
+        self.canvas.set_unfolding(bool(count))
+        if count:
+            self.progress.offer(f"Laying out {counted(count, 'node')}", "Cancel", self.arranger.cancel)
+        else:
+            self.progress.hide()
+        if self.arranger.failure:
+            self.message.emit(self.arranger.failure)
+        self._refresh()
+
+    def _refresh(self) -> None:
+        view = self.view
+        shown, total = int(view.shown.sum()), len(view.graph.nodes)
+        if shown or not total:
+            self.hint.hide()
+        elif view.filters:
+            self.hint.offer("Nothing here passes the filters.", "Clear filters", lambda: view.set_filters(Filters()))
+        else:
+            self.hint.offer("This view is empty.", "Show everything", view.show_everything)
+        self.canvas.floating = [self.minimap] * (self.minimap not in self.put_away)
+        self._offer_minimap()
+        self.legend.setVisible(self.legend not in self.put_away)
+        self.legend.summary.setText(f"{shown:,} of {total:,} shown" if shown < total else "")
+        self.toolbar.refresh()
+        self.commands_changed.emit()
+
+    def _offer_minimap(self) -> None:
+        """It has nothing to add while the whole view is on screen."""
+        frame = self.canvas.renderer.frame
+        is_partial = frame is not None and not frame.order.seen.holds_everything
+        self.minimap.setVisible(is_partial and self.minimap not in self.put_away)

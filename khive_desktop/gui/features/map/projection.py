@@ -1,0 +1,176 @@
+"""A scene as one camera sees it: where things are on screen, how large, and what is under a point.
+
+Screen points are complex numbers, which numpy gathers, rotates and measures in one step each.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from khive_desktop.gui.state.camera import Camera, Pair
+from khive_desktop.gui.state.scene import MAP_FROM_NODES, Index, Scene
+from khive_desktop.model.graph import Mask
+
+Spots = NDArray[np.complexfloating[Any, Any]]
+Lengths = NDArray[np.floating[Any]]
+
+# Scales, in pixels to a world unit, at which each kind of detail comes in.
+MAP_ONLY_BELOW, MAP_GONE_AT = 6.0, 16.0
+ARROWS_FROM = 16.0
+CARDS_FROM = 18.0
+EDGE_LABELS_FROM = 72.0
+FULL_CARDS_FROM = 84.0
+
+# A node that is named is drawn at least this large, so that the name has something to belong to.
+NAMED_RADIUS = 2.8
+
+_WASHED_FROM_NODES, _WASH_FADES = 60, (45.0, 80.0)
+_BLEED = 20.0
+_LANE = 26.0
+_NODE_REACH, _EDGE_REACH = 4.0, 5.0
+_CURVE_STEPS = np.linspace(0, 1, 13)
+
+
+@dataclass(frozen=True)
+class Curves:
+    """Quadratic curves; a straight one has its control point half way."""
+
+    start: Spots
+    control: Spots
+    end: Spots
+
+    @property
+    def middle(self) -> Spots:
+        return (self.start + 2 * self.control + self.end) / 4
+
+    def segments(self) -> tuple[Spots, Spots, Index]:
+        """Straight pieces: their starts, their ends, and the curve that each belongs to."""
+        is_bent = np.abs(self.start + self.end - 2 * self.control) > 1
+        straight, bent = np.flatnonzero(~is_bent), np.flatnonzero(is_bent)
+        if not len(bent):
+            return self.start, self.end, straight
+        t = _CURVE_STEPS
+        points = np.outer(self.start[bent], (1 - t) ** 2) + np.outer(self.control[bent], 2 * t * (1 - t))
+        points += np.outer(self.end[bent], t**2)
+        return (
+            np.concatenate([self.start[straight], points[:, :-1].ravel()]),
+            np.concatenate([self.end[straight], points[:, 1:].ravel()]),
+            np.concatenate([straight, np.repeat(bent, len(t) - 1)]),
+        )
+
+
+class Projection:
+    """`covered` are the boxes of the screen (left, top, right, bottom) that other widgets lie over."""
+
+    def __init__(self, scene: Scene, camera: Camera, size: Pair, covered: Sequence[Sequence[float]] = ()) -> None:
+        self.scene, self.camera, self.size, self.covered = scene, camera, size, covered
+        self._world = scene.xy.view(np.complex64).ravel()
+
+    @property
+    def map_strength(self) -> float:
+        """1 where the picture is a map of communities, 0 where it is nodes and edges."""
+        return min(max((MAP_GONE_AT - self.camera.scale) / (MAP_GONE_AT - MAP_ONLY_BELOW), 0.0), 1.0)
+
+    @property
+    def region_strength(self) -> float:
+        """A graph too small ever to be a map keeps a wash of its regions, which shows the eye what belongs together."""
+        scene = self.scene
+        is_washed = _WASHED_FROM_NODES <= len(scene) < MAP_FROM_NODES and 2 * len(scene) > len(scene.graph.nodes)
+        return max(self.map_strength, is_washed * float(np.interp(self.camera.scale, _WASH_FADES, (0.55, 0))))
+
+    def project(self, world: Any) -> Any:
+        camera = self.camera
+        return (world - complex(camera.x, camera.y)) * camera.scale + complex(*self.size) / 2
+
+    def unproject(self, spot: complex) -> complex:
+        return complex(*self.camera.to_world((spot.real, spot.imag), self.size))
+
+    def at(self, nodes: Index) -> Spots:
+        spots: Spots = self.project(self._world.take(nodes))
+        return spots
+
+    def on_screen(self, spots: Spots) -> Mask:
+        return (spots.real > 0) & (spots.real < self.size[0]) & (spots.imag > 0) & (spots.imag < self.size[1])
+
+    def radii(self, nodes: Index) -> Lengths:
+        scale, bulk = self.camera.scale, np.where(self.scene.is_note[nodes], 0.3, self.scene.bulk[nodes])
+        plain = min(0.23 * scale, 0.66 * scale**0.5, 9.0)
+        # Far out, the leading nodes stay in sight like the cities on a map.
+        landmark = 2.6 * min(scale, 16.0) ** 0.35 * bulk**1.3
+        return np.asarray(np.maximum(plain * (1 + 1.3 * bulk), landmark))
+
+    @cached_property
+    def spots(self) -> Spots:
+        spots: Spots = self.project(self._world)
+        return spots
+
+    @cached_property
+    def _beyond(self) -> NDArray[np.uint8]:
+        """One bit for each side of the screen that a node lies beyond."""
+        x, y, (width, height) = self.spots.real, self.spots.imag, self.size
+        sides = (x < -_BLEED, x > width + _BLEED, y < -_BLEED, y > height + _BLEED)
+        beyond = np.zeros(len(x), np.uint8)
+        for bit, side in enumerate(sides):
+            beyond += side.view(np.uint8) * np.uint8(1 << bit)
+        return beyond
+
+    @cached_property
+    def in_sight(self) -> Mask:
+        return np.asarray(self._beyond == 0)
+
+    @cached_property
+    def nodes(self) -> Index:
+        """The nodes in sight, most important first."""
+        return np.flatnonzero(self.in_sight)
+
+    @property
+    def holds_everything(self) -> bool:
+        return len(self.nodes) == len(self.scene)
+
+    def edges_crossing(self, among: slice = slice(0, None)) -> Index:
+        """The edges that may cross the screen."""
+        source, target = self.scene.source[among], self.scene.target[among]
+        crossing: Index = np.flatnonzero(self._beyond.take(source) & self._beyond.take(target) == 0) + among.start
+        return crossing
+
+    def curves(self, edges: Index) -> Curves:
+        """From centre to centre."""
+        start, end = self.at(self.scene.source[edges]), self.at(self.scene.target[edges])
+        along = end - start
+        swing = self.scene.bend[edges] * np.minimum(2 * _LANE, 0.4 * np.abs(along))
+        return Curves(start, (start + end) / 2 + 1j * direction(along) * swing, end)
+
+    def node_at(self, spot: complex) -> int | None:
+        """Specks too small to aim at are passed over, so that a drag across a map pans it."""
+        near = self.nodes[np.abs(self.spots[self.nodes] - spot) < 32]
+        radii = self.radii(near)
+        gap = np.abs(self.spots[near] - spot) - radii
+        gap[(radii < 1.6) & (near >= 300)] = np.inf
+        return int(near[gap.argmin()]) if len(near) and gap.min() <= _NODE_REACH else None
+
+    def edge_at(self, spot: complex) -> int | None:
+        if self.camera.scale < MAP_GONE_AT:
+            return None
+        edges = self.edges_crossing()
+        if len(edges) > 2000:
+            edges = edges[self.in_sight[self.scene.source[edges]] | self.in_sight[self.scene.target[edges]]]
+        start, end, curve = self.curves(edges).segments()
+        along = end - start
+        share = np.clip(((spot - start) * along.conj()).real / np.maximum(np.abs(along) ** 2, 1e-9), 0, 1)
+        gap = np.abs(start + share * along - spot)
+        return int(edges[curve[gap.argmin()]]) if len(gap) and gap.min() <= _EDGE_REACH else None
+
+    def nodes_within(self, corner: complex, opposite: complex) -> Index:
+        (left, right), (top, bottom) = sorted((corner.real, opposite.real)), sorted((corner.imag, opposite.imag))
+        x, y = self.spots.real, self.spots.imag
+        return np.flatnonzero((x >= left) & (x <= right) & (y >= top) & (y <= bottom))
+
+
+def direction(along: Spots) -> Spots:
+    return along / np.maximum(np.abs(along), 1e-6)

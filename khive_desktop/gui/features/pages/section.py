@@ -1,0 +1,113 @@
+"""The start of an entity's pages, in the inspector."""
+
+from functools import partial
+
+from PySide6.QtCore import QUrl, Signal
+from PySide6.QtGui import QDesktopServices
+from PySide6.QtWidgets import QWidget
+
+from khive_desktop.gui.features.pages.rendering import Destination, Rendered, rendered_page
+from khive_desktop.gui.features.pages.view import PageView
+from khive_desktop.gui.kit.theme import GAP_S
+from khive_desktop.gui.kit.widgets import STRETCH, ElidedLabel, button, column, icon_button, label, row
+from khive_desktop.gui.state.session import Session
+from khive_desktop.model.errors import NotFound
+from khive_desktop.model.pages import is_placeholder
+from khive_desktop.model.records import Entity
+from khive_desktop.packs.desktop.pages_reading import StoredPage, pages_of
+from khive_desktop.store.reader import Reader
+
+_CHARACTERS = 600
+
+
+def open_in_editor(session: Session, page: StoredPage) -> None:
+    if page.file and not (page.file.is_file() and QDesktopServices.openUrl(QUrl.fromLocalFile(page.file))):
+        cause = "no program is set to open Markdown files" if page.file.is_file() else "it is not there"
+        session.refuse(NotFound(f"cannot open {page.file}: {cause}"))
+
+
+class _Card(QWidget):
+    """`opened` gives the anchor at which to open the whole page."""
+
+    opened = Signal(str)
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self.page: StoredPage | None = None
+        self.place, self.view = ElidedLabel("muted"), PageView("Page", grows=True)
+        self.editor_button = icon_button("Open in your editor", "open-in-new", self._open_file)
+        self.open_button = button("", lambda: self.opened.emit(""), "link")
+        top = row(label("Page", "heading"), self.place, self.editor_button)
+        top.setStretch(1, 1)
+        top.setContentsMargins(GAP_S + 2, 0, 0, 0)
+        self.setLayout(column(top, self.view, row(2, self.open_button, STRETCH, gap=0), gap=0))
+
+    def show_page(self, page: StoredPage, rendered: Rendered) -> None:
+        self.page = page
+        self.place.set_whole(page.path or "")
+        self.editor_button.setVisible(page.file is not None)
+        self.view.show_rendered(rendered)
+        self.view.setVisible(bool(rendered.html))
+        self.open_button.setText(
+            "Edit the page" if not page.file else "Read it all" if rendered.is_cut else "Open the page"
+        )
+
+    def _open_file(self) -> None:
+        if self.page:
+            open_in_editor(self._session, self.page)
+
+
+def _read(reader: Reader, entity: Entity) -> list[tuple[StoredPage, Rendered]]:
+    return [(page, rendered_page(reader, page, _CHARACTERS)) for page in pages_of(reader, entity)]
+
+
+class PageSection(QWidget):
+    """`opened` gives an entity, the id of one of its pages' notes or `None`, and an anchor. `chosen` gives a seq."""
+
+    opened, chosen = Signal(object, object, str), Signal(object)
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self._entity: Entity | None = None
+        self.cards: list[_Card] = []
+        self._cards = column()
+        advice = label("Pages link to this name, and nothing answers to it yet.", "muted", wrap=True)
+        advice.setContentsMargins(GAP_S + 2, 0, 0, 0)
+        write = button("Write its page", lambda: self.opened.emit(self._entity, None, ""), "link")
+        self._unwritten = QWidget()
+        self._unwritten.setLayout(column(advice, row(2, write, STRETCH, gap=0), gap=2))
+        self.setLayout(column(self._cards, self._unwritten, gap=0))
+        self.hide()
+
+    def show_for(self, entity: Entity | None) -> None:
+        if not (entity and self._entity and entity.seq == self._entity.seq):
+            self.hide()
+        self._entity = entity
+        self._session.background.latest(self, self._load())
+
+    async def _load(self) -> None:
+        if (entity := self._entity) is None:
+            return
+        pages = await self._session.read(partial(_read, entity=entity))
+        while len(self.cards) < len(pages):
+            self.cards.append(card := _Card(self._session))
+            self._cards.addWidget(card)
+            card.opened.connect(partial(self._open, card))
+            card.view.followed.connect(partial(self._follow, card))
+        for place, card in enumerate(self.cards):
+            card.setVisible(place < len(pages))
+            if place < len(pages):
+                card.show_page(*pages[place])
+        self._unwritten.setVisible(is_placeholder(entity))
+        self.setVisible(bool(pages) or is_placeholder(entity))
+
+    def _open(self, card: _Card, anchor: str) -> None:
+        self.opened.emit(self._entity, card.page and card.page.note_id, anchor)
+
+    def _follow(self, card: _Card, destination: Destination) -> None:
+        if destination.entity:
+            self.chosen.emit(destination.entity.seq)
+        else:
+            self._open(card, destination.anchor)

@@ -1,0 +1,197 @@
+"""The preview of a folder, with the choice of what to ignore and which kinds its files get."""
+
+import asyncio
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QWidget
+
+from khive_desktop.gui.kit import theme
+from khive_desktop.gui.kit.dialog import Dialog
+from khive_desktop.gui.kit.theme import GAP_S
+from khive_desktop.gui.kit.widgets import (
+    STRETCH,
+    button,
+    column,
+    configured,
+    holder,
+    icon_button,
+    label,
+    row,
+    scrolling,
+    show_text,
+    without_mnemonics,
+)
+from khive_desktop.gui.state.session import Job, Session
+from khive_desktop.gui.state.words import list_text, typed_list
+from khive_desktop.model.errors import InvalidInput
+from khive_desktop.model.records import counted
+from khive_desktop.packs.desktop.folders.folder import DEFAULT_KIND, Folder, KindRule
+from khive_desktop.packs.desktop.folders.preview import Preview, look_at, pattern_for
+
+_BY = {"folder": "In the folder", "tag": "With the tag", "property": "With the property"}
+_HINTS = {"folder": "People", "tag": "person", "property": "type=person"}
+_MOST_CHOICES, _MOST_TEMPLATES, _RULES_IN_SIGHT = 200, 5, 4
+
+
+class RuleRow(QWidget):
+    def __init__(
+        self, rule: KindRule, groups: Sequence[tuple[str, str]], kinds: Sequence[str], changed: Callable[[], None]
+    ) -> None:
+        super().__init__()
+        self._groups = groups
+        self.by, self.kind = (configured(QComboBox(), accessibleName=name) for name in ("Files", "Kind"))
+        self.value = configured(QComboBox(editable=True), accessibleName="Value", minimumContentsLength=14)
+        self.value.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        for by, words in _BY.items():
+            self.by.addItem(words, by)
+        for kind in dict.fromkeys([*kinds, rule.kind]):
+            self.kind.addItem(theme.kind_icon(kind), kind)
+        self.by.setCurrentIndex(self.by.findData(rule.by))
+        self.kind.setCurrentText(rule.kind)
+        self._offer_values()
+        self.value.setCurrentText(rule.value)
+        self.remove_button = icon_button("Remove the rule", "close", lambda: None)
+        self.setLayout(line := row(self.by, self.value, label("→", "muted"), self.kind, self.remove_button))
+        line.setStretch(1, 1)
+        self.by.activated.connect(self._offer_values)
+        for box in (self.by, self.value, self.kind):
+            box.currentTextChanged.connect(lambda _text: changed())
+
+    @property
+    def rule(self) -> KindRule:
+        return KindRule(by=self.by.currentData(), value=self.value.currentText().strip(), kind=self.kind.currentText())
+
+    def _offer_values(self) -> None:
+        self.value.clear()
+        self.value.addItems([value for by, value in self._groups if by == self.by.currentData()][:_MOST_CHOICES])
+        self.value.setCurrentText("")
+        if line := self.value.lineEdit():
+            line.setPlaceholderText(_HINTS[self.by.currentData()])
+
+
+class RulesDialog(Dialog):
+    """For a `folder` that is already in the store, it changes the rules."""
+
+    def __init__(self, parent: QWidget, session: Session, path: Path, folder: Folder | None = None) -> None:
+        title = f"Rules for {path.name}" if folder else f"Watch {path.name}"
+        super().__init__(parent, title, "Apply" if folder else "Watch the folder", 600)
+        self._session, self._path, self._folder = session, path, folder
+        self._preview: Preview | None = None
+        self._job = Job()
+        self.found, self.outcome = label("Looking…", "muted", wrap=True), label(role="strong", wrap=True)
+        self.templates: dict[str, QCheckBox] = {}
+        self.rules: list[RuleRow] = []
+        self._templates, self._rules = column(gap=GAP_S), column(gap=GAP_S)
+        self._rules_area = scrolling(holder(column(self._rules, STRETCH, gap=0)))
+        self._rules_area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.patterns = QLineEdit(placeholderText="Archive/, *.excalidraw.md")
+        self.add_button = button(
+            "Add a rule", lambda: self._add_rule(KindRule(by="folder", value="", kind="person")), "link"
+        )
+        explanation = label(
+            f"A file is a {DEFAULT_KIND}, unless a rule gives it another kind. The first that fits wins.", "muted"
+        )
+        self.body.addWidget(self.found)
+        self.body.addLayout(
+            column(label("Kinds", "heading"), explanation, self._rules_area, row(self.add_button, STRETCH), gap=GAP_S)
+        )
+        self.body.addLayout(column(self.field("Ignore", self.patterns, "ignore"), self._templates))
+        self.body.addWidget(self.outcome)
+        self.patterns.textChanged.connect(self._show_outcome)
+        self.rejected.connect(self._job.cancel)
+        self._rules_area.hide()
+        for each in (self.submit_button, self.add_button):
+            each.setEnabled(False)
+        self.background.spawn(self._look())
+
+    @property
+    def _ignored(self) -> list[str]:
+        return [
+            *(pattern for pattern, box in self.templates.items() if box.isChecked()),
+            *typed_list(self.patterns.text()),
+        ]
+
+    @property
+    def _kinds(self) -> list[KindRule]:
+        return [each.rule for each in self.rules if each.rule.value]
+
+    async def _look(self) -> None:
+        preview = await asyncio.to_thread(look_at, str(self._path))
+        self._groups, folder = preview.groups(), self._folder
+        for name, count in list(preview.templates.items())[:_MOST_TEMPLATES]:
+            box = self.templates[pattern_for(name)] = QCheckBox(
+                without_mnemonics(f"Ignore {name}/ ({counted(count, 'template')})")
+            )
+            box.setChecked(folder is None or pattern_for(name) in folder.ignore)
+            box.toggled.connect(self._show_outcome)
+            self._templates.addWidget(box)
+        self.patterns.setText(
+            list_text(each for each in (folder.ignore if folder else ()) if each not in self.templates)
+        )
+        for rule in folder.kinds if folder else preview.suggested_rules():
+            self._add_rule(rule)
+        files = counted(len(preview.listing.files), "Markdown file")
+        self.found.setText(f"{files} in {self._path}\nThey are only read: nothing is ever written into the folder.")
+        self._preview = preview
+        for each in (self.submit_button, self.add_button):
+            each.setEnabled(True)
+        self.submit_button.setFocus()
+        self._rules_changed()
+
+    def _add_rule(self, rule: KindRule) -> None:
+        self.rules.append(line := RuleRow(rule, self._groups, self._session.ontology.entity_kinds, self._show_outcome))
+        line.remove_button.clicked.connect(lambda: self._remove_rule(line))
+        self._rules.addWidget(line)
+        self._rules_changed()
+        line.value.setFocus()
+
+    def _remove_rule(self, line: RuleRow) -> None:
+        self.rules.remove(line)
+        line.hide()
+        line.deleteLater()
+        self._rules_changed()
+
+    def _rules_changed(self) -> None:
+        self._rules_area.setVisible(bool(self.rules))
+        if self.rules:
+            self._rules_area.setFixedHeight(
+                min(len(self.rules), _RULES_IN_SIGHT) * (self.rules[0].sizeHint().height() + GAP_S)
+            )
+        self._show_outcome()
+        self.adjustSize()
+
+    def _show_outcome(self) -> None:
+        if self._preview is None:
+            return
+        self.clear_refusals()
+        try:
+            kept = self._preview.kept(self._ignored)
+        except InvalidInput as error:
+            self.refuse(error)
+            return
+        kinds = ", ".join(counted(count, kind) for kind, count in self._preview.kinds(kept, self._kinds).most_common())
+        about = "about " if self._preview.is_sampled and self._kinds else ""
+        show_text(
+            self.outcome,
+            f"{counted(len(kept), 'page')}: {about}{kinds}"
+            if kinds
+            else "No pages yet. Files are read as they appear.",
+        )
+
+    async def submit(self) -> bool:
+        params: dict[str, Any] = {"ignore": self._ignored, "kinds": [rule.model_dump() for rule in self._kinds]}
+        params |= {"id": self._folder.id} if self._folder else {"path": str(self._path)}
+        stop_hearing = self._session.progressed.subscribe(self._show_progress)
+        try:
+            await self._session.do(
+                "desktop.change_folder" if self._folder else "desktop.add_folder", self._job, **params
+            )
+        finally:
+            stop_hearing()
+        return True
+
+    def _show_progress(self) -> None:
+        show_text(self.outcome, f"{self._job.stage}… {self._job.fraction:.0%}")

@@ -1,0 +1,119 @@
+"""The graph as files in a git repository, and that repository's remotes."""
+
+from collections.abc import Awaitable, Callable
+from typing import Any
+
+from PySide6.QtWidgets import QStackedWidget, QWidget
+
+from khive_desktop.gui.features.sources.repositories.files_page import FilesPage
+from khive_desktop.gui.features.sources.repositories.folder_field import FolderField
+from khive_desktop.gui.features.sources.repositories.page import ConfirmDialog
+from khive_desktop.gui.features.sources.repositories.remotes_page import RemotesPage
+from khive_desktop.gui.kit.widgets import STRETCH, Segments, label, row
+from khive_desktop.gui.kit.working_dialog import WorkingDialog
+from khive_desktop.gui.state.session import Session
+from khive_desktop.model.steps import Author
+from khive_desktop.model.values import Json
+from khive_desktop.store.preferences import read_preference, write_preference
+
+_PREFERENCE = "repository"
+_UNENCRYPTED = "The files are not encrypted: anyone with the repository can read the entities and edges."
+
+
+class RepositoryDialog(WorkingDialog):
+    """It does one thing at a time. `path` is the repository whose state is on show."""
+
+    def __init__(self, parent: QWidget, session: Session) -> None:
+        super().__init__(parent, session, "Graph in a git repository", 680)
+        self.path, self._remembered, self._is_stale = "", "", False
+        self.folder, self._pages = FolderField(), QStackedWidget()
+        self._tabs = Segments("Page", ["Files", "Remotes"], self._turn_page)
+        self.files, self.remotes = FilesPage(self), RemotesPage(self, session)
+        self._pages.addWidget(self.files)
+        self._pages.addWidget(self.remotes)
+        self.body.addLayout(self.field("Repository", self.folder, "path"))
+        self.body.addLayout(row(self._tabs, STRETCH))
+        self.body.addWidget(self._pages, 1)
+        self.body.addWidget(label(_UNENCRYPTED, "caution", wrap=True))
+        self.footer.insertLayout(0, self.progress_row, 2)
+        self.submit_button.setText("Look again")
+        self.cancel_button.setText("Close")
+        self.folder.chosen.connect(self.refresh)
+        self.folder.line.textEdited.connect(self._forget)
+        stop_following = session.changed.subscribe(self._store_changed)
+        self.finished.connect(lambda _result: stop_following())
+        self.folder.setFocus()
+        self.background.spawn(self._recall())
+
+    async def submit(self) -> bool:
+        self.refresh()
+        return False
+
+    def refresh(self) -> None:
+        self.path = self.folder.path
+        if self.path:
+            self.start(self._look)
+
+    def start(self, work: Callable[[], Awaitable[None]]) -> None:
+        self.background.latest("work", self._alone(work))
+
+    async def ask(self, doing: str, verb: str, **params: Any) -> Any:
+        """Calls a verb on the repository."""
+        return await self.work(doing, verb, path=self.path, **params)
+
+    def confirm(
+        self, title: str, action: str, advice: str, verb: str, preview: Json | None = None, **given: Any
+    ) -> None:
+        asking = ConfirmDialog(self, self._session, title, action, verb, given | {"path": self.path}, advice)
+        (asking.previewing(preview) if preview else asking).then(self.refresh)
+
+    async def _alone(self, work: Callable[[], Awaitable[None]]) -> None:
+        self.clear_refusals()
+        focused = self.focusWidget()
+        self._pages.setEnabled(False)
+        try:
+            await work()
+        except Exception:
+            self._finish()
+            raise
+        self._finish()
+        if focused and focused.isEnabled() and self._pages.isAncestorOf(focused):
+            focused.setFocus()
+        if self._is_stale:
+            self.refresh()
+
+    def _finish(self) -> None:
+        self._pages.setEnabled(True)
+        self.rest("")
+
+    async def _recall(self) -> None:
+        self._remembered = await self._session.read(lambda reader: read_preference(reader, _PREFERENCE)) or ""
+        if not self.folder.path:
+            self.folder.line.setText(self._remembered)
+            self.refresh()
+
+    async def _look(self) -> None:
+        path, self._is_stale = self.path, False
+        await (self.remotes if self._tabs.current else self.files).refresh()
+        if path != self._remembered and not self._session.store.read_only:
+            self._remembered = path
+            await self._session.store.write(Author("preference"), lambda tx: write_preference(tx, _PREFERENCE, path))
+
+    def _turn_page(self) -> None:
+        self._pages.setCurrentIndex(self._tabs.current)
+        self.refresh()
+
+    def _forget(self) -> None:
+        """The buttons must not act on a repository other than the one in the field."""
+        self.background.cancel("work")
+        self._job.cancel()
+        self._finish()
+        self.path = ""
+        for page in (self.files, self.remotes):
+            page.clear("Press Return to look at this repository.")
+
+    def _store_changed(self) -> None:
+        if self.path and not self._tabs.current:
+            self._is_stale = True
+            if self._pages.isEnabled():
+                self.refresh()

@@ -1,0 +1,115 @@
+"""Exports: the choice of a format, with what it leaves out, then a place, progress, and what was written."""
+
+import asyncio
+from itertools import count
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QButtonGroup, QFileDialog, QFrame, QGridLayout, QRadioButton, QWidget
+
+from khive_desktop.formats.registry import TITLES, WRITERS, Writer
+from khive_desktop.gui.kit.theme import GAP_L, GAP_M, GAP_S
+from khive_desktop.gui.kit.widgets import column, label, show_text
+from khive_desktop.gui.kit.working_dialog import WorkingDialog
+from khive_desktop.gui.state.session import Session
+from khive_desktop.model.errors import InvalidInput
+from khive_desktop.packs.desktop.exporting.summary import export_summary
+
+_UNENCRYPTED = "An export is not encrypted: anyone who gets the files can read them."
+
+
+class ExportDialog(WorkingDialog):
+    def __init__(self, parent: QWidget, session: Session) -> None:
+        super().__init__(parent, session, "Export", 680)
+        self.is_done = False
+        self.submit_button.setText("Export…")
+        self._formats, self._card = QButtonGroup(self), QFrame()
+        self._card.setProperty("role", "card")
+        grid = QGridLayout(self._card)
+        grid.setContentsMargins(GAP_L, GAP_L, GAP_L, GAP_L)
+        grid.setHorizontalSpacing(GAP_L)
+        grid.setVerticalSpacing(GAP_M + GAP_S)
+        grid.setColumnStretch(1, 1)
+        for place, (name, each) in enumerate(WRITERS.items()):
+            self._formats.addButton(option := QRadioButton(TITLES[name]), place)
+            option.setAccessibleDescription(each.purpose)
+            grid.addWidget(option, place, 0)
+            grid.addWidget(label(each.purpose, "muted"), place, 1)
+        self._account, self._files = label(wrap=True, selectable=True), label(role="muted", wrap=True, selectable=True)
+        self._account.setAlignment(Qt.AlignmentFlag.AlignTop)
+        # Room for the longest, so that the buttons stay where they are.
+        self._account.setMinimumHeight(2 * self._account.fontMetrics().lineSpacing())
+        self._files.hide()
+        self.body.addLayout(column(self._card, self._account, self._files, gap=GAP_M + GAP_S))
+        self.body.addWidget(label(_UNENCRYPTED, "caution", wrap=True))
+        self.footer.insertLayout(0, self.progress_row, 2)
+        self._formats.idToggled.connect(self._say_what_is_left_out)
+        self._formats.button(0).setChecked(True)
+        self._formats.button(0).setFocus()
+
+    @property
+    def _format(self) -> str:
+        return list(WRITERS)[self._formats.checkedId()]
+
+    async def submit(self) -> bool:
+        if self.is_done:
+            return True
+        if (path := await self._ask_where()) is None:
+            return False
+        self._card.setEnabled(False)
+        try:
+            result = await self.work("Exporting", "desktop.export", path=str(path), format=self._format)
+        except Exception:
+            self._card.setEnabled(True)
+            self.rest("")
+            raise
+        self.is_done = True
+        self.rest("")
+        self.heading.setText(f"Exported: {TITLES[self._format]}")
+        self._account.setText(export_summary(result))
+        show_text(self._files, "\n".join(filter(None, [*result["files"], result.get("content_hash")])))
+        self._card.hide()
+        self.submit_button.setText("Done")
+        self.only_informs()
+        self.adjustSize()
+        return False
+
+    def _say_what_is_left_out(self) -> None:
+        self._account.setText(f"Leaves out {WRITERS[self._format].leaves_out}.")
+
+    async def _ask_where(self) -> Path | None:
+        store, suffix = self._session.store.path, WRITERS[self._format].suffix
+        name = store.stem if store else "graph"
+        picker = QFileDialog(self, "Export, unencrypted, to")
+        picker.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        if suffix:
+            picker.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+            picker.setNameFilter(f"{TITLES[self._format]} (*{suffix})")
+            picker.setDefaultSuffix(suffix)
+            picker.selectFile(name + suffix)
+        else:
+            picker.setFileMode(QFileDialog.FileMode.Directory)
+            picker.setOption(QFileDialog.Option.ShowDirsOnly)
+        answer: asyncio.Future[list[str]] = asyncio.get_running_loop().create_future()
+
+        def take(is_accepted: int) -> None:
+            if not answer.done():
+                answer.set_result(picker.selectedFiles() if is_accepted else [])
+
+        picker.finished.connect(take)
+        picker.open()
+        if not (chosen := await answer):
+            return None
+        return await asyncio.to_thread(_target, Path(chosen[0]), WRITERS[self._format], name)
+
+
+def _target(chosen: Path, writer: Writer, name: str) -> Path:
+    """Markdown goes into a new folder inside the chosen one."""
+    if writer.takes == "pages":
+        names = (f"{name} Markdown{f' {number}' * (number > 1)}" for number in count(1))
+        return next(chosen / each for each in names if not (chosen / each).exists())
+    # The picker has asked about the one file only. If both are there, they are an earlier export.
+    for other in writer.targets(chosen)[1:] if writer.suffix else ():
+        if other.exists() and not chosen.exists():
+            raise InvalidInput(f"the edges would replace {other.name}; choose another name")
+    return chosen

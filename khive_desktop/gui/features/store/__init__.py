@@ -1,0 +1,1 @@
+"""Opening, locking and backing up a store."""

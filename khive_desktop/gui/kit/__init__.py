@@ -1,0 +1,1 @@
+"""Widgets, forms, the theme and icons, for any feature."""

@@ -1,0 +1,115 @@
+"""The inspector's editors. Each saves when it loses the keyboard, and keeps what was typed if that is refused."""
+
+from collections.abc import Awaitable, Callable
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QFocusEvent, QKeyEvent, QResizeEvent
+from PySide6.QtWidgets import QPlainTextEdit, QWidget
+
+from khive_desktop.gui.kit.widgets import column, refusal_label, sentence, show_text
+from khive_desktop.gui.state.session import Session
+from khive_desktop.model.errors import KhiveError
+
+Save = Callable[[str], Awaitable[object]]
+
+_MOST_LINES = 24
+
+
+class GrowingEdit(QPlainTextEdit):
+    """As tall as its text. With `one_line` it still wraps, but Enter finishes."""
+
+    finished, abandoned = Signal(), Signal()
+
+    def __init__(self, *, one_line: bool) -> None:
+        super().__init__(tabChangesFocus=True)
+        self._one_line = one_line
+        self.document().setDocumentMargin(3)
+        self.document().documentLayout().documentSizeChanged.connect(self.fit)
+
+    def text(self) -> str:
+        """`toPlainText` would turn a no-break space into a plain one."""
+        return self.document().toRawText().replace("\u2029", "\n")
+
+    def fit(self) -> None:
+        document, lines = self.document(), 0
+        block = document.firstBlock()
+        while block.isValid() and lines <= _MOST_LINES:
+            # Asking for its rectangle lays the block out.
+            document.documentLayout().blockBoundingRect(block)
+            lines, block = lines + max(block.layout().lineCount(), 1), block.next()
+        policy = Qt.ScrollBarPolicy
+        self.setVerticalScrollBarPolicy(policy.ScrollBarAlwaysOn if lines > _MOST_LINES else policy.ScrollBarAlwaysOff)
+        line_height = document.firstBlock().layout().lineAt(0).height()
+        frame = self.contentsMargins().top() + self.contentsMargins().bottom() + 2 * document.documentMargin()
+        self.setFixedHeight(int(min(lines, _MOST_LINES) * (line_height + 0.5) + frame) + 2)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self.fit()
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        super().focusOutEvent(event)
+        if event.reason() != Qt.FocusReason.PopupFocusReason:
+            self.finished.emit()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        is_enter = event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+        if is_enter and (self._one_line or event.modifiers() & Qt.KeyboardModifier.ControlModifier):
+            self.finished.emit()
+        elif event.key() == Qt.Key.Key_Escape:
+            self.abandoned.emit()
+        else:
+            super().keyPressEvent(event)
+            return
+        # A dialog around it has its own use for these two keys.
+        event.ignore()
+
+
+class TextField(QWidget):
+    def __init__(self, session: Session, name: str, hint: str, *, one_line: bool = True, role: str = "flat") -> None:
+        super().__init__()
+        self._session = session
+        self._owner, self._stored = -1, ""
+        self._save: Save | None = None
+        self.edit, self.refusal = GrowingEdit(one_line=one_line), refusal_label()
+        self.edit.setAccessibleName(name)
+        self.edit.setPlaceholderText(hint)
+        self.edit.setProperty("role", role)
+        self.edit.finished.connect(self.commit)
+        self.edit.abandoned.connect(self._show_stored)
+        self.setLayout(column(self.edit, self.refusal, gap=2))
+        self.setFocusProxy(self.edit)
+
+    def show_value(self, owner: int, text: str, save: Save) -> None:
+        """`owner` is the record's seq. Unsaved typing stays for as long as the record does."""
+        if owner != self._owner:
+            self.commit()
+        is_being_edited = owner == self._owner and self.edit.document().isModified()
+        is_shown = owner == self._owner and text == self.edit.text()
+        self._owner, self._stored, self._save = owner, text, save
+        if not (is_being_edited or is_shown):
+            self._show_stored()
+
+    def commit(self) -> None:
+        document = self.edit.document()
+        if self._save and document.isModified():
+            document.setModified(False)
+            show_text(self.refusal, "")
+            if (typed := self.edit.text()) != self._stored:
+                self._session.background.spawn(self._await(self._save(typed), self._owner, typed))
+
+    async def _await(self, saving: Awaitable[object], owner: int, typed: str) -> None:
+        try:
+            await saving
+        except KhiveError as error:
+            if owner != self._owner:
+                raise
+            if not self.edit.document().isModified():
+                self.edit.setPlainText(typed)
+                self.edit.document().setModified(True)
+            show_text(self.refusal, sentence(error.reason))
+
+    def _show_stored(self) -> None:
+        self.edit.setPlainText(self._stored)
+        self.edit.document().setModified(False)
+        show_text(self.refusal, "")

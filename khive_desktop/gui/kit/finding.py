@@ -1,0 +1,161 @@
+"""A list of results that the keyboard steers from the line where the search is typed."""
+
+from dataclasses import dataclass
+from typing import Any, cast
+
+from PySide6.QtCore import QEvent, QObject, QRectF, Qt, Signal
+from PySide6.QtGui import QColor, QIcon, QKeyEvent, QPainter, QTextLayout
+from PySide6.QtWidgets import QApplication, QLineEdit, QListWidget, QListWidgetItem, QStyleOptionViewItem, QWidget
+
+from khive_desktop.gui.kit import theme
+from khive_desktop.gui.kit.rows import ASIDE, DETAIL, Index, TwoLines
+from khive_desktop.gui.kit.theme import GAP_M
+from khive_desktop.gui.state.session import Session
+from khive_desktop.model.pages import PLACEHOLDER_TAG, is_placeholder
+from khive_desktop.model.records import Entity, Note
+from khive_desktop.search.excerpts import Marked
+from khive_desktop.search.hits import Hit
+from khive_desktop.search.pages import find_notes, in_turns
+from khive_desktop.store.listing import Filter
+from khive_desktop.store.tables import ENTITIES
+
+_STEERING = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown)
+_MATCHES = Qt.ItemDataRole.UserRole + 10
+_ICON_AND_GAPS = 16 + 2 * GAP_M
+
+
+async def find_nodes(session: Session, query: str, entities: int, notes: int) -> list[Hit]:
+    """By name and text alone, for choosing a record that the user has in mind."""
+    if not query.strip():
+        return []
+    search = session.registry.runtime.search
+    named = await search.find(ENTITIES, query, Filter().live(), entities, by_meaning=False)
+    noted = await find_notes(search, query, Filter().live(), notes, by_meaning=False) if notes else []
+    return in_turns([*named.hits, *noted])
+
+
+@dataclass(frozen=True)
+class _Matches:
+    title: Marked
+    snippet: Marked
+
+
+class _Highlighting(TwoLines):
+    """Goes over the matches as with a marker pen, so that the text itself stays plain text."""
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        super().paint(painter, option, index)
+        if (matches := index.data(_MATCHES)) is None:
+            return
+        metrics, height = option.fontMetrics, option.fontMetrics.height()
+        left, width = option.rect.left() + _ICON_AND_GAPS, option.rect.width() - _ICON_AND_GAPS - GAP_M
+        top = option.rect.top() + (option.rect.height() - height * (2 if matches.snippet.text else 1)) // 2
+        ink = QColor(theme.current().accent)
+        ink.setAlphaF(0.24)
+        painter.save()
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(ink)
+        title_width = width - metrics.horizontalAdvance(index.data(ASIDE)) - GAP_M
+        for marked, y, room in ((matches.title, top, title_width), (matches.snippet, top + height, width)):
+            for start, end in _extents(marked, option, room):
+                painter.drawRoundedRect(QRectF(left + start - 1, y + 1, end - start + 2, height - 2), 3, 3)
+        painter.restore()
+
+
+def _extents(marked: Marked, option: QStyleOptionViewItem, room: int) -> list[list[float]]:
+    """From where to where each match is drawn, in a line that is cut short to fit."""
+    shown = option.fontMetrics.elidedText(marked.text, Qt.TextElideMode.ElideRight, room)
+    layout = QTextLayout(shown, option.font)
+    layout.beginLayout()
+    line = layout.createLine()
+    layout.endLayout()
+
+    def x_of(place: int) -> float:
+        # Qt counts in UTF-16.
+        x, _ = cast(tuple[float, int], line.cursorToX(len(shown[:place].encode("utf-16-le")) // 2))
+        return x
+
+    return [
+        sorted((x_of(start), x_of(end))) for start, end in marked.spans if start < len(shown) - (shown != marked.text)
+    ]
+
+
+class Results(QListWidget):
+    """`picked` gives a row's value. Enter pressed while `is_stale` picks from the results that are on their way."""
+
+    picked = Signal(object)
+
+    def __init__(self, line: QLineEdit, parent: QWidget | None = None) -> None:
+        super().__init__(parent)
+        self.is_stale = False
+        self._values: list[Any] = []
+        self._enter_waits = False
+        self.setAccessibleName("Results")
+        self.setProperty("role", "boxed")
+        self.setItemDelegate(_Highlighting(self))
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.itemClicked.connect(lambda item: self._pick(self.row(item)))
+        line.installEventFilter(self)
+        line.textChanged.connect(self._await_results)
+
+    def start_over(self) -> None:
+        self.clear()
+        self._values = []
+
+    def add(self, value: Any, text: str, icon: QIcon, aside: str = "", detail: str = "") -> None:
+        item = QListWidgetItem(icon, text, self)
+        item.setData(ASIDE, aside)
+        item.setData(DETAIL, detail)
+        self._values.append(value)
+
+    def add_hit(self, hit: Hit, place: str = "") -> None:
+        """A `place` is shown instead of the kind, which the icon tells."""
+        node, title, snippet = hit.node, hit.title, hit.snippet
+        if not node.name and not snippet.text.startswith("…"):
+            title, snippet = snippet, Marked()
+        kind = PLACEHOLDER_TAG if isinstance(node, Entity) and is_placeholder(node) else place or node.kind
+        kind = f"similar · {kind}" if hit.source == "vector" else kind
+        self.add(node, title.text, theme.kind_icon(node.kind, is_note=isinstance(node, Note)), kind, snippet.text)
+        self.item(self.count() - 1).setData(_MATCHES, _Matches(title, snippet))
+
+    @property
+    def current_value(self) -> Any:
+        return self._values[self.currentRow()] if 0 <= self.currentRow() < len(self._values) else None
+
+    def steer_to(self, value: Any) -> None:
+        if value in self._values:
+            self.setCurrentRow(self._values.index(value))
+
+    def finish(self, if_empty: str = "") -> None:
+        self.is_stale = False
+        if self._values:
+            self.setCurrentRow(0)
+        elif if_empty:
+            QListWidgetItem(if_empty, self).setFlags(Qt.ItemFlag.NoItemFlags)
+        if self._enter_waits:
+            self._pick(0)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if not isinstance(watched, QLineEdit) or not isinstance(event, QKeyEvent):
+            return super().eventFilter(watched, event)
+        if event.type() != QEvent.Type.KeyPress:
+            return False
+        if event.key() in _STEERING:
+            QApplication.sendEvent(self, event)
+        elif event.key() not in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            return False
+        elif self.is_stale:
+            self._enter_waits = True
+        else:
+            self._pick(self.currentRow())
+        return True
+
+    def _await_results(self) -> None:
+        self.is_stale, self._enter_waits = True, False
+
+    def _pick(self, place: int) -> None:
+        self._enter_waits = False
+        if 0 <= place < len(self._values):
+            self.picked.emit(self._values[place])

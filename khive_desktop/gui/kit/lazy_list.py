@@ -1,0 +1,57 @@
+"""A list that costs nothing for the rows that are out of sight."""
+
+from collections.abc import Callable, Sequence
+from typing import Generic, TypeVar
+
+from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableView
+
+from khive_desktop.gui.kit.listing import Row, RowsModel
+from khive_desktop.gui.kit.rows import TwoLines
+from khive_desktop.gui.kit.widgets import configured, follow_theme
+
+T = TypeVar("T")
+
+
+class LazyList(QTableView, Generic[T]):
+    """A table of one column, since a list view asks the model about every row to lay them out."""
+
+    def __init__(self, name: str, describe: Callable[[T], Row]) -> None:
+        super().__init__(showGrid=False)
+        configured(self, accessibleName=name, tabKeyNavigation=False, mouseTracking=True)
+        self._model = RowsModel(describe, self)
+        self.setModel(self._model)
+        self.setItemDelegate(TwoLines(self))
+        self.setStyleSheet("QTableView { background: transparent; }")
+        self.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+        self.horizontalHeader().hide()
+        self.verticalHeader().hide()
+        follow_theme(self, self._redraw_icons)
+
+    @property
+    def items(self) -> Sequence[T]:
+        return self._model.items
+
+    @property
+    def current(self) -> T | None:
+        index = self.currentIndex()
+        return self.items[index.row()] if index.isValid() else None
+
+    @property
+    def selected(self) -> list[T]:
+        spans = self.selectionModel().selection()
+        ranges = (spans.at(place) for place in range(spans.count()))
+        return [item for span in ranges for item in self.items[span.top() : span.bottom() + 1]]
+
+    def replace(self, items: Sequence[T], current: int = -1) -> None:
+        """Every row is as tall as the first."""
+        self._model.replace(items)
+        if items:
+            self.verticalHeader().setDefaultSectionSize(self.sizeHintForIndex(self._model.index(0)).height())
+        self.setCurrentIndex(self._model.index(min(current, len(items) - 1)))
+
+    def _redraw_icons(self) -> None:
+        with QSignalBlocker(self.selectionModel()):
+            self.replace(self.items, self.currentIndex().row())

@@ -1,0 +1,45 @@
+"""A dialog whose verb may take long: it shows the progress, and closing it stops the work."""
+
+from typing import Any
+
+from PySide6.QtWidgets import QProgressBar, QWidget
+
+from khive_desktop.gui.kit.dialog import Dialog
+from khive_desktop.gui.kit.widgets import label, row
+from khive_desktop.gui.state.session import Job, Session
+
+
+class WorkingDialog(Dialog):
+    """Put `progress_row` where it belongs, and call verbs through `work`."""
+
+    def __init__(self, parent: QWidget, session: Session, action: str, width: int) -> None:
+        super().__init__(parent, action, action, width)
+        self._session, self._job = session, Job()
+        self.state, self.bar = label(role="heading"), QProgressBar(textVisible=False)
+        self.bar.setAccessibleName("Progress")
+        self.progress_row = row(self.state, self.bar)
+        self.bar.hide()
+        self._unsubscribe = session.progressed.subscribe(self._show_progress)
+        self.finished.connect(self._abandon)
+
+    async def work(self, doing: str, verb: str, **params: Any) -> Any:
+        """Stops the work that was under way, whose answer is no longer wanted."""
+        self._job.cancel()
+        job = self._job = Job()
+        self.state.setText(doing)
+        self.bar.setValue(0)
+        self.bar.show()
+        return await self._session.do(verb, job, **params)
+
+    def rest(self, state: str) -> None:
+        self.state.setText(state)
+        self.bar.hide()
+
+    def _show_progress(self) -> None:
+        if self.bar.isVisible() and self._job.stage:
+            self.state.setText(self._job.stage)
+            self.bar.setValue(round(100 * self._job.fraction))
+
+    def _abandon(self) -> None:
+        self._job.cancel()
+        self._unsubscribe()

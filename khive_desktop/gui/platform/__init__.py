@@ -1,0 +1,1 @@
+"""The event loop, and the desktop's services."""

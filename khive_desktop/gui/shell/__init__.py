@@ -1,0 +1,1 @@
+"""The window, its places, commands and palette. It knows no feature."""

@@ -1,0 +1,39 @@
+"""Gives nodes that have just joined a view a place and a community, and moves no other."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from khive_desktop.analysis.placement import place_new
+from khive_desktop.gui.state.arrangement import COMMUNITY_UNKNOWN, Places
+from khive_desktop.gui.state.camera import Pair
+from khive_desktop.gui.state.links import Links
+from khive_desktop.model.graph import Mask
+
+_A_FEW, _MANY, _MOST_INVITED = 8, 500, 8000
+
+
+def welcome(
+    places: Places, shown: Mask, all_links: Callable[[], Links], invited: Mask | None, near: Pair | None
+) -> None:
+    """A crowd is left unplaced, for a layout, unless the user `invited` it by expanding a node."""
+    placed = places.placed
+    new = shown & ~placed
+    count, settled = int(new.sum()), int((shown & placed).sum())
+    is_invited = invited is not None and settled > 0 and not (new & ~invited).any()
+    if not 0 < count <= (_MOST_INVITED if is_invited else min(max(_A_FEW, settled // 4), _MANY)):
+        return
+    links = all_links().among(shown)
+    for end, other in ((links.source, links.target), (links.target, links.source)):
+        inherits = new[end] & (places.community[end] == COMMUNITY_UNKNOWN)
+        places.community[end[inherits]] = places.community[other[inherits]]
+
+    # Hidden nodes keep their ground, so that they have it when they return.
+    involved = placed | new
+    xy, links = places.xy[involved], links.renumbered(involved)
+    source, target = links.source, links.target
+    if near is not None:
+        guests = np.flatnonzero(new[involved]).astype(np.int32)
+        source, target = guests, np.full(count, len(xy), np.int32)
+        xy = np.vstack([xy, np.array([near], np.float32)])
+    places.xy[involved] = place_new(xy, source, target)[: involved.sum()]

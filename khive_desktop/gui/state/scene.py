@@ -1,0 +1,220 @@
+"""What a view shows, as the arrays that drawing and picking need. It holds no colours, so it serves both themes."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from khive_desktop.gui.state.arrangement import PINNED, Places
+from khive_desktop.gui.state.filters import counts, folder_counts, folder_words, tag_counts
+from khive_desktop.model.graph import Graph, Indices, Mask, Seqs
+
+Colouring = Literal["kind", "community", "tag", "folder"]
+Index = NDArray[np.intp]
+
+NO_GROUP = -1
+MAP_FROM_NODES = 1000
+_COLOURED_TAGS, _COLOURED_FOLDERS = 12, 16
+_MOSTLY = 0.9
+_LEADERS = 3
+_SHORT_NAME = 32
+
+
+@dataclass(frozen=True)
+class Community:
+    """`leaders` are the names of its most important entities, and `tags` those that set it apart."""
+
+    number: int
+    size: int
+    leaders: tuple[str, ...]
+    tags: tuple[str, ...]
+
+
+def telling_colouring(graph: Graph, shown: int) -> Colouring:
+    """Kinds say nothing where nearly all nodes have the same, as in a folder of notes."""
+    if shown >= MAP_FROM_NODES:
+        return "community"
+    if len(folder_counts(graph)) > 1:
+        kinds = counts(graph.nodes.kind[~graph.nodes.is_placeholder & ~graph.nodes.is_logged]).values()
+        if max(kinds, default=0) >= _MOSTLY * sum(kinds):
+            return "folder"
+    return "kind"
+
+
+class Scene:
+    """Nodes are numbered from the most important down, so the first of any set are those to draw and name first.
+
+    `importance` runs from 0 to 1.
+    """
+
+    def __init__(
+        self,
+        graph: Graph,
+        places: Places,
+        shown: Mask,
+        passing_edges: Mask,
+        importance: NDArray[np.float32],
+        colouring: Colouring,
+        *,
+        sized: bool,
+    ) -> None:
+        self.graph, self.colouring = graph, colouring
+        self._shown, self._passing_edges = shown, passing_edges
+        rows = np.flatnonzero(shown)
+        weight = importance[rows]
+        is_note = graph.nodes.is_note[rows]
+        is_placeholder = graph.nodes.is_placeholder[rows]
+        weight[is_note | is_placeholder] = 0
+        # Sixteen bits sort in linear time.
+        order = np.argsort(((1 - weight) * 65535).astype(np.uint16), kind="stable")
+        self.rows: Index = rows[order]
+        self.weight: NDArray[np.float32] = weight[order]
+        self.bulk: NDArray[np.float32] = self.weight if sized else np.full(len(rows), 0.15, np.float32)
+        self.is_note: Mask = is_note[order]
+        self.is_placeholder: Mask = is_placeholder[order]
+        self.seq: Seqs = graph.nodes.seq[self.rows]
+        self.kind = graph.nodes.kind[self.rows]
+        self.pinned: Mask = places.has(PINNED)[self.rows]
+        self.community = places.community[self.rows]
+        self.xy: NDArray[np.float32] = places.xy.take(self.rows, axis=0)
+        self._node_at_row = _inverse(self.rows, len(graph.nodes))
+
+        self.edge_rows: Index = np.flatnonzero(passing_edges & shown.take(graph.source) & shown.take(graph.target))
+        self.source: Index = self._node_at_row.take(graph.source[self.edge_rows])
+        self.target: Index = self._node_at_row.take(graph.target[self.edge_rows])
+        self._edge_at_row = _inverse(self.edge_rows, len(graph.edges))
+        tie_note, tie_edge = self._node_at_row[graph.tie_note], self._edge_at_row[graph.tie_edge]
+        tied = (tie_note >= 0) & (tie_edge >= 0)
+        self.tie_note: Index = tie_note[tied]
+        self.tie_edge: Index = tie_edge[tied]
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def nodes_of(self, seqs: Iterable[int] | Seqs) -> Index:
+        """Those of the seqs that are shown nodes, in the order given."""
+        return _present(self._node_at_row, self.graph.nodes.locate(seqs))
+
+    def edges_of(self, seqs: Iterable[int] | Seqs) -> Index:
+        return _present(self._edge_at_row, self.graph.edges.locate(seqs))
+
+    def name(self, node: int) -> str:
+        return str(self.graph.nodes.label[self.rows[node]])
+
+    def edge_seq(self, edge: int) -> int:
+        return int(self.graph.edges.seq[self.edge_rows[edge]])
+
+    def edges_at(self, nodes: Index) -> Index:
+        chosen = np.zeros(len(self), bool)
+        chosen[nodes] = True
+        return np.flatnonzero(chosen.take(self.source) | chosen.take(self.target))
+
+    @cached_property
+    def is_annotation(self) -> Mask:
+        return self.is_note.take(self.source)
+
+    @cached_property
+    def bend(self) -> NDArray[np.float32]:
+        """How many lanes each edge swings to its own right, so that those between one pair of nodes stay apart."""
+        pair = np.minimum(self.source, self.target) * len(self) + np.maximum(self.source, self.target)
+        ordered = np.sort(pair)
+        bend = np.zeros(len(pair), np.float32)
+        repeats = ordered[1:] == ordered[:-1]
+        if repeats.any():
+            order = np.argsort(pair)
+            shared = order[np.append(repeats, False) | np.append(False, repeats)]
+            shared = shared[np.lexsort((shared, pair[shared]))]
+            _, first, count = np.unique(pair[shared], return_index=True, return_counts=True)
+            lane = np.arange(len(shared)) - np.repeat(first + (count - 1) / 2, count)
+            bend[shared] = np.where(self.source[shared] < self.target[shared], lane, -lane)
+        return bend
+
+    @cached_property
+    def hidden_neighbours(self) -> Index:
+        """For each node, how many nodes expanding it would bring in."""
+        graph, shown = self.graph, self._shown
+        crossing = self._passing_edges & (shown.take(graph.source) != shown.take(graph.target))
+        source, target = graph.source[crossing], graph.target[crossing]
+        inside, outside = np.where(shown[source], source, target), np.where(shown[source], target, source)
+        pairs = np.sort(self._node_at_row[inside] * len(shown) + outside)
+        distinct = pairs[np.diff(pairs, prepend=-1) > 0]
+        return np.bincount(distinct // max(len(shown), 1), minlength=len(self))
+
+    @cached_property
+    def tags(self) -> list[str]:
+        """The tags that get a colour. They come from the whole graph, so that browsing doesn't change them."""
+        return list(tag_counts(self.graph.nodes.tags))[:_COLOURED_TAGS]
+
+    @cached_property
+    def folders(self) -> list[str]:
+        """The folders that get a colour, likewise."""
+        return list(folder_counts(self.graph))[:_COLOURED_FOLDERS]
+
+    def group_name(self, number: int) -> str:
+        return self.tags[number] if self.colouring == "tag" else folder_words(self.folders[number])
+
+    @cached_property
+    def group(self) -> NDArray[np.int16]:
+        """What each node is coloured by: the code of its kind, its community, or its place in `tags` or `folders`."""
+        if self.colouring == "kind":
+            return self.kind.codes.astype(np.int16)
+        if self.colouring == "community":
+            return self.community
+        if self.colouring == "folder":
+            folder, place_of = self.graph.folder, {name: place for place, name in enumerate(self.folders)}
+            return np.array([place_of.get(name, NO_GROUP) for name in folder.values], np.int16)[folder.codes[self.rows]]
+        rank = {tag: place for place, tag in enumerate(self.tags)}
+        column = self.graph.nodes.tags
+        rarest = [max((rank.get(tag, NO_GROUP) for tag in tags), default=NO_GROUP) for tags in column.values]
+        return np.array(rarest, np.int16).take(column.codes[self.rows])
+
+    def members_of(self, community: int) -> Index:
+        """Its entities, most important first."""
+        order, numbers = self._by_community
+        return order[numbers.searchsorted(np.int16(community)) : numbers.searchsorted(np.int16(community), "right")]
+
+    @cached_property
+    def _by_community(self) -> tuple[Index, NDArray[np.int16]]:
+        entities = np.flatnonzero(~self.is_note)
+        order = entities[np.argsort(self.community[entities], kind="stable")]
+        return order, self.community[order]
+
+    def leaders(self, community: int) -> tuple[str, ...]:
+        """Of its leading names, those short enough to be read whole come first."""
+        names = dict.fromkeys(self.name(node) for node in self.members_of(community)[: 3 * _LEADERS].tolist())
+        return tuple(sorted(names, key=lambda name: len(name) > _SHORT_NAME))[:_LEADERS]
+
+    def describe_community(self, number: int) -> Community:
+        members = self.members_of(number)
+        inside = tag_counts(self.graph.nodes.tags[self.rows[members]])
+        shares = ((tag, count / len(members)) for tag, count in inside.items())
+        telling = [tag for tag, share in shares if share >= max(0.25, 1.25 * self._tag_counts[tag] / len(self))]
+        return Community(number, len(members), self.leaders(number), tuple(telling[:2]))
+
+    def largest_communities(self, limit: int, at_least: float = 0) -> list[int]:
+        sizes = np.bincount(self.community[(self.community >= 0) & ~self.is_note])
+        large_enough = np.count_nonzero(sizes >= max(at_least, 3))
+        return [*np.argsort(-sizes, kind="stable")[: min(limit, large_enough)].tolist()]
+
+    def entity_kinds(self) -> dict[str, int]:
+        return counts(self.kind[~self.is_note & ~self.is_placeholder])
+
+    @cached_property
+    def _tag_counts(self) -> dict[str, int]:
+        return tag_counts(self.graph.nodes.tags[self.rows])
+
+
+def _inverse(rows: Index, count: int) -> Index:
+    at_row = np.full(count, -1, np.intp)
+    at_row[rows] = np.arange(len(rows))
+    return at_row
+
+
+def _present(at_row: Index, rows: Indices) -> Index:
+    found = at_row[rows[rows >= 0]]
+    return found[found >= 0]

@@ -1,0 +1,371 @@
+"""One view of the graph: its members, their places, the filters, the selection and the camera. It knows no Qt."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Iterable
+from dataclasses import astuple
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from khive_desktop.analysis.measures import degree
+from khive_desktop.gui.state.arrangement import GUEST, LEFT_OUT, PINNED, REVEALED, Arrangement, Places
+from khive_desktop.gui.state.camera import Camera, Pair, Points
+from khive_desktop.gui.state.events import Event
+from khive_desktop.gui.state.filters import Filters
+from khive_desktop.gui.state.links import Links
+from khive_desktop.gui.state.newcomers import welcome
+from khive_desktop.gui.state.scene import Colouring, Scene, telling_colouring
+from khive_desktop.gui.state.trail import STEPS_KEPT, Move, Stop, Trail
+from khive_desktop.model.graph import Graph, Mask, Seqs, ViewState
+
+Sizing = Literal["degree", "pagerank", "equal"]
+
+
+class GraphView:
+    """`camera` is None while it should frame everything, and `viewport` is the size of the screen that it is for.
+
+    Besides the events for the window, `scene_changed` and `camera_changed` tell the canvas to draw, and `switched`
+    that another arrangement has taken the place of the last. `epoch` grows when most nodes have moved.
+
+    `home` is the arrangement that was restored. Focusing, or showing everything, leads away from it to another.
+    """
+
+    def __init__(self, graph: Graph | None = None) -> None:
+        self.selection_changed, self.filters_changed, self.state_changed = Event(), Event(), Event()
+        self.scene_changed, self.camera_changed, self.switched = Event(), Event(), Event()
+        self.graph = graph or Graph.empty()
+        self.selection: tuple[int, ...] = ()
+        self.selected: Seqs = np.empty(0, np.int64)
+        self.viewport: Pair = (1600, 1000)
+        self.epoch = 0
+        self._scene: Scene | None = None
+        self._filtered: tuple[tuple[Graph, Filters], tuple[Mask, Mask]] | None = None
+        self._home_camera: Camera | None = None
+        self._by_degree: tuple[Graph, NDArray[np.float32]] | None = None
+        self.restore(None)
+
+    def restore(self, state: ViewState | None) -> None:
+        settings = state.settings if state else {}
+        self.home = self.arrangement = Arrangement.restored(state) if state else Arrangement(whole=True)
+        if self.arrangement.whole:
+            self._overview = self.arrangement
+        else:
+            self._overview = Arrangement.from_json(settings["overview"])
+        self.filters = Filters.from_json(settings.get("filters", {}))
+        self.camera: Camera | None = Camera(*settings["camera"]) if settings.get("camera") else None
+        self.colouring: Colouring | None = settings.get("colouring")
+        self.sizing: Sizing = settings.get("sizing", "degree")
+        self._revealed_edges: list[int] = list(settings.get("revealed_edges", ()))
+        self._guest_edges: list[int] = []
+        self.trail = Trail()
+        self._moves: deque[Move] = deque(maxlen=STEPS_KEPT)
+        self._switch(self.arrangement)
+        self.filters_changed.emit()
+
+    def state(self, *, at_home: bool = False) -> ViewState:
+        is_away = at_home and (self.arrangement is not self.home or self.has_guests)
+        arrangement, camera = (self.home, self._home_camera) if is_away else (self.arrangement, self.camera)
+        state = arrangement.state()
+        state.settings.update(
+            filters=self.filters.to_json(),
+            camera=list(astuple(camera)) if camera else None,
+            colouring=self.colouring,
+            sizing=self.sizing,
+            revealed_edges=list(self._revealed_edges),
+        )
+        if not arrangement.whole:
+            state.settings["overview"] = self._overview.to_json()
+        return state
+
+    def set_graph(self, graph: Graph) -> None:
+        self.graph = graph
+        self.arrangement.align(graph)
+        self._changed()
+        self.select(self.selected)
+
+    def select(self, seqs: Iterable[int] | Seqs) -> None:
+        """Seqs that are not in the graph are passed over."""
+        wanted = _array(seqs)
+        wanted = wanted[(self.graph.nodes.locate(wanted) >= 0) | (self.graph.edges.locate(wanted) >= 0)]
+        wanted = wanted[np.sort(np.unique(wanted, return_index=True)[1])]
+        if not np.array_equal(wanted, self.selected):
+            self.selected, self.selection = wanted, tuple(wanted.tolist())
+            self.selection_changed.emit()
+
+    def set_filters(self, filters: Filters | None = None, /, **changes: Any) -> None:
+        """Takes whole `Filters`, or any of their fields by name."""
+        wanted = (self.filters if filters is None else filters).changed(**changes)
+        if wanted != self.filters:
+            self.filters, self._revealed_edges = wanted, []
+            self._guest_edges = []
+            self.places.flags &= ~REVEALED
+            self.places.flags[~self.passing_nodes()] &= ~GUEST
+            self._changed()
+            self.filters_changed.emit()
+
+    def passing_nodes(self) -> Mask:
+        return self._passing()[0].copy()
+
+    def passing_edges(self) -> Mask:
+        """An edge passes if it and both its ends do."""
+        graph, nodes = self.graph, self.passing_nodes()
+        return self._passing()[1] & nodes.take(graph.source) & nodes.take(graph.target)
+
+    def _passing(self) -> tuple[Mask, Mask]:
+        """The nodes and edges that pass by their own fields. Browsing changes neither, so they are kept."""
+        graph, filters = self.graph, self.filters
+        if self._filtered is None or self._filtered[0] != (graph, filters):
+            self._filtered = (graph, filters), (filters.nodes(graph), filters.edges(graph))
+        return self._filtered[1]
+
+    @property
+    def places(self) -> Places:
+        return self.arrangement.places
+
+    @property
+    def awaits_layout(self) -> bool:
+        return bool((self.shown & ~self.places.placed).any())
+
+    @property
+    def shows_everything(self) -> bool:
+        return self.arrangement.whole and not (self.places.has(LEFT_OUT) & ~self.graph.nodes.is_logged).any()
+
+    @property
+    def scene(self) -> Scene:
+        if self._scene is None:
+            graph, places = self.graph, self.places
+            is_ranked = self.sizing == "pagerank" and places.rank.any()
+            importance = _evened(places.rank) if is_ranked else self._importance_by_degree()
+            colouring = self.colouring or telling_colouring(graph, int(self.shown.sum()))
+            drawn, sized = self.shown & places.placed, self.sizing != "equal"
+            self._scene = Scene(graph, places, drawn, self.open_edges, importance, colouring, sized=sized)
+        return self._scene
+
+    def _importance_by_degree(self) -> NDArray[np.float32]:
+        graph = self.graph
+        if self._by_degree is None or self._by_degree[0] is not graph:
+            self._by_degree = graph, _evened(degree(len(graph.nodes), graph.source, graph.target))
+        return self._by_degree[1]
+
+    def nodes_named(self, seqs: Iterable[int] | Seqs) -> Mask:
+        """The nodes among `seqs`, and the ends of the edges among them."""
+        graph, wanted = self.graph, _array(seqs)
+        nodes, edges = graph.nodes.locate(wanted), graph.edges.locate(wanted)
+        named, edges = np.zeros(len(graph.nodes), bool), edges[edges >= 0]
+        named[nodes[nodes >= 0]] = named[graph.source[edges]] = named[graph.target[edges]] = True
+        return named
+
+    def reveal(self, seqs: Iterable[int] | Seqs, near: int | Pair | None = None) -> None:
+        """Adds nodes and edges to the view, even filtered ones. New nodes go by `near`, a node's seq or a point."""
+        wanted = _array(seqs)
+        named = self.nodes_named(wanted)
+        barred = [*self._barred_edges(wanted), *set(self._guest_edges).intersection(wanted.tolist())]
+        if barred or (named & (~self.shown | self.places.has(GUEST))).any():
+            self._revealed_edges += barred
+            self._guest_edges = [seq for seq in self._guest_edges if seq not in barred]
+            self.places.flags[named] &= ~(LEFT_OUT | GUEST)
+            self.places.flags[named & ~self.passing_nodes()] |= REVEALED
+            self._changed(invited=named, near=near if near is None or isinstance(near, tuple) else self.position(near))
+
+    def visit(self, seqs: Iterable[int] | Seqs) -> None:
+        """Shows nodes and edges as guests: looking something up must not change a saved view."""
+        wanted = _array(seqs)
+        guests = self.nodes_named(wanted) & ~self.shown
+        barred = self._barred_edges(wanted)
+        if barred or guests.any():
+            self._guest_edges += barred
+            self.places.flags[guests] |= GUEST
+            self._changed(invited=guests)
+
+    @property
+    def has_guests(self) -> bool:
+        return bool(self.places.has(GUEST).any())
+
+    def adopt_guests(self, nodes: Mask) -> None:
+        self.reveal(self.places.seq[nodes & self.places.has(GUEST)])
+
+    def _barred_edges(self, seqs: Seqs) -> list[int]:
+        rows = self.graph.edges.locate(seqs)
+        barred: list[int] = seqs[rows >= 0][~self.open_edges[rows[rows >= 0]]].tolist()
+        return barred
+
+    def hide(self, nodes: Mask) -> None:
+        self.places.flags[nodes] &= ~GUEST
+        self.places.flags[nodes] |= LEFT_OUT
+        self._changed()
+        scene, kept = self.scene, self.selected
+        still_shown = np.concatenate(
+            [scene.seq[scene.nodes_of(kept)], self.graph.edges.seq[scene.edge_rows[scene.edges_of(kept)]]]
+        )
+        self.select(kept[np.isin(kept, still_shown)])
+
+    def show_only(self, seqs: Iterable[int] | Seqs) -> None:
+        members = self.nodes_named(seqs)
+        self.mark_trail()
+        narrowed = self.arrangement.narrowed(members)
+        narrowed.places.flags[members & ~self.passing_nodes()] |= REVEALED
+        self.camera = None
+        self._switch(narrowed)
+
+    def fix_members(self) -> None:
+        """Records that come later stay out of the view, which looks as it did."""
+        self.reveal([*self.places.seq[self.places.has(GUEST)].tolist(), *self._guest_edges])
+        if self.arrangement.whole:
+            self._switch(self.arrangement.narrowed(~self.places.has(LEFT_OUT)))
+
+    def show_everything(self) -> None:
+        """Returns to the whole graph, as it was last arranged, with nothing hidden."""
+        self.mark_trail()
+        self._overview.admit_all(self.graph)
+        self._overview.dismiss_guests()
+        if self.arrangement is not self._overview:
+            self.camera = None
+        self._switch(self._overview)
+
+    def go_home(self) -> None:
+        if self.arrangement is not self.home or self.has_guests:
+            self.mark_trail()
+            self.camera = self._home_camera
+            self._guest_edges = []
+            self.home.dismiss_guests()
+            self._switch(self.home)
+
+    def position(self, seq: int) -> Pair | None:
+        row = self.graph.nodes.locate([seq])[0]
+        x, y = self.places.xy[row].tolist() if row >= 0 else (np.nan, np.nan)
+        return None if np.isnan(x) else (x, y)
+
+    def place(self, seq: int, xy: Pair) -> None:
+        """Puts a node in the view, at a point. The node may be one that the next `set_graph` will bring."""
+        if (row := self.graph.nodes.locate([seq])[0]) < 0:
+            self.arrangement.expect(seq, xy)
+            return
+        self.places.xy[row] = xy
+        self.places.flags[row] = self.places.flags[row] & PINNED | REVEALED
+        self._changed()
+
+    def move(self, seqs: Seqs, xy: Points) -> None:
+        rows = self.graph.nodes.locate(seqs)
+        self.places.xy[rows[rows >= 0]] = xy[rows >= 0]
+        self.epoch += bool(10 * len(rows) > self.shown.sum())
+        if self._scene is not None and len(self._scene) == (self.shown & self.places.placed).sum():
+            self._scene.xy = self.places.xy.take(self._scene.rows, axis=0)
+        else:
+            self._scene = None
+        self.scene_changed.emit()
+        self.state_changed.emit()
+
+    def unplace(self, nodes: Mask) -> None:
+        """These find a new place when they are next shown."""
+        self.places.xy[nodes] = np.nan
+        self._changed()
+
+    def pin(self, nodes: Mask, pinned: bool) -> None:
+        self.adopt_guests(nodes)
+        flags = self.places.flags
+        flags[nodes] = flags[nodes] | PINNED if pinned else flags[nodes] & ~PINNED
+        self._changed()
+
+    def set_communities(self, seqs: Seqs, numbers: NDArray[np.int16]) -> None:
+        self.epoch += 1
+        self._fill(self.places.community, seqs, numbers)
+
+    def set_ranks(self, seqs: Seqs, ranks: NDArray[np.float32]) -> None:
+        self._fill(self.places.rank, seqs, ranks)
+
+    def colour_by(self, colouring: Colouring) -> None:
+        self.colouring = colouring
+        self._changed()
+
+    def size_by(self, sizing: Sizing) -> None:
+        self.sizing = sizing
+        self._changed()
+
+    def look(self, camera: Camera | None) -> None:
+        self.camera = camera
+        if self.arrangement is self.home and not self.has_guests:
+            self._home_camera = camera
+        self.camera_changed.emit()
+        self.state_changed.emit()
+
+    def mark_trail(self) -> None:
+        """Makes the present a stop that `go_back` returns to."""
+        self.trail.leave(self._here())
+
+    def go_back(self) -> None:
+        self._return_to(self.trail.back(self._here()))
+
+    def go_forward(self) -> None:
+        self._return_to(self.trail.forward(self._here()))
+
+    def remember_places(self, nodes: Mask) -> None:
+        """Call before a move that `undo_move` should take back."""
+        if (known := nodes & self.places.placed).any():
+            places, arrangement = self.places, self.arrangement
+            self._moves.append(Move(arrangement, places.seq[known], places.xy[known], arrangement.by_force))
+
+    @property
+    def last_move(self) -> Move | None:
+        return next((move for move in reversed(self._moves) if move.arrangement is self.arrangement), None)
+
+    def undo_move(self) -> None:
+        if move := self.last_move:
+            self._moves.remove(move)
+            self.arrangement.by_force = move.by_force
+            self.move(move.seq, move.xy)
+
+    def _here(self) -> Stop:
+        return Stop(self.arrangement, self.places.seq, self.places.flags.copy(), self.camera, self.selection)
+
+    def _return_to(self, stop: Stop) -> None:
+        stop.arrangement.align(self.graph)
+        flags, rows = stop.arrangement.places.flags, self.graph.nodes.locate(stop.seq)
+        flags[rows[rows >= 0]] = flags[rows[rows >= 0]] & PINNED | stop.flags[rows >= 0] & ~PINNED
+        self.camera = stop.camera
+        self._switch(stop.arrangement)
+        self.select(stop.selection)
+
+    def _switch(self, arrangement: Arrangement) -> None:
+        self.arrangement = arrangement
+        arrangement.align(self.graph)
+        self.epoch += 1
+        self._derive()
+        self.switched.emit()
+        self.scene_changed.emit()
+        self.look(self.camera)
+
+    def _fill(self, column: NDArray[Any], seqs: Seqs, values: NDArray[Any]) -> None:
+        rows = self.graph.nodes.locate(seqs)
+        column[rows[rows >= 0]] = values[rows >= 0]
+        self._changed()
+
+    def _changed(self, invited: Mask | None = None, near: Pair | None = None) -> None:
+        self._derive(invited, near)
+        self.scene_changed.emit()
+        self.state_changed.emit()
+
+    def _derive(self, invited: Mask | None = None, near: Pair | None = None) -> None:
+        """Works out `shown`, and `open_edges`: those that the filters let the user see or follow."""
+        graph = self.graph
+        allowed = self.passing_nodes() | self.places.has(REVEALED | GUEST)
+        edges = self._passing()[1].copy()
+        revealed = graph.edges.locate([*self._revealed_edges, *self._guest_edges])
+        edges[revealed[revealed >= 0]] = True
+        self.shown: Mask = allowed & ~self.places.has(LEFT_OUT) | self.places.has(GUEST)
+        self.open_edges: Mask = (
+            edges if allowed.all() else edges & allowed.take(graph.source) & allowed.take(graph.target)
+        )
+        welcome(self.places, self.shown, lambda: Links.of(graph, self.open_edges), invited, near)
+        self._scene = None
+
+
+def _evened(measure: NDArray[Any]) -> NDArray[np.float32]:
+    """From 0 to 1, and so that one great hub doesn't make all other nodes look alike."""
+    return np.asarray((np.log1p(measure) / np.log1p(measure.max(initial=8))) ** 2, np.float32)
+
+
+def _array(seqs: Iterable[int] | Seqs) -> Seqs:
+    return seqs.astype(np.int64) if isinstance(seqs, np.ndarray) else np.fromiter(seqs, np.int64)
