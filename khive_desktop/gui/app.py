@@ -12,6 +12,7 @@ from khive_desktop.gui.kit import theme
 from khive_desktop.gui.kit.file_dialogs import keep_folders_off_the_disk
 from khive_desktop.gui.platform.interpreter import collect_on_this_thread, favour_the_window
 from khive_desktop.gui.platform.loop import WindowLoop
+from khive_desktop.gui.shell.feature import Feature
 from khive_desktop.gui.shell.mishap import showing_mishaps
 from khive_desktop.gui.shell.window import Window
 from khive_desktop.host.interruption import on_interruption
@@ -32,8 +33,61 @@ def application() -> QApplication:
     return app
 
 
+def features() -> list[type[Feature]]:
+    """In the order of the sidebar and the menus. They are imported late, so that the first page does not wait."""
+    from khive_desktop.gui.features.agents.activity.feature import AgentsFeature
+    from khive_desktop.gui.features.agents.memories.feature import MemoriesFeature
+    from khive_desktop.gui.features.agents.messages.feature import MessagesFeature
+    from khive_desktop.gui.features.attachments.feature import AttachmentsFeature
+    from khive_desktop.gui.features.editing.feature import EditingFeature
+    from khive_desktop.gui.features.filters.feature import FiltersFeature
+    from khive_desktop.gui.features.history.feature import HistoryFeature
+    from khive_desktop.gui.features.inbox.duplicates.feature import DuplicatesFeature
+    from khive_desktop.gui.features.inbox.health.feature import HealthFeature
+    from khive_desktop.gui.features.inbox.merge.feature import MergeFeature
+    from khive_desktop.gui.features.inbox.proposals.feature import ProposalsFeature
+    from khive_desktop.gui.features.inspector.feature import InspectorFeature
+    from khive_desktop.gui.features.library.query.feature import QueryFeature
+    from khive_desktop.gui.features.library.table.feature import TableFeature
+    from khive_desktop.gui.features.map.feature import MapFeature
+    from khive_desktop.gui.features.meaning.feature import MeaningFeature
+    from khive_desktop.gui.features.pages.feature import PagesFeature
+    from khive_desktop.gui.features.sources.folders.feature import FoldersFeature
+    from khive_desktop.gui.features.sources.repositories.feature import RepositoriesFeature
+    from khive_desktop.gui.features.sources.transfer.feature import TransferFeature
+    from khive_desktop.gui.features.store.backups.feature import BackupsFeature
+    from khive_desktop.gui.features.tasks.feature import TasksFeature
+    from khive_desktop.gui.features.views.feature import ViewsFeature
+
+    return [
+        MapFeature,
+        TableFeature,
+        QueryFeature,
+        EditingFeature,
+        InspectorFeature,
+        ViewsFeature,
+        TransferFeature,
+        PagesFeature,
+        FoldersFeature,
+        FiltersFeature,
+        MeaningFeature,
+        ProposalsFeature,
+        DuplicatesFeature,
+        HealthFeature,
+        MergeFeature,
+        HistoryFeature,
+        AgentsFeature,
+        MemoriesFeature,
+        MessagesFeature,
+        TasksFeature,
+        AttachmentsFeature,
+        RepositoriesFeature,
+        BackupsFeature,
+    ]
+
+
 async def _show(store: Path | None, sample: bool, config: Path | None, read_only: bool) -> None:
-    window = Window(config)
+    window = Window(features, config)
     on_interruption(window.close)
     with showing_mishaps(window, window.custody.is_in_sight, window.custody.keep_typing):
         window.show()

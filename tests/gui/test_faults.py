@@ -60,9 +60,9 @@ async def test_a_damaged_text_is_not_shown(opened, damaged_text):
         await user.click_node("Moon")
         await user.click_node("Tides")
         assert user.sees("damaged or cut short")
-        assert user.bench.inspector.record is None
+        assert user.inspector.record is None
         await user.click_node("Moon")
-        assert user.bench.inspector.record.name == "Moon"
+        assert user.inspector.record.name == "Moon"
 
 
 async def test_a_full_disk_keeps_the_dialog_and_the_same_save_works_once_there_is_room(opened):

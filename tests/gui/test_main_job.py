@@ -60,10 +60,10 @@ async def test_the_main_job(qtbot, tmp_path, tmp_path_factory, passphrase, monke
         assert user.sees("6 entities, 5 edges")
 
         await user.find("ada love")
-        assert user.bench.inspector.record.name == "Ada Lovelace"
+        assert user.inspector.record.name == "Ada Lovelace"
         await user.press("O")
         assert user.names(user.view.shown) == ["Ada Lovelace"]
-        await user.double_click(user.bench.graph.mouse_target, user.spot("Ada Lovelace"))
+        await user.double_click(user.map.mouse_target, user.spot("Ada Lovelace"))
         assert user.names(user.view.shown) == ["Ada Lovelace", "Charles Babbage"]
         await user.push("Show all")
 
@@ -106,7 +106,7 @@ async def test_the_main_job(qtbot, tmp_path, tmp_path_factory, passphrase, monke
         await user.press("Ctrl+Z", "Ctrl+Z")
         assert await user.contents() == before_the_merge
         assert {"Ada Lovelace", "A. A. Lovelace"} <= set(user.names())
-        assert user.bench.tabs.bar.tabText(2) == "Proposals  1"
+        assert user.tab("Proposals").count == 1
 
     assert store.exists()
     assert files_with_marker() == []

@@ -8,7 +8,13 @@ from PySide6.QtGui import QKeyEvent, QKeySequence, QMouseEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QDialog, QFileDialog, QLabel, QLineEdit, QMenu
 
-from khive_desktop.gui.app import application
+from khive_desktop.gui.app import application, features
+from khive_desktop.gui.features.filters.feature import FiltersFeature
+from khive_desktop.gui.features.inbox.proposals.feature import ProposalsFeature
+from khive_desktop.gui.features.inspector.feature import InspectorFeature
+from khive_desktop.gui.features.library.table.feature import TableFeature
+from khive_desktop.gui.features.map.feature import MapFeature
+from khive_desktop.gui.features.views.feature import ViewsFeature
 from khive_desktop.gui.shell.window import Window
 from khive_desktop.store.reader import GRAPH_TABLES
 from tests.waiting import until
@@ -30,6 +36,38 @@ class User:
         return self.bench.session.view
 
     @property
+    def map(self):
+        return self.bench.feature(MapFeature).pane
+
+    @property
+    def table(self):
+        return self.bench.feature(TableFeature).tab.pane
+
+    @property
+    def proposals(self):
+        return self.bench.feature(ProposalsFeature).tab.pane
+
+    @property
+    def inspector(self):
+        return self.bench.feature(InspectorFeature).pane
+
+    @property
+    def filters(self):
+        return self.bench.feature(FiltersFeature).panel
+
+    @property
+    def views_panel(self):
+        return self.bench.feature(ViewsFeature).panel
+
+    @property
+    def pane(self):
+        """Of the place where the user is."""
+        return self.bench.places.current.front.pane
+
+    def tab(self, title):
+        return next(tab for tab in self.bench.places.tabs if tab.title == title)
+
+    @property
     def front(self):
         return QApplication.activePopupWidget() or QApplication.activeModalWidget() or self.window
 
@@ -49,8 +87,8 @@ class User:
 
         await asyncio.sleep(0)
         await until(lambda: not is_busy())
-        if self.bench and self.bench.graph.isVisible():
-            await self.bench.graph.settled()
+        if self.bench and self.map.isVisible():
+            await self.map.settled()
         await until(lambda: not is_busy())
         await self.focus()
 
@@ -146,10 +184,10 @@ class User:
         return found
 
     def spot(self, name):
-        return self.bench.graph.screen_point(self.seq(name))
+        return self.map.screen_point(self.seq(name))
 
     async def click_node(self, name, modifiers=NONE, button=LEFT):
-        await self.click(self.bench.graph.mouse_target, self.spot(name), modifiers, button)
+        await self.click(self.map.mouse_target, self.spot(name), modifiers, button)
 
     async def double_click(self, widget, at):
         QTest.mouseClick(widget, LEFT, NONE, at)
@@ -158,7 +196,7 @@ class User:
         await self.rest()
 
     async def drag(self, start, end, modifiers=NONE):
-        canvas = self.bench.graph.mouse_target
+        canvas = self.map.mouse_target
         QTest.mousePress(canvas, LEFT, modifiers, start)
         for at in ((start + end) / 2, end):
             where = (QPointF(at), QPointF(canvas.mapToGlobal(at)))
@@ -174,10 +212,23 @@ class User:
         await self.press("Return")
 
     async def open_tab(self, title):
-        bar = self.bench.tabs.bar
-        place = next(place for place in range(bar.count()) if bar.tabText(place).startswith(title))
-        await self.click(bar, bar.tabRect(place).center())
-        return self.bench.tabs.currentWidget()
+        """By the sidebar and then the place's bar. A place that is not listed yet is opened from the palette."""
+        tab = self.tab(title)
+        place = tab.place
+        if (entry := self.bench.sidebar.buttons[place.name]).isVisible():
+            await self.click(entry)
+        else:
+            await self.find(f">{place.name}")
+        if place.front is not tab:
+            await self.click(place.bar, place.bar.tabRect(place.tabs.index(tab)).center())
+        assert tab.is_shown
+        return tab.pane
+
+    async def open_history(self):
+        (drawer,) = self.bench.panels.drawers
+        if not drawer.is_open:
+            await self.press("Ctrl+H")
+        return drawer.pane
 
     async def unlock(self, secret):
         await self.type(secret)
@@ -217,7 +268,7 @@ class User:
 @asynccontextmanager
 async def launched(store=None, *, sample=False, secret=None):
     application()
-    window = Window()
+    window = Window(features)
     window.show()
     window.start(store, sample=sample)
     try:

@@ -12,6 +12,7 @@ from PySide6.QtWidgets import (
     QHBoxLayout,
     QLabel,
     QLayout,
+    QMenu,
     QPushButton,
     QScrollArea,
     QSizePolicy,
@@ -157,6 +158,13 @@ def bind_key(
     shortcut.setWhatsThis(title)
     shortcut.activated.connect(act)
     return shortcut
+
+
+def popup_menu(parent: QWidget) -> QMenu:
+    """A menu to show once, with `popup`."""
+    menu = QMenu(parent)
+    menu.aboutToHide.connect(menu.deleteLater)
+    return menu
 
 
 def set_icon(target: QAbstractButton, name: str, size: int = 16) -> None:

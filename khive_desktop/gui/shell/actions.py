@@ -8,7 +8,7 @@ from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMenu, QMenuBar, QWidget
 
 from khive_desktop.gui.kit import theme
-from khive_desktop.gui.kit.widgets import without_mnemonics
+from khive_desktop.gui.kit.widgets import popup_menu, without_mnemonics
 from khive_desktop.gui.shell.commands import Command
 
 _MENUS = {"File": "&File", "Edit": "&Edit", "View": "&View", "Graph": "&Graph", "Curate": "&Curate", "Help": "&Help"}
@@ -19,13 +19,6 @@ _LAST_SECTIONS = ("remove", "theme", "leave")
 
 def shortcut_of(command: Command) -> str:
     return QKeySequence(command.keys[0]).toString(QKeySequence.SequenceFormat.NativeText) if command.keys else ""
-
-
-def popup_menu(parent: QWidget) -> QMenu:
-    """A menu to show once, with `popup`."""
-    menu = QMenu(parent)
-    menu.aboutToHide.connect(menu.deleteLater)
-    return menu
 
 
 class Actions(QObject):

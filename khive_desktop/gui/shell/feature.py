@@ -1,36 +1,72 @@
-"""How a larger part of the window joins the workbench."""
+"""How a feature joins the window, and what it is given."""
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from khive_desktop.gui.shell.commands import Command
-
 if TYPE_CHECKING:
+    from PySide6.QtWidgets import QWidget
+
+    from khive_desktop.gui.shell.command_book import CommandBook
+    from khive_desktop.gui.shell.commands import Command
+    from khive_desktop.gui.shell.palette import Palette
+    from khive_desktop.gui.shell.panels import Panels
+    from khive_desktop.gui.shell.places import Places
     from khive_desktop.gui.shell.preferences import PreferencesPage
-    from khive_desktop.gui.shell.workbench import Workbench
+    from khive_desktop.gui.shell.sidebar import Sidebar
+    from khive_desktop.gui.shell.slots import Offers, Requests
+    from khive_desktop.gui.shell.status import StatusBar
+    from khive_desktop.gui.state.saved_views import SavedViews
+    from khive_desktop.gui.state.session import Session
+
+
+@dataclass(frozen=True)
+class Shell:
+    """The open store and the window's slots. No feature can be reached from it."""
+
+    session: Session
+    views: SavedViews
+    #: For dialogs, and for drops anywhere in the window.
+    parent: QWidget
+    places: Places
+    panels: Panels
+    sidebar: Sidebar
+    status: StatusBar
+    search: Palette
+    commands: CommandBook
+    requests: Requests
+    offers: Offers
+    add_banner: Callable[[QWidget], None]
+    add_to_top_bar: Callable[[QWidget], None]
 
 
 class Feature:
-    """Made once the workbench's own panes exist. It adds its widgets with `bench.tabs.add`, `bench.add_to_sidebar`,
-    `bench.status.add` and `bench.inspector.page.add_section`.
-    """
+    """A part of the window that knows no other. It hands its widgets only what they need of the shell."""
 
     #: It is left out unless this pack is loaded.
     pack = "desktop"
 
-    def __init__(self, bench: Workbench) -> None:
-        self.bench, self.session = bench, bench.session
+    def __init__(self, shell: Shell) -> None:
+        self.shell = shell
+        self.session = shell.session
 
     def commands(self) -> list[Command]:
         return []
+
+    def start(self) -> None:
+        """Every feature has now made its offers and declared its commands."""
 
     def preferences(self) -> list[PreferencesPage]:
         """Its pages of the Preferences dialog, made anew each time that opens."""
         return []
 
+    def withdraw(self) -> None:
+        """The window is about to close the store: saves what is being typed, and stops what draws."""
+
     async def shut_down(self) -> None:
-        """Saves what was being typed and stops background work. The store is still open."""
+        """Stops background work. The store is still open."""
 
     async def after_closing(self) -> None:
         """For work on the store's file, now that the last write is in it."""

@@ -1,65 +1,107 @@
-"""The commands that go between tabs and panes, and that put panels away."""
-
-from __future__ import annotations
+"""The commands that go between places and panes, split the window, and put panels away."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import Any
+
+from PySide6.QtWidgets import QWidget
 
 from khive_desktop.gui.kit import keyboard
 from khive_desktop.gui.kit.widgets import give_usual_size
 from khive_desktop.gui.shell.commands import Command
+from khive_desktop.gui.shell.feature import Shell
 from khive_desktop.gui.shell.panels import INSPECTOR, SIDEBAR
-
-if TYPE_CHECKING:
-    from khive_desktop.gui.shell.workbench import Workbench
+from khive_desktop.gui.shell.places import Place, Places, Tab
 
 
-def _go_to_pane(bench: Workbench, steps: int) -> None:
-    """Round the search line, the sidebar, the tab and the inspector, passing over those with nothing to work."""
-    panes = [pane for pane in (bench.search, *bench.panels.shown) if keyboard.stops_in(pane)]
-    focused = bench.window().focusWidget() or bench.tabs
-    at = next((place for place, pane in enumerate(panes) if pane.isAncestorOf(focused)), 0)
+def _go_to_pane(shell: Shell, steps: int) -> None:
+    """Round the search line, the sidebar, the places and the inspector, passing over those with nothing to work."""
+    panes = [pane for pane in (shell.search, *shell.panels.shown) if keyboard.stops_in(pane)]
+    focused: QWidget = shell.parent.window().focusWidget() or shell.places.current
+    at = next((position for position, pane in enumerate(panes) if pane.isAncestorOf(focused)), 0)
     pane = panes[(at + steps) % len(panes)]
-    starts = {bench.tabs: bench.tabs.shown.pane, bench.panels.widget(0): bench.views_panel.list}
-    keyboard.go_to(starts.get(pane) or keyboard.stops_in(pane)[0])
+    keyboard.go_to(pane.front.pane if isinstance(pane, Place) else keyboard.stops_in(pane)[0])
 
 
-def _toggle_panel(bench: Workbench, name: str) -> None:
-    focused = bench.window().focusWidget()
-    bench.panels.want(name, not bench.panels.is_wanted(name))
-    if focused and not focused.isVisible():
-        bench.focus_tab()
+def _toggle_split(places: Places) -> None:
+    """The first place goes beside any other, and the next one beside that."""
+    if places.is_split:
+        places.show_tabs([places.current.front], places.current.front)
+    else:
+        next(place for place in places.each if place is not places.current).front.open(beside=True)
 
 
-def _reset_window(bench: Workbench) -> None:
-    give_usual_size(bench.window())
-    bench.panels.reset()
+def _reset_window(shell: Shell) -> None:
+    give_usual_size(shell.parent.window())
+    shell.panels.reset()
 
 
-def moving_commands(bench: Workbench) -> list[Command]:
-    def go(name: str, title: str, run: Callable[[], None], *keys: str) -> Command:
-        return Command(name, title, run, "View/Go to", "tabs", keys)
+def _go(name: str, title: str, run: Callable[[], None], *keys: str) -> Command:
+    return Command(name, title, run, "View/Go to", "tabs", keys)
 
-    def tab(place: int, title: str) -> Command:
-        keys = [f"Ctrl+{digit}" for digit in "1234567890"[place : place + 1]]
-        return go(f"tab.{title.lower()}", title, partial(bench.show_tab, place), *keys)
 
-    def panel(name: str, keys: str) -> Command:
-        run, checked = partial(_toggle_panel, bench, name), partial(bench.panels.is_wanted, name)
-        shown = Command(f"panel.{name}", name.capitalize(), run, "View/Panels", "tabs", (keys,), checked=checked)
-        return replace(shown, enabled=lambda: not bench.tabs.shown.wide)
+def _tab_command(tab: Tab[Any]) -> Command:
+    def run() -> None:
+        tab.open()
 
+    title = tab.title if tab.title == tab.place.name else f"{tab.place.name}: {tab.title}"
+    return _go(f"tab.{tab.title.lower()}", title, run, *tab.keys.split())
+
+
+def _beside_command(place: Place) -> Command:
+    def run() -> None:
+        place.front.open(beside=True)
+
+    def is_out_of_sight() -> bool:
+        return place not in place.places.shown
+
+    return Command(f"beside.{place.name.lower()}", place.name, run, "View/Open beside", "tabs", enabled=is_out_of_sight)
+
+
+def _panel_command(shell: Shell, name: str, keys: str) -> Command:
+    panels = shell.panels
+    return Command(
+        f"panel.{name}",
+        name.capitalize(),
+        lambda: panels.want(name, not panels.is_wanted(name)),
+        "View/Panels",
+        "tabs",
+        (keys,),
+        enabled=lambda: name == SIDEBAR or panels.has_room_for_inspector,
+        checked=partial(panels.is_wanted, name),
+    )
+
+
+def moving_commands(shell: Shell) -> list[Command]:
+    places = shell.places
+    trail = shell.session.view.trail
+    view = partial(Command, menu="View", section="tabs")
     return [
-        *(tab(place, each.title) for place, each in enumerate(bench.tabs.each)),
-        go("tabs.next", "Next tab", partial(bench.tabs.turn, 1), "Ctrl+Tab", "Ctrl+PgDown"),
-        go("tabs.previous", "Previous tab", partial(bench.tabs.turn, -1), "Ctrl+Shift+Tab", "Ctrl+PgUp"),
-        go("panes.next", "Next pane", partial(_go_to_pane, bench, 1), "F6"),
-        go("panes.previous", "Previous pane", partial(_go_to_pane, bench, -1), "Shift+F6"),
-        panel(SIDEBAR, "F9"),
-        panel(INSPECTOR, "Shift+F9"),
+        view("back", "Back", trail.go_back, keys=("Alt+Left",), icon="arrow-left", enabled=lambda: bool(trail.behind)),
+        view(
+            "forward",
+            "Forward",
+            trail.go_forward,
+            keys=("Alt+Right",),
+            icon="arrow-right",
+            enabled=lambda: bool(trail.ahead),
+        ),
+        *map(_tab_command, places.tabs),
+        _go("tabs.next", "Next tab", partial(places.turn, 1), "Ctrl+Tab", "Ctrl+PgDown"),
+        _go("tabs.previous", "Previous tab", partial(places.turn, -1), "Ctrl+Shift+Tab", "Ctrl+PgUp"),
+        _go("panes.next", "Next pane", partial(_go_to_pane, shell, 1), "F6"),
+        _go("panes.previous", "Previous pane", partial(_go_to_pane, shell, -1), "Shift+F6"),
+        *map(_beside_command, places.each),
+        view(
+            "split",
+            "Two places side by side",
+            partial(_toggle_split, places),
+            keys=("Ctrl+\\",),
+            checked=lambda: places.is_split,
+        ),
+        _panel_command(shell, SIDEBAR, "F9"),
+        _panel_command(shell, INSPECTOR, "Shift+F9"),
         Command(
-            "window.reset", "Reset the window and its panels", partial(_reset_window, bench), "View/Panels", "tabs"
+            "window.reset", "Reset the window and its panels", partial(_reset_window, shell), "View/Panels", "tabs"
         ),
     ]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -29,6 +30,7 @@ from khive_desktop.host.settings import Settings, ThemeChoice
 from khive_desktop.model.errors import KhiveError
 
 if TYPE_CHECKING:
+    from khive_desktop.gui.shell.feature import Feature
     from khive_desktop.gui.shell.workbench import Workbench
     from khive_desktop.runtime.registry import Registry
 
@@ -36,8 +38,9 @@ if TYPE_CHECKING:
 class Window(QMainWindow):
     """`closed` is set once the window is gone and its store is closed."""
 
-    def __init__(self, config_file: Path | None = None) -> None:
+    def __init__(self, features: Callable[[], Sequence[type[Feature]]], config_file: Path | None = None) -> None:
         super().__init__()
+        self._features = features
         self.settings = Settings.load()
         self.closed = asyncio.Event()
         self._apply_theme()
@@ -129,9 +132,12 @@ class Window(QMainWindow):
     async def _enter(self, registry: Registry) -> None:
         # Imported late, so that the first page does not wait for the canvas's libraries.
         from khive_desktop.gui.shell.workbench import Workbench
+        from khive_desktop.gui.state.session import Session
 
         spare_the_libraries()
-        await self.custody.take(await Workbench.of(registry, self.settings, self.run, self._stack))
+        workbench = Workbench(Session(registry), self.settings, self.run, self._stack)
+        await workbench.fill(self._features())
+        await self.custody.take(workbench)
 
     def _show_what_is_open(self) -> None:
         if workbench := self.workbench:
@@ -144,10 +150,12 @@ class Window(QMainWindow):
             action.setShortcuts([])
         self.commands.deleteLater()
         workbench = self.workbench
-        self.commands = Actions([*self._own_commands(), *(workbench.commands if workbench else ())], self.run, self)
+        self.commands = Actions(
+            [*self._own_commands(), *(workbench.commands.declared if workbench else ())], self.run, self
+        )
         self.commands.fill(self.menus)
         if workbench:
-            workbench.adopt(self.commands)
+            workbench.commands.adopt(self.commands)
         self.setWindowTitle(f"{workbench.title} – khive desktop" if workbench else "khive desktop")
 
     def _own_commands(self) -> list[Command]:

@@ -1,54 +1,72 @@
-"""The way back: through what the user has looked at, and through the moves of nodes."""
-
-from __future__ import annotations
+"""The one way back, through all that the user has looked at: the map, the places and the pages."""
 
 from collections import deque
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
-import numpy as np
-from numpy.typing import NDArray
-
-from khive_desktop.gui.state.arrangement import Arrangement
-from khive_desktop.gui.state.camera import Camera
-from khive_desktop.model.graph import Seqs
+from khive_desktop.gui.state.events import Event
 
 STEPS_KEPT = 30
 
-
-@dataclass(frozen=True)
-class Stop:
-    """What was shown at one moment. Positions and pins stay with the arrangement, so going back undoes no move."""
-
-    arrangement: Arrangement
-    seq: Seqs
-    flags: NDArray[np.uint8]
-    camera: Camera | None
-    selection: tuple[int, ...]
-
-
-@dataclass(frozen=True, eq=False)
-class Move:
-    """Where some nodes were before they were dragged or laid out."""
-
-    arrangement: Arrangement
-    seq: Seqs
-    xy: NDArray[np.float32]
-    by_force: bool
+#: Puts one part of the window back as it was.
+Return = Callable[[], object]
+Stop = list[Return]
 
 
 class Trail:
     def __init__(self) -> None:
         self.behind: deque[Stop] = deque(maxlen=STEPS_KEPT)
         self.ahead: list[Stop] = []
+        self.changed = Event()
+        self.is_retracing = False
+        self._parts: list[Callable[[], Return]] = []
+        self._is_marked = False
 
-    def leave(self, here: Stop) -> None:
-        self.behind.append(here)
+    def take_along(self, remember: Callable[[], Return]) -> None:
+        """At each stop, `remember` gives the way to return to it."""
+        self._parts.append(remember)
+
+    def mark(self) -> None:
+        """Makes the present a stop that `go_back` returns to."""
+        if not (self._is_marked or self.is_retracing):
+            self.behind.append(self._here())
+            self.ahead.clear()
+            self.changed.emit()
+
+    @contextmanager
+    def one_step(self) -> Iterator[None]:
+        """However many parts move inside, Back undoes it all at once."""
+        self.mark()
+        was_marked = self._is_marked
+        self._is_marked = True
+        try:
+            yield
+        finally:
+            self._is_marked = was_marked
+
+    def go_back(self) -> None:
+        if self.behind:
+            self.ahead.append(self._here())
+            self._return_to(self.behind.pop())
+
+    def go_forward(self) -> None:
+        if self.ahead:
+            self.behind.append(self._here())
+            self._return_to(self.ahead.pop())
+
+    def clear(self) -> None:
+        self.behind.clear()
         self.ahead.clear()
+        self.changed.emit()
 
-    def back(self, here: Stop) -> Stop:
-        self.ahead.append(here)
-        return self.behind.pop()
+    def _here(self) -> Stop:
+        return [remember() for remember in self._parts]
 
-    def forward(self, here: Stop) -> Stop:
-        self.behind.append(here)
-        return self.ahead.pop()
+    def _return_to(self, stop: Stop) -> None:
+        self.is_retracing = True
+        try:
+            for put_back in stop:
+                put_back()
+        finally:
+            self.is_retracing = False
+        self.changed.emit()

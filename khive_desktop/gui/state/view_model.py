@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import Iterable
 from dataclasses import astuple
+from functools import partial
 from typing import Any, Literal
 
 import numpy as np
@@ -16,10 +17,12 @@ from khive_desktop.gui.state.camera import Camera, Pair, Points
 from khive_desktop.gui.state.events import Event
 from khive_desktop.gui.state.filters import Filters
 from khive_desktop.gui.state.links import Links
+from khive_desktop.gui.state.moments import Move, Outlook
 from khive_desktop.gui.state.newcomers import welcome
 from khive_desktop.gui.state.scene import Colouring, Scene, telling_colouring
-from khive_desktop.gui.state.trail import STEPS_KEPT, Move, Stop, Trail
+from khive_desktop.gui.state.trail import STEPS_KEPT, Return, Trail
 from khive_desktop.model.graph import Graph, Mask, Seqs, ViewState
+from khive_desktop.model.substrate import SEQ_STRIDE, Substrate
 
 Sizing = Literal["degree", "pagerank", "equal"]
 
@@ -34,6 +37,10 @@ class GraphView:
     """
 
     def __init__(self, graph: Graph | None = None) -> None:
+        self.trail = Trail()
+        self.trail.take_along(self._remember)
+        #: Where on the map its context menu is open.
+        self.pointed_at: Pair | None = None
         self.selection_changed, self.filters_changed, self.state_changed = Event(), Event(), Event()
         self.scene_changed, self.camera_changed, self.switched = Event(), Event(), Event()
         self.graph = graph or Graph.empty()
@@ -60,9 +67,9 @@ class GraphView:
         self.sizing: Sizing = settings.get("sizing", "degree")
         self._revealed_edges: list[int] = list(settings.get("revealed_edges", ()))
         self._guest_edges: list[int] = []
-        self.trail = Trail()
         self._moves: deque[Move] = deque(maxlen=STEPS_KEPT)
         self._switch(self.arrangement)
+        self.trail.clear()
         self.filters_changed.emit()
 
     def state(self, *, at_home: bool = False) -> ViewState:
@@ -85,6 +92,18 @@ class GraphView:
         self.arrangement.align(graph)
         self._changed()
         self.select(self.selected)
+
+    @property
+    def selected_nodes(self) -> Seqs:
+        return np.extract(self.selected % SEQ_STRIDE != Substrate.EDGE, self.selected)
+
+    @property
+    def has_only_nodes_selected(self) -> bool:
+        return len(self.selected_nodes) == len(self.selection)
+
+    @property
+    def has_one_node_selected(self) -> bool:
+        return len(self.selection) == 1 and self.has_only_nodes_selected
 
     def select(self, seqs: Iterable[int] | Seqs) -> None:
         """Seqs that are not in the graph are passed over."""
@@ -204,7 +223,7 @@ class GraphView:
 
     def show_only(self, seqs: Iterable[int] | Seqs) -> None:
         members = self.nodes_named(seqs)
-        self.mark_trail()
+        self.trail.mark()
         narrowed = self.arrangement.narrowed(members)
         narrowed.places.flags[members & ~self.passing_nodes()] |= REVEALED
         self.camera = None
@@ -218,7 +237,7 @@ class GraphView:
 
     def show_everything(self) -> None:
         """Returns to the whole graph, as it was last arranged, with nothing hidden."""
-        self.mark_trail()
+        self.trail.mark()
         self._overview.admit_all(self.graph)
         self._overview.dismiss_guests()
         if self.arrangement is not self._overview:
@@ -227,7 +246,7 @@ class GraphView:
 
     def go_home(self) -> None:
         if self.arrangement is not self.home or self.has_guests:
-            self.mark_trail()
+            self.trail.mark()
             self.camera = self._home_camera
             self._guest_edges = []
             self.home.dismiss_guests()
@@ -291,16 +310,6 @@ class GraphView:
         self.camera_changed.emit()
         self.state_changed.emit()
 
-    def mark_trail(self) -> None:
-        """Makes the present a stop that `go_back` returns to."""
-        self.trail.leave(self._here())
-
-    def go_back(self) -> None:
-        self._return_to(self.trail.back(self._here()))
-
-    def go_forward(self) -> None:
-        self._return_to(self.trail.forward(self._here()))
-
     def remember_places(self, nodes: Mask) -> None:
         """Call before a move that `undo_move` should take back."""
         if (known := nodes & self.places.placed).any():
@@ -317,10 +326,11 @@ class GraphView:
             self.arrangement.by_force = move.by_force
             self.move(move.seq, move.xy)
 
-    def _here(self) -> Stop:
-        return Stop(self.arrangement, self.places.seq, self.places.flags.copy(), self.camera, self.selection)
+    def _remember(self) -> Return:
+        here = Outlook(self.arrangement, self.places.seq, self.places.flags.copy(), self.camera, self.selection)
+        return partial(self._return_to, here)
 
-    def _return_to(self, stop: Stop) -> None:
+    def _return_to(self, stop: Outlook) -> None:
         stop.arrangement.align(self.graph)
         flags, rows = stop.arrangement.places.flags, self.graph.nodes.locate(stop.seq)
         flags[rows[rows >= 0]] = flags[rows[rows >= 0]] & PINNED | stop.flags[rows >= 0] & ~PINNED

@@ -1,4 +1,4 @@
-"""Takes erased records out of the typing that windows have kept; `gui/features/store/locking/desk.py` gives its shape."""
+"""Takes erased records out of the typing that windows keep. `gui/features/store/locking/desk.py` gives its shape."""
 
 from collections.abc import Iterable
 from typing import Any

@@ -31,36 +31,36 @@ async def test_keys_go_between_panes_and_tabs_and_work_the_canvas_and_the_table(
     async with sample as user:
         bench = user.bench
         await user.press("Right")
-        described = QAccessible.queryAccessibleInterface(bench.graph.canvas).text(QAccessible.Text.Description)
+        described = QAccessible.queryAccessibleInterface(user.map.canvas).text(QAccessible.Text.Description)
         assert heard == [described] == ["MIT, org, 10 edges"]
         await user.press("Shift+Right")
         assert heard[-1].endswith(". 2 selected")
         await user.press("Escape", "Right", ".")
         assert heard[-1].startswith("Edge: ")
 
-        panes = (bench.search, bench.tabs.bar, bench.views_panel, bench.filters, bench.tabs, bench.inspector)
+        panes = (bench.search, bench.tabs.bar, user.views_panel, user.filters, bench.tabs, user.inspector)
         holders = [pane for stop in stops_in(user.window) for pane in panes if pane.isAncestorOf(stop)]
         assert holders == sorted(holders, key=panes.index)
 
-        for pane in (bench.inspector, bench.search, bench.views_panel, bench.graph.canvas):
+        for pane in (user.inspector, bench.search, user.views_panel, user.map.canvas):
             await user.press("F6")
             assert has_keyboard(pane)
         await user.press("Shift+F6")
-        assert has_keyboard(bench.views_panel)
+        assert has_keyboard(user.views_panel)
 
         user.window.resize(ROOM)
-        (last := bench.filters.relations).setFocus()
+        (last := user.filters.relations).setFocus()
         await user.press("End")
         assert last.viewport().visibleRegion().contains(last.visualRect(last.currentIndex()).center())
-        assert bench.filters.verticalScrollBar().value() > 0
+        assert user.filters.verticalScrollBar().value() > 0
 
         await user.press("Ctrl+Tab", "Ctrl+Home", "Right", "Alt+Down")
-        assert has_keyboard(bench.table.grid)
-        assert (bench.table.model.text(0, 1), bench.table.grid.currentIndex().data()) == ("service", "document")
+        assert has_keyboard(user.table.grid)
+        assert (user.table.model.text(0, 1), user.table.grid.currentIndex().data()) == ("service", "document")
         await user.press("Shift+F10")
         assert isinstance(user.front, QMenu)
         await user.press("Escape", "Ctrl+PgUp", "Ctrl+PgUp")
-        assert bench.tabs.shown is bench.tabs.each[-1]
+        assert bench.tabs.shown is bench.places.tabs[-1]
 
         await user.press("Ctrl+Shift+T")
         await user.type("Read Note G")
@@ -70,16 +70,16 @@ async def test_keys_go_between_panes_and_tabs_and_work_the_canvas_and_the_table(
         page.complete_button.hide()
         assert has_keyboard(page.move_button)
 
-        await user.open_tab(bench.tabs.each[-1].title)
+        await user.open_tab(bench.places.tabs[-1].title)
         bench.tabs.bar.setFocus()
         await user.press("Left", "Left")
-        assert (bench.tabs.shown, has_keyboard(bench.tabs.bar)) == (bench.tabs.each[-3], True)
+        assert (bench.tabs.shown, has_keyboard(bench.tabs.bar)) == (bench.places.tabs[-3], True)
 
 
 async def test_the_shortcut_sheet_is_whole_and_the_menus_fit(sample):
     async with sample as user:
         window = user.window
-        assert [tab.title for tab in user.bench.tabs.each if tab.built is None]
+        assert [tab.title for tab in user.bench.places.tabs if tab.built is None]
         await user.press("F1")
         sheet, panes = on_the_sheet(user.front), user.bench.named_panes()
         assert len(sheet) == len(lines_of(window.commands.commands, panes))
@@ -122,6 +122,6 @@ async def test_the_panels_and_the_window_are_remembered_until_they_are_reset(ope
         await user.press("Shift+F9", "Right")
         assert widths() == []
         await user.press("F2")
-        assert has_keyboard(user.bench.inspector.page.name)
+        assert has_keyboard(user.inspector.page.name)
         await user.menu("View", "Panels", "Reset")
         assert (user.window.size(), widths()) == (usual_size, usual_widths)

@@ -75,7 +75,7 @@ class Tour:
 
     async def tabs(self):
         user, bench = self.user, self.user.bench
-        for tab in bench.tabs.each:
+        for tab in bench.places.tabs:
             tab.open()
             await user.rest()
             if tab.title == "Query":
@@ -87,8 +87,8 @@ class Tour:
 
     async def selections(self):
         """Each kind of selection has its own page of the inspector, and its own commands."""
-        user, bench = self.user, self.user.bench
-        bench.show_tab(0)
+        user = self.user
+        user.tab("Map").open()
         graph, ada = user.view.graph, user.seq("Ada Lovelace")
         for name, seqs in {
             "an entity": [ada],
@@ -103,13 +103,13 @@ class Tour:
                 if is_asking and command.id != "store.new" and command.enabled() and self._is_new(command.id):
                     user.window.run(command)
                     await self._follow(user.window)
-                    bench.show_tab(0)
+                    user.tab("Map").open()
 
     async def dialogs_for_files(self):
         """Those that open only once a file has been chosen."""
         user, bench, folder = self.user, self.user.bench, self._folder
         (table := folder / "people.csv").write_text("name,kind,born\nMary Somerville,person,1780\n")
-        bench.editing.import_files([table])
+        bench.requests.import_files.emit([table])
         await self._follow(user.window)
         user.view.select([user.seq("Ada Lovelace")])
         await user.rest()
@@ -118,7 +118,7 @@ class Tour:
         await self._follow(user.window)
         (notes := folder / "notes").mkdir()
         (notes / "Engines.md").write_text("See [[Looms]].")
-        bench.take_files([notes])
+        bench.requests.import_files.emit([notes])
         await self._follow(user.window)
         (repository := Repository(folder / "thesis")).publish([entity(1, "Jacquard loom")])
         await user.menu("File", "Graph in a git repository")

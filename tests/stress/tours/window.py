@@ -108,17 +108,17 @@ class Tour:
 
     async def type_in_the_tabs(self):
         user = self.user
-        for place in range(len(user.bench.tabs.each)):
-            user.bench.show_tab(place)
+        for tab in user.bench.places.tabs:
+            tab.open()
             await user.rest()
-            await self.fill(user.bench.tabs.currentWidget(), "Return")
+            await self.fill(user.pane, "Return")
             await self.answer()
         await user.fill((await user.open_tab("Query")).editor, f'MATCH (a) WHERE a.name CONTAINS "{MARKER}" RETURN a')
         await user.press("Ctrl+Return")
         await self.use_the_commands()
-        user.bench.show_tab(0)
+        user.tab("Map").open()
         await self.select(slice(1))
-        await self.fill(user.bench.inspector)
+        await self.fill(user.inspector)
 
     async def leave_in_every_way(self):
         """The first time with unsaved typing in the tabs and in a dialog."""

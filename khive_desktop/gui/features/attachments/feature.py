@@ -1,36 +1,30 @@
 """Attachments in the window: the inspector's section, drops, the preview and two commands."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 from khive_desktop.gui.features.attachments.acts import Acts
 from khive_desktop.gui.features.attachments.dialogs import CollectDialog, PreviewDialog
 from khive_desktop.gui.features.attachments.drops import Drops
 from khive_desktop.gui.features.attachments.section import AttachmentsSection
 from khive_desktop.gui.shell.commands import Command
-from khive_desktop.gui.shell.feature import Feature
+from khive_desktop.gui.shell.feature import Feature, Shell
+from khive_desktop.gui.shell.slots import InspectorSection
 from khive_desktop.model.records import Attachment
-
-if TYPE_CHECKING:
-    from khive_desktop.gui.shell.workbench import Workbench
 
 
 class AttachmentsFeature(Feature):
-    def __init__(self, bench: Workbench) -> None:
-        super().__init__(bench)
-        self._acts = Acts(self.session, bench)
+    def __init__(self, shell: Shell) -> None:
+        super().__init__(shell)
+        self._acts = Acts(self.session, shell.parent)
         self.section = AttachmentsSection(self.session, self._acts, self._preview)
-        bench.inspector.page.add_section(self.section, after="notes")
-        bench.inspector.page.showing.connect(self.section.show_for)
-        Drops(bench, self._acts)
+        shell.offers.inspector_sections.append(InspectorSection(self.section, after="notes"))
+        shell.requests.inspected.connect(self.section.show_for)
+        Drops(shell, self._acts)
 
     def commands(self) -> list[Command]:
         def is_one_node() -> bool:
-            return len(self.session.view.selection) == 1 and self.bench.editing.only_nodes_selected
+            return self.session.view.has_one_node_selected
 
         def collect() -> None:
-            CollectDialog(self.bench, self.session).open()
+            CollectDialog(self.shell.parent, self.session).open()
 
         attach = self._acts.ask_to_attach
         return [
@@ -40,5 +34,5 @@ class AttachmentsFeature(Feature):
 
     def _preview(self, row: Attachment) -> None:
         # A click may both choose and activate a row.
-        if not any(dialog.isVisible() for dialog in self.bench.findChildren(PreviewDialog)):
-            PreviewDialog(self.bench, self.session, self._acts, row).open()
+        if not any(dialog.isVisible() for dialog in self.shell.parent.findChildren(PreviewDialog)):
+            PreviewDialog(self.shell.parent, self.session, self._acts, row).open()

@@ -1,84 +1,85 @@
-"""The commands of an open store."""
-
-from __future__ import annotations
+"""The commands that change what is selected, and Undo and Redo."""
 
 from collections.abc import Callable
-from dataclasses import replace
-from functools import partial
-from typing import TYPE_CHECKING
 
+from khive_desktop.gui.features.editing.editing import Editing
 from khive_desktop.gui.shell.commands import Command
-from khive_desktop.gui.shell.moving_about import moving_commands
+from khive_desktop.gui.shell.feature import Feature, Shell
+from khive_desktop.gui.shell.slots import FirstStep
 from khive_desktop.model.records import shortened
 from khive_desktop.model.steps import Step
 
-if TYPE_CHECKING:
-    from khive_desktop.gui.shell.workbench import Workbench
+MOST_ANNOTATED = 1000
 
 
-def editing_commands(bench: Workbench) -> list[Command]:
-    """Those that act on the selection. The canvas and the table both offer them."""
-    edit, view = bench.editing, bench.session.view
-
-    def declare(
-        name: str, title: str, run: Callable[[], None], keys: str, icon: str, when: Callable[[], object], menu: str
-    ) -> Command:
-        section = "remove" if name == "delete" else "make"
-        shown = Command(f"edit.{name}", title, run, menu, section, (keys,), icon, lambda: bool(when()))
-        return replace(shown, on_canvas=True, in_context=True)
-
-    def one_node() -> bool:
-        return len(view.selection) == 1 and edit.only_nodes_selected
-
-    return [
-        declare("create", "New entity…", edit.create, "N", "plus", lambda: True, "Edit"),
-        declare("link", "Link…", edit.link, "L", "link-variant", lambda: edit.can_link, "Edit"),
-        declare("annotate", "Add a note…", edit.annotate, "A", "note-plus-outline", lambda: edit.can_annotate, "Edit"),
-        declare("rename", "Rename", bench.rename, "F2", "pencil-outline", one_node, "Edit"),
-        declare("tag", "Tag…", edit.tag, "Ctrl+T", "tag-outline", lambda: edit.any_node_selected, "Curate"),
-        declare("merge", "Merge…", edit.merge, "M", "call-merge", lambda: edit.can_merge, "Curate"),
-        declare("delete", "Delete", edit.delete, "Delete", "trash-can-outline", lambda: view.selection, "Edit"),
-    ]
+def _for_selection(
+    name: str,
+    title: str,
+    run: Callable[[], None],
+    *,
+    keys: str,
+    icon: str,
+    when: Callable[[], bool],
+    menu: str = "Edit",
+) -> Command:
+    section = "remove" if name == "delete" else "make"
+    return Command(f"edit.{name}", title, run, menu, section, (keys,), icon, when, on_canvas=True, in_context=True)
 
 
-def window_commands(bench: Workbench) -> list[Command]:
-    session, edit, panel = bench.session, bench.editing, bench.views_panel
+class EditingFeature(Feature):
+    pack = "kg"
 
-    def replay(verb: str, keys: tuple[str, ...], step: Callable[[], Step | None]) -> Command:
+    def __init__(self, shell: Shell) -> None:
+        super().__init__(shell)
+        self._editing = editing = Editing(self.session, shell.parent)
+        editing.created.connect(shell.requests.follow_record)
+        shell.requests.create_entity.connect(editing.create)
+        shell.requests.link_records.connect(editing.offer_relations)
+        shell.offers.first_steps += [
+            FirstStep(
+                "Add the sample", "About 150 entities. Undo takes them out.", "graph-outline", editing.add_sample
+            ),
+            FirstStep("Add an entity", "A person, a paper, an idea…", "plus-circle-outline", editing.create),
+        ]
+
+    def commands(self) -> list[Command]:
+        edit = self._editing
+        view = self.session.view
+
+        def can_link() -> bool:
+            return 1 <= len(view.selection) <= 2 and view.has_only_nodes_selected
+
+        def can_annotate() -> bool:
+            return 1 <= len(view.selection) <= MOST_ANNOTATED
+
+        def can_tag() -> bool:
+            return len(view.selected_nodes) > 0
+
+        def can_delete() -> bool:
+            return bool(view.selection)
+
+        return [
+            _for_selection("create", "New entity…", edit.create, keys="N", icon="plus", when=lambda: True),
+            _for_selection("link", "Link…", edit.link, keys="L", icon="link-variant", when=can_link),
+            _for_selection(
+                "annotate", "Add a note…", edit.annotate, keys="A", icon="note-plus-outline", when=can_annotate
+            ),
+            _for_selection("tag", "Tag…", edit.tag, keys="Ctrl+T", icon="tag-outline", when=can_tag, menu="Curate"),
+            _for_selection("delete", "Delete", edit.delete, keys="Delete", icon="trash-can-outline", when=can_delete),
+            self._replay("undo", ("Ctrl+Z",), lambda: self.session.standing.undo),
+            self._replay("redo", ("Ctrl+Shift+Z", "Ctrl+Y"), lambda: self.session.standing.redo),
+        ]
+
+    def _replay(self, verb: str, keys: tuple[str, ...], step: Callable[[], Step | None]) -> Command:
         def run() -> None:
-            session.background.spawn(session.do(f"desktop.{verb}"))
+            self.session.background.spawn(self.session.do(f"desktop.{verb}"))
 
         def subject() -> str:
             return shortened(found.name) if (found := step()) else ""
 
-        shown = Command(verb, verb.capitalize(), run, "Edit", "history", keys, verb, lambda: step() is not None)
-        return replace(shown, subject=subject)
+        def has_step() -> bool:
+            return step() is not None
 
-    def is_named() -> bool:
-        return bench.views.named is not None
-
-    def search() -> None:
-        bench.search.begin()
-
-    return [
-        Command("import", "Import…", edit.ask_to_import, "File", "transfer", ("Ctrl+I",), "import"),
-        Command("import.folder", "Import a folder…", bench.ask_to_import_folder, "File", "transfer", icon="import"),
-        Command("export", "Export…", edit.ask_to_export, "File", "transfer", ("Ctrl+E",), "export"),
-        replay("undo", ("Ctrl+Z",), lambda: session.standing.undo),
-        replay("redo", ("Ctrl+Shift+Z", "Ctrl+Y"), lambda: session.standing.redo),
-        Command("search", "Search or run a command", search, "Edit", "find", ("Ctrl+K", "Ctrl+F"), "magnify"),
-        *moving_commands(bench),
-        Command("view.save", "Save view as…", panel.ask_to_save, "View", "views", ("Ctrl+S",), "bookmark-plus-outline"),
-        Command("view.rename", "Rename view…", panel.ask_to_rename, "View", "views", enabled=is_named),
-        Command("view.delete", "Delete view", panel.delete_open_view, "View", "views", enabled=is_named),
-    ]
-
-
-def canvas_commands(bench: Workbench) -> list[Command]:
-    """The canvas's own commands, which bring it to the front when they are run from a menu or the palette."""
-
-    def run(command: Command) -> None:
-        bench.show_tab(0)
-        command.run()
-
-    return [replace(command, run=partial(run, command)) for command in bench.graph.commands()]
+        return Command(
+            verb, verb.capitalize(), run, "Edit", "history", keys, icon=verb, enabled=has_step, subject=subject
+        )

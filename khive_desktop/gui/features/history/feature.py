@@ -1,9 +1,6 @@
-"""The history tab, whose two pages are the steps and the trash."""
-
-from __future__ import annotations
+"""The History drawer, whose two pages are the steps and the trash."""
 
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QStackedWidget
@@ -11,19 +8,16 @@ from PySide6.QtWidgets import QStackedWidget
 from khive_desktop.gui.features.history.entries import Scope
 from khive_desktop.gui.features.history.steps import StepsPane
 from khive_desktop.gui.features.history.trash import TrashPane
-from khive_desktop.gui.kit.widgets import STRETCH, Segments, row
+from khive_desktop.gui.kit.widgets import STRETCH, Segments, button, row
 from khive_desktop.gui.shell.commands import Command
-from khive_desktop.gui.shell.feature import Feature
+from khive_desktop.gui.shell.feature import Feature, Shell
 from khive_desktop.gui.state.session import Session
-from khive_desktop.model.records import Edge, label_of, node_name
-
-if TYPE_CHECKING:
-    from khive_desktop.gui.shell.workbench import Workbench
+from khive_desktop.model.records import Edge, GraphRecord, label_of, node_name
 
 STEPS, TRASH = 0, 1
 
 
-class HistoryTab(QStackedWidget):
+class HistoryPane(QStackedWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.scope = Segments("History", ["Steps", "Trash"], self._turn)
@@ -52,25 +46,37 @@ class HistoryTab(QStackedWidget):
 
 
 class HistoryFeature(Feature):
-    def __init__(self, bench: Workbench) -> None:
-        super().__init__(bench)
-        self.tab = bench.tabs.add("History", self._build, wide=True)
-        bench.inspector.page.history.chosen.connect(self._show_for_record)
+    def __init__(self, shell: Shell) -> None:
+        super().__init__(shell)
+        self.drawer = shell.panels.add_drawer("History", self._build)
+        shell.add_to_top_bar(button("History", self.drawer.toggle, icon="history"))
+        shell.requests.show_step.connect(self._show_for_record)
 
     def commands(self) -> list[Command]:
-        return [Command("trash", "Trash", partial(self._open, TRASH), "Curate", "review", icon="trash-can-outline")]
+        return [
+            Command(
+                "history",
+                "History",
+                self.drawer.toggle,
+                "View",
+                "tabs",
+                ("Ctrl+H", "Ctrl+6"),
+                checked=lambda: self.drawer.is_open,
+            ),
+            Command("trash", "Trash", partial(self._open, TRASH), "Curate", "review", icon="trash-can-outline"),
+        ]
 
-    def _build(self) -> HistoryTab:
-        pane = HistoryTab(self.session)
-        pane.steps.chosen.connect(self.bench.show_on_canvas)
+    def _build(self) -> HistoryPane:
+        pane = HistoryPane(self.session)
+        pane.steps.chosen.connect(self.shell.requests.show_record)
         return pane
 
     def _open(self, page: int) -> None:
-        self.tab.pane.scope.buttons[page].setChecked(True)
-        self.tab.open()
+        self.drawer.pane.scope.buttons[page].setChecked(True)
+        self.drawer.open()
 
-    def _show_for_record(self, step_id: int) -> None:
-        if record := self.bench.inspector.record:
+    def _show_for_record(self, record: GraphRecord | None, step_id: int) -> None:
+        if record:
             self._open(STEPS)
             name = label_of(record) if isinstance(record, Edge) else node_name(record)
-            self.tab.pane.steps.show_step(step_id, Scope(record.seq, name=name))
+            self.drawer.pane.steps.show_step(step_id, Scope(record.seq, name=name))

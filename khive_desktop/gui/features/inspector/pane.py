@@ -5,12 +5,12 @@ from functools import partial
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from khive_desktop.gui.features.editing.editing import Editing
 from khive_desktop.gui.features.inspector.record import RecordPage
 from khive_desktop.gui.features.inspector.related import record_row
 from khive_desktop.gui.kit.sections import RelatedList
 from khive_desktop.gui.kit.theme import GAP_L, GAP_M
 from khive_desktop.gui.kit.widgets import STRETCH, button, column, follow_theme, holder, label, row, scrolling, sentence
+from khive_desktop.gui.shell.command_book import CommandBook
 from khive_desktop.gui.state.session import Session
 from khive_desktop.model.errors import StorageError
 from khive_desktop.model.records import Edge, Endpoint, GraphRecord
@@ -38,17 +38,23 @@ def _read(reader: Reader, seq: int) -> tuple[Endpoint | None, list[Endpoint], li
 class Inspector(QStackedWidget):
     """`chosen` gives the seq of a related record that was clicked."""
 
-    chosen, path_wanted = Signal(object), Signal()
+    chosen = Signal(object)
 
-    def __init__(self, session: Session, editing: Editing) -> None:
+    def __init__(self, session: Session, commands: CommandBook) -> None:
         super().__init__()
-        self._session, self._editing = session, editing
+        self._session, self._commands = session, commands
         self._wants_name = False
-        self.page = RecordPage(session, editing)
+        self.page = RecordPage(session, commands)
         self.heading, self.members = label(role="subtitle"), RelatedList("Selected")
-        self.merge_button, self.link_button = button("Merge…", editing.merge, "primary"), button("Link…", editing.link)
-        self.tag_button, self.delete_button = button("Tag…", editing.tag), button("Delete", editing.delete)
-        self.path_button = button("Find a path between them", self.path_wanted.emit)
+        self.merge_button, self.link_button = (
+            button("Merge…", partial(commands.run, "edit.merge"), "primary"),
+            button("Link…", partial(commands.run, "edit.link")),
+        )
+        self.tag_button, self.delete_button = (
+            button("Tag…", partial(commands.run, "edit.tag")),
+            button("Delete", partial(commands.run, "edit.delete")),
+        )
+        self.path_button = button("Find a path between them", partial(commands.run, "canvas.path"))
         self._advice, self._one, self._several = map(scrolling, (self._advice_page(), self.page, self._several_page()))
         self._fault = label(role="error", wrap=True)
         apology = column(label("This cannot be read", "subtitle"), self._fault, STRETCH, gap=GAP_L, margin=GAP_L)
@@ -85,7 +91,7 @@ class Inspector(QStackedWidget):
         )
 
     def _refresh(self) -> None:
-        session, editing = self._session, self._editing
+        session, commands = self._session, self._commands
         selection, graph = session.view.selection, session.graph
         if len(selection) == 1:
             session.background.latest(self, self._show(selection[0]))
@@ -95,10 +101,10 @@ class Inspector(QStackedWidget):
         self.setCurrentWidget(self._several if selection else self._advice)
         self.heading.setText(f"{len(selection):,} selected")
         self.members.show_rows(hash(selection[:2]), len(selection), lambda at: record_row(graph, selection[at]))
-        self.merge_button.setEnabled(editing.can_merge)
-        self.link_button.setEnabled(editing.can_link)
-        self.path_button.setVisible(len(selection) == 2 and editing.only_nodes_selected)
-        self.tag_button.setEnabled(editing.any_node_selected)
+        self.merge_button.setEnabled(commands.is_enabled("edit.merge"))
+        self.link_button.setEnabled(commands.is_enabled("edit.link"))
+        self.path_button.setVisible(len(selection) == 2 and session.view.has_only_nodes_selected)
+        self.tag_button.setEnabled(commands.is_enabled("edit.tag"))
 
     async def _show(self, seq: int) -> None:
         try:

@@ -6,8 +6,16 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QHeaderView, QLineEdit, QTreeWidget, QTreeWidgetItem, QWidget
 
 from khive_desktop.gui.kit.keyboard import follow_current_row
-from khive_desktop.gui.kit.widgets import as_tooltip, bind_key, column, configured, refusal_label, sentence, show_text
-from khive_desktop.gui.shell.actions import popup_menu
+from khive_desktop.gui.kit.widgets import (
+    as_tooltip,
+    bind_key,
+    column,
+    configured,
+    popup_menu,
+    refusal_label,
+    sentence,
+    show_text,
+)
 from khive_desktop.gui.state.session import Session
 from khive_desktop.gui.state.words import typed_value, value_text
 from khive_desktop.model.errors import KhiveError

@@ -1,13 +1,13 @@
 """The inspector's page for one entity, note or edge."""
 
 from collections.abc import Awaitable, Callable, Sequence
+from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent, QShowEvent, QWheelEvent
 from PySide6.QtWidgets import QComboBox, QListView, QWidget
 
-from khive_desktop.gui.features.editing.editing import Editing
 from khive_desktop.gui.features.inspector.other_values import OtherValues
 from khive_desktop.gui.features.inspector.properties import Properties
 from khive_desktop.gui.features.inspector.related import Surroundings, node_row
@@ -26,6 +26,7 @@ from khive_desktop.gui.kit.widgets import (
     sentence,
     show_text,
 )
+from khive_desktop.gui.shell.command_book import CommandBook
 from khive_desktop.gui.state.session import Session
 from khive_desktop.gui.state.words import list_text, typed_list, when
 from khive_desktop.model.errors import KhiveError
@@ -89,7 +90,7 @@ class RecordPage(QWidget):
 
     chosen, showing = Signal(object), Signal(object)
 
-    def __init__(self, session: Session, editing: Editing) -> None:
+    def __init__(self, session: Session, commands: CommandBook) -> None:
         super().__init__()
         self._session = session
         self.record: GraphRecord | None = None
@@ -104,7 +105,7 @@ class RecordPage(QWidget):
         for box in (self.entity_kind, self.variety):
             box.setProperty("role", "flat")
             box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
-        self.delete_button = icon_button("Delete", "trash-can-outline", editing.delete)
+        self.delete_button = icon_button("Delete", "trash-can-outline", partial(commands.run, "edit.delete"))
         self.name, self.aliases = (
             TextField(session, "Name", "", role="name"),
             label(role="muted", wrap=True, selectable=True),
@@ -121,8 +122,8 @@ class RecordPage(QWidget):
             "tags": Section("Tags", self.tags),
             "properties": Section("Properties", self.properties, add=("Add a property", self.properties.add)),
             "other values": self.other_values,
-            "edges": Section("Edges", self.edges, add=("Link…", editing.link)),
-            "notes": Section("Notes", self.notes, add=("Add a note…", editing.annotate)),
+            "edges": Section("Edges", self.edges, add=("Link…", partial(commands.run, "edit.link"))),
+            "notes": Section("Notes", self.notes, add=("Add a note…", partial(commands.run, "edit.annotate"))),
             "history": Section("History", self.history),
         }
         for listed in (self.ends, self.edges, self.notes):

@@ -47,7 +47,7 @@ def commands_of(pane: GraphPane) -> list[Command]:
 
 def _looking(pane: GraphPane) -> list[Command]:
     view, canvas = pane.view, pane.canvas
-    travel, zoom, parts = (partial(_declare, "View", section) for section in ("travel", "zoom", "canvas parts"))
+    zoom, parts = (partial(_declare, "View", section) for section in ("zoom", "canvas parts"))
 
     def toggle(name: str, widget: QWidget, keys: str) -> Command:
         return parts(
@@ -55,8 +55,6 @@ def _looking(pane: GraphPane) -> list[Command]:
         )
 
     return [
-        travel("back", "Back", view.go_back, "Alt+Left Backspace", "arrow-left", lambda: view.trail.behind),
-        travel("forward", "Forward", view.go_forward, "Alt+Right", "arrow-right", lambda: view.trail.ahead),
         zoom("zoom_in", "Zoom in", partial(canvas.zoom, _ZOOM_STEP), "+ =", "magnify-plus-outline"),
         zoom("zoom_out", "Zoom out", partial(canvas.zoom, 1 / _ZOOM_STEP), "-", "magnify-minus-outline"),
         zoom("fit", "Fit everything", partial(view.look, None), "0 Home", "fit-to-screen-outline"),

@@ -81,9 +81,9 @@ class Gestures(QObject):
         canvas, spot = self._canvas, _spot(event.position())
         canvas.setFocus()
         if event.button() == Button.BackButton and self._view.trail.behind:
-            self._view.go_back()
+            self._view.trail.go_back()
         elif event.button() == Button.ForwardButton and self._view.trail.ahead:
-            self._view.go_forward()
+            self._view.trail.go_forward()
         elif self._press is None:
             handle = canvas.handle_at(spot)
             seq = canvas.seq_at(spot) if handle is None else handle

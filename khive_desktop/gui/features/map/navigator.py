@@ -14,7 +14,7 @@ from khive_desktop.gui.features.map.arranger import Arranger
 from khive_desktop.gui.features.map.browsing import Way
 from khive_desktop.gui.features.map.canvas import Canvas
 from khive_desktop.gui.kit import theme
-from khive_desktop.gui.shell.actions import popup_menu
+from khive_desktop.gui.kit.widgets import popup_menu
 from khive_desktop.gui.state.arrangement import GUEST, PINNED
 from khive_desktop.gui.state.camera import Camera, Points
 from khive_desktop.model.graph import Mask
@@ -44,7 +44,7 @@ class Navigator(QObject):
 
     def jump_to(self, seq: int) -> None:
         view = self._view
-        view.mark_trail()
+        view.trail.mark()
         view.visit([seq])
         view.select([seq])
         if self.has_guest_selected():
@@ -91,7 +91,7 @@ class Navigator(QObject):
         view, seqs = self._view, self._view.graph.nodes.seq[nodes]
 
         def show() -> None:
-            view.mark_trail()
+            view.trail.mark()
             self._canvas.hold_still()
             wanted = np.concatenate([view.selected, seqs])
             # A small view that was all in sight stays so.
@@ -143,7 +143,7 @@ class Navigator(QObject):
         if path is None:
             self.message.emit("No path joins these two" + (" through the present filters." if view.filters else "."))
             return
-        view.mark_trail()
+        view.trail.mark()
         view.visit(path)
         view.select(path)
         self._canvas.hover(None)
@@ -156,7 +156,7 @@ class Navigator(QObject):
         self._hide(view.nodes_named(view.selected[view.graph.nodes.locate(view.selected) >= 0]) & view.shown)
 
     def _hide(self, nodes: Mask) -> None:
-        self._view.mark_trail()
+        self._view.trail.mark()
         self._view.hide(nodes)
         self.message.emit(f"Hid {counted(int(nodes.sum()), 'node')}. Alt+Left goes back.")
 

@@ -10,14 +10,12 @@ from PySide6.QtWidgets import QHBoxLayout, QToolButton, QWidget
 
 from khive_desktop.gui.features.map.drawing.inks import mixed
 from khive_desktop.gui.kit import theme
-from khive_desktop.gui.shell.actions import popup_menu, shortcut_of
+from khive_desktop.gui.kit.widgets import popup_menu
+from khive_desktop.gui.shell.actions import shortcut_of
 from khive_desktop.gui.shell.commands import Command
 
 # A command's id, or a menu's path with its icon. None is a gap.
 _BUTTONS = (
-    "canvas.back",
-    "canvas.forward",
-    None,
     "canvas.expand",
     ("Graph/Focus", "image-filter-center-focus"),
     "canvas.show_everything",

@@ -1,29 +1,23 @@
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 from khive_desktop.gui.features.meaning.model_dialog import ModelDialog
 from khive_desktop.gui.features.meaning.progress import IndexingProgress
 from khive_desktop.gui.features.meaning.similar import SimilarSection
 from khive_desktop.gui.shell.commands import Command
-from khive_desktop.gui.shell.feature import Feature
+from khive_desktop.gui.shell.feature import Feature, Shell
+from khive_desktop.gui.shell.slots import InspectorSection
 from khive_desktop.search import models
-
-if TYPE_CHECKING:
-    from khive_desktop.gui.shell.workbench import Workbench
 
 
 class MeaningFeature(Feature):
-    def __init__(self, bench: Workbench) -> None:
-        super().__init__(bench)
-        runtime, page = self.session.registry.runtime, bench.inspector.page
+    def __init__(self, shell: Shell) -> None:
+        super().__init__(shell)
+        runtime = self.session.registry.runtime
         self._meaning = runtime.meaning
         self.progress = IndexingProgress(runtime.meaning)
         self.similar = SimilarSection(self.session, self._offer_model)
-        bench.status.add(self.progress)
-        page.add_section(self.similar)
-        page.showing.connect(self.similar.show_for)
-        self.similar.rows.chosen.connect(page.chosen)
+        shell.status.add(self.progress)
+        shell.offers.inspector_sections.append(InspectorSection(self.similar))
+        shell.requests.inspected.connect(self.similar.show_for)
+        self.similar.rows.chosen.connect(shell.requests.follow_record)
         self._meaning.listeners.append(self._status_changed)
         runtime.warm_ann_index()
         self.session.background.spawn(self.session.read(runtime.search.names.learn_words))
@@ -40,7 +34,7 @@ class MeaningFeature(Feature):
         ]
 
     def _offer_model(self) -> None:
-        ModelDialog(self.bench, self._meaning).open()
+        ModelDialog(self.shell.parent, self._meaning).open()
 
     def _status_changed(self) -> None:
         self.progress.refresh()

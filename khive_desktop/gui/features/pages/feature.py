@@ -1,50 +1,50 @@
 """Reads and writes Markdown pages."""
 
-from __future__ import annotations
-
 from contextlib import suppress
-from typing import TYPE_CHECKING
 
 from khive_desktop.gui.features.pages.backlinks import Backlinks
 from khive_desktop.gui.features.pages.pane import PagePane
 from khive_desktop.gui.features.pages.section import PageSection
 from khive_desktop.gui.shell.commands import Command
-from khive_desktop.gui.shell.feature import Feature
+from khive_desktop.gui.shell.feature import Feature, Shell
+from khive_desktop.gui.shell.slots import FirstStep, InspectorSection
+from khive_desktop.gui.state.trail import Return
 from khive_desktop.model.errors import KhiveError
 from khive_desktop.model.records import Entity, GraphRecord
 from khive_desktop.model.steps import Author
 from khive_desktop.model.substrate import Substrate, substrate_of
 from khive_desktop.store.preferences import read_preference, write_preference
 
-if TYPE_CHECKING:
-    from khive_desktop.gui.shell.workbench import Workbench
-
 _LAST_READ = "open_page"
 
 
 class PagesFeature(Feature):
-    def __init__(self, bench: Workbench) -> None:
-        super().__init__(bench)
+    def __init__(self, shell: Shell) -> None:
+        super().__init__(shell)
         self.section, self.backlinks = PageSection(self.session), Backlinks(self.session)
-        self._tab = bench.tabs.add("Page", self._build_pane, wide=True)
+        self._tab = shell.places.place("Pages", "file-document-outline").add_tab(
+            "Pages", self._build_pane, keys="Ctrl+4", wide=True
+        )
+        self.session.view.trail.take_along(self._remember)
         self._is_selection_new = self._has_turned = False
         self._last_read = 0
         self.session.background.spawn(self._recall())
         #: The entity that a search last led to, and the words that it found in its text.
         self._found = (0, "")
         self.session.view.selection_changed.subscribe(self._selection_changed)
-        bench.tabs.currentChanged.connect(self._catch_up)
-        bench.search.divert = self._open_found
-        bench.graph.navigator.open_requested.connect(self._open_selected)
-        bench.inspector.page.add_section(self.section, before="tags")
-        bench.inspector.page.add_section(self.backlinks, before="edges")
-        bench.inspector.page.showing.connect(self._inspect)
-        bench.empty_page.offer(
-            "Write a page", "Markdown with [[links]], kept in the store", "pencil-outline", self.new_page
+        shell.places.changed.connect(self._catch_up)
+        shell.search.divert = self._open_found
+        shell.offers.inspector_sections.append(InspectorSection(self.section, before="tags"))
+        shell.offers.inspector_sections.append(InspectorSection(self.backlinks, before="edges"))
+        shell.requests.inspected.connect(self._inspect)
+        shell.offers.first_steps.append(
+            FirstStep("Write a page", "Markdown with [[links]], kept in the store", "pencil-outline", self.new_page)
         )
-        self.section.chosen.connect(bench.inspector.chosen)
+        self.section.chosen.connect(shell.requests.follow_record)
         self.section.opened.connect(self._open)
-        self.backlinks.view.followed.connect(lambda destination: bench.inspector.chosen.emit(destination.entity.seq))
+        self.backlinks.view.followed.connect(
+            lambda destination: shell.requests.follow_record.emit(destination.entity.seq)
+        )
 
     @property
     def pane(self) -> PagePane:
@@ -79,25 +79,29 @@ class PagesFeature(Feature):
 
     def _build_pane(self) -> PagePane:
         pane = PagePane(self.session)
-        pane.chosen.connect(self.bench.show_on_canvas)
+        pane.chosen.connect(self.shell.requests.show_record)
         return pane
 
     @property
     def _is_in_front(self) -> bool:
-        return self.bench.tabs.shown is self._tab
+        return self._tab.is_shown
+
+    def _remember(self) -> Return:
+        return self._tab.built.remember() if self._tab.built else lambda: None
 
     def _selection_changed(self) -> None:
         self._is_selection_new = not self._is_in_front
 
     def _catch_up(self) -> None:
         """The tab turns to the page that was selected while it was behind, or at first to the one last read."""
-        if not self._is_in_front:
+        if not self._is_in_front or self.session.view.trail.is_retracing:
             return
         selection = self.session.view.selection
         if self._is_selection_new and selection and self.session.graph.has_page(selection[0]):
-            self._open_selected()
+            self._is_selection_new = False
+            self._turn_to(selection[0])
         elif not self._has_turned and self.session.graph.has_page(self._last_read):
-            self._open_entity(self._last_read)
+            self.session.background.spawn(self.pane.show_page_of(self._last_read))
         self._has_turned = True
 
     async def _recall(self) -> None:
@@ -116,7 +120,8 @@ class PagesFeature(Feature):
 
     def _bring_to_front(self) -> PagePane:
         self._is_selection_new, self._has_turned = False, True
-        pane = self._tab.open()
+        with self.session.view.trail.one_step():
+            pane = self._tab.open(beside=True)
         # So that nothing is typed into the last page while the next one loads.
         pane.backlinks.setFocus()
         return pane
@@ -128,5 +133,9 @@ class PagesFeature(Feature):
         self._open_entity(self.session.view.selection[0])
 
     def _open_entity(self, seq: int) -> None:
+        self._bring_to_front()
+        self._turn_to(seq)
+
+    def _turn_to(self, seq: int) -> None:
         (found, words), self._found = self._found, (0, "")
-        self.session.background.spawn(self._bring_to_front().show_page_of(seq, sought=words * (found == seq)))
+        self.session.background.spawn(self.pane.show_page_of(seq, sought=words * (found == seq)))

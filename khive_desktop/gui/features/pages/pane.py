@@ -1,7 +1,8 @@
 """The Page tab: a page written here, with its preview, or a file's page, between the list and the backlinks."""
 
+from collections.abc import Coroutine
 from functools import partial
-from typing import NamedTuple
+from typing import Any
 
 from PySide6.QtCore import QEvent, Qt, QTimer, Signal
 from PySide6.QtGui import QHideEvent, QKeyEvent, QKeySequence, QShowEvent
@@ -33,6 +34,7 @@ from khive_desktop.gui.kit.widgets import (
     set_role,
 )
 from khive_desktop.gui.state.session import Session
+from khive_desktop.gui.state.trail import Return
 from khive_desktop.model.errors import KhiveError
 from khive_desktop.model.pages import is_placeholder
 from khive_desktop.model.records import Entity
@@ -45,12 +47,6 @@ _TREE_WIDTH, _BACKLINKS_WIDTH, _READABLE_WIDTH = 220, 270, 760
 _WRITE, _BOTH, _READ = range(3)
 
 
-class _Visit(NamedTuple):
-    entity: Entity
-    note_id: str
-    scrolled: int
-
-
 class PagePane(QWidget):
     """`chosen` gives the seq of an entity to show on the canvas."""
 
@@ -61,8 +57,6 @@ class PagePane(QWidget):
         self._session, self.open = session, OpenPage(session)
         self._is_text_typed = self._is_title_typed = False
         self._text, self._characters = "", _CHARACTERS
-        self._behind: list[_Visit] = []
-        self._ahead: list[_Visit] = []
         self.title = QLineEdit(placeholderText=UNTITLED)
         self.title.setAccessibleName("Title")
         self.title.setProperty("role", "name")
@@ -72,8 +66,6 @@ class PagePane(QWidget):
         self.state = ElidedLabel("muted")
         self.tree = PageTree(session)
         self.find_bar = FindBar(lambda: self.preview if self.editor.isHidden() else self.editor)
-        self.back_button = icon_button("Back", "arrow-left", partial(self._retrace, self._behind, self._ahead))
-        self.forward_button = icon_button("Forward", "arrow-right", partial(self._retrace, self._ahead, self._behind))
         self.file_button = button(
             "Open in your editor", lambda: open_in_editor(session, self.open.page), icon="open-in-new"
         )
@@ -92,9 +84,9 @@ class PagePane(QWidget):
         halves.addWidget(self.editor)
         halves.addWidget(self._reading)
         halves.setSizes([1000, 1000])
-        top = row(self.back_button, self.forward_button, self.state, self.modes, self.file_button, self.graph_button)
+        top = row(self.state, self.modes, self.file_button, self.graph_button)
         top.setStretchFactor(self.state, 1)
-        new = icon_button("New page", "plus", lambda: self._session.background.spawn(self.show_page(None)))
+        new = icon_button("New page", "plus", lambda: self._go(self.show_page(None)))
         heading = row(GAP_S, label("Pages", "heading"), STRETCH, new, gap=0)
         listing = holder(column(heading, self.tree, gap=0, margin=GAP_S))
         listing.setFixedWidth(_TREE_WIDTH)
@@ -120,9 +112,7 @@ class PagePane(QWidget):
         self.title.returnPressed.connect(self.editor.setFocus)
         for view in (self.preview, self.backlinks.view):
             view.followed.connect(lambda destination: self._session.background.spawn(self._follow(destination)))
-        self.tree.chosen.connect(lambda seq, note_id: self._session.background.spawn(self.show_page_of(seq, note_id)))
-        bind_key(self, "Alt+Left", self.back_button.click, "The page before", within=True)
-        bind_key(self, "Alt+Right", self.forward_button.click, "The page after", within=True)
+        self.tree.chosen.connect(lambda seq, note_id: self._go(self.show_page_of(seq, note_id)))
         bind_key(self, "F3", self.find_bar.begin, "Find in the page (also Ctrl+F)", within=True)
         self._session.changed.subscribe(self._store_changed)
 
@@ -142,29 +132,39 @@ class PagePane(QWidget):
 
     async def show_page(self, entity: Entity | None, note_id: str | None = None, anchor: str = "") -> None:
         """With no entity, a new page. If what was typed cannot be saved, it stays, and this raises."""
-        left = await self._leave_for(entity, note_id)
-        if left and left[:2] != (self.open.entity, self.open.page.note_id):
-            self._behind.append(left)
-            self._ahead.clear()
-            self._arrange()
-        self.preview.go_to(anchor)
-
-    async def _leave_for(self, entity: Entity | None, note_id: str | None) -> _Visit | None:
-        # What was typed meanwhile would belong to neither page.
-        self.editor.setReadOnly(True)
-        try:
-            await self.save()
-            scrolled = self.preview.verticalScrollBar().value()
-            left = self.open.entity and _Visit(self.open.entity, self.open.page.note_id, scrolled)
-            self.find_bar.look_for("")
-            await self._turn_to(entity, note_id)
-        finally:
-            self.editor.setReadOnly(False)
+        await self._leave_for(entity, note_id)
         if self.open.entity:
             self._session.view.select([self.open.entity.seq])
         if not self.tree.hasFocus() or entity is None:
             self.setFocus()
-        return left
+        self.preview.go_to(anchor)
+
+    def remember(self) -> Return:
+        """The way back to the page that is open, at the place where it is being read."""
+        entity = self.open.entity
+        note_id = self.open.page.note_id
+        scrolled = self.preview.verticalScrollBar().value()
+
+        async def go_back() -> None:
+            if entity and note_id != self.open.page.note_id:
+                await self._leave_for(entity, note_id)
+                self.preview.verticalScrollBar().setValue(scrolled)
+
+        return lambda: self._session.background.latest("retracing", go_back())
+
+    def _go(self, turning: Coroutine[Any, Any, None]) -> None:
+        self._session.view.trail.mark()
+        self._session.background.spawn(turning)
+
+    async def _leave_for(self, entity: Entity | None, note_id: str | None) -> None:
+        # What was typed meanwhile would belong to neither page.
+        self.editor.setReadOnly(True)
+        try:
+            await self.save()
+            self.find_bar.look_for("")
+            await self._turn_to(entity, note_id)
+        finally:
+            self.editor.setReadOnly(False)
 
     async def _turn_to(self, entity: Entity | None, note_id: str | None) -> None:
         async with self.open.turn:
@@ -284,8 +284,6 @@ class PagePane(QWidget):
         self.title.setReadOnly(is_fixed)
         self.file_button.setVisible(is_file)
         self.graph_button.setEnabled(self.open.entity is not None)
-        self.back_button.setEnabled(bool(self._behind))
-        self.forward_button.setEnabled(bool(self._ahead))
         self._sheet.setMaximumWidth(_READABLE_WIDTH * (2 if mode == _BOTH else 1))
         self.setFocusProxy(self.preview if mode == _READ else self.editor if self.open.entity else self.title)
         self.find_bar.refresh()
@@ -298,17 +296,6 @@ class PagePane(QWidget):
         if self.open.entity:
             self.chosen.emit(self.open.entity.seq)
 
-    def _retrace(self, taken_from: list[_Visit], added_to: list[_Visit]) -> None:
-        async def go() -> None:
-            if taken_from:
-                visit = taken_from[-1]
-                added_to.extend(filter(None, [await self._leave_for(visit.entity, visit.note_id)]))
-                del taken_from[-1:]
-                self.preview.verticalScrollBar().setValue(visit.scrolled)
-                self._arrange()
-
-        self._session.background.again(id(taken_from), go)
-
     async def _follow(self, destination: Destination) -> None:
         """A file's unresolved link is for the user's editor to fill, so it leads to the canvas."""
         entity = destination.entity
@@ -317,6 +304,7 @@ class PagePane(QWidget):
             return
         pages = await self._session.read(partial(pages_of, entity=entity))
         if pages or (is_placeholder(entity) and not self.open.page.file):
+            self._session.view.trail.mark()
             await self.show_page(entity, None, destination.anchor)
         else:
             self.chosen.emit(entity.seq)

@@ -1,37 +1,33 @@
 """Joins tasks to the workbench."""
 
-from __future__ import annotations
-
 from functools import partial
-from typing import TYPE_CHECKING
 
 from khive_desktop.gui.features.tasks.desk import Desk
 from khive_desktop.gui.features.tasks.dialogs import TaskDialog
 from khive_desktop.gui.features.tasks.pane import TasksPane
 from khive_desktop.gui.features.tasks.section import TasksSection
 from khive_desktop.gui.shell.commands import Command
-from khive_desktop.gui.shell.feature import Feature
+from khive_desktop.gui.shell.feature import Feature, Shell
+from khive_desktop.gui.shell.slots import InspectorSection
 from khive_desktop.model.records import Node
 from khive_desktop.packs.gtd.task import Task
 from khive_desktop.store.reader import Reader
-
-if TYPE_CHECKING:
-    from khive_desktop.gui.shell.workbench import Workbench
 
 
 class TasksFeature(Feature):
     pack = "gtd"
 
-    def __init__(self, bench: Workbench) -> None:
-        super().__init__(bench)
-        self._desk = Desk(bench.session)
-        self.tab = bench.tabs.add("Tasks", self._build, wide=True)
+    def __init__(self, shell: Shell) -> None:
+        super().__init__(shell)
+        self._desk = Desk(shell.session)
+        self.tab = shell.places.place("Tasks", "check-circle-outline").add_tab(
+            "Tasks", self._build, keys="Ctrl+0", wide=True
+        )
         self.section = TasksSection(self._desk, lambda: self.session.background.spawn(self._add_about()), self._go_to)
-        bench.inspector.page.add_section(self.section)
-        bench.inspector.page.showing.connect(self.section.show_for)
+        shell.offers.inspector_sections.append(InspectorSection(self.section))
+        shell.requests.inspected.connect(self.section.show_for)
 
     def commands(self) -> list[Command]:
-        bench, session = self.bench, self.session
         return [
             Command("tasks.new", "New task", self._new, "Edit", "tasks", ("Ctrl+Shift+T",), "check-circle-outline"),
             Command(
@@ -40,7 +36,7 @@ class TasksFeature(Feature):
                 self._add_about,
                 "Edit",
                 "tasks",
-                enabled=lambda: len(session.view.selection) == 1 and bench.editing.only_nodes_selected,
+                enabled=lambda: self.session.view.has_one_node_selected,
                 in_context=True,
             ),
         ]
@@ -51,7 +47,7 @@ class TasksFeature(Feature):
 
     def _build(self) -> TasksPane:
         pane = TasksPane(self._desk)
-        pane.page.chosen.connect(self.bench.show_on_canvas)
+        pane.page.chosen.connect(self.shell.requests.show_record)
         return pane
 
     def _new(self) -> None:
@@ -63,4 +59,4 @@ class TasksFeature(Feature):
     async def _add_about(self) -> None:
         for seq in self.session.view.selection[:1]:
             if isinstance(record := await self.session.read(partial(Reader.record, seq=seq)), Node):
-                TaskDialog(self.bench, self._desk, record).open()
+                TaskDialog(self.shell.parent, self._desk, record).open()

@@ -23,12 +23,12 @@ from khive_desktop.gui.kit.widgets import (
     holder,
     icon_button,
     label,
+    popup_menu,
     row,
     set_role,
     show_text,
     without_mnemonics,
 )
-from khive_desktop.gui.shell.actions import popup_menu
 from khive_desktop.gui.state.words import list_text, typed_list, when
 from khive_desktop.model.records import Node, is_live, node_name, shortened, tags_of
 from khive_desktop.packs.gtd.dependencies import Blocker, dependencies_of
@@ -54,7 +54,7 @@ class TaskPage(QWidget):
 
     def __init__(self, desk: Desk) -> None:
         super().__init__()
-        self._desk, self._tasks = desk, desk.session.tasks
+        self._desk, self._background = desk, desk.session.background
         self.task: Task | None = None
         self._subject: Node | None = None
         field = partial(TextField, desk.session)

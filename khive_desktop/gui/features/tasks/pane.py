@@ -43,7 +43,7 @@ def tick_icon(task: Task) -> QIcon:
 class TasksPane(QSplitter):
     def __init__(self, desk: Desk) -> None:
         super().__init__(handleWidth=1, childrenCollapsible=False)
-        self._desk, self._tasks = desk, desk.session.tasks
+        self._desk, self._background = desk, desk.session.background
         # The id of the task to go to, once it is listed.
         self._wanted: str | None = None
         self.shelves = configured(QListWidget(), accessibleName="Lists of tasks", minimumWidth=150)

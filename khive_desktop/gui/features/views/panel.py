@@ -7,8 +7,7 @@ from khive_desktop.gui.kit import theme
 from khive_desktop.gui.kit.dialog import LineDialog
 from khive_desktop.gui.kit.rows import TwoLines
 from khive_desktop.gui.kit.theme import GAP_M, GAP_S
-from khive_desktop.gui.kit.widgets import STRETCH, column, configured, follow_theme, icon_button, label, row
-from khive_desktop.gui.shell.actions import popup_menu
+from khive_desktop.gui.kit.widgets import STRETCH, column, configured, follow_theme, icon_button, label, popup_menu, row
 from khive_desktop.gui.state.saved_views import SavedViews
 from khive_desktop.gui.state.session import Session
 from khive_desktop.model.records import View

@@ -9,7 +9,7 @@ async def test_an_agent_proposes_the_owner_approves_and_the_agent_reads_it_back(
     async with opened() as user, over_mcp(store_path, "--actor", "scout") as agent:
         assert await agent.result('search(kind="entity", query="tides")') == []
         proposal = await agent.result(proposal_of("Tides"))
-        await until(lambda: user.bench.tabs.bar.tabText(2) == "Proposals  1")
+        await until(lambda: user.tab("Proposals").count == 1)
         await user.open_tab("Proposals")
         assert user.sees("Add Tides")
         assert user.sees("scout")

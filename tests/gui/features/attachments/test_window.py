@@ -33,13 +33,12 @@ async def test_a_file_dropped_on_a_record_is_attached_and_one_dropped_elsewhere_
     async with opened() as user:
         for name in ("Ada", "Charles"):
             await user.do("create", kind="person", name=name)
-        bench = user.bench
-        assert await drop(user, files["node"], bench.graph.mouse_target, user.spot("Ada")) == "Drop to attach to “Ada”"
-        await drop(user, files["inspector"], bench.inspector.page.text.edit)
+        assert await drop(user, files["node"], user.map.mouse_target, user.spot("Ada")) == "Drop to attach to “Ada”"
+        await drop(user, files["inspector"], user.inspector.page.text.edit)
         assert (listed(user), (await user.record("Ada")).description) == (["node.csv", "inspector.csv"], None)
         grid = (await user.open_tab("Table")).grid
         await drop(user, files["row"], grid.viewport(), grid.visualRect(grid.model().index(1, 0)).center())
-        assert (bench.inspector.record.name, listed(user)) == ("Charles", ["row.csv"])
+        assert (user.inspector.record.name, listed(user)) == ("Charles", ["row.csv"])
         await drop(user, files["elsewhere"], grid.viewport())
         assert isinstance(user.front, ImportDialog)
 

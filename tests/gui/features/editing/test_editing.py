@@ -27,8 +27,8 @@ async def test_an_entity_is_made_where_the_canvas_was_double_clicked(opened):
         assert user.sees("blank")
         await user.type("Entropy")
         await user.press("Return")
-        assert user.bench.inspector.record.name == "Entropy"
-        await user.double_click(user.bench.graph.mouse_target, QPoint(120, 140))
+        assert user.inspector.record.name == "Entropy"
+        await user.double_click(user.map.mouse_target, QPoint(120, 140))
         await user.type("entropy")
         assert user.sees("You already have “Entropy”")
         await user.press("Return")
@@ -79,7 +79,7 @@ async def test_an_edge_is_edited_annotated_and_deleted(opened):
         a, b = await add(user, Heat="concept", Entropy="concept")
         edge = await user.do("link", source_id=b["id"], target_id=a["id"], relation="extends", metadata={"page": 3})
         await user.press("0")
-        canvas, page = user.bench.graph.mouse_target, user.bench.inspector.page
+        canvas, page = user.map.mouse_target, user.inspector.page
         await user.click(canvas, (user.spot("Heat") + user.spot("Entropy")) / 2)
         await user.fill(page.weight.edit, "lots")
         await user.press("Return")
@@ -107,7 +107,7 @@ async def test_the_inspector_edits_an_entity(opened):
     async with opened() as user:
         await user.do("create", kind="person", name="Ada", properties={"born": 1815, "code": "007"})
         await user.find("Ada")
-        page = user.bench.inspector.page
+        page = user.inspector.page
         await user.press("F2")
         await user.type(" ")
         await user.press("Return")
@@ -134,12 +134,12 @@ async def test_typing_is_saved_to_its_own_record_when_the_selection_moves(opened
     async with opened() as user:
         await add(user, Heat="concept", Entropy="concept")
         await user.find("Heat")
-        await user.fill(user.bench.inspector.page.text.edit, "Energy in transit")
+        await user.fill(user.inspector.page.text.edit, "Energy in transit")
         await user.do("create", kind="concept", name="Work")
         user.view.select([user.seq("Entropy")])
         await user.rest()
         assert [(await user.record(name)).description for name in ("Heat", "Entropy")] == ["Energy in transit", None]
-        assert user.bench.inspector.page.text.edit.text() == ""
+        assert user.inspector.page.text.edit.text() == ""
 
 
 async def test_the_context_menu_deletes_and_undo_and_redo_follow(sample):
@@ -162,7 +162,7 @@ async def test_the_palette_runs_commands(sample):
         await user.find("qqqq")
         assert user.bench.search.results.item(0).text().startswith("Nothing matches")
         await user.press("Esc")
-        assert user.bench.graph.canvas.hasFocus()
+        assert user.map.canvas.hasFocus()
 
 
 async def test_no_two_commands_share_a_shortcut_and_each_is_in_a_menu(sample):
@@ -198,7 +198,7 @@ async def test_keys_work_in_an_empty_store_and_beside_the_inspectors_own(opened)
         await user.do("update", id="Heat", properties={"unit": "joule"})
         await user.open_tab("Health")
         await user.find("Heat")
-        assert user.bench.graph.isVisible()
+        assert user.map.isVisible()
         await user.press("Delete")
         assert user.names() == []
 
@@ -218,7 +218,7 @@ async def test_a_relation_with_a_meaning_is_stored_only_if_it_was_chosen(opened,
     async with opened() as user:
         new, _ = await add(user, New="document", Old="document")
         user.view.select([user.seq("New"), user.seq("Old")])
-        user.bench.graph.setFocus()
+        user.map.setFocus()
         await user.press("L")
         await user.type(typed)
         await user.press(*keys, "Return")
@@ -233,9 +233,9 @@ async def test_a_word_that_the_inspector_does_not_list_changes_no_relation(opene
         user.view.select(user.view.graph.edges.seq)
         await user.rest()
         for typed, stored in (("contradicts", "extends"), ("conta", "contains")):
-            user.bench.inspector.page.variety.setFocus()
+            user.inspector.page.variety.setFocus()
             await user.press("Space")
-            listed = user.bench.inspector.page.variety.view()
+            listed = user.inspector.page.variety.view()
             QTest.keyClicks(listed, typed)
             QTest.keyClick(listed, Qt.Key.Key_Return)
             await user.rest()

@@ -13,7 +13,7 @@ async def test_an_old_merge_is_read_and_taken_back_while_later_work_stays(sample
         edges = user.edges()
         await user.do("desktop.merge", into_id=kept.id, from_ids=[gone.id])
         await user.do("update", id=kept.id, properties={"school": "Sherborne"})
-        steps = (await user.open_tab("History")).steps
+        steps = (await user.open_history()).steps
         assert user.sees("Sherborne")
         await user.press("Down")
         assert user.sees("Merged away")
@@ -30,7 +30,7 @@ async def test_a_clash_names_the_later_step_and_leads_to_it(opened):
         made = await user.do("create", kind="concept", name="One")
         for name in ("Two", "Three"):
             await user.do("update", id=made["id"], name=name)
-        steps = (await user.open_tab("History")).steps
+        steps = (await user.open_history()).steps
         await user.press("Down")
         await user.push("Take this step back")
         assert user.names() == ["Three"]
@@ -43,8 +43,8 @@ async def test_the_inspector_leads_to_one_records_history(sample):
         await user.do("create", kind="concept", name="Unrelated")
         await user.do("update", id="Linux", description="An operating system.")
         await user.find("Grace Hopper")
-        await user.click_row(user.bench.inspector.page.history.list, 0)
-        steps = user.bench.tabs.currentWidget().steps
+        await user.click_row(user.inspector.page.history.list, 0)
+        steps = user.bench.panels.drawers[0].pane.steps
         assert listed(steps) == ["Add the sample graph"]
         await user.push("Show all")
         assert len(listed(steps)) == 3
@@ -54,7 +54,7 @@ async def test_a_step_is_found_by_its_words(opened):
     async with opened() as user:
         for name in ("Gödel", "Escher", "Bach"):
             await user.do("create", kind="person", name=name)
-        steps = (await user.open_tab("History")).steps
+        steps = (await user.open_history()).steps
         await user.fill(steps.words, "GODEL")
         await user.push("Take this step back")
         assert user.names() == ["Bach", "Escher"]
@@ -67,7 +67,7 @@ async def test_the_trash_restores_and_erases(opened):
         made = await user.do("create", kind="concept", items=[{"name": name} for name in ("A", "B", "Secret")])
         await user.do("desktop.delete", ids=[each["result"]["id"] for each in made["results"]])
         await user.menu("Curate", "Trash")
-        trash = user.bench.tabs.currentWidget().trash
+        trash = user.bench.panels.drawers[0].pane.trash
         await user.click_row(trash.listing.list, 0)
         await user.click_row(trash.listing.list, 1, modifiers=SHIFT)
         await user.push("Restore")
@@ -96,7 +96,7 @@ async def test_narrowed_to_a_record_only_its_part_is_taken_back(opened):
     async with opened() as user:
         await merge_three_groups(user)
         await user.find("Kurt Gödel")
-        await user.click_row(user.bench.inspector.page.history.list, 0)
+        await user.click_row(user.inspector.page.history.list, 0)
         assert user.sees("Part 2 of 3")
         await user.push("Take this part back")
         assert user.names() == ["Ada Lovelace", "Alan Turing", "Herr Warum", "Kurt Gödel"]
@@ -110,7 +110,7 @@ async def test_narrowed_to_a_record_only_its_part_is_taken_back(opened):
 async def test_parts_are_listed_and_found_by_the_names_that_were_merged_away(opened):
     async with opened() as user:
         await merge_three_groups(user)
-        steps = (await user.open_tab("History")).steps
+        steps = (await user.open_history()).steps
         await user.push("List its 3 parts")
         assert listed(steps) == [f"Merge 2 people into “{n}”" for n in ("Ada Lovelace", "Kurt Gödel", "Alan Turing")]
         await user.push("Show all")
@@ -131,12 +131,12 @@ async def test_a_spell_of_typing_is_one_step_and_leaving_the_page_ends_it(opened
                 await until(lambda: pane.open.page.text == pane.editor.text())
 
         await write("The sun ", "rose over [[Paris]]")
-        await user.open_tab("History")
+        await user.open_history()
         await user.open_tab("Page")
         await user.click(pane.editor.viewport())
         await user.press("Ctrl+End")
         await write(" and ", "set.")
-        steps = (await user.open_tab("History")).steps
+        steps = (await user.open_history()).steps
         assert listed(steps) == ["Edit the page “Diary”", "Write the page “Diary”"]
         await user.click_row(steps.listing.list, 0)
         await user.push("Take this step back")

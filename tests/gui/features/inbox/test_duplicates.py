@@ -18,7 +18,7 @@ async def test_merge_skip_and_reject_are_one_key_each_and_undo_brings_the_group_
         pane = await user.open_tab("Duplicates")
         first, second, third, *_ = found = groups(user)
         assert user.sees("Why: ")
-        assert user.bench.tabs.bar.tabText(user.bench.tabs.currentIndex()) == f"Duplicates  {len(found)}"
+        assert user.tab("Duplicates").count == len(found)
         await user.press("S")
         assert pane.shown.seqs == second
         await user.press("M")
@@ -62,7 +62,7 @@ async def test_all_the_certain_ones_merge_in_one_step(opened):
 async def test_a_scan_can_be_cancelled(sample):
     async with sample as user:
         pane = user.bench.findChild(DuplicatesPane)
-        user.bench.tabs.setCurrentWidget(pane)
+        user.tab("Duplicates").open()
         pane.cancel.click()
         await user.rest()
         assert user.sees("The scan was stopped")
@@ -72,8 +72,8 @@ async def test_the_filters_narrow_the_groups(sample):
     async with sample as user:
         await user.open_tab("Duplicates")
         everything = groups(user)
-        await user.open_tab("Graph")
-        await user.click_row(user.bench.filters.kinds, 0)
+        await user.open_tab("Map")
+        await user.click_row(user.filters.kinds, 0)
         await user.open_tab("Duplicates")
         assert user.sees("within the graph's filters")
         assert user.view.filters.hidden_kinds == {"person"}

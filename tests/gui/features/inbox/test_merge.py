@@ -22,11 +22,9 @@ async def test_each_field_is_chosen_and_a_member_can_be_left_out(opened):
         await user.push("Merge")
         turing = await user.record("Alan Turing")
         assert user.names() == ["Alan Kay", "Alan Turing"]
-        assert (turing.description, turing.properties) == (
-            "Logician",
-            {"born": 1912, "_other_values": {"born": [1921]}},
-        )
-        assert user.bench.inspector.record == turing
+        assert turing.description == "Logician"
+        assert turing.properties == {"born": 1912, "_other_values": {"born": [1921]}}
+        assert user.inspector.record == turing
         await user.press("Ctrl+Z")
         assert await user.contents() == before
 
@@ -99,10 +97,10 @@ async def test_the_inspector_changes_a_kind(opened):
     async with opened() as user:
         await user.do("create", kind="concept", name="Paper")
         await user.find("Paper")
-        user.bench.inspector.page.entity_kind.setFocus()
+        user.inspector.page.entity_kind.setFocus()
         await user.press("P", "End")
         assert (await user.record("Paper")).kind == "concept"
-        await pick(user, user.bench.inspector.page.entity_kind, "document")
+        await pick(user, user.inspector.page.entity_kind, "document")
         assert (await user.record("Paper")).kind == "document"
 
 

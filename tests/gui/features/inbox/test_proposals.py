@@ -6,11 +6,11 @@ from tests.gui.user import SHIFT
 
 
 def titles(user):
-    return [item.title for item in user.bench.proposals.listing.model.items if not isinstance(item, Batch)]
+    return [item.title for item in user.proposals.listing.model.items if not isinstance(item, Batch)]
 
 
 async def show(user, scope):
-    user.bench.proposals.scope.setCurrentText(scope)
+    user.proposals.scope.setCurrentText(scope)
     await user.rest()
 
 
@@ -47,7 +47,7 @@ async def test_rejecting_changes_nothing_and_moves_on(sample):
         await user.press("Ctrl+3")
         first, second, *_ = titles(user)
         await user.press("R")
-        assert user.bench.proposals.shown.title == second
+        assert user.proposals.shown.title == second
         await show(user, "Rejected")
         assert titles(user) == [first]
         assert user.sees("You rejected")
@@ -56,7 +56,7 @@ async def test_rejecting_changes_nothing_and_moves_on(sample):
 
 async def test_a_failure_is_foretold_and_stays_with_its_cause_until_it_is_rejected(sample):
     async with sample as user:
-        before, pane = await user.contents(), user.bench.proposals
+        before, pane = await user.contents(), user.proposals
         await user.press("Ctrl+3", "End")
         assert user.sees("This would fail. Person extends person is not allowed")
         await user.press("A")
@@ -70,7 +70,7 @@ async def test_a_failure_is_foretold_and_stays_with_its_cause_until_it_is_reject
 async def test_every_kind_of_change_is_described_drawn_and_leads_to_its_records(sample):
     async with sample as user:
         await user.press("Ctrl+3", "Down")
-        sketch = user.bench.proposals.page.picture.sketch
+        sketch = user.proposals.page.picture.sketch
         assert [arrow.label for arrow in sketch.arrows if arrow.look == "ghost"] == ["contains"]
         assert {dot.name for dot in sketch.dots if dot.look == "touched"} == {"MIT", "Sketchpad"}
         assert any(dot.look == "near" for dot in sketch.dots)
@@ -79,8 +79,8 @@ async def test_every_kind_of_change_is_described_drawn_and_leads_to_its_records(
             assert user.sees(headline)
         await user.press("Up")
         await user.push("A. M. Turing (person)")
-        assert user.bench.graph.isVisible()
-        assert user.bench.inspector.record.name == "A. M. Turing"
+        assert user.map.isVisible()
+        assert user.inspector.record.name == "A. M. Turing"
 
 
 async def test_it_warns_of_a_look_alike_and_of_a_later_edit(opened):
@@ -132,7 +132,7 @@ async def test_edit_and_approve_applies_the_reviewers_version(opened):
         await user.press("Ctrl+Return")
         assert (user.names(), titles(user)) == (["Entropy"], [])
         await show(user, "Applied")
-        assert user.bench.proposals.shown.parent_id == parent
+        assert user.proposals.shown.parent_id == parent
 
 
 async def test_in_a_subgraph_a_part_is_unticked_and_stored_entities_are_swapped_in(opened):
@@ -197,7 +197,7 @@ async def test_a_proposal_is_aimed_at_the_survivor_of_a_merge(opened):
 
 
 def flags(user):
-    model = user.bench.proposals.listing.model
+    model = user.proposals.listing.model
     return {model.row(line).text: model.row(line).aside for line in range(model.rowCount()) if model.row(line).aside}
 
 

@@ -6,12 +6,12 @@ from tests.gui.user import SHIFT
 
 
 def cells(user, column=0):
-    model = user.bench.table.model
+    model = user.table.model
     return [model.index(line, column).data() for line in range(model.rowCount())]
 
 
 async def sort_by(user, column):
-    header = user.bench.table.grid.horizontalHeader()
+    header = user.table.grid.horizontalHeader()
     await user.click(header.viewport(), QPoint(header.sectionViewportPosition(column) + 20, 10))
 
 
@@ -22,7 +22,7 @@ async def test_names_sort_without_regard_to_case_or_accents(opened):
         assert cells(user) == ["Ada", "bob", "émile", "Zoe"]
         await sort_by(user, 0)
         assert cells(user) == ["Zoe", "émile", "bob", "Ada"]
-        await user.fill(user.bench.table.sought, "EMI")
+        await user.fill(user.table.sought, "EMI")
         assert cells(user) == ["émile"]
 
 
@@ -31,7 +31,7 @@ async def test_every_column_of_every_sheet_sorts(sample):
         await user.press("Ctrl+2")
         for sheet, rows in (("Entities", 148), ("Edges", len(user.view.graph.edges)), ("Notes", 14)):
             await user.push(sheet)
-            columns = user.bench.table.model.sheet.columns
+            columns = user.table.model.sheet.columns
             for place, column in reversed(list(enumerate(columns))):
                 await sort_by(user, place)
                 shown = cells(user, place)
@@ -42,28 +42,28 @@ async def test_every_column_of_every_sheet_sorts(sample):
 
 async def test_it_shares_selection_and_filters_with_the_canvas(sample):
     async with sample as user:
-        table = user.bench.table
+        table = user.table
         await user.find("Unix")
         await user.press("Ctrl+2")
         assert [index.data().lower() for index in table.grid.selectionModel().selectedRows()] == ["unix"]
-        user.view.set_filters(hidden_kinds=set(user.bench.filters.kinds.rows()) - {"person"})
+        user.view.set_filters(hidden_kinds=set(user.filters.kinds.rows()) - {"person"})
         await user.rest()
         assert set(cells(user, 1)) == {"person"}
         await user.click_row(table.grid, 2)
-        assert user.bench.inspector.record.name == cells(user)[2]
+        assert user.inspector.record.name == cells(user)[2]
         await user.press("Return")
-        assert user.bench.graph.isVisible()
+        assert user.map.isVisible()
         assert user.view.selection == (user.seq(cells(user)[2]),)
 
 
 async def test_bulk_tag_and_delete_are_one_step_each(sample):
     async with sample as user:
-        before, grid = await user.contents(), user.bench.table.grid
+        before, grid = await user.contents(), user.table.grid
         await user.press("Ctrl+2")
         await user.click_row(grid, 1)
         await user.click_row(grid, 4, modifiers=SHIFT)
         chosen = cells(user)[1:5]
-        await user.click(user.bench.table.tag_button)
+        await user.click(user.table.tag_button)
         await user.type("to read")
         await user.press("Return")
         assert [name for name, tags in zip(cells(user), cells(user, 2), strict=True) if "to read" in tags] == chosen
@@ -79,7 +79,7 @@ async def test_records_are_read_only_as_they_come_into_sight(opened):
         await user.press("Ctrl+2")
         items = [{"name": f"n{number:03}", "description": f"about {number}"} for number in range(5 * PAGE_ROWS)]
         await user.do("create", kind="concept", items=items)
-        table = user.bench.table
+        table = user.table
         table.grid.viewport().repaint()
         assert list(table.model.pages) == [0]
         await user.click_row(table.grid, 0)

@@ -152,9 +152,9 @@ def test_back_and_forward_retrace_members_camera_and_selection():
     view.select(sketch.seqs("Loom"))
     view.show_only(sketch.seqs("Ada"))
     view.select(sketch.seqs("Ada"))
-    view.go_back()
+    view.trail.go_back()
     assert (sketch.shown(view), view.camera, sketch.names(view.selection)) == (EVERYTHING, Camera(1, 2, 33), ["Loom"])
-    view.go_forward()
+    view.trail.go_forward()
     assert sketch.shown(view) == {"Ada"}
     assert not view.trail.ahead
 
@@ -258,7 +258,7 @@ def test_any_browsing_leaves_a_view_that_is_whole_and_can_be_saved(steps):
             case "filter":
                 view.set_filters(hidden_kinds=["person"][: len(names)])
             case "back" if view.trail.behind:
-                view.go_back()
+                view.trail.go_back()
             case "all":
                 view.show_everything()
         other = reopened(view)

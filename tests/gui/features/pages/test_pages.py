@@ -162,5 +162,5 @@ async def test_a_conflicting_copy_says_so(opened, registry, tmp_path):
     await registry.dispatch("desktop.import_folder", {"path": str(root)})
     async with opened() as user:
         await user.find("peas")
-        await user.open_tab("Page")
+        await user.open_tab("Pages")
         assert user.sees("A conflicting copy of Plan.md")

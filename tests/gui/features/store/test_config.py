@@ -49,8 +49,8 @@ async def test_a_read_only_store_is_marked_refuses_edits_and_is_left_alone(qtbot
         await user.unlock(store_key.recovery_key)
         assert user.sees("Read-only")
         assert "(read-only)" in user.window.windowTitle()
-        for place in range(user.bench.tabs.count()):
-            user.bench.show_tab(place)
+        for tab in user.bench.places.tabs:
+            tab.open()
             await user.rest()
         await user.find("Yak")
         await user.bench.views.save()

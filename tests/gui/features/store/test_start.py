@@ -67,7 +67,7 @@ async def test_locking_closes_the_store_and_keeps_what_was_being_typed(opened, s
     async with opened() as user:
         await user.do("create", kind="person", name="Ada")
         await user.find("Ada")
-        await user.fill(user.bench.inspector.page.text.edit, "half a thought")
+        await user.fill(user.inspector.page.text.edit, "half a thought")
         await user.press("Ctrl+L")
         assert user.bench is None
         assert not store_path.with_name(store_path.name + "-wal").exists()

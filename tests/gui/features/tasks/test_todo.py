@@ -21,7 +21,7 @@ def test_marks_count_only_at_the_end_of_a_typed_task():
 async def test_planning_and_ticking_off_tasks(opened):
     async with opened() as user:
         await user.press("Ctrl+Shift+T")
-        pane = user.bench.tabs.currentWidget()
+        pane = user.pane
         assert user.sees("No open tasks")
         await user.type("Read <b>it</b> due:never")
         await user.press("Return")
@@ -84,10 +84,10 @@ async def test_a_workspace_its_task_and_the_inspector(opened):
         await user.find("Book")
         (section,) = [each.section for each in user.bench.features if type(each).__name__ == "TasksFeature"]
         await user.click_row(section.rows.list, 0)
-        page = user.bench.tabs.currentWidget().page
+        page = user.pane.page
         assert (page.task.title, page.about.text()) == ("Outline it", "Book")
         await user.find("Outline it")
-        await user.fill(user.bench.inspector.page.name.edit, "")
+        await user.fill(user.inspector.page.name.edit, "")
         await user.press("Return")
         assert user.sees("A task needs a title")
         await user.press("Escape")
@@ -115,7 +115,7 @@ async def test_reading_streams_and_writing_to_an_agent(opened):
         before = await user.contents()
         for word in ("kestrel", "news"):
             await user.find(word)
-            assert word in user.bench.inspector.record.content
-            await user.fill(user.bench.inspector.page.text.edit, "Changed")
+            assert word in user.inspector.record.content
+            await user.fill(user.inspector.page.text.edit, "Changed")
             await user.press("Tab")
         assert await user.contents() == before

@@ -27,10 +27,10 @@ async def test_a_named_view_keeps_members_positions_pins_filters_and_camera(open
         await user.press("Return")
         saved = picture(user)
         assert 1 < len(saved[0]) < 30
-        await user.click_row(user.bench.views_panel.list, 0)
+        await user.click_row(user.views_panel.list, 0)
         assert user.view.shown.all()
         assert np.array_equal(user.view.places.xy, overview)
-        await user.click_row(user.bench.views_panel.list, 1)
+        await user.click_row(user.views_panel.list, 1)
         assert picture(user) == saved
     async with opened() as user:
         assert user.bench.views.named.name == "Engines"
@@ -54,7 +54,7 @@ async def test_a_view_is_renamed_deleted_and_brought_back(sample):
         await user.menu("View", "Delete view")
         assert user.view.shown.all()
         await user.press("Ctrl+Z")
-        await user.click_row(user.bench.views_panel.list, 1)
+        await user.click_row(user.views_panel.list, 1)
         assert user.bench.views.named.name == "Bell Labs"
         assert picture(user) == saved
 
@@ -67,9 +67,9 @@ async def test_a_survivor_takes_the_place_of_its_duplicate_in_a_closed_view(samp
         await user.type("One")
         await user.press("Return")
         place = user.view.position(gone.seq)
-        await user.click_row(user.bench.views_panel.list, 0)
+        await user.click_row(user.views_panel.list, 0)
         await user.do("desktop.merge", into_id=kept.id, from_ids=[gone.id])
-        await user.click_row(user.bench.views_panel.list, 1)
+        await user.click_row(user.views_panel.list, 1)
         assert user.names(user.view.shown) == ["Alan Turing"]
         assert user.view.position(kept.seq) == place
 
@@ -82,19 +82,19 @@ async def test_a_view_saved_from_the_overview_keeps_later_records_out(opened):
         await user.press("Return")
         await user.do("create", kind="concept", name="Late")
         assert user.names(user.view.shown) == ["Early"]
-        await user.click_row(user.bench.views_panel.list, 0)
+        await user.click_row(user.views_panel.list, 0)
         assert user.names(user.view.shown) == ["Early", "Late"]
 
 
 async def test_looking_elsewhere_leaves_a_named_view_as_it_is(sample):
     async with sample as user:
-        views = user.bench.views_panel.list
+        views = user.views_panel.list
         await user.find("Ada Lovelace")
         await user.press("2", "Ctrl+S")
         await user.type("Engines")
         await user.press("Return")
         saved = picture(user)
-        user.bench.graph.setFocus()
+        user.map.setFocus()
         await user.press("F")
         assert user.view.shown.sum() < len(saved[0])
         await user.click_row(views, 1)
@@ -118,10 +118,10 @@ async def test_looking_a_record_up_adds_it_to_a_named_view_only_on_request(opene
         saved, members = picture(user), user.names(user.view.shown)
         await user.find("Unix")
         assert "Unix" in user.names(user.view.shown)
-        await user.click_row(user.bench.views_panel.list, 1)
+        await user.click_row(user.views_panel.list, 1)
         assert picture(user) == saved
         await user.find("Unix")
-        user.bench.graph.navigator.show_path(user.seq("Unix"), user.seq("Dennis Ritchie"))
+        user.map.navigator.show_path(user.seq("Unix"), user.seq("Dennis Ritchie"))
         assert "Dennis Ritchie" in user.names(user.view.shown)
     async with opened() as user:
         assert picture(user) == saved

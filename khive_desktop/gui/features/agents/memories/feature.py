@@ -1,28 +1,21 @@
 """Joins the Memory tab to the workbench."""
 
-from __future__ import annotations
-
 from functools import partial
-from typing import TYPE_CHECKING
 
 from khive_desktop.gui.features.agents.memories.pane import MemoryPane
 from khive_desktop.gui.shell.commands import Command
-from khive_desktop.gui.shell.feature import Feature
+from khive_desktop.gui.shell.feature import Feature, Shell
 from khive_desktop.store.memories import namespaces_of
-
-if TYPE_CHECKING:
-    from khive_desktop.gui.shell.workbench import Workbench
 
 
 class MemoriesFeature(Feature):
     pack = "memory"
 
-    def __init__(self, bench: Workbench) -> None:
-        super().__init__(bench)
-        self.tab = bench.tabs.add("Memory", self._build, wide=True)
+    def __init__(self, shell: Shell) -> None:
+        super().__init__(shell)
+        self.tab = shell.places.place("Agents", "robot-outline").add_tab("Memory", self._build, wide=True)
         self._stores = {self.session.registry.runtime_of(pack).store for pack in ("memory", "brain")}
-        for chosen in (bench.search.chosen, bench.inspector.chosen):
-            chosen.connect(self._follow)
+        shell.requests.follow_record.connect(self._follow)
 
     def commands(self) -> list[Command]:
         declare = partial(Command, menu="Curate", section="memory")
@@ -41,7 +34,7 @@ class MemoriesFeature(Feature):
 
     def _build(self) -> MemoryPane:
         pane = MemoryPane(self.session)
-        pane.page.chosen.connect(self.bench.show_on_canvas)
+        pane.page.chosen.connect(self.shell.requests.show_record)
         pane.page.chosen.connect(self._follow)
         for store in self._stores:
             store.subscribers.append(pane.heard)

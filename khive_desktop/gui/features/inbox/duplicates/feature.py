@@ -1,24 +1,19 @@
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 from khive_desktop.gui.features.inbox.duplicates.pane import DuplicatesPane
 from khive_desktop.gui.features.inbox.duplicates.suggestions import Suggestions
 from khive_desktop.gui.shell.commands import Command
-from khive_desktop.gui.shell.feature import Feature
-
-if TYPE_CHECKING:
-    from khive_desktop.gui.shell.workbench import Workbench
+from khive_desktop.gui.shell.feature import Feature, Shell
 
 
 class DuplicatesFeature(Feature):
-    def __init__(self, bench: Workbench) -> None:
-        super().__init__(bench)
+    def __init__(self, shell: Shell) -> None:
+        super().__init__(shell)
         self.suggestions = Suggestions(self.session)
         self.pane = DuplicatesPane(self.session, self.suggestions)
-        bench.add_tab(self.pane, "Duplicates", wide=True)
-        self.suggestions.changed.subscribe(lambda: bench.show_count(self.pane, len(self.suggestions.open)))
-        bench.editing.duplicates_wanted.connect(self._scan)
+        self.tab = shell.places.place("Inbox", "inbox").add_tab(
+            "Duplicates", lambda: self.pane, keys="Ctrl+5", wide=True
+        )
+        _ = self.tab.pane
+        self.suggestions.changed.subscribe(lambda: self.tab.show_count(len(self.suggestions.open)))
 
     def commands(self) -> list[Command]:
         return [
@@ -35,4 +30,4 @@ class DuplicatesFeature(Feature):
 
     def _scan(self) -> None:
         self.suggestions.scan()
-        self.bench.tabs.setCurrentWidget(self.pane)
+        self.tab.open()

@@ -1,23 +1,16 @@
 """Joins the Health tab to the workbench."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 from PySide6.QtWidgets import QDialog
 
 from khive_desktop.gui.features.inbox.health.pane import HealthPane
 from khive_desktop.gui.shell.commands import Command
-from khive_desktop.gui.shell.feature import Feature
-
-if TYPE_CHECKING:
-    from khive_desktop.gui.shell.workbench import Workbench
+from khive_desktop.gui.shell.feature import Feature, Shell
 
 
 class HealthFeature(Feature):
-    def __init__(self, bench: Workbench) -> None:
-        super().__init__(bench)
-        self.tab = bench.tabs.add("Health", self._build)
+    def __init__(self, shell: Shell) -> None:
+        super().__init__(shell)
+        self.tab = shell.places.place("Inbox", "inbox").add_tab("Health", self._build, keys="Ctrl+7")
 
     def commands(self) -> list[Command]:
         return [
@@ -33,7 +26,7 @@ class HealthFeature(Feature):
 
     def _build(self) -> HealthPane:
         pane = HealthPane(self.session)
-        pane.page.chosen.connect(self.bench.show_on_canvas)
+        pane.page.chosen.connect(self.shell.requests.show_record)
         return pane
 
     def _show(self) -> None:

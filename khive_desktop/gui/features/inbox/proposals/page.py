@@ -24,12 +24,12 @@ from khive_desktop.gui.kit.widgets import (
     empty_out,
     holder,
     label,
+    popup_menu,
     row,
     sentence,
     set_role,
     show_text,
 )
-from khive_desktop.gui.shell.actions import popup_menu
 from khive_desktop.gui.state.session import Session
 from khive_desktop.gui.state.words import when
 from khive_desktop.model.graph import Graph

@@ -1,26 +1,19 @@
 """Joins the Query tab to the workbench."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 from khive_desktop.gui.features.library.query.pane import QueryPane
 from khive_desktop.gui.shell.commands import Command
-from khive_desktop.gui.shell.feature import Feature
+from khive_desktop.gui.shell.feature import Feature, Shell
 from khive_desktop.model.records import counted
 from khive_desktop.store.arrays import OVERVIEW
 from khive_desktop.store.query.answer import Page
-
-if TYPE_CHECKING:
-    from khive_desktop.gui.shell.workbench import Workbench
 
 
 class QueryFeature(Feature):
     pack = "kg"
 
-    def __init__(self, bench: Workbench) -> None:
-        super().__init__(bench)
-        self.tab = bench.tabs.add("Query", self._build)
+    def __init__(self, shell: Shell) -> None:
+        super().__init__(shell)
+        self.tab = shell.places.place("Library", "table").add_tab("Query", self._build, keys="Ctrl+9")
 
     def commands(self) -> list[Command]:
         def has_matches() -> bool:
@@ -51,7 +44,7 @@ class QueryFeature(Feature):
 
     def _show_record(self, seq: int) -> None:
         if self.session.view.nodes_named([seq]).any():
-            self.bench.show_on_canvas(seq)
+            self.shell.requests.show_record.emit(seq)
         else:
             self.session.say("The canvas does not draw this sort of record.")
 
@@ -62,11 +55,7 @@ class QueryFeature(Feature):
             self.session.say("The canvas does not draw the sort of record that matched.")
             return
         # A named view would keep the matches in place of its own members.
-        await self.bench.views.open(OVERVIEW)
-        self.bench.show_tab(0)
-        view.show_only(seqs)
-        view.reveal(seqs)
-        view.select([])
-        self.bench.graph.arranger.lay_out("force")
+        await self.shell.views.open(OVERVIEW)
+        self.shell.requests.show_only.emit(seqs)
         which = f"the first {len(page.matches):,} matches" if page.has_more else "the query's matches"
         self.session.say(f"{counted(count, 'node')} in {which}. Alt+Left goes back.")

@@ -13,8 +13,7 @@ from khive_desktop.gui.features.library.query.sheet import Column, cell_text, co
 from khive_desktop.gui.kit.grid import Grid
 from khive_desktop.gui.kit.rows import Index
 from khive_desktop.gui.kit.theme import GAP_XL
-from khive_desktop.gui.kit.widgets import as_tooltip, bind_key
-from khive_desktop.gui.shell.actions import popup_menu
+from khive_desktop.gui.kit.widgets import as_tooltip, bind_key, popup_menu
 from khive_desktop.model.query.syntax import Query
 from khive_desktop.model.records import shortened
 from khive_desktop.store.query.answer import Page

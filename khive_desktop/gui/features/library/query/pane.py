@@ -27,13 +27,13 @@ from khive_desktop.gui.kit.widgets import (
     configured,
     holder,
     icon_button,
+    popup_menu,
     refusal_label,
     row,
     sentence,
     show_text,
     without_mnemonics,
 )
-from khive_desktop.gui.shell.actions import popup_menu
 from khive_desktop.gui.state.session import Session
 from khive_desktop.model.errors import Cancelled, QueryError
 from khive_desktop.model.query.syntax import Query

@@ -15,13 +15,13 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from khive_desktop.gui.features.editing.editing import Editing
 from khive_desktop.gui.features.library.table.model import SheetModel
 from khive_desktop.gui.features.library.table.sheets import Sheet
 from khive_desktop.gui.kit.grid import Grid
 from khive_desktop.gui.kit.rows import Index
 from khive_desktop.gui.kit.theme import GAP_M, GAP_S, GAP_XL
 from khive_desktop.gui.kit.widgets import ElidedLabel, Segments, button, column, configured, label, row
+from khive_desktop.gui.shell.command_book import CommandBook
 from khive_desktop.gui.state.session import Session
 from khive_desktop.model.graph import Mask
 from khive_desktop.model.records import GraphRecord
@@ -62,9 +62,9 @@ class TablePane(QWidget):
     chosen = Signal(object)
     context_requested = Signal(QPoint)
 
-    def __init__(self, session: Session, editing: Editing) -> None:
+    def __init__(self, session: Session, commands: CommandBook) -> None:
         super().__init__()
-        self._session, self._view, self._editing = session, session.view, editing
+        self._session, self._view, self._commands = session, session.view, commands
         self._is_stale, self._is_syncing, self._follows_selection = True, False, False
         self.model, self.grid = SheetModel(session, self), Grid("Table")
         self._cells = _Cells(self.model)
@@ -74,7 +74,10 @@ class TablePane(QWidget):
         )
         self.sought.setAccessibleName("Find in the table")
         self.summary, self.nothing = ElidedLabel("muted"), label(role="muted")
-        self.tag_button, self.delete_button = button("Tag…", editing.tag), button("Delete", editing.delete)
+        self.tag_button, self.delete_button = (
+            button("Tag…", partial(commands.run, "edit.tag")),
+            button("Delete", partial(commands.run, "edit.delete")),
+        )
         self._set_up_grid()
         top = row(self.sheets, self.sought, self.summary, self.tag_button, self.delete_button, margin=GAP_M)
         top.setStretch(1, 2)
@@ -192,7 +195,7 @@ class TablePane(QWidget):
         count, elsewhere = int(selected.sum()), len(self._view.selected) - int(selected.sum())
         parts = [f"{count:,} of {len(selected):,} selected" if count else f"{len(selected):,} rows"]
         self.summary.set_whole(", ".join(parts + [f"{elsewhere:,} selected elsewhere"] * bool(elsewhere)))
-        self.tag_button.setEnabled(bool(count) and self._editing.any_node_selected)
+        self.tag_button.setEnabled(bool(count) and self._commands.is_enabled("edit.tag"))
         self.delete_button.setEnabled(bool(count))
         self.grid.viewport().update()
 

@@ -1,24 +1,21 @@
 """Watched folders in the window."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 from khive_desktop.gui.features.sources.folders.panel import FoldersPanel
 from khive_desktop.gui.shell.commands import Command
-from khive_desktop.gui.shell.feature import Feature
-
-if TYPE_CHECKING:
-    from khive_desktop.gui.shell.workbench import Workbench
+from khive_desktop.gui.shell.feature import Feature, Shell
+from khive_desktop.gui.shell.slots import FirstStep
 
 
 class FoldersFeature(Feature):
-    def __init__(self, bench: Workbench) -> None:
-        super().__init__(bench)
+    def __init__(self, shell: Shell) -> None:
+        super().__init__(shell)
         self.panel = FoldersPanel(self.session)
-        bench.add_to_sidebar(self.panel)
+        shell.sidebar.add(self.panel)
+        shell.requests.watch_folder.connect(self.panel.preview)
         explanation = "Obsidian, Foam, Logseq or plain Markdown"
-        bench.empty_page.offer("Watch a folder of notes", explanation, "folder-outline", self.panel.ask_to_add)
+        shell.offers.first_steps.append(
+            FirstStep("Watch a folder of notes", explanation, "folder-outline", self.panel.ask_to_add)
+        )
 
     def commands(self) -> list[Command]:
         panel = self.panel

@@ -25,10 +25,10 @@ from khive_desktop.gui.kit.widgets import (
     follow_theme,
     icon_button,
     label,
+    popup_menu,
     row,
     sentence,
 )
-from khive_desktop.gui.shell.actions import popup_menu
 from khive_desktop.gui.state.session import Session
 from khive_desktop.packs.desktop.folders.folder import Folder
 

@@ -16,7 +16,7 @@ class RepositoriesFeature(Feature):
         return commands
 
     def _open(self) -> None:
-        RepositoryDialog(self.bench, self.session).open()
+        RepositoryDialog(self.shell.parent, self.session).open()
 
     def _digest(self) -> None:
-        HistoryDialog(self.bench, self.session, self.bench.show_on_canvas).open()
+        HistoryDialog(self.shell.parent, self.session, self.shell.requests.show_record.emit).open()

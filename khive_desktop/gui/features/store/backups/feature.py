@@ -15,7 +15,7 @@ from khive_desktop.gui.kit.banner import Banner
 from khive_desktop.gui.kit.file_dialogs import ask_to_save
 from khive_desktop.gui.kit.widgets import button, sentence
 from khive_desktop.gui.shell.commands import Command
-from khive_desktop.gui.shell.feature import Feature
+from khive_desktop.gui.shell.feature import Feature, Shell
 from khive_desktop.gui.shell.preferences import PreferencesPage
 from khive_desktop.host.backups import BackupKeeper, files_of
 from khive_desktop.model.errors import Damaged
@@ -25,7 +25,6 @@ from khive_desktop.store.sync_folders import dismiss_sync_warning, sync_warning
 
 if TYPE_CHECKING:
     from khive_desktop.gui.shell.window import Window
-    from khive_desktop.gui.shell.workbench import Workbench
 
 _MENU = "File/Backups"
 _HOW_TO_MOVE = " To move it: close the store, move its file, and open it there."
@@ -34,8 +33,8 @@ _HOW_TO_MOVE = " To move it: close the store, move its file, and open it there."
 class BackupsFeature(Feature):
     pack = "kg"
 
-    def __init__(self, bench: Workbench) -> None:
-        super().__init__(bench)
+    def __init__(self, shell: Shell) -> None:
+        super().__init__(shell)
         self._store = self.session.store.path
         self.keeper = BackupKeeper(self.session.registry, self._show_problem)
         self._check_button = button("Check the store…", self._check)
@@ -47,7 +46,7 @@ class BackupsFeature(Feature):
         self._is_put_off = False
         self._known_unreached: list[Unreached] = []
         for banner in (self.failure, self.synced, self.uncleaned):
-            bench.add_banner(banner)
+            shell.add_banner(banner)
         if self._store and not self.session.store.read_only:
             self.session.background.spawn(self._warn_if_synced(self._store))
 
@@ -94,12 +93,12 @@ class BackupsFeature(Feature):
 
     @property
     def _window(self) -> Window:
-        return cast("Window", self.bench.window())
+        return cast("Window", self.shell.parent.window())
 
     async def _back_up_now(self) -> None:
         self._is_put_off = False
         self.session.say("Backing up…")
-        await self.bench.views.save()
+        await self.shell.views.save()
         is_new = await self.keeper.back_up_now()
         if self.keeper.problem:
             self.session.say("")
@@ -137,15 +136,15 @@ class BackupsFeature(Feature):
         self._window.show_preferences("Backups")
 
     def _check(self) -> None:
-        CheckDialog(self.bench, files_of(self.session.registry), self._window.ask_to_restore).open()
+        CheckDialog(self.shell.parent, files_of(self.session.registry), self._window.ask_to_restore).open()
 
     def _ask_for_copy(self) -> None:
         def write(target: Path) -> None:
-            CopyDialog(self.bench, files_of(self.session.registry), target).open()
+            CopyDialog(self.shell.parent, files_of(self.session.registry), target).open()
 
         if self._store:
             name = f"{self._store.stem} {date.today()}{SUFFIX}"
-            ask_to_save(self.bench, "Save an encrypted copy", name, STORE_FILES, write, confirm_overwrite=False)
+            ask_to_save(self.shell.parent, "Save an encrypted copy", name, STORE_FILES, write, confirm_overwrite=False)
 
     async def _warn_if_synced(self, store: Path) -> None:
         if warning := await asyncio.to_thread(sync_warning, store):

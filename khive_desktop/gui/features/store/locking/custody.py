@@ -71,7 +71,7 @@ class Custody(QObject):
         workbench.lock_requested.connect(self.lock_soon)
         self.changed.emit()
         await asyncio.sleep(0.001)
-        workbench.focus_tab()
+        workbench.places.focus()
         await keeper.give_back()
 
     def watch_the_screen(self) -> None:

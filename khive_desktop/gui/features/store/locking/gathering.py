@@ -20,6 +20,7 @@ from khive_desktop.gui.features.editing.link_dialog import LinkDialog
 from khive_desktop.gui.features.editing.new_records import EntityDialog, NoteDialog
 from khive_desktop.gui.features.editing.tag_dialog import TagDialog
 from khive_desktop.gui.features.inbox.health.rules_dialog import RulesDialog
+from khive_desktop.gui.features.inspector.feature import InspectorFeature
 from khive_desktop.gui.features.pages.open_page import UNTITLED
 from khive_desktop.gui.features.pages.pane import PagePane
 from khive_desktop.gui.features.store.locking.desk import Desk, OpenDialog, Typed
@@ -87,13 +88,13 @@ def _unfinished(dialogs: Sequence[QDialog]) -> list[Dialog]:
 
 def gather(bench: Workbench, dialogs: Sequence[QDialog]) -> Desk:
     """`dialogs` were open, and may have been hidden or have finished since."""
-    tabs, pane = bench.tabs, bench.findChild(PagePane)
-    desk = Desk(tab=tabs.shown.title, selection=list(bench.session.view.selection[:_MOST_SELECTED]))
+    pane = bench.findChild(PagePane)
+    desk = Desk(tab=bench.places.current.front.title, selection=list(bench.session.view.selection[:_MOST_SELECTED]))
     if pane:
         desk.page = (pane.open.entity.seq, pane.open.page.note_id) if pane.open.entity else None
         desk.typed += _in_page(pane)
     desk.typed += _in_records(bench)
-    for tab in tabs.each:
+    for tab in bench.places.tabs:
         for editor in editors_in(tab.built) if tab.built else ():
             desk.typed.append(Typed(home="tab", within=tab.title, field=name_of(editor), text=_typed_in(editor)))
     for dialog in _unfinished(dialogs):
@@ -120,7 +121,7 @@ def _in_page(pane: PagePane) -> Iterator[Typed]:
 
 
 def _in_records(bench: Workbench) -> Iterator[Typed]:
-    page = bench.inspector.page
+    page = bench.feature(InspectorFeature).pane.page
     within = sentence(quoted(page.record)).removesuffix(".") if page.record else ""
     for field in bench.findChildren(TextField):
         typed = Typed(home="elsewhere", within="A task", field=name_of(field.edit), text=_typed_in(field.edit))
@@ -133,7 +134,7 @@ def _in_records(bench: Workbench) -> Iterator[Typed]:
 
 async def settle(bench: Workbench, dialogs: Sequence[QDialog]) -> None:
     """Rolls back long writes, and gives whatever saves itself a last chance to."""
-    bench.inspector.commit()
+    bench.feature(InspectorFeature).pane.commit()
     for field in bench.findChildren(TextField):
         field.commit()
     await bench.session.settle()

@@ -6,6 +6,7 @@ import inspect
 from PySide6.QtGui import QTextCursor
 from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
 
+from khive_desktop.gui.features.inspector.feature import InspectorFeature
 from khive_desktop.gui.features.pages.pane import PagePane
 from khive_desktop.gui.features.store.locking.desk import Desk, OpenDialog, Typed
 from khive_desktop.gui.features.store.locking.gathering import Editor, editors_in, name_of, open_dialogs
@@ -23,7 +24,7 @@ async def lay_out(bench: Workbench, desk: Desk) -> list[Typed]:
     """Returns the typing that is left to offer. What the store refused is among it: its record may have moved on."""
     left = [each for each in desk.typed if not (each.home == "tab" and _fill(_show_tab(bench, each.within), each))]
     bench.session.view.select(desk.selection)
-    if desk.page and desk.tab == "Page":
+    if desk.page and desk.tab == "Pages":
         await _show_page(bench, *desk.page)
     _show_tab(bench, desk.tab)
     if desk.dialog and (dialog := await _open(bench, desk.dialog)):
@@ -50,29 +51,29 @@ async def put_back(bench: Workbench, typed: Typed) -> None:
 
 
 def _show_tab(bench: Workbench, title: str) -> QWidget | None:
-    return next((tab.open() for tab in bench.tabs.each if tab.title == title), None)
+    return next((tab.open() for tab in bench.places.tabs if tab.title == title), None)
 
 
 async def _show_page(bench: Workbench, seq: int | None, note_id: str) -> PagePane | None:
     record = await bench.session.read(lambda reader: reader.record(seq)) if seq else None
-    _show_tab(bench, "Page")
+    _show_tab(bench, "Pages")
     if pane := bench.findChild(PagePane):
         await pane.show_page(record if isinstance(record, Entity) else None, note_id)
     return pane
 
 
 async def _show_record(bench: Workbench, seq: int | None) -> list[Editor]:
-    bench.show_tab(0)
+    bench.panels.show_inspector()
     bench.session.view.select([seq] if seq else [])
     for _ in range(_LOOKS if bench.session.view.selection else 0):
-        if bench.inspector.record and bench.inspector.record.seq == seq:
-            return [field.edit for field in bench.inspector.page.findChildren(TextField)]
+        if (record := bench.feature(InspectorFeature).pane.record) and record.seq == seq:
+            return [field.edit for field in bench.feature(InspectorFeature).pane.page.findChildren(TextField)]
         await asyncio.sleep(_LOOK_SECONDS)
     return []
 
 
 async def _open(bench: Workbench, wanted: OpenDialog) -> Dialog | None:
-    command = next((each for each in bench.commands if each.id == wanted.command), None)
+    command = bench.commands.find(wanted.command)
     if not (command and command.enabled()):
         return None
     if inspect.isawaitable(running := command.run()):

@@ -7,11 +7,19 @@ _WITHOUT_QT = ("scipy.sparse.csgraph", "scipy.spatial", "khive_desktop.serve.soc
 # These define Qt classes, which only the GUI thread may do (see gui/platform/loop.py). Keys are handled between them.
 _WITH_QT = (
     "pyqtgraph",
-    "khive_desktop.gui.features.map.pane",
+    "khive_desktop.gui.features.map.feature",
     "khive_desktop.gui.features.pages.feature",
     "khive_desktop.gui.features.inbox.duplicates.feature",
     "khive_desktop.gui.features.library.query.feature",
     "khive_desktop.gui.features.store.locking.keeper",
+    "khive_desktop.gui.features.inbox.proposals.feature",
+    "khive_desktop.gui.features.inbox.health.feature",
+    "khive_desktop.gui.features.history.feature",
+    "khive_desktop.gui.features.agents.memories.feature",
+    "khive_desktop.gui.features.tasks.feature",
+    "khive_desktop.gui.features.sources.transfer.feature",
+    "khive_desktop.gui.features.sources.folders.feature",
+    "khive_desktop.gui.features.editing.feature",
 )
 
 

@@ -52,9 +52,9 @@ async def test_a_finding_leads_to_its_record(opened):
         await user.click_row(pane.page.list, 1, modifiers=SHIFT)
         assert set(user.view.selection) == {user.seq("apple"), user.seq("Apple pie")}
         await user.click_row(pane.page.list, 1)
-        assert user.bench.inspector.record.name == "Apple pie"
+        assert user.inspector.record.name == "Apple pie"
         await user.press("Return")
-        assert user.bench.graph.isVisible()
+        assert user.map.isVisible()
         assert user.view.selection == (user.seq("Apple pie"),)
 
 
@@ -103,7 +103,7 @@ async def test_the_next_finding_takes_the_place_of_a_fixed_one(opened):
         pane = await go_to_health(user)
         await user.click_row(pane.page.list, 1)
         await user.press("F", "Return")
-        assert user.bench.inspector.record.name == "B"
+        assert user.inspector.record.name == "B"
         await user.press("F", "Return")
         assert user.names() == ["A ", "B", "C"]
 

@@ -23,7 +23,7 @@ NOTES = {
 
 
 async def tick(user, checklist, value):
-    user.bench.filters.ensureWidgetVisible(checklist)
+    user.filters.ensureWidgetVisible(checklist)
     await user.click(checklist.viewport(), checklist.visualItemRect(checklist.rows()[value]).center())
 
 
@@ -34,7 +34,7 @@ def listed(item):
 async def test_notes_are_coloured_and_filtered_by_folder_and_loose_ends_are_put_away(opened, registry, tmp_path):
     await registry.dispatch("desktop.add_folder", {"path": str(write(tmp_path / "notes", NOTES))})
     async with opened() as user:
-        view, filters, graph = user.view, user.bench.filters, user.bench.graph
+        view, filters, graph = user.view, user.filters, user.map
         assert user.sees("7 entities, 4 edges, 6 pages")
         legend = [entry.line.text for entry in graph.legend.legend.entries]
         assert legend == ["Sky", "Sea", "(top level)", "unresolved link"]
@@ -51,17 +51,17 @@ async def test_notes_are_coloured_and_filtered_by_folder_and_loose_ends_are_put_
         await until(lambda: user.names(view.shown) == ["Home", "Moon", "Waves"])
     async with opened() as user:
         assert user.names(user.view.shown) == ["Home", "Moon", "Waves"]
-        await user.double_click(user.bench.graph.mouse_target, user.spot("Moon"))
+        await user.double_click(user.map.mouse_target, user.spot("Moon"))
         assert (pages(user).pane.isVisible(), pages(user).pane.title.text()) == (True, "Moon")
     async with opened() as user:
-        assert (await user.open_tab("Page")).title.text() == "Moon"
+        assert (await user.open_tab("Pages")).title.text() == "Moon"
 
 
 async def test_reading_goes_from_a_search_through_links_and_the_list_and_back(opened, registry, tmp_path):
     await registry.dispatch("desktop.add_folder", {"path": str(write(tmp_path / "notes", NOTES))})
     async with opened() as user:
         await user.find("Home")
-        pane = await user.open_tab("Page")
+        pane = await user.open_tab("Pages")
         assert pane.title.text() == "Home"
         await user.find("spring")
         bar = pane.preview.verticalScrollBar()

@@ -53,7 +53,7 @@ async def test_a_lock_leaves_no_file_socket_process_watcher_or_text(opened, stor
         await until(lambda: MARK in user.names())
         await user.find(MARK)
         await worker.run_in_worker(len, MARK)
-        for tab in user.bench.tabs.each:
+        for tab in user.bench.places.tabs:
             tab.open()
             await user.rest()
         del tab

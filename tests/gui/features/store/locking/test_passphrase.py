@@ -42,7 +42,7 @@ async def test_changing_it_asks_for_the_old_one_shows_the_new_key_and_keeps_the_
         await user.strike("Ctrl+L")
         await user.unlock("new")
         assert await save_the_key(user) == file.find_key(backup.path, "new").recovery_key
-        assert user.bench.tabs.currentWidget().editor.text() == "MATCH (half"
+        assert user.pane.editor.text() == "MATCH (half"
 
 
 async def test_the_recovery_key_leads_to_a_new_passphrase(qtbot, store_path, store_key):

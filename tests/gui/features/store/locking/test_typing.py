@@ -46,7 +46,7 @@ async def test_what_a_busy_store_refuses_at_a_lock_is_offered_back(opened, store
     async with opened() as user:
         await user.do("create", kind="person", name="Ada")
         await user.find("Ada")
-        await user.fill(user.bench.inspector.page.text.edit, "half a thought")
+        await user.fill(user.inspector.page.text.edit, "half a thought")
         user.bench.session.store.wait_at_most(0.05)
         with another_program_writing(store_path, store_key):
             await user.push("Lock")

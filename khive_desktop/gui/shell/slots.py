@@ -1,0 +1,60 @@
+"""Where features meet: what one asks of whichever can do it, and what one offers to whichever shows it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from PySide6.QtCore import QObject, QPoint, Signal
+from PySide6.QtWidgets import QWidget
+
+
+class Requests(QObject):
+    """What needs no argument is a command instead. Seqs go as objects, since Qt's integers are too short."""
+
+    #: A seq, to be seen on the map. That opens beside the place where the user is.
+    show_record = Signal(object)
+    #: A seq, to be seen in a place that is in sight if one can show it.
+    follow_record = Signal(object)
+    #: A seq or None, to be marked on the map as if it were pointed at.
+    point_at = Signal(object)
+    #: The seqs that the map is to show alone, laid out afresh.
+    show_only = Signal(object)
+    #: A place on the map, or None.
+    create_entity = Signal(object)
+    #: The two seqs, and where on the screen to offer the relations.
+    link_records = Signal(object, object, QPoint)
+    #: A list of paths.
+    import_files = Signal(object)
+    #: The path of a folder of Markdown.
+    watch_folder = Signal(object)
+    #: A record, and the id of a step that changed it.
+    show_step = Signal(object, object)
+    #: The record that the inspector has turned to, or has read again.
+    inspected = Signal(object)
+
+
+class InspectorSection(NamedTuple):
+    """It goes `before` or `after` one of the inspector's own."""
+
+    widget: QWidget
+    before: str = "history"
+    after: str = ""
+
+
+class FirstStep(NamedTuple):
+    """A way to fill an empty store."""
+
+    title: str
+    explanation: str
+    icon: str
+    act: Callable[[], object]
+
+
+@dataclass
+class Offers:
+    """Features add to these as they are made, and read them once they `start`."""
+
+    inspector_sections: list[InspectorSection] = field(default_factory=list)
+    first_steps: list[FirstStep] = field(default_factory=list)
+    #: Each gives the seq of the record at a point of a widget, if that widget is its own.
+    record_finders: list[Callable[[QWidget, QPoint], int | None]] = field(default_factory=list)
