@@ -23,7 +23,7 @@ from khive_desktop.cli.session import (
 from khive_desktop.formats.registry import FormatName, read_suffixes, written_suffixes
 from khive_desktop.model.errors import InvalidInput
 from khive_desktop.model.values import Json
-from khive_desktop.packs.desktop.exporting.summary import export_summary
+from khive_desktop.packs.desktop.transfer.exporting.summary import export_summary
 
 if TYPE_CHECKING:
     from khive_desktop.runtime.registry import Registry
@@ -34,8 +34,8 @@ _WRITTEN = f"The folder to write, or the file: {' '.join(written_suffixes())}. I
 
 
 def _import_text(report: Json, dry_run: bool) -> str:
-    from khive_desktop.packs.desktop.importing.problems import problem_lines
-    from khive_desktop.packs.desktop.importing.report import remarks
+    from khive_desktop.packs.desktop.transfer.importing.problems import problem_lines
+    from khive_desktop.packs.desktop.transfer.importing.report import remarks
 
     lines = [
         f"{name.capitalize()}: " + ", ".join(f"{count:,} {fate}" for fate, count in report[name].items())
@@ -63,7 +63,7 @@ def _offers(report: Json) -> list[str]:
 
 def _answered(registry: "Registry", verb: str, params: Json, *, may_ask: bool) -> Json:
     """Runs the import. On a terminal, asks which earlier import the edges mean, where that is unclear."""
-    from khive_desktop.packs.desktop.importing.params import NO_IMPORT
+    from khive_desktop.packs.desktop.transfer.importing.params import NO_IMPORT
 
     while True:
         try:
@@ -120,7 +120,7 @@ def import_files(
     ] = False,
 ) -> None:
     """Import tables, graphs, bibliographies, JSON records, an export or a folder, as one undoable step."""
-    from khive_desktop.packs.desktop.transfer import is_markdown_folder
+    from khive_desktop.packs.desktop.transfer.verbs import is_markdown_folder
 
     choices: Json = {
         "kind": kind,

@@ -57,7 +57,7 @@ def watch(
 
 def _first_reading(registry: "Registry", folder: Path, moved_from: Path | None, rules: Json) -> Json:
     from khive_desktop.folders.watcher import compare
-    from khive_desktop.packs.desktop.folders.folder import all_folders
+    from khive_desktop.packs.desktop.pages.folders.folder import all_folders
 
     place = (str((moved_from or folder).resolve()), rules["namespace"] or DEFAULT_NAMESPACE)
     stored = asyncio.run(registry.runtime.store.read(all_folders))
@@ -75,13 +75,13 @@ def _first_reading(registry: "Registry", folder: Path, moved_from: Path | None, 
 
 
 def _templates(folder: Json) -> list[str]:
-    from khive_desktop.packs.desktop.folders import disk, templates
+    from khive_desktop.packs.desktop.pages.folders import disk, templates
 
     return list(templates.template_folders(folder["path"], disk.list_folder(folder["path"], folder["ignore"]).files))
 
 
 def _report_text(report: Json) -> str:
-    from khive_desktop.packs.desktop.folders.preview import pattern_for
+    from khive_desktop.packs.desktop.pages.folders.preview import pattern_for
 
     passed_over = [f"Passed over {each['file']}: {each['reason']}" for each in report["passed_over"] or ()]
     heading = f"{report['folder']['path']}: {summary(report)} ({changes(report) or 'no change'})"

@@ -9,7 +9,7 @@ from watchdog import events
 from watchdog.observers import Observer
 from watchdog.observers.api import BaseObserver
 
-from khive_desktop.packs.desktop.folders import disk
+from khive_desktop.packs.desktop.pages.folders import disk
 
 # Not opening or reading, or our own reads would be heard of.
 _CHANGES: list[type[events.FileSystemEvent]] = [

@@ -16,7 +16,7 @@ from khive_desktop.folders.events import Listener
 from khive_desktop.model.errors import Cancelled, KhiveError, StorageError
 from khive_desktop.model.steps import Origin
 from khive_desktop.model.values import Json
-from khive_desktop.packs.desktop.folders.folder import Folder
+from khive_desktop.packs.desktop.pages.folders.folder import Folder
 from khive_desktop.runtime.pack import reporting_progress
 from khive_desktop.runtime.registry import Registry
 from khive_desktop.store.folders import try_lock

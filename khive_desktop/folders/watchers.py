@@ -6,7 +6,7 @@ from collections.abc import Callable
 from khive_desktop.folders.watcher import Pace, Watcher
 from khive_desktop.model.steps import Changed, Origin
 from khive_desktop.model.substrate import Substrate
-from khive_desktop.packs.desktop.folders.folder import Folder, all_folders
+from khive_desktop.packs.desktop.pages.folders.folder import Folder, all_folders
 from khive_desktop.runtime.registry import Registry
 
 

@@ -63,12 +63,12 @@ class Call:
     async def read(self, query: Callable[[Reader], T]) -> T:
         return await self.runtime.store.read(partial(within, self.token.sight, query))
 
-    async def write(self, job: Callable[[Transaction], T], *, apart: bool = False) -> T:
+    async def write(self, job: Callable[[Transaction], T], *, in_child: bool = False) -> T:
         """Runs `job` as one undoable step. It is synchronous, and holds every check that looks at stored rows."""
         author = self.token.author(self.verb)
         job = partial(within, self.token.sight, job)
-        apart = apart and self.runtime.rules.hold_in_a_child
-        return await self.runtime.store.write(author, job, progress=_progress.get(), apart=apart)
+        in_child = in_child and self.runtime.rules.hold_in_a_child
+        return await self.runtime.store.write(author, job, progress=_progress.get(), in_child=in_child)
 
 
 class Rows(list[Json]):

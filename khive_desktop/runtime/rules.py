@@ -11,7 +11,7 @@ from khive_desktop.runtime.examining import Questions, examine
 from khive_desktop.runtime.hooks import Fault, KindHook
 from khive_desktop.runtime.settings import RuntimeSettings
 from khive_desktop.store import journal
-from khive_desktop.store.apart import AtHome
+from khive_desktop.store.child_writer import AtHome
 from khive_desktop.store.transaction import Transaction
 from khive_desktop.store.written import Rewrite, Written
 

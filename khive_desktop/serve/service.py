@@ -34,7 +34,7 @@ log = logging.getLogger(__name__)
 MAX_ENVELOPE_BYTES = MAX_FRAME_BYTES - 4096
 _SEEN_EVERY_SECONDS = 60
 # Above this, parsing would hold up the window.
-_PARSED_APART_FROM = 16_000
+_PARSED_ON_A_THREAD_FROM = 16_000
 
 
 def gate_of(registry: Registry) -> AgentGate:
@@ -122,7 +122,7 @@ class Service:
             session_id=message.session_id or new_id(),
         )
         ops = message.ops
-        parsed = parse(ops) if len(ops) < _PARSED_APART_FROM else await asyncio.to_thread(parse, ops)
+        parsed = parse(ops) if len(ops) < _PARSED_ON_A_THREAD_FROM else await asyncio.to_thread(parse, ops)
         parsed, resumed = self._without_reply_from(parsed)
         await self._read_trust(name)
         if not self._store.read_only and time.monotonic() >= self._seen.get(name, 0):

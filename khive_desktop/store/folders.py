@@ -1,6 +1,6 @@
 """The queries behind pages and folders.
 
-A page is a row of `provenance` whose source starts with "page "; `packs/desktop/folders/rows.py` describes it.
+A page is a row of `provenance` whose source starts with "page "; `packs/desktop/pages/folders/rows.py` describes it.
 """
 
 import hashlib

@@ -14,8 +14,8 @@ from khive_desktop.model.errors import KhiveError, ReadOnly, StorageError
 from khive_desktop.model.records import Event
 from khive_desktop.model.steps import Author, Changed
 from khive_desktop.store import file, folding, journal, pack_schema, schema, ticker
-from khive_desktop.store.apart import write_apart
 from khive_desktop.store.backups.making import back_up_before_upgrade
+from khive_desktop.store.child_writer import write_in_child
 from khive_desktop.store.connection import WRITER_CACHE_MIB, connect, storage_errors, transaction
 from khive_desktop.store.keys import StoreKey
 from khive_desktop.store.log import check_log
@@ -129,19 +129,24 @@ class Store:
             return query(Reader(self._db))
 
     async def write(
-        self, author: Author, job: Callable[[Transaction], T], *, progress: Progress | None = None, apart: bool = False
+        self,
+        author: Author,
+        job: Callable[[Transaction], T],
+        *,
+        progress: Progress | None = None,
+        in_child: bool = False,
     ) -> T:
         """Runs `job` as one step: all of it or none. Subscribers have heard of it by the time this returns.
 
-        `progress` is called on the writer's thread. With `apart`, a picklable `job` runs in a process of its own.
+        `progress` is called on the writer's thread. With `in_child`, a picklable `job` runs in a process of its own.
         """
         self.check_writable()
         loop = asyncio.get_running_loop()
 
         def run() -> T:
             try:
-                if apart and self.path and self.key:
-                    return write_apart(self.path, self.key, author, job, progress or unwatched, self.rules)
+                if in_child and self.path and self.key:
+                    return write_in_child(self.path, self.key, author, job, progress or unwatched, self.rules)
                 return self._write(author, job, progress)
             finally:
                 self._announce(loop)

@@ -3,7 +3,7 @@
 import pytest
 
 from khive_desktop import InvalidInput, KindHook, Pack
-from khive_desktop.packs.desktop.apart import APART_FROM_ROWS
+from khive_desktop.packs.desktop.long_work import CHILD_FROM_ROWS
 from khive_desktop.store.tables import ENTITIES
 from tests.packs.client import Client
 
@@ -102,7 +102,7 @@ def test_importing_names_the_line(kg, tmp_path, dry_run):
 
 
 def test_a_step_in_a_child_process(kg):
-    ids = [kg.entity("Pho", "recipe")] * APART_FROM_ROWS
+    ids = [kg.entity("Pho", "recipe")] * CHILD_FROM_ROWS
     assert kg.refused("desktop.tag", ids=ids, add=["meat"]).reason == "no meat"
     assert kg.tag(ids=ids, add=["soup"]) == {"changed": 1}
 

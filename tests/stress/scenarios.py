@@ -24,7 +24,7 @@ class Act(NamedTuple):
     kind: str
     do: Callable[[World], object]
     #: Whether the product gives it to a child process.
-    is_apart: bool = False
+    needs_child: bool = False
     #: How often it is aimed at, against the other acts of its scenario.
     weight: int = 12
 
@@ -119,7 +119,7 @@ def imports(folder, chance):
 def big_imports(folder, chance):
     world = lived_in(folder, chance)
     table = _table(world, chance, "Author", 600)
-    return Scenario(world, [Act("import in a child process", lambda w: w.kg.take(*table), is_apart=True)])
+    return Scenario(world, [Act("import in a child process", lambda w: w.kg.take(*table), needs_child=True)])
 
 
 def attachments(folder, chance):
@@ -267,7 +267,7 @@ def set_up(make, folder, seed):
     # So that whatever the acts import on first use is there before each fork.
     (spare := copy(scenario.world)).open()
     for act in scenario.acts:
-        if not act.is_apart:
+        if not act.needs_child:
             act.do(spare)
     spare.close()
     scenario.world.go_back("start")

@@ -4,9 +4,10 @@ from typing import Any
 
 from PySide6.QtWidgets import QProgressBar, QWidget
 
+from khive_desktop.gui.api.core import Job
 from khive_desktop.gui.kit.dialog import Dialog
 from khive_desktop.gui.kit.widgets import label, row
-from khive_desktop.gui.state.session import Job, Session
+from khive_desktop.gui.state.session import Session
 
 
 class WorkingDialog(Dialog):

@@ -1,16 +1,16 @@
 """An open store as the window sees it: the graph, kept current, and the way to change it. It knows no Qt."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Awaitable, Callable
 from typing import Any, NamedTuple, TypeVar
 
+from khive_desktop.gui.api.core import Job
 from khive_desktop.gui.state.background import Background
 from khive_desktop.gui.state.events import Event
 from khive_desktop.gui.state.view_model import GraphView
 from khive_desktop.model.errors import Cancelled, KhiveError
 from khive_desktop.model.graph import Graph
-from khive_desktop.model.records import Endpoint, View
+from khive_desktop.model.records import View
 from khive_desktop.model.steps import Author, Changed, Origin, Step
 from khive_desktop.model.substrate import Substrate
 from khive_desktop.runtime.identity import mint_token
@@ -45,18 +45,6 @@ class Standing(NamedTuple):
             browsing.count_undecided(reader),
             tuple(reader.select(VIEWS, "ORDER BY seq")),
         )
-
-
-@dataclass(eq=False)
-class Job:
-    """A write under way. It has a `stage` only once it has reported progress, which short ones never do."""
-
-    stage: str = ""
-    fraction: float = 0.0
-    cancelled: bool = False
-
-    def cancel(self) -> None:
-        self.cancelled = True
 
 
 class Session:
@@ -96,11 +84,6 @@ class Session:
 
     async def read(self, query: Callable[[Reader], T]) -> T:
         return await self.store.read(query)
-
-    async def records(self, seqs: Sequence[int]) -> list[Endpoint]:
-        """In that order, but for those that are gone."""
-        found = await self.read(lambda reader: reader.endpoints(seqs))
-        return [found[seq] for seq in seqs if seq in found]
 
     def do(self, verb: str, job: Job | None = None, /, **params: Any) -> asyncio.Future[Any]:
         """Starts a verb at once. Its result comes when the graph shows the change. Only `job` can stop the write."""

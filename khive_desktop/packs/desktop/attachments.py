@@ -18,7 +18,7 @@ from khive_desktop.model.attachments import (
 from khive_desktop.model.errors import Conflict, InvalidInput
 from khive_desktop.model.records import Attachment, counted, quoted
 from khive_desktop.model.values import Json
-from khive_desktop.packs.desktop.exporting.targets import check_not_watched
+from khive_desktop.packs.desktop.transfer.exporting.targets import check_not_watched
 from khive_desktop.packs.kg.attach import HolderParams, described, find_holder
 from khive_desktop.runtime.pack import Call, verb
 from khive_desktop.store import attachments

@@ -1,25 +1,19 @@
 from khive_desktop.model.ontology import EndpointRule
 from khive_desktop.model.relations import PLAIN_LINK
-from khive_desktop.packs.desktop import (
-    agents,
-    attachments,
-    curation,
-    erasing,
-    history,
-    merging,
-    pages,
-    reclassify,
-    sample,
-    transfer,
-    trash,
-    views,
-)
+from khive_desktop.packs.desktop import agents, attachments, views
+from khive_desktop.packs.desktop.curation import merging, reclassify
+from khive_desktop.packs.desktop.curation import selections as curation
 from khive_desktop.packs.desktop.duplicates import verbs as duplicates
-from khive_desktop.packs.desktop.folders import verbs as folders
 from khive_desktop.packs.desktop.health import pack_rules
 from khive_desktop.packs.desktop.health import verbs as health
+from khive_desktop.packs.desktop.history import erasing, trash
+from khive_desktop.packs.desktop.history import steps as history
+from khive_desktop.packs.desktop.pages import verbs as pages
+from khive_desktop.packs.desktop.pages.folders import verbs as folders
 from khive_desktop.packs.desktop.repositories import verbs as repositories
 from khive_desktop.packs.desktop.review import verbs as review
+from khive_desktop.packs.desktop.transfer import sample
+from khive_desktop.packs.desktop.transfer import verbs as transfer
 from khive_desktop.runtime.pack import Pack
 
 

@@ -107,4 +107,4 @@ def _digest(tx: Transaction, folder: Path, params: DigestParams) -> Json:
 async def digest(call: Call, params: DigestParams) -> Json:
     """Records the commits of a local repository as notes on a project. Call it again until it is `done`."""
     job = partial(_digest, folder=repository_folder(params.source), params=params)
-    return await call.write(job, apart=params.until_done)
+    return await call.write(job, in_child=params.until_done)

@@ -16,7 +16,7 @@ from khive_desktop.store import memories
 from khive_desktop.store.reader import Reader
 from khive_desktop.store.transaction import Transaction
 
-_PROGRESS_ROWS, _APART_FROM_ROWS = 1000, 3000
+_PROGRESS_ROWS, _CHILD_FROM_ROWS = 1000, 3000
 
 
 class PruneParams(Params):
@@ -67,8 +67,8 @@ async def prune(call: Call, params: PruneParams) -> Json:
     reply = {"pruned": 0, "dry_run": params.dry_run, "namespace": namespace}
     if params.dry_run:
         return reply | {"would_prune": len(await call.read(lambda r: prunable(r, namespace, params, now_micros())))}
-    is_large = (await call.read(counts_to_prune)).get(namespace, 0) >= _APART_FROM_ROWS
-    return reply | {"pruned": await call.write(partial(_prune, namespace=namespace, params=params), apart=is_large)}
+    is_large = (await call.read(counts_to_prune)).get(namespace, 0) >= _CHILD_FROM_ROWS
+    return reply | {"pruned": await call.write(partial(_prune, namespace=namespace, params=params), in_child=is_large)}
 
 
 @verb("memory.vacuum", "Directive")

@@ -188,7 +188,7 @@ def test_an_attachment_is_renamed_and_saved_out(kg, tmp_path, store_path):
 
 
 def test_an_attachment_keeps_the_entity_of_a_file_that_is_deleted(kg, tmp_path, monkeypatch):
-    monkeypatch.setattr("khive_desktop.packs.desktop.folders.verbs._SETTLING_SECONDS", 0)
+    monkeypatch.setattr("khive_desktop.packs.desktop.pages.folders.verbs._SETTLING_SECONDS", 0)
     for name in ("Kept", "Gone", "Staying"):
         (tmp_path / f"{name}.md").write_text(name)
     folder = kg("desktop.add_folder", path=str(tmp_path))["folder"]["id"]

@@ -1,4 +1,4 @@
-from khive_desktop.packs.desktop import curation
+from khive_desktop.packs.desktop.curation import selections as curation
 from tests.packs.client import NO_SUCH_ID, pick
 
 
@@ -59,7 +59,7 @@ def test_tags_are_added_and_removed_on_entities_and_notes(kg):
 
 
 def test_a_large_selection_is_changed_in_another_process_all_or_nothing(kg, monkeypatch):
-    monkeypatch.setattr(curation, "APART_FROM_ROWS", 2)
+    monkeypatch.setattr(curation, "CHILD_FROM_ROWS", 2)
     ids = kg.entities("A", "B")
     assert kg.refused("desktop.delete", ids=[*ids, NO_SUCH_ID]).code == "not_found"
     assert kg.tag(ids=ids, add=["t"]) == {"changed": 2}

@@ -13,8 +13,8 @@ from khive_desktop.formats.records import ReadOptions
 from khive_desktop.formats.references.bibtex import read_bibtex
 from khive_desktop.formats.registry import WRITERS
 from khive_desktop.model.errors import Cancelled
-from khive_desktop.packs.desktop import transfer
-from khive_desktop.packs.desktop.exporting.summary import export_summary
+from khive_desktop.packs.desktop.transfer import verbs as transfer
+from khive_desktop.packs.desktop.transfer.exporting.summary import export_summary
 from khive_desktop.runtime.pack import reporting_progress
 from tests.packs.client import Client, pick
 from tests.packs.desktop.reports import fates
@@ -227,10 +227,12 @@ def test_markdown_never_goes_among_other_files(kg, tmp_path):
     assert "is watched" in kg.refused("desktop.export", path=str(tmp_path / "new"), format="markdown").reason
 
 
-@pytest.mark.parametrize(("name", "apart"), [("markdown", False), ("csv", False), ("graphml", True)])
-def test_a_cancelled_export_leaves_nothing(kg, tmp_path, monkeypatch, name, apart):
-    monkeypatch.setattr(transfer, "_APART_FROM_ROWS", 0 if apart else 2**30)
-    (table := tmp_path / "many.csv").write_text("name\n" + "".join(f"n{n}\n" for n in range(12_000 if apart else 2500)))
+@pytest.mark.parametrize(("name", "in_child"), [("markdown", False), ("csv", False), ("graphml", True)])
+def test_a_cancelled_export_leaves_nothing(kg, tmp_path, monkeypatch, name, in_child):
+    monkeypatch.setattr(transfer, "_CHILD_FROM_ROWS", 0 if in_child else 2**30)
+    (table := tmp_path / "many.csv").write_text(
+        "name\n" + "".join(f"n{n}\n" for n in range(12_000 if in_child else 2500))
+    )
     kg.take(table)
 
     def cancel(stage, fraction):

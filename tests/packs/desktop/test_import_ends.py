@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from khive_desktop.packs.desktop.importing.problems import problem_lines
+from khive_desktop.packs.desktop.transfer.importing.problems import problem_lines
 from tests.packs.desktop.reports import fates
 
 AWKWARD = Path(__file__).parents[2] / "awkward"

@@ -1,7 +1,7 @@
 import pytest
 
 from khive_desktop.model.errors import Cancelled
-from khive_desktop.packs.desktop import transfer
+from khive_desktop.packs.desktop.transfer import verbs as transfer
 from khive_desktop.runtime.pack import reporting_progress
 from tests.packs.client import pick
 from tests.packs.desktop.reports import fates
@@ -160,9 +160,9 @@ def test_an_import_that_was_undone_leaves_no_memory(kg, take):
     assert take(people=PEOPLE, links=LINKS) == first
 
 
-@pytest.mark.parametrize("apart", [False, True])
-def test_a_cancelled_import_changes_nothing(kg, tmp_path, monkeypatch, apart):
-    monkeypatch.setattr(transfer, "_APART_FROM_BYTES", 0 if apart else 2**30)
+@pytest.mark.parametrize("in_child", [False, True])
+def test_a_cancelled_import_changes_nothing(kg, tmp_path, monkeypatch, in_child):
+    monkeypatch.setattr(transfer, "_CHILD_FROM_BYTES", 0 if in_child else 2**30)
     (path := tmp_path / "many.csv").write_text("name\n" + "".join(f"n{n}\n" for n in range(15_000)))
 
     def cancel(stage, fraction):

@@ -28,7 +28,7 @@ def test_prune_takes_what_meets_any_test_and_undo_brings_it_back(mind):
 
 
 def test_prune_acts_in_one_namespace_and_a_large_one_in_a_process_of_its_own(opening, scout, monkeypatch):
-    monkeypatch.setattr(upkeep, "_APART_FROM_ROWS", 2)
+    monkeypatch.setattr(upkeep, "_CHILD_FROM_ROWS", 2)
     with opening() as mind:
         mind.remember("tides", by=scout), mind.remember("tides", by=scout), mind.remember("tides")
         assert mind("memory.prune", min_salience=1, by=scout)["pruned"] == 1

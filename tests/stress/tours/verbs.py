@@ -6,7 +6,9 @@ import sys
 from importlib import import_module
 from pathlib import Path
 
-from khive_desktop.packs.desktop import curation, history, transfer
+from khive_desktop.packs.desktop.curation import selections as curation
+from khive_desktop.packs.desktop.history import steps as history
+from khive_desktop.packs.desktop.transfer import verbs as transfer
 from khive_desktop.search import models
 from khive_desktop.store import file
 from khive_desktop.store.keys import StoreKey
@@ -15,7 +17,7 @@ from tests.stress.tracing import MARKER
 
 models.copy(Path(sys.argv[1]), models.default_folder())
 # Their child processes must keep quiet too.
-transfer._APART_FROM_BYTES = curation.APART_FROM_ROWS = history.APART_FROM_ROWS = 2
+transfer._CHILD_FROM_BYTES = curation.CHILD_FROM_ROWS = history.CHILD_FROM_ROWS = 2
 store = Path.home() / "graph.khive"
 kg = Client(store, file.create(store, StoreKey(os.urandom(32), os.urandom(16))))
 for path in sorted((Path(__file__).parents[2] / "cli" / "marked").glob("*.py")):

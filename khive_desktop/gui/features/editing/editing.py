@@ -7,6 +7,7 @@ from typing import Any
 from PySide6.QtCore import QObject, QPoint, Signal
 from PySide6.QtWidgets import QWidget
 
+from khive_desktop.gui.api import records as api
 from khive_desktop.gui.features.editing.link_dialog import LinkDialog
 from khive_desktop.gui.features.editing.linking import Choice, link_choices, write_link
 from khive_desktop.gui.features.editing.new_records import EntityDialog, NoteDialog
@@ -65,14 +66,14 @@ class Editing(QObject):
         self._session.background.spawn(work)
 
     async def _open_for_selection(self, dialog: type[LinkDialog | NoteDialog]) -> None:
-        if records := await self._session.records(self._view.selection):
+        if records := await api.records(self._session, self._view.selection):
             dialog(self._parent, self._session, records).open()
 
     async def _delete(self, seqs: tuple[int, ...]) -> None:
         await self._session.do("desktop.delete", ids=await self._session.read(partial(browsing.ids_of, seqs=seqs)))
 
     async def _offer_relations(self, source_seq: int, target_seq: int, at: QPoint) -> None:
-        session, ends = self._session, await self._session.records((source_seq, target_seq))
+        session, ends = self._session, await api.records(self._session, (source_seq, target_seq))
         if len(ends) < 2:
             return
         source, target = ends

@@ -4,9 +4,10 @@ from functools import partial
 
 from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
+from khive_desktop.gui.api.core import Job
 from khive_desktop.gui.kit.progress_dialog import ProgressDialog
 from khive_desktop.gui.kit.widgets import configured, label, set_role
-from khive_desktop.gui.state.session import Job, Session
+from khive_desktop.gui.state.session import Session
 from khive_desktop.model.values import Json
 from khive_desktop.store import browsing
 

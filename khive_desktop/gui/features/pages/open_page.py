@@ -7,7 +7,7 @@ from khive_desktop.gui.state.session import Session
 from khive_desktop.model.pages import CONFLICT_PROPERTY
 from khive_desktop.model.records import Entity, is_live
 from khive_desktop.model.values import Json, new_id
-from khive_desktop.packs.desktop.pages_reading import StoredPage, pages_of
+from khive_desktop.packs.desktop.pages.reading import StoredPage, pages_of
 from khive_desktop.store.reader import Reader
 from khive_desktop.store.tables import ENTITIES
 

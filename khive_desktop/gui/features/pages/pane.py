@@ -38,7 +38,7 @@ from khive_desktop.gui.state.trail import Return
 from khive_desktop.model.errors import KhiveError
 from khive_desktop.model.pages import is_placeholder
 from khive_desktop.model.records import Entity
-from khive_desktop.packs.desktop.pages_reading import pages_of
+from khive_desktop.packs.desktop.pages.reading import pages_of
 
 _SAVE_AFTER_MS, _SAVE_WITHIN_MS, _PREVIEW_AFTER_MS = 1000, 15_000, 120
 # Qt lays text out on the GUI thread.

@@ -13,9 +13,9 @@ from khive_desktop.gui.state.words import value_text
 from khive_desktop.model.pages import is_placeholder
 from khive_desktop.model.records import Entity
 from khive_desktop.model.values import Json
-from khive_desktop.packs.desktop.folders.folder import listed
-from khive_desktop.packs.desktop.folders.targets import Wanted
-from khive_desktop.packs.desktop.pages_reading import StoredPage, backlinks, pages_of
+from khive_desktop.packs.desktop.pages.folders.folder import listed
+from khive_desktop.packs.desktop.pages.folders.targets import Wanted
+from khive_desktop.packs.desktop.pages.reading import StoredPage, backlinks, pages_of
 from khive_desktop.store.reader import Reader
 
 _MOST_EMBEDS, _EMBEDDED_CHARACTERS = 20, 4000

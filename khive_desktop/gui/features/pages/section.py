@@ -14,7 +14,7 @@ from khive_desktop.gui.state.session import Session
 from khive_desktop.model.errors import NotFound
 from khive_desktop.model.pages import is_placeholder
 from khive_desktop.model.records import Entity
-from khive_desktop.packs.desktop.pages_reading import StoredPage, pages_of
+from khive_desktop.packs.desktop.pages.reading import StoredPage, pages_of
 from khive_desktop.store.reader import Reader
 
 _CHARACTERS = 600

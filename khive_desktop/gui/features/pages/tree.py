@@ -10,7 +10,7 @@ from khive_desktop.gui.kit.widgets import bind_key
 from khive_desktop.gui.state.session import Session
 from khive_desktop.gui.state.words import by_name
 from khive_desktop.model.pages import without_notion_ids
-from khive_desktop.packs.desktop.folders.folder import all_folders
+from khive_desktop.packs.desktop.pages.folders.folder import all_folders
 from khive_desktop.store import folders
 from khive_desktop.store.reader import Reader
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from khive_desktop.analysis.matching.inputs import Collection, Match
-from khive_desktop.packs.desktop.importing.claims import DOUBT_PREFIX, SOURCE_PREFIX
+from khive_desktop.packs.desktop.transfer.importing.claims import DOUBT_PREFIX, SOURCE_PREFIX
 from khive_desktop.store import transfer
 from khive_desktop.store.reader import Reader
 from khive_desktop.store.tables import ENTITIES

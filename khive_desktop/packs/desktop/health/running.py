@@ -17,7 +17,7 @@ from khive_desktop.store.reader import Reader
 T = TypeVar("T")
 
 # Up to here, a run is over before a process would have started.
-_APART_FROM_ROWS = 5000
+_CHILD_FROM_ROWS = 5000
 
 
 def checker_for(registry: Registry, **options: Any) -> Checker:
@@ -34,7 +34,7 @@ async def needs_a_process(registry: Registry) -> bool:
     store = registry.runtime.store
     if store.path is None or not _is_portable(registry):
         return False
-    return await store.read(lambda reader: health.is_larger_than(reader, _APART_FROM_ROWS))
+    return await store.read(lambda reader: health.is_larger_than(reader, _CHILD_FROM_ROWS))
 
 
 async def check_store(registry: Registry, checker: Checker) -> Report:

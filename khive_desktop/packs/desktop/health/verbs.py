@@ -120,7 +120,7 @@ async def fix(call: Call, params: FixParams) -> Json:
     ids = None if params.ids is None else frozenset(params.ids)
     checker = _checker(call, params, namespaces=_scope(call))
     fixing = Fixing(checker, ids, params.choice, params.dry_run, params.plan)
-    return await call.write(fixing, apart=await running.needs_a_process(call.registry))
+    return await call.write(fixing, in_child=await running.needs_a_process(call.registry))
 
 
 @verb("desktop.rules", "Assertive")

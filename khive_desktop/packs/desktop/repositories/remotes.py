@@ -19,14 +19,14 @@ from khive_desktop.model.errors import (
 from khive_desktop.model.ontology import Ontology
 from khive_desktop.model.remotes import RemoteReference, check_remote_name
 from khive_desktop.model.values import Json, check_namespace, id_prefix
-from khive_desktop.packs.desktop.apart import long_read
-from khive_desktop.packs.desktop.folders.linking import relink
-from khive_desktop.packs.desktop.importing.archives import ArchiveImport, ArchiveRules
-from khive_desktop.packs.desktop.importing.report import Report
+from khive_desktop.packs.desktop.long_work import long_read
+from khive_desktop.packs.desktop.pages.folders.linking import relink
 from khive_desktop.packs.desktop.repositories.cache import Cache
 from khive_desktop.packs.desktop.repositories.download import check_source, download
 from khive_desktop.packs.desktop.repositories.files import read_checked_graph
-from khive_desktop.packs.desktop.repositories.place import is_large
+from khive_desktop.packs.desktop.transfer.exporting.repository import is_large
+from khive_desktop.packs.desktop.transfer.importing.archives import ArchiveImport, ArchiveRules
+from khive_desktop.packs.desktop.transfer.importing.report import Report
 from khive_desktop.runtime.pack import Call
 from khive_desktop.store.transaction import Transaction
 
@@ -82,7 +82,7 @@ async def fetch(call: Call, folder: Path, remote: Remote, *, repin: bool, second
         commit = await asyncio.to_thread(download, remote, folder.parent.parent, clone, draft, seconds, waiting)
         try:
             job = partial(_summary, ontology=call.runtime.ontology, draft=draft)
-            summary = await long_read(call, job, apart=is_large(draft))
+            summary = await long_read(call, job, in_child=is_large(draft))
         except InvalidInput as refusal:
             raise RemoteFetchError(f"cannot fetch {remote.name}: {refusal.reason}", remote=remote.name) from None
         if not repin:

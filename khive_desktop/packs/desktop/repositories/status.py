@@ -10,8 +10,8 @@ from khive_desktop.formats.ndjson import content_hash, content_of
 from khive_desktop.model.ontology import Ontology
 from khive_desktop.model.records import edge_label, shortened
 from khive_desktop.model.values import Json
-from khive_desktop.packs.desktop.exporting.job import stored_archive
 from khive_desktop.packs.desktop.repositories.files import read_graph
+from khive_desktop.packs.desktop.transfer.exporting.job import stored_archive
 from khive_desktop.store.reader import Reader
 
 _MOST_LISTED = 500

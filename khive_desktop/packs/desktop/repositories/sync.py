@@ -12,8 +12,8 @@ from khive_desktop.model.merging import tidy_aliases
 from khive_desktop.model.ontology import Ontology
 from khive_desktop.model.records import Edge, Entity, GraphRecord, is_live, quoted
 from khive_desktop.model.values import Json
-from khive_desktop.packs.desktop.importing.archives import foreign_ids, place_in
 from khive_desktop.packs.desktop.repositories.files import place_of, read_checked_graph
+from khive_desktop.packs.desktop.transfer.importing.archives import foreign_ids, place_in
 from khive_desktop.packs.kg.delete import remove_edges, set_deleted
 from khive_desktop.packs.kg.link import Link, new_edge
 from khive_desktop.runtime.rules import check_rules

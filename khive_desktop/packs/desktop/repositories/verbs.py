@@ -8,9 +8,9 @@ from pydantic import Field
 
 from khive_desktop.model.remotes import check_remote_name
 from khive_desktop.model.values import DEFAULT_NAMESPACE, Json
-from khive_desktop.packs.desktop.apart import APART_FROM_ROWS, long_read
-from khive_desktop.packs.desktop.importing.params import OnConflict
-from khive_desktop.packs.desktop.repositories.place import graph_folder, is_large
+from khive_desktop.packs.desktop.long_work import CHILD_FROM_ROWS, long_read
+from khive_desktop.packs.desktop.transfer.exporting.repository import graph_folder, is_large
+from khive_desktop.packs.desktop.transfer.importing.params import OnConflict
 from khive_desktop.runtime.pack import Call, verb
 from khive_desktop.runtime.params import Params
 from khive_desktop.store import transfer
@@ -82,7 +82,7 @@ class ReferenceParams(RepositoryParams):
 
 async def _is_long(call: Call, folder: Path) -> bool:
     rows = await call.read(lambda reader: transfer.count(reader, ENTITIES) + transfer.count(reader, EDGES))
-    return rows >= APART_FROM_ROWS or is_large(folder)
+    return rows >= CHILD_FROM_ROWS or is_large(folder)
 
 
 @verb("desktop.status", "Assertive")
@@ -92,7 +92,7 @@ async def status(call: Call, params: StatusParams) -> Json:
 
     folder, namespace = graph_folder(params.path), call.token.namespace
     job = partial(status, ontology=call.runtime.ontology, folder=folder, namespace=namespace, details=params.details)
-    return await long_read(call, job, apart=await _is_long(call, folder))
+    return await long_read(call, job, in_child=await _is_long(call, folder))
 
 
 @verb("desktop.sync", "Commissive")
@@ -102,7 +102,7 @@ async def sync(call: Call, params: SyncParams) -> Json:
 
     folder, ontology = graph_folder(params.path), call.runtime.ontology
     job = partial(sync, ontology=ontology, folder=folder, expected_hash=params.content_hash, dry_run=params.dry_run)
-    return await call.write(job, apart=await _is_long(call, folder))
+    return await call.write(job, in_child=await _is_long(call, folder))
 
 
 @verb("desktop.remotes", "Assertive")
@@ -165,14 +165,14 @@ async def fetch(call: Call, params: FetchParams) -> Json:
 @verb("desktop.import_remote", "Commissive")
 async def import_remote(call: Call, params: ImportRemoteParams) -> Json:
     """Imports what was fetched of a remote, by the rules of an archive, as one undoable step."""
-    from khive_desktop.packs.desktop.importing.archives import ArchiveRules
     from khive_desktop.packs.desktop.repositories.cache import Cache
     from khive_desktop.packs.desktop.repositories.remotes import take_in
+    from khive_desktop.packs.desktop.transfer.importing.archives import ArchiveRules
 
     folder, name, rules = graph_folder(params.path), params.remote, ArchiveRules(params.on_conflict)
     ontology = call.runtime.ontology
     job = partial(take_in, ontology=ontology, folder=folder, name=name, rules=rules, dry_run=params.dry_run)
-    return await call.write(job, apart=is_large(Cache(folder, name).folder))
+    return await call.write(job, in_child=is_large(Cache(folder, name).folder))
 
 
 @verb("desktop.get_remote", "Assertive")

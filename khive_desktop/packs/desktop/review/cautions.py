@@ -6,8 +6,8 @@ from typing import NamedTuple
 from khive_desktop.model.records import Endpoint, Entity, GraphRecord, Proposal, is_live, quoted, shortened
 from khive_desktop.model.relations import known_relation
 from khive_desktop.model.values import Json
+from khive_desktop.packs.desktop.curation.merging import doubt_about
 from khive_desktop.packs.desktop.duplicates.look_alikes import look_alikes
-from khive_desktop.packs.desktop.merging import doubt_about
 from khive_desktop.packs.desktop.review import losses
 from khive_desktop.packs.desktop.review.naming import stored_in, unwrapped
 from khive_desktop.packs.kg.link import stored_order

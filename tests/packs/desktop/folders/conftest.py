@@ -1,6 +1,6 @@
 import pytest
 
-from khive_desktop.packs.desktop.folders import verbs
+from khive_desktop.packs.desktop.pages.folders import verbs
 from tests.folders.vault import Vault
 
 

@@ -9,9 +9,9 @@ import yaml
 
 from khive_desktop.gui.features.pages.rendering import rendered_page
 from khive_desktop.model.pages import CONFLICT_TAG
-from khive_desktop.packs.desktop.folders import preview, verbs
-from khive_desktop.packs.desktop.folders.folder import all_folders, save_folder
-from khive_desktop.packs.desktop.pages_reading import pages_of
+from khive_desktop.packs.desktop.pages.folders import preview, verbs
+from khive_desktop.packs.desktop.pages.folders.folder import all_folders, save_folder
+from khive_desktop.packs.desktop.pages.reading import pages_of
 from khive_desktop.store import file
 from tests.folders.vault import Vault, write
 from tests.store.released.making import FOLDER, PASSPHRASE, opened

@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from khive_desktop.packs.desktop.folders import disk, preview
+from khive_desktop.packs.desktop.pages.folders import disk, preview
 from khive_desktop.store import arrays, folders
 from tests.folders.vault import Vault, snapshot, unpacked, write
 

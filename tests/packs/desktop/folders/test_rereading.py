@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from khive_desktop import Conflict
-from khive_desktop.packs.desktop.folders import disk
+from khive_desktop.packs.desktop.pages.folders import disk
 from tests.folders.vault import Vault, write
 from tests.packs.client import Client
 

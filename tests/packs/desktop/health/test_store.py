@@ -210,7 +210,7 @@ class Garden(Pack):
 
 
 def test_a_pack_brings_rules_and_fixes_and_one_that_raises_fails_alone(store_path, store_key, monkeypatch):
-    monkeypatch.setattr(running, "_APART_FROM_ROWS", 0)
+    monkeypatch.setattr(running, "_CHILD_FROM_ROWS", 0)
     with Client(store_path, store_key, packs=["kg", "desktop", Garden]) as kg:
         rose, _ = kg.entities("Rose", "khive:secret_gate")
         report = validate(kg, rules='[severity]\n"garden/watered" = "info"')
@@ -226,7 +226,7 @@ def test_a_pack_brings_rules_and_fixes_and_one_that_raises_fails_alone(store_pat
 def test_a_run_in_another_process_answers_and_refuses_as_one_here_does(kg, monkeypatch):
     kg.entities("A ", "B")
     here = validate(kg, rules=NAMING)
-    monkeypatch.setattr(running, "_APART_FROM_ROWS", 0)
+    monkeypatch.setattr(running, "_CHILD_FROM_ROWS", 0)
     assert validate(kg, rules=NAMING) == here
     assert kg.refused("desktop.validate", rules="[").details == {"field": "rules", "reason": "rules_not_loaded"}
     assert kg("desktop.fix", rules=NAMING)["fixed"] == 1

@@ -5,12 +5,13 @@ from functools import partial
 
 from PySide6.QtWidgets import QAbstractItemView, QRadioButton, QWidget
 
+from khive_desktop.gui.api.core import Job
 from khive_desktop.gui.kit import theme
 from khive_desktop.gui.kit.dialog import Dialog
 from khive_desktop.gui.kit.lazy_list import LazyList
 from khive_desktop.gui.kit.listing import Row
 from khive_desktop.gui.kit.widgets import column, label, sentence, without_mnemonics
-from khive_desktop.gui.state.session import Job, Session
+from khive_desktop.gui.state.session import Session
 from khive_desktop.model.errors import Conflict
 from khive_desktop.model.records import counted, shortened
 from khive_desktop.model.values import Json

@@ -1,5 +1,6 @@
 """Merging what is selected."""
 
+from khive_desktop.gui.api import records as api
 from khive_desktop.gui.features.inbox.merge.dialog import MergeDialog
 from khive_desktop.gui.shell.commands import Command
 from khive_desktop.gui.shell.feature import Feature
@@ -30,5 +31,5 @@ class MergeFeature(Feature):
         return 2 <= len(view.selection) <= MOST_MERGED and view.has_only_nodes_selected
 
     async def _merge(self) -> None:
-        if records := await self.session.records(self.session.view.selection):
+        if records := await api.records(self.session, self.session.view.selection):
             MergeDialog(self.shell.parent, self.session, records).open()

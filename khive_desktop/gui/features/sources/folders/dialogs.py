@@ -7,7 +7,7 @@ from khive_desktop.gui.kit.dialog import Dialog
 from khive_desktop.gui.kit.widgets import label
 from khive_desktop.gui.state.session import Session
 from khive_desktop.model.values import Json
-from khive_desktop.packs.desktop.folders.folder import Folder
+from khive_desktop.packs.desktop.pages.folders.folder import Folder
 
 _MOST_LINES = 2000
 

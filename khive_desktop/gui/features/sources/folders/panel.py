@@ -30,7 +30,7 @@ from khive_desktop.gui.kit.widgets import (
     sentence,
 )
 from khive_desktop.gui.state.session import Session
-from khive_desktop.packs.desktop.folders.folder import Folder
+from khive_desktop.packs.desktop.pages.folders.folder import Folder
 
 _ROWS_SHOWN = 4
 _STATES = {

@@ -8,6 +8,7 @@ from typing import Any
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QWidget
 
+from khive_desktop.gui.api.core import Job
 from khive_desktop.gui.kit import theme
 from khive_desktop.gui.kit.dialog import Dialog
 from khive_desktop.gui.kit.theme import GAP_S
@@ -24,12 +25,12 @@ from khive_desktop.gui.kit.widgets import (
     show_text,
     without_mnemonics,
 )
-from khive_desktop.gui.state.session import Job, Session
+from khive_desktop.gui.state.session import Session
 from khive_desktop.gui.state.words import list_text, typed_list
 from khive_desktop.model.errors import InvalidInput
 from khive_desktop.model.records import counted
-from khive_desktop.packs.desktop.folders.folder import DEFAULT_KIND, Folder, KindRule
-from khive_desktop.packs.desktop.folders.preview import Preview, look_at, pattern_for
+from khive_desktop.packs.desktop.pages.folders.folder import DEFAULT_KIND, Folder, KindRule
+from khive_desktop.packs.desktop.pages.folders.preview import Preview, look_at, pattern_for
 
 _BY = {"folder": "In the folder", "tag": "With the tag", "property": "With the property"}
 _HINTS = {"folder": "People", "tag": "person", "property": "type=person"}

@@ -9,8 +9,9 @@ from khive_desktop.gui.features.sources.transfer.mapping import in_window_words
 from khive_desktop.gui.kit.theme import GAP_L, GAP_M, GAP_S
 from khive_desktop.gui.kit.widgets import configured, label, set_role
 from khive_desktop.model.values import Json
-from khive_desktop.packs.desktop.importing.problems import problem_lines
-from khive_desktop.packs.desktop.importing.report import FATES, remarks
+from khive_desktop.packs.desktop.fates import FATES
+from khive_desktop.packs.desktop.transfer.importing.problems import problem_lines
+from khive_desktop.packs.desktop.transfer.importing.report import remarks
 
 _OF_A_KIND = 200
 _LISTS, _COUNTS = ("entities", "edges"), ("read", *FATES)

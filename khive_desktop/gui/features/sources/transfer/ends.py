@@ -12,7 +12,7 @@ from khive_desktop.gui.kit.theme import GAP_M
 from khive_desktop.gui.kit.widgets import STRETCH, button, column, label, row
 from khive_desktop.model.records import counted, shortened
 from khive_desktop.model.values import Json
-from khive_desktop.packs.desktop.importing.params import NO_IMPORT
+from khive_desktop.packs.desktop.transfer.importing.params import NO_IMPORT
 
 _WIDTHS = (270, 70, 270)
 _FOR_ALL = {"nearest": "Match all to the nearest name", "create": "Create all", "skip": "Leave all out"}

@@ -13,7 +13,7 @@ from khive_desktop.gui.kit.widgets import column, label, show_text
 from khive_desktop.gui.kit.working_dialog import WorkingDialog
 from khive_desktop.gui.state.session import Session
 from khive_desktop.model.errors import InvalidInput
-from khive_desktop.packs.desktop.exporting.summary import export_summary
+from khive_desktop.packs.desktop.transfer.exporting.summary import export_summary
 
 _UNENCRYPTED = "An export is not encrypted: anyone who gets the files can read them."
 

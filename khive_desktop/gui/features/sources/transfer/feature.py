@@ -10,7 +10,7 @@ from khive_desktop.gui.kit.file_dialogs import ask_for_folder, ask_to_open
 from khive_desktop.gui.shell.commands import Command
 from khive_desktop.gui.shell.feature import Feature, Shell
 from khive_desktop.gui.shell.slots import FirstStep
-from khive_desktop.packs.desktop.transfer import is_markdown_folder
+from khive_desktop.packs.desktop.transfer.verbs import is_markdown_folder
 
 
 class TransferFeature(Feature):

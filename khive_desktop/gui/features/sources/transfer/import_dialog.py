@@ -28,7 +28,7 @@ from khive_desktop.model.errors import InvalidInput, KhiveError
 from khive_desktop.model.records import counted, relation_words, shortened
 from khive_desktop.model.relations import RELATIONS
 from khive_desktop.model.values import Json
-from khive_desktop.packs.desktop.importing.report import mapped_otherwise_words
+from khive_desktop.packs.desktop.transfer.importing.report import mapped_otherwise_words
 from khive_desktop.store import arrays
 
 IMPORTED_FILES = [

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from khive_desktop.formats.registry import find_reader
 from khive_desktop.model.values import Json
-from khive_desktop.packs.desktop.importing.params import NO_IMPORT
+from khive_desktop.packs.desktop.transfer.importing.params import NO_IMPORT
 
 _NODE_ROLES = {
     "name": "Name",

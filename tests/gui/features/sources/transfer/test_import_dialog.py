@@ -6,7 +6,7 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QComboBox
 
-from khive_desktop.packs.desktop import transfer
+from khive_desktop.packs.desktop.transfer import verbs as transfer
 from tests.gui.choosing import pick
 from tests.gui.user import LEFT, NONE
 from tests.waiting import until
@@ -154,7 +154,7 @@ async def test_a_wide_table_makes_only_the_lists_in_sight(opened, write):
 
 
 async def test_cancel_stops_an_import_that_shows_its_progress(opened, write, monkeypatch, caplog):
-    monkeypatch.setattr(transfer, "_APART_FROM_BYTES", 0)
+    monkeypatch.setattr(transfer, "_CHILD_FROM_BYTES", 0)
     path = write("many.csv", "name\nA\n")
     async with opened() as user:
         dialog = await drop(user, path)

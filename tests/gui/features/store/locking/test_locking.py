@@ -9,9 +9,10 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QApplication
 
 from khive_desktop.analysis import worker
+from khive_desktop.gui.api.core import Job
 from khive_desktop.gui.features.map.drawing import plates
 from khive_desktop.gui.platform.interpreter import spare_the_libraries
-from khive_desktop.gui.state.session import Job, Session
+from khive_desktop.gui.state.session import Session
 from khive_desktop.model.graph import Graph
 from khive_desktop.serve.address import find_socket
 from khive_desktop.store import keychain

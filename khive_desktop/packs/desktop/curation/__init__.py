@@ -1,0 +1,1 @@
+"""Changing many records at once: tagging, deleting, merging and changing kinds."""

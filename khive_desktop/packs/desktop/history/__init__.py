@@ -1,0 +1,1 @@
+"""Going back: steps and their undoing, the trash, and erasing for good."""

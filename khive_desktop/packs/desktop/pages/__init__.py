@@ -1,0 +1,1 @@
+"""Markdown pages, written here or read from folders."""

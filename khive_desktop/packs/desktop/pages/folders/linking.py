@@ -1,0 +1,241 @@
+"""Resolves the links of the pages that a step has touched, and of those whose links may now lead elsewhere."""
+
+import posixpath
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from functools import cache, partial
+
+from khive_desktop.formats.markdown import Page, without_suffix
+from khive_desktop.model.ontology import Ontology
+from khive_desktop.model.pages import is_placeholder, without_notion_ids
+from khive_desktop.model.records import Entity, Provenance, is_live
+from khive_desktop.model.values import Json, full_id, name_key, normalized
+from khive_desktop.packs.desktop.pages.folders.edges import PageEdges
+from khive_desktop.packs.desktop.pages.folders.entities import PageEntities, placeholder_named
+from khive_desktop.packs.desktop.pages.folders.rows import (
+    Draft,
+    is_gone,
+    is_placeholder_row,
+    is_present_page,
+    is_written_here,
+    placeholder_key,
+    with_fields,
+)
+from khive_desktop.packs.desktop.pages.folders.targets import FileIndex, Wanted, last_part, papers_in
+from khive_desktop.store import folders
+from khive_desktop.store.reader import Reader
+from khive_desktop.store.transaction import Transaction
+
+_PROGRESS_PAGES = 500
+
+
+def with_links(row: Provenance, page: Page) -> Provenance:
+    links = list(dict.fromkeys(Wanted.in_file(link, row.key) for link in page.links if link.target))
+    wants = {last_part(reading.file_name) for link in links for reading in link.readings(row.key)}
+    return with_fields(row, links=list(map(list, links)), wants=sorted(wants))
+
+
+def entity_named(draft: Draft, namespace: str, name: str) -> Entity | None:
+    """What a link in a page without a folder leads to. Of namesakes the oldest wins, and a placeholder last."""
+    named = draft.entities_named(name) or draft.entities_spelt_like(name) or draft.entities_named(last_part(name))
+    here = (entity for entity in named if entity.namespace == namespace)
+    return min(here, key=lambda entity: (is_placeholder(entity), entity.seq), default=None)
+
+
+class _Facts:
+    """Answers the questions whose answers a row keeps in `assumed`."""
+
+    def __init__(self, draft: Draft) -> None:
+        self._draft, self._papers = draft, cache(partial(papers_in, draft))
+
+    def answer(self, question: str) -> str | None:
+        topic, _, subject = question.partition(" ")
+        if topic == "survivor":
+            entity = self._draft.survivor(subject)
+            return entity.id if entity else None
+        namespace, _, name = subject.partition(" ")
+        if topic == "paper":
+            return self._papers(namespace).get(name)
+        entity = entity_named(self._draft, namespace, name)
+        return entity.id if entity and not is_placeholder(entity) else None
+
+    def outdated(self) -> list[Provenance]:
+        rows = map(self._draft.now, folders.rows_with_assumptions(self._draft.reader))
+        return [row for row in rows if any(self.answer(q) != was for q, was in row.fields.get("assumed", {}).items())]
+
+
+def has_outdated_links(reader: Reader) -> bool:
+    return bool(_Facts(Draft(reader)).outdated())
+
+
+def relink(tx: Transaction, ontology: Ontology) -> None:
+    """Follows up what has happened outside the pages, such as the import of papers that they cite."""
+    Linking(tx, ontology).finish()
+
+
+class Linking:
+    """One step's work on pages: change them through `entities`, say so with `touch`, then `finish`."""
+
+    def __init__(self, tx: Transaction, ontology: Ontology) -> None:
+        self._tx, self._ontology = tx, ontology
+        self.draft = Draft(tx)
+        self.entities = PageEntities(tx, ontology, self.draft)
+        self.fates: Counter[str] = Counter()
+        self.placeholders: set[str] = set()
+        self._facts = _Facts(self.draft)
+        self._touched: dict[int, Provenance] = {}
+        self._names: dict[str, set[str]] = defaultdict(set)
+        self._moved: set[str] = set()
+        self._indexes: dict[str, tuple[FileIndex, FileIndex]] = {}
+        self._placeholder_rows: dict[tuple[str, str], Provenance] = {}
+
+    def touch(self, row: Provenance, names: Sequence[str] = ()) -> None:
+        """`names` are those by which other pages may now reach it, or no longer."""
+        self._touched[row.seq] = self.draft.put(row)
+        if names:
+            self._names[row.source].update(names)
+            self._moved.add(row.entity_id)
+
+    def finish(self) -> None:
+        tx, draft = self._tx, self.draft
+        draft.write(tx, rows=False)
+        # An entity that comes, goes or changes its kind does so under the names of all the files merged into it.
+        for row in draft.rows_of(entity.id for each in self._moved if (entity := draft.survivor(each))):
+            self._names[row.source].update(row.fields.get("names", ()))
+        found = [
+            row for s, names in self._names.items() if names for row in folders.rows_listing(tx, s, "wants", names)
+        ]
+        every = (*self._touched.values(), *found, *self._facts.outdated())
+        rows = sorted({row.seq: draft.now(row) for row in every}.values(), key=lambda row: row.seq)
+        led_to = {target for row in rows for target in row.fields.get("targets", {}).values()}
+        draft.load_entities([*led_to, *(row.entity_id for row in rows)])
+        edges = PageEdges(tx, self._ontology, draft, rows)
+        self._index(rows)
+        for done, row in enumerate(rows):
+            if done and done % _PROGRESS_PAGES == 0:
+                tx.progress("Linking pages", done / len(rows))
+            self._link(row, edges)
+        edges.withdraw()
+        self.fates += edges.fates
+        draft.write(tx, rows=False)
+        self._retire(led_to - {target for row in rows for target in draft.now(row).fields.get("targets", {}).values()})
+        draft.write(tx, rows=True)
+
+    def _index(self, rows: Sequence[Provenance]) -> None:
+        """Loads the files that these rows' links may lead to: those that are there, and those that have gone."""
+        for source in {row.source for row in rows if not is_written_here(row)}:
+            wants = {name for row in rows if row.source == source for name in row.fields.get("wants", ())}
+            stored = folders.rows_listing(self._tx, source, "names", wants) if wants else []
+            files = {row.seq: self.draft.now(row) for row in (*stored, *rows) if row.source == source}.values()
+            self.draft.load_entities(row.entity_id for row in files)
+            owned = [(row, entity) for row in files if (entity := self.draft.survivor(row.entity_id))]
+            self._indexes[source] = (
+                FileIndex(row for row, _ in owned if is_present_page(row)),
+                FileIndex(row for row, entity in owned if is_gone(row) and is_live(entity)),
+            )
+
+    def _link(self, row: Provenance, edges: PageEdges) -> None:
+        source = self.draft.survivor(row.entity_id)
+        links = [Wanted(*link) for link in row.fields.get("links", ())] if source and not is_gone(row) else []
+        links = list(dict.fromkeys(self._as_meant(row, link) for link in links))
+        targets: dict[str, str] = {}
+        assumed: Json = {}
+        for link in links:
+            assert source is not None
+            if link.key not in targets and (target := self._resolve(row, source, link, assumed)):
+                targets[link.key] = target
+        before = {} if is_gone(row) else row.fields.get("targets", {})
+        targets |= self._still_cited(links, before, targets)
+        for entity_id in (row.entity_id, *targets.values()) if links else ():
+            if (survivor := self.draft.survivor(entity_id)) and survivor.id != entity_id:
+                assumed[f"survivor {entity_id}"] = survivor.id
+        resolved = [(targets[link.key], link.label) for link in links if link.key in targets]
+        self.fates["skipped"] += len(links) - len(resolved)
+        claims = edges.give(row, resolved, {target for key, target in before.items() if key not in targets})
+        self.draft.put(with_fields(row, targets=targets, assumed=assumed)._replace(edges=claims))
+
+    def _as_meant(self, row: Provenance, link: Wanted) -> Wanted:
+        if is_written_here(row):
+            return link
+        *tried, otherwise = link.readings(row.key)
+        present, _ = self._indexes[row.source]
+        return next((each for each in tried if present.by_path(each, row.key) or present.by_alias(each)), otherwise)
+
+    def _still_cited(self, links: Sequence[Wanted], before: dict[str, str], now: dict[str, str]) -> dict[str, str]:
+        """A citation keeps to its paper when a library's keys shift, until the page cites it by its new key."""
+        keys = {link.key for link in links if link.target.startswith("@")}
+        cited = {key: before[key] for key in keys & before.keys() if before[key] != now.get(key)}
+        cited = {key: paper for key, paper in cited.items() if self._is_from_a_library(paper)}
+        while True:
+            cited_anew = {now.get(key) for key in keys - cited.keys()}
+            if cited_anew.isdisjoint(cited.values()):
+                return cited
+            cited = {key: paper for key, paper in cited.items() if paper not in cited_anew}
+
+    def _is_from_a_library(self, entity_id: str) -> bool:
+        paper = self.draft.survivor(entity_id)
+        return bool(paper and is_live(paper) and {"citation_key", "source_id"} <= (paper.properties or {}).keys())
+
+    def _resolve(self, row: Provenance, source: Entity, link: Wanted, assumed: Json) -> str | None:
+        def ask(topic: str, subject: str) -> str | None:
+            question = f"{topic} {source.namespace} {subject}"
+            answer = assumed[question] = self._facts.answer(question)
+            return answer
+
+        def paper() -> str | None:
+            return ask("paper", cited) if (cited := link.paper) else None
+
+        if link.style in ("doi", "paper"):
+            return paper()
+        if is_written_here(row):
+            found = self._by_name(row, source, link) or paper()
+            if found is None and link.needs_placeholder:
+                ask("named", link.name)
+                namesake = entity_named(self.draft, source.namespace, link.name)
+                found = namesake.id if namesake else None
+        else:
+            present, gone = self._indexes[row.source]
+            # A note about a paper answers to the paper's key, but only while the paper itself is not here.
+            file = present.by_path(link, row.key) or (None if link.paper else present.by_alias(link))
+            found = file.entity_id if file else paper()
+            if found is None and (file := present.by_alias(link) or gone.by_path(link, row.key)):
+                found = file.entity_id
+        return found or (self._placeholder(row, source, link) if link.needs_placeholder else None)
+
+    def _by_name(self, row: Provenance, source: Entity, link: Wanted) -> str | None:
+        """A link keeps to the entity that it first led to, whatever that is called now. It may also give an id."""
+        pinned: str = row.fields.get("targets", {}).get(link.key) or full_id(link.target) or ""
+        entity = self.draft.survivor(pinned) if pinned else None
+        if entity and is_live(entity) and not is_placeholder(entity):
+            return pinned
+        if found := self._facts.answer(f"named {source.namespace} {link.name}"):
+            return found
+        return pinned if entity and is_live(entity) and not link.paper and name_key(entity.name) != link.name else None
+
+    def _placeholder(self, linking: Provenance, source: Entity, link: Wanted) -> str:
+        name = normalized(" ".join(without_suffix(link.target).split()))
+        if link.style == "path" or name.startswith(("./", "../")):
+            name = posixpath.basename(name)
+        place = (linking.source, placeholder_key(name_key(name)))
+        if place not in self._placeholder_rows:
+            stored = folders.rows_at(self._tx, linking.source, [place[1]])
+            row = self.draft.now(stored[0]) if stored else None
+            # Since this step began, a file may have taken the stored row over.
+            row = row if row and row.key == place[1] else self.entities.new_row(*place)
+            entity = self.draft.survivor(row.entity_id) if row.entity_id else None
+            if entity is None or (is_gone(row) and not is_live(entity)):
+                with self._tx.acting_as(namespace=source.namespace):
+                    row = self.entities.give(row, placeholder_named(without_notion_ids(name)))
+            self._placeholder_rows[place] = self.draft.put(with_fields(row, gone=None)) if is_gone(row) else row
+        self.placeholders.add(entity_id := self._placeholder_rows[place].entity_id)
+        return entity_id
+
+    def _retire(self, entity_ids: set[str]) -> None:
+        """Takes away those of these entities that are placeholders to which no page links any more."""
+        draft, unwanted = self.draft, []
+        for row in map(draft.now, folders.rows_of_entities(self._tx, entity_ids)):
+            if is_placeholder_row(row) and not is_gone(row) and (entity := draft.survivor(row.entity_id)):
+                pages = draft.rows_of(folders.sources_of_edges_at(self._tx, entity.seq))
+                if not any(row.entity_id in page.fields.get("targets", {}).values() for page in pages):
+                    unwanted.append(row)
+        self.entities.take_away(unwanted)

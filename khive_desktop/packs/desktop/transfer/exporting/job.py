@@ -1,0 +1,132 @@
+"""Reads what an export holds from one snapshot, and hands it to the format's writer."""
+
+from pathlib import Path
+
+from khive_desktop.formats import ndjson, registry
+from khive_desktop.formats.archive import Archive, ArchivedEdge, ArchivedEntity
+from khive_desktop.formats.registry import Writer
+from khive_desktop.model.records import Edge, Entity
+from khive_desktop.model.values import Json
+from khive_desktop.packs.desktop.transfer.exporting.targets import check_not_watched
+from khive_desktop.store import folders, listing, transfer
+from khive_desktop.store.connection import check_pages_read
+from khive_desktop.store.listing import Filter
+from khive_desktop.store.reader import Reader
+from khive_desktop.store.tables import ATTACHMENTS, EDGES, ENTITIES, NOTES, PROPOSALS, VIEWS
+from khive_desktop.store.transaction import Transaction
+
+
+def export(tx: Transaction, path: Path, name: str) -> Json:
+    """Changes no row. The counts of notes include the texts of `pages`.
+
+    All is read before the file takes its name, so that a damaged store never replaces an earlier export.
+    """
+    writer = registry.writer_named(name)
+    pages = _count_pages(tx, None)
+    written = pages if writer.takes == "store" else 0
+    if writer.takes == "pages":
+        written = _count_pages(tx, tx.author.namespace)
+    result = _write(tx, path, writer)
+    if written:
+        result["pages"] = written
+    if pages > written:
+        result["left_out"]["pages"] = pages - written
+    return result
+
+
+def _count_pages(reader: Reader, namespace: str | None) -> int:
+    texts = Filter().live().page_of(Filter().live().equal("namespace", namespace))
+    return sum(listing.counts_by(reader, NOTES, "kind", texts).values())
+
+
+def _write(tx: Transaction, path: Path, writer: Writer) -> Json:
+    tx.progress("Reading the store", 0.0)
+    if writer.function is None:
+        # Only this one needs numpy, for the views.
+        from khive_desktop.packs.desktop.transfer.exporting.complete import export_complete
+
+        return export_complete(tx, path)
+    write = registry.load(writer.function)
+    here, live = Filter().live().equal("namespace", tx.author.namespace), Filter().live()
+    entities = listing.in_order(tx, ENTITIES, here)
+    notes = listing.in_order(tx, NOTES, here) if writer.takes == "pages" else []
+    inside = {entity.seq for entity in entities} | {note.seq for note in notes}
+    starting = [edge for edge in listing.in_order(tx, EDGES, live) if edge.source_seq in inside]
+    edges = _within(starting, inside)
+    left_out = {
+        "notes": sum(listing.counts_by(tx, NOTES, "kind", live).values()) - len(notes),
+        "entities": sum(listing.counts_by(tx, ENTITIES, "kind", live).values()) - len(entities),
+    }
+    left_out |= {table.name: rows for table in (VIEWS, PROPOSALS, ATTACHMENTS) if (rows := transfer.count(tx, table))}
+    check_pages_read(tx.db)
+    tx.progress("Writing", 0.0)
+    result: Json = {"entities": len(entities)}
+
+    def written(done: int) -> None:
+        tx.progress("Writing", min(1, done / (len(entities) + len(edges))))
+
+    if writer.takes == "pages":
+        check_not_watched(tx, path)
+        whole = {edge.seq for edge in edges}
+        edges += [edge for edge in starting if edge.target_seq in whole]
+        write(
+            path,
+            entities,
+            notes,
+            edges,
+            _as_pages_gave(tx, entities),
+            lambda fraction: tx.progress("Writing", fraction),
+        )
+        result["notes"] = len(notes)
+    elif writer.takes == "records":
+        result["entities"], result["edges"] = write(path, entities, edges, written)
+    else:
+        archive = _archive(tx.author.namespace, entities, edges)
+        if writer.has_content_hash:
+            result["content_hash"] = ndjson.content_hash(archive)
+        write(path, archive, written)
+    left_out = {"edges": len(starting) - len(edges)} | left_out
+    return result | {"edges": result.get("edges", len(edges)), "left_out": left_out}
+
+
+def stored_archive(reader: Reader, namespace: str) -> Archive:
+    """What an export of the namespace would hold."""
+    entities = listing.in_order(reader, ENTITIES, Filter().live().equal("namespace", namespace))
+    edges = listing.in_order(reader, EDGES, Filter().live())
+    return _archive(namespace, entities, _within(edges, {entity.seq for entity in entities}))
+
+
+def _within(edges: list[Edge], seqs: set[int]) -> list[Edge]:
+    """A file has no namespaces, so edges that differ only in theirs would be repeats: the newest stands for them."""
+    inside = (edge for edge in edges if edge.source_seq in seqs and edge.target_seq in seqs)
+    return list({(edge.source_seq, edge.target_seq, edge.relation): edge for edge in inside}.values())
+
+
+def _as_pages_gave(reader: Reader, entities: list[Entity]) -> set[str]:
+    """The ids of the entities that say nothing beyond their pages."""
+    given = {
+        row.entity_id: row.fields.get("given", {}) for row in folders.rows_of_entities(reader, (e.id for e in entities))
+    }
+    return {
+        entity.id
+        for entity in entities
+        if (page := given.get(entity.id)) is not None
+        and entity.description in (None, page.get("description"))
+        and {*entity.tags} <= {*page.get("tags", ())}
+        and (entity.properties or {}).items() <= page.get("properties", {}).items()
+    }
+
+
+def _archive(namespace: str, entities: list[Entity], edges: list[Edge]) -> Archive:
+    archived = [
+        ArchivedEntity(
+            *(entity.id, entity.kind, entity.name, entity.entity_type, entity.description, entity.properties),
+            *(list(entity.tags), list(entity.keys), list(entity.aliases), entity.created_at, entity.updated_at),
+        )
+        for entity in entities
+    ]
+    links = [
+        ArchivedEdge(e.id, e.source_id, e.target_id, e.relation, e.weight, e.metadata, e.created_at, e.updated_at)
+        for e in edges
+    ]
+    return Archive(namespace, archived, links)

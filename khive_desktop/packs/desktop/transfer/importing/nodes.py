@@ -1,0 +1,220 @@
+"""Turns node rows into entities."""
+
+from collections import Counter, defaultdict
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from khive_desktop.formats.records import EdgeRow, FileRows, NodeRow, Problem, reported
+from khive_desktop.model.merging import tidy_aliases
+from khive_desktop.model.records import Entity, Provenance, is_live
+from khive_desktop.model.three_way import carry_over_map, carry_over_set
+from khive_desktop.model.values import Json, new_id
+from khive_desktop.model.workspaces import fitted_to
+from khive_desktop.packs.desktop.curation.reclassify import change_kind
+from khive_desktop.packs.desktop.fates import Fate
+from khive_desktop.packs.desktop.transfer.importing.claims import DOUBT_PREFIX, Claim
+from khive_desktop.packs.desktop.transfer.importing.identity import catalogue
+from khive_desktop.packs.desktop.transfer.importing.identity.authors import recognise_authors
+from khive_desktop.packs.desktop.transfer.importing.identity.sources import Continued, recognise
+from khive_desktop.packs.desktop.transfer.importing.notes import Notes
+from khive_desktop.packs.desktop.transfer.importing.report import Report
+from khive_desktop.packs.desktop.transfer.importing.vocabulary import Vocabulary
+from khive_desktop.store.tables import ENTITIES, PROVENANCE
+from khive_desktop.store.transaction import Transaction
+
+
+class _Keyed(NamedTuple):
+    row: NodeRow
+    given: Json
+
+
+class Nodes:
+    def __init__(self, tx: Transaction, vocabulary: Vocabulary, notes: Notes, report: Report) -> None:
+        self._tx = tx
+        self._vocabulary = vocabulary
+        self._notes = notes
+        self._report = report
+        self.sources: set[str] = set()
+        self.by_key: dict[str, list[Claim]] = defaultdict(list)
+        self.twins: dict[tuple[Path, str], Claim] = {}
+        self._rewritten: dict[int, Entity] = {}
+        self._bylines: dict[Path, tuple[dict[str, Claim], list[EdgeRow]]] = {}
+        self.claims: list[Claim] = []
+
+    def add_file(self, file: FileRows) -> None:
+        rows: dict[str, _Keyed] = {}
+        namesakes: Counter[str] = Counter()
+        seen: set[str] = set()
+        said_again: dict[str, list[str]] = defaultdict(list)
+        self._tx.progress("Matching entities", 0.0)
+        for row in file.nodes:
+            given = self._vocabulary.fields(row)
+            key = row.key
+            if key is None:
+                # The number only keeps namesakes apart within this file.
+                if (whole := repr(given)) in seen:
+                    self._report.entities["folded"] += 1
+                    continue
+                seen.add(whole)
+                namesakes[row.name] += 1
+                key = f"{row.name}\n{namesakes[row.name]}"
+            if key in self.by_key and (twins := [c for c in self.by_key[key] if c.current.fields == given]):
+                self.twins[file.path, key] = twins[0]
+                self._notes.observe(twins[0], row.observations)
+                self._report.entities["folded"] += 1
+            elif key not in rows:
+                rows[key] = _Keyed(row, given)
+            elif rows[key].given == given:
+                said_again[key] += row.observations
+                self._report.entities["folded"] += 1
+            else:
+                reason = f"the id {key!r} is already used on line {rows[key].row.line}, by a different row"
+                self._report.skip(Problem(str(file.path), row.line, reason, "entities"))
+        for key, texts in said_again.items():
+            rows[key].row.observations = tuple(dict.fromkeys((*rows[key].row.observations, *texts)))
+        self._take(file, rows)
+
+    def _take(self, file: FileRows, rows: dict[str, _Keyed]) -> None:
+        tx = self._tx
+        fields = {key: keyed.given for key, keyed in rows.items()}
+        continued, known = self._identify(file, fields)
+        self.sources.add(continued.source)
+        earlier = continued.earlier
+        for gone in continued.displaced:
+            tx.save(gone, gone._replace(key=f"\n{gone.key}"))
+        stored = {entity.id: entity for entity in tx.with_ids(ENTITIES, (row.entity_id for row in earlier.values()))}
+        # An author's row only adds to the person, of whom each library knows something else.
+        spoken_of = {"name", "kind"} if file.catalogue == "authors" else {*file.columns}
+        if earlier and file.catalogue != "authors":
+            spoken_of.update(name for given in fields.values() for name in (*given, *given.get("properties", ())))
+        new: list[Entity] = []
+        claims: dict[str, Claim] = {}
+        for key, (row, given) in reported(rows.items(), len(rows), partial(tx.progress, "Matching entities")):
+            before = earlier.get(key)
+            entity = stored.get(before.entity_id) if before else None
+            entity = tx.survivor(entity)[0] if entity else None
+            fate: Fate = "added"
+            if before is None or entity is None:
+                if entity := known.get(key):
+                    entity = self._rewritten.get(entity.seq, entity)
+                    entity, fate = self._saved(entity, catalogue.filled_in(entity, given))
+                else:
+                    entity = self.new_entity(given, new)
+                seq = before.seq if before else tx.next_seq(PROVENANCE)
+                current = Provenance(seq, continued.source, key, entity.id, given, {})
+                if key in continued.doubted:
+                    self._doubt(current, entity, continued.doubted[key], file.path, row.line)
+            elif is_live(entity):
+                was = self._rewritten.get(entity.seq, entity)
+                entity, fate, now = self._follow(was, before.fields, _with_unmentioned(given, before.fields, spoken_of))
+                self._report.note_rename(file.path, row.line, was, entity)
+                current = before._replace(key=key, fields=now, edges=dict(before.edges))
+            else:
+                reason = f"{given['name']!r} was imported before and has been deleted since; it stays deleted"
+                self._report.problems.append(Problem(str(file.path), row.line, reason, "entities"))
+                current, fate = before._replace(key=key, edges=dict(before.edges)), "skipped"
+            claim = claims[key] = Claim(before, current, entity, file.path, row.line)
+            self.register(key, claim)
+            if row.observations and self._notes.observe(claim, row.observations) and fate == "unchanged":
+                fate = "updated"
+            self._report.entities[fate] += 1
+        tx.add_all(new)
+        if file.catalogue == "papers":
+            self._bylines[file.path] = claims, file.edges
+        for claim in self.claims if self._vocabulary.remaps else ():
+            # Several rows may stand for one merged entity, and its edges must suit the kind that it ends with.
+            claim.entity = self._rewritten.get(claim.entity.seq, claim.entity)
+
+    def _identify(self, file: FileRows, fields: dict[str, Json]) -> tuple[Continued, dict[str, Entity]]:
+        """What the rows gave before, and the papers or authors from elsewhere that new rows stand for."""
+        if file.catalogue == "authors":
+            return recognise_authors(self._tx, fields, *self._bylines.get(file.path, ({}, [])))
+        continued = recognise(self._tx, file.path, fields, self.sources, are_papers=file.catalogue == "papers")
+        if file.catalogue is None:
+            return continued, {}
+        new = {key: given for key, given in fields.items() if key not in continued.earlier}
+        known, doubted = catalogue.stored_papers(self._tx, new, {row.entity_id for row in continued.earlier.values()})
+        continued.doubted = {key: other for key, other in (doubted | continued.doubted).items() if key not in known}
+        return continued, known
+
+    def _doubt(self, row: Provenance, added: Entity, other_id: str, path: Path, line: int) -> None:
+        other = self._tx.with_id(ENTITIES, other_id)
+        if other := other and self._tx.live_survivor(other):
+            row.edges[DOUBT_PREFIX + other.id] = other.id
+            self._report.note_doubt(path, line, added, other)
+
+    def _follow(self, entity: Entity, before: Json, now: Json) -> tuple[Entity, Fate, Json]:
+        """Takes what a row has changed. Also returns what the row counts as having given."""
+        was = entity
+        # A kind that the user has changed since is theirs.
+        is_otherwise = entity.kind == before.get("kind") != now["kind"]
+        if is_otherwise and self._vocabulary.remaps:
+            untyped = entity.entity_type == before.get("entity_type")
+            entity = self._tx.save(entity, entity._replace(entity_type=None)) if untyped else entity
+            entity = change_kind(self._tx, self._vocabulary.ontology, entity, now["kind"])[0]
+            self._rewritten[entity.seq], before = entity, before | {"entity_type": None}
+        saved, fate = self._saved(entity, _reread(entity, before, now))
+        if is_otherwise and not self._vocabulary.remaps:
+            self._report.mapped_otherwise["entities"] += 1
+            now = now | {name: before[name] for name in ("kind", "entity_type") if name in before}
+        return saved, fate if entity is was else "updated", now
+
+    def _saved(self, entity: Entity, changed: Entity) -> tuple[Entity, Fate]:
+        if changed == entity or (saved := self._tx.save(entity, changed)) is entity:
+            return entity, "unchanged"
+        self._rewritten[entity.seq] = saved
+        return saved, "updated"
+
+    def register(self, key: str, claim: Claim) -> None:
+        self.claims.append(claim)
+        self.by_key[key].append(claim)
+
+    def new_entity(self, given: Json, batch: list[Entity]) -> Entity:
+        tx = self._tx
+        batch.append(
+            Entity(tx.next_seq(ENTITIES), new_id(), tx.author.namespace, created_at=tx.now, updated_at=tx.now, **given)
+        )
+        return batch[-1]
+
+    def place_of(self, entity_id: str) -> str | None:
+        return next((f"{c.path.name}: line {c.line}" for c in self.claims if c.entity.id == entity_id), None)
+
+    def record_provenance(self) -> None:
+        self._tx.add_all(
+            sorted((claim.current for claim in self.claims if claim.stored is None), key=lambda row: row.seq)
+        )
+        for claim in self.claims:
+            if claim.stored and claim.stored != claim.current:
+                self._tx.save(claim.stored, claim.current)
+
+
+def _with_unmentioned(given: Json, before: Json, spoken_of: set[str]) -> Json:
+    """A blank cell takes a value back, but a column that the file no longer has says nothing."""
+    if given == before:
+        return given
+    kept = {name: value for name, value in before.items() if name not in spoken_of and name != "properties"}
+    properties = {key: value for key, value in before.get("properties", {}).items() if key not in spoken_of}
+    properties |= given.get("properties", {})
+    return kept | given | ({"properties": properties} if properties else {})
+
+
+def _reread(entity: Entity, before: Json, now: Json) -> Entity:
+    """Takes what the source has changed, wherever the user has not changed the same thing."""
+    if before == now:
+        return entity
+    changed: Json = {
+        name: now.get(name)
+        for name in ("name", "description", "entity_type")
+        if getattr(entity, name) == before.get(name) and (name != "entity_type" or now["kind"] == entity.kind)
+    }
+    name = changed.get("name", entity.name)
+    aliases = carry_over_set(entity.aliases, before.get("aliases", []), now.get("aliases", []))
+    aliases = catalogue.with_key_moved(aliases, before, now)
+    properties, _ = carry_over_map(entity.properties, before.get("properties"), now.get("properties"))
+    return entity._replace(
+        aliases=tidy_aliases(name, [*aliases, {"alias": entity.name, "origin": "rename"}]),
+        tags=carry_over_set(entity.tags, before.get("tags", []), now.get("tags", [])),
+        properties=fitted_to(entity.kind, properties),
+        **changed,
+    )

@@ -1,0 +1,89 @@
+"""The account of an import, in which every row that was read appears once."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from khive_desktop.formats.records import Listed, Problem
+from khive_desktop.model.records import Entity, counted, shortened
+from khive_desktop.model.values import Json
+from khive_desktop.packs.desktop.fates import Fate, account
+
+
+@dataclass
+class Report:
+    entities: Counter[Fate] = field(default_factory=Counter)
+    edges: Counter[Fate] = field(default_factory=Counter)
+    problems: list[Problem] = field(default_factory=list)
+    archives: list[Json] = field(default_factory=list)
+    #: How many notes, attachments, proposals and views were added.
+    others: Counter[str] = field(default_factory=Counter)
+    #: How many entities and edges keep the kind or relation that an earlier mapping gave them.
+    mapped_otherwise: Counter[str] = field(default_factory=Counter)
+    warnings: list[str] = field(default_factory=list)
+    renames: list[Json] = field(default_factory=list)
+    #: The rows that were added though they may stand for a stored entity.
+    doubts: list[Json] = field(default_factory=list)
+    #: The earlier imports that have ids which the edges name, and whether each was used.
+    earlier_imports: list[Json] = field(default_factory=list)
+    missing_ends: Json | None = None
+
+    def fates_of(self, listed: Listed) -> Counter[Fate]:
+        return self.entities if listed == "entities" else self.edges
+
+    def skip(self, problem: Problem) -> None:
+        self.fates_of(problem.of)["skipped"] += 1
+        self.problems.append(problem)
+
+    def note_rename(self, path: Path, line: int, old: Entity, new: Entity) -> None:
+        if old.name != new.name:
+            self.renames.append({"file": str(path), "line": line, "from": old.name, "to": new.name})
+
+    def note_doubt(self, path: Path, line: int, added: Entity, stored: Entity) -> None:
+        self.doubts.append({"file": str(path), "line": line, "name": added.name, "may_be": stored.name})
+
+    def to_json(self) -> Json:
+        report: Json = {"entities": account(self.entities), "edges": account(self.edges)}
+        in_order = sorted(self.problems, key=lambda problem: (problem.file, problem.line))
+        report["problems"] = [{"file": each.file, "line": each.line, "reason": each.reason} for each in in_order]
+        extras: Json = {"also_added": dict(+self.others), "warnings": self.warnings, "archives": self.archives}
+        extras |= {"renames": self.renames, "doubts": self.doubts}
+        extras |= {"earlier_imports": self.earlier_imports, "missing_ends": self.missing_ends}
+        extras["mapped_otherwise"] = dict(+self.mapped_otherwise)
+        return report | {name: value for name, value in extras.items() if value}
+
+
+def mapped_otherwise_words(kept: Json) -> str:
+    nouns = {"entities": "entity", "edges": "edge"}
+    which = " and ".join(counted(kept[name], noun) for name, noun in nouns.items() if name in kept)
+    return f"Left as an earlier import mapped them: {which}"
+
+
+def _doubt_words(doubt: Json) -> str:
+    place = f"{Path(doubt['file']).name}, line {doubt['line']:,}"
+    name, other = shortened(doubt["name"], 80), shortened(doubt["may_be"], 80)
+    return f"{place}: “{name}” may be the stored “{other}”. It is added, and offered as a duplicate"
+
+
+def _ends_words(report: Json) -> list[str]:
+    imports = report.get("earlier_imports", [])
+    lines = [f"The ends are taken as ids of {each['title']}" for each in imports if each["is_used"]]
+    if imports and not lines:
+        lines.append(f"The ends were not taken as ids of {imports[0]['title']} (--ends-from {imports[0]['id']} does)")
+    for each in report.get("missing_ends", {}).get("listed", ()):
+        if each["choice"] == "nearest":
+            end, name = shortened(each["end"], 80), shortened(each["nearest"], 80)
+            lines.append(f"“{end}” is matched to “{name}”, in {counted(each['rows'], 'row')}")
+    return lines
+
+
+def remarks(report: Json) -> list[str]:
+    """What a report says besides its counts and problems, as lines for a person."""
+    added = [counted(count, name.removesuffix("s")) for name, count in report.get("also_added", {}).items()]
+    lines = [f"Also added: {', '.join(added)}"] if added else []
+    if kept := report.get("mapped_otherwise"):
+        lines.append(f"{mapped_otherwise_words(kept)} (--remap changes them)")
+    lines += _ends_words(report)
+    lines += map(_doubt_words, report.get("doubts", ()))
+    lines += (f"{each['file']} was passed over: {each['reason']}" for each in report.get("passed_over") or ())
+    return lines + [warning for part in (report, *report.get("archives", ())) for warning in part.get("warnings", ())]
