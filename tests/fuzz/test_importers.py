@@ -78,7 +78,8 @@ def test_a_damaged_file(fuzz, files, name):
         with Client(no_embed=True) as kg:
             check_all_the_way(kg, export_format, "desktop.import", paths=[name])
 
-    count = 40 if name == "complete.zip" else 12
+    # Most damage to these is refused at once.
+    count = 40 if name in ("complete.zip", "graph.graphml") else 12
     fuzz(count, lambda rng: (rng.choice(list(EXPORTS)), damaged_file(rng, name, files[name])), attempt)
 
 
