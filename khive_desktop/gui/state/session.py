@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
+from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 from khive_desktop.gui.api.core import Job
@@ -67,6 +68,15 @@ class Session:
     @property
     def graph(self) -> Graph:
         return self.view.graph
+
+    @property
+    def path(self) -> Path | None:
+        """The store's file. The sample has none."""
+        return self.store.path
+
+    @property
+    def is_read_only(self) -> bool:
+        return self.store.read_only
 
     @property
     def long_job(self) -> Job | None:
