@@ -1,11 +1,20 @@
-"""What the tabs with a list at the left and one item at the right share."""
+"""A list with the detail of its current item: beside it, or under it where the pane is narrow."""
 
 from collections.abc import Callable, Hashable, Sequence
 from itertools import groupby
 from typing import Any, Generic, NamedTuple, TypeVar
 
-from PySide6.QtCore import QAbstractListModel, QItemSelection, QItemSelectionModel, QModelIndex, QObject, Qt, Signal
-from PySide6.QtGui import QIcon, QMouseEvent
+from PySide6.QtCore import (
+    QAbstractListModel,
+    QItemSelection,
+    QItemSelectionModel,
+    QModelIndex,
+    QObject,
+    QSize,
+    Qt,
+    Signal,
+)
+from PySide6.QtGui import QIcon, QMouseEvent, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QAbstractButton, QLayout, QListView, QSplitter, QStackedWidget, QWidget
 
 from khive_desktop.gui.kit.rows import ASIDE, ASIDE_COLOUR, DETAIL, IS_HEADING, Index, TwoLines
@@ -15,7 +24,11 @@ from khive_desktop.gui.kit.widgets import bind_key, centred, column, configured,
 T = TypeVar("T")
 
 _LIST_WIDTH = 330
-_INERT, _SELECTABLE = Qt.ItemFlag.NoItemFlags, Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
+_LEAST_WIDTH_SIDE_BY_SIDE = 720
+_LEAST_SIZE = QSize(320, 240)
+_LIST_SHARE = 0.38
+_INERT = Qt.ItemFlag.NoItemFlags
+_SELECTABLE = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
 _ROLES = (Qt.ItemDataRole.DisplayRole, DETAIL, ASIDE, ASIDE_COLOUR, Qt.ItemDataRole.DecorationRole, IS_HEADING)
 
 
@@ -41,7 +54,8 @@ class RowsModel(QAbstractListModel, Generic[T]):
 
     def replace(self, items: Sequence[T]) -> None:
         self.beginResetModel()
-        self.items, self._rows = items, {}
+        self.items = items
+        self._rows = {}
         self.endResetModel()
 
     def reword(self) -> None:
@@ -83,13 +97,57 @@ class _List(QListView):
             super().mousePressEvent(event)
 
 
-class Listing(QSplitter, Generic[T]):
+class ListAndDetail(QSplitter):
+    """Side by side where there is room, and else the list above the detail."""
+
+    def __init__(self, side: QWidget, detail: QWidget, list_width: int = _LIST_WIDTH) -> None:
+        super().__init__(handleWidth=1, childrenCollapsible=False)
+        self._list_width = list_width
+        self._is_divided = False
+        self.addWidget(side)
+        self.addWidget(detail)
+        self.setStretchFactor(1, 1)
+
+    @property
+    def is_stacked(self) -> bool:
+        return self.orientation() == Qt.Orientation.Vertical
+
+    def minimumSizeHint(self) -> QSize:
+        """Qt's own adds up the two widths, and so would never let it become narrow."""
+        return _LEAST_SIZE
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        is_narrow = self.width() < _LEAST_WIDTH_SIDE_BY_SIDE
+        if is_narrow != self.is_stacked or not self._is_divided:
+            self._is_divided = self.isVisible()
+            self.setOrientation(Qt.Orientation.Vertical if is_narrow else Qt.Orientation.Horizontal)
+            self._divide()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        """Until now its size was a guess."""
+        super().showEvent(event)
+        if not self._is_divided:
+            self._is_divided = True
+            self._divide()
+
+    def _divide(self) -> None:
+        room = self.height() if self.is_stacked else self.width()
+        for_list = round(room * _LIST_SHARE) if self.is_stacked else self._list_width
+        self.setSizes([for_list, room - for_list])
+
+
+class Listing(ListAndDetail, Generic[T]):
     """`moved` fires when `current` may have changed. With no items, the page gives way to a word of advice."""
 
     moved = Signal()
 
     def __init__(self, name: str, describe: Callable[[T], Row], above: QLayout, page: QWidget) -> None:
-        super().__init__(handleWidth=1, childrenCollapsible=False)
+        side = column(above, margin=GAP_M)
+        pages = QStackedWidget()
+        super().__init__(holder(side), pages)
+        self.side = side
+        self._pages = pages
         self.model = RowsModel(describe, self)
         self.list = configured(_List(), uniformItemSizes=True, accessibleName=name)
         self.heading_clicked = self.list.heading_clicked
@@ -97,15 +155,11 @@ class Listing(QSplitter, Generic[T]):
         self.list.setItemDelegate(TwoLines(self.list))
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.list.selectionModel().currentChanged.connect(self.moved)
-        self._advice, self._pages = label(role="muted", wrap=True), QStackedWidget()
+        self._advice = label(role="muted", wrap=True)
         self._advice.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._pages.addWidget(centred(self._advice, 300))
         self._pages.addWidget(page)
-        self.side = column(above, self.list, margin=GAP_M)
-        self.addWidget(holder(self.side))
-        self.addWidget(self._pages)
-        self.setStretchFactor(1, 1)
-        self.setSizes([_LIST_WIDTH, 2 * _LIST_WIDTH])
+        self.side.addWidget(self.list)
         self.setFocusProxy(self.list)
 
     @property
@@ -121,14 +175,17 @@ class Listing(QSplitter, Generic[T]):
 
     def go_to(self, line: int) -> None:
         line = max(0, min(line, len(self.model.items) - 1))
-        line += len(self.model.items) > line + 1 and self.model.row(line).is_heading
+        if line + 1 < len(self.model.items) and self.model.row(line).is_heading:
+            line += 1
         self.list.selectionModel().setCurrentIndex(
             self.model.index(line), QItemSelectionModel.SelectionFlag.ClearAndSelect
         )
 
     def show_items(self, items: Sequence[T], key: Callable[[T], Hashable], if_none: str) -> None:
         """Stays on the same item if it is still listed, else on the one that has taken its place."""
-        was, line, scrolled = self.current, self.list.currentIndex().row(), self.list.verticalScrollBar().value()
+        was = self.current
+        line = self.list.currentIndex().row()
+        scrolled = self.list.verticalScrollBar().value()
         if was is not None:
             wanted = key(was)
             line = next((place for place, item in enumerate(items) if key(item) == wanted), line)

@@ -18,7 +18,8 @@ class SeveralPage(QWidget):
 
     def __init__(self, name: str, *beside: QWidget) -> None:
         super().__init__()
-        self.title, self.summary = label(role="subtitle"), label(role="muted", wrap=True)
+        self.title = label(role="subtitle")
+        self.summary = label(role="muted", wrap=True)
         self.rows: LazyList[Row] = LazyList(name, lambda each: each)
         self.rows.setSelectionMode(QAbstractItemView.SelectionMode.NoSelection)
         self.rows.setProperty("role", "boxed")
