@@ -3,8 +3,8 @@
 from collections.abc import Awaitable, Callable
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QFocusEvent, QKeyEvent, QResizeEvent
-from PySide6.QtWidgets import QPlainTextEdit, QWidget
+from PySide6.QtGui import QFocusEvent, QKeyEvent, QResizeEvent, QShowEvent, QWheelEvent
+from PySide6.QtWidgets import QComboBox, QListView, QPlainTextEdit, QWidget
 
 from khive_desktop.gui.kit.widgets import column, refusal_label, sentence, show_text
 from khive_desktop.gui.state.session import Session
@@ -13,6 +13,7 @@ from khive_desktop.model.errors import KhiveError
 Save = Callable[[str], Awaitable[object]]
 
 _MOST_LINES = 24
+_OPENING_KEYS = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_Space, Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_F4)
 
 
 class GrowingEdit(QPlainTextEdit):
@@ -113,3 +114,39 @@ class TextField(QWidget):
         self.edit.setPlainText(self._stored)
         self.edit.document().setModified(False)
         show_text(self.refusal, "")
+
+
+class _WholeWordList(QListView):
+    """Qt would stay on "contains" when "contradicts" is typed. This goes back to the row that was current."""
+
+    def __init__(self, box: QComboBox) -> None:
+        super().__init__()
+        self._box = box
+        self._typed = ""
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._typed = ""
+        super().showEvent(event)
+
+    def keyboardSearch(self, search: str) -> None:
+        self._typed += search
+        row = self._box.findText(self._typed, Qt.MatchFlag.MatchStartsWith)
+        self.setCurrentIndex(self.model().index(row if row >= 0 else self._box.currentIndex(), 0))
+
+
+class SteadyBox(QComboBox):
+    """Only a choice from its open list changes the record: not scrolling past it, and not a stray key."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setView(_WholeWordList(self))
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in _OPENING_KEYS:
+            self.showPopup()
+        else:
+            event.ignore()
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()

@@ -94,7 +94,9 @@ class Panels(QSplitter):
 
     @property
     def has_room_for_inspector(self) -> bool:
-        is_taken = any(tab.wide for tab in self._places.shown_tabs) or any(each.is_open for each in self.drawers)
+        is_split = self._places.is_split
+        is_wide = any(tab.wide and not (is_split and tab.folds) for tab in self._places.shown_tabs)
+        is_taken = is_wide or any(each.is_open for each in self.drawers)
         return self.width() >= _AMPLE_WIDTH or not is_taken
 
     def add_above_places(self, bar: QWidget) -> None:

@@ -28,6 +28,8 @@ class Tab(Generic[W]):
         self.wide = wide
         #: Whether the selection shows in it, so that following a record need not open the map.
         self.lists_records = False
+        #: Whether, though `wide`, it leaves the inspector its room when it stands beside another place.
+        self.folds = False
         self.count = 0
         self.built: W | None = None
         self._build = build

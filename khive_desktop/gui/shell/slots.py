@@ -15,6 +15,8 @@ class Requests(QObject):
     show_record = Signal(object)
     #: A seq, to be seen in a place that is in sight if one can show it.
     follow_record = Signal(object)
+    #: A seq, to be brought into sight if the map is shown. Neither the keyboard nor the selection moves.
+    bring_into_sight = Signal(object)
     #: A seq or None, to be marked on the map as if it were pointed at.
     point_at = Signal(object)
     #: The seqs that the map is to show alone, laid out afresh.
