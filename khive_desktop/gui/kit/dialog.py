@@ -5,9 +5,10 @@ from collections.abc import Awaitable, Callable
 
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QKeySequence, QShortcut
-from PySide6.QtWidgets import QDialog, QLabel, QLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import QComboBox, QDialog, QLabel, QLayout, QLineEdit, QWidget
 
 from khive_desktop.gui.kit import keyboard
+from khive_desktop.gui.kit.drafts import Editor, Fields
 from khive_desktop.gui.kit.theme import GAP_L, GAP_M, GAP_S, GAP_XL
 from khive_desktop.gui.kit.widgets import (
     STRETCH,
@@ -27,6 +28,10 @@ from khive_desktop.model.errors import KhiveError
 class Dialog(QDialog):
     """Fill `body`, and override `submit`. A refusal leaves the dialog open with all that was typed."""
 
+    #: The id of the command that opens it again after a lock, given the same selection. Without one, what was
+    #: typed in it is offered for copying.
+    reopened_by = ""
+
     def __init__(self, parent: QWidget, title: str, action: str, width: int = 460) -> None:
         super().__init__(parent)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
@@ -43,14 +48,29 @@ class Dialog(QDialog):
         self.footer = row(STRETCH, self.cancel_button, self.submit_button)
         self.setLayout(column(self.heading, self.body, self.refusal, self.footer, gap=GAP_L, margin=GAP_XL))
         self._fields: dict[str, tuple[QWidget, QLabel]] = {}
+        self._titled: dict[str, QWidget] = {}
         QShortcut(QKeySequence("Ctrl+Return"), self, self.submit_button.click)
         self.finished.connect(self.background.cancel_all)
 
     def field(self, title: str, editor: QWidget, name: str = "") -> QLayout:
         """`name` is the verb's argument, by which a refusal finds its field."""
         editor.setAccessibleName(title)
-        self._fields[name or title] = (editor, refusal := refusal_label())
+        refusal = refusal_label()
+        self._fields[name or title] = (editor, refusal)
+        # A title may come twice.
+        self._titled[f"{title} {len(self._titled)}" if title in self._titled else title] = editor
         return column(label(title, "heading"), editor, refusal, gap=GAP_S)
+
+    def draft_fields(self) -> Fields:
+        """Those that were made with `field`. A dialog that has others adds them."""
+        editors = {
+            title: widget.lineEdit() if isinstance(widget, QComboBox) else widget
+            for title, widget in self._titled.items()
+        }
+        return {title: each for title, each in editors.items() if isinstance(each, Editor) and not each.isReadOnly()}
+
+    def draft_choices(self) -> dict[str, QComboBox]:
+        return {title: widget for title, widget in self._titled.items() if isinstance(widget, QComboBox)}
 
     def open(self) -> None:
         """Qt would allow it only two thirds of the screen, and would wrap its text for a narrower width."""
@@ -113,7 +133,8 @@ class LineDialog(Dialog):
         self, parent: QWidget, title: str, action: str, prompt: str, text: str, use: Callable[[str], Awaitable[object]]
     ) -> None:
         super().__init__(parent, title, action, 380)
-        self._use, self.line = use, QLineEdit(text)
+        self._use = use
+        self.line = QLineEdit(text)
         self.body.addLayout(self.field(prompt, self.line, "name"))
         self.line.selectAll()
         self.line.setFocus()

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from PySide6.QtWidgets import QWidget
 
+    from khive_desktop.gui.kit.drafts import Draft
     from khive_desktop.gui.shell.command_book import CommandBook
     from khive_desktop.gui.shell.commands import Command
     from khive_desktop.gui.shell.palette import Palette
@@ -20,6 +21,10 @@ if TYPE_CHECKING:
     from khive_desktop.gui.shell.status import StatusBar
     from khive_desktop.gui.state.saved_views import SavedViews
     from khive_desktop.gui.state.session import Session
+
+
+#: The seq of a page's entity, and the id of the note that holds its text.
+Bookmark = tuple[int, str]
 
 
 @dataclass(frozen=True)
@@ -61,6 +66,24 @@ class Feature:
     def preferences(self) -> list[PreferencesPage]:
         """Its pages of the Preferences dialog, made anew each time that opens."""
         return []
+
+    def drafts(self) -> list[Draft]:
+        """What was typed in its fields that save themselves, and is not in the store. A `Form` gives its own."""
+        return []
+
+    async def save_drafts(self) -> None:
+        """Their last chance before the store closes. It may raise a refusal: what is left in `drafts` is kept."""
+
+    async def put_back(self, draft: Draft) -> bool:
+        """Shows the draft's page or record and types it there. False if it is not this feature's, or that is gone."""
+        return False
+
+    def bookmark(self) -> Bookmark | None:
+        """The page that it has in sight, to be opened again after a lock."""
+        return None
+
+    async def open_bookmark(self, bookmark: Bookmark) -> None:
+        """The places and the selection are back as they were."""
 
     def withdraw(self) -> None:
         """The window is about to close the store: saves what is being typed, and stops what draws."""
