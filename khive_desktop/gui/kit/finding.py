@@ -7,31 +7,17 @@ from PySide6.QtCore import QEvent, QObject, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QIcon, QKeyEvent, QPainter, QTextLayout
 from PySide6.QtWidgets import QApplication, QLineEdit, QListWidget, QListWidgetItem, QStyleOptionViewItem, QWidget
 
+from khive_desktop.gui.api.search import Hit, Marked
+from khive_desktop.gui.api.search import find_nodes as find_nodes
 from khive_desktop.gui.kit import theme
 from khive_desktop.gui.kit.rows import ASIDE, DETAIL, Index, TwoLines
 from khive_desktop.gui.kit.theme import GAP_M
-from khive_desktop.gui.state.session import Session
 from khive_desktop.model.pages import PLACEHOLDER_TAG, is_placeholder
 from khive_desktop.model.records import Entity, Note
-from khive_desktop.search.excerpts import Marked
-from khive_desktop.search.hits import Hit
-from khive_desktop.search.pages import find_notes, in_turns
-from khive_desktop.store.listing import Filter
-from khive_desktop.store.tables import ENTITIES
 
 _STEERING = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown)
 _MATCHES = Qt.ItemDataRole.UserRole + 10
 _ICON_AND_GAPS = 16 + 2 * GAP_M
-
-
-async def find_nodes(session: Session, query: str, entities: int, notes: int) -> list[Hit]:
-    """By name and text alone, for choosing a record that the user has in mind."""
-    if not query.strip():
-        return []
-    search = session.registry.runtime.search
-    named = await search.find(ENTITIES, query, Filter().live(), entities, by_meaning=False)
-    noted = await find_notes(search, query, Filter().live(), notes, by_meaning=False) if notes else []
-    return in_turns([*named.hits, *noted])
 
 
 @dataclass(frozen=True)
@@ -47,8 +33,10 @@ class _Highlighting(TwoLines):
         super().paint(painter, option, index)
         if (matches := index.data(_MATCHES)) is None:
             return
-        metrics, height = option.fontMetrics, option.fontMetrics.height()
-        left, width = option.rect.left() + _ICON_AND_GAPS, option.rect.width() - _ICON_AND_GAPS - GAP_M
+        metrics = option.fontMetrics
+        height = metrics.height()
+        left = option.rect.left() + _ICON_AND_GAPS
+        width = option.rect.width() - _ICON_AND_GAPS - GAP_M
         top = option.rect.top() + (option.rect.height() - height * (2 if matches.snippet.text else 1)) // 2
         ink = QColor(theme.current().accent)
         ink.setAlphaF(0.24)
@@ -76,9 +64,9 @@ def _extents(marked: Marked, option: QStyleOptionViewItem, room: int) -> list[li
         x, _ = cast(tuple[float, int], line.cursorToX(len(shown[:place].encode("utf-16-le")) // 2))
         return x
 
-    return [
-        sorted((x_of(start), x_of(end))) for start, end in marked.spans if start < len(shown) - (shown != marked.text)
-    ]
+    # A line that is cut short ends in an ellipsis, which is no match.
+    length = len(shown) if shown == marked.text else len(shown) - 1
+    return [sorted((x_of(start), x_of(end))) for start, end in marked.spans if start < length]
 
 
 class Results(QListWidget):
@@ -112,9 +100,12 @@ class Results(QListWidget):
 
     def add_hit(self, hit: Hit, place: str = "") -> None:
         """A `place` is shown instead of the kind, which the icon tells."""
-        node, title, snippet = hit.node, hit.title, hit.snippet
+        node = hit.node
+        title = hit.title
+        snippet = hit.snippet
         if not node.name and not snippet.text.startswith("…"):
-            title, snippet = snippet, Marked()
+            title = snippet
+            snippet = Marked()
         kind = PLACEHOLDER_TAG if isinstance(node, Entity) and is_placeholder(node) else place or node.kind
         kind = f"similar · {kind}" if hit.source == "vector" else kind
         self.add(node, title.text, theme.kind_icon(node.kind, is_note=isinstance(node, Note)), kind, snippet.text)
@@ -153,7 +144,8 @@ class Results(QListWidget):
         return True
 
     def _await_results(self) -> None:
-        self.is_stale, self._enter_waits = True, False
+        self.is_stale = True
+        self._enter_waits = False
 
     def _pick(self, place: int) -> None:
         self._enter_waits = False

@@ -10,6 +10,8 @@ from PySide6.QtGui import QFocusEvent, QKeyEvent
 from PySide6.QtWidgets import QApplication, QFrame, QLineEdit, QWidget
 from shiboken6 import isValid
 
+from khive_desktop.gui.api import search as api
+from khive_desktop.gui.api.search import ANY_ENTITY, ANY_NOTE, Hit, Typed, Unfinished, written
 from khive_desktop.gui.kit import theme
 from khive_desktop.gui.kit.finding import Results
 from khive_desktop.gui.kit.theme import GAP_S
@@ -32,12 +34,13 @@ from khive_desktop.model.errors import InvalidInput
 from khive_desktop.model.pages import is_placeholder
 from khive_desktop.model.records import Entity, Node
 from khive_desktop.model.text import folded
-from khive_desktop.search.hits import Hit
-from khive_desktop.search.typed import ANY_ENTITY, ANY_NOTE, Typed, Unfinished, find_typed, written
 
 _ONLY_COMMANDS = ">"
-_HITS, _COMMANDS, _COMPLETIONS = 20, 3, 50
-_TALLEST, _RECENT = 560, 6
+_MOST_HITS = 20
+_MOST_COMMANDS = 3
+_MOST_COMPLETIONS = 50
+_MOST_RECENT = 6
+_TALLEST = 560
 _PROMPT = "Search or run a command   Ctrl+K"
 _HASH_TAG = re.compile(r"(?<!\S)#(\S*)$")
 # Past this, what the words find is shown while meaning is still on its way.
@@ -83,7 +86,10 @@ class Palette(QLineEdit):
     ) -> None:
         super().__init__(placeholderText=_PROMPT, maxLength=500)
         self.setAccessibleName("Search")
-        self._session, self._below, self._commands, self._run = session, below, commands, run
+        self._session = session
+        self._below = below
+        self._commands = commands
+        self._run = run
         self._came_from: QWidget | None = None
         self._fusing: asyncio.Future[list[Hit]] | None = None
         self.divert: Callable[[int, str], bool] = lambda seq, words: False
@@ -140,7 +146,7 @@ class Palette(QLineEdit):
 
     def _remember(self) -> None:
         if len(selection := self._session.view.selection) == 1:
-            self._recent = list(dict.fromkeys([*selection, *self._recent]))[: _RECENT + 1]
+            self._recent = list(dict.fromkeys([*selection, *self._recent]))[: _MOST_RECENT + 1]
 
     def _start_filter(self, name: str) -> None:
         self.setText(f"{self.text().removeprefix(_ONLY_COMMANDS).strip()} {name}:".lstrip())
@@ -157,7 +163,8 @@ class Palette(QLineEdit):
         if isinstance(picked, str):
             self.setText(picked)
             return
-        asker, found_words = self._asker, self._found_words
+        asker = self._asker
+        found_words = self._found_words
         self._end()
         if isinstance(picked, Command):
             self._run(picked)
@@ -172,7 +179,8 @@ class Palette(QLineEdit):
         self._session.background.latest(self, self._answer(self.text()))
 
     async def _answer(self, line: str) -> None:
-        typed, self._found_words = Typed.parse(line), {}
+        typed = Typed.parse(line)
+        self._found_words = {}
         unfinished = Unfinished("tag", tag[1], tag.start()) if (tag := _HASH_TAG.search(line)) else typed.unfinished
         if not line.strip() or line.lstrip().startswith(_ONLY_COMMANDS):
             self.results.start_over()
@@ -189,7 +197,8 @@ class Palette(QLineEdit):
 
     def _offer_completions(self, line: str, unfinished: Unfinished) -> bool:
         """Returns whether there were any."""
-        ontology, start = self._session.ontology, folded(unfinished.value)
+        ontology = self._session.ontology
+        start = folded(unfinished.value)
         if unfinished.name == "kind":
             icons = {kind: theme.kind_icon(kind) for kind in (*ontology.entity_kinds, ANY_ENTITY)}
             icons |= {kind: theme.kind_icon(kind, is_note=True) for kind in (ANY_NOTE, *ontology.note_kinds)}
@@ -200,19 +209,19 @@ class Palette(QLineEdit):
         if not values or (len(values) == 1 and folded(values[0]) == start and line[unfinished.place] != "#"):
             return False
         self.results.start_over()
-        for value in values[:_COMPLETIONS]:
+        for value in values[:_MOST_COMPLETIONS]:
             self.results.add(f"{line[: unfinished.place]}{written(unfinished.name, value)} ", value, icons[value])
         self._show()
         return True
 
     async def _find(self, typed: Typed) -> None:
-        runtime = self._session.registry.runtime
-        find = partial(find_typed, runtime.search, runtime.ontology, typed, _HITS)
-        if runtime.meaning.embedder() is None:
+        find = partial(api.find_typed, self._session, typed, _MOST_HITS)
+        if not api.can_find_by_meaning(self._session):
             self._show_hits(typed, await find(by_meaning=False))
             return
         # A cancelled search still holds a reader, and before the index is warm that can be for long: one at a time.
-        fusing, is_shown = self._fusing, False
+        fusing = self._fusing
+        is_shown = False
         while True:
             is_own = fusing is None or fusing.done()
             if fusing is None or is_own:
@@ -233,9 +242,10 @@ class Palette(QLineEdit):
         return [] if self._asker else matching(self._commands(), query)
 
     def _add_recent(self) -> None:
-        view, nodes = self._session.view, self._session.graph.nodes
+        view = self._session.view
+        nodes = self._session.graph.nodes
         rows = nodes.locate(seq for seq in self._recent if seq not in view.selection)
-        for at in rows[rows >= 0][:_RECENT].tolist():
+        for at in rows[rows >= 0][:_MOST_RECENT].tolist():
             icon = theme.kind_icon(nodes.kind.at(at), is_note=bool(nodes.is_note[at]))
             self.results.add(int(nodes.seq[at]), first_line(nodes.label[at]), icon, "recent")
 
@@ -250,7 +260,7 @@ class Palette(QLineEdit):
         self.results.add_hit(hit, graph.folder.at(at).strip("/") if at >= 0 and len(graph.texts) else "")
 
     def _show_hits(self, typed: Typed, hits: Sequence[Hit]) -> None:
-        commands = [] if typed.is_filtered else self._matching(typed.words)[:_COMMANDS]
+        commands = [] if typed.is_filtered else self._matching(typed.words)[:_MOST_COMMANDS]
         self.results.start_over()
         # Every placeholder has the words of its tag, so only its name counts.
         hits = [hit for hit in hits if hit.title.spans or not (typed.words and _is_unwritten(hit))]
@@ -267,7 +277,8 @@ class Palette(QLineEdit):
         self._show("Nothing matches. Try fewer words." if typed.words else "Nothing matches these filters.")
 
     def _show(self, if_empty: str = "") -> None:
-        results, card = self.results, self._card
+        results = self.results
+        card = self._card
         results.finish(if_empty)
         if self.hasFocus():
             room = min(_TALLEST, self._below.height()) - 2 * self.height()

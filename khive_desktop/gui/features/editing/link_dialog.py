@@ -4,10 +4,11 @@ from collections.abc import Sequence
 
 from PySide6.QtWidgets import QLineEdit, QWidget
 
+from khive_desktop.gui.api.search import find_nodes
 from khive_desktop.gui.features.editing.linking import link_choices, write_link
 from khive_desktop.gui.features.editing.relation_list import RelationList
 from khive_desktop.gui.kit.dialog import Dialog
-from khive_desktop.gui.kit.finding import Results, find_nodes
+from khive_desktop.gui.kit.finding import Results
 from khive_desktop.gui.kit.widgets import button, column, holder
 from khive_desktop.gui.state.session import Session
 from khive_desktop.model.errors import InvalidInput
@@ -78,7 +79,7 @@ class LinkDialog(Dialog):
             self._aim_at(target)
 
     async def _find(self, query: str) -> None:
-        hits = await find_nodes(self._session, query, 12, 4)
+        hits = await find_nodes(self._session, query, entities=12, notes=4)
         self.results.start_over()
         for hit in hits:
             if hit.node.seq != self._source.seq:
