@@ -2,63 +2,37 @@
 
 import asyncio
 import atexit
-import contextlib
 import gc
-import os
 import pickle
-import subprocess
-import sys
 import threading
 from collections.abc import Callable
-from typing import IO, Any, TypeVar, cast
+from typing import Any, TypeVar, cast
 
 from khive_desktop.model.errors import InternalError
+from khive_desktop.processes import Child
 
 T = TypeVar("T")
 
 _KEPT_WARM = 2
 
 
-class _Worker:
-    """A child process, which runs one job at a time."""
-
-    def __init__(self) -> None:
-        # The child imports what this process would, and nothing from the working folder (-P).
-        settings = {"PYTHONPATH": os.pathsep.join(sys.path), "OPENBLAS_NUM_THREADS": "1"}
-        self._process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "khive_desktop.analysis.worker_child"],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            env=os.environ | settings,
-            start_new_session=True,
-        )
-        self._jobs, self._replies = cast(IO[bytes], self._process.stdin), cast(IO[bytes], self._process.stdout)
-
-    @property
-    def alive(self) -> bool:
-        return self._process.poll() is None
-
-    def converse(self, job: bytes, deliver: Callable[[str, Any], object]) -> None:
-        """Send the job, and deliver each reply up to the last. Blocks, so it has a thread of its own."""
-        try:
-            self._jobs.write(job)
-            self._jobs.flush()
-            while (reply := pickle.load(self._replies))[0] == "frame":
-                deliver(*reply)
-        except Exception as error:
-            reply = "lost", InternalError(f"the analysis process ended before its answer ({error})")
-        deliver(*reply)
-
-    def stop(self) -> None:
-        self._process.kill()
-        self._process.wait()
-        with contextlib.suppress(BrokenPipeError):
-            self._jobs.close()
-        self._replies.close()
+_idle: list[Child] = []
+_busy: set[Child] = set()
 
 
-_idle: list[_Worker] = []
-_busy: set[_Worker] = set()
+def _start() -> Child:
+    return Child("khive_desktop.analysis.worker_child")
+
+
+def _converse(worker: Child, job: bytes, deliver: Callable[[str, Any], object]) -> None:
+    """Send the job, and deliver each reply up to the last. Blocks, so it has a thread of its own."""
+    try:
+        worker.send(job)
+        while (reply := worker.receive())[0] == "frame":
+            deliver(*reply)
+    except Exception as error:
+        reply = "lost", InternalError(f"the analysis process ended before its answer ({error})")
+    deliver(*reply)
 
 
 async def run_in_worker(
@@ -78,8 +52,9 @@ async def run_in_worker(
         if not finished.is_set() and not loop.is_closed():
             loop.call_soon_threadsafe(replies.put_nowait, (kind, value))
 
-    worker, kind = _take(), "frame"
-    threading.Thread(target=worker.converse, args=(job, deliver), name="analysis", daemon=True).start()
+    worker = _take()
+    kind = "frame"
+    threading.Thread(target=_converse, args=(worker, job, deliver), name="analysis", daemon=True).start()
     try:
         while kind == "frame":
             kind, value = await replies.get()
@@ -105,31 +80,31 @@ def without_collecting(job: Callable[..., T], /, *args: Any, **kwargs: Any) -> T
 def warm_up() -> None:
     """Start a process ahead of the first job, which then need not wait for its imports."""
     if not _idle:
-        _idle.append(_Worker())
+        _idle.append(_start())
 
 
 @atexit.register
 def shutdown() -> None:
     """End every process. A job under way raises `InternalError`; a later job starts a new process."""
     for worker in [*_idle, *_busy]:
-        worker.stop()
+        worker.kill()
     _idle.clear()
     _busy.clear()
 
 
-def _take() -> _Worker:
-    while _idle and not _idle[-1].alive:
-        _idle.pop().stop()
-    worker = _idle.pop() if _idle else _Worker()
+def _take() -> Child:
+    while _idle and _idle[-1].process.poll() is not None:
+        _idle.pop().kill()
+    worker = _idle.pop() if _idle else _start()
     _busy.add(worker)
     return worker
 
 
-def _release(worker: _Worker, *, reusable: bool) -> None:
+def _release(worker: Child, *, reusable: bool) -> None:
     if worker not in _busy:
         return
     _busy.remove(worker)
     if reusable and len(_idle) < _KEPT_WARM:
         _idle.append(worker)
     else:
-        worker.stop()
+        worker.kill()

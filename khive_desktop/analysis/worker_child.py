@@ -1,49 +1,28 @@
-"""The program that `worker` starts: pickled jobs on standard input, pickled replies on standard output."""
+"""The program that `worker` starts. It runs one job after another, until its parent hangs up."""
 
 import importlib
 import os
-import pickle
-import queue
-import sys
-import threading
 import traceback
-from typing import Any
+from contextlib import suppress
+from functools import partial
+
+from khive_desktop.processes import Parent
 
 
 def main() -> None:
-    replies, sys.stdout = sys.stdout.buffer, sys.stderr
-    jobs: queue.SimpleQueue[Any] = queue.SimpleQueue()
-
-    def reply(kind: str, value: Any) -> None:
-        try:
-            replies.write(pickle.dumps((kind, value), pickle.HIGHEST_PROTOCOL))
-            replies.flush()
-        except BrokenPipeError:
-            os._exit(0)
-
+    parent = Parent()
     importlib.import_module("khive_desktop.analysis.force")
-    threading.Thread(target=_receive, args=(jobs,), daemon=True).start()
+    parent.listen(on_hang_up=partial(os._exit, 0))
     while True:
-        function, args, kwargs, wants_frames = jobs.get()
+        function, args, kwargs, wants_frames = parent.messages.get()
         if wants_frames:
-            kwargs["on_frame"] = lambda frame: reply("frame", frame)
+            kwargs["on_frame"] = partial(parent.send, "frame")
         try:
-            reply("result", function(*args, **kwargs))
+            parent.send("result", function(*args, **kwargs))
         except Exception as error:
             error.add_note(traceback.format_exc())
-            reply("error", error)
-
-
-def _receive(jobs: queue.SimpleQueue[Any]) -> None:
-    """Listen during a job too: the pipe closes when the parent ends, however it ends."""
-    try:
-        while True:
-            jobs.put(pickle.load(sys.stdin.buffer))
-    except EOFError:
-        pass
-    except Exception:
-        traceback.print_exc()
-    os._exit(0)
+            with suppress(BrokenPipeError):
+                parent.send("error", error)
 
 
 if __name__ == "__main__":

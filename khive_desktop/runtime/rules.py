@@ -11,7 +11,7 @@ from khive_desktop.runtime.examining import Questions, examine
 from khive_desktop.runtime.hooks import Fault, KindHook
 from khive_desktop.runtime.settings import RuntimeSettings
 from khive_desktop.store import journal
-from khive_desktop.store.child_writer import AtHome
+from khive_desktop.store.child_writer import InParent
 from khive_desktop.store.transaction import Transaction
 from khive_desktop.store.written import Rewrite, Written
 
@@ -49,7 +49,7 @@ class _Absent(KindHook):
 
     def __init__(self, hook: KindHook) -> None:
         self.methods = {method for method in (*_OF_NODES, "validate_links") if _defines(hook, method)}
-        self.examine = AtHome(partial(_examine_for_child, hook))
+        self.examine = InParent(partial(_examine_for_child, hook))
 
 
 class KindRules:

@@ -1,25 +1,24 @@
 """Runs one write in a child process. On a thread, long Python work would starve every read and stall the window.
 
 The job and the key go down a pipe, and progress and the outcome come up another. What cannot be sent is
-`AtHome`: the child's calls of it come up too, and the answers go down.
+`InParent`: the child's calls of it come up too, and the answers go down.
 """
 
 import gc
+import io
 import os
 import pickle
-import queue
-import subprocess
-import sys
 import threading
 import traceback
 from collections.abc import Callable
 from contextlib import closing, suppress
 from functools import partial
 from pathlib import Path
-from typing import IO, Any, TypeVar
+from typing import IO, Any, TypeVar, cast
 
 from khive_desktop.model.errors import Cancelled, InternalError, KhiveError
 from khive_desktop.model.steps import Author
+from khive_desktop.processes import Child, Parent
 from khive_desktop.store.connection import WRITER_CACHE_MIB, connect, storage_errors, transaction
 from khive_desktop.store.file import OpenerLock
 from khive_desktop.store.keys import StoreKey
@@ -28,7 +27,7 @@ from khive_desktop.store.transaction import Progress, Rules, Transaction
 T = TypeVar("T")
 
 
-class AtHome:
+class InParent:
     """A function that runs in the parent, wherever it is called. Its argument and its result must be picklable."""
 
     def __init__(self, function: Callable[[Any], Any]) -> None:
@@ -41,10 +40,10 @@ class AtHome:
 class _Sender(pickle.Pickler):
     def __init__(self, pipe: IO[bytes]) -> None:
         super().__init__(pipe)
-        self.kept: list[AtHome] = []
+        self.kept: list[InParent] = []
 
     def persistent_id(self, sent: object) -> int | None:
-        if not isinstance(sent, AtHome):
+        if not isinstance(sent, InParent):
             return None
         self.kept.append(sent)
         return len(self.kept) - 1
@@ -63,65 +62,55 @@ def write_in_child(
     path: Path, key: StoreKey, author: Author, job: Callable[[Transaction], T], progress: Progress, rules: Rules | None
 ) -> T:
     """`job` must be picklable. When `progress` raises `Cancelled`, the child rolls back at its next report."""
-    command = [sys.executable, "-P", "-m", __name__]
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, start_new_session=True) as child:
-        assert child.stdin is not None
-        assert child.stdout is not None
-        with suppress(EOFError, BrokenPipeError):
-            sender = _Sender(child.stdin)
-            sender.dump((path, key, author, job, rules))
-            child.stdin.flush()
-            while True:
-                kind, value = pickle.load(child.stdout)
-                if kind == "failed":
-                    raise value
-                if kind == "done":
-                    result: T = value
-                    return result
-                if kind == "asking":
-                    number, argument = value
-                    if not child.stdin.closed:
-                        pickle.dump(sender.kept[number](argument), child.stdin)
-                        child.stdin.flush()
-                    continue
-                try:
-                    progress(*value)
-                except Cancelled:
-                    child.stdin.close()
-    raise InternalError(f"the process doing the work ended early, with status {child.returncode}")
+    message = io.BytesIO()
+    sender = _Sender(message)
+    sender.dump((path, key, author, job, rules))
+    child = Child(__name__)
+    try:
+        child.send(message.getvalue())
+        while True:
+            match child.receive():
+                case "failed", error:
+                    raise error
+                case "done", result:
+                    return cast(T, result)
+                case "asking", (number, argument):
+                    child.send(pickle.dumps(sender.kept[number](argument)))
+                case "progress", (stage, fraction):
+                    try:
+                        progress(stage, fraction)
+                    except Cancelled:
+                        child.hang_up()
+    except (EOFError, BrokenPipeError):
+        raise InternalError(f"the process doing the work ended early, with status {child.process.wait()}") from None
+    finally:
+        child.wait()
 
 
 def _serve() -> None:
     # The process ends with its one job, and looking for cycles among a million rows would be a third of it.
     gc.disable()
+    parent = Parent()
     abandoned = threading.Event()
-    answers: queue.SimpleQueue[Any] = queue.SimpleQueue()
 
-    def listen() -> None:
-        with suppress(EOFError, pickle.UnpicklingError):
-            while True:
-                answers.put(pickle.load(sys.stdin.buffer))
+    def give_up() -> None:
         abandoned.set()
-        answers.put(None)
-
-    def send(kind: str, value: Any) -> None:
-        pickle.dump((kind, value), sys.stdout.buffer)
-        sys.stdout.buffer.flush()
+        parent.messages.put(None)
 
     def report(stage: str, fraction: float) -> None:
         if abandoned.is_set():
             raise Cancelled("stopped; nothing was changed")
-        send("progress", (stage, fraction))
+        parent.send("progress", (stage, fraction))
 
     def ask(number: int, argument: Any) -> Any:
-        send("asking", (number, argument))
-        answer = answers.get()
+        parent.send("asking", (number, argument))
+        answer = parent.messages.get()
         if abandoned.is_set():
             raise Cancelled("stopped; nothing was changed")
         return answer
 
-    path, key, author, job, rules = _Receiver(sys.stdin.buffer, ask).load()
-    threading.Thread(target=listen, daemon=True).start()
+    path, key, author, job, rules = _Receiver(parent.pipe, ask).load()
+    parent.listen(on_hang_up=give_up)
     outcome: tuple[str, Any]
     try:
         with storage_errors():
@@ -136,7 +125,7 @@ def _serve() -> None:
     except Exception:
         outcome = ("failed", InternalError(traceback.format_exc()))
     with suppress(BrokenPipeError):
-        send(*outcome)
+        parent.send(*outcome)
     # Skips freeing each row one by one.
     os._exit(0)
 
