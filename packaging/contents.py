@@ -45,8 +45,6 @@ def _is_used(entry: Entry) -> bool:
     name, source, kind = entry
     if name.startswith(_QT_PLUGINS):
         return any(fnmatch(name, _QT_PLUGINS + plugin) for plugin in _USED_QT_PLUGINS)
-    if name.startswith("qtawesome/fonts/"):
-        return "materialdesignicons6" in name
     # The system's own libraries stay the system's, which keeps them patched.
     if kind == "BINARY" and not Path(source).is_relative_to(sysconfig.get_path("platlib")):
         return name.startswith("libpython")

@@ -28,8 +28,7 @@ if not models.is_whole(model):
 sources = sorted(PACKAGE.rglob("*.py"))
 found = Analysis(
     [str(Path(SPECPATH, "launcher.py"))],
-    # QtAwesome is never imported, but its font is found by its name.
-    hiddenimports=[*map(module_name, sources), "qtawesome"],
+    hiddenimports=list(map(module_name, sources)),
     excludes=contents.UNUSED_MODULES,
     datas=[
         *collect_data_files("khive_desktop"),

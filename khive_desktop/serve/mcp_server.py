@@ -17,7 +17,6 @@ from khive_desktop.model.errors import InternalError, InvalidInput, KhiveError, 
 from khive_desktop.model.values import Json, check_namespace, new_id
 from khive_desktop.packs.desktop.agents import agent_name
 from khive_desktop.serve.language import parse
-from khive_desktop.serve.pipes import standard_pipes
 from khive_desktop.serve.protocol import PROTOCOL_VERSION, Arguments, Message
 from khive_desktop.serve.requests import envelope
 from khive_desktop.serve.router import Router
@@ -98,7 +97,7 @@ async def serve_stdio(setup: Setup, actor_id: str | None) -> None:
         server.middleware.clear()
         stopping = asyncio.ensure_future(_exit_when_asked(router))
         try:
-            async with standard_pipes() as pipes, stdio_server(pipes, pipes) as (incoming, outgoing):
+            async with stdio_server() as (incoming, outgoing):
                 await server.run(incoming, outgoing, server.create_initialization_options())
         finally:
             stopping.cancel()

@@ -1,6 +1,6 @@
-"""The list of remotes in `schema.yaml`. It is edited as text, so that all else in the file stays, comments too."""
+"""The list of remotes in `schema.yaml`. An edit leaves the rest of the file, comments too."""
 
-import json
+import io
 import os
 import re
 from collections.abc import Iterator
@@ -9,6 +9,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import yaml
+from ruamel.yaml import YAML
+from ruamel.yaml.error import YAMLError
+from ruamel.yaml.resolver import VersionedResolver
+from ruamel.yaml.scalarstring import DoubleQuotedScalarString
 
 from khive_desktop.formats.saving import save_files
 from khive_desktop.formats.text import naming, read_text
@@ -19,7 +23,6 @@ from khive_desktop.model.values import DEFAULT_NAMESPACE, check_json
 _MAX_CHARACTERS = 256 * 1024
 _NULLS = ("", "~", "null")
 _PLAIN = re.compile(r"(?!(?i:y|n|yes|no|on|off|true|false|null)$)[A-Za-z][\w./-]*")
-_REST_OF_LINE = re.compile(r"[^\r\n]*")
 
 
 class Remote(NamedTuple):
@@ -38,7 +41,7 @@ class RemoteList:
         self._text = read_text(self._path, None, "save it as UTF-8") if os.path.lexists(self._path) else ""
         self._newline = "\r\n" if "\r\n" in self._text else "\n"
         with naming(self._path):
-            self._listed, self.remotes = _read(self._text)
+            self.remotes = _read(self._text)
 
     def named(self, name: str) -> Remote:
         if found := next((remote for remote in self.remotes if remote.name == name), None):
@@ -48,65 +51,60 @@ class RemoteList:
     def add(self, remote: Remote) -> None:
         if any(each.name.casefold() == remote.name.casefold() for each in self.remotes):
             raise InvalidInput(f"there is already a remote named {remote.name}", field="remote")
-        fields = [f"{key}: {_scalar(value)}" for key, value in remote._asdict().items() if value]
-        listed, text, wanted = self._listed, self._text, [*self.remotes, remote]
-
-        def lines(indent: int) -> str:
-            return "".join(f"\n{' ' * indent}{'  ' if place else '- '}{each}" for place, each in enumerate(fields))
-
-        if listed is None:
-            gap = "\n" if text and not text.endswith("\n") else ""
-            self._splice(len(text), len(text), f"{gap}remotes:{lines(2)}\n", wanted)
-        elif not self.remotes:
-            start, end = len(text[: listed.start_mark.index].rstrip(" ")), self._line_end(listed)
-            self._splice(start, end, text[listed.end_mark.index : end] + lines(2), wanted)
-        elif listed.flow_style:
-            end = listed.value[-1].end_mark.index
-            self._splice(end, end, f", {{{', '.join(fields)}}}", wanted)
-        else:
-            self._splice(end := self._line_end(listed), end, lines(listed.start_mark.column), wanted)
+        entry = {key: _scalar(value) for key, value in remote._asdict().items() if value}
+        with self._editing([*self.remotes, remote]) as document:
+            document["remotes"] = document.get("remotes") or []
+            document["remotes"].append(entry)
 
     def set_pin(self, name: str, pin: str) -> None:
-        entry = self._entry(name)
-        wanted = [each._replace(pin=pin) if each.name == name else each for each in self.remotes]
-        if old := _pairs(entry).get("pin"):
-            start, end = old.start_mark.index, old.end_mark.index
-            self._splice(start, end, " " * (start == end) + _scalar(pin), wanted)
-        elif entry.flow_style:
-            self._splice(end := entry.value[-1][1].end_mark.index, end, f", pin: {_scalar(pin)}", wanted)
-        else:
-            line = f"\n{' ' * entry.start_mark.column}pin: {_scalar(pin)}"
-            self._splice(end := self._line_end(entry), end, line, wanted)
+        place = self.remotes.index(self.named(name))
+        with self._editing(
+            [each._replace(pin=pin) if each.name == name else each for each in self.remotes]
+        ) as document:
+            document["remotes"][place]["pin"] = _scalar(pin)
 
     def remove(self, name: str) -> None:
-        entry = self._entry(name)
-        start = len(self._text[: entry.start_mark.index].rpartition("\n")[0].removesuffix("\r"))
-        self._splice(start, self._line_end(entry), "", [each for each in self.remotes if each.name != name])
-
-    def _entry(self, name: str) -> Any:
         place = self.remotes.index(self.named(name))
-        return self._listed.value[place]
+        with self._editing([each for each in self.remotes if each.name != name]) as document:
+            del document["remotes"][place]
 
-    def _line_end(self, node: Any) -> int:
-        """Of a node's last line. The mark at the end of a block is past the comments that follow it."""
-        while isinstance(node, yaml.CollectionNode) and not node.flow_style:
-            node = node.value[-1][1] if isinstance(node, yaml.MappingNode) else node.value[-1]
-        end = len(self._text[: node.end_mark.index].rstrip("\r\n"))
-        return end + len(_REST_OF_LINE.findall(self._text, end)[0])
-
-    def _splice(self, start: int, end: int, new: str, wanted: list[Remote]) -> None:
-        text = self._text[:start] + new.replace("\n", self._newline) + self._text[end:]
+    @contextmanager
+    def _editing(self, wanted: list[Remote]) -> Iterator[Any]:
+        """The file is saved only if it then gives the `wanted` remotes."""
+        refusal = InvalidInput("schema.yaml cannot be changed without disturbing the rest of it; edit it by hand")
+        editor = YAML()
+        editor.Resolver = _AsWritten
+        editor.preserve_quotes = True
+        editor.width = _MAX_CHARACTERS
+        editor.indent(mapping=2, sequence=4, offset=2)
+        editor.line_break = self._newline  # type: ignore[assignment]
+        edited = io.StringIO()
         try:
-            is_right = _read(text)[1] == wanted and _other_keys(text) == _other_keys(self._text)
-        except InvalidInput:
-            is_right = False
+            document = editor.load(self._text.replace("\r\n", "\n"))
+            if document is None:
+                # A file of comments alone has no document to hold them.
+                edited.write(self._text and self._text.rstrip() + self._newline)
+                document = {}
+            yield document
+            editor.dump(document, edited)
+            is_right = _read(edited.getvalue()) == wanted
+        except (YAMLError, RecursionError, InvalidInput):
+            raise refusal from None
         if not is_right or self._path.is_symlink():
-            raise InvalidInput("schema.yaml cannot be changed without disturbing the rest of it; edit it by hand")
-        save_files({self._path: [text.encode()]})
+            raise refusal
+        save_files({self._path: [edited.getvalue().encode()]})
+
+
+class _AsWritten(VersionedResolver):
+    """Takes no plain scalar for a number, a date or a truth value, so that each is written back as it stood."""
+
+    def resolve(self, kind: Any, value: Any, implicit: Any) -> Any:
+        tag = super().resolve(kind, value, implicit)
+        return self.DEFAULT_SCALAR_TAG if str(tag).endswith((":int", ":float", ":bool", ":timestamp")) else tag
 
 
 def _scalar(text: str) -> str:
-    return text if _PLAIN.fullmatch(text) else json.dumps(text, ensure_ascii=False)
+    return text if _PLAIN.fullmatch(text) else DoubleQuotedScalarString(text)
 
 
 @contextmanager
@@ -128,10 +126,6 @@ def _top_level(text: str) -> dict[str, Any]:
     return {} if root is None or _is_null(root) else _pairs(root)
 
 
-def _other_keys(text: str) -> set[str]:
-    return _top_level(text).keys() - {"remotes"}
-
-
 def _is_null(node: Any) -> bool:
     return isinstance(node, yaml.ScalarNode) and not node.style and node.value in _NULLS
 
@@ -142,10 +136,10 @@ def _pairs(node: Any) -> dict[str, Any]:
     return {key.value: value for key, value in node.value if isinstance(key, yaml.ScalarNode)}
 
 
-def _read(text: str) -> tuple[Any, list[Remote]]:
+def _read(text: str) -> list[Remote]:
     listed = _top_level(text).get("remotes")
     if listed is None or _is_null(listed):
-        return listed, []
+        return []
     if not isinstance(listed, yaml.SequenceNode):
         raise InvalidInput("remotes must be a list")
     remotes: dict[str, Remote] = {}
@@ -158,4 +152,4 @@ def _read(text: str) -> tuple[Any, list[Remote]]:
         check_json(list(remote), line)
         if remotes.setdefault(check_remote_name(remote.name), remote) is not remote:
             raise InvalidInput(f"{line}: there is already a remote named {remote.name}")
-    return listed, list(remotes.values())
+    return list(remotes.values())

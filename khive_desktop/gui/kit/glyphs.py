@@ -1,29 +1,23 @@
-"""Icons from the Material Design font that QtAwesome ships.
-
-QtAwesome itself is not imported: it loads twelve fonts and all of Qt's classes, which was 40% of the time to start.
-"""
+"""Icons from the Material Design font in `resources/`."""
 
 import json
 from functools import cache
-from importlib.util import find_spec
-from pathlib import Path
+from importlib.resources import files
 
 from PySide6.QtCore import QPoint, QRect, QSize, Qt
 from PySide6.QtGui import QColor, QFont, QFontDatabase, QIcon, QIconEngine, QPainter, QPixmap
 
-_SHARE_OF_THE_BOX, _DISABLED_OPACITY = 0.875, 0.45
+_SHARE_OF_THE_BOX = 0.875
+_DISABLED_OPACITY = 0.45
 
 
 @cache
 def _font() -> tuple[str, dict[str, str]]:
     """Its family, and each icon's code point in hexadecimal."""
-    package = find_spec("qtawesome")
-    assert package
-    assert package.origin
-    folder = Path(package.origin).with_name("fonts")
-    (outlines,), (names,) = (folder.glob(f"materialdesignicons6-*.{suffix}") for suffix in ("ttf", "json"))
-    (family,) = QFontDatabase.applicationFontFamilies(QFontDatabase.addApplicationFont(str(outlines)))
-    return family, json.loads(names.read_bytes())
+    folder = files("khive_desktop.resources")
+    outlines = (folder / "material-design-icons.ttf").read_bytes()
+    (family,) = QFontDatabase.applicationFontFamilies(QFontDatabase.addApplicationFontFromData(outlines))
+    return family, json.loads((folder / "material-design-icons.json").read_bytes())
 
 
 class Glyph(QIconEngine):

@@ -21,10 +21,10 @@ _THREADS = 10
 class WindowLoop(qasync.QEventLoop):  # type: ignore[misc]
     def __init__(self, app: QApplication) -> None:
         self._handed_over: deque[tuple[Callable[..., object], tuple[object, ...], Context | None]] = deque()
-        self._ear, self._bell = socket.socketpair()
-        self._bell.setblocking(False)
+        self._wakeup_receiver, self._wakeup_sender = socket.socketpair()
+        self._wakeup_sender.setblocking(False)
         super().__init__(app)
-        self._listener = QSocketNotifier(self._ear.fileno(), QSocketNotifier.Type.Read)
+        self._listener = QSocketNotifier(self._wakeup_receiver.fileno(), QSocketNotifier.Type.Read)
         self._listener.activated.connect(self._take_over)
         self.set_default_executor(ThreadPoolExecutor(_THREADS, "window-helper"))
 
@@ -32,12 +32,12 @@ class WindowLoop(qasync.QEventLoop):  # type: ignore[misc]
         self, callback: Callable[..., object], *args: object, context: Context | None = None
     ) -> None:
         self._handed_over.append((callback, args, context))
-        # A full socket has rung already, and a closed one has no listener.
+        # A full socket has woken the loop already, and a closed one has no listener.
         with suppress(OSError):
-            self._bell.send(b"\0")
+            self._wakeup_sender.send(b"\0")
 
     def _take_over(self) -> None:
-        self._ear.recv(4096)
+        self._wakeup_receiver.recv(4096)
         while self._handed_over:
             callback, args, context = self._handed_over.popleft()
             self.call_soon(callback, *args, context=context)
@@ -45,5 +45,5 @@ class WindowLoop(qasync.QEventLoop):  # type: ignore[misc]
     def close(self) -> None:
         super().close()
         self._listener.setEnabled(False)
-        self._ear.close()
-        self._bell.close()
+        self._wakeup_receiver.close()
+        self._wakeup_sender.close()
