@@ -4,7 +4,7 @@ HEADERS = $(shell $(PYTHON) -c 'import sysconfig; print(sysconfig.get_path("incl
 INSTALLED := .venv/installed
 FREEZER := build/freezer
 
-.PHONY: run test lint bench fuzz stress package package-test pins
+.PHONY: run test check lint bench fuzz stress package package-test pins
 
 run: $(INSTALLED)
 	@scripts/system-packages run
@@ -13,6 +13,12 @@ run: $(INSTALLED)
 test: lint
 	@scripts/system-packages run test
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
+
+# The tests that need no child process and little of the window, and one whole job in it.
+QUICK := tests/model tests/formats tests/runtime tests/packs/kg tests/gui/state tests/gui/test_main_job.py
+check: lint
+	@scripts/system-packages run test
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(QUICK)
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

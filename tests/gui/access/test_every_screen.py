@@ -19,6 +19,7 @@ async def test_every_screen_fits_is_named_and_works_by_keyboard(opened, tmp_path
         await fill(user, tmp_path)
         tour = Tour(user, tmp_path, look)
         await tour.tabs()
+        await tour.halves()
         await tour.selections()
         await tour.dialogs_for_files()
         await tour.rare_dialogs()
@@ -27,7 +28,7 @@ async def test_every_screen_fits_is_named_and_works_by_keyboard(opened, tmp_path
     assert not found, "\n".join(f"{name}: {fault}" for fault, name in found.items())
     assert {
         "Memory tab",
-        "History tab, Trash",
+        "History, Trash",
         "Preferences, Backups",
         "Add a remote",
         "Fix: Untidy names",

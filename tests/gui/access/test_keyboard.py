@@ -38,42 +38,38 @@ async def test_keys_go_between_panes_and_tabs_and_work_the_canvas_and_the_table(
         await user.press("Escape", "Right", ".")
         assert heard[-1].startswith("Edge: ")
 
-        panes = (bench.search, bench.tabs.bar, user.views_panel, user.filters, bench.tabs, user.inspector)
+        panes = (bench.search, bench.sidebar, bench.places, user.inspector)
         holders = [pane for stop in stops_in(user.window) for pane in panes if pane.isAncestorOf(stop)]
         assert holders == sorted(holders, key=panes.index)
 
-        for pane in (user.inspector, bench.search, user.views_panel, user.map.canvas):
+        for pane in (user.inspector, bench.search, bench.sidebar, user.map.canvas):
             await user.press("F6")
             assert has_keyboard(pane)
         await user.press("Shift+F6")
-        assert has_keyboard(user.views_panel)
+        assert has_keyboard(bench.sidebar)
 
         user.window.resize(ROOM)
-        (last := user.filters.relations).setFocus()
-        await user.press("End")
-        assert last.viewport().visibleRegion().contains(last.visualRect(last.currentIndex()).center())
-        assert user.filters.verticalScrollBar().value() > 0
-
         await user.press("Ctrl+Tab", "Ctrl+Home", "Right", "Alt+Down")
         assert has_keyboard(user.table.grid)
         assert (user.table.model.text(0, 1), user.table.grid.currentIndex().data()) == ("service", "document")
         await user.press("Shift+F10")
         assert isinstance(user.front, QMenu)
-        await user.press("Escape", "Ctrl+PgUp", "Ctrl+PgUp")
-        assert bench.tabs.shown is bench.places.tabs[-1]
+        await user.press("Escape", "Ctrl+PgUp")
+        assert user.tab("Map").is_shown
 
         await user.press("Ctrl+Shift+T")
         await user.type("Read Note G")
         await user.press("Return", "Tab", "Tab")
-        page = bench.tabs.shown.pane.page
+        page = user.pane.page
         assert has_keyboard(page.complete_button)
         page.complete_button.hide()
         assert has_keyboard(page.move_button)
 
-        await user.open_tab(bench.places.tabs[-1].title)
-        bench.tabs.bar.setFocus()
+        await user.open_tab("Health")
+        (bar := user.tab("Health").place.bar).setFocus()
         await user.press("Left", "Left")
-        assert (bench.tabs.shown, has_keyboard(bench.tabs.bar)) == (bench.places.tabs[-3], True)
+        assert user.tab("Proposals").is_shown
+        assert has_keyboard(bar)
 
 
 async def test_the_shortcut_sheet_is_whole_and_the_menus_fit(sample):
@@ -83,11 +79,11 @@ async def test_the_shortcut_sheet_is_whole_and_the_menus_fit(sample):
         await user.press("F1")
         sheet, panes = on_the_sheet(user.front), user.bench.named_panes()
         assert len(sheet) == len(lines_of(window.commands.commands, panes))
-        assert {("Anywhere", "Redo", "Ctrl+Shift+Z  or  Ctrl+Y"), ("Proposals tab", "Approve", "A")} <= set(sheet)
+        assert {("Anywhere", "Redo", "Ctrl+Shift+Z  or  Ctrl+Y"), ("Proposals", "Approve", "A")} <= set(sheet)
         bound = [each for pane in panes.values() for each in pane.findChildren(QShortcut)]
         assert [each.key().toString() for each in bound if not each.whatsThis()] == [], "bind_key needs a title"
         await user.type("tasks SPACE")
-        assert on_the_sheet(user.front) == [("Tasks tab", "Complete the task", "Space")]
+        assert on_the_sheet(user.front) == [("Tasks", "Complete the task", "Space")]
         await user.type("x")
         assert user.sees("No shortcut matches")
         await user.press("Escape")
@@ -101,7 +97,7 @@ async def test_the_shortcut_sheet_is_whole_and_the_menus_fit(sample):
 
 async def test_the_panels_and_the_window_are_remembered_until_they_are_reset(opened, store_key):
     def widths():
-        return [pane.width() for pane in user.bench.panels.shown if pane is not user.bench.tabs]
+        return [pane.width() for pane in user.bench.panels.shown if pane not in user.bench.places.shown]
 
     async with opened() as user:
         usual_size, usual_widths = user.window.size(), widths()

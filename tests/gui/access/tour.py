@@ -84,6 +84,17 @@ class Tour:
             elif tab.title == "Duplicates":
                 await until(lambda pane=tab.pane: pane.listing.model.items)
             await self._explore(f"{tab.title} tab", tab.pane)
+        user.tab("Map").open()
+        await self._explore("History", await user.open_history())
+        await user.press("Ctrl+H")
+
+    async def halves(self):
+        """Each tab at its narrowest: beside another place, with the inspector where it leaves room for that."""
+        places = self.user.bench.places
+        for tab in places.tabs[1:]:
+            places.show_tabs([places.tabs[0], tab], tab)
+            await self._stop(f"{tab.title} beside the Map")
+        places.show_tabs(places.tabs[:1], places.tabs[0])
 
     async def selections(self):
         """Each kind of selection has its own page of the inspector, and its own commands."""
