@@ -32,7 +32,7 @@ def scrub(tx: Transaction, doomed: Doomed, *, is_backup: bool) -> None:
     survivors.clean(is_backup=is_backup)
     _drop_claims(tx, doomed)
     touched = _drop_changes(tx, doomed.seqs) | survivors.steps
-    _blank_titles(tx, touched, paths - {""})
+    _blank_titles(tx, touched | _replays_of(tx, touched), paths - {""})
     for quote in survivors.quotes:
         for table in ("steps", "step_parts"):
             sql = f"UPDATE {table} SET name = replace(name, ?1, ?2) WHERE instr(name, ?1)"
@@ -54,6 +54,19 @@ def _drop_changes(tx: Transaction, seqs: Collection[int]) -> set[Place]:
     earlier = "SELECT id FROM steps WHERE kind = 'erasure'"
     rows(tx, f"DELETE FROM changes WHERE id {IN_LIST} AND step NOT IN ({earlier})", dead)
     return touched
+
+
+def _replays_of(tx: Transaction, touched: set[Place]) -> set[Place]:
+    """An undo or a redo repeats its target's title, even if it found nothing left to change."""
+    places = set(touched)
+    steps = {step for step, _ in touched}
+    for step, target, part in tx.db.execute(
+        "SELECT id, target, target_part FROM steps WHERE target NOTNULL ORDER BY id"
+    ):
+        if step not in steps and ((target, part) in places if part else target in steps):
+            places.add((step, None))
+            steps.add(step)
+    return places - touched
 
 
 def _blank_titles(tx: Transaction, touched: set[Place], paths: set[str]) -> None:
