@@ -2,16 +2,14 @@
 
 from typing import NamedTuple
 
-import orjson
-
 from khive_desktop.model.graph import Seqs
 from khive_desktop.model.pages import FROM_PAGE, PAGE_PROPERTY
-from khive_desktop.model.records import Record
 from khive_desktop.model.substrate import SEQ_STRIDE
 from khive_desktop.store import changes
 from khive_desktop.store.browsing import seqs_of
 from khive_desktop.store.changes import Change
 from khive_desktop.store.journal import ATTACHMENTS_OF
+from khive_desktop.store.last_known import last_known as last_known
 from khive_desktop.store.reader import IN_LIST, Reader
 from khive_desktop.store.tables import dumps, table_of
 
@@ -57,17 +55,6 @@ def first_changes(
             seqs = entry.change.seqs[: most - len(found)] if only is None else [only]
             found += (entry.change._replace(seq=seq, last_seq=seq) for seq in seqs)
     return found
-
-
-def last_known(reader: Reader, seq: int) -> Record | None:
-    """The record as it is, or as it was when a step removed it."""
-    if record := reader.record(seq):
-        return record
-    sql = "SELECT before FROM changes WHERE seq = ? AND before IS NOT NULL AND after IS NULL ORDER BY id DESC LIMIT 1"
-    table, row = table_of(seq), reader.db.execute(sql, [seq]).fetchone()
-    image = orjson.loads(row[0]) if row else {}
-    # An erasure leaves only the id.
-    return table.record(**image) if "seq" in image else None
 
 
 def trashed(reader: Reader) -> Seqs:

@@ -11,8 +11,9 @@ from khive_desktop.model.records import Edge, Entity, is_live, natural_key
 from khive_desktop.model.relations import RELATIONS
 from khive_desktop.model.steps import Step
 from khive_desktop.model.values import Json
-from khive_desktop.store import changes, history, journal
+from khive_desktop.store import changes, journal
 from khive_desktop.store.changes import Change, Entry
+from khive_desktop.store.last_known import last_known
 from khive_desktop.store.reader import IN_LIST
 from khive_desktop.store.tables import EDGES, ENTITIES, dumps
 from khive_desktop.store.transaction import Transaction
@@ -77,7 +78,7 @@ class Regrouping:
         self._first_ends = _first_ends(entries)
         reshaped = {seq for (seq,) in tx.db.execute(_RESHAPED, (dumps(list(self._first_ends)), merge.id))}
         stored = {edge.seq: edge for edge in tx.records(EDGES, self._first_ends)}
-        known = (stored.get(seq) or history.last_known(tx, seq) for seq in self._first_ends.keys() - reshaped)
+        known = (stored.get(seq) or last_known(tx, seq) for seq in self._first_ends.keys() - reshaped)
         edges = [edge for edge in known if isinstance(edge, Edge)]
         self._seqs = {seq for edge in edges for seq in self._ends_of(edge)} | self._merged_into.keys()
         self._read_entities()

@@ -9,7 +9,7 @@ from khive_desktop.model.records import Entity
 from khive_desktop.model.substrate import Substrate, substrate_of
 from khive_desktop.store import attachments, changes, folders
 from khive_desktop.store.erasing import merges
-from khive_desktop.store.history import last_known
+from khive_desktop.store.last_known import last_known
 from khive_desktop.store.merges import merged_away
 from khive_desktop.store.reader import GRAPH_TABLES, IN_LIST, Reader
 from khive_desktop.store.tables import TABLES, dumps

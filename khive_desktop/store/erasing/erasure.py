@@ -15,8 +15,8 @@ from khive_desktop.store.connection import Connection, connect, storage_errors
 from khive_desktop.store.erasing import doomed, history, survivors
 from khive_desktop.store.erasing.doomed import Doomed, Records, mentions, rows
 from khive_desktop.store.erasing.history import ERASED
-from khive_desktop.store.history import last_known
 from khive_desktop.store.keys import StoreKey
+from khive_desktop.store.last_known import last_known
 from khive_desktop.store.query.recent import forget_queries
 from khive_desktop.store.reader import GRAPH_TABLES, IN_LIST
 from khive_desktop.store.tables import ATTACHMENTS, FEEDBACK, PROVENANCE, VERDICTS, dumps, table_of
