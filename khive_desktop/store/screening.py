@@ -1,4 +1,4 @@
-"""Keeps from an agent what steps, events, proposals and blobs still say of records that are out of its sight.
+"""Keeps from an agent what steps, events, proposals, edges and blobs still say of records that are out of its sight.
 
 Each function goes by `reader.sight`, and changes nothing for the owner.
 """
@@ -98,6 +98,9 @@ def screened(reader: Reader, record: Record) -> Record:
         return _screened_event(reader, record)
     if isinstance(record, Proposal) and _tells_of_trash(reader, record):
         return record._replace(title=WITHHELD, description=WITHHELD, changeset={}, apply_error=None)
+    # An edge outlives its deleted end, and its labels and an imported row's cells tell of that.
+    if isinstance(record, Edge) and record.metadata and _is_hidden(reader, record):
+        return record._replace(metadata={"withheld": True})
     return record
 
 

@@ -14,7 +14,8 @@ async def test_it_does_not_read_the_trash(store_path, store_key):
         kept = await owner.dispatch("create", {"kind": "concept", "name": "Moon"})
         gone = await owner.dispatch("create", {"kind": "concept", "name": "Secret"})
         await owner.dispatch("update", {"id": gone["id"], "name": MARKER})
-        await owner.dispatch("link", {"source_id": kept["id"], "target_id": gone["id"], "relation": "links_to"})
+        ends = {"source_id": kept["id"], "target_id": gone["id"]}
+        edge = await owner.dispatch("link", ends | {"relation": "links_to", "metadata": {"labels": [MARKER]}})
         note = await owner.dispatch("create", {"kind": "observation", "content": MARKER, "annotates": [kept["id"]]})
         plans = {"bytes": base64.b64encode(b"plans").decode()}
         blob = await owner.dispatch("blob.put", plans)
@@ -26,7 +27,8 @@ async def test_it_does_not_read_the_trash(store_path, store_key):
         await owner.dispatch("desktop.delete", {"ids": [gone["id"], note["id"], made["id"]]})
 
         telling = [
-            *(call("get", id=each["id"], include_deleted=True) for each in (gone, note, proposal)),
+            *(call("get", id=each["id"], include_deleted=True) for each in (gone, note, proposal, edge)),
+            call("list", kind="edge"),
             call("list", kind="event", limit=500),
             call("list", kind="proposal", actor="*"),
             call("desktop.history"),
