@@ -62,7 +62,13 @@ def graph_of(name: str) -> Graph:
     """As the canvas takes it."""
     loaded = load(name)
     seq = np.arange(1, len(loaded.names) + 1) * SEQ_STRIDE
-    nodes = Nodes(seq, Coded.of(loaded.kinds), np.array(loaded.names, object), Coded.of((tag,) for tag in loaded.tags))
+    nodes = Nodes(
+        seq,
+        kind=Coded.of(loaded.kinds),
+        label=np.array(loaded.names, object),
+        tags=Coded.of((tag,) for tag in loaded.tags),
+        subtype=Coded.of([""] * len(seq)),
+    )
     count, relation = len(loaded.source), Coded.of(loaded.relations)
     words = Coded(relation.codes, tuple(each.replace("_", " ") for each in relation.values))
     edge_seq = np.arange(count) * SEQ_STRIDE + Substrate.EDGE

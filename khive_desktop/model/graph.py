@@ -93,6 +93,8 @@ class Nodes(_Columns):
     kind: Coded[str]
     label: NDArray[np.object_]
     tags: Coded[tuple[str, ...]]
+    #: An entity's `entity_type`, such as "paper", or "".
+    subtype: Coded[str]
 
     @cached_property
     def is_note(self) -> Mask:
@@ -193,9 +195,9 @@ class Graph:
     def empty(cls) -> Graph:
         seqs = np.empty(0, np.int64)
         none: Coded[Any] = Coded.of([])
-        return cls(
-            Nodes(seqs, none, np.empty(0, object), none), Edges(seqs, seqs, seqs, none, none, np.empty(0, np.float32))
-        )
+        nodes = Nodes(seqs, kind=none, label=np.empty(0, object), tags=none, subtype=none)
+        edges = Edges(seqs, seqs, seqs, relation=none, label=none, weight=np.empty(0, np.float32))
+        return cls(nodes, edges)
 
     def patched(self, changed: Seqs, nodes: Nodes, edges: Edges, texts: Texts | None = None) -> Graph:
         """This graph without the `changed` records, plus the given rows: those of them that are live now."""

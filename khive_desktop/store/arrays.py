@@ -20,11 +20,12 @@ _CARD_CHARACTERS = 240
 _CHUNK_ROWS = 8000
 
 _NODE_COLUMNS = {
-    "entities": ("kind", "name", "tags"),
+    "entities": ("kind", "name", "tags", "coalesce(entity_type, '')"),
     "notes": (
         f"iif(key GLOB '{KEY_PREFIX}*', '{STREAM_ENTRY}', kind)",
         f"coalesce(name || char(10), '') || substr(content, 1, {_CARD_CHARACTERS})",
         "'' || coalesce(properties -> 'tags', '[]')",
+        "''",
     ),
 }
 _MARK = f"""'$."{PAGE_PROPERTY}"'"""
@@ -77,9 +78,9 @@ def _edge_labels(texts: list[str]) -> Coded[str]:
 
 def _live_rows(reader: Reader, only: str | None) -> tuple[Nodes, Edges, Texts]:
     nodes = [
-        Nodes(np.array(seq, np.int64), Coded.of(kind), np.array(label, object), _tag_sets(tags))
+        Nodes(np.array(seq, np.int64), Coded.of(kind), np.array(label, object), _tag_sets(tags), Coded.of(subtype))
         for table, columns in _NODE_COLUMNS.items()
-        for seq, kind, label, tags in _chunks(reader, table, columns, only, _IS_NODE[table])
+        for seq, kind, label, tags, subtype in _chunks(reader, table, columns, only, _IS_NODE[table])
     ]
     edges = [
         Edges(

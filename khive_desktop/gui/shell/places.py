@@ -30,6 +30,8 @@ class Tab(Generic[W]):
         self.lists_records = False
         #: Whether, though `wide`, it leaves the inspector its room when it stands beside another place.
         self.folds = False
+        #: Whether it shows only what passes the filters, which then stand above it.
+        self.obeys_filters = False
         self.count = 0
         self.built: W | None = None
         self._build = build

@@ -25,8 +25,8 @@ class Sketch:
         self.seq[name] = 2**33 + (len(self.seq) + 1) * SEQ_STRIDE + substrate
         return self.seq[name]
 
-    def node(self, name, kind="concept", tags=(), label=None):
-        self._nodes[self._next(name, Substrate.ENTITY)] = (kind, label or name, tuple(tags))
+    def node(self, name, kind="concept", tags=(), label=None, subtype=""):
+        self._nodes[self._next(name, Substrate.ENTITY)] = (kind, label or name, tuple(tags), subtype)
 
     def edge(self, source, target, relation="links_to", weight=1.0, label=None, name=None):
         for end in (source, target):
@@ -37,7 +37,7 @@ class Sketch:
         self._edges[seq] = (self[source], self[target], relation, label or relation.replace("_", " "), weight)
 
     def note(self, name, *annotated, kind="observation", text=""):
-        self._nodes[self._next(name, Substrate.NOTE)] = (kind, f"{name}\n{text}".strip(), ())
+        self._nodes[self._next(name, Substrate.NOTE)] = (kind, f"{name}\n{text}".strip(), (), "")
         for target in annotated:
             self.edge(name, target, "annotates")
 
@@ -61,10 +61,16 @@ class Sketch:
         gone = {self[name] for name in without}
         nodes = {seq: row for seq, row in self._nodes.items() if seq not in gone}
         edges = {seq: row for seq, row in self._edges.items() if seq not in gone}
-        kind, label, tags = zip(*nodes.values(), strict=True) if nodes else [()] * 3
+        kind, label, tags, subtype = zip(*nodes.values(), strict=True) if nodes else [()] * 4
         source, target, relation, words, weight = zip(*edges.values(), strict=True) if edges else [()] * 5
         return Graph(
-            Nodes(np.array(list(nodes), np.int64), Coded.of(kind), np.array(label, object), Coded.of(tags)),
+            Nodes(
+                np.array(list(nodes), np.int64),
+                kind=Coded.of(kind),
+                label=np.array(label, object),
+                tags=Coded.of(tags),
+                subtype=Coded.of(subtype),
+            ),
             Edges(
                 *(np.array(column, np.int64) for column in (list(edges), source, target)),
                 Coded.of(relation),
