@@ -4,6 +4,7 @@ A merge that was taken back can never be made again, so its changes go. In a bac
 """
 
 from collections import defaultdict
+from collections.abc import Callable
 from typing import Any
 
 from khive_desktop.model.records import Edge, Entity, Note, edge_label, shortened
@@ -14,6 +15,7 @@ from khive_desktop.store.erasing import merges, wording
 from khive_desktop.store.erasing.doomed import Doomed, rows, versions, with_ids
 from khive_desktop.store.erasing.merges import Merge
 from khive_desktop.store.erasing.wording import WORDED
+from khive_desktop.store.last_known import last_known
 from khive_desktop.store.reader import IN_LIST
 from khive_desktop.store.tables import ENTITIES, TABLES
 from khive_desktop.store.transaction import BOOKKEEPING, Transaction
@@ -130,8 +132,22 @@ class Survivors:
             return change._replace(before=before, after=after)
 
         changes.rewrite(tx, seq, edit, present)
+        self._clean_events(seq, is_alike)
         if isinstance(record, Entity | Note | Edge):
             tx.save(record, record._replace(**present))
+
+    def _clean_events(self, seq: int, is_theirs: Callable[[str], bool]) -> None:
+        """That of a rename has both names, and the survivor may have borne the erased record's."""
+        record = last_known(self._tx, seq)
+        if not isinstance(record, Entity):
+            return
+        for path in ("$.name", "$.previous_name"):
+            sql = "SELECT seq, payload ->> ?1 FROM events WHERE target_id = ?2 AND json_type(payload, ?1) = 'text'"
+            for event, name in self._tx.db.execute(sql, (path, record.id)).fetchall():
+                if is_theirs(name):
+                    self._tx.db.execute(
+                        "UPDATE events SET payload = json_remove(payload, ?) WHERE seq = ?", (path, event)
+                    )
 
 
 def _quotes(image: dict[str, Any]) -> set[str]:

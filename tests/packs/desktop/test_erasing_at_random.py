@@ -65,8 +65,9 @@ class Player:
                 move()
 
 
-# In seed 82, a step is taken back that has nothing left to change.
-@pytest.mark.parametrize("seed", [*range(12), 82])
+# In seed 82, a step is taken back that has nothing left to change. In 152, a survivor that took the marked
+# name is renamed.
+@pytest.mark.parametrize("seed", [*range(12), 82, 152])
 def test_the_marker_is_nowhere_after_erasing(kg, store_path, store_key, seed):
     player = Player(kg, seed)
     moves = [player.edit, player.describe, player.link, player.merge, player.take_back, kg.undo, kg.redo]
