@@ -79,7 +79,7 @@ async def large_folder(registry: Registry, root: Path, paths: list[Path], bare: 
     rescans = [await seconds(registry.dispatch("desktop.compare_folder", compare)) for _ in range(3)]
     steps: asyncio.Queue[Changed] = asyncio.Queue()
     is_watching = asyncio.Event()
-    store.subscribers.append(steps.put_nowait)
+    store.changed.connect(steps.put_nowait)
     watchers = Watchers(registry, lambda watcher: is_watching.set() if watcher and watcher.report else None)
     await is_watching.wait()
 

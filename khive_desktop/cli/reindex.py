@@ -50,7 +50,7 @@ def reindex(
         registry.runtime.store.check_writable()
         engines = registry.runtime.engines
         for engine in engines:
-            engine.listeners.append(partial(_show_embedding, engine))
+            engine.status_changed.connect(partial(_show_embedding, engine))
         meaning = next((engine for engine in engines if engine.model == models.DEFAULT), engines.default)
         try:
             downloaded = _provide_model(meaning, model_folder)

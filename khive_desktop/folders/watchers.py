@@ -25,11 +25,11 @@ class Watchers:
         self._registry, self._on_news, self._pace, self._only = registry, on_news, pace or Pace(), only
         self._store = registry.runtime.store
         self._outdated, self._is_stopping = asyncio.Event(), False
-        self._store.subscribers.append(self._heard)
+        self._store.changed.connect(self._heard)
         self._task = asyncio.ensure_future(self._run())
 
     async def stop(self) -> None:
-        self._store.subscribers.remove(self._heard)
+        self._store.changed.disconnect(self._heard)
         self._is_stopping = True
         self._outdated.set()
         await self._task

@@ -60,7 +60,8 @@ class Runtime:
         self.touched = Touched()
         self.entity_type_validator: Callable[[str, str], str] | None = None
         self.note_mutation_hooks: list[Callable[[str], None]] = []
-        store.subscribers += [self._fire_note_hooks, self._embed_written]
+        store.changed.connect(self._fire_note_hooks)
+        store.changed.connect(self._embed_written)
 
     @property
     def note_search_provider(self) -> Provider | None:

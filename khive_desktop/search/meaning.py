@@ -8,6 +8,8 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple
 
+from psygnal import Signal
+
 from khive_desktop.model.errors import Cancelled, KhiveError, Unconfigured, UnknownModel
 from khive_desktop.model.records import Node
 from khive_desktop.search import models
@@ -45,10 +47,10 @@ class Status(NamedTuple):
 
 
 class Meaning:
-    """`model` names the embedder whose vectors the store keeps under `engine`; with None, vectors are off.
+    """`model` names the embedder whose vectors the store keeps under `engine`; with None, vectors are off."""
 
-    `listeners` are called on the event loop whenever `status` has changed.
-    """
+    #: On the event loop.
+    status_changed = Signal()
 
     def __init__(
         self,
@@ -138,6 +140,8 @@ class Meaning:
 
     def _tell(self, status: Status) -> None:
         self.status = status
+        if not self._is_closed:
+            self.status_changed.emit()
         for listener in [] if self._is_closed else list(self.listeners):
             listener()
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import os
 import threading
 import time
 from collections.abc import Callable, Sequence
@@ -9,6 +10,8 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import TypeVar
+
+from psygnal import EmitLoopError, Signal
 
 from khive_desktop.model.errors import KhiveError, ReadOnly, StorageError
 from khive_desktop.model.records import Event
@@ -26,6 +29,9 @@ from khive_desktop.store.transaction import Progress, Rules, Transaction, unwatc
 T = TypeVar("T")
 
 log = logging.getLogger(__name__)
+
+# Or the error of a listener that fails would quote its variables, which may hold a key or the user's text.
+os.environ["PSYGNAL_HIDE_LOCALS"] = "1"
 
 _READERS = 3
 _EVENT_DELAY_SECONDS = 0.25
@@ -49,11 +55,15 @@ class Store:
     An empty database is given its tables. One of an older format is refused, unless a host asks to `upgrade` it.
     """
 
+    #: On the event loop, for each step in order.
+    changed = Signal(Changed)
+
     def __init__(
         self, path: Path | None = None, key: StoreKey | None = None, *, read_only: bool = False, upgrade: bool = False
     ) -> None:
         self.path = path.resolve() if path else None
-        self.key, self.read_only = key, read_only
+        self.key = key
+        self.read_only = read_only
         self.subscribers: list[Callable[[Changed], None]] = []
         #: Every write is checked by them. They are pickled for a write that runs in a process of its own.
         self.rules: Rules | None = None
@@ -136,7 +146,7 @@ class Store:
         progress: Progress | None = None,
         in_child: bool = False,
     ) -> T:
-        """Runs `job` as one step: all of it or none. Subscribers have heard of it by the time this returns.
+        """Runs `job` as one step: all of it or none. `changed` has told of it by the time this returns.
 
         `progress` is called on the writer's thread. With `in_child`, a picklable `job` runs in a process of its own.
         """
@@ -164,10 +174,16 @@ class Store:
         """Changes are read back from the journal, so ours and other processes' take the same way, in order."""
         for changed in self._read_as_writer(lambda reader: journal.changed_since(reader, self._announced)):
             self._announced = changed.step.id
-            if self.subscribers and not loop.is_closed():
-                loop.call_soon_threadsafe(self._tell_subscribers, changed)
+            if len(self.changed) and not loop.is_closed():
+                loop.call_soon_threadsafe(self._tell, changed)
 
-    def _tell_subscribers(self, changed: Changed) -> None:
+    def _tell(self, changed: Changed) -> None:
+        if self._closed:
+            return
+        try:
+            self.changed.emit(changed)
+        except EmitLoopError as error:
+            log.error("a listener to changes failed", exc_info=error.__cause__)
         for subscriber in [] if self._closed else list(self.subscribers):
             try:
                 subscriber(changed)

@@ -89,7 +89,7 @@ def test_a_read_during_which_the_file_changed_is_made_again(stocked, store_path,
 async def test_the_steps_of_another_program_are_announced(stocked, store_path, store_key):
     with boot(store_path, store_key, read_only=True) as reading, boot(store_path, store_key) as writing:
         heard = asyncio.Queue()
-        reading.runtime.store.subscribers.append(heard.put_nowait)
+        reading.runtime.store.changed.connect(heard.put_nowait)
         reading.follow_other_processes()
         await writing.dispatch("create", {"kind": "person", "name": "Bo"})
         assert "Bo" in (await asyncio.wait_for(heard.get(), 60)).step.name

@@ -173,7 +173,7 @@ async def test_a_warmed_host_embeds_its_own_writes_and_other_programs(with_model
             return (await host.dispatch("search", {"kind": kind, "query": query}))[0]["title"]
 
         embedded, meaning = asyncio.Queue(), host.runtime.meaning
-        meaning.listeners.append(lambda: meaning.status[:3] == (1, 0, False) and embedded.put_nowait(None))
+        meaning.status_changed.connect(lambda: meaning.status[:3] == (1, 0, False) and embedded.put_nowait(None))
         host.runtime.store.follow_other_processes()
         await host.dispatch("create", {"kind": "concept", "name": "Cat"})
         await host.warm()
@@ -212,7 +212,7 @@ def test_a_pause_keeps_what_was_done_and_the_latest_write_goes_first(opening):
         kg.reindex()
         kg.create(kind="concept", items=[{"name": f"a{number}"} for number in range(300)])
         kg.entity("zzz")
-        kg.meaning.listeners.append(lambda: kg.meaning.status.embedded and kg.meaning.pause())
+        kg.meaning.status_changed.connect(lambda: kg.meaning.status.embedded and kg.meaning.pause())
         with pytest.raises(Cancelled):
             kg.reindex()
         assert kg.found("zzzz") == ["zzz"]

@@ -45,7 +45,7 @@ def test_two_processes_write_at_once_and_either_can_undo(kg, other_process):
 
 async def test_another_process_is_heard_and_fires_the_same_hooks(registry, other_process):
     heard, notes = [], []
-    registry.runtime.store.subscribers.append(heard.append)
+    registry.runtime.store.changed.connect(heard.append)
     registry.runtime.note_mutation_hooks.append(notes.append)
     registry.runtime.store.follow_other_processes()
     with other_process("print(call('create', kind='note', content='x')['id'])\ncall('desktop.undo')") as other:

@@ -71,7 +71,7 @@ def test_what_breaks_a_spell(kg, monkeypatch):
 def test_a_follower_of_the_journal_hears_of_every_save(kg):
     page = kg("desktop.save_page", name="Diary", text="0")["entity"]["id"]
     heard = []
-    kg.registry.runtime.store.subscribers.append(heard.append)
+    kg.registry.runtime.store.changed.connect(heard.append)
 
     async def type_on():
         for text in "123":

@@ -135,7 +135,7 @@ async def test_its_own_hook_and_provider_keep_note_search_current(compass):
     meaning = registry.runtime.meaning
     await until(lambda: meaning.status.embedded and not meaning.status.is_working)
     done = asyncio.Event()
-    meaning.listeners.append(lambda: meaning.status.is_working or done.set())
+    meaning.status_changed.connect(lambda: meaning.status.is_working or done.set())
     await registry.dispatch("update", {"id": memory, "content": "polar"})
     await done.wait()
     assert [hit["id"] for hit in await registry.dispatch("search", {"kind": "memory", "query": "north"})] == [memory]

@@ -51,6 +51,7 @@ class MapFeature(Feature):
         pane.navigator.open_requested.connect(partial(self.shell.commands.run, "page.open"))
         requests.show_record.connect(partial(self._show_record, beside=True))
         requests.follow_record.connect(self._follow)
+        requests.bring_into_sight.connect(self._bring_into_sight)
         requests.show_only.connect(self._show_only)
         requests.point_at.connect(pane.canvas.hover)
         self.session.changed.subscribe(self._show_canvas_or_advice)
@@ -80,6 +81,10 @@ class MapFeature(Feature):
     def _show_record(self, seq: int, *, beside: bool) -> None:
         with self._view.trail.one_step():
             self.tab.open(beside=beside)
+            self.pane.jump_to(seq)
+
+    def _bring_into_sight(self, seq: int) -> None:
+        if self.tab.is_shown:
             self.pane.jump_to(seq)
 
     def _follow(self, seq: int) -> None:

@@ -10,6 +10,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from khive_desktop.gui.features.map.pane import GraphPane
+from khive_desktop.gui.kit.widgets import bind_key
 from khive_desktop.gui.shell.actions import Actions
 from tests.waiting import until
 
@@ -127,6 +128,8 @@ async def opened(sketch, view, *, resting=True):
     actions = Actions(pane.commands(), lambda command: command.run(), pane)
     actions.offer_keys_in(pane.canvas, pane.commands())
     pane.commands_changed.connect(actions.refresh)
+    bind_key(pane, "Alt+Left", view.trail.go_back)
+    bind_key(pane, "Alt+Right", view.trail.go_forward)
     pane.canvas.setFixedSize(900, 640)
     # Clear of the screen's real pointer, in its middle, which would hover.
     pane.move(0, 0)
