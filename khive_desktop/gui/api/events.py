@@ -14,5 +14,5 @@ class Event(psygnal.SignalInstance):
         return partial(self.disconnect, listener)
 
 
-def Signal(*types: type) -> Event:  # noqa: N802
+def Signal(*types: type) -> Event:
     return cast("Event", psygnal.Signal(*types, signal_instance_class=Event))

@@ -11,7 +11,6 @@ from PySide6.QtWidgets import QWidget
 
 from khive_desktop.gui.features.map.layouts import Layout
 from khive_desktop.gui.shell.commands import Command
-from khive_desktop.gui.state.filters import Filters
 from khive_desktop.gui.state.scene import Colouring
 from khive_desktop.gui.state.view_model import Sizing
 from khive_desktop.model.substrate import SEQ_STRIDE, Substrate
@@ -61,14 +60,6 @@ def _looking(pane: GraphPane) -> list[Command]:
         zoom("fit_selection", "Fit the selection", pane.navigator.frame_selection, "Z", when=lambda: view.selection),
         toggle("minimap", pane.minimap, "V"),
         toggle("legend", pane.legend, "Shift+V"),
-        parts(
-            "clear_filters",
-            "Clear filters",
-            partial(view.set_filters, Filters()),
-            "Shift+F",
-            "filter-off-outline",
-            lambda: view.filters,
-        ),
         parts("export", "Export picture…", pane.ask_to_export, "Shift+X", "image-outline", lambda: len(view.scene)),
     ]
 

@@ -9,7 +9,6 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 from khive_desktop.gui.features.map.empty import EmptyStorePage
 from khive_desktop.gui.features.map.narration import narrate
 from khive_desktop.gui.features.map.pane import GraphPane
-from khive_desktop.gui.kit.widgets import bind_key
 from khive_desktop.gui.shell.commands import Command
 from khive_desktop.gui.shell.feature import Feature, Shell
 from khive_desktop.gui.state.camera import Pair
@@ -34,7 +33,6 @@ class MapFeature(Feature):
         shell.commands.offer_keys_in(self.pane.canvas, _PANE)
         shell.commands.offer_keys_in(self.empty_page)
         shell.offers.record_finders.append(self._record_at)
-        bind_key(self.pane.canvas, "Backspace", self._view.trail.go_back, "Back", within=True)
         narrate(self.pane.canvas, self._view)
         self._connect()
         self._show_canvas_or_advice()

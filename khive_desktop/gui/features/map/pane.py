@@ -22,6 +22,7 @@ from khive_desktop.gui.features.map.navigator import Navigator
 from khive_desktop.gui.features.map.slices import finish_politely
 from khive_desktop.gui.features.map.toolbar import Toolbar
 from khive_desktop.gui.kit.theme import GAP_M
+from khive_desktop.gui.kit.widgets import bind_key
 from khive_desktop.gui.shell.commands import Command
 from khive_desktop.gui.state.filters import Filters
 from khive_desktop.gui.state.view_model import GraphView
@@ -55,6 +56,7 @@ class GraphPane(QWidget):
         self.toolbar = Toolbar(self._commands, self._run, self)
         self._lay_out_widgets()
         self.setFocusProxy(self.canvas)
+        bind_key(self.canvas, "Backspace", view.trail.go_back, "Back", within=True)
 
         gestures = Gestures(self.canvas)
         gestures.link_requested.connect(self.link_requested)

@@ -128,8 +128,8 @@ async def opened(sketch, view, *, resting=True):
     actions = Actions(pane.commands(), lambda command: command.run(), pane)
     actions.offer_keys_in(pane.canvas, pane.commands())
     pane.commands_changed.connect(actions.refresh)
-    bind_key(pane, "Alt+Left", view.trail.go_back)
-    bind_key(pane, "Alt+Right", view.trail.go_forward)
+    bind_key(pane.canvas, "Alt+Left", view.trail.go_back)
+    bind_key(pane.canvas, "Alt+Right", view.trail.go_forward)
     pane.canvas.setFixedSize(900, 640)
     # Clear of the screen's real pointer, in its middle, which would hover.
     pane.move(0, 0)

@@ -30,7 +30,7 @@ def edge_names(sketch, view):
 
 
 def test_the_view_model_and_its_layouts_load_no_qt():
-    modules = ", ".join(f"khive_desktop.gui.canvas.{name}" for name in ("arranger", "browsing", "regions"))
+    modules = ", ".join(f"khive_desktop.gui.features.map.{name}" for name in ("arranger", "browsing", "regions"))
     subprocess.run([sys.executable, "-c", f"import sys, {modules}; assert 'PySide6' not in sys.modules"], check=True)
 
 
