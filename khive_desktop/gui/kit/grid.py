@@ -1,16 +1,24 @@
 """The look and the keys that the window's tables share."""
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QTableView
 
 from khive_desktop.gui.kit.widgets import bind_key
 
 
 class Grid(QTableView):
+    """A table of which whole rows are selected."""
+
+    copy_requested = Signal()
+
     def __init__(self, name: str) -> None:
         super().__init__(showGrid=False, wordWrap=False)
         self.setAccessibleName(name)
         self.setTabKeyNavigation(False)
+        self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
+        self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        bind_key(self, "Ctrl+C", self.copy_requested.emit, "Copy the selected rows")
         self.verticalHeader().hide()
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 12)
         self.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)

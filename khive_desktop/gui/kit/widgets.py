@@ -265,8 +265,11 @@ def holder(layout: QLayout) -> QWidget:
 
 
 def centred(content: QWidget, width: int = 460) -> QWidget:
-    content.setFixedWidth(width)
-    return holder(column(STRETCH, row(STRETCH, content, STRETCH), STRETCH, margin=theme.GAP_L))
+    """As wide as `width`, where there is room."""
+    content.setMaximumWidth(width)
+    across = row(STRETCH, content, STRETCH, gap=0)
+    across.setStretchFactor(content, 1000)
+    return holder(column(STRETCH, across, STRETCH, margin=theme.GAP_L))
 
 
 def room_for(window: QWidget) -> QSize:

@@ -1,1 +1,1 @@
-"""Query in the window."""
+"""The Library's queries."""

@@ -13,6 +13,8 @@ _NODES = (Substrate.ENTITY, Substrate.NOTE)
 
 
 class Offer(NamedTuple):
+    """A way to finish a word, and what sort of word it is."""
+
     word: str
     remark: str
 

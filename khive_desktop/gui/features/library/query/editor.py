@@ -34,7 +34,8 @@ _COLOURED_LENGTH = 4000
 
 
 def _look(token: Token, before: str) -> QTextCharFormat:
-    look, colour = QTextCharFormat(), _COLOURS.get(token.kind, "text")
+    look = QTextCharFormat()
+    colour = _COLOURS.get(token.kind, "text")
     if token.kind == "word" and before in (":", "|"):
         look.setFontWeight(QFont.Weight.Bold)
     elif token.keyword in _KEYWORDS and before != ".":
@@ -73,12 +74,14 @@ class QueryEditor(CompletingEditor):
 
     def underline(self, offset: int, length: int) -> None:
         """And puts the cursor there. Where something is missing, it marks the character before."""
-        text, cursor = self.text(), self.textCursor()
+        text = self.text()
+        cursor = self.textCursor()
         cursor.setPosition(units(text[:offset]))
         self.setTextCursor(cursor)
         other_end = offset + length if length else max(offset - 1, 0)
         cursor.setPosition(units(text[:other_end]), QTextCursor.MoveMode.KeepAnchor)
-        mark, colour = QTextEdit.ExtraSelection(), QColor(theme.current().danger)
+        colour = QColor(theme.current().danger)
+        mark = QTextEdit.ExtraSelection()
         mark.cursor = cursor
         mark.format.setUnderlineStyle(QTextCharFormat.UnderlineStyle.WaveUnderline)
         mark.format.setUnderlineColor(colour)
@@ -113,7 +116,8 @@ class QueryEditor(CompletingEditor):
             self.setExtraSelections([])
 
     def _fitting(self) -> tuple[str, list[Offer]]:
-        cursor, text = self.textCursor(), self.text()
+        text = self.text()
+        cursor = self.textCursor()
         cursor.setPosition(cursor.position())
         cursor.movePosition(QTextCursor.MoveOperation.Start, QTextCursor.MoveMode.KeepAnchor)
         return offers_at(text, len(cursor.selectedText()), self._ontology) if len(text) <= MAX_LENGTH else ("", [])
@@ -121,6 +125,7 @@ class QueryEditor(CompletingEditor):
     def _offer(self) -> None:
         items = []
         for offer in self._fitting()[1]:
-            items.append(item := QStandardItem(offer.word))
+            item = QStandardItem(offer.word)
             item.setData(offer.remark, ASIDE)
+            items.append(item)
         self.show_offers(items)

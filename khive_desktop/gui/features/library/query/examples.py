@@ -22,7 +22,8 @@ def _commonest(codes: Indices) -> int:
 
 def examples_of(graph: Graph, ontology: Ontology) -> Iterator[Example]:
     """Each finds something, unless the graph is empty."""
-    kind, relation = graph.nodes.kind, graph.edges.relation
+    kind = graph.nodes.kind
+    relation = graph.edges.relation
     is_entity = np.isin(kind.values, ontology.entity_kinds)[kind.codes] & ~graph.nodes.is_note
     usual = kind.values[_commonest(kind.codes[is_entity])] if is_entity.any() else "entity"
     yield Example(f"Every {usual}", f"MATCH (a:{usual})\nRETURN a.name, a.description")
@@ -36,9 +37,12 @@ def examples_of(graph: Graph, ontology: Ontology) -> Iterator[Example]:
 
 def _along(graph: Graph, source: Indices, target: Indices, relation: str) -> Iterator[Example]:
     """`source` and `target` are the rows of the ends of the relation's edges."""
-    kind, hub, words = graph.nodes.kind, _commonest(target), relation_words(relation)
-    start, end = kind.at(source[target == hub][0]), kind.at(hub)
-    name, title = as_string(graph.nodes.label[hub]), f"“{shortened(graph.nodes.label[hub], 32)}”"
+    hub = _commonest(target)
+    words = relation_words(relation)
+    start = graph.nodes.kind.at(source[target == hub][0])
+    end = graph.nodes.kind.at(hub)
+    name = as_string(graph.nodes.label[hub])
+    title = f"“{shortened(graph.nodes.label[hub], 32)}”"
     yield Example(
         f"Pairs: {start} {words} {end}",
         f"MATCH (a:{start})-[:{relation}]->(b:{end})\nRETURN a.name, b.name",

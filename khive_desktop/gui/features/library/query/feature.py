@@ -1,11 +1,13 @@
-"""Joins the Query tab to the workbench."""
+"""Gives the Library its queries."""
 
+from functools import partial
+
+from khive_desktop.gui.api.queries import Page
 from khive_desktop.gui.features.library.query.pane import QueryPane
 from khive_desktop.gui.shell.commands import Command
 from khive_desktop.gui.shell.feature import Feature, Shell
 from khive_desktop.model.records import counted
 from khive_desktop.store.arrays import OVERVIEW
-from khive_desktop.store.query.answer import Page
 
 
 class QueryFeature(Feature):
@@ -19,12 +21,10 @@ class QueryFeature(Feature):
         def has_matches() -> bool:
             return self.tab.built is not None and self.tab.built.has_matches
 
+        declare = partial(Command, menu="Graph/Query", section="query", enabled=has_matches)
         return [
-            Command(f"query.{name}", title, run, "Graph/Query", "query", enabled=has_matches)
-            for name, title, run in (
-                ("show", "Show the query's matches on the canvas", self._show),
-                ("export", "Export the query's matches…", self._export),
-            )
+            declare("query.show", "Show the query's matches on the map", self._show),
+            declare("query.export", "Export the query's matches…", self._export),
         ]
 
     async def shut_down(self) -> None:
@@ -37,7 +37,7 @@ class QueryFeature(Feature):
         return pane
 
     def _show(self) -> None:
-        self.tab.pane.show_on_canvas()
+        self.tab.pane.show_on_map()
 
     def _export(self) -> None:
         self.tab.pane.ask_to_export()
@@ -46,13 +46,14 @@ class QueryFeature(Feature):
         if self.session.view.nodes_named([seq]).any():
             self.shell.requests.show_record.emit(seq)
         else:
-            self.session.say("The canvas does not draw this sort of record.")
+            self.session.say("The map does not draw this sort of record.")
 
     async def _show_matches(self, page: Page) -> None:
         """Every record on a matched path, whether or not the query returns it."""
-        view, seqs = self.session.view, {seq for match in page.matches for seq in match.trail}
-        if not (count := int(view.nodes_named(seqs).sum())):
-            self.session.say("The canvas does not draw the sort of record that matched.")
+        seqs = {seq for match in page.matches for seq in match.trail}
+        count = int(self.session.view.nodes_named(seqs).sum())
+        if not count:
+            self.session.say("The map does not draw the sort of record that matched.")
             return
         # A named view would keep the matches in place of its own members.
         await self.shell.views.open(OVERVIEW)

@@ -1,25 +1,25 @@
 """The table of one page of matches."""
 
-import csv
-import io
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QItemSelectionModel, QModelIndex, QPoint, QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QTableView
 
-from khive_desktop.formats.csv_writer import guarded
+from khive_desktop.gui.api.queries import Page
+from khive_desktop.gui.features.library.copying import spreadsheet_text
 from khive_desktop.gui.features.library.query.sheet import Column, cell_text, columns_of, sort_key
 from khive_desktop.gui.kit.grid import Grid
 from khive_desktop.gui.kit.rows import Index
 from khive_desktop.gui.kit.theme import GAP_XL
-from khive_desktop.gui.kit.widgets import as_tooltip, bind_key, popup_menu
+from khive_desktop.gui.kit.widgets import as_tooltip, popup_menu
 from khive_desktop.model.query.syntax import Query
 from khive_desktop.model.records import shortened
-from khive_desktop.store.query.answer import Page
 
 _NO_PARENT = QModelIndex()
-_WIDEST, _MEASURED_ROWS, _SHOWN_OF_A_CELL = 320, 40, 200
+_WIDEST = 320
+_MEASURED_ROWS = 40
+_SHOWN_OF_A_CELL = 200
 
 
 class _Matches(QAbstractTableModel):
@@ -57,22 +57,26 @@ class _Matches(QAbstractTableModel):
 
     def replace(self, page: Page, columns: list[Column], sorted_by: int, *, descending: bool) -> None:
         self.beginResetModel()
-        self.page, self.columns, self.order = page, columns, list(range(len(page.rows)))
+        self.page = page
+        self.columns = columns
+        self.order = list(range(len(page.rows)))
         if 0 <= sorted_by < len(columns):
             self.order.sort(key=lambda at: sort_key(page.rows[at].get(columns[sorted_by].key)), reverse=descending)
         self.endResetModel()
 
 
 class MatchGrid(Grid):
-    """`picked` and `chosen` give the seq of a cell's record: to inspect, and to show on the canvas."""
+    """`picked` and `chosen` give the seq of a cell's record: to inspect, and to show on the map."""
 
-    picked, chosen = Signal(object), Signal(object)
+    picked = Signal(object)
+    chosen = Signal(object)
+    #: How many rows.
+    copied = Signal(int)
 
     def __init__(self) -> None:
         super().__init__("Matches")
         self.matches = _Matches(self)
         self.setModel(self.matches)
-        self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
         self.allow_sorting()
         header = self.horizontalHeader()
         header.setStretchLastSection(True)
@@ -80,11 +84,11 @@ class MatchGrid(Grid):
         header.setSortIndicatorClearable(True)
         header.sortIndicatorChanged.connect(lambda: self._fill(self.matches.page, self.matches.columns))
         self.selectionModel().selectionChanged.connect(self._pick)
+        self.selectionModel().currentColumnChanged.connect(self._pick)
         self.clicked.connect(self._pick)
         self.activated.connect(lambda index: self.chosen.emit(self.matches.seq(index)))
-        self.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.customContextMenuRequested.connect(self._open_menu)
-        bind_key(self, "Ctrl+C", self._copy, "Copy the selected cells")
+        self.copy_requested.connect(self._copy_rows)
 
     def show_page(self, query: Query, page: Page) -> None:
         columns = columns_of(query, page)
@@ -99,14 +103,18 @@ class MatchGrid(Grid):
 
     def _fill(self, page: Page, columns: list[Column]) -> None:
         """Stays on the same match, if it is still there."""
-        model, header, current = self.matches, self.horizontalHeader(), self.currentIndex()
+        model = self.matches
+        header = self.horizontalHeader()
+        current = self.currentIndex()
         was_on = model.page.matches[model.order[current.row()]] if current.isValid() else None
-        place, is_descending = current.column(), header.sortIndicatorOrder() == Qt.SortOrder.DescendingOrder
+        place = current.column()
+        is_descending = header.sortIndicatorOrder() == Qt.SortOrder.DescendingOrder
         model.replace(page, columns, header.sortIndicatorSection(), descending=is_descending)
         if was_on in page.matches:
             index = model.index(model.order.index(page.matches.index(was_on)), place)
             with QSignalBlocker(self):
-                self.selectionModel().setCurrentIndex(index, QItemSelectionModel.SelectionFlag.ClearAndSelect)
+                flags = QItemSelectionModel.SelectionFlag
+                self.selectionModel().setCurrentIndex(index, flags.ClearAndSelect | flags.Rows)
 
     def _fit_columns(self) -> None:
         model = self.matches
@@ -116,25 +124,27 @@ class MatchGrid(Grid):
             self.setColumnWidth(place, min(widest + GAP_XL, _WIDEST))
 
     def _pick(self) -> None:
-        if self.currentIndex().isValid():
+        if self.currentIndex().isValid() and self.selectionModel().hasSelection():
             self.picked.emit(self.matches.seq(self.currentIndex()))
 
     def _open_menu(self, at: QPoint) -> None:
-        menu, current = popup_menu(self), self.currentIndex()
-        menu.addAction("Copy\tCtrl+C", self._copy).setEnabled(self.selectionModel().hasSelection())
+        menu = popup_menu(self)
+        current = self.currentIndex()
+        copy = menu.addAction("Copy the selected rows\tCtrl+C", self._copy_rows)
+        copy.setEnabled(self.selectionModel().hasSelection())
         if current.isValid():
             seq = self.matches.seq(current)
-            menu.addAction("Show this record on the canvas\tEnter", lambda: self.chosen.emit(seq))
+            text = self.matches.text(current.row(), current.column())
+            menu.addAction("Copy this cell's text", lambda: QGuiApplication.clipboard().setText(text))
+            menu.addAction("Show this record on the map\tEnter", lambda: self.chosen.emit(seq))
             menu.addAction("Sort up by this column\tAlt+Up", self.sort_up)
             menu.addAction("Sort down by this column\tAlt+Down", self.sort_down)
         menu.popup(self.viewport().mapToGlobal(at))
 
-    def _copy(self) -> None:
-        """One cell as it is; several with tabs between them, and guarded as in a CSV file, for a spreadsheet."""
-        cells = {(index.row(), index.column()) for index in self.selectionModel().selectedIndexes()}
-        lines, places = (sorted({cell[axis] for cell in cells}) for axis in (0, 1))
-        values = ([self.matches.value(line, at) if (line, at) in cells else None for at in places] for line in lines)
-        table = ([guarded(each) if isinstance(each, str) else cell_text(each) for each in row] for row in values)
-        csv.writer(text := io.StringIO(), "excel-tab", lineterminator="\n").writerows(table)
-        if cells:
-            QGuiApplication.clipboard().setText(self.matches.text(*cells.pop()) if len(cells) == 1 else text.getvalue())
+    def _copy_rows(self) -> None:
+        model = self.matches
+        lines = sorted(index.row() for index in self.selectionModel().selectedRows())
+        if lines:
+            values = ([model.value(line, place) for place in range(len(model.columns))] for line in lines)
+            QGuiApplication.clipboard().setText(spreadsheet_text(values))
+            self.copied.emit(len(lines))

@@ -1,17 +1,15 @@
 """The query that was last run, and the page of its answer that is in sight, kept current. It knows no Qt."""
 
 from contextlib import suppress
-from functools import partial
 
+from khive_desktop.gui.api import queries
+from khive_desktop.gui.api.queries import Page
 from khive_desktop.gui.state.events import Event
 from khive_desktop.gui.state.session import Session
 from khive_desktop.model.errors import Cancelled, KhiveError
 from khive_desktop.model.query.parsing import parse
 from khive_desktop.model.query.pattern import pattern_of
 from khive_desktop.model.query.syntax import Query
-from khive_desktop.model.steps import Author
-from khive_desktop.store.query.answer import MAX_PAGE_SIZE, Page, answer
-from khive_desktop.store.query.recent import remember_query
 
 PAGE_SIZE = 500
 
@@ -27,13 +25,16 @@ class Inquiry:
         self.failure: KhiveError | None = None
         self.is_running = False
         self._session = session
-        self._is_watched = self._is_stale = self._is_reading = False
-        session.changed.subscribe(self._store_changed)
+        self._is_watched = False
+        self._is_stale = False
+        self._is_reading = False
+        session.changed.connect(self._store_changed)
 
     def run(self, text: str) -> None:
         session = self._session
         try:
-            pattern_of(query := parse(text), session.ontology)
+            query = parse(text)
+            pattern_of(query, session.ontology)
         except KhiveError as error:
             self._give_up(error)
             return
@@ -53,14 +54,10 @@ class Inquiry:
         self._is_watched = is_watched
         self._catch_up()
 
-    async def all_pages(self, query: Query) -> Page:
-        """As much of the answer as one read may give."""
-        return await answer(self._session.store, self._session.ontology, query, None, MAX_PAGE_SIZE)
-
     async def _remember(self, text: str) -> None:
         # A store that cannot be written to can still be asked.
         with suppress(KhiveError):
-            await self._session.store.write(Author("query"), partial(remember_query, text=text))
+            await queries.remember_query(self._session, text)
 
     def _store_changed(self) -> None:
         self._is_stale = True
@@ -71,7 +68,8 @@ class Inquiry:
             self._read(self.query, self.skipped)
 
     def _start(self, query: Query, skipped: int) -> None:
-        self.is_running, self.failure = True, None
+        self.is_running = True
+        self.failure = None
         self._read(query, skipped)
         self.changed.emit()
 
@@ -85,11 +83,13 @@ class Inquiry:
         while True:
             self._is_stale = False
             try:
-                self.page = await answer(self._session.store, self._session.ontology, rest, None, PAGE_SIZE)
+                self.page = await queries.answer_page(self._session, rest, PAGE_SIZE)
             except KhiveError as error:
                 self._give_up(error)
                 return
-            self.query, self.skipped, self.is_running = query, skipped, False
+            self.query = query
+            self.skipped = skipped
+            self.is_running = False
             self.changed.emit()
             if not (self._is_stale and self._is_watched):
                 self._is_reading = False
@@ -97,6 +97,9 @@ class Inquiry:
 
     def _give_up(self, failure: KhiveError) -> None:
         self._session.background.cancel(self)
-        self.query = self.page = None
-        self.failure, self.is_running, self._is_reading = failure, False, False
+        self.query = None
+        self.page = None
+        self.failure = failure
+        self.is_running = False
+        self._is_reading = False
         self.changed.emit()

@@ -1,4 +1,4 @@
-"""The Query tab: the editor above, and what the query matched below."""
+"""The Library's queries: the editor above, and what the query matched below."""
 
 import asyncio
 from collections.abc import Awaitable, Callable, Iterable
@@ -10,13 +10,16 @@ from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QMenu, QPushButton, QSplitter, QStackedWidget, QWidget
 
 from khive_desktop.formats.csv_writer import write_table
+from khive_desktop.gui.api import queries
+from khive_desktop.gui.api.queries import Page
 from khive_desktop.gui.features.library.query.editor import QueryEditor
 from khive_desktop.gui.features.library.query.examples import examples_of
 from khive_desktop.gui.features.library.query.grid import MatchGrid
 from khive_desktop.gui.features.library.query.inquiry import Inquiry
 from khive_desktop.gui.features.library.query.sheet import flat
+from khive_desktop.gui.kit.drafts import Fields
 from khive_desktop.gui.kit.file_dialogs import ask_to_save
-from khive_desktop.gui.kit.theme import GAP_L, GAP_M, GAP_S
+from khive_desktop.gui.kit.theme import GAP_M, GAP_S
 from khive_desktop.gui.kit.widgets import (
     STRETCH,
     ElidedLabel,
@@ -38,9 +41,6 @@ from khive_desktop.gui.state.session import Session
 from khive_desktop.model.errors import Cancelled, QueryError
 from khive_desktop.model.query.syntax import Query
 from khive_desktop.model.records import counted, shortened
-from khive_desktop.model.steps import Author
-from khive_desktop.store.query.answer import Page
-from khive_desktop.store.query.recent import forget_queries, recent_queries
 
 _HEIGHTS = [150, 600]
 _MENU_LETTERS = 90
@@ -53,17 +53,21 @@ _NO_MATCH = ("Nothing matches", "Try it with fewer conditions, or with edges tha
 
 class QueryPane(QWidget):
     def __init__(self, session: Session, draw: Callable[[Page], Awaitable[None]]) -> None:
-        """`draw` shows matches on the canvas."""
+        """`draw` shows matches on the map."""
         super().__init__()
-        self._session, self._draw, self.inquiry = session, draw, Inquiry(session)
-        self.editor, self.grid = QueryEditor(session.ontology), MatchGrid()
-        self.refusal, self.summary = refusal_label(), ElidedLabel("muted")
+        self._session = session
+        self._draw = draw
+        self.inquiry = Inquiry(session)
+        self.editor = QueryEditor(session.ontology)
+        self.grid = MatchGrid()
+        self.refusal = refusal_label()
+        self.summary = ElidedLabel("muted")
         self._stop = configured(button("Stop", self.inquiry.stop), toolTip="Esc")
-        self._examples = button("Examples", lambda: self._offer_examples(self._examples), icon="lightbulb-outline")
-        self._recent = button("Recent", lambda: session.background.latest(self, self._offer_recent()), icon="history")
+        self._examples = button("Examples", lambda: self._offer_examples(self._examples), "link")
+        self._recent = button("Recent", lambda: session.background.latest(self, self._offer_recent()), "link")
         self._earlier = icon_button("Previous page", "chevron-left", partial(self.inquiry.turn, -1))
         self._later = icon_button("Next page", "chevron-right", partial(self.inquiry.turn, 1))
-        self._to_canvas = button("Show on canvas", self.show_on_canvas, "link")
+        self._to_map = button("Show on map", self.show_on_map, "link")
         self._export = button("Export CSV…", self.ask_to_export, "link")
         self._lay_out()
         self.setFocusProxy(self.editor)
@@ -71,12 +75,16 @@ class QueryPane(QWidget):
         bind_key(self, "Esc", self.inquiry.stop, "Stop the query", within=True)
         self.editor.run_requested.connect(self.run)
         self.grid.picked.connect(lambda seq: session.view.select([seq]))
-        self.inquiry.changed.subscribe(self._show)
+        self.grid.copied.connect(lambda count: session.say(f"Copied {counted(count, 'row')}."))
+        self.inquiry.changed.connect(self._show)
         self._show()
 
     @property
     def has_matches(self) -> bool:
         return bool(self.inquiry.page and self.inquiry.page.rows)
+
+    def draft_fields(self) -> Fields:
+        return {"Query": self.editor}
 
     def showEvent(self, event: QShowEvent) -> None:
         self.inquiry.watch(True)
@@ -87,35 +95,39 @@ class QueryPane(QWidget):
     def run(self) -> None:
         self.inquiry.run(self.editor.text())
 
-    def show_on_canvas(self) -> None:
+    def show_on_map(self) -> None:
         async def show(query: Query) -> None:
-            await self._draw(await self.inquiry.all_pages(query))
+            await self._draw(await queries.answer_page(self._session, query))
 
         if query := self.inquiry.query:
             self._session.background.latest(self, show(query))
 
     def ask_to_export(self) -> None:
-        async def export(query: Query, path: Path) -> None:
-            page = await self.inquiry.all_pages(query)
-            await asyncio.to_thread(lambda: write_table(path, flat(query, page)))
-            rest = " There are more: SKIP reaches them." * page.has_more
-            self._session.say(f"Saved {counted(len(page.rows), 'row')} to {path.name}, not encrypted.{rest}")
+        def save(query: Query, path: Path) -> None:
+            self._session.background.spawn(self._save_matches(query, path))
 
         if query := self.inquiry.query:
-            title, spawn = "Export matches (they will not be encrypted)", self._session.background.spawn
-            ask_to_save(self, title, "matches.csv", "CSV table (*.csv)", lambda path: spawn(export(query, path)))
+            title = "Export matches (they will not be encrypted)"
+            ask_to_save(self, title, "matches.csv", "CSV table (*.csv)", partial(save, query))
+
+    async def _save_matches(self, query: Query, path: Path) -> None:
+        page = await queries.answer_page(self._session, query)
+        await asyncio.to_thread(lambda: write_table(path, flat(query, page)))
+        message = f"Saved {counted(len(page.rows), 'row')} to {path.name}, not encrypted."
+        if page.has_more:
+            message += " There are more: SKIP reaches them."
+        self._session.say(message)
 
     def _lay_out(self) -> None:
         run = configured(button("Run", self.run, "primary"), toolTip="Ctrl+Enter")
-        asking = column(
-            self.editor, self.refusal, row(run, self._stop, STRETCH, self._examples, self._recent), margin=GAP_M
-        )
+        buttons = row(run, self._stop, STRETCH, self._examples, self._recent)
+        asking = column(self.editor, self.refusal, buttons, margin=GAP_M)
         example: QPushButton = button("Try an example", lambda: self._offer_examples(example), "link")
         self._notice = Notice(row(STRETCH, example, STRETCH))
-        footer = row(self._earlier, self._later, GAP_S, self.summary, self._to_canvas, GAP_M, self._export, gap=GAP_S)
-        footer.setContentsMargins(GAP_M, GAP_S, GAP_L, GAP_S)
+        footer = row(self._earlier, self._later, self.summary, self._to_map, self._export, gap=GAP_S)
+        footer.setContentsMargins(GAP_M, GAP_S, GAP_M, GAP_S)
         footer.setStretchFactor(self.summary, 1)
-        self._table = holder(column(self.grid, footer, gap=0))
+        self._table = holder(column(self.grid, configured(holder(footer), role="bottom"), gap=0))
         self._answer = QStackedWidget()
         self._answer.addWidget(self._notice)
         self._answer.addWidget(self._table)
@@ -128,20 +140,14 @@ class QueryPane(QWidget):
 
     def _show(self) -> None:
         inquiry = self.inquiry
-        query, page, failure = inquiry.query, inquiry.page, inquiry.failure
-        self._stop.setEnabled(inquiry.is_running)
+        query = inquiry.query
+        page = inquiry.page
+        failure = inquiry.failure
+        self._stop.setVisible(inquiry.is_running)
         self._show_failure()
         if query and page and (page.rows or inquiry.skipped):
             self.grid.show_page(query, page)
-            is_paged = page.has_more or inquiry.skipped > 0
-            for turner, is_possible in ((self._earlier, inquiry.skipped > 0), (self._later, page.has_more)):
-                turner.setVisible(is_paged)
-                turner.setEnabled(is_possible)
-            place = (
-                f"Rows {inquiry.skipped + 1:,} to {inquiry.skipped + len(page.rows):,}" + ", and more" * page.has_more
-            )
-            told = place if is_paged and page.rows else counted(len(page.rows), "row")
-            self.summary.set_whole("Running…" if inquiry.is_running else told)
+            self._show_footer(page)
             self._answer.setCurrentWidget(self._table)
         elif inquiry.is_running:
             self._say("Running…", "Esc stops it.")
@@ -152,8 +158,26 @@ class QueryPane(QWidget):
         else:
             self._say(*(_NO_MATCH if page else _START))
 
+    def _show_footer(self, page: Page) -> None:
+        skipped = self.inquiry.skipped
+        is_paged = page.has_more or skipped > 0
+        self._earlier.setVisible(is_paged)
+        self._earlier.setEnabled(skipped > 0)
+        self._later.setVisible(is_paged)
+        self._later.setEnabled(page.has_more)
+        if self.inquiry.is_running:
+            summary = "Running…"
+        elif is_paged and page.rows:
+            summary = f"Rows {skipped + 1:,} to {skipped + len(page.rows):,}"
+            if page.has_more:
+                summary += ", and more"
+        else:
+            summary = counted(len(page.rows), "row")
+        self.summary.set_whole(summary)
+
     def _show_failure(self) -> None:
-        failure, message = self.inquiry.failure, ""
+        failure = self.inquiry.failure
+        message = ""
         if isinstance(failure, QueryError):
             place = failure.details
             self.editor.underline(place["offset"], place["length"])
@@ -183,13 +207,12 @@ class QueryPane(QWidget):
         self._drop_down(under, self._menu_of(examples_of(self._session.graph, self._session.ontology)))
 
     async def _offer_recent(self) -> None:
-        store, texts = self._session.store, await self._session.read(recent_queries)
+        session = self._session
+        texts = await queries.recent_queries(session)
         menu = self._menu_of([(text, text) for text in texts])
         menu.addSeparator()
         title = "Forget these" if texts else "The queries that you run will be here"
-        forget = menu.addAction(
-            title, lambda: self._session.background.spawn(store.write(Author("query"), forget_queries))
-        )
+        forget = menu.addAction(title, lambda: session.background.spawn(queries.forget_queries(session)))
         forget.setEnabled(bool(texts))
         self._drop_down(self._recent, menu)
 

@@ -2,13 +2,14 @@
 
 from typing import Any, NamedTuple
 
+import orjson
+
 from khive_desktop.formats.flat import Flat
+from khive_desktop.gui.api.queries import Page
 from khive_desktop.gui.state.words import value_text
 from khive_desktop.model.query.fields import WHOLE, fields_of
 from khive_desktop.model.query.syntax import Query
 from khive_desktop.model.substrate import substrate_of
-from khive_desktop.store.query.answer import Page
-from khive_desktop.store.tables import dumps
 
 # Of a whole record, what tells a person least goes to the far right.
 _LATE = ("id", "source", "target", "namespace", "created_at", "updated_at")
@@ -29,9 +30,11 @@ def columns_of(query: Query, page: Page) -> list[Column]:
     for variable, slot, field in query.columns:
         held = sorted({substrate_of(match.at(slot)) for match in page.matches})
         for name in [field] if field else sorted(fields_of(held, WHOLE), key=lambda each: each not in _EARLY):
-            (late if name in _LATE and not field else columns).append(
-                Column(f"{variable}_{name}", f"{variable}.{name}", slot)
-            )
+            column = Column(f"{variable}_{name}", f"{variable}.{name}", slot)
+            if name in _LATE and not field:
+                late.append(column)
+            else:
+                columns.append(column)
     if any(edge.hops for edge in query.edges):
         slot = query.returned[-1].slot
         columns += [Column("_depth", "depth", slot), Column("_total_weight", "total weight", slot)]
@@ -44,13 +47,17 @@ def cell_text(value: Any) -> str:
 
 def sort_key(value: Any) -> tuple[int, float, str]:
     """Numbers, then text, then what is empty."""
-    return (0, value, "") if isinstance(value, int | float) else (1 + (value is None), 0, cell_text(value).casefold())
+    if isinstance(value, int | float):
+        return 0, value, ""
+    if value is None:
+        return 2, 0, ""
+    return 1, 0, cell_text(value).casefold()
 
 
 def flat(query: Query, page: Page) -> Flat:
     rows = [
         {
-            key: dumps(value) if isinstance(value, dict | list) else value
+            key: orjson.dumps(value).decode() if isinstance(value, dict | list) else value
             for key, value in row.items()
             if value is not None
         }

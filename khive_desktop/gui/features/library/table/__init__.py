@@ -1,1 +1,1 @@
-"""The table tab."""
+"""The Library's table of entities, edges and notes."""

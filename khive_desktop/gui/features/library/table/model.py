@@ -13,53 +13,50 @@ from khive_desktop.gui.kit.widgets import as_tooltip
 from khive_desktop.gui.state.session import Session
 from khive_desktop.model.graph import Seqs
 from khive_desktop.model.records import GraphRecord
-from khive_desktop.model.substrate import Substrate, substrate_of
-from khive_desktop.store.tables import ENTITIES
+from khive_desktop.model.substrate import Substrate
 
 PAGE_ROWS = 100
 _PAGES_KEPT = 8
-_DISPLAY, _TIP = Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.ToolTipRole
-_ALIGNMENT = Qt.ItemDataRole.TextAlignmentRole
-_LEFT, _RIGHT = (
-    Qt.AlignmentFlag.AlignVCenter | side for side in (Qt.AlignmentFlag.AlignLeft, Qt.AlignmentFlag.AlignRight)
-)
+_NO_PARENT = QModelIndex()
+_DISPLAY = Qt.ItemDataRole.DisplayRole
+_LEFT = Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignLeft
+_RIGHT = Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignRight
 
 
 class SheetModel(QAbstractTableModel):
-    """`seqs` holds the record on each line."""
+    """For each line, `rows` holds its row of the graph's arrays, and `seqs` its record."""
 
     def __init__(self, session: Session, parent: QObject) -> None:
         super().__init__(parent)
-        self._session = session
-        self.sheet = Sheet(session.graph, ENTITIES)
+        self._background = session.background
+        self.sheet = Sheet(session, session.graph, Substrate.ENTITY)
+        self.rows: Rows = np.empty(0, np.intp)
         self.seqs: Seqs = np.empty(0, np.int64)
-        self._rows: Rows = np.empty(0, np.intp)
         self.pages: dict[int, dict[int, GraphRecord]] = {}
 
     def replace(self, sheet: Sheet, rows: Rows) -> None:
         self.beginResetModel()
-        self.sheet, self._rows, self.seqs, self.pages = sheet, rows, sheet.arrays.seq[rows], {}
+        self.sheet = sheet
+        self.rows = rows
+        self.seqs = sheet.arrays.seq[rows]
+        self.pages = {}
         self.endResetModel()
 
-    def rowCount(self, parent: Index = QModelIndex()) -> int:  # noqa: B008
-        return len(self._rows)
+    def rowCount(self, parent: Index = _NO_PARENT) -> int:
+        return len(self.rows)
 
-    def columnCount(self, parent: Index = QModelIndex()) -> int:  # noqa: B008
+    def columnCount(self, parent: Index = _NO_PARENT) -> int:
         return len(self.sheet.columns)
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = _DISPLAY) -> Any:
         if orientation == Qt.Orientation.Vertical:
             return None
-        return (
-            self.sheet.columns[section].title
-            if role == _DISPLAY
-            else self.alignment(section)
-            if role == _ALIGNMENT
-            else None
-        )
+        if role == _DISPLAY:
+            return self.sheet.columns[section].title
+        return self.alignment(section) if role == Qt.ItemDataRole.TextAlignmentRole else None
 
     def data(self, index: Index, role: int = _DISPLAY) -> Any:
-        if role not in (_DISPLAY, _TIP):
+        if role not in (_DISPLAY, Qt.ItemDataRole.ToolTipRole):
             return None
         text = self.text(index.row(), index.column())
         return text if role == _DISPLAY else as_tooltip(text)
@@ -68,28 +65,29 @@ class SheetModel(QAbstractTableModel):
         return _RIGHT if self.sheet.columns[place].is_number else _LEFT
 
     def icon(self, line: int, place: int) -> QIcon | None:
-        node, nodes = self.sheet.node_shown(self._rows[line], place), self.sheet.graph.nodes
+        node = self.sheet.node_shown(self.rows[line], place)
         if node is None:
             return None
-        return theme.kind_icon(nodes.kind.at(node), is_note=substrate_of(int(nodes.seq[node])) == Substrate.NOTE)
+        nodes = self.sheet.graph.nodes
+        return theme.kind_icon(nodes.kind.at(node), is_note=bool(nodes.is_note[node]))
 
     def text(self, line: int, place: int) -> str:
         column = self.sheet.columns[place]
         if column.of_row:
-            return column.of_row(self._rows[line])
+            return column.of_row(self.rows[line])
         page = line // PAGE_ROWS
         if page not in self.pages:
             self.pages[page] = {}
             if len(self.pages) > _PAGES_KEPT:
                 del self.pages[next(iter(self.pages))]
-            self._session.background.spawn(self._read(page, self.pages[page]))
+            self._background.spawn(self._read(page, self.pages[page]))
         record = self.pages[page].get(int(self.seqs[line]))
         return column.of_record(record) if record and column.of_record else ""
 
     async def _read(self, page: int, into: dict[int, GraphRecord]) -> None:
-        first, table = page * PAGE_ROWS, self.sheet.table
-        seqs = self.seqs[first : first + PAGE_ROWS].tolist()
-        records = await self._session.read(lambda reader: reader.records(table, seqs))
+        first = page * PAGE_ROWS
+        rows = self.rows[first : first + PAGE_ROWS]
+        records = await self.sheet.records(rows)
         if self.pages.get(page) is into:
-            into |= {record.seq: record for record in records}
-            self.dataChanged.emit(self.index(first, 0), self.index(first + len(seqs) - 1, self.columnCount() - 1))
+            into |= records
+            self.dataChanged.emit(self.index(first, 0), self.index(first + len(rows) - 1, self.columnCount() - 1))

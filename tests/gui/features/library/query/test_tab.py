@@ -31,7 +31,7 @@ async def sort_by(user, pane, place):
     await user.click(header.viewport(), QPoint(header.sectionViewportPosition(place) + 20, 8))
 
 
-async def test_writing_a_query_and_following_it_to_the_canvas(sample):
+async def test_writing_a_query_and_following_it_to_the_map(sample):
     async with sample as user:
         pane = await user.open_tab("Query")
         assert user.sees("Ask the graph a question")
@@ -66,7 +66,7 @@ async def test_writing_a_query_and_following_it_to_the_canvas(sample):
 
         await user.bench.views.save_as("Mine")
         mine = user.bench.views.current
-        await user.push("Show on canvas")
+        await user.push("Show on map")
         assert user.names(user.view.shown) == sorted([*people, "MIT"])
         await user.press("Alt+Left")
         assert user.view.shows_everything
@@ -135,13 +135,14 @@ async def test_pages_export_stopping_and_what_is_remembered(secret, opened, tmp_
         assert await session.read(recent_queries) == []
 
 
-async def test_copied_cells_stay_text_in_a_spreadsheet(sample):
+async def test_copied_rows_stay_text_in_a_spreadsheet(sample):
     async with sample as user:
         await user.bench.session.do("create", kind="concept", name="=1+1")
         pane = await user.open_tab("Query")
         await ask(user, pane, 'MATCH (a {name: "=1+1"}) RETURN a.name, a.kind')
         await user.click_row(pane.grid, 0, 0)
         await user.press("Ctrl+C")
-        assert QGuiApplication.clipboard().text() == "=1+1"
-        await user.press("Ctrl+A", "Ctrl+C")
         assert QGuiApplication.clipboard().text() == "'=1+1\tconcept\n"
+        await user.press("Shift+F10")
+        await user.choose("Copy this cell")
+        assert QGuiApplication.clipboard().text() == "=1+1"
