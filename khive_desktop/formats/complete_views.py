@@ -40,6 +40,11 @@ class _Filters(_Closed):
     min_weight: float = 0.0
     hidden_folders: list[str] = []
     hidden_loose_ends: list[str] = []
+    hidden_tags: list[str] = []
+    kinds: list[str] = []
+    relations: list[str] = []
+    folders: list[str] = []
+    loose_ends: list[str] = []
 
 
 class _State(BaseModel):

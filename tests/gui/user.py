@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QAbstractButton, QApplication, QDialog, QFileDialo
 
 from khive_desktop.gui.app import application, features
 from khive_desktop.gui.features.filters.feature import FiltersFeature
+from khive_desktop.gui.features.filters.picker import FilterPicker
 from khive_desktop.gui.features.inbox.proposals.feature import ProposalsFeature
 from khive_desktop.gui.features.inspector.feature import InspectorFeature
 from khive_desktop.gui.features.library.table.feature import TableFeature
@@ -53,7 +54,7 @@ class User:
 
     @property
     def filters(self):
-        return self.bench.feature(FiltersFeature).panel
+        return self.bench.feature(FiltersFeature).bar
 
     @property
     def views_panel(self):
@@ -262,7 +263,10 @@ class User:
         return {(names[source], graph.edges.label.at(row), names[target]) for row, (source, target) in ends}
 
     def _keyboard(self):
-        return QApplication.activePopupWidget() or QApplication.focusWidget() or self.front
+        popup = QApplication.activePopupWidget()
+        if isinstance(popup, FilterPicker):
+            return popup.focusWidget()
+        return popup or QApplication.focusWidget() or self.front
 
 
 @asynccontextmanager

@@ -24,6 +24,7 @@ class MapFeature(Feature):
         self._view = self.session.view
         self._stack = QStackedWidget()
         self.tab = shell.places.place("Map", "graph-outline").add_tab("Map", lambda: self._stack, keys="Ctrl+1")
+        self.tab.obeys_filters = True
         # In its place first, since each move of a widget restyles all that is in it.
         self.pane = GraphPane(self._view, self.tab.pane)
         self.empty_page = EmptyStorePage(partial(shell.commands.run, "edit.create"))

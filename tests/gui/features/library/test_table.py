@@ -1,7 +1,14 @@
+import csv
+import io
+from datetime import date
+
 from PySide6.QtCore import QPoint
+from PySide6.QtGui import QGuiApplication
 
 from khive_desktop.gui.features.library.table.model import PAGE_ROWS
+from khive_desktop.gui.state.filters import KINDS
 from khive_desktop.model.text import folded
+from tests.gui.features.filters.hands import keep_only
 from tests.gui.user import SHIFT
 
 
@@ -40,14 +47,13 @@ async def test_every_column_of_every_sheet_sorts(sample):
                     assert shown == sorted(shown, key=float if column.is_number else folded), (sheet, column.title)
 
 
-async def test_it_shares_selection_and_filters_with_the_canvas(sample):
+async def test_it_shares_selection_and_filters_with_the_map(sample):
     async with sample as user:
         table = user.table
         await user.find("Unix")
         await user.press("Ctrl+2")
         assert [index.data().lower() for index in table.grid.selectionModel().selectedRows()] == ["unix"]
-        user.view.set_filters(hidden_kinds=set(user.filters.kinds.rows()) - {"person"})
-        await user.rest()
+        await keep_only(user, KINDS, "person")
         assert set(cells(user, 1)) == {"person"}
         await user.click_row(table.grid, 2)
         assert user.inspector.record.name == cells(user)[2]
@@ -88,3 +94,44 @@ async def test_records_are_read_only_as_they_come_into_sight(opened):
         await user.rest()
         assert list(table.model.pages) == [0, 4]
         assert table.model.index(len(items) - 1, 4).data() == "about 499"
+
+
+def pasted():
+    return list(csv.reader(io.StringIO(QGuiApplication.clipboard().text()), "excel-tab"))
+
+
+async def test_copied_rows_are_whole_and_their_text_stays_text(opened):
+    long_text = 'A "tab"\tand\r=1+1 ' + "word " * 200 + "end"
+    items = [{"name": "=cmd()", "description": long_text, "tags": ["@home"]}, {"name": "007"}]
+    items += [{"name": f"n{number:03}", "description": f"about {number}"} for number in range(2 * PAGE_ROWS)]
+    async with opened() as user:
+        await user.press("Ctrl+2")
+        await user.do("create", kind="concept", items=items)
+        source = await user.record("n000")
+        target = await user.record("n001")
+        await user.do("link", source_id=source.id, relation="extends", target_id=target.id, weight=0.12345)
+        await user.click_row(user.table.grid, 1)
+        await user.press("Ctrl+C")
+        ((*values, updated),) = pasted()
+        assert values == ["'=cmd()", "concept", "'@home", "0", long_text.replace("\r", "\n")]
+        assert date.fromisoformat(updated.split()[0])
+
+        await sort_by(user, 0)
+        await user.press("Ctrl+A", "Shift+F10")
+        await user.choose("Copy")
+        assert [row[0].lstrip("'") for row in pasted()] == cells(user)
+        assert (pasted()[0][4], pasted()[-1][0]) == ("about 199", "'007")
+
+        await user.push("Edges")
+        await user.click_row(user.table.grid, 0)
+        await user.push("Copy")
+        assert pasted()[0][:5] == ["n000", "extends", "n001", "", "0.12345"]
+
+
+async def test_table_and_query_fit_half_of_a_small_window(sample):
+    async with sample as user:
+        user.window.resize(1280, 720)
+        for title in ("Table", "Query"):
+            pane = user.tab(title).open(beside=True)
+            await user.rest()
+            assert pane.minimumSizeHint().width() <= pane.width() < 400

@@ -5,8 +5,10 @@ from PySide6.QtCore import Qt
 
 from khive_desktop.gui.features.map.drawing.edges import _edge_inks
 from khive_desktop.gui.features.map.drawing.inks import FAINT
+from khive_desktop.gui.state.filters import FOLDERS, LOOSE_ENDS, TAGS
 from khive_desktop.model.graph import Coded, Texts
 from tests.folders.vault import write
+from tests.gui.features.filters.hands import leave_out, offered
 from tests.gui.features.pages.test_pages import click_words, pages
 from tests.gui.shell.test_palette import rows, search
 from tests.waiting import until
@@ -22,11 +24,6 @@ NOTES = {
 }
 
 
-async def tick(user, checklist, value):
-    user.filters.ensureWidgetVisible(checklist)
-    await user.click(checklist.viewport(), checklist.visualItemRect(checklist.rows()[value]).center())
-
-
 def listed(item):
     return [item.child(place).text(0) for place in range(item.childCount())]
 
@@ -34,7 +31,8 @@ def listed(item):
 async def test_notes_are_coloured_and_filtered_by_folder_and_loose_ends_are_put_away(opened, registry, tmp_path):
     await registry.dispatch("desktop.add_folder", {"path": str(write(tmp_path / "notes", NOTES))})
     async with opened() as user:
-        view, filters, graph = user.view, user.filters, user.map
+        view = user.view
+        graph = user.map
         assert user.sees("7 entities, 4 edges, 6 pages")
         legend = [entry.line.text for entry in graph.legend.legend.entries]
         assert legend == ["Sky", "Sea", "(top level)", "unresolved link"]
@@ -42,10 +40,12 @@ async def test_notes_are_coloured_and_filtered_by_folder_and_loose_ends_are_put_
             graph.canvas.seen, graph.canvas.inks, view.scene.edges_at(view.scene.nodes_of(view.scene.seq))
         )
         assert (inks == FAINT).sum() == 1
-        assert (list(filters.kinds.rows()), list(filters.tags.rows())) == (["document"], ["sea"])
-        await tick(user, filters.loose_ends, "unlinked")
-        await tick(user, filters.loose_ends, "unresolved")
-        await tick(user, filters.folders, "Sea")
+        await user.push("Add a filter")
+        assert (offered(user, FOLDERS), offered(user, TAGS)) == ({"Sky": "3", "Sea": "2", "/": "1"}, {"sea": "1"})
+        await user.press("Esc")
+        await leave_out(user, LOOSE_ENDS, "unlinked")
+        await leave_out(user, LOOSE_ENDS, "unresolved")
+        await leave_out(user, FOLDERS, "Sea")
         assert user.names(view.shown) == ["Home", "Moon"]
         (tmp_path / "notes/Sea/Waves.md").rename(tmp_path / "notes/Sky/Waves.md")
         await until(lambda: user.names(view.shown) == ["Home", "Moon", "Waves"])

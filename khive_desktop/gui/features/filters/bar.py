@@ -1,0 +1,112 @@
+"""The bar above the Map and the Library: a chip for each filter, the way to add one, and how much passes."""
+
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QWidget
+
+from khive_desktop.gui.features.filters.chips import Chip, Condition, WrappingRow, conditions_of
+from khive_desktop.gui.features.filters.picker import FilterPicker
+from khive_desktop.gui.kit.theme import GAP_L, GAP_M, GAP_S
+from khive_desktop.gui.kit.widgets import announce, button, label, row
+from khive_desktop.gui.state.filters import Facet, Filters
+from khive_desktop.gui.state.session import Session
+from khive_desktop.model.graph import Mask
+
+
+class FilterBar(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.chips: list[Chip] = []
+        self._session = session
+        self._view = session.view
+        self._picker: FilterPicker | None = None
+        self.add_button = button("Filter", self.offer, "add chip", icon="plus")
+        self.add_button.setAccessibleName("Add a filter")
+        self.add_button.setToolTip("Ctrl+Shift+F")
+        self.add_button.setAutoDefault(True)
+        self.clear_button = button("Clear", self.clear, "link")
+        self.clear_button.setAccessibleName("Clear filters")
+        self.passing = label(role="muted")
+        self._row = WrappingRow()
+        layout = row(self._row, self.passing, gap=GAP_L)
+        layout.setStretchFactor(self._row, 1)
+        layout.setContentsMargins(GAP_M, GAP_S + 2, GAP_L, GAP_S + 2)
+        layout.setAlignment(self.passing, Qt.AlignmentFlag.AlignTop)
+        self.setLayout(layout)
+        self.setProperty("role", "top")
+        self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
+        self._row.hold([self.add_button, self.clear_button])
+        self._view.filters_changed.connect(self._show_filters)
+        session.changed.connect(self._recount)
+        self._show_filters()
+
+    @property
+    def picker(self) -> FilterPicker:
+        if self._picker is None:
+            self._picker = FilterPicker(self._session, self)
+        return self._picker
+
+    def offer(self, facet: Facet | None = None) -> None:
+        self.picker.open_under(self.add_button, facet)
+
+    def offer_weight(self) -> None:
+        self.picker.open_at_weight(self.add_button)
+
+    def close_picker(self) -> None:
+        if self._picker:
+            self._picker.close()
+
+    def clear(self) -> None:
+        self._view.set_filters(Filters())
+
+    def _edit(self, condition: Condition) -> None:
+        chip = next(chip for chip in self.chips if chip.condition == condition)
+        if condition.facet:
+            self.picker.open_under(chip, condition.facet)
+        else:
+            self.picker.open_at_weight(chip)
+
+    def _remove(self, condition: Condition) -> None:
+        self._view.set_filters(condition.removed_from(self._view.filters))
+
+    def _show_filters(self) -> None:
+        earlier = {chip.condition: chip for chip in self.chips}
+        conditions = conditions_of(self._view.filters)
+        self.chips = [earlier.pop(each) if each in earlier else self._chip_of(each) for each in conditions]
+        for chip in earlier.values():
+            self._put_away(chip)
+            chip.deleteLater()
+        if self.chips:
+            self._row.hold([*self.chips, self.add_button, self.clear_button])
+        else:
+            self._put_away(self.clear_button)
+            self._row.hold([self.add_button])
+        self.passing.setFixedHeight(self.add_button.height())
+        self._recount()
+        if self.isVisible():
+            announce(self, self.passing.text())
+
+    def _chip_of(self, condition: Condition) -> Chip:
+        return Chip(condition, edit=partial(self._edit, condition), remove=partial(self._remove, condition))
+
+    def _put_away(self, widget: QWidget) -> None:
+        """The keyboard stays in the bar."""
+        focused = self.window().focusWidget()
+        if focused and widget.isAncestorOf(focused):
+            self.add_button.setFocus()
+        widget.hide()
+
+    def _recount(self) -> None:
+        view = self._view
+        text = _share(view.passing_nodes()) if view.filters else ""
+        if view.filters.narrows_edges:
+            text += f", with {_share(view.passing_edges())} edges"
+        self.passing.setText(text)
+        if self._picker:
+            self._picker.recount()
+
+
+def _share(passing: Mask) -> str:
+    return f"{np.count_nonzero(passing):,} of {len(passing):,}"
