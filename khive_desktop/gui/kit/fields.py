@@ -4,9 +4,9 @@ from collections.abc import Awaitable, Callable
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QFocusEvent, QKeyEvent, QResizeEvent, QShowEvent, QWheelEvent
-from PySide6.QtWidgets import QComboBox, QListView, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QComboBox, QLabel, QListView, QPlainTextEdit, QWidget
 
-from khive_desktop.gui.kit.widgets import column, refusal_label, sentence, show_text
+from khive_desktop.gui.kit.widgets import STRETCH, button, column, refusal_label, row, sentence, show_text
 from khive_desktop.gui.state.session import Session
 from khive_desktop.model.errors import KhiveError
 
@@ -16,14 +16,28 @@ _MOST_LINES = 24
 _OPENING_KEYS = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_Space, Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_F4)
 
 
-class GrowingEdit(QPlainTextEdit):
-    """As tall as its text. With `one_line` it still wraps, but Enter finishes."""
+async def showing_refusal(refusal: QLabel, saving: Awaitable[object]) -> None:
+    try:
+        await saving
+    except KhiveError as error:
+        show_text(refusal, sentence(error.reason))
 
-    finished, abandoned = Signal(), Signal()
+
+class GrowingEdit(QPlainTextEdit):
+    """As tall as its text. With `one_line` it still wraps, but Enter finishes.
+
+    While it is folded it shows no more than so many lines. `fitted` gives the number that the text has, up to a limit.
+    """
+
+    finished = Signal()
+    abandoned = Signal()
+    entered = Signal()
+    fitted = Signal(int)
 
     def __init__(self, *, one_line: bool) -> None:
         super().__init__(tabChangesFocus=True)
         self._one_line = one_line
+        self.folded_to: int | None = None
         self.document().setDocumentMargin(3)
         self.document().documentLayout().documentSizeChanged.connect(self.fit)
 
@@ -32,17 +46,32 @@ class GrowingEdit(QPlainTextEdit):
         return self.document().toRawText().replace("\u2029", "\n")
 
     def fit(self) -> None:
-        document, lines = self.document(), 0
+        document = self.document()
+        lines = 0
         block = document.firstBlock()
         while block.isValid() and lines <= _MOST_LINES:
             # Asking for its rectangle lays the block out.
             document.documentLayout().blockBoundingRect(block)
-            lines, block = lines + max(block.layout().lineCount(), 1), block.next()
+            lines += max(block.layout().lineCount(), 1)
+            block = block.next()
         policy = Qt.ScrollBarPolicy
-        self.setVerticalScrollBarPolicy(policy.ScrollBarAlwaysOn if lines > _MOST_LINES else policy.ScrollBarAlwaysOff)
+        scrolls = lines > _MOST_LINES and not self.folded_to
+        self.setVerticalScrollBarPolicy(policy.ScrollBarAlwaysOn if scrolls else policy.ScrollBarAlwaysOff)
         line_height = document.firstBlock().layout().lineAt(0).height()
         frame = self.contentsMargins().top() + self.contentsMargins().bottom() + 2 * document.documentMargin()
-        self.setFixedHeight(int(min(lines, _MOST_LINES) * (line_height + 0.5) + frame) + 2)
+        self.setFixedHeight(int(min(lines, self.folded_to or _MOST_LINES) * (line_height + 0.5) + frame) + 2)
+        self.fitted.emit(lines)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        """Folded text lets the pane around it scroll."""
+        if self.folded_to:
+            event.ignore()
+        else:
+            super().wheelEvent(event)
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        super().focusInEvent(event)
+        self.entered.emit()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
@@ -67,27 +96,39 @@ class GrowingEdit(QPlainTextEdit):
 
 
 class TextField(QWidget):
+    """With `folded_lines`, a longer text is cut to that many until it is asked for or gets the keyboard."""
+
     def __init__(self, session: Session, name: str, hint: str, *, one_line: bool = True, role: str = "flat") -> None:
         super().__init__()
         self._session = session
-        self._owner, self._stored = -1, ""
+        self.folded_lines: int | None = None
+        self._owner = -1
+        self._stored = ""
         self._save: Save | None = None
-        self.edit, self.refusal = GrowingEdit(one_line=one_line), refusal_label()
+        self.edit = GrowingEdit(one_line=one_line)
+        self.refusal = refusal_label()
+        self.fold_button = button("", self._fold_or_unfold, "link")
+        self.fold_button.hide()
         self.edit.setAccessibleName(name)
         self.edit.setPlaceholderText(hint)
         self.edit.setProperty("role", role)
         self.edit.finished.connect(self.commit)
         self.edit.abandoned.connect(self._show_stored)
-        self.setLayout(column(self.edit, self.refusal, gap=2))
+        self.edit.entered.connect(lambda: self._fold_to(None))
+        self.edit.fitted.connect(self._offer_folding)
+        self.setLayout(column(self.edit, row(self.fold_button, STRETCH), self.refusal, gap=0))
         self.setFocusProxy(self.edit)
 
     def show_value(self, owner: int, text: str, save: Save) -> None:
         """`owner` is the record's seq. Unsaved typing stays for as long as the record does."""
         if owner != self._owner:
             self.commit()
+            self._fold_to(None if self.edit.hasFocus() else self.folded_lines)
         is_being_edited = owner == self._owner and self.edit.document().isModified()
         is_shown = owner == self._owner and text == self.edit.text()
-        self._owner, self._stored, self._save = owner, text, save
+        self._owner = owner
+        self._stored = text
+        self._save = save
         if not (is_being_edited or is_shown):
             self._show_stored()
 
@@ -109,6 +150,19 @@ class TextField(QWidget):
                 self.edit.setPlainText(typed)
                 self.edit.document().setModified(True)
             show_text(self.refusal, sentence(error.reason))
+
+    def _fold_or_unfold(self) -> None:
+        self._fold_to(None if self.edit.folded_to else self.folded_lines)
+        self.edit.verticalScrollBar().setValue(0)
+
+    def _fold_to(self, lines: int | None) -> None:
+        if lines != self.edit.folded_to:
+            self.edit.folded_to = lines
+            self.edit.fit()
+
+    def _offer_folding(self, lines: int) -> None:
+        self.fold_button.setText("Show all" if self.edit.folded_to else "Show less")
+        self.fold_button.setVisible(self.folded_lines is not None and lines > self.folded_lines)
 
     def _show_stored(self) -> None:
         self.edit.setPlainText(self._stored)

@@ -5,31 +5,95 @@ from typing import NamedTuple
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QIcon
-from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
+from PySide6.QtWidgets import QListWidget, QListWidgetItem, QPushButton, QWidget
 
 from khive_desktop.gui.kit.keyboard import follow_current_row
 from khive_desktop.gui.kit.rows import ASIDE, DETAIL, TwoLines
-from khive_desktop.gui.kit.theme import GAP_S
-from khive_desktop.gui.kit.widgets import STRETCH, as_tooltip, button, column, configured, icon_button, label, row
+from khive_desktop.gui.kit.theme import GAP_M, GAP_S
+from khive_desktop.gui.kit.widgets import (
+    STRETCH,
+    as_tooltip,
+    button,
+    column,
+    configured,
+    holder,
+    icon_button,
+    label,
+    row,
+)
 
-_FIRST_ROWS, _MORE_ROWS = 8, 100
+#: It brings a label into line with the text of fields and lists.
+INDENT = GAP_S + 2
+_MORE_ROWS = 100
 # That of a heading with a button beside it.
 _HEADING_HEIGHT = 28
 
 
 class Section(QWidget):
-    def __init__(self, title: str, *parts: QWidget, add: tuple[str, Callable[[], object]] | None = None) -> None:
+    """One that can be added to folds away while its list is empty, and its `stand_in`, a short `noun`, adds to it."""
+
+    folded_changed = Signal()
+
+    def __init__(
+        self, title: str, *parts: QWidget, add: tuple[str, Callable[[], object]] | None = None, noun: str = ""
+    ) -> None:
         super().__init__()
-        self._title, self.heading = title, label(title, "heading")
+        self._title = title
+        self.is_folded = False
+        self.stand_in: QPushButton | None = None
+        self.heading = label(title, "heading")
         self.heading.setMinimumHeight(_HEADING_HEIGHT)
-        top = row(GAP_S + 2, self.heading, STRETCH, gap=0)
+        top = row(INDENT, self.heading, STRETCH, gap=0)
         if add:
-            self.add_button = icon_button(add[0], "plus", add[1])
+            name, act = add
+            self.add_button = icon_button(name, "plus", act)
             top.addWidget(self.add_button)
-        self.setLayout(column(top, *parts, gap=2))
+            self.stand_in = configured(button(noun or title.removesuffix("s"), act, "link"), accessibleName=name)
+            self.stand_in.setToolTip(name)
+            if isinstance(parts[0], RelatedList):
+                parts[0].counted.connect(self.fold_if_empty)
+        self._body = holder(column(GAP_S, top, *parts, gap=2))
+        self.setLayout(column(self._body))
 
     def show_count(self, count: int) -> None:
         self.heading.setText(f"{self._title}  {count:,}" if count else self._title)
+
+    def fold_if_empty(self, count: int) -> None:
+        """Outside the inspector nothing would stand in for it, so there it stays."""
+        is_empty = count == 0
+        if self.stand_in is None or self.stand_in.parent() is None or is_empty == self.is_folded:
+            return
+        focused = self.window().focusWidget()
+        had_keyboard = focused is not None and (focused is self.stand_in or self.isAncestorOf(focused))
+        self.is_folded = is_empty
+        self._body.setVisible(not is_empty)
+        self.folded_changed.emit()
+        # Or the keyboard would pass to a text field, which keeps Ctrl+Z for itself.
+        if had_keyboard:
+            (self.stand_in if is_empty else self.add_button).setFocus()
+
+
+class EmptySections(QWidget):
+    """One line of buttons, in place of all the sections that have nothing in them."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._stand_ins: dict[Section, QPushButton] = {}
+        self._buttons = row(gap=0)
+        self.setLayout(row(INDENT, label("Add", "heading"), GAP_S, self._buttons, STRETCH, gap=0))
+        self.setContentsMargins(0, GAP_M, 0, 0)
+
+    def watch(self, section: Section) -> None:
+        if section.stand_in:
+            self._stand_ins[section] = section.stand_in
+            self._buttons.addWidget(section.stand_in)
+            section.folded_changed.connect(self.refresh)
+
+    def refresh(self) -> None:
+        """A section that is hidden or disabled does not suit the record."""
+        for section, stand_in in self._stand_ins.items():
+            stand_in.setVisible(section.is_folded and section.isEnabled() and not section.isHidden())
+        self.setVisible(not all(stand_in.isHidden() for stand_in in self._stand_ins.values()))
 
 
 class Related(NamedTuple):
@@ -46,10 +110,14 @@ class RelatedList(QWidget):
     """Shows a few rows, and more on request, so that a hub costs no more than a leaf."""
 
     chosen = Signal(object)
+    counted = Signal(int)
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, *, first_rows: int = 8) -> None:
         super().__init__()
-        self._owner, self._count, self._wanted = -1, 0, _FIRST_ROWS
+        self._first_rows = first_rows
+        self._owner = -1
+        self._count = 0
+        self._wanted = first_rows
         self._make: Callable[[int], Related] | None = None
         self.list = configured(QListWidget(), accessibleName=name)
         self.list.setItemDelegate(TwoLines(self.list))
@@ -63,8 +131,12 @@ class RelatedList(QWidget):
         self.setLayout(column(self.list, row(GAP_S, self.more, STRETCH, gap=0), gap=0))
 
     def show_rows(self, owner: int, count: int, make: Callable[[int], Related]) -> None:
-        self._wanted = self._wanted if owner == self._owner else _FIRST_ROWS
-        self._owner, self._count, self._make = owner, count, make
+        if owner != self._owner:
+            self._wanted = self._first_rows
+        self._owner = owner
+        self._count = count
+        self._make = make
+        self.counted.emit(count)
         self._fill()
 
     def _show_more(self) -> None:

@@ -7,6 +7,7 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QPixmap
 from PySide6.QtWidgets import QPlainTextEdit, QStackedWidget, QWidget
 
+from khive_desktop.gui.api import attachments
 from khive_desktop.gui.features.attachments.acts import Acts
 from khive_desktop.gui.features.attachments.preview import preview_of
 from khive_desktop.gui.kit.dialog import Dialog
@@ -33,8 +34,9 @@ class PreviewDialog(Dialog):
         for page in (self.picture, self.text):
             self._pages.addWidget(page)
         caution = label("It is encrypted in the store. A copy that you save is not encrypted.", "muted", wrap=True)
-        for part in (self.facts, self._pages, caution):
-            self.body.addWidget(part, part is self._pages)
+        self.body.addWidget(self.facts)
+        self.body.addWidget(self._pages, stretch=1)
+        self.body.addWidget(caution)
         offered = {"Save as…": acts.ask_to_save, "Rename…": acts.ask_to_rename, "Remove": acts.remove}
         for place, (title, act) in enumerate(offered.items()):
             self.footer.insertWidget(place, button(title, partial(self._leave_to, act, row)))
@@ -52,7 +54,7 @@ class PreviewDialog(Dialog):
     async def _load(self, session: Session, row: Attachment) -> None:
         ratio = self.devicePixelRatioF()
         work = partial(preview_of, box=_BOX * ratio)
-        image, text, remark = await session.registry.runtime.hydrator.apply(row.content_ref, row.size_bytes, work)
+        image, text, remark = await attachments.work_on_content(session, row, work)
         if image is not None:
             image.setDevicePixelRatio(ratio)
             self.picture.setPixmap(QPixmap.fromImage(image))
@@ -68,7 +70,7 @@ class PreviewDialog(Dialog):
 class CollectDialog(Dialog):
     def __init__(self, parent: QWidget, session: Session) -> None:
         super().__init__(parent, "Remove unused files", "Remove")
-        self._session, self._files = session, session.registry.runtime.attachments()
+        self._session = session
         explanation = (
             "These are files that a program put in the store and never attached. "
             "Whatever is attached, or could come back by Undo, stays."
@@ -80,10 +82,11 @@ class CollectDialog(Dialog):
         self.background.spawn(self._look())
 
     async def submit(self) -> bool:
-        self._session.say((await self._files.collect()).summary(dry_run=False))
+        removed = await attachments.remove_unused(self._session, dry_run=False)
+        self._session.say(removed.summary(dry_run=False))
         return True
 
     async def _look(self) -> None:
-        found = await self._files.collect(dry_run=True)
+        found = await attachments.remove_unused(self._session, dry_run=True)
         self.outcome.setText(found.summary(dry_run=True))
         self.submit_button.setEnabled(found.blobs > 0)

@@ -1,24 +1,39 @@
 """Files dropped on a record are attached to it. Any other drop is left to the workbench, which imports."""
 
 import os
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from PySide6.QtCore import QEvent, QObject
+from PySide6.QtCore import QEvent, QObject, QPoint
 from PySide6.QtGui import QDragMoveEvent, QDropEvent
+from PySide6.QtWidgets import QWidget
 
 from khive_desktop.gui.features.attachments.acts import Acts
-from khive_desktop.gui.shell.feature import Shell
+from khive_desktop.gui.state.session import Session
 from khive_desktop.gui.state.words import first_line
 from khive_desktop.model.records import shortened
 
 
 class Drops(QObject):
-    def __init__(self, shell: Shell, acts: Acts) -> None:
-        super().__init__(shell.parent)
-        self._shell = shell
+    """`finders` give the record at a point of a widget, and `point_at` marks one on the map."""
+
+    def __init__(
+        self,
+        window: QWidget,
+        session: Session,
+        acts: Acts,
+        *,
+        finders: Sequence[Callable[[QWidget, QPoint], int | None]],
+        point_at: Callable[[int | None], object],
+    ) -> None:
+        super().__init__(window)
+        self._window = window
+        self._session = session
         self._acts = acts
+        self._finders = finders
+        self._mark = point_at
         self._target: int | None = None
-        shell.parent.installEventFilter(self)
+        window.installEventFilter(self)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if isinstance(event, QDragMoveEvent):
@@ -28,29 +43,33 @@ class Drops(QObject):
         elif isinstance(event, QDropEvent):
             self._point_at(None)
             if (seq := self._node_under(event)) is not None:
-                self._shell.session.view.select([seq])
+                self._session.view.select([seq])
                 self._acts.attach(seq, _paths(event))
                 event.accept()
                 return True
         return False
 
     def _node_under(self, event: QDropEvent) -> int | None:
-        shell = self._shell
         at = event.position().toPoint()
-        under = shell.parent.childAt(at)
+        under = self._window.childAt(at)
         if under is None or all(map(os.path.isdir, _paths(event))):
             return None
-        found = (find(under, under.mapFrom(shell.parent, at)) for find in shell.offers.record_finders)
+        found = (find(under, under.mapFrom(self._window, at)) for find in self._finders)
         seq = next(filter(None, found), None)
-        return seq if seq is not None and shell.session.graph.nodes.locate([seq])[0] >= 0 else None
+        return seq if seq is not None and self._session.graph.nodes.locate([seq])[0] >= 0 else None
 
     def _point_at(self, seq: int | None) -> None:
         """Says beforehand that the drop will attach, and to what."""
-        if seq != self._target:
-            self._target, nodes = seq, self._shell.session.graph.nodes
-            self._shell.requests.point_at.emit(seq)
-            name = "" if seq is None else shortened(first_line(nodes.label[nodes.locate([seq])[0]]))
-            self._shell.session.say(name and f"Drop to attach to “{name}”")
+        if seq == self._target:
+            return
+        self._target = seq
+        self._mark(seq)
+        if seq is None:
+            self._session.say("")
+        else:
+            nodes = self._session.graph.nodes
+            name = shortened(first_line(nodes.label[nodes.locate([seq])[0]]))
+            self._session.say(f"Drop to attach to “{name}”")
 
 
 def _paths(event: QDropEvent) -> list[Path]:

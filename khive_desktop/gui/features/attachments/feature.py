@@ -15,9 +15,10 @@ class AttachmentsFeature(Feature):
         super().__init__(shell)
         self._acts = Acts(self.session, shell.parent)
         self.section = AttachmentsSection(self.session, self._acts, self._preview)
-        shell.offers.inspector_sections.append(InspectorSection(self.section, after="notes"))
+        shell.offers.inspector_sections.append(InspectorSection(self.section, before="description"))
         shell.requests.inspected.connect(self.section.show_for)
-        Drops(shell, self._acts)
+        finders = shell.offers.record_finders
+        Drops(shell.parent, self.session, self._acts, finders=finders, point_at=shell.requests.point_at.emit)
 
     def commands(self) -> list[Command]:
         def is_one_node() -> bool:
@@ -26,11 +27,17 @@ class AttachmentsFeature(Feature):
         def collect() -> None:
             CollectDialog(self.shell.parent, self.session).open()
 
-        attach = self._acts.ask_to_attach
-        return [
-            Command("attach", "Attach a file…", attach, "Edit", "make", (), "paperclip", is_one_node, in_context=True),
-            Command("collect", "Remove unused files…", collect, "File", "transfer", icon="broom"),
-        ]
+        attach = Command(
+            "attach",
+            "Attach a file…",
+            self._acts.ask_to_attach,
+            "Edit",
+            "make",
+            icon="paperclip",
+            enabled=is_one_node,
+            in_context=True,
+        )
+        return [attach, Command("collect", "Remove unused files…", collect, "File", "transfer", icon="broom")]
 
     def _preview(self, row: Attachment) -> None:
         # A click may both choose and activate a row.

@@ -33,8 +33,8 @@ def preview_of(content: memoryview, box: QSize) -> Preview:
         return _raster(_device(content), box) or other
     if "<svg" in text and len(content) <= _MOST_SVG_BYTES and (drawing := _drawing(content, box)):
         return drawing
-    is_cut = len(text) > MOST_CHARACTERS
-    return Preview(text=text[:MOST_CHARACTERS], remark=f"The first {MOST_CHARACTERS:,} characters." * is_cut)
+    remark = f"The first {MOST_CHARACTERS:,} characters." if len(text) > MOST_CHARACTERS else ""
+    return Preview(text=text[:MOST_CHARACTERS], remark=remark)
 
 
 def _device(content: memoryview) -> QBuffer:
@@ -100,7 +100,9 @@ def _text(content: memoryview) -> str | None:
 def _drawing(content: memoryview, box: QSize) -> Preview | None:
     """An SVG can name other files in its images and style sheets, so Qt is given a copy without them."""
     device = _device(content)
-    source, copy, has_images = QXmlStreamReader(device), QByteArray(), False
+    source = QXmlStreamReader(device)
+    copy = QByteArray()
+    has_images = False
     source.setNamespaceProcessing(False)
     writer = QXmlStreamWriter(copy)
     while not source.atEnd():
@@ -122,4 +124,5 @@ def _drawing(content: memoryview, box: QSize) -> Preview | None:
         reader.setScaledSize(_fitted(size, box))
         reader.setBackgroundColor(Qt.GlobalColor.white)
         image = reader.read()
-    return None if image.isNull() else Preview(image, remark="Images inside this drawing are left out." * has_images)
+    remark = "Images inside this drawing are left out." if has_images else ""
+    return None if image.isNull() else Preview(image, remark=remark)

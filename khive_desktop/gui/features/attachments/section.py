@@ -5,6 +5,7 @@ from functools import partial
 
 from PySide6.QtCore import QPoint, Qt
 
+from khive_desktop.gui.api import attachments
 from khive_desktop.gui.features.attachments.acts import Acts
 from khive_desktop.gui.kit import theme
 from khive_desktop.gui.kit.sections import Related, RelatedList, Section
@@ -13,7 +14,6 @@ from khive_desktop.gui.kit.widgets import bind_key, label, popup_menu
 from khive_desktop.gui.state.session import Session
 from khive_desktop.model.attachments import size_words
 from khive_desktop.model.records import Attachment, GraphRecord, Node
-from khive_desktop.store import attachments
 
 _ICONS = {"image": "file-image-outline", "text": "file-document-outline"}
 
@@ -25,13 +25,10 @@ def _listed(row: Attachment) -> Related:
 
 class AttachmentsSection(Section):
     def __init__(self, session: Session, acts: Acts, preview: Callable[[Attachment], object]) -> None:
-        rows, advice = (
-            RelatedList("Attachments"),
-            label("Drop a file here to keep it with this record.", "muted", wrap=True),
-        )
-        super().__init__("Attachments", rows, advice, add=("Attach a file…", acts.ask_to_attach))
-        advice.setContentsMargins(GAP_S + 2, 0, 0, 0)
-        self.rows, self._advice, self._session = rows, advice, session
+        rows = RelatedList("Attachments", first_rows=4)
+        super().__init__("Attachments", rows, add=("Attach a file…", acts.ask_to_attach), noun="File")
+        self.rows = rows
+        self._session = session
         self._holder: int | None = None
         self._shown: list[Attachment] = []
         self._offered = {
@@ -54,16 +51,13 @@ class AttachmentsSection(Section):
         self._session.background.latest(self, self._load(record.seq))
 
     async def _load(self, seq: int) -> None:
-        self._show(seq, await self._session.read(partial(attachments.of_records, seqs=[seq])))
+        self._show(seq, await attachments.of_record(self._session, seq))
 
     def _show(self, seq: int, shown: list[Attachment]) -> None:
-        if self.rows.list.hasFocus() and not shown:
-            # Or the keyboard would pass to a text field, which keeps Ctrl+Z for itself.
-            self.add_button.setFocus()
-        self._shown, current = shown, self.rows.list.currentRow()
+        self._shown = shown
+        current = self.rows.list.currentRow()
         self.rows.show_rows(seq, len(shown), lambda at: _listed(shown[at]))
         self.rows.list.setCurrentRow(min(current, self.rows.list.count() - 1))
-        self._advice.setVisible(not shown)
         self.show_count(len(shown))
 
     def _on_current(self, act: Callable[[Attachment], object]) -> None:

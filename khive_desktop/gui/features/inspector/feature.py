@@ -6,9 +6,6 @@ from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QTextEdit, QWidget
 from khive_desktop.gui.features.inspector.pane import Inspector
 from khive_desktop.gui.shell.commands import Command
 from khive_desktop.gui.shell.feature import Feature, Shell
-from khive_desktop.model.records import GraphRecord, Note
-from khive_desktop.model.streams import place_of
-from khive_desktop.packs.comm.messages import MESSAGE
 
 
 class InspectorFeature(Feature):
@@ -19,16 +16,16 @@ class InspectorFeature(Feature):
         self.pane = Inspector(self.session, shell.commands)
         shell.panels.set_inspector(self.pane)
         shell.offers.record_finders.append(self._record_at)
+        shell.places.changed.connect(self._fit_advice)
         page = self.pane.page
         page.showing.connect(shell.requests.inspected)
-        page.showing.connect(self._lock_if_fixed)
         page.showing.connect(self._pass_drops_through_fields)
         page.history.chosen.connect(lambda step_id: shell.requests.show_step.emit(page.record, step_id))
         self.pane.chosen.connect(shell.requests.follow_record)
 
     def start(self) -> None:
         for section in self.shell.offers.inspector_sections:
-            self.pane.page.add_section(section.widget, section.before, after=section.after)
+            self.pane.page.add_section(section.widget, before=section.before, after=section.after)
 
     def commands(self) -> list[Command]:
         rename = Command(
@@ -55,13 +52,8 @@ class InspectorFeature(Feature):
     def _record_at(self, widget: QWidget, at: QPoint) -> int | None:
         return self.pane.record.seq if self.pane.record and self.pane.isAncestorOf(widget) else None
 
-    def _lock_if_fixed(self, record: GraphRecord) -> None:
-        """A stream's entry cannot change, and an edit to one copy of a message would part it from the other."""
-        is_fixed = isinstance(record, Note) and (record.kind == MESSAGE or place_of(record) is not None)
-        page = self.pane.page
-        for field in (page.name, page.text, page.tags):
-            field.edit.setReadOnly(is_fixed)
-        page.sections["properties"].setEnabled(not is_fixed)
+    def _fit_advice(self) -> None:
+        self.pane.advice.show_for([place.name for place in self.shell.places.shown])
 
     def _pass_drops_through_fields(self) -> None:
         """Or they would take a file that is dropped on them, as the text of its address."""

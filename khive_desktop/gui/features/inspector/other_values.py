@@ -7,6 +7,7 @@ from typing import Any
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from khive_desktop.gui.features.inspector.properties import Save
+from khive_desktop.gui.kit.fields import showing_refusal
 from khive_desktop.gui.kit.sections import Section
 from khive_desktop.gui.kit.theme import GAP_S
 from khive_desktop.gui.kit.widgets import (
@@ -83,10 +84,4 @@ class OtherValues(Section):
     def _write(self, changed: Json, others: Json) -> None:
         assert self._save is not None
         saving = self._save(changed | {OTHER_VALUES: others}, []) if others else self._save(changed, [OTHER_VALUES])
-        self._session.background.spawn(self._await(saving))
-
-    async def _await(self, saving: Awaitable[object]) -> None:
-        try:
-            await saving
-        except KhiveError as error:
-            show_text(self._refusal, sentence(error.reason))
+        self._session.background.spawn(showing_refusal(self._refusal, saving))

@@ -5,6 +5,8 @@ from functools import partial
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
+from khive_desktop.gui.api import inspecting
+from khive_desktop.gui.features.inspector.advice import Advice
 from khive_desktop.gui.features.inspector.record import RecordPage
 from khive_desktop.gui.features.inspector.related import record_row
 from khive_desktop.gui.kit.sections import RelatedList
@@ -13,26 +15,7 @@ from khive_desktop.gui.kit.widgets import STRETCH, button, column, follow_theme,
 from khive_desktop.gui.shell.command_book import CommandBook
 from khive_desktop.gui.state.session import Session
 from khive_desktop.model.errors import StorageError
-from khive_desktop.model.records import Edge, Endpoint, GraphRecord
-from khive_desktop.model.steps import Step
-from khive_desktop.store import journal
-from khive_desktop.store.reader import Reader
-
-_STEPS_LISTED = 50
-_ADVICE = (
-    ("Look", "Click a node or an edge to see it here. Double-click a node to bring in its neighbours."),
-    ("Add", "Double-click empty space, or press N."),
-    ("Link", "Point at a node, and drag its handle to another node."),
-    ("Merge", "Shift-click the duplicates, then press M."),
-    ("Find", "Ctrl+K searches, and runs any command."),
-    ("Keys", "The arrows go from node to node, and F6 from pane to pane. F1 lists the rest."),
-)
-
-
-def _read(reader: Reader, seq: int) -> tuple[Endpoint | None, list[Endpoint], list[Step]]:
-    record = reader.endpoint(seq)
-    ends = [reader.endpoint(end) for end in (record.source_seq, record.target_seq)] if isinstance(record, Edge) else []
-    return record, [end for end in ends if end], journal.history(reader, _STEPS_LISTED, of_seq=seq)
+from khive_desktop.model.records import GraphRecord
 
 
 class Inspector(QStackedWidget):
@@ -42,20 +25,21 @@ class Inspector(QStackedWidget):
 
     def __init__(self, session: Session, commands: CommandBook) -> None:
         super().__init__()
-        self._session, self._commands = session, commands
+        self._session = session
+        self._commands = commands
         self._wants_name = False
         self.page = RecordPage(session, commands)
-        self.heading, self.members = label(role="subtitle"), RelatedList("Selected")
-        self.merge_button, self.link_button = (
-            button("Merge…", partial(commands.run, "edit.merge"), "primary"),
-            button("Link…", partial(commands.run, "edit.link")),
-        )
-        self.tag_button, self.delete_button = (
-            button("Tag…", partial(commands.run, "edit.tag")),
-            button("Delete", partial(commands.run, "edit.delete")),
-        )
+        self.advice = Advice()
+        self.heading = label(role="subtitle")
+        self.members = RelatedList("Selected")
+        self.merge_button = button("Merge…", partial(commands.run, "edit.merge"), "primary")
+        self.link_button = button("Link…", partial(commands.run, "edit.link"))
+        self.tag_button = button("Tag…", partial(commands.run, "edit.tag"))
+        self.delete_button = button("Delete", partial(commands.run, "edit.delete"))
         self.path_button = button("Find a path between them", partial(commands.run, "canvas.path"))
-        self._advice, self._one, self._several = map(scrolling, (self._advice_page(), self.page, self._several_page()))
+        self._advice = scrolling(self.advice)
+        self._one = scrolling(self.page)
+        self._several = scrolling(self._several_page())
         self._fault = label(role="error", wrap=True)
         apology = column(label("This cannot be read", "subtitle"), self._fault, STRETCH, gap=GAP_L, margin=GAP_L)
         self._unreadable = scrolling(holder(apology))
@@ -80,10 +64,6 @@ class Inspector(QStackedWidget):
         self._wants_name = True
         self._refresh()
 
-    def _advice_page(self) -> QWidget:
-        tips = (column(label(title, "heading"), label(text, wrap=True), gap=2) for title, text in _ADVICE)
-        return holder(column(label("Nothing is selected", "subtitle"), *tips, STRETCH, gap=GAP_L, margin=GAP_L))
-
     def _several_page(self) -> QWidget:
         buttons = (row(self.merge_button, self.link_button), row(self.tag_button, self.delete_button))
         return holder(
@@ -91,8 +71,10 @@ class Inspector(QStackedWidget):
         )
 
     def _refresh(self) -> None:
-        session, commands = self._session, self._commands
-        selection, graph = session.view.selection, session.graph
+        session = self._session
+        commands = self._commands
+        selection = session.view.selection
+        graph = session.graph
         if len(selection) == 1:
             session.background.latest(self, self._show(selection[0]))
             return
@@ -108,18 +90,18 @@ class Inspector(QStackedWidget):
 
     async def _show(self, seq: int) -> None:
         try:
-            record, ends, steps = await self._session.read(partial(_read, seq=seq))
+            inspected = await inspecting.inspected(self._session, seq)
         except StorageError as error:
             # Or the last record would stay on show, as if it were the selected one.
             self.commit()
             self._fault.setText(sentence(error.reason))
             self.setCurrentWidget(self._unreadable)
             return
-        if not isinstance(record, GraphRecord) or (isinstance(record, Edge) and len(ends) < 2):
+        if inspected is None:
             return
         if self.page.record is None or self.page.record.seq != seq:
             self._one.verticalScrollBar().setValue(0)
-        self.page.show_record(record, ends, steps)
+        self.page.show_record(inspected)
         self.setCurrentWidget(self._one)
         if self._wants_name:
             self._wants_name = False

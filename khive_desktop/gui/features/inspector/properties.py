@@ -2,9 +2,10 @@
 
 from collections.abc import Awaitable, Callable
 
-from PySide6.QtCore import QPoint, Qt
+from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtWidgets import QHeaderView, QLineEdit, QTreeWidget, QTreeWidgetItem, QWidget
 
+from khive_desktop.gui.kit.fields import showing_refusal
 from khive_desktop.gui.kit.keyboard import follow_current_row
 from khive_desktop.gui.kit.widgets import (
     as_tooltip,
@@ -31,14 +32,20 @@ _LONGEST_EDITED = 30_000
 
 
 class Properties(QWidget):
+    """`counted` gives the number of its rows, with one that is being added."""
+
+    counted = Signal(int)
+
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
         self._owner = -1
         self._stored: Json = {}
         self._save: Save | None = None
-        self.table, self.refusal = configured(QTreeWidget(), columnCount=2, headerHidden=True), refusal_label()
-        table, trigger = self.table, QTreeWidget.EditTrigger
+        self.table = configured(QTreeWidget(), columnCount=2, headerHidden=True)
+        self.refusal = refusal_label()
+        table = self.table
+        trigger = QTreeWidget.EditTrigger
         table.setAccessibleName("Properties")
         table.setRootIsDecorated(False)
         table.setUniformRowHeights(True)
@@ -59,8 +66,10 @@ class Properties(QWidget):
     def show_values(self, owner: int, properties: Json, save: Save) -> None:
         if owner != self._owner:
             self.commit()
-        is_same = (owner, value_text(properties)) == (self._owner, value_text(self._stored))
-        self._owner, self._stored, self._save = owner, properties, save
+        is_same = owner == self._owner and value_text(properties) == value_text(self._stored)
+        self._owner = owner
+        self._stored = properties
+        self._save = save
         if not is_same:
             self._fill()
 
@@ -95,11 +104,15 @@ class Properties(QWidget):
 
     def _fit(self) -> None:
         rows = min(self.table.topLevelItemCount(), _ROWS_SHOWN)
+        self.counted.emit(rows)
         self.table.setFixedHeight(rows * max(self.table.sizeHintForRow(0), 0))
         self.table.setVisible(rows > 0)
 
     def _edited(self, item: QTreeWidgetItem, place: int) -> None:
-        old, key, text = item.data(0, _KEY), item.text(0).strip(), item.text(1)
+        old = item.data(0, _KEY)
+        key = item.text(0).strip()
+        text = item.text(1)
+        replaced = [] if old in (None, key) else [old]
         if key != old and key in self._stored:
             show_text(self.refusal, f"There is already a property “{key}”.")
         elif not key:
@@ -107,9 +120,9 @@ class Properties(QWidget):
         elif old is None and not text:
             self._session.background.spawn(self._ask_for_value(item))
         elif old is not None and place == 0:
-            self._write({key: self._stored[old]}, [old] * (key != old))
+            self._write({key: self._stored[old]}, replaced)
         else:
-            self._write({key: typed_value(text, self._stored.get(old))}, [old] * (old not in (None, key)))
+            self._write({key: typed_value(text, self._stored.get(old))}, replaced)
 
     async def _ask_for_value(self, item: QTreeWidgetItem) -> None:
         """A task, so that the editor of the name has closed first."""
@@ -132,10 +145,4 @@ class Properties(QWidget):
 
     def _write(self, changed: Json, removed: list[str]) -> None:
         if self._save:
-            self._session.background.spawn(self._await(self._save(changed, removed)))
-
-    async def _await(self, saving: Awaitable[object]) -> None:
-        try:
-            await saving
-        except KhiveError as error:
-            show_text(self.refusal, sentence(error.reason))
+            self._session.background.spawn(showing_refusal(self.refusal, self._save(changed, removed)))

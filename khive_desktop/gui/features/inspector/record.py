@@ -1,35 +1,26 @@
-"""The inspector's page for one entity, note or edge."""
+"""The inspector's page for one entity, note or edge: what matters for its kind, its connections, and the rest."""
 
 from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
-from typing import Any
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QKeyEvent, QShowEvent, QWheelEvent
-from PySide6.QtWidgets import QComboBox, QListView, QWidget
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QComboBox, QWidget
 
+from khive_desktop.gui.api import inspecting
+from khive_desktop.gui.api.inspecting import Changes, Inspected
+from khive_desktop.gui.features.inspector.lead import lead_of
+from khive_desktop.gui.features.inspector.lead_lines import LeadLines
 from khive_desktop.gui.features.inspector.other_values import OtherValues
 from khive_desktop.gui.features.inspector.properties import Properties
 from khive_desktop.gui.features.inspector.related import Surroundings, node_row
 from khive_desktop.gui.kit import theme
-from khive_desktop.gui.kit.fields import TextField
-from khive_desktop.gui.kit.sections import Related, RelatedList, Section
+from khive_desktop.gui.kit.fields import SteadyBox, TextField, showing_refusal
+from khive_desktop.gui.kit.sections import INDENT, EmptySections, Related, RelatedList, Section
 from khive_desktop.gui.kit.theme import GAP_M, GAP_S
-from khive_desktop.gui.kit.widgets import (
-    STRETCH,
-    column,
-    configured,
-    icon_button,
-    label,
-    refusal_label,
-    row,
-    sentence,
-    show_text,
-)
+from khive_desktop.gui.kit.widgets import STRETCH, column, holder, icon_button, label, refusal_label, row, show_text
 from khive_desktop.gui.shell.command_book import CommandBook
 from khive_desktop.gui.state.session import Session
 from khive_desktop.gui.state.words import list_text, typed_list, when
-from khive_desktop.model.errors import KhiveError
 from khive_desktop.model.ontology import End
 from khive_desktop.model.other_values import OTHER_VALUES
 from khive_desktop.model.pages import FROM_PAGE
@@ -44,192 +35,202 @@ from khive_desktop.model.records import (
     relation_words,
     tags_of,
 )
-from khive_desktop.model.steps import Step
 from khive_desktop.model.values import Json
 
-_OPENING_KEYS = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_Space, Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_F4)
+_DESCRIPTION_LINES = 4
+_NOTE_LINES = 12
+_FIRST_STEPS = 3
 
 
-class _WholeWordList(QListView):
-    """Qt would stay on "contains" when "contradicts" is typed. This goes back to the row that was current."""
-
-    def __init__(self, box: QComboBox) -> None:
-        super().__init__()
-        self._box = box
-        self._typed = ""
-
-    def showEvent(self, event: QShowEvent) -> None:
-        self._typed = ""
-        super().showEvent(event)
-
-    def keyboardSearch(self, search: str) -> None:
-        self._typed += search
-        row = self._box.findText(self._typed, Qt.MatchFlag.MatchStartsWith)
-        self.setCurrentIndex(self.model().index(row if row >= 0 else self._box.currentIndex(), 0))
+def _flat_box(name: str, on_choice: Callable[[], None]) -> SteadyBox:
+    box = SteadyBox()
+    box.setAccessibleName(name)
+    box.setProperty("role", "flat")
+    box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+    box.activated.connect(on_choice)
+    return box
 
 
-class SteadyBox(QComboBox):
-    """Only a choice from its open list changes the record: not scrolling past it, and not a stray key."""
+def _headed(title: str, field: TextField) -> QWidget:
+    line = row(INDENT, label(title, "heading"), GAP_M, field, gap=0)
+    line.setContentsMargins(0, GAP_M, 0, 0)
+    return holder(line)
 
-    def __init__(self) -> None:
-        super().__init__()
-        self.setView(_WholeWordList(self))
 
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() in _OPENING_KEYS:
-            self.showPopup()
-        else:
-            event.ignore()
-
-    def wheelEvent(self, event: QWheelEvent) -> None:
-        event.ignore()
+def _without(properties: Json | None, *keys: str) -> Json:
+    return {key: value for key, value in (properties or {}).items() if key not in keys}
 
 
 class RecordPage(QWidget):
     """`showing` gives the record each time that it is shown afresh, for the sections that features have added."""
 
-    chosen, showing = Signal(object), Signal(object)
+    chosen = Signal(object)
+    showing = Signal(object)
 
     def __init__(self, session: Session, commands: CommandBook) -> None:
         super().__init__()
         self._session = session
         self.record: GraphRecord | None = None
-        self._picture, self.kind = label(), label(role="muted")
-        self.variety, self.variety_refusal = (
-            configured(SteadyBox(), focusPolicy=Qt.FocusPolicy.StrongFocus),
-            refusal_label(),
-        )
-        self.variety.activated.connect(self._vary)
-        self.entity_kind = configured(SteadyBox(), focusPolicy=Qt.FocusPolicy.StrongFocus, accessibleName="Kind")
-        self.entity_kind.activated.connect(self._reclassify)
-        for box in (self.entity_kind, self.variety):
-            box.setProperty("role", "flat")
-            box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
-        self.delete_button = icon_button("Delete", "trash-can-outline", partial(commands.run, "edit.delete"))
-        self.name, self.aliases = (
-            TextField(session, "Name", "", role="name"),
-            label(role="muted", wrap=True, selectable=True),
-        )
-        self.aliases.setContentsMargins(GAP_S + 2, 0, 0, 0)
-        self.text = TextField(session, "Description", "Add a description", one_line=False)
-        self.tags = TextField(session, "Tags", "Add tags, with commas between")
-        self.weight, self.properties = TextField(session, "Weight", "From 0 to 1"), Properties(session)
-        self.ends, self.edges, self.notes, self.history = map(RelatedList, ("Ends", "Edges", "Notes", "History"))
-        self.other_values = OtherValues(session)
-        self.sections = {
-            "ends": Section("Ends", self.ends),
-            "weight": Section("Weight", self.weight),
-            "tags": Section("Tags", self.tags),
-            "properties": Section("Properties", self.properties, add=("Add a property", self.properties.add)),
-            "other values": self.other_values,
-            "edges": Section("Edges", self.edges, add=("Link…", partial(commands.run, "edit.link"))),
-            "notes": Section("Notes", self.notes, add=("Add a note…", partial(commands.run, "edit.annotate"))),
-            "history": Section("History", self.history),
-        }
-        for listed in (self.ends, self.edges, self.notes):
-            listed.chosen.connect(self.chosen)
+        self._picture = label()
+        self.kind = label(role="muted")
+        self.entity_kind = _flat_box("Kind", self._reclassify)
+        self.variety = _flat_box("Subtype", self._vary)
         self.variety.setMinimumWidth(60)
         self.variety.setMaximumWidth(190)
-        top = row(
-            2, self._picture, self.kind, self.entity_kind, self.variety, STRETCH, self.delete_button, gap=GAP_S + 2
-        )
-        head = column(top, self.variety_refusal, self.name, self.aliases, self.text, gap=2)
-        self._column = column(head, *self.sections.values(), STRETCH, gap=GAP_M, margin=GAP_M)
+        self.variety_refusal = refusal_label()
+        self.delete_button = icon_button("Delete", "trash-can-outline", partial(commands.run, "edit.delete"))
+        self.name = TextField(session, "Name", "", role="name")
+        self.aliases = label(role="muted", wrap=True, selectable=True)
+        self.aliases.setContentsMargins(INDENT, 0, 0, 0)
+        self.lead = LeadLines()
+        self.text = TextField(session, "Description", "Add a description", one_line=False)
+        self.tags = TextField(session, "Tags", "Add, with commas between")
+        self.weight = TextField(session, "Weight", "From 0 to 1")
+        self.properties = Properties(session)
+        self.other_values = OtherValues(session)
+        self.ends = RelatedList("Ends")
+        self.edges = RelatedList("Edges")
+        self.notes = RelatedList("Notes")
+        self.history = RelatedList("History", first_rows=_FIRST_STEPS)
+        for listed in (self.ends, self.edges, self.notes):
+            listed.chosen.connect(self.chosen)
+        self._lay_out(commands)
+
+    def _lay_out(self, commands: CommandBook) -> None:
+        self._edges = Section("Edges", self.edges, add=("Link…", partial(commands.run, "edit.link")))
+        self._notes = Section("Notes", self.notes, add=("Add a note…", partial(commands.run, "edit.annotate")))
+        add_property = ("Add a property", self.properties.add)
+        self._properties = Section("Properties", self.properties, add=add_property, noun="Property")
+        self.properties.counted.connect(self._properties.fold_if_empty)
+        self._empty_sections = EmptySections()
+        for section in (self._edges, self._notes, self._properties):
+            self._empty_sections.watch(section)
+        self.sections: dict[str, QWidget] = {
+            "description": holder(column(GAP_S, self.text, gap=0)),
+            "ends": Section("Ends", self.ends),
+            "weight": _headed("Weight", self.weight),
+            "edges": self._edges,
+            "notes": self._notes,
+            "tags": _headed("Tags", self.tags),
+            "properties": self._properties,
+            "other values": self.other_values,
+            "empty sections": self._empty_sections,
+            "history": Section("History", self.history),
+        }
+        kinds = row(self._picture, self.kind, self.entity_kind, self.variety, gap=INDENT)
+        top = row(INDENT, kinds, STRETCH, self.delete_button, gap=0)
+        head = column(top, self.variety_refusal, self.name, self.aliases, self.lead, gap=2)
+        self._column = column(head, *self.sections.values(), STRETCH, gap=0, margin=GAP_M)
         self.setLayout(self._column)
 
-    def add_section(self, section: QWidget, before: str = "history", *, after: str = "") -> None:
-        self._column.insertWidget(self._column.indexOf(self.sections[after or before]) + bool(after), section)
+    def add_section(self, section: QWidget, *, before: str, after: str) -> None:
+        if after:
+            position = self._column.indexOf(self.sections[after]) + 1
+        else:
+            position = self._column.indexOf(self.sections[before])
+        self._column.insertWidget(position, section)
+        if isinstance(section, Section):
+            self._empty_sections.watch(section)
 
     def commit(self) -> None:
         for editor in (self.name, self.text, self.tags, self.weight, self.properties):
             editor.commit()
 
-    def show_record(self, record: GraphRecord, ends: Sequence[Endpoint], steps: Sequence[Step]) -> None:
-        """`ends` are those of an edge."""
+    def show_record(self, inspected: Inspected) -> None:
+        record = inspected.record
         if self.record is None or record.seq != self.record.seq:
             self.commit()
-        self.record, is_edge = record, isinstance(record, Edge)
+        self.record = record
         show_text(self.variety_refusal, "")
         if isinstance(record, Edge):
-            self._show_edge(record, ends)
+            self._show_edge(record, inspected.ends)
         else:
             self._show_node(record)
-        for name, wanted in (("ends", is_edge), ("weight", is_edge), ("tags", not is_edge), ("edges", not is_edge)):
-            self.sections[name].setVisible(wanted)
-        self.text.setVisible(not is_edge)
-        self.kind.setVisible(not isinstance(record, Entity))
-        self.entity_kind.setVisible(isinstance(record, Entity))
+        self._show_parts_for(record)
         around = Surroundings(self._session.graph, record.seq)
+        self.lead.show_lead(lead_of(record, around.works))
         self.edges.show_rows(record.seq, around.link_count, around.link_row)
         self.notes.show_rows(record.seq, len(around.notes), around.note_row)
-        self.sections["edges"].show_count(around.link_count)
-        self.sections["notes"].show_count(len(around.notes))
-        self.history.show_rows(
-            record.seq, len(steps), lambda at: Related(steps[at].id, steps[at].name, aside=when(steps[at].at))
-        )
+        self._edges.show_count(around.link_count)
+        self._notes.show_count(len(around.notes))
+        steps = [Related(step.id, step.name, aside=when(step.at)) for step in inspected.steps]
+        self.history.show_rows(record.seq, len(steps), steps.__getitem__)
         self.showing.emit(record)
+        self._empty_sections.refresh()
 
-    def _update(self, record: GraphRecord, **fields: Any) -> Awaitable[object]:
-        return self._session.do("update", id=record.id, namespace=record.namespace, **fields)
+    def _show_parts_for(self, record: GraphRecord) -> None:
+        is_edge = isinstance(record, Edge)
+        for name in ("ends", "weight"):
+            self.sections[name].setVisible(is_edge)
+        for name in ("description", "tags", "edges"):
+            self.sections[name].setVisible(not is_edge)
+        self.kind.setVisible(not isinstance(record, Entity))
+        self.entity_kind.setVisible(isinstance(record, Entity))
+        is_fixed = inspecting.is_fixed(record)
+        for field in (self.name, self.text, self.tags):
+            field.edit.setReadOnly(is_fixed)
+        self._properties.setEnabled(not is_fixed)
 
-    def _bind(self, field: TextField, record: GraphRecord, text: str, changes: Callable[[str], Json]) -> None:
-        field.show_value(record.seq, text, lambda typed: self._update(record, **changes(typed)))
+    def _bind(self, field: TextField, record: GraphRecord, text: str, changes: Callable[[str], Changes]) -> None:
+        field.show_value(record.seq, text, lambda typed: inspecting.update(self._session, record, **changes(typed)))
 
     def _show_node(self, node: Node) -> None:
-        is_note = isinstance(node, Note)
-        self._picture.setPixmap(theme.kind_icon(node.kind, is_note=is_note).pixmap(16))
-        self.kind.setText(f"{node.kind} note" if is_note else node.kind)
-        self.name.edit.setPlaceholderText("Add a title" if is_note else "Name")
-        self.text.edit.setPlaceholderText("Write the note" if is_note else "Add a description")
-        properties = dict(node.properties or {})
+        self._picture.setPixmap(theme.kind_icon(node.kind, is_note=isinstance(node, Note)).pixmap(16))
         if isinstance(node, Entity):
-            self._bind(self.name, node, node.name, lambda typed: {"name": " ".join(typed.splitlines()).strip()})
-            self._bind(self.text, node, node.description or "", lambda typed: {"description": typed or None})
-            aliases = list_text(entry["alias"] for entry in node.aliases)
-            self.entity_kind.clear()
-            self.entity_kind.addItems(list(dict.fromkeys([*self._session.ontology.entity_kinds, node.kind])))
-            self.entity_kind.setCurrentText(node.kind)
-            types = self._session.ontology.types.of_kind(node.kind)
-            self._offer("Subtype", [None, *types, node.entity_type], node.entity_type)
+            self._show_entity(node)
+            listed = _without(node.properties, OTHER_VALUES)
         else:
-            self._bind(self.name, node, node.name or "", lambda typed: {"name": typed.strip() or None})
-            self._bind(self.text, node, node.content, lambda typed: {"content": typed})
-            aliases, properties = "", {k: v for k, v in properties.items() if k not in ("tags", "_merge_history")}
-            self.variety.hide()
-        show_text(self.aliases, aliases and f"also: {aliases}")
+            self._show_note(node)
+            listed = _without(node.properties, OTHER_VALUES, "tags", "_merge_history")
         self._bind(self.tags, node, list_text(tags_of(node)), lambda typed: {"tags": typed_list(typed)})
-
-        def save(changed: Json, removed: list[str]) -> Awaitable[object]:
-            return self._update(node, properties=changed, remove_properties=removed)
-
-        properties.pop(OTHER_VALUES, None)
-        self.properties.show_values(node.seq, properties, save)
+        save = partial(inspecting.change_properties, self._session, node)
+        self.properties.show_values(node.seq, listed, save)
         self.other_values.show_values(node.properties or {}, save)
 
+    def _show_entity(self, entity: Entity) -> None:
+        ontology = self._session.ontology
+        self.name.edit.setPlaceholderText("Name")
+        self.text.edit.setPlaceholderText("Add a description")
+        self.text.folded_lines = _DESCRIPTION_LINES
+        self._bind(self.name, entity, entity.name, lambda typed: {"name": " ".join(typed.splitlines()).strip()})
+        self._bind(self.text, entity, entity.description or "", lambda typed: {"description": typed or None})
+        aliases = list_text(entry["alias"] for entry in entity.aliases)
+        show_text(self.aliases, f"also: {aliases}" if aliases else "")
+        self.entity_kind.clear()
+        self.entity_kind.addItems(list(dict.fromkeys([*ontology.entity_kinds, entity.kind])))
+        self.entity_kind.setCurrentText(entity.kind)
+        self._offer("Subtype", [None, *ontology.types.of_kind(entity.kind), entity.entity_type], entity.entity_type)
+
+    def _show_note(self, note: Note) -> None:
+        self.kind.setText(f"{note.kind} note")
+        self.name.edit.setPlaceholderText("Add a title")
+        self.text.edit.setPlaceholderText("Write the note")
+        self.text.folded_lines = _NOTE_LINES
+        self._bind(self.name, note, note.name or "", lambda typed: {"name": typed.strip() or None})
+        self._bind(self.text, note, note.content, lambda typed: {"content": typed})
+        show_text(self.aliases, "")
+        self.variety.hide()
+
     def _show_edge(self, edge: Edge, ends: Sequence[Endpoint]) -> None:
-        graph, metadata = self._session.graph, edge.metadata or {}
+        graph = self._session.graph
 
-        def relabel(typed: str) -> Json:
-            rest = {key: value for key, value in metadata.items() if key != "labels"}
-            return {"properties": rest | {"labels": labels} if (labels := typed_list(typed)) else rest}
-
-        def save(changed: Json, removed: list[str]) -> Awaitable[object]:
-            return self._update(edge, properties={k: v for k, v in (metadata | changed).items() if k not in removed})
+        def relabel(typed: str) -> Awaitable[object]:
+            return inspecting.change_labels(self._session, edge, typed_list(typed))
 
         self._picture.setPixmap(theme.icon("arrow-right").pixmap(16))
         self.kind.setText("edge")
         self.other_values.hide()
         self.name.edit.setPlaceholderText("Add a label")
-        self._bind(self.name, edge, list_text(labels_of(edge)), relabel)
+        self.name.show_value(edge.seq, list_text(labels_of(edge)), relabel)
         self._bind(self.weight, edge, f"{edge.weight:g}", lambda typed: {"weight": _number(typed)})
         show_text(self.aliases, "")
         legal = self._session.ontology.legal_relations(*map(End.of, ends))
         self._offer("Relation", [*legal, edge.relation], edge.relation)
-        rows = graph.nodes.locate([edge.source_seq, edge.target_seq]).tolist()
-        self.ends.show_rows(edge.seq, 2, lambda at: node_row(graph, rows[at], ("from", "to")[at])._replace(detail=""))
-        self.properties.show_values(
-            edge.seq, {k: v for k, v in metadata.items() if k not in ("labels", FROM_PAGE)}, save
-        )
+        source, target = graph.nodes.locate([edge.source_seq, edge.target_seq]).tolist()
+        rows = [node_row(graph, source, "from"), node_row(graph, target, "to")]
+        self.ends.show_rows(edge.seq, len(rows), lambda at: rows[at]._replace(detail=""))
+        save = partial(inspecting.change_properties, self._session, edge)
+        self.properties.show_values(edge.seq, _without(edge.metadata, "labels", FROM_PAGE), save)
 
     def _offer(self, name: str, values: Sequence[str | None], current: str | None) -> None:
         distinct = list(dict.fromkeys(values))
@@ -241,24 +242,19 @@ class RecordPage(QWidget):
         self.variety.setVisible(distinct != [None])
 
     def _reclassify(self) -> None:
-        if isinstance(record := self.record, Entity) and (kind := self.entity_kind.currentText()) != record.kind:
-            changing = self._session.do("desktop.reclassify", id=record.id, kind=kind, namespace=record.namespace)
-            self._session.background.spawn(self._await(changing))
+        kind = self.entity_kind.currentText()
+        if isinstance(self.record, Entity) and kind != self.record.kind:
+            self._await(inspecting.change_kind(self._session, self.record, kind))
 
     def _vary(self) -> None:
-        if record := self.record:
-            field = "relation" if isinstance(record, Edge) else "entity_type"
-            if self.variety.currentData() != getattr(record, field):
-                changes = {field: self.variety.currentData()}
-                if isinstance(record, Edge) and "dependency_kind" in (metadata := record.metadata or {}):
-                    changes["properties"] = {key: value for key, value in metadata.items() if key != "dependency_kind"}
-                self._session.background.spawn(self._await(self._update(record, **changes)))
+        chosen = self.variety.currentData()
+        if isinstance(self.record, Edge) and chosen != self.record.relation:
+            self._await(inspecting.change_relation(self._session, self.record, chosen))
+        elif isinstance(self.record, Entity) and chosen != self.record.entity_type:
+            self._await(inspecting.update(self._session, self.record, entity_type=chosen))
 
-    async def _await(self, saving: Awaitable[object]) -> None:
-        try:
-            await saving
-        except KhiveError as error:
-            show_text(self.variety_refusal, sentence(error.reason))
+    def _await(self, saving: Awaitable[object]) -> None:
+        self._session.background.spawn(showing_refusal(self.variety_refusal, saving))
 
 
 def _number(typed: str) -> float | str:

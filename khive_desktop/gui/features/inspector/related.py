@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from khive_desktop.gui.kit import theme
 from khive_desktop.gui.kit.sections import Related
 from khive_desktop.gui.state.words import first_line
-from khive_desktop.model.graph import Graph
+from khive_desktop.model.graph import Coded, Graph, Mask
 from khive_desktop.model.relations import RELATIONS
 from khive_desktop.model.substrate import Substrate, substrate_of
 
@@ -14,7 +14,9 @@ Rows = NDArray[np.intp]
 
 
 def node_row(graph: Graph, node: int, aside: str = "") -> Related:
-    seq, kind, text = int(graph.nodes.seq[node]), graph.nodes.kind.at(node), graph.nodes.label[node].strip()
+    seq = int(graph.nodes.seq[node])
+    kind = graph.nodes.kind.at(node)
+    text = graph.nodes.label[node].strip()
     is_note = substrate_of(seq) == Substrate.NOTE
     return Related(seq, first_line(text), theme.kind_icon(kind, is_note=is_note), aside, text.partition("\n")[2])
 
@@ -33,20 +35,30 @@ def record_row(graph: Graph, seq: int) -> Related:
     return node_row(graph, node, graph.nodes.kind.at(node))._replace(detail="")
 
 
+def _are(column: Coded[str], word: str) -> Mask:
+    return np.array([value == word for value in column.values], bool)[column.codes]
+
+
 class Surroundings:
-    """Of one node or edge: the `edges` that touch it, the `notes` on it, and the `tied` edges that it annotates."""
+    """Of one node or edge: the `edges` that touch it, the `notes` on it, and the `tied` edges that it annotates.
+
+    `works` counts the documents that name it as their author.
+    """
 
     def __init__(self, graph: Graph, seq: int) -> None:
-        self._graph, self._node = graph, int(graph.nodes.locate([seq])[0])
+        self._graph = graph
+        self._node = int(graph.nodes.locate([seq])[0])
         touching = np.flatnonzero((graph.source == self._node) | (graph.target == self._node))
         relation = graph.edges.relation[touching]
-        annotates = np.array([name == "annotates" for name in relation.values], bool)[relation.codes]
+        annotates = _are(relation, "annotates")
         is_incoming = graph.target[touching] == self._node
         on_edge = graph.tie_note[graph.tie_edge == graph.edges.locate([seq])[0]]
         self.notes: Rows = np.concatenate([graph.source[touching[annotates & is_incoming]], on_edge])
         order = np.lexsort((graph.edges.label.codes[touching], is_incoming))
         self.edges: Rows = touching[order][~(annotates & is_incoming)[order]]
         self.tied: Rows = graph.tie_edge[graph.tie_note == self._node].astype(np.intp)
+        introduced = graph.source[touching[is_incoming & _are(relation, "introduced_by")]]
+        self.works = int(_are(graph.nodes.kind[introduced], "document").sum())
 
     @property
     def link_count(self) -> int:
@@ -57,8 +69,11 @@ class Surroundings:
         if place < len(self.tied):
             return edge_row(graph, int(self.tied[place]))
         edge = int(self.edges[place - len(self.tied)])
-        is_outgoing, relation = graph.source[edge] == self._node, RELATIONS.get(graph.edges.relation.at(edge))
-        arrow = "↔" if relation and relation.symmetric else "→" if is_outgoing else "←"
+        is_outgoing = graph.source[edge] == self._node
+        relation = RELATIONS.get(graph.edges.relation.at(edge))
+        arrow = "→" if is_outgoing else "←"
+        if relation and relation.symmetric:
+            arrow = "↔"
         other = int((graph.target if is_outgoing else graph.source)[edge])
         return node_row(graph, other, f"{arrow} {graph.edges.label.at(edge)}")._replace(detail="")
 

@@ -6,27 +6,28 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QProgressBar, QWidget
 
+from khive_desktop.gui.api import meaning
+from khive_desktop.gui.state.session import Session
 from khive_desktop.gui.kit.dialog import Dialog
 from khive_desktop.gui.kit.file_dialogs import ask_for_folder
 from khive_desktop.gui.kit.widgets import button, configured, label
 from khive_desktop.model.errors import Cancelled
-from khive_desktop.search import models
-from khive_desktop.search.meaning import Meaning
 
 _PURPOSE = (
     "With a small language model, search also finds what is said in other words, and the inspector lists similar "
     "records. The model knows English best."
 )
 _TERMS = (
-    f"It is downloaded once from Hugging Face ({models.REPOSITORY}, {models.MEGABYTES} MB, Apache-2.0) and runs on "
-    "this computer. Nothing of yours is sent."
+    f"It is downloaded once from Hugging Face ({meaning.MODEL_SOURCE}, {meaning.MODEL_MEGABYTES} MB, Apache-2.0) "
+    "and runs on this computer. Nothing of yours is sent."
 )
 
 
 class ModelDialog(Dialog):
-    def __init__(self, parent: QWidget, meaning: Meaning) -> None:
+    def __init__(self, parent: QWidget, session: Session) -> None:
         super().__init__(parent, "Search by meaning", "Download")
-        self._meaning, self._is_abandoned = meaning, threading.Event()
+        self._session = session
+        self._is_abandoned = threading.Event()
         self._bar = configured(QProgressBar(), textVisible=False, accessibleName="Download")
         self._from_folder = button("Use a folder…", self._ask_for_folder)
         for part in (label(_PURPOSE, wrap=True), label(_TERMS, "muted", wrap=True), self._bar):
@@ -37,7 +38,8 @@ class ModelDialog(Dialog):
         self.finished.connect(lambda _result: self._is_abandoned.set())
 
     async def submit(self) -> bool:
-        loop, is_abandoned = asyncio.get_running_loop(), self._is_abandoned
+        loop = asyncio.get_running_loop()
+        is_abandoned = self._is_abandoned
 
         def show(fraction: float) -> None:
             if not is_abandoned.is_set():
@@ -50,11 +52,10 @@ class ModelDialog(Dialog):
 
         self._show_downloading(True)
         try:
-            await asyncio.to_thread(models.download, models.default_folder(), report)
+            await meaning.download_model(self._session, report)
         finally:
             if not is_abandoned.is_set():
                 self._show_downloading(False)
-        self._meaning.model_replaced()
         return True
 
     def _show_downloading(self, is_downloading: bool) -> None:
@@ -68,6 +69,5 @@ class ModelDialog(Dialog):
 
     async def _copy(self, source: Path) -> None:
         self.clear_refusals()
-        await asyncio.to_thread(models.copy, source, models.default_folder())
-        self._meaning.model_replaced()
+        await meaning.copy_model(self._session, source)
         self.accept()

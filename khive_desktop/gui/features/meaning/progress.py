@@ -4,43 +4,47 @@ from PySide6.QtWidgets import QProgressBar, QWidget
 
 from khive_desktop.gui.kit.widgets import as_tooltip, button, configured, label, row, sentence, set_role
 from khive_desktop.model.records import counted
-from khive_desktop.search.meaning import Meaning
+from khive_desktop.gui.api import meaning
+from khive_desktop.gui.state.session import Session
 
 
 class IndexingProgress(QWidget):
     """It keeps out of sight for the moment that an edit takes."""
 
-    def __init__(self, meaning: Meaning) -> None:
+    def __init__(self, session: Session) -> None:
         super().__init__()
-        self._meaning = meaning
-        self.words, self.switch = label(role="muted"), button("Cancel", self._switch, "link")
+        self._session = session
+        self.words = label(role="muted")
+        self.switch = button("Cancel", self._switch, "link")
         self._bar = configured(QProgressBar(), textVisible=False, maximumWidth=120, accessibleName="Indexing")
         self.setLayout(row(self.words, self._bar, self.switch))
         self.refresh()
 
     @property
     def _is_halted(self) -> bool:
-        return self._meaning.is_paused or self._meaning.status.failure is not None
+        return meaning.is_paused(self._session) or meaning.status(self._session).failure is not None
 
     def refresh(self) -> None:
-        status, is_halted = self._meaning.status, self._is_halted
+        status = meaning.status(self._session)
+        is_halted = self._is_halted
         if status.failure:
-            words, action = "Indexing failed", "Try again"
+            self.words.setText("Indexing failed")
+            self.switch.setText("Try again")
         elif is_halted:
-            words, action = f"{counted(status.waiting, 'record')} not indexed", "Resume"
+            self.words.setText(f"{counted(status.waiting, 'record')} not indexed")
+            self.switch.setText("Resume")
         else:
-            words, action = f"Indexing {int(100 * status.fraction)}%", "Cancel"
-        self.words.setText(words)
+            self.words.setText(f"Indexing {int(100 * status.fraction)}%")
+            self.switch.setText("Cancel")
         self.words.setToolTip(as_tooltip(sentence(status.failure.reason)) if status.failure else "")
         set_role(self.words, "error" if status.failure else "muted")
-        self.switch.setText(action)
         self._bar.setValue(int(100 * status.fraction))
         self._bar.setVisible(not is_halted)
         self.setVisible(bool(status.failure or (status.waiting and (is_halted or status.embedded))))
 
     def _switch(self) -> None:
         if self._is_halted:
-            self._meaning.resume()
+            meaning.resume(self._session)
         else:
-            self._meaning.pause()
+            meaning.pause(self._session)
         self.refresh()

@@ -7,6 +7,7 @@ from PySide6.QtCore import QModelIndex, Qt
 from PySide6.QtGui import QColor, QFont, QStandardItem, QSyntaxHighlighter, QTextCharFormat, QTextCursor
 
 from khive_desktop.formats.markdown_links import wikilinks
+from khive_desktop.gui.api.records import records
 from khive_desktop.gui.kit import theme
 from khive_desktop.gui.kit.completing import OFFERS_IN_SIGHT, CompletingEditor, units
 from khive_desktop.gui.kit.finding import find_nodes
@@ -15,7 +16,6 @@ from khive_desktop.gui.kit.widgets import follow_theme
 from khive_desktop.gui.state.session import Session
 from khive_desktop.model.records import Entity
 from khive_desktop.model.text import folded
-from khive_desktop.store.tables import ENTITIES
 
 _OPEN_LINK = re.compile(r"\[\[([^\[\]|#]{0,200})$")
 _NOT_IN_A_TARGET = re.compile(r"[\[\]|#^\n]|%%|<!--|`")
@@ -55,6 +55,12 @@ class PageEditor(CompletingEditor):
         self.cursorPositionChanged.connect(lambda: self._offer() if self.offers.isVisible() else None)
         follow_theme(self, _Highlighter(self.document()).rehighlight)
 
+    def return_to(self, position: int, scrolled: int) -> None:
+        cursor = self.textCursor()
+        cursor.setPosition(min(position, self.document().characterCount() - 1))
+        self.setTextCursor(cursor)
+        self.verticalScrollBar().setValue(scrolled)
+
     def focusNextPrevChild(self, forwards: bool) -> bool:
         """Tab indents an item of a list, or a line that is indented. On any other it goes on to the next control."""
         is_indenting = forwards and bool(_INDENTABLE.match(self.textCursor().block().text()))
@@ -81,7 +87,7 @@ class PageEditor(CompletingEditor):
             return [node for node in found if isinstance(node, Entity) and _answers_to(node, typed)][:OFFERS_IN_SIGHT]
         nodes = self._session.graph.nodes
         newest = nodes.seq[~nodes.is_note][-OFFERS_IN_SIGHT:].tolist()
-        return (await self._session.read(lambda reader: reader.records(ENTITIES, newest)))[::-1]
+        return [each for each in await records(self._session, newest[::-1]) if isinstance(each, Entity)]
 
     async def _show_offers(self, typed: str) -> None:
         entities = await self._matches(typed)
@@ -95,7 +101,8 @@ class PageEditor(CompletingEditor):
         self.show_offers(items)
 
     def complete(self, offer: QModelIndex) -> None:
-        cursor, typed = self.textCursor(), self._typed_name() or ""
+        cursor = self.textCursor()
+        typed = self._typed_name() or ""
         end = cursor.position()
         cursor.movePosition(QTextCursor.MoveOperation.EndOfBlock, QTextCursor.MoveMode.KeepAnchor)
         rest = re.match(r"[^\[\]]*\]\]", cursor.selectedText())

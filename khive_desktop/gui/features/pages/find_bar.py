@@ -34,13 +34,12 @@ class FindBar(QWidget):
 
     def __init__(self, searched: Callable[[], QTextEdit | QPlainTextEdit]) -> None:
         super().__init__()
-        self._searched, self._marked = searched, searched()
+        self._searched = searched
+        self._marked = searched()
         self._found: list[QTextCursor] = []
         self._at = 0
-        self.line, self.count = (
-            QLineEdit(placeholderText="Find in the page", clearButtonEnabled=True),
-            label(role="muted"),
-        )
+        self.line = QLineEdit(placeholderText="Find in the page", clearButtonEnabled=True)
+        self.count = label(role="muted")
         self.line.setAccessibleName("Find in the page")
         buttons = (
             ("Previous match", "chevron-up", "Shift+Return", partial(self._step, -1)),
@@ -67,8 +66,9 @@ class FindBar(QWidget):
     def refresh(self) -> None:
         """For when the text has changed. Nothing scrolls."""
         self._marked.setExtraSelections([])
-        self._marked, self._found, words = self._searched(), [], self.line.text()
-        if words:
+        self._marked = self._searched()
+        self._found = []
+        if words := self.line.text():
             self._found = list(islice(_matches(self._marked.document(), words), _MOST_FOUND))
         self._mark()
 
@@ -81,7 +81,8 @@ class FindBar(QWidget):
         if self._found:
             self._at = (self._at + by) % len(self._found)
             self._mark()
-            cursor, bar = QTextCursor(self._found[self._at]), self._marked.verticalScrollBar()
+            bar = self._marked.verticalScrollBar()
+            cursor = QTextCursor(self._found[self._at])
             cursor.clearSelection()
             if not self._marked.viewport().rect().contains(self._marked.cursorRect(cursor)):
                 # From below, so that the match comes to rest at the top, with what follows it in sight.
@@ -90,15 +91,23 @@ class FindBar(QWidget):
             self._marked.ensureCursorVisible()
 
     def _mark(self) -> None:
-        colours, marks, found = theme.current(), [], len(self._found)
+        colours = theme.current()
+        marks = []
         for place, cursor in enumerate(self._found):
-            marks.append(mark := QTextEdit.ExtraSelection())
+            mark = QTextEdit.ExtraSelection()
+            marks.append(mark)
             mark.cursor = cursor
             mark.format.setBackground(QColor(colours.accent if place == self._at else colours.note_border))
             mark.format.setForeground(QColor(colours.on_accent if place == self._at else colours.text))
         self._marked.setExtraSelections(marks)
-        total = f"{found}{'+' * (found == _MOST_FOUND)}"
-        self.count.setText(f"{min(self._at + 1, found)} of {total}" if found else "Not found" * bool(self.line.text()))
+        self.count.setText(self._tally())
+
+    def _tally(self) -> str:
+        found = len(self._found)
+        if not found:
+            return "Not found" if self.line.text() else ""
+        total = f"{found}+" if found == _MOST_FOUND else str(found)
+        return f"{min(self._at + 1, found)} of {total}"
 
     def _end(self) -> None:
         self.look_for("")

@@ -1,27 +1,14 @@
-"""The page that is open in the Page tab, and its saving. It knows no Qt."""
+"""The page that is open, and its saving. It knows no Qt."""
 
 import asyncio
-from functools import partial
 
+from khive_desktop.gui.api import pages
 from khive_desktop.gui.state.session import Session
 from khive_desktop.model.pages import CONFLICT_PROPERTY
-from khive_desktop.model.records import Entity, is_live
-from khive_desktop.model.values import Json, new_id
-from khive_desktop.packs.desktop.pages.reading import StoredPage, pages_of
-from khive_desktop.store.reader import Reader
-from khive_desktop.store.tables import ENTITIES
+from khive_desktop.model.records import Entity
+from khive_desktop.model.values import new_id
 
 UNTITLED = "Untitled"
-_BLANK = StoredPage("", "", None, None, {})
-
-
-def _read(reader: Reader, entity_id: str, note_id: str | None) -> tuple[Entity | None, StoredPage]:
-    stored = reader.with_id(ENTITIES, entity_id)
-    entity = reader.survivor(stored)[0] if stored else None
-    if entity is None or not is_live(entity):
-        return None, _BLANK
-    pages = pages_of(reader, entity)
-    return entity, next((page for page in pages if page.note_id == note_id), pages[0] if pages else _BLANK)
 
 
 class OpenPage:
@@ -30,12 +17,11 @@ class OpenPage:
     def __init__(self, session: Session) -> None:
         self._session = session
         self.entity: Entity | None = None
-        self.page = _BLANK
-        self.problems: list[Json] = []
-        #: Whether the last save left it with the name of another entity.
-        self.has_namesake = False
+        self.page = pages.BLANK
         #: Held from reading what was typed until the store's answer is shown.
-        self.turn = asyncio.Lock()
+        self.lock = asyncio.Lock()
+        self._problems: list[pages.Problem] = []
+        self._has_namesake = False
         self._spell = new_id()
 
     def end_spell(self) -> None:
@@ -43,29 +29,57 @@ class OpenPage:
         self._spell = new_id()
 
     @property
+    def seq(self) -> int | None:
+        return self.entity.seq if self.entity else None
+
+    @property
     def title(self) -> str:
         return self.entity.name if self.entity else ""
 
     @property
-    def conflicts_with(self) -> str | None:
-        return (self.entity.properties or {}).get(CONFLICT_PROPERTY) if self.entity else None
+    def caution(self) -> str:
+        """What the user should know of the page or of its last save, if anything."""
+        if self._problems:
+            return f"Saved. Line {self._problems[0].line}: {self._problems[0].reason}."
+        if self._has_namesake:
+            return "Saved. There is another entity of this name; Duplicates can merge them."
+        if self.entity and self.page.file and (original := (self.entity.properties or {}).get(CONFLICT_PROPERTY)):
+            return f"A conflicting copy of {original}, left by a sync"
+        return ""
 
-    async def load(self, entity: Entity | None, note_id: str | None) -> None:
-        self.has_namesake &= entity == self.entity
-        read = partial(_read, entity_id=entity.id, note_id=note_id) if entity else None
-        self.entity, self.page = await self._session.read(read) if read else (None, _BLANK)
+    @property
+    def whereabouts(self) -> str:
+        if self._session.is_read_only:
+            return "The store is open read-only"
+        if self.page.file:
+            return f"{self.page.path} · read-only here"
+        return "Saved in the store" if self.page.note_id else "It saves itself as you type."
+
+    async def turn_to(self, seq: int | None, note_id: str) -> None:
+        """With no `seq`, to a new page."""
+        self.end_spell()
+        await self._load(seq, note_id)
+        self._problems = []
+        self._has_namesake = False
+
+    async def reload(self) -> None:
+        await self._load(self.seq, self.page.note_id)
 
     async def save(self, title: str | None, text: str) -> None:
         """With no `title`, it keeps the one that it has. If its entity has gone meanwhile, it becomes a new page."""
         last_title = self.title
-        await self.load(self.entity, self.page.note_id)
-        params: Json = {"name": title or last_title or UNTITLED}
-        if self.entity:
-            params = {"id": self.entity.id, "namespace": self.entity.namespace, "name": title}
-            params["note_id"] = (self.page.file is None and self.page.note_id) or None
-        saved = await self._session.do("desktop.save_page", text=text, spell=self._spell, **params)
-        self.problems = saved["problems"]
-        read = partial(_read, entity_id=saved["entity"]["id"], note_id=saved["note_id"])
-        self.entity, self.page = await self._session.read(read)
-        title = self.title
-        self.has_namesake = title != UNTITLED and len(await self._session.read(lambda r: r.entities_named(title))) > 1
+        await self.reload()
+        name = title if self.entity else title or last_title or UNTITLED
+        note_id = None if self.page.file else self.page.note_id or None
+        saved = await pages.save(self._session, self.entity, note_id, name=name, text=text, spell=self._spell)
+        self.entity = saved.entity
+        self.page = saved.page
+        self._problems = saved.problems
+        self._has_namesake = self.title != UNTITLED and await pages.count_named(self._session, self.title) > 1
+
+    async def _load(self, seq: int | None, note_id: str) -> None:
+        if seq is None:
+            self.entity = None
+            self.page = pages.BLANK
+        else:
+            self.entity, self.page = await pages.page(self._session, seq, note_id)

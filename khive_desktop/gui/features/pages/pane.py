@@ -1,25 +1,23 @@
-"""The Page tab: a page written here, with its preview, or a file's page, between the list and the backlinks."""
-
-from collections.abc import Coroutine
-from functools import partial
-from typing import Any
+"""Pages: a page written here, with its preview, or a file's page, between the list and the backlinks."""
 
 from PySide6.QtCore import QEvent, Qt, QTimer, Signal
-from PySide6.QtGui import QHideEvent, QKeyEvent, QKeySequence, QShowEvent
+from PySide6.QtGui import QHideEvent, QKeyEvent, QKeySequence, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QFrame, QLineEdit, QSplitter, QWidget
 
+from khive_desktop.gui.api import pages
+from khive_desktop.gui.api.page_rendering import Destination
 from khive_desktop.gui.features.pages.backlinks import Backlinks
+from khive_desktop.gui.features.pages.bookmark import FIRST_CHARACTERS, Bookmark, Position
 from khive_desktop.gui.features.pages.editor import PageEditor
 from khive_desktop.gui.features.pages.find_bar import FindBar
 from khive_desktop.gui.features.pages.open_page import UNTITLED, OpenPage
-from khive_desktop.gui.features.pages.rendering import Destination, rendered_page
 from khive_desktop.gui.features.pages.section import open_in_editor
+from khive_desktop.gui.features.pages.sides import Sides
 from khive_desktop.gui.features.pages.tree import PageTree
 from khive_desktop.gui.features.pages.view import PageView
 from khive_desktop.gui.kit.theme import GAP_M, GAP_S
 from khive_desktop.gui.kit.widgets import (
     STRETCH,
-    ElidedLabel,
     Segments,
     bind_key,
     button,
@@ -34,44 +32,63 @@ from khive_desktop.gui.kit.widgets import (
     set_role,
 )
 from khive_desktop.gui.state.session import Session
-from khive_desktop.gui.state.trail import Return
 from khive_desktop.model.errors import KhiveError
 from khive_desktop.model.pages import is_placeholder
-from khive_desktop.model.records import Entity
-from khive_desktop.packs.desktop.pages.reading import pages_of
 
-_SAVE_AFTER_MS, _SAVE_WITHIN_MS, _PREVIEW_AFTER_MS = 1000, 15_000, 120
-# Qt lays text out on the GUI thread.
-_CHARACTERS = 60_000
-_TREE_WIDTH, _BACKLINKS_WIDTH, _READABLE_WIDTH = 220, 270, 760
+_SAVE_AFTER_MS = 1000
+_SAVE_WITHIN_MS = 15_000
+_PREVIEW_AFTER_MS = 120
+_READABLE_WIDTH = 760
+_LEAST_WIDTH_FOR_TWO_COLUMNS = 560
 _WRITE, _BOTH, _READ = range(3)
+_TURNING = "turning the page"
+
+
+class _Halves(QSplitter):
+    """The editor and its preview: side by side, or one above the other where each would be too narrow."""
+
+    def __init__(self, editor: QWidget, preview: QWidget) -> None:
+        super().__init__(childrenCollapsible=False, handleWidth=GAP_M)
+        self.setStyleSheet("QSplitter::handle { background: none; }")
+        self.addWidget(editor)
+        self.addWidget(preview)
+        self.setSizes([1000, 1000])
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        is_wide = self.width() >= _LEAST_WIDTH_FOR_TWO_COLUMNS
+        self.setOrientation(Qt.Orientation.Horizontal if is_wide else Qt.Orientation.Vertical)
+        super().resizeEvent(event)
 
 
 class PagePane(QWidget):
-    """`chosen` gives the seq of an entity to show on the canvas."""
+    """`asked_for` gives the `Bookmark` that the user wants to go to, and `chosen` a seq to show on the map."""
 
+    asked_for = Signal(object)
     chosen = Signal(object)
 
     def __init__(self, session: Session) -> None:
         super().__init__()
-        self._session, self.open = session, OpenPage(session)
-        self._is_text_typed = self._is_title_typed = False
-        self._text, self._characters = "", _CHARACTERS
-        self.title = QLineEdit(placeholderText=UNTITLED)
-        self.title.setAccessibleName("Title")
-        self.title.setProperty("role", "name")
-        self.editor, self.preview = PageEditor(session), PageView("Preview")
-        self.backlinks = Backlinks(session, "No page links here yet.")
+        self._session = session
+        self.open = OpenPage(session)
+        self._wanted: Bookmark | None = None
+        self._last_bookmark = Bookmark()
+        self._is_text_typed = False
+        self._is_title_typed = False
+        self._text = ""
+        self._characters = FIRST_CHARACTERS
+        self.title = configured(QLineEdit(placeholderText=UNTITLED), accessibleName="Title", role="name")
+        self.editor = PageEditor(session)
+        self.preview = PageView("Preview")
+        self.backlinks = Backlinks(session, first=6, advice="No page links here yet.")
         self.modes = Segments("Show", ("Write", "Both", "Read"), self._arrange)
-        self.state = ElidedLabel("muted")
+        self.state = label(role="muted", wrap=True)
         self.tree = PageTree(session)
         self.find_bar = FindBar(lambda: self.preview if self.editor.isHidden() else self.editor)
-        self.file_button = button(
-            "Open in your editor", lambda: open_in_editor(session, self.open.page), icon="open-in-new"
-        )
-        self.graph_button = icon_button("Show on the canvas", "graph-outline", self._show_entity)
+        self.file_button = button("Open in your editor", self._open_file, "link")
+        self.map_button = icon_button("Show on the map", "graph-outline", lambda: self.chosen.emit(self.open.seq))
         self.more = button("Show more of this long page", self._show_more, "link")
-        self._pause, self._limit = (self._timer(ms) for ms in (_SAVE_AFTER_MS, _SAVE_WITHIN_MS))
+        self._pause = QTimer(self, singleShot=True, interval=_SAVE_AFTER_MS)
+        self._limit = QTimer(self, singleShot=True, interval=_SAVE_WITHIN_MS)
         self._preview_due = QTimer(self, singleShot=True, interval=_PREVIEW_AFTER_MS)
         self._lay_out()
         self._connect()
@@ -79,119 +96,145 @@ class PagePane(QWidget):
 
     def _lay_out(self) -> None:
         self._reading = holder(column(self.preview, self.more, gap=0))
-        halves = QSplitter(Qt.Orientation.Horizontal, childrenCollapsible=False, handleWidth=GAP_M)
-        halves.setStyleSheet("QSplitter::handle { background: none; }")
-        halves.addWidget(self.editor)
-        halves.addWidget(self._reading)
-        halves.setSizes([1000, 1000])
-        top = row(self.state, self.modes, self.file_button, self.graph_button)
-        top.setStretchFactor(self.state, 1)
-        new = icon_button("New page", "plus", lambda: self._go(self.show_page(None)))
-        heading = row(GAP_S, label("Pages", "heading"), STRETCH, new, gap=0)
-        listing = holder(column(heading, self.tree, gap=0, margin=GAP_S))
-        listing.setFixedWidth(_TREE_WIDTH)
-        beside = scrolling(holder(column(GAP_M, self.backlinks, STRETCH, margin=GAP_M)))
-        beside.setFixedWidth(_BACKLINKS_WIDTH)
+        halves = _Halves(self.editor, self._reading)
+        self.state.setContentsMargins(GAP_M, 0, 0, 0)
+        sheet = column(self.title, halves, self.find_bar, self.state, gap=GAP_S, margin=GAP_M)
+        sheet.setStretchFactor(halves, 1)
         self._sheet = configured(QFrame(), role="card")
-        self._sheet.setLayout(main := column(top, self.title, halves, self.find_bar, gap=GAP_S, margin=GAP_M))
-        main.setStretchFactor(halves, 1)
-        self.setLayout(whole := row(listing, STRETCH, self._sheet, STRETCH, beside, gap=0))
-        whole.setStretchFactor(self._sheet, 1000)
-        whole.setContentsMargins(0, GAP_S, 0, GAP_S)
-
-    def _timer(self, milliseconds: int) -> QTimer:
-        timer = QTimer(self, singleShot=True, interval=milliseconds)
-        timer.timeout.connect(self._save_soon)
-        return timer
+        self._sheet.setLayout(sheet)
+        listing = holder(row(self.tree, GAP_S, gap=0))
+        listing.setFocusProxy(self.tree)
+        linking = holder(column(self.backlinks, STRETCH, margin=GAP_S))
+        beside = scrolling(linking)
+        beside.setFocusProxy(self.backlinks)
+        self.sides = Sides(listing, self._sheet, beside)
+        self.sides.backlinks_button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        new = icon_button("New page", "plus", lambda: self.asked_for.emit(Bookmark()))
+        left = row(self.sides.list_button, new, gap=0)
+        right = row(self.map_button, self.sides.backlinks_button, gap=0)
+        top = row(left, STRETCH, self.modes, self.file_button, STRETCH, right, gap=0)
+        self.setLayout(column(top, self.sides, gap=GAP_S, margin=GAP_S))
+        self.setFocusProxy(self.sides)
 
     def _connect(self) -> None:
+        self._pause.timeout.connect(self._save_soon)
+        self._limit.timeout.connect(self._save_soon)
         self._preview_due.timeout.connect(lambda: self._session.background.latest(self.preview, self._render()))
         self.editor.textChanged.connect(self._text_typed)
         self.title.textEdited.connect(self._title_typed)
         self.title.editingFinished.connect(self._save_soon)
         self.title.returnPressed.connect(self.editor.setFocus)
-        for view in (self.preview, self.backlinks.view):
-            view.followed.connect(lambda destination: self._session.background.spawn(self._follow(destination)))
-        self.tree.chosen.connect(lambda seq, note_id: self._go(self.show_page_of(seq, note_id)))
-        bind_key(self, "F3", self.find_bar.begin, "Find in the page (also Ctrl+F)", within=True)
+        self.preview.followed.connect(self._follow)
+        self.backlinks.view.followed.connect(self._follow)
+        self.backlinks.counted.connect(self._count_backlinks)
+        self.tree.chosen.connect(lambda seq, note_id: self.asked_for.emit(Bookmark(seq, note_id)))
+        bind_key(self, "F3", self._begin_finding, "Find in the page (also Ctrl+F)", within=True)
+        bind_key(self, "Ctrl+Shift+L", self.sides.list_button.click, "Show or hide the list of pages", within=True)
+        bind_key(self, "Ctrl+Shift+B", self.sides.backlinks_button.click, "Show or hide the backlinks", within=True)
         self._session.changed.subscribe(self._store_changed)
 
     def event(self, event: QEvent) -> bool:
         """Here Ctrl+F is taken from the window's search."""
         if isinstance(event, QKeyEvent) and event.matches(QKeySequence.StandardKey.Find):
             if event.type() == QEvent.Type.KeyPress:
-                self.find_bar.begin()
+                self._begin_finding()
             event.accept()
             return True
         return super().event(event)
 
-    async def show_page_of(self, seq: int, note_id: str | None = None, sought: str = "") -> None:
-        if isinstance(entity := await self._session.read(lambda reader: reader.record(seq)), Entity):
-            await self.show_page(entity, note_id)
-            self.find_bar.look_for(sought)
+    def is_at(self, bookmark: Bookmark) -> bool:
+        """Whether that page is open, or is the one being turned to."""
+        if self._wanted:
+            return bookmark.leads_to(self._wanted.seq, self._wanted.note_id)
+        return bookmark.leads_to(self.open.seq, self.open.page.note_id)
 
-    async def show_page(self, entity: Entity | None, note_id: str | None = None, anchor: str = "") -> None:
-        """With no entity, a new page. If what was typed cannot be saved, it stays, and this raises."""
-        await self._leave_for(entity, note_id)
-        if self.open.entity:
-            self._session.view.select([self.open.entity.seq])
-        if not self.tree.hasFocus() or entity is None:
-            self.setFocus()
-        self.preview.go_to(anchor)
+    def bookmark(self) -> Bookmark:
+        """The way back to the page, as it is being read or written."""
+        if self._wanted:
+            return self._wanted
+        position = Position(
+            spot=self.preview.spot,
+            characters_shown=self._characters,
+            cursor=self.editor.textCursor().position(),
+            editor_scrolled=self.editor.verticalScrollBar().value(),
+        )
+        self._last_bookmark = Bookmark(self.open.seq, self.open.page.note_id, position)
+        return self._last_bookmark
 
-    def remember(self) -> Return:
-        """The way back to the page that is open, at the place where it is being read."""
-        entity = self.open.entity
-        note_id = self.open.page.note_id
-        scrolled = self.preview.verticalScrollBar().value()
+    def turn_to(self, bookmark: Bookmark) -> None:
+        """What was typed is saved first. If that is refused, the page stays. The keyboard is not taken."""
+        self._wanted = bookmark
+        self._allow_typing()
+        self.sides.show_page()
+        # Never cancelled for a later turn, since it may be in the middle of saving.
+        self._session.background.again(_TURNING, self._turn)
 
-        async def go_back() -> None:
-            if entity and note_id != self.open.page.note_id:
-                await self._leave_for(entity, note_id)
-                self.preview.verticalScrollBar().setValue(scrolled)
+    async def turned(self) -> None:
+        await self._session.background.wait(_TURNING)
 
-        return lambda: self._session.background.latest("retracing", go_back())
-
-    def _go(self, turning: Coroutine[Any, Any, None]) -> None:
-        self._session.view.trail.mark()
-        self._session.background.spawn(turning)
-
-    async def _leave_for(self, entity: Entity | None, note_id: str | None) -> None:
-        # What was typed meanwhile would belong to neither page.
-        self.editor.setReadOnly(True)
+    async def _turn(self) -> None:
+        if (wanted := self._wanted) is None:
+            return
         try:
             await self.save()
-            self.find_bar.look_for("")
-            await self._turn_to(entity, note_id)
+            if self._last_bookmark.seq is None:
+                # It was made of a new page, which had no entity until now.
+                self._last_bookmark.seq = self.open.seq
+            self._last_bookmark = Bookmark()
+            async with self.open.lock:
+                await self._show(wanted)
+        except KhiveError:
+            self._wanted = None
+            raise
         finally:
-            self.editor.setReadOnly(False)
+            if self._wanted is wanted:
+                self._wanted = None
+            self._allow_typing()
 
-    async def _turn_to(self, entity: Entity | None, note_id: str | None) -> None:
-        async with self.open.turn:
-            self.open.end_spell()
-            await self.open.load(entity, note_id)
-            self.open.problems, self._characters = [], _CHARACTERS
+    async def _show(self, wanted: Bookmark) -> None:
+        is_open = wanted.leads_to(self.open.seq, self.open.page.note_id)
+        position = wanted.position
+        if not is_open:
+            position = position or Position()
+            await self.open.turn_to(wanted.seq, wanted.note_id)
             self.editor.document().clearUndoRedoStacks()
             if not self.open.page.text and self.modes.current == _READ:
                 self.modes.buttons[_BOTH].setChecked(True)
-            await self._show_stored()
+        if position:
+            self._characters = position.characters_shown
+        focused = self.window().focusWidget()
+        if not is_open and focused and self._sheet.isAncestorOf(focused):
+            # The new page may have no editor, or no title yet.
+            self._arrange()
+            self._sheet.setFocus()
+        await self._show_stored()
+        if position:
+            self.preview.return_to(position.spot)
+            self.editor.return_to(position.cursor, position.editor_scrolled)
+        if wanted.anchor is not None:
+            self.preview.go_to(wanted.anchor)
+        if wanted.sought or not is_open:
+            self.find_bar.look_for(wanted.sought)
 
     async def save(self) -> None:
-        async with self.open.turn:
+        async with self.open.lock:
             self._pause.stop()
             self._limit.stop()
-            text, typed = self.editor.text(), (self._is_text_typed, self._is_title_typed)
-            title = (self._is_title_typed and " ".join(self.title.text().split())) or None
-            self._is_text_typed = self._is_title_typed = False
-            if (typed[0] and text != self.open.page.text) or title not in (None, self.open.title):
+            was_text_typed = self._is_text_typed
+            was_title_typed = self._is_title_typed
+            self._is_text_typed = False
+            self._is_title_typed = False
+            text = self.editor.text()
+            title = " ".join(self.title.text().split()) if was_title_typed else ""
+            if (was_text_typed and text != self.open.page.text) or title not in ("", self.open.title):
                 try:
-                    await self.open.save(title, text)
+                    await self.open.save(title or None, text)
                 except KhiveError as error:
-                    self._is_text_typed |= typed[0]
-                    self._is_title_typed |= typed[1]
+                    self._is_text_typed |= was_text_typed
+                    self._is_title_typed |= was_title_typed
                     self._tell(f"Not saved. {sentence(error.reason)}", "error")
                     raise
-            if any(typed):
+            if was_text_typed or was_title_typed:
                 await self._show_stored()
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -229,32 +272,18 @@ class PagePane(QWidget):
             self._session.background.again(self.tree, self.tree.refresh)
 
     async def _refresh(self) -> None:
-        async with self.open.turn:
+        async with self.open.lock:
             if not (self._is_text_typed or self._is_title_typed):
-                await self.open.load(self.open.entity, self.open.page.note_id)
+                await self.open.reload()
                 await self._show_stored()
 
     async def _show_stored(self) -> None:
         """Leaves alone what has been typed since the last save."""
-        page, problems = self.open.page, self.open.problems
+        page = self.open.page
         if not self._is_text_typed:
-            if self.editor.text() != (text := "" if page.file else page.text):
-                self.editor.blockSignals(True)
-                self.editor.setPlainText(text)
-                self.editor.blockSignals(False)
-                self._text = self.editor.text()
-            if problems:
-                self._tell(f"Saved. Line {problems[0]['line']}: {problems[0]['reason']}.", "caution")
-            elif self.open.has_namesake:
-                self._tell("Saved. There is another entity of this name; Duplicates can merge them.", "caution")
-            elif page.file and (original := self.open.conflicts_with):
-                self._tell(f"A conflicting copy of {original}, left by a sync", "caution")
-            elif self._session.store.read_only:
-                self._tell("The store is open read-only")
-            elif page.file:
-                self._tell(f"{page.path} · read-only here")
-            else:
-                self._tell("Saved in the store" if page.note_id else "It saves itself as you type.")
+            self._show_text("" if page.file else page.text)
+            caution = self.open.caution
+            self._tell(caution or self.open.whereabouts, "caution" if caution else "muted")
         if not self._is_title_typed and self.title.text() != self.open.title:
             self.title.setText(self.open.title)
             self.title.setCursorPosition(0)
@@ -263,10 +292,17 @@ class PagePane(QWidget):
         self.tree.point_at(page.note_id)
         await self._render()
 
+    def _show_text(self, text: str) -> None:
+        if self.editor.text() != text:
+            self.editor.blockSignals(True)
+            self.editor.setPlainText(text)
+            self.editor.blockSignals(False)
+            self._text = self.editor.text()
+
     async def _render(self) -> None:
         page = self.open.page if self.open.page.file else self.open.page._replace(text=self.editor.text())
-        render = partial(rendered_page, page=page, characters=self._characters, with_properties=True)
-        self.preview.show_rendered(rendered := await self._session.read(render))
+        rendered = await pages.rendered(self._session, page, self._characters)
+        self.preview.show_rendered(rendered)
         self.find_bar.refresh()
         self.more.setVisible(rendered.is_cut)
 
@@ -274,37 +310,52 @@ class PagePane(QWidget):
         self._characters *= 2
         self._preview_due.start()
 
+    @property
+    def _is_fixed(self) -> bool:
+        return self.open.page.file is not None or self._session.is_read_only
+
+    def _allow_typing(self) -> None:
+        """What was typed while the page turns would belong to neither."""
+        for field in (self.title, self.editor):
+            field.setReadOnly(self._is_fixed or self._wanted is not None)
+
     def _arrange(self) -> None:
-        is_file = self.open.page.file is not None
-        is_fixed = is_file or self._session.store.read_only
-        mode = _READ if is_fixed else self.modes.current
+        mode = _READ if self._is_fixed else self.modes.current
         self.editor.setVisible(mode != _READ)
         self._reading.setVisible(mode != _WRITE)
-        self.modes.setVisible(not is_fixed)
-        self.title.setReadOnly(is_fixed)
-        self.file_button.setVisible(is_file)
-        self.graph_button.setEnabled(self.open.entity is not None)
-        self._sheet.setMaximumWidth(_READABLE_WIDTH * (2 if mode == _BOTH else 1))
-        self.setFocusProxy(self.preview if mode == _READ else self.editor if self.open.entity else self.title)
+        self.modes.setVisible(not self._is_fixed)
+        self.file_button.setVisible(self.open.page.file is not None)
+        self.map_button.setEnabled(self.open.entity is not None)
+        self._sheet.setMaximumWidth(2 * _READABLE_WIDTH if mode == _BOTH else _READABLE_WIDTH)
+        if mode == _READ:
+            self._sheet.setFocusProxy(self.preview)
+        else:
+            self._sheet.setFocusProxy(self.editor if self.open.entity else self.title)
+        self._allow_typing()
         self.find_bar.refresh()
 
     def _tell(self, text: str, role: str = "muted") -> None:
         set_role(self.state, role)
-        self.state.set_whole(text)
+        self.state.setText(text)
 
-    def _show_entity(self) -> None:
-        if self.open.entity:
-            self.chosen.emit(self.open.entity.seq)
+    def _count_backlinks(self, count: int) -> None:
+        self.sides.backlinks_button.setText(f"{count:,}")
 
-    async def _follow(self, destination: Destination) -> None:
-        """A file's unresolved link is for the user's editor to fill, so it leads to the canvas."""
+    def _begin_finding(self) -> None:
+        self.sides.show_page()
+        self.find_bar.begin()
+
+    def _open_file(self) -> None:
+        open_in_editor(self._session, self.open.page)
+
+    def _follow(self, destination: Destination) -> None:
+        """A file's unresolved link is for the user's editor to fill, so it leads to the map."""
         entity = destination.entity
-        if entity is None:
+        if entity is None and self.open.entity is None:
             self.preview.go_to(destination.anchor)
-            return
-        pages = await self._session.read(partial(pages_of, entity=entity))
-        if pages or (is_placeholder(entity) and not self.open.page.file):
-            self._session.view.trail.mark()
-            await self.show_page(entity, None, destination.anchor)
+        elif entity is None:
+            self.asked_for.emit(Bookmark(self.open.seq, self.open.page.note_id, anchor=destination.anchor))
+        elif self._session.graph.has_page(entity.seq) or (is_placeholder(entity) and not self.open.page.file):
+            self.asked_for.emit(Bookmark(entity.seq, anchor=destination.anchor or None))
         else:
             self.chosen.emit(entity.seq)

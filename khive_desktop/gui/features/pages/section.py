@@ -6,7 +6,10 @@ from PySide6.QtCore import QUrl, Signal
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QWidget
 
-from khive_desktop.gui.features.pages.rendering import Destination, Rendered, rendered_page
+from khive_desktop.gui.api import pages
+from khive_desktop.gui.api.page_rendering import Destination, Rendered
+from khive_desktop.gui.api.pages import StoredPage
+from khive_desktop.gui.features.pages.bookmark import Bookmark
 from khive_desktop.gui.features.pages.view import PageView
 from khive_desktop.gui.kit.theme import GAP_S
 from khive_desktop.gui.kit.widgets import STRETCH, ElidedLabel, button, column, icon_button, label, row
@@ -14,10 +17,8 @@ from khive_desktop.gui.state.session import Session
 from khive_desktop.model.errors import NotFound
 from khive_desktop.model.pages import is_placeholder
 from khive_desktop.model.records import Entity
-from khive_desktop.packs.desktop.pages.reading import StoredPage, pages_of
-from khive_desktop.store.reader import Reader
 
-_CHARACTERS = 600
+_CHARACTERS = 400
 
 
 def open_in_editor(session: Session, page: StoredPage) -> None:
@@ -35,7 +36,8 @@ class _Card(QWidget):
         super().__init__()
         self._session = session
         self.page: StoredPage | None = None
-        self.place, self.view = ElidedLabel("muted"), PageView("Page", grows=True)
+        self.place = ElidedLabel("muted")
+        self.view = PageView("Page", grows=True)
         self.editor_button = icon_button("Open in your editor", "open-in-new", self._open_file)
         self.open_button = button("", lambda: self.opened.emit(""), "link")
         top = row(label("Page", "heading"), self.place, self.editor_button)
@@ -49,23 +51,21 @@ class _Card(QWidget):
         self.editor_button.setVisible(page.file is not None)
         self.view.show_rendered(rendered)
         self.view.setVisible(bool(rendered.html))
-        self.open_button.setText(
-            "Edit the page" if not page.file else "Read it all" if rendered.is_cut else "Open the page"
-        )
+        if page.file:
+            self.open_button.setText("Read it all" if rendered.is_cut else "Open the page")
+        else:
+            self.open_button.setText("Edit the page")
 
     def _open_file(self) -> None:
         if self.page:
             open_in_editor(self._session, self.page)
 
 
-def _read(reader: Reader, entity: Entity) -> list[tuple[StoredPage, Rendered]]:
-    return [(page, rendered_page(reader, page, _CHARACTERS)) for page in pages_of(reader, entity)]
-
-
 class PageSection(QWidget):
-    """`opened` gives an entity, the id of one of its pages' notes or `None`, and an anchor. `chosen` gives a seq."""
+    """`opened` gives a `Bookmark`, and `chosen` the seq of a link that was clicked."""
 
-    opened, chosen = Signal(object, object, str), Signal(object)
+    opened = Signal(object)
+    chosen = Signal(object)
 
     def __init__(self, session: Session) -> None:
         super().__init__()
@@ -75,10 +75,10 @@ class PageSection(QWidget):
         self._cards = column()
         advice = label("Pages link to this name, and nothing answers to it yet.", "muted", wrap=True)
         advice.setContentsMargins(GAP_S + 2, 0, 0, 0)
-        write = button("Write its page", lambda: self.opened.emit(self._entity, None, ""), "link")
+        write = button("Write its page", self._write, "link")
         self._unwritten = QWidget()
         self._unwritten.setLayout(column(advice, row(2, write, STRETCH, gap=0), gap=2))
-        self.setLayout(column(self._cards, self._unwritten, gap=0))
+        self.setLayout(column(GAP_S, self._cards, self._unwritten, gap=0))
         self.hide()
 
     def show_for(self, entity: Entity | None) -> None:
@@ -90,21 +90,27 @@ class PageSection(QWidget):
     async def _load(self) -> None:
         if (entity := self._entity) is None:
             return
-        pages = await self._session.read(partial(_read, entity=entity))
-        while len(self.cards) < len(pages):
-            self.cards.append(card := _Card(self._session))
+        beginnings = await pages.beginnings(self._session, entity, _CHARACTERS)
+        while len(self.cards) < len(beginnings):
+            card = _Card(self._session)
+            self.cards.append(card)
             self._cards.addWidget(card)
             card.opened.connect(partial(self._open, card))
             card.view.followed.connect(partial(self._follow, card))
         for place, card in enumerate(self.cards):
-            card.setVisible(place < len(pages))
-            if place < len(pages):
-                card.show_page(*pages[place])
+            card.setVisible(place < len(beginnings))
+        for card, (page, rendered) in zip(self.cards, beginnings, strict=False):
+            card.show_page(page, rendered)
         self._unwritten.setVisible(is_placeholder(entity))
-        self.setVisible(bool(pages) or is_placeholder(entity))
+        self.setVisible(bool(beginnings) or is_placeholder(entity))
 
     def _open(self, card: _Card, anchor: str) -> None:
-        self.opened.emit(self._entity, card.page and card.page.note_id, anchor)
+        if self._entity and card.page:
+            self.opened.emit(Bookmark(self._entity.seq, card.page.note_id, anchor=anchor or None))
+
+    def _write(self) -> None:
+        if self._entity:
+            self.opened.emit(Bookmark(self._entity.seq))
 
     def _follow(self, card: _Card, destination: Destination) -> None:
         if destination.entity:

@@ -1,13 +1,16 @@
 """Shows rendered Markdown. It loads no resource, and a link does something only when it is clicked."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
-from PySide6.QtCore import QByteArray, Qt, QUrl, Signal
-from PySide6.QtGui import QDesktopServices, QResizeEvent
+from PySide6.QtCore import QByteArray, QPoint, Qt, QUrl, Signal
+from PySide6.QtGui import QDesktopServices, QResizeEvent, QTextCursor
 from PySide6.QtWidgets import QFrame, QTextBrowser
 
 from khive_desktop.formats.markdown_html import WEB_ADDRESS, anchor_name
-from khive_desktop.gui.features.pages.rendering import Rendered
+from khive_desktop.gui.api.page_rendering import Rendered
+from khive_desktop.gui.features.pages.bookmark import Spot
 from khive_desktop.gui.kit import theme
 from khive_desktop.gui.kit.widgets import as_tooltip, follow_theme
 
@@ -41,7 +44,10 @@ def _style_sheet(colours: theme.Theme, points: float) -> str:
 
 
 class PageView(QTextBrowser):
-    """`followed` gives the `Destination` of a clicked link. One that `grows` is as tall as its text."""
+    """`followed` gives the `Destination` of a clicked link. One that `grows` is as tall as its text.
+
+    `spot` is where it is being read, which stays put when the text is drawn again or wraps at another width.
+    """
 
     followed = Signal(object)
 
@@ -50,40 +56,80 @@ class PageView(QTextBrowser):
         self.setAccessibleName(name)
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setStyleSheet("QTextBrowser { background: transparent; }")
-        self.rendered, self._grows = Rendered(), grows
+        self.rendered = Rendered()
+        self.spot: Spot | None = None
+        self._grows = grows
+        self._is_spot_held = False
         self.document().setIndentWidth(20)
         self.document().setDocumentMargin(6 if grows else theme.GAP_M)
         if grows:
             self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
             self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
             self.document().documentLayout().documentSizeChanged.connect(self._fit)
+        else:
+            self.verticalScrollBar().valueChanged.connect(self._scrolled)
+            # Qt lays a long text out bit by bit, and only then lets it scroll that far.
+            self.verticalScrollBar().rangeChanged.connect(lambda: self.return_to(self.spot))
         self.anchorClicked.connect(self._follow)
         self.highlighted.connect(self._name_address)
         follow_theme(self, self._draw)
 
     def show_rendered(self, rendered: Rendered) -> None:
-        is_same, self.rendered = rendered.html == self.rendered.html, rendered
+        is_same = rendered.html == self.rendered.html
+        self.rendered = rendered
         if not is_same:
             self._draw()
 
     def go_to(self, anchor: str) -> None:
-        self.verticalScrollBar().setValue(0)
+        self.return_to(None)
         if anchor:
             self.scrollToAnchor(anchor_name(anchor))
+
+    def return_to(self, spot: Spot | None) -> None:
+        """With no spot, to the top."""
+        self.spot = spot
+        bar = self.verticalScrollBar()
+        with self._holding_spot():
+            if spot is None:
+                bar.setValue(0)
+            else:
+                cursor = QTextCursor(self.document())
+                cursor.setPosition(min(spot.character, self.document().characterCount() - 1))
+                below = self.cursorRect(cursor).top() - spot.height
+                bar.setValue(bar.value() + below)
 
     def loadResource(self, type: int, name: QUrl | str) -> Any:
         # Given nothing, Qt would go on to look for the file itself.
         return QByteArray(b" ")
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        super().resizeEvent(event)
+        with self._holding_spot():
+            super().resizeEvent(event)
+        self.return_to(self.spot)
         self._fit()
 
+    @contextmanager
+    def _holding_spot(self) -> Iterator[None]:
+        """Scrolling inside is not the reader's."""
+        was_held = self._is_spot_held
+        self._is_spot_held = True
+        try:
+            yield
+        finally:
+            self._is_spot_held = was_held
+
+    def _scrolled(self, distance: int) -> None:
+        if not self._is_spot_held:
+            self.spot = self._spot_of(self.cursorForPosition(QPoint(0, 0))) if distance else None
+
+    def _spot_of(self, cursor: QTextCursor) -> Spot:
+        return Spot(cursor.position(), self.cursorRect(cursor).top())
+
     def _draw(self) -> None:
-        place = self.verticalScrollBar().value()
         self.document().setDefaultStyleSheet(_style_sheet(theme.current(), self.font().pointSizeF()))
-        self.setHtml(self.rendered.html)
-        self.verticalScrollBar().setValue(place)
+        with self._holding_spot():
+            self.setHtml(self.rendered.html)
+        self.return_to(self.spot)
         self._fit()
 
     def _fit(self) -> None:
@@ -95,6 +141,9 @@ class PageView(QTextBrowser):
 
     def _follow(self, url: QUrl) -> None:
         if url.scheme() == "go":
+            # The link stays under the pointer if the map opens beside it and the text narrows.
+            if not self._grows and self.viewport().rect().intersects(self.cursorRect()):
+                self.spot = self._spot_of(self.textCursor())
             self.followed.emit(self.rendered.destinations[int(url.path())])
         elif WEB_ADDRESS.match(url.toString()):
             QDesktopServices.openUrl(url)

@@ -7,7 +7,7 @@ from urllib.parse import quote
 import pytest
 import yaml
 
-from khive_desktop.gui.features.pages.rendering import rendered_page
+from khive_desktop.gui.api.page_rendering import rendered_page
 from khive_desktop.model.pages import CONFLICT_TAG
 from khive_desktop.packs.desktop.pages.folders import preview, verbs
 from khive_desktop.packs.desktop.pages.folders.folder import all_folders, save_folder

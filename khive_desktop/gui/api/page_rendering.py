@@ -1,5 +1,6 @@
-"""Pages and backlinks as HTML, made on a reader's thread. It knows no Qt."""
+"""Pages and backlinks as HTML, made on a reader's thread."""
 
+import json
 from contextlib import suppress
 from dataclasses import dataclass, field
 from html import escape
@@ -9,7 +10,6 @@ from khive_desktop.formats.markdown import split_page
 from khive_desktop.formats.markdown_html import Shown, part_of_page, render_page
 from khive_desktop.formats.markdown_links import Link
 from khive_desktop.formats.markdown_properties import BadFrontMatter, read_front_matter
-from khive_desktop.gui.state.words import value_text
 from khive_desktop.model.pages import is_placeholder
 from khive_desktop.model.records import Entity
 from khive_desktop.model.values import Json
@@ -18,8 +18,10 @@ from khive_desktop.packs.desktop.pages.folders.targets import Wanted
 from khive_desktop.packs.desktop.pages.reading import StoredPage, backlinks, pages_of
 from khive_desktop.store.reader import Reader
 
-_MOST_EMBEDS, _EMBEDDED_CHARACTERS = 20, 4000
-_MOST_PROPERTIES, _PROPERTY_CHARACTERS = 40, 1000
+_MOST_EMBEDS = 20
+_EMBEDDED_CHARACTERS = 4000
+_MOST_PROPERTIES = 40
+_PROPERTY_CHARACTERS = 1000
 
 
 class Destination(NamedTuple):
@@ -46,6 +48,10 @@ def _start_of(text: str, characters: int) -> str:
     return text if len(text) <= characters else text[: max(text.rfind("\n", 0, characters), characters // 2)]
 
 
+def _as_text(item: object) -> str:
+    return item if isinstance(item, str) else json.dumps(item, ensure_ascii=False)
+
+
 def _properties(text: str) -> list[tuple[str, str]]:
     """Those that have a value, which is Markdown."""
     front, fields, _ = split_page(text)
@@ -54,14 +60,15 @@ def _properties(text: str) -> list[tuple[str, str]]:
         properties = read_front_matter(front)
     rows = []
     for key, value in (properties | fields).items():
-        items = (item if isinstance(item, str) else value_text(item) for item in listed(value) if item is not None)
+        items = (_as_text(item) for item in listed(value) if item is not None)
         if written := ", ".join(items):
             rows.append((key, written[:_PROPERTY_CHARACTERS]))
     return rows[:_MOST_PROPERTIES]
 
 
 def rendered_page(reader: Reader, page: StoredPage, characters: int, *, with_properties: bool = False) -> Rendered:
-    rendered, embeds_left = Rendered(), _MOST_EMBEDS
+    rendered = Rendered()
+    embeds_left = _MOST_EMBEDS
 
     def show(link: Link, inside: StoredPage, owner: Entity | None) -> Shown:
         nonlocal embeds_left
