@@ -4,6 +4,7 @@ from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QTextEdit, QWidget
 
 from khive_desktop.gui.features.inspector.pane import Inspector
+from khive_desktop.gui.kit.drafts import Draft
 from khive_desktop.gui.shell.commands import Command
 from khive_desktop.gui.shell.feature import Feature, Shell
 
@@ -41,6 +42,19 @@ class InspectorFeature(Feature):
             in_context=True,
         )
         return [rename]
+
+    def drafts(self) -> list[Draft]:
+        return self.pane.page.drafts()
+
+    async def save_drafts(self) -> None:
+        self.pane.commit()
+
+    async def put_back(self, draft: Draft) -> bool:
+        if draft.home != "record" or not draft.seq:
+            return False
+        self.shell.panels.show_inspector()
+        self.session.view.select([draft.seq])
+        return await self.pane.put_back(draft)
 
     def withdraw(self) -> None:
         self.pane.commit()

@@ -9,6 +9,7 @@ from khive_desktop.gui.api import inspecting
 from khive_desktop.gui.features.inspector.advice import Advice
 from khive_desktop.gui.features.inspector.record import RecordPage
 from khive_desktop.gui.features.inspector.related import record_row
+from khive_desktop.gui.kit.drafts import Draft, put_into
 from khive_desktop.gui.kit.sections import RelatedList
 from khive_desktop.gui.kit.theme import GAP_L, GAP_M
 from khive_desktop.gui.kit.widgets import STRETCH, button, column, follow_theme, holder, label, row, scrolling, sentence
@@ -59,6 +60,11 @@ class Inspector(QStackedWidget):
 
     def commit(self) -> None:
         self.page.commit()
+
+    async def put_back(self, draft: Draft) -> bool:
+        """Once the selected record has been read, if that is the draft's."""
+        await self._session.background.wait(self)
+        return self.record is not None and self.record.seq == draft.seq and put_into(self.page.fields, draft)
 
     def edit_name(self) -> None:
         self._wants_name = True

@@ -5,6 +5,7 @@ from collections.abc import Awaitable, Callable
 from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtWidgets import QHeaderView, QLineEdit, QTreeWidget, QTreeWidgetItem, QWidget
 
+from khive_desktop.gui.kit.drafts import Draft
 from khive_desktop.gui.kit.fields import showing_refusal
 from khive_desktop.gui.kit.keyboard import follow_current_row
 from khive_desktop.gui.kit.widgets import (
@@ -82,6 +83,13 @@ class Properties(QWidget):
     def commit(self) -> None:
         if editor := self.table.findChild(QLineEdit):
             self.table.commitData(editor)
+
+    def drafts(self, within: str) -> list[Draft]:
+        """The value that was refused, if one was."""
+        item = self.table.currentItem()
+        if item and self.refusal.text():
+            return [Draft("elsewhere", within, f"Property {item.text(0)}", item.text(1))]
+        return []
 
     def _fill(self) -> None:
         self.table.clear()

@@ -14,10 +14,11 @@ from khive_desktop.gui.features.inspector.other_values import OtherValues
 from khive_desktop.gui.features.inspector.properties import Properties
 from khive_desktop.gui.features.inspector.related import Surroundings, node_row
 from khive_desktop.gui.kit import theme
+from khive_desktop.gui.kit.drafts import Draft, Fields, drafts_of
 from khive_desktop.gui.kit.fields import SteadyBox, TextField, showing_refusal
 from khive_desktop.gui.kit.sections import INDENT, EmptySections, Related, RelatedList, Section
 from khive_desktop.gui.kit.theme import GAP_M, GAP_S
-from khive_desktop.gui.kit.widgets import STRETCH, column, holder, icon_button, label, refusal_label, row, show_text
+from khive_desktop.gui.kit.widgets import STRETCH, column, holder, icon_button, label, refusal_label, row, sentence, show_text
 from khive_desktop.gui.shell.command_book import CommandBook
 from khive_desktop.gui.state.session import Session
 from khive_desktop.gui.state.words import list_text, typed_list, when
@@ -32,6 +33,7 @@ from khive_desktop.model.records import (
     Node,
     Note,
     labels_of,
+    quoted,
     relation_words,
     tags_of,
 )
@@ -135,6 +137,16 @@ class RecordPage(QWidget):
     def commit(self) -> None:
         for editor in (self.name, self.text, self.tags, self.weight, self.properties):
             editor.commit()
+
+    @property
+    def fields(self) -> Fields:
+        return {"Name": self.name.edit, "Description": self.text.edit, "Tags": self.tags.edit, "Weight": self.weight.edit}
+
+    def drafts(self) -> list[Draft]:
+        if self.record is None:
+            return []
+        within = sentence(quoted(self.record)).removesuffix(".")
+        return drafts_of(self.fields, "record", within, seq=self.record.seq) + self.properties.drafts(within)
 
     def show_record(self, inspected: Inspected) -> None:
         record = inspected.record

@@ -4,12 +4,13 @@ from contextlib import suppress
 
 from khive_desktop.gui.api import pages
 from khive_desktop.gui.features.pages.backlinks import Backlinks
-from khive_desktop.gui.features.pages.bookmark import Bookmark
+from khive_desktop.gui.features.pages.passage import Passage
 from khive_desktop.gui.features.pages.reading import Reading
 from khive_desktop.gui.features.pages.pane import PagePane
 from khive_desktop.gui.features.pages.section import PageSection
+from khive_desktop.gui.kit.drafts import Draft
 from khive_desktop.gui.shell.commands import Command
-from khive_desktop.gui.shell.feature import Feature, Shell
+from khive_desktop.gui.shell.feature import Bookmark, Feature, Shell
 from khive_desktop.gui.shell.slots import FirstStep, InspectorSection
 from khive_desktop.model.errors import KhiveError
 from khive_desktop.model.records import Entity, GraphRecord
@@ -49,7 +50,7 @@ class PagesFeature(Feature):
         open_selected = Command(
             "page.open",
             "Open its page",
-            lambda: self.reading.open(Bookmark(self.session.view.selection[0])),
+            lambda: self.reading.open(Passage(self.session.view.selection[0])),
             "Edit",
             "make",
             keys=("Ctrl+Shift+O",),
@@ -60,7 +61,32 @@ class PagesFeature(Feature):
         return [new, open_selected]
 
     def new_page(self) -> None:
-        self.reading.open(Bookmark())
+        self.reading.open(Passage())
+
+    def drafts(self) -> list[Draft]:
+        return self.pane.drafts() if self.tab.built else []
+
+    async def save_drafts(self) -> None:
+        if self.tab.built:
+            await self.pane.save()
+
+    async def put_back(self, draft: Draft) -> bool:
+        if draft.home != "page":
+            return False
+        self.reading.open(Passage(draft.seq, draft.note_id))
+        await self.pane.turned()
+        return self.pane.put_back(draft)
+
+    def bookmark(self) -> Bookmark | None:
+        if self.tab.is_shown and self.pane.open.seq:
+            return self.pane.open.seq, self.pane.open.page.note_id
+        return None
+
+    async def open_bookmark(self, bookmark: Bookmark) -> None:
+        if self.tab.is_shown:
+            seq, note_id = bookmark
+            self.pane.turn_to(Passage(seq, note_id))
+            await self.pane.turned()
 
     async def shut_down(self) -> None:
         if pane := self.tab.built:
@@ -87,5 +113,5 @@ class PagesFeature(Feature):
     def _show_start_of_page(self) -> None:
         """The inspector does not repeat the page that is open beside it."""
         entity = self._inspected
-        is_in_sight = entity is not None and self.tab.is_shown and self.pane.is_at(Bookmark(entity.seq))
+        is_in_sight = entity is not None and self.tab.is_shown and self.pane.is_at(Passage(entity.seq))
         self.section.show_for(None if is_in_sight else entity)

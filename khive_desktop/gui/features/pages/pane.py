@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QFrame, QLineEdit, QSplitter, QWidget
 from khive_desktop.gui.api import pages
 from khive_desktop.gui.api.page_rendering import Destination
 from khive_desktop.gui.features.pages.backlinks import Backlinks
-from khive_desktop.gui.features.pages.bookmark import FIRST_CHARACTERS, Bookmark, Position
+from khive_desktop.gui.features.pages.passage import FIRST_CHARACTERS, Passage, Position
 from khive_desktop.gui.features.pages.editor import PageEditor
 from khive_desktop.gui.features.pages.find_bar import FindBar
 from khive_desktop.gui.features.pages.open_page import UNTITLED, OpenPage
@@ -15,6 +15,7 @@ from khive_desktop.gui.features.pages.section import open_in_editor
 from khive_desktop.gui.features.pages.sides import Sides
 from khive_desktop.gui.features.pages.tree import PageTree
 from khive_desktop.gui.features.pages.view import PageView
+from khive_desktop.gui.kit.drafts import Draft, Fields, drafts_of, put_into
 from khive_desktop.gui.kit.theme import GAP_M, GAP_S
 from khive_desktop.gui.kit.widgets import (
     STRETCH,
@@ -61,7 +62,7 @@ class _Halves(QSplitter):
 
 
 class PagePane(QWidget):
-    """`asked_for` gives the `Bookmark` that the user wants to go to, and `chosen` a seq to show on the map."""
+    """`asked_for` gives the `Passage` that the user wants to go to, and `chosen` a seq to show on the map."""
 
     asked_for = Signal(object)
     chosen = Signal(object)
@@ -70,8 +71,8 @@ class PagePane(QWidget):
         super().__init__()
         self._session = session
         self.open = OpenPage(session)
-        self._wanted: Bookmark | None = None
-        self._last_bookmark = Bookmark()
+        self._wanted: Passage | None = None
+        self._last_passage = Passage()
         self._is_text_typed = False
         self._is_title_typed = False
         self._text = ""
@@ -109,7 +110,7 @@ class PagePane(QWidget):
         beside.setFocusProxy(self.backlinks)
         self.sides = Sides(listing, self._sheet, beside)
         self.sides.backlinks_button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-        new = icon_button("New page", "plus", lambda: self.asked_for.emit(Bookmark()))
+        new = icon_button("New page", "plus", lambda: self.asked_for.emit(Passage()))
         left = row(self.sides.list_button, new, gap=0)
         right = row(self.map_button, self.sides.backlinks_button, gap=0)
         top = row(left, STRETCH, self.modes, self.file_button, STRETCH, right, gap=0)
@@ -127,7 +128,7 @@ class PagePane(QWidget):
         self.preview.followed.connect(self._follow)
         self.backlinks.view.followed.connect(self._follow)
         self.backlinks.counted.connect(self._count_backlinks)
-        self.tree.chosen.connect(lambda seq, note_id: self.asked_for.emit(Bookmark(seq, note_id)))
+        self.tree.chosen.connect(lambda seq, note_id: self.asked_for.emit(Passage(seq, note_id)))
         bind_key(self, "F3", self._begin_finding, "Find in the page (also Ctrl+F)", within=True)
         bind_key(self, "Ctrl+Shift+L", self.sides.list_button.click, "Show or hide the list of pages", within=True)
         bind_key(self, "Ctrl+Shift+B", self.sides.backlinks_button.click, "Show or hide the backlinks", within=True)
@@ -142,13 +143,13 @@ class PagePane(QWidget):
             return True
         return super().event(event)
 
-    def is_at(self, bookmark: Bookmark) -> bool:
+    def is_at(self, passage: Passage) -> bool:
         """Whether that page is open, or is the one being turned to."""
         if self._wanted:
-            return bookmark.leads_to(self._wanted.seq, self._wanted.note_id)
-        return bookmark.leads_to(self.open.seq, self.open.page.note_id)
+            return passage.leads_to(self._wanted.seq, self._wanted.note_id)
+        return passage.leads_to(self.open.seq, self.open.page.note_id)
 
-    def bookmark(self) -> Bookmark:
+    def passage(self) -> Passage:
         """The way back to the page, as it is being read or written."""
         if self._wanted:
             return self._wanted
@@ -158,14 +159,14 @@ class PagePane(QWidget):
             cursor=self.editor.textCursor().position(),
             editor_scrolled=self.editor.verticalScrollBar().value(),
         )
-        self._last_bookmark = Bookmark(self.open.seq, self.open.page.note_id, position)
-        return self._last_bookmark
+        self._last_passage = Passage(self.open.seq, self.open.page.note_id, position)
+        return self._last_passage
 
-    def turn_to(self, bookmark: Bookmark) -> None:
+    def turn_to(self, passage: Passage) -> None:
         """What was typed is saved first. If that is refused, the page stays. The keyboard is not taken."""
-        self._wanted = bookmark
+        self._wanted = passage
         self._allow_typing()
-        self.sides.show_page()
+        self.sides.uncover_page()
         # Never cancelled for a later turn, since it may be in the middle of saving.
         self._session.background.again(_TURNING, self._turn)
 
@@ -177,10 +178,10 @@ class PagePane(QWidget):
             return
         try:
             await self.save()
-            if self._last_bookmark.seq is None:
+            if self._last_passage.seq is None:
                 # It was made of a new page, which had no entity until now.
-                self._last_bookmark.seq = self.open.seq
-            self._last_bookmark = Bookmark()
+                self._last_passage.seq = self.open.seq
+            self._last_passage = Passage()
             async with self.open.lock:
                 await self._show(wanted)
         except KhiveError:
@@ -191,7 +192,7 @@ class PagePane(QWidget):
                 self._wanted = None
             self._allow_typing()
 
-    async def _show(self, wanted: Bookmark) -> None:
+    async def _show(self, wanted: Passage) -> None:
         is_open = wanted.leads_to(self.open.seq, self.open.page.note_id)
         position = wanted.position
         if not is_open:
@@ -236,6 +237,23 @@ class PagePane(QWidget):
                     raise
             if was_text_typed or was_title_typed:
                 await self._show_stored()
+
+    def drafts(self) -> list[Draft]:
+        """What was typed and is not in the store."""
+        title = " ".join(self.title.text().split())
+        is_stored = {"Title": title == self.open.title, "Markdown": self.editor.text() == self.open.page.text}
+        within = f"The page “{title or UNTITLED}”"
+        typed = drafts_of(self._fields, "page", within, seq=self.open.seq, note_id=self.open.page.note_id)
+        return [draft for draft in typed if not is_stored[draft.field]]
+
+    def put_back(self, draft: Draft) -> bool:
+        """Into the open page, unless that is a file's, or is one that could not be left."""
+        is_stuck = self._is_text_typed or self._is_title_typed
+        return not (self.open.page.file or is_stuck) and put_into(self._fields, draft)
+
+    @property
+    def _fields(self) -> Fields:
+        return {"Title": self.title, "Markdown": self.editor}
 
     def showEvent(self, event: QShowEvent) -> None:
         self.open.end_spell()
@@ -342,7 +360,7 @@ class PagePane(QWidget):
         self.sides.backlinks_button.setText(f"{count:,}")
 
     def _begin_finding(self) -> None:
-        self.sides.show_page()
+        self.sides.uncover_page()
         self.find_bar.begin()
 
     def _open_file(self) -> None:
@@ -354,8 +372,8 @@ class PagePane(QWidget):
         if entity is None and self.open.entity is None:
             self.preview.go_to(destination.anchor)
         elif entity is None:
-            self.asked_for.emit(Bookmark(self.open.seq, self.open.page.note_id, anchor=destination.anchor))
+            self.asked_for.emit(Passage(self.open.seq, self.open.page.note_id, anchor=destination.anchor))
         elif self._session.graph.has_page(entity.seq) or (is_placeholder(entity) and not self.open.page.file):
-            self.asked_for.emit(Bookmark(entity.seq, anchor=destination.anchor or None))
+            self.asked_for.emit(Passage(entity.seq, anchor=destination.anchor or None))
         else:
             self.chosen.emit(entity.seq)

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 from khive_desktop.gui.api import pages
 from khive_desktop.gui.api.page_rendering import Destination, Rendered
 from khive_desktop.gui.api.pages import StoredPage
-from khive_desktop.gui.features.pages.bookmark import Bookmark
+from khive_desktop.gui.features.pages.passage import Passage
 from khive_desktop.gui.features.pages.view import PageView
 from khive_desktop.gui.kit.theme import GAP_S
 from khive_desktop.gui.kit.widgets import STRETCH, ElidedLabel, button, column, icon_button, label, row
@@ -62,7 +62,7 @@ class _Card(QWidget):
 
 
 class PageSection(QWidget):
-    """`opened` gives a `Bookmark`, and `chosen` the seq of a link that was clicked."""
+    """`opened` gives a `Passage`, and `chosen` the seq of a link that was clicked."""
 
     opened = Signal(object)
     chosen = Signal(object)
@@ -106,11 +106,11 @@ class PageSection(QWidget):
 
     def _open(self, card: _Card, anchor: str) -> None:
         if self._entity and card.page:
-            self.opened.emit(Bookmark(self._entity.seq, card.page.note_id, anchor=anchor or None))
+            self.opened.emit(Passage(self._entity.seq, card.page.note_id, anchor=anchor or None))
 
     def _write(self) -> None:
         if self._entity:
-            self.opened.emit(Bookmark(self._entity.seq))
+            self.opened.emit(Passage(self._entity.seq))
 
     def _follow(self, card: _Card, destination: Destination) -> None:
         if destination.entity:

@@ -46,7 +46,7 @@ class Sides(QWidget):
             bind_key(panel, "Esc", self._return_to_page, "Return to the page", within=True)
         self._arrange()
 
-    def show_page(self) -> None:
+    def uncover_page(self) -> None:
         """What was called up in its place goes, and hands it the keyboard if it had that."""
         if self._called_up:
             self._called_up = None
@@ -70,7 +70,7 @@ class Sides(QWidget):
             side.panel.setFocus()
 
     def _return_to_page(self) -> None:
-        self.show_page()
+        self.uncover_page()
         self._sheet.setFocus()
 
     def _arrange(self) -> None:

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QFrame, QTextBrowser
 
 from khive_desktop.formats.markdown_html import WEB_ADDRESS, anchor_name
 from khive_desktop.gui.api.page_rendering import Rendered
-from khive_desktop.gui.features.pages.bookmark import Spot
+from khive_desktop.gui.features.pages.passage import Spot
 from khive_desktop.gui.kit import theme
 from khive_desktop.gui.kit.widgets import as_tooltip, follow_theme
 

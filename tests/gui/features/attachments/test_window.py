@@ -50,8 +50,7 @@ async def test_a_file_is_attached_previewed_saved_renamed_and_removed(opened, tm
     async with opened() as user:
         await user.do("create", kind="person", name="Ada")
         await user.click_node("Ada")
-        assert user.sees("Drop a file here")
-        await user.menu("Edit", "Attach a file…")
+        await user.push("Attach a file…")
         await user.pick_files(letter, tmp_path / "plan.png")
         rows = user.bench.findChild(AttachmentsSection).rows.list
         await user.click_row(rows, 1)

@@ -24,7 +24,7 @@ class Position(NamedTuple):
 
 
 @dataclass
-class Bookmark:
+class Passage:
     """With no `seq`, a new page; with no `note_id`, the entity's first. It opens at one of the last three, if given."""
 
     seq: int | None = None
