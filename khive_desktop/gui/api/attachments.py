@@ -7,9 +7,9 @@ from typing import TypeVar
 
 from khive_desktop.gui.api.core import Core
 from khive_desktop.gui.api.records import ids_of
+from khive_desktop.model.attachments import Collected
 from khive_desktop.model.records import Attachment
 from khive_desktop.store import attachments
-from khive_desktop.store.blobs import Collected
 
 T = TypeVar("T")
 

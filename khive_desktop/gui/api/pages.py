@@ -10,7 +10,7 @@ from khive_desktop.model.pages import without_notion_ids
 from khive_desktop.model.records import Entity
 from khive_desktop.model.steps import Author
 from khive_desktop.packs.desktop.pages.folders.folder import all_folders
-from khive_desktop.packs.desktop.pages.reading import StoredPage as StoredPage  # noqa: PLC0414
+from khive_desktop.packs.desktop.pages.reading import StoredPage as StoredPage
 from khive_desktop.packs.desktop.pages.reading import pages_of
 from khive_desktop.store import folders
 from khive_desktop.store.preferences import read_preference, write_preference
@@ -65,7 +65,9 @@ async def page(core: Core, seq: int, note_id: str) -> tuple[Entity | None, Store
     return await core.read(lambda reader: _page(reader, reader.record(seq), note_id))
 
 
-async def save(core: Core, entity: Entity | None, note_id: str | None, *, name: str | None, text: str, spell: str) -> Saved:
+async def save(
+    core: Core, entity: Entity | None, note_id: str | None, *, name: str | None, text: str, spell: str
+) -> Saved:
     """With no `entity`, it makes one. Saves of the same `spell` are one step of the history."""
     whose = {"id": entity.id, "namespace": entity.namespace, "note_id": note_id} if entity else {}
     saved = await core.do("desktop.save_page", name=name, text=text, spell=spell, **whose)

@@ -9,8 +9,7 @@ from khive_desktop.gui.api import attachments
 from khive_desktop.gui.features.attachments.acts import Acts
 from khive_desktop.gui.kit import theme
 from khive_desktop.gui.kit.sections import Related, RelatedList, Section
-from khive_desktop.gui.kit.theme import GAP_S
-from khive_desktop.gui.kit.widgets import bind_key, label, popup_menu
+from khive_desktop.gui.kit.widgets import bind_key, popup_menu
 from khive_desktop.gui.state.session import Session
 from khive_desktop.model.attachments import size_words
 from khive_desktop.model.records import Attachment, GraphRecord, Node

@@ -59,7 +59,9 @@ def lead_of(record: GraphRecord, works: int = 0) -> Lead:
     said = _Said(record)
     authorship = f"Author of {counted(works, 'work')}" if works else ""
     if record.kind == "person":
-        who = _joined(said.short("role", "position", "occupation"), said.short("affiliation", "organization", "company"))
+        who = _joined(
+            said.short("role", "position", "occupation"), said.short("affiliation", "organization", "company")
+        )
         facts = _lines(_life(said), said.short("email"), _named("ORCID", said.short("orcid")), authorship)
     elif record.kind == "org":
         who = ""

@@ -1,6 +1,5 @@
 """The values that lost in a merge, each of which can be put in use or dropped."""
 
-from collections.abc import Awaitable
 from functools import partial
 from typing import Any
 
@@ -19,12 +18,10 @@ from khive_desktop.gui.kit.widgets import (
     label,
     refusal_label,
     row,
-    sentence,
     show_text,
 )
 from khive_desktop.gui.state.session import Session
 from khive_desktop.gui.state.words import value_text
-from khive_desktop.model.errors import KhiveError
 from khive_desktop.model.other_values import NAME, OTHER_VALUES, SUBTYPE, other_values, with_other_values
 from khive_desktop.model.values import Json
 

@@ -15,12 +15,10 @@ from khive_desktop.gui.kit.widgets import (
     configured,
     popup_menu,
     refusal_label,
-    sentence,
     show_text,
 )
 from khive_desktop.gui.state.session import Session
 from khive_desktop.gui.state.words import typed_value, value_text
-from khive_desktop.model.errors import KhiveError
 from khive_desktop.model.values import Json
 
 #: Given the properties to set and the keys to remove.

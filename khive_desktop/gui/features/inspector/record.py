@@ -18,7 +18,17 @@ from khive_desktop.gui.kit.drafts import Draft, Fields, drafts_of
 from khive_desktop.gui.kit.fields import SteadyBox, TextField, showing_refusal
 from khive_desktop.gui.kit.sections import INDENT, EmptySections, Related, RelatedList, Section
 from khive_desktop.gui.kit.theme import GAP_M, GAP_S
-from khive_desktop.gui.kit.widgets import STRETCH, column, holder, icon_button, label, refusal_label, row, sentence, show_text
+from khive_desktop.gui.kit.widgets import (
+    STRETCH,
+    column,
+    holder,
+    icon_button,
+    label,
+    refusal_label,
+    row,
+    sentence,
+    show_text,
+)
 from khive_desktop.gui.shell.command_book import CommandBook
 from khive_desktop.gui.state.session import Session
 from khive_desktop.gui.state.words import list_text, typed_list, when
@@ -140,7 +150,12 @@ class RecordPage(QWidget):
 
     @property
     def fields(self) -> Fields:
-        return {"Name": self.name.edit, "Description": self.text.edit, "Tags": self.tags.edit, "Weight": self.weight.edit}
+        return {
+            "Name": self.name.edit,
+            "Description": self.text.edit,
+            "Tags": self.tags.edit,
+            "Weight": self.weight.edit,
+        }
 
     def drafts(self) -> list[Draft]:
         if self.record is None:

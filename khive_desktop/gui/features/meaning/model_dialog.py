@@ -7,10 +7,10 @@ from pathlib import Path
 from PySide6.QtWidgets import QProgressBar, QWidget
 
 from khive_desktop.gui.api import meaning
-from khive_desktop.gui.state.session import Session
 from khive_desktop.gui.kit.dialog import Dialog
 from khive_desktop.gui.kit.file_dialogs import ask_for_folder
 from khive_desktop.gui.kit.widgets import button, configured, label
+from khive_desktop.gui.state.session import Session
 from khive_desktop.model.errors import Cancelled
 
 _PURPOSE = (

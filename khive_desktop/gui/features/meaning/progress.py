@@ -2,10 +2,10 @@
 
 from PySide6.QtWidgets import QProgressBar, QWidget
 
-from khive_desktop.gui.kit.widgets import as_tooltip, button, configured, label, row, sentence, set_role
-from khive_desktop.model.records import counted
 from khive_desktop.gui.api import meaning
+from khive_desktop.gui.kit.widgets import as_tooltip, button, configured, label, row, sentence, set_role
 from khive_desktop.gui.state.session import Session
+from khive_desktop.model.records import counted
 
 
 class IndexingProgress(QWidget):

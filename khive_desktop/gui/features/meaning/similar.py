@@ -1,15 +1,14 @@
 """The inspector's list of what is nearest in meaning."""
 
 from collections.abc import Callable
-from functools import partial
 
+from khive_desktop.gui.api import meaning
+from khive_desktop.gui.api.meaning import Alike
 from khive_desktop.gui.kit import theme
 from khive_desktop.gui.kit.sections import Related, RelatedList, Section
 from khive_desktop.gui.kit.theme import GAP_S
 from khive_desktop.gui.kit.widgets import STRETCH, button, holder, label, row, sentence, show_text
 from khive_desktop.gui.state.session import Session
-from khive_desktop.gui.api import meaning
-from khive_desktop.gui.api.meaning import Alike
 from khive_desktop.model.records import GraphRecord, Node, Note
 
 _MOST = 8

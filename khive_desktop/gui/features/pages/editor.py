@@ -8,9 +8,9 @@ from PySide6.QtGui import QColor, QFont, QStandardItem, QSyntaxHighlighter, QTex
 
 from khive_desktop.formats.markdown_links import wikilinks
 from khive_desktop.gui.api.records import records
+from khive_desktop.gui.api.search import find_nodes
 from khive_desktop.gui.kit import theme
 from khive_desktop.gui.kit.completing import OFFERS_IN_SIGHT, CompletingEditor, units
-from khive_desktop.gui.api.search import find_nodes
 from khive_desktop.gui.kit.rows import ASIDE
 from khive_desktop.gui.kit.widgets import follow_theme
 from khive_desktop.gui.state.session import Session

@@ -4,9 +4,9 @@ from contextlib import suppress
 
 from khive_desktop.gui.api import pages
 from khive_desktop.gui.features.pages.backlinks import Backlinks
+from khive_desktop.gui.features.pages.pane import PagePane
 from khive_desktop.gui.features.pages.passage import Passage
 from khive_desktop.gui.features.pages.reading import Reading
-from khive_desktop.gui.features.pages.pane import PagePane
 from khive_desktop.gui.features.pages.section import PageSection
 from khive_desktop.gui.kit.drafts import Draft
 from khive_desktop.gui.shell.commands import Command

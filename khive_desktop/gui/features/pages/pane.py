@@ -7,10 +7,10 @@ from PySide6.QtWidgets import QFrame, QLineEdit, QSplitter, QWidget
 from khive_desktop.gui.api import pages
 from khive_desktop.gui.api.page_rendering import Destination
 from khive_desktop.gui.features.pages.backlinks import Backlinks
-from khive_desktop.gui.features.pages.passage import FIRST_CHARACTERS, Passage, Position
 from khive_desktop.gui.features.pages.editor import PageEditor
 from khive_desktop.gui.features.pages.find_bar import FindBar
 from khive_desktop.gui.features.pages.open_page import UNTITLED, OpenPage
+from khive_desktop.gui.features.pages.passage import FIRST_CHARACTERS, Passage, Position
 from khive_desktop.gui.features.pages.section import open_in_editor
 from khive_desktop.gui.features.pages.sides import Sides
 from khive_desktop.gui.features.pages.tree import PageTree

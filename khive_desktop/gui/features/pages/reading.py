@@ -4,8 +4,8 @@ import asyncio
 from collections.abc import Callable
 
 from khive_desktop.gui.api import pages
-from khive_desktop.gui.features.pages.passage import Passage
 from khive_desktop.gui.features.pages.pane import PagePane
+from khive_desktop.gui.features.pages.passage import Passage
 from khive_desktop.gui.shell.places import Tab
 from khive_desktop.gui.state.session import Session
 from khive_desktop.gui.state.trail import Return

@@ -5,7 +5,9 @@ from khive_desktop.model.records import Entity
 
 
 def entity(kind, **properties):
-    return Entity(seq=1, id="", namespace="local", kind=kind, name="A", created_at=0, updated_at=0, properties=properties)
+    return Entity(
+        seq=1, id="", namespace="local", kind=kind, name="A", created_at=0, updated_at=0, properties=properties
+    )
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,9 @@ from tests.gui.shell.test_palette import rows, search
 from tests.gui.shell.test_places import in_sight
 from tests.waiting import until
 
-FILLER = "".join(f"Filler {number}, with enough words in it to wrap where the page is narrow.\n\n" for number in range(80))
+FILLER = "".join(
+    f"Filler {number}, with enough words in it to wrap where the page is narrow.\n\n" for number in range(80)
+)
 NOTES = {
     "Home.md": "Start at [[Tides]]. #sea",
     "Sea/Tides.md": f'---\ncause: "[[Moon]]"\nempty:\n---\n{FILLER}A **spring** tide, in spring. See [[Waves]].',
