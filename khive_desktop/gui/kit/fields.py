@@ -59,7 +59,11 @@ class GrowingEdit(QPlainTextEdit):
         self.setVerticalScrollBarPolicy(policy.ScrollBarAlwaysOn if scrolls else policy.ScrollBarAlwaysOff)
         line_height = document.firstBlock().layout().lineAt(0).height()
         frame = self.contentsMargins().top() + self.contentsMargins().bottom() + 2 * document.documentMargin()
-        self.setFixedHeight(int(min(lines, self.folded_to or _MOST_LINES) * (line_height + 0.5) + frame) + 2)
+        if self.folded_to and lines > self.folded_to:
+            # With no room below, or the top of the next line would show there.
+            self.setFixedHeight(int(self.folded_to * line_height + frame - document.documentMargin()))
+        else:
+            self.setFixedHeight(int(min(lines, _MOST_LINES) * (line_height + 0.5) + frame) + 2)
         self.fitted.emit(lines)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
@@ -161,7 +165,7 @@ class TextField(QWidget):
             self.edit.fit()
 
     def _offer_folding(self, lines: int) -> None:
-        self.fold_button.setText("Show all" if self.edit.folded_to else "Show less")
+        self.fold_button.setText("Show more" if self.edit.folded_to else "Show less")
         self.fold_button.setVisible(self.folded_lines is not None and lines > self.folded_lines)
 
     def _show_stored(self) -> None:

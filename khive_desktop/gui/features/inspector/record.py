@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QComboBox, QWidget
+from PySide6.QtWidgets import QComboBox, QSizePolicy, QWidget
 
 from khive_desktop.gui.api import inspecting
 from khive_desktop.gui.api.inspecting import Changes, Inspected
@@ -64,9 +64,12 @@ def _flat_box(name: str, on_choice: Callable[[], None]) -> SteadyBox:
 
 
 def _headed(title: str, field: TextField) -> QWidget:
-    line = row(INDENT, label(title, "heading"), GAP_M, field, gap=0)
+    heading = column(GAP_S + 1, label(title, "heading"), STRETCH, gap=0)
+    line = row(INDENT, heading, GAP_M, field, gap=0)
     line.setContentsMargins(0, GAP_M, 0, 0)
-    return holder(line)
+    headed = holder(line)
+    headed.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
+    return headed
 
 
 def _without(properties: Json | None, *keys: str) -> Json:

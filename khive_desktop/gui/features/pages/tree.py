@@ -1,6 +1,7 @@
 """Every page, in its folders."""
 
 from PySide6.QtCore import Signal
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QTreeWidget, QTreeWidgetItem
 
 from khive_desktop.gui.api import pages
@@ -66,6 +67,11 @@ class PageTree(QTreeWidget):
         if note_id != self._note_id:
             self._note_id = note_id
             self._mark()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        """While it was folded away, it had no height to scroll by."""
+        super().showEvent(event)
+        self.scrollTo(self.currentIndex(), QTreeWidget.ScrollHint.PositionAtCenter)
 
     def _mark(self) -> None:
         way = self._ways.get(self._note_id, ())

@@ -95,8 +95,9 @@ class PageView(QTextBrowser):
             else:
                 cursor = QTextCursor(self.document())
                 cursor.setPosition(min(spot.character, self.document().characterCount() - 1))
-                below = self.cursorRect(cursor).top() - spot.height
-                bar.setValue(bar.value() + below)
+                line = self.cursorRect(cursor)
+                height = min(spot.height, self.viewport().height() - line.height())
+                bar.setValue(bar.value() + line.top() - height)
 
     def loadResource(self, type: int, name: QUrl | str) -> Any:
         # Given nothing, Qt would go on to look for the file itself.

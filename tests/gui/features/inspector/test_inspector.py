@@ -21,7 +21,7 @@ async def test_a_paper_leads_with_its_authors_and_file_and_its_abstract_is_folde
         assert sorted(parts, key=lambda part: part.mapTo(page, QPoint()).y()) == parts
 
         folded = page.text.edit.height()
-        await user.push("Show all")
+        await user.push("Show more")
         assert page.text.edit.height() > 2 * folded
         await user.push("Show less")
         assert page.text.edit.height() == folded
