@@ -13,6 +13,7 @@ from benchmarks.verdicts import Figure, print_table
 from benchmarks.window import in_a_window, unlocked
 from khive_desktop.gui.features.attachments.dialogs import PreviewDialog
 from khive_desktop.gui.features.attachments.section import AttachmentsSection
+from khive_desktop.gui.features.map.feature import MapFeature
 from khive_desktop.gui.shell.window import Window
 from khive_desktop.host.boot import boot
 from khive_desktop.runtime.hydrator import Hydrator
@@ -57,10 +58,11 @@ def read_all(store: Path, key: StoreKey, content_refs: list[str], *, budgeted: b
 
 async def handling(store: Path, key: StoreKey, window: Window, picture: Path) -> list[Figure]:
     bench, _, _ = await unlocked(window, store, key)
-    session, rows = bench.session, bench.findChild(AttachmentsSection).rows.list
+    session = bench.session
+    rows = bench.findChild(AttachmentsSection).rows.list
     holder = await session.do("create", kind="document", name="A scan")
-    bench.show_on_canvas(int(session.graph.nodes.seq[0]))
-    await bench.graph.settled()
+    bench.requests.show_record.emit(int(session.graph.nodes.seq[0]))
+    await bench.feature(MapFeature).pane.settled()
 
     async def attach() -> None:
         await session.do("desktop.attach_files", id=holder["id"], paths=[str(picture)])

@@ -25,7 +25,7 @@ class Alike(NamedTuple):
 
 def start_indexing(core: Core, on_progress: Callable[[], object]) -> None:
     runtime = core.registry.runtime
-    runtime.meaning.listeners.append(on_progress)
+    runtime.meaning.status_changed.connect(on_progress)
     runtime.warm_ann_index()
 
 

@@ -133,4 +133,4 @@ async def last_read(core: Core) -> int:
 
 
 async def keep_last_read(core: Core, seq: int) -> None:
-    await core.registry.runtime.store.write(Author("view"), lambda tx: write_preference(tx, _LAST_READ, seq))
+    await core.store.write(Author("view"), lambda tx: write_preference(tx, _LAST_READ, seq))

@@ -50,8 +50,8 @@ class Inspector(QStackedWidget):
         self.setMinimumWidth(260)
         self.page.chosen.connect(self.chosen)
         self.members.chosen.connect(self.chosen)
-        session.view.selection_changed.subscribe(self._refresh)
-        session.changed.subscribe(self._refresh)
+        session.view.selection_changed.connect(self._refresh)
+        session.changed.connect(self._refresh)
         follow_theme(self, self._refresh)
 
     @property

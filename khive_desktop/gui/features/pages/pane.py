@@ -132,7 +132,7 @@ class PagePane(QWidget):
         bind_key(self, "F3", self._begin_finding, "Find in the page (also Ctrl+F)", within=True)
         bind_key(self, "Ctrl+Shift+L", self.sides.list_button.click, "Show or hide the list of pages", within=True)
         bind_key(self, "Ctrl+Shift+B", self.sides.backlinks_button.click, "Show or hide the backlinks", within=True)
-        self._session.changed.subscribe(self._store_changed)
+        self._session.changed.connect(self._store_changed)
 
     def event(self, event: QEvent) -> bool:
         """Here Ctrl+F is taken from the window's search."""

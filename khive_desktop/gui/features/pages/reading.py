@@ -27,7 +27,7 @@ class Reading:
         #: Where the last search led, with the words that it found there.
         self._found = Passage()
         self._view.trail.take_along(self._remember)
-        self._view.selection_changed.subscribe(self._selection_changed)
+        self._view.selection_changed.connect(self._selection_changed)
         tab.place.places.changed.connect(self._places_changed)
         session.background.spawn(self._recall())
 
