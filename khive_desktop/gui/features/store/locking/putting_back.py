@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
 
 from khive_desktop.gui.features.inspector.feature import InspectorFeature
 from khive_desktop.gui.features.pages.pane import PagePane
+from khive_desktop.gui.features.pages.passage import Passage
 from khive_desktop.gui.features.store.locking.desk import Desk, OpenDialog, Typed
 from khive_desktop.gui.features.store.locking.gathering import Editor, editors_in, name_of, open_dialogs
 from khive_desktop.gui.kit.dialog import Dialog
@@ -58,7 +59,8 @@ async def _show_page(bench: Workbench, seq: int | None, note_id: str) -> PagePan
     record = await bench.session.read(lambda reader: reader.record(seq)) if seq else None
     _show_tab(bench, "Pages")
     if pane := bench.findChild(PagePane):
-        await pane.show_page(record if isinstance(record, Entity) else None, note_id)
+        pane.turn_to(Passage(record.seq if isinstance(record, Entity) else None, note_id))
+        await pane.turned()
     return pane
 
 
