@@ -72,7 +72,8 @@ class PagePane(QWidget):
         self._session = session
         self.open = OpenPage(session)
         self._wanted: Passage | None = None
-        self._last_passage = Passage()
+        #: The ways back to a new page, which learn its seq when it is first saved.
+        self._passages_to_new: list[Passage] = []
         self._is_text_typed = False
         self._is_title_typed = False
         self._text = ""
@@ -159,8 +160,10 @@ class PagePane(QWidget):
             cursor=self.editor.textCursor().position(),
             editor_scrolled=self.editor.verticalScrollBar().value(),
         )
-        self._last_passage = Passage(self.open.seq, self.open.page.note_id, position)
-        return self._last_passage
+        passage = Passage(self.open.seq, self.open.page.note_id, position)
+        if passage.seq is None:
+            self._passages_to_new.append(passage)
+        return passage
 
     def turn_to(self, passage: Passage) -> None:
         """What was typed is saved first. If that is refused, the page stays. The keyboard is not taken."""
@@ -178,10 +181,6 @@ class PagePane(QWidget):
             return
         try:
             await self.save()
-            if self._last_passage.seq is None:
-                # It was made of a new page, which had no entity until now.
-                self._last_passage.seq = self.open.seq
-            self._last_passage = Passage()
             async with self.open.lock:
                 await self._show(wanted)
         except KhiveError:
@@ -197,6 +196,7 @@ class PagePane(QWidget):
         position = wanted.position
         if not is_open:
             position = position or Position()
+            self._passages_to_new = []
             await self.open.turn_to(wanted.seq, wanted.note_id)
             self.editor.document().clearUndoRedoStacks()
             if not self.open.page.text and self.modes.current == _READ:
@@ -235,6 +235,8 @@ class PagePane(QWidget):
                     self._is_title_typed |= was_title_typed
                     self._tell(f"Not saved. {sentence(error.reason)}", "error")
                     raise
+                while self._passages_to_new:
+                    self._passages_to_new.pop().seq = self.open.seq
             if was_text_typed or was_title_typed:
                 await self._show_stored()
 

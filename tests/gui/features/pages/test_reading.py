@@ -179,3 +179,30 @@ async def test_a_page_that_is_opened_comes_into_sight_on_the_map(opened, registr
         await click_words(user, pages(user).pane.preview, "Tides")
         assert user.map.mouse_target.rect().contains(user.spot("Tides"))
         assert pages(user).pane.preview.hasFocus()
+
+
+async def test_back_returns_to_a_new_page_that_was_left_before_it_was_saved(opened, registry):
+    await registry.dispatch("desktop.save_page", {"name": "Plan", "text": "Beans first."})
+    async with opened() as user:
+        await user.press("Ctrl+N", "Return")
+        await user.type("A thought")
+        user.view.select([user.seq("Plan")])
+        await user.rest()
+        editor = pages(user).pane.editor
+        assert editor.text() == "Beans first."
+        await user.press("Alt+Left")
+        assert (editor.text(), editor.textCursor().position()) == ("A thought", 9)
+
+
+async def test_a_page_that_cannot_be_saved_stays_when_another_is_selected(opened, registry):
+    for name in ("Plan", "Idea"):
+        await registry.dispatch("desktop.save_page", {"name": name, "text": name})
+    async with opened() as user:
+        await user.find("Plan")
+        pane = await user.open_tab("Pages")
+        pane.editor.insertPlainText("\0")
+        user.view.select([user.seq("Idea")])
+        await user.rest()
+        assert (pane.title.text(), pane.editor.text(), user.sees("Not saved")) == ("Plan", "\0Plan", True)
+        await user.press("Backspace")
+        assert pane.editor.text() == "Plan"
