@@ -1,7 +1,10 @@
 """Pages beside other places: the selection that they share, and the one way back."""
 
+from contextlib import closing
+
 from PySide6.QtCore import Qt
 
+from khive_desktop.store.connection import connect
 from tests.folders.vault import write
 from tests.gui.features.pages.test_pages import click_words, pages
 from tests.gui.shell.test_palette import rows, search
@@ -194,15 +197,18 @@ async def test_back_returns_to_a_new_page_that_was_left_before_it_was_saved(open
         assert (editor.text(), editor.textCursor().position()) == ("A thought", 9)
 
 
-async def test_a_page_that_cannot_be_saved_stays_when_another_is_selected(opened, registry):
+async def test_a_page_that_cannot_be_saved_stays_when_another_is_selected(opened, registry, store_path, store_key):
     for name in ("Plan", "Idea"):
         await registry.dispatch("desktop.save_page", {"name": name, "text": name})
     async with opened() as user:
         await user.find("Plan")
         pane = await user.open_tab("Pages")
-        pane.editor.insertPlainText("\0")
-        user.view.select([user.seq("Idea")])
-        await user.rest()
-        assert (pane.title.text(), pane.editor.text(), user.sees("Not saved")) == ("Plan", "\0Plan", True)
-        await user.press("Backspace")
-        assert pane.editor.text() == "Plan"
+        user.bench.session.store.wait_at_most(0.05)
+        with closing(connect(store_path, store_key, cache_mib=0)) as other_program:
+            other_program.execute("BEGIN IMMEDIATE")
+            await user.type("My ")
+            user.view.select([user.seq("Idea")])
+            await user.rest()
+        assert (pane.title.text(), user.sees("Not saved")) == ("Plan", True)
+        await user.type("own ")
+        assert [(draft.field, draft.text) for draft in pages(user).drafts()] == [("Markdown", "My own Plan")]
