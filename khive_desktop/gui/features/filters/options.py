@@ -15,6 +15,19 @@ class Options(NamedTuple):
     counts: dict[str, int]
     searched: dict[str, str]
 
+    def narrowed(self, sought: str, *, limit: int, chosen: frozenset[str]) -> tuple[list[str], int]:
+        """The values to list, and how many more match. What is chosen, or sought in full, is listed however rare."""
+        listed: list[str] = []
+        rest = 0
+        for value, words in self.searched.items():
+            if sought not in words:
+                continue
+            if len(listed) < limit or value in chosen or words == sought:
+                listed.append(value)
+            else:
+                rest += 1
+        return listed, rest
+
 
 def options_of(graph: Graph, filters: Filters) -> dict[Facet, Options]:
     return {facet: _options(graph, filters, facet) for facet in FACETS}

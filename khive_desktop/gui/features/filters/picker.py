@@ -161,20 +161,17 @@ class FilterPicker(QFrame):
     def _list_facet(self, facet: Facet) -> None:
         filters = self._view.filters
         counted = self._counted[facet]
-        sought = sought_in(facet, self.sought.text())
-        values = [value for value, words in counted.searched.items() if sought in words]
-        if not values:
-            return
         is_alone = len(self._facets) == 1
-        limit = _MANY if is_alone or facet is KINDS else _FEW
-        # However rare, what is chosen, or was typed in full, stays within reach.
-        chosen = filters.kept(facet) | filters.hidden(facet)
-        rare = [value for value in values[limit:] if value in chosen or counted.searched[value] == sought]
-        listed = values[:limit] + rare
+        listed, rest = counted.narrowed(
+            sought_in(facet, self.sought.text()),
+            limit=_MANY if is_alone or facet is KINDS else _FEW,
+            chosen=filters.kept(facet) | filters.hidden(facet),
+        )
+        if not listed:
+            return
         self.options.add_heading(WORDINGS[facet].heading)
         for value in listed:
             self.options.add_option(Option(facet, value), counted.counts[value], filters)
-        rest = len(values) - len(listed)
         if rest and is_alone:
             self.options.add_heading(f"{rest:,} more: type to find them")
         elif rest:

@@ -79,6 +79,14 @@ def test_what_is_chosen_is_listed_even_when_nothing_has_it():
     assert options[TAGS].counts == {"gone": 0, "lost": 0}
 
 
+def test_a_rare_value_is_listed_when_it_is_chosen_or_typed_in_full(sketch):
+    for number, tag in enumerate(["art", "arts", "arts", "smart", "smart", "smart"]):
+        sketch.node(f"Work {number}", tags=[tag])
+    tags = options_of(sketch.graph(), Filters())[TAGS]
+    assert tags.narrowed("art", limit=1, chosen=frozenset()) == (["smart", "art"], 1)
+    assert tags.narrowed("ar", limit=1, chosen=frozenset(["arts"])) == (["smart", "arts"], 1)
+
+
 def test_many_values_of_one_facet_share_a_chip():
     filters = Filters.from_json({"hidden_kinds": list("edcba"), "tags": ["moss", "fern"], "min_weight": 0.25})
     many, *others = conditions_of(filters)
