@@ -32,6 +32,7 @@ PARTS = (
     "recall_profiles",
     "recall_bindings",
     "recall_feedback",
+    "dismissed_findings",
 )
 MAX_UNPACKED_BYTES = 4 * 2**30
 

@@ -1,4 +1,4 @@
-"""The stored records of what the user has chosen beside the graph: folders, verdicts and recall profiles."""
+"""The stored records of what the user has chosen beside the graph: folders, verdicts, dismissals and profiles."""
 
 from typing import Literal, NamedTuple
 
@@ -27,6 +27,14 @@ class Verdict(NamedTuple):
     key: str
     entity_id: str
     side: int
+
+
+class Dismissal(NamedTuple):
+    """The user lives with what this rule of validation finds on this record."""
+
+    seq: int
+    rule_id: str
+    record_id: str
 
 
 class Profile(NamedTuple):
@@ -70,4 +78,4 @@ class Feedback(NamedTuple):
     agent: str | None = None
 
 
-Choice = StoredFolder | Verdict | Profile | Binding | Feedback
+Choice = StoredFolder | Verdict | Dismissal | Profile | Binding | Feedback

@@ -29,6 +29,7 @@ class Substrate(IntEnum):
     PROFILE = PROVENANCE + 3 * _BAND
     BINDING = PROVENANCE + 4 * _BAND
     FEEDBACK = PROVENANCE + 5 * _BAND
+    DISMISSAL = PROVENANCE + 6 * _BAND
 
     @property
     def label(self) -> str:

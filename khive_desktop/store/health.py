@@ -1,12 +1,15 @@
-"""The store as validation sees it, and the rules that are kept in it."""
+"""The store as validation sees it, the rules that are kept in it, and the findings that were dismissed."""
 
+from collections.abc import Collection
+
+from khive_desktop.model.choices import Dismissal
 from khive_desktop.model.ontology import Ontology
 from khive_desktop.model.records import Edge, Entity, GraphRecord
 from khive_desktop.model.validation import Snapshot, Subject
 from khive_desktop.store.listing import Filter
 from khive_desktop.store.preferences import read_preference, write_preference
 from khive_desktop.store.reader import GRAPH_TABLES, Reader
-from khive_desktop.store.tables import EVENTS
+from khive_desktop.store.tables import DISMISSALS, EVENTS
 from khive_desktop.store.transaction import Transaction
 
 _RULES = "validation_rules"
@@ -48,3 +51,25 @@ def replace_rules(tx: Transaction, text: str) -> str:
     previous = saved_rules(tx)
     write_preference(tx, _RULES, text)
     return previous
+
+
+def dismissed(reader: Reader) -> dict[str, set[str]]:
+    """The ids of records, by the id of a rule."""
+    found: dict[str, set[str]] = {}
+    for row in reader.scan(DISMISSALS):
+        found.setdefault(row.rule_id, set()).add(row.record_id)
+    return found
+
+
+def dismiss(tx: Transaction, rule_id: str, record_ids: Collection[str]) -> int:
+    """Returns how many had not been dismissed before."""
+    new = sorted(set(record_ids) - dismissed(tx).get(rule_id, set()))
+    tx.add_all([Dismissal(tx.next_seq(DISMISSALS), rule_id, record_id) for record_id in new])
+    return len(new)
+
+
+def bring_back(tx: Transaction, rule_id: str, record_ids: Collection[str]) -> int:
+    """Returns how many had been dismissed."""
+    rows = [row for row in tx.select(DISMISSALS, "WHERE rule_id = ?", rule_id) if row.record_id in record_ids]
+    tx.remove_all(rows)
+    return len({row.record_id for row in rows})

@@ -5,7 +5,7 @@ from typing import Any, Generic, TypeVar
 
 import orjson
 
-from khive_desktop.model.choices import Binding, Choice, Feedback, Profile, StoredFolder, Verdict
+from khive_desktop.model.choices import Binding, Choice, Dismissal, Feedback, Profile, StoredFolder, Verdict
 from khive_desktop.model.records import Attachment, Edge, Entity, Event, Note, Proposal, Provenance, Record, View
 from khive_desktop.model.substrate import Substrate, substrate_of
 
@@ -83,10 +83,11 @@ PROVENANCE = Table("provenance", Provenance, Substrate.PROVENANCE, maps=("fields
 ATTACHMENTS = Table("attachments", Attachment, Substrate.ATTACHMENT)
 FOLDERS = Table("page_folders", StoredFolder, Substrate.FOLDER, documents=("ignore", "kinds"))
 VERDICTS = Table("duplicate_verdicts", Verdict, Substrate.VERDICT)
+DISMISSALS = Table("dismissed_findings", Dismissal, Substrate.DISMISSAL)
 PROFILES = Table("recall_profiles", Profile, Substrate.PROFILE)
 BINDINGS = Table("recall_bindings", Binding, Substrate.BINDING)
 FEEDBACK = Table("recall_feedback", Feedback, Substrate.FEEDBACK)
-CHOICE_TABLES: tuple[Table[Choice], ...] = (FOLDERS, VERDICTS, PROFILES, BINDINGS, FEEDBACK)
+CHOICE_TABLES: tuple[Table[Choice], ...] = (FOLDERS, VERDICTS, PROFILES, BINDINGS, FEEDBACK, DISMISSALS)
 
 _ALL: tuple[Table[Record], ...] = (
     ENTITIES,

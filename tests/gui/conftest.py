@@ -25,3 +25,9 @@ def widgets_die_on_their_own_thread():
     QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     gc.collect()
     gc.enable()
+
+
+@pytest.fixture(autouse=True)
+def no_unasked_scans(monkeypatch):
+    """Or any test that paused would start a child process."""
+    monkeypatch.setattr("khive_desktop.gui.features.inbox.rounds.QUIET_SECONDS", 3600)

@@ -78,6 +78,7 @@ def test_the_released_stores_undo_their_choices(tmp_path, name, rated):
             "recall_profiles": rated,
             "recall_bindings": rated,
             "recall_feedback": rated,
+            "dismissed_findings": 0,
         }
         assert strays(kg) == []
         before = kg.contents()

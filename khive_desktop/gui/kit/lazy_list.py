@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Generic, TypeVar
 
-from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtCore import QItemSelectionModel, QSignalBlocker, Qt
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableView
 
 from khive_desktop.gui.kit.listing import Row, RowsModel
@@ -50,7 +50,15 @@ class LazyList(QTableView, Generic[T]):
         self._model.replace(items)
         if items:
             self.verticalHeader().setDefaultSectionSize(self.sizeHintForIndex(self._model.index(0)).height())
-        self.setCurrentIndex(self._model.index(min(current, len(items) - 1)))
+        self.go_to(min(current, len(items) - 1))
+
+    def go_to(self, line: int) -> None:
+        """It alone is selected, whatever keys are held down."""
+        is_selectable = self.selectionMode() != QAbstractItemView.SelectionMode.NoSelection
+        flag = QItemSelectionModel.SelectionFlag
+        self.selectionModel().setCurrentIndex(
+            self._model.index(line), flag.ClearAndSelect if is_selectable else flag.NoUpdate
+        )
 
     def _redraw_icons(self) -> None:
         with QSignalBlocker(self.selectionModel()):

@@ -15,11 +15,11 @@ from PySide6.QtCore import (
     Signal,
 )
 from PySide6.QtGui import QIcon, QMouseEvent, QResizeEvent, QShowEvent
-from PySide6.QtWidgets import QAbstractButton, QLayout, QListView, QSplitter, QStackedWidget, QWidget
+from PySide6.QtWidgets import QLayout, QListView, QSplitter, QStackedWidget, QWidget
 
 from khive_desktop.gui.kit.rows import ASIDE, ASIDE_COLOUR, DETAIL, IS_HEADING, Index, TwoLines
 from khive_desktop.gui.kit.theme import GAP_M
-from khive_desktop.gui.kit.widgets import bind_key, centred, column, configured, holder, label
+from khive_desktop.gui.kit.widgets import centred, column, configured, holder, label
 
 T = TypeVar("T")
 
@@ -142,10 +142,12 @@ class Listing(ListAndDetail, Generic[T]):
 
     moved = Signal()
 
-    def __init__(self, name: str, describe: Callable[[T], Row], above: QLayout, page: QWidget) -> None:
+    def __init__(
+        self, name: str, describe: Callable[[T], Row], above: QLayout, page: QWidget, *, list_width: int = _LIST_WIDTH
+    ) -> None:
         side = column(above, margin=GAP_M)
         pages = QStackedWidget()
-        super().__init__(holder(side), pages)
+        super().__init__(holder(side), pages, list_width)
         self.side = side
         self._pages = pages
         self.model = RowsModel(describe, self)
@@ -209,9 +211,7 @@ class Listing(ListAndDetail, Generic[T]):
         if lines:
             self.list.selectionModel().select(wanted, QItemSelectionModel.SelectionFlag.ClearAndSelect)
 
-    def add_key(self, keys: str, button: QAbstractButton) -> None:
-        button.setToolTip(f"Key: {keys}")
-        title = button.text().removesuffix("…")
-        bind_key(self, keys, lambda: button.click() if button.isVisible() else None, title, within=True).setAutoRepeat(
-            False
-        )
+    def skip(self) -> None:
+        """To the next item, and from the last to the first."""
+        if self.model.items:
+            self.go_to((self.list.currentIndex().row() + 1) % len(self.model.items))

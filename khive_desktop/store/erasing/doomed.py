@@ -107,6 +107,7 @@ def around(reader: Reader, records: Records, proposal_ids: Collection[str] = ())
         choices=[
             *_stored_or_removed(reader, "duplicate_verdicts", f"{{entity_id}} {IN_LIST}", ids),
             *_stored_or_removed(reader, "recall_feedback", f"{{target_id}} {IN_LIST}", ids),
+            *_stored_or_removed(reader, "dismissed_findings", f"{{record_id}} {IN_LIST}", ids),
         ],
     )
 

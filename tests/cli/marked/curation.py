@@ -10,4 +10,5 @@ def use_curation(kg, marker, tmp_path):
     kg("desktop.review", ids=[proposal := kg.proposal(changeset)], decision="comment", comment=marker)
     kg("desktop.approve_edited", id=proposal, changeset=changeset)
     kg("desktop.set_rules", rules=f"# {marker}"), kg("desktop.rules"), kg("desktop.validate"), kg("desktop.fix")
+    kg("desktop.dismiss_findings", rule="desktop/orphans", ids=[c])
     kg("desktop.trust_agent", name=marker), kg("desktop.agents")

@@ -8,6 +8,7 @@ import zipfile
 import pytest
 
 from khive_desktop import KhiveError
+from khive_desktop.gui.api.history import Entry, read_effects
 from khive_desktop.gui.features.history.wording import account_of
 from khive_desktop.store import journal
 from tests.packs.blob.files import attach, attached, collect, exists, let_pass, rows
@@ -33,7 +34,7 @@ def test_each_change_is_a_step_of_the_records_history_and_is_undone_and_redone(k
         "Rename “a” of “Holder” to “b”",
         "Remove “b” from “Holder”",
     ]
-    accounts = kg.read(lambda reader: [account_of(reader, step, seq) for step in steps])
+    accounts = kg.read(lambda reader: [account_of(read_effects(reader, Entry(step), seq)) for step in steps])
     assert [each.lines[0][0] for each in accounts] == ["Added", "Replaced", "Changed", "Removed"]
     assert (accounts[0].summary, accounts[0].lines[0][1]) == ("1 attachment added", "b, attached to Holder")
     assert accounts[1].lines[1][:3] == ("size", "6 bytes", "3 bytes")

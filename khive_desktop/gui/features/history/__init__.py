@@ -1,1 +1,1 @@
-"""The history tab and the trash."""
+"""The History drawer: the steps, and the trash."""

@@ -1,15 +1,13 @@
 """Asks before erasing for good, and says which backups it could not reach."""
 
-from functools import partial
-
 from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
+from khive_desktop.gui.api import trash as api
 from khive_desktop.gui.api.core import Job
+from khive_desktop.gui.api.trash import Unreached
 from khive_desktop.gui.kit.progress_dialog import ProgressDialog
 from khive_desktop.gui.kit.widgets import configured, label, set_role
 from khive_desktop.gui.state.session import Session
-from khive_desktop.model.values import Json
-from khive_desktop.store import browsing
 
 _CONSEQUENCES = (
     "Its text, edges and attachments go from the store, the history, the audit log, proposals and the automatic "
@@ -40,26 +38,25 @@ class EraseDialog(ProgressDialog):
     async def submit(self) -> bool:
         if self._is_erased:
             return True
-        ids = await self._session.read(partial(browsing.ids_of, seqs=self._seqs))
         stop_following = self._session.progressed.subscribe(self._show_job)
         try:
-            reply = await self._session.do("desktop.erase", self._job, ids=ids)
+            unreached = await api.erase(self._session, self._seqs, self._job)
         finally:
             stop_following()
-        if reply["unreached"]:
-            self._name_unreached(reply["unreached"])
-        return not reply["unreached"]
+        if unreached:
+            self._name_unreached(unreached)
+        return not unreached
 
     def _show_job(self) -> None:
         if self._job.stage:
             self.progress.show()
             self.show_progress(self._job.stage, self._job.fraction)
 
-    def _name_unreached(self, unreached: list[Json]) -> None:
+    def _name_unreached(self, unreached: list[Unreached]) -> None:
         self._is_erased = True
         self.heading.setText("Erased, but not from every backup yet")
         self._explanation.setText(_UNREACHED)
-        self.unreached.setPlainText("\n\n".join(f"{each['path']}: {each['reason']}" for each in unreached))
+        self.unreached.setPlainText("\n\n".join(f"{each.path}: {each.reason}" for each in unreached))
         self.unreached.show()
         self._warning.hide()
         self.progress.hide()

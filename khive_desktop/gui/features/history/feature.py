@@ -5,7 +5,7 @@ from functools import partial
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QStackedWidget
 
-from khive_desktop.gui.features.history.entries import Scope
+from khive_desktop.gui.api.history import Scope
 from khive_desktop.gui.features.history.steps import StepsPane
 from khive_desktop.gui.features.history.trash import TrashPane
 from khive_desktop.gui.kit.widgets import STRETCH, Segments, button, row
@@ -14,15 +14,19 @@ from khive_desktop.gui.shell.feature import Feature, Shell
 from khive_desktop.gui.state.session import Session
 from khive_desktop.model.records import Edge, GraphRecord, label_of, node_name
 
-STEPS, TRASH = 0, 1
+STEPS = 0
+TRASH = 1
 
 
 class HistoryPane(QStackedWidget):
+    """The switch between its pages sits in the top row of whichever is shown."""
+
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.scope = Segments("History", ["Steps", "Trash"], self._turn)
         self._slots = (row(STRETCH), row(STRETCH))
-        self.steps, self.trash = StepsPane(session, self._slots[STEPS]), TrashPane(session, self._slots[TRASH])
+        self.steps = StepsPane(session, self._slots[STEPS])
+        self.trash = TrashPane(session, self._slots[TRASH])
         self.addWidget(self.steps)
         self.addWidget(self.trash)
         session.changed.subscribe(self._reload)
@@ -58,12 +62,14 @@ class HistoryFeature(Feature):
                 "history",
                 "History",
                 self.drawer.toggle,
-                "View",
-                "tabs",
-                ("Ctrl+H", "Ctrl+6"),
+                menu="View",
+                section="tabs",
+                keys=("Ctrl+H", "Ctrl+6"),
                 checked=lambda: self.drawer.is_open,
             ),
-            Command("trash", "Trash", partial(self._open, TRASH), "Curate", "review", icon="trash-can-outline"),
+            Command(
+                "trash", "Trash", partial(self._open, TRASH), menu="Curate", section="review", icon="trash-can-outline"
+            ),
         ]
 
     def _build(self) -> HistoryPane:

@@ -1,15 +1,16 @@
 """Every step, with who took it, when, and what it changed. Any of them, or any part, can be taken back."""
 
-from functools import partial
+import asyncio
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import QBoxLayout, QLineEdit, QWidget
 
-from khive_desktop.gui.features.history.entries import EVERYTHING, Entry, Scope, entries
-from khive_desktop.gui.features.history.wording import Account, account_of, author_of
+from khive_desktop.gui.api import history as api
+from khive_desktop.gui.api.history import EVERYTHING, Effects, Entry, Scope
+from khive_desktop.gui.features.history.wording import account_of, author_of
 from khive_desktop.gui.kit.differences import Differences
 from khive_desktop.gui.kit.listing import Listing, Row
-from khive_desktop.gui.kit.theme import GAP_L, GAP_S, GAP_XL
+from khive_desktop.gui.kit.theme import GAP_L, GAP_M, GAP_S
 from khive_desktop.gui.kit.widgets import (
     STRETCH,
     button,
@@ -27,7 +28,6 @@ from khive_desktop.gui.state.words import when
 from khive_desktop.model.errors import KhiveError
 from khive_desktop.model.records import counted, shortened
 from khive_desktop.model.values import Json
-from khive_desktop.store import journal
 
 _PAGE = 500
 
@@ -54,32 +54,26 @@ class StepsPane(QWidget):
 
     chosen = Signal(object)
 
-    def __init__(self, session: Session, above: QLayout) -> None:
+    def __init__(self, session: Session, above: QBoxLayout) -> None:
         super().__init__()
-        self._session, self._wanted = session, _PAGE
+        self._session = session
+        self._wanted = _PAGE
         self.scope = EVERYTHING
         self.shown: Entry | None = None
         self._go_to: tuple[int, int] | None = None
-        self.title, self.byline = label(role="subtitle", wrap=True), label(role="muted", wrap=True)
-        self.summary, self.differences, self.refusal = label(wrap=True), Differences(), refusal_label()
-        self.take_back = button("Take this step back", self._take_back)
-        self.reach = label(role="muted", wrap=True)
-        self.related = button("Show the whole step", self._show_related, "link")
-        self.culprit = button("Show that step", self._show_culprit, "link")
         self._culprit: Json = {}
-        heading = column(self.title, self.byline, gap=GAP_S)
-        acting = column(row(self.take_back, self.related, self.culprit, STRETCH), self.reach, self.refusal)
-        page = column(heading, acting, self.summary, self.differences, STRETCH, gap=GAP_L, margin=GAP_XL)
-        self.listing = Listing("Steps", _row, above, scrolling(holder(page)))
-        self._narrowing = label(role="caution", wrap=True)
-        self._narrowed = holder(row(GAP_S, self._narrowing, button("Show all", self._show_all, "link")))
-        self._narrowed.hide()
+        self.listing = Listing("Steps", _row, above, scrolling(self._page()))
         self.words = QLineEdit(placeholderText="Find a step", clearButtonEnabled=True)
         self.words.setAccessibleName("Find a step")
         self.words.textChanged.connect(self.reload)
         self.words.returnPressed.connect(self.listing.setFocus)
+        above.addWidget(self.words, 3)
+        self._narrowing = label(role="caution", wrap=True)
+        narrowed = row(GAP_S, self._narrowing, button("Show all", self._show_all, "link"))
+        narrowed.setStretchFactor(self._narrowing, 1)
+        self._narrowed = holder(narrowed)
+        self._narrowed.hide()
         self.listing.side.insertWidget(1, self._narrowed)
-        self.listing.side.insertWidget(1, self.words)
         self.setLayout(column(self.listing))
         self.setFocusProxy(self.listing)
         self.listing.moved.connect(lambda: session.background.latest(self, self._show(self.listing.current)))
@@ -100,6 +94,22 @@ class StepsPane(QWidget):
     def reload(self) -> None:
         self._session.background.latest(self.listing, self._load())
 
+    def _page(self) -> QWidget:
+        self.title = label(role="strong", wrap=True)
+        self.byline = label(role="muted", wrap=True)
+        self.take_back = button("Take this step back", self._take_back)
+        self.related = button("Show the whole step", self._show_related, "link")
+        self.reach = label(role="muted", wrap=True)
+        self.refusal = refusal_label()
+        self.culprit = button("Show that step", self._show_culprit, "link")
+        self.summary = label(wrap=True)
+        self.differences = Differences()
+        heading = column(self.title, self.byline, gap=GAP_S)
+        acting = column(
+            row(self.take_back, self.related, STRETCH), self.reach, self.refusal, row(self.culprit, STRETCH)
+        )
+        return holder(column(heading, acting, self.summary, self.differences, STRETCH, gap=GAP_M, margin=GAP_L))
+
     def _show_all(self) -> None:
         self.show_step(self.scope.step_id)
 
@@ -114,7 +124,7 @@ class StepsPane(QWidget):
         self._session.background.spawn(self._show_part(self._culprit["step"], self._culprit.get("part")))
 
     async def _show_part(self, step_id: int, part: int | None) -> None:
-        step = await self._session.read(partial(journal.step, step_id=step_id))
+        step = await api.step(self._session, step_id)
         self.show_step(step.id, Scope(step_id=step.id, name=step.name) if part else EVERYTHING, part or 0)
 
     def _scrolled(self, value: int) -> None:
@@ -124,13 +134,13 @@ class StepsPane(QWidget):
 
     async def _load(self) -> None:
         if self._go_to and not self.scope.step_id:
-            newer = await self._session.read(journal.latest_id) - self._go_to[0]
+            newer = await api.latest_step_id(self._session) - self._go_to[0]
             self._wanted = max(self._wanted, newer + _PAGE // 2)
         words = self.words.text().strip()
         advice = "Nothing has been done yet. Every change will be listed here."
         if words:
             advice = f"No {'part' if self.scope.step_id else 'step'} has those words."
-        listed = await self._session.read(partial(entries, scope=self.scope, words=words, limit=self._wanted))
+        listed = await api.entries(self._session, self.scope, words, self._wanted)
         self.listing.show_items(listed, lambda entry: entry.key, advice)
         if self._go_to:
             step_id, part = self._go_to
@@ -142,31 +152,34 @@ class StepsPane(QWidget):
         self.shown = None
         if entry is None:
             return
-        account = await self._session.read(partial(account_of, entry=entry, of_seq=self.scope.seq))
+        effects = await api.effects(self._session, entry, self.scope.seq)
+        # Finding where two long texts differ takes a while.
+        account = await asyncio.to_thread(account_of, effects)
         self.shown = entry
         self.title.setText(entry.name)
         self.byline.setText(_byline(entry))
         show_text(self.summary, account.summary)
         self.differences.show_lines(account.lines)
-        self._offer(entry, account)
+        self._offer(entry, effects)
         self._refuse(None)
 
-    def _offer(self, entry: Entry, account: Account) -> None:
+    def _offer(self, entry: Entry, effects: Effects | None) -> None:
         """The button says how much it takes back, wherever that could be mistaken."""
         step = entry.step
+        parts_undone = effects.parts_undone if effects else 0
         action = "Take this step back"
         reach = ""
         if entry.part:
             action = "Take this part back"
             reach = "The rest of the step stays as it is."
-        elif account.parts_undone:
+        elif parts_undone:
             action = "Take the rest back"
-            reach = f"Taken back already: {counted(account.parts_undone, 'part')} of {step.part_count:,}."
-        elif account.reaches_others:
+            reach = f"Taken back already: {counted(parts_undone, 'part')} of {step.part_count:,}."
+        elif effects and effects.reaches_others:
             action = "Take the whole step back"
             reach = f"That takes back all that it changed, and not only “{shortened(self.scope.name)}”."
         is_in_force = step.kind in ("change", "reversal") and not entry.is_undone
-        is_left = not step.part_count or account.parts_undone < step.part_count
+        is_left = not step.part_count or parts_undone < step.part_count
         self.take_back.setText(action)
         self.take_back.setVisible(is_in_force and is_left)
         show_text(self.reach, reach if is_in_force else "")
@@ -180,7 +193,7 @@ class StepsPane(QWidget):
 
     async def _reverse(self, entry: Entry) -> None:
         try:
-            await self._session.do("desktop.undo", step=entry.step.id, part=entry.part and entry.part.number)
+            await api.take_back(self._session, entry)
         except KhiveError as error:
             self._refuse(error)
 

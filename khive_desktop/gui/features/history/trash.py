@@ -1,28 +1,20 @@
 """What has been deleted: it can be restored, or erased for good."""
 
-from functools import partial
-from typing import NamedTuple
+from PySide6.QtWidgets import QBoxLayout, QListView, QWidget
 
-from PySide6.QtWidgets import QLayout, QListView, QWidget
-
+from khive_desktop.gui.api import trash as api
+from khive_desktop.gui.api.trash import Trashed
 from khive_desktop.gui.features.history.erasing import EraseDialog
-from khive_desktop.gui.features.history.wording import fields_of, name_of
+from khive_desktop.gui.features.history.wording import fields_of
 from khive_desktop.gui.kit.differences import Differences
 from khive_desktop.gui.kit.listing import Listing, Row
-from khive_desktop.gui.kit.theme import GAP_L, GAP_XL
+from khive_desktop.gui.kit.theme import GAP_L
 from khive_desktop.gui.kit.widgets import STRETCH, button, column, holder, label, row, scrolling
 from khive_desktop.gui.state.session import Session
 from khive_desktop.gui.state.words import Line, when
-from khive_desktop.model.records import Edge, GraphRecord, counted
-from khive_desktop.store import history
-from khive_desktop.store.reader import Reader
+from khive_desktop.model.records import Edge, counted
 
 _PAGE = 500
-
-
-class Trashed(NamedTuple):
-    record: GraphRecord
-    name: str
 
 
 def _row(item: Trashed) -> Row:
@@ -30,27 +22,21 @@ def _row(item: Trashed) -> Row:
     return Row(item.name, f"{kind} · deleted {when(item.record.deleted_at or 0)}")
 
 
-def _read(reader: Reader, most: int) -> tuple[list[Trashed], list[int]]:
-    seqs: list[int] = history.trashed(reader).tolist()
-    found = reader.endpoints(seqs[:most])
-    records = (found[seq] for seq in seqs[:most])
-    return [Trashed(record, name_of(reader, record)) for record in records if isinstance(record, GraphRecord)], seqs
-
-
 class TrashPane(QWidget):
-    def __init__(self, session: Session, above: QLayout) -> None:
+    def __init__(self, session: Session, above: QBoxLayout) -> None:
         super().__init__()
-        self._session, self._wanted = session, _PAGE
+        self._session = session
+        self._wanted = _PAGE
         self._all: list[int] = []
-        self.title, self.fields = label(role="subtitle", wrap=True), Differences()
-        self.restore, self.erase = button("Restore", self._restore, "primary"), button("Erase for good…", self._erase)
-        page = column(
-            self.title, row(self.restore, self.erase, STRETCH), self.fields, STRETCH, gap=GAP_L, margin=GAP_XL
-        )
+        self.title = label(role="strong", wrap=True)
+        self.fields = Differences()
+        self.restore = button("Restore", self._restore, "primary")
+        self.erase = button("Erase for good…", self._erase)
+        page = column(self.title, row(self.restore, self.erase, STRETCH), self.fields, STRETCH, margin=GAP_L)
         self.listing = Listing("Trash", _row, above, scrolling(holder(page)))
         self.listing.list.setSelectionMode(QListView.SelectionMode.ExtendedSelection)
         self.empty = button("Empty the trash…", self._erase_all)
-        self.listing.side.addWidget(self.empty)
+        above.addWidget(self.empty)
         self.setLayout(column(self.listing))
         self.setFocusProxy(self.listing)
         self.listing.list.selectionModel().selectionChanged.connect(self._show)
@@ -65,7 +51,7 @@ class TrashPane(QWidget):
             self.reload()
 
     async def _load(self) -> None:
-        items, self._all = await self._session.read(partial(_read, most=self._wanted))
+        items, self._all = await api.read_trash(self._session, self._wanted)
         advice = "The trash is empty. What you delete waits here until you restore it or erase it for good."
         self.listing.show_items(items, lambda item: item.record.seq, advice)
         self.empty.setEnabled(bool(items))
@@ -80,9 +66,7 @@ class TrashPane(QWidget):
 
     def _restore(self) -> None:
         self.listing.setFocus()
-        self._session.background.spawn(
-            self._session.do("desktop.restore", ids=[item.record.id for item in self.listing.selected])
-        )
+        self._session.background.spawn(api.restore(self._session, [item.record for item in self.listing.selected]))
 
     def _erase(self) -> None:
         chosen = self.listing.selected

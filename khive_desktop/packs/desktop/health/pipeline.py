@@ -43,7 +43,12 @@ class Checker:
 
     def check_store(self, reader: Reader) -> Report:
         planned = self._plan(reader, health.saved_rules(reader) if self.rules is None else self.rules)
-        return self._run(planned, health.read_snapshot(reader, self.ontology, names_deleted=self.names_deleted), None)
+        graph = health.read_snapshot(reader, self.ontology, names_deleted=self.names_deleted)
+        return self._run(planned, graph, None).dismissing(health.dismissed(reader))
+
+    def rules_on(self, reader: Reader) -> dict[str, str]:
+        """The title of each rule that is on in this store, by its id."""
+        return {rule.id: rule.title or rule.id for rule, _ in self._plan(reader, health.saved_rules(reader))}
 
     def check_files(self, folder: Path) -> tuple[Report, dict[str, GraphFile]]:
         rules = rules_in(folder) if self.rules is None and not self.no_rules else self.rules or ""

@@ -1,6 +1,7 @@
 """What a run found, as plain values that can leave a process, and its three formats."""
 
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -48,6 +49,18 @@ class RuleResult:
     findings: list[Finding]
     #: How many of the findings have a fix.
     fixable: int = 0
+    #: What it found besides, and the user has chosen to live with.
+    dismissed: list[Finding] = field(default_factory=list)
+
+    def dismissing(self, record_ids: Collection[str]) -> "RuleResult":
+        """With the findings on these records set aside, and no others."""
+        if not (record_ids or self.dismissed):
+            return self
+        found = sorted([*self.findings, *self.dismissed], key=reading_order)
+        findings = [finding for finding in found if finding.id not in record_ids]
+        dismissed = [finding for finding in found if finding.id in record_ids]
+        fixable = sum(bool(finding.fixes) for finding in findings)
+        return replace(self, findings=findings, fixable=fixable, dismissed=dismissed)
 
     def by_id(self) -> list[Finding]:
         return sorted(self.findings, key=_report_order)
@@ -66,6 +79,7 @@ class RuleResult:
             for finding in self.by_id()[:limit]
         ]
         shown = {"id": self.id, "severity": self.severity, "passed": not self.findings, "violations": violations}
+        shown |= {"dismissed": len(self.dismissed)} if self.dismissed else {}
         return shown | ({"left_out": cut} if (cut := len(self.findings) - len(violations)) else {})
 
     def can_fix(self, finding: Finding) -> bool:
@@ -80,6 +94,15 @@ class Report:
     strict: bool = False
     #: Where the files are; `None` for a store.
     folder: Path | None = None
+
+    def dismissing(self, record_ids: Mapping[str, Collection[str]]) -> "Report":
+        """`record_ids` are by the id of a rule."""
+        return replace(self, rules=[rule.dismissing(record_ids.get(rule.id, ())) for rule in self.rules])
+
+    @property
+    def undecided(self) -> int:
+        """The findings that want a decision. Those of an `info` rule are only worth knowing."""
+        return sum(len(rule.findings) for rule in self.rules if rule.severity != "info")
 
     def failed(self, severity: Severity) -> int:
         """Counts rules, not findings."""
@@ -108,11 +131,14 @@ class Report:
     def to_text(self, *, verbose: bool = False, quiet: bool = False) -> str:
         lines = []
         for rule in [] if quiet else self.rules:
+            dismissed = f" ({len(rule.dismissed):,} dismissed)" if rule.dismissed else ""
             if not rule.findings:
-                lines.append(f"ok       {rule.id}")
+                lines.append(f"ok       {rule.id}{dismissed}")
                 continue
             fixable = f", {rule.fixable:,} fixable" if rule.fixable else ""
-            lines.append(f"{rule.severity:<8} {rule.id}: {counted(len(rule.findings), 'violation')}{fixable}")
+            lines.append(
+                f"{rule.severity:<8} {rule.id}: {counted(len(rule.findings), 'violation')}{fixable}{dismissed}"
+            )
             shown = rule.by_id()[: None if verbose else _SHOWN_BRIEFLY]
             lines += (f"{'':<11}{_one_line(_located(each))}" for each in shown)
             if more := len(rule.findings) - len(shown):

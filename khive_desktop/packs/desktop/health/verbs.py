@@ -1,4 +1,4 @@
-"""The verbs that validate a store or files, fix what they find, and keep the store's rules."""
+"""The verbs that validate a store or files, fix or dismiss what they find, and keep the store's rules."""
 
 import asyncio
 from functools import partial
@@ -8,6 +8,7 @@ from typing import Any, Literal
 from pydantic import Field
 
 from khive_desktop.model.errors import InvalidInput
+from khive_desktop.model.records import counted, shortened
 from khive_desktop.model.steps import Origin
 from khive_desktop.model.values import Json
 from khive_desktop.packs.desktop.health import running
@@ -18,6 +19,8 @@ from khive_desktop.packs.desktop.health.report import Report
 from khive_desktop.runtime.pack import Call, verb
 from khive_desktop.runtime.params import Count, FullId, Params
 from khive_desktop.store import health
+from khive_desktop.store.reader import GRAPH_TABLES
+from khive_desktop.store.transaction import Transaction
 
 
 class RuleParams(Params):
@@ -58,6 +61,15 @@ class FixParams(RuleParams):
     """Lists the changes, and writes nothing."""
     plan: str | None = None
     """From a dry run. The call is refused if it would now do anything else."""
+
+
+class DismissParams(Params):
+    rule: str
+    """The id of a rule that is on."""
+    ids: list[FullId] = Field(min_length=1)
+    """The records on which its findings are dismissed."""
+    bring_back: bool = False
+    """Has them reported again."""
 
 
 class SetRulesParams(Params):
@@ -123,6 +135,26 @@ async def fix(call: Call, params: FixParams) -> Json:
     return await call.write(fixing, in_child=await running.needs_a_process(call.registry))
 
 
+@verb("desktop.dismiss_findings", "Declaration")
+async def dismiss_findings(call: Call, params: DismissParams) -> Json:
+    """Sets aside what one rule finds on some records, as one undoable step. It then fails no run, and is not fixed."""
+    checker = running.checker_for(call.registry)
+
+    def run(tx: Transaction) -> Json:
+        titles = checker.rules_on(tx)
+        if params.rule not in titles:
+            listed = ", ".join(titles)
+            raise InvalidInput(f"no rule {shortened(params.rule)!r} is on; these are: {listed}", field="rule")
+        ids = {tx.find(record_id, GRAPH_TABLES).id for record_id in params.ids}
+        change = health.bring_back if params.bring_back else health.dismiss
+        count = change(tx, params.rule, ids)
+        action = "Bring back" if params.bring_back else "Dismiss"
+        tx.name = f"{action} {counted(count, 'finding')}: {shortened(titles[params.rule])}"
+        return {"changed": count}
+
+    return await call.write(run)
+
+
 @verb("desktop.rules", "Assertive")
 async def rules(call: Call, params: Params) -> Json:
     """Returns the validation rules that are kept in the store, as the text of a rules.toml."""
@@ -136,4 +168,4 @@ async def set_rules(call: Call, params: SetRulesParams) -> Json:
     return {"previous": await call.write(lambda tx: health.replace_rules(tx, params.rules))}
 
 
-HANDLERS = (validate, validate_files, fix, rules, set_rules)
+HANDLERS = (validate, validate_files, fix, dismiss_findings, rules, set_rules)

@@ -1,5 +1,5 @@
 from khive_desktop import Identity
-from khive_desktop.gui.features.inbox.proposals.inbox import Batch
+from khive_desktop.gui.features.inbox.proposals.batches import Batch
 from khive_desktop.model.steps import Origin
 from tests.gui.choosing import pick
 from tests.gui.user import SHIFT

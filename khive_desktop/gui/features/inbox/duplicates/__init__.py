@@ -1,1 +1,1 @@
-"""The duplicates tab."""
+"""Entities that seem to be one thing."""

@@ -1,22 +1,25 @@
-"""The duplicates tab: suggested groups at the left, and the merge of one of them at the right."""
+"""The suggested groups of duplicates, and the merge of the chosen one."""
 
 from collections import Counter
 from collections.abc import Awaitable
-from functools import partial
 from itertools import compress
 
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QLineEdit, QListView, QProgressBar, QStackedWidget, QWidget
+from PySide6.QtWidgets import QLayout, QLineEdit, QListView, QProgressBar, QStackedWidget, QWidget
 
+from khive_desktop.gui.api import duplicates as api
+from khive_desktop.gui.api import merging
+from khive_desktop.gui.api.duplicates import Group
+from khive_desktop.gui.features.inbox.decisions import Decision, DecisionBar
 from khive_desktop.gui.features.inbox.duplicates.suggestions import Suggestions
 from khive_desktop.gui.features.inbox.merge.editor import MergeEditor
 from khive_desktop.gui.kit import theme
 from khive_desktop.gui.kit.choice_box import ChoiceBox
+from khive_desktop.gui.kit.drafts import Fields
 from khive_desktop.gui.kit.listing import Listing, Row
 from khive_desktop.gui.kit.several import MOST_ROWS, SeveralPage
 from khive_desktop.gui.kit.theme import GAP_L, GAP_M, GAP_S
 from khive_desktop.gui.kit.widgets import (
-    STRETCH,
     ElidedLabel,
     button,
     column,
@@ -30,55 +33,26 @@ from khive_desktop.gui.state.session import Session
 from khive_desktop.gui.state.words import first_line
 from khive_desktop.model.records import counted
 from khive_desktop.model.text import folded
-from khive_desktop.packs.desktop.duplicates.scanning import Group
-from khive_desktop.store.reader import Reader
-from khive_desktop.store.tables import ENTITIES
 
 # More would not fit side by side. The rest of the group stays listed, for a second merge.
 _MOST_MEMBERS = 50
 
 
-def _ids(reader: Reader, groups: list[Group]) -> list[list[str]]:
-    id_of = {entity.seq: entity.id for entity in reader.records(ENTITIES, (s for group in groups for s in group.seqs))}
-    return [[id_of[seq] for seq in group.seqs] for group in groups]
-
-
 class DuplicatesPane(QWidget):
+    """`shown` is the group in the editor, once it is there."""
+
     def __init__(self, session: Session, suggestions: Suggestions) -> None:
         super().__init__()
-        self._session, self._suggestions = session, suggestions
+        self._session = session
+        self._suggestions = suggestions
         self.shown: Group | None = None
         self._listed: list[Group] = []
         self._kind: str | None = None
         self._is_deciding = False
-        self.editor = MergeEditor(session, session.background)
-        self.title, self.reasons = label(role="subtitle"), label(role="muted", wrap=True)
-        self.merge = button("Merge", self._merge, "primary")
-        self.skip, self.reject = button("Skip", self._skip), button("Not duplicates", self._reject)
-        self._keys = label("M merges, S skips, N rejects. Shift or Ctrl selects several.", "muted")
-        self.several, self._pages = SeveralPage("Selected groups"), QStackedWidget()
-        heading = column(self.title, self.reasons, gap=GAP_S)
-        self._pages.addWidget(holder(one := column(heading, self.editor, gap=GAP_M + GAP_S)))
-        self._pages.addWidget(self.several)
-        one.setStretch(1, 1)
-        decisions = row(self.merge, self.skip, self.reject, STRETCH, self._keys)
-        page = column(self._pages, decisions, gap=GAP_M + GAP_S, margin=GAP_L)
-        self.kind = configured(ChoiceBox(self._choose_kind), accessibleName="Kind")
-        self.kind.setSizeAdjustPolicy(ChoiceBox.SizeAdjustPolicy.AdjustToContents)
-        self.words = QLineEdit(placeholderText="Find a name", clearButtonEnabled=True)
-        self.words.setAccessibleName("Find a name")
-        self.state, self.bar = ElidedLabel("muted"), QProgressBar(textVisible=False)
-        self.cancel = button("Cancel", suggestions.cancel, "link")
-        self.scan = icon_button("Scan again", "refresh", suggestions.scan)
-        top = row(GAP_M, self.state, self.cancel, self.scan, gap=0)
-        top.setStretch(1, 1)
-        above = column(row(self.kind, self.words), top, self.bar, gap=GAP_S)
-        self.listing = Listing("Groups of duplicates", self._row, above, holder(page))
+        self.listing = Listing("Groups of duplicates", self._row, self._above_the_list(), self._page())
         self.listing.list.setSelectionMode(QListView.SelectionMode.ExtendedSelection)
         self.merge_certain = button("", lambda: self._merge_groups([each for each in self._listed if each.certain]))
         self.listing.side.addWidget(self.merge_certain)
-        for key, decision in (("M", self.merge), ("S", self.skip), ("N", self.reject)):
-            self.listing.add_key(key, decision)
         self.setLayout(column(self.listing))
         self.setFocusProxy(self.listing)
         self.listing.moved.connect(self._moved)
@@ -86,6 +60,8 @@ class DuplicatesPane(QWidget):
         self.words.textChanged.connect(self._list)
         self.words.returnPressed.connect(self.listing.setFocus)
         self.editor.changed.connect(self._offer_decisions)
+        self.editor.typing_ended.connect(self.listing.setFocus)
+        self.decisions.deciding.connect(self.listing.setFocus)
         suggestions.changed.subscribe(self._list)
         suggestions.progressed.subscribe(self._show_state)
         self._list()
@@ -94,17 +70,45 @@ class DuplicatesPane(QWidget):
         self._suggestions.scan_if_due()
         self._list()
 
-    def merge_all_certain(self) -> None:
-        self._merge_groups(self._suggestions.certain)
+    def draft_fields(self) -> Fields:
+        return self.editor.draft_fields()
+
+    def _above_the_list(self) -> QLayout:
+        self.kind = configured(ChoiceBox(self._choose_kind), accessibleName="Kind")
+        self.kind.setSizeAdjustPolicy(ChoiceBox.SizeAdjustPolicy.AdjustToContents)
+        self.words = QLineEdit(placeholderText="Find a name", clearButtonEnabled=True)
+        self.words.setAccessibleName("Find a name")
+        self.state = ElidedLabel("muted")
+        self.bar = QProgressBar(textVisible=False)
+        self.cancel = button("Cancel", self._suggestions.cancel, "link")
+        self.scan = icon_button("Scan again", "refresh", self._suggestions.scan)
+        scanning = row(GAP_M, self.state, self.cancel, self.scan, gap=0)
+        scanning.setStretchFactor(self.state, 1)
+        return column(row(self.kind, self.words), scanning, self.bar, gap=GAP_S)
+
+    def _page(self) -> QWidget:
+        self.title = label(role="subtitle")
+        self.reasons = label(role="muted", wrap=True)
+        self.editor = MergeEditor(self._session, self._session.background)
+        self.several = SeveralPage("Selected groups")
+        self.decisions = DecisionBar(
+            self,
+            accept=Decision("Merge", self._merge, keys=("M",)),
+            dismiss=Decision("Not duplicates", self._keep_apart, keys=("N",)),
+            skip=Decision("Skip", lambda: self.listing.skip()),
+            edit=Decision("Edit", self.editor.start_typing),
+        )
+        one = column(column(self.title, self.reasons, gap=GAP_S), self.editor)
+        one.setStretchFactor(self.editor, 1)
+        self._pages = QStackedWidget()
+        self._pages.addWidget(holder(one))
+        self._pages.addWidget(self.several)
+        self._pages.setContentsMargins(GAP_L, GAP_L - GAP_S, GAP_L, GAP_M)
+        return holder(column(self._pages, self.decisions, gap=0))
 
     def _merge_groups(self, groups: list[Group]) -> None:
-        async def merge() -> None:
-            await self._session.do(
-                "desktop.merge_groups", groups=await self._session.read(partial(_ids, groups=groups))
-            )
-
         if not self._is_deciding:
-            self._decide(merge())
+            self._decide(api.merge_groups(self._session, groups))
 
     def _choose_kind(self, kind: str | None) -> None:
         self._kind = kind
@@ -114,7 +118,8 @@ class DuplicatesPane(QWidget):
 
     def _narrow(self) -> None:
         """To the chosen kind, and to the groups in which some name has the words that were typed."""
-        nodes, groups = self._session.graph.nodes, self._suggestions.open
+        nodes = self._session.graph.nodes
+        groups = self._suggestions.open
         kinds = [nodes.kind.at(at) for at in nodes.locate(group.seqs[0] for group in groups)]
         counts = dict.fromkeys(filter(None, [self._kind]), 0) | Counter(kinds)
         offered: dict[str | None, str] = {kind: f"{kind}  {count:,}" for kind, count in sorted(counts.items())}
@@ -138,11 +143,11 @@ class DuplicatesPane(QWidget):
         if suggestions.stage:
             advice = "Looking for entities that seem to be the same thing…"
         elif suggestions.open:
-            advice = f"No group of that {'name' if self.words.text() else 'kind'} is left to look at."
-        elif suggestions.has_scanned and self._session.view.filters:
-            advice = "No duplicates pass the filters, which are beside the Graph tab."
+            advice = f"No group of that {'name' if self.words.text() else 'kind'} is left. Widen the choice above."
+        elif suggestions.undecided:
+            advice = "No duplicates pass the filters. Clear them above the Map or the Library to see the rest."
         elif suggestions.has_scanned:
-            advice = "No duplicates are left to look at. To merge two by hand, select them on the canvas and press M."
+            advice = "No duplicates are left to look at. To merge two by hand, select them on the Map and press M."
         else:
             advice = "The scan was stopped. The button above the list starts it again."
         if self.isVisible():
@@ -154,12 +159,15 @@ class DuplicatesPane(QWidget):
         self._show_state()
 
     def _show_state(self) -> None:
-        suggestions, is_scanning = self._suggestions, bool(self._suggestions.stage)
-        found = counted(len(suggestions.open), "group")
-        if len(self._listed) < len(suggestions.open):
+        suggestions = self._suggestions
+        is_scanning = bool(suggestions.stage)
+        found = counted(len(suggestions.undecided), "group")
+        if len(self._listed) < len(suggestions.undecided):
             found = f"{len(self._listed):,} of {found}"
-        found += " within the graph's filters" * bool(self._session.view.filters)
-        found += ", from before some changes" * suggestions.is_outdated
+        if len(suggestions.open) < len(suggestions.undecided):
+            found += ", within the filters"
+        if suggestions.is_outdated:
+            found += ", from before some changes"
         self.state.set_whole(suggestions.stage or found)
         self.bar.setValue(round(100 * suggestions.fraction))
         for widget in (self.bar, self.cancel):
@@ -170,14 +178,11 @@ class DuplicatesPane(QWidget):
         self._session.background.latest(self, self._show(self.listing.current))
 
     async def _show(self, group: Group | None) -> None:
-        was, self.shown = self.shown, None
+        was = self.shown
+        self.shown = None
         if group is None:
             return
-        seqs = group.seqs[:_MOST_MEMBERS]
-        found = {
-            entity.seq: entity for entity in await self._session.read(lambda reader: reader.records(ENTITIES, seqs))
-        }
-        members = [found[seq] for seq in seqs if seq in found]
+        members = await api.members(self._session, group.seqs[:_MOST_MEMBERS])
         self.shown = group
         self.reasons.setText("Why: " + "; ".join(group.reasons))
         # An unrelated change must not wipe the choices made so far.
@@ -201,14 +206,15 @@ class DuplicatesPane(QWidget):
         self._offer_decisions()
 
     def _offer_decisions(self) -> None:
-        plan, is_one = self.editor.plan, not self._pages.currentIndex()
+        plan = self.editor.plan
+        is_one = self._pages.currentWidget() is not self.several
         if not plan.members:
             return
         self.title.setText(plan.title)
-        self.merge.setText(plan.action if is_one else self.several.title.text())
-        self.merge.setEnabled(not (is_one and self.editor.is_refused))
-        for widget in (self.skip, self.reject, self._keys):
-            widget.setVisible(is_one)
+        self.decisions.accept.setText(plan.action if is_one else self.several.title.text())
+        self.decisions.accept.setEnabled(not (is_one and self.editor.is_refused))
+        for decision in (self.decisions.dismiss, self.decisions.skip, self.decisions.edit):
+            decision.setVisible(is_one)
 
     def _merge(self) -> None:
         if len(groups := self.listing.selected) > 1:
@@ -216,15 +222,11 @@ class DuplicatesPane(QWidget):
         elif self.shown:
             plan = self.editor.plan
             left_out = [plan.members[place].id for place in sorted(plan.left_out)]
-            self._decide(self._session.do("desktop.merge", apart_from=left_out, **plan.arguments()))
+            self._decide(merging.merge(self._session, plan.as_merge(), apart_from=left_out))
 
-    def _reject(self) -> None:
+    def _keep_apart(self) -> None:
         if self.shown:
-            self._decide(self._session.do("desktop.not_duplicates", ids=[each.id for each in self.editor.plan.members]))
-
-    def _skip(self) -> None:
-        self.listing.setFocus()
-        self.listing.go_to((self.listing.list.currentIndex().row() + 1) % len(self.listing.model.items))
+            self._decide(api.keep_apart(self._session, self.editor.plan.members))
 
     def _decide(self, writing: Awaitable[object]) -> None:
         """Until the next group is shown, a second press has nothing to act on."""
@@ -238,6 +240,7 @@ class DuplicatesPane(QWidget):
             finally:
                 self._is_deciding = False
 
-        self.shown, self._is_deciding = None, True
+        self.shown = None
+        self._is_deciding = True
         self.listing.setFocus()
         self._session.background.spawn(decide())

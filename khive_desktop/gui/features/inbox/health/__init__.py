@@ -1,1 +1,1 @@
-"""The health tab."""
+"""What the rules of validation find."""

@@ -6,98 +6,146 @@ from operator import attrgetter
 
 import numpy as np
 from PySide6.QtCore import QSignalBlocker, Signal
+from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QAbstractItemView, QLineEdit, QWidget
 
+from khive_desktop.gui.api import health as api
+from khive_desktop.gui.api.health import Finding, RuleResult, reading_order
+from khive_desktop.gui.features.inbox.decisions import Decision, DecisionBar
 from khive_desktop.gui.features.inbox.health.fix_dialog import FixDialog
 from khive_desktop.gui.kit import theme
 from khive_desktop.gui.kit.lazy_list import LazyList
 from khive_desktop.gui.kit.listing import Row
 from khive_desktop.gui.kit.theme import GAP_L, GAP_M, GAP_S
-from khive_desktop.gui.kit.widgets import STRETCH, bind_key, button, column, label, row, show_text
+from khive_desktop.gui.kit.widgets import bind_key, button, column, label, row, show_text
 from khive_desktop.gui.state.session import Session
 from khive_desktop.model.records import shortened
 from khive_desktop.model.text import folded
-from khive_desktop.packs.desktop.health.report import Finding, RuleResult, reading_order
 
 
-def _finding_row(finding: Finding) -> Row:
+def _icon_of(finding: Finding) -> QIcon:
     if finding.substrate in ("entity", "note"):
-        icon = theme.kind_icon(finding.kind, is_note=finding.substrate == "note")
-    else:
-        icon = theme.icon("ray-start-arrow" if finding.substrate else "cog-outline")
-    message = finding.message[:1].upper() + finding.message[1:]
-    return Row(finding.title or "This rule", message, "Has a fix" if finding.fixes else "", icon=icon)
+        return theme.kind_icon(finding.kind, is_note=finding.substrate == "note")
+    return theme.icon("ray-start-arrow" if finding.substrate else "cog-outline")
+
+
+def _matching(findings: list[Finding], words: list[str]) -> list[Finding]:
+    for word in words:
+        findings = [each for each in findings if word in folded(each.title) or word in folded(each.message)]
+    return findings
 
 
 class FindingsPage(QWidget):
-    """`chosen` gives the seq of a record that the user wants to see on the canvas."""
+    """The dismissed ones are listed last. Its keys work anywhere in `pane`.
+
+    `chosen` gives the seq of a record to show on the map. With `edit_wanted`, the record to edit is selected.
+    """
 
     chosen = Signal(object)
+    edit_wanted = Signal()
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, pane: QWidget) -> None:
         super().__init__()
         self._session = session
         self.rule: RuleResult | None = None
-        self.title, self.advice = label(role="subtitle", wrap=True), label(role="muted", wrap=True)
+        self._undecided: list[Finding] = []
+        self._dismissed_ids: set[str] = set()
+        self.title = label(role="subtitle", wrap=True)
+        self.advice = label(role="muted", wrap=True)
         self.filter = QLineEdit(placeholderText="Filter", clearButtonEnabled=True)
         self.filter.setAccessibleName("Filter the findings")
-        self.filter.textChanged.connect(self._fill)
         self.matching = label(role="muted")
-        self.list = LazyList("Findings", _finding_row)
+        self.fix_all_button = button("Fix all…", lambda: self._fix(self._undecided))
+        self.fix_all_button.setToolTip("Key: Shift+F")
+        self.list = LazyList("Findings", self._row)
         self.list.setSelectionMode(QAbstractItemView.SelectionMode.ExtendedSelection)
-        self.list.selectionModel().selectionChanged.connect(self._selection_changed)
-        self.show_button = button("Show on the canvas", self._show_current)
-        self.fix_button = button("Fix…", lambda: self._fix(self.list.selected))
-        self.fix_all_button = button("Fix all…", lambda: self._fix(self.list.items), "primary")
-        self.list.doubleClicked.connect(self.show_button.click)
-        for keys, pressed in (("Return", self.show_button), ("F", self.fix_button), ("Shift+F", self.fix_all_button)):
-            pressed.setToolTip(keys)
-            bind_key(self.list, keys, pressed.click, pressed.text())
+        self.decisions = DecisionBar(
+            pane,
+            accept=Decision("Fix…", lambda: self._fix(self._selected_undecided()), keys=("F",)),
+            dismiss=Decision("Dismiss", self._dismiss),
+            skip=Decision("Skip", self._skip),
+            edit=Decision("Edit", self._edit),
+            rare=[Decision("Show on the map", self._show_current)],
+        )
+        (self.show_button,) = self.decisions.rare
+        self.show_button.setToolTip("Key: Return")
         heading = column(self.title, self.advice, gap=GAP_S)
-        actions = row(self.show_button, self.fix_button, STRETCH, self.fix_all_button)
-        page = column(heading, row(self.filter, self.matching), self.list, actions, gap=GAP_M + GAP_S, margin=GAP_L)
-        self.setLayout(page)
+        findings = column(heading, row(self.filter, self.matching, self.fix_all_button), self.list, gap=GAP_M)
+        findings.setContentsMargins(GAP_L, GAP_L, GAP_L, 0)
+        self.setLayout(column(findings, self.decisions, gap=0))
         self.setFocusProxy(self.list)
+        bind_key(self.list, "Return", self.show_button.click, self.show_button.text())
+        bind_key(self, "Shift+F", self.fix_all_button.click, "Fix all", within=True)
+        self.filter.textChanged.connect(self._fill)
+        self.filter.returnPressed.connect(self.list.setFocus)
+        self.list.selectionModel().selectionChanged.connect(self._selection_changed)
+        self.list.clicked.connect(self._selection_changed)
+        self.list.doubleClicked.connect(self.show_button.click)
+        self.decisions.deciding.connect(self.list.setFocus)
 
     def show_rule(self, rule: RuleResult) -> None:
-        before, self.rule = self.rule, rule
+        before = self.rule
+        self.rule = rule
         self.title.setText(shortened(rule.title, 120))
         show_text(self.advice, rule.advice)
         if before is None or before.id != rule.id:
-            with QSignalBlocker(self.filter):
+            with QSignalBlocker(self.filter), QSignalBlocker(self.list.selectionModel()):
                 self.filter.clear()
-            self.list.replace([])
-        elif before.findings == rule.findings:
+                self.list.replace([])
+        elif (before.findings, before.dismissed) == (rule.findings, rule.dismissed):
             return
+        self._dismissed_ids = {each.id for each in rule.dismissed}
         self._fill()
 
+    def _row(self, finding: Finding) -> Row:
+        aside = "Has a fix" if finding.fixes else ""
+        if finding.id in self._dismissed_ids:
+            aside = "Dismissed"
+        message = finding.message[:1].upper() + finding.message[1:]
+        return Row(finding.title or "This rule", message, aside, icon=_icon_of(finding))
+
     def _fill(self) -> None:
-        findings = self.rule.findings if self.rule else []
-        words, shown = folded(self.filter.text()).split(), findings
-        for word in words:
-            shown = [each for each in shown if word in folded(each.title) or word in folded(each.message)]
-        show_text(self.matching, f"{len(shown):,} of {len(findings):,}" if words else "")
-        # The same finding if it is still listed, else the one that has taken its place.
-        was, scrolled = self.list.current, self.list.verticalScrollBar().value()
+        if self.rule is None:
+            return
+        words = folded(self.filter.text()).split()
+        self._undecided = _matching(self.rule.findings, words)
+        show_text(self.matching, f"{len(self._undecided):,} of {len(self.rule.findings):,}" if words else "")
+        was = self.list.current
+        scrolled = self.list.verticalScrollBar().value()
+        # The same finding if it is still listed, else the one that has taken its place: never a dismissed one.
+        line = bisect_left(self._undecided, reading_order(was), key=reading_order) if was else 0
         # The inspector stays on the record that the user has just mended.
         with QSignalBlocker(self.list.selectionModel()):
-            self.list.replace(shown, bisect_left(shown, reading_order(was), key=reading_order) if was else -1)
-        self.list.verticalScrollBar().setValue(0 if words and not was else scrolled)
-        fixable = sum(1 for each in shown if each.fixes)
+            listed = self._undecided + _matching(self.rule.dismissed, words)
+            self.list.replace(listed, min(line, len(self._undecided) - 1))
+        self.list.verticalScrollBar().setValue(scrolled if was else 0)
+        fixable = sum(1 for each in self._undecided if each.fixes)
         self.fix_all_button.setText(f"Fix all {fixable:,}…" if fixable > 1 else "Fix it…")
-        for each in (self.fix_button, self.fix_all_button):
-            each.setVisible(bool(fixable))
-            each.setEnabled(bool(fixable))
+        self.fix_all_button.setEnabled(fixable > 0)
+        self.fix_all_button.setVisible(fixable > 1)
+        self.decisions.accept.setVisible(fixable > 0)
         self._offer(self.list.selected)
 
+    def _selected_undecided(self) -> list[Finding]:
+        return [each for each in self.list.selected if each.id not in self._dismissed_ids]
+
     def _offer(self, selected: Sequence[Finding]) -> None:
-        current, graph = self.list.current, self._session.graph
-        rows = [int(records.locate([current.seq])[0]) for records in (graph.nodes, graph.edges)] if current else []
-        self.show_button.setEnabled(max(rows, default=-1) >= 0)
-        self.fix_button.setEnabled(self.fix_all_button.isEnabled() and any(each.fixes for each in selected))
+        current = self.list.current
+        graph = self._session.graph
+        is_drawn = current is not None and any(
+            each.locate([current.seq])[0] >= 0 for each in (graph.nodes, graph.edges)
+        )
+        is_dismissed = bool(selected) and all(each.id in self._dismissed_ids for each in selected)
+        self.show_button.setEnabled(is_drawn)
+        self.decisions.accept.setEnabled(any(each.fixes and each.id not in self._dismissed_ids for each in selected))
+        self.decisions.dismiss.setText("Bring back" if is_dismissed else "Dismiss")
+        self.decisions.dismiss.setEnabled(any(each.id for each in selected))
+        self.decisions.skip.setEnabled(bool(self._undecided))
+        self.decisions.edit.setEnabled(is_drawn)
 
     def _selection_changed(self) -> None:
-        self._offer(selected := self.list.selected)
+        selected = self.list.selected
+        self._offer(selected)
         # In order, a large selection is found in the graph several times sooner.
         self._session.view.select(np.sort(np.fromiter(map(attrgetter("seq"), selected), np.int64)))
 
@@ -107,4 +155,18 @@ class FindingsPage(QWidget):
 
     def _fix(self, findings: Sequence[Finding]) -> None:
         if self.rule:
+            self.list.setFocus()
             FixDialog(self, self._session, self.rule, findings).open()
+
+    def _dismiss(self) -> None:
+        if self.rule:
+            undecided = self._selected_undecided()
+            findings = undecided or self.list.selected
+            self._session.background.spawn(api.dismiss(self._session, self.rule, findings, bring_back=not undecided))
+
+    def _skip(self) -> None:
+        self.list.go_to((self.list.currentIndex().row() + 1) % len(self._undecided))
+
+    def _edit(self) -> None:
+        self._selection_changed()
+        self.edit_wanted.emit()

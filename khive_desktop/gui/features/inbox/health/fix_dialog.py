@@ -5,7 +5,9 @@ from functools import partial
 
 from PySide6.QtWidgets import QAbstractItemView, QRadioButton, QWidget
 
+from khive_desktop.gui.api import health as api
 from khive_desktop.gui.api.core import Job
+from khive_desktop.gui.api.health import Finding, FixChange, FixRequest, RuleResult
 from khive_desktop.gui.kit import theme
 from khive_desktop.gui.kit.dialog import Dialog
 from khive_desktop.gui.kit.lazy_list import LazyList
@@ -14,18 +16,16 @@ from khive_desktop.gui.kit.widgets import column, label, sentence, without_mnemo
 from khive_desktop.gui.state.session import Session
 from khive_desktop.model.errors import Conflict
 from khive_desktop.model.records import counted, shortened
-from khive_desktop.model.values import Json
-from khive_desktop.packs.desktop.health.report import Finding, RuleResult
 
 _ICONS = {"delete": "trash-can-outline", "reverse": "swap-horizontal", "loosen": "link-variant"}
 _ROWS_IN_SIGHT = 10
 
 
-def _change_row(change: Json) -> Row:
-    if "reason" in change:
+def _change_row(change: FixChange) -> Row:
+    if change.refusal:
         icon = theme.icon("cancel", theme.current().danger)
-        return Row(f"Not possible: {sentence(change['reason'])} ({change['summary']})", "", icon=icon)
-    return Row(change["summary"], "", icon=theme.icon(_ICONS.get(change["action"], "pencil-outline")))
+        return Row(f"Not possible: {sentence(change.refusal)} ({change.summary})", "", icon=icon)
+    return Row(change.summary, "", icon=theme.icon(_ICONS.get(change.action, "pencil-outline")))
 
 
 class FixDialog(Dialog):
@@ -33,10 +33,13 @@ class FixDialog(Dialog):
 
     def __init__(self, parent: QWidget, session: Session, rule: RuleResult, findings: Sequence[Finding]) -> None:
         super().__init__(parent, f"Fix: {shortened(rule.title)}", "Fix", 640)
-        self._session, self._job = session, Job()
+        self._session = session
+        self._job = Job()
+        self._plan = ""
         is_all = len(findings) == len(rule.findings)
-        self._params: Json = {"only": [rule.id], "ids": None if is_all else [each.id for each in findings]}
-        self.outlook, self.changes = label(role="muted", wrap=True), LazyList("Changes", _change_row)
+        self._request = FixRequest(rule.id, None if is_all else [each.id for each in findings])
+        self.outlook = label(role="muted", wrap=True)
+        self.changes = LazyList("Changes", _change_row)
         self.changes.setSelectionMode(QAbstractItemView.SelectionMode.NoSelection)
         self.changes.setProperty("role", "boxed")
         fixes = findings[0].fixes if len(findings) == 1 else ()
@@ -57,7 +60,7 @@ class FixDialog(Dialog):
 
     def _chosen(self, choice: int, is_on: bool) -> None:
         if is_on:
-            self._params["choice"] = choice
+            self._request = self._request._replace(choice=choice)
             self.background.latest("preview", self._preview())
 
     async def _preview(self) -> None:
@@ -66,11 +69,13 @@ class FixDialog(Dialog):
         self._stop()
         self._job = Job()
         try:
-            preview = await self._session.do("desktop.fix", self._job, **self._params, dry_run=True)
+            preview = await api.preview_fix(self._session, self._request, self._job)
         finally:
             self.outlook.setText("")
-        self._plan, count, refused = preview["plan"], preview["fixed"], len(preview["skipped"])
-        self.changes.replace(preview["skipped"] + preview["changes"])
+        self._plan = preview.plan
+        count = len(preview.changes)
+        refused = len(preview.refused)
+        self.changes.replace(preview.refused + preview.changes)
         self.changes.setVisible(bool(refused) or not self.choices)
         left = f" {refused:,} cannot be made." if refused else ""
         made = f"{counted(count, 'change')}, in one step that Undo takes back."
@@ -80,7 +85,7 @@ class FixDialog(Dialog):
     async def submit(self) -> bool:
         self._job = Job()
         try:
-            await self._session.do("desktop.fix", self._job, **self._params, plan=self._plan)
+            await api.fix(self._session, self._request, self._plan, self._job)
         except Conflict:
             await self._preview()
             raise

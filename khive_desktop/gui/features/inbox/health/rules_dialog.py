@@ -5,12 +5,12 @@ from pathlib import Path
 from PySide6.QtGui import QFontDatabase, QTextCursor
 from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
+from khive_desktop.gui.api import health as api
 from khive_desktop.gui.kit.dialog import Dialog
 from khive_desktop.gui.kit.file_dialogs import ask_to_open
 from khive_desktop.gui.kit.widgets import button, label
 from khive_desktop.gui.state.session import Session
 from khive_desktop.model.errors import KhiveError
-from khive_desktop.packs.desktop.health.rules_file import read_rules
 
 _EXAMPLE = """[[rules]]
 id = "people-need-a-description"
@@ -22,11 +22,9 @@ message = "has no description"
 """
 
 
-def appended(rules: str, more: str) -> str:
-    return f"{rules.rstrip()}\n\n{more}".lstrip()
-
-
 class RulesDialog(Dialog):
+    reopened_by = "health.rules"
+
     def __init__(self, parent: QWidget, session: Session, rules: str) -> None:
         super().__init__(parent, "Validation rules", "Save", 680)
         self._session = session
@@ -49,7 +47,7 @@ class RulesDialog(Dialog):
         self.editor.setFocus()
 
     def _add_example(self) -> None:
-        self._put(appended(self.editor.toPlainText(), _EXAMPLE))
+        self._put(api.appended(self.editor.toPlainText(), _EXAMPLE))
 
     def _ask_for_file(self) -> None:
         ask_to_open(self, "Open rules", ["Rules (*.toml)"], lambda paths: self._open(paths[0]))
@@ -57,10 +55,10 @@ class RulesDialog(Dialog):
     def _open(self, path: Path) -> None:
         self.clear_refusals()
         try:
-            self._put(read_rules(path))
+            self._put(api.rules_in_file(path))
         except KhiveError as error:
             self.refuse(error)
 
     async def submit(self) -> bool:
-        await self._session.do("desktop.set_rules", rules=self.editor.toPlainText())
+        await api.save_rules(self._session, self.editor.toPlainText())
         return True

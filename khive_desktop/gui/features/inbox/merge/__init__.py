@@ -1,1 +1,1 @@
-"""Choosing how records merge, in a dialog or in the duplicates tab."""
+"""Choosing how records merge, in a dialog or in the Inbox."""

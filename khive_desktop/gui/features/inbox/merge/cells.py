@@ -32,14 +32,16 @@ class Cell(QFrame):
 
     def __init__(self, text: str, name: str, pick: Callable[[], None], *, several: bool = False) -> None:
         super().__init__()
-        self.text, self.words = text, label(wrap=True)
+        self.text = text
+        self.words = label(wrap=True)
         self.words.setTextFormat(Qt.TextFormat.RichText)
         self.words.setTextInteractionFlags(Qt.TextInteractionFlag.NoTextInteraction)
         self.mark = QCheckBox() if several else configured(QRadioButton(), autoExclusive=False)
         self.mark.setAccessibleName(f"{name}: {text}")
         self.mark.clicked.connect(lambda _checked: pick())
-        self.setLayout(inside := row(column(self.mark, STRETCH), column(self.words, STRETCH), margin=theme.GAP_M - 2))
+        inside = row(column(self.mark, STRETCH), column(self.words, STRETCH), margin=theme.GAP_M - 2)
         inside.setStretch(1, 1)
+        self.setLayout(inside)
 
     def show_state(self, *, offered: bool, kept: bool, against: str = "") -> None:
         self.mark.setVisible(offered)

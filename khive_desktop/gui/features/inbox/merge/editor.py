@@ -5,12 +5,14 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QCheckBox, QGridLayout, QWidget
+from PySide6.QtWidgets import QCheckBox, QGridLayout, QToolButton, QWidget
 
 from khive_desktop.analysis.matching.names import abridged, parse
+from khive_desktop.gui.api import merging as api
 from khive_desktop.gui.features.inbox.merge.cells import Cell
 from khive_desktop.gui.features.inbox.merge.outcome import Outcome
 from khive_desktop.gui.features.inbox.merge.plan import NAME, TEXT, FieldKey, MergePlan
+from khive_desktop.gui.kit.drafts import Fields
 from khive_desktop.gui.kit.fields import GrowingEdit
 from khive_desktop.gui.kit.theme import GAP_M, GAP_S
 from khive_desktop.gui.kit.widgets import (
@@ -31,8 +33,12 @@ from khive_desktop.model.errors import InvalidInput, KhiveError
 from khive_desktop.model.graph import Graph
 from khive_desktop.model.records import Entity, Node, counted, shortened
 
-_CELL_CHARACTERS, _NEIGHBOURS_NAMED = 260, 4
-_COLUMN_WIDTH, _OUTCOME_HEIGHT = 190, 235
+_CELL_CHARACTERS = 260
+_NEIGHBOURS_NAMED = 4
+_COLUMN_WIDTH = 190
+# Two fit in half a window without scrolling.
+_COLUMN_WIDTH_OF_A_PAIR = 110
+_OUTCOME_HEIGHT = 235
 
 
 def _neighbours(graph: Graph, at: int) -> list[str]:
@@ -59,23 +65,32 @@ def _some_names(names: list[str]) -> QWidget:
 
 
 class MergeEditor(QWidget):
-    """`changed` fires when the `plan` has changed, or the verdict on it, `is_refused`."""
+    """`changed` fires when the `plan` has changed, or the verdict on it, `is_refused`.
+
+    `typing_ended` fires on Enter or Esc in a typed value.
+    """
 
     changed = Signal()
+    typing_ended = Signal()
 
     def __init__(self, session: Session, background: Background) -> None:
         super().__init__()
-        self._session, self._background = session, background
-        self.plan, self.is_refused = MergePlan([]), False
+        self._session = session
+        self._background = background
+        self.plan = MergePlan([])
+        self.is_refused = False
+        self._pencils: list[QToolButton] = []
         self._lines_of_names = 0
         self.survivors: list[Cell] = []
         self.ticks: list[QCheckBox] = []
         self.cells: dict[tuple[FieldKey, int], Cell] = {}
         self.typed: dict[FieldKey, GrowingEdit] = {}
-        self._sheet, self.outcome = QWidget(), Outcome(session.ontology.note_kinds)
+        self._sheet = QWidget()
+        self.outcome = Outcome(session.ontology.note_kinds)
         self._area = scrolling(self._sheet)
-        self.setLayout(whole := column(self._area, column(label("Result", "heading"), self.outcome, gap=GAP_S)))
-        whole.setStretch(0, 1)
+        whole = column(self._area, column(label("Result", "heading"), self.outcome, gap=GAP_S))
+        whole.setStretchFactor(self._area, 1)
+        self.setLayout(whole)
         self.outcome.keep_others.clicked.connect(self._keep_others)
         follow_theme(self, self._show_choices)
 
@@ -86,15 +101,29 @@ class MergeEditor(QWidget):
         neighbours = [_neighbours(graph, at) for at in rows]
         degrees = list(map(len, neighbours))
         self.plan = MergePlan(members, _fittest(members, degrees) if survivor is None else survivor)
-        self.survivors, self.ticks, self.cells, self.typed = [], [], {}, {}
-        self.is_refused, self._lines_of_names = False, min(max(degrees), _NEIGHBOURS_NAMED + 1)
+        self.survivors = []
+        self.ticks = []
+        self.cells = {}
+        self.typed = {}
+        self._pencils = []
+        self.is_refused = False
+        self._lines_of_names = min(max(degrees), _NEIGHBOURS_NAMED + 1)
         self._sheet = holder(column(self._grid(neighbours), STRETCH))
         self._area.setWidget(self._sheet)
         self._refresh()
 
+    def start_typing(self) -> None:
+        """In the first field, which is the name if there is one."""
+        if self._pencils:
+            self._pencils[0].click()
+
+    def draft_fields(self) -> Fields:
+        return {f"Typed {key[-1]}": editor for key, editor in self.typed.items()}
+
     def height_wanted(self, width: int) -> int:
         """An estimate, since nothing has been laid out before the dialog shows."""
-        metrics, room = self.fontMetrics(), max(width // len(self.plan.members) - 90, _COLUMN_WIDTH - 40)
+        metrics = self.fontMetrics()
+        room = max(width // len(self.plan.members) - 90, _COLUMN_WIDTH - 40)
         lines: dict[FieldKey, int] = {}
         for (key, _), cell in self.cells.items():
             lines[key] = max(lines.get(key, 1), 1 + metrics.horizontalAdvance(cell.text) // room)
@@ -103,14 +132,15 @@ class MergeEditor(QWidget):
 
     def _grid(self, neighbours: list[list[str]]) -> QGridLayout:
         """What there is to choose comes first, then what each member is linked to, then what they agree on."""
-        grid, plan = QGridLayout(), self.plan
+        grid = QGridLayout()
+        plan = self.plan
         grid.setSpacing(GAP_S)
         is_entity = isinstance(plan.members[0], Entity)
         titles = {NAME: "Name" if is_entity else "Title", TEXT: "Description" if is_entity else "Text"}
         grid.addWidget(label("Keep", "muted"), 1, 0)
         for place, member in enumerate(plan.members):
             grid.setColumnStretch(place + 1, 1)
-            grid.setColumnMinimumWidth(place + 1, _COLUMN_WIDTH)
+            grid.setColumnMinimumWidth(place + 1, _COLUMN_WIDTH if len(plan.members) > 2 else _COLUMN_WIDTH_OF_A_PAIR)
             if len(plan.members) > 2:
                 self.ticks.append(tick := QCheckBox("Include"))
                 tick.setChecked(True)
@@ -127,9 +157,12 @@ class MergeEditor(QWidget):
             for place, names in enumerate(neighbours):
                 grid.addWidget(_some_names(names), 2 + 2 * len(first), place + 1)
         for number, key in enumerate(dict.fromkeys([*first, *plan.fields])):
-            line, title = 2 + 2 * number + (number >= len(first)), titles.get(key, key[-1])
+            # Each field has a line for typing under it, and "Linked to" comes after the `first`.
+            line = 2 + 2 * number if number < len(first) else 3 + 2 * number
+            title = titles.get(key, key[-1])
             pencil = icon_button(f"Edit {key[-1]}", "pencil-outline", partial(self._let_type, grid, key, line + 1))
             pencil.setToolTip("Type a value")
+            self._pencils.append(pencil)
             heading = holder(row(label(shortened(title, 16), "muted"), STRETCH, pencil, gap=0))
             grid.addWidget(heading, line, 0, Qt.AlignmentFlag.AlignTop)
             several = plan.is_joined(key)
@@ -144,6 +177,8 @@ class MergeEditor(QWidget):
             editor = self.typed[key] = GrowingEdit(one_line=key != TEXT)
             editor.setAccessibleName(f"Typed {key[-1]}")
             editor.textChanged.connect(partial(self._type, key))
+            editor.finished.connect(partial(self._end_typing, editor))
+            editor.abandoned.connect(partial(self._abandon_typing, key))
             grid.addWidget(editor, line, 1, 1, len(self.plan.members))
         self.typed[key].setPlainText(self.plan.result_text(key))
         self.typed[key].show()
@@ -152,6 +187,17 @@ class MergeEditor(QWidget):
 
     def _type(self, key: FieldKey) -> None:
         self.plan.typed[key] = self.typed[key].text()
+        self._refresh()
+
+    def _end_typing(self, editor: GrowingEdit) -> None:
+        """Unless the user has clicked on something else, which then has the keyboard."""
+        if editor.hasFocus():
+            self.typing_ended.emit()
+
+    def _abandon_typing(self, key: FieldKey) -> None:
+        self.typing_ended.emit()
+        self.plan.typed.pop(key, None)
+        self.typed[key].hide()
         self._refresh()
 
     def _keep(self, place: int) -> None:
@@ -178,7 +224,8 @@ class MergeEditor(QWidget):
         self._background.latest(self, self._preview())
 
     def _show_choices(self) -> None:
-        plan, included = self.plan, self.plan.included
+        plan = self.plan
+        included = plan.included
         for place, cell in enumerate(self.survivors):
             cell.show_state(offered=True, kept=place == plan.survivor)
             cell.setEnabled(place in included)
@@ -192,7 +239,7 @@ class MergeEditor(QWidget):
         try:
             if len(self.plan.included) < 2:
                 raise InvalidInput("include at least two")
-            preview = await self._session.preview("desktop.merge", **self.plan.arguments())
+            preview = await api.preview(self._session, self.plan.as_merge())
         except KhiveError as error:
             self.is_refused = True
             self.outcome.show_refusal(error.reason)

@@ -4,9 +4,10 @@ import cmath
 import math
 
 from PySide6.QtCore import QPointF, QRect, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
+from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen, QResizeEvent
 from PySide6.QtWidgets import QCheckBox, QFrame, QListWidget, QListWidgetItem, QWidget
 
+from khive_desktop.gui.api.merging import EdgeFate, MergePreview
 from khive_desktop.gui.kit import theme
 from khive_desktop.gui.kit.rows import ASIDE, ASIDE_COLOUR, TwoLines
 from khive_desktop.gui.kit.theme import GAP_L, GAP_M, GAP_S
@@ -23,7 +24,10 @@ _FATES = {
     "moved": ("moves over", "accent"),
     "kept": ("stays", "muted"),
 }
-_HEIGHT, _LIST_HEIGHT, _MOST_DRAWN = 150, 106, 10
+_HEIGHT = 150
+_LIST_HEIGHT = 106
+_MOST_DRAWN = 10
+_LEAST_WIDTH_FOR_EDGES = 560
 _MOST_OTHERS = 6
 
 
@@ -34,19 +38,22 @@ class Picture(QWidget):
         super().__init__()
         self.setFixedSize(250, _HEIGHT)
         self.setAccessibleName("Picture of the result")
-        self._note_kinds, self._kind = note_kinds, ""
-        self._spokes: list[Json] = []
+        self._note_kinds = note_kinds
+        self._kind = ""
+        self._spokes: list[EdgeFate] = []
 
-    def show_result(self, kind: str, edges: list[Json]) -> None:
-        first_to: dict[str, Json] = {}
+    def show_result(self, kind: str, edges: list[EdgeFate]) -> None:
+        first_to: dict[str, EdgeFate] = {}
         for edge in edges:
             if edge["fate"] != "dropped":
                 first_to.setdefault(edge["other"]["id"], edge)
-        self._kind, self._spokes = kind, list(first_to.values())[:_MOST_DRAWN]
+        self._kind = kind
+        self._spokes = list(first_to.values())[:_MOST_DRAWN]
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        colours, centre = theme.current(), QPointF(self.rect().center())
+        colours = theme.current()
+        centre = QPointF(self.rect().center())
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             font = painter.font()
@@ -78,15 +85,17 @@ class Picture(QWidget):
 
 
 class Outcome(QFrame):
+    """Where it is narrow it only counts the edges, and leaves the room to the choices above it."""
+
     def __init__(self, note_kinds: tuple[str, ...]) -> None:
         super().__init__()
         self.setProperty("role", "card")
-        self.name, self.facts = label(role="strong", wrap=True), label(role="muted", wrap=True)
-        self.caution, self.refusal = label(role="caution", wrap=True), label(role="error", wrap=True)
-        self.picture, self.edges = (
-            Picture(note_kinds),
-            configured(QListWidget(), accessibleName="Edges after the merge"),
-        )
+        self.name = label(role="strong", wrap=True)
+        self.facts = label(role="muted", wrap=True)
+        self.caution = label(role="caution", wrap=True)
+        self.refusal = label(role="error", wrap=True)
+        self.picture = Picture(note_kinds)
+        self.edges = configured(QListWidget(), accessibleName="Edges after the merge")
         self.edges.setItemDelegate(TwoLines(self.edges))
         self.edges.setSelectionMode(QListWidget.SelectionMode.NoSelection)
         self.edges.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -95,17 +104,27 @@ class Outcome(QFrame):
         self.others = label(role="muted", wrap=True)
         words = column(self.name, self.facts, self.caution, self.refusal, self.keep_others, self.others, gap=2)
         words.setContentsMargins(GAP_M, GAP_S, 0, 0)
-        self.setLayout(
-            whole := row(column(words, self.edges, STRETCH, gap=GAP_S), self.picture, gap=GAP_L, margin=GAP_M)
-        )
+        whole = row(column(words, self.edges, STRETCH, gap=GAP_S), self.picture, gap=GAP_L, margin=GAP_M)
         whole.setStretch(0, 1)
+        self.setLayout(whole)
+        self.setMinimumWidth(1)
         self.show_refusal("")
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit()
+
+    def _fit(self) -> None:
+        shows_edges = self.edges.count() > 0 and self.width() >= _LEAST_WIDTH_FOR_EDGES
+        self.edges.setVisible(shows_edges)
+        self.picture.setVisible(shows_edges)
 
     def show_refusal(self, reason: str) -> None:
         self.name.setText("They cannot be merged" if reason else "")
         show_text(self.refusal, reason and sentence(reason))
-        for part in (self.facts, self.caution, self.keep_others, self.others, self.edges, self.picture):
+        for part in (self.facts, self.caution, self.keep_others, self.others):
             part.hide()
+        self.edges.clear()
+        self._fit()
 
     def _show_others(self, properties: Json | None, *, are_kept: bool) -> None:
         said = [
@@ -119,16 +138,19 @@ class Outcome(QFrame):
         self.keep_others.setChecked(are_kept)
         self.keep_others.setVisible(bool(said) or not are_kept)
 
-    def show_preview(self, preview: Json, *, keeps_others: bool) -> None:
-        record, edges, files = preview["record"], preview["edges"], preview["attachments"]
-        aliases, tags = (
-            list_text(entry["alias"] for entry in record.get("aliases", ())),
-            list_text(record.get("tags", ())),
-        )
+    def show_preview(self, preview: MergePreview, *, keeps_others: bool) -> None:
+        record = preview["record"]
+        edges = preview["edges"]
+        files = preview["attachments"]
+        aliases = list_text(entry["alias"] for entry in record.get("aliases", ()))
+        tags = list_text(record.get("tags", ()))
         total = preview["edges_kept"] + preview["edges_moved"]
-        changes = [
-            f"{count:,} {fate}" for fate in ("moved", "folded", "dropped") if (count := preview[f"edges_{fate}"])
-        ]
+        counts = {
+            "moved": preview["edges_moved"],
+            "folded": preview["edges_folded"],
+            "dropped": preview["edges_dropped"],
+        }
+        changes = [f"{count:,} {fate}" for fate, count in counts.items() if count]
         facts = (
             aliases and f"Also known as {shortened(aliases, 120)}",
             tags and f"Tagged {shortened(tags, 80)}",
@@ -148,5 +170,4 @@ class Outcome(QFrame):
             item.setData(ASIDE, _FATES[edge["fate"]][0])
             item.setData(ASIDE_COLOUR, _FATES[edge["fate"]][1])
         self.picture.show_result(record["kind"], edges)
-        self.edges.setVisible(bool(edges))
-        self.picture.setVisible(bool(edges))
+        self._fit()

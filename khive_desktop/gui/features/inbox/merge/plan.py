@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from khive_desktop.gui.api.merging import Merge
 from khive_desktop.gui.state.words import typed_value, value_text
 from khive_desktop.model.listed_values import joined_lists
 from khive_desktop.model.merging import BOOKKEEPING, joined_text, wording_of
 from khive_desktop.model.records import Entity, Node, counted
-from khive_desktop.model.values import Json
 
 FieldKey = tuple[str, ...]
 NAME: FieldKey = ("name",)
@@ -118,17 +118,16 @@ class MergePlan:
     def result_text(self, key: FieldKey) -> str:
         return "" if (value := self.result(key)) is None else value_text(value)
 
-    def arguments(self) -> Json:
-        """For `desktop.merge`."""
+    def as_merge(self) -> Merge:
         into, *others = (self.members[place] for place in self.included)
         values = {key[1]: self.result(key) for key in {*self.picked, *self.typed} - {NAME, TEXT}}
-        return {
-            "into_id": into.id,
-            "from_ids": [other.id for other in others],
-            "name": self.result(NAME),
-            "text": self.result(TEXT),
-            "properties": {key: value for key, value in values.items() if value is not None} or None,
-            "drop_other_values": not self.keeps_other_values,
-            "convert": self.converts,
-            "namespace": into.namespace,
-        }
+        return Merge(
+            into_id=into.id,
+            from_ids=[other.id for other in others],
+            name=self.result(NAME),
+            text=self.result(TEXT),
+            properties={key: value for key, value in values.items() if value is not None} or None,
+            drop_other_values=not self.keeps_other_values,
+            convert=self.converts,
+            namespace=into.namespace,
+        )

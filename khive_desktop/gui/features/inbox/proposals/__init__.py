@@ -1,1 +1,1 @@
-"""The proposals tab."""
+"""What agents propose."""

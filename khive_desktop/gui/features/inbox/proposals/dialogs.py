@@ -4,8 +4,9 @@ from collections.abc import Awaitable, Callable
 
 from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QWidget
 
+from khive_desktop.gui.api.search import find_nodes
 from khive_desktop.gui.kit.dialog import Dialog
-from khive_desktop.gui.kit.finding import Results, find_nodes
+from khive_desktop.gui.kit.finding import Results
 from khive_desktop.gui.kit.widgets import label
 from khive_desktop.gui.state.session import Session
 from khive_desktop.model.errors import InvalidInput
@@ -13,11 +14,14 @@ from khive_desktop.model.records import Entity, shortened
 
 
 class CommentDialog(Dialog):
+    """Asks for the words that go to the agent with a decision."""
+
     def __init__(
         self, parent: QWidget, title: str, action: str, prompt: str, send: Callable[[str], Awaitable[object]]
     ) -> None:
         super().__init__(parent, title, action, 500)
-        self._send, self.text = send, QPlainTextEdit(tabChangesFocus=True)
+        self._send = send
+        self.text = QPlainTextEdit(tabChangesFocus=True)
         self.text.setMaximumHeight(140)
         self.body.addLayout(self.field(prompt, self.text, "comment"))
         self.footer.insertWidget(0, label("Ctrl+Enter sends it", "muted"))
@@ -31,10 +35,13 @@ class CommentDialog(Dialog):
 
 
 class SwapDialog(Dialog):
+    """Finds a stored entity to use in place of a proposed one."""
+
     def __init__(self, parent: QWidget, session: Session, name: str, use: Callable[[Entity], None]) -> None:
         super().__init__(parent, "Use an entity that you have", "Use it", 540)
         self.heading.setText(f"In place of the new “{shortened(name)}”")
-        self._session, self._use = session, use
+        self._session = session
+        self._use = use
         self.search = QLineEdit()
         self.results = Results(self.search)
         self.results.setFixedHeight(260)

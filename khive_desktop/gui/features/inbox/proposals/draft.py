@@ -5,11 +5,11 @@ from copy import deepcopy
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from khive_desktop.gui.api.proposals import unwrapped
 from khive_desktop.gui.state.words import list_text, typed_list, typed_value, value_text
 from khive_desktop.model.ontology import End, Ontology
 from khive_desktop.model.records import Endpoint, Entity
 from khive_desktop.model.values import Json
-from khive_desktop.packs.desktop.review.naming import unwrapped
 
 #: A part of a subgraph: the list that it is in, and its place there.
 Part = tuple[str, int]
@@ -44,6 +44,8 @@ def _at(value: Any, path: Path) -> Any:
 
 @dataclass
 class Draft:
+    """`original` is the agent's changeset, and `changeset()` gives it with the edits."""
+
     original: Json
     unticked: set[Part] = field(default_factory=set)
     swaps: dict[Part, Entity] = field(default_factory=dict)
@@ -65,7 +67,8 @@ class Draft:
     @property
     def left_out(self) -> set[Part]:
         """With what hangs on an unticked part: its edges, and the notes that are about nothing else."""
-        parts, out = self.parts, set(self.unticked)
+        parts = self.parts
+        out = set(self.unticked)
         gone = {parts[part].get("ref") for part in out}
         stand_ins = self._stand_ins()
         for name in ("edges", "notes", "edges"):
@@ -93,7 +96,8 @@ class Draft:
 
     def fields(self) -> list[Field]:
         """What can be retyped, with its text as it stands."""
-        out, found = self.left_out | self.swaps.keys(), []
+        out = self.left_out | self.swaps.keys()
+        found = []
         places: dict[Path, tuple[str, ...]] = {
             part: _RETYPED[{"entities": "entity", "notes": "note", "edges": "edge"}[part[0]]]
             for part in self.parts
@@ -116,7 +120,7 @@ class Draft:
 
     def ends(self, ontology: Ontology, stored: Mapping[str, Endpoint], kinds: Mapping[Path, str]) -> dict[str, End]:
         """What each id and ref stands for, given the `kinds` that have been chosen for the new entities."""
-        ends = {reference: End.of(record) for reference, record in stored.items()}
+        ends = {record_id: End.of(record) for record_id, record in stored.items()}
         for part, each in self.parts.items():
             if part in self.swaps:
                 end = End.of(self.swaps[part])
@@ -137,7 +141,9 @@ class Draft:
         edited = deepcopy(self.original)
         for path, text in self.retyped.items():
             _at(edited, path[:-1])[path[-1]] = self._parsed(path, text)
-        parts, out, stand_ins = self.parts, self.left_out, self._stand_ins()
+        parts = self.parts
+        out = self.left_out
+        stand_ins = self._stand_ins()
         gone = {parts[part].get("ref") for part in out}
         for name in LISTS if parts else ():
             listed = enumerate(edited.get(name) or ())

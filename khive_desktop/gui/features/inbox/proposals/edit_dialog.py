@@ -15,6 +15,7 @@ from khive_desktop.gui.kit.widgets import STRETCH, column, holder, label, row, s
 from khive_desktop.model.ontology import End, Ontology
 from khive_desktop.model.records import Endpoint, relation_words, shortened
 from khive_desktop.model.relations import RELATIONS, known_relation
+from khive_desktop.model.values import full_id
 
 _MOST_FIELDS = 200
 _TURNED = " turned"
@@ -28,6 +29,7 @@ class EditDialog(Dialog):
     def __init__(
         self,
         parent: QWidget,
+        *,
         ontology: Ontology,
         draft: Draft,
         stored: Mapping[str, Endpoint],
@@ -35,11 +37,17 @@ class EditDialog(Dialog):
         approve: Callable[[Draft], Awaitable[object]],
     ) -> None:
         super().__init__(parent, "Edit and approve", "Approve", 620)
-        self._ontology, self._draft, self._stored, self._approve = ontology, draft, stored, approve
+        self._ontology = ontology
+        self._draft = draft
+        self._stored = stored
+        self._approve = approve
         self.editors: dict[Path, GrowingEdit] = {}
         self.choices: dict[Path, ChoiceBox] = {}
         self._chosen: dict[Path, str] = {}
-        fields, form, line, place = draft.fields()[:_MOST_FIELDS], column(), row(), None
+        fields = draft.fields()[:_MOST_FIELDS]
+        form = column()
+        line = row()
+        place = None
         for each in fields:
             if each.place != place and each.place in names:
                 form.addSpacing(0 if place is None else GAP_L)
@@ -91,9 +99,10 @@ class EditDialog(Dialog):
         ends = self._draft.ends(self._ontology, self._stored, self._chosen)
         for path, box in self.choices.items():
             if path[-1] == "relation":
-                source, target = (ends.get(self._draft.text_at((*path[:-1], end))) for end in ("source", "target"))
-                titles, chosen = self._relations(source, target), self._chosen[path]
-                chosen = known_relation(chosen) or chosen
+                references = (self._draft.text_at((*path[:-1], end)) for end in ("source", "target"))
+                source, target = (ends.get(each) or ends.get(full_id(each) or "") for each in references)
+                titles = self._relations(source, target)
+                chosen = known_relation(self._chosen[path]) or self._chosen[path]
                 titles.setdefault(chosen, f"{relation_words(chosen.removesuffix(_TURNED))} (does not fit these ends)")
                 box.offer(titles, chosen)
 

@@ -3,17 +3,19 @@
 import asyncio
 import weakref
 from collections.abc import Callable, Sequence
-from functools import partial
 
+from khive_desktop.gui.api import proposals as api
+from khive_desktop.gui.api.proposals import Caution
 from khive_desktop.gui.features.inbox.proposals.draft import Draft
 from khive_desktop.gui.state.events import Event
 from khive_desktop.gui.state.session import Session
 from khive_desktop.model.records import Proposal
-from khive_desktop.packs.desktop.review.cautions import Caution
-from khive_desktop.packs.desktop.review.trial import troubles_in_turn
 
 # Each is tried on the writer, where the user's next decision would wait for it.
-_ROWS_AHEAD, _ROWS_BEHIND, _MOST_PARTS, _MOST_ENTRIES_TOGETHER = 30, 15, 60, 500
+_ROWS_AHEAD = 30
+_ROWS_BEHIND = 15
+_MOST_PARTS = 60
+_MOST_ENTRIES_TOGETHER = 500
 # Asking the matcher takes as long as trying this many.
 _ENTRIES_A_MERGE = 10
 # Scrolling and a run of decisions go first.
@@ -24,7 +26,8 @@ class Forecasts:
     """`alone` has, by seq, the trouble with approving just that proposal. `changed` fires as it fills."""
 
     def __init__(self, session: Session, draft_of: Callable[[Proposal], Draft]) -> None:
-        self._session, self._draft_of = session, draft_of
+        self._session = session
+        self._draft_of = draft_of
         self.alone: dict[int, Caution] = {}
         self.changed = Event()
         self._fresh: set[int] = set()
@@ -55,8 +58,9 @@ class Forecasts:
 
     async def together(self, proposals: Sequence[Proposal]) -> tuple[dict[int, Caution], int]:
         """The troubles with approving these in order, and how many of them were tried."""
-        drafts, entries = [], 0
-        for each in () if self._session.store.read_only else proposals:
+        drafts = []
+        entries = 0
+        for each in () if self._session.is_read_only else proposals:
             draft = self._draft_of(each)
             entries += _ENTRIES_A_MERGE if draft.original["kind"] == "merge_entities" else max(len(draft.parts), 1)
             if entries > _MOST_ENTRIES_TOGETHER:
@@ -76,11 +80,8 @@ class Forecasts:
                     self.changed.emit()
 
     async def _try(self, drafts: list[tuple[Proposal, Draft]]) -> dict[int, Caution]:
-        if self._session.store.read_only or not drafts:
+        if self._session.is_read_only or not drafts:
             return {}
         versions = [(proposal, draft.changeset()) for proposal, draft in drafts]
         opened = self.opened | {proposal.id for proposal, draft in drafts if draft.is_edited}
-        runtime = self._session.registry.runtime
-        return await self._session.rehearse(
-            partial(troubles_in_turn, runtime=runtime, versions=versions, opened=opened)
-        )
+        return await api.troubles_in_turn(self._session, versions, opened)

@@ -1,14 +1,17 @@
 """One proposal: who and why, what to beware of, its picture, its fields or parts, and what has been said of it."""
 
+import asyncio
 from functools import partial
 from typing import NamedTuple
 
 from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem, QWidget
 
+from khive_desktop.gui.api import proposals as api
+from khive_desktop.gui.api.proposals import Caution, Named
+from khive_desktop.gui.features.inbox.proposals.batches import is_undecided
 from khive_desktop.gui.features.inbox.proposals.dialogs import SwapDialog
 from khive_desktop.gui.features.inbox.proposals.draft import Draft, Part
-from khive_desktop.gui.features.inbox.proposals.inbox import is_undecided
 from khive_desktop.gui.features.inbox.proposals.picture import SketchPicture
 from khive_desktop.gui.features.inbox.proposals.sketch import Arrow, Dot, Sketch, sketch_of
 from khive_desktop.gui.features.inbox.proposals.wording import Account, account_of, part_words, reviews_of, status_of
@@ -34,40 +37,34 @@ from khive_desktop.gui.state.session import Session
 from khive_desktop.gui.state.words import when
 from khive_desktop.model.graph import Graph
 from khive_desktop.model.records import Entity, Proposal, shortened
-from khive_desktop.packs.desktop.review.cautions import Caution, cautions_on
-from khive_desktop.packs.desktop.review.naming import with_names
-from khive_desktop.packs.desktop.review.trial import why_it_would_fail
-from khive_desktop.store.reader import Reader
 
-_LONGEST_REASON, _PARTS_SHOWN = 20_000, 24
+_LONGEST_REASON = 20_000
+_PARTS_SHOWN = 24
 
 
-class _Reading(NamedTuple):
+class _Description(NamedTuple):
+    """It is worked out on another thread, since a subgraph may have thousands of parts."""
+
     account: Account
     sketch: Sketch
-    cautions: list[Caution]
     parts: dict[Part, tuple[str, str]]
-    reviews: list[str]
-    failure: str
     new_entities: list[Part]
 
 
-def _read(reader: Reader, graph: Graph, proposal: Proposal, draft: Draft) -> _Reading:
-    return _Reading(
-        account_of(reader, proposal),
-        sketch_of(reader, graph, draft) if proposal.status != "applied" else Sketch(),
-        cautions_on(reader, proposal, draft.changeset()) if is_undecided(proposal) else [],
-        part_words(reader, draft),
-        reviews_of(reader, proposal),
-        with_names(reader, proposal.apply_error or ""),
-        draft.new_entities,
+def _describe(named: Named, graph: Graph, proposal: Proposal, draft: Draft) -> _Description:
+    return _Description(
+        account=account_of(named, proposal),
+        sketch=sketch_of(named, graph, draft) if proposal.status != "applied" else Sketch(),
+        parts=part_words(named, draft),
+        new_entities=draft.new_entities,
     )
 
 
 class ProposalPage(QWidget):
-    """`edited` fires when the `draft` changes; `chosen` gives the seq of a record to show on the canvas."""
+    """`edited` fires when the `draft` changes; `chosen` gives the seq of a record to show on the map."""
 
-    chosen, edited = Signal(object), Signal()
+    chosen = Signal(object)
+    edited = Signal()
 
     def __init__(self, session: Session) -> None:
         super().__init__()
@@ -75,17 +72,24 @@ class ProposalPage(QWidget):
         self.proposal: Proposal | None = None
         self.draft = Draft({"kind": "compound"})
         self._edits: dict[int, Draft] = {}
-        self.title, self.byline = label(role="subtitle", wrap=True), label(role="muted", wrap=True)
-        self.why, self.outcome = label(wrap=True, selectable=True), label(wrap=True, selectable=True)
-        self.headline, self.card, self.picture = label(role="heading"), Differences(), SketchPicture()
+        self.title = label(role="subtitle", wrap=True)
+        self.byline = label(role="muted", wrap=True)
+        self.why = label(wrap=True, selectable=True)
+        self.outcome = label(wrap=True, selectable=True)
+        self.headline = label(role="heading", wrap=True)
+        self.card = Differences()
+        self.picture = SketchPicture()
         self.parts = configured(QTreeWidget(columnCount=2), headerHidden=True, rootIsDecorated=False, role="boxed")
         self.parts.setAccessibleName("Parts")
         self.parts.header().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         self.swap = button("Use an entity that I have…", lambda: self._ask_to_swap(self._current_part()), "link")
         self.swap.setToolTip("In place of the new entity that is selected in the list of parts")
-        self.reviews, self._cautions = label(role="muted", wrap=True, selectable=True), column(gap=GAP_S)
+        self.reviews = label(role="muted", wrap=True, selectable=True)
+        self._cautions = column(gap=GAP_S)
         heading = column(self.title, self.byline, gap=GAP_S)
-        self._change = column(row(self.headline, STRETCH, self.swap), self.picture, self.parts, self.card)
+        above_the_change = row(self.headline, self.swap)
+        above_the_change.setStretchFactor(self.headline, 1)
+        self._change = column(above_the_change, self.picture, self.parts, self.card)
         warnings = column(self.outcome, self._cautions, gap=GAP_S)
         self.setLayout(
             column(heading, self.why, warnings, self._change, self.reviews, STRETCH, gap=GAP_M + GAP_S, margin=GAP_L)
@@ -108,33 +112,36 @@ class ProposalPage(QWidget):
         self.edited.emit()
 
     async def show_proposal(self, proposal: Proposal) -> None:
-        is_same, draft = self.proposal is not None and self.proposal.seq == proposal.seq, self.draft_of(proposal)
-        reading = await self._session.read(partial(_read, graph=self._session.graph, proposal=proposal, draft=draft))
-        self.proposal, self.draft = proposal, draft
+        is_same = self.proposal is not None and self.proposal.seq == proposal.seq
+        draft = self.draft_of(proposal)
+        dossier = await api.dossier(self._session, proposal, draft.changeset() if is_undecided(proposal) else None)
+        described = await asyncio.to_thread(_describe, dossier.named, self._session.graph, proposal, draft)
+        self.proposal = proposal
+        self.draft = draft
         self.title.setText(shortened(proposal.title, 300))
         revises = ", revising an earlier proposal" if proposal.parent_id else ""
         self.byline.setText(f"Proposed by {proposal.proposer}, {when(proposal.created_at)}{revises}")
         self.why.setText(proposal.description[:_LONGEST_REASON])
         word, colour = status_of(proposal)
         if proposal.status == "approved":
-            word, colour = f"Approved, but it failed and changed nothing. {sentence(reading.failure)}", "error"
+            word = f"Approved, but it failed and changed nothing. {sentence(dossier.failure)}"
+            colour = "error"
         self._show_outcome("" if proposal.status == "open" else word, colour)
-        self.headline.setText(reading.account.headline)
+        self.headline.setText(described.account.headline)
         # The words come first, but a subgraph's picture is its summary.
         self._change.insertWidget(-1 if draft.parts else 1, self.card)
-        self.card.show_lines(reading.account.lines)
-        self.picture.show_sketch(reading.sketch)
-        self._show_cautions(reading.cautions, reading.new_entities)
-        self._show_parts(reading.parts, keep_place=is_same)
-        show_text(self.reviews, "\n".join(reading.reviews))
+        self.card.show_lines(described.account.lines)
+        self.picture.show_sketch(described.sketch)
+        self._show_cautions(dossier.cautions, described.new_entities)
+        self._show_parts(described.parts, keep_place=is_same)
+        show_text(self.reviews, "\n".join(reviews_of(dossier.events)))
         self._session.background.latest(self.outcome, self._rehearse(proposal, draft))
 
     async def _rehearse(self, proposal: Proposal, draft: Draft) -> None:
-        if proposal.is_waiting and not self._session.store.read_only:
-            runtime = self._session.registry.runtime
-            trial = partial(why_it_would_fail, runtime=runtime, proposal=proposal, changeset=draft.changeset())
-            if cause := await self._session.rehearse(trial):
-                self._show_outcome(f"This would fail. {sentence(cause)}", "error")
+        if not proposal.is_waiting or self._session.is_read_only:
+            return
+        if cause := await api.why_it_would_fail(self._session, proposal, draft.changeset()):
+            self._show_outcome(f"This would fail. {sentence(cause)}", "error")
 
     def _show_outcome(self, text: str, role: str) -> None:
         show_text(self.outcome, text)
@@ -142,8 +149,10 @@ class ProposalPage(QWidget):
 
     def _show_cautions(self, cautions: list[Caution], new_entities: list[Part]) -> None:
         empty_out(self._cautions)
-        for text, _, alike, position, _ in cautions:
-            line = row(label(text, "caution", wrap=True))
+        for caution in cautions:
+            alike = caution.look_alike
+            position = caution.position
+            line = row(label(caution.text, "caution", wrap=True))
             line.setStretch(0, 1)
             if alike and position is not None:
                 line.addWidget(button("Use mine", partial(self._swap, new_entities[position], alike), "link"))
@@ -152,20 +161,20 @@ class ProposalPage(QWidget):
             self._cautions.addWidget(holder(line))
 
     def _show_parts(self, words: dict[Part, tuple[str, str]], *, keep_place: bool) -> None:
-        parts, out, fields = self.parts, self.draft.left_out, self.draft.parts
-        place, scrolled = parts.currentIndex().row(), parts.verticalScrollBar().value()
+        parts = self.parts
+        out = self.draft.left_out
+        fields = self.draft.parts
+        place = parts.currentIndex().row()
+        scrolled = parts.verticalScrollBar().value()
         parts.blockSignals(True)
         parts.clear()
         for part, (name, detail) in words.items():
             item = QTreeWidgetItem(parts, [shortened(name, 200), shortened(detail, 200)])
             item.setData(0, Qt.ItemDataRole.UserRole, f"{part[0]} {part[1]}")
-            is_edge = part[0] == "edges"
-            item.setIcon(
-                0,
-                theme.icon("arrow-right")
-                if is_edge
-                else theme.kind_icon(fields[part]["kind"], is_note=part[0] == "notes"),
-            )
+            if part[0] == "edges":
+                item.setIcon(0, theme.icon("arrow-right"))
+            else:
+                item.setIcon(0, theme.kind_icon(fields[part]["kind"], is_note=part[0] == "notes"))
             item.setForeground(1, self.palette().placeholderText())
             item.setToolTip(0, as_tooltip(name))
             item.setToolTip(1, as_tooltip(detail))
@@ -210,7 +219,8 @@ class ProposalPage(QWidget):
 
     def _offer(self, dot: Dot, at: QPoint) -> None:
         if (part := dot.part) and self._is_editable:
-            menu, is_out = popup_menu(self), part in self.draft.unticked
+            menu = popup_menu(self)
+            is_out = part in self.draft.unticked
             menu.addAction("Put it back" if is_out else "Leave it out", partial(self._tick, part, is_out))
             if part in self.draft.swaps:
                 menu.addAction("Add the new entity after all", partial(self._swap, part, None))

@@ -1,4 +1,4 @@
-"""The inbox of proposals, and the decisions on those that are selected in it."""
+"""The list of proposals, and the decisions on those that are selected in it."""
 
 from collections.abc import Coroutine, Iterator
 from contextlib import contextmanager
@@ -6,37 +6,26 @@ from functools import partial
 from itertools import groupby
 from typing import Any
 
-from PySide6.QtCore import QPoint, Qt, Signal
+from PySide6.QtCore import QPoint, Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QComboBox, QListView, QStackedWidget, QWidget
 
+from khive_desktop.gui.api import proposals as api
+from khive_desktop.gui.features.inbox.decisions import Decision, DecisionBar
+from khive_desktop.gui.features.inbox.proposals.batches import SCOPES, Batch, in_batches, is_undecided
 from khive_desktop.gui.features.inbox.proposals.dialogs import CommentDialog
-from khive_desktop.gui.features.inbox.proposals.draft import Draft, Path
+from khive_desktop.gui.features.inbox.proposals.draft import Draft
 from khive_desktop.gui.features.inbox.proposals.edit_dialog import EditDialog
 from khive_desktop.gui.features.inbox.proposals.forecasts import Forecasts
-from khive_desktop.gui.features.inbox.proposals.inbox import SCOPES, Batch, in_batches, is_undecided
 from khive_desktop.gui.features.inbox.proposals.page import ProposalPage
 from khive_desktop.gui.features.inbox.proposals.selection import SelectionPage
 from khive_desktop.gui.features.inbox.proposals.wording import flag_of, headline_of, place_names, status_of
 from khive_desktop.gui.kit.listing import Listing, Row
-from khive_desktop.gui.kit.theme import GAP_L, GAP_M
-from khive_desktop.gui.kit.widgets import (
-    STRETCH,
-    ElidedLabel,
-    button,
-    column,
-    configured,
-    holder,
-    row,
-    scrolling,
-)
+from khive_desktop.gui.kit.widgets import STRETCH, column, configured, holder, row, scrolling
 from khive_desktop.gui.state.session import Session
 from khive_desktop.gui.state.words import when
 from khive_desktop.model.errors import KhiveError
-from khive_desktop.model.records import Endpoint, Proposal, counted, shortened
-from khive_desktop.packs.desktop.review.naming import stored_in
-from khive_desktop.store import browsing
-from khive_desktop.store.reader import Reader
+from khive_desktop.model.records import Proposal, counted, shortened
 
 _ADVICE = (
     "Nothing is waiting. When an agent proposes a change, it stays here until you decide on it. "
@@ -65,34 +54,22 @@ class ProposalsPane(QWidget):
         self.shown: Proposal | None = None
         self._is_deciding = False
         self._is_selecting_for_user = False
-        self.scope, self.page = configured(QComboBox(), accessibleName="Show"), ProposalPage(session)
+        self.scope = configured(QComboBox(), accessibleName="Show")
         self.scope.addItems(list(SCOPES))
-        self.approve = button("Approve", self._approve, "primary")
-        self.reject = button("Reject", lambda: self._decide(self._review(self._targets("reject"), "reject")))
-        self.explain = button("Reject with a reason…", partial(self._ask_for_words, "reject"))
-        self.request = button("Request changes…", partial(self._ask_for_words, "request_changes"))
-        self.comment = button("Comment…", partial(self._ask_for_words, "comment"))
-        self.edit = button("Edit…", self._edit)
-        self.forecasts, keys = Forecasts(session, self.page.draft_of), ElidedLabel("muted")
+        self.page = ProposalPage(session)
+        self.forecasts = Forecasts(session, self.page.draft_of)
         self.several = SelectionPage(session, self.forecasts, self.page.draft_of)
-        keys.set_whole("A approves, R rejects")
-        keys.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-        buttons = {"A": self.approve, "R": self.reject, "Shift+R": self.explain}
-        buttons |= {"X": self.request, "C": self.comment, "E": self.edit}
-        self._bar = configured(holder(bar := row(*buttons.values(), keys, margin=GAP_M)), role="bottom")
-        bar.setStretchFactor(keys, 1)
-        self._bar.setContentsMargins(GAP_L - GAP_M, 0, GAP_M, 0)
-        self._area, self._pages = scrolling(self.page), QStackedWidget()
+        self.decisions = self._decision_bar()
+        self._area = scrolling(self.page)
+        self._pages = QStackedWidget()
         self._pages.addWidget(self._area)
         self._pages.addWidget(self.several)
-        self.listing: Listing[Batch | Proposal] = Listing(
-            "Proposals", self._row, row(self.scope, STRETCH), holder(column(self._pages, self._bar, gap=0))
-        )
+        detail = holder(column(self._pages, self.decisions, gap=0))
+        self.listing: Listing[Batch | Proposal] = Listing("Proposals", self._row, row(self.scope, STRETCH), detail)
         self.listing.list.setSelectionMode(QListView.SelectionMode.ExtendedSelection)
-        for key, decision in buttons.items():
-            self.listing.add_key(key, decision)
         self.setLayout(column(self.listing))
         self.setFocusProxy(self.listing)
+        self.decisions.deciding.connect(self.listing.setFocus)
         self.listing.moved.connect(self._show_current)
         self.listing.heading_clicked.connect(self._select_batch)
         self.listing.list.selectionModel().selectionChanged.connect(self._show_selection)
@@ -112,6 +89,20 @@ class ProposalsPane(QWidget):
         self.forecasts.outdate()
         self._reload()
 
+    def _decision_bar(self) -> DecisionBar:
+        return DecisionBar(
+            self,
+            accept=Decision("Approve", self._approve),
+            dismiss=Decision("Reject", self._reject),
+            skip=Decision("Skip", lambda: self.listing.skip()),
+            edit=Decision("Edit…", self._edit),
+            rare=[
+                Decision("Reject with a reason…", partial(self._ask_for_words, "reject"), keys=("Shift+R",)),
+                Decision("Request changes…", partial(self._ask_for_words, "request_changes"), keys=("X",)),
+                Decision("Comment…", partial(self._ask_for_words, "comment"), keys=("C",)),
+            ],
+        )
+
     def _row(self, item: Batch | Proposal) -> Row:
         if isinstance(item, Batch):
             return Row(item.proposer, f"{counted(item.size, 'proposal')}, from {when(item.began)}", is_heading=True)
@@ -129,9 +120,11 @@ class ProposalsPane(QWidget):
 
     async def _load(self) -> None:
         statuses = SCOPES[self.scope.currentText()]
-        proposals = await self._session.read(partial(browsing.proposals, statuses=statuses))
+        proposals = await api.with_status(self._session, statuses)
         is_inbox = set(statuses) <= set(SCOPES["To decide"])
-        advice = _ADVICE if self.scope.currentIndex() == 0 else "No proposal has that status."
+        advice = (
+            _ADVICE if self.scope.currentIndex() == 0 else "No proposal has that status. Choose another above the list."
+        )
         with self._selecting_for_user():
             self.listing.show_items(in_batches(proposals, newest_first=not is_inbox), _key, advice)
         self._look_ahead()
@@ -213,24 +206,30 @@ class ProposalsPane(QWidget):
         self.listing.setFocus()
 
     def _offer_decisions(self) -> None:
-        waiting, undecided = self._targets("approve"), self._targets("reject")
+        waiting = self._targets("approve")
+        undecided = self._targets("reject")
         is_one = undecided == [self.shown]
         is_edited = any(self.page.draft_of(each).is_edited for each in undecided)
         held = self.several.held if self._is_batch else set()
         approvable = sum(each.seq not in held for each in waiting)
         count = f" {approvable:,}" if len(waiting) > 1 else ""
-        self.approve.setText(f"Approve{count} as edited" if is_edited else f"Approve{count}")
-        self.approve.setEnabled(bool(approvable) or is_edited)
-        self.approve.setVisible(bool(waiting) or is_edited)
-        self.reject.setVisible(bool(undecided))
-        self.explain.setVisible(bool(undecided))
-        self.request.setVisible(bool(waiting))
-        self.comment.setVisible(bool(waiting))
-        self.edit.setVisible(is_one and bool(self.page.draft.fields()))
-        self._bar.setVisible(bool(undecided))
+        decisions = self.decisions
+        decisions.accept.setText(f"Approve{count} as edited" if is_edited else f"Approve{count}")
+        decisions.accept.setEnabled(bool(approvable) or is_edited)
+        decisions.accept.setVisible(bool(waiting) or is_edited)
+        decisions.skip.setVisible(not self._is_batch)
+        decisions.edit.setVisible(is_one and bool(self.page.draft.fields()))
+        _explain, request, comment = decisions.rare
+        request.setVisible(bool(waiting))
+        comment.setVisible(bool(waiting))
+        decisions.fit()
+        decisions.setVisible(bool(undecided))
 
     def _approve(self) -> None:
         self._decide(self._approve_all(self._targets("edit")))
+
+    def _reject(self) -> None:
+        self._decide(self._review(self._targets("reject"), "reject"))
 
     async def _approve_all(self, proposals: list[Proposal]) -> None:
         """In order. Each edited one is a step of its own, and each run of the others is one."""
@@ -246,16 +245,20 @@ class ProposalsPane(QWidget):
 
     def _edit(self) -> None:
         if self.shown:
-            self._session.background.latest(self.edit, self._open_editor(self.shown, self.page.draft))
+            self._session.background.latest(self.decisions, self._open_editor(self.shown, self.page.draft))
 
     async def _open_editor(self, proposal: Proposal, draft: Draft) -> None:
-        def read(reader: Reader) -> tuple[dict[str, Endpoint], dict[Path, str]]:
-            return stored_in(reader, draft.original), place_names(reader, draft)
+        named = await api.named_in(self._session, [proposal])
+        EditDialog(
+            self,
+            ontology=self._session.ontology,
+            draft=draft,
+            stored=named,
+            names=place_names(named, draft),
+            approve=partial(self._approve_edited, proposal),
+        ).open()
 
-        stored, names = await self._session.read(read)
-        EditDialog(self, self._session.ontology, draft, stored, names, partial(self._approve_edited, proposal)).open()
-
-    def _ask_for_words(self, decision: str) -> None:
+    def _ask_for_words(self, decision: api.Decision) -> None:
         targets = self._targets(decision)
         what = f"“{shortened(targets[0].title)}”" if len(targets) == 1 else counted(len(targets), "proposal")
         title, action, prompt = _ASKING[decision]
@@ -274,26 +277,25 @@ class ProposalsPane(QWidget):
             work.close()
             return
         self._is_deciding = True
-        self.listing.setFocus()
         self._session.background.spawn(decide())
 
     async def _review(
-        self, proposals: list[Proposal], decision: str, comment: str | None = None, opened: list[str] | None = None
+        self,
+        proposals: list[Proposal],
+        decision: api.Decision,
+        comment: str | None = None,
+        opened: list[str] | None = None,
     ) -> None:
-        ids = [each.id for each in proposals]
-        reply = await self._session.do("desktop.review", ids=ids, decision=decision, comment=comment, opened=opened)
-        if held := len(reply["held"]):
-            self._session.say(f"Approved {reply['decided']:,}, and left {counted(held, 'proposal')} for you to open")
-        if troubles := reply["failed"] + reply["refused"]:
-            what = (
-                f"“{shortened(proposals[0].title)}”"
-                if len(proposals) == 1
-                else f"{len(troubles):,} of {len(proposals):,}"
-            )
+        done = await api.review(self._session, proposals, decision, comment=comment, opened=opened)
+        if done.held:
+            self._session.say(f"Approved {done.decided:,}, and left {counted(done.held, 'proposal')} for you to open")
+        if done.failed:
+            is_one = len(proposals) == 1
+            what = f"“{shortened(proposals[0].title)}”" if is_one else f"{done.failed:,} of {len(proposals):,}"
             self._session.refuse(KhiveError(f"{what} failed, and changed nothing"))
 
     async def _approve_edited(self, proposal: Proposal, draft: Draft) -> None:
         if draft.is_edited or not proposal.is_waiting:
-            await self._session.do("desktop.approve_edited", id=proposal.id, changeset=draft.changeset())
+            await api.approve_edited(self._session, proposal, draft.changeset())
         else:
             await self._review([proposal], "approve")

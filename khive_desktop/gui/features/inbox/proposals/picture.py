@@ -8,12 +8,15 @@ from PySide6.QtGui import QColor, QHelpEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QFrame, QToolTip
 
 from khive_desktop.gui.features.inbox.proposals.sketch import Arrow, Dot, Look, Sketch
-from khive_desktop.gui.features.map.drawing.inks import mixed
 from khive_desktop.gui.kit import theme
 from khive_desktop.gui.kit.widgets import as_tooltip
 
-_PILL_HEIGHT, _WIDEST_NAME, _ICON, _MARGIN = 24, 132, 14, 10
-_NAMED_UP_TO, _LABELLED_UP_TO = 45, 40
+_PILL_HEIGHT = 24
+_WIDEST_NAME = 132
+_ICON = 14
+_MARGIN = 10
+_NAMED_UP_TO = 45
+_LABELLED_UP_TO = 40
 
 
 def _spread(centres: np.ndarray, sizes: np.ndarray, room: np.ndarray) -> np.ndarray:
@@ -22,10 +25,10 @@ def _spread(centres: np.ndarray, sizes: np.ndarray, room: np.ndarray) -> np.ndar
     nudge = np.sign(np.subtract.outer(np.arange(len(centres)), np.arange(len(centres))))[..., None] * 1e-3
     for _ in range(60):
         centres = np.clip(centres, sizes / 2 + _MARGIN, room - sizes / 2 - _MARGIN)
-        apart = centres[:, None] - centres[None] + nudge
-        overlap = reach - np.abs(apart)
+        offsets = centres[:, None] - centres[None] + nudge
+        overlap = reach - np.abs(offsets)
         pushed = (overlap > 0).all(axis=2, keepdims=True) & (overlap == overlap.min(axis=2, keepdims=True))
-        centres = centres + 0.4 * (pushed * np.sign(apart) * overlap).sum(axis=1)
+        centres = centres + 0.4 * (pushed * np.sign(offsets) * overlap).sum(axis=1)
     return np.asarray(np.clip(centres, sizes / 2 + _MARGIN, room - sizes / 2 - _MARGIN))
 
 
@@ -38,7 +41,8 @@ def _on_border(box: QRectF, towards: QPointF) -> QPointF:
 class SketchPicture(QFrame):
     """A left click gives `clicked` the dot or arrow under it; a right click gives `asked` a dot and where."""
 
-    clicked, asked = Signal(object), Signal(object, QPoint)
+    clicked = Signal(object)
+    asked = Signal(object, QPoint)
 
     def __init__(self) -> None:
         super().__init__()
@@ -92,13 +96,15 @@ class SketchPicture(QFrame):
         if len(self.sketch.dots) > _NAMED_UP_TO:
             return ""
         widest = _WIDEST_NAME if len(self.sketch.dots) > 6 else 2 * _WIDEST_NAME
+        widest = min(widest, self.width() // 3)
         return self.fontMetrics().elidedText(" ".join(dot.name[:200].split()), Qt.TextElideMode.ElideRight, widest)
 
     def _place(self) -> None:
-        dots, xy = self.sketch.dots, self.sketch.xy.astype(float)
+        dots = self.sketch.dots
+        xy = self.sketch.xy.astype(float)
         self.boxes = []
         if dots:
-            widths = (self.fontMetrics().horizontalAdvance(name) + 10 * bool(name) for name in map(self._name, dots))
+            widths = (self.fontMetrics().horizontalAdvance(name) + 10 if name else 0 for name in map(self._name, dots))
             sizes = np.array([(width + _PILL_HEIGHT, _PILL_HEIGHT) for width in widths], float)
             room = np.array([self.width(), self.height()], float)
             # The longest extent lies along the picture's width.
@@ -114,11 +120,13 @@ class SketchPicture(QFrame):
         self.update()
 
     def _line(self, arrow: Arrow) -> QLineF:
-        start, end = self.boxes[arrow.source], self.boxes[arrow.target]
+        start = self.boxes[arrow.source]
+        end = self.boxes[arrow.target]
         line = QLineF(_on_border(start, end.center()), _on_border(end, start.center()))
         twins = [other for other in self.sketch.arrows if {other.source, other.target} == {arrow.source, arrow.target}]
         if len(twins) > 1 and line.length():
-            normal, place = line.normalVector().unitVector(), twins.index(arrow) - (len(twins) - 1) / 2
+            normal = line.normalVector().unitVector()
+            place = twins.index(arrow) - (len(twins) - 1) / 2
             line.translate((normal.p2() - normal.p1()) * 10 * place * (1 if arrow.source < arrow.target else -1))
         return line
 
@@ -129,16 +137,17 @@ class SketchPicture(QFrame):
 
     def _pen(self, look: Look) -> QPen:
         colours = theme.current()
-        faint = mixed(colours.muted, colours.surface, 0.6)
-        pen = QPen(
-            QColor({"ghost": colours.accent, "touched": colours.muted}.get(look, faint)), 1.5 if look == "ghost" else 1
-        )
+        colour = QColor(colours.accent if look == "ghost" else colours.muted)
+        if look in ("near", "left_out"):
+            colour.setAlphaF(0.4)
+        pen = QPen(colour, 1.5 if look == "ghost" else 1)
         if look in ("ghost", "left_out"):
             pen.setDashPattern([3, 2.5])
         return pen
 
     def _paint_arrow(self, painter: QPainter, arrow: Arrow) -> None:
-        line, pen = self._line(arrow), self._pen(arrow.look)
+        line = self._line(arrow)
+        pen = self._pen(arrow.look)
         painter.setPen(pen)
         painter.drawLine(line)
         heading = math.atan2(line.dy(), line.dx())
@@ -148,7 +157,8 @@ class SketchPicture(QFrame):
         painter.drawPolygon(QPolygonF([line.p2(), *barbs]))
 
     def _paint_label(self, painter: QPainter, arrow: Arrow, taken: list[QRectF]) -> None:
-        font, colours = self.font(), theme.current()
+        font = self.font()
+        colours = theme.current()
         font.setPointSizeF(0.82 * font.pointSizeF())
         painter.setFont(font)
         text = painter.fontMetrics().elidedText(arrow.label, Qt.TextElideMode.ElideRight, 110)
@@ -163,12 +173,13 @@ class SketchPicture(QFrame):
                 return
 
     def _paint_dot(self, painter: QPainter, dot: Dot, box: QRectF) -> None:
-        colours, font = theme.current(), self.font()
+        colours = theme.current()
+        font = self.font()
         painter.setPen(self._pen(dot.look))
         painter.setBrush(QColor({"ghost": colours.selection, "touched": colours.window}.get(dot.look, colours.surface)))
         painter.drawRoundedRect(box, _PILL_HEIGHT / 2, _PILL_HEIGHT / 2)
         painter.setOpacity({"near": 0.7, "left_out": 0.45}.get(dot.look, 1.0))
-        icon = QRectF(box.left() + 5 + bool(self._name(dot)), box.center().y() - _ICON / 2, _ICON, _ICON)
+        icon = QRectF(box.left() + (6 if self._name(dot) else 5), box.center().y() - _ICON / 2, _ICON, _ICON)
         theme.kind_icon(dot.kind, is_note=dot.is_note).paint(painter, icon.toRect())
         font.setStrikeOut(dot.look == "left_out")
         painter.setFont(font)

@@ -1,11 +1,14 @@
 """Several selected proposals, each as the difference that it would make. Those that need a look come first."""
 
+import asyncio
 from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
+from khive_desktop.gui.api import proposals as api
+from khive_desktop.gui.api.proposals import Caution
 from khive_desktop.gui.features.inbox.proposals.draft import Draft
 from khive_desktop.gui.features.inbox.proposals.forecasts import Forecasts
 from khive_desktop.gui.features.inbox.proposals.wording import flag_of, headline_of, lines_in_a_batch
@@ -15,11 +18,11 @@ from khive_desktop.gui.kit.widgets import STRETCH, button, column, empty_out, ho
 from khive_desktop.gui.state.session import Session
 from khive_desktop.gui.state.words import Line
 from khive_desktop.model.records import Proposal, shortened
-from khive_desktop.packs.desktop.review.cautions import Caution
-from khive_desktop.store.reader import Reader
 
 # Each is a dozen widgets.
-_CARDS_AT_ONCE, _LINES_A_CARD, _LONGEST_VALUE = 25, 10, 600
+_CARDS_AT_ONCE = 25
+_LINES_A_CARD = 10
+_LONGEST_VALUE = 600
 
 
 def _abridged(lines: list[Line]) -> list[Line]:
@@ -36,14 +39,20 @@ def _abridged(lines: list[Line]) -> list[Line]:
 class SelectionPage(QWidget):
     """`tried` fires when `troubles`, by seq, are known. `opened` gives a proposal to show alone, `chosen` a record."""
 
-    tried, opened, chosen, leaving_out = Signal(), Signal(object), Signal(object), Signal()
+    tried = Signal()
+    opened = Signal(object)
+    chosen = Signal(object)
+    leaving_out = Signal()
 
     def __init__(self, session: Session, forecasts: Forecasts, draft_of: Callable[[Proposal], Draft]) -> None:
         super().__init__()
-        self._session, self._forecasts, self._draft_of = session, forecasts, draft_of
+        self._session = session
+        self._forecasts = forecasts
+        self._draft_of = draft_of
         self.troubles: dict[int, Caution] = {}
         self._unshown: list[Proposal] = []
-        self.title, self.summary = label(role="subtitle"), label(role="muted", wrap=True)
+        self.title = label(role="subtitle")
+        self.summary = label(role="muted", wrap=True)
         self._leave_out = button("", self.leaving_out.emit, "link")
         self._more = button("", lambda: session.background.latest(self, self._show_more()))
         self._cards = column(gap=GAP_L)
@@ -70,7 +79,8 @@ class SelectionPage(QWidget):
         self.troubles, tried = await self._forecasts.together(waiting)
         if waiting:
             self.summary.setText(self._verdict(tried, len(waiting)) if tried else "These were not tried ahead.")
-        flagged, held = len(self.troubles), self.held
+        flagged = len(self.troubles)
+        held = self.held
         self._leave_out.setText("Leave out that one" if flagged == 1 else f"Leave out those {flagged:,}")
         self._leave_out.setVisible(len(held) < flagged < len(selected))
         self.tried.emit()
@@ -88,11 +98,12 @@ class SelectionPage(QWidget):
 
     async def _show_more(self) -> None:
         drafts = [(each, self._draft_of(each)) for each in self._unshown[:_CARDS_AT_ONCE]]
+        named = await api.named_in(self._session, [proposal for proposal, _ in drafts])
 
-        def read(reader: Reader) -> list[list[Line]]:
-            return [_abridged(lines_in_a_batch(reader, proposal, draft)) for proposal, draft in drafts]
+        def put_into_words() -> list[list[Line]]:
+            return [_abridged(lines_in_a_batch(named, proposal, draft)) for proposal, draft in drafts]
 
-        for (proposal, _), lines in zip(drafts, await self._session.read(read), strict=True):
+        for (proposal, _), lines in zip(drafts, await asyncio.to_thread(put_into_words), strict=True):
             self._cards.addWidget(self._card(proposal, lines))
         del self._unshown[:_CARDS_AT_ONCE]
         self._more.setText(f"Show more ({len(self._unshown):,} left)")
@@ -102,8 +113,8 @@ class SelectionPage(QWidget):
         open_it = button("Open", partial(self.opened.emit, proposal), "link")
         open_it.setAccessibleName(f"Open {shortened(proposal.title)}")
         title = label(shortened(proposal.title, 200), "strong", wrap=True)
-        top = row(title, label(headline_of(proposal.changeset), "muted"), open_it, gap=GAP_M)
-        top.setStretchFactor(title, 1)
+        top = row(column(title, label(headline_of(proposal.changeset), "muted", wrap=True), gap=0), open_it, gap=GAP_M)
+        top.setStretch(0, 1)
         card = column(top, gap=GAP_S)
         if trouble := self.troubles.get(proposal.seq):
             flag, colour = flag_of(trouble)

@@ -7,18 +7,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from khive_desktop.analysis.force import force_layout
+from khive_desktop.gui.api.proposals import Named
 from khive_desktop.gui.features.inbox.proposals.draft import Draft, Part
 from khive_desktop.gui.state.words import first_line
 from khive_desktop.model.graph import Graph
 from khive_desktop.model.records import Edge, edge_label
 from khive_desktop.model.values import Json, full_id
-from khive_desktop.store.reader import GRAPH_TABLES, Reader
 
 #: `ghost` is proposed, `touched` is stored and named by the proposal, and `near` is only its surroundings.
 Look = Literal["ghost", "touched", "near", "left_out"]
 
 MOST_NODES = 120
-_NODES_WITH_SURROUNDINGS, _NEIGHBOURS_EACH = 14, 5
+_NODES_WITH_SURROUNDINGS = 14
+_NEIGHBOURS_EACH = 5
 
 
 class Dot(NamedTuple):
@@ -46,8 +47,10 @@ class Sketch:
 
 
 class _Sketcher:
-    def __init__(self, reader: Reader, graph: Graph, draft: Draft) -> None:
-        self._reader, self._graph, self._draft = reader, graph, draft
+    def __init__(self, named: Named, graph: Graph, draft: Draft) -> None:
+        self._named = named
+        self._graph = graph
+        self._draft = draft
         self.sketch = Sketch()
         self._dot_of: dict[str | int, int] = {}
 
@@ -68,7 +71,7 @@ class _Sketcher:
         """A stored edge is stood for by its source."""
         if reference in self._dot_of or not (record_id := full_id(reference)):
             return self._dot_of.get(reference)
-        record = next(filter(None, (self._reader.with_id(table, record_id) for table in GRAPH_TABLES)), None)
+        record = self._named.get(record_id)
         seq = record.source_seq if isinstance(record, Edge) else record.seq if record else -1
         row = int(self._graph.nodes.locate([seq])[0])
         return self.stored(row, "touched") if row >= 0 else None
@@ -91,13 +94,8 @@ class _Sketcher:
         for part, each in parts.items():
             if part[0] == "edges" and len(self.sketch.dots) < 2 * MOST_NODES:
                 source = self.end(each["source"])
-                self.join(
-                    source,
-                    self.end(each["target"]),
-                    edge_label(each["relation"], each.get("labels")),
-                    looks[part],
-                    part,
-                )
+                label = edge_label(each["relation"], each.get("labels"))
+                self.join(source, self.end(each["target"]), label, looks[part], part)
                 if source is not None and each.get("ref"):
                     self._dot_of[each["ref"]] = source
         for part, place in dots.items():
@@ -105,7 +103,8 @@ class _Sketcher:
                 self.join(place, self.end(end), "", looks[part])
 
     def add_surroundings(self) -> None:
-        graph, dots = self._graph, self.sketch.dots
+        graph = self._graph
+        dots = self.sketch.dots
         rows = [
             row for row in graph.nodes.locate([dot.seq for dot in dots if dot.seq is not None]).tolist() if row >= 0
         ]
@@ -119,10 +118,12 @@ class _Sketcher:
             self.join(next(ends), next(ends), graph.edges.label.at(edge), "near")
 
 
-def sketch_of(reader: Reader, graph: Graph, draft: Draft) -> Sketch:
+def sketch_of(named: Named, graph: Graph, draft: Draft) -> Sketch:
     """The places depend only on which records are drawn, so unticking a part moves nothing."""
-    sketcher, change = _Sketcher(reader, graph, draft), draft.original
-    end, join = sketcher.end, sketcher.join
+    sketcher = _Sketcher(named, graph, draft)
+    change = draft.original
+    end = sketcher.end
+    join = sketcher.join
     match change["kind"]:
         case "add_subgraph":
             sketcher.add_parts(draft.parts)

@@ -1,13 +1,17 @@
 """Says what a proposal would change, against the graph as it is now. It knows no Qt."""
 
 from collections import Counter
+from collections.abc import Sequence
 from typing import NamedTuple
 
+from khive_desktop.gui.api.proposals import WOULD_FAIL, Caution, Named, changesets
 from khive_desktop.gui.features.inbox.proposals.draft import LISTS, Draft, Part, Path
 from khive_desktop.gui.state.words import Line, flat_fields, when
 from khive_desktop.model.merging import merged_entity
 from khive_desktop.model.records import (
+    Endpoint,
     Entity,
+    Event,
     Node,
     Proposal,
     counted,
@@ -18,11 +22,6 @@ from khive_desktop.model.records import (
     shortened,
 )
 from khive_desktop.model.values import Json, full_id
-from khive_desktop.packs.desktop.review.cautions import WOULD_FAIL, Caution
-from khive_desktop.packs.desktop.review.naming import stored_as
-from khive_desktop.packs.kg import changesets
-from khive_desktop.store import browsing
-from khive_desktop.store.reader import Reader
 
 _FITS_A_LINE = 40
 _PART_TITLES = {"entities": "Entity", "edges": "Edge", "notes": "Note"}
@@ -45,6 +44,8 @@ _REVIEWS = {
 
 
 class Account(NamedTuple):
+    """What a proposal would change: in a few words, and field by field."""
+
     headline: str
     lines: list[Line]
 
@@ -64,8 +65,12 @@ def flag_of(caution: Caution) -> tuple[str, str]:
     return caution.flag, "danger" if caution.flag == WOULD_FAIL else "caution"
 
 
-def _end(reader: Reader, field: str, record_id: str) -> Line:
-    record = stored_as(reader, record_id)
+def stored_as(named: Named, reference: str) -> Endpoint | None:
+    return named.get(full_id(reference) or "")
+
+
+def _end(named: Named, field: str, record_id: str) -> Line:
+    record = stored_as(named, record_id)
     if record is None:
         return Line(field, f"{record_id} (not in the store)")
     name = f"{node_name(record)} ({record.kind})" if isinstance(record, Node) else quoted(record)
@@ -78,11 +83,12 @@ def _new(fields: Json) -> list[Line]:
     return [Line(path[-1], text) for path, text in flat_fields(fields).items() if text]
 
 
-def _edits(reader: Reader, change: changesets.UpdateEntity, *, applied: bool) -> list[Line]:
-    entity, wanted = stored_as(reader, change.id), flat_fields(change.patch.given())
+def _edits(named: Named, change: changesets.UpdateEntity, *, applied: bool) -> list[Line]:
+    entity = stored_as(named, change.id)
+    wanted = flat_fields(change.patch.given())
     now = flat_fields(entity._asdict()) if entity and not applied else {}
     lines = [Line(path[-1], text or "(nothing)", now.get(path) or None) for path, text in wanted.items()]
-    return [_end(reader, "Entity", change.id), *lines]
+    return [_end(named, "Entity", change.id), *lines]
 
 
 def headline_of(changeset: Json) -> str:
@@ -97,26 +103,26 @@ def headline_of(changeset: Json) -> str:
     )
 
 
-def _lines(reader: Reader, proposal: Proposal) -> list[Line]:
+def _lines(named: Named, proposal: Proposal) -> list[Line]:
     match change := changesets.parse_changeset(proposal.changeset):
         case changesets.AddEntity():
             return _new({"name": None, "kind": None} | change.entity.model_dump())
         case changesets.AddNote():
             return _new(change.note.model_dump())
         case changesets.UpdateEntity():
-            return _edits(reader, change, applied=proposal.status == "applied")
+            return _edits(named, change, applied=proposal.status == "applied")
         case changesets.AddEdge():
             weight = [] if change.weight is None else [Line("Weight", f"{change.weight:g}")]
             relation = Line("Relation", relation_words(change.relation))
-            return [_end(reader, "From", change.source), relation, _end(reader, "To", change.target), *weight]
+            return [_end(named, "From", change.source), relation, _end(named, "To", change.target), *weight]
         case changesets.MergeEntities():
             return [
-                _end(reader, "Keep", change.into),
-                _end(reader, "Fold in", change.duplicate),
-                *_gains(reader, change),
+                _end(named, "Keep", change.into),
+                _end(named, "Fold in", change.duplicate),
+                *_gains(named, change),
             ]
         case changesets.SupersedeEntity():
-            return [_end(reader, "Old", change.old), _end(reader, "New", change.new)]
+            return [_end(named, "Old", change.old), _end(named, "New", change.new)]
         case changesets.AddSubgraph():
             # The list of parts has one line for each, and nobody should approve a text that they could not read.
             texts = [(each.name, each.description or "") for each in change.entities]
@@ -125,8 +131,9 @@ def _lines(reader: Reader, proposal: Proposal) -> list[Line]:
     return []
 
 
-def _gains(reader: Reader, change: changesets.MergeEntities) -> list[Line]:
-    into, duplicate = stored_as(reader, change.into), stored_as(reader, change.duplicate)
+def _gains(named: Named, change: changesets.MergeEntities) -> list[Line]:
+    into = stored_as(named, change.into)
+    duplicate = stored_as(named, change.duplicate)
     if not (isinstance(into, Entity) and isinstance(duplicate, Entity) and is_live(duplicate)):
         return []
     shown = ("description", "tags", "aliases", "properties")
@@ -135,11 +142,11 @@ def _gains(reader: Reader, change: changesets.MergeEntities) -> list[Line]:
     return [Line(path[-1], text, was.get(path, "")) for path, text in now.items() if text != was.get(path, "")]
 
 
-def account_of(reader: Reader, proposal: Proposal) -> Account:
-    return Account(headline_of(proposal.changeset), _lines(reader, proposal))
+def account_of(named: Named, proposal: Proposal) -> Account:
+    return Account(headline_of(proposal.changeset), _lines(named, proposal))
 
 
-def part_words(reader: Reader, draft: Draft) -> dict[Part, tuple[str, str]]:
+def part_words(named: Named, draft: Draft) -> dict[Part, tuple[str, str]]:
     """Each part's name, and all else that it holds."""
     parts = draft.parts
 
@@ -150,7 +157,7 @@ def part_words(reader: Reader, draft: Draft) -> dict[Part, tuple[str, str]]:
     names = {each["ref"]: name(part) for part, each in parts.items() if each.get("ref")}
 
     def end(reference: str) -> str:
-        record = None if reference in names else stored_as(reader, full_id(reference) or "")
+        record = None if reference in names else stored_as(named, reference)
         return shortened(node_name(record) if isinstance(record, Node) else names.get(reference, "an edge"), 40)
 
     def words(part: Part, each: Json) -> tuple[str, str]:
@@ -174,39 +181,35 @@ def part_words(reader: Reader, draft: Draft) -> dict[Part, tuple[str, str]]:
     return {part: words(part, each) for part, each in parts.items()}
 
 
-def lines_in_a_batch(reader: Reader, proposal: Proposal, draft: Draft) -> list[Line]:
+def lines_in_a_batch(named: Named, proposal: Proposal, draft: Draft) -> list[Line]:
     """As its account, but of the reviewer's version, and with a line for each part of a subgraph."""
     if not draft.parts:
-        return _lines(reader, proposal._replace(changeset=draft.changeset()))
+        return _lines(named, proposal._replace(changeset=draft.changeset()))
     out = draft.left_out
     return [
         Line(_PART_TITLES[part[0]], f"{name}: {detail}", "")
-        for part, (name, detail) in part_words(reader, draft).items()
+        for part, (name, detail) in part_words(named, draft).items()
         if part not in out
     ]
 
 
-def place_names(reader: Reader, draft: Draft) -> dict[Path, str]:
+def place_names(named: Named, draft: Draft) -> dict[Path, str]:
     """Headings for the fields of each part, or of a lone edge."""
     if draft.original["kind"] == "add_edge":
-        return {(): " → ".join(_end(reader, "", draft.original[end]).value for end in ("source", "target"))}
+        return {(): " → ".join(_end(named, "", draft.original[end]).value for end in ("source", "target"))}
     return {
         part: shortened(name, 60) if part[0] == "notes" else name
-        for part, (name, _) in part_words(reader, draft).items()
+        for part, (name, _) in part_words(named, draft).items()
     }
 
 
-def reviews_of(reader: Reader, proposal: Proposal) -> list[str]:
+def reviews_of(events: Sequence[Event]) -> list[str]:
     said = []
-    for event in browsing.events_of(reader, proposal):
+    for event in events:
         payload = event.payload
         if verb := _REVIEWS.get(payload.get("decision") or event.kind):
-            who, comment = (
-                payload.get("reviewer") or payload.get("by") or "local",
-                payload.get("comment") or payload.get("reason"),
-            )
-            said.append(
-                f"{'You' if who == 'local' else who} {verb}, {when(event.created_at)}"
-                + (f": {comment}" if comment else "")
-            )
+            who = payload.get("reviewer") or payload.get("by") or "local"
+            comment = payload.get("comment") or payload.get("reason")
+            line = f"{'You' if who == 'local' else who} {verb}, {when(event.created_at)}"
+            said.append(f"{line}: {comment}" if comment else line)
     return said

@@ -1,4 +1,4 @@
-"""Imports the folders, verdicts and profiles of a complete export. What the store has already is left alone."""
+"""Imports what the user had chosen beside the graph, from a complete export. What the store has is left alone."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -11,7 +11,7 @@ from khive_desktop.model.records import Provenance
 from khive_desktop.model.time import micros_to_iso
 from khive_desktop.model.values import Json
 from khive_desktop.packs.desktop.pages.folders.folder import KindRule
-from khive_desktop.store.tables import BINDINGS, CHOICE_TABLES, FEEDBACK, FOLDERS, PROFILES, VERDICTS, Table
+from khive_desktop.store.tables import BINDINGS, CHOICE_TABLES, DISMISSALS, FEEDBACK, FOLDERS, PROFILES, VERDICTS, Table
 from khive_desktop.store.transaction import Transaction
 
 # The columns by which a row is known as one that the store has.
@@ -21,6 +21,7 @@ _IDENTITY = {
     PROFILES.name: ("id",),
     BINDINGS.name: ("profile_id", "actor", "namespace", "consumer_kind"),
     FEEDBACK.name: ("profile_id", "resets", "signal", "target_id", "agent"),
+    DISMISSALS.name: ("rule_id", "record_id"),
 }
 
 
