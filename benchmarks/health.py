@@ -12,7 +12,7 @@ from benchmarks.measuring import in_a_process, timed, until
 from benchmarks.stores import scratch_folder, write_tables
 from benchmarks.verdicts import Figure, print_table
 from benchmarks.window import in_a_window, unlocked
-from khive_desktop.gui.features.inbox.health.pane import HealthPane
+from khive_desktop.gui.features.inbox.health.feature import HealthFeature
 from khive_desktop.gui.shell.window import Window
 from khive_desktop.host.boot import boot
 from khive_desktop.packs.desktop.health.sections import OPTIONAL_RULES
@@ -26,7 +26,8 @@ _RULES += "".join(rule.starter for rule in OPTIONAL_RULES)
 
 async def checking(store: Path, key: StoreKey, window: Window) -> list[Figure]:
     bench, _, _ = await unlocked(window, store, key)
-    pane: HealthPane = next(tab.pane for tab in bench.tabs.each if tab.title == "Health")
+    tab = bench.feature(HealthFeature).tab
+    pane = tab.pane
     findings = pane.page.list
 
     async def then_idle(act: Callable[[], object]) -> None:
@@ -51,7 +52,7 @@ async def checking(store: Path, key: StoreKey, window: Window) -> list[Figure]:
     def read_rows(reader: object) -> list[list[tuple]]:
         return [reader.db.execute(f"SELECT * FROM {table}").fetchall() for table in ("entities", "edges")]
 
-    took, stall = await timed(then_idle(lambda: bench.tabs.setCurrentWidget(pane)))
+    took, stall = await timed(then_idle(tab.open))
     rules = pane.checkup.report.rules
     _, scroll_stall = await timed(scroll())
     _, filter_stall = await timed(then_idle(lambda: pane.page.filter.setText("a")))

@@ -12,7 +12,9 @@ from benchmarks.measuring import timed, until
 from benchmarks.stores import scratch_folder
 from benchmarks.verdicts import Figure, print_table
 from benchmarks.window import in_a_window, unlocked
-from khive_desktop.gui.features.inbox.duplicates.pane import DuplicatesPane
+from khive_desktop.gui.features.inbox.duplicates.feature import DuplicatesFeature
+from khive_desktop.gui.features.inbox.proposals.feature import ProposalsFeature
+from khive_desktop.gui.features.map.feature import MapFeature
 from khive_desktop.gui.shell.window import Window
 from khive_desktop.model.steps import Author
 from khive_desktop.packs.kg.proposals import ProposeParams, add_proposal
@@ -50,7 +52,7 @@ async def scrolling(store: Path, key: StoreKey, window: Window) -> list[Figure]:
 
     await session.store.write(Author("fill"), fill)
     await until(lambda: not session.background.busy)
-    await bench.graph.settled()
+    await bench.feature(MapFeature).pane.settled()
     plain = QListView(uniformItemSizes=True)
     plain.setModel(QStringListModel(names))
     plain.resize(330, 900)
@@ -58,8 +60,8 @@ async def scrolling(store: Path, key: StoreKey, window: Window) -> list[Figure]:
     await until(plain.windowHandle().isExposed)
     figures = [Figure("frame of a plain list, p95", baseline := await frame_p95(plain), "ms")]
     plain.close()
-    for pane, noun in ((bench.proposals, "proposals"), (bench.findChild(DuplicatesPane), "groups")):
-        bench.tabs.setCurrentWidget(pane)
+    for feature, noun in ((ProposalsFeature, "proposals"), (DuplicatesFeature, "groups")):
+        pane = bench.feature(feature).tab.open()
         took, stall = await timed(until(lambda pane=pane: pane.shown))
         frame = await frame_p95(pane.listing.list)
         figures += [

@@ -11,6 +11,7 @@ from khive_desktop.model.values import Json
 from khive_desktop.store import history, journal, parts
 from khive_desktop.store.changes import Change, joined
 from khive_desktop.store.history import Tally
+from khive_desktop.store.last_known import last_known
 from khive_desktop.store.reader import Reader
 from khive_desktop.store.tables import table_of
 
@@ -131,7 +132,7 @@ def _record_change(reader: Reader, change: Change) -> RecordChange:
     stored = reader.record(change.seq)
     moved = (end for end in _ENDS if after and before.get(end) != after.get(end))
     return RecordChange(
-        name=name_of(reader, history.last_known(reader, change.seq)),
+        name=name_of(reader, last_known(reader, change.seq)),
         live_seq=change.seq if isinstance(stored, GraphRecord) and is_live(stored) else None,
         before=before,
         after=after,

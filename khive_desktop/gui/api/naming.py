@@ -1,7 +1,7 @@
 """What to call a record of any sort, for reads that run on a reader's thread."""
 
 from khive_desktop.model.records import Attachment, Edge, Entity, Note, Proposal, Record, View, label_of, shortened
-from khive_desktop.store import history
+from khive_desktop.store.last_known import last_known
 from khive_desktop.store.reader import Reader
 
 
@@ -24,5 +24,5 @@ def name_of(reader: Reader, record: Record | None) -> str:
 
 def name_at(reader: Reader, seq: int) -> str:
     """Of the end of an edge, or the holder of an attachment, even if it has been removed since."""
-    record = history.last_known(reader, seq)
+    record = last_known(reader, seq)
     return "an edge" if isinstance(record, Edge) else name_of(reader, record)

@@ -28,7 +28,7 @@ def _toggle_split(places: Places) -> None:
     if places.is_split:
         places.show_tabs([places.current.front], places.current.front)
     else:
-        next(place for place in places.each if place is not places.current).front.open(beside=True)
+        next(place for place in places.each if place is not places.current).entrance.open(beside=True)
 
 
 def _reset_window(shell: Shell) -> None:
@@ -50,7 +50,7 @@ def _tab_command(tab: Tab[Any]) -> Command:
 
 def _beside_command(place: Place) -> Command:
     def run() -> None:
-        place.front.open(beside=True)
+        place.entrance.open(beside=True)
 
     def is_out_of_sight() -> bool:
         return place not in place.places.shown

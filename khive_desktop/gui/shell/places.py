@@ -86,6 +86,13 @@ class Place(QWidget):
         return self.tabs[self._front]
 
     @property
+    def entrance(self) -> Tab[Any]:
+        """The tab that it opens on: the one it was left on, unless only another has something waiting."""
+        if self.front.count or self in self.places.shown:
+            return self.front
+        return next((tab for tab in self.tabs if tab.count), self.front)
+
+    @property
     def count(self) -> int:
         return sum(tab.count for tab in self.tabs)
 

@@ -42,12 +42,12 @@ class Sidebar(QWidget):
 
     def _go_to(self, place: Place) -> None:
         is_ctrl_held = QApplication.keyboardModifiers() & Qt.KeyboardModifier.ControlModifier
-        place.front.open(beside=bool(is_ctrl_held))
+        place.entrance.open(beside=bool(is_ctrl_held))
 
     def _offer(self, place: Place, at: QPoint) -> None:
         menu = popup_menu(self)
-        menu.addAction("Open alone", lambda: self._places.show_tabs([place.front], place.front))
-        beside = menu.addAction("Open beside", lambda: place.front.open(beside=True))
+        menu.addAction("Open alone", lambda: self._places.show_tabs([place.entrance], place.entrance))
+        beside = menu.addAction("Open beside", lambda: place.entrance.open(beside=True))
         beside.setEnabled(place not in self._places.shown)
         menu.popup(self.buttons[place.name].mapToGlobal(at))
 

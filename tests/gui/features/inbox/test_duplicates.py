@@ -1,11 +1,9 @@
 from khive_desktop.gui.features.inbox.duplicates.feature import DuplicatesFeature
-from khive_desktop.gui.features.inbox.duplicates.pane import DuplicatesPane
 from tests.gui.choosing import pick
 
 
 def groups(user):
-    (feature,) = [each for each in user.bench.features if isinstance(each, DuplicatesFeature)]
-    return [group.seqs for group in feature.suggestions.open]
+    return [group.seqs for group in user.bench.feature(DuplicatesFeature).suggestions.open]
 
 
 async def papers(user, *titles):
@@ -61,9 +59,7 @@ async def test_all_the_certain_ones_merge_in_one_step(opened):
 
 async def test_a_scan_can_be_cancelled(sample):
     async with sample as user:
-        pane = user.bench.findChild(DuplicatesPane)
-        user.tab("Duplicates").open()
-        pane.cancel.click()
+        user.tab("Duplicates").open().cancel.click()
         await user.rest()
         assert user.sees("The scan was stopped")
 
@@ -72,11 +68,10 @@ async def test_the_filters_narrow_the_groups(sample):
     async with sample as user:
         await user.open_tab("Duplicates")
         everything = groups(user)
-        await user.open_tab("Map")
-        await user.click_row(user.filters.kinds, 0)
-        await user.open_tab("Duplicates")
-        assert user.sees("within the graph's filters")
-        assert user.view.filters.hidden_kinds == {"person"}
+        user.view.set_filters(hidden_kinds={"person"})
+        await user.rest()
+        assert user.sees("within the filters")
+        assert user.tab("Duplicates").count == len(everything)
         assert 0 < len(groups(user)) < len(everything)
         assert not any(user.seq("Alan Turing") in group for group in groups(user))
 
@@ -114,3 +109,21 @@ async def test_an_authors_fullest_name_is_kept_and_each_spelling_shows_its_paper
         pane = await user.open_tab("Duplicates")
         assert pane.editor.plan.members[0].name == "Mira T. Okafor"
         assert (all(map(user.sees, titles)), user.sees("not much alike")) == (True, False)
+
+
+async def test_the_shared_keys_edit_the_name_accept_and_dismiss(sample):
+    async with sample as user:
+        pane = await user.open_tab("Duplicates")
+        first, second, *rest = groups(user)
+        await user.press("E")
+        await user.type("Dropped")
+        await user.press("Esc")
+        assert pane.listing.list.hasFocus()
+        assert pane.editor.plan.typed == {}
+        await user.press("E")
+        await user.type("A Better Name")
+        await user.press("Return", "A")
+        assert user.seq("A Better Name") == first[0]
+        await user.press("R")
+        assert groups(user) == rest
+        assert min(user.view.graph.nodes.locate(second)) >= 0

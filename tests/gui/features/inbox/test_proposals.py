@@ -61,7 +61,7 @@ async def test_a_failure_is_foretold_and_stays_with_its_cause_until_it_is_reject
         assert user.sees("This would fail. Person extends person is not allowed")
         await user.press("A")
         assert user.sees("it failed and changed nothing. Person extends person is not allowed")
-        assert not pane.approve.isVisible()
+        assert not pane.decisions.accept.isVisible()
         assert await user.contents() == before
         await user.push("Reject")
         assert len(titles(user)) == 5
@@ -299,3 +299,35 @@ async def test_a_subgraphs_notes_are_shown_whole_and_its_relations_follow_the_ki
         await pick(user, choices["edges", 0, "relation"], "owns")
         await user.push("Approve")
         assert user.edges() == {("Engine", "owns", "Society")}
+
+
+async def test_the_list_has_the_keyboard_after_an_edit_and_skipping_goes_round(opened):
+    async with opened() as user:
+        for name in "ABC":
+            await propose(user, adding(name), name)
+        pane = await user.open_tab("Proposals")
+        await user.push("Edit…")
+        await user.press("Esc")
+        assert pane.listing.list.hasFocus()
+        await user.push("Edit…")
+        await user.push("Approve")
+        assert pane.listing.list.hasFocus()
+        await user.press("S")
+        assert pane.shown.title == "C"
+        await user.press("S", "A")
+        assert user.names() == ["A", "B"]
+
+
+async def test_in_half_a_window_the_rare_decisions_are_in_a_menu_and_keep_their_keys(sample):
+    async with sample as user:
+        user.window.resize(1280, 720)
+        pane = user.tab("Proposals").open(beside=True)
+        await user.rest()
+        assert pane.listing.is_stacked
+        await user.push("More decisions")
+        await user.choose("Comment")
+        await user.type("Source?")
+        await user.press("Ctrl+Return")
+        assert user.sees("Source?")
+        await user.press("X")
+        assert user.sees("Request changes to")

@@ -95,7 +95,7 @@ class DuplicatesPane(QWidget):
             self,
             accept=Decision("Merge", self._merge, keys=("M",)),
             dismiss=Decision("Not duplicates", self._keep_apart, keys=("N",)),
-            skip=Decision("Skip", lambda: self.listing.skip()),
+            skip=Decision("Skip", self._skip),
             edit=Decision("Edit", self.editor.start_typing),
         )
         one = column(column(self.title, self.reasons, gap=GAP_S), self.editor)
@@ -223,6 +223,9 @@ class DuplicatesPane(QWidget):
             plan = self.editor.plan
             left_out = [plan.members[place].id for place in sorted(plan.left_out)]
             self._decide(merging.merge(self._session, plan.as_merge(), apart_from=left_out))
+
+    def _skip(self) -> None:
+        self.listing.skip()
 
     def _keep_apart(self) -> None:
         if self.shown:

@@ -94,7 +94,7 @@ class ProposalsPane(QWidget):
             self,
             accept=Decision("Approve", self._approve),
             dismiss=Decision("Reject", self._reject),
-            skip=Decision("Skip", lambda: self.listing.skip()),
+            skip=Decision("Skip", self._skip),
             edit=Decision("Edit…", self._edit),
             rare=[
                 Decision("Reject with a reason…", partial(self._ask_for_words, "reject"), keys=("Shift+R",)),
@@ -227,6 +227,9 @@ class ProposalsPane(QWidget):
 
     def _approve(self) -> None:
         self._decide(self._approve_all(self._targets("edit")))
+
+    def _skip(self) -> None:
+        self.listing.skip()
 
     def _reject(self) -> None:
         self._decide(self._review(self._targets("reject"), "reject"))

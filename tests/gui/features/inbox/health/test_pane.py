@@ -127,3 +127,27 @@ async def test_rules_are_edited_and_a_mistake_keeps_what_was_typed(opened, tmp_p
         await choose_rule(user, pane, "Dangling edges")
         await user.push("Turn on")
         assert "enabled = false" in user.front.editor.toPlainText()
+
+
+async def test_the_shared_keys_skip_dismiss_accept_and_edit(opened):
+    async with opened() as user:
+        await add(user, "A ", "B ", "C ", "D ")
+        await user.do("desktop.set_rules", rules="[naming_conventions]")
+        pane = await go_to_health(user)
+        tab = user.tab("Health")
+        assert pane.page.list.hasFocus()
+        assert tab.count == 4
+        await user.press("S", "R")
+        assert ([title.strip() for title in titles(pane)], tab.count) == (list("ACDB"), 3)
+        await user.press("Ctrl+Z")
+        assert tab.count == 4
+        await user.press("R", "A", "Return")
+        assert (user.names(), tab.count) == (["A ", "B ", "C ", "D"], 2)
+        await user.press("End")
+        await user.push("Bring back")
+        assert tab.count == 3
+        await user.press("Home", "E")
+        await user.type("Alpha")
+        await user.press("Return")
+        assert (user.names(), tab.count) == (["Alpha", "B ", "C ", "D"], 2)
+        assert pane.page.list.hasFocus()
