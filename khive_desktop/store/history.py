@@ -9,7 +9,6 @@ from khive_desktop.store import changes
 from khive_desktop.store.browsing import seqs_of
 from khive_desktop.store.changes import Change
 from khive_desktop.store.journal import ATTACHMENTS_OF
-from khive_desktop.store.last_known import last_known as last_known
 from khive_desktop.store.reader import IN_LIST, Reader
 from khive_desktop.store.tables import dumps, table_of
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Generic, TypeVar
 
-from PySide6.QtCore import QItemSelectionModel, QSignalBlocker, Qt
+from PySide6.QtCore import QItemSelectionModel, QModelIndex, QSignalBlocker, Qt
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableView
 
 from khive_desktop.gui.kit.listing import Row, RowsModel
@@ -59,6 +59,12 @@ class LazyList(QTableView, Generic[T]):
         self.selectionModel().setCurrentIndex(
             self._model.index(line), flag.ClearAndSelect if is_selectable else flag.NoUpdate
         )
+
+    def moveCursor(self, action: QAbstractItemView.CursorAction, modifiers: Qt.KeyboardModifier) -> QModelIndex:
+        """A table takes Home and End for the ends of a row, unless Ctrl is held."""
+        if action in (QAbstractItemView.CursorAction.MoveHome, QAbstractItemView.CursorAction.MoveEnd):
+            modifiers |= Qt.KeyboardModifier.ControlModifier
+        return super().moveCursor(action, modifiers)
 
     def _redraw_icons(self) -> None:
         with QSignalBlocker(self.selectionModel()):

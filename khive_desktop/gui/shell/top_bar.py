@@ -42,7 +42,7 @@ class TopBar(QWidget):
         menu = popup_menu(self)
         for place in places.each:
             if place.is_listed and place not in places.shown:
-                menu.addAction(f"{place.name} beside {current.name}", partial(place.front.open, beside=True))
+                menu.addAction(f"{place.name} beside {current.name}", partial(place.entrance.open, beside=True))
         if places.is_split:
             menu.addSeparator()
             for tab in places.shown_tabs:

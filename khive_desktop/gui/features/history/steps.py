@@ -69,7 +69,7 @@ class StepsPane(QWidget):
         self.words.returnPressed.connect(self.listing.setFocus)
         above.addWidget(self.words, 3)
         self._narrowing = label(role="caution", wrap=True)
-        narrowed = row(GAP_S, self._narrowing, button("Show all", self._show_all, "link"))
+        narrowed = row(GAP_S, self._narrowing, button("Show all steps", self._show_all, "link"))
         narrowed.setStretchFactor(self._narrowing, 1)
         self._narrowed = holder(narrowed)
         self._narrowed.hide()

@@ -46,7 +46,7 @@ async def test_the_inspector_leads_to_one_records_history(sample):
         await user.click_row(user.inspector.page.history.list, 0)
         steps = user.bench.panels.drawers[0].pane.steps
         assert listed(steps) == ["Add the sample graph"]
-        await user.push("Show all")
+        await user.push("Show all steps")
         assert len(listed(steps)) == 3
 
 
@@ -113,7 +113,7 @@ async def test_parts_are_listed_and_found_by_the_names_that_were_merged_away(ope
         steps = (await user.open_history()).steps
         await user.push("List its 3 parts")
         assert listed(steps) == [f"Merge 2 people into “{n}”" for n in ("Ada Lovelace", "Kurt Gödel", "Alan Turing")]
-        await user.push("Show all")
+        await user.push("Show all steps")
         await user.fill(steps.words, "merge prof")
         await user.push("Take this part back")
         assert user.names() == ["Ada Lovelace", "Alan Turing", "Kurt Gödel", "Prof"]
@@ -121,7 +121,7 @@ async def test_parts_are_listed_and_found_by_the_names_that_were_merged_away(ope
 
 async def test_a_spell_of_typing_is_one_step_and_leaving_the_page_ends_it(opened):
     async with opened() as user:
-        pane = await user.open_tab("Page")
+        pane = await user.open_tab("Pages")
         await user.fill(pane.title, "Diary")
         await user.press("Return")
 
@@ -132,7 +132,7 @@ async def test_a_spell_of_typing_is_one_step_and_leaving_the_page_ends_it(opened
 
         await write("The sun ", "rose over [[Paris]]")
         await user.open_history()
-        await user.open_tab("Page")
+        await user.open_tab("Pages")
         await user.click(pane.editor.viewport())
         await user.press("Ctrl+End")
         await write(" and ", "set.")

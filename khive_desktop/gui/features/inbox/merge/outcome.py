@@ -155,7 +155,7 @@ class Outcome(QFrame):
             aliases and f"Also known as {shortened(aliases, 120)}",
             tags and f"Tagged {shortened(tags, 80)}",
             counted(total, "edge") + (f" ({', '.join(changes)})" if changes else ""),
-            files and f"{counted(len(files), 'attachment')}: {shortened(list_text(files), 120)}",
+            f"{counted(len(files), 'attachment')}: {shortened(list_text(files), 120)}" if files else "",
         )
         self.name.setText(shortened(record["name"] or record["content"], 120))
         show_text(self.facts, " · ".join(filter(None, facts)))

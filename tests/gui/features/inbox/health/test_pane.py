@@ -85,7 +85,7 @@ async def test_a_rule_is_turned_on_and_only_what_was_previewed_is_fixed(opened):
         await user.push("Turn on")
         await user.fill(pane.page.filter, "draft")
         await user.push("Fix all 2…")
-        assert [change["summary"] for change in user.front.changes.items] == [
+        assert [change.summary for change in user.front.changes.items] == [
             "Rename “Moon (draft)” to “Moon”",
             "Rename “Tides (draft)” to “Tides”",
         ]
