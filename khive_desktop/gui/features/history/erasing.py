@@ -38,11 +38,11 @@ class EraseDialog(ProgressDialog):
     async def submit(self) -> bool:
         if self._is_erased:
             return True
-        stop_following = self._session.progressed.subscribe(self._show_job)
+        self._session.progressed.connect(self._show_job)
         try:
             unreached = await api.erase(self._session, self._seqs, self._job)
         finally:
-            stop_following()
+            self._session.progressed.disconnect(self._show_job)
         if unreached:
             self._name_unreached(unreached)
         return not unreached

@@ -29,7 +29,7 @@ class HistoryPane(QStackedWidget):
         self.trash = TrashPane(session, self._slots[TRASH])
         self.addWidget(self.steps)
         self.addWidget(self.trash)
-        session.changed.subscribe(self._reload)
+        session.changed.connect(self._reload)
         self._turn()
 
     def showEvent(self, event: QShowEvent) -> None:

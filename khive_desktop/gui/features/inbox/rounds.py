@@ -22,11 +22,11 @@ class Rounds:
         self._look = look
         self._timer: asyncio.TimerHandle | None = None
         self._rested_at = 0.0
-        self._unsubscribe = session.changed.subscribe(self._put_off)
+        session.changed.connect(self._put_off)
         self._put_off()
 
     def stop(self) -> None:
-        self._unsubscribe()
+        self._session.changed.disconnect(self._put_off)
         self._cancel_timer()
 
     def _cancel_timer(self) -> None:

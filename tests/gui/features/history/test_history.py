@@ -131,7 +131,7 @@ async def test_a_spell_of_typing_is_one_step_and_leaving_the_page_ends_it(opened
                 await until(lambda: pane.open.page.text == pane.editor.text())
 
         await write("The sun ", "rose over [[Paris]]")
-        await user.open_history()
+        await user.open_tab("Map")
         await user.open_tab("Pages")
         await user.click(pane.editor.viewport())
         await user.press("Ctrl+End")

@@ -13,7 +13,7 @@ class DuplicatesFeature(Feature):
         super().__init__(shell)
         self.suggestions = Suggestions(self.session)
         self.tab = shell.places.place("Inbox", "inbox").add_tab("Duplicates", self._build, keys="Ctrl+5", wide=True)
-        self.suggestions.changed.subscribe(self._count)
+        self.suggestions.changed.connect(self._count)
         self._rounds = Rounds(self.session, self.suggestions.keep_up)
 
     def commands(self) -> list[Command]:

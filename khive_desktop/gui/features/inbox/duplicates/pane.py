@@ -62,8 +62,8 @@ class DuplicatesPane(QWidget):
         self.editor.changed.connect(self._offer_decisions)
         self.editor.typing_ended.connect(self.listing.setFocus)
         self.decisions.deciding.connect(self.listing.setFocus)
-        suggestions.changed.subscribe(self._list)
-        suggestions.progressed.subscribe(self._show_state)
+        suggestions.changed.connect(self._list)
+        suggestions.progressed.connect(self._show_state)
         self._list()
 
     def showEvent(self, event: QShowEvent) -> None:

@@ -3,9 +3,10 @@
 import time
 from itertools import compress
 
+from psygnal import Signal
+
 from khive_desktop.gui.api import duplicates as api
 from khive_desktop.gui.api.duplicates import Group, Scan
-from khive_desktop.gui.state.events import Event
 from khive_desktop.gui.state.session import Session
 
 # A scan that took longer than this is not repeated merely because the tab is opened.
@@ -18,9 +19,10 @@ class Suggestions:
     `open` has those of them that pass the filters.
     """
 
+    changed = Signal()
+    progressed = Signal()
+
     def __init__(self, session: Session) -> None:
-        self.changed = Event()
-        self.progressed = Event()
         self.undecided: list[Group] = []
         self.open: list[Group] = []
         self.stage = ""
@@ -30,8 +32,8 @@ class Suggestions:
         self._found: Scan | None = None
         self._seconds = 0.0
         self._was_stopped = False
-        session.changed.subscribe(self._sift_again)
-        session.view.filters_changed.subscribe(self._sift_again)
+        session.changed.connect(self._sift_again)
+        session.view.filters_changed.connect(self._sift_again)
 
     @property
     def has_scanned(self) -> bool:

@@ -4,9 +4,10 @@ import asyncio
 import weakref
 from typing import NamedTuple
 
+from psygnal import Signal
+
 from khive_desktop.gui.api import health as api
 from khive_desktop.gui.api.health import OPTIONAL_RULES, OptionalRule, Report, RuleResult, Standards
-from khive_desktop.gui.state.events import Event
 from khive_desktop.gui.state.session import Session
 from khive_desktop.model.errors import KhiveError
 from khive_desktop.model.graph import Graph
@@ -32,15 +33,16 @@ class Checkup:
     `failure` says why the last run gave no report.
     """
 
+    changed = Signal()
+
     def __init__(self, session: Session) -> None:
         self._session = session
         self.report: Report | None = None
         self.failure = ""
         self.is_running = False
-        self.changed = Event()
         self._checked: _Checked | None = None
         self._is_watched = False
-        session.changed.subscribe(self.refresh)
+        session.changed.connect(self.refresh)
 
     @property
     def rules(self) -> list[RuleResult | OptionalRule]:

@@ -12,7 +12,7 @@ class HealthFeature(Feature):
         super().__init__(shell)
         self.checkup = Checkup(self.session)
         self.tab = shell.places.place("Inbox", "inbox").add_tab("Health", self._build, keys="Ctrl+7")
-        self.checkup.changed.subscribe(self._count)
+        self.checkup.changed.connect(self._count)
         self._rounds = Rounds(self.session, self.checkup.keep_up)
 
     def commands(self) -> list[Command]:

@@ -54,7 +54,7 @@ class HealthPane(QWidget):
         self._lay_out()
         self.setFocusProxy(self.rules)
         self.rules.selectionModel().currentChanged.connect(self._pick)
-        checkup.changed.subscribe(self._show_report)
+        checkup.changed.connect(self._show_report)
         self._show_report()
 
     def showEvent(self, event: QShowEvent) -> None:

@@ -10,7 +10,7 @@ class ProposalsFeature(Feature):
     def __init__(self, shell: Shell) -> None:
         super().__init__(shell)
         self.tab = shell.places.place("Inbox", "inbox").add_tab("Proposals", self._build, keys="Ctrl+3", wide=True)
-        self.session.changed.subscribe(self._count)
+        self.session.changed.connect(self._count)
         self._count()
 
     def _build(self) -> ProposalsPane:

@@ -4,10 +4,11 @@ import asyncio
 import weakref
 from collections.abc import Callable, Sequence
 
+from psygnal import Signal
+
 from khive_desktop.gui.api import proposals as api
 from khive_desktop.gui.api.proposals import Caution
 from khive_desktop.gui.features.inbox.proposals.draft import Draft
-from khive_desktop.gui.state.events import Event
 from khive_desktop.gui.state.session import Session
 from khive_desktop.model.records import Proposal
 
@@ -25,11 +26,12 @@ _PAUSE_SECONDS = 0.1
 class Forecasts:
     """`alone` has, by seq, the trouble with approving just that proposal. `changed` fires as it fills."""
 
+    changed = Signal()
+
     def __init__(self, session: Session, draft_of: Callable[[Proposal], Draft]) -> None:
         self._session = session
         self._draft_of = draft_of
         self.alone: dict[int, Caution] = {}
-        self.changed = Event()
         self._fresh: set[int] = set()
         self._opened: set[str] = set()
         self._graph = weakref.ref(session.graph)

@@ -74,7 +74,7 @@ class ProposalsPane(QWidget):
         self.listing.heading_clicked.connect(self._select_batch)
         self.listing.list.selectionModel().selectionChanged.connect(self._show_selection)
         self.listing.list.verticalScrollBar().valueChanged.connect(self._look_ahead)
-        self.forecasts.changed.subscribe(self.listing.model.reword)
+        self.forecasts.changed.connect(self.listing.model.reword)
         self.listing.list.clicked.connect(self._note_opened)
         self.several.tried.connect(self._offer_decisions)
         self.several.leaving_out.connect(self._leave_out_troubled)
@@ -83,7 +83,7 @@ class ProposalsPane(QWidget):
         self.page.edited.connect(self._edited)
         self.page.chosen.connect(self.chosen)
         self.scope.currentIndexChanged.connect(self._reload)
-        session.changed.subscribe(self._reload)
+        session.changed.connect(self._reload)
 
     def showEvent(self, event: QShowEvent) -> None:
         self.forecasts.outdate()
