@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from khive_desktop.gui.api.naming import name_of
+from khive_desktop.gui.features.history.wording import name_of
 from khive_desktop.model import memories
 from khive_desktop.model.memories import MemoryType
 from khive_desktop.model.records import Note, is_live, tags_of
