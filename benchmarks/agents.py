@@ -20,6 +20,7 @@ from benchmarks.measuring import in_a_process, until
 from benchmarks.stores import scratch_folder, write_tables
 from benchmarks.verdicts import Figure, print_table
 from benchmarks.window import in_a_window, unlocked
+from khive_desktop.gui.features.map.feature import MapFeature
 from khive_desktop.gui.shell.window import Window
 from khive_desktop.host.programs import boot_for_window
 from khive_desktop.model.steps import Origin
@@ -143,7 +144,7 @@ async def through_the_window(store: Path, key: StoreKey, window: Window, paths: 
     bench, _, _ = await unlocked(window, store, key)
     session = bench.session
     await session.do("desktop.add_sample")
-    await bench.graph.settled()
+    await bench.feature(MapFeature).pane.settled()
     waiting, seen = session.standing.undecided_proposals, []
     session.changed.subscribe(lambda: session.standing.undecided_proposals > waiting and seen.append(time.time()))
     with ProcessPoolExecutor(1, get_context("spawn")) as pool:
@@ -153,7 +154,7 @@ async def through_the_window(store: Path, key: StoreKey, window: Window, paths: 
         await session.do("desktop.import", paths=paths)
         seconds = time.perf_counter() - began
         store.with_name("imported").touch()
-        await bench.graph.settled()
+        await bench.feature(MapFeature).pane.settled()
         store.with_name("settled").touch()
         took = await agent
     await until(lambda: seen)

@@ -21,13 +21,21 @@ from khive_desktop.cli.session import (
     unlocked,
 )
 from khive_desktop.formats.registry import FormatName, read_suffixes, written_suffixes
-from khive_desktop.model.errors import InvalidInput
+from khive_desktop.model.errors import Conflict, InvalidInput, KhiveError
 from khive_desktop.model.values import Json
 from khive_desktop.packs.desktop.transfer.exporting.summary import export_summary
 
 if TYPE_CHECKING:
     from khive_desktop.runtime.registry import Registry
 
+#: By a refusal's `remedy`, or else its `field`.
+_OPTIONS = {
+    "encoding": "--encoding, such as cp1252 or utf-16",
+    "roles": "--name-column, --ignore-column, or --column NAME=source with --column NAME=target",
+    "on_conflict": "--on-conflict",
+    "force": "--force skips such edges",
+    "ends_from": "--ends-from",
+}
 _OF_A_KIND = 5
 _READ = f"Folders, or files, which may be gzipped: {' '.join(sorted(read_suffixes()))}"
 _WRITTEN = f"The folder to write, or the file: {' '.join(written_suffixes())}. It is not encrypted."
@@ -47,7 +55,7 @@ def _import_text(report: Json, dry_run: bool) -> str:
         f"{each['file']}:{each['line']}: renames “{each['from']}” to “{each['to']}”"
         for each in report.get("renames", ())
     )
-    lines += remarks(report)
+    lines += remarks(report, names_options=True)
     return "\n".join([*lines, DRY_RUN] if dry_run else lines)
 
 
@@ -61,6 +69,19 @@ def _offers(report: Json) -> list[str]:
     return [*near[:_OF_A_KIND], f"--missing-ends create makes the ends that are missing{matching}."]
 
 
+def _with_options(refusal: KhiveError) -> KhiveError:
+    """The core says what to choose, and this says by which options."""
+    from khive_desktop.packs.desktop.transfer.importing.params import NO_IMPORT
+
+    details = refusal.details
+    options = _OPTIONS.get(details.get("remedy") or details.get("field", ""))
+    lines = [f"{refusal.reason} ({options})" if options else refusal.reason]
+    if "imports" in details:
+        lines += [f"  {each['id']}  {each['title']}" for each in details["imports"]]
+        lines.append(f"  {NO_IMPORT:8}  The ends are names")
+    return type(refusal)("\n".join(lines), **details)
+
+
 def _answered(registry: "Registry", verb: str, params: Json, *, may_ask: bool) -> Json:
     """Runs the import. On a terminal, asks which earlier import the edges mean, where that is unclear."""
     from khive_desktop.packs.desktop.transfer.importing.params import NO_IMPORT
@@ -69,10 +90,11 @@ def _answered(registry: "Registry", verb: str, params: Json, *, may_ask: bool) -
         try:
             report: Json = dispatch(registry, verb, **params)
             return report
-        except InvalidInput as question:
+        except (InvalidInput, Conflict) as refusal:
+            question = _with_options(refusal)
             offered = [each["id"] for each in question.details.get("imports", ())]
             if not (may_ask and offered):
-                raise
+                raise question from None
             say(question.reason, error=True)
             while (answer := typer.prompt("Ends from", err=True).strip()) not in (*offered, NO_IMPORT):
                 say(f"Type one of {', '.join(offered)} or {NO_IMPORT}.", error=True)

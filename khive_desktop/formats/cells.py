@@ -41,10 +41,7 @@ def why_unmapped(header: Header) -> str:
     if "source" in roles or "target" in roles:
         return f"no column holds the edges' {'target' if 'source' in roles else 'source'}s; choose one"
     listed = ", ".join(f'"{name[:40]}"' for name in header.names[:30])
-    return (
-        f"no column holds names or ids; the columns are {listed}. Choose one with --name-column "
-        "or, for a list of edges, two with --column NAME=source and --column NAME=target"
-    )
+    return f"no column holds names or ids; the columns are {listed}. Choose a name, or both ends of an edge"
 
 
 def node_builder(header: Header, columns: NodeColumns) -> Callable[[int, Cells], NodeRow]:

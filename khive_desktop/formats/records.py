@@ -145,7 +145,7 @@ class FileRows:
 
     def checked(self) -> "FileRows":
         if self.unmapped:
-            raise InvalidInput(f"{self.place}: {self.unmapped}")
+            raise InvalidInput(f"{self.place}: {self.unmapped}", remedy="roles")
         return self
 
     def leave_out(self, line: int, reason: str, of: Listed) -> None:

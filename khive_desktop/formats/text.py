@@ -14,7 +14,6 @@ from khive_desktop.model.values import MAX_NESTING
 
 MAX_FILE_BYTES = 256 * 2**20
 MAX_LINES = 5_000_000
-ENCODING_ADVICE = "name the file's encoding with --encoding, such as cp1252 or utf-16"
 
 _START_BYTES = 16_384
 # These hide in plain ASCII, so that a cell such as "~{ab~}" would pass for Chinese.
@@ -61,8 +60,13 @@ def read_start(path: Path) -> str:
     return with_plain_line_ends(start.decode("utf-16" if is_wide else "utf-8-sig", errors="replace"))
 
 
-def read_text(path: Path, encoding: str | None, advice: str) -> str:
-    """UTF-8 unless told otherwise. `advice` ends the message for a file that is not in that encoding."""
+def wrong_encoding(problem: str, **details: str) -> InvalidInput:
+    """For a file whose encoding the user may choose."""
+    return InvalidInput(f"{problem}; choose another encoding", remedy="encoding", **details)
+
+
+def read_text(path: Path, encoding: str | None, advice: str = "") -> str:
+    """UTF-8 unless told otherwise. `advice` is for a file whose format leaves no choice of encoding."""
     return _decoded(path, read_bytes(path), encoding or "UTF-8", advice)
 
 
@@ -73,18 +77,19 @@ def read_foreign_text(path: Path, encoding: str | None) -> tuple[str, str]:
         import chardet
 
         encoding = chardet.detect(content, max_bytes=MAX_FILE_BYTES, exclude_encodings=_NEVER_GUESSED)["encoding"]
-    text = _decoded(path, content, encoding or "UTF-8", ENCODING_ADVICE)
+    text = _decoded(path, content, encoding or "UTF-8")
     return text, codecs.lookup(encoding or "utf-8").name.removesuffix("-sig").replace("ascii", "utf-8")
 
 
-def _decoded(path: Path, content: bytes, encoding: str, advice: str) -> str:
+def _decoded(path: Path, content: bytes, encoding: str, advice: str = "") -> str:
     try:
         return content.decode(encoding).removeprefix("\ufeff")
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
-        raise InvalidInput(f"{path.name}, line {line}: the text is not {encoding}; {advice}") from error
+        problem = f"{path.name}, line {line}: the text is not {encoding}"
+        raise (InvalidInput(f"{problem}; {advice}") if advice else wrong_encoding(problem)) from error
     except (LookupError, ValueError) as error:
-        raise InvalidInput(f"{encoding} is not a text encoding; {advice}", field="encoding") from error
+        raise wrong_encoding(f"{encoding} is not a text encoding", field="encoding") from error
 
 
 def check_filled_size(size: int, cause: str) -> None:

@@ -70,6 +70,10 @@ def entity_names_among(reader: Reader, folded: Sequence[str], namespaces: Sequen
     return [name for (name,) in reader.db.execute(sql, (dumps(folded), dumps(namespaces)))]
 
 
+def has_any(reader: Reader) -> bool:
+    return bool(reader.db.execute(f"SELECT 1 FROM {_INDEXED} LIMIT 1").fetchall())
+
+
 def counts_by_namespace(reader: Reader) -> dict[str, int]:
     return dict(reader.db.execute(f"SELECT namespace, count(*) FROM {_INDEXED} GROUP BY 1 ORDER BY 1"))
 

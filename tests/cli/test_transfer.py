@@ -34,3 +34,18 @@ def test_a_folder_of_tables_goes_in_and_its_missing_ends_are_offered(khive, kg, 
     assert kg.triples() == [("Ana Ruiz", "links_to", "Tom Weber"), ("Tom Weber", "links_to", "Li")]
     (tmp_path / "data" / "nodes.csv").write_text("id,name\n1,Ana Ruiz\n2,Tom Webber\n")
     assert "renames “Tom Weber” to “Tom Webber”" in khive("import", "data").stdout
+
+
+def test_a_refusal_names_the_options_that_put_it_right(khive, kg, tmp_path):
+    (tmp_path / "odd.csv").write_bytes("who,born\nGödel,1906\n".encode("cp1252"))
+    assert "--name-column" in khive("import", "odd.csv", status=1).stderr
+    assert "(--encoding" in khive("import", "odd.csv", "--encoding", "utf-8", status=1).stderr
+    for name, rows in (("people", "0,Ana\n1,Tom"), ("planets", "0,Mars\n1,Venus")):
+        (tmp_path / f"{name}.csv").write_text(f"id,name\n{rows}\n")
+        kg("desktop.import", paths=[str(tmp_path / f"{name}.csv")])
+    (tmp_path / "edges.csv").write_text("source,target\n0,1\n")
+    question, *answers = khive("import", "edges.csv", status=1).stderr.splitlines()
+    assert question.endswith("Choose one (--ends-from)")
+    assert "planets.csv" in answers[0]
+    assert "people.csv" in answers[1]
+    assert answers[2].split()[0] == "none"

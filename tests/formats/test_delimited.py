@@ -159,7 +159,7 @@ def test_a_bad_row_is_reported_and_the_rest_goes_in(read, header, bad, says):
     ("content", "says"),
     [
         (lambda: "\n \n", "no header"),
-        (lambda: "word;count\na;1\nname;2", '"word", "count".*--name-column'),
+        (lambda: "word;count\na;1\nname;2", '"word", "count".*Choose a name'),
         (lambda: "name,x,X\na,b,c", '2 columns are headed "x"'),
         (lambda: "name" + ",x" * MAX_COLUMNS, "1,000 columns"),
         (lambda: "name\n" + "x" * (MAX_CHARACTERS + 1), "line 2 is longer"),
@@ -184,9 +184,9 @@ def test_a_file_that_is_missing_or_too_large_is_refused(tmp_path):
 
 def test_the_named_encoding_is_used(read):
     assert read("name\nGödel".encode("utf-16"), encoding="utf-16").nodes == [node(None, "Gödel")]
-    with pytest.raises(InvalidInput, match=r"line 3.*--encoding"):
+    with pytest.raises(InvalidInput, match=r"line 3.*another encoding"):
         read("name\nA\nGödel".encode("latin-1"), encoding="utf-8")
-    with pytest.raises(InvalidInput, match="--encoding"):
+    with pytest.raises(InvalidInput, match="another encoding"):
         read("name\nA".encode("utf-16-le"), encoding="utf-8")
     with pytest.raises(InvalidInput, match="not a text encoding"):
         read("name", encoding="base64")

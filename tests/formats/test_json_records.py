@@ -138,7 +138,7 @@ def test_a_broken_line_costs_only_itself(rows_of):
         ('[\n{"name": "A"}\n{"name": "B"}]', "line 3, column 1 is not valid JSON"),
         pytest.param("[" * 100_000, "64 levels", id="nesting"),
         ("[1, 2]", "no records"),
-        ('[{"colour": "red"}]', '"colour".*--name-column'),
+        ('[{"colour": "red"}]', '"colour".*Choose a name'),
     ],
 )
 def test_a_file_is_refused_with_the_cause(rows_of, text, says):

@@ -153,7 +153,7 @@ LAUGHS = "".join(f'<!ENTITY e{n} "{f"&e{n - 1};" * 10}">' for n in range(1, 12))
         (graphml('<node id="a">'), "line 4, column 3 is not valid XML"),
         ("", "not valid XML"),
         ("<html/>", "root element is <html>"),
-        ('<?xml version="1.0" encoding="shift_jis"?><gexf/>', "--encoding"),
+        ('<?xml version="1.0" encoding="shift_jis"?><gexf/>', "another encoding"),
         pytest.param(
             graphml("<node/>" * 3000, f'<key id="k"><default>{"x" * 100_000}</default></key>'),
             "defaults",

@@ -9,7 +9,7 @@ from xml.parsers import expat
 
 from khive_desktop.formats.objects import put
 from khive_desktop.formats.table import MAX_COLUMNS
-from khive_desktop.formats.text import ENCODING_ADVICE, check_filled_size
+from khive_desktop.formats.text import check_filled_size, wrong_encoding
 from khive_desktop.model.errors import InvalidInput
 from khive_desktop.model.values import MAX_NESTING, Json
 
@@ -106,7 +106,7 @@ def elements(
             where = f"line {error.lineno + lines_above}, column {error.offset + 1}"
             raise InvalidInput(f"{where} is not valid XML: {expat.ErrorString(error.code)}") from error
         except (ValueError, LookupError) as error:
-            raise InvalidInput(f"its declared encoding cannot be read; {ENCODING_ADVICE}") from error
+            raise wrong_encoding("its declared encoding cannot be read") from error
         yield from ended
         ended.clear()
 

@@ -7,7 +7,7 @@ from khive_desktop.formats.graphs.graphml import GraphMl
 from khive_desktop.formats.graphs.markup import Element, elements
 from khive_desktop.formats.objects import check_storable, read_items
 from khive_desktop.formats.records import FileRows, ReadOptions
-from khive_desktop.formats.text import ENCODING_ADVICE, naming, read_bytes, read_text
+from khive_desktop.formats.text import naming, read_bytes, read_text
 from khive_desktop.model.errors import InvalidInput
 
 _RECORDS = frozenset(
@@ -18,7 +18,8 @@ _RECORDS = frozenset(
 def read_xml_graph(path: Path, options: ReadOptions) -> list[FileRows]:
     """XML declares its own encoding, so there is no guess; a named one overrules the declaration."""
     if options.encoding:
-        content = read_text(path, options.encoding, ENCODING_ADVICE).encode(errors="surrogatepass")
+        text = read_text(path, options.encoding)
+        content = text.encode(errors="surrogatepass")
     else:
         content = read_bytes(path)
     nodes, edges = (FileRows(path, title=title, encoding=options.encoding) for title in ("nodes", "edges"))

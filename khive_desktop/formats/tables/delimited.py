@@ -8,8 +8,7 @@ from khive_desktop.formats.records import FileRows, ReadOptions, reported
 from khive_desktop.formats.suffixes import format_suffix
 from khive_desktop.formats.table import find_table
 from khive_desktop.formats.tables.lists import read_table
-from khive_desktop.formats.text import ENCODING_ADVICE, naming, read_foreign_text
-from khive_desktop.model.errors import InvalidInput
+from khive_desktop.formats.text import naming, read_foreign_text, wrong_encoding
 from khive_desktop.model.values import check_json
 
 
@@ -21,7 +20,7 @@ def read_delimited(path: Path, options: ReadOptions) -> list[FileRows]:
     with naming(path):
         check_json(text, "the file")
         if "\0" in text[:2]:
-            raise InvalidInput(f"line 1 holds NUL characters; {ENCODING_ADVICE}")
+            raise wrong_encoding("line 1 holds NUL characters")
         table = find_table(text, options.of_sheet(""), "\t" if format_suffix(path) in (".tsv", ".tab") else ",")
         table = replace(table, rows=reported(table.rows, text.count("\n"), options.progress), may_hold_nul="\0" in text)
         return read_table(FileRows(path, encoding=encoding), table)

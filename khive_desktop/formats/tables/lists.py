@@ -78,7 +78,7 @@ def read_rows(found: FileRows, table: Table, build: Callable[[int, Cells], _Reco
 
 def _repeated_name(header: Header) -> str | None:
     [(name, count)] = Counter(name_key(header.names[at]) for at in header.kept).most_common(1) or [("", 0)]
-    return f'{count} columns are headed "{name[:40]}"; rename them, or use --ignore-column' if count > 1 else None
+    return f'{count} columns are headed "{name[:40]}"; rename them, or leave them out' if count > 1 else None
 
 
 def _tells_rows_apart(rows: Iterable[Row], at: int | None) -> bool:

@@ -63,7 +63,7 @@ def test_a_file_that_cannot_be_read_refuses_the_whole_import(kg, tmp_path, store
     good, latin, other = tmp_path / "good.csv", tmp_path / "latin.csv", tmp_path / "graph.xyz"
     for path in (good, latin, other):
         path.write_bytes(b"name\nAda\n" if path == good else b"name\nG\xf6del\n")
-    for bad, cause in [(latin, "--encoding"), (other, ".csv"), (store_path, ".csv"), ("x" * 5000, "no file")]:
+    for bad, cause in [(latin, "another encoding"), (other, ".csv"), (store_path, ".csv"), ("x" * 5000, "no file")]:
         assert cause in kg.refused("desktop.import", paths=[str(good), str(bad)], encoding="utf-8").reason
     assert "columns are: name" in kg.refused("desktop.import", paths=[str(good)], id_column="nope").reason
 

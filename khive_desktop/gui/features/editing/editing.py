@@ -7,9 +7,10 @@ from typing import Any
 from PySide6.QtCore import QObject, QPoint, Signal
 from PySide6.QtWidgets import QWidget
 
-from khive_desktop.gui.api import records as api
+from khive_desktop.gui.api import editing as api
+from khive_desktop.gui.api import records
+from khive_desktop.gui.api.editing import LinkChoice
 from khive_desktop.gui.features.editing.link_dialog import LinkDialog
-from khive_desktop.gui.features.editing.linking import Choice, link_choices, write_link
 from khive_desktop.gui.features.editing.new_records import EntityDialog, NoteDialog
 from khive_desktop.gui.features.editing.tag_dialog import TagDialog
 from khive_desktop.gui.kit.widgets import popup_menu, without_mnemonics
@@ -18,17 +19,18 @@ from khive_desktop.gui.state.session import Session
 from khive_desktop.model.errors import InvalidInput
 from khive_desktop.model.records import Node, quoted
 from khive_desktop.model.relations import PLAIN_LINK
-from khive_desktop.store import browsing
 
 
 class Editing(QObject):
-    """`created` gives a new entity's seq."""
+    """Opens the dialogs and menus that edit. `created` gives a new entity's seq."""
 
     created = Signal(object)
 
     def __init__(self, session: Session, parent: QWidget) -> None:
         super().__init__(parent)
-        self._session, self._view, self._parent = session, session.view, parent
+        self._session = session
+        self._view = session.view
+        self._parent = parent
         self._last_kind = "concept"
 
     def create(self, at: Pair | None = None) -> None:
@@ -60,31 +62,32 @@ class Editing(QObject):
         self._spawn(self._offer_relations(source, target, at))
 
     def add_sample(self) -> None:
-        self._session.background.spawn(self._session.do("desktop.add_sample"))
+        self._session.background.spawn(api.add_sample(self._session))
 
     def _spawn(self, work: Coroutine[Any, Any, None]) -> None:
         self._session.background.spawn(work)
 
     async def _open_for_selection(self, dialog: type[LinkDialog | NoteDialog]) -> None:
-        if records := await api.records(self._session, self._view.selection):
-            dialog(self._parent, self._session, records).open()
+        if selected := await records.records(self._session, self._view.selection):
+            dialog(self._parent, self._session, selected).open()
 
     async def _delete(self, seqs: tuple[int, ...]) -> None:
-        await self._session.do("desktop.delete", ids=await self._session.read(partial(browsing.ids_of, seqs=seqs)))
+        await api.delete(self._session, await records.ids_of(self._session, seqs))
 
     async def _offer_relations(self, source_seq: int, target_seq: int, at: QPoint) -> None:
-        session, ends = self._session, await api.records(self._session, (source_seq, target_seq))
+        session = self._session
+        ends = await records.records(self._session, (source_seq, target_seq))
         if len(ends) < 2:
             return
         source, target = ends
-        choices = await link_choices(session, source, target)
+        choices = await api.link_choices(session, source, target)
         if not choices:
             raise InvalidInput(f"no relation can join {quoted(source)} and {quoted(target)}")
         menu = popup_menu(self._parent)
         menu.setAccessibleName("Relations")
 
-        def link(choice: Choice) -> None:
-            self._spawn(write_link(session, choice))
+        def link(choice: LinkChoice) -> None:
+            self._spawn(api.link(session, choice))
 
         for start, end in ((source, target), (target, source)):
             if group := [choice for choice in choices if choice.source is start]:

@@ -1,7 +1,9 @@
 """The commands that change what is selected, and Undo and Redo."""
 
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 
+from khive_desktop.gui.api import editing as api
+from khive_desktop.gui.api.core import Core
 from khive_desktop.gui.features.editing.editing import Editing
 from khive_desktop.gui.shell.commands import Command
 from khive_desktop.gui.shell.feature import Feature, Shell
@@ -23,7 +25,18 @@ def _for_selection(
     menu: str = "Edit",
 ) -> Command:
     section = "remove" if name == "delete" else "make"
-    return Command(f"edit.{name}", title, run, menu, section, (keys,), icon, when, on_canvas=True, in_context=True)
+    return Command(
+        f"edit.{name}",
+        title,
+        run,
+        menu,
+        section=section,
+        keys=(keys,),
+        icon=icon,
+        enabled=when,
+        on_canvas=True,
+        in_context=True,
+    )
 
 
 class EditingFeature(Feature):
@@ -31,7 +44,8 @@ class EditingFeature(Feature):
 
     def __init__(self, shell: Shell) -> None:
         super().__init__(shell)
-        self._editing = editing = Editing(self.session, shell.parent)
+        editing = Editing(self.session, shell.parent)
+        self._editing = editing
         editing.created.connect(shell.requests.follow_record)
         shell.requests.create_entity.connect(editing.create)
         shell.requests.link_records.connect(editing.offer_relations)
@@ -66,13 +80,20 @@ class EditingFeature(Feature):
             ),
             _for_selection("tag", "Tag…", edit.tag, keys="Ctrl+T", icon="tag-outline", when=can_tag, menu="Curate"),
             _for_selection("delete", "Delete", edit.delete, keys="Delete", icon="trash-can-outline", when=can_delete),
-            self._replay("undo", ("Ctrl+Z",), lambda: self.session.standing.undo),
-            self._replay("redo", ("Ctrl+Shift+Z", "Ctrl+Y"), lambda: self.session.standing.redo),
+            self._replay("undo", api.undo, keys=("Ctrl+Z",), step=lambda: self.session.standing.undo),
+            self._replay("redo", api.redo, keys=("Ctrl+Shift+Z", "Ctrl+Y"), step=lambda: self.session.standing.redo),
         ]
 
-    def _replay(self, verb: str, keys: tuple[str, ...], step: Callable[[], Step | None]) -> Command:
+    def _replay(
+        self,
+        name: str,
+        replay: Callable[[Core], Awaitable[object]],
+        *,
+        keys: tuple[str, ...],
+        step: Callable[[], Step | None],
+    ) -> Command:
         def run() -> None:
-            self.session.background.spawn(self.session.do(f"desktop.{verb}"))
+            self.session.background.spawn(replay(self.session))
 
         def subject() -> str:
             return shortened(found.name) if (found := step()) else ""
@@ -81,5 +102,13 @@ class EditingFeature(Feature):
             return step() is not None
 
         return Command(
-            verb, verb.capitalize(), run, "Edit", "history", keys, icon=verb, enabled=has_step, subject=subject
+            name,
+            name.capitalize(),
+            run,
+            "Edit",
+            section="history",
+            keys=keys,
+            icon=name,
+            enabled=has_step,
+            subject=subject,
         )

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from PySide6.QtWidgets import QLineEdit, QWidget
 
+from khive_desktop.gui.api import editing as api
 from khive_desktop.gui.api.search import find_nodes
-from khive_desktop.gui.features.editing.linking import link_choices, write_link
 from khive_desktop.gui.features.editing.relation_list import RelationList
 from khive_desktop.gui.kit.dialog import Dialog
 from khive_desktop.gui.kit.finding import Results
@@ -19,6 +19,8 @@ _LIST_HEIGHT = 250
 
 class LinkDialog(Dialog):
     """With one record in `ends`, it first asks for the other."""
+
+    reopened_by = "edit.link"
 
     def __init__(self, parent: QWidget, session: Session, ends: Sequence[Endpoint]) -> None:
         super().__init__(parent, "Link", "Link", 560)
@@ -56,7 +58,7 @@ class LinkDialog(Dialog):
         if self.relations.chosen is None:
             raise InvalidInput("choose a relation from the list", field="relation")
         choice, own_words = self.relations.chosen
-        await write_link(self._session, choice, own_words or self.edge_label.text().strip())
+        await api.link(self._session, choice, own_words or self.edge_label.text().strip())
         self._session.view.reveal([choice.source.seq, choice.target.seq])
         return True
 
@@ -75,7 +77,8 @@ class LinkDialog(Dialog):
 
     def _swap(self) -> None:
         if self._target:
-            self._source, target = self._target, self._source
+            target = self._source
+            self._source = self._target
             self._aim_at(target)
 
     async def _find(self, query: str) -> None:
@@ -87,7 +90,7 @@ class LinkDialog(Dialog):
         self.results.finish("Nothing matches." if query.strip() else "")
 
     async def _offer(self, target: Endpoint) -> None:
-        choices = await link_choices(self._session, self._source, target)
+        choices = await api.link_choices(self._session, self._source, target)
         self.clear_refusals()
         self.relations.offer(self._source, choices)
         if not choices:

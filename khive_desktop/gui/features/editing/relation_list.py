@@ -4,7 +4,7 @@ from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QApplication, QLineEdit, QListWidget, QListWidgetItem
 
-from khive_desktop.gui.features.editing.linking import Choice
+from khive_desktop.gui.api.editing import LinkChoice
 from khive_desktop.gui.kit.rows import ASIDE, TwoLines
 from khive_desktop.model.records import Endpoint
 from khive_desktop.model.relations import PLAIN_LINK
@@ -20,9 +20,9 @@ class RelationList(QListWidget):
         super().__init__()
         self._line = line
         self._source: Endpoint | None = None
-        self._choices: list[Choice] = []
+        self._choices: list[LinkChoice] = []
         # Each row's choice, and the user's own words for it.
-        self._rows: list[tuple[Choice, str]] = []
+        self._rows: list[tuple[LinkChoice, str]] = []
         self.setAccessibleName("Relations")
         self.setProperty("role", "boxed")
         self.setItemDelegate(TwoLines(self))
@@ -32,10 +32,10 @@ class RelationList(QListWidget):
         line.textChanged.connect(self._narrow)
 
     @property
-    def chosen(self) -> tuple[Choice, str] | None:
+    def chosen(self) -> tuple[LinkChoice, str] | None:
         return self._rows[self.currentRow()] if self.currentRow() >= 0 else None
 
-    def offer(self, source: Endpoint, choices: list[Choice]) -> None:
+    def offer(self, source: Endpoint, choices: list[LinkChoice]) -> None:
         self._source = source
         self._choices = sorted(choices, key=lambda choice: choice.relation != PLAIN_LINK)
         self._narrow()
@@ -65,6 +65,6 @@ class RelationList(QListWidget):
         if plain or is_named:
             self.setCurrentRow(0)
 
-    def _add(self, choice: Choice, own_words: str, text: str, meaning: str) -> None:
+    def _add(self, choice: LinkChoice, own_words: str, text: str, meaning: str) -> None:
         self._rows.append((choice, own_words))
         QListWidgetItem(text, self).setData(ASIDE, meaning)

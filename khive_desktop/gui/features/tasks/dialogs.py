@@ -3,16 +3,14 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QLineEdit, QListWidget, QListWidgetItem, QWidget
 
-from khive_desktop.gui.features.tasks.desk import Desk
+from khive_desktop.gui.api import tasks as api
+from khive_desktop.gui.api.tasks import DEFAULT_PRIORITY, NewTask, Task
 from khive_desktop.gui.features.tasks.wording import PRIORITIES, today_in, typed_due
 from khive_desktop.gui.kit.dialog import Dialog
 from khive_desktop.gui.kit.widgets import bind_key, configured, row
+from khive_desktop.gui.state.session import Session
 from khive_desktop.model.errors import InvalidInput
 from khive_desktop.model.records import Node, quoted, shortened
-from khive_desktop.model.text import folded
-from khive_desktop.packs.gtd import reading
-from khive_desktop.packs.gtd.task import DEFAULT_PRIORITY, OPEN, Task
-from khive_desktop.store.reader import Reader
 
 DUE_HINT = "tomorrow, friday or 2030-01-31"
 _MOST_OFFERED = 100
@@ -26,39 +24,35 @@ def with_priorities(box: QComboBox) -> QComboBox:
 
 
 class TaskDialog(Dialog):
-    def __init__(self, parent: QWidget, desk: Desk, about: Node) -> None:
+    reopened_by = "tasks.about"
+
+    def __init__(self, parent: QWidget, session: Session, about: Node) -> None:
         super().__init__(parent, "Add a task", "Add", 520)
         self.heading.setText(f"A task about {quoted(about)}")
-        self._desk, self._about = desk, about
-        self.title, self.due, self.priority = (
-            QLineEdit(),
-            QLineEdit(placeholderText=DUE_HINT),
-            with_priorities(QComboBox()),
-        )
+        self._session = session
+        self._about = about
+        self.title = QLineEdit()
+        self.due = QLineEdit(placeholderText=DUE_HINT)
+        self.priority = with_priorities(QComboBox())
         self.body.addLayout(self.field("What is to be done", self.title, "title"))
-        self.body.addLayout(
-            rest := row(self.field("Due (optional)", self.due, "due"), self.field("Priority", self.priority))
-        )
+        rest = row(self.field("Due (optional)", self.due, "due"), self.field("Priority", self.priority))
         rest.setStretch(0, 1)
+        self.body.addLayout(rest)
         self.title.setFocus()
 
     async def submit(self) -> bool:
-        await self._desk.do(
-            "gtd.assign",
-            title=self.title.text(),
-            due=typed_due(self.due.text(), today_in(self._desk.zone)),
-            priority=self.priority.currentData(),
-            context_entity_id=self._about.id,
-            namespace=self._about.namespace,
-        )
+        due = typed_due(self.due.text(), today_in(api.time_zone(self._session)))
+        task = NewTask(self.title.text(), priority=self.priority.currentData(), due=due)
+        await api.add(self._session, task, about=self._about)
         return True
 
 
 class DependencyDialog(Dialog):
-    def __init__(self, parent: QWidget, desk: Desk, task: Task) -> None:
+    def __init__(self, parent: QWidget, session: Session, task: Task) -> None:
         super().__init__(parent, "Add a dependency", "Add", 520)
         self.heading.setText(f"What must be done before “{shortened(task.title)}”?")
-        self._desk, self._task = desk, task
+        self._session = session
+        self._task = task
         self.search = configured(QLineEdit(placeholderText="Type part of a title"), accessibleName="Find a task")
         self.offered = configured(
             QListWidget(), role="boxed", horizontalScrollBarPolicy=Qt.ScrollBarPolicy.ScrollBarAlwaysOff
@@ -72,14 +66,7 @@ class DependencyDialog(Dialog):
         self.search.setFocus()
 
     async def _offer(self, text: str) -> None:
-        task = self._task
-
-        def matching(reader: Reader) -> list[Task]:
-            others = reading.find_tasks(reader, reading.having(OPEN, [task.note.namespace]), reading.NEWEST)
-            taken = [task.note.id, *task.depends_on]
-            return [each for each in others if each.note.id not in taken and folded(text) in folded(each.title)]
-
-        found = await self._desk.read(matching)
+        found = await api.possible_dependencies(self._session, self._task, text)
         self.offered.clear()
         for other in found[:_MOST_OFFERED]:
             item = QListWidgetItem(shortened(other.title, 200), self.offered)
@@ -90,5 +77,5 @@ class DependencyDialog(Dialog):
         if not self.offered.count():
             raise InvalidInput("no other open task matches; add that task first", field="depends_on")
         wanted = [*self._task.depends_on, self.offered.currentItem().data(Qt.ItemDataRole.UserRole)]
-        await self._desk.set_property(self._task, "depends_on", wanted)
+        await api.set_dependencies(self._session, self._task, wanted)
         return True

@@ -6,11 +6,12 @@ from functools import partial
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QFormLayout, QWidget
 
-from khive_desktop.gui.features.inspector.record import SteadyBox
+from khive_desktop.gui.api import tasks as api
+from khive_desktop.gui.api.tasks import FINAL, MOVES, Blocker, Task
 from khive_desktop.gui.features.tasks import wording
-from khive_desktop.gui.features.tasks.desk import Desk
 from khive_desktop.gui.features.tasks.dialogs import DUE_HINT, DependencyDialog, with_priorities
-from khive_desktop.gui.kit.fields import TextField
+from khive_desktop.gui.kit.drafts import Draft, drafts_of
+from khive_desktop.gui.kit.fields import SteadyBox, TextField
 from khive_desktop.gui.kit.sections import Section
 from khive_desktop.gui.kit.theme import GAP_L, GAP_M, GAP_S
 from khive_desktop.gui.kit.widgets import (
@@ -29,22 +30,12 @@ from khive_desktop.gui.kit.widgets import (
     show_text,
     without_mnemonics,
 )
+from khive_desktop.gui.state.session import Session
 from khive_desktop.gui.state.words import list_text, typed_list, when
-from khive_desktop.model.records import Node, is_live, node_name, shortened, tags_of
-from khive_desktop.packs.gtd.dependencies import Blocker, dependencies_of
-from khive_desktop.packs.gtd.task import FINAL, MOVES, Task
-from khive_desktop.store.merges import survivor_id
-from khive_desktop.store.reader import Reader
-from khive_desktop.store.tables import ENTITIES, NOTES
+from khive_desktop.model.records import Node, node_name, shortened, tags_of
 
 _INSET = GAP_S + 2
 _STATE_ROLES = {"done": "success", "pending": "muted"}
-
-
-def _subject_of(reader: Reader, task: Task) -> Node | None:
-    subject_id = survivor_id(reader, task.context_id or "")
-    found = reader.with_id(ENTITIES, subject_id) or reader.with_id(NOTES, subject_id)
-    return found if found and is_live(found) else None
 
 
 class TaskPage(QWidget):
@@ -52,15 +43,18 @@ class TaskPage(QWidget):
 
     chosen = Signal(object)
 
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, session: Session) -> None:
         super().__init__()
-        self._desk, self._background = desk, desk.session.background
+        self._session = session
+        self._background = session.background
+        self._zone = api.time_zone(session)
         self.task: Task | None = None
         self._subject: Node | None = None
-        field = partial(TextField, desk.session)
+        field = partial(TextField, session)
         self.title = field("Title", "Title", role="name")
         self.description = field("Description", "Add a description", one_line=False)
-        self.due, self.assignee = field("Due", DUE_HINT), field("Assignee", "Nobody")
+        self.due = field("Due", DUE_HINT)
+        self.assignee = field("Assignee", "Nobody")
         self.tags = field("Tags", "Add tags, with commas between")
         self.priority = with_priorities(configured(SteadyBox(), role="flat", accessibleName="Priority"))
         self.priority.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
@@ -70,45 +64,56 @@ class TaskPage(QWidget):
         self.move_button = button("Move to…", self._offer_moves)
         self.delete_button = icon_button("Delete the task", "trash-can-outline", self.delete)
         self.about = button("", self._go_to_subject, "link")
-        self._form, self._dependencies = QFormLayout(), column(gap=0)
+        self._form = QFormLayout()
+        self._dependencies = column(gap=0)
         self._form.setContentsMargins(_INSET, 0, 0, 0)
         self._form.setHorizontalSpacing(GAP_L)
         self._about_row = holder(row(self.about, STRETCH))
-        editors = holder(row(self.priority, STRETCH)), self.due, self.assignee, self.tags, self._about_row
-        for title, editor in zip(("Priority", "Due", "Assignee", "Tags", "About"), editors, strict=True):
+        editors = {
+            "Priority": holder(row(self.priority, STRETCH)),
+            "Due": self.due,
+            "Assignee": self.assignee,
+            "Tags": self.tags,
+            "About": self._about_row,
+        }
+        for title, editor in editors.items():
             self._form.addRow(label(title, "muted"), editor)
         self.needs = Section("Depends on", holder(self._dependencies), add=("Add a dependency…", self._add_dependency))
         top = row(_INSET, self.complete_button, GAP_M, self.move_button, STRETCH, self.delete_button, gap=0)
         head = column(self.title, row(_INSET, self.state, gap=0), gap=2)
         self.setLayout(column(top, head, self.description, self._form, self.needs, STRETCH, gap=GAP_L, margin=GAP_L))
 
+    @property
+    def _text_fields(self) -> list[TextField]:
+        return [self.title, self.description, self.due, self.assignee, self.tags]
+
     def commit(self) -> None:
-        for editor in (self.title, self.description, self.due, self.assignee, self.tags):
-            editor.commit()
+        for field in self._text_fields:
+            field.commit()
+
+    def drafts(self) -> list[Draft]:
+        editors = {field.edit.accessibleName(): field.edit for field in self._text_fields}
+        return drafts_of(editors, "elsewhere", "A task")
 
     def show_task(self, task: Task | None) -> None:
         self.task = task
         if task is None:
             self.commit()
             return
-        desk, zone = self._desk, self._desk.zone
+        session = self._session
 
         def bind(editor: TextField, text: str | None, save: Callable[[str], Awaitable[object]]) -> None:
             editor.show_value(task.note.seq, text or "", save)
 
         async def save_due(typed: str) -> None:
-            await desk.set_property(task, "due", wording.typed_due(typed, wording.today_in(zone)))
+            await api.set_due(session, task, wording.typed_due(typed, wording.today_in(self._zone)))
 
-        bind(self.title, task.title, lambda typed: desk.act_on(task, "update", name=" ".join(typed.splitlines())))
         described = task.note.content if task.note.content != task.title else ""
-        bind(
-            self.description, described, lambda typed: desk.act_on(task, "update", content=typed.strip() or task.title)
-        )
-        bind(self.due, wording.due_to_edit(task, zone), save_due)
-        bind(self.assignee, task.assignee, lambda typed: desk.set_property(task, "assignee", typed.strip()))
-        bind(
-            self.tags, list_text(tags_of(task.note)), lambda typed: desk.act_on(task, "update", tags=typed_list(typed))
-        )
+        bind(self.title, task.title, lambda typed: api.set_title(session, task, " ".join(typed.splitlines())))
+        bind(self.description, described, lambda typed: api.set_description(session, task, typed.strip()))
+        bind(self.due, wording.due_to_edit(task, self._zone), save_due)
+        bind(self.assignee, task.assignee, lambda typed: api.set_assignee(session, task, typed.strip()))
+        bind(self.tags, list_text(tags_of(task.note)), lambda typed: api.set_tags(session, task, typed_list(typed)))
         self.priority.setCurrentIndex(self.priority.findData(task.priority))
         for control in (self.complete_button, self.move_button, self.needs.add_button):
             control.setVisible(task.status not in FINAL)
@@ -116,7 +121,7 @@ class TaskPage(QWidget):
         self._background.latest(self, self._show_relations(task))
 
     def _show_state(self, task: Task) -> None:
-        due, colour = wording.due_words(task, self._desk.zone)
+        due, colour = wording.due_words(task, self._zone)
         result = task.properties.get("result")
         details = (result if isinstance(result, str) else "") if task.status in FINAL else due
         added = f"Added {when(task.note.created_at)}"
@@ -124,8 +129,8 @@ class TaskPage(QWidget):
         set_role(self.state, "error" if colour == "danger" else "muted")
 
     async def _show_relations(self, task: Task) -> None:
-        (needed,) = await self._desk.read(lambda reader: dependencies_of(reader, [task]))
-        self._subject = await self._desk.session.read(partial(_subject_of, task=task))
+        needed = await api.dependencies(self._session, task)
+        self._subject = await api.subject_of(self._session, task)
         self._form.setRowVisible(self._about_row, self._subject is not None)
         self.about.setText(without_mnemonics(shortened(node_name(self._subject))) if self._subject else "")
         empty_out(self._dependencies)
@@ -142,7 +147,7 @@ class TaskPage(QWidget):
         remove = icon_button(
             "Remove this dependency",
             "close",
-            lambda: self._background.spawn(self._desk.set_property(task, "depends_on", rest)),
+            lambda: self._background.spawn(api.set_dependencies(self._session, task, rest)),
         )
         line = row(_INSET, title, GAP_M, state, GAP_M, remove, gap=0)
         line.setStretch(1, 1)
@@ -151,11 +156,11 @@ class TaskPage(QWidget):
     def move_to(self, status: str) -> None:
         if self.task and status in MOVES[self.task.status]:
             self.commit()
-            self._background.spawn(self._desk.act_on(self.task, "gtd.transition", status=status))
+            self._background.spawn(api.move(self._session, self.task, status))
 
     def delete(self) -> None:
         if self.task:
-            self._background.spawn(self._desk.act_on(self.task, "delete"))
+            self._background.spawn(api.delete(self._session, self.task))
 
     def _go_to_subject(self) -> None:
         if self._subject:
@@ -169,8 +174,8 @@ class TaskPage(QWidget):
 
     def _reprioritise(self) -> None:
         if self.task and (priority := self.priority.currentData()) != self.task.priority:
-            self._background.spawn(self._desk.set_property(self.task, "priority", priority))
+            self._background.spawn(api.set_priority(self._session, self.task, priority))
 
     def _add_dependency(self) -> None:
         if self.task:
-            DependencyDialog(self, self._desk, self.task).open()
+            DependencyDialog(self, self._session, self.task).open()

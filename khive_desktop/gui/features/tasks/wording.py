@@ -3,11 +3,9 @@
 import re
 from datetime import date, datetime, time, timedelta, tzinfo
 
+from khive_desktop.gui.api.tasks import DEFAULT_PRIORITY, Blocker, NewTask, Standing, Task, parse_due
 from khive_desktop.model.errors import InvalidInput
 from khive_desktop.model.records import shortened
-from khive_desktop.model.values import Json
-from khive_desktop.packs.gtd.dependencies import Blocker, Standing
-from khive_desktop.packs.gtd.task import DEFAULT_PRIORITY, Task, parse_due
 
 PRIORITIES = {"p0": "Urgent", "p1": "High", "p2": "Normal", "p3": "Low"}
 BLOCKER_STATES = {
@@ -44,13 +42,15 @@ def typed_due(text: str, today: date) -> str | None:
         raise InvalidInput("type a day such as tomorrow, friday, 2030-01-31 or 2030-01-31 17:00", field="due") from None
 
 
-def typed_task(line: str, today: date) -> Json:
-    """The arguments of `gtd.assign`. Marks count only at the end, so that a title may hold anything."""
-    title, marks = line.strip(), {}
+def typed_task(line: str, today: date) -> NewTask:
+    """Marks count only at the end, so that a title may hold anything."""
+    title = line.strip()
+    marks: dict[str, str] = {}
     while (found := _LAST_MARK.search(title)) and (name := found.lastgroup) and name not in marks:
-        marks[name] = typed_due(found[name], today) if name == "due" else found[name]
+        marks[name] = found[name]
         title = title[: found.start()]
-    return {"title": title} | marks
+    due = typed_due(marks.get("due", ""), today)
+    return NewTask(title, priority=marks.get("priority"), assignee=marks.get("assignee"), due=due)
 
 
 def due_to_edit(task: Task, zone: tzinfo | None) -> str:
@@ -69,7 +69,8 @@ def due_words(task: Task, zone: tzinfo | None) -> tuple[str, str]:
     today = today_in(zone)
     days = (due.date() - today).days
     near = next((word for word, distance in _NEAR_DAYS.items() if distance == days), None)
-    day = (near or f"{due.day} {due:%b}" + f" {due.year}" * (due.year != today.year)) + _hour(due)
+    year = "" if due.year == today.year else f" {due.year}"
+    day = (near or f"{due.day} {due:%b}{year}") + _hour(due)
     if task.is_overdue(datetime.now().astimezone(), zone):
         return f"Overdue: {day}", "danger"
     return f"Due {day}", "caution" if days == 0 else "muted"
@@ -82,8 +83,9 @@ def blocker_title(blocker: Blocker) -> str:
 def summary(standing: Standing) -> str:
     """The line below a task's title."""
     task, blockers = standing
-    parts = [task.status.capitalize(), PRIORITIES[task.priority] * (task.priority != DEFAULT_PRIORITY), task.assignee]
+    priority = "" if task.priority == DEFAULT_PRIORITY else PRIORITIES[task.priority]
+    parts = [task.status.capitalize(), priority, task.assignee]
     if blockers:
-        others = f" and {len(blockers) - 1} more" * (len(blockers) > 1)
+        others = f" and {len(blockers) - 1} more" if len(blockers) > 1 else ""
         parts.append(f"Blocked by “{shortened(blocker_title(blockers[0]))}”{others}")
     return " · ".join(filter(None, parts))

@@ -29,6 +29,17 @@ async def test_an_agents_calls_appear_as_they_are_made_denials_too(opened, store
         assert user.sees("Agents seen")
 
 
+async def test_agents_join_the_sidebar_with_the_first_call_even_if_it_only_reads(opened, store_path):
+    async with opened() as user, over_socket(store_path) as wire:
+        await user.do("create", kind="concept", name="Moon")
+        entry = user.bench.sidebar.buttons["Agents"]
+        assert not entry.isVisible()
+        await wire.result("stats()")
+        await until(entry.isVisible)
+    async with opened() as user:
+        assert user.bench.sidebar.buttons["Agents"].isVisible()
+
+
 async def test_older_calls_load_on_scrolling_and_new_ones_leave_the_reader_in_place(opened, store_path):
     async with opened() as user, over_socket(store_path) as wire:
         await user.do("desktop.trust_agent", name="scout")

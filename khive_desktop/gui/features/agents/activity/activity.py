@@ -4,17 +4,17 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QWidget
 
+from khive_desktop.gui.api import agents as api
+from khive_desktop.gui.api.agents import Activity, Scope
 from khive_desktop.gui.features.agents.activity.polling import Poll
 from khive_desktop.gui.features.agents.activity.wording import OUTCOMES, caller, details
 from khive_desktop.gui.kit.differences import Differences
 from khive_desktop.gui.kit.listing import Listing, Row
-from khive_desktop.gui.kit.theme import GAP_L, GAP_S, GAP_XL
+from khive_desktop.gui.kit.theme import GAP_L, GAP_S
 from khive_desktop.gui.kit.widgets import STRETCH, Segments, button, column, holder, label, row, scrolling, show_text
 from khive_desktop.gui.state.session import Session
 from khive_desktop.gui.state.words import when
 from khive_desktop.model.records import Event, shortened
-from khive_desktop.store.agents import Scope, audited, latest_event
-from khive_desktop.store.reader import Reader
 
 PAGE = 500
 _SCOPES: dict[Scope, tuple[str, str]] = {
@@ -25,20 +25,23 @@ _SCOPES: dict[Scope, tuple[str, str]] = {
 
 
 def _row(event: Event) -> Row:
-    return Row(event.verb, f"{caller(event)} · {when(event.created_at)}", *OUTCOMES[event.outcome])
+    outcome, colour = OUTCOMES[event.outcome]
+    return Row(event.verb, f"{caller(event)} · {when(event.created_at)}", aside=outcome, colour=colour)
 
 
 class ActivityPane(QWidget):
     def __init__(self, session: Session, connect: Callable[[], object]) -> None:
         super().__init__()
-        self._session, self._wanted = session, PAGE
-        self._purposes = {handler.name: handler.description for handler in session.registry.all_verbs()}
-        #: What the list holds: its scope, the latest event that was looked at, and the rows that were asked for.
-        self._loaded: tuple[Scope | None, int, int] = (None, 0, 0)
+        self._session = session
+        self._wanted = PAGE
+        self._purposes = api.verb_descriptions(session)
+        self._listed: Activity | None = None
         self._shown: Event | None = None
         self.scope = Segments("Whose activity", [title for title, _ in _SCOPES.values()], self._turn)
-        self.title, self.purpose, self.fields = label(role="subtitle"), label(role="muted", wrap=True), Differences()
-        page = column(column(self.title, self.purpose, gap=GAP_S), self.fields, STRETCH, gap=GAP_L, margin=GAP_XL)
+        self.title = label(role="subtitle")
+        self.purpose = label(role="muted", wrap=True)
+        self.fields = Differences()
+        page = column(column(self.title, self.purpose, gap=GAP_S), self.fields, STRETCH, gap=GAP_L, margin=GAP_L)
         self.listing = Listing("Activity", _row, row(self.scope, STRETCH), scrolling(holder(page)))
         self.listing.side.addWidget(button("Connect an agent…", connect))
         self.setLayout(column(self.listing))
@@ -58,23 +61,15 @@ class ActivityPane(QWidget):
             self.poll.now()
 
     async def _load(self) -> None:
-        """Reads only what is newer or older than the rows held, since denials may be few in a long log."""
-        scope, wanted = list(_SCOPES)[self.scope.current], self._wanted
-        shown, looked_at, asked_for = self._loaded if self._loaded[0] == scope else (None, 0, 0)
-        held = list(self.listing.model.items) if shown else []
-
-        def read(reader: Reader) -> tuple[int, list[Event]]:
-            events = [*audited(reader, scope, wanted, after=looked_at), *held][:wanted]
-            if held and asked_for < wanted:
-                events += audited(reader, scope, wanted - len(events), before=events[-1].seq)
-            return latest_event(reader), events
-
-        latest, events = await self._session.read(read)
-        self._loaded = (scope, latest, wanted)
-        if shown and events == held:
+        scope = list(_SCOPES)[self.scope.current]
+        held = self._listed if self._listed and self._listed.scope == scope else None
+        self._listed = await api.activity(self._session, held or Activity(scope, []), self._wanted)
+        events = self._listed.events
+        if held and events == held.events:
             return
         view = self.listing.list
-        follows_the_latest = not shown or view.currentIndex().row() <= view.verticalScrollBar().value() == 0
+        is_at_the_top = view.currentIndex().row() <= 0 and view.verticalScrollBar().value() == 0
+        follows_the_latest = held is None or is_at_the_top
         # Keeping the current row must not pull the list back to it.
         view.setAutoScroll(False)
         self.listing.show_items(events, lambda event: event.seq, _SCOPES[scope][1])

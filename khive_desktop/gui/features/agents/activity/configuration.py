@@ -14,14 +14,21 @@ def command(store: Path, name: str) -> list[str]:
     return [*program, "mcp", "--db", str(store), f"--actor={name}"]
 
 
+def _quoted(value: str | list[str]) -> str:
+    """JSON and TOML spell these alike."""
+    return json.dumps(value, ensure_ascii=False)
+
+
 def as_json(words: list[str]) -> str:
-    program, arguments = (json.dumps(part, ensure_ascii=False) for part in (words[0], words[1:]))
+    program = _quoted(words[0])
+    arguments = _quoted(words[1:])
     server = f'"{_SERVER}": {{\n      "command": {program},\n      "args": {arguments}\n    }}'
     return f'{{\n  "mcpServers": {{\n    {server}\n  }}\n}}'
 
 
 def as_toml(words: list[str]) -> str:
-    program, arguments = (json.dumps(part, ensure_ascii=False) for part in (words[0], words[1:]))
+    program = _quoted(words[0])
+    arguments = _quoted(words[1:])
     return f"[mcp_servers.{_SERVER}]\ncommand = {program}\nargs = {arguments}"
 
 

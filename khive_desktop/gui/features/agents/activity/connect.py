@@ -5,9 +5,11 @@ from collections.abc import Awaitable
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QCheckBox, QFrame, QLineEdit, QPlainTextEdit, QWidget
 
+from khive_desktop.gui.api import agents as api
+from khive_desktop.gui.api.agents import UNATTRIBUTED, Agent, agent_name
+from khive_desktop.gui.api.serving import Serving
 from khive_desktop.gui.features.agents.activity import configuration
 from khive_desktop.gui.features.agents.activity.polling import Poll
-from khive_desktop.gui.features.agents.activity.serving import Serving
 from khive_desktop.gui.features.agents.activity.wording import agent_title
 from khive_desktop.gui.kit.dialog import Dialog
 from khive_desktop.gui.kit.theme import GAP_L, GAP_M, GAP_S
@@ -28,9 +30,6 @@ from khive_desktop.gui.kit.widgets import (
 from khive_desktop.gui.state.session import Session
 from khive_desktop.gui.state.words import when
 from khive_desktop.model.errors import Conflict, InvalidInput, KhiveError
-from khive_desktop.packs.desktop.agents import agent_name
-from khive_desktop.runtime.identity import UNATTRIBUTED
-from khive_desktop.store.agents import Agent, known_agents
 
 TITLE = "Connect an agent"
 _INTRODUCTION = (
@@ -46,14 +45,16 @@ _TRUST = (
 class _AgentRow(QWidget):
     def __init__(self, dialog: "ConnectDialog", name: str) -> None:
         super().__init__()
-        title, self.seen = ElidedLabel("strong"), label(role="muted")
+        title = ElidedLabel("strong")
+        self.seen = label(role="muted")
         title.set_whole(agent_title(name))
         self.trust = configured(QCheckBox("Trusted"), accessibleName=f"Trust {agent_title(name)}")
         self.trust.clicked.connect(lambda checked: dialog.set_trust(name, checked))
         if name == UNATTRIBUTED:
             configured(self.trust, enabled=False, toolTip="Only an agent with a name can be trusted")
-        self.setLayout(line := row(title, self.seen, self.trust, gap=GAP_L))
+        line = row(title, self.seen, self.trust, gap=GAP_L)
         line.setStretch(0, 1)
+        self.setLayout(line)
 
     def show_agent(self, agent: Agent) -> None:
         self.seen.setText(f"seen {when(agent.last_seen)}" if agent.last_seen else "not seen yet")
@@ -63,21 +64,24 @@ class _AgentRow(QWidget):
 class ConnectDialog(Dialog):
     def __init__(self, parent: QWidget, session: Session, serving: Serving) -> None:
         super().__init__(parent, TITLE, "Done", 620)
-        self._session, self._serving = session, serving
+        self._session = session
+        self._serving = serving
         self._rows: dict[str, _AgentRow] = {}
         self._unsaved = 0
         self.only_informs()
-        if session.store.path is None:
+        if session.path is None:
             advice = "Agents cannot reach the sample, which lives only in this window. Create or open a store first."
             self.body.addWidget(label(advice, wrap=True))
             return
-        self.name, self.state = QLineEdit("assistant"), label(wrap=True)
+        self.name = QLineEdit("assistant")
+        self.state = label(wrap=True)
         self.form = Segments("Form", list(configuration.FORMS), self._write_configuration)
         self.text = configured(QPlainTextEdit(readOnly=True, tabChangesFocus=True), accessibleName="Configuration")
         self.text.setStyleSheet("font-family: monospace; font-size: 12px")
         self.text.setFixedHeight(156)
         self.copy = button("Copy", self._copy, icon="content-copy")
-        self._nobody, self._list = label("None yet. An agent shows here after its first request.", "muted"), column()
+        self._nobody = label("None yet. An agent shows here after its first request.", "muted")
+        self._list = column()
         rows = scrolling(holder(column(self._nobody, self._list, STRETCH, gap=0, margin=GAP_M)))
         rows.setStyleSheet("QScrollArea, QScrollArea > QWidget > QWidget { background: transparent }")
         agents = configured(QFrame(), role="card")
@@ -100,7 +104,7 @@ class ConnectDialog(Dialog):
 
     def set_trust(self, name: str, trusted: bool) -> None:
         self._unsaved += 1
-        self.background.spawn(self._saved(self._session.do("desktop.trust_agent", name=name, trusted=trusted)))
+        self.background.spawn(self._saved(api.set_trust(self._session, name, trusted=trusted)))
 
     async def _saved(self, write: Awaitable[object]) -> None:
         try:
@@ -118,9 +122,9 @@ class ConnectDialog(Dialog):
             self.refuse(error)
             self.text.clear()
         else:
-            assert self._session.store.path
+            assert self._session.path
             write = list(configuration.FORMS.values())[self.form.current]
-            self.text.setPlainText(write(configuration.command(self._session.store.path, name)))
+            self.text.setPlainText(write(configuration.command(self._session.path, name)))
         self.copy.setEnabled(bool(self.text.toPlainText()))
 
     def _copy(self) -> None:
@@ -130,7 +134,7 @@ class ConnectDialog(Dialog):
     async def _load(self) -> None:
         self._show_state(self._serving.obstacle)
         was_saved = not self._unsaved
-        agents = await self._session.read(known_agents)
+        agents = await api.known_agents(self._session)
         # What was read would take back a tick that is still being saved.
         for place, agent in enumerate(agents if was_saved and not self._unsaved else ()):
             if agent.name not in self._rows:
@@ -141,10 +145,13 @@ class ConnectDialog(Dialog):
 
     def _show_state(self, obstacle: KhiveError | None) -> None:
         if obstacle is None:
-            text, role = "Ready for agents", "success"
+            text = "Ready for agents"
+            role = "success"
         elif isinstance(obstacle, Conflict):
-            text, role = "Another window or a daemon serves the agents of this store.", "caution"
+            text = "Another window or a daemon serves the agents of this store."
+            role = "caution"
         else:
-            text, role = sentence(obstacle.reason), "error"
+            text = sentence(obstacle.reason)
+            role = "error"
         self.state.setText(text)
         set_role(self.state, role)

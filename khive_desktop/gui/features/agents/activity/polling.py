@@ -11,11 +11,16 @@ _EVERY_MS = 750
 
 
 class Poll(QTimer):
-    """Runs `load` when `widget` is shown, and again and again while it is."""
+    """Runs `load` when `widget` is shown, and again and again while it is, until `end`."""
 
-    def __init__(self, widget: QWidget, background: Background, load: Callable[[], Awaitable[None]]) -> None:
-        super().__init__(widget, interval=_EVERY_MS, singleShot=True)
-        self._widget, self._background, self._load = widget, background, load
+    def __init__(
+        self, widget: QWidget, background: Background, load: Callable[[], Awaitable[None]], every_ms: int = _EVERY_MS
+    ) -> None:
+        super().__init__(widget, interval=every_ms, singleShot=True)
+        self._widget = widget
+        self._background = background
+        self._load = load
+        self._has_ended = False
         self.timeout.connect(self.now)
         widget.installEventFilter(self)
 
@@ -29,6 +34,12 @@ class Poll(QTimer):
         if self._widget.isVisible():
             self._background.latest(self, self._run())
 
+    def end(self) -> None:
+        self._has_ended = True
+        self._widget.removeEventFilter(self)
+        self.stop()
+
     async def _run(self) -> None:
         await self._load()
-        self.start()
+        if not self._has_ended:
+            self.start()

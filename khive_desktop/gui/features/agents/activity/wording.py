@@ -1,10 +1,9 @@
 """An audit event in a person's words."""
 
+from khive_desktop.gui.api.agents import TRUSTED, UNATTRIBUTED
 from khive_desktop.gui.state.words import Line
-from khive_desktop.host.agents import TRUSTED
 from khive_desktop.model.records import Event
 from khive_desktop.model.time import micros_to_datetime
-from khive_desktop.runtime.identity import UNATTRIBUTED
 
 #: Each outcome's word, and the theme's colour for it.
 OUTCOMES = {"success": ("Done", "muted"), "error": ("Failed", "caution"), "denied": ("Denied", "danger")}
@@ -25,7 +24,7 @@ def _decision(event: Event) -> str:
     if event.payload.get("decision") == "gate_unavailable":
         return "Not run: the gate could not decide"
     allowed = "Allowed, as the agent is trusted" if TRUSTED in event.payload.get("obligations", ()) else "Allowed"
-    return allowed + ", but it failed" * (event.outcome == "error")
+    return f"{allowed}, but it failed" if event.outcome == "error" else allowed
 
 
 def details(event: Event) -> list[Line]:

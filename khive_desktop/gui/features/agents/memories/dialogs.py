@@ -1,11 +1,13 @@
 """The dialogs that edit one memory and prune many."""
 
 from collections.abc import Mapping
-from functools import partial
+from typing import NamedTuple
 
 from PySide6.QtWidgets import QComboBox, QLineEdit, QListWidget, QPlainTextEdit, QSpinBox, QWidget
 
-from khive_desktop.gui.features.agents.memories.reading import half_life
+from khive_desktop.gui.api import memories as api
+from khive_desktop.gui.api.memories import Correction
+from khive_desktop.gui.features.agents.memories.wording import half_life
 from khive_desktop.gui.kit.dialog import Dialog
 from khive_desktop.gui.kit.widgets import configured, label, row
 from khive_desktop.gui.state.session import Session
@@ -15,10 +17,10 @@ from khive_desktop.model.memories import MEMORY_TYPES, TYPE_PROPERTY, counted_me
 from khive_desktop.model.records import Note, shortened, tags_of
 from khive_desktop.model.scoring import strength
 from khive_desktop.model.time import now_micros
-from khive_desktop.model.values import Json
-from khive_desktop.packs.memory.upkeep import PruneParams, prunable
 
-_MOST_DAYS, _PREVIEWED, _FADED_PERCENT = 36_500, 200, 5
+_MOST_DAYS = 36_500
+_PREVIEWED = 200
+_FADED_PERCENT = 5
 _FIGURE_SPACE = "\u2007"
 
 
@@ -26,38 +28,64 @@ def _percent(fraction: float) -> QSpinBox:
     return configured(QSpinBox(), maximum=100, suffix="%", value=round(100 * fraction))
 
 
+class _Values(NamedTuple):
+    """What the fields of the dialog hold."""
+
+    content: str
+    memory_type: str
+    percent: int
+    days: int
+    tags: list[str]
+
+
 class EditDialog(Dialog):
     def __init__(self, parent: QWidget, session: Session, memory: Note) -> None:
         super().__init__(parent, "Edit the memory", "Save", 520)
-        self._session, self._memory = session, memory
+        self._session = session
+        self._memory = memory
         self.content = configured(QPlainTextEdit(memory.content), tabChangesFocus=True, maximumHeight=160)
-        self.type, self.tags = QComboBox(), QLineEdit(list_text(tags_of(memory)))
+        self.type = QComboBox()
+        self.tags = QLineEdit(list_text(tags_of(memory)))
         self.type.addItems([each.capitalize() for each in MEMORY_TYPES])
         self.type.setCurrentIndex(MEMORY_TYPES.index(memories.type_of(memory)))
-        self.salience, days = _percent(memories.salience_of(memory)), half_life(memories.decay_of(memory))
+        self.salience = _percent(memories.salience_of(memory))
+        days = half_life(memories.decay_of(memory))
         self.days = configured(QSpinBox(), maximum=_MOST_DAYS, suffix=" days", specialValueText="Never fades")
         self.days.setValue(round(min(max(days, 1), _MOST_DAYS)) if days else 0)
         self.body.addLayout(self.field("Memory", self.content, "content"))
         values = (("Type", self.type), ("Strength at first", self.salience), ("Halves every", self.days))
         self.body.addLayout(row(*(self.field(*each) for each in values)))
         self.body.addLayout(self.field("Tags", self.tags, "tags"))
-        self._at_first = self._fields_now()
+        self._at_first = self._values()
         self.content.setFocus()
 
-    def _fields_now(self) -> Json:
-        return {
-            "content": self.content.toPlainText(),
-            "properties": {TYPE_PROPERTY: MEMORY_TYPES[self.type.currentIndex()]},
-            "salience": self.salience.value() / 100,
-            # The same formula leads back.
-            "decay_factor": half_life(self.days.value()),
-            "tags": typed_list(self.tags.text()),
-        }
+    def _values(self) -> _Values:
+        return _Values(
+            content=self.content.toPlainText(),
+            memory_type=MEMORY_TYPES[self.type.currentIndex()],
+            percent=self.salience.value(),
+            days=self.days.value(),
+            tags=typed_list(self.tags.text()),
+        )
 
     async def submit(self) -> bool:
         # The boxes round, so a value that was not touched is left as it is.
-        if patch := {name: value for name, value in self._fields_now().items() if value != self._at_first[name]}:
-            await self._session.do("update", id=self._memory.id, namespace=self._memory.namespace, **patch)
+        before = self._at_first
+        now = self._values()
+        correction = Correction()
+        if now.content != before.content:
+            correction["content"] = now.content
+        if now.memory_type != before.memory_type:
+            correction["properties"] = {TYPE_PROPERTY: now.memory_type}
+        if now.percent != before.percent:
+            correction["salience"] = now.percent / 100
+        if now.days != before.days:
+            # The same formula leads back.
+            correction["decay_factor"] = half_life(now.days)
+        if now.tags != before.tags:
+            correction["tags"] = now.tags
+        if correction:
+            await api.correct(self._session, self._memory, correction)
         return True
 
 
@@ -66,7 +94,9 @@ class PruneDialog(Dialog):
 
     def __init__(self, parent: QWidget, session: Session, counts: Mapping[str, int], chosen: str | None) -> None:
         super().__init__(parent, "Prune faded memories", "Prune", 560)
-        self._session, self.namespace, self.least = session, QComboBox(), _percent(_FADED_PERCENT / 100)
+        self._session = session
+        self.namespace = QComboBox()
+        self.least = _percent(_FADED_PERCENT / 100)
         for namespace, count in counts.items():
             self.namespace.addItem(f"{shortened(namespace, 32)} ({counted_memories(count)})", namespace)
         self.namespace.setCurrentIndex(max(0, self.namespace.findData(chosen)))
@@ -89,9 +119,9 @@ class PruneDialog(Dialog):
         return self.namespace.currentData(), self.least.value() / 100
 
     async def _show_preview(self) -> None:
-        (namespace, least), now = self._choice(), now_micros()
-        find = partial(prunable, namespace=namespace, params=PruneParams(min_effective_salience=least), now=now)
-        doomed = await self._session.registry.runtime_of("memory").store.read(find)
+        namespace, least = self._choice()
+        now = now_micros()
+        doomed = await api.prunable(self._session, namespace, weaker_than=least, now=now)
         if (namespace, least) != self._choice():
             return
         self.preview.clear()
@@ -101,12 +131,12 @@ class PruneDialog(Dialog):
                 for each in doomed[:_PREVIEWED]
             ]
         )
-        listed = f" The oldest {_PREVIEWED} are listed." * (len(doomed) > _PREVIEWED)
+        listed = f" The oldest {_PREVIEWED} are listed." if len(doomed) > _PREVIEWED else ""
         going = f"{counted_memories(len(doomed))} would go to the trash.{listed} Undo brings them back."
         self.verdict.setText(going if doomed else "No memory here is that weak, or has expired. Try a higher limit.")
         self.submit_button.setEnabled(bool(doomed))
 
     async def submit(self) -> bool:
         namespace, least = self._choice()
-        await self._session.do("memory.prune", namespace=namespace, min_effective_salience=least)
+        await api.prune(self._session, namespace, weaker_than=least)
         return True

@@ -1,11 +1,15 @@
-"""Joins the Memory tab to the workbench."""
+"""The Memory tab among the agents' own, and its commands."""
 
 from functools import partial
 
+from khive_desktop.gui.api import changes
+from khive_desktop.gui.api import memories as api
 from khive_desktop.gui.features.agents.memories.pane import MemoryPane
+from khive_desktop.gui.features.agents.place import agents_place
 from khive_desktop.gui.shell.commands import Command
 from khive_desktop.gui.shell.feature import Feature, Shell
-from khive_desktop.store.memories import namespaces_of
+from khive_desktop.model.steps import Changed
+from khive_desktop.model.substrate import Substrate
 
 
 class MemoriesFeature(Feature):
@@ -13,8 +17,8 @@ class MemoriesFeature(Feature):
 
     def __init__(self, shell: Shell) -> None:
         super().__init__(shell)
-        self.tab = shell.places.place("Agents", "robot-outline").add_tab("Memory", self._build, wide=True)
-        self._stores = {self.session.registry.runtime_of(pack).store for pack in ("memory", "brain")}
+        self.tab = agents_place(shell.places).add_tab("Memory", self._build, wide=True)
+        self._unfollow = changes.follow(self.session, self._heard, "memory", "brain")
         shell.requests.follow_record.connect(self._follow)
 
     def commands(self) -> list[Command]:
@@ -27,18 +31,27 @@ class MemoriesFeature(Feature):
             commands.append(declare("memory.profiles", "Recall profiles…", self._edit_profiles))
         return commands
 
+    def start(self) -> None:
+        self.session.background.again(self, self._list_if_there_are_any)
+
     async def shut_down(self) -> None:
-        if self.tab.built:
-            for store in self._stores:
-                store.subscribers.remove(self.tab.built.heard)
+        self._unfollow()
 
     def _build(self) -> MemoryPane:
         pane = MemoryPane(self.session)
         pane.page.chosen.connect(self.shell.requests.show_record)
         pane.page.chosen.connect(self._follow)
-        for store in self._stores:
-            store.subscribers.append(pane.heard)
         return pane
+
+    def _heard(self, changed: Changed) -> None:
+        if self.tab.built:
+            self.tab.built.heard(changed)
+        if not self.tab.place.is_listed and changed.of(Substrate.NOTE):
+            self.session.background.again(self, self._list_if_there_are_any)
+
+    async def _list_if_there_are_any(self) -> None:
+        if await api.has_memories(self.session):
+            self.tab.place.set_listed(True)
 
     def _try_recall(self) -> None:
         self.tab.open().query.setFocus()
@@ -54,6 +67,6 @@ class MemoriesFeature(Feature):
             self.session.background.spawn(self._show_if_memory(seq))
 
     async def _show_if_memory(self, seq: int) -> None:
-        """The canvas has no place for it."""
-        if await self.session.read(partial(namespaces_of, seqs=[seq])):
+        """The map has no place for it."""
+        if await api.is_memory(self.session, seq):
             self.tab.open().go_to(seq)

@@ -5,8 +5,10 @@ from collections.abc import Sequence
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QGridLayout, QWidget
 
+from khive_desktop.gui.api import memories as api
+from khive_desktop.gui.api.memories import Entry, Recalled
 from khive_desktop.gui.features.agents.memories.dialogs import EditDialog
-from khive_desktop.gui.features.agents.memories.reading import UNNAMED, Entry, entries, facts, reasons
+from khive_desktop.gui.features.agents.memories.wording import UNNAMED, facts, reasons
 from khive_desktop.gui.kit.theme import GAP_L, GAP_M, GAP_S
 from khive_desktop.gui.kit.widgets import (
     STRETCH,
@@ -24,19 +26,17 @@ from khive_desktop.gui.state.session import Session
 from khive_desktop.gui.state.words import when
 from khive_desktop.model.estimates import Signal as Rating
 from khive_desktop.model.memories import author_of
-from khive_desktop.model.records import Note, shortened
+from khive_desktop.model.records import shortened
 from khive_desktop.model.scoring import strength
 from khive_desktop.model.time import now_micros
 from khive_desktop.model.unshared import is_unshared
-from khive_desktop.model.values import DEFAULT_NAMESPACE
-from khive_desktop.packs.memory.feedback import serving_profile, tuning_for
-from khive_desktop.packs.memory.ranking import Recalled
-from khive_desktop.runtime.identity import UNATTRIBUTED
 
 _SHOWN_CHARACTERS = 2000
 
 
 class _Pairs(QGridLayout):
+    """Names with their values, a line each."""
+
     def __init__(self) -> None:
         super().__init__()
         self.setHorizontalSpacing(GAP_L)
@@ -67,14 +67,20 @@ class MemoryPage(QWidget):
         super().__init__()
         self._session = session
         self._entry: Entry | None = None
-        self._byline, self.content = label(role="heading", wrap=True), label(wrap=True, selectable=True)
-        self._facts, self._reasons, self._why = _Pairs(), _Pairs(), label(role="heading", wrap=True)
+        self._byline = label(role="heading", wrap=True)
+        self.content = label(wrap=True, selectable=True)
+        self._facts = _Pairs()
+        self._reasons = _Pairs()
+        self._why = label(role="heading", wrap=True)
         self.source = button("", self._go_to_source, "inline")
         self.share_button = button("Share", self._share, "primary")
         only_its_own = label("Only its agent sees this memory so far.", "muted", wrap=True)
-        self._sharing = holder(column(only_its_own, self.share_button))
+        sharing = row(only_its_own, self.share_button)
+        sharing.setStretch(0, 1)
+        self._sharing = holder(sharing)
         self._sharing.hide()
-        self.edit_button, self.forget_button = button("Edit…", self._edit), button("Forget", self._forget)
+        self.edit_button = button("Edit…", self._edit)
+        self.forget_button = button("Forget", self._forget)
         useful = button("Useful", lambda: self._rate("useful"), icon="thumb-up-outline")
         useless = button("Not useful", lambda: self._rate("not_useful"), icon="thumb-down-outline")
         about = column(column(self._byline, self.content), column(self._why, self._reasons), gap=GAP_L, margin=GAP_L)
@@ -85,25 +91,21 @@ class MemoryPage(QWidget):
         self.setLayout(column(scrolling(holder(about)), acts, gap=0))
 
     async def load(self, seq: int, hit: Recalled | None) -> None:
-        registry = self._session.registry
-        entry = (await registry.runtime_of("memory").store.read(lambda reader: entries(reader, [seq]))).get(seq)
+        entry = (await api.entries(self._session, [seq])).get(seq)
         if entry is None:
             return
         memory = entry.memory
-        tuning = await tuning_for(registry, await self._profile_for(memory), [memory.id], must_exist=False)
+        usefulness = await api.usefulness(self._session, memory)
         self._sharing.setVisible(is_unshared(memory.namespace))
         self._entry = entry
         self._byline.setText(f"{author_of(memory) or UNNAMED} · {when(memory.created_at)}")
-        self.content.setText(memory.content[:_SHOWN_CHARACTERS] + "…" * (len(memory.content) > _SHOWN_CHARACTERS))
-        self._facts.show_facts(facts(memory, strength(memory, now_micros()), tuning.means.get(memory.id)))
+        is_long = len(memory.content) > _SHOWN_CHARACTERS
+        self.content.setText(f"{memory.content[:_SHOWN_CHARACTERS]}…" if is_long else memory.content)
+        self._facts.show_facts(facts(memory, strength(memory, now_micros()), usefulness))
         show_text(self._why, "Why it ranks here" if hit else "")
         self._reasons.show_sum(reasons(hit) if hit else [])
         self.source.setText(without_mnemonics(f"Source: {shortened(entry.source, 32)}"))
         self.source.setVisible(bool(entry.source))
-
-    async def _profile_for(self, memory: Note) -> str | None:
-        """The one that serves the agent whose memory it is."""
-        return await serving_profile(self._session.registry, author_of(memory) or UNATTRIBUTED, DEFAULT_NAMESPACE)
 
     def _go_to_source(self) -> None:
         if self._entry:
@@ -115,21 +117,12 @@ class MemoryPage(QWidget):
 
     def _share(self) -> None:
         if self._entry:
-            self._session.background.spawn(self._session.do("memory.share", ids=[self._entry.memory.id]))
+            self._session.background.spawn(api.share(self._session, [self._entry.memory.seq]))
 
     def _forget(self) -> None:
         if self._entry:
-            memory = self._entry.memory
-            self._session.background.spawn(self._session.do("delete", id=memory.id, namespace=memory.namespace))
+            self._session.background.spawn(api.forget(self._session, self._entry.memory))
 
     def _rate(self, signal: Rating) -> None:
         if self._entry:
-            self._session.background.spawn(self._give(self._entry.memory, signal))
-
-    async def _give(self, memory: Note, signal: Rating) -> None:
-        if profile_id := await self._profile_for(memory):
-            await self._session.do(
-                "brain.feedback", target_id=memory.id, signal=signal, served_by_profile_id=profile_id
-            )
-        else:
-            await self._session.do("memory.feedback", target_id=memory.id, signal=signal)
+            self._session.background.spawn(api.rate(self._session, self._entry.memory, signal))

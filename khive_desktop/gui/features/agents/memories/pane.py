@@ -1,16 +1,18 @@
 """The Memory tab: what agents remember, newest first, or in the order of a trial recall."""
 
 import asyncio
-from functools import partial
 
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QSplitter, QStackedWidget, QWidget
+from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QStackedWidget, QWidget
 
+from khive_desktop.gui.api import memories as api
+from khive_desktop.gui.api.memories import Recalled
 from khive_desktop.gui.features.agents.memories.dialogs import PruneDialog
 from khive_desktop.gui.features.agents.memories.page import MemoryPage
 from khive_desktop.gui.features.agents.memories.profiles import ProfilesDialog
-from khive_desktop.gui.features.agents.memories.reading import UNNAMED, entries, trial
 from khive_desktop.gui.features.agents.memories.table import MemoryModel, MemoryTable, around
+from khive_desktop.gui.features.agents.memories.wording import UNNAMED
+from khive_desktop.gui.kit.listing import ListAndDetail
 from khive_desktop.gui.kit.theme import GAP_M
 from khive_desktop.gui.kit.widgets import (
     STRETCH,
@@ -30,10 +32,6 @@ from khive_desktop.model.records import shortened
 from khive_desktop.model.steps import Changed, Origin
 from khive_desktop.model.substrate import Substrate
 from khive_desktop.model.unshared import is_unshared
-from khive_desktop.packs.memory.ranking import Recalled
-from khive_desktop.packs.memory.upkeep import counts_to_prune
-from khive_desktop.store.browsing import ids_of
-from khive_desktop.store.memories import count_unshared, counts_by_author, newest_first
 
 _PAGE_WIDTH = 330
 # An agent may remember hundreds of things a second.
@@ -48,27 +46,31 @@ _NOTHING_YET = (
 class MemoryPane(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
-        self._session, self._store = session, session.registry.runtime_of("memory").store
-        self._total, self._needs_count = 0, True
-        self._is_stale, self._from_the_top = True, True
+        self._session = session
+        self._total = 0
+        self._needs_count = True
+        self._is_stale = True
+        self._from_the_top = True
         self._sought: int | None = None
-        self.model, self.page = MemoryModel(self._store, session.background, self), MemoryPage(session)
+        self.model = MemoryModel(session, self)
+        self.page = MemoryPage(session)
         self.table = MemoryTable(self.model)
         self.query = QLineEdit(placeholderText="Try a recall, as an agent would ask it", clearButtonEnabled=True)
         self.query.setAccessibleName("Try a recall")
-        self.agent = configured(QComboBox(), accessibleName="Agent", minimumWidth=150)
-        self.type = configured(QComboBox(), accessibleName="Type", minimumWidth=120)
+        self.agent = configured(QComboBox(), accessibleName="Agent", minimumWidth=120)
+        self.type = configured(QComboBox(), accessibleName="Type", minimumWidth=110)
         self.agent.addItem("All agents")
-        for title, memory_type in (("Both types", None), *((each.capitalize(), each) for each in MEMORY_TYPES)):
-            self.type.addItem(title, memory_type)
-        self.summary, self.prune_button = ElidedLabel("muted"), button("Prune…", self.prune)
+        self.type.addItem("Both types")
+        for memory_type in MEMORY_TYPES:
+            self.type.addItem(memory_type.capitalize(), memory_type)
+        self.summary = ElidedLabel("muted")
+        self.prune_button = button("Prune…", self.prune)
         self.only_unshared = QCheckBox()
-        self._for_all = holder(
-            row(button("Share all listed", self._share_all), button("Forget all listed", self._forget_all))
-        )
-        self._unshared_bar = holder(row(self.only_unshared, STRETCH, self._for_all))
-        self._unshared_bar.setContentsMargins(GAP_M, 0, GAP_M, GAP_M)
-        self._unshared_bar.hide()
+        self.only_unshared.hide()
+        share_all = button("Share all listed", self._share_all)
+        forget_all = button("Forget all listed", self._forget_all)
+        self._for_all = holder(row(share_all, forget_all, STRETCH))
+        self._for_all.hide()
         self._notice = Notice()
         self._lay_out()
         self.setFocusProxy(self.table)
@@ -81,20 +83,19 @@ class MemoryPane(QWidget):
         self.only_unshared.toggled.connect(self._ask_anew)
 
     def _lay_out(self) -> None:
-        top = row(self.query, self.agent, self.type, self.summary, self.prune_button, margin=GAP_M)
-        top.setStretch(0, 1)
-        top.setStretch(3, 1)
+        asking = row(self.query, self.prune_button)
+        asking.setStretch(0, 1)
         if self._session.has_pack("brain"):
-            top.addWidget(button("Profiles…", self.edit_profiles))
-        halves = QSplitter(handleWidth=1, childrenCollapsible=False)
-        halves.addWidget(self.table)
-        halves.addWidget(self.page)
-        halves.setStretchFactor(0, 1)
-        halves.setSizes([3 * _PAGE_WIDTH, _PAGE_WIDTH])
+            asking.addWidget(button("Profiles…", self.edit_profiles))
+        narrowing = row(self.agent, self.type, self.summary)
+        narrowing.setStretch(2, 1)
+        top = column(asking, narrowing, self.only_unshared, self._for_all, margin=GAP_M)
+        self.page.setMinimumWidth(_PAGE_WIDTH)
+        halves = ListAndDetail(self.table, self.page, list_width=3 * _PAGE_WIDTH)
         self._body = QStackedWidget()
         self._body.addWidget(halves)
         self._body.addWidget(self._notice)
-        self.setLayout(column(top, self._unshared_bar, self._body, gap=0))
+        self.setLayout(column(top, self._body, gap=0))
 
     def showEvent(self, event: QShowEvent) -> None:
         if self._is_stale:
@@ -123,20 +124,16 @@ class MemoryPane(QWidget):
         ProfilesDialog(self, self._session).open()
 
     async def _prune(self) -> None:
-        if counts := await self._store.read(counts_to_prune):
+        if counts := await api.counts_to_prune(self._session):
             PruneDialog(self, self._session, counts, self.agent.currentData()).open()
         else:
             self._session.say("There are no memories to prune")
 
     def _share_all(self) -> None:
-        self._session.background.spawn(self._do_to_listed("memory.share"))
+        self._session.background.spawn(api.share(self._session, self.model.seqs))
 
     def _forget_all(self) -> None:
-        self._session.background.spawn(self._do_to_listed("desktop.delete"))
-
-    async def _do_to_listed(self, verb: str) -> None:
-        if ids := await self._store.read(partial(ids_of, seqs=self.model.seqs)):
-            await self._session.do(verb, ids=ids)
+        self._session.background.spawn(api.forget_all(self._session, self.model.seqs))
 
     async def _gather(self) -> None:
         if self.isVisible():
@@ -154,11 +151,10 @@ class MemoryPane(QWidget):
 
     async def _count(self) -> None:
         self._needs_count = False
-        authors = await self._store.read(counts_by_author)
+        authors, unshared = await api.counts(self._session)
         self._total = sum(authors.values())
-        unshared = await self._store.read(count_unshared)
         self.only_unshared.setText(f"Show only those that are not shared yet ({unshared:,})")
-        self._unshared_bar.setVisible(bool(unshared))
+        self.only_unshared.setVisible(bool(unshared))
         if not unshared:
             self.only_unshared.setChecked(False)
         # Only ever added to: an open list stays as it is, and so does the choice of an agent with nothing left.
@@ -169,44 +165,51 @@ class MemoryPane(QWidget):
     async def _load(self) -> None:
         if self._needs_count:
             await self._count()
-        total, from_the_top = self._total, self._from_the_top
+        total = self._total
+        from_the_top = self._from_the_top
         self._from_the_top = False
         self.prune_button.setEnabled(bool(total))
-        query, author, memory_type = self.query.text().strip(), self.agent.currentData(), self.type.currentData()
+        query = self.query.text().strip()
+        author = self.agent.currentData()
+        memory_type = self.type.currentData()
         only_unshared = self.only_unshared.isChecked()
         hits: dict[int, Recalled] = {}
         if not query:
-            seqs = await self._store.read(
-                lambda reader: newest_first(reader, author, memory_type, only_unshared=only_unshared)
-            )
+            seqs = await api.newest_first(self._session, author, memory_type, only_unshared=only_unshared)
             said = counted_memories(total) if len(seqs) == total else f"{len(seqs):,} of {counted_memories(total)}"
             notice = ("No memory is of this agent and type", "Choose All agents, or Both types.")
         else:
-            said, notice = "", ("Nothing is recalled", "Try other words, or choose All agents and Both types.")
+            said = ""
+            notice = ("Nothing is recalled", "Try other words, or choose All agents and Both types.")
             try:
-                found, tuning = await trial(self._session.registry, query, author, memory_type)
+                found, profile_id = await api.try_recall(self._session, query, author, memory_type)
                 hits = {hit.memory.seq: hit for hit in found if not only_unshared or is_unshared(hit.memory.namespace)}
                 asker = "" if author is None else f" as {author or 'an unnamed agent'}"
-                said = f"{len(hits)} recalled{asker}" + (f", by {tuning.profile_id}" if tuning.profile_id else "")
+                said = f"{len(hits)} recalled{asker}" + (f", by {profile_id}" if profile_id else "")
             except InvalidInput:
                 notice = ("Keep typing", "A recall needs at least two different letters.")
             seqs = list(hits)
         await self._show(seqs, hits, from_the_top)
-        self._for_all.setEnabled(only_unshared and bool(seqs))
+        self._for_all.setVisible(only_unshared and bool(seqs))
         self.summary.set_whole(said if total else "")
         self._notice.say(*(notice if total else _NOTHING_YET))
         self._body.setCurrentIndex(0 if seqs else 1)
 
     async def _show(self, seqs: list[int], hits: dict[int, Recalled], from_the_top: bool) -> None:
         """Stays on the same memory if it is still listed, else on the one that has taken its place."""
-        table, bar = self.table, self.table.verticalScrollBar()
-        in_sight = await self._store.read(partial(entries, seqs=around(seqs, 0 if from_the_top else bar.value())))
-        line, scrolled = (0, 0) if from_the_top else (table.currentIndex().row(), bar.value())
-        sought, self._sought = self._sought, self._sought if hits else None
+        table = self.table
+        bar = self.table.verticalScrollBar()
+        in_sight = await api.entries(self._session, around(seqs, 0 if from_the_top else bar.value()))
+        line = 0 if from_the_top else table.currentIndex().row()
+        scrolled = 0 if from_the_top else bar.value()
+        sought = self._sought
+        if not hits:
+            self._sought = None
         kept = sought or (self.model.seqs[line] if line >= 0 and not from_the_top else None)
         if kept and kept in seqs:
             # Rows that came in above must not push the list along, unless it is at the top.
-            moved, line = seqs.index(kept) - line, seqs.index(kept)
+            moved = seqs.index(kept) - line
+            line = seqs.index(kept)
             scrolled += moved if scrolled or sought else 0
         self.model.replace(seqs, hits, in_sight)
         table.selectRow(max(0, min(line, len(seqs) - 1)))

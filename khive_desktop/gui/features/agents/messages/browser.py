@@ -1,29 +1,36 @@
 """A dialog with a list at the left and the chosen item's text at the right, kept current while it is open."""
 
 from collections.abc import Hashable, Sequence
-from typing import Generic, TypeVar
+from typing import Generic, NamedTuple, TypeVar
 
 from PySide6.QtGui import QTextCharFormat, QTextCursor
 from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
+from khive_desktop.gui.api import changes
 from khive_desktop.gui.kit.dialog import Dialog
 from khive_desktop.gui.kit.listing import Listing, Row
 from khive_desktop.gui.kit.theme import GAP_M
 from khive_desktop.gui.kit.widgets import column, configured, holder, row
 from khive_desktop.gui.state.session import Session
 from khive_desktop.model.steps import Changed
-from khive_desktop.store.store import Store
 
 T = TypeVar("T")
 
 
+class Passage(NamedTuple):
+    byline: str
+    text: str
+
+
 class Browser(Dialog, Generic[T]):
+    """A subclass says how its items are read and worded. They are in the store of `pack`."""
+
     if_empty = ""
 
-    def __init__(self, parent: QWidget, session: Session, store: Store, title: str, action: str) -> None:
+    def __init__(self, parent: QWidget, session: Session, title: str, action: str, *, pack: str) -> None:
         super().__init__(parent, title, action, 860)
-        self.session, self.store = session, store
-        self._shown: list[tuple[str, str]] = []
+        self.session = session
+        self._shown: list[Passage] = []
         self.text = configured(QPlainTextEdit(readOnly=True), accessibleName="Text", tabChangesFocus=True)
         self.listing: Listing[T] = Listing(title, self.row, column(), holder(row(GAP_M, self.text, gap=0)))
         self.listing.side.setContentsMargins(0, 0, GAP_M, 0)
@@ -32,8 +39,8 @@ class Browser(Dialog, Generic[T]):
         self.body.addWidget(self.listing, 1)
         self.resize(860, 600)
         self.listing.setFocus()
-        store.subscribers.append(self._heard)
-        self.finished.connect(self._stop_listening)
+        unfollow = changes.follow(session, self._heard, pack)
+        self.finished.connect(lambda _result: unfollow())
         self._heard()
 
     async def items(self) -> Sequence[T]:
@@ -45,15 +52,11 @@ class Browser(Dialog, Generic[T]):
     def row(self, item: T) -> Row:
         raise NotImplementedError
 
-    async def passages_of(self, item: T) -> list[tuple[str, str]]:
-        """Each is a byline and a text."""
+    async def passages_of(self, item: T) -> list[Passage]:
         raise NotImplementedError
 
     def _heard(self, changed: Changed | None = None) -> None:
         self.background.again("items", self._load)
-
-    def _stop_listening(self) -> None:
-        self.store.subscribers[:] = [each for each in self.store.subscribers if each != self._heard]
 
     async def _load(self) -> None:
         self.listing.show_items(await self.items(), self.key, self.if_empty)
@@ -62,7 +65,8 @@ class Browser(Dialog, Generic[T]):
         passages = [] if (item := self.listing.current) is None else await self.passages_of(item)
         if passages == self._shown:
             return
-        self._shown, muted = passages, QTextCharFormat()
+        self._shown = passages
+        muted = QTextCharFormat()
         muted.setForeground(self.palette().placeholderText())
         self.text.clear()
         cursor = QTextCursor(self.text.document())

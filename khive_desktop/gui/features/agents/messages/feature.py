@@ -1,4 +1,6 @@
-"""Joins messages and streams to the workbench."""
+"""The commands that show messages and streams."""
+
+from functools import partial
 
 from khive_desktop.gui.features.agents.messages.streams import StreamsDialog
 from khive_desktop.gui.features.agents.messages.threads import MessagesDialog
@@ -16,6 +18,7 @@ class MessagesFeature(Feature):
         def show_streams() -> None:
             StreamsDialog(self.shell.parent, self.session).open()
 
-        messages = Command("messages.show", "Messages…", show_messages, "View", "messages", icon="message-text-outline")
-        streams = Command("streams.show", "Streams…", show_streams, "View", "messages", icon="format-list-numbered")
+        declare = partial(Command, menu="View", section="messages")
+        messages = declare("messages.show", "Messages…", show_messages, icon="message-text-outline")
+        streams = declare("streams.show", "Streams…", show_streams, icon="format-list-numbered")
         return [messages, streams] if self.session.has_pack("comm") else [streams]

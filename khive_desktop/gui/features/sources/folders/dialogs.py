@@ -2,25 +2,23 @@
 
 from PySide6.QtWidgets import QPlainTextEdit, QRadioButton, QWidget
 
-from khive_desktop.folders.words import problem_lines
+from khive_desktop.gui.api import folders as api
+from khive_desktop.gui.api.folders import Folder, Report
 from khive_desktop.gui.kit.dialog import Dialog
 from khive_desktop.gui.kit.widgets import label
 from khive_desktop.gui.state.session import Session
-from khive_desktop.model.values import Json
-from khive_desktop.packs.desktop.pages.folders.folder import Folder
 
 _MOST_LINES = 2000
 
 
 class ReportDialog(Dialog):
-    def __init__(self, parent: QWidget, folder: Folder, standing: str, report: Json | None) -> None:
+    def __init__(self, parent: QWidget, folder: Folder, standing: str, report: Report) -> None:
         super().__init__(parent, folder.name, "Close", 600)
         self.only_informs()
         self.body.addWidget(label(folder.path, "muted", wrap=True, selectable=True))
         self.body.addWidget(label(standing, wrap=True))
-        if report:
-            self._list("Problems", problem_lines(report))
-            self._list("Passed over", [f"{each['file']}: {each['reason']}" for each in report["passed_over"]])
+        self._list("Problems", report.problems)
+        self._list("Passed over", report.passed_over)
 
     def _list(self, title: str, lines: list[str]) -> None:
         if lines:
@@ -34,7 +32,8 @@ class ReportDialog(Dialog):
 class RemoveDialog(Dialog):
     def __init__(self, parent: QWidget, session: Session, folder: Folder) -> None:
         super().__init__(parent, f"Remove {folder.name}?", "Remove")
-        self._session, self._folder = session, folder
+        self._session = session
+        self._folder = folder
         self.delete = QRadioButton("Delete its pages from the store")
         self.keep = QRadioButton("Keep its pages, and only stop watching")
         self.delete.setChecked(True)
@@ -45,5 +44,5 @@ class RemoveDialog(Dialog):
         self.body.addWidget(label(advice, "muted", wrap=True))
 
     async def submit(self) -> bool:
-        await self._session.do("desktop.remove_folder", id=self._folder.id, keep=self.keep.isChecked())
+        await api.remove(self._session, self._folder, keep_pages=self.keep.isChecked())
         return True

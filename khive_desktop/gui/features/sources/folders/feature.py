@@ -1,6 +1,9 @@
 """Watched folders in the window."""
 
+from functools import partial
+
 from khive_desktop.gui.features.sources.folders.panel import FoldersPanel
+from khive_desktop.gui.features.sources.section import SourcesSection
 from khive_desktop.gui.shell.commands import Command
 from khive_desktop.gui.shell.feature import Feature, Shell
 from khive_desktop.gui.shell.slots import FirstStep
@@ -10,7 +13,7 @@ class FoldersFeature(Feature):
     def __init__(self, shell: Shell) -> None:
         super().__init__(shell)
         self.panel = FoldersPanel(self.session)
-        shell.sidebar.add(self.panel)
+        shell.sidebar.add(SourcesSection(shell.commands, [self.panel]))
         shell.requests.watch_folder.connect(self.panel.preview)
         explanation = "Obsidian, Foam, Logseq or plain Markdown"
         shell.offers.first_steps.append(
@@ -19,10 +22,13 @@ class FoldersFeature(Feature):
 
     def commands(self) -> list[Command]:
         panel = self.panel
+        declare = partial(Command, menu="File", section="transfer")
         return [
-            Command("folder.add", "Watch a folder…", panel.ask_to_add, "File", "transfer", icon="folder-plus-outline"),
-            Command(
-                *("folder.compare", "Compare watched folders now", panel.compare_all, "File", "transfer"),
+            declare("folder.add", "Watch a folder…", panel.ask_to_add, icon="folder-plus-outline"),
+            declare(
+                "folder.compare",
+                "Compare watched folders now",
+                panel.compare_all,
                 icon="folder-refresh-outline",
                 enabled=lambda: bool(panel.watchers.by_id),
             ),

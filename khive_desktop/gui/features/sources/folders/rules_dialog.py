@@ -1,16 +1,17 @@
 """The preview of a folder, with the choice of what to ignore and which kinds its files get."""
 
-import asyncio
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QWidget
 
+from khive_desktop.gui.api import folders as api
 from khive_desktop.gui.api.core import Job
+from khive_desktop.gui.api.folders import DEFAULT_KIND, Folder, KindRule, Preview, Rules, pattern_for
 from khive_desktop.gui.kit import theme
 from khive_desktop.gui.kit.dialog import Dialog
+from khive_desktop.gui.kit.drafts import Fields
 from khive_desktop.gui.kit.theme import GAP_S
 from khive_desktop.gui.kit.widgets import (
     STRETCH,
@@ -29,21 +30,24 @@ from khive_desktop.gui.state.session import Session
 from khive_desktop.gui.state.words import list_text, typed_list
 from khive_desktop.model.errors import InvalidInput
 from khive_desktop.model.records import counted
-from khive_desktop.packs.desktop.pages.folders.folder import DEFAULT_KIND, Folder, KindRule
-from khive_desktop.packs.desktop.pages.folders.preview import Preview, look_at, pattern_for
 
 _BY = {"folder": "In the folder", "tag": "With the tag", "property": "With the property"}
 _HINTS = {"folder": "People", "tag": "person", "property": "type=person"}
-_MOST_CHOICES, _MOST_TEMPLATES, _RULES_IN_SIGHT = 200, 5, 4
+_MOST_CHOICES = 200
+_MOST_TEMPLATES = 5
+_RULES_IN_SIGHT = 4
 
 
 class RuleRow(QWidget):
+    """One rule: which files, and the kind that they get."""
+
     def __init__(
         self, rule: KindRule, groups: Sequence[tuple[str, str]], kinds: Sequence[str], changed: Callable[[], None]
     ) -> None:
         super().__init__()
         self._groups = groups
-        self.by, self.kind = (configured(QComboBox(), accessibleName=name) for name in ("Files", "Kind"))
+        self.by = configured(QComboBox(), accessibleName="Files")
+        self.kind = configured(QComboBox(), accessibleName="Kind")
         self.value = configured(QComboBox(editable=True), accessibleName="Value", minimumContentsLength=14)
         self.value.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         for by, words in _BY.items():
@@ -55,8 +59,9 @@ class RuleRow(QWidget):
         self._offer_values()
         self.value.setCurrentText(rule.value)
         self.remove_button = icon_button("Remove the rule", "close", lambda: None)
-        self.setLayout(line := row(self.by, self.value, label("→", "muted"), self.kind, self.remove_button))
+        line = row(self.by, self.value, label("→", "muted"), self.kind, self.remove_button)
         line.setStretch(1, 1)
+        self.setLayout(line)
         self.by.activated.connect(self._offer_values)
         for box in (self.by, self.value, self.kind):
             box.currentTextChanged.connect(lambda _text: changed())
@@ -79,13 +84,17 @@ class RulesDialog(Dialog):
     def __init__(self, parent: QWidget, session: Session, path: Path, folder: Folder | None = None) -> None:
         title = f"Rules for {path.name}" if folder else f"Watch {path.name}"
         super().__init__(parent, title, "Apply" if folder else "Watch the folder", 600)
-        self._session, self._path, self._folder = session, path, folder
+        self._session = session
+        self._path = path
+        self._folder = folder
         self._preview: Preview | None = None
         self._job = Job()
-        self.found, self.outcome = label("Looking…", "muted", wrap=True), label(role="strong", wrap=True)
+        self.found = label("Looking…", "muted", wrap=True)
+        self.outcome = label(role="strong", wrap=True)
         self.templates: dict[str, QCheckBox] = {}
         self.rules: list[RuleRow] = []
-        self._templates, self._rules = column(gap=GAP_S), column(gap=GAP_S)
+        self._templates = column(gap=GAP_S)
+        self._rules = column(gap=GAP_S)
         self._rules_area = scrolling(holder(column(self._rules, STRETCH, gap=0)))
         self._rules_area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.patterns = QLineEdit(placeholderText="Archive/, *.excalidraw.md")
@@ -108,6 +117,10 @@ class RulesDialog(Dialog):
             each.setEnabled(False)
         self.background.spawn(self._look())
 
+    def draft_fields(self) -> Fields:
+        lines = filter(None, (each.value.lineEdit() for each in self.rules))
+        return {**super().draft_fields(), **{f"Value {number}": line for number, line in enumerate(lines, 1)}}
+
     @property
     def _ignored(self) -> list[str]:
         return [
@@ -120,8 +133,9 @@ class RulesDialog(Dialog):
         return [each.rule for each in self.rules if each.rule.value]
 
     async def _look(self) -> None:
-        preview = await asyncio.to_thread(look_at, str(self._path))
-        self._groups, folder = preview.groups(), self._folder
+        preview = await api.look_at(self._path)
+        self._groups = preview.groups()
+        folder = self._folder
         for name, count in list(preview.templates.items())[:_MOST_TEMPLATES]:
             box = self.templates[pattern_for(name)] = QCheckBox(
                 without_mnemonics(f"Ignore {name}/ ({counted(count, 'template')})")
@@ -143,7 +157,8 @@ class RulesDialog(Dialog):
         self._rules_changed()
 
     def _add_rule(self, rule: KindRule) -> None:
-        self.rules.append(line := RuleRow(rule, self._groups, self._session.ontology.entity_kinds, self._show_outcome))
+        line = RuleRow(rule, self._groups, self._session.ontology.entity_kinds, self._show_outcome)
+        self.rules.append(line)
         line.remove_button.clicked.connect(lambda: self._remove_rule(line))
         self._rules.addWidget(line)
         self._rules_changed()
@@ -183,13 +198,13 @@ class RulesDialog(Dialog):
         )
 
     async def submit(self) -> bool:
-        params: dict[str, Any] = {"ignore": self._ignored, "kinds": [rule.model_dump() for rule in self._kinds]}
-        params |= {"id": self._folder.id} if self._folder else {"path": str(self._path)}
+        rules = Rules(self._ignored, self._kinds)
         stop_hearing = self._session.progressed.subscribe(self._show_progress)
         try:
-            await self._session.do(
-                "desktop.change_folder" if self._folder else "desktop.add_folder", self._job, **params
-            )
+            if self._folder:
+                await api.set_rules(self._session, self._folder, rules, self._job)
+            else:
+                await api.add(self._session, self._path, rules, self._job)
         finally:
             stop_hearing()
         return True

@@ -1,22 +1,26 @@
 """The graph as files in a git repository, and that repository's remotes."""
 
 from collections.abc import Awaitable, Callable
-from typing import Any
+from functools import partial
+from typing import TypeVar
 
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
+from khive_desktop.gui.api import repositories as api
+from khive_desktop.gui.api.core import Core, Job
 from khive_desktop.gui.features.sources.repositories.files_page import FilesPage
 from khive_desktop.gui.features.sources.repositories.folder_field import FolderField
-from khive_desktop.gui.features.sources.repositories.page import ConfirmDialog
+from khive_desktop.gui.features.sources.repositories.page import ConfirmDialog, Question
 from khive_desktop.gui.features.sources.repositories.remotes_page import RemotesPage
+from khive_desktop.gui.kit.drafts import Fields
 from khive_desktop.gui.kit.widgets import STRETCH, Segments, label, row
 from khive_desktop.gui.kit.working_dialog import WorkingDialog
 from khive_desktop.gui.state.session import Session
-from khive_desktop.model.steps import Author
-from khive_desktop.model.values import Json
-from khive_desktop.store.preferences import read_preference, write_preference
 
-_PREFERENCE = "repository"
+T = TypeVar("T")
+#: A function of `api` on the repository at a path.
+_Call = Callable[[Core, str, Job], Awaitable[T]]
+
 _UNENCRYPTED = "The files are not encrypted: anyone with the repository can read the entities and edges."
 
 
@@ -25,10 +29,14 @@ class RepositoryDialog(WorkingDialog):
 
     def __init__(self, parent: QWidget, session: Session) -> None:
         super().__init__(parent, session, "Graph in a git repository", 680)
-        self.path, self._remembered, self._is_stale = "", "", False
-        self.folder, self._pages = FolderField(), QStackedWidget()
+        self.path = ""
+        self._remembered = ""
+        self._is_stale = False
+        self.folder = FolderField()
+        self._pages = QStackedWidget()
         self._tabs = Segments("Page", ["Files", "Remotes"], self._turn_page)
-        self.files, self.remotes = FilesPage(self), RemotesPage(self, session)
+        self.files = FilesPage(self)
+        self.remotes = RemotesPage(self, session)
         self._pages.addWidget(self.files)
         self._pages.addWidget(self.remotes)
         self.body.addLayout(self.field("Repository", self.folder, "path"))
@@ -45,6 +53,9 @@ class RepositoryDialog(WorkingDialog):
         self.folder.setFocus()
         self.background.spawn(self._recall())
 
+    def draft_fields(self) -> Fields:
+        return {"Repository": self.folder.line}
+
     async def submit(self) -> bool:
         self.refresh()
         return False
@@ -57,15 +68,13 @@ class RepositoryDialog(WorkingDialog):
     def start(self, work: Callable[[], Awaitable[None]]) -> None:
         self.background.latest("work", self._alone(work))
 
-    async def ask(self, doing: str, verb: str, **params: Any) -> Any:
-        """Calls a verb on the repository."""
-        return await self.work(doing, verb, path=self.path, **params)
+    async def ask(self, doing: str, call: _Call[T]) -> T:
+        return await self.work(doing, partial(call, self._session, self.path))
 
-    def confirm(
-        self, title: str, action: str, advice: str, verb: str, preview: Json | None = None, **given: Any
-    ) -> None:
-        asking = ConfirmDialog(self, self._session, title, action, verb, given | {"path": self.path}, advice)
-        (asking.previewing(preview) if preview else asking).then(self.refresh)
+    def confirm(self, question: Question, write: _Call[object]) -> None:
+        asking = ConfirmDialog(self, self._session, question, partial(write, self._session, self.path))
+        asking.accepted.connect(self.refresh)
+        asking.open()
 
     async def _alone(self, work: Callable[[], Awaitable[None]]) -> None:
         self.clear_refusals()
@@ -87,17 +96,18 @@ class RepositoryDialog(WorkingDialog):
         self.rest("")
 
     async def _recall(self) -> None:
-        self._remembered = await self._session.read(lambda reader: read_preference(reader, _PREFERENCE)) or ""
+        self._remembered = await api.last_used(self._session)
         if not self.folder.path:
             self.folder.line.setText(self._remembered)
             self.refresh()
 
     async def _look(self) -> None:
-        path, self._is_stale = self.path, False
+        path = self.path
+        self._is_stale = False
         await (self.remotes if self._tabs.current else self.files).refresh()
-        if path != self._remembered and not self._session.store.read_only:
+        if path != self._remembered:
             self._remembered = path
-            await self._session.store.write(Author("preference"), lambda tx: write_preference(tx, _PREFERENCE, path))
+            await api.remember(self._session, path)
 
     def _turn_page(self) -> None:
         self._pages.setCurrentIndex(self._tabs.current)

@@ -2,22 +2,20 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QWidget
 
-from khive_desktop.formats.archive import Archive
-from khive_desktop.formats.ndjson import content_hash
-from khive_desktop.gui.features.sources.repositories.page import ListOrAdvice
+from khive_desktop.gui.api import repositories as api
+from khive_desktop.gui.api.repositories import Difference
+from khive_desktop.gui.features.sources.repositories.page import ListOrAdvice, Question
 from khive_desktop.gui.kit.listing import Row
 from khive_desktop.gui.kit.widgets import STRETCH, button, column, label, row, show_text
-from khive_desktop.model.values import DEFAULT_NAMESPACE, Json
-from khive_desktop.packs.desktop.repositories.wording import STATES, difference_detail, status_summary
 
 if TYPE_CHECKING:
     from khive_desktop.gui.features.sources.repositories.dialog import RepositoryDialog
 
-_NO_GRAPH = content_hash(Archive(DEFAULT_NAMESPACE, [], []))
 _TAKING_IN = "The files win. What they lack goes to the trash, where it keeps its notes. Undo takes it all back."
 _REPLACING = (
     "The files will hold the store's entities and edges, unencrypted. "
@@ -25,15 +23,17 @@ _REPLACING = (
 )
 
 
-def _row(difference: Json) -> Row:
-    return Row(difference["name"], difference_detail(difference), STATES[difference["state"]])
+def _row(difference: Difference) -> Row:
+    return Row(difference.name, difference.detail, difference.state)
 
 
 class FilesPage(QWidget):
     def __init__(self, dialog: RepositoryDialog) -> None:
         super().__init__()
-        self._dialog, self._would_lose = dialog, False
-        self._summary, self.differences = label(role="strong", wrap=True), ListOrAdvice("Differences", _row)
+        self._dialog = dialog
+        self._would_lose = False
+        self._summary = label(role="strong", wrap=True)
+        self.differences = ListOrAdvice("Differences", _row)
         self._write = button("Write the files", self._ask_to_write, icon="tray-arrow-up")
         self._take = button("Take in the files…", lambda: dialog.start(self._preview), icon="tray-arrow-down")
         self.setLayout(column(self._summary, self.differences, row(self._write, self._take, STRETCH)))
@@ -47,29 +47,30 @@ class FilesPage(QWidget):
 
     async def refresh(self) -> None:
         try:
-            status = await self._dialog.ask("Comparing", "desktop.status", details=True)
+            comparison = await self._dialog.ask("Comparing", api.compare)
         except Exception:
             self.clear("Put that right, then look again.")
             raise
-        has_graph, is_clean = status["ndjson_hash"] != _NO_GRAPH, status["clean"]
-        self._would_lose = bool(status["counts"]["only_in_files"] or status["counts"]["changed"])
-        show_text(self._summary, status_summary(status) if has_graph else "This repository has no graph yet.")
+        has_graph = comparison.has_graph
+        is_clean = comparison.is_clean
+        self._would_lose = comparison.would_lose
+        show_text(self._summary, comparison.summary if has_graph else "This repository has no graph yet.")
         advice = "Commit and push the files with git, as usual." if is_clean else "Write the files to start one."
-        self.differences.show_items(status["differences"] if has_graph else [], advice)
+        self.differences.show_items(comparison.differences if has_graph else [], advice)
         self._write.setEnabled(not is_clean)
         self._take.setEnabled(has_graph and not is_clean)
 
     def _ask_to_write(self) -> None:
         if self._would_lose:
-            self._dialog.confirm("Replace the files?", "Replace", _REPLACING, "desktop.export", format="ndjson")
+            self._dialog.confirm(Question("Replace the files?", "Replace", _REPLACING), api.write_files)
         else:
             self._dialog.start(self._write_files)
 
     async def _write_files(self) -> None:
-        await self._dialog.ask("Writing", "desktop.export", format="ndjson")
+        await self._dialog.ask("Writing", api.write_files)
         await self.refresh()
 
     async def _preview(self) -> None:
-        report = await self._dialog.ask("Trying it out", "desktop.sync", dry_run=True)
-        words = ("Take in the files?", "Take in", _TAKING_IN)
-        self._dialog.confirm(*words, "desktop.sync", report, content_hash=report["content_hash"])
+        preview = await self._dialog.ask("Trying it out", api.preview_sync)
+        question = Question("Take in the files?", "Take in", _TAKING_IN, preview.changes)
+        self._dialog.confirm(question, partial(api.sync, previewed=preview))

@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QLineEdit, QPushButton, QWidget
 
-from khive_desktop.gui.features.sources.repositories.page import ListOrAdvice
+from khive_desktop.gui.api import repositories as api
+from khive_desktop.gui.api.repositories import Remote
+from khive_desktop.gui.features.sources.repositories.page import ListOrAdvice, Question
 from khive_desktop.gui.kit.dialog import Dialog
 from khive_desktop.gui.kit.listing import Row
 from khive_desktop.gui.kit.widgets import STRETCH, button, column, label, row, show_text
 from khive_desktop.gui.state.session import Session
-from khive_desktop.model.values import Json
-from khive_desktop.packs.desktop.repositories.wording import fetch_summary, remote_standing
 
 if TYPE_CHECKING:
     from khive_desktop.gui.features.sources.repositories.dialog import RepositoryDialog
@@ -24,15 +24,18 @@ _IMPORTING = "Records that are already in the store are updated, and nothing is 
 _REMOVING = "It leaves the list, and what was fetched of it is deleted. What you have imported stays."
 
 
-def _row(remote: Json) -> Row:
-    return Row(remote["name"], f"{remote['url']} · {remote['ref']}", remote_standing(remote))
+def _row(remote: Remote) -> Row:
+    return Row(remote.name, f"{remote.url} · {remote.ref}", remote.standing)
 
 
 class AddRemoteDialog(Dialog):
     def __init__(self, parent: QWidget, session: Session, path: str) -> None:
         super().__init__(parent, "Add a remote", "Add")
-        self._session, self._path = session, path
-        self.name, self.url, self.ref = QLineEdit(), QLineEdit(), QLineEdit("main")
+        self._session = session
+        self._path = path
+        self.name = QLineEdit()
+        self.url = QLineEdit()
+        self.ref = QLineEdit("main")
         self.url.setPlaceholderText("A git URL, or a folder")
         self.body.addLayout(self.field("Name", self.name, "remote"))
         self.body.addLayout(self.field("Address", self.url, "url"))
@@ -40,16 +43,23 @@ class AddRemoteDialog(Dialog):
         self.name.setFocus()
 
     async def submit(self) -> bool:
-        remote, url, ref = (line.text().strip() for line in (self.name, self.url, self.ref))
-        await self._session.do("desktop.add_remote", path=self._path, remote=remote, url=url, ref=ref)
+        await api.add_remote(
+            self._session,
+            self._path,
+            name=self.name.text().strip(),
+            url=self.url.text().strip(),
+            ref=self.ref.text().strip(),
+        )
         return True
 
 
 class RemotesPage(QWidget):
     def __init__(self, dialog: RepositoryDialog, session: Session) -> None:
         super().__init__()
-        self._dialog, self._session = dialog, session
-        self._news, self.remotes = label(role="strong", wrap=True), ListOrAdvice("Remotes", _row)
+        self._dialog = dialog
+        self._session = session
+        self._news = label(role="strong", wrap=True)
+        self.remotes = ListOrAdvice("Remotes", _row)
         self._add = button("Add…", self._ask_to_add, icon="plus")
         self._fetch = self._button("Fetch", partial(self._fetch_remote, repin=False))
         self._repin = self._button("Fetch and pin", partial(self._fetch_remote, repin=True))
@@ -65,7 +75,7 @@ class RemotesPage(QWidget):
         def start() -> None:
             if remote := self.remotes.current:
                 show_text(self._news, "")
-                self._dialog.start(partial(act, remote["name"]))
+                self._dialog.start(partial(act, remote.name))
 
         return button(title, start)
 
@@ -76,18 +86,18 @@ class RemotesPage(QWidget):
         self._offer()
 
     async def refresh(self) -> None:
-        was, known = self.remotes.current, len(self.remotes.model.items)
+        was = self.remotes.current
+        known = len(self.remotes.model.items)
         try:
-            remotes = (await self._dialog.ask("Reading", "desktop.remotes"))["remotes"]
+            remotes = await self._dialog.ask("Reading", api.remotes)
         except Exception:
             self.clear("Put that right, then look again.")
             raise
         self.remotes.show_items(remotes, _NONE_YET)
-        names = [remote["name"] for remote in remotes]
-        stays = was and was["name"] in names and len(names) == known
-        self.remotes.list.setCurrentIndex(
-            self.remotes.model.index(names.index(was["name"]) if was and stays else len(names) - 1)
-        )
+        names = [remote.name for remote in remotes]
+        # One that has just been added is the last.
+        line = names.index(was.name) if was and was.name in names and len(names) == known else len(names) - 1
+        self.remotes.list.setCurrentIndex(self.remotes.model.index(line))
         self._add.setEnabled(True)
         self._offer()
 
@@ -95,8 +105,8 @@ class RemotesPage(QWidget):
         remote = self.remotes.current
         for each in (self._fetch, self._repin, self._remove):
             each.setEnabled(remote is not None)
-        self._import.setEnabled(bool(remote and remote["fetched"]))
-        self._repin.setText("Re-pin" if remote and remote["pin"] else "Fetch and pin")
+        self._import.setEnabled(bool(remote and remote.is_fetched))
+        self._repin.setText("Re-pin" if remote and remote.is_pinned else "Fetch and pin")
 
     def _ask_to_add(self) -> None:
         adding = AddRemoteDialog(self, self._session, self._dialog.path)
@@ -104,15 +114,17 @@ class RemotesPage(QWidget):
         adding.open()
 
     async def _fetch_remote(self, name: str, *, repin: bool) -> None:
-        fetched = await self._dialog.ask("Fetching", "desktop.fetch", remote=name, repin=repin)
+        fetched = await self._dialog.ask("Fetching", partial(api.fetch, name=name, ignore_pin=repin))
         if repin:
-            await self._dialog.ask("Pinning", "desktop.pin_remote", remote=name, pin=fetched["content_hash"])
+            await self._dialog.ask("Pinning", partial(api.pin, name=name, fetched=fetched))
         await self.refresh()
-        show_text(self._news, fetch_summary(fetched))
+        show_text(self._news, fetched.summary)
 
     async def _preview(self, name: str) -> None:
-        report = await self._dialog.ask("Trying it out", "desktop.import_remote", remote=name, dry_run=True)
-        self._dialog.confirm(f"Import {name}?", "Import", _IMPORTING, "desktop.import_remote", report, remote=name)
+        changes = await self._dialog.ask("Trying it out", partial(api.preview_remote, name=name))
+        question = Question(f"Import {name}?", "Import", _IMPORTING, changes)
+        self._dialog.confirm(question, partial(api.import_remote, name=name))
 
     async def _ask_to_remove(self, name: str) -> None:
-        self._dialog.confirm(f"Remove {name}?", "Remove", _REMOVING, "desktop.remove_remote", remote=name)
+        question = Question(f"Remove {name}?", "Remove", _REMOVING)
+        self._dialog.confirm(question, partial(api.remove_remote, name=name))

@@ -1,20 +1,14 @@
-"""An import's report: the fate of its rows, and why some were left out."""
-
-from pathlib import Path
+"""The card that counts what became of an import's rows."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QGridLayout
 
-from khive_desktop.gui.features.sources.transfer.mapping import in_window_words
+from khive_desktop.gui.api.transfer import FATES, ImportReport
 from khive_desktop.gui.kit.theme import GAP_L, GAP_M, GAP_S
 from khive_desktop.gui.kit.widgets import configured, label, set_role
-from khive_desktop.model.values import Json
-from khive_desktop.packs.desktop.fates import FATES
-from khive_desktop.packs.desktop.transfer.importing.problems import problem_lines
-from khive_desktop.packs.desktop.transfer.importing.report import remarks
 
-_OF_A_KIND = 200
-_LISTS, _COUNTS = ("entities", "edges"), ("read", *FATES)
+_LISTS = ("entities", "edges")
+_COUNTS = ("read", *FATES)
 _MEANINGS = {
     "read": "All that the files hold. In a bibliography, each paper and each author is an entity",
     "added": "New to the store",
@@ -41,17 +35,9 @@ class CountsCard(QFrame):
         for line, name in enumerate(_LISTS, 1):
             grid.addWidget(label(name.capitalize(), "strong"), line, 0)
 
-    def show_report(self, report: Json | None) -> None:
+    def show_report(self, report: ImportReport | None) -> None:
+        counts = {"entities": report["entities"], "edges": report["edges"]} if report else None
         for (name, fate), shown in self._counts.items():
-            count = report[name][fate] if report else None
+            count = counts[name][fate] if counts else None
             shown.setText("–" if count is None else f"{count:,}")
             set_role(shown, "muted" if not count else "caution" if fate == "skipped" else "")
-
-
-def place_words(file: str, line: int) -> str:
-    return f"{Path(file).name}, line {line:,}"
-
-
-def report_lines(report: Json) -> list[str]:
-    lines = [in_window_words(remark) for remark in remarks(report)]
-    return lines + problem_lines(report["problems"], place_words, of_a_kind=_OF_A_KIND)

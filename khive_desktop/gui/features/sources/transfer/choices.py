@@ -39,7 +39,8 @@ class ChoiceTable(QTableWidget):
         self.setWordWrap(False)
         self.setShowGrid(False)
         self.setStyleSheet(f"QTableView::item {{ padding: 2px {GAP_S}px; }}")
-        across, down = self.horizontalHeader(), self.verticalHeader()
+        across = self.horizontalHeader()
+        down = self.verticalHeader()
         across.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
         across.setDefaultSectionSize(column_width)
         across.setTextElideMode(Qt.TextElideMode.ElideRight)
@@ -59,7 +60,8 @@ class ChoiceTable(QTableWidget):
         line = self.fontMetrics().height()
         for row, each in enumerate(cells):
             self.setRowHeight(row, line + (GAP_L + GAP_S if any(isinstance(cell, Choice) for cell in each) else GAP_M))
-        self._cells, self._shown = cells, set()
+        self._cells = cells
+        self._shown = set()
         self._fill_what_shows()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -84,11 +86,14 @@ class ChoiceTable(QTableWidget):
 
     def _fill(self, row: int, column: int, cell: str | Choice) -> None:
         if isinstance(cell, str):
-            self.setItem(row, column, item := QTableWidgetItem(cell))
+            item = QTableWidgetItem(cell)
             item.setToolTip(as_tooltip(cell))
+            self.setItem(row, column, item)
             return
-        if not isinstance(box := self.cellWidget(row, column), ChoiceBox):
-            self.setCellWidget(row, column, box := ChoiceBox(cell.on_choice))
+        box = self.cellWidget(row, column)
+        if not isinstance(box, ChoiceBox):
+            box = ChoiceBox(cell.on_choice)
+            self.setCellWidget(row, column, box)
         box.on_choice = cell.on_choice
         box.offer(cell.titles, cell.chosen).setAccessibleName(cell.name)
         box.setEnabled(len(cell.titles) > 1)

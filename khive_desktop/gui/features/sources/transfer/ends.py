@@ -5,23 +5,22 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
+from khive_desktop.gui.api.transfer import NO_IMPORT, ImportPreview, MissingEnd, MissingEnds
 from khive_desktop.gui.features.sources.transfer.choices import Choice, ChoiceTable
 from khive_desktop.gui.features.sources.transfer.mapping import Mapping
 from khive_desktop.gui.kit.choice_box import ChoiceBox
 from khive_desktop.gui.kit.theme import GAP_M
 from khive_desktop.gui.kit.widgets import STRETCH, button, column, label, row
 from khive_desktop.model.records import counted, shortened
-from khive_desktop.model.values import Json
-from khive_desktop.packs.desktop.transfer.importing.params import NO_IMPORT
 
 _WIDTHS = (270, 70, 270)
 _FOR_ALL = {"nearest": "Match all to the nearest name", "create": "Create all", "skip": "Leave all out"}
 
 
-def offer_imports(box: ChoiceBox, preview: Json) -> bool:
+def offer_imports(box: ChoiceBox, preview: ImportPreview) -> bool:
     """Whether any earlier import has ids that the edges name."""
-    asked = preview.get("refusal", {}).get("imports")
-    imports = asked or preview.get("report", {}).get("earlier_imports", [])
+    asked = preview["refusal"].get("imports", []) if "refusal" in preview else []
+    imports = preview["report"].get("earlier_imports", []) if "report" in preview else asked
     titles: dict[str | None, str] = {None: "Choose an import…"} if asked else {}
     titles |= {each["id"]: each["title"] for each in imports}
     titles[NO_IMPORT] = "No earlier import: the ends are names"
@@ -29,7 +28,7 @@ def offer_imports(box: ChoiceBox, preview: Json) -> bool:
     return bool(imports)
 
 
-def left_out_words(missing: Json | None) -> str:
+def left_out_words(missing: MissingEnds | None) -> str:
     """For the ends whose rows the import would leave out."""
     left_out = [each for each in missing["listed"] if each["choice"] == "skip"] if missing else []
     if not left_out:
@@ -51,7 +50,7 @@ class MissingEndsPage(QWidget):
         }
         self.setLayout(column(self.table, row(*self._for_all.values(), STRETCH, self._shown), gap=GAP_M))
 
-    def show_ends(self, missing: Json) -> None:
+    def show_ends(self, missing: MissingEnds) -> None:
         listed = missing["listed"]
         self.table.show_cells(
             ("In the files", "Rows", "Nearest name", "What to do"), [self._cells(each) for each in listed]
@@ -62,7 +61,7 @@ class MissingEndsPage(QWidget):
         is_cut = missing["count"] > len(listed)
         self._shown.setText(f"The {len(listed):,} with the most rows are listed" if is_cut else "")
 
-    def _cells(self, missing: Json) -> list[str | Choice]:
+    def _cells(self, missing: MissingEnd) -> list[str | Choice]:
         end = shortened(missing["end"], 200)
         titles = {"skip": "Leave its rows out", "create": "Create it"}
         if missing["nearest"]:
@@ -71,7 +70,7 @@ class MissingEndsPage(QWidget):
         return [end, f"{missing['rows']:,}", shortened(missing["nearest"] or "", 200), choice]
 
     def _choose(self, end: str, choice: str) -> None:
-        self._mapping.words["ends"][end] = choice
+        self._mapping.choices.ends[end] = choice
         self._changed()
 
     def _choose_for_all(self, choice: str) -> None:

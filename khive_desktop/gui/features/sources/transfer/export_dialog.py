@@ -1,6 +1,7 @@
 """Exports: the choice of a format, with what it leaves out, then a place, progress, and what was written."""
 
 import asyncio
+from functools import partial
 from itertools import count
 from pathlib import Path
 
@@ -8,12 +9,12 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QButtonGroup, QFileDialog, QFrame, QGridLayout, QRadioButton, QWidget
 
 from khive_desktop.formats.registry import TITLES, WRITERS, Writer
+from khive_desktop.gui.api import transfer as api
 from khive_desktop.gui.kit.theme import GAP_L, GAP_M, GAP_S
 from khive_desktop.gui.kit.widgets import column, label, show_text
 from khive_desktop.gui.kit.working_dialog import WorkingDialog
 from khive_desktop.gui.state.session import Session
 from khive_desktop.model.errors import InvalidInput
-from khive_desktop.packs.desktop.transfer.exporting.summary import export_summary
 
 _UNENCRYPTED = "An export is not encrypted: anyone who gets the files can read them."
 
@@ -23,7 +24,8 @@ class ExportDialog(WorkingDialog):
         super().__init__(parent, session, "Export", 680)
         self.is_done = False
         self.submit_button.setText("Export…")
-        self._formats, self._card = QButtonGroup(self), QFrame()
+        self._formats = QButtonGroup(self)
+        self._card = QFrame()
         self._card.setProperty("role", "card")
         grid = QGridLayout(self._card)
         grid.setContentsMargins(GAP_L, GAP_L, GAP_L, GAP_L)
@@ -31,11 +33,13 @@ class ExportDialog(WorkingDialog):
         grid.setVerticalSpacing(GAP_M + GAP_S)
         grid.setColumnStretch(1, 1)
         for place, (name, each) in enumerate(WRITERS.items()):
-            self._formats.addButton(option := QRadioButton(TITLES[name]), place)
+            option = QRadioButton(TITLES[name])
+            self._formats.addButton(option, place)
             option.setAccessibleDescription(each.purpose)
             grid.addWidget(option, place, 0)
             grid.addWidget(label(each.purpose, "muted"), place, 1)
-        self._account, self._files = label(wrap=True, selectable=True), label(role="muted", wrap=True, selectable=True)
+        self._account = label(wrap=True, selectable=True)
+        self._files = label(role="muted", wrap=True, selectable=True)
         self._account.setAlignment(Qt.AlignmentFlag.AlignTop)
         # Room for the longest, so that the buttons stay where they are.
         self._account.setMinimumHeight(2 * self._account.fontMetrics().lineSpacing())
@@ -58,7 +62,7 @@ class ExportDialog(WorkingDialog):
             return False
         self._card.setEnabled(False)
         try:
-            result = await self.work("Exporting", "desktop.export", path=str(path), format=self._format)
+            exported = await self.work("Exporting", partial(api.export, self._session, path, self._format))
         except Exception:
             self._card.setEnabled(True)
             self.rest("")
@@ -66,8 +70,8 @@ class ExportDialog(WorkingDialog):
         self.is_done = True
         self.rest("")
         self.heading.setText(f"Exported: {TITLES[self._format]}")
-        self._account.setText(export_summary(result))
-        show_text(self._files, "\n".join(filter(None, [*result["files"], result.get("content_hash")])))
+        self._account.setText(exported.summary)
+        show_text(self._files, "\n".join(filter(None, [*exported.files, exported.content_hash])))
         self._card.hide()
         self.submit_button.setText("Done")
         self.only_informs()
@@ -78,7 +82,8 @@ class ExportDialog(WorkingDialog):
         self._account.setText(f"Leaves out {WRITERS[self._format].leaves_out}.")
 
     async def _ask_where(self) -> Path | None:
-        store, suffix = self._session.store.path, WRITERS[self._format].suffix
+        store = self._session.path
+        suffix = WRITERS[self._format].suffix
         name = store.stem if store else "graph"
         picker = QFileDialog(self, "Export, unencrypted, to")
         picker.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
@@ -106,7 +111,7 @@ class ExportDialog(WorkingDialog):
 def _target(chosen: Path, writer: Writer, name: str) -> Path:
     """Markdown goes into a new folder inside the chosen one."""
     if writer.takes == "pages":
-        names = (f"{name} Markdown{f' {number}' * (number > 1)}" for number in count(1))
+        names = (f"{name} Markdown" if number == 1 else f"{name} Markdown {number}" for number in count(1))
         return next(chosen / each for each in names if not (chosen / each).exists())
     # The picker has asked about the one file only. If both are there, they are an earlier export.
     for other in writer.targets(chosen)[1:] if writer.suffix else ():

@@ -1,16 +1,15 @@
 """Importing and exporting files."""
 
-import asyncio
 from functools import partial
 from pathlib import Path
 
+from khive_desktop.gui.api import transfer as api
 from khive_desktop.gui.features.sources.transfer.export_dialog import ExportDialog
 from khive_desktop.gui.features.sources.transfer.import_dialog import IMPORTED_FILES, ImportDialog
 from khive_desktop.gui.kit.file_dialogs import ask_for_folder, ask_to_open
 from khive_desktop.gui.shell.commands import Command
 from khive_desktop.gui.shell.feature import Feature, Shell
 from khive_desktop.gui.shell.slots import FirstStep
-from khive_desktop.packs.desktop.transfer.verbs import is_markdown_folder
 
 
 class TransferFeature(Feature):
@@ -40,7 +39,7 @@ class TransferFeature(Feature):
         self.session.background.spawn(self._import_or_watch(paths))
 
     async def _import_or_watch(self, paths: list[Path]) -> None:
-        if await asyncio.to_thread(is_markdown_folder, paths):
+        if await api.is_markdown_folder(paths):
             self.shell.requests.watch_folder.emit(paths[0])
         else:
             self._import(paths)

@@ -1,6 +1,5 @@
 """Imports files: a preview in which columns, kinds and relations are mapped, progress, and then the account."""
 
-from copy import deepcopy
 from functools import partial
 from pathlib import Path
 
@@ -8,18 +7,19 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QPlainTextEdit, QTabWidget, QWidget
 
 from khive_desktop.formats import registry, suffixes
-from khive_desktop.gui.features.editing.new_records import kind_box
-from khive_desktop.gui.features.sources.transfer.account import CountsCard, place_words, report_lines
+from khive_desktop.gui.api import transfer as api
+from khive_desktop.gui.api.transfer import ImportPreview, ImportReport, Sheet, Word, place_words
+from khive_desktop.gui.features.sources.transfer.account import CountsCard
 from khive_desktop.gui.features.sources.transfer.choices import Choice, ChoiceTable
 from khive_desktop.gui.features.sources.transfer.ends import MissingEndsPage, left_out_words, offer_imports
 from khive_desktop.gui.features.sources.transfer.mapping import (
     Mapping,
-    in_window_words,
     is_text,
     roles_for,
     sheet_titles,
 )
 from khive_desktop.gui.kit.choice_box import ChoiceBox
+from khive_desktop.gui.kit.kind_box import kind_box
 from khive_desktop.gui.kit.theme import GAP_L, GAP_M, GAP_S
 from khive_desktop.gui.kit.widgets import STRETCH, button, column, holder, label, row, show_text
 from khive_desktop.gui.kit.working_dialog import WorkingDialog
@@ -27,9 +27,6 @@ from khive_desktop.gui.state.session import Session
 from khive_desktop.model.errors import InvalidInput, KhiveError
 from khive_desktop.model.records import counted, relation_words, shortened
 from khive_desktop.model.relations import RELATIONS
-from khive_desktop.model.values import Json
-from khive_desktop.packs.desktop.transfer.importing.report import mapped_otherwise_words
-from khive_desktop.store import arrays
 
 IMPORTED_FILES = [
     f"{name} ({' '.join(f'*{suffix}' for suffix in endings)})"
@@ -38,15 +35,17 @@ IMPORTED_FILES = [
         *((subject, registry.read_suffixes(subject)) for subject in registry.subjects()),
     )
 ]
+_WORD_HEADERS = ("In the files", "Rows", "Becomes", "")
 _CONFLICTS = {"error": "Refuse the import", "skip": "Keep mine", "update": "Take the archive's"}
 _RELATIONS = {relation: relation_words(relation) for relation in sorted(RELATIONS) if relation != "annotates"}
-_ARCHIVE_SWITCHES = {"force": "Skip broken edges", "keep_unknown_kinds": "Keep unknown kinds"}
 
 
-def _brings_news(report: Json) -> bool:
-    return "also_added" in report or any(
-        report[name][fate] for name in ("entities", "edges") for fate in ("added", "updated")
-    )
+def _count(report: ImportReport, fate: str) -> int:
+    return report["entities"][fate] + report["edges"][fate]
+
+
+def _brings_news(report: ImportReport) -> bool:
+    return "also_added" in report or _count(report, "added") + _count(report, "updated") > 0
 
 
 class ImportDialog(WorkingDialog):
@@ -56,11 +55,11 @@ class ImportDialog(WorkingDialog):
 
     def __init__(self, parent: QWidget, session: Session, paths: list[Path]) -> None:
         super().__init__(parent, session, "Import", 860)
-        self.report: Json | None = None
+        self.report: ImportReport | None = None
         self.is_done = False
         self._mapping = Mapping(paths)
         self._has_views = any(suffixes.format_suffix(path) == suffixes.COMPLETE for path in paths)
-        self._sheets: list[Json] = []
+        self._sheets: list[Sheet] = []
         self._files = " and ".join(shortened(p.name) for p in paths) if len(paths) < 3 else counted(len(paths), "file")
         self.heading.setText(f"Import {self._files}")
         self._counts = CountsCard()
@@ -82,8 +81,9 @@ class ImportDialog(WorkingDialog):
         self.background.cancel("preview")
         self._allow_changes(False)
         was_empty = not len(self._session.graph.nodes)
+        self._counts.show_report(None)
         try:
-            report = await self._import("Importing", "desktop.import")
+            report = await self.work("Importing", partial(api.import_files, self._session, self._mapping.choices))
         except Exception:
             self._allow_changes(True)
             raise
@@ -112,15 +112,15 @@ class ImportDialog(WorkingDialog):
 
     def refuse(self, error: KhiveError) -> None:
         self._show_report(None, "Nothing was imported")
-        super().refuse(InvalidInput(in_window_words(error.reason), **error.details))
+        super().refuse(error)
 
     def _go_on_to_duplicates(self) -> None:
         self.accept()
         self.duplicates_wanted.emit()
 
     async def _take_overview(self) -> None:
-        """Or the canvas would lay out anew what a complete export has places for, and save that over them."""
-        state = await self._session.read(lambda reader: arrays.read_view_state(reader, arrays.OVERVIEW))
+        """Or the map would lay out anew what a complete export has places for, and save that over them."""
+        state = await api.imported_overview(self._session)
         if state and self._session.view.arrangement.whole:
             self._session.view.restore(state)
 
@@ -131,16 +131,17 @@ class ImportDialog(WorkingDialog):
         self.encoding = ChoiceBox(self._choose_encoding)
         self.encoding.setMinimumContentsLength(22)
         self.kind = kind_box(self._session.ontology.entity_kinds, "concept")
-        self.kind.currentTextChanged.connect(partial(self._choose_option, "kind"))
-        self.on_conflict = ChoiceBox(partial(self._choose_option, "on_conflict")).offer(_CONFLICTS, "error")
-        switches = row(gap=GAP_L)
-        for name, title in _ARCHIVE_SWITCHES.items():
-            switches.addWidget(switch := QCheckBox(title))
-            switch.toggled.connect(partial(self._choose_option, name))
+        self.kind.currentTextChanged.connect(self._take_options)
+        self.on_conflict = ChoiceBox(self._take_options).offer(_CONFLICTS, "error")
+        self._force = QCheckBox("Skip broken edges")
+        self._force.toggled.connect(self._take_options)
+        self._keep_unknown_kinds = QCheckBox("Keep unknown kinds")
+        self._keep_unknown_kinds.toggled.connect(self._take_options)
+        switches = row(self._force, self._keep_unknown_kinds, gap=GAP_L)
         self._sheet_field = holder(self.field("File", self.sheet))
         self._encoding_field = holder(self.field("Encoding", self.encoding, "encoding"))
-        kind = self._kind_field = holder(self.field("Kind, where a row gives none", self.kind, "kind"))
-        self._sheet_options = holder(row(self._sheet_field, self._encoding_field, STRETCH, kind, gap=GAP_L))
+        self._kind_field = holder(self.field("Kind, where a row gives none", self.kind, "kind"))
+        self._sheet_options = holder(row(self._sheet_field, self._encoding_field, STRETCH, self._kind_field, gap=GAP_L))
         conflicts = self.field("If a record of an archive is already here", self.on_conflict)
         self._archive_options = holder(row(conflicts, column(STRETCH, switches, GAP_M, gap=0), STRETCH, gap=GAP_L))
         self.ends_from = ChoiceBox(self._choose_import)
@@ -154,14 +155,16 @@ class ImportDialog(WorkingDialog):
         self._lacking.hide()
         self._sheet_options.hide()
         self._archive_options.hide()
-        self.remap, self._kept = QCheckBox("Apply this mapping to what was imported before"), label(role="caution")
-        self.remap.toggled.connect(partial(self._choose_option, "remap"))
+        self.remap = QCheckBox("Apply this mapping to what was imported before")
+        self._kept = label(role="caution")
+        self.remap.toggled.connect(self._take_options)
         self._remapping = holder(row(self.remap, STRETCH, self._kept, gap=GAP_L))
         self._remapping.hide()
 
     def _build_tabs(self) -> None:
         self.columns = ChoiceTable("Columns", 160)
-        self.kinds, self.relations = ChoiceTable("Kinds", 200), ChoiceTable("Relations", 200)
+        self.kinds = ChoiceTable("Kinds", 200)
+        self.relations = ChoiceTable("Relations", 200)
         self.missing_ends = MissingEndsPage(self._mapping, self._preview)
         self.renames = ChoiceTable("Renames", 280)
         self._pages = (self.columns, self.kinds, self.relations, self.missing_ends, self.renames)
@@ -189,8 +192,13 @@ class ImportDialog(WorkingDialog):
         for part in (self._options, self._remapping, self.columns, self.kinds, self.relations, self.missing_ends):
             part.setEnabled(allowed)
 
-    def _choose_option(self, name: str, value: object) -> None:
-        self._mapping.options[name] = value
+    def _take_options(self, _value: object) -> None:
+        choices = self._mapping.choices
+        choices.kind = self.kind.currentText()
+        choices.remap = self.remap.isChecked()
+        choices.on_conflict = self.on_conflict.currentData()
+        choices.force = self._force.isChecked()
+        choices.keep_unknown_kinds = self._keep_unknown_kinds.isChecked()
         self._preview()
 
     def _choose_import(self, import_id: str | None) -> None:
@@ -202,68 +210,59 @@ class ImportDialog(WorkingDialog):
         self._mapping.choose_encoding(self._sheets[self.sheet.currentIndex()], encoding)
         self._preview()
 
-    def _choose_role(self, sheet: Json, name: str, role: str) -> None:
+    def _choose_role(self, sheet: Sheet, name: str, role: str) -> None:
         self._mapping.choose_role(sheet, name, role)
         self._preview()
 
-    def _choose_word(self, listing: str, word: str, ours: str) -> None:
-        self._mapping.words[listing][word] = ours
+    def _choose_word(self, chosen: dict[str, str], word: str, ours: str) -> None:
+        chosen[word] = ours
         self._preview()
 
     def _preview(self) -> None:
         self.clear_refusals()
         self.background.latest("preview", self._look())
 
-    async def _import(self, doing: str, verb: str) -> Json:
-        self._counts.show_report(None)
-        answer: Json = await self.work(doing, verb, **deepcopy(self._mapping.params))
-        return answer
-
     async def _look(self) -> None:
         self._show_report(None, "")
-        preview = await self._import("Looking through the files", "desktop.preview_import")
+        preview = await self.work(
+            "Looking through the files", partial(api.preview_import, self._session, self._mapping.choices)
+        )
         self._show_mapping(preview)
         if refusal := preview.get("refusal"):
             raise InvalidInput(refusal["reason"], field=refusal["field"])
         report = preview["report"]
-        is_known = not _brings_news(report) and report["entities"]["unchanged"] + report["edges"]["unchanged"]
+        is_known = not _brings_news(report) and _count(report, "unchanged") > 0
         self._show_report(report, "Preview: " + ("nothing would change" if is_known else "nothing is written yet"))
-        kept = report.get("mapped_otherwise")
-        show_text(self._kept, mapped_otherwise_words(kept) if kept else "")
+        kept = api.mapped_otherwise_words(report)
+        show_text(self._kept, kept)
         self._remapping.setVisible(bool(kept) or self.remap.isChecked())
 
-    def _show_report(self, report: Json | None, state: str) -> None:
+    def _show_report(self, report: ImportReport | None, state: str) -> None:
         self.report = report
         self.rest(state)
         self._counts.show_report(report)
-        self.problems.setPlainText("\n".join(report_lines(report)) if report else "")
+        self.problems.setPlainText("\n".join(api.report_lines(report)) if report else "")
         self.problems.setPlaceholderText("No row is left out." if report else "")
         skipped = len(report["problems"]) if report else 0
         title = f"Left out  {skipped:,}" if skipped else "Remarks" if self.problems.toPlainText() else "Report"
         self.tabs.setTabText(self.tabs.count() - 1, title)
 
-    def _show_mapping(self, preview: Json) -> None:
+    def _show_mapping(self, preview: ImportPreview) -> None:
         self._sheets = self._mapping.sheets_of(preview)
         self.sheet.offer(dict(enumerate(sheet_titles(self._sheets))), self.sheet.currentIndex())
         self._sheet_options.setVisible(bool(self._sheets))
         self._sheet_field.setVisible(len(self._sheets) > 1)
         self._archive_options.setVisible(bool(preview["archives"]))
         titles: dict[QWidget, str] = {self.columns: "Columns"} if self._sheets else {}
-        kinds = {kind: kind for kind in self._session.ontology.entity_kinds}
         self._kind_field.setVisible(any(each["is_kept"] or not each["word"] for each in preview["kinds"]))
-        named_kinds = [each for each in preview["kinds"] if each["word"]]
-        for table, listing, words, ours in (
-            (self.kinds, "kinds", named_kinds, kinds),
-            (self.relations, "relations", preview["relations"], _RELATIONS),
-        ):
-            cells = [self._word_cells(listing, each, ours) for each in words]
-            table.show_cells(("In the files", "Rows", "Becomes", ""), cells)
-            if words:
-                titles[table] = f"{listing.capitalize()}  {len(words):,}"
-        self._show_tabs(titles | self._show_ends(preview) | self._show_renames(preview.get("report", {})))
+        titles |= self._show_kinds([each for each in preview["kinds"] if each["word"]])
+        titles |= self._show_relations(preview["relations"])
+        titles |= self._show_ends(preview)
+        titles |= self._show_renames(preview.get("report"))
+        self._show_tabs(titles)
         self._show_sheet()
 
-    def _show_ends(self, preview: Json) -> dict[QWidget, str]:
+    def _show_ends(self, preview: ImportPreview) -> dict[QWidget, str]:
         self._ends_field.setVisible(offer_imports(self.ends_from, preview))
         missing = preview.get("missing_ends")
         self._lacking_words.setText(left_out_words(missing))
@@ -274,18 +273,34 @@ class ImportDialog(WorkingDialog):
         are_made = all(each["choice"] == "create" for each in missing["listed"])
         return {self.missing_ends: f"{'New' if are_made else 'Missing'} ends  {missing['count']:,}"}
 
-    def _show_renames(self, report: Json) -> dict[QWidget, str]:
-        renames = report.get("renames", [])
+    def _show_renames(self, report: ImportReport | None) -> dict[QWidget, str]:
+        renames = report.get("renames", []) if report else []
         cells = [[each["from"], each["to"], place_words(each["file"], each["line"])] for each in renames]
         self.renames.show_cells(("Old name, kept as an alias", "New name", "Row"), cells)
         return {self.renames: f"Renames  {len(renames):,}"} if renames else {}
 
-    def _word_cells(self, listing: str, said: Json, ours: dict[str, str]) -> list[str | Choice]:
+    def _show_kinds(self, words: list[Word]) -> dict[QWidget, str]:
+        ours = {kind: kind for kind in self._session.ontology.entity_kinds}
+        cells = [self._word_cells(each, ours, self._mapping.choices.kinds, kept_as="a tag") for each in words]
+        self.kinds.show_cells(_WORD_HEADERS, cells)
+        return {self.kinds: f"Kinds  {len(words):,}"} if words else {}
+
+    def _show_relations(self, words: list[Word]) -> dict[QWidget, str]:
+        chosen = self._mapping.choices.relations
+        cells = [self._word_cells(each, _RELATIONS, chosen, kept_as="the edge's label") for each in words]
+        self.relations.show_cells(_WORD_HEADERS, cells)
+        return {self.relations: f"Relations  {len(words):,}"} if words else {}
+
+    def _word_cells(
+        self, said: Word, ours: dict[str, str], chosen: dict[str, str], *, kept_as: str
+    ) -> list[str | Choice]:
         word = shortened(said["word"], 200) or "(no relation given)"
-        choice = Choice(f"{word} becomes", ours, said["as"], partial(self._choose_word, listing, said["word"]))
-        remark = f"{counted(said['unfit'], 'row')} will be “links to”: the ends don't fit" if said.get("unfit") else ""
-        if not remark and said["is_kept"]:
-            remark = "The word is kept as a tag" if listing == "kinds" else "The word is kept as the edge's label"
+        choice = Choice(f"{word} becomes", ours, said["as"], partial(self._choose_word, chosen, said["word"]))
+        remark = ""
+        if unfit := said.get("unfit"):
+            remark = f"{counted(unfit, 'row')} will be “links to”: the ends don't fit"
+        elif said["is_kept"]:
+            remark = f"The word is kept as {kept_as}"
         return [word, f"{said['rows']:,}", choice, remark]
 
     def _show_sheet(self) -> None:

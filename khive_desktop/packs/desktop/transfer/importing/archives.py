@@ -30,7 +30,7 @@ class ArchiveRules:
 
 
 def _already_stored(what: str) -> Conflict:
-    message = f"{what} is already in the store; choose to skip or to update what is (--on-conflict)"
+    message = f"{what} is already in the store; choose to skip or to update what is"
     return Conflict(message, reason="already_stored", field="on_conflict")
 
 
@@ -219,7 +219,7 @@ class ArchiveImport:
             source, target = self._ends_of(given, relation)
         except InvalidInput as refusal:
             if not (self._rules.force or ends_merged):
-                raise InvalidInput(f"{refusal.reason} (--force skips such edges)", field="force") from None
+                raise InvalidInput(refusal.reason, field="force") from None
             return self._skip_edge(given, index, refusal.details.get("cause", "endpoint_contract"), refusal.reason)
         edge = new_edge(tx, Link(source, target, relation, given.weight, given.properties))
         key = (edge.source_seq, edge.target_seq, relation)

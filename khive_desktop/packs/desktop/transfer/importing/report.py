@@ -65,11 +65,12 @@ def _doubt_words(doubt: Json) -> str:
     return f"{place}: “{name}” may be the stored “{other}”. It is added, and offered as a duplicate"
 
 
-def _ends_words(report: Json) -> list[str]:
+def _ends_words(report: Json, *, names_options: bool) -> list[str]:
     imports = report.get("earlier_imports", [])
     lines = [f"The ends are taken as ids of {each['title']}" for each in imports if each["is_used"]]
     if imports and not lines:
-        lines.append(f"The ends were not taken as ids of {imports[0]['title']} (--ends-from {imports[0]['id']} does)")
+        option = f" (--ends-from {imports[0]['id']} does)" if names_options else ""
+        lines.append(f"The ends were not taken as ids of {imports[0]['title']}{option}")
     for each in report.get("missing_ends", {}).get("listed", ()):
         if each["choice"] == "nearest":
             end, name = shortened(each["end"], 80), shortened(each["nearest"], 80)
@@ -77,13 +78,14 @@ def _ends_words(report: Json) -> list[str]:
     return lines
 
 
-def remarks(report: Json) -> list[str]:
-    """What a report says besides its counts and problems, as lines for a person."""
+def remarks(report: Json, *, names_options: bool) -> list[str]:
+    """What a report says besides its counts and problems, as lines for a person. Options are the command line's."""
     added = [counted(count, name.removesuffix("s")) for name, count in report.get("also_added", {}).items()]
     lines = [f"Also added: {', '.join(added)}"] if added else []
     if kept := report.get("mapped_otherwise"):
-        lines.append(f"{mapped_otherwise_words(kept)} (--remap changes them)")
-    lines += _ends_words(report)
+        option = " (--remap changes them)" if names_options else ""
+        lines.append(mapped_otherwise_words(kept) + option)
+    lines += _ends_words(report, names_options=names_options)
     lines += map(_doubt_words, report.get("doubts", ()))
     lines += (f"{each['file']} was passed over: {each['reason']}" for each in report.get("passed_over") or ())
     return lines + [warning for part in (report, *report.get("archives", ())) for warning in part.get("warnings", ())]

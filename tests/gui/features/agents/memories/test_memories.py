@@ -75,6 +75,16 @@ async def test_reading_recalling_correcting_and_forgetting(opened):
         assert list(user.view.selection) == [user.seq("Moon")]
 
 
+async def test_agents_join_the_sidebar_with_the_first_memory(opened):
+    async with opened() as user:
+        await user.do("create", kind="observation", content="No memory")
+        assert not user.bench.sidebar.buttons["Agents"].isVisible()
+        await user.do("memory.remember", content="Tides come twice a day")
+        assert user.bench.sidebar.buttons["Agents"].isVisible()
+    async with opened() as user:
+        assert user.bench.sidebar.buttons["Agents"].isVisible()
+
+
 async def test_scrolling_pruning_and_profiles(opened):
     async with opened() as user:
 

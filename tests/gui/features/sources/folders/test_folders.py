@@ -37,12 +37,13 @@ async def test_a_folder_is_previewed_added_followed_and_followed_again_after_a_r
         await user.fill(user.front.patterns, "Templates/")
         await user.push("Watch the folder")
         assert (user.names(), (await user.record("Ada")).kind) == (["Ada", "Engine", "bad"], "person")
-        await until(lambda: standing(user) == ("notes", "ok", "3 pages, 1 problem"))
+        await until(lambda: standing(user) == ("notes", "ok", "1 problem"))
         write(root, {"Engine.md": "A zebra by [[Babbage]]"})
         await until(lambda: ("Engine", "links to", "Babbage") in user.edges())
         await user.find("zebra")
         assert user.view.selection == (user.seq("Engine"),)
         await choose_for_folder(user, "Report")
+        assert user.sees("3 pages, 1 problem")
         problems, passed_over = (box.toPlainText() for box in user.front.findChildren(QPlainTextEdit))
         assert ("the front matter was left out" in problems, passed_over) == (True, "Templates/: ignored")
         engine = user.seq("Engine")
@@ -58,10 +59,10 @@ async def test_a_moved_folder_is_located_given_new_rules_and_removed(opened, reg
     await registry.dispatch("desktop.add_folder", {"path": str(write(tmp_path / "notes", FILES))})
     moved = (tmp_path / "notes").rename(tmp_path / "moved")
     async with opened() as user:
-        await until(lambda: standing(user) == ("notes", "unavailable", "4 pages, 1 problem"))
+        await until(lambda: standing(user) == ("notes", "missing", "1 problem"))
         await user.push("Locate folder…")
         await user.pick_files(moved)
-        await until(lambda: standing(user) == ("moved", "ok", "4 pages, 1 problem"))
+        await until(lambda: standing(user) == ("moved", "ok", "1 problem"))
         await choose_for_folder(user, "Kinds")
         await user.fill(user.front.patterns, "a\\")
         assert user.sees("not as .gitignore has them")
@@ -73,5 +74,16 @@ async def test_a_moved_folder_is_located_given_new_rules_and_removed(opened, reg
         await until(lambda: standing(user) is None)
         assert user.names() == []
         await user.press("Ctrl+Z")
-        await until(lambda: standing(user) == ("moved", "ok", "3 pages"))
+        await until(lambda: standing(user) == ("moved", "ok", ""))
         assert user.names() == ["Ada", "Engine", "t"]
+
+
+async def test_the_plus_of_sources_offers_watching_and_importing(opened, tmp_path):
+    (table := tmp_path / "people.csv").write_text("name\nAda\n")
+    async with opened() as user:
+        await user.push("Add a source")
+        assert [each.text() for each in user.front.actions()] == ["Watch a folder…", "Import…", "Import a folder…"]
+        await user.choose("Import…")
+        await user.pick_files(table)
+        await user.push("Import")
+        assert user.names() == ["Ada"]

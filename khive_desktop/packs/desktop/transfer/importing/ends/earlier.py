@@ -99,9 +99,7 @@ class EarlierImports:
 
     def _question(self, cause: str, offered: Sequence[EarlierImport]) -> InvalidInput:
         choices = [self._described(each) for each in offered]
-        lines = [f"  {each['id']}  {each['title']}" for each in choices]
-        lines.append(f"  {NO_IMPORT:8}  The ends are names")
-        reason = "\n".join([f"{cause}. Choose with --ends-from:", *lines])
+        reason = f"{cause}. Choose one"
         return InvalidInput(reason, field="ends_from", imports=choices, settled=[each.id for each in self.used])
 
     def to_json(self) -> list[Json]:

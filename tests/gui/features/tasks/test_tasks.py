@@ -2,8 +2,12 @@ from datetime import date
 
 from PySide6.QtCore import QPoint
 
-from khive_desktop.gui.features.tasks.board import SHELVES
+from khive_desktop.gui.api.tasks import NewTask
+from khive_desktop.gui.features.tasks.feature import TasksFeature
+from khive_desktop.gui.features.tasks.shelves import SHELVES
 from khive_desktop.gui.features.tasks.wording import typed_task
+from tests.gui.choosing import pick
+from tests.host.files import beside
 
 
 def rows(pane):
@@ -14,8 +18,8 @@ def rows(pane):
 def test_marks_count_only_at_the_end_of_a_typed_task():
     friday = date(2030, 2, 1)
     typed = typed_task(" Mail @bob about p2 syntax P1 due:fri @ada ", friday)
-    assert typed == {"title": "Mail @bob about p2 syntax", "priority": "P1", "due": "2030-02-08", "assignee": "ada"}
-    assert typed_task("p1", friday) == {"title": "p1"}
+    assert typed == NewTask("Mail @bob about p2 syntax", priority="P1", due="2030-02-08", assignee="ada")
+    assert typed_task("p1", friday) == NewTask("p1")
 
 
 async def test_planning_and_ticking_off_tasks(opened):
@@ -69,6 +73,36 @@ async def test_planning_and_ticking_off_tasks(opened):
         assert rows(pane) == []
 
 
+async def test_tasks_join_the_sidebar_with_the_first_and_work_in_half_a_window(opened):
+    async with opened() as user:
+        entry = user.bench.sidebar.buttons["Tasks"]
+        assert not entry.isVisible()
+        await user.open_tab("Tasks")
+        await user.open_tab("Map")
+        assert not entry.isVisible()
+        await user.do("gtd.assign", title="Write", status="next")
+        assert entry.isVisible()
+    async with opened() as user:
+        await user.click(user.bench.sidebar.buttons["Tasks"])
+        pane = user.pane
+        await user.press("Ctrl+\\")
+        assert not pane.shelves.isVisible()
+        await pick(user, pane.shelf_box, "Waiting")
+        assert rows(pane) == []
+        await pick(user, pane.shelf_box, "Next (1)")
+        assert rows(pane) == [("Write", "Next", "")]
+
+
+async def test_tasks_in_a_store_of_their_own_are_followed_too(opened, store_path):
+    backends = 'backends = [{name = "main"}, {name = "far", kind = "memory"}]'
+    beside(store_path, f'{backends}\n[packs.gtd]\nbackend = "far"\n')
+    async with opened() as user:
+        await user.do("gtd.assign", title="Write")
+        await user.click(user.bench.sidebar.buttons["Tasks"])
+        await user.do("gtd.assign", title="Read")
+        assert [title for title, _, _ in rows(user.pane)] == ["Read", "Write"]
+
+
 async def test_a_workspace_its_task_and_the_inspector(opened):
     async with opened() as user:
         await user.menu("Edit", "New entity")
@@ -82,7 +116,7 @@ async def test_a_workspace_its_task_and_the_inspector(opened):
         survivor = await user.do("create", kind="workspace", name="Book", properties={"schema_version": 1})
         await user.do("desktop.merge", into_id=survivor["id"], from_ids=[(await user.record("Thesis")).id])
         await user.find("Book")
-        (section,) = [each.section for each in user.bench.features if type(each).__name__ == "TasksFeature"]
+        section = user.bench.feature(TasksFeature).section
         await user.click_row(section.rows.list, 0)
         page = user.pane.page
         assert (page.task.title, page.about.text()) == ("Outline it", "Book")

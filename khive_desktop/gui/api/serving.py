@@ -1,7 +1,8 @@
-"""Keeps the socket up for as long as the window has the store open. It knows no Qt."""
+"""Keeps the socket up for as long as the window has the store open."""
 
 import asyncio
 
+from khive_desktop.gui.api.core import Core
 from khive_desktop.model.errors import Conflict, KhiveError
 from khive_desktop.runtime.registry import Registry
 from khive_desktop.serve.socket_server import SocketServer
@@ -14,7 +15,8 @@ _DRAIN_SECONDS = 2
 class Serving:
     """`obstacle` says why the window does not serve. If it is another program, the window takes over when that ends."""
 
-    def __init__(self, registry: Registry) -> None:
+    def __init__(self, core: Core) -> None:
+        registry = core.registry
         self.obstacle: KhiveError | None = None
         self._server: SocketServer | None = None
         self._starting = asyncio.ensure_future(self._start(registry)) if registry.runtime.store.path else None
