@@ -57,9 +57,8 @@ async def look_alikes(core: Core, name: str, kind: str, most: int) -> list[Entit
 
 async def link_choices(core: Core, source: Endpoint, target: Endpoint) -> list[LinkChoice]:
     """The legal relations from `source` to `target`, then those that are legal only the other way."""
-    ontology = core.registry.runtime.ontology
-    forward = ontology.legal_relations(End.of(source), End.of(target))
-    backward = ontology.legal_relations(End.of(target), End.of(source))
+    forward = core.ontology.legal_relations(End.of(source), End.of(target))
+    backward = core.ontology.legal_relations(End.of(target), End.of(source))
     wanted = [(source, target, relation) for relation in sorted(forward, key=lambda name: name == PLAIN_LINK)]
     wanted += [(target, source, relation) for relation in backward if relation not in forward]
 

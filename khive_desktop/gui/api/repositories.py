@@ -67,9 +67,8 @@ async def last_used(core: Core) -> str:
 
 
 async def remember(core: Core, path: str) -> None:
-    store = core.registry.runtime.store
-    if not store.read_only:
-        await store.write(Author("preference"), lambda tx: write_preference(tx, _PREFERENCE, path))
+    if not core.is_read_only:
+        await core.store.write(Author("preference"), lambda tx: write_preference(tx, _PREFERENCE, path))
 
 
 async def compare(core: Core, path: str, job: Job) -> Comparison:

@@ -25,7 +25,7 @@ class WorkingDialog(Dialog):
         self.bar.setAccessibleName("Progress")
         self.progress_row = row(self.state, self.bar)
         self.bar.hide()
-        self._unsubscribe = session.progressed.subscribe(self._show_progress)
+        session.progressed.connect(self._show_progress)
         self.finished.connect(self._abandon)
 
     async def work(self, doing: str, start: Callable[[Job], Awaitable[T]]) -> T:
@@ -48,4 +48,4 @@ class WorkingDialog(Dialog):
 
     def _abandon(self) -> None:
         self._job.cancel()
-        self._unsubscribe()
+        self._session.progressed.disconnect(self._show_progress)

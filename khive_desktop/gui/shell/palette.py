@@ -106,7 +106,7 @@ class Palette(QLineEdit):
         self._card.setLayout(column(self.results, self._filter_bar(), gap=0, margin=GAP_S))
         self._card.hide()
         self.textChanged.connect(self._search)
-        session.view.selection_changed.subscribe(self._remember)
+        session.view.selection_changed.connect(self._remember)
 
     def _filter_bar(self) -> QFrame:
         def link(title: str, act: Callable[[], object]) -> QWidget:

@@ -23,12 +23,14 @@ class TasksFeature(Feature):
         self._place = shell.places.place("Tasks", _ICON)
         self._place.set_listed(False)
         self.tab = self._place.add_tab("Tasks", self._build, keys="Ctrl+0", wide=True)
+        self.tab.folds = True
         self.section = TasksSection(
             self.session, add=lambda: self.session.background.spawn(self._add_about()), go_to=self._go_to
         )
         shell.offers.inspector_sections.append(InspectorSection(self.section))
         shell.requests.inspected.connect(self.section.show_for)
-        self._unfollow: changes.Unfollow | None = None
+        is_apart = changes.is_kept_apart(self.session, self.pack)
+        self._changed = changes.steps_of(self.session, self.pack) if is_apart else self.session.changed
 
     def commands(self) -> list[Command]:
         return [
@@ -45,10 +47,7 @@ class TasksFeature(Feature):
         ]
 
     def start(self) -> None:
-        if changes.is_kept_apart(self.session, self.pack):
-            self._unfollow = changes.follow(self.session, lambda changed: self._refresh(), self.pack)
-        else:
-            self.session.changed.subscribe(self._refresh)
+        self._changed.connect(self._refresh)
         self._refresh()
 
     def drafts(self) -> list[Draft]:
@@ -59,8 +58,7 @@ class TasksFeature(Feature):
             self.tab.built.page.commit()
 
     async def shut_down(self) -> None:
-        if self._unfollow:
-            self._unfollow()
+        self._changed.disconnect(self._refresh)
         await self.save_drafts()
 
     def _build(self) -> TasksPane:

@@ -17,7 +17,8 @@ class AgentsFeature(Feature):
         super().__init__(shell)
         self.serving = Serving(self.session)
         self._place = agents_place(shell.places)
-        self._place.add_tab("Activity", lambda: ActivityPane(self.session, self._connect), keys="Ctrl+8", wide=True)
+        tab = self._place.add_tab("Activity", self._build, keys="Ctrl+8", wide=True)
+        tab.folds = True
         # Another program may serve the agent, and a call that only reads is no step.
         self._poll = Poll(shell.parent, self.session.background, self._list_if_any_has_called, _FIRST_CALL_EVERY_MS)
 
@@ -29,6 +30,9 @@ class AgentsFeature(Feature):
 
     async def shut_down(self) -> None:
         await self.serving.close()
+
+    def _build(self) -> ActivityPane:
+        return ActivityPane(self.session, self._connect)
 
     async def _list_if_any_has_called(self) -> None:
         if await api.has_any_called(self.session):

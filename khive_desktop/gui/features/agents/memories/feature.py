@@ -18,7 +18,10 @@ class MemoriesFeature(Feature):
     def __init__(self, shell: Shell) -> None:
         super().__init__(shell)
         self.tab = agents_place(shell.places).add_tab("Memory", self._build, wide=True)
-        self._unfollow = changes.follow(self.session, self._heard, "memory", "brain")
+        self.tab.folds = True
+        self._steps = [changes.steps_of(self.session, pack) for pack in ("memory", "brain")]
+        for steps in self._steps:
+            steps.connect(self._heard, unique=True)
         shell.requests.follow_record.connect(self._follow)
 
     def commands(self) -> list[Command]:
@@ -35,7 +38,8 @@ class MemoriesFeature(Feature):
         self.session.background.again(self, self._list_if_there_are_any)
 
     async def shut_down(self) -> None:
-        self._unfollow()
+        for steps in self._steps:
+            steps.disconnect(self._heard)
 
     def _build(self) -> MemoryPane:
         pane = MemoryPane(self.session)

@@ -67,8 +67,9 @@ class ProfilesDialog(Dialog):
         self.body.addWidget(self.listing)
         self.listing.moved.connect(self._show)
         self.bindings.currentRowChanged.connect(lambda line: self._unbind.setEnabled(line >= 0))
-        unfollow = changes.follow(session, self._refresh, "brain")
-        self.finished.connect(lambda _result: unfollow())
+        steps = changes.steps_of(session, "brain")
+        steps.connect(self._refresh)
+        self.finished.connect(lambda _result: steps.disconnect(self._refresh))
         self._refresh()
         self.background.spawn(self._offer_agents())
         self.listing.setFocus()
@@ -94,7 +95,7 @@ class ProfilesDialog(Dialog):
             )
         )
 
-    def _refresh(self, *_changed: object) -> None:
+    def _refresh(self) -> None:
         self.background.again("load", self._load)
 
     async def _load(self) -> None:

@@ -12,7 +12,6 @@ from khive_desktop.gui.kit.listing import Listing, Row
 from khive_desktop.gui.kit.theme import GAP_M
 from khive_desktop.gui.kit.widgets import column, configured, holder, row
 from khive_desktop.gui.state.session import Session
-from khive_desktop.model.steps import Changed
 
 T = TypeVar("T")
 
@@ -39,9 +38,10 @@ class Browser(Dialog, Generic[T]):
         self.body.addWidget(self.listing, 1)
         self.resize(860, 600)
         self.listing.setFocus()
-        unfollow = changes.follow(session, self._heard, pack)
-        self.finished.connect(lambda _result: unfollow())
-        self._heard()
+        steps = changes.steps_of(session, pack)
+        steps.connect(self._refresh)
+        self.finished.connect(lambda _result: steps.disconnect(self._refresh))
+        self._refresh()
 
     async def items(self) -> Sequence[T]:
         raise NotImplementedError
@@ -55,7 +55,7 @@ class Browser(Dialog, Generic[T]):
     async def passages_of(self, item: T) -> list[Passage]:
         raise NotImplementedError
 
-    def _heard(self, changed: Changed | None = None) -> None:
+    def _refresh(self) -> None:
         self.background.again("items", self._load)
 
     async def _load(self) -> None:

@@ -199,14 +199,14 @@ class RulesDialog(Dialog):
 
     async def submit(self) -> bool:
         rules = Rules(self._ignored, self._kinds)
-        stop_hearing = self._session.progressed.subscribe(self._show_progress)
+        self._session.progressed.connect(self._show_progress)
         try:
             if self._folder:
                 await api.set_rules(self._session, self._folder, rules, self._job)
             else:
                 await api.add(self._session, self._path, rules, self._job)
         finally:
-            stop_hearing()
+            self._session.progressed.disconnect(self._show_progress)
         return True
 
     def _show_progress(self) -> None:

@@ -48,8 +48,8 @@ class RepositoryDialog(WorkingDialog):
         self.cancel_button.setText("Close")
         self.folder.chosen.connect(self.refresh)
         self.folder.line.textEdited.connect(self._forget)
-        stop_following = session.changed.subscribe(self._store_changed)
-        self.finished.connect(lambda _result: stop_following())
+        session.changed.connect(self._store_changed)
+        self.finished.connect(lambda _result: session.changed.disconnect(self._store_changed))
         self.folder.setFocus()
         self.background.spawn(self._recall())
 

@@ -4,7 +4,7 @@ from pathlib import Path
 from tests.gui.features.sources.transfer.test_export_dialog import export
 from tests.gui.features.sources.transfer.test_import_dialog import drop
 
-AWKWARD = Path(__file__).parents[2] / "awkward"
+AWKWARD = Path(__file__).parents[4] / "awkward"
 
 
 async def test_libraries_are_dropped_in_and_exported_for_another_program(opened, tmp_path):
