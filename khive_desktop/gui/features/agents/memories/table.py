@@ -30,7 +30,7 @@ _CONTENT = _TITLES.index("Memory")
 _STRENGTH = _TITLES.index("Strength")
 #: In a narrow table the last ones give way. The page says all that they do.
 _BY_IMPORTANCE = ("Who", "Strength", "Shared", "When", "Type", "Source")
-_LEAST_CONTENT_WIDTH = 160
+_LEAST_CONTENT_WIDTH = 240
 _AROUND = 100
 _MOST_HELD = 5000
 _BAR_WIDTH = 44
