@@ -121,7 +121,7 @@ class Notice(QWidget):
         self._lines = label(role="subtitle", wrap=True), label(role="muted", wrap=True)
         for line in self._lines:
             line.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self.setLayout(column(centred(holder(column(*self._lines, *below)), 380)))
+        self.setLayout(column(centred(holder(column(*self._lines, *below)), 320)))
 
     def say(self, headline: str, advice: str) -> None:
         for line, text in zip(self._lines, (headline, advice), strict=True):
