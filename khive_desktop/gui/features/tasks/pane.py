@@ -67,7 +67,7 @@ class TasksPane(QSplitter):
         self.page = TaskPage(session)
         above = column(self.shelf_box, self.adding, self.refusal, gap=GAP_S)
         self.listing: Listing[Standing] = Listing(
-            "Tasks", self._row, above, scrolling(self.page), list_width=_LIST_WIDTH
+            "Tasks", self._row, above, scrolling(self.page)
         )
         self._shelves_column = holder(column(self.shelves, margin=GAP_M))
         self.addWidget(self._shelves_column)
