@@ -15,8 +15,7 @@ from khive_desktop.gui.features.inspector.properties import Properties
 from khive_desktop.gui.features.inspector.related import Surroundings, node_row
 from khive_desktop.gui.kit import theme
 from khive_desktop.gui.kit.drafts import Draft, Fields, drafts_of
-from khive_desktop.gui.kit.fields import SteadyBox as SteadyBox
-from khive_desktop.gui.kit.fields import TextField, showing_refusal
+from khive_desktop.gui.kit.fields import SteadyBox, TextField, showing_refusal
 from khive_desktop.gui.kit.sections import INDENT, EmptySections, Related, RelatedList, Section
 from khive_desktop.gui.kit.theme import GAP_M, GAP_S
 from khive_desktop.gui.kit.widgets import (
