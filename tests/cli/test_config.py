@@ -68,6 +68,6 @@ async def test_the_manuals_pack_installs_and_serves_commands_and_agents(khive, k
     ops = 'kitchen.add_soup(name="Broth") | create(kind="dish", name="Pho", serves=4) | kitchen.menu()'
     assert results(khive("request", ops, PYTHONPATH=kitchen))[-1] == ["Broth", "Pho"]
     async with over_mcp(store_path, PYTHONPATH=str(kitchen), KHIVE_PASSPHRASE=store_key.recovery_key) as agent:
-        assert "- kitchen.menu()" in (await agent.client.list_tools()).tools[0].description
+        assert "kitchen.menu" in repr(await agent.result("verbs()"))
         assert await agent.result("kitchen.menu()") == ["Broth", "Pho"]
         assert (await agent.error('kitchen.add_soup(name="Stone")'))["code"] == "permission_denied"

@@ -92,7 +92,7 @@ def test_a_daemon_that_cannot_start_says_why(khive):
 
 @pytest.mark.parametrize(
     ("modules", "absent"),
-    [("gui.workbench gui.start.opening cli.main serve.daemon", "mcp"), ("cli.main serve.mcp_server", "PySide6")],
+    [("gui.shell.workbench gui.api.core cli.main serve.daemon", "mcp"), ("cli.main serve.mcp_server", "PySide6")],
 )
 def test_the_window_loads_no_sdk_and_the_server_no_qt(modules, absent):
     imports = "".join(f"import khive_desktop.{name}\n" for name in modules.split())

@@ -79,7 +79,7 @@ def test_a_damaged_file(fuzz, files, name):
             check_all_the_way(kg, export_format, "desktop.import", paths=[name])
 
     # Most damage to these is refused at once.
-    count = 40 if name in ("complete.zip", "graph.graphml") else 12
+    count = 40 if name in ("complete.zip", "graph.graphml", "archive.ndjson") else 12
     fuzz(count, lambda rng: (rng.choice(list(EXPORTS)), damaged_file(rng, name, files[name])), attempt)
 
 

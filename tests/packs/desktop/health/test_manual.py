@@ -15,7 +15,9 @@ def test_the_manuals_rules_load_and_it_names_every_rule_in_order(check):
     report = check(notes=[], rules=example("toml").replace("enabled = false", ""))
     assert failed(report) == {}
     built_in = [rule["id"] for rule in report["rules"] if rule["id"] != "people-need-a-bio"]
-    assert re.findall(r"^\| `([a-z/-]+)` \| (?:error|warning|info) \|", MANUAL, re.MULTILINE) == built_in
+    named = re.findall(r"^\| `([a-z/-]+)` \| (?:error|warning|info) \|", MANUAL, re.MULTILINE)
+    # The report is on files, and that rule is for a store only.
+    assert [rule for rule in named if rule != "desktop/kind-rules"] == built_in
 
 
 def test_the_manuals_pack_finds_and_fixes():
