@@ -146,6 +146,6 @@ def test_an_import_of_edges_asks_whose_ids_they_use(khive, kg, environment, tmp_
 
 
 def test_the_manual_names_every_command():
-    manual = (Path(__file__).parents[2] / "docs" / "command-line.md").read_text("utf-8")
+    manual = (Path(__file__).parents[2] / "docs" / "reference" / "command-line.md").read_text("utf-8")
     commands = [info.name or info.callback.__name__ for info in app.registered_commands]
     assert [name for name in commands if f"`{name}" not in manual] == []

@@ -82,7 +82,7 @@ def test_a_named_file_must_exist(tmp_path):
 
 
 def test_the_manuals_example_boots(store_path, store_key):
-    manual = (Path(__file__).parents[2] / "docs" / "configuration.md").read_text("utf-8")
+    manual = (Path(__file__).parents[2] / "docs" / "reference" / "configuration.md").read_text("utf-8")
     beside(store_path, re.findall(r"```toml\n(.*?)```", manual, re.DOTALL)[0])
     with boot_for_window(store_path, store_key) as registry:
         assert registry.runtime_of("comm").store.path == store_path.with_name("mail.khive")

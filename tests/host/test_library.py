@@ -9,8 +9,8 @@ import pytest
 import khive_desktop
 
 DOCS = Path(__file__).parents[2] / "docs"
-MANUAL = "".join((DOCS / name).read_text("utf-8") for name in ("library.md", "packs.md"))
-FIRST_CALLS, A_PACK = re.findall(r"```python\n(.*?)```", MANUAL, re.DOTALL)
+MANUAL = "".join((DOCS / "reference" / name).read_text("utf-8") for name in ("library.md", "packs.md"))
+FIRST_CALLS, A_PACK, _A_FRAGMENT = re.findall(r"```python\n(.*?)```", MANUAL, re.DOTALL)
 
 
 @pytest.mark.parametrize("example", [FIRST_CALLS, A_PACK], ids=["first calls", "a pack"])

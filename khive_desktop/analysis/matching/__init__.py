@@ -1,1 +1,1 @@
-"""Finds records that stand for the same thing. Plain values in, groups out; docs/duplicates.md has the method."""
+"""Finds records that stand for the same thing. docs/reference/methods.md has the method."""

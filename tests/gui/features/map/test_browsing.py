@@ -187,7 +187,7 @@ async def test_a_change_to_the_graph_shows_in_place(qapp):
 
 
 async def test_each_key_has_one_meaning_and_is_in_the_manual(qapp, pytestconfig):
-    manual = (pytestconfig.rootpath / "docs" / "canvas.md").read_text("utf-8")
+    manual = (pytestconfig.rootpath / "docs" / "guides" / "map.md").read_text("utf-8")
     async with opened(*laid_out(engines)) as hand:
         keys = [key for command in hand.pane.commands() for key in command.keys]
     assert Counter(QKeySequence(key).toString() for key in keys).most_common(1)[0][1] == 1

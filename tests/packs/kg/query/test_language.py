@@ -238,7 +238,7 @@ def test_an_agent_gets_whole_ids_and_is_told_the_language(kg):
 
 def test_each_example_in_the_manual_finds_something_in_the_sample(kg):
     kg("desktop.add_sample")
-    manual = (Path(__file__).parents[4] / "docs" / "query.md").read_text("utf-8")
+    manual = (Path(__file__).parents[4] / "docs" / "reference" / "query.md").read_text("utf-8")
     examples = re.findall("^(?:MATCH|SELECT) .*", manual, re.MULTILINE)
     assert examples
     assert [example for example in examples if not rows(kg, example)] == []

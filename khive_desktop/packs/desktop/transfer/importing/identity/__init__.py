@@ -1,1 +1,1 @@
-"""Decides which record a row stands for. docs/import.md has the rule in words."""
+"""Decides which record a row stands for. docs/reference/import.md has the rule in words."""
