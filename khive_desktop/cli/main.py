@@ -1,6 +1,7 @@
 """The `khive-desktop` command. Each command imports what it needs when it runs, so none loads Qt unless it draws."""
 
 import asyncio
+import os
 import sys
 from datetime import datetime
 from importlib.metadata import version
@@ -204,9 +205,14 @@ def render(
 ) -> None:
     """Lay out and draw the graph."""
     with unlocked(db, as_json, config, read_only=read_only) as registry:
+        from khive_desktop.gui.api.core import Core
+        from khive_desktop.gui.app import application
         from khive_desktop.gui.features.map.render import render_store
 
-        drawn = render_store(registry, out, around=around, hops=hops, positions=positions, dark=theme == "dark")
+        os.environ["QT_QPA_PLATFORM"] = "offscreen"
+        drawn = render_store(
+            Core(registry), application(), out, around=around, hops=hops, positions=positions, dark=theme == "dark"
+        )
     show(as_json, drawn, f"Drew {drawn['nodes']:,} nodes and {drawn['edges']:,} edges in {out}, unencrypted.")
 
 

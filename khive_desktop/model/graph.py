@@ -24,6 +24,8 @@ STREAM_ENTRY = "stream_entry"
 #: The folder of the files that are in no subfolder.
 TOP_FOLDER = "/"
 _LOGGED_KINDS = ("commit", "message", STREAM_ENTRY)
+# One binary search costs more than filling this much of a lookup table.
+_TABLE_SLOTS_A_SEARCH = 16
 
 
 @dataclass(frozen=True)
@@ -71,13 +73,31 @@ class _Columns:
         columns = ([getattr(part, column.name) for part in parts] for column in fields(cls))
         joined: list[Any] = [Coded.joined(c) if isinstance(c[0], Coded) else np.concatenate(c) for c in columns]
         whole = cls(*joined)
-        return whole.take(np.argsort(whole.seq, kind="stable"))
+        is_in_order = (whole.seq[:-1] < whole.seq[1:]).all()
+        return whole if is_in_order else whole.take(np.argsort(whole.seq, kind="stable"))
+
+    def patched(self, changed: Seqs, live: Self) -> Self:
+        """Without the `changed` rows, and with the `live` ones. A table that neither touches is shared, not copied."""
+        rows = self.locate(changed)
+        rows = rows[rows >= 0]
+        if not len(rows):
+            return self.joined([self, live]) if len(live) else self
+        is_kept = np.ones(len(self), bool)
+        is_kept[rows] = False
+        return self.joined([self.take(is_kept), live])
 
     def locate(self, seqs: Iterable[int] | Seqs) -> Indices:
         """The row of each seq, or -1."""
         wanted = seqs if isinstance(seqs, np.ndarray) else np.fromiter(seqs, np.int64)
         if not len(self):
             return np.full(len(wanted), -1, np.int32)
+        first = int(self.seq[0])
+        span = int(self.seq[-1]) - first + 1
+        if span <= _TABLE_SLOTS_A_SEARCH * len(wanted):
+            # The slot past the end answers for every seq outside the span.
+            row_at = np.full(span + 1, -1, np.int32)
+            row_at[self.seq - first] = np.arange(len(self), dtype=np.int32)
+            return row_at[np.clip(wanted - first, -1, span)]
         rows = np.minimum(np.searchsorted(self.seq, wanted), len(self) - 1)
         return np.where(self.seq[rows] == wanted, rows, -1).astype(np.int32)
 
@@ -129,6 +149,10 @@ class Texts(_Columns):
 
     folder: Coded[str]
 
+    @classmethod
+    def none(cls) -> Texts:
+        return cls(np.empty(0, np.int64), Coded.of([]))
+
     def by_subfolder(self) -> Coded[str]:
         """The first folder on each file's path; the second where the first holds most files, and so says little."""
         paths = [without_notion_ids(folder).strip("/").split("/") for folder in self.folder.values]
@@ -151,7 +175,7 @@ class Graph:
 
     def __init__(self, nodes: Nodes, stored_edges: Edges, texts: Texts | None = None) -> None:
         self.nodes = nodes
-        self.texts = texts or Texts(np.empty(0, np.int64), Coded.of([]))
+        self.texts = texts or Texts.none()
         # Edges with a deleted end are kept aside, since restoring the end brings them back.
         self._stored_edges = stored_edges
         source, target = nodes.locate(stored_edges.source_seq), nodes.locate(stored_edges.target_seq)
@@ -201,11 +225,11 @@ class Graph:
 
     def patched(self, changed: Seqs, nodes: Nodes, edges: Edges, texts: Texts | None = None) -> Graph:
         """This graph without the `changed` records, plus the given rows: those of them that are live now."""
-        kept_nodes = self.nodes.take(~np.isin(self.nodes.seq, changed))
-        kept_edges = self._stored_edges.take(~np.isin(self._stored_edges.seq, changed))
-        kept_texts = self.texts.take(~np.isin(self.texts.seq, changed))
-        texts = Texts.joined([kept_texts, texts]) if texts else kept_texts
-        return Graph(Nodes.joined([kept_nodes, nodes]), Edges.joined([kept_edges, edges]), texts)
+        return Graph(
+            self.nodes.patched(changed, nodes),
+            self._stored_edges.patched(changed, edges),
+            self.texts.patched(changed, texts or Texts.none()),
+        )
 
 
 @dataclass(frozen=True)

@@ -122,6 +122,7 @@ class View(NamedTuple):
     name: str
     created_at: int
     updated_at: int
+    locked: bool = False
 
 
 class Provenance(NamedTuple):

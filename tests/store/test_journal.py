@@ -49,6 +49,7 @@ WRITES = {
     "delete many": lambda kg, g: kg("desktop.delete", ids=[g.a, g.note, g.edge]),
     "new view": lambda kg, g: kg("desktop.name_view", name="Sky"),
     "rename view": lambda kg, g: kg("desktop.name_view", id=g.view, name="Sky"),
+    "lock view": lambda kg, g: kg("desktop.lock_view", id=g.view),
     "delete view": lambda kg, g: kg("desktop.delete_view", id=g.view),
     "import table": lambda kg, g: kg.take(g.table),
     "import archive": lambda kg, g: kg.take(g.archive, on_conflict="update"),

@@ -26,8 +26,11 @@ class StatusBar(QWidget):
         self.setProperty("role", "bottom")
         self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
         self._session = session
-        self._offered, self._is_remark = "", False
-        self.counts, self.stage, self.message = label(role="muted"), label(), ElidedLabel()
+        self._offered = ""
+        self._is_remark = False
+        self.counts = label(role="muted")
+        self.stage = label()
+        self.message = ElidedLabel()
         self.message.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self.take_back = button(
             "Undo", lambda: session.background.spawn(session.do(f"desktop.{self._offered}")), "link"
@@ -56,7 +59,8 @@ class StatusBar(QWidget):
         self._line.insertWidget(self._line.indexOf(self._progress), widget)
 
     def _show(self, text: str, role: str = "", offer: str = "") -> None:
-        self._offered, self._is_remark = offer, False
+        self._offered = offer
+        self._is_remark = False
         self.take_back.setText(offer.capitalize())
         self.take_back.setVisible(bool(offer))
         set_role(self.message, role)

@@ -12,10 +12,13 @@ from numpy.typing import DTypeLike, NDArray
 from khive_desktop.model.graph import Graph, Indices, Mask, Seqs, ViewState
 
 # A node with no flag set is a plain member.
-LEFT_OUT, PINNED, REVEALED = np.uint8(1), np.uint8(2), np.uint8(4)
+LEFT_OUT = np.uint8(1)
+PINNED = np.uint8(2)
+REVEALED = np.uint8(4)
 #: Shown because the user looked it up, whatever its other flags and the filters say. It is never saved.
 GUEST = np.uint8(8)
-COMMUNITY_UNKNOWN, NO_COMMUNITY = -1, -2
+COMMUNITY_UNKNOWN = -1
+NO_COMMUNITY = -2
 _DEPARTED_KEPT_ON_DISK = 10_000
 
 
@@ -33,7 +36,8 @@ class Places:
     def blank(cls, seq: Seqs, *, members: bool) -> Places:
         count = len(seq)
         flags = np.full(count, 0 if members else LEFT_OUT, np.uint8)
-        xy, community = np.full((count, 2), np.nan, np.float32), np.full(count, COMMUNITY_UNKNOWN, np.int16)
+        xy = np.full((count, 2), np.nan, np.float32)
+        community = np.full(count, COMMUNITY_UNKNOWN, np.int16)
         return cls(seq, xy, flags, community, np.zeros(count, np.float32))
 
     def take(self, rows: Indices | NDArray[np.intp]) -> Places:
@@ -43,7 +47,8 @@ class Places:
         if not len(other.seq):
             return self
         both = Places(*map(np.concatenate, zip(vars(self).values(), vars(other).values(), strict=True)))
-        return both.take(np.argsort(both.seq, kind="stable"))
+        is_in_order = (both.seq[:-1] < both.seq[1:]).all()
+        return both if is_in_order else both.take(np.argsort(both.seq, kind="stable"))
 
     @property
     def placed(self) -> Mask:
@@ -69,31 +74,31 @@ class Arrangement:
     departed: Places = field(default_factory=_nowhere)
     newest_note: int = -1
     by_force: bool = True
+    #: Whether a new note on a member joins it.
+    admits_notes: bool = True
 
     def align(self, graph: Graph) -> None:
         nodes = graph.nodes
         if not np.array_equal(nodes.seq, self.places.seq):
             known = self.places.joined(self.departed)
             rows = nodes.locate(known.seq)
-            present = np.flatnonzero(rows >= 0)
+            is_new = np.ones(len(nodes), bool)
+            is_new[rows[rows >= 0]] = False
+            new = Places.blank(nodes.seq[is_new], members=self.whole)
+            new.flags[nodes.is_logged[is_new]] = LEFT_OUT
             self.departed = known.take(np.flatnonzero(rows < 0))
-            blank = Places.blank(nodes.seq, members=self.whole)
-            blank.flags[nodes.is_logged] = LEFT_OUT
-            source_row = np.arange(len(nodes)) + len(known.seq)
-            source_row[rows[present]] = present
-            columns = zip(vars(known).values(), vars(blank).values(), strict=True)
-            self.places = Places(*map(np.concatenate, columns)).take(source_row)
+            staying = known.take(np.flatnonzero(rows >= 0)) if len(self.departed.seq) else known
+            self.places = staying.joined(new)
         self._admit_new_notes(graph)
 
     def _admit_new_notes(self, graph: Graph) -> None:
         is_note = graph.nodes.is_note & ~graph.nodes.is_logged
-        if not self.whole:
+        if self.admits_notes and not self.whole:
             member = ~self.places.has(LEFT_OUT)
             annotating = np.zeros(len(member), bool)
             annotating[graph.source[member[graph.target]]] = True
-            annotating[graph.tie_note[member[graph.source[graph.tie_edge]] & member[graph.target[graph.tie_edge]]]] = (
-                True
-            )
+            is_edge_inside = member[graph.source[graph.tie_edge]] & member[graph.target[graph.tie_edge]]
+            annotating[graph.tie_note[is_edge_inside]] = True
             self.places.flags[is_note & annotating & (graph.nodes.seq > self.newest_note)] &= ~LEFT_OUT
         self.newest_note = int(graph.nodes.seq[is_note].max(initial=self.newest_note))
 
@@ -108,7 +113,8 @@ class Arrangement:
         chosen = Places.blank(self.places.seq, members=False)
         chosen.xy[members] = self.places.xy[members]
         chosen.flags[members] = self.places.flags[members] & ~(LEFT_OUT | GUEST)
-        chosen.community[:], chosen.rank[:] = self.places.community, self.places.rank
+        chosen.community[:] = self.places.community
+        chosen.rank[:] = self.places.rank
         return Arrangement(False, chosen, newest_note=self.newest_note, by_force=self.by_force)
 
     def expect(self, seq: int, xy: tuple[float, float]) -> None:
@@ -140,7 +146,8 @@ class Arrangement:
     @classmethod
     def restored(cls, state: ViewState) -> Arrangement:
         places = Places.blank(state.seq, members=True)
-        places.xy[:], places.flags[:] = state.xy, state.flags
+        places.xy[:] = state.xy
+        places.flags[:] = state.flags
         for name, column in (("community", places.community), ("rank", places.rank)):
             if len(values := unpack(state.settings.get(name, ""), column.dtype)) == len(column):
                 column[:] = values
@@ -154,7 +161,8 @@ class Arrangement:
 
     @classmethod
     def from_json(cls, saved: dict[str, Any]) -> Arrangement:
-        seq, xy = unpack(saved["seq"], np.int64), unpack(saved["xy"], np.float32).reshape(-1, 2)
+        seq = unpack(saved["seq"], np.int64)
+        xy = unpack(saved["xy"], np.float32).reshape(-1, 2)
         return cls.restored(ViewState(seq, xy, unpack(saved["flags"], np.uint8), saved["settings"]))
 
 

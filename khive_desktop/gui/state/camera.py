@@ -12,7 +12,8 @@ from numpy.typing import NDArray
 Points = NDArray[np.floating[Any]]
 Pair = tuple[float, float]
 
-MIN_SCALE, MAX_SCALE = 0.02, 900.0
+MIN_SCALE = 0.02
+MAX_SCALE = 900.0
 READABLE_SCALE = 120.0
 LARGEST_FIT = 150.0
 # Labels and cards reach further sideways than up and down.
@@ -72,5 +73,6 @@ def usable(size: Pair) -> Pair:
 
 def bounds(xy: Points) -> tuple[Pair, Pair]:
     """The top left and the bottom right corner."""
-    x, y = xy[:, 0], xy[:, 1]
+    x = xy[:, 0]
+    y = xy[:, 1]
     return (float(x.min()), float(y.min())), (float(x.max()), float(y.max()))

@@ -21,7 +21,8 @@ class Links:
         if not len(graph.tie_edge) and edges.all():
             return cls(graph.source, graph.target)
         tied = edges[graph.tie_edge]
-        note, edge = graph.tie_note[tied], graph.tie_edge[tied]
+        note = graph.tie_note[tied]
+        edge = graph.tie_edge[tied]
         return cls(
             np.concatenate([graph.source[edges], note, note]),
             np.concatenate([graph.target[edges], graph.source[edge], graph.target[edge]]),
@@ -34,5 +35,6 @@ class Links:
 
     def renumbered(self, nodes: Mask) -> Links:
         """The links among `nodes`, with those counted from 0."""
-        inside, number = self.among(nodes), np.cumsum(nodes, dtype=np.int32) - 1
+        inside = self.among(nodes)
+        number = np.cumsum(nodes, dtype=np.int32) - 1
         return Links(number.take(inside.source), number.take(inside.target))

@@ -10,7 +10,9 @@ from khive_desktop.gui.state.camera import Pair
 from khive_desktop.gui.state.links import Links
 from khive_desktop.model.graph import Mask
 
-_A_FEW, _MANY, _MOST_INVITED = 8, 500, 8000
+_A_FEW = 8
+_MANY = 500
+_MOST_INVITED = 8000
 
 
 def welcome(
@@ -19,7 +21,8 @@ def welcome(
     """A crowd is left unplaced, for a layout, unless the user `invited` it by expanding a node."""
     placed = places.placed
     new = shown & ~placed
-    count, settled = int(new.sum()), int((shown & placed).sum())
+    count = int(new.sum())
+    settled = int((shown & placed).sum())
     is_invited = invited is not None and settled > 0 and not (new & ~invited).any()
     if not 0 < count <= (_MOST_INVITED if is_invited else min(max(_A_FEW, settled // 4), _MANY)):
         return
@@ -30,10 +33,13 @@ def welcome(
 
     # Hidden nodes keep their ground, so that they have it when they return.
     involved = placed | new
-    xy, links = places.xy[involved], links.renumbered(involved)
-    source, target = links.source, links.target
+    xy = places.xy[involved]
+    links = links.renumbered(involved)
+    source = links.source
+    target = links.target
     if near is not None:
         guests = np.flatnonzero(new[involved]).astype(np.int32)
-        source, target = guests, np.full(count, len(xy), np.int32)
+        source = guests
+        target = np.full(count, len(xy), np.int32)
         xy = np.vstack([xy, np.array([near], np.float32)])
     places.xy[involved] = place_new(xy, source, target)[: involved.sum()]

@@ -2,117 +2,166 @@
 
 import asyncio
 from collections.abc import Callable
+from weakref import WeakValueDictionary
 
+from khive_desktop.gui.api import views
+from khive_desktop.gui.api.events import Signal
+from khive_desktop.gui.api.views import OVERVIEW
 from khive_desktop.gui.state.arrangement import LEFT_OUT
-from khive_desktop.gui.state.events import Event
+from khive_desktop.gui.state.contents import Contents
 from khive_desktop.gui.state.filters import Filters
 from khive_desktop.gui.state.session import Session
-from khive_desktop.model.graph import ViewState
 from khive_desktop.model.records import View
-from khive_desktop.model.steps import Author
-from khive_desktop.store import arrays, browsing, preferences
-from khive_desktop.store.arrays import OVERVIEW
-from khive_desktop.store.reader import Reader
-from khive_desktop.store.tables import VIEWS
-from khive_desktop.store.transaction import Transaction
 
-_OPEN_VIEW, _FOLLOWED = "open_view", "followed_merges"
 _QUIET_SECONDS = 1.0
 
 
 class SavedViews:
-    """`current` is the open view's seq. While `is_unsettled()`, positions are on their way and are not saved."""
+    """While `is_unsettled()`, positions are on their way and are not saved."""
+
+    #: Another view is open, by the user's choice or by Back and Forward.
+    switched = Signal()
 
     def __init__(self, session: Session) -> None:
-        self.current = OVERVIEW
-        self.switched = Event()
         self.is_unsettled: Callable[[], bool] = lambda: False
-        self._session, self._view = session, session.view
+        self._session = session
+        self._view = session.view
         self._unsaved = False
-        self._followed: set[int] = set()
         self._timer: asyncio.TimerHandle | None = None
         self._switching = asyncio.Lock()
+        # A view that the trail still holds is opened again as that same object, or Back would lead to a stale twin.
+        self._left: WeakValueDictionary[int, Contents] = WeakValueDictionary()
+
+    @property
+    def current(self) -> int:
+        """The open view's seq."""
+        return self._view.contents.seq
 
     @property
     def named(self) -> View | None:
-        return next((view for view in self._session.standing.views if view.seq == self.current), None)
+        return self._named(self.current)
 
     async def load(self) -> None:
-        def read(reader: Reader) -> tuple[int, ViewState | None]:
-            seq = preferences.read_preference(reader, _OPEN_VIEW) or OVERVIEW
-            seq = seq if reader.records(VIEWS, [seq]) else OVERVIEW
-            return seq, arrays.read_view_state(reader, seq)
+        self._view.enter(await self._contents_of(await views.last_open(self._session)))
+        self._follow_store()
+        self._view.leaving.connect(self._leave)
+        self._view.entered.connect(self._entered)
+        self._view.state_changed.connect(self._touched)
+        self._session.changed.connect(self._follow_store)
 
-        self.current, state = await self._session.read(read)
-        self._restore(state)
-        self._view.state_changed.subscribe(self._touched)
-        self._session.changed.subscribe(self._leave_if_deleted)
-        self._session.changed.subscribe(self._follow_merges)
-
-    async def open(self, seq: int) -> None:
-        """Opening the view that is open returns to it from a focus."""
+    async def open(self, seq: int, show: Callable[[], object] = lambda: None) -> None:
+        """Opening the view that is open returns to it as it is saved. What `show` opens is part of the same stop."""
         async with self._switching:
-            if seq == self.current != OVERVIEW:
+            if seq != self.current or self._view.contents.is_locked:
+                contents = await self._contents_of(seq)
+                with self._view.trail.one_step():
+                    self._view.enter(contents)
+                    show()
+                return
+            if seq != OVERVIEW:
                 self._view.go_home()
                 self._follow_merges()
-            elif seq != self.current:
-                state = await self._session.read(lambda reader: arrays.read_view_state(reader, seq))
-                saving = self.save()
-                self._enter(seq, state)
-                await saving
+            show()
 
     async def save_as(self, name: str) -> None:
         """What was narrowed down from the overview moves to the new view, and the overview is whole again."""
-        made = await self._session.do("desktop.name_view", name=name)
-        seq = next(view.seq for view in self._session.standing.views if view.id == made["id"])
-        self._view.fix_members()
-        state = self._state(at_home=False)
-        if self.current == OVERVIEW:
-            self._view.set_filters(Filters())
-            self._view.show_everything()
-        saving = self.save()
-        self._enter(seq, state)
-        await saving
+        made = await views.create(self._session, name)
+        view = self._view
+        with view.trail.one_step():
+            view.fix_members()
+            contents = Contents(made.seq, view.state())
+            if self.current == OVERVIEW:
+                view.set_filters(Filters())
+                view.show_everything()
+            view.enter(contents)
         await self.save()
 
-    def _enter(self, seq: int, state: ViewState | None) -> None:
-        self.current = seq
-        self._restore(state)
+    async def set_locked(self, named: View, locked: bool) -> None:
+        if locked and named.seq == self.current:
+            await self._write(with_state=True)
+        await views.set_locked(self._session, named, locked)
+
+    def save(self) -> asyncio.Future[None]:
+        """Takes the state as it is now; the write follows."""
+        return self._write(with_state=self._unsaved and not self.is_unsettled())
+
+    def _write(self, *, with_state: bool) -> asyncio.Future[None]:
+        if self._timer:
+            self._timer.cancel()
+        self._unsaved = False
+        state = None
+        if with_state and not self._view.contents.is_locked:
+            # A named view keeps its own members while the user looks elsewhere.
+            state = self._view.state(at_home=self.current != OVERVIEW)
+        return views.keep_open_view(self._session, self.current, state)
+
+    def _named(self, seq: int) -> View | None:
+        return next((view for view in self._session.standing.views if view.seq == seq), None)
+
+    async def _contents_of(self, seq: int) -> Contents:
+        named = self._named(seq)
+        is_locked = named is not None and named.locked
+        left = self._left.get(seq)
+        if left is None or left.is_locked or is_locked:
+            contents = Contents(seq, await views.state_of(self._session, seq))
+            if is_locked:
+                contents.lock()
+            return contents
+        if named:
+            left.go_home()
+        else:
+            left.dismiss_guests()
+        return left
+
+    def _leave(self) -> None:
+        self._session.background.spawn(self.save())
+        if not self._view.contents.is_locked:
+            self._left[self.current] = self._view.contents
+
+    def _entered(self) -> None:
+        self._follow_store()
         self.switched.emit()
 
-    def _restore(self, state: ViewState | None) -> None:
-        self._view.restore(state)
-        self._followed = set(state.settings.get(_FOLLOWED, ())) if state else set()
+    def _follow_store(self) -> None:
+        """The open view may have been deleted, locked or unlocked: just now, or since the trail left it."""
+        named = self.named
+        contents = self._view.contents
+        if named is None and self.current != OVERVIEW:
+            self._session.background.spawn(self._replace(contents, OVERVIEW))
+        elif named and named.locked:
+            contents.lock()
+        elif contents.is_locked:
+            self._session.background.spawn(self._replace(contents, self.current))
         self._follow_merges()
 
-    def _state(self, *, at_home: bool) -> ViewState:
-        state = self._view.state(at_home=at_home)
-        state.settings[_FOLLOWED] = sorted(self._followed)
-        return state
+    async def _replace(self, outdated: Contents, seq: int) -> None:
+        """The user did not go anywhere, so this is no stop on the trail."""
+        contents = await self._contents_of(seq)
+        if self._view.contents is outdated:
+            self._view.enter(contents)
 
     def _follow_merges(self) -> None:
         """A survivor that was not in the view takes the place of a member that was merged into it, once."""
-        arrangement = self._view.arrangement
-        departed = arrangement.departed
+        contents = self._view.contents
+        departed = contents.arrangement.departed
         members = set(departed.seq[departed.placed & ~departed.has(LEFT_OUT)].tolist())
-        self._followed &= members
-        if members - self._followed and not self._view.shows_everything:
-            self._session.background.latest(self, self._admit_survivors(sorted(members - self._followed)))
+        contents.followed_merges &= members
+        gone = sorted(members - contents.followed_merges)
+        if gone and not self._view.shows_everything:
+            self._session.background.latest(self, self._admit_survivors(gone))
 
     async def _admit_survivors(self, gone: list[int]) -> None:
-        view, arrangement = self._view, self._view.arrangement
-        survivors = await self._session.read(lambda reader: browsing.survivors_of(reader, gone))
+        view = self._view
+        arrangement = view.arrangement
+        survivors = await views.survivors_of(self._session, gone)
         if view.arrangement is not arrangement:
             return
-        self._followed |= set(gone)
+        view.contents.followed_merges |= set(gone)
         place_of = dict(zip(arrangement.departed.seq.tolist(), arrangement.departed.xy.tolist(), strict=True))
         for seq, survivor in survivors.items():
             if seq in place_of and (view.nodes_named([survivor]) & view.places.has(LEFT_OUT)).any():
-                view.place(survivor, (place_of[seq][0], place_of[seq][1]))
-
-    def _leave_if_deleted(self) -> None:
-        if self.current != OVERVIEW and self.named is None:
-            self._session.background.spawn(self.open(OVERVIEW))
+                x, y = place_of[seq]
+                view.place(survivor, (x, y))
 
     def _touched(self) -> None:
         self._unsaved = True
@@ -125,20 +174,3 @@ class SavedViews:
             self._touched()
         else:
             self._session.background.spawn(self.save())
-
-    def save(self) -> asyncio.Future[None]:
-        """Takes the state as it is now; the write follows."""
-        if self._timer:
-            self._timer.cancel()
-        seq, is_due = self.current, self._unsaved and not self.is_unsettled()
-        # A named view keeps its own members while the user looks elsewhere.
-        state = self._state(at_home=seq != OVERVIEW) if is_due else None
-        self._unsaved = False
-
-        def write(tx: Transaction) -> None:
-            preferences.write_preference(tx, _OPEN_VIEW, seq)
-            if state:
-                arrays.write_view_state(tx, seq, state)
-
-        store = self._session.store
-        return asyncio.shield(asyncio.sleep(0) if store.read_only else store.write(Author("view"), write))

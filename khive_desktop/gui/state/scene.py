@@ -19,7 +19,8 @@ Index = NDArray[np.intp]
 
 NO_GROUP = -1
 MAP_FROM_NODES = 1000
-_COLOURED_TAGS, _COLOURED_FOLDERS = 12, 16
+_COLOURED_TAGS = 12
+_COLOURED_FOLDERS = 16
 _MOSTLY = 0.9
 _LEADERS = 3
 _SHORT_NAME = 32
@@ -63,8 +64,10 @@ class Scene:
         *,
         sized: bool,
     ) -> None:
-        self.graph, self.colouring = graph, colouring
-        self._shown, self._passing_edges = shown, passing_edges
+        self.graph = graph
+        self.colouring = colouring
+        self._shown = shown
+        self._passing_edges = passing_edges
         rows = np.flatnonzero(shown)
         weight = importance[rows]
         is_note = graph.nodes.is_note[rows]
@@ -88,7 +91,8 @@ class Scene:
         self.source: Index = self._node_at_row.take(graph.source[self.edge_rows])
         self.target: Index = self._node_at_row.take(graph.target[self.edge_rows])
         self._edge_at_row = _inverse(self.edge_rows, len(graph.edges))
-        tie_note, tie_edge = self._node_at_row[graph.tie_note], self._edge_at_row[graph.tie_edge]
+        tie_note = self._node_at_row[graph.tie_note]
+        tie_edge = self._edge_at_row[graph.tie_edge]
         tied = (tie_note >= 0) & (tie_edge >= 0)
         self.tie_note: Index = tie_note[tied]
         self.tie_edge: Index = tie_edge[tied]
@@ -137,10 +141,13 @@ class Scene:
     @cached_property
     def hidden_neighbours(self) -> Index:
         """For each node, how many nodes expanding it would bring in."""
-        graph, shown = self.graph, self._shown
+        graph = self.graph
+        shown = self._shown
         crossing = self._passing_edges & (shown.take(graph.source) != shown.take(graph.target))
-        source, target = graph.source[crossing], graph.target[crossing]
-        inside, outside = np.where(shown[source], source, target), np.where(shown[source], target, source)
+        source = graph.source[crossing]
+        target = graph.target[crossing]
+        inside = np.where(shown[source], source, target)
+        outside = np.where(shown[source], target, source)
         pairs = np.sort(self._node_at_row[inside] * len(shown) + outside)
         distinct = pairs[np.diff(pairs, prepend=-1) > 0]
         return np.bincount(distinct // max(len(shown), 1), minlength=len(self))
@@ -166,7 +173,8 @@ class Scene:
         if self.colouring == "community":
             return self.community
         if self.colouring == "folder":
-            folder, place_of = self.graph.folder, {name: place for place, name in enumerate(self.folders)}
+            folder = self.graph.folder
+            place_of = {name: place for place, name in enumerate(self.folders)}
             return np.array([place_of.get(name, NO_GROUP) for name in folder.values], np.int16)[folder.codes[self.rows]]
         rank = {tag: place for place, tag in enumerate(self.tags)}
         column = self.graph.nodes.tags

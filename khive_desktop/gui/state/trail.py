@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from khive_desktop.gui.state.events import Event
+from khive_desktop.gui.api.events import Signal
 
 STEPS_KEPT = 30
 
@@ -14,10 +14,13 @@ Stop = list[Return]
 
 
 class Trail:
+    """The stops `behind` the present and `ahead` of it. Each part of the window remembers its own share of a stop."""
+
+    changed = Signal()
+
     def __init__(self) -> None:
         self.behind: deque[Stop] = deque(maxlen=STEPS_KEPT)
         self.ahead: list[Stop] = []
-        self.changed = Event()
         self.is_retracing = False
         self._parts: list[Callable[[], Return]] = []
         self._is_marked = False

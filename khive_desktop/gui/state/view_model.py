@@ -2,90 +2,100 @@
 
 from __future__ import annotations
 
-from collections import deque
 from collections.abc import Iterable
-from dataclasses import astuple
 from functools import partial
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from khive_desktop.analysis.measures import degree
+from khive_desktop.gui.api.events import Signal
+from khive_desktop.gui.api.views import OVERVIEW
 from khive_desktop.gui.state.arrangement import GUEST, LEFT_OUT, PINNED, REVEALED, Arrangement, Places
 from khive_desktop.gui.state.camera import Camera, Pair, Points
-from khive_desktop.gui.state.events import Event
+from khive_desktop.gui.state.contents import Contents, Move, Outlook, Sizing
 from khive_desktop.gui.state.filters import Filters
 from khive_desktop.gui.state.links import Links
-from khive_desktop.gui.state.moments import Move, Outlook
 from khive_desktop.gui.state.newcomers import welcome
 from khive_desktop.gui.state.scene import Colouring, Scene, telling_colouring
-from khive_desktop.gui.state.trail import STEPS_KEPT, Return, Trail
+from khive_desktop.gui.state.trail import Return, Trail
 from khive_desktop.model.graph import Graph, Mask, Seqs, ViewState
 from khive_desktop.model.substrate import SEQ_STRIDE, Substrate
 
-Sizing = Literal["degree", "pagerank", "equal"]
-
 
 class GraphView:
-    """`camera` is None while it should frame everything, and `viewport` is the size of the screen that it is for.
+    """The `contents` of the open view, applied to the graph, with the selection.
 
-    Besides the events for the window, `scene_changed` and `camera_changed` tell the canvas to draw, and `switched`
-    that another arrangement has taken the place of the last. `epoch` grows when most nodes have moved.
-
-    `home` is the arrangement that was restored. Focusing, or showing everything, leads away from it to another.
+    `viewport` is the size of the screen that the camera is for. `epoch` grows when most nodes have moved.
     """
+
+    selection_changed = Signal()
+    filters_changed = Signal()
+    scene_changed = Signal()
+    camera_changed = Signal()
+    #: Something has changed that is saved with the view.
+    state_changed = Signal()
+    #: Another arrangement has taken the place of the last.
+    switched = Signal()
+    #: Before and after `contents` become another view's.
+    leaving = Signal()
+    entered = Signal()
 
     def __init__(self, graph: Graph | None = None) -> None:
         self.trail = Trail()
         self.trail.take_along(self._remember)
         #: Where on the map its context menu is open.
         self.pointed_at: Pair | None = None
-        self.selection_changed, self.filters_changed, self.state_changed = Event(), Event(), Event()
-        self.scene_changed, self.camera_changed, self.switched = Event(), Event(), Event()
         self.graph = graph or Graph.empty()
+        self.contents = Contents(OVERVIEW, None)
         self.selection: tuple[int, ...] = ()
         self.selected: Seqs = np.empty(0, np.int64)
         self.viewport: Pair = (1600, 1000)
         self.epoch = 0
         self._scene: Scene | None = None
         self._filtered: tuple[tuple[Graph, Filters], tuple[Mask, Mask]] | None = None
-        self._home_camera: Camera | None = None
         self._by_degree: tuple[Graph, NDArray[np.float32]] | None = None
-        self.restore(None)
+        self._switch(self.arrangement)
+
+    @property
+    def arrangement(self) -> Arrangement:
+        return self.contents.arrangement
+
+    @property
+    def filters(self) -> Filters:
+        return self.contents.filters
+
+    @property
+    def camera(self) -> Camera | None:
+        return self.contents.camera
+
+    @property
+    def colouring(self) -> Colouring | None:
+        return self.contents.colouring
+
+    @property
+    def sizing(self) -> Sizing:
+        return self.contents.sizing
+
+    def enter(self, contents: Contents) -> None:
+        """Opens another view."""
+        self.leaving.emit()
+        self._take_up(contents)
 
     def restore(self, state: ViewState | None) -> None:
-        settings = state.settings if state else {}
-        self.home = self.arrangement = Arrangement.restored(state) if state else Arrangement(whole=True)
-        if self.arrangement.whole:
-            self._overview = self.arrangement
-        else:
-            self._overview = Arrangement.from_json(settings["overview"])
-        self.filters = Filters.from_json(settings.get("filters", {}))
-        self.camera: Camera | None = Camera(*settings["camera"]) if settings.get("camera") else None
-        self.colouring: Colouring | None = settings.get("colouring")
-        self.sizing: Sizing = settings.get("sizing", "degree")
-        self._revealed_edges: list[int] = list(settings.get("revealed_edges", ()))
-        self._guest_edges: list[int] = []
-        self._moves: deque[Move] = deque(maxlen=STEPS_KEPT)
-        self._switch(self.arrangement)
+        """Replaces what the open view holds, with no way back."""
+        self._take_up(Contents(self.contents.seq, state))
         self.trail.clear()
+
+    def _take_up(self, contents: Contents) -> None:
+        self.contents = contents
+        self._switch(contents.arrangement)
         self.filters_changed.emit()
+        self.entered.emit()
 
     def state(self, *, at_home: bool = False) -> ViewState:
-        is_away = at_home and (self.arrangement is not self.home or self.has_guests)
-        arrangement, camera = (self.home, self._home_camera) if is_away else (self.arrangement, self.camera)
-        state = arrangement.state()
-        state.settings.update(
-            filters=self.filters.to_json(),
-            camera=list(astuple(camera)) if camera else None,
-            colouring=self.colouring,
-            sizing=self.sizing,
-            revealed_edges=list(self._revealed_edges),
-        )
-        if not arrangement.whole:
-            state.settings["overview"] = self._overview.to_json()
-        return state
+        return self.contents.state(at_home=at_home)
 
     def set_graph(self, graph: Graph) -> None:
         self.graph = graph
@@ -111,15 +121,17 @@ class GraphView:
         wanted = wanted[(self.graph.nodes.locate(wanted) >= 0) | (self.graph.edges.locate(wanted) >= 0)]
         wanted = wanted[np.sort(np.unique(wanted, return_index=True)[1])]
         if not np.array_equal(wanted, self.selected):
-            self.selected, self.selection = wanted, tuple(wanted.tolist())
+            self.selected = wanted
+            self.selection = tuple(wanted.tolist())
             self.selection_changed.emit()
 
     def set_filters(self, filters: Filters | None = None, /, **changes: Any) -> None:
         """Takes whole `Filters`, or any of their fields by name."""
         wanted = (self.filters if filters is None else filters).changed(**changes)
         if wanted != self.filters:
-            self.filters, self._revealed_edges = wanted, []
-            self._guest_edges = []
+            self.contents.filters = wanted
+            self.contents.revealed_edges = []
+            self.contents.guest_edges = []
             self.places.flags &= ~REVEALED
             self.places.flags[~self.passing_nodes()] &= ~GUEST
             self._changed()
@@ -130,12 +142,14 @@ class GraphView:
 
     def passing_edges(self) -> Mask:
         """An edge passes if it and both its ends do."""
-        graph, nodes = self.graph, self.passing_nodes()
+        graph = self.graph
+        nodes = self.passing_nodes()
         return self._passing()[1] & nodes.take(graph.source) & nodes.take(graph.target)
 
     def _passing(self) -> tuple[Mask, Mask]:
         """The nodes and edges that pass by their own fields. Browsing changes neither, so they are kept."""
-        graph, filters = self.graph, self.filters
+        graph = self.graph
+        filters = self.filters
         if self._filtered is None or self._filtered[0] != (graph, filters):
             self._filtered = (graph, filters), (filters.nodes(graph), filters.edges(graph))
         return self._filtered[1]
@@ -155,11 +169,13 @@ class GraphView:
     @property
     def scene(self) -> Scene:
         if self._scene is None:
-            graph, places = self.graph, self.places
+            graph = self.graph
+            places = self.places
             is_ranked = self.sizing == "pagerank" and places.rank.any()
             importance = _evened(places.rank) if is_ranked else self._importance_by_degree()
             colouring = self.colouring or telling_colouring(graph, int(self.shown.sum()))
-            drawn, sized = self.shown & places.placed, self.sizing != "equal"
+            drawn = self.shown & places.placed
+            sized = self.sizing != "equal"
             self._scene = Scene(graph, places, drawn, self.open_edges, importance, colouring, sized=sized)
         return self._scene
 
@@ -171,20 +187,24 @@ class GraphView:
 
     def nodes_named(self, seqs: Iterable[int] | Seqs) -> Mask:
         """The nodes among `seqs`, and the ends of the edges among them."""
-        graph, wanted = self.graph, _array(seqs)
-        nodes, edges = graph.nodes.locate(wanted), graph.edges.locate(wanted)
-        named, edges = np.zeros(len(graph.nodes), bool), edges[edges >= 0]
-        named[nodes[nodes >= 0]] = named[graph.source[edges]] = named[graph.target[edges]] = True
+        graph = self.graph
+        wanted = _array(seqs)
+        nodes = graph.nodes.locate(wanted)
+        edges = graph.edges.locate(wanted)
+        edges = edges[edges >= 0]
+        named = np.zeros(len(graph.nodes), bool)
+        for rows in (nodes[nodes >= 0], graph.source[edges], graph.target[edges]):
+            named[rows] = True
         return named
 
     def reveal(self, seqs: Iterable[int] | Seqs, near: int | Pair | None = None) -> None:
         """Adds nodes and edges to the view, even filtered ones. New nodes go by `near`, a node's seq or a point."""
         wanted = _array(seqs)
         named = self.nodes_named(wanted)
-        barred = [*self._barred_edges(wanted), *set(self._guest_edges).intersection(wanted.tolist())]
+        barred = [*self._barred_edges(wanted), *set(self.contents.guest_edges).intersection(wanted.tolist())]
         if barred or (named & (~self.shown | self.places.has(GUEST))).any():
-            self._revealed_edges += barred
-            self._guest_edges = [seq for seq in self._guest_edges if seq not in barred]
+            self.contents.revealed_edges += barred
+            self.contents.guest_edges = [seq for seq in self.contents.guest_edges if seq not in barred]
             self.places.flags[named] &= ~(LEFT_OUT | GUEST)
             self.places.flags[named & ~self.passing_nodes()] |= REVEALED
             self._changed(invited=named, near=near if near is None or isinstance(near, tuple) else self.position(near))
@@ -195,13 +215,13 @@ class GraphView:
         guests = self.nodes_named(wanted) & ~self.shown
         barred = self._barred_edges(wanted)
         if barred or guests.any():
-            self._guest_edges += barred
+            self.contents.guest_edges += barred
             self.places.flags[guests] |= GUEST
             self._changed(invited=guests)
 
     @property
     def has_guests(self) -> bool:
-        return bool(self.places.has(GUEST).any())
+        return self.contents.has_guests
 
     def adopt_guests(self, nodes: Mask) -> None:
         self.reveal(self.places.seq[nodes & self.places.has(GUEST)])
@@ -215,7 +235,8 @@ class GraphView:
         self.places.flags[nodes] &= ~GUEST
         self.places.flags[nodes] |= LEFT_OUT
         self._changed()
-        scene, kept = self.scene, self.selected
+        scene = self.scene
+        kept = self.selected
         still_shown = np.concatenate(
             [scene.seq[scene.nodes_of(kept)], self.graph.edges.seq[scene.edge_rows[scene.edges_of(kept)]]]
         )
@@ -226,31 +247,29 @@ class GraphView:
         self.trail.mark()
         narrowed = self.arrangement.narrowed(members)
         narrowed.places.flags[members & ~self.passing_nodes()] |= REVEALED
-        self.camera = None
+        self.contents.camera = None
         self._switch(narrowed)
 
     def fix_members(self) -> None:
         """Records that come later stay out of the view, which looks as it did."""
-        self.reveal([*self.places.seq[self.places.has(GUEST)].tolist(), *self._guest_edges])
+        self.reveal([*self.places.seq[self.places.has(GUEST)].tolist(), *self.contents.guest_edges])
         if self.arrangement.whole:
             self._switch(self.arrangement.narrowed(~self.places.has(LEFT_OUT)))
 
     def show_everything(self) -> None:
         """Returns to the whole graph, as it was last arranged, with nothing hidden."""
         self.trail.mark()
-        self._overview.admit_all(self.graph)
-        self._overview.dismiss_guests()
-        if self.arrangement is not self._overview:
-            self.camera = None
-        self._switch(self._overview)
+        self.contents.overview.admit_all(self.graph)
+        self.contents.overview.dismiss_guests()
+        if self.arrangement is not self.contents.overview:
+            self.contents.camera = None
+        self._switch(self.contents.overview)
 
     def go_home(self) -> None:
-        if self.arrangement is not self.home or self.has_guests:
+        if not self.contents.is_at_home:
             self.trail.mark()
-            self.camera = self._home_camera
-            self._guest_edges = []
-            self.home.dismiss_guests()
-            self._switch(self.home)
+            self.contents.go_home()
+            self._switch(self.arrangement)
 
     def position(self, seq: int) -> Pair | None:
         row = self.graph.nodes.locate([seq])[0]
@@ -269,7 +288,8 @@ class GraphView:
     def move(self, seqs: Seqs, xy: Points) -> None:
         rows = self.graph.nodes.locate(seqs)
         self.places.xy[rows[rows >= 0]] = xy[rows >= 0]
-        self.epoch += bool(10 * len(rows) > self.shown.sum())
+        if 10 * len(rows) > self.shown.sum():
+            self.epoch += 1
         if self._scene is not None and len(self._scene) == (self.shown & self.places.placed).sum():
             self._scene.xy = self.places.xy.take(self._scene.rows, axis=0)
         else:
@@ -296,50 +316,67 @@ class GraphView:
         self._fill(self.places.rank, seqs, ranks)
 
     def colour_by(self, colouring: Colouring) -> None:
-        self.colouring = colouring
+        self.contents.colouring = colouring
         self._changed()
 
     def size_by(self, sizing: Sizing) -> None:
-        self.sizing = sizing
+        self.contents.sizing = sizing
         self._changed()
 
     def look(self, camera: Camera | None) -> None:
-        self.camera = camera
-        if self.arrangement is self.home and not self.has_guests:
-            self._home_camera = camera
+        self.contents.camera = camera
+        if self.contents.is_at_home:
+            self.contents.home_camera = camera
         self.camera_changed.emit()
         self.state_changed.emit()
 
     def remember_places(self, nodes: Mask) -> None:
         """Call before a move that `undo_move` should take back."""
         if (known := nodes & self.places.placed).any():
-            places, arrangement = self.places, self.arrangement
-            self._moves.append(Move(arrangement, places.seq[known], places.xy[known], arrangement.by_force))
+            places = self.places
+            arrangement = self.arrangement
+            self.contents.moves.append(Move(arrangement, places.seq[known], places.xy[known], arrangement.by_force))
 
     @property
     def last_move(self) -> Move | None:
-        return next((move for move in reversed(self._moves) if move.arrangement is self.arrangement), None)
+        return next((move for move in reversed(self.contents.moves) if move.arrangement is self.arrangement), None)
 
     def undo_move(self) -> None:
         if move := self.last_move:
-            self._moves.remove(move)
+            self.contents.moves.remove(move)
             self.arrangement.by_force = move.by_force
             self.move(move.seq, move.xy)
 
     def _remember(self) -> Return:
-        here = Outlook(self.arrangement, self.places.seq, self.places.flags.copy(), self.camera, self.selection)
+        here = Outlook(
+            contents=self.contents,
+            arrangement=self.arrangement,
+            seq=self.places.seq,
+            flags=self.places.flags.copy(),
+            camera=self.camera,
+            selection=self.selection,
+        )
         return partial(self._return_to, here)
 
     def _return_to(self, stop: Outlook) -> None:
+        is_another_view = stop.contents is not self.contents
+        if is_another_view:
+            self.leaving.emit()
         stop.arrangement.align(self.graph)
-        flags, rows = stop.arrangement.places.flags, self.graph.nodes.locate(stop.seq)
-        flags[rows[rows >= 0]] = flags[rows[rows >= 0]] & PINNED | stop.flags[rows >= 0] & ~PINNED
-        self.camera = stop.camera
-        self._switch(stop.arrangement)
+        flags = stop.arrangement.places.flags
+        rows = self.graph.nodes.locate(stop.seq)
+        is_live = rows >= 0
+        flags[rows[is_live]] = flags[rows[is_live]] & PINNED | stop.flags[is_live] & ~PINNED
+        stop.contents.camera = stop.camera
+        if is_another_view:
+            stop.contents.arrangement = stop.arrangement
+            self._take_up(stop.contents)
+        else:
+            self._switch(stop.arrangement)
         self.select(stop.selection)
 
     def _switch(self, arrangement: Arrangement) -> None:
-        self.arrangement = arrangement
+        self.contents.arrangement = arrangement
         arrangement.align(self.graph)
         self.epoch += 1
         self._derive()
@@ -362,7 +399,7 @@ class GraphView:
         graph = self.graph
         allowed = self.passing_nodes() | self.places.has(REVEALED | GUEST)
         edges = self._passing()[1].copy()
-        revealed = graph.edges.locate([*self._revealed_edges, *self._guest_edges])
+        revealed = graph.edges.locate([*self.contents.revealed_edges, *self.contents.guest_edges])
         edges[revealed[revealed >= 0]] = True
         self.shown: Mask = allowed & ~self.places.has(LEFT_OUT) | self.places.has(GUEST)
         self.open_edges: Mask = (

@@ -35,6 +35,7 @@ class DesktopPack(Pack):
         curation.tag,
         curation.delete_many,
         views.name_view,
+        views.lock_view,
         views.delete_view,
         sample.add_sample,
         *review.HANDLERS,

@@ -1,4 +1,4 @@
-"""The verbs for named views. A view's name is journaled; what it shows, and where, is not."""
+"""The verbs for named views. A view's name and lock are journaled; what it shows, and where, is not."""
 
 from khive_desktop.model.errors import Conflict
 from khive_desktop.model.records import View, shortened, to_json
@@ -14,6 +14,13 @@ class NameViewParams(Params):
     """Different from every other view's."""
     id: str | None = None
     """The view to rename. Without it, a new view is made."""
+
+
+class LockViewParams(Params):
+    id: str
+    """The view."""
+    locked: bool = True
+    """False unlocks it."""
 
 
 class DeleteViewParams(Params):
@@ -34,6 +41,18 @@ async def name_view(call: Call, params: NameViewParams) -> Json:
         if view:
             return to_json(tx.save(view, view._replace(name=name)))
         return to_json(tx.add(View(tx.next_seq(VIEWS), new_id(), name, tx.now, tx.now)))
+
+    return await call.write(run)
+
+
+@verb("desktop.lock_view", "Declaration")
+async def lock_view(call: Call, params: LockViewParams) -> Json:
+    """Locks a named view, so that its members, positions and filters stay as they are saved."""
+
+    def run(tx: Transaction) -> Json:
+        view = tx.find(params.id, [VIEWS])
+        tx.name = f"{'Lock' if params.locked else 'Unlock'} the view “{shortened(view.name)}”"
+        return to_json(tx.save(view, view._replace(locked=params.locked)))
 
     return await call.write(run)
 

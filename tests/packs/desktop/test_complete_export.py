@@ -77,6 +77,7 @@ def save_views_and_rules(kg):
         arrays.write_view_state(tx, tx.view_named("Some").seq, view.state())
 
     asyncio.run(kg.registry.runtime.store.write(Author("view"), write))
+    kg("desktop.lock_view", id=kg.read(lambda reader: reader.view_named("Some")).id)
 
 
 @pytest.fixture

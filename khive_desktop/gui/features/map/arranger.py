@@ -11,6 +11,7 @@ import numpy as np
 
 from khive_desktop.analysis.arrays import as_positions, sunflower
 from khive_desktop.analysis.worker import run_in_worker
+from khive_desktop.gui.api.events import Signal
 from khive_desktop.gui.features.map.layouts import (
     Layout,
     LayoutJob,
@@ -20,7 +21,6 @@ from khive_desktop.gui.features.map.layouts import (
     ranks,
 )
 from khive_desktop.gui.state.arrangement import PINNED
-from khive_desktop.gui.state.events import Event
 from khive_desktop.gui.state.view_model import GraphView
 from khive_desktop.model.errors import InternalError
 from khive_desktop.model.graph import Graph, Seqs
@@ -35,8 +35,9 @@ class Arranger:
     `laying_out` is the number of nodes being laid out, or 0. `failure` says why the last job failed, if it did.
     """
 
+    changed = Signal()
+
     def __init__(self, view: GraphView) -> None:
-        self.changed = Event()
         self.laying_out = 0
         self.failure = ""
         self._view = view
@@ -44,7 +45,8 @@ class Arranger:
         self._ranked: Graph | None = None
         # So that a job that fails is not started again and again.
         self._has_failed_on: Graph | None = None
-        self._unsubscribe = [view.switched.subscribe(self._abandon), view.scene_changed.subscribe(self._supply)]
+        view.switched.connect(self._abandon)
+        view.scene_changed.connect(self._supply)
         self._supply()
 
     @property
@@ -67,7 +69,8 @@ class Arranger:
 
     def _place_the_rest(self) -> None:
         view = self._view
-        waiting, placed = view.shown & ~view.places.placed, view.places.placed
+        waiting = view.shown & ~view.places.placed
+        placed = view.places.placed
         if waiting.any():
             disc = as_positions(1.5 * sunflower(np.arange(waiting.sum())))
             if placed.any():
@@ -75,8 +78,8 @@ class Arranger:
             view.move(view.places.seq[waiting], disc)
 
     def shutdown(self) -> None:
-        while self._unsubscribe:
-            self._unsubscribe.pop()()
+        self._view.switched.disconnect(self._abandon)
+        self._view.scene_changed.disconnect(self._supply)
         self._abandon()
 
     def _supply(self) -> None:
@@ -95,7 +98,9 @@ class Arranger:
             self._start(self._rank())
 
     def _start(self, job: Coroutine[Any, Any, None], laying_out: int = 0) -> None:
-        self._task, self.laying_out, self.failure = asyncio.ensure_future(job), laying_out, ""
+        self._task = asyncio.ensure_future(job)
+        self.laying_out = laying_out
+        self.failure = ""
         self._has_failed_on = None
         self._task.add_done_callback(self._finished)
         self.changed.emit()
@@ -103,24 +108,28 @@ class Arranger:
     def _abandon(self) -> None:
         if self._task:
             self._task.cancel()
-            self._task, self.laying_out = None, 0
+            self._task = None
+            self.laying_out = 0
             self.changed.emit()
 
     def _finished(self, task: asyncio.Task[None]) -> None:
         if task is not self._task or task.cancelled():
             return
-        self._task, self.laying_out = None, 0
+        self._task = None
+        self.laying_out = 0
         try:
             task.result()
         except (InternalError, MemoryError) as error:
-            self.failure, self._has_failed_on = f"The layout failed: {error}", self._view.graph
+            self.failure = f"The layout failed: {error}"
+            self._has_failed_on = self._view.graph
             self._place_the_rest()
         else:
             self._supply()
         self.changed.emit()
 
     async def _lay_out(self, job: LayoutJob, *, afresh: bool) -> None:
-        view, seqs = self._view, job.part.seq
+        view = self._view
+        seqs = job.part.seq
         if len(seqs) > _MOST_GLIDING:
             # Colours first: they make the unfolding picture readable.
             await self._find_communities()

@@ -24,7 +24,8 @@ class Way:
 
 def neighbours(view: GraphView, nodes: Mask, way: Way | None = None) -> Mask:
     """Shown or not, as far as the filters allow."""
-    graph, found = view.graph, np.zeros(len(nodes), bool)
+    graph = view.graph
+    found = np.zeros(len(nodes), bool)
     if way is None:
         links = Links.of(graph, view.open_edges)
         found[links.target[nodes.take(links.source)]] = found[links.source[nodes.take(links.target)]] = True
@@ -37,7 +38,9 @@ def neighbours(view: GraphView, nodes: Mask, way: Way | None = None) -> Mask:
 
 def ways(view: GraphView, nodes: Mask, leading_to: Mask) -> dict[Way, int]:
     """How many of `leading_to` each way reaches, most first."""
-    graph, relation, reach = view.graph, view.graph.edges.relation, {}
+    graph = view.graph
+    relation = view.graph.edges.relation
+    reach = {}
     for outgoing, near, far in ((True, graph.source, graph.target), (False, graph.target, graph.source)):
         edges = view.open_edges & nodes.take(near) & (leading_to & ~nodes).take(far)
         for code in np.unique(relation.codes[edges]).tolist():
@@ -46,7 +49,8 @@ def ways(view: GraphView, nodes: Mask, leading_to: Mask) -> dict[Way, int]:
 
 
 def best_connected(view: GraphView, nodes: Mask, count: int) -> Mask:
-    graph, rows = view.graph, np.flatnonzero(nodes)
+    graph = view.graph
+    rows = np.flatnonzero(nodes)
     edges = np.bincount(np.concatenate([graph.source, graph.target]), minlength=len(nodes))
     chosen = np.zeros(len(nodes), bool)
     chosen[rows[np.argsort(-edges[rows], kind="stable")[:count]]] = True
@@ -69,7 +73,8 @@ def surroundings(view: GraphView, nodes: Mask, hops: int) -> Seqs:
 
 def path_between(view: GraphView, start: int, end: int) -> list[int] | None:
     """The seqs of the nodes and edges of a shortest path, in order. It may lead through hidden nodes."""
-    graph, edges = view.graph, np.flatnonzero(view.open_edges)
+    graph = view.graph
+    edges = np.flatnonzero(view.open_edges)
     here, goal = graph.nodes.locate([start, end]).tolist()
     steps = shortest_path(len(graph.nodes), graph.source[edges], graph.target[edges], here, goal)
     if steps is None:
@@ -89,6 +94,7 @@ def next_towards(scene: Scene, origin: complex, heading: complex) -> int | None:
 
 
 def edges_clockwise(scene: Scene, node: int) -> Index:
-    edges, spots = scene.edges_at(np.array([node])), scene.xy.view(np.complex64).ravel()
+    edges = scene.edges_at(np.array([node]))
+    spots = scene.xy.view(np.complex64).ravel()
     far = scene.source[edges] + scene.target[edges] - node
     return edges[np.argsort(np.angle((spots[far] - spots[node]) * 1j) % (2 * np.pi), kind="stable")]

@@ -21,9 +21,12 @@ from khive_desktop.gui.state.camera import READABLE_SCALE, Camera, Pair, Points
 from khive_desktop.gui.state.scene import Scene
 from khive_desktop.gui.state.view_model import GraphView
 
-_FLIGHT_MS, _VEIL_MS = 260, 160
+_FLIGHT_MS = 260
+_VEIL_MS = 160
 _COMFORT_MARGIN = 60
 _FARTHEST_JUMP = 40.0
+# A change of width by this share, in one go, is a split or the like and not a drag.
+_SUDDEN_RESIZE = 0.3
 
 
 class Canvas(pg.GraphicsView):  # type: ignore[misc]
@@ -33,11 +36,15 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
 
     def __init__(self, view: GraphView, parent: QWidget | None = None) -> None:
         super().__init__(parent, useOpenGL=False, background=None)
-        self.view, self.camera, self.pointing = view, view.camera or Camera(), Pointing()
+        self.view = view
+        self.camera = view.camera or Camera()
+        self.pointing = Pointing()
         self.floating: list[QWidget] = []
-        self._is_unfolding = self._is_painting = False
+        self._is_unfolding = False
+        self._is_painting = False
         self.renderer = Renderer(self._order, self)
-        self._picture, self._overlay = PictureLayer(self.renderer), OverlayLayer(self.renderer, self.pointing)
+        self._picture = PictureLayer(self.renderer)
+        self._overlay = OverlayLayer(self.renderer, self.pointing)
         self._box = pg.ViewBox(invertY=True, enableMouse=False, enableMenu=False, defaultPadding=0)
         self._box.disableAutoRange()
         self._box.setFlag(self._box.GraphicsItemFlag.ItemClipsChildrenToShape, False)
@@ -58,13 +65,11 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         self._flight = self._animation(self._fly)
         self._fade = self._animation(self._set_veil)
         self.renderer.finished.connect(self._frame_finished)
-        self._unsubscribe = [
-            view.scene_changed.subscribe(self._scene_changed),
-            view.camera_changed.subscribe(self._pursue),
-            view.selection_changed.subscribe(self._selection_changed),
-            view.switched.subscribe(self._switched),
-        ]
-        self._trail = view.trail
+        view.scene_changed.connect(self._scene_changed)
+        view.camera_changed.connect(self._pursue)
+        view.selection_changed.connect(self._selection_changed)
+        view.switched.connect(self._switched)
+        self._contents = view.contents
 
     @property
     def extent(self) -> Pair:
@@ -80,7 +85,8 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
 
     @property
     def inks(self) -> Inks:
-        scene, current = self.view.scene, theme.current()
+        scene = self.view.scene
+        current = theme.current()
         if self._inks is None or self._inks[0] is not scene or self._inks[1].theme is not current:
             inks = Inks.of(scene, current)
             if len(self.view.selection) > MOST_RINGS:
@@ -102,8 +108,10 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         return not (self.renderer.pending or running in (self._flight.state(), self._fade.state()))
 
     def shutdown(self) -> None:
-        while self._unsubscribe:
-            self._unsubscribe.pop()()
+        self.view.scene_changed.disconnect(self._scene_changed)
+        self.view.camera_changed.disconnect(self._pursue)
+        self.view.selection_changed.disconnect(self._selection_changed)
+        self.view.switched.disconnect(self._switched)
         self._flight.stop()
         self._fade.stop()
         self.renderer.stop()
@@ -129,7 +137,8 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
 
     def keep_in_sight(self, world: complex) -> None:
         """Pans no more than it must."""
-        goal, (width, height) = self.goal, self.extent
+        goal = self.goal
+        (width, height) = self.extent
         spot = Projection(self.view.scene, goal, self.extent).project(world)
         inside = complex(
             min(max(spot.real, _COMFORT_MARGIN), width - _COMFORT_MARGIN),
@@ -148,7 +157,8 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
     def hold_still(self) -> None:
         """Ends the framing of everything, so that later changes leave the picture where it is."""
         if self.view.camera is None and len(self.view.scene) and self.isVisible():
-            self._fitted = self.view.camera = self.goal
+            self._fitted = self.goal
+            self.view.contents.camera = self._fitted
 
     def spot_of(self, seq: int) -> complex | None:
         """A node's centre or an edge's middle, on screen."""
@@ -175,7 +185,8 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
 
     def seq_at(self, spot: complex) -> int | None:
         """The card, node, label or edge under a point, in that order. A region's name hides what lies under it."""
-        seen, at = self.seen, QPoint(round(spot.real), round(spot.imag))
+        seen = self.seen
+        at = QPoint(round(spot.real), round(spot.imag))
         labels = {role: seq for (role, seq), box in self.labels.items() if box.contains(at)}
         if "region" in labels:
             return None
@@ -205,11 +216,14 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         self._is_painting = True
         self.renderer.draw_if_cheap()
         self._is_painting = False
-        seen, (width, height) = self.seen, self.extent
-        corner, scale = seen.unproject(0), self.camera.scale
+        seen = self.seen
+        (width, height) = self.extent
+        corner = seen.unproject(0)
+        scale = self.camera.scale
         self._box.setRange(QRectF(corner.real, corner.imag, width / scale, height / scale), padding=0)
         for layer in (self._picture, self._overlay):
-            layer.seen, layer.inks = seen, self.inks
+            layer.seen = seen
+            layer.inks = self.inks
         hovered = self.pointing.hovered
         self._overlay.selection = self._emphasis("selection", self.view.selection)
         is_lit = hovered is not None and self.pointing.link_from is None
@@ -225,15 +239,31 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         super().resizeEvent(event)
         # pyqtgraph calls this while it is being built.
         if event is not None:
-            self.view.viewport = self.extent
-            if self.view.camera is None or self.view.camera is self._fitted:
-                self.view.camera = None
-                self._show(self.goal)
+            self._fit_new_extent()
             self.renderer.invalidate(moving=False)
+
+    def _fit_new_extent(self) -> None:
+        """A picture that was all in sight is fitted anew. A close look keeps its scale, and its selection in sight."""
+        view = self.view
+        size_before = view.viewport
+        before = Projection(view.scene, self.goal, size_before)
+        widths = (size_before[0], self.extent[0])
+        view.viewport = self.extent
+        # Back and Forward bring their own camera, which suits the split that they bring.
+        has_been_seen = self.renderer.frame is not None and not view.trail.is_retracing
+        is_sudden = has_been_seen and min(widths) < (1 - _SUDDEN_RESIZE) * max(widths)
+        if view.camera is None or view.camera is self._fitted or (is_sudden and before.holds_everything):
+            view.contents.camera = None
+            self._flight.stop()
+            self._show(self.goal)
+        elif is_sudden and view.selection:
+            world = self.world_of(view.selection[-1])
+            if world is not None and _is_within(before.project(world), size_before):
+                self.keep_in_sight(world)
 
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)
-        if event.type() in (QEvent.Type.PaletteChange, QEvent.Type.StyleChange) and hasattr(self, "_unsubscribe"):
+        if event.type() in (QEvent.Type.PaletteChange, QEvent.Type.StyleChange) and hasattr(self, "_contents"):
             self.renderer.invalidate(moving=False)
 
     def event(self, event: QEvent) -> bool:
@@ -242,16 +272,19 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         return bool(super().event(event))
 
     def _handle_node(self) -> int | None:
-        scene, hovered = self.view.scene, self.pointing.hovered
+        scene = self.view.scene
+        hovered = self.pointing.hovered
         nodes = scene.nodes_of([] if hovered is None else [hovered])
         if not len(nodes) and len(self.view.selection) == 1:
             nodes = scene.nodes_of(self.view.selection)
         return int(nodes[0]) if len(nodes) else None
 
     def _emphasis(self, purpose: str, seqs: tuple[int, ...]) -> Emphasis:
-        scene, made = self.view.scene, self._emphases.get(purpose)
+        scene = self.view.scene
+        made = self._emphases.get(purpose)
         if made is None or made[0] != (scene, seqs):
-            nodes, edges = scene.nodes_of(seqs), scene.edges_of(seqs)
+            nodes = scene.nodes_of(seqs)
+            edges = scene.edges_of(seqs)
             made = self._emphases[purpose] = (scene, seqs), Emphasis.of(scene, nodes, edges, spreads=len(seqs) == 1)
         return made[1]
 
@@ -290,12 +323,13 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
 
     def _switched(self) -> None:
         self.hover(None)
-        if self._trail is not self.view.trail:
-            self._trail = self.view.trail
+        if self._contents is not self.view.contents:
+            self._contents = self.view.contents
             self.renderer.forget()
 
     def _pursue(self) -> None:
-        goal, frame = self.goal, self.renderer.frame
+        goal = self.goal
+        frame = self.renderer.frame
         self._flight.stop()
         follows_layout = self.view.camera is None and self._is_unfolding and self.view.scene is self._last_scene
         self._last_scene = self.view.scene
@@ -331,3 +365,7 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         animation.setEasingCurve(QEasingCurve.Type.OutCubic)
         animation.valueChanged.connect(step)
         return animation
+
+
+def _is_within(spot: complex, size: Pair) -> bool:
+    return 0 <= spot.real <= size[0] and 0 <= spot.imag <= size[1]

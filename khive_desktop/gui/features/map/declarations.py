@@ -11,9 +11,8 @@ from PySide6.QtWidgets import QWidget
 
 from khive_desktop.gui.features.map.layouts import Layout
 from khive_desktop.gui.shell.commands import Command
+from khive_desktop.gui.state.contents import Sizing
 from khive_desktop.gui.state.scene import Colouring
-from khive_desktop.gui.state.view_model import Sizing
-from khive_desktop.model.substrate import SEQ_STRIDE, Substrate
 
 if TYPE_CHECKING:
     from khive_desktop.gui.features.map.pane import GraphPane
@@ -22,45 +21,68 @@ _ZOOM_STEP = 1.6
 
 
 def _declare(
-    menu: str,
-    section: str,
     name: str,
     title: str,
     run: Callable[[], None],
-    keys: str = "",
+    *,
+    menu: str,
+    section: str,
+    keys: str,
     icon: str | None = None,
     when: Callable[[], object] = lambda: True,
     checked: Callable[[], bool] | None = None,
-    *,
     in_context: bool = False,
 ) -> Command:
-    enabled = lambda: bool(when())  # noqa: E731
     return Command(
-        f"canvas.{name}", title, run, menu, section, tuple(keys.split()), icon, enabled, checked, True, in_context
+        id=f"canvas.{name}",
+        title=title,
+        run=run,
+        menu=menu,
+        section=section,
+        keys=tuple(keys.split()),
+        icon=icon,
+        enabled=lambda: bool(when()),
+        checked=checked,
+        on_canvas=True,
+        in_context=in_context,
     )
 
 
 def commands_of(pane: GraphPane) -> list[Command]:
-    return [*_looking(pane), *_styling(pane), *_browsing(pane), *_selecting(pane), *_arranging(pane)]
+    groups = (_zooming, _parts, _styling, _browsing, _members, _selecting, _arranging)
+    return [command for group in groups for command in group(pane)]
 
 
-def _looking(pane: GraphPane) -> list[Command]:
-    view, canvas = pane.view, pane.canvas
-    zoom, parts = (partial(_declare, "View", section) for section in ("zoom", "canvas parts"))
+def _zooming(pane: GraphPane) -> list[Command]:
+    view = pane.view
+    zoom = pane.canvas.zoom
+    declare = partial(_declare, menu="View", section="zoom")
+    return [
+        declare("zoom_in", "Zoom in", partial(zoom, _ZOOM_STEP), keys="+ =", icon="magnify-plus-outline"),
+        declare("zoom_out", "Zoom out", partial(zoom, 1 / _ZOOM_STEP), keys="-", icon="magnify-minus-outline"),
+        declare("fit", "Fit everything", partial(view.look, None), keys="0 Home", icon="fit-to-screen-outline"),
+        declare(
+            "fit_selection", "Fit the selection", pane.navigator.frame_selection, keys="Z", when=lambda: view.selection
+        ),
+    ]
+
+
+def _parts(pane: GraphPane) -> list[Command]:
+    declare = partial(_declare, menu="View", section="canvas parts")
 
     def toggle(name: str, widget: QWidget, keys: str) -> Command:
-        return parts(
-            name, name.capitalize(), partial(pane.toggle, widget), keys, checked=lambda: widget not in pane.put_away
-        )
+        def is_wanted() -> bool:
+            return widget not in pane.put_away
+
+        return declare(name, name.capitalize(), partial(pane.toggle, widget), keys=keys, checked=is_wanted)
+
+    def has_nodes() -> bool:
+        return len(pane.view.scene) > 0
 
     return [
-        zoom("zoom_in", "Zoom in", partial(canvas.zoom, _ZOOM_STEP), "+ =", "magnify-plus-outline"),
-        zoom("zoom_out", "Zoom out", partial(canvas.zoom, 1 / _ZOOM_STEP), "-", "magnify-minus-outline"),
-        zoom("fit", "Fit everything", partial(view.look, None), "0 Home", "fit-to-screen-outline"),
-        zoom("fit_selection", "Fit the selection", pane.navigator.frame_selection, "Z", when=lambda: view.selection),
         toggle("minimap", pane.minimap, "V"),
         toggle("legend", pane.legend, "Shift+V"),
-        parts("export", "Export picture…", pane.ask_to_export, "Shift+X", "image-outline", lambda: len(view.scene)),
+        declare("export", "Export picture…", pane.ask_to_export, keys="Shift+X", icon="image-outline", when=has_nodes),
     ]
 
 
@@ -68,91 +90,123 @@ def _styling(pane: GraphPane) -> list[Command]:
     view = pane.view
 
     def colour(by: Colouring, keys: str, when: Callable[[], object] = lambda: True) -> Command:
-        run, checked = partial(view.colour_by, by), lambda: view.scene.colouring == by
-        return _declare("View/Colour by", "style", f"colour_by_{by}", by.capitalize(), run, keys, None, when, checked)
+        return _declare(
+            f"colour_by_{by}",
+            by.capitalize(),
+            partial(view.colour_by, by),
+            menu="View/Colour by",
+            section="style",
+            keys=keys,
+            when=when,
+            checked=lambda: view.scene.colouring == by,
+        )
 
     def size(by: Sizing, title: str, keys: str) -> Command:
-        run, checked = partial(view.size_by, by), lambda: view.sizing == by
-        return _declare("View/Size by", "style", f"size_by_{by}", title, run, keys, checked=checked)
+        return _declare(
+            f"size_by_{by}",
+            title,
+            partial(view.size_by, by),
+            menu="View/Size by",
+            section="style",
+            keys=keys,
+            checked=lambda: view.sizing == by,
+        )
 
     return [
-        *(colour("kind", "4"), colour("community", "5"), colour("tag", "6")),
-        colour("folder", "D", lambda: len(view.graph.texts)),
-        *(size("degree", "Degree", "7"), size("pagerank", "PageRank", "8"), size("equal", "Equal size", "9")),
+        colour("kind", "4"),
+        colour("community", "5"),
+        colour("tag", "6"),
+        colour("folder", "D", when=lambda: len(view.graph.texts)),
+        size("degree", "Degree", "7"),
+        size("pagerank", "PageRank", "8"),
+        size("equal", "Equal size", "9"),
     ]
 
 
 def _browsing(pane: GraphPane) -> list[Command]:
-    view, go = pane.view, pane.navigator
-    grow = partial(_declare, "Graph", "browse", when=lambda: view.selection, in_context=True)
-    focus = partial(_declare, "Graph/Focus", "browse", when=lambda: view.selection)
-    members = partial(_declare, "Graph", "members", when=lambda: view.selection, in_context=True)
+    view = pane.view
+    go = pane.navigator
+    grow = partial(_declare, menu="Graph", section="browse", when=lambda: view.selection, in_context=True)
+    focus = partial(grow, menu="Graph/Focus")
 
     def path_has_ends() -> bool:
-        return len(view.selection) in (1, 2) and bool((view.graph.nodes.locate(view.selection) >= 0).all())
-
-    def some_node() -> bool:
-        return bool((view.selected % SEQ_STRIDE != Substrate.EDGE).any())
+        return len(view.selection) in (1, 2) and view.has_only_nodes_selected
 
     return [
-        grow("expand", "Expand", go.expand, "E", "arrow-expand-all"),
-        grow("expand_by", "Expand by relation…", go.choose_expansion, "Shift+E"),
-        grow("collapse", "Collapse", go.collapse, "C", "arrow-collapse-all"),
-        grow("collapse_by", "Collapse by relation…", go.choose_collapse, "Shift+C", in_context=False),
-        focus("focus_1", "Focus on 1 hop", partial(go.focus, 1), "F 1", "image-filter-center-focus", in_context=True),
-        focus("focus_2", "Focus on 2 hops", partial(go.focus, 2), "2", in_context=True),
-        focus("focus_3", "Focus on 3 hops", partial(go.focus, 3), "3"),
-        focus("show_only", "Show only the selection", lambda: view.show_only(view.selected), "O"),
-        grow("path", "Find a path", go.show_path, "T", "map-marker-path", when=path_has_ends),
-        members("pin", "Pin", go.toggle_pin, "P", "pin-outline", when=some_node, checked=go.is_pinned),
-        members(
-            "keep", "Keep in this view", go.keep_selection, "K", "bookmark-plus-outline", when=go.has_guest_selected
+        grow("expand", "Expand", go.expand, keys="E", icon="arrow-expand-all"),
+        grow("expand_by", "Expand by relation…", go.choose_expansion, keys="Shift+E"),
+        grow("collapse", "Collapse", go.collapse, keys="C", icon="arrow-collapse-all"),
+        grow("collapse_by", "Collapse by relation…", go.choose_collapse, keys="Shift+C", in_context=False),
+        focus("focus_1", "Focus on 1 hop", partial(go.focus, 1), keys="F 1", icon="image-filter-center-focus"),
+        focus("focus_2", "Focus on 2 hops", partial(go.focus, 2), keys="2"),
+        focus("focus_3", "Focus on 3 hops", partial(go.focus, 3), keys="3", in_context=False),
+        focus(
+            "show_only", "Show only the selection", lambda: view.show_only(view.selected), keys="O", in_context=False
         ),
-        members("hide", "Hide", go.hide_selection, "H", "eye-off-outline", when=some_node),
-        members(
+        grow("path", "Find a path", go.show_path, keys="T", icon="map-marker-path", when=path_has_ends),
+    ]
+
+
+def _members(pane: GraphPane) -> list[Command]:
+    view = pane.view
+    go = pane.navigator
+    declare = partial(_declare, menu="Graph", section="members", in_context=True)
+
+    def has_node() -> bool:
+        return len(view.selected_nodes) > 0
+
+    def hides_some() -> bool:
+        return not view.shows_everything
+
+    return [
+        declare("pin", "Pin", go.toggle_pin, keys="P", icon="pin-outline", when=has_node, checked=go.is_pinned),
+        declare(
+            "keep", "Keep in this view", go.keep_selection, keys="K", icon="bookmark-plus-outline", when=go.can_keep
+        ),
+        declare("hide", "Hide", go.hide_selection, keys="H", icon="eye-off-outline", when=has_node),
+        declare(
             "show_everything",
             "Show everything",
             view.show_everything,
-            "Shift+H",
-            "eye-outline",
-            when=lambda: not view.shows_everything,
+            keys="Shift+H",
+            icon="eye-outline",
+            when=hides_some,
         ),
     ]
 
 
 def _selecting(pane: GraphPane) -> list[Command]:
-    view, go = pane.view, pane.navigator
-    select = partial(_declare, "Graph/Select", "members")
+    view = pane.view
+    go = pane.navigator
+    select = partial(_declare, menu="Graph/Select", section="members")
     onward = partial(select, when=lambda: view.selection)
     return [
-        select("select_all", "Select all nodes", lambda: view.select(view.scene.seq), "Ctrl+A"),
-        select("select_on_screen", "Select the nodes on screen", go.select_on_screen, "B"),
-        onward("select_neighbours", "Add neighbours to the selection", go.select_neighbours, "Shift+B"),
-        onward("select_none", "Select nothing", partial(view.select, ()), "Esc"),
-        onward("next_edge", "Select the next edge", partial(go.step_through_edges, 1), "."),
-        onward("previous_edge", "Select the previous edge", partial(go.step_through_edges, -1), ","),
-        select("follow_edge", "Follow the edge", go.follow_edge, "Return Enter", when=go.has_edge_selected),
+        select("select_all", "Select all nodes", lambda: view.select(view.scene.seq), keys="Ctrl+A"),
+        select("select_on_screen", "Select the nodes on screen", go.select_on_screen, keys="B"),
+        onward("select_neighbours", "Add neighbours to the selection", go.select_neighbours, keys="Shift+B"),
+        onward("select_none", "Select nothing", partial(view.select, ()), keys="Esc"),
+        onward("next_edge", "Select the next edge", partial(go.step_through_edges, 1), keys="."),
+        onward("previous_edge", "Select the previous edge", partial(go.step_through_edges, -1), keys=","),
+        select("follow_edge", "Follow the edge", go.follow_edge, keys="Return Enter", when=go.has_edge_selected),
     ]
 
 
 def _arranging(pane: GraphPane) -> list[Command]:
-    view, arranger = pane.view, pane.arranger
-    arrange = partial(_declare, "Graph/Layout", "layout")
+    view = pane.view
+    arranger = pane.arranger
+    declare = partial(_declare, menu="Graph/Layout", section="layout")
 
     def layout(name: Layout, keys: str, icon: str) -> Command:
-        return arrange(
-            f"layout_{name}",
-            f"{name.capitalize()} layout",
-            partial(arranger.lay_out, name),
-            keys,
-            icon,
-            lambda: np.any(view.shown),
-        )
+        title = f"{name.capitalize()} layout"
+        run = partial(arranger.lay_out, name)
+        return declare(f"layout_{name}", title, run, keys=keys, icon=icon, when=lambda: np.any(view.shown))
 
     return [
         layout("force", "G", "graph-outline"),
         layout("layered", "Shift+G", "sitemap-outline"),
         layout("radial", "R", "bullseye"),
-        arrange("stop_layout", "Stop the layout", arranger.cancel, "X", "stop", lambda: arranger.laying_out),
-        arrange("undo_move", "Undo move", pane.undo_move, "U", "undo-variant", lambda: view.last_move),
+        declare(
+            "stop_layout", "Stop the layout", arranger.cancel, keys="X", icon="stop", when=lambda: arranger.laying_out
+        ),
+        declare("undo_move", "Undo move", pane.undo_move, keys="U", icon="undo-variant", when=lambda: view.last_move),
     ]

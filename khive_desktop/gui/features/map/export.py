@@ -59,7 +59,8 @@ def exporting(
 
 
 def _paint(painter: QPainter, view: GraphView, size: tuple[int, int]) -> Generator[None, None, None]:
-    scene, colours = view.scene, theme.current()
+    scene = view.scene
+    colours = theme.current()
     camera = view.camera or Camera.fitting(scene.xy, size)
     if view.camera:
         camera = Camera(camera.x, camera.y, camera.scale * min(size[0] / view.viewport[0], size[1] / view.viewport[1]))

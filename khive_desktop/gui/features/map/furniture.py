@@ -48,7 +48,8 @@ class Notice(QFrame):
 
     def __init__(self, parent: QWidget, *, busy: bool = False) -> None:
         super().__init__(parent)
-        self.label, self.button = label(), QPushButton()
+        self.label = label()
+        self.button = QPushButton()
         self._act: Callable[[], None] | None = None
         self.setProperty("role", "card")
         self.button.setProperty("role", "link")

@@ -14,12 +14,15 @@ from khive_desktop.gui.features.map.browsing import next_towards
 from khive_desktop.gui.features.map.canvas import Canvas
 from khive_desktop.model.substrate import Substrate, substrate_of
 
-Modifier, Button, Cursor = Qt.KeyboardModifier, Qt.MouseButton, Qt.CursorShape
+Modifier = Qt.KeyboardModifier
+Button = Qt.MouseButton
+Cursor = Qt.CursorShape
 
 _HEADINGS = {Qt.Key.Key_Left: -1 + 0j, Qt.Key.Key_Right: 1 + 0j, Qt.Key.Key_Up: -1j, Qt.Key.Key_Down: 1j}
 _ZOOM_PER_NOTCH = 1.3
 _WHEEL_MS = 110
-_PAN_STEP, _NUDGE_STEP = 160, 12
+_PAN_STEP = 160
+_NUDGE_STEP = 12
 
 
 @dataclass
@@ -43,7 +46,8 @@ class Gestures(QObject):
 
     def __init__(self, canvas: Canvas) -> None:
         super().__init__(canvas)
-        self._canvas, self._view = canvas, canvas.view
+        self._canvas = canvas
+        self._view = canvas.view
         self._press: _Press | None = None
         canvas.installEventFilter(self)
         canvas.viewport().installEventFilter(self)
@@ -78,7 +82,8 @@ class Gestures(QObject):
         return True
 
     def _pressed(self, event: QMouseEvent) -> None:
-        canvas, spot = self._canvas, _spot(event.position())
+        canvas = self._canvas
+        spot = _spot(event.position())
         canvas.setFocus()
         if event.button() == Button.BackButton and self._view.trail.behind:
             self._view.trail.go_back()
@@ -90,7 +95,8 @@ class Gestures(QObject):
             self._press = _Press(spot, event.button(), event.modifiers(), seq, handle is not None)
 
     def _moved(self, spot: complex) -> None:
-        canvas, press = self._canvas, self._press
+        canvas = self._canvas
+        press = self._press
         if press is None:
             handle = canvas.handle_at(spot)
             canvas.hover(self._still_hovered(spot) if handle is None else handle)
@@ -105,13 +111,15 @@ class Gestures(QObject):
 
     def _still_hovered(self, spot: complex) -> int | None:
         """A node stays hovered on the way from it to its handle."""
-        canvas, handle = self._canvas, self._canvas.handle()
+        canvas = self._canvas
+        handle = self._canvas.handle()
         if handle and handle[0] == canvas.pointing.hovered and abs(spot - handle[1] + 6) < 13:
             return handle[0]
         return canvas.seq_at(spot)
 
     def _released(self, spot: complex) -> None:
-        press, view = self._press, self._view
+        press = self._press
+        view = self._view
         if press is None:
             return
         if press.drop:
@@ -132,7 +140,8 @@ class Gestures(QObject):
                 view.select([*view.selection, press.seq])
 
     def _double_clicked(self, event: QMouseEvent) -> None:
-        canvas, spot = self._canvas, _spot(event.position())
+        canvas = self._canvas
+        spot = _spot(event.position())
         if event.button() != Button.LeftButton or event.modifiers():
             self._pressed(event)
             return
@@ -149,12 +158,14 @@ class Gestures(QObject):
     def _wheeled(self, event: QWheelEvent) -> None:
         if self._press is None:
             self._canvas.hover(None)
-            notches, is_smooth = event.angleDelta().y() / 120, not event.pixelDelta().isNull()
+            notches = event.angleDelta().y() / 120
+            is_smooth = not event.pixelDelta().isNull()
             self._canvas.zoom(_ZOOM_PER_NOTCH**notches, event.position().toTuple(), 0 if is_smooth else _WHEEL_MS)
 
     def _begin_drag(self, press: _Press) -> None:
         on_node = press.seq is not None and substrate_of(press.seq) != Substrate.EDGE
-        shift, control = press.modifiers & Modifier.ShiftModifier, press.modifiers & Modifier.ControlModifier
+        shift = press.modifiers & Modifier.ShiftModifier
+        control = press.modifiers & Modifier.ControlModifier
         if press.button != Button.LeftButton or not (on_node or shift or control):
             self._begin_pan(press)
         elif press.seq is None or not on_node:
@@ -165,13 +176,15 @@ class Gestures(QObject):
             self._begin_move(press, press.seq)
 
     def _begin_pan(self, press: _Press) -> None:
-        canvas, start = self._canvas, self._canvas.camera
+        canvas = self._canvas
+        start = self._canvas.camera
         canvas.hover(None)
         canvas.viewport().setCursor(Cursor.ClosedHandCursor)
         press.follow = lambda spot: canvas.look(start.panned((spot - press.spot).real, (spot - press.spot).imag), 0)
 
     def _begin_box(self, press: _Press, *, adding: bool) -> None:
-        canvas, view = self._canvas, self._view
+        canvas = self._canvas
+        view = self._view
         canvas.hover(None)
 
         def follow(spot: complex) -> None:
@@ -181,14 +194,16 @@ class Gestures(QObject):
             inside = view.scene.seq[canvas.seen.nodes_within(press.spot, spot)]
             view.select(np.concatenate([view.selected, inside]) if adding else inside)
 
-        press.follow, press.drop = follow, drop
+        press.follow = follow
+        press.drop = drop
 
     def _begin_link(self, press: _Press, source: int) -> None:
         canvas = self._canvas
         canvas.pointing.link_from = source
 
         def follow(spot: complex) -> None:
-            seq, canvas.pointing.link_to = canvas.seq_at(spot), spot
+            seq = canvas.seq_at(spot)
+            canvas.pointing.link_to = spot
             canvas.hover(None if seq is None or seq == source or substrate_of(seq) == Substrate.EDGE else seq)
 
         def drop(spot: complex) -> None:
@@ -199,10 +214,12 @@ class Gestures(QObject):
             if target is not None:
                 self.link_requested.emit(source, target, self._global(spot))
 
-        press.follow, press.drop = follow, drop
+        press.follow = follow
+        press.drop = drop
 
     def _begin_move(self, press: _Press, seq: int) -> None:
-        canvas, view = self._canvas, self._view
+        canvas = self._canvas
+        view = self._view
         if seq not in view.selection:
             view.select([seq])
         canvas.pointing.dragging = True
@@ -212,9 +229,11 @@ class Gestures(QObject):
 
     def _mover(self) -> Callable[[complex], None]:
         """Returns what moves the selected nodes from where they are now, as one step to undo."""
-        view, scene = self._view, self._view.scene
+        view = self._view
+        scene = self._view.scene
         nodes = scene.nodes_of(view.selected)
-        seqs, start = scene.seq[nodes], scene.xy[nodes]
+        seqs = scene.seq[nodes]
+        start = scene.xy[nodes]
         moved = view.nodes_named(seqs)
         view.adopt_guests(moved)
         view.remember_places(moved)
@@ -222,13 +241,17 @@ class Gestures(QObject):
 
     def _end_drag(self) -> None:
         pointing = self._canvas.pointing
-        self._press = pointing.box = pointing.link_from = None
+        self._press = None
+        pointing.box = None
+        pointing.link_from = None
         pointing.dragging = False
         self._canvas.viewport().unsetCursor()
         self._canvas.viewport().update()
 
     def _key_pressed(self, event: QKeyEvent) -> bool:
-        canvas, view, key = self._canvas, self._view, Qt.Key(event.key())
+        canvas = self._canvas
+        view = self._view
+        key = Qt.Key(event.key())
         modifiers = event.modifiers() & ~Modifier.KeypadModifier
         if key == Qt.Key.Key_Escape and self._press:
             was_moving = canvas.pointing.dragging
@@ -255,7 +278,9 @@ class Gestures(QObject):
         return True
 
     def _walk(self, heading: complex, *, adding: bool) -> None:
-        canvas, view, seen = self._canvas, self._view, self._canvas.seen
+        canvas = self._canvas
+        view = self._view
+        seen = self._canvas.seen
         origin = canvas.world_of(view.selection[-1]) if view.selection else None
         if origin is None:
             node: int | None = int(seen.nodes[0]) if len(seen.nodes) else 0
@@ -268,7 +293,8 @@ class Gestures(QObject):
             canvas.keep_in_sight(complex(*seen.scene.xy[node]))
 
     def _ask_for_menu_by_key(self) -> None:
-        canvas, selection = self._canvas, self._view.selection
+        canvas = self._canvas
+        selection = self._view.selection
         spot = canvas.spot_of(selection[-1]) if selection else None
         if spot is None or not canvas.rect().contains(round(spot.real), round(spot.imag)):
             spot = complex(*canvas.extent) / 2

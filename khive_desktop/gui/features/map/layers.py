@@ -18,7 +18,8 @@ from khive_desktop.gui.features.map.projection import Projection
 from khive_desktop.gui.features.map.renderer import Frame, Renderer
 from khive_desktop.gui.state.scene import MAP_FROM_NODES, Index
 
-_VEIL, _SELECTION_VEIL = 0.68, 0.5
+_VEIL = 0.68
+_SELECTION_VEIL = 0.5
 # Among fewer edges a selection's own stand out unaided.
 _TANGLED_FROM_EDGES = 150
 
@@ -55,7 +56,9 @@ class Layer(pg.GraphicsObject):  # type: ignore[misc]
 
 class PictureLayer(Layer):
     def paint(self, painter: QPainter, *_: Any) -> None:
-        frame, backdrop, seen = self._renderer.frame, self._renderer.backdrop, self.seen
+        frame = self._renderer.frame
+        backdrop = self._renderer.backdrop
+        seen = self.seen
         to_screen = painter.transform()
         painter.resetTransform()
         if frame and (frame.order.seen.camera, frame.order.seen.size) == (seen.camera, seen.size):
@@ -75,7 +78,8 @@ class PictureLayer(Layer):
 
 def _world_rect(frame: Frame) -> QRectF:
     seen = frame.order.seen
-    corner, opposite = seen.unproject(0), seen.unproject(complex(*seen.size))
+    corner = seen.unproject(0)
+    opposite = seen.unproject(complex(*seen.size))
     return QRectF(QPointF(corner.real, corner.imag), QPointF(opposite.real, opposite.imag))
 
 
@@ -99,7 +103,11 @@ class OverlayLayer(Layer):
     def paint(self, painter: QPainter, *_: Any) -> None:
         painter.resetTransform()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        seen, inks, theme, selection, lit = self.seen, self.inks, self.inks.theme, self.selection, self.lit
+        seen = self.seen
+        inks = self.inks
+        theme = self.inks.theme
+        selection = self.selection
+        lit = self.lit
         present = self._renderer.frame.labels if self._renderer.frame else []
         is_few = 0 < len(selection.core) + len(selection.core_edges) <= overlay.MOST_RINGS
         chosen = overlay.emphasised_labels(seen, theme, selection, present, wholly=False) if is_few else []
@@ -117,7 +125,8 @@ class OverlayLayer(Layer):
         ordered = list(by_key.values())
         boxes = boxes_of(ordered, seen.camera, seen.size)
         staying = without_overlaps(boxes)
-        self.labels, boxes = [ordered[index] for index in staying], boxes[staying]
+        self.labels = [ordered[index] for index in staying]
+        boxes = boxes[staying]
         in_front = int(np.searchsorted(staying, len({label.key for label in front})))
 
         behind = np.arange(in_front, len(self.labels))
@@ -149,12 +158,15 @@ class OverlayLayer(Layer):
         stamp_labels(painter, [self.labels[index] for index in which], boxes[which])
 
     def _paint_gesture(self, painter: QPainter) -> None:
-        seen, theme, pointing = self.seen, self.inks.theme, self._pointing
+        seen = self.seen
+        theme = self.inks.theme
+        pointing = self._pointing
         if pointing.box:
             overlay.paint_box(painter, *pointing.box, theme)
         elif pointing.link_from is not None and len(source := seen.scene.nodes_of([pointing.link_from])):
             target = seen.scene.nodes_of([] if pointing.hovered is None else [pointing.hovered])
-            start, end = complex(seen.at(source)[0]), pointing.link_to
+            start = complex(seen.at(source)[0])
+            end = pointing.link_to
             overlay.paint_rings(painter, seen, np.concatenate([source, target]), theme)
             if len(target):
                 end = complex(seen.at(target)[0])

@@ -30,7 +30,11 @@ _ORDERING_RELATIONS = ("depends_on", "precedes", "extends")
 _SMALLEST_COMMUNITY = 3
 _MOST_SPREAD = 400
 # In pixels: a letter of a name, its longest line, a line, a node under its name, and a note's short card.
-_LETTER, _LONGEST_LINE, _LINE, _NODE, _CARD = 6.0, 120, 13, 20, (84, 30)
+_LETTER = 6.0
+_LONGEST_LINE = 120
+_LINE = 13
+_NODE = 20
+_CARD = (84, 30)
 
 
 @dataclass(frozen=True)
@@ -64,7 +68,9 @@ class LayoutJob:
     @classmethod
     def of(cls, view: GraphView, layout: Layout, *, keep_placed: bool = False) -> LayoutJob:
         """Pinned nodes stay, and with `keep_placed` so do all that have a place."""
-        graph, places, shown = view.graph, view.places, view.shown
+        graph = view.graph
+        places = view.places
+        shown = view.shown
         part = Subgraph.of(view)
         if layout == "layered":
             ordering = view.open_edges & rows_where(graph.edges.relation, _ORDERING_RELATIONS.__contains__)

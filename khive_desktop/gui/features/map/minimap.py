@@ -15,7 +15,8 @@ from khive_desktop.gui.state.camera import Camera, bounds
 
 _SIZE = (152, 108)
 _MARGIN = 8
-_MOST_DOTS, _MOST_SPECKS = 800, 12_000
+_MOST_DOTS = 800
+_MOST_SPECKS = 12_000
 
 
 class Minimap(QWidget):
@@ -30,13 +31,14 @@ class Minimap(QWidget):
         self.setSizePolicy(policy)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.setAccessibleName("Minimap")
-        canvas.renderer.finished.connect(self.update)
+        canvas.renderer.finished.connect(self.update, check_nargs=False)
 
     def _refresh(self) -> None:
         frame = self._canvas.renderer.frame
         if frame is None or not len(scene := frame.order.seen.scene):
             return
-        inks, sharpness = frame.order.inks, frame.order.sharpness
+        inks = frame.order.inks
+        sharpness = frame.order.sharpness
         if self._drawn and self._drawn[0] is scene.xy and self._drawn[1] is inks:
             return
         self._drawn = (scene.xy, inks)
@@ -66,7 +68,9 @@ class Minimap(QWidget):
         self._refresh()
         if self._thumbnail is None:
             return
-        (seen, picture), large, accent = self._thumbnail, self._canvas.seen, self._canvas.inks.theme.accent
+        (seen, picture) = self._thumbnail
+        large = self._canvas.seen
+        accent = self._canvas.inks.theme.accent
         corner, opposite = (point(seen.project(large.unproject(spot))) for spot in (0, complex(*large.size)))
         screen = QRectF(corner, opposite)
         if (short := 5 - screen.height()) > 0:

@@ -21,14 +21,18 @@ def _record_words(graph: Graph, seq: int) -> str:
         return f"Edge: {name(graph.source[edge])} {graph.edges.label.at(edge)} {name(graph.target[edge])}"
     if (node := int(graph.nodes.locate([seq])[0])) < 0:
         return "A record that is not drawn"
-    kind = graph.nodes.kind.at(node) + " note" * bool(graph.nodes.is_note[node])
-    return f"{name(node)}, {kind}, {counted(int(((graph.source == node) | (graph.target == node)).sum()), 'edge')}"
+    kind = graph.nodes.kind.at(node)
+    if graph.nodes.is_note[node]:
+        kind += " note"
+    edges = int(((graph.source == node) | (graph.target == node)).sum())
+    return f"{name(node)}, {kind}, {counted(edges, 'edge')}"
 
 
 def selection_words(graph: Graph, selection: Sequence[int]) -> str:
     if not selection:
         return _NOTHING
-    return _record_words(graph, selection[-1]) + f". {len(selection):,} selected" * (len(selection) > 1)
+    words = _record_words(graph, selection[-1])
+    return f"{words}. {len(selection):,} selected" if len(selection) > 1 else words
 
 
 def narrate(canvas: QWidget, view: GraphView) -> None:
@@ -37,5 +41,5 @@ def narrate(canvas: QWidget, view: GraphView) -> None:
         if canvas.hasFocus():
             announce(canvas, words)
 
-    view.selection_changed.subscribe(tell)
+    view.selection_changed.connect(tell)
     tell()

@@ -6,9 +6,10 @@ from collections.abc import Callable
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QObject, QPoint, Signal
+from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QMenu
 
+from khive_desktop.gui.api.events import Signal
 from khive_desktop.gui.features.map import browsing
 from khive_desktop.gui.features.map.arranger import Arranger
 from khive_desktop.gui.features.map.browsing import Way
@@ -25,18 +26,20 @@ FLOOD = 150
 FIRST_HELPING = 40
 
 
-class Navigator(QObject):
+class Navigator:
     """`open_requested` is for the one selected node. `path_end_wanted` asks for a seq to give to `show_path`."""
 
     message = Signal(str)
-    open_requested, path_end_wanted = Signal(), Signal()
+    open_requested = Signal()
+    path_end_wanted = Signal()
 
     def __init__(self, canvas: Canvas, arranger: Arranger) -> None:
-        super().__init__(canvas)
-        self._canvas, self._view, self._arranger = canvas, canvas.view, arranger
+        self._canvas = canvas
+        self._view = canvas.view
+        self._arranger = arranger
         self._pivot: int | None = None
         self._awaited: int | None = None
-        arranger.changed.subscribe(self._centre_awaited)
+        arranger.changed.connect(self._centre_awaited)
 
     @property
     def _selected(self) -> Mask:
@@ -47,7 +50,7 @@ class Navigator(QObject):
         view.trail.mark()
         view.visit([seq])
         view.select([seq])
-        if self.has_guest_selected():
+        if self.can_keep():
             self.message.emit("This is not in the view, and is shown for now. K keeps it here.")
         self._awaited = seq
         self._centre_awaited()
@@ -70,7 +73,8 @@ class Navigator(QObject):
             self.expand()
 
     def expand(self, way: Way | None = None) -> None:
-        view, selected = self._view, self._selected
+        view = self._view
+        selected = self._selected
         hidden = browsing.neighbours(view, selected, way) & ~view.shown
         count = int(hidden.sum())
         if count > FLOOD:
@@ -88,7 +92,8 @@ class Navigator(QObject):
             self.message.emit("Every neighbour is already shown. Press F to focus on them.")
 
     def _showing(self, nodes: Mask) -> Callable[[], None]:
-        view, seqs = self._view, self._view.graph.nodes.seq[nodes]
+        view = self._view
+        seqs = self._view.graph.nodes.seq[nodes]
 
         def show() -> None:
             view.trail.mark()
@@ -141,7 +146,8 @@ class Navigator(QObject):
             return
         path = browsing.path_between(view, *ends) if (view.graph.nodes.locate(ends) >= 0).all() else None
         if path is None:
-            self.message.emit("No path joins these two" + (" through the present filters." if view.filters else "."))
+            how = " through the present filters" if view.filters else ""
+            self.message.emit(f"No path joins these two{how}.")
             return
         view.trail.mark()
         view.visit(path)
@@ -160,7 +166,10 @@ class Navigator(QObject):
         self._view.hide(nodes)
         self.message.emit(f"Hid {counted(int(nodes.sum()), 'node')}. Alt+Left goes back.")
 
-    def has_guest_selected(self) -> bool:
+    def can_keep(self) -> bool:
+        """Whether the selection holds a guest, and the view may gain members."""
+        if self._view.contents.is_locked:
+            return False
         return self._view.has_guests and bool(self._view.places.has(GUEST)[self._selected].any())
 
     def keep_selection(self) -> None:
@@ -184,7 +193,9 @@ class Navigator(QObject):
 
     def step_through_edges(self, step: int) -> None:
         """Selects the next edge, clockwise, of the node that was selected last."""
-        view, scene, last = self._view, self._view.scene, self._view.selection[-1]
+        view = self._view
+        scene = self._view.scene
+        last = self._view.selection[-1]
         edge = scene.edges_of([last])
         ends = scene.seq[np.append(scene.source[edge], scene.target[edge])].tolist()
         if self._pivot not in ends:
@@ -195,9 +206,11 @@ class Navigator(QObject):
                 view.select([scene.edge_seq(edges[at % len(edges)])])
 
     def follow_edge(self) -> None:
-        view, graph = self._view, self._view.graph
+        view = self._view
+        graph = self._view.graph
         row = graph.edges.locate(view.selection[-1:])[0]
-        source, target = int(graph.edges.source_seq[row]), int(graph.edges.target_seq[row])
+        source = int(graph.edges.source_seq[row])
+        target = int(graph.edges.target_seq[row])
         far = source if self._pivot == target else target
         view.visit([far])
         view.select([far])
@@ -218,7 +231,8 @@ class Navigator(QObject):
     def _bring_into_sight(self, xy: Points) -> None:
         """Leaves the camera alone if it can, and never zooms in."""
         canvas = self._canvas
-        goal, extent = canvas.goal, canvas.extent
+        goal = canvas.goal
+        extent = canvas.extent
         on_screen = goal.to_screen(xy, extent)
         if ((on_screen < 20) | (on_screen > np.array(extent) - 20)).any():
             fit = Camera.fitting(xy, extent)

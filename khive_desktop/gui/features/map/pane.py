@@ -1,4 +1,4 @@
-"""The graph tab: the canvas with its toolbar, minimap, legend and notices."""
+"""The Map's pane: the canvas with its toolbar, minimap, legend and notices."""
 
 from __future__ import annotations
 
@@ -48,8 +48,10 @@ class GraphPane(QWidget):
         self.mouse_target: QWidget = self.canvas.viewport()
         self.arranger = Arranger(view)
         self.navigator = Navigator(self.canvas, self.arranger)
-        self.minimap, self.legend = Minimap(self.canvas, self), LegendStrip(self.canvas, self)
-        self.progress, self.hint = Notice(self, busy=True), Notice(self)
+        self.minimap = Minimap(self.canvas, self)
+        self.legend = LegendStrip(self.canvas, self)
+        self.progress = Notice(self, busy=True)
+        self.hint = Notice(self)
         self.put_away: set[QWidget] = set()
         self._tasks: set[asyncio.Task[None]] = set()
         self._commands = commands_of(self)
@@ -64,12 +66,10 @@ class GraphPane(QWidget):
         gestures.context_requested.connect(self.context_requested)
         gestures.expand_requested.connect(self.navigator.expand_or_open)
         self.canvas.renderer.finished.connect(self._offer_minimap)
-        self.navigator.message.connect(self.message)
-        self._unsubscribe = [
-            view.scene_changed.subscribe(self._refresh),
-            view.selection_changed.subscribe(self._refresh),
-            self.arranger.changed.subscribe(self._layout_changed),
-        ]
+        self.navigator.message.connect(self._say)
+        view.scene_changed.connect(self._refresh)
+        view.selection_changed.connect(self._refresh)
+        self.arranger.changed.connect(self._layout_changed)
         self._layout_changed()
 
     def commands(self) -> list[Command]:
@@ -91,8 +91,9 @@ class GraphPane(QWidget):
         self.mouse_target.repaint()
 
     def shutdown(self) -> None:
-        while self._unsubscribe:
-            self._unsubscribe.pop()()
+        self.view.scene_changed.disconnect(self._refresh)
+        self.view.selection_changed.disconnect(self._refresh)
+        self.arranger.changed.disconnect(self._layout_changed)
         for task in self._tasks:
             task.cancel()
         self.arranger.shutdown()
@@ -130,6 +131,9 @@ class GraphPane(QWidget):
         else:
             self.message.emit(f"Saved {path.name}. The picture is not encrypted.")
 
+    def _say(self, message: str) -> None:
+        self.message.emit(message)
+
     def _run(self, command: Command) -> None:
         command.run()
         self.canvas.setFocus()
@@ -146,7 +150,8 @@ class GraphPane(QWidget):
         column.addWidget(self.toolbar)
         column.addWidget(self.canvas, 1)
         column.addWidget(self.legend)
-        floating, align = QGridLayout(self.canvas), Qt.AlignmentFlag
+        floating = QGridLayout(self.canvas)
+        align = Qt.AlignmentFlag
         floating.setContentsMargins(GAP_M, GAP_M, GAP_M, GAP_M)
         floating.addWidget(self.minimap, 0, 0, align.AlignRight | align.AlignBottom)
         floating.addWidget(self.progress, 0, 0, align.AlignHCenter | align.AlignTop)
@@ -165,14 +170,15 @@ class GraphPane(QWidget):
 
     def _refresh(self) -> None:
         view = self.view
-        shown, total = int(view.shown.sum()), len(view.graph.nodes)
+        shown = int(view.shown.sum())
+        total = len(view.graph.nodes)
         if shown or not total:
             self.hint.hide()
         elif view.filters:
             self.hint.offer("Nothing here passes the filters.", "Clear filters", lambda: view.set_filters(Filters()))
         else:
             self.hint.offer("This view is empty.", "Show everything", view.show_everything)
-        self.canvas.floating = [self.minimap] * (self.minimap not in self.put_away)
+        self.canvas.floating = [] if self.minimap in self.put_away else [self.minimap]
         self._offer_minimap()
         self.legend.setVisible(self.legend not in self.put_away)
         self.legend.summary.setText(f"{shown:,} of {total:,} shown" if shown < total else "")

@@ -21,7 +21,8 @@ Spots = NDArray[np.complexfloating[Any, Any]]
 Lengths = NDArray[np.floating[Any]]
 
 # Scales, in pixels to a world unit, at which each kind of detail comes in.
-MAP_ONLY_BELOW, MAP_GONE_AT = 6.0, 16.0
+MAP_ONLY_BELOW = 6.0
+MAP_GONE_AT = 16.0
 ARROWS_FROM = 16.0
 CARDS_FROM = 18.0
 EDGE_LABELS_FROM = 72.0
@@ -30,10 +31,12 @@ FULL_CARDS_FROM = 84.0
 # A node that is named is drawn at least this large, so that the name has something to belong to.
 NAMED_RADIUS = 2.8
 
-_WASHED_FROM_NODES, _WASH_FADES = 60, (45.0, 80.0)
+_WASHED_FROM_NODES = 60
+_WASH_FADES = (45.0, 80.0)
 _BLEED = 20.0
 _LANE = 26.0
-_NODE_REACH, _EDGE_REACH = 4.0, 5.0
+_NODE_REACH = 4.0
+_EDGE_REACH = 5.0
 _CURVE_STEPS = np.linspace(0, 1, 13)
 
 
@@ -52,7 +55,8 @@ class Curves:
     def segments(self) -> tuple[Spots, Spots, Index]:
         """Straight pieces: their starts, their ends, and the curve that each belongs to."""
         is_bent = np.abs(self.start + self.end - 2 * self.control) > 1
-        straight, bent = np.flatnonzero(~is_bent), np.flatnonzero(is_bent)
+        straight = np.flatnonzero(~is_bent)
+        bent = np.flatnonzero(is_bent)
         if not len(bent):
             return self.start, self.end, straight
         t = _CURVE_STEPS
@@ -69,7 +73,10 @@ class Projection:
     """`covered` are the boxes of the screen (left, top, right, bottom) that other widgets lie over."""
 
     def __init__(self, scene: Scene, camera: Camera, size: Pair, covered: Sequence[Sequence[float]] = ()) -> None:
-        self.scene, self.camera, self.size, self.covered = scene, camera, size, covered
+        self.scene = scene
+        self.camera = camera
+        self.size = size
+        self.covered = covered
         self._world = scene.xy.view(np.complex64).ravel()
 
     @property
@@ -99,7 +106,8 @@ class Projection:
         return (spots.real > 0) & (spots.real < self.size[0]) & (spots.imag > 0) & (spots.imag < self.size[1])
 
     def radii(self, nodes: Index) -> Lengths:
-        scale, bulk = self.camera.scale, np.where(self.scene.is_note[nodes], 0.3, self.scene.bulk[nodes])
+        scale = self.camera.scale
+        bulk = np.where(self.scene.is_note[nodes], 0.3, self.scene.bulk[nodes])
         plain = min(0.23 * scale, 0.66 * scale**0.5, 9.0)
         # Far out, the leading nodes stay in sight like the cities on a map.
         landmark = 2.6 * min(scale, 16.0) ** 0.35 * bulk**1.3
@@ -113,7 +121,9 @@ class Projection:
     @cached_property
     def _beyond(self) -> NDArray[np.uint8]:
         """One bit for each side of the screen that a node lies beyond."""
-        x, y, (width, height) = self.spots.real, self.spots.imag, self.size
+        x = self.spots.real
+        y = self.spots.imag
+        (width, height) = self.size
         sides = (x < -_BLEED, x > width + _BLEED, y < -_BLEED, y > height + _BLEED)
         beyond = np.zeros(len(x), np.uint8)
         for bit, side in enumerate(sides):
@@ -135,13 +145,15 @@ class Projection:
 
     def edges_crossing(self, among: slice = slice(0, None)) -> Index:
         """The edges that may cross the screen."""
-        source, target = self.scene.source[among], self.scene.target[among]
+        source = self.scene.source[among]
+        target = self.scene.target[among]
         crossing: Index = np.flatnonzero(self._beyond.take(source) & self._beyond.take(target) == 0) + among.start
         return crossing
 
     def curves(self, edges: Index) -> Curves:
         """From centre to centre."""
-        start, end = self.at(self.scene.source[edges]), self.at(self.scene.target[edges])
+        start = self.at(self.scene.source[edges])
+        end = self.at(self.scene.target[edges])
         along = end - start
         swing = self.scene.bend[edges] * np.minimum(2 * _LANE, 0.4 * np.abs(along))
         return Curves(start, (start + end) / 2 + 1j * direction(along) * swing, end)
@@ -167,8 +179,10 @@ class Projection:
         return int(edges[curve[gap.argmin()]]) if len(gap) and gap.min() <= _EDGE_REACH else None
 
     def nodes_within(self, corner: complex, opposite: complex) -> Index:
-        (left, right), (top, bottom) = sorted((corner.real, opposite.real)), sorted((corner.imag, opposite.imag))
-        x, y = self.spots.real, self.spots.imag
+        (left, right) = sorted((corner.real, opposite.real))
+        (top, bottom) = sorted((corner.imag, opposite.imag))
+        x = self.spots.real
+        y = self.spots.imag
         return np.flatnonzero((x >= left) & (x <= right) & (y >= top) & (y <= bottom))
 
 

@@ -19,7 +19,8 @@ _SMALLEST_SHARE = 1 / 600
 _SMALLEST_CELLS = 6
 _SMALLEST_ISLAND = 0.12
 # A region ends where its density falls to this share of what is typical of it, or is not this many times a rival's.
-_COAST, _NO_MANS_LAND = 0.13, 1.15
+_COAST = 0.13
+_NO_MANS_LAND = 1.15
 
 Field = NDArray[np.float32]
 
@@ -123,12 +124,14 @@ def _outlines(field: Field) -> list[Points]:
                 following[(*corners[side], *corners[(side + 1) % 4])] = (*corners[back], *corners[back - 1])
     outlines = []
     while following:
-        crossing, ring = next(iter(following)), []
+        crossing = next(iter(following))
+        ring = []
         while crossing in following:
             ring.append(crossing)
             crossing = following.pop(crossing)
         ends = np.array(ring)
-        high, low = field[ends[:, 1], ends[:, 0]], field[ends[:, 3], ends[:, 2]]
+        high = field[ends[:, 1], ends[:, 0]]
+        low = field[ends[:, 3], ends[:, 2]]
         points = ends[:, :2] + (ends[:, 2:] - ends[:, :2]) * (high / (high - low))[:, None] - 1
         outlines.append((np.roll(points, 1, axis=0) + 2 * points + np.roll(points, -1, axis=0)) / 4)
     return outlines

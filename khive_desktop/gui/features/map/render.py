@@ -2,61 +2,58 @@
 
 import asyncio
 import csv
-import os
 from pathlib import Path
 
 import numpy as np
+from PySide6.QtWidgets import QApplication
 
 from khive_desktop.analysis.paths import within_hops
-from khive_desktop.gui.app import application
+from khive_desktop.gui.api import pictures
+from khive_desktop.gui.api.core import Core
 from khive_desktop.gui.features.map.export import render_to_file
 from khive_desktop.gui.features.map.layouts import lay_out_now
 from khive_desktop.gui.kit import theme
 from khive_desktop.gui.state.view_model import GraphView
 from khive_desktop.model.errors import InvalidInput, StorageError
 from khive_desktop.model.values import Json
-from khive_desktop.runtime.registry import Registry
-from khive_desktop.store import arrays
-from khive_desktop.store.reader import Reader
-from khive_desktop.store.tables import ENTITIES
 
 
-def _view(reader: Reader, around: str | None, hops: int) -> GraphView:
-    view = GraphView(graph := arrays.read_graph(reader))
-    if around is not None:
-        centre = graph.nodes.locate([reader.find_live(around, [ENTITIES], by_name=True).seq])
-        view.show_only(graph.nodes.seq[within_hops(len(graph.nodes), graph.source, graph.target, centre, hops)])
+def _view(core: Core, around: str | None, hops: int) -> GraphView:
+    graph, centre = asyncio.run(pictures.graph_and_centre(core, around))
+    view = GraphView(graph)
+    if centre is not None:
+        near = within_hops(len(graph.nodes), graph.source, graph.target, graph.nodes.locate([centre]), hops)
+        view.show_only(graph.nodes.seq[near])
     return view
 
 
-def _write_positions(reader: Reader, view: GraphView, path: Path) -> None:
+def _write_positions(core: Core, view: GraphView, path: Path) -> None:
     nodes = view.graph.nodes
     rows = np.flatnonzero(view.shown & ~nodes.is_note)
-    ids = {entity.seq: entity.id for entity in reader.records(ENTITIES, nodes.seq[rows].tolist())}
+    seqs = nodes.seq[rows].tolist()
+    ids = asyncio.run(pictures.entity_ids(core, seqs))
     with path.open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file)
         writer.writerow(("id", "x", "y"))
-        for seq, (x, y) in zip(nodes.seq[rows].tolist(), view.places.xy[rows].tolist(), strict=True):
+        for seq, (x, y) in zip(seqs, view.places.xy[rows].tolist(), strict=True):
             if seq in ids:
                 writer.writerow((ids[seq], f"{x:.4f}", f"{y:.4f}"))
 
 
 def render_store(
-    registry: Registry, out: Path, *, around: str | None, hops: int, positions: Path | None, dark: bool
+    core: Core, app: QApplication, out: Path, *, around: str | None, hops: int, positions: Path | None, dark: bool
 ) -> Json:
     if out.suffix.lower() not in (".png", ".svg"):
         raise InvalidInput(f"a picture's name must end in .png or .svg, and {out.name!r} does not")
     if positions and positions.suffix.lower() != ".csv":
         raise InvalidInput(f"the name for the positions must end in .csv, and {positions.name!r} does not")
-    os.environ["QT_QPA_PLATFORM"] = "offscreen"
-    theme.apply(application(), theme.DARK if dark else theme.LIGHT)
-    store = registry.runtime.store
-    view = asyncio.run(store.read(lambda reader: _view(reader, around, hops)))
+    theme.apply(app, theme.DARK if dark else theme.LIGHT)
+    view = _view(core, around, hops)
     lay_out_now(view)
     try:
         render_to_file(view, out)
         if positions:
-            asyncio.run(store.read(lambda reader: _write_positions(reader, view, positions)))
+            _write_positions(core, view, positions)
     except OSError as error:
         raise StorageError(f"cannot write {error.filename}: {error.strerror}") from error
     graph = view.graph

@@ -8,10 +8,11 @@ from collections.abc import Callable, Generator, Iterator
 from dataclasses import dataclass
 
 import numpy as np
-from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtCore import QObject, QTimer
 from PySide6.QtGui import QImage, QPainter
 from PySide6.QtWidgets import QWidget
 
+from khive_desktop.gui.api.events import Signal
 from khive_desktop.gui.features.map.drawing.inks import Inks
 from khive_desktop.gui.features.map.drawing.labels import Label, Labeller
 from khive_desktop.gui.features.map.drawing.picture import paint_named_nodes, paint_picture
@@ -21,7 +22,8 @@ from khive_desktop.gui.features.map.projection import Projection
 from khive_desktop.gui.features.map.regions import Region, find_regions
 from khive_desktop.gui.state.scene import Scene
 
-_SLICE_MOVING, _SLICE_STILL = 0.003, 0.008
+_SLICE_MOVING = 0.003
+_SLICE_STILL = 0.008
 # A frame that took less than this is worth drawing anew for each step of the camera.
 _CHEAP = 0.014
 # The picture of one that took less than this, labels and all, is worth waiting for after a change.
@@ -68,8 +70,10 @@ class Renderer(QObject):
         self._regions: tuple[object, list[Region]] = (None, [])
         self._work: Generator[None, None, Frame] | None = None
         self._coming: Iterator[Plate] = iter(())
-        self._outdated = self._is_news = False
-        self._cost = self._spent = 0.0
+        self._outdated = False
+        self._is_news = False
+        self._cost = 0.0
+        self._spent = 0.0
         self._next_slice = self._timer(0, self._continue)
         self._still = self._timer(_STILL_AFTER_MS, self._catch_up)
         self._rested = self._timer(_RESTED_AFTER_MS, self._label_again)
@@ -98,7 +102,8 @@ class Renderer(QObject):
 
     def forget(self) -> None:
         """The frames show something else now, so they can't stand in."""
-        self.frame = self.backdrop = None
+        self.frame = None
+        self.backdrop = None
         self._cost = 0.0
         self.label_afresh()
         self.invalidate(moving=False)
@@ -161,14 +166,16 @@ class Renderer(QObject):
     def _advance(self, seconds: float) -> None:
         began = time.perf_counter()
         if not self._work:
-            self._outdated, self._spent = False, 0.0
+            self._outdated = False
+            self._spent = 0.0
             self._work = self._draw(self._current_order())
         try:
             shown = self.frame
             while time.perf_counter() - began < seconds and self.frame is shown:
                 next(self._work)
         except StopIteration as end:
-            self._work, self._cost = None, self._spent + time.perf_counter() - began
+            self._work = None
+            self._cost = self._spent + time.perf_counter() - began
             self._present(end.value)
         else:
             self._spent += time.perf_counter() - began
@@ -177,7 +184,9 @@ class Renderer(QObject):
             self._next_slice.start()
 
     def _present(self, frame: Frame) -> None:
-        self.frame, self._is_news, seen = frame, False, frame.order.seen
+        self.frame = frame
+        self._is_news = False
+        seen = frame.order.seen
         if seen.holds_everything:
             self.backdrop = frame
         self._coming = coming_signposts(seen, frame.order.inks.theme, self._regions_for(frame.order))
@@ -210,7 +219,8 @@ class Renderer(QObject):
 
     def _labelled(self, order: Order, image: QImage) -> Generator[None, None, Frame]:
         yield
-        regions, moving = self._regions_for(order), self._rested.isActive()
+        regions = self._regions_for(order)
+        moving = self._rested.isActive()
         labels = yield from choose_labels(self._labeller, order.seen, order.inks.theme, regions, moving=moving)
         for label in labels:
             pixmap(label.plate, order.sharpness)

@@ -65,7 +65,8 @@ class Toolbar(QWidget):
         if event.type() == QEvent.Type.PaletteChange:
             self._paint_icons()
         elif event.type() == QEvent.Type.Resize:
-            style, is_wide = Qt.ToolButtonStyle, self.width() >= _ROOM_FOR_WORDS
+            style = Qt.ToolButtonStyle
+            is_wide = self.width() >= _ROOM_FOR_WORDS
             for name, button in self.buttons.items():
                 worded = is_wide and name not in _BUTTONS[:2]
                 button.setToolButtonStyle(style.ToolButtonTextBesideIcon if worded else style.ToolButtonIconOnly)
@@ -83,7 +84,8 @@ class Toolbar(QWidget):
         button.setAccessibleName(text)
         button.setIconSize(QSize(16, 16))
         button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self._members[button], self._icons[button] = commands, icon
+        self._members[button] = commands
+        self._icons[button] = icon
         return button
 
     def _command_button(self, command: Command) -> QToolButton:

@@ -12,18 +12,27 @@ class ViewsFeature(Feature):
 
     def __init__(self, shell: Shell) -> None:
         super().__init__(shell)
-        self.panel = ViewsPanel(self.session, shell.views)
+        self.panel = ViewsPanel(self.session, shell.views, self._bring_view_into_sight)
         shell.sidebar.add(self.panel)
 
     def commands(self) -> list[Command]:
+        panel = self.panel
+        views = self.shell.views
+
         def is_named() -> bool:
-            return self.shell.views.named is not None
+            return views.named is not None
+
+        def is_locked() -> bool:
+            return views.named is not None and views.named.locked
 
         declare = partial(Command, menu="View", section="views")
         return [
-            declare(
-                "view.save", "Save view as…", self.panel.ask_to_save, keys=("Ctrl+S",), icon="bookmark-plus-outline"
-            ),
-            declare("view.rename", "Rename view…", self.panel.ask_to_rename, enabled=is_named),
-            declare("view.delete", "Delete view", self.panel.delete_open_view, enabled=is_named),
+            declare("view.save", "Save view as…", panel.ask_to_save, keys=("Ctrl+S",), icon="bookmark-plus-outline"),
+            declare("view.lock", "Lock view", panel.toggle_lock, enabled=is_named, checked=is_locked),
+            declare("view.rename", "Rename view…", panel.ask_to_rename, enabled=is_named),
+            declare("view.delete", "Delete view", panel.delete, enabled=is_named),
         ]
+
+    def _bring_view_into_sight(self) -> None:
+        if not any(tab.obeys_filters for tab in self.shell.places.shown_tabs):
+            self.shell.commands.run("tab.map")

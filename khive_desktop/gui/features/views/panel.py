@@ -1,8 +1,13 @@
 """The sidebar's list of views."""
 
+from collections.abc import Callable
+from functools import partial
+
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
+from khive_desktop.gui.api import views as views_api
+from khive_desktop.gui.api.views import OVERVIEW
 from khive_desktop.gui.kit import theme
 from khive_desktop.gui.kit.dialog import LineDialog
 from khive_desktop.gui.kit.rows import TwoLines
@@ -11,15 +16,19 @@ from khive_desktop.gui.kit.widgets import STRETCH, column, configured, follow_th
 from khive_desktop.gui.state.saved_views import SavedViews
 from khive_desktop.gui.state.session import Session
 from khive_desktop.model.records import View
-from khive_desktop.store.arrays import OVERVIEW
 
 _ROWS_SHOWN = 8
+_LOCKED = "Locked: what you change while looking is not saved"
 
 
 class ViewsPanel(QWidget):
-    def __init__(self, session: Session, views: SavedViews) -> None:
+    """`show` brings into sight a place that shows the view. Its commands act on the open view unless given another."""
+
+    def __init__(self, session: Session, views: SavedViews, show: Callable[[], None]) -> None:
         super().__init__()
-        self._session, self._views = session, views
+        self._session = session
+        self._views = views
+        self._show = show
         self._listed: list[View | None] = []
         self.save_button = icon_button("Save view as…", "plus", self.ask_to_save)
         self.list = configured(QListWidget(), accessibleName="Views")
@@ -32,8 +41,8 @@ class ViewsPanel(QWidget):
         heading = row(GAP_S, label("Views", "heading"), STRETCH, self.save_button, gap=0)
         self.setLayout(column(GAP_S, heading, self.list, gap=0))
         self.setContentsMargins(GAP_S, 0, GAP_S, GAP_M)
-        session.changed.subscribe(self._refresh)
-        views.switched.subscribe(self._refresh)
+        session.changed.connect(self._refresh)
+        views.switched.connect(self._refresh)
         follow_theme(self, self._refresh)
         self._refresh()
 
@@ -42,31 +51,31 @@ class ViewsPanel(QWidget):
 
     def ask_to_rename(self, view: View | None = None) -> None:
         if named := view or self._views.named:
-
-            async def rename(name: str) -> None:
-                await self._session.do("desktop.name_view", id=named.id, name=name)
-
+            rename = partial(views_api.rename, self._session, named)
             LineDialog(self, "Rename the view", "Rename", "Name", named.name, rename).open()
 
-    def delete_open_view(self) -> None:
-        if named := self._views.named:
-            self._delete(named)
+    def toggle_lock(self, view: View | None = None) -> None:
+        if named := view or self._views.named:
+            self._session.background.spawn(self._views.set_locked(named, not named.locked))
 
-    def _delete(self, view: View) -> None:
-        self._session.background.spawn(self._session.do("desktop.delete_view", id=view.id))
+    def delete(self, view: View | None = None) -> None:
+        if named := view or self._views.named:
+            self._session.background.spawn(views_api.delete(self._session, named))
 
     def _open(self, item: QListWidgetItem) -> None:
         view = self._listed[self.list.row(item)]
         if view is None and self._views.current == OVERVIEW and not self._session.view.shows_everything:
             self._session.view.show_everything()
-        self._session.background.spawn(self._views.open(view.seq if view else OVERVIEW))
+        self._session.background.latest(self, self._views.open(view.seq if view else OVERVIEW, self._show))
 
     def _offer(self, at: QPoint) -> None:
-        place, menu = self.list.indexAt(at).row(), popup_menu(self)
+        place = self.list.indexAt(at).row()
+        menu = popup_menu(self)
         menu.addAction("Save view as…", self.ask_to_save)
         if place >= 0 and (view := self._listed[place]):
+            menu.addAction("Unlock" if view.locked else "Lock", lambda: self.toggle_lock(view))
             menu.addAction("Rename…", lambda: self.ask_to_rename(view))
-            menu.addAction("Delete", lambda: self._delete(view))
+            menu.addAction("Delete", lambda: self.delete(view))
         menu.popup(self.list.mapToGlobal(at))
         self._refresh()
 
@@ -74,8 +83,16 @@ class ViewsPanel(QWidget):
         self._listed = [None, *self._session.standing.views]
         self.list.clear()
         for view in self._listed:
-            QListWidgetItem(
-                theme.icon("bookmark-outline" if view else "earth"), view.name if view else "Overview", self.list
-            )
+            self.list.addItem(_item(view))
         self.list.setCurrentRow(self._listed.index(self._views.named))
         self.list.setFixedHeight(min(len(self._listed), _ROWS_SHOWN) * self.list.sizeHintForRow(0))
+
+
+def _item(view: View | None) -> QListWidgetItem:
+    if view is None:
+        return QListWidgetItem(theme.icon("earth"), "Overview")
+    item = QListWidgetItem(theme.icon("lock-outline" if view.locked else "bookmark-outline"), view.name)
+    if view.locked:
+        item.setToolTip(_LOCKED)
+        item.setData(Qt.ItemDataRole.AccessibleDescriptionRole, _LOCKED)
+    return item

@@ -130,3 +130,85 @@ async def test_looking_a_record_up_adds_it_to_a_named_view_only_on_request(opene
         await user.find("Alan Turing")
     async with opened() as user:
         assert user.names(user.view.shown) == sorted([*members, "Unix"])
+
+
+async def save_around(user, name, hops):
+    await user.find(name)
+    await user.press(hops, "Ctrl+S")
+    await user.type(name)
+    await user.press("Return")
+    return picture(user)
+
+
+async def rearrange(user, name):
+    await user.drag(user.spot(name), user.spot(name) + QPoint(60, 40))
+    user.view.set_filters(hidden_kinds={"document"})
+    await user.press("H")
+
+
+async def test_a_locked_view_stays_as_saved_whatever_is_done_while_looking(opened):
+    async with opened() as user:
+        views = user.views_panel.list
+        await user.push("Add the sample")
+        saved = await save_around(user, "Ada Lovelace", "2")
+        await user.menu("View", "Lock view")
+        assert views.item(1).toolTip().startswith("Locked")
+        ada = await user.record("Ada Lovelace")
+        await user.do("create", kind="observation", content="A later note", annotates=[ada.id])
+        assert picture(user) == saved
+        await rearrange(user, "Ada Lovelace")
+        assert "Ada Lovelace" not in user.names(user.view.shown)
+        await user.click_row(views, 1)
+        assert picture(user) == saved
+        await rearrange(user, "Ada Lovelace")
+    async with opened() as user:
+        assert user.bench.views.named.locked
+        assert picture(user) == saved
+        await rearrange(user, "Ada Lovelace")
+        await user.menu("View", "Lock view")
+        assert not user.bench.views.named.locked
+        assert user.view.position(ada.seq) == tuple(saved[1][saved[0].index(ada.seq)])
+        assert user.view.filters == saved[3]
+        await rearrange(user, "Ada Lovelace")
+        changed = picture(user)
+    async with opened() as user:
+        assert picture(user) == changed
+
+
+async def test_back_and_forward_go_through_saved_views_and_undo_no_move(opened):
+    async with opened() as user:
+        views = user.views_panel.list
+        await user.push("Add the sample")
+        unix = await save_around(user, "Unix", "1")
+        await user.click_row(views, 0)
+        overview = picture(user)
+        await user.open_tab("Pages")
+        await user.click_row(views, 1)
+        assert user.tab("Map").is_shown
+        assert picture(user) == unix
+        await user.drag(user.spot("Unix"), user.spot("Unix") + QPoint(60, 40))
+        moved = picture(user)
+        await user.press("Alt+Left")
+        assert user.tab("Pages").is_shown
+        assert views.currentRow() == 0
+        assert picture(user) == overview
+        await user.press("Alt+Left", "Alt+Left")
+        assert views.currentRow() == 1
+        assert picture(user) == moved
+        await user.press("Alt+Right")
+        assert picture(user) == overview
+        await user.press("Alt+Left")
+    async with opened() as user:
+        assert user.bench.views.named.name == "Unix"
+        assert picture(user) == moved
+
+
+async def test_back_to_a_deleted_view_shows_the_overview(sample):
+    async with sample as user:
+        await save_around(user, "Unix", "1")
+        named = user.bench.views.named
+        await user.click_row(user.views_panel.list, 0)
+        await user.do("desktop.delete_view", id=named.id)
+        await user.press("Alt+Left")
+        assert user.bench.views.named is None
+        assert user.view.shown.all()

@@ -46,11 +46,13 @@ _DEEPEST = 0.5
 
 
 def paint_edges(painter: QPainter, seen: Projection, inks: Inks) -> Iterator[None]:
-    scene, diagonal = seen.scene, abs(complex(*seen.size))
+    scene = seen.scene
+    diagonal = abs(complex(*seen.size))
     banded: list[list[tuple[Index, Lengths]]] = [[] for _ in _BANDS]
     for first in range(0, len(scene.source), _EDGES_PER_SLICE):
         edges = seen.edges_crossing(slice(first, first + _EDGES_PER_SLICE))
-        source, target = scene.source[edges], scene.target[edges]
+        source = scene.source[edges]
+        target = scene.target[edges]
         length = np.abs(seen.spots.take(source) - seen.spots.take(target))
         band = np.asarray(sum((length > limit).view(np.uint8) for limit in _BAND_LIMITS))
         band[~(seen.in_sight.take(source) | seen.in_sight.take(target))] = len(_BANDS) - 1
@@ -79,7 +81,8 @@ def paint_edges(painter: QPainter, seen: Projection, inks: Inks) -> Iterator[Non
 
 def _ground(seen: Projection) -> float:
     """How many pixels of the screen the graph spreads over."""
-    x, y = seen.spots.real, seen.spots.imag
+    x = seen.spots.real
+    y = seen.spots.imag
     across = min(float(x.max()), seen.size[0]) - max(float(x.min()), 0)
     down = min(float(y.max()), seen.size[1]) - max(float(y.min()), 0)
     return max(across, 200) * max(down, 200)
@@ -87,7 +90,8 @@ def _ground(seen: Projection) -> float:
 
 def _edge_inks(seen: Projection, inks: Inks, edges: Index) -> NDArray[np.uint8]:
     scene = seen.scene
-    source, target = inks.of_node.take(scene.source[edges]), inks.of_node.take(scene.target[edges])
+    source = inks.of_node.take(scene.source[edges])
+    target = inks.of_node.take(scene.target[edges])
     is_tinted = (source == NOTE) | ((source == target) & (scene.colouring != "kind"))
     is_faint = (source == FAINT) | (target == FAINT)
     return np.where(is_faint, FAINT, np.where(is_tinted, source, NEUTRAL)).astype(np.uint8)
@@ -96,14 +100,16 @@ def _edge_inks(seen: Projection, inks: Inks, edges: Index) -> NDArray[np.uint8]:
 def _paint_as_density(
     painter: QPainter, seen: Projection, inks: Inks, edges: Index, length: Lengths, alpha: float, style: _Band
 ) -> Iterator[None]:
-    scene, sharpness = seen.scene, painter.device().devicePixelRatio()
+    scene = seen.scene
+    sharpness = painter.device().devicePixelRatio()
     cost = length * sharpness + _INK_PER_LINE
     share = min(1.0, style.ink / max(float(cost.sum()), 1.0))
     if share < 1:
         # Each edge draws the same lot in every frame, so that the sample holds still.
         lot = scene.graph.edges.seq.take(scene.edge_rows[edges]).astype(np.uint32) * np.uint32(0x9E3779B1)
         kept = np.flatnonzero(lot < share * 2**32)
-        edges, cost = edges[kept], cost[kept]
+        edges = edges[kept]
+        cost = cost[kept]
     # A thin sample drawn at full strength would look like scratches, not like a density.
     alpha = min(alpha / share, style.strongest * (0.5 + 0.5 * share)) * sharpness
     yield
@@ -112,7 +118,8 @@ def _paint_as_density(
         depth = 0.3 if between_groups else float(np.interp(seen.camera.scale, (1, 6), (0.75, _DEEPEST)))
         colour = faded(mixed(inks.theme.canvas, inks.colours[ink], depth), max(alpha / _DEEPEST, 0.03))
         for piece in np.array_split(edges[chosen], 1 + int(cost[chosen].sum()) // _INK_PER_SLICE):
-            start, end = seen.spots.take(scene.source[piece]), seen.spots.take(scene.target[piece])
+            start = seen.spots.take(scene.source[piece])
+            end = seen.spots.take(scene.target[piece])
             draw_lines(painter, start, end, pen(colour, HAIRLINE))
             yield
 
@@ -135,11 +142,16 @@ def paint_arrows(
     """From rim to rim. The line from a note is dashed and has no head."""
     if not len(edges):
         return
-    scene, curves = seen.scene, seen.curves(edges)
-    source, target = scene.source[edges], scene.target[edges]
-    leaving, arriving = direction(curves.control - curves.start), direction(curves.end - curves.control)
-    source_radius, target_radius = seen.radii(source), seen.radii(target)
-    start, tip = curves.start + leaving * source_radius, curves.end - arriving * (target_radius * 1.1 + 1.5)
+    scene = seen.scene
+    curves = seen.curves(edges)
+    source = scene.source[edges]
+    target = scene.target[edges]
+    leaving = direction(curves.control - curves.start)
+    arriving = direction(curves.end - curves.control)
+    source_radius = seen.radii(source)
+    target_radius = seen.radii(target)
+    start = curves.start + leaving * source_radius
+    tip = curves.end - arriving * (target_radius * 1.1 + 1.5)
     room = np.abs(curves.end - curves.start) - source_radius - target_radius
     head = float(np.interp(seen.camera.scale, (ARROWS_FROM, 140), (5.0, 8.0))) + width
     is_annotation = scene.is_annotation[edges]

@@ -50,7 +50,8 @@ class Inks:
         else:
             groups = [hue(number, theme) for number in range(len(_HUES))]
         ink = np.where(scene.group < 0, NEUTRAL, scene.group % max(len(groups), 1) + _FIRST_GROUP).astype(np.uint8)
-        ink[scene.is_note], ink[scene.is_placeholder] = NOTE, FAINT
+        ink[scene.is_note] = NOTE
+        ink[scene.is_placeholder] = FAINT
         fixed = [neutral(theme), note_colour(theme), theme.accent, faint_colour(theme)]
         return cls(theme, [QColor(colour) for colour in fixed + groups], ink)
 
@@ -78,6 +79,7 @@ def faded(colour: QColor | str, alpha: float) -> QColor:
 
 
 def mixed(colour: QColor | str, other: QColor | str, share_of_other: float) -> QColor:
-    first, second = QColor(colour), QColor(other)
+    first = QColor(colour)
+    second = QColor(other)
     channels = ((first.red(), second.red()), (first.green(), second.green()), (first.blue(), second.blue()))
     return QColor(*(round(a + (b - a) * share_of_other) for a, b in channels))

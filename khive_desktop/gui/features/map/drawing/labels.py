@@ -24,7 +24,8 @@ Boxes = NDArray[np.float64]
 # A newcomer needs this much more room than a label that is already there, so a small move never swaps them.
 _NEWCOMER_ROOM = 2.0
 _INCUMBENT_ADVANTAGE = 2.5
-_CLEAR_OF_NODES, _TOO_NEAR = 1.5, 9.0
+_CLEAR_OF_NODES = 1.5
+_TOO_NEAR = 9.0
 _BAND = 24
 
 
@@ -129,7 +130,8 @@ class _Options:
     """One row for each side of each wish. `held` is the side that each wish had before, or -1."""
 
     def __init__(self, wishes: list[Wish], held: list[int], seen: Projection) -> None:
-        self._wishes, self._seen = wishes, seen
+        self._wishes = wishes
+        self._seen = seen
         self._counts = np.array([len(wish.sides) for wish in wishes])
         self._starts = np.cumsum(self._counts) - self._counts
         self._wish = np.repeat(np.arange(len(wishes)), self._counts)
@@ -142,7 +144,9 @@ class _Options:
         self._cost = np.array([cost for wish in wishes for cost in wish.drawbacks or [0.0] * len(wish.sides)], float)
 
     def rate(self, nodes: Index, taken: Boxes, *, moving: bool) -> None:
-        boxes, is_held, seen = self._boxes, self._is_held, self._seen
+        boxes = self._boxes
+        is_held = self._is_held
+        seen = self._seen
         covered, near = self._nodes_under(nodes)
         # A label that lies near another node could be read as that node's.
         self._cost += 10.0 * covered + near - (1000 if moving else 6) * is_held
@@ -158,16 +162,21 @@ class _Options:
 
     def _nodes_under(self, nodes: Index) -> tuple[Index, Index]:
         """For each option, how many of the other nodes it covers, and how many it comes near."""
-        boxes, spots, radii = self._boxes, self._seen.at(nodes), self._seen.radii(nodes)
+        boxes = self._boxes
+        spots = self._seen.at(nodes)
+        radii = self._seen.radii(nodes)
         discs = _grown(np.stack([spots.real, spots.imag] * 2, axis=1), radii)
         # First the few discs within reach of each wish, then its options against those.
-        low, high = np.minimum.reduceat(boxes[:, :2], self._starts), np.maximum.reduceat(boxes[:, 2:], self._starts)
+        low = np.minimum.reduceat(boxes[:, :2], self._starts)
+        high = np.maximum.reduceat(boxes[:, 2:], self._starts)
         wish, disc = np.nonzero(overlaps(_grown(np.hstack([low, high]), _TOO_NEAR), discs))
         foreign = np.array([each.node for each in self._wishes])[wish] != nodes[disc]
-        wish, disc = wish[foreign], disc[foreign]
+        wish = wish[foreign]
+        disc = disc[foreign]
         counts = self._counts[wish]
         option = np.arange(counts.sum()) + np.repeat(self._starts[wish] - np.cumsum(counts) + counts, counts)
-        box, other = boxes.take(option, axis=0).T, discs.take(np.repeat(disc, counts), axis=0).T
+        box = boxes.take(option, axis=0).T
+        other = discs.take(np.repeat(disc, counts), axis=0).T
         gap = np.maximum(box[:2] - other[2:], other[:2] - box[2:]).max(axis=0)
         covers = gap < np.where(self._is_held[option], -1.0, _CLEAR_OF_NODES)
         return np.bincount(option[covers], minlength=len(boxes)), np.bincount(
@@ -185,7 +194,8 @@ class _Options:
         bands: defaultdict[int, list[tuple[list[float], Key]]] = defaultdict(list)
         for number, side, option in rows:
             wish = self._wishes[number]
-            key, leader = wish.label.key, wish.follows
+            key = wish.label.key
+            leader = wish.follows
             if key in chosen or (leader and chosen.get(leader) != side):
                 continue
             left, top, right, bottom = self._roomy[option].tolist()

@@ -45,8 +45,11 @@ class Legend:
         else:
             used = np.flatnonzero(np.bincount(scene.group[scene.group >= 0])).tolist()
             rows = [("circle", hue(number, theme), scene.group_name(number)) for number in used]
-        rows = rows[:_MOST_ENTRIES] + [(NOTE_SHAPE, note_colour(theme), "note")] * bool(scene.is_note.any())
-        rows += [("circle", faint_colour(theme), "unresolved link")] * bool(scene.is_placeholder.any())
+        rows = rows[:_MOST_ENTRIES]
+        if scene.is_note.any():
+            rows.append((NOTE_SHAPE, note_colour(theme), "note"))
+        if scene.is_placeholder.any():
+            rows.append(("circle", faint_colour(theme), "unresolved link"))
         entries = (Entry(shape, colour, wrapped(text, 11, theme.muted, 150, 1)[0]) for shape, colour, text in rows)
         return cls(tuple(entries))
 

@@ -50,7 +50,8 @@ class Emphasis:
 
 
 def paint_emphasis(painter: QPainter, seen: Projection, inks: Inks, emphasis: Emphasis, colour: QColor) -> None:
-    scene, edges = seen.scene, emphasis.edges
+    scene = seen.scene
+    edges = emphasis.edges
     if len(edges) > _MOST_ARROWS:
         alpha = float(np.interp(len(edges), (_MOST_ARROWS, _MOST_HAIRLINES), (0.6, 0.16)))
         hairline = pen(faded(colour, alpha * painter.device().devicePixelRatio()), HAIRLINE)
@@ -69,7 +70,8 @@ def emphasised_labels(
 ) -> list[Label]:
     """The labels of the core and, if `wholly`, of what touches it. Those already `present` stay as they are."""
     scene = seen.scene
-    core, core_edges = emphasis.core[:_MOST_NAMED], emphasis.core_edges[:_MOST_NAMED]
+    core = emphasis.core[:_MOST_NAMED]
+    core_edges = emphasis.core_edges[:_MOST_NAMED]
     named = np.concatenate([core, np.setdiff1d(emphasis.nodes, core)[:_MOST_NAMED]]) if wholly else core
     opened = core[scene.is_note[core]][:1] if len(core) == 1 else core[:0]
     keys = emphasis.keys(scene) if wholly else {*scene.seq[core].tolist(), *map(scene.edge_seq, core_edges.tolist())}
@@ -83,7 +85,8 @@ def emphasised_labels(
     ]
     if wholly and seen.camera.scale >= CARDS_FROM and len(emphasis.edges) <= _MOST_NAMED:
         wishes += edge_wishes(seen, theme, emphasis.edges, theme.muted)
-    have, leading = {label.key for label in kept}, set(core.tolist())
+    have = {label.key for label in kept}
+    leading = set(core.tolist())
     wishes = [
         wish._replace(insists=True) if wish.node in leading or (wish.node < 0 and len(core_edges)) else wish
         for wish in wishes

@@ -92,7 +92,8 @@ def paint_named_nodes(painter: QPainter, seen: Projection, inks: Inks, labels: l
 
 
 def regions_in_sight(seen: Projection, regions: list[Region]) -> list[Region]:
-    near, far = seen.unproject(0), seen.unproject(complex(*seen.size))
+    near = seen.unproject(0)
+    far = seen.unproject(complex(*seen.size))
     return [
         region
         for region in regions
@@ -118,7 +119,8 @@ def _region_strength(seen: Projection, region: Region) -> float:
 
 
 def _paint_region(painter: QPainter, seen: Projection, region: Region, theme: Theme, strength: float) -> None:
-    colour, shores = region_colour(seen, region, theme), []
+    colour = region_colour(seen, region, theme)
+    shores = []
     ground = QPainterPath()
     for outline in region.outlines:
         shore = seen.project(outline[:, 0] + 1j * outline[:, 1])

@@ -165,8 +165,10 @@ def slanted(level: Caption, degrees: int) -> Slanted:
 @lru_cache(maxsize=512)
 def signpost(community: Community, size: int, tint: str, theme: Theme) -> tuple[Caption, ...]:
     """A region's title, and what more it says at a `size` from 0 to 3."""
-    pixels, halo = (11, 11, 12, 14)[size], mixed(theme.canvas, tint, 0.1).name()
-    width, ink = pixels * 11, mixed(tint, theme.text, 0.5).name()
+    pixels = (11, 11, 12, 14)[size]
+    halo = mixed(theme.canvas, tint, 0.1).name()
+    width = pixels * 11
+    ink = mixed(tint, theme.text, 0.5).name()
     title = wrapped(community.leaders[0], pixels, ink, width, 2, bold=True)
     details: tuple[Line, ...] = ()
     for leader in community.leaders[1 : max(size, 1)]:
@@ -204,7 +206,8 @@ def badge(count: int, theme: Theme) -> Box:
 def wrapped(
     text: str, pixels: int, colour: str, width: int, most_lines: int, *, bold: bool = False
 ) -> tuple[Line, ...]:
-    rest, metrics = " ".join(_UNPRINTABLE.sub(" ", text[:_LONGEST_TEXT]).split()), _metrics(pixels, bold)
+    rest = " ".join(_UNPRINTABLE.sub(" ", text[:_LONGEST_TEXT]).split())
+    metrics = _metrics(pixels, bold)
     lines: list[str] = []
     if (advance := metrics.horizontalAdvance(rest)) <= width:
         return (Line(rest, pixels, colour, advance, bold),)

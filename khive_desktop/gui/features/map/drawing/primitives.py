@@ -20,7 +20,9 @@ from khive_desktop.gui.state.scene import Index
 
 NOTE_SHAPE = "note"
 HAIRLINE = 0.0
-_SHAPED_FROM, _RIMMED_FROM, _RIM = 2.2, 2.6, 1.2
+_SHAPED_FROM = 2.2
+_RIMMED_FROM = 2.6
+_RIM = 1.2
 _SPRITE_SIZES_A_PIXEL = 4
 
 
@@ -60,7 +62,8 @@ def draw_lines(painter: QPainter, start: Spots, end: Spots, with_pen: QPen) -> N
         lines = pg.Qt.internals.PrimitiveArray(QLineF, 4)
         lines.resize(len(start))
         ends = lines.ndarray().view(np.complex128)
-        ends[:, 0], ends[:, 1] = start, end
+        ends[:, 0] = start
+        ends[:, 1] = end
         painter.setPen(with_pen)
         painter.drawLines(*lines.drawargs())
 
@@ -90,7 +93,8 @@ def draw_arrowheads(painter: QPainter, tips: Spots, headings: Spots, length: flo
 def draw_shape(
     painter: QPainter, spot: complex, radius: float, shape: str, colour: QColor, rim: QColor | None = None
 ) -> None:
-    base, path = painter.transform(), shape_path(shape if radius > _SHAPED_FROM else "circle")
+    base = painter.transform()
+    path = shape_path(shape if radius > _SHAPED_FROM else "circle")
     if rim is not None and radius > _RIMMED_FROM:
         painter.setTransform(QTransform(radius + _RIM, 0, 0, radius + _RIM, spot.real, spot.imag) * base)
         painter.fillPath(path, rim)
@@ -174,7 +178,8 @@ def _regular(corners: int, reach: float) -> list[complex]:
 def _rounded(corners: list[complex], share: float) -> QPainterPath:
     path = QPainterPath(point(corners[-1] + (corners[0] - corners[-1]) * share))
     for index, corner in enumerate(corners):
-        before, after = corners[index - 1], corners[(index + 1) % len(corners)]
+        before = corners[index - 1]
+        after = corners[(index + 1) % len(corners)]
         path.lineTo(point(corner + (before - corner) * share))
         path.quadTo(point(corner), point(corner + (after - corner) * share))
     path.closeSubpath()

@@ -32,7 +32,10 @@ _OVER = (0j, 0.8, -0.8, 0.45j, -0.45j, 0.8 + 0.45j, -0.8 + 0.45j, 0.8 - 0.45j, -
 _NEAR = (0j, 0.5j, -0.5j, 0.6, -0.6, 1j, -1j, 0.6 + 0.7j, -0.6 + 0.7j, 0.6 - 0.7j, -0.6 - 0.7j, 1.1, -1.1)
 _NEAR_DRAWBACKS = tuple(99 * abs(side) for side in _NEAR)
 # By its span on screen, a region has a title, then says ever more, then names its nodes too, and last only those.
-_TITLE_FROM, _DETAILS_FROM, _NODES_FROM, _TITLE_UNTIL = 26, (52, 76, 150), 300, 420
+_TITLE_FROM = 26
+_DETAILS_FROM = (52, 76, 150)
+_NODES_FROM = 300
+_TITLE_UNTIL = 420
 _MOST_NAMES = 240
 _NAME_CELL = 90
 _MOST_EDGE_LABELS = 120
@@ -54,7 +57,9 @@ def choose_labels(
 
 
 def _wishes(seen: Projection, theme: Theme, regions: list[Region], already_named: list[int]) -> Iterator[Wish]:
-    scene, scale, named = seen.scene, seen.camera.scale, seen.scene.nodes_of(already_named)
+    scene = seen.scene
+    scale = seen.camera.scale
+    named = seen.scene.nodes_of(already_named)
     in_sight = regions_in_sight(seen, regions) if seen.map_strength > 0.45 else []
     titled = [region for region in in_sight if _TITLE_FROM < region_span(seen, region) < _TITLE_UNTIL]
     for region in titled:
@@ -91,10 +96,12 @@ def _worth_naming(seen: Projection, nodes: Index, wanted: int, already_named: In
 
 
 def name_wishes(seen: Projection, theme: Theme, nodes: Index, *, insisting: int = 0, room: float = 0) -> Iterator[Wish]:
-    scene, scale = seen.scene, seen.camera.scale
+    scene = seen.scene
+    scale = seen.camera.scale
     is_close = scale >= EDGE_LABELS_FROM
     # Among many names, three voices let the eye find the leading ones first.
-    quiet, faint = mixed(theme.text, theme.canvas, 0.12).name(), mixed(theme.text, theme.muted, 0.9).name()
+    quiet = mixed(theme.text, theme.canvas, 0.12).name()
+    faint = mixed(theme.text, theme.muted, 0.9).name()
     minor_from = len(scene) if is_close else max(len(scene) // 3, 50)
     last_leader = math.sqrt(len(scene)) * (scale > 3)
     rows = zip(
@@ -120,14 +127,14 @@ def name_wishes(seen: Projection, theme: Theme, nodes: Index, *, insisting: int 
 
 def _edges_by_side(seen: Projection, nodes: Index) -> list[list[float]]:
     """For each node, how much of its own edges a name would cover on each side."""
-    scene, crossed = seen.scene, np.zeros((len(nodes), len(_AROUND)))
+    scene = seen.scene
+    crossed = np.zeros((len(nodes), len(_AROUND)))
     if len(nodes) and seen.camera.scale >= ARROWS_FROM:
-        edges, slot = scene.edges_at(nodes)[:3000], np.full(len(scene), -1)
+        edges = scene.edges_at(nodes)[:3000]
+        slot = np.full(len(scene), -1)
         slot[nodes] = np.arange(len(nodes))
-        near, far = (
-            np.append(scene.source[edges], scene.target[edges]),
-            np.append(scene.target[edges], scene.source[edges]),
-        )
+        near = np.append(scene.source[edges], scene.target[edges])
+        far = np.append(scene.target[edges], scene.source[edges])
         near, far = near[slot[near] >= 0], far[slot[near] >= 0]
         facing = np.outer(direction(seen.at(far) - seen.at(near)), direction(np.conj(_AROUND))).real
         np.add.at(crossed, slot[near], np.maximum(facing, 0) ** 3)
@@ -137,7 +144,8 @@ def _edges_by_side(seen: Projection, nodes: Index) -> list[list[float]]:
 
 def card_wishes(seen: Projection, theme: Theme, notes: Index, *, full: bool) -> Iterator[Wish]:
     """A note with no room for its full card tries its short one."""
-    scene, priority = seen.scene, 0.8 if full else 3.0
+    scene = seen.scene
+    priority = 0.8 if full else 3.0
     for node in notes.tolist():
         for is_full in (True, False)[not full :]:
             plate = card(scene.name(node), theme, full=is_full)
@@ -149,14 +157,18 @@ def edge_wishes(
     seen: Projection, theme: Theme, edges: Index, colour: str, *, even_plain: bool = False
 ) -> Iterator[Wish]:
     """A label lies along its edge and may slide on it. On a steep edge it stays level, to be easy to read."""
-    scene, words = seen.scene, seen.scene.graph.edges.label
+    scene = seen.scene
+    words = seen.scene.graph.edges.label
     telling = np.array([even_plain or text not in _SAYS_NOTHING for text in words.values], bool)
     edges = edges[telling[words.codes[scene.edge_rows[edges]]]]
     curves = seen.curves(edges)
-    middle, along = curves.middle, curves.end - curves.start
+    middle = curves.middle
+    along = curves.end - curves.start
     chosen = np.flatnonzero(seen.on_screen(middle))
     for index in chosen[np.argsort(np.abs(along[chosen]))][:_MOST_EDGE_LABELS].tolist():
-        edge, length, heading = edges[index], float(abs(along[index])), complex(direction(along[index]))
+        edge = edges[index]
+        length = float(abs(along[index]))
+        heading = complex(direction(along[index]))
         level = caption(words.at(scene.edge_rows[edge]), 10, colour, theme.canvas, width=120)
         degrees = round((math.degrees(cmath.phase(heading)) + 90) % 180 - 90)
         is_steep = abs(degrees) > _STEEPEST_LABEL
@@ -194,7 +206,8 @@ def _signpost_size(seen: Projection, region: Region) -> int:
 
 def _region_wishes(seen: Projection, theme: Theme, region: Region) -> Iterator[Wish]:
     """The larger a region is on screen, the more it says; but every title comes before any region's details."""
-    span, community = region_span(seen, region), region.community
+    span = region_span(seen, region)
+    community = region.community
     title, *details = signpost(community, _signpost_size(seen, region), region_colour(seen, region, theme), theme)
     rise = sum(plate.size[1] for plate in details) // 3
     key: Key = ("region", community.number)

@@ -1,0 +1,106 @@
+"""All that one view holds. The window shows one such at a time, and the trail keeps those that it has left."""
+
+from __future__ import annotations
+
+from collections import deque
+from dataclasses import astuple, dataclass
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from khive_desktop.gui.state.arrangement import GUEST, Arrangement
+from khive_desktop.gui.state.camera import Camera
+from khive_desktop.gui.state.filters import Filters
+from khive_desktop.gui.state.scene import Colouring
+from khive_desktop.gui.state.trail import STEPS_KEPT
+from khive_desktop.model.graph import Seqs, ViewState
+
+Sizing = Literal["degree", "pagerank", "equal"]
+
+
+class Contents:
+    """`seq` is the saved view's. `camera` is None while it should frame everything.
+
+    `home` is the arrangement that was saved. Focusing, or showing everything, leads away from it to another.
+    """
+
+    def __init__(self, seq: int, state: ViewState | None) -> None:
+        settings = state.settings if state else {}
+        self.seq = seq
+        #: A copy of a locked view: the user may change it while looking, and it is never saved.
+        self.is_locked = False
+        self.home = Arrangement.restored(state) if state else Arrangement(whole=True)
+        self.arrangement = self.home
+        self.overview = self.home if self.home.whole else Arrangement.from_json(settings["overview"])
+        self.filters = Filters.from_json(settings.get("filters", {}))
+        self.camera = Camera(*settings["camera"]) if settings.get("camera") else None
+        self.home_camera = self.camera
+        self.colouring: Colouring | None = settings.get("colouring")
+        self.sizing: Sizing = settings.get("sizing", "degree")
+        #: Edges that are shown in spite of the filters: for good, and only for a visit.
+        self.revealed_edges: list[int] = list(settings.get("revealed_edges", ()))
+        self.guest_edges: list[int] = []
+        #: The members that were merged away, and whose survivors have been let in.
+        self.followed_merges: set[int] = set(settings.get("followed_merges", ()))
+        self.moves: deque[Move] = deque(maxlen=STEPS_KEPT)
+
+    @property
+    def has_guests(self) -> bool:
+        return bool(self.arrangement.places.has(GUEST).any())
+
+    @property
+    def is_at_home(self) -> bool:
+        return self.arrangement is self.home and not self.has_guests
+
+    def lock(self) -> None:
+        self.is_locked = True
+        self.home.admits_notes = False
+
+    def dismiss_guests(self) -> None:
+        self.guest_edges = []
+        self.arrangement.dismiss_guests()
+
+    def go_home(self) -> None:
+        self.arrangement = self.home
+        self.camera = self.home_camera
+        self.dismiss_guests()
+
+    def state(self, *, at_home: bool = False) -> ViewState:
+        is_away = at_home and not self.is_at_home
+        arrangement = self.home if is_away else self.arrangement
+        camera = self.home_camera if is_away else self.camera
+        state = arrangement.state()
+        state.settings.update(
+            filters=self.filters.to_json(),
+            camera=list(astuple(camera)) if camera else None,
+            colouring=self.colouring,
+            sizing=self.sizing,
+            revealed_edges=list(self.revealed_edges),
+            followed_merges=sorted(self.followed_merges),
+        )
+        if not arrangement.whole:
+            state.settings["overview"] = self.overview.to_json()
+        return state
+
+
+@dataclass(frozen=True)
+class Outlook:
+    """What was shown at one stop of the trail. Positions and pins stay with the arrangement, so Back undoes no move."""
+
+    contents: Contents
+    arrangement: Arrangement
+    seq: Seqs
+    flags: NDArray[np.uint8]
+    camera: Camera | None
+    selection: tuple[int, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Move:
+    """Where some nodes were before they were dragged or laid out."""
+
+    arrangement: Arrangement
+    seq: Seqs
+    xy: NDArray[np.float32]
+    by_force: bool
