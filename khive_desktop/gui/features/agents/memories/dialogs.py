@@ -53,8 +53,13 @@ class EditDialog(Dialog):
         self.days = configured(QSpinBox(), maximum=_MOST_DAYS, suffix=" days", specialValueText="Never fades")
         self.days.setValue(round(min(max(days, 1), _MOST_DAYS)) if days else 0)
         self.body.addLayout(self.field("Memory", self.content, "content"))
-        values = (("Type", self.type), ("Strength at first", self.salience), ("Halves every", self.days))
-        self.body.addLayout(row(*(self.field(*each) for each in values)))
+        self.body.addLayout(
+            row(
+                self.field("Type", self.type),
+                self.field("Strength at first", self.salience),
+                self.field("Halves every", self.days),
+            )
+        )
         self.body.addLayout(self.field("Tags", self.tags, "tags"))
         self._at_first = self._values()
         self.content.setFocus()

@@ -1,6 +1,7 @@
 """The Memory tab: what agents remember, newest first, or in the order of a trial recall."""
 
 import asyncio
+from typing import NamedTuple
 
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QStackedWidget, QWidget
@@ -41,6 +42,18 @@ _NOTHING_YET = (
     "Connect an agent on the Activity tab. Whatever it stores with memory.remember is listed here, "
     "for you to read, share, correct or forget.",
 )
+_NONE_PASS = ("No memory is of this agent and type", "Choose All agents, or Both types.")
+_NONE_RECALLED = ("Nothing is recalled", "Try other words, or choose All agents and Both types.")
+_TOO_SHORT = ("Keep typing", "A recall needs at least two different letters.")
+
+
+class _Found(NamedTuple):
+    """The memories to list. `hits` are a recall's, and `if_empty` is a headline with advice."""
+
+    seqs: list[int]
+    hits: dict[int, Recalled]
+    summary: str
+    if_empty: tuple[str, str]
 
 
 class MemoryPane(QWidget):
@@ -165,35 +178,41 @@ class MemoryPane(QWidget):
     async def _load(self) -> None:
         if self._needs_count:
             await self._count()
-        total = self._total
         from_the_top = self._from_the_top
         self._from_the_top = False
-        self.prune_button.setEnabled(bool(total))
-        query = self.query.text().strip()
-        author = self.agent.currentData()
-        memory_type = self.type.currentData()
+        self.prune_button.setEnabled(bool(self._total))
         only_unshared = self.only_unshared.isChecked()
-        hits: dict[int, Recalled] = {}
-        if not query:
-            seqs = await api.newest_first(self._session, author, memory_type, only_unshared=only_unshared)
-            said = counted_memories(total) if len(seqs) == total else f"{len(seqs):,} of {counted_memories(total)}"
-            notice = ("No memory is of this agent and type", "Choose All agents, or Both types.")
+        if query := self.query.text().strip():
+            found = await self._recall(query, only_unshared=only_unshared)
         else:
-            said = ""
-            notice = ("Nothing is recalled", "Try other words, or choose All agents and Both types.")
-            try:
-                found, profile_id = await api.try_recall(self._session, query, author, memory_type)
-                hits = {hit.memory.seq: hit for hit in found if not only_unshared or is_unshared(hit.memory.namespace)}
-                asker = "" if author is None else f" as {author or 'an unnamed agent'}"
-                said = f"{len(hits)} recalled{asker}" + (f", by {profile_id}" if profile_id else "")
-            except InvalidInput:
-                notice = ("Keep typing", "A recall needs at least two different letters.")
-            seqs = list(hits)
-        await self._show(seqs, hits, from_the_top)
-        self._for_all.setVisible(only_unshared and bool(seqs))
-        self.summary.set_whole(said if total else "")
-        self._notice.say(*(notice if total else _NOTHING_YET))
-        self._body.setCurrentIndex(0 if seqs else 1)
+            found = await self._newest(only_unshared=only_unshared)
+        await self._show(found.seqs, found.hits, from_the_top)
+        self._for_all.setVisible(only_unshared and bool(found.seqs))
+        self.summary.set_whole(found.summary if self._total else "")
+        headline, advice = found.if_empty if self._total else _NOTHING_YET
+        self._notice.say(headline, advice)
+        self._body.setCurrentIndex(0 if found.seqs else 1)
+
+    async def _newest(self, *, only_unshared: bool) -> _Found:
+        author = self.agent.currentData()
+        seqs = await api.newest_first(self._session, author, self.type.currentData(), only_unshared=only_unshared)
+        of_all = counted_memories(self._total)
+        summary = of_all if len(seqs) == self._total else f"{len(seqs):,} of {of_all}"
+        return _Found(seqs, hits={}, summary=summary, if_empty=_NONE_PASS)
+
+    async def _recall(self, query: str, *, only_unshared: bool) -> _Found:
+        author = self.agent.currentData()
+        try:
+            trial = await api.try_recall(self._session, query, author, self.type.currentData())
+        except InvalidInput:
+            return _Found([], hits={}, summary="", if_empty=_TOO_SHORT)
+        hits = {hit.memory.seq: hit for hit in trial.hits if not only_unshared or is_unshared(hit.memory.namespace)}
+        summary = f"{len(hits)} recalled"
+        if author is not None:
+            summary += f" as {author or 'an unnamed agent'}"
+        if trial.profile_id:
+            summary += f", by {trial.profile_id}"
+        return _Found(list(hits), hits=hits, summary=summary, if_empty=_NONE_RECALLED)
 
     async def _show(self, seqs: list[int], hits: dict[int, Recalled], from_the_top: bool) -> None:
         """Stays on the same memory if it is still listed, else on the one that has taken its place."""

@@ -56,9 +56,7 @@ class ProfilesDialog(Dialog):
         self.actor = configured(QComboBox(), editable=True, minimumWidth=130)
         self.namespace = QLineEdit(placeholderText="Any")
         self.priority = configured(QSpinBox(), minimum=-99, maximum=99)
-        self.listing = Listing(
-            "Profiles", _row, row(button("New profile…", self._ask_for_name)), self._page()
-        )
+        self.listing = Listing("Profiles", _row, row(button("New profile…", self._ask_for_name)), self._page())
         self.listing.side.setContentsMargins(0, GAP_M, GAP_M, 0)
         purpose = "A profile keeps the feedback on what it has served, and learns from it how to rank."
         if configured_one := api.configured_profile(session):
@@ -75,25 +73,16 @@ class ProfilesDialog(Dialog):
         self.listing.setFocus()
 
     def _page(self) -> QWidget:
-        fields = (
-            ("Agent", self.actor, "actor"),
-            ("Namespace", self.namespace, "namespace"),
-            ("Priority", self.priority),
+        about = column(self._name, self._about, self._weights, gap=GAP_S)
+        actions = row(self._switch, self._reset, self._archive, STRETCH)
+        serves = column(label("Serves", "heading"), row(self.bindings, column(self._unbind, STRETCH)), gap=GAP_S)
+        binding = row(
+            self.field("Agent", self.actor, "actor"),
+            self.field("Namespace", self.namespace, "namespace"),
+            self.field("Priority", self.priority),
+            column(label(role="heading"), self._bind, STRETCH, gap=GAP_S),
         )
-        return holder(
-            column(
-                column(self._name, self._about, self._weights, gap=GAP_S),
-                row(self._switch, self._reset, self._archive, STRETCH),
-                column(label("Serves", "heading"), row(self.bindings, column(self._unbind, STRETCH)), gap=GAP_S),
-                row(
-                    *(self.field(*each) for each in fields),
-                    column(label(role="heading"), self._bind, STRETCH, gap=GAP_S),
-                ),
-                STRETCH,
-                gap=GAP_L,
-                margin=GAP_M + GAP_S,
-            )
-        )
+        return holder(column(about, actions, serves, binding, STRETCH, gap=GAP_L, margin=GAP_M + GAP_S))
 
     def _refresh(self) -> None:
         self.background.again("load", self._load)

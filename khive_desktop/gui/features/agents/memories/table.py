@@ -42,6 +42,8 @@ def around(seqs: Sequence[int], line: int) -> Sequence[int]:
 
 
 class _Row(NamedTuple):
+    """`cells` are in the order of the columns."""
+
     strength: float
     cells: tuple[str, ...]
 

@@ -21,6 +21,8 @@ _EXPLANATION = (
 
 
 class HistoryDialog(WorkingDialog):
+    """Of git's history, not the store's. `show` is given the seq of the repository's project."""
+
     def __init__(self, parent: QWidget, session: Session, show: Callable[[int], None]) -> None:
         super().__init__(parent, session, "Import git history", 560)
         self._show = show

@@ -39,6 +39,8 @@ def left_out_words(missing: MissingEnds | None) -> str:
 
 
 class MissingEndsPage(QWidget):
+    """Lists the ends that name no entity, each with what to do about it."""
+
     def __init__(self, mapping: Mapping, changed: Callable[[], None]) -> None:
         super().__init__()
         self._mapping = mapping
