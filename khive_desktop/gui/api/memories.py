@@ -5,9 +5,10 @@ from functools import partial
 from typing import NamedTuple, TypedDict
 
 from khive_desktop.gui.api.core import Core
+from khive_desktop.gui.api.naming import name_of
 from khive_desktop.model.estimates import Signal
 from khive_desktop.model.memories import MemoryType, author_of
-from khive_desktop.model.records import Endpoint, Node, Note, is_live, node_name, shortened
+from khive_desktop.model.records import Note, is_live
 from khive_desktop.model.sight import Sight
 from khive_desktop.model.unshared import is_unshared
 from khive_desktop.model.values import DEFAULT_NAMESPACE
@@ -100,12 +101,8 @@ def _read_entries(reader: Reader, seqs: Sequence[int]) -> dict[int, Entry]:
     for memory in reader.records(NOTES, seqs):
         intended = memories.intended_source(reader, memory) if is_unshared(memory.namespace) else None
         source = intended or annotated.get(memory.seq)
-        found[memory.seq] = Entry(memory, _name_of(source), source.seq) if source else Entry(memory)
+        found[memory.seq] = Entry(memory, name_of(reader, source), source.seq) if source else Entry(memory)
     return found
-
-
-def _name_of(source: Endpoint) -> str:
-    return shortened(node_name(source), 80) if isinstance(source, Node) else "an edge"
 
 
 async def try_recall(core: Core, query: str, author: str | None, memory_type: MemoryType | None) -> Trial:

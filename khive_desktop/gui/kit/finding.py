@@ -8,7 +8,6 @@ from PySide6.QtGui import QColor, QIcon, QKeyEvent, QPainter, QTextLayout
 from PySide6.QtWidgets import QApplication, QLineEdit, QListWidget, QListWidgetItem, QStyleOptionViewItem, QWidget
 
 from khive_desktop.gui.api.search import Hit, Marked
-from khive_desktop.gui.api.search import find_nodes as find_nodes
 from khive_desktop.gui.kit import theme
 from khive_desktop.gui.kit.rows import ASIDE, DETAIL, Index, TwoLines
 from khive_desktop.gui.kit.theme import GAP_M

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from khive_desktop.gui.api.history import MOST_CHANGES, NOUNS, Effects, RecordChange
-from khive_desktop.gui.api.naming import name_of as name_of  # noqa: PLC0414
 from khive_desktop.gui.state.words import Line, flat_fields
 from khive_desktop.model.attachments import size_words
 from khive_desktop.model.differences import way_back

@@ -66,7 +66,9 @@ class TasksPane(QSplitter):
         self.refusal = refusal_label()
         self.page = TaskPage(session)
         above = column(self.shelf_box, self.adding, self.refusal, gap=GAP_S)
-        self.listing: Listing[Standing] = Listing("Tasks", self._row, above, scrolling(self.page))
+        self.listing: Listing[Standing] = Listing(
+            "Tasks", self._row, above, scrolling(self.page), list_width=_LIST_WIDTH
+        )
         self._shelves_column = holder(column(self.shelves, margin=GAP_M))
         self.addWidget(self._shelves_column)
         self.addWidget(self.listing)

@@ -56,7 +56,9 @@ class ProfilesDialog(Dialog):
         self.actor = configured(QComboBox(), editable=True, minimumWidth=130)
         self.namespace = QLineEdit(placeholderText="Any")
         self.priority = configured(QSpinBox(), minimum=-99, maximum=99)
-        self.listing = Listing("Profiles", _row, row(button("New profile…", self._ask_for_name)), self._page())
+        self.listing = Listing(
+            "Profiles", _row, row(button("New profile…", self._ask_for_name)), self._page(), list_width=260
+        )
         self.listing.side.setContentsMargins(0, GAP_M, GAP_M, 0)
         purpose = "A profile keeps the feedback on what it has served, and learns from it how to rank."
         if configured_one := api.configured_profile(session):
