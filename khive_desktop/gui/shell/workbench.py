@@ -40,8 +40,8 @@ class Workbench(QWidget):
         super().__init__(parent)
         self.session = session
         self.views = SavedViews(session)
-        self.title = session.store.path.stem if session.store.path else "Sample"
-        self.title += " (read-only)" if session.store.read_only else ""
+        self.title = session.path.stem if session.path else "Sample"
+        self.title += " (read-only)" if session.is_read_only else ""
         self.features: list[Feature] = []
         self.commands = CommandBook(run)
         self.requests = Requests(self)
@@ -49,7 +49,7 @@ class Workbench(QWidget):
         self.sidebar = Sidebar(self.places)
         self.panels = Panels(settings, self.sidebar, self.places)
         self.search = Palette(session, self, lambda: self.commands.offered, run)
-        lock = self.lock_requested.emit if session.store.path else None
+        lock = self.lock_requested.emit if session.path else None
         self.top_bar = TopBar(self.search, self.places, session.view.trail, lock)
         self._settings = settings
         self._body = column(self.panels, gap=0)

@@ -19,7 +19,8 @@ def test_many_are_merged_with_a_choice_for_each_field_and_cautions_for_the_guard
     assert "Countess" in caution
     assert kg("desktop.merge", **choices)["removed_ids"] == others
     for merged in (preview["record"], kg.get(id=into)):
-        assert pick(merged, "name", "description", "properties") == ("Ada", "Chosen", {"born": 1815})
+        assert pick(merged, "name", "description") == ("Ada", "Chosen")
+        assert merged["properties"] == {"born": 1815, "_other_values": {"born": ["Ada", "Countess", "Ada Lovelace"]}}
         assert [entry["alias"] for entry in merged["aliases"]] == ["Ada Lovelace", "Countess"]
     assert kg.history(limit=1)["steps"][0]["name"] == "Merge 3 people into “Ada”"
 
