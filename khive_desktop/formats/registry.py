@@ -114,8 +114,13 @@ FORMATS = (
     ),
     Format(
         "xlsx",
-        "Excel workbook",
-        Reader(subject="Tables", suffixes=(".xlsx", ".xlsm"), function="tables.workbook:read_workbook", encoding=None),
+        "Workbook",
+        Reader(
+            subject="Tables",
+            suffixes=(".xlsx", ".xlsm", ".xls", ".ods"),
+            function="tables.workbook:read_workbook",
+            encoding=None,
+        ),
     ),
     Format(
         "bibtex",
@@ -258,7 +263,7 @@ def find_reader(path: Path) -> Reader | None:
 def reader_of(path: Path) -> Reader:
     if reader := find_reader(path):
         return reader
-    if format_suffix(path) in (".xls", ".xlsb", ".ods", ".numbers"):
+    if format_suffix(path) in (".xlsb", ".numbers"):
         raise InvalidInput(f"cannot import {path.name}: save it as .xlsx or .csv first", field="paths")
     known = ", ".join(sorted(read_suffixes()))
     raise InvalidInput(f"cannot import {path.name}: the files that can be read end in {known}", field="paths")

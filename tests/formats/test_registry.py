@@ -24,13 +24,13 @@ def test_a_suffix_has_one_reader_and_all_that_is_written_as_a_file_can_be_read()
 
 
 def test_a_file_with_no_reader_is_told_what_can_be_read():
-    for name, advice in (("a.xyz", r"end in \.bib, "), ("savedrecs.xls", r"save it as \.xlsx")):
+    for name, advice in (("a.xyz", r"end in \.bib, "), ("people.numbers", r"save it as \.xlsx")):
         with pytest.raises(InvalidInput, match=advice):
             registry.reader_of(Path(name))
 
 
 def test_a_format_with_no_writer_is_an_error():
-    with pytest.raises(InvalidInput, match="Excel workbook cannot be written, only complete, markdown"):
+    with pytest.raises(InvalidInput, match="Workbook cannot be written, only complete, markdown"):
         registry.writer_named("xlsx")
     with pytest.raises(InvalidInput, match=r"end it in \.zip, .*--format markdown or --format ndjson"):
         registry.written_format(Path("graph.xlsx"))

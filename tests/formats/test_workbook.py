@@ -1,6 +1,7 @@
 import io
 import zipfile
 from datetime import date, datetime
+from pathlib import Path
 
 import openpyxl
 import pytest
@@ -57,7 +58,7 @@ def with_part(content):
 @pytest.mark.parametrize(
     ("content", "says"),
     [
-        (lambda: b"name\nA", "not an .xlsx workbook"),
+        (lambda: b"name\nA", "not a workbook"),
         (lambda: workbook(a=[["name"]])[:-40], "damaged"),
         (workbook, "empty or hidden"),
         (lambda: workbook(lambda book: book["a"].cell(1_000_000, 16_000, "far"), a=[["name"]]), "10,000,000 cells"),
@@ -69,3 +70,43 @@ def test_a_workbook_is_refused_with_the_cause(rows_of, monkeypatch, content, say
     monkeypatch.setattr("khive_desktop.formats.tables.workbook.MAX_FILE_BYTES", 2**20)
     with pytest.raises(InvalidInput, match=f"a.xlsx: .*{says}"):
         rows_of("a.xlsx", content())
+
+
+SAVED = Path(__file__).parent / "workbooks"
+
+
+@pytest.mark.parametrize(
+    ("name", "saved_as"), [("savedrecs.xls", "a.xls"), ("savedrecs.ods", "a.ods"), ("savedrecs.xls", "a.xlsx")]
+)
+def test_web_of_sciences_workbook_gives_papers(rows_of, name, saved_as):
+    found = rows_of(saved_as, (SAVED / name).read_bytes())
+    assert [node.name for node in found.nodes][:4] == ["Möss growth", "Talk", "Ana Ruiz", "Tom J. Weber"]
+    assert [found.nodes[0].properties[field] for field in ("date", "pages", "pmid")] == ["2020-03-05", "1–9", "123"]
+
+
+def test_an_old_workbook_that_is_cut_short_is_refused(rows_of):
+    with pytest.raises(InvalidInput, match="damaged"):
+        rows_of("a.xls", (SAVED / "savedrecs.xls").read_bytes()[:3000])
+
+
+@pytest.mark.parametrize(
+    ("rows", "text", "says"),
+    [
+        (1_000_000, "a", "10,000,000 cells"),
+        (100_000, "a" * 5000, "repeated cells"),
+        (1, '<text:s text:c="999999999"/>', "repeated cells"),
+    ],
+    ids=["rows", "text", "spaces"],
+)
+def test_what_an_open_document_repeats_counts_towards_the_limits(rows_of, rows, text, says):
+    row = (
+        f'<table:table-row table:number-rows-repeated="{rows}"><table:table-cell office:value-type="string">'
+        f"<text:p>{text}</text:p></table:table-cell></table:table-row></table:table>"
+    )
+    saved = io.BytesIO()
+    with zipfile.ZipFile(SAVED / "savedrecs.ods") as source, zipfile.ZipFile(saved, "w") as copy:
+        for name in source.namelist():
+            content = source.read(name).replace(b'"1048572"', b'"1"')
+            copy.writestr(name, content.replace(b"</table:table>", row.encode()))
+    with pytest.raises(InvalidInput, match=says):
+        rows_of("a.ods", saved.getvalue())

@@ -1,11 +1,11 @@
-"""Reads each sheet of an Excel workbook as a table."""
+"""Reads each sheet of an Excel or OpenDocument workbook as a table."""
 
 import io
 import re
 import zipfile
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import replace
 from datetime import date, datetime, time, timedelta
 from functools import cached_property
@@ -17,13 +17,15 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, Shee
 from khive_desktop.formats.records import FileRows, ReadOptions, reported
 from khive_desktop.formats.table import Row, table_in
 from khive_desktop.formats.tables.lists import read_table
+from khive_desktop.formats.tables.open_document import extent_of
 from khive_desktop.formats.text import MAX_FILE_BYTES, check_filled_size, naming, read_bytes
 from khive_desktop.formats.zipped import opened_zip, unpacked, unreadable
 from khive_desktop.model.errors import InvalidInput
 from khive_desktop.model.records import counted
 
 MAX_CELLS = 10_000_000
-_EXPECTED = "an .xlsx workbook"
+_EXPECTED = "a workbook"
+_OLD_EXCEL = b"\xd0\xcf\x11\xe0"
 _EPOCH, _MAC_EPOCH = datetime(1899, 12, 30), datetime(1904, 1, 1)
 _IS_MAC = re.compile(rb'date1904="(?:1|true)"')
 _FILLED_CELL = re.compile(rb"""<(?:\w+:)?c(?=\s[^<>]*+(?<!/)>(?!</))[^<>]*?\br\s*=\s*["']([A-Za-z]+)([0-9]{1,15})""")
@@ -34,8 +36,9 @@ _SHARING_CELL = re.compile(rb"""<(?:\w+:)?c(?=\s[^<>]*?\bt=["']s["'])[^<>]*+>\s*
 
 def read_workbook(path: Path, options: ReadOptions) -> list[FileRows]:
     content = read_bytes(path)
-    with naming(path), opened_zip(io.BytesIO(content), _EXPECTED) as package, _library_errors():
-        valueless, cells = _checked_size(package), _Cells(package)
+    with naming(path), _package_of(content) as package, _library_errors():
+        valueless = _checked_size(package) if package else 0
+        cells = _Cells(package)
         with CalamineWorkbook.from_filelike(io.BytesIO(content)) as book:
             listed = [each for each in book.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet]
             hidden = [each.name for each in listed if each.visible != SheetVisibleEnum.Visible]
@@ -48,7 +51,15 @@ def read_workbook(path: Path, options: ReadOptions) -> list[FileRows]:
     if valueless:
         formulas = counted(valueless, "formula")
         found[0].warnings.append(f"{path.name}: {formulas} with an error or no saved result, read as empty")
+    if cells.lost_dates:
+        lost = counted(cells.lost_dates, "cell")
+        found[0].warnings.append(f"{path.name}: {lost} read as 00:00:00; for dates before 1900, save it as .xlsx")
     return found
+
+
+def _package_of(content: bytes) -> AbstractContextManager[zipfile.ZipFile | None]:
+    """Every workbook but an `.xls` is a ZIP file. The content tells, since programs give both kinds that suffix."""
+    return nullcontext() if content.startswith(_OLD_EXCEL) else opened_zip(io.BytesIO(content), _EXPECTED)
 
 
 @contextmanager
@@ -74,6 +85,8 @@ def _checked_size(package: zipfile.ZipFile) -> int:
         markup = unpacked(package, part)
         if b"<!ENTITY" in markup and part.filename.endswith(".xml"):
             raise InvalidInput("it declares XML entities, which are never expanded")
+        if part.filename.lower() == "content.xml":
+            _check_open_document(markup)
         columns, last_row = set[bytes](), 0
         for cell in _FILLED_CELL.finditer(markup):
             columns.add(cell[1])
@@ -87,6 +100,13 @@ def _checked_size(package: zipfile.ZipFile) -> int:
     copied = sum(text_sizes[int(text)] * count for text, count in uses.items() if int(text) < len(text_sizes))
     check_filled_size(copied, "the texts that its cells share")
     return valueless
+
+
+def _check_open_document(content: bytes) -> None:
+    extent = extent_of(content)
+    if extent.cells > MAX_CELLS:
+        raise InvalidInput(f"its sheets span more than {MAX_CELLS:,} cells together")
+    check_filled_size(extent.size, "its repeated cells")
 
 
 def _column_number(letters: bytes) -> int:
@@ -104,8 +124,9 @@ def _read_sheet(path: Path, title: str, rows: list[Row], options: ReadOptions) -
 class _Cells:
     """Turns the sheets of one workbook into rows of text. The limits are for all of them together."""
 
-    def __init__(self, package: zipfile.ZipFile) -> None:
+    def __init__(self, package: zipfile.ZipFile | None) -> None:
         self._package = package
+        self.lost_dates = 0
         self._spanned = self._merged_size = 0
 
     def rows(self, sheet: CalamineSheet) -> list[Row]:
@@ -139,7 +160,9 @@ class _Cells:
         Without the workbook's styles, it gives the number.
         """
         times = [(row, at) for row, cells in enumerate(values) for at, cell in enumerate(cells) if type(cell) is time]
-        if not times:
+        if self._package is None:
+            self.lost_dates += sum(values[row][at] == time() for row, at in times)
+        if not (times and self._package and "xl/styles.xml" in self._package.namelist()):
             return
         book, epoch = self._unstyled
         numbers = book.get_sheet_by_name(title).to_python(skip_empty_area=False)
@@ -150,6 +173,7 @@ class _Cells:
     @cached_property
     def _unstyled(self) -> tuple[CalamineWorkbook, datetime]:
         """With the day from which its dates count."""
+        assert self._package is not None
         content, epoch = io.BytesIO(), _EPOCH
         with zipfile.ZipFile(content, "w") as copy:
             for name in {*self._package.namelist()} - {"xl/styles.xml", ""}:
