@@ -107,7 +107,7 @@ def _rows_named(cells: list[str], below: list[tuple[int, list[str]]]) -> int:
 def _familiar_words(cells: list[str], options: ReadOptions) -> int:
     # Without the chosen roles, so that taking a role away does not move the header.
     columns = Header(cells, replace(options, roles={})).columns()
-    chosen = Header(cells, options).matched_options() & options.roles.keys()
+    chosen = Header(cells, options).matched_options() & options.roles.keys() if options.roles else ()
     return max(len(known_positions(columns)) if columns else 0, len(chosen))
 
 

@@ -13,6 +13,7 @@ from khive_desktop.formats.references.dates import parse_dates
 from khive_desktop.formats.references.latex import plain_text
 from khive_desktop.formats.references.library import Library
 from khive_desktop.formats.references.name_lists import names_text, parse_names
+from khive_desktop.formats.references.names import organisation
 from khive_desktop.formats.references.reference import Reference
 from khive_desktop.formats.text import check_filled_size, naming, read_foreign_text, with_plain_line_ends
 from khive_desktop.model.errors import InvalidInput
@@ -53,7 +54,9 @@ def _reference(entry: BibEntry, inherited: dict[str, str]) -> Reference:
     authors = parse_names(written.pop("author", ""), plain_text)
     fields: Json = {"citation_key": entry.key} if entry.key else {}
     fields |= {name: _text(name, value) for name, value in written.items()}
-    fields["entry_type"] = entry.entry_type
+    fields["entry_type"] = _entry_type(entry.entry_type, fields)
+    # Web of Science lists groups apart.
+    groups = map(organisation, distinct(fields.get("group-author", "").split(";")))
     if authors.has_more:
         fields["more_authors"] = True
     if dates := parse_dates(written.get("date") or inherited.get("year") or inherited.get("date", "")):
@@ -66,12 +69,18 @@ def _reference(entry: BibEntry, inherited: dict[str, str]) -> Reference:
     return Reference(
         key=entry.key or None,
         title=fields.pop("title", ""),
-        authors=authors.names,
+        authors=[*authors.names, *(group for group in groups if group not in authors.names)],
         abstract=fields.pop("abstract", ""),
         keywords=distinct([*split_tags(fields.pop("keywords", "")), *split_tags(fields.get("author_keywords", ""))]),
         other_keys=distinct(fields.pop("ids", "").split(",")),
         fields=fields,
     )
+
+
+def _entry_type(written: str, fields: Json) -> str:
+    """Scopus calls a chapter a book or an article, and says what it is in another field."""
+    said = fields.get("document_type") or fields.get("type", "")
+    return "incollection" if written in ("book", "article") and said.lower() == "book chapter" else written
 
 
 def _with_other_fields(fields: dict[str, str]) -> dict[str, str]:

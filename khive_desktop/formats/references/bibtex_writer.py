@@ -6,6 +6,7 @@ from pathlib import Path
 
 from khive_desktop.formats.references.biblatex_model import NAME_LISTS, OTHER_FIELDS, fields_of, is_verbatim
 from khive_desktop.formats.references.dates import MONTHS, iso_text
+from khive_desktop.formats.references.identifiers import has_right_check_digit
 from khive_desktop.formats.references.latex import as_latex, balanced
 from khive_desktop.formats.references.name_lists import names_text, parse_names
 from khive_desktop.formats.references.names import Name
@@ -16,8 +17,16 @@ from khive_desktop.formats.references.work_types import OLDER_TYPES, biblatex_su
 from khive_desktop.formats.saving import Written
 from khive_desktop.model.records import Edge, Entity
 
-# No part of BibLaTeX, which passes over them; but a library that returns to its manager needs them as fields.
-_MANAGERS_FIELDS = frozenset({"groups", "ranking", "priority", "readstatus", "mendeley-tags", "mendeley-groups"})
+#: The types that have only editors, each with what an entry that has authors is written as.
+_WITH_AUTHORS = {
+    "collection": "book",
+    "reference": "book",
+    "proceedings": "book",
+    "mvcollection": "mvbook",
+    "mvreference": "mvbook",
+    "mvproceedings": "mvbook",
+    "periodical": "misc",
+}
 _OLDER_NAMES = {
     "archiveprefix": "eprinttype",
     "primaryclass": "eprintclass",
@@ -46,6 +55,8 @@ _STANDARD_NUMBERS = {
     "isbn": re.compile(r"(?:97[89]-?)?(?:[0-9]-?){9}[0-9Xx]"),
     "issn": re.compile(r"[0-9]{4}-?[0-9]{3}[0-9Xx]"),
 }
+_VOLUME = re.compile(r"[0-9]|\b[IVXLC]+\Z", re.IGNORECASE)
+_VOLUME_WORD = re.compile(r"\Avol(?:ume|\.)? ?(?=[0-9])", re.IGNORECASE)
 _IN_ADDRESS = str.maketrans({"{": "%7B", "}": "%7D"})
 _AND = re.compile(r"(?<= )and(?= )", re.IGNORECASE)
 _DIVIDES_NAME = re.compile(r"[,;=&]|(?:^| )and(?: |$)", re.IGNORECASE)
@@ -62,7 +73,7 @@ class _Fields:
     """An entry's fields as LaTeX, and as text those that its type has no place for."""
 
     def __init__(self, entry_type: str) -> None:
-        self._allowed = fields_of(entry_type) | _MANAGERS_FIELDS
+        self._allowed = fields_of(entry_type)
         self.written: dict[str, str] = {}
         self.others: dict[str, str] = {}
 
@@ -74,10 +85,15 @@ class _Fields:
         if place in _STANDARD_NUMBERS:
             # The field holds one number, and nothing else.
             first = _STANDARD_NUMBERS[place].search(text)
-            if first:
-                self.written[place] = first[0]
-            if not first or first[0] != text:
+            number = first[0] if first and has_right_check_digit(first[0]) else ""
+            self.written[place] = number
+            if number != text:
                 self.others[name] = text
+        elif place == "volume" and not _VOLUME.search(text):
+            # Such as "in press", where BibLaTeX wants a number.
+            self.others[name] = text
+        elif place == "volume":
+            self.written[place] = as_latex(_VOLUME_WORD.sub("", text))
         elif place:
             self.written[place] = _value(place, text)
         else:
@@ -86,6 +102,8 @@ class _Fields:
 
 def _entry(reference: Reference) -> str:
     variables = variables_of(reference)
+    if reference.authors and variables.kind.biblatex in _WITH_AUTHORS:
+        variables.kind = variables.kind._replace(biblatex=_WITH_AUTHORS[variables.kind.biblatex])
     fields = _Fields(variables.kind.biblatex)
     fields.written["title"] = f"{{{as_latex(reference.title)}}}"
     fields.written["author"] = _names(reference.authors)

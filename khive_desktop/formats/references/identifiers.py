@@ -43,6 +43,15 @@ def _with_check_digit(digits: str) -> str:
     return f"{digits}{-total % 10}"
 
 
+def has_right_check_digit(number: str) -> bool:
+    """Of an ISBN or an ISSN."""
+    digits = number.replace("-", "").upper()
+    if len(digits) == 13:
+        return digits == _with_check_digit(digits[:12])
+    values = [10 if digit == "X" else int(digit) for digit in reversed(digits)]
+    return sum(place * value for place, value in enumerate(values, 1)) % 11 == 0
+
+
 def pmid_of(properties: Json) -> str | None:
     is_eprint = str(properties.get("eprinttype")).lower() in ("pubmed", "pmid")
     number = str(properties.get("pmid") or properties.get("pubmed_id") or (is_eprint and properties.get("eprint")))

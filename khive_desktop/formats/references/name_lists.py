@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from khive_desktop.formats.html_text import without_markup
+from khive_desktop.formats.references.given_names import is_given_name
 from khive_desktop.formats.references.names import (
     BOUND_COMMA,
     BOUND_SPACE,
@@ -20,6 +21,7 @@ from khive_desktop.formats.references.names import (
     spelling,
     trailing_initials,
 )
+from khive_desktop.model.values import normalized
 
 _OTHERS = re.compile(r"(?:\A|[\s,;])(?:and \{?others\}?|(?:and )?\{?et\.?[ ~]al\.?\}?)\Z", re.IGNORECASE)
 _AND = re.compile(" (?:and )++", re.IGNORECASE)
@@ -30,7 +32,15 @@ _BREAKABLE = re.compile(r"\\[a-zA-Z]+ |\\.|[ ,;]")
 _BOUND_SEMICOLON = "\ue002"
 _BOUND = {" ": BOUND_SPACE, ",": BOUND_COMMA, ";": _BOUND_SEMICOLON}
 _NAMED_PART = re.compile(r"\b(family|given|prefix|suffix) ?= ?([^,]*)")
-_NOBODY = frozenset({"", "[no author name available]", "[anonymous]", "[no authors listed]", "n/a", "others"})
+_DEGREE = re.compile(r",? (?:Ph\.? ?D|M\.?Sc|B\.?Sc|D\.?Phil|Pharm\.?D)\.?(?=[,;]| and |\Z)")
+# These may also be initials, so they count only after a given name and a family name.
+_SHORT_DEGREE = re.compile(
+    r"(?<![^ ,;])(?!and )(\w++)((?: [\w.'-]++){1,2}+)(?:, (?:MD|MPH|RN|MBA|MBBS|DDS|DVM)\b)++(?=[,;]| and |\Z)"
+)
+_FORM_OF_ADDRESS = re.compile(r"(?<![^ ,;])(?:Dr|Prof)\. (?=\w)")
+# What points to a footnote or an affiliation, where the names were copied from a title page.
+_FOOTNOTE = re.compile(r"\\(?:thanks|inst|textsuperscript) ?\{[^{}]*+\}|\$\^[^$]{1,20}+\$|[*†‡]")
+_NOBODY = frozenset({"", ":", "[no author name available]", "[anonymous]", "[no authors listed]", "n/a", "others"})
 
 
 class Names(NamedTuple):
@@ -40,7 +50,7 @@ class Names(NamedTuple):
 
 def parse_names(text: str, plain: Callable[[str], str] | None = None, *, initials_last: bool = False) -> Names:
     """Braces hold a name or a part of one together. `plain` turns the markup of one name into text."""
-    text = " ".join(without_markup(text).split())
+    text = _without_trimmings(" ".join(normalized(without_markup(text)).split()))
     others = _OTHERS.search(text, max(0, len(text) - 20))
     text = _bound(text[: others.start()] if others else text)
     names: list[Name] = []
@@ -59,6 +69,11 @@ def parse_names(text: str, plain: Callable[[str], str] | None = None, *, initial
     return Names([name for name in names if name.family], others is not None)
 
 
+def _without_trimmings(text: str) -> str:
+    text = _FORM_OF_ADDRESS.sub("", _DEGREE.sub("", _FOOTNOTE.sub("", text)))
+    return _SHORT_DEGREE.sub(lambda found: found[1] + found[2] if is_given_name(found[1]) else found[0], text)
+
+
 def names_text(names: Iterable[Name]) -> str:
     """For a property: readable, and such that `parse_names` gives the same parts again."""
 
@@ -72,10 +87,19 @@ def names_text(names: Iterable[Name]) -> str:
 
 def _is_prose(pieces: list[str]) -> bool:
     """In "Ana Ruiz, Tom Weber and Li Na", the last name shows the order of the others."""
+    if len(pieces) == 1:
+        return _are_two_people(comma_parts(pieces[0]))
     if len(pieces) != 2:
         return False
     first, last = pieces
     return first.endswith(",") or ("," not in last and " " in last and not is_organisation(last))
+
+
+def _are_two_people(parts: list[str]) -> bool:
+    """Unlike "Family, Given", it starts with a given name and does not end with one."""
+    if len(parts) != 2 or any(" " not in part for part in parts):
+        return False
+    return is_given_name(parts[0].split()[0]) and not is_given_name(parts[1].split()[-1])
 
 
 def _without_braces(text: str) -> str:
@@ -131,7 +155,7 @@ def _pieces(text: str, *, is_bibtex: bool) -> list[str]:
     listed = [each.strip() for each in _SEMICOLON.split(text)]
     pieces: list[str] = []
     for each in listed:
-        if len(listed) > 1 and not is_bibtex and is_organisation(each):
+        if _is_braced(each) or (len(listed) > 1 and not is_bibtex and is_organisation(each)):
             pieces.append(each)
         else:
             pieces += _split_at_and(each)
@@ -173,7 +197,9 @@ def _comma_list(text: str, is_prose: bool, initials_last: bool) -> list[Name]:
     if len(parts) < 2:
         return [parse_name(text, initials_last=initials_last)]
     people = [part for part in parts if not is_organisation(part)]
-    are_abbreviated = bool(people) and all(_ends_in_initials(part) for part in people)
+    # Some people have one name only.
+    full = [part for part in people if " " in part or are_initials(part) or not (initials_last and len(parts) > 2)]
+    are_abbreviated = bool(full) and all(_ends_in_initials(part) for part in full)
     if are_abbreviated or _are_whole_names(parts, is_prose):
         written = [f"{part}, {suffixes[at]}" if at in suffixes else part for at, part in enumerate(parts)]
         return [parse_name(each, initials_last=are_abbreviated or initials_last) for each in written]

@@ -9,6 +9,7 @@ from khive_desktop.formats.references.dates import date_of_parts, iso_text, pars
 from khive_desktop.formats.references.identifiers import isbns
 from khive_desktop.formats.references.name_lists import names_text, parse_names
 from khive_desktop.formats.references.names import Name, are_initials, comma_parts, is_organisation, organisation
+from khive_desktop.formats.references.pubmed import whole_pages
 from khive_desktop.formats.references.reference import Reference, container_field, page_range, without_blanks
 from khive_desktop.formats.references.tagged import Tagged, TaggedFormat, Values
 from khive_desktop.formats.references.work_types import entry_type_of_ris
@@ -34,6 +35,7 @@ _FIELDS = {
     "database": ("DB",),
 }
 _AUTHORS = ("AU", "A1")
+_DAY = re.compile(r"[0-9]{4}/?[0-9]{2}/?[0-9]{2}")
 
 
 def _reference(tagged: Tagged) -> Reference:
@@ -54,18 +56,22 @@ def _reference(tagged: Tagged) -> Reference:
     fields["editor"] = names_text(_names(values.all("ED", "A3" if word == "BOOK" and "A3" in values.left else "A2")))
     fields["translator"] = names_text(_names(values.all("A4")))
     fields |= _dates(values)
-    fields["pages"] = page_range(values.first("SP"), values.first("EP"))
+    fields["pages"] = page_range(whole_pages(values.first("SP")), values.first("EP"))
     fields["document_type" if entry_type in ("article", "inproceedings") else "type"] = values.first("M3")
-    numbers = values.all("SN")
+    numbers = [line for each in values.all("SN") for line in each.split("\n")]
     fields["isbn"] = "; ".join(each for each in numbers if isbns(each))
     fields["issn"] = "; ".join(each for each in numbers if not isbns(each))
     addresses = [line for each in values.all("UR") for line in each.split("\n")]
     fields["url"] = "".join(addresses[:1])
     fields["other_urls"] = " ".join(addresses[1:])
     fields |= without_blanks({name: values.first(*tags) for name, tags in _FIELDS.items()})
-    if fields.get("database", "").lower() in ("pubmed", "medline") and fields.get("accession_number", "").isdecimal():
+    is_from_pubmed = fields.get("database", "").lower() in ("pubmed", "medline") or values.left.get("DP") == ["NLM"]
+    if is_from_pubmed and fields.get("accession_number", "").isdecimal():
         fields["pmid"] = fields.pop("accession_number")
-        del fields["database"]
+        fields.pop("database", None)
+    # EndNote keeps there the day on which an article went online.
+    if entry_type == "article" and _DAY.fullmatch(fields.get("edition", "")):
+        fields["online_date"] = fields.pop("edition")
     authors = _names(values.all("AU"))
     abstract = " ".join(" ".join(values.all("AB") or values.all("N2")).split())
     keywords = distinct(word for each in values.all("KW") for word in re.split("[\n;]", each))

@@ -10,7 +10,7 @@ from khive_desktop.formats.records import FileRows
 from khive_desktop.formats.references.dates import date_of_parts, iso_text, parse_dates
 from khive_desktop.formats.references.library import Library, key_in_note
 from khive_desktop.formats.references.name_lists import Names, names_text, parse_names
-from khive_desktop.formats.references.names import organisation
+from khive_desktop.formats.references.names import is_organisation, organisation, trailing_initials
 from khive_desktop.formats.references.pubmed import whole_pages, without_full_stop
 from khive_desktop.formats.references.reference import Reference, container_field, page_range, without_blanks
 from khive_desktop.formats.references.table_columns import Exporter, exporter_of
@@ -21,6 +21,7 @@ from khive_desktop.model.values import normalized
 
 _AUTHOR_ID = re.compile(r" ?\([0-9]{5,}\)")
 _PUBMED_CITATION = re.compile(r"\. ([0-9]{4}[^;:.]{0,20})(?:;([^(:.]{0,20})(?:\(([^)]{1,30})\))?)?(?::([\w-]{1,30}))?")
+_PUBMED_CHAPTER = re.compile(r"(?:\A|\. )In: ")
 _NUMBERS = frozenset({"year", "volume", "number", "first_page", "last_page", "pmid", "eid"})
 _NO_VALUE = frozenset({"", "[No abstract available]"})
 
@@ -58,7 +59,10 @@ def table_reference(exporter: Exporter, cells: Iterable[tuple[str, str]]) -> Ref
     if exporter.name == "PubMed":
         title = without_full_stop(title)
         key = fields.get("pmid")
-        fields |= _from_citation(fields.get("citation", ""))
+        if _PUBMED_CHAPTER.search(fields.get("citation", "")):
+            entry_type = "incollection"
+        else:
+            fields |= _from_citation(fields.get("citation", ""))
     if exporter.name == "Zotero":
         fields["citation_key"] = fields.get("citation_key") or key_in_note(fields.get("note", "")) or ""
     fields["annotation"] = without_markup(fields.get("annotation", ""))
@@ -69,7 +73,7 @@ def table_reference(exporter: Exporter, cells: Iterable[tuple[str, str]]) -> Ref
     fields["pages"] = page_range(first_page, fields.pop("last_page", ""))
     for role in ("editor", "translator", "bookauthor"):
         fields[role] = names_text(parse_names(fields.get(role, "")).names)
-    _settle_date(fields)
+    _settle_date(fields, exporter)
     abstract = fields.pop("abstract", "")
     keywords = distinct(fields.pop("keywords", "").split(";"))
     properties = without_blanks(fields | {"entry_type": entry_type})
@@ -82,13 +86,20 @@ def _authors(fields: dict[str, str], exporter: Exporter) -> Names:
     short = fields.pop("author", "")
     listed = _AUTHOR_ID.sub("", fields.pop("full_author", "")) or short
     if exporter.name == "PubMed":
-        listed = listed.removesuffix(".").replace(", ", "; ")
+        listed = "; ".join(map(_pubmed_authors, listed.removesuffix(".").split("; ")))
     if exporter.name == "Zotero" and "document_type" in fields:
         # It writes every person as "Family, Given", and anything else as it was entered.
         listed = "; ".join(each if "," in each else f"{{{each.strip()}}}" for each in listed.split(";"))
     authors = parse_names(listed, initials_last=exporter.name in ("PubMed", "Scopus"))
     groups = map(organisation, distinct(fields.pop("group_author", "").split(";")))
     return authors._replace(names=[*authors.names, *groups])
+
+
+def _pubmed_authors(text: str) -> str:
+    """Commas part people, but may also be within the name of a group, which semicolons set apart."""
+    parts = text.split(", ")
+    has_people = any(trailing_initials(part.split(), are_expected=True) for part in parts)
+    return f"{{{text}}}" if any(map(is_organisation, parts)) and not has_people else "; ".join(parts)
 
 
 def _entry_type(fields: dict[str, str], exporter: Exporter) -> str:
@@ -110,10 +121,13 @@ def _from_citation(citation: str) -> dict[str, str]:
     return {"date": date, "volume": volume, "number": number, "pages": whole_pages(pages)}
 
 
-def _settle_date(fields: dict[str, str]) -> None:
+def _settle_date(fields: dict[str, str], exporter: Exporter) -> None:
     year = parse_dates(fields.get("year", ""))
     if year:
         fields["year"] = str(year[0][0])
     date = fields.get("date", "")
     if dates := date and (parse_dates(date) or date_of_parts(fields.get("year", ""), date)):
         fields["date"] = iso_text(dates)
+        # A spreadsheet reads Web of Science's "MAR 5" as a day of the present year.
+        if year and exporter.name == "Web of Science" and dates[0][0] != year[0][0]:
+            fields["date"] = iso_text(parse_dates(iso_text([(year[0][0], *dates[0][1:])])))

@@ -31,7 +31,7 @@ _TEXTS = """
     page                   pages
     number-of-pages        pagetotal    numpages
     publisher              publisher    institution school organization
-    publisher-place        location     address
+    publisher-place        location     address city
     original-publisher     origpublisher
     original-publisher-place origlocation
     event-title            eventtitle   event
@@ -106,13 +106,14 @@ class Variables:
 
 def variables_of(reference: Reference) -> Variables:
     fields = _as_texts(reference.fields)
-    is_csl = not _MARKS_OF_CSL.isdisjoint(fields) and not fields.keys() & {"venue", "container-title"}
     entry_type = fields.get("entry_type", "").lower()
+    is_in_journal = entry_type == "article" and not fields.keys().isdisjoint({"venue", "container-title"})
+    is_csl = not _MARKS_OF_CSL.isdisjoint(fields) and not is_in_journal
     kind = work_type(entry_type, fields.get("entrysubtype", ""), is_csl=is_csl)
     others = {name: value for name, value in fields.items() if name not in _NOT_FIELDS}
     found = Variables(kind, texts={}, names={}, dates={}, others=others, stored_as={})
     _take_issued(found)
-    _drop_what_says_nothing(found, entry_type)
+    _drop_what_says_nothing(found)
     for name, row in _TEXT_ROWS.items():
         # As a property, `venue` is the journal or the book.
         if value := _take(found, name, row[1:] if name == "event-place" else row):
@@ -171,14 +172,14 @@ def _take_issued(found: Variables) -> None:
         found.undated = date or issued or year
 
 
-def _drop_what_says_nothing(found: Variables, entry_type: str) -> None:
+def _drop_what_says_nothing(found: Variables) -> None:
     others = found.others
     if others.get("source", "").startswith("url:"):
         others.setdefault("url", others.pop("source").removeprefix("url:"))
     elif others.get("source", "").startswith("arxiv:"):
         del others["source"]
-    # Web of Science says "Article" there, which a style would print.
-    if entry_type == "article" and "unique-id" in others and "type" in others:
+    # Web of Science and Scopus say "Article" there, which a style would print.
+    if "type" in others and ("unique-id" in others or others.get("source") == "Scopus"):
         others["document_type"] = others.pop("type")
 
 

@@ -20,7 +20,7 @@ def _reference(tagged: Tagged) -> Reference:
 
 WEB_OF_SCIENCE = TaggedFormat(
     # FN, VR and EF begin and end the file.
-    line=re.compile(r"(?!FN|VR|EF)([A-Z][A-Z0-9])(?: |\Z)(.*)"),
+    line=re.compile(r"(?!FN|VR|EF)([A-Z][A-Z0-9])(?:[ \xa0]|\Z)(.*)"),
     first="PT",
     reference=_reference,
     when_empty='there are no Web of Science records, which start with a line such as "PT J"',

@@ -73,6 +73,7 @@ _TABLE = """
     map                     misc           MAP
     interview               misc           GEN
     event                   misc           GEN
+    collection              misc           GEN
 """
 _TYPES = [WorkType(*line.split()) for line in _TABLE.strip().splitlines()]
 _BY_CSL = {each.csl: each for each in reversed(_TYPES)}
@@ -123,9 +124,10 @@ def work_type(entry_type: str, subtype: str = "", *, is_csl: bool = False) -> Wo
     word = entry_type.strip().lower()
     word = OLDER_TYPES.get(word, (word,))[0]
     found = (None if is_csl else _BY_BIBLATEX.get(word)) or _BY_CSL.get(word) or _BY_BIBLATEX.get(word)
-    found = found or _BY_BIBLATEX["misc"]
+    # Mendeley makes up types such as `book_section` and `web_page`.
+    found = found or _of_database(word.replace("_", "")) or _BY_BIBLATEX["misc"]
     finer = _BY_CSL.get(subtype) or _BY_CSL.get(f"article-{subtype}")
-    return finer if finer and finer.biblatex == found.biblatex else found
+    return finer if finer and found.biblatex in (finer.biblatex, "misc") else found
 
 
 def biblatex_subtype(kind: WorkType) -> str:
@@ -139,9 +141,14 @@ def entry_type_of_ris(word: str) -> str:
 
 
 def entry_type_of_database(words: str) -> str | None:
+    found = _of_database(words)
+    return _entry_type(found) if found else None
+
+
+def _of_database(words: str) -> WorkType | None:
     said = "".join(normalized(words, "NFKC").lower().split())
     csl = next((csl for word, csl in _CSL_OF_WORD.items() if word in said), said)
-    return _entry_type(_BY_CSL[csl]) if csl in _BY_CSL else None
+    return _BY_CSL.get(csl)
 
 
 def _entry_type(kind: WorkType) -> str:

@@ -29,6 +29,13 @@ TYPES = """
     personal_communication
 """.split()  # noqa: SIM905
 FINER_TYPES = ["post-weblog", "speech", "map", "interview", "bill", "broadcast", "entry-dictionary", "article"]
+OTHER_TYPES = """
+    classic collection document entry event figure hearing musical_score performance periodical post regulation review
+    review-book standard treaty
+""".split()  # noqa: SIM905
+WITHOUT_FIELDS = """
+    artwork audio image jurisdiction legal legislation letter movie music performance review standard video
+""".split()  # noqa: SIM905
 SIGNS = r"50% of {braces}, A&B_c #1 $2 \ ~ ^ --all } ''"
 
 
@@ -72,11 +79,12 @@ def by_pandoc(path):
 
 
 def complaints_of_biber(path):
-    """But for fields that the source lacked."""
+    """But for fields that the source lacked, and types in which its model allows not even a title."""
     checked = path.with_name("checked.bib")
     log = run("biber", "--tool", "--validate-datamodel", "--nolog", "--output-file", checked, path)
     assert checked.read_text().count("\n@") == path.read_text().count("\n@")
-    return [line for line in log.splitlines() if re.match("WARN|ERROR", line) and "Missing mandatory" not in line]
+    unavoidable = re.compile(f"Missing mandatory|Invalid field .* for entrytype '(?:{'|'.join(WITHOUT_FIELDS)})'")
+    return [line for line in log.splitlines() if re.match("WARN|ERROR", line) and not unavoidable.search(line)]
 
 
 def plain(names):
@@ -99,8 +107,13 @@ def test_csl_goes_out_in_biblatexs_words(kg, tmp_path):
 
 
 def test_biber_accepts_every_entry(kg, tmp_path):
-    listed_in_model = TYPES[: TYPES.index("legal_case")]
-    library(kg, tmp_path, [*listed_in_model, "post-weblog", "speech", "map", "article"])
+    library(kg, tmp_path, TYPES + FINER_TYPES + OTHER_TYPES)
+    (tmp_path / "jabref.bib").write_text(
+        "@collection{c, title={Moss}, author={Ruiz, Ana}, groups={Thesis}, readstatus={read},"
+        "volume={Volume 3}, isbn={9780306406150}}"
+        "@article{a, title={Ferns}, issn={1234-5678}, volume={in press}, mendeley-tags={wet}}"
+    )
+    kg.take(tmp_path / "jabref.bib")
     kg.take(*AWKWARD.glob("*.ris"), *AWKWARD.glob("*.nbib"), AWKWARD / "database-export.bib", AWKWARD / "zotero.csv")
     kg.take(AWKWARD / "author-lists.bib", AWKWARD / "no-key.bib")
     kg("create", kind="document", entity_type="paper", name=SIGNS, properties={"year": "in press", "odd name": SIGNS})
@@ -123,6 +136,7 @@ def test_a_library_comes_back_the_same(kg, tmp_path, name):
     kinds = TYPES + [
         kind for kind in FINER_TYPES if name != "out.ris" or kind not in ("interview", "article", "broadcast")
     ]
+    kinds += OTHER_TYPES if name != "out.ris" else []
     library(kg, tmp_path, kinds)
     with Client() as other:
         other.take(exported(kg, tmp_path / name))
@@ -137,9 +151,9 @@ def test_a_field_with_no_place_travels_in_the_annotation(kg, tmp_path):
     )
     kg.take(tmp_path / "in.bib")
     path = exported(kg, tmp_path / "out.bib")
-    assert re.findall(r"^  (\w+) = ", path.read_text(), re.MULTILINE) == ["title", "annotation", "groups", "ids"]
+    assert re.findall(r"^  (\w+) = ", path.read_text(), re.MULTILINE) == ["title", "annotation", "ids"]
     [paper] = read_file(path, ReadOptions())[0].nodes
-    assert pick(paper.properties, "publisher", "rating", "annotation") == ("Strand", "5%", "Mine")
+    assert pick(paper.properties, "publisher", "rating", "annotation", "groups") == ("Strand", "5%", "Mine", "Thesis")
     assert paper.aliases == ("@old",)
 
 
