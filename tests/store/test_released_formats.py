@@ -86,3 +86,17 @@ def test_its_words_are_indexed_again_as_a_new_store_would(old):
         rows = kg.read(lambda reader, sql=sql: reader.db.execute(sql).fetchall())
         held = {seq: [name.split(), body.split()] for seq, name, body in rows}
         assert held == {node.seq: [part.split() for part in text_index.document(node)] for node in live}
+
+
+def test_a_table_that_it_imported_continues(old, tmp_path):
+    kg, _ = old
+    before = kg.names()
+    table = tmp_path / "people.csv"
+    table.write_text("id,name,kind,born\n1,Ada Lovelace,person,1815\n2,A. Lovelace,person,\n3,Hal,person,\n")
+    assert kg.take(table)["entities"]["unchanged"] == 2
+    table.write_text("id,name,kind,born\n1,Ada Lovelace,person,1816\n2,A. Lovelace,person,\n3,Ivy,person,\n")
+    kg.take(table)
+    assert (kg.names(), kg.get(id="Ada Lovelace")["properties"]["born"]) == (sorted([*before, "Hal", "Ivy"]), "1816")
+    kg.undo()
+    kg.undo()
+    assert kg.names() == before

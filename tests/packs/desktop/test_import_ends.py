@@ -174,3 +174,9 @@ def test_a_folder_without_markdown_gives_its_tables_graphs_and_bibliographies(kg
     assert [step["name"] for step in kg.history()["steps"]] == ["Import data"]
     (tmp_path / "data" / "b" / "Note.md").write_text("Text")
     assert "Markdown folder by itself" in kg.refused("desktop.import", paths=[str(tmp_path / "data")]).reason
+
+
+def test_ids_that_pandas_wrote_with_a_point_find_an_earlier_import(kg, take):
+    take(people=PEOPLE)
+    take(edges="source,target\n0,1.0\n1,2.0\n")
+    assert (pairs(kg), len(kg.names())) == (JOINED, 3)

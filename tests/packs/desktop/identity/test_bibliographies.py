@@ -26,6 +26,10 @@ def papers(kg):
     return {e["id"]: e["name"] for e in kg.items("document")}
 
 
+def but_for_keys(kg):
+    return [(e["id"], e["name"], e["aliases"], e["properties"] | {"citation_key": None}) for e in kg.items("document")]
+
+
 def test_each_paper_takes_its_new_key(kg, library):
     library((AWKWARD / "shifted-keys/first/library.bib").read_text())
     before = papers(kg)
@@ -53,12 +57,16 @@ def test_a_key_or_a_doi_alone_makes_no_two_papers_one(kg, take, library, first, 
 
 
 CHAPTER = partial(entry, entry_type="incollection", booktitle="Wildlife", doi="10.5555/book")
+STUDY = "The effect of {} on the working memory of older adults"
 TWO_WORKS = [
     (entry("k", "Sleep and recall"), entry("k", "Breakfast and attention")),
     (entry("k", "Editorial", doi="10.5555/1", number="1"), entry("k", "Editorial", doi="10.5555/2", number="2")),
     (entry("k", "Mosses of Peru, volume 1"), entry("k", "Mosses of Peru, volume 2")),
     (entry("a", "Mosses of Peru", volume="1"), entry("b", "Mosses of Peru", volume="2")),
     (entry("k", "Sleep and recall in teenagers"), entry("k", "Correction: Sleep and recall in teenagers")),
+    (entry("k", STUDY.format("caffeine")), entry("k", STUDY.format("nicotine"))),
+    (entry("k", STUDY.format("hypertension")), entry("k", STUDY.format("hypotension"))),
+    (entry("k", STUDY.format("employment")), entry("k", STUDY.format("unemployment"))),
     (CHAPTER("k", "Bees in cities"), CHAPTER("k", "Foxes in cities")),
     (CHAPTER("a", "Summary", pages="1--4"), CHAPTER("b", "Summary", pages="90--95", author="Silva, Rui")),
     (entry("a", "Bees", isbn="9780306406157"), entry("b", "Foxes", isbn="9780306406157")),
@@ -69,9 +77,9 @@ TWO_WORKS = [
 @pytest.mark.parametrize(("old", "new"), TWO_WORKS)
 def test_a_work_that_takes_anothers_place_overwrites_nothing(kg, take, library, old, new, saved_as):
     library(OTHERS + old)
-    before = kg.items("document")
+    before = but_for_keys(kg)
     take(new + OTHERS if saved_as == "library.bib" else new, saved_as)
-    assert kg.items("document")[1:] == before
+    assert but_for_keys(kg)[1:] == before
 
 
 @pytest.mark.parametrize(
@@ -109,6 +117,12 @@ def test_another_library_shares_a_paper_whose_title_and_identifier_agree(kg, tak
     assert (kg.get(id="@b")["name"], len(papers(kg))) == ("Sleep and recall", 1)
     take(entry("c", "Sleep and Recall", **identifier), "other.bib")
     assert [each["alias"] for each in kg.get(id="Sleep and recall")["aliases"]] == ["@c"]
+
+
+def test_a_short_title_under_one_key_in_another_journal_is_in_doubt(kg, take, library):
+    library(entry("k", "Editorial", journal="Mosses") + OTHERS)
+    other = entry("k", "Editorial", journal="Ferns") + entry("n", "Noise")
+    assert doubts(take(other, "other.bib")) == [("Editorial", "Editorial")]
 
 
 def test_one_identifier_under_another_title_is_in_doubt(kg, take, library):
@@ -182,3 +196,22 @@ def test_a_pages_citations_keep_to_their_papers_until_it_takes_the_new_keys(kg, 
     assert (cited("Old"), cited("New")) == (["Noise", "Sleep"], ["Breakfast"])
     write("Old", "As said in [@kim2020a] and [[@kim2020b]], but not in [@kim2020].")
     assert cited("Old") == ["Breakfast", "Noise", "Sleep"]
+
+
+def test_a_dropped_paper_gives_up_a_key_that_another_takes_until_it_returns(kg, library, tmp_path):
+    library(OTHERS + entry("kim", "Sleep") + entry("kima", "Noise"))
+    (tmp_path / "vault").mkdir()
+    (tmp_path / "vault" / "Old.md").write_text("See [@kim].")
+    kg("desktop.import_folder", path=str(tmp_path / "vault"))
+    library(OTHERS + entry("kim", "Noise"))
+    (tmp_path / "vault" / "New.md").write_text("See [@kim].")
+    kg("desktop.import_folder", path=str(tmp_path / "vault"))
+    assert [(page, paper) for page, _, paper in kg.triples() if page in ("Old", "New")] == [
+        ("New", "Noise"),
+        ("Old", "Sleep"),
+    ]
+    kg("desktop.export", path=str(tmp_path / "out.bib"))
+    assert "@article{kim,\n  title = {{Noise}}" in (tmp_path / "out.bib").read_text()
+    sleep = kg.get(id="Sleep")["id"]
+    library(OTHERS + entry("kim", "Noise") + entry("kimb", "Sleep"))
+    assert kg.get(id=sleep)["properties"]["citation_key"] == "kimb"

@@ -231,3 +231,10 @@ def test_a_complete_export_carries_doubts_and_displaced_rows(kg, take, tmp_path)
         other.take(tmp_path / "all.zip")
         assert len(other.read(doubted_pairs)) == 1
         assert fates(other.take(tmp_path / "table.csv"))[0] == {"unchanged": 2}
+
+
+def test_a_list_of_bare_names_may_get_ids_of_another_form(kg, take):
+    take("id,name\n1,Hal\n2,Ivy\n3,Jon\n")
+    before = by_id(kg)
+    take("id,name\nn0,Hal\nn1,Ivy\nn2,Jon\n")
+    assert by_id(kg) == before

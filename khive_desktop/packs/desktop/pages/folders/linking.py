@@ -174,7 +174,12 @@ class Linking:
 
     def _is_from_a_library(self, entity_id: str) -> bool:
         paper = self.draft.survivor(entity_id)
-        return bool(paper and is_live(paper) and {"citation_key", "source_id"} <= (paper.properties or {}).keys())
+        if not (paper and is_live(paper) and paper.properties):
+            return False
+        # One that has left its library may have given up its key.
+        return "source_id" in paper.properties and not paper.properties.keys().isdisjoint(
+            {"citation_key", "entry_type"}
+        )
 
     def _resolve(self, row: Provenance, source: Entity, link: Wanted, assumed: Json) -> str | None:
         def ask(topic: str, subject: str) -> str | None:

@@ -81,8 +81,7 @@ class Nodes:
         continued, known = self._identify(file, fields)
         self.sources.add(continued.source)
         earlier = continued.earlier
-        for gone in continued.displaced:
-            tx.save(gone, gone._replace(key=f"\n{gone.key}"))
+        self._give_way(continued.dropped, fields)
         stored = {entity.id: entity for entity in tx.with_ids(ENTITIES, (row.entity_id for row in earlier.values()))}
         # An author's row only adds to the person, of whom each library knows something else.
         spoken_of = {"name", "kind"} if file.catalogue == "authors" else {*file.columns}
@@ -125,6 +124,21 @@ class Nodes:
         for claim in self.claims if self._vocabulary.remaps else ():
             # Several rows may stand for one merged entity, and its edges must suit the kind that it ends with.
             claim.entity = self._rewritten.get(claim.entity.seq, claim.entity)
+
+    def _give_way(self, dropped: list[Provenance], given: dict[str, Json]) -> None:
+        """Rows that have left the file give up the ids and citation keys that other rows have now."""
+        tx = self._tx
+        cited = set(map(catalogue.citation_key, given.values())) if dropped else set()
+        for row in dropped:
+            changed = row._replace(key=f"\n{row.key}") if row.key in given else row
+            if (key := catalogue.citation_key(row.fields)) and key in cited:
+                properties = catalogue.without_key(row.fields["properties"], key)
+                changed = changed._replace(fields=row.fields | {"properties": properties})
+                paper = tx.with_id(ENTITIES, row.entity_id)
+                if paper := paper and tx.live_survivor(paper):
+                    self._saved(paper, catalogue.no_longer_cited_as(paper, key))
+            if changed is not row:
+                tx.save(row, changed)
 
     def _identify(self, file: FileRows, fields: dict[str, Json]) -> tuple[Continued, dict[str, Entity]]:
         """What the rows gave before, and the papers or authors from elsewhere that new rows stand for."""

@@ -20,10 +20,15 @@ from khive_desktop.store.transaction import Transaction
 _EXAMPLES = 2
 
 
+def as_whole_number(end: str) -> str:
+    """pandas writes 7 as 7.0 in a column that has a gap."""
+    return end.removesuffix(".0")
+
+
 @dataclass(eq=False)
 class EarlierImport:
     source: str
-    #: Its rows whose ids are among the ends, by those ids.
+    #: Its rows whose ids are among the ends, by those ends.
     rows: dict[str, Provenance]
     is_used: bool = False
 
@@ -46,8 +51,10 @@ class EarlierImports:
         self._tx = tx
         self._wanted = len(wanted)
         self._found: list[EarlierImport] = []
-        for source, rows in sources_with(tx, wanted, taken).items():
-            by_id = {row.key: row for row in rows if row.fields.get("properties", {}).get("source_id") == row.key}
+        for source, rows in sources_with(tx, {*wanted, *map(as_whole_number, wanted)}, taken).items():
+            held = {row.key: row for row in rows if row.fields.get("properties", {}).get("source_id") == row.key}
+            by_id = {f"{key}.0": row for key, row in held.items() if f"{key}.0" in wanted}
+            by_id |= {key: row for key, row in held.items() if key in wanted}
             # One that shares ids with the files at hand numbers other things.
             if by_id and not (own and any(key in own for key in transfer.keys_of(tx, source))):
                 self._found.append(EarlierImport(source, by_id))

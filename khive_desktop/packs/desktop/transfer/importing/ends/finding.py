@@ -9,7 +9,7 @@ from khive_desktop.formats.records import FileRows, NodeRow, reported
 from khive_desktop.model.records import Entity, Provenance, is_live
 from khive_desktop.model.values import full_id, name_key
 from khive_desktop.packs.desktop.transfer.importing.claims import Claim
-from khive_desktop.packs.desktop.transfer.importing.ends.earlier import EarlierImports
+from khive_desktop.packs.desktop.transfer.importing.ends.earlier import EarlierImports, as_whole_number
 from khive_desktop.packs.desktop.transfer.importing.ends.missing import MissingEnds
 from khive_desktop.packs.desktop.transfer.importing.ends.nearest import Named
 from khive_desktop.packs.desktop.transfer.importing.identity.sources import of_ends
@@ -62,12 +62,13 @@ class Ends:
         imports.choose(self._answers, may_guess=lambda: self._may_guess({file.path for file in lacking}, wanted))
         self._report.earlier_imports = imports.to_json()
         self._earlier_sources = [each.source for each in imports.used]
-        rows = [row for each in imports.used for row in each.rows.values()]
+        rows = {end: row for each in imports.used for end, row in each.rows.items()}
         # Among ids, or among names that are nearly all known, an unknown end is a slip.
         if 10 * len(rows) >= 9 * len(wanted) or not all(each.has_names_for_ids for each in imports.used):
             self._are_new_ends_meant = False
-        stored = {entity.id: entity for entity in self._tx.with_ids(ENTITIES, (row.entity_id for row in rows))}
-        self._known = {row.key: stored[row.entity_id] for row in rows if row.entity_id in stored}
+        entity_ids = (row.entity_id for row in rows.values())
+        stored = {entity.id: entity for entity in self._tx.with_ids(ENTITIES, entity_ids)}
+        self._known = {end: stored[row.entity_id] for end, row in rows.items() if row.entity_id in stored}
 
     def _may_guess(self, paths: set[Path], wanted: set[str]) -> bool:
         """Whether these files' ends are likely to be an earlier import's ids, if one has them."""
@@ -175,8 +176,7 @@ class Ends:
         for claim in claims[self._named_so_far :]:
             self._by_name[name_key(claim.current.fields.get("name", ""))].append(claim)
         self._named_so_far = len(claims)
-        # pandas writes 7 as 7.0 in a column that has a gap.
-        return self._by_name.get(name_key(name)) or self._nodes.by_key.get(name.removesuffix(".0"), [])
+        return self._by_name.get(name_key(name)) or self._nodes.by_key.get(as_whole_number(name), [])
 
     def find(self, end: str, path: Path) -> Claim | str:
         """The claim that an end in the file at `path` names, or why there is none."""

@@ -7,7 +7,13 @@ from khive_desktop.model.merging import tidy_aliases
 from khive_desktop.model.records import Entity
 from khive_desktop.model.three_way import carry_over_set
 from khive_desktop.model.values import Json, fits_as_alias
-from khive_desktop.packs.desktop.transfer.importing.identity.likeness import Hint, Likeness, Scales, Verdict
+from khive_desktop.packs.desktop.transfer.importing.identity.likeness import (
+    Hint,
+    Likeness,
+    Scales,
+    Verdict,
+    has_long_title,
+)
 from khive_desktop.packs.desktop.transfer.importing.identity.names import Naming
 from khive_desktop.packs.desktop.transfer.importing.identity.traits import Traits, letters
 from khive_desktop.store import transfer
@@ -79,7 +85,9 @@ def _likeness(stored: Entity, row: Traits) -> Likeness | None:
         return None
     ours, theirs = paper.work_identifiers.get("doi"), row.work_identifiers.get("doi")
     titles_agree = -likeness.closeness <= Naming.MISSPELT
-    if titles_agree and (ours == theirs or not (ours and theirs)):
+    # One author writes many an "Editorial" in a year, and each library gives the first the same key.
+    is_another_issue = not (likeness.is_identified or has_long_title(row)) and likeness.consistency < 0
+    if titles_agree and not is_another_issue and (ours == theirs or not (ours and theirs)):
         return likeness
     return likeness._replace(verdict=min(likeness.verdict, Verdict.DOUBT))
 
@@ -102,3 +110,19 @@ def with_key_moved(aliases: Sequence[dict[str, str]], before: Json, now: Json) -
     """A library that is not the paper's first has its key as an alias, which follows when that key changes."""
     old, new = (fields.get("properties", {}).get("citation_key") for fields in (before, now))
     return [entry | {"alias": f"@{new}"} if new and entry["alias"] == f"@{old}" else entry for entry in aliases]
+
+
+def citation_key(fields: Json) -> str | None:
+    key = fields.get("properties", {}).get("citation_key")
+    return key if isinstance(key, str) else None
+
+
+def without_key(properties: Json, key: str) -> Json:
+    return {name: value for name, value in properties.items() if (name, value) != ("citation_key", key)}
+
+
+def no_longer_cited_as(paper: Entity, key: str) -> Entity:
+    return paper._replace(
+        properties=paper.properties and without_key(paper.properties, key),
+        aliases=tidy_aliases(paper.name, [entry for entry in paper.aliases if entry["alias"] != f"@{key}"]),
+    )

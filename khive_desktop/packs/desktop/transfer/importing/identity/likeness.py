@@ -153,8 +153,12 @@ def _telling(row: Traits, name: str, value: str) -> int:
     return 2 if is_code or len(value) >= 30 else 1
 
 
+def has_long_title(row: Traits) -> bool:
+    return len(row.name.split()) >= _WORDS_OF_A_LONG_TITLE
+
+
 def _by_its_length(*rows: Traits) -> int:
-    return _LONG_TITLE if all(len(row.name.split()) >= _WORDS_OF_A_LONG_TITLE for row in rows) else 0
+    return _LONG_TITLE if all(map(has_long_title, rows)) else 0
 
 
 def _with_one_name(row: Traits, evidence: _Evidence, hint: Hint, has_namesakes: bool) -> Verdict:

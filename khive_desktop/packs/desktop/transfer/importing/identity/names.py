@@ -14,6 +14,18 @@ _ABOUT_A_WORK = frozenset(
 )
 _LONGEST = 1000
 _REWORDED_FROM = 88
+_RESPELT_FROM = 75
+_OPPOSITE_STARTS = (
+    ("hyper", "hypo"),
+    ("inter", "intra"),
+    ("macro", "micro"),
+    ("endo", "exo"),
+    ("pre", "post"),
+    ("in", "de"),
+    ("in", "ex"),
+    ("im", "ex"),
+    *(("", negation) for negation in ("a", "ab", "an", "dis", "fe", "im", "in", "ir", "non", "un", "wo")),
+)
 
 
 class Naming(IntEnum):
@@ -68,9 +80,25 @@ def _of_titles(old: Traits, new: Traits) -> Naming:
     ours, theirs = _parsed(old, False), _parsed(new, False)
     if _ABOUT_A_WORK & ({*ours.words} ^ {*theirs.words}) or ours.instalments != theirs.instalments:
         return Naming.SIBLING
+    lost = [word for word in ours.words if word not in theirs.words]
+    gained = [word for word in theirs.words if word not in ours.words]
+    if any(_are_opposites(one, other) for one in lost for other in gained):
+        return Naming.PARTLY
     found = _related(ours, theirs)
-    is_reworded = found in (Naming.PARTLY, Naming.UNRELATED) and ratio(old.label, new.label) >= _REWORDED_FROM
-    return Naming.CORRECTED if is_reworded else found
+    if found in (Naming.PARTLY, Naming.UNRELATED) and ratio(old.label, new.label) >= _REWORDED_FROM:
+        # "In boys" and "in girls" are two studies, however long the rest of the title is.
+        is_replaced = lost and gained and ratio("".join(lost), "".join(gained)) < _RESPELT_FROM
+        return Naming.PARTLY if is_replaced else Naming.CORRECTED
+    return found
+
+
+def _are_opposites(one: str, other: str) -> bool:
+    """Hypertension and hypotension look like a slip."""
+    return any(
+        first.startswith(ours) and second == theirs + first.removeprefix(ours)
+        for first, second in ((one, other), (other, one))
+        for ours, theirs in _OPPOSITE_STARTS
+    )
 
 
 def _related(ours: Name, theirs: Name) -> Naming:

@@ -197,4 +197,5 @@ def _is_firm(likeness: Likeness, old: Traits, new: Traits) -> bool:
         return True
     shared = old.details.keys() & new.details.keys()
     is_same_content = new.is_paper or all(old.details[name] == new.details[name] for name in shared)
-    return likeness.is_exact and bool(shared) and is_same_content
+    are_bare_names = not (old.details or new.details)
+    return likeness.is_exact and (bool(shared) or are_bare_names) and is_same_content

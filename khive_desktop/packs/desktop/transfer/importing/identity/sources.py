@@ -31,8 +31,8 @@ class Continued:
     earlier: dict[str, Provenance] = field(default_factory=dict)
     #: The id of the entity that a new row may stand for as well.
     doubted: dict[str, str] = field(default_factory=dict)
-    #: The rows that have left the file, and whose keys other rows have now.
-    displaced: list[Provenance] = field(default_factory=list)
+    #: The rows that have left the file.
+    dropped: list[Provenance] = field(default_factory=list)
 
 
 def _anywhere(tx: Transaction) -> str:
@@ -81,7 +81,7 @@ def recognise(
             pairs = _unless_unrelated(pairs, min(len(given), len(stored)), len(overlap))
         rank = (len(pairs.earlier), sum(row.fields == given[key] for key, row in pairs.earlier.items()))
         if rank > best_rank or (pairs.doubted and not (best.earlier or best.doubted)):
-            best, best_rank = _continued(source, pairs, overlap), rank
+            best, best_rank = _continued(source, pairs, stored), rank
         if best_rank[1] == len(given):
             break
     return best
@@ -91,10 +91,10 @@ def _present_names(tx: Transaction, entity_ids: Iterable[str]) -> dict[str, str]
     return {entity.id: entity.name for entity in tx.with_ids(ENTITIES, entity_ids)}
 
 
-def _continued(source: str, pairs: Pairs, overlap: Sequence[Provenance]) -> Continued:
+def _continued(source: str, pairs: Pairs, stored: Sequence[Provenance]) -> Continued:
     paired = {row.seq for row in pairs.earlier.values()}
     doubted = {key: row.entity_id for key, row in pairs.doubted.items()}
-    return Continued(source, pairs.earlier, doubted, [row for row in overlap if row.seq not in paired])
+    return Continued(source, pairs.earlier, doubted, dropped=[row for row in stored if row.seq not in paired])
 
 
 def _unless_unrelated(pairs: Pairs, smaller: int, shared_keys: int) -> Pairs:
