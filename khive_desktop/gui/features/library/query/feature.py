@@ -3,11 +3,11 @@
 from functools import partial
 
 from khive_desktop.gui.api.queries import Page
+from khive_desktop.gui.api.views import OVERVIEW
 from khive_desktop.gui.features.library.query.pane import QueryPane
 from khive_desktop.gui.shell.commands import Command
 from khive_desktop.gui.shell.feature import Feature, Shell
 from khive_desktop.model.records import counted
-from khive_desktop.store.arrays import OVERVIEW
 
 
 class QueryFeature(Feature):
