@@ -2,9 +2,10 @@
 
 from contextlib import suppress
 
+from psygnal import Signal
+
 from khive_desktop.gui.api import queries
 from khive_desktop.gui.api.queries import Page
-from khive_desktop.gui.state.events import Event
 from khive_desktop.gui.state.session import Session
 from khive_desktop.model.errors import Cancelled, KhiveError
 from khive_desktop.model.query.parsing import parse
@@ -17,8 +18,9 @@ PAGE_SIZE = 500
 class Inquiry:
     """`page` belongs to `query`, and `skipped` rows of its answer come before it. It looks in every namespace."""
 
+    changed = Signal()
+
     def __init__(self, session: Session) -> None:
-        self.changed = Event()
         self.query: Query | None = None
         self.page: Page | None = None
         self.skipped = 0
