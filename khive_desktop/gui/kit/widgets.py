@@ -36,7 +36,8 @@ Part = QWidget | QLayout | int | Literal["stretch"]
 def sentence(reason: str) -> str:
     """An error's reason, which starts in lower case, as a sentence. A leading file name keeps its spelling."""
     first_word = reason.partition(" ")[0]
-    return (reason[:1].upper() + reason[1:] if first_word.isalpha() else reason) + "." * (reason[-1:] not in ".?")
+    text = reason[:1].upper() + reason[1:] if first_word.isalpha() else reason
+    return text if text[-1:] in ".?" else f"{text}."
 
 
 def without_mnemonics(text: str) -> str:

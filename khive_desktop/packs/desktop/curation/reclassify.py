@@ -24,7 +24,8 @@ class ReclassifyParams(Params):
 
 def _relabelled(edge: Edge) -> Edge:
     # Only `depends_on` may carry a `dependency_kind`.
-    metadata = {"former_" * (key == "dependency_kind") + key: value for key, value in (edge.metadata or {}).items()}
+    renamed = {"dependency_kind": "former_dependency_kind"}
+    metadata = {renamed.get(key, key): value for key, value in (edge.metadata or {}).items()}
     labels = [*labels_of(edge), relation_words(edge.relation)]
     return edge._replace(relation=PLAIN_LINK, metadata=metadata | {"labels": labels})
 

@@ -114,7 +114,7 @@ def list_folder(root: str, ignore: Sequence[str]) -> Listing:
             continue
         for entry in entries:
             path, is_folder = inside + entry.name, entry.is_dir(follow_symlinks=False)
-            shown = path + "/" * is_folder
+            shown = f"{path}/" if is_folder else path
             if not (is_folder or is_page(entry.name) or entry.is_symlink()):
                 others[Path(entry.name).suffix.lower()] += not entry.name.startswith(".")
             elif reason := _why_passed_over(entry, path):
