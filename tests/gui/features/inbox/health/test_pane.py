@@ -150,3 +150,4 @@ async def test_the_shared_keys_skip_dismiss_accept_and_edit(opened):
         await user.type("Alpha")
         await user.press("Return")
         assert (user.names(), tab.count) == (["Alpha", "B ", "C ", "D"], 2)
+        assert pane.page.list.hasFocus()
