@@ -29,6 +29,7 @@ class _Link(QPushButton):
         super().__init__(without_mnemonics(name), autoDefault=False)
         self._name = name
         self.setProperty("role", "inline")
+        self.setStyleSheet("QPushButton { text-align: left; }")
         self.setAccessibleName(name)
         self.setToolTip("Show on the map")
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)

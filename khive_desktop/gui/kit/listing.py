@@ -26,7 +26,6 @@ T = TypeVar("T")
 _LIST_WIDTH = 330
 _LEAST_WIDTH_SIDE_BY_SIDE = 720
 _LEAST_SIZE = QSize(320, 240)
-_LIST_SHARE = 0.38
 _INERT = Qt.ItemFlag.NoItemFlags
 _SELECTABLE = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
 _ROLES = (Qt.ItemDataRole.DisplayRole, DETAIL, ASIDE, ASIDE_COLOUR, Qt.ItemDataRole.DecorationRole, IS_HEADING)
@@ -102,6 +101,8 @@ class ListAndDetail(QSplitter):
 
     def __init__(self, side: QWidget, detail: QWidget, list_width: int = _LIST_WIDTH) -> None:
         super().__init__(handleWidth=1, childrenCollapsible=False)
+        #: Of the height, where the list is above.
+        self.list_share = 0.38
         self._list_width = list_width
         self._is_divided = False
         self.addWidget(side)
@@ -133,7 +134,7 @@ class ListAndDetail(QSplitter):
 
     def _divide(self) -> None:
         room = self.height() if self.is_stacked else self.width()
-        for_list = round(room * _LIST_SHARE) if self.is_stacked else self._list_width
+        for_list = round(room * self.list_share) if self.is_stacked else self._list_width
         self.setSizes([for_list, room - for_list])
 
 

@@ -18,6 +18,8 @@ SIDEBAR = "sidebar"
 INSPECTOR = "inspector"
 _WIDTHS = [180, 900, 320]
 _DRAWER_WIDTH = 420
+# Beside the sidebar and two places, it must still fit a screen of 1280.
+_LEAST_DRAWER_WIDTH = 370
 # From this width on, even a wide tab leaves room for the inspector.
 _AMPLE_WIDTH = 1800
 
@@ -37,7 +39,8 @@ class Drawer(QWidget, Generic[W]):
         header = holder(row(GAP_M, label(title, "strong"), STRETCH, close, gap=0, margin=GAP_S))
         self._column = column(configured(header, role="top"), gap=0)
         self.setLayout(self._column)
-        self.setFixedWidth(_DRAWER_WIDTH)
+        self.setMinimumWidth(_LEAST_DRAWER_WIDTH)
+        self.setMaximumWidth(_DRAWER_WIDTH)
         bind_key(self, "Esc", self.put_away, f"Close {title}", within=True)
 
     @property

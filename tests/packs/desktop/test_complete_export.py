@@ -175,6 +175,7 @@ def test_a_store_that_has_moved_on_keeps_its_own_versions(kg, tmp_path):
         ("edges.ndjson", {"target_id": "gone"}, "not in the export"),
         ("provenance.ndjson", {"edges": {"a": 1}}, "malformed"),
         ("duplicate_verdicts.ndjson", {"side": "left"}, "duplicate_verdicts.ndjson, line 1: side"),
+        ("dismissed_findings.ndjson", {"rule_id": 7}, "dismissed_findings.ndjson, line 1: rule_id"),
         ("recall_bindings.ndjson", {"namespace": "a b"}, "recall_bindings.ndjson, line 1"),
         ("views.ndjson", {"state": {"nodes": [], "filters": {"x": 1}}}, "views.ndjson, line 1: filters.x"),
         ("views.ndjson", {"state": {"nodes": [], "whole": False}}, "overview"),
@@ -185,6 +186,7 @@ def test_one_fault_refuses_all_of_it(tables, tmp_path, part, change, says):
         kg.take(*tables)
         kg.note("A note")
         kg("desktop.not_duplicates", ids=kg.ids("entity")[:2])
+        kg("desktop.dismiss_findings", rule="desktop/orphans", ids=kg.ids("entity")[:1])
         kg("brain.bind", profile_id="balanced-recall-v1")
         kg("desktop.name_view", name="View")
         kg("desktop.export", path=str(tmp_path / "good.zip"))

@@ -63,6 +63,7 @@ class StepsPane(QWidget):
         self._go_to: tuple[int, int] | None = None
         self._culprit: Json = {}
         self.listing = Listing("Steps", _row, above, scrolling(self._page()))
+        self.listing.list_share = 0.46
         self.words = QLineEdit(placeholderText="Find a step", clearButtonEnabled=True)
         self.words.setAccessibleName("Find a step")
         self.words.textChanged.connect(self.reload)

@@ -35,6 +35,7 @@ class TrashPane(QWidget):
         page = column(self.title, row(self.restore, self.erase, STRETCH), self.fields, STRETCH, margin=GAP_L)
         self.listing = Listing("Trash", _row, above, scrolling(holder(page)))
         self.listing.list.setSelectionMode(QListView.SelectionMode.ExtendedSelection)
+        self.listing.list_share = 0.46
         self.empty = button("Empty the trash…", self._erase_all)
         above.addWidget(self.empty)
         self.setLayout(column(self.listing))

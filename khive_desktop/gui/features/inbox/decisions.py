@@ -82,12 +82,14 @@ class DecisionBar(QWidget):
             pressed.click()
 
     def fit(self) -> None:
-        """Call it after showing or hiding a rare decision. The hint gives way first."""
+        """Call it after showing or hiding a rare decision."""
         offered = [each for each in self.rare if not each.isHidden()]
         room = self.contentsRect().width() - self._common.sizeHint().width()
-        room -= sum(each.sizeHint().width() + _GAP for each in offered)
-        self._rare.setVisible(bool(offered) and room >= 0)
-        self.more.setVisible(bool(offered) and room < 0)
+        rare_width = sum(each.sizeHint().width() + _GAP for each in offered)
+        is_folded = bool(offered) and rare_width > room
+        self._rare.setVisible(bool(offered) and not is_folded)
+        self.more.setVisible(is_folded)
+        room -= self.more.sizeHint().width() if is_folded else rare_width
         self._hint.setVisible(room >= self._hint.sizeHint().width() + GAP_L)
 
     def _show_menu(self) -> None:

@@ -5,12 +5,13 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QToolButton, QWidget
 
 from khive_desktop.analysis.matching.names import abridged, parse
 from khive_desktop.gui.api import merging as api
 from khive_desktop.gui.features.inbox.merge.cells import Cell
-from khive_desktop.gui.features.inbox.merge.outcome import Outcome
+from khive_desktop.gui.features.inbox.merge.outcome import LEAST_WIDTH_FOR_EDGES, Outcome
 from khive_desktop.gui.features.inbox.merge.plan import NAME, TEXT, FieldKey, MergePlan
 from khive_desktop.gui.kit.drafts import Fields
 from khive_desktop.gui.kit.fields import GrowingEdit
@@ -87,10 +88,12 @@ class MergeEditor(QWidget):
         self.typed: dict[FieldKey, GrowingEdit] = {}
         self._sheet = QWidget()
         self.outcome = Outcome(session.ontology.note_kinds)
-        self._area = scrolling(self._sheet)
-        whole = column(self._area, column(label("Result", "heading"), self.outcome, gap=GAP_S))
-        whole.setStretchFactor(self._area, 1)
-        self.setLayout(whole)
+        self._result = holder(column(label("Result", "heading"), self.outcome, gap=GAP_S))
+        self._scrolled = column(self._sheet, STRETCH)
+        self._area = scrolling(holder(self._scrolled))
+        self._whole = column(self._area, self._result)
+        self._whole.setStretchFactor(self._area, 1)
+        self.setLayout(self._whole)
         self.outcome.keep_others.clicked.connect(self._keep_others)
         follow_theme(self, self._show_choices)
 
@@ -108,9 +111,19 @@ class MergeEditor(QWidget):
         self._pencils = []
         self.is_refused = False
         self._lines_of_names = min(max(degrees), _NEIGHBOURS_NAMED + 1)
-        self._sheet = holder(column(self._grid(neighbours), STRETCH))
-        self._area.setWidget(self._sheet)
+        old_sheet = self._sheet
+        self._sheet = holder(column(self._grid(neighbours)))
+        self._scrolled.replaceWidget(old_sheet, self._sheet)
+        old_sheet.hide()
+        old_sheet.deleteLater()
+        self._area.verticalScrollBar().setValue(0)
         self._refresh()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """In half a window the result scrolls with the choices, or it would leave them no room."""
+        is_narrow = self.width() < LEAST_WIDTH_FOR_EDGES
+        if is_narrow != self._area.isAncestorOf(self._result):
+            (self._scrolled if is_narrow else self._whole).insertWidget(1, self._result)
 
     def start_typing(self) -> None:
         """In the first field, which is the name if there is one."""

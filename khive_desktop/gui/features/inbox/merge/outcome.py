@@ -27,7 +27,7 @@ _FATES = {
 _HEIGHT = 150
 _LIST_HEIGHT = 106
 _MOST_DRAWN = 10
-_LEAST_WIDTH_FOR_EDGES = 560
+LEAST_WIDTH_FOR_EDGES = 560
 _MOST_OTHERS = 6
 
 
@@ -114,7 +114,7 @@ class Outcome(QFrame):
         self._fit()
 
     def _fit(self) -> None:
-        shows_edges = self.edges.count() > 0 and self.width() >= _LEAST_WIDTH_FOR_EDGES
+        shows_edges = self.edges.count() > 0 and self.width() >= LEAST_WIDTH_FOR_EDGES
         self.edges.setVisible(shows_edges)
         self.picture.setVisible(shows_edges)
 
