@@ -146,7 +146,7 @@ async def through_the_window(store: Path, key: StoreKey, window: Window, paths: 
     await session.do("desktop.add_sample")
     await bench.feature(MapFeature).pane.settled()
     waiting, seen = session.standing.undecided_proposals, []
-    session.changed.subscribe(lambda: session.standing.undecided_proposals > waiting and seen.append(time.time()))
+    session.changed.connect(lambda: session.standing.undecided_proposals > waiting and seen.append(time.time()))
     with ProcessPoolExecutor(1, get_context("spawn")) as pool:
         agent = asyncio.wrap_future(pool.submit(as_an_agent, store))
         await until(lambda: store.with_name("ready").exists() or agent.done())

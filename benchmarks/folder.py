@@ -80,7 +80,8 @@ async def large_folder(registry: Registry, root: Path, paths: list[Path], bare: 
     steps: asyncio.Queue[Changed] = asyncio.Queue()
     is_watching = asyncio.Event()
     store.changed.connect(steps.put_nowait)
-    watchers = Watchers(registry, lambda watcher: is_watching.set() if watcher and watcher.report else None)
+    watchers = Watchers(registry)
+    watchers.changed.connect(lambda watcher: is_watching.set() if watcher and watcher.report else None)
     await is_watching.wait()
 
     async def shown(change: Callable[[Path], object], path: Path) -> None:

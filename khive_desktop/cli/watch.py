@@ -118,7 +118,8 @@ async def _follow(registry: "Registry", report: Json, *, quiet: bool) -> Json:
 
     on_interruption(ended.set)
     registry.runtime.store.follow_other_processes()
-    watchers = Watchers(registry, tell, only=folder_id)
+    watchers = Watchers(registry, only=folder_id)
+    watchers.changed.connect(tell)
     async with keeping_backups(registry):
         await ended.wait()
         await watchers.stop()

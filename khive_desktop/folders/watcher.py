@@ -11,6 +11,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 import platformdirs
+from psygnal import Signal
 
 from khive_desktop.folders.events import Listener
 from khive_desktop.model.errors import Cancelled, KhiveError, StorageError
@@ -59,15 +60,19 @@ def _why_no_events(error: OSError) -> str:
 
 
 class Watcher:
-    """`on_news` is called on the loop when `state`, `reason`, `progress` or `report` has changed."""
+    """Follows one folder on the disk, and reads what changes in it."""
 
-    def __init__(self, registry: Registry, folder: Folder, on_news: Callable[["Watcher"], None], pace: Pace) -> None:
+    #: Itself, on the loop, when `state`, `reason`, `progress` or `report` has changed.
+    changed = Signal(object)
+
+    def __init__(self, registry: Registry, folder: Folder, pace: Pace) -> None:
         self.folder = folder
         self.state: State = "reading"
         self.reason = ""
         self.progress: float | None = None
         self.report: Json | None = None
-        self._registry, self._on_news, self._pace = registry, on_news, pace
+        self._registry = registry
+        self._pace = pace
         self._loop = asyncio.get_running_loop()
         self._hints = {_EVERYTHING}
         self._woken = asyncio.Event()
@@ -158,7 +163,8 @@ class Watcher:
             self._unlock()
 
     async def _compare(self) -> None:
-        hints, self._hints = self._hints, set()
+        hints = self._hints
+        self._hints = set()
         files = [] if _EVERYTHING in hints or len(hints) > _MOST_FILES_NAMED else sorted(hints)
         try:
             with reporting_progress(self._progressed):
@@ -186,6 +192,8 @@ class Watcher:
             self._loop.call_soon_threadsafe(self._tell, "reading", stage, fraction)
 
     def _tell(self, state: State, reason: str, progress: float | None = None) -> None:
-        self.state, self.reason, self.progress = state, reason, progress
+        self.state = state
+        self.reason = reason
+        self.progress = progress
         if not self._is_stopping:
-            self._on_news(self)
+            self.changed.emit(self)

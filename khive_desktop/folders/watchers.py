@@ -1,7 +1,8 @@
 """Keeps a watcher for each folder that the store says is watched, whoever adds, changes or removes one."""
 
 import asyncio
-from collections.abc import Callable
+
+from psygnal import Signal
 
 from khive_desktop.folders.watcher import Pace, Watcher
 from khive_desktop.model.steps import Changed, Origin
@@ -11,20 +12,20 @@ from khive_desktop.runtime.registry import Registry
 
 
 class Watchers:
-    """`on_news` gets the watcher that has news, or `None` when `folders` has changed. `only` is one folder's id."""
+    """`only` is one folder's id."""
 
-    def __init__(
-        self,
-        registry: Registry,
-        on_news: Callable[[Watcher | None], None],
-        pace: Pace | None = None,
-        only: str | None = None,
-    ) -> None:
+    #: The watcher that has news, or None when `folders` has changed.
+    changed = Signal(object)
+
+    def __init__(self, registry: Registry, pace: Pace | None = None, only: str | None = None) -> None:
         self.folders: list[Folder] = []
         self.by_id: dict[str, Watcher] = {}
-        self._registry, self._on_news, self._pace, self._only = registry, on_news, pace or Pace(), only
+        self._registry = registry
+        self._pace = pace or Pace()
+        self._only = only
         self._store = registry.runtime.store
-        self._outdated, self._is_stopping = asyncio.Event(), False
+        self._outdated = asyncio.Event()
+        self._is_stopping = False
         self._store.changed.connect(self._heard)
         self._task = asyncio.ensure_future(self._run())
 
@@ -60,6 +61,7 @@ class Watchers:
             await self.by_id.pop(watcher.folder.id).stop()
         for folder in wanted:
             if folder.id not in self.by_id:
-                self.by_id[folder.id] = Watcher(self._registry, folder, self._on_news, self._pace)
+                self.by_id[folder.id] = Watcher(self._registry, folder, self._pace)
+                self.by_id[folder.id].changed.connect(self.changed)
         self.folders = folders
-        self._on_news(None)
+        self.changed.emit(None)

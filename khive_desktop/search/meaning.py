@@ -65,7 +65,6 @@ class Meaning:
         self.skipped_kinds: Sequence[str] = ()
         self.note_provider: Provider | None = None
         self.status, self.is_paused = Status(), False
-        self.listeners: list[Callable[[], object]] = []
         self.indexer: Indexer | None = None
         self._follower: asyncio.Task[None] | None = None
         self._is_closed = False
@@ -142,8 +141,6 @@ class Meaning:
         self.status = status
         if not self._is_closed:
             self.status_changed.emit()
-        for listener in [] if self._is_closed else list(self.listeners):
-            listener()
 
     def start(self) -> None:
         """From now on, catches up in the background after each `wake`."""

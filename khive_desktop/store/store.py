@@ -64,7 +64,6 @@ class Store:
         self.path = path.resolve() if path else None
         self.key = key
         self.read_only = read_only
-        self.subscribers: list[Callable[[Changed], None]] = []
         #: Every write is checked by them. They are pickled for a write that runs in a process of its own.
         self.rules: Rules | None = None
         self._closed = False
@@ -184,11 +183,6 @@ class Store:
             self.changed.emit(changed)
         except EmitLoopError as error:
             log.error("a listener to changes failed", exc_info=error.__cause__)
-        for subscriber in [] if self._closed else list(self.subscribers):
-            try:
-                subscriber(changed)
-            except Exception:
-                log.exception("a subscriber to changes failed")
 
     def follow_other_processes(self) -> None:
         """From now on, also announces the steps that other programs write to this file."""

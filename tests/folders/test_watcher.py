@@ -32,7 +32,7 @@ class Watching:
         if files:
             added = await self.registry.dispatch("desktop.add_folder", {"path": str(write(self.root, files))})
             self.id = added["folder"]["id"]
-        self.watchers = Watchers(self.registry, lambda watcher: None, pace)
+        self.watchers = Watchers(self.registry, pace)
         try:
             await until(lambda: self.watchers.by_id and self.watcher.state != "reading")
             yield await self.store.read(Picture)
@@ -193,7 +193,7 @@ async def test_a_folder_is_followed_where_its_lock_cannot_be_made(watching):
     (lock,) = platformdirs.user_state_path("khive-desktop").glob("watcher-*")
     lock.unlink()
     lock.mkdir()
-    watchers = Watchers(watching.registry, lambda watcher: None)
+    watchers = Watchers(watching.registry)
     await until(lambda: watchers.by_id and watchers.by_id[watching.id].state == "watching")
     await watchers.stop()
 
@@ -201,7 +201,7 @@ async def test_a_folder_is_followed_where_its_lock_cannot_be_made(watching):
 async def test_a_folder_has_one_watcher_and_the_next_takes_over(watching, store_path, store_key):
     with open_store(store_path, store_key.recovery_key) as other:
         async with watching({"a.md": ""}):
-            second = Watchers(other, lambda watcher: None, Pace(glance=0.05))
+            second = Watchers(other, Pace(glance=0.05))
             await until(lambda: second.by_id and second.by_id[watching.id].state == "elsewhere")
         await until(lambda: second.by_id[watching.id].state == "watching")
         await other.dispatch("desktop.remove_folder", {"id": watching.id})

@@ -32,7 +32,9 @@ class Report(NamedTuple):
 
 def watch_folders(core: Core, on_news: Callable[[], None]) -> Watchers:
     """They must be stopped before the store closes."""
-    return Watchers(core.registry, lambda watcher: on_news())
+    watchers = Watchers(core.registry)
+    watchers.changed.connect(on_news)
+    return watchers
 
 
 def summary(watcher: Watcher) -> str:

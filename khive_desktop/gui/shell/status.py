@@ -3,6 +3,7 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QProgressBar, QWidget
 
+from khive_desktop.gui.api import editing
 from khive_desktop.gui.kit.theme import GAP_L, GAP_M, GAP_S
 from khive_desktop.gui.kit.widgets import (
     ElidedLabel,
@@ -32,25 +33,23 @@ class StatusBar(QWidget):
         self.stage = label()
         self.message = ElidedLabel()
         self.message.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-        self.take_back = button(
-            "Undo", lambda: session.background.spawn(session.do(f"desktop.{self._offered}")), "link"
-        )
+        self.take_back = button("Undo", self._take_back, "link")
         self._bar = configured(QProgressBar(), textVisible=False, maximumWidth=120)
         self.cancel = button("Cancel", self._cancel, "link")
         self._progress = holder(row(self.stage, self._bar, self.cancel))
-        safety = label("Encrypted", "muted") if session.store.path else label("Sample: changes are not kept", "caution")
-        self.setLayout(line := row(self.counts, safety, self._progress, self.message, self.take_back, gap=GAP_L))
-        self._line = line
-        if session.store.read_only:
+        safety = label("Encrypted", "muted") if session.path else label("Sample: changes are not kept", "caution")
+        self._line = row(self.counts, safety, self._progress, self.message, self.take_back, gap=GAP_L)
+        self.setLayout(self._line)
+        if session.is_read_only:
             self.add(configured(label("Read-only", "caution"), toolTip="Lock the store to open it for writing."))
-        line.setStretchFactor(self.message, 1)
-        line.setContentsMargins(GAP_M + GAP_S, 2, GAP_M, 2)
+        self._line.setStretchFactor(self.message, 1)
+        self._line.setContentsMargins(GAP_M + GAP_S, 2, GAP_M, 2)
         self.setFixedHeight(self.take_back.sizeHint().height() + GAP_M)
-        session.changed.subscribe(self._changed)
-        session.progressed.subscribe(self._show_progress)
-        session.spoke.subscribe(self._spoken)
-        session.view.switched.subscribe(self._drop_remark)
-        session.view.selection_changed.subscribe(self._drop_remark)
+        session.changed.connect(self._changed)
+        session.progressed.connect(self._show_progress)
+        session.spoke.connect(self._spoken)
+        session.view.switched.connect(self._drop_remark)
+        session.view.selection_changed.connect(self._drop_remark)
         self._count()
         self._show_progress()
         self._show("")
@@ -105,6 +104,10 @@ class StatusBar(QWidget):
         if job:
             self.stage.setText(job.stage)
             self._bar.setValue(round(100 * job.fraction))
+
+    def _take_back(self) -> None:
+        replay = editing.redo if self._offered == "redo" else editing.undo
+        self._session.background.spawn(replay(self._session))
 
     def _cancel(self) -> None:
         if job := self._session.long_job:

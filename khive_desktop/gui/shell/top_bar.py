@@ -26,7 +26,7 @@ class TopBar(QWidget):
         if lock:
             line.addWidget(button("Lock", lock, icon="lock-outline"))
         self.setLayout(line)
-        trail.changed.subscribe(self._refresh)
+        trail.changed.connect(self._refresh)
         self._refresh()
 
     def add(self, widget: QWidget) -> None:

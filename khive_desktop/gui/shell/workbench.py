@@ -112,7 +112,7 @@ class Workbench(QWidget):
         refresh = self.commands.refresh
         self.places.changed.connect(refresh)
         for event in (self.session.changed, self.views.switched, self.session.view.trail.changed):
-            event.subscribe(refresh)
+            event.connect(refresh)
         self.search.chosen.connect(self.requests.follow_record)
         bind_key(self, "Shift+F10", keyboard.open_context_menu, within=True)
         self.setAcceptDrops(True)

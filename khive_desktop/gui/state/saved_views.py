@@ -4,8 +4,9 @@ import asyncio
 from collections.abc import Callable
 from weakref import WeakValueDictionary
 
+from psygnal import Signal
+
 from khive_desktop.gui.api import views
-from khive_desktop.gui.api.events import Signal
 from khive_desktop.gui.api.views import OVERVIEW
 from khive_desktop.gui.state.arrangement import LEFT_OUT
 from khive_desktop.gui.state.contents import Contents

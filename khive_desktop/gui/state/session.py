@@ -3,8 +3,9 @@
 import asyncio
 from collections.abc import Awaitable
 
+from psygnal import Signal
+
 from khive_desktop.gui.api.core import Core, Registry
-from khive_desktop.gui.api.events import Signal
 from khive_desktop.gui.state.background import Background
 from khive_desktop.gui.state.view_model import GraphView
 from khive_desktop.model.errors import Cancelled, KhiveError

@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from khive_desktop.gui.api.events import Signal
+from psygnal import Signal
 
 STEPS_KEPT = 30
 

@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from psygnal import Signal
 
 from khive_desktop.analysis.measures import degree
-from khive_desktop.gui.api.events import Signal
 from khive_desktop.gui.api.views import OVERVIEW
 from khive_desktop.gui.state.arrangement import GUEST, LEFT_OUT, PINNED, REVEALED, Arrangement, Places
 from khive_desktop.gui.state.camera import Camera, Pair, Points

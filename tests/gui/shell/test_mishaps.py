@@ -52,7 +52,7 @@ async def test_faults_of_every_origin_share_one_dialog_and_lose_nothing(
     async with opened() as user:
         with reporting(user):
             session = user.bench.session
-            session.store.subscribers.append(lambda changed: fail("subscriber"))
+            session.store.changed.connect(lambda changed: fail("subscriber"))
             await user.menu("Edit", "New entity")
             await user.type("Babbage")
             for _ in range(50):

@@ -8,10 +8,10 @@ from collections.abc import Coroutine
 from typing import Any
 
 import numpy as np
+from psygnal import Signal
 
 from khive_desktop.analysis.arrays import as_positions, sunflower
 from khive_desktop.analysis.worker import run_in_worker
-from khive_desktop.gui.api.events import Signal
 from khive_desktop.gui.features.map.layouts import (
     Layout,
     LayoutJob,

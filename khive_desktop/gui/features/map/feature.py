@@ -53,7 +53,7 @@ class MapFeature(Feature):
         requests.bring_into_sight.connect(self._bring_into_sight)
         requests.show_only.connect(self._show_only)
         requests.point_at.connect(pane.canvas.hover)
-        self.session.changed.subscribe(self._show_canvas_or_advice)
+        self.session.changed.connect(self._show_canvas_or_advice)
 
     def start(self) -> None:
         for step in self.shell.offers.first_steps:
@@ -88,12 +88,12 @@ class MapFeature(Feature):
 
     def _follow(self, seq: int) -> None:
         """Another list of records that is in sight, such as the table, shows the selection itself."""
-        current = self.shell.places.current.front
-        if current.lists_records and not self.tab.is_shown:
+        places = self.shell.places
+        if any(tab.lists_records for tab in places.shown_tabs) and not self.tab.is_shown:
             self._view.trail.mark()
             self._view.select([seq])
         else:
-            self._show_record(seq, beside=current.wide)
+            self._show_record(seq, beside=places.current.front.wide)
 
     def _show_only(self, seqs: set[int]) -> None:
         with self._view.trail.one_step():

@@ -6,10 +6,10 @@ from collections.abc import Callable
 from functools import partial
 
 import numpy as np
+from psygnal import Signal
 from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QMenu
 
-from khive_desktop.gui.api.events import Signal
 from khive_desktop.gui.features.map import browsing
 from khive_desktop.gui.features.map.arranger import Arranger
 from khive_desktop.gui.features.map.browsing import Way

@@ -8,11 +8,11 @@ from collections.abc import Callable, Generator, Iterator
 from dataclasses import dataclass
 
 import numpy as np
+from psygnal import Signal
 from PySide6.QtCore import QObject, QTimer
 from PySide6.QtGui import QImage, QPainter
 from PySide6.QtWidgets import QWidget
 
-from khive_desktop.gui.api.events import Signal
 from khive_desktop.gui.features.map.drawing.inks import Inks
 from khive_desktop.gui.features.map.drawing.labels import Label, Labeller
 from khive_desktop.gui.features.map.drawing.picture import paint_named_nodes, paint_picture

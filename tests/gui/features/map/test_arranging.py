@@ -14,7 +14,7 @@ pytestmark = pytest.mark.usefixtures("screen")
 async def test_a_fresh_graph_glides_to_the_same_layout_each_time_and_fills_the_screen(qapp):
     sketch, view = sample(), GraphView()
     pictures = set()
-    view.scene_changed.subscribe(lambda: pictures.add(view.scene.xy.tobytes()))
+    view.scene_changed.connect(lambda: pictures.add(view.scene.xy.tobytes()))
     async with opened(sketch, view) as hand:
         view.set_graph(sketch.graph())
         await hand.rest()
@@ -31,8 +31,8 @@ async def test_a_large_layout_shows_its_progress_and_can_be_cancelled(qapp):
         hand.view.set_graph(sketch.graph())
         assert hand.pane.progress.label.text() == "Laying out 20,000 nodes"
         pictures = []
-        hand.view.scene_changed.subscribe(lambda: len(hand.view.scene) and pictures.append(positions(hand.view)))
-        hand.view.scene_changed.subscribe(lambda: len(pictures) == 1 and hand.pane.progress.button.click())
+        hand.view.scene_changed.connect(lambda: len(hand.view.scene) and pictures.append(positions(hand.view)))
+        hand.view.scene_changed.connect(lambda: len(pictures) == 1 and hand.pane.progress.button.click())
         await hand.rest()
         assert pictures == [positions(hand.view)]
         assert len(hand.shown) == 20_000
