@@ -233,14 +233,15 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
 
     def showEvent(self, event: Any) -> None:
         super().showEvent(event)
+        if self.view.viewport != self.extent:
+            self._fit_new_extent()
         self.renderer.resume()
 
     def resizeEvent(self, event: Any) -> None:
         super().resizeEvent(event)
-        # pyqtgraph calls this while it is being built.
-        if event is not None:
+        # pyqtgraph calls this while it is being built. Out of sight its size is none that a layout should be made for.
+        if event is not None and self.isVisible():
             self._fit_new_extent()
-            self.renderer.invalidate(moving=False)
 
     def _fit_new_extent(self) -> None:
         """A picture that was all in sight is fitted anew. A close look keeps its scale, and its selection in sight."""
@@ -260,6 +261,7 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
             world = self.world_of(view.selection[-1])
             if world is not None and _is_within(before.project(world), size_before):
                 self.keep_in_sight(world)
+        self.renderer.invalidate(moving=False)
 
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)

@@ -39,6 +39,8 @@ class _Press:
 
 
 class Gestures(QObject):
+    """Filters the canvas's events. What a gesture cannot do to the view alone, it requests."""
+
     link_requested = Signal(object, object, QPoint)
     create_requested = Signal(object)
     context_requested = Signal(QPoint, object)

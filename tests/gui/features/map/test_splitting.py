@@ -22,6 +22,11 @@ async def test_a_map_that_was_all_in_sight_fits_itself_to_a_split_and_back(sampl
         await user.press("Alt+Right")
         await user.push("Close Library")
         assert is_fitted(user)
+        user.view.look(canvas.goal.panned(3, 0))
+        await user.open_tab("Table")
+        await user.press("Ctrl+\\")
+        assert canvas.width() < 0.6 * whole_width
+        assert is_fitted(user)
 
 
 async def test_a_close_look_keeps_its_scale_and_its_selection_in_a_split(sample):
