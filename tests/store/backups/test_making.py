@@ -262,7 +262,7 @@ def spoil(path, key, table):
 
 def test_one_bad_page_does_not_shut_the_owner_out_of_an_older_store(old):
     path, key = old
-    names, before = names_in(path, key), spoil(path, key, "folder_files")
+    names, before = names_in(path, key), spoil(path, key, "view_states")
     with Client(path, key) as kg:
         kg.entity("Zanzibar")
     assert names_in(path, key) == sorted([*names, "Zanzibar"])

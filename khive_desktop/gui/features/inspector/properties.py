@@ -2,9 +2,11 @@
 
 from collections.abc import Awaitable, Callable
 
-from PySide6.QtCore import QPoint, Qt, Signal
+from PySide6.QtCore import QPoint, QSignalBlocker, Qt, Signal
+from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QHeaderView, QLineEdit, QTreeWidget, QTreeWidgetItem, QWidget
 
+from khive_desktop.gui.kit import theme
 from khive_desktop.gui.kit.drafts import Draft
 from khive_desktop.gui.kit.fields import showing_refusal
 from khive_desktop.gui.kit.keyboard import follow_current_row
@@ -13,6 +15,7 @@ from khive_desktop.gui.kit.widgets import (
     bind_key,
     column,
     configured,
+    follow_theme,
     popup_menu,
     refusal_label,
     show_text,
@@ -61,6 +64,12 @@ class Properties(QWidget):
         follow_current_row(table)
         bind_key(table, "Delete", self._remove_current, "Remove the property")
         self.setLayout(column(table, self.refusal, gap=2))
+        follow_theme(self, self._dim_names)
+
+    def _dim_names(self) -> None:
+        with QSignalBlocker(self.table):
+            for item in filter(None, map(self.table.topLevelItem, range(self.table.topLevelItemCount()))):
+                item.setForeground(0, QColor(theme.current().muted))
 
     def show_values(self, owner: int, properties: Json, save: Save) -> None:
         if owner != self._owner:
@@ -100,7 +109,7 @@ class Properties(QWidget):
         is_plain = len(text) <= _LONGEST_EDITED and "\n" not in text
         item = QTreeWidgetItem([key or "", text if is_plain else " ".join(text[:500].split())])
         item.setData(0, _KEY, key)
-        item.setForeground(0, self.palette().placeholderText())
+        item.setForeground(0, QColor(theme.current().muted))
         item.setToolTip(0, as_tooltip(key or ""))
         item.setToolTip(1, as_tooltip(text))
         if is_plain:

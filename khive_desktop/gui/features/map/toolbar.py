@@ -67,9 +67,8 @@ class Toolbar(QWidget):
         elif event.type() == QEvent.Type.Resize:
             style = Qt.ToolButtonStyle
             is_wide = self.width() >= _ROOM_FOR_WORDS
-            for name, button in self.buttons.items():
-                worded = is_wide and name not in _BUTTONS[:2]
-                button.setToolButtonStyle(style.ToolButtonTextBesideIcon if worded else style.ToolButtonIconOnly)
+            for button in self.buttons.values():
+                button.setToolButtonStyle(style.ToolButtonTextBesideIcon if is_wide else style.ToolButtonIconOnly)
         return super().event(event)
 
     def _paint_icons(self) -> None:
