@@ -10,6 +10,8 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
+import orjson
+
 from khive_desktop.formats.cells import Cells, edge_builder, node_builder, why_unmapped
 from khive_desktop.formats.columns import EdgeColumns, Header, NodeColumns
 from khive_desktop.formats.records import SAMPLE_ROWS, EdgeRow, FileRows, Listed, NodeRow, ReadOptions, Role, reported
@@ -48,7 +50,7 @@ def put(values: Json, name: str, value: Any) -> None:
 
 def check_storable(values: Json) -> None:
     check_json(values, "the record", MAX_NESTING)
-    refuse_escaped_nul(json.dumps(values), "the record")
+    refuse_escaped_nul(orjson.dumps(values).decode(), "the record")
 
 
 def cell_text(value: Any) -> str:

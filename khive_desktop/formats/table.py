@@ -48,7 +48,11 @@ def find_table(text: str, options: ReadOptions, usual_separator: str) -> Table:
         separators, lines[0] = declared[1], "\n"
 
     csv.field_size_limit(MAX_CHARACTERS)
-    separator, line, cells = _best_header({each: _rows(lines[:_SAMPLE_LINES], each) for each in separators}, options)
+    sample = lines[:_SAMPLE_LINES]
+    # All the separators that it lacks give one reading, of a single column.
+    lacking = [each for each in separators if not any(each in line for line in sample)]
+    readings = {each: _rows(sample, each) for each in separators if each not in lacking[1:]}
+    separator, line, cells = _best_header(readings, options)
     rows = _rows(lines, separator, start=line - 1)
     next(rows)
     return Table(separator, Header(cells, options), rows, options)

@@ -34,7 +34,9 @@ def check_json(value: Any, field: str, levels: int = MAX_NESTING) -> None:
         if isinstance(value, dict) and not all(isinstance(key, str) for key in value):
             raise InvalidInput(f"{field} has a key that is not text", field=field)
         for item in [*value, *value.values()] if isinstance(value, dict) else value:
-            check_json(item, field, levels - 1)
+            # Most are plain text, for which a call would cost more than the check.
+            if type(item) is not str or not item.isascii():
+                check_json(item, field, levels - 1)
     elif isinstance(value, float):
         if not math.isfinite(value):
             raise InvalidInput(f"{field} holds a number that is not finite", field=field)

@@ -60,7 +60,9 @@ def _reference(record: Json) -> Reference:
         authors = parse_names(record.pop("author")).names
     fields: Json = {}
     for name, value in _with_custom_fields(record).items():
-        if value != []:
+        if isinstance(value, str):
+            put(fields, _OUR_NAMES.get(name, name), value)
+        elif value != []:
             put(fields, _OUR_NAMES.get(name, name), _plain(value))
     if (entry_type := cell_text(fields.get("entry_type", ""))) in _CROSSREF_TYPES:
         fields["entry_type"] = _CROSSREF_TYPES[entry_type]
@@ -94,8 +96,6 @@ def _with_custom_fields(record: Json) -> Json:
 
 def _plain(value: Any) -> Any:
     """Dates and lists of names as text. Crossref also puts each title in a list of one."""
-    if isinstance(value, str):
-        return value
     if _are_names(value):
         return names_text(_names(value))
     if isinstance(value, list) and len(value) == 1 and isinstance(value[0], str):

@@ -77,6 +77,8 @@ class Name(NamedTuple):
 
 
 def spelling(text: str) -> str:
+    if text.isascii():
+        return " ".join(text.split())
     return normalized(" ".join(text.replace(BOUND_SPACE, " ").replace(BOUND_COMMA, ",").split()))
 
 

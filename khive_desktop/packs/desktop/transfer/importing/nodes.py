@@ -86,7 +86,7 @@ class Nodes:
         # An author's row only adds to the person, of whom each library knows something else.
         spoken_of = {"name", "kind"} if file.catalogue == "authors" else {*file.columns}
         if earlier and file.catalogue != "authors":
-            spoken_of.update(name for given in fields.values() for name in (*given, *given.get("properties", ())))
+            spoken_of.update(*fields.values(), *(given.get("properties", ()) for given in fields.values()))
         new: list[Entity] = []
         claims: dict[str, Claim] = {}
         for key, (row, given) in reported(rows.items(), len(rows), partial(tx.progress, "Matching entities")):
@@ -104,6 +104,10 @@ class Nodes:
                 current = Provenance(seq, continued.source, key, entity.id, given, {})
                 if key in continued.doubted:
                     self._doubt(current, entity, continued.doubted[key], file.path, row.line)
+            elif is_live(entity) and before.fields == given:
+                entity = self._rewritten.get(entity.seq, entity)
+                current = Provenance(before.seq, before.source, key, before.entity_id, given, dict(before.edges))
+                fate = "unchanged"
             elif is_live(entity):
                 was = self._rewritten.get(entity.seq, entity)
                 entity, fate, now = self._follow(was, before.fields, _with_unmentioned(given, before.fields, spoken_of))
@@ -205,8 +209,6 @@ class Nodes:
 
 def _with_unmentioned(given: Json, before: Json, spoken_of: set[str]) -> Json:
     """A blank cell takes a value back, but a column that the file no longer has says nothing."""
-    if given == before:
-        return given
     kept = {name: value for name, value in before.items() if name not in spoken_of and name != "properties"}
     properties = {key: value for key, value in before.get("properties", {}).items() if key not in spoken_of}
     properties |= given.get("properties", {})

@@ -26,9 +26,7 @@ class Landmarks:
 
     def __init__(self, old: Sequence[Traits], new: Sequence[Traits]) -> None:
         self._sides = (old, new)
-        self._shared_names = {
-            name for side in self._sides for name, count in Counter(row.heading for row in side).items() if count > 1
-        }
+        self._shared_names = {name for side in self._sides for name in _repeated([row.heading for row in side])}
         by_name = {row.heading: row for row in old if row.heading not in self._shared_names}
         self._marks = {row: by_name[row.heading] for row in new if row.heading in by_name}
         self._holders: dict[str, set[str]] = {}
@@ -44,7 +42,9 @@ class Landmarks:
         """Of two rows with one key. What this passes, `weigh` would too."""
         if old.heading != new.heading:
             return False
-        differences = [] if old.fields == new.fields else old.differences(new)
+        if old.fields == new.fields and not self.has_namesakes(new):
+            return True
+        differences = old.differences(new)
         if self.has_namesakes(new):
             # One may have moved into the other's place.
             return not differences and old.name == new.name and self.trusts_id(new)
@@ -104,7 +104,10 @@ class Landmarks:
         compared: Counter[str] = Counter()
         changed: Counter[str] = Counter()
         marks = list(self._marks.items())
-        for new, old in marks[:: len(marks) // _SAMPLED + 1]:
+        sample = marks[:: len(marks) // _SAMPLED + 1]
+        if sum(new.fields != old.fields for new, old in sample) < _FEWEST_TO_LEARN_FROM:
+            return set()
+        for new, old in sample:
             shared = new.details.keys() & old.details.keys()
             compared.update(shared)
             changed.update(name for name in shared if new.details[name] != old.details[name])
@@ -114,13 +117,13 @@ class Landmarks:
 
     def _is_rare(self, what: str, value: str) -> bool:
         if what not in self._holders:
-            self._holders[what] = {
-                each
-                for side in self._sides
-                for each, count in Counter(_values(side, what)).items()
-                if each and count > 1
-            }
+            self._holders[what] = {each for side in self._sides for each in _repeated(_values(side, what)) if each}
         return value not in self._holders[what]
+
+
+def _repeated(values: list[str]) -> list[str]:
+    counts = Counter(values)
+    return [value for value, count in counts.items() if count > 1] if len(counts) < len(values) else []
 
 
 def _values(rows: Sequence[Traits], what: str) -> list[str]:

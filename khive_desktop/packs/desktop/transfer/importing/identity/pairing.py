@@ -19,6 +19,7 @@ from khive_desktop.packs.desktop.transfer.importing.identity.traits import Trait
 _MOST_HOLDERS = 8
 _CANDIDATES = 3
 _TRIAL_ROWS = 100
+_NAMES_ALIKE_FROM = 60
 
 _Clues = Callable[[Traits], Iterable[Hashable]]
 #: The present name of each entity, by its id.
@@ -94,7 +95,8 @@ class _Pairing:
                 self._join(old, new, is_firm=new.has_id or not old.differences(new))
         if not (self._new and self._old and self._is_worth_a_closer_look()):
             return self._pairs
-        self._join_twins()
+        if any(map(self._landmarks.has_namesakes, self._new.values())):
+            self._join_twins()
         self._settle(self._namesakes())
         if self._new and self._old:
             # The user may have made a correction here before the file had it.
@@ -164,7 +166,8 @@ class _Pairing:
         if len(self._new) <= _TRIAL_ROWS or 10 * in_common >= min(len(self._new), len(self._old)):
             return True
         trial = list(self._new.values())[:: len(self._new) // _TRIAL_ROWS]
-        verdicts = [self._landmarks.weigh(old, new).verdict for new in trial for old in self._with_its_key(new)]
+        pairs = [(old, new) for new in trial for old in self._with_its_key(new) if _have_anything_in_common(old, new)]
+        verdicts = [self._landmarks.weigh(old, new).verdict for old, new in pairs]
         return 10 * verdicts.count(Verdict.SAME) >= len(trial)
 
     def _renamed(self) -> Iterable[tuple[Traits, Traits]]:
@@ -190,6 +193,13 @@ class _Pairing:
                     self._join(old, new, is_firm=_is_firm(likeness, old, new))
                 else:
                     self._new.pop(new.key, None)
+
+
+def _have_anything_in_common(old: Traits, new: Traits) -> bool:
+    """Much quicker to tell than whether they are the same."""
+    if old.is_nameless or new.is_nameless or ratio(old.heading, new.heading) >= _NAMES_ALIKE_FROM:
+        return True
+    return not {*_loose_clues(old), *identifying(old)}.isdisjoint([*_loose_clues(new), *identifying(new)])
 
 
 def _is_firm(likeness: Likeness, old: Traits, new: Traits) -> bool:
