@@ -43,8 +43,8 @@ def test_where_several_imports_have_the_ids_it_asks(kg, take, tmp_path):
     take(people=PEOPLE), take(planets=PLANETS)
     (tmp_path / "edges.csv").write_text(CHAIN)
     question = kg.refused("desktop.import", paths=[str(tmp_path / "edges.csv")])
-    assert ("0 is Ana Ruiz" in question.reason, "planets.csv" in question.reason, pairs(kg)) == (True, True, [])
-    planets, _ = question.details["imports"]
+    planets, people = question.details["imports"]
+    assert ("0 is Ana Ruiz" in people["title"], "planets.csv" in planets["title"], pairs(kg)) == (True, True, [])
     for answer, expected in [
         (str(tmp_path / "people.csv"), JOINED),
         (planets["id"], [("Mercury", "Venus"), ("Venus", "Earth")]),
