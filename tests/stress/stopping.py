@@ -117,7 +117,7 @@ class Run:
     def timer(self, victim, number):
         """SIGKILL at a random moment. The product's own child, if there is one, is left to find out."""
         victim.go()
-        if self.acts[number].is_apart:
+        if self.acts[number].needs_child:
             victim.hear("working")
         victim.kill_after(self.chance.random() * self.seconds[number])
         is_killed = victim.end()

@@ -18,6 +18,7 @@ from khive_desktop.runtime.pack import reporting_progress
 CALLS = "pwrite64,sendfile,ftruncate,fsync,fdatasync,?rename,?renameat,?unlink,unlinkat,?mkdir,mkdirat,?rmdir"
 _PR_SET_PTRACER = 0x59616D61
 _SAYS = "victim: "
+_DETACHING_SECONDS = 5
 
 
 class Call(NamedTuple):
@@ -95,7 +96,11 @@ class Victim:
                 yield
             finally:
                 tracer.terminate()
-                tracer.communicate()
+                try:
+                    tracer.communicate(timeout=_DETACHING_SECONDS)
+                except subprocess.TimeoutExpired:
+                    # strace waits for ever to let go of a process that is just ending. It has written each line.
+                    tracer.kill()
 
 
 def _say(word, value=None):
@@ -127,7 +132,7 @@ def _timed(act, world):
     starts = [time.monotonic()]
 
     def progress(stage, fraction):
-        if act.is_apart and len(starts) == 1:
+        if act.needs_child and len(starts) == 1:
             starts.append(time.monotonic())
             _say("working")
 

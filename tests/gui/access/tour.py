@@ -160,7 +160,7 @@ class Tour:
         health = await user.open_tab("Health")
         await choose_rule(user, health, "Untidy names")
         await user.push("Turn on")
-        await until(health.page.fix_all_button.isVisible)
+        await until(health.page.decisions.accept.isVisible)
         await self._explore("Health tab, with a fix", health)
 
     def _is_new(self, key):

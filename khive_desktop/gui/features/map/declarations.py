@@ -56,7 +56,7 @@ def commands_of(pane: GraphPane) -> list[Command]:
 def _zooming(pane: GraphPane) -> list[Command]:
     view = pane.view
     zoom = pane.canvas.zoom
-    declare = partial(_declare, menu="View", section="zoom")
+    declare = partial(_declare, menu="View/Zoom", section="canvas parts")
     return [
         declare("zoom_in", "Zoom in", partial(zoom, _ZOOM_STEP), keys="+ =", icon="magnify-plus-outline"),
         declare("zoom_out", "Zoom out", partial(zoom, 1 / _ZOOM_STEP), keys="-", icon="magnify-minus-outline"),
@@ -74,7 +74,8 @@ def _parts(pane: GraphPane) -> list[Command]:
         def is_wanted() -> bool:
             return widget not in pane.put_away
 
-        return declare(name, name.capitalize(), partial(pane.toggle, widget), keys=keys, checked=is_wanted)
+        run = partial(pane.toggle, widget)
+        return declare(name, name.capitalize(), run, menu="View/Panels", keys=keys, checked=is_wanted)
 
     def has_nodes() -> bool:
         return len(pane.view.scene) > 0
