@@ -8,6 +8,7 @@ from pathlib import Path
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
+from khive_desktop.gui.features.store.opener import StoreOpener
 from khive_desktop.gui.kit import theme
 from khive_desktop.gui.kit.file_dialogs import keep_folders_off_the_disk
 from khive_desktop.gui.platform.interpreter import collect_on_this_thread, favour_the_window
@@ -86,12 +87,21 @@ def features() -> list[type[Feature]]:
     ]
 
 
+def compose(config: Path | None = None) -> StoreOpener:
+    """A window, not yet shown, and what opens stores in it."""
+    window = Window(features)
+    opener = StoreOpener(window, config)
+    window.set_opener(opener)
+    return opener
+
+
 async def _show(store: Path | None, sample: bool, config: Path | None, read_only: bool) -> None:
-    window = Window(features, config)
+    opener = compose(config)
+    window = opener.window
     on_interruption(window.close)
-    with showing_mishaps(window, window.custody.is_in_sight, window.custody.keep_typing):
+    with showing_mishaps(window, opener.holder.is_in_sight, opener.holder.keep_typing):
         window.show()
-        window.start(store, sample=sample, read_only=read_only)
+        opener.start(store, sample=sample, read_only=read_only)
         await window.closed.wait()
 
 

@@ -1,4 +1,4 @@
-"""The page of Preferences for how the window looks, and what it remembers."""
+"""The page of Preferences for how the window looks."""
 
 from collections.abc import Callable
 from functools import partial
@@ -8,13 +8,14 @@ from PySide6.QtGui import QColor, QIcon, QPainter, QPixmap
 from PySide6.QtWidgets import QToolButton
 
 from khive_desktop.gui.kit import theme
-from khive_desktop.gui.kit.widgets import STRETCH, button, configured, holder, row
+from khive_desktop.gui.kit.widgets import STRETCH, configured, holder, row
 from khive_desktop.gui.shell.preferences import PreferencesPage
-from khive_desktop.host.settings import Settings, ThemeChoice
+from khive_desktop.host.settings import ThemeChoice
 
 THEMES: dict[ThemeChoice, str] = {"system": "Follow the system", "light": "Light", "dark": "Dark"}
 
-_SIZE, _SHARPNESS = QSize(150, 94), 3
+_SIZE = QSize(150, 94)
+_SHARPNESS = 3
 _NODES = ((78, 34), (118, 28), (100, 58), (66, 72), (130, 70))
 _EDGES = ((0, 1), (0, 2), (2, 3), (2, 4), (1, 2))
 
@@ -50,9 +51,7 @@ def _picture(choice: ThemeChoice) -> QIcon:
 
 
 class GeneralPage(PreferencesPage):
-    def __init__(
-        self, settings: Settings, choose: Callable[[ThemeChoice], object], forget_recent: Callable[[], object]
-    ) -> None:
+    def __init__(self, chosen: ThemeChoice, choose: Callable[[ThemeChoice], object]) -> None:
         super().__init__("General")
 
         def toggled(choice: ThemeChoice, is_down: bool) -> None:
@@ -62,7 +61,7 @@ class GeneralPage(PreferencesPage):
         buttons = []
         for choice, title in THEMES.items():
             made = configured(
-                QToolButton(), text=title, checkable=True, autoExclusive=True, checked=choice == settings.theme
+                QToolButton(), text=title, checkable=True, autoExclusive=True, checked=choice == chosen
             )
             made.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextUnderIcon)
             made.setIcon(_picture(choice))
@@ -70,7 +69,3 @@ class GeneralPage(PreferencesPage):
             made.toggled.connect(partial(toggled, choice))
             buttons.append(made)
         self.section("Theme", holder(row(*buttons, STRETCH)))
-        self.forget = configured(button("Clear the list", forget_recent), enabled=bool(settings.recent_stores))
-        self.forget.clicked.connect(lambda: self.forget.setEnabled(False))
-        note = "The list holds the paths of your last stores, unencrypted. The latest one is offered at start."
-        self.section("Recent stores", row(self.forget, STRETCH), note=note)

@@ -19,7 +19,8 @@ from PySide6.QtWidgets import QCheckBox, QPlainTextEdit, QWidget
 from khive_desktop.gui.kit.dialog import Dialog
 from khive_desktop.gui.kit.widgets import button, label
 
-_MOST_LISTED, _MOST_CHARACTERS = 10, 20_000
+_MOST_LISTED = 10
+_MOST_CHARACTERS = 20_000
 # Closing the dialog repaints the window, and with it whatever failed to paint.
 _QUIET_SECONDS = 2
 _ADVICE = (
@@ -41,6 +42,8 @@ class Fault(NamedTuple):
 
 
 class MishapDialog(Dialog):
+    """Lists the faults that come while it is open, each once."""
+
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent, "Something went wrong", "Close", 680)
         self.only_informs()
@@ -50,7 +53,8 @@ class MishapDialog(Dialog):
         self.details.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
         self.details.setTextInteractionFlags(Qt.TextInteractionFlag.TextBrowserInteraction)
         self.details.setMinimumHeight(220)
-        self.copy_button, self.enough = button("Copy the details", self._copy), QCheckBox("Don't show this one again")
+        self.copy_button = button("Copy the details", self._copy)
+        self.enough = QCheckBox("Don't show this one again")
         self.body.addWidget(label(_ADVICE, wrap=True))
         self.body.addLayout(self.field("Details", self.details))
         self.footer.insertWidget(0, self.copy_button)
@@ -72,7 +76,9 @@ class _Reporter(logging.Handler):
 
     def __init__(self, window: QWidget, may_quote: Callable[[], bool], rescue: Callable[[], object]) -> None:
         super().__init__(logging.WARNING)
-        self._window, self._may_quote, self._rescue = window, may_quote, rescue
+        self._window = window
+        self._may_quote = may_quote
+        self._rescue = rescue
         self._loop = asyncio.get_running_loop()
         self._dialog: MishapDialog | None = None
         self._printed: set[str] = set()
@@ -134,7 +140,8 @@ class _Reporter(logging.Handler):
 @contextmanager
 def showing_mishaps(window: QWidget, may_quote: Callable[[], bool], rescue: Callable[[], object]) -> Iterator[None]:
     """Messages are left out unless `may_quote()`. `rescue` puts in safety whatever a crash would lose."""
-    reporter, loop = _Reporter(window, may_quote, rescue), asyncio.get_running_loop()
+    reporter = _Reporter(window, may_quote, rescue)
+    loop = asyncio.get_running_loop()
     with ExitStack() as undo:
         for module, name, hook in (
             (sys, "excepthook", reporter.report_uncaught),

@@ -22,12 +22,14 @@ from khive_desktop.model.errors import KhiveError
 
 
 class PreferencesPage(QWidget):
-    """Fill `body`, most easily with `section`. Start writes with `tasks`: a refusal is shown under the page."""
+    """Fill `body`, most easily with `section`. Start writes with `background`: a refusal is shown under the page."""
 
     def __init__(self, title: str) -> None:
         super().__init__()
-        self.title, self.background = title, Background(self.refuse)
-        self.body, self.refusal = column(gap=GAP_L), refusal_label()
+        self.title = title
+        self.background = Background(self.refuse)
+        self.body = column(gap=GAP_L)
+        self.refusal = refusal_label()
         self.setLayout(column(self.body, self.refusal, STRETCH, gap=GAP_L))
 
     def section(self, heading: str, *parts: Part, note: str = "") -> QLayout:
@@ -45,7 +47,8 @@ class PreferencesDialog(Dialog):
     def __init__(self, parent: QWidget, pages: Sequence[PreferencesPage], first: str = "") -> None:
         super().__init__(parent, "Preferences", "Close", 560)
         self.only_informs()
-        self.pages, self._stack = {page.title: page for page in pages}, QStackedWidget()
+        self.pages = {page.title: page for page in pages}
+        self._stack = QStackedWidget()
         self.chooser = Segments("Pages", list(self.pages), lambda: self._stack.setCurrentIndex(self.chooser.current))
         for page, chooses in zip(pages, self.chooser.buttons, strict=True):
             self._stack.addWidget(page)

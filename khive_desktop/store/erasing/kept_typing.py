@@ -1,4 +1,4 @@
-"""Takes erased records out of the typing that windows keep. `gui/features/store/locking/desk.py` gives its shape."""
+"""Takes erased records out of the typing that windows keep. The window's `KeptWork` gives its shape."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -36,13 +36,13 @@ class _Traces:
         self._titles = {shortened(title) for title in titles if title}
 
     def taken_from(self, content: bytes) -> bytes:
-        desk = orjson.loads(content)
-        desk["typed"] = [typed for typed in map(self._left_of, desk.get("typed", ())) if typed]
-        if desk.get("dialog") and self._is_named_in(desk["dialog"]["heading"]):
-            desk["dialog"] = None
-        if desk.get("page") and desk["page"][0] in self._records:
-            desk["page"] = None
-        return orjson.dumps(desk)
+        work = orjson.loads(content)
+        work["typed"] = [typed for typed in map(self._left_of, work.get("typed", ())) if typed]
+        if work.get("dialog") and self._is_named_in(work["dialog"]["heading"]):
+            work["dialog"] = None
+        if work.get("page") and work["page"][0] in self._records:
+            work["page"] = None
+        return orjson.dumps(work)
 
     def _is_named_in(self, title: str) -> bool:
         return any(title == name or f"“{name}”" in title for name in self._titles)

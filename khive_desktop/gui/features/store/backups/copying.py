@@ -1,6 +1,5 @@
 """The dialog that shows a copy of the store being written."""
 
-from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
 
@@ -8,14 +7,13 @@ from PySide6.QtWidgets import QWidget
 
 from khive_desktop.gui.kit.progress_dialog import ProgressDialog
 from khive_desktop.gui.kit.widgets import announce, label, show_text
-from khive_desktop.host.backups import write_copies
-from khive_desktop.store.keys import StoreKey
+from khive_desktop.gui.api.backups import Files, write_copies
 
 _PASSPHRASE = "It is encrypted, and opens with the present passphrase, even if you change that later."
 
 
 class CopyDialog(ProgressDialog):
-    def __init__(self, parent: QWidget, files: Mapping[Path, StoreKey], target: Path) -> None:
+    def __init__(self, parent: QWidget, files: Files, target: Path) -> None:
         super().__init__(parent, "Save an encrypted copy", "Stop", 520)
         self.only_informs()
         self._outcome = label(wrap=True, selectable=True)
@@ -24,7 +22,7 @@ class CopyDialog(ProgressDialog):
         self.body.addWidget(self._outcome)
         self.background.spawn(self._write(files, target))
 
-    async def _write(self, files: Mapping[Path, StoreKey], target: Path) -> None:
+    async def _write(self, files: Files, target: Path) -> None:
         try:
             written = await self.work("Copying", partial(write_copies, files, target))
         finally:

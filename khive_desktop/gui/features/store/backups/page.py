@@ -14,8 +14,7 @@ from khive_desktop.gui.shell.preferences import PreferencesPage
 from khive_desktop.gui.state.words import when
 from khive_desktop.model.attachments import size_words
 from khive_desktop.model.records import counted
-from khive_desktop.store.backups.policy import Policy
-from khive_desktop.store.backups.shelves import automatic_backups
+from khive_desktop.gui.api.backups import Policy, automatic_backups
 
 _MINUTES = (15, 30, 60, 240, 1440)
 _KEPT = {"recent": "Latest", "daily": "Daily", "weekly": "Weekly", "monthly": "Monthly"}
@@ -27,14 +26,17 @@ class BackupsPage(PreferencesPage):
 
     def __init__(self, store: Path | None = None, on_new_folder: Callable[[], Awaitable[object]] | None = None) -> None:
         super().__init__("Backups")
-        self._store, self._on_new_folder, self._saving = store, on_new_folder, asyncio.Lock()
+        self._store = store
+        self._on_new_folder = on_new_folder
+        self._saving = asyncio.Lock()
         policy = Policy.load_or_default()
         self.automatic = configured(QCheckBox("Back up automatically, every"), checked=policy.automatic)
         self.every = configured(QComboBox(), accessibleName="Time between backups", minimumWidth=130)
         for minutes in sorted({*_MINUTES, policy.every_minutes}):
             self.every.addItem(time_in_words(minutes), minutes)
         self.every.setCurrentIndex(self.every.findData(policy.every_minutes))
-        self.folder, self._absent = ElidedLabel(), label(role="caution", wrap=True)
+        self.folder = ElidedLabel()
+        self._absent = label(role="caution", wrap=True)
         self._use_default = button("Use the default", lambda: self._choose_folder(None))
         choose = button("Choose…", lambda: ask_for_folder(self, "Where to keep backups", self._choose_folder))
         self.kept = {name: self._counter(name, getattr(policy, name)) for name in _KEPT}
@@ -42,8 +44,9 @@ class BackupsPage(PreferencesPage):
 
         note = "Only after a change, and also soon after a large one. Each is encrypted like the store, and verified."
         self.section("When", row(self.automatic, self.every, STRETCH), note=note)
-        self.section("Folder", place := row(self.folder, self._use_default, choose), self._absent, note=_SAME_DISK)
+        place = row(self.folder, self._use_default, choose)
         place.setStretch(0, 1)
+        self.section("Folder", place, self._absent, note=_SAME_DISK)
         counters = (column(label(_KEPT[name]), counter, gap=GAP_S) for name, counter in self.kept.items())
         self.section("How many to keep", row(*counters, STRETCH), note="These choices hold for all your stores.")
         if store:
@@ -91,7 +94,8 @@ class BackupsPage(PreferencesPage):
         is_absent = await asyncio.to_thread(lambda: policy.absent_folder)
         show_text(self._absent, "This folder is not available. Connect its drive, or choose one." if is_absent else "")
         if self._store and (made := await asyncio.to_thread(automatic_backups, self._store)):
-            size, last = size_words(sum(each.size for each in made)), when(int(made[0].made_at.timestamp()) * 10**6)
+            size = size_words(sum(each.size for each in made))
+            last = when(int(made[0].made_at.timestamp()) * 10**6)
             self.summary.setText(f"{counted(len(made), 'backup')}, {size} in all. The last was made {last}.")
         else:
             self.summary.setText("None yet.")

@@ -1,17 +1,14 @@
 """The dialog that restores a backup, over the open store or over one that cannot be opened."""
 
-from __future__ import annotations
-
 import asyncio
 from contextlib import AsyncExitStack
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from PySide6.QtWidgets import QComboBox, QLineEdit, QListWidget, QListWidgetItem
+from PySide6.QtWidgets import QComboBox, QLineEdit, QListWidget, QListWidgetItem, QWidget
 
-from khive_desktop.gui.features.store.backups.choices import Choice, Choices
+from khive_desktop.gui.api.backup_choices import Choice, Choices
 from khive_desktop.gui.features.store.backups.feature import BackupsFeature
-from khive_desktop.gui.features.store.start.pages import Unlocked
+from khive_desktop.gui.api.stores import Unlocked, has_secondary_backends
 from khive_desktop.gui.features.store.start.secrets import STORE_FILES, add_reveal
 from khive_desktop.gui.kit import theme
 from khive_desktop.gui.kit.file_dialogs import ask_to_open
@@ -19,17 +16,12 @@ from khive_desktop.gui.kit.progress_dialog import ProgressDialog
 from khive_desktop.gui.kit.rows import ASIDE, DETAIL, TwoLines
 from khive_desktop.gui.kit.widgets import as_tooltip, button, configured, holder, label, sentence, show_text
 from khive_desktop.gui.state.words import when
-from khive_desktop.host.settings import default_store
+from khive_desktop.host.settings import Settings, default_store
 from khive_desktop.model.attachments import size_words
 from khive_desktop.model.errors import KhiveError
-from khive_desktop.store.backups.policy import Policy
-from khive_desktop.store.backups.restoring import restore
-from khive_desktop.store.backups.shelves import backed_up_stores
-from khive_desktop.store.keys import StoreKey
-from khive_desktop.store.transaction import Progress
-
-if TYPE_CHECKING:
-    from khive_desktop.gui.shell.window import Window
+from khive_desktop.gui.api.backups import Policy, backed_up_stores, restore
+from khive_desktop.gui.api.opening import Progress, StoreKey
+from khive_desktop.gui.features.store.locking.holder import StoreHolder
 
 _OCCASIONS = {
     "backup": ("", "backup-restore"),
@@ -55,9 +47,11 @@ def _draw(item: QListWidgetItem, choice: Choice, store_salt: bytes | None) -> No
 class RestoreDialog(ProgressDialog):
     """Without a `store`, it offers those that have backups."""
 
-    def __init__(self, window: Window, store: Path | None) -> None:
-        super().__init__(window, "Restore a backup", "Restore", 640)
-        self._window, self._opened = window, window.custody.store
+    def __init__(self, parent: QWidget, store: Path | None, *, store_holder: StoreHolder, settings: Settings) -> None:
+        super().__init__(parent, "Restore a backup", "Restore", width=640)
+        self._holder = store_holder
+        self._settings = settings
+        self._opened = store_holder.store
         self._choices: Choices | None = None
         self._was_put_away = False
         self.stores = QComboBox()
@@ -67,9 +61,11 @@ class RestoreDialog(ProgressDialog):
         self.passphrase = QLineEdit()
         add_reveal(self.passphrase)
         self._asking = holder(self.field("This backup's passphrase or recovery key", self.passphrase, "passphrase"))
-        self._absent, self._consequence = label(role="caution", wrap=True), label(role="muted", wrap=True)
+        self._absent = label(role="caution", wrap=True)
+        self._consequence = label(role="muted", wrap=True)
         self._other_file = button("Another file…", self._ask_for_file)
-        self.body.addWidget(choosing := holder(self.field("Store", self.stores)))
+        choosing = holder(self.field("Store", self.stores))
+        self.body.addWidget(choosing)
         self.body.addWidget(self._absent)
         self.body.addWidget(self.list, 1)
         for part in (self._asking, self._consequence, self.progress):
@@ -82,7 +78,7 @@ class RestoreDialog(ProgressDialog):
         self.stores.currentIndexChanged.connect(lambda: self.background.latest("list", self._list()))
         self.list.currentRowChanged.connect(self._show_choice)
         self.rejected.connect(self._open_again)
-        window.custody.presence.absent_for.connect(self._close_if_idle)
+        store_holder.presence.absent_for.connect(self._close_if_idle)
         self._show_choice()
         self.list.setFocus()
         self.background.spawn(self._offer(store))
@@ -108,7 +104,8 @@ class RestoreDialog(ProgressDialog):
     def reject(self) -> None:
         """A restore is only asked to stop, and its outcome awaited: the store may have been replaced already."""
         # A lock or a quit hides the dialog first, and the store must then stay closed.
-        self._was_put_away &= not self.isHidden()
+        if self.isHidden():
+            self._was_put_away = False
         if self.progress.isHidden():
             super().reject()
         else:
@@ -118,7 +115,7 @@ class RestoreDialog(ProgressDialog):
         if absent := await asyncio.to_thread(lambda: Policy.load_or_default().absent_folder):
             show_text(self._absent, f"The backup folder {absent} is not available. Connect its drive to see more.")
         known = [store] if store else await asyncio.to_thread(backed_up_stores)
-        recent = [each for each in self._window.settings.recent_stores if each in known]
+        recent = [each for each in self._settings.recent_stores if each in known]
         for each in dict.fromkeys([*recent, *known]) or [default_store()]:
             self.stores.addItem(str(each), each)
 
@@ -140,7 +137,8 @@ class RestoreDialog(ProgressDialog):
         assert choices is not None
         waiting = list(choices.all)
         while waiting:
-            waiting.remove(choice := next((each for each in waiting if each is self.choice), waiting[0]))
+            choice = next((each for each in waiting if each is self.choice), waiting[0])
+            waiting.remove(choice)
             if not choice.key:
                 await asyncio.to_thread(choices.look_at, choice)
             _draw(self.list.item(choices.all.index(choice)), choice, choices.store_salt)
@@ -156,14 +154,17 @@ class RestoreDialog(ProgressDialog):
     async def _add(self, path: Path) -> None:
         if choices := self._choices:
             self.clear_refusals()
-            choices.all.insert(0, choice := await asyncio.to_thread(choices.picked, path))
-            self.list.insertItem(0, item := QListWidgetItem())
+            choice = await asyncio.to_thread(choices.picked, path)
+            choices.all.insert(0, choice)
+            item = QListWidgetItem()
+            self.list.insertItem(0, item)
             _draw(item, choice, choices.store_salt)
             self.list.setCurrentRow(0)
             self.background.latest("look", self._look())
 
     def _show_choice(self) -> None:
-        choice, was_asking = self.choice, not self._asking.isHidden()
+        choice = self.choice
+        was_asking = not self._asking.isHidden()
         is_locked = bool(choice and choice.was_looked_at and not (choice.key or choice.fault))
         self._asking.setVisible(is_locked)
         if is_locked and not was_asking:
@@ -179,19 +180,19 @@ class RestoreDialog(ProgressDialog):
         if choices.store_exists:
             said = "The store as it is now is set aside in this list, so you can take the restore back."
         said += " It keeps its present passphrase." if choices.store_key else " It will have the backup's passphrase."
-        if self._window.workbench and len(self._window.workbench.session.registry.backends) > 1:
+        if self._holder.workbench and has_secondary_backends(self._holder.workbench.session):
             said += " Its secondary backends stay as they are."
         return said
 
     async def _restore(self, choices: Choices, backup: Path, key: StoreKey) -> None:
-        loop, window, alone = asyncio.get_running_loop(), self._window, AsyncExitStack()
+        loop = asyncio.get_running_loop()
+        alone = AsyncExitStack()
 
         async def put_away() -> None:
             # The store is set aside anyway, and each backup tried in turn would push an older one out of the list.
-            for feature in window.workbench.features if window.workbench else ():
-                if isinstance(feature, BackupsFeature):
-                    feature.keeper.wants_closing_backup = False
-            await alone.enter_async_context(window.custody.put_away(sparing=self))
+            if workbench := self._holder.workbench:
+                workbench.feature(BackupsFeature).automatic.wants_closing_backup = False
+            await alone.enter_async_context(self._holder.put_away(sparing=self))
             self._was_put_away = True
 
         def job(progress: Progress) -> Path | None:
@@ -212,16 +213,18 @@ class RestoreDialog(ProgressDialog):
                 if self.stopping.is_set():
                     self.reject()
                 raise
-            window.pages.open_with(Unlocked(choices.store, choices.store_key or key))
-        news = "Restored the backup." + " To take that back, restore the one that was set aside." * bool(aside)
-        window.background.spawn(_say_when_open(window, news))
+            self._holder.pages.open_with(Unlocked(choices.store, choices.store_key or key))
+        news = "Restored the backup."
+        if aside:
+            news += " To take that back, restore the one that was set aside."
+        self._holder.say_when_open(news)
 
     def _close_if_idle(self, seconds: float) -> None:
         """With no store open there is no lock to close it, and it may hold a key that opens one."""
         if (
             self.progress.isHidden()
             and not self._opened
-            and 0 < 60 * self._window.settings.lock_after_minutes <= seconds
+            and 0 < 60 * self._settings.lock_after_minutes <= seconds
         ):
             self.reject()
 
@@ -231,11 +234,5 @@ class RestoreDialog(ProgressDialog):
 
     def _open_again(self) -> None:
         """After a restore that was refused once the store had been closed for it."""
-        if self._opened and self._was_put_away and self._window.custody.store == self._opened:
-            self._window.pages.open_with(self._opened)
-
-
-async def _say_when_open(window: Window, news: str) -> None:
-    await window.pages.background.wait("open")
-    if window.workbench:
-        window.workbench.session.say(news)
+        if self._opened and self._was_put_away and self._holder.store == self._opened:
+            self._holder.pages.open_with(self._opened)

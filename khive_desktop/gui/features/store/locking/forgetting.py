@@ -2,25 +2,31 @@
 
 import re
 import sys
+from functools import cache
 
 from PySide6.QtGui import QClipboard, QGuiApplication, QPixmapCache
 
 from khive_desktop.analysis import worker
 from khive_desktop.gui.platform.interpreter import collect_everything
 
-# Their functions remember answers by names, search words or a file's headings.
-_CACHING = ("gui.canvas.drawing.plates", "search.excerpts", "formats.references.latex", "formats.columns")
+_CACHED_FUNCTION = type(cache(print))
 
 
 def forget_the_store() -> None:
     worker.shutdown()
-    for name in _CACHING:
-        for member in vars(module).values() if (module := sys.modules.get(f"khive_desktop.{name}")) else ():
-            if hasattr(member, "cache_clear"):
-                member.cache_clear()
+    _clear_bounded_caches()
     re.purge()
     QPixmapCache.clear()
     # On X11, merely selecting text offers it to a middle click.
     if (clipboard := QGuiApplication.clipboard()).ownsSelection():
         clipboard.clear(QClipboard.Mode.Selection)
     collect_everything()
+
+
+def _clear_bounded_caches() -> None:
+    """A cache has a bound because users' data goes through it. One without holds what never changes, such as icons."""
+    modules = [module for name, module in sys.modules.copy().items() if name.startswith("khive_desktop.")]
+    for module in modules:
+        for member in list(vars(module).values()):
+            if isinstance(member, _CACHED_FUNCTION) and member.cache_info().maxsize is not None:
+                member.cache_clear()

@@ -16,8 +16,7 @@ from khive_desktop.gui.kit.widgets import holder, label
 from khive_desktop.model.errors import Cancelled, InvalidInput, WrongKey
 
 if TYPE_CHECKING:
-    from khive_desktop.store.keys import StoreKey
-    from khive_desktop.store.transaction import Progress
+    from khive_desktop.gui.api.opening import Progress, StoreKey
 
 _CURRENT = "Current passphrase or recovery key"
 _CHANGING = (
@@ -52,19 +51,22 @@ class PassphraseDialog(ProgressDialog):
         *,
         is_recovering: bool = False,
     ) -> None:
-        title, action = ("Set a new passphrase", "Set it") if is_recovering else ("Change the passphrase", "Change it")
-        super().__init__(parent, title, action, 500)
-        self._key, self._change = key, change
+        title = "Set a new passphrase" if is_recovering else "Change the passphrase"
+        super().__init__(parent, title, "Set it" if is_recovering else "Change it", width=500)
+        self._key = key
+        self._change = change
         self.current = None if is_recovering else _secret_line()
-        self.new, self.repeat = _secret_line(), _secret_line()
+        self.new = _secret_line()
+        self.repeat = _secret_line()
         self.weak = label(
             "That is short enough to be guessed. Four unrelated words are much safer.", "caution", wrap=True
         )
         self.body.addWidget(label(_RECOVERED if is_recovering else _CHANGING, "muted", wrap=True))
         if self.current:
             self.body.addLayout(self.field(_CURRENT, self.current, "current"))
-        self.body.addLayout(new := self.field("New passphrase", self.new, "new"))
+        new = self.field("New passphrase", self.new, "new")
         new.addWidget(self.weak)
+        self.body.addLayout(new)
         self.body.addLayout(self.field("Once more", self.repeat, "repeat"))
         self.body.addWidget(self.progress)
         self.weak.hide()
@@ -108,9 +110,12 @@ class PassphraseDialog(ProgressDialog):
 
 
 class RecoveryKeyDialog(Dialog):
+    """Asks for the passphrase, and then shows the key."""
+
     def __init__(self, parent: QWidget, key: StoreKey) -> None:
         super().__init__(parent, "Show the recovery key", "Show it", 500)
-        self._key, self.current = key, _secret_line()
+        self._key = key
+        self.current = _secret_line()
         self._asking = holder(self.field("Passphrase", self.current, "current"))
         self.body.addWidget(self._asking)
         self.current.setFocus()

@@ -6,8 +6,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QComboBox, QPlainTextEdit, QWidget
 
-from khive_desktop.gui.features.store.locking.desk import Typed
-from khive_desktop.gui.features.store.locking.putting_back import can_put_back, put_back
+from khive_desktop.gui.kit.drafts import Draft
+from khive_desktop.gui.features.store.locking.resuming import can_put_back, put_back
 from khive_desktop.gui.kit.dialog import Dialog
 from khive_desktop.gui.kit.widgets import button, label
 from khive_desktop.gui.shell.workbench import Workbench
@@ -20,11 +20,14 @@ class UnsavedDialog(Dialog):
     """It takes from `unsaved` what is put back or discarded, and then calls `keep`."""
 
     def __init__(
-        self, parent: QWidget, bench: Workbench, unsaved: list[Typed], keep: Callable[[], Awaitable[None]]
+        self, parent: QWidget, bench: Workbench, unsaved: list[Draft], keep: Callable[[], Awaitable[None]]
     ) -> None:
         super().__init__(parent, "Unsaved typing", "Put it back", 600)
-        self._bench, self._unsaved, self._keep = bench, unsaved, keep
-        self.which, self.text = QComboBox(), QPlainTextEdit(readOnly=True, tabChangesFocus=True)
+        self._bench = bench
+        self._unsaved = unsaved
+        self._keep = keep
+        self.which = QComboBox()
+        self.text = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
         self.which.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.text.setTextInteractionFlags(Qt.TextInteractionFlag.TextBrowserInteraction)
         self.copy_button = button("Copy", self._copy)
@@ -39,7 +42,7 @@ class UnsavedDialog(Dialog):
         self._list()
 
     @property
-    def _chosen(self) -> Typed:
+    def _chosen(self) -> Draft:
         return self._unsaved[self.which.currentIndex()]
 
     async def submit(self) -> bool:
@@ -48,16 +51,17 @@ class UnsavedDialog(Dialog):
         return not self._unsaved
 
     def _list(self) -> None:
-        self.heading.setText(
-            "Unsaved typing" + f" in {counted(len(self._unsaved), 'place')}" * (len(self._unsaved) > 1)
-        )
+        count = len(self._unsaved)
+        self.heading.setText(f"Unsaved typing in {counted(count, 'place')}" if count > 1 else "Unsaved typing")
         self.which.clear()
         self.which.addItems([f"{each.within}: {each.field}" for each in self._unsaved])
 
     def _show(self) -> None:
         if self.which.currentIndex() >= 0:
-            text, more = self._chosen.text[:_SHOWN_CHARACTERS], len(self._chosen.text) - _SHOWN_CHARACTERS
-            self.text.setPlainText(text + f"\n\n… and {counted(more, 'more character')}" * (more > 0))
+            text = self._chosen.text[:_SHOWN_CHARACTERS]
+            if more := len(self._chosen.text) - len(text):
+                text += f"\n\n… and {counted(more, 'more character')}"
+            self.text.setPlainText(text)
             self.submit_button.setVisible(can_put_back(self._bench, self._chosen))
             self.copy_button.setText("Copy")
 

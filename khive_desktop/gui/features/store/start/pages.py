@@ -9,7 +9,7 @@ from contextlib import suppress
 from functools import partial
 from itertools import count
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QStackedWidget, QWidget
@@ -27,25 +27,20 @@ from khive_desktop.gui.features.store.start.welcome import WelcomePage
 from khive_desktop.gui.kit.file_dialogs import ask_to_open
 from khive_desktop.gui.kit.widgets import sentence, show_text
 from khive_desktop.gui.state.background import Background
-from khive_desktop.host.config import load_config
+from khive_desktop.gui.api.stores import Unlocked, configured_store
 from khive_desktop.host.settings import Settings, default_store
 from khive_desktop.model.errors import KhiveError
 
 if TYPE_CHECKING:
-    from khive_desktop.runtime.registry import Registry
-    from khive_desktop.store.keys import StoreKey
-    from khive_desktop.store.rekeying import Outcome
-    from khive_desktop.store.transaction import Progress
+    from khive_desktop.gui.api.opening import Outcome, Progress, Registry
 
 _REPLACED = "The old passphrase and recovery key no longer open the store."
 
 
-class Unlocked(NamedTuple):
-    """A store whose key the window holds."""
-
-    path: Path
-    key: StoreKey
-    read_only: bool = False
+def _unused_store() -> Path:
+    first = default_store()
+    names = (first if number == 1 else first.with_stem(f"{first.stem} {number}") for number in count(1))
+    return next(path for path in names if not path.exists())
 
 
 class StartPages(QStackedWidget):
@@ -62,16 +57,23 @@ class StartPages(QStackedWidget):
         self, settings: Settings, enter: Callable[[Registry], Awaitable[None]], config_file: Path | None
     ) -> None:
         super().__init__()
-        self._settings, self._enter, self._config_file = settings, enter, config_file
+        self._settings = settings
+        self._enter = enter
+        self._config_file = config_file
         self.background = Background(self.refuse)
         self.unlocked: Unlocked | None = None
         # By salt, what goes with a recovery key that the user has yet to say they have saved.
         self._keys_to_save: dict[bytes, tuple[str, str]] = {}
         self._was_remembered = False
         self.welcome_page = WelcomePage(
-            self.ask_to_create, lambda: self.choose_store(self._open), self.try_sample, self._open
+            create=lambda: self.ask_to_create(None),
+            browse=lambda: self.choose_store(self._open),
+            sample=self.try_sample,
+            unlock=self._open,
         )
-        self.create_page, self.recovery_page, self.unlock_page = CreatePage(), RecoveryPage(), UnlockPage()
+        self.create_page = CreatePage()
+        self.recovery_page = RecoveryPage()
+        self.unlock_page = UnlockPage()
         for page in (self.welcome_page, self.create_page, self.recovery_page, self.unlock_page):
             self.addWidget(page)
         self.create_page.submit.clicked.connect(lambda: self.background.latest("open", self._create()))
@@ -96,12 +98,14 @@ class StartPages(QStackedWidget):
     def start(self, store: Path | None, *, read_only: bool) -> None:
         """With no store named, it is the config file's, or else the one that was open last."""
         try:
-            store = store or load_config(default_store(), self._config_file).main.file
+            store = store or configured_store(self._config_file)
         except KhiveError as error:
             self.refuse(error)
             return
         last = None if self._settings.lost_store() else next(iter(self._settings.existing_stores()), None)
-        if store := store or last:
+        if store and not read_only and self._is_yet_to_be(store):
+            self.ask_to_create(store.absolute())
+        elif store := store or last:
             self.ask_to_unlock(store, try_keyring=True, read_only=read_only)
 
     def welcome(self, note: str = "") -> None:
@@ -110,10 +114,9 @@ class StartPages(QStackedWidget):
         self._turn_to(self.welcome_page)
         show_text(self.welcome_page.refusal, note)
 
-    def ask_to_create(self) -> None:
-        first = default_store()
-        names = (first if number == 1 else first.with_stem(f"{first.stem} {number}") for number in count(1))
-        self.create_page.path.setText(str(next(path for path in names if not path.exists())))
+    def ask_to_create(self, named: Path | None = None) -> None:
+        """`named` is a store that the user asked for, and that is not there."""
+        self.create_page.propose(named or _unused_store(), was_asked_for=named is not None)
         self._turn_to(self.create_page)
         self.background.latest("keyring", self._offer_keyring(self.create_page))
 
@@ -136,10 +139,11 @@ class StartPages(QStackedWidget):
 
     async def change_passphrase(self, store: Unlocked, current: str | None, new: str, progress: Progress) -> None:
         """Of a store that has been put away. It ends on the page with the new recovery key."""
-        from khive_desktop.gui.features.store.start import opening
+        from khive_desktop.gui.api import opening
 
         change = partial(opening.change_passphrase, store.path, store.key, self._config_file, current, new, progress)
-        self._note_change(outcome := await asyncio.to_thread(change), f"The passphrase is changed. {_REPLACED}")
+        outcome = await asyncio.to_thread(change)
+        self._note_change(outcome, f"The passphrase is changed. {_REPLACED}")
         self._show_recovery_key(store._replace(key=outcome.key))
 
     def choose_store(self, then: Callable[[Path], None]) -> None:
@@ -160,6 +164,10 @@ class StartPages(QStackedWidget):
         """A store that was half open is closed again by the time this returns."""
         await self.background.cancel_and_wait("open")
 
+    def _is_yet_to_be(self, store: Path) -> bool:
+        """One that has been open before is lost, and its unlock page offers the backups."""
+        return not os.path.lexists(store) and Path(os.path.realpath(store)) not in self._settings.recent_stores
+
     def _open(self, store: Path) -> None:
         self.ask_to_unlock(store, try_keyring=True)
 
@@ -176,33 +184,35 @@ class StartPages(QStackedWidget):
 
     async def _offer_keyring(self, page: PassphrasePage) -> None:
         await import_the_runtime()
-        from khive_desktop.gui.features.store.start import opening
+        from khive_desktop.gui.api import opening
 
-        page.set_keyring(await asyncio.to_thread(opening.keychain.why_unavailable))
+        page.set_keyring(await asyncio.to_thread(opening.why_no_keyring))
         await import_the_workbench()
 
     async def _look_at(self, store: Path, try_keyring: bool) -> None:
         await import_the_runtime()
-        from khive_desktop.gui.features.store.start import opening
+        from khive_desktop.gui.api import opening
 
-        page, self._was_remembered = self.unlock_page, False
+        page = self.unlock_page
+        self._was_remembered = False
         if not await asyncio.to_thread(opening.is_writable, store):
             page.offer_only_reading()
-        self._was_remembered, key, obstacle = await asyncio.to_thread(opening.look_in_keyring, store)
-        page.remember.setChecked(self._was_remembered)
-        page.set_keyring(obstacle)
+        found = await asyncio.to_thread(opening.look_in_keyring, store)
+        self._was_remembered = found.is_held
+        page.remember.setChecked(found.is_held)
+        page.set_keyring(found.obstacle)
         # The user may have typed the passphrase while the keyring waited on its own prompt.
-        if key and try_keyring and page.submit.isEnabled():
+        if found.key and try_keyring and page.submit.isEnabled():
             page.set_busy("Unlocking…")
-            self.background.latest("open", self._open_with(Unlocked(store, key, page.read_only.isChecked())))
+            self.background.latest("open", self._open_with(Unlocked(store, found.key, page.read_only.isChecked())))
         await import_the_workbench()
 
     async def _warn_if_synced(self) -> None:
         await import_the_runtime()
-        from khive_desktop.store.sync_folders import sync_warning
+        from khive_desktop.gui.api import opening
 
         typed = Path(os.path.expanduser(self.create_page.path.text().strip()))  # noqa: PTH111, ASYNC240 - never raises
-        warning = await asyncio.to_thread(sync_warning, typed, "The store would be")
+        warning = await asyncio.to_thread(opening.sync_warning, typed, "The store would be")
         self.create_page.caution(warning or "")
 
     async def _create(self) -> None:
@@ -210,19 +220,20 @@ class StartPages(QStackedWidget):
         path = page.chosen_path()
         page.set_busy("Creating…")
         await import_the_runtime()
-        from khive_desktop.gui.features.store.start import opening
+        from khive_desktop.gui.api import opening
 
         key = await asyncio.to_thread(opening.create, path, page.passphrase.text())
         self._settings.note_opened(path)
-        caution = (
-            await asyncio.to_thread(opening.settle_keyring, key, remember=True) if page.remember.isChecked() else ""
-        )
-        self._keys_to_save[key.salt] = caution, ""
+        caution = ""
+        if page.remember.isChecked():
+            caution = await asyncio.to_thread(opening.settle_keyring, key, remember=True)
+        self._keys_to_save[key.salt] = (caution, "")
         self._show_recovery_key(Unlocked(path, key))
 
     def _note_change(self, outcome: Outcome, news: str) -> None:
-        followed = " The automatic backups have followed." * bool(outcome.backups and not outcome.cautions)
-        self._keys_to_save[outcome.key.salt] = " ".join(outcome.cautions), news + followed
+        if outcome.backups and not outcome.cautions:
+            news += " The automatic backups have followed."
+        self._keys_to_save[outcome.key.salt] = (" ".join(outcome.cautions), news)
 
     def _show_recovery_key(self, store: Unlocked) -> None:
         self._turn_to(self.recovery_page)
@@ -239,9 +250,10 @@ class StartPages(QStackedWidget):
         page = self.unlock_page
         page.set_busy("Unlocking…")
         await import_the_runtime()
-        from khive_desktop.gui.features.store.start import opening
+        from khive_desktop.gui.api import opening
 
-        key = await asyncio.to_thread(opening.find_key, page.store, secret := page.passphrase.text())
+        secret = page.passphrase.text()
+        key = await asyncio.to_thread(opening.find_key, page.store, secret)
         if page.remember.isChecked() != self._was_remembered:
             caution = await asyncio.to_thread(opening.settle_keyring, key, remember=page.remember.isChecked())
             if caution:
@@ -252,7 +264,7 @@ class StartPages(QStackedWidget):
             self.recovered.emit()
 
     async def _do_without_log(self) -> None:
-        from khive_desktop.gui.features.store.start import opening
+        from khive_desktop.gui.api import opening
 
         page = self.unlock_page
         page.set_busy("Checking…")
@@ -261,7 +273,7 @@ class StartPages(QStackedWidget):
         await self._open_with(Unlocked(page.store, key, page.read_only.isChecked()), secret or None)
 
     async def _open_with(self, store: Unlocked, passphrase: str | None = None) -> None:
-        from khive_desktop.gui.features.store.start import opening
+        from khive_desktop.gui.api import opening
 
         path, key, read_only = store
         if not read_only:
@@ -288,6 +300,6 @@ class StartPages(QStackedWidget):
     async def _open_sample(self) -> None:
         worker.warm_up()
         await import_the_runtime()
-        from khive_desktop.gui.features.store.start import opening
+        from khive_desktop.gui.api import opening
 
         await self._enter(await asyncio.to_thread(opening.sample))

@@ -54,8 +54,10 @@ class PassphrasePage(FormPage):
 
     def __init__(self, name: str) -> None:
         super().__init__(name)
-        self.passphrase, self.remember = self.part(QLineEdit, "passphrase"), self.part(QCheckBox, "remember")
-        self.submit, self.back = self.part(QPushButton, "submit"), self.part(QPushButton, "back")
+        self.passphrase = self.part(QLineEdit, "passphrase")
+        self.remember = self.part(QCheckBox, "remember")
+        self.submit = self.part(QPushButton, "submit")
+        self.back = self.part(QPushButton, "back")
         self._submit_text = self.submit.text()
         self._reveal = add_reveal(self.passphrase)
         self.setFocusProxy(self.passphrase)
@@ -93,7 +95,10 @@ class PassphrasePage(FormPage):
 class CreatePage(PassphrasePage):
     def __init__(self) -> None:
         super().__init__("create_store")
-        self.path, self.repeat = self.part(QLineEdit, "path"), self.part(QLineEdit, "repeat")
+        self.path = self.part(QLineEdit, "path")
+        self.repeat = self.part(QLineEdit, "repeat")
+        self._proposed = Path()
+        self._usual_about = self.part(QLabel, "about").text()
         self.part(QPushButton, "browse").clicked.connect(self._browse)
         self.passphrase.textChanged.connect(self._advise)
         self.path.returnPressed.connect(self.passphrase.setFocus)
@@ -106,6 +111,12 @@ class CreatePage(PassphrasePage):
         super().reset()
         self.repeat.setText("")
 
+    def propose(self, path: Path, *, was_asked_for: bool) -> None:
+        self._proposed = path
+        self.path.setText(str(path))
+        missing = f"{path.name} does not exist yet. Choose a passphrase to create it. " if was_asked_for else ""
+        self.part(QLabel, "about").setText(missing + self._usual_about)
+
     def chosen_path(self) -> Path:
         """Raises `InvalidInput` unless the form is ready."""
         typed = self.path.text().strip()
@@ -113,6 +124,9 @@ class CreatePage(PassphrasePage):
             raise InvalidInput("say which file the store should be", field="path")
         if self.repeat.text() != self.passphrase.text():
             raise InvalidInput("the two passphrases differ", field="repeat")
+        # Whatever its ending, or the name that was asked for would still lead nowhere.
+        if self.path.text() == str(self._proposed):
+            return self._proposed
         return Path(typed if typed.endswith(SUFFIX) else typed + SUFFIX).expanduser()
 
     def caution(self, text: str) -> None:
@@ -132,7 +146,8 @@ class UnlockPage(PassphrasePage):
     def __init__(self) -> None:
         super().__init__("unlock_store")
         self.store = Path()
-        self.read_only, self.restore = self.part(QCheckBox, "read_only"), self.part(QPushButton, "restore")
+        self.read_only = self.part(QCheckBox, "read_only")
+        self.restore = self.part(QPushButton, "restore")
         self.without_log = self.part(QPushButton, "without_log")
         self.without_log.hide()
         self.passphrase.returnPressed.connect(self.submit.click)
@@ -168,8 +183,10 @@ class UnlockPage(PassphrasePage):
 class RecoveryPage(FormPage):
     def __init__(self, *, is_centred: bool = True) -> None:
         super().__init__("recovery_key", is_centred=is_centred)
-        self.key, self.proceed = self.part(QLabel, "key"), self.part(QPushButton, "proceed")
-        self.saved, self._outcome = self.part(QCheckBox, "saved"), self.part(QLabel, "outcome")
+        self.key = self.part(QLabel, "key")
+        self.proceed = self.part(QPushButton, "proceed")
+        self.saved = self.part(QCheckBox, "saved")
+        self._outcome = self.part(QLabel, "outcome")
         self.saved.toggled.connect(self.proceed.setEnabled)
         self.part(QPushButton, "copy").clicked.connect(self._copy)
         self.part(QPushButton, "save").clicked.connect(self._ask_where)

@@ -14,17 +14,19 @@ from shiboken6 import isValid
 
 from khive_desktop.gui.features.store.locking.passphrase import PassphraseDialog
 from khive_desktop.gui.features.store.locking.presence import Presence, time_in_words
-from khive_desktop.gui.features.store.start.pages import StartPages, Unlocked
+from khive_desktop.gui.features.store.start.pages import StartPages
+from khive_desktop.gui.api import stores
+from khive_desktop.gui.api.stores import Unlocked
 from khive_desktop.gui.features.store.start.secrets import take_key_off_clipboard
 from khive_desktop.gui.platform.screen import Cause, ScreenWatch
 from khive_desktop.gui.state.background import Background
 from khive_desktop.host.settings import Settings
 
 if TYPE_CHECKING:
-    from khive_desktop.gui.features.store.locking.desk import Desk
-    from khive_desktop.gui.features.store.locking.keeper import Keeper
+    from khive_desktop.gui.api.opening import Progress
+    from khive_desktop.gui.features.store.locking.kept_typing import KeptTyping
+    from khive_desktop.gui.features.store.locking.kept_work import KeptWork
     from khive_desktop.gui.shell.workbench import Workbench
-    from khive_desktop.store.transaction import Progress
 
 _PATIENCE_MINUTES = 60
 # For the last saves, if another program is writing. What they cannot save is kept.
@@ -36,17 +38,23 @@ _LAST_CHANCE = (
 )
 
 
-class Custody(QObject):
+class StoreHolder(QObject):
+    """Locking, quitting, restoring and changing the passphrase all close the store here, so each keeps `typing`."""
+
     #: There is another `workbench`, or none any more.
     changed = Signal()
 
     def __init__(self, window: QWidget, pages: StartPages, settings: Settings, background: Background) -> None:
         super().__init__(window)
         self.workbench: Workbench | None = None
-        self.keeper: Keeper | None = None
-        self._window, self._pages, self._settings, self._background = window, pages, settings, background
-        self._stranded: dict[Path, Desk] = {}
-        self._has_warned = self._has_held = False
+        self.typing: KeptTyping | None = None
+        self._window = window
+        self.pages = pages
+        self._settings = settings
+        self._background = background
+        self._stranded: dict[Path, KeptWork] = {}
+        self._has_warned = False
+        self._has_held = False
         # Held while the store closes, and during work that needs it alone.
         self._turn = asyncio.Lock()
         self.presence = Presence(window)
@@ -58,23 +66,27 @@ class Custody(QObject):
     @property
     def store(self) -> Unlocked | None:
         """What there is to lock: the open store, or one whose key the start pages hold."""
-        if self.workbench and (store := self.workbench.session.store).path and store.key:
-            return Unlocked(store.path, store.key, store.read_only)
-        return self._pages.unlocked
+        opened = stores.unlocked(self.workbench.session) if self.workbench else None
+        return opened or self.pages.unlocked
 
     async def take(self, workbench: Workbench) -> None:
-        from khive_desktop.gui.features.store.locking.keeper import Keeper
+        from khive_desktop.gui.features.store.locking.kept_typing import KeptTyping
 
-        self.workbench, self.keeper = workbench, (keeper := Keeper(workbench, self._stranded))
-        self._has_warned, self._has_held = False, True
+        typing = KeptTyping(workbench, stores.unlocked(workbench.session), self._stranded)
+        self.workbench = workbench
+        self.typing = typing
+        self._has_warned = False
+        self._has_held = True
         self.presence.start_over()
         workbench.lock_requested.connect(self.lock_soon)
         self.changed.emit()
         await asyncio.sleep(0.001)
         workbench.places.focus()
-        await keeper.give_back()
+        await typing.give_back()
 
-    def watch_the_screen(self) -> None:
+    def start_watching(self) -> None:
+        """For the user's absence, and for the screen's lock."""
+        self.presence.watch(self._window.windowHandle())
         self._screen = self._screen or ScreenWatch(self._lock_on_leaving)
 
     def stop_watching(self) -> None:
@@ -87,7 +99,7 @@ class Custody(QObject):
 
     async def lock(self, why: str = "") -> None:
         """Unlike closing the store, this also shuts out every agent that has no key of its own."""
-        from khive_desktop.gui.features.store.start.opening import shut_out_others
+        from khive_desktop.gui.api.opening import shut_out_others
 
         async with self._interrupting():
             if store := self.store:
@@ -97,8 +109,8 @@ class Custody(QObject):
                 try:
                     note = await self._close("Locking…", first=shutting_out)
                 finally:
-                    self._pages.ask_to_unlock(store.path, try_keyring=False, read_only=store.read_only)
-                self._pages.unlock_page.tell(f"{why} {note}".strip())
+                    self.pages.ask_to_unlock(store.path, try_keyring=False, read_only=store.read_only)
+                self.pages.unlock_page.tell(f"{why} {note}".strip())
 
     async def leave(self) -> None:
         async with self._interrupting():
@@ -106,13 +118,13 @@ class Custody(QObject):
             try:
                 note = await self._close("Closing…", with_place=False)
             finally:
-                self._pages.welcome(note)
+                self.pages.welcome(note)
 
     def may_quit(self) -> bool:
         """Not the first time, if that would lose typing."""
         if self._stranded and not self._has_warned:
             self._has_warned = True
-            self._pages.welcome(_LAST_CHANCE)
+            self.pages.welcome(_LAST_CHANCE)
             return False
         return True
 
@@ -129,11 +141,11 @@ class Custody(QObject):
 
         async def change(current: str | None, new: str, progress: Progress) -> None:
             async with self.put_away(sparing=dialog):
-                await self._pages.change_passphrase(store, current, new, progress)
+                await self.pages.change_passphrase(store, current, new, progress)
 
         def open_again() -> None:
             if not self.workbench and self.store == store:
-                self._pages.open_with(store)
+                self.pages.open_with(store)
 
         dialog = PassphraseDialog(self._window, store.key, change, is_recovering=is_recovering)
         dialog.rejected.connect(open_again)
@@ -144,8 +156,16 @@ class Custody(QObject):
         return self.workbench is not None or not self._has_held
 
     def keep_typing(self) -> None:
-        if self.keeper:
-            self._background.spawn(self.keeper.keep_typing())
+        if self.typing:
+            self._background.spawn(self.typing.keep_against_a_crash())
+
+    def say_when_open(self, news: str) -> None:
+        async def say() -> None:
+            await self.pages.background.wait("open")
+            if self.workbench:
+                self.workbench.session.say(news)
+
+        self._background.spawn(say())
 
     def _lock_if_idle(self, seconds: float) -> None:
         """Work that the user left running may finish first, unless it goes on and on."""
@@ -160,7 +180,7 @@ class Custody(QObject):
             return
         # A passphrase that has just been typed is about to open a store.
         if not self.store:
-            await self._pages.background.wait("open")
+            await self.pages.background.wait("open")
         if self.store:
             locking = asyncio.ensure_future(self.lock(_LEFT[cause]))
             self._background.spawn(locking)
@@ -172,7 +192,7 @@ class Custody(QObject):
         for dialog in self._window.findChildren(PassphraseDialog):
             dialog.reject()
         async with self._turn:
-            await self._pages.stop_opening()
+            await self.pages.stop_opening()
             yield
 
     async def _close(
@@ -184,21 +204,26 @@ class Custody(QObject):
         with_place: bool = True,
     ) -> str:
         """The store goes out of sight at once, however long it takes to close. Returns what the user should know."""
-        store, workbench, keeper = self.store, self.workbench, self.keeper
-        self.workbench = self.keeper = None
+        store = self.store
+        workbench = self.workbench
+        typing = self.typing
+        self.workbench = None
+        self.typing = None
         if workbench:
-            workbench.session.store.wait_at_most(_BUSY_SECONDS)
+            stores.wait_at_most(workbench.session, _BUSY_SECONDS)
         dialogs = self._hide_all_but(sparing)
         if store:
-            self._pages.show_busy(store, doing)
+            self.pages.show_busy(store, doing)
         if workbench:
             workbench.withdraw()
             workbench.destroyed.connect(self._forget_soon)
             self.changed.emit()
         notes = [_STOPPED] if workbench and workbench.session.long_job else []
         try:
-            notes += [await first] if first else []
-            notes += [await keeper.clear_desk(dialogs, with_place=with_place)] if keeper else []
+            if first:
+                notes.append(await first)
+            if typing:
+                notes.append(await typing.keep_on_closing(dialogs, with_place=with_place))
         finally:
             for dialog in filter(isValid, dialogs):
                 dialog.reject()
@@ -223,5 +248,5 @@ class Custody(QObject):
         from khive_desktop.gui.features.store.locking.forgetting import forget_the_store
 
         # Not if another store is on its way, which would lose its worker processes.
-        if not (self.workbench or self.store or self._pages.is_opening):
+        if not (self.workbench or self.store or self.pages.is_opening):
             forget_the_store()

@@ -3,6 +3,7 @@
 import asyncio
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from khive_desktop.host.boot import boot, remembered_key, remembered_unless_locked
 from khive_desktop.host.config import load_config
@@ -12,23 +13,26 @@ from khive_desktop.model.errors import KhiveError, StorageError
 from khive_desktop.model.steps import Origin
 from khive_desktop.runtime.identity import Identity
 from khive_desktop.runtime.registry import Registry
-from khive_desktop.store import keychain, lock_mark, rekeying, watch
+from khive_desktop.store import keychain, lock_mark, rekeying
 from khive_desktop.store.backups.lost_log import do_without_log
 from khive_desktop.store.file import create, find_key, read_salt
 from khive_desktop.store.keys import StoreKey
 from khive_desktop.store.read_only import is_writable
+from khive_desktop.store.rekeying import Outcome
+from khive_desktop.store.sync_folders import sync_warning
 from khive_desktop.store.transaction import Progress
 
-__all__ = [
-    "create",
-    "find_key",
-    "is_writable",
-    "keychain",
-    "read_salt",
-    "sample",
-    "settle_keyring",
-    "watch",
-]
+__all__ = ["Outcome", "Progress", "Registry", "StoreKey", "create", "find_key", "is_writable", "sync_warning"]
+
+
+class InKeyring(NamedTuple):
+    """What the system's keyring has for a store."""
+
+    is_held: bool
+    #: None if the store was locked since.
+    key: StoreKey | None = None
+    #: Why the keyring is of no use.
+    obstacle: str | None = None
 
 
 def sample() -> Registry:
@@ -40,14 +44,22 @@ def sample() -> Registry:
     return registry
 
 
-def look_in_keyring(store: Path) -> tuple[bool, StoreKey | None, str | None]:
-    """Whether it holds the store's key; the key, unless the store was locked; and why the keyring is of no use."""
+def why_no_keyring() -> str | None:
+    return keychain.why_unavailable()
+
+
+def is_remembered(key: StoreKey) -> bool:
+    return keychain.holds(key.salt)
+
+
+def look_in_keyring(store: Path) -> InKeyring:
     salt = read_salt(store)
     try:
         is_held = keychain.holds(salt)
     except StorageError as error:
-        return False, None, error.reason
-    return is_held, remembered_key(store) if is_held and not lock_mark.bars_keyring(store) else None, None
+        return InKeyring(is_held=False, obstacle=error.reason)
+    may_be_used = is_held and not lock_mark.bars_keyring(store)
+    return InKeyring(is_held, key=remembered_key(store) if may_be_used else None)
 
 
 def shut_out_others(store: Path, *, read_only: bool) -> str:
@@ -79,14 +91,14 @@ def go_on_without_log(store: Path, secret: str) -> StoreKey:
 
 def change_passphrase(
     store: Path, key: StoreKey, config_file: Path | None, current: str | None, new: str, progress: Progress
-) -> rekeying.Outcome:
+) -> Outcome:
     secondaries = secondaries_of(load_config(store, config_file), store, key, current)
     return rekeying.change_passphrase(store, key, new, secondaries, progress)
 
 
 def finish_change(
     store: Path, key: StoreKey, config_file: Path | None, passphrase: str | None
-) -> rekeying.Outcome | None:
+) -> Outcome | None:
     """Of a passphrase. What stops this can wait for the next unlock, or stops the opening too, which says why."""
     with suppress(KhiveError):
         config = load_config(store, config_file)

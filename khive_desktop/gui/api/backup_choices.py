@@ -1,4 +1,4 @@
-"""The backups that a store can go back to, and the keys that open them. It knows no Qt, and works on a thread."""
+"""The backups that a store can go back to, and the keys that open them. Use them on a thread."""
 
 import os
 from dataclasses import dataclass
@@ -34,8 +34,10 @@ class Choices:
     """`store_key` is known only if the store is open."""
 
     def __init__(self, store: Path, store_key: StoreKey | None) -> None:
-        self.store, self.store_key = store, store_key
-        self.store_salt, self.store_exists = salt_of(store), os.path.lexists(store)
+        self.store = store
+        self.store_key = store_key
+        self.store_salt = salt_of(store)
+        self.store_exists = os.path.lexists(store)
         self.all = [
             Choice(each.path, each.made_at, each.size, each.salt, each.occasion) for each in automatic_backups(store)
         ]
