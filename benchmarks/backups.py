@@ -12,6 +12,7 @@ from benchmarks.measuring import cost, in_a_process, timed
 from benchmarks.stores import scratch_folder, write_tables
 from benchmarks.verdicts import Figure, print_table
 from benchmarks.window import in_a_window, unlocked
+from khive_desktop.gui.features.map.feature import MapFeature
 from khive_desktop.gui.features.store.backups.feature import BackupsFeature
 from khive_desktop.gui.shell.window import Window
 from khive_desktop.host.boot import boot
@@ -41,10 +42,10 @@ def on_files(store: Path, key: StoreKey) -> list[Figure]:
 
 async def in_the_window(store: Path, key: StoreKey, window: Window) -> list[Figure]:
     bench, _, _ = await unlocked(window, store, key)
-    keeper = next(each for each in bench.features if isinstance(each, BackupsFeature)).keeper
+    automatic = bench.feature(BackupsFeature).automatic
 
     async def back_up_now() -> None:
-        assert await keeper.back_up_now(), keeper.problem
+        assert await automatic.back_up_now(), automatic.problem
 
     async def slowest_write(during: asyncio.Future[None]) -> float:
         slowest = 0.0
@@ -57,7 +58,7 @@ async def in_the_window(store: Path, key: StoreKey, window: Window) -> list[Figu
         return 1000 * slowest
 
     usual = await slowest_write(asyncio.ensure_future(asyncio.sleep(5)))
-    await bench.graph.settled()
+    await bench.feature(MapFeature).pane.settled()
     _, idle_stall = await timed(asyncio.sleep(5))
     _, stall = await timed(back_up_now())
     await bench.session.do("create", kind="concept", name="Another")

@@ -14,7 +14,7 @@ from benchmarks import graphs
 from benchmarks.measuring import in_a_process, memory_mib, timed, until
 from benchmarks.stores import scratch_folder, write_tables
 from benchmarks.verdicts import Figure, print_table
-from khive_desktop.gui.app import application
+from khive_desktop.gui.app import application, compose
 from khive_desktop.gui.platform.interpreter import favour_the_window
 from khive_desktop.gui.platform.loop import WindowLoop
 from khive_desktop.gui.shell.window import Window
@@ -25,13 +25,13 @@ from khive_desktop.store.keys import StoreKey
 
 async def unlocked(window: Window, store: Path, key: StoreKey) -> tuple[Workbench, float, float]:
     """The recovery key needs no derivation, so the time runs from a key that is accepted."""
-    window.pages.recovered.disconnect()
-    window.start(store)
-    await until(lambda: not window.pages.background.busy)
+    window.opener.pages.recovered.disconnect()
+    window.opener.start(store)
+    await until(lambda: not window.opener.pages.background.busy)
 
     async def enter() -> None:
-        window.pages.unlock_page.passphrase.setText(key.recovery_key)
-        window.pages.unlock_page.submit.click()
+        window.opener.pages.unlock_page.passphrase.setText(key.recovery_key)
+        window.opener.pages.unlock_page.submit.click()
         await until(lambda: window.workbench and window.workbench.isVisible())
         if window.workbench.graph.isVisible():
             await window.workbench.graph.settled()
@@ -119,7 +119,7 @@ def in_a_window(
     trial: Callable[..., Awaitable[list[Figure]]], store: Path, key: StoreKey, *args: object
 ) -> list[Figure]:
     async def run() -> list[Figure]:
-        window = Window()
+        window = compose().window
         window.resize(1600, 1000)
         window.show()
         figures = await trial(store, key, window, *args)

@@ -41,7 +41,7 @@ async def test_the_main_job(qtbot, tmp_path, tmp_path_factory, passphrase, monke
 
     async with launched() as user:
         await user.push("Create a store")
-        await user.fill(user.window.pages.create_page.path, str(written / "mine"))
+        await user.fill(user.opener.pages.create_page.path, str(written / "mine"))
         for _ in range(2):
             await user.press("Return")
             await user.type(passphrase)

@@ -8,7 +8,7 @@ from PySide6.QtGui import QKeyEvent, QKeySequence, QMouseEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QDialog, QFileDialog, QLabel, QLineEdit, QMenu
 
-from khive_desktop.gui.app import application, features
+from khive_desktop.gui.app import application, compose
 from khive_desktop.gui.features.filters.feature import FiltersFeature
 from khive_desktop.gui.features.filters.picker import FilterPicker
 from khive_desktop.gui.features.inbox.proposals.feature import ProposalsFeature
@@ -16,7 +16,6 @@ from khive_desktop.gui.features.inspector.feature import InspectorFeature
 from khive_desktop.gui.features.library.table.feature import TableFeature
 from khive_desktop.gui.features.map.feature import MapFeature
 from khive_desktop.gui.features.views.feature import ViewsFeature
-from khive_desktop.gui.shell.window import Window
 from khive_desktop.store.reader import GRAPH_TABLES
 from tests.waiting import until
 
@@ -27,6 +26,7 @@ SHIFT = Qt.KeyboardModifier.ShiftModifier
 class User:
     def __init__(self, window):
         self.window = window
+        self.opener = window.opener
 
     @property
     def bench(self):
@@ -82,7 +82,7 @@ class User:
         """Until the window has nothing left to do."""
 
         def is_busy():
-            owners = [self.window, self.window.pages, *self.window.findChildren(QDialog)]
+            owners = [self.window, self.opener.pages, *self.window.findChildren(QDialog)]
             owners += [self.bench.session] if self.bench else []
             return any(owner.background.busy for owner in owners if hasattr(owner, "background"))
 
@@ -272,9 +272,10 @@ class User:
 @asynccontextmanager
 async def launched(store=None, *, sample=False, secret=None):
     application()
-    window = Window(features)
+    opener = compose()
+    window = opener.window
     window.show()
-    window.start(store, sample=sample)
+    opener.start(store, sample=sample)
     try:
         user = User(window)
         await user.rest()

@@ -96,9 +96,7 @@ def change_passphrase(
     return rekeying.change_passphrase(store, key, new, secondaries, progress)
 
 
-def finish_change(
-    store: Path, key: StoreKey, config_file: Path | None, passphrase: str | None
-) -> Outcome | None:
+def finish_change(store: Path, key: StoreKey, config_file: Path | None, passphrase: str | None) -> Outcome | None:
     """Of a passphrase. What stops this can wait for the next unlock, or stops the opening too, which says why."""
     with suppress(KhiveError):
         config = load_config(store, config_file)

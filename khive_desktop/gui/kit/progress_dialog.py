@@ -16,7 +16,7 @@ from khive_desktop.gui.kit.widgets import column, configured, holder, label
 from khive_desktop.model.errors import Cancelled
 
 if TYPE_CHECKING:
-    from khive_desktop.store.transaction import Progress
+    from khive_desktop.gui.api.opening import Progress
 
 T = TypeVar("T")
 

@@ -29,7 +29,7 @@ class CommandBook:
 
     def find(self, command_id: str) -> Command | None:
         """It is missing if its feature's pack is not loaded."""
-        return next((command for command in self.declared if command.id == command_id), None)
+        return next((command for command in (*self.declared, *self.offered) if command.id == command_id), None)
 
     def is_enabled(self, command_id: str) -> bool:
         command = self.find(command_id)

@@ -60,9 +60,7 @@ class GeneralPage(PreferencesPage):
 
         buttons = []
         for choice, title in THEMES.items():
-            made = configured(
-                QToolButton(), text=title, checkable=True, autoExclusive=True, checked=choice == chosen
-            )
+            made = configured(QToolButton(), text=title, checkable=True, autoExclusive=True, checked=choice == chosen)
             made.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextUnderIcon)
             made.setIcon(_picture(choice))
             made.setIconSize(_SIZE)

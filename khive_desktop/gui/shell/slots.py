@@ -31,6 +31,8 @@ class Requests(QObject):
     watch_folder = Signal(object)
     #: A record, and the id of a step that changed it.
     show_step = Signal(object, object)
+    #: The title of a page of Preferences.
+    show_preferences = Signal(str)
     #: The record that the inspector has turned to, or has read again.
     inspected = Signal(object)
 

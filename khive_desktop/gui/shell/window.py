@@ -149,10 +149,18 @@ class Window(QMainWindow):
         return [
             Command("quit", "Quit", self._quit, "File", "leave", keys=("Ctrl+Q",)),
             Command(
-                "preferences", "Preferences…", self.show_preferences, "Edit", "leave", keys=("Ctrl+,",), icon="cog-outline"
+                "preferences",
+                "Preferences…",
+                self.show_preferences,
+                "Edit",
+                "leave",
+                keys=("Ctrl+,",),
+                icon="cog-outline",
             ),
             *map(self._theme_command, THEMES),
-            Command("shortcuts", "Keyboard shortcuts", self._show_shortcuts, "Help", keys=("F1",), icon="keyboard-outline"),
+            Command(
+                "shortcuts", "Keyboard shortcuts", self._show_shortcuts, "Help", keys=("F1",), icon="keyboard-outline"
+            ),
             Command("about", "About khive desktop", partial(show_about, self), "Help", icon="information-outline"),
         ]
 

@@ -23,7 +23,7 @@ async def test_every_screen_fits_is_named_and_works_by_keyboard(opened, tmp_path
         await tour.selections()
         await tour.dialogs_for_files()
         await tour.rare_dialogs()
-        await user.window.leave()
+        await user.opener.leave()
         await tour.start_pages()
     assert not found, "\n".join(f"{name}: {fault}" for fault, name in found.items())
     assert {

@@ -8,8 +8,8 @@ from khive_desktop import Identity
 from khive_desktop.gui.features.attachments.section import AttachmentsSection
 from khive_desktop.gui.features.inbox.proposals.dialogs import SwapDialog
 from khive_desktop.gui.features.sources.folders.panel import FoldersPanel
-from khive_desktop.gui.features.store.locking.desk import Typed
 from khive_desktop.gui.features.store.locking.unsaved import UnsavedDialog
+from khive_desktop.gui.kit.drafts import Draft
 from khive_desktop.gui.kit.widgets import Segments
 from khive_desktop.gui.shell.mishap import MishapDialog
 from khive_desktop.model.steps import Origin
@@ -68,7 +68,7 @@ class Tour:
         self.seen, self._pushed = set(), set()
 
     async def start_pages(self):
-        pages = self.user.window.pages
+        pages = self.user.opener.pages
         for page in map(pages.widget, range(pages.count())):
             pages.setCurrentWidget(page)
             await self._stop(type(page).__name__)
@@ -148,7 +148,7 @@ class Tour:
             await user.click_row(folders, 0)
             await user.choose(title)
             await self._follow(user.window)
-        typed = Typed(home="elsewhere", within="A page", field="Markdown", text="Half a thought")
+        typed = Draft(home="elsewhere", within="A page", field="Markdown", text="Half a thought")
         for dialog in (
             MishapDialog(user.window),
             SwapDialog(bench, bench.session, "Ada", print),

@@ -26,7 +26,8 @@ def test_no_thread_imports_a_module_that_defines_qt_classes():
     imported = done.stdout.split()
     assert "numpy" in imported
     of_the_window = [name for name in imported if name.startswith(("PySide6", "pyqtgraph", "khive_desktop.gui"))]
-    assert of_the_window == ["khive_desktop.gui.features.store.start.opening"]
+    assert "khive_desktop.gui.api.opening" in of_the_window
+    assert all(name.startswith("khive_desktop.gui.api") for name in of_the_window)
 
 
 async def test_more_calls_from_a_thread_than_the_socket_holds_all_arrive_in_order(qapp):

@@ -36,8 +36,8 @@ class Unpaintable(QWidget):
 
 
 def reporting(user):
-    custody = user.window.custody
-    return showing_mishaps(user.window, custody.is_in_sight, custody.keep_typing)
+    holder = user.opener.holder
+    return showing_mishaps(user.window, holder.is_in_sight, holder.keep_typing)
 
 
 def shown(user):

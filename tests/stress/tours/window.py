@@ -125,7 +125,7 @@ class Tour:
         user = self.user
         await user.menu("Edit", "New entity")
         await user.type(MARKER)
-        user.window.custody.lock_soon()
+        user.opener.holder.lock_soon()
         await user.rest()
         await user.unlock(MARKER)
         while waiting := [each for each in self.unused if each.id.startswith(_LEAVING)]:
@@ -135,7 +135,7 @@ class Tour:
                 await user.push("I have saved the recovery key")
                 await user.push("Open the store")
             if not user.bench:
-                user.window.start(STORE)
+                user.opener.start(STORE)
                 await user.rest()
                 await user.unlock(MARKER)
             assert user.bench

@@ -85,13 +85,13 @@ async def test_a_lock_during_a_restore_leaves_a_whole_store_locked(opened, backu
         with patch.object(copying, during, held_up):
             user.button("Restore").click()
             await until(reached.is_set)
-            locking = asyncio.ensure_future(user.window.lock())
+            locking = asyncio.ensure_future(user.opener.holder.lock())
             if during == "sync":
                 await locking
             go_on.set()
             await locking
             await user.rest()
-        assert (user.front, user.bench, user.window.custody.store) == (user.window, None, None)
+        assert (user.front, user.bench, user.opener.holder.store) == (user.window, None, None)
     assert names_in(store_path, store_key) == left
 
 
@@ -100,7 +100,7 @@ async def test_a_backup_unlocked_on_the_unlock_page_is_not_left_open(qtbot, back
         await user.push("Restore a backup…")
         await user.type(store_key.recovery_key)
         await user.press("Return")
-        user.window.custody.presence.absent_for.emit(60.0 * user.window.settings.lock_after_minutes)
+        user.opener.holder.presence.absent_for.emit(60.0 * user.window.settings.lock_after_minutes)
         assert user.front is user.window
 
 
@@ -138,7 +138,7 @@ async def test_a_drive_that_is_away_shows_until_another_folder_is_chosen(opened,
     Policy(folder=tmp_path / "usb").save()
     (safe := tmp_path / "safe").mkdir()
     async with opened() as user:
-        await next(each for each in user.bench.features if isinstance(each, BackupsFeature)).keeper.back_up_if_due()
+        await user.bench.feature(BackupsFeature).automatic.back_up_if_due()
         assert user.sees("usb is not available")
         await user.push("Backup settings…")
         page = user.front.pages["Backups"]
@@ -183,5 +183,5 @@ async def test_a_synced_folder_is_warned_of_at_opening_and_creating(opened, stor
     async with opened() as user:
         assert not user.sees("Syncthing")
         await user.menu("File", "New store")
-        await user.fill(user.window.pages.create_page.path, str(store_path.with_name("second")))
+        await user.fill(user.opener.pages.create_page.path, str(store_path.with_name("second")))
         assert user.sees("Syncthing")

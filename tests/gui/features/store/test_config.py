@@ -3,7 +3,7 @@ import asyncio
 from PySide6.QtCore import QPoint
 
 from khive_desktop import Pack
-from khive_desktop.gui.features.store.start import opening
+from khive_desktop.gui.api import opening
 from tests.gui.user import launched
 from tests.host.files import beside, state_of, users_own
 from tests.packs.client import Client
@@ -25,7 +25,7 @@ def stock(store_path, store_key, folder):
 async def test_a_bad_config_is_a_message_and_the_store_opens_once_it_is_mended(qtbot, store_path, store_key):
     users_own("[gate")
     async with launched() as user:
-        assert "config.toml cannot be used" in user.window.pages.welcome_page.refusal.text()
+        assert "config.toml cannot be used" in user.opener.pages.welcome_page.refusal.text()
     beside(store_path, "[runtime]\npacks = ['kg', 'nope']")
     async with launched(store_path, secret=store_key.recovery_key) as user:
         assert user.sees("Unknown pack 'nope'")
@@ -45,7 +45,7 @@ async def test_a_read_only_store_is_marked_refuses_edits_and_is_left_alone(qtbot
     (tmp_path / "New.md").write_text("Not to be read.")
     before = state_of(store_path.parent)
     async with launched(store_path) as user:
-        await user.click(user.window.pages.unlock_page.read_only, at=QPoint(8, 8))
+        await user.click(user.opener.pages.unlock_page.read_only, at=QPoint(8, 8))
         await user.unlock(store_key.recovery_key)
         assert user.sees("Read-only")
         assert "(read-only)" in user.window.windowTitle()
@@ -58,12 +58,12 @@ async def test_a_read_only_store_is_marked_refuses_edits_and_is_left_alone(qtbot
         await user.press("Delete")
         assert user.sees("This store is open read-only, so nothing in it can be changed.")
         await user.press("Ctrl+L")
-        assert user.window.pages.unlock_page.read_only.isChecked()
+        assert user.opener.pages.unlock_page.read_only.isChecked()
     assert state_of(store_path.parent) == before
 
 
 async def test_a_file_that_cannot_be_written_is_offered_read_only(qtbot, store_path, monkeypatch):
     monkeypatch.setattr(opening, "is_writable", lambda path: False)
     async with launched(store_path) as user:
-        box = user.window.pages.unlock_page.read_only
+        box = user.opener.pages.unlock_page.read_only
         assert (box.isChecked(), box.isEnabled(), user.sees("cannot be written to")) == (True, False, True)

@@ -1,8 +1,11 @@
 import os
+import subprocess
+import sys
 
 import pytest
 
 from khive_desktop.gui.kit import theme
+from khive_desktop.host.settings import Settings
 from khive_desktop.store import keychain
 from tests.gui.user import launched
 
@@ -12,11 +15,11 @@ async def test_a_wrong_passphrase_is_refused_beside_the_field_and_changes_nothin
     async with launched(store_path, secret="not it") as user:
         assert user.bench is None
         assert user.sees("Wrong passphrase")
-        assert user.window.pages.unlock_page.passphrase.text() == "not it"
+        assert user.opener.pages.unlock_page.passphrase.text() == "not it"
         assert (os.listdir(store_path.parent), store_path.read_bytes()) == ([store_path.name], before)  # noqa: PTH208
         await user.unlock(passphrase)
         assert user.sees("Encrypted")
-        assert user.window.pages.unlock_page.passphrase.text() == ""
+        assert user.opener.pages.unlock_page.passphrase.text() == ""
 
 
 @pytest.mark.parametrize(("content", "cause"), [(b"", "it is empty"), (b"plain words " * 999, "another kind of file")])
@@ -34,7 +37,7 @@ async def test_creating_refuses_differing_passphrases_and_an_existing_file(qtbot
     before = store_path.read_bytes()
     async with launched() as user:
         await user.push("Create a store")
-        page = user.window.pages.create_page
+        page = user.opener.pages.create_page
         assert user.sees("This system has no secure keyring")
         assert not page.remember.isEnabled()
         await user.push("Create")
@@ -78,7 +81,7 @@ async def test_locking_closes_the_store_and_keeps_what_was_being_typed(opened, s
 async def test_a_closed_store_is_listed_as_recent(opened):
     async with opened() as user:
         await user.press("Ctrl+W")
-        await user.click_row(user.window.pages.welcome_page.recent, 0)
+        await user.click_row(user.opener.pages.welcome_page.recent, 0)
         assert user.sees("Unlock graph")
 
 
@@ -125,3 +128,33 @@ async def test_the_theme_is_remembered(qtbot):
         assert theme.current().is_dark
         await user.menu("View", "Theme", "Light")
         assert not theme.current().is_dark
+
+
+@pytest.mark.parametrize("name", ["notes.khive", "new folder/notes.db"])
+async def test_a_store_that_is_named_and_does_not_exist_yet_is_offered_for_creation(qtbot, tmp_path, quick_keys, name):
+    path = tmp_path / name
+    async with launched(path) as user:
+        assert user.sees(f"{path.name} does not exist yet")
+        assert not path.exists()
+        for _ in range(2):
+            await user.type("four unrelated words")
+            await user.press("Return")
+        await user.push("I have saved the recovery key")
+        await user.push("Open the store")
+        assert user.bench.session.path == path
+        await user.menu("File", "New store")
+        assert not user.sees("does not exist yet")
+
+
+async def test_a_named_store_that_was_open_before_and_is_gone_is_not_made_anew(qtbot, store_path):
+    Settings().note_opened(store_path)
+    store_path.unlink()
+    async with launched(store_path) as user:
+        assert user.sees("Unlock graph")
+        assert user.button("Restore a backup…").isEnabled()
+
+
+def test_the_first_page_waits_for_neither_the_store_nor_the_map():
+    heavy = {"numpy", "pyqtgraph", "sqlcipher3"}
+    script = f"import sys, khive_desktop.gui.app; print(*sorted({heavy} & set(sys.modules)))"
+    assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout == "\n"

@@ -7,10 +7,10 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLayout, QWidget
 
+from khive_desktop.gui.api.backups import CHECK_TITLES, Files, Finding, check, is_sound
 from khive_desktop.gui.kit import theme
 from khive_desktop.gui.kit.progress_dialog import ProgressDialog
 from khive_desktop.gui.kit.widgets import announce, button, column, configured, label, row, sentence, set_role
-from khive_desktop.gui.api.backups import CHECK_TITLES, Files, Finding, check, is_sound
 
 _FAULTS_SHOWN = 2
 _ADVICE = "Nothing was changed. Export what you added since the last good backup, then restore that backup."

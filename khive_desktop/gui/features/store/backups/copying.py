@@ -5,9 +5,9 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
+from khive_desktop.gui.api.backups import Files, write_copies
 from khive_desktop.gui.kit.progress_dialog import ProgressDialog
 from khive_desktop.gui.kit.widgets import announce, label, show_text
-from khive_desktop.gui.api.backups import Files, write_copies
 
 _PASSPHRASE = "It is encrypted, and opens with the present passphrase, even if you change that later."
 

@@ -5,6 +5,7 @@ from datetime import date
 from functools import partial
 from pathlib import Path
 
+from khive_desktop.gui.api import backups
 from khive_desktop.gui.features.store.backups.checking import CheckDialog
 from khive_desktop.gui.features.store.backups.copying import CopyDialog
 from khive_desktop.gui.features.store.backups.page import BackupsPage
@@ -15,7 +16,6 @@ from khive_desktop.gui.kit.widgets import button, sentence
 from khive_desktop.gui.shell.commands import Command
 from khive_desktop.gui.shell.feature import Feature, Shell
 from khive_desktop.gui.shell.preferences import PreferencesPage
-from khive_desktop.gui.api import backups
 from khive_desktop.model.errors import Damaged
 from khive_desktop.model.records import counted
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QCheckBox, QComboBox, QSpinBox
 
+from khive_desktop.gui.api.backups import Policy, automatic_backups
 from khive_desktop.gui.features.store.locking.presence import time_in_words
 from khive_desktop.gui.kit.file_dialogs import ask_for_folder
 from khive_desktop.gui.kit.theme import GAP_S
@@ -14,7 +15,6 @@ from khive_desktop.gui.shell.preferences import PreferencesPage
 from khive_desktop.gui.state.words import when
 from khive_desktop.model.attachments import size_words
 from khive_desktop.model.records import counted
-from khive_desktop.gui.api.backups import Policy, automatic_backups
 
 _MINUTES = (15, 30, 60, 240, 1440)
 _KEPT = {"recent": "Latest", "daily": "Daily", "weekly": "Weekly", "monthly": "Monthly"}

@@ -7,8 +7,11 @@ from pathlib import Path
 from PySide6.QtWidgets import QComboBox, QLineEdit, QListWidget, QListWidgetItem, QWidget
 
 from khive_desktop.gui.api.backup_choices import Choice, Choices
-from khive_desktop.gui.features.store.backups.feature import BackupsFeature
+from khive_desktop.gui.api.backups import Policy, backed_up_stores, restore
+from khive_desktop.gui.api.opening import Progress, StoreKey
 from khive_desktop.gui.api.stores import Unlocked, has_secondary_backends
+from khive_desktop.gui.features.store.backups.feature import BackupsFeature
+from khive_desktop.gui.features.store.locking.holder import StoreHolder
 from khive_desktop.gui.features.store.start.secrets import STORE_FILES, add_reveal
 from khive_desktop.gui.kit import theme
 from khive_desktop.gui.kit.file_dialogs import ask_to_open
@@ -19,9 +22,6 @@ from khive_desktop.gui.state.words import when
 from khive_desktop.host.settings import Settings, default_store
 from khive_desktop.model.attachments import size_words
 from khive_desktop.model.errors import KhiveError
-from khive_desktop.gui.api.backups import Policy, backed_up_stores, restore
-from khive_desktop.gui.api.opening import Progress, StoreKey
-from khive_desktop.gui.features.store.locking.holder import StoreHolder
 
 _OCCASIONS = {
     "backup": ("", "backup-restore"),
@@ -221,11 +221,7 @@ class RestoreDialog(ProgressDialog):
 
     def _close_if_idle(self, seconds: float) -> None:
         """With no store open there is no lock to close it, and it may hold a key that opens one."""
-        if (
-            self.progress.isHidden()
-            and not self._opened
-            and 0 < 60 * self._settings.lock_after_minutes <= seconds
-        ):
+        if self.progress.isHidden() and not self._opened and 0 < 60 * self._settings.lock_after_minutes <= seconds:
             self.reject()
 
     def _enable(self, is_enabled: bool) -> None:

@@ -12,11 +12,11 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtWidgets import QApplication, QDialog, QToolTip, QWidget
 from shiboken6 import isValid
 
+from khive_desktop.gui.api import stores
+from khive_desktop.gui.api.stores import Unlocked
 from khive_desktop.gui.features.store.locking.passphrase import PassphraseDialog
 from khive_desktop.gui.features.store.locking.presence import Presence, time_in_words
 from khive_desktop.gui.features.store.start.pages import StartPages
-from khive_desktop.gui.api import stores
-from khive_desktop.gui.api.stores import Unlocked
 from khive_desktop.gui.features.store.start.secrets import take_key_off_clipboard
 from khive_desktop.gui.platform.screen import Cause, ScreenWatch
 from khive_desktop.gui.state.background import Background

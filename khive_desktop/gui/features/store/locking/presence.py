@@ -12,8 +12,16 @@ LOCK_KEYS = "Ctrl+L"
 
 _Type = QEvent.Type
 _INPUT = {
-    _Type.ShortcutOverride, _Type.KeyPress, _Type.MouseButtonPress, _Type.MouseMove, _Type.Wheel,
-    _Type.TouchBegin, _Type.TouchUpdate, _Type.TabletMove, _Type.NativeGesture, _Type.Drop,
+    _Type.ShortcutOverride,
+    _Type.KeyPress,
+    _Type.MouseButtonPress,
+    _Type.MouseMove,
+    _Type.Wheel,
+    _Type.TouchBegin,
+    _Type.TouchUpdate,
+    _Type.TabletMove,
+    _Type.NativeGesture,
+    _Type.Drop,
 }
 _LOOK_EVERY_MS = 1000
 

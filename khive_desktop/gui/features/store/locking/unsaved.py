@@ -6,9 +6,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QComboBox, QPlainTextEdit, QWidget
 
-from khive_desktop.gui.kit.drafts import Draft
 from khive_desktop.gui.features.store.locking.resuming import can_put_back, put_back
 from khive_desktop.gui.kit.dialog import Dialog
+from khive_desktop.gui.kit.drafts import Draft
 from khive_desktop.gui.kit.widgets import button, label
 from khive_desktop.gui.shell.workbench import Workbench
 from khive_desktop.model.records import counted

@@ -15,6 +15,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from khive_desktop.analysis import worker
+from khive_desktop.gui.api.stores import Unlocked, configured_store
 from khive_desktop.gui.features.store.start.preloading import import_the_runtime, import_the_workbench
 from khive_desktop.gui.features.store.start.secrets import (
     STORE_FILES,
@@ -27,7 +28,6 @@ from khive_desktop.gui.features.store.start.welcome import WelcomePage
 from khive_desktop.gui.kit.file_dialogs import ask_to_open
 from khive_desktop.gui.kit.widgets import sentence, show_text
 from khive_desktop.gui.state.background import Background
-from khive_desktop.gui.api.stores import Unlocked, configured_store
 from khive_desktop.host.settings import Settings, default_store
 from khive_desktop.model.errors import KhiveError
 

@@ -1,6 +1,6 @@
 import pytest
 
-from khive_desktop.gui.features.store.locking import custody, presence
+from khive_desktop.gui.features.store.locking import holder, presence
 
 
 @pytest.fixture
@@ -14,4 +14,4 @@ def wait(monkeypatch):
 
 @pytest.fixture(autouse=True)
 def impatient(monkeypatch):
-    monkeypatch.setattr(custody, "_BUSY_SECONDS", 0.05)
+    monkeypatch.setattr(holder, "_BUSY_SECONDS", 0.05)

@@ -50,7 +50,7 @@ async def test_a_daemon_serves_only_those_with_a_key_until_the_next_unlock(opene
 
 async def test_a_second_window_does_not_let_agents_back_in(opened, store_path):
     async with opened() as first, opened() as second:
-        await first.window.lock()
+        await first.opener.holder.lock()
         await until(lambda: find_socket(store_path))
         async with over_socket(store_path) as agent:
             assert (await agent.send("stats()"))["error"]["code"] == "locked"

@@ -72,14 +72,14 @@ async def test_a_lock_leaves_no_file_socket_process_watcher_or_text(opened, stor
         assert not [thread.name for thread in threading.enumerate() if thread.name.startswith("store")]
         assert MARK not in texts_in_the_window()
         assert plates.caption.cache_info().currsize == 0
-        assert user.window.custody.store is None
+        assert user.opener.holder.store is None
         assert not [each for each in gc.get_objects() if type(each) is Graph and MARK in each.nodes.label.tolist()]
 
 
 async def test_it_locks_when_idle_but_not_while_in_use_or_at_work(wait, opened, monkeypatch):
     async with opened() as user:
         looks = []
-        user.window.custody.presence.absent_for.connect(looks.append)
+        user.opener.holder.presence.absent_for.connect(looks.append)
 
         async def away(minutes):
             wait(minutes)

@@ -17,13 +17,13 @@ async def answer(user, *lines):
 
 
 async def save_the_key(user):
-    key = user.window.pages.recovery_page.key.text().replace("\n", "-")
+    key = user.opener.pages.recovery_page.key.text().replace("\n", "-")
     await user.push("I have saved the recovery key")
     await user.push("Open the store")
     return key
 
 
-async def test_changing_it_asks_for_the_old_one_shows_the_new_key_and_keeps_the_desk(opened, store_path, store_key):
+async def test_changing_it_asks_for_the_old_one_shows_the_new_key_and_keeps_the_typing(opened, store_path, store_key):
     backup, _ = back_up(store_path, store_key)
     async with opened() as user:
         await user.fill((await user.open_tab("Query")).editor, "MATCH (half")
@@ -79,4 +79,4 @@ async def test_an_interrupted_change_is_finished_at_unlock_and_shows_its_key(qtb
         rekeying.change_passphrase(store_path, store_key, "new")
     async with launched(store_path, secret="new") as user:
         assert user.sees("was interrupted, and is now complete")
-        assert user.window.pages.recovery_page.key.text()[:8] == file.find_key(backup.path, "new").recovery_key[:8]
+        assert user.opener.pages.recovery_page.key.text()[:8] == file.find_key(backup.path, "new").recovery_key[:8]

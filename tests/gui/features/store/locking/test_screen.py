@@ -69,7 +69,7 @@ async def test_an_unlock_or_another_session_locks_nothing(desktop, opened):
 async def test_a_store_that_is_being_opened_is_locked_too(desktop, opened, store_key):
     async with opened() as user:
         await user.push("Lock")
-        page = user.window.pages.unlock_page
+        page = user.opener.pages.unlock_page
         await user.fill(page.passphrase, store_key.recovery_key)
         page.submit.click()
         await asyncio.sleep(0)

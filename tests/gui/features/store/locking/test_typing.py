@@ -1,3 +1,4 @@
+import json
 import os
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -74,7 +75,7 @@ async def test_a_page_too_long_to_save_outlasts_a_quit(opened, qapp):
         assert qapp.clipboard().text() == text
         await user.push("Discard")
         assert user.front is user.window
-        assert not user.window.custody.keeper.unsaved
+        assert not user.opener.holder.typing.unsaved
 
 
 async def test_typing_that_no_disk_takes_stays_in_memory_and_holds_up_a_quit(opened, store_key):
@@ -88,7 +89,7 @@ async def test_typing_that_no_disk_takes_stays_in_memory_and_holds_up_a_quit(ope
         await user.press("Ctrl+Q")
         await until(user.window.isVisible)
         assert user.sees("quit again to lose it")
-        await user.click_row(user.window.pages.welcome_page.recent, 0)
+        await user.click_row(user.opener.pages.welcome_page.recent, 0)
         await user.unlock(store_key.recovery_key)
         assert user.front.name.text() == "Babbage"
 
@@ -107,3 +108,51 @@ async def test_a_page_stays_open_over_a_lock_and_takes_back_what_was_refused(ope
         await user.unlock(store_key.recovery_key)
         await user.push("Put it back")
         await until(lambda: user.bench.findChild(PagePane).open.page.text == "one two")
+
+
+async def test_both_places_of_a_split_window_come_back(opened, store_key):
+    async with opened() as user:
+        user.tab("Pages").open()
+        user.tab("Table").open(beside=True)
+        await user.strike("Ctrl+L")
+        await user.unlock(store_key.recovery_key)
+        assert [tab.title for tab in user.bench.places.shown_tabs] == ["Pages", "Table"]
+        assert user.bench.places.current.front.title == "Table"
+
+
+async def test_what_an_earlier_version_kept_comes_back_or_is_offered(opened, store_key, store_path):
+    def typed(home, within, field, text):
+        return {"home": home, "within": within, "field": field, "text": text, "seq": None, "note_id": ""}
+
+    earlier = {
+        "tab": "Graph",
+        "selection": [],
+        "page": None,
+        "dialog": {"command": "edit.create", "heading": "New entity", "choices": {"Kind": "person"}},
+        "typed": [
+            typed("tab", "Query", "Query", "MATCH (a"),
+            typed("tab", "A tab that is gone", "Words", "Homeless"),
+            typed("dialog", "New entity", "Name", "Babbage"),
+        ],
+    }
+    kept.write(store_path, store_key, {"earlier": json.dumps(earlier).encode()})
+    async with opened() as user:
+        assert user.front.text.toPlainText() == "Homeless"
+        await user.push("Discard")
+        await user.push("Add")
+        assert (await user.record("Babbage")).kind == "person"
+        assert (await user.open_tab("Query")).editor.text() == "MATCH (a"
+
+
+async def test_a_half_typed_task_is_kept_and_a_revealed_passphrase_is_not(opened, store_key, store_path):
+    async with opened() as user:
+        await user.press("Ctrl+Shift+T")
+        await user.type("Send the draft")
+        await user.menu("File", "Change the passphrase")
+        await user.press("Ctrl+H")
+        await user.type("a secret in sight")
+        await user.strike("Ctrl+L")
+        assert b"secret in sight" not in b"".join(kept.read(store_path, store_key).values())
+        await user.unlock(store_key.recovery_key)
+        assert user.front is user.window
+        assert user.pane.adding.text() == "Send the draft"
