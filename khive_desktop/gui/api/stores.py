@@ -27,7 +27,7 @@ def configured_store(config_file: Path | None) -> Path | None:
 
 def unlocked(core: Core) -> Unlocked | None:
     """The sample has neither a file nor a key."""
-    store = core.registry.runtime.store
+    store = core.store
     return Unlocked(store.path, store.key, store.read_only) if store.path and store.key else None
 
 
@@ -37,4 +37,4 @@ def has_secondary_backends(core: Core) -> bool:
 
 def wait_at_most(core: Core, seconds: float) -> None:
     """For another program's write. After that, ours is refused."""
-    core.registry.runtime.store.wait_at_most(seconds)
+    core.store.wait_at_most(seconds)

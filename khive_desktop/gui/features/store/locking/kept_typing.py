@@ -37,7 +37,7 @@ class KeptTyping:
         self._taken_names: list[str] = []
         self._on_its_way_back: list[Draft] = []
         self._writing = asyncio.Lock()
-        bench.session.changed.subscribe(self._follow_erasing)
+        bench.session.changed.connect(self._follow_erasing)
 
     async def give_back(self) -> None:
         """What was kept stays on the disk until it is back in the window, and is then kept anew with the rest."""
