@@ -66,9 +66,6 @@ async def resume(bench: Workbench, work: KeptWork) -> list[Draft]:
     if work.page:
         for feature in bench.features:
             await feature.open_bookmark(work.page)
-        # A page selects its entity as it opens, and takes the keyboard.
-        bench.session.view.select(work.selection)
-        _show_tabs(bench, work.tabs, work.tab)
     if work.dialog and (dialog := await _reopen(bench, work.dialog)):
         left = [draft for draft in left if not _put_into_dialog(dialog, draft)]
     return left
