@@ -288,5 +288,6 @@ async def launched(store=None, *, sample=False, secret=None):
         for dialog in window.findChildren(QDialog):
             dialog.reject()
         window.close()
-        await window.closed.wait()
+        # Typing that no disk took holds up a quit, and a failed test must not wait for ever.
+        await asyncio.wait_for(window.closed.wait(), 60)
         window.deleteLater()

@@ -4,7 +4,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from khive_desktop.gui.features.pages.pane import PagePane
-from khive_desktop.store import kept
+from khive_desktop.store import kept, lock_mark
 from khive_desktop.store.connection import connect
 from tests.waiting import until
 
@@ -78,14 +78,14 @@ async def test_a_page_too_long_to_save_outlasts_a_quit(opened, qapp):
         assert not user.opener.holder.typing.unsaved
 
 
-async def test_typing_that_no_disk_takes_stays_in_memory_and_holds_up_a_quit(opened, store_key):
+async def test_typing_that_no_disk_takes_stays_in_memory_and_holds_up_a_quit(opened, store_key, store_path):
     state_folder().write_text("A file, where a folder should be.")
     async with opened() as user:
         await user.menu("Edit", "New entity")
         await user.type("Babbage")
         await user.strike("Ctrl+L")
         assert user.sees("only in memory")
-        assert user.sees("agents can still use it")
+        assert lock_mark.is_locked(store_path)
         await user.press("Ctrl+Q")
         await until(user.window.isVisible)
         assert user.sees("quit again to lose it")
