@@ -15,6 +15,9 @@ from benchmarks.measuring import in_a_process, memory_mib, timed, until
 from benchmarks.stores import scratch_folder, write_tables
 from benchmarks.verdicts import Figure, print_table
 from khive_desktop.gui.app import application, compose
+from khive_desktop.gui.features.inspector.feature import InspectorFeature
+from khive_desktop.gui.features.library.table.feature import TableFeature
+from khive_desktop.gui.features.map.feature import MapFeature
 from khive_desktop.gui.platform.interpreter import favour_the_window
 from khive_desktop.gui.platform.loop import WindowLoop
 from khive_desktop.gui.shell.window import Window
@@ -33,8 +36,8 @@ async def unlocked(window: Window, store: Path, key: StoreKey) -> tuple[Workbenc
         window.opener.pages.unlock_page.passphrase.setText(key.recovery_key)
         window.opener.pages.unlock_page.submit.click()
         await until(lambda: window.workbench and window.workbench.isVisible())
-        if window.workbench.graph.isVisible():
-            await window.workbench.graph.settled()
+        if window.workbench.feature(MapFeature).pane.isVisible():
+            await window.workbench.feature(MapFeature).pane.settled()
 
     took, stall = await timed(enter())
     return window.workbench, took, stall
@@ -42,31 +45,33 @@ async def unlocked(window: Window, store: Path, key: StoreKey) -> tuple[Workbenc
 
 async def click_to_inspector(bench: Workbench, place: int) -> float:
     """Clicks one of the nodes on screen, and waits until the inspector has been painted."""
-    scene, nodes = bench.session.view.scene, bench.graph.canvas.seen.nodes
-    spot = bench.graph.screen_point(int(scene.seq[nodes[place % len(nodes)]]))
+    scene = bench.session.view.scene
+    nodes = bench.feature(MapFeature).pane.canvas.seen.nodes
+    spot = bench.feature(MapFeature).pane.screen_point(int(scene.seq[nodes[place % len(nodes)]]))
     began = time.perf_counter()
-    QTest.mouseClick(bench.graph.mouse_target, Qt.MouseButton.LeftButton, pos=spot)
+    QTest.mouseClick(bench.feature(MapFeature).pane.mouse_target, Qt.MouseButton.LeftButton, pos=spot)
+    inspector = bench.feature(InspectorFeature).pane
     selection = bench.session.view.selection
-    await until(lambda: not selection or (bench.inspector.record and bench.inspector.record.seq == selection[0]))
-    bench.inspector.repaint()
+    await until(lambda: not selection or (inspector.record and inspector.record.seq == selection[0]))
+    inspector.repaint()
     return 1000 * (time.perf_counter() - began)
 
 
 async def importing(store: Path, key: StoreKey, window: Window, paths: list[str]) -> list[Figure]:
     bench, _, _ = await unlocked(window, store, key)
     await bench.session.do("desktop.add_sample")
-    await bench.graph.settled()
+    await bench.feature(MapFeature).pane.settled()
     clicks: list[float] = []
 
     async def keep_clicking(work: Awaitable[object]) -> None:
         task = asyncio.ensure_future(work)
         while not task.done():
-            if len(bench.graph.canvas.seen.nodes):
+            if len(bench.feature(MapFeature).pane.canvas.seen.nodes):
                 clicks.append(await click_to_inspector(bench, len(clicks)))
             await asyncio.wait([task], timeout=0.3)
 
     took, stall = await timed(keep_clicking(bench.session.do("desktop.import", paths=paths)))
-    laid_out, layout_stall = await timed(keep_clicking(bench.graph.settled()))
+    laid_out, layout_stall = await timed(keep_clicking(bench.feature(MapFeature).pane.settled()))
     return [
         Figure("import", took / 1000, "s"),
         Figure("longest stall during the import", stall, "ms", at_most=100),
@@ -78,10 +83,11 @@ async def importing(store: Path, key: StoreKey, window: Window, paths: list[str]
 
 async def browsing(store: Path, key: StoreKey, window: Window) -> list[Figure]:
     bench, took, stall = await unlocked(window, store, key)
-    session, clicks = bench.session, []
+    session = bench.session
+    clicks = []
     for place in range(60):
         clicks.append(await click_to_inspector(bench, place))
-        await bench.graph.settled()
+        await bench.feature(MapFeature).pane.settled()
 
     async def then_idle(act: Callable[[], object]) -> None:
         act()
@@ -90,15 +96,16 @@ async def browsing(store: Path, key: StoreKey, window: Window) -> list[Figure]:
 
     async def edit() -> None:
         await session.do("create", kind="concept", name="One more")
-        await bench.graph.settled()
+        await bench.feature(MapFeature).pane.settled()
 
     def read_rows(reader: object) -> None:
         for table in ("entities", "edges"):
             reader.db.execute(f"SELECT * FROM {table}").fetchall()
 
     edited, edit_stall = await timed(edit())
-    table, table_stall = await timed(then_idle(lambda: bench.show_tab(1)))
-    _, all_stall = await timed(then_idle(bench.table.grid.selectAll))
+    tab = bench.feature(TableFeature).tab
+    table, table_stall = await timed(then_idle(tab.open))
+    _, all_stall = await timed(then_idle(tab.pane.grid.selectAll))
     peak = memory_mib()
     bare, _ = await timed(session.read(read_rows))
     return [
@@ -137,7 +144,8 @@ def main(arguments: Sequence[str] = ()) -> None:
     for name in arguments or ["wordnet"]:
         with scratch_folder() as folder:
             store = folder / "bench.khive"
-            key, paths = file.create(store, "bench"), write_tables(graphs.load(name), folder)
+            key = file.create(store, "bench")
+            paths = write_tables(graphs.load(name), folder)
             figures = in_a_process(in_a_window, importing, store, key, paths)
             figures += in_a_process(in_a_window, browsing, store, key)
         print_table(f"The window on {name}", figures, with_targets=name == "wordnet")

@@ -7,7 +7,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
-from khive_desktop.gui.api.events import Signal
+from psygnal import Signal
+
 from khive_desktop.model.errors import Cancelled
 from khive_desktop.model.graph import Graph
 from khive_desktop.model.records import View
