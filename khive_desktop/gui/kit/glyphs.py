@@ -25,7 +25,8 @@ class Glyph(QIconEngine):
 
     def __init__(self, name: str, colour: str) -> None:
         super().__init__()
-        self._name, self._colour = name, colour
+        self._name = name
+        self._colour = colour
         self._family, codes = _font()
         self._character = chr(int(codes[name], 16))
 
@@ -33,7 +34,8 @@ class Glyph(QIconEngine):
         return Glyph(self._name, self._colour)
 
     def paint(self, painter: QPainter, rect: QRect, mode: QIcon.Mode, state: QIcon.State) -> None:
-        font, colour = QFont(self._family), QColor(self._colour)
+        font = QFont(self._family)
+        colour = QColor(self._colour)
         font.setPixelSize(max(round(_SHARE_OF_THE_BOX * rect.height()), 1))
         font.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
         font.setStyleStrategy(QFont.StyleStrategy.NoSubpixelAntialias)

@@ -87,7 +87,8 @@ def stops_in(pane: QWidget) -> list[QWidget]:
 
 def _bring_into_sight(widget: QWidget) -> None:
     """Of a list, its current row: one that is as tall as its rows is scrolled by the pane around it."""
-    box, holder = widget.rect(), widget.parentWidget()
+    box = widget.rect()
+    holder = widget.parentWidget()
     if isinstance(widget, QAbstractItemView) and widget.currentIndex().isValid():
         box = widget.visualRect(widget.currentIndex())
     while holder and not holder.isWindow():

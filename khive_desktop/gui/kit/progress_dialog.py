@@ -38,7 +38,8 @@ class ProgressDialog(Dialog):
         return await self.follow(first_stage, lambda report: asyncio.to_thread(job, report))
 
     async def follow(self, first_stage: str, job: Callable[[Progress], Awaitable[T]]) -> T:
-        loop, stopping = asyncio.get_running_loop(), self.stopping
+        loop = asyncio.get_running_loop()
+        stopping = self.stopping
 
         def report(stage: str, fraction: float) -> None:
             if stopping.is_set():

@@ -21,7 +21,9 @@ class TwoLines(QStyledItemDelegate):
         return QSize(100, lines * option.fontMetrics.height() + (GAP_M + GAP_S if lines == 2 else GAP_M + 2))
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        colours, metrics, align = theme.current(), option.fontMetrics, Qt.AlignmentFlag
+        colours = theme.current()
+        metrics = option.fontMetrics
+        align = Qt.AlignmentFlag
         painter.save()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setFont(option.font)
@@ -30,7 +32,8 @@ class TwoLines(QStyledItemDelegate):
             painter.setPen(Qt.PenStyle.NoPen)
             painter.setBrush(QColor(colours.selection if is_selected else colours.hover))
             painter.drawRoundedRect(option.rect, GAP_S, GAP_S)
-        detail, height = index.data(DETAIL), metrics.height()
+        detail = index.data(DETAIL)
+        height = metrics.height()
         top = option.rect.top() + (option.rect.height() - height * (2 if detail else 1)) // 2
         line = QRect(option.rect.left() + GAP_M, top, option.rect.width() - 2 * GAP_M, height)
         if isinstance(icon := index.data(Qt.ItemDataRole.DecorationRole), QIcon):

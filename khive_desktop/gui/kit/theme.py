@@ -13,7 +13,10 @@ from PySide6.QtWidgets import QApplication
 
 from khive_desktop.gui.kit.glyphs import Glyph
 
-GAP_S, GAP_M, GAP_L, GAP_XL = 4, 8, 16, 24
+GAP_S = 4
+GAP_M = 8
+GAP_L = 16
+GAP_XL = 24
 WINDOW_SIZE = QSize(1480, 920)
 
 Shape = Literal["circle", "square", "diamond", "triangle", "hexagon", "pentagon", "star", "cross", "ring"]

@@ -195,7 +195,8 @@ def icon_button(name: str, icon: str, act: Callable[[], object]) -> QToolButton:
 
 def choice_button(title: str, explanation: str, icon: str, act: Callable[[], object]) -> QPushButton:
     """A large button that says what it leads to."""
-    made, picture = button("", act, "choice"), label()
+    made = button("", act, "choice")
+    picture = label()
     made.setAccessibleName(title)
     made.setAutoDefault(True)
     made.setCursor(Qt.CursorShape.PointingHandCursor)

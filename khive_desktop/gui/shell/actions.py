@@ -27,7 +27,8 @@ class Actions(QObject):
         sections = [*_SECTIONS, *(c.section for c in commands if c.section not in _LAST_SECTIONS), *_LAST_SECTIONS]
         self.commands = sorted(commands, key=lambda command: sections.index(command.section))
         self.by_id = {command.id: QAction(self) for command in commands}
-        self._window, self._run = window, run
+        self._window = window
+        self._run = run
         # One connection for all: each costs half a millisecond.
         group = QActionGroup(self)
         group.setExclusive(False)

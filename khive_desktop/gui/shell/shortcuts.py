@@ -12,7 +12,8 @@ from khive_desktop.gui.kit.dialog import Dialog
 from khive_desktop.gui.kit.widgets import bind_key, column, configured, label
 from khive_desktop.gui.shell.commands import Command
 
-ANYWHERE, CANVAS = "Anywhere", "Graph tab"
+ANYWHERE = "Anywhere"
+CANVAS = "Graph tab"
 _TOO_SMALL_TO_READ = {".": "Full stop", ",": "Comma", "-": "Minus", "+": "Plus", "=": "Equals"}
 
 
@@ -95,7 +96,8 @@ class ShortcutsDialog(Dialog):
         self._fill()
 
     def _fill(self) -> None:
-        words, bold = self.sought.text().casefold().split(), self.font()
+        words = self.sought.text().casefold().split()
+        bold = self.font()
         bold.setWeight(bold.Weight.DemiBold)
         found = [line for line in self._lines if all(word in " ".join(line).casefold() for word in words)]
         self.sheet.clear()

@@ -71,16 +71,19 @@ def _media_type(path: Path) -> str | None:
 @verb("desktop.attach_files", "Commissive")
 async def attach_files(call: Call, params: AttachFilesParams) -> Json:
     """Attaches files, all or none, each under its name. Nothing is replaced: a name that is taken gets a number."""
-    files, paths = call.runtime.attachments(), [Path(name) for name in params.paths]
+    files = call.runtime.attachments()
+    paths = [Path(name) for name in params.paths]
 
     def run(tx: Transaction) -> Json:
         node = find_holder(tx, call.runtime.ontology, params.id)
         for path in paths:
             _read(path, only_check=True)
-        held, rows = attachments.by_role(tx, node.seq), []
+        held = attachments.by_role(tx, node.seq)
+        rows = []
         for done, path in enumerate(paths):
             tx.progress(f"Attaching {path.name}", done / len(paths))
-            content_ref, role = files.put_in(tx, _read(path)), CONTROL_CHARACTER.sub(" ", path.name)
+            content_ref = files.put_in(tx, _read(path))
+            role = CONTROL_CHARACTER.sub(" ", path.name)
             if role not in held or held[role].content_ref != content_ref:
                 role = free_role(role, held)
                 held[role], _ = attachments.attach(tx, node, role, content_ref, _media_type(path))
@@ -98,7 +101,8 @@ async def rename_attachment(call: Call, params: RenameParams) -> Json:
 
     def run(tx: Transaction) -> Json:
         node = find_holder(tx, call.runtime.ontology, params.id)
-        row, name = attachments.existing(tx, node.seq, params.role), check_role(params.name, "name")
+        row = attachments.existing(tx, node.seq, params.role)
+        name = check_role(params.name, "name")
         if attachments.with_role(tx, node.seq, name) not in (None, row):
             raise Conflict(f"another attachment is called {quoted_role(name)}", reason="role_taken", field="name")
         tx.name = f"Rename {quoted_role(row.role)} of {quoted(node)} to {quoted_role(name)}"

@@ -19,5 +19,6 @@ async def long_read(call: Call, job: Callable[[Transaction], T], *, in_child: bo
     """
     if in_child and not call.runtime.store.read_only:
         return await call.write(job, in_child=True)
-    author, progress = call.token.author(call.verb), call.progress
+    author = call.token.author(call.verb)
+    progress = call.progress
     return await call.read(lambda reader: job(Transaction(reader.db, author, progress)))

@@ -101,7 +101,8 @@ def _fates(tx: Transaction, edges: list[Edge], members: set[int], dropped: set[s
     ends = tx.ends_of(edges)
     by_fate: dict[str, list[Json]] = {"dropped": [], "folded": [], "moved": [], "kept": []}
     for edge in edges:
-        outgoing, after = edge.source_seq in members, now.get(edge.seq)
+        outgoing = edge.source_seq in members
+        after = now.get(edge.seq)
         other = ends.get(edge.target_seq if outgoing else edge.source_seq)
         if other is None or not (other.seq in members or is_live(other)):
             continue
@@ -120,9 +121,11 @@ def merge_members(tx: Transaction, ontology: Ontology, params: MergeManyParams) 
     others = [tx.find_live(other, NODE_TABLES) for other in params.from_ids]
     if any(type(other) is not type(into) for other in others):
         raise InvalidInput("an entity and a note cannot be merged", field="from_ids")
-    kind, members = "entity" if isinstance(into, Entity) else "note", {into.seq, *(other.seq for other in others)}
+    kind = "entity" if isinstance(into, Entity) else "note"
+    members = {into.seq, *(other.seq for other in others)}
     doubts = (doubt_about(into, o) for o in others if isinstance(into, Entity) and isinstance(o, Entity))
-    cautions, edges = list(filter(None, doubts)), list(filter(is_live, tx.edges_touching(members)))
+    cautions = list(filter(None, doubts))
+    edges = list(filter(is_live, tx.edges_touching(members)))
     with tx.savepoint(keep=not params.dry_run):
         for other in others:
             if params.convert and isinstance(other, Entity) and other.kind != into.kind:

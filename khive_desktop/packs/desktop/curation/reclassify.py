@@ -48,10 +48,12 @@ def change_kind(tx: Transaction, ontology: Ontology, entity: Entity, kind: str) 
         return entity, 0
     changed = entity._replace(kind=kind, entity_type=entity_type, tags=[*entity.tags, *lost])
     entity = save_edit(tx, entity, changed._replace(properties=fitted_to(kind, entity.properties)))
-    edges, converted = [edge for edge in tx.edges_touching([entity.seq]) if not edge.target_backend], 0
+    edges = [edge for edge in tx.edges_touching([entity.seq]) if not edge.target_backend]
+    converted = 0
     ends = tx.ends_of(edges)
     for edge in edges:
-        source, target = End.of(ends[edge.source_seq]), End.of(ends[edge.target_seq])
+        source = End.of(ends[edge.source_seq])
+        target = End.of(ends[edge.target_seq])
         if ontology.allows(edge.relation, source, target):
             continue
         if not ontology.allows(PLAIN_LINK, source, target):

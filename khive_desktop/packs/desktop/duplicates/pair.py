@@ -11,7 +11,8 @@ from khive_desktop.store.reader import Reader
 from khive_desktop.store.tables import ENTITIES
 from khive_desktop.store.verdicts import kept_apart
 
-_MOST_RIVALS, _MOST_EDGES = 6, 150
+_MOST_RIVALS = 6
+_MOST_EDGES = 150
 
 
 def _edges_around(reader: Reader, seqs: set[int]) -> list[Edge]:

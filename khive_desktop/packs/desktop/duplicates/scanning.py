@@ -61,7 +61,8 @@ def _match(parts: list["Part"], doubts: list[tuple[int, int]], on_frame: _Report
     from khive_desktop.packs.desktop.duplicates.doubts import with_doubts
 
     groups: list[Group] = []
-    done, per_entity = _READING_SHARE, (1 - _READING_SHARE) / max(1, sum(len(part.seqs) for part in parts))
+    done = _READING_SHARE
+    per_entity = (1 - _READING_SHARE) / max(1, sum(len(part.seqs) for part in parts))
     for seqs, collection in parts:
         share = per_entity * len(seqs)
 

@@ -54,7 +54,8 @@ async def not_duplicates(call: Call, params: NotDuplicatesParams) -> Json:
     """Remembers that entities are not the same, so that they are never again suggested in one group."""
 
     def run(tx: Transaction) -> Json:
-        ours, theirs = _distinct(tx, params.ids), _distinct(tx, params.apart_from or [])
+        ours = _distinct(tx, params.ids)
+        theirs = _distinct(tx, params.apart_from or [])
         their_ids = {entity.id for entity in theirs}
         if both := [entity for entity in ours if entity.id in their_ids]:
             raise InvalidInput(f"{quoted(both[0])} is in both ids and apart_from", field="apart_from")

@@ -49,10 +49,13 @@ def _id(value: Any) -> str:
 def _subject(substrate: str, fields: Json, line: int) -> Subject:
     properties = given if isinstance(given := fields.get("properties"), dict) else {}
     if substrate != "edge":
-        kind, name = _text(fields.get("kind")), _text(fields.get("name"))
+        kind = _text(fields.get("kind"))
+        name = _text(fields.get("name"))
         return Subject(substrate, _id(fields.get("id")), kind, name, properties, fields, line=line)
     edge = Subject(substrate, "", _text(fields.get("relation")), "", properties, fields, line=line)
-    edge.id, edge.source, edge.target = _id(edge.get("edge_id")), _id(edge.get("source")), _id(edge.get("target"))
+    edge.id = _id(edge.get("edge_id"))
+    edge.source = _id(edge.get("source"))
+    edge.target = _id(edge.get("target"))
     return edge
 
 

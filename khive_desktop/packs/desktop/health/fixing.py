@@ -131,7 +131,8 @@ class Fixing:
 
     def _apply(self, tx: Transaction, fix: Fix) -> None:
         """A refusal comes before any write, since many nested savepoints take quadratic time."""
-        record, ontology = tx.find_live(fix.record_id, GRAPH_TABLES), self.checker.ontology
+        record = tx.find_live(fix.record_id, GRAPH_TABLES)
+        ontology = self.checker.ontology
         if fix.action == "delete":
             delete_record(tx, record)
         elif isinstance(record, Edge) and fix.action in ("reverse", "loosen"):

@@ -73,7 +73,8 @@ class Checker:
         files = None if isinstance(checked, Reader) else checked
         planned: list[_Planned] = [(rule, rule.severity) for rule in structural_rules(files)]
         if not self.no_rules:
-            rules, source = self.load(text), "store" if files is None else "files"
+            rules = self.load(text)
+            source = "store" if files is None else "files"
             planned += _configured(rules)
             of_packs = [rule for rule in self.pack_rules if rule.only_on in (None, source)]
             if isinstance(checked, Reader):

@@ -122,7 +122,8 @@ class Report:
         return {"rules": [rule.to_json(limit) for rule in self.rules], "summary": self.summary}
 
     def verdict(self) -> str:
-        errors, warnings = counted(self.failed("error"), "error"), counted(self.failed("warning"), "warning")
+        errors = counted(self.failed("error"), "error")
+        warnings = counted(self.failed("warning"), "warning")
         size = f"{counted(self.entities, 'entity')} and {counted(self.edges, 'edge')}"
         where = "the store" if self.folder is None else self.folder
         outcome = "Passed" if self.passed else "Failed"

@@ -43,9 +43,11 @@ def _reverse(graph: Snapshot, edge: Subject) -> Fix:
 
 
 def _illegal_edges(_: Section, graph: Snapshot) -> Iterator[Violation]:
-    end_of, allows = _end_finder(graph.ontology), graph.ontology.allows
+    end_of = _end_finder(graph.ontology)
+    allows = graph.ontology.allows
     for edge, source, target in graph.joined:
-        start, end = end_of(source), end_of(target)
+        start = end_of(source)
+        end = end_of(target)
         if source is target:
             yield Violation("it joins a record to itself", edge, (delete_edge(graph, edge),))
         elif edge.kind in RELATIONS and source.kind and target.kind and not allows(edge.kind, start, end):
@@ -56,7 +58,8 @@ def _illegal_edges(_: Section, graph: Snapshot) -> Iterator[Violation]:
 
 
 def _backward_edges(section: Directions, graph: Snapshot) -> Iterator[Violation]:
-    ontology, end_of = graph.ontology, _end_finder(graph.ontology)
+    ontology = graph.ontology
+    end_of = _end_finder(graph.ontology)
     forwards: dict[str, set[tuple[str | None, str | None]]] = {}
 
     def kinds(texts: list[str]) -> list[str]:
@@ -67,7 +70,8 @@ def _backward_edges(section: Directions, graph: Snapshot) -> Iterator[Violation]
         forwards.setdefault(each.relation, set()).update(pairs)
     for edge, source, target in graph.joined:
         if listed := forwards.get(edge.kind):
-            start, end = end_of(source), end_of(target)
+            start = end_of(source)
+            end = end_of(target)
             if (end.kind, start.kind) in listed and (start.kind, end.kind) not in listed:
                 can_turn = ontology.allows(edge.kind, end, start) and not RELATIONS[edge.kind].symmetric
                 message = f"{edge.kind} should run from {end} to {start}, and this runs backwards"
@@ -76,7 +80,8 @@ def _backward_edges(section: Directions, graph: Snapshot) -> Iterator[Violation]
 
 def _without_suffix(name: str) -> str:
     """Brackets are a suffix only after a space, so "O(n)" has none."""
-    bare, depth = name.rstrip(), 0
+    bare = name.rstrip()
+    depth = 0
     if opening := _OPENING.get(bare[-1:]):
         for at in range(len(bare) - 1, 0, -1):
             depth += (bare[at] == bare[-1]) - (bare[at] == opening)
@@ -140,7 +145,8 @@ def _is_future(value: Any, now: datetime, today: date) -> bool:
 
 
 def _future_dates(section: Dates, graph: Snapshot) -> Iterator[Violation]:
-    now, keys = datetime.now(UTC), list(dict.fromkeys(section.fields))
+    now = datetime.now(UTC)
+    keys = list(dict.fromkeys(section.fields))
     # East of Greenwich, the user's today starts first.
     today = max(now.date(), now.astimezone().date())
     for record in (*graph.entities, *graph.notes):

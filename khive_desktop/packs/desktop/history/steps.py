@@ -96,7 +96,8 @@ def _found(reader: Reader, query: str, limit: int, offset: int) -> tuple[list[St
 
 
 def _listed(reader: Reader, params: HistoryParams) -> Json:
-    limit, offset = params.limit, params.offset
+    limit = params.limit
+    offset = params.offset
     if params.step is not None:
         steps = [journal.step(reader, params.step)]
         found = parts.of_step(reader, params.step, limit, offset)

@@ -60,7 +60,8 @@ def _text(reader: Reader, row: Provenance) -> str:
 def pages_of(reader: Reader, entity: Entity) -> list[StoredPage]:
     rows = list(filter(is_present_page, folders.pages_of(reader, entity)))
     roots = {folder.source: Path(folder.path) for folder in all_folders(reader)} if rows else {}
-    draft, pages = Draft(reader), []
+    draft = Draft(reader)
+    pages = []
     for row in sorted(rows, key=lambda row: row.entity_id != entity.id):
         led_to = row.fields.get("targets", {})
         draft.load_entities(led_to.values())
@@ -76,7 +77,8 @@ def pages_of(reader: Reader, entity: Entity) -> list[StoredPage]:
 
 def backlinks(reader: Reader, entity: Entity, limit: int) -> tuple[int, list[Backlink]]:
     """How many pages link to an entity, and the first few by name."""
-    draft, members = Draft(reader), set(folders.members(reader, [entity.id]))
+    draft = Draft(reader)
+    members = set(folders.members(reader, [entity.id]))
     near = folders.rows_of_entities(reader, folders.members(reader, folders.sources_of_edges_at(reader, entity.seq)))
     rows = [row for row in near if not members.isdisjoint(row.fields.get("targets", {}).values())]
     draft.load_entities(row.entity_id for row in rows)
@@ -86,10 +88,12 @@ def backlinks(reader: Reader, entity: Entity, limit: int) -> tuple[int, list[Bac
 
 
 def _mentions(reader: Reader, row: Provenance, members: set[str]) -> list[tuple[str, str]]:
-    page, mentions = parse_page(_text(reader, row)), dict[str, str]()
+    page = parse_page(_text(reader, row))
+    mentions = dict[str, str]()
     targets = row.fields["targets"]
     for link in page.links:
         if len(mentions) < _MENTIONS_A_PAGE and targets.get(_key_among(targets, link)) in members:
-            words, is_property = link.shown or link.target, link.span == (0, 0)
+            words = link.shown or link.target
+            is_property = link.span == (0, 0)
             mentions.setdefault(f"{link.label}: {words}" if is_property else sentence_around(page.marked, link), words)
     return list(mentions.items())

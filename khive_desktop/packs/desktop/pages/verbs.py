@@ -59,8 +59,11 @@ def _owner(tx: Transaction, params: SavePageParams) -> Entity | None:
 
 
 def _save(tx: Transaction, ontology: Ontology, params: SavePageParams) -> Json:
-    linking, page, owner = Linking(tx, ontology), parse_page(params.text), _owner(tx, params)
-    draft, entities = linking.draft, linking.entities
+    linking = Linking(tx, ontology)
+    page = parse_page(params.text)
+    owner = _owner(tx, params)
+    draft = linking.draft
+    entities = linking.entities
     rows = [row for row in draft.rows_of([owner.id]) if is_written_here(row) and is_present_page(row)] if owner else []
     rows = [row for row in rows if params.note_id in (None, row.fields["note"])]
     if params.note_id and not rows:

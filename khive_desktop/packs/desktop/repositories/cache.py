@@ -19,7 +19,8 @@ from khive_desktop.model.values import Json
 _META = "meta.json"
 _META_KEYS = ("fetched_at", "git_ref", "commit_sha", "content_hash")
 _FILES = frozenset((*NDJSON_FILES, _META))
-_AT_FDCWD, _RENAME_EXCHANGE = -100, 2
+_AT_FDCWD = -100
+_RENAME_EXCHANGE = 2
 
 
 class Cache:

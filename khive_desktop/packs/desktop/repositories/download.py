@@ -20,7 +20,8 @@ _PIN = re.compile(r"sha256:[0-9a-f]{64}")
 
 def check_source(remote: "Remote") -> None:
     """The list of remotes comes with a repository, so nothing in it may turn into an option or a program of git's."""
-    url, address = remote.url, Address.of(remote.url)
+    url = remote.url
+    address = Address.of(remote.url)
     scheme, has_scheme, _ = url.partition("://")
     is_option = url.startswith("-") or (address is not None and address.host.startswith("-"))
     is_helper = re.match(r"[\w+.-]*::", url) or (has_scheme and scheme not in _PROTOCOLS)

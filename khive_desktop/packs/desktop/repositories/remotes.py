@@ -74,7 +74,8 @@ def _summary(tx: Transaction, ontology: Ontology, draft: Path) -> Json:
 
 
 async def fetch(call: Call, folder: Path, remote: Remote, *, repin: bool, seconds: float) -> Json:
-    cache, progress = Cache(folder, remote.name), call.progress or (lambda stage, fraction: None)
+    cache = Cache(folder, remote.name)
+    progress = call.progress or (lambda stage, fraction: None)
     check_source(remote)
     ndjson.lay_out(folder)
     with cache.staging() as (clone, draft):
@@ -117,7 +118,8 @@ def look_up(folder: Path, text: str) -> Json:
 
 
 def take_in(tx: Transaction, ontology: Ontology, folder: Path, name: str, rules: ArchiveRules, dry_run: bool) -> Json:
-    remote, report = RemoteList(folder).named(name), Report()
+    remote = RemoteList(folder).named(name)
+    report = Report()
     tx.progress("Reading the files", 0.0)
     graph = read_checked_graph(cached := _cached(folder, remote, remote.namespace), ontology)
     _check_pinned(remote, ndjson.content_hash(graph))

@@ -23,7 +23,8 @@ Archived = ArchivedEntity | ArchivedEdge
 def status(reader: Reader, ontology: Ontology, folder: Path, namespace: str, *, details: bool) -> Json:
     files = read_graph(folder, ontology)
     stored = stored_archive(reader, namespace)
-    db_hash, ndjson_hash = content_hash(stored), content_hash(files)
+    db_hash = content_hash(stored)
+    ndjson_hash = content_hash(files)
     result: Json = {"db_hash": db_hash, "ndjson_hash": ndjson_hash, "clean": db_hash == ndjson_hash}
     if details:
         found = [] if result["clean"] else list(_differences(stored, files))
@@ -38,12 +39,14 @@ def _by_id(graph: Archive) -> dict[str | None, Archived]:
 
 
 def _differing_fields(ours: Archived, theirs: Archived) -> list[str]:
-    a, b = content_of(ours), content_of(theirs)
+    a = content_of(ours)
+    b = content_of(theirs)
     return [name for name in a | b if orjson.dumps(a.get(name)) != orjson.dumps(b.get(name))]
 
 
 def _differences(stored: Archive, files: Archive) -> Iterator[Json]:
-    ours, theirs = _by_id(stored), _by_id(files)
+    ours = _by_id(stored)
+    theirs = _by_id(files)
     names = {entity.id: entity.name for entity in (*files.entities, *stored.entities)}
     for full_id, record in sorted((theirs | ours).items(), key=lambda pair: isinstance(pair[1], ArchivedEdge)):
         state = "only_in_files" if full_id not in ours else "changed" if full_id in theirs else "only_in_store"
@@ -51,9 +54,11 @@ def _differences(stored: Archive, files: Archive) -> Iterator[Json]:
         if state == "changed" and not fields:
             continue
         if isinstance(record, ArchivedEntity):
-            kind, name = record.kind, record.name
+            kind = record.kind
+            name = record.name
         else:
             source, target = (shortened(names.get(end, end)) for end in (record.source, record.target))
             label = edge_label(record.relation, (record.properties or {}).get("labels"))
-            kind, name = "edge", f"{source} – {label} → {target}"
+            kind = "edge"
+            name = f"{source} – {label} → {target}"
         yield {"state": state, "id": full_id, "kind": kind, "name": name, "fields": fields}

@@ -57,7 +57,9 @@ def _times(given: ArchivedEntity | ArchivedEdge) -> Json:
 
 class _Sync:
     def __init__(self, tx: Transaction, ontology: Ontology, graph: Archive) -> None:
-        self._tx, self._ontology, self._graph = tx, ontology, graph
+        self._tx = tx
+        self._ontology = ontology
+        self._graph = graph
         self._entities: Counter[str] = Counter()
         self._edges: Counter[str] = Counter()
         self._ends: dict[str, Entity] = {}
@@ -85,7 +87,8 @@ class _Sync:
         return place_of(self._graph, *found) if found else None
 
     def _take_entities(self) -> None:
-        tx, namespace = self._tx, self._tx.author.namespace
+        tx = self._tx
+        namespace = self._tx.author.namespace
         given = {entity.id: entity for entity in self._graph.entities}
         stored = {entity.id: entity for entity in tx.with_ids(ENTITIES, given)}
         for entity in listing.in_order(tx, ENTITIES, Filter().live().equal("namespace", namespace)):
@@ -194,7 +197,8 @@ class _Sync:
         edges = [edge for edge in self._tx.edges_touching(self._retyped) if is_live(edge) and not edge.target_backend]
         ends = self._tx.ends_of(edges)
         for edge in edges:
-            source, target = ends[edge.source_seq], ends[edge.target_seq]
+            source = ends[edge.source_seq]
+            target = ends[edge.target_seq]
             try:
                 self._ontology.check_ends(edge.relation, source, target)
             except InvalidInput as refusal:

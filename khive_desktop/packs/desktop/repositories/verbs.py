@@ -90,7 +90,8 @@ async def status(call: Call, params: StatusParams) -> Json:
     """Compares a namespace with a repository's NDJSON files, by content hash. Missing files count as empty."""
     from khive_desktop.packs.desktop.repositories.status import status
 
-    folder, namespace = graph_folder(params.path), call.token.namespace
+    folder = graph_folder(params.path)
+    namespace = call.token.namespace
     job = partial(status, ontology=call.runtime.ontology, folder=folder, namespace=namespace, details=params.details)
     return await long_read(call, job, in_child=await _is_long(call, folder))
 
@@ -100,7 +101,8 @@ async def sync(call: Call, params: SyncParams) -> Json:
     """Makes a namespace's entities and edges those of the files, as one undoable step. The rest go to the trash."""
     from khive_desktop.packs.desktop.repositories.sync import sync
 
-    folder, ontology = graph_folder(params.path), call.runtime.ontology
+    folder = graph_folder(params.path)
+    ontology = call.runtime.ontology
     job = partial(sync, ontology=ontology, folder=folder, expected_hash=params.content_hash, dry_run=params.dry_run)
     return await call.write(job, in_child=await _is_long(call, folder))
 
@@ -152,7 +154,8 @@ async def fetch(call: Call, params: FetchParams) -> Json:
     from khive_desktop.formats.git.remote_list import Remote, RemoteList
     from khive_desktop.packs.desktop.repositories.remotes import fetch
 
-    folder, name = graph_folder(params.path), check_remote_name(params.remote)
+    folder = graph_folder(params.path)
+    name = check_remote_name(params.remote)
     listed = await asyncio.to_thread(RemoteList, folder)
     if params.url is None or any(each.name == name for each in listed.remotes):
         remote = listed.named(name)
@@ -169,7 +172,9 @@ async def import_remote(call: Call, params: ImportRemoteParams) -> Json:
     from khive_desktop.packs.desktop.repositories.remotes import take_in
     from khive_desktop.packs.desktop.transfer.importing.archives import ArchiveRules
 
-    folder, name, rules = graph_folder(params.path), params.remote, ArchiveRules(params.on_conflict)
+    folder = graph_folder(params.path)
+    name = params.remote
+    rules = ArchiveRules(params.on_conflict)
     ontology = call.runtime.ontology
     job = partial(take_in, ontology=ontology, folder=folder, name=name, rules=rules, dry_run=params.dry_run)
     return await call.write(job, in_child=is_large(Cache(folder, name).folder))

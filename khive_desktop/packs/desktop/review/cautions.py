@@ -15,10 +15,16 @@ from khive_desktop.store.merges import merged_away
 from khive_desktop.store.reader import Reader
 from khive_desktop.store.verdicts import kept_apart
 
-WOULD_FAIL, REMOVES, DOUBTFUL = "Would fail", "Removes", "Doubtful"
-OUTDATED, REPEAT, LOOK_ALIKE = "Outdated", "Repeat", "Look-alike"
+WOULD_FAIL = "Would fail"
+REMOVES = "Removes"
+DOUBTFUL = "Doubtful"
+OUTDATED = "Outdated"
+REPEAT = "Repeat"
+LOOK_ALIKE = "Look-alike"
 
-_MOST_CHECKED, _MOST_CAUTIONS, _MOST_LOSSES = 100, 12, 4
+_MOST_CHECKED = 100
+_MOST_CAUTIONS = 12
+_MOST_LOSSES = 4
 # Above what a typo or an acronym scores with nothing to bear it out.
 _CONVINCING_SCORE = 0.75
 
@@ -81,7 +87,8 @@ def _of_stored(reader: Reader, proposal: Proposal, change: Json, stored: Mapping
     elif change["kind"] == "add_edge" and (source := live("source")) and (target := live("target")):
         yield from _of_edge(reader, proposal, change, source, target)
     elif change["kind"] == "merge_entities":
-        into, duplicate = live("into"), live("from")
+        into = live("into")
+        duplicate = live("from")
         if isinstance(into, Entity) and isinstance(duplicate, Entity) and into.seq != duplicate.seq:
             if doubt := _doubt(reader, into, duplicate):
                 yield Caution(doubt, DOUBTFUL, holds=True)

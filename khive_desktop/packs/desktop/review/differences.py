@@ -33,7 +33,8 @@ def _told(fields: Json) -> Json:
 
 def _fields(before: Json, after: Json, prefix: str = "") -> Iterator[Json]:
     for name in {**before, **after}:
-        was, now = before.get(name), after.get(name)
+        was = before.get(name)
+        now = after.get(name)
         if not prefix and name in ("properties", "metadata"):
             yield from _fields(was or {}, now or {}, f"{name}.")
         elif (prefix or name not in _BOOKKEEPING) and not same(was, now):

@@ -85,7 +85,8 @@ def _review_many(tx: Transaction, runtime: Runtime, params: ReviewManyParams, to
             except REFUSALS as error:
                 if len(ids) == 1 or error.details.get("field") == "decision":
                     raise
-                outcome, entry = "refused", {"id": reference, "error": error.reason}
+                outcome = "refused"
+                entry = {"id": reference, "error": error.reason}
             outcomes[outcome].append(entry)
     decided = len(outcomes["changes"]) + len(outcomes["failed"])
     if not params.dry_run:
@@ -118,7 +119,8 @@ async def approve_edited(call: Call, params: ApproveEditedParams) -> Json:
         raise InvalidInput("only the owner can approve an edited proposal", reason="self_approval")
 
     def run(tx: Transaction) -> Json:
-        parent, owner = tx.find(params.id, [PROPOSALS]), call.token.actor.id
+        parent = tx.find(params.id, [PROPOSALS])
+        owner = call.token.actor.id
         with tx.acting_as(namespace=parent.namespace):
             fields = {"title": parent.title, "description": parent.description, "parent_id": parent.id}
             child = add_proposal(tx, call.runtime, ProposeParams.parse(fields | {"changeset": params.changeset}), owner)

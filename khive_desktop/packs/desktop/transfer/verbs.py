@@ -65,7 +65,8 @@ async def _run(call: Call, params: ImportParams, *, is_preview: bool) -> Json:
     # There is no telling how much a packed file holds.
     is_packed = any(path.suffix.lower() == ".gz" or registry.reader_of(path).encoding is None for path in paths)
     is_large = is_packed or sum(path.stat().st_size for path in paths) >= _CHILD_FROM_BYTES
-    ontology, floor = call.runtime.ontology, call.runtime.settings.blob_floor_bytes
+    ontology = call.runtime.ontology
+    floor = call.runtime.settings.blob_floor_bytes
     job = partial(_import, ontology=ontology, paths=paths, params=params, is_preview=is_preview, floor=floor)
     return await call.write(job, in_child=is_large)
 

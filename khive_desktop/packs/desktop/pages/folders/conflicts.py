@@ -26,8 +26,10 @@ _MARK = re.compile(
 # iCloud and Google Drive add a number, and OneDrive the computer's name. So do people, so the texts must agree too.
 _NUMBERED = re.compile(r"(.+) (?:[2-9]|\([1-9]\))")
 _COMPUTER = re.compile(r"[A-Z][A-Z0-9-]{1,17}|.*(?:Mac|iPhone|iPad|PC|Laptop|Desktop|Surface).*")
-_LEAST_RATIO, _LEAST_SHARED = 80, 0.6
-_COMPARED_CHARACTERS, _TELLING_CHARACTERS = 3000, 20
+_LEAST_RATIO = 80
+_LEAST_SHARED = 0.6
+_COMPARED_CHARACTERS = 3000
+_TELLING_CHARACTERS = 20
 
 
 def _declared_original(path: str) -> str | None:

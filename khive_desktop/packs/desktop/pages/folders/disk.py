@@ -101,7 +101,9 @@ def is_left_out(folder: str, spec: GitIgnoreSpec) -> bool:
 
 
 def list_folder(root: str, ignore: Sequence[str]) -> Listing:
-    listing, spec, now = Listing(), ignoring(ignore), time.time_ns()
+    listing = Listing()
+    spec = ignoring(ignore)
+    now = time.time_ns()
     others: Counter[str] = Counter()
     waiting = [""]
     while waiting:
@@ -113,7 +115,8 @@ def list_folder(root: str, ignore: Sequence[str]) -> Listing:
             listing.closed[inside] = error.strerror or str(error)
             continue
         for entry in entries:
-            path, is_folder = inside + entry.name, entry.is_dir(follow_symlinks=False)
+            path = inside + entry.name
+            is_folder = entry.is_dir(follow_symlinks=False)
             shown = f"{path}/" if is_folder else path
             if not (is_folder or is_page(entry.name) or entry.is_symlink()):
                 others[Path(entry.name).suffix.lower()] += not entry.name.startswith(".")
@@ -157,7 +160,8 @@ def _printable(path: str) -> str:
 
 def list_files(root: str, paths: Iterable[str]) -> Listing | None:
     """Only these files, or `None` unless all are there."""
-    listing, now = Listing(is_whole=False), time.time_ns()
+    listing = Listing(is_whole=False)
+    now = time.time_ns()
     for path in paths:
         try:
             status = Path(root, path).lstat()

@@ -34,7 +34,9 @@ class PageEdges:
     """`fates` accounts for every link that `give` was told of."""
 
     def __init__(self, tx: Transaction, ontology: Ontology, draft: Draft, rows: Sequence[Provenance]) -> None:
-        self._tx, self._ontology, self._draft = tx, ontology, draft
+        self._tx = tx
+        self._ontology = ontology
+        self._draft = draft
         self._by_id: dict[str, Edge] = {}
         self._by_ends: dict[EdgeKey, Edge] = {}
         self._loaded: set[int] = set()
@@ -65,7 +67,8 @@ class PageEdges:
         if edge := self._by_id.get(row.edges[claim][0]):
             return self._draft.now(edge)
         relation, target_id = claim.split()
-        source, target = self._draft.survivor(row.entity_id), self._draft.survivor(target_id)
+        source = self._draft.survivor(row.entity_id)
+        target = self._draft.survivor(target_id)
         return self._between(source, target, relation) if source and target else None
 
     def _relation(self, label: str, source: Entity, target: Entity) -> str | None:
@@ -74,7 +77,8 @@ class PageEdges:
 
     def give(self, row: Provenance, links: Sequence[tuple[str, str]], unwritten: set[str]) -> Json:
         """The row's new claims. `links` are target ids with labels; `unwritten` are ids that it no longer names."""
-        draft, wanted = self._draft, dict[str, list[str]]()
+        draft = self._draft
+        wanted = dict[str, list[str]]()
         source = draft.survivor(row.entity_id)
         for target_id, label in links:
             target = draft.survivor(target_id)
@@ -95,7 +99,8 @@ class PageEdges:
 
     def _claim(self, row: Provenance, claim: str, labels: list[str]) -> list[object] | None:
         relation, target_id = claim.split()
-        source, target = self._draft.survivor(row.entity_id), self._draft.survivor(target_id)
+        source = self._draft.survivor(row.entity_id)
+        target = self._draft.survivor(target_id)
         assert source is not None
         assert target is not None
         before = row.edges.get(claim)
@@ -109,13 +114,16 @@ class PageEdges:
             return [before[0], labels]
         # An edge that was given to a merged entity stays behind when the merge is undone.
         if edge is None or {edge.source_seq, edge.target_seq} != {source.seq, target.seq}:
-            before, edge = None, self._between(source, target, relation)
+            before = None
+            edge = self._between(source, target, relation)
         metadata: Json = {FROM_PAGE: True, "labels": labels} if labels else {FROM_PAGE: True}
         if edge is None:
             made = new_edge(self._tx, Link(source, target, relation, metadata=metadata))
-            fate, changed = "added", made._replace(namespace=source.namespace)
+            fate = "added"
+            changed = made._replace(namespace=source.namespace)
         elif not is_live(edge) and (edge.metadata or {}).get(FROM_PAGE) is False:
-            fate, changed = "added", edge._replace(deleted_at=None, metadata=metadata)
+            fate = "added"
+            changed = edge._replace(deleted_at=None, metadata=metadata)
         else:
             known = {*labels_of(edge), *(before[1] if before else ())}
             changed = _labelled(edge, [*labels_of(edge), *(label for label in labels if label not in known)])

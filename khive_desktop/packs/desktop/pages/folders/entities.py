@@ -88,14 +88,17 @@ def _has_own_fields(entity: Entity, givens: Sequence[Json]) -> bool:
 
 class PageEntities:
     def __init__(self, tx: Transaction, ontology: Ontology, draft: Draft) -> None:
-        self._tx, self._ontology, self._draft = tx, ontology, draft
+        self._tx = tx
+        self._ontology = ontology
+        self._draft = draft
 
     def new_row(self, source: str, key: str, entity_id: str = "") -> Provenance:
         return Provenance(self._tx.next_seq(PROVENANCE), source, key, entity_id, {}, {})
 
     def give(self, row: Provenance, given: Json) -> Provenance:
         """Makes the row's entity, or changes what the row gave it. A row that had gone returns."""
-        tx, draft = self._tx, self._draft
+        tx = self._tx
+        draft = self._draft
         entity = draft.survivor(row.entity_id) if row.entity_id else None
         if entity is None:
             made = Entity(tx.next_seq(ENTITIES), new_id(), tx.author.namespace, "", "", tx.now, tx.now)
@@ -136,7 +139,8 @@ class PageEntities:
         return changed if all(verdicts) else entity
 
     def keep_text(self, row: Provenance, text: str) -> Provenance:
-        tx, draft = self._tx, self._draft
+        tx = self._tx
+        draft = self._draft
         entity = draft.survivor(row.entity_id)
         assert entity is not None
         stored = tx.with_id(NOTES, row.fields["note"]) if "note" in row.fields else None
@@ -160,7 +164,8 @@ class PageEntities:
 
     def take_away(self, rows: Sequence[Provenance]) -> None:
         """An entity goes with its last row, unless the user has a claim on it. Otherwise it loses what the row gave."""
-        tx, draft = self._tx, self._draft
+        tx = self._tx
+        draft = self._draft
         rows = [draft.put(with_fields(row, gone=tx.now)) for row in rows]
         for note in map(draft.now, tx.with_ids(NOTES, (row.fields["note"] for row in rows if "note" in row.fields))):
             draft.put(note._replace(deleted_at=note.deleted_at or tx.now, status="deleted"))

@@ -46,7 +46,8 @@ class _Facts:
     """Answers the questions whose answers a row keeps in `assumed`."""
 
     def __init__(self, draft: Draft) -> None:
-        self._draft, self._papers = draft, cache(partial(papers_in, draft))
+        self._draft = draft
+        self._papers = cache(partial(papers_in, draft))
 
     def answer(self, question: str) -> str | None:
         topic, _, subject = question.partition(" ")
@@ -77,7 +78,8 @@ class Linking:
     """One step's work on pages: change them through `entities`, say so with `touch`, then `finish`."""
 
     def __init__(self, tx: Transaction, ontology: Ontology) -> None:
-        self._tx, self._ontology = tx, ontology
+        self._tx = tx
+        self._ontology = ontology
         self.draft = Draft(tx)
         self.entities = PageEntities(tx, ontology, self.draft)
         self.fates: Counter[str] = Counter()
@@ -97,7 +99,8 @@ class Linking:
             self._moved.add(row.entity_id)
 
     def finish(self) -> None:
-        tx, draft = self._tx, self.draft
+        tx = self._tx
+        draft = self.draft
         draft.write(tx, rows=False)
         # An entity that comes, goes or changes its kind does so under the names of all the files merged into it.
         for row in draft.rows_of(entity.id for each in self._moved if (entity := draft.survivor(each))):
@@ -237,7 +240,8 @@ class Linking:
 
     def _retire(self, entity_ids: set[str]) -> None:
         """Takes away those of these entities that are placeholders to which no page links any more."""
-        draft, unwanted = self.draft, []
+        draft = self.draft
+        unwanted = []
         for row in map(draft.now, folders.rows_of_entities(self._tx, entity_ids)):
             if is_placeholder_row(row) and not is_gone(row) and (entity := draft.survivor(row.entity_id)):
                 pages = draft.rows_of(folders.sources_of_edges_at(self._tx, entity.seq))

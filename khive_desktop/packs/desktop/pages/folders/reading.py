@@ -85,7 +85,10 @@ class FolderReading:
     def __init__(
         self, tx: Transaction, ontology: Ontology, folder: Folder, listing: Listing, *, everything: bool
     ) -> None:
-        self._tx, self._ontology, self._folder, self._listing = tx, ontology, folder, listing
+        self._tx = tx
+        self._ontology = ontology
+        self._folder = folder
+        self._listing = listing
         self._everything = everything
         self._known = Known.read(tx, folder)
         self._linking = Linking(tx, ontology)
@@ -98,7 +101,10 @@ class FolderReading:
         self._fates: Counter[str] = Counter()
 
     def run(self) -> Json:
-        tx, known, listing, source = self._tx, self._known, self._listing, self._folder.source
+        tx = self._tx
+        known = self._known
+        listing = self._listing
+        source = self._folder.source
         for path in list(listing.files) if self._everything else known.to_read(listing):
             self._read(path)
         stirred = {*filter(self._is_new, self._texts), *known.missing(listing)}
@@ -161,7 +167,8 @@ class FolderReading:
         return [placeholder_key(name_key(" ".join(name.split()))) for name in dict.fromkeys(names)]
 
     def _read(self, path: str) -> None:
-        stamp, earlier = self._listing.files[path], self._known.seen.get(path)
+        stamp = self._listing.files[path]
+        earlier = self._known.seen.get(path)
         try:
             text, digest = disk.read_file(self._folder.path, path)
         except FileNotFoundError:
@@ -215,7 +222,8 @@ class FolderReading:
         return entities.new_row(self._folder.source, path)
 
     def _take(self, path: str, before: Provenance) -> None:
-        page, seen = parse_page(self._texts[path]), self._seen[path]
+        page = parse_page(self._texts[path])
+        seen = self._seen[path]
         if original := self._originals.get(path):
             conflicts.flag(page, original, is_there=original in self._files)
         self._seen[path] = seen._replace(problems=page.problems)
@@ -224,7 +232,8 @@ class FolderReading:
         given = given_by(page, name=name, kind=kind, entity_type=entity_type)
         if properties := fitted_to(kind, given.get("properties")):
             given["properties"] = properties
-        entities, answers = self._linking.entities, answers_of(path, name, page)
+        entities = self._linking.entities
+        answers = answers_of(path, name, page)
         row = entities.keep_text(entities.give(before._replace(key=path), given), self._texts[path])
         row = with_links(with_fields(row, digest=seen.digest, answers=answers, names=names_of(path, answers)), page)
         is_added = "note" not in before.fields or is_gone(before) or row.entity_id != before.entity_id

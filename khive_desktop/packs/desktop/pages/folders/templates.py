@@ -19,7 +19,8 @@ _WORD = re.compile(r"(?<![a-z])(templates?|templater|vorlagen|plantillas|modèle
 _FILLER = re.compile(r"\b(my|notes?|obsidian|[xz]+)\b|[\W\d]")
 _BLANK = re.compile(r"\{\{[^{}\n]+\}\}|<%|\$\{?FOAM_")
 _MOST_PROSE_OF_A_SKELETON = 100
-_SAMPLED_FILES, _SAMPLED_CHARACTERS = 40, 20_000
+_SAMPLED_FILES = 40
+_SAMPLED_CHARACTERS = 20_000
 
 
 def folders_above(path: str) -> Iterator[str]:

@@ -24,7 +24,8 @@ from khive_desktop.runtime.params import Params
 from khive_desktop.store.transaction import Transaction
 
 # Below these, starting a process takes longer than the work.
-_CHILD_FROM_FILES, _CHILD_FROM_BYTES = 150, 500_000
+_CHILD_FROM_FILES = 150
+_CHILD_FROM_BYTES = 500_000
 _SETTLING_SECONDS = 0.25
 
 
@@ -135,7 +136,8 @@ async def _look(call: Call, folder: Folder) -> tuple[Known, Listing]:
 
 
 async def _add(call: Call, params: AddParams, status: Literal["watched", "imported"]) -> Json:
-    path, namespace = await asyncio.to_thread(_real_folder, params.path), call.token.namespace
+    path = await asyncio.to_thread(_real_folder, params.path)
+    namespace = call.token.namespace
     same = [each for each in await call.read(all_folders) if (each.path, each.namespace) == (path, namespace)]
     before = min(same, key=lambda each: each.status == "removed", default=None)
     folder = before or Folder(new_id(), path, namespace, status, [], [])
@@ -191,7 +193,8 @@ async def compare_folder(call: Call, params: CompareParams) -> Json:
     while listing is None:
         listing = await asyncio.to_thread(disk.list_folder, folder.path, folder.ignore)
         # An editor may be half-way through a save, or the whole folder on its way out.
-        earlier, missing = missing, known.missing(listing)
+        earlier = missing
+        missing = known.missing(listing)
         if missing and missing != earlier:
             listing = None
             await asyncio.sleep(_SETTLING_SECONDS)

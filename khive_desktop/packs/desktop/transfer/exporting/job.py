@@ -47,7 +47,8 @@ def _write(tx: Transaction, path: Path, writer: Writer) -> Json:
 
         return export_complete(tx, path)
     write = registry.load(writer.function)
-    here, live = Filter().live().equal("namespace", tx.author.namespace), Filter().live()
+    here = Filter().live().equal("namespace", tx.author.namespace)
+    live = Filter().live()
     entities = listing.in_order(tx, ENTITIES, here)
     notes = listing.in_order(tx, NOTES, here) if writer.takes == "pages" else []
     inside = {entity.seq for entity in entities} | {note.seq for note in notes}

@@ -19,7 +19,8 @@ _WHICH = {"entities": " of other namespaces", "edges": " to records outside it"}
 
 def export_summary(result: Json) -> str:
     """What was written, that it is unencrypted, and what was left out."""
-    held, left = _pages_apart(result, "notes", "edges"), _pages_apart(result["left_out"], "notes")
+    held = _pages_apart(result, "notes", "edges")
+    left = _pages_apart(result["left_out"], "notes")
     written = [counted(held[name], noun) for name, noun in _NOUNS.items() if held.get(name) or name in _ALWAYS]
     numbers = [counted(left[name], noun) + _WHICH.get(name, "") for name, noun in _NOUNS.items() if left.get(name)]
     counts = f" Not written: {_listed(numbers)}." if numbers else ""

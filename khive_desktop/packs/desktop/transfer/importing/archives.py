@@ -73,7 +73,8 @@ class ArchiveImport:
         self._new_edges: dict[tuple[int, int, str], Edge] = {}
 
     def run(self, archive: Archive, report: Report) -> None:
-        tx, self._archive = self._tx, archive
+        tx = self._tx
+        self._archive = archive
         tx.progress("Checking the archive", 0.0)
         self._foreign_ids = foreign_ids(tx, archive)
         stored = {entity.id: entity for entity in tx.with_ids(ENTITIES, (each.id for each in archive.entities))}
@@ -113,7 +114,8 @@ class ArchiveImport:
     def _summary(self) -> Json:
         summary: Json = {"file": str(self._path)}
         for name, counts in (("entities", self._report.entities), ("edges", self._report.edges)):
-            inserted, updated = counts["added"], counts["updated"] + counts["unchanged"]
+            inserted = counts["added"]
+            updated = counts["updated"] + counts["unchanged"]
             summary |= {f"{name}_inserted": inserted, f"{name}_updated": updated}
             summary |= {f"{name}_skipped": counts["skipped"], f"{name}_imported": inserted + updated}
         warnings = [f"the unknown kind {kind!r} was kept as it is" for kind in sorted(self._unknown_kinds)]
@@ -126,7 +128,8 @@ class ArchiveImport:
         return self._ontology.entity_kind(given.kind)
 
     def _take_entity(self, given: ArchivedEntity, stored: Entity | None, index: int) -> None:
-        tx, mode = self._tx, self._rules.on_conflict
+        tx = self._tx
+        mode = self._rules.on_conflict
         kind, implied_type = self._kind(given)
         holders = (tx.key_holder(stored.namespace if stored else tx.author.namespace, kind, key) for key in given.keys)
         holder = next((holder for holder in holders if holder and holder.id != given.id), None)
@@ -200,12 +203,15 @@ class ArchiveImport:
         for role, end in (("source", given.source), ("target", given.target)):
             if end not in self._ends:
                 raise InvalidInput(f"its {role} {end} is in neither the archive nor the store", cause=f"missing_{role}")
-        source, target = self._ends[given.source], self._ends[given.target]
+        source = self._ends[given.source]
+        target = self._ends[given.target]
         self._ontology.check_ends(relation, source, target)
         return source, target
 
     def _take_edge(self, given: ArchivedEdge, stored: Edge | None, index: int) -> None:
-        tx, mode, relation = self._tx, self._rules.on_conflict, parse_relation(given.relation)
+        tx = self._tx
+        mode = self._rules.on_conflict
+        relation = parse_relation(given.relation)
         check_metadata(relation, given.properties)
         if given.source in self._skipped_ids or given.target in self._skipped_ids:
             return self._skip_edge(given, index, "skipped_record", "one of the edge's ends was skipped")

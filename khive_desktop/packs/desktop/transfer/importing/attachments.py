@@ -28,7 +28,8 @@ def import_attachments(tx: Transaction, export: Complete, floor_bytes: int) -> i
         tx.progress("Reading attachments", 0.0)
         with at_line("attachments", line):
             given = imported(Attachment, fields)
-            holder, content_ref = _holder(tx, given.record_uuid), check_content_ref(given.content_ref)
+            holder = _holder(tx, given.record_uuid)
+            content_ref = check_content_ref(given.content_ref)
             if (holder.seq, content_ref) in stored:
                 continue
             role = free_role(check_role(given.role), attachments.by_role(tx, holder.seq))

@@ -44,7 +44,8 @@ def renumbered(row: Provenance, row_number: Callable[[int], int | None], edge: C
         if claimed.startswith(OTHER_CLAIMS):
             edges[claimed] = given
             continue
-        (relation, number), (edge_number, weight, metadata) = claimed.split(), given
+        (relation, number) = claimed.split()
+        (edge_number, weight, metadata) = given
         if other_end := row_number(int(number)):
             edges[f"{relation} {other_end}"] = [edge(edge_number), weight, metadata]
     return row._replace(edges=edges)

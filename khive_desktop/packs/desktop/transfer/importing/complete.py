@@ -54,7 +54,11 @@ def import_complete(tx: Transaction, ontology: Ontology, path: Path, report: Rep
 
 class _Restoring:
     def __init__(self, tx: Transaction, ontology: Ontology, export: Complete, report: Report, path: Path) -> None:
-        self._tx, self._ontology, self._export, self._report, self._path = tx, ontology, export, report, path
+        self._tx = tx
+        self._ontology = ontology
+        self._export = export
+        self._report = report
+        self._path = path
         tables = (*ENDPOINT_TABLES, PROPOSALS)
         self._stored_ids = {id_ for table in tables for id_ in transfer.ids_by_seq(tx, table).values()}
         self._records: dict[str, Any] = {}
@@ -168,7 +172,8 @@ class _Restoring:
         return end
 
     def _add_provenance(self, seqs: dict[str, int], choices: Choices) -> None:
-        tx, given = self._tx, {}
+        tx = self._tx
+        given = {}
         for line, fields in self._export.records("provenance"):
             with at_line("provenance", line):
                 row = imported(Provenance, fields)

@@ -59,7 +59,8 @@ def _joined(ours: Json | None, theirs: Json | None) -> Json | None:
     """Our metadata, with what only they have."""
     joined = (theirs or {}) | (ours or {})
     for name in ("labels", "originals"):
-        have, offered = (ours or {}).get(name), (theirs or {}).get(name)
+        have = (ours or {}).get(name)
+        offered = (theirs or {}).get(name)
         if isinstance(have, list) and isinstance(offered, list):
             joined[name] = carry_over_set(have, (), offered)
     return joined or ours
@@ -84,10 +85,13 @@ class Edges:
         self._papers: set[Claim] = set()
 
     def add_file(self, file: FileRows, ends: Ends) -> None:
-        name, find, groups = str(file.path), ends.find, self._groups
+        name = str(file.path)
+        find = ends.find
+        groups = self._groups
         self._tx.progress("Matching edges", 0.0)
         for row in reported(file.edges, 2 * len(file.edges), partial(self._tx.progress, "Matching edges")):
-            source, target = find(row.source, file.path), find(row.target, file.path)
+            source = find(row.source, file.path)
+            target = find(row.target, file.path)
             if isinstance(source, str) or isinstance(target, str):
                 self._skip(name, [row], source if isinstance(source, str) else str(target))
                 continue
@@ -166,11 +170,13 @@ class Edges:
 
     def _remap(self, source: Claim, target: Claim, earlier: str, wanted: Link) -> Fate:
         """The edge keeps its id and its notes. One that the user has deleted, moved or retyped stays as it is."""
-        tx, (holder, far) = self._tx, _as_claimed(source, target, earlier, wanted.relation)
+        tx = self._tx
+        (holder, far) = _as_claimed(source, target, earlier, wanted.relation)
         claimed = f"{earlier} {far.current.seq}"
         edge_seq, old_weight, old_metadata = holder.current.edges[claimed]
         start, end = stored_order(wanted.relation, source.entity, target.entity)
-        edge, key = tx.record(edge_seq), (tx.author.namespace, start.seq, end.seq, wanted.relation)
+        edge = tx.record(edge_seq)
+        key = (tx.author.namespace, start.seq, end.seq, wanted.relation)
         twin = self._new.get(key) or self._stored.get(key)
         if not (
             isinstance(edge, Edge)
@@ -197,7 +203,8 @@ class Edges:
 
     def _retract_authors(self) -> None:
         """An entry lists all its authors, so one that it no longer lists goes, unless someone else claims the edge."""
-        tx, papers = self._tx, [claim for claim in self._papers if claim.stored]
+        tx = self._tx
+        papers = [claim for claim in self._papers if claim.stored]
         listed = {(source, f"{relation} {target.current.seq}") for source, target, relation in self._groups if papers}
         dropped = {}
         for paper in papers:

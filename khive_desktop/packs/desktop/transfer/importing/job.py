@@ -52,7 +52,10 @@ class _Import:
     def __init__(
         self, tx: Transaction, ontology: Ontology, params: ImportParams, floor_bytes: int, *, is_preview: bool = False
     ) -> None:
-        self._tx, self._ontology, self._params, self._floor_bytes = tx, ontology, params, floor_bytes
+        self._tx = tx
+        self._ontology = ontology
+        self._params = params
+        self._floor_bytes = floor_bytes
         self._is_preview = is_preview
         self._report = Report()
         self.missing_ends: Json | None = None
@@ -61,7 +64,8 @@ class _Import:
         self.archives: list[tuple[Path, Archive]] = []
 
     def run(self, paths: list[Path], *, keep: bool) -> Json:
-        tx, params = self._tx, self._params
+        tx = self._tx
+        params = self._params
         complete = [path for path in paths if format_suffix(path) == COMPLETE]
         self._read([path for path in paths if path not in complete])
         rules = ArchiveRules(params.on_conflict, params.force, params.keep_unknown_kinds)
@@ -126,7 +130,8 @@ class _Import:
         """A workbook may have sheets of other things, as long as one can be read."""
         if all(sheet.unmapped for sheet in sheets):
             sheets[0].checked()
-        warnings, first = self._report.warnings, sheets[0]
+        warnings = self._report.warnings
+        first = sheets[0]
         if is_guessed and first.encoding not in (None, "utf-8"):
             warnings.append(f"{first.path.name} is not UTF-8; its encoding was guessed to be {first.encoding}")
         for sheet in sheets:
@@ -135,7 +140,9 @@ class _Import:
                 warnings.append(f"{sheet.place} was passed over: {sheet.unmapped}")
 
     def _take_sheets(self, sheets: list[FileRows]) -> None:
-        tx, report, notes = self._tx, self._report, Notes(self._tx)
+        tx = self._tx
+        report = self._report
+        notes = Notes(self._tx)
         nodes = Nodes(tx, self.vocabulary, notes, report)
         for sheet in sheets:
             take_entities(tx, self._ontology, sheet, report)

@@ -116,7 +116,8 @@ class Nodes:
             else:
                 reason = f"{given['name']!r} was imported before and has been deleted since; it stays deleted"
                 self._report.problems.append(Problem(str(file.path), row.line, reason, "entities"))
-                current, fate = before._replace(key=key, edges=dict(before.edges)), "skipped"
+                current = before._replace(key=key, edges=dict(before.edges))
+                fate = "skipped"
             claim = claims[key] = Claim(before, current, entity, file.path, row.line)
             self.register(key, claim)
             if row.observations and self._notes.observe(claim, row.observations) and fate == "unchanged":
@@ -171,7 +172,8 @@ class Nodes:
             untyped = entity.entity_type == before.get("entity_type")
             entity = self._tx.save(entity, entity._replace(entity_type=None)) if untyped else entity
             entity = change_kind(self._tx, self._vocabulary.ontology, entity, now["kind"])[0]
-            self._rewritten[entity.seq], before = entity, before | {"entity_type": None}
+            self._rewritten[entity.seq] = entity
+            before = before | {"entity_type": None}
         saved, fate = self._saved(entity, _reread(entity, before, now))
         if is_otherwise and not self._vocabulary.remaps:
             self._report.mapped_otherwise["entities"] += 1

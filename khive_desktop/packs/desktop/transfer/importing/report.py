@@ -61,7 +61,8 @@ def mapped_otherwise_words(kept: Json) -> str:
 
 def _doubt_words(doubt: Json) -> str:
     place = f"{Path(doubt['file']).name}, line {doubt['line']:,}"
-    name, other = shortened(doubt["name"], 80), shortened(doubt["may_be"], 80)
+    name = shortened(doubt["name"], 80)
+    other = shortened(doubt["may_be"], 80)
     return f"{place}: “{name}” may be the stored “{other}”. It is added, and offered as a duplicate"
 
 
@@ -73,7 +74,8 @@ def _ends_words(report: Json, *, names_options: bool) -> list[str]:
         lines.append(f"The ends were not taken as ids of {imports[0]['title']}{option}")
     for each in report.get("missing_ends", {}).get("listed", ()):
         if each["choice"] == "nearest":
-            end, name = shortened(each["end"], 80), shortened(each["nearest"], 80)
+            end = shortened(each["end"], 80)
+            name = shortened(each["nearest"], 80)
             lines.append(f"“{end}” is matched to “{name}”, in {counted(each['rows'], 'row')}")
     return lines
 

@@ -80,13 +80,15 @@ class Vocabulary:
         rows: Counter[str] = Counter()
         for (word, _), count in self._relations_seen.items():
             rows[word] += count
-        kinds, relations = [], []
+        kinds = []
+        relations = []
         for word, count in (+self._kinds_seen).most_common(_WORDS_LISTED):
             kind, _, tags = self._kind(word)
             kinds.append({"word": word, "rows": count, "as": kind, "is_kept": bool(tags)})
         for word, count in rows.most_common(_WORDS_LISTED):
             meant = self._meant(word)
-            is_kept, unfit = bool(word) and relation_in_words(word) != meant, count - self._relations_seen[word, meant]
+            is_kept = bool(word) and relation_in_words(word) != meant
+            unfit = count - self._relations_seen[word, meant]
             relations.append({"word": word, "rows": count, "as": meant, "is_kept": is_kept, "unfit": unfit})
         return {"kinds": kinds, "relations": relations}
 

@@ -64,7 +64,8 @@ def _author_at(tx: Transaction, paper: Claim, position: object) -> Provenance | 
 
 def _is_corrected(tx: Transaction, old: Provenance, given: Json, paper_seqs: set[int]) -> bool:
     """A name that is only put in another order is. Any other correction must be made in all of the person's papers."""
-    was, now = Traits("", old.fields, is_paper=False), Traits("", given, is_paper=False)
+    was = Traits("", old.fields, is_paper=False)
+    now = Traits("", given, is_paper=False)
     if _is_rearranged(was.name, now.name):
         return True
     person = tx.with_id(ENTITIES, old.entity_id)

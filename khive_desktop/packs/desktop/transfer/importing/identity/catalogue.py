@@ -83,7 +83,8 @@ def _likeness(stored: Entity, row: Traits) -> Likeness | None:
     likeness = _SCALES.weigh(paper, row, Hint.SAME if has_key else Hint.SILENT)
     if not (has_key or likeness.is_identified):
         return None
-    ours, theirs = paper.work_identifiers.get("doi"), row.work_identifiers.get("doi")
+    ours = paper.work_identifiers.get("doi")
+    theirs = row.work_identifiers.get("doi")
     titles_agree = -likeness.closeness <= Naming.MISSPELT
     # One author writes many an "Editorial" in a year, and each library gives the first the same key.
     is_another_issue = not (likeness.is_identified or has_long_title(row)) and likeness.consistency < 0
@@ -94,7 +95,8 @@ def _likeness(stored: Entity, row: Traits) -> Likeness | None:
 
 def filled_in(entity: Entity, given: Json) -> Entity:
     """With what only the row has. Another citation key becomes an alias, by which a page can link to it."""
-    ours, theirs = entity.properties or {}, given.get("properties", {})
+    ours = entity.properties or {}
+    theirs = given.get("properties", {})
     aliases = [*entity.aliases, *given.get("aliases", ())]
     if (key := theirs.get("citation_key")) and ours.get("citation_key", key) != key and fits_as_alias(f"@{key}"):
         aliases.append({"alias": f"@{key}", "origin": "caller"})

@@ -79,7 +79,8 @@ class Scales:
         names = naming(old, new)
         evidence = self._of_details(old, new)
         self._add_work_identifiers(evidence, old, new)
-        ours, theirs = old.own_identifiers, new.own_identifiers
+        ours = old.own_identifiers
+        theirs = new.own_identifiers
         shared = ours.keys() & theirs.keys()
         is_identified = any(
             ours[name] == theirs[name] and self.is_rare(IDENTIFIER + name, ours[name]) for name in shared
@@ -121,7 +122,8 @@ class Scales:
         return evidence
 
     def _add_work_identifiers(self, evidence: _Evidence, old: Traits, new: Traits) -> None:
-        ours, theirs = old.work_identifiers, new.work_identifiers
+        ours = old.work_identifiers
+        theirs = new.work_identifiers
         shared = ours.keys() & theirs.keys()
         # A book has an ISBN for each binding, and each of its chapters has them all.
         firm = shared - {"isbn"}
@@ -134,13 +136,15 @@ class Scales:
 
 
 def _is_respelt(one: str, other: str) -> bool:
-    ours, theirs = letters(one), letters(other)
+    ours = letters(one)
+    theirs = letters(other)
     return ours == theirs or (ours.isalpha() and len(ours) == len(theirs) and sorted(ours) == sorted(theirs))
 
 
 def _overlap(one: str, other: str) -> bool:
     """As an edited text or a longer list does. That says nothing either way."""
-    ours, theirs = words(one), words(other)
+    ours = words(one)
+    theirs = words(other)
     return 2 * len(ours & theirs) >= max(1, min(len(ours), len(theirs)))
 
 

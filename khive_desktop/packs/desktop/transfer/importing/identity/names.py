@@ -77,7 +77,8 @@ def _parsed(row: Traits, is_person: bool) -> Name:
 
 
 def _of_titles(old: Traits, new: Traits) -> Naming:
-    ours, theirs = _parsed(old, False), _parsed(new, False)
+    ours = _parsed(old, False)
+    theirs = _parsed(new, False)
     if _ABOUT_A_WORK & ({*ours.words} ^ {*theirs.words}) or ours.instalments != theirs.instalments:
         return Naming.SIBLING
     lost = [word for word in ours.words if word not in theirs.words]

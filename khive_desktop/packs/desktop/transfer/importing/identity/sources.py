@@ -71,7 +71,8 @@ def recognise(
     overlaps = sources_with(tx, given, taken)
     here = [source for source in transfer.sources_from(tx, place) if source not in taken]
     elsewhere = [s for s, rows in overlaps.items() if s not in here and _has_moved(given, rows, tx.size_of_source(s))]
-    best, best_rank = Continued(place + new_id()[:8]), (0, 0)
+    best = Continued(place + new_id()[:8])
+    best_rank = (0, 0)
     for source in (*reversed(here), *elsewhere):
         overlap = overlaps.get(source, [])
         stored = overlap + transfer.other_rows(tx, source, (row.seq for row in overlap))
@@ -81,7 +82,8 @@ def recognise(
             pairs = _unless_unrelated(pairs, min(len(given), len(stored)), len(overlap))
         rank = (len(pairs.earlier), sum(row.fields == given[key] for key, row in pairs.earlier.items()))
         if rank > best_rank or (pairs.doubted and not (best.earlier or best.doubted)):
-            best, best_rank = _continued(source, pairs, stored), rank
+            best = _continued(source, pairs, stored)
+            best_rank = rank
         if best_rank[1] == len(given):
             break
     return best
@@ -130,7 +132,8 @@ def _content(fields: Json) -> str | None:
 def _agree(before: Json, now: Json) -> bool:
     if before.get("name") != now.get("name") or before.get("kind") != now.get("kind"):
         return False
-    was, has = before.get("properties") or {}, now.get("properties") or {}
+    was = before.get("properties") or {}
+    has = now.get("properties") or {}
     # Without ids, equal names are what paired the two rows, and so prove nothing more.
     compared = {"doi"} if "source_id" in has else has.keys()
     return all(was[key] == has[key] for key in compared if key in was and key in has)

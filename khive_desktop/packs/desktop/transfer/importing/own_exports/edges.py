@@ -68,7 +68,8 @@ class _Edges(Taking[Edge, EdgeRow]):
 
     def _rows(self) -> dict[str, tuple[EdgeRow, Edits]]:
         """Of a row and its copies, the least edited is the edge, and the others are new rows."""
-        file, others = self._file, []
+        file = self._file
+        others = []
         found: dict[str, list[tuple[EdgeRow, Edits]]] = defaultdict(list)
         for row in reported(file.edges, len(file.edges), partial(self._tx.progress, "Looking for edits")):
             self._sheet.restore_headers(row.properties)
@@ -119,10 +120,8 @@ class _Edges(Taking[Edge, EdgeRow]):
         check_metadata(relation, edge.metadata)
         if not changed.keys() & _SHAPE:
             return edge
-        source, target = (
-            self._end(changed.get("source", edge.source_id)),
-            self._end(changed.get("target", edge.target_id)),
-        )
+        source = self._end(changed.get("source", edge.source_id))
+        target = self._end(changed.get("target", edge.target_id))
         refuse_self_loop(source.id, target.id)
         self._ontology.check_ends(relation, source, target)
         edge = between(edge, source, target)

@@ -47,7 +47,8 @@ class _Entities(Taking[Entity, NodeRow]):
 
     def _rows(self) -> dict[str, tuple[NodeRow, Edits]]:
         """Of a row and its copies, the least edited is the entity. A copy under another name is a new row."""
-        file, others = self._file, []
+        file = self._file
+        others = []
         found: dict[str, list[tuple[NodeRow, Edits]]] = defaultdict(list)
         for row in reported(file.nodes, len(file.nodes), partial(self._tx.progress, "Looking for edits")):
             self._sheet.restore_headers(row.properties)

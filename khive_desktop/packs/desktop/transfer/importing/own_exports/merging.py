@@ -68,7 +68,8 @@ class Merging:
 
     def remember(self, record_id: str, entity_id: str) -> None:
         """The row goes when that entity is erased."""
-        tx, edits = self._tx, self._rows[record_id]
+        tx = self._tx
+        edits = self._rows[record_id]
         key = _key(record_id, edits)
         if row := self._earlier[key].get(self._source):
             tx.save(row, row._replace(fields={"edited": edits.edited}))
