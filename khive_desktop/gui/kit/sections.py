@@ -50,6 +50,9 @@ class Section(QWidget):
             top.addWidget(self.add_button)
             self.stand_in = configured(button(noun or title.removesuffix("s"), act, "link"), accessibleName=name)
             self.stand_in.setToolTip(name)
+            # Until `EmptySections` takes it. With no parent it would outlast a lock, and keep the store's text alive.
+            self.stand_in.setParent(self)
+            self.stand_in.hide()
             if isinstance(parts[0], RelatedList):
                 parts[0].counted.connect(self.fold_if_empty)
         self._body = holder(column(GAP_S, top, *parts, gap=2))
@@ -61,7 +64,7 @@ class Section(QWidget):
     def fold_if_empty(self, count: int) -> None:
         """Outside the inspector nothing would stand in for it, so there it stays."""
         is_empty = count == 0
-        if self.stand_in is None or self.stand_in.parent() is None or is_empty == self.is_folded:
+        if self.stand_in is None or self.stand_in.parent() is self or is_empty == self.is_folded:
             return
         focused = self.window().focusWidget()
         had_keyboard = focused is not None and (focused is self.stand_in or self.isAncestorOf(focused))
