@@ -4,18 +4,42 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 import numpy as np
 from PySide6.QtWidgets import QWidget
 
+from khive_desktop.gui.features.map.arranger import Arranger
+from khive_desktop.gui.features.map.canvas import Canvas
 from khive_desktop.gui.features.map.layouts import Layout
+from khive_desktop.gui.features.map.navigator import Navigator
 from khive_desktop.gui.shell.commands import Command
 from khive_desktop.gui.state.contents import Sizing
 from khive_desktop.gui.state.scene import Colouring
+from khive_desktop.gui.state.view_model import GraphView
 
-if TYPE_CHECKING:
-    from khive_desktop.gui.features.map.pane import GraphPane
+
+class MapParts(Protocol):
+    """What the commands work on."""
+
+    view: GraphView
+    canvas: Canvas
+    arranger: Arranger
+    navigator: Navigator
+    put_away: set[QWidget]
+
+    @property
+    def minimap(self) -> QWidget: ...
+
+    @property
+    def legend(self) -> QWidget: ...
+
+    def toggle(self, widget: QWidget) -> None: ...
+
+    def undo_move(self) -> None: ...
+
+    def ask_to_export(self) -> None: ...
+
 
 _ZOOM_STEP = 1.6
 
@@ -48,12 +72,12 @@ def _declare(
     )
 
 
-def commands_of(pane: GraphPane) -> list[Command]:
+def commands_of(pane: MapParts) -> list[Command]:
     groups = (_zooming, _parts, _styling, _browsing, _members, _selecting, _arranging)
     return [command for group in groups for command in group(pane)]
 
 
-def _zooming(pane: GraphPane) -> list[Command]:
+def _zooming(pane: MapParts) -> list[Command]:
     view = pane.view
     zoom = pane.canvas.zoom
     declare = partial(_declare, menu="View/Zoom", section="canvas parts")
@@ -67,7 +91,7 @@ def _zooming(pane: GraphPane) -> list[Command]:
     ]
 
 
-def _parts(pane: GraphPane) -> list[Command]:
+def _parts(pane: MapParts) -> list[Command]:
     declare = partial(_declare, menu="View", section="canvas parts")
 
     def toggle(name: str, widget: QWidget, keys: str) -> Command:
@@ -87,7 +111,7 @@ def _parts(pane: GraphPane) -> list[Command]:
     ]
 
 
-def _styling(pane: GraphPane) -> list[Command]:
+def _styling(pane: MapParts) -> list[Command]:
     view = pane.view
 
     def colour(by: Colouring, keys: str, when: Callable[[], object] = lambda: True) -> Command:
@@ -124,7 +148,7 @@ def _styling(pane: GraphPane) -> list[Command]:
     ]
 
 
-def _browsing(pane: GraphPane) -> list[Command]:
+def _browsing(pane: MapParts) -> list[Command]:
     view = pane.view
     go = pane.navigator
     grow = partial(_declare, menu="Graph", section="browse", when=lambda: view.selection, in_context=True)
@@ -148,7 +172,7 @@ def _browsing(pane: GraphPane) -> list[Command]:
     ]
 
 
-def _members(pane: GraphPane) -> list[Command]:
+def _members(pane: MapParts) -> list[Command]:
     view = pane.view
     go = pane.navigator
     declare = partial(_declare, menu="Graph", section="members", in_context=True)
@@ -176,7 +200,7 @@ def _members(pane: GraphPane) -> list[Command]:
     ]
 
 
-def _selecting(pane: GraphPane) -> list[Command]:
+def _selecting(pane: MapParts) -> list[Command]:
     view = pane.view
     go = pane.navigator
     select = partial(_declare, menu="Graph/Select", section="members")
@@ -192,7 +216,7 @@ def _selecting(pane: GraphPane) -> list[Command]:
     ]
 
 
-def _arranging(pane: GraphPane) -> list[Command]:
+def _arranging(pane: MapParts) -> list[Command]:
     view = pane.view
     arranger = pane.arranger
     declare = partial(_declare, menu="Graph/Layout", section="layout")

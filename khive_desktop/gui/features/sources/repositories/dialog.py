@@ -7,19 +7,17 @@ from typing import TypeVar
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from khive_desktop.gui.api import repositories as api
-from khive_desktop.gui.api.core import Core, Job
 from khive_desktop.gui.features.sources.repositories.files_page import FilesPage
 from khive_desktop.gui.features.sources.repositories.folder_field import FolderField
 from khive_desktop.gui.features.sources.repositories.page import ConfirmDialog, Question
 from khive_desktop.gui.features.sources.repositories.remotes_page import RemotesPage
+from khive_desktop.gui.features.sources.repositories.repository import RepositoryCall
 from khive_desktop.gui.kit.drafts import Fields
 from khive_desktop.gui.kit.widgets import STRETCH, Segments, label, row
 from khive_desktop.gui.kit.working_dialog import WorkingDialog
 from khive_desktop.gui.state.session import Session
 
 T = TypeVar("T")
-#: A function of `api` on the repository at a path.
-_Call = Callable[[Core, str, Job], Awaitable[T]]
 
 _UNENCRYPTED = "The files are not encrypted: anyone with the repository can read the entities and edges."
 
@@ -68,10 +66,10 @@ class RepositoryDialog(WorkingDialog):
     def start(self, work: Callable[[], Awaitable[None]]) -> None:
         self.background.latest("work", self._alone(work))
 
-    async def ask(self, doing: str, call: _Call[T]) -> T:
+    async def ask(self, doing: str, call: RepositoryCall[T]) -> T:
         return await self.work(doing, partial(call, self._session, self.path))
 
-    def confirm(self, question: Question, write: _Call[object]) -> None:
+    def confirm(self, question: Question, write: RepositoryCall[object]) -> None:
         asking = ConfirmDialog(self, self._session, question, partial(write, self._session, self.path))
         asking.accepted.connect(self.refresh)
         asking.open()

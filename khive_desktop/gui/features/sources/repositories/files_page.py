@@ -3,18 +3,15 @@
 from __future__ import annotations
 
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QWidget
 
 from khive_desktop.gui.api import repositories as api
 from khive_desktop.gui.api.repositories import Difference
 from khive_desktop.gui.features.sources.repositories.page import ListOrAdvice, Question
+from khive_desktop.gui.features.sources.repositories.repository import Repository
 from khive_desktop.gui.kit.listing import Row
 from khive_desktop.gui.kit.widgets import STRETCH, button, column, label, row, show_text
-
-if TYPE_CHECKING:
-    from khive_desktop.gui.features.sources.repositories.dialog import RepositoryDialog
 
 _TAKING_IN = "The files win. What they lack goes to the trash, where it keeps its notes. Undo takes it all back."
 _REPLACING = (
@@ -28,14 +25,14 @@ def _row(difference: Difference) -> Row:
 
 
 class FilesPage(QWidget):
-    def __init__(self, dialog: RepositoryDialog) -> None:
+    def __init__(self, repository: Repository) -> None:
         super().__init__()
-        self._dialog = dialog
+        self._repository = repository
         self._would_lose = False
         self._summary = label(role="strong", wrap=True)
         self.differences = ListOrAdvice("Differences", _row)
         self._write = button("Write the files", self._ask_to_write, icon="tray-arrow-up")
-        self._take = button("Take in the files…", lambda: dialog.start(self._preview), icon="tray-arrow-down")
+        self._take = button("Take in the files…", lambda: repository.start(self._preview), icon="tray-arrow-down")
         self.setLayout(column(self._summary, self.differences, row(self._write, self._take, STRETCH)))
         self.clear("Choose a repository to keep the graph in, or one that already has a graph in .khive/kg.")
 
@@ -47,7 +44,7 @@ class FilesPage(QWidget):
 
     async def refresh(self) -> None:
         try:
-            comparison = await self._dialog.ask("Comparing", api.compare)
+            comparison = await self._repository.ask("Comparing", api.compare)
         except Exception:
             self.clear("Put that right, then look again.")
             raise
@@ -62,15 +59,15 @@ class FilesPage(QWidget):
 
     def _ask_to_write(self) -> None:
         if self._would_lose:
-            self._dialog.confirm(Question("Replace the files?", "Replace", _REPLACING), api.write_files)
+            self._repository.confirm(Question("Replace the files?", "Replace", _REPLACING), api.write_files)
         else:
-            self._dialog.start(self._write_files)
+            self._repository.start(self._write_files)
 
     async def _write_files(self) -> None:
-        await self._dialog.ask("Writing", api.write_files)
+        await self._repository.ask("Writing", api.write_files)
         await self.refresh()
 
     async def _preview(self) -> None:
-        preview = await self._dialog.ask("Trying it out", api.preview_sync)
+        preview = await self._repository.ask("Trying it out", api.preview_sync)
         question = Question("Take in the files?", "Take in", _TAKING_IN, preview.changes)
-        self._dialog.confirm(question, partial(api.sync, previewed=preview))
+        self._repository.confirm(question, partial(api.sync, previewed=preview))

@@ -4,20 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Awaitable, Callable
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QLineEdit, QPushButton, QWidget
 
 from khive_desktop.gui.api import repositories as api
 from khive_desktop.gui.api.repositories import Remote
 from khive_desktop.gui.features.sources.repositories.page import ListOrAdvice, Question
+from khive_desktop.gui.features.sources.repositories.repository import Repository
 from khive_desktop.gui.kit.dialog import Dialog
 from khive_desktop.gui.kit.listing import Row
 from khive_desktop.gui.kit.widgets import STRETCH, button, column, label, row, show_text
 from khive_desktop.gui.state.session import Session
-
-if TYPE_CHECKING:
-    from khive_desktop.gui.features.sources.repositories.dialog import RepositoryDialog
 
 _NONE_YET = "A remote is the graph of another repository. Add one, fetch it, and import it into this store."
 _IMPORTING = "Records that are already in the store are updated, and nothing is deleted. Undo takes it back."
@@ -54,9 +51,9 @@ class AddRemoteDialog(Dialog):
 
 
 class RemotesPage(QWidget):
-    def __init__(self, dialog: RepositoryDialog, session: Session) -> None:
+    def __init__(self, repository: Repository, session: Session) -> None:
         super().__init__()
-        self._dialog = dialog
+        self._repository = repository
         self._session = session
         self._news = label(role="strong", wrap=True)
         self.remotes = ListOrAdvice("Remotes", _row)
@@ -75,7 +72,7 @@ class RemotesPage(QWidget):
         def start() -> None:
             if remote := self.remotes.current:
                 show_text(self._news, "")
-                self._dialog.start(partial(act, remote.name))
+                self._repository.start(partial(act, remote.name))
 
         return button(title, start)
 
@@ -89,7 +86,7 @@ class RemotesPage(QWidget):
         was = self.remotes.current
         known = len(self.remotes.model.items)
         try:
-            remotes = await self._dialog.ask("Reading", api.remotes)
+            remotes = await self._repository.ask("Reading", api.remotes)
         except Exception:
             self.clear("Put that right, then look again.")
             raise
@@ -109,22 +106,22 @@ class RemotesPage(QWidget):
         self._repin.setText("Re-pin" if remote and remote.is_pinned else "Fetch and pin")
 
     def _ask_to_add(self) -> None:
-        adding = AddRemoteDialog(self, self._session, self._dialog.path)
-        adding.accepted.connect(self._dialog.refresh)
+        adding = AddRemoteDialog(self, self._session, self._repository.path)
+        adding.accepted.connect(self._repository.refresh)
         adding.open()
 
     async def _fetch_remote(self, name: str, *, repin: bool) -> None:
-        fetched = await self._dialog.ask("Fetching", partial(api.fetch, name=name, ignore_pin=repin))
+        fetched = await self._repository.ask("Fetching", partial(api.fetch, name=name, ignore_pin=repin))
         if repin:
-            await self._dialog.ask("Pinning", partial(api.pin, name=name, fetched=fetched))
+            await self._repository.ask("Pinning", partial(api.pin, name=name, fetched=fetched))
         await self.refresh()
         show_text(self._news, fetched.summary)
 
     async def _preview(self, name: str) -> None:
-        changes = await self._dialog.ask("Trying it out", partial(api.preview_remote, name=name))
+        changes = await self._repository.ask("Trying it out", partial(api.preview_remote, name=name))
         question = Question(f"Import {name}?", "Import", _IMPORTING, changes)
-        self._dialog.confirm(question, partial(api.import_remote, name=name))
+        self._repository.confirm(question, partial(api.import_remote, name=name))
 
     async def _ask_to_remove(self, name: str) -> None:
         question = Question(f"Remove {name}?", "Remove", _REMOVING)
-        self._dialog.confirm(question, partial(api.remove_remote, name=name))
+        self._repository.confirm(question, partial(api.remove_remote, name=name))
