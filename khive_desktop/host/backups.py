@@ -62,7 +62,7 @@ def write_copies(files: Mapping[Path, StoreKey], target: Path, progress: Progres
     return targets
 
 
-class BackupKeeper:
+class AutomaticBackups:
     """Makes the automatic backups of an open store, on a thread. `on_change` follows each attempt.
 
     `problem` is why the last attempt did not end in sound backups. The `unreached` ones may still hold erased text.
@@ -188,9 +188,9 @@ class BackupKeeper:
 @asynccontextmanager
 async def keeping_backups(registry: Registry) -> AsyncIterator[None]:
     """For a command that runs for long. Failures go to the log."""
-    keeper = BackupKeeper(registry)
+    automatic = AutomaticBackups(registry)
     try:
         yield
     finally:
-        await keeper.stop()
-    await keeper.finish()
+        await automatic.stop()
+    await automatic.finish()

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import orjson
 
-from khive_desktop.host.backups import BackupKeeper
+from khive_desktop.host.backups import AutomaticBackups
 from khive_desktop.host.boot import boot, remembered_key
 from khive_desktop.model.errors import KhiveError, WrongKey
 from khive_desktop.model.values import Json
@@ -46,7 +46,7 @@ class Router:
         self._socket = SocketClient(setup.store) if setup.store and is_forwarding else None
         self._stand_in = stand_in
         self._local: Service | None = None
-        self._backups: BackupKeeper | None = None
+        self._backups: AutomaticBackups | None = None
         self._local_requests = 0
         self._opening = asyncio.Lock()
         self._warming: asyncio.Task[None] | None = None
@@ -105,7 +105,7 @@ class Router:
                     self._knock = holders.last_knock(store)
                     registry = await asyncio.to_thread(self._open, store)
                     self._listening = self._listening or asyncio.ensure_future(self._listen())
-                self._local, self._backups = Service(registry), BackupKeeper(registry)
+                self._local, self._backups = Service(registry), AutomaticBackups(registry)
                 self._warming = asyncio.ensure_future(registry.warm())
                 registry.follow_other_processes()
             return self._local

@@ -10,7 +10,7 @@ import subprocess
 import pytest
 
 from khive_desktop.host import backups
-from khive_desktop.host.backups import BackupKeeper
+from khive_desktop.host.backups import AutomaticBackups
 from khive_desktop.store.backups.large_steps import LARGE_BYTES, LARGE_ROWS, back_up_after_large_step
 from khive_desktop.store.backups.making import back_up
 from khive_desktop.store.backups.policy import Policy
@@ -86,21 +86,21 @@ async def test_an_open_store_is_backed_up_at_the_next_look(before, registry, hel
     monkeypatch.setattr(backups, "FIRST_LOOK_SECONDS", 0)
     monkeypatch.setattr(backups, "LOOK_EVERY_SECONDS", 0.01)
     looked = asyncio.Event()
-    keeper = BackupKeeper(registry, looked.set)
+    automatic = AutomaticBackups(registry, looked.set)
     await looked.wait()
     assert held() == [("backup", 1)]
     await registry.dispatch("create", {"items": many("A"), "atomic": True})
     await until(lambda: len(held()) > 1)
-    await keeper.stop()
+    await automatic.stop()
     assert held() == FOLLOWED
 
 
 async def test_closing_waits_for_it_however_large_the_store_is(before, registry, held, monkeypatch):
     monkeypatch.setattr(backups, "_CLOSING_BYTES", 0)
-    keeper = BackupKeeper(registry)
+    automatic = AutomaticBackups(registry)
     await registry.dispatch("create", {"items": many("A"), "atomic": True})
-    await keeper.stop()
-    await keeper.finish()
+    await automatic.stop()
+    await automatic.finish()
     assert held() == FOLLOWED
 
 

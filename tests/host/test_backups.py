@@ -6,7 +6,7 @@ from contextlib import asynccontextmanager
 import pytest
 
 from khive_desktop.host import backups
-from khive_desktop.host.backups import BackupKeeper
+from khive_desktop.host.backups import AutomaticBackups
 from khive_desktop.host.boot import boot
 from khive_desktop.host.config import read_config
 from khive_desktop.store.backups.policy import Policy
@@ -17,11 +17,11 @@ from tests.waiting import until
 
 @asynccontextmanager
 async def kept(registry):
-    keeper = BackupKeeper(registry, lambda: None)
+    automatic = AutomaticBackups(registry, lambda: None)
     try:
-        yield keeper
+        yield automatic
     finally:
-        await keeper.stop()
+        await automatic.stop()
 
 
 async def add(registry, name):
@@ -31,11 +31,11 @@ async def add(registry, name):
 async def test_a_backup_is_due_once_there_is_something_and_then_once_an_hour(registry, store_path, monkeypatch):
     async def count_after(minutes):
         monkeypatch.setattr(time, "time", lambda: start + 60 * minutes)
-        await keeper.back_up_if_due()
+        await automatic.back_up_if_due()
         return len(automatic_backups(store_path))
 
     start = time.time()
-    async with kept(registry) as keeper:
+    async with kept(registry) as automatic:
         assert await count_after(0) == 0
         await add(registry, "Ada")
         assert await count_after(0) == 1
@@ -62,41 +62,41 @@ async def test_it_backs_up_every_backend_by_itself(store_path, store_key, tmp_pa
 
 async def test_a_problem_stands_until_a_backup_works(registry, store_path, store_key, tmp_path):
     await add(registry, "Ada")
-    async with kept(registry) as keeper:
-        await keeper.back_up_if_due()
+    async with kept(registry) as automatic:
+        await automatic.back_up_if_due()
         Policy(folder=tmp_path / "usb").save()
-        await keeper.back_up_if_due()
-        assert "not available" in keeper.problem.reason
+        await automatic.back_up_if_due()
+        assert "not available" in automatic.problem.reason
         Policy().with_folder(tmp_path / "usb").save()
-        await keeper.back_up_if_due()
-        assert keeper.problem is None
+        await automatic.back_up_if_due()
+        assert automatic.problem is None
         tamper(store_path, store_key, "DELETE FROM entity_names")
         await add(registry, "Charles")
-        await keeper.back_up_now()
-        assert "fails its check" in keeper.problem.reason
+        await automatic.back_up_now()
+        assert "fails its check" in automatic.problem.reason
 
 
 async def test_stopping_gives_up_the_backup_under_way(registry, store_path):
     await add(registry, "Ada")
-    keeper, copying = BackupKeeper(registry), threading.Event()
+    automatic, copying = AutomaticBackups(registry), threading.Event()
 
     def linger(stage, fraction):
         if stage == "Copying":
             copying.set()
-            keeper._stopped.wait()
+            automatic._stopped.wait()
 
-    backing_up = asyncio.ensure_future(keeper.back_up_now(linger))
+    backing_up = asyncio.ensure_future(automatic.back_up_now(linger))
     await until(copying.is_set)
-    await keeper.stop()
+    await automatic.stop()
     await backing_up
-    assert (automatic_backups(store_path), keeper.problem) == ([], None)
+    assert (automatic_backups(store_path), automatic.problem) == ([], None)
 
 
 @pytest.mark.parametrize("read_only", [False, True])
 async def test_closing_makes_a_last_backup_unless_the_store_was_only_read(kg, store_path, store_key, read_only):
     await add(kg.registry, "Ada")
     with boot(store_path, store_key, read_only=read_only) as registry:
-        keeper = BackupKeeper(registry)
-        await keeper.stop()
-    await keeper.finish()
+        automatic = AutomaticBackups(registry)
+        await automatic.stop()
+    await automatic.finish()
     assert len(automatic_backups(store_path)) == (0 if read_only else 1)

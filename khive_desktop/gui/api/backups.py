@@ -5,7 +5,7 @@ from pathlib import Path
 
 from khive_desktop.gui.api.core import Core
 from khive_desktop.host import backups
-from khive_desktop.host.backups import BackupKeeper, write_copies
+from khive_desktop.host.backups import AutomaticBackups, write_copies
 from khive_desktop.store.backups.cleaning import Unreached
 from khive_desktop.store.backups.policy import Policy
 from khive_desktop.store.backups.restoring import restore
@@ -17,7 +17,7 @@ from khive_desktop.store.sync_folders import dismiss_sync_warning, sync_warning
 
 __all__ = [
     "CHECK_TITLES",
-    "BackupKeeper",
+    "AutomaticBackups",
     "Files",
     "Finding",
     "Policy",
@@ -42,6 +42,6 @@ def files_of(core: Core) -> Files:
     return backups.files_of(core.registry)
 
 
-def start_backing_up(core: Core, on_change: Callable[[], object]) -> BackupKeeper:
+def start_backing_up(core: Core, on_change: Callable[[], object]) -> AutomaticBackups:
     """From time to time, until it is stopped. `on_change` follows each attempt."""
-    return BackupKeeper(core.registry, on_change)
+    return AutomaticBackups(core.registry, on_change)

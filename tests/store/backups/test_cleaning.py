@@ -6,7 +6,7 @@ from contextlib import closing
 
 import pytest
 
-from khive_desktop.host.backups import BackupKeeper
+from khive_desktop.host.backups import AutomaticBackups
 from khive_desktop.store import checking, file
 from khive_desktop.store.backups.making import back_up
 from khive_desktop.store.backups.policy import Policy
@@ -29,10 +29,10 @@ def format_of(path, key):
 
 def look(kg):
     async def once():
-        keeper = BackupKeeper(kg.registry)
-        await keeper.back_up_if_due()
-        await keeper.stop()
-        return keeper.unreached
+        automatic = AutomaticBackups(kg.registry)
+        await automatic.back_up_if_due()
+        await automatic.stop()
+        return automatic.unreached
 
     return asyncio.run(once())
 
