@@ -11,7 +11,9 @@ def use_records(kg, marker, tmp_path):
     kg.review(id=first, decision="approve", comment=marker)
     kg.withdraw(id=second, rationale=marker)
     kg.tag(ids=[a, d], add=[marker.upper()])
-    kg("desktop.delete_view", id=kg("desktop.name_view", name=marker)["id"])
+    view = kg("desktop.name_view", name=marker)["id"]
+    kg("desktop.lock_view", id=view)
+    kg("desktop.delete_view", id=view)
     kg("desktop.delete", ids=[note])
     kg.restore(id=note)
     kg.delete(id=d, hard=True)
