@@ -67,13 +67,23 @@ def graph_of(name: str) -> Graph:
         kind=Coded.of(loaded.kinds),
         label=np.array(loaded.names, object),
         tags=Coded.of((tag,) for tag in loaded.tags),
-        subtype=Coded.of([""] * len(seq)),
+        subtype=Coded.blank(len(seq)),
+        own_kind=Coded.blank(len(seq)),
     )
     count, relation = len(loaded.source), Coded.of(loaded.relations)
     words = Coded(relation.codes, tuple(each.replace("_", " ") for each in relation.values))
     edge_seq = np.arange(count) * SEQ_STRIDE + Substrate.EDGE
     return Graph(
-        nodes, Edges(edge_seq, seq[loaded.source], seq[loaded.target], relation, words, np.ones(count, np.float32))
+        nodes,
+        Edges(
+            edge_seq,
+            seq[loaded.source],
+            seq[loaded.target],
+            relation,
+            words,
+            np.ones(count, np.float32),
+            Coded.blank(count),
+        ),
     )
 
 

@@ -11,6 +11,7 @@ from typing import Any, Generic, Self, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from khive_desktop.model.own_words import Vocabulary
 from khive_desktop.model.pages import PLACEHOLDER_TAG, without_notion_ids
 from khive_desktop.model.substrate import SEQ_STRIDE, Substrate
 
@@ -50,11 +51,27 @@ class Coded(Generic[V]):
         ]
         return cls(np.concatenate(recoded), tuple(code_of))
 
+    @staticmethod
+    def blank(count: int) -> Coded[str]:
+        return Coded(np.zeros(count, np.int32), ("",))
+
     def __getitem__(self, rows: NDArray[Any]) -> Coded[V]:
         return Coded(self.codes[rows], self.values)
 
     def at(self, row: int) -> V:
         return self.values[int(self.codes[row])]
+
+
+def _refined(base: Coded[str], own: Coded[str]) -> Coded[str]:
+    """Each row's own word, or else its base."""
+    has_own = np.array([bool(word) for word in own.values], bool)[own.codes]
+    if not has_own.any():
+        return base
+    words = Coded(own.codes[has_own], tuple(word or base.values[0] for word in own.values))
+    both = Coded.joined([base, words])
+    codes = both.codes[: len(has_own)].copy()
+    codes[has_own] = both.codes[len(has_own) :]
+    return Coded(codes, both.values)
 
 
 @dataclass(frozen=True)
@@ -115,6 +132,13 @@ class Nodes(_Columns):
     tags: Coded[tuple[str, ...]]
     #: An entity's `entity_type`, such as "paper", or "".
     subtype: Coded[str]
+    #: The user's own word, or "".
+    own_kind: Coded[str]
+
+    @cached_property
+    def word(self) -> Coded[str]:
+        """The own kind, or else khive's."""
+        return _refined(self.kind, self.own_kind)
 
     @cached_property
     def is_note(self) -> Mask:
@@ -134,13 +158,20 @@ class Nodes(_Columns):
 
 @dataclass(frozen=True)
 class Edges(_Columns):
-    """Edges in `seq` order. `label` is what to draw: the edge's own labels, else its relation in words."""
+    """Edges in `seq` order. `label` is what to draw: the edge's own word and labels, else its relation in words."""
 
     source_seq: Seqs
     target_seq: Seqs
     relation: Coded[str]
     label: Coded[str]
     weight: NDArray[np.float32]
+    #: The user's own word, or "".
+    own_relation: Coded[str]
+
+    @cached_property
+    def word(self) -> Coded[str]:
+        """The own relation, or else khive's."""
+        return _refined(self.relation, self.own_relation)
 
 
 @dataclass(frozen=True)
@@ -173,8 +204,11 @@ class Graph:
     edge row `tie_edge`.
     """
 
-    def __init__(self, nodes: Nodes, stored_edges: Edges, texts: Texts | None = None) -> None:
+    def __init__(
+        self, nodes: Nodes, stored_edges: Edges, texts: Texts | None = None, vocabulary: Vocabulary | None = None
+    ) -> None:
         self.nodes = nodes
+        self.vocabulary = vocabulary or Vocabulary()
         self.texts = texts or Texts.none()
         # Edges with a deleted end are kept aside, since restoring the end brings them back.
         self._stored_edges = stored_edges
@@ -219,16 +253,24 @@ class Graph:
     def empty(cls) -> Graph:
         seqs = np.empty(0, np.int64)
         none: Coded[Any] = Coded.of([])
-        nodes = Nodes(seqs, kind=none, label=np.empty(0, object), tags=none, subtype=none)
-        edges = Edges(seqs, seqs, seqs, relation=none, label=none, weight=np.empty(0, np.float32))
+        nodes = Nodes(seqs, kind=none, label=np.empty(0, object), tags=none, subtype=none, own_kind=none)
+        edges = Edges(seqs, seqs, seqs, relation=none, label=none, weight=np.empty(0, np.float32), own_relation=none)
         return cls(nodes, edges)
 
-    def patched(self, changed: Seqs, nodes: Nodes, edges: Edges, texts: Texts | None = None) -> Graph:
+    def patched(
+        self,
+        changed: Seqs,
+        nodes: Nodes,
+        edges: Edges,
+        texts: Texts | None = None,
+        vocabulary: Vocabulary | None = None,
+    ) -> Graph:
         """This graph without the `changed` records, plus the given rows: those of them that are live now."""
         return Graph(
             self.nodes.patched(changed, nodes),
             self._stored_edges.patched(changed, edges),
             self.texts.patched(changed, texts or Texts.none()),
+            vocabulary or self.vocabulary,
         )
 
 

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from khive_desktop.model.errors import BootError, InvalidInput
+from khive_desktop.model.own_words import Vocabulary
 from khive_desktop.model.records import Endpoint, Entity, Note
 from khive_desktop.model.relations import RELATIONS
-from khive_desktop.model.substrate import substrate_of
+from khive_desktop.model.substrate import Substrate, substrate_of
 
 
 @dataclass(frozen=True)
@@ -55,9 +56,18 @@ class End(NamedTuple):
         return f"{self.kind} note" if self.substrate == "note" else self.kind or self.substrate
 
 
+class KindMeant(NamedTuple):
+    base: str
+    implied_type: str | None = None
+    own: str | None = None
+
+
 _BASE_RULES = frozenset(
     EndpointRule(name, *pair.split(">")) for name, relation in RELATIONS.items() for pair in relation.pairs.split()
 )
+
+
+_SUBSTRATE_WORDS = [each.label for each in Substrate if each <= Substrate.PROPOSAL]
 
 
 def _normalised_type(text: str) -> str:
@@ -128,6 +138,26 @@ class Ontology:
             return found
         raise InvalidInput(f"unknown entity kind {text!r}; valid: {', '.join(self.entity_kinds)}", field="kind")
 
+    def is_kind(self, text: str) -> bool:
+        """Whether khive has this word as a kind of any record, and not only as an alias or a subtype."""
+        return _normalised_type(text) in (*_SUBSTRATE_WORDS, *self.entity_kinds, *self.note_kinds)
+
+    def kinds_behind(self, text: str) -> list[str]:
+        """The entity kind of which `text` is an alias, or else those of which it is a subtype."""
+        if found := self.find_entity_kind(_normalised_type(text)):
+            return [found[0]]
+        return [kind for kind in self.entity_kinds if self.types.find(kind, text)]
+
+    def entity_kind_in(self, vocabulary: Vocabulary, text: str) -> "KindMeant":
+        """As `entity_kind`, where `text` may be an own word too."""
+        found, word = self.find_entity_kind(text), vocabulary.kind(text)
+        if word and (found is None or found[0] == word.base):
+            return KindMeant(word.base, found[1] if found else None, word.name)
+        if found:
+            return KindMeant(*found)
+        valid = ", ".join([*self.entity_kinds, *vocabulary.names("kind")])
+        raise InvalidInput(f"unknown entity kind {text!r}; valid: {valid}", field="kind")
+
     def note_kind(self, text: str) -> str:
         if (kind := text.strip().lower()) in self.note_kinds:
             return kind
@@ -153,12 +183,14 @@ class Ontology:
     def legal_relations(self, source: End, target: End) -> list[str]:
         return [relation for relation in RELATIONS if self.allows(relation, source, target)]
 
-    def check_ends(self, relation: str, source: Endpoint, target: Endpoint) -> None:
+    def check_ends(self, relation: str, source: Endpoint, target: Endpoint, own_relation: str | None = None) -> None:
         """The endpoint contract, for every way in which an edge is made or changed."""
-        refuse_self_loop(source.id, target.id)
+        if not (own_relation and isinstance(source, Entity)):
+            refuse_self_loop(source.id, target.id)
         start, end = End.of(source), End.of(target)
         if self.allows(relation, start, end):
             return
         legal = self.legal_relations(start, end)
         advice = f"legal for this pair: {', '.join(legal)}" if legal else "no relation is legal for this pair"
-        raise InvalidInput(f"{start} {relation} {end} is not allowed; {advice}", field="relation")
+        named = f"“{own_relation}” (a sort of {relation})" if own_relation else relation
+        raise InvalidInput(f"{start} {named} {end} is not allowed; {advice}", field="relation")

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from khive_desktop.model.choices import Choice
+from khive_desktop.model.own_words import Word
 from khive_desktop.model.time import micros_to_iso
 from khive_desktop.model.unshared import is_unshared, shared_as
 from khive_desktop.model.values import Json
@@ -29,6 +30,7 @@ class Entity(NamedTuple):
     deleted_at: int | None = None
     merged_into: str | None = None
     merge_event_id: str | None = None
+    own_kind: str | None = None
     content_ref: str | None = None
 
 
@@ -68,6 +70,7 @@ class Edge(NamedTuple):
     metadata: Json | None = None
     target_backend: str | None = None
     deleted_at: int | None = None
+    own_relation: str | None = None
 
 
 class Event(NamedTuple):
@@ -153,11 +156,13 @@ class Attachment(NamedTuple):
 Node = Entity | Note
 GraphRecord = Entity | Note | Edge
 Endpoint = Entity | Note | Edge | Event
-Record = Entity | Note | Edge | Event | Proposal | View | Provenance | Attachment | Choice
+Record = Entity | Note | Edge | Event | Proposal | View | Provenance | Attachment | Choice | Word
 
-#: Namespace, source's seq, target's seq and relation. No two edges have the same, not even deleted ones.
-EdgeKey = tuple[str, int, int, str]
+#: Namespace, source's seq, target's seq, relation and own word. No two edges have the same, not even deleted ones.
+EdgeKey = tuple[str, int, int, str, str | None]
 
+#: Left out where they are empty, so that a record with no own word has exactly the shape that khive gives it.
+OWN_WORD_FIELDS = ("own_kind", "own_relation")
 TIME_FIELDS = ("created_at", "updated_at", "deleted_at", "expires_at")
 
 
@@ -179,7 +184,7 @@ def tags_of(node: Node) -> list[str]:
 
 
 def natural_key(edge: Edge) -> EdgeKey:
-    return edge.namespace, edge.source_seq, edge.target_seq, edge.relation
+    return edge.namespace, edge.source_seq, edge.target_seq, edge.relation, edge.own_relation
 
 
 def relation_words(relation: str) -> str:
@@ -196,13 +201,21 @@ def with_labels_added(edge: Edge, labels: Sequence[str]) -> Edge:
     return edge._replace(metadata=(edge.metadata or {}) | {"labels": had + gained}) if gained else edge
 
 
-def edge_label(relation: str, labels: object) -> str:
-    """What an edge is called: its own `metadata.labels`, if it has any, else its relation."""
-    return ", ".join(_texts_in(labels)) or relation_words(relation)
+def edge_label(relation: str, labels: object, own_relation: str | None = None) -> str:
+    """What an edge is called: its own word and its `metadata.labels`, if it has any, else its relation."""
+    words = _texts_in(labels)
+    if own_relation:
+        words = [own_relation, *(label for label in words if label != own_relation)]
+    return ", ".join(words) or relation_words(relation)
 
 
 def label_of(edge: Edge) -> str:
-    return edge_label(edge.relation, labels_of(edge))
+    return edge_label(edge.relation, labels_of(edge), edge.own_relation)
+
+
+def kind_word(node: Node) -> str:
+    """The user's own kind, or else khive's."""
+    return (node.own_kind or node.kind) if isinstance(node, Entity) else node.kind
 
 
 def quoted(record: Endpoint) -> str:
@@ -226,13 +239,17 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun if count == 1 else plural}"
 
 
-def to_json(record: Record) -> Json:
-    """The canonical form, in which handlers return a record."""
-    shown: dict[str, Any] = {
+def shown_fields(record: Record) -> dict[str, Any]:
+    return {
         name: list(value) if isinstance(value, tuple) else value
         for name, value in record._asdict().items()
-        if not name.endswith("seq")
+        if not name.endswith("seq") and (value or name not in OWN_WORD_FIELDS)
     }
+
+
+def to_json(record: Record) -> Json:
+    """The canonical form, in which handlers return a record."""
+    shown = shown_fields(record)
     for name in TIME_FIELDS:
         if shown.get(name) is not None:
             shown[name] = micros_to_iso(shown[name])

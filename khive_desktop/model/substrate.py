@@ -30,6 +30,7 @@ class Substrate(IntEnum):
     BINDING = PROVENANCE + 4 * _BAND
     FEEDBACK = PROVENANCE + 5 * _BAND
     DISMISSAL = PROVENANCE + 6 * _BAND
+    WORD = PROVENANCE + 7 * _BAND
 
     @property
     def label(self) -> str:

@@ -26,6 +26,7 @@ from khive_desktop.store.attachments import attach
 from khive_desktop.store.store import Store
 from khive_desktop.store.tables import ENTITIES
 from khive_desktop.store.transaction import Transaction
+from khive_desktop.store.vocabulary import read_vocabulary
 
 log = logging.getLogger(__name__)
 
@@ -136,7 +137,7 @@ class Runtime:
         properties: Json | None = None,
         tags: Sequence[str] | None = None,
     ) -> Entity:
-        kind, implied_type = self.ontology.entity_kind(kind)
+        kind, implied_type, own_kind = self.ontology.entity_kind_in(read_vocabulary(tx), kind)
         entity_type = self.checked_entity_type(kind, entity_type)
         if entity_type and implied_type and entity_type != implied_type:
             raise InvalidInput(f"the kind given means a {implied_type}, not a {entity_type}", field="entity_type")
@@ -153,6 +154,7 @@ class Runtime:
             description,
             properties,
             list(tags or ()),
+            own_kind=own_kind,
         )
         tx.add(entity)
         tx.log("entity_created", {"id": entity.id, "namespace": entity.namespace, "kind": kind}, target_id=entity.id)

@@ -8,23 +8,26 @@ import orjson
 
 from khive_desktop.model.graph import STREAM_ENTRY, Coded, Edges, Graph, Nodes, Texts, ViewState
 from khive_desktop.model.memories import MEMORY
+from khive_desktop.model.own_words import Vocabulary
 from khive_desktop.model.pages import PAGE_PROPERTY
 from khive_desktop.model.records import edge_label
 from khive_desktop.model.streams import KEY_PREFIX
 from khive_desktop.store.reader import IN_LIST, Reader
 from khive_desktop.store.tables import dumps
 from khive_desktop.store.transaction import Transaction
+from khive_desktop.store.vocabulary import read_vocabulary
 
 OVERVIEW = 0
 _CARD_CHARACTERS = 240
 _CHUNK_ROWS = 8000
 
 _NODE_COLUMNS = {
-    "entities": ("kind", "name", "tags", "coalesce(entity_type, '')"),
+    "entities": ("kind", "name", "tags", "coalesce(entity_type, '')", "coalesce(own_kind, '')"),
     "notes": (
         f"iif(key GLOB '{KEY_PREFIX}*', '{STREAM_ENTRY}', kind)",
         f"coalesce(name || char(10), '') || substr(content, 1, {_CARD_CHARACTERS})",
         "'' || coalesce(properties -> 'tags', '[]')",
+        "''",
         "''",
     ),
 }
@@ -36,8 +39,9 @@ _EDGE_COLUMNS = (
     "source_seq",
     "target_seq",
     "relation",
-    "relation || ' ' || coalesce(metadata -> 'labels', '0')",
+    "relation || char(9) || coalesce(own_relation, '') || char(9) || coalesce(metadata -> 'labels', '0')",
     "weight",
+    "coalesce(own_relation, '')",
 )
 
 
@@ -72,15 +76,22 @@ def _tag_sets(texts: list[str]) -> Coded[tuple[str, ...]]:
 
 def _edge_labels(texts: list[str]) -> Coded[str]:
     coded = Coded.of(texts)
-    parts = (text.split(" ", 1) for text in coded.values)
-    return Coded(coded.codes, tuple(edge_label(relation, orjson.loads(labels)) for relation, labels in parts))
+    parts = (text.split("\t", 2) for text in coded.values)
+    return Coded(coded.codes, tuple(edge_label(relation, orjson.loads(labels), own) for relation, own, labels in parts))
 
 
-def _live_rows(reader: Reader, only: str | None) -> tuple[Nodes, Edges, Texts]:
+def _live_rows(reader: Reader, only: str | None) -> tuple[Nodes, Edges, Texts, Vocabulary]:
     nodes = [
-        Nodes(np.array(seq, np.int64), Coded.of(kind), np.array(label, object), _tag_sets(tags), Coded.of(subtype))
+        Nodes(
+            np.array(seq, np.int64),
+            Coded.of(kind),
+            np.array(label, object),
+            _tag_sets(tags),
+            Coded.of(subtype),
+            Coded.of(own),
+        )
         for table, columns in _NODE_COLUMNS.items()
-        for seq, kind, label, tags, subtype in _chunks(reader, table, columns, only, _IS_NODE[table])
+        for seq, kind, label, tags, subtype, own in _chunks(reader, table, columns, only, _IS_NODE[table])
     ]
     edges = [
         Edges(
@@ -90,14 +101,15 @@ def _live_rows(reader: Reader, only: str | None) -> tuple[Nodes, Edges, Texts]:
             Coded.of(relation),
             _edge_labels(label),
             np.array(weight, np.float32),
+            Coded.of(own),
         )
-        for seq, source, target, relation, label, weight in _chunks(reader, "edges", _EDGE_COLUMNS, only)
+        for seq, source, target, relation, label, weight, own in _chunks(reader, "edges", _EDGE_COLUMNS, only)
     ]
     texts = [
         Texts(np.array(seq, np.int64), Coded.of(folder))
         for seq, folder in _chunks(reader, "notes", [_FOLDER], only, f"properties -> {_MARK} NOTNULL")
     ]
-    return Nodes.joined(nodes), Edges.joined(edges), Texts.joined(texts)
+    return Nodes.joined(nodes), Edges.joined(edges), Texts.joined(texts), read_vocabulary(reader)
 
 
 def read_graph(reader: Reader) -> Graph:

@@ -17,6 +17,7 @@ NODE_TABLES: Sequence[Table[Node]] = (ENTITIES, NOTES)
 GRAPH_TABLES: Sequence[Table[GraphRecord]] = (ENTITIES, NOTES, EDGES)
 ENDPOINT_TABLES: Sequence[Table[Endpoint]] = (*GRAPH_TABLES, EVENTS)
 MAX_REDIRECTS = 32
+SYMMETRIC_WORDS = "SELECT name FROM own_words WHERE symmetric = 'true'"
 
 T = TypeVar("T")
 AnyReader = TypeVar("AnyReader", bound="Reader")
@@ -133,9 +134,16 @@ class Reader:
         clause = "WHERE seq = (SELECT seq FROM entity_keys WHERE namespace = ? AND kind = ? AND key = ?)"
         return self.first(ENTITIES, clause, namespace, kind, key)
 
-    def edge_at(self, namespace: str, source_seq: int, target_seq: int, relation: str) -> Edge | None:
-        clause = "WHERE source_seq = ? AND target_seq = ? AND relation = ? AND namespace = ?"
-        return self.first(EDGES, clause, source_seq, target_seq, relation, namespace)
+    def edge_at(
+        self, namespace: str, source_seq: int, target_seq: int, relation: str, own_relation: str | None = None
+    ) -> Edge | None:
+        """An edge of a symmetric own word is stored as it was first given, and is found from either end."""
+        clause = "WHERE source_seq = ? AND target_seq = ? AND relation = ? AND namespace = ? AND own_relation IS ?"
+        found = self.first(EDGES, clause, source_seq, target_seq, relation, namespace, own_relation)
+        if found or own_relation is None:
+            return found
+        clause += f" AND own_relation IN ({SYMMETRIC_WORDS})"
+        return self.first(EDGES, clause, target_seq, source_seq, relation, namespace, own_relation)
 
     def edges_touching(self, seqs: Iterable[int], limit: int = -1) -> list[Edge]:
         """Live or not, in any namespace."""

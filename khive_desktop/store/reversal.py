@@ -29,7 +29,7 @@ _CHANGED_SINCE = {
 }
 _TWIN = """
     SELECT seq FROM json_each(?) CROSS JOIN edges ON namespace = value ->> 0 AND source_seq = value ->> 1
-    AND target_seq = value ->> 2 AND relation = value ->> 3 LIMIT 1
+    AND target_seq = value ->> 2 AND relation = value ->> 3 AND own_relation IS value ->> 4 LIMIT 1
 """
 
 
@@ -298,7 +298,9 @@ class _Replay:
                     raise self._clash("has linked to what it would take away", edge.seq)
             try:
                 if not edge.target_backend:
-                    self._ontology.check_ends(edge.relation, ends[edge.source_seq], ends[edge.target_seq])
+                    self._ontology.check_ends(
+                        edge.relation, ends[edge.source_seq], ends[edge.target_seq], edge.own_relation
+                    )
                 check_metadata(edge.relation, edge.metadata)
             except InvalidInput as refusal:
                 raise self._clash(

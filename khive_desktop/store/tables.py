@@ -6,6 +6,7 @@ from typing import Any, Generic, TypeVar
 import orjson
 
 from khive_desktop.model.choices import Binding, Choice, Dismissal, Feedback, Profile, StoredFolder, Verdict
+from khive_desktop.model.own_words import Word
 from khive_desktop.model.records import Attachment, Edge, Entity, Event, Note, Proposal, Provenance, Record, View
 from khive_desktop.model.substrate import Substrate, substrate_of
 
@@ -87,6 +88,9 @@ DISMISSALS = Table("dismissed_findings", Dismissal, Substrate.DISMISSAL)
 PROFILES = Table("recall_profiles", Profile, Substrate.PROFILE)
 BINDINGS = Table("recall_bindings", Binding, Substrate.BINDING)
 FEEDBACK = Table("recall_feedback", Feedback, Substrate.FEEDBACK)
+WORDS = Table(
+    "own_words", Word, Substrate.WORD, sets=("former_names", "former_inverses"), documents=("symmetric", "properties")
+)
 CHOICE_TABLES: tuple[Table[Choice], ...] = (FOLDERS, VERDICTS, PROFILES, BINDINGS, FEEDBACK, DISMISSALS)
 
 _ALL: tuple[Table[Record], ...] = (
@@ -98,6 +102,7 @@ _ALL: tuple[Table[Record], ...] = (
     VIEWS,
     PROVENANCE,
     ATTACHMENTS,
+    WORDS,
     *CHOICE_TABLES,
 )
 TABLES = {table.name: table for table in _ALL}

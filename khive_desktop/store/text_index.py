@@ -31,6 +31,7 @@ def document(node: Node) -> tuple[str, str]:
     """The name and body under which a record is indexed."""
     if isinstance(node, Entity):
         body = [node.description or "", node.entity_type or "", *node.tags, *_strings(node.properties)]
+        body += _strings(node.own_kind)
     else:
         body = [node.content, *tags_of(node)]
     return indexed("\n".join(_names(node))), indexed("\n".join(body))

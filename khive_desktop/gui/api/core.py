@@ -55,7 +55,7 @@ class Core:
 
     #: Someone has written this step, and it is time to `catch_up`.
     fell_behind = Signal(Step)
-    #: The new `graph`. It comes before `changed`, and only if a node or an edge was touched.
+    #: The new `graph`. It comes before `changed`, and only if a node, an edge or an own word was touched.
     graph_replaced = Signal(Graph)
     #: `graph` and `standing` have caught up with `steps`.
     changed = Signal()
@@ -191,6 +191,8 @@ def _whole_snapshot(reader: Reader) -> tuple[Graph, Standing]:
 
 
 def _patched_snapshot(reader: Reader, graph: Graph, changes: list[Changed]) -> tuple[Graph, Standing]:
-    seqs = [seq for each in changes for seq in each.of(Substrate.ENTITY, Substrate.NOTE, Substrate.EDGE)]
+    seqs = [
+        seq for each in changes for seq in each.of(Substrate.ENTITY, Substrate.NOTE, Substrate.EDGE, Substrate.WORD)
+    ]
     patched = arrays.patch_graph(reader, graph, seqs) if seqs else graph
     return patched, _standing(reader)

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from pydantic import ConfigDict, Field
 
 from khive_desktop.model.errors import REFUSALS, InvalidInput, KhiveError
+from khive_desktop.model.own_words import NO_WORDS, Vocabulary
 from khive_desktop.model.records import Note, counted, quoted, to_json
 from khive_desktop.model.substrate import Substrate
 from khive_desktop.model.values import Json, check_not_blank, check_properties, new_id
@@ -22,6 +23,7 @@ from khive_desktop.store.listing import Filter
 from khive_desktop.store.reader import ENDPOINT_TABLES
 from khive_desktop.store.tables import ENTITIES, NOTES
 from khive_desktop.store.transaction import Transaction
+from khive_desktop.store.vocabulary import read_vocabulary
 
 log = logging.getLogger(__name__)
 
@@ -38,7 +40,7 @@ class _KindNamed(Params):
     model_config = ConfigDict(extra="allow")
 
     kind: str | None = None
-    """An entity kind such as `person`, a note kind such as `question`, or `note` for an observation."""
+    """An entity kind such as `person`, an own kind, a note kind such as `question`, or `note` for an observation."""
     entity_kind: str | None = None
     """The specific kind, when `kind` is `entity`."""
     note_kind: str | None = None
@@ -84,6 +86,7 @@ class Prepared(NamedTuple):
     kind: str
     draft: Draft
     args: Json
+    own_kind: str | None = None
 
 
 def refuse_foreign_to(substrate: Substrate, args: Json) -> None:
@@ -92,11 +95,11 @@ def refuse_foreign_to(substrate: Substrate, args: Json) -> None:
     refuse_foreign(given, _FIELDS[substrate], f"a new {substrate.label}")
 
 
-async def prepare(runtime: Runtime, arguments: Any) -> Prepared:
+async def prepare(runtime: Runtime, arguments: Any, words: Vocabulary = NO_WORDS) -> Prepared:
     named = _KindNamed.parse(arguments)
     if named.kind is None:
         raise InvalidInput("kind is required", field="kind")
-    kind = parse_kind(runtime.ontology, named.kind, named.entity_kind, named.note_kind)
+    kind = parse_kind(runtime.ontology, named.kind, named.entity_kind, named.note_kind, words=words)
     if kind.substrate not in _FIELDS:
         raise InvalidInput(f"create makes entities and notes, not {kind.substrate.label}s", field="kind")
     if kind.substrate == Substrate.ENTITY and kind.specific is None:
@@ -112,6 +115,7 @@ async def prepare(runtime: Runtime, arguments: Any) -> Prepared:
         specific,
         draft.model_copy(update={"entity_type": kind.implied_type}) if draft.entity_type is None else draft,
         args,
+        kind.own,
     )
 
 
@@ -153,7 +157,7 @@ def _add(tx: Transaction, runtime: Runtime, prepared: Prepared, look_in: tuple[s
     if prepared.substrate == Substrate.NOTE:
         return to_json(add_note(tx, kind, draft, runtime))
     fields = draft.model_dump(include={"description", "entity_type", "properties", "tags"})
-    entity = runtime.add_entity(tx, kind, draft.name, **fields)
+    entity = runtime.add_entity(tx, prepared.own_kind or kind, draft.name, **fields)
     # Before its edges, each of which may fail alone.
     tx.check_rules()
     reply, step_name = to_json(entity), tx.name
@@ -198,16 +202,17 @@ async def _create_many(call: Call, params: CreateParams, items: list[Any]) -> Js
             tx.name = f"Add {counted(len(created), 'record')}"
         return created
 
+    words = await call.read(read_vocabulary)
     shared = {} if params.kind is None else {"kind": params.kind}
     for index, item in enumerate(items):
         try:
-            ready[index] = await prepare(call.runtime, shared | item if isinstance(item, dict) else item)
+            ready[index] = await prepare(call.runtime, shared | item if isinstance(item, dict) else item, words)
         except REFUSALS as error:
             fail(index, error)
     created = await call.write(add_all)
     for index, record in created.items():
         await after_create(call.runtime, ready[index], record["id"])
-        brief = {name: record[name] for name in ("id", "kind", "name", "edge_errors") if name in record}
+        brief = {name: record[name] for name in ("id", "kind", "own_kind", "name", "edge_errors") if name in record}
         results[index] = {"index": index, "ok": True, "result": record if params.verbose else brief}
     counts = {"attempted": len(items), "created": len(created), "skipped": 0, "failed": len(items) - len(created)}
     return counts | {"results": [results[index] for index in range(len(items))]}
@@ -219,7 +224,8 @@ async def create(call: Call, params: CreateParams) -> Json:
     if params.items is not None:
         refuse_foreign(params.named(), ("items", "kind", "atomic", "verbose"), "a bulk create")
         return await _create_many(call, params, params.items)
-    prepared = await prepare(call.runtime, params.model_dump(exclude_unset=True, exclude={"items"}))
+    words = await call.read(read_vocabulary)
+    prepared = await prepare(call.runtime, params.model_dump(exclude_unset=True, exclude={"items"}), words)
     record = await call.write(lambda tx: _add(tx, call.runtime, prepared, call.token.visible_namespaces))
     await after_create(call.runtime, prepared, record["id"])
     text = prepared.draft.embedding_content or prepared.draft.content or prepared.draft.description or ""

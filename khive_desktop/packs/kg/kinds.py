@@ -5,11 +5,13 @@ from typing import NamedTuple
 
 from khive_desktop.model.errors import InvalidInput, NotFound
 from khive_desktop.model.ontology import Ontology
+from khive_desktop.model.own_words import NO_WORDS, Vocabulary
 from khive_desktop.model.pages import PAGE_PROPERTY, is_page_text
 from khive_desktop.model.records import GraphRecord, Note, Record, quoted
 from khive_desktop.model.substrate import Substrate, substrate_of
 from khive_desktop.store.reader import GRAPH_TABLES, Reader
 from khive_desktop.store.tables import EVENTS, PROPOSALS, Table
+from khive_desktop.store.vocabulary import read_vocabulary
 
 _SUBSTRATES = {
     each.label: each for each in (Substrate.ENTITY, Substrate.NOTE, Substrate.EDGE, Substrate.EVENT, Substrate.PROPOSAL)
@@ -21,24 +23,35 @@ class Kind(NamedTuple):
     substrate: Substrate
     specific: str | None = None
     implied_type: str | None = None
+    own: str | None = None
 
     def covers(self, record: Record) -> bool:
+        # A word that khive has as an alias goes on covering all of its kind.
+        if self.own and not self.implied_type and self.own != getattr(record, "own_kind", None):
+            return False
         return substrate_of(record.seq) == self.substrate and self.specific in (None, getattr(record, "kind", None))
 
 
-def parse_kind(ontology: Ontology, kind: str, entity_kind: str | None = None, note_kind: str | None = None) -> Kind:
+def parse_kind(
+    ontology: Ontology,
+    kind: str,
+    entity_kind: str | None = None,
+    note_kind: str | None = None,
+    *,
+    words: Vocabulary = NO_WORDS,
+) -> Kind:
     word = kind.strip().lower()
     if word in _SUBSTRATES:
         parsed = Kind(_SUBSTRATES[word])
-    elif found := ontology.find_entity_kind(word):
-        parsed = Kind(Substrate.ENTITY, *found)
     elif word in ontology.note_kinds:
         parsed = Kind(Substrate.NOTE, word)
+    elif ontology.find_entity_kind(word) or words.kind(word):
+        parsed = Kind(Substrate.ENTITY, *ontology.entity_kind_in(words, word))
     else:
-        valid = ", ".join([*_SUBSTRATES, *ontology.entity_kinds, *ontology.note_kinds])
+        valid = ", ".join([*_SUBSTRATES, *ontology.entity_kinds, *ontology.note_kinds, *words.names("kind")])
         raise InvalidInput(f"unknown kind {kind!r}; valid: {valid}", field="kind")
     if entity_kind is not None:
-        parsed = _narrowed(parsed, Kind(Substrate.ENTITY, *ontology.entity_kind(entity_kind)), "entity_kind")
+        parsed = _narrowed(parsed, Kind(Substrate.ENTITY, *ontology.entity_kind_in(words, entity_kind)), "entity_kind")
     if note_kind is not None:
         parsed = _narrowed(parsed, Kind(Substrate.NOTE, ontology.note_kind(note_kind)), "note_kind")
     return parsed
@@ -48,7 +61,9 @@ def _narrowed(wide: Kind, narrow: Kind, field: str) -> Kind:
     if wide.substrate != narrow.substrate or wide.specific not in (None, narrow.specific):
         stated = wide.specific or wide.substrate.label
         raise InvalidInput(f"{field} {narrow.specific!r} contradicts kind {stated!r}", field=field)
-    return narrow._replace(implied_type=narrow.implied_type or wide.implied_type)
+    if wide.own and narrow.own and wide.own != narrow.own:
+        raise InvalidInput(f"{field} {narrow.own!r} contradicts kind {wide.own!r}", field=field)
+    return narrow._replace(implied_type=narrow.implied_type or wide.implied_type, own=narrow.own or wide.own)
 
 
 def refuse_foreign(given: Sequence[str] | set[str], valid: Sequence[str], subject: str) -> None:
@@ -68,7 +83,7 @@ def find_editable(
     reader: Reader, ontology: Ontology, reference: str, kind: str | None, *, live: bool, by_name: bool = True
 ) -> GraphRecord:
     """The entity, note or edge that a write is aimed at."""
-    wanted = None if kind is None else parse_kind(ontology, kind)
+    wanted = None if kind is None else parse_kind(ontology, kind, words=read_vocabulary(reader))
     record = (reader.find_live if live else reader.find)(reference, ADDRESSABLE, by_name=by_name)
     if wanted and not wanted.covers(record):
         raise NotFound(f"{reference} is no {kind}")

@@ -8,8 +8,9 @@ from pydantic import Field
 
 from khive_desktop.model.errors import REFUSALS, Conflict, InvalidInput, KhiveError, NotFound
 from khive_desktop.model.ontology import refuse_self_loop
+from khive_desktop.model.own_words import Vocabulary
 from khive_desktop.model.records import Edge, Endpoint, Entity, counted, is_live, quoted, to_json
-from khive_desktop.model.relations import IMPLIED_DEPENDENCY_KINDS, RELATIONS, check_metadata, parse_relation
+from khive_desktop.model.relations import IMPLIED_DEPENDENCY_KINDS, RELATIONS, check_metadata
 from khive_desktop.model.substrate import foreign_seq
 from khive_desktop.model.values import Json, new_id
 from khive_desktop.packs.kg.kinds import refuse_foreign
@@ -20,6 +21,7 @@ from khive_desktop.runtime.runtime import Runtime
 from khive_desktop.store.reader import ENDPOINT_TABLES
 from khive_desktop.store.tables import EDGES
 from khive_desktop.store.transaction import Transaction
+from khive_desktop.store.vocabulary import read_vocabulary
 
 MAX_BULK = 1000
 
@@ -30,7 +32,7 @@ class LinkSpec(Params):
     target_id: str | None = None
     """The record at which it ends."""
     relation: str | None = None
-    """One of the 20 relations, legal for these two ends."""
+    """One of the 20 relations, an own one or its inverse, legal for these two ends."""
     weight: Fraction = 1.0
     """Confidence, from 0 to 1."""
     metadata: Json | None = None
@@ -51,7 +53,7 @@ class LinkParams(LinkSpec):
 
 
 class Link(NamedTuple):
-    """A link that has passed the endpoint contract, with its ends in the caller's order."""
+    """A link that has passed the endpoint contract, with its ends in the caller's order, turned if they gave an inverse."""
 
     source: Endpoint
     target: Endpoint
@@ -61,6 +63,7 @@ class Link(NamedTuple):
     resurrect: bool = False
     hint: str | None = None
     target_backend: str | None = None
+    own_relation: str | None = None
 
 
 class Foreign(NamedTuple):
@@ -94,6 +97,7 @@ def new_edge(tx: Transaction, link: Link) -> Edge:
         link.weight,
         link.metadata,
         link.target_backend,
+        own_relation=link.own_relation,
     )
 
 
@@ -105,14 +109,23 @@ def _end(tx: Transaction, reference: str, foreign: Foreign | None) -> Endpoint:
     return foreign.record._replace(seq=foreign_seq(foreign.record.id))
 
 
-def checked_link(tx: Transaction, runtime: Runtime, spec: LinkSpec, foreign: Mapping[str, Foreign] = {}) -> Link:
+def checked_link(
+    tx: Transaction,
+    runtime: Runtime,
+    spec: LinkSpec,
+    foreign: Mapping[str, Foreign] = {},
+    words: Vocabulary | None = None,
+) -> Link:
     if spec.source_id is None or spec.target_id is None or spec.relation is None:
         missing = next(name for name in ("source_id", "target_id", "relation") if getattr(spec, name) is None)
         raise InvalidInput(f"{missing} is required", field=missing)
-    relation = parse_relation(spec.relation)
-    refuse_self_loop(spec.source_id, spec.target_id)
+    relation, own, is_inverse, _ = (words or read_vocabulary(tx)).parse_relation(spec.relation)
+    if own is None:
+        refuse_self_loop(spec.source_id, spec.target_id)
     source, target = (_end(tx, end, foreign.get(end)) for end in (spec.source_id, spec.target_id))
-    runtime.ontology.check_ends(relation, source, target)
+    if is_inverse:
+        source, target = target, source
+    runtime.ontology.check_ends(relation, source, target, own)
     metadata, hint = spec.metadata, None
     if "dependency_kind" not in (metadata or {}):
         dependency_kind = spec.dependency_kind
@@ -128,12 +141,14 @@ def checked_link(tx: Transaction, runtime: Runtime, spec: LinkSpec, foreign: Map
             metadata = (metadata or {}) | {"dependency_kind": dependency_kind}
     check_metadata(relation, metadata)
     far = foreign.get(spec.target_id) or foreign.get(spec.source_id)
-    return Link(source, target, relation, spec.weight, metadata, spec.resurrect, hint, far.backend if far else None)
+    return Link(
+        source, target, relation, spec.weight, metadata, spec.resurrect, hint, far.backend if far else None, own
+    )
 
 
 def write_link(tx: Transaction, link: Link) -> Json:
     source, target = stored_order(link.relation, link.source, link.target)
-    found = tx.edge_at(tx.author.namespace, source.seq, target.seq, link.relation)
+    found = tx.edge_at(tx.author.namespace, source.seq, target.seq, link.relation, link.own_relation)
     if found is None:
         edge, mutation = tx.add(new_edge(tx, link)), "created"
     elif found.deleted_at is not None and not link.resurrect:
@@ -145,6 +160,7 @@ def write_link(tx: Transaction, link: Link) -> Json:
     edge_written(tx, edge, found)
     reply = to_json(edge) | {"source_id": link.source.id, "target_id": link.target.id, "mutation": mutation}
     logged = {name: reply[name] for name in ("id", "namespace", "source_id", "target_id", "relation", "mutation")}
+    logged |= {"own_relation": link.own_relation} if link.own_relation else {}
     tx.log("edge_updated" if mutation == "updated" else "link_created", logged, target_id=edge.id)
     tx.name = f"Link {quoted(link.source)} to {quoted(link.target)}"
     return reply | ({"hint": link.hint} if link.hint else {})
@@ -165,7 +181,8 @@ def _link_many(
     tx: Transaction, runtime: Runtime, params: LinkParams, entries: list[Any], foreign: Mapping[str, Foreign]
 ) -> Json:
     errors: list[Json] = []
-    distinct: dict[tuple[int, int, str], tuple[int, Link]] = {}
+    distinct: dict[tuple[int, int, str, str | None], tuple[int, Link]] = {}
+    words = read_vocabulary(tx)
     edges: list[Json] = []
 
     def fail(index: int, error: KhiveError) -> None:
@@ -175,13 +192,15 @@ def _link_many(
 
     for index, entry in enumerate(entries):
         try:
-            link = checked_link(tx, runtime, LinkSpec.parse(entry), foreign)
+            link = checked_link(tx, runtime, LinkSpec.parse(entry), foreign, words)
         except REFUSALS as error:
             fail(index, error)
             continue
-        source, target = stored_order(link.relation, link.source, link.target)
+        first, second = link.source.seq, link.target.seq
+        if second < first and words.is_symmetric(link.relation, link.own_relation):
+            first, second = second, first
         link = link._replace(resurrect=link.resurrect or params.resurrect)
-        distinct.setdefault((source.seq, target.seq, link.relation), (index, link))
+        distinct.setdefault((first, second, link.relation, link.own_relation), (index, link))
     for index, link in distinct.values():
         try:
             with nullcontext() if params.atomic else tx.savepoint(), tx.part():

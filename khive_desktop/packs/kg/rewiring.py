@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from khive_desktop.model.errors import Conflict
 from khive_desktop.model.ontology import End, Ontology
 from khive_desktop.model.pages import is_from_page, taken_over
-from khive_desktop.model.records import Edge, Endpoint, Node, labels_of, natural_key, with_labels_added
+from khive_desktop.model.records import Edge, Endpoint, Node, labels_of, natural_key, shown_fields, with_labels_added
 from khive_desktop.model.values import Json
 from khive_desktop.packs.kg.delete import remove_edges
 from khive_desktop.packs.kg.link import between
@@ -17,7 +17,7 @@ MAX_BYTES = 32 * 1024 * 1024
 
 
 def _preimages(edges: list[Edge]) -> list[Json]:
-    return [{name: value for name, value in edge._asdict().items() if not name.endswith("seq")} for edge in edges]
+    return [shown_fields(edge) for edge in edges]
 
 
 def yield_to_twin(tx: Transaction, twin: Edge, edge: Edge, *, fold: bool) -> None:

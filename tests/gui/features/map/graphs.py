@@ -25,19 +25,26 @@ class Sketch:
         self.seq[name] = 2**33 + (len(self.seq) + 1) * SEQ_STRIDE + substrate
         return self.seq[name]
 
-    def node(self, name, kind="concept", tags=(), label=None, subtype=""):
-        self._nodes[self._next(name, Substrate.ENTITY)] = (kind, label or name, tuple(tags), subtype)
+    def node(self, name, kind="concept", tags=(), label=None, subtype="", own=""):
+        self._nodes[self._next(name, Substrate.ENTITY)] = (kind, label or name, tuple(tags), subtype, own)
 
-    def edge(self, source, target, relation="links_to", weight=1.0, label=None, name=None):
+    def edge(self, source, target, relation="links_to", weight=1.0, label=None, name=None, own=""):
         for end in (source, target):
             if end not in self.seq:
                 self.node(end)
         name = name or f"{source}>{target}"
         seq = self._next(name if name not in self.seq else (name, len(self.seq)), Substrate.EDGE)
-        self._edges[seq] = (self[source], self[target], relation, label or relation.replace("_", " "), weight)
+        self._edges[seq] = (
+            self[source],
+            self[target],
+            relation,
+            label or own or relation.replace("_", " "),
+            weight,
+            own,
+        )
 
     def note(self, name, *annotated, kind="observation", text=""):
-        self._nodes[self._next(name, Substrate.NOTE)] = (kind, f"{name}\n{text}".strip(), (), "")
+        self._nodes[self._next(name, Substrate.NOTE)] = (kind, f"{name}\n{text}".strip(), (), "", "")
         for target in annotated:
             self.edge(name, target, "annotates")
 
@@ -61,8 +68,8 @@ class Sketch:
         gone = {self[name] for name in without}
         nodes = {seq: row for seq, row in self._nodes.items() if seq not in gone}
         edges = {seq: row for seq, row in self._edges.items() if seq not in gone}
-        kind, label, tags, subtype = zip(*nodes.values(), strict=True) if nodes else [()] * 4
-        source, target, relation, words, weight = zip(*edges.values(), strict=True) if edges else [()] * 5
+        kind, label, tags, subtype, own_kind = zip(*nodes.values(), strict=True) if nodes else [()] * 5
+        source, target, relation, words, weight, own = zip(*edges.values(), strict=True) if edges else [()] * 6
         return Graph(
             Nodes(
                 np.array(list(nodes), np.int64),
@@ -70,12 +77,14 @@ class Sketch:
                 label=np.array(label, object),
                 tags=Coded.of(tags),
                 subtype=Coded.of(subtype),
+                own_kind=Coded.of(own_kind),
             ),
             Edges(
                 *(np.array(column, np.int64) for column in (list(edges), source, target)),
                 Coded.of(relation),
                 Coded.of(words),
                 np.array(weight, np.float32),
+                Coded.of(own),
             ),
         )
 

@@ -57,7 +57,7 @@ class PageEdges:
 
     def _between(self, source: Entity, target: Entity, relation: str) -> Edge | None:
         start, end = stored_order(relation, source, target)
-        edge = self._by_ends.get((source.namespace, start.seq, end.seq, relation))
+        edge = self._by_ends.get((source.namespace, start.seq, end.seq, relation, None))
         if edge is None and RELATIONS[relation].symmetric:
             edge = self._tx.edge_at(source.namespace, start.seq, end.seq, relation)
         return edge and self._draft.now(edge)
