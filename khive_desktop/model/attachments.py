@@ -33,9 +33,9 @@ def check_role(role: str, field: str = "role") -> str:
     return role
 
 
-def check_size(size: int, subject: str, field: str) -> None:
-    if size > MAX_BLOB_BYTES:
-        raise InvalidInput(f"{subject} is larger than {MAX_BLOB_BYTES >> 20} MiB, the most for one file", field=field)
+def check_size(size: int, subject: str, field: str, most: int = MAX_BLOB_BYTES) -> None:
+    if size > most:
+        raise InvalidInput(f"{subject} is larger than {size_words(most)}, the most for one file", field=field)
 
 
 def free_role(wanted: str, taken: Container[str]) -> str:

@@ -1,12 +1,14 @@
 """Blobs, as chunked rows under the BLAKE3 digest of their bytes. Whole ones are read through the hydrator."""
 
+import io
 import shutil
 from collections.abc import Collection, Iterator
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import IO, TYPE_CHECKING
 
 from khive_desktop.model.attachments import Collected, check_size, is_content_ref, size_words
-from khive_desktop.model.errors import NoRoom, NotFound, StorageError
+from khive_desktop.model.errors import InvalidInput, NoRoom, NotFound, StorageError
 from khive_desktop.store import schema
 from khive_desktop.store.journal import ATTACHMENT_IMAGES
 from khive_desktop.store.reader import IN_LIST, Reader
@@ -82,14 +84,33 @@ def _check_room(tx: Transaction, size: int, floor_bytes: int) -> None:
 def put(tx: Transaction, content: bytes, floor_bytes: int) -> str:
     """Returns the content_ref. Known content is not written again."""
     check_size(len(content), "the content", "bytes")
-    content_ref = new_digest().update(content).hexdigest()
-    if not tx.db.execute("UPDATE blobs SET put_at = ? WHERE content_ref = ?", (tx.now, content_ref)).rowcount:
-        _check_room(tx, len(content), floor_bytes)
-        sql = "INSERT INTO blobs (content_ref, size, put_at) VALUES (?, ?, ?)"
-        blob = tx.db.execute(sql, (content_ref, len(content), tx.now)).lastrowid
-        whole = memoryview(content)
-        rows = ((blob, start, whole[start : start + CHUNK_BYTES]) for start in range(0, len(content), CHUNK_BYTES))
-        tx.db.executemany("INSERT INTO blob_chunks VALUES (?, ?, ?)", rows)
+    return put_file(tx, io.BytesIO(content), "the content", floor_bytes)
+
+
+def _pieces(file: IO[bytes]) -> Iterator[bytes]:
+    file.seek(0)
+    return iter(partial(file.read, CHUNK_BYTES), b"")
+
+
+def put_file(tx: Transaction, file: IO[bytes], name: str, floor_bytes: int) -> str:
+    """As `put`, of any size, with one chunk in memory at a time. New content is read twice."""
+    digest = new_digest()
+    for piece in _pieces(file):
+        digest.update(piece)
+    content_ref, size = digest.hexdigest(), file.tell()
+    if tx.db.execute("UPDATE blobs SET put_at = ? WHERE content_ref = ?", (tx.now, content_ref)).rowcount:
+        return content_ref
+    _check_room(tx, size, floor_bytes)
+    sql = "INSERT INTO blobs (content_ref, size, put_at) VALUES (?, ?, ?)"
+    blob = tx.db.execute(sql, (content_ref, size, tx.now)).lastrowid
+    start, digest = 0, new_digest()
+    for piece in _pieces(file):
+        tx.db.execute("INSERT INTO blob_chunks VALUES (?, ?, ?)", (blob, start, piece))
+        digest.update(piece)
+        start += len(piece)
+    if digest.hexdigest() != content_ref:
+        _delete(tx, [content_ref])
+        raise InvalidInput(f"{name} changed while it was being read; try again", field="paths")
     return content_ref
 
 

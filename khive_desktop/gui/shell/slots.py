@@ -25,6 +25,10 @@ class Requests(QObject):
     create_entity = Signal(object)
     #: The two seqs, and where on the screen to offer the relations.
     link_records = Signal(object, object, QPoint)
+    #: A `PdfPlace`, to be read beside what is in sight.
+    open_pdf = Signal(object)
+    #: Markdown, to be put in the page that is being written, as if the user had pasted it there.
+    quote_in_page = Signal(str)
     #: A list of paths.
     import_files = Signal(object)
     #: The path of a folder of Markdown.

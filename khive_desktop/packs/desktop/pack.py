@@ -1,3 +1,4 @@
+from khive_desktop.model.highlights import HIGHLIGHT
 from khive_desktop.model.ontology import EndpointRule
 from khive_desktop.model.relations import PLAIN_LINK
 from khive_desktop.packs.desktop import agents, attachments, views
@@ -20,6 +21,7 @@ from khive_desktop.runtime.pack import Pack
 class DesktopPack(Pack):
     name = "desktop"
     requires = ("kg",)
+    note_kinds = (HIGHLIGHT,)
     endpoint_rules = (EndpointRule(PLAIN_LINK, "*", "*"),)
     validation_rules = pack_rules.RULES
     handlers = (

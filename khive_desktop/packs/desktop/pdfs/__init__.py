@@ -1,0 +1,1 @@
+"""PDFs: attaching and importing them, their highlights, and copies with those inside."""
