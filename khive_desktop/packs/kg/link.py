@@ -53,7 +53,7 @@ class LinkParams(LinkSpec):
 
 
 class Link(NamedTuple):
-    """A link that has passed the endpoint contract, with its ends in the caller's order, turned if they gave an inverse."""
+    """A link that has passed the endpoint contract. Its ends are in the caller's order, unless they gave an inverse."""
 
     source: Endpoint
     target: Endpoint

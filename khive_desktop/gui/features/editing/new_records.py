@@ -12,7 +12,7 @@ from khive_desktop.gui.state.session import Session
 from khive_desktop.model.records import Endpoint, counted, quoted
 
 _LOOK_ALIKES = 3
-_MADE_ELSEWHERE = ("task", "message", "memory", "commit", "issue", "pull_request")
+_MADE_ELSEWHERE = ("highlight", "task", "message", "memory", "commit", "issue", "pull_request")
 
 
 class EntityDialog(Dialog):

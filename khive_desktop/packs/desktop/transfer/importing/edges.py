@@ -176,7 +176,7 @@ class Edges:
         edge_seq, old_weight, old_metadata = holder.current.edges[claimed]
         start, end = stored_order(wanted.relation, source.entity, target.entity)
         edge = tx.record(edge_seq)
-        key = (tx.author.namespace, start.seq, end.seq, wanted.relation)
+        key = (tx.author.namespace, start.seq, end.seq, wanted.relation, None)
         twin = self._new.get(key) or self._stored.get(key)
         if not (
             isinstance(edge, Edge)
@@ -225,7 +225,7 @@ class Edges:
         """What became of the edge. The source's claim remembers its seq and its values."""
         claimed = f"{relation} {target.current.seq}"
         start, end = stored_order(relation, source.entity, target.entity)
-        key = (self._tx.author.namespace, start.seq, end.seq, relation)
+        key = (self._tx.author.namespace, start.seq, end.seq, relation, None)
         if (before := source.current.edges.get(claimed)) and not target.is_remade:
             edge_seq, *given = before
             source.current.edges[claimed] = [edge_seq, weight, metadata]
