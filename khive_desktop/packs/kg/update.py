@@ -16,7 +16,7 @@ from khive_desktop.packs.kg.kinds import find_editable, refuse_foreign
 from khive_desktop.packs.kg.link import between
 from khive_desktop.runtime.pack import Call, verb
 from khive_desktop.runtime.params import Fraction, Params
-from khive_desktop.runtime.rules import check_rules, edge_written
+from khive_desktop.runtime.rules import check_rules, edge_written, rules_of
 from khive_desktop.runtime.runtime import Runtime
 from khive_desktop.store.reader import ENDPOINT_TABLES
 from khive_desktop.store.transaction import Transaction
@@ -127,8 +127,9 @@ def update_entity(tx: Transaction, runtime: Runtime, entity: Entity, patch: Patc
     return to_json(save_edit(tx, entity, edited)) | left
 
 
-def _update_note(tx: Transaction, runtime: Runtime, note: Note, patch: Patch) -> Json:
-    hook, given = runtime.kind_hook(note.kind), patch.model_dump(exclude_unset=True)
+def update_note(tx: Transaction, note: Note, patch: Patch) -> Json:
+    rules = rules_of(tx)
+    hook, given = rules.hook(note.kind), patch.model_dump(exclude_unset=True)
     hook.normalize_note_update(to_json(note), given)
     patch = Patch.parse(given)
     edited = note._replace(
@@ -136,7 +137,7 @@ def _update_note(tx: Transaction, runtime: Runtime, note: Note, patch: Patch) ->
         properties=_patched_properties(note.properties, patch, {} if patch.tags is None else {"tags": patch.tags}),
         **{name: getattr(patch, name) for name in ("name", "salience", "decay_factor") if name in given},
     )
-    saved = save_edit(tx, note, hook.settle_note(tx, runtime.settings, edited, note))
+    saved = save_edit(tx, note, hook.settle_note(tx, rules.settings, edited, note))
     check_rules(tx, patch=given)
     hook.note_written(tx, saved, note)
     return to_json(saved)
@@ -182,7 +183,7 @@ def _update(tx: Transaction, runtime: Runtime, params: UpdateParams) -> Json:
         raise Conflict(message, reason="version_mismatch", expected=patch.expected_version, actual=record.version)
     if isinstance(record, Note):
         refuse_foreign(patch.model_fields_set, _NOTE_FIELDS, "a note")
-        return _update_note(tx, runtime, record, patch)
+        return update_note(tx, record, patch)
     refuse_foreign(patch.model_fields_set, _ENTITY_FIELDS, "an entity")
     return update_entity(tx, runtime, record, patch)
 

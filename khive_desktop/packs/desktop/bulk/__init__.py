@@ -1,0 +1,1 @@
+"""Changes to many entities at once, each one step, with a preview."""

@@ -1,0 +1,5 @@
+"""All the verbs of this subject."""
+
+from khive_desktop.packs.desktop.bulk import cells
+
+HANDLERS = (*cells.HANDLERS,)
