@@ -103,7 +103,9 @@ def _with_property(record: G, key: str, value: Any) -> G:
     held = properties_of(record)
     if value is not None:
         return with_properties(record, held | {key: value})
-    return with_properties(record, {name: each for name, each in held.items() if name != key}) if key in held else record
+    return (
+        with_properties(record, {name: each for name, each in held.items() if name != key}) if key in held else record
+    )
 
 
 def _weight(value: Any) -> float:

@@ -147,7 +147,9 @@ def _patch(note: Note, edited: Note) -> Patch:
         "properties": {key: value for key, value in has.items() if key not in had or not same(value, had[key])},
         "remove_properties": [key for key in had if key not in has],
     }
-    texts = {name: getattr(edited, name) for name in ("name", "content") if getattr(edited, name) != getattr(note, name)}
+    texts = {
+        name: getattr(edited, name) for name in ("name", "content") if getattr(edited, name) != getattr(note, name)
+    }
     return Patch.parse({name: value for name, value in fields.items() if value} | texts)
 
 
