@@ -65,6 +65,14 @@ class Property(NamedTuple):
     choices: tuple[str, ...] = ()
 
 
+class SetType(NamedTuple):
+    """The stored record of a type that the user has set."""
+
+    seq: int
+    name: str
+    type: PropertyType
+
+
 def read_as(value: Any, type_: PropertyType) -> Any:
     """A number, a `Date`, a bool, a list of texts or a text; `None` if the value is empty or does not fit."""
     return None if is_blank(value) else _READERS[type_](value)

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from khive_desktop.model.choices import Choice
 from khive_desktop.model.own_words import Word
+from khive_desktop.model.property_types import SetType
 from khive_desktop.model.time import micros_to_iso
 from khive_desktop.model.unshared import is_unshared, shared_as
 from khive_desktop.model.values import Json
@@ -156,7 +157,7 @@ class Attachment(NamedTuple):
 Node = Entity | Note
 GraphRecord = Entity | Note | Edge
 Endpoint = Entity | Note | Edge | Event
-Record = Entity | Note | Edge | Event | Proposal | View | Provenance | Attachment | Choice | Word
+Record = Entity | Note | Edge | Event | Proposal | View | Provenance | Attachment | Choice | Word | SetType
 
 #: Namespace, source's seq, target's seq, relation and own word. No two edges have the same, not even deleted ones.
 EdgeKey = tuple[str, int, int, str, str | None]

@@ -31,6 +31,7 @@ class Substrate(IntEnum):
     FEEDBACK = PROVENANCE + 5 * _BAND
     DISMISSAL = PROVENANCE + 6 * _BAND
     WORD = PROVENANCE + 7 * _BAND
+    SET_TYPE = PROVENANCE + 8 * _BAND
 
     @property
     def label(self) -> str:

@@ -8,6 +8,7 @@ from khive_desktop.model.choices import Binding
 from khive_desktop.model.errors import Conflict, InvalidInput
 from khive_desktop.model.merging import TEXT_SEPARATOR, tidy_aliases
 from khive_desktop.model.ontology import Ontology
+from khive_desktop.model.property_types import SetType
 from khive_desktop.model.records import Attachment, Edge, Entity, Record, View, natural_key
 from khive_desktop.model.relations import check_metadata
 from khive_desktop.model.steps import Part, Step, StepKind
@@ -16,7 +17,7 @@ from khive_desktop.model.values import Json
 from khive_desktop.store import attachments, changes, journal, parts, streams
 from khive_desktop.store.changes import Change
 from khive_desktop.store.regrouping import Regrouping, in_stored_order, split_merge
-from khive_desktop.store.tables import ATTACHMENTS, BINDINGS, EDGES, ENTITIES, TABLES, Table, dumps
+from khive_desktop.store.tables import ATTACHMENTS, BINDINGS, EDGES, ENTITIES, PROPERTY_TYPES, TABLES, Table, dumps
 from khive_desktop.store.transaction import BOOKKEEPING, Transaction
 
 _CHANGED_SINCE = {
@@ -256,6 +257,9 @@ class _Replay:
             for bound in self._tx.scan(BINDINGS):
                 if bound.key == record.key and bound.seq != record.seq:
                     raise self._clash("has made the same binding again", bound.seq)
+        elif isinstance(record, SetType):
+            if rival := self._tx.first(PROPERTY_TYPES, "WHERE name = ? AND seq <> ?", record.name, record.seq):
+                raise self._clash("has set the type of the same property", rival.seq)
         elif isinstance(record, View):
             namesake = self._tx.view_named(record.name)
             if namesake and namesake.seq != record.seq:

@@ -7,6 +7,7 @@ import orjson
 
 from khive_desktop.model.choices import Binding, Choice, Dismissal, Feedback, Profile, StoredFolder, Verdict
 from khive_desktop.model.own_words import Word
+from khive_desktop.model.property_types import SetType
 from khive_desktop.model.records import Attachment, Edge, Entity, Event, Note, Proposal, Provenance, Record, View
 from khive_desktop.model.substrate import Substrate, substrate_of
 
@@ -91,6 +92,7 @@ FEEDBACK = Table("recall_feedback", Feedback, Substrate.FEEDBACK)
 WORDS = Table(
     "own_words", Word, Substrate.WORD, sets=("former_names", "former_inverses"), documents=("symmetric", "properties")
 )
+PROPERTY_TYPES = Table("property_types", SetType, Substrate.SET_TYPE)
 CHOICE_TABLES: tuple[Table[Choice], ...] = (FOLDERS, VERDICTS, PROFILES, BINDINGS, FEEDBACK, DISMISSALS)
 
 _ALL: tuple[Table[Record], ...] = (
@@ -103,6 +105,7 @@ _ALL: tuple[Table[Record], ...] = (
     PROVENANCE,
     ATTACHMENTS,
     WORDS,
+    PROPERTY_TYPES,
     *CHOICE_TABLES,
 )
 TABLES = {table.name: table for table in _ALL}

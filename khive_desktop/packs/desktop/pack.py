@@ -1,7 +1,7 @@
 from khive_desktop.model.highlights import HIGHLIGHT
 from khive_desktop.model.ontology import EndpointRule
 from khive_desktop.model.relations import PLAIN_LINK
-from khive_desktop.packs.desktop import agents, attachments, views
+from khive_desktop.packs.desktop import agents, attachments, properties, views
 from khive_desktop.packs.desktop.bulk import verbs as bulk
 from khive_desktop.packs.desktop.curation import merging, reclassify
 from khive_desktop.packs.desktop.curation import selections as curation
@@ -42,6 +42,7 @@ class DesktopPack(Pack):
         views.delete_view,
         sample.add_sample,
         *bulk.HANDLERS,
+        *properties.HANDLERS,
         *review.HANDLERS,
         *agents.HANDLERS,
         *attachments.HANDLERS,
