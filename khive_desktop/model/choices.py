@@ -5,6 +5,8 @@ from typing import Literal, NamedTuple
 from khive_desktop.model.values import Json
 
 FolderStatus = Literal["watched", "imported", "removed"]
+#: Markdown pages, a Zotero data folder, or a bibliography, whose path is that of its one file.
+Holds = Literal["pages", "zotero", "bibliography"]
 Lifecycle = Literal["active", "inactive", "archived"]
 ANY = "*"
 RECALL = "recall"
@@ -18,6 +20,7 @@ class StoredFolder(NamedTuple):
     status: FolderStatus
     ignore: list[str]
     kinds: list[Json]
+    holds: Holds = "pages"
 
 
 class Verdict(NamedTuple):

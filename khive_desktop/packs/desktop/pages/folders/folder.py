@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from khive_desktop.formats.markdown import Page
-from khive_desktop.model.choices import FolderStatus, StoredFolder
+from khive_desktop.model.choices import FolderStatus, Holds, StoredFolder
 from khive_desktop.model.errors import NotFound
 from khive_desktop.model.values import name_key
 from khive_desktop.runtime.params import Params
@@ -51,6 +51,7 @@ class Folder(NamedTuple):
     status: FolderStatus
     ignore: list[str]
     kinds: list[KindRule]
+    holds: Holds = "pages"
 
     @property
     def source(self) -> str:
@@ -64,11 +65,17 @@ class Folder(NamedTuple):
         return self._asdict() | {"kinds": [rule.model_dump() for rule in self.kinds]}
 
 
-def all_folders(reader: Reader) -> list[Folder]:
+def all_sources(reader: Reader) -> list[Folder]:
+    """The libraries of references too."""
     return [
-        Folder(row.id, row.path, row.namespace, row.status, row.ignore, kinds=list(map(KindRule.parse, row.kinds)))
+        Folder(row.id, row.path, row.namespace, row.status, row.ignore, [*map(KindRule.parse, row.kinds)], row.holds)
         for row in reader.select(FOLDERS, "ORDER BY seq")
     ]
+
+
+def all_folders(reader: Reader) -> list[Folder]:
+    """Those of Markdown."""
+    return [each for each in all_sources(reader) if each.holds == "pages"]
 
 
 def find_folder(reader: Reader, folder_id: str) -> Folder:

@@ -78,7 +78,7 @@ class Nodes:
     def _take(self, file: FileRows, rows: dict[str, _Keyed]) -> None:
         tx = self._tx
         fields = {key: keyed.given for key, keyed in rows.items()}
-        continued, known = self._identify(file, fields)
+        continued, known = self.identify(file, fields)
         self.sources.add(continued.source)
         earlier = continued.earlier
         self._give_way(continued.dropped, fields)
@@ -145,7 +145,7 @@ class Nodes:
             if changed is not row:
                 tx.save(row, changed)
 
-    def _identify(self, file: FileRows, fields: dict[str, Json]) -> tuple[Continued, dict[str, Entity]]:
+    def identify(self, file: FileRows, fields: dict[str, Json]) -> tuple[Continued, dict[str, Entity]]:
         """What the rows gave before, and the papers or authors from elsewhere that new rows stand for."""
         if file.catalogue == "authors":
             return recognise_authors(self._tx, fields, *self._bylines.get(file.path, ({}, [])))
