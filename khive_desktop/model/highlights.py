@@ -7,7 +7,7 @@ from khive_desktop.model.records import Note, Record
 from khive_desktop.model.values import Json
 
 HIGHLIGHT = "highlight"
-#: Holds `file`, the PDF's content_ref, the `boxes`, and the `origin` if it has one.
+#: Holds `file`, the PDF's content_ref, the `boxes`, and any `origin` and `offset`.
 PLACE_PROPERTY = "khive:place"
 
 #: A `note` is a sticky note, and an `area` a frame round a figure.
@@ -41,11 +41,16 @@ class Box(NamedTuple):
     right: float
     top: float
 
+    @property
+    def is_sound(self) -> bool:
+        return all(isinstance(each, int | float) and abs(each) < _FARTHEST for each in self) and self.page >= 1
+
 
 class Highlight(NamedTuple):
     """`boxes` has one for each line. `label` is the page's number as it is printed, where that differs.
 
-    `origin` names the annotation that it was made from, in the file or in another program.
+    `origin` names the annotation that it was made from, in the file or in another program. `offset` counts the
+    characters before it on its page, which puts highlights in reading order.
     """
 
     file: str
@@ -56,10 +61,15 @@ class Highlight(NamedTuple):
     style: Style = "highlight"
     label: str = ""
     origin: str = ""
+    offset: int = 0
 
     @property
     def page(self) -> int:
         return self.boxes[0].page
+
+    @property
+    def order(self) -> tuple[int, int, float]:
+        return self.page, self.offset, -self.boxes[0].top
 
     @property
     def printed_page(self) -> str:
@@ -81,6 +91,8 @@ class Highlight(NamedTuple):
         }
         if self.origin:
             place["origin"] = self.origin
+        if self.offset:
+            place["offset"] = self.offset
         colour = _COLOUR_NAMES.get(self.colour.lower(), self.colour.lower())
         return {"page": self.printed_page, "colour": colour, "style": self.style, PLACE_PROPERTY: place}
 
@@ -88,8 +100,12 @@ class Highlight(NamedTuple):
 def _box(stored: Any) -> Box | None:
     if not (isinstance(stored, list) and len(stored) == len(Box._fields)):
         return None
-    is_valid = all(isinstance(each, int | float) and abs(each) < _FARTHEST for each in stored) and stored[0] >= 1
-    return Box(int(stored[0]), *stored[1:]) if is_valid else None
+    return Box(int(stored[0]), *stored[1:]) if Box(*stored).is_sound else None
+
+
+def origin_in_file(page: int, index: int) -> str:
+    """Of a PDF's own annotation. A stored file never changes, so its place there names it."""
+    return f"file {page} {index}"
 
 
 def highlight_of(record: Record | None) -> Highlight | None:
@@ -115,4 +131,5 @@ def highlight_of(record: Record | None) -> Highlight | None:
         properties["style"] if properties.get("style") in STYLES else "highlight",
         "" if label == str(boxes[0].page) else label,
         str(place.get("origin", "")),
+        place["offset"] if isinstance(place.get("offset"), int) else 0,
     )
