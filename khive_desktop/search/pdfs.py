@@ -1,0 +1,61 @@
+"""The arm of search that finds a record by the words of its PDF."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from khive_desktop.model.records import Node
+from khive_desktop.model.text import indexed
+from khive_desktop.search import text
+from khive_desktop.store import listing, pdf_texts
+from khive_desktop.store.listing import Filter
+from khive_desktop.store.reader import Reader
+from khive_desktop.store.tables import Table, dumps
+
+# How much a rank counts beside one in the other arms. A paper holds thousands of words, so having some of the query's
+# says little, and having a sentence of it word for word says all.
+_SENTENCE, _ALL_WORDS, _SOME_WORDS = 3.0, 0.9, 0.3
+_SENTENCE_FROM_WORDS = 3
+_MOST_WITH_SOME_WORDS = 5
+_MOST_WORDS = 40
+_TELLING_PREFIX = 4
+
+
+class InPdf(NamedTuple):
+    """A record, and the best page of its PDF."""
+
+    node: Node
+    file: str
+    page: int
+    weight: float
+
+
+def _quoted(terms: Sequence[str]) -> list[str]:
+    return [f'"{term}"' for term in dict.fromkeys(terms)]
+
+
+def ranked(reader: Reader, table: Table[Node], query: str, where: Filter, limit: int) -> list[InPdf]:
+    """First pages that have the words in a row, then those that have them all, and failing both those with some."""
+    typed = text.words(query)[:_MOST_WORDS]
+    if not typed or not pdf_texts.has_any(reader):
+        return []
+    found: dict[int, InPdf] = {}
+
+    def add(expression: str, weight: float, most: int) -> None:
+        best: dict[int, pdf_texts.Match] = {}
+        for match in pdf_texts.matches(reader, expression):
+            best.setdefault(match.seq, match)
+        ranking = listing.Ranking("SELECT value FROM json_each(?)", [dumps(list(best))])
+        for node in listing.first_passing(reader, table, ranking, where, most):
+            found.setdefault(node.seq, InPdf(node, best[node.seq].content_ref, best[node.seq].page, weight))
+
+    telling = text.telling_words(typed)
+    if len(typed) > 1:
+        phrase = indexed(query[:400]).replace('"', " ").replace("\0", " ")
+        add(f'"{phrase}"', _SENTENCE if len(typed) >= _SENTENCE_FROM_WORDS else _ALL_WORDS, limit)
+    if len(found) < limit:
+        add(" AND ".join(_quoted(telling)), _ALL_WORDS, limit)
+    if not found and telling[-1] == typed[-1] and len(typed[-1]) >= _TELLING_PREFIX:
+        add(" AND ".join([*_quoted(telling[:-1]), f'"{telling[-1]}"*']), _ALL_WORDS, limit)
+    if not found and len(telling) > 1:
+        add(" OR ".join(_quoted(telling)), _SOME_WORDS, _MOST_WITH_SOME_WORDS)
+    return list(found.values())[:limit]
