@@ -20,6 +20,11 @@ def mark(*facts: str) -> str:
     return hashlib.sha256(dumps(facts).encode()).hexdigest()[:24]
 
 
+def mark_of(reader: Reader, step: int) -> str:
+    found: str | None = reader.db.execute("SELECT spell FROM steps WHERE id = ?", [step]).fetchone()[0]
+    return found or ""
+
+
 def under_way(reader: Reader, spell: str, now: int) -> tuple[int, str] | None:
     """The id and name of the latest step, if a save in this spell would continue it."""
     sql = """

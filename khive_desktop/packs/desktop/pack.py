@@ -11,6 +11,7 @@ from khive_desktop.packs.desktop.health import verbs as health
 from khive_desktop.packs.desktop.history import erasing, trash
 from khive_desktop.packs.desktop.history import steps as history
 from khive_desktop.packs.desktop.pages import verbs as pages
+from khive_desktop.packs.desktop.pages.files import verbs as page_files
 from khive_desktop.packs.desktop.pages.folders import verbs as folders
 from khive_desktop.packs.desktop.repositories import verbs as repositories
 from khive_desktop.packs.desktop.review import verbs as review
@@ -49,6 +50,7 @@ class DesktopPack(Pack):
         *duplicates.HANDLERS,
         *folders.HANDLERS,
         *pages.HANDLERS,
+        *page_files.HANDLERS,
         *health.HANDLERS,
         *repositories.HANDLERS,
     )

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from khive_desktop.model.errors import Damaged, InvalidInput, KhiveError, ReadOnly, StorageError
 from khive_desktop.model.steps import Author
-from khive_desktop.store import agents, copying, file
+from khive_desktop.store import agents, copying, editable_folders, file
 from khive_desktop.store.backups import shelves
 from khive_desktop.store.backups.cleaning import repeat_erasures
 from khive_desktop.store.backups.making import set_aside
@@ -45,8 +45,8 @@ def restore(
     """Returns where the store was set aside, if there was one. `key` is the backup's.
 
     Given `store_key`, the store keeps its passphrase; otherwise it gets the backup's. `let_go` is called once the
-    backup has proved sound, for the caller to close the store. Agents are trusted as they are now, not as they were,
-    and what was erased stays erased.
+    backup has proved sound, for the caller to close the store. Agents are trusted and folders editable as they are
+    now, not as they were, and what was erased stays erased.
     """
     with file.file_errors("restore to", store):
         store = store.resolve()
@@ -69,7 +69,7 @@ def restore(
                     if has_sound_log and store.exists() and file.fits(store, kept_key):
                         fold_log(store, kept_key)
                 repeat_erasures(store, kept_key, draft, progress)
-                _set_trust(draft, kept_key, _trusted_now(store, kept_key))
+                _set_trust(draft, kept_key, *_trusted_now(store, kept_key))
                 aside = _set_aside(store)
                 _clear_log(store)
                 copying.put_in_place(draft, store)
@@ -78,19 +78,21 @@ def restore(
     return aside
 
 
-def _trusted_now(store: Path, key: StoreKey) -> set[str]:
-    """Nobody, if the store cannot tell: what is lost of it may be the very step that took trust away."""
+def _trusted_now(store: Path, key: StoreKey) -> tuple[set[str], dict[str, str]]:
+    """Agents and folders. None, if the store cannot tell: what is lost of it may be what took trust away."""
     with suppress(KhiveError):
         check_log(store)
         if store.exists() and file.fits(store, key):
             with snapshot(store, key) as db:
-                return agents.trusted_names(Reader(db))
-    return set()
+                return agents.trusted_names(Reader(db)), editable_folders.allowed(Reader(db))
+    return set(), {}
 
 
-def _set_trust(draft: Path, key: StoreKey, names: set[str]) -> None:
+def _set_trust(draft: Path, key: StoreKey, names: set[str], places: dict[str, str]) -> None:
     with storage_errors(), closing(connect(draft, key, cache_mib=0)) as db, transaction(db):
-        agents.trust_only(Transaction(db, Author("restore")), names)
+        tx = Transaction(db, Author("restore"))
+        agents.trust_only(tx, names)
+        editable_folders.allow_only(tx, places)
     copying.sync(draft)
 
 

@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QPlainTextEdit, QStackedWidget, QWidget
 
 from khive_desktop.gui.api import attachments
 from khive_desktop.gui.features.attachments.acts import Acts
-from khive_desktop.gui.features.attachments.preview import preview_of
 from khive_desktop.gui.kit.dialog import Dialog
+from khive_desktop.gui.kit.previews import preview_of
 from khive_desktop.gui.kit.widgets import button, configured, label
 from khive_desktop.gui.state.session import Session
 from khive_desktop.gui.state.words import when

@@ -8,6 +8,7 @@ from khive_desktop.model.steps import Part, Step
 from khive_desktop.model.time import micros_to_iso
 from khive_desktop.model.values import Json
 from khive_desktop.packs.desktop.long_work import CHILD_FROM_ROWS
+from khive_desktop.packs.desktop.pages.files.undoing import follow_replay
 from khive_desktop.packs.kg.kinds import ADDRESSABLE
 from khive_desktop.packs.kg.proposals import log_replayed_decisions
 from khive_desktop.runtime.pack import Call, verb
@@ -55,6 +56,7 @@ def _replay(tx: Transaction, ontology: Ontology, *, forwards: bool, params: Undo
     else:
         step = reversal.reverse(tx, ontology, params.step, params.part)
     log_replayed_decisions(tx)
+    follow_replay(tx, step)
     if params.part is not None:
         return _with_parts(step, [parts.numbered(tx, step, params.part)])
     return _to_json(journal.step(tx, step.id))

@@ -4,10 +4,11 @@ from collections.abc import Container, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from khive_desktop.formats.markdown import parse_page
+from khive_desktop.formats.markdown import SUFFIXES, parse_page
 from khive_desktop.formats.markdown_links import Link, sentence_around
 from khive_desktop.model.records import Entity, Provenance, is_live
 from khive_desktop.model.values import name_key
+from khive_desktop.packs.desktop.pages.files.permission import editable
 from khive_desktop.packs.desktop.pages.folders.folder import all_folders
 from khive_desktop.packs.desktop.pages.folders.rows import Draft, is_present_page
 from khive_desktop.packs.desktop.pages.folders.targets import Wanted
@@ -19,13 +20,21 @@ _MENTIONS_A_PAGE = 5
 
 
 class StoredPage(NamedTuple):
-    """`path` is within the folder. It and `file` are `None` for a page written in the program."""
+    """`path` is within the folder. It and `file` are `None` for a page written in the program.
+
+    `owner` is the seq of its entity, and `digest` that of its file's bytes.
+    """
 
     note_id: str
     text: str
     path: str | None
     file: Path | None
     targets: Mapping[str, Entity]
+    owner: int = 0
+    folder_id: str = ""
+    root: str = ""
+    digest: str = ""
+    is_editable: bool = True
 
     def target_of(self, link: Link) -> Entity | None:
         return self.targets.get(_key_among(self.targets, link))
@@ -59,19 +68,24 @@ def _text(reader: Reader, row: Provenance) -> str:
 
 def pages_of(reader: Reader, entity: Entity) -> list[StoredPage]:
     rows = list(filter(is_present_page, folders.pages_of(reader, entity)))
-    roots = {folder.source: Path(folder.path) for folder in all_folders(reader)} if rows else {}
+    homes = {folder.source: folder for folder in all_folders(reader)} if rows else {}
     draft = Draft(reader)
     pages = []
     for row in sorted(rows, key=lambda row: row.entity_id != entity.id):
         led_to = row.fields.get("targets", {})
         draft.load_entities(led_to.values())
         targets = {key: found for key, each in led_to.items() if (found := draft.survivor(each)) and is_live(found)}
-        root = roots.get(row.source)
-        pages.append(
-            StoredPage(
-                row.fields["note"], _text(reader, row), row.key if root else None, root and root / row.key, targets
+        page = StoredPage(row.fields["note"], _text(reader, row), None, None, targets, entity.seq)
+        if folder := homes.get(row.source):
+            page = page._replace(
+                path=row.key,
+                file=Path(folder.path, row.key),
+                folder_id=folder.id,
+                root=folder.path,
+                digest=row.fields.get("digest", ""),
+                is_editable=row.key.lower().endswith(SUFFIXES) and folder in editable(reader),
             )
-        )
+        pages.append(page)
     return pages
 
 

@@ -58,7 +58,7 @@ def _owner(tx: Transaction, params: SavePageParams) -> Entity | None:
     return namesake if namesake and is_placeholder(namesake) else None
 
 
-def _save(tx: Transaction, ontology: Ontology, params: SavePageParams) -> Json:
+def save_in_store(tx: Transaction, ontology: Ontology, params: SavePageParams) -> Json:
     linking = Linking(tx, ontology)
     page = parse_page(params.text)
     owner = _owner(tx, params)
@@ -99,7 +99,7 @@ async def save_page(call: Call, params: SavePageParams) -> Json:
     """Writes a Markdown page into the store. Its links become edges, and its front matter the entity's fields."""
     if len(params.text.encode()) > MAX_PAGE_BYTES:
         raise InvalidInput(f"a page holds at most {MAX_PAGE_BYTES >> 20} MiB of text", field="text")
-    return await call.write(partial(_save, ontology=call.runtime.ontology, params=params))
+    return await call.write(partial(save_in_store, ontology=call.runtime.ontology, params=params))
 
 
 @verb("desktop.page", "Assertive")

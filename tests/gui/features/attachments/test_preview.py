@@ -5,7 +5,7 @@ import pytest
 from PySide6.QtCore import QSize
 from PySide6.QtGui import QColor, QImage
 
-from khive_desktop.gui.features.attachments.preview import MOST_CHARACTERS, preview_of
+from khive_desktop.gui.kit.previews import MOST_CHARACTERS, preview_of
 
 pytestmark = pytest.mark.usefixtures("qapp")
 

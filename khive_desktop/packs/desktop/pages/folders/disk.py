@@ -1,4 +1,4 @@
-"""Lists and reads a folder's Markdown files. Nothing here, or anywhere, opens one for writing."""
+"""Lists and reads a folder's Markdown files. Only `pages/files` writes one."""
 
 import codecs
 import hashlib
@@ -179,12 +179,19 @@ def read_file(root: str, path: str) -> tuple[str, str]:
         if os.fstat(file.fileno()).st_size > MAX_PAGE_BYTES:
             raise InvalidInput(f"it is larger than {MAX_PAGE_BYTES >> 20} MiB")
         data = file.read()
+    text = decoded(data)
+    return notion.database_as_page(path, text) if notion.is_database(path) else text, digest_of(data)
+
+
+def digest_of(data: bytes) -> str:
+    return hashlib.blake2b(data, digest_size=16).hexdigest()
+
+
+def decoded(data: bytes) -> str:
     try:
         text = data.decode("utf-16" if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig")
     except UnicodeDecodeError as error:
         raise InvalidInput("its text is not UTF-8", line=data.count(b"\n", 0, error.start) + 1) from None
     if "\0" in text:
         raise InvalidInput("it is not text")
-    if notion.is_database(path):
-        text = notion.database_as_page(path, text)
-    return text, hashlib.blake2b(data, digest_size=16).hexdigest()
+    return text

@@ -6,8 +6,10 @@ from typing import Any, Literal, NamedTuple
 from khive_desktop.formats.markdown import Page
 from khive_desktop.model.choices import FolderStatus, Holds, StoredFolder
 from khive_desktop.model.errors import NotFound
+from khive_desktop.model.records import Provenance
 from khive_desktop.model.values import name_key
 from khive_desktop.runtime.params import Params
+from khive_desktop.store import editable_folders
 from khive_desktop.store.reader import Reader
 from khive_desktop.store.tables import FOLDERS
 from khive_desktop.store.transaction import Transaction
@@ -85,7 +87,14 @@ def find_folder(reader: Reader, folder_id: str) -> Folder:
     raise NotFound(f"no folder has the id {folder_id!r}")
 
 
+def folder_of(reader: Reader, row: Provenance) -> Folder | None:
+    """None for a page that was written in the store."""
+    return next((each for each in all_folders(reader) if each.source == row.source), None)
+
+
 def save_folder(tx: Transaction, folder: Folder) -> None:
+    if folder.status != "watched" or editable_folders.allowed(tx).get(folder.id) != folder.path:
+        editable_folders.withdraw(tx, folder.id)
     if stored := tx.with_id(FOLDERS, folder.id):
         tx.save(stored, StoredFolder(stored.seq, **folder.to_json()))
     else:

@@ -1,4 +1,4 @@
-"""Turns an attachment's bytes into a picture or a text, in memory. It is slow, and runs off the GUI thread."""
+"""Turns a file's bytes into a picture or a text, in memory. It is slow, and runs off the GUI thread."""
 
 import codecs
 from collections.abc import Iterator
@@ -35,6 +35,22 @@ def preview_of(content: memoryview, box: QSize) -> Preview:
         return drawing
     remark = f"The first {MOST_CHARACTERS:,} characters." if len(text) > MOST_CHARACTERS else ""
     return Preview(text=text[:MOST_CHARACTERS], remark=remark)
+
+
+def image_of(content: bytes, box: QSize, sharpness: float) -> QImage | None:
+    """At its own size, or less to fit `box`. A drawing gets `sharpness` pixels for each of its own."""
+    view = memoryview(content)
+    preview = _raster(_device(view), box)
+    if preview is None and len(content) <= _MOST_SVG_BYTES:
+        preview = _drawing(view, box, sharpness)
+    return preview.image if preview else None
+
+
+def plain_drawing(svg: bytes, size: QSize) -> QImage:
+    """For one that we made ourselves. It has no background."""
+    with _reading(_device(memoryview(svg)), b"svg") as reader:
+        reader.setScaledSize(size)
+        return reader.read()
 
 
 def _device(content: memoryview) -> QBuffer:
@@ -97,7 +113,7 @@ def _text(content: memoryview) -> str | None:
     return None
 
 
-def _drawing(content: memoryview, box: QSize) -> Preview | None:
+def _drawing(content: memoryview, box: QSize, sharpness: float = 0) -> Preview | None:
     """An SVG can name other files in its images and style sheets, so Qt is given a copy without them."""
     device = _device(content)
     source = QXmlStreamReader(device)
@@ -121,8 +137,9 @@ def _drawing(content: memoryview, box: QSize) -> Preview | None:
     with _reading(_device(memoryview(copy.data())), b"svg") as reader:
         if (size := reader.size()).isEmpty():
             return None
-        reader.setScaledSize(_fitted(size, box))
+        reader.setScaledSize(_fitted(size, (size * sharpness).boundedTo(box) if sharpness else box))
         reader.setBackgroundColor(Qt.GlobalColor.white)
         image = reader.read()
+    image.setDevicePixelRatio(sharpness or 1)
     remark = "Images inside this drawing are left out." if has_images else ""
     return None if image.isNull() else Preview(image, remark=remark)

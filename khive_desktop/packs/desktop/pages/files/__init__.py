@@ -1,0 +1,1 @@
+"""Writing into a watched folder. No code outside this package does."""
