@@ -53,6 +53,8 @@ def reindex(
             engine.status_changed.connect(partial(_show_embedding, engine))
         meaning = next((engine for engine in engines if engine.model == models.DEFAULT), engines.default)
         try:
+            show_status("Reading PDFs")
+            asyncio.run(registry.pdf_index.catch_up())
             downloaded = _provide_model(meaning, model_folder)
             meaning.model_replaced()
             embedded = asyncio.run(engines.catch_up(afresh=afresh))

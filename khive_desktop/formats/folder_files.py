@@ -27,4 +27,5 @@ def files_in(folder: Path) -> list[Path]:
 
 def _is_readable(path: Path) -> bool:
     reader = registry.find_reader(path)
-    return bool(reader and reader.function) and os.path.isfile(path) and not os.path.islink(path)  # noqa: PTH113, PTH114
+    is_known = bool(reader and reader.function) or path.suffix.lower() == suffixes.PDF
+    return is_known and os.path.isfile(path) and not os.path.islink(path)  # noqa: PTH113, PTH114

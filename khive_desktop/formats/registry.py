@@ -10,17 +10,17 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
-from khive_desktop.formats.suffixes import COMPLETE, LINES, format_suffix, ndjson_targets, table_targets
+from khive_desktop.formats.suffixes import COMPLETE, LINES, PDF, format_suffix, ndjson_targets, table_targets
 from khive_desktop.model.errors import InvalidInput
 
-Subject = Literal["Tables", "Graphs", "Bibliographies", "Records and archives", "Complete exports"]
+Subject = Literal["Tables", "Graphs", "Bibliographies", "Records and archives", "Complete exports", "PDFs"]
 
 
 @dataclass(frozen=True, kw_only=True)
 class Reader:
     subject: Subject
     suffixes: tuple[str, ...]
-    #: `(path, ReadOptions) -> list[FileRows] | Archive`. The complete export has none, as it is read part by part.
+    #: `(path, ReadOptions) -> list[FileRows] | Archive`. A PDF and the complete export are read part by part.
     function: str | None
     #: `(start of the text) -> bool`. It takes a file of `also_in` away from the format whose suffix that is.
     recogniser: str | None = None
@@ -219,6 +219,7 @@ FORMATS = (
         ),
     ),
     Format("json", "JSON graph", Reader(subject="Graphs", suffixes=(".json", ".cyjs"), function=_ANY_JSON)),
+    Format("pdf", "PDF", Reader(subject="PDFs", suffixes=(PDF,), function=None, encoding=None)),
 )
 
 #: Tables that are no plain list of nodes or edges, in a text file or a workbook. Each is tried in turn, as

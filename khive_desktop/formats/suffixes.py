@@ -5,6 +5,7 @@ from pathlib import Path
 
 LINES = (".ndjson", ".jsonl")
 COMPLETE = ".zip"
+PDF = ".pdf"
 MARKDOWN = (".md", ".markdown")
 NDJSON_FILES = ("entities.ndjson", "edges.ndjson")
 

@@ -22,6 +22,7 @@ from khive_desktop.runtime.backends import Backends, Layout
 from khive_desktop.runtime.gate import Allow, Deny, Gate, GateRequest
 from khive_desktop.runtime.identity import Actor, Identity, VerifiedActor, mint_token
 from khive_desktop.runtime.pack import Handler, Pack
+from khive_desktop.runtime.pdf_index import PdfIndex
 from khive_desktop.runtime.runtime import Runtime
 
 log = logging.getLogger(__name__)
@@ -56,6 +57,7 @@ class Registry:
         self._owners = {handler.name: (pack, handler) for pack, handler in declared}
         self.backends = Backends(layout, packs)
         self.runtime = self.backends.main
+        self.pdf_index = PdfIndex(self.runtime.store)
 
     def runtime_of(self, pack: str) -> Runtime:
         """The runtime of the backend on which a pack is placed."""
@@ -80,6 +82,7 @@ class Registry:
         """For a long-lived host to call once, on the loop that it will keep running."""
         for runtime in self.backends:
             runtime.warm_ann_index()
+        self.pdf_index.start()
         for pack in self.packs:
             try:
                 await pack.warm()
@@ -168,6 +171,7 @@ class Registry:
         return summary | {"params": handler.params.describe()} | handler.params.more_help(self)
 
     def close(self) -> None:
+        self.pdf_index.close()
         self.backends.close()
 
     def __enter__(self) -> Self:

@@ -1,12 +1,12 @@
 """The part of a text that a search matched, and where its words are in it."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
-from khive_desktop.model.text import UNSPACED, FoldedText, is_in_word
+from khive_desktop.model.text import UNSPACED, FoldedText, folded, is_in_word
 from khive_desktop.model.values import normalized
 
 _CHARACTERS, _LEAD = 200, 30
@@ -18,6 +18,7 @@ _LETTER = rf"(?:(?!{UNSPACED.pattern})[^\W_]|[\u0900-\u0963\u0966-\u0dff])"
 _SIGNED = re.compile(r"(.+)(plusplus|sharp)")
 _SIGNS = {"plusplus": r"\+\+", "sharp": "#"}
 _FRONT_MATTER = re.compile(r"---[ \t\r]*\n.*?\n---(?:\s+|\Z)", re.DOTALL)
+_GAP = re.compile(r"[\s,-]+")
 _PAGE_WINDOW = 1200
 # Each keeps its group, if it has one. A real parser would cost more than the search, and a near miss does no harm.
 _MARKUP = re.compile(
@@ -78,6 +79,20 @@ def marked(text: str, words: Sequence[str]) -> Marked:
     return Marked(line, tuple(spans))
 
 
+def places_of(text: str, words: Sequence[str]) -> list[tuple[int, int]]:
+    """Where a search for these words matches, in the text as it is."""
+    plain = FoldedText(text)
+    return [plain.span(*match) for match in _matches(plain.text, words)]
+
+
+def phrase_places(text: str, phrase: str) -> Iterator[tuple[int, int]]:
+    """Whatever the case and accents, and however the lines of a PDF divide it or its hyphens fall."""
+    parts = _GAP.split(folded(phrase).strip(' "“”'))
+    if pattern := _GAP.pattern.replace("+", "*").join(map(re.escape, filter(None, parts))):
+        plain = FoldedText(text)
+        yield from (plain.span(*found.span()) for found in re.finditer(pattern, plain.text))
+
+
 def _best_place(text: str, words: Sequence[str]) -> int | None:
     plain = FoldedText(text)
     matches = _matches(plain.text, words, _PLACES_WEIGHED)
@@ -102,12 +117,17 @@ def page_excerpt(text: str, words: Sequence[str], otherwise_from: int = 0) -> Ma
 
 def excerpt(text: str, words: Sequence[str], otherwise_from: int = 0) -> Marked:
     """A line's worth of `text`, from just before the place that holds the most of the words."""
-    start = otherwise_from
-    if (place := _best_place(text, words)) is not None:
-        start = place - _LEAD if place > 2 * _LEAD else 0
-        if start and (gap := re.search(r"\s", text[start:place])):
-            start += gap.end()
-        if start < otherwise_from <= place:
-            start = otherwise_from
+    place = _best_place(text, words)
+    return _line_from(text, otherwise_from, words) if place is None else excerpt_at(text, place, words, otherwise_from)
+
+
+def excerpt_at(text: str, place: int, words: Sequence[str], passage_start: int = 0) -> Marked:
+    start = place - _LEAD if place > 2 * _LEAD else 0
+    if start and (gap := re.search(r"\s", text[start:place])):
+        start += gap.end()
+    return _line_from(text, passage_start if start < passage_start <= place else start, words)
+
+
+def _line_from(text: str, start: int, words: Sequence[str]) -> Marked:
     end = start + _CHARACTERS
     return marked(("…" if start else "") + text[start:end].strip() + ("…" if end < len(text) else ""), words)

@@ -1,13 +1,16 @@
-"""Fuses the two arms of a search by reciprocal rank."""
+"""Fuses the arms of a search by reciprocal rank."""
 
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from khive_desktop.model.pages import is_page_text
+from khive_desktop.model.pdfs import PdfPlace
 from khive_desktop.model.records import Entity, Node, shortened
 from khive_desktop.model.values import name_key
-from khive_desktop.search.excerpts import Marked, excerpt, marked, page_excerpt
+from khive_desktop.search.excerpts import Marked, excerpt, excerpt_at, marked, page_excerpt, phrase_places
+from khive_desktop.search.pdfs import InPdf
 from khive_desktop.search.text import Matches
+from khive_desktop.store import pdf_texts
 from khive_desktop.store.reader import Reader
 from khive_desktop.store.tables import Table
 from khive_desktop.store.vector_queue import body_of
@@ -37,6 +40,8 @@ class Hit(NamedTuple):
     snippet: Marked
     #: The cosine, if the vector arm found it.
     similarity: float = 0.0
+    #: Where the snippet is from, if that is the record's PDF.
+    in_pdf: PdfPlace | None = None
 
     @classmethod
     def of(cls, node: Node, score: float, source: Source, words: Sequence[str] = (), near: Near | None = None) -> "Hit":
@@ -46,21 +51,50 @@ class Hit(NamedTuple):
         return cls(node, score, source, title, snippet, near.similarity if near else 0.0)
 
 
-def fused(reader: Reader, table: Table[Node], query: str, text: Matches, near: Sequence[Near], limit: int) -> list[Hit]:
+def _words_marked(*texts: Marked) -> int:
+    return len({each.text[start:end].lower() for each in texts for start, end in each.spans})
+
+
+def _at_its_page(reader: Reader, hit: Hit, found: InPdf, query: str, words: Sequence[str]) -> Hit:
+    """The hit stays as it is if the record's own name and text have as many of the words."""
+    page = pdf_texts.text_of(reader, found.file, found.page).replace("\u00ad", "")
+    start = next((start for start, _ in phrase_places(page, query)), None)
+    snippet = excerpt(page, words) if start is None else excerpt_at(page, start, words)
+    if _words_marked(hit.title, hit.snippet) >= max(1, _words_marked(snippet)):
+        return hit
+    return hit._replace(snippet=snippet, in_pdf=PdfPlace(hit.node.seq, found.page, query, found.file))
+
+
+def fused(
+    reader: Reader,
+    table: Table[Node],
+    query: str,
+    text: Matches,
+    near: Sequence[Near],
+    in_pdfs: Sequence[InPdf],
+    limit: int,
+) -> list[Hit]:
+    pdf_rank = {each.node.seq: rank for rank, each in enumerate(in_pdfs, 1)}
+    pdf_by_seq = {each.node.seq: each for each in in_pdfs}
     text_rank = {node.seq: rank for rank, node in enumerate(text.nodes, 1)}
     vector_rank = {each.seq: rank for rank, each in enumerate(near, 1)}
     near_by_seq = {each.seq: each for each in near}
 
     def score(node: Node) -> float:
-        ranks = [arm[node.seq] for arm in (text_rank, vector_rank) if node.seq in arm]
+        k = _ENTITY_K if isinstance(node, Entity) else _NOTE_K
+        total = sum(1 / (k + arm[node.seq]) for arm in (text_rank, vector_rank) if node.seq in arm)
+        if node.seq in pdf_rank:
+            total += pdf_by_seq[node.seq].weight / (k + pdf_rank[node.seq])
         if isinstance(node, Entity):
-            is_named = name_key(node.name) == name_key(query.strip())
-            return sum(1 / (_ENTITY_K + rank) for rank in ranks) + _EXACT_NAME_BONUS * is_named
-        return sum((0.5 + 0.5 * (0.5 if node.salience is None else node.salience)) / (_NOTE_K + rank) for rank in ranks)
+            return total + _EXACT_NAME_BONUS * (name_key(node.name) == name_key(query.strip()))
+        return total * (0.5 + 0.5 * (0.5 if node.salience is None else node.salience))
 
     def source(seq: int) -> Source:
-        return "text" if seq not in vector_rank else "both" if seq in text_rank else "vector"
+        return "text" if seq not in vector_rank else "both" if seq in text_rank or seq in pdf_rank else "vector"
 
-    nodes = [*text.nodes, *reader.records(table, vector_rank.keys() - text_rank.keys())]
-    best = sorted(nodes, key=lambda node: (-score(node), node.id))[:limit]
-    return [Hit.of(node, score(node), source(node.seq), text.words, near_by_seq.get(node.seq)) for node in best]
+    def hit_of(node: Node) -> Hit:
+        hit = Hit.of(node, score(node), source(node.seq), text.words, near_by_seq.get(node.seq))
+        return _at_its_page(reader, hit, pdf_by_seq[node.seq], query, text.words) if node.seq in pdf_rank else hit
+
+    nodes = [*text.nodes, *reader.records(table, (vector_rank.keys() | pdf_rank.keys()) - text_rank.keys())]
+    return list(map(hit_of, sorted(nodes, key=lambda node: (-score(node), node.id))[:limit]))

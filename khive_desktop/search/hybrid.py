@@ -7,7 +7,7 @@ import logging
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from khive_desktop.model.records import Node
-from khive_desktop.search import text
+from khive_desktop.search import pdfs, text
 from khive_desktop.search.embedders import Embedder, unit_vectors
 from khive_desktop.search.hits import CANDIDATES_PER_HIT, Hit, Near, fused
 from khive_desktop.search.meaning import Meaning
@@ -70,8 +70,10 @@ class Search:
 
         def finish(reader: Reader) -> Found:
             near, arm = ([], meant) if isinstance(meant, Arm) else self._nearest(reader, table, meant, where, wanted)
-            hits = fused(reader, table, query, matches, near, limit)
-            return Found(hits, Arm("ran", len(matches.nodes)), arm, matches.words)
+            in_pdfs = pdfs.ranked(reader, table, query, where, limit)
+            hits = fused(reader, table, query, matches, near, in_pdfs, limit)
+            by_words = {node.seq for node in matches.nodes} | {each.node.seq for each in in_pdfs}
+            return Found(hits, Arm("ran", len(by_words)), arm, matches.words)
 
         return await self.store.read(finish)
 

@@ -54,6 +54,10 @@ def words(query: str) -> list[str]:
     return found[:MAX_WORDS]
 
 
+def telling_words(typed: list[str]) -> list[str]:
+    return [term for term in typed if term not in _FILLER_WORDS] or typed
+
+
 def _any_of(terms: Iterable[str]) -> str:
     return " OR ".join(f'"{term}"' for term in dict.fromkeys(terms))
 
@@ -86,7 +90,7 @@ def ranked(reader: Reader, table: Table[Node], query: str, where: Filter, limit:
     # Punctuation after the last word says that it is finished.
     unfinished = typed[-1] if typed and is_in_word(name[-1:] or " ") else None
     is_vague = unfinished is not None and (len(unfinished) < _TELLING_PREFIX or unfinished in _FILLER_WORDS)
-    telling = [term for term in typed if term not in _FILLER_WORDS] or typed
+    telling = telling_words(typed)
     corrections = (
         _corrections(reader, table, telling, unfinished, names) if len(telling) <= _CORRECTED_UP_TO_WORDS else {}
     )

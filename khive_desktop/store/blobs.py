@@ -9,7 +9,7 @@ from typing import IO, TYPE_CHECKING
 
 from khive_desktop.model.attachments import Collected, check_size, is_content_ref, size_words
 from khive_desktop.model.errors import InvalidInput, NoRoom, NotFound, StorageError
-from khive_desktop.store import schema
+from khive_desktop.store import pdf_texts, schema
 from khive_desktop.store.journal import ATTACHMENT_IMAGES
 from khive_desktop.store.reader import IN_LIST, Reader
 from khive_desktop.store.tables import dumps
@@ -92,12 +92,16 @@ def _pieces(file: IO[bytes]) -> Iterator[bytes]:
     return iter(partial(file.read, CHUNK_BYTES), b"")
 
 
-def put_file(tx: Transaction, file: IO[bytes], name: str, floor_bytes: int) -> str:
-    """As `put`, of any size, with one chunk in memory at a time. New content is read twice."""
+def digest_of(file: IO[bytes]) -> str:
     digest = new_digest()
     for piece in _pieces(file):
         digest.update(piece)
-    content_ref, size = digest.hexdigest(), file.tell()
+    return digest.hexdigest()
+
+
+def put_file(tx: Transaction, file: IO[bytes], name: str, floor_bytes: int) -> str:
+    """As `put`, of any size, with one chunk in memory at a time. New content is read twice."""
+    content_ref, size = digest_of(file), file.tell()
     if tx.db.execute("UPDATE blobs SET put_at = ? WHERE content_ref = ?", (tx.now, content_ref)).rowcount:
         return content_ref
     _check_room(tx, size, floor_bytes)
@@ -121,6 +125,7 @@ def _live(reader: Reader) -> set[str]:
 
 def _delete(tx: Transaction, content_refs: Collection[str]) -> None:
     listed = [dumps(list(content_refs))]
+    pdf_texts.forget(tx, [id_ for (id_,) in tx.db.execute(f"SELECT id FROM blobs WHERE content_ref {IN_LIST}", listed)])
     tx.db.execute(f"DELETE FROM blob_chunks WHERE blob IN (SELECT id FROM blobs WHERE content_ref {IN_LIST})", listed)
     tx.db.execute(f"DELETE FROM blobs WHERE content_ref {IN_LIST}", listed)
 

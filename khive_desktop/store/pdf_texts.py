@@ -47,7 +47,9 @@ def add(tx: Transaction, content_ref: str, pages: Sequence[tuple[str, str]]) -> 
         return
     rows = [((blob << _PAGE_BITS) + number, page) for number, page in enumerate(pages, 1) if page[0].strip()]
     tx.db.executemany("INSERT INTO pdf_pages VALUES (?, ?)", ((id_, text) for id_, (text, _) in rows))
-    tx.db.executemany("INSERT INTO pdf_pages_text (rowid, body) VALUES (?, ?)", ((id_, body) for id_, (_, body) in rows))
+    tx.db.executemany(
+        "INSERT INTO pdf_pages_text (rowid, body) VALUES (?, ?)", ((id_, body) for id_, (_, body) in rows)
+    )
 
 
 def forget(tx: Transaction, blobs: Collection[int]) -> None:

@@ -65,7 +65,9 @@ def highlights_in(reader: Reader, file: Attachment) -> list[Note]:
 
 def highlights_of(reader: Reader, node: Node) -> list[Note]:
     """In all its PDFs, and also those in the trash."""
-    return list({note.seq: note for file in of_record(reader, node.seq) for note in highlights_in(reader, file)}.values())
+    return list(
+        {note.seq: note for file in of_record(reader, node.seq) for note in highlights_in(reader, file)}.values()
+    )
 
 
 def position_in(reader: Reader, content_ref: str) -> Position:

@@ -127,6 +127,10 @@ class Store:
         """Runs `query` on a snapshot, without waiting for any write."""
         return await asyncio.wrap_future(self._submit(self._readers, lambda: self._read(query)))
 
+    def read_and_wait(self, query: Callable[[Reader], T]) -> T:
+        """As `read`, for a thread that is neither the loop's nor one of the store's."""
+        return self._submit(self._readers, lambda: self._read(query)).result()
+
     def _read(self, query: Callable[[Reader], T]) -> T:
         return self._file_readers.read(query) if self._file_readers else self._read_as_writer(query)
 

@@ -165,4 +165,6 @@ def write(page: PdfPage, number: int, name: str, highlight: Highlight) -> None:
             pdfium.FPDFAnnot_AppendAttachmentPoints(handle, quad)
         for key, value in ((b"NM", name), (b"Contents", highlight.comment if number == highlight.page else "")):
             encoded = f"{value}\0".encode("utf-16-le")
-            pdfium.FPDFAnnot_SetStringValue(handle, key, (ctypes.c_ushort * (len(encoded) // 2)).from_buffer_copy(encoded))
+            pdfium.FPDFAnnot_SetStringValue(
+                handle, key, (ctypes.c_ushort * (len(encoded) // 2)).from_buffer_copy(encoded)
+            )

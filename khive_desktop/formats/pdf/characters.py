@@ -24,6 +24,7 @@ _PAIR = re.compile("[\ud800-\udbff][\udc00-\udfff]")
 _ACCENTS = dict(zip("¨´ˆ˜ˇ˘˚˝", "\u0308\u0301\u0302\u0303\u030c\u0306\u030a\u030b", strict=True))
 _ACCENTED = re.compile(f"([{''.join(_ACCENTS)}])([A-Za-zı])")
 _HEADLINE_LETTERS = 4
+_TITLE_PAGE_LETTERS = 300
 _STANDS_OUT = 1.15
 
 
@@ -105,22 +106,23 @@ def headline_of(page: PdfPage) -> str:
     counts = Counter(sizes.values())
     if not counts:
         return ""
-    body = counts.most_common(1)[0][0]
+    # A title page has no body to compare with.
+    body = counts.most_common(1)[0][0] if len(sizes) > _TITLE_PAGE_LETTERS else min(counts)
     # Words in small capitals have only their initials in the full size.
-    largest = max((size for size in counts if size > body * _STANDS_OUT and _is_worded(sizes, size)), default=None)
-    if largest is None:
+    largest = next((size for size in sorted(counts, reverse=True) if _is_worded(counts, size)), 0)
+    if largest <= body * _STANDS_OUT:
         return ""
     start = next(at for at, size in sizes.items() if size == largest)
     least = max(0.75 * largest, 1.05 * body)
     end = start
     for line in text[start:].split("\n"):
         in_line = [sizes[at] for at in range(end, end + len(line)) if at in sizes]
-        if in_line and not (largest in in_line or min(in_line) >= least and line.isupper()):
+        if in_line and not (largest in in_line or (min(in_line) >= least and line.isupper())):
             break
         end += len(line) + 1
     return " ".join(text[start:end].replace(FILLER, "").replace(SOFT_HYPHEN, "").split())
 
 
-def _is_worded(sizes: dict[int, float], size: float) -> bool:
+def _is_worded(counts: Counter[float], size: float) -> bool:
     """Unlike an initial that is dropped into a paragraph."""
-    return sum(0.75 * size <= each <= size for each in sizes.values()) >= _HEADLINE_LETTERS
+    return sum(count for each, count in counts.items() if 0.75 * size <= each <= size) >= _HEADLINE_LETTERS

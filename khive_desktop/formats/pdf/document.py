@@ -106,24 +106,18 @@ class Document:
     def page_text(self, number: int) -> PageText:
         return self._text_of(self._shown_page(number), number)
 
-    def words(self, numbers: range) -> list[PageWords]:
-        """A page that cannot be read has none."""
-        found = dict.fromkeys(numbers, PageWords("", ""))
-        for number, page in self._readable(numbers):
-            found[number] = characters.words_of(page)
-        return list(found.values())
-
     def front(self) -> Front:
         keys = ("Title", "Author", "Subject", "Keywords", "doi")
         metadata = {key: _wide_text(partial(pdfium.FPDF_GetMetaText, self._pdf, key.encode())) for key in keys}
         with closing(self._page(1)) as page:
             return Front(characters.words_of(page).text, characters.headline_of(page), metadata)
 
-    def words_and_annotations(self, numbers: range) -> list[tuple[PageWords, list[Annotation]]]:
-        """Together, since loading a page is most of the work of either."""
+    def read(self, numbers: range, with_annotations: bool) -> list[tuple[PageWords, list[Annotation]]]:
+        """Together, since loading a page is most of the work of either. A page that cannot be read has neither."""
         found: dict[int, tuple[PageWords, list[Annotation]]] = dict.fromkeys(numbers, (PageWords("", ""), []))
         for number, page in self._readable(numbers):
-            marks = annotations.read(page, number, self._label(number), partial(self._text_of, page, number))
+            text = partial(self._text_of, page, number)
+            marks = annotations.read(page, number, self._label(number), text) if with_annotations else []
             found[number] = characters.words_of(page), marks
         return list(found.values())
 
@@ -166,7 +160,11 @@ class Document:
     def _size(self, number: int) -> tuple[float, float]:
         size = pdfium.FS_SIZEF()
         pdfium.FPDF_GetPageSizeByIndexF(self._pdf, number - 1, size)
-        return (size.width, size.height) if all(1 <= side <= _LONGEST_SIDE for side in (size.width, size.height)) else _LETTER
+        return (
+            (size.width, size.height)
+            if all(1 <= side <= _LONGEST_SIDE for side in (size.width, size.height))
+            else _LETTER
+        )
 
     def _label(self, number: int) -> str:
         label = _wide_text(partial(pdfium.FPDF_GetPageLabel, self._pdf, number - 1))[:20]

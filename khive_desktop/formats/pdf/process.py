@@ -77,11 +77,8 @@ class PdfProcess:
     def page_text(self, page: int) -> PageText:
         return cast(PageText, self._ask("page_text", page))
 
-    def words(self, pages: range) -> list[PageWords]:
-        return cast(list[PageWords], self._ask("words", pages))
-
-    def words_and_annotations(self, pages: range) -> list[tuple[PageWords, list[Annotation]]]:
-        return cast(list[tuple[PageWords, list[Annotation]]], self._ask("words_and_annotations", pages))
+    def read(self, pages: range, *, with_annotations: bool) -> list[tuple[PageWords, list[Annotation]]]:
+        return cast(list[tuple[PageWords, list[Annotation]]], self._ask("read", pages, with_annotations))
 
     def count_annotations(self, pages: range) -> int:
         return cast(int, self._ask("count_annotations", pages))

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from khive_desktop.model.errors import Conflict
+from khive_desktop.model.highlights import HIGHLIGHT
 from khive_desktop.model.records import Edge, Entity, GraphRecord, Note, quoted, to_json
 from khive_desktop.model.substrate import substrate_of
 from khive_desktop.model.values import Json
@@ -10,8 +11,9 @@ from khive_desktop.packs.kg.kinds import find_editable
 from khive_desktop.runtime.pack import Call, verb
 from khive_desktop.runtime.params import Params
 from khive_desktop.runtime.rules import edge_written
-from khive_desktop.store import attachments
+from khive_desktop.store import attachments, pdfs
 from khive_desktop.store.folders import texts_of
+from khive_desktop.store.tables import NOTES
 from khive_desktop.store.transaction import Transaction
 
 _LOSS_WARNINGS = {
@@ -54,6 +56,20 @@ def set_deleted(tx: Transaction, record: GraphRecord, *, deleted: bool) -> None:
     elif isinstance(record, Entity):
         for text in texts_of(tx, record):
             set_deleted(tx, text, deleted=deleted)
+        _take_highlights_along(tx, record, deleted=deleted)
+
+
+def _take_highlights_along(tx: Transaction, paper: Entity, *, deleted: bool) -> None:
+    """Only those that went with the paper come back with it."""
+    for note in pdfs.highlights_of(tx, paper):
+        if note.deleted_at == (None if deleted else paper.deleted_at):
+            set_deleted(tx, note, deleted=deleted)
+
+
+def highlights_first(tx: Transaction, ids: list[str]) -> list[str]:
+    """For deleting or restoring many: a highlight that its paper has taken along could not be taken again."""
+    highlights = {note.id for note in tx.with_ids(NOTES, ids) if note.kind == HIGHLIGHT}
+    return sorted(ids, key=lambda each: each not in highlights)
 
 
 def log_change(tx: Transaction, record: GraphRecord, happening: str, **facts: object) -> None:
@@ -75,6 +91,8 @@ def delete_record(tx: Transaction, record: GraphRecord, *, hard: bool = False) -
     if hard:
         for text in texts_of(tx, record) if isinstance(record, Entity) else ():
             delete_record(tx, text, hard=True)
+        if isinstance(record, Entity):
+            _take_highlights_along(tx, record, deleted=True)
         touching = tx.edges_touching([record.seq])
         _warn_of_losses(tx, record, touching)
         remove_edges(tx, touching)

@@ -15,6 +15,7 @@ _FOLLOWERS = {
     *TABLES,
     *("steps", "changes", "entity_keys", "entity_names", "entities_text", "notes_text", "blob_chunks", "folder_files"),
     *("vectors", "vector_indexes", "embedded_prefixes", "to_embed", "engines", "view_states"),
+    *("pdf_files", "pdf_pages", "pdf_places"),
 }
 
 

@@ -4,15 +4,16 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
 
+from khive_desktop.model.highlights import HIGHLIGHT, PLACE_PROPERTY
 from khive_desktop.model.pages import is_placeholder
-from khive_desktop.model.records import Entity
+from khive_desktop.model.records import Entity, is_live
 from khive_desktop.model.substrate import Substrate, substrate_of
 from khive_desktop.store import attachments, changes, folders
 from khive_desktop.store.erasing import merges
 from khive_desktop.store.last_known import last_known
 from khive_desktop.store.merges import merged_away
 from khive_desktop.store.reader import GRAPH_TABLES, IN_LIST, Reader
-from khive_desktop.store.tables import TABLES, dumps
+from khive_desktop.store.tables import NOTES, TABLES, dumps
 
 #: Records' ids, by seq.
 Records = dict[int, str]
@@ -93,8 +94,8 @@ def _message_copies(reader: Reader, records: Records) -> Records:
 
 
 def around(reader: Reader, records: Records, proposal_ids: Collection[str] = ()) -> Doomed:
-    """Adds their pages' text, their edges, the placeholders that only they led to, and what is kept about them."""
-    graph = _with_edges(reader, records | _page_texts(reader, records))
+    """Adds their pages' text and highlights, their edges, placeholders that only they led to, and what else is kept."""
+    graph = _with_edges(reader, records | _page_texts(reader, records) | _highlights(reader, records))
     graph |= _own_placeholders(reader, graph)
     ids = list(graph.values())
     creators = f"SELECT aggregate_id FROM events WHERE aggregate_id NOTNULL AND {mentions('payload')}"
@@ -121,6 +122,19 @@ def _page_texts(reader: Reader, records: Records) -> Records:
     known = (last_known(reader, seq) for seq in _provenance(reader, records))
     pages = [row for row in known if folders.is_page_row(row)]
     return _stored_or_removed(reader, "notes", _WITH_ID, [row.fields["note"] for row in pages if "note" in row.fields])
+
+
+def _highlights(reader: Reader, records: Records) -> Records:
+    """They quote the PDFs that go, and went to the trash with them. One that the user has brought back stays."""
+    files = attachments.contents_ever_of(reader, attachments.ever_of(reader, records))
+    in_file = f"""{{kind}} = '{HIGHLIGHT}' AND {{properties}} ->> '$."{PLACE_PROPERTY}".file' {IN_LIST}"""
+    found = _stored_or_removed(reader, "notes", in_file, files)
+    # Another paper may have the same file, with highlights of its own.
+    held = f"SELECT record_seq FROM attachments WHERE content_ref {IN_LIST}"
+    others = {seq for (seq,) in rows(reader, held, files)} - records.keys()
+    kept = {edge.source_seq for edge in reader.edges_touching(others)}
+    kept |= {note.seq for note in reader.records(NOTES, found) if is_live(note)}
+    return {seq: note_id for seq, note_id in found.items() if seq not in kept}
 
 
 def _with_edges(reader: Reader, records: Records) -> Records:

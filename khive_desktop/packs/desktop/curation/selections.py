@@ -9,7 +9,7 @@ from khive_desktop.model.errors import InvalidInput
 from khive_desktop.model.records import Entity, GraphRecord, Node, counted, quoted, tags_of
 from khive_desktop.model.values import Json, check_not_blank
 from khive_desktop.packs.desktop.long_work import CHILD_FROM_ROWS
-from khive_desktop.packs.kg.delete import delete_record
+from khive_desktop.packs.kg.delete import delete_record, highlights_first
 from khive_desktop.packs.kg.kinds import refuse_page_text
 from khive_desktop.packs.kg.update import save_edit
 from khive_desktop.runtime.pack import Call, verb
@@ -70,7 +70,7 @@ async def tag(call: Call, params: TagParams) -> Json:
 
 def _delete(tx: Transaction, ids: list[str]) -> Json:
     deleted = 0
-    for record in _each(tx, ids, "Deleting"):
+    for record in _each(tx, highlights_first(tx, ids), "Deleting"):
         with tx.part():
             delete_record(tx, record)
         deleted += 1

@@ -7,7 +7,7 @@ from khive_desktop.model.records import Entity, GraphRecord, counted, is_live, q
 from khive_desktop.model.values import Json
 from khive_desktop.packs.desktop.curation.selections import SelectionParams
 from khive_desktop.packs.desktop.long_work import CHILD_FROM_ROWS
-from khive_desktop.packs.kg.delete import set_deleted
+from khive_desktop.packs.kg.delete import highlights_first, set_deleted
 from khive_desktop.runtime.pack import Call, verb
 from khive_desktop.store.reader import GRAPH_TABLES
 from khive_desktop.store.transaction import Transaction
@@ -22,7 +22,8 @@ def _unmerged(tx: Transaction, reference: str) -> GraphRecord:
 
 
 def _restore(tx: Transaction, ids: list[str]) -> Json:
-    deleted = {record.seq: record for record in (_unmerged(tx, each) for each in ids) if not is_live(record)}
+    named = (_unmerged(tx, each) for each in highlights_first(tx, ids))
+    deleted = {record.seq: record for record in named if not is_live(record)}
     for record in deleted.values():
         with tx.part(f"Restore {quoted(record)}"):
             set_deleted(tx, record, deleted=False)

@@ -1,16 +1,19 @@
 """The annotations inside a PDF: they come in as notes, and a copy goes out with the notes in their place."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
 from khive_desktop.formats.pdf.process import PdfProcess, Source
+from khive_desktop.formats.pdf.reading import read_whole
 from khive_desktop.formats.pdf.values import Annotation
 from khive_desktop.formats.saving import draft_of
+from khive_desktop.model.errors import InvalidInput
 from khive_desktop.model.highlights import Highlight, highlight_of
 from khive_desktop.model.records import Attachment, Node, is_live
 from khive_desktop.packs.desktop.pdfs.highlights import add_highlight
-from khive_desktop.store import blobs, pdfs
+from khive_desktop.store import blobs, pdf_texts, pdfs
 from khive_desktop.store.reader import Reader
 from khive_desktop.store.transaction import Transaction
 
@@ -36,6 +39,15 @@ def take_annotations(tx: Transaction, holder: Node, file: Attachment, annotation
     for highlight in new:
         add_highlight(tx, holder, highlight._replace(file=file.content_ref))
     return len(new)
+
+
+def read_attached(tx: Transaction, process: PdfProcess, holder: Node, file: Attachment) -> None:
+    """Indexes a PDF that this step has attached, and takes its annotations. The reader says why one cannot be opened."""
+    with suppress(InvalidInput):
+        process.open(source_of(tx, file.content_ref))
+        reading = read_whole(process, with_annotations=True, progress=partial(tx.progress, f"Reading {file.role}"))
+        pdf_texts.add(tx, file.content_ref, reading.pages)
+        take_annotations(tx, holder, file, reading.annotations)
 
 
 def live_highlights(reader: Reader, file: Attachment) -> dict[str, Highlight]:

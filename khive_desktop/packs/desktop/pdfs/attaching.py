@@ -1,6 +1,9 @@
 """Attaches a PDF from the disk, a chunk at a time. It is not parsed here: the index finds it by itself."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import IO
 
 from khive_desktop.model.attachments import CONTROL_CHARACTER, check_size, free_role
 from khive_desktop.model.errors import InvalidInput
@@ -12,8 +15,8 @@ from khive_desktop.store import file as store_file
 from khive_desktop.store.transaction import Transaction
 
 
-def put_pdf(tx: Transaction, path: Path, floor_bytes: int) -> str:
-    """Returns the content_ref. `floor_bytes` is the free space that it must leave."""
+@contextmanager
+def opened_pdf(path: Path) -> Iterator[IO[bytes]]:
     try:
         if store_file.is_part_of_a_store(path) or not path.is_file():
             raise InvalidInput(f"there is no PDF at {path}", field="paths")
@@ -22,7 +25,7 @@ def put_pdf(tx: Transaction, path: Path, floor_bytes: int) -> str:
             if not has_pdf_header(start := file.read(HEADER_BYTES)):
                 cause = "a web page" if b"<html" in start.lower() else "something else" if start else "empty"
                 raise InvalidInput(f"{path.name} is not a PDF: it is {cause}", field="paths")
-            return blobs.put_file(tx, file, path.name, floor_bytes)
+            yield file
     except (OSError, ValueError) as error:
         raise InvalidInput(f"cannot read {path}: {getattr(error, 'strerror', error)}", field="paths") from error
 
@@ -38,4 +41,5 @@ def attach_stored(tx: Transaction, node: Node, content_ref: str, name: str) -> A
 
 def attach_pdf(tx: Transaction, node: Node, path: Path, floor_bytes: int) -> Attachment:
     """Under the file's name. Raises `InvalidInput` for what cannot be read, is no PDF or is too large."""
-    return attach_stored(tx, node, put_pdf(tx, path, floor_bytes), path.name)
+    with opened_pdf(path) as file:
+        return attach_stored(tx, node, blobs.put_file(tx, file, path.name, floor_bytes), path.name)

@@ -4,10 +4,12 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
+from khive_desktop.formats.pdf.process import PdfProcess
 from khive_desktop.formats.references.files import named_pdfs
 from khive_desktop.model.errors import InvalidInput
 from khive_desktop.model.records import Entity, counted, quoted
 from khive_desktop.model.values import Json
+from khive_desktop.packs.desktop.pdfs.annotations import read_attached
 from khive_desktop.packs.desktop.pdfs.attaching import attach_pdf
 from khive_desktop.store import pdfs
 from khive_desktop.store.reader import Reader
@@ -43,15 +45,18 @@ def attach_named(tx: Transaction, papers: Sequence[Entity] | None, folder: Path 
     wanted = lacking(tx, papers)
     attached: list[Entity] = []
     problems = []
-    for done, (paper, named) in enumerate(wanted):
-        tx.progress(f"Attaching {named.name}", done / len(wanted))
-        try:
-            if (path := found_at(named, folder)) is None:
-                raise InvalidInput(f"there is no file {named}")
-            with tx.part(f"Attach the PDF of {quoted(paper)}"):
-                attach_pdf(tx, paper, path, floor_bytes)
-            attached.append(paper)
-        except InvalidInput as error:
-            problems.append({"id": paper.id, "name": paper.name, "reason": error.reason})
-    tx.name = f"Attach the PDF of {quoted(*attached)}" if len(attached) == 1 else f"Attach {counted(len(attached), 'PDF')}"
+    with PdfProcess() as process:
+        for done, (paper, named) in enumerate(wanted):
+            tx.progress(f"Attaching {named.name}", done / len(wanted))
+            try:
+                if (path := found_at(named, folder)) is None:
+                    raise InvalidInput(f"there is no file {named}")
+                with tx.part(f"Attach the PDF of {quoted(paper)}"):
+                    read_attached(tx, process, paper, attach_pdf(tx, paper, path, floor_bytes))
+                attached.append(paper)
+            except InvalidInput as error:
+                problems.append({"id": paper.id, "name": paper.name, "reason": error.reason})
+    tx.name = (
+        f"Attach the PDF of {quoted(*attached)}" if len(attached) == 1 else f"Attach {counted(len(attached), 'PDF')}"
+    )
     return {"attached": len(attached), "problems": problems}

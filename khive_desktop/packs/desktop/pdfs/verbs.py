@@ -14,11 +14,9 @@ from khive_desktop.model.highlights import COLOURS, HEX_COLOUR, Box, Highlight, 
 from khive_desktop.model.records import Attachment, Node, counted, quoted, shortened, to_json
 from khive_desktop.model.values import Json
 from khive_desktop.packs.desktop.pdfs.highlights import add_highlight, change_highlight
-from khive_desktop.packs.desktop.transfer.exporting.targets import check_not_watched
 from khive_desktop.packs.kg.attach import HolderParams, find_holder
 from khive_desktop.runtime.pack import Call, verb
 from khive_desktop.runtime.params import Params
-from khive_desktop.store import file as store_file
 from khive_desktop.store import pdfs
 from khive_desktop.store.reader import Reader
 from khive_desktop.store.tables import ENTITIES, NOTES
@@ -65,11 +63,6 @@ class OpeningParams(PdfParams):
     """If the PDF has one. It is not stored."""
 
 
-class SavePdfParams(OpeningParams):
-    path: str
-    """The file to write. It is not encrypted, unless the PDF has a password."""
-
-
 class NamedParams(Params):
     ids: list[str] | None = None
     """The papers. By default all that have no PDF."""
@@ -77,7 +70,7 @@ class NamedParams(Params):
     """Where to look for those with a relative path, or one of another machine."""
 
 
-def _find(call: Call, params: PdfParams, reader: Reader) -> tuple[Node, Attachment]:
+def find_pdf(call: Call, params: PdfParams, reader: Reader) -> tuple[Node, Attachment]:
     node = find_holder(reader, call.runtime.ontology, params.id)
     for file in pdfs.of_record(reader, node.seq):
         if params.role in (None, file.role):
@@ -99,7 +92,7 @@ def _checked_box(given: list[float]) -> Box:
 
 
 @contextmanager
-def _naming(file: Attachment) -> Iterator[None]:
+def naming(file: Attachment) -> Iterator[None]:
     try:
         yield
     except InvalidInput as error:
@@ -115,10 +108,12 @@ async def highlight(call: Call, params: HighlightParams) -> Json:
     colour = _checked_colour(params.colour)
 
     def run(tx: Transaction) -> Json:
-        node, file = _find(call, params, tx)
+        node, file = find_pdf(call, params, tx)
         new = Highlight(file.content_ref, boxes, params.quote, params.comment, colour, params.style, params.label)
         note = add_highlight(tx, node, new._replace(offset=params.offset))
-        tx.name = f"Highlight “{shortened(new.quote)}”" if new.quote else f"Mark page {new.printed_page} of {quoted(node)}"
+        tx.name = (
+            f"Highlight “{shortened(new.quote)}”" if new.quote else f"Mark page {new.printed_page} of {quoted(node)}"
+        )
         return to_json(note)
 
     return await call.write(run)
@@ -150,10 +145,10 @@ async def take(call: Call, params: OpeningParams) -> Json:
     from khive_desktop.packs.desktop.pdfs.annotations import take_annotations
     from khive_desktop.runtime.pdf_index import stored_source
 
-    _, file = await call.read(partial(_find, call, params))
+    _, file = await call.read(partial(find_pdf, call, params))
 
     def read() -> Reading:
-        with _naming(file), PdfProcess() as process:
+        with naming(file), PdfProcess() as process:
             process.open(stored_source(call.runtime.store, file.content_ref), params.password)
             return read_whole(process, with_annotations=True)
 
@@ -166,23 +161,6 @@ async def take(call: Call, params: OpeningParams) -> Json:
         return {"added": added} | ({"warnings": [f"{file.role} {reading.problem}"]} if reading.problem else {})
 
     return await call.write(run)
-
-
-@verb("desktop.save_pdf", "Directive")
-async def save_pdf(call: Call, params: SavePdfParams) -> Json:
-    """Writes a copy of a record's PDF with its highlights and comments inside, for any other reader."""
-    from khive_desktop.packs.desktop.pdfs.annotations import save_copy
-
-    path = Path(params.path)
-
-    def save(reader: Reader) -> int:
-        store_file.check_export_target(path)
-        check_not_watched(reader, path)
-        _, file = _find(call, params, reader)
-        with _naming(file):
-            return save_copy(reader, file, path, params.password)
-
-    return {"path": str(path), "highlights": await call.read(save), "encrypted": False}
 
 
 @verb("desktop.attach_named_pdfs", "Commissive")
@@ -199,4 +177,4 @@ async def attach_named_pdfs(call: Call, params: NamedParams) -> Json:
     return await call.write(run)
 
 
-HANDLERS = (highlight, change, take, save_pdf, attach_named_pdfs)
+HANDLERS = (highlight, change, take, attach_named_pdfs)

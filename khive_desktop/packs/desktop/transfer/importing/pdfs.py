@@ -118,7 +118,9 @@ class _Import:
         subtype = "paper" if work.dois or work.arxiv_ids else None
         given: Json = {"kind": "document", "name": work.title, "entity_type": subtype, "properties": properties or None}
         namespace = tx.author.namespace
-        paper = tx.add(Entity(tx.next_seq(ENTITIES), new_id(), namespace, created_at=tx.now, updated_at=tx.now, **given))
+        paper = tx.add(
+            Entity(tx.next_seq(ENTITIES), new_id(), namespace, created_at=tx.now, updated_at=tx.now, **given)
+        )
         self._documents.add(paper)
         self._report.entities["added"] += 1
         if doubted:
