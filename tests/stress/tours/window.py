@@ -152,7 +152,7 @@ async def main():
     (VAULT / f"{MARKER} page.md").write_text(f"[[{MARKER}]] ![](http://127.0.0.1:9/{MARKER}.png)")
     file.create(STORE, MARKER)
     async with launched(STORE, secret=MARKER) as user:
-        user.window.resize(1600, 900)
+        user.window.resize(1920, 800)
         tour = Tour(Tourist(user.window))
         await tour.set_the_scene()
         await tour.use_the_commands()
