@@ -3,10 +3,10 @@
 import base64
 import math
 from collections.abc import Mapping
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
+from pydantic import BaseModel, ConfigDict, Field, StrictBool, TypeAdapter
 
 from khive_desktop.formats.complete_records import checked
 from khive_desktop.model.errors import InvalidInput
@@ -18,6 +18,7 @@ from khive_desktop.model.values import Json
 _PER_NODE = {"community": "<i2", "rank": "<f4"}
 
 _Number = Annotated[float, Field(gt=-1e30, lt=1e30)]
+_Sheet = Literal["entity", "edge", "note"]
 
 
 class _Closed(BaseModel):
@@ -33,6 +34,15 @@ class _Node(_Closed):
     rank: _Number | None = None
 
 
+class _ColumnFilter(_Closed):
+    key: str
+    kept: list[str] = []
+    hidden: list[str] = []
+    least: str = ""
+    most: str = ""
+    of_dates: StrictBool = False
+
+
 class _Filters(_Closed):
     hidden_kinds: list[str] = []
     hidden_relations: list[str] = []
@@ -45,6 +55,25 @@ class _Filters(_Closed):
     relations: list[str] = []
     folders: list[str] = []
     loose_ends: list[str] = []
+    columns: list[_ColumnFilter] = []
+
+
+class _Sort(_Closed):
+    key: str
+    descending: StrictBool = False
+
+
+class _Layout(_Closed):
+    columns: list[str] = []
+    widths: dict[str, Annotated[int, Field(strict=True, gt=0, lt=2**20)]] = {}
+    sorts: list[_Sort] = []
+    group: str = ""
+
+
+class _Table(_Closed):
+    sheet: _Sheet = "entity"
+    layouts: dict[_Sheet, _Layout] = {}
+    is_home: StrictBool = False
 
 
 class _State(BaseModel):
@@ -57,6 +86,7 @@ class _State(BaseModel):
     newest_note: str | None = None
     revealed_edges: list[str] = []
     filters: _Filters = Field(default_factory=_Filters)
+    table: _Table = Field(default_factory=_Table)
     camera: Annotated[list[_Number], Field(min_length=3, max_length=3)] | None = None
     overview: Json | None = None
 

@@ -1,23 +1,25 @@
 """The open store as the functions of `api` are given it: its reads, its verbs, and a snapshot that follows it."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from types import MappingProxyType
 from typing import Any, NamedTuple, TypeVar
 
 from psygnal import Signal
 
 from khive_desktop.model.errors import Cancelled
 from khive_desktop.model.graph import Graph
+from khive_desktop.model.property_types import PropertyType
 from khive_desktop.model.records import View
 from khive_desktop.model.steps import Author, Changed, Step
 from khive_desktop.model.substrate import Substrate
 from khive_desktop.runtime.identity import mint_token
 from khive_desktop.runtime.pack import reporting_progress
 from khive_desktop.runtime.registry import Registry
-from khive_desktop.store import arrays, browsing, journal
+from khive_desktop.store import arrays, browsing, journal, properties
 from khive_desktop.store.reader import Reader
 from khive_desktop.store.tables import VIEWS
 from khive_desktop.store.transaction import Transaction
@@ -48,6 +50,8 @@ class Standing(NamedTuple):
     redo: Step | None = None
     undecided_proposals: int = 0
     views: tuple[View, ...] = ()
+    #: The types that the user has set, by the property's name.
+    property_types: Mapping[str, PropertyType] = MappingProxyType({})
 
 
 class Core:
@@ -94,7 +98,9 @@ class Core:
         self.store.changed.connect(self._heard)
         self.registry.follow_other_processes()
         async with self._catching_up:
-            self.graph, self.standing = await self.read(_whole_snapshot)
+            graph, standing = await self.read(_whole_snapshot)
+            await self.prepare_for(graph, standing, [])
+            self.graph, self.standing = graph, standing
             self.graph_replaced.emit(self.graph)
 
     async def catch_up(self) -> None:
@@ -103,12 +109,17 @@ class Core:
             if not changes:
                 return
             self._unseen = []
-            graph, self.standing = await self.read(partial(_patched_snapshot, graph=self.graph, changes=changes))
+            graph, standing = await self.read(partial(_patched_snapshot, graph=self.graph, changes=changes))
+            await self.prepare_for(graph, standing, changes)
+            self.standing = standing
             self.steps = [each.step for each in changes]
             if graph is not self.graph:
                 self.graph = graph
                 self.graph_replaced.emit(graph)
             self.changed.emit()
+
+    async def prepare_for(self, graph: Graph, standing: Standing, changes: list[Changed]) -> None:
+        """For what must change together with the snapshot, which becomes this as soon as it returns."""
 
     async def read(self, query: Callable[[Reader], T]) -> T:
         return await self.store.read(query)
@@ -183,6 +194,7 @@ def _standing(reader: Reader) -> Standing:
         redo=journal.step(reader, undoing.target) if undoing and undoing.target else None,
         undecided_proposals=browsing.count_undecided(reader),
         views=tuple(reader.select(VIEWS, "ORDER BY seq")),
+        property_types=properties.set_types(reader),
     )
 
 

@@ -10,7 +10,8 @@ from khive_desktop.gui.api.core import Core
 from khive_desktop.model.graph import Seqs
 from khive_desktop.model.records import GraphRecord
 from khive_desktop.model.substrate import Substrate
-from khive_desktop.store import browsing
+from khive_desktop.store import browsing, cells
+from khive_desktop.store.cells import Items as Items
 from khive_desktop.store.reader import Reader
 from khive_desktop.store.tables import EDGES, ENTITIES, NOTES, Table
 
@@ -36,6 +37,10 @@ async def nodes_holding(core: Core, text: str) -> Seqs:
         return np.concatenate([browsing.seqs_holding(reader, table, text) for table in (ENTITIES, NOTES)])
 
     return await core.read(read)
+
+
+async def read_items(core: Core, columns: Sequence[str], of_edges: bool, only: Sequence[int] | None) -> list[Items]:
+    return await core.read(lambda reader: cells.read_items(reader, columns, of_edges, only))
 
 
 async def records_by_seq(core: Core, substrate: Substrate, seqs: Sequence[int]) -> dict[int, GraphRecord]:

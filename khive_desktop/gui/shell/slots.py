@@ -5,7 +5,10 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from PySide6.QtCore import QObject, QPoint, Signal
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QMenu, QWidget
+
+from khive_desktop.model.graph import Seqs
+from khive_desktop.model.substrate import Substrate
 
 
 class Requests(QObject):
@@ -29,6 +32,8 @@ class Requests(QObject):
     open_pdf = Signal(object)
     #: Markdown, to be put in the page that is being written, as if the user had pasted it there.
     quote_in_page = Signal(str)
+    #: A column's key, and where on the screen to open its facet.
+    filter_by_column = Signal(str, QPoint)
     #: A list of paths.
     import_files = Signal(object)
     #: The path of a folder of Markdown.
@@ -58,6 +63,17 @@ class FirstStep(NamedTuple):
     act: Callable[[], object]
 
 
+class RowsMeant(NamedTuple):
+    """The table's selected rows, or else all that it lists, in its order. Columns go by their keys."""
+
+    substrate: Substrate
+    seqs: Seqs
+    is_selection: bool
+    #: That of the current cell, or the one whose heading or facet offered the command.
+    column: str
+    columns: tuple[str, ...]
+
+
 @dataclass
 class Offers:
     """Features add to these as they are made, and read them once they `start`."""
@@ -66,3 +82,9 @@ class Offers:
     first_steps: list[FirstStep] = field(default_factory=list)
     #: Each gives the seq of the record at a point of a widget, if that widget is its own.
     record_finders: list[Callable[[QWidget, QPoint], int | None]] = field(default_factory=list)
+    #: It gives None unless the table is in sight.
+    rows_meant: Callable[[], RowsMeant | None] = lambda: None
+    #: The ids of the commands that a column's heading and facet offer, when they are enabled.
+    column_commands: list[str] = field(default_factory=list)
+    #: Adds those commands to a menu, for the column with this key.
+    add_column_commands: Callable[[QMenu, str], None] = lambda _menu, _key: None

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from khive_desktop.gui.state.arrangement import GUEST, Arrangement
 from khive_desktop.gui.state.camera import Camera
+from khive_desktop.gui.state.columns.layout import Table
 from khive_desktop.gui.state.filters import Filters
 from khive_desktop.gui.state.scene import Colouring
 from khive_desktop.gui.state.trail import STEPS_KEPT
@@ -34,6 +35,7 @@ class Contents:
         self.arrangement = self.home
         self.overview = self.home if self.home.whole else Arrangement.from_json(settings["overview"])
         self.filters = Filters.from_json(settings.get("filters", {}))
+        self.table = Table.from_json(settings.get("table", {}))
         self.camera = Camera(*settings["camera"]) if settings.get("camera") else None
         self.home_camera = self.camera
         self.colouring: Colouring | None = settings.get("colouring")
@@ -73,6 +75,7 @@ class Contents:
         state = arrangement.state()
         state.settings.update(
             filters=self.filters.to_json(),
+            table=self.table.to_json(),
             camera=list(astuple(camera)) if camera else None,
             colouring=self.colouring,
             sizing=self.sizing,

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable
+from dataclasses import replace
 from weakref import WeakValueDictionary
 
 from psygnal import Signal
@@ -9,6 +10,7 @@ from psygnal import Signal
 from khive_desktop.gui.api import views
 from khive_desktop.gui.api.views import OVERVIEW
 from khive_desktop.gui.state.arrangement import LEFT_OUT
+from khive_desktop.gui.state.columns.layout import Table
 from khive_desktop.gui.state.contents import Contents
 from khive_desktop.gui.state.filters import Filters
 from khive_desktop.gui.state.session import Session
@@ -64,15 +66,21 @@ class SavedViews:
                 self._follow_merges()
             show()
 
-    async def save_as(self, name: str) -> None:
-        """What was narrowed down from the overview moves to the new view, and the overview is whole again."""
+    async def save_as(self, name: str, *, from_table: bool = False) -> None:
+        """What was narrowed down from the overview moves to the new view, and the overview is whole again.
+
+        A view of the table is its filters, so records that pass them later join it, on the map too.
+        """
         made = await views.create(self._session, name)
         view = self._view
         with view.trail.one_step():
-            view.fix_members()
+            if not (from_table and view.shows_everything):
+                view.fix_members()
             contents = Contents(made.seq, view.state())
+            contents.table = replace(view.table, is_home=from_table)
             if self.current == OVERVIEW:
                 view.set_filters(Filters())
+                view.set_table(Table())
                 view.show_everything()
             view.enter(contents)
         await self.save()
@@ -105,6 +113,7 @@ class SavedViews:
         left = self._left.get(seq)
         if left is None or left.is_locked or is_locked:
             contents = Contents(seq, await views.state_of(self._session, seq))
+            await self._session.columns.load(contents.filters.column_keys)
             if is_locked:
                 contents.lock()
             return contents

@@ -5,11 +5,16 @@ from collections.abc import Awaitable
 
 from psygnal import Signal
 
-from khive_desktop.gui.api.core import Core, Registry
+from khive_desktop.gui.api.core import Core, Registry, Standing
 from khive_desktop.gui.state.background import Background
+from khive_desktop.gui.state.columns.fields import plain_fields
+from khive_desktop.gui.state.columns.relations import relation_fields
+from khive_desktop.gui.state.columns.snapshot import Columns
 from khive_desktop.gui.state.view_model import GraphView
 from khive_desktop.model.errors import Cancelled, KhiveError
-from khive_desktop.model.steps import Origin, Step
+from khive_desktop.model.graph import Graph
+from khive_desktop.model.steps import Changed, Origin, Step
+from khive_desktop.model.substrate import Substrate
 
 # An agent may write hundreds of steps a second, and the window shows them together.
 _GATHERING_SECONDS = 0.25
@@ -27,7 +32,10 @@ class Session(Core):
         self.message = ""
         self.message_is_refusal = False
         self.background = Background(self.refuse)
+        self.columns = Columns(self, self.background, self.graph, [plain_fields, relation_fields], {})
         self.graph_replaced.connect(self.view.set_graph)
+        self.changed.connect(self._read_filtered_columns)
+        self.view.filters_changed.connect(self._read_filtered_columns)
         self.fell_behind.connect(self._catch_up_soon)
 
     def say(self, message: str) -> None:
@@ -43,6 +51,26 @@ class Session(Core):
     async def close(self, *last_writes: Awaitable[object]) -> None:
         self.background.cancel_all()
         await super().close(*last_writes)
+
+    async def prepare_for(self, graph: Graph, standing: Standing, changes: list[Changed]) -> None:
+        """The columns that the filters need are patched first, so that no step shows a wrong set of rows."""
+        if graph is self.graph and standing.property_types == self.columns.types:
+            return
+        changed = [seq for each in changes for seq in each.of(Substrate.ENTITY, Substrate.NOTE, Substrate.EDGE)]
+        columns = self.columns.following(graph, changed, standing.property_types)
+        await columns.load(self.view.filters.column_keys)
+        self.columns = columns
+        self.view.columns = columns.ready
+        if graph is self.graph and self.view.filters.columns:
+            self.view.filter_again()
+
+    def _read_filtered_columns(self) -> None:
+        async def read() -> None:
+            await self.columns.load(self.view.filters.column_keys)
+            self.view.filter_again()
+
+        if not self.columns.ready.keys() >= set(self.view.filters.column_keys):
+            self.background.again("filtered columns", read)
 
     def _catch_up_soon(self, step: Step) -> None:
         if step.origin == Origin.AGENT:

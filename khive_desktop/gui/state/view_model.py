@@ -14,8 +14,9 @@ from khive_desktop.analysis.measures import degree
 from khive_desktop.gui.api.views import OVERVIEW
 from khive_desktop.gui.state.arrangement import GUEST, LEFT_OUT, PINNED, REVEALED, Arrangement, Places
 from khive_desktop.gui.state.camera import Camera, Pair, Points
+from khive_desktop.gui.state.columns.layout import Table
 from khive_desktop.gui.state.contents import Contents, Move, Outlook, Sizing
-from khive_desktop.gui.state.filters import Filters
+from khive_desktop.gui.state.filters import Filters, Ready
 from khive_desktop.gui.state.links import Links
 from khive_desktop.gui.state.newcomers import welcome
 from khive_desktop.gui.state.scene import Colouring, Scene, telling_colouring
@@ -32,6 +33,7 @@ class GraphView:
 
     selection_changed = Signal()
     filters_changed = Signal()
+    table_changed = Signal()
     scene_changed = Signal()
     camera_changed = Signal()
     #: Something has changed that is saved with the view.
@@ -48,13 +50,15 @@ class GraphView:
         #: Where on the map its context menu is open.
         self.pointed_at: Pair | None = None
         self.graph = graph or Graph.empty()
+        #: The graph's columns, as far as they have been made. The session sees to those that the filters need.
+        self.columns: Ready = {}
         self.contents = Contents(OVERVIEW, None)
         self.selection: tuple[int, ...] = ()
         self.selected: Seqs = np.empty(0, np.int64)
         self.viewport: Pair = (1600, 1000)
         self.epoch = 0
         self._scene: Scene | None = None
-        self._filtered: tuple[tuple[Graph, Filters], tuple[Mask, Mask]] | None = None
+        self._filtered: tuple[tuple[object, ...], tuple[Mask, Mask]] | None = None
         self._by_degree: tuple[Graph, NDArray[np.float32]] | None = None
         self._switch(self.arrangement)
 
@@ -65,6 +69,10 @@ class GraphView:
     @property
     def filters(self) -> Filters:
         return self.contents.filters
+
+    @property
+    def table(self) -> Table:
+        return self.contents.table
 
     @property
     def camera(self) -> Camera | None:
@@ -92,6 +100,7 @@ class GraphView:
         self.contents = contents
         self._switch(contents.arrangement)
         self.filters_changed.emit()
+        self.table_changed.emit()
         self.entered.emit()
 
     def state(self, *, at_home: bool = False) -> ViewState:
@@ -102,6 +111,17 @@ class GraphView:
         self.arrangement.align(graph)
         self._changed()
         self.select(self.selected)
+
+    def filter_again(self) -> None:
+        """A column that the filters need has come, or is another."""
+        self._changed()
+        self.filters_changed.emit()
+
+    def set_table(self, table: Table) -> None:
+        if table != self.table:
+            self.contents.table = table
+            self.table_changed.emit()
+            self.state_changed.emit()
 
     @property
     def selected_nodes(self) -> Seqs:
@@ -150,8 +170,9 @@ class GraphView:
         """The nodes and edges that pass by their own fields. Browsing changes neither, so they are kept."""
         graph = self.graph
         filters = self.filters
-        if self._filtered is None or self._filtered[0] != (graph, filters):
-            self._filtered = (graph, filters), (filters.nodes(graph), filters.edges(graph))
+        given = (graph, filters, *map(self.columns.get, filters.column_keys))
+        if self._filtered is None or self._filtered[0] != given:
+            self._filtered = given, (filters.nodes(graph, self.columns), filters.edges(graph, self.columns))
         return self._filtered[1]
 
     @property

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from khive_desktop.gui.features.filters.wording import WORDINGS, value_words
-from khive_desktop.gui.state.filters import FACETS, KINDS, SUBTYPE_MARK, TAGS, Facet, Filters, held_counts
+from khive_desktop.gui.state.filters import FACETS, KINDS, RELATIONS, SUBTYPE_MARK, TAGS, Facet, Filters, held_counts
 from khive_desktop.model.graph import Graph, Mask
 from khive_desktop.model.pages import PLACEHOLDER_TAG
 from khive_desktop.model.text import folded
@@ -58,7 +58,7 @@ def _options(graph: Graph, filters: Filters, facet: Facet) -> Options:
         counts.setdefault(value, 0)
     order = sorted(counts)
     order.sort(key=counts.__getitem__, reverse=True)
-    if facet is KINDS:
+    if facet in (KINDS, RELATIONS):
         order = _with_subtypes_under_kinds(order)
     return Options(
         counts={value: counts[value] for value in order},

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from khive_desktop.gui.state.columns.conditions import EMPTY
 from khive_desktop.gui.state.filters import (
     FOLDERS,
     KINDS,
@@ -40,14 +41,16 @@ _LOOSE_END_WORDS = {UNRESOLVED: "unresolved links", UNLINKED: "orphans"}
 
 
 def value_words(facet: Facet, value: str) -> str:
-    if facet is KINDS:
+    if value == EMPTY:
+        return "(none)"
+    if facet in (KINDS, RELATIONS):
         kind, _, subtype = value.partition(SUBTYPE_MARK)
         return relation_words(subtype or kind)
     if facet is LOOSE_ENDS:
         return _LOOSE_END_WORDS.get(value, value)
     if facet is FOLDERS:
         return folder_words(value)
-    return relation_words(value) if facet is RELATIONS else value
+    return value
 
 
 def weight_words(least: float) -> str:

@@ -77,7 +77,7 @@ async def test_rare_tags_can_be_reached_and_many_chips_wrap(sample):
         await user.do("create", kind="person", items=items)
         await user.push("Add a filter")
         await click_option(user, TAGS)
-        assert len(offered(user, TAGS)) == 39
+        assert len(offered(user, TAGS)) == 40
         await user.type("> 29")
         await user.press("Return")
         assert user.names(user.view.shown) == ["Clerk 29"]
