@@ -1,7 +1,7 @@
 from khive_desktop.model.highlights import HIGHLIGHT
 from khive_desktop.model.ontology import EndpointRule
 from khive_desktop.model.relations import PLAIN_LINK
-from khive_desktop.packs.desktop import agents, attachments, views
+from khive_desktop.packs.desktop import agents, attachments, properties, views
 from khive_desktop.packs.desktop.bulk import verbs as bulk
 from khive_desktop.packs.desktop.curation import merging, reclassify
 from khive_desktop.packs.desktop.curation import selections as curation
@@ -11,6 +11,7 @@ from khive_desktop.packs.desktop.health import verbs as health
 from khive_desktop.packs.desktop.history import erasing, trash
 from khive_desktop.packs.desktop.history import steps as history
 from khive_desktop.packs.desktop.pages import verbs as pages
+from khive_desktop.packs.desktop.pages.files import verbs as page_files
 from khive_desktop.packs.desktop.pages.folders import verbs as folders
 from khive_desktop.packs.desktop.repositories import verbs as repositories
 from khive_desktop.packs.desktop.review import verbs as review
@@ -42,12 +43,14 @@ class DesktopPack(Pack):
         views.delete_view,
         sample.add_sample,
         *bulk.HANDLERS,
+        *properties.HANDLERS,
         *review.HANDLERS,
         *agents.HANDLERS,
         *attachments.HANDLERS,
         *duplicates.HANDLERS,
         *folders.HANDLERS,
         *pages.HANDLERS,
+        *page_files.HANDLERS,
         *health.HANDLERS,
         *repositories.HANDLERS,
     )

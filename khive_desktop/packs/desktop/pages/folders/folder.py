@@ -4,10 +4,12 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from khive_desktop.formats.markdown import Page
-from khive_desktop.model.choices import FolderStatus, StoredFolder
+from khive_desktop.model.choices import FolderStatus, Holds, StoredFolder
 from khive_desktop.model.errors import NotFound
+from khive_desktop.model.records import Provenance
 from khive_desktop.model.values import name_key
 from khive_desktop.runtime.params import Params
+from khive_desktop.store import editable_folders
 from khive_desktop.store.reader import Reader
 from khive_desktop.store.tables import FOLDERS
 from khive_desktop.store.transaction import Transaction
@@ -51,6 +53,7 @@ class Folder(NamedTuple):
     status: FolderStatus
     ignore: list[str]
     kinds: list[KindRule]
+    holds: Holds = "pages"
 
     @property
     def source(self) -> str:
@@ -64,11 +67,17 @@ class Folder(NamedTuple):
         return self._asdict() | {"kinds": [rule.model_dump() for rule in self.kinds]}
 
 
-def all_folders(reader: Reader) -> list[Folder]:
+def all_sources(reader: Reader) -> list[Folder]:
+    """The libraries of references too."""
     return [
-        Folder(row.id, row.path, row.namespace, row.status, row.ignore, kinds=list(map(KindRule.parse, row.kinds)))
+        Folder(row.id, row.path, row.namespace, row.status, row.ignore, [*map(KindRule.parse, row.kinds)], row.holds)
         for row in reader.select(FOLDERS, "ORDER BY seq")
     ]
+
+
+def all_folders(reader: Reader) -> list[Folder]:
+    """Those of Markdown."""
+    return [each for each in all_sources(reader) if each.holds == "pages"]
 
 
 def find_folder(reader: Reader, folder_id: str) -> Folder:
@@ -78,7 +87,14 @@ def find_folder(reader: Reader, folder_id: str) -> Folder:
     raise NotFound(f"no folder has the id {folder_id!r}")
 
 
+def folder_of(reader: Reader, row: Provenance) -> Folder | None:
+    """None for a page that was written in the store."""
+    return next((each for each in all_folders(reader) if each.source == row.source), None)
+
+
 def save_folder(tx: Transaction, folder: Folder) -> None:
+    if folder.status != "watched" or editable_folders.allowed(tx).get(folder.id) != folder.path:
+        editable_folders.withdraw(tx, folder.id)
     if stored := tx.with_id(FOLDERS, folder.id):
         tx.save(stored, StoredFolder(stored.seq, **folder.to_json()))
     else:
