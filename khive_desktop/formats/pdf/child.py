@@ -1,4 +1,4 @@
-"""The program that `process` starts. It has no key and opens no file: its parent hands it the chunks that it asks for."""
+"""The program that `process` starts. It has no key and opens no file: its parent hands it chunks on request."""
 
 import io
 import logging

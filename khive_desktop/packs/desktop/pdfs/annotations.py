@@ -42,7 +42,7 @@ def take_annotations(tx: Transaction, holder: Node, file: Attachment, annotation
 
 
 def read_attached(tx: Transaction, process: PdfProcess, holder: Node, file: Attachment) -> None:
-    """Indexes a PDF that this step has attached, and takes its annotations. The reader says why one cannot be opened."""
+    """Indexes a PDF that this step has attached, and takes its annotations, unless it cannot be opened."""
     with suppress(InvalidInput):
         process.open(source_of(tx, file.content_ref))
         reading = read_whole(process, with_annotations=True, progress=partial(tx.progress, f"Reading {file.role}"))
