@@ -158,8 +158,8 @@ def _write(path: Path, chunks: Iterable[bytes]) -> None:
     try:
         with open(path, "wb", buffering=0, opener=partial(os.open, mode=0o600)) as file:
             try:
-                for content in map(memoryview, chunks):
-                    rest = content
+                for content in chunks:
+                    rest = memoryview(content)
                     while rest:
                         rest = rest[file.write(rest) :]
                 os.fsync(file.fileno())

@@ -130,7 +130,7 @@ class Documents:
         fitting = {seq: each for seq, each in identified.items() if any(title in work.page for title in _titles(each))}
         fitting |= {seq: each for seq, each in titled.items() if self._is_enough(each, work)}
         if len(fitting) == 1:
-            return Fit(*fitting.values(), [])
+            return Fit(fitting.popitem()[1], [])
         return Fit(None, list((fitting or identified | titled or self._alike(work)).values()))
 
     def _is_enough(self, paper: Entity, work: Work) -> bool:
