@@ -17,6 +17,7 @@ _FOR_ANY_AGENT = frozenset(
     (
         *("get", "list", "search", "neighbors", "traverse", "context", "resolve", "query", "stats", "verbs", "whoami"),
         *("desktop.page", "desktop.history", "desktop.duplicates", "desktop.validate", "desktop.rules"),
+        "desktop.vocabulary",
         *("blob.get", "blob.stat"),
         *("gtd.next", "gtd.tasks", "comm.delivered", "stream.read", "stream.stat"),
         *("brain.profiles", "brain.profile", "brain.bindings", "brain.resolve"),
@@ -30,6 +31,7 @@ _FOR_TRUSTED_AGENTS = frozenset(
         *("create", "update", "delete", "restore", "link", "merge"),
         *("desktop.merge", "desktop.merge_groups", "desktop.not_duplicates", "desktop.reclassify"),
         *("desktop.tag", "desktop.delete", "desktop.restore", "desktop.save_page"),
+        *("desktop.define_kind", "desktop.define_relation"),
         *("gtd.assign", "gtd.transition", "gtd.complete", "comm.send", "stream.append", "stream.batch"),
         *("attach", "blob.put", "desktop.rename_attachment", "desktop.detach"),
     )

@@ -6,7 +6,15 @@ from collections.abc import Iterable
 from typing import Any, Literal, NamedTuple, TypeVar
 
 from khive_desktop.model.listed_values import joined_lists
-from khive_desktop.model.other_values import NAME, OTHER_VALUES, SUBTYPE, is_blank, other_values, with_other_values
+from khive_desktop.model.other_values import (
+    NAME,
+    OTHER_VALUES,
+    OWN_KIND,
+    SUBTYPE,
+    is_blank,
+    other_values,
+    with_other_values,
+)
 from khive_desktop.model.pages import PLACEHOLDER_TAG, is_placeholder
 from khive_desktop.model.records import Entity, Note
 from khive_desktop.model.three_way import carry_over_set
@@ -112,6 +120,7 @@ def merged_entity(into: Entity, duplicate: Entity, strategy: Strategy, content: 
         name=name,
         description=merged_text(into.description, duplicate.description, content),
         properties=merged_properties(into.properties, duplicate.properties, strategy)[0],
+        own_kind=(duplicate.own_kind if strategy == "prefer_from" else None) or into.own_kind or duplicate.own_kind,
         tags=tags,
         aliases=tidy_aliases(name, [*into.aliases, *({"alias": alias, "origin": "merge"} for alias in gained)]),
         keys=list(dict.fromkeys([*into.keys, *duplicate.keys])),
@@ -145,6 +154,8 @@ def keeping_what_lost(merged: N, members: Iterable[N]) -> N:
         if isinstance(member, Entity) and isinstance(merged, Entity):
             if member.entity_type != merged.entity_type:
                 said[SUBTYPE] = member.entity_type
+            if member.own_kind != merged.own_kind:
+                said[OWN_KIND] = member.own_kind
             if _citation_of(member) in names:
                 said.pop(CITATION_KEY, None)
         for key, value in said.items():

@@ -188,6 +188,17 @@ def natural_key(edge: Edge) -> EdgeKey:
     return edge.namespace, edge.source_seq, edge.target_seq, edge.relation, edge.own_relation
 
 
+def turned(edge: Edge) -> Edge:
+    return edge._replace(
+        source_seq=edge.target_seq, source_id=edge.target_id, target_seq=edge.source_seq, target_id=edge.source_id
+    )
+
+
+def own_words_of(record: Endpoint) -> Json:
+    """Its own kind or relation, if it has one, to go beside `kind` or `relation` in a short row."""
+    return {name: word for name in OWN_WORD_FIELDS if (word := getattr(record, name, None))}
+
+
 def relation_words(relation: str) -> str:
     return relation.replace("_", " ")
 

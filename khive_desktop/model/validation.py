@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
 from khive_desktop.model.ontology import Ontology
+from khive_desktop.model.own_words import Vocabulary, Word
 from khive_desktop.model.records import GraphRecord, relation_words, shortened
 from khive_desktop.model.time import micros_to_iso
 from khive_desktop.model.values import Json
@@ -36,6 +37,11 @@ class Subject:
     #: In its file; 0 in a store.
     line: int = 0
 
+    @property
+    def own_word(self) -> str:
+        word = self.get("own_relation" if self.substrate == "edge" else "own_kind")
+        return word if isinstance(word, str) else ""
+
     def get(self, key: str) -> Any:
         """A top-level field as NDJSON holds it, or `None`. An edge's id and ends answer to both their spellings."""
         raw, is_edge = self.raw, self.substrate == "edge"
@@ -57,6 +63,17 @@ class Snapshot:
     source: Source = "store"
     #: By id, the ends of edges that are stored but are not among the above: deleted records, and events.
     others: dict[str, Subject] = field(default_factory=dict)
+    #: That of a store.
+    vocabulary: Vocabulary | None = None
+
+    @cached_property
+    def words(self) -> Vocabulary:
+        """In files, the own words are those that the lines bear."""
+        if self.vocabulary:
+            return self.vocabulary
+        kinds = {Word(0, "kind", each.own_word, each.kind) for each in self.entities if each.own_word}
+        edges = (each for each in self.edges if each.own_word)
+        return Vocabulary([*kinds, *{Word(0, "relation", each.own_word, each.kind) for each in edges}])
 
     @cached_property
     def by_id(self) -> dict[str, Subject]:
@@ -74,7 +91,8 @@ class Snapshot:
         """One line that a person would know the record by."""
         if record.substrate != "edge":
             return shortened(record.name or str(record.get("content") or ""), 120) or record.id
-        return f"{self.called(record.source)} → {relation_words(record.kind)} → {self.called(record.target)}"
+        words = record.own_word or relation_words(record.kind)
+        return f"{self.called(record.source)} → {words} → {self.called(record.target)}"
 
     def called(self, record_id: str) -> str:
         found = self.by_id.get(record_id) or self.others.get(record_id)

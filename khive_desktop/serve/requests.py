@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from itertools import combinations_with_replacement
 
 from khive_desktop.model.errors import Conflict, InternalError, KhiveError
+from khive_desktop.model.own_words import word_key
 from khive_desktop.model.relations import RELATIONS, known_relation
 from khive_desktop.model.values import Json, id_prefix, name_key
 from khive_desktop.runtime.identity import Identity
@@ -111,4 +112,7 @@ def _targets(operation: Operation, default_namespace: str) -> set[_Target]:
 def _edge(link: Json, namespace: object) -> _Target:
     relation = known_relation(str(link.get("relation")))
     ends = [_record(link.get(end)) for end in ("source_id", "target_id")]
-    return (f"={namespace} {relation}", *(sorted(ends) if relation and RELATIONS[relation].symmetric else ends))
+    return (
+        f"={namespace} {relation or word_key(str(link.get('relation')))}",
+        *(sorted(ends) if relation and RELATIONS[relation].symmetric else ends),
+    )

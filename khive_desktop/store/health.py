@@ -11,6 +11,7 @@ from khive_desktop.store.preferences import read_preference, write_preference
 from khive_desktop.store.reader import GRAPH_TABLES, Reader
 from khive_desktop.store.tables import DISMISSALS, EVENTS
 from khive_desktop.store.transaction import Transaction
+from khive_desktop.store.vocabulary import read_vocabulary
 
 _RULES = "validation_rules"
 
@@ -28,7 +29,7 @@ def read_snapshot(reader: Reader, ontology: Ontology, *, names_deleted: bool = T
     entities, notes, edges = (
         [_subject(record) for record in reader.scan(table, f"WHERE {live} ORDER BY seq")] for table in GRAPH_TABLES
     )
-    graph = Snapshot(ontology, entities, edges, notes)
+    graph = Snapshot(ontology, entities, edges, notes, vocabulary=read_vocabulary(reader))
     absent = {end for edge in edges for end in (edge.source, edge.target)} - graph.by_id.keys()
     graph.others = {each.id: _subject(each) for table in GRAPH_TABLES for each in reader.with_ids(table, absent)}
     if not names_deleted:

@@ -5,13 +5,14 @@ from contextlib import closing
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Self
 
+from khive_desktop.model.own_words import Meant
 from khive_desktop.model.pages import PAGE_PROPERTY
 from khive_desktop.model.records import Edge, Node
 from khive_desktop.model.relations import RELATIONS
 from khive_desktop.model.text import folded
 from khive_desktop.model.unshared import UNSHARED_GLOB
 from khive_desktop.model.values import Json
-from khive_desktop.store.reader import IN_LIST, Reader
+from khive_desktop.store.reader import IN_LIST, SYMMETRIC_WORDS, Reader
 from khive_desktop.store.tables import EDGES, ENTITIES, EVENTS, PROPOSALS, R, Table, dumps
 
 _SYMMETRIC = dumps([name for name, relation in RELATIONS.items() if relation.symmetric])
@@ -56,6 +57,12 @@ class Filter:
     def of_type(self, entity_type: str | None) -> Self:
         return self._add(f"{_ENTITY_TYPE} = ?", entity_type)
 
+    def of_own_kind(self, own_kind: str | None, implied_type: str | None) -> Self:
+        """A word such as "paper" goes on finding the entities of that subtype."""
+        if own_kind and implied_type:
+            return self._add(f"(own_kind = ? OR {_ENTITY_TYPE} = ?)", own_kind, implied_type)
+        return self.equal("own_kind", own_kind).of_type(implied_type)
+
     def tagged(self, table: Table[Node], tags: Sequence[str] | None) -> Self:
         """With any of the tags, ignoring case."""
         own = "json_each(entities.tags)" if table is ENTITIES else "json_each(notes.properties, '$.tags')"
@@ -80,7 +87,25 @@ class Filter:
     def with_end(self, column: str, seq: int | None) -> Self:
         """With this source or target. A symmetric edge runs both ways."""
         other = "target_seq" if column == "source_seq" else "source_seq"
-        return self._add(f"({column} = ? OR {other} = ? AND relation {IN_LIST})", seq, seq, _SYMMETRIC)
+        is_symmetric = f"(relation {IN_LIST} OR own_relation IN ({SYMMETRIC_WORDS}))"
+        return self._add(f"({column} = ? OR {other} = ? AND {is_symmetric})", seq, seq, _SYMMETRIC)
+
+    def related(self, relations: Sequence[Meant], source: int | None = None, target: int | None = None) -> Self:
+        """Edges with any of these relations, if any are given, and with these ends. An inverse swaps the ends."""
+        ways = []
+        for is_inverse in sorted({meant.is_inverse for meant in relations}) or [False]:
+            way = Filter().with_end("source_seq", target if is_inverse else source)
+            way.with_end("target_seq", source if is_inverse else target)
+            if named := [meant for meant in relations if meant.is_inverse == is_inverse]:
+                built_in = dumps([meant.base for meant in named if not meant.own])
+                own = dumps([meant.own for meant in named if meant.own])
+                way._add(f"(relation {IN_LIST} OR own_relation {IN_LIST})", built_in, own)
+            ways.append(way)
+        if len(ways) > 1:
+            # So that the index is used.
+            end = target if source is None else source
+            self._add("(source_seq = ? OR target_seq = ?)", end, end)
+        return self._add(f"({' OR '.join(way.sql for way in ways)})", *(arg for way in ways for arg in way.args))
 
     def observing(self, ids: Sequence[str] | None) -> Self:
         """Events about any of these records."""
@@ -109,11 +134,13 @@ def counts_by(reader: Reader, table: Table[R], column: str, where: Filter) -> di
     return dict(reader.db.execute(sql, where.args))
 
 
-def edges_around(reader: Reader, seq: int, direction: str, where: Filter, limit: int = -1) -> list[Edge]:
+def edges_around(
+    reader: Reader, seq: int, direction: str, relations: Sequence[Meant], where: Filter, limit: int = -1
+) -> list[Edge]:
     if direction == "both":
-        ends = Filter()._add("(source_seq = ? OR target_seq = ?)", seq, seq)
+        ends = Filter()._add("(source_seq = ? OR target_seq = ?)", seq, seq).related(relations)
     else:
-        ends = Filter().with_end("source_seq" if direction == "out" else "target_seq", seq)
+        ends = Filter().related(relations, *((seq, None) if direction == "out" else (None, seq)))
     clause = f"WHERE {ends.sql} AND {where.sql} ORDER BY weight DESC, seq LIMIT ?"
     return reader.select(EDGES, clause, *ends.args, *where.args, limit)
 

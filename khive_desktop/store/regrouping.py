@@ -7,7 +7,7 @@ the other's, and cannot be replayed alone. So each edge is put where the groups 
 from collections.abc import Iterator
 
 from khive_desktop.model.ontology import End, Ontology
-from khive_desktop.model.records import Edge, Entity, is_live, natural_key
+from khive_desktop.model.records import Edge, Entity, is_live, natural_key, turned
 from khive_desktop.model.relations import RELATIONS
 from khive_desktop.model.steps import Step
 from khive_desktop.model.values import Json
@@ -23,16 +23,12 @@ _ENDS = ("source_seq", "target_seq")
 _RESHAPED = f"""
     SELECT seq FROM changes INDEXED BY changes_by_row CROSS JOIN steps ON steps.id = step
     WHERE before IS NOT NULL AND seq {IN_LIST} AND step > ? AND kind = 'change' AND NOT undone
-    AND coalesce(before ->> 'source_seq', before ->> 'target_seq', before ->> 'relation') NOTNULL
+    AND coalesce(before ->> 'source_seq', before ->> 'target_seq', before ->> 'relation', before -> 'own_relation') NOTNULL
 """
 
 
 def in_stored_order(edge: Edge) -> Edge:
-    if not (RELATIONS[edge.relation].symmetric and edge.target_id < edge.source_id):
-        return edge
-    return edge._replace(
-        source_seq=edge.target_seq, source_id=edge.target_id, target_seq=edge.source_seq, target_id=edge.source_id
-    )
+    return turned(edge) if RELATIONS[edge.relation].symmetric and edge.target_id < edge.source_id else edge
 
 
 def split_merge(tx: Transaction, replayed: Step, made: list[Change]) -> Step | None:
@@ -142,7 +138,8 @@ class Regrouping:
             if is_stored and wanted == edge:
                 continue
             twin = tx.edge_at(*natural_key(wanted))
-            is_legal = source.seq != target.seq and ontology.allows(edge.relation, End.of(source), End.of(target))
+            may_join = source.seq != target.seq or edge.own_relation is not None
+            is_legal = may_join and ontology.allows(edge.relation, End.of(source), End.of(target))
             if is_legal and twin is None:
                 placed.append(tx.save(edge, wanted) if is_stored else tx.add(wanted))
                 self._stored.add(edge.seq)

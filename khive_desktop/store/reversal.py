@@ -8,6 +8,7 @@ from khive_desktop.model.choices import Binding
 from khive_desktop.model.errors import Conflict, InvalidInput
 from khive_desktop.model.merging import TEXT_SEPARATOR, tidy_aliases
 from khive_desktop.model.ontology import Ontology
+from khive_desktop.model.own_words import Word
 from khive_desktop.model.property_types import SetType
 from khive_desktop.model.records import Attachment, Edge, Entity, Record, View, natural_key
 from khive_desktop.model.relations import check_metadata
@@ -19,6 +20,8 @@ from khive_desktop.store.changes import Change
 from khive_desktop.store.regrouping import Regrouping, in_stored_order, split_merge
 from khive_desktop.store.tables import ATTACHMENTS, BINDINGS, EDGES, ENTITIES, PROPERTY_TYPES, TABLES, Table, dumps
 from khive_desktop.store.transaction import BOOKKEEPING, Transaction
+from khive_desktop.store.vocabulary import read_vocabulary
+from khive_desktop.store.word_replay import follow_words
 
 _CHANGED_SINCE = {
     "deleted_at": "has deleted, restored or merged the same record",
@@ -110,6 +113,7 @@ class _Replay:
         self._take_back(made)
         if self._is_overtaken:
             self._recheck_graph()
+            follow_words(self._tx, self._clash)
         return self._target
 
     def _take_back(self, made: list[Change]) -> None:
@@ -196,6 +200,10 @@ class _Replay:
             # One query in place of one for each edge, since redoing an import puts back all of its edges.
             if twin := tx.db.execute(_TWIN, [dumps(list(map(natural_key, edges.values())))]).fetchone():
                 raise self._clash("has made the same edge again", twin[0])
+            for edge in edges.values() if self._is_overtaken else ():
+                if edge.own_relation:
+                    # It may be symmetric, with a twin that runs the other way.
+                    self._check_unique(edge)
             self._edges |= edges
         else:
             for record in records:
@@ -260,6 +268,11 @@ class _Replay:
         elif isinstance(record, SetType):
             if rival := self._tx.first(PROPERTY_TYPES, "WHERE name = ? AND seq <> ?", record.name, record.seq):
                 raise self._clash("has set the type of the same property", rival.seq)
+        elif isinstance(record, Word):
+            words = read_vocabulary(self._tx)
+            for name in filter(None, (record.name, record.inverse)):
+                if (other_word := words.holder(record.sort, name)) and other_word.seq != record.seq:
+                    raise self._clash(f"has given the name “{name}” to another {record.sort}", other_word.seq)
         elif isinstance(record, View):
             namesake = self._tx.view_named(record.name)
             if namesake and namesake.seq != record.seq:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from weakref import WeakKeyDictionary
 
 from khive_desktop.model.errors import Conflict, InvalidInput
 from khive_desktop.model.ontology import Ontology
@@ -14,11 +15,17 @@ from khive_desktop.store.transaction import Transaction
 MAX_WORDS = 2000
 DEFAULT_KIND = "concept"
 _COLOUR = re.compile(r"#[0-9a-fA-F]{6}")
+_ICON = re.compile(r"[a-z0-9-]{1,64}")
+# Making a vocabulary costs several times what reading its rows does, and a bulk call asks for each of its records.
+_last_read: WeakKeyDictionary[Reader, tuple[list[object], Vocabulary]] = WeakKeyDictionary()
 
 
 def read_vocabulary(reader: Reader) -> Vocabulary:
     """One small query. A loop over many records reads it once, before."""
-    return Vocabulary(reader.scan(WORDS))
+    rows = reader.db.execute(WORDS.select).fetchall()
+    if reader not in _last_read or _last_read[reader][0] != rows:
+        _last_read[reader] = rows, Vocabulary(map(WORDS.decode, rows))
+    return _last_read[reader][1]
 
 
 def checked_word(vocabulary: Vocabulary, ontology: Ontology, word: Word) -> Word:
@@ -28,6 +35,8 @@ def checked_word(vocabulary: Vocabulary, ontology: Ontology, word: Word) -> Word
         colour=_checked_colour(word.colour),
         properties=list(dict.fromkeys(filter(None, map(str.strip, word.properties)))),
     )
+    if word.icon is not None and not _ICON.fullmatch(word.icon):
+        raise InvalidInput("an icon is the name of a Material Design icon, such as flask", field="icon")
     word = _checked_kind(ontology, word) if word.sort == "kind" else _checked_relation(word)
     for field, text in (("name", word.name), ("inverse", word.inverse)):
         holder = vocabulary.holder(word.sort, text) if text else None

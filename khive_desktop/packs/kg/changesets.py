@@ -11,11 +11,11 @@ from typing import Any
 from pydantic import Field
 
 from khive_desktop.model.errors import InvalidInput
-from khive_desktop.model.relations import parse_relation
 from khive_desktop.model.values import Json
 from khive_desktop.packs.kg.create import Draft, add_note
 from khive_desktop.packs.kg.link import MAX_BULK, LinkSpec, link_one
 from khive_desktop.packs.kg.merge import MergeParams, merge_pair
+from khive_desktop.packs.kg.new_words import NewKind, NewRelation
 from khive_desktop.packs.kg.subgraph import PartEdge, PartEntity, PartNote, Refs, add_edge, part
 from khive_desktop.packs.kg.update import Patch, update_entity
 from khive_desktop.runtime.params import Fraction, FullId, Params
@@ -23,6 +23,10 @@ from khive_desktop.runtime.runtime import Runtime
 from khive_desktop.store.merges import survivor_id
 from khive_desktop.store.tables import ENTITIES
 from khive_desktop.store.transaction import Transaction
+from khive_desktop.store.vocabulary import read_vocabulary
+
+# Few enough for the owner to read.
+_MOST_NEW_WORDS = 10
 
 
 class Changeset(Params):
@@ -38,6 +42,37 @@ class Changeset(Params):
     def apply(self, tx: Transaction, runtime: Runtime) -> list[str]:
         """Returns the ids of the records that it created."""
         return []
+
+
+class DefineKind(Changeset, NewKind):
+    def check(self, tx: Transaction, runtime: Runtime) -> None:
+        with tx.savepoint(keep=False):
+            self.apply(tx, runtime)
+
+    def apply(self, tx: Transaction, runtime: Runtime) -> list[str]:
+        self.define(tx, runtime.ontology)
+        return []
+
+
+class DefineRelation(Changeset, NewRelation):
+    def check(self, tx: Transaction, runtime: Runtime) -> None:
+        with tx.savepoint(keep=False):
+            self.apply(tx, runtime)
+
+    def apply(self, tx: Transaction, runtime: Runtime) -> list[str]:
+        self.define(tx, runtime.ontology)
+        return []
+
+
+class WithNewWords(Changeset):
+    """It may bring the own kinds and relations that it uses."""
+
+    new_kinds: list[NewKind] = Field(default_factory=list, max_length=_MOST_NEW_WORDS)
+    new_relations: list[NewRelation] = Field(default_factory=list, max_length=_MOST_NEW_WORDS)
+
+    def define_words(self, tx: Transaction, runtime: Runtime) -> None:
+        for word in (*self.new_kinds, *self.new_relations):
+            word.define(tx, runtime.ontology)
 
 
 def _read_only(draft: Params, kind: str) -> Mapping[str, Any]:
@@ -64,7 +99,7 @@ class NoteDraft(Params):
 
 
 def _add_entity(tx: Transaction, runtime: Runtime, draft: EntityDraft | PartEntity) -> str:
-    kind, _ = runtime.ontology.entity_kind(draft.kind)
+    kind = runtime.ontology.entity_kind_in(read_vocabulary(tx), draft.kind).base
     runtime.kind_hook(kind).validate_proposal_entity(_read_only(draft, kind))
     return runtime.add_entity(tx, **draft.model_dump(exclude={"ref"})).id
 
@@ -80,13 +115,18 @@ def _add_note(tx: Transaction, runtime: Runtime, draft: NoteDraft | PartNote, ab
     return add_note(tx, _admitted_kind(runtime, draft), Draft.parse(fields), runtime).id
 
 
-class AddEntity(Changeset):
+class AddEntity(WithNewWords):
     entity: EntityDraft
 
     def entries(self) -> int:
         return 1
 
+    def check(self, tx: Transaction, runtime: Runtime) -> None:
+        with tx.savepoint(keep=False):
+            self.define_words(tx, runtime)
+
     def apply(self, tx: Transaction, runtime: Runtime) -> list[str]:
+        self.define_words(tx, runtime)
         return [_add_entity(tx, runtime, self.entity)]
 
 
@@ -100,16 +140,19 @@ class UpdateEntity(Changeset):
         return []
 
 
-class AddEdge(Changeset):
+class AddEdge(WithNewWords):
     source: FullId
     target: FullId
     relation: str
     weight: Fraction | None = None
 
     def check(self, tx: Transaction, runtime: Runtime) -> None:
-        parse_relation(self.relation)
+        with tx.savepoint(keep=False):
+            self.define_words(tx, runtime)
+            read_vocabulary(tx).parse_relation(self.relation)
 
     def apply(self, tx: Transaction, runtime: Runtime) -> list[str]:
+        self.define_words(tx, runtime)
         weight = 1.0 if self.weight is None else self.weight
         source, target = (survivor_id(tx, end) for end in (self.source, self.target))
         spec = LinkSpec(source_id=source, target_id=target, relation=self.relation, weight=weight)
@@ -153,7 +196,7 @@ class SupersedeEntity(Changeset):
         return []
 
 
-class AddSubgraph(Changeset):
+class AddSubgraph(WithNewWords):
     """New entities, edges and notes, whose ends are each other's `ref`s or the full ids of stored records."""
 
     entities: list[PartEntity] = Field(default_factory=list, max_length=MAX_BULK)
@@ -170,6 +213,7 @@ class AddSubgraph(Changeset):
     def apply(self, tx: Transaction, runtime: Runtime) -> list[str]:
         if not (self.entities or self.edges or self.notes):
             raise InvalidInput("a subgraph needs at least one entity, edge or note", field="changeset")
+        self.define_words(tx, runtime)
         refs, created = Refs(tx), []
         for index, entity in enumerate(self.entities):
             with part("entities", index):
@@ -204,6 +248,8 @@ CHANGESETS: dict[str, type[Changeset]] = {
     "merge_entities": MergeEntities,
     "supersede_entity": SupersedeEntity,
     "add_subgraph": AddSubgraph,
+    "define_kind": DefineKind,
+    "define_relation": DefineRelation,
     "compound": Compound,
 }
 

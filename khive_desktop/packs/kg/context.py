@@ -6,7 +6,8 @@ from typing import Literal
 from pydantic import Field
 
 from khive_desktop.model.errors import InvalidInput, NotFound
-from khive_desktop.model.records import Edge, Entity, Node, node_name, shortened
+from khive_desktop.model.own_words import Vocabulary
+from khive_desktop.model.records import Edge, Entity, Node, node_name, own_words_of, shortened
 from khive_desktop.model.relations import RELATIONS
 from khive_desktop.model.values import Json
 from khive_desktop.packs.kg.read import visible
@@ -47,12 +48,13 @@ def _anchor(reader: Reader, reference: str) -> Entity:
     return entity
 
 
-def _neighbor(edge: Edge, node: Node, hop: int, via: Node) -> Json:
-    is_symmetric = edge.relation in RELATIONS and RELATIONS[edge.relation].symmetric
+def _neighbor(words: Vocabulary, edge: Edge, node: Node, hop: int, via: Node) -> Json:
+    is_symmetric = edge.relation in RELATIONS and words.is_symmetric(edge.relation, edge.own_relation)
     return {
         "id": node.id,
         "name": node_name(node),
         "relation": edge.relation,
+        **own_words_of(edge),
         "direction": "both" if is_symmetric else "outgoing" if edge.target_seq == node.seq else "incoming",
         "weight": edge.weight,
         "hop": hop,
@@ -76,7 +78,7 @@ def _surroundings(walker: Walker, anchor: Entity, params: ContextParams) -> Iter
                     if (taken := taken + 1) == params.fanout:
                         break
         reached.sort(key=lambda each: (-each[0].weight, each[1].id))
-        yield from (_neighbor(edge, node, hop, via) for edge, node, via in reached)
+        yield from (_neighbor(walker.words, edge, node, hop, via) for edge, node, via in reached)
         frontier = [node for _, node, _ in reached]
 
 
@@ -99,7 +101,7 @@ def _within(budget: int, anchors: Sequence[Entity], surroundings: Sequence[list[
     growing = []
     for entity, neighbors in zip(anchors, surroundings, strict=True):
         fields = {name: getattr(entity, name) for name in ("id", "name", "kind", "description", "properties")}
-        if fits({"entity": fields, "neighbors": []}, kept, "anchors"):
+        if fits({"entity": fields | own_words_of(entity), "neighbors": []}, kept, "anchors"):
             growing.append((kept[-1]["neighbors"], iter(neighbors)))
     while growing:
         growing = [(held, rest) for held, rest in growing if (row := next(rest, None)) and fits(row, held, "neighbors")]

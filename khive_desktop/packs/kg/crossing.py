@@ -4,8 +4,9 @@ from dataclasses import replace
 from functools import partial
 
 from khive_desktop.model.errors import InvalidInput
+from khive_desktop.model.own_words import Vocabulary
 from khive_desktop.model.records import Edge, Endpoint, Entity, is_live
-from khive_desktop.model.relations import RELATIONS, known_relation
+from khive_desktop.model.relations import RELATIONS
 from khive_desktop.model.substrate import foreign_seq
 from khive_desktop.model.values import Json
 from khive_desktop.packs.kg.delete import remove_edges
@@ -16,15 +17,17 @@ from khive_desktop.runtime.pack import Call
 from khive_desktop.runtime.runtime import Runtime
 from khive_desktop.store.reader import ENDPOINT_TABLES, Reader
 from khive_desktop.store.transaction import Transaction
+from khive_desktop.store.vocabulary import read_vocabulary
 
 _ENDS = ("source_id", "target_id")
 
 
-def _home(spec: Json, found: dict[str, Place]) -> Runtime:
+def _home(spec: Json, found: dict[str, Place], words: Vocabulary) -> Runtime:
     ends = [found[spec[end]] for end in _ENDS]
-    relation = known_relation(str(spec.get("relation")))
-    is_symmetric = relation is not None and RELATIONS[relation].symmetric
-    return (min(ends, key=lambda end: end.record.id) if is_symmetric else ends[0]).runtime
+    meant = words.meant(str(spec.get("relation")))
+    if meant and RELATIONS[meant.base].symmetric:
+        return min(ends, key=lambda end: end.record.id).runtime
+    return ends[bool(meant and meant.is_inverse)].runtime
 
 
 async def link_across(call: Call, params: LinkParams) -> Json:
@@ -32,7 +35,8 @@ async def link_across(call: Call, params: LinkParams) -> Json:
     given = [params.given()] if params.links is None else params.links
     specs = [spec for spec in given if isinstance(spec, dict) and all(isinstance(spec.get(end), str) for end in _ENDS)]
     found = await locate(call, (spec[end] for spec in specs for end in _ENDS))
-    homes = list(dict.fromkeys(_home(spec, found) for spec in specs if all(spec[end] in found for end in _ENDS)))
+    words = await call.read(read_vocabulary)
+    homes = list(dict.fromkeys(_home(spec, found, words) for spec in specs if all(spec[end] in found for end in _ENDS)))
     if len(homes) > 1:
         names = " and ".join(home.backend_name for home in homes)
         raise InvalidInput(f"these links belong to the backends {names}; make one call for each", field="links")

@@ -9,6 +9,7 @@ from khive_desktop.model.own_words import NO_WORDS, Vocabulary
 from khive_desktop.model.pages import PAGE_PROPERTY, is_page_text
 from khive_desktop.model.records import GraphRecord, Note, Record, quoted
 from khive_desktop.model.substrate import Substrate, substrate_of
+from khive_desktop.runtime.pack import Call
 from khive_desktop.store.reader import GRAPH_TABLES, Reader
 from khive_desktop.store.tables import EVENTS, PROPOSALS, Table
 from khive_desktop.store.vocabulary import read_vocabulary
@@ -24,10 +25,11 @@ class Kind(NamedTuple):
     specific: str | None = None
     implied_type: str | None = None
     own: str | None = None
+    #: Whether khive has the word as an alias of a kind, all of which it then goes on covering.
+    is_alias: bool = False
 
     def covers(self, record: Record) -> bool:
-        # A word that khive has as an alias goes on covering all of its kind.
-        if self.own and not self.implied_type and self.own != getattr(record, "own_kind", None):
+        if self.own and not self.is_alias and self.own != getattr(record, "own_kind", None):
             return False
         return substrate_of(record.seq) == self.substrate and self.specific in (None, getattr(record, "kind", None))
 
@@ -46,7 +48,7 @@ def parse_kind(
     elif word in ontology.note_kinds:
         parsed = Kind(Substrate.NOTE, word)
     elif ontology.find_entity_kind(word) or words.kind(word):
-        parsed = Kind(Substrate.ENTITY, *ontology.entity_kind_in(words, word))
+        parsed = Kind(Substrate.ENTITY, *ontology.entity_kind_in(words, word), bool(ontology.find_entity_kind(word)))
     else:
         valid = ", ".join([*_SUBSTRATES, *ontology.entity_kinds, *ontology.note_kinds, *words.names("kind")])
         raise InvalidInput(f"unknown kind {kind!r}; valid: {valid}", field="kind")
@@ -55,6 +57,14 @@ def parse_kind(
     if note_kind is not None:
         parsed = _narrowed(parsed, Kind(Substrate.NOTE, ontology.note_kind(note_kind)), "note_kind")
     return parsed
+
+
+async def kind_asked(call: Call, kind: str, entity_kind: str | None = None, note_kind: str | None = None) -> Kind:
+    """As `parse_kind`, with the store's own words, which are read only if one could be meant."""
+    ontology = call.runtime.ontology
+    is_built_in = ontology.is_kind(kind) and entity_kind is None
+    words = NO_WORDS if is_built_in else await call.read(read_vocabulary)
+    return parse_kind(ontology, kind, entity_kind, note_kind, words=words)
 
 
 def _narrowed(wide: Kind, narrow: Kind, field: str) -> Kind:

@@ -24,6 +24,7 @@ from khive_desktop.runtime.params import Params
 from khive_desktop.runtime.rules import rules_of
 from khive_desktop.store import attachments
 from khive_desktop.store.transaction import Transaction
+from khive_desktop.store.vocabulary import read_vocabulary
 
 
 class MergeParams(Params):
@@ -50,7 +51,7 @@ def _guard_failure(guard: str, compared: list[object], message: str) -> Conflict
 
 
 def _checked_pair(tx: Transaction, ontology: Ontology, params: MergeParams) -> tuple[Node, Node]:
-    wanted = parse_kind(ontology, params.kind)
+    wanted = parse_kind(ontology, params.kind, words=read_vocabulary(tx))
     pair: list[Node] = []
     for reference in (params.into_id, params.from_id):
         record = find_editable(tx, ontology, reference, None, live=True, by_name=False)

@@ -8,7 +8,8 @@ from khive_desktop.runtime.registry import Registry
 _ADVICE = (
     "A key with ? is optional. Every id is a full UUID; in add_subgraph an end may also be another part's ref. "
     "A patch's tags replace the whole list, so repeat those that stay. "
-    "A relation's ends are its legal kinds as source>target, where * is any."
+    "A relation's ends are its legal kinds as source>target, where * is any. "
+    "The owner's own kinds and relations (see desktop.vocabulary) work too; propose one more only if none fits."
 )
 _ANY_PAIR = ' links_to joins any two entities: use it when nothing else is legal, with labels such as ["married to"].'
 

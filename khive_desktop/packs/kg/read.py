@@ -5,18 +5,18 @@ from typing import Any
 
 from khive_desktop.model.errors import InvalidInput, NotFound
 from khive_desktop.model.records import Edge, Entity, Node, Record, is_live, to_json
-from khive_desktop.model.relations import parse_relation
 from khive_desktop.model.substrate import Substrate
 from khive_desktop.model.unshared import is_unshared
 from khive_desktop.model.values import Json, full_id, id_prefix
 from khive_desktop.packs.kg.attach import described, hydrate
-from khive_desktop.packs.kg.kinds import ADDRESSABLE, Kind, parse_kind, refuse_foreign
+from khive_desktop.packs.kg.kinds import ADDRESSABLE, Kind, kind_asked, refuse_foreign
 from khive_desktop.runtime.pack import Call, verb
 from khive_desktop.runtime.params import Count, Fraction, FullId, Params
 from khive_desktop.store import attachments, listing, screening
 from khive_desktop.store.listing import Filter
 from khive_desktop.store.reader import ENDPOINT_TABLES, Reader
 from khive_desktop.store.tables import EDGES, ENTITIES, NOTES, Table, table_of
+from khive_desktop.store.vocabulary import read_vocabulary
 
 _PAGE_CAPS = {
     Substrate.ENTITY: 500,
@@ -79,7 +79,7 @@ async def get(call: Call, params: GetParams) -> Json:
 
 class NodeFilters(Params):
     kind: str
-    """A substrate, such as `entity` or `note`, or one specific kind."""
+    """A substrate, such as `entity` or `note`, or one specific kind, built in or own."""
     entity_kind: str | None = None
     """Entities of this kind."""
     entity_type: str | None = None
@@ -96,12 +96,14 @@ def visible(call: Call) -> Filter:
 
 def node_filter(call: Call, kind: Kind, params: NodeFilters) -> tuple[Table[Node], Filter]:
     table: Table[Node] = ENTITIES if kind.substrate == Substrate.ENTITY else NOTES
-    entity_type = params.entity_type or kind.implied_type
+    entity_type = params.entity_type
     if params.entity_type:
         ontology = call.runtime.ontology
         kinds = [kind.specific] if kind.specific else ontology.entity_kinds
         entity_type = next(filter(None, (ontology.types.find(k, params.entity_type) for k in kinds)), entity_type)
-    return table, visible(call).live().equal("kind", kind.specific).of_type(entity_type).tagged(table, params.tags)
+    where = visible(call).live().equal("kind", kind.specific)
+    where.of_own_kind(kind.own, None if entity_type else kind.implied_type)
+    return table, where.of_type(entity_type).tagged(table, params.tags)
 
 
 class ListParams(NodeFilters):
@@ -160,9 +162,11 @@ def _list_filter(reader: Reader, call: Call, kind: Kind, params: ListParams) -> 
         return node_filter(call, kind, params)[1]
     where = visible(call)
     if kind.substrate == Substrate.EDGE:
-        for column, end in (("source_seq", params.source_id), ("target_seq", params.target_id)):
-            where.with_end(column, None if end is None else reader.find(end, ENDPOINT_TABLES).seq)
-        where.live().among("relation", [parse_relation(relation) for relation in params.relations or ()])
+        ends = [
+            None if end is None else reader.find(end, ENDPOINT_TABLES).seq
+            for end in (params.source_id, params.target_id)
+        ]
+        where.live().related([*map(read_vocabulary(reader).parse_relation, params.relations or ())], *ends)
         return where.above("weight", params.min_weight, inclusive=True).below(
             "weight", params.max_weight, inclusive=True
         )
@@ -207,7 +211,7 @@ def _list(reader: Reader, call: Call, kind: Kind, params: ListParams) -> Json:
 @verb("list", "Assertive")
 async def list_records(call: Call, params: ListParams) -> Json:
     """A page of entities, notes, edges, events or proposals, newest first."""
-    kind = parse_kind(call.runtime.ontology, params.kind, params.entity_kind, params.note_kind)
+    kind = await kind_asked(call, params.kind, params.entity_kind, params.note_kind)
     valid = ("kind", "limit", "offset", *_LIST_FILTERS[kind.substrate])
     refuse_foreign(params.named(), valid, f"a list of {table_of(kind.substrate).name}")
     if kind.substrate == Substrate.EVENT:

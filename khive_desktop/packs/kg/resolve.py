@@ -8,7 +8,7 @@ from khive_desktop.model.errors import InvalidInput
 from khive_desktop.model.records import Entity, Node, is_live
 from khive_desktop.model.substrate import Substrate
 from khive_desktop.model.values import Json, id_prefix, name_key
-from khive_desktop.packs.kg.kinds import parse_kind
+from khive_desktop.packs.kg.kinds import kind_asked
 from khive_desktop.packs.kg.read import visible
 from khive_desktop.runtime.pack import Call, verb
 from khive_desktop.runtime.params import Params
@@ -70,10 +70,10 @@ def _outcome(ref: str, candidates: Candidates, limit: int) -> Json:
 @verb("resolve", "Assertive")
 async def resolve(call: Call, params: ResolveParams) -> Json:
     """Finds the entity that each id, name or description stands for, or the candidates if there are several."""
-    kind = parse_kind(call.runtime.ontology, params.kind or "entity")
+    kind = await kind_asked(call, params.kind or "entity")
     if kind.substrate != Substrate.ENTITY:
         raise InvalidInput("resolve finds entities only", field="kind")
-    where = visible(call).live().equal("kind", kind.specific).of_type(kind.implied_type)
+    where = visible(call).live().equal("kind", kind.specific).of_own_kind(kind.own, kind.implied_type)
     touched = call.runtime.touched.by(call.token)
     # One candidate would hide a tie.
     limit = max(params.limit, 2)

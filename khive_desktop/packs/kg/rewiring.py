@@ -5,7 +5,16 @@ from collections.abc import Sequence
 from khive_desktop.model.errors import Conflict
 from khive_desktop.model.ontology import End, Ontology
 from khive_desktop.model.pages import is_from_page, taken_over
-from khive_desktop.model.records import Edge, Endpoint, Node, labels_of, natural_key, shown_fields, with_labels_added
+from khive_desktop.model.records import (
+    Edge,
+    Endpoint,
+    Entity,
+    Node,
+    labels_of,
+    natural_key,
+    shown_fields,
+    with_labels_added,
+)
 from khive_desktop.model.values import Json
 from khive_desktop.packs.kg.delete import remove_edges
 from khive_desktop.packs.kg.link import between
@@ -35,7 +44,9 @@ def yield_to_twin(tx: Transaction, twin: Edge, edge: Edge, *, fold: bool) -> Non
 def _hand_over(tx: Transaction, twin: Edge, edge: Edge) -> None:
     tx.save(twin, with_labels_added(twin, labels_of(edge)))
     for annotation in tx.edges_touching([edge.seq]):
-        tie = tx.edge_at(annotation.namespace, annotation.source_seq, twin.seq, annotation.relation)
+        tie = tx.edge_at(
+            annotation.namespace, annotation.source_seq, twin.seq, annotation.relation, annotation.own_relation
+        )
         if tie is None:
             tx.save(annotation, annotation._replace(target_seq=twin.seq, target_id=twin.id))
         elif annotation.deleted_at is None:
@@ -90,7 +101,7 @@ class Rewiring:
         self.report[f"{cause}_incident_edge_preimages"] += self._drop(edge)
 
     def _rewire(self, edge: Edge, source: Endpoint | None, target: Endpoint | None) -> None:
-        if source and target and source.seq == target.seq:
+        if source and target and source.seq == target.seq and not (edge.own_relation and isinstance(source, Entity)):
             self._drop_as(edge, "self_loop", "edges_self_loop_dropped")
         elif source and target and self._ontology.allows(edge.relation, End.of(source), End.of(target)):
             self._move(edge, between(edge, source, target))

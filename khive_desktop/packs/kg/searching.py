@@ -2,9 +2,10 @@
 
 from khive_desktop.model.errors import InvalidInput
 from khive_desktop.model.pages import is_page_text
+from khive_desktop.model.records import own_words_of
 from khive_desktop.model.substrate import Substrate
 from khive_desktop.model.values import Json
-from khive_desktop.packs.kg.kinds import parse_kind, refuse_foreign
+from khive_desktop.packs.kg.kinds import kind_asked, refuse_foreign
 from khive_desktop.packs.kg.read import NodeFilters, node_filter
 from khive_desktop.runtime.pack import Call, Rows, verb
 from khive_desktop.runtime.params import Positive
@@ -34,7 +35,7 @@ class SearchParams(NodeFilters):
 @verb("search", "Assertive")
 async def search(call: Call, params: SearchParams) -> Rows:
     """Finds entities or notes by their words and their meaning, best first."""
-    kind = parse_kind(call.runtime.ontology, params.kind, params.entity_kind, params.note_kind)
+    kind = await kind_asked(call, params.kind, params.entity_kind, params.note_kind)
     if kind.substrate not in _FILTERS:
         raise InvalidInput("search finds entities or notes; use list for the rest", field="kind")
     valid = ("kind", "query", "limit", "tags", "properties", "min_score", *_FILTERS[kind.substrate])
@@ -56,6 +57,7 @@ async def search(call: Call, params: SearchParams) -> Rows:
             "snippet": hit.snippet.text,
             "source": hit.source,
         }
+        | own_words_of(hit.node)
         | ({"title": page.name, "entity_id": page.id} if (page := pages.get(hit.node.seq)) else {})
         for hit in found.hits
         if hit.score >= (params.min_score or 0)

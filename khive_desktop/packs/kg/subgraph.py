@@ -86,7 +86,7 @@ def add_edge(tx: Transaction, runtime: Runtime, edge: PartEdge, refs: Refs) -> t
     )
     link = checked_link(tx, runtime, spec)
     source, target = stored_order(link.relation, link.source, link.target)
-    stored = tx.edge_at(tx.author.namespace, source.seq, target.seq, link.relation)
+    stored = tx.edge_at(tx.author.namespace, source.seq, target.seq, link.relation, link.own_relation)
     if stored is None or not is_live(stored):
         return link_one(tx, runtime, spec)["id"], True
     tx.save(stored, with_labels_added(stored, edge.labels))

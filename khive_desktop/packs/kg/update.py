@@ -8,7 +8,7 @@ from khive_desktop.model.errors import Conflict, InvalidInput
 from khive_desktop.model.merging import tidy_aliases
 from khive_desktop.model.pages import taken_over
 from khive_desktop.model.records import Edge, Entity, GraphRecord, Note, natural_key, quoted, to_json
-from khive_desktop.model.relations import RELATIONS, check_metadata, parse_relation
+from khive_desktop.model.relations import check_metadata
 from khive_desktop.model.three_way import same
 from khive_desktop.model.values import Json, check_not_blank, check_properties, fits_as_alias
 from khive_desktop.packs.kg.delete import log_change, remove_edges
@@ -20,6 +20,7 @@ from khive_desktop.runtime.rules import check_rules, edge_written, rules_of
 from khive_desktop.runtime.runtime import Runtime
 from khive_desktop.store.reader import ENDPOINT_TABLES
 from khive_desktop.store.transaction import Transaction
+from khive_desktop.store.vocabulary import read_vocabulary
 
 G = TypeVar("G", bound=GraphRecord)
 
@@ -55,7 +56,7 @@ class Patch(Params):
     decay_factor: Annotated[float, Field(ge=0)] | None = None
     """Of a note, per day; null clears it."""
     relation: str | None = None
-    """Of an edge."""
+    """Of an edge. An own relation's inverse turns the edge round."""
     weight: Fraction | None = None
     """Of an edge, from 0 to 1."""
     expected_version: int | None = None
@@ -144,23 +145,27 @@ def update_note(tx: Transaction, note: Note, patch: Patch) -> Json:
 
 
 def _update_edge(tx: Transaction, runtime: Runtime, edge: Edge, patch: Patch) -> Json:
+    meant = None if patch.relation is None else read_vocabulary(tx).parse_relation(patch.relation)
     edited = edge._replace(
-        relation=edge.relation if patch.relation is None else parse_relation(patch.relation),
+        relation=meant.base if meant else edge.relation,
+        own_relation=meant.own if meant else edge.own_relation,
         weight=edge.weight if patch.weight is None else patch.weight,
         metadata=edge.metadata if patch.properties is None else patch.properties,
     )
     edited = taken_over(edited)
     check_metadata(edited.relation, edited.metadata)
-    if edited.relation != edge.relation:
+    if meant and (meant.is_inverse or natural_key(edited) != natural_key(edge)):
         if edge.target_backend:
             raise InvalidInput("an edge to another backend keeps its relation; link the two anew", field="relation")
         source, target = (tx.find_live(end, ENDPOINT_TABLES) for end in (edge.source_id, edge.target_id))
-        runtime.ontology.check_ends(edited.relation, source, target)
+        if meant.is_inverse:
+            source, target = target, source
+        runtime.ontology.check_ends(edited.relation, source, target, edited.own_relation)
         edited = between(edited, source, target)
-        if twin := tx.edge_at(*natural_key(edited)):
-            if not RELATIONS[edited.relation].symmetric:
+        if (twin := tx.edge_at(*natural_key(edited))) and twin.seq != edge.seq:
+            if meant.own or not meant.symmetric:
                 state = "an" if twin.deleted_at is None else "a deleted"
-                message = f"these two already have {state} edge with the relation {edited.relation}"
+                message = f"these two already have {state} edge with the relation {meant.name}"
                 raise Conflict(message, reason="edge_exists", edge_id=twin.id, field="relation")
             remove_edges(tx, [edge])
             edge_written(tx, None, edge)

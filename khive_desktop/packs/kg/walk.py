@@ -7,8 +7,7 @@ from typing import Literal
 from pydantic import AliasChoices, Field
 
 from khive_desktop.model.errors import DeadlineExceeded, InvalidInput, NotFound
-from khive_desktop.model.records import Edge, Endpoint, Entity, Node, is_live, node_name
-from khive_desktop.model.relations import parse_relation
+from khive_desktop.model.records import Edge, Endpoint, Entity, Node, is_live, node_name, own_words_of
 from khive_desktop.model.unshared import is_unshared
 from khive_desktop.model.values import Json
 from khive_desktop.runtime.pack import Call, verb
@@ -16,6 +15,7 @@ from khive_desktop.runtime.params import Count, Fraction, Params
 from khive_desktop.store import listing
 from khive_desktop.store.listing import Filter
 from khive_desktop.store.reader import ENDPOINT_TABLES, Reader
+from khive_desktop.store.vocabulary import read_vocabulary
 
 MAX_EDGE_ROWS = 100_000
 MAX_SECONDS = 5
@@ -26,7 +26,7 @@ class _WalkParams(Params):
     direction: Literal["out", "outgoing", "in", "incoming", "both"] = "both"
     """Which way the edges point."""
     relations: list[str] | None = None
-    """Only edges with these relations."""
+    """Only edges with these relations. A base finds its own words too, and an inverse turns `direction`."""
     min_weight: Fraction | None = None
     """Only edges at least this heavy."""
 
@@ -61,7 +61,8 @@ class Walker:
         self._direction = {"outgoing": "out", "incoming": "in"}.get(direction, direction)
         self._visible = call.token.visible_namespaces
         self._where = Filter().live().among("namespace", self._visible)
-        self._where.among("relation", [parse_relation(relation) for relation in relations or ()])
+        self.words = read_vocabulary(reader)
+        self._relations = [self.words.parse_relation(relation) for relation in relations or ()]
         self._where.above("weight", min_weight, inclusive=True)
         self.rows_read = 0
 
@@ -74,7 +75,7 @@ class Walker:
         return record
 
     def edges_at(self, seq: int, max_rows: int = -1) -> list[Edge]:
-        return listing.edges_around(self._reader, seq, self._direction, self._where, max_rows)
+        return listing.edges_around(self._reader, seq, self._direction, self._relations, self._where, max_rows)
 
     def around(self, seq: int, max_rows: int = -1) -> list[tuple[Edge, Endpoint]]:
         """Each edge at a record, with its far end, unless that is deleted or is another's unshared memory."""
@@ -96,12 +97,13 @@ class Walker:
 
 
 def _named(record: Endpoint) -> Json:
-    return {"name": node_name(record), "kind": record.kind} if isinstance(record, Node) else {}
+    return {"name": node_name(record), "kind": record.kind} | own_words_of(record) if isinstance(record, Node) else {}
 
 
 def neighbor_row(origin: Endpoint, edge: Edge, far: Endpoint, params: NeighborsParams) -> Json:
     return (
         {"origin_id": origin.id, "id": far.id, "edge_id": edge.id, "relation": edge.relation, "weight": edge.weight}
+        | own_words_of(edge)
         | _named(far)
         | ({"entity_type": far.entity_type} if params.include_entity_type and isinstance(far, Entity) else {})
     )

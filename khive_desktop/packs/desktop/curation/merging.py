@@ -16,6 +16,7 @@ from khive_desktop.model.records import (
     Note,
     counted,
     is_live,
+    kind_word,
     label_of,
     quoted,
     shortened,
@@ -129,9 +130,9 @@ def merge_members(tx: Transaction, ontology: Ontology, params: MergeManyParams) 
     with tx.savepoint(keep=not params.dry_run):
         for other in others:
             if params.convert and isinstance(other, Entity) and other.kind != into.kind:
-                _, converted = change_kind(tx, ontology, other, into.kind)
+                _, converted = change_kind(tx, ontology, other, kind_word(into))
                 outcome = f", and {counted(converted, 'edge')} of it become plain links" if converted else ""
-                cautions.insert(0, f"{quoted(other)} changes from {other.kind} to {into.kind}{outcome}")
+                cautions.insert(0, f"{quoted(other)} changes from {kind_word(other)} to {kind_word(into)}{outcome}")
         pairs = (MergeParams(into_id=into.id, from_id=other.id, kind=kind, force=True) for other in others)
         merges = [merge_pair(tx, ontology, pair, fold=True) for pair in pairs]
         folded = tx.find(into.id, NODE_TABLES)

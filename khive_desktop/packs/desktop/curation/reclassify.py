@@ -2,7 +2,7 @@
 
 from khive_desktop.model.errors import InvalidInput
 from khive_desktop.model.ontology import End, Ontology
-from khive_desktop.model.records import Edge, Entity, labels_of, quoted, relation_words, to_json
+from khive_desktop.model.records import Edge, Entity, kind_word, labels_of, quoted, relation_words, to_json
 from khive_desktop.model.relations import PLAIN_LINK
 from khive_desktop.model.values import Json
 from khive_desktop.model.workspaces import fitted_to
@@ -13,21 +13,22 @@ from khive_desktop.runtime.pack import Call, verb
 from khive_desktop.runtime.params import Params
 from khive_desktop.store.tables import ENTITIES
 from khive_desktop.store.transaction import Transaction
+from khive_desktop.store.vocabulary import read_vocabulary
 
 
 class ReclassifyParams(Params):
     id: str
     """The entity, by id or exact name."""
     kind: str
-    """The entity kind to give it."""
+    """The entity kind to give it, built in or own."""
 
 
 def _relabelled(edge: Edge) -> Edge:
     # Only `depends_on` may carry a `dependency_kind`.
     renamed = {"dependency_kind": "former_dependency_kind"}
     metadata = {renamed.get(key, key): value for key, value in (edge.metadata or {}).items()}
-    labels = [*labels_of(edge), relation_words(edge.relation)]
-    return edge._replace(relation=PLAIN_LINK, metadata=metadata | {"labels": labels})
+    labels = [*labels_of(edge), edge.own_relation or relation_words(edge.relation)]
+    return edge._replace(relation=PLAIN_LINK, own_relation=None, metadata=metadata | {"labels": labels})
 
 
 def make_plain_link(tx: Transaction, edge: Edge) -> None:
@@ -41,12 +42,23 @@ def make_plain_link(tx: Transaction, edge: Edge) -> None:
 
 def change_kind(tx: Transaction, ontology: Ontology, entity: Entity, kind: str) -> tuple[Entity, int]:
     """Returns the entity, and how many of its edges became plain links. A subtype that the kind lacks becomes a tag."""
-    kind, implied_type = ontology.entity_kind(kind)
+    return give_kind(tx, ontology, entity, *ontology.entity_kind_in(read_vocabulary(tx), kind))
+
+
+def give_kind(
+    tx: Transaction,
+    ontology: Ontology,
+    entity: Entity,
+    kind: str,
+    implied_type: str | None = None,
+    own_kind: str | None = None,
+) -> tuple[Entity, int]:
+    """As `change_kind`, for a word that has been resolved."""
     entity_type = implied_type or (entity.entity_type and ontology.types.find(kind, entity.entity_type))
     lost = [entity.entity_type] if entity.entity_type and entity.entity_type not in (entity_type, *entity.tags) else []
     if (kind, entity_type) == (entity.kind, entity.entity_type):
-        return entity, 0
-    changed = entity._replace(kind=kind, entity_type=entity_type, tags=[*entity.tags, *lost])
+        return entity if own_kind == entity.own_kind else save_edit(tx, entity, entity._replace(own_kind=own_kind)), 0
+    changed = entity._replace(kind=kind, entity_type=entity_type, own_kind=own_kind, tags=[*entity.tags, *lost])
     entity = save_edit(tx, entity, changed._replace(properties=fitted_to(kind, entity.properties)))
     edges = [edge for edge in tx.edges_touching([entity.seq]) if not edge.target_backend]
     converted = 0
@@ -56,7 +68,7 @@ def change_kind(tx: Transaction, ontology: Ontology, entity: Entity, kind: str) 
         target = End.of(ends[edge.target_seq])
         if ontology.allows(edge.relation, source, target):
             continue
-        if not ontology.allows(PLAIN_LINK, source, target):
+        if edge.source_seq == edge.target_seq or not ontology.allows(PLAIN_LINK, source, target):
             raise InvalidInput(f"a {kind} cannot have {quoted(edge)}; remove that first", field="kind")
         converted += edge.deleted_at is None
         make_plain_link(tx, edge)
@@ -70,7 +82,7 @@ async def reclassify(call: Call, params: ReclassifyParams) -> Json:
     def run(tx: Transaction) -> Json:
         before = tx.find_live(params.id, [ENTITIES], by_name=True)
         entity, converted = change_kind(tx, call.runtime.ontology, before, params.kind)
-        tx.name = f"Change {quoted(entity)} from {before.kind} to {entity.kind}"
+        tx.name = f"Change {quoted(entity)} from {kind_word(before)} to {kind_word(entity)}"
         return to_json(entity) | {"edges_converted": converted}
 
     return await call.write(run)

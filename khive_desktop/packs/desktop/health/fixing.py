@@ -23,6 +23,7 @@ from khive_desktop.packs.kg.update import save_edit
 from khive_desktop.store.reader import ENDPOINT_TABLES, GRAPH_TABLES
 from khive_desktop.store.tables import dumps
 from khive_desktop.store.transaction import Transaction
+from khive_desktop.store.vocabulary import read_vocabulary
 
 _PROGRESS_EVERY = 1000
 
@@ -57,7 +58,7 @@ def _mend_edge(tx: Transaction, ontology: Ontology, edge: Edge, action: str) -> 
         ontology.check_ends(PLAIN_LINK, source, target)
         make_plain_link(tx, edge)
         return
-    ontology.check_ends(edge.relation, target, source)
+    ontology.check_ends(edge.relation, target, source, edge.own_relation)
     turned = between(taken_over(edge), target, source)
     twin = tx.edge_at(*natural_key(turned))
     if twin and twin.seq != edge.seq:
@@ -126,7 +127,7 @@ class Fixing:
         touched = tx.ends_of([record]).values() if isinstance(record, Edge) else [record]
         kinds = {each.kind for each in touched if isinstance(each, Node)}
         if fix.action == "reclassify":
-            kinds.add(self.checker.ontology.entity_kind((fix.value or {}).get("kind", ""))[0])
+            kinds.add(self.checker.ontology.entity_kind_in(read_vocabulary(tx), (fix.value or {}).get("kind", "")).base)
         return not kinds.isdisjoint(self.checker.kind_rules.hooks)
 
     def _apply(self, tx: Transaction, fix: Fix) -> None:

@@ -51,11 +51,12 @@ def _two_way_edges(graph: Snapshot) -> Iterator[Violation]:
     seen: dict[tuple[str, str, str], Subject] = {}
     for edge, source, target in graph.joined:
         if edge.kind in _ONE_WAY and source is not target:
-            seen[edge.source, edge.kind, edge.target] = edge
-            if earlier := seen.get((edge.target, edge.kind, edge.source)):
+            word = edge.own_word or relation_words(edge.kind)
+            seen[edge.source, word, edge.target] = edge
+            if earlier := seen.get((edge.target, word, edge.source)):
                 suspect, other = sorted((edge, earlier), key=_weight)
                 weights = f", with the weight {_weight(other):g} against {_weight(suspect):g}"
-                message = f"“{relation_words(edge.kind)}” also runs the other way"
+                message = f"“{word}” also runs the other way"
                 message += weights if _weight(suspect) != _weight(other) else ""
                 yield Violation(message, suspect, (delete_edge(graph, suspect), delete_edge(graph, other)))
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from khive_desktop.model.errors import InvalidInput, KhiveError
 from khive_desktop.model.ontology import Ontology
+from khive_desktop.model.own_words import Vocabulary
 from khive_desktop.model.validation import SEVERITIES, Snapshot, Subject, ValidationRule, Violation
 from khive_desktop.packs.desktop.health.custom import custom_rule
 from khive_desktop.packs.desktop.health.files import FILE_NAMES, GraphFile, read_files, snapshot_of
@@ -17,6 +18,7 @@ from khive_desktop.packs.desktop.health.structural import SORT_ORDER, STRUCTURAL
 from khive_desktop.runtime.rules import KindRules
 from khive_desktop.store import health
 from khive_desktop.store.reader import Reader
+from khive_desktop.store.vocabulary import read_vocabulary
 
 # A rule, with the severity that the rules file gives it, which may be any text.
 _Planned = tuple[ValidationRule, str]
@@ -42,21 +44,30 @@ class Checker:
     names_deleted: bool = True
 
     def check_store(self, reader: Reader) -> Report:
-        planned = self._plan(reader, health.saved_rules(reader) if self.rules is None else self.rules)
+        planned = self._plan(
+            reader, health.saved_rules(reader) if self.rules is None else self.rules, read_vocabulary(reader)
+        )
         graph = health.read_snapshot(reader, self.ontology, names_deleted=self.names_deleted)
         return self._run(planned, graph, None).dismissing(health.dismissed(reader))
 
     def rules_on(self, reader: Reader) -> dict[str, str]:
         """The title of each rule that is on in this store, by its id."""
-        return {rule.id: rule.title or rule.id for rule, _ in self._plan(reader, health.saved_rules(reader))}
+        planned = self._plan(reader, health.saved_rules(reader), read_vocabulary(reader))
+        return {rule.id: rule.title or rule.id for rule, _ in planned}
 
     def check_files(self, folder: Path) -> tuple[Report, dict[str, GraphFile]]:
         rules = rules_in(folder) if self.rules is None and not self.no_rules else self.rules or ""
         files = read_files(folder)
-        return self._run(self._plan(files, rules), snapshot_of(files, self.ontology), folder), files
+        graph = snapshot_of(files, self.ontology)
+        return self._run(self._plan(files, rules, graph.words), graph, folder), files
 
-    def load(self, text: str) -> RulesFile:
+    def load(self, text: str, words: Vocabulary) -> RulesFile:
         rules = parse_rules(text)
+        for direction in rules.edge_direction_conventions.relations if rules.edge_direction_conventions else ():
+            try:
+                words.parse_relation(direction.relation)
+            except InvalidInput as error:
+                raise BadRules(f"in the rules: {error.reason}") from None
         built_in = {*STRUCTURAL_IDS, KIND_RULES, *(rule.id for rule in OPTIONAL_RULES)}
         built_in.update(rule.id for rule in self.pack_rules)
         own = {rule.id for rule in rules.rules}
@@ -69,11 +80,11 @@ class Checker:
                 raise BadRules(f"in the rules, [severity] names the unknown rule {name!r}")
         return rules
 
-    def _plan(self, checked: Reader | dict[str, GraphFile], text: str) -> list[_Planned]:
+    def _plan(self, checked: Reader | dict[str, GraphFile], text: str, words: Vocabulary) -> list[_Planned]:
         files = None if isinstance(checked, Reader) else checked
         planned: list[_Planned] = [(rule, rule.severity) for rule in structural_rules(files)]
         if not self.no_rules:
-            rules = self.load(text)
+            rules = self.load(text, words)
             source = "store" if files is None else "files"
             planned += _configured(rules)
             of_packs = [rule for rule in self.pack_rules if rule.only_on in (None, source)]

@@ -3,14 +3,12 @@
 import os
 from collections import Counter
 from pathlib import Path
-from typing import Annotated
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from khive_desktop.formats.text import read_text
 from khive_desktop.formats.toml_text import parse_toml
 from khive_desktop.model.errors import InvalidInput
-from khive_desktop.model.relations import parse_relation
 from khive_desktop.store.file import is_part_of_a_store
 
 _YAML_SUFFIXES = (".yaml", ".yml")
@@ -42,7 +40,7 @@ class Section(_Table):
 
 
 class Direction(_Table):
-    relation: Annotated[str, AfterValidator(parse_relation)]
+    relation: str
     forward_source_kinds: list[str] = Field(min_length=1)
     forward_target_kinds: list[str] = Field(min_length=1)
 

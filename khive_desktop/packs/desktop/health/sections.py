@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from datetime import UTC, date, datetime
 from functools import cache, partial
+from itertools import product
 from typing import Any, NamedTuple
 
 from khive_desktop.model.ontology import End, Ontology
@@ -37,8 +38,14 @@ def _end_finder(ontology: Ontology) -> Callable[[Subject], End]:
     return end_of
 
 
+def _kind_named(graph: Snapshot, text: str) -> str:
+    """An own kind, or else one of khive's."""
+    meant = graph.ontology.entity_kind_in(graph.words, text)
+    return meant.own or meant.base
+
+
 def _reverse(graph: Snapshot, edge: Subject) -> Fix:
-    turned = f"{graph.called(edge.target)} → {relation_words(edge.kind)} → {graph.called(edge.source)}"
+    turned = f"{graph.called(edge.target)} → {edge.own_word or relation_words(edge.kind)} → {graph.called(edge.source)}"
     return Fix(f"Turn round, to {turned}", "reverse", edge.id)
 
 
@@ -48,11 +55,11 @@ def _illegal_edges(_: Section, graph: Snapshot) -> Iterator[Violation]:
     for edge, source, target in graph.joined:
         start = end_of(source)
         end = end_of(target)
-        if source is target:
+        if source is target and not (edge.own_word and source.substrate == "entity"):
             yield Violation("it joins a record to itself", edge, (delete_edge(graph, edge),))
         elif edge.kind in RELATIONS and source.kind and target.kind and not allows(edge.kind, start, end):
             fixes = [_reverse(graph, edge)] if allows(edge.kind, end, start) else []
-            if allows(PLAIN_LINK, start, end):
+            if source is not target and allows(PLAIN_LINK, start, end):
                 fixes.append(Fix(f"Keep {graph.title(edge)} as a plain link with that label", "loosen", edge.id))
             yield Violation(f"{start} {edge.kind} {end} is not allowed", edge, (*fixes, delete_edge(graph, edge)))
 
@@ -63,18 +70,26 @@ def _backward_edges(section: Directions, graph: Snapshot) -> Iterator[Violation]
     forwards: dict[str, set[tuple[str | None, str | None]]] = {}
 
     def kinds(texts: list[str]) -> list[str]:
-        return [text if text in ontology.note_kinds else ontology.entity_kind(text)[0] for text in texts]
+        return [text if text in ontology.note_kinds else _kind_named(graph, text) for text in texts]
+
+    def is_listed(listed: set[tuple[str | None, str | None]], first: Subject, second: Subject) -> bool:
+        return not listed.isdisjoint(product(*((end_of(each).kind, each.own_word) for each in (first, second))))
 
     for each in section.relations:
-        pairs = ((a, b) for a in kinds(each.forward_source_kinds) for b in kinds(each.forward_target_kinds))
-        forwards.setdefault(each.relation, set()).update(pairs)
+        meant = graph.words.parse_relation(each.relation)
+        sides = [kinds(each.forward_source_kinds), kinds(each.forward_target_kinds)]
+        firsts, seconds = reversed(sides) if meant.is_inverse else sides
+        forwards.setdefault(meant.name, set()).update(product(firsts, seconds))
     for edge, source, target in graph.joined:
-        if listed := forwards.get(edge.kind):
+        if listed := forwards.get(edge.own_word) or forwards.get(edge.kind):
             start = end_of(source)
             end = end_of(target)
-            if (end.kind, start.kind) in listed and (start.kind, end.kind) not in listed:
-                can_turn = ontology.allows(edge.kind, end, start) and not RELATIONS[edge.kind].symmetric
-                message = f"{edge.kind} should run from {end} to {start}, and this runs backwards"
+            if is_listed(listed, target, source) and not is_listed(listed, source, target):
+                can_turn = ontology.allows(edge.kind, end, start) and not graph.words.is_symmetric(
+                    edge.kind, edge.own_word
+                )
+                course = f"from {target.own_word or end} to {source.own_word or start}"
+                message = f"{edge.own_word or edge.kind} should run {course}, and this runs backwards"
                 yield Violation(message, edge, (_reverse(graph, edge),) if can_turn else ())
 
 
@@ -106,14 +121,16 @@ def _name_faults(name: str, limits: NameLimits) -> Iterator[tuple[str, str | Non
 def _badly_named(section: Naming, graph: Snapshot) -> Iterator[Violation]:
     end_of = _end_finder(graph.ontology)
     limits: dict[str | None, NameLimits] = {
-        graph.ontology.entity_kind(kind)[0]: section.model_copy(update=own.model_dump(exclude_unset=True))
+        _kind_named(graph, kind): section.model_copy(update=own.model_dump(exclude_unset=True))
         for kind, own in section.kinds.items()
     }
     faults = [
         (entity, message, mended)
         for entity in graph.entities
         if isinstance(entity.get("name"), str)
-        for message, mended in _name_faults(entity.name, limits.get(end_of(entity).kind, section))
+        for message, mended in _name_faults(
+            entity.name, limits.get(entity.own_word) or limits.get(end_of(entity).kind, section)
+        )
     ]
     names = [(each, each.name) for each in graph.entities] + [(each, new) for each, _, new in faults if new]
     holders = Counter(key for _, key in {(each, name_key(name.strip())) for each, name in names})

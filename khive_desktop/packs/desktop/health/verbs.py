@@ -21,6 +21,7 @@ from khive_desktop.runtime.params import Count, FullId, Params
 from khive_desktop.store import health
 from khive_desktop.store.reader import GRAPH_TABLES
 from khive_desktop.store.transaction import Transaction
+from khive_desktop.store.vocabulary import read_vocabulary
 
 
 class RuleParams(Params):
@@ -164,7 +165,7 @@ async def rules(call: Call, params: Params) -> Json:
 @verb("desktop.set_rules", "Declaration")
 async def set_rules(call: Call, params: SetRulesParams) -> Json:
     """Replaces the store's validation rules, and returns those that it had. They are a setting, outside undo."""
-    running.checker_for(call.registry).load(params.rules)
+    running.checker_for(call.registry).load(params.rules, await call.read(read_vocabulary))
     return {"previous": await call.write(lambda tx: health.replace_rules(tx, params.rules))}
 
 

@@ -3,8 +3,17 @@
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
-from khive_desktop.model.records import Endpoint, Entity, GraphRecord, Proposal, is_live, quoted, shortened
-from khive_desktop.model.relations import known_relation
+from khive_desktop.model.own_words import Sort
+from khive_desktop.model.records import (
+    Endpoint,
+    Entity,
+    GraphRecord,
+    Proposal,
+    is_live,
+    quoted,
+    relation_words,
+    shortened,
+)
 from khive_desktop.model.values import Json
 from khive_desktop.packs.desktop.curation.merging import doubt_about
 from khive_desktop.packs.desktop.duplicates.look_alikes import look_alikes
@@ -14,6 +23,7 @@ from khive_desktop.packs.kg.link import stored_order
 from khive_desktop.store.merges import merged_away
 from khive_desktop.store.reader import Reader
 from khive_desktop.store.verdicts import kept_apart
+from khive_desktop.store.vocabulary import read_vocabulary
 
 WOULD_FAIL = "Would fail"
 REMOVES = "Removes"
@@ -21,6 +31,7 @@ DOUBTFUL = "Doubtful"
 OUTDATED = "Outdated"
 REPEAT = "Repeat"
 LOOK_ALIKE = "Look-alike"
+NEW_WORD = "New word"
 
 _MOST_CHECKED = 100
 _MOST_CAUTIONS = 12
@@ -49,7 +60,8 @@ def cautions_on(reader: Reader, proposal: Proposal, changeset: Json) -> list[Cau
     """The gravest first. `changeset` is the proposal's own, or the owner's version of it."""
     change = unwrapped(changeset)
     stored = stored_in(reader, change)
-    cautions = [*_of_stored(reader, proposal, change, stored), *_look_alikes(reader, change)]
+    cautions = [*_of_stored(reader, proposal, change, stored), *_new_words(reader, change)]
+    cautions += _look_alikes(reader, change)
     cautions += _since_proposed(reader, proposal, stored.values())
     return cautions[:_MOST_CAUTIONS]
 
@@ -59,9 +71,29 @@ def holding_caution(reader: Reader, proposal: Proposal) -> Caution | None:
     return next((each for each in _of_stored(reader, proposal, change, stored_in(reader, change)) if each.holds), None)
 
 
+def _new_words(reader: Reader, change: Json) -> Iterator[Caution]:
+    words = read_vocabulary(reader)
+    sorts: tuple[Sort, ...] = ("kind", "relation")
+    for sort in sorts:
+        asked = [change] if change["kind"] == f"define_{sort}" else change.get(f"new_{sort}s") or ()
+        if new := [_described(word) for word in asked if not words.holder(sort, word["name"])]:
+            yield Caution(f"This adds to your {sort}s: {'; '.join(new)}.", NEW_WORD)
+
+
+def _described(word: Json) -> str:
+    said = [
+        word.get("base") and f"a sort of {relation_words(word['base'])}",
+        word.get("inverse") and f"“{word['inverse']}” from the other end",
+        word.get("symmetric") and "symmetric",
+    ]
+    return ", ".join([f"“{word['name']}”", *filter(None, said)])
+
+
 def _look_alikes(reader: Reader, change: Json) -> Iterator[Caution]:
+    words = read_vocabulary(reader)
     for position, entity in enumerate(new_entities(change)[:_MOST_CHECKED]):
-        for alike in look_alikes(reader, entity["name"] or "", entity["kind"], 1):
+        own = words.kind(entity["kind"] or "")
+        for alike in look_alikes(reader, entity["name"] or "", own.base if own else entity["kind"], 1):
             text = f"“{shortened(entity['name'])}” looks like {quoted(alike)} ({alike.kind}), which you already have."
             yield Caution(text, LOOK_ALIKE, alike, position if change["kind"] == "add_subgraph" else None)
 
@@ -111,9 +143,11 @@ def _of_patch(proposal: Proposal, entity: Entity, patch: Json) -> Iterator[Cauti
 
 
 def _of_edge(reader: Reader, proposal: Proposal, change: Json, source: Endpoint, target: Endpoint) -> Iterator[Caution]:
-    if relation := known_relation(change["relation"]):
-        source, target = stored_order(relation, source, target)
-        if (edge := reader.edge_at(proposal.namespace, source.seq, target.seq, relation)) and is_live(edge):
+    if meant := read_vocabulary(reader).meant(change["relation"]):
+        source, target = stored_order(meant.base, *((target, source) if meant.is_inverse else (source, target)))
+        if (edge := reader.edge_at(proposal.namespace, source.seq, target.seq, meant.base, meant.own)) and is_live(
+            edge
+        ):
             yield from _removing(losses.by_relinking(edge, change.get("weight")), REMOVES, " of the edge that you have")
             yield Caution("You have this edge already.", REPEAT)
 

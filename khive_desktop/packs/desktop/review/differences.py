@@ -7,6 +7,7 @@ from khive_desktop.model.three_way import same
 from khive_desktop.model.values import Json
 from khive_desktop.store.changes import Change
 from khive_desktop.store.reader import GRAPH_TABLES, Reader
+from khive_desktop.store.tables import WORDS
 
 _GRAPH = {table.name for table in GRAPH_TABLES}
 _BOOKKEEPING = ("id", "namespace", "created_at", "updated_at", "version", "source_seq", "target_seq")
@@ -14,7 +15,8 @@ _BOOKKEEPING = ("id", "namespace", "created_at", "updated_at", "version", "sourc
 
 def differences(reader: Reader, changes: Sequence[Change]) -> list[Json]:
     """Each is a record that was `added`, or a `field` of one with its value `before` and `after`."""
-    found: list[Json] = []
+    words = reader.records(WORDS, (seq for change in changes if change.table_name == WORDS.name for seq in change.seqs))
+    found: list[Json] = [{"record": f"the {word.sort} “{word.name}”", "added": {"base": word.base}} for word in words]
     for change in (change for change in changes if change.table_name in _GRAPH):
         for record in map(reader.record, change.seqs):
             if not isinstance(record, GraphRecord):
