@@ -23,7 +23,8 @@ _ENDS = ("source_seq", "target_seq")
 _RESHAPED = f"""
     SELECT seq FROM changes INDEXED BY changes_by_row CROSS JOIN steps ON steps.id = step
     WHERE before IS NOT NULL AND seq {IN_LIST} AND step > ? AND kind = 'change' AND NOT undone
-    AND coalesce(before ->> 'source_seq', before ->> 'target_seq', before ->> 'relation', before -> 'own_relation') NOTNULL
+    AND coalesce(before ->> 'source_seq', before ->> 'target_seq', before ->> 'relation',
+        before -> 'own_relation') NOTNULL
 """
 
 

@@ -17,6 +17,7 @@ from khive_desktop.packs.desktop.repositories import verbs as repositories
 from khive_desktop.packs.desktop.review import verbs as review
 from khive_desktop.packs.desktop.transfer import sample
 from khive_desktop.packs.desktop.transfer import verbs as transfer
+from khive_desktop.packs.desktop.words import verbs as words
 from khive_desktop.runtime.pack import Pack
 
 
@@ -36,6 +37,7 @@ class DesktopPack(Pack):
         reclassify.reclassify,
         trash.restore_many,
         erasing.erase,
+        *words.HANDLERS,
         curation.tag,
         curation.delete_many,
         views.name_view,

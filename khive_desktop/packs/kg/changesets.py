@@ -15,7 +15,7 @@ from khive_desktop.model.values import Json
 from khive_desktop.packs.kg.create import Draft, add_note
 from khive_desktop.packs.kg.link import MAX_BULK, LinkSpec, link_one
 from khive_desktop.packs.kg.merge import MergeParams, merge_pair
-from khive_desktop.packs.kg.new_words import NewKind, NewRelation
+from khive_desktop.packs.kg.new_words import NewKind, NewRelation, NewWord
 from khive_desktop.packs.kg.subgraph import PartEdge, PartEntity, PartNote, Refs, add_edge, part
 from khive_desktop.packs.kg.update import Patch, update_entity
 from khive_desktop.runtime.params import Fraction, FullId, Params
@@ -44,7 +44,7 @@ class Changeset(Params):
         return []
 
 
-class DefineKind(Changeset, NewKind):
+class _Definition(Changeset, NewWord):
     def check(self, tx: Transaction, runtime: Runtime) -> None:
         with tx.savepoint(keep=False):
             self.apply(tx, runtime)
@@ -54,14 +54,12 @@ class DefineKind(Changeset, NewKind):
         return []
 
 
-class DefineRelation(Changeset, NewRelation):
-    def check(self, tx: Transaction, runtime: Runtime) -> None:
-        with tx.savepoint(keep=False):
-            self.apply(tx, runtime)
+class DefineKind(_Definition, NewKind):
+    pass
 
-    def apply(self, tx: Transaction, runtime: Runtime) -> list[str]:
-        self.define(tx, runtime.ontology)
-        return []
+
+class DefineRelation(_Definition, NewRelation):
+    pass
 
 
 class WithNewWords(Changeset):

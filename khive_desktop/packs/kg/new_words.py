@@ -8,7 +8,7 @@ from khive_desktop.store.transaction import Transaction
 from khive_desktop.store.vocabulary import define_kind, define_relation
 
 
-class _NewWord(Params):
+class NewWord(Params):
     name: str
     """Up to 64 characters. Letter case, and spaces against `_` or `-`, do not tell two words apart."""
     colour: str | None = None
@@ -18,6 +18,9 @@ class _NewWord(Params):
     properties: list[str] | None = None
     """The properties that its records usually have."""
 
+    def define(self, tx: Transaction, ontology: Ontology) -> Word:
+        raise NotImplementedError
+
     def _refuse_if_otherwise(self, word: Word, **asked: object) -> Word:
         for field, value in asked.items():
             if value is not None and word_key(str(value)) != word_key(str(getattr(word, field))):
@@ -26,7 +29,7 @@ class _NewWord(Params):
         return word
 
 
-class NewKind(_NewWord):
+class NewKind(NewWord):
     base: str | None = None
     """The built-in entity kind whose rules it follows: `concept`, or the kind of which its name is a subtype."""
 
@@ -36,7 +39,7 @@ class NewKind(_NewWord):
         return self._refuse_if_otherwise(word, base=self.base and ontology.entity_kind(self.base)[0], **look)
 
 
-class NewRelation(_NewWord):
+class NewRelation(NewWord):
     base: str | None = None
     """The built-in relation whose rules it follows: by default `links_to`, which joins any two entities."""
     inverse: str | None = None

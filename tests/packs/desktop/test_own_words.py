@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from khive_desktop import KhiveError
+from khive_desktop.model.errors import Conflict, InvalidInput, NotFound
 from tests.packs.client import AGENT, pick
 
 
@@ -178,8 +178,7 @@ def test_random_work_keeps_records_and_words_in_step(kg, seed):
     for _ in range(150):
         try:
             choose(acts)()
-        except KhiveError as error:
-            assert type(error).__name__ in ("InvalidInput", "Conflict", "NotFound"), error
+        except (InvalidInput, Conflict, NotFound):
             continue
         rows = kg.contents().values()
         words = {(row["name"], row["base"]) for row in rows if "base" in row}

@@ -5,8 +5,9 @@ from typing import TypeVar
 
 from khive_desktop.model.errors import InvalidInput, NotFound
 from khive_desktop.model.ontology import Ontology
-from khive_desktop.model.other_values import with_other_values
+from khive_desktop.model.other_values import OTHER_VALUES, other_values, with_other_values
 from khive_desktop.model.own_words import Meant, Sort, Vocabulary, Word, word_key
+from khive_desktop.model.pages import FROM_PAGE
 from khive_desktop.model.records import Edge, is_live, natural_key, quoted, turned, with_labels_added
 from khive_desktop.model.relations import check_metadata
 from khive_desktop.model.values import Json
@@ -58,8 +59,9 @@ def _fold(tx: Transaction, edge: Edge, twin: Edge) -> None:
     yield_to_twin(tx, twin, edge, fold=True)
     if is_live(edge) and edge.metadata:
         (twin,) = tx.records(EDGES, [twin.seq])
-        offered = {key: [value] for key, value in edge.metadata.items() if key != "labels"}
-        tx.save(twin, twin._replace(metadata=with_other_values(edge.metadata | (twin.metadata or {}), offered)))
+        given = {key: value for key, value in edge.metadata.items() if key not in ("labels", FROM_PAGE, OTHER_VALUES)}
+        kept = with_other_values(given | (twin.metadata or {}), {key: [value] for key, value in given.items()})
+        tx.save(twin, twin._replace(metadata=with_other_values(kept, other_values(edge.metadata)) or twin.metadata))
 
 
 def _check_legal(tx: Transaction, ontology: Ontology, edge: Edge, changed: Edge, field: str) -> None:
