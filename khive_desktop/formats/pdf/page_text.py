@@ -86,6 +86,11 @@ class PageText(NamedTuple):
             end += 1
         return start, end
 
+    def next_word_end(self, at: int, way: int) -> int:
+        """After `at`, or with a `way` of -1 before it."""
+        ends = [found.end() for found in re.finditer(r"\S+", self.text)][::way]
+        return next((end for end in ends if (end - at) * way > 0), at)
+
     def boxes(self, start: int, end: int) -> list[Box]:
         """One for each line."""
         found = []
