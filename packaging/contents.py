@@ -13,7 +13,7 @@ Entry = tuple[str, str, str]
 
 UNUSED_MODULES = [
     # readline is under the GPL.
-    *("readline", "curses", "tkinter", "nis", "crypt", "sqlite3", "pydoc_data", "lib2to3", "distutils"),
+    *("readline", "curses", "tkinter", "nis", "crypt", "pydoc_data", "lib2to3", "distutils"),
     *("setuptools", "pkg_resources", "_distutils_hack", "pip"),
     # The model is inside, so nothing is downloaded.
     *("huggingface_hub", "hf_xet", "fsspec"),

@@ -1,14 +1,26 @@
 """The `watch` command."""
 
 import asyncio
+import os
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from khive_desktop.cli.session import AsJson, ConfigFile, Db, Namespace, dispatch, first_of, say, show, unlocked
-from khive_desktop.folders.words import changes, problem_lines, summary
+from khive_desktop.cli.session import (
+    DRY_RUN,
+    AsJson,
+    ConfigFile,
+    Db,
+    Namespace,
+    dispatch,
+    first_of,
+    say,
+    show,
+    terminal_progress,
+    unlocked,
+)
 from khive_desktop.model.errors import InvalidInput, NotFound
 from khive_desktop.model.values import DEFAULT_NAMESPACE, Json
 
@@ -26,7 +38,7 @@ def _kind_rule(text: str) -> Json:
 
 
 def watch(
-    folder: Annotated[Path, typer.Argument(help="An Obsidian, Foam, Logseq or plain Markdown folder.")],
+    folder: Annotated[Path, typer.Argument(help="A Markdown folder, a Zotero data folder or a .bib file.")],
     db: Db = None,
     once: Annotated[bool, typer.Option("--once", help="Compare once and exit.")] = False,
     ignore: Annotated[
@@ -41,14 +53,14 @@ def watch(
     config: ConfigFile = None,
     as_json: AsJson = False,
 ) -> None:
-    """Follow a Markdown folder until Ctrl+C. Nothing is ever written into it."""
+    """Follow a folder or a bibliography until Ctrl+C. This command never writes there."""
     rules = {"ignore": ignore, "kinds": [*map(_kind_rule, kind or ())] or None, "namespace": namespace}
     with unlocked(db, as_json, config) as registry:
         report = _first_reading(registry, folder, moved_from, rules)
         if once and report["unavailable"]:
-            raise InvalidInput(f"{folder} is unavailable, and its pages stay as they were: {report['unavailable']}")
+            raise InvalidInput(f"{folder} is unavailable, and what it gave stays as it was: {report['unavailable']}")
         if not as_json:
-            say(_report_text(report))
+            say(report_text(report))
         if not once:
             report = asyncio.run(_follow(registry, report, quiet=as_json))
     if as_json:
@@ -57,20 +69,32 @@ def watch(
 
 def _first_reading(registry: "Registry", folder: Path, moved_from: Path | None, rules: Json) -> Json:
     from khive_desktop.folders.watcher import compare
-    from khive_desktop.packs.desktop.pages.folders.folder import all_folders
+    from khive_desktop.packs.desktop.pages.folders.folder import all_sources
+    from khive_desktop.packs.desktop.transfer.libraries.places import library_at
+    from khive_desktop.runtime.pack import reporting_progress
 
+    library = library_at(folder)
+    folder = library[0] if library else folder
+    if library and (rules["ignore"] or rules["kinds"]):
+        raise typer.BadParameter("--ignore and --kind are for a Markdown folder")
     place = (str((moved_from or folder).resolve()), rules["namespace"] or DEFAULT_NAMESPACE)
-    stored = asyncio.run(registry.runtime.store.read(all_folders))
+    stored = asyncio.run(registry.runtime.store.read(all_sources))
     known = next((each for each in stored if (each.path, each.namespace) == place and each.status != "removed"), None)
     report: Json
     if moved_from:
         if known is None:
             raise NotFound(f"the store has no folder that was at {moved_from}")
-        report = dispatch(registry, "desktop.change_folder", id=known.id, path=str(folder), **rules)
+        verb = "desktop.change_folder" if known.holds == "pages" else "desktop.move_library"
+        report = dispatch(registry, verb, id=known.id, path=str(folder), **rules)
     elif known is None or known.status != "watched" or rules["ignore"] or rules["kinds"]:
-        report = dispatch(registry, "desktop.add_folder", path=str(folder), **rules)
+        if not library and os.path.isfile(folder):  # noqa: PTH113
+            raise InvalidInput(f"{folder} cannot be watched: only a folder or a .bib file can")
+        report = dispatch(
+            registry, "desktop.watch_library" if library else "desktop.add_folder", path=str(folder), **rules
+        )
     else:
-        report = asyncio.run(compare(registry, known, []))
+        with terminal_progress() as progress, reporting_progress(progress):
+            report = asyncio.run(compare(registry, known, []))
     return report
 
 
@@ -80,12 +104,14 @@ def _templates(folder: Json) -> list[str]:
     return list(templates.template_folders(folder["path"], disk.list_folder(folder["path"], folder["ignore"]).files))
 
 
-def _report_text(report: Json) -> str:
+def report_text(report: Json) -> str:
+    from khive_desktop.folders.words import changes, problem_lines, remarks, summary
     from khive_desktop.packs.desktop.pages.folders.preview import pattern_for
 
-    passed_over = [f"Passed over {each['file']}: {each['reason']}" for each in report["passed_over"] or ()]
-    heading = f"{report['folder']['path']}: {summary(report)} ({changes(report) or 'no change'})"
-    lines = [heading, *first_of([*problem_lines(report), *passed_over])]
+    heading = f"{report['folder']['path']}: {summary(report) or 'unavailable'} ({changes(report) or 'no change'})"
+    if report["folder"]["holds"] != "pages":
+        return "\n".join([heading, *first_of(problem_lines(report)), *remarks(report)])
+    lines = [heading, *first_of([*problem_lines(report), *(f"Passed over {each}" for each in remarks(report))])]
     for name in _templates(report["folder"]) if report["entities"]["added"] else ():
         lines.append(f"{name}/ seems to hold templates; leave it out with --ignore '{pattern_for(name)}'")
     return "\n".join(lines)
@@ -94,6 +120,7 @@ def _report_text(report: Json) -> str:
 async def _follow(registry: "Registry", report: Json, *, quiet: bool) -> Json:
     """Returns the last report, on Ctrl+C or when the folder stops being watched."""
     from khive_desktop.folders.watchers import Watchers
+    from khive_desktop.folders.words import changes, problem_lines
     from khive_desktop.host.backups import keeping_backups
     from khive_desktop.host.interruption import on_interruption
 
@@ -124,3 +151,14 @@ async def _follow(registry: "Registry", report: Json, *, quiet: bool) -> Json:
         await ended.wait()
         await watchers.stop()
     return report
+
+
+def import_zotero(
+    folder: Path, db: Db, config: ConfigFile, namespace: Namespace, *, dry_run: bool, as_json: bool
+) -> None:
+    """For the `import` command."""
+    from khive_desktop.packs.desktop.transfer.libraries.words import to_copy
+
+    with unlocked(db, as_json, config) as registry:
+        report = dispatch(registry, "desktop.import_library", path=str(folder), dry_run=dry_run, namespace=namespace)
+    show(as_json, report, "\n".join([report_text(report), *([to_copy(report), DRY_RUN] if dry_run else [])]))

@@ -1,1 +1,1 @@
-"""The watched Markdown folder."""
+"""Follows a Markdown folder, a Zotero data folder or a bibliography."""

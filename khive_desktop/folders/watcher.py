@@ -46,9 +46,8 @@ class Pace:
 
 async def compare(registry: Registry, folder: Folder, files: list[str]) -> Json:
     identity = replace(registry.identity, actor_id="folder", origin=Origin.FOLDER, namespace=folder.namespace)
-    report: Json = await registry.dispatch_with_identity(
-        "desktop.compare_folder", {"id": folder.id, "files": files}, identity
-    )
+    verb, params = ("compare_folder", {"files": files}) if folder.holds == "pages" else ("compare_library", {})
+    report: Json = await registry.dispatch_with_identity(f"desktop.{verb}", {"id": folder.id, **params}, identity)
     return report
 
 
@@ -97,7 +96,7 @@ class Watcher:
         try:
             while not self._is_stopping:
                 if await asyncio.to_thread(self._take_turn):
-                    if await asyncio.to_thread(self._listen) or self.state not in ("watching", "reading"):
+                    if await asyncio.to_thread(self._may_be_behind):
                         self._hints.add(_EVERYTHING)
                     if _EVERYTHING in self._hints or self._loop.time() - last_rescan >= self._pace.rescan:
                         self._hints.add(_EVERYTHING)
@@ -136,6 +135,9 @@ class Watcher:
                 # Two watchers only do the same work twice.
                 return True
         return not store or self._unlock is not None
+
+    def _may_be_behind(self) -> bool:
+        return self._listen() or self.state not in ("watching", "reading")
 
     def _listen(self) -> bool:
         """Makes sure of a listener, if one can be had. Returns whether events may have been missed."""
@@ -177,7 +179,7 @@ class Watcher:
             log.exception("comparing a folder failed")
             self._tell("failed", f"internal error: {error!r}")
             return
-        if report["passed_over"] is None:
+        if report.setdefault("passed_over", []) is None:
             report["passed_over"] = self.report["passed_over"] if self.report else []
         self.report = report
         if report["unavailable"]:

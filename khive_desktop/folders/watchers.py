@@ -4,10 +4,11 @@ import asyncio
 
 from psygnal import Signal
 
+from khive_desktop.folders.library_watcher import LibraryWatcher
 from khive_desktop.folders.watcher import Pace, Watcher
 from khive_desktop.model.steps import Changed, Origin
 from khive_desktop.model.substrate import Substrate
-from khive_desktop.packs.desktop.pages.folders.folder import Folder, all_folders
+from khive_desktop.packs.desktop.pages.folders.folder import Folder, all_sources
 from khive_desktop.runtime.registry import Registry
 
 
@@ -41,13 +42,14 @@ class Watchers:
         # Undoing a merge may leave a page's links with the wrong entity.
         if changed.step.kind != "change":
             for watcher in self.by_id.values():
-                watcher.hint()
+                if watcher.folder.holds == "pages":
+                    watcher.hint()
 
     async def _run(self) -> None:
         try:
             while not self._is_stopping:
                 self._outdated.clear()
-                await self._match([each for each in await self._store.read(all_folders) if each.status != "removed"])
+                await self._match([each for each in await self._store.read(all_sources) if each.status != "removed"])
                 await self._outdated.wait()
         finally:
             await asyncio.gather(*(watcher.stop() for watcher in self.by_id.values()))
@@ -61,7 +63,8 @@ class Watchers:
             await self.by_id.pop(watcher.folder.id).stop()
         for folder in wanted:
             if folder.id not in self.by_id:
-                self.by_id[folder.id] = Watcher(self._registry, folder, self._pace)
+                kind = Watcher if folder.holds == "pages" else LibraryWatcher
+                self.by_id[folder.id] = kind(self._registry, folder, self._pace)
                 self.by_id[folder.id].changed.connect(self.changed)
         self.folders = folders
         self.changed.emit(None)

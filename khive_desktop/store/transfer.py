@@ -22,6 +22,11 @@ def given_to(reader: Reader, entity_ids: Iterable[str]) -> list[Provenance]:
     return reader.select(PROVENANCE, f"WHERE entity_id {IN_LIST}", dumps(list(entity_ids)))
 
 
+def merged_into(reader: Reader) -> set[str]:
+    """The ids of the entities that others were merged into."""
+    return {id_ for (id_,) in reader.db.execute("SELECT merged_into FROM entities WHERE merged_into NOTNULL")}
+
+
 def has_sources(reader: Reader, prefix: str) -> bool:
     sql = "SELECT 1 FROM provenance WHERE source BETWEEN ? AND ? LIMIT 1"
     return reader.db.execute(sql, (prefix, prefix + "\U0010ffff")).fetchone() is not None

@@ -10,13 +10,11 @@ from khive_desktop.formats.references.name_lists import names_text
 from khive_desktop.formats.references.names import Name, organisation, person
 from khive_desktop.formats.references.reference import Reference, container_field
 from khive_desktop.formats.references.work_types import entry_type_of_database
+from khive_desktop.formats.zotero import COLLECTION_TAG
 from khive_desktop.formats.zotero.files import file_name
 from khive_desktop.formats.zotero.items import Creator, Item
 from khive_desktop.formats.zotero.notes import title_of
 from khive_desktop.model.values import Json
-
-#: A collection is a tag that begins so.
-COLLECTIONS = "Zotero/"
 
 _FIELDS = {
     "DOI": "doi",
@@ -70,7 +68,7 @@ def reference_of(item: Item) -> Reference:
 
 def _collection_tags(item: Item) -> list[str]:
     """With those of the collections above, so that filtering by one takes in all that is inside it."""
-    return [COLLECTIONS + "/".join(path[:depth]) for path in item.collections for depth in range(1, len(path) + 1)]
+    return [COLLECTION_TAG + "/".join(path[:depth]) for path in item.collections for depth in range(1, len(path) + 1)]
 
 
 def _date(stored: str) -> str:

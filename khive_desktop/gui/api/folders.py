@@ -49,8 +49,7 @@ def count_problems(watcher: Watcher) -> int:
 def report_of(watcher: Watcher | None) -> Report:
     if not (watcher and watcher.report):
         return Report([], [])
-    passed_over = [f"{each['file']}: {each['reason']}" for each in watcher.report["passed_over"]]
-    return Report(words.problem_lines(watcher.report), passed_over)
+    return Report(words.problem_lines(watcher.report), words.remarks(watcher.report))
 
 
 async def look_at(path: Path) -> Preview:
@@ -70,12 +69,15 @@ def set_rules(core: Core, folder: Folder, rules: Rules, job: Job) -> Awaitable[o
 
 
 def watch_again(core: Core, folder: Folder) -> Awaitable[object]:
-    return core.do("desktop.add_folder", path=folder.path, namespace=folder.namespace)
+    verb = "desktop.add_folder" if folder.holds == "pages" else "desktop.watch_library"
+    return core.do(verb, path=folder.path, namespace=folder.namespace)
 
 
 def relocate(core: Core, folder: Folder, path: Path) -> Awaitable[object]:
-    return core.do("desktop.change_folder", id=folder.id, path=str(path))
+    verb = "desktop.change_folder" if folder.holds == "pages" else "desktop.move_library"
+    return core.do(verb, id=folder.id, path=str(path))
 
 
 def remove(core: Core, folder: Folder, *, keep_pages: bool) -> Awaitable[object]:
-    return core.do("desktop.remove_folder", id=folder.id, keep=keep_pages)
+    verb = "desktop.remove_folder" if folder.holds == "pages" else "desktop.remove_library"
+    return core.do(verb, id=folder.id, keep=keep_pages)

@@ -10,7 +10,7 @@ from khive_desktop.gui.kit.theme import GAP_M, GAP_S
 from khive_desktop.gui.kit.widgets import STRETCH, column, icon_button, label, popup_menu, row
 from khive_desktop.gui.shell.command_book import CommandBook
 
-_WAYS_TO_ADD = ("folder.add", "import", "import.folder")
+_WAYS_TO_ADD = ("folder.add", "zotero.add", "bibliography.add", "import", "import.folder")
 
 
 class SourcesSection(QWidget):

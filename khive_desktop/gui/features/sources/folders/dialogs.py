@@ -18,7 +18,7 @@ class ReportDialog(Dialog):
         self.body.addWidget(label(folder.path, "muted", wrap=True, selectable=True))
         self.body.addWidget(label(standing, wrap=True))
         self._list("Problems", report.problems)
-        self._list("Passed over", report.passed_over)
+        self._list("Passed over" if folder.holds == "pages" else "Remarks", report.passed_over)
 
     def _list(self, title: str, lines: list[str]) -> None:
         if lines:
@@ -34,8 +34,9 @@ class RemoveDialog(Dialog):
         super().__init__(parent, f"Remove {folder.name}?", "Remove")
         self._session = session
         self._folder = folder
-        self.delete = QRadioButton("Delete its pages from the store")
-        self.keep = QRadioButton("Keep its pages, and only stop watching")
+        given = "pages" if folder.holds == "pages" else "papers"
+        self.delete = QRadioButton(f"Delete its {given} from the store")
+        self.keep = QRadioButton(f"Keep its {given}, and only stop watching")
         self.delete.setChecked(True)
         self.body.addWidget(self.delete)
         if folder.status == "watched":

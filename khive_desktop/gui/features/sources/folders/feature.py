@@ -12,19 +12,23 @@ from khive_desktop.gui.shell.slots import FirstStep
 class FoldersFeature(Feature):
     def __init__(self, shell: Shell) -> None:
         super().__init__(shell)
-        self.panel = FoldersPanel(self.session)
+        self.panel = FoldersPanel(self.session, self._show_tag)
         shell.sidebar.add(SourcesSection(shell.commands, [self.panel]))
         shell.requests.watch_folder.connect(self.panel.preview)
         explanation = "Obsidian, Foam, Logseq or plain Markdown"
         shell.offers.first_steps.append(
             FirstStep("Watch a folder of notes", explanation, "folder-outline", self.panel.ask_to_add)
         )
+        explanation = "Papers, PDFs, notes and highlights"
+        shell.offers.first_steps.append(FirstStep("Watch Zotero", explanation, "bookshelf", self.panel.offer_zotero))
 
     def commands(self) -> list[Command]:
         panel = self.panel
         declare = partial(Command, menu="File", section="transfer")
         return [
             declare("folder.add", "Watch a folder…", panel.ask_to_add, icon="folder-plus-outline"),
+            declare("zotero.add", "Watch Zotero…", panel.offer_zotero, icon="bookshelf"),
+            declare("bibliography.add", "Watch a .bib file…", panel.ask_for_bibliography, icon="book-outline"),
             declare(
                 "folder.compare",
                 "Compare watched folders now",
@@ -33,6 +37,12 @@ class FoldersFeature(Feature):
                 enabled=lambda: bool(panel.watchers.by_id),
             ),
         ]
+
+    def _show_tag(self, tag: str) -> None:
+        places = self.shell.places
+        self.session.view.set_filters(tags=[tag])
+        if not any(tab.obeys_filters for tab in places.shown_tabs):
+            next(tab for tab in reversed(places.tabs) if tab.obeys_filters).open()
 
     async def shut_down(self) -> None:
         await self.panel.watchers.stop()

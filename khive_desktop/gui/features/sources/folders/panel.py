@@ -1,18 +1,22 @@
-"""The sidebar's list of folders, each with how it stands."""
+"""The sidebar's list of folders and libraries, each with how it stands."""
 
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from PySide6.QtCore import QPoint, Qt
-from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
+from PySide6.QtWidgets import QListWidget, QListWidgetItem, QMenu, QWidget
 
 from khive_desktop.gui.api import folders as api
+from khive_desktop.gui.api import libraries
 from khive_desktop.gui.api.folders import Folder, Watcher
+from khive_desktop.gui.api.libraries import COLLECTION_TAG
 from khive_desktop.gui.features.sources.folders.dialogs import RemoveDialog, ReportDialog
+from khive_desktop.gui.features.sources.folders.library_dialog import LibraryDialog
 from khive_desktop.gui.features.sources.folders.rules_dialog import RulesDialog
 from khive_desktop.gui.kit import theme
-from khive_desktop.gui.kit.file_dialogs import ask_for_folder
+from khive_desktop.gui.kit.file_dialogs import ask_for_folder, ask_to_open
 from khive_desktop.gui.kit.rows import ASIDE, ASIDE_COLOUR, DETAIL, TwoLines
 from khive_desktop.gui.kit.theme import GAP_S
 from khive_desktop.gui.kit.widgets import (
@@ -25,11 +29,14 @@ from khive_desktop.gui.kit.widgets import (
     popup_menu,
     row,
     sentence,
+    without_mnemonics,
 )
+from khive_desktop.gui.state.filters import tag_counts
 from khive_desktop.gui.state.session import Session
 from khive_desktop.model.records import counted
 
 _ROWS_SHOWN = 5
+_ICONS = {"pages": "folder-outline", "zotero": "bookshelf", "bibliography": "book-outline"}
 _STATES = {
     "reading": ("reading", "muted"),
     "watching": ("ok", "success"),
@@ -60,14 +67,21 @@ def _standing(watcher: Watcher | None) -> _Standing:
         colour = "caution"
     in_full = " ".join(sentence(each) for each in (api.summary(watcher), watcher.reason) if each)
     if watcher.state == "unavailable":
-        in_full += " Its pages stay as they were until it is back, or you locate it."
+        in_full += " What it gave stays as it was until it is back, or you locate it."
     return _Standing(word, colour, counted(problems, "problem") if problems else "", in_full)
 
 
+def _locating(folder: Folder) -> str:
+    return "Locate file…" if folder.holds == "bibliography" else "Locate folder…"
+
+
 class FoldersPanel(QWidget):
-    def __init__(self, session: Session) -> None:
+    """`show_tag` narrows the window to what has a tag."""
+
+    def __init__(self, session: Session, show_tag: Callable[[str], None]) -> None:
         super().__init__()
         self._session = session
+        self._show_tag = show_tag
         self.watchers = api.watch_folders(session, self._refresh)
         self.list = configured(QListWidget(), accessibleName="Folders")
         self.list.setItemDelegate(TwoLines(self.list))
@@ -86,7 +100,31 @@ class FoldersPanel(QWidget):
     def ask_to_add(self) -> None:
         ask_for_folder(self, "Watch a Markdown folder", self.preview)
 
+    def ask_for_bibliography(self) -> None:
+        ask_to_open(self, "Watch a .bib file", [libraries.BIBLIOGRAPHIES], lambda paths: self.preview(paths[0]))
+
+    def offer_zotero(self) -> None:
+        async def offer() -> None:
+            if found := await libraries.find_zotero():
+                self._preview_zotero(found)
+            else:
+                ask_for_folder(self, "Where is Zotero's data folder?", self._preview_zotero)
+
+        self._session.background.spawn(offer())
+
+    def _preview_zotero(self, path: Path) -> None:
+        LibraryDialog(self, self._session, path, "zotero").open()
+
     def preview(self, path: Path) -> None:
+        async def offer() -> None:
+            if library := await libraries.library_at(path):
+                LibraryDialog(self, self._session, *library).open()
+            else:
+                self._preview_pages(path)
+
+        self._session.background.spawn(offer())
+
+    def _preview_pages(self, path: Path) -> None:
         known = (
             each for each in self.watchers.folders if each.status == "watched" and Path(each.path) == path.resolve()
         )
@@ -104,7 +142,11 @@ class FoldersPanel(QWidget):
         def relocate(path: Path) -> None:
             self._session.background.spawn(api.relocate(self._session, folder, path))
 
-        ask_for_folder(self, f"Where is {folder.name} now?", relocate)
+        question = f"Where is {folder.name} now?"
+        if folder.holds == "bibliography":
+            ask_to_open(self, question, [libraries.BIBLIOGRAPHIES], lambda paths: relocate(paths[0]))
+        else:
+            ask_for_folder(self, question, relocate)
 
     def _offer_at(self, at: QPoint) -> None:
         if item := self.list.itemAt(at):
@@ -118,18 +160,37 @@ class FoldersPanel(QWidget):
         session = self._session
         menu = popup_menu(self)
         watcher = self.watchers.by_id.get(folder.id)
+        if folder.holds == "zotero":
+            self._offer_collections(menu)
         menu.addAction("Report…", partial(self._show_report, folder, watcher))
-        menu.addAction("Kinds and ignored files…", lambda: RulesDialog(self, session, Path(folder.path), folder).open())
+        if folder.holds == "pages":
+            path = Path(folder.path)
+            menu.addAction("Kinds and ignored files…", lambda: RulesDialog(self, session, path, folder).open())
         if watcher:
             menu.addAction("Compare now", partial(watcher.hint, ""))
         else:
             menu.addAction("Watch", lambda: session.background.spawn(api.watch_again(session, folder)))
-        menu.addAction("Locate folder…", lambda: self._ask_to_locate(folder))
+        menu.addAction(_locating(folder), lambda: self._ask_to_locate(folder))
         menu.addSeparator()
         menu.addAction("Remove…", lambda: RemoveDialog(self, session, folder).open())
         self._menu_is_open = True
         menu.aboutToHide.connect(lambda: setattr(self, "_menu_is_open", False))
         menu.popup(self.list.mapToGlobal(self.list.visualItemRect(item).bottomLeft()))
+
+    def _offer_collections(self, menu: QMenu) -> None:
+        """Each is a tag, and one inside another has that one's tag too."""
+        counts = tag_counts(self._session.graph.nodes.tags)
+        tags = sorted(
+            (tag for tag in counts if tag.startswith(COLLECTION_TAG)), key=lambda tag: tag.casefold().split("/")
+        )
+        collections = menu.addMenu("Show a collection")
+        collections.setEnabled(bool(tags))
+        collections.setStyleSheet("QMenu { menu-scrollable: 1; }")
+        for tag in tags:
+            above, _, name = tag.rpartition("/")
+            # A collection's own name may hold a slash.
+            title = "    " * above.count("/") + name if above in counts else tag.removeprefix(COLLECTION_TAG)
+            collections.addAction(f"{without_mnemonics(title)}\t{counts[tag]:,}", partial(self._show_tag, tag))
 
     def _show_report(self, folder: Folder, watcher: Watcher | None) -> None:
         ReportDialog(self, folder, _standing(watcher).in_full, api.report_of(watcher)).open()
@@ -143,7 +204,7 @@ class FoldersPanel(QWidget):
             item = self.list.item(place)
             standing = _standing(self.watchers.by_id.get(folder.id))
             item.setText(folder.name)
-            item.setIcon(theme.icon("folder-outline"))
+            item.setIcon(theme.icon(_ICONS[folder.holds]))
             item.setToolTip(as_tooltip(f"{folder.path}\n{standing.in_full}"))
             item.setData(ASIDE, standing.word)
             item.setData(ASIDE_COLOUR, standing.colour)
@@ -152,3 +213,5 @@ class FoldersPanel(QWidget):
         rows_in_sight = range(min(len(folders), _ROWS_SHOWN))
         self.list.setFixedHeight(sum(map(self.list.sizeHintForRow, rows_in_sight)))
         self.locate_button.setVisible(bool(self._lost))
+        if self._lost:
+            self.locate_button.setText(_locating(self._lost[0]))

@@ -3,6 +3,7 @@
 from functools import partial
 from pathlib import Path
 
+from khive_desktop.gui.api import libraries
 from khive_desktop.gui.api import transfer as api
 from khive_desktop.gui.features.sources.transfer.export_dialog import ExportDialog
 from khive_desktop.gui.features.sources.transfer.import_dialog import IMPORTED_FILES, ImportDialog
@@ -39,7 +40,7 @@ class TransferFeature(Feature):
         self.session.background.spawn(self._import_or_watch(paths))
 
     async def _import_or_watch(self, paths: list[Path]) -> None:
-        if await api.is_markdown_folder(paths):
+        if await libraries.is_zotero(paths) or await api.is_markdown_folder(paths):
             self.shell.requests.watch_folder.emit(paths[0])
         else:
             self._import(paths)

@@ -9,6 +9,7 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+from khive_desktop.formats.records import reported
 from khive_desktop.formats.zotero import files, places
 from khive_desktop.formats.zotero.items import Item
 from khive_desktop.model.attachments import check_size
@@ -16,7 +17,6 @@ from khive_desktop.model.errors import InvalidInput
 from khive_desktop.model.highlights import highlight_of
 from khive_desktop.model.pdfs import MAX_PDF_BYTES
 from khive_desktop.model.records import Entity, Provenance, is_live
-from khive_desktop.formats.records import reported
 from khive_desktop.packs.desktop.pdfs.attaching import attach_stored, put_pdf
 from khive_desktop.packs.desktop.transfer.libraries.ledger import Ledger, key_of
 from khive_desktop.store import attachments, blobs, folders

@@ -10,6 +10,7 @@ from khive_desktop.formats.references.identifiers import identifiers
 from khive_desktop.model.ontology import Ontology
 from khive_desktop.model.records import Entity
 from khive_desktop.model.values import Json, name_key
+from khive_desktop.packs.desktop.fates import Fate
 from khive_desktop.packs.desktop.transfer.importing.claims import SOURCE_PREFIX, Claim
 from khive_desktop.packs.desktop.transfer.importing.edges import Edges
 from khive_desktop.packs.desktop.transfer.importing.ends.finding import Ends
@@ -22,7 +23,6 @@ from khive_desktop.packs.desktop.transfer.importing.params import ImportParams
 from khive_desktop.packs.desktop.transfer.importing.report import Report
 from khive_desktop.packs.desktop.transfer.importing.vocabulary import Vocabulary
 from khive_desktop.packs.desktop.transfer.libraries.ledger import Ledger, key_of
-from khive_desktop.packs.desktop.fates import Fate
 from khive_desktop.packs.kg.delete import set_deleted
 from khive_desktop.store.folders import rows_of_source
 from khive_desktop.store.tables import ENTITIES
@@ -124,7 +124,9 @@ def give_papers(
     return claims, fates
 
 
-def note_papers(tx: Transaction, ledger: Ledger, claims: Mapping[str, Claim], digests: Mapping[str, str], own: str) -> None:
+def note_papers(
+    tx: Transaction, ledger: Ledger, claims: Mapping[str, Claim], digests: Mapping[str, str], own: str
+) -> None:
     """`own` is how the importer's sources for this library begin."""
     were_found = {row.entity_id: "found" in row.fields for row in ledger.of_sort("paper")}
     for own_key, claim in claims.items():

@@ -77,7 +77,9 @@ class LibraryReading:
     def _read_zotero(self, options: ReadOptions) -> None:
         self._items = read_items(self._path, options.progress)
         entries = (item for item in self._items.values() if item.parent is None)
-        self._want({i.address: digest_of((i.type, i.fields, i.creators, i.tags, i.collections, i.note)) for i in entries})
+        self._want(
+            {i.address: digest_of((i.type, i.fields, i.creators, i.tags, i.collections, i.note)) for i in entries}
+        )
         self._files.look(self._path, self._items, self._digests)
 
     def _read_bibliography(self, options: ReadOptions) -> None:
@@ -88,7 +90,9 @@ class LibraryReading:
         bylines: dict[str, list[str]] = {}
         for edge in papers.edges:
             bylines.setdefault(edge.source, []).append(edge.target)
-        said = ((str(row.key), (row.name, row.description, row.tags, row.properties, row.aliases)) for row in papers.nodes)
+        said = (
+            (str(row.key), (row.name, row.description, row.tags, row.properties, row.aliases)) for row in papers.nodes
+        )
         self._want({key: digest_of((fields, bylines.get(key))) for key, fields in said})
         papers.nodes = [row for row in papers.nodes if row.key in self._digests]
         papers.edges = [edge for edge in papers.edges if edge.source in self._digests]

@@ -82,7 +82,13 @@ async def test_the_plus_of_sources_offers_watching_and_importing(opened, tmp_pat
     (table := tmp_path / "people.csv").write_text("name\nAda\n")
     async with opened() as user:
         await user.push("Add a source")
-        assert [each.text() for each in user.front.actions()] == ["Watch a folder…", "Import…", "Import a folder…"]
+        assert [each.text() for each in user.front.actions()] == [
+            "Watch a folder…",
+            "Watch Zotero…",
+            "Watch a .bib file…",
+            "Import…",
+            "Import a folder…",
+        ]
         await user.choose("Import…")
         await user.pick_files(table)
         await user.push("Import")

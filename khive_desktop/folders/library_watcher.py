@@ -1,0 +1,35 @@
+"""Follows a library of references. It has only a few files, so their sizes and times are looked at in turn."""
+
+from dataclasses import replace
+
+from khive_desktop.folders.watcher import Pace, Watcher
+from khive_desktop.packs.desktop.pages.folders.folder import Folder
+from khive_desktop.packs.desktop.transfer.libraries.places import Stamp, stamp_of
+from khive_desktop.runtime.registry import Registry
+
+_LOOKS_A_GLANCE = 3
+# Zotero writes without a pause while it syncs.
+_MOST_LOOKS_WAITED = 30
+# A rescan reads the whole database, and finds only a PDF that changed without Zotero.
+_RESCANS_APART = 10
+
+
+class LibraryWatcher(Watcher):
+    def __init__(self, registry: Registry, folder: Folder, pace: Pace) -> None:
+        pace = replace(pace, glance=pace.glance / _LOOKS_A_GLANCE, rescan=pace.rescan * _RESCANS_APART)
+        super().__init__(registry, folder, pace)
+        self._last_seen: Stamp | None = None
+        self._last_read: Stamp | None = None
+        self._looks_waited = 0
+
+    def _may_be_behind(self) -> bool:
+        """Once it has changed and come to rest. So a reading that failed is tried again only then, or at a rescan."""
+        before, self._last_seen = self._last_seen, stamp_of(self.folder)
+        if self._last_seen == self._last_read:
+            return False
+        self._looks_waited += 1
+        if before not in (None, self._last_seen) and self._looks_waited < _MOST_LOOKS_WAITED:
+            return False
+        self._last_read = self._last_seen
+        self._looks_waited = 0
+        return True
