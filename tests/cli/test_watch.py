@@ -11,6 +11,7 @@ import pytest
 
 from tests.folders.vault import Picture, write
 from tests.waiting import until
+from tests.zotero_folder import Zotero, pdf
 
 
 def test_once_reads_reports_and_remembers_its_rules(khive, kg, tmp_path):
@@ -103,3 +104,18 @@ def test_a_change_whose_event_the_kernel_dropped_still_arrives(environment, kg, 
             deadline.cancel()
             child.kill()
     assert kg.read(Picture).texts == {"a.md": "new"}
+
+
+def test_zotero_is_previewed_imported_and_watched_and_so_is_a_bib(khive, kg, tmp_path):
+    zotero = Zotero(tmp_path / "Zotero")
+    zotero.stored(zotero.item("paper", "Ng, Al"), "a.pdf", pdf("a"))
+    assert "1 PDF (10 bytes) will be copied" in khive("import", "Zotero", "--dry-run").stdout
+    assert "1 item (1 item, 1 author, 1 PDF added)" in khive("import", "Zotero").stdout
+    zotero.item("another")
+    assert "2 items (1 item added)" in khive("watch", "Zotero", "--once").stdout
+    (tmp_path / "refs.bib").write_text("@book{a, title={book}}")
+    khive("watch", "refs.bib", "--once")
+    (tmp_path / "refs.bib").rename(tmp_path / "moved.bib")
+    assert "unavailable" in khive("watch", "refs.bib", "--once", status=1).stderr
+    assert "no change" in khive("watch", "moved.bib", "--once", "--moved-from", "refs.bib").stdout
+    assert kg.names() == ["Al Ng", "another", "book", "paper"]

@@ -21,7 +21,8 @@ for line in sys.stdin:
         db.execute(statement).fetchall()
     print(flush=True)
 """
-_FILL = "INSERT INTO t WITH RECURSIVE n(i) AS (VALUES (1) UNION SELECT i + 1 FROM n LIMIT 400) SELECT {}, randomblob(900) FROM n"
+_ROWS = "WITH RECURSIVE n(i) AS (VALUES (1) UNION SELECT i + 1 FROM n LIMIT 400)"
+_FILL = _ROWS + " INSERT INTO t SELECT {}, randomblob(900) FROM n"
 
 
 @contextmanager

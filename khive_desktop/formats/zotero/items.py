@@ -207,15 +207,16 @@ class _Reading:
         for item, (parent, *file) in self._rows(sql):
             item.parent = self._parent(parent)
             item.file = File(*map(_text, file))
-        # They came with Zotero 6.
+        # They came with Zotero 6. An external one only mirrors one that is in the PDF itself.
         if "itemannotations" in self._tables:
             columns = "parentItemID, type, text, comment, color, pageLabel, sortIndex, position"
-            for item, (parent, kind, *texts) in self._rows(f"SELECT itemID, {columns} FROM itemAnnotations"):
-                item.parent = self._parent(parent)
+            sql = f"SELECT itemID, isExternal, {columns} FROM itemAnnotations"
+            for item, (is_external, parent, kind, *texts) in self._rows(sql):
+                item.parent = "" if is_external else self._parent(parent)
                 item.annotation = Annotation(kind, *map(_text, texts))
 
     def _parent(self, item_id: int | None) -> str | None:
-        """One that is in the trash has no address."""
+        """Empty for one that is left out, which takes its children with it."""
         if item_id is None:
             return None
         return self._items[item_id].address if item_id in self._items else ""

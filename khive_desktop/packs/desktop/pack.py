@@ -17,6 +17,7 @@ from khive_desktop.packs.desktop.repositories import verbs as repositories
 from khive_desktop.packs.desktop.review import verbs as review
 from khive_desktop.packs.desktop.transfer import sample
 from khive_desktop.packs.desktop.transfer import verbs as transfer
+from khive_desktop.packs.desktop.transfer.libraries import verbs as libraries
 from khive_desktop.packs.desktop.words import verbs as words
 from khive_desktop.runtime.pack import Pack
 
@@ -51,6 +52,7 @@ class DesktopPack(Pack):
         *attachments.HANDLERS,
         *duplicates.HANDLERS,
         *folders.HANDLERS,
+        *libraries.HANDLERS,
         *pages.HANDLERS,
         *page_files.HANDLERS,
         *health.HANDLERS,

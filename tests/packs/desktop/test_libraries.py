@@ -98,7 +98,7 @@ def test_all_of_a_library_comes_in_as_one_step_but_for_its_trash(kg, zotero, tmp
     assert held["Shared"].tags == ["Zotero/Lab", "Zotero/Lab/Films"]
     assert held["Shared"].properties["source_id"] == f"zotero://select/groups/777/items/{zotero.key(film)}"
     wanted = {"year": "2016", "date": "2016-06", "doi": "10.1109/cvpr.2016.90", "citation_key": "he2016", "volume": "7"}
-    assert held["Residual nets"].properties.items() >= (wanted | {"editor": "Sun, Jian"}).items()
+    assert held["Residual nets"].properties.items() >= (wanted | {"editor": "Jian Sun"}).items()
     assert held["Ideas"].entity_type is None
     assert [each for each in kg.triples() if each[0] != "?"] == [
         ("Residual nets", "introduced_by", "Kaiming He"),

@@ -15,6 +15,7 @@ from khive_desktop.model.values import Json
 from khive_desktop.packs.desktop.long_work import long_read
 from khive_desktop.packs.desktop.transfer.exporting.targets import checked_targets
 from khive_desktop.packs.desktop.transfer.importing.params import ImportParams
+from khive_desktop.packs.desktop.transfer.libraries.places import is_zotero
 from khive_desktop.runtime.pack import Call, verb
 from khive_desktop.runtime.params import Params
 from khive_desktop.store import transfer
@@ -32,6 +33,8 @@ def is_markdown_folder(paths: Sequence[Path]) -> bool:
 
 
 def _files(names: list[str]) -> list[Path]:
+    if any(is_zotero([Path(name)]) for name in names):
+        raise InvalidInput("a Zotero data folder is imported by itself, as desktop.import_library does", field="paths")
     # Unlike those of Path, these tests do not raise for a name that is too long or a folder that is closed to us.
     paths = list(dict.fromkeys(file for path in map(Path, names) for file in files_in(path) or [path]))
     for path in paths:

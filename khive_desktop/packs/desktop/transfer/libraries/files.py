@@ -17,8 +17,9 @@ from khive_desktop.model.errors import InvalidInput
 from khive_desktop.model.highlights import highlight_of
 from khive_desktop.model.pdfs import MAX_PDF_BYTES
 from khive_desktop.model.records import Entity, Provenance, is_live
+from khive_desktop.packs.desktop.pages.folders.folder import Folder
 from khive_desktop.packs.desktop.pdfs.attaching import attach_stored, put_pdf
-from khive_desktop.packs.desktop.transfer.libraries.ledger import Ledger, key_of
+from khive_desktop.packs.desktop.transfer.libraries.ledger import Ledger, digest_of, key_of
 from khive_desktop.store import attachments, blobs, folders
 from khive_desktop.store.folders import SeenFile
 from khive_desktop.store.transaction import Transaction
@@ -36,9 +37,12 @@ class Pdf(NamedTuple):
     stamp: str
 
 
-def _copies_of(source: str) -> str:
-    """Under this, `folder_files` has the content_ref of each copy that is not attached yet, or "" if it failed."""
-    return f"{source} copies"
+def _copies_of(library: Folder) -> str:
+    """Under this, `folder_files` has the content_ref of each copy that is not attached yet, or "" if it failed.
+
+    It goes by the path, since a library whose first reading was stopped has not kept its id.
+    """
+    return f"copies {digest_of(library.path)}"
 
 
 def in_batches(pdfs: Sequence[Pdf]) -> Iterator[list[Pdf]]:
@@ -52,7 +56,7 @@ def in_batches(pdfs: Sequence[Pdf]) -> Iterator[list[Pdf]]:
         yield batch
 
 
-def copy_pdfs(tx: Transaction, source: str, pdfs: Sequence[Pdf], floor_bytes: int) -> dict[str, str]:
+def copy_pdfs(tx: Transaction, library: Folder, pdfs: Sequence[Pdf], floor_bytes: int) -> dict[str, str]:
     """Returns, by their keys, why some could not be copied."""
     copies, failures = {}, {}
     for pdf in pdfs:
@@ -61,24 +65,26 @@ def copy_pdfs(tx: Transaction, source: str, pdfs: Sequence[Pdf], floor_bytes: in
         except InvalidInput as error:
             copies[pdf.key] = SeenFile(pdf.stamp, "", [])
             failures[pdf.key] = error.reason
-    folders.note_files(tx, _copies_of(source), copies, ())
+    folders.note_files(tx, _copies_of(library), copies, ())
     return failures
 
 
 class LibraryFiles:
-    def __init__(self, tx: Transaction, ledger: Ledger) -> None:
+    def __init__(self, tx: Transaction, ledger: Ledger, library: Folder) -> None:
         self._tx = tx
+        self._library = library
         self._ledger = ledger
-        self._copies = folders.seen_files(tx, _copies_of(ledger.source))
+        self._copies = folders.seen_files(tx, _copies_of(library))
         self._changed: list[Pdf] = []
         #: A file's name, and what is wrong.
         self.problems: list[tuple[str, str]] = []
         self.others = 0
         self.attached = 0
 
-    def look(self, folder: Path, items: Mapping[str, Item], papers: Container[str]) -> None:
+    def look(self, items: Mapping[str, Item], papers: Container[str]) -> None:
         """At the files of these `papers`. One that is away stays as it is in the store."""
         ledger = self._ledger
+        folder = Path(self._library.path)
         base = places.base_folder(folder)
         for item in items.values():
             paper = item.parent or item.address
@@ -139,7 +145,7 @@ class LibraryFiles:
             elif _holding(row) not in ours:
                 row.fields["found"] = True
         used = [key for key, copy in self._copies.items() if copy.digest and key in ledger.rows]
-        folders.note_files(self._tx, _copies_of(ledger.source), {}, used)
+        folders.note_files(self._tx, _copies_of(self._library), {}, used)
 
     def take_away(self) -> None:
         """The files that have left an item which stays. Those of one that has left go or stay with its paper."""

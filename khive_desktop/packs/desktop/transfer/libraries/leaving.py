@@ -131,8 +131,7 @@ class Leaving:
     def _take_authors(self, merged_into: set[str]) -> None:
         """Those who are left with no paper. They skip the trash, where the importer would take them as unwanted."""
         tx = self._tx
-        went_at = {row.entity_id: row.fields["gone"] for row in self._ledger.of_sort("paper") if "gone" in row.fields}
-        taken = [paper for paper in tx.with_ids(ENTITIES, went_at) if paper.deleted_at == went_at[paper.id]]
+        taken = self._ledger.taken_away(row.entity_id for row in self._ledger.of_sort("paper"))
         bylines = tx.edges_from(paper.seq for paper in taken if paper.id in self.removed)
         people = tx.records(ENTITIES, {edge.target_seq for edge in bylines if edge.relation == "introduced_by"})
         givers = _by_entity(transfer.given_to(tx, (person.id for person in people)))

@@ -12,7 +12,7 @@ The same digests are kept outside the journal, so that what was erased or undone
 """
 
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Literal
 
 from khive_desktop.model.records import Entity, Provenance
@@ -57,6 +57,12 @@ class Ledger:
     def absent(self, sort: Sort) -> list[Provenance]:
         """The rows of what has left the library, and has yet to leave the store."""
         return [row for row in self.of_sort(sort) if row.key not in self.present and "gone" not in row.fields]
+
+    def taken_away(self, entity_ids: Iterable[str]) -> list[Entity]:
+        """Those of these papers that are in the trash because they left the library, and not by the user's hand."""
+        went = {(row.entity_id, str(row.fields["gone"])) for row in self.of_sort("paper") if "gone" in row.fields}
+        papers = self._tx.with_ids(ENTITIES, {entity_id for entity_id, _ in went}.intersection(entity_ids))
+        return [paper for paper in papers if (paper.id, str(paper.deleted_at)) in went]
 
     def is_current(self, key: str, digest: str) -> bool:
         row = self.rows.get(key)

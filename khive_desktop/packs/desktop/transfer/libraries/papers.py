@@ -34,12 +34,15 @@ _PAPERS = "WHERE kind = 'document' AND namespace = ? AND deleted_at ISNULL"
 class _Entries(Nodes):
     """With a `source`, the rows' keys never change, and the rows need not be all that it has."""
 
-    source: str | None = None
+    source: str | None
+    ledger: Ledger
 
     def identify(self, file: FileRows, fields: dict[str, Json]) -> tuple[Continued, dict[str, Entity]]:
         if file.catalogue != "papers":
             return super().identify(file, fields)
         continued, known = _by_key(self._tx, self.source, fields) if self.source else super().identify(file, fields)
+        for paper in self.ledger.taken_away(row.entity_id for row in continued.earlier.values()):
+            set_deleted(self._tx, paper, deleted=False)
         # An entry is given whole, so a field that it no longer has was cleared.
         before = (chain(row.fields, row.fields.get("properties", ())) for row in continued.earlier.values())
         file.columns = tuple({*file.columns, *chain.from_iterable(before)})
@@ -94,23 +97,14 @@ def _agree(paper: Entity, properties: Json) -> bool:
     return all(theirs.get(name, value) == value for name, value in ours.items())
 
 
-def bring_back(tx: Transaction, ledger: Ledger) -> None:
-    """The papers that went when they left the library, and are in it again."""
-    rows = (row for row in ledger.of_sort("paper") if "gone" in row.fields and row.key in ledger.present)
-    went_at = {row.entity_id: row.fields["gone"] for row in rows}
-    for paper in tx.with_ids(ENTITIES, went_at):
-        if paper.deleted_at == went_at[paper.id] and not paper.merged_into:
-            set_deleted(tx, paper, deleted=False)
-
-
 def give_papers(
-    tx: Transaction, ontology: Ontology, sheets: list[FileRows], report: Report, source: str | None
+    tx: Transaction, ontology: Ontology, ledger: Ledger, sheets: list[FileRows], report: Report, source: str | None
 ) -> tuple[dict[str, Claim], Counter[Fate]]:
     """Returns the papers' claims by their keys, and what became of them. The `report` counts the authors too."""
     papers, authors = sheets
     vocabulary = Vocabulary(ontology, "document", {}, {})
     nodes = _Entries(tx, vocabulary, Notes(tx), report)
-    nodes.source = source
+    nodes.source, nodes.ledger = source, ledger
     nodes.add_file(papers)
     claims = {claim.current.key: claim for claim in nodes.claims}
     fates = report.entities.copy()

@@ -1,4 +1,4 @@
-"""One reading of a library, from its file to its report. The preview is the same job, rolled back, with no PDF copied."""
+"""One reading of a library, up to its report. The preview is the same job, rolled back, with no PDF copied."""
 
 from collections import Counter
 from collections.abc import Mapping
@@ -24,7 +24,7 @@ from khive_desktop.packs.desktop.transfer.libraries.files import LibraryFiles, P
 from khive_desktop.packs.desktop.transfer.libraries.leaving import Leaving
 from khive_desktop.packs.desktop.transfer.libraries.ledger import Ledger, digest_of, key_of
 from khive_desktop.packs.desktop.transfer.libraries.notes import LibraryNotes
-from khive_desktop.packs.desktop.transfer.libraries.papers import bring_back, give_papers, note_papers
+from khive_desktop.packs.desktop.transfer.libraries.papers import give_papers, note_papers
 from khive_desktop.packs.desktop.transfer.libraries.places import stamp_of
 from khive_desktop.packs.desktop.transfer.libraries.related import doubt_merged, relate
 from khive_desktop.store.transaction import Transaction
@@ -43,7 +43,7 @@ class LibraryReading:
         self._path = Path(library.path)
         self._is_asked = is_asked
         self._ledger = Ledger(tx, library, is_asked=is_asked)
-        self._files = LibraryFiles(tx, self._ledger)
+        self._files = LibraryFiles(tx, self._ledger, library)
         self._notes = LibraryNotes(tx, self._ledger)
         self._leaving = Leaving(tx, self._ledger)
         self._report = Report()
@@ -80,7 +80,7 @@ class LibraryReading:
         self._want(
             {i.address: digest_of((i.type, i.fields, i.creators, i.tags, i.collections, i.note)) for i in entries}
         )
-        self._files.look(self._path, self._items, self._digests)
+        self._files.look(self._items, self._digests)
 
     def _read_bibliography(self, options: ReadOptions) -> None:
         stamp = stamp_of(self._library)
@@ -147,11 +147,10 @@ class LibraryReading:
     def _give_papers(self) -> None:
         tx = self._tx
         if changed := self._changed():
-            bring_back(tx, self._ledger)
             is_zotero = self._library.holds == "zotero"
             source = f"{SOURCE_PREFIX}{tx.author.namespace} zotero {self._library.id}" if is_zotero else None
             sheets = self._zotero_sheets(changed) if is_zotero else self._sheets
-            claims, self._fates = give_papers(tx, self._ontology, sheets, self._report, source)
+            claims, self._fates = give_papers(tx, self._ontology, self._ledger, sheets, self._report, source)
             note_papers(tx, self._ledger, claims, self._digests, source or place_of(tx, self._path))
         self._fates["unchanged"] += len(self._digests) - self._fates.total()
 

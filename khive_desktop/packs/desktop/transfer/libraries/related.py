@@ -51,7 +51,7 @@ def _unlink(tx: Transaction, edge_id: str) -> None:
 
 
 def doubt_merged(tx: Transaction, ledger: Ledger, items: Mapping[str, Item], kept: set[str]) -> None:
-    """A paper that Zotero has merged into another, and that is `kept` for the user's sake, is offered as a duplicate."""
+    """A paper that Zotero has merged into another, and that is `kept` here, is offered as its duplicate."""
     for item in items.values() if kept else ():
         merged = kept.intersection(map(ledger.paper_id, item.replaces))
         for row in tx.given_under([item.address]) if merged else ():

@@ -23,7 +23,7 @@ from khive_desktop.packs.desktop.transfer.libraries.places import library_at, si
 from khive_desktop.runtime.pack import Call, verb
 from khive_desktop.runtime.params import Params
 from khive_desktop.store.reader import Reader
-from khive_desktop.store.transaction import Transaction
+from khive_desktop.store.transaction import Transaction, unwatched
 
 if TYPE_CHECKING:
     from khive_desktop.packs.desktop.transfer.libraries.files import Pdf
@@ -86,7 +86,7 @@ def _check_unchanged(tx: Transaction, library: Folder, asked: _Asked | None) -> 
 def _step(
     tx: Transaction, ontology: Ontology, library: Folder, asked: _Asked | None, failures: Mapping[str, str] | None
 ) -> "tuple[Json | None, list[Pdf]]":
-    """The report, and the PDFs that the store lacks. Until those have been tried, it changes nothing and has no report."""
+    """The report, and the PDFs that the store lacks. Until those have been tried, it changes and reports nothing."""
     from khive_desktop.packs.desktop.transfer.libraries.reading import LibraryReading
 
     _check_unchanged(tx, library, asked)
@@ -115,9 +115,10 @@ async def _copy(call: Call, library: Folder, pdfs: "list[Pdf]") -> dict[str, str
             f"disk, which has {size_words(free)} left; make room first"
         )
     failures: dict[str, str] = {}
+    progress = call.progress or unwatched
     for batch in in_batches(pdfs):
-        call.progress("Copying PDFs", done / max(total, 1))
-        failures |= await call.write(partial(copy_pdfs, source=source_of(library), pdfs=batch, floor_bytes=floor))
+        progress("Copying PDFs", done / max(total, 1))
+        failures |= await call.write(partial(copy_pdfs, library=library, pdfs=batch, floor_bytes=floor))
         done += sum(pdf.size for pdf in batch)
     return failures
 
