@@ -181,7 +181,7 @@ class _Reading:
         if "deletedcollections" in self._tables:
             sql += "WHERE collectionID NOT IN (SELECT collectionID FROM deletedCollections)"
         rows = self._db.execute(sql).fetchall()
-        layer = {
+        layer: dict[int, tuple[str, ...]] = {
             own: (_text(group), _text(name)) if group else (_text(name),)
             for own, parent, name, group in rows
             if parent is None

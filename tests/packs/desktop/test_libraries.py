@@ -27,8 +27,8 @@ def zotero(tmp_path, monkeypatch):
 @pytest.fixture
 def copied(monkeypatch):
     """The names of the PDFs that are opened."""
-    names, put = [], files.put_pdf
-    monkeypatch.setattr(files, "put_pdf", lambda tx, path, floor: names.append(path.name) or put(tx, path, floor))
+    names, opened = [], files.opened_pdf
+    monkeypatch.setattr(files, "opened_pdf", lambda path: names.append(path.name) or opened(path))
     return names
 
 

@@ -18,7 +18,7 @@ from khive_desktop.model.highlights import highlight_of
 from khive_desktop.model.pdfs import MAX_PDF_BYTES
 from khive_desktop.model.records import Entity, Provenance, is_live
 from khive_desktop.packs.desktop.pages.folders.folder import Folder
-from khive_desktop.packs.desktop.pdfs.attaching import attach_stored, put_pdf
+from khive_desktop.packs.desktop.pdfs.attaching import attach_stored, opened_pdf
 from khive_desktop.packs.desktop.transfer.libraries.ledger import Ledger, digest_of, key_of
 from khive_desktop.store import attachments, blobs, folders
 from khive_desktop.store.folders import SeenFile
@@ -61,7 +61,8 @@ def copy_pdfs(tx: Transaction, library: Folder, pdfs: Sequence[Pdf], floor_bytes
     copies, failures = {}, {}
     for pdf in pdfs:
         try:
-            copies[pdf.key] = SeenFile(pdf.stamp, put_pdf(tx, pdf.path, floor_bytes), [])
+            with opened_pdf(pdf.path) as file:
+                copies[pdf.key] = SeenFile(pdf.stamp, blobs.put_file(tx, file, pdf.path.name, floor_bytes), [])
         except InvalidInput as error:
             copies[pdf.key] = SeenFile(pdf.stamp, "", [])
             failures[pdf.key] = error.reason
