@@ -1,7 +1,8 @@
 """A column of records: one of their own fields, or one of their properties."""
 
+import operator
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import Any, NamedTuple, TypeVar, cast
 
@@ -16,6 +17,7 @@ G = TypeVar("G", bound=GraphRecord)
 
 FIELDS = ("name", "description", "tags", "content", "weight")
 _PROPERTY = "properties."
+_NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,17})(\.[0-9]+)?")
 _BETWEEN_TAGS = re.compile("[,;\n]")
 
 
@@ -35,6 +37,24 @@ def texts_in(value: Any) -> Iterator[str]:
             yield from texts_in(item)
     elif not isinstance(value, dict) and (text := as_text(value)).strip():
         yield text
+
+
+def with_texts_changed(value: Any, change: Callable[[str], str]) -> Any:
+    """The value itself if no text in it changes, and `None` if none is left. A number stays one where it can."""
+    if isinstance(value, list):
+        items = [with_texts_changed(item, change) for item in value]
+        if all(map(operator.is_, items, value)):
+            return value
+        # Items that have become the same are one.
+        return list({as_text(item): item for item in items if item is not None}.values()) or None
+    if value is None or isinstance(value, dict | bool):
+        return value
+    text = as_text(value)
+    if (changed := change(text)) == text:
+        return value
+    if not isinstance(value, str) and _NUMBER.fullmatch(changed) and as_text(number := orjson.loads(changed)) == changed:
+        return number
+    return changed or None
 
 
 class Column(NamedTuple):

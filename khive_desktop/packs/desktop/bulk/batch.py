@@ -7,7 +7,7 @@ from functools import partial
 from pydantic import Field
 
 from khive_desktop.model.columns import FIELDS, Column, properties_of
-from khive_desktop.model.errors import REFUSALS, NotFound
+from khive_desktop.model.errors import REFUSALS, InvalidInput, NotFound
 from khive_desktop.model.pages import taken_over
 from khive_desktop.model.records import Edge, Entity, GraphRecord, Note, counted, is_live, label_of, quoted, shortened
 from khive_desktop.model.relations import check_metadata
@@ -25,6 +25,10 @@ from khive_desktop.store.transaction import Transaction
 MAX_LISTED = 200
 _READ_TOGETHER = 2000
 _REPORT_SECONDS = 0.1
+
+
+class BadArgument(InvalidInput):
+    """A fault of the call itself, though it shows only at some record."""
 
 
 class DryRunParams(Params):
@@ -92,11 +96,13 @@ class Batch:
             self._refusals.append({"id": reference, "name": name, "reason": reason})
 
     def each(self, change: Callable[[GraphRecord], object]) -> None:
-        """What `change` refuses is listed, so it must leave nothing half written."""
+        """`change` refuses a record before it writes. A `BadArgument` ends the whole step instead."""
         for record in self.records("Changing"):
             try:
                 with self.tx.part(f"Edit {quoted(record)}"):
                     change(record)
+            except BadArgument:
+                raise
             except REFUSALS as error:
                 self._list_refusal(record.id, _title(record), error.reason)
 

@@ -1,5 +1,5 @@
 """All the verbs of this subject."""
 
-from khive_desktop.packs.desktop.bulk import cells
+from khive_desktop.packs.desktop.bulk import cells, clusters, texts
 
-HANDLERS = (*cells.HANDLERS,)
+HANDLERS = (*cells.HANDLERS, *texts.HANDLERS, *clusters.HANDLERS)
