@@ -16,6 +16,7 @@ _MINOR = (SMALL_WORDS - {"a"}) | set("de des du la le les et der die das und fur
 # What is left out only separates words. A sign, or a mark inside a number, is part of the value.
 _TOKEN = re.compile(r"""(?:(?<!\w)[-.])?\d+(?:[^\w\s]\d+)*|[^\W\d_]+|-(?=\s*$)|[^\w\s.,:;'"“”‘()\[\]{}/\\–—-]""")
 _MOST_WORDS = 16
+_SPACES_COUNT_BELOW = 10
 _NEIGHBOURS = 6
 _MOST_COMPARED = 100
 _WORDS_OF_A_TITLE = 4
@@ -63,8 +64,9 @@ def _grouped(counts: Mapping[str, int]) -> list[_Group]:
     for text, count in counts.items():
         tokens = _TOKEN.findall(folded(text).replace("&", " and "))
         tokens = tokens[1:] if tokens[:1] == ["the"] and len(tokens) > 1 else tokens or [text]
-        # A lone letter is an initial or a label, and joins no word.
+        # A lone letter is an initial or a label, and joins no word. Nor is Li Na Lina.
         key = "".join(token if token.isalpha() and len(token) > 1 else f" {token} " for token in tokens)
+        key = key if len(key) >= _SPACES_COUNT_BELOW else " ".join(tokens)
         if key not in groups:
             groups[key] = _Group(key, tokens)
         groups[key].counts[text] = count
@@ -103,7 +105,7 @@ def _expansions(groups: list[_Group]) -> Iterator[tuple[_Group, list[_Group]]]:
                 continue
             rivals = min((starting[place, word[:3]] for place, word in enumerate(short.words)), key=len)
             if len(rivals) <= _MOST_COMPARED:
-                longer = (other for other in rivals if other.words != short.words)
+                longer = (other for other in rivals if len(other.key) > len(short.key) + 1 and other.words != short.words)
                 if found := [other for other in longer if all(map(_shortens, short.words, other.words))]:
                     yield short, found
 

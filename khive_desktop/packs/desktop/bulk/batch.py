@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterator
+from contextlib import nullcontext
 from functools import partial
 
 from pydantic import Field
@@ -95,11 +96,11 @@ class Batch:
         if self._refused <= MAX_LISTED:
             self._refusals.append({"id": reference, "name": name, "reason": reason})
 
-    def each(self, change: Callable[[GraphRecord], object]) -> None:
+    def each(self, change: Callable[[GraphRecord], object], *, in_parts: bool = True) -> None:
         """`change` refuses a record before it writes. A `BadArgument` ends the whole step instead."""
         for record in self.records("Changing"):
             try:
-                with self.tx.part(f"Edit {quoted(record)}"):
+                with self.tx.part(f"Edit {quoted(record)}") if in_parts else nullcontext():
                     change(record)
             except BadArgument:
                 raise
@@ -108,10 +109,26 @@ class Batch:
 
     def edit_each(self, edit: Callable[[GraphRecord], GraphRecord]) -> None:
         def change(record: GraphRecord) -> None:
-            if (edited := edit(record)) is not record and _save(self.tx, record, edited):
+            if (edited := edit(record)) is not record and self.save(record, edited):
                 self.count(record, *(_differing_cells(record, edited) if self.changed < MAX_LISTED else ({}, {})))
 
         self.each(change)
+
+    def save(self, record: GraphRecord, edited: GraphRecord) -> bool:
+        """Whether anything differed. Notes and edges have hooks, which may refuse after they have written."""
+        tx = self.tx
+        if isinstance(record, Entity):
+            return tx.save(record, edited) is not record
+        if same(record, edited):
+            return False
+        refuse_page_text(record)
+        with tx.savepoint():
+            if isinstance(record, Edge) and isinstance(edited, Edge):
+                check_metadata(edited.relation, edited.metadata)
+                edge_written(tx, tx.save(record, taken_over(edited)), record)
+            elif isinstance(record, Note) and isinstance(edited, Note):
+                update_note(tx, record, _patch(record, edited))
+        return True
 
     def count(self, record: GraphRecord, before: Json, after: Json) -> None:
         """Counts a record as changed, with the cells that differ, by column."""
@@ -129,22 +146,6 @@ def _title(record: GraphRecord) -> str:
     if isinstance(record, Edge):
         return label_of(record)
     return record.name if isinstance(record, Entity) else record.name or shortened(record.content)
-
-
-def _save(tx: Transaction, record: GraphRecord, edited: GraphRecord) -> bool:
-    """Whether anything differed. Notes and edges have hooks, which may refuse after they have written."""
-    if isinstance(record, Entity):
-        return tx.save(record, edited) is not record
-    if same(record, edited):
-        return False
-    refuse_page_text(record)
-    with tx.savepoint():
-        if isinstance(record, Edge) and isinstance(edited, Edge):
-            check_metadata(edited.relation, edited.metadata)
-            edge_written(tx, tx.save(record, taken_over(edited)), record)
-        elif isinstance(record, Note) and isinstance(edited, Note):
-            update_note(tx, record, _patch(record, edited))
-    return True
 
 
 def _patch(note: Note, edited: Note) -> Patch:

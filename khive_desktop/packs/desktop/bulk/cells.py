@@ -15,6 +15,7 @@ from khive_desktop.model.values import Json
 from khive_desktop.packs.desktop.bulk.batch import Batch, BatchParams, DryRunParams, run_batch
 from khive_desktop.runtime.pack import Call, verb
 from khive_desktop.runtime.params import FullId, Params
+from khive_desktop.store.properties import set_type, set_types
 
 
 class ColumnParams(BatchParams):
@@ -105,6 +106,9 @@ def _rename(batch: Batch, old: Column, new: Column) -> None:
         return with_properties(record, {new.title if key == old.title else key: held[key] for key in kept})
 
     batch.edit_each(edit)
+    chosen = set_types(batch.tx)
+    if batch.changed and old.title in chosen and new.title not in chosen:
+        set_type(batch.tx, new.title, chosen[old.title])
     batch.tx.name = f"Rename {old.quoted} to {new.quoted} on {batch.records_changed}"
 
 
