@@ -1,9 +1,10 @@
 """Changing many records at once."""
 
 from collections.abc import Iterable
-from typing import Any, TypedDict
+from typing import Any, NotRequired, TypedDict
 
 from khive_desktop.gui.api.core import Core, Job
+from khive_desktop.model.values import Json
 
 
 class Sample(TypedDict):
@@ -29,6 +30,31 @@ class Report(TypedDict):
     refused: int
     samples: list[Sample]
     refusals: list[Refusal]
+    #: Entities that a column's values became, and edges.
+    created: NotRequired[int]
+    reused: NotRequired[int]
+    linked: NotRequired[int]
+    edges_converted: NotRequired[int]
+
+
+class CountedValue(TypedDict):
+    value: str
+    count: int
+
+
+class Cluster(TypedDict):
+    to: str
+    values: list[CountedValue]
+    reason: str
+    sure: bool
+
+
+class Clusters(TypedDict):
+    """Of the `total`, only the first are listed."""
+
+    distinct: int
+    total: int
+    clusters: list[Cluster]
 
 
 async def set_cells(core: Core, cells: Iterable[tuple[str, str, Any]], job: Job | None = None) -> Report:
@@ -36,3 +62,18 @@ async def set_cells(core: Core, cells: Iterable[tuple[str, str, Any]], job: Job 
     listed = [{"id": id_, "column": column, "value": value} for id_, column, value in cells]
     report: Report = await core.do("desktop.set_cells", job, cells=listed)
     return report
+
+
+async def preview(core: Core, verb: str, ids: list[str], arguments: Json, job: Job) -> Report:
+    report: Report = await core.do(verb, job, ids=ids, dry_run=True, **arguments)
+    return report
+
+
+async def change(core: Core, verb: str, ids: list[str], arguments: Json, job: Job) -> Report:
+    report: Report = await core.do(verb, job, ids=ids, **arguments)
+    return report
+
+
+async def clusters(core: Core, ids: list[str], column: str, job: Job) -> Clusters:
+    found: Clusters = await core.do("desktop.cluster_values", job, ids=ids, column=column)
+    return found

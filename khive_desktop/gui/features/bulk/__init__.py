@@ -1,0 +1,1 @@
+"""Changes to many records at once, each with a preview."""
