@@ -88,7 +88,7 @@ def _shortens(short: str, long: str) -> bool:
     """Its start, or a contraction such as "Natl"."""
     if long.startswith(short):
         return True
-    is_contracted = short[:2] == long[:2] and short[-1] == long[-1] and len(short) + 3 <= len(long)
+    is_contracted = short[:2] == long[:2] and short[-1] == long[-1] and len(short) <= min(5, len(long) - 3)
     return is_contracted and LCSseq.similarity(short, long) == len(short)
 
 
@@ -120,8 +120,9 @@ def _absorb_abbreviations(groups: list[_Group]) -> list[Pair]:
     """Moves each that has one clear expansion into that, and returns the doubtful ones."""
     expansions = dict(_expansions(groups))
     doubtful: list[Pair] = []
+    cut = {short for short, longer in expansions.items() if any(_is_plainly_short_for(short, each) for each in longer)}
     for short, longer in expansions.items():
-        whole = [each for each in longer if each not in expansions]
+        whole = [each for each in longer if each not in cut]
         if len(whole) == 1 and _is_plainly_short_for(short, whole[0]):
             whole[0].abbreviations.update(short.counts)
             short.counts.clear()

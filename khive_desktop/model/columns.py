@@ -9,13 +9,14 @@ from typing import Any, NamedTuple, TypeVar, cast
 import orjson
 
 from khive_desktop.model.errors import InvalidInput
-from khive_desktop.model.merging import tidy_aliases
+from khive_desktop.model.merging import CITATION_KEY, tidy_aliases
 from khive_desktop.model.records import Edge, Entity, GraphRecord, Note, shortened, tags_of
 from khive_desktop.model.values import Json, check_not_blank, check_properties, name_key
 
 G = TypeVar("G", bound=GraphRecord)
 
 FIELDS = ("name", "description", "tags", "content", "weight")
+_VENUES = ("venue", "journal", "journaltitle", "booktitle", "container-title")
 _PROPERTY = "properties."
 _NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,17})(\.[0-9]+)?")
 _BETWEEN_TAGS = re.compile("[,;\n]")
@@ -122,10 +123,17 @@ def _replaced(record: G, field: str, value: Any) -> G:
 def _with_property(record: G, key: str, value: Any) -> G:
     held = properties_of(record)
     if value is not None:
-        return with_properties(record, held | {key: value})
+        return with_properties(record, held | dict.fromkeys([key, *_copies(held, key, value)], value))
     return (
         with_properties(record, {name: each for name, each in held.items() if name != key}) if key in held else record
     )
+
+
+def _copies(held: Json, key: str, value: Any) -> list[str]:
+    """A reference's `venue` repeats its journal or book. One is shown and the other exported, so both change."""
+    if key not in _VENUES or CITATION_KEY not in held or key not in held or not isinstance(value, str):
+        return []
+    return [other for other in _VENUES if "venue" in (key, other) and held.get(other) == held[key]]
 
 
 def _weight(value: Any) -> float:

@@ -1,5 +1,5 @@
 """All the verbs of this subject."""
 
-from khive_desktop.packs.desktop.bulk import cells, clusters, texts
+from khive_desktop.packs.desktop.bulk import cells, clusters, linking, texts
 
-HANDLERS = (*cells.HANDLERS, *texts.HANDLERS, *clusters.HANDLERS)
+HANDLERS = (*cells.HANDLERS, *texts.HANDLERS, *clusters.HANDLERS, *linking.HANDLERS)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from khive_desktop.formats.registry import Writer
 from khive_desktop.model.errors import InvalidInput
-from khive_desktop.packs.desktop.pages.folders.folder import all_folders
+from khive_desktop.packs.desktop.pages.folders.folder import all_sources
 from khive_desktop.packs.desktop.transfer.exporting.repository import refuse_remote_cache
 from khive_desktop.store import file as store_file
 from khive_desktop.store.reader import Reader
@@ -29,6 +29,6 @@ def checked_targets(path: Path, writer: Writer) -> list[Path]:
 
 def check_not_watched(reader: Reader, path: Path) -> None:
     """There, each file that is written would come back as one more entity."""
-    for folder in all_folders(reader):
+    for folder in all_sources(reader):
         if folder.status == "watched" and path.resolve().is_relative_to(folder.path):
             raise InvalidInput(f"{folder.path} is watched, and is never written to; choose another place", field="path")
