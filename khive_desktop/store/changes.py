@@ -63,7 +63,7 @@ def _digest(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()[:24]
 
 
-def _encoded(change: Change, whole: Iterable[str] = ()) -> tuple[str | None, str | None, str | None]:
+def _encoded(change: Change, whole: Container[str] = ()) -> tuple[str | None, str | None, str | None]:
     """The columns `before`, `after` and `differences`."""
     if not (change.before and change.after):
         return dumps(change.before) if change.before else None, None, None
@@ -71,8 +71,10 @@ def _encoded(change: Change, whole: Iterable[str] = ()) -> tuple[str | None, str
     if len(before) < _LONG:
         return before, dumps(change.after), None
     differences = {}
-    for column in change.before.keys() - set(whole):
-        old, new = dumps(change.before[column]), dumps(change.after[column])
+    for column, value in change.before.items():
+        if isinstance(value, int) or column in whole:
+            continue
+        old, new = dumps(value), dumps(change.after[column])
         if min(len(old), len(new)) >= _LONG:
             differences[column] = [_digest(new), list(way_back(old, new))]
     blanks = dict.fromkeys(differences)

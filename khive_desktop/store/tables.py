@@ -42,7 +42,8 @@ class Table(Generic[R_co]):
         self.maps, self.sets = maps, sets
         computed = computed or {}
         self.columns: tuple[str, ...] = tuple(field for field in self.record._fields if field not in computed)
-        self._json_positions = [self.columns.index(column) for column in (*maps, *sets, *documents)]
+        self.places = {column: place for place, column in enumerate(self.columns)}
+        self._json_positions = [self.places[column] for column in (*maps, *sets, *documents)]
         selected = [*(f"{name}.{column}" for column in self.columns), *computed.values()]
         self.select = f"SELECT {', '.join(selected)} FROM {name}"
         self.insert = f"INSERT INTO {name} ({', '.join(self.columns)}) VALUES ({', '.join('?' * len(self.columns))})"

@@ -1,6 +1,6 @@
 """The full-text index and the table of names. Both hold exactly the live entities and notes."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from khive_desktop.model.records import Entity, Node, is_live, tags_of
@@ -19,26 +19,33 @@ def _names(node: Node) -> list[str]:
     return [node.name, *(entry["alias"] for entry in node.aliases)] if isinstance(node, Entity) else [node.name or ""]
 
 
-def _strings(value: Any) -> Iterator[str]:
-    if isinstance(value, str):
-        yield value
-    elif isinstance(value, dict | list):
-        for item in value.values() if isinstance(value, dict) else value:
-            yield from _strings(item)
+def _strings(values: Iterable[Any]) -> list[str]:
+    found = []
+    for value in values:
+        if isinstance(value, str):
+            found.append(value)
+        elif isinstance(value, list):
+            found += _strings(value)
+        elif isinstance(value, dict):
+            found += _strings(value.values())
+    return found
 
 
 def document(node: Node) -> tuple[str, str]:
     """The name and body under which a record is indexed."""
     if isinstance(node, Entity):
-        body = [node.description or "", node.entity_type or "", *node.tags, *_strings(node.properties)]
-        body += _strings(node.own_kind)
+        body = [node.description or "", node.entity_type or "", *node.tags]
+        body += _strings([node.properties, node.own_kind])
     else:
         body = [node.content, *tags_of(node)]
     return indexed("\n".join(_names(node))), indexed("\n".join(body))
 
 
-def refresh(db: Connection, table: str, stale: Sequence[int], current: Iterable[Node]) -> None:
-    """Drops the entries of `stale` seqs, then adds the live ones among `current`, which also wait to be embedded."""
+def refresh(db: Connection, table: str, stale: Sequence[int], current: Iterable[Node], watched: Callable[[Sequence[Node]], Iterable[Node]]) -> None:
+    """Drops the entries of `stale` seqs, then adds the live ones among `current`, which also wait to be embedded.
+
+    `watched` goes through the nodes, and tells how far it is.
+    """
     index = f"{table}_text"
     live = sorted(filter(is_live, current), key=lambda node: node.seq)
     rewrite = len(stale) >= _REWRITE_FROM_ROWS
@@ -46,12 +53,19 @@ def refresh(db: Connection, table: str, stale: Sequence[int], current: Iterable[
         db.execute(f"INSERT INTO {index} ({index}, rank) VALUES ('secure-delete', 0)")
     if stale:
         db.execute(f"DELETE FROM {index} WHERE rowid {IN_LIST}", [dumps(stale)])
-    db.executemany(f"INSERT INTO {index} (rowid, name, body) VALUES (?, ?, ?)", ((n.seq, *document(n)) for n in live))
+    documents = ((node.seq, *document(node)) for node in watched(live))
+    db.executemany(f"INSERT INTO {index} (rowid, name, body) VALUES (?, ?, ?)", documents)
     if rewrite:
         db.execute(f"INSERT INTO {index} ({index}) VALUES ('optimize')")
         db.execute(f"INSERT INTO {index} ({index}, rank) VALUES ('secure-delete', 1)")
     vector_queue.refresh(db, stale, live)
     if table == "entities":
-        db.execute(f"DELETE FROM entity_names WHERE seq {IN_LIST}", [dumps(stale)])
-        names = ((node.seq, folded(name)) for node in live for name in _names(node))
-        db.executemany("INSERT OR IGNORE INTO entity_names VALUES (?, ?)", names)
+        _refresh_names(db, stale, live)
+
+
+def _refresh_names(db: Connection, stale: Sequence[int], live: Sequence[Node]) -> None:
+    """Most edits leave the names as they are."""
+    held = dict.fromkeys(db.execute(f"SELECT seq, folded FROM entity_names WHERE seq {IN_LIST}", [dumps(stale)]))
+    names = dict.fromkeys((node.seq, folded(name)) for node in live for name in _names(node))
+    db.executemany("DELETE FROM entity_names WHERE seq = ? AND folded = ?", (row for row in held if row not in names))
+    db.executemany("INSERT OR IGNORE INTO entity_names VALUES (?, ?)", (row for row in names if row not in held))

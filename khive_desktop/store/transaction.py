@@ -3,7 +3,9 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from typing import Any, NamedTuple, cast
+from functools import partial
+from itertools import chain
+from typing import Any, NamedTuple, TypeVar, cast
 
 from khive_desktop.model.errors import Conflict
 from khive_desktop.model.records import Attachment, Edge, Entity, Event, Node, Note, Record, is_live, quoted
@@ -17,6 +19,8 @@ from khive_desktop.store.changes import Change as Change
 from khive_desktop.store.connection import Connection
 from khive_desktop.store.reader import IN_LIST, Reader
 from khive_desktop.store.tables import ENTITIES, EVENTS, NOTES, R, Table, dumps, table_of
+
+T = TypeVar("T")
 
 Progress = Callable[[str, float], None]
 #: Judges the rows that a transaction would leave, and refuses by raising.
@@ -129,20 +133,19 @@ class Transaction(Reader):
         stored, wanted = table.encode(old), table.encode(new)
         if stored == wanted and not always:
             return old
-        was, fields = old._asdict(), new._asdict()
-        if "version" in fields:
-            fields["version"] = was["version"] + 1
-        if "updated_at" in fields:
-            fields["updated_at"] = max(self.now, was["updated_at"] + 1) if updated_at is None else updated_at
-        saved: R = table.record(**fields)
-        row = {
-            c: value for c, value, had in zip(table.columns, table.encode(saved), stored, strict=True) if value != had
-        }
+        fields = list(new)
+        if (at := table.places.get("version")) is not None:
+            fields[at] = wanted[at] = stored[at] + 1
+        if (at := table.places.get("updated_at")) is not None:
+            fields[at] = wanted[at] = max(self.now, stored[at] + 1) if updated_at is None else updated_at
+        saved: R = table.record._make(fields)
+        row = {column: value for column, value, had in zip(table.columns, wanted, stored, strict=True) if value != had}
         if row:
-            assignments = ", ".join(f"{column} = ?" for column in row)
-            self.db.execute(f"UPDATE {table.name} SET {assignments} WHERE seq = ?", [*row.values(), old.seq])
+            sql = f"UPDATE {table.name} SET {' = ?, '.join(row)} = ? WHERE seq = ?"
+            self.db.execute(sql, [*row.values(), old.seq])
             journaled = [*row, *_tied_columns(old, saved)]
-            before, after = ({column: image[column] for column in journaled} for image in (was, fields))
+            before = {column: getattr(old, column) for column in journaled}
+            after = {column: getattr(saved, column) for column in journaled}
             self.changes.append(Change(table.name, old.seq, old.seq, before, after))
             self._derive(old, saved)
         return saved
@@ -159,11 +162,14 @@ class Transaction(Reader):
             for record in records:
                 self._derive(record, None)
 
-    def _in_batches(self, stage: str, records: Sequence[Record]) -> Iterator[Sequence[Record]]:
-        for start in range(0, len(records), _BATCH_ROWS):
-            if len(records) > _BATCH_ROWS:
-                self.progress(stage, start / len(records))
-            yield records[start : start + _BATCH_ROWS]
+    def _in_batches(self, stage: str, items: Sequence[T]) -> Iterator[Sequence[T]]:
+        for start in range(0, len(items), _BATCH_ROWS):
+            if len(items) > _BATCH_ROWS:
+                self.progress(stage, start / len(items))
+            yield items[start : start + _BATCH_ROWS]
+
+    def _with_progress(self, stage: str, items: Sequence[T]) -> Iterator[T]:
+        return chain.from_iterable(self._in_batches(stage, items))
 
     def _derive(self, old: Record | None, new: Record | None) -> None:
         streams.guard(self, old, new, is_replay=self.kind != "change")
@@ -262,7 +268,8 @@ class Transaction(Reader):
             if written:
                 stale = sorted({seq for seq, was_stored, _ in written if was_stored})
                 latest = {seq: node for seq, _, node in written}
-                text_index.refresh(self.db, table.name, stale, filter(None, latest.values()))
+                watched = partial(self._with_progress, "Indexing")
+                text_index.refresh(self.db, table.name, stale, filter(None, latest.values()), watched)
         if self.changes or self.kind != "change":
             self._record_step()
             self.progress("Saving", 1.0)
@@ -288,6 +295,7 @@ class Transaction(Reader):
         named = ((step, number, part.name) for number, part in enumerate(parts, 1))
         self.db.executemany("INSERT INTO step_parts (step, number, name) VALUES (?, ?, ?)", named)
         numbers = {place: number for number, part in enumerate(parts, 1) for place in part.places}
-        changes.write(self.db, step, ((change, numbers.get(place)) for place, change in enumerate(self.changes)))
+        made = enumerate(self._with_progress("Saving", self.changes))
+        changes.write(self.db, step, ((change, numbers.get(place)) for place, change in made))
         if continued:
             spells.take_over(self, step, continued[0])
