@@ -40,6 +40,7 @@ def features() -> list[type[Feature]]:
     from khive_desktop.gui.features.agents.memories.feature import MemoriesFeature
     from khive_desktop.gui.features.agents.messages.feature import MessagesFeature
     from khive_desktop.gui.features.attachments.feature import AttachmentsFeature
+    from khive_desktop.gui.features.bulk.feature import BulkFeature
     from khive_desktop.gui.features.editing.feature import EditingFeature
     from khive_desktop.gui.features.filters.feature import FiltersFeature
     from khive_desktop.gui.features.history.feature import HistoryFeature
@@ -65,6 +66,7 @@ def features() -> list[type[Feature]]:
         TableFeature,
         QueryFeature,
         EditingFeature,
+        BulkFeature,
         InspectorFeature,
         ViewsFeature,
         TransferFeature,

@@ -55,6 +55,9 @@ def way_back(old: str, new: str) -> Iterator[Edit]:
         new_at += agreed
         if old_at == len(old) and new_at == len(new):
             return
+        if min(len(old) - old_at, len(new) - new_at) < _ANCHOR:
+            yield new_at, len(new), old[old_at:]
+            return
         old_end, new_end = _back_in_step(old, old_at, new, new_at)
         overshot = _agreeing(old, old_end, new, new_end, min(old_end - old_at, new_end - new_at), backwards=True)
         yield new_at, new_end - overshot, old[old_at : old_end - overshot]

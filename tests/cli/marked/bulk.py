@@ -11,3 +11,4 @@ def use_bulk(kg, marker, tmp_path):
     kg("desktop.unify_values", ids=ids, column="venue", clusters=[{"values": [marker], "to": f"{marker} venue"}])
     kg("desktop.column_to_entities", ids=ids, column="venue")
     kg("desktop.link_all", ids=ids[:1], target=ids[1])
+    kg("desktop.change_kinds", ids=ids, kind="project")

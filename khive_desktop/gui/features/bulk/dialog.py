@@ -74,7 +74,7 @@ class BulkDialog(WorkingDialog):
         raise NotImplementedError
 
     def remark(self, report: api.Report) -> str:
-        """What there is to say beside the counts."""
+        """What the preview has to say beside the counts, after a space."""
         return ""
 
     def add_line(self, *fields: QLayout) -> None:
@@ -130,7 +130,7 @@ class BulkDialog(WorkingDialog):
             return
         self.rest("")
         self.preview.show_report(report)
-        self._say(self._account(report, "would change"))
+        self._say(self._account(report, "would change") + self.remark(report))
 
     def _show_fault(self, error: KhiveError) -> None:
         """It leaves the keyboard where the user is typing."""
@@ -151,7 +151,7 @@ class BulkDialog(WorkingDialog):
         counts = [f"{counted(report['changed'], self.rows.substrate.label)} {happening}"]
         counts += [f"{report['unchanged']:,} unchanged"] if report["unchanged"] else []
         counts += [f"{report['refused']:,} cannot be changed"] if report["refused"] else []
-        return f"{', '.join(counts)}. {self.remark(report)}".strip()
+        return f"{', '.join(counts)}."
 
     async def submit(self) -> bool:
         if self._is_done:

@@ -20,7 +20,10 @@ from khive_desktop.packs.kg.update import Patch, update_note
 from khive_desktop.runtime.pack import Call
 from khive_desktop.runtime.params import Params
 from khive_desktop.runtime.rules import edge_written
+from khive_desktop.store import listing
+from khive_desktop.store.listing import Filter
 from khive_desktop.store.reader import GRAPH_TABLES
+from khive_desktop.store.tables import ENTITIES
 from khive_desktop.store.transaction import Transaction
 
 MAX_LISTED = 200
@@ -75,6 +78,10 @@ class Batch:
                 if record and record.seq not in self._met:
                     self._met.add(record.seq)
                     yield record
+
+    def entity_kinds(self) -> list[str]:
+        """Those of khive's that the entities have."""
+        return list(listing.counts_by(self.tx, ENTITIES, "kind", Filter().among("id", self._ids)))
 
     def _live(self, ids: list[str]) -> dict[str, GraphRecord]:
         found: dict[str, GraphRecord] = {}

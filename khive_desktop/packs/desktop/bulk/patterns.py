@@ -1,11 +1,10 @@
 """Searches by the user's regular expressions, any of which might run for ever."""
 
 import math
+import re
 import time
 from collections.abc import Callable
 from typing import TypeVar
-
-import regex
 
 from khive_desktop.model.errors import InvalidInput
 from khive_desktop.model.records import shortened
@@ -20,9 +19,9 @@ _SECONDS = 1.0
 _SECONDS_A_TEXT = 0.001
 _SECONDS_A_CHARACTER = 0.000_001
 
-_COUNT = regex.compile(r"\{\s*([0-9]+)\s*[,}]")
-_COUNT_OF_A_GROUP = regex.compile(r"\)\s*" + _COUNT.pattern)
-_DOLLAR_GROUP = regex.compile(r"\\\$|\\.|\$([0-9]{1,2})|\$\{(\w+)\}", regex.DOTALL)
+_COUNT = re.compile(r"\{\s*([0-9]+)\s*[,}]")
+_COUNT_OF_A_GROUP = re.compile(r"\)\s*" + _COUNT.pattern)
+_DOLLAR_GROUP = re.compile(r"\\\$|\\.|\$([0-9]{1,2})|\$\{(\w+)\}", re.DOTALL)
 
 
 def _check_repeats(pattern: str, field: str) -> None:
@@ -36,7 +35,7 @@ def _check_repeats(pattern: str, field: str) -> None:
 def _template(replacement: str) -> str:
     """`$1` and `${name}` stand for groups, as in most editors, and `\\$` for a dollar."""
 
-    def converted(found: regex.Match[str]) -> str:
+    def converted(found: re.Match[str]) -> str:
         if group := found[1] or found[2]:
             return rf"\g<{group}>"
         return "$" if found[0] == r"\$" else found[0]
@@ -47,7 +46,10 @@ def _template(replacement: str) -> str:
 class Search:
     """For one pass over a column. `field` is the argument that holds `sought`."""
 
-    def __init__(self, sought: str, field: str, *, is_regex: bool, match_case: bool = True, whole: bool = False):
+    def __init__(self, sought: str, field: str, *, is_regex: bool, match_case: bool = True, whole: bool = False) -> None:
+        # Unlike `re` it can be stopped, but it is slow to load.
+        import regex
+
         if not sought:
             raise InvalidInput("give the text to look for", field=field)
         if len(sought) > MAX_PATTERN_LENGTH:
@@ -55,6 +57,7 @@ class Search:
         if is_regex:
             _check_repeats(sought, field)
         self._field = field
+        self._template_errors = (regex.error, IndexError)
         self._is_regex = is_regex
         self._whole = whole
         self._seconds_left = _SECONDS
@@ -79,7 +82,7 @@ class Search:
         def replace(text: str) -> str:
             try:
                 return self._in_time(replaced, text)
-            except (regex.error, IndexError) as error:
+            except self._template_errors as error:
                 raise BadArgument(f"the replacement does not fit the pattern: {error}", field="replacement") from None
 
         return replace

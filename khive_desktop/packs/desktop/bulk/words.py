@@ -20,10 +20,11 @@ def _given_as(field: str) -> Iterator[None]:
         raise
 
 
-def kind_meant(tx: Transaction, ontology: Ontology, text: str, *, define: bool) -> KindMeant:
+def kind_meant(tx: Transaction, ontology: Ontology, text: str, *, define: bool, base: str | None = None) -> KindMeant:
+    """A new word refines `base`, unless khive binds it to another kind."""
     if define and not (ontology.find_entity_kind(text) or read_vocabulary(tx).kind(text)):
         with _given_as("kind"):
-            define_kind(tx, ontology, check_not_blank(text, "kind"))
+            define_kind(tx, ontology, check_not_blank(text, "kind"), None if ontology.kinds_behind(text) else base)
     return ontology.entity_kind_in(read_vocabulary(tx), text)
 
 

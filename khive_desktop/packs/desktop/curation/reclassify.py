@@ -1,5 +1,7 @@
 """The `desktop.reclassify` verb."""
 
+from collections.abc import Sequence
+
 from khive_desktop.model.errors import InvalidInput
 from khive_desktop.model.ontology import End, Ontology
 from khive_desktop.model.records import Edge, Entity, kind_word, labels_of, quoted, relation_words, to_json
@@ -54,13 +56,26 @@ def give_kind(
     own_kind: str | None = None,
 ) -> tuple[Entity, int]:
     """As `change_kind`, for a word that has been resolved."""
+    changed = with_kind(ontology, entity, kind, implied_type, own_kind)
+    if changed is entity:
+        return entity, 0
+    saved = save_edit(tx, entity, changed)
+    return saved, fit_edges(tx, ontology, [entity.seq]) if End.of(saved) != End.of(entity) else 0
+
+
+def with_kind(ontology: Ontology, entity: Entity, kind: str, implied_type: str | None, own_kind: str | None) -> Entity:
+    """The entity itself if it has that kind already."""
     entity_type = implied_type or (entity.entity_type and ontology.types.find(kind, entity.entity_type))
-    lost = [entity.entity_type] if entity.entity_type and entity.entity_type not in (entity_type, *entity.tags) else []
     if (kind, entity_type) == (entity.kind, entity.entity_type):
-        return entity if own_kind == entity.own_kind else save_edit(tx, entity, entity._replace(own_kind=own_kind)), 0
+        return entity if own_kind == entity.own_kind else entity._replace(own_kind=own_kind)
+    lost = [entity.entity_type] if entity.entity_type and entity.entity_type not in (entity_type, *entity.tags) else []
     changed = entity._replace(kind=kind, entity_type=entity_type, own_kind=own_kind, tags=[*entity.tags, *lost])
-    entity = save_edit(tx, entity, changed._replace(properties=fitted_to(kind, entity.properties)))
-    edges = [edge for edge in tx.edges_touching([entity.seq]) if not edge.target_backend]
+    return changed._replace(properties=fitted_to(kind, entity.properties))
+
+
+def fit_edges(tx: Transaction, ontology: Ontology, seqs: Sequence[int]) -> int:
+    """Once these entities have their new kinds, makes plain links of their illegal edges, and counts the live ones."""
+    edges = [edge for edge in tx.edges_touching(seqs) if not edge.target_backend]
     converted = 0
     ends = tx.ends_of(edges)
     for edge in edges:
@@ -69,10 +84,12 @@ def give_kind(
         if ontology.allows(edge.relation, source, target):
             continue
         if edge.source_seq == edge.target_seq or not ontology.allows(PLAIN_LINK, source, target):
-            raise InvalidInput(f"a {kind} cannot have {quoted(edge)}; remove that first", field="kind")
+            at = ends[edge.source_seq if edge.source_seq in seqs else edge.target_seq]
+            reason = f"as a {End.of(at)}, {quoted(at)} cannot have {quoted(edge)}; remove that first"
+            raise InvalidInput(reason, field="kind")
         converted += edge.deleted_at is None
         make_plain_link(tx, edge)
-    return entity, converted
+    return converted
 
 
 @verb("desktop.reclassify", "Declaration")

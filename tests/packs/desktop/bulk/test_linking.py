@@ -44,3 +44,21 @@ def test_linking_all_to_one(kg):
     assert kg.get(id=kept)["weight"] == 0.5
     kg("desktop.link_all", ids=[a], target=hub, reverse=True)
     assert ("Hub", "links_to", "A") in kg.triples()
+
+
+def test_an_edge_between_two_changed_entities_is_judged_by_both_new_kinds(kg):
+    a, b, c = kg.entities("A", "B", "C", kind="project")
+    kg.edge(a, "contains", b), kg.edge(a, "depends_on", c)
+    before = kg.contents()
+    report = kg("desktop.change_kinds", ids=[a, b, kg.note("text", a)], kind="concept")
+    assert pick(report, "changed", "refused", "edges_converted") == (2, 1, 1)
+    assert {("A", "contains", "B"), ("A", "links_to", "C")} <= {*kg.triples()}
+    kg.undo(), kg.undo()
+    assert kg.contents() == before
+
+
+def test_a_new_kind_refines_the_one_that_the_entities_share(kg):
+    paper = kg.entity("A", "paper")
+    kg.edge(paper, "introduced_by", kg.entity("Ada", "person"))
+    assert kg("desktop.change_kinds", ids=[paper], kind="field report", define=True)["edges_converted"] == 0
+    assert pick(kg.get(id=paper), "kind", "entity_type", "own_kind") == ("document", "paper", "field report")
