@@ -12,7 +12,9 @@ from khive_desktop.model.text import folded
 
 Reason = Literal["spelling", "abbreviation", "acronym", "word order", "typo", "longer form"]
 
-_MINOR = (SMALL_WORDS - {"a"}) | set("de des du la le les et der die das und fur del y".split())
+_MINOR = (SMALL_WORDS - {"a"}) | set(
+    ["de", "des", "du", "la", "le", "les", "et", "der", "die", "das", "und", "fur", "del", "y"]
+)
 # What is left out only separates words. A sign, or a mark inside a number, is part of the value.
 _TOKEN = re.compile(r"""(?:(?<!\w)[-.])?\d+(?:[^\w\s]\d+)*|[^\W\d_]+|-(?=\s*$)|[^\w\s.,:;'"“”‘()\[\]{}/\\–—-]""")
 _MOST_WORDS = 16
@@ -105,7 +107,9 @@ def _expansions(groups: list[_Group]) -> Iterator[tuple[_Group, list[_Group]]]:
                 continue
             rivals = min((starting[place, word[:3]] for place, word in enumerate(short.words)), key=len)
             if len(rivals) <= _MOST_COMPARED:
-                longer = (other for other in rivals if len(other.key) > len(short.key) + 1 and other.words != short.words)
+                longer = (
+                    other for other in rivals if len(other.key) > len(short.key) + 1 and other.words != short.words
+                )
                 if found := [other for other in longer if all(map(_shortens, short.words, other.words))]:
                     yield short, found
 

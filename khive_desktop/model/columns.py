@@ -53,7 +53,11 @@ def with_texts_changed(value: Any, change: Callable[[str], str]) -> Any:
     text = as_text(value)
     if (changed := change(text)) == text:
         return value
-    if not isinstance(value, str) and _NUMBER.fullmatch(changed) and as_text(number := orjson.loads(changed)) == changed:
+    if (
+        not isinstance(value, str)
+        and _NUMBER.fullmatch(changed)
+        and as_text(number := orjson.loads(changed)) == changed
+    ):
         return number
     return changed or None
 

@@ -6,7 +6,9 @@ from typing import Literal
 
 Case = Literal["lower", "upper", "title", "sentence"]
 
-SMALL_WORDS = frozenset("a an and as at but by for from in nor of on or the to vs with".split())
+SMALL_WORDS = frozenset(
+    ["a", "an", "and", "as", "at", "but", "by", "for", "from", "in", "nor", "of", "on", "or", "the", "to", "vs", "with"]
+)
 _WORD = re.compile(r"[^\W_](?:[^\W_]|[\u0300-\u036f]|['’](?=[^\W_]))*")
 _NEW_START = re.compile(r"[.:?!]\s")
 

@@ -41,7 +41,13 @@ def document(node: Node) -> tuple[str, str]:
     return indexed("\n".join(_names(node))), indexed("\n".join(body))
 
 
-def refresh(db: Connection, table: str, stale: Sequence[int], current: Iterable[Node], watched: Callable[[Sequence[Node]], Iterable[Node]]) -> None:
+def refresh(
+    db: Connection,
+    table: str,
+    stale: Sequence[int],
+    current: Iterable[Node],
+    watched: Callable[[Sequence[Node]], Iterable[Node]],
+) -> None:
     """Drops the entries of `stale` seqs, then adds the live ones among `current`, which also wait to be embedded.
 
     `watched` goes through the nodes, and tells how far it is.

@@ -124,7 +124,9 @@ class BulkDialog(WorkingDialog):
         ids = await self.ids()
         self.clear_refusals()
         try:
-            report = await self.work("Previewing", partial(api.preview, self._session, self.verb, ids, self.arguments()))
+            report = await self.work(
+                "Previewing", partial(api.preview, self._session, self.verb, ids, self.arguments())
+            )
         except KhiveError as error:
             self._show_fault(error)
             return
@@ -160,7 +162,9 @@ class BulkDialog(WorkingDialog):
         self.background.cancel("preview")
         self._form.setEnabled(False)
         try:
-            report = await self.work("Changing", partial(api.change, self._session, self.verb, await self.ids(), arguments))
+            report = await self.work(
+                "Changing", partial(api.change, self._session, self.verb, await self.ids(), arguments)
+            )
         except Exception:
             self._form.setEnabled(True)
             self.rest("")

@@ -70,7 +70,9 @@ def _compared(before: str, after: str) -> list[QStandardItem]:
 
 
 class _Marking(QStyledItemDelegate):
-    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex) -> None:
+    def paint(
+        self, painter: QPainter, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex
+    ) -> None:
         super().paint(painter, option, index)
         if not (marked := index.data(_MARKED)):
             return

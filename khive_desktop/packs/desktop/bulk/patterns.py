@@ -46,7 +46,9 @@ def _template(replacement: str) -> str:
 class Search:
     """For one pass over a column. `field` is the argument that holds `sought`."""
 
-    def __init__(self, sought: str, field: str, *, is_regex: bool, match_case: bool = True, whole: bool = False) -> None:
+    def __init__(
+        self, sought: str, field: str, *, is_regex: bool, match_case: bool = True, whole: bool = False
+    ) -> None:
         # Unlike `re` it can be stopped, but it is slow to load.
         import regex
 
