@@ -6,6 +6,7 @@ import shutil
 import sys
 import time
 from contextlib import closing
+from itertools import pairwise
 from pathlib import Path
 
 from benchmarks.history import prose
@@ -100,7 +101,7 @@ async def changing(store: Path, key: StoreKey, window: Window, bare: float) -> l
     reports = []
     session.progressed.connect(lambda: reports.append(time.perf_counter()))
     took, stall = await timed(submitted(dialog))
-    silence = max(later - earlier for earlier, later in zip(reports, reports[1:], strict=False))
+    silence = max(later - earlier for earlier, later in pairwise(reports))
 
     step = session.standing.undo
     dialog = await opened(SetDialog, rows)

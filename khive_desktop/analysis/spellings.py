@@ -12,9 +12,8 @@ from khive_desktop.model.text import folded
 
 Reason = Literal["spelling", "abbreviation", "acronym", "word order", "typo", "longer form"]
 
-_MINOR = (SMALL_WORDS - {"a"}) | set(
-    ["de", "des", "du", "la", "le", "les", "et", "der", "die", "das", "und", "fur", "del", "y"]
-)
+_FOREIGN_SMALL_WORDS = "de des du la le les et der die das und fur del"
+_MINOR = SMALL_WORDS.union(_FOREIGN_SMALL_WORDS.split()) - {"a"}
 # What is left out only separates words. A sign, or a mark inside a number, is part of the value.
 _TOKEN = re.compile(r"""(?:(?<!\w)[-.])?\d+(?:[^\w\s]\d+)*|[^\W\d_]+|-(?=\s*$)|[^\w\s.,:;'"“”‘()\[\]{}/\\–—-]""")
 _MOST_WORDS = 16

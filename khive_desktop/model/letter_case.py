@@ -6,9 +6,8 @@ from typing import Literal
 
 Case = Literal["lower", "upper", "title", "sentence"]
 
-SMALL_WORDS = frozenset(
-    ["a", "an", "and", "as", "at", "but", "by", "for", "from", "in", "nor", "of", "on", "or", "the", "to", "vs", "with"]
-)
+_SMALL_WORDS = "a an and as at but by for from in nor of on or the to vs with"
+SMALL_WORDS = frozenset(_SMALL_WORDS.split())
 _WORD = re.compile(r"[^\W_](?:[^\W_]|[\u0300-\u036f]|['’](?=[^\W_]))*")
 _NEW_START = re.compile(r"[.:?!]\s")
 

@@ -1,7 +1,7 @@
 """The table of what a bulk change would do: each record before and after, and why some cannot be changed."""
 
-import os
 import re
+from bisect import bisect_left
 from typing import Any
 
 from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRect, Qt
@@ -53,10 +53,15 @@ def _item(text: str, colour: str = "") -> QStandardItem:
     return item
 
 
+def _agreeing(first: str, second: str) -> int:
+    """How many characters, from the start."""
+    return bisect_left(range(min(len(first), len(second))), True, key=lambda at: first[: at + 1] != second[: at + 1])
+
+
 def _compared(before: str, after: str) -> list[QStandardItem]:
     """A long text starts shortly before its first difference."""
-    start = len(os.path.commonprefix([before, after]))
-    ending = len(os.path.commonprefix([before[start:][::-1], after[start:][::-1]]))
+    start = _agreeing(before, after)
+    ending = _agreeing(before[start:][::-1], after[start:][::-1])
     cut = start - _LEAD if start > _LEAD + 8 else 0
     items = []
     for text in (before, after):
