@@ -68,4 +68,4 @@ class BulkFeature(Feature):
         view, nodes = self.session.view, self.session.graph.nodes
         if view.selection:
             return Rows(np.array(view.selection, np.int64), True, min(map(substrate_of, view.selection)))
-        return Rows(nodes.seq[view.passing_nodes & ~nodes.is_note], is_selection=False)
+        return Rows(nodes.seq[view.passing_nodes() & ~nodes.is_note], is_selection=False)

@@ -93,7 +93,8 @@ class Search:
         """The trimmed parts, of which the last takes the rest if there may be only so many."""
 
         def parts(text: str, seconds: float) -> list[str]:
-            found, start = [], 0
+            found: list[str] = []
+            start = 0
             for separator in self._pattern.finditer(text, concurrent=True, timeout=seconds):
                 if len(found) + 1 == most:
                     break
