@@ -20,6 +20,7 @@ from khive_desktop.cli.session import (
     show,
     unlocked,
 )
+from khive_desktop.cli.watch import import_zotero
 from khive_desktop.formats.registry import FormatName, read_suffixes, written_suffixes
 from khive_desktop.model.errors import Conflict, InvalidInput, KhiveError
 from khive_desktop.model.values import Json
@@ -37,7 +38,7 @@ _OPTIONS = {
     "ends_from": "--ends-from",
 }
 _OF_A_KIND = 5
-_READ = f"Folders, or files, which may be gzipped: {' '.join(sorted(read_suffixes()))}"
+_READ = f"Folders, also Zotero's, or files, which may be gzipped: {' '.join(sorted(read_suffixes()))}"
 _WRITTEN = f"The folder to write, or the file: {' '.join(written_suffixes())}. It is not encrypted."
 
 
@@ -142,6 +143,7 @@ def import_files(
     ] = False,
 ) -> None:
     """Import tables, graphs, bibliographies, JSON records, an export or a folder, as one undoable step."""
+    from khive_desktop.packs.desktop.transfer.libraries.places import is_zotero
     from khive_desktop.packs.desktop.transfer.verbs import is_markdown_folder
 
     choices: Json = {
@@ -158,6 +160,11 @@ def import_files(
         "ends": _pairs(end, "--end"),
         "encoding": encoding,
     }
+    if is_zotero(paths):
+        if any(choices.values()):
+            raise typer.BadParameter("a Zotero data folder takes no options for columns, kinds, ends or encodings")
+        import_zotero(paths[0], db, config, namespace, dry_run=dry_run, as_json=as_json)
+        return
     params: Json
     if is_markdown_folder(paths):
         if any(choices.values()):
