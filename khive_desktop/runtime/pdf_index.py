@@ -50,6 +50,7 @@ class PdfIndex:
         self._store = store
         self._process: PdfProcess | None = None
         self._work: asyncio.Task[None] | None = None
+        self._began = 0.0
         self._is_following = False
         self._is_due = False
         self._is_closed = False
@@ -62,11 +63,11 @@ class PdfIndex:
             self._wake()
 
     async def catch_up(self, seconds: float | None = None) -> None:
-        """After `seconds` the wait ends, and the work goes on."""
-        if not self._is_following:
-            self._wake()
+        """With `seconds`, it waits no longer than that from when the work began, and the work goes on."""
+        self._wake()
         if self._work and not self._work.done():
-            await asyncio.wait([self._work], timeout=seconds)
+            left = None if seconds is None else max(self._began + seconds - time.monotonic(), 0)
+            await asyncio.wait([self._work], timeout=left)
 
     def close(self) -> None:
         """May be called from any thread."""
@@ -81,6 +82,7 @@ class PdfIndex:
     def _wake(self) -> None:
         self._is_due = not self._store.read_only
         if self._is_due and (self._work is None or self._work.done()):
+            self._began = time.monotonic()
             self._work = asyncio.ensure_future(self._run())
 
     async def _run(self) -> None:

@@ -75,6 +75,11 @@ def position_in(reader: Reader, content_ref: str) -> Position:
     return Position(*reader.db.execute(sql, [content_ref]).fetchone() or ())
 
 
+def has_been_read(reader: Reader, content_ref: str) -> bool:
+    sql = "SELECT 1 FROM pdf_places JOIN blobs ON blob = id WHERE content_ref = ?"
+    return bool(reader.db.execute(sql, [content_ref]).fetchone())
+
+
 def keep_position(tx: Transaction, content_ref: str, position: Position) -> None:
     sql = "INSERT OR REPLACE INTO pdf_places SELECT id, ?, ?, ? FROM blobs WHERE content_ref = ?"
     tx.db.execute(sql, (*position, tx.now, content_ref))

@@ -116,6 +116,14 @@ async def latest(core: Core, limit: int) -> list[Pdf]:
     return await core.read(read)
 
 
+async def last_read(core: Core) -> PdfPlace | None:
+    def read(reader: Reader) -> PdfPlace | None:
+        files = (each for each in pdfs.latest(reader, 1) if pdfs.has_been_read(reader, each.content_ref))
+        return next((PdfPlace(each.record_seq, file=each.content_ref) for each in files), None)
+
+    return await core.read(read)
+
+
 async def offered(core: Core, node: Node) -> Offered:
     def read(reader: Reader) -> Offered:
         if isinstance(node, Note) and (file := pdfs.file_of(reader, node)):

@@ -13,6 +13,7 @@ from khive_desktop.packs.desktop.history import steps as history
 from khive_desktop.packs.desktop.pages import verbs as pages
 from khive_desktop.packs.desktop.pages.files import verbs as page_files
 from khive_desktop.packs.desktop.pages.folders import verbs as folders
+from khive_desktop.packs.desktop.pdfs import verbs as pdfs
 from khive_desktop.packs.desktop.repositories import verbs as repositories
 from khive_desktop.packs.desktop.review import verbs as review
 from khive_desktop.packs.desktop.transfer import sample
@@ -54,6 +55,7 @@ class DesktopPack(Pack):
         *folders.HANDLERS,
         *libraries.HANDLERS,
         *pages.HANDLERS,
+        *pdfs.HANDLERS,
         *page_files.HANDLERS,
         *health.HANDLERS,
         *repositories.HANDLERS,

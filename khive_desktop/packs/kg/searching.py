@@ -17,6 +17,8 @@ _FILTERS = {
     Substrate.NOTE: ("note_kind", "include_superseded"),
 }
 MAX_HITS = 1000
+# So that a PDF which has just been attached is found.
+_PDF_SECONDS = 2
 
 
 class SearchParams(NodeFilters):
@@ -34,7 +36,7 @@ class SearchParams(NodeFilters):
 
 @verb("search", "Assertive")
 async def search(call: Call, params: SearchParams) -> Rows:
-    """Finds entities or notes by their words and their meaning, best first."""
+    """Finds entities or notes by their words and their meaning, best first. A hit in a PDF has its `page`."""
     kind = await kind_asked(call, params.kind, params.entity_kind, params.note_kind)
     if kind.substrate not in _FILTERS:
         raise InvalidInput("search finds entities or notes; use list for the rest", field="kind")
@@ -45,6 +47,7 @@ async def search(call: Call, params: SearchParams) -> Rows:
     where.with_properties(params.properties)
     if table is NOTES and not params.include_superseded:
         where.not_superseded()
+    await call.registry.pdf_index.catch_up(_PDF_SECONDS)
     found = await call.runtime.search.find(table, params.query, where, min(params.limit, MAX_HITS))
     texts = [hit.node.seq for hit in found.hits if is_page_text(hit.node)]
     pages = await call.read(lambda reader: page_owners(reader, texts)) if texts else {}
@@ -58,6 +61,7 @@ async def search(call: Call, params: SearchParams) -> Rows:
             "source": hit.source,
         }
         | own_words_of(hit.node)
+        | ({"page": hit.in_pdf.page, "content_ref": hit.in_pdf.file} if hit.in_pdf else {})
         | ({"title": page.name, "entity_id": page.id} if (page := pages.get(hit.node.seq)) else {})
         for hit in found.hits
         if hit.score >= (params.min_score or 0)

@@ -7,6 +7,7 @@ from khive_desktop.gui.features.attachments.section import AttachmentsSection
 from khive_desktop.gui.shell.commands import Command
 from khive_desktop.gui.shell.feature import Feature, Shell
 from khive_desktop.gui.shell.slots import InspectorSection
+from khive_desktop.model.pdfs import PdfPlace, is_pdf
 from khive_desktop.model.records import Attachment
 
 
@@ -40,6 +41,8 @@ class AttachmentsFeature(Feature):
         return [attach, Command("collect", "Remove unused files…", collect, "File", "transfer", icon="broom")]
 
     def _preview(self, row: Attachment) -> None:
+        if is_pdf(row):
+            self.shell.requests.open_pdf.emit(PdfPlace(row.record_seq, file=row.content_ref))
         # A click may both choose and activate a row.
-        if not any(dialog.isVisible() for dialog in self.shell.parent.findChildren(PreviewDialog)):
+        elif not any(dialog.isVisible() for dialog in self.shell.parent.findChildren(PreviewDialog)):
             PreviewDialog(self.shell.parent, self.session, self._acts, row).open()
