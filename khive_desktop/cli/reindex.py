@@ -54,6 +54,8 @@ def reindex(
         meaning = next((engine for engine in engines if engine.model == models.DEFAULT), engines.default)
         try:
             show_status("Reading PDFs")
+            if afresh:
+                asyncio.run(registry.pdf_index.start_afresh())
             asyncio.run(registry.pdf_index.catch_up())
             downloaded = _provide_model(meaning, model_folder)
             meaning.model_replaced()

@@ -64,10 +64,14 @@ class PdfIndex:
 
     async def catch_up(self, seconds: float | None = None) -> None:
         """With `seconds`, it waits no longer than that from when the work began, and the work goes on."""
-        self._wake()
+        if not self._is_following:
+            self._wake()
         if self._work and not self._work.done():
             left = None if seconds is None else max(self._began + seconds - time.monotonic(), 0)
             await asyncio.wait([self._work], timeout=left)
+
+    async def start_afresh(self) -> None:
+        await self._store.write(_AUTHOR, pdf_texts.forget_all_text)
 
     def close(self) -> None:
         """May be called from any thread."""

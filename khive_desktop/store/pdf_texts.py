@@ -53,7 +53,18 @@ def add(tx: Transaction, content_ref: str, pages: Sequence[tuple[str, str]]) -> 
 
 
 def forget(tx: Transaction, blobs: Collection[int]) -> None:
-    """All that is kept of these. A backup of an older format has no pages, and no index either."""
+    """All that is kept of these."""
+    _forget_text(tx, blobs)
+    tx.db.execute(f"DELETE FROM pdf_places WHERE blob {IN_LIST}", [dumps(list(blobs))])
+
+
+def forget_all_text(tx: Transaction) -> None:
+    """So that each PDF is read again."""
+    _forget_text(tx, [blob for (blob,) in tx.db.execute("SELECT blob FROM pdf_files")])
+
+
+def _forget_text(tx: Transaction, blobs: Collection[int]) -> None:
+    """A backup of an older format has no pages, and no index either."""
     ids = [id_ for blob in blobs for (id_,) in tx.db.execute(f"SELECT id FROM pdf_pages WHERE id {_OF_BLOB}", [blob])]
     if ids:
         rewrite = len(ids) >= _REWRITE_FROM_PAGES
@@ -64,8 +75,7 @@ def forget(tx: Transaction, blobs: Collection[int]) -> None:
         if rewrite:
             tx.db.execute("INSERT INTO pdf_pages_text (pdf_pages_text) VALUES ('optimize')")
             tx.db.execute(set_secure, [1])
-    for table in ("pdf_files", "pdf_places"):
-        tx.db.execute(f"DELETE FROM {table} WHERE blob {IN_LIST}", [dumps(list(blobs))])
+    tx.db.execute(f"DELETE FROM pdf_files WHERE blob {IN_LIST}", [dumps(list(blobs))])
 
 
 def texts_of(reader: Reader, content_ref: str) -> dict[int, str]:

@@ -1,0 +1,30 @@
+from benchmarks.pdf_files import Text, write_pdf
+
+TITLE = "Deep Residual Learning for Image Recognition"
+BODY = ["Deeper neural networks are more difficult to train than shallow ones are."] * 6
+SECOND = [
+    "The degradation problem suggests that the solvers might have difficul-",
+    "ties in approximating identity mappings by multiple nonlinear layers.",
+]
+
+
+def paper_pdf(path, title=TITLE, *more, **options):
+    return write_pdf(path, [Text(title, 18), "Kaiming He and Jian Sun", *more, *BODY], SECOND, **options)
+
+
+def markup(subtype, left, baseline, right, more=""):
+    top, bottom = baseline + 9, baseline - 3
+    quad = f"{left} {top} {right} {top} {left} {bottom} {right} {bottom}"
+    return f"<< /Subtype /{subtype} /Rect [{left} {bottom} {right} {top}] /QuadPoints [{quad}] {more} >>"
+
+
+def imported(kg, *paths, **params):
+    return kg("desktop.import", paths=list(map(str, paths)), **params)
+
+
+def found(kg, query, **params):
+    return [(hit["title"], hit.get("page")) for hit in kg.search(kind="entity", query=query, **params)]
+
+
+def highlights(kg):
+    return [(note["properties"]["style"], note["content"]) for note in reversed(kg.items("highlight"))]
