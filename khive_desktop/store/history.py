@@ -12,7 +12,7 @@ from khive_desktop.store.journal import ATTACHMENTS_OF
 from khive_desktop.store.reader import IN_LIST, Reader
 from khive_desktop.store.tables import dumps, table_of
 
-_SHOWN_TABLES = ("entities", "notes", "edges", "attachments", "proposals", "views")
+_SHOWN_TABLES = ("own_words", "entities", "notes", "edges", "attachments", "proposals", "views")
 
 
 class Tally(NamedTuple):
@@ -39,7 +39,7 @@ def tally(reader: Reader, step_id: int, part: int | None = None) -> list[Tally]:
 def first_changes(
     reader: Reader, step_id: int, most: int, of_seq: int | None = None, part: int | None = None
 ) -> list[Change]:
-    """Entities first. Each is of one row. With `of_seq`, only those of that record and its attachments."""
+    """Words and entities first. Each is of one row. With `of_seq`, only those of that record and its attachments."""
     found: list[Change] = []
     sought: list[tuple[str, int | None]] = [(table, None) for table in _SHOWN_TABLES]
     if of_seq is not None:

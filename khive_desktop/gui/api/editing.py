@@ -3,11 +3,14 @@
 from collections.abc import Awaitable, Sequence
 from typing import NamedTuple
 
+from khive_desktop.gui.api import words
 from khive_desktop.gui.api.core import Core
-from khive_desktop.model.errors import Conflict
+from khive_desktop.model.errors import REFUSALS, Conflict, InvalidInput
 from khive_desktop.model.ontology import End
+from khive_desktop.model.own_words import Word
 from khive_desktop.model.records import Edge, Endpoint, Entity, Note, is_live, labels_of, relation_words
 from khive_desktop.model.relations import PLAIN_LINK, RELATIONS
+from khive_desktop.model.values import check_not_blank
 from khive_desktop.model.workspaces import fitted_to
 from khive_desktop.packs.desktop.duplicates import look_alikes as duplicates
 from khive_desktop.packs.kg.link import stored_order
@@ -16,25 +19,48 @@ from khive_desktop.store.tables import ENTITIES, NOTES
 
 
 class LinkChoice(NamedTuple):
-    """An edge that the rules allow, with the one that is there already."""
+    """An edge that the rules allow, with the one that is there already. `relation` is the base of an `own` word."""
 
     source: Endpoint
     target: Endpoint
     relation: str
-    existing: Edge | None
+    own: Word | None = None
+    #: Whether it is offered by its inverse name, which reads from `target` to `source`.
+    is_inverse: bool = False
+    existing: Edge | None = None
 
     @property
     def words(self) -> str:
-        return relation_words(self.relation)
+        if self.own is None:
+            return relation_words(self.relation)
+        return (self.own.inverse if self.is_inverse else None) or self.own.name
+
+    @property
+    def first(self) -> Endpoint:
+        """The end from which `words` read."""
+        return self.target if self.is_inverse else self.source
 
     @property
     def meaning(self) -> str:
-        return "already linked" if self.existing else RELATIONS[self.relation].meaning
+        if self.existing:
+            return "already linked"
+        if self.own is None:
+            return RELATIONS[self.relation].meaning
+        if not self.own.seq:
+            return "a new relation of your own"
+        return f"the inverse of “{self.own.name}”" if self.is_inverse else "your own relation"
 
 
 async def add_entity(core: Core, kind: str, name: str, description: str) -> Entity:
+    """A kind that is new is defined first."""
+    check_not_blank(name, "name")
+    try:
+        kind = await words.kind_for(core, check_not_blank(kind, "kind"))
+    except REFUSALS as refusal:
+        raise InvalidInput(refusal.reason, field="kind") from None
+    base = core.ontology.entity_kind_in(core.graph.vocabulary, kind).base
     made = await core.do(
-        "create", kind=kind, name=name, description=description or None, properties=fitted_to(kind, None)
+        "create", kind=kind, name=name, description=description or None, properties=fitted_to(base, None)
     )
     return await core.read(lambda reader: reader.find(made["id"], [ENTITIES]))
 
@@ -52,22 +78,40 @@ async def add_note(core: Core, about: Sequence[Endpoint], *, kind: str, name: st
 
 
 async def look_alikes(core: Core, name: str, kind: str, most: int) -> list[Entity]:
-    return await core.read(lambda reader: duplicates.look_alikes(reader, name, kind, most))
+    own = core.graph.vocabulary.kind(kind)
+    return await core.read(lambda reader: duplicates.look_alikes(reader, name, own.base if own else kind, most))
 
 
 async def link_choices(core: Core, source: Endpoint, target: Endpoint) -> list[LinkChoice]:
-    """The legal relations from `source` to `target`, then those that are legal only the other way."""
+    """The relations that are legal from `source` to `target`, then those that are legal only the other way.
+
+    The user's own come last, the most used first, and with their inverses.
+    """
     forward = core.ontology.legal_relations(End.of(source), End.of(target))
     backward = core.ontology.legal_relations(End.of(target), End.of(source))
-    wanted = [(source, target, relation) for relation in sorted(forward, key=lambda name: name == PLAIN_LINK)]
-    wanted += [(target, source, relation) for relation in backward if relation not in forward]
+    wanted = []
+    if source.seq != target.seq:
+        wanted += [LinkChoice(source, target, name) for name in sorted(forward, key=lambda name: name == PLAIN_LINK)]
+        wanted += [LinkChoice(target, source, name) for name in backward if name not in forward]
+    uses = words.uses(core.graph, "relation")
+    for word in sorted(core.graph.vocabulary.relations, key=lambda word: -uses.get(word.name, 0)):
+        if word.base in forward:
+            wanted.append(LinkChoice(source, target, word.base, word))
+        if word.base in backward and source.seq != target.seq and (word.inverse or word.base not in forward):
+            wanted.append(LinkChoice(target, source, word.base, word, is_inverse=bool(word.inverse)))
 
-    def choice(reader: Reader, start: Endpoint, end: Endpoint, relation: str) -> LinkChoice:
-        first, second = stored_order(relation, start, end)
-        edge = reader.edge_at(start.namespace, first.seq, second.seq, relation)
-        return LinkChoice(start, end, relation, edge if edge and is_live(edge) else None)
+    def with_existing(reader: Reader, choice: LinkChoice) -> LinkChoice:
+        first, second = stored_order(choice.relation, choice.source, choice.target)
+        own = choice.own.name if choice.own else None
+        edge = reader.edge_at(choice.source.namespace, first.seq, second.seq, choice.relation, own)
+        return choice._replace(existing=edge if edge and is_live(edge) else None)
 
-    return await core.read(lambda reader: [choice(reader, start, end, relation) for start, end, relation in wanted])
+    return await core.read(lambda reader: [with_existing(reader, choice) for choice in wanted])
+
+
+def choice_of_new_word(source: Endpoint, target: Endpoint, typed: str) -> LinkChoice:
+    """`link` defines it."""
+    return LinkChoice(source, target, PLAIN_LINK, Word(0, "relation", typed, PLAIN_LINK))
 
 
 async def link(core: Core, choice: LinkChoice, label: str = "") -> None:
@@ -77,12 +121,13 @@ async def link(core: Core, choice: LinkChoice, label: str = "") -> None:
             raise Conflict("these two are already linked in that way", field="relation")
         await core.do("update", id=edge.id, properties=(edge.metadata or {}) | {"labels": [*labels_of(edge), label]})
         return
+    relation = await words.relation_for(core, choice.own.name) if choice.own else choice.relation
     labelled = {"metadata": {"labels": [label]}} if label else {}
     await core.do(
         "link",
         source_id=choice.source.id,
         target_id=choice.target.id,
-        relation=choice.relation,
+        relation=relation,
         resurrect=True,
         namespace=choice.source.namespace,
         **labelled,

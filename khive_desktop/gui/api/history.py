@@ -23,6 +23,7 @@ NOUNS = {
     "edges": "edge",
     "proposals": "proposal",
     "views": "view",
+    "own_words": "word",
     "attachments": "attachment",
 }
 _ENDS = ("source_seq", "target_seq", "record_seq")

@@ -4,6 +4,7 @@ from collections.abc import Awaitable
 from functools import partial
 from typing import NamedTuple, TypedDict, Unpack
 
+from khive_desktop.gui.api import words
 from khive_desktop.gui.api.core import Core
 from khive_desktop.model.records import Edge, Endpoint, Entity, GraphRecord, Note
 from khive_desktop.model.steps import Step
@@ -77,14 +78,18 @@ def change_labels(core: Core, edge: Edge, labels: list[str]) -> Awaitable[object
     return change_properties(core, edge, {}, ["labels"])
 
 
-def change_relation(core: Core, edge: Edge, relation: str) -> Awaitable[object]:
+async def change_relation(core: Core, edge: Edge, typed: str, base_if_new: str) -> None:
     """A kind of dependency goes with the relation that had it."""
+    relation = await words.relation_for(core, typed, base_if_new)
     metadata = dict(edge.metadata or {})
-    if "dependency_kind" not in metadata:
-        return update(core, edge, relation=relation)
-    del metadata["dependency_kind"]
-    return update(core, edge, relation=relation, properties=metadata)
+    if "dependency_kind" in metadata and core.graph.vocabulary.parse_relation(relation).base != edge.relation:
+        del metadata["dependency_kind"]
+        await update(core, edge, relation=relation, properties=metadata)
+    else:
+        await update(core, edge, relation=relation)
 
 
-def change_kind(core: Core, entity: Entity, kind: str) -> Awaitable[object]:
-    return core.do("desktop.reclassify", id=entity.id, kind=kind, namespace=entity.namespace)
+async def change_kind(core: Core, entity: Entity, typed: str) -> None:
+    """A new word refines the kind that the entity has, so that its edges stay legal."""
+    kind = await words.kind_for(core, typed, entity.kind)
+    await core.do("desktop.reclassify", id=entity.id, kind=kind, namespace=entity.namespace)

@@ -1,5 +1,6 @@
 """What to call a record of any sort, for reads that run on a reader's thread."""
 
+from khive_desktop.model.own_words import Word
 from khive_desktop.model.records import Attachment, Edge, Entity, Note, Proposal, Record, View, label_of, shortened
 from khive_desktop.store.last_known import last_known
 from khive_desktop.store.reader import Reader
@@ -9,6 +10,8 @@ def name_of(reader: Reader, record: Record | None) -> str:
     match record:
         case Entity() | View():
             return shortened(record.name, 80)
+        case Word():
+            return f"The {record.sort} “{record.name}”"
         case Note():
             return shortened(record.name or record.content, 80)
         case Proposal():

@@ -8,11 +8,12 @@ from PySide6.QtGui import QColor, QIcon, QKeyEvent, QPainter, QTextLayout
 from PySide6.QtWidgets import QApplication, QLineEdit, QListWidget, QListWidgetItem, QStyleOptionViewItem, QWidget
 
 from khive_desktop.gui.api.search import Hit, Marked
-from khive_desktop.gui.kit import theme
+from khive_desktop.gui.kit import marks, theme
 from khive_desktop.gui.kit.rows import ASIDE, DETAIL, Index, TwoLines
 from khive_desktop.gui.kit.theme import GAP_M
+from khive_desktop.model.own_words import NO_WORDS, Vocabulary
 from khive_desktop.model.pages import PLACEHOLDER_TAG, is_placeholder
-from khive_desktop.model.records import Entity, Note
+from khive_desktop.model.records import Entity, kind_word
 
 _STEERING = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown)
 _MATCHES = Qt.ItemDataRole.UserRole + 10
@@ -97,7 +98,7 @@ class Results(QListWidget):
         item.setData(DETAIL, detail)
         self._values.append(value)
 
-    def add_hit(self, hit: Hit, place: str = "") -> None:
+    def add_hit(self, hit: Hit, place: str = "", words: Vocabulary = NO_WORDS) -> None:
         """A `place` is shown instead of the kind, which the icon tells."""
         node = hit.node
         title = hit.title
@@ -105,9 +106,9 @@ class Results(QListWidget):
         if not node.name and not snippet.text.startswith("…"):
             title = snippet
             snippet = Marked()
-        kind = PLACEHOLDER_TAG if isinstance(node, Entity) and is_placeholder(node) else place or node.kind
+        kind = PLACEHOLDER_TAG if isinstance(node, Entity) and is_placeholder(node) else place or kind_word(node)
         kind = f"similar · {kind}" if hit.source == "vector" else kind
-        self.add(node, title.text, theme.kind_icon(node.kind, is_note=isinstance(node, Note)), kind, snippet.text)
+        self.add(node, title.text, marks.node_mark(node, words), kind, snippet.text)
         self.item(self.count() - 1).setData(_MATCHES, _Matches(title, snippet))
 
     @property

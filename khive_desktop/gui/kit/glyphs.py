@@ -5,7 +5,7 @@ from functools import cache
 from importlib.resources import files
 
 from PySide6.QtCore import QPoint, QRect, QSize, Qt
-from PySide6.QtGui import QColor, QFont, QFontDatabase, QIcon, QIconEngine, QPainter, QPixmap
+from PySide6.QtGui import QColor, QFont, QFontDatabase, QIcon, QIconEngine, QPainter, QPainterPath, QPixmap, QTransform
 
 _SHARE_OF_THE_BOX = 0.875
 _DISABLED_OPACITY = 0.45
@@ -18,6 +18,26 @@ def _font() -> tuple[str, dict[str, str]]:
     outlines = (folder / "material-design-icons.ttf").read_bytes()
     (family,) = QFontDatabase.applicationFontFamilies(QFontDatabase.addApplicationFontFromData(outlines))
     return family, json.loads((folder / "material-design-icons.json").read_bytes())
+
+
+def icon_names() -> list[str]:
+    return list(_font()[1])
+
+
+def is_icon(name: str) -> bool:
+    return name in _font()[1]
+
+
+def outline(name: str) -> QPainterPath:
+    """About the origin, and 1 across."""
+    family, codes = _font()
+    font = QFont(family)
+    font.setPixelSize(96)
+    path = QPainterPath()
+    path.addText(0, 0, font, chr(int(codes[name], 16)))
+    box = path.boundingRect()
+    scale = 1 / max(box.width(), box.height(), 1)
+    return QTransform().scale(scale, scale).translate(-box.center().x(), -box.center().y()).map(path)
 
 
 class Glyph(QIconEngine):

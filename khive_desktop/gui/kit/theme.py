@@ -93,7 +93,8 @@ DARK = Theme(
 
 @dataclass(frozen=True)
 class KindStyle:
-    shape: Shape
+    #: A `Shape`, or what `marks` gives an own word.
+    shape: Shape | str
     icon: str
     on_light: str
     on_dark: str
@@ -145,13 +146,13 @@ def _icon(name: str, colour: str) -> QIcon:
 
 def kind_icon(kind: str, *, is_note: bool = False) -> QIcon:
     if is_note:
-        return _ready_drawn("note-text-outline", current().caution)
+        return ready_drawn("note-text-outline", current().caution)
     style = kind_style(kind)
-    return _ready_drawn(style.icon, style.colour(current()))
+    return ready_drawn(style.icon, style.colour(current()))
 
 
 @cache
-def _ready_drawn(name: str, colour: str) -> QIcon:
+def ready_drawn(name: str, colour: str) -> QIcon:
     """For lists: an icon from the font runs Python each time that it is painted."""
     drawn = QIcon()
     for size in (14, 16, 32, 48):

@@ -41,7 +41,7 @@ def telling_colouring(graph: Graph, shown: int) -> Colouring:
     if shown >= MAP_FROM_NODES:
         return "community"
     if len(folder_counts(graph)) > 1:
-        kinds = counts(graph.nodes.kind[~graph.nodes.is_placeholder & ~graph.nodes.is_logged]).values()
+        kinds = counts(graph.nodes.word[~graph.nodes.is_placeholder & ~graph.nodes.is_logged]).values()
         if max(kinds, default=0) >= _MOSTLY * sum(kinds):
             return "folder"
     return "kind"
@@ -81,7 +81,8 @@ class Scene:
         self.is_note: Mask = is_note[order]
         self.is_placeholder: Mask = is_placeholder[order]
         self.seq: Seqs = graph.nodes.seq[self.rows]
-        self.kind = graph.nodes.kind[self.rows]
+        #: The own kind, where a node has one.
+        self.kind = graph.nodes.word[self.rows]
         self.pinned: Mask = places.has(PINNED)[self.rows]
         self.community = places.community[self.rows]
         self.xy: NDArray[np.float32] = places.xy.take(self.rows, axis=0)
@@ -121,6 +122,13 @@ class Scene:
     @cached_property
     def is_annotation(self) -> Mask:
         return self.is_note.take(self.source)
+
+    @cached_property
+    def is_mutual(self) -> Mask:
+        """The edges of a symmetric own relation."""
+        own = self.graph.edges.own_relation
+        words = map(self.graph.vocabulary.relation, own.values)
+        return np.array([bool(word and word.symmetric) for word in words], bool)[own.codes[self.edge_rows]]
 
     @cached_property
     def bend(self) -> NDArray[np.float32]:
@@ -211,6 +219,10 @@ class Scene:
 
     def entity_kinds(self) -> dict[str, int]:
         return counts(self.kind[~self.is_note & ~self.is_placeholder])
+
+    def own_relations(self) -> list[str]:
+        """Those of the shown edges, the commonest first."""
+        return list(filter(None, counts(self.graph.edges.own_relation[self.edge_rows])))
 
     @cached_property
     def _tag_counts(self) -> dict[str, int]:

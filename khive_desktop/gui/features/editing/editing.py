@@ -20,6 +20,8 @@ from khive_desktop.model.errors import InvalidInput
 from khive_desktop.model.records import Node, quoted
 from khive_desktop.model.relations import PLAIN_LINK
 
+_OWN_RELATIONS_IN_A_MENU = 10
+
 
 class Editing(QObject):
     """Opens the dialogs and menus that edit. `created` gives a new entity's seq."""
@@ -44,7 +46,10 @@ class Editing(QObject):
             else:
                 self.created.emit(seq)
 
-        EntityDialog(self._parent, self._session, self._last_kind, show).open()
+        # An own kind may have been renamed or removed since.
+        own = self._session.graph.vocabulary.kind(self._last_kind)
+        built_in = self._last_kind if self._last_kind in self._session.ontology.entity_kinds else "concept"
+        EntityDialog(self._parent, self._session, own.name if own else built_in, show).open()
 
     def link(self) -> None:
         self._spawn(self._open_for_selection(LinkDialog))
@@ -89,12 +94,14 @@ class Editing(QObject):
         def link(choice: LinkChoice) -> None:
             self._spawn(api.link(session, choice))
 
+        own = [choice for choice in choices if choice.own][:_OWN_RELATIONS_IN_A_MENU]
+        choices = [*own, *(choice for choice in choices if not choice.own)]
         for start, end in ((source, target), (target, source)):
-            if group := [choice for choice in choices if choice.source is start]:
+            if group := [choice for choice in choices if choice.first is start]:
                 menu.addSeparator()
                 menu.addAction(without_mnemonics(f"{quoted(start)} … {quoted(end)}")).setEnabled(False)
             for choice in group:
-                action = menu.addAction(f"{choice.words}\t{choice.meaning}", partial(link, choice))
+                action = menu.addAction(without_mnemonics(f"{choice.words}\t{choice.meaning}"), partial(link, choice))
                 action.setEnabled(choice.existing is None)
         if isinstance(target, Node) and any(choice.relation == PLAIN_LINK for choice in choices):
             menu.addSeparator()

@@ -8,10 +8,12 @@ from khive_desktop.gui.api import editing as api
 from khive_desktop.gui.kit.dialog import Dialog
 from khive_desktop.gui.kit.kind_box import kind_box
 from khive_desktop.gui.kit.widgets import configured, label, row, show_text
+from khive_desktop.gui.kit.word_box import WordBox
 from khive_desktop.gui.state.session import Session
-from khive_desktop.model.records import Endpoint, counted, quoted
+from khive_desktop.model.records import Endpoint, counted, kind_word, quoted
 
 _LOOK_ALIKES = 3
+_KIND_WIDTH = 170
 _MADE_ELSEWHERE = ("highlight", "task", "message", "memory", "commit", "issue", "pull_request")
 
 
@@ -21,11 +23,12 @@ class EntityDialog(Dialog):
     reopened_by = "edit.create"
 
     def __init__(self, parent: QWidget, session: Session, kind: str, then: Callable[[int, str], None]) -> None:
-        super().__init__(parent, "New entity", "Add")
+        super().__init__(parent, "New entity", "Add", 500)
         self._session = session
         self._then = then
         self.name = QLineEdit()
-        self.kind = kind_box(session.ontology.entity_kinds, kind)
+        self.kind = WordBox("kind").offer_kinds(session.ontology, session.graph.vocabulary, kind)
+        self.kind.setFixedWidth(_KIND_WIDTH)
         self.description = configured(QPlainTextEdit(), tabChangesFocus=True, maximumHeight=96)
         self.look_alikes = label(role="caution", wrap=True)
         self.look_alikes.hide()
@@ -40,17 +43,17 @@ class EntityDialog(Dialog):
     async def submit(self) -> bool:
         entity = await api.add_entity(
             self._session,
-            kind=self.kind.currentText(),
+            kind=self.kind.word,
             name=self.name.text().strip(),
             description=self.description.toPlainText().strip(),
         )
-        self._then(entity.seq, entity.kind)
+        self._then(entity.seq, kind_word(entity))
         return True
 
     async def _warn(self, name: str) -> None:
-        kind = self.kind.currentText()
+        kind = self.kind.word
         alike = await api.look_alikes(self._session, name, kind, _LOOK_ALIKES)
-        listed = ", ".join(f"{quoted(entity)} ({entity.kind})" for entity in alike)
+        listed = ", ".join(f"{quoted(entity)} ({kind_word(entity)})" for entity in alike)
         show_text(self.look_alikes, f"You already have {listed}." if alike else "")
 
 

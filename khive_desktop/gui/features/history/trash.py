@@ -12,13 +12,13 @@ from khive_desktop.gui.kit.theme import GAP_L
 from khive_desktop.gui.kit.widgets import STRETCH, button, column, holder, label, row, scrolling
 from khive_desktop.gui.state.session import Session
 from khive_desktop.gui.state.words import Line, when
-from khive_desktop.model.records import Edge, counted
+from khive_desktop.model.records import Edge, counted, kind_word
 
 _PAGE = 500
 
 
 def _row(item: Trashed) -> Row:
-    kind = "edge" if isinstance(item.record, Edge) else item.record.kind
+    kind = "edge" if isinstance(item.record, Edge) else kind_word(item.record)
     return Row(item.name, f"{kind} · deleted {when(item.record.deleted_at or 0)}")
 
 

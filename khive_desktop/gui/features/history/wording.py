@@ -18,6 +18,7 @@ _END_TITLES = {"source_seq": "From", "target_seq": "To", "record_seq": "Attached
 _SHOWN_FIELDS = (
     *("name", "kind", "entity_type", "description", "content", "tags", "aliases", "properties"),
     *("relation", "weight", "metadata", "salience", "last_decision", "role", "media_type"),
+    *("own_kind", "own_relation", "base", "inverse", "symmetric", "colour", "icon"),
 )
 
 
@@ -35,7 +36,13 @@ def author_of(step: Step) -> str:
 
 
 def fields_of(image: Json) -> dict[tuple[str, ...], str]:
-    return flat_fields({name: image[name] for name in _SHOWN_FIELDS if name in image})
+    fields = {name: image[name] for name in _SHOWN_FIELDS if name in image}
+    # A word's `properties` are names, where a record's are values by name.
+    if isinstance(fields.get("properties"), list | tuple):
+        fields["usual_properties"] = list(fields.pop("properties")) or None
+    return flat_fields(
+        {name.replace("own_", "own ").replace("usual_", "usual "): value for name, value in fields.items()}
+    )
 
 
 def _happening(change: RecordChange) -> str:

@@ -11,9 +11,10 @@ from khive_desktop.gui.api.inspecting import Changes, Inspected
 from khive_desktop.gui.features.inspector.lead import lead_of
 from khive_desktop.gui.features.inspector.lead_lines import LeadLines
 from khive_desktop.gui.features.inspector.other_values import OtherValues
-from khive_desktop.gui.features.inspector.properties import Properties
+from khive_desktop.gui.features.inspector.properties import Properties, Save
 from khive_desktop.gui.features.inspector.related import Surroundings, node_row
-from khive_desktop.gui.kit import theme
+from khive_desktop.gui.features.inspector.usual import UsualProperties
+from khive_desktop.gui.kit import marks
 from khive_desktop.gui.kit.drafts import Draft, Fields, drafts_of
 from khive_desktop.gui.kit.fields import SteadyBox, TextField, showing_refusal
 from khive_desktop.gui.kit.sections import INDENT, EmptySections, Related, RelatedList, Section
@@ -29,11 +30,13 @@ from khive_desktop.gui.kit.widgets import (
     sentence,
     show_text,
 )
+from khive_desktop.gui.kit.word_box import WordBox
 from khive_desktop.gui.shell.command_book import CommandBook
 from khive_desktop.gui.state.session import Session
 from khive_desktop.gui.state.words import list_text, typed_list, when
 from khive_desktop.model.ontology import End
 from khive_desktop.model.other_values import OTHER_VALUES
+from khive_desktop.model.own_words import Sort, Word
 from khive_desktop.model.pages import FROM_PAGE
 from khive_desktop.model.records import (
     Edge,
@@ -42,11 +45,13 @@ from khive_desktop.model.records import (
     GraphRecord,
     Node,
     Note,
+    kind_word,
     labels_of,
     quoted,
     relation_words,
     tags_of,
 )
+from khive_desktop.model.relations import PLAIN_LINK
 from khive_desktop.model.values import Json
 
 _DESCRIPTION_LINES = 4
@@ -60,6 +65,16 @@ def _flat_box(name: str, on_choice: Callable[[], None]) -> SteadyBox:
     box.setProperty("role", "flat")
     box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
     box.activated.connect(on_choice)
+    return box
+
+
+def _word_box(sort: Sort, on_choice: Callable[[str], None]) -> WordBox:
+    box = WordBox(sort, acts_at_once=True)
+    box.setProperty("role", "flat")
+    box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+    box.setMinimumWidth(90)
+    box.setMaximumWidth(190)
+    box.chosen.connect(on_choice)
     return box
 
 
@@ -86,9 +101,12 @@ class RecordPage(QWidget):
         super().__init__()
         self._session = session
         self.record: GraphRecord | None = None
+        # What a relation that is typed for the edge on show refines.
+        self._base_of_new = PLAIN_LINK
         self._picture = label()
         self.kind = label(role="muted")
-        self.entity_kind = _flat_box("Kind", self._reclassify)
+        self.entity_kind = _word_box("kind", self._reclassify)
+        self.relation = _word_box("relation", self._relate)
         self.variety = _flat_box("Subtype", self._vary)
         self.variety.setMinimumWidth(60)
         self.variety.setMaximumWidth(190)
@@ -102,6 +120,7 @@ class RecordPage(QWidget):
         self.tags = TextField(session, "Tags", "Add, with commas between")
         self.weight = TextField(session, "Weight", "From 0 to 1")
         self.properties = Properties(session)
+        self.usual = UsualProperties(session)
         self.other_values = OtherValues(session)
         self.ends = RelatedList("Ends")
         self.edges = RelatedList("Edges")
@@ -128,11 +147,12 @@ class RecordPage(QWidget):
             "notes": self._notes,
             "tags": _headed("Tags", self.tags),
             "properties": self._properties,
+            "usual properties": self.usual,
             "other values": self.other_values,
             "empty sections": self._empty_sections,
             "history": Section("History", self.history),
         }
-        kinds = row(self._picture, self.kind, self.entity_kind, self.variety, gap=INDENT)
+        kinds = row(self._picture, self.kind, self.entity_kind, self.relation, self.variety, gap=INDENT)
         top = row(INDENT, kinds, STRETCH, self.delete_button, gap=0)
         head = column(top, self.variety_refusal, self.name, self.aliases, self.lead, gap=2)
         self._column = column(head, *self.sections.values(), STRETCH, gap=0, margin=GAP_M)
@@ -148,7 +168,7 @@ class RecordPage(QWidget):
             self._empty_sections.watch(section)
 
     def commit(self) -> None:
-        for editor in (self.name, self.text, self.tags, self.weight, self.properties):
+        for editor in (self.name, self.text, self.tags, self.weight, self.properties, self.usual):
             editor.commit()
 
     @property
@@ -158,6 +178,7 @@ class RecordPage(QWidget):
             "Description": self.text.edit,
             "Tags": self.tags.edit,
             "Weight": self.weight.edit,
+            **self.usual.fields,
         }
 
     def drafts(self) -> list[Draft]:
@@ -196,6 +217,7 @@ class RecordPage(QWidget):
             self.sections[name].setVisible(not is_edge)
         self.kind.setVisible(not isinstance(record, Entity))
         self.entity_kind.setVisible(isinstance(record, Entity))
+        self.relation.setVisible(is_edge)
         is_fixed = inspecting.is_fixed(record)
         for field in (self.name, self.text, self.tags):
             field.edit.setReadOnly(is_fixed)
@@ -205,7 +227,8 @@ class RecordPage(QWidget):
         field.show_value(record.seq, text, lambda typed: inspecting.update(self._session, record, **changes(typed)))
 
     def _show_node(self, node: Node) -> None:
-        self._picture.setPixmap(theme.kind_icon(node.kind, is_note=isinstance(node, Note)).pixmap(16))
+        words = self._session.graph.vocabulary
+        self._picture.setPixmap(marks.node_mark(node, words).pixmap(16))
         if isinstance(node, Entity):
             self._show_entity(node)
             listed = _without(node.properties, OTHER_VALUES)
@@ -216,6 +239,10 @@ class RecordPage(QWidget):
         save = partial(inspecting.change_properties, self._session, node)
         self.properties.show_values(node.seq, listed, save)
         self.other_values.show_values(node.properties or {}, save)
+        self._offer_usual(node.seq, words.kind(kind_word(node)), listed, save)
+
+    def _offer_usual(self, seq: int, word: Word | None, held: Json, save: Save) -> None:
+        self.usual.show_missing(seq, [name for name in (word.properties if word else ()) if name not in held], save)
 
     def _show_entity(self, entity: Entity) -> None:
         ontology = self._session.ontology
@@ -226,10 +253,8 @@ class RecordPage(QWidget):
         self._bind(self.text, entity, entity.description or "", lambda typed: {"description": typed or None})
         aliases = list_text(entry["alias"] for entry in entity.aliases)
         show_text(self.aliases, f"also: {aliases}" if aliases else "")
-        self.entity_kind.clear()
-        self.entity_kind.addItems(list(dict.fromkeys([*ontology.entity_kinds, entity.kind])))
-        self.entity_kind.setCurrentText(entity.kind)
-        self._offer("Subtype", [None, *ontology.types.of_kind(entity.kind), entity.entity_type], entity.entity_type)
+        self.entity_kind.offer_kinds(ontology, self._session.graph.vocabulary, kind_word(entity))
+        self._offer_subtypes([None, *ontology.types.of_kind(entity.kind), entity.entity_type], entity.entity_type)
 
     def _show_note(self, note: Note) -> None:
         self.kind.setText(f"{note.kind} note")
@@ -247,40 +272,47 @@ class RecordPage(QWidget):
         def relabel(typed: str) -> Awaitable[object]:
             return inspecting.change_labels(self._session, edge, typed_list(typed))
 
-        self._picture.setPixmap(theme.icon("arrow-right").pixmap(16))
+        words = graph.vocabulary
+        self._picture.setPixmap(marks.relation_mark(edge.own_relation or "", words).pixmap(16))
         self.kind.setText("edge")
-        self.other_values.hide()
+        self.variety.hide()
         self.name.edit.setPlaceholderText("Add a label")
         self.name.show_value(edge.seq, list_text(labels_of(edge)), relabel)
         self._bind(self.weight, edge, f"{edge.weight:g}", lambda typed: {"weight": _number(typed)})
         show_text(self.aliases, "")
         legal = self._session.ontology.legal_relations(*map(End.of, ends))
-        self._offer("Relation", [*legal, edge.relation], edge.relation)
+        built_in = [] if edge.source_seq == edge.target_seq else legal
+        fitting = [word for word in words.relations if word.base in legal]
+        self.relation.offer_relations(built_in, words, edge.own_relation or edge.relation, fitting)
+        self._base_of_new = PLAIN_LINK if PLAIN_LINK in legal else edge.relation
         source, target = graph.nodes.locate([edge.source_seq, edge.target_seq]).tolist()
         rows = [node_row(graph, source, "from"), node_row(graph, target, "to")]
         self.ends.show_rows(edge.seq, len(rows), lambda at: rows[at]._replace(detail=""))
         save = partial(inspecting.change_properties, self._session, edge)
-        self.properties.show_values(edge.seq, _without(edge.metadata, "labels", FROM_PAGE), save)
+        self.properties.show_values(edge.seq, _without(edge.metadata, "labels", FROM_PAGE, OTHER_VALUES), save)
+        self.other_values.show_values(edge.metadata or {}, save)
+        self._offer_usual(edge.seq, words.relation(edge.own_relation or ""), edge.metadata or {}, save)
 
-    def _offer(self, name: str, values: Sequence[str | None], current: str | None) -> None:
+    def _offer_subtypes(self, values: Sequence[str | None], current: str | None) -> None:
         distinct = list(dict.fromkeys(values))
-        self.variety.setAccessibleName(name)
         self.variety.clear()
         for value in distinct:
             self.variety.addItem(relation_words(value or "no subtype"), value)
         self.variety.setCurrentIndex(distinct.index(current))
         self.variety.setVisible(distinct != [None])
 
-    def _reclassify(self) -> None:
-        kind = self.entity_kind.currentText()
-        if isinstance(self.record, Entity) and kind != self.record.kind:
+    def _reclassify(self, kind: str) -> None:
+        if isinstance(self.record, Entity) and kind != kind_word(self.record):
             self._await(inspecting.change_kind(self._session, self.record, kind))
+
+    def _relate(self, relation: str) -> None:
+        edge = self.record
+        if isinstance(edge, Edge) and relation != (edge.own_relation or edge.relation):
+            self._await(inspecting.change_relation(self._session, edge, relation, self._base_of_new))
 
     def _vary(self) -> None:
         chosen = self.variety.currentData()
-        if isinstance(self.record, Edge) and chosen != self.record.relation:
-            self._await(inspecting.change_relation(self._session, self.record, chosen))
-        elif isinstance(self.record, Entity) and chosen != self.record.entity_type:
+        if isinstance(self.record, Entity) and chosen != self.record.entity_type:
             self._await(inspecting.update(self._session, self.record, entity_type=chosen))
 
     def _await(self, saving: Awaitable[object]) -> None:

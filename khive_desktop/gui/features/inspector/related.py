@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from khive_desktop.gui.kit import theme
+from khive_desktop.gui.kit import marks
 from khive_desktop.gui.kit.sections import Related
 from khive_desktop.gui.state.words import first_line
 from khive_desktop.model.graph import Coded, Graph, Mask
@@ -15,24 +15,21 @@ Rows = NDArray[np.intp]
 
 def node_row(graph: Graph, node: int, aside: str = "") -> Related:
     seq = int(graph.nodes.seq[node])
-    kind = graph.nodes.kind.at(node)
     text = graph.nodes.label[node].strip()
-    is_note = substrate_of(seq) == Substrate.NOTE
-    return Related(seq, first_line(text), theme.kind_icon(kind, is_note=is_note), aside, text.partition("\n")[2])
+    return Related(seq, first_line(text), marks.row_mark(graph, node), aside, text.partition("\n")[2])
 
 
 def edge_row(graph: Graph, edge: int) -> Related:
     source, target = (first_line(graph.nodes.label[end[edge]]) for end in (graph.source, graph.target))
-    return Related(
-        int(graph.edges.seq[edge]), graph.edges.label.at(edge), theme.icon("arrow-right"), "", f"{source} → {target}"
-    )
+    mark = marks.relation_mark(graph.edges.own_relation.at(edge), graph.vocabulary)
+    return Related(int(graph.edges.seq[edge]), graph.edges.label.at(edge), mark, "", f"{source} → {target}")
 
 
 def record_row(graph: Graph, seq: int) -> Related:
     if substrate_of(seq) == Substrate.EDGE:
         return edge_row(graph, int(graph.edges.locate([seq])[0]))
     node = int(graph.nodes.locate([seq])[0])
-    return node_row(graph, node, graph.nodes.kind.at(node))._replace(detail="")
+    return node_row(graph, node, graph.nodes.word.at(node))._replace(detail="")
 
 
 def _are(column: Coded[str], word: str) -> Mask:
@@ -70,12 +67,18 @@ class Surroundings:
             return edge_row(graph, int(self.tied[place]))
         edge = int(self.edges[place - len(self.tied)])
         is_outgoing = graph.source[edge] == self._node
-        relation = RELATIONS.get(graph.edges.relation.at(edge))
+        words = graph.edges.label.at(edge)
+        if graph.source[edge] == graph.target[edge]:
+            return edge_row(graph, edge)._replace(text="itself", aside=f"→ {words}", detail="")
+        own = graph.vocabulary.relation(graph.edges.own_relation.at(edge))
+        relation = own or RELATIONS.get(graph.edges.relation.at(edge))
         arrow = "→" if is_outgoing else "←"
         if relation and relation.symmetric:
             arrow = "↔"
+        elif own and own.inverse and not is_outgoing:
+            words = own.inverse + words.removeprefix(own.name)
         other = int((graph.target if is_outgoing else graph.source)[edge])
-        return node_row(graph, other, f"{arrow} {graph.edges.label.at(edge)}")._replace(detail="")
+        return node_row(graph, other, f"{arrow} {words}")._replace(detail="")
 
     def note_row(self, place: int) -> Related:
         return node_row(self._graph, int(self.notes[place]))

@@ -29,8 +29,8 @@ def neighbours(view: GraphView, nodes: Mask, way: Way | None = None) -> Mask:
     if way is None:
         links = Links.of(graph, view.open_edges)
         found[links.target[nodes.take(links.source)]] = found[links.source[nodes.take(links.target)]] = True
-    elif way.relation in graph.edges.relation.values:
-        edges = view.open_edges & (graph.edges.relation.codes == graph.edges.relation.values.index(way.relation))
+    elif way.relation in graph.edges.word.values:
+        edges = view.open_edges & (graph.edges.word.codes == graph.edges.word.values.index(way.relation))
         near, far = (graph.source, graph.target) if way.outgoing else (graph.target, graph.source)
         found[far[edges & nodes.take(near)]] = True
     return found & ~nodes
@@ -39,7 +39,7 @@ def neighbours(view: GraphView, nodes: Mask, way: Way | None = None) -> Mask:
 def ways(view: GraphView, nodes: Mask, leading_to: Mask) -> dict[Way, int]:
     """How many of `leading_to` each way reaches, most first."""
     graph = view.graph
-    relation = view.graph.edges.relation
+    relation = view.graph.edges.word
     reach = {}
     for outgoing, near, far in ((True, graph.source, graph.target), (False, graph.target, graph.source)):
         edges = view.open_edges & nodes.take(near) & (leading_to & ~nodes).take(far)

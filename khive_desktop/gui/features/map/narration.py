@@ -21,7 +21,7 @@ def _record_words(graph: Graph, seq: int) -> str:
         return f"Edge: {name(graph.source[edge])} {graph.edges.label.at(edge)} {name(graph.target[edge])}"
     if (node := int(graph.nodes.locate([seq])[0])) < 0:
         return "A record that is not drawn"
-    kind = graph.nodes.kind.at(node)
+    kind = graph.nodes.word.at(node)
     if graph.nodes.is_note[node]:
         kind += " note"
     edges = int(((graph.source == node) | (graph.target == node)).sum())

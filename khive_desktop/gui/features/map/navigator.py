@@ -15,7 +15,7 @@ from khive_desktop.gui.features.map.arranger import Arranger
 from khive_desktop.gui.features.map.browsing import Way
 from khive_desktop.gui.features.map.canvas import Canvas
 from khive_desktop.gui.kit import theme
-from khive_desktop.gui.kit.widgets import popup_menu
+from khive_desktop.gui.kit.widgets import popup_menu, without_mnemonics
 from khive_desktop.gui.state.arrangement import GUEST, PINNED
 from khive_desktop.gui.state.camera import Camera, Points
 from khive_desktop.model.graph import Mask
@@ -246,7 +246,13 @@ class Navigator:
     def _add_ways(self, menu: QMenu, ways: dict[Way, int], follow: Callable[[Way], None]) -> None:
         for way, count in ways.items():
             icon = theme.icon("arrow-right" if way.outgoing else "arrow-left")
-            text = f"{relation_words(way.relation)}, {'outgoing' if way.outgoing else 'incoming'}\t{count:,}"
+            word = self._view.graph.vocabulary.relation(way.relation)
+            said = (
+                f"{word.name if word else relation_words(way.relation)}, {'outgoing' if way.outgoing else 'incoming'}"
+            )
+            if word and word.inverse:
+                said = word.name if way.outgoing else word.inverse
+            text = f"{without_mnemonics(said)}\t{count:,}"
             menu.addAction(icon, text, partial(follow, way))
 
     def _pop_up(self, menu: QMenu) -> None:

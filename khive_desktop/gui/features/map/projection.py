@@ -38,15 +38,30 @@ _LANE = 26.0
 _NODE_REACH = 4.0
 _EDGE_REACH = 5.0
 _CURVE_STEPS = np.linspace(0, 1, 13)
+_LOOP_STEPS = np.linspace(0, 1, 25)
+_LOOP_HEIGHT = 26.0
+# In radians, from one loop of a node to the next.
+_LOOP_TURN = 1.15
 
 
 @dataclass(frozen=True)
 class Curves:
-    """Quadratic curves; a straight one has its control point half way."""
+    """Quadratic curves; a straight one has its control point half way.
+
+    One that ends where it starts is opened into a loop by its `girth`, a cubic term that is 0 for all others.
+    """
 
     start: Spots
     control: Spots
     end: Spots
+    girth: Spots
+
+    def at(self, t: Lengths) -> Spots:
+        """A point on each, from 0 at its start to 1 at its end."""
+        rest = 1 - t
+        return np.asarray(
+            self.start * rest**2 + (2 * self.control + self.girth * (rest - t)) * t * rest + self.end * t**2
+        )
 
     @property
     def middle(self) -> Spots:
@@ -59,9 +74,8 @@ class Curves:
         bent = np.flatnonzero(is_bent)
         if not len(bent):
             return self.start, self.end, straight
-        t = _CURVE_STEPS
-        points = np.outer(self.start[bent], (1 - t) ** 2) + np.outer(self.control[bent], 2 * t * (1 - t))
-        points += np.outer(self.end[bent], t**2)
+        t = _LOOP_STEPS if self.girth.any() else _CURVE_STEPS
+        points = Curves(*(part[bent, None] for part in (self.start, self.control, self.end, self.girth))).at(t)
         return (
             np.concatenate([self.start[straight], points[:, :-1].ravel()]),
             np.concatenate([self.end[straight], points[:, 1:].ravel()]),
@@ -156,7 +170,14 @@ class Projection:
         end = self.at(self.scene.target[edges])
         along = end - start
         swing = self.scene.bend[edges] * np.minimum(2 * _LANE, 0.4 * np.abs(along))
-        return Curves(start, (start + end) / 2 + 1j * direction(along) * swing, end)
+        control = (start + end) / 2 + 1j * direction(along) * swing
+        girth = np.zeros_like(control)
+        if len(loops := np.flatnonzero(self.scene.source[edges] == self.scene.target[edges])):
+            height = self.radii(self.scene.source[edges[loops]]) + min(_LOOP_HEIGHT, 0.6 * self.camera.scale)
+            top = -1j * np.exp(1j * _LOOP_TURN * self.scene.bend[edges[loops]]) * height
+            control[loops] += 2 * top
+            girth[loops] = -3.6j * top
+        return Curves(start, control, end, girth)
 
     def node_at(self, spot: complex) -> int | None:
         """Specks too small to aim at are passed over, so that a drag across a map pans it."""

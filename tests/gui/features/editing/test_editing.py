@@ -2,7 +2,6 @@ import asyncio
 
 import pytest
 from PySide6.QtCore import QPoint, Qt
-from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QLabel
 
 from khive_desktop.model.ontology import End
@@ -88,10 +87,10 @@ async def test_an_edge_is_edited_annotated_and_deleted(opened):
         await user.fill(page.weight.edit, "0,5")
         await user.fill(page.name.edit, "refines")
         await user.press("Return")
-        await pick(user, page.variety, page.variety.itemText(page.variety.currentIndex() + 1))
+        await pick(user, page.relation, page.relation.itemText(page.relation.currentIndex() + 1))
         stored = await user.do("get", id=edge["id"])
         assert (stored["weight"], stored["metadata"]) == (0.5, {"page": 3, "labels": ["refines"]})
-        assert stored["relation"] == page.variety.currentData() != "extends"
+        assert stored["relation"] == page.relation.word != "extends"
         await user.push("Add a note…")
         await user.type("Says who?")
         await user.push("Add")
@@ -226,17 +225,19 @@ async def test_a_relation_with_a_meaning_is_stored_only_if_it_was_chosen(opened,
         assert [each["relation"] for each in await user.do("neighbors", id=new["id"])] == [relation]
 
 
-async def test_a_word_that_the_inspector_does_not_list_changes_no_relation(opened):
+async def test_the_inspector_changes_a_relation_only_on_enter(opened):
     async with opened() as user:
         a, b = await add(user, Heat="concept", Entropy="concept")
         edge = await user.do("link", source_id=b["id"], target_id=a["id"], relation="extends")
         user.view.select(user.view.graph.edges.seq)
         await user.rest()
-        for typed, stored in (("contradicts", "extends"), ("conta", "contains")):
-            user.inspector.page.variety.setFocus()
-            await user.press("Space")
-            listed = user.inspector.page.variety.view()
-            QTest.keyClicks(listed, typed)
-            QTest.keyClick(listed, Qt.Key.Key_Return)
-            await user.rest()
-            assert (await user.do("get", id=edge["id"]))["relation"] == stored
+        user.inspector.page.relation.setFocus()
+        for typed, key, stored in (
+            ("xyz", "Esc", "extends"),
+            ("Part of", "Return", "part of"),
+            ("mocks", "Return", "mocks"),
+        ):
+            await user.type(typed)
+            await user.press(key)
+            assert user.edges() == {("Entropy", stored, "Heat")}
+        assert (await user.do("get", id=edge["id"]))["own_relation"] == "mocks"

@@ -94,7 +94,11 @@ def _edge_inks(seen: Projection, inks: Inks, edges: Index) -> NDArray[np.uint8]:
     target = inks.of_node.take(scene.target[edges])
     is_tinted = (source == NOTE) | ((source == target) & (scene.colouring != "kind"))
     is_faint = (source == FAINT) | (target == FAINT)
-    return np.where(is_faint, FAINT, np.where(is_tinted, source, NEUTRAL)).astype(np.uint8)
+    ink = np.where(is_faint, FAINT, np.where(is_tinted, source, NEUTRAL)).astype(np.uint8)
+    if not inks.of_relation.any():
+        return ink
+    own = inks.of_relation.take(scene.graph.edges.own_relation.codes.take(scene.edge_rows[edges]))
+    return np.where(own == NEUTRAL, ink, own)
 
 
 def _paint_as_density(
@@ -129,8 +133,9 @@ def _paint_as_arrows(painter: QPainter, seen: Projection, inks: Inks, edges: Ind
     is_busy = len(edges) > _MOST_STROKED
     width = 1.0 if is_busy else float(np.interp(seen.camera.scale, (40, 140), (1.0, 1.4)))
     for ink, chosen in by_ink(_edge_inks(seen, inks, edges)):
-        colour = faded(inks.colours[ink], alpha * (1.7 if ink == NOTE else 1))
-        head = mixed(inks.theme.canvas, inks.colours[ink], min(1.0, 0.25 + alpha))
+        strength = alpha * (1.7 if ink == NOTE or (ink != NEUTRAL and ink in inks.of_relation) else 1)
+        colour = faded(inks.colours[ink], strength)
+        head = mixed(inks.theme.canvas, inks.colours[ink], min(1.0, 0.25 + (alpha if ink == NOTE else strength)))
         for piece in np.array_split(edges[chosen], 1 + len(chosen) // 200):
             paint_arrows(painter, seen, piece, colour, width, head)
             yield
@@ -139,28 +144,32 @@ def _paint_as_arrows(painter: QPainter, seen: Projection, inks: Inks, edges: Ind
 def paint_arrows(
     painter: QPainter, seen: Projection, edges: Index, colour: QColor, width: float, head_colour: QColor
 ) -> None:
-    """From rim to rim. The line from a note is dashed and has no head."""
+    """From rim to rim. The line from a note is dashed. Neither it nor a symmetric own relation has a head."""
     if not len(edges):
         return
     scene = seen.scene
     curves = seen.curves(edges)
     source = scene.source[edges]
     target = scene.target[edges]
-    leaving = direction(curves.control - curves.start)
-    arriving = direction(curves.end - curves.control)
+    leaving = direction(2 * (curves.control - curves.start) + curves.girth)
+    arriving = direction(2 * (curves.end - curves.control) + curves.girth)
     source_radius = seen.radii(source)
     target_radius = seen.radii(target)
     start = curves.start + leaving * source_radius
     tip = curves.end - arriving * (target_radius * 1.1 + 1.5)
-    room = np.abs(curves.end - curves.start) - source_radius - target_radius
+    is_loop = source == target
+    room = np.abs(np.where(is_loop, curves.control, curves.end) - curves.start) - source_radius - target_radius
     head = float(np.interp(seen.camera.scale, (ARROWS_FROM, 140), (5.0, 8.0))) + width
     is_annotation = scene.is_annotation[edges]
-    headed = ~is_annotation & (room > 1.5 * head) & (seen.camera.scale >= ARROWS_FROM / 2)
+    headed = ~is_annotation & ~scene.is_mutual[edges] & (room > 1.5 * head) & (seen.camera.scale >= ARROWS_FROM / 2)
     end = tip - arriving * (headed * head * 0.7)
-    control = np.where(scene.bend[edges] == 0, (start + end) / 2, curves.control)
+    control = np.where((scene.bend[edges] == 0) & ~is_loop, (start + end) / 2, curves.control)
+    # A loop keeps its top where it is, since that is where it is labelled and picked.
+    control = np.where(is_loop, 2 * curves.middle - (start + end) / 2, control)
+    girth = curves.girth * 0.8
     for dashed in sorted(set(is_annotation.tolist())):
         chosen = (is_annotation == dashed) & (room > 2)
-        first, last, _ = Curves(start[chosen], control[chosen], end[chosen]).segments()
+        first, last, _ = Curves(start[chosen], control[chosen], end[chosen], girth[chosen]).segments()
         draw_lines(painter, first, last, pen(colour, width, dashed=dashed))
     draw_arrowheads(painter, tip[headed], arriving[headed], head, head_colour)
 

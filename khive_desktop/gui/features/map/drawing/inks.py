@@ -8,30 +8,14 @@ import numpy as np
 from numpy.typing import NDArray
 from PySide6.QtGui import QColor
 
-from khive_desktop.gui.kit.theme import Theme, kind_style
+from khive_desktop.gui.kit.marks import HUES, hue, style_of_kind, word_style
+from khive_desktop.gui.kit.theme import Theme
 from khive_desktop.gui.state.scene import Scene
 
 NEUTRAL, NOTE, ACCENT, FAINT, _FIRST_GROUP = range(5)
 
-# Light and dark forms of each hue, in an order that keeps the first few far apart.
-_HUES = (
-    ("#3f76d9", "#6fa0f7"),
-    ("#e0742a", "#f7a05f"),
-    ("#1e9a86", "#45c7b0"),
-    ("#d64a7e", "#f47fab"),
-    ("#8e5ad0", "#b78ef2"),
-    ("#689a24", "#9dcc55"),
-    ("#b98a0c", "#e6c04a"),
-    ("#1693bd", "#52c4ea"),
-    ("#d5483f", "#f77d74"),
-    ("#5a5fd6", "#9094fa"),
-    ("#2c9c50", "#5fd183"),
-    ("#bb4dbb", "#e285e2"),
-    ("#a0693c", "#d3a178"),
-    ("#4a8394", "#86b9c9"),
-    ("#8f9217", "#c6c953"),
-    ("#a85a72", "#d795a9"),
-)
+# An ink is one byte. Past so many colours, they repeat.
+_MOST_COLOURS = 120
 
 
 @dataclass(frozen=True)
@@ -41,23 +25,31 @@ class Inks:
     theme: Theme
     colours: list[QColor]
     of_node: NDArray[np.uint8]
+    #: For each value of `own_relation`, its ink, or `NEUTRAL` if it has no colour.
+    of_relation: NDArray[np.uint8]
     crowd_selected: bool = False
 
     @classmethod
     def of(cls, scene: Scene, theme: Theme) -> Inks:
+        words = scene.graph.vocabulary
         if scene.colouring == "kind":
-            groups = [kind_style(kind).colour(theme) for kind in scene.kind.values]
+            groups = [style_of_kind(kind, words).colour(theme) for kind in scene.kind.values[:_MOST_COLOURS]]
         else:
-            groups = [hue(number, theme) for number in range(len(_HUES))]
+            groups = [hue(number, theme) for number in range(len(HUES))]
         ink = np.where(scene.group < 0, NEUTRAL, scene.group % max(len(groups), 1) + _FIRST_GROUP).astype(np.uint8)
         ink[scene.is_note] = NOTE
         ink[scene.is_placeholder] = FAINT
         fixed = [neutral(theme), note_colour(theme), theme.accent, faint_colour(theme)]
-        return cls(theme, [QColor(colour) for colour in fixed + groups], ink)
-
-
-def hue(number: int, theme: Theme) -> str:
-    return _HUES[number % len(_HUES)][theme.is_dark]
+        colours = fixed + groups
+        own_relations = scene.graph.edges.own_relation.values
+        of_relation = np.full(len(own_relations), NEUTRAL, np.uint8)
+        coloured = [
+            (code, word) for code, word in enumerate(map(words.relation, own_relations)) if word and word.colour
+        ]
+        for code, word in coloured[:_MOST_COLOURS]:
+            of_relation[code] = len(colours)
+            colours.append(word_style(word).colour(theme))
+        return cls(theme, [QColor(colour) for colour in colours], ink, of_relation)
 
 
 def neutral(theme: Theme) -> str:

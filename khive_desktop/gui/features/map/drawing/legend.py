@@ -8,10 +8,11 @@ from dataclasses import dataclass
 import numpy as np
 from PySide6.QtGui import QColor, QPainter
 
-from khive_desktop.gui.features.map.drawing.inks import faint_colour, hue, note_colour
+from khive_desktop.gui.features.map.drawing.inks import faint_colour, note_colour
 from khive_desktop.gui.features.map.drawing.plates import Line, wrapped
 from khive_desktop.gui.features.map.drawing.primitives import NOTE_SHAPE, draw_shape
-from khive_desktop.gui.kit.theme import GAP_L, GAP_M, Theme, kind_style
+from khive_desktop.gui.kit.marks import hue, style_of_kind, word_style
+from khive_desktop.gui.kit.theme import GAP_L, GAP_M, Theme
 from khive_desktop.gui.state.scene import Scene
 from khive_desktop.model.records import relation_words
 
@@ -34,9 +35,13 @@ class Legend:
     @classmethod
     def of(cls, scene: Scene, theme: Theme) -> Legend:
         rows: list[tuple[str, str, str]]
+        words = scene.graph.vocabulary
         if scene.colouring == "kind":
-            styles = ((kind, kind_style(kind)) for kind in scene.entity_kinds())
-            rows = [(style.shape, style.colour(theme), relation_words(kind)) for kind, style in styles]
+            styles = ((kind, style_of_kind(kind, words)) for kind in scene.entity_kinds())
+            rows = [
+                (style.shape, style.colour(theme), kind if words.kind(kind) else relation_words(kind))
+                for kind, style in styles
+            ]
         elif scene.colouring == "community":
             rows = [
                 ("circle", hue(number, theme), scene.leaders(number)[0])
@@ -46,6 +51,8 @@ class Legend:
             used = np.flatnonzero(np.bincount(scene.group[scene.group >= 0])).tolist()
             rows = [("circle", hue(number, theme), scene.group_name(number)) for number in used]
         rows = rows[:_MOST_ENTRIES]
+        relations = (word for word in map(words.relation, scene.own_relations()) if word and word.colour)
+        rows += [("line", word_style(word).colour(theme), word.name) for word in relations][:_MOST_ENTRIES]
         if scene.is_note.any():
             rows.append((NOTE_SHAPE, note_colour(theme), "note"))
         if scene.is_placeholder.any():

@@ -13,7 +13,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QPaintEngine, QPainter, QPainterPath
 
 from khive_desktop.gui.features.map.drawing.edges import paint_edges
-from khive_desktop.gui.features.map.drawing.inks import Inks, faded, hue, neutral
+from khive_desktop.gui.features.map.drawing.inks import Inks, faded, neutral
 from khive_desktop.gui.features.map.drawing.labels import Label
 from khive_desktop.gui.features.map.drawing.primitives import (
     NOTE_SHAPE,
@@ -29,7 +29,8 @@ from khive_desktop.gui.features.map.drawing.primitives import (
 )
 from khive_desktop.gui.features.map.projection import NAMED_RADIUS, Lengths, Projection, Spots
 from khive_desktop.gui.features.map.regions import Region
-from khive_desktop.gui.kit.theme import Theme, kind_style
+from khive_desktop.gui.kit.marks import hue, style_of_kind
+from khive_desktop.gui.kit.theme import Theme
 from khive_desktop.gui.state.scene import MAP_FROM_NODES, Index
 
 _MOST_SHAPES = 4500
@@ -66,7 +67,7 @@ def paint_nodes(
     painter: QPainter, seen: Projection, inks: Inks, nodes: Index, smallest: float = _SMALLEST_SHAPE
 ) -> None:
     scene = seen.scene
-    shapes = [*(kind_style(kind).shape for kind in scene.kind.values), NOTE_SHAPE]
+    shapes = [*(style_of_kind(kind, scene.graph.vocabulary).shape for kind in scene.kind.values), NOTE_SHAPE]
     shape = np.where(scene.is_note[nodes], len(shapes) - 1, scene.kind.codes[nodes])
     radii = np.maximum(seen.radii(nodes), smallest)
     looks = Looks(shapes, shape, inks.colours, inks.of_node[nodes], QColor(inks.theme.canvas))

@@ -15,6 +15,8 @@ from PySide6.QtCore import QLineF, QPointF, Qt
 from PySide6.QtGui import QBrush, QColor, QPainter, QPainterPath, QPen, QPixmap, QPolygonF, QTransform
 
 from khive_desktop.gui.features.map.projection import Lengths, Spots
+from khive_desktop.gui.kit import glyphs
+from khive_desktop.gui.kit.marks import ICON_SHAPE
 from khive_desktop.gui.kit.theme import Shape
 from khive_desktop.gui.state.scene import Index
 
@@ -97,7 +99,8 @@ def draw_shape(
     path = shape_path(shape if radius > _SHAPED_FROM else "circle")
     if rim is not None and radius > _RIMMED_FROM:
         painter.setTransform(QTransform(radius + _RIM, 0, 0, radius + _RIM, spot.real, spot.imag) * base)
-        painter.fillPath(path, rim)
+        # An icon has holes, through which the edges that meet at its centre would show.
+        painter.fillPath(shape_path("circle") if shape.startswith(ICON_SHAPE) else path, rim)
     painter.setTransform(QTransform(radius, 0, 0, radius, spot.real, spot.imag) * base)
     painter.fillPath(path, colour)
     painter.setTransform(base)
@@ -146,8 +149,12 @@ def _sprite(radius: float, shape: str, colour: str, rim: str, sharpness: float) 
 @cache
 def shape_path(shape: Shape | str) -> QPainterPath:
     """About the origin, and as heavy to the eye as a circle of radius 1."""
+    if shape.startswith(ICON_SHAPE):
+        return QTransform.fromScale(2.6, 2.6).map(glyphs.outline(shape.removeprefix(ICON_SHAPE)))
     path = QPainterPath()
     match shape:
+        case "line":
+            path.addRoundedRect(-1.3, -0.25, 2.6, 0.5, 0.25, 0.25)
         case "circle" | "ring":
             path.addEllipse(QPointF(), 1, 1)
             if shape == "ring":

@@ -162,14 +162,22 @@ def edge_wishes(
     telling = np.array([even_plain or text not in _SAYS_NOTHING for text in words.values], bool)
     edges = edges[telling[words.codes[scene.edge_rows[edges]]]]
     curves = seen.curves(edges)
-    middle = curves.middle
     along = curves.end - curves.start
+    # Level labels on steep edges that run side by side would cover each other, so each sits at its own height.
+    is_upright = np.abs(along.imag) > math.tan(math.radians(_STEEPEST_LABEL)) * np.abs(along.real)
+    middle = curves.at(0.5 + np.clip(0.2 * scene.bend[edges], -0.3, 0.3) * is_upright)
     chosen = np.flatnonzero(seen.on_screen(middle))
     for index in chosen[np.argsort(np.abs(along[chosen]))][:_MOST_EDGE_LABELS].tolist():
         edge = edges[index]
         length = float(abs(along[index]))
         heading = complex(direction(along[index]))
         level = caption(words.at(scene.edge_rows[edge]), 10, colour, theme.canvas, width=120)
+        if scene.source[edge] == scene.target[edge]:
+            outwards = complex(direction(curves.control[index] - curves.start[index]))
+            top = seen.unproject(complex(middle[index]))
+            label = Label(("edge", scene.edge_seq(edge)), level, top, seen.camera.scale, 1, leans=True)
+            yield Wish(label, (outwards / max(abs(outwards.real), abs(outwards.imag)),), 0.2, room=-1)
+            continue
         degrees = round((math.degrees(cmath.phase(heading)) + 90) % 180 - 90)
         is_steep = abs(degrees) > _STEEPEST_LABEL
         spare = length - level.size[is_steep] - 2 * _ARROW_ROOM

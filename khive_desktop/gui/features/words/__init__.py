@@ -1,0 +1,1 @@
+"""Managing the user's own kinds and relations."""
