@@ -7,6 +7,7 @@ from typing import NamedTuple
 from khive_desktop.model.errors import InvalidInput
 from khive_desktop.model.memories import MEMORY
 from khive_desktop.model.ontology import Ontology
+from khive_desktop.model.own_words import NO_WORDS, Vocabulary
 from khive_desktop.model.records import Node
 from khive_desktop.search.hits import Hit
 from khive_desktop.search.hybrid import Search
@@ -14,6 +15,7 @@ from khive_desktop.search.pages import as_pages, find_notes, in_turns
 from khive_desktop.store import listing
 from khive_desktop.store.listing import Filter
 from khive_desktop.store.tables import ENTITIES, NOTES, Table
+from khive_desktop.store.vocabulary import read_vocabulary
 
 _FILTER = re.compile(r'(?<!\S)(kind|tag):(?:"([^"]*)"?|(\S*))', re.IGNORECASE)
 _MOST_TAGS = 100
@@ -55,9 +57,9 @@ def written(name: str, value: str) -> str:
     return f'{name}:"{value}"' if len(value.split()) > 1 else f"{name}:{value}"
 
 
-def _scopes(typed: Typed, ontology: Ontology) -> list[tuple[Table[Node], Filter]]:
-    def where(table: Table[Node], kind: str | None = None, entity_type: str | None = None) -> Filter:
-        narrowed = Filter().live().equal("kind", kind).of_type(entity_type)
+def _scopes(typed: Typed, ontology: Ontology, words: Vocabulary) -> list[tuple[Table[Node], Filter]]:
+    def where(table: Table[Node], kind: str | None = None) -> Filter:
+        narrowed = Filter().live().equal("kind", kind)
         # Unshared memories are found only by asking for memories.
         if table is NOTES and kind != MEMORY:
             narrowed.shared()
@@ -71,10 +73,13 @@ def _scopes(typed: Typed, ontology: Ontology) -> list[tuple[Table[Node], Filter]
         return [(ENTITIES, where(ENTITIES)), (NOTES, where(NOTES))]
     if typed.kind == ANY_NOTE or typed.kind in ontology.note_kinds:
         return [(NOTES, where(NOTES, None if typed.kind == ANY_NOTE else typed.kind))]
-    kind = ontology.find_entity_kind(typed.kind) if typed.kind else None
-    if not kind and typed.kind not in ("", ANY_ENTITY):
+    if ontology.find_entity_kind(typed.kind) or words.kind(typed.kind):
+        meant = ontology.entity_kind_in(words, typed.kind)
+        entities = where(ENTITIES, meant.base).of_own_kind(meant.own, meant.implied_type)
+    elif typed.kind in ("", ANY_ENTITY):
+        entities = where(ENTITIES)
+    else:
         raise InvalidInput(f"no kind is called “{typed.kind}”")
-    entities = where(ENTITIES, *(kind or ()))
     scopes: list[tuple[Table[Node], Filter]] = [(ENTITIES, entities), (NOTES, Filter().live().page_of(entities))]
     return scopes if typed.kind else [*scopes, (NOTES, where(NOTES))]
 
@@ -93,7 +98,8 @@ async def find_typed(search: Search, ontology: Ontology, typed: Typed, limit: in
             return await find_notes(search, typed.words, where, limit, by_meaning=by_meaning)
         return (await search.find(table, typed.words, where, limit, by_meaning=by_meaning)).hits
 
-    hits = in_turns(*await asyncio.gather(*(within(*scope) for scope in _scopes(typed, ontology))))
+    words = await search.store.read(read_vocabulary) if typed.kind else NO_WORDS
+    hits = in_turns(*await asyncio.gather(*(within(*scope) for scope in _scopes(typed, ontology, words))))
     # Each ranking has its nearest in meaning, however far off, and those must not push out another's real matches.
     distant = [hit for hit in hits if hit.source == "vector" and hit.similarity < _CLOSE_IN_MEANING]
     nearest = sorted(distant, key=lambda hit: -hit.similarity)[:_MOST_DISTANT]

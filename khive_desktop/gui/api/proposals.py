@@ -11,10 +11,11 @@ from khive_desktop.packs.desktop.review import trial
 from khive_desktop.packs.desktop.review.cautions import WOULD_FAIL, Caution, cautions_on
 from khive_desktop.packs.desktop.review.naming import stored_in, unwrapped, with_names
 from khive_desktop.packs.kg import changesets
+from khive_desktop.packs.kg.new_words import NewKind, NewWord
 from khive_desktop.store import browsing
 from khive_desktop.store.reader import Reader
 
-__all__ = ["WOULD_FAIL", "Caution", "changesets", "unwrapped"]
+__all__ = ["WOULD_FAIL", "Caution", "NewKind", "NewWord", "changesets", "unwrapped"]
 
 Decision = Literal["approve", "reject", "request_changes", "comment"]
 #: The stored records that a changeset names, by their ids.

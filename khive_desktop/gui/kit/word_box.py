@@ -70,16 +70,17 @@ class WordBox(QComboBox):
 
     def offer_kinds(self, ontology: Ontology, words: Vocabulary, chosen: str) -> "WordBox":
         names = [*(word.name for word in words.kinds), *ontology.entity_kinds]
-        return self._offer({name: name for name in names}, words, chosen)
+        return self.offer({name: name for name in names}, words, chosen)
 
     def offer_relations(
         self, built_in: Iterable[str], words: Vocabulary, chosen: str, own: Iterable[Word] | None = None
     ) -> "WordBox":
         """With all the own relations, unless `own` names those that fit."""
         titles = {word.name: word.name for word in (words.relations if own is None else own)}
-        return self._offer(titles | {name: relation_words(name) for name in built_in}, words, chosen)
+        return self.offer(titles | {name: relation_words(name) for name in built_in}, words, chosen)
 
-    def _offer(self, titles: Mapping[str, str], words: Vocabulary, chosen: str) -> "WordBox":
+    def offer(self, titles: Mapping[str, str], words: Vocabulary, chosen: str) -> "WordBox":
+        """`titles` are by the values that `word` gives."""
         is_same = words.words == self._words.words and list(titles) == self._listed() and chosen == self._standing
         if is_same and (self.view().isVisible() or self.line.isModified()):
             return self
@@ -102,7 +103,8 @@ class WordBox(QComboBox):
 
     def _row_of(self, text: str) -> int:
         key = word_key(text)
-        return next((row for row, name in enumerate(self._listed()) if word_key(name) == key), -1)
+        rows = enumerate(self._listed())
+        return next((row for row, name in rows if key in (word_key(name), word_key(self.itemText(row)))), -1)
 
     def show_word(self, word: str) -> None:
         row = self._row_of(word)

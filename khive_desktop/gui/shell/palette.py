@@ -12,7 +12,7 @@ from shiboken6 import isValid
 
 from khive_desktop.gui.api import search as api
 from khive_desktop.gui.api.search import ANY_ENTITY, ANY_NOTE, Hit, Typed, Unfinished, written
-from khive_desktop.gui.kit import theme
+from khive_desktop.gui.kit import marks, theme
 from khive_desktop.gui.kit.finding import Results
 from khive_desktop.gui.kit.theme import GAP_S
 from khive_desktop.gui.kit.widgets import (
@@ -200,7 +200,9 @@ class Palette(QLineEdit):
         ontology = self._session.ontology
         start = folded(unfinished.value)
         if unfinished.name == "kind":
-            icons = {kind: theme.kind_icon(kind) for kind in (*ontology.entity_kinds, ANY_ENTITY)}
+            words = self._session.graph.vocabulary
+            kinds = (*(word.name for word in words.kinds), *ontology.entity_kinds, ANY_ENTITY)
+            icons = {kind: marks.kind_mark(kind, words) for kind in kinds}
             icons |= {kind: theme.kind_icon(kind, is_note=True) for kind in (ANY_NOTE, *ontology.note_kinds)}
         else:
             tags = {tag for tags in self._session.graph.nodes.tags.values for tag in tags}
@@ -246,7 +248,7 @@ class Palette(QLineEdit):
         nodes = self._session.graph.nodes
         rows = nodes.locate(seq for seq in self._recent if seq not in view.selection)
         for at in rows[rows >= 0][:_MOST_RECENT].tolist():
-            icon = theme.kind_icon(nodes.kind.at(at), is_note=bool(nodes.is_note[at]))
+            icon = marks.row_mark(self._session.graph, at)
             self.results.add(int(nodes.seq[at]), first_line(nodes.label[at]), icon, "recent")
 
     def _add_commands(self, commands: Sequence[Command]) -> None:
@@ -257,7 +259,9 @@ class Palette(QLineEdit):
     def _add_hit(self, hit: Hit) -> None:
         graph = self._session.graph
         at = graph.nodes.locate([hit.node.seq])[0]
-        self.results.add_hit(hit, graph.folder.at(at).strip("/") if at >= 0 and len(graph.texts) else "")
+        self.results.add_hit(
+            hit, graph.folder.at(at).strip("/") if at >= 0 and len(graph.texts) else "", graph.vocabulary
+        )
 
     def _show_hits(self, typed: Typed, hits: Sequence[Hit]) -> None:
         commands = [] if typed.is_filtered else self._matching(typed.words)[:_MOST_COMMANDS]

@@ -93,8 +93,7 @@ class WordsDialog(Dialog):
     async def submit(self) -> bool:
         """It stays open to show that what was last typed has been refused. Asked again, it closes."""
         was_told = self.page.holds_refused_typing
-        self.page.commit()
-        await self._session.settle_short_writes()
+        await self.page.saved()
         return was_told or not self.page.holds_refused_typing
 
     def keyPressEvent(self, event: QKeyEvent) -> None:

@@ -9,7 +9,9 @@ class WordsFeature(Feature):
     pack = "desktop"
 
     def commands(self) -> list[Command]:
-        return [Command("words.manage", "Kinds and relations…", self._open, "Curate", icon="shape-plus-outline")]
+        return [
+            Command("words.manage", "Kinds and relations…", self._open, "Curate", "words", icon="shape-plus-outline")
+        ]
 
     def _open(self) -> None:
         WordsDialog(self.shell.parent, self.session).open()

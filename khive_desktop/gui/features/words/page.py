@@ -1,5 +1,6 @@
 """All that can be said of one own word. Each change is saved as it is made, as a step of its own."""
 
+import asyncio
 from collections.abc import Awaitable
 from typing import Unpack
 
@@ -41,6 +42,7 @@ class WordPage(QWidget):
         super().__init__()
         self._session = session
         self.word: Word | None = None
+        self._saving: asyncio.Future[object] | None = None
         self.name = TextField(session, "Name", "", role="")
         self.inverse = TextField(session, "From the other end", "Such as “cited by”", role="")
         self.usual = TextField(session, "Usual properties", "With commas between", role="")
@@ -67,21 +69,29 @@ class WordPage(QWidget):
     def holds_refused_typing(self) -> bool:
         return any(field.refusal.text() for field in self._texts)
 
-    def commit(self) -> None:
+    async def saved(self) -> None:
+        """Saves what has been typed, and waits until any refusal is shown."""
         for field in self._texts:
             field.commit()
+        if self._saving:
+            await asyncio.wait([self._saving])
+            await asyncio.sleep(0)
+
+    def _change(self, word: Word, **changes: Unpack[api.Changes]) -> Awaitable[object]:
+        self._saving = asyncio.ensure_future(api.change(self._session, word, **changes))
+        return self._saving
 
     def show_word(self, word: Word) -> None:
         session = self._session
         if self.word is None or word.seq != self.word.seq:
             show_text(self.refusal, "")
         self.word = word
-        self.name.show_value(word.seq, word.name, lambda typed: api.change(session, word, new_name=typed))
+        self.name.show_value(word.seq, word.name, lambda typed: self._change(word, new_name=typed))
         self.inverse.show_value(
-            word.seq, word.inverse or "", lambda typed: api.change(session, word, inverse=typed.strip() or None)
+            word.seq, word.inverse or "", lambda typed: self._change(word, inverse=typed.strip() or None)
         )
         self.usual.show_value(
-            word.seq, list_text(word.properties), lambda typed: api.change(session, word, properties=typed_list(typed))
+            word.seq, list_text(word.properties), lambda typed: self._change(word, properties=typed_list(typed))
         )
         bases = session.ontology.entity_kinds if word.sort == "kind" else RELATIONS
         self.base.offer({base: relation_words(base) for base in (*bases, word.base)}, word.base)
@@ -99,7 +109,7 @@ class WordPage(QWidget):
     def _save(self, **changes: Unpack[api.Changes]) -> None:
         if self.word:
             show_text(self.refusal, "")
-            self._session.background.spawn(self._await(api.change(self._session, self.word, **changes)))
+            self._session.background.spawn(self._await(self._change(self.word, **changes)))
 
     async def _await(self, saving: Awaitable[object]) -> None:
         try:

@@ -8,7 +8,9 @@ from typing import Any, NamedTuple
 from khive_desktop.gui.api.proposals import unwrapped
 from khive_desktop.gui.state.words import list_text, typed_list, typed_value, value_text
 from khive_desktop.model.ontology import End, Ontology
+from khive_desktop.model.own_words import Sort, Vocabulary, Word, word_key
 from khive_desktop.model.records import Endpoint, Entity
+from khive_desktop.model.relations import PLAIN_LINK
 from khive_desktop.model.values import Json
 
 #: A part of a subgraph: the list that it is in, and its place there.
@@ -50,13 +52,15 @@ class Draft:
     unticked: set[Part] = field(default_factory=set)
     swaps: dict[Part, Entity] = field(default_factory=dict)
     retyped: dict[Path, str] = field(default_factory=dict)
+    #: The kinds and relations that the reviewer has typed, and that the store does not have.
+    coined: list[tuple[Sort, str]] = field(default_factory=list)
 
     def __post_init__(self) -> None:
         self.original = unwrapped(self.original)
 
     @property
     def is_edited(self) -> bool:
-        return bool(self.unticked or self.swaps or self.retyped)
+        return bool(self.unticked or self.swaps or self.retyped or self.coined)
 
     @property
     def parts(self) -> dict[Part, Json]:
@@ -77,7 +81,8 @@ class Draft:
                     continue
                 if name == "edges":
                     source, target = (stand_ins.get(each[end], each[end]) for end in ("source", "target"))
-                    is_loose = source == target or not gone.isdisjoint((each["source"], each["target"]))
+                    has_collapsed = source == target and each["source"] != each["target"]
+                    is_loose = has_collapsed or not gone.isdisjoint((each["source"], each["target"]))
                 else:
                     is_loose = bool(each.get("annotates")) and gone.issuperset(each["annotates"])
                 if is_loose:
@@ -108,17 +113,34 @@ class Draft:
             places[kind[4:],] = _RETYPED[kind[4:]]
         elif kind == "add_edge":
             places[()] = _RETYPED["edge"]
+        elif kind in ("define_kind", "define_relation"):
+            places[()] = ("name", "base", "inverse") if kind == "define_relation" else ("name", "base")
         elif kind == "update_entity":
             places["patch",] = tuple(name for name in _RETYPED["entity"] if name in self.original["patch"])
         for place, names in places.items():
             holder = _at(self.original, place)
-            paths = [(*place, name) for name in names] + [
-                (*place, "properties", key) for key in holder.get("properties") or ()
-            ]
+            keys = holder["properties"] if isinstance(holder.get("properties"), dict) else ()
+            paths = [(*place, name) for name in names] + [(*place, "properties", key) for key in keys]
             found += [Field(place, path, _title(path), self.retyped.get(path, self.text_at(path))) for path in paths]
         return found
 
-    def ends(self, ontology: Ontology, stored: Mapping[str, Endpoint], kinds: Mapping[Path, str]) -> dict[str, End]:
+    def with_new_words(self, ontology: Ontology, words: Vocabulary) -> Vocabulary:
+        """The store's words, and those that the changeset brings."""
+        new = [
+            *(
+                Word(0, "kind", each["name"], each.get("base") or [*ontology.kinds_behind(each["name"]), "concept"][0])
+                for each in self.original.get("new_kinds") or ()
+            ),
+            *(
+                Word(0, "relation", each["name"], each.get("base") or PLAIN_LINK, each.get("inverse"))
+                for each in self.original.get("new_relations") or ()
+            ),
+        ]
+        return Vocabulary([*words.words, *(word for word in new if not words.holder(word.sort, word.name))])
+
+    def ends(
+        self, ontology: Ontology, words: Vocabulary, stored: Mapping[str, Endpoint], kinds: Mapping[Path, str]
+    ) -> dict[str, End]:
         """What each id and ref stands for, given the `kinds` that have been chosen for the new entities."""
         ends = {record_id: End.of(record) for record_id, record in stored.items()}
         for part, each in self.parts.items():
@@ -126,7 +148,8 @@ class Draft:
                 end = End.of(self.swaps[part])
             elif part[0] == "entities":
                 word = kinds.get((*part, "kind"), each["kind"])
-                kind, implied = ontology.find_entity_kind(word) or (word, None)
+                own = words.kind(word)
+                kind, implied = ontology.find_entity_kind(word) or (own.base if own else "concept", None)
                 end = End("entity", kind, each.get("entity_type") or implied)
             else:
                 end = End("note", each["kind"]) if part[0] == "notes" else End("edge")
@@ -152,7 +175,21 @@ class Draft:
             edge.update({end: stand_ins.get(edge[end], edge[end]) for end in ("source", "target")})
         for note in edited["notes"] if parts else ():
             note["annotates"] = [stand_ins.get(end, end) for end in note.get("annotates") or () if end not in gone]
+        if self.is_edited:
+            self._keep_words_in_use(edited)
         return edited
+
+    def _keep_words_in_use(self, edited: Json) -> None:
+        """A new word is defined only if something that is left still uses it."""
+        holders = [edited, edited.get("entity") or {}, *(edited.get("entities") or ()), *(edited.get("edges") or ())]
+        for sort in ("kind", "relation"):
+            used = {word_key(each[sort]) for each in holders if each.get(sort)}
+            new = [
+                *(edited.pop(f"new_{sort}s", None) or ()),
+                *({"name": name} for of, name in self.coined if of == sort),
+            ]
+            if kept := [each for each in new if used & {word_key(each["name"]), word_key(each.get("inverse") or "")}]:
+                edited[f"new_{sort}s"] = kept
 
     def _stand_ins(self) -> dict[str, str]:
         refs = ((self.original[name][at].get("ref"), entity) for (name, at), entity in self.swaps.items())

@@ -7,12 +7,13 @@ from functools import partial
 from PySide6.QtWidgets import QLayout, QWidget
 
 from khive_desktop.gui.features.inbox.proposals.draft import Draft, Field, Path
-from khive_desktop.gui.kit.choice_box import ChoiceBox
 from khive_desktop.gui.kit.dialog import Dialog
 from khive_desktop.gui.kit.fields import GrowingEdit
 from khive_desktop.gui.kit.theme import GAP_L, GAP_M
 from khive_desktop.gui.kit.widgets import STRETCH, column, holder, label, row, scrolling
+from khive_desktop.gui.kit.word_box import WordBox
 from khive_desktop.model.ontology import End, Ontology
+from khive_desktop.model.own_words import Sort, Vocabulary, word_key
 from khive_desktop.model.records import Endpoint, relation_words, shortened
 from khive_desktop.model.relations import RELATIONS, known_relation
 from khive_desktop.model.values import full_id
@@ -31,6 +32,7 @@ class EditDialog(Dialog):
         parent: QWidget,
         *,
         ontology: Ontology,
+        words: Vocabulary,
         draft: Draft,
         stored: Mapping[str, Endpoint],
         names: Mapping[Path, str],
@@ -38,11 +40,12 @@ class EditDialog(Dialog):
     ) -> None:
         super().__init__(parent, "Edit and approve", "Approve", 620)
         self._ontology = ontology
+        self._words = draft.with_new_words(ontology, words)
         self._draft = draft
         self._stored = stored
         self._approve = approve
         self.editors: dict[Path, GrowingEdit] = {}
-        self.choices: dict[Path, ChoiceBox] = {}
+        self.choices: dict[Path, WordBox] = {}
         self._chosen: dict[Path, str] = {}
         fields = draft.fields()[:_MOST_FIELDS]
         form = column()
@@ -69,22 +72,27 @@ class EditDialog(Dialog):
 
     async def submit(self) -> bool:
         typed = {path: editor.text() for path, editor in self.editors.items()}
-        for path, chosen in self._chosen.items():
+        coined: dict[tuple[Sort, str], None] = {}
+        for path, box in self.choices.items():
+            chosen = box.word
+            if box.is_new and not (path[-1] == "kind" and self._ontology.find_entity_kind(chosen)):
+                coined["kind" if path[-1] == "kind" else "relation", chosen] = None
             typed[path] = chosen.removesuffix(_TURNED)
             if chosen.endswith(_TURNED):
                 source, target = ((*path[:-1], end) for end in ("source", "target"))
                 typed |= {source: self._draft.text_at(target), target: self._draft.text_at(source)}
         retyped = {path: text for path, text in typed.items() if text != self._draft.text_at(path)}
-        await self._approve(replace(self._draft, retyped=retyped))
+        await self._approve(replace(self._draft, retyped=retyped, coined=list(coined)))
         return True
 
     def _editor(self, field: Field) -> QLayout:
         editor: QWidget
         if field.title in ("Kind", "Relation"):
-            editor = self.choices[field.path] = ChoiceBox(partial(self._choose, field.path))
+            editor = self.choices[field.path] = WordBox("kind" if field.title == "Kind" else "relation")
+            editor.chosen.connect(partial(self._choose, field.path))
             self._chosen[field.path] = field.text
             if field.title == "Kind":
-                editor.offer({kind: kind for kind in (*self._ontology.entity_kinds, field.text)}, field.text)
+                editor.offer_kinds(self._ontology, self._words, field.text)
         else:
             editor = self.editors[field.path] = GrowingEdit(one_line=field.title not in ("Description", "Content"))
             editor.setPlainText(field.text)
@@ -96,21 +104,28 @@ class EditDialog(Dialog):
             self._offer_relations()
 
     def _offer_relations(self) -> None:
-        ends = self._draft.ends(self._ontology, self._stored, self._chosen)
+        self._chosen |= {path: box.word for path, box in self.choices.items() if box.count()}
+        ends = self._draft.ends(self._ontology, self._words, self._stored, self._chosen)
         for path, box in self.choices.items():
             if path[-1] == "relation":
                 references = (self._draft.text_at((*path[:-1], end)) for end in ("source", "target"))
                 source, target = (ends.get(each) or ends.get(full_id(each) or "") for each in references)
                 titles = self._relations(source, target)
                 chosen = known_relation(self._chosen[path]) or self._chosen[path]
-                titles.setdefault(chosen, f"{relation_words(chosen.removesuffix(_TURNED))} (does not fit these ends)")
-                box.offer(titles, chosen)
+                meant = self._words.meant(chosen.removesuffix(_TURNED))
+                if meant and word_key(chosen) not in map(word_key, titles):
+                    titles[chosen] = f"{relation_words(chosen.removesuffix(_TURNED))} (does not fit these ends)"
+                box.offer(titles, self._words, chosen)
 
     def _relations(self, source: End | None, target: End | None) -> dict[str, str]:
         if source is None or target is None:
             return {}
         forward, backward = (self._ontology.legal_relations(*pair) for pair in ((source, target), (target, source)))
         turned = (name for name in backward if not RELATIONS[name].symmetric)
-        return {name: relation_words(name) for name in forward} | {
-            name + _TURNED: f"{relation_words(name)}, the other way round" for name in turned
-        }
+        own = [word.name for word in self._words.relations if word.base in forward]
+        own += [word.inverse for word in self._words.relations if word.inverse and word.base in backward]
+        return (
+            {name: name for name in own}
+            | {name: relation_words(name) for name in forward}
+            | {name + _TURNED: f"{relation_words(name)}, the other way round" for name in turned}
+        )

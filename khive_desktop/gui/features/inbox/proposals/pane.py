@@ -255,6 +255,7 @@ class ProposalsPane(QWidget):
         EditDialog(
             self,
             ontology=self._session.ontology,
+            words=self._session.graph.vocabulary,
             draft=draft,
             stored=named,
             names=place_names(named, draft),

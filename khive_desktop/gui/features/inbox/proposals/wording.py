@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from khive_desktop.gui.api.proposals import WOULD_FAIL, Caution, Named, changesets
+from khive_desktop.gui.api.proposals import WOULD_FAIL, Caution, Named, NewKind, NewWord, changesets
 from khive_desktop.gui.features.inbox.proposals.draft import LISTS, Draft, Part, Path
 from khive_desktop.gui.state.words import Line, flat_fields, when
 from khive_desktop.model.merging import merged_entity
@@ -16,6 +16,7 @@ from khive_desktop.model.records import (
     Proposal,
     counted,
     is_live,
+    kind_word,
     node_name,
     quoted,
     relation_words,
@@ -29,6 +30,8 @@ _HEADLINES = {
     "add_entity": "Adds an entity",
     "add_note": "Adds a note",
     "add_edge": "Adds an edge",
+    "define_kind": "Adds a kind",
+    "define_relation": "Adds a relation",
     "update_entity": "Edits an entity",
     "merge_entities": "Merges two entities",
     "supersede_entity": "Marks an entity as replaced",
@@ -73,7 +76,7 @@ def _end(named: Named, field: str, record_id: str) -> Line:
     record = stored_as(named, record_id)
     if record is None:
         return Line(field, f"{record_id} (not in the store)")
-    name = f"{node_name(record)} ({record.kind})" if isinstance(record, Node) else quoted(record)
+    name = f"{node_name(record)} ({kind_word(record)})" if isinstance(record, Node) else quoted(record)
     if is_live(record):
         return Line(field, name, seq=record.seq)
     return Line(field, f"{name}, now {'merged' if isinstance(record, Entity) and record.merged_into else 'deleted'}")
@@ -103,10 +106,28 @@ def headline_of(changeset: Json) -> str:
     )
 
 
+def _word_lines(word: NewWord) -> list[Line]:
+    title = "New kind" if isinstance(word, NewKind) else "New relation"
+    said = word.model_dump(include={"base", "inverse", "symmetric", "colour", "icon"}, exclude_defaults=True)
+    return [Line(title, word.name), *_new(said | {"usual properties": word.properties})]
+
+
 def _lines(named: Named, proposal: Proposal) -> list[Line]:
-    match change := changesets.parse_changeset(proposal.changeset):
+    change = changesets.parse_changeset(proposal.changeset)
+    return [*_brought_words(change), *_own_lines(named, proposal, change)]
+
+
+def _brought_words(change: changesets.Changeset) -> list[Line]:
+    words = [*change.new_kinds, *change.new_relations] if isinstance(change, changesets.WithNewWords) else []
+    return [line for word in words for line in _word_lines(word)]
+
+
+def _own_lines(named: Named, proposal: Proposal, change: changesets.Changeset) -> list[Line]:
+    match change:
         case changesets.AddEntity():
             return _new({"name": None, "kind": None} | change.entity.model_dump())
+        case changesets.DefineKind() | changesets.DefineRelation():
+            return _word_lines(change)
         case changesets.AddNote():
             return _new(change.note.model_dump())
         case changesets.UpdateEntity():
@@ -186,7 +207,7 @@ def lines_in_a_batch(named: Named, proposal: Proposal, draft: Draft) -> list[Lin
     if not draft.parts:
         return _lines(named, proposal._replace(changeset=draft.changeset()))
     out = draft.left_out
-    return [
+    return _brought_words(changesets.parse_changeset(draft.changeset())) + [
         Line(_PART_TITLES[part[0]], f"{name}: {detail}", "")
         for part, (name, detail) in part_words(named, draft).items()
         if part not in out
