@@ -60,6 +60,7 @@ def features() -> list[type[Feature]]:
     from khive_desktop.gui.features.store.backups.feature import BackupsFeature
     from khive_desktop.gui.features.tasks.feature import TasksFeature
     from khive_desktop.gui.features.views.feature import ViewsFeature
+    from khive_desktop.gui.features.words.feature import WordsFeature
 
     return [
         MapFeature,
@@ -68,6 +69,7 @@ def features() -> list[type[Feature]]:
         EditingFeature,
         BulkFeature,
         InspectorFeature,
+        WordsFeature,
         ViewsFeature,
         TransferFeature,
         PagesFeature,

@@ -101,7 +101,9 @@ class Editing(QObject):
                 menu.addSeparator()
                 menu.addAction(without_mnemonics(f"{quoted(start)} … {quoted(end)}")).setEnabled(False)
             for choice in group:
-                action = menu.addAction(without_mnemonics(f"{choice.words}\t{choice.meaning}"), partial(link, choice))
+                action = menu.addAction(
+                    "\t".join(map(without_mnemonics, (choice.words, choice.meaning))), partial(link, choice)
+                )
                 action.setEnabled(choice.existing is None)
         if isinstance(target, Node) and any(choice.relation == PLAIN_LINK for choice in choices):
             menu.addSeparator()

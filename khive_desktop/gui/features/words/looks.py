@@ -54,6 +54,7 @@ class IconDialog(Dialog):
         self.search.textChanged.connect(self._find)
         self.icons.itemDoubleClicked.connect(self.submit_button.click)
         self._find("")
+        self.search.setFocus()
 
     def draft_fields(self) -> Fields:
         return {}
