@@ -54,6 +54,7 @@ def features() -> list[type[Feature]]:
     from khive_desktop.gui.features.map.feature import MapFeature
     from khive_desktop.gui.features.meaning.feature import MeaningFeature
     from khive_desktop.gui.features.pages.feature import PagesFeature
+    from khive_desktop.gui.features.pdfs.feature import PdfsFeature
     from khive_desktop.gui.features.sources.folders.feature import FoldersFeature
     from khive_desktop.gui.features.sources.repositories.feature import RepositoriesFeature
     from khive_desktop.gui.features.sources.transfer.feature import TransferFeature
@@ -73,6 +74,7 @@ def features() -> list[type[Feature]]:
         ViewsFeature,
         TransferFeature,
         PagesFeature,
+        PdfsFeature,
         FoldersFeature,
         FiltersFeature,
         MeaningFeature,

@@ -31,7 +31,9 @@ def spans_in(text: str, sought: str, *, by_words: bool) -> list[tuple[int, int]]
 
 
 def _matches(texts: dict[int, str], sought: str, by_words: bool) -> list[tuple[int, int]]:
-    each = ((page, nth) for page in sorted(texts) for nth in range(len(spans_in(texts[page], sought, by_words=by_words))))
+    each = (
+        (page, nth) for page in sorted(texts) for nth in range(len(spans_in(texts[page], sought, by_words=by_words)))
+    )
     return list(islice(each, MOST_FOUND))
 
 

@@ -70,7 +70,9 @@ def _marked(reader: Reader, file: Attachment) -> Marked:
 
 def _arrival(reader: Reader, place: PdfPlace) -> Arrival:
     try:
-        record = reader.record(place.record) if isinstance(place.record, int) else reader.find(place.record, NODE_TABLES)
+        record = (
+            reader.record(place.record) if isinstance(place.record, int) else reader.find(place.record, NODE_TABLES)
+        )
     except NotFound:
         record = None
     if isinstance(record, Entity):
@@ -95,7 +97,10 @@ async def read_again(core: Core, pdf: Pdf) -> Marked | None:
     def read(reader: Reader) -> Marked | None:
         holder = reader.record(pdf.holder.seq)
         survivor = reader.survivor(holder)[0] if isinstance(holder, Entity) else None
-        files = [*reader.records(ATTACHMENTS, [pdf.file.seq]), *(pdfs.of_record(reader, survivor.seq) if survivor else ())]
+        files = [
+            *reader.records(ATTACHMENTS, [pdf.file.seq]),
+            *(pdfs.of_record(reader, survivor.seq) if survivor else ()),
+        ]
         file = next((each for each in files if each.content_ref == pdf.file.content_ref), None)
         return _marked(reader, file) if file else None
 

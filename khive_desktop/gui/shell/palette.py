@@ -32,6 +32,7 @@ from khive_desktop.gui.state.session import Session
 from khive_desktop.gui.state.words import first_line
 from khive_desktop.model.errors import InvalidInput
 from khive_desktop.model.pages import is_placeholder
+from khive_desktop.model.pdfs import PdfPlace
 from khive_desktop.model.records import Entity, Node
 from khive_desktop.model.text import folded
 
@@ -76,6 +77,8 @@ class Palette(QLineEdit):
     """
 
     chosen = Signal(object)
+    #: In place of `chosen`, the `PdfPlace` of a hit whose words are in its PDF.
+    found_in_pdf = Signal(object)
 
     def __init__(
         self,
@@ -96,6 +99,7 @@ class Palette(QLineEdit):
         self._asker: Callable[[int], object] | None = None
         self._recent: list[int] = []
         self._found_words: dict[int, str] = {}
+        self._in_pdfs: dict[int, PdfPlace] = {}
         self.setMaximumWidth(600)
         lens = self.addAction(theme.icon("magnify"), QLineEdit.ActionPosition.LeadingPosition)
         follow_theme(self, lambda: lens.setIcon(theme.icon("magnify")))
@@ -165,6 +169,7 @@ class Palette(QLineEdit):
             return
         asker = self._asker
         found_words = self._found_words
+        in_pdfs = self._in_pdfs
         self._end()
         if isinstance(picked, Command):
             self._run(picked)
@@ -172,6 +177,9 @@ class Palette(QLineEdit):
         seq = picked if isinstance(picked, int) else picked.seq
         if asker:
             asker(seq)
+        elif seq in in_pdfs:
+            self._session.view.select([seq])
+            self.found_in_pdf.emit(in_pdfs[seq])
         elif not self.divert(seq, found_words.get(seq, "")):
             self.chosen.emit(seq)
 
@@ -181,6 +189,7 @@ class Palette(QLineEdit):
     async def _answer(self, line: str) -> None:
         typed = Typed.parse(line)
         self._found_words = {}
+        self._in_pdfs = {}
         unfinished = Unfinished("tag", tag[1], tag.start()) if (tag := _HASH_TAG.search(line)) else typed.unfinished
         if not line.strip() or line.lstrip().startswith(_ONLY_COMMANDS):
             self.results.start_over()
@@ -257,6 +266,10 @@ class Palette(QLineEdit):
             self.results.add(command, command.searched_title, icon, shortcut_of(command))
 
     def _add_hit(self, hit: Hit) -> None:
+        if hit.in_pdf:
+            self._in_pdfs[hit.node.seq] = hit.in_pdf
+            self.results.add_hit(hit, f"PDF, page {hit.in_pdf.page}")
+            return
         graph = self._session.graph
         at = graph.nodes.locate([hit.node.seq])[0]
         self.results.add_hit(

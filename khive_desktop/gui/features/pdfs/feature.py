@@ -1,7 +1,7 @@
 """Reads PDFs: in a tab of Pages, or in a place of its own when a page is written beside it."""
 
 from contextlib import suppress
-from functools import cached_property, partial
+from functools import cached_property
 
 from PySide6.QtWidgets import QWidget
 
@@ -48,7 +48,9 @@ class PdfsFeature(Feature):
     @cached_property
     def pane(self) -> PdfPane:
         shell = self.shell
-        pane = PdfPane(self.session, self.opened, Elsewhere(shell.commands.run, self._quote, self._show_on_map, self._write_beside))
+        pane = PdfPane(
+            self.session, self.opened, Elsewhere(shell.commands.run, self._quote, self._show_on_map, self._write_beside)
+        )
         pane.shelf.chosen.connect(self.open)
         return pane
 

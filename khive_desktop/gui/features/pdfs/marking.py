@@ -66,7 +66,9 @@ class Marking(QObject):
             self.made.emit(mark, True)
 
     def add_note(self, spot: Spot) -> None:
-        box = Box(spot.text.page, spot.x - _NOTE_POINTS, spot.y - _NOTE_POINTS, spot.x + _NOTE_POINTS, spot.y + _NOTE_POINTS)
+        box = Box(
+            spot.text.page, spot.x - _NOTE_POINTS, spot.y - _NOTE_POINTS, spot.x + _NOTE_POINTS, spot.y + _NOTE_POINTS
+        )
         note = Highlight("", (box,), offset=spot.gap.at)
         self._session.background.spawn(self._add(note, style="note", is_commented=True))
 

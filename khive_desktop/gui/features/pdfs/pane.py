@@ -146,7 +146,9 @@ class PdfPane(QWidget):
         except (InvalidInput, StorageError) as error:
             self._show_notice("This PDF cannot be shown", sentence(error.reason), is_asking=False)
             return False
-        view.show_document(Supply(document, self._session.background, view.viewport().update), self._opened.contents.sizes, position)
+        view.show_document(
+            Supply(document, self._session.background, view.viewport().update), self._opened.contents.sizes, position
+        )
         self.toolbar.show_labels(self._opened.contents.labels)
         self._session.background.latest(self.banner, self._look_it_over())
         return True
@@ -236,4 +238,6 @@ class PdfPane(QWidget):
             self._session.say(f"Saved {path.name}." + ("" if document.password else " This copy is not encrypted."))
 
         title = "Save a copy that is outside the store"
-        ask_to_save(self, title, file_name_for(pdf.file), "PDF (*.pdf)", lambda path: self._session.background.spawn(save(path)))
+        ask_to_save(
+            self, title, file_name_for(pdf.file), "PDF (*.pdf)", lambda path: self._session.background.spawn(save(path))
+        )

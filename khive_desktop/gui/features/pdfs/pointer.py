@@ -26,7 +26,9 @@ class Spot(NamedTuple):
     y: float
 
     def is_in(self, box: Box) -> bool:
-        return box.page == self.text.page and box.left <= self.x <= box.right and box.bottom - 1 <= self.y <= box.top + 1
+        return (
+            box.page == self.text.page and box.left <= self.x <= box.right and box.bottom - 1 <= self.y <= box.top + 1
+        )
 
     @property
     def gap(self) -> Gap:

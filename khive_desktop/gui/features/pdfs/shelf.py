@@ -41,7 +41,9 @@ class Shelf(QWidget):
         self.list.setItemDelegate(TwoLines(self.list))
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._notice = Notice(row(STRETCH, button("Import PDFs…", import_files, "primary"), STRETCH))
-        self._notice.say("No PDFs yet", "Import some, or drop them on the window. They are kept encrypted in the store.")
+        self._notice.say(
+            "No PDFs yet", "Import some, or drop them on the window. They are kept encrypted in the store."
+        )
         self._listing = holder(column(self.line, self.list, margin=GAP_M))
         self._listing.hide()
         self.setLayout(column(self._listing, self._notice))

@@ -113,7 +113,9 @@ class PdfView(QAbstractScrollArea):
         room = self.viewport().rect()
         if not GAP <= rect.top() <= rect.bottom() <= room.height() - GAP:
             bar = self.verticalScrollBar()
-            bar.setValue(bar.value() + round(rect.top() - max(min(room.height() / 3, room.height() - rect.height()), 0)))
+            bar.setValue(
+                bar.value() + round(rect.top() - max(min(room.height() / 3, room.height() - rect.height()), 0))
+            )
         if not 0 <= rect.left() <= rect.right() <= room.width():
             bar = self.horizontalScrollBar()
             bar.setValue(bar.value() + round(rect.left() - max(room.width() - rect.width(), 0) / 2))
@@ -135,7 +137,9 @@ class PdfView(QAbstractScrollArea):
         self._lay_out(across=0.5)
         self.verticalScrollBar().setValue(round(self.sheets.y_at(place) - about.y()))
         if zoom:
-            self.horizontalScrollBar().setValue(round(self.sheets.width / 2 + from_middle * self.sheets.scale - about.x()))
+            self.horizontalScrollBar().setValue(
+                round(self.sheets.width / 2 + from_middle * self.sheets.scale - about.x())
+            )
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._lay_out(across=None if self.zoom else 0.5)

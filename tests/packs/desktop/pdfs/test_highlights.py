@@ -72,7 +72,10 @@ def test_what_cannot_be_a_highlight_is_refused(kg, tmp_path):
     assert "has no PDF" in kg.refused("desktop.highlight", id=bare, boxes=[[1, 0, 0, 1, 1]]).reason
     kg("desktop.attach_files", id=bare, paths=[str(paper_pdf(tmp_path / "a.pdf"))])
     for wrong in ({"boxes": [[0, 0, 0, 1, 1]]}, {"boxes": [[1, 2]]}, {"colour": "mauve"}, {"role": "b.pdf"}):
-        assert kg.refused("desktop.highlight", **{"id": bare, "boxes": [[1, 0, 0, 1, 1]]} | wrong).details["field"] in wrong
+        assert (
+            kg.refused("desktop.highlight", **{"id": bare, "boxes": [[1, 0, 0, 1, 1]]} | wrong).details["field"]
+            in wrong
+        )
     assert "not a highlight" in kg.refused("desktop.change_highlight", id=kg.note("Plain"), comment="x").reason
 
 

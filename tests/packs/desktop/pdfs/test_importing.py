@@ -42,7 +42,12 @@ DOI = "https://doi.org/10.1000/res"
         ([(TITLE.lower(), {})], TITLE, [], "attached"),
         ([(f"{TITLE}: a second look", {})], TITLE, ["A second look"], "attached"),
         ([("Residual nets", {"doi": "10.1000/RES"})], "Journal of Vision", ["On residual nets", DOI], "attached"),
-        ([("Residual nets", {"eprint": "1512.03385"})], "Preprint", ["On residual nets, arXiv:1512.03385v2"], "attached"),
+        (
+            [("Residual nets", {"eprint": "1512.03385"})],
+            "Preprint",
+            ["On residual nets, arXiv:1512.03385v2"],
+            "attached",
+        ),
         ([(TITLE, {"doi": "10.1000/res"}), (TITLE, {"doi": "10.1000/other"})], TITLE, [DOI], "attached"),
         ([("A paper that it cites", {"doi": "10.1000/res"})], TITLE, [DOI], "doubted"),
         ([(TITLE, {}), (TITLE, {})], TITLE, [], "doubted"),

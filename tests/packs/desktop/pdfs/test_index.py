@@ -32,13 +32,18 @@ async def test_a_host_keeps_the_index_up_by_itself(registry, tmp_path):
     registry.pdf_index.progressed.connect(lambda: seen.append(registry.pdf_index.waiting))
     row = await registry.dispatch("attach", {"id": paper["id"], "role": "a.pdf", "bytes": content})
     await until(lambda: seen == [1, 0])
-    assert list(await registry.runtime.store.read(lambda reader: pdf_texts.texts_of(reader, row["content_ref"]))) == [1, 2]
+    assert list(await registry.runtime.store.read(lambda reader: pdf_texts.texts_of(reader, row["content_ref"]))) == [
+        1,
+        2,
+    ]
 
 
 def test_text_and_highlights_follow_a_merge_the_trash_and_an_erasure(kg, tmp_path):
     imported(kg, paper_pdf(tmp_path / "a.pdf"))
     (paper,) = kg.ids("entity")
-    kept, dropped = (kg("desktop.highlight", id=paper, boxes=BOX, quote=quote)["id"] for quote in ("degradation", "solvers"))
+    kept, dropped = (
+        kg("desktop.highlight", id=paper, boxes=BOX, quote=quote)["id"] for quote in ("degradation", "solvers")
+    )
     kg.delete(id=dropped)
     survivor = kg.entity("Survivor", "paper")
     kg.merge(into_id=survivor, from_id=paper, force=True)
