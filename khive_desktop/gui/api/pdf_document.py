@@ -75,7 +75,7 @@ class PdfDocument:
         return count
 
     async def texts(self) -> dict[int, str]:
-        """By page, of those that have any. They come from the index, unless that could not open the file or is behind."""
+        """By page, of those that have any. From the index, unless that could not open the file or is behind."""
         if self._texts is None:
             if await self._core.read(partial(pdf_texts.page_count, content_ref=self._content_ref)):
                 self._texts = await self._core.read(partial(pdf_texts.texts_of, content_ref=self._content_ref))

@@ -51,7 +51,7 @@ class Arrival(NamedTuple):
 
 
 class Offered(NamedTuple):
-    """What the inspector offers of a record: its PDFs, or the one that it is a highlight in, and those that it names."""
+    """For the inspector: a record's PDFs, or the one that it is a highlight in, and those that it names."""
 
     files: list[Attachment]
     highlight: Highlight | None

@@ -84,6 +84,8 @@ class Pointer(QObject):
         return min(under, key=_area, default=None)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if not isinstance(event, QContextMenuEvent | QHelpEvent | QMouseEvent):
+            return False
         viewport = self._view.viewport()
         if isinstance(event, QContextMenuEvent):
             is_for_chosen = event.reason() == QContextMenuEvent.Reason.Keyboard and self._view.chosen
@@ -95,8 +97,6 @@ class Pointer(QObject):
         if isinstance(event, QHelpEvent):
             QToolTip.showText(event.globalPos(), as_tooltip(self._tip(self.spot_at(QPointF(event.pos())))), viewport)
             return True
-        if not isinstance(event, QMouseEvent):
-            return False
         if event.type() == QEvent.Type.MouseMove:
             self._move(event.position())
         elif event.button() != Qt.MouseButton.LeftButton:
