@@ -1,6 +1,11 @@
-"""The `khive-kg` archive: one JSON object of entities and edges. Kinds and relations are the importer's to check."""
+"""The `khive-kg` archive: one JSON object of entities and edges. Kinds and relations are the importer's to check.
+
+Own words are in fields that khive ignores. So are the edges that it would refuse: those that differ from another only
+in their own word travel inside that one, and an edge from an entity to itself travels inside the entity.
+"""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Container, Hashable, Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -8,9 +13,11 @@ from typing import TypeVar
 
 import orjson
 
+from khive_desktop.formats.complete_records import exported, imported
 from khive_desktop.formats.saving import Written, save_files
 from khive_desktop.formats.text import naming, parse_json, read_text
 from khive_desktop.model.errors import InvalidInput
+from khive_desktop.model.own_words import Word, tidy_word, word_key
 from khive_desktop.model.time import iso_to_micros, micros_to_iso, now_micros
 from khive_desktop.model.values import (
     MAX_LABEL_BYTES,
@@ -25,6 +32,8 @@ from khive_desktop.model.values import (
 
 FORMAT = "khive-kg"
 VERSION = "0.1"
+#: By the listing of a record, its field for the edges that travel inside it.
+CARRIED = {"entities": "self_edges", "edges": "folded_edges"}
 
 _KEYS = frozenset({"format", "version", "namespace", "exported_at", "entities", "edges"})
 _MARK = re.compile(f'"{FORMAT}"|"exported_at"')
@@ -47,6 +56,7 @@ class ArchivedEntity:
     aliases: list[dict[str, str]] = field(default_factory=list)
     created_at: int | None = None
     updated_at: int | None = None
+    own_kind: str | None = None
 
 
 @dataclass(slots=True)
@@ -59,21 +69,34 @@ class ArchivedEdge:
     properties: Json | None = None
     created_at: int | None = None
     updated_at: int | None = None
+    own_relation: str | None = None
+    #: The listing and the index of the record inside which it was read.
+    carrier: tuple[str, int] | None = field(default=None, compare=False)
 
 
 @dataclass(slots=True)
 class Archive:
+    """The `edges` that were read inside other records come last."""
+
     namespace: str
     entities: list[ArchivedEntity]
     edges: list[ArchivedEdge]
     #: For a file that has a record a line, the lines of its "entities" and its "edges".
     lines: dict[str, list[int]] = field(default_factory=dict, compare=False)
+    words: list[Word] = field(default_factory=list)
+
+    def written_at(self, listing: str, index: int) -> tuple[str, int]:
+        carrier = self.edges[index].carrier if listing == "edges" else None
+        return carrier or (listing, index)
 
     def line(self, listing: str, index: int) -> int:
+        listing, index = self.written_at(listing, index)
         return self.lines[listing][index] if self.lines else index + 1
 
     def place(self, listing: str, index: int) -> str:
-        return f"line {self.line(listing, index)}" if self.lines else f"{listing}[{index}]"
+        if self.lines:
+            return f"line {self.line(listing, index)}"
+        return "{}[{}]".format(*self.written_at(listing, index))
 
 
 def is_archive(text: str) -> bool:
@@ -101,6 +124,14 @@ def read_archive(path: Path) -> Archive:
         entities = _records(document, "entities", read_entity)
         ids = {entity.id for entity in entities}
         archive = Archive(namespace, entities, _records(document, "edges", lambda record: read_edge(record, ids)))
+        for listing in CARRIED:
+            for index, record in enumerate(document[listing]):
+                try:
+                    archive.edges += carried_edges(record, listing, index)
+                except InvalidInput as error:
+                    raise InvalidInput(f"{listing}[{index}]: {error.reason}") from error
+        if "own_words" in document:
+            archive.words = _records(document, "own_words", lambda record: imported(Word, record))
         refuse_repeats(archive)
     return archive
 
@@ -136,6 +167,7 @@ def read_entity(record: Json) -> ArchivedEntity:
         tags=_texts(record, "tags"),
         keys=keys,
         aliases=_aliases(record, name),
+        own_kind=_word(record, "own_kind"),
         created_at=_time(record, "created_at"),
         updated_at=_time(record, "updated_at"),
     )
@@ -158,7 +190,32 @@ def read_edge(record: Json, entity_ids: Container[str] = ()) -> ArchivedEdge:
         properties=_properties(record),
         created_at=_time(record, "created_at"),
         updated_at=_time(record, "updated_at"),
+        own_relation=_word(record, "own_relation"),
     )
+
+
+def carried_edges(record: Json, listing: str, index: int) -> list[ArchivedEdge]:
+    """Those inside a record that has been read. They have its ends."""
+    if CARRIED[listing] not in record:
+        return []
+    if listing == "entities":
+        shared = {"source": record["id"], "target": record["id"]}
+    else:
+        shared = {name: record[name] for name in ("source", "target", "relation")}
+
+    def read(inner: Json) -> ArchivedEdge:
+        for required in ("edge_id", "own_relation"):
+            _required(inner, required, str)
+        edge = read_edge(inner | shared)
+        edge.carrier = listing, index
+        return edge
+
+    return _records(record, CARRIED[listing], read)
+
+
+def _word(record: Json, key: str) -> str | None:
+    text = _optional(record, key, str)
+    return None if text is None else tidy_word(text, key)
 
 
 def _required(record: Json, key: str, expected: type[_T]) -> _T:
@@ -245,15 +302,51 @@ def refuse_repeats(archive: Archive) -> None:
     for index, edge in enumerate(archive.edges):
         if edge.edge_id:
             claim(edge.edge_id, "id", "edges", index)
-        claim((edge.source, edge.target, edge.relation), "source, target and relation", "edges", index)
+        own = edge.own_relation and word_key(edge.own_relation)
+        claim((edge.source, edge.target, edge.relation, own), "source, target and relation", "edges", index)
+
+
+def folded(
+    entities: Iterable[ArchivedEntity],
+    edges: Iterable[ArchivedEdge],
+    entity_line: Callable[[ArchivedEntity], Json],
+    edge_line: Callable[[ArchivedEdge], Json],
+) -> tuple[Iterator[Json], Iterator[Json]]:
+    """The records as khive takes them, in their order. Of edges that it would take for one, a plain one leads."""
+    loops: dict[str, list[ArchivedEdge]] = defaultdict(list)
+    parallel: dict[tuple[str, str, str], list[ArchivedEdge]] = defaultdict(list)
+    for edge in edges:
+        if edge.source == edge.target:
+            loops[edge.source].append(edge)
+        else:
+            parallel[edge.source, edge.target, edge.relation].append(edge)
+
+    def with_inside(line: Json, listing: str, inside: list[ArchivedEdge]) -> Json:
+        shared = ("source", "target") if listing == "entities" else ("source", "target", "relation")
+        lines = [{name: v for name, v in edge_line(edge).items() if name not in shared} for edge in inside]
+        return line | {CARRIED[listing]: lines} if lines else line
+
+    groups = (sorted(group, key=lambda edge: edge.own_relation or "") for group in parallel.values())
+    return (
+        (with_inside(entity_line(entity), "entities", loops.get(entity.id, [])) for entity in entities),
+        (with_inside(edge_line(first), "edges", others) for first, *others in groups),
+    )
 
 
 def _encoded(archive: Archive) -> Iterator[bytes]:
     now = now_micros()
     head = {"format": FORMAT, "version": VERSION, "namespace": archive.namespace, "exported_at": micros_to_iso(now)}
     yield orjson.dumps(head).removesuffix(b"}")
-    yield from _encoded_array("entities", (_entity_fields(each) | _times(each, now) for each in archive.entities))
-    yield from _encoded_array("edges", (_edge_fields(each) | _times(each, now) for each in archive.edges))
+    entities, edges = folded(
+        archive.entities,
+        archive.edges,
+        lambda entity: _entity_fields(entity) | _times(entity, now),
+        lambda edge: _edge_fields(edge) | _times(edge, now),
+    )
+    yield from _encoded_array("entities", entities)
+    yield from _encoded_array("edges", edges)
+    if archive.words:
+        yield from _encoded_array("own_words", map(exported, archive.words))
     yield b"}\n"
 
 
@@ -269,6 +362,7 @@ def _entity_fields(entity: ArchivedEntity) -> Json:
     return {
         "id": entity.id,
         "kind": entity.kind,
+        "own_kind": entity.own_kind,
         "entity_type": entity.entity_type,
         "name": entity.name,
         "description": entity.description,
@@ -285,6 +379,7 @@ def _edge_fields(edge: ArchivedEdge) -> Json:
         "source": edge.source,
         "target": edge.target,
         "relation": edge.relation,
+        "own_relation": edge.own_relation,
         "weight": float(edge.weight),
         "properties": edge.properties,
     }

@@ -70,6 +70,8 @@ def node_builder(header: Header, columns: NodeColumns) -> Callable[[int, Cells],
         node = NodeRow(line, id_space + key if key else None, name, None, None, description, (), read_properties(cells))
         if columns.kind is not None:
             node.kind = cells[columns.kind] or None
+        if columns.own_kind is not None:
+            node.own_kind = cells[columns.own_kind] or None
         if columns.entity_type is not None:
             node.entity_type = cells[columns.entity_type] or None
         if columns.tags is not None:
@@ -112,7 +114,8 @@ def edge_builder(header: Header, columns: EdgeColumns, separator: str) -> Callab
         if columns.weight is not None and cells[columns.weight]:
             weight = read_weight(cells[columns.weight], separator)
         properties = read_properties(cells)
-        return EdgeRow(line, source_space + source, target_space + target, relation, weight, properties, directed)
+        own = None if columns.own_relation is None else cells[columns.own_relation] or None
+        return EdgeRow(line, source_space + source, target_space + target, relation, weight, properties, directed, own)
 
     return build
 

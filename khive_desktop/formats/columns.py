@@ -60,8 +60,8 @@ _NEO4J_VALUE_TYPE = re.compile(r":(string|int|long|float|double)(\[\])?$", re.IG
 _WORD_BREAK = re.compile(r"[\W_]+|(?<=[a-z])(?=[A-Z])|(?<=[A-Za-z])(?=[0-9])")
 
 
-_NODE_ROLES: tuple[Role, ...] = ("id", "name", "kind", "entity_type", "description", "tags", "aliases")
-_EDGE_ROLES: tuple[Role, ...] = ("source", "target", "relation", "weight")
+_NODE_ROLES: tuple[Role, ...] = ("id", "name", "kind", "own_kind", "entity_type", "description", "tags", "aliases")
+_EDGE_ROLES: tuple[Role, ...] = ("source", "target", "relation", "own_relation", "weight")
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,6 +74,7 @@ class NodeColumns:
     #: The one of `name` that may hold the whole name already, as `Name` may beside `First name`.
     whole_name: int | None
     kind: int | None
+    own_kind: int | None
     entity_type: int | None
     description: int | None
     tags: int | None
@@ -90,6 +91,7 @@ class EdgeColumns:
     relations: tuple[int, ...]
     weight: int | None
     properties: int | None
+    own_relation: int | None = None
 
 
 class Header:
@@ -151,7 +153,7 @@ class Header:
             return None if self._lists == "edges" else self._node_columns(name)
         relations = self._given("relation") or tuple(at for at in self._all(_RELATIONS) if at not in ends)
         weight, properties = self._one("weight", _WEIGHTS, ends), self._one("properties", ["properties"], ends)
-        return EdgeColumns(*ends, relations, weight, properties)
+        return EdgeColumns(*ends, relations, weight, properties, self._one("own_relation", ["own relation"], ends))
 
     def _node_columns(self, name: tuple[int, ...]) -> NodeColumns | None:
         # Beside page_name, page_id and page_type are about the same thing.
@@ -173,6 +175,7 @@ class Header:
             name=name,
             whole_name=self._whole_name(name),
             kind=kind,
+            own_kind=self._one("own_kind", ["own kind"], (*taken, kind)),
             entity_type=self._one("entity_type", _ENTITY_TYPES, (*taken, kind)),
             description=self._one("description", (*_DESCRIPTIONS, f"{subject} description"), taken),
             tags=self._one("tags", _TAGS, taken),

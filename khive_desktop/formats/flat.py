@@ -18,6 +18,8 @@ from khive_desktop.model.values import Json
 
 NODE_COLUMNS = ("id", "name", "kind", "entity_type", "description", "tags", "aliases", "keys", "properties")
 EDGE_COLUMNS = ("source", "target", "relation", "label", "weight", "id", "properties")
+#: Each follows the column of its base, and is there only if some record has such a word.
+WORD_COLUMNS = {"kind": "own_kind", "relation": "own_relation"}
 MAX_PROPERTY_COLUMNS = 200
 
 TIMES = ("created_at", "updated_at")
@@ -27,7 +29,7 @@ _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\ufffe\uffff]")
 # Gephi or networkx would take these for their own.
 _RESERVED = """
     label key type kind start end pid viz parents spells slices directed self node_for_adding u_for_edge v_for_edge
-    u_of_edge v_of_edge networkx_key
+    u_of_edge v_of_edge networkx_key own_kind own_relation
 """
 
 _time = lru_cache(maxsize=1024)(micros_to_iso)
@@ -47,9 +49,10 @@ def flat_nodes(entities: Sequence[ArchivedEntity]) -> Flat:
     def rows() -> Iterator[Json]:
         for e in entities:
             lists = (_json(e.tags), _json([each["alias"] for each in e.aliases]), _json(e.keys))
-            yield _row(NODE_COLUMNS, (e.id, e.name, e.kind, e.entity_type, e.description, *lists), e, own)
+            row = _row(NODE_COLUMNS, (e.id, e.name, e.kind, e.entity_type, e.description, *lists), e, own)
+            yield row | {"own_kind": e.own_kind} if e.own_kind else row
 
-    return Flat(dict.fromkeys((*NODE_COLUMNS, *TIMES), "string") | own, rows())
+    return Flat(_fixed(NODE_COLUMNS, "kind", any(entity.own_kind for entity in entities)) | own, rows())
 
 
 def flat_edges(edges: Sequence[ArchivedEdge]) -> Flat:
@@ -57,10 +60,19 @@ def flat_edges(edges: Sequence[ArchivedEdge]) -> Flat:
 
     def rows() -> Iterator[Json]:
         for e in edges:
-            label = edge_label(e.relation, (e.properties or {}).get("labels"))
-            yield _row(EDGE_COLUMNS, (e.source, e.target, e.relation, label, e.weight, e.edge_id), e, own)
+            label = edge_label(e.relation, (e.properties or {}).get("labels"), e.own_relation)
+            row = _row(EDGE_COLUMNS, (e.source, e.target, e.relation, label, e.weight, e.edge_id), e, own)
+            yield row | {"own_relation": e.own_relation} if e.own_relation else row
 
-    return Flat(dict.fromkeys((*EDGE_COLUMNS, *TIMES), "string") | {"weight": "double"} | own, rows())
+    fixed = _fixed(EDGE_COLUMNS, "relation", any(edge.own_relation for edge in edges))
+    return Flat(fixed | {"weight": "double"} | own, rows())
+
+
+def _fixed(columns: Sequence[str], base: str, has_words: bool) -> dict[str, str]:
+    names = [*columns, *TIMES]
+    if has_words:
+        names.insert(names.index(base) + 1, WORD_COLUMNS[base])
+    return dict.fromkeys(names, "string")
 
 
 def _row(names: Sequence[str], cells: Sequence[Any], record: ArchivedEntity | ArchivedEdge, own: Json) -> Json:

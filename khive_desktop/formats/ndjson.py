@@ -2,13 +2,12 @@
 
 import hashlib
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from decimal import Decimal
 from functools import lru_cache
 from itertools import chain
 from pathlib import Path
-from typing import Any
 
 import orjson
 
@@ -23,6 +22,7 @@ from khive_desktop.model.time import micros_to_datetime
 from khive_desktop.model.values import DEFAULT_NAMESPACE, Json, full_id
 
 _GITIGNORE = b"*\n!.gitignore\n!config.toml\n!kg/\n!kg/**\nkg/remotes/\n"
+_LEFT_OUT_IF_EMPTY = ("own_kind", "entity_type", "keys", "aliases")
 _WRITTEN_KEYS = frozenset({"id", "kind", "name", "tags", "created_at", "updated_at"})
 
 
@@ -51,6 +51,7 @@ def read_ndjson(path: Path) -> Archive:
     """One bad line refuses the file."""
     text = read_text(path, None, "an archive is saved as UTF-8")
     archive = Archive(DEFAULT_NAMESPACE, [], [], lines={"entities": [], "edges": []})
+    carried: list[ArchivedEdge] = []
     with naming(path):
         for line, content in enumerate(with_plain_line_ends(text).split("\n"), 1):
             if not content.strip():
@@ -58,14 +59,17 @@ def read_ndjson(path: Path) -> Archive:
             if not isinstance(record := parse_json(content, f"line {line}"), dict):
                 raise InvalidInput(f"line {line} must be an object")
             is_edge = path.name == NDJSON_FILES[1] or "edge_id" in record or record.keys() >= {"source", "target"}
+            listing = "edges" if is_edge else "entities"
             try:
                 if is_edge:
                     archive.edges.append(read_edge(record))
                 else:
                     archive.entities.append(archives.read_entity(record))
+                carried += archives.carried_edges(record, listing, len(archive.lines[listing]))
             except InvalidInput as error:
                 raise InvalidInput(f"line {line}: {error.reason}") from error
-            archive.lines["edges" if is_edge else "entities"].append(line)
+            archive.lines[listing].append(line)
+        archive.edges += carried
         archives.refuse_repeats(archive)
     return archive
 
@@ -78,13 +82,9 @@ def write_ndjson(path: Path, archive: Archive, progress: Written | None = None) 
 def write_ndjson_folder(root: Path, archive: Archive, progress: Written | None = None) -> None:
     """Leaves alone whatever else is in the folder."""
     folder = kg_folder(root)
-    entities, edges = _in_order(archive)
-    files = {
-        folder / NDJSON_FILES[0]: _lines(entities, _entity_fields),
-        folder / NDJSON_FILES[1]: _lines(edges, _edge_fields),
-    }
+    files = {folder / name: lines for name, lines in zip(NDJSON_FILES, _lines(archive), strict=True)}
     # A bad weight is refused before any folder is made.
-    for edge in edges:
+    for edge in archive.edges:
         _weight(edge.weight)
     lay_out(root)
     save_files(files, progress)
@@ -104,8 +104,7 @@ def lay_out(root: Path) -> None:
 
 def write_ndjson_file(path: Path, archive: Archive, progress: Written | None = None) -> None:
     """The lines of the two files, one after the other."""
-    entities, edges = _in_order(archive)
-    save_files({path: chain(_lines(entities, _entity_fields), _lines(edges, _edge_fields))}, progress)
+    save_files({path: chain(*_lines(archive))}, progress)
 
 
 def content_hash(archive: Archive) -> str:
@@ -127,21 +126,33 @@ def in_canonical_order(edge: ArchivedEdge) -> ArchivedEdge:
 
 
 def _in_order(archive: Archive) -> tuple[list[ArchivedEntity], list[ArchivedEdge]]:
-    edges = sorted(map(in_canonical_order, archive.edges), key=lambda edge: (edge.source, edge.target, edge.relation))
+    edges = sorted(map(in_canonical_order, archive.edges), key=lambda e: (e.source, e.target, e.relation, e.own_relation or ""))
     return sorted(archive.entities, key=lambda entity: entity.id), edges
 
 
-def _lines(records: Iterable[Any], fields: Callable[[Any], Json]) -> Iterator[bytes]:
-    """Not to be kept in a list: each holds 4 KiB, however short it is."""
-    for record in records:
-        times = {"created_at": _time(record.created_at), "updated_at": _time(record.updated_at)}
-        yield orjson.dumps(fields(record) | times, option=orjson.OPT_APPEND_NEWLINE)
+def _lines(archive: Archive) -> list[Iterator[bytes]]:
+    """Those of the entities, and of the edges. Not to be kept in lists: each holds 4 KiB, however short it is."""
+
+    def encoded(records: Iterable[Json]) -> Iterator[bytes]:
+        return (orjson.dumps(record, option=orjson.OPT_APPEND_NEWLINE) for record in records)
+
+    listings = archives.folded(
+        *_in_order(archive),
+        lambda entity: _entity_fields(entity) | _times(entity),
+        lambda edge: _edge_fields(edge) | _times(edge),
+    )
+    return list(map(encoded, listings))
+
+
+def _times(record: ArchivedEntity | ArchivedEdge) -> Json:
+    return {"created_at": _time(record.created_at), "updated_at": _time(record.updated_at)}
 
 
 def _entity_fields(entity: ArchivedEntity) -> Json:
     fields = {
         "id": entity.id,
         "kind": entity.kind,
+        "own_kind": entity.own_kind,
         "entity_type": entity.entity_type,
         "name": entity.name,
         "description": entity.description,
@@ -150,7 +161,7 @@ def _entity_fields(entity: ArchivedEntity) -> Json:
         "keys": sorted(entity.keys),
         "aliases": [{"alias": a, "origin": o} for a, o in sorted((e["alias"], e["origin"]) for e in entity.aliases)],
     }
-    return {key: value for key, value in fields.items() if value or key not in ("entity_type", "keys", "aliases")}
+    return {key: value for key, value in fields.items() if value or key not in _LEFT_OUT_IF_EMPTY}
 
 
 def _edge_fields(edge: ArchivedEdge) -> Json:
@@ -159,6 +170,7 @@ def _edge_fields(edge: ArchivedEdge) -> Json:
         "source": edge.source,
         "target": edge.target,
         "relation": edge.relation,
+        **({"own_relation": edge.own_relation} if edge.own_relation else {}),
         "weight": _weight(edge.weight),
         "properties": _sorted(edge.properties),
     }

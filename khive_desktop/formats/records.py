@@ -13,6 +13,7 @@ Role = Literal[
     "id",
     "name",
     "kind",
+    "own_kind",
     "entity_type",
     "description",
     "tags",
@@ -20,6 +21,7 @@ Role = Literal[
     "source",
     "target",
     "relation",
+    "own_relation",
     "weight",
     "properties",
     "property",
@@ -60,6 +62,8 @@ class NodeRow:
     observations: tuple[str, ...] = ()
     #: False for a key that the reader made up, which is not worth keeping as `source_id`.
     key_is_id: bool = True
+    #: A word that refines `kind`, as our exports have it.
+    own_kind: str | None = None
 
 
 @dataclass(slots=True)
@@ -73,6 +77,12 @@ class EdgeRow:
     weight: float | None = None
     properties: dict[str, Any] = field(default_factory=dict)
     directed: bool = True
+    #: A word that refines `relation`, as our exports have it.
+    own_relation: str | None = None
+
+    @property
+    def word(self) -> str:
+        return self.own_relation or self.relation or ""
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,7 +10,7 @@ import yaml
 from khive_desktop.formats.markdown_tags import ORIGINAL_TAGS, valid_tag
 from khive_desktop.formats.saving import draft_of
 from khive_desktop.model.pages import PAGE_PROPERTY, is_from_page, is_page_text, is_placeholder
-from khive_desktop.model.records import Edge, Entity, Node, Note, label_of, relation_words, shortened
+from khive_desktop.model.records import Edge, Entity, Node, Note, edge_label, kind_word, label_of, labels_of, relation_words, shortened
 from khive_desktop.model.time import micros_to_iso
 from khive_desktop.model.values import Json, name_key
 
@@ -80,7 +80,7 @@ class _Vault:
         for entity in entities:
             is_bare = entity.id in as_pages_gave and not (entity.seq in self._inline or self._own_edges(entity))
             if not (is_bare and (entity.seq in self._linked or is_placeholder(entity))):
-                self._place(entity, entity.kind, f"About {entity.name}" if entity.seq in self._linked else entity.name)
+                self._place(entity, kind_word(entity), f"About {entity.name}" if entity.seq in self._linked else entity.name)
 
     def files(self) -> Iterator[tuple[PurePosixPath, str]]:
         yield from self._pages
@@ -128,7 +128,8 @@ class _Vault:
 
     def _entity_parts(self, entity: Entity, path: PurePosixPath) -> Iterator[str | None]:
         aliases = [entry["alias"] for entry in entity.aliases]
-        fields = {"id": entity.id, "kind": entity.kind, "entity_type": entity.entity_type, "tags": list(entity.tags)}
+        fields: Json = {"id": entity.id, "kind": entity.kind, "own_kind": entity.own_kind}
+        fields |= {"entity_type": entity.entity_type, "tags": list(entity.tags)}
         if self._linked[entity.seq] != path:
             fields["about"] = self._link(entity.seq)
         else:
@@ -151,7 +152,10 @@ class _Vault:
         lines = []
         for edge in self._own_edges(node):
             label, link = " ".join(label_of(edge).split()), self._link(edge.target_seq)
-            if label == relation_words(edge.relation):
+            if edge.own_relation and _FIELD_NAME.fullmatch(edge.own_relation):
+                others = " ".join(edge_label("", labels_of(edge)).split())
+                lines.append(f"- {edge.own_relation}:: {link}" + (f" ({others})" if others else ""))
+            elif label == relation_words(edge.relation):
                 lines.append(f"- {edge.relation}:: {link}")
             elif edge.relation == "links_to" and _FIELD_NAME.fullmatch(label):
                 lines.append(f"- {label}:: {link}")

@@ -11,6 +11,7 @@ from khive_desktop.formats.ndjson import in_canonical_order, read_ndjson
 from khive_desktop.formats.suffixes import NDJSON_FILES
 from khive_desktop.model.errors import InvalidInput
 from khive_desktop.model.ontology import Ontology
+from khive_desktop.model.own_words import NO_WORDS, Sort, Vocabulary, word_key
 from khive_desktop.model.records import Entity
 from khive_desktop.model.relations import check_metadata, parse_relation
 from khive_desktop.model.values import DEFAULT_NAMESPACE
@@ -19,7 +20,7 @@ _FILE_OF = dict(zip(("entities", "edges"), NDJSON_FILES, strict=True))
 
 
 def place_of(graph: Archive, listing: str, index: int) -> str:
-    return f"{_FILE_OF[listing]}: {graph.place(listing, index)}"
+    return f"{_FILE_OF[graph.written_at(listing, index)[0]]}: {graph.place(listing, index)}"
 
 
 @contextmanager
@@ -36,40 +37,47 @@ def _as_written(folder: Path) -> Archive:
     for listing, name in _FILE_OF.items():
         if os.path.lexists(folder / name):
             part = read_ndjson(folder / name)
-            if listing == "entities" and part.edges:
+            if listing == "entities" and part.lines["edges"]:
                 raise InvalidInput(f"{name}: {part.place('edges', 0)} is an edge, which belongs in {_FILE_OF['edges']}")
             graph.entities += part.entities
-            graph.edges += part.edges
+            graph.edges = part.edges + graph.edges
             graph.lines[listing] = part.lines[listing]
     return graph
 
 
-def _respell(graph: Archive, ontology: Ontology) -> None:
+def _respell(graph: Archive, ontology: Ontology, words: Vocabulary) -> None:
     """As the store would hold it, so that the two hashes can be equal."""
+    spellings = {(word.sort, word_key(word.name)): word.name for word in words.words}
+
+    def spelt(sort: Sort, name: str | None) -> str | None:
+        return name and spellings.setdefault((sort, word_key(name)), name)
+
     for entity in graph.entities:
         entity.kind, implied_type = ontology.find_entity_kind(entity.kind) or (entity.kind, None)
         entity.entity_type = entity.entity_type or implied_type
+        entity.own_kind = spelt("kind", entity.own_kind)
     for index, edge in enumerate(graph.edges):
         with _at(graph, "edges", index):
             edge.relation = parse_relation(edge.relation)
+        edge.own_relation = spelt("relation", edge.own_relation)
         graph.edges[index] = in_canonical_order(edge)
 
 
-def read_graph(folder: Path, ontology: Ontology) -> Archive:
+def read_graph(folder: Path, ontology: Ontology, words: Vocabulary) -> Archive:
     """Enough for a comparison: the files may be missing, out of order, or not hold together."""
-    _respell(graph := _as_written(folder), ontology)
+    _respell(graph := _as_written(folder), ontology, words)
     return graph
 
 
-def read_checked_graph(folder: Path, ontology: Ontology) -> Archive:
+def read_checked_graph(folder: Path, ontology: Ontology, words: Vocabulary = NO_WORDS) -> Archive:
     """Refuses files that could not be the whole of a graph."""
     for name in NDJSON_FILES:
         if not os.path.lexists(folder / name):
             raise InvalidInput(f"there is no .khive/kg/{name}; an empty graph is two empty files")
     graph = _as_written(folder)
     _check_sorted(graph, "entities", [(entity.id,) for entity in graph.entities])
-    _check_sorted(graph, "edges", [(edge.source, edge.target, edge.relation) for edge in graph.edges])
-    _respell(graph, ontology)
+    _check_sorted(graph, "edges", [(e.source, e.target, e.relation) for e in graph.edges if not e.carrier])
+    _respell(graph, ontology, words)
     refuse_repeats(graph)
     ends: dict[str, Entity] = {}
     for index, each in enumerate(graph.entities):
@@ -80,7 +88,7 @@ def read_checked_graph(folder: Path, ontology: Ontology) -> Archive:
         with _at(graph, "edges", index):
             if absent := next((end for end in (edge.source, edge.target) if end not in ends), None):
                 raise InvalidInput(f"its end {absent} is not in {_FILE_OF['entities']}")
-            ontology.check_ends(edge.relation, ends[edge.source], ends[edge.target])
+            ontology.check_ends(edge.relation, ends[edge.source], ends[edge.target], edge.own_relation)
             check_metadata(edge.relation, edge.properties)
     return graph
 

@@ -13,6 +13,7 @@ from khive_desktop.model.values import Json
 from khive_desktop.packs.desktop.repositories.files import read_graph
 from khive_desktop.packs.desktop.transfer.exporting.job import stored_archive
 from khive_desktop.store.reader import Reader
+from khive_desktop.store.vocabulary import read_vocabulary
 
 _MOST_LISTED = 500
 _STATES = ("only_in_store", "only_in_files", "changed")
@@ -21,7 +22,7 @@ Archived = ArchivedEntity | ArchivedEdge
 
 
 def status(reader: Reader, ontology: Ontology, folder: Path, namespace: str, *, details: bool) -> Json:
-    files = read_graph(folder, ontology)
+    files = read_graph(folder, ontology, read_vocabulary(reader))
     stored = stored_archive(reader, namespace)
     db_hash = content_hash(stored)
     ndjson_hash = content_hash(files)
@@ -54,11 +55,11 @@ def _differences(stored: Archive, files: Archive) -> Iterator[Json]:
         if state == "changed" and not fields:
             continue
         if isinstance(record, ArchivedEntity):
-            kind = record.kind
+            kind = record.own_kind or record.kind
             name = record.name
         else:
             source, target = (shortened(names.get(end, end)) for end in (record.source, record.target))
-            label = edge_label(record.relation, (record.properties or {}).get("labels"))
+            label = edge_label(record.relation, (record.properties or {}).get("labels"), record.own_relation)
             kind = "edge"
             name = f"{source} – {label} → {target}"
         yield {"state": state, "id": full_id, "kind": kind, "name": name, "fields": fields}

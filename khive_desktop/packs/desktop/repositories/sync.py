@@ -12,6 +12,7 @@ from khive_desktop.model.merging import tidy_aliases
 from khive_desktop.model.ontology import Ontology
 from khive_desktop.model.records import Edge, Entity, GraphRecord, is_live, quoted
 from khive_desktop.model.values import Json
+from khive_desktop.packs.desktop.adoption import Adoption
 from khive_desktop.packs.desktop.repositories.files import place_of, read_checked_graph
 from khive_desktop.packs.desktop.transfer.importing.archives import foreign_ids, place_in
 from khive_desktop.packs.kg.delete import remove_edges, set_deleted
@@ -25,24 +26,35 @@ from khive_desktop.store.transaction import Transaction
 
 _FATES = ("added", "updated", "unchanged", "deleted")
 
-Triple = tuple[str, str, str]
+#: The ends, the relation and the own word.
+Shape = tuple[str, str, str, str | None]
 
 
 def sync(tx: Transaction, ontology: Ontology, folder: Path, *, expected_hash: str | None, dry_run: bool) -> Json:
     tx.progress("Reading the files", 0.0)
-    graph = read_checked_graph(folder, ontology)
+    words = Adoption(tx, ontology)
+    graph = read_checked_graph(folder, ontology, words.known)
     found_hash = content_hash(graph)
     if expected_hash not in (None, found_hash):
         message = "the files have changed since they were looked at"
         raise Conflict(message, reason="hash_mismatch", expected=expected_hash, actual=found_hash)
     with tx.savepoint(keep=not dry_run):
+        _adopt(words, graph)
         report = _Sync(tx, ontology, graph).run()
     tx.name = "Take in the repository's files"
     return report | {"content_hash": found_hash, "dry_run": dry_run}
 
 
-def _triple(edge: Edge) -> Triple:
-    return edge.source_id, edge.target_id, edge.relation
+def _adopt(words: Adoption, graph: Archive) -> None:
+    """The files win, even over a word's new name."""
+    for entity in graph.entities:
+        words.keep("kind", words.name_for("kind", entity.own_kind, entity.kind, follows_renames=False))
+    for edge in graph.edges:
+        words.keep("relation", words.name_for("relation", edge.own_relation, edge.relation, follows_renames=False))
+
+
+def _shape(edge: Edge) -> Shape:
+    return edge.source_id, edge.target_id, edge.relation, edge.own_relation
 
 
 def _same(first: object, second: object) -> bool:
@@ -124,6 +136,7 @@ class _Sync:
         """The files sort tags and keys, which is no reason to change their order in the store."""
         return entity._replace(
             kind=given.kind,
+            own_kind=given.own_kind,
             entity_type=given.entity_type,
             name=given.name,
             description=given.description,
@@ -140,14 +153,14 @@ class _Sync:
     def _take_edges(self) -> None:
         tx = self._tx
         given = {edge.edge_id: edge for edge in self._graph.edges}
-        wanted = {(edge.source, edge.target, edge.relation): edge.edge_id for edge in given.values()}
+        wanted = {(e.source, e.target, e.relation, e.own_relation): e.edge_id for e in given.values()}
         kept: dict[str | None, Edge] = {}
         displaced: list[Edge] = []
         others: list[Edge] = []
         for edge in tx.select(EDGES):
-            if wanted.get(_triple(edge)) == edge.id:
+            if wanted.get(_shape(edge)) == edge.id:
                 kept[edge.id] = edge
-            elif edge.id in given or (_triple(edge) in wanted and edge.namespace == tx.author.namespace):
+            elif edge.id in given or (_shape(edge) in wanted and edge.namespace == tx.author.namespace):
                 displaced.append(edge)
             elif is_live(edge) and edge.source_id in self._ends and edge.target_id in self._ends:
                 others.append(edge)
@@ -157,18 +170,18 @@ class _Sync:
         added = [self._new_edge(edge) for edge in given.values() if edge.edge_id not in kept]
         tx.add_all(added)
         now = kept | {edge.id: edge for edge in added}
-        successors = {old.seq: now.get(old.id) or now[wanted[_triple(old)]] for old in displaced}
+        successors = {old.seq: now.get(old.id) or now[wanted[_shape(old)]] for old in displaced}
         self._move_annotations(successors)
         moved = {successors[old.seq].id for old in displaced if is_live(old)} - kept.keys()
         self._edges.update(added=len(added) - len(moved), updated=len(moved))
         for edge in others:
             # An older twin in another namespace is no difference: the files have one line for both.
-            if _triple(edge) not in wanted or now[wanted[_triple(edge)]].seq < edge.seq:
+            if _shape(edge) not in wanted or now[wanted[_shape(edge)]].seq < edge.seq:
                 self._trash(edge, self._edges)
 
     def _new_edge(self, given: ArchivedEdge) -> Edge:
         link = Link(self._ends[given.source], self._ends[given.target], given.relation, given.weight, given.properties)
-        return new_edge(self._tx, link)._replace(id=given.edge_id or "", **_times(given))
+        return new_edge(self._tx, link)._replace(id=given.edge_id or "", own_relation=given.own_relation, **_times(given))
 
     def _update_edge(self, old: Edge, given: ArchivedEdge) -> None:
         metadata = old.metadata if _same(old.metadata, given.properties) else given.properties
@@ -200,7 +213,7 @@ class _Sync:
             source = ends[edge.source_seq]
             target = ends[edge.target_seq]
             try:
-                self._ontology.check_ends(edge.relation, source, target)
+                self._ontology.check_ends(edge.relation, source, target, edge.own_relation)
             except InvalidInput as refusal:
                 if is_live(source) and is_live(target):
                     cause = f"the files change a kind, and the edge from {quoted(source)} to {quoted(target)}"

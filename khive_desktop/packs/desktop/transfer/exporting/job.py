@@ -3,10 +3,11 @@
 from pathlib import Path
 
 from khive_desktop.formats import ndjson, registry
-from khive_desktop.formats.archive import Archive, ArchivedEdge, ArchivedEntity
+from khive_desktop.formats.archive import Archive
 from khive_desktop.formats.registry import Writer
-from khive_desktop.model.records import Edge, Entity
+from khive_desktop.model.records import Entity
 from khive_desktop.model.values import Json
+from khive_desktop.packs.desktop.transfer.exporting.archived import archive_of, edges_within
 from khive_desktop.packs.desktop.transfer.exporting.targets import check_not_watched
 from khive_desktop.store import folders, listing, transfer
 from khive_desktop.store.connection import check_pages_read
@@ -53,7 +54,7 @@ def _write(tx: Transaction, path: Path, writer: Writer) -> Json:
     notes = listing.in_order(tx, NOTES, here) if writer.takes == "pages" else []
     inside = {entity.seq for entity in entities} | {note.seq for note in notes}
     starting = [edge for edge in listing.in_order(tx, EDGES, live) if edge.source_seq in inside]
-    edges = _within(starting, inside)
+    edges = edges_within(starting, inside)
     left_out = {
         "notes": sum(listing.counts_by(tx, NOTES, "kind", live).values()) - len(notes),
         "entities": sum(listing.counts_by(tx, ENTITIES, "kind", live).values()) - len(entities),
@@ -82,7 +83,7 @@ def _write(tx: Transaction, path: Path, writer: Writer) -> Json:
     elif writer.takes == "records":
         result["entities"], result["edges"] = write(path, entities, edges, written)
     else:
-        archive = _archive(tx.author.namespace, entities, edges)
+        archive = archive_of(tx, tx.author.namespace, entities, edges)
         if writer.has_content_hash:
             result["content_hash"] = ndjson.content_hash(archive)
         write(path, archive, written)
@@ -94,13 +95,7 @@ def stored_archive(reader: Reader, namespace: str) -> Archive:
     """What an export of the namespace would hold."""
     entities = listing.in_order(reader, ENTITIES, Filter().live().equal("namespace", namespace))
     edges = listing.in_order(reader, EDGES, Filter().live())
-    return _archive(namespace, entities, _within(edges, {entity.seq for entity in entities}))
-
-
-def _within(edges: list[Edge], seqs: set[int]) -> list[Edge]:
-    """A file has no namespaces, so edges that differ only in theirs would be repeats: the newest stands for them."""
-    inside = (edge for edge in edges if edge.source_seq in seqs and edge.target_seq in seqs)
-    return list({(edge.source_seq, edge.target_seq, edge.relation): edge for edge in inside}.values())
+    return archive_of(reader, namespace, entities, edges_within(edges, {entity.seq for entity in entities}))
 
 
 def _as_pages_gave(reader: Reader, entities: list[Entity]) -> set[str]:
@@ -112,22 +107,8 @@ def _as_pages_gave(reader: Reader, entities: list[Entity]) -> set[str]:
         entity.id
         for entity in entities
         if (page := given.get(entity.id)) is not None
+        and entity.own_kind == page.get("own_kind")
         and entity.description in (None, page.get("description"))
         and {*entity.tags} <= {*page.get("tags", ())}
         and (entity.properties or {}).items() <= page.get("properties", {}).items()
     }
-
-
-def _archive(namespace: str, entities: list[Entity], edges: list[Edge]) -> Archive:
-    archived = [
-        ArchivedEntity(
-            *(entity.id, entity.kind, entity.name, entity.entity_type, entity.description, entity.properties),
-            *(list(entity.tags), list(entity.keys), list(entity.aliases), entity.created_at, entity.updated_at),
-        )
-        for entity in entities
-    ]
-    links = [
-        ArchivedEdge(e.id, e.source_id, e.target_id, e.relation, e.weight, e.metadata, e.created_at, e.updated_at)
-        for e in edges
-    ]
-    return Archive(namespace, archived, links)

@@ -13,6 +13,7 @@ from khive_desktop.model.ontology import Ontology
 from khive_desktop.model.records import Edge, Entity, GraphRecord, is_live
 from khive_desktop.model.relations import check_metadata, parse_relation
 from khive_desktop.model.values import Json
+from khive_desktop.packs.desktop.adoption import Adoption
 from khive_desktop.packs.desktop.transfer.importing.params import OnConflict
 from khive_desktop.packs.desktop.transfer.importing.report import Report
 from khive_desktop.packs.kg.link import Link, new_edge
@@ -48,9 +49,9 @@ def foreign_ids(reader: Reader, archive: Archive) -> set[str]:
 def place_in(archive: Archive, record: GraphRecord) -> tuple[str, int] | None:
     """The listing and the index at which the archive gives a record."""
     if isinstance(record, Edge):
-        ends = (record.source_id, record.target_id, record.relation)
+        ends = (record.source_id, record.target_id, record.relation, record.own_relation)
         for index, edge in enumerate(archive.edges):
-            if edge.edge_id == record.id or (edge.source, edge.target, edge.relation) == ends:
+            if edge.edge_id == record.id or (edge.source, edge.target, edge.relation, edge.own_relation) == ends:
                 return "edges", index
     return next((("entities", index) for index, each in enumerate(archive.entities) if each.id == record.id), None)
 
@@ -70,13 +71,17 @@ class ArchiveImport:
         self._skipped_ids = skipped_ids
         self._unknown_kinds: set[str] = set()
         self._new_entities: dict[str, Entity] = {}
-        self._new_edges: dict[tuple[int, int, str], Edge] = {}
+        self._new_edges: dict[tuple[int, int, str, str | None], Edge] = {}
+        self._words = Adoption(tx, ontology)
 
     def run(self, archive: Archive, report: Report) -> None:
         tx = self._tx
         self._archive = archive
         tx.progress("Checking the archive", 0.0)
         self._foreign_ids = foreign_ids(tx, archive)
+        for index, word in enumerate(archive.words):
+            with self._at("own_words", index):
+                self._words.agreed(word)
         stored = {entity.id: entity for entity in tx.with_ids(ENTITIES, (each.id for each in archive.entities))}
         for index, entity in enumerate(archive.entities):
             with self._at("entities", index):
@@ -96,6 +101,7 @@ class ArchiveImport:
         report.edges += self._report.edges
         report.problems += self._report.problems
         report.renames += self._report.renames
+        report.words += self._words.added
         report.archives.append(self._summary())
 
     def _place(self, record: GraphRecord) -> str:
@@ -131,6 +137,7 @@ class ArchiveImport:
         tx = self._tx
         mode = self._rules.on_conflict
         kind, implied_type = self._kind(given)
+        given.own_kind = self._words.name_for("kind", given.own_kind, kind)
         holders = (tx.key_holder(stored.namespace if stored else tx.author.namespace, kind, key) for key in given.keys)
         holder = next((holder for holder in holders if holder and holder.id != given.id), None)
         if stored and mode == "error":
@@ -161,7 +168,9 @@ class ArchiveImport:
                 given.tags,
                 tidy_aliases(given.name, given.aliases),
                 given.keys,
+                own_kind=given.own_kind,
             )
+            self._words.keep("kind", given.own_kind)
             self._report.entities["added"] += 1
 
     def _skip_entity(self, given: ArchivedEntity, index: int, cause: str, *, with_edges: bool) -> None:
@@ -178,8 +187,10 @@ class ArchiveImport:
             raise Conflict(
                 f"{given.name!r} is stored as a {stored.kind}, and cannot become a {kind}", reason="kind_differs"
             )
+        self._words.keep("kind", given.own_kind)
         patched = stored._replace(
             name=given.name,
+            own_kind=given.own_kind or stored.own_kind,
             description=given.description or stored.description,
             entity_type=given.entity_type or stored.entity_type,
             tags=given.tags or stored.tags,
@@ -205,7 +216,9 @@ class ArchiveImport:
                 raise InvalidInput(f"its {role} {end} is in neither the archive nor the store", cause=f"missing_{role}")
         source = self._ends[given.source]
         target = self._ends[given.target]
-        self._ontology.check_ends(relation, source, target)
+        self._ontology.check_ends(relation, source, target, given.own_relation)
+        if source.seq == target.seq and given.source != given.target:
+            raise InvalidInput("its two ends have been merged into one entity")
         return source, target
 
     def _take_edge(self, given: ArchivedEdge, stored: Edge | None, index: int) -> None:
@@ -213,6 +226,7 @@ class ArchiveImport:
         mode = self._rules.on_conflict
         relation = parse_relation(given.relation)
         check_metadata(relation, given.properties)
+        own = self._words.name_for("relation", given.own_relation, relation)
         if given.source in self._skipped_ids or given.target in self._skipped_ids:
             return self._skip_edge(given, index, "skipped_record", "one of the edge's ends was skipped")
         if stored or given.edge_id in self._foreign_ids or given.edge_id in self._new_entities:
@@ -227,10 +241,10 @@ class ArchiveImport:
             if not (self._rules.force or ends_merged):
                 raise InvalidInput(refusal.reason, field="force") from None
             return self._skip_edge(given, index, refusal.details.get("cause", "endpoint_contract"), refusal.reason)
-        edge = new_edge(tx, Link(source, target, relation, given.weight, given.properties))
-        key = (edge.source_seq, edge.target_seq, relation)
+        edge = new_edge(tx, Link(source, target, relation, given.weight, given.properties, own_relation=own))
+        key = (edge.source_seq, edge.target_seq, relation, own)
         if stored:
-            if key != (stored.source_seq, stored.target_seq, stored.relation):
+            if key != (stored.source_seq, stored.target_seq, stored.relation, own and stored.own_relation):
                 raise Conflict(f"the stored edge {stored.id} has other ends or another relation", reason="ends_differ")
             saved = tx.save(
                 stored, stored._replace(weight=edge.weight, metadata=edge.metadata), updated_at=given.updated_at
@@ -238,10 +252,11 @@ class ArchiveImport:
             self._report.edges["unchanged" if saved is stored else "updated"] += 1
         elif key in self._new_edges or (source.id not in self._new_entities and tx.edge_at(edge.namespace, *key)):
             if not ends_merged:
-                raise Conflict(f"another {relation} edge already joins these two entities", reason="edge_exists")
+                raise Conflict(f"another {own or relation} edge already joins these two entities", reason="edge_exists")
             self._skip_edge(given, index, "existing_edge", "a merge has folded the edge into another")
         else:
             kept: Json = {"id": given.edge_id, "created_at": given.created_at, "updated_at": given.updated_at}
             self._new_edges[key] = edge._replace(**{name: v for name, v in kept.items() if v is not None})
+            self._words.keep("relation", own)
             self._report.edges["added"] += 1
         return None

@@ -5,8 +5,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from khive_desktop.formats.records import Listed, Problem
+from khive_desktop.model.own_words import Word
 from khive_desktop.model.records import Entity, counted, shortened
 from khive_desktop.model.values import Json
+from khive_desktop.packs.desktop.adoption import names_by_sort
 from khive_desktop.packs.desktop.fates import Fate, account
 
 
@@ -27,6 +29,8 @@ class Report:
     #: The earlier imports that have ids which the edges name, and whether each was used.
     earlier_imports: list[Json] = field(default_factory=list)
     missing_ends: Json | None = None
+    #: The own kinds and relations that it has defined.
+    words: list[Word] = field(default_factory=list)
 
     def fates_of(self, listed: Listed) -> Counter[Fate]:
         return self.entities if listed == "entities" else self.edges
@@ -49,6 +53,7 @@ class Report:
         extras: Json = {"also_added": dict(+self.others), "warnings": self.warnings, "archives": self.archives}
         extras |= {"renames": self.renames, "doubts": self.doubts}
         extras |= {"earlier_imports": self.earlier_imports, "missing_ends": self.missing_ends}
+        extras |= names_by_sort(self.words)
         extras["mapped_otherwise"] = dict(+self.mapped_otherwise)
         return report | {name: value for name, value in extras.items() if value}
 
@@ -84,6 +89,9 @@ def remarks(report: Json, *, names_options: bool) -> list[str]:
     """What a report says besides its counts and problems, as lines for a person. Options are the command line's."""
     added = [counted(count, name.removesuffix("s")) for name, count in report.get("also_added", {}).items()]
     lines = [f"Also added: {', '.join(added)}"] if added else []
+    for sort in ("kinds", "relations"):
+        if names := report.get(f"new_{sort}"):
+            lines.append(f"New {sort} of your own: {', '.join(names)}")
     if kept := report.get("mapped_otherwise"):
         option = " (--remap changes them)" if names_options else ""
         lines.append(mapped_otherwise_words(kept) + option)
