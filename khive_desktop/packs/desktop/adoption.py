@@ -3,7 +3,7 @@
 from contextlib import suppress
 
 from khive_desktop.model.errors import REFUSALS, Conflict
-from khive_desktop.model.ontology import Ontology
+from khive_desktop.model.ontology import KindMeant, Ontology
 from khive_desktop.model.own_words import Meant, Sort, Word, word_key
 from khive_desktop.model.relations import RELATIONS
 from khive_desktop.store.tables import WORDS
@@ -94,6 +94,18 @@ class Adoption:
         if (key := (sort, name, base)) not in self._settled:
             self._settled[key] = self.agreed(Word(0, sort, name, base), follows_renames=follows_renames).name
         return self._settled[key]
+
+    def chosen_kind(self, text: str) -> KindMeant:
+        """A kind that the user names: one that there is, or as `BASE/WORD` one that may be new."""
+        base, _, name = text.partition("/")
+        if not (name and (found := self._ontology.find_entity_kind(base))) or self.known.kind(text):
+            return self._ontology.entity_kind_in(self.known, text)
+        return KindMeant(*found, self.agreed(Word(0, "kind", name, found[0])).name)
+
+    def present_name(self, sort: Sort, name: str | None) -> str | None:
+        """Of a word that a source gave, and that may have been renamed or merged since."""
+        word = self.known.find(sort, name) if name else None
+        return word.name if word else name
 
     def is_new(self, sort: Sort, name: str) -> bool:
         return (sort, word_key(name)) in self._new

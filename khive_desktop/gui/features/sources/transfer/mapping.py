@@ -10,13 +10,14 @@ _NODE_ROLES = {
     "name": "Name",
     "id": "Id",
     "kind": "Kind",
+    "own_kind": "Own kind",
     "entity_type": "Subtype",
     "description": "Description",
     "tags": "Tags",
     "aliases": "Aliases",
 }
 _END_ROLES = {"source": "Edge from", "target": "Edge to"}
-_EDGE_ROLES = {"relation": "Relation", "weight": "Weight"}
+_EDGE_ROLES = {"relation": "Relation", "own_relation": "Own relation", "weight": "Weight"}
 _PLAIN_ROLES = {"property": "Property", "ignore": "Leave out"}
 _ROLES = _NODE_ROLES | _END_ROLES | _EDGE_ROLES | {"properties": "JSON properties"} | _PLAIN_ROLES
 _SHARED_ROLES = ("name", *_PLAIN_ROLES)

@@ -1,7 +1,8 @@
 """What an imported row has given, as its provenance holds it.
 
 `fields` are the entity's. In `edges`, "RELATION N" holds `[edge's seq, weight, metadata]`, N being the seq of the
-provenance row at the other end; "note DIGEST" holds the id of a note; and "doubt ID" says that the row may also be
+provenance row at the other end. An own relation is "BASE/WORD", and adds the file's word if that is another.
+"note DIGEST" holds the id of a note; and "doubt ID" says that the row may also be
 the entity with that id. `key` is the row's latest id, after a line break if another row has taken it since.
 """
 
@@ -44,8 +45,8 @@ def renumbered(row: Provenance, row_number: Callable[[int], int | None], edge: C
         if claimed.startswith(OTHER_CLAIMS):
             edges[claimed] = given
             continue
-        (relation, number) = claimed.split()
-        (edge_number, weight, metadata) = given
+        (relation, number) = claimed.rsplit(" ", 1)
+        (edge_number, *values) = given
         if other_end := row_number(int(number)):
-            edges[f"{relation} {other_end}"] = [edge(edge_number), weight, metadata]
+            edges[f"{relation} {other_end}"] = [edge(edge_number), *values]
     return row._replace(edges=edges)

@@ -12,6 +12,7 @@ from khive_desktop.formats.complete_views import imported_state
 from khive_desktop.formats.records import Listed, Problem
 from khive_desktop.model.errors import InvalidInput
 from khive_desktop.model.ontology import Ontology
+from khive_desktop.model.own_words import Word
 from khive_desktop.model.records import (
     Edge,
     Endpoint,
@@ -28,6 +29,7 @@ from khive_desktop.model.records import (
 from khive_desktop.model.relations import RELATIONS, check_metadata
 from khive_desktop.model.substrate import foreign_seq
 from khive_desktop.model.values import Json, check_not_blank, check_properties, full_id
+from khive_desktop.packs.desktop.adoption import Adoption
 from khive_desktop.packs.desktop.health.rules_file import parse_rules
 from khive_desktop.packs.desktop.transfer.importing.attachments import import_attachments
 from khive_desktop.packs.desktop.transfer.importing.choices import Choices
@@ -38,7 +40,7 @@ from khive_desktop.packs.kg.link import between
 from khive_desktop.runtime.rules import check_rules
 from khive_desktop.store import arrays, health, transfer
 from khive_desktop.store.reader import ENDPOINT_TABLES
-from khive_desktop.store.tables import EDGES, ENTITIES, EVENTS, NOTES, PROPOSALS, PROVENANCE, VIEWS, Table, table_of
+from khive_desktop.store.tables import EDGES, ENTITIES, EVENTS, NOTES, PROPOSALS, PROVENANCE, VIEWS, WORDS, Table, table_of
 from khive_desktop.store.transaction import Transaction
 
 R = TypeVar("R", Entity, Note, Event, Edge, Proposal)
@@ -63,8 +65,10 @@ class _Restoring:
         self._stored_ids = {id_ for table in tables for id_ in transfer.ids_by_seq(tx, table).values()}
         self._records: dict[str, Any] = {}
         self._added = dict.fromkeys(PARTS, 0)
+        self._words = Adoption(tx, ontology)
 
     def run(self) -> None:
+        self._add_words()
         _refuse_merge_rings(entities := self._new(ENTITIES, _check_entity))
         self._add(ENTITIES, entities)
         self._add(NOTES, self._new(NOTES, lambda note, fields: check_properties(note.properties)))
@@ -81,8 +85,26 @@ class _Restoring:
         self._add_rules()
         check_rules(self._tx, place=self._place)
         self._report.entities["added"] += self._added["entities"]
+        self._report.words += self._words.added
         self._report.edges["added"] += self._added["edges"]
         self._report.others.update({part: self._added[part] for part in ("notes", "proposals", "views")})
+
+    def _add_words(self) -> None:
+        for line, fields in self._export.records(WORDS.name):
+            with at_line(WORDS.name, line):
+                word = self._words.agreed(imported(Word, fields))
+                self._words.keep(word.sort, word.name)
+
+    def _in_our_words(self, record: R) -> R:
+        """The store may spell an own word otherwise, or have renamed it."""
+        words = self._words
+        if isinstance(record, Entity) and record.own_kind:
+            words.keep("kind", own := words.name_for("kind", record.own_kind, record.kind))
+            return record._replace(own_kind=own)
+        if isinstance(record, Edge) and record.own_relation:
+            words.keep("relation", own := words.name_for("relation", record.own_relation, record.relation))
+            return record._replace(own_relation=own)
+        return record
 
     def _place(self, record: GraphRecord) -> str:
         part = table_of(record.seq).name
@@ -99,6 +121,7 @@ class _Restoring:
                 record: R = imported(table.record, fields)
                 if check:
                     check(record, fields)
+                record = self._in_our_words(record)
                 if record.id in given or record.id in self._records:
                     raise InvalidInput(f"the id {record.id} is used twice")
             given[record.id] = line, record
@@ -148,7 +171,7 @@ class _Restoring:
                     continue
                 source, target = (self._end(id_, pending) for id_ in (given.source_id, given.target_id))
                 if source.id == target.id or all(map(is_live, (given, source, target))):
-                    self._ontology.check_ends(given.relation, source, target)
+                    self._ontology.check_ends(given.relation, source, target, given.own_relation)
             edge = between(pending.pop(given.id), source, target)
             if twin := held.get(natural_key(edge)):
                 self._records[edge.id] = twin

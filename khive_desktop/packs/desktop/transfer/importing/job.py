@@ -59,9 +59,13 @@ class _Import:
         self._is_preview = is_preview
         self._report = Report()
         self.missing_ends: Json | None = None
-        self.vocabulary = Vocabulary(ontology, params.kind, params.kinds, params.relations, remaps=params.remap)
+        self.vocabulary = self._new_vocabulary()
         self.sheets: list[FileRows] = []
         self.archives: list[tuple[Path, Archive]] = []
+
+    def _new_vocabulary(self) -> Vocabulary:
+        params = self._params
+        return Vocabulary(self._tx, self._ontology, params.kind, params.kinds, params.relations, remaps=params.remap)
 
     def run(self, paths: list[Path], *, keep: bool) -> Json:
         tx = self._tx
@@ -78,6 +82,8 @@ class _Import:
             skipped: set[str] = set()
             for path, archive in sorted(self.archives, key=lambda each: not each[1].entities):
                 ArchiveImport(tx, self._ontology, path, rules, skipped).run(archive, self._report)
+            # They may have brought words that the sheets use.
+            self.vocabulary = self._new_vocabulary()
             self._take_sheets([sheet for sheet in self.sheets if not sheet.unmapped])
             # Pages may cite the papers, or name the entities, that have just come.
             relink(tx, self._ontology)
@@ -145,14 +151,16 @@ class _Import:
         notes = Notes(self._tx)
         nodes = Nodes(tx, self.vocabulary, notes, report)
         for sheet in sheets:
-            take_entities(tx, self._ontology, sheet, report)
+            report.warnings += self.vocabulary.survey(sheet)
+        for sheet in sheets:
+            take_entities(tx, self.vocabulary, sheet, report)
         for sheet in sheets:
             for problem in sheet.problems:
                 report.skip(problem)
             if sheet.nodes:
                 nodes.add_file(sheet)
         for sheet in sheets:
-            take_edges(tx, self._ontology, sheet, report)
+            take_edges(tx, self.vocabulary, sheet, report)
         ends = Ends(tx, self.vocabulary, nodes, report, self._params)
         ends.look_back(sheets)
         edges = Edges(tx, self.vocabulary, nodes, report)
@@ -169,6 +177,7 @@ class _Import:
                 notes.describe(sheet, [claim for claim in nodes.claims if claim.path == sheet.path])
         report.others["notes"] += notes.write()
         nodes.record_provenance()
+        report.words += self.vocabulary.words.added
         check_rules(tx, place=lambda each: edges.place_of(each) if isinstance(each, Edge) else nodes.place_of(each.id))
 
 

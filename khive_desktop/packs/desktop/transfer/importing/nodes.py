@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from khive_desktop.formats.records import EdgeRow, FileRows, NodeRow, Problem, reported
 from khive_desktop.model.merging import tidy_aliases
+from khive_desktop.model.own_words import word_key
 from khive_desktop.model.records import Entity, Provenance, is_live
 from khive_desktop.model.three_way import carry_over_map, carry_over_set
 from khive_desktop.model.values import Json, new_id
@@ -84,7 +85,7 @@ class Nodes:
         self._give_way(continued.dropped, fields)
         stored = {entity.id: entity for entity in tx.with_ids(ENTITIES, (row.entity_id for row in earlier.values()))}
         # An author's row only adds to the person, of whom each library knows something else.
-        spoken_of = {"name", "kind"} if file.catalogue == "authors" else {*file.columns}
+        spoken_of = {"name", "kind"} if file.catalogue == "authors" else {"own_kind", *file.columns}
         if earlier and file.catalogue != "authors":
             spoken_of.update(*fields.values(), *(given.get("properties", ()) for given in fields.values()))
         new: list[Entity] = []
@@ -166,19 +167,35 @@ class Nodes:
     def _follow(self, entity: Entity, before: Json, now: Json) -> tuple[Entity, Fate, Json]:
         """Takes what a row has changed. Also returns what the row counts as having given."""
         was = entity
+        words = self._vocabulary.words
+        given = before.get("kind"), words.present_name("kind", before.get("own_kind"))
+        wanted = now["kind"], now.get("own_kind")
+        tagged = [] if given[1] else [tag for tag in before.get("tags", ()) if self._is_word(tag, wanted[1])]
         # A kind that the user has changed since is theirs.
-        is_otherwise = entity.kind == before.get("kind") != now["kind"]
-        if is_otherwise and self._vocabulary.remaps:
+        is_otherwise = (entity.kind, entity.own_kind) == given != wanted
+        is_filled_in = given == (wanted[0], None) and set(tagged) <= set(now.get("tags", ()))
+        if is_otherwise and (self._vocabulary.remaps or is_filled_in):
             untyped = entity.entity_type == before.get("entity_type")
             entity = self._tx.save(entity, entity._replace(entity_type=None)) if untyped else entity
-            entity = change_kind(self._tx, self._vocabulary.ontology, entity, now["kind"])[0]
+            words.keep("kind", wanted[1])
+            entity = change_kind(self._tx, self._vocabulary.ontology, entity, wanted[1] or wanted[0])[0]
             self._rewritten[entity.seq] = entity
             before = before | {"entity_type": None}
+            is_otherwise = False
+        is_left = is_otherwise or (tagged and entity.own_kind != wanted[1])
+        if is_left and wanted[1] and not given[1]:
+            # The word stays the tag that an earlier import made of it.
+            now = now | {"tags": list(dict.fromkeys([*now.get("tags", ()), *(tagged or [wanted[1]])]))}
         saved, fate = self._saved(entity, _reread(entity, before, now))
-        if is_otherwise and not self._vocabulary.remaps:
-            self._report.mapped_otherwise["entities"] += 1
-            now = now | {name: before[name] for name in ("kind", "entity_type") if name in before}
+        self._report.mapped_otherwise["entities"] += is_otherwise
+        if is_left:
+            now = {name: value for name, value in now.items() if name != "own_kind"}
+            now |= {name: before[name] for name in ("kind", "own_kind", "entity_type") if name in before}
         return saved, fate if entity is was else "updated", now
+
+    def _is_word(self, tag: str, own_kind: str | None) -> bool:
+        name = self._vocabulary.words.present_name("kind", tag)
+        return bool(own_kind and name and word_key(name) == word_key(own_kind))
 
     def _saved(self, entity: Entity, changed: Entity) -> tuple[Entity, Fate]:
         if changed == entity or (saved := self._tx.save(entity, changed)) is entity:
@@ -192,6 +209,7 @@ class Nodes:
 
     def new_entity(self, given: Json, batch: list[Entity]) -> Entity:
         tx = self._tx
+        self._vocabulary.words.keep("kind", given.get("own_kind"))
         batch.append(
             Entity(tx.next_seq(ENTITIES), new_id(), tx.author.namespace, created_at=tx.now, updated_at=tx.now, **given)
         )

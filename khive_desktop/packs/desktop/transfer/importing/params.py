@@ -21,7 +21,7 @@ class ImportParams(Params):
     paths: list[str] = Field(min_length=1)
     """Tables, graphs, bibliographies, records, archives, a complete export, or folders. They are one import."""
     kind: str = "concept"
-    """The kind of the rows that name none, or one that is unknown."""
+    """The kind of the rows that name none, and the base of the files' new kinds."""
     id_column: str | None = None
     """The column that holds each row's id."""
     name_columns: list[str] = Field(default_factory=list)
@@ -31,9 +31,9 @@ class ImportParams(Params):
     columns: dict[str, Role] = Field(default_factory=dict)
     """A role for each column that the header does not explain, such as `{"cites": "target"}`."""
     kinds: dict[str, str] = Field(default_factory=dict)
-    """Our kind for each of the files' words, such as `{"hero": "person"}`."""
+    """Our kind for each of the files' words, such as `{"hero": "person"}`, or as a new one `"person/hero"`."""
     relations: dict[str, str] = Field(default_factory=dict)
-    """Our relation for each of the files' words. The word `""` stands for edges that name none."""
+    """Likewise for relations, such as `"part_of/works at"`. The word `""` stands for edges that name none."""
     remap: bool = False
     """Gives what an earlier import of these rows made the kinds and relations that they are now mapped to."""
     ends_from: list[str] = Field(default_factory=list)

@@ -13,7 +13,7 @@ from khive_desktop.model.values import Json
 from khive_desktop.packs.desktop.pages.folders.rows import is_gone, is_placeholder_row, is_written_here
 from khive_desktop.packs.desktop.transfer.importing.claims import OTHER_CLAIMS, SOURCE_PREFIX
 
-_TwoWords = Annotated[str, Field(pattern=r"^\S+ \S+$")]
+_TermAndId = Annotated[str, Field(pattern=r"^[^\s/]+(/.+)? \S+$")]
 _Texts = Annotated[list[str], Field(min_length=1)]
 
 
@@ -24,6 +24,7 @@ class _Shape(BaseModel):
 class _Given(_Shape):
     name: str = ""
     kind: str = ""
+    own_kind: str = ""
     entity_type: str = ""
     description: str = ""
     tags: list[str] = []
@@ -32,7 +33,7 @@ class _Given(_Shape):
 
 class _Imported(_Given):
     aliases: list[Annotated[dict[Literal["alias", "origin"], str], Field(min_length=2)]] = []
-    claims: dict[str, tuple[str | None, float, Json | None]]
+    claims: dict[str, tuple[str | None, float, Json | None] | tuple[str | None, float, Json | None, str]]
 
 
 class _GivenByPage(_Given):
@@ -47,7 +48,7 @@ class _Linked(_Shape):
     targets: dict[str, str] = {}
     assumed: dict[str, str | None] = {}
     gone: int = 0
-    claims: dict[_TwoWords, tuple[str, list[str]]]
+    claims: dict[_TermAndId, tuple[str, list[str]]]
 
 
 class _Placeholder(_Linked):

@@ -129,8 +129,14 @@ def _content(fields: Json) -> str | None:
     return repr((fields.get("name"), fields.get("description"), sorted(said.items())))
 
 
+def _has_a_word(fields: Json) -> bool:
+    return "own_kind" in fields or "tags" in fields
+
+
 def _agree(before: Json, now: Json) -> bool:
-    if before.get("name") != now.get("name") or before.get("kind") != now.get("kind"):
+    # An own word's base may have been changed since, and an older import made a tag of the word.
+    is_other_kind = before.get("kind") != now.get("kind") and not ("own_kind" in now and _has_a_word(before))
+    if before.get("name") != now.get("name") or is_other_kind:
         return False
     was = before.get("properties") or {}
     has = now.get("properties") or {}

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 from khive_desktop.formats.csv_writer import unguarded
-from khive_desktop.formats.flat import EDGE_COLUMNS, NODE_COLUMNS, TIMES, may_have_a_column
+from khive_desktop.formats.flat import EDGE_COLUMNS, NODE_COLUMNS, TIMES, WORD_COLUMNS, may_have_a_column
 from khive_desktop.formats.records import FileRows
 from khive_desktop.formats.tables.resaved import has_lost_letters, is_resaved, typed_like
 from khive_desktop.model.records import Edge, Entity
@@ -64,6 +64,7 @@ class Sheet:
         self._is_unicode = (file.encoding or "utf").startswith("utf")
         self._examples = {name: value for properties in stored for name, value in of_properties(properties).items()}
         known = [*(name.removeprefix(PROPERTY) for name in self._examples), *NODE_COLUMNS, *EDGE_COLUMNS, *TIMES]
+        known += WORD_COLUMNS.values()
         spellings = {letters(name): name for name in known if name not in file.columns}
         #: The headers that have been tidied, such as `Updated At`, each with what it was.
         self._headers = {

@@ -5,10 +5,10 @@ from functools import partial
 
 from khive_desktop.formats.records import EdgeRow, FileRows, reported
 from khive_desktop.model.errors import InvalidInput
-from khive_desktop.model.ontology import Ontology, refuse_self_loop
+from khive_desktop.model.own_words import Meant, Word
 from khive_desktop.model.pages import taken_over
-from khive_desktop.model.records import Edge, Entity, is_live, label_of, natural_key, relation_words
-from khive_desktop.model.relations import check_metadata, parse_relation, relation_in_words
+from khive_desktop.model.records import Edge, Entity, edge_label, is_live, label_of, natural_key
+from khive_desktop.model.relations import check_metadata, relation_in_words
 from khive_desktop.model.values import full_id
 from khive_desktop.packs.desktop.fates import Fate
 from khive_desktop.packs.desktop.transfer.importing.own_exports.cells import (
@@ -22,14 +22,15 @@ from khive_desktop.packs.desktop.transfer.importing.own_exports.cells import (
 from khive_desktop.packs.desktop.transfer.importing.own_exports.merging import Merging
 from khive_desktop.packs.desktop.transfer.importing.own_exports.taking import Taking
 from khive_desktop.packs.desktop.transfer.importing.report import Report
+from khive_desktop.packs.desktop.transfer.importing.vocabulary import Vocabulary
 from khive_desktop.packs.kg.link import between
 from khive_desktop.store.tables import EDGES, ENTITIES
 from khive_desktop.store.transaction import Transaction
 
-_SHAPE = {"source", "target", "relation"}
+_SHAPE = {"source", "target", "relation", "own_relation"}
 
 
-def take_edges(tx: Transaction, ontology: Ontology, file: FileRows, report: Report) -> None:
+def take_edges(tx: Transaction, vocabulary: Vocabulary, file: FileRows, report: Report) -> None:
     """Leaves the other rows in `file.edges`."""
     if "id" not in map(str.lower, file.columns):
         if "updated_at" not in file.columns:
@@ -38,16 +39,16 @@ def take_edges(tx: Transaction, ontology: Ontology, file: FileRows, report: Repo
     ids = filter(None, map(_id_of, file.edges))
     stored = {each.id: each for each in tx.with_ids(EDGES, ids) if each.namespace == tx.author.namespace}
     if stored:
-        _Edges(tx, ontology, file, report, stored).run()
+        _Edges(tx, vocabulary, file, report, stored).run()
 
 
 def _find_ids(tx: Transaction, rows: list[EdgeRow]) -> None:
     """Where the column of ids has been deleted, an edge is known by its ends and its relation."""
     sources = tx.with_ids(ENTITIES, {row.source for row in rows if len(row.source) == 36})
     stored = tx.edges_from(entity.seq for entity in sources)
-    ids = {(edge.source_id, edge.target_id, edge.relation): edge.id for edge in stored}
+    ids = {(edge.source_id, edge.target_id, edge.relation, edge.own_relation): edge.id for edge in stored}
     for row in rows if ids else ():
-        if edge_id := ids.get((row.source, row.target, row.relation or "")):
+        if edge_id := ids.get((row.source, row.target, row.relation or "", row.own_relation)):
             row.properties["id (column)"] = edge_id
 
 
@@ -59,7 +60,8 @@ def _id_of(row: EdgeRow) -> str | None:
 
 
 def _cells(edge: Edge) -> Cells:
-    shape = {"source": edge.source_id, "target": edge.target_id, "relation": edge.relation}
+    shape: Cells = {"source": edge.source_id, "target": edge.target_id, "relation": edge.relation}
+    shape["own_relation"] = edge.own_relation
     return shape | {"label": label_of(edge), "weight": edge.weight} | of_properties(edge.metadata)
 
 
@@ -89,6 +91,8 @@ class _Edges(Taking[Edge, EdgeRow]):
         said: Cells = {"source": row.source, "target": row.target}
         if row.relation and "relation" in map(str.lower, self._file.columns):
             said["relation"] = relation_in_words(row.relation) or row.relation
+        if "own_relation" in self._sheet.roles:
+            said["own_relation"] = row.own_relation
         if row.weight is not None:
             said["weight"] = row.weight
         if label := take_column(row.properties, "label", edge.metadata):
@@ -109,24 +113,38 @@ class _Edges(Taking[Edge, EdgeRow]):
         merging.remember(edge.id, edge.source_id)
         return "unchanged" if saved is edge else "updated"
 
+    def _meant(self, edge: Edge, changed: Cells) -> Meant:
+        """A new own relation refines the row's relation."""
+        known = self._words.known
+        meant = known.parse_relation(changed["relation"]) if "relation" in changed else None
+        if said := changed.get("own_relation"):
+            if found := known.meant(said):
+                return found
+            word = self._words.propose(Word(0, "relation", said, meant.base if meant else edge.relation))
+            return Meant(word.base, word.name)
+        return meant or Meant(edge.relation, changed.get("own_relation", edge.own_relation))
+
     def _edited(self, edge: Edge, changed: Cells) -> Edge:
-        relation = parse_relation(changed.get("relation", edge.relation))
+        relation, own, is_inverse, _ = self._meant(edge, changed)
         weight = changed.get("weight", edge.weight)
         if not 0 <= weight <= 1:
             raise InvalidInput(f"the weight {weight:g} is not from 0 to 1")
         if label := changed.get("label"):
-            changed = changed | {f"{PROPERTY}labels": None if label == relation_words(relation) else [label]}
-        edge = edge._replace(relation=relation, weight=weight, metadata=with_properties(edge.metadata, changed))
+            changed = changed | {f"{PROPERTY}labels": None if label == edge_label(relation, (), own) else [label]}
+        metadata = with_properties(edge.metadata, changed)
+        edge = edge._replace(relation=relation, own_relation=own, weight=weight, metadata=metadata)
         check_metadata(relation, edge.metadata)
         if not changed.keys() & _SHAPE:
             return edge
         source = self._end(changed.get("source", edge.source_id))
         target = self._end(changed.get("target", edge.target_id))
-        refuse_self_loop(source.id, target.id)
-        self._ontology.check_ends(relation, source, target)
+        if is_inverse:
+            source, target = target, source
+        self._ontology.check_ends(relation, source, target, own)
         edge = between(edge, source, target)
         if (twin := self._tx.edge_at(*natural_key(edge))) and twin.seq != edge.seq:
-            raise InvalidInput(f"these two already have an edge with the relation {relation}")
+            raise InvalidInput(f"these two already have an edge with the relation {own or relation}")
+        self._words.keep("relation", own)
         return edge
 
     def _end(self, said: str) -> Entity:

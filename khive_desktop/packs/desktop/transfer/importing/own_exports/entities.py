@@ -7,7 +7,7 @@ from khive_desktop.formats.cells import split_list
 from khive_desktop.formats.records import FileRows, NodeRow, reported
 from khive_desktop.model.errors import InvalidInput
 from khive_desktop.model.merging import tidy_aliases
-from khive_desktop.model.ontology import Ontology
+from khive_desktop.model.own_words import Word
 from khive_desktop.model.records import Entity, quoted
 from khive_desktop.model.values import full_id
 from khive_desktop.model.workspaces import fitted_to
@@ -23,18 +23,19 @@ from khive_desktop.packs.desktop.transfer.importing.own_exports.cells import (
 from khive_desktop.packs.desktop.transfer.importing.own_exports.merging import Merging
 from khive_desktop.packs.desktop.transfer.importing.own_exports.taking import Taking
 from khive_desktop.packs.desktop.transfer.importing.report import Report
+from khive_desktop.packs.desktop.transfer.importing.vocabulary import Vocabulary
 from khive_desktop.store.tables import ENTITIES
 from khive_desktop.store.transaction import Transaction
 
-_FIELDS = ("name", "kind", "entity_type", "description", "tags", "aliases")
+_FIELDS = ("name", "kind", "own_kind", "entity_type", "description", "tags", "aliases")
 
 
-def take_entities(tx: Transaction, ontology: Ontology, file: FileRows, report: Report) -> None:
+def take_entities(tx: Transaction, vocabulary: Vocabulary, file: FileRows, report: Report) -> None:
     """Leaves the other rows in `file.nodes`."""
     ids = [row.key.lower() for row in file.nodes if row.key and len(row.key) == 36 and full_id(row.key)]
     stored = {each.id: each for each in tx.with_ids(ENTITIES, ids) if each.namespace == tx.author.namespace}
     if stored:
-        _Entities(tx, ontology, file, report, stored).run()
+        _Entities(tx, vocabulary, file, report, stored).run()
 
 
 def _cells(entity: Entity) -> Cells:
@@ -113,15 +114,28 @@ class _Entities(Taking[Entity, NodeRow]):
         # The row of an entity that was merged into this one may have changed it.
         [entity] = tx.records(ENTITIES, [entity.seq])
         changed = merging.changes(exported.id, _cells(entity), row.line, quoted(entity))
+        kind = self._kind(entity, changed)
         with tx.savepoint():
-            saved = self._saved(entity, changed)
+            saved = self._saved(entity, kind, changed)
             merging.remember(exported.id, exported.id)
         self._report.note_rename(self._file.path, row.line, entity, saved)
         return "unchanged" if saved is entity else "updated"
 
-    def _saved(self, entity: Entity, changed: Cells) -> Entity:
-        if "kind" in changed:
-            entity = change_kind(self._tx, self._ontology, entity, changed["kind"])[0]
+    def _kind(self, entity: Entity, changed: Cells) -> str | None:
+        """The one that it is to have, if the row has changed that. A new own kind refines the row's kind."""
+        kind: str | None = changed.get("kind")
+        if "own_kind" not in changed:
+            return kind
+        base = self._ontology.entity_kind(kind)[0] if kind else entity.kind
+        if not (said := changed["own_kind"]):
+            return base
+        word = self._words.known.kind(said) or self._words.propose(Word(0, "kind", said, base))
+        self._words.keep("kind", word.name)
+        return word.name
+
+    def _saved(self, entity: Entity, kind: str | None, changed: Cells) -> Entity:
+        if kind:
+            entity = change_kind(self._tx, self._ontology, entity, kind)[0]
         subtype = changed.get("entity_type")
         if subtype and not (subtype := self._ontology.types.find(entity.kind, subtype)):
             raise InvalidInput(f"{changed['entity_type']!r} is no subtype of {entity.kind}")

@@ -5,12 +5,12 @@ from typing import ClassVar, Generic, TypeVar
 
 from khive_desktop.formats.records import EdgeRow, FileRows, Listed, NodeRow, Problem
 from khive_desktop.model.errors import REFUSALS
-from khive_desktop.model.ontology import Ontology
 from khive_desktop.model.records import Edge
 from khive_desktop.packs.desktop.fates import Fate
 from khive_desktop.packs.desktop.transfer.importing.own_exports.cells import Edits, R, Sheet
 from khive_desktop.packs.desktop.transfer.importing.own_exports.merging import Merging
 from khive_desktop.packs.desktop.transfer.importing.report import Report
+from khive_desktop.packs.desktop.transfer.importing.vocabulary import Vocabulary
 from khive_desktop.store.transaction import Transaction
 
 Row = TypeVar("Row", NodeRow, EdgeRow)
@@ -22,10 +22,11 @@ class Taking(ABC, Generic[R, Row]):
     listed: ClassVar[Listed]
 
     def __init__(
-        self, tx: Transaction, ontology: Ontology, file: FileRows, report: Report, stored: dict[str, R]
+        self, tx: Transaction, vocabulary: Vocabulary, file: FileRows, report: Report, stored: dict[str, R]
     ) -> None:
         self._tx = tx
-        self._ontology = ontology
+        self._ontology = vocabulary.ontology
+        self._words = vocabulary.words
         self._file = file
         self._report = report
         self._stored: dict[str, R] = stored
