@@ -13,7 +13,6 @@ from typing import TypeVar
 
 import orjson
 
-from khive_desktop.formats.complete_records import exported, imported
 from khive_desktop.formats.saving import Written, save_files
 from khive_desktop.formats.text import naming, parse_json, read_text
 from khive_desktop.model.errors import InvalidInput
@@ -131,7 +130,7 @@ def read_archive(path: Path) -> Archive:
                 except InvalidInput as error:
                     raise InvalidInput(f"{listing}[{index}]: {error.reason}") from error
         if "own_words" in document:
-            archive.words = _records(document, "own_words", lambda record: imported(Word, record))
+            archive.words = _records(document, "own_words", _read_word)
         refuse_repeats(archive)
     return archive
 
@@ -211,6 +210,24 @@ def carried_edges(record: Json, listing: str, index: int) -> list[ArchivedEdge]:
         return edge
 
     return _records(record, CARRIED[listing], read)
+
+
+def _read_word(record: Json) -> Word:
+    if record.get("sort") not in ("kind", "relation"):
+        raise InvalidInput("sort must be kind or relation")
+    return Word(
+        0,
+        record["sort"],
+        _required(record, "name", str),
+        _required(record, "base", str),
+        inverse=_optional(record, "inverse", str),
+        symmetric=record.get("symmetric") is True,
+        colour=_optional(record, "colour", str),
+        icon=_optional(record, "icon", str),
+        properties=_texts(record, "properties"),
+        former_names=_texts(record, "former_names"),
+        former_inverses=_texts(record, "former_inverses"),
+    )
 
 
 def _word(record: Json, key: str) -> str | None:
@@ -346,7 +363,7 @@ def _encoded(archive: Archive) -> Iterator[bytes]:
     yield from _encoded_array("entities", entities)
     yield from _encoded_array("edges", edges)
     if archive.words:
-        yield from _encoded_array("own_words", map(exported, archive.words))
+        yield from _encoded_array("own_words", (word._asdict() | {"seq": None} for word in archive.words))
     yield b"}\n"
 
 

@@ -33,6 +33,8 @@ PARTS = (
     "recall_bindings",
     "recall_feedback",
     "dismissed_findings",
+    "own_words",
+    "property_types",
 )
 MAX_UNPACKED_BYTES = 4 * 2**30
 

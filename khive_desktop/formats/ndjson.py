@@ -126,7 +126,9 @@ def in_canonical_order(edge: ArchivedEdge) -> ArchivedEdge:
 
 
 def _in_order(archive: Archive) -> tuple[list[ArchivedEntity], list[ArchivedEdge]]:
-    edges = sorted(map(in_canonical_order, archive.edges), key=lambda e: (e.source, e.target, e.relation, e.own_relation or ""))
+    edges = sorted(
+        map(in_canonical_order, archive.edges), key=lambda e: (e.source, e.target, e.relation, e.own_relation or "")
+    )
     return sorted(archive.entities, key=lambda entity: entity.id), edges
 
 

@@ -10,7 +10,18 @@ import yaml
 from khive_desktop.formats.markdown_tags import ORIGINAL_TAGS, valid_tag
 from khive_desktop.formats.saving import draft_of
 from khive_desktop.model.pages import PAGE_PROPERTY, is_from_page, is_page_text, is_placeholder
-from khive_desktop.model.records import Edge, Entity, Node, Note, edge_label, kind_word, label_of, labels_of, relation_words, shortened
+from khive_desktop.model.records import (
+    Edge,
+    Entity,
+    Node,
+    Note,
+    edge_label,
+    kind_word,
+    label_of,
+    labels_of,
+    relation_words,
+    shortened,
+)
 from khive_desktop.model.time import micros_to_iso
 from khive_desktop.model.values import Json, name_key
 
@@ -80,7 +91,9 @@ class _Vault:
         for entity in entities:
             is_bare = entity.id in as_pages_gave and not (entity.seq in self._inline or self._own_edges(entity))
             if not (is_bare and (entity.seq in self._linked or is_placeholder(entity))):
-                self._place(entity, kind_word(entity), f"About {entity.name}" if entity.seq in self._linked else entity.name)
+                self._place(
+                    entity, kind_word(entity), f"About {entity.name}" if entity.seq in self._linked else entity.name
+                )
 
     def files(self) -> Iterator[tuple[PurePosixPath, str]]:
         yield from self._pages

@@ -181,7 +181,9 @@ class _Sync:
 
     def _new_edge(self, given: ArchivedEdge) -> Edge:
         link = Link(self._ends[given.source], self._ends[given.target], given.relation, given.weight, given.properties)
-        return new_edge(self._tx, link)._replace(id=given.edge_id or "", own_relation=given.own_relation, **_times(given))
+        return new_edge(self._tx, link)._replace(
+            id=given.edge_id or "", own_relation=given.own_relation, **_times(given)
+        )
 
     def _update_edge(self, old: Edge, given: ArchivedEdge) -> None:
         metadata = old.metadata if _same(old.metadata, given.properties) else given.properties

@@ -7,13 +7,26 @@ from khive_desktop.formats.complete import Complete, at_line
 from khive_desktop.formats.complete_records import imported
 from khive_desktop.model.choices import Choice, StoredFolder
 from khive_desktop.model.errors import InvalidInput
+from khive_desktop.model.property_types import SetType
 from khive_desktop.model.records import Provenance
 from khive_desktop.model.time import micros_to_iso
 from khive_desktop.model.values import Json
 from khive_desktop.packs.desktop.pages.folders.folder import KindRule
-from khive_desktop.store.tables import BINDINGS, CHOICE_TABLES, DISMISSALS, FEEDBACK, FOLDERS, PROFILES, VERDICTS, Table
+from khive_desktop.store.tables import (
+    BINDINGS,
+    CHOICE_TABLES,
+    DISMISSALS,
+    FEEDBACK,
+    FOLDERS,
+    PROFILES,
+    PROPERTY_TYPES,
+    VERDICTS,
+    Table,
+)
 from khive_desktop.store.transaction import Transaction
 
+_Chosen = Choice | SetType
+_TABLES: tuple[Table[_Chosen], ...] = (*CHOICE_TABLES, PROPERTY_TYPES)
 # The columns by which a row is known as one that the store has.
 _IDENTITY = {
     FOLDERS.name: ("id",),
@@ -22,13 +35,14 @@ _IDENTITY = {
     BINDINGS.name: ("profile_id", "actor", "namespace", "consumer_kind"),
     FEEDBACK.name: ("profile_id", "resets", "signal", "target_id", "agent"),
     DISMISSALS.name: ("rule_id", "record_id"),
+    PROPERTY_TYPES.name: ("name",),
 }
 
 
 class Choices:
     def __init__(self, export: Complete) -> None:
-        self._given: dict[str, list[Choice]] = {table.name: [] for table in CHOICE_TABLES}
-        for table in CHOICE_TABLES:
+        self._given: dict[str, list[_Chosen]] = {table.name: [] for table in _TABLES}
+        for table in _TABLES:
             for line, fields in export.records(table.name):
                 with at_line(table.name, line):
                     self._take(table, fields)
@@ -51,7 +65,7 @@ class Choices:
                 return False
         return True
 
-    def _take(self, table: Table[Choice], fields: Json) -> None:
+    def _take(self, table: Table[_Chosen], fields: Json) -> None:
         record = imported(table.record, fields)
         if isinstance(record, StoredFolder):
             for rule in record.kinds:
@@ -59,11 +73,11 @@ class Choices:
         self._given[table.name].append(record)
 
     def add_to(self, tx: Transaction) -> None:
-        for table in CHOICE_TABLES:
+        for table in _TABLES:
             tx.add_all([record._replace(seq=tx.next_seq(table)) for record in self._new(tx, table)])
 
-    def _new(self, tx: Transaction, table: Table[Choice]) -> Iterator[Choice]:
-        def identity(record: Choice) -> tuple[Any, ...]:
+    def _new(self, tx: Transaction, table: Table[_Chosen]) -> Iterator[_Chosen]:
+        def identity(record: _Chosen) -> tuple[Any, ...]:
             return tuple(getattr(record, column) for column in _IDENTITY[table.name])
 
         held = set(map(identity, tx.scan(table)))

@@ -40,7 +40,18 @@ from khive_desktop.packs.kg.link import between
 from khive_desktop.runtime.rules import check_rules
 from khive_desktop.store import arrays, health, transfer
 from khive_desktop.store.reader import ENDPOINT_TABLES
-from khive_desktop.store.tables import EDGES, ENTITIES, EVENTS, NOTES, PROPOSALS, PROVENANCE, VIEWS, WORDS, Table, table_of
+from khive_desktop.store.tables import (
+    EDGES,
+    ENTITIES,
+    EVENTS,
+    NOTES,
+    PROPOSALS,
+    PROVENANCE,
+    VIEWS,
+    WORDS,
+    Table,
+    table_of,
+)
 from khive_desktop.store.transaction import Transaction
 
 R = TypeVar("R", Entity, Note, Event, Edge, Proposal)

@@ -71,7 +71,9 @@ class Vocabulary:
                 warnings.append(f"{file.place} has {count:,} words for {sort}s, {kept}")
         # A column of own words has been a vocabulary, however many it holds.
         self._adopt("kind", {row.own_kind: self._kind(row.kind or "")[0].base for row in file.nodes if row.own_kind})
-        self._adopt("relation", {r.own_relation: self._meant(r.relation or "").base for r in file.edges if r.own_relation})
+        self._adopt(
+            "relation", {r.own_relation: self._meant(r.relation or "").base for r in file.edges if r.own_relation}
+        )
         self._kind.cache_clear()
         return warnings
 
@@ -141,7 +143,9 @@ class Vocabulary:
             is_kept = bool(word) and not meant.own and relation_in_words(word) != meant.base
             unfit = count - self._relations_seen[*said, meant]
             listed = {"word": word, "rows": count, "as": meant.base, "is_kept": is_kept, "unfit": unfit}
-            relations.append(listed | self._own("relation", meant.own) | ({"is_inverse": True} if meant.is_inverse else {}))
+            relations.append(
+                listed | self._own("relation", meant.own) | ({"is_inverse": True} if meant.is_inverse else {})
+            )
         return {"kinds": kinds, "relations": relations}
 
     def _own(self, sort: Sort, name: str | None) -> Json:
