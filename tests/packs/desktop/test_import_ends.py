@@ -83,7 +83,7 @@ def test_ids_follow_a_renumbering_a_merge_and_a_deletion(kg, take):
 
 def test_two_lists_of_edges_between_the_same_nodes_lose_nothing(kg, take):
     take(people=PEOPLE), take(friends="source,target,type\n0,1,friend\n"), take(work="source,target,type\n0,1,boss\n")
-    assert kg.items("edge")[0]["metadata"]["labels"] == ["friend", "boss"]
+    assert [edge["own_relation"] for edge in kg.items("edge")] == ["boss", "friend"]
 
 
 def test_ids_that_only_happen_to_be_an_earlier_imports_are_offered_and_not_taken(kg, take):
@@ -141,7 +141,7 @@ def test_problems_that_differ_only_in_a_value_are_counted_together(take):
     report = take(edges=f"source,target\n{loops}a,\nb,\n")
     assert problem_lines(report["problems"], lambda file, line: str(line), of_a_kind=1) == [
         "32: the row has no target (also line 33)",
-        "2: 'n0' is linked to itself, and the graph holds no self-loops",
+        "2: 'n0' is linked to itself, which only an own relation can be",
         "… and 29 more rows of this kind",
     ]
 

@@ -39,15 +39,15 @@ def test_every_row_has_one_fate_and_a_bad_one_is_reported_with_its_line(kg, take
     assert (kg.get(id="B")["properties"], kg.found("twi")) == ({"source_id": "2"}, ["Twin", "twin"])
 
 
-def test_a_foreign_vocabulary_is_kept_as_tags_labels_and_originals(kg, take):
+def test_a_foreign_vocabulary_is_kept_as_own_words_labels_and_originals(kg, take):
     nodes = "name,kind\nThor,hero\nLoki,Person\nMarvel,company\n"
     rows = ["Loki,Marvel,Part Of,0.5", "Thor,Loki,owns,", "Thor,Loki,fights,0.2", "Thor,Marvel,,7"]
     take(nodes=nodes, edges="\n".join(["source,target,relation,weight", *rows]))
-    assert pick(kg.get(id="Thor"), "kind", "tags") == ("concept", ["hero"])
-    originals = [{"relation": "owns"}, {"relation": "fights", "weight": 0.2}]
+    assert pick(kg.get(id="Thor"), "kind", "own_kind", "tags") == ("concept", "hero", [])
     assert [pick(edge, "relation", "weight", "metadata") for edge in kg.items("edge")[::-1]] == [
         ("part_of", 0.5, None),
-        ("links_to", 0.2, {"labels": ["owns", "fights"], "originals": originals}),
+        ("links_to", 1.0, {"labels": ["owns"]}),
+        ("links_to", 0.2, None),
         ("links_to", 1.0, {"originals": [{"weight": 7}]}),
     ]
 
@@ -211,7 +211,7 @@ def test_another_mapping_is_reported_until_it_is_applied_and_spares_what_the_use
     before = kg.triples()
     for _ in range(2):
         assert take({"kinds": MAPPED["kinds"]}, **HEROES)["mapped_otherwise"] == {"entities": 3}
-    assert take({"relations": MAPPED["relations"]}, **HEROES)["mapped_otherwise"] == {"edges": 2}
+    assert take({"relations": MAPPED["relations"]}, **HEROES)["mapped_otherwise"] == {"edges": 3}
     assert (kinds_of(kg), kg.triples()) == (["concept"] * 3 + ["project"], before)
 
     report = take(MAPPED | {"remap": True}, **HEROES)

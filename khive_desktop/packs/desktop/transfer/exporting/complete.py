@@ -12,7 +12,7 @@ from khive_desktop.packs.desktop.transfer.importing.claims import renumbered
 from khive_desktop.store import arrays, blobs, health, transfer
 from khive_desktop.store.connection import check_pages_read
 from khive_desktop.store.reader import GRAPH_TABLES, Reader
-from khive_desktop.store.tables import ATTACHMENTS, CHOICE_TABLES, PROPOSALS, PROVENANCE, VIEWS
+from khive_desktop.store.tables import ATTACHMENTS, CHOICE_TABLES, PROPERTY_TYPES, PROPOSALS, PROVENANCE, VIEWS, WORDS
 from khive_desktop.store.transaction import Transaction
 
 _PROGRESS_ROWS = 20_000
@@ -33,7 +33,7 @@ def export_complete(tx: Transaction, path: Path) -> Json:
 
     parts: dict[str, Iterable[Json]] = {
         table.name: part(tx.select(table, "ORDER BY seq"))
-        for table in (*GRAPH_TABLES, PROPOSALS, ATTACHMENTS, *CHOICE_TABLES)
+        for table in (*GRAPH_TABLES, PROPOSALS, ATTACHMENTS, WORDS, PROPERTY_TYPES, *CHOICE_TABLES)
     }
     parts["events"] = part(transfer.events_worth_keeping(tx))
     parts["provenance"] = part(renumbered(row, lines.get, ids.get) for row in provenance)

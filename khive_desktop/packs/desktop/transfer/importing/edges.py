@@ -105,7 +105,7 @@ class Edges:
                 continue
             meant = self._vocabulary.relation(row, source.entity, target.entity)
             if source is target and not meant.own:
-                self._skip(name, [row], f"{row.source!r} is linked to itself, and only an own relation has self-loops")
+                self._skip(name, [row], f"{row.source!r} is linked to itself, which only an own relation can be")
                 continue
             labelled = self._labelled_before(source, target, row) if meant.own and source.stored else None
             meant = labelled or meant

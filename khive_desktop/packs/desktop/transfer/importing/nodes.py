@@ -183,13 +183,14 @@ class Nodes:
             before = before | {"entity_type": None}
             is_otherwise = False
         is_left = is_otherwise or (tagged and entity.own_kind != wanted[1])
-        if is_left and wanted[1] and not given[1]:
-            # The word stays the tag that an earlier import made of it.
-            now = now | {"tags": list(dict.fromkeys([*now.get("tags", ()), *(tagged or [wanted[1]])]))}
+        if is_left and (given[1] or wanted[1]):
+            # The word stays what an earlier import made of it: a tag, or an own kind.
+            tags = [tag for tag in now.get("tags", ()) if not self._is_word(tag, given[1])]
+            now = now | {"tags": list(dict.fromkeys(tags if given[1] else [*tags, *(tagged or [wanted[1]])]))}
         saved, fate = self._saved(entity, _reread(entity, before, now))
         self._report.mapped_otherwise["entities"] += is_otherwise
         if is_left:
-            now = {name: value for name, value in now.items() if name != "own_kind"}
+            now = {name: value for name, value in now.items() if value and name != "own_kind"}
             now |= {name: before[name] for name in ("kind", "own_kind", "entity_type") if name in before}
         return saved, fate if entity is was else "updated", now
 
