@@ -102,6 +102,11 @@ class Adoption:
             return self._ontology.entity_kind_in(self.known, text)
         return KindMeant(*found, self.agreed(Word(0, "kind", name, found[0])).name)
 
+    def meant(self, text: str) -> Meant | None:
+        """A relation of khive's, of the store's, or one that has been proposed."""
+        word = self._new.get(("relation", word_key(text)))
+        return self.known.meant(text) or (word and Meant(word.base, word.name, symmetric=word.symmetric))
+
     def present_name(self, sort: Sort, name: str | None) -> str | None:
         """Of a word that a source gave, and that may have been renamed or merged since."""
         word = self.known.find(sort, name) if name else None

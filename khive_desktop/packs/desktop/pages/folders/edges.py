@@ -4,11 +4,14 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from khive_desktop.model.ontology import End, Ontology
+from khive_desktop.model.ontology import Ontology
+from khive_desktop.model.own_words import Meant, word_key
 from khive_desktop.model.pages import FROM_PAGE, is_from_page, taken_over
 from khive_desktop.model.records import Edge, EdgeKey, Entity, Provenance, is_live, labels_of, natural_key
-from khive_desktop.model.relations import PLAIN_LINK, RELATIONS, relation_in_words
+from khive_desktop.model.relations import RELATIONS, relation_in_words
 from khive_desktop.model.values import Json
+from khive_desktop.packs.desktop.adoption import Adoption
+from khive_desktop.packs.desktop.pages.folders.keys import Keys, target_of, written_in
 from khive_desktop.packs.desktop.pages.folders.rows import Draft
 from khive_desktop.packs.kg.link import Link, new_edge, stored_order
 from khive_desktop.store.tables import EDGES
@@ -33,9 +36,12 @@ def _labelled(edge: Edge, labels: list[str]) -> Edge:
 class PageEdges:
     """`fates` accounts for every link that `give` was told of."""
 
-    def __init__(self, tx: Transaction, ontology: Ontology, draft: Draft, rows: Sequence[Provenance]) -> None:
+    def __init__(
+        self, tx: Transaction, ontology: Ontology, words: Adoption, draft: Draft, rows: Sequence[Provenance]
+    ) -> None:
         self._tx = tx
-        self._ontology = ontology
+        self._words = words
+        self._keys = Keys(ontology, words)
         self._draft = draft
         self._by_id: dict[str, Edge] = {}
         self._by_ends: dict[EdgeKey, Edge] = {}
@@ -55,57 +61,56 @@ class PageEdges:
         for edge in edges:
             self._by_id[edge.id] = self._by_ends[natural_key(edge)] = edge
 
-    def _between(self, source: Entity, target: Entity, relation: str) -> Edge | None:
-        start, end = stored_order(relation, source, target)
-        edge = self._by_ends.get((source.namespace, start.seq, end.seq, relation, None))
-        if edge is None and RELATIONS[relation].symmetric:
-            edge = self._tx.edge_at(source.namespace, start.seq, end.seq, relation)
+    def _between(self, source: Entity, target: Entity, meant: Meant) -> Edge | None:
+        start, end = stored_order(meant.base, *((target, source) if meant.is_inverse else (source, target)))
+        edge = self._by_ends.get((source.namespace, start.seq, end.seq, meant.base, meant.own))
+        if edge is None and meant.symmetric:
+            edge = self._by_ends.get((source.namespace, end.seq, start.seq, meant.base, meant.own))
+        if edge is None and (meant.symmetric or meant.is_inverse):
+            edge = self._tx.edge_at(source.namespace, start.seq, end.seq, meant.base, meant.own)
         return edge and self._draft.now(edge)
 
     def _claimed(self, row: Provenance, claim: str) -> Edge | None:
         """The edge that was given, or else the twin into which a merge has folded it."""
         if edge := self._by_id.get(row.edges[claim][0]):
             return self._draft.now(edge)
-        relation, target_id = claim.split()
         source = self._draft.survivor(row.entity_id)
-        target = self._draft.survivor(target_id)
-        return self._between(source, target, relation) if source and target else None
-
-    def _relation(self, label: str, source: Entity, target: Entity) -> str | None:
-        relation = relation_in_words(label)
-        return relation if relation and self._ontology.allows(relation, End.of(source), End.of(target)) else None
+        target = self._draft.survivor(target_of(claim))
+        return self._between(source, target, self._keys.meant(claim)) if source and target else None
 
     def give(self, row: Provenance, links: Sequence[tuple[str, str]], unwritten: set[str]) -> Json:
         """The row's new claims. `links` are target ids with labels; `unwritten` are ids that it no longer names."""
         draft = self._draft
         wanted = dict[str, list[str]]()
         source = draft.survivor(row.entity_id)
+        earlier = self._keys.earlier(row)
         for target_id, label in links:
             target = draft.survivor(target_id)
             assert source is not None
             assert target is not None
-            relation = self._relation(label, source, target)
-            claim = f"{relation or PLAIN_LINK} {target_id}"
+            given = earlier.get((target_id, word_key(label))) if earlier else None
+            claim = self._keys.claim(label, given, source, target, target_id)
             self.fates["folded"] += claim in wanted
             labels = wanted.setdefault(claim, [])
-            if label and not relation:
+            if label and relation_in_words(label) != written_in(claim).name:
                 labels.append(label)
         wanted = {claim: list(dict.fromkeys(labels)) for claim, labels in wanted.items()}
         claims = {claim: held for claim, labels in wanted.items() if (held := self._claim(row, claim, labels))}
         for claim, (edge_id, labels) in row.edges.items():
             if claims.get(claim) != [edge_id, labels] and (edge := self._claimed(row, claim)):
-                self._dropped.append(_Dropped(edge, labels, claim.split()[1] in unwritten))
+                self._dropped.append(_Dropped(edge, labels, target_of(claim) in unwritten))
         return claims
 
     def _claim(self, row: Provenance, claim: str, labels: list[str]) -> list[object] | None:
-        relation, target_id = claim.split()
+        meant = self._keys.meant(claim)
+        target_id = target_of(claim)
         source = self._draft.survivor(row.entity_id)
         target = self._draft.survivor(target_id)
         assert source is not None
         assert target is not None
         before = row.edges.get(claim)
         edge = self._claimed(row, claim) if before else None
-        if source.seq == target.seq:
+        if source.seq == target.seq and not (meant.own and row.entity_id == target_id):
             self.fates["skipped"] += 1
             return None if before is None or edge else [before[0], labels]
         if before and edge is None:
@@ -115,10 +120,13 @@ class PageEdges:
         # An edge that was given to a merged entity stays behind when the merge is undone.
         if edge is None or {edge.source_seq, edge.target_seq} != {source.seq, target.seq}:
             before = None
-            edge = self._between(source, target, relation)
-        metadata: Json = {FROM_PAGE: True, "labels": labels} if labels else {FROM_PAGE: True}
+            edge = self._between(source, target, meant)
+        shown = [] if meant.own else labels
+        metadata: Json = {FROM_PAGE: True, "labels": shown} if shown else {FROM_PAGE: True}
         if edge is None:
-            made = new_edge(self._tx, Link(source, target, relation, metadata=metadata))
+            self._words.keep("relation", meant.own)
+            start, end = (target, source) if meant.is_inverse else (source, target)
+            made = new_edge(self._tx, Link(start, end, meant.base, metadata=metadata, own_relation=meant.own))
             fate = "added"
             changed = made._replace(namespace=source.namespace)
         elif not is_live(edge) and (edge.metadata or {}).get(FROM_PAGE) is False:
@@ -126,7 +134,7 @@ class PageEdges:
             changed = edge._replace(deleted_at=None, metadata=metadata)
         else:
             known = {*labels_of(edge), *(before[1] if before else ())}
-            changed = _labelled(edge, [*labels_of(edge), *(label for label in labels if label not in known)])
+            changed = _labelled(edge, [*labels_of(edge), *(label for label in shown if label not in known)])
             fate = "folded" if not before else "unchanged" if changed is edge else "updated"
         self.fates[fate] += 1
         if changed is not edge:
@@ -139,7 +147,9 @@ class PageEdges:
             return
         edges = {dropped.edge.seq: dropped.edge for dropped in self._dropped}
         holders = {edge.source_id for edge in edges.values()}
-        holders |= {edge.target_id for edge in edges.values() if RELATIONS[edge.relation].symmetric}
+        holders |= {
+            edge.target_id for edge in edges.values() if edge.own_relation or RELATIONS[edge.relation].symmetric
+        }
         held = self._held(self._draft.rows_of(holders))
         annotated = {tie.target_seq for tie in self._tx.edges_touching(edges) if is_live(tie)}
         for stale, labels, is_unwritten in self._dropped:

@@ -10,11 +10,14 @@ from khive_desktop.model.records import Entity, Note, Provenance, is_live
 from khive_desktop.model.three_way import carry_over_map, carry_over_set, same
 from khive_desktop.model.values import Json, new_id
 from khive_desktop.model.workspaces import fitted_to
+from khive_desktop.packs.desktop.adoption import Adoption
 from khive_desktop.packs.desktop.pages.folders.rows import Draft, is_gone, is_written_here, with_fields
 from khive_desktop.packs.kg.link import Link, new_edge
 from khive_desktop.store import attachments, folders
 from khive_desktop.store.tables import ENTITIES, NOTES, PROVENANCE
 from khive_desktop.store.transaction import Transaction
+
+_IDENTITY = ("name", "kind", "entity_type", "own_kind")
 
 
 def given_by(page: Page, **identity: str | None) -> Json:
@@ -74,7 +77,7 @@ def _has_own_fields(entity: Entity, givens: Sequence[Json]) -> bool:
     # A merge leaves each member's name as an alias, which stays when that member's file is renamed.
     aliases = {entry["alias"] for entry in entity.aliases if entry["origin"] != "merge"}
     return bool(
-        any(getattr(entity, field) not in given(field) for field in ("name", "kind", "entity_type"))
+        any(getattr(entity, field) not in given(field) for field in _IDENTITY)
         or entity.keys
         or description.strip("\n-")
         or set(entity.tags).difference(listed("tags"))
@@ -87,7 +90,8 @@ def _has_own_fields(entity: Entity, givens: Sequence[Json]) -> bool:
 
 
 class PageEntities:
-    def __init__(self, tx: Transaction, ontology: Ontology, draft: Draft) -> None:
+    def __init__(self, tx: Transaction, ontology: Ontology, words: Adoption, draft: Draft) -> None:
+        self._words = words
         self._tx = tx
         self._ontology = ontology
         self._draft = draft
@@ -103,6 +107,7 @@ class PageEntities:
         if entity is None:
             made = Entity(tx.next_seq(ENTITIES), new_id(), tx.author.namespace, "", "", tx.now, tx.now)
             aliases = tidy_aliases(given["name"], _alias_entries(given.get("aliases", ())))
+            self._words.keep("kind", given.get("own_kind"))
             made = made._replace(**given)._replace(aliases=aliases)
             return draft.put(row._replace(entity_id=draft.put(made).id, fields={"given": given}, edges={}))
         if entity.deleted_at is not None and self.was_taken_away(entity):
@@ -120,14 +125,18 @@ class PageEntities:
             return
         others = [other for other in self._draft.rows_of([entity.id]) if other.seq != row.seq and not is_gone(other)]
         changed = _reread(entity, before, _still_given(before, now, [o.fields.get("given", {}) for o in others]))
-        was, wanted = ((each.get("kind"), each.get("entity_type")) for each in (before, now))
-        if wanted[0] and was != wanted and (entity.kind, entity.entity_type) == was:
-            changed = self.as_kind(changed, now["kind"], now.get("entity_type"))
+        was, wanted = ([each.get(name) for name in _IDENTITY[1:]] for each in (self._in_todays_words(before), now))
+        if wanted[0] and was != wanted and [entity.kind, entity.entity_type, entity.own_kind] == was:
+            changed = self.as_kind(changed, now["kind"], now.get("entity_type"), now.get("own_kind"))
+            self._words.keep("kind", changed.own_kind)
         self._draft.put(changed)
 
-    def as_kind(self, entity: Entity, kind: str, entity_type: str | None = None) -> Entity:
+    def _in_todays_words(self, given: Json) -> Json:
+        return given | {"own_kind": self._words.present_name("kind", given.get("own_kind"))}
+
+    def as_kind(self, entity: Entity, kind: str, entity_type: str | None = None, own_kind: str | None = None) -> Entity:
         """Unchanged if one of the user's edges would become illegal."""
-        changed = entity._replace(kind=kind, entity_type=entity_type)
+        changed = entity._replace(kind=kind, entity_type=entity_type, own_kind=own_kind)
         edges = [edge for edge in self._tx.edges_touching([entity.seq]) if is_live(edge) and not is_from_page(edge)]
         ends = self._tx.ends_of(edges)
         ends[entity.seq] = changed
@@ -178,7 +187,7 @@ class PageEntities:
                 else:
                     draft.put(entity._replace(deleted_at=tx.now))
         for row in staying:
-            identity = {k: v for k, v in row.fields["given"].items() if k in ("name", "kind", "entity_type")}
+            identity = {k: v for k, v in row.fields["given"].items() if k in _IDENTITY}
             if entity := draft.survivor(row.entity_id):
                 self._change(entity, row, identity)
             draft.put(with_fields(row, given=identity))
@@ -187,7 +196,7 @@ class PageEntities:
         rows = self._draft.rows_of([entity.id])
         if not all(map(is_gone, rows)) or set(folders.members(self._tx, [entity.id])) - {row.entity_id for row in rows}:
             return True
-        if _has_own_fields(entity, [row.fields.get("given", {}) for row in rows]):
+        if _has_own_fields(entity, [self._in_todays_words(row.fields.get("given", {})) for row in rows]):
             return True
         if attachments.of_records(self._tx, [entity.seq]):
             return True

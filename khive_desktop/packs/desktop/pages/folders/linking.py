@@ -10,6 +10,7 @@ from khive_desktop.model.ontology import Ontology
 from khive_desktop.model.pages import is_placeholder, without_notion_ids
 from khive_desktop.model.records import Entity, Provenance, is_live
 from khive_desktop.model.values import Json, full_id, name_key, normalized
+from khive_desktop.packs.desktop.adoption import Adoption
 from khive_desktop.packs.desktop.pages.folders.edges import PageEdges
 from khive_desktop.packs.desktop.pages.folders.entities import PageEntities, placeholder_named
 from khive_desktop.packs.desktop.pages.folders.rows import (
@@ -81,7 +82,8 @@ class Linking:
         self._tx = tx
         self._ontology = ontology
         self.draft = Draft(tx)
-        self.entities = PageEntities(tx, ontology, self.draft)
+        self.words = Adoption(tx, ontology)
+        self.entities = PageEntities(tx, ontology, self.words, self.draft)
         self.fates: Counter[str] = Counter()
         self.placeholders: set[str] = set()
         self._facts = _Facts(self.draft)
@@ -112,7 +114,7 @@ class Linking:
         rows = sorted({row.seq: draft.now(row) for row in every}.values(), key=lambda row: row.seq)
         led_to = {target for row in rows for target in row.fields.get("targets", {}).values()}
         draft.load_entities([*led_to, *(row.entity_id for row in rows)])
-        edges = PageEdges(tx, self._ontology, draft, rows)
+        edges = PageEdges(tx, self._ontology, self.words, draft, rows)
         self._index(rows)
         for done, row in enumerate(rows):
             if done and done % _PROGRESS_PAGES == 0:

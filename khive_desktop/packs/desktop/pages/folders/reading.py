@@ -1,20 +1,23 @@
 """Brings the store into line with a listing of a folder, as one step."""
 
 from collections import Counter
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from khive_desktop.formats.markdown import name_of_file, name_of_page, parse_page, without_suffix
-from khive_desktop.model.errors import InvalidInput
-from khive_desktop.model.ontology import Ontology
+from khive_desktop.formats.markdown import Page, name_of_file, name_of_page, parse_page, without_suffix
+from khive_desktop.model.errors import REFUSALS, InvalidInput
+from khive_desktop.model.ontology import KindMeant, Ontology
 from khive_desktop.model.records import Provenance, counted, is_live
 from khive_desktop.model.values import Json, name_key
 from khive_desktop.model.workspaces import fitted_to
+from khive_desktop.packs.desktop.adoption import names_by_sort
 from khive_desktop.packs.desktop.fates import account
 from khive_desktop.packs.desktop.pages.folders import conflicts, disk
 from khive_desktop.packs.desktop.pages.folders.disk import Listing
 from khive_desktop.packs.desktop.pages.folders.entities import given_by
-from khive_desktop.packs.desktop.pages.folders.folder import Folder, kind_for
+from khive_desktop.packs.desktop.pages.folders.folder import DEFAULT_KIND, Folder, kind_for
+from khive_desktop.packs.desktop.pages.folders.keys import offer_keys
 from khive_desktop.packs.desktop.pages.folders.linking import Linking, with_links
 from khive_desktop.packs.desktop.pages.folders.renames import Renames, Version
 from khive_desktop.packs.desktop.pages.folders.rows import is_gone, placeholder_key, with_fields
@@ -86,7 +89,6 @@ class FolderReading:
         self, tx: Transaction, ontology: Ontology, folder: Folder, listing: Listing, *, everything: bool
     ) -> None:
         self._tx = tx
-        self._ontology = ontology
         self._folder = folder
         self._listing = listing
         self._everything = everything
@@ -99,6 +101,7 @@ class FolderReading:
         self._originals: dict[str, str] = {}
         self._files = {*listing.files, *(path for path in self._known.present if not listing.lacks(path))}
         self._fates: Counter[str] = Counter()
+        self._link_keys: list[str] = []
 
     def run(self) -> Json:
         tx = self._tx
@@ -133,12 +136,16 @@ class FolderReading:
         # A page that another file was moved over keeps its row, under a key that no file can have.
         for row in (self._linking.draft.now(rows[path]) for path in changed if path in rows):
             self._linking.draft.put(with_fields(row, digest=None, names=None)._replace(key=f"{row.key}//{row.seq}"))
+        # Later, a key may be half typed, so a new one is a label until the user promotes it.
+        if self._everything and not known.present:
+            offer_keys(self._linking.words, self._link_keys)
         self._linking.finish()
         folders.note_files(tx, source, self._seen, filter(listing.lacks, known.seen))
         renamed = {new: old for new, old in origins.items() if new != old}
         tx.name = self._step_name(changed, renamed, sorted(leaving))
         counts = {"renamed": len(renamed), "removed": len(leaving), "placeholders": len(self._linking.placeholders)}
-        return report(Known.read(tx, self._folder), listing, self._fates, self._linking.fates, **counts)
+        result = report(Known.read(tx, self._folder), listing, self._fates, self._linking.fates, **counts)
+        return result | names_by_sort(self._linking.words.added)
 
     def _is_new(self, path: str) -> bool:
         return self._seen[path].digest != self._known.present.get(path)
@@ -228,8 +235,9 @@ class FolderReading:
             conflicts.flag(page, original, is_there=original in self._files)
         self._seen[path] = seen._replace(problems=page.problems)
         name = self._names[path]
-        kind, entity_type = self._ontology.entity_kind(kind_for(self._folder.kinds, path, page))
-        given = given_by(page, name=name, kind=kind, entity_type=entity_type)
+        kind, entity_type, own_kind = self._kind(path, page)
+        given = given_by(page, name=name, kind=kind, entity_type=entity_type, own_kind=own_kind)
+        self._link_keys += (link.label for link in page.links if link.label)
         if properties := fitted_to(kind, given.get("properties")):
             given["properties"] = properties
         entities = self._linking.entities
@@ -241,6 +249,18 @@ class FolderReading:
             self._fates["added" if is_added else "updated"] += 1
         has_moved = is_added or _reach(row) != _reach(before)
         self._linking.touch(row, [*before.fields.get("names", ()), *row.fields["names"]] if has_moved else ())
+
+    def _kind(self, path: str, page: Page) -> KindMeant:
+        """The own kind that the file names, as our exports do, or else a rule's. That one may have been removed."""
+        choices = [kind_for(self._folder.kinds, path, page)]
+        if isinstance(own := page.properties.get("own_kind"), str):
+            choices.insert(0, f"{page.properties.get('kind', DEFAULT_KIND)}/{own}")
+        for choice in choices:
+            # A word that has another base by now is still the one that is meant.
+            for spelling in (choice, choice.partition("/")[2]):
+                with suppress(*REFUSALS):
+                    return self._linking.words.chosen_kind(spelling)
+        return KindMeant(DEFAULT_KIND)
 
     def _remove(self, rows: list[Provenance]) -> None:
         self._linking.entities.take_away(rows)

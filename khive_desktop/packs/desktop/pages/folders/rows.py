@@ -11,6 +11,7 @@ A placeholder has a row in the source that first linked to it, whose key is "/" 
 - `gone`: when it stopped giving anything
 
 `edges` maps "<relation> <target id>" to the id of the edge that stands for it, and the labels that the page gave.
+An own relation is "BASE/WORD", after a "<" if the edge leads to the page; its labels are the keys that named it.
 """
 
 from collections.abc import Iterable

@@ -14,6 +14,7 @@ from khive_desktop.model.errors import Conflict, InvalidInput
 from khive_desktop.model.ontology import Ontology
 from khive_desktop.model.steps import Origin
 from khive_desktop.model.values import Json, check_not_blank, new_id
+from khive_desktop.packs.desktop.adoption import Adoption
 from khive_desktop.packs.desktop.pages.folders import conflicts, disk
 from khive_desktop.packs.desktop.pages.folders.disk import Listing
 from khive_desktop.packs.desktop.pages.folders.folder import Folder, KindRule, all_folders, find_folder, save_folder
@@ -33,7 +34,8 @@ class RulesParams(Params):
     ignore: list[str] | None = None
     """Patterns of files and folders to leave out, as in .gitignore. By default, those that it had."""
     kinds: list[KindRule] | None = None
-    """Each is `by` (folder, tag or property), `value` and `kind`. The first that matches decides a file's kind."""
+    """Each is `by` (folder, tag or property), `value` and `kind`. The first that matches decides a file's kind.
+    A new own kind is written as `document/recipe`."""
 
 
 class AddParams(RulesParams):
@@ -78,6 +80,10 @@ def _step(tx: Transaction, ontology: Ontology, folder: Folder, listing: Listing,
         if asked.before and asked.before not in stored:
             raise Conflict(f"the folder {folder.name} was changed meanwhile; try again", reason="folder_changed")
         _check_place(stored, folder)
+        words = Adoption(tx, ontology)
+        for rule in folder.kinds:
+            if not (asked.before and rule in asked.before.kinds):
+                words.chosen_kind(rule.kind)
     else:
         tx.author = replace(tx.author, origin=Origin.FOLDER)
         if folder not in stored:
@@ -119,9 +125,8 @@ def _real_folder(path: str) -> str:
     raise InvalidInput(f"there is no folder {path} that can be read", field="path")
 
 
-def _with_rules(call: Call, folder: Folder, params: RulesParams) -> Folder:
+def _with_rules(folder: Folder, params: RulesParams) -> Folder:
     for rule in params.kinds or ():
-        call.runtime.ontology.entity_kind(rule.kind)
         check_not_blank(rule.value, "kinds")
     return folder._replace(**{name: v for name in ("ignore", "kinds") if (v := getattr(params, name)) is not None})
 
@@ -141,7 +146,7 @@ async def _add(call: Call, params: AddParams, status: Literal["watched", "import
     same = [each for each in await call.read(all_folders) if (each.path, each.namespace) == (path, namespace)]
     before = min(same, key=lambda each: each.status == "removed", default=None)
     folder = before or Folder(new_id(), path, namespace, status, [], [])
-    folder = _with_rules(call, folder if folder.status == "watched" else folder._replace(status=status), params)
+    folder = _with_rules(folder if folder.status == "watched" else folder._replace(status=status), params)
     name = f"{'Watch' if status == 'watched' else 'Import'} the folder {folder.name}"
     return await _write(call, folder, *await _look(call, folder), _Asked(name, before, params.dry_run))
 
@@ -163,7 +168,7 @@ async def change_folder(call: Call, params: ChangeParams) -> Json:
     """Points a folder at the place to which it has moved, or changes what is ignored and which kinds files get."""
     before = await call.read(partial(find_folder, folder_id=params.id))
     path = before.path if params.path is None else await asyncio.to_thread(_real_folder, params.path)
-    folder = _with_rules(call, before._replace(path=path), params)
+    folder = _with_rules(before._replace(path=path), params)
     known, listing = await _look(call, folder)
     if path != before.path and known.present and known.present.keys().isdisjoint(listing.files):
         raise InvalidInput(f"{path} holds none of the files of {before.name}", field="path")
