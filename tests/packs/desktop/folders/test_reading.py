@@ -88,7 +88,8 @@ def test_a_key_labels_its_link_or_types_it_where_that_is_legal(vault):
     )
     assert {key: edge.relation for key, edge in now.edges.items()} == {
         ("a", "introduced by", "Ada"): "introduced_by",
-        ("a", "extends, see also", "b"): "links_to",
+        ("a", "extends", "b"): "links_to",
+        ("a", "see also", "b"): "links_to",
         ("a", "depends on", "c"): "depends_on",
     }
     vault.move("P/Ada.md", "Ada.md")
@@ -190,9 +191,9 @@ def test_an_import_is_one_step_and_a_second_adds_nothing(kg, vault):
     assert kg.contents() == empty
     first, imported = kg("desktop.import_folder", path=path), kg.contents()
     assert (first["entities"], first["edges"]) == (dry["entities"], dry["edges"])
-    assert first["edges"] == {"read": 4, "added": 2, "updated": 0, "unchanged": 0, "folded": 1, "skipped": 1}
+    assert first["edges"] == {"read": 4, "added": 3, "updated": 0, "unchanged": 0, "folded": 0, "skipped": 1}
     again = kg("desktop.import_folder", path=path)
-    assert (again["entities"]["unchanged"], again["edges"]["unchanged"], kg.contents()) == (2, 2, imported)
+    assert (again["entities"]["unchanged"], again["edges"]["unchanged"], kg.contents()) == (2, 3, imported)
     kg.undo()
     assert kg.contents() == empty
     kg.redo()

@@ -7,6 +7,7 @@ from khive_desktop.model.own_words import Meant, word_key
 from khive_desktop.model.records import Entity, Provenance
 from khive_desktop.model.relations import PLAIN_LINK, relation_in_words
 from khive_desktop.packs.desktop.adoption import MOST_WORDS, Adoption, meant_by, term_of
+from khive_desktop.packs.desktop.pages.folders.rows import is_written_here
 
 #: Under these a link says what the page is, and not how it stands to another.
 OF_THE_PAGE = frozenset(map(word_key, ("tags", "tag", "description", "doi", "citekey", "citation_key")))
@@ -26,11 +27,19 @@ def written_in(claim: str) -> Meant:
     return meant_by(term.removeprefix(_TURNED))._replace(is_inverse=term.startswith(_TURNED))
 
 
-def offer_keys(words: Adoption, keys: Iterable[str]) -> None:
+def offer_keys(words: Adoption, rows: Iterable[Provenance]) -> None:
     """Proposes those that name no relation yet, unless they are too many for a vocabulary."""
-    new = [key for key in dict.fromkeys(keys) if key and word_key(key) not in OF_THE_PAGE and not words.meant(key)]
+    keys = dict.fromkeys(key for row in rows for key in _finished_keys(row))
+    new = [key for key in keys if word_key(key) not in OF_THE_PAGE and not words.meant(key)]
     for key in new if len(set(map(word_key, new))) <= MOST_WORDS else ():
         words.offer("relation", key, PLAIN_LINK)
+
+
+def _finished_keys(row: Provenance) -> list[str]:
+    """A page is saved while it is typed, so a key that has just taken another's place may be half of a word."""
+    keys = [key for _, _, key, _ in row.fields.get("links", ()) if key]
+    had = {key for _, given in row.edges.values() for key in given} if is_written_here(row) else set()
+    return keys if had <= set(keys) else [key for key in keys if key in had]
 
 
 class Keys:

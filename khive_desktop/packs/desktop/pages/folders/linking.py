@@ -13,6 +13,7 @@ from khive_desktop.model.values import Json, full_id, name_key, normalized
 from khive_desktop.packs.desktop.adoption import Adoption
 from khive_desktop.packs.desktop.pages.folders.edges import PageEdges
 from khive_desktop.packs.desktop.pages.folders.entities import PageEntities, placeholder_named
+from khive_desktop.packs.desktop.pages.folders.keys import offer_keys
 from khive_desktop.packs.desktop.pages.folders.rows import (
     Draft,
     is_gone,
@@ -114,6 +115,7 @@ class Linking:
         rows = sorted({row.seq: draft.now(row) for row in every}.values(), key=lambda row: row.seq)
         led_to = {target for row in rows for target in row.fields.get("targets", {}).values()}
         draft.load_entities([*led_to, *(row.entity_id for row in rows)])
+        offer_keys(self.words, rows)
         edges = PageEdges(tx, self._ontology, self.words, draft, rows)
         self._index(rows)
         for done, row in enumerate(rows):

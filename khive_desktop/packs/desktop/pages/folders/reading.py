@@ -17,7 +17,6 @@ from khive_desktop.packs.desktop.pages.folders import conflicts, disk
 from khive_desktop.packs.desktop.pages.folders.disk import Listing
 from khive_desktop.packs.desktop.pages.folders.entities import given_by
 from khive_desktop.packs.desktop.pages.folders.folder import DEFAULT_KIND, Folder, kind_for
-from khive_desktop.packs.desktop.pages.folders.keys import offer_keys
 from khive_desktop.packs.desktop.pages.folders.linking import Linking, with_links
 from khive_desktop.packs.desktop.pages.folders.renames import Renames, Version
 from khive_desktop.packs.desktop.pages.folders.rows import is_gone, placeholder_key, with_fields
@@ -101,7 +100,6 @@ class FolderReading:
         self._originals: dict[str, str] = {}
         self._files = {*listing.files, *(path for path in self._known.present if not listing.lacks(path))}
         self._fates: Counter[str] = Counter()
-        self._link_keys: list[str] = []
 
     def run(self) -> Json:
         tx = self._tx
@@ -136,9 +134,6 @@ class FolderReading:
         # A page that another file was moved over keeps its row, under a key that no file can have.
         for row in (self._linking.draft.now(rows[path]) for path in changed if path in rows):
             self._linking.draft.put(with_fields(row, digest=None, names=None)._replace(key=f"{row.key}//{row.seq}"))
-        # Later, a key may be half typed, so a new one is a label until the user promotes it.
-        if self._everything and not known.present:
-            offer_keys(self._linking.words, self._link_keys)
         self._linking.finish()
         folders.note_files(tx, source, self._seen, filter(listing.lacks, known.seen))
         renamed = {new: old for new, old in origins.items() if new != old}
@@ -237,7 +232,6 @@ class FolderReading:
         name = self._names[path]
         kind, entity_type, own_kind = self._kind(path, page)
         given = given_by(page, name=name, kind=kind, entity_type=entity_type, own_kind=own_kind)
-        self._link_keys += (link.label for link in page.links if link.label)
         if properties := fitted_to(kind, given.get("properties")):
             given["properties"] = properties
         entities = self._linking.entities

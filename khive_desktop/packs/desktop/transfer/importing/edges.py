@@ -128,8 +128,8 @@ class Edges:
         for earlier in self._earlier.between(source, target, either_way=not row.directed):
             if not (meant := meant_by(earlier.term)).own and earlier.has_label(row.word):
                 edge = self._tx.record(earlier.given[0]) if self._vocabulary.remaps else None
-                is_as_given = isinstance(edge, Edge) and is_live(edge) and edge.metadata == earlier.given[2]
-                return None if is_as_given else meant
+                labels = labels_of(edge) if isinstance(edge, Edge) and is_live(edge) and not edge.own_relation else []
+                return None if word_key(row.word) in map(word_key, labels) else meant
         return None
 
     def _is_turned(self, source: Claim, target: Claim, meant: Meant, row: EdgeRow) -> bool:

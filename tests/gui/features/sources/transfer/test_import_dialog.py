@@ -61,7 +61,7 @@ async def test_dropped_files_are_previewed_mapped_and_imported_as_one_step(opene
         await pick(user, dialog.relations.cellWidget(0, 2), "owns")
         assert "the ends don't fit" in line_of(dialog.relations, 0)[3]
         await open_tab(user, "Kinds")
-        assert line_of(dialog.kinds, 0) == ["hero", "1", "concept", "The word is kept as a tag"]
+        assert line_of(dialog.kinds, 0) == ["hero", "1", "concept", ""]
         for row, kind in enumerate(["person", "org"]):
             await pick(user, dialog.kinds.cellWidget(row, 2), kind)
         await open_tab(user, "Left out  1")
