@@ -2,12 +2,13 @@
 
 import time
 from collections.abc import Callable, Iterator
+from contextlib import nullcontext
 from functools import partial
 
 from pydantic import Field
 
 from khive_desktop.model.columns import FIELDS, Column, properties_of
-from khive_desktop.model.errors import REFUSALS, NotFound
+from khive_desktop.model.errors import REFUSALS, InvalidInput, NotFound
 from khive_desktop.model.pages import taken_over
 from khive_desktop.model.records import Edge, Entity, GraphRecord, Note, counted, is_live, label_of, quoted, shortened
 from khive_desktop.model.relations import check_metadata
@@ -19,12 +20,19 @@ from khive_desktop.packs.kg.update import Patch, update_note
 from khive_desktop.runtime.pack import Call
 from khive_desktop.runtime.params import Params
 from khive_desktop.runtime.rules import edge_written
+from khive_desktop.store import listing
+from khive_desktop.store.listing import Filter
 from khive_desktop.store.reader import GRAPH_TABLES
+from khive_desktop.store.tables import ENTITIES
 from khive_desktop.store.transaction import Transaction
 
 MAX_LISTED = 200
 _READ_TOGETHER = 2000
 _REPORT_SECONDS = 0.1
+
+
+class BadArgument(InvalidInput):
+    """A fault of the call itself, though it shows only at some record."""
 
 
 class DryRunParams(Params):
@@ -71,6 +79,10 @@ class Batch:
                     self._met.add(record.seq)
                     yield record
 
+    def entity_kinds(self) -> list[str]:
+        """Those of khive's that the entities have."""
+        return list(listing.counts_by(self.tx, ENTITIES, "kind", Filter().among("id", self._ids)))
+
     def _live(self, ids: list[str]) -> dict[str, GraphRecord]:
         found: dict[str, GraphRecord] = {}
         for table in GRAPH_TABLES:
@@ -91,21 +103,39 @@ class Batch:
         if self._refused <= MAX_LISTED:
             self._refusals.append({"id": reference, "name": name, "reason": reason})
 
-    def each(self, change: Callable[[GraphRecord], object]) -> None:
-        """What `change` refuses is listed, so it must leave nothing half written."""
+    def each(self, change: Callable[[GraphRecord], object], *, in_parts: bool = True) -> None:
+        """`change` refuses a record before it writes. A `BadArgument` ends the whole step instead."""
         for record in self.records("Changing"):
             try:
-                with self.tx.part(f"Edit {quoted(record)}"):
+                with self.tx.part(f"Edit {quoted(record)}") if in_parts else nullcontext():
                     change(record)
+            except BadArgument:
+                raise
             except REFUSALS as error:
                 self._list_refusal(record.id, _title(record), error.reason)
 
     def edit_each(self, edit: Callable[[GraphRecord], GraphRecord]) -> None:
         def change(record: GraphRecord) -> None:
-            if (edited := edit(record)) is not record and _save(self.tx, record, edited):
+            if (edited := edit(record)) is not record and self.save(record, edited):
                 self.count(record, *(_differing_cells(record, edited) if self.changed < MAX_LISTED else ({}, {})))
 
         self.each(change)
+
+    def save(self, record: GraphRecord, edited: GraphRecord) -> bool:
+        """Whether anything differed. Notes and edges have hooks, which may refuse after they have written."""
+        tx = self.tx
+        if isinstance(record, Entity):
+            return tx.save(record, edited) is not record
+        if same(record, edited):
+            return False
+        refuse_page_text(record)
+        with tx.savepoint():
+            if isinstance(record, Edge) and isinstance(edited, Edge):
+                check_metadata(edited.relation, edited.metadata)
+                edge_written(tx, tx.save(record, taken_over(edited)), record)
+            elif isinstance(record, Note) and isinstance(edited, Note):
+                update_note(tx, record, _patch(record, edited))
+        return True
 
     def count(self, record: GraphRecord, before: Json, after: Json) -> None:
         """Counts a record as changed, with the cells that differ, by column."""
@@ -123,22 +153,6 @@ def _title(record: GraphRecord) -> str:
     if isinstance(record, Edge):
         return label_of(record)
     return record.name if isinstance(record, Entity) else record.name or shortened(record.content)
-
-
-def _save(tx: Transaction, record: GraphRecord, edited: GraphRecord) -> bool:
-    """Whether anything differed. Notes and edges have hooks, which may refuse after they have written."""
-    if isinstance(record, Entity):
-        return tx.save(record, edited) is not record
-    if same(record, edited):
-        return False
-    refuse_page_text(record)
-    with tx.savepoint():
-        if isinstance(record, Edge) and isinstance(edited, Edge):
-            check_metadata(edited.relation, edited.metadata)
-            edge_written(tx, tx.save(record, taken_over(edited)), record)
-        elif isinstance(record, Note) and isinstance(edited, Note):
-            update_note(tx, record, _patch(record, edited))
-    return True
 
 
 def _patch(note: Note, edited: Note) -> Patch:
