@@ -28,9 +28,8 @@ def leaves(value):
 
 def held(entity):
     """A kind's own word, as in `:Person`, is held by the kind."""
-    return leaves(
-        [entity.name, entity.description, entity.tags, entity.properties, entity.entity_type, entity.kind.title()]
-    )
+    kinds = [entity.entity_type, entity.kind.title(), entity.own_kind]
+    return leaves([entity.name, entity.description, entity.tags, entity.properties, *kinds])
 
 
 def by_source_id(kg):
@@ -65,7 +64,8 @@ def test_a_graph(kg, data, name):
         assert said_by(node) <= held(entities[node.get("id")])
     stored = {}
     for edge in kg.read(lambda reader: reader.select(EDGES)):
-        stored.setdefault(frozenset((edge.source_id, edge.target_id)), []).extend([edge.weight, edge.metadata])
+        values = [edge.weight, edge.metadata, edge.own_relation]
+        stored.setdefault(frozenset((edge.source_id, edge.target_id)), []).extend(values)
     for edge in root.iterfind(".//{*}edge"):
         ends = [edge.attrib.pop("source"), edge.attrib.pop("target")]
         if ends[0] != ends[1]:

@@ -38,7 +38,7 @@ def test_edges_that_the_user_made_changed_or_annotated_outlive_their_links(kg, v
     kg.note("Why", now.edges["a", "links to", "noted"].id)
     now = vault.save({"a.md": "[[changed]] [[noted]] [[plain]]\nsee:: [[own]]"})
     kept = {("a", "precedes", "changed"), ("a", "links to", "noted")}
-    assert set(now.edges) == kept | {("a", "links to", "plain"), ("a", "mine, see", "own")}
+    assert set(now.edges) == kept | {("a", "links to", "plain"), ("a", "mine", "own"), ("a", "see", "own")}
     assert set(vault.save({"a.md": ""}).edges) == kept | {("a", "mine", "own")}
 
 
