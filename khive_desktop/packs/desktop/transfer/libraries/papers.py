@@ -102,7 +102,7 @@ def give_papers(
 ) -> tuple[dict[str, Claim], Counter[Fate]]:
     """Returns the papers' claims by their keys, and what became of them. The `report` counts the authors too."""
     papers, authors = sheets
-    vocabulary = Vocabulary(ontology, "document", {}, {})
+    vocabulary = Vocabulary(tx, ontology, "document", {}, {})
     nodes = _Entries(tx, vocabulary, Notes(tx), report)
     nodes.source, nodes.ledger = source, ledger
     nodes.add_file(papers)
