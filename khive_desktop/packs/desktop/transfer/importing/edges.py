@@ -179,8 +179,8 @@ class Edges:
             except InvalidInput as refusal:
                 self._skip(file, rows, refusal.reason)
             if (source, target, term) in self._left_as_labels:
-                edge = self._stored.get(self._key(source.entity, target.entity, meant))
-                self._report.mapped_otherwise["edges"] += bool(edge and is_live(edge) and labels_of(edge))
+                left = self._stored.get(self._key(source.entity, target.entity, meant))
+                self._report.mapped_otherwise["edges"] += bool(left and is_live(left) and labels_of(left))
         tx.add_all(list(self._new.values()))
         self._retract_authors()
 
