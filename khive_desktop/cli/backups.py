@@ -118,6 +118,9 @@ def _backup_json(listed: "Backup") -> Json:
 def backups(
     folder: Annotated[Path | None, typer.Option(help="Keep all stores' backups here from now on.")] = None,
     automatic: Annotated[bool | None, typer.Option("--on/--off", help="Turn automatic backups on or off.")] = None,
+    disk_percent: Annotated[
+        int | None, typer.Option(min=1, max=100, help="The most that a store's backups take of their disk.")
+    ] = None,
     keep_synced: Annotated[
         bool, typer.Option("--keep-synced", help="Stop warning that this store is in a sync client's folder.")
     ] = False,
@@ -137,6 +140,8 @@ def backups(
             Policy.load_or_default().with_folder(folder).save()
         if automatic is not None:
             Policy.load().model_copy(update={"automatic": automatic}).save()
+        if disk_percent:
+            Policy.load().model_copy(update={"disk_percent": disk_percent}).save()
         if keep_synced:
             dismiss_sync_warning(store)
         policy, listed = Policy.load(), automatic_backups(store)
@@ -145,6 +150,7 @@ def backups(
     value = {
         "automatic": policy.automatic,
         "folder": str(policy.folders[0]),
+        "disk_percent": policy.disk_percent,
         "folder_available": not policy.absent_folder,
         "backups": list(map(_backup_json, listed)),
     }

@@ -158,14 +158,14 @@ def unlocked(
 @contextmanager
 def _backing_up_large_steps(registry: "Registry") -> Iterator[None]:
     """Even if the command fails in a later step. Its own outcome stands, whatever becomes of the backup."""
-    from khive_desktop.store.backups.large_steps import back_up_after_large_step
+    from khive_desktop.store.backups.large_steps import back_up_after_large_step, is_waited_for
 
     stores = {runtime.store: runtime.store.latest_step for runtime in registry.backends}
     try:
         yield
     finally:
         for store, step_before in stores.items():
-            if store.path and store.key and store.latest_step != step_before:
+            if store.path and store.key and store.latest_step != step_before and is_waited_for(store.path):
                 try:
                     with terminal_progress() as progress:
                         back_up_after_large_step(store.path, store.key, progress)

@@ -16,7 +16,7 @@ from khive_desktop.store import copying, file
 from khive_desktop.store.backups import shelves
 from khive_desktop.store.backups.cleaning import Unreached, clean_backups
 from khive_desktop.store.backups.contents import contents_of
-from khive_desktop.store.backups.large_steps import back_up_after_large_step
+from khive_desktop.store.backups.large_steps import back_up_after_large_step, is_waited_for
 from khive_desktop.store.backups.making import back_up
 from khive_desktop.store.backups.policy import Policy
 from khive_desktop.store.backups.shelves import Backup
@@ -30,6 +30,8 @@ log = logging.getLogger(__name__)
 FIRST_LOOK_SECONDS = 10.0
 LOOK_EVERY_SECONDS = 60.0
 _RETRY_SECONDS = 300.0
+# So that backing up a large store takes no more than a tenth of the time.
+_REST_TIMES = 9
 # Except after a large step, closing does not wait for a larger file, which is backed up after it is next opened.
 _CLOSING_BYTES = 32 * 2**20
 
@@ -101,6 +103,7 @@ class AutomaticBackups:
             return Policy.load().automatic and copying.size_of(store) <= _CLOSING_BYTES and self._has_content(store)
 
         self._stopped.clear()
+        self.files = {store: key for store, key in self.files.items() if is_waited_for(store)}
         if self.wants_closing_backup:
             await self._attempt(is_quick, unwatched)
         self.files = {}
@@ -118,8 +121,10 @@ class AutomaticBackups:
     async def _keep(self) -> None:
         await asyncio.sleep(FIRST_LOOK_SECONDS)
         while True:
+            began = time.monotonic()
             await self.back_up_if_due()
-            await asyncio.sleep(_RETRY_SECONDS if self.problem else LOOK_EVERY_SECONDS)
+            rest = _REST_TIMES * (time.monotonic() - began)
+            await asyncio.sleep(max(rest, _RETRY_SECONDS if self.problem else LOOK_EVERY_SECONDS))
 
     async def _attempt(self, is_wanted: Callable[[Path], bool], progress: Progress) -> bool:
         def report(stage: str, fraction: float) -> None:

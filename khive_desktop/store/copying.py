@@ -6,6 +6,7 @@ import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
+from itertools import count
 from pathlib import Path
 
 from khive_desktop.model.attachments import size_words
@@ -20,6 +21,7 @@ from khive_desktop.store.transaction import Progress, unwatched
 DRAFT_PREFIX = ".khive-draft-"
 _UNLIKE = "it did not read back as it was written"
 _PAGES_A_STEP = 1024
+_STEPS_A_SYNC = 16
 _ABANDONED_AFTER_SECONDS = 3600
 
 
@@ -54,7 +56,7 @@ def draft_in(folder: Path, source: Path) -> Iterator[Path]:
     sweep_drafts(folder)
     check_room(folder, size_of(source))
     with file.file_errors("write in", folder):
-        descriptor, name = tempfile.mkstemp(dir=folder, prefix=DRAFT_PREFIX)
+        descriptor, name = tempfile.mkstemp(dir=folder, prefix=f"{DRAFT_PREFIX}{os.getpid()}-")
         os.close(descriptor)
     try:
         yield Path(name)
@@ -69,6 +71,13 @@ def sweep_drafts(folder: Path) -> None:
         for draft in folder.glob(f"{DRAFT_PREFIX}*"):
             if time.time() - draft.stat().st_mtime >= _ABANDONED_AFTER_SECONDS:
                 draft.unlink()
+
+
+def remove_drafts_of(process_id: int, folder: Path) -> None:
+    """Of a process that has ended."""
+    with suppress(OSError):
+        for draft in folder.glob(f"{DRAFT_PREFIX}{process_id}-*"):
+            draft.unlink()
 
 
 def size_of(path: Path) -> int:
@@ -101,12 +110,16 @@ def sync(path: Path) -> None:
 
 def _copy_pages(source: Path, key: StoreKey, draft: Path, new_key: StoreKey, progress: Progress) -> None:
     """Page by page, so the header's format, application id and WAL mode come along."""
+    steps = count(1)
     with snapshot(source, key) as db, storage_errors(), closing(connect(draft, new_key, cache_mib=0)) as copy:
         copy.execute("PRAGMA journal_mode = OFF")
         copy.execute("PRAGMA synchronous = OFF")
 
         def report(status: int, left: int, pages: int) -> None:
             progress("Copying", 1 - left / max(pages, 1))
+            # Not even a kill ends a sync, and gigabytes that wait for one also hold up the store's own.
+            if next(steps) % _STEPS_A_SYNC == 0:
+                sync(draft)
 
         db.backup(copy, pages=_PAGES_A_STEP, progress=report)
 

@@ -11,6 +11,7 @@ import pytest
 
 from khive_desktop.host import backups
 from khive_desktop.host.backups import AutomaticBackups
+from khive_desktop.store.backups import large_steps
 from khive_desktop.store.backups.large_steps import LARGE_BYTES, LARGE_ROWS, back_up_after_large_step
 from khive_desktop.store.backups.making import back_up
 from khive_desktop.store.backups.policy import Policy
@@ -95,12 +96,25 @@ async def test_an_open_store_is_backed_up_at_the_next_look(before, registry, hel
     assert held() == FOLLOWED
 
 
-async def test_closing_waits_for_it_however_large_the_store_is(before, registry, held, monkeypatch):
+async def test_closing_waits_for_it_where_it_would_not_for_an_ordinary_one(before, registry, held, monkeypatch):
     monkeypatch.setattr(backups, "_CLOSING_BYTES", 0)
     automatic = AutomaticBackups(registry)
     await registry.dispatch("create", {"items": many("A"), "atomic": True})
     await automatic.stop()
     await automatic.finish()
+    assert held() == FOLLOWED
+
+
+async def test_that_of_a_large_store_is_left_to_the_next_opening(before, registry, held, monkeypatch):
+    monkeypatch.setattr(large_steps, "_WAITED_FOR_BYTES", 0)
+    automatic = AutomaticBackups(registry)
+    await registry.dispatch("create", {"items": many("A"), "atomic": True})
+    await automatic.stop()
+    await automatic.finish()
+    assert held() == [("backup", 1)]
+    automatic = AutomaticBackups(registry)
+    await automatic.back_up_if_due()
+    await automatic.stop()
     assert held() == FOLLOWED
 
 

@@ -7,12 +7,14 @@ still writing, is therefore cleaned by whichever look comes next.
 from collections.abc import Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from khive_desktop.model.errors import Cancelled, Damaged, KhiveError, StorageError, WrongKey
 from khive_desktop.model.steps import Author
 from khive_desktop.store import checking, copying, file, integrity
+from khive_desktop.store.backups.apart import stoppable
 from khive_desktop.store.backups.policy import Policy
 from khive_desktop.store.backups.shelves import Backup, automatic_backups
 from khive_desktop.store.connection import WRITER_CACHE_MIB, connect, storage_errors, transaction
@@ -97,6 +99,11 @@ def _clean(backup: Backup, keys: Sequence[StoreKey], erasures: Sequence[Erasure]
     with snapshot(path, key) as db:
         if not any(has_work_for(db, erasure) for erasure in erasures):
             return False
+    stoppable(partial(_rewrite, path, key, erasures), path, path.parent, progress)
+    return True
+
+
+def _rewrite(path: Path, key: StoreKey, erasures: Sequence[Erasure], progress: Progress) -> None:
     with copying.verified_draft(path, key, path.parent, progress=progress) as draft:
         erase_from(draft, key, erasures, progress)
         # A store that a restore set aside may have its log, which would be replayed into the new file.
@@ -104,7 +111,6 @@ def _clean(backup: Backup, keys: Sequence[StoreKey], erasures: Sequence[Erasure]
         if has_log(path):
             raise StorageError("another program has it open")
         copying.put_in_place(draft, path)
-    return True
 
 
 def erase_from(draft: Path, key: StoreKey, erasures: Sequence[Erasure], progress: Progress) -> None:

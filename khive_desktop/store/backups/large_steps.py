@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from khive_desktop.model.errors import StorageError
-from khive_desktop.store import journal
+from khive_desktop.store import copying, journal
 from khive_desktop.store.backups import shelves
 from khive_desktop.store.backups.making import back_up
 from khive_desktop.store.backups.policy import Policy
@@ -18,6 +18,10 @@ from khive_desktop.store.transaction import Progress, unwatched
 LARGE_ROWS = 100
 #: An attached file or a long text is one row.
 LARGE_BYTES = 4 * 2**20
+# Or each new PDF would have gigabytes copied.
+_LARGE_SHARE = 0.02
+# A backup of this much takes a few seconds.
+_WAITED_FOR_BYTES = 128 * 2**20
 
 
 class _Extent(NamedTuple):
@@ -26,6 +30,15 @@ class _Extent(NamedTuple):
     last_step: int = 0
     last_step_at: int = 0
     size: int = 0
+
+
+def is_waited_for(store: Path) -> bool:
+    """Whether a program that ends makes the backup that is owed. That of a larger store is left to the next one."""
+    try:
+        return copying.size_of(store) <= _WAITED_FOR_BYTES
+    except StorageError:
+        # The attempt will say what is wrong.
+        return True
 
 
 def back_up_after_large_step(store: Path, key: StoreKey, progress: Progress = unwatched) -> bool:
@@ -56,7 +69,7 @@ def _has_large_step_since(saved: _Extent, store: Path, key: StoreKey) -> bool:
     since = "SELECT id FROM steps WHERE id > ? OR at > ?"
     with snapshot(store, key) as db:
         steps = [step for (step,) in db.execute(since, (saved.last_step, saved.last_step_at))]
-        if steps and _size(db) - saved.size >= LARGE_BYTES:
+        if steps and _size(db) - saved.size >= max(LARGE_BYTES, _LARGE_SHARE * saved.size):
             return True
         reader = Reader(db)
         return any(journal.rows_changed(reader, step) >= LARGE_ROWS for step in steps)

@@ -3,14 +3,16 @@
 import filecmp
 import shutil
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from khive_desktop.model.errors import Damaged, StorageError
 from khive_desktop.store import checking, copying, file, integrity
 from khive_desktop.store.backups import shelves
+from khive_desktop.store.backups.apart import stoppable
 from khive_desktop.store.backups.contents import fingerprint
 from khive_desktop.store.backups.policy import Policy
-from khive_desktop.store.backups.rotation import pushed_out
+from khive_desktop.store.backups.rotation import beyond, pushed_out
 from khive_desktop.store.backups.shelves import Backup, Occasion
 from khive_desktop.store.keys import StoreKey
 from khive_desktop.store.read_only import as_opener, snapshot
@@ -30,7 +32,12 @@ def back_up(
     # A restore that was killed leaves its draft beside the store.
     for folder in (shelf, store.parent):
         copying.sweep_drafts(folder)
+    return stoppable(partial(_back_up, store, key, shelf, occasion, policy), store, shelf, progress)
 
+
+def _back_up(
+    store: Path, key: StoreKey, shelf: Path, occasion: Occasion, policy: Policy, progress: Progress
+) -> tuple[Backup, bool]:
     def make() -> tuple[Backup, bool]:
         if twin := _last_if_current(store, key, shelf, occasion, "faulty"):
             return twin, False
@@ -40,13 +47,22 @@ def back_up(
             with snapshot(draft, key) as db:
                 is_faulty = any(checking.faults_of_rows(db, progress).values())
             made = _shelve(draft, store, "faulty" if is_faulty else occasion)
-        for old in pushed_out(shelves.series(shelf, key.salt, *shelves.ROTATED), made.occasion, policy):
-            if old != made:
-                with suppress(OSError):
-                    old.path.unlink()
+        _thin_out(shelves.series(shelf, key.salt, *shelves.ROTATED), made, policy)
         return made, True
 
     return as_opener(store, key, make)
+
+
+def _thin_out(listed: list[Backup], made: Backup, policy: Policy) -> None:
+    going = [old for old in pushed_out(listed, made.occasion, policy) if old != made]
+    with file.file_errors("read", made.path.parent):
+        disk = shutil.disk_usage(made.path.parent).total
+    # Some cloud drives state no size at all.
+    if disk:
+        going += beyond([each for each in listed if each not in going], disk * policy.disk_percent // 100)
+    for old in going:
+        with suppress(OSError):
+            old.path.unlink()
 
 
 def back_up_before_upgrade(store: Path, key: StoreKey) -> None:

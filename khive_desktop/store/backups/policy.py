@@ -36,6 +36,8 @@ class Policy(BaseModel):
     daily: int = Field(default=7, ge=0, le=999)
     weekly: int = Field(default=4, ge=0, le=999)
     monthly: int = Field(default=12, ge=0, le=999)
+    #: The most that one store's backups take of the disk that they are on.
+    disk_percent: int = Field(default=20, ge=1, le=100)
     #: Stores of which the user knows that they are in a sync client's folder.
     synced_knowingly: list[Path] = Field(default_factory=list)
 

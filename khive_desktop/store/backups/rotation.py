@@ -1,5 +1,6 @@
 """Which backups may go. Periods are counted, not measured, so neither a long pause nor a wrong clock costs any."""
 
+import math
 from collections.abc import Sequence
 
 from khive_desktop.store.backups.policy import Policy
@@ -30,3 +31,25 @@ def surplus(series: Sequence[Backup], policy: Policy) -> list[Backup]:
             last_of.setdefault(backup.made_at.astimezone().strftime(period), backup)
         kept.update(list(last_of.values())[:count])
     return [backup for backup in series if backup not in kept]
+
+
+def beyond(listed: Sequence[Backup], most_bytes: int) -> list[Backup]:
+    """What must go for the rest to fit. The last one made stays whatever its size, and so does the last good one.
+
+    First go those that cover the least time for their size, so that the rest still reach back, ever further apart.
+    """
+    needed = {*listed[:1], *[backup for backup in listed if backup.occasion != "faulty"][:1]}
+    kept = list(listed)
+
+    def age(place: int) -> float:
+        """On a scale where the step from an hour to a day is about that from a day to a month."""
+        if place == len(kept):
+            return math.inf
+        return math.log1p(abs((kept[0].made_at - kept[place].made_at).total_seconds()) / 3600)
+
+    def worth(place: int) -> float:
+        return abs(age(place + 1) - age(place - 1)) / max(kept[place].size, 1)
+
+    while sum(backup.size for backup in kept) > most_bytes and len(kept) > len(needed):
+        del kept[min((place for place, backup in enumerate(kept) if backup not in needed), key=worth)]
+    return [backup for backup in listed if backup not in kept]

@@ -1,3 +1,4 @@
+import asyncio
 import json
 import os
 import shutil
@@ -11,10 +12,10 @@ from khive_desktop import open_store
 from khive_desktop.host.backups import write_copies
 from khive_desktop.model.errors import Cancelled, Damaged, InvalidInput, NoRoom, StorageError
 from khive_desktop.store import copying, file, schema
-from khive_desktop.store.backups import policy
+from khive_desktop.store.backups import apart, policy
 from khive_desktop.store.backups.making import back_up
 from khive_desktop.store.backups.policy import Policy
-from khive_desktop.store.backups.rotation import surplus
+from khive_desktop.store.backups.rotation import beyond, surplus
 from khive_desktop.store.backups.shelves import Backup, automatic_backups
 from khive_desktop.store.keys import StoreKey
 from khive_desktop.store.read_only import snapshot
@@ -184,6 +185,50 @@ def test_a_backup_does_not_fill_the_disk(store_path, store_key, monkeypatch):
     disk = SimpleNamespace(total=2**30, free=store_path.stat().st_size + 1)
     monkeypatch.setattr(shutil, "disk_usage", lambda folder: disk)
     with pytest.raises(NoRoom, match="too full"):
+        back_up(store_path, store_key)
+
+
+def test_backups_keep_within_their_share_of_the_disk(store_path, store_key, monkeypatch):
+    size = change_and_back_up(store_path, store_key, "A").size
+    disk = SimpleNamespace(total=int(3.5 * size * 100 / Policy().disk_percent), free=2**40)
+    monkeypatch.setattr(shutil, "disk_usage", lambda folder: disk)
+    change_and_back_up(store_path, store_key, *"BCDE")
+    assert (len(numbers(store_path)), numbers(store_path)[0], numbers(store_path)[-1]) == (3, 1, 5)
+    disk.total = size
+    change_and_back_up(store_path, store_key, "F")
+    assert numbers(store_path) == [6]
+
+
+def test_the_few_that_fit_still_reach_back_and_a_faulty_one_never_costs_the_last_good_one():
+    start, kept = datetime(2024, 1, 1, 12, tzinfo=UTC), []
+    for hour in range(60 * 24):
+        kept.insert(0, Backup(Path(str(hour)), hour, "backup", start + timedelta(hours=hour), 1, b""))
+        kept = [backup for backup in kept if backup not in surplus(kept, Policy())]
+        kept = [backup for backup in kept if backup not in beyond(kept, 5)]
+    ages = [hour - backup.number for backup in kept]
+    assert (len(ages), ages[0], ages[1] <= 24, ages[-1] >= 28 * 24) == (5, 0, True, True)
+    faulty = Backup(Path("faulty"), hour + 1, "faulty", kept[0].made_at, 1, b"")
+    assert beyond([faulty, *kept], 0) == kept[1:]
+
+
+def test_a_large_store_is_copied_by_a_process_that_is_killed_to_stop_it(store_path, store_key, monkeypatch):
+    monkeypatch.setattr(apart, "APART_FROM_BYTES", 0)
+    with Client(store_path, store_key) as kg:
+        asyncio.run(kg.registry.runtime.attachments().put(os.urandom(24 * 2**20)))
+    made = change_and_back_up(store_path, store_key, "A")
+    assert names_in(made.path, store_key) == ["A"]
+
+    def stop_once_there_is_a_draft(stage, fraction):
+        if list(made.path.parent.glob(".*")):
+            raise Cancelled("stopped")
+
+    with Client(store_path, store_key) as kg:
+        kg.entity("B")
+    with pytest.raises(Cancelled):
+        back_up(store_path, store_key, stop_once_there_is_a_draft)
+    assert (numbers(store_path), list(made.path.parent.glob(".*"))) == ([1], [])
+    flip(store_path, pages_of(store_path) // 2)
+    with pytest.raises(Damaged):
         back_up(store_path, store_key)
 
 

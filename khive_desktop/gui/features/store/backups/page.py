@@ -40,6 +40,10 @@ class BackupsPage(PreferencesPage):
         self._use_default = button("Use the default", lambda: self._choose_folder(None))
         choose = button("Choose…", lambda: ask_for_folder(self, "Where to keep backups", self._choose_folder))
         self.kept = {name: self._counter(name, getattr(policy, name)) for name in _KEPT}
+        self.share = configured(
+            QSpinBox(), minimum=1, maximum=100, value=policy.disk_percent, suffix="%", minimumWidth=90
+        )
+        configured(self.share, accessibleName="Share of the disk", keyboardTracking=False, minimumWidth=90)
         self.summary = label(wrap=True)
 
         note = "Only after a change, and also soon after a large one. Each is encrypted like the store, and verified."
@@ -48,11 +52,14 @@ class BackupsPage(PreferencesPage):
         place.setStretch(0, 1)
         self.section("Folder", place, self._absent, note=_SAME_DISK)
         counters = (column(label(_KEPT[name]), counter, gap=GAP_S) for name, counter in self.kept.items())
-        self.section("How many to keep", row(*counters, STRETCH), note="These choices hold for all your stores.")
+        share = column(label("Of the disk"), self.share, gap=GAP_S)
+        note = "For each store, fewer are kept if they would take more of the disk. The latest always stays."
+        self.section("How many to keep", row(*counters, share, STRETCH), note=note)
         if store:
             self.section(f"Backups of {store.name}", self.summary)
         self._absent.hide()
         self.automatic.toggled.connect(self._save_choices)
+        self.share.valueChanged.connect(self._save_choices)
         self.every.currentIndexChanged.connect(self._save_choices)
         self.background.spawn(self._show_state())
 
@@ -64,6 +71,7 @@ class BackupsPage(PreferencesPage):
 
     def _save_choices(self) -> None:
         chosen = {name: counter.value() for name, counter in self.kept.items()}
+        chosen["disk_percent"] = self.share.value()
         chosen |= {"automatic": self.automatic.isChecked(), "every_minutes": self.every.currentData()}
         self.background.spawn(self._save(lambda policy: policy.model_copy(update=chosen)))
 
