@@ -93,7 +93,7 @@ class PdfDocument:
         self._thread.shutdown(wait=False)
 
     async def _read_texts(self) -> dict[int, str]:
-        texts = {}
+        texts: dict[int, str] = {}
         with suppress(InvalidInput):
             for run in self._process.runs_of_pages():
                 read = await self._in_turn(partial(self._process.read, run, with_annotations=False))

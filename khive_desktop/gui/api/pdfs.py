@@ -121,6 +121,11 @@ async def latest(core: Core, limit: int) -> list[Pdf]:
     return await core.read(read)
 
 
+async def holders(core: Core) -> set[int]:
+    """The seqs of the records that have a PDF."""
+    return await core.read(pdfs.holders)
+
+
 async def last_read(core: Core) -> PdfPlace | None:
     def read(reader: Reader) -> PdfPlace | None:
         files = (each for each in pdfs.latest(reader, 1) if pdfs.has_been_read(reader, each.content_ref))

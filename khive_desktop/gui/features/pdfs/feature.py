@@ -37,6 +37,7 @@ class PdfsFeature(Feature):
         self.indexing = label(role="muted")
         self.indexing.hide()
         self._has_been_shown = False
+        self._holders: set[int] = set()
         shell.status.add(self.indexing)
         shell.offers.inspector_sections.append(InspectorSection(self.section, before="description"))
         shell.requests.inspected.connect(self.section.show_for)
@@ -60,7 +61,8 @@ class PdfsFeature(Feature):
 
     def commands(self) -> list[Command]:
         def can_read() -> bool:
-            return self.session.view.selection == (self.section.readable,)
+            selection = self.session.view.selection
+            return len(selection) == 1 and (selection[0] in self._holders or selection[0] == self.section.readable)
 
         return [
             Command(
@@ -86,6 +88,8 @@ class PdfsFeature(Feature):
 
     def start(self) -> None:
         pdfs.start_indexing(self.session, self._show_indexing)
+        self.session.changed.connect(self._store_changed)
+        self._store_changed()
 
     def open(self, place: PdfPlace) -> None:
         """Beside what is in sight."""
@@ -174,9 +178,17 @@ class PdfsFeature(Feature):
     def _read(self, seq: int) -> None:
         self.open(PdfPlace(seq))
 
+    def _store_changed(self) -> None:
+        async def count() -> None:
+            if (holders := await pdfs.holders(self.session)) != self._holders:
+                self._holders = holders
+                self.shell.commands.refresh()
+
+        self.session.background.again("records with a PDF", count)
+
     def _inspected(self) -> None:
-        self.shell.commands.refresh()
         if self.section.readable:
+            self.shell.commands.refresh()
             self.opened.get_ready()
 
     def _write_beside(self) -> None:

@@ -40,12 +40,14 @@ class Shelf(QWidget):
         self.list = configured(QListWidget(), accessibleName="PDFs", mouseTracking=True, uniformItemSizes=True)
         self.list.setItemDelegate(TwoLines(self.list))
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self._notice = Notice(row(STRETCH, button("Import PDFs…", import_files, "primary"), STRETCH))
+        self._import = button("Import PDFs…", import_files, "primary")
+        self._notice = Notice(row(STRETCH, self._import, STRETCH))
         self._notice.say(
             "No PDFs yet", "Import some, or drop them on the window. They are kept encrypted in the store."
         )
         self._listing = holder(column(self.line, self.list, margin=GAP_M))
         self._listing.hide()
+        self.setFocusProxy(self._import)
         self.setLayout(column(self._listing, self._notice))
         self.line.textChanged.connect(self._fill)
         self.line.returnPressed.connect(self._choose)
@@ -67,8 +69,12 @@ class Shelf(QWidget):
 
     async def _load(self) -> None:
         self._all = await pdfs.latest(self._session, _MOST_READ)
+        had_keyboard = self.hasFocus()
         self._listing.setVisible(bool(self._all))
         self._notice.setVisible(not self._all)
+        self.setFocusProxy(self.line if self._all else self._import)
+        if had_keyboard:
+            self.setFocus()
         self._fill()
 
     def _fill(self) -> None:

@@ -1,6 +1,7 @@
 """The reader's top line: the title, the page's number, and the buttons."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QLineEdit, QMenu, QWidget
@@ -75,7 +76,7 @@ class Toolbar(QWidget):
         menu = popup_menu(self)
         menu.setAccessibleName("More for the PDF")
         for title, zoom in (("Fit the width\tW", 0.0), ("Actual size", 1.0), ("200%", 2.0)):
-            action = menu.addAction(title, lambda zoom=zoom: self._view.set_zoom(zoom))
+            action = menu.addAction(title, partial(self._view.set_zoom, zoom))
             action.setCheckable(True)
             action.setChecked(self._view.zoom == zoom)
         menu.addSeparator()
