@@ -28,10 +28,13 @@ if not models.is_whole(model):
 sources = sorted(PACKAGE.rglob("*.py"))
 found = Analysis(
     [str(Path(SPECPATH, "launcher.py"))],
-    hiddenimports=list(map(module_name, sources)),
+    hiddenimports=[*map(module_name, sources), "ziamath.fonts", "ziafont.fonts"],
     excludes=contents.UNUSED_MODULES,
     datas=[
         *collect_data_files("khive_desktop"),
+        # The maths font, and the table of LaTeX's symbols.
+        *(each for name in ("ziamath", "ziafont", "latex2mathml") for each in collect_data_files(name)),
+        *copy_metadata("latex2mathml"),
         *copy_metadata(NAME),
         (model, str(models.BUNDLED.relative_to(PACKAGE.parent))),
     ],

@@ -9,7 +9,8 @@ from rapidfuzz.distance import Levenshtein
 
 # Qt's editor starts a new line at each of these, and cannot tell afterwards which it was.
 _BREAK = re.compile("\r\n|[\n\r\u2028\u2029\ufdd0\ufdd1]")
-_MARK = "\ufeff"
+# At the start of a text, Qt takes these for byte-order marks.
+_MARK = "\ufeff\ufffe"
 _ENCODINGS = {
     codecs.BOM_UTF8: "utf-8",
     codecs.BOM_UTF16_LE: "utf-16-le",

@@ -27,13 +27,23 @@ def write_references(
     texts: Callable[[list[Reference]], Iterable[str]],
 ) -> tuple[int, int]:
     """Returns how many entities and edges the file holds: papers and authors, and who wrote what."""
-    papers = [each for each in entities if each.kind == "document" and _is_paper(each)]
+    references, listed = _with_authors(entities, edges)
+    save_files({path: map(str.encode, texts(references))}, progress)
+    return len(references) + len({author.seq for each in listed for author in each}), sum(map(len, listed))
+
+
+def references_of(entities: Sequence[Entity], edges: Sequence[Edge]) -> list[Reference]:
+    """One for each paper among the entities, in order, as a file of them would have it."""
+    return _with_authors(entities, edges)[0]
+
+
+def _with_authors(entities: Sequence[Entity], edges: Sequence[Edge]) -> tuple[list[Reference], list[list[Entity]]]:
+    papers = list(filter(is_paper, entities))
     authors = _authors({each.seq: each for each in entities if each.kind in ("person", "org")}, edges)
     listed = [authors.get(paper.seq, []) for paper in papers]
     references = [_reference(*each) for each in zip(papers, _keys(papers), listed, strict=True)]
     _settle_keys(references)
-    save_files({path: map(str.encode, texts(references))}, progress)
-    return len(papers) + len({author.seq for each in listed for author in each}), sum(map(len, listed))
+    return references, listed
 
 
 def name_of(author: Entity) -> Name:
@@ -51,8 +61,8 @@ def name_of(author: Entity) -> Name:
     return guess if guess.family else Name(name)
 
 
-def _is_paper(document: Entity) -> bool:
-    return document.entity_type == "paper" or "citation_key" in (document.properties or {})
+def is_paper(entity: Entity) -> bool:
+    return entity.kind == "document" and (entity.entity_type == "paper" or "citation_key" in (entity.properties or {}))
 
 
 def _authors(people: dict[int, Entity], edges: Sequence[Edge]) -> dict[int, list[Entity]]:

@@ -1,6 +1,7 @@
 """Pages and backlinks as HTML, made on a reader's thread."""
 
 import json
+import re
 from contextlib import suppress
 from dataclasses import dataclass, field
 from html import escape
@@ -9,10 +10,13 @@ from typing import NamedTuple
 from khive_desktop.formats.markdown import split_page
 from khive_desktop.formats.markdown_html import Shown, part_of_page, render_page
 from khive_desktop.formats.markdown_links import Link
+from khive_desktop.formats.markdown_parts import Parts
 from khive_desktop.formats.markdown_properties import BadFrontMatter, read_front_matter
 from khive_desktop.model.pages import is_placeholder
+from khive_desktop.model.pdfs import PdfPlace, is_pdf
 from khive_desktop.model.records import Entity
 from khive_desktop.model.values import Json
+from khive_desktop.packs.desktop.pages.attached import attachment_named, image_for
 from khive_desktop.packs.desktop.pages.folders.folder import listed
 from khive_desktop.packs.desktop.pages.folders.targets import Wanted
 from khive_desktop.packs.desktop.pages.reading import StoredPage, backlinks, pages_of
@@ -25,10 +29,11 @@ _PROPERTY_CHARACTERS = 1000
 
 
 class Destination(NamedTuple):
-    """With no `entity`, a place in the same page."""
+    """With no `entity`, a place in the same page, or else in a `pdf`."""
 
     entity: Entity | None
     anchor: str = ""
+    pdf: PdfPlace | None = None
 
 
 @dataclass
@@ -38,6 +43,7 @@ class Rendered:
     html: str = ""
     destinations: list[Destination] = field(default_factory=list)
     is_cut: bool = False
+    parts: Parts = field(default_factory=Parts)
 
     def address(self, destination: Destination) -> str:
         self.destinations.append(destination)
@@ -70,13 +76,22 @@ def rendered_page(reader: Reader, page: StoredPage, characters: int, *, with_pro
     rendered = Rendered()
     embeds_left = _MOST_EMBEDS
 
+    def show_file(link: Link, inside: StoredPage) -> Shown:
+        if image := image_for(reader, inside, link):
+            return Shown(None, image=image)
+        if (row := attachment_named(reader, inside, link.target)) and is_pdf(row):
+            page = re.search(r"page=([0-9]{1,6})", link.anchor)
+            place = PdfPlace(row.record_seq, int(page[1]) if page else 0, file=row.content_ref)
+            return Shown(rendered.address(Destination(None, pdf=place)))
+        return Shown(None)
+
     def show(link: Link, inside: StoredPage, owner: Entity | None) -> Shown:
         nonlocal embeds_left
         if not link.target:
             return Shown(rendered.address(Destination(owner, link.anchor)))
         target = inside.target_of(link)
         if target is None:
-            return Shown("" if Wanted.of(link).needs_placeholder else None, is_resolved=False)
+            return Shown("", is_resolved=False) if Wanted.of(link).needs_placeholder else show_file(link, inside)
         is_whole = inside.takes_whole(link)
         anchor = "" if is_whole else link.anchor
         embedded = ""
@@ -84,11 +99,11 @@ def rendered_page(reader: Reader, page: StoredPage, characters: int, *, with_pro
         if link.is_embed and owner is None and embeds_left and (others := pages_of(reader, target)):
             embeds_left -= 1
             part = _start_of(part_of_page(others[0].text, anchor), _EMBEDDED_CHARACTERS)
-            embedded = render_page("\n" + part, lambda inner: show(inner, others[0], target))
+            embedded = render_page("\n" + part, lambda inner: show(inner, others[0], target), rendered.parts)
         return Shown(rendered.address(Destination(target, anchor)), not is_placeholder(target), embedded, is_whole)
 
     def html_of(markdown: str) -> str:
-        return render_page("\n" + markdown, lambda link: show(link, page, None))
+        return render_page("\n" + markdown, lambda link: show(link, page, None), rendered.parts)
 
     if with_properties and (properties := _properties(page.text)):
         rows = (

@@ -19,6 +19,7 @@ from khive_desktop.store.tables import ENTITIES
 
 BLANK = StoredPage(note_id="", text="", path=None, file=None, targets={})
 _LAST_READ = "open_page"
+_SHOWN_MATHS = "shown_maths"
 _WRITTEN_HERE = "Written here"
 
 
@@ -134,3 +135,12 @@ async def last_read(core: Core) -> int:
 
 async def keep_last_read(core: Core, seq: int) -> None:
     await core.store.write(Author("view"), lambda tx: write_preference(tx, _LAST_READ, seq))
+
+
+async def has_shown_maths(core: Core) -> bool:
+    return bool(await core.read(lambda reader: read_preference(reader, _SHOWN_MATHS)))
+
+
+async def note_shown_maths(core: Core) -> None:
+    if not await has_shown_maths(core):
+        await core.store.write(Author("view"), lambda tx: write_preference(tx, _SHOWN_MATHS, True))

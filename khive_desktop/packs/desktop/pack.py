@@ -11,6 +11,7 @@ from khive_desktop.packs.desktop.health import verbs as health
 from khive_desktop.packs.desktop.history import erasing, trash
 from khive_desktop.packs.desktop.history import steps as history
 from khive_desktop.packs.desktop.pages import verbs as pages
+from khive_desktop.packs.desktop.pages.exporting import export_page
 from khive_desktop.packs.desktop.pages.files import verbs as page_files
 from khive_desktop.packs.desktop.pages.folders import verbs as folders
 from khive_desktop.packs.desktop.pdfs import verbs as pdfs
@@ -57,6 +58,7 @@ class DesktopPack(Pack):
         *pages.HANDLERS,
         *pdfs.HANDLERS,
         *page_files.HANDLERS,
+        export_page,
         *health.HANDLERS,
         *repositories.HANDLERS,
     )

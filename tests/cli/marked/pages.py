@@ -6,4 +6,5 @@ def use_pages(kg, marker, tmp_path):
     folder = kg("desktop.folders")["folders"][0]["id"]
     kg("desktop.change_folder", id=folder, ignore=[f"{marker}/"]), kg("desktop.compare_folder", id=folder)
     kg("desktop.save_page", name=f"{marker} page", text=marker), kg("desktop.page", id=f"{marker} page")
+    kg("desktop.export_page", id=f"{marker} page", path=str(tmp_path / "page.html"))
     kg("desktop.remove_folder", id=folder)

@@ -1,59 +1,81 @@
-"""Where a page's Markdown is typed. After `[[` it offers the names of entities."""
+"""Where a page's Markdown is typed."""
 
 import re
-from collections import Counter
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
 
-from PySide6.QtCore import QModelIndex, Qt
-from PySide6.QtGui import QColor, QFont, QStandardItem, QSyntaxHighlighter, QTextCharFormat, QTextCursor
+from PySide6.QtCore import QEvent, QMimeData, QModelIndex, Qt, Signal
+from PySide6.QtGui import QImage, QKeyEvent, QKeySequence, QTextCursor
 
-from khive_desktop.formats.markdown_links import wikilinks
-from khive_desktop.gui.api.records import records
-from khive_desktop.gui.api.search import find_nodes
-from khive_desktop.gui.kit import theme
-from khive_desktop.gui.kit.completing import OFFERS_IN_SIGHT, CompletingEditor, units
-from khive_desktop.gui.kit.rows import ASIDE
-from khive_desktop.gui.kit.widgets import follow_theme
+from khive_desktop.gui.api.page_files import IMAGE_SUFFIXES
+from khive_desktop.gui.api.pages import StoredPage
+from khive_desktop.gui.features.pages import typing_aids
+from khive_desktop.gui.features.pages.completion import WRITTEN, Begun, Completion, begun_in
+from khive_desktop.gui.features.pages.highlighter import Highlighter, is_code
+from khive_desktop.gui.features.pages.typing_aids import after_cursor, before_cursor, lead_of
+from khive_desktop.gui.kit.completing import CompletingEditor, units
+from khive_desktop.gui.kit.widgets import bind_key, follow_theme
 from khive_desktop.gui.state.session import Session
-from khive_desktop.model.records import Entity
-from khive_desktop.model.text import folded
 
-_OPEN_LINK = re.compile(r"\[\[([^\[\]|#]{0,200})$")
-_NOT_IN_A_TARGET = re.compile(r"[\[\]|#^\n]|%%|<!--|`")
-_INDENTABLE = re.compile(r"\s|[-*+] |\d+[.)] ")
-_WRITTEN = Qt.ItemDataRole.UserRole + 20
+Edit = Callable[[QTextCursor], None]
 
-
-class _Highlighter(QSyntaxHighlighter):
-    def highlightBlock(self, text: str) -> None:
-        look = QTextCharFormat()
-        if re.match(r"#{1,6} ", text):
-            look.setFontWeight(QFont.Weight.DemiBold)
-            self.setFormat(0, units(text), look)
-        look.setForeground(QColor(theme.current().accent))
-        for start, end in (link.span for link in wikilinks(text)):
-            self.setFormat(units(text[:start]), units(text[start:end]), look)
+_EDITS: dict[str, tuple[str, Edit]] = {
+    "Ctrl+B": ("Bold", partial(typing_aids.toggle_emphasis, stars=2)),
+    "Ctrl+I": ("Italic", partial(typing_aids.toggle_emphasis, stars=1)),
+    "Ctrl+Shift+K": ("Link to an address", typing_aids.make_link),
+    "Ctrl+Return": ("Make a task, or tick it", typing_aids.toggle_task),
+    "Ctrl+]": ("Indent (also Tab in a list)", typing_aids.indent),
+    "Ctrl+[": ("Outdent (also Shift+Tab in a list)", typing_aids.outdent),
+}
+#: Typed over a selection, these go round it.
+_PAIRS = {"[": "]", "(": ")", "*": "*", "_": "_", "`": "`", "$": "$", "=": "=", "~": "~", '"': '"'}
+_ADDRESS = re.compile(r"https?://[^\s()]+")
 
 
-def _answers_to(entity: Entity, typed: str) -> bool:
-    names = folded(" ".join([entity.name, *(entry["alias"] for entry in entity.aliases)]))
-    return all(word in names for word in folded(typed).split())
+def spelt(event: QKeyEvent) -> str:
+    return QKeySequence(event.keyCombination()).toString().replace("Num+", "").replace("Enter", "Return")
 
 
-def _link_to(entity: Entity, *, is_ambiguous: bool) -> str:
-    """By id, where the name would lead elsewhere."""
-    if is_ambiguous or _NOT_IN_A_TARGET.search(entity.name):
-        return f"{entity.id}|{' '.join(re.sub(r'[][]', ' ', entity.name).split())}"
-    return entity.name
+def _images_in(source: QMimeData) -> list[QImage | Path]:
+    """Cells copied from a spreadsheet come with a picture of themselves, but are meant as text."""
+    files = [Path(url.toLocalFile()) for url in source.urls() if url.isLocalFile()]
+    if files and all(file.suffix.lower() in IMAGE_SUFFIXES for file in files):
+        return list(files)
+    is_image = source.hasImage() and (not source.text().strip() or _ADDRESS.fullmatch(source.text().strip()))
+    return [QImage(source.imageData())] if is_image else []
 
 
 class PageEditor(CompletingEditor):
-    def __init__(self, session: Session) -> None:
-        super().__init__("Markdown", "Write in Markdown. Type [[ to link to a page or an entity.")
+    """`page` gives the page that is open. `images_pasted` gives a list of images and paths."""
+
+    images_pasted = Signal(object)
+
+    def __init__(self, session: Session, page: Callable[[], StoredPage]) -> None:
+        super().__init__("Markdown", "Write in Markdown. Type [[ to link, # to tag, or @ to cite.")
         self._session = session
+        self._page = page
+        self._completion = Completion(session)
         self.setTabStopDistance(4 * self.fontMetrics().horizontalAdvance("n"))
         self.textChanged.connect(self._offer)
         self.cursorPositionChanged.connect(lambda: self._offer() if self.offers.isVisible() else None)
-        follow_theme(self, _Highlighter(self.document()).rehighlight)
+        for keys, (title, edit) in _EDITS.items():
+            bind_key(self, keys, partial(self.apply, edit), title)
+        follow_theme(self, Highlighter(self.document()).rehighlight)
+
+    def apply(self, edit: Edit) -> None:
+        if not self.isReadOnly():
+            cursor = self.textCursor()
+            edit(cursor)
+            self.setTextCursor(cursor)
+
+    def show_text(self, text: str) -> None:
+        """It does not count as typed, and Ctrl+Z cannot take it back. The cursor stays about where it was."""
+        place = self.textCursor().position(), self.verticalScrollBar().value()
+        self.blockSignals(True)
+        self.setPlainText(text)
+        self.blockSignals(False)
+        self.return_to(*place)
 
     def return_to(self, position: int, scrolled: int) -> None:
         cursor = self.textCursor()
@@ -61,52 +83,93 @@ class PageEditor(CompletingEditor):
         self.setTextCursor(cursor)
         self.verticalScrollBar().setValue(scrolled)
 
+    def event(self, event: QEvent) -> bool:
+        """The window has uses of its own for some of the editor's keys."""
+        if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride and spelt(event) in _EDITS:
+            event.accept()
+            return True
+        return super().event(event)
+
     def focusNextPrevChild(self, forwards: bool) -> bool:
         """Tab indents an item of a list, or a line that is indented. On any other it goes on to the next control."""
-        is_indenting = forwards and bool(_INDENTABLE.match(self.textCursor().block().text()))
-        self.setTabChangesFocus(not is_indenting)
+        lead = lead_of(self.textCursor().block().text())
+        is_indented = bool(re.search(r"(?<!>)\s$", lead["margin"]))
+        self.setTabChangesFocus(not (is_indented or (forwards and lead["mark"])))
         return super().focusNextPrevChild(forwards)
 
-    def _typed_name(self) -> str | None:
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if not self.offers.isVisible() and (edit := self._edit_for(event)):
+            self.apply(edit)
+        else:
+            super().keyPressEvent(event)
+
+    def _edit_for(self, event: QKeyEvent) -> Edit | None:
         cursor = self.textCursor()
-        cursor.clearSelection()
-        cursor.movePosition(QTextCursor.MoveOperation.StartOfBlock, QTextCursor.MoveMode.KeepAnchor)
-        return found[1] if (found := _OPEN_LINK.search(cursor.selectedText())) else None
+        keys = spelt(event)
+        if keys in _EDITS:
+            return _EDITS[keys][1]
+        if keys in ("Return", "Shift+Return"):
+            return partial(typing_aids.break_line, as_item=keys == "Return" and not is_code(cursor.block()))
+        if event.key() in (Qt.Key.Key_Tab, Qt.Key.Key_Backtab) and not self.tabChangesFocus():
+            return typing_aids.indent if keys == "Tab" else typing_aids.outdent
+        if cursor.hasSelection() and event.text() in _PAIRS:
+            return partial(typing_aids.surround, start=event.text(), end=_PAIRS[event.text()])
+        return None
+
+    def createMimeDataFromSelection(self) -> QMimeData:
+        """Qt's own would turn a no-break space into a plain one, in text that is only being moved."""
+        copied = QMimeData()
+        copied.setText(re.sub("[\u2028\u2029]", "\n", self.textCursor().selectedText()))
+        return copied
+
+    def canInsertFromMimeData(self, source: QMimeData) -> bool:
+        return source.hasImage() or super().canInsertFromMimeData(source)
+
+    def insertFromMimeData(self, source: QMimeData) -> None:
+        words = self.textCursor().selectedText()
+        if images := _images_in(source):
+            self.images_pasted.emit(images)
+        elif words.strip() and "://" not in words and "\u2029" not in words and _ADDRESS.fullmatch(source.text()):
+            self.insertPlainText(f"[{words}]({source.text()})")
+        else:
+            super().insertFromMimeData(source)
+
+    def _begun(self) -> Begun | None:
+        cursor = self.textCursor()
+        return None if is_code(cursor.block()) or cursor.hasSelection() else begun_in(before_cursor(cursor))
 
     def _offer(self) -> None:
-        typed = self._typed_name() if self.hasFocus() or self.offers.isVisible() else None
-        if typed is None:
-            self._session.background.cancel(self)
-            self.offers.hide()
+        if (self.hasFocus() or self.offers.isVisible()) and (begun := self._begun()):
+            self._session.background.latest(self, self._show_offers(begun))
         else:
-            self._session.background.latest(self, self._show_offers(typed))
+            self._session.background.cancel(self)
+            self._completion.end()
+            self.offers.hide()
 
-    async def _matches(self, typed: str) -> list[Entity]:
-        if typed.strip():
-            found = (hit.node for hit in await find_nodes(self._session, typed, 3 * OFFERS_IN_SIGHT, 0))
-            return [node for node in found if isinstance(node, Entity) and _answers_to(node, typed)][:OFFERS_IN_SIGHT]
-        nodes = self._session.graph.nodes
-        newest = nodes.seq[~nodes.is_note][-OFFERS_IN_SIGHT:].tolist()
-        return [each for each in await records(self._session, newest[::-1]) if isinstance(each, Entity)]
-
-    async def _show_offers(self, typed: str) -> None:
-        entities = await self._matches(typed)
-        namesakes = Counter(folded(entity.name) for entity in entities)
-        items = []
-        for entity in entities:
-            item = QStandardItem(theme.kind_icon(entity.kind), entity.name)
-            item.setData(entity.kind, ASIDE)
-            item.setData(_link_to(entity, is_ambiguous=namesakes[folded(entity.name)] > 1), _WRITTEN)
-            items.append(item)
-        self.show_offers(items)
+    async def _show_offers(self, begun: Begun) -> None:
+        offers = await self._completion.offers(begun, self._page()._replace(text=self.text()))
+        if begun == self._begun() and (self.hasFocus() or self.offers.isVisible()):
+            self.show_offers(offers)
 
     def complete(self, offer: QModelIndex) -> None:
+        if (begun := self._begun()) is None:
+            return
         cursor = self.textCursor()
-        typed = self._typed_name() or ""
+        before, after = before_cursor(cursor).removesuffix(begun.typed), after_cursor(cursor)
+        typed, written, rest = begun.typed, offer.data(WRITTEN), ""
+        if begun.sort == "tag":
+            written += "" if after.startswith(" ") else " "
+        elif begun.sort == "paper":
+            typed, written = f"@{typed}", f"@{self._completion.key_of(written)}"
+            if not re.search(r"\[[^\]]*$", before):
+                written = f"[{written}]"
+            elif not re.match(r"[^\[]*\]", after):
+                written += "]]" if before.endswith("[[@") else "]"
+        else:
+            rest = found[0] if (found := re.match(r"[^\[\]]*\]\]", after)) else ""
+            written += "]]"
         end = cursor.position()
-        cursor.movePosition(QTextCursor.MoveOperation.EndOfBlock, QTextCursor.MoveMode.KeepAnchor)
-        rest = re.match(r"[^\[\]]*\]\]", cursor.selectedText())
         cursor.setPosition(end - units(typed))
-        cursor.setPosition(end + units(rest[0] if rest else ""), QTextCursor.MoveMode.KeepAnchor)
-        cursor.insertText(f"{offer.data(_WRITTEN)}]]")
+        cursor.setPosition(end + units(rest), QTextCursor.MoveMode.KeepAnchor)
+        cursor.insertText(written)
         self.setTextCursor(cursor)

@@ -1,14 +1,19 @@
 """Reads and writes Markdown pages."""
 
 from contextlib import suppress
+from functools import partial
 
-from khive_desktop.gui.api import pages
+from khive_desktop.gui.api import page_files, pages
+from khive_desktop.gui.api.pages import StoredPage
 from khive_desktop.gui.features.pages.backlinks import Backlinks
+from khive_desktop.gui.features.pages.dialogs import AllowEditingDialog, ExportPageDialog, NewPageDialog
+from khive_desktop.gui.features.pages.gallery import Gallery
 from khive_desktop.gui.features.pages.pane import PagePane
 from khive_desktop.gui.features.pages.passage import Passage
 from khive_desktop.gui.features.pages.reading import Reading
-from khive_desktop.gui.features.pages.section import PageSection
+from khive_desktop.gui.features.pages.section import PageSection, open_in_editor
 from khive_desktop.gui.kit.drafts import Draft
+from khive_desktop.gui.kit.widgets import popup_menu
 from khive_desktop.gui.shell.commands import Command
 from khive_desktop.gui.shell.feature import Bookmark, Feature, Shell
 from khive_desktop.gui.shell.slots import FirstStep, InspectorSection
@@ -23,8 +28,9 @@ class PagesFeature(Feature):
         place = shell.places.place("Pages", "file-document-outline")
         self.tab = place.add_tab("Pages", self._build_pane, keys="Ctrl+4", wide=True)
         self.tab.folds = True
+        self.gallery = Gallery(self.session)
         self.reading = Reading(self.session, self.tab, shell.requests.bring_into_sight.emit)
-        self.section = PageSection(self.session)
+        self.section = PageSection(self.session, self.gallery)
         self.backlinks = Backlinks(self.session, first=3)
         self._inspected: Entity | None = None
         shell.search.divert = self.reading.open_found
@@ -36,10 +42,15 @@ class PagesFeature(Feature):
         shell.requests.inspected.connect(self._inspect)
         shell.places.changed.connect(self._show_start_of_page)
         self.section.chosen.connect(shell.requests.follow_record)
+        self.section.pdf_chosen.connect(shell.requests.open_pdf)
+        shell.requests.quote_in_page.connect(lambda markdown: self.session.background.spawn(self.pane.quote(markdown)))
         self.section.opened.connect(self.reading.open)
         self.backlinks.view.followed.connect(
             lambda destination: shell.requests.follow_record.emit(destination.entity.seq)
         )
+
+    def start(self) -> None:
+        self.session.background.spawn(self.gallery.warm_up())
 
     @property
     def pane(self) -> PagePane:
@@ -58,10 +69,75 @@ class PagesFeature(Feature):
             enabled=self._is_one_entity_selected,
             in_context=True,
         )
-        return [new, open_selected]
+        new_file = Command("page.new_file", "New page in a folder…", self._ask_for_new_file, "Edit", "make")
+        return [new, new_file, open_selected, *self._commands_for_the_page()]
+
+    def _commands_for_the_page(self) -> list[Command]:
+        declare = partial(Command, menu="Edit/Page", enabled=lambda: bool(self._page.note_id))
+        of_a_file = partial(declare, section="file", enabled=lambda: self._page.file is not None)
+        return [
+            declare("page.fold", "Fold all headings", lambda: self.pane.preview.fold_all(close=True)),
+            declare("page.unfold", "Unfold all", lambda: self.pane.preview.fold_all(close=False)),
+            declare("page.export", "Export page with its references…", self._export, icon="export"),
+            of_a_file("page.open_file", "Open in your editor", lambda: open_in_editor(self.session, self._page)),
+            of_a_file(
+                "page.allow_editing",
+                "Allow editing of its folder",
+                self._allow_or_stop_editing,
+                checked=lambda: self._is_editing_a_file,
+            ),
+        ]
+
+    @property
+    def _page(self) -> StoredPage:
+        """The one in sight."""
+        return self.pane.open.page if self.tab.is_shown else pages.BLANK
+
+    @property
+    def _is_editing_a_file(self) -> bool:
+        return self._page.file is not None and self._page.is_editable
 
     def new_page(self) -> None:
-        self.reading.open(Passage())
+        if self._is_editing_a_file:
+            self.session.background.spawn(self._ask_for_new_file())
+        else:
+            self.reading.open(Passage())
+
+    async def _ask_for_new_file(self, linked: str = "") -> None:
+        """A link may name the subfolder too."""
+        shelves = await page_files.shelves(self.session)
+        near = page_files.shelf_of(self._page)
+        within, _, name = linked.rpartition("/")
+        near = near._replace(within=within or near.within)
+        NewPageDialog(self.shell.parent, self.session, shelves, near, name, self._open_new).open()
+
+    def _open_new(self, seq: int, note_id: str) -> None:
+        self.reading.open(Passage(seq, note_id))
+
+    async def _allow_or_stop_editing(self) -> None:
+        page = self._page
+        if page.is_editable:
+            await self.pane.save()
+            await page_files.allow_editing(self.session, page.folder_id, allow=False)
+            self.pane.refresh()
+        else:
+            self.shell.commands.refresh()
+            dialog = AllowEditingDialog(self.shell.parent, self.session, page)
+            dialog.accepted.connect(self.pane.refresh)
+            dialog.open()
+
+    async def _export(self) -> None:
+        await self.pane.save()
+        ExportPageDialog(self.shell.parent, self.session, self.pane.open.page, self.pane.open.title).open()
+
+    def _show_menu(self) -> None:
+        menu = popup_menu(self.pane)
+        for command in self._commands_for_the_page():
+            action = menu.addAction(command.title, partial(self.shell.commands.run, command.id))
+            action.setEnabled(command.enabled())
+            action.setCheckable(command.checked is not None)
+            action.setChecked(bool(command.checked and command.checked()))
+        menu.popup(self.pane.menu_button.mapToGlobal(self.pane.menu_button.rect().bottomLeft()))
 
     def drafts(self) -> list[Draft]:
         return self.pane.drafts() if self.tab.built else []
@@ -94,9 +170,14 @@ class PagesFeature(Feature):
                 await pane.save()
                 if pane.open.seq and not self.session.is_read_only:
                     await pages.keep_last_read(self.session, pane.open.seq)
+        await self.gallery.close()
 
     def _build_pane(self) -> PagePane:
-        pane = PagePane(self.session)
+        pane = PagePane(self.session, self.gallery, self.shell.commands.run)
+        pane.pdf_chosen.connect(self.shell.requests.open_pdf)
+        pane.unwritten.connect(lambda name: self.session.background.spawn(self._ask_for_new_file(name)))
+        pane.menu_wanted.connect(self._show_menu)
+        pane.shown.connect(self.shell.commands.refresh)
         pane.asked_for.connect(self.reading.open)
         pane.chosen.connect(self.shell.requests.show_record)
         return pane

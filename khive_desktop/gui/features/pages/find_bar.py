@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import islice
 
+from PySide6.QtCore import Signal
 from PySide6.QtGui import QColor, QTextCursor, QTextDocument
 from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QTextEdit, QWidget
 
@@ -31,6 +32,9 @@ def _matches(document: QTextDocument, words: str) -> Iterator[QTextCursor]:
 
 class FindBar(QWidget):
     """`searched` gives the widget that shows the text now."""
+
+    #: Words are about to be looked for.
+    sought = Signal()
 
     def __init__(self, searched: Callable[[], QTextEdit | QPlainTextEdit]) -> None:
         super().__init__()
@@ -74,6 +78,8 @@ class FindBar(QWidget):
 
     def _start_over(self) -> None:
         self._at = 0
+        if self.line.text():
+            self.sought.emit()
         self.refresh()
         self._step(0)
 

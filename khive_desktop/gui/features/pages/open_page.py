@@ -1,23 +1,37 @@
 """The page that is open, and its saving. It knows no Qt."""
 
 import asyncio
+from pathlib import PurePosixPath
 
-from khive_desktop.gui.api import pages
+from khive_desktop.formats.edited_text import for_editing, with_edits
+from khive_desktop.gui.api import page_files, pages
+from khive_desktop.gui.api.pages import StoredPage
 from khive_desktop.gui.state.session import Session
+from khive_desktop.model.errors import Conflict, KhiveError
 from khive_desktop.model.pages import CONFLICT_PROPERTY
 from khive_desktop.model.records import Entity
 from khive_desktop.model.values import new_id
 
 UNTITLED = "Untitled"
 
+Found = tuple[Entity | None, StoredPage]
+
 
 class OpenPage:
-    """`entity` and `page` are as the store last had them. A new page has no entity until its first save."""
+    """A new page has no `entity` until its first save.
+
+    `page` is the version on which the typing rests: a save is refused unless the file still holds it. So a newer one
+    is taken only while nothing is typed, or when the user has seen both.
+    """
 
     def __init__(self, session: Session) -> None:
         self._session = session
         self.entity: Entity | None = None
         self.page = pages.BLANK
+        #: The file as it is now, while that is at odds with what was typed. It is `BLANK` if the file has gone.
+        self.other: StoredPage | None = None
+        #: Why the last save of a file failed, if for another reason.
+        self.refusal = ""
         #: Held from reading what was typed until the store's answer is shown.
         self.lock = asyncio.Lock()
         self._problems: list[pages.Problem] = []
@@ -37,6 +51,16 @@ class OpenPage:
         return self.entity.name if self.entity else ""
 
     @property
+    def text(self) -> str:
+        """As the editor holds it. That of a file which may not be edited is never put there."""
+        return for_editing(self.page.text) if self.page.is_editable else ""
+
+    @property
+    def is_stuck(self) -> bool:
+        """Whether typing is waiting that its file did not take."""
+        return self.other is not None or bool(self.refusal)
+
+    @property
     def caution(self) -> str:
         """What the user should know of the page or of its last save, if anything."""
         if self._problems:
@@ -52,34 +76,75 @@ class OpenPage:
         if self._session.is_read_only:
             return "The store is open read-only"
         if self.page.file:
-            return f"{self.page.path} · read-only here"
+            state = "saved in its folder, not encrypted" if self.page.is_editable else "read-only here"
+            return f"{self.page.path} · {state}"
         return "Saved in the store" if self.page.note_id else "It saves itself as you type."
 
     async def turn_to(self, seq: int | None, note_id: str) -> None:
         """With no `seq`, to a new page."""
         self.end_spell()
-        await self._load(seq, note_id)
+        self.take(await self._find(seq, note_id))
         self._problems = []
         self._has_namesake = False
 
-    async def reload(self) -> None:
-        await self._load(self.seq, self.page.note_id)
+    async def latest(self) -> Found:
+        return await self._find(self.seq, self.page.note_id)
+
+    def take(self, found: Found) -> None:
+        self.entity, self.page = found
+        self.other = None
+        self.refusal = ""
+
+    def set_against(self, found: Found) -> None:
+        """Keeps the page as it is, and holds the file's version beside it."""
+        self.other = found[1] if found[1].note_id == self.page.note_id else pages.BLANK
+
+    def overrule_other(self) -> None:
+        """The next save may replace the version that the user has been shown, and no later one."""
+        if self.other and self.other.file:
+            self.take((self.entity, self.other))
+            self.end_spell()
 
     async def save(self, title: str | None, text: str) -> None:
         """With no `title`, it keeps the one that it has. If its entity has gone meanwhile, it becomes a new page."""
+        if self.page.file:
+            await self._save_file(text)
+            return
         last_title = self.title
-        await self.reload()
-        name = title if self.entity else title or last_title or UNTITLED
-        note_id = None if self.page.file else self.page.note_id or None
-        saved = await pages.save(self._session, self.entity, note_id, name=name, text=text, spell=self._spell)
-        self.entity = saved.entity
-        self.page = saved.page
+        entity, page = await self.latest()
+        name = title if entity else title or last_title or UNTITLED
+        note_id = None if page.file else page.note_id or None
+        text = with_edits(self.page.text, text)
+        saved = await pages.save(self._session, entity, note_id, name=name, text=text, spell=self._spell)
+        self.take((saved.entity, saved.page))
         self._problems = saved.problems
         self._has_namesake = self.title != UNTITLED and await pages.count_named(self._session, self.title) > 1
 
-    async def _load(self, seq: int | None, note_id: str) -> None:
-        if seq is None:
-            self.entity = None
-            self.page = pages.BLANK
-        else:
-            self.entity, self.page = await pages.page(self._session, seq, note_id)
+    async def save_apart(self, text: str, *, in_store: bool) -> None:
+        """As a new page, which then is the open one. The file is left as it is."""
+        name = PurePosixPath(self.page.path or "").stem
+        shelf = None if in_store else page_files.shelf_of(self.page)
+        is_gone = self.other is not None and not self.other.file
+        await self.turn_to(*await page_files.make_apart(self._session, shelf, name, text, is_a_copy=not is_gone))
+
+    async def _save_file(self, text: str) -> None:
+        if self.other is not None:
+            raise Conflict(f"{self.page.path} is not saved; choose first which version to keep")
+        try:
+            digest = await page_files.save(self._session, self.page, text, self._spell)
+        except KhiveError as error:
+            if not page_files.is_changed_elsewhere(error):
+                self.refusal = error.reason
+                raise
+            found = await self.latest()
+            if found[1].note_id != self.page.note_id or for_editing(found[1].text) != text:
+                self.set_against(found)
+                raise
+            digest = found[1].digest
+        self.take((self.entity, self.page._replace(text=text, digest=digest)))
+        found = await self.latest()
+        if (found[1].note_id, found[1].digest, found[1].is_editable) == (self.page.note_id, digest, True):
+            self.take(found)
+
+    async def _find(self, seq: int | None, note_id: str) -> Found:
+        return (None, pages.BLANK) if seq is None else await pages.page(self._session, seq, note_id)

@@ -9,8 +9,9 @@ from PySide6.QtWidgets import QWidget
 from khive_desktop.gui.api import pages
 from khive_desktop.gui.api.page_rendering import Destination, Rendered
 from khive_desktop.gui.api.pages import StoredPage
+from khive_desktop.gui.features.pages.gallery import Gallery
+from khive_desktop.gui.features.pages.page_view import WholePageView
 from khive_desktop.gui.features.pages.passage import Passage
-from khive_desktop.gui.features.pages.view import PageView
 from khive_desktop.gui.kit.theme import GAP_S
 from khive_desktop.gui.kit.widgets import STRETCH, ElidedLabel, button, column, icon_button, label, row
 from khive_desktop.gui.state.session import Session
@@ -32,12 +33,12 @@ class _Card(QWidget):
 
     opened = Signal(str)
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, gallery: Gallery) -> None:
         super().__init__()
         self._session = session
         self.page: StoredPage | None = None
         self.place = ElidedLabel("muted")
-        self.view = PageView("Page", grows=True)
+        self.view = WholePageView("Page", gallery, session.background, grows=True)
         self.editor_button = icon_button("Open in your editor", "open-in-new", self._open_file)
         self.open_button = button("", lambda: self.opened.emit(""), "link")
         top = row(label("Page", "heading"), self.place, self.editor_button)
@@ -50,8 +51,9 @@ class _Card(QWidget):
         self.place.set_whole(page.path or "")
         self.editor_button.setVisible(page.file is not None)
         self.view.show_rendered(rendered)
+        self._session.background.latest(self, self.view.show_page(rendered))
         self.view.setVisible(bool(rendered.html))
-        if page.file:
+        if not page.is_editable:
             self.open_button.setText("Read it all" if rendered.is_cut else "Open the page")
         else:
             self.open_button.setText("Edit the page")
@@ -62,14 +64,16 @@ class _Card(QWidget):
 
 
 class PageSection(QWidget):
-    """`opened` gives a `Passage`, and `chosen` the seq of a link that was clicked."""
+    """`opened` gives a `Passage`, `chosen` the seq of a link that was clicked, and `pdf_chosen` a `PdfPlace`."""
 
     opened = Signal(object)
     chosen = Signal(object)
+    pdf_chosen = Signal(object)
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, gallery: Gallery) -> None:
         super().__init__()
         self._session = session
+        self._gallery = gallery
         self._entity: Entity | None = None
         self.cards: list[_Card] = []
         self._cards = column()
@@ -92,7 +96,7 @@ class PageSection(QWidget):
             return
         beginnings = await pages.beginnings(self._session, entity, _CHARACTERS)
         while len(self.cards) < len(beginnings):
-            card = _Card(self._session)
+            card = _Card(self._session, self._gallery)
             self.cards.append(card)
             self._cards.addWidget(card)
             card.opened.connect(partial(self._open, card))
@@ -113,7 +117,9 @@ class PageSection(QWidget):
             self.opened.emit(Passage(self._entity.seq))
 
     def _follow(self, card: _Card, destination: Destination) -> None:
-        if destination.entity:
+        if destination.pdf:
+            self.pdf_chosen.emit(destination.pdf)
+        elif destination.entity:
             self.chosen.emit(destination.entity.seq)
         else:
             self._open(card, destination.anchor)

@@ -9,38 +9,12 @@ from PySide6.QtGui import QDesktopServices, QResizeEvent, QTextCursor
 from PySide6.QtWidgets import QFrame, QTextBrowser
 
 from khive_desktop.formats.markdown_html import WEB_ADDRESS, anchor_name
-from khive_desktop.gui.api.page_rendering import Rendered
+from khive_desktop.gui.api.page_rendering import Destination, Rendered
 from khive_desktop.gui.features.pages.passage import Spot
+from khive_desktop.gui.features.pages.style import style_sheet
 from khive_desktop.gui.kit import theme
 from khive_desktop.gui.kit.widgets import as_tooltip, follow_theme
-
-
-def _style_sheet(colours: theme.Theme, points: float) -> str:
-    return f"""
-        p {{ margin-top: 0; margin-bottom: 8px; }}
-        p, li {{ line-height: 112%; }}
-        .heading {{ margin-top: 12px; margin-bottom: 6px; font-weight: 600; }}
-        .H1 {{ font-size: {1.5 * points}pt; }} .H2 {{ font-size: {1.25 * points}pt; }}
-        .H3 {{ font-size: {1.1 * points}pt; }}
-        ul, ol {{ margin-top: 0; margin-bottom: 8px; }}
-        pre {{ white-space: pre-wrap; margin: 0; }}
-        code, pre {{ font-family: monospace; }} code {{ background: {colours.hover}; }}
-        a.link {{ color: {colours.accent}; text-decoration: none; }}
-        a.unresolved {{ color: {colours.muted}; text-decoration: underline; }}
-        .attachment {{ color: {colours.muted}; font-style: italic; }}
-        .tag {{ color: {colours.accent}; background: {colours.selection}; }}
-        .mark {{ background: {colours.note}; color: {colours.caution}; }}
-        .callout {{ font-weight: 600; }} .footnote {{ color: {colours.muted}; }}
-        .box, .grid {{ margin-top: 4px; margin-bottom: 8px; border-collapse: collapse; }}
-        .code, .head {{ background: {colours.hover}; }}
-        .quote {{ background: {colours.hover}; border-left: 3px solid {colours.accent}; }}
-        .embed {{ border-left: 2px solid {colours.border}; }}
-        .cell {{ border: 1px solid {colours.border}; }}
-        .properties {{ margin-bottom: 14px; }} td.value p {{ margin-bottom: 0; }}
-        .key {{ color: {colours.muted}; padding-right: 16px; white-space: nowrap; }}
-        p.source {{ margin-top: 6px; margin-bottom: 1px; font-weight: 600; }}
-        p.mention {{ margin-bottom: 3px; color: {colours.muted}; }} .words {{ color: {colours.text}; }}
-    """
+from khive_desktop.model.pdfs import place_at
 
 
 class PageView(QTextBrowser):
@@ -58,7 +32,7 @@ class PageView(QTextBrowser):
         self.setStyleSheet("QTextBrowser { background: transparent; }")
         self.rendered = Rendered()
         self.spot: Spot | None = None
-        self._grows = grows
+        self.grows = grows
         self._is_spot_held = False
         self.document().setIndentWidth(20)
         self.document().setDocumentMargin(6 if grows else theme.GAP_M)
@@ -72,13 +46,13 @@ class PageView(QTextBrowser):
             self.verticalScrollBar().rangeChanged.connect(lambda: self.return_to(self.spot))
         self.anchorClicked.connect(self._follow)
         self.highlighted.connect(self._name_address)
-        follow_theme(self, self._draw)
+        follow_theme(self, self.draw)
 
     def show_rendered(self, rendered: Rendered) -> None:
         is_same = rendered.html == self.rendered.html
         self.rendered = rendered
         if not is_same:
-            self._draw()
+            self.draw()
 
     def go_to(self, anchor: str) -> None:
         self.return_to(None)
@@ -126,15 +100,18 @@ class PageView(QTextBrowser):
     def _spot_of(self, cursor: QTextCursor) -> Spot:
         return Spot(cursor.position(), self.cursorRect(cursor).top())
 
-    def _draw(self) -> None:
-        self.document().setDefaultStyleSheet(_style_sheet(theme.current(), self.font().pointSizeF()))
+    def html_to_draw(self) -> str:
+        return self.rendered.html
+
+    def draw(self) -> None:
+        self.document().setDefaultStyleSheet(style_sheet(theme.current(), self.font().pointSizeF()))
         with self._holding_spot():
-            self.setHtml(self.rendered.html)
+            self.setHtml(self.html_to_draw())
         self.return_to(self.spot)
         self._fit()
 
     def _fit(self) -> None:
-        if self._grows:
+        if self.grows:
             self.setFixedHeight(int(self.document().size().height()) + 1)
 
     def _name_address(self, url: QUrl) -> None:
@@ -143,8 +120,10 @@ class PageView(QTextBrowser):
     def _follow(self, url: QUrl) -> None:
         if url.scheme() == "go":
             # The link stays under the pointer if the map opens beside it and the text narrows.
-            if not self._grows and self.viewport().rect().intersects(self.cursorRect()):
+            if not self.grows and self.viewport().rect().intersects(self.cursorRect()):
                 self.spot = self._spot_of(self.textCursor())
             self.followed.emit(self.rendered.destinations[int(url.path())])
+        elif place := place_at(url.toString()):
+            self.followed.emit(Destination(None, pdf=place))
         elif WEB_ADDRESS.match(url.toString()):
             QDesktopServices.openUrl(url)

@@ -19,6 +19,7 @@ from khive_desktop.store.file import file_errors
 from khive_desktop.store.transaction import Transaction
 
 IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".bmp", ".svg", ".tif", ".tiff")
+MAX_IMAGE_BYTES = 64 * 2**20
 
 
 def _compared(path: str) -> str:
@@ -55,6 +56,14 @@ class FolderImages:
                 if name.lower().endswith(IMAGE_SUFFIXES):
                     found.setdefault(_compared(name), []).append(Path(inside, name).relative_to(self._root).as_posix())
         return found
+
+
+def bytes_of_image(file: Path) -> bytes | None:
+    """None if it cannot be read, or is too large."""
+    with suppress(OSError):
+        if file.stat().st_size <= MAX_IMAGE_BYTES:
+            return file.read_bytes()
+    return None
 
 
 def _home_of_images(root: Path, page_path: str) -> str:

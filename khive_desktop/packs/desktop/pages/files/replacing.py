@@ -15,6 +15,7 @@ from khive_desktop.model.errors import Conflict, InvalidInput, StorageError
 from khive_desktop.store.file import sync_folder
 
 CHANGED_ELSEWHERE = "changed_elsewhere"
+NAME_TAKEN = "name_taken"
 
 _AT_FDCWD = -100
 _NO_REPLACE, _EXCHANGE = 1, 2
@@ -22,6 +23,10 @@ _NO_REPLACE, _EXCHANGE = 1, 2
 
 def changed_elsewhere(name: str) -> Conflict:
     return Conflict(f"{name} was changed by another program, and is left as it is", reason=CHANGED_ELSEWHERE)
+
+
+def name_taken(file: Path) -> Conflict:
+    return Conflict(f"there is already a file called {file.name}", reason=NAME_TAKEN, field="name")
 
 
 def inside(root: str, path: str) -> Path:
@@ -109,16 +114,15 @@ def replace(file: Path, seen: bytes, data: bytes) -> None:
 
 
 def create(file: Path, data: bytes) -> None:
-    taken = Conflict(f"there is already a file called {file.name}", reason="name_taken", field="name")
     with _spare_name(file) as draft:
         _write(draft, data, like=None)
         if os.path.lexists(file):
-            raise taken
+            raise name_taken(file)
         try:
             if not _rename(draft, file, _NO_REPLACE):
                 draft.rename(file)
         except FileExistsError:
-            raise taken from None
+            raise name_taken(file) from None
 
 
 def remove(file: Path, seen: bytes) -> None:

@@ -12,7 +12,7 @@ from unicodedata import normalize
 
 from khive_desktop.formats.edited_text import encoded_like, with_edits
 from khive_desktop.formats.markdown import SUFFIXES
-from khive_desktop.model.errors import Conflict, InvalidInput, StorageError
+from khive_desktop.model.errors import InvalidInput, StorageError
 from khive_desktop.model.ontology import Ontology
 from khive_desktop.model.records import Provenance
 from khive_desktop.model.values import new_id
@@ -94,6 +94,11 @@ def save_file(
     return saved
 
 
+def usable_name(name: str) -> str:
+    """One like it that a new file may have, with room left for an ending."""
+    return _NOT_IN_A_NAME.sub(" ", name).encode()[: _MOST_NAME_BYTES - 20].decode(errors="ignore")
+
+
 def _checked_name(name: str) -> str:
     name = normalize("NFC", " ".join(name.split()))
     if not name or name.startswith("."):
@@ -119,7 +124,7 @@ def _check_free(file: Path) -> None:
     except OSError as error:
         raise InvalidInput(f"cannot write in {file.parent}: {str(error.strerror).lower()}", field="within") from error
     if file.name.casefold() in names:
-        raise Conflict(f"there is already a file called {file.name}", reason="name_taken", field="name")
+        raise replacing.name_taken(file)
 
 
 def new_file(tx: Transaction, ontology: Ontology, folder: Folder, within: str, name: str, text: str) -> Provenance:

@@ -1,0 +1,1 @@
+"""Sets LaTeX formulas as drawings."""
