@@ -1,0 +1,1 @@
+"""Turns the tags and labels that stand for kinds and relations into own words."""
