@@ -112,12 +112,12 @@ def _pairs(given: list[str] | None, option: str) -> dict[str, str] | None:
 def import_files(
     paths: Annotated[list[Path], typer.Argument(help=_READ)],
     db: Db = None,
-    kind: Annotated[str | None, typer.Option(help="The kind of rows that name none, or an unknown one.")] = None,
+    kind: Annotated[str | None, typer.Option(help="The kind of rows that name none, and new kinds' base.")] = None,
     id_column: Annotated[str | None, typer.Option(help="The column of ids.")] = None,
     name_column: Annotated[list[str] | None, typer.Option(help="The column of names. Several are joined.")] = None,
     ignore_column: Annotated[list[str] | None, typer.Option(help="A column to leave out. Repeatable.")] = None,
     column: Annotated[list[str] | None, typer.Option(metavar="NAME=ROLE", help="Such as cites=target.")] = None,
-    map_kind: Annotated[list[str] | None, typer.Option(metavar="WORD=KIND", help="Such as hero=person.")] = None,
+    map_kind: Annotated[list[str] | None, typer.Option(metavar="WORD=KIND", help="Such as hero=person/hero.")] = None,
     map_relation: Annotated[
         list[str] | None, typer.Option(metavar="WORD=RELATION", help="Such as works_at=part_of.")
     ] = None,

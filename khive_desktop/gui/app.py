@@ -47,6 +47,7 @@ def features() -> list[type[Feature]]:
     from khive_desktop.gui.features.inbox.duplicates.feature import DuplicatesFeature
     from khive_desktop.gui.features.inbox.health.feature import HealthFeature
     from khive_desktop.gui.features.inbox.merge.feature import MergeFeature
+    from khive_desktop.gui.features.inbox.promotions.feature import PromotionsFeature
     from khive_desktop.gui.features.inbox.proposals.feature import ProposalsFeature
     from khive_desktop.gui.features.inspector.feature import InspectorFeature
     from khive_desktop.gui.features.library.query.feature import QueryFeature
@@ -81,6 +82,7 @@ def features() -> list[type[Feature]]:
         ProposalsFeature,
         DuplicatesFeature,
         HealthFeature,
+        PromotionsFeature,
         MergeFeature,
         HistoryFeature,
         AgentsFeature,

@@ -14,6 +14,7 @@ from khive_desktop.packs.desktop.pages import verbs as pages
 from khive_desktop.packs.desktop.pages.files import verbs as page_files
 from khive_desktop.packs.desktop.pages.folders import verbs as folders
 from khive_desktop.packs.desktop.pdfs import verbs as pdfs
+from khive_desktop.packs.desktop.promotion import verbs as promotion
 from khive_desktop.packs.desktop.repositories import verbs as repositories
 from khive_desktop.packs.desktop.review import verbs as review
 from khive_desktop.packs.desktop.transfer import sample
@@ -40,6 +41,7 @@ class DesktopPack(Pack):
         trash.restore_many,
         erasing.erase,
         *words.HANDLERS,
+        *promotion.HANDLERS,
         curation.tag,
         curation.delete_many,
         views.name_view,

@@ -8,6 +8,8 @@ def use_curation(kg, marker, tmp_path):
     kg("desktop.change_word", name=f"{marker} tie", inverse=f"{marker} tied")
     kg("desktop.merge_words", name=f"{marker} other", into=f"{marker} sort")
     kg("desktop.remove_word", name=f"{marker} sort")
+    kg.entity(f"{marker} tagged", tags=[f"{marker} tag"]), kg("desktop.promotions")
+    kg("desktop.dismiss_promotion", tag=f"{marker} tag"), kg("desktop.promote", tag=f"{marker} tag")
     for verb in ("desktop.restore", "desktop.erase"):
         kg.delete(id=d)
         kg(verb, ids=[d])

@@ -56,7 +56,9 @@ def _imported_rows(edge: Edge) -> list[EdgeRow]:
 
 def _is_a_row(original: object) -> bool:
     types: dict[str, type | tuple[type, ...]] = {"relation": str, "weight": (int, float), "properties": dict}
-    return isinstance(original, dict) and all(isinstance(value, types.get(name, ())) for name, value in original.items())
+    return isinstance(original, dict) and all(
+        isinstance(value, types.get(name, ())) for name, value in original.items()
+    )
 
 
 def _with_labels(metadata: Json | None, labels: list[str]) -> Json | None:
@@ -97,7 +99,9 @@ class _Promoting:
             promoted = self._split_off(edge, Link(start, end, meant.base, own_relation=meant.own), others, rows)
         else:
             changed = edge._replace(relation=meant.base, own_relation=meant.own)
-            promoted = self._stored(edge, between(changed, start, end)._replace(metadata=_with_labels(edge.metadata, [])))
+            promoted = self._stored(
+                edge, between(changed, start, end)._replace(metadata=_with_labels(edge.metadata, []))
+            )
         self._move_claims(edge, promoted)
 
     def _split_off(self, edge: Edge, link: Link, others: list[str], rows: list[EdgeRow]) -> Edge:

@@ -59,7 +59,9 @@ def _follow_in_folders(tx: Transaction, key: str, word: Word, pages: list[Proven
     kind = f"{word.base}/{word.name}"
     for folder in all_folders(tx):
         rules = [
-            rule.model_copy(update={"kind": kind}) if rule.by == "tag" and word_key(rule.value.strip("/# ")) == key else rule
+            rule.model_copy(update={"kind": kind})
+            if rule.by == "tag" and word_key(rule.value.strip("/# ")) == key
+            else rule
             for rule in folder.kinds
         ]
         if rules == folder.kinds:

@@ -27,7 +27,9 @@ _NONE_LEFT = "No tag or label looks like a kind or a relation. Type a new word w
 
 def _offer_row(offer: Offer) -> Row:
     is_tag = offer.sort == "kind"
-    detail = f"A tag of {counted(offer.records, 'entity')}" if is_tag else f"A label of {counted(offer.records, 'edge')}"
+    detail = (
+        f"A tag of {counted(offer.records, 'entity')}" if is_tag else f"A label of {counted(offer.records, 'edge')}"
+    )
     return Row(offer.text, detail, icon=theme.icon("tag-outline" if is_tag else "arrow-right-thin"))
 
 

@@ -10,7 +10,7 @@ from khive_desktop.formats import registry, suffixes
 from khive_desktop.gui.api import transfer as api
 from khive_desktop.gui.api.transfer import ImportPreview, ImportReport, Sheet, Word, place_words
 from khive_desktop.gui.features.sources.transfer.account import CountsCard
-from khive_desktop.gui.features.sources.transfer.choices import Choice, ChoiceTable
+from khive_desktop.gui.features.sources.transfer.choices import Choice, ChoiceTable, PreviewWordBox
 from khive_desktop.gui.features.sources.transfer.ends import MissingEndsPage, left_out_words, offer_imports
 from khive_desktop.gui.features.sources.transfer.mapping import (
     Mapping,
@@ -18,15 +18,15 @@ from khive_desktop.gui.features.sources.transfer.mapping import (
     roles_for,
     sheet_titles,
 )
+from khive_desktop.gui.features.sources.transfer.words import HEADERS, as_choice, word_cells
 from khive_desktop.gui.kit.choice_box import ChoiceBox
-from khive_desktop.gui.kit.kind_box import kind_box
 from khive_desktop.gui.kit.theme import GAP_L, GAP_M, GAP_S
 from khive_desktop.gui.kit.widgets import STRETCH, button, column, holder, label, row, show_text
 from khive_desktop.gui.kit.working_dialog import WorkingDialog
 from khive_desktop.gui.state.session import Session
 from khive_desktop.model.errors import InvalidInput, KhiveError
-from khive_desktop.model.records import counted, relation_words, shortened
-from khive_desktop.model.relations import RELATIONS
+from khive_desktop.model.own_words import Sort
+from khive_desktop.model.records import counted, shortened
 
 IMPORTED_FILES = [
     f"{name} ({' '.join(f'*{suffix}' for suffix in endings)})"
@@ -35,9 +35,8 @@ IMPORTED_FILES = [
         *((subject, registry.read_suffixes(subject)) for subject in registry.subjects()),
     )
 ]
-_WORD_HEADERS = ("In the files", "Rows", "Becomes", "")
+_ROWS_WIDTH = 90
 _CONFLICTS = {"error": "Refuse the import", "skip": "Keep mine", "update": "Take the archive's"}
-_RELATIONS = {relation: relation_words(relation) for relation in sorted(RELATIONS) if relation != "annotates"}
 
 
 def _count(report: ImportReport, fate: str) -> int:
@@ -130,8 +129,8 @@ class ImportDialog(WorkingDialog):
         self.sheet.setMinimumContentsLength(28)
         self.encoding = ChoiceBox(self._choose_encoding)
         self.encoding.setMinimumContentsLength(22)
-        self.kind = kind_box(self._session.ontology.entity_kinds, "concept")
-        self.kind.currentTextChanged.connect(self._take_options)
+        self.kind = PreviewWordBox("kind", self._take_options)
+        self.kind.offer_kinds(self._session.ontology, self._session.graph.vocabulary, "concept")
         self.on_conflict = ChoiceBox(self._take_options).offer(_CONFLICTS, "error")
         self._force = QCheckBox("Skip broken edges")
         self._force.toggled.connect(self._take_options)
@@ -163,8 +162,8 @@ class ImportDialog(WorkingDialog):
 
     def _build_tabs(self) -> None:
         self.columns = ChoiceTable("Columns", 160)
-        self.kinds = ChoiceTable("Kinds", 200)
-        self.relations = ChoiceTable("Relations", 200)
+        self.kinds = ChoiceTable("Kinds", 170)
+        self.relations = ChoiceTable("Relations", 170)
         self.missing_ends = MissingEndsPage(self._mapping, self._preview)
         self.renames = ChoiceTable("Renames", 280)
         self._pages = (self.columns, self.kinds, self.relations, self.missing_ends, self.renames)
@@ -194,7 +193,7 @@ class ImportDialog(WorkingDialog):
 
     def _take_options(self, _value: object) -> None:
         choices = self._mapping.choices
-        choices.kind = self.kind.currentText()
+        choices.kind = as_choice(self._session, "kind", self.kind.word or "concept", "concept")
         choices.remap = self.remap.isChecked()
         choices.on_conflict = self.on_conflict.currentData()
         choices.force = self._force.isChecked()
@@ -255,8 +254,8 @@ class ImportDialog(WorkingDialog):
         self._archive_options.setVisible(bool(preview["archives"]))
         titles: dict[QWidget, str] = {self.columns: "Columns"} if self._sheets else {}
         self._kind_field.setVisible(any(each["is_kept"] or not each["word"] for each in preview["kinds"]))
-        titles |= self._show_kinds([each for each in preview["kinds"] if each["word"]])
-        titles |= self._show_relations(preview["relations"])
+        titles |= self._show_words("kind", [each for each in preview["kinds"] if each["word"]])
+        titles |= self._show_words("relation", preview["relations"])
         titles |= self._show_ends(preview)
         titles |= self._show_renames(preview.get("report"))
         self._show_tabs(titles)
@@ -279,29 +278,13 @@ class ImportDialog(WorkingDialog):
         self.renames.show_cells(("Old name, kept as an alias", "New name", "Row"), cells)
         return {self.renames: f"Renames  {len(renames):,}"} if renames else {}
 
-    def _show_kinds(self, words: list[Word]) -> dict[QWidget, str]:
-        ours = {kind: kind for kind in self._session.ontology.entity_kinds}
-        cells = [self._word_cells(each, ours, self._mapping.choices.kinds, kept_as="a tag") for each in words]
-        self.kinds.show_cells(_WORD_HEADERS, cells)
-        return {self.kinds: f"Kinds  {len(words):,}"} if words else {}
-
-    def _show_relations(self, words: list[Word]) -> dict[QWidget, str]:
-        chosen = self._mapping.choices.relations
-        cells = [self._word_cells(each, _RELATIONS, chosen, kept_as="the edge's label") for each in words]
-        self.relations.show_cells(_WORD_HEADERS, cells)
-        return {self.relations: f"Relations  {len(words):,}"} if words else {}
-
-    def _word_cells(
-        self, said: Word, ours: dict[str, str], chosen: dict[str, str], *, kept_as: str
-    ) -> list[str | Choice]:
-        word = shortened(said["word"], 200) or "(no relation given)"
-        choice = Choice(f"{word} becomes", ours, said["as"], partial(self._choose_word, chosen, said["word"]))
-        remark = ""
-        if unfit := said.get("unfit"):
-            remark = f"{counted(unfit, 'row')} will be “links to”: the ends don't fit"
-        elif said["is_kept"]:
-            remark = f"The word is kept as {kept_as}"
-        return [word, f"{said['rows']:,}", choice, remark]
+    def _show_words(self, sort: Sort, words: list[Word]) -> dict[QWidget, str]:
+        choices = self._mapping.choices
+        table, chosen = (self.kinds, choices.kinds) if sort == "kind" else (self.relations, choices.relations)
+        cells = [word_cells(self._session, sort, w, partial(self._choose_word, chosen, w["word"])) for w in words]
+        table.show_cells(HEADERS, cells)
+        table.setColumnWidth(1, _ROWS_WIDTH)
+        return {table: f"{sort.capitalize()}s  {len(words):,}"} if words else {}
 
     def _show_sheet(self) -> None:
         if not self._sheets:

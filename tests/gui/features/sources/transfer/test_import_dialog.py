@@ -59,11 +59,17 @@ async def test_dropped_files_are_previewed_mapped_and_imported_as_one_step(opene
 
         await open_tab(user, "Relations")
         await pick(user, dialog.relations.cellWidget(0, 2), "owns")
-        assert "the ends don't fit" in line_of(dialog.relations, 0)[3]
+        assert "the ends don't fit" in line_of(dialog.relations, 0)[4]
         await open_tab(user, "Kinds")
-        assert line_of(dialog.kinds, 0) == ["hero", "1", "concept", ""]
-        for row, kind in enumerate(["person", "org"]):
-            await pick(user, dialog.kinds.cellWidget(row, 2), kind)
+        assert line_of(dialog.kinds, 0) == ["hero", "1", "hero", "concept", "A new kind of your own"]
+        await pick(user, dialog.kinds.cellWidget(0, 2), "person")
+        assert line_of(dialog.kinds, 0) == ["hero", "1", "person", "", "The word is kept as a tag"]
+        await pick(user, dialog.kinds.cellWidget(1, 3), "org")
+        await user.click(dialog.kinds.cellWidget(1, 2))
+        await user.press("Ctrl+A")
+        await user.type("agency")
+        await user.press("Return")
+        assert line_of(dialog.kinds, 1) == ["team", "1", "agency", "org", "A new kind of your own"]
         await open_tab(user, "Left out  1")
         assert "edges.csv, line 3" in dialog.problems.toPlainText()
         assert user.names() == []
@@ -74,6 +80,7 @@ async def test_dropped_files_are_previewed_mapped_and_imported_as_one_step(opene
         await user.push("Done")
         thor = await user.record("<b>Thor</b>")
         assert (thor.kind, thor.tags, thor.properties) == ("person", ["hero"], {"source_id": "1"})
+        assert (await user.record("Shield")).own_kind == "agency"
         assert [row["relation"] for row in (await user.contents()).values() if "relation" in row] == ["owns"]
         await user.press("Ctrl+Z")
         assert user.names() == []
