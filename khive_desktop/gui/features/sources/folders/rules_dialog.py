@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QWidget
 from khive_desktop.gui.api import folders as api
 from khive_desktop.gui.api.core import Job
 from khive_desktop.gui.api.folders import DEFAULT_KIND, Folder, KindRule, Preview, Rules, pattern_for
-from khive_desktop.gui.kit import theme
+from khive_desktop.gui.features.sources.new_words import as_choice, kind_in
 from khive_desktop.gui.kit.dialog import Dialog
 from khive_desktop.gui.kit.drafts import Fields
 from khive_desktop.gui.kit.theme import GAP_S
@@ -26,6 +26,7 @@ from khive_desktop.gui.kit.widgets import (
     show_text,
     without_mnemonics,
 )
+from khive_desktop.gui.kit.word_box import WordBox
 from khive_desktop.gui.state.session import Session
 from khive_desktop.gui.state.words import list_text, typed_list
 from khive_desktop.model.errors import InvalidInput
@@ -42,20 +43,19 @@ class RuleRow(QWidget):
     """One rule: which files, and the kind that they get."""
 
     def __init__(
-        self, rule: KindRule, groups: Sequence[tuple[str, str]], kinds: Sequence[str], changed: Callable[[], None]
+        self, session: Session, rule: KindRule, groups: Sequence[tuple[str, str]], changed: Callable[[], None]
     ) -> None:
         super().__init__()
+        self._session = session
+        self._given = rule.kind
         self._groups = groups
         self.by = configured(QComboBox(), accessibleName="Files")
-        self.kind = configured(QComboBox(), accessibleName="Kind")
+        self.kind = WordBox("kind").offer_kinds(session.ontology, session.graph.vocabulary, kind_in(session, rule.kind))
         self.value = configured(QComboBox(editable=True), accessibleName="Value", minimumContentsLength=14)
         self.value.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         for by, words in _BY.items():
             self.by.addItem(words, by)
-        for kind in dict.fromkeys([*kinds, rule.kind]):
-            self.kind.addItem(theme.kind_icon(kind), kind)
         self.by.setCurrentIndex(self.by.findData(rule.by))
-        self.kind.setCurrentText(rule.kind)
         self._offer_values()
         self.value.setCurrentText(rule.value)
         self.remove_button = icon_button("Remove the rule", "close", lambda: None)
@@ -68,7 +68,10 @@ class RuleRow(QWidget):
 
     @property
     def rule(self) -> KindRule:
-        return KindRule(by=self.by.currentData(), value=self.value.currentText().strip(), kind=self.kind.currentText())
+        word = self.kind.word or DEFAULT_KIND
+        is_as_given = word == kind_in(self._session, self._given)
+        kind = self._given if is_as_given else as_choice(self._session, "kind", word, DEFAULT_KIND)
+        return KindRule(by=self.by.currentData(), value=self.value.currentText().strip(), kind=kind)
 
     def _offer_values(self) -> None:
         self.value.clear()
@@ -149,7 +152,7 @@ class RulesDialog(Dialog):
         for rule in folder.kinds if folder else preview.suggested_rules():
             self._add_rule(rule)
         files = counted(len(preview.listing.files), "Markdown file")
-        self.found.setText(f"{files} in {self._path}\nThey are only read: nothing is ever written into the folder.")
+        self.found.setText(f"{files} in {self._path}\nThey are only read, until you allow editing in Pages.")
         self._preview = preview
         for each in (self.submit_button, self.add_button):
             each.setEnabled(True)
@@ -157,7 +160,7 @@ class RulesDialog(Dialog):
         self._rules_changed()
 
     def _add_rule(self, rule: KindRule) -> None:
-        line = RuleRow(rule, self._groups, self._session.ontology.entity_kinds, self._show_outcome)
+        line = RuleRow(self._session, rule, self._groups, self._show_outcome)
         self.rules.append(line)
         line.remove_button.clicked.connect(lambda: self._remove_rule(line))
         self._rules.addWidget(line)
@@ -188,7 +191,8 @@ class RulesDialog(Dialog):
         except InvalidInput as error:
             self.refuse(error)
             return
-        kinds = ", ".join(counted(count, kind) for kind, count in self._preview.kinds(kept, self._kinds).most_common())
+        counts = self._preview.kinds(kept, self._kinds).most_common()
+        kinds = ", ".join(counted(count, kind_in(self._session, kind)) for kind, count in counts)
         about = "about " if self._preview.is_sampled and self._kinds else ""
         show_text(
             self.outcome,

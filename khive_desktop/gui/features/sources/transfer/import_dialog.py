@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QCheckBox, QPlainTextEdit, QTabWidget, QWidget
 from khive_desktop.formats import registry, suffixes
 from khive_desktop.gui.api import transfer as api
 from khive_desktop.gui.api.transfer import ImportPreview, ImportReport, Sheet, Word, place_words
+from khive_desktop.gui.features.sources.new_words import as_choice
 from khive_desktop.gui.features.sources.transfer.account import CountsCard
 from khive_desktop.gui.features.sources.transfer.choices import Choice, ChoiceTable, PreviewWordBox
 from khive_desktop.gui.features.sources.transfer.ends import MissingEndsPage, left_out_words, offer_imports
@@ -18,7 +19,7 @@ from khive_desktop.gui.features.sources.transfer.mapping import (
     roles_for,
     sheet_titles,
 )
-from khive_desktop.gui.features.sources.transfer.words import HEADERS, as_choice, word_cells
+from khive_desktop.gui.features.sources.transfer.words import HEADERS, word_cells
 from khive_desktop.gui.kit.choice_box import ChoiceBox
 from khive_desktop.gui.kit.theme import GAP_L, GAP_M, GAP_S
 from khive_desktop.gui.kit.widgets import STRETCH, button, column, holder, label, row, show_text

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from khive_desktop.gui.api.transfer import Word
+from khive_desktop.gui.features.sources.new_words import as_choice
 from khive_desktop.gui.features.sources.transfer.choices import Cell, Choice, WordChoice
 from khive_desktop.gui.state.session import Session
 from khive_desktop.model.own_words import Sort
@@ -12,16 +13,6 @@ from khive_desktop.model.relations import RELATIONS
 
 HEADERS = ("In the files", "Rows", "Becomes", "A sort of", "")
 _RELATIONS = {relation: relation_words(relation) for relation in sorted(RELATIONS) if relation != "annotates"}
-
-
-def as_choice(session: Session, sort: Sort, word: str, base: str) -> str:
-    """As an import takes it: a new word comes after its base."""
-    if sort == "relation":
-        return word if session.graph.vocabulary.meant(word) else f"{base}/{word}"
-    if session.ontology.find_entity_kind(word) or session.graph.vocabulary.kind(word):
-        return word
-    bound = session.ontology.kinds_behind(word) or [base]
-    return f"{base if base in bound else bound[0]}/{word}"
 
 
 def word_cells(session: Session, sort: Sort, said: Word, choose: Callable[[str], object]) -> list[Cell]:
