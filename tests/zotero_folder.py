@@ -2,7 +2,6 @@
 
 import json
 import sqlite3
-from itertools import count
 
 _SCHEMA = """
     CREATE TABLE version (schema TEXT PRIMARY KEY, version INT);
@@ -54,8 +53,11 @@ class Zotero:
         folder.mkdir(parents=True, exist_ok=True)
         self.db = sqlite3.connect(folder / "zotero.sqlite", isolation_level=None)
         self.db.execute("PRAGMA synchronous = OFF")
+        if not self.db.execute("SELECT 1 FROM sqlite_master").fetchone():
+            self._create(schema)
+
+    def _create(self, schema):
         self.db.executescript(_SCHEMA + _SINCE_ZOTERO_6 * (schema > 111))
-        self._numbers = count(1)
         self._insert("version", "userdata", schema)
         for kind, base, own in _BASE_FIELDS:
             self._insert("baseFieldMappingsCombined", self._type(kind), self._field(base), self._field(own))
@@ -80,7 +82,7 @@ class Zotero:
         return self._id("creatorTypes", "creatorType", name)
 
     def _new(self, kind, library=1):
-        number = next(self._numbers)
+        (number,) = self.db.execute("SELECT coalesce(max(itemID), 0) + 1 FROM items").fetchone()
         return self._insert("items", number, self._type(kind), library, self.key(number))
 
     @staticmethod
