@@ -1,4 +1,4 @@
-"""The window's own reads: orders of whole tables, and the proposals that need a decision."""
+"""The window's own reads: records' ids and survivors, and the proposals that need a decision."""
 
 from collections.abc import Sequence
 
@@ -6,52 +6,18 @@ import numpy as np
 import orjson
 
 from khive_desktop.model.graph import Seqs
-from khive_desktop.model.records import Event, Proposal, Record
-from khive_desktop.model.text import folded
+from khive_desktop.model.records import Event, Proposal
 from khive_desktop.store.merges import survivor_ids
 from khive_desktop.store.reader import GRAPH_TABLES, IN_LIST, NODE_TABLES, Reader
-from khive_desktop.store.tables import ENTITIES, EVENTS, PROPOSALS, Table, dumps
+from khive_desktop.store.tables import EVENTS, PROPOSALS, dumps
 
 # A failed apply needs a decision too: it stays until the owner rejects it.
 _UNDECIDED = "status IN ('open', 'changes_requested', 'approved')"
-_SORT_KEYS = {
-    "name": "name",
-    "description": "substr(description, 1, 80)",
-    "note": "coalesce(name, substr(content, 1, 80))",
-    "content": "substr(content, 1, 80)",
-}
-
-
-def _folded(expression: str) -> str:
-    # Calling Python for each row would be slow, and ASCII text does not need it.
-    return f"iif(length({expression}) < octet_length({expression}), fold({expression}), lower({expression}))"
 
 
 def seqs_of(reader: Reader, rows: str, *args: object) -> Seqs:
     (listed,) = reader.db.execute(f"SELECT json_group_array(seq) FROM ({rows})", args).fetchone()
     return np.array(orjson.loads(listed), np.int64)
-
-
-def sorted_seqs(reader: Reader, table: Table[Record], by: str) -> Seqs:
-    """The live records, by `updated_at`, or by one of their texts without regard to case and accents."""
-    key = "updated_at" if by == "updated_at" else _folded(_SORT_KEYS[by])
-    return seqs_of(reader, f"SELECT seq FROM {table.name} WHERE deleted_at ISNULL ORDER BY {key}, seq")
-
-
-def nodes_by_name(reader: Reader) -> Seqs:
-    """The live entities and notes, in one order."""
-    parts = (
-        f"SELECT seq, {_folded(_SORT_KEYS[by])} AS key FROM {table} WHERE deleted_at ISNULL"
-        for table, by in (("entities", "name"), ("notes", "note"))
-    )
-    return seqs_of(reader, " UNION ALL ".join(parts) + " ORDER BY key, seq")
-
-
-def seqs_holding(reader: Reader, table: Table[Record], text: str) -> Seqs:
-    """The live entities or notes that have `text` somewhere in their name, description or content."""
-    columns = ("name", "description" if table is ENTITIES else "content")
-    holds = " OR ".join(f"instr({_folded(column)}, ?)" for column in columns)
-    return seqs_of(reader, f"SELECT seq FROM {table.name} WHERE deleted_at ISNULL AND ({holds})", *[folded(text)] * 2)
 
 
 def ids_of(reader: Reader, seqs: Sequence[int]) -> list[str]:

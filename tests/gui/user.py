@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QAbstractButton, QApplication, QDialog, QFileDialo
 
 from khive_desktop.gui.app import application, compose
 from khive_desktop.gui.features.filters.feature import FiltersFeature
-from khive_desktop.gui.features.filters.picker import FilterPicker
+from khive_desktop.gui.features.filters.popup import FilterPopup
 from khive_desktop.gui.features.inbox.proposals.feature import ProposalsFeature
 from khive_desktop.gui.features.inspector.feature import InspectorFeature
 from khive_desktop.gui.features.library.table.feature import TableFeature
@@ -264,7 +264,7 @@ class User:
 
     def _keyboard(self):
         popup = QApplication.activePopupWidget()
-        if isinstance(popup, FilterPicker):
+        if isinstance(popup, FilterPopup):
             return popup.focusWidget()
         return popup or QApplication.focusWidget() or self.front
 

@@ -9,8 +9,7 @@ from hypothesis import strategies as st
 from khive_desktop.model.text import FoldedText, folded, indexed, words_of
 from khive_desktop.search.excerpts import excerpt
 from khive_desktop.search.text import words
-from khive_desktop.store import browsing
-from khive_desktop.store.tables import NOTES
+from khive_desktop.store import cells
 from tests.packs.client import Client
 
 # A text, what is typed, and what is then lit up.
@@ -67,7 +66,7 @@ def library():
 @pytest.mark.parametrize(("text", "typed", "lit"), CASES)
 def test_a_word_finds_its_text_and_no_other(library, text, typed, lit):
     assert [hit["snippet"] for hit in library.search(kind="observation", query=typed)] == [text]
-    assert library.read(lambda reader: len(browsing.seqs_holding(reader, NOTES, typed))) == 2
+    assert library.read(lambda reader: len(cells.seqs_holding(reader, typed, of_edges=False))) == 1
     if typed.isalpha():
         assert [memory["content"] for memory in library("memory.recall", query=typed)] == [text]
 

@@ -26,7 +26,7 @@ Ready = Mapping[str, Cells]
 SUBTYPE_MARK = "/"
 UNRESOLVED = "unresolved"
 UNLINKED = "unlinked"
-_NO_COLUMNS: Ready = MappingProxyType({})
+NO_COLUMNS: Ready = MappingProxyType({})
 
 
 @dataclass(frozen=True)
@@ -140,6 +140,10 @@ class Filters:
     def column_keys(self) -> list[str]:
         return [each.key for each in self.columns]
 
+    def narrows(self, key: str) -> bool:
+        """Whether this column is filtered by."""
+        return bool(self.kept(facet_of(key)) or self.hidden(facet_of(key)) or self.on_column(key))
+
     def on_column(self, key: str) -> ColumnFilter:
         return next((each for each in self.columns if each.key == key), ColumnFilter(key))
 
@@ -178,13 +182,13 @@ class Filters:
             kept -= {other for other in kept if _is_subtype(value, of=other) or _is_subtype(other, of=value)}
         return self.with_facet(facet, kept=kept ^ {value}, hidden=hidden - {value})
 
-    def nodes(self, graph: Graph, ready: Ready = _NO_COLUMNS) -> Mask:
+    def nodes(self, graph: Graph, ready: Ready = NO_COLUMNS) -> Mask:
         passing = np.ones(len(graph.nodes), bool)
         for facet in NODE_FACETS:
             self._narrow(passing, graph, facet)
         return self._narrowed_by_columns(passing, ready, of_edges=False)
 
-    def edges(self, graph: Graph, ready: Ready = _NO_COLUMNS) -> Mask:
+    def edges(self, graph: Graph, ready: Ready = NO_COLUMNS) -> Mask:
         """By the edges' own fields, whatever their ends are."""
         passing = graph.edges.weight >= np.float32(self.min_weight)
         self._narrow(passing, graph, RELATIONS)

@@ -7,7 +7,7 @@ from PySide6.QtCore import QPoint, QRect, Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
 
-from khive_desktop.gui.features.filters.wording import WORDINGS, value_words, weight_words
+from khive_desktop.gui.features.filters.wording import WORDINGS, range_words, value_words, weight_words
 from khive_desktop.gui.kit.theme import GAP_S
 from khive_desktop.gui.kit.widgets import (
     as_tooltip,
@@ -18,7 +18,7 @@ from khive_desktop.gui.kit.widgets import (
     set_icon,
     without_mnemonics,
 )
-from khive_desktop.gui.state.filters import FACETS, Facet, Filters
+from khive_desktop.gui.state.filters import FACETS, AnyFacet, ColumnFacet, Filters
 from khive_desktop.gui.state.words import by_name
 from khive_desktop.model.records import shortened
 
@@ -28,28 +28,38 @@ _LONGEST_VALUE = 22
 
 
 class Condition(NamedTuple):
-    """What one chip stands for. With no `facet` it is the least weight."""
+    """What one chip stands for. With no `values` it is a column's range, and with no `facet` the least weight."""
 
     text: str
     whole_text: str
-    facet: Facet | None = None
+    facet: AnyFacet | None = None
     values: frozenset[str] = frozenset()
 
     def removed_from(self, filters: Filters) -> Filters:
+        if isinstance(self.facet, ColumnFacet) and not self.values:
+            return filters.with_column(self.facet.key, least="", most="", of_dates=False)
         return filters.without(self.facet, self.values) if self.facet else filters.changed(min_weight=0)
 
 
-def conditions_of(filters: Filters) -> Iterator[Condition]:
+def conditions_of(filters: Filters, title_of: Callable[[str], str] = str) -> Iterator[Condition]:
+    """`title_of` is given a column's key."""
     for facet in FACETS:
         prefix = WORDINGS[facet].prefix
         yield from _conditions(facet, filters.kept(facet), prefix)
         yield from _conditions(facet, filters.hidden(facet), f"not {prefix}")
+    for each in filters.columns:
+        column, title = ColumnFacet(each.key), shortened(title_of(each.key), _LONGEST_VALUE)
+        if each.has_range:
+            text = f"{title} {range_words(each.least, each.most)}"
+            yield Condition(text, text, column)
+        yield from _conditions(column, each.kept, f"{title}: ")
+        yield from _conditions(column, each.hidden, f"{title}: not ")
     if filters.min_weight:
         text = f"weight {weight_words(filters.min_weight)}"
         yield Condition(text, text)
 
 
-def _conditions(facet: Facet, values: frozenset[str], prefix: str) -> Iterator[Condition]:
+def _conditions(facet: AnyFacet, values: frozenset[str], prefix: str) -> Iterator[Condition]:
     ordered = sorted(values, key=lambda value: by_name(value_words(facet, value)))
     groups = [ordered] if len(ordered) > _MOST_APART else [[value] for value in ordered]
     for group in groups:

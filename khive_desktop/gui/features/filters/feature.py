@@ -7,6 +7,7 @@ from khive_desktop.gui.features.filters.bar import FilterBar
 from khive_desktop.gui.features.filters.wording import WORDINGS
 from khive_desktop.gui.shell.commands import Command
 from khive_desktop.gui.shell.feature import Feature, Shell
+from khive_desktop.gui.state.filters import facet_of
 
 _SECTION = "filters"
 
@@ -16,7 +17,8 @@ class FiltersFeature(Feature):
 
     def __init__(self, shell: Shell) -> None:
         super().__init__(shell)
-        self.bar = FilterBar(self.session)
+        self.bar = FilterBar(self.session, shell.commands, shell.offers)
+        shell.requests.filter_by_column.connect(lambda key, at: self.bar.offer(facet_of(key), at))
         shell.panels.add_above_places(self.bar)
         shell.places.changed.connect(self._show_or_hide)
         self.session.changed.connect(self._show_or_hide)
@@ -51,8 +53,11 @@ class FiltersFeature(Feature):
         )
         return [add, *by_facet, by_weight, clear]
 
+    def start(self) -> None:
+        self.bar.show_filters()
+
     def withdraw(self) -> None:
-        self.bar.close_picker()
+        self.bar.close_pickers()
 
     def _filter_by(self, name: str, noun: str, icon: str, offer: Callable[[], None]) -> Command:
         return Command(

@@ -8,8 +8,11 @@ from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
 
 from khive_desktop.gui.features.filters.wording import WORDINGS, value_words
 from khive_desktop.gui.kit import theme
+from khive_desktop.gui.kit.value_cells import misfit_icon
 from khive_desktop.gui.kit.widgets import as_tooltip
-from khive_desktop.gui.state.filters import KINDS, SUBTYPE_MARK, Facet, Filters
+from khive_desktop.gui.state.columns.conditions import MISFIT
+from khive_desktop.gui.state.columns.snapshot import Field
+from khive_desktop.gui.state.filters import KINDS, RELATIONS, SUBTYPE_MARK, AnyFacet, ColumnFacet, Filters
 from khive_desktop.model.ontology import Ontology
 from khive_desktop.model.records import relation_words, shortened
 
@@ -21,8 +24,13 @@ _LONGEST_WORDS = 200
 
 @dataclass(frozen=True)
 class Option:
-    facet: Facet
+    facet: AnyFacet
     value: str
+
+
+#: A facet stands for those of its values that are not listed, and this for the columns that are not.
+ALL_COLUMNS = "columns"
+Meaning = Option | AnyFacet | str
 
 
 class OptionList(QTreeWidget):
@@ -32,8 +40,8 @@ class OptionList(QTreeWidget):
 
     def __init__(self, ontology: Ontology) -> None:
         super().__init__(columnCount=3)
-        #: The rows that can be chosen, from the top. A facet stands for those of its values that are not listed.
-        self.rows: dict[Option | Facet, QTreeWidgetItem] = {}
+        #: The rows that can be chosen, from the top.
+        self.rows: dict[Meaning, QTreeWidgetItem] = {}
         self._ontology = ontology
         self.setAccessibleName("Values to filter by")
         self.setHeaderHidden(True)
@@ -49,7 +57,7 @@ class OptionList(QTreeWidget):
         self.itemClicked.connect(lambda item, place: self.clicked_on.emit(self._meaning_of(item), place == HIDE_COLUMN))
 
     @property
-    def current(self) -> Option | Facet | None:
+    def current(self) -> Meaning | None:
         return self._meaning_of(self.currentItem())
 
     def start_over(self) -> None:
@@ -66,7 +74,7 @@ class OptionList(QTreeWidget):
         value = option.value
         words = shortened(value_words(facet, value), _LONGEST_WORDS)
         kind, _, subtype = value.partition(SUBTYPE_MARK)
-        if facet is KINDS and subtype:
+        if facet in (KINDS, RELATIONS) and subtype:
             words = f"{relation_words(kind)} › {words}"
         item = QTreeWidgetItem(self, [words, f"{count:,}"])
         item.setToolTip(WORDS_COLUMN, as_tooltip(words))
@@ -86,10 +94,20 @@ class OptionList(QTreeWidget):
             item.setToolTip(HIDE_COLUMN, "Stop leaving out")
         self.rows[option] = item
 
-    def add_way_to_more(self, facet: Facet, count: int) -> None:
+    def add_way_to_column(self, field: Field) -> None:
+        item = QTreeWidgetItem(self, [shortened(field.title, _LONGEST_WORDS)])
+        item.setIcon(WORDS_COLUMN, theme.icon(field.icon))
+        item.setIcon(HIDE_COLUMN, theme.icon("chevron-right"))
+        self.rows[ColumnFacet(field.key)] = item
+
+    def add_way_to_more(self, meaning: Meaning, count: int) -> None:
         item = QTreeWidgetItem(self, [f"{count:,} more…"])
         item.setForeground(WORDS_COLUMN, QColor(theme.current().accent))
-        self.rows[facet] = item
+        self.rows[meaning] = item
+
+    def go_back_to(self, meaning: Meaning, scrolled: int) -> None:
+        self.setCurrentItem(self.rows[meaning])
+        self.verticalScrollBar().setValue(scrolled)
 
     def step(self, rows: int) -> None:
         """Moves the current row, past the headings."""
@@ -102,10 +120,12 @@ class OptionList(QTreeWidget):
             if wanted == 0:
                 self.scrollToTop()
 
-    def _meaning_of(self, item: QTreeWidgetItem | None) -> Option | Facet | None:
+    def _meaning_of(self, item: QTreeWidgetItem | None) -> Meaning | None:
         return next((meaning for meaning, row in self.rows.items() if row is item), None)
 
     def _icon_of(self, option: Option) -> QIcon:
+        if isinstance(option.facet, ColumnFacet):
+            return misfit_icon() if option.value == MISFIT else QIcon()
         if option.facet is not KINDS:
             return theme.icon(WORDINGS[option.facet].icon)
         kind = option.value.partition(SUBTYPE_MARK)[0]

@@ -3,10 +3,25 @@
 from typing import NamedTuple
 
 from khive_desktop.gui.features.filters.wording import WORDINGS, value_words
-from khive_desktop.gui.state.filters import FACETS, KINDS, RELATIONS, SUBTYPE_MARK, TAGS, Facet, Filters, held_counts
-from khive_desktop.model.graph import Graph, Mask
+from khive_desktop.gui.state.columns.conditions import EMPTY
+from khive_desktop.gui.state.filters import (
+    FACETS,
+    KINDS,
+    NO_COLUMNS,
+    RELATIONS,
+    SUBTYPE_MARK,
+    TAGS,
+    Facet,
+    Filters,
+    Ready,
+    held_counts,
+)
+from khive_desktop.model.graph import Graph
 from khive_desktop.model.pages import PLACEHOLDER_TAG
 from khive_desktop.model.text import folded
+
+# How many of the commonest tags are listed before the records that have none.
+_BEFORE_NONE = 5
 
 
 class Options(NamedTuple):
@@ -29,8 +44,8 @@ class Options(NamedTuple):
         return listed, rest
 
 
-def options_of(graph: Graph, filters: Filters) -> dict[Facet, Options]:
-    return {facet: _options(graph, filters, facet) for facet in FACETS}
+def options_of(graph: Graph, filters: Filters, ready: Ready = NO_COLUMNS) -> dict[Facet, Options]:
+    return {facet: _options(graph, filters, ready, facet) for facet in FACETS}
 
 
 def sought_in(facet: Facet, typed: str) -> str:
@@ -43,14 +58,15 @@ def sought_in(facet: Facet, typed: str) -> str:
     return sought
 
 
-def _options(graph: Graph, filters: Filters, facet: Facet) -> Options:
+def _options(graph: Graph, filters: Filters, ready: Ready, facet: Facet) -> Options:
     """What is kept of a facet does not lessen its own counts, since keeping another value adds to it."""
     held = facet.held(graph)
     kept = filters.kept(facet)
     hidden = filters.hidden(facet)
-    counts = held_counts(held[_passing(graph, filters.without(facet, kept), facet)])
+    counts = held_counts(held[filters.without(facet, kept).passing(graph, ready, of_edges=facet.is_of_edges)])
     if hidden:
-        unhidden = held_counts(held[_passing(graph, filters.without(facet, kept | hidden), facet)])
+        without = filters.without(facet, kept | hidden)
+        unhidden = held_counts(held[without.passing(graph, ready, of_edges=facet.is_of_edges)])
         counts |= {value: unhidden.get(value, 0) for value in hidden}
     if facet is TAGS:
         counts.pop(PLACEHOLDER_TAG, None)
@@ -58,19 +74,15 @@ def _options(graph: Graph, filters: Filters, facet: Facet) -> Options:
         counts.setdefault(value, 0)
     order = sorted(counts)
     order.sort(key=counts.__getitem__, reverse=True)
+    if EMPTY in counts:
+        order.remove(EMPTY)
+        order.insert(min(len(order), _BEFORE_NONE), EMPTY)
     if facet in (KINDS, RELATIONS):
         order = _with_subtypes_under_kinds(order)
     return Options(
         counts={value: counts[value] for value in order},
         searched={value: folded(value_words(facet, value)) for value in order},
     )
-
-
-def _passing(graph: Graph, filters: Filters, facet: Facet) -> Mask:
-    nodes = filters.nodes(graph)
-    if facet.is_of_edges:
-        return filters.edges(graph) & nodes.take(graph.source) & nodes.take(graph.target)
-    return nodes
 
 
 def _with_subtypes_under_kinds(values: list[str]) -> list[str]:

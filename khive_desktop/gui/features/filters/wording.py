@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from khive_desktop.gui.state.columns.conditions import EMPTY
+from khive_desktop.gui.state.columns.conditions import EMPTY, MISFIT
 from khive_desktop.gui.state.filters import (
     FOLDERS,
     KINDS,
@@ -12,7 +12,8 @@ from khive_desktop.gui.state.filters import (
     TAGS,
     UNLINKED,
     UNRESOLVED,
-    Facet,
+    AnyFacet,
+    ColumnFacet,
     folder_words,
 )
 from khive_desktop.model.records import relation_words
@@ -40,7 +41,9 @@ WORDINGS = {
 _LOOSE_END_WORDS = {UNRESOLVED: "unresolved links", UNLINKED: "orphans"}
 
 
-def value_words(facet: Facet, value: str) -> str:
+def value_words(facet: AnyFacet, value: str) -> str:
+    if isinstance(facet, ColumnFacet):
+        return {EMPTY: "(empty)", MISFIT: "(does not fit the type)"}.get(value, value)
     if value == EMPTY:
         return "(none)"
     if facet in (KINDS, RELATIONS):
@@ -51,6 +54,12 @@ def value_words(facet: Facet, value: str) -> str:
     if facet is FOLDERS:
         return folder_words(value)
     return value
+
+
+def range_words(least: str, most: str) -> str:
+    if least and most:
+        return least if least == most else f"{least} to {most}"
+    return f"from {least}" if least else f"up to {most}"
 
 
 def weight_words(least: float) -> str:

@@ -12,7 +12,7 @@ class ViewsFeature(Feature):
 
     def __init__(self, shell: Shell) -> None:
         super().__init__(shell)
-        self.panel = ViewsPanel(self.session, shell.views, self._bring_view_into_sight)
+        self.panel = ViewsPanel(self.session, shell.views, self._bring_view_into_sight, self._is_in_table)
         shell.sidebar.add(self.panel)
 
     def commands(self) -> list[Command]:
@@ -33,6 +33,14 @@ class ViewsFeature(Feature):
             declare("view.delete", "Delete view", panel.delete, enabled=is_named),
         ]
 
-    def _bring_view_into_sight(self) -> None:
-        if not any(tab.obeys_filters for tab in self.shell.places.shown_tabs):
-            self.shell.commands.run("tab.map")
+    def _is_in_table(self) -> bool:
+        return self.shell.places.current.front.title == "Table"
+
+    def _bring_view_into_sight(self, tab: str) -> None:
+        """Unless a `tab` is asked for, a view of the table opens there, and any other where the user is if it can."""
+        if not tab and self.session.view.table.is_home:
+            tab = "table"
+        elif not tab and not any(each.obeys_filters for each in self.shell.places.shown_tabs):
+            tab = "map"
+        if tab:
+            self.shell.commands.run(f"tab.{tab}")

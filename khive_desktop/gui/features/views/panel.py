@@ -22,13 +22,16 @@ _LOCKED = "Locked: what you change while looking is not saved"
 
 
 class ViewsPanel(QWidget):
-    """`show` brings into sight a place that shows the view. Its commands act on the open view unless given another."""
+    """`show` brings into sight the tab named, or any that shows the view. Commands act on the open view by default."""
 
-    def __init__(self, session: Session, views: SavedViews, show: Callable[[], None]) -> None:
+    def __init__(
+        self, session: Session, views: SavedViews, show: Callable[[str], None], is_in_table: Callable[[], bool]
+    ) -> None:
         super().__init__()
         self._session = session
         self._views = views
         self._show = show
+        self._is_in_table = is_in_table
         self._listed: list[View | None] = []
         self.save_button = icon_button("Save view as…", "plus", self.ask_to_save)
         self.list = configured(QListWidget(), accessibleName="Views")
@@ -47,7 +50,8 @@ class ViewsPanel(QWidget):
         self._refresh()
 
     def ask_to_save(self) -> None:
-        LineDialog(self, "Save this view", "Save", "Name", "", self._views.save_as).open()
+        save = partial(self._views.save_as, from_table=self._is_in_table())
+        LineDialog(self, "Save this view", "Save", "Name", "", save).open()
 
     def ask_to_rename(self, view: View | None = None) -> None:
         if named := view or self._views.named:
@@ -63,14 +67,21 @@ class ViewsPanel(QWidget):
             self._session.background.spawn(views_api.delete(self._session, named))
 
     def _open(self, item: QListWidgetItem) -> None:
-        view = self._listed[self.list.row(item)]
+        self._open_in("", self._listed[self.list.row(item)])
+
+    def _open_in(self, tab: str, view: View | None) -> None:
         if view is None and self._views.current == OVERVIEW and not self._session.view.shows_everything:
             self._session.view.show_everything()
-        self._session.background.latest(self, self._views.open(view.seq if view else OVERVIEW, self._show))
+        opening = self._views.open(view.seq if view else OVERVIEW, partial(self._show, tab))
+        self._session.background.latest(self, opening)
 
     def _offer(self, at: QPoint) -> None:
         place = self.list.indexAt(at).row()
         menu = popup_menu(self)
+        if place >= 0:
+            menu.addAction("Open on the Map", partial(self._open_in, "map", self._listed[place]))
+            menu.addAction("Open in the Library", partial(self._open_in, "table", self._listed[place]))
+            menu.addSeparator()
         menu.addAction("Save view as…", self.ask_to_save)
         if place >= 0 and (view := self._listed[place]):
             menu.addAction("Unlock" if view.locked else "Lock", lambda: self.toggle_lock(view))

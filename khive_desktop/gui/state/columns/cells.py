@@ -72,9 +72,9 @@ class Cells:
         """For each row, its first value on the scale, or NaN."""
         return self._of_first(self.scale, np.nan)
 
-    def items(self, row: int) -> list[str]:
+    def items(self, row: int, most: int | None = None) -> list[str]:
         texts = self.values.texts
-        return [texts[code] for code in self.codes[self.starts[row] : self.starts[row + 1]].tolist()]
+        return [texts[code] for code in self.codes[self.starts[row] : self.starts[row + 1]][:most].tolist()]
 
     def rows_with(self, values: Mask) -> Mask:
         """Those that hold one of the values."""

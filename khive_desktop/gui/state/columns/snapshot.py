@@ -6,11 +6,12 @@ import asyncio
 from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from operator import attrgetter
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from khive_desktop.gui.api import listing
+from khive_desktop.gui.api import listing, properties
 from khive_desktop.gui.api.core import Core
 from khive_desktop.gui.state.background import Background
 from khive_desktop.gui.state.columns import keys
@@ -72,12 +73,15 @@ class Columns:
         self.ready: dict[str, Cells] = {}
         self._core = core
         self._background = background
+        self._properties: list[properties.Listed] = []
+        self._listing: asyncio.Future[list[properties.Listed]] | None = None
         self._making: dict[str, asyncio.Future[Cells]] = {}
         self._stored: dict[str, _Earlier] = {}
 
     def following(self, graph: Graph, changed: Sequence[int], types: Mapping[str, PropertyType]) -> Columns:
         """Those of the next snapshot, which will read only the `changed` records again."""
         later = Columns(self._core, self._background, graph, self.sources, types)
+        later._properties = self._properties
         for key, earlier in list(self._stored.items())[-_MOST_KEPT:]:
             stored = earlier.stored
             has_failed = stored.done() and (stored.cancelled() or stored.exception())
@@ -98,7 +102,20 @@ class Columns:
             return _property_field(key, name)
         count = len(self.table_of(key))
         title = keys.plain(key).partition(".")[2] or key
-        return Field(key, title, derive=on_a_thread(lambda _: Cells.of_texts(count, np.empty(0, np.int32), [])))
+        nothing = on_a_thread(lambda _: Cells.of_texts(count, np.empty(0, np.int32), []))
+        return Field(key, title, sheets=_sheets_of(key), derive=nothing)
+
+    def offered(self, sheet: Substrate) -> list[Field]:
+        """The properties come first, the commonest leading. They are those that `list_properties` last found."""
+        holders = {Substrate.ENTITY: "entities", Substrate.NOTE: "notes", Substrate.EDGE: "edges"}[sheet]
+        held = sorted(filter(attrgetter(holders), self._properties), key=attrgetter(holders), reverse=True)
+        fields = [self.field(keys.property_key(each.property.name, sheet)) for each in held]
+        return fields + [field for field in self.fields.values() if field.heading and sheet in field.sheets]
+
+    async def list_properties(self) -> None:
+        """It reads every record, once for this snapshot."""
+        self._listing = self._listing or self._spawn(properties.all_properties(self._core))
+        self._properties = await asyncio.shield(self._listing)
 
     def table_of(self, key: str) -> Nodes | Edges:
         return self.graph.edges if keys.is_of_edges(key) else self.graph.nodes
@@ -163,11 +180,16 @@ def properties_of(record: GraphRecord) -> dict[str, Any]:
     return (record.metadata if isinstance(record, Edge) else record.properties) or {}
 
 
+def _sheets_of(key: str) -> tuple[Substrate, ...]:
+    return (Substrate.EDGE,) if keys.is_of_edges(key) else NODES
+
+
 def _property_field(key: str, name: str) -> Field:
     return Field(
         key,
         name,
-        sheets=(Substrate.EDGE,) if keys.is_of_edges(key) else NODES,
+        icon="card-text-outline",
+        sheets=_sheets_of(key),
         heading="Properties",
         of_record=lambda record: properties_of(record).get(name),
         is_editable=True,

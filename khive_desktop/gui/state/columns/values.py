@@ -62,6 +62,10 @@ class Values:
         """`sought` is folded."""
         return np.fromiter((sought in text for text in self._folded), bool, len(self))
 
+    def being(self, sought: str) -> Mask:
+        """Likewise, in full."""
+        return np.fromiter((sought == text for text in self._folded), bool, len(self))
+
     def among(self, wanted: Collection[str]) -> Mask:
         return np.array([text in wanted for text in self.texts], bool) if wanted else np.zeros(len(self), bool)
 

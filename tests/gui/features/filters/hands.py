@@ -12,12 +12,12 @@ def chips(user):
 
 def offered(user, facet):
     """The values that the open list shows of a facet, each with what stands in place of its count."""
-    rows = user.filters.picker.options.rows
-    return {row.value: item.text(1) for row, item in rows.items() if isinstance(row, Option) and row.facet is facet}
+    rows = user.front.options.rows
+    return {row.value: item.text(1) for row, item in rows.items() if isinstance(row, Option) and row.facet == facet}
 
 
 async def click_option(user, meaning, column=WORDS_COLUMN, modifiers=NONE):
-    options = user.filters.picker.options
+    options = user.front.options
     item = options.rows[meaning]
     options.scrollToItem(item)
     at = QPoint(options.columnViewportPosition(column) + 10, options.visualItemRect(item).center().y())

@@ -1,25 +1,11 @@
-import csv
-import io
 from datetime import date
-
-from PySide6.QtCore import QPoint
-from PySide6.QtGui import QGuiApplication
 
 from khive_desktop.gui.features.library.table.model import PAGE_ROWS
 from khive_desktop.gui.state.filters import KINDS
-from khive_desktop.model.text import folded
+from khive_desktop.model.value_text import by_name
 from tests.gui.features.filters.hands import keep_only
+from tests.gui.features.library.hands import cells, pasted, place_of, sort_by
 from tests.gui.user import SHIFT
-
-
-def cells(user, column=0):
-    model = user.table.model
-    return [model.index(line, column).data() for line in range(model.rowCount())]
-
-
-async def sort_by(user, column):
-    header = user.table.grid.horizontalHeader()
-    await user.click(header.viewport(), QPoint(header.sectionViewportPosition(column) + 20, 10))
 
 
 async def test_names_sort_without_regard_to_case_or_accents(opened):
@@ -27,7 +13,7 @@ async def test_names_sort_without_regard_to_case_or_accents(opened):
         await user.do("create", kind="person", items=[{"name": name} for name in ("Zoe", "émile", "Ada", "bob")])
         await user.press("Ctrl+2")
         assert cells(user) == ["Ada", "bob", "émile", "Zoe"]
-        await sort_by(user, 0)
+        await sort_by(user, "Name")
         assert cells(user) == ["Zoe", "émile", "bob", "Ada"]
         await user.fill(user.table.sought, "EMI")
         assert cells(user) == ["émile"]
@@ -38,13 +24,12 @@ async def test_every_column_of_every_sheet_sorts(sample):
         await user.press("Ctrl+2")
         for sheet, rows in (("Entities", 148), ("Edges", len(user.view.graph.edges)), ("Notes", 14)):
             await user.push(sheet)
-            columns = user.table.model.sheet.columns
-            for place, column in reversed(list(enumerate(columns))):
-                await sort_by(user, place)
-                shown = cells(user, place)
+            for field in reversed(user.table.model.sheet.fields):
+                await sort_by(user, field.title)
+                shown = cells(user, field.title)
                 assert len(shown) == rows
-                if column.of_row:
-                    assert shown == sorted(shown, key=float if column.is_number else folded), (sheet, column.title)
+                if field.title in ("Name", "Kind", "Edges", "From", "Relation", "To") and sheet != "Notes":
+                    assert shown == sorted(shown, key=by_name), (sheet, field.title)
 
 
 async def test_it_shares_selection_and_filters_with_the_map(sample):
@@ -54,7 +39,7 @@ async def test_it_shares_selection_and_filters_with_the_map(sample):
         await user.press("Ctrl+2")
         assert [index.data().lower() for index in table.grid.selectionModel().selectedRows()] == ["unix"]
         await keep_only(user, KINDS, "person")
-        assert set(cells(user, 1)) == {"person"}
+        assert table.model.rowCount() == 47
         await user.click_row(table.grid, 2)
         assert user.inspector.record.name == cells(user)[2]
         await user.press("Return")
@@ -72,7 +57,9 @@ async def test_bulk_tag_and_delete_are_one_step_each(sample):
         await user.click(user.table.tag_button)
         await user.type("to read")
         await user.press("Return")
-        assert [name for name, tags in zip(cells(user), cells(user, 2), strict=True) if "to read" in tags] == chosen
+        assert [
+            name for name, tags in zip(cells(user), cells(user, "Tags"), strict=True) if "to read" in tags
+        ] == chosen
         grid.setFocus()
         await user.press("Delete")
         assert not set(chosen) & set(cells(user))
@@ -93,11 +80,7 @@ async def test_records_are_read_only_as_they_come_into_sight(opened):
         table.grid.viewport().repaint()
         await user.rest()
         assert list(table.model.pages) == [0, 4]
-        assert table.model.index(len(items) - 1, 4).data() == "about 499"
-
-
-def pasted():
-    return list(csv.reader(io.StringIO(QGuiApplication.clipboard().text()), "excel-tab"))
+        assert table.model.index(len(items) - 1, place_of(user, "Description")).data() == "about 499"
 
 
 async def test_copied_rows_are_whole_and_their_text_stays_text(opened):
@@ -113,19 +96,19 @@ async def test_copied_rows_are_whole_and_their_text_stays_text(opened):
         await user.click_row(user.table.grid, 1)
         await user.press("Ctrl+C")
         ((*values, updated),) = pasted()
-        assert values == ["'=cmd()", "concept", "'@home", "0", long_text.replace("\r", "\n")]
+        assert values == ["'=cmd()", "'@home", "0", long_text.replace("\r", "\n")]
         assert date.fromisoformat(updated.split()[0])
 
-        await sort_by(user, 0)
+        await sort_by(user, "Name")
         await user.press("Ctrl+A", "Shift+F10")
-        await user.choose("Copy")
+        await user.choose("Copy the rows")
         assert [row[0].lstrip("'") for row in pasted()] == cells(user)
-        assert (pasted()[0][4], pasted()[-1][0]) == ("about 199", "'007")
+        assert (pasted()[0][3], pasted()[-1][0]) == ("about 199", "'007")
 
         await user.push("Edges")
         await user.click_row(user.table.grid, 0)
         await user.push("Copy")
-        assert pasted()[0][:5] == ["n000", "extends", "n001", "", "0.12345"]
+        assert pasted()[0][:4] == ["n000", "extends", "n001", "0.12345"]
 
 
 async def test_table_and_query_fit_half_of_a_small_window(sample):

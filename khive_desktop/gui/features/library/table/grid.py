@@ -1,89 +1,107 @@
-"""Draws a sheet, fits its columns, and turns Qt's selection into seqs and back."""
+"""Shows a sheet, fits its columns, and turns Qt's selection into seqs and back."""
+
+from collections.abc import Callable
 
 import numpy as np
-from PySide6.QtCore import QItemSelection, QItemSelectionModel, QRect, Qt
-from PySide6.QtGui import QPainter, QResizeEvent
-from PySide6.QtWidgets import QHeaderView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
+from PySide6.QtCore import QEvent, QItemSelection, QItemSelectionModel, QRect, Qt, Signal
+from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPaintEvent, QResizeEvent
 
+from khive_desktop.gui.features.library.table.headings import FURNITURE, Headings
 from khive_desktop.gui.features.library.table.model import SheetModel
-from khive_desktop.gui.features.library.table.sheets import FLEXIBLE
+from khive_desktop.gui.features.library.table.painting import LinePainter, Span
+from khive_desktop.gui.kit import theme
 from khive_desktop.gui.kit.grid import Grid
-from khive_desktop.gui.kit.rows import Index
-from khive_desktop.gui.kit.theme import GAP_M, GAP_S
+from khive_desktop.gui.kit.theme import GAP_M
+from khive_desktop.gui.state.columns import keys
+from khive_desktop.gui.state.columns.snapshot import Field
 from khive_desktop.model.graph import Mask, Seqs
 
 # Qt's selection slows with each separate run of rows. Past this many, the rest are only painted as selected.
 _MOST_RUNS = 300
-_ICON = 14
-_LEAST_FLEXIBLE_WIDTH = 150
-_LEAST_SCALE = 0.85
-
-
-class _Cells(QStyledItemDelegate):
-    """Paints straight from the model. Qt's own way asks it seven questions a cell, each a call into Python."""
-
-    def __init__(self, model: SheetModel) -> None:
-        super().__init__(model)
-        self._model = model
-        self.selected: Mask = np.zeros(0, bool)
-
-    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        model = self._model
-        line = index.row()
-        place = index.column()
-        palette = option.palette
-        if line < len(self.selected) and self.selected[line]:
-            painter.fillRect(option.rect, palette.highlight())
-        if option.state & QStyle.StateFlag.State_HasFocus:
-            painter.fillRect(option.rect.adjusted(0, option.rect.height() - 1, 0, 0), palette.accent())
-        box = option.rect.adjusted(GAP_M, 0, -GAP_M, 0)
-        if icon := model.icon(line, place):
-            icon.paint(painter, QRect(box.left(), box.center().y() - _ICON // 2 + 1, _ICON, _ICON))
-            box.setLeft(box.left() + _ICON + GAP_S + 2)
-        text = option.fontMetrics.elidedText(model.text(line, place)[:400], Qt.TextElideMode.ElideRight, box.width())
-        painter.setPen(palette.text().color())
-        painter.drawText(box, model.alignment(place), text)
+# These share the room that the others leave.
+_FLEXIBLE = (keys.NAME, "description", "content", "edge.from", "edge.to")
+_WIDEST_PROPERTY = 200
 
 
 class SheetGrid(Grid):
-    def __init__(self, model: SheetModel) -> None:
+    #: F2 was pressed.
+    edit_requested = Signal()
+    #: The cells have moved on the screen.
+    shifted = Signal()
+
+    def __init__(self, model: SheetModel, is_filtered: Callable[[str], bool]) -> None:
         super().__init__("Table")
         self._model = model
-        self._cells = _Cells(model)
+        self._selected: Mask = np.zeros(0, bool)
+        self._fitting_widths: dict[str, int] = {}
+        self.headings = Headings(model, is_filtered, self)
+        self.setHorizontalHeader(self.headings)
         self.setModel(model)
-        self.setItemDelegate(self._cells)
-        header = self.horizontalHeader()
         # With the grid's own selection, painting the header would visit every selected row.
-        for each in (header, self.verticalHeader()):
+        for each in (self.headings, self.verticalHeader()):
             each.setSelectionModel(QItemSelectionModel(model, self))
-        self.allow_sorting()
-        header.setSortIndicator(0, Qt.SortOrder.AscendingOrder)
-        header.setMinimumSectionSize(60)
-        header.sectionResized.connect(self._column_resized)
+        # A click on a heading selects nothing.
+        self.headings.sectionPressed.disconnect()
+        self.headings.sectionEntered.disconnect()
+        self.headings.sectionResized.connect(self.shifted)
+
+    @property
+    def lines_in_sight(self) -> range:
+        first = self.verticalScrollBar().value()
+        return range(first, first + self.viewport().height() // self.verticalHeader().defaultSectionSize() + 2)
+
+    def event(self, event: QEvent) -> bool:
+        """Here F2 edits the cell. Elsewhere it renames the selection."""
+        if isinstance(event, QKeyEvent) and event.key() == Qt.Key.Key_F2:
+            if event.type() == QEvent.Type.KeyPress:
+                self.edit_requested.emit()
+            event.accept()
+            return True
+        return super().event(event)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
-        self._fit_flexible_columns()
+        self.size_columns()
+
+    def scrollContentsBy(self, across: int, down: int) -> None:
+        super().scrollContentsBy(across, down)
+        if across and len(self._model.sheet.lines.headings):
+            # The groups' headings stay where they are.
+            self.viewport().update()
+        self.shifted.emit()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        model, area = self._model, event.rect()
+        if (first := self.rowAt(area.top())) < 0:
+            return
+        height = self.verticalHeader().defaultSectionSize()
+        every = (Span(at, self.columnViewportPosition(at), self.columnWidth(at)) for at in range(model.columnCount()))
+        spans = [span for span in every if span.left <= area.right() and span.left + span.width > area.left()]
+        tops = range(self.rowViewportPosition(first), area.bottom() + 1, height)
+        with QPainter(self.viewport()) as painter:
+            lines = LinePainter(painter, model, spans, self.viewport().width(), height)
+            for line, top in zip(range(first, model.rowCount()), tops, strict=False):
+                lines.paint(line, top, is_selected=line < len(self._selected) and bool(self._selected[line]))
+            if self.hasFocus() and self.currentIndex().isValid():
+                painter.setPen(QColor(theme.current().accent))
+                painter.drawRect(self._current_box().adjusted(0, 0, -1, -1))
 
     def size_columns(self) -> None:
-        """In a narrow pane the fixed columns give up a little for the flexible ones."""
-        widths = [column.width for column in self._model.sheet.columns]
-        scroll_bar = self.verticalScrollBar().sizeHint().width()
-        room = self.width() - scroll_bar - _LEAST_FLEXIBLE_WIDTH * widths.count(FLEXIBLE)
-        scale = min(max(room / sum(widths), _LEAST_SCALE), 1)
-        header = self.horizontalHeader()
+        """The flexible ones stay wide enough to read: the table scrolls sideways instead."""
+        sheet = self._model.sheet
+        chosen = sheet.layout.widths
+        widths = [chosen.get(field.key) or self._fitting_width(field) for field in sheet.fields]
+        flexible = [place for place, key in enumerate(sheet.keys) if key in _FLEXIBLE and key not in chosen]
+        spare = max(self.viewport().width() - sum(widths), 0)
         for place, width in enumerate(widths):
-            is_flexible = width == FLEXIBLE
-            mode = QHeaderView.ResizeMode.Fixed if is_flexible else QHeaderView.ResizeMode.Interactive
-            header.setSectionResizeMode(place, mode)
-            if not is_flexible:
-                header.resizeSection(place, int(width * scale))
-        self._fit_flexible_columns()
+            self.setColumnWidth(place, width + spare // len(flexible) if place in flexible else width)
 
     def set_current(self, line: int, place: int) -> None:
-        """The selection stays as it is."""
+        """The selection stays as it is, and so does what is in sight."""
         index = self._model.index(line, max(place, 0))
+        self.setAutoScroll(False)
         self.selectionModel().setCurrentIndex(index, QItemSelectionModel.SelectionFlag.NoUpdate)
+        self.setAutoScroll(True)
 
     def selected_seqs(self) -> Seqs:
         """Two come in the order of the clicks, for Link; but looking many up is much quicker when they are sorted."""
@@ -94,7 +112,7 @@ class SheetGrid(Grid):
         return seqs if len(seqs) <= 2 else np.sort(seqs)
 
     def paint_as_selected(self, lines: Mask) -> None:
-        self._cells.selected = lines
+        self._selected = lines
         self.viewport().update()
 
     def select_lines(self, lines: Mask) -> None:
@@ -105,15 +123,17 @@ class SheetGrid(Grid):
             wanted.select(model.index(first, 0), model.index(end - 1, model.columnCount() - 1))
         self.selectionModel().select(wanted, QItemSelectionModel.SelectionFlag.ClearAndSelect)
 
-    def _column_resized(self, place: int) -> None:
-        if self._model.sheet.columns[place].width != FLEXIBLE:
-            self._fit_flexible_columns()
+    def _current_box(self) -> QRect:
+        box = self.visualRect(self.currentIndex())
+        is_heading = self._model.sheet.lines.group_at(self.currentIndex().row())
+        return QRect(0, box.top(), self.viewport().width(), box.height()) if is_heading else box
 
-    def _fit_flexible_columns(self) -> None:
-        """They share what is left, but stay wide enough to read: the table scrolls sideways instead."""
-        columns = self._model.sheet.columns
-        flexible = [place for place, column in enumerate(columns) if column.width == FLEXIBLE]
-        taken = sum(self.columnWidth(place) for place in range(len(columns)) if place not in flexible)
-        share = (self.viewport().width() - taken) // len(flexible)
-        for place in flexible:
-            self.setColumnWidth(place, max(share, _LEAST_FLEXIBLE_WIDTH))
+    def _fitting_width(self, field: Field) -> int:
+        """A property's is set by the first values that are seen of it, and then stays."""
+        metrics = self.fontMetrics()
+        if field.key not in self._fitting_widths and (length := self._model.sheet.sample.usual_length(field.key)):
+            self._fitting_widths[field.key] = metrics.horizontalAdvance("0") * length + 3 * GAP_M
+        title = metrics.horizontalAdvance(field.title) + FURNITURE
+        if field.key in self._fitting_widths:
+            return min(max(self._fitting_widths[field.key], title), _WIDEST_PROPERTY)
+        return max(field.width, min(title, _WIDEST_PROPERTY))

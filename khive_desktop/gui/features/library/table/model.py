@@ -1,93 +1,158 @@
-"""Gives Qt the cells of a sheet, and reads stored records a page at a time, as they scroll into sight."""
+"""Gives Qt the cells of a sheet: from its columns, or else from records, read a page at a time when in sight."""
 
-from typing import Any
+from collections.abc import Iterable
+from typing import Any, NamedTuple
 
-import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, Qt
 from PySide6.QtGui import QIcon
 
-from khive_desktop.gui.features.library.table.sheets import Rows, Sheet
+from khive_desktop.gui.features.library.table.lines import Group, Rows
+from khive_desktop.gui.features.library.table.sheets import Sheet, SheetMaker
 from khive_desktop.gui.kit import theme
 from khive_desktop.gui.kit.rows import Index
 from khive_desktop.gui.kit.widgets import as_tooltip
+from khive_desktop.gui.state.columns import keys
+from khive_desktop.gui.state.columns.snapshot import Field
 from khive_desktop.gui.state.session import Session
 from khive_desktop.model.graph import Seqs
-from khive_desktop.model.records import GraphRecord
-from khive_desktop.model.substrate import Substrate
+from khive_desktop.model.other_values import is_blank
+from khive_desktop.model.property_types import Property, misfit
+from khive_desktop.model.records import GraphRecord, counted, shortened
+from khive_desktop.model.value_text import value_text
+
+Pages = dict[int, dict[int, GraphRecord]]
 
 PAGE_ROWS = 100
 _PAGES_KEPT = 8
+_LONGEST_SHOWN = 300
+_MOST_ITEMS_SHOWN = 40
+_TRUTHS = {"true": "yes", "false": "no"}
 _NO_PARENT = QModelIndex()
 _DISPLAY = Qt.ItemDataRole.DisplayRole
-_LEFT = Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignLeft
-_RIGHT = Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignRight
+
+
+class Shown(NamedTuple):
+    """One cell. `misfit` says why its value does not fit the column's type."""
+
+    text: str
+    icon: QIcon | None = None
+    misfit: str = ""
 
 
 class SheetModel(QAbstractTableModel):
-    """For each line, `rows` holds its row of the graph's arrays, and `seqs` its record."""
-
-    def __init__(self, session: Session, parent: QObject) -> None:
+    def __init__(self, session: Session, maker: SheetMaker, parent: QObject) -> None:
         super().__init__(parent)
         self._background = session.background
-        self.sheet = Sheet(session, session.graph, Substrate.ENTITY)
-        self.rows: Rows = np.empty(0, np.intp)
-        self.seqs: Seqs = np.empty(0, np.int64)
-        self.pages: dict[int, dict[int, GraphRecord]] = {}
+        self._maker = maker
+        self._last_known: dict[str, Property] = {}
+        self.sheet = Sheet.blank(session.columns)
+        self.pages: Pages = {}
 
-    def replace(self, sheet: Sheet, rows: Rows) -> None:
+    @property
+    def seqs(self) -> Seqs:
+        return self.sheet.seqs
+
+    async def pages_of(self, sheet: Sheet, lines: Iterable[int]) -> Pages:
+        """For `replace`, so that no cell in sight is blank for a moment."""
+        numbers = sorted({max(line, 0) // PAGE_ROWS for line in lines if line < len(sheet.seqs)})
+        return {page: await self._maker.records(sheet, _rows_on(sheet, page)) for page in numbers}
+
+    def replace(self, sheet: Sheet, pages: Pages) -> None:
         self.beginResetModel()
         self.sheet = sheet
-        self.rows = rows
-        self.seqs = sheet.arrays.seq[rows]
-        self.pages = {}
+        self.pages = pages
         self.endResetModel()
 
     def rowCount(self, parent: Index = _NO_PARENT) -> int:
-        return len(self.rows)
+        return len(self.sheet.lines.rows)
 
     def columnCount(self, parent: Index = _NO_PARENT) -> int:
-        return len(self.sheet.columns)
+        return len(self.sheet.fields)
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = _DISPLAY) -> Any:
-        if orientation == Qt.Orientation.Vertical:
+        if orientation == Qt.Orientation.Vertical or section >= len(self.sheet.fields):
             return None
-        if role == _DISPLAY:
-            return self.sheet.columns[section].title
-        return self.alignment(section) if role == Qt.ItemDataRole.TextAlignmentRole else None
+        title = self.sheet.fields[section].title
+        if role == Qt.ItemDataRole.ToolTipRole:
+            return as_tooltip(f"{title}\nClick to sort, and Shift+click to sort by this too.")
+        return title if role == _DISPLAY else None
 
     def data(self, index: Index, role: int = _DISPLAY) -> Any:
-        if role not in (_DISPLAY, Qt.ItemDataRole.ToolTipRole):
+        if role == _DISPLAY:
+            return self.text(index.row(), index.column())
+        if role not in (Qt.ItemDataRole.ToolTipRole, Qt.ItemDataRole.AccessibleDescriptionRole):
             return None
-        text = self.text(index.row(), index.column())
-        return text if role == _DISPLAY else as_tooltip(text)
+        shown = self.shown(index.row(), index.column())
+        if role == Qt.ItemDataRole.AccessibleDescriptionRole:
+            return shown.misfit
+        return as_tooltip("\n\n".join(filter(None, (shown.misfit, shown.text))))
 
-    def alignment(self, place: int) -> Qt.AlignmentFlag:
-        return _RIGHT if self.sheet.columns[place].is_number else _LEFT
-
-    def icon(self, line: int, place: int) -> QIcon | None:
-        node = self.sheet.node_shown(self.rows[line], place)
-        if node is None:
-            return None
-        nodes = self.sheet.graph.nodes
-        return theme.kind_icon(nodes.kind.at(node), is_note=bool(nodes.is_note[node]))
+    def property_of(self, field: Field) -> Property:
+        """While a column is being read or patched, it keeps the type that it had."""
+        if cells := self.sheet.columns.ready.get(field.key):
+            self._last_known[field.key] = cells.prop
+        name = keys.property_named(field.key) or field.title
+        return self._last_known.get(field.key) or Property(
+            name, field.type or self.sheet.columns.types.get(name, "text")
+        )
 
     def text(self, line: int, place: int) -> str:
-        column = self.sheet.columns[place]
-        if column.of_row:
-            return column.of_row(self.rows[line])
+        return self.shown(line, place).text
+
+    def shown(self, line: int, place: int) -> Shown:
+        sheet = self.sheet
+        row = int(sheet.lines.rows[line])
+        if row < 0:
+            group = sheet.lines.group_at(line)
+            return Shown(f"{self.title_of(group)}, {counted(group.size, 'row')}" if group and not place else "")
+        field = sheet.fields[place]
+        if (node := sheet.node_shown(row, field.key)) is not None:
+            nodes = sheet.graph.nodes
+            return Shown(sheet.name_of(node), theme.kind_icon(nodes.kind.at(node), is_note=bool(nodes.is_note[node])))
+        type_ = self.property_of(field).type
+        if not (items := self._items(line, row, field)):
+            return Shown("")
+        text = items[0] if len(items) == 1 else _joined(items)
+        if type_ in ("text", "choice", "list"):
+            return Shown(shortened(text, _LONGEST_SHOWN))
+        reason = next(filter(None, (misfit(item, type_) for item in items)), "")
+        return Shown(_TRUTHS.get(text, text) if type_ == "boolean" else shortened(text, _LONGEST_SHOWN), None, reason)
+
+    def title_of(self, group: Group) -> str:
+        return shortened(group.value, _LONGEST_SHOWN) or "(empty)"
+
+    def record(self, line: int) -> GraphRecord | None:
+        """None until its page has been read, which this starts."""
         page = line // PAGE_ROWS
         if page not in self.pages:
             self.pages[page] = {}
             if len(self.pages) > _PAGES_KEPT:
                 del self.pages[next(iter(self.pages))]
             self._background.spawn(self._read(page, self.pages[page]))
-        record = self.pages[page].get(int(self.seqs[line]))
-        return column.of_record(record) if record and column.of_record else ""
+        return self.pages[page].get(int(self.seqs[line]))
+
+    def _items(self, line: int, row: int, field: Field) -> list[str]:
+        cells = self.sheet.columns.ready.get(field.key)
+        if cells and not field.is_heavy:
+            return cells.items(row, _MOST_ITEMS_SHOWN)
+        record = self.record(line)
+        value = field.of_record(record) if record and field.of_record else None
+        items = value[:_MOST_ITEMS_SHOWN] if isinstance(value, list) else [value]
+        return [value_text(item) for item in items if not is_blank(item)]
 
     async def _read(self, page: int, into: dict[int, GraphRecord]) -> None:
-        first = page * PAGE_ROWS
-        rows = self.rows[first : first + PAGE_ROWS]
-        records = await self.sheet.records(rows)
+        if self.pages.get(page) is not into:
+            return
+        rows = _rows_on(self.sheet, page)
+        into |= await self._maker.records(self.sheet, rows)
         if self.pages.get(page) is into:
-            into |= records
+            first = page * PAGE_ROWS
             self.dataChanged.emit(self.index(first, 0), self.index(first + len(rows) - 1, self.columnCount() - 1))
+
+
+def _rows_on(sheet: Sheet, page: int) -> Rows:
+    return sheet.lines.rows[page * PAGE_ROWS : (page + 1) * PAGE_ROWS]
+
+
+def _joined(items: list[str]) -> str:
+    return ("; " if any("," in item for item in items) else ", ").join(items)

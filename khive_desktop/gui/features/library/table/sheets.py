@@ -1,228 +1,181 @@
-"""The table's three sheets: their columns, and the order and choice of their rows. It knows no Qt."""
+"""Makes what the table shows of one snapshot: its columns, and the choice and order of its rows. It knows no Qt."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Hashable
-from functools import cached_property, partial
-from typing import Any, NamedTuple, TypeVar
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from khive_desktop.gui.api import listing
-from khive_desktop.gui.api.core import Core
-from khive_desktop.gui.features.library.copying import spreadsheet_text
-from khive_desktop.gui.state.filters import rows_where
-from khive_desktop.gui.state.words import first_line, list_text, when
-from khive_desktop.model.graph import Coded, Edges, Graph, Indices, Mask, Nodes, Seqs
-from khive_desktop.model.records import Edge, Entity, GraphRecord, Note, relation_words, shortened
+from khive_desktop.gui.features.library.table.defaults import Sample, default_columns, sampled
+from khive_desktop.gui.features.library.table.lines import HEADING, Folding, GroupedLines, Lines, Rows, in_order
+from khive_desktop.gui.state.columns import keys
+from khive_desktop.gui.state.columns.layout import Layout, Sort, Table
+from khive_desktop.gui.state.columns.snapshot import Columns, Field
+from khive_desktop.gui.state.filters import ColumnFacet, facet_of
+from khive_desktop.gui.state.session import Session
+from khive_desktop.gui.state.words import first_line
+from khive_desktop.model.graph import Edges, Graph, Mask, Nodes, Seqs
+from khive_desktop.model.records import GraphRecord
 from khive_desktop.model.substrate import Substrate
 from khive_desktop.model.text import folded
-from khive_desktop.model.time import micros_to_datetime
 
-V = TypeVar("V", bound=Hashable)
-Rows = NDArray[np.intp]
-#: Gives a number for each row of the arrays, to sort by.
-Ranking = Callable[[], Awaitable[NDArray[Any]]]
-
-#: The width of a column that shares what the others leave.
-FLEXIBLE = 0
-_SHOWN_OF_A_TEXT = 300
+_MOST_WORDS = 8
 
 
-class Column(NamedTuple):
-    """A cell comes from the graph's arrays, by row, or else from its stored record, once that page has been read."""
-
-    title: str
-    width: int
-    ranking: Ranking
-    of_row: Callable[[int], str] | None = None
-    of_record: Callable[[GraphRecord], str] | None = None
-    is_number: bool = False
-    #: The whole value, from the row and its record, where the cell shows it shortened or worded.
-    copied: Callable[[int, GraphRecord], object] | None = None
-
-    def value_to_copy(self, row: int, record: GraphRecord) -> object:
-        if self.copied:
-            return self.copied(row, record)
-        return self.of_row(row) if self.of_row else None
-
-
+@dataclass(frozen=True)
 class Sheet:
-    """The entities, the notes or the edges of one snapshot of the graph."""
+    """The entities, the notes or the edges. The derived ones among its `fields` are ready in `columns`."""
 
-    def __init__(self, core: Core, graph: Graph, substrate: Substrate) -> None:
-        self.graph = graph
-        self.substrate = substrate
-        self.is_of_edges = substrate == Substrate.EDGE
-        self.arrays: Nodes | Edges = graph.edges if self.is_of_edges else graph.nodes
-        self._core = core
-        updated = Column(
-            "Updated",
-            width=130,
-            ranking=partial(self._stored_ranks, "updated_at"),
-            of_record=lambda record: when(record.updated_at),
-            copied=lambda _row, record: _full_time(record.updated_at),
-        )
-        self.columns = [*(self._edge_columns() if self.is_of_edges else self._node_columns()), updated]
+    columns: Columns
+    substrate: Substrate
+    layout: Layout
+    fields: Sequence[Field]
+    lines: Lines
+    sample: Sample
 
-    async def rows(self, passing: Mask, sought: str, column: int, *, descending: bool) -> Rows:
-        """The rows of the arrays to list, in order."""
-        wanted = passing
-        if not self.is_of_edges:
-            wanted = wanted & (self.graph.nodes.is_note == (self.substrate == Substrate.NOTE))
-        if sought:
-            found = await listing.nodes_holding(self._core, sought)
-            wanted = wanted & await asyncio.to_thread(self._holding, found, sought)
-        rows = np.flatnonzero(wanted)
-        ranks = await self.columns[column].ranking()
-        order = await asyncio.to_thread(lambda: np.argsort(ranks[rows], kind="stable"))
-        return rows[order[::-1] if descending else order]
+    @classmethod
+    def blank(cls, columns: Columns) -> "Sheet":
+        none = np.empty(0, np.intp)
+        return cls(columns, Substrate.ENTITY, Layout(), [], Lines(none), Sample(none, []))
 
-    async def records(self, rows: Rows) -> dict[int, GraphRecord]:
-        return await listing.records_by_seq(self._core, self.substrate, self.arrays.seq[rows].tolist())
+    @property
+    def graph(self) -> Graph:
+        return self.columns.graph
 
-    async def as_copied(self, rows: Rows) -> str:
-        records = await self.records(rows)
-        seqs = self.arrays.seq[rows].tolist()
-        values = (
-            [column.value_to_copy(row, records[seq]) for column in self.columns]
-            for row, seq in zip(rows.tolist(), seqs, strict=True)
-            if seq in records
-        )
-        return await asyncio.to_thread(spreadsheet_text, values)
+    @property
+    def arrays(self) -> Nodes | Edges:
+        return self.graph.edges if self.substrate == Substrate.EDGE else self.graph.nodes
 
-    def node_shown(self, row: int, column: int) -> int | None:
-        """The node whose icon goes in this cell."""
-        if self.is_of_edges:
-            return {0: int(self.graph.source[row]), 2: int(self.graph.target[row])}.get(column)
-        return row if column == 0 else None
+    @property
+    def keys(self) -> tuple[str, ...]:
+        return tuple(field.key for field in self.fields)
 
-    def _node_columns(self) -> list[Column]:
-        nodes = self.graph.nodes
-        of_notes = self.substrate == Substrate.NOTE
-        return [
-            Column(
-                "Note" if of_notes else "Name",
-                width=230,
-                ranking=partial(self._stored_ranks, "note" if of_notes else "name"),
-                of_row=self._name,
-            ),
-            Column("Kind", width=96, ranking=_by_words(nodes.kind, str), of_row=nodes.kind.at),
-            Column(
-                "Tags",
-                width=120,
-                ranking=_by_words(nodes.tags, list_text),
-                of_row=lambda row: list_text(nodes.tags.at(row)),
-            ),
-            Column(
-                "Edges",
-                width=72,
-                ranking=_on_a_thread(lambda: self._degree),
-                of_row=lambda row: f"{self._degree[row]:,}",
-                is_number=True,
-                copied=lambda row, _record: int(self._degree[row]),
-            ),
-            Column(
-                "Text" if of_notes else "Description",
-                width=FLEXIBLE,
-                ranking=partial(self._stored_ranks, "content" if of_notes else "description"),
-                of_record=lambda record: shortened(_long_text(record), _SHOWN_OF_A_TEXT),
-                copied=lambda _row, record: _long_text(record),
-            ),
-        ]
-
-    def _edge_columns(self) -> list[Column]:
-        edges = self.graph.edges
-        return [
-            self._end_column("From", self.graph.source),
-            Column(
-                "Relation",
-                width=120,
-                ranking=_by_words(edges.relation, str),
-                of_row=lambda row: relation_words(edges.relation.at(row)),
-            ),
-            self._end_column("To", self.graph.target),
-            Column("Label", width=130, ranking=_on_a_thread(self._label_ranks), of_row=self._own_label),
-            Column(
-                "Weight",
-                width=76,
-                ranking=_on_a_thread(lambda: edges.weight),
-                of_row=lambda row: f"{edges.weight[row]:.3g}",
-                is_number=True,
-                copied=lambda _row, record: record.weight if isinstance(record, Edge) else None,
-            ),
-        ]
-
-    def _end_column(self, title: str, ends: Indices) -> Column:
-        async def ranks() -> Rows:
-            order = await listing.nodes_by_name(self._core)
-            return await asyncio.to_thread(lambda: _ranks_in(order, self.graph.nodes)[ends])
-
-        return Column(title, width=FLEXIBLE, ranking=ranks, of_row=lambda row: self._name(ends[row]))
+    @property
+    def sorts(self) -> tuple[Sort, ...]:
+        return self.layout.sorts or (_last_sort(self.substrate),)
 
     @cached_property
-    def _degree(self) -> NDArray[np.intp]:
-        """As the inspector counts: the notes on a node are not among its edges."""
-        graph = self.graph
-        targets = graph.target[rows_where(graph.edges.relation, lambda relation: relation != "annotates")]
-        return np.bincount(np.concatenate([graph.source, graph.tie_note, targets]), minlength=len(graph.nodes))
+    def seqs(self) -> Seqs:
+        """For each line. A heading's is no record's."""
+        return np.where(self.lines.rows == HEADING, HEADING, self.arrays.seq[self.lines.rows])
 
-    async def _stored_ranks(self, by: listing.SortKey) -> Rows:
-        order = await listing.sorted_seqs(self._core, self.substrate, by)
-        return await asyncio.to_thread(_ranks_in, order, self.arrays)
+    def node_shown(self, row: int, key: str) -> int | None:
+        """The node whose name and icon go in this cell."""
+        if key in ("edge.from", "edge.to"):
+            return int((self.graph.source if key == "edge.from" else self.graph.target)[row])
+        return row if key == keys.NAME else None
 
-    def _name(self, node: int) -> str:
+    def name_of(self, node: int) -> str:
         return first_line(self.graph.nodes.label[node])
 
-    def _own_label(self, row: int) -> str:
-        edges = self.graph.edges
-        label = edges.label.at(row)
-        return "" if label == relation_words(edges.relation.at(row)) else label
-
-    def _label_ranks(self) -> Rows:
-        """Edges with no label of their own come first."""
-        edges = self.graph.edges
-        code_of = {text: code for code, text in enumerate(edges.label.values)}
-        unlabelled = np.array([code_of.get(relation_words(name), -1) for name in edges.relation.values], np.intp)
-        return np.where(unlabelled[edges.relation.codes] == edges.label.codes, -1, _coded_ranks(edges.label, str))
-
-    def _holding(self, found_nodes: Seqs, sought: str) -> Mask:
-        """An edge is found by its label or by either end."""
-        graph = self.graph
-        nodes = np.isin(graph.nodes.seq, found_nodes)
-        if not self.is_of_edges:
-            return nodes
-        wanted = folded(sought)
-        labelled = rows_where(graph.edges.label, lambda label: wanted in folded(label))
-        return np.asarray(nodes[graph.source] | nodes[graph.target] | labelled)
+    def whole_value(self, field: Field, row: int, record: GraphRecord) -> Any:
+        """To copy or edit: neither shortened nor worded."""
+        if field.of_record:
+            value = field.of_record(record)
+            return self.name_of(row) if value is None and field.key == keys.NAME else value
+        cells = self.columns.ready[field.key]
+        items = cells.items(row)
+        if cells.prop.type == "number" and items:
+            number = float(cells.numbers[row])
+            return int(number) if number.is_integer() else number
+        return (items if cells.prop.type == "list" else "; ".join(items)) or None
 
 
-def _on_a_thread(ranks: Callable[[], NDArray[Any]]) -> Ranking:
-    return lambda: asyncio.to_thread(ranks)
+class SheetMaker:
+    """It keeps the sample and what Find found while they hold, so that sorting reads nothing."""
+
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._sample = Sample(np.empty(0, np.intp), [])
+        self._sampled: tuple[object, ...] = ()
+        self._found: dict[tuple[object, ...], Mask] = {}
+
+    async def make(self, sought: str, folding: Folding) -> Sheet:
+        view, columns = self._session.view, self._session.columns
+        table = view.table
+        filtered = [key for key in view.filters.column_keys if isinstance(facet_of(key), ColumnFacet)]
+        if table.sheet == Substrate.EDGE:
+            wanted = view.passing_edges()
+        else:
+            wanted = view.passing_nodes() & (columns.graph.nodes.is_note == (table.sheet == Substrate.NOTE))
+        sample = await self._sample_of(columns, table.sheet, wanted)
+        fields = list(map(columns.field, _shown_keys(columns, table, sample, filtered)))
+        lines, _ = await asyncio.gather(
+            self._lines(columns, table, fields, wanted, sought, folding),
+            columns.load([field.key for field in fields if field.derive]),
+        )
+        return Sheet(columns, table.sheet, table.layout, fields, lines, sample)
+
+    async def records(self, sheet: Sheet, rows: Rows) -> dict[int, GraphRecord]:
+        seqs = sheet.arrays.seq[rows[rows != HEADING]].tolist()
+        return await listing.records_by_seq(self._session, sheet.substrate, seqs)
+
+    async def _sample_of(self, columns: Columns, substrate: Substrate, wanted: Mask) -> Sample:
+        """Where nothing passes the filters, the columns stay as they were."""
+        rows = sampled(np.flatnonzero(wanted))
+        given = (substrate, columns, rows.tobytes())
+        if given != self._sampled and (len(rows) or self._sampled[:2] != given[:2]):
+            arrays = columns.graph.edges if substrate == Substrate.EDGE else columns.graph.nodes
+            records = await listing.records_by_seq(self._session, substrate, arrays.seq[rows].tolist())
+            self._sample, self._sampled = Sample(rows, list(records.values())), given
+        return self._sample
+
+    async def _lines(
+        self, columns: Columns, table: Table, fields: list[Field], wanted: Mask, sought: str, folding: Folding
+    ) -> Lines:
+        layout = table.layout
+        wanted = wanted & await self._finding(columns, table.sheet, fields, sought, len(wanted))
+        sorts = [*layout.sorts, _last_sort(table.sheet)]
+        cells = await columns.load([sort.key for sort in sorts])
+        by = [(each, sort.descending) for each, sort in zip(cells, sorts, strict=True)]
+        rows = await asyncio.to_thread(in_order, wanted, by)
+        if not layout.group:
+            return Lines(rows)
+        group = await columns.cells(layout.group)
+        return await asyncio.to_thread(GroupedLines, rows, group, folding, descending=Sort(layout.group, True) in sorts)
+
+    async def _finding(
+        self, columns: Columns, substrate: Substrate, fields: list[Field], sought: str, count: int
+    ) -> Mask:
+        """Each word must be in one of the row's columns. All properties count, shown or not."""
+        words = folded(sought).split(maxsplit=_MOST_WORDS - 1)
+        earlier, self._found = self._found, {}
+        found = np.ones(count, bool)
+        for word in words:
+            has_digit = any(map(str.isdigit, word))
+            others = tuple(field.key for field in fields if field.derive or (field.type == "date" and has_digit))
+            given = (columns, substrate, others, word)
+            holding = earlier[given] if given in earlier else await self._holding(columns, substrate, others, word)
+            self._found[given] = holding
+            found &= holding
+        return found
+
+    async def _holding(self, columns: Columns, substrate: Substrate, others: Sequence[str], word: str) -> Mask:
+        """The store looks in what it holds, and the `others` are columns that it does not."""
+        of_edges = substrate == Substrate.EDGE
+        seqs = await listing.seqs_holding(self._session, word, of_edges)
+        in_arrays = await columns.load(others)
+
+        def gather() -> Mask:
+            found = np.isin((columns.graph.edges if of_edges else columns.graph.nodes).seq, seqs)
+            for cells in in_arrays:
+                found |= cells.rows_with(cells.values.holding(word))
+            return found
+
+        return await asyncio.to_thread(gather)
 
 
-def _by_words(column: Coded[V], words: Callable[[V], str]) -> Ranking:
-    return _on_a_thread(lambda: _coded_ranks(column, words))
+def _last_sort(substrate: Substrate) -> Sort:
+    return Sort("edge.from" if substrate == Substrate.EDGE else keys.NAME)
 
 
-def _coded_ranks(column: Coded[V], words: Callable[[V], str]) -> Rows:
-    texts = [folded(words(value)) for value in column.values]
-    rank_of = {text: rank for rank, text in enumerate(sorted(set(texts)))}
-    return np.array([rank_of[text] for text in texts], np.intp)[column.codes]
-
-
-def _ranks_in(order: Seqs, columns: Nodes | Edges) -> Rows:
-    rows = columns.locate(order)
-    ranks = np.zeros(len(columns), np.intp)
-    ranks[rows[rows >= 0]] = np.flatnonzero(rows >= 0)
-    return ranks
-
-
-def _long_text(record: GraphRecord) -> str:
-    if isinstance(record, Entity):
-        return record.description or ""
-    return record.content if isinstance(record, Note) else ""
-
-
-def _full_time(micros: int) -> str:
-    return micros_to_datetime(micros).astimezone().strftime("%Y-%m-%d %H:%M")
+def _shown_keys(columns: Columns, table: Table, sample: Sample, filtered: list[str]) -> list[str]:
+    """Until the user chooses, what is sorted or filtered by is among them."""
+    layout = table.layout
+    in_use = [*(sort.key for sort in layout.sorts), *filtered]
+    wanted = layout.columns or [*default_columns(columns.graph, table.sheet, sample), *in_use]
+    fitting = [key for key in dict.fromkeys(wanted) if table.sheet in columns.field(key).sheets]
+    return fitting or [_last_sort(table.sheet).key]

@@ -1,0 +1,113 @@
+"""The dialog in which columns are chosen. The table behind it follows each tick."""
+
+from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtGui import QFont
+from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QWidget
+
+from khive_desktop.gui.features.library.table.arranging import Arranger
+from khive_desktop.gui.kit import theme
+from khive_desktop.gui.kit.dialog import Dialog
+from khive_desktop.gui.kit.widgets import bind_key, button, configured
+from khive_desktop.gui.state.columns import keys
+from khive_desktop.gui.state.columns.snapshot import Field
+from khive_desktop.gui.state.session import Session
+from khive_desktop.model.records import shortened
+from khive_desktop.model.text import folded
+
+_KEY = Qt.ItemDataRole.UserRole
+_MOST_LISTED = 300
+
+
+class ColumnChooser(Dialog):
+    def __init__(self, parent: QWidget, session: Session, arranger: Arranger) -> None:
+        super().__init__(parent, "Columns", "Done", 380)
+        self._arranger = arranger
+        self._columns = session.columns
+        self._sheet = session.view.table.sheet
+        self._shown_at_first = arranger.columns
+        self.sought = QLineEdit(placeholderText="Find a column, or name a new property", maxLength=200)
+        self.sought.setAccessibleName("Find a column")
+        self.list = configured(QListWidget(), accessibleName="Columns", role="boxed")
+        self.list.setMinimumHeight(300)
+        self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.body.addWidget(self.sought)
+        self.body.addWidget(self.list)
+        self.footer.insertWidget(0, button("Choose for me", self._reset, "link"))
+        self.only_informs()
+        self.sought.textChanged.connect(self._list)
+        self.list.itemChanged.connect(self._ticked)
+        self.list.itemPressed.connect(self._remember_tick)
+        self.list.itemClicked.connect(self._tick_by_title)
+        self._tick_when_pressed = Qt.CheckState.Unchecked
+        bind_key(self.sought, "Down", self.list.setFocus)
+        self._list()
+        self.sought.setFocus()
+        self.background.latest(self.list, self._list_properties())
+
+    async def submit(self) -> bool:
+        """With a name typed, Enter shows the column that it finds."""
+        if self.sought.text().strip():
+            await self.background.wait(self.list)
+            if item := self.list.currentItem():
+                item.setCheckState(Qt.CheckState.Checked)
+        return True
+
+    async def _list_properties(self) -> None:
+        await self._columns.list_properties()
+        self._list()
+
+    def _reset(self) -> None:
+        self._arranger.reset()
+        self.accept()
+
+    def _list(self) -> None:
+        typed = self.sought.text().strip()
+        sections: dict[str, list[Field]] = {"Shown": list(map(self._columns.field, self._shown_at_first))}
+        for field in self._columns.offered(self._sheet):
+            if field.key not in self._shown_at_first:
+                sections.setdefault(field.heading, []).append(field)
+        exact = [field for fields in sections.values() for field in fields if folded(field.title) == folded(typed)]
+        if typed and not exact:
+            sections["New property"] = [self._columns.field(keys.property_key(typed, self._sheet))]
+        items: dict[str, QListWidgetItem] = {}
+        with QSignalBlocker(self.list):
+            self.list.clear()
+            for heading, fields in sections.items():
+                if found := [field for field in fields if folded(typed) in folded(field.title)]:
+                    self._add_heading(heading)
+                    items |= {field.key: self._add(field) for field in found[:_MOST_LISTED]}
+        if items:
+            self.list.setCurrentItem(items.get(exact[0].key if exact else "") or next(iter(items.values())))
+
+    def _add_heading(self, text: str) -> None:
+        item = QListWidgetItem(text, self.list)
+        item.setFlags(Qt.ItemFlag.NoItemFlags)
+        font = self.font()
+        font.setWeight(QFont.Weight.DemiBold)
+        item.setFont(font)
+
+    def _add(self, field: Field) -> QListWidgetItem:
+        item = QListWidgetItem(theme.icon(field.icon), shortened(field.title, 80), self.list)
+        item.setData(_KEY, field.key)
+        item.setCheckState(self._tick_of(field.key))
+        return item
+
+    def _tick_of(self, key: str) -> Qt.CheckState:
+        return Qt.CheckState.Checked if key in self._arranger.columns else Qt.CheckState.Unchecked
+
+    def _remember_tick(self, item: QListWidgetItem) -> None:
+        self._tick_when_pressed = item.checkState()
+
+    def _tick_by_title(self, item: QListWidgetItem) -> None:
+        """Qt heeds only a click on the box."""
+        if item.data(_KEY) and item.checkState() == self._tick_when_pressed:
+            is_ticked = item.checkState() == Qt.CheckState.Checked
+            item.setCheckState(Qt.CheckState.Unchecked if is_ticked else Qt.CheckState.Checked)
+
+    def _ticked(self, item: QListWidgetItem) -> None:
+        key = item.data(_KEY)
+        if item.checkState() == Qt.CheckState.Checked:
+            self._arranger.show(key)
+        else:
+            self._arranger.hide(key)
+        item.setCheckState(self._tick_of(key))
