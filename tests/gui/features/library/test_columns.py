@@ -1,5 +1,7 @@
 """Properties and relations as columns: sorted, grouped, edited, pasted over, filtered and saved."""
 
+from contextlib import asynccontextmanager
+
 import pytest
 from PySide6.QtCore import QPoint
 from PySide6.QtGui import QGuiApplication
@@ -34,10 +36,18 @@ YEAR, JOURNAL = ColumnFacet("properties.year"), ColumnFacet("properties.journal"
 
 
 @pytest.fixture
-async def papers(opened, registry, tmp_path):
+def papers(opened, tmp_path):
+    """Like `opened`, with the bibliography imported the first time."""
     (path := tmp_path / "papers.bib").write_text(BIBLIOGRAPHY)
-    await registry.dispatch("desktop.import", {"paths": [str(path)]})
-    return opened
+
+    @asynccontextmanager
+    async def with_papers():
+        async with opened() as user:
+            if not user.names():
+                await user.do("desktop.import", paths=[str(path)])
+            yield user
+
+    return with_papers
 
 
 async def list_papers(user):
@@ -139,7 +149,7 @@ async def test_facets_follow_each_other_and_are_saved_as_a_view(papers):
         await list_papers(user)
         await column_menu(user, "year", "Filter")
         picker = user.filters.column_picker
-        assert offered(user, YEAR) == {MISFIT: "1", "2018": "2", "1999": "1", "2009": "1", "2012": "1"}
+        assert offered(user, YEAR) == {MISFIT: "1", "2018": "2", "1999": "1", "2009": "1", "2012": "1", "in press": "1"}
         await user.type("soon")
         await user.press("Return")
         assert user.sees("is not a date")
