@@ -8,12 +8,13 @@ from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
 
 from khive_desktop.gui.features.filters.wording import WORDINGS, value_words
 from khive_desktop.gui.kit import theme
+from khive_desktop.gui.kit.marks import kind_mark
 from khive_desktop.gui.kit.value_cells import misfit_icon
 from khive_desktop.gui.kit.widgets import as_tooltip
 from khive_desktop.gui.state.columns.conditions import MISFIT
 from khive_desktop.gui.state.columns.snapshot import Field
 from khive_desktop.gui.state.filters import KINDS, RELATIONS, SUBTYPE_MARK, AnyFacet, ColumnFacet, Filters
-from khive_desktop.model.ontology import Ontology
+from khive_desktop.gui.state.session import Session
 from khive_desktop.model.records import relation_words, shortened
 
 WORDS_COLUMN = 0
@@ -38,11 +39,11 @@ class OptionList(QTreeWidget):
 
     clicked_on = Signal(object, bool)
 
-    def __init__(self, ontology: Ontology) -> None:
+    def __init__(self, session: Session) -> None:
         super().__init__(columnCount=3)
         #: The rows that can be chosen, from the top.
         self.rows: dict[Meaning, QTreeWidgetItem] = {}
-        self._ontology = ontology
+        self._session = session
         self.setAccessibleName("Values to filter by")
         self.setHeaderHidden(True)
         self.setRootIsDecorated(False)
@@ -128,8 +129,11 @@ class OptionList(QTreeWidget):
             return misfit_icon() if option.value == MISFIT else QIcon()
         if option.facet is not KINDS:
             return theme.icon(WORDINGS[option.facet].icon)
-        kind = option.value.partition(SUBTYPE_MARK)[0]
-        return theme.kind_icon(kind, is_note=kind in self._ontology.note_kinds)
+        kind, _, finer = option.value.partition(SUBTYPE_MARK)
+        if kind in self._session.ontology.note_kinds:
+            return theme.kind_icon(kind, is_note=True)
+        words = self._session.graph.vocabulary
+        return kind_mark(finer if words.kind(finer) else kind, words)
 
     def _strong_font(self) -> QFont:
         font = self.font()

@@ -25,7 +25,7 @@ class FilterPopup(QFrame):
         self._view = session.view
         self._background = session.background
         self.sought = QLineEdit(maxLength=200)
-        self.options = OptionList(session.ontology)
+        self.options = OptionList(session)
         self._advice = configured(holder(column(label(_ADVICE, "muted", wrap=True), margin=GAP_S)), role="bottom")
         self.setProperty("role", "popup")
         self.setAttribute(Qt.WidgetAttribute.WA_NoMouseReplay)

@@ -8,7 +8,7 @@ from PySide6.QtGui import QIcon
 
 from khive_desktop.gui.features.library.table.lines import Group, Rows
 from khive_desktop.gui.features.library.table.sheets import Sheet, SheetMaker
-from khive_desktop.gui.kit import theme
+from khive_desktop.gui.kit.marks import row_mark
 from khive_desktop.gui.kit.rows import Index
 from khive_desktop.gui.kit.widgets import as_tooltip
 from khive_desktop.gui.state.columns import keys
@@ -107,8 +107,7 @@ class SheetModel(QAbstractTableModel):
             return Shown(f"{self.title_of(group)}, {counted(group.size, 'row')}" if group and not place else "")
         field = sheet.fields[place]
         if (node := sheet.node_shown(row, field.key)) is not None:
-            nodes = sheet.graph.nodes
-            return Shown(sheet.name_of(node), theme.kind_icon(nodes.kind.at(node), is_note=bool(nodes.is_note[node])))
+            return Shown(sheet.name_of(node), row_mark(sheet.graph, node))
         type_ = self.property_of(field).type
         if not (items := self._items(line, row, field)):
             return Shown("")

@@ -41,7 +41,10 @@ async def test_notes_are_coloured_and_filtered_by_folder_and_loose_ends_are_put_
         )
         assert (inks == FAINT).sum() == 1
         await user.push("Add a filter")
-        assert (offered(user, FOLDERS), offered(user, TAGS)) == ({"Sky": "3", "Sea": "2", "/": "1"}, {"sea": "1"})
+        assert (offered(user, FOLDERS), offered(user, TAGS)) == (
+            {"Sky": "3", "Sea": "2", "/": "1"},
+            {"sea": "1", "": "5"},
+        )
         await user.press("Esc")
         await leave_out(user, LOOSE_ENDS, "unlinked")
         await leave_out(user, LOOSE_ENDS, "unresolved")
