@@ -4,13 +4,12 @@ import asyncio
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-import numpy as np
 from PySide6.QtGui import QGuiApplication
 
 from khive_desktop.gui.api import bulk
 from khive_desktop.gui.features.library.copying import cell_text, spreadsheet_cells, spreadsheet_text
 from khive_desktop.gui.features.library.table.cell_values import new_value
-from khive_desktop.gui.features.library.table.lines import HEADING, Rows
+from khive_desktop.gui.features.library.table.lines import Rows, once_each
 from khive_desktop.gui.features.library.table.sheets import Sheet, SheetMaker
 from khive_desktop.gui.state.columns import keys
 from khive_desktop.gui.state.columns.snapshot import Field
@@ -105,12 +104,6 @@ def _rows_to_fill(sheet: Sheet, selected: Mask, line: int, count: int) -> Rows:
             "To add entities, import the spreadsheet"
         )
     return below[:count]
-
-
-def once_each(rows: Rows) -> Rows:
-    """Without headings, and without a row that an earlier group has shown."""
-    rows = rows[rows != HEADING]
-    return rows[np.sort(np.unique(rows, return_index=True)[1])]
 
 
 def _differences(

@@ -57,12 +57,12 @@ class GroupedLines(Lines):
         holders, codes = cells.distinct_entries
         is_listed = place[holders] >= 0
         empty = listed[~cells.is_filled[listed]]
-        rows = np.append(holders[is_listed], empty)
+        rows: Rows = np.append(holders[is_listed], empty).astype(np.intp)
         codes = np.append(codes[is_listed], np.full(len(empty), none))
         ranks = np.append(cells.value_ranks(descending=descending), 2 * none)
         order = np.lexsort((place[rows], codes, ranks[codes]))
         rows, codes = rows[order], codes[order]
-        super().__init__(rows if len(rows) == len(listed) else rows[np.sort(np.unique(rows, return_index=True)[1])])
+        super().__init__(rows if len(rows) == len(listed) else once_each(rows))
 
         starts = np.flatnonzero(np.diff(codes, prepend=-1))
         self._codes = codes[starts]
@@ -80,6 +80,12 @@ class GroupedLines(Lines):
         code = self._codes[number]
         value = self._texts[code] if code < len(self._texts) else EMPTY
         return Group(value, int(self._sizes[number]), bool(self._is_folded[number]))
+
+
+def once_each(rows: Rows) -> Rows:
+    """Without headings, and without a row that an earlier group has shown."""
+    rows = rows[rows != HEADING]
+    return rows.take(np.sort(np.unique(rows, return_index=True)[1]))
 
 
 def in_order(wanted: Mask, sorts: Sequence[tuple[Cells, bool]]) -> Rows:
