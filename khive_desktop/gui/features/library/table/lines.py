@@ -85,7 +85,8 @@ class GroupedLines(Lines):
 def once_each(rows: Rows) -> Rows:
     """Without headings, and without a row that an earlier group has shown."""
     rows = rows[rows != HEADING]
-    return rows.take(np.sort(np.unique(rows, return_index=True)[1]))
+    first: Rows = np.sort(np.unique(rows, return_index=True)[1])
+    return rows[first]
 
 
 def in_order(wanted: Mask, sorts: Sequence[tuple[Cells, bool]]) -> Rows:
