@@ -93,7 +93,9 @@ class Date(NamedTuple):
 
     @property
     def end(self) -> float:
-        """Where the next year, month or day starts, so that "up to 2018" takes in December."""
+        """Where the next year, month, day or second starts, so that "up to 2018" takes in December."""
+        if self.second:
+            return self._replace(second=self.second + 1).start
         if not self.month:
             return self.year + 1.0
         return Date(self.year, self.month, (self.day or 31) + 1).start

@@ -13,6 +13,7 @@ from khive_desktop.model.three_way import same
 from khive_desktop.store import locks
 from khive_desktop.store.keys import StoreKey
 from khive_desktop.store.log_mark import mark_log_due
+from khive_desktop.store.sql_readings import SQL_READINGS
 
 if TYPE_CHECKING:
     # sqlcipher3 ships no types, and has the standard module's interface.
@@ -58,6 +59,8 @@ def connect(path: Path | None, key: StoreKey | None, *, cache_mib: int, query: s
         db.create_function("casefold", 1, lambda value: value.casefold() if isinstance(value, str) else value)
         db.create_function("fold", 1, folded, deterministic=True)
         db.create_function("holds_pairs", 2, _holds_pairs)
+        for name, function in SQL_READINGS.items():
+            db.create_function(name, -1, function, deterministic=True)
         if cache_mib:
             db.execute(f"PRAGMA cache_size = {-cache_mib * 1024}")
             # A step is on the disk before anyone hears of it, whatever this build of SQLite would do by default.

@@ -12,14 +12,19 @@ WHOLE = {
     Substrate.EDGE: ("id", "source", "target", "relation", "weight"),
     Substrate.EVENT: ("id", "namespace", "kind", "verb", "substrate", "actor", "outcome", "created_at"),
 }
+#: And these, where the record has such a word.
+OWN_WORDS = {Substrate.ENTITY: "own_kind", Substrate.EDGE: "own_relation"}
 RETURNABLE = WHOLE | {
-    Substrate.ENTITY: (*WHOLE[Substrate.ENTITY], "description"),
-    Substrate.NOTE: (*WHOLE[Substrate.NOTE], "decay_factor"),
+    Substrate.ENTITY: (*WHOLE[Substrate.ENTITY], "description", "tags", "own_kind"),
+    Substrate.NOTE: (*WHOLE[Substrate.NOTE], "decay_factor", "tags"),
+    Substrate.EDGE: (*WHOLE[Substrate.EDGE], "properties", "own_relation"),
 }
-TESTABLE = {
-    substrate: ("relation", "weight") if substrate == Substrate.EDGE else tuple(f for f in fields if f != "namespace")
-    for substrate, fields in RETURNABLE.items()
+TESTABLE = {substrate: tuple(f for f in fields if f != "namespace") for substrate, fields in RETURNABLE.items()} | {
+    Substrate.EDGE: ("relation", "weight", "properties", "own_relation")
 }
+NUMBERS = ("weight", "salience", "decay_factor")
+#: What each row of a variable-length pattern says of its path.
+OF_PATH = ("_depth", "_total_weight")
 
 
 def fields_of(substrates: Iterable[Substrate], among: dict[Substrate, tuple[str, ...]]) -> list[str]:

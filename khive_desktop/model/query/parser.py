@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from itertools import pairwise
-from typing import TypeVar
+from typing import ClassVar, TypeVar
 
 from khive_desktop.model.errors import QueryError
 from khive_desktop.model.query.syntax import (
@@ -16,26 +16,26 @@ from khive_desktop.model.query.syntax import (
     Value,
 )
 from khive_desktop.model.query.tokens import Token, fault
+from khive_desktop.model.readings import as_date, is_day_in_doubt
 from khive_desktop.model.records import shortened
 
 T = TypeVar("T")
 
 _WRITES = frozenset(("CREATE", "SET", "MERGE", "DELETE", "INSERT", "LOAD", "REMOVE", "DETACH", "CLEAR", "DROP"))
 _READ_ONLY = "query is read-only; to change the graph use create, update, link, merge or delete"
-_ABSENT = {
-    **dict.fromkeys(("COUNT", "SUM", "AVG", "MIN", "MAX", "COLLECT", "GROUP"), "there are no aggregates"),
-    "DISTINCT": "there is no DISTINCT",
-    "ORDER": "there is no ORDER BY",
-    "OFFSET": "there is no OFFSET; GQL has SKIP",
-    "OPTIONAL": "there are no optional patterns",
-    "FILTER": "there is no FILTER; GQL has conditions",
-    "NULL": "null is only for IS NOT NULL",
-    **dict.fromkeys(("NOT", "MINUS"), "there are no negative patterns"),
-}
 _MOST_DIGITS = 19
 
 
 class Parser:
+    #: What to say of a word that other query languages have.
+    absent: ClassVar[dict[str, str]] = {
+        "OFFSET": "there is no OFFSET; GQL has SKIP",
+        "OPTIONAL": "there are no optional patterns",
+        "FILTER": "there is no FILTER; GQL has conditions",
+        "NULL": "null is only for IS NULL and IS NOT NULL",
+        "MINUS": "there are no negative patterns",
+    }
+
     def __init__(self, text: str, tokens: Sequence[Token]) -> None:
         self.text = text
         self._tokens = [*tokens, Token("end", "", len(text.rstrip()))]
@@ -45,6 +45,9 @@ class Parser:
     @property
     def next(self) -> Token:
         return self._tokens[self._place]
+
+    def ahead(self, steps: int) -> Token:
+        return self._tokens[min(self._place + steps, len(self._tokens) - 1)]
 
     def advance(self) -> Token:
         self._place += 1
@@ -79,7 +82,7 @@ class Parser:
 
     def keys_after(self, field: Token) -> tuple[str, ...]:
         keys = []
-        while field.value == "properties" and self.accept("."):
+        while field.value in ("properties", "metadata") and self.accept("."):
             keys.append(self.name("a property's key").value)
         return tuple(keys)
 
@@ -88,6 +91,8 @@ class Parser:
             return self.next.value, self.advance()
         if self.next.keyword in ("TRUE", "FALSE"):
             return self.next.keyword == "TRUE", self.advance()
+        if self.next.keyword == "DATE" and self.ahead(1).kind == "string":
+            return self._date()
         if self.next.kind != "number":
             raise self.unexpected("a string in quotes, a number, true or false")
         token = self.advance()
@@ -98,6 +103,12 @@ class Parser:
         if not math.isfinite(decimal := float(token.text)):
             raise self.invalid(token, "this number is too large")
         return decimal, token
+
+    def _date(self) -> tuple[Value, Token]:
+        start, written = self.advance(), self.advance()
+        if not (date := as_date(written.value)) or is_day_in_doubt(written.value):
+            raise self.invalid(written, 'DATE takes a date such as "2018", "2018-03" or "2018-03-04"')
+        return date, self.since(start)
 
     def count(self) -> int:
         if self.next.kind != "number" or not self.next.text.isdigit():
@@ -147,18 +158,16 @@ class Parser:
 
     def unexpected(self, wanted: str) -> QueryError:
         found = self.next
-        if found.keyword == "AS":
-            return self.unsupported(found, "AS; a column is named after its variable and field")
         if found.kind == "unclosed":
             return self.invalid(found, f"the {found.text[0]} that opens this is never closed")
         seen = "the end" if found.kind == "end" else f"'{shortened(found.text, 24)}'"
-        return self._write() or self.invalid(found, _ABSENT.get(found.keyword, f"expected {wanted}, found {seen}"))
+        return self._write() or self.invalid(found, self.absent.get(found.keyword, f"expected {wanted}, found {seen}"))
 
     def _write(self) -> QueryError | None:
         """In `(set)`, `n.set`, `:set` and `set.name` the word is only a name."""
         rest = [self._tokens[-1], *self._tokens][self._place :]
         for (before, token), (_, after) in pairwise(pairwise(rest)):
-            is_name = before.keyword in (".", ":", "(", "[", ",", "RETURN") or after.keyword in (".", ":")
+            is_name = before.keyword in (".", ":", "(", "[", ",", "RETURN", "AS", "BY") or after.keyword in (".", ":")
             if token.keyword in _WRITES and not is_name:
                 return fault(self.text, token, "unsupported feature", f"{token.keyword} is a write, and {_READ_ONLY}")
         return None

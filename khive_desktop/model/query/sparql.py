@@ -3,7 +3,16 @@
 from typing import NamedTuple
 
 from khive_desktop.model.query.parser import Parser
-from khive_desktop.model.query.syntax import DEFAULT_HOPS, Condition, EdgePattern, Hops, NodePattern, Query, Returned
+from khive_desktop.model.query.syntax import (
+    DEFAULT_HOPS,
+    Column,
+    Condition,
+    EdgePattern,
+    Hops,
+    NodePattern,
+    Query,
+    Written,
+)
 from khive_desktop.model.query.tokens import Token
 
 _ONE_PATH = "the triples must form one path"
@@ -16,6 +25,13 @@ class _Link(NamedTuple):
 
 
 class SparqlParser(Parser):
+    absent = Parser.absent | {
+        **dict.fromkeys(("COUNT", "SUM", "AVG", "MIN", "MAX", "GROUP"), "only GQL has aggregates"),
+        "DISTINCT": "only GQL has DISTINCT",
+        "ORDER": "only GQL has ORDER BY",
+        "NOT": "there are no negative patterns",
+    }
+
     def query(self) -> Query:
         self._first_seen: dict[str, Token] = {}
         self._kinds: list[tuple[str, Token]] = []
@@ -39,7 +55,9 @@ class SparqlParser(Parser):
             raise self.invalid(unbound, f"{unbound.text} is in none of the triples")
         nodes = [NodePattern(tuple(kind for owner, kind in self._kinds if owner == each)) for each in variables]
         required = [fact._replace(slot=slots[owner]) for owner, fact in self._facts]
-        returned = [Returned(each.value, slots[each.value]) for each in selected]
+        returned = list(
+            {each.value: Written(Column(each.value, slots[each.value]), each) for each in selected}.values()
+        )
         return Query(self.text, "SPARQL", nodes, edges, required, [[]], returned, limit=limit)
 
     def _variable(self) -> Token:

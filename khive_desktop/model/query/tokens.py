@@ -15,7 +15,7 @@ _TOKEN = re.compile(
     |(?P<number>-?[0-9]+(?:\.[0-9]+)?)
     |(?P<word>[^\W\d]\w*)
     |(?P<variable>\?\w+)
-    |(?P<sign><=|>=|!=|\.\.|\S)""",
+    |(?P<sign><=|>=|!=|<>|\.\.|\S)""",
     re.VERBOSE | re.DOTALL,
 )
 
@@ -51,6 +51,11 @@ def tokens_of(text: str) -> list[Token]:
 def as_string(text: str) -> str:
     """The literal whose value is `text`."""
     return '"' + text.replace('"', '""') + '"'
+
+
+def as_name(text: str) -> str:
+    """A kind, relation or key as it is written in a query."""
+    return text if re.fullmatch(r"[^\W\d]\w*", text) else "`" + text.replace("`", "``") + "`"
 
 
 def fault(text: str, at: Token, problem: Problem, cause: str) -> QueryError:

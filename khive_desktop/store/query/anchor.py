@@ -3,7 +3,7 @@
 Only the query decides, never the size of a table, so the order of rows does not change as the store grows.
 """
 
-from khive_desktop.model.query.pattern import Pattern, Test
+from khive_desktop.model.query.pattern import Pattern, Term, Test
 from khive_desktop.model.substrate import Substrate
 from khive_desktop.model.text import folded
 from khive_desktop.store.query.conditions import Parameters, any_of
@@ -12,7 +12,11 @@ _BY_KIND, _BY_OTHER_FIELD, _BY_START_OF_NAME, _BY_NAME, _BY_ID = range(1, 6)
 
 
 def _narrowness(test: Test) -> int:
-    if test.operator in ("=", "IN") and test.field in ("id", "name"):
+    if test.is_negated:
+        return _BY_KIND
+    # A number also finds names such as "007", which no index holds under that number.
+    is_of_texts = all(isinstance(value, str) for value in test.values)
+    if test.operator in ("=", "IN") and test.field in ("id", "name") and is_of_texts:
         return _BY_ID if test.field == "id" else _BY_NAME
     # Folding other text may join its last character to the next one in a name.
     if (test.field, test.operator) == ("name", "STARTS WITH") and (start := str(test.values[0])) and start.isascii():
@@ -22,15 +26,25 @@ def _narrowness(test: Test) -> int:
 
 def _narrowest(pattern: Pattern, slot: int) -> list[Test]:
     """Tests of which every match passes at least one. There may be none."""
-    best = [
-        max((test for test in (*pattern.required, *branch) if test.slot == slot), key=_narrowness, default=None)
-        for branch in pattern.branches
-    ]
-    return [test for test in best if test] if all(best) else []
+    return _narrowest_of([[*pattern.required, *branch] for branch in pattern.branches], slot)
+
+
+def _narrowest_of(branches: list[list[Term]], slot: int) -> list[Test]:
+    def of_term(term: Term) -> list[Test]:
+        if isinstance(term, Test):
+            return [term] if term.slot == slot else []
+        return _narrowest_of(term.branches, slot)
+
+    best = [max(map(of_term, branch), key=_least, default=[]) for branch in branches]
+    return [test for tests in best for test in tests] if all(best) else []
+
+
+def _least(tests: list[Test]) -> int:
+    return min(map(_narrowness, tests), default=0)
 
 
 def _narrowed(pattern: Pattern, slot: int) -> int:
-    return min(map(_narrowness, _narrowest(pattern, slot)), default=0)
+    return _least(_narrowest(pattern, slot))
 
 
 def anchor_of(pattern: Pattern) -> int:

@@ -10,8 +10,9 @@ either way would make SQLite find every match before it gave the first.
 from collections.abc import Callable, Sequence
 from functools import partial
 
+from khive_desktop.model.own_words import Meant
 from khive_desktop.model.query.fields import WHOLE
-from khive_desktop.model.query.pattern import Pattern, Test
+from khive_desktop.model.query.pattern import Link, Pattern, Term, Test
 from khive_desktop.model.relations import RELATIONS
 from khive_desktop.model.substrate import SEQ_STRIDE, Substrate
 from khive_desktop.model.unshared import UNSHARED_GLOB
@@ -81,7 +82,7 @@ class Compiler:
         columns = f"near.value, {far}, edge.seq, edge.weight"
         return f"SELECT {columns} FROM json_each(:seqs) near {join} WHERE {all_of(clauses)}"
 
-    def ends(self, branches: list[list[Test]]) -> str:
+    def ends(self, branches: list[list[Term]]) -> str:
         """Those of `:seqs` at which a walk from `:start` may end."""
 
         def passes(test: Test) -> str:
@@ -102,27 +103,50 @@ class Compiler:
             self._logic(self.pattern.branches, passes),
         ]
 
-    def _logic(self, branches: list[list[Test]], passes: Callable[[Test], str]) -> str:
-        either = any_of([all_of([passes(test) for test in branch]) for branch in branches])
-        return all_of([*map(passes, self.pattern.required), either])
+    def _logic(self, branches: list[list[Term]], passes: Callable[[Test], str]) -> str:
+        def of_term(term: Term) -> str:
+            return passes(term) if isinstance(term, Test) else of_branches(term.branches)
+
+        def of_branches(branches: list[list[Term]]) -> str:
+            return any_of([all_of([of_term(term) for term in branch]) for branch in branches])
+
+        return all_of([*map(passes, self.pattern.required), of_branches(branches)])
 
     def _join(self, slot: int, edge: str, near: str) -> tuple[str, str]:
-        """The join, and the seq of its far end. A symmetric relation runs both ways."""
+        """The join, and the seq of its far end. A symmetric relation runs both ways, and an inverse name backwards."""
         link = self.pattern.links[slot // 2]
         source, target = f"{edge}.source_seq", f"{edge}.target_seq"
         here, far = (source, target) if (link.direction == "out") == (slot > self.anchor) else (target, source)
-        meets = f"{here} = {near}"
-        symmetric = [name for name in link.relations or RELATIONS if RELATIONS[name].symmetric]
-        if link.direction == "both" or symmetric:
-            may_turn = "1" if link.direction == "both" else self._has_relation(edge, symmetric)
-            meets, far = f"({meets} OR {far} = {near} AND {may_turn})", f"({source} + {target} - {near})"
-        clauses = [meets, self._is_visible(Substrate.EDGE, edge)]
-        if link.relations:
-            clauses.append(self._has_relation(edge, link.relations))
-        return f"CROSS JOIN edges {edge} ON {all_of(clauses)}", far
+        along, against = self._ways(link, edge)
+        ways = [f"{end} = {near} AND {fits}" for end, fits in ((here, along), (far, against)) if fits]
+        if against:
+            far = f"({source} + {target} - {near})"
+        return f"CROSS JOIN edges {edge} ON {all_of([any_of(ways), self._is_visible(Substrate.EDGE, edge)])}", far
 
-    def _has_relation(self, edge: str, relations: Sequence[str]) -> str:
-        return f"+{edge}.relation IN ({', '.join(map(self.parameters.add, relations))})"
+    def _ways(self, link: Link, edge: str) -> tuple[str, str]:
+        """What an edge must be to count if it is stored as the arrow points, and if against it. Empty for none."""
+        if link.direction == "both":
+            fits = self._has_relation(edge, link.relations) if link.relations else "1"
+            return fits, fits
+        named = link.relations or [Meant(name, symmetric=each.symmetric) for name, each in RELATIONS.items()]
+        along = self._has_relation(edge, [each for each in named if not each.is_inverse]) if link.relations else "1"
+        turned = [each for each in named if each.is_inverse or each.symmetric]
+        turned += [
+            Meant(word.base, word.name)
+            for word in self.pattern.symmetric_words
+            if any(each.base == word.base and not each.own for each in named)
+        ]
+        return along, self._has_relation(edge, turned)
+
+    def _has_relation(self, edge: str, relations: Sequence[Meant]) -> str:
+        built_in = [each.base for each in relations if not each.own]
+        own = [each.own for each in relations if each.own]
+        clauses = [
+            f"+{edge}.{column} IN ({', '.join(map(self.parameters.add, names))})"
+            for column, names in (("relation", built_in), ("own_relation", own))
+            if names
+        ]
+        return any_of(clauses) if clauses else ""
 
     def _is_visible(self, substrate: Substrate, row: str) -> str:
         live = [] if substrate == Substrate.EVENT else [f"{row}.deleted_at ISNULL"]

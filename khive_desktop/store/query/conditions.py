@@ -1,10 +1,10 @@
 """The SQL of one test on one row. Whatever the user wrote goes in as a parameter."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
-from khive_desktop.model.query.fields import TESTABLE
+from khive_desktop.model.query.fields import OWN_WORDS, TESTABLE
 from khive_desktop.model.query.pattern import TEXT_OPERATORS, Test
-from khive_desktop.model.query.syntax import Value
+from khive_desktop.model.readings import Date
 from khive_desktop.model.substrate import Substrate
 from khive_desktop.store.tables import dumps
 
@@ -18,7 +18,7 @@ _TEXT_TESTS = {
 class Parameters(dict[str, Any]):
     """Those of all the statements of one query."""
 
-    def add(self, value: Value) -> str:
+    def add(self, value: str | float) -> str:
         self[name := f"p{len(self)}"] = value
         return f":{name}"
 
@@ -37,32 +37,40 @@ def any_of(clauses: list[str]) -> str:
     return f"({' OR '.join(clauses)})" if clauses else "0"
 
 
-def column_of(field: str, row: str) -> str:
+def column_of(field: str, substrate: Substrate, row: str) -> str:
     """`field` is one of those in `fields.py`. As everywhere, a note's own `properties.status` hides its row's."""
     if field == "status":
         return f"coalesce({row}.properties ->> 'status', {row}.status)"
+    if field == "properties" and substrate == Substrate.EDGE:
+        return f"{row}.metadata"
+    if field == "tags" and substrate == Substrate.NOTE:
+        return f"iif(json_type({row}.properties, '$.tags') = 'array', {row}.properties -> 'tags', '[]')"
     return f"{row}.{field}_id" if field in ("source", "target") else f"{row}.{field}"
 
 
-def _types_like(value: Value) -> str:
-    """Left to itself, SQL takes `true` for 1, and any text for greater than any number."""
-    if isinstance(value, bool):
-        return "('true', 'false')"
-    return "('text')" if isinstance(value, str) else "('integer', 'real')"
+def path_of(keys: tuple[str, ...]) -> str:
+    return "$" + "".join(f".{dumps(key)}" for key in keys)
 
 
-def _operand(test: Test, substrate: Substrate, row: str, parameters: Parameters) -> tuple[str, str] | None:
-    """The value that is tested and the name of its type, if this sort of record has it."""
+class _Operand(NamedTuple):
+    """The SQL of the value that is tested, and of the name of its type."""
+
+    value: str
+    type_name: str
+
+
+def _operand(test: Test, substrate: Substrate, row: str, parameters: Parameters) -> _Operand | None:
+    """`None` if this sort of record has no such value."""
     fields, keys = TESTABLE[substrate], test.keys
     if test.field not in fields:
         if not (test.or_property and "properties" in fields):
             return None
         keys = (test.field,)
     elif test.field != "properties":
-        column = column_of(test.field, row)
-        return column, f"typeof({column})"
-    path = parameters.add("$" + "".join(f".{dumps(key)}" for key in keys))
-    return f"({row}.properties ->> {path})", f"json_type({row}.properties, {path})"
+        column = column_of(test.field, substrate, row)
+        return _Operand(column, "'array'" if test.field == "tags" else f"typeof({column})")
+    properties, path = column_of("properties", substrate, row), parameters.add(path_of(keys))
+    return _Operand(f"({properties} ->> {path})", f"json_type({properties}, {path})")
 
 
 def _caseless(value: str) -> str:
@@ -71,27 +79,68 @@ def _caseless(value: str) -> str:
 
 
 def clause_of(test: Test, substrate: Substrate, row: str, parameters: Parameters) -> str:
-    """A value that is missing or null passes no test."""
-    if not (operand := _operand(test, substrate, row, parameters)):
-        return "0"
-    value, type_name = operand
+    """A value that is missing or null passes no test but IS NULL, with or without NOT. A list that is, has no item."""
+    operand = _operand(test, substrate, row, parameters)
     if test.operator == "IS NOT NULL":
-        return f"{value} NOTNULL"
-    if test.operator in TEXT_OPERATORS:
-        sought = str(test.values[0])
-        found = _TEXT_TESTS[test.operator].format(_caseless(value), parameters.add(sought.casefold()))
-        if test.operator == "LIKE" and "_" in sought:
-            # Folding makes two characters of some, such as ß, for which one `_` must still stand.
-            found = f"({found} OR {value} LIKE {parameters.add(sought)})"
-        return f"({found} AND {type_name} IN ('text', 'array', 'object'))"
-    by_type: dict[str, list[Value]] = {}
-    for literal in test.values:
-        by_type.setdefault(_types_like(literal), []).append(literal)
+        return f"{operand.value if operand else 'NULL'} {'ISNULL' if test.is_negated else 'NOTNULL'}"
+    if test.operator == "HAS":
+        holds = _has_item(operand, str(test.values[0]), parameters) if operand else "0"
+        return f"{holds} IS NOT 1" if test.is_negated else holds
+    if not operand:
+        return "0"
+    holds = (_matches_text if test.operator in TEXT_OPERATORS else _compares)(test, operand, parameters)
+    if test.own_words and substrate in OWN_WORDS:
+        holds = any_of([holds, f"{row}.{OWN_WORDS[substrate]} IN {parameters.add_list(list(test.own_words))}"])
+    return f"({operand.value} NOTNULL AND {holds} IS NOT 1)" if test.is_negated != (test.operator == "!=") else holds
 
-    def compared(literals: list[Value]) -> str:
-        if test.operator in ("=", "!=", "IN"):
-            return f"{value} COLLATE NOCASE IN {parameters.add_list(literals)}"
-        return f"{value} COLLATE NOCASE {test.operator} {parameters.add(literals[0])}"
 
-    holds = any_of([f"({compared(literals)} AND {type_name} IN {types})" for types, literals in by_type.items()])
-    return f"({value} NOTNULL AND NOT {holds})" if test.operator == "!=" else holds
+def _has_item(operand: _Operand, item: str, parameters: Parameters) -> str:
+    return f"has_item({operand.value}, {operand.type_name}, {parameters.add(item)})"
+
+
+def _matches_text(test: Test, operand: _Operand, parameters: Parameters) -> str:
+    sought = str(test.values[0])
+    found = _TEXT_TESTS[test.operator].format(_caseless(operand.value), parameters.add(sought.casefold()))
+    if test.operator == "LIKE" and "_" in sought:
+        # Folding makes two characters of some, such as ß, for which one `_` must still stand.
+        found = f"({found} OR {operand.value} LIKE {parameters.add(sought)})"
+    return f"({found} AND {operand.type_name} IN ('text', 'array', 'object'))"
+
+
+def _compares(test: Test, operand: _Operand, parameters: Parameters) -> str:
+    """The literal says how the value is read. Left to itself, SQL takes `true` for 1, and text for more than any number."""
+    value, type_name = operand
+    is_equality = test.operator in ("=", "!=", "IN")
+
+    def compared(read: str, literals: list[Any]) -> str:
+        if is_equality:
+            return f"{read} IN {parameters.add_list(literals)}"
+        return f"{read} {test.operator} {parameters.add(literals[0])}"
+
+    def of_type(*types: type) -> list[Any]:
+        return [literal for literal in test.values if type(literal) in types]
+
+    clauses = []
+    if texts := of_type(str):
+        clauses.append(f"({compared(f'{value} COLLATE NOCASE', texts)} AND {type_name} = 'text')")
+    if numbers := of_type(int, float):
+        read = f"CASE {type_name} WHEN 'text' THEN as_number({value}) WHEN 'integer' THEN {value} WHEN 'real' THEN {value} END"
+        clauses.append(compared(read, numbers))
+    if truths := of_type(bool):
+        read = f"CASE {type_name} WHEN 'text' THEN as_truth({value}) WHEN 'true' THEN 1 WHEN 'false' THEN 0 END"
+        clauses.append(compared(read, truths))
+    if dates := of_type(Date):
+        clauses.append(_compares_dates("=" if is_equality else test.operator, operand, dates, parameters))
+    return any_of(clauses)
+
+
+def _compares_dates(operator: str, operand: _Operand, dates: list[Date], parameters: Parameters) -> str:
+    """A literal is the whole of its year, month or day, and a value the moment at which it starts."""
+    start = f"date_start({operand.value}, {operand.type_name})"
+    if operator == "=":
+        periods = parameters.add(dumps([(date.start, date.end) for date in dates]))
+        return (
+            f"EXISTS (SELECT 1 FROM json_each({periods}) p WHERE {start} >= p.value ->> 0 AND {start} < p.value ->> 1)"
+        )
+    bound = dates[0].start if operator in (">=", "<") else dates[0].end
+    return f"{start} {'<' if '<' in operator else '>='} {parameters.add(bound)}"

@@ -1,13 +1,13 @@
-"""Runs a compiled pattern, and gives its matches in a fixed order, no more of them than are asked for."""
+"""Runs a compiled pattern, and gives its matches in a fixed order."""
 
 import heapq
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, contextmanager
 from functools import partial
 from itertools import islice
 from typing import Any, NamedTuple
 
-from khive_desktop.model.query.pattern import Pattern, Test
+from khive_desktop.model.query.pattern import Pattern, Term, Test
 from khive_desktop.model.query.syntax import Hops
 from khive_desktop.store.query.anchor import anchor_of, is_named
 from khive_desktop.store.query.compiler import Compiler
@@ -15,7 +15,6 @@ from khive_desktop.store.query.paths import Goals, paths_from
 from khive_desktop.store.reader import Reader
 from khive_desktop.store.tables import dumps
 
-_FARTHEST = 2**62
 _ENDS_AT_ONCE = 64
 # Sums of the same weights in another order differ in their last bits.
 _WEIGHT_DIGITS = 12
@@ -44,12 +43,13 @@ class Matcher:
         self._compiler = Compiler(pattern, namespaces, anchor_of(pattern))
         self._cursors = ExitStack()
 
-    def matches(self, skip: int, count: int) -> list[Match]:
-        first, hops, compiler = min(skip, _FARTHEST), self._pattern.hops, self._compiler
+    @contextmanager
+    def matches(self) -> Iterator[Iterator[Match]]:
+        """They are found as they are asked for."""
+        hops, compiler = self._pattern.hops, self._compiler
         # A statement that is left half read would hold on to the connection's snapshot.
         with self._cursors:
-            found = self._walks(hops) if hops else map(Match, self._rows(compiler, compiler.whole_matches()))
-            return list(islice(found, first, first + count))
+            yield self._walks(hops) if hops else map(Match, self._rows(compiler, compiler.whole_matches()))
 
     def _rows(self, compiler: Compiler, statements: list[str]) -> Iterator[tuple[int, ...]]:
         for sql in statements:
@@ -70,9 +70,9 @@ class Matcher:
     def _walks(self, hops: Hops) -> Iterator[Match]:
         """A test on the edge holds for each edge of a path, so branches that differ in those are walked apart."""
         compiler, goals = self._compiler, self._goals(hops)
-        alike: dict[str, tuple[list[Test], list[list[Test]]]] = {}
+        alike: dict[str, tuple[list[Test], list[list[Term]]]] = {}
         for branch in self._pattern.branches:
-            tests = [test for test in branch if test.slot == 1]
+            tests = [test for test in branch if isinstance(test, Test) and test.slot == 1]
             alike.setdefault(repr(tests), (tests, []))[1].append(branch)
         ways = [(compiler.steps(tests), compiler.ends(branches)) for tests, branches in alike.values()]
 

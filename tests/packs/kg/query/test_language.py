@@ -125,18 +125,18 @@ def test_conditions(kg):
     for name, value in values.items():
         kg.entity(name, properties={"in": {"v": value}}, skip_dedup_check=True)
     expected = {
-        "= 7": "d",
-        "= 7.0": "d",
+        "= 7": "di",
+        "= 7.0": "di",
         "= '7'": "i",
         "= true": "f",
         "= 1": "g",
         "= FALSE": "",
         "= 9223372036854775807": "l",
-        "!= 7": "abcefgijklm",
+        "!= 7": "abcefgjklm",
         "< 7": "g",
-        "<= 7": "dg",
+        "<= 7": "dgi",
         "> 7": "el",
-        ">= -9223372036854775808": "degl",
+        ">= -9223372036854775808": "degil",
         "<-0.5": "",
         "> 'd'": "jk",
         "= 'ÉCOLE'": "j",
@@ -155,8 +155,11 @@ def test_conditions(kg):
         "STARTS WITH '50_'": "",
         "STARTS WITH 'c:\\d'": "c",
         "STARTS WITH 'of'": "",
-        "IN [7, 7.5, '50X OFZIT', true]": "bdef",
+        "IN [7, 7.5, '50X OFZIT', true]": "bdefi",
         "IN []": "",
+        "<> 7": "abcefgjklm",
+        "NOT IN [7, true]": "abcegjklm",
+        "IS NULL": "h",
         "IS NOT NULL": "abcdefgijklm",
     }
     query = "MATCH (n) WHERE n.properties.in.v {} RETURN n.name"

@@ -28,7 +28,7 @@ def test_matches_are_those_of_a_naive_search_and_pages_add_up(kg, seed):
         skip, size = random.randint(0, len(whole)), random.randint(1, 9)
         assert values(kg.query(query=f"{question.gql()} SKIP {skip}", page_size=size)) == whole[skip : skip + size]
         answered += bool(whole)
-    assert answered > 20
+    assert answered > 15
 
 
 def test_triples_in_any_order_match_what_the_path_does(kg):

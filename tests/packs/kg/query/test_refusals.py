@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from khive_desktop.model.errors import QueryError
-from khive_desktop.model.query.syntax import MAX_CONDITIONS, MAX_EDGES, MAX_LENGTH
+from khive_desktop.model.query.syntax import MAX_COLUMNS, MAX_CONDITIONS, MAX_EDGES, MAX_LENGTH, MAX_NESTING
 from khive_desktop.model.query.tokens import tokens_of
 from tests.packs.client import Client
 
@@ -23,7 +23,6 @@ WRITES = """
 """
 UNSUPPORTED = """
     MATCH (a)«,» (b) RETURN a
-    MATCH (a) RETURN a.name «AS» title
     MATCH (a)-[]->(b)-[]->(«a») RETURN a
     MATCH (a)-[e]->(b)-[«e»]->(c) RETURN a
     MATCH (a)-[«*0»]->(b) RETURN a
@@ -51,6 +50,16 @@ INVALID = """
     MATCH (a {«namespace»: 'lab'}) RETURN a
     MATCH (a) WHERE a.created_at > «'yesterday'» RETURN a
     MATCH (a) WHERE a.«created_at» LIKE '2%' RETURN a
+    MATCH (a) RETURN «sum(a)»
+    MATCH (a) RETURN «avg(a.created_at)»
+    MATCH (a) RETURN min(a.«year»)
+    MATCH (a) RETURN a.name AS x, a.kind AS «x»
+    MATCH (a) RETURN a, a.kind AS «a_name»
+    MATCH (a) RETURN a ORDER BY «a»
+    MATCH (a) RETURN a ORDER BY «count(*)»
+    MATCH (a) RETURN a ORDER BY «_depth»
+    MATCH (a) RETURN DISTINCT a.kind ORDER BY «a.name»
+    MATCH (a) RETURN a.kind, count(*) ORDER BY «a.properties.year» DESC
     SELECT ?a WHERE { ?a :«likes» ?b }
     SELECT ?a WHERE { ?a :«colour» 'red' }
     SELECT ?a WHERE { ?a :«namespace» 'lab' }
@@ -60,19 +69,24 @@ UNPARSED = """
     «»
     «FIND» (a)
     MATCH (set)«»
-    MATCH (a) RETURN «count»(a)
-    MATCH (a) RETURN «DISTINCT» a
-    MATCH (a) RETURN a «ORDER» BY a.name
+    MATCH (a) RETURN «collect»(a)
+    MATCH (a) RETURN sum(«*»)
+    MATCH (a) RETURN max(«count»(a))
+    MATCH (a) RETURN a.kind, count(*) «GROUP» BY a.kind
+    MATCH (a) RETURN a.name AS «'title'»
+    MATCH (a) RETURN a.name AS title ORDER BY «titel»
+    MATCH (a) RETURN a LIMIT 1 «ORDER» BY a.name
+    MATCH (a) WHERE «count»(*) > 1 RETURN a
+    MATCH (a) WHERE a.properties.at > DATE «'03/04/2020'» RETURN a
     MATCH (a) RETURN a «OFFSET» 3
     MATCH (a) RETURN a LIMIT 1 «SKIP» 1
     MATCH (a) RETURN a SKIP «-1»
     MATCH (a) RETURN «b»
-    MATCH (a) RETURN a.«properties.year»
     «OPTIONAL» MATCH (a) RETURN a
-    MATCH (a) WHERE «NOT» (a)-[]->() RETURN a
-    MATCH (a) WHERE «(»a.name = 'A') RETURN a
+    MATCH (a) WHERE NOT «(»a)-[]->() RETURN a
+    MATCH (a) WHERE (a.name = 'A' «RETURN» a
     MATCH (a) WHERE a.name = «null» RETURN a
-    MATCH (a) WHERE a.name IS «NULL» RETURN a
+    MATCH (a) WHERE a.name IS «true» RETURN a
     MATCH (a) WHERE a.name = «"open RETURN a»
     MATCH (a) WHERE a.name CONTAINS «3» RETURN a
     MATCH (a {n: 1«e5»}) RETURN a
@@ -145,6 +159,16 @@ def test_limits(small):
     assert "at most 10 edges" in refusal(small, f"MATCH (a){edges}«-[]-»() RETURN a")
     assert "at most 100 conditions" in refusal(small, f"MATCH (a) WHERE {tests} OR «a».name = 'y' RETURN a")
     assert "at most 65,536 characters" in refusal(small, "(" * MAX_LENGTH + "«((»")
+    nested = "NOT (a.name = 'x' OR a.kind = 'y' AND " * MAX_NESTING + "a.properties.n < DATE '2020'" + ")" * MAX_NESTING
+    for edge in ("-[]-", "-[*]-"):
+        assert small.query(query=f"MATCH (b){edge}(a) WHERE {nested} RETURN a.id")["rows"]
+    assert "at most 16 deep" in refusal(small, f"MATCH (a) WHERE {'(' * MAX_NESTING}«(»{'(' * 30_000}")
+    assert small.query(query=f"MATCH (a) WHERE {'NOT ' * 10_000}a.name = 'A' RETURN a.id")["rows"]
+    columns = ",".join(f"a.properties.k{number}" for number in range(MAX_COLUMNS))
+    assert small.query(query=f"MATCH (a) RETURN DISTINCT {columns} ORDER BY {columns}")["rows"]
+    assert "at most 300 columns" in refusal(small, f"MATCH (a) RETURN {columns},«a.id»")
+    choices = " AND ".join(["(e.weight > 0.5 OR a.name = 'A')"] * 40)
+    assert "more than 100 ways" in refusal(small, f"MATCH (a)«-[e*]-»() WHERE {choices} RETURN a")
     assert "at most 1,000" in refusal(small, f"MATCH (a) WHERE a.name LIKE «'{'%' * 1001}'» RETURN a")
     assert "at most 64 characters" in refusal(small, f"SELECT «?{'a' * 65}» WHERE")
     assert len(small.query(query=f"MATCH (a)-[]-(b) RETURN {'a.id,b.id,' * 6000}a.id")["rows"][0]) == 2
@@ -159,6 +183,8 @@ SOUND = [
         "MATCH (a:concept {name: 'A', n: 1})-[e:extends|enables*1..3]->(b) WHERE e.weight > 0.5 RETURN a, e SKIP 1",
         "MATCH (a)<-[e]-(b:note)-[]-(c) WHERE a.properties.`x y`.z IN [1, true, 'x'] OR c.id = '' RETURN b.status, c",
         "MATCH (a) WHERE a.name STARTS WITH 'a' AND a.created_at >= '2020-01-01' OR a.kind IS NOT NULL RETURN a",
+        "MATCH (a)-[e {n: 1}]-(b) WHERE NOT ('x' IN a.tags OR e.properties.at > DATE '2020') RETURN DISTINCT b AS x",
+        "MATCH (a)-[e*2]-() RETURN a.kind AS k, count(*), min(a.properties.n), sum(DISTINCT e.weight) ORDER BY k DESC",
         "SELECT ?a ?b WHERE { ?a a :concept . ?a :extends{1,2} ?b . ?b :name 'B' . } LIMIT 3",
         "SELECT ?c WHERE { ?a :annotates ?b . ?b :extends ?c . ?a :properties.x -1.5 }",
     )

@@ -1,0 +1,35 @@
+"""The readings of values, as functions for SQL. `type_name` is what `json_type` or `typeof` says of the value."""
+
+from collections.abc import Callable
+from typing import Any
+
+import orjson
+
+from khive_desktop.model.readings import as_boolean, as_date, as_list, as_number
+
+
+def _stored(value: Any, type_name: str | None) -> Any:
+    if type_name in ("true", "false"):
+        return type_name == "true"
+    return orjson.loads(value) if type_name in ("array", "object") else value
+
+
+def _as_truth(text: str) -> bool | None:
+    """As the number 1 is not `true`, neither is the text."""
+    return None if as_number(text) is not None else as_boolean(text)
+
+
+def _date_start(value: Any, type_name: str | None) -> float | None:
+    return date.start if (date := as_date(_stored(value, type_name))) else None
+
+
+def _has_item(value: Any, type_name: str | None, item: str) -> bool:
+    return item in (as_list(_stored(value, type_name)) or ())
+
+
+SQL_READINGS: dict[str, Callable[..., Any]] = {
+    "as_number": as_number,
+    "as_truth": _as_truth,
+    "date_start": _date_start,
+    "has_item": _has_item,
+}
