@@ -1,21 +1,24 @@
 """A column of records: one of their own fields, or one of their properties."""
 
+import operator
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import Any, NamedTuple, TypeVar, cast
 
 import orjson
 
 from khive_desktop.model.errors import InvalidInput
-from khive_desktop.model.merging import tidy_aliases
+from khive_desktop.model.merging import CITATION_KEY, tidy_aliases
 from khive_desktop.model.records import Edge, Entity, GraphRecord, Note, shortened, tags_of
 from khive_desktop.model.values import Json, check_not_blank, check_properties, name_key
 
 G = TypeVar("G", bound=GraphRecord)
 
 FIELDS = ("name", "description", "tags", "content", "weight")
+_VENUES = ("venue", "journal", "journaltitle", "booktitle", "container-title")
 _PROPERTY = "properties."
+_NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,17})(\.[0-9]+)?")
 _BETWEEN_TAGS = re.compile("[,;\n]")
 
 
@@ -35,6 +38,28 @@ def texts_in(value: Any) -> Iterator[str]:
             yield from texts_in(item)
     elif not isinstance(value, dict) and (text := as_text(value)).strip():
         yield text
+
+
+def with_texts_changed(value: Any, change: Callable[[str], str]) -> Any:
+    """The value itself if no text in it changes, and `None` if none is left. A number stays one where it can."""
+    if isinstance(value, list):
+        items = [with_texts_changed(item, change) for item in value]
+        if all(map(operator.is_, items, value)):
+            return value
+        # Items that have become the same are one.
+        return list({as_text(item): item for item in items if item is not None}.values()) or None
+    if value is None or isinstance(value, dict | bool):
+        return value
+    text = as_text(value)
+    if (changed := change(text)) == text:
+        return value
+    if (
+        not isinstance(value, str)
+        and _NUMBER.fullmatch(changed)
+        and as_text(number := orjson.loads(changed)) == changed
+    ):
+        return number
+    return changed or None
 
 
 class Column(NamedTuple):
@@ -102,10 +127,17 @@ def _replaced(record: G, field: str, value: Any) -> G:
 def _with_property(record: G, key: str, value: Any) -> G:
     held = properties_of(record)
     if value is not None:
-        return with_properties(record, held | {key: value})
+        return with_properties(record, held | dict.fromkeys([key, *_copies(held, key, value)], value))
     return (
         with_properties(record, {name: each for name, each in held.items() if name != key}) if key in held else record
     )
+
+
+def _copies(held: Json, key: str, value: Any) -> list[str]:
+    """A reference's `venue` repeats its journal or book. One is shown and the other exported, so both change."""
+    if key not in _VENUES or CITATION_KEY not in held or key not in held or not isinstance(value, str):
+        return []
+    return [other for other in _VENUES if "venue" in (key, other) and held.get(other) == held[key]]
 
 
 def _weight(value: Any) -> float:
