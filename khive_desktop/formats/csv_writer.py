@@ -25,6 +25,7 @@ _AT_RISK = re.compile(
     )\Z)""",
     re.IGNORECASE | re.VERBOSE,
 )
+_PLAIN_HEADING = re.compile(r"\w[\w .-]*")
 
 
 def write_csv(path: Path, archive: Archive, progress: Written | None = None) -> None:
@@ -55,9 +56,14 @@ def unguarded(cell: str) -> str:
 
 def _lines(table: Flat) -> Iterator[bytes]:
     # Without the mark, Excel reads the file in the system's old encoding.
-    yield codecs.BOM_UTF8 + ",".join(table.columns).encode() + b"\r\n"
+    yield codecs.BOM_UTF8 + ",".join(map(_heading, table.columns)).encode() + b"\r\n"
     for row in table.rows:
         yield (",".join([_cell(row[name]) if name in row else "" for name in table.columns]) + "\r\n").encode()
+
+
+def _heading(name: str) -> str:
+    """A query may give a column any name."""
+    return name if _PLAIN_HEADING.fullmatch(name) else _cell(name)
 
 
 def _cell(value: Any) -> str:

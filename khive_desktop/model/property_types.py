@@ -63,6 +63,12 @@ class Property(NamedTuple):
     type: PropertyType = "text"
     is_set: bool = False
     choices: tuple[str, ...] = ()
+    has_values: bool = True
+
+    @property
+    def known_type(self) -> PropertyType | None:
+        """A new property has none, so that its first value may be of any."""
+        return self.type if self.is_set or self.has_values else None
 
 
 class SetType(NamedTuple):
@@ -169,7 +175,7 @@ def described(name: str, values: Iterable[Any], chosen: PropertyType | None = No
     elif type_ == "list":
         used.update(item for value in sample for item in as_list(value) or ())
     choices = sorted((choice for choice, _ in used.most_common(_MOST_OFFERED)), key=by_name)
-    return Property(name, type_, chosen is not None, tuple(choices))
+    return Property(name, type_, chosen is not None, tuple(choices), bool(sample))
 
 
 def value_to_store(text: str, type_: PropertyType | None, previous: Any = None) -> Any:

@@ -5,7 +5,9 @@ from typing import Any
 
 import orjson
 
+from khive_desktop.model.other_values import is_blank
 from khive_desktop.model.readings import as_boolean, as_date, as_list, as_number
+from khive_desktop.model.value_text import value_text
 
 
 def _stored(value: Any, type_name: str | None) -> Any:
@@ -23,13 +25,24 @@ def _date_start(value: Any, type_name: str | None) -> float | None:
     return date.start if (date := as_date(_stored(value, type_name))) else None
 
 
-def _has_item(value: Any, type_name: str | None, item: str) -> bool:
-    return item in (as_list(_stored(value, type_name)) or ())
+def _items(value: Any, type_name: str | None) -> list[Any]:
+    stored = _stored(value, type_name)
+    return [item for item in (stored if isinstance(stored, list) else [stored]) if not is_blank(item)]
+
+
+def _is_written_as(value: Any, type_name: str | None, listed: str) -> bool:
+    return not set(map(value_text, _items(value, type_name))).isdisjoint(orjson.loads(listed))
+
+
+def _has_item(value: Any, type_name: str | None, listed: str) -> bool:
+    return not set(as_list(_stored(value, type_name)) or ()).isdisjoint(orjson.loads(listed))
 
 
 SQL_READINGS: dict[str, Callable[..., Any]] = {
     "as_number": as_number,
     "as_truth": _as_truth,
     "date_start": _date_start,
+    "is_filled": lambda value, type_name: bool(_items(value, type_name)),
+    "is_written_as": _is_written_as,
     "has_item": _has_item,
 }

@@ -162,6 +162,9 @@ REQUESTS = [
 QUERIES = [
     "MATCH (a:person {name: 'Ada Lovelace'})<-[e:introduced_by|extends]-(b) WHERE e.weight >= 0.5 RETURN a, e LIMIT 5",
     "MATCH (a)-[:extends*1..3]->(b) WHERE a.name CONTAINS 'a' OR b.born IN [1, 'x'] RETURN b.name SKIP 1 LIMIT 9",
+    "MATCH (a)-[e {n: 1}]-(b) WHERE NOT (e.properties.at > DATE '2020-03' OR 'x' IN a.tags) RETURN DISTINCT b AS c",
+    "MATCH (a)-[e*1..2]-() WHERE a.name == ['A'] OR a.properties.born IS NULL RETURN a.name ORDER BY _depth DESC",
+    "MATCH (a) RETURN a.kind AS k, count(*), avg(DISTINCT a.properties.born), max(a.tags) ORDER BY k, count(*) DESC",
     "SELECT ?a ?b WHERE { ?a a :person . ?b :introduced_by+ ?a . ?a :name 'Ada Lovelace' . } LIMIT 5",
 ]
 

@@ -189,6 +189,13 @@ QUERIES = [
     *(
         "MATCH (a) WHERE a.name CONTAINS '«a»' RETURN a",
         "MATCH (a) RETURN a LIMIT «0»",
+        "MATCH (a) WHERE «NOT »a.name IS NULL RETURN a",
+        "MATCH (a) WHERE «NOT (»a.name IS NULL RETURN a",
+        "MATCH (a)-[e*]-() WHERE «(e.weight > 0 OR a.name = '№') AND »a.name = 'A' RETURN a",
+        "MATCH (a) WHERE a.name == [«'n№',»'A'] RETURN a",
+        "MATCH (a) WHERE a.name > DATE '«1 »' RETURN a",
+        "MATCH (a) RETURN «sum(a.properties.k№),»a",
+        "MATCH (a) RETURN a.name AS n ORDER BY «n DESC,»n",
         "SELECT «?a »WHERE { ?a a :person }",
     ),
 ]

@@ -9,12 +9,12 @@ from typing import NamedTuple
 from bibtexparser.entrypoint import parse_string
 from bibtexparser.model import Block, Entry, ExplicitComment, ImplicitComment, ParsingFailedBlock, Preamble, String
 
-from khive_desktop.formats.references.dates import MONTHS, month_number
 from khive_desktop.formats.references.latex import balanced, check_depth
 from khive_desktop.formats.references.library import Library
 from khive_desktop.formats.table import MAX_CHARACTERS
 from khive_desktop.formats.text import check_filled_size
 from khive_desktop.model.errors import InvalidInput
+from khive_desktop.model.readings import MONTHS, month_number
 from khive_desktop.model.records import counted
 
 # Its warnings would quote the user's text; each is reported as a problem instead.

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from khive_desktop.formats.references.biblatex_model import NAME_LISTS, OTHER_FIELDS, fields_of, is_verbatim
-from khive_desktop.formats.references.dates import MONTHS, iso_text
+from khive_desktop.formats.references.dates import iso_text
 from khive_desktop.formats.references.identifiers import has_right_check_digit
 from khive_desktop.formats.references.latex import as_latex, balanced
 from khive_desktop.formats.references.name_lists import names_text, parse_names
@@ -15,6 +15,7 @@ from khive_desktop.formats.references.stored import write_references
 from khive_desktop.formats.references.variables import BIBLATEX_NAMES, Variables, variables_of
 from khive_desktop.formats.references.work_types import OLDER_TYPES, biblatex_subtype
 from khive_desktop.formats.saving import Written
+from khive_desktop.model.readings import MONTHS
 from khive_desktop.model.records import Edge, Entity
 
 #: The types that have only editors, each with what an entry that has authors is written as.

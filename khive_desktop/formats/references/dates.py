@@ -4,10 +4,10 @@ import calendar
 import re
 from typing import Any
 
+from khive_desktop.model.readings import month_number
+
 #: A year, and perhaps its month and day.
 Date = tuple[int, ...]
-
-MONTHS = "January February March April May June July August September October November December".split()  # noqa: SIM905
 
 _YEAR = re.compile(r"(?<![0-9])[0-9]{4}(?![0-9])")
 _YEAR_FIRST = re.compile(r"(-?[0-9]{3,4}|-[0-9]{1,2})(?:[-/.]([0-9]{1,2})(?:[-/.]([0-9]{1,2}))?)?(?:[T /?~].*)?")
@@ -16,12 +16,6 @@ _YEAR_LAST = re.compile(r"([0-9]{1,2})[-/.]([0-9]{1,2})[-/.]([0-9]{4})\b")
 _WORD = re.compile(r"[A-Za-z]{3,}")
 _DAY = re.compile(r"(?<![0-9:])[0-9]{1,2}(?![0-9:])")
 _LONGEST = 80
-
-
-def month_number(word: str) -> int | None:
-    """Of an English month's name, whole or cut short."""
-    start = word.rstrip(".").capitalize()
-    return next((at for at, name in enumerate(MONTHS, 1) if len(start) > 2 and name.startswith(start)), None)
 
 
 def parse_dates(value: Any) -> list[Date]:

@@ -3,20 +3,25 @@
 from functools import partial
 
 from khive_desktop.gui.api.core import Core
-from khive_desktop.model.query.syntax import Query
+from khive_desktop.model.query.syntax import Order, Query
 from khive_desktop.model.steps import Author
 from khive_desktop.store.query import recent
-from khive_desktop.store.query.answer import MAX_PAGE_SIZE, Page, answer
+from khive_desktop.store.query.answer import Page, answer, matches_behind
 
-__all__ = ["Page", "answer_page", "forget_queries", "recent_queries", "remember_query"]
+__all__ = ["Page", "answer_page", "forget_queries", "recent_queries", "records_behind", "remember_query"]
 
 _AUTHOR = Author("query")
 
 
-async def answer_page(core: Core, query: Query, size: int = MAX_PAGE_SIZE) -> Page:
-    """From every namespace; by default as much as one read may give. Cancelling it stops the work."""
-    runtime = core.registry.runtime
-    return await answer(runtime.store, runtime.ontology, query, namespaces=None, size=size)
+async def answer_page(core: Core, query: Query, size: int, *, skipped: int = 0, sorted_by: Order | None = None) -> Page:
+    """From every namespace. Cancelling it stops the work."""
+    return await answer(core.store, core.ontology, query, None, size, skipped=skipped, sorted_by=sorted_by)
+
+
+async def records_behind(core: Core, query: Query, most: int) -> tuple[set[int], bool]:
+    """The seqs of all on the first so many matches for which the answer's rows stand, and whether there are more."""
+    matches = await matches_behind(core.store, core.ontology, query, most + 1)
+    return {seq for match in matches[:most] for seq in match.trail}, len(matches) > most
 
 
 async def recent_queries(core: Core) -> list[str]:

@@ -61,7 +61,7 @@ class ValueDelegate(QStyledItemDelegate):
         if not isinstance(editor, ValueEditor):
             super().setModelData(editor, model, index)
         elif (cell := self._open.get(editor)) and (text := editor.text()) != shown_text(cell.value, cell.prop.type):
-            value = value_to_store(text, cell.prop.type, cell.value) if text.strip() else None
+            value = value_to_store(text, cell.prop.known_type, cell.value) if text.strip() else None
             self._open[editor] = cell._replace(value=value)
             cell.save(value)
 

@@ -172,10 +172,10 @@ class GqlParser(Parser):
         if item:
             return Condition(slot, field, keys, "HAS", item)
         if self.accept("IS"):
-            is_null = not self.accept("NOT")
-            if not self.accept("NULL"):
-                raise self.unexpected("NULL or NOT NULL" if is_null else "NULL")
-            return Condition(slot, field, keys, "IS NOT NULL", (), is_negated=is_null)
+            has_not = self.accept("NOT")
+            if self.next.keyword not in ("NULL", "EMPTY"):
+                raise self.unexpected("NULL or EMPTY")
+            return Condition(slot, field, keys, f"IS NOT {self.advance().keyword}", (), is_negated=not has_not)
         is_negated = self.accept("NOT")
         return Condition(slot, field, keys, *self._comparison(), is_negated=is_negated)
 
@@ -188,12 +188,17 @@ class GqlParser(Parser):
         if self.accept("STARTS"):
             self.expect("WITH")
             return "STARTS WITH", (self.literal(),)
+        if self.accept("=="):
+            return "==", self._list() if self.next.keyword == "[" else (self.literal(),)
         if not self.accept("IN"):
-            raise self.unexpected(f"one of {', '.join(_BEFORE_ONE_LITERAL)}, STARTS WITH, IN or IS NULL")
+            raise self.unexpected(f"one of {', '.join(_BEFORE_ONE_LITERAL)}, ==, STARTS WITH, IN or IS NULL")
+        return "IN", self._list()
+
+    def _list(self) -> tuple[tuple[Value, Token], ...]:
         self.expect("[")
         values = [] if self.next.keyword == "]" else self.separated(",", self.literal)
         self.expect("]")
-        return "IN", tuple(values)
+        return tuple(values)
 
     def _column(self) -> Written:
         start, function = self.next, self.next.keyword.lower()

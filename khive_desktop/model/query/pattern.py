@@ -219,9 +219,10 @@ class _Checker:
 
     def _stored(self, condition: Condition, value: Value, at: Token) -> Value:
         field, operator = condition.field.value, condition.operator
-        if operator in TEXT_OPERATORS and field in TIMES:
+        takes_text = operator in (*TEXT_OPERATORS, "==", "HAS")
+        if takes_text and field in TIMES:
             raise self._invalid(condition.field, f"{field} is a time; compare it with <, <=, > or >=")
-        if operator in TEXT_OPERATORS and not isinstance(value, str):
+        if takes_text and not isinstance(value, str):
             raise fault(self._query.text, at, "parse error", f"{operator} takes a string in quotes")
         if isinstance(value, Date) and field in TIMES:
             raise self._invalid(at, f'{field} takes a time such as "2026-01-31", without DATE')

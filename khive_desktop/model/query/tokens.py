@@ -15,7 +15,7 @@ _TOKEN = re.compile(
     |(?P<number>-?[0-9]+(?:\.[0-9]+)?)
     |(?P<word>[^\W\d]\w*)
     |(?P<variable>\?\w+)
-    |(?P<sign><=|>=|!=|<>|\.\.|\S)""",
+    |(?P<sign><=|>=|!=|<>|==|\.\.|\S)""",
     re.VERBOSE | re.DOTALL,
 )
 

@@ -24,8 +24,8 @@ async def query(call: Call, params: QueryParams) -> Json:
     """Matches one path, in GQL or SPARQL: `MATCH (a:concept {name: 'X'})-[:extends*1..3]->(b) RETURN b.id, b.name`.
 
     GQL is `MATCH path [WHERE …] RETURN [DISTINCT] columns [ORDER BY column [DESC], …] [SKIP n] [LIMIT m]`. An edge is
-    `-[e:rel|rel]->`, `<-[]-` or `-[]-`. A condition tests `v.field` or `v.properties.key` with `=`, `!=`, `<`, `<=`, `>`,
-    `>=`, `LIKE`, `CONTAINS`, `STARTS WITH`, `IN […]` or `IS [NOT] NULL`; join them with `AND`, `OR`, `NOT` and
+    `-[e:rel|rel]->`, `<-[]-` or `-[]-`. A condition tests `v.field` or `v.properties.key` with `=`, `!=`, `<`, `<=`,
+    `>`, `>=`, `LIKE`, `CONTAINS`, `STARTS WITH`, `IN […]` or `IS [NOT] NULL`; join them with `AND`, `OR`, `NOT` and
     parentheses. A column is `v`, `v.field`, `v.properties.key`, or `count(*)`, `count`, `sum`, `min`, `max` or `avg` of
     one, which group by the other columns. Rows are keyed `variable_field`, or by `AS name`. SPARQL is
     `SELECT ?b WHERE { ?a :name 'X' . ?a :extends+ ?b . ?b a :concept } LIMIT 20`.

@@ -16,7 +16,7 @@ def _narrowness(test: Test) -> int:
         return _BY_KIND
     # A number also finds names such as "007", which no index holds under that number.
     is_of_texts = all(isinstance(value, str) for value in test.values)
-    if test.operator in ("=", "IN") and test.field in ("id", "name") and is_of_texts:
+    if test.operator in ("=", "==", "IN") and test.field in ("id", "name") and is_of_texts:
         return _BY_ID if test.field == "id" else _BY_NAME
     # Folding other text may join its last character to the next one in a name.
     if (test.field, test.operator) == ("name", "STARTS WITH") and (start := str(test.values[0])) and start.isascii():

@@ -13,6 +13,13 @@ _TEXT_TESTS = {
     "CONTAINS": "instr({}, {}) > 0",
     "STARTS WITH": "instr({}, {}) = 1",
 }
+# Each is either true or false, even of a missing value. They are given the value, its type and the literals as JSON.
+_OF_CELLS = {
+    "IS NOT NULL": "{0} NOTNULL",
+    "IS NOT EMPTY": "is_filled({0}, {1})",
+    "==": "is_written_as({0}, {1}, {2})",
+    "HAS": "has_item({0}, {1}, {2})",
+}
 
 
 class Parameters(dict[str, Any]):
@@ -79,23 +86,17 @@ def _caseless(value: str) -> str:
 
 
 def clause_of(test: Test, substrate: Substrate, row: str, parameters: Parameters) -> str:
-    """A value that is missing or null passes no test but IS NULL, with or without NOT. A list that is, has no item."""
+    """A comparison with a value that is missing or null fails, with or without NOT."""
     operand = _operand(test, substrate, row, parameters)
-    if test.operator == "IS NOT NULL":
-        return f"{operand.value if operand else 'NULL'} {'ISNULL' if test.is_negated else 'NOTNULL'}"
-    if test.operator == "HAS":
-        holds = _has_item(operand, str(test.values[0]), parameters) if operand else "0"
-        return f"{holds} IS NOT 1" if test.is_negated else holds
+    if test.operator in _OF_CELLS:
+        holds = _OF_CELLS[test.operator].format(*operand, parameters.add(dumps(test.values))) if operand else "0"
+        return f"({holds}) IS NOT 1" if test.is_negated else holds
     if not operand:
         return "0"
     holds = (_matches_text if test.operator in TEXT_OPERATORS else _compares)(test, operand, parameters)
     if test.own_words and substrate in OWN_WORDS:
         holds = any_of([holds, f"{row}.{OWN_WORDS[substrate]} IN {parameters.add_list(list(test.own_words))}"])
     return f"({operand.value} NOTNULL AND {holds} IS NOT 1)" if test.is_negated != (test.operator == "!=") else holds
-
-
-def _has_item(operand: _Operand, item: str, parameters: Parameters) -> str:
-    return f"has_item({operand.value}, {operand.type_name}, {parameters.add(item)})"
 
 
 def _matches_text(test: Test, operand: _Operand, parameters: Parameters) -> str:
@@ -108,7 +109,7 @@ def _matches_text(test: Test, operand: _Operand, parameters: Parameters) -> str:
 
 
 def _compares(test: Test, operand: _Operand, parameters: Parameters) -> str:
-    """The literal says how the value is read. Left to itself, SQL takes `true` for 1, and text for more than any number."""
+    """The literal says how the value is read. SQL would take `true` for 1, and text for more than any number."""
     value, type_name = operand
     is_equality = test.operator in ("=", "!=", "IN")
 
@@ -124,7 +125,8 @@ def _compares(test: Test, operand: _Operand, parameters: Parameters) -> str:
     if texts := of_type(str):
         clauses.append(f"({compared(f'{value} COLLATE NOCASE', texts)} AND {type_name} = 'text')")
     if numbers := of_type(int, float):
-        read = f"CASE {type_name} WHEN 'text' THEN as_number({value}) WHEN 'integer' THEN {value} WHEN 'real' THEN {value} END"
+        stored = f"iif({type_name} IN ('integer', 'real'), {value}, NULL)"
+        read = f"iif({type_name} = 'text', as_number({value}), {stored})"
         clauses.append(compared(read, numbers))
     if truths := of_type(bool):
         read = f"CASE {type_name} WHEN 'text' THEN as_truth({value}) WHEN 'true' THEN 1 WHEN 'false' THEN 0 END"
@@ -139,8 +141,7 @@ def _compares_dates(operator: str, operand: _Operand, dates: list[Date], paramet
     start = f"date_start({operand.value}, {operand.type_name})"
     if operator == "=":
         periods = parameters.add(dumps([(date.start, date.end) for date in dates]))
-        return (
-            f"EXISTS (SELECT 1 FROM json_each({periods}) p WHERE {start} >= p.value ->> 0 AND {start} < p.value ->> 1)"
-        )
+        is_within = f"{start} >= period.value ->> 0 AND {start} < period.value ->> 1"
+        return f"EXISTS (SELECT 1 FROM json_each({periods}) period WHERE {is_within})"
     bound = dates[0].start if operator in (">=", "<") else dates[0].end
     return f"{start} {'<' if '<' in operator else '>='} {parameters.add(bound)}"

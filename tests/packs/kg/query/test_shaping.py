@@ -135,6 +135,9 @@ def test_the_literal_says_how_a_value_is_read(kg, papers):
         "p.properties.on > DATE '2018-03'": "CD",
         "p.properties.on IN [DATE '2017', DATE '2018-03-04']": "AB",
         "'birds' IN p.properties.topics OR '#A' IN p.tags": "AD",
+        "p.properties.year == ['2018', '0999']": "AB",
+        "NOT p.properties.journal == 'Oikos' AND NOT p.properties.journal == 'ecology'": "ABD",
+        "p.properties.topics IS EMPTY AND p.tags IS NOT EMPTY": "ABC",
         "NOT 'birds' IN p.properties.topics": "ABCE",
     }
     found = {test: values(kg, f"MATCH (p) WHERE {test} RETURN p.name") for test in expected}

@@ -3,6 +3,7 @@
 from PySide6.QtCore import QModelIndex, Qt, Signal
 from PySide6.QtGui import (
     QColor,
+    QFocusEvent,
     QFont,
     QFontDatabase,
     QKeyEvent,
@@ -13,19 +14,21 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QTextEdit
 
-from khive_desktop.gui.features.library.query.completion import Offer, offers_at
+from khive_desktop.gui.features.library.query.completion import Names, Offer, offers_at
 from khive_desktop.gui.kit import theme
 from khive_desktop.gui.kit.completing import CompletingEditor, units
 from khive_desktop.gui.kit.rows import ASIDE
 from khive_desktop.gui.kit.widgets import follow_theme
-from khive_desktop.model.ontology import Ontology
-from khive_desktop.model.query.syntax import MAX_LENGTH
+from khive_desktop.gui.state.known_properties import KnownProperties
+from khive_desktop.gui.state.session import Session
+from khive_desktop.model.query.syntax import AGGREGATES, MAX_LENGTH
 from khive_desktop.model.query.tokens import Token, tokens_of
 
 _KEYWORDS = frozenset(
     (
         *("MATCH", "SELECT", "WHERE", "RETURN", "SKIP", "LIMIT", "AND", "OR", "LIKE", "CONTAINS", "STARTS", "WITH"),
-        *("IN", "IS", "NOT", "NULL", "TRUE", "FALSE"),
+        *("IN", "IS", "NOT", "NULL", "TRUE", "FALSE", "EMPTY", "DATE", "AS", "DISTINCT", "ORDER", "BY", "ASC", "DESC"),
+        *map(str.upper, AGGREGATES),
     )
 )
 _COLOURS = {"string": "success", "unclosed": "success", "number": "caution", "sign": "muted"}
@@ -55,9 +58,10 @@ class _Highlighter(QSyntaxHighlighter):
 class QueryEditor(CompletingEditor):
     run_requested = Signal()
 
-    def __init__(self, ontology: Ontology) -> None:
+    def __init__(self, session: Session, known: KnownProperties) -> None:
         super().__init__("Query", "MATCH (a)-[e]->(b) RETURN a.name, e.relation, b.name")
-        self._ontology = ontology
+        self._session = session
+        self._known = known
         font = QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont)
         font.setPointSizeF(self.font().pointSizeF())
         self.setFont(font)
@@ -90,6 +94,10 @@ class QueryEditor(CompletingEditor):
         self.setExtraSelections([mark])
         self._underlined = text
 
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        super().focusInEvent(event)
+        self._known.refresh()
+
     def keyPressEvent(self, event: QKeyEvent) -> None:
         has_control = bool(event.modifiers() & Qt.KeyboardModifier.ControlModifier)
         if has_control and event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
@@ -120,7 +128,8 @@ class QueryEditor(CompletingEditor):
         cursor = self.textCursor()
         cursor.setPosition(cursor.position())
         cursor.movePosition(QTextCursor.MoveOperation.Start, QTextCursor.MoveMode.KeepAnchor)
-        return offers_at(text, len(cursor.selectedText()), self._ontology) if len(text) <= MAX_LENGTH else ("", [])
+        names = Names(self._session.ontology, self._session.graph.vocabulary, self._known.listed)
+        return offers_at(text, len(cursor.selectedText()), names) if len(text) <= MAX_LENGTH else ("", [])
 
     def _offer(self) -> None:
         items = []

@@ -2,12 +2,16 @@
 
 from functools import partial
 
-from khive_desktop.gui.api.queries import Page
+from khive_desktop.gui.api import queries
 from khive_desktop.gui.api.views import OVERVIEW
+from khive_desktop.gui.features.library.query.from_filters import query_of_filters
 from khive_desktop.gui.features.library.query.pane import QueryPane
 from khive_desktop.gui.shell.commands import Command
 from khive_desktop.gui.shell.feature import Feature, Shell
+from khive_desktop.model.query.syntax import Query
 from khive_desktop.model.records import counted
+
+_MOST_DRAWN = 10_000
 
 
 class QueryFeature(Feature):
@@ -23,6 +27,7 @@ class QueryFeature(Feature):
 
         declare = partial(Command, menu="Graph/Query", section="query", enabled=has_matches)
         return [
+            declare("filters.as_query", "Open the filters as a query", self._open_filters, enabled=self._is_filtered),
             declare("query.show", "Show the query's matches on the map", self._show),
             declare("query.export", "Export the query's matches…", self._export),
         ]
@@ -36,6 +41,15 @@ class QueryFeature(Feature):
         pane.grid.chosen.connect(self._show_record)
         return pane
 
+    def _is_filtered(self) -> bool:
+        return bool(self.session.view.filters)
+
+    async def _open_filters(self) -> None:
+        made = await query_of_filters(self.session)
+        self.tab.open().take(made.text)
+        if made.lists_ids:
+            self.session.say("No condition says all of these filters, so the query lists the ids that pass them now.")
+
     def _show(self) -> None:
         self.tab.pane.show_on_map()
 
@@ -48,9 +62,9 @@ class QueryFeature(Feature):
         else:
             self.session.say("The map does not draw this sort of record.")
 
-    async def _show_matches(self, page: Page) -> None:
+    async def _show_matches(self, query: Query) -> None:
         """Every record on a matched path, whether or not the query returns it."""
-        seqs = {seq for match in page.matches for seq in match.trail}
+        seqs, has_more = await queries.records_behind(self.session, query, _MOST_DRAWN)
         count = int(self.session.view.nodes_named(seqs).sum())
         if not count:
             self.session.say("The map does not draw the sort of record that matched.")
@@ -58,5 +72,5 @@ class QueryFeature(Feature):
         # A named view would keep the matches in place of its own members.
         await self.shell.views.open(OVERVIEW)
         self.shell.requests.show_only.emit(seqs)
-        which = f"the first {len(page.matches):,} matches" if page.has_more else "the query's matches"
+        which = f"the first {_MOST_DRAWN:,} matches" if has_more else "the query's matches"
         self.session.say(f"{counted(count, 'node')} in {which}. Alt+Left goes back.")

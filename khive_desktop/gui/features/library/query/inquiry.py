@@ -10,13 +10,16 @@ from khive_desktop.gui.state.session import Session
 from khive_desktop.model.errors import Cancelled, KhiveError
 from khive_desktop.model.query.parsing import parse
 from khive_desktop.model.query.pattern import pattern_of
-from khive_desktop.model.query.syntax import Query
+from khive_desktop.model.query.syntax import Order, Query
 
 PAGE_SIZE = 500
 
 
 class Inquiry:
-    """`page` belongs to `query`, and `skipped` rows of its answer come before it. It looks in every namespace."""
+    """`page` belongs to `query`, and `skipped` rows of its answer come before it. It looks in every namespace.
+
+    `sorted_by` is the column whose heading was clicked, and orders the whole answer.
+    """
 
     changed = Signal()
 
@@ -24,6 +27,7 @@ class Inquiry:
         self.query: Query | None = None
         self.page: Page | None = None
         self.skipped = 0
+        self.sorted_by: Order | None = None
         self.failure: KhiveError | None = None
         self.is_running = False
         self._session = session
@@ -36,12 +40,18 @@ class Inquiry:
         session = self._session
         try:
             query = parse(text)
-            pattern_of(query, session.ontology)
+            pattern_of(query, session.ontology, session.graph.vocabulary)
         except KhiveError as error:
             self._give_up(error)
             return
         session.background.spawn(self._remember(text))
+        self.sorted_by = None
         self._start(query, 0)
+
+    def sort(self, order: Order | None) -> None:
+        if self.query:
+            self.sorted_by = order
+            self._start(self.query, 0)
 
     def turn(self, pages: int) -> None:
         if self.query:
@@ -80,12 +90,13 @@ class Inquiry:
         self._session.background.latest(self, self._load(query, skipped))
 
     async def _load(self, query: Query, skipped: int) -> None:
-        rest = query._replace(skip=query.skip + skipped, limit=query.limit and query.limit - skipped)
         # A stream of changes must not keep each read from finishing, so they wait for the next one.
         while True:
             self._is_stale = False
             try:
-                self.page = await queries.answer_page(self._session, rest, PAGE_SIZE)
+                self.page = await queries.answer_page(
+                    self._session, query, PAGE_SIZE, skipped=skipped, sorted_by=self.sorted_by
+                )
             except KhiveError as error:
                 self._give_up(error)
                 return

@@ -37,6 +37,7 @@ from khive_desktop.gui.kit.widgets import (
     show_text,
     without_mnemonics,
 )
+from khive_desktop.gui.state.known_properties import KnownProperties
 from khive_desktop.gui.state.session import Session
 from khive_desktop.model.errors import Cancelled, QueryError
 from khive_desktop.model.query.syntax import Query
@@ -44,6 +45,7 @@ from khive_desktop.model.records import counted, shortened
 
 _HEIGHTS = [150, 600]
 _MENU_LETTERS = 90
+_MOST_EXPORTED = 200_000
 _START = (
     "Ask the graph a question",
     "Write a pattern in GQL or SPARQL and press Ctrl+Enter, or start from an example.",
@@ -52,18 +54,19 @@ _NO_MATCH = ("Nothing matches", "Try it with fewer conditions, or with edges tha
 
 
 class QueryPane(QWidget):
-    def __init__(self, session: Session, draw: Callable[[Page], Awaitable[None]]) -> None:
+    def __init__(self, session: Session, draw: Callable[[Query], Awaitable[None]]) -> None:
         """`draw` shows matches on the map."""
         super().__init__()
         self._session = session
         self._draw = draw
         self.inquiry = Inquiry(session)
-        self.editor = QueryEditor(session.ontology)
+        self.known = KnownProperties(session)
+        self.editor = QueryEditor(session, self.known)
         self.grid = MatchGrid()
         self.refusal = refusal_label()
         self.summary = ElidedLabel("muted")
         self._stop = configured(button("Stop", self.inquiry.stop), toolTip="Esc")
-        self._examples = button("Examples", lambda: self._offer_examples(self._examples), "link")
+        self._examples = button("Examples", lambda: self._ask_for_examples(self._examples), "link")
         self._recent = button("Recent", lambda: session.background.latest(self, self._offer_recent()), "link")
         self._earlier = icon_button("Previous page", "chevron-left", partial(self.inquiry.turn, -1))
         self._later = icon_button("Next page", "chevron-right", partial(self.inquiry.turn, 1))
@@ -75,6 +78,7 @@ class QueryPane(QWidget):
         bind_key(self, "Esc", self.inquiry.stop, "Stop the query", within=True)
         self.editor.run_requested.connect(self.run)
         self.grid.picked.connect(lambda seq: session.view.select([seq]))
+        self.grid.sort_requested.connect(self.inquiry.sort)
         self.grid.copied.connect(lambda count: session.say(f"Copied {counted(count, 'row')}."))
         self.inquiry.changed.connect(self._show)
         self._show()
@@ -96,11 +100,8 @@ class QueryPane(QWidget):
         self.inquiry.run(self.editor.text())
 
     def show_on_map(self) -> None:
-        async def show(query: Query) -> None:
-            await self._draw(await queries.answer_page(self._session, query))
-
         if query := self.inquiry.query:
-            self._session.background.latest(self, show(query))
+            self._session.background.latest(self, self._draw(query))
 
     def ask_to_export(self) -> None:
         def save(query: Query, path: Path) -> None:
@@ -111,7 +112,7 @@ class QueryPane(QWidget):
             ask_to_save(self, title, "matches.csv", "CSV table (*.csv)", partial(save, query))
 
     async def _save_matches(self, query: Query, path: Path) -> None:
-        page = await queries.answer_page(self._session, query)
+        page = await queries.answer_page(self._session, query, _MOST_EXPORTED, sorted_by=self.inquiry.sorted_by)
         await asyncio.to_thread(lambda: write_table(path, flat(query, page)))
         message = f"Saved {counted(len(page.rows), 'row')} to {path.name}, not encrypted."
         if page.has_more:
@@ -122,7 +123,7 @@ class QueryPane(QWidget):
         run = configured(button("Run", self.run, "primary"), toolTip="Ctrl+Enter")
         buttons = row(run, self._stop, STRETCH, self._examples, self._recent)
         asking = column(self.editor, self.refusal, buttons, margin=GAP_M)
-        example: QPushButton = button("Try an example", lambda: self._offer_examples(example), "link")
+        example: QPushButton = button("Try an example", lambda: self._ask_for_examples(example), "link")
         self._notice = Notice(row(STRETCH, example, STRETCH))
         footer = row(self._earlier, self._later, self.summary, self._to_map, self._export, gap=GAP_S)
         footer.setContentsMargins(GAP_M, GAP_S, GAP_M, GAP_S)
@@ -146,7 +147,7 @@ class QueryPane(QWidget):
         self._stop.setVisible(inquiry.is_running)
         self._show_failure()
         if query and page and (page.rows or inquiry.skipped):
-            self.grid.show_page(query, page)
+            self.grid.show_page(query, page, inquiry.sorted_by)
             self._show_footer(page)
             self._answer.setCurrentWidget(self._table)
         elif inquiry.is_running:
@@ -191,7 +192,7 @@ class QueryPane(QWidget):
         self._notice.say(headline, advice)
         self._answer.setCurrentWidget(self._notice)
 
-    def _take(self, text: str) -> None:
+    def take(self, text: str) -> None:
         self.editor.replace(text)
         self.editor.setFocus()
         self.run()
@@ -200,11 +201,16 @@ class QueryPane(QWidget):
         """`texts` pairs a title with a query."""
         menu = popup_menu(self)
         for title, text in texts:
-            menu.addAction(without_mnemonics(shortened(title, _MENU_LETTERS)), partial(self._take, text))
+            menu.addAction(without_mnemonics(shortened(title, _MENU_LETTERS)), partial(self.take, text))
         return menu
 
-    def _offer_examples(self, under: QPushButton) -> None:
-        self._drop_down(under, self._menu_of(examples_of(self._session.graph, self._session.ontology)))
+    def _ask_for_examples(self, under: QPushButton) -> None:
+        self._session.background.latest(self, self._offer_examples(under))
+
+    async def _offer_examples(self, under: QPushButton) -> None:
+        session = self._session
+        listed = await self.known.current()
+        self._drop_down(under, self._menu_of(examples_of(session.graph, session.ontology, listed)))
 
     async def _offer_recent(self) -> None:
         session = self._session

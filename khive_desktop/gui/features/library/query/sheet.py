@@ -7,51 +7,57 @@ import orjson
 from khive_desktop.formats.flat import Flat
 from khive_desktop.gui.api.queries import Page
 from khive_desktop.gui.state.words import value_text
-from khive_desktop.model.query.fields import WHOLE, fields_of
-from khive_desktop.model.query.syntax import Query
+from khive_desktop.model.query.fields import OF_PATH, OWN_WORDS, WHOLE, fields_of
+from khive_desktop.model.query.syntax import Column, Query
 from khive_desktop.model.substrate import substrate_of
 
 # Of a whole record, what tells a person least goes to the far right.
 _LATE = ("id", "source", "target", "namespace", "created_at", "updated_at")
 _EARLY = ("name", "content")
+_NAMING = (None, "id", "name")
 
 
-class Column(NamedTuple):
-    """`slot` is that of the record which its cells are about."""
+class Heading(NamedTuple):
+    """`slot` is that of the record which each of its cells is about. A cell of a group may be about many."""
 
     key: str
     title: str
-    slot: int
+    column: Column
+    slot: int | None
 
 
-def columns_of(query: Query, page: Page) -> list[Column]:
-    columns: list[Column] = []
-    late: list[Column] = []
-    for variable, slot, field in query.columns:
-        held = sorted({substrate_of(match.at(slot)) for match in page.matches})
-        for name in [field] if field else sorted(fields_of(held, WHOLE), key=lambda each: each not in _EARLY):
-            column = Column(f"{variable}_{name}", f"{variable}.{name}", slot)
-            if name in _LATE and not field:
-                late.append(column)
-            else:
-                columns.append(column)
-    if any(edge.hops for edge in query.edges):
-        slot = query.returned[-1].slot
-        columns += [Column("_depth", "depth", slot), Column("_total_weight", "total weight", slot)]
-    return list(dict.fromkeys(columns + late))
+def headings_of(query: Query, page: Page) -> list[Heading]:
+    plain = [each.column for each in query.returned if not each.column.function]
+    single = {column.slot for column in plain if not query.is_grouped or column.field in _NAMING}
+    headings: list[Heading] = []
+    late: list[Heading] = []
+    for written in query.returned:
+        column = written.column
+        slot = column.slot if column.slot in single and not column.function else None
+        if not written.is_spread:
+            headings.append(Heading(written.key, written.key if written.alias else _title(column), column, slot))
+            continue
+        for part in _parts_of(column, page):
+            (late if part.field in _LATE else headings).append(Heading(part.key, part.title, part, slot))
+    if query.has_path_columns:
+        slot = plain[-1].slot
+        headings += [Heading(name, name[1:].replace("_", " "), Column("", 0, name), slot) for name in OF_PATH]
+    return list(dict.fromkeys(headings + late))
+
+
+def _title(column: Column) -> str:
+    return column.title.replace(".properties.", ".", 1)
+
+
+def _parts_of(whole: Column, page: Page) -> list[Column]:
+    held = sorted({substrate_of(match.at(whole.slot)) for match in page.matches})
+    parts = [whole._replace(field=name) for name in sorted(fields_of(held, WHOLE), key=lambda each: each not in _EARLY)]
+    own_words = (whole._replace(field=name) for name in OWN_WORDS.values())
+    return parts + [part for part in own_words if any(part.key in row for row in page.rows)]
 
 
 def cell_text(value: Any) -> str:
     return "" if value is None else value_text(value)
-
-
-def sort_key(value: Any) -> tuple[int, float, str]:
-    """Numbers, then text, then what is empty."""
-    if isinstance(value, int | float):
-        return 0, value, ""
-    if value is None:
-        return 2, 0, ""
-    return 1, 0, cell_text(value).casefold()
 
 
 def flat(query: Query, page: Page) -> Flat:
@@ -63,4 +69,4 @@ def flat(query: Query, page: Page) -> Flat:
         }
         for row in page.rows
     ]
-    return Flat({column.key: "string" for column in columns_of(query, page)}, rows)
+    return Flat({heading.key: "string" for heading in headings_of(query, page)}, rows)

@@ -76,8 +76,8 @@ async def test_writing_a_query_and_following_it_to_the_map(sample):
         await user.open_tab("Query")
         await user.do("update", id="MIT", name='The "Institute"')
         assert user.sees("Nothing matches")
-        examples = list(examples_of(user.view.graph, user.bench.session.ontology))
-        assert len(examples) == 6
+        examples = list(examples_of(user.view.graph, user.bench.session.ontology, await pane.known.current()))
+        assert len(examples) >= 8
         for example in examples:
             await user.push("Examples")
             await user.choose(example.title)
@@ -93,7 +93,7 @@ def secret(kg):
 
 
 def test_an_empty_graph_has_an_example_too(kg):
-    (example,) = examples_of(Graph.empty(), kg.registry.runtime.ontology)
+    (example,) = examples_of(Graph.empty(), kg.registry.runtime.ontology, [])
     assert kg.query(query=example.text)["rows"] == []
 
 
@@ -108,6 +108,10 @@ async def test_pages_export_stopping_and_what_is_remembered(secret, opened, tmp_
         assert user.sees("Rows 501 to 570")
         assert not user.button("Next page").isEnabled()
         await user.push("Previous page")
+        await sort_by(user, pane, 0)
+        await sort_by(user, pane, 0)
+        assert table(pane)[0][0] == "H"
+        await sort_by(user, pane, 0)
         await user.push("Export CSV…")
         await user.pick_files(path := tmp_path / "out.csv")
         header, *rows = csv.reader(path.read_text("utf-8-sig").splitlines())
@@ -133,6 +137,46 @@ async def test_pages_export_stopping_and_what_is_remembered(secret, opened, tmp_
         await until(lambda: table(pane)[0][0] == "A")
         await user.do("desktop.erase", ids=[secret])
         assert await session.read(recent_queries) == []
+
+
+async def test_counting_papers_by_journal(kg, opened, tmp_path):
+    for number, journal in enumerate(["Oikos", "Ecology", "Oikos", "Oikos", "Ecology", "Auk"]):
+        kg.entity(f"P{number}", "paper", properties={"journal": journal, "year": str(2008 + number)})
+    async with opened() as user:
+        pane = await user.open_tab("Query")
+        await user.push("Examples")
+        await user.choose("Count papers by journal")
+        assert table(pane) == [["Oikos", "3"], ["Ecology", "2"], ["Auk", "1"]]
+        await user.click_row(pane.grid, 0, 0)
+        assert user.view.selection == ()
+
+        await user.fill(pane.editor, "MATCH (p) WHERE p.ye")
+        await user.press("Return")
+        await user.type(" >= 2009 RETURN p.properties.jo")
+        await user.press("Tab")
+        await user.type(" AS `=a, b`, count(*) AS n ORDER BY n DESC LIMIT 2")
+        await user.press("Ctrl+Return")
+        assert table(pane) == [["Ecology", "2"], ["Oikos", "2"]]
+        # A heading sorts the query's two rows, and brings in no other.
+        await sort_by(user, pane, 0)
+        assert table(pane) == [["Ecology", "2"], ["Oikos", "2"]]
+        await sort_by(user, pane, 0)
+        await user.push("Export CSV…")
+        await user.pick_files(path := tmp_path / "out.csv")
+        rows = list(csv.reader(path.read_text("utf-8-sig").splitlines()))
+        assert rows == [["'=a, b", "n"], ["Oikos", "2"], ["Ecology", "2"]]
+        await user.click_row(pane.grid, 0, 0)
+        await user.press("Shift+F10")
+        await user.choose("Copy this page")
+        assert QGuiApplication.clipboard().text() == "'=a, b\tn\nOikos\t2\nEcology\t2\n"
+        await user.push("Show on map")
+        assert user.names(user.view.shown) == ["P1", "P2", "P3", "P4"]
+
+        await user.open_tab("Query")
+        await ask(user, pane, "MATCH (p:person) RETURN count(*), max(p.name)")
+        await user.click_row(pane.grid, 0, 1)
+        await user.press("Return")
+        assert table(pane) == [["0", ""]]
 
 
 async def test_copied_rows_stay_text_in_a_spreadsheet(sample):
