@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from PySide6.QtCore import QDate, QStringListModel, Qt, QUrl, Signal
-from PySide6.QtGui import QAction, QDesktopServices, QKeyEvent
+from PySide6.QtGui import QAction, QDesktopServices, QIcon, QKeyEvent
 from PySide6.QtWidgets import QCalendarWidget, QCompleter, QLineEdit, QPlainTextEdit, QWidget, QWidgetAction
 
 from khive_desktop.gui.kit import theme
@@ -46,9 +46,7 @@ class LineEditor(QLineEdit):
         self.button: QAction | None = None
         self.setAccessibleName(prop.name)
         self.equip()
-        self.flag = self.addAction(
-            theme.icon(MISFIT_ICON, theme.current().caution), self.ActionPosition.TrailingPosition
-        )
+        self.flag = self._add_action(theme.icon(MISFIT_ICON, theme.current().caution), "Does not fit")
         self.flag.setVisible(False)
         self.textChanged.connect(self._judge)
 
@@ -56,9 +54,14 @@ class LineEditor(QLineEdit):
         """Adds what helps with this type."""
 
     def add_button(self, name: str, icon: str, act: Callable[[], object]) -> None:
-        self.button = self.addAction(theme.icon(icon), self.ActionPosition.TrailingPosition)
-        self.button.setText(name)
+        self.button = self._add_action(theme.icon(icon), name)
         self.button.triggered.connect(act)
+
+    def _add_action(self, icon: QIcon, name: str) -> QAction:
+        """PySide would take an action that Qt has made for deleted, once a view owns the editor."""
+        action = QAction(icon, name, self)
+        self.addAction(action, self.ActionPosition.TrailingPosition)
+        return action
 
     def choose(self, text: str) -> None:
         self.setText(text)
@@ -72,7 +75,7 @@ class LineEditor(QLineEdit):
 
     def _judge(self, text: str) -> None:
         reason = misfit(text, self.prop.type)
-        self.flag.setText(reason)
+        self.flag.setToolTip(reason)
         self.flag.setVisible(bool(reason))
         self.setAccessibleDescription(reason)
 

@@ -1,5 +1,6 @@
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QDesktopServices
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QCalendarWidget
 
 from khive_desktop.gui.api import properties
@@ -46,13 +47,15 @@ async def test_each_type_has_its_editor(opened, monkeypatch):
         await user.do("create", kind="concept", items=others)
         await user.do("create", kind="site", name="Lake", properties=GIVEN)
         await user.find("Lake")
-        table = user.inspector.record_page.properties.table
+        table = user.inspector.page.properties.table
         assert list(cells(table)) == ["seen", "safe", "state", "birds", "link", "story", "depth"]
 
         await edit(user, table, "seen")
         await user.press("Alt+Down")
         assert user.front.findChild(QCalendarWidget).isVisible()
-        await user.press("Right", "Return")
+        for key in (Qt.Key.Key_Right, Qt.Key.Key_Return):
+            QTest.keyClick(user.front.focusWidget(), key)
+        await user.rest()
         await edit(user, table, "safe")
         await user.press("Alt+Down")
         await edit(user, table, "state")
@@ -85,11 +88,11 @@ async def test_each_type_has_its_editor(opened, monkeypatch):
 
 async def test_a_misfit_is_kept_and_flagged_and_a_type_can_be_set_on_an_edge_too(opened):
     async with opened() as user:
-        await user.do("create", kind="concept", items=[{"name": "A"}, {"name": "B"}])
-        await user.do("link", source_id="A", target_id="B", relation="extends", metadata={"code": "007", "page": 3})
+        a, b = [(await user.do("create", kind="concept", name=name))["id"] for name in "AB"]
+        await user.do("link", source_id=a, target_id=b, relation="extends", metadata={"code": "007", "page": 3})
         user.view.select([seq := int(user.view.graph.edges.seq[0])])
         await user.rest()
-        session, table = user.bench.session, user.inspector.record_page.properties.table
+        session, table = user.bench.session, user.inspector.page.properties.table
 
         await click_icon(user, table, "code", 0)
         await user.choose("Yes or no")

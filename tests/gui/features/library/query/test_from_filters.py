@@ -68,8 +68,8 @@ def any_filters(random):
     if random.random() < 0.3:
         bounds = {"least": random.choice(["", "2018"]), "most": random.choice(["", "2018", "2020"])}
         filters = filters.with_column("properties.year", **bounds, of_dates=random.random() < 0.5)
-    for key in () if filters.narrows_edges else ("out.cites", "in.links_to"):
-        filters = filters.with_column(key, kept=frozenset(f"E{n}" for n in range(12) if random.random() < 0.02))
+    for key in () if filters.narrows_edges else random.sample(["out.cites", "in.cites", "out.near"], 2):
+        filters = filters.with_column(key, kept=frozenset(f"E{n}" for n in range(12) if random.random() < 0.015))
     return filters
 
 
@@ -96,7 +96,7 @@ async def test_the_query_finds_exactly_what_the_filters_pass(kg, opened):
 
         user.view.set_filters(Filters(kinds=frozenset({"document/paper"})).with_column("properties.year", least="2010"))
         await user.open_tab("Map")
-        await user.push("As query")
+        await user.menu("Graph", "Query", "Open the filters as a query")
         assert pane.isVisible()
         assert pane.editor.text().splitlines()[:3] == [
             "MATCH (n:entity)",

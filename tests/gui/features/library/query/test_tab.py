@@ -139,9 +139,13 @@ async def test_pages_export_stopping_and_what_is_remembered(secret, opened, tmp_
         assert await session.read(recent_queries) == []
 
 
-async def test_counting_papers_by_journal(kg, opened, tmp_path):
+@pytest.fixture
+def papers(kg):
     for number, journal in enumerate(["Oikos", "Ecology", "Oikos", "Oikos", "Ecology", "Auk"]):
         kg.entity(f"P{number}", "paper", properties={"journal": journal, "year": str(2008 + number)})
+
+
+async def test_counting_papers_by_journal(papers, opened, tmp_path):
     async with opened() as user:
         pane = await user.open_tab("Query")
         await user.push("Examples")
