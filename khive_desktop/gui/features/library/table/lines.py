@@ -85,11 +85,14 @@ class GroupedLines(Lines):
 def once_each(rows: Rows) -> Rows:
     """Without headings, and without a row that an earlier group has shown."""
     rows = rows[rows != HEADING]
-    first: Rows = np.sort(np.unique(rows, return_index=True)[1])
-    return rows[first]
+    once: Rows = rows[np.sort(np.unique(rows, return_index=True)[1])]
+    return once
 
 
 def in_order(wanted: Mask, sorts: Sequence[tuple[Cells, bool]]) -> Rows:
     """Each sort is a column, and whether it descends. The first counts most."""
     rows = np.flatnonzero(wanted)
-    return rows[np.lexsort([cells.ranks(descending=descending)[rows] for cells, descending in reversed(sorts)])]
+    ordered: Rows = rows[
+        np.lexsort([cells.ranks(descending=descending)[rows] for cells, descending in reversed(sorts)])
+    ]
+    return ordered
