@@ -32,12 +32,28 @@ _OTHERS = {
     "*1..10 between two names": "MATCH (a {name: NAME})-[*1..10]-(c {name: 'piano'}) RETURN c",
     "a name's part, which no index finds": "MATCH (a)-[]->(b) WHERE a.name CONTAINS NAME RETURN b",
 }
+#: Each reads every record, and is set against the nearest plain SQL.
+_WHOLE = {
+    "count by kind": (
+        "MATCH (a:entity) RETURN a.kind, count(*)",
+        "SELECT kind, count(*) FROM entities GROUP BY kind",
+    ),
+    "the first page by name": (
+        "MATCH (a:entity) RETURN a.name ORDER BY a.name",
+        "SELECT name FROM entities ORDER BY name COLLATE NOCASE LIMIT 500",
+    ),
+    "the 20 best connected": (
+        "MATCH (a)-[]->(b:entity) RETURN b.id, count(*) AS n ORDER BY n DESC LIMIT 20",
+        """SELECT b.id, count(*) AS n FROM edges JOIN entities b ON b.seq = target_seq WHERE edges.deleted_at ISNULL
+        GROUP BY b.id ORDER BY n DESC LIMIT 20""",
+    ),
+}
 _PLAIN_JOIN = """
     SELECT c.* FROM entities a JOIN edges e ON e.source_seq = a.seq JOIN edges f ON f.source_seq = e.target_seq
     JOIN entities c ON c.seq = f.target_seq
     WHERE a.name = ? COLLATE NOCASE AND e.relation = 'extends' AND f.relation = 'extends' LIMIT 500
 """
-_NAMES, _HUBS, _SLOW_RUNS = 200, 10, 7
+_NAMES, _HUBS, _SLOW_RUNS, _WHOLE_RUNS = 200, 10, 7, 3
 
 
 async def milliseconds(ask: Callable[[str], Awaitable[object]], names: list[str]) -> list[float]:
@@ -59,6 +75,9 @@ async def measure(registry: Registry, graph: graphs.BenchGraph) -> list[Figure]:
     def plain_join(name: str) -> Awaitable[object]:
         return registry.runtime.store.read(lambda reader: reader.db.execute(_PLAIN_JOIN, [name]).fetchall())
 
+    def plain_sql(sql: str, _name: str) -> Awaitable[object]:
+        return registry.runtime.store.read(lambda reader: reader.db.execute(sql).fetchall())
+
     plain = await milliseconds(plain_join, names[:_SLOW_RUNS])
     figures = [Figure("baseline: a plain SQL join, outwards, median", np.median(plain), "ms")]
     for title, text in _TWO_HOPS.items():
@@ -71,6 +90,10 @@ async def measure(registry: Registry, graph: graphs.BenchGraph) -> list[Figure]:
     for title, text in _OTHERS.items():
         taken = await milliseconds(partial(query, text), names[:_SLOW_RUNS])
         figures.append(Figure(f"{title}, median", np.median(taken), "ms"))
+    for title, (text, sql) in _WHOLE.items():
+        taken = np.median(await milliseconds(partial(query, text), names[:_WHOLE_RUNS]))
+        bare = np.median(await milliseconds(partial(plain_sql, sql), names[:_WHOLE_RUNS]))
+        figures += [Figure(f"{title}, median", taken, "ms"), Figure("  against plain SQL", taken / bare, "x")]
     return figures
 
 

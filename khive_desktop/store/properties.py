@@ -49,6 +49,16 @@ def set_type(tx: Transaction, name: str, type_: PropertyType | None) -> None:
         tx.add(SetType(tx.next_seq(PROPERTY_TYPES), name, type_))
 
 
+def is_held_by_others(reader: Reader, name: str, seqs: Iterable[int]) -> bool:
+    """Whether any record but these has the property, in the trash too."""
+    others = (
+        f"SELECT 1 FROM {table} WHERE {column} -> ?1 NOTNULL AND seq NOT IN (SELECT value FROM json_each(?2))"
+        for table, column in HOLDERS.items()
+    )
+    sql = f"{' UNION ALL '.join(others)} LIMIT 1"
+    return reader.db.execute(sql, [f"$.{dumps(name)}", dumps(list(seqs))]).fetchone() is not None
+
+
 def _visible(namespaces: Sequence[str] | None) -> str:
     if namespaces is None:
         return f"deleted_at ISNULL AND namespace NOT GLOB '{UNSHARED_GLOB}'"

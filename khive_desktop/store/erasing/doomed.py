@@ -6,12 +6,14 @@ from typing import Any
 
 from khive_desktop.model.highlights import HIGHLIGHT, PLACE_PROPERTY
 from khive_desktop.model.pages import is_placeholder
+from khive_desktop.model.property_types import SetType
 from khive_desktop.model.records import Entity, is_live
 from khive_desktop.model.substrate import Substrate, substrate_of
 from khive_desktop.store import attachments, changes, folders
 from khive_desktop.store.erasing import merges
 from khive_desktop.store.last_known import last_known
 from khive_desktop.store.merges import merged_away
+from khive_desktop.store.properties import HOLDERS, is_held_by_others
 from khive_desktop.store.reader import GRAPH_TABLES, IN_LIST, Reader
 from khive_desktop.store.tables import NOTES, TABLES, dumps
 
@@ -109,8 +111,24 @@ def around(reader: Reader, records: Records, proposal_ids: Collection[str] = ())
             *_stored_or_removed(reader, "duplicate_verdicts", f"{{entity_id}} {IN_LIST}", ids),
             *_stored_or_removed(reader, "recall_feedback", f"{{target_id}} {IN_LIST}", ids),
             *_stored_or_removed(reader, "dismissed_findings", f"{{record_id}} {IN_LIST}", ids),
+            *_own_property_types(reader, graph),
         ],
     )
+
+
+def _own_property_types(reader: Reader, graph: Records) -> Records:
+    """The name of a property that no other record has is a piece of these."""
+    if not _stored_or_removed(reader, "property_types", "? NOTNULL", graph):
+        return {}
+    names = {
+        name
+        for image in versions(reader, graph)
+        for column in set(HOLDERS.values())
+        for name in image.get(column) or ()
+    }
+    typed = _stored_or_removed(reader, "property_types", f"{{name}} {IN_LIST}", names)
+    known = (last_known(reader, seq) for seq in typed)
+    return {row.seq: "" for row in known if isinstance(row, SetType) and not is_held_by_others(reader, row.name, graph)}
 
 
 def _provenance(reader: Reader, records: Records) -> Records:

@@ -19,7 +19,16 @@ from khive_desktop.store.keys import StoreKey
 from khive_desktop.store.last_known import last_known
 from khive_desktop.store.query.recent import forget_queries
 from khive_desktop.store.reader import GRAPH_TABLES, IN_LIST
-from khive_desktop.store.tables import ATTACHMENTS, DISMISSALS, FEEDBACK, PROVENANCE, VERDICTS, dumps, table_of
+from khive_desktop.store.tables import (
+    ATTACHMENTS,
+    DISMISSALS,
+    FEEDBACK,
+    PROPERTY_TYPES,
+    PROVENANCE,
+    VERDICTS,
+    dumps,
+    table_of,
+)
 from khive_desktop.store.transaction import Transaction
 
 _LOG_SECONDS = 5
@@ -51,7 +60,7 @@ def erase(tx: Transaction, going: Doomed, *, is_backup: bool = False) -> None:
     vector_queue.erase(tx.db, list(going.graph))
     pack_tables.erase_rows_about(tx.db, ids)
     _blank_proposals(tx, going.proposals)
-    for table in (*GRAPH_TABLES, PROVENANCE, ATTACHMENTS, VERDICTS, FEEDBACK, DISMISSALS):
+    for table in (*GRAPH_TABLES, PROVENANCE, ATTACHMENTS, VERDICTS, FEEDBACK, DISMISSALS, PROPERTY_TYPES):
         tx.remove_all(tx.records(table, going.seqs))
     blobs.delete_unless_live(tx, contents)
     _blank_events(tx, [*ids, *going.proposals.values()])

@@ -3,6 +3,7 @@ import pytest
 from khive_desktop.model.errors import InvalidInput
 from khive_desktop.model.property_types import SAMPLE_SIZE
 from khive_desktop.store import properties
+from tests.packs.client import Client
 
 
 def types(kg):
@@ -43,3 +44,29 @@ def test_a_property_by_name_is_as_it_is_listed(kg):
     listed = {each.property.name: each.property for each in kg.read(properties.listed)}
     assert [each.type for each in listed.values()] == ["number", "boolean", "choice"]
     assert kg.read(lambda reader: properties.named(reader, listed)) == listed
+
+
+def test_a_type_is_erased_with_the_last_record_that_has_the_property(kg):
+    going = kg.entity("A", properties={"diagnosis": 1, "year": 1})
+    kg.entity("B", properties={"year": 2})
+    for name, type_ in [("diagnosis", "text"), ("diagnosis", None), ("diagnosis", "choice"), ("year", "number")]:
+        kg("desktop.set_property_type", name=name, type=type_)
+    kg.delete(id=going)
+    kg("desktop.erase", ids=[going])
+    assert types(kg) == {"year": ("number", True)}
+    assert "diagnosis" not in kg.read(
+        lambda reader: str(
+            [reader.db.execute(f"SELECT * FROM {name}").fetchall() for name in ("changes", "steps", "property_types")]
+        )
+    )
+
+
+def test_a_type_travels_in_a_complete_export_and_is_not_set_twice_by_a_reversal(kg, tmp_path):
+    for type_ in ("date", None, "list"):
+        kg("desktop.set_property_type", name="when", type=type_)
+    removal = kg("desktop.history")["steps"][1]["id"]
+    assert "has set the type of the same property" in str(kg.refused("desktop.undo", step=removal))
+    kg("desktop.export", path=str(path := tmp_path / "all.zip"))
+    with Client() as other:
+        other.take(path)
+        assert types(other) == {"when": ("list", True)}
