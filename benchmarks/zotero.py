@@ -58,7 +58,11 @@ def write_library(folder: Path, items: int, mib: int) -> None:
     people = [f"{text(1)}, {text(1)}" for _ in range(2 * items)]
     for number in range(items):
         fields = {"abstractNote": text(150), "DOI": f"10.1000/{number}", "date": f"{1980 + number % 45}-00-00"}
-        fields |= {"publicationTitle": words[number % 300], "volume": str(number % 90), "pages": f"{number}-{number + 9}"}
+        fields |= {
+            "publicationTitle": words[number % 300],
+            "volume": str(number % 90),
+            "pages": f"{number}-{number + 9}",
+        }
         item = zotero.item(text(9), *chance.sample(people, 3), tags=chance.sample(words[:500], 3), **fields)
         if number % 4 == 0:
             scan = noise + b"%d" % number if number else chance.randbytes(min(mib, _SCANNED_BOOK_MIB) * 2**20)

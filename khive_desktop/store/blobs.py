@@ -70,7 +70,7 @@ def chunks(reader: Reader, content_ref: str) -> Iterator[bytes]:
         raise damaged(content_ref)
 
 
-def _check_room(tx: Transaction, size: int, floor_bytes: int) -> None:
+def check_room(tx: Transaction, size: int, floor_bytes: int) -> None:
     if file := tx.db.execute("PRAGMA database_list").fetchone()[2]:
         free = shutil.disk_usage(Path(file).parent).free
         # The bytes are in the log and in the file at once, for a while.
@@ -104,7 +104,7 @@ def put_file(tx: Transaction, file: IO[bytes], name: str, floor_bytes: int) -> s
     content_ref, size = digest_of(file), file.tell()
     if tx.db.execute("UPDATE blobs SET put_at = ? WHERE content_ref = ?", (tx.now, content_ref)).rowcount:
         return content_ref
-    _check_room(tx, size, floor_bytes)
+    check_room(tx, size, floor_bytes)
     sql = "INSERT INTO blobs (content_ref, size, put_at) VALUES (?, ?, ?)"
     blob = tx.db.execute(sql, (content_ref, size, tx.now)).lastrowid
     start, digest = 0, new_digest()

@@ -47,7 +47,8 @@ def opened(path: Path) -> Iterator[sqlite3.Connection]:
             # A large sort would otherwise go to a temporary file.
             db.execute("PRAGMA temp_store = MEMORY")
             yield db
-        except sqlite3.Error as error:
+        # SQLite's own message may quote the damaged bytes.
+        except (sqlite3.Error, UnicodeDecodeError) as error:
             raise InvalidInput(f"{path.name} is damaged, or not Zotero's: {error}", field="path") from error
 
 

@@ -15,12 +15,12 @@ class FoldersFeature(Feature):
         self.panel = FoldersPanel(self.session, self._show_tag)
         shell.sidebar.add(SourcesSection(shell.commands, [self.panel]))
         shell.requests.watch_folder.connect(self.panel.preview)
+        explanation = "Papers, PDFs, notes and highlights"
+        shell.offers.first_steps.append(FirstStep("Watch Zotero", explanation, "bookshelf", self.panel.offer_zotero))
         explanation = "Obsidian, Foam, Logseq or plain Markdown"
         shell.offers.first_steps.append(
             FirstStep("Watch a folder of notes", explanation, "folder-outline", self.panel.ask_to_add)
         )
-        explanation = "Papers, PDFs, notes and highlights"
-        shell.offers.first_steps.append(FirstStep("Watch Zotero", explanation, "bookshelf", self.panel.offer_zotero))
 
     def commands(self) -> list[Command]:
         panel = self.panel

@@ -17,7 +17,7 @@ from khive_desktop.model.records import counted
 
 _COUNTED = {"zotero": ("Items", "Authors", "Notes", "Highlights", "PDFs"), "bibliography": ("Items", "Authors")}
 _PROMISES = {
-    "zotero": "Collections become tags, to filter by. Nothing is ever written into Zotero, which may stay open.",
+    "zotero": "Collections become tags. Zotero may stay open, and is never written to.",
     "bibliography": "Nothing is ever written into the file.",
 }
 _MOST_LINES = 500

@@ -4,8 +4,8 @@ A row's key is its sort and a digest of the library's own key. Its `entity_id` a
 
 - `paper`, the entity's: `digest` of the entry, the importer's `source`, `found` if the store had it from elsewhere, and
   `gone`, the time at which it left the library. Its `edges` hold the id of the edge to each related item.
-- `note`, the note's: `digest` of the item, `text`, the digest of the content, the `properties`, the ids of its `paper`
-  and of the `tie` to that, and `gone`.
+- `note`, the note's: `digest` of the item, `text`, that of its name and content, the `properties`, the ids of its
+  `paper` and of the `tie` to that, and `gone`.
 - `file`, the paper's: the file's `stamp`, its `content_ref`, and `found` if the user had attached it.
 
 The same digests are kept outside the journal, so that what was erased or undone stays so until it changes there.

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from khive_desktop.formats.records import reported
 from khive_desktop.formats.zotero.files import highlight_in
 from khive_desktop.formats.zotero.items import Item
-from khive_desktop.formats.zotero.notes import markdown_of
+from khive_desktop.formats.zotero.notes import markdown_of, title_of
 from khive_desktop.model.highlights import HIGHLIGHT
 from khive_desktop.model.records import Edge, Entity, Note, Provenance, is_live
 from khive_desktop.model.three_way import carry_over_map, same
@@ -26,11 +26,15 @@ class _Said(NamedTuple):
     kind: str
     content: str
     properties: Json | None
+    name: str | None = None
 
 
 def is_as_given(note: Note, row: Provenance) -> bool:
-    is_same_text = digest_of(note.content) == row.fields.get("text")
-    return is_same_text and not note.name and same(note.properties, row.fields.get("properties"))
+    return _has_given_text(note, row) and same(note.properties, row.fields.get("properties"))
+
+
+def _has_given_text(note: Note, row: Provenance) -> bool:
+    return digest_of((note.name, note.content)) == row.fields.get("text")
 
 
 def _said(item: Item, content_ref: str) -> _Said | None:
@@ -38,7 +42,8 @@ def _said(item: Item, content_ref: str) -> _Said | None:
     tags = {"tags": item.tags} if item.tags and item.parent else {}
     if item.annotation is None:
         content = markdown_of(item.note)
-        return _Said(_PLAIN, content, tags or None) if content else None
+        heading = title_of(item.note) if content.startswith("#") else None
+        return _Said(_PLAIN, content, tags or None, heading or None) if content else None
     mark = highlight_in(item, item.annotation, content_ref)
     if mark.boxes:
         return _Said(HIGHLIGHT, mark.content(), mark.properties() | tags)
@@ -83,13 +88,13 @@ class LibraryNotes:
         else:
             note_id, tie_id = row.entity_id, str(row.fields.get("tie"))
             self._follow(row, said, paper, has_moved=row.fields.get("paper") != paper_id)
-        given = {"text": digest_of(said.content), "properties": said.properties, "paper": paper_id, "tie": tie_id}
-        ledger.put(key, note_id, given | {"digest": digest}, digest)
+        given = {"digest": digest, "text": digest_of((said.name, said.content)), "properties": said.properties}
+        ledger.put(key, note_id, given | {"paper": paper_id, "tie": tie_id}, digest)
 
     def _add(self, said: _Said, paper: Entity) -> tuple[str, str]:
         tx = self._tx
         note = Note(tx.next_seq(NOTES), new_id(), tx.author.namespace, said.kind, said.content, tx.now, tx.now)
-        self._notes.append(note._replace(properties=said.properties))
+        self._notes.append(note._replace(name=said.name, properties=said.properties))
         self._ties.append(new_edge(tx, Link(note, paper, "annotates")))
         self.counts["highlights" if said.kind == HIGHLIGHT else "notes"] += 1
         return note.id, self._ties[-1].id
@@ -105,8 +110,8 @@ class LibraryNotes:
             return
         before = row.fields.get("properties")
         properties, _ = carry_over_map(note.properties, before if isinstance(before, dict) else None, said.properties)
-        content = said.content if digest_of(note.content) == row.fields.get("text") else note.content
-        tx.save(note, note._replace(content=content, properties=properties))
+        text = said if _has_given_text(note, row) else note
+        tx.save(note, note._replace(name=text.name, content=text.content, properties=properties))
         tie = tx.with_id(EDGES, str(row.fields.get("tie"))) if has_moved else None
         if tie and not tx.edge_at(tie.namespace, note.seq, paper.seq, tie.relation):
             tx.save(tie, between(tie, note, paper))
