@@ -20,6 +20,7 @@ from khive_desktop.host.boot import boot
 from khive_desktop.store import copying, file
 from khive_desktop.store.backups.making import back_up
 from khive_desktop.store.backups.policy import Policy
+from khive_desktop.store.backups.shelves import automatic_backups
 from khive_desktop.store.keys import StoreKey
 from khive_desktop.store.tables import ATTACHMENTS
 from tests.packs.client import Client
@@ -133,7 +134,9 @@ async def _quit_during_a_backup(store: Path, key: StoreKey, stage: str) -> float
 def keeping(store: Path, key: StoreKey) -> list[Figure]:
     Policy.load().model_copy(update={"automatic": True}).save()
     quits = [asyncio.run(_quit_during_a_backup(store, key, stage)) for stage in ("Copying", "Checking")]
-    backup, _ = cost(lambda: back_up(store, key)[0].path.unlink())
+    backup, _ = cost(lambda: back_up(store, key))
+    for each in automatic_backups(store):
+        each.path.unlink()
     export, other = store.with_name("all.zip"), store.with_name("other.khive")
     with Client(store, key, no_embed=True) as kg:
         exporting, _ = cost(lambda: kg("desktop.export", path=str(export), format="complete"))
