@@ -92,7 +92,7 @@ async def changing(store: Path, key: StoreKey, window: Window, bare: float) -> l
 
     async def submitted(dialog: BulkDialog) -> None:
         dialog.submit_button.click()
-        await dialog.submitting
+        await asyncio.wait([dialog.submitting])
         await until(lambda: not session.background.busy)
 
     dialog = await opened(SetDialog, rows)
