@@ -38,11 +38,17 @@ class Writer:
     #: The complete export has none, as it is written part by part.
     function: str | None
     #: What the function is given, after the path. `packs/desktop/exporting/job.py` has the signatures.
-    takes: Literal["archive", "records", "pages", "store"] = "archive"
+    takes: Literal["archive", "typed archive", "records", "pages", "store"] = "archive"
     #: The files that it replaces.
     targets: Callable[[Path], list[Path]] = lambda path: [path]
     other_suffixes: tuple[str, ...] = ()
     has_content_hash: bool = False
+
+    def left_out(self, *, of_some: bool) -> str:
+        """In words, for an export of everything or of some records."""
+        if of_some and self.takes == "store":
+            return "all other records, views, proposals, sources, history and settings; pages become plain notes"
+        return f"all other records, and {self.leaves_out}" if of_some else self.leaves_out
 
 
 @dataclass(frozen=True)
@@ -120,6 +126,13 @@ FORMATS = (
             suffixes=(".xlsx", ".xlsm", ".xls", ".ods"),
             function="tables.workbook:read_workbook",
             encoding=None,
+        ),
+        Writer(
+            purpose="A sheet of entities and one of edges, for Excel or LibreOffice",
+            leaves_out=_GRAPH_ONLY,
+            suffix=".xlsx",
+            function="workbook_writer:write_workbook",
+            takes="typed archive",
         ),
     ),
     Format(

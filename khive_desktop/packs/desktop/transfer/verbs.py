@@ -5,6 +5,9 @@ import os
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
+from typing import Annotated
+
+from pydantic import Field
 
 from khive_desktop.formats import registry, suffixes
 from khive_desktop.formats.folder_files import files_in
@@ -13,6 +16,7 @@ from khive_desktop.model.errors import InvalidInput
 from khive_desktop.model.ontology import Ontology
 from khive_desktop.model.values import Json
 from khive_desktop.packs.desktop.long_work import long_read
+from khive_desktop.packs.desktop.transfer.exporting.selection import Chosen
 from khive_desktop.packs.desktop.transfer.exporting.targets import checked_targets
 from khive_desktop.packs.desktop.transfer.importing.params import ImportParams
 from khive_desktop.packs.desktop.transfer.libraries.places import is_zotero
@@ -57,10 +61,10 @@ def _import(
     return (preview if is_preview else run_import)(tx, ontology, paths, params, floor)
 
 
-def _export(tx: Transaction, path: Path, name: str) -> Json:
+def _export(tx: Transaction, path: Path, name: str, chosen: Chosen | None) -> Json:
     from khive_desktop.packs.desktop.transfer.exporting.job import export
 
-    return export(tx, path, name)
+    return export(tx, path, name, chosen)
 
 
 async def _run(call: Call, params: ImportParams, *, is_preview: bool) -> Json:
@@ -91,16 +95,22 @@ class ExportParams(Params):
     """The file or folder to write. It is not encrypted."""
     format: FormatName | None = None
     """By default, as the extension says."""
+    ids: Annotated[list[str], Field(min_length=1)] | None = None
+    """Only these records, with the edges between them and, where the format has them, their notes or authors."""
+    only_listed_edges: bool = False
+    """With `ids`: leaves out the edges between entities that are not among them."""
 
 
 @verb("desktop.export", "Directive")
 async def export_file(call: Call, params: ExportParams) -> Json:
-    """Writes one namespace, or for `complete` the whole store, unencrypted, and counts what it leaves out."""
+    """Writes one namespace, some records, or for `complete` the store, unencrypted, and counts what it leaves out."""
     path = Path(params.path)
     name = params.format or registry.written_format(path)
     files = [str(target) for target in checked_targets(path, registry.writer_named(name))]
     rows = await call.read(lambda reader: sum(transfer.count(reader, table) for table in GRAPH_TABLES))
-    written = await long_read(call, partial(_export, path=path, name=name), in_child=rows >= _CHILD_FROM_ROWS)
+    chosen = Chosen(params.ids, params.only_listed_edges) if params.ids else None
+    job = partial(_export, path=path, name=name, chosen=chosen)
+    written = await long_read(call, job, in_child=rows >= _CHILD_FROM_ROWS)
     return {"path": str(path), "format": name, "files": files, "encrypted": False} | written
 
 

@@ -1,6 +1,7 @@
 """Exports: the choice of a format, with what it leaves out, then a place, progress, and what was written."""
 
 import asyncio
+from collections.abc import Sequence
 from functools import partial
 from itertools import count
 from pathlib import Path
@@ -10,8 +11,11 @@ from PySide6.QtWidgets import QButtonGroup, QFileDialog, QFrame, QGridLayout, QR
 
 from khive_desktop.formats.registry import TITLES, WRITERS, Writer
 from khive_desktop.gui.api import transfer as api
+from khive_desktop.gui.api.core import Job
+from khive_desktop.gui.api.records import ids_of
+from khive_desktop.gui.features.sources.transfer.scopes import Scope
 from khive_desktop.gui.kit.theme import GAP_L, GAP_M, GAP_S
-from khive_desktop.gui.kit.widgets import column, label, show_text
+from khive_desktop.gui.kit.widgets import Segments, column, label, show_text
 from khive_desktop.gui.kit.working_dialog import WorkingDialog
 from khive_desktop.gui.state.session import Session
 from khive_desktop.model.errors import InvalidInput
@@ -20,8 +24,11 @@ _UNENCRYPTED = "An export is not encrypted: anyone who gets the files can read t
 
 
 class ExportDialog(WorkingDialog):
-    def __init__(self, parent: QWidget, session: Session) -> None:
+    def __init__(self, parent: QWidget, session: Session, scopes: Sequence[Scope] = ()) -> None:
         super().__init__(parent, session, "Export", 680)
+        self._scopes = [None, *scopes]
+        titles = ["Everything", *(scope.title for scope in scopes)]
+        self._scope = Segments("What to export", titles, self._say_what_is_left_out)
         self.is_done = False
         self.submit_button.setText("Export…")
         self._formats = QButtonGroup(self)
@@ -44,12 +51,21 @@ class ExportDialog(WorkingDialog):
         # Room for the longest, so that the buttons stay where they are.
         self._account.setMinimumHeight(2 * self._account.fontMetrics().lineSpacing())
         self._files.hide()
+        self.body.addWidget(self._scope, alignment=Qt.AlignmentFlag.AlignLeft)
+        if not scopes:
+            self._scope.hide()
         self.body.addLayout(column(self._card, self._account, self._files, gap=GAP_M + GAP_S))
         self.body.addWidget(label(_UNENCRYPTED, "caution", wrap=True))
         self.footer.insertLayout(0, self.progress_row, 2)
         self._formats.idToggled.connect(self._say_what_is_left_out)
         self._formats.button(0).setChecked(True)
         self._formats.button(0).setFocus()
+
+    def start_with_rows(self) -> None:
+        self._scope.buttons[:2][-1].setChecked(True)
+        workbook = self._formats.button(list(WRITERS).index("xlsx"))
+        workbook.setChecked(True)
+        workbook.setFocus()
 
     @property
     def _format(self) -> str:
@@ -61,9 +77,11 @@ class ExportDialog(WorkingDialog):
         if (path := await self._ask_where()) is None:
             return False
         self._card.setEnabled(False)
+        self._scope.setEnabled(False)
         try:
-            exported = await self.work("Exporting", partial(api.export, self._session, path, self._format))
+            exported = await self.work("Exporting", partial(self._export, path))
         except Exception:
+            self._scope.setEnabled(True)
             self._card.setEnabled(True)
             self.rest("")
             raise
@@ -73,13 +91,20 @@ class ExportDialog(WorkingDialog):
         self._account.setText(exported.summary)
         show_text(self._files, "\n".join(filter(None, [*exported.files, exported.content_hash])))
         self._card.hide()
+        self._scope.hide()
         self.submit_button.setText("Done")
         self.only_informs()
         self.adjustSize()
         return False
 
+    async def _export(self, path: Path, job: Job) -> api.Exported:
+        if (scope := self._scopes[self._scope.current]) is None:
+            return await api.export(self._session, path, self._format, job)
+        ids = await ids_of(self._session, scope.seqs.tolist())
+        return await api.export(self._session, path, self._format, job, ids, only_listed_edges=scope.only_listed_edges)
+
     def _say_what_is_left_out(self) -> None:
-        self._account.setText(f"Leaves out {WRITERS[self._format].leaves_out}.")
+        self._account.setText(f"Leaves out {WRITERS[self._format].left_out(of_some=self._scope.current > 0)}.")
 
     async def _ask_where(self) -> Path | None:
         store = self._session.path

@@ -7,6 +7,7 @@ from khive_desktop.gui.api import libraries
 from khive_desktop.gui.api import transfer as api
 from khive_desktop.gui.features.sources.transfer.export_dialog import ExportDialog
 from khive_desktop.gui.features.sources.transfer.import_dialog import IMPORTED_FILES, ImportDialog
+from khive_desktop.gui.features.sources.transfer.scopes import scopes_of
 from khive_desktop.gui.kit.file_dialogs import ask_for_folder, ask_to_open
 from khive_desktop.gui.shell.commands import Command
 from khive_desktop.gui.shell.feature import Feature, Shell
@@ -28,6 +29,7 @@ class TransferFeature(Feature):
             declare("import", "Import…", self._ask_for_files, keys=("Ctrl+I",), icon="import"),
             declare("import.folder", "Import a folder…", self._ask_for_folder, icon="import"),
             declare("export", "Export…", self._export, keys=("Ctrl+E",), icon="export"),
+            declare("export.rows", "Export these rows…", self._export_rows, icon="export", enabled=self._has_rows, in_context=True, only_in="table"),
         ]
 
     def _ask_for_files(self) -> None:
@@ -51,4 +53,16 @@ class TransferFeature(Feature):
         dialog.open()
 
     def _export(self) -> None:
-        ExportDialog(self.shell.parent, self.session).open()
+        self._export_dialog().open()
+
+    def _has_rows(self) -> bool:
+        return bool(self.session.view.selection) or self.shell.offers.rows_meant() is not None
+
+    def _export_rows(self) -> None:
+        dialog = self._export_dialog()
+        dialog.start_with_rows()
+        dialog.open()
+
+    def _export_dialog(self) -> ExportDialog:
+        scopes = scopes_of(self.session.view, self.shell.offers.rows_meant())
+        return ExportDialog(self.shell.parent, self.session, scopes)

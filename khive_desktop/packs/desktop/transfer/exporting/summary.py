@@ -24,7 +24,8 @@ def export_summary(result: Json) -> str:
     written = [counted(held[name], noun) for name, noun in _NOUNS.items() if held.get(name) or name in _ALWAYS]
     numbers = [counted(left[name], noun) + _WHICH.get(name, "") for name, noun in _NOUNS.items() if left.get(name)]
     counts = f" Not written: {_listed(numbers)}." if numbers else ""
-    return f"Wrote {_listed(written)}, unencrypted. Left out: {WRITERS[result['format']].leaves_out}.{counts}"
+    left_out = WRITERS[result["format"]].left_out(of_some=result.get("is_selection", False))
+    return f"Wrote {_listed(written)}, unencrypted. Left out: {left_out}.{counts}"
 
 
 def _pages_apart(counts: Json, *names: str) -> Json:
