@@ -6,6 +6,7 @@ import numpy as np
 
 from khive_desktop.gui.features.bulk.cells import ClearDialog, RenameDialog, SetDialog
 from khive_desktop.gui.features.bulk.dialog import BulkDialog
+from khive_desktop.gui.features.bulk.links import EntitiesDialog, KindDialog, LinkAllDialog
 from khive_desktop.gui.features.bulk.rows import Rows
 from khive_desktop.gui.features.bulk.texts import ReplaceDialog, SplitDialog, TidyDialog
 from khive_desktop.gui.features.bulk.unify import UnifyDialog
@@ -22,11 +23,12 @@ _OF_A_COLUMN: dict[type[BulkDialog], str] = {
     TidyDialog: "format-letter-case",
     SplitDialog: "arrow-split-vertical",
     UnifyDialog: "spellcheck",
+    EntitiesDialog: "graph-outline",
     RenameDialog: "rename-outline",
     ClearDialog: "eraser",
 }
-_OF_ROWS: dict[type[BulkDialog], str] = {}
-_IN_THE_ROWS_MENU = (SetDialog, ReplaceDialog)
+_OF_ROWS: dict[type[BulkDialog], str] = {KindDialog: "shape-outline", LinkAllDialog: "link-variant"}
+_IN_THE_ROWS_MENU = (SetDialog, ReplaceDialog, KindDialog, LinkAllDialog)
 
 
 class BulkFeature(Feature):
