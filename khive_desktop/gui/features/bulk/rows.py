@@ -48,12 +48,13 @@ class ColumnBox(QComboBox):
         super().__init__(maxVisibleItems=20, editable=is_editable, insertPolicy=QComboBox.InsertPolicy.NoInsert)
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.setMinimumContentsLength(14)
-        self.setCompleter(None)  # type: ignore[arg-type]
         self._add(rows.fields if has_fields else ())
         if rows.column and Column.named(rows.column).is_property:
             self._add([rows.column])
         self.setCurrentIndex(max(self.findData(rows.column), 0))
         if line := self.lineEdit():
+            # It would turn a new name into an old one that differs in case.
+            self.setCompleter(None)  # type: ignore[arg-type]
             line.setPlaceholderText("Choose, or type a new property")
             # One value for every name is hardly ever meant.
             if self.currentData() == "name":
