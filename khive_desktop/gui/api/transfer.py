@@ -148,8 +148,10 @@ async def imported_overview(core: Core) -> ViewState | None:
     return await core.read(lambda reader: arrays.read_view_state(reader, arrays.OVERVIEW))
 
 
-async def export(core: Core, path: Path, format_name: str, job: Job) -> Exported:
-    result = await core.do("desktop.export", job, path=str(path), format=format_name)
+async def export(core: Core, path: Path, format_name: str, job: Job, ids: list[str] | None = None, *, only_listed_edges: bool = False) -> Exported:
+    """Without `ids`, everything."""
+    chosen = {"ids": ids, "only_listed_edges": only_listed_edges}
+    result = await core.do("desktop.export", job, path=str(path), format=format_name, **chosen)
     return Exported(export_summary(result), result["files"], result.get("content_hash"))
 
 

@@ -23,9 +23,9 @@ async def start(user, title, column=None):
     await user.menu("Curate", "Change many", title)
     dialog = user.front
     if column:
-        await user.click(dialog.column)
+        dialog.column.setFocus()
         await user.type(column)
-        await user.press("Return")
+        assert dialog.column.currentText() == column
     return dialog
 
 
