@@ -3,16 +3,18 @@
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from khive_desktop.formats.complete import write_complete
+from khive_desktop.formats.complete import PARTS, write_complete
 from khive_desktop.formats.complete_records import exported
 from khive_desktop.formats.complete_views import exported_state
-from khive_desktop.model.records import Record
+from khive_desktop.model.columns import properties_of
+from khive_desktop.model.records import Attachment, Record
 from khive_desktop.model.values import Json
+from khive_desktop.packs.desktop.transfer.exporting.selection import Selection
 from khive_desktop.packs.desktop.transfer.importing.claims import renumbered
-from khive_desktop.store import arrays, blobs, health, transfer
+from khive_desktop.store import arrays, attachments, blobs, health, transfer
 from khive_desktop.store.connection import check_pages_read
 from khive_desktop.store.reader import GRAPH_TABLES, Reader
-from khive_desktop.store.tables import ATTACHMENTS, CHOICE_TABLES, PROPERTY_TYPES, PROPOSALS, PROVENANCE, VIEWS, WORDS
+from khive_desktop.store.tables import ATTACHMENTS, CHOICE_TABLES, EDGES, ENTITIES, NOTES, PROPERTY_TYPES, PROPOSALS, PROVENANCE, VIEWS, WORDS
 from khive_desktop.store.transaction import Transaction
 
 _PROGRESS_ROWS = 20_000
@@ -40,11 +42,29 @@ def export_complete(tx: Transaction, path: Path) -> Json:
     parts["views"] = _views(tx, ids)
     parts["rules"] = [{"text": text} for text in [health.saved_rules(tx)] if text]
     views = transfer.count(tx, VIEWS)
-    return write_complete(path, parts, _blobs(tx)) | {"views": views, "left_out": {}}
+    return write_complete(path, parts, _blobs(tx, tx.scan(ATTACHMENTS))) | {"views": views, "left_out": {}}
 
 
-def _blobs(tx: Transaction) -> Iterator[tuple[str, Iterator[bytes]]]:
-    content_refs = sorted({row.content_ref for row in tx.scan(ATTACHMENTS)})
+def export_part(tx: Transaction, path: Path, selection: Selection) -> Json:
+    """Some records, with their attachments and the words and types that they use."""
+    entities, notes, edges = selection
+    held = attachments.of_records(tx, [node.seq for node in [*entities, *notes]])
+    words = {entity.own_kind for entity in entities} | {edge.own_relation for edge in edges}
+    names = {name for record in (*entities, *notes, *edges) for name in properties_of(record)}
+    records: dict[str, Iterable[Record]] = {
+        ENTITIES.name: entities,
+        NOTES.name: notes,
+        EDGES.name: edges,
+        ATTACHMENTS.name: held,
+        WORDS.name: [word for word in tx.scan(WORDS) if word.name in words],
+        PROPERTY_TYPES.name: [row for row in tx.scan(PROPERTY_TYPES) if row.name in names],
+    }
+    parts = {name: map(exported, records.get(name, ())) for name in PARTS}
+    return write_complete(path, parts, _blobs(tx, held)) | {"left_out": {}}
+
+
+def _blobs(tx: Transaction, held: Iterable[Attachment]) -> Iterator[tuple[str, Iterator[bytes]]]:
+    content_refs = sorted({row.content_ref for row in held})
     for done, content_ref in enumerate(content_refs):
         tx.progress("Writing attachments", done / len(content_refs))
         yield content_ref, blobs.chunks(tx, content_ref)

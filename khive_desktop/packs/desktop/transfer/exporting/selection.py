@@ -16,7 +16,7 @@ class Chosen(NamedTuple):
 
 
 class Selection(NamedTuple):
-    """The entities are in the caller's order. `edges` are all that start inside and are wanted, wherever they end."""
+    """The entities are in the caller's order. `edges` may lead outside."""
 
     entities: list[Entity]
     notes: list[Note]
