@@ -30,10 +30,10 @@ def test_a_file_with_no_reader_is_told_what_can_be_read():
 
 
 def test_a_format_with_no_writer_is_an_error():
-    with pytest.raises(InvalidInput, match="Workbook cannot be written, only complete, markdown"):
-        registry.writer_named("xlsx")
+    with pytest.raises(InvalidInput, match="PubMed cannot be written, only complete, markdown"):
+        registry.writer_named("nbib")
     with pytest.raises(InvalidInput, match=r"end it in \.zip, .*--format markdown or --format ndjson"):
-        registry.written_format(Path("graph.xlsx"))
+        registry.written_format(Path("graph.ods"))
     assert registry.written_format(Path("graph.JSON")) == "khive-kg"
 
 
