@@ -29,6 +29,9 @@ class SetDialog(BulkDialog):
             value = value_to_store(value, known and known.type)
         return {"column": column.reference, "value": value, "only_empty": self.only_empty.isChecked()}
 
+    def columns_filled(self) -> list[str]:
+        return self.rows.keys_of([self.column.reference])
+
 
 class ClearDialog(BulkDialog):
     reopened_by, verb = "bulk.clear", "desktop.clear_column"
@@ -56,3 +59,6 @@ class RenameDialog(BulkDialog):
         needed(self.column.currentText(), "column", "choose a property")
         name = needed(self.name.text().strip(), "to", "type the new name")
         return {"column": self.column.reference, "to": Column(name).reference}
+
+    def columns_filled(self) -> list[str]:
+        return self.rows.keys_of([self.arguments()["to"]])

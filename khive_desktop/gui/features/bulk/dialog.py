@@ -3,7 +3,7 @@
 import asyncio
 from functools import partial
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QAbstractButton, QComboBox, QLayout, QLineEdit, QWidget
 
 from khive_desktop.gui.api import bulk as api
@@ -22,6 +22,8 @@ from khive_desktop.model.substrate import Substrate
 from khive_desktop.model.values import Json
 
 _TYPING_SECONDS = 0.25
+# Of more rows than this, the first are shown while the rest are worked out.
+_FIRST_ROWS = 2000
 _WIDTH = 820
 _HEIGHT = 560
 _TALL = 760
@@ -40,6 +42,9 @@ def needed(text: str, field: str, request: str) -> str:
 class BulkDialog(WorkingDialog):
     """A subclass names its `verb`, fills the form in `build`, and says in `arguments` what the form holds."""
 
+    #: The change is made, and has filled the columns with these keys.
+    filled = Signal(list)
+
     verb = ""
     title = ""
     action = ""
@@ -57,7 +62,7 @@ class BulkDialog(WorkingDialog):
         self._form = holder(self._lines)
         self.preview = Preview()
         self.summary = label(wrap=True)
-        self.body.addWidget(self._form, 3 * self.is_form_tall)
+        self.body.addWidget(self._form, 4 * self.is_form_tall)
         self.body.addLayout(row(label("Preview", "heading"), STRETCH, label(rows.words, "muted")))
         self.body.addWidget(self.preview, 1)
         self.body.addWidget(self.summary)
@@ -77,6 +82,10 @@ class BulkDialog(WorkingDialog):
         """What the preview has to say beside the counts, after a space."""
         return ""
 
+    def columns_filled(self) -> list[str]:
+        """The table's keys of those that the change may have brought about."""
+        return []
+
     def add_line(self, *fields: QLayout) -> None:
         line = row(gap=GAP_L)
         for each in fields:
@@ -89,8 +98,8 @@ class BulkDialog(WorkingDialog):
         for each in options:
             each.toggled.connect(self.refresh)
 
-    def add_widget(self, widget: QWidget) -> None:
-        self._lines.addWidget(widget)
+    def add_widget(self, widget: QWidget, stretch: int = 0) -> None:
+        self._lines.addWidget(widget, stretch)
 
     def field(self, title: str, editor: QWidget, name: str = "") -> QLayout:
         if isinstance(editor, QLineEdit):
@@ -124,15 +133,17 @@ class BulkDialog(WorkingDialog):
         ids = await self.ids()
         self.clear_refusals()
         try:
-            report = await self.work(
-                "Previewing", partial(api.preview, self._session, self.verb, ids, self.arguments())
-            )
+            if len(ids) > _FIRST_ROWS:
+                await self._show_preview(ids[:_FIRST_ROWS], f"Of the first {_FIRST_ROWS:,}, ")
+            await self._show_preview(ids)
         except KhiveError as error:
             self._show_fault(error)
-            return
+
+    async def _show_preview(self, ids: list[str], lead: str = "") -> None:
+        report = await self.work("Previewing", partial(api.preview, self._session, self.verb, ids, self.arguments()))
         self.rest("")
         self.preview.show_report(report)
-        self._say(self._account(report, "would change") + self.remark(report))
+        self._say(lead + self._account(report, "would change") + self.remark(report))
 
     def _show_fault(self, error: KhiveError) -> None:
         """It leaves the keyboard where the user is typing."""
@@ -170,6 +181,8 @@ class BulkDialog(WorkingDialog):
             self.rest("")
             raise
         self._session.say(self._account(report, "changed"))
+        if report["changed"]:
+            self.filled.emit(self.columns_filled())
         if report["refused"]:
             self._stay_for_refusals(report)
         return not report["refused"]

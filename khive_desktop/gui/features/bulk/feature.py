@@ -58,9 +58,20 @@ class BulkFeature(Feature):
     def _open(self, dialog: type[BulkDialog]) -> None:
         rows = self._rows()
         if len(rows.seqs):
-            dialog(self.shell.parent, self.session, rows).open()
+            opened = dialog(self.shell.parent, self.session, rows)
+            opened.filled.connect(self._show_columns)
+            opened.open()
         else:
             self.session.refuse(InvalidInput("no rows are listed, so there is nothing to change"))
+
+    def _show_columns(self, filled: list[str]) -> None:
+        """Beside the column that the user is in, or the change would not be seen."""
+        meant = self.shell.offers.rows_meant()
+        if meant and (new := [key for key in filled if key not in meant.columns]):
+            shown = meant.columns
+            after = shown.index(meant.column) + 1 if meant.column in shown else len(shown)
+            view = self.session.view
+            view.set_table(view.table.laid_out(columns=(*shown[:after], *new, *shown[after:])))
 
     def _rows(self) -> Rows:
         if meant := self.shell.offers.rows_meant():

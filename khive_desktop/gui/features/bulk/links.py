@@ -10,6 +10,7 @@ from khive_desktop.gui.api.search import find_nodes
 from khive_desktop.gui.features.bulk.dialog import BulkDialog, Unfinished, needed
 from khive_desktop.gui.kit.finding import Results
 from khive_desktop.gui.kit.word_box import WordBox
+from khive_desktop.gui.state.columns import keys
 from khive_desktop.gui.state.session import Session
 from khive_desktop.model.records import Node, counted, node_name
 from khive_desktop.model.relations import PLAIN_LINK, RELATIONS
@@ -36,6 +37,11 @@ def _kind(box: WordBox) -> str:
 
 def _relation(box: WordBox) -> str:
     return needed(box.word, "relation", "choose a relation, or type words of your own")
+
+
+def _relation_columns(session: Session, box: WordBox, reverse: QCheckBox) -> list[str]:
+    meant = session.graph.vocabulary.parse_relation(box.word)
+    return [keys.relation_key(meant.name, is_incoming=meant.is_inverse != reverse.isChecked() and not meant.symmetric)]
 
 
 def _new_words(**boxes: WordBox) -> str:
@@ -108,6 +114,9 @@ class LinkAllDialog(BulkDialog):
     def remark(self, report: Report) -> str:
         return _new_words(relation=self.relation)
 
+    def columns_filled(self) -> list[str]:
+        return _relation_columns(self._session, self.relation, self.reverse)
+
 
 class EntitiesDialog(BulkDialog):
     reopened_by, verb = "bulk.entities", "desktop.column_to_entities"
@@ -142,3 +151,6 @@ class EntitiesDialog(BulkDialog):
     def remark(self, report: Report) -> str:
         made = f" Entities: {report['created']:,} new, {report['reused']:,} already there."
         return f"{made} New edges: {report['linked']:,}.{_new_words(kind=self.kind, relation=self.relation)}"
+
+    def columns_filled(self) -> list[str]:
+        return _relation_columns(self._session, self.relation, self.reverse)

@@ -40,6 +40,9 @@ def _side(cells: dict[str, Any], *, is_named: bool) -> str:
 
 def _sides(sample: Sample) -> tuple[str, str]:
     before, after = sample["before"], sample["after"]
+    if before.keys() == after.keys() and all(len({*map(as_text, side.values())}) == 1 for side in (before, after)):
+        # A reference's venue and its journal are one change.
+        return _shown(next(iter(before.values()))), _shown(next(iter(after.values())))
     is_named = len({*before, *after} - {"links"}) > 1
     return _side(before, is_named=is_named), _side(after, is_named=is_named)
 
@@ -104,7 +107,7 @@ class Preview(Grid):
         self.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Interactive)
         self.horizontalHeader().setHighlightSections(False)
         self.setColumnWidth(0, 190)
-        self.setMinimumHeight(130)
+        self.setMinimumHeight(120)
 
     def empty(self) -> None:
         self.clearSpans()
@@ -114,7 +117,9 @@ class Preview(Grid):
         """The refusals come first, where they are seen."""
         self.show_refusals(report)
         for sample in report["samples"]:
-            self._lines.appendRow([_item(sample["name"]), *_compared(*_sides(sample))])
+            sides = _sides(sample)
+            cells = map(_item, sides) if "links" in sample["after"] else _compared(*sides)
+            self._lines.appendRow([_item(sample["name"]), *cells])
         self._add_rest(report["changed"] - len(report["samples"]), "changed")
 
     def show_refusals(self, report: Report) -> None:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from PySide6.QtWidgets import QComboBox
 
+from khive_desktop.gui.state.columns import keys
 from khive_desktop.model.columns import Column
 from khive_desktop.model.errors import InvalidInput
 from khive_desktop.model.graph import Seqs
@@ -29,6 +30,11 @@ class Rows(NamedTuple):
     @property
     def fields(self) -> tuple[str, ...]:
         return _FIELDS[self.substrate]
+
+    def keys_of(self, references: Iterable[str]) -> list[str]:
+        """The table's keys of the properties among these columns."""
+        columns = map(Column.named, references)
+        return [keys.property_key(each.title, self.substrate) for each in columns if each.is_property]
 
     @property
     def words(self) -> str:

@@ -90,3 +90,6 @@ class SplitDialog(BulkDialog):
             "regex": self.regex.isChecked(),
             "into": [name.strip() for name in self.into.text().split(",") if name.strip()],
         }
+
+    def columns_filled(self) -> list[str]:
+        return self.rows.keys_of(self.arguments()["into"])

@@ -7,7 +7,8 @@ from PySide6.QtWidgets import QStackedWidget
 from khive_desktop.gui.api import bulk as api
 from khive_desktop.gui.features.bulk.cluster_tree import ClusterTree
 from khive_desktop.gui.features.bulk.dialog import BulkDialog, Unfinished
-from khive_desktop.gui.kit.widgets import STRETCH, Notice, button, column, label, row
+from khive_desktop.gui.kit.theme import GAP_S
+from khive_desktop.gui.kit.widgets import STRETCH, Notice, button, column, holder, label, row
 from khive_desktop.model.records import counted
 from khive_desktop.model.values import Json
 
@@ -24,9 +25,8 @@ class UnifyDialog(BulkDialog):
         self._pages = QStackedWidget()
         self._pages.addWidget(self.tree)
         self._pages.addWidget(self._none)
-        self._found = label(role="muted", wrap=True)
-        self.add_line(self.field("Column", self.column, "column"), column(STRETCH, self._found))
-        self.add_widget(self._pages)
+        self._found = label(role="muted")
+        self.add_line(self.field("Column", self.column, "column"))
         buttons = (
             button("Use this spelling", self._use_spelling, "link"),
             button("Type a spelling", self._type_spelling, "link"),
@@ -34,7 +34,7 @@ class UnifyDialog(BulkDialog):
             button("Tick all", partial(self.tree.tick_all, True), "link"),
             button("Untick all", partial(self.tree.tick_all, False), "link"),
         )
-        self.add_line(row(*buttons))
+        self.add_widget(holder(column(self._found, self._pages, row(*buttons), gap=GAP_S)), stretch=1)
         self._use = buttons[0]
         self.tree.currentItemChanged.connect(lambda item: self._use.setEnabled(bool(item and item.parent())))
         self.tree.altered.connect(self.refresh)

@@ -79,6 +79,10 @@ class Batch:
                     self._met.add(record.seq)
                     yield record
 
+    def read_ahead(self) -> Iterator[GraphRecord]:
+        """A pass over the records that counts for nothing."""
+        return Batch(self.tx, self._ids).records("Reading")
+
     def entity_kinds(self) -> list[str]:
         """Those of khive's that the entities have."""
         return list(listing.counts_by(self.tx, ENTITIES, "kind", Filter().among("id", self._ids)))

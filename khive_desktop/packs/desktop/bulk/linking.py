@@ -1,6 +1,7 @@
 """Verbs that link many records: all to one, or each to the entities that a column names."""
 
 import re
+from collections import Counter
 from functools import partial
 
 from khive_desktop.model.columns import Column, texts_in
@@ -167,11 +168,8 @@ class _Targets:
 
 
 def _names_in(record: GraphRecord, column: Column, search: Search | None) -> list[str]:
-    value = column.read(record)
-    if any(isinstance(item, dict) for item in (value if isinstance(value, list) else [value])):
-        raise InvalidInput(f"{column.quoted} holds more than text")
     names = []
-    for text in texts_in(value):
+    for text in texts_in(column.read(record)):
         for part in search.split(text) if search else [text.strip()]:
             link = _WIKILINK.fullmatch(part)
             names.append(" ".join((link[1] if link else part).split()))
@@ -183,8 +181,17 @@ def _to_entities(batch: Batch, ontology: Ontology, column: Column, params: ToEnt
     search = Search(params.separator, "separator", is_regex=params.regex) if params.separator else None
     linker, targets = _Linker(tx, ontology, params), _Targets(tx, ontology, params)
 
+    # A new entity gets the commonest spelling of its name.
+    counts = Counter(name for record in batch.read_ahead() for name in _names_in(record, column, search))
+    spellings: dict[str, str] = {}
+    for name, _ in counts.most_common():
+        spellings.setdefault(_key(name), name)
+
     def link(record: GraphRecord) -> None:
-        found = [targets.named(name, record) for name in _names_in(record, column, search)]
+        value = column.read(record)
+        if any(isinstance(item, dict) for item in (value if isinstance(value, list) else [value])):
+            raise InvalidInput(f"{column.quoted} holds more than text")
+        found = [targets.named(spellings[_key(name)], record) for name in _names_in(record, column, search)]
         links = [(target, linker.checked(record, target)) for target in found]
         emptied = column.written(record, None) if params.clear and found else record
         if emptied is not record:
@@ -195,7 +202,7 @@ def _to_entities(batch: Batch, ontology: Ontology, column: Column, params: ToEnt
             if linker.write(checked, record.namespace):
                 gained.append(target.name)
         if gained or emptied is not record:
-            batch.count(record, {column.reference: column.read(record)}, {"links": gained})
+            batch.count(record, {column.reference: value}, {"links": gained})
 
     # Records share the entities that are made, so none can be taken back alone.
     batch.each(link, in_parts=False)

@@ -4,7 +4,7 @@ TURN = "desktop.column_to_entities"
 
 
 def test_a_column_becomes_entities_of_a_new_kind_once(kg):
-    values = ("Oikos", "oikos ", ["Evolution", "[[Oikos]]"], "Ecology; Oikos", None)
+    values = ("oikos ", "Oikos", ["Evolution", "[[Oikos]]"], "Ecology; Oikos", None)
     ids = [kg.entity(f"P{n}", "document", properties={"journal": value}) for n, value in enumerate(values)]
     kg.entity("Evolution")
     before = kg.contents()
