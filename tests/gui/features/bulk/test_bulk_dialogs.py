@@ -102,6 +102,7 @@ async def test_journals_are_unified_linked_and_exported(opened, tmp_path):
         assert user.sees("3 new, 0 already there")
         await user.push("Link")
         assert ("Two", "appears in", "Letters") in user.edges()
+        assert "out.appears in" in user.view.table.layout.columns
 
         user.view.select([user.seq("Two"), user.seq("Four")])
         dialog = await start(user, "Change kind")
