@@ -59,7 +59,7 @@ def test_edges_bring_their_ends(kg, tmp_path):
 
 
 def test_a_workbook_keeps_text_and_types_and_is_read_back(kg, tmp_path, monkeypatch):
-    typed = {"year": "2018", "mass": "1.25", "seen": "2020-01-02", "count": 3}
+    typed = {"year": "2018", "mass": "1.50", "seen": "2020-01-02", "count": 3}
     ids = [kg.entity(text, properties=typed | {"code": text}) for text in TEXTS]
     ids.append(kg.entity("Odd", properties={"year": "n.d.", "mass": "007", "seen": "1859-11-24"}))
     kg("desktop.set_property_type", name="mass", type="number")
@@ -71,7 +71,7 @@ def test_a_workbook_keeps_text_and_types_and_is_read_back(kg, tmp_path, monkeypa
     rows = [{title.value: cell for title, cell in zip(header, row, strict=True)} for row in rows]
     assert {row[name].data_type for row in rows[:-1] for name in ("name", "code")} == {"s"}
     assert [row["code"].value for row in rows[:2]] == ["007", "=1+1"]
-    assert [rows[0][name].value for name in typed] == [2018, 1.25, datetime(2020, 1, 2), 3]
+    assert [rows[0][name].value for name in typed] == [2018, 1.5, datetime(2020, 1, 2), 3]
     assert rows[0]["mass"].number_format == "0.00"
     assert [rows[-1][name].value for name in ("year", "mass", "seen")] == ["n.d.", "007", "1859-11-24"]
     assert kg.take(path)["entities"]["unchanged"] == len(ids)

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 from khive_desktop.formats.csv_writer import unguarded
 from khive_desktop.formats.flat import EDGE_COLUMNS, NODE_COLUMNS, TIMES, WORD_COLUMNS, may_have_a_column
 from khive_desktop.formats.records import FileRows
-from khive_desktop.formats.tables.resaved import has_lost_letters, is_resaved, typed_like
+from khive_desktop.formats.tables.resaved import has_lost_letters, has_lost_zeros, is_resaved, typed_like
 from khive_desktop.model.records import Edge, Entity
 from khive_desktop.model.three_way import same
 from khive_desktop.model.time import iso_to_micros
@@ -62,6 +62,7 @@ class Sheet:
     def __init__(self, reader: Reader, file: FileRows, stored: Iterable[Json | None]) -> None:
         self._reader = reader
         self._is_unicode = (file.encoding or "utf").startswith("utf")
+        self._is_workbook = file.path.suffix.lower() == ".xlsx"
         self._examples = {name: value for properties in stored for name, value in of_properties(properties).items()}
         known = [*(name.removeprefix(PROPERTY) for name in self._examples), *NODE_COLUMNS, *EDGE_COLUMNS, *TIMES]
         known += WORD_COLUMNS.values()
@@ -109,6 +110,8 @@ class Sheet:
         return edits
 
     def _is_resaved(self, cell: Any, value: Any) -> bool:
+        if self._is_workbook and has_lost_zeros(cell, value):
+            return True
         # A table that has lost most of our columns is not known for ours, and keeps its apostrophes.
         return is_resaved(cell, value, is_unicode=self._is_unicode) or (
             isinstance(cell, str) and is_resaved(unguarded(cell), value, is_unicode=self._is_unicode)
