@@ -64,6 +64,15 @@ def has_lost_letters(cell: Any, value: Any) -> bool:
     return any(not _is_western(letter) and letter not in cell for letter in value)
 
 
+def has_lost_zeros(cell: Any, value: Any) -> bool:
+    """Whether it is 1.5 for 1.50. Our workbooks show such zeros by the cell's format, which is not read back."""
+    return (
+        isinstance(value, str)
+        and bool(re.fullmatch(r"-?[0-9]+\.[0-9]*0", value))
+        and cell == value.rstrip("0").rstrip(".")
+    )
+
+
 def typed_like(cell: Any, example: Any) -> Any:
     """An edited cell as a number or a truth value, if its column holds those and it is one."""
     if not isinstance(cell, str):

@@ -148,7 +148,9 @@ async def imported_overview(core: Core) -> ViewState | None:
     return await core.read(lambda reader: arrays.read_view_state(reader, arrays.OVERVIEW))
 
 
-async def export(core: Core, path: Path, format_name: str, job: Job, ids: list[str] | None = None, *, only_listed_edges: bool = False) -> Exported:
+async def export(
+    core: Core, path: Path, format_name: str, job: Job, ids: list[str] | None = None, *, only_listed_edges: bool = False
+) -> Exported:
     """Without `ids`, everything."""
     chosen = {"ids": ids, "only_listed_edges": only_listed_edges}
     result = await core.do("desktop.export", job, path=str(path), format=format_name, **chosen)

@@ -29,7 +29,15 @@ class TransferFeature(Feature):
             declare("import", "Import…", self._ask_for_files, keys=("Ctrl+I",), icon="import"),
             declare("import.folder", "Import a folder…", self._ask_for_folder, icon="import"),
             declare("export", "Export…", self._export, keys=("Ctrl+E",), icon="export"),
-            declare("export.rows", "Export these rows…", self._export_rows, icon="export", enabled=self._has_rows, in_context=True, only_in="table"),
+            declare(
+                "export.rows",
+                "Export these rows…",
+                self._export_rows,
+                icon="export",
+                enabled=self._has_rows,
+                in_context=True,
+                only_in="table",
+            ),
         ]
 
     def _ask_for_files(self) -> None:

@@ -14,7 +14,18 @@ from khive_desktop.packs.desktop.transfer.importing.claims import renumbered
 from khive_desktop.store import arrays, attachments, blobs, health, transfer
 from khive_desktop.store.connection import check_pages_read
 from khive_desktop.store.reader import GRAPH_TABLES, Reader
-from khive_desktop.store.tables import ATTACHMENTS, CHOICE_TABLES, EDGES, ENTITIES, NOTES, PROPERTY_TYPES, PROPOSALS, PROVENANCE, VIEWS, WORDS
+from khive_desktop.store.tables import (
+    ATTACHMENTS,
+    CHOICE_TABLES,
+    EDGES,
+    ENTITIES,
+    NOTES,
+    PROPERTY_TYPES,
+    PROPOSALS,
+    PROVENANCE,
+    VIEWS,
+    WORDS,
+)
 from khive_desktop.store.transaction import Transaction
 
 _PROGRESS_ROWS = 20_000
