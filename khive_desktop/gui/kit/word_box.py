@@ -39,14 +39,14 @@ class WordBox(QComboBox):
         self._acts_at_once = acts_at_once
         self._words = Vocabulary()
         self._standing = ""
+        # One press of Enter can reach it by way of the line, the list of completions and the box.
+        self._told = ""
         self.line = QLineEdit(placeholderText=f"Type a {sort}")
         self._mark = QAction(self)
         self.setLineEdit(self.line)
         self.setAccessibleName(sort.capitalize())
         self.setToolTip(f"Choose a {sort}, or type a new one")
         self.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
-        # Or Qt itself would act on Enter, for a word that is listed.
-        self.setDuplicatesEnabled(True)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setItemDelegate(_Marked(self))
         self._completer = QCompleter(self)
@@ -54,6 +54,7 @@ class WordBox(QComboBox):
         self.line.setCompleter(self._completer)
         self._completer.activated[str].connect(self._confirm)  # type: ignore[index]
         self.activated.connect(self._picked)
+        self.line.returnPressed.connect(self._confirm)
         if not acts_at_once:
             self.line.addAction(self._mark, QLineEdit.ActionPosition.LeadingPosition)
             self.editTextChanged.connect(self._show_mark)
@@ -85,7 +86,7 @@ class WordBox(QComboBox):
         if is_same and (self.view().isVisible() or self.line.isModified()):
             return self
         self._words = words
-        self._standing = chosen
+        self._standing = self._told = chosen
         mark_of = marks.kind_mark if self._sort == "kind" else marks.relation_mark
         with QSignalBlocker(self):
             self.clear()
@@ -130,7 +131,13 @@ class WordBox(QComboBox):
     def _confirm(self) -> None:
         if word := self.word:
             self.show_word(word)
-            self.chosen.emit(word)
+            if word != self._told:
+                self._told = word
+                self.chosen.emit(word)
+
+    def _drop_typing(self) -> None:
+        self._told = self._standing
+        self.show_word(self._standing)
 
     def showPopup(self) -> None:
         self.view().setMinimumWidth(self.view().sizeHintForColumn(0) + 2 * theme.GAP_L)
@@ -145,7 +152,7 @@ class WordBox(QComboBox):
             self._confirm()
             event.setAccepted(self._acts_at_once)
         elif event.key() == Qt.Key.Key_Escape and self._acts_at_once and not is_untouched:
-            self.show_word(self._standing)
+            self._drop_typing()
         else:
             super().keyPressEvent(event)
 
@@ -158,9 +165,9 @@ class WordBox(QComboBox):
                 QTimer.singleShot(0, self, self.line.selectAll)
 
     def focusOutEvent(self, event: QFocusEvent) -> None:
-        super().focusOutEvent(event)
         if self._acts_at_once and event.reason() != Qt.FocusReason.PopupFocusReason:
-            self.show_word(self._standing)
+            self._drop_typing()
+        super().focusOutEvent(event)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()

@@ -130,10 +130,19 @@ class Scene:
         words = map(self.graph.vocabulary.relation, own.values)
         return np.array([bool(word and word.symmetric) for word in words], bool)[own.codes[self.edge_rows]]
 
+    def _pairs(self, edges: Index | slice) -> Index:
+        """One number for each pair of ends, whichever way an edge runs."""
+        source, target = self.source[edges], self.target[edges]
+        return np.asarray(np.minimum(source, target) * len(self) + np.maximum(source, target))
+
+    def are_parallel(self, edges: Index) -> Mask:
+        """Whether each shares its two ends with another."""
+        return np.isin(self._pairs(edges), self._pairs(np.flatnonzero(self.bend)))
+
     @cached_property
     def bend(self) -> NDArray[np.float32]:
         """How many lanes each edge swings to its own right, so that those between one pair of nodes stay apart."""
-        pair = np.minimum(self.source, self.target) * len(self) + np.maximum(self.source, self.target)
+        pair = self._pairs(slice(None))
         ordered = np.sort(pair)
         bend = np.zeros(len(pair), np.float32)
         repeats = ordered[1:] == ordered[:-1]

@@ -162,7 +162,8 @@ def write_link(tx: Transaction, link: Link) -> Json:
     logged = {name: reply[name] for name in ("id", "namespace", "source_id", "target_id", "relation", "mutation")}
     logged |= {"own_relation": link.own_relation} if link.own_relation else {}
     tx.log("edge_updated" if mutation == "updated" else "link_created", logged, target_id=edge.id)
-    tx.name = f"Link {quoted(link.source)} to {quoted(link.target)}"
+    other = "itself" if source.seq == target.seq else quoted(link.target)
+    tx.name = f"Link {quoted(link.source)} to {other}"
     return reply | ({"hint": link.hint} if link.hint else {})
 
 

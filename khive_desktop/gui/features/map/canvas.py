@@ -194,9 +194,10 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
             return labels["card"]
         if (node := seen.node_at(spot)) is not None:
             return int(seen.scene.seq[node])
-        if labels:
-            return next(iter(labels.values()))
-        return None if (edge := seen.edge_at(spot)) is None else seen.scene.edge_seq(edge)
+        # An edge's label may lie across the edge beside it.
+        if labels.keys() <= {"edge"} and (edge := seen.edge_at(spot)) is not None:
+            return seen.scene.edge_seq(edge)
+        return next(iter(labels.values()), None)
 
     def hover(self, seq: int | None) -> None:
         if seq != self.pointing.hovered:

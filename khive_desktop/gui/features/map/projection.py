@@ -41,7 +41,7 @@ _CURVE_STEPS = np.linspace(0, 1, 13)
 _LOOP_STEPS = np.linspace(0, 1, 25)
 _LOOP_HEIGHT = 26.0
 # In radians, from one loop of a node to the next.
-_LOOP_TURN = 1.15
+_LOOP_TURN = 1.45
 
 
 @dataclass(frozen=True)
@@ -173,11 +173,23 @@ class Projection:
         control = (start + end) / 2 + 1j * direction(along) * swing
         girth = np.zeros_like(control)
         if len(loops := np.flatnonzero(self.scene.source[edges] == self.scene.target[edges])):
-            height = self.radii(self.scene.source[edges[loops]]) + min(_LOOP_HEIGHT, 0.6 * self.camera.scale)
-            top = -1j * np.exp(1j * _LOOP_TURN * self.scene.bend[edges[loops]]) * height
+            nodes = self.scene.source[edges[loops]]
+            height = self.radii(nodes) + min(_LOOP_HEIGHT, 0.6 * self.camera.scale)
+            top = self._open_side[nodes] * np.exp(1j * _LOOP_TURN * self.scene.bend[edges[loops]]) * height
             control[loops] += 2 * top
             girth[loops] = -3.6j * top
         return Curves(start, control, end, girth)
+
+    @cached_property
+    def _open_side(self) -> Spots:
+        """For each node that has a loop, a direction away from its other edges, and upwards, since names go below."""
+        scene = self.scene
+        edges = scene.edges_at(scene.source[scene.source == scene.target])
+        heading = direction(self._world[scene.target[edges]] - self._world[scene.source[edges]])
+        away = np.zeros(len(scene), np.complex64)
+        np.add.at(away, scene.source[edges], -heading)
+        np.add.at(away, scene.target[edges], heading)
+        return direction(direction(away) - 1.01j)
 
     def node_at(self, spot: complex) -> int | None:
         """Specks too small to aim at are passed over, so that a drag across a map pans it."""

@@ -4,19 +4,20 @@ from collections.abc import Callable
 
 from khive_desktop.gui.api import meaning
 from khive_desktop.gui.api.meaning import Alike
-from khive_desktop.gui.kit import theme
+from khive_desktop.gui.kit import marks
 from khive_desktop.gui.kit.sections import Related, RelatedList, Section
 from khive_desktop.gui.kit.theme import GAP_S
 from khive_desktop.gui.kit.widgets import STRETCH, button, holder, label, row, sentence, show_text
 from khive_desktop.gui.state.session import Session
-from khive_desktop.model.records import GraphRecord, Node, Note
+from khive_desktop.model.own_words import Vocabulary
+from khive_desktop.model.records import GraphRecord, Node
 
 _MOST = 8
 _FIRST = 4
 
 
-def _row(alike: Alike) -> Related:
-    icon = theme.kind_icon(alike.node.kind, is_note=isinstance(alike.node, Note))
+def _row(alike: Alike, words: Vocabulary) -> Related:
+    icon = marks.node_mark(alike.node, words)
     return Related(alike.node.seq, alike.title, icon, f"{alike.similarity:.0%}")
 
 
@@ -65,5 +66,6 @@ class SimilarSection(Section):
 
     def _show(self, found: list[Alike], advice: str = "") -> None:
         self._is_answered = bool(found)
-        self.rows.show_rows(self._node.seq if self._node else 0, len(found), lambda at: _row(found[at]))
+        words = self._session.graph.vocabulary
+        self.rows.show_rows(self._node.seq if self._node else 0, len(found), lambda at: _row(found[at], words))
         show_text(self._advice, advice)

@@ -73,7 +73,7 @@ class WordsDialog(Dialog):
         self.page = WordPage(session, row(button("Merge into…", self._merge), button("Remove", self._remove), STRETCH))
         self.listing = Listing("Your words", self._describe, adding, self.page, list_width=270)
         self.listing.side.setContentsMargins(0, 0, GAP_M, 0)
-        self.listing.setMinimumHeight(360)
+        self.resize(self.minimumWidth(), 500)
         self.body.addWidget(self.listing, 1)
         self.done_last = ElidedLabel("muted")
         self.undo_button = button("Undo", self._undo, "link")

@@ -47,7 +47,7 @@ class IconDialog(Dialog):
         self.icons.setMovement(QListView.Movement.Static)
         self.icons.setResizeMode(QListView.ResizeMode.Adjust)
         self.icons.setIconSize(QSize(26, 26))
-        self.icons.setGridSize(QSize(44, 44))
+        self.icons.setGridSize(QSize(42, 34))
         self.body.addLayout(self.field("Find", self.search))
         self.body.addWidget(self.icons)
         self.footer.insertWidget(0, button("No icon", self._clear, "link"))

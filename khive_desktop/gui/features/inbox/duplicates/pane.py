@@ -13,7 +13,7 @@ from khive_desktop.gui.api.duplicates import Group
 from khive_desktop.gui.features.inbox.decisions import Decision, DecisionBar
 from khive_desktop.gui.features.inbox.duplicates.suggestions import Suggestions
 from khive_desktop.gui.features.inbox.merge.editor import MergeEditor
-from khive_desktop.gui.kit import theme
+from khive_desktop.gui.kit import marks
 from khive_desktop.gui.kit.choice_box import ChoiceBox
 from khive_desktop.gui.kit.drafts import Fields
 from khive_desktop.gui.kit.listing import Listing, Row
@@ -120,7 +120,7 @@ class DuplicatesPane(QWidget):
         """To the chosen kind, and to the groups in which some name has the words that were typed."""
         nodes = self._session.graph.nodes
         groups = self._suggestions.open
-        kinds = [nodes.kind.at(at) for at in nodes.locate(group.seqs[0] for group in groups)]
+        kinds = [nodes.word.at(at) for at in nodes.locate(group.seqs[0] for group in groups)]
         counts = dict.fromkeys(filter(None, [self._kind]), 0) | Counter(kinds)
         offered: dict[str | None, str] = {kind: f"{kind}  {count:,}" for kind, count in sorted(counts.items())}
         self.kind.offer({None: "All kinds"} | offered, self._kind)
@@ -134,7 +134,7 @@ class DuplicatesPane(QWidget):
         rows = [place for place in nodes.locate(group.seqs[:6]).tolist() if place >= 0]
         first, *others = [first_line(nodes.label[place]) for place in rows] or [""]
         sureness = ("Certain", "success") if group.certain else (f"{min(group.score, 0.99):.0%}", "muted")
-        icon = theme.kind_icon(nodes.kind.at(rows[0])) if rows else None
+        icon = marks.row_mark(self._session.graph, rows[0]) if rows else None
         count = f"{len(group.seqs) - 1} more: " if len(group.seqs) > 2 else ""
         return Row(first, count + "; ".join(others) or " ", *sureness, icon)
 

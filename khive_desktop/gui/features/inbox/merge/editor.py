@@ -32,7 +32,7 @@ from khive_desktop.gui.state.session import Session
 from khive_desktop.gui.state.words import first_line, when
 from khive_desktop.model.errors import InvalidInput, KhiveError
 from khive_desktop.model.graph import Graph
-from khive_desktop.model.records import Entity, Node, counted, shortened
+from khive_desktop.model.records import Entity, Node, counted, kind_word, shortened
 
 _CELL_CHARACTERS = 260
 _NEIGHBOURS_NAMED = 4
@@ -159,7 +159,7 @@ class MergeEditor(QWidget):
                 tick.setChecked(True)
                 tick.toggled.connect(partial(self._include, place))
                 grid.addLayout(row(GAP_M - 1, tick, gap=0), 0, place + 1)
-            facts = f"{member.kind}, {counted(len(neighbours[place]), 'edge')}, added {when(member.created_at)}"
+            facts = f"{kind_word(member)}, {counted(len(neighbours[place]), 'edge')}, added {when(member.created_at)}"
             self.survivors.append(Cell(facts, "Keep", partial(self._keep, place)))
             grid.addWidget(self.survivors[-1], 1, place + 1)
         first = [key for key in plan.fields if key == NAME or not plan.is_agreed(key)]

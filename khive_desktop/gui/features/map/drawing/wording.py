@@ -41,6 +41,7 @@ _NAME_CELL = 90
 _MOST_EDGE_LABELS = 120
 _MOST_OBSTACLES = 900
 _STEEPEST_LABEL = 55
+_STAGGERED_FROM = 40
 _ARROW_ROOM = 22
 _SAYS_NOTHING = ("links to", "annotates")
 
@@ -135,8 +136,9 @@ def _edges_by_side(seen: Projection, nodes: Index) -> list[list[float]]:
         slot[nodes] = np.arange(len(nodes))
         near = np.append(scene.source[edges], scene.target[edges])
         far = np.append(scene.target[edges], scene.source[edges])
-        near, far = near[slot[near] >= 0], far[slot[near] >= 0]
-        facing = np.outer(direction(seen.at(far) - seen.at(near)), direction(np.conj(_AROUND))).real
+        towards = np.where(near == far, np.tile(seen.curves(edges).control, 2), seen.at(far)) - seen.at(near)
+        near, towards = near[slot[near] >= 0], towards[slot[near] >= 0]
+        facing = np.outer(direction(towards), direction(np.conj(_AROUND))).real
         np.add.at(crossed, slot[near], np.maximum(facing, 0) ** 3)
     drawbacks: list[list[float]] = (0.8 * np.minimum(crossed, 2) + _AROUND_DRAWBACKS).tolist()
     return drawbacks
@@ -164,8 +166,9 @@ def edge_wishes(
     curves = seen.curves(edges)
     along = curves.end - curves.start
     # Level labels on steep edges that run side by side would cover each other, so each sits at its own height.
-    is_upright = np.abs(along.imag) > math.tan(math.radians(_STEEPEST_LABEL)) * np.abs(along.real)
+    is_upright = np.abs(along.imag) > math.tan(math.radians(_STAGGERED_FROM)) * np.abs(along.real)
     middle = curves.at(0.5 + np.clip(0.2 * scene.bend[edges], -0.3, 0.3) * is_upright)
+    is_parallel = scene.are_parallel(edges)
     chosen = np.flatnonzero(seen.on_screen(middle))
     for index in chosen[np.argsort(np.abs(along[chosen]))][:_MOST_EDGE_LABELS].tolist():
         edge = edges[index]
@@ -182,8 +185,9 @@ def edge_wishes(
         is_steep = abs(degrees) > _STEEPEST_LABEL
         spare = length - level.size[is_steep] - 2 * _ARROW_ROOM
         if spare > 0 or even_plain:
-            plate = level if is_steep or abs(degrees) < 2 else slanted(level, degrees)
-            slide = 0 if scene.bend[edge] else min(max(spare, 0) / 2, length / 4)
+            # The box round a slanted label would leave no room for those of the edges beside it.
+            plate = level if is_steep or is_parallel[index] or abs(degrees) < 2 else slanted(level, degrees)
+            slide = 0 if is_parallel[index] else min(max(spare, 0) / 2, length / 4)
             world = seen.unproject(complex(middle[index]))
             label = Label(("edge", scene.edge_seq(edge)), plate, world, seen.camera.scale, slide, leans=False)
             yield Wish(label, (0, -heading / 2, heading / 2, -heading, heading), 0.2, room=-1)
