@@ -98,7 +98,7 @@ async def test_the_inspector_changes_a_kind(opened):
         await user.do("create", kind="concept", name="Paper")
         await user.find("Paper")
         user.inspector.page.entity_kind.setFocus()
-        await user.press("P", "End")
+        await user.press("P", "End", "Esc")
         assert (await user.record("Paper")).kind == "concept"
         await pick(user, user.inspector.page.entity_kind, "document")
         assert (await user.record("Paper")).kind == "document"
