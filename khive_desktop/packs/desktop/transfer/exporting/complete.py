@@ -7,7 +7,7 @@ from khive_desktop.formats.complete import PARTS, write_complete
 from khive_desktop.formats.complete_records import exported
 from khive_desktop.formats.complete_views import exported_state
 from khive_desktop.model.columns import properties_of
-from khive_desktop.model.records import Attachment, Record
+from khive_desktop.model.records import Attachment, GraphRecord, Record
 from khive_desktop.model.values import Json
 from khive_desktop.packs.desktop.transfer.exporting.selection import Selection
 from khive_desktop.packs.desktop.transfer.importing.claims import renumbered
@@ -59,9 +59,10 @@ def export_complete(tx: Transaction, path: Path) -> Json:
 def export_part(tx: Transaction, path: Path, selection: Selection) -> Json:
     """Some records, with their attachments and the words and types that they use."""
     entities, notes, edges = selection
-    held = attachments.of_records(tx, [node.seq for node in [*entities, *notes]])
+    held = attachments.of_records(tx, [*(entity.seq for entity in entities), *(note.seq for note in notes)])
     words = {entity.own_kind for entity in entities} | {edge.own_relation for edge in edges}
-    names = {name for record in (*entities, *notes, *edges) for name in properties_of(record)}
+    everything: list[GraphRecord] = [*entities, *notes, *edges]
+    names = {name for record in everything for name in properties_of(record)}
     records: dict[str, Iterable[Record]] = {
         ENTITIES.name: entities,
         NOTES.name: notes,
