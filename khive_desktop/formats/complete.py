@@ -4,14 +4,16 @@ import zipfile
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
+from typing import IO
 
 import orjson
 
 from khive_desktop.formats.saving import draft_of
 from khive_desktop.formats.text import MAX_FILE_BYTES, naming
-from khive_desktop.formats.zipped import opened_zip, unpacked
-from khive_desktop.model.attachments import check_size
+from khive_desktop.formats.zipped import opened_zip
+from khive_desktop.model.attachments import check_size, size_words
 from khive_desktop.model.errors import InvalidInput
+from khive_desktop.model.pdfs import MAX_PDF_BYTES
 from khive_desktop.model.time import micros_to_iso, now_micros
 from khive_desktop.model.values import Json
 
@@ -39,6 +41,7 @@ PARTS = (
 MAX_UNPACKED_BYTES = 4 * 2**30
 
 _MANIFEST = "manifest.json"
+_MANIFEST_BYTES = 2**20
 _BLOBS = "blobs/"
 
 
@@ -47,11 +50,14 @@ def write_complete(
 ) -> dict[str, int]:
     """Each of `blobs` is a content_ref with its chunks. Returns how many records each part has."""
     counts = dict.fromkeys(parts, 0)
+    size = _MANIFEST_BYTES
     with draft_of(path) as draft, zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, compresslevel=3) as package:
         for name, records in parts.items():
             with package.open(f"{name}.ndjson", "w", force_zip64=True) as file:
                 for record in records:
-                    file.write(orjson.dumps(record, option=orjson.OPT_APPEND_NEWLINE))
+                    line = orjson.dumps(record, option=orjson.OPT_APPEND_NEWLINE)
+                    _check_importable(size := size + len(line), len(line))
+                    file.write(line)
                     counts[name] += 1
         for content_ref, chunks in blobs:
             # Not compressed: most large files are already.
@@ -60,6 +66,14 @@ def write_complete(
         manifest = {"format": FORMAT, "version": VERSION, "exported_at": micros_to_iso(now_micros()), "parts": counts}
         package.writestr(_MANIFEST, orjson.dumps(manifest, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE))
     return counts
+
+
+def _check_importable(size: int, record_size: int) -> None:
+    if size > MAX_UNPACKED_BYTES or record_size > MAX_FILE_BYTES:
+        raise InvalidInput(
+            f"an import takes at most {size_words(MAX_UNPACKED_BYTES)} of records, and {size_words(MAX_FILE_BYTES)} "
+            "in one, so this export could not be read again; save an encrypted copy instead"
+        )
 
 
 class Complete:
@@ -74,7 +88,7 @@ class Complete:
         manifest = None
         if _MANIFEST in package.namelist():
             with package.open(_MANIFEST) as file:
-                manifest = _parsed(file.read(2**20), _MANIFEST)
+                manifest = _parsed(file.read(_MANIFEST_BYTES), _MANIFEST)
         if manifest is None or manifest.get("format") != FORMAT or not isinstance(manifest.get("parts"), dict):
             raise InvalidInput("this is not a complete export; to import the files in it, unpack them first")
         if manifest.get("version") != VERSION:
@@ -94,13 +108,20 @@ class Complete:
         if found != (promised := self.counts.get(part, 0)):
             raise InvalidInput(f"{name} has {found:,} records, but the manifest says {str(promised)[:40]}")
 
-    def blob(self, content_ref: str) -> bytes:
+    def blob_sizes(self) -> dict[str, int]:
+        """By content_ref."""
+        members = (member for member in self._package.infolist() if member.filename.startswith(_BLOBS))
+        return {member.filename.removeprefix(_BLOBS): member.file_size for member in members}
+
+    def blob(self, content_ref: str) -> IO[bytes]:
+        """It reads no further than the size that it claims."""
         try:
             member = self._package.getinfo(_BLOBS + content_ref)
         except KeyError:
             raise InvalidInput(f"{_BLOBS}{content_ref} is not in the export") from None
-        check_size(member.file_size, member.filename, "paths")
-        return unpacked(self._package, member)
+        # No attachment may be larger than a PDF.
+        check_size(member.file_size, member.filename, "paths", MAX_PDF_BYTES)
+        return self._package.open(member)
 
 
 @contextmanager

@@ -7,6 +7,7 @@ import pytest
 
 from khive_desktop.gui.state.filters import Filters
 from khive_desktop.gui.state.view_model import GraphView
+from khive_desktop.model.attachments import MAX_BLOB_BYTES
 from khive_desktop.model.steps import Author
 from khive_desktop.store import arrays, health, transfer
 from khive_desktop.store.tables import EDGES, ENTITIES, NOTES, PROPOSALS, PROVENANCE, VIEWS
@@ -206,5 +207,16 @@ def test_a_file_that_is_cut_short_or_too_large_is_refused(tmp_path, monkeypatch)
         kg("desktop.export", path=str(path := tmp_path / "all.zip"))
         monkeypatch.setattr("khive_desktop.formats.complete.MAX_UNPACKED_BYTES", 10)
         assert "when unpacked" in kg.refused("desktop.import", paths=[str(path)]).reason
+        kg.entity("One")
+        assert "could not be read again" in kg.refused("desktop.export", path=str(path)).reason
         path.write_bytes(path.read_bytes()[:-30])
         assert "damaged" in kg.refused("desktop.import", paths=[str(path)]).reason
+
+
+def test_a_pdf_larger_than_other_attachments_may_be_imports_again(tmp_path):
+    (book := tmp_path / "book.pdf").write_bytes(b"%PDF-1.4\n" + bytes(MAX_BLOB_BYTES))
+    with Client() as kg, Client() as other:
+        (row,) = kg("desktop.attach_files", id=kg.entity("Book"), paths=[str(book)])["attachments"]
+        kg("desktop.export", path=str(path := tmp_path / "all.zip"))
+        other.take(path)
+        assert other("blob.stat", content_ref=row["content_ref"])["size"] == book.stat().st_size

@@ -24,8 +24,12 @@ def import_attachments(tx: Transaction, export: Complete, floor_bytes: int) -> i
     added = 0
     # A record that has the content already, under whatever role, does not gain it again.
     stored = {(row.record_seq, row.content_ref) for row in tx.scan(ATTACHMENTS)}
+    lacking = {ref: size for ref, size in export.blob_sizes().items() if blobs.size_of(tx, ref) is None}
+    total, done = sum(lacking.values()), 0
+    if total:
+        blobs.check_room(tx, total, floor_bytes)
     for line, fields in export.records("attachments"):
-        tx.progress("Reading attachments", 0.0)
+        tx.progress("Reading attachments", done / max(total, 1))
         with at_line("attachments", line):
             given = imported(Attachment, fields)
             holder = _holder(tx, given.record_uuid)
@@ -33,9 +37,11 @@ def import_attachments(tx: Transaction, export: Complete, floor_bytes: int) -> i
             if (holder.seq, content_ref) in stored:
                 continue
             role = free_role(check_role(given.role), attachments.by_role(tx, holder.seq))
-            is_new = blobs.size_of(tx, content_ref) is None
-            if is_new and blobs.put(tx, export.blob(content_ref), floor_bytes) != content_ref:
-                raise InvalidInput("its file is damaged: the bytes do not match the content_ref")
+            if blobs.size_of(tx, content_ref) is None:
+                with export.blob(content_ref) as file:
+                    if blobs.put_file(tx, file, "its file", floor_bytes) != content_ref:
+                        raise InvalidInput("its file is damaged: the bytes do not match the content_ref")
+                done += lacking[content_ref]
         owner = holder.seq, holder.id, substrate_of(holder.seq).label
         size = blobs.known_size(tx, content_ref)
         tx.add(
