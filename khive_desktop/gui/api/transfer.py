@@ -62,9 +62,18 @@ class Sheet(TypedDict):
     samples: list[list[str]]
 
 
-#: A file's word for a kind or a relation, and ours for it. `unfit` rows have ends that the relation cannot join.
-Word = TypedDict("Word", {"word": str, "rows": int, "as": str, "is_kept": bool, "unfit": NotRequired[int]})
+_Mapped = TypedDict("_Mapped", {"word": str, "rows": int, "as": str, "is_kept": bool})
 Rename = TypedDict("Rename", {"file": str, "line": int, "from": str, "to": str})
+
+
+class Word(_Mapped, total=False):
+    """A file's word for a kind or a relation, with khive's for it and the `own` one that refines that."""
+
+    own: str
+    is_new: bool
+    is_inverse: bool
+    #: The rows whose ends the relation cannot join.
+    unfit: int
 
 
 class EarlierImport(TypedDict):

@@ -53,6 +53,7 @@ class RuleRow(QWidget):
         self.kind = WordBox("kind").offer_kinds(session.ontology, session.graph.vocabulary, kind_in(session, rule.kind))
         self.value = configured(QComboBox(editable=True), accessibleName="Value", minimumContentsLength=14)
         self.value.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.kind.setMinimumContentsLength(14)
         for by, words in _BY.items():
             self.by.addItem(words, by)
         self.by.setCurrentIndex(self.by.findData(rule.by))
@@ -86,7 +87,7 @@ class RulesDialog(Dialog):
 
     def __init__(self, parent: QWidget, session: Session, path: Path, folder: Folder | None = None) -> None:
         title = f"Rules for {path.name}" if folder else f"Watch {path.name}"
-        super().__init__(parent, title, "Apply" if folder else "Watch the folder", 600)
+        super().__init__(parent, title, "Apply" if folder else "Watch the folder", 660)
         self._session = session
         self._path = path
         self._folder = folder
