@@ -6,6 +6,7 @@ import numpy as np
 
 from khive_desktop.gui.features.bulk.cells import ClearDialog, RenameDialog, SetDialog
 from khive_desktop.gui.features.bulk.dialog import BulkDialog
+from khive_desktop.gui.features.bulk.links import EntitiesDialog, KindDialog, LinkAllDialog
 from khive_desktop.gui.features.bulk.rows import Rows
 from khive_desktop.gui.features.bulk.texts import ReplaceDialog, SplitDialog, TidyDialog
 from khive_desktop.gui.features.bulk.unify import UnifyDialog
@@ -22,11 +23,12 @@ _OF_A_COLUMN: dict[type[BulkDialog], str] = {
     TidyDialog: "format-letter-case",
     SplitDialog: "arrow-split-vertical",
     UnifyDialog: "spellcheck",
+    EntitiesDialog: "graph-outline",
     RenameDialog: "rename-outline",
     ClearDialog: "eraser",
 }
-_OF_ROWS: dict[type[BulkDialog], str] = {}
-_IN_THE_ROWS_MENU = (SetDialog, ReplaceDialog)
+_OF_ROWS: dict[type[BulkDialog], str] = {KindDialog: "shape-outline", LinkAllDialog: "link-variant"}
+_IN_THE_ROWS_MENU = (SetDialog, ReplaceDialog, KindDialog, LinkAllDialog)
 
 
 class BulkFeature(Feature):
@@ -56,9 +58,20 @@ class BulkFeature(Feature):
     def _open(self, dialog: type[BulkDialog]) -> None:
         rows = self._rows()
         if len(rows.seqs):
-            dialog(self.shell.parent, self.session, rows).open()
+            opened = dialog(self.shell.parent, self.session, rows)
+            opened.filled.connect(self._show_columns)
+            opened.open()
         else:
             self.session.refuse(InvalidInput("no rows are listed, so there is nothing to change"))
+
+    def _show_columns(self, filled: list[str]) -> None:
+        """Beside the column that the user is in, or the change would not be seen."""
+        meant = self.shell.offers.rows_meant()
+        if meant and (new := [key for key in filled if key not in meant.columns]):
+            shown = meant.columns
+            after = shown.index(meant.column) + 1 if meant.column in shown else len(shown)
+            view = self.session.view
+            view.set_table(view.table.laid_out(columns=(*shown[:after], *new, *shown[after:])))
 
     def _rows(self) -> Rows:
         if meant := self.shell.offers.rows_meant():
