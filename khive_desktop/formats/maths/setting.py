@@ -5,9 +5,10 @@ import re
 from typing import Any
 from xml.etree.ElementTree import Element
 
-import ziamath
 from ziamath import operators, styles
+from ziamath.config import config
 from ziamath.nodes.mrow import Mrow
+from ziamath.zmath import Latex
 
 from khive_desktop.formats.maths.typesetter import EM, INK, Formula, Typeset
 from khive_desktop.processes import Parent
@@ -40,9 +41,9 @@ def _may_stretch(part: Element) -> bool:
 
 def prepare() -> None:
     # QtSvg cannot draw the newer kind.
-    ziamath.config.svg2 = False
-    ziamath.config.precision = 2
-    ziamath.config.math.color = INK
+    config.svg2 = False
+    config.precision = 2
+    config.math.color = INK
     # It copies a style deeply for each sign, only to read it.
     styles.asdict = vars  # type: ignore[attr-defined, assignment]
 
@@ -54,7 +55,7 @@ def typeset(formula: Formula) -> Typeset | None:
     numbers = (rf"\qquad\text{{{text if bare else f'({text})'}}}" for bare, text in _NUMBER.findall(source))
     source = _NUMBER.sub("", source) + "".join(numbers)
     try:
-        drawn = ziamath.Latex(source, size=EM, inline=not formula.is_display, margin=_MARGIN)
+        drawn = Latex(source, size=EM, inline=not formula.is_display, margin=_MARGIN)
         svg = drawn.svg()
     # Bad input raises errors of any sort.
     except Exception:

@@ -5,8 +5,10 @@ from PySide6.QtWidgets import QAbstractButton, QDialog, QFileDialog, QMenu
 from shiboken6 import isValid
 
 from khive_desktop import Identity
+from khive_desktop.gui.api.pages import BLANK
 from khive_desktop.gui.features.attachments.section import AttachmentsSection
 from khive_desktop.gui.features.inbox.proposals.dialogs import SwapDialog
+from khive_desktop.gui.features.pages.dialogs import AllowEditingDialog, ExportPageDialog
 from khive_desktop.gui.features.sources.folders.panel import FoldersPanel
 from khive_desktop.gui.features.store.locking.unsaved import UnsavedDialog
 from khive_desktop.gui.kit.drafts import Draft
@@ -152,6 +154,8 @@ class Tour:
         for dialog in (
             MishapDialog(user.window),
             SwapDialog(bench, bench.session, "Ada", print),
+            AllowEditingDialog(bench, bench.session, BLANK._replace(root=str(self._folder / "notes"))),
+            ExportPageDialog(bench, bench.session, BLANK, "Engines"),
             UnsavedDialog(bench, bench, [typed], bench.views.save),
         ):
             dialog.open()

@@ -137,6 +137,9 @@ class OpenPage:
                 self.refusal = error.reason
                 raise
             found = await self.latest()
+            if (found[1].note_id, found[1].digest) == (self.page.note_id, self.page.digest):
+                self.refusal = f"{self.page.path} is not there, or can no longer be read as a page"
+                raise Conflict(self.refusal) from error
             if found[1].note_id != self.page.note_id or for_editing(found[1].text) != text:
                 self.set_against(found)
                 raise

@@ -139,6 +139,12 @@ async def test_both_versions_are_shown_and_each_way_out_loses_nothing(opened, re
         await user.push("Keep both")
         assert (file.read_text(), (root / "Plan (my version).md").read_text()) == ("five", "four mine mine")
         assert pane.title.text() == "Plan (my version)"
+        file = root / "Plan (my version).md"
+        pane.editor.insertPlainText("kept ")
+        file.write_bytes(b"\xff Latin-1")
+        await user.press("Ctrl+S")
+        await user.push("Keep in the store")
+        assert (file.read_bytes(), pane.open.page.file, "kept " in pane.open.text) == (b"\xff Latin-1", None, True)
 
 
 async def test_typing_that_a_full_disk_refused_survives_a_lock(opened, registry, tmp_path, store_key, monkeypatch):

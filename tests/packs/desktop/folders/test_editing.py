@@ -288,7 +288,9 @@ def test_an_agent_that_may_call_every_verb_writes_no_file(vault, kg):
     assert contents(vault.root) == {"a.md": b"two"}
 
 
-def test_neither_an_export_nor_a_restore_brings_the_permission(tmp_path, store_path, store_key):
+def test_neither_an_export_nor_a_restore_brings_the_permission(tmp_path, store_path, store_key, monkeypatch):
+    # As a very long page is saved.
+    monkeypatch.setattr("khive_desktop.packs.desktop.pages.files.verbs._CHILD_FROM_CHARACTERS", 5)
     with Client(store_path, store_key) as kg:
         allowed(vault := Vault(kg, tmp_path / "vault"), {"a.md": "one"}).save("two")
         kg("desktop.export", path=str(tmp_path / "all.zip"), format="complete")
