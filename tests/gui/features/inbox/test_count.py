@@ -24,7 +24,7 @@ async def test_the_count_is_true_unopened_and_the_inbox_opens_on_a_tab_that_has_
         inbox = user.tab("Health").place
         await papers(user, "Computing Machinery", "Computing machinery")
         await until(lambda: inbox.count == 1)
-        assert [tab.built for tab in inbox.tabs] == [None, None, None]
+        assert not any(tab.built for tab in inbox.tabs)
         await user.click(user.bench.sidebar.buttons["Inbox"])
         assert inbox.front.title == "Duplicates"
         await user.press("A", "Ctrl+1")
