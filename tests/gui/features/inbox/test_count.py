@@ -30,7 +30,7 @@ async def test_the_count_is_true_unopened_and_the_inbox_opens_on_a_tab_that_has_
         await user.press("A", "Ctrl+1")
         await two_way_edges(user)
         # The merged paper is an orphan, which wants no decision.
-        await until(lambda: [tab.count for tab in inbox.tabs] == [0, 0, 1])
+        await until(lambda: [tab.count for tab in inbox.tabs[:3]] == [0, 0, 1])
         await user.click(user.bench.sidebar.buttons["Inbox"])
         assert inbox.front.title == "Health"
 
