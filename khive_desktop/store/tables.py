@@ -1,6 +1,8 @@
 """Which table holds each kind of record, and how its JSON columns are encoded and compared."""
 
 from collections.abc import Mapping, Sequence
+from itertools import compress
+from operator import is_not
 from typing import Any, Generic, TypeVar
 
 import orjson
@@ -42,8 +44,8 @@ class Table(Generic[R_co]):
         self.maps, self.sets = maps, sets
         computed = computed or {}
         self.columns: tuple[str, ...] = tuple(field for field in self.record._fields if field not in computed)
-        self.places = {column: place for place, column in enumerate(self.columns)}
-        self._json_positions = [self.places[column] for column in (*maps, *sets, *documents)]
+        self._json_columns = frozenset((*maps, *sets, *documents))
+        self._json_positions = [self.columns.index(column) for column in (*maps, *sets, *documents)]
         selected = [*(f"{name}.{column}" for column in self.columns), *computed.values()]
         self.select = f"SELECT {', '.join(selected)} FROM {name}"
         self.insert = f"INSERT INTO {name} ({', '.join(self.columns)}) VALUES ({', '.join('?' * len(self.columns))})"
@@ -56,6 +58,18 @@ class Table(Generic[R_co]):
         for position in self._json_positions:
             if row[position] is not None:
                 row[position] = orjson.dumps(row[position]).decode()
+        return row
+
+    def differing(self, old: Record, new: Record) -> dict[str, Any]:
+        """The columns that would be stored otherwise, encoded. What an edit has not touched is not encoded at all."""
+        row = {}
+        for place in compress(range(len(self.columns)), map(is_not, old, new)):
+            column, was, value = self.columns[place], old[place], new[place]
+            if column in self._json_columns:
+                was = None if was is None else dumps(was)
+                value = None if value is None else dumps(value)
+            if value != was:
+                row[column] = value
         return row
 
     def decode(self, row: Sequence[Any]) -> R_co:

@@ -1,6 +1,6 @@
 """The full-text index and the table of names. Both hold exactly the live entities and notes."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 from khive_desktop.model.records import Entity, Node, is_live, tags_of
@@ -65,13 +65,19 @@ def refresh(
         db.execute(f"INSERT INTO {index} ({index}) VALUES ('optimize')")
         db.execute(f"INSERT INTO {index} ({index}, rank) VALUES ('secure-delete', 1)")
     vector_queue.refresh(db, stale, live)
-    if table == "entities":
-        _refresh_names(db, stale, live)
 
 
-def _refresh_names(db: Connection, stale: Sequence[int], live: Sequence[Node]) -> None:
-    """Most edits leave the names as they are."""
-    held = dict.fromkeys(db.execute(f"SELECT seq, folded FROM entity_names WHERE seq {IN_LIST}", [dumps(stale)]))
-    names = dict.fromkeys((node.seq, folded(name)) for node in live for name in _names(node))
-    db.executemany("DELETE FROM entity_names WHERE seq = ? AND folded = ?", (row for row in held if row not in names))
-    db.executemany("INSERT OR IGNORE INTO entity_names VALUES (?, ?)", (row for row in names if row not in held))
+def is_renamed(old: Node | None, new: Node | None) -> bool:
+    """Whether the table of names may have to follow. Most edits leave it as it is."""
+    if not (isinstance(old, Entity) and isinstance(new, Entity)):
+        return True
+    return old.name != new.name or old.aliases != new.aliases or old.deleted_at != new.deleted_at
+
+
+def refresh_names(db: Connection, entities: Mapping[int, Node | None]) -> None:
+    """Each entity as it now is, by seq."""
+    if entities:
+        db.execute(f"DELETE FROM entity_names WHERE seq {IN_LIST}", [dumps(list(entities))])
+        live = filter(is_live, filter(None, entities.values()))
+        names = ((node.seq, folded(name)) for node in live for name in _names(node))
+        db.executemany("INSERT OR IGNORE INTO entity_names VALUES (?, ?)", names)

@@ -78,8 +78,8 @@ class Transaction(Reader):
         self.progress: Progress = progress or unwatched
         self.changes: list[Change] = []
         self._last_seq: dict[str, int] = {}
-        # The nodes to index: each one's seq, whether the index may hold it already, and the node as it now is.
-        self._written: list[tuple[int, bool, Node | None]] = []
+        # The nodes to index: each one's seq, the node as it was, and as it now is.
+        self._written: list[tuple[int, Node | None, Node | None]] = []
         self._sealed = 0
         self._parts: list[_Part] = []
         # How many of the changes the rules have passed.
@@ -130,16 +130,17 @@ class Transaction(Reader):
     def save(self, old: R, new: R, *, always: bool = False, updated_at: int | None = None) -> R:
         """Writes the fields that differ and moves `version` and `updated_at` on; with none, only if `always`."""
         table = table_of(old.seq)
-        stored, wanted = table.encode(old), table.encode(new)
-        if stored == wanted and not always:
+        row = table.differing(old, new)
+        if not (row or always):
             return old
-        fields = list(new)
-        if (at := table.places.get("version")) is not None:
-            fields[at] = wanted[at] = stored[at] + 1
-        if (at := table.places.get("updated_at")) is not None:
-            fields[at] = wanted[at] = max(self.now, stored[at] + 1) if updated_at is None else updated_at
-        saved: R = table.record._make(fields)
-        row = {column: value for column, value, had in zip(table.columns, wanted, stored, strict=True) if value != had}
+        moved = {}
+        if (version := getattr(old, "version", None)) is not None:
+            moved["version"] = row["version"] = version + 1
+        if (then := getattr(old, "updated_at", None)) is not None:
+            moved["updated_at"] = row["updated_at"] = max(self.now, then + 1) if updated_at is None else updated_at
+            if updated_at == then:
+                del row["updated_at"]
+        saved: R = table.record._make(map(moved.get, new._fields, new))
         if row:
             sql = f"UPDATE {table.name} SET {' = ?, '.join(row)} = ? WHERE seq = ?"
             self.db.execute(sql, [*row.values(), old.seq])
@@ -174,8 +175,8 @@ class Transaction(Reader):
     def _derive(self, old: Record | None, new: Record | None) -> None:
         streams.guard(self, old, new, is_replay=self.kind != "change")
         record = old or new
-        if isinstance(record, Entity | Note):
-            self._written.append((record.seq, old is not None, cast(Node | None, new)))
+        if isinstance(record, Node):
+            self._written.append((record.seq, cast("Node | None", old), cast("Node | None", new)))
         if isinstance(old, Entity) and old.keys and is_live(old):
             sql = "DELETE FROM entity_keys WHERE namespace = ? AND kind = ? AND key = ?"
             self.db.executemany(sql, [(old.namespace, old.kind, key) for key in old.keys])
@@ -266,10 +267,13 @@ class Transaction(Reader):
         for table in (ENTITIES, NOTES):
             written = [entry for entry in self._written if entry[0] % SEQ_STRIDE == table.substrate]
             if written:
-                stale = sorted({seq for seq, was_stored, _ in written if was_stored})
+                stale = sorted({seq for seq, old, _ in written if old})
                 latest = {seq: node for seq, _, node in written}
                 watched = partial(self._with_progress, "Indexing")
                 text_index.refresh(self.db, table.name, stale, filter(None, latest.values()), watched)
+                if table is ENTITIES:
+                    renamed = {seq: latest[seq] for seq, old, new in written if text_index.is_renamed(old, new)}
+                    text_index.refresh_names(self.db, renamed)
         if self.changes or self.kind != "change":
             self._record_step()
             self.progress("Saving", 1.0)

@@ -27,6 +27,8 @@ from khive_desktop.store.tables import ENTITIES
 from khive_desktop.store.transaction import Transaction
 
 MAX_LISTED = 200
+#: In a step of more records, none can be taken back alone: the parts would be a tenth of its cost.
+MAX_PARTS = 10_000
 _READ_TOGETHER = 2000
 _REPORT_SECONDS = 0.1
 
@@ -109,6 +111,7 @@ class Batch:
 
     def each(self, change: Callable[[GraphRecord], object], *, in_parts: bool = True) -> None:
         """`change` refuses a record before it writes. A `BadArgument` ends the whole step instead."""
+        in_parts = in_parts and len(self._ids) <= MAX_PARTS
         for record in self.records("Changing"):
             try:
                 with self.tx.part(f"Edit {quoted(record)}") if in_parts else nullcontext():
