@@ -8,7 +8,7 @@ from itertools import chain
 from typing import Any, NamedTuple, TypeVar, cast
 
 from khive_desktop.model.errors import Conflict
-from khive_desktop.model.records import Attachment, Edge, Entity, Event, Node, Note, Record, is_live, quoted
+from khive_desktop.model.records import Attachment, Edge, Entity, Event, Node, Record, is_live, quoted
 from khive_desktop.model.relations import RELATIONS
 from khive_desktop.model.steps import Author, StepKind
 from khive_desktop.model.substrate import SEQ_STRIDE
