@@ -11,7 +11,6 @@ from khive_desktop.packs.desktop.health import verbs as health
 from khive_desktop.packs.desktop.history import erasing, trash
 from khive_desktop.packs.desktop.history import steps as history
 from khive_desktop.packs.desktop.pages import verbs as pages
-from khive_desktop.packs.desktop.pages.exporting import export_page
 from khive_desktop.packs.desktop.pages.files import verbs as page_files
 from khive_desktop.packs.desktop.pages.folders import verbs as folders
 from khive_desktop.packs.desktop.pdfs import verbs as pdfs
@@ -21,6 +20,7 @@ from khive_desktop.packs.desktop.review import verbs as review
 from khive_desktop.packs.desktop.transfer import sample
 from khive_desktop.packs.desktop.transfer import verbs as transfer
 from khive_desktop.packs.desktop.transfer.libraries import verbs as libraries
+from khive_desktop.packs.desktop.transfer.page_export import export_page
 from khive_desktop.packs.desktop.words import verbs as words
 from khive_desktop.runtime.pack import Pack
 

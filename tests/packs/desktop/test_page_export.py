@@ -19,7 +19,7 @@ PAGE = """---
 author: Me
 private: secret
 ---
-As @ba says [see @he16, p. 3; -@he16b] [p. 3](khive://pdf/00000000-0000-4000-8000-000000000000?page=3), [[Part|it]] ^id
+As @ba says [see @he16, p. 3; -@he16b] ([PDF](khive://pdf/00000000-0000-4000-8000-000000000000)), [[Part|it]] ^id
 `[@unused]` %% secret [@unused] %% [@nobody] me@example.com $x^2$ ![[my fig.png|80]] ![](gone.png)
 
 ![[Part#Kept]]

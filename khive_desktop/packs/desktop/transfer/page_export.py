@@ -37,8 +37,8 @@ from khive_desktop.store.tables import ENTITIES
 _BIBLIOGRAPHY = "references.bib"
 # Of the front matter, only what pandoc prints or obeys: the rest is the user's own bookkeeping.
 _FOR_PANDOC = ("title", "subtitle", "author", "date", "abstract", "keywords", "lang", "csl")
-# After a citation it would only repeat the page.
-_LINK_INTO_A_PDF = re.compile(r"(?<=\]) \[[^\[\]]*\]\(khive://[^()]*\)|\[([^\[\]]*)\]\(khive://[^()]*\)")
+# It leads nowhere outside the store. The one in brackets after a quotation goes whole, and any other leaves its words.
+_LINK_INTO_A_PDF = re.compile(r" \(\[PDF\]\(khive://[^()]*\)\)|\[([^\[\]]*)\]\(khive://[^()]*\)")
 _WORDS_OF_A_LINK = re.compile(r"!?\[(.*?)\](?:[(\[]|$)", re.DOTALL)
 
 
