@@ -19,6 +19,7 @@ from khive_desktop.formats.references.stored import is_paper, references_of
 from khive_desktop.formats.saving import save_files
 from khive_desktop.model.attachments import free_role
 from khive_desktop.model.errors import InvalidInput, NotFound
+from khive_desktop.model.pdfs import place_at
 from khive_desktop.model.records import Edge, Entity, is_live, quoted
 from khive_desktop.model.values import Json, name_key
 from khive_desktop.packs.desktop.pages.attached import image_for
@@ -32,13 +33,15 @@ from khive_desktop.runtime.params import Params
 from khive_desktop.store import blobs
 from khive_desktop.store import file as store_file
 from khive_desktop.store.reader import Reader
-from khive_desktop.store.tables import ENTITIES
+from khive_desktop.store.tables import ENTITIES, NOTES
 
 _BIBLIOGRAPHY = "references.bib"
 # Of the front matter, only what pandoc prints or obeys: the rest is the user's own bookkeeping.
 _FOR_PANDOC = ("title", "subtitle", "author", "date", "abstract", "keywords", "lang", "csl")
 # It leads nowhere outside the store. The one in brackets after a quotation goes whole, and any other leaves its words.
 _LINK_INTO_A_PDF = re.compile(r" \(\[PDF\]\(khive://[^()]*\)\)|\[([^\[\]]*)\]\(khive://[^()]*\)")
+# How a quotation names a paper that has no citation key.
+_SOURCE_OF_A_QUOTATION = re.compile(r"\((?:\[\[[^\[\]]*\]\], \[|\[[^\[\]]*, )(p\. [^\[\]]*)\]\((khive://[^()]*)\)\)")
 _WORDS_OF_A_LINK = re.compile(r"!?\[(.*?)\](?:[(\[]|$)", re.DOTALL)
 
 
@@ -82,6 +85,7 @@ class _Manuscript:
     def _flattened(self, page: StoredPage, body: str, *, may_embed: bool) -> str:
         marked = mark(body)
         edits = [*self._links(page, marked, may_embed), *self._citations_in_sentences(page, marked)]
+        edits += self._sources_of_quotations(marked)
         edits += ((found.span(), found[1] or "") for found in _LINK_INTO_A_PDF.finditer(marked.prose))
         edits += ((found.span(), "") for found in BLOCK_ID.finditer(marked.prose))
         return replaced(marked.text, sorted(edits, key=lambda edit: (edit[0][0], -edit[0][1])))
@@ -110,6 +114,16 @@ class _Manuscript:
             span = found.start(2) - 1, found.end()
             if span[0] not in linked and (key := self._cited(page, Link(f"@{found[2]}", "cite"))):
                 yield span, key
+
+    def _sources_of_quotations(self, marked: Marked) -> Iterator[tuple[Span, str]]:
+        for found in _SOURCE_OF_A_QUOTATION.finditer(marked.prose):
+            place = place_at(found[2])
+            highlight = self._reader.with_id(NOTES, str(place.record)) if place else None
+            ties = filter(is_live, self._reader.edges_from([highlight.seq] if highlight else []))
+            annotated = self._reader.records(ENTITIES, (tie.target_seq for tie in ties))
+            if paper := next((each for each in annotated if is_live(each) and is_paper(each)), None):
+                self._papers[paper.id] = paper
+                yield found.span(), f"[@{paper.id}, {found[1]}]"
 
     def _cited(self, page: StoredPage, link: Link) -> str | None:
         paper = page.target_of(link)

@@ -2,18 +2,22 @@
 
 import errno
 import os
+import re
 
 from hypothesis import given
 from hypothesis import strategies as st
 from PySide6.QtGui import QColor, QGuiApplication, QImage, QTextCursor
 
+from benchmarks.pdf_files import write_pdf
 from khive_desktop.formats.edited_text import for_editing, with_edits
 from khive_desktop.gui.kit.completing import CompletingEditor
 from khive_desktop.model.pdfs import PdfPlace, pdf_address
 from khive_desktop.packs.desktop.pages.files import replacing
 from tests.folders.vault import snapshot, write
 from tests.gui.features.pages.test_pages import click_words, pages
+from tests.gui.features.pdfs.reading import pane_of, paper_with, select
 from tests.packs.client import NO_SUCH_ID
+from tests.packs.desktop.pdfs.papers import SECOND
 from tests.waiting import until
 
 
@@ -97,6 +101,23 @@ async def test_a_folder_is_written_in_once_that_is_allowed(opened, registry, tmp
         assert "\n\n> words" in (root / "notes/Idea.md").read_text()
         assert not pane.editor.isVisible()
     QGuiApplication.clipboard().clear()
+
+
+async def test_a_passage_of_a_pdf_is_quoted_in_a_file_and_cited_in_its_export(opened, registry, tmp_path):
+    await editable(registry, root := tmp_path / "vault", {"Plan.md": "---\nk: v\n---\nFirst."})
+    async with opened() as user:
+        await paper_with(user, write_pdf(tmp_path / "book.pdf", SECOND), authors="Kaiming He", year=2016)
+        pane = await open_page(user, "Plan")
+        await user.find("degradation problem suggests")
+        await select(user, 1, "solvers", "approximating")
+        await user.push("Green")
+        await user.push("Quote in a page")
+        await until(lambda: "First.\n\n> “solvers might" in (root / "Plan.md").read_text())
+        await user.push("Close PDF")
+        await click_words(user, pane.preview, "p. 1")
+        assert pane_of(user).reader.view.isVisible()
+        await user.do("desktop.export_page", id="Plan", path=str(tmp_path / "out.html"))
+    assert "approximating” (He 2016, p. 1)" in re.sub("<[^>]*>", "", (tmp_path / "out.html").read_text())
 
 
 async def test_both_versions_are_shown_and_each_way_out_loses_nothing(opened, registry, tmp_path):
