@@ -73,5 +73,6 @@ class RelationList(QListWidget):
             words = f"“{choice.words}”" if choice.own and not choice.own.seq else choice.words
             direction = "" if self._ends and choice.first is self._ends[0] else " (the other way)"
             QListWidgetItem(words + direction, self).setData(ASIDE, choice.meaning)
-        if is_named or (fitting and (fitting[0].own or fitting[0].relation == PLAIN_LINK)):
+        is_the_only_one = len(self._choices) == 1
+        if fitting and (is_named or is_the_only_one or fitting[0].own or fitting[0].relation == PLAIN_LINK):
             self.setCurrentRow(0)

@@ -1,6 +1,7 @@
 from khive_desktop.gui.features.map.drawing.legend import Legend
 from khive_desktop.gui.kit import theme
 from khive_desktop.gui.kit.rows import ASIDE
+from tests.gui.access.faults import faults_of
 from tests.gui.choosing import pick
 
 
@@ -95,7 +96,10 @@ async def test_the_dialog_changes_merges_and_removes_and_each_is_undone(opened):
         await user.press("Return")
         await user.fill(page.usual.edit, "issn, publisher")
         await pick(user, page.colour, "red")
+        assert not list(faults_of(dialog, set()))
         await user.push("Icon")
+        assert not list(faults_of(user.front, set()))
+        user.front.search.setFocus()
         await user.type("book open")
         await user.press("Return")
         word = user.view.graph.vocabulary.kind("journal")
