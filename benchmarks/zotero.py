@@ -122,7 +122,7 @@ async def _quit_during_a_backup(store: Path, key: StoreKey, stage: str) -> float
     registry = boot(store, key, no_embed=True)
     await registry.dispatch("create", {"items": [{"kind": "concept", "name": f"{stage} {n}"} for n in range(100)]})
     automatic = AutomaticBackups(registry)
-    backing_up = asyncio.ensure_future(automatic.back_up_now(lambda now, part: stages.add(now if part else "")))
+    backing_up = asyncio.ensure_future(automatic.back_up_now(lambda now, part: stages.add(now)))
     await until(lambda: stage in stages or backing_up.done())
     began = time.perf_counter()
     await automatic.stop()
@@ -131,19 +131,12 @@ async def _quit_during_a_backup(store: Path, key: StoreKey, stage: str) -> float
     return time.perf_counter() - began
 
 
-def keeping(store: Path, key: StoreKey) -> list[Figure]:
+def backing_up(store: Path, key: StoreKey) -> list[Figure]:
     Policy.load().model_copy(update={"automatic": True}).save()
     quits = [asyncio.run(_quit_during_a_backup(store, key, stage)) for stage in ("Copying", "Checking")]
     backup, _ = cost(lambda: back_up(store, key))
     for each in automatic_backups(store):
         each.path.unlink()
-    export, other = store.with_name("all.zip"), store.with_name("other.khive")
-    with Client(store, key, no_embed=True) as kg:
-        exporting, _ = cost(lambda: kg("desktop.export", path=str(export), format="complete"))
-        held = kg.read(lambda reader: {row.content_ref for row in reader.scan(ATTACHMENTS)})
-    with Client(other, file.create(other, "bench"), no_embed=True) as kg:
-        importing, _ = cost(lambda: kg.take(export))
-        assert kg.read(lambda reader: {row.content_ref for row in reader.scan(ATTACHMENTS)}) == held
     return [
         Figure("the store", store.stat().st_size / 2**20, "MiB"),
         Figure("a plain synced copy", _plain_copy(store), "s"),
@@ -151,8 +144,20 @@ def keeping(store: Path, key: StoreKey) -> list[Figure]:
         Figure("closing while one is copied", quits[0], "s"),
         Figure("closing while one is checked", quits[1], "s"),
         Figure("  the longer, against a backup", max(quits) / backup, "times", at_most=0.1),
-        Figure("a complete export", exporting, "s"),
-        Figure("importing that into another store", importing, "s"),
+    ]
+
+
+def exporting(store: Path, key: StoreKey) -> list[Figure]:
+    export, other = store.with_name("all.zip"), store.with_name("other.khive")
+    with Client(store, key, no_embed=True) as kg:
+        writing, _ = cost(lambda: kg("desktop.export", path=str(export), format="complete"))
+        held = kg.read(lambda reader: {row.content_ref for row in reader.scan(ATTACHMENTS)})
+    with Client(other, file.create(other, "bench"), no_embed=True) as kg:
+        reading, _ = cost(lambda: kg.take(export))
+        assert kg.read(lambda reader: {row.content_ref for row in reader.scan(ATTACHMENTS)}) == held
+    return [
+        Figure("writing it", writing, "s"),
+        Figure("importing it into another store", reading, "s"),
         Figure("peak memory of any process", _peak_mib(), "MiB", at_most=700),
     ]
 
@@ -164,7 +169,8 @@ def main(arguments: Sequence[str] = ()) -> None:
         key = file.create(store := folder / "bench.khive", "bench")
         print_table(f"{items:,} items with {mib:,} MiB of PDFs", in_a_process(following, store, key, library))
         shutil.rmtree(library)
-        print_table("The store that holds them", in_a_process(keeping, store, key))
+        print_table("Backups of that store", in_a_process(backing_up, store, key))
+        print_table("Its complete export", in_a_process(exporting, store, key))
 
 
 if __name__ == "__main__":
