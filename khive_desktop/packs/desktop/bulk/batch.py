@@ -27,6 +27,8 @@ from khive_desktop.store.tables import ENTITIES
 from khive_desktop.store.transaction import Transaction
 
 MAX_LISTED = 200
+#: In a step of more records, none can be taken back alone: the parts would be a tenth of its cost.
+MAX_PARTS = 10_000
 _READ_TOGETHER = 2000
 _REPORT_SECONDS = 0.1
 
@@ -79,6 +81,10 @@ class Batch:
                     self._met.add(record.seq)
                     yield record
 
+    def read_ahead(self) -> Iterator[GraphRecord]:
+        """A pass over the records that counts for nothing."""
+        return Batch(self.tx, self._ids).records("Reading")
+
     def entity_kinds(self) -> list[str]:
         """Those of khive's that the entities have."""
         return list(listing.counts_by(self.tx, ENTITIES, "kind", Filter().among("id", self._ids)))
@@ -105,6 +111,7 @@ class Batch:
 
     def each(self, change: Callable[[GraphRecord], object], *, in_parts: bool = True) -> None:
         """`change` refuses a record before it writes. A `BadArgument` ends the whole step instead."""
+        in_parts = in_parts and len(self._ids) <= MAX_PARTS
         for record in self.records("Changing"):
             try:
                 with self.tx.part(f"Edit {quoted(record)}") if in_parts else nullcontext():
