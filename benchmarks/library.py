@@ -16,6 +16,7 @@ from benchmarks.stores import scratch_folder
 from benchmarks.verdicts import Figure, print_table
 from benchmarks.window import in_a_window, unlocked
 from khive_desktop.gui.features.filters.feature import FiltersFeature
+from khive_desktop.gui.features.inbox import rounds
 from khive_desktop.gui.features.library.table.feature import TableFeature
 from khive_desktop.gui.features.map.feature import MapFeature
 from khive_desktop.gui.shell.window import Window
@@ -73,6 +74,8 @@ async def filling(store: Path, key: StoreKey, window: Window, count: int) -> lis
 
 
 async def working(store: Path, key: StoreKey, window: Window) -> list[Figure]:
+    # Or each trial would wait for the Inbox's search for duplicates to end.
+    rounds.QUIET_SECONDS = 3600
     bench, _, _ = await unlocked(window, store, key)
     session, view, bar = bench.session, bench.session.view, bench.feature(FiltersFeature).bar
     tab = bench.feature(TableFeature).tab

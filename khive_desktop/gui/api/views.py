@@ -1,12 +1,14 @@
 """Saved views. Their names and locks are steps of the history; what they show is kept outside it."""
 
 import asyncio
+from typing import Any
 
 from khive_desktop.gui.api.core import Core
 from khive_desktop.model.graph import ViewState
 from khive_desktop.model.records import View
 from khive_desktop.model.steps import Author
 from khive_desktop.store import arrays, browsing, preferences
+from khive_desktop.store.erasing import filters
 from khive_desktop.store.reader import Reader
 from khive_desktop.store.tables import VIEWS
 from khive_desktop.store.transaction import Transaction
@@ -56,6 +58,10 @@ async def set_locked(core: Core, view: View, locked: bool) -> None:
 
 async def delete(core: Core, view: View) -> None:
     await core.do("desktop.delete_view", id=view.id)
+
+
+async def without_erased(core: Core, column_filters: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    return await core.read(lambda reader: filters.without_erased(reader, column_filters))
 
 
 async def survivors_of(core: Core, seqs: list[int]) -> dict[int, int]:

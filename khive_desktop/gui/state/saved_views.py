@@ -10,6 +10,7 @@ from psygnal import Signal
 from khive_desktop.gui.api import views
 from khive_desktop.gui.api.views import OVERVIEW
 from khive_desktop.gui.state.arrangement import LEFT_OUT
+from khive_desktop.gui.state.columns.conditions import ColumnFilter
 from khive_desktop.gui.state.columns.layout import Table
 from khive_desktop.gui.state.contents import Contents
 from khive_desktop.gui.state.filters import Filters
@@ -51,6 +52,7 @@ class SavedViews:
         self._view.entered.connect(self._entered)
         self._view.state_changed.connect(self._touched)
         self._session.changed.connect(self._follow_store)
+        self._session.changed.connect(self._follow_erasures)
 
     async def open(self, seq: int, show: Callable[[], object] = lambda: None) -> None:
         """Opening the view that is open returns to it as it is saved. What `show` opens is part of the same stop."""
@@ -143,6 +145,20 @@ class SavedViews:
         elif contents.is_locked:
             self._session.background.spawn(self._replace(contents, self.current))
         self._follow_merges()
+
+    def _follow_erasures(self) -> None:
+        if any(step.kind == "erasure" for step in self._session.steps):
+            self._session.background.spawn(self._blank_filters())
+
+    async def _blank_filters(self) -> None:
+        """As the store has done, or the next save would bring an erased value back."""
+        for contents in [self._view.contents, *self._left.values()]:
+            saved = await views.without_erased(self._session, [each.to_json() for each in contents.filters.columns])
+            columns = list(map(ColumnFilter.from_json, saved))
+            if contents is self._view.contents:
+                self._view.set_filters(columns=columns)
+            else:
+                contents.filters = contents.filters.changed(columns=columns)
 
     async def _replace(self, outdated: Contents, seq: int) -> None:
         """The user did not go anywhere, so this is no stop on the trail."""

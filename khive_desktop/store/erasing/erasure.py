@@ -14,6 +14,7 @@ from khive_desktop.store.changes import Change
 from khive_desktop.store.connection import Connection, connect, storage_errors
 from khive_desktop.store.erasing import doomed, history, survivors
 from khive_desktop.store.erasing.doomed import Doomed, Records, mentions, rows
+from khive_desktop.store.erasing.filters import blank_filters
 from khive_desktop.store.erasing.history import ERASED
 from khive_desktop.store.keys import StoreKey
 from khive_desktop.store.last_known import last_known
@@ -63,6 +64,7 @@ def erase(tx: Transaction, going: Doomed, *, is_backup: bool = False) -> None:
     for table in (*GRAPH_TABLES, PROVENANCE, ATTACHMENTS, VERDICTS, FEEDBACK, DISMISSALS, PROPERTY_TYPES):
         tx.remove_all(tx.records(table, going.seqs))
     blobs.delete_unless_live(tx, contents)
+    blank_filters(tx)
     _blank_events(tx, [*ids, *going.proposals.values()])
     _record(tx, going.graph | going.proposals)
 

@@ -54,7 +54,7 @@ class FilterBar(QWidget):
     @property
     def picker(self) -> FilterPicker:
         if self._picker is None:
-            self._picker = FilterPicker(self._session, self)
+            self._picker = FilterPicker(self._session, self._offers, self)
             self._picker.column_chosen.connect(lambda key: self.offer(ColumnFacet(key)))
         return self._picker
 

@@ -26,7 +26,7 @@ class ColumnPicker(FilterPopup):
         self.key = ""
         self._offers = offers
         self._is_new = True
-        self._by_value = False
+        self._is_reordered = False
         self._listed_for = ""
         self.title = ElidedLabel("strong")
         self.order_button = button("Sort by value", self._reorder, "link")
@@ -44,7 +44,7 @@ class ColumnPicker(FilterPopup):
     def open_at(self, corner: QPoint, key: str) -> None:
         self.key = key
         self._is_new = True
-        self._by_value = False
+        self._is_reordered = False
         self.title.set_whole(self._session.columns.field(key).title)
         self.sought.clear()
         self.range.start_over(self._view.filters.on_column(key))
@@ -78,12 +78,14 @@ class ColumnPicker(FilterPopup):
         cells, *_ = await columns.load([key, *filters.column_keys])
         sheets = columns.field(key).sheets
         sheet = self._view.table.sheet if self._view.table.sheet in sheets else sheets[0]
+        by_value = cells.has_scale != self._is_reordered
         counted = await asyncio.to_thread(
-            column_options, columns.graph, filters, columns.ready, key, sheet, sought=sought, by_value=self._by_value
+            column_options, columns.graph, filters, columns.ready, key, sheet, sought=sought, by_value=by_value
         )
         if key == self.key and self.isVisible():
             self._fit_to(cells)
             self.range.show_bins(counted.bins, filters.on_column(key))
+            self.order_button.setText("Sort by count" if by_value else "Sort by value")
             self._list(counted, sought)
 
     def _list(self, counted: ColumnOptions, sought: str) -> None:
@@ -91,7 +93,6 @@ class ColumnPicker(FilterPopup):
         was_on = options.current if sought == self._listed_for else None
         scrolled = options.verticalScrollBar().value()
         self._listed_for = sought
-        self.order_button.setText("Sort by count" if self._by_value else "Sort by value")
         options.start_over()
         for value, count in counted.counts.items():
             options.add_option(Option(facet, value), count, self._view.filters)
@@ -111,7 +112,7 @@ class ColumnPicker(FilterPopup):
         self._view.set_filters(self._view.filters.with_column(self.key, least=least, most=most, of_dates=of_dates))
 
     def _reorder(self) -> None:
-        self._by_value = not self._by_value
+        self._is_reordered = not self._is_reordered
         self.options.start_over()
         self.recount()
 

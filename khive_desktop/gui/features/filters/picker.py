@@ -12,6 +12,7 @@ from khive_desktop.gui.features.filters.popup import ENTER_KEYS, FilterPopup
 from khive_desktop.gui.features.filters.wording import WORDINGS, weight_words
 from khive_desktop.gui.kit.theme import GAP_M, GAP_S
 from khive_desktop.gui.kit.widgets import column, holder, label, row
+from khive_desktop.gui.shell.slots import Offers
 from khive_desktop.gui.state.filters import FACETS, KINDS, ColumnFacet, Facet, facet_of
 from khive_desktop.gui.state.session import Session
 from khive_desktop.model.text import folded
@@ -27,8 +28,10 @@ class FilterPicker(FilterPopup):
     #: The key of a column whose facet is to take this pop-up's place.
     column_chosen = Signal(str)
 
-    def __init__(self, session: Session, parent: QWidget) -> None:
+    def __init__(self, session: Session, offers: Offers, parent: QWidget) -> None:
         super().__init__(session, parent)
+        self._offers = offers
+        self._in_table: tuple[str, ...] = ()
         self._facets: tuple[Facet, ...] = FACETS
         self._counted: dict[Facet, Options] = {}
         self.sought.setAccessibleName("Find a filter")
@@ -50,6 +53,7 @@ class FilterPicker(FilterPopup):
     def open_at(self, corner: QPoint, facet: Facet | None = None) -> None:
         """With the values of every facet, or of that one."""
         self._counted = {}
+        self._in_table = meant.columns if (meant := self._offers.rows_meant()) else ()
         self.sought.clear()
         self._list_only((facet,) if facet else FACETS)
         self._show_at(corner)
@@ -158,7 +162,7 @@ class FilterPicker(FilterPopup):
         found = [
             each for each in offered if isinstance(facet_of(each.key), ColumnFacet) and sought in folded(each.title)
         ]
-        found.sort(key=lambda field: folded(field.title) != sought)
+        found.sort(key=lambda field: (folded(field.title) != sought, field.key not in self._in_table))
         limit = _FEW if self._facets else _MANY
         if found:
             self.options.add_heading("Columns")

@@ -22,7 +22,7 @@ _EDGES = (Substrate.EDGE,)
 
 def plain_fields(_graph: Graph) -> Iterator[Field]:
     name = attrgetter("name")
-    yield Field(keys.NAME, "Name", width=280, type="text", of_record=name, is_editable=True, is_heavy=True)
+    yield Field(keys.NAME, "Name", width=300, type="text", of_record=name, is_editable=True, is_heavy=True)
     yield Field(keys.KIND, "Kind", "shape-outline", 100, derive=on_a_thread(_kinds))
     yield Field(keys.TAGS, "Tags", "tag-outline", 130, derive=on_a_thread(_tags), is_editable=True)
     yield Field("edges", "Edges", "pound", 76, derive=on_a_thread(_degrees))

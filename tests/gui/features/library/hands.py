@@ -3,10 +3,11 @@
 import csv
 import io
 
-from PySide6.QtCore import QPoint
-from PySide6.QtGui import QGuiApplication
+from PySide6.QtCore import QEvent, QPoint, QPointF, Qt
+from PySide6.QtGui import QGuiApplication, QMouseEvent
+from PySide6.QtTest import QTest
 
-from tests.gui.user import NONE
+from tests.gui.user import LEFT, NONE
 
 
 def titles(user):
@@ -48,6 +49,17 @@ async def add_column(user, title):
 
 async def click_cell(user, name, title, modifiers=NONE):
     await user.click_row(user.table.grid, cells(user).index(name), place_of(user, title), modifiers)
+
+
+async def drag(user, widget, start, end):
+    QTest.mousePress(widget, LEFT, NONE, start)
+    for at in ((start + end) / 2, end):
+        where = (QPointF(at), QPointF(widget.mapToGlobal(at)))
+        QGuiApplication.sendEvent(
+            widget, QMouseEvent(QEvent.Type.MouseMove, *where, Qt.MouseButton.NoButton, LEFT, NONE)
+        )
+    QTest.mouseRelease(widget, LEFT, NONE, end)
+    await user.rest()
 
 
 def pasted():

@@ -5,8 +5,8 @@ from contextlib import asynccontextmanager
 import pytest
 from PySide6.QtCore import QPoint
 from PySide6.QtGui import QGuiApplication
-from PySide6.QtTest import QTest
 
+from khive_desktop.gui.api import views
 from khive_desktop.gui.features.filters.option_list import HIDE_COLUMN, Option
 from khive_desktop.gui.features.library.copying import cell_text, spreadsheet_cells, spreadsheet_text
 from khive_desktop.gui.state.columns.conditions import EMPTY, MISFIT
@@ -17,12 +17,14 @@ from tests.gui.features.library.hands import (
     cells,
     click_cell,
     column_menu,
+    drag,
+    heading_in_sight,
     paste,
     place_of,
     sort_by,
     titles,
 )
-from tests.gui.user import LEFT, NONE, SHIFT
+from tests.gui.user import SHIFT
 
 BIBLIOGRAPHY = """
 @article{a, title={Alder}, author={Zed, Ann and Bell, Bo}, year={2018}, journal={Oikos}, volume={10}, note={Émigré}}
@@ -66,7 +68,7 @@ async def properties(user, name):
 async def test_columns_sort_by_type_group_and_are_found_in(papers):
     async with papers() as user:
         await list_papers(user)
-        assert titles(user) == ["Name", "Authors", "year", "journal", "Tags"]
+        assert titles(user) == ["Name", "Authors", "year", "journal"]
         assert cells(user, "Authors")[0] == "Ann Zed, Bo Bell"
         await sort_by(user, "year")
         assert initials(user) == "FBEACD"
@@ -79,8 +81,17 @@ async def test_columns_sort_by_type_group_and_are_found_in(papers):
         await sort_by(user, "volume")
         assert cells(user, "volume") == ["9", "10", "100", "", "", ""]
         await column_menu(user, "volume", "Move left")
-        await column_menu(user, "Tags", "Hide")
-        assert titles(user)[-2:] == ["journal", "volume"]
+        await add_column(user, "to read")
+        await column_menu(user, "year", "Hide")
+        assert titles(user)[1:] == ["Authors", "volume", "journal", "to read"]
+
+        headings, _ = heading_in_sight(user, "Name")
+        edge = QPoint(headings.sectionSize(0) - 1, 10)
+        await drag(user, headings.viewport(), edge, edge - QPoint(100, 0))
+        assert user.view.table.layout.widths == {"name": edge.x() - 99}
+        start, end = (QPoint(headings.sectionViewportPosition(place) + 12, 10) for place in (3, 1))
+        await drag(user, headings.viewport(), start, end)
+        assert (titles(user)[1:4], headings.visualIndex(3)) == (["journal", "Authors", "volume"], 3)
 
         for sought, found in (("zed", "AF"), ("EMIGRE", "A"), ("ecology 2018", "C"), ("volume", "")):
             await user.fill(user.table.sought, sought)
@@ -154,8 +165,7 @@ async def test_facets_follow_each_other_and_are_saved_as_a_view(papers):
         await user.press("Return")
         assert user.sees("is not a date")
         bars = picker.range.histogram
-        QTest.mousePress(bars, LEFT, NONE, QPoint(bars.width() * 23 // 40, 10))
-        QTest.mouseRelease(bars, LEFT, NONE, QPoint(bars.width() - 1, 10))
+        await drag(user, bars, QPoint(bars.width() * 23 // 40, 10), QPoint(bars.width() - 1, 10))
         await user.press("Esc")
         assert (chips(user), initials(user)) == (["paper", "year from 2010"], "ACE")
 
@@ -166,20 +176,30 @@ async def test_facets_follow_each_other_and_are_saved_as_a_view(papers):
         await click_option(user, Option(JOURNAL, EMPTY), HIDE_COLUMN)
         assert (chips(user)[-1], initials(user)) == ("journal: not (empty)", "AC")
         await column_menu(user, "journal", "Sort up")
-        await column_menu(user, "Tags", "Hide")
+        await column_menu(user, "Authors", "Hide")
         await user.press("Ctrl+S")
         await user.type("Recent")
         await user.press("Return")
 
     async with papers() as user:
         await user.click_row(user.views_panel.list, 1)
-        assert (titles(user), initials(user)) == (["Name", "Authors", "year", "journal"], "CA")
+        assert (titles(user), initials(user)) == (["Name", "year", "journal"], "CA")
         await user.do("create", kind="paper", name="Gum", properties={"year": 2020, "journal": "Auk"})
         assert initials(user) == "GCA"
         await user.press("Ctrl+1")
         assert user.names(user.view.shown) == ["Alder", "Cedar", "Gum"]
         await user.click_row(user.views_panel.list, 0)
         assert not user.view.filters
+
+        await user.click_row(user.views_panel.list, 1)
+        user.view.set_filters(user.view.filters.with_column(JOURNAL.key, kept=frozenset(["Auk", "Oikos"])))
+        await user.bench.views.save()
+        gum = await user.record("Gum")
+        await user.do("desktop.delete", ids=[gum.id])
+        await user.do("desktop.erase", ids=[gum.id])
+        saved = await views.state_of(user.bench.session, user.bench.views.current)
+        assert "Auk" not in str(saved.settings["filters"])
+        assert (user.view.filters.kept(JOURNAL), initials(user)) == ({"(erased)", "Oikos"}, "A")
 
 
 async def test_own_words_are_columns_and_filters(papers):

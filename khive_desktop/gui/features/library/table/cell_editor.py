@@ -90,13 +90,15 @@ class CellEditor(QObject):
         return [Draft("elsewhere", "Table", typed[0].field.title, typed[1], typed[0].record.seq)]
 
     def follow_cell(self) -> None:
-        """If its row or column has left the table, the editor stays where it was."""
+        """If its row or column has left the table, the editor stays only for the sake of what was typed."""
         if not self._open:
             return
         editor, cell = self._open
         sheet, room = self._model.sheet, self._grid.viewport().rect()
         lines = np.flatnonzero(sheet.seqs == cell.record.seq)
         if not len(lines) or cell.field.key not in sheet.keys:
+            if not _changed(editor, cell):
+                self._close()
             return
         line = int(lines[np.abs(lines - self._grid.currentIndex().row()).argmin()])
         box = self._grid.visualRect(self._model.index(line, sheet.keys.index(cell.field.key)))
@@ -140,15 +142,17 @@ class CellEditor(QObject):
             if record := page.get(int(sheet.seqs[line])):
                 begin(record)
 
-    def _show(self, cell: _Cell) -> ValueEditor:
+    def _show(self, cell: _Cell, typed: str | None = None) -> ValueEditor:
         editor = editor_for(cell.prop, cell.value, self._grid.viewport())
         editor.setAccessibleName(cell.field.title)
         editor.setAttribute(Qt.WidgetAttribute.WA_NoMousePropagation)
         editor.installEventFilter(self)
         editor.chosen.connect(self._go_down)
+        if typed is not None:
+            editor.setText(typed)
         self._open = editor, cell
-        self.follow_cell()
         editor.show()
+        self.follow_cell()
         return editor
 
     def _close(self) -> tuple[_Cell, str] | None:
@@ -186,8 +190,7 @@ class CellEditor(QObject):
                 raise InvalidInput(f"{cell.field.title} was not changed: {report['refusals'][0]['reason']}")
         except KhiveError:
             if not self._open:
-                editor = self._show(cell)
-                editor.setText(text)
+                editor = self._show(cell, text)
                 if self._grid.hasFocus():
                     editor.setFocus()
             raise

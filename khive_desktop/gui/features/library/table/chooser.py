@@ -1,6 +1,6 @@
 """The dialog in which columns are chosen. The table behind it follows each tick."""
 
-from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtCore import QSignalBlocker, QSize, Qt
 from PySide6.QtGui import QFont
 from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QWidget
 
@@ -29,6 +29,7 @@ class ColumnChooser(Dialog):
         self.sought.setAccessibleName("Find a column")
         self.list = configured(QListWidget(), accessibleName="Columns", role="boxed")
         self.list.setMinimumHeight(300)
+        self.list.setIconSize(QSize(14, 14))
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.body.addWidget(self.sought)
         self.body.addWidget(self.list)

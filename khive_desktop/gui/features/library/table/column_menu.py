@@ -13,6 +13,7 @@ from khive_desktop.gui.kit.value_cells import add_type_menu
 from khive_desktop.gui.kit.widgets import popup_menu, without_mnemonics
 from khive_desktop.gui.shell.feature import Shell
 from khive_desktop.gui.state.columns import keys
+from khive_desktop.model.columns import FIELDS
 from khive_desktop.model.property_types import PropertyType
 
 
@@ -39,7 +40,9 @@ def open_column_menu(shell: Shell, pane: TablePane, place: int, at: QPoint) -> N
 def add_column_commands(shell: Shell, pane: TablePane, menu: QMenu, key: str) -> None:
     """Those of other features, which ask the table which column is meant."""
     pane.mean_column(key)
-    for command in filter(None, map(shell.commands.find, shell.offers.column_commands)):
+    is_stored = keys.property_named(key) is not None or keys.plain(key) in FIELDS
+    offered = shell.offers.column_commands if is_stored else ["bulk.kind"] if key == keys.KIND else []
+    for command in filter(None, map(shell.commands.find, offered)):
         if command.enabled():
             _add(menu, without_mnemonics(command.title), command.icon, partial(shell.commands.run, command.id))
 

@@ -53,14 +53,15 @@ def default_columns(graph: Graph, substrate: Substrate, sample: Sample) -> list[
         return [keys.NAME, keys.KIND, keys.TAGS, "edges", *usual, "content", "updated"]
     entities = [record for record in sample.records if isinstance(record, Entity)]
     kinds = {each.own_kind or each.kind for each in entities}
-    leading = [keys.NAME] if len(kinds) == 1 else [keys.NAME, keys.KIND]
+    kind = [] if len(kinds) == 1 else [keys.KIND]
     if len(kinds) == 1 and (word := graph.vocabulary.kind(*kinds)):
         usual = [*map(keys.property_key, word.properties), *usual]
     papers = [each for each in entities if each.entity_type == "paper"]
     if papers and len(papers) >= _SHARE_OF_PAPERS * len(entities):
-        return [*leading, *_of_papers(graph, sample, papers), keys.TAGS]
+        is_tagged = sum(bool(each.tags) for each in papers) >= _USUAL_SHARE * len(papers)
+        return [keys.NAME, *_of_papers(graph, sample, papers), *kind, *([keys.TAGS] if is_tagged else [])]
     described = ["description"] if any(each.description for each in entities) else []
-    return [*leading, *usual, keys.TAGS, "edges", *described, "updated"]
+    return [keys.NAME, *kind, *usual, keys.TAGS, "edges", *described, "updated"]
 
 
 def _filled(records: Sequence[GraphRecord]) -> Counter[str]:
