@@ -159,6 +159,7 @@ class SavedViews:
                 self._view.set_filters(columns=columns)
             else:
                 contents.filters = contents.filters.changed(columns=columns)
+        await self.save()
 
     async def _replace(self, outdated: Contents, seq: int) -> None:
         """The user did not go anywhere, so this is no stop on the trail."""
