@@ -1,10 +1,11 @@
 """Paints a sheet's lines in one pass. Qt's own way makes seven calls into Python for each cell."""
 
 from collections.abc import Sequence
+from functools import cache
 from typing import NamedTuple
 
 from PySide6.QtCore import QRect, Qt
-from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter
+from PySide6.QtGui import QColor, QFont, QFontMetrics, QFontMetricsF, QPainter
 
 from khive_desktop.gui.features.library.table.lines import Group
 from khive_desktop.gui.features.library.table.model import SheetModel
@@ -25,6 +26,14 @@ class Span(NamedTuple):
     width: int
 
 
+@cache
+def _ascii_advances(described_font: str) -> list[float]:
+    font = QFont()
+    font.fromString(described_font)
+    metrics = QFontMetricsF(font)
+    return [metrics.horizontalAdvance(chr(code)) for code in range(128)]
+
+
 class LinePainter:
     def __init__(self, painter: QPainter, model: SheetModel, spans: Sequence[Span], width: int, height: int) -> None:
         self._painter = painter
@@ -35,8 +44,8 @@ class LinePainter:
         self._colours = theme.current()
         self._metrics = painter.fontMetrics()
         self._baseline = (height - self._metrics.height()) // 2 + self._metrics.ascent()
-        self._narrowest = max(self._metrics.horizontalAdvance("i"), 1)
-        self._widest = self._metrics.horizontalAdvance("W")
+        self._advances = _ascii_advances(painter.font().toString())
+        self._narrowest = max(int(self._advances[ord("'")]), 1)
         fields = model.sheet.fields
         self._of_numbers = {span.place for span in spans if model.property_of(fields[span.place]).type == "number"}
         painter.setPen(QColor(self._colours.text))
@@ -58,8 +67,8 @@ class LinePainter:
         if icon := misfit_icon() if misfit else icon:
             icon.paint(self._painter, self._icon_box(left, top))
             left, room = left + _AFTER_ICON, room - _AFTER_ICON
-        # Measuring a text costs as much as drawing it.
-        if len(text) * self._widest > room or not text.isascii():
+        # To have Qt measure a text costs as much as to draw it.
+        if not text.isascii() or sum(map(self._advances.__getitem__, text.encode())) > room:
             text = self._metrics.elidedText(text[: room // self._narrowest + 2], _ELIDE, room)
         if span.place in self._of_numbers:
             left += room - self._metrics.horizontalAdvance(text)
