@@ -14,11 +14,13 @@ from khive_desktop.packs.desktop.pages import verbs as pages
 from khive_desktop.packs.desktop.pages.files import verbs as page_files
 from khive_desktop.packs.desktop.pages.folders import verbs as folders
 from khive_desktop.packs.desktop.pdfs import verbs as pdfs
+from khive_desktop.packs.desktop.promotion import verbs as promotion
 from khive_desktop.packs.desktop.repositories import verbs as repositories
 from khive_desktop.packs.desktop.review import verbs as review
 from khive_desktop.packs.desktop.transfer import sample
 from khive_desktop.packs.desktop.transfer import verbs as transfer
 from khive_desktop.packs.desktop.transfer.libraries import verbs as libraries
+from khive_desktop.packs.desktop.transfer.page_export import export_page
 from khive_desktop.packs.desktop.words import verbs as words
 from khive_desktop.runtime.pack import Pack
 
@@ -40,6 +42,7 @@ class DesktopPack(Pack):
         trash.restore_many,
         erasing.erase,
         *words.HANDLERS,
+        *promotion.HANDLERS,
         curation.tag,
         curation.delete_many,
         views.name_view,
@@ -57,6 +60,7 @@ class DesktopPack(Pack):
         *pages.HANDLERS,
         *pdfs.HANDLERS,
         *page_files.HANDLERS,
+        export_page,
         *health.HANDLERS,
         *repositories.HANDLERS,
     )
