@@ -118,7 +118,8 @@ def around(reader: Reader, records: Records, proposal_ids: Collection[str] = ())
 
 def _own_property_types(reader: Reader, graph: Records) -> Records:
     """The name of a property that no other record has is a piece of these."""
-    if not _stored_or_removed(reader, "property_types", "? NOTNULL", graph):
+    ever_set = "SELECT 1 FROM property_types UNION SELECT 1 FROM changes WHERE table_name = 'property_types'"
+    if not reader.db.execute(ever_set).fetchone():
         return {}
     names = {
         name

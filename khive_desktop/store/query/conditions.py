@@ -70,7 +70,9 @@ def _operand(test: Test, substrate: Substrate, row: str, parameters: Parameters)
     """`None` if this sort of record has no such value."""
     fields, keys = TESTABLE[substrate], test.keys
     if test.field not in fields:
-        if not (test.or_property and "properties" in fields):
+        # Else `(a {name: "X"})` would look through the properties of every edge, in case a note annotates it.
+        is_edge_as_node = substrate == Substrate.EDGE and test.slot % 2 == 0
+        if is_edge_as_node or not (test.or_property and "properties" in fields):
             return None
         keys = (test.field,)
     elif test.field != "properties":

@@ -41,17 +41,18 @@ def rows_of(reader: Reader, query: Query, matches: list[Match], totals: Sequence
     return rows
 
 
-def values_of(reader: Reader, column: Column, matches: list[Match]) -> list[Any]:
-    """The column's value in each match. A whole record is its seq."""
+def values_of(reader: Reader, column: Column, matches: list[Match], known: dict[int, Any]) -> list[Any]:
+    """The column's value in each match. A whole record is its seq. `known` has values by seq, and gains those read."""
     if not column.variable and column.field:
         return [match.depth if column.field == "_depth" else match.weight for match in matches]
     seqs = [match.at(column.slot) for match in matches]
     if column.field is None:
         return seqs
-    found = {seq: row[0] for held in _by_substrate(seqs) for seq, *row in _read(reader, *held, [column])}
-    if decode := _DECODERS.get(column.field):
-        found = {seq: value if value is None else decode(value) for seq, value in found.items()}
-    return [found[seq] for seq in seqs]
+    decode = _DECODERS.get(column.field)
+    for substrate, held in _by_substrate(list(set(seqs).difference(known))):
+        rows = _read(reader, substrate, held, [column])
+        known.update(((seq, None if value is None else decode(value)) for seq, value in rows) if decode else rows)
+    return [known[seq] for seq in seqs]
 
 
 def _by_substrate(seqs: list[int]) -> list[tuple[Substrate, list[int]]]:
@@ -102,7 +103,7 @@ def _keyed_cells(reader: Reader, substrate: Substrate, seqs: list[int], keyed: d
     return found
 
 
-def _read(reader: Reader, substrate: Substrate, seqs: list[int], columns: list[Column]) -> list[tuple[Any, ...]]:
+def _read(reader: Reader, substrate: Substrate, seqs: list[int], columns: list[Column]) -> list[Any]:
     """Each record's seq and stored values. A field that this sort of record lacks is null."""
     parameters = Parameters(seqs=dumps(seqs))
 

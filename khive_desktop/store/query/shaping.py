@@ -17,7 +17,7 @@ from khive_desktop.store.reader import Reader
 T = TypeVar("T")
 
 _BATCH = 4000
-_REMEMBERED_KEYS = 50_000
+_REMEMBERED = 50_000
 # As they are stored, these sort right letter by letter.
 _PLAIN = ("id", "source", "target", *TIMES)
 _NO_TOTALS: Mapping[Column, Any] = {}
@@ -38,6 +38,7 @@ class Shaper:
         columns = dict.fromkeys([*(each.column for each in query.returned), *(each.column for each in query.order)])
         self._aggregates = [column for column in columns if column.function]
         self._grouping = [each.column for each in query.returned if not each.column.function]
+        self._known: dict[Column, dict[int, Any]] = {}
         self._sort_keys: dict[Column, Callable[[Any], SortKey]] = {}
 
     def rows(self, matches: Iterator[Match]) -> Iterator[Row]:
@@ -78,7 +79,11 @@ class Shaper:
 
     def _values(self, column: Column, matches: list[Match]) -> list[Any]:
         self._check()
-        return values_of(self._reader, column, matches)
+        known = self._known.setdefault(column, {})
+        # Only along edges does a record come up again.
+        if len(known) > _REMEMBERED or not self._query.edges:
+            known.clear()
+        return values_of(self._reader, column, matches, known)
 
     def _groups_of(self, matches: list[Match]) -> Iterable[Hashable]:
         if not self._grouping:
@@ -131,7 +136,7 @@ class Shaper:
     def _sort_key(self, column: Column) -> Callable[[Any], SortKey]:
         if column not in self._sort_keys:
             key = self._order_of(column)
-            of_text = lru_cache(_REMEMBERED_KEYS)(key)
+            of_text = lru_cache(_REMEMBERED)(key)
             self._sort_keys[column] = lambda value: of_text(value) if isinstance(value, str) else key(value)
         return self._sort_keys[column]
 

@@ -44,7 +44,7 @@ def examples_of(graph: Graph, ontology: Ontology, properties: Sequence[Listed]) 
 
 def _of_properties(listed: list[Listed]) -> Iterator[Example]:
     commonest = [each.property for each in sorted(listed, key=lambda each: -each.entities)]
-    if journal := next((each for each in commonest if each.name.lower() in _JOURNALS), None):
+    if journal := next((each for name in _JOURNALS for each in commonest if each.name.lower() == name), None):
         yield _counting("Count papers", "(p:document)", journal.name, "papers")
     if choice := next((each for each in commonest if each.type == "choice" and each != journal), None):
         yield _counting("Count entities", "(p:entity)", choice.name, "entities")
