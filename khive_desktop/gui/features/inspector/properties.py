@@ -1,6 +1,6 @@
 """A record's properties as a small table that is edited in place, each with the editor of its type."""
 
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable
 from functools import partial
 from typing import Any
 
@@ -35,7 +35,6 @@ from khive_desktop.gui.kit.widgets import (
 )
 from khive_desktop.gui.state.session import Session
 from khive_desktop.gui.state.words import value_text
-from khive_desktop.model.graph import Graph
 from khive_desktop.model.property_types import TYPE_TITLES, Property, PropertyType, misfit, shown_text, value_to_store
 from khive_desktop.model.readings import as_address
 from khive_desktop.model.values import Json
@@ -48,19 +47,6 @@ _NAME, _VALUE = range(2)
 _ROWS_SHOWN = 14
 _LETTERS_SHOWN = 500
 _ICON = 14
-
-
-def _usual_properties(graph: Graph, seq: int) -> Sequence[str]:
-    """Those of the record's own kind or relation."""
-    vocabulary = graph.vocabulary
-    for table, words, find in (
-        (graph.nodes, graph.nodes.own_kind, vocabulary.kind),
-        (graph.edges, graph.edges.own_relation, vocabulary.relation),
-    ):
-        (row,) = table.locate([seq]).tolist()
-        if row >= 0 and (word := find(words.at(row))):
-            return word.properties
-    return ()
 
 
 class _Table(QTreeWidget):
@@ -80,7 +66,7 @@ class _Table(QTreeWidget):
 class Properties(QWidget):
     """`counted` gives the number of its rows, with one that is being added.
 
-    A row holds the key under which it is stored. A new one has none, nor has a usual property without a value.
+    A row holds the key under which it is stored. A new one has none.
     """
 
     counted = Signal(int)
@@ -90,7 +76,6 @@ class Properties(QWidget):
         self._session = session
         self._owner = -1
         self._stored: Json = {}
-        self._usual: Sequence[str] = ()
         self._save: Save | None = None
         self._types: dict[str, Property] = {}
         # The names whose types have been read since the store last changed.
@@ -122,12 +107,11 @@ class Properties(QWidget):
 
     def show_values(self, owner: int, values: Json, save: Save) -> None:
         values = {key: value for key, value in values.items() if not key.startswith("khive:")}
-        usual = [name for name in _usual_properties(self._session.graph, owner) if name not in values]
-        has_same_rows = (owner, list(values), usual) == (self._owner, list(self._stored), self._usual)
+        has_same_rows = owner == self._owner and list(values) == list(self._stored)
         is_same = has_same_rows and value_text(values) == value_text(self._stored)
         if not has_same_rows:
             self.commit()
-        self._owner, self._stored, self._usual, self._save = owner, values, usual, save
+        self._owner, self._stored, self._save = owner, values, save
         if not has_same_rows:
             self._fill()
         elif not is_same:
@@ -136,7 +120,7 @@ class Properties(QWidget):
         self._read_types()
 
     def add(self) -> None:
-        item = self._add_row("", is_stored=False)
+        item = self._add_row(None)
         self._fit()
         self.table.setCurrentItem(item, _NAME)
         self.table.editItem(item, _NAME)
@@ -168,14 +152,14 @@ class Properties(QWidget):
 
     def _fill(self) -> None:
         self.table.clear()
-        for key in (*self._stored, *self._usual):
-            self._add_row(key, is_stored=key in self._stored)
+        for key in self._stored:
+            self._add_row(key)
         show_text(self.refusal, "")
         self._fit()
 
-    def _add_row(self, name: str, *, is_stored: bool) -> QTreeWidgetItem:
-        item = QTreeWidgetItem([name, ""])
-        item.setData(_NAME, _KEY, name if is_stored else None)
+    def _add_row(self, key: str | None) -> QTreeWidgetItem:
+        item = QTreeWidgetItem([key or "", ""])
+        item.setData(_NAME, _KEY, key)
         item.setFlags(item.flags() | Qt.ItemFlag.ItemIsEditable)
         self._dress(item)
         self.table.addTopLevelItem(item)

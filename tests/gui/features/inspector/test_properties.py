@@ -40,15 +40,14 @@ async def test_each_type_has_its_editor(opened, monkeypatch):
     followed = []
     monkeypatch.setattr(QDesktopServices, "openUrl", lambda url: followed.append(url.toString()))
     async with opened() as user:
-        await user.do("desktop.define_kind", name="site", properties=["depth", "state"])
         others = [
             {"name": f"Pool {n}", "properties": {"state": "flooded", "birds": ["Heron"], "depth": n}} for n in range(5)
         ]
         await user.do("create", kind="concept", items=others)
-        await user.do("create", kind="site", name="Lake", properties=GIVEN)
+        await user.do("create", kind="concept", name="Lake", properties=GIVEN)
         await user.find("Lake")
         table = user.inspector.page.properties.table
-        assert list(cells(table)) == ["seen", "safe", "state", "birds", "link", "story", "depth"]
+        assert list(cells(table)) == ["seen", "safe", "state", "birds", "link", "story"]
 
         await edit(user, table, "seen")
         await user.press("Alt+Down")
@@ -67,7 +66,9 @@ async def test_each_type_has_its_editor(opened, monkeypatch):
         await user.press("Down", "Return", "Return")
         await edit(user, table, "story")
         await user.press("Return")
-        await edit(user, table, "depth")
+        await user.push("Add a property")
+        await user.type("depth")
+        await user.press("Return")
         await user.type("12")
         await user.press("Return")
         changed = {"seen": "2018-03-05", "safe": False, "state": "flooded", "birds": ["Auk", "Heron"], "depth": 12}
