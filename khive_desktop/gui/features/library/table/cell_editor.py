@@ -24,6 +24,7 @@ from khive_desktop.model.records import GraphRecord
 _LEAST_WIDTH = 180
 _LINES_OF_A_LONG_TEXT = 6
 _STAYING = (Qt.FocusReason.PopupFocusReason, Qt.FocusReason.ActiveWindowFocusReason)
+_ALONG: dict[int, int] = {Qt.Key.Key_Return: 1, Qt.Key.Key_Enter: 1, Qt.Key.Key_Down: 1, Qt.Key.Key_Up: -1}
 _ACROSS: dict[int, int] = {Qt.Key.Key_Tab: 1, Qt.Key.Key_Backtab: -1}
 
 
@@ -116,18 +117,18 @@ class CellEditor(QObject):
         if isinstance(event, QFocusEvent) and event.lostFocus() and event.reason() not in _STAYING:
             self.finish()
         elif isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress:
-            return self._take_key(event.key())
+            return self._take_key(event.key(), event.modifiers())
         return False
 
-    def _take_key(self, key: int) -> bool:
+    def _take_key(self, key: int, modifiers: Qt.KeyboardModifier) -> bool:
         """Those that the editor passed on would work the grid behind it."""
         is_line = not isinstance(self.widget, LongTextEditor)
         if key == Qt.Key.Key_Escape:
             self._close()
         elif key in _ACROSS:
             self._go_across(_ACROSS[key])
-        elif is_line and key in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and not self._is_choosing():
-            self._go_down()
+        elif is_line and key in _ALONG and not (self._is_choosing() or modifiers & Qt.KeyboardModifier.AltModifier):
+            self._go_along(_ALONG[key])
         else:
             return False
         return True
@@ -147,7 +148,7 @@ class CellEditor(QObject):
         editor.setAccessibleName(cell.field.title)
         editor.setAttribute(Qt.WidgetAttribute.WA_NoMousePropagation)
         editor.installEventFilter(self)
-        editor.chosen.connect(self._go_down)
+        editor.chosen.connect(lambda: self._go_along(1))
         if typed is not None:
             editor.setText(typed)
         self._open = editor, cell
@@ -166,12 +167,13 @@ class CellEditor(QObject):
         editor.deleteLater()
         return _changed(editor, cell)
 
-    def _go_down(self) -> None:
+    def _go_along(self, step: int) -> None:
+        """Past a group's heading."""
         self.finish()
-        index = self._grid.currentIndex()
-        below = np.flatnonzero(self._model.sheet.lines.rows[index.row() + 1 : index.row() + 3] >= 0)
-        if len(below):
-            self._grid.setCurrentIndex(index.siblingAtRow(index.row() + 1 + int(below[0])))
+        index, rows = self._grid.currentIndex(), self._model.sheet.lines.rows
+        near = (index.row() + step, index.row() + 2 * step)
+        if lines := [line for line in near if 0 <= line < len(rows) and rows[line] >= 0]:
+            self._grid.setCurrentIndex(index.siblingAtRow(lines[0]))
 
     def _go_across(self, step: int) -> None:
         self.finish()
