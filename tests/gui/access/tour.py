@@ -18,6 +18,7 @@ from khive_desktop.model.steps import Origin
 from tests.gui.features.inbox.health.test_pane import choose_rule
 from tests.repositories import Repository, entity
 from tests.waiting import until
+from tests.zotero_folder import Zotero
 
 #: A screen of 1280 x 720, less a desktop's panel and a title bar.
 ROOM = QSize(1280, 648)
@@ -132,6 +133,10 @@ class Tour:
         (notes := folder / "notes").mkdir()
         (notes / "Engines.md").write_text("See [[Looms]].")
         bench.requests.import_files.emit([notes])
+        await self._follow(user.window)
+        zotero = Zotero(folder / "Zotero")
+        zotero.stored(zotero.item("Sketch of the engine", "Menabrea, Luigi"), "not downloaded.pdf", None)
+        bench.requests.import_files.emit([zotero.folder])
         await self._follow(user.window)
         (repository := Repository(folder / "thesis")).publish([entity(1, "Jacquard loom")])
         await user.menu("File", "Graph in a git repository")
