@@ -5,8 +5,10 @@ from PySide6.QtWidgets import QAbstractButton, QDialog, QFileDialog, QMenu
 from shiboken6 import isValid
 
 from khive_desktop import Identity
+from khive_desktop.gui.api.pages import BLANK
 from khive_desktop.gui.features.attachments.section import AttachmentsSection
 from khive_desktop.gui.features.inbox.proposals.dialogs import SwapDialog
+from khive_desktop.gui.features.pages.dialogs import AllowEditingDialog, ExportPageDialog
 from khive_desktop.gui.features.sources.folders.panel import FoldersPanel
 from khive_desktop.gui.features.store.locking.unsaved import UnsavedDialog
 from khive_desktop.gui.kit.drafts import Draft
@@ -16,6 +18,7 @@ from khive_desktop.model.steps import Origin
 from tests.gui.features.inbox.health.test_pane import choose_rule
 from tests.repositories import Repository, entity
 from tests.waiting import until
+from tests.zotero_folder import Zotero
 
 #: A screen of 1280 x 720, less a desktop's panel and a title bar.
 ROOM = QSize(1280, 648)
@@ -131,6 +134,10 @@ class Tour:
         (notes / "Engines.md").write_text("See [[Looms]].")
         bench.requests.import_files.emit([notes])
         await self._follow(user.window)
+        zotero = Zotero(folder / "Zotero")
+        zotero.stored(zotero.item("Sketch of the engine", "Menabrea, Luigi"), "not downloaded.pdf", None)
+        bench.requests.import_files.emit([zotero.folder])
+        await self._follow(user.window)
         (repository := Repository(folder / "thesis")).publish([entity(1, "Jacquard loom")])
         await user.menu("File", "Graph in a git repository")
         await user.type(repository.path)
@@ -152,6 +159,8 @@ class Tour:
         for dialog in (
             MishapDialog(user.window),
             SwapDialog(bench, bench.session, "Ada", print),
+            AllowEditingDialog(bench, bench.session, BLANK._replace(root=str(self._folder / "notes"))),
+            ExportPageDialog(bench, bench.session, BLANK, "Engines"),
             UnsavedDialog(bench, bench, [typed], bench.views.save),
         ):
             dialog.open()
