@@ -5,7 +5,7 @@ from pathlib import Path
 from khive_desktop.formats import reading
 from khive_desktop.formats.archive import Archive
 from khive_desktop.formats.records import FileRows, ReadOptions
-from khive_desktop.formats.suffixes import COMPLETE, NDJSON_FILES, format_suffix
+from khive_desktop.formats.suffixes import COMPLETE, NDJSON_FILES, PDF, format_suffix
 from khive_desktop.model.errors import REFUSALS, InvalidInput
 from khive_desktop.model.ontology import Ontology
 from khive_desktop.model.records import Edge, counted, shortened
@@ -71,7 +71,8 @@ class _Import:
         tx = self._tx
         params = self._params
         complete = [path for path in paths if format_suffix(path) == COMPLETE]
-        self._read([path for path in paths if path not in complete])
+        pdfs = [path for path in paths if format_suffix(path) == PDF]
+        self._read([path for path in paths if format_suffix(path) not in (COMPLETE, PDF)], has_pdfs=bool(pdfs))
         rules = ArchiveRules(params.on_conflict, params.force, params.keep_unknown_kinds)
         with tx.savepoint(keep=keep):
             for path in complete:
@@ -85,6 +86,11 @@ class _Import:
             # They may have brought words that the sheets use.
             self.vocabulary = self._new_vocabulary()
             self._take_sheets([sheet for sheet in self.sheets if not sheet.unmapped])
+            if pdfs:
+                from khive_desktop.packs.desktop.transfer.importing.pdfs import import_pdfs
+
+                # After the bibliographies, whose papers they may be.
+                import_pdfs(tx, pdfs, self._report, self._floor_bytes, is_alone=len(paths) == 1, keep=keep)
             # Pages may cite the papers, or name the entities, that have just come.
             relink(tx, self._ontology)
         names = dict.fromkeys(Path(path).absolute().name for path in params.paths)
@@ -92,7 +98,7 @@ class _Import:
         tx.name = f"Import {named}"
         return self._report.to_json()
 
-    def _read(self, paths: list[Path]) -> None:
+    def _read(self, paths: list[Path], *, has_pdfs: bool) -> None:
         """Reads them all before it refuses one, so that the preview can show the others."""
         refusals: dict[Path, InvalidInput] = {}
         for path in paths:
@@ -110,7 +116,7 @@ class _Import:
         for path, error in refusals.items():
             # A folder may hold other things too, such as a README.txt.
             is_named = path in map(Path, self._params.paths) or path.name in NDJSON_FILES
-            if is_named or len(refusals) == len(paths):
+            if is_named or (len(refusals) == len(paths) and not has_pdfs):
                 raise error
             self._report.warnings.append(f"Passed over: {error.reason}")
         params = self._params
