@@ -70,14 +70,15 @@ def _bare(paths: Sequence[Path]) -> None:
 
 
 def _index(folder: Path, name: str, paths: Sequence[Path]) -> list[Figure]:
-    bare, _ = min(cost(lambda: _bare(paths)) for _ in range(2))
+    bare, bare_cpu = min(cost(lambda: _bare(paths)) for _ in range(2))
     with boot(*_new_store(folder, name), no_embed=True) as registry:
         imported, _ = cost(lambda: asyncio.run(registry.dispatch("desktop.import", {"paths": list(map(str, paths))})))
         asyncio.run(registry.pdf_index.start_afresh())
-        indexed, _ = cost(lambda: asyncio.run(registry.pdf_index.catch_up()))
+        indexed, indexed_cpu = cost(lambda: asyncio.run(registry.pdf_index.catch_up()))
     return [
         Figure(f"{name}: bare pypdfium2", bare, "s"),
         Figure(f"{name}: extracted and indexed, against that", indexed / bare, "times", at_most=3),
+        Figure(f"{name}: the same in CPU time", indexed_cpu / bare_cpu, "times", at_most=3),
         Figure(f"{name}: the whole import, against that", imported / bare, "times"),
     ]
 

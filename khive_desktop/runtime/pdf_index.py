@@ -5,7 +5,7 @@ import logging
 import time
 from collections.abc import Sequence
 from contextlib import suppress
-from functools import partial
+from functools import lru_cache, partial
 from typing import TYPE_CHECKING
 
 from psygnal import Signal
@@ -33,6 +33,8 @@ def stored_source(store: Store, content_ref: str) -> "Source":
     """For a thread other than the loop's and the store's own."""
     from khive_desktop.formats.pdf.process import Source
 
+    # The first is looked at before the parser asks for it.
+    @lru_cache(maxsize=1)
     def chunk_at(start: int) -> bytes:
         return store.read_and_wait(partial(blobs.chunk_at, content_ref=content_ref, start=start))
 
@@ -102,12 +104,14 @@ class PdfIndex:
         from khive_desktop.formats.pdf.process import PdfProcess
 
         process = self._process = PdfProcess()
+        texts: _Texts = {}
         try:
-            while waiting and not self._is_closed:
-                self._tell(len(waiting))
-                texts = await asyncio.to_thread(self._read_for_a_while, process, waiting)
+            while (waiting or texts) and not self._is_closed:
+                self._tell(len(waiting) + len(texts))
+                # The next ones are read while the last are written.
+                reading = asyncio.to_thread(self._read_for_a_while, process, waiting)
+                texts, _ = await asyncio.gather(reading, self._store.write(_AUTHOR, partial(_add, texts=texts)))
                 del waiting[: len(texts)]
-                await self._store.write(_AUTHOR, partial(_add, texts=texts))
         finally:
             process.stop()
             process.close()

@@ -55,7 +55,8 @@ def ranked(reader: Reader, table: Table[Node], query: str, where: Filter, limit:
     if len(found) < limit:
         add(" AND ".join(_quoted(telling)), _ALL_WORDS, limit)
     if not found and telling[-1] == typed[-1] and len(typed[-1]) >= _TELLING_PREFIX:
-        add(" AND ".join([*_quoted(telling[:-1]), f'"{telling[-1]}"*']), _ALL_WORDS, limit)
+        unfinished = " OR ".join([f'"{telling[-1]}"*', *_quoted(text.completions(telling[-1]))])
+        add(" AND ".join([*_quoted(telling[:-1]), f"({unfinished})"]), _ALL_WORDS, limit)
     if not found and len(telling) > 1:
         add(" OR ".join(_quoted(telling)), _SOME_WORDS, _MOST_WITH_SOME_WORDS)
     return list(found.values())[:limit]

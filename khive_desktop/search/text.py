@@ -62,13 +62,16 @@ def _any_of(terms: Iterable[str]) -> str:
     return " OR ".join(f'"{term}"' for term in dict.fromkeys(terms))
 
 
+def completions(word: str) -> list[str]:
+    return [word + ending[n:] for ending in _ENDINGS for n in range(1, len(ending)) if word.endswith(ending[:n])]
+
+
 def _as_prefix(reader: Reader, table: Table[Node], word: str) -> str:
     """The index holds stems, so a word that stops inside its ending ("computi") is also tried with that completed."""
     prefix = f'"{word}"*'
     if listing.has_match(reader, table, prefix):
         return prefix
-    completions = [word + ending[n:] for ending in _ENDINGS for n in range(1, len(ending)) if word.endswith(ending[:n])]
-    return _any_of(completions) or prefix
+    return _any_of(completions(word)) or prefix
 
 
 def _corrections(

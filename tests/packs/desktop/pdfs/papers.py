@@ -8,8 +8,8 @@ SECOND = [
 ]
 
 
-def paper_pdf(path, title=TITLE, *more, **options):
-    return write_pdf(path, [Text(title, 18), "Kaiming He and Jian Sun", *more, *BODY], SECOND, **options)
+def paper_pdf(path, headline=TITLE, *more, **options):
+    return write_pdf(path, [Text(headline, 18), *more, "Kaiming He and Jian Sun", *BODY], SECOND, **options)
 
 
 def markup(subtype, left, baseline, right, more=""):
