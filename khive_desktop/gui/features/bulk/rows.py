@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from PySide6.QtWidgets import QComboBox
 
+from khive_desktop.gui.state.columns import keys
 from khive_desktop.model.columns import Column
 from khive_desktop.model.errors import InvalidInput
 from khive_desktop.model.graph import Seqs
@@ -30,6 +31,11 @@ class Rows(NamedTuple):
     def fields(self) -> tuple[str, ...]:
         return _FIELDS[self.substrate]
 
+    def keys_of(self, references: Iterable[str]) -> list[str]:
+        """The table's keys of the properties among these columns."""
+        columns = map(Column.named, references)
+        return [keys.property_key(each.title, self.substrate) for each in columns if each.is_property]
+
     @property
     def words(self) -> str:
         count = counted(len(self.seqs), self.substrate.label)
@@ -48,12 +54,13 @@ class ColumnBox(QComboBox):
         super().__init__(maxVisibleItems=20, editable=is_editable, insertPolicy=QComboBox.InsertPolicy.NoInsert)
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.setMinimumContentsLength(14)
-        self.setCompleter(None)  # type: ignore[arg-type]
         self._add(rows.fields if has_fields else ())
         if rows.column and Column.named(rows.column).is_property:
             self._add([rows.column])
         self.setCurrentIndex(max(self.findData(rows.column), 0))
         if line := self.lineEdit():
+            # It would turn a new name into an old one that differs in case.
+            self.setCompleter(None)  # type: ignore[arg-type]
             line.setPlaceholderText("Choose, or type a new property")
             # One value for every name is hardly ever meant.
             if self.currentData() == "name":
