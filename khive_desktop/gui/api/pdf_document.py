@@ -12,7 +12,7 @@ from khive_desktop.formats.pdf.page_text import PageText
 from khive_desktop.formats.pdf.process import PdfProcess
 from khive_desktop.formats.pdf.values import Contents, Heading, Tile
 from khive_desktop.gui.api.core import Core
-from khive_desktop.model.errors import InvalidInput
+from khive_desktop.model.errors import Cancelled, InvalidInput
 from khive_desktop.runtime.pdf_index import stored_source
 from khive_desktop.search import text as text_search
 from khive_desktop.search.excerpts import phrase_places, places_of
@@ -44,6 +44,7 @@ class PdfDocument:
         self.password: str | None = None
         self._core = core
         self._content_ref = ""
+        self._is_closed = False
         self._texts: dict[int, str] | None = None
         self._process = PdfProcess()
         self._thread = ThreadPoolExecutor(1, "pdf")
@@ -88,6 +89,7 @@ class PdfDocument:
         return await asyncio.to_thread(_matches, await self.texts(), sought, by_words)
 
     def close(self) -> None:
+        self._is_closed = True
         self._process.stop()
         self._thread.submit(self._process.close)
         self._thread.shutdown(wait=False)
@@ -101,4 +103,8 @@ class PdfDocument:
         return texts
 
     async def _in_turn(self, job: Callable[[], T]) -> T:
-        return await asyncio.wrap_future(self._thread.submit(job))
+        """Once the document is closed, whatever waits for it is cancelled."""
+        with suppress(Cancelled):
+            if not self._is_closed:
+                return await asyncio.wrap_future(self._thread.submit(job))
+        raise asyncio.CancelledError

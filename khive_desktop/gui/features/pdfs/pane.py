@@ -158,9 +158,14 @@ class PdfPane(QWidget):
         document, supply = self._opened.document, self.reader.view.supply
         assert document
         await self._session.background.wait(supply)
-        self.reader.side.show_outline(await document.outline())
-        has_text = bool(await document.texts())
-        count = 0 if self._session.is_read_only else await document.count_annotations()
+        try:
+            self.reader.side.show_outline(await document.outline())
+            has_text = bool(await document.texts())
+            count = 0 if self._session.is_read_only else await document.count_annotations()
+        except InvalidInput as error:
+            self._take.hide()
+            self.banner.say(f"A part of this PDF cannot be read: {error.reason}.")
+            return
         self._take.setVisible(count > 0)
         if count:
             self.banner.say(f"This file has {counted(count, 'annotation')} of its own.")

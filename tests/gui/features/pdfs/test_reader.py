@@ -60,6 +60,14 @@ async def test_a_sentence_is_found_highlighted_commented_and_quoted(opened, book
         )
         assert inked.red() > inked.green() + 40
 
+        await user.do("create", kind="concept", name="Optimisation")
+        await user.push("Link the highlight…")
+        await user.type("optimis")
+        await user.press("Return")
+        if user.front is not user.window:
+            await user.press("Return")
+        assert [edge[2] for edge in user.edges()].count("Optimisation") == 1
+
         quoted = []
         user.bench.requests.quote_in_page.connect(quoted.append)
         await user.push("Quote in a page")

@@ -48,6 +48,7 @@ def test_text_and_highlights_follow_a_merge_the_trash_and_an_erasure(kg, tmp_pat
     survivor = kg.entity("Survivor", "paper")
     kg.merge(into_id=survivor, from_id=paper, force=True)
     assert found(kg, "degradation") == [("Survivor", 2)]
+    assert kg("desktop.save_pdf", id=survivor, path=str(tmp_path / "copy.pdf"))["highlights"] == 1
     kg.undo()
     assert found(kg, "degradation") == [(TITLE, 2)]
 
