@@ -237,7 +237,9 @@ def quoted(record: Endpoint) -> str:
     if isinstance(record, Event):
         return "an event"
     if isinstance(record, Note):
-        return f"the note “{shortened(record.name or record.content)}”"
+        # A highlight's words are in quotation marks already.
+        words = record.content[1:].partition("”")[0] if record.content.startswith("“") else record.content
+        return f"the note “{shortened(record.name or words)}”"
     return f"“{shortened(record.name)}”"
 
 

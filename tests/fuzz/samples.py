@@ -3,10 +3,13 @@
 import gzip
 import io
 import json
+import tempfile
 from datetime import date, time
+from pathlib import Path
 
 import openpyxl
 
+from tests.packs.desktop.pdfs.papers import markup, paper_pdf
 from tests.repositories import Repository
 
 NODES = '''id,name,kind,description,tags,aliases,born,properties
@@ -181,6 +184,12 @@ def _workbook():
     return content.getvalue()
 
 
+def _pdf():
+    annotations = f"/Annots [{markup('Highlight', 72, 720, 140, '/Contents (Hers?) /C [1 0 0]')}] /Rotate 90"
+    with tempfile.TemporaryDirectory() as folder:
+        return paper_pdf(Path(folder, "paper.pdf"), "Sketch", "doi:10.1000/a", extras={2: annotations}).read_bytes()
+
+
 def foreign_files():
     texts = {
         "nodes.csv": NODES,
@@ -196,6 +205,7 @@ def foreign_files():
         "memories.ndjson": "".join(f"{json.dumps(each)}\n" for each in MEMORIES),
     }
     packed = {"book.xlsx": _workbook(), "nodes.csv.gz": gzip.compress(NODES.encode(), mtime=0)}
+    packed["paper.pdf"] = _pdf()
     return {name: text.encode() for name, text in texts.items()} | packed
 
 
