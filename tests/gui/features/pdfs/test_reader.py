@@ -64,6 +64,7 @@ async def test_a_sentence_is_found_highlighted_commented_and_quoted(opened, book
         await user.push("Link the highlight…")
         await user.type("optimis")
         await user.press("Return")
+        await user.click_row(user.front.relations, 0)
         await user.push("Link")
         assert [edge[2] for edge in user.edges()].count("Optimisation") == 1
 
