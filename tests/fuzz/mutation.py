@@ -136,6 +136,8 @@ def damaged_file(rng, name, content):
     """In the way that suits its format, and one time in six as bytes."""
     if rng.random() < (0.7 if name.endswith(".gz") else 1 / 6) or name.startswith("blobs/"):
         return damaged_bytes(rng, content)
+    if name.endswith(".pdf"):
+        return damaged_bytes(rng, content)
     if name.endswith(".gz"):
         return gzip.compress(damaged_file(rng, name.removesuffix(".gz"), gzip.decompress(content)), mtime=0)
     if name.endswith((".zip", ".xlsx")):

@@ -78,7 +78,7 @@ class Reader(QWidget):
             ("Ctrl+A", self._select_page, "Select the page's words"),
             ("Shift+Right", partial(self._extend, 1), "Select one more word"),
             ("Shift+Left", partial(self._extend, -1), "Select one word less"),
-            ("H", marking.highlight, "Highlight (1 to 8 for a colour)"),
+            ("H", marking.highlight, "Highlight"),
             ("U", partial(marking.highlight, style="underline"), "Underline"),
             ("C", marking.comment, "Comment"),
             ("Q", marking.quote, "Quote in a page"),
@@ -88,19 +88,19 @@ class Reader(QWidget):
             ("Delete", partial(marking.run, "edit.delete"), "Delete the highlight"),
             ("N", partial(self._step_marks, 1), "Next highlight"),
             ("P", partial(self._step_marks, -1), "Previous highlight"),
-            ("Esc", self._let_go, ""),
+            ("Esc", self._let_go, "Select nothing"),
             ("W", partial(view.set_zoom, 0), "Fit the width"),
             ("Ctrl++", partial(view.step_zoom, 1), "Zoom in"),
-            ("Ctrl+=", partial(view.step_zoom, 1), ""),
+            ("Ctrl+=", partial(view.step_zoom, 1), "Zoom in"),
             ("Ctrl+-", partial(view.step_zoom, -1), "Zoom out"),
-            ("Space", partial(scroll, actions.SliderPageStepAdd), ""),
-            ("Shift+Space", partial(scroll, actions.SliderPageStepSub), ""),
-            ("Home", partial(scroll, actions.SliderToMinimum), ""),
-            ("End", partial(scroll, actions.SliderToMaximum), ""),
+            ("Space", partial(scroll, actions.SliderPageStepAdd), "Down a screen"),
+            ("Shift+Space", partial(scroll, actions.SliderPageStepSub), "Up a screen"),
+            ("Home", partial(scroll, actions.SliderToMinimum), "First page"),
+            ("End", partial(scroll, actions.SliderToMaximum), "Last page"),
         ):
             bind_key(view, keys, act, title)
         for number, colour in enumerate(COLOURS, 1):
-            bind_key(view, str(number), partial(marking.highlight, colour))
+            bind_key(view, str(number), partial(marking.highlight, colour), f"Highlight in {colour}")
 
     @property
     def has_side(self) -> bool:

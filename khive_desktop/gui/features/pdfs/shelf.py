@@ -53,7 +53,7 @@ class Shelf(QWidget):
         self.line.returnPressed.connect(self._choose)
         self.list.itemClicked.connect(self._choose)
         self.list.itemActivated.connect(self._choose)
-        bind_key(self.line, "Down", self.list.setFocus)
+        bind_key(self.line, "Down", self.list.setFocus, "From the box to the list of PDFs")
         session.changed.connect(self._refresh)
 
     def showEvent(self, event: QShowEvent) -> None:
