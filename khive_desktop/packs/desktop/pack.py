@@ -20,6 +20,7 @@ from khive_desktop.packs.desktop.review import verbs as review
 from khive_desktop.packs.desktop.transfer import sample
 from khive_desktop.packs.desktop.transfer import verbs as transfer
 from khive_desktop.packs.desktop.transfer.libraries import verbs as libraries
+from khive_desktop.packs.desktop.transfer.page_export import export_page
 from khive_desktop.packs.desktop.words import verbs as words
 from khive_desktop.runtime.pack import Pack
 
@@ -59,6 +60,7 @@ class DesktopPack(Pack):
         *pages.HANDLERS,
         *pdfs.HANDLERS,
         *page_files.HANDLERS,
+        export_page,
         *health.HANDLERS,
         *repositories.HANDLERS,
     )
