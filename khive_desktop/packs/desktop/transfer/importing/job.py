@@ -4,14 +4,15 @@ from pathlib import Path
 
 from khive_desktop.formats import reading
 from khive_desktop.formats.archive import Archive
-from khive_desktop.formats.records import FileRows, ReadOptions
+from khive_desktop.formats.records import FileRows, Problem, ReadOptions
 from khive_desktop.formats.suffixes import COMPLETE, NDJSON_FILES, PDF, format_suffix
 from khive_desktop.model.errors import REFUSALS, InvalidInput
 from khive_desktop.model.ontology import Ontology
-from khive_desktop.model.records import Edge, counted, shortened
+from khive_desktop.model.records import Edge, Provenance, counted, shortened
 from khive_desktop.model.values import Json
 from khive_desktop.packs.desktop.pages.folders.linking import relink
 from khive_desktop.packs.desktop.transfer.importing.archives import ArchiveImport, ArchiveRules
+from khive_desktop.packs.desktop.transfer.importing.claims import DOUBT_PREFIX, SOURCE_PREFIX
 from khive_desktop.packs.desktop.transfer.importing.edges import Edges
 from khive_desktop.packs.desktop.transfer.importing.ends.finding import Ends
 from khive_desktop.packs.desktop.transfer.importing.nodes import Nodes
@@ -22,6 +23,7 @@ from khive_desktop.packs.desktop.transfer.importing.params import FileChoices, I
 from khive_desktop.packs.desktop.transfer.importing.report import Report
 from khive_desktop.packs.desktop.transfer.importing.vocabulary import Vocabulary
 from khive_desktop.runtime.rules import check_rules
+from khive_desktop.store.tables import PROVENANCE
 from khive_desktop.store.transaction import Transaction
 
 _SAMPLE_CHARACTERS = 200
@@ -87,10 +89,8 @@ class _Import:
             self.vocabulary = self._new_vocabulary()
             self._take_sheets([sheet for sheet in self.sheets if not sheet.unmapped])
             if pdfs:
-                from khive_desktop.packs.desktop.transfer.importing.pdfs import import_pdfs
-
                 # After the bibliographies, whose papers they may be.
-                import_pdfs(tx, pdfs, self._report, self._floor_bytes, is_alone=len(paths) == 1, keep=keep)
+                self._take_pdfs(pdfs, is_alone=len(paths) == 1, keep=keep)
             # Pages may cite the papers, or name the entities, that have just come.
             relink(tx, self._ontology)
         names = dict.fromkeys(Path(path).absolute().name for path in params.paths)
@@ -150,6 +150,25 @@ class _Import:
             warnings += sheet.warnings
             if sheet.unmapped:
                 warnings.append(f"{sheet.place} was passed over: {sheet.unmapped}")
+
+    def _take_pdfs(self, paths: list[Path], *, is_alone: bool, keep: bool) -> None:
+        from khive_desktop.packs.desktop.pdfs.importing import import_pdfs
+
+        tx, report = self._tx, self._report
+        for taken in import_pdfs(tx, paths, self._floor_bytes, keep=keep):
+            if taken.refusal and is_alone:
+                raise taken.refusal
+            if taken.refusal:
+                report.problems.append(Problem(str(taken.path), 1, taken.refusal.reason, "entities"))
+            report.entities[taken.fate] += 1
+            report.others.update(PDFs=int(taken.paper is not None), highlights=taken.highlights)
+            report.warnings += taken.remarks
+            if (paper := taken.paper) and taken.doubted:
+                source = f"{SOURCE_PREFIX}{paper.namespace} pdfs"
+                fields = {"kind": paper.kind, "name": paper.name}
+                claims = {DOUBT_PREFIX + other.id: other.id for other in taken.doubted}
+                tx.add(Provenance(tx.next_seq(PROVENANCE), source, f"pdf\n{paper.id}", paper.id, fields, claims))
+                report.note_doubt(taken.path, 1, paper, taken.doubted[0])
 
     def _take_sheets(self, sheets: list[FileRows]) -> None:
         tx = self._tx
