@@ -106,3 +106,9 @@ def test_a_label_can_join_a_relation_that_is_there_even_as_its_inverse(kg):
     kg("desktop.promote", label="created", name="made")
     assert [each for each in said(kg) if "Stan" in each] == [("Thor", "made by", "Stan")]
     assert [each["target_id"] for each in kg.items("edge", source_id=note)] == [twin]
+
+
+def test_a_large_promotion_runs_in_a_process_of_its_own(kg, monkeypatch):
+    monkeypatch.setattr("khive_desktop.packs.desktop.promotion.verbs.CHILD_FROM_ROWS", 1)
+    assert kg("desktop.promote", label="fights")["changed"] == 2
+    assert edge(kg, "Thor", "fights", "Hulk").own_relation == "fights"
