@@ -7,7 +7,7 @@ from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QWidget
 
 from khive_desktop.gui.kit.theme import GAP_M
-from khive_desktop.gui.kit.widgets import centred, choice_button, column, holder, label
+from khive_desktop.gui.kit.widgets import centred, choice_button, column, holder, label, scrolling
 from khive_desktop.gui.shell.slots import FirstStep
 
 
@@ -18,9 +18,9 @@ class EmptyStorePage(QWidget):
         self._ways = column()
         self._create_entity = create_entity
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
-        self.setLayout(
-            column(centred(holder(column(label("This store is empty", "title"), advice, GAP_M, self._ways)), 400))
-        )
+        ways = centred(holder(column(label("This store is empty", "title"), advice, GAP_M, self._ways)), 400)
+        # Or each further way would add to the window's least height.
+        self.setLayout(column(scrolling(ways)))
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         self._create_entity()
