@@ -50,11 +50,11 @@ def bare_ziamath() -> float:
     return 1000 * (time.thread_time() - began)
 
 
-def cpu_ms() -> float:
-    """Of this process and its living children. A busy machine changes it little."""
+def childrens_cpu_ms() -> float:
+    """Of those that are alive. A busy machine changes it little."""
     children = [pid for each in Path("/proc/self/task").glob("*/children") for pid in each.read_text().split()]
     theirs = sum(int(Path(f"/proc/{pid}/schedstat").read_text().split()[0]) for pid in children)
-    return 1000 * time.process_time() + theirs / 1e6
+    return theirs / 1e6
 
 
 async def reading(store: Path, key: StoreKey, window: Window) -> list[Figure]:
@@ -83,9 +83,9 @@ async def reading(store: Path, key: StoreKey, window: Window) -> list[Figure]:
     nodes = session.graph.nodes
     seqs = dict(zip(nodes.label.tolist(), nodes.seq.tolist(), strict=True))
     cold, _ = await timed(first := asyncio.ensure_future(opening(0)))
-    used = cpu_ms()
+    used = childrens_cpu_ms()
     unseen = [await timed(opening(page)) for page in range(1, PAGES)]
-    used = (cpu_ms() - used) / len(unseen)
+    used = (childrens_cpu_ms() - used) / len(unseen)
     again, _ = await timed(opening(1))
     saves = []
     for _ in range(5):
@@ -95,7 +95,7 @@ async def reading(store: Path, key: StoreKey, window: Window) -> list[Figure]:
     baseline = await asyncio.to_thread(bare_ziamath)
     return [
         Figure(f"a page of {FORMULAS} new formulas, all drawn, median", usual, "ms", at_most=300),
-        Figure("  CPU time, with the typesetter's, mean", used, "ms"),
+        Figure("  the typesetter's CPU time, mean", used, "ms"),
         Figure("  that against bare ziamath setting them", used / baseline, "times"),
         Figure("  longest stall", max(stall for _, stall in unseen), "ms", at_most=100),
         Figure("  opened again", again, "ms", at_most=300),

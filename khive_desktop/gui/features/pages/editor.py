@@ -20,9 +20,10 @@ from khive_desktop.gui.state.session import Session
 
 Edit = Callable[[QTextCursor], None]
 
+# Ctrl+I is Import's elsewhere, so it has no title and is not bound: the editor takes it as it is pressed.
 _EDITS: dict[str, tuple[str, Edit]] = {
-    "Ctrl+B": ("Bold", partial(typing_aids.toggle_emphasis, stars=2)),
-    "Ctrl+I": ("Italic", partial(typing_aids.toggle_emphasis, stars=1)),
+    "Ctrl+B": ("Bold (and Ctrl+I for italic)", partial(typing_aids.toggle_emphasis, stars=2)),
+    "Ctrl+I": ("", partial(typing_aids.toggle_emphasis, stars=1)),
     "Ctrl+Shift+K": ("Link to an address", typing_aids.make_link),
     "Ctrl+Return": ("Make a task, or tick it", typing_aids.toggle_task),
     "Ctrl+]": ("Indent (also Tab in a list)", typing_aids.indent),
@@ -60,7 +61,8 @@ class PageEditor(CompletingEditor):
         self.textChanged.connect(self._offer)
         self.cursorPositionChanged.connect(lambda: self._offer() if self.offers.isVisible() else None)
         for keys, (title, edit) in _EDITS.items():
-            bind_key(self, keys, partial(self.apply, edit), title)
+            if title:
+                bind_key(self, keys, partial(self.apply, edit), title)
         follow_theme(self, Highlighter(self.document()).rehighlight)
 
     def apply(self, edit: Edit) -> None:
