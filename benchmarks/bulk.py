@@ -10,7 +10,7 @@ from itertools import pairwise
 from pathlib import Path
 
 from benchmarks.history import prose
-from benchmarks.measuring import cost, timed, until
+from benchmarks.measuring import cost, cpu_seconds, timed, until
 from benchmarks.stores import scratch_folder
 from benchmarks.verdicts import Figure, print_table
 from benchmarks.window import in_a_window, unlocked
@@ -75,7 +75,7 @@ def bare_update(store: Path, key: StoreKey) -> None:
             db.execute(statement)
 
 
-async def changing(store: Path, key: StoreKey, window: Window, bare: float) -> list[Figure]:
+async def changing(store: Path, key: StoreKey, window: Window, bare: float, bare_cpu: float) -> list[Figure]:
     bench, _, _ = await unlocked(window, store, key)
     session = bench.session
     bench.feature(TableFeature).tab.open()
@@ -100,7 +100,9 @@ async def changing(store: Path, key: StoreKey, window: Window, bare: float) -> l
     previewed, preview_stall = await timed(settled(dialog))
     reports = []
     session.progressed.connect(lambda: reports.append(time.perf_counter()))
+    used = cpu_seconds()
     took, stall = await timed(submitted(dialog))
+    used = cpu_seconds() - used
     silence = max(later - earlier for earlier, later in pairwise(reports))
 
     step = session.standing.undo
@@ -125,6 +127,7 @@ async def changing(store: Path, key: StoreKey, window: Window, bare: float) -> l
         Figure("bare UPDATE with its text index", 1000 * bare, "ms"),
         Figure("setting a property, from the button to the table", took, "ms"),
         Figure("  against the bare UPDATE", took / 1000 / bare, "times", at_most=3),
+        Figure("  the same in CPU time, with the child process", used / bare_cpu, "times", at_most=3),
         Figure("  longest stall meanwhile", stall, "ms", at_most=100),
         Figure("  longest wait for progress", 1000 * silence, "ms"),
         Figure("its preview, from the last key", previewed, "ms"),
@@ -144,8 +147,8 @@ def main() -> None:
         key = file.create(store, "bench")
         fill(store, key, count)
         copy = Path(shutil.copy(store, folder / "bare.khive"))
-        bare, _ = cost(lambda: bare_update(copy, key))
-        print_table(f"Bulk changes of {count:,} entities with ten properties", in_a_window(changing, store, key, bare))
+        bare = cost(lambda: bare_update(copy, key))
+        print_table(f"Bulk changes of {count:,} entities with ten properties", in_a_window(changing, store, key, *bare))
 
 
 if __name__ == "__main__":

@@ -21,8 +21,10 @@ def seqs_of(reader: Reader, rows: str, *args: object) -> Seqs:
 
 
 def ids_of(reader: Reader, seqs: Sequence[int]) -> list[str]:
-    listed = dumps(seqs)
-    queries = (f"SELECT json_group_array(id) FROM {table.name} WHERE seq {IN_LIST}" for table in GRAPH_TABLES)
+    """Those of each table in the order given."""
+    listed = dumps(list(dict.fromkeys(seqs)))
+    ordered = "SELECT json_group_array(record.id) FROM json_each(?) CROSS JOIN {} AS record ON seq = value"
+    queries = (ordered.format(table.name) for table in GRAPH_TABLES)
     return [each for sql in queries for each in orjson.loads(reader.db.execute(sql, [listed]).fetchone()[0])]
 
 
