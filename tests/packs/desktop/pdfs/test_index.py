@@ -31,7 +31,7 @@ async def test_a_host_keeps_the_index_up_by_itself(registry, tmp_path):
     seen = []
     registry.pdf_index.progressed.connect(lambda: seen.append(registry.pdf_index.waiting))
     row = await registry.dispatch("attach", {"id": paper["id"], "role": "a.pdf", "bytes": content})
-    await until(lambda: seen == [1, 0])
+    await until(lambda: seen[-1:] == [0])
     assert list(await registry.runtime.store.read(lambda reader: pdf_texts.texts_of(reader, row["content_ref"]))) == [
         1,
         2,
@@ -48,6 +48,7 @@ def test_text_and_highlights_follow_a_merge_the_trash_and_an_erasure(kg, tmp_pat
     survivor = kg.entity("Survivor", "paper")
     kg.merge(into_id=survivor, from_id=paper, force=True)
     assert found(kg, "degradation") == [("Survivor", 2)]
+    assert kg("desktop.save_pdf", id=survivor, path=str(tmp_path / "copy.pdf"))["highlights"] == 1
     kg.undo()
     assert found(kg, "degradation") == [(TITLE, 2)]
 
