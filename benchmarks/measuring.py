@@ -23,16 +23,15 @@ def memory_mib(measure: str = "VmHWM") -> float:
     return int(Path("/proc/self/status").read_text().partition(f"{measure}:")[2].split()[0]) / 1024
 
 
-def cpu_seconds() -> float:
-    """With those of the child processes that have ended."""
-    return sum(sum(resource.getrusage(who)[:2]) for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
-
-
 def cost(work: Callable[[], object]) -> tuple[float, float]:
     """Seconds on the clock, and on the CPU with those of child processes."""
-    began, used = time.perf_counter(), cpu_seconds()
+
+    def cpu() -> float:
+        return sum(sum(resource.getrusage(who)[:2]) for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
+
+    began, used = time.perf_counter(), cpu()
     work()
-    return time.perf_counter() - began, cpu_seconds() - used
+    return time.perf_counter() - began, cpu() - used
 
 
 async def timed(work: Awaitable[object]) -> tuple[float, float]:
