@@ -6,11 +6,12 @@ import shutil
 import sys
 import time
 from contextlib import closing
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
 
 from benchmarks.history import prose
-from benchmarks.measuring import cost, cpu_seconds, timed, until
+from benchmarks.measuring import cost, timed, until
 from benchmarks.stores import scratch_folder
 from benchmarks.verdicts import Figure, print_table
 from benchmarks.window import in_a_window, unlocked
@@ -21,6 +22,7 @@ from khive_desktop.gui.features.bulk.texts import ReplaceDialog
 from khive_desktop.gui.features.bulk.unify import UnifyDialog
 from khive_desktop.gui.features.library.table.feature import TableFeature
 from khive_desktop.gui.shell.window import Window
+from khive_desktop.host.boot import boot
 from khive_desktop.model.records import Entity
 from khive_desktop.model.steps import Author
 from khive_desktop.model.values import new_id
@@ -29,6 +31,7 @@ from khive_desktop.store.connection import WRITER_CACHE_MIB, connect, transactio
 from khive_desktop.store.keys import StoreKey
 from khive_desktop.store.tables import ENTITIES
 from khive_desktop.store.transaction import Transaction
+from khive_desktop.store.transfer import ids_by_seq
 
 # The quickest way that leaves no old word in the index, and the one that the store takes too.
 _BARE = (
@@ -75,7 +78,22 @@ def bare_update(store: Path, key: StoreKey) -> None:
             db.execute(statement)
 
 
-async def changing(store: Path, key: StoreKey, window: Window, bare: float, bare_cpu: float) -> list[Figure]:
+def against_bare(store: Path, key: StoreKey) -> list[Figure]:
+    """Without a window, each on a copy of the store."""
+    bare, bare_cpu = cost(partial(bare_update, Path(shutil.copy(store, store.with_stem("bare"))), key))
+    with boot(Path(shutil.copy(store, store.with_stem("verb"))), key) as registry, asyncio.Runner() as runner:
+        ids = runner.run(registry.runtime.store.read(lambda reader: list(ids_by_seq(reader, ENTITIES).values())))
+        setting = {"ids": ids, "column": "status", "value": "checked"}
+        took, cpu = cost(lambda: runner.run(registry.dispatch("desktop.set_column", setting)))
+    return [
+        Figure("bare UPDATE with its text index", 1000 * bare, "ms"),
+        Figure("the verb", 1000 * took, "ms"),
+        Figure("  against the bare UPDATE", took / bare, "times", at_most=3),
+        Figure("  the same in CPU time, with its child process", cpu / bare_cpu, "times", at_most=3),
+    ]
+
+
+async def changing(store: Path, key: StoreKey, window: Window) -> list[Figure]:
     bench, _, _ = await unlocked(window, store, key)
     session = bench.session
     bench.feature(TableFeature).tab.open()
@@ -100,9 +118,7 @@ async def changing(store: Path, key: StoreKey, window: Window, bare: float, bare
     previewed, preview_stall = await timed(settled(dialog))
     reports = []
     session.progressed.connect(lambda: reports.append(time.perf_counter()))
-    used = cpu_seconds()
     took, stall = await timed(submitted(dialog))
-    used = cpu_seconds() - used
     silence = max(later - earlier for earlier, later in pairwise(reports))
 
     step = session.standing.undo
@@ -124,10 +140,7 @@ async def changing(store: Path, key: StoreKey, window: Window, bare: float, bare
     clustered, cluster_stall = await timed(clustering)
     clustering.result().reject()
     return [
-        Figure("bare UPDATE with its text index", 1000 * bare, "ms"),
         Figure("setting a property, from the button to the table", took, "ms"),
-        Figure("  against the bare UPDATE", took / 1000 / bare, "times", at_most=3),
-        Figure("  the same in CPU time, with the child process", used / bare_cpu, "times", at_most=3),
         Figure("  longest stall meanwhile", stall, "ms", at_most=100),
         Figure("  longest wait for progress", 1000 * silence, "ms"),
         Figure("its preview, from the last key", previewed, "ms"),
@@ -146,9 +159,8 @@ def main() -> None:
         store = folder / "bench.khive"
         key = file.create(store, "bench")
         fill(store, key, count)
-        copy = Path(shutil.copy(store, folder / "bare.khive"))
-        bare = cost(lambda: bare_update(copy, key))
-        print_table(f"Bulk changes of {count:,} entities with ten properties", in_a_window(changing, store, key, *bare))
+        figures = against_bare(store, key) + in_a_window(changing, store, key)
+    print_table(f"Bulk changes of {count:,} entities with ten properties", figures)
 
 
 if __name__ == "__main__":

@@ -26,7 +26,7 @@ _TYPING_SECONDS = 0.25
 _FIRST_ROWS = 2000
 _WIDTH = 820
 _HEIGHT = 560
-_TALL = 760
+_TALL = 648
 
 
 class Unfinished(InvalidInput):
