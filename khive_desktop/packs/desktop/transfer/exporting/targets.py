@@ -31,4 +31,4 @@ def check_not_watched(reader: Reader, path: Path) -> None:
     """There, each file that is written would come back as one more entity."""
     for folder in all_sources(reader):
         if folder.status == "watched" and path.resolve().is_relative_to(folder.path):
-            raise InvalidInput(f"{folder.path} is watched, and is never written to; choose another place", field="path")
+            raise InvalidInput(f"{folder.path} is watched, and takes no export; choose another place", field="path")
