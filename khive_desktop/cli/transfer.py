@@ -42,6 +42,10 @@ _READ = f"Folders, also Zotero's, or files, which may be gzipped: {' '.join(sort
 _WRITTEN = f"The folder to write, or the file: {' '.join(written_suffixes())}. It is not encrypted."
 
 
+def _place(file: str, line: int) -> str:
+    return f"{file}:{line}" if line else file
+
+
 def _import_text(report: Json, dry_run: bool) -> str:
     from khive_desktop.packs.desktop.transfer.importing.problems import problem_lines
     from khive_desktop.packs.desktop.transfer.importing.report import remarks
@@ -50,7 +54,7 @@ def _import_text(report: Json, dry_run: bool) -> str:
         f"{name.capitalize()}: " + ", ".join(f"{count:,} {fate}" for fate, count in report[name].items())
         for name in ("entities", "edges")
     ]
-    lines += first_of(problem_lines(report["problems"], "{}:{}".format, of_a_kind=_OF_A_KIND))
+    lines += first_of(problem_lines(report["problems"], _place, of_a_kind=_OF_A_KIND))
     lines += _offers(report)
     lines += (
         f"{each['file']}:{each['line']}: renames “{each['from']}” to “{each['to']}”"

@@ -17,6 +17,7 @@ _SENTENCE, _ALL_WORDS, _SOME_WORDS = 3.0, 0.9, 0.3
 _SENTENCE_FROM_WORDS = 3
 _MOST_WITH_SOME_WORDS = 5
 _MOST_WORDS = 40
+_RAREST, _COMMON_FROM_PAGES = 4, 2000
 _TELLING_PREFIX = 4
 
 
@@ -31,6 +32,12 @@ class InPdf(NamedTuple):
 
 def _quoted(terms: Sequence[str]) -> list[str]:
     return [f'"{term}"' for term in dict.fromkeys(terms)]
+
+
+def _rarest(reader: Reader, terms: list[str]) -> list[str]:
+    """Ranking by the common ones too would weigh most pages of every PDF, to change little."""
+    counts = {term: pdf_texts.count_pages(reader, term, _COMMON_FROM_PAGES) for term in terms}
+    return sorted(filter(counts.get, terms), key=counts.__getitem__)[:_RAREST]
 
 
 def ranked(reader: Reader, table: Table[Node], query: str, where: Filter, limit: int) -> list[InPdf]:
@@ -49,14 +56,16 @@ def ranked(reader: Reader, table: Table[Node], query: str, where: Filter, limit:
             found.setdefault(node.seq, InPdf(node, best[node.seq].content_ref, best[node.seq].page, weight))
 
     telling = text.telling_words(typed)
-    if len(typed) > 1:
-        phrase = indexed(query[:400]).replace('"', " ").replace("\0", " ")
-        add(f'"{phrase}"', _SENTENCE if len(typed) >= _SENTENCE_FROM_WORDS else _ALL_WORDS, limit)
-    if len(found) < limit:
-        add(" AND ".join(_quoted(telling)), _ALL_WORDS, limit)
+    all_words = " AND ".join(_quoted(telling))
+    if pdf_texts.count_pages(reader, all_words, 1):
+        if len(typed) > 1:
+            phrase = indexed(query[:400]).replace('"', " ").replace("\0", " ")
+            add(f'"{phrase}"', _SENTENCE if len(typed) >= _SENTENCE_FROM_WORDS else _ALL_WORDS, limit)
+        if len(found) < limit:
+            add(all_words, _ALL_WORDS, limit)
     if not found and telling[-1] == typed[-1] and len(typed[-1]) >= _TELLING_PREFIX:
         unfinished = " OR ".join([f'"{telling[-1]}"*', *_quoted(text.completions(telling[-1]))])
         add(" AND ".join([*_quoted(telling[:-1]), f"({unfinished})"]), _ALL_WORDS, limit)
-    if not found and len(telling) > 1:
-        add(" OR ".join(_quoted(telling)), _SOME_WORDS, _MOST_WITH_SOME_WORDS)
+    if not found and len(telling) > 1 and (rarest := _rarest(reader, _quoted(telling))):
+        add(" OR ".join(rarest), _SOME_WORDS, _MOST_WITH_SOME_WORDS)
     return list(found.values())[:limit]

@@ -94,6 +94,11 @@ def has_any(reader: Reader) -> bool:
     return bool(reader.db.execute("SELECT 1 FROM pdf_pages LIMIT 1").fetchone())
 
 
+def count_pages(reader: Reader, expression: str, most: int) -> int:
+    sql = "SELECT count(*) FROM (SELECT 1 FROM pdf_pages_text WHERE pdf_pages_text MATCH ? LIMIT ?)"
+    return int(reader.db.execute(sql, (expression, most)).fetchone()[0])
+
+
 def matches(reader: Reader, expression: str) -> list[Match]:
     """The best page of each PDF, best first, for each record that has it, live or not. `expression` is FTS5's."""
     sql = f"""

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from statistics import median
 from typing import NamedTuple
 
 from khive_desktop.formats.pdf.values import Link, Matrix
@@ -30,6 +31,14 @@ class Line(NamedTuple):
 def around(all_edges: Sequence[Edges]) -> Edges:
     lefts, bottoms, rights, tops = zip(*all_edges, strict=True)
     return min(lefts), min(bottoms), max(rights), max(tops)
+
+
+def _band(placed: Sequence[Edges]) -> Edges:
+    """As high as most of the characters, since a mathematical sign may reach far into the next line."""
+    left, bottom, right, top = around(placed)
+    if right - left < top - bottom:
+        return left, bottom, right, top
+    return left, median(edges[1] for edges in placed), right, median(edges[3] for edges in placed)
 
 
 def _distance(edges: Edges, x: float, y: float) -> float:
@@ -97,7 +106,7 @@ class PageText(NamedTuple):
         for line in self.lines:
             if line.start < end and start < line.end:
                 placed = [edges for _, edges in self._placed(max(start, line.start), min(end, line.end))]
-                found += [Box(self.page, *around(placed))] if placed else []
+                found += [Box(self.page, *_band(placed))] if placed else []
         return found
 
     def spans_under(self, box: Box) -> Iterator[tuple[int, int]]:

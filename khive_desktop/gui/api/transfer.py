@@ -167,7 +167,7 @@ async def export(
 
 
 def place_words(file: str, line: int) -> str:
-    return f"{Path(file).name}, line {line:,}"
+    return wording.place_words(file, line)
 
 
 def report_lines(report: ImportReport) -> list[str]:

@@ -75,6 +75,9 @@ async def test_a_sentence_is_found_highlighted_commented_and_quoted(opened, book
         assert shown(user) == ["Pages", "PDF"]
         assert reader.view.isVisible()
 
+        page = user.tab("Pages").pane
+        assert quoted[0] in page.editor.toPlainText()
+
         await user.push("All PDFs")
         user.bench.requests.open_pdf.emit(place_at(f"khive://pdf/{mark.id}?page=5"))
         await user.rest()

@@ -159,7 +159,7 @@ class _Import:
             if taken.refusal and is_alone:
                 raise taken.refusal
             if taken.refusal:
-                report.problems.append(Problem(str(taken.path), 1, taken.refusal.reason, "entities"))
+                report.problems.append(Problem(str(taken.path), 0, taken.refusal.reason, "entities"))
             report.entities[taken.fate] += 1
             report.others.update(PDFs=int(taken.paper is not None), highlights=taken.highlights)
             report.warnings += taken.remarks
@@ -168,7 +168,7 @@ class _Import:
                 fields = {"kind": paper.kind, "name": paper.name}
                 claims = {DOUBT_PREFIX + other.id: other.id for other in taken.doubted}
                 tx.add(Provenance(tx.next_seq(PROVENANCE), source, f"pdf\n{paper.id}", paper.id, fields, claims))
-                report.note_doubt(taken.path, 1, paper, taken.doubted[0])
+                report.note_doubt(taken.path, 0, paper, taken.doubted[0])
 
     def _take_sheets(self, sheets: list[FileRows]) -> None:
         tx = self._tx

@@ -64,8 +64,13 @@ def mapped_otherwise_words(kept: Json) -> str:
     return f"Left as an earlier import mapped them: {which}"
 
 
+def place_words(file: str, line: int) -> str:
+    """A PDF has no lines, and gives 0."""
+    return Path(file).name + (f", line {line:,}" if line else "")
+
+
 def _doubt_words(doubt: Json) -> str:
-    place = f"{Path(doubt['file']).name}, line {doubt['line']:,}"
+    place = place_words(doubt["file"], doubt["line"])
     name = shortened(doubt["name"], 80)
     other = shortened(doubt["may_be"], 80)
     return f"{place}: “{name}” may be the stored “{other}”. It is added, and offered as a duplicate"
