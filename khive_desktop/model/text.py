@@ -17,6 +17,11 @@ _SYLLABLES = (
 _LETTERS = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u1950-\u19df\u1a20-\u1aaf\u1b00-\u1b7f\ua980-\ua9ff\uaa60-\uaadf"
 UNSPACED = re.compile(f"([{_SYLLABLES}{_LETTERS}])")
 SYLLABLE = re.compile(f"([{_SYLLABLES}])")
+#: A word where it stands in a text that has not been folded. Of a script without spaces, it is one character.
+WRITTEN_WORD = re.compile(
+    rf"([{_SYLLABLES}{_LETTERS}]|(?:[^\W_{_SYLLABLES}{_LETTERS}]+|[\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0963"
+    r"\u0966-\u0dff])+(?:\+\+|#(?!\w))?)"
+)
 _UNSPACED_RUN = re.compile(f"([{_SYLLABLES}]+|[{_LETTERS}]+)")
 _EMOJI = re.compile("[\u231a-\u23ff\u2600-\u27bf\u2b00-\u2b55\U0001f000-\U0001faff]")
 # Accents, the vowel points of Hebrew, Arabic and Syriac, and skin tones. The marks of other scripts spell the word.

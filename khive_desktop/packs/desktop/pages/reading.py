@@ -37,7 +37,7 @@ class StoredPage(NamedTuple):
     is_editable: bool = True
 
     def target_of(self, link: Link) -> Entity | None:
-        return self.targets.get(_key_among(self.targets, link))
+        return self.targets.get(key_among(self.targets, link))
 
     def takes_whole(self, link: Link) -> bool:
         """Whether what looks like a heading or a bar in the link is part of the name of its page."""
@@ -48,7 +48,7 @@ def _whole_key(link: Link) -> str:
     return Wanted.of(link._replace(target=link.written or link.target)).key
 
 
-def _key_among(keys: Container[str], link: Link) -> str:
+def key_among(keys: Container[str], link: Link) -> str:
     """The key of the reading by which the link was resolved."""
     wanted = Wanted.of(link)
     return next((key for key in (_whole_key(link), wanted.key) if key in keys), wanted.before_any_mark().key)
@@ -106,7 +106,7 @@ def _mentions(reader: Reader, row: Provenance, members: set[str]) -> list[tuple[
     mentions = dict[str, str]()
     targets = row.fields["targets"]
     for link in page.links:
-        if len(mentions) < _MENTIONS_A_PAGE and targets.get(_key_among(targets, link)) in members:
+        if len(mentions) < _MENTIONS_A_PAGE and targets.get(key_among(targets, link)) in members:
             words = link.shown or link.target
             is_property = link.span == (0, 0)
             mentions.setdefault(f"{link.label}: {words}" if is_property else sentence_around(page.marked, link), words)

@@ -1,0 +1,1 @@
+"""Learns from the links that a graph has which further ones its owner would make."""
