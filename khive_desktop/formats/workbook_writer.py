@@ -35,16 +35,30 @@ _WIDTHS = range(8, 51)
 
 def write_workbook(path: Path, archive: Archive, progress: Written, set_types: Mapping[str, PropertyType]) -> None:
     """Properties that have no type among `set_types` get the one that their values have."""
+    if max(len(archive.entities), len(archive.edges)) > MAX_ROWS:
+        raise InvalidInput(f"a sheet holds at most {MAX_ROWS:,} rows; export as CSV", field="format")
     tables = [("Entities", flat_nodes(archive.entities), archive.entities)]
     tables += [("Edges", flat_edges(archive.edges), archive.edges)] if archive.edges else []  # type: ignore[list-item]
+    sheets = [
+        (title, table, _types(table, [each.properties or {} for each in records], set_types))
+        for title, table, records in tables
+    ]
+    _write_sheets(path, sheets, progress)
+
+
+def write_table(path: Path, table: Flat) -> None:
+    """One sheet, whose columns get the types that their values have."""
+    rows = list(table.rows)
+    _write_sheets(path, [("Matches", Flat(table.columns, rows), _types(table, rows, {}))], lambda _: None)
+
+
+def _write_sheets(path: Path, sheets: Sequence[tuple[str, Flat, list[PropertyType]]], progress: Written) -> None:
     with draft_of(path) as draft:
         # By default the library puts each sheet, in the clear, into the system's temporary folder.
         book = Workbook(str(draft), {"in_memory": True, "use_zip64": True})
         done = 0
-        for title, table, records in tables:
-            if len(records) > MAX_ROWS:
-                raise InvalidInput(f"a sheet holds at most {MAX_ROWS:,} rows; export as CSV", field="format")
-            sheet = _Sheet(book, title, table, _types(table, [each.properties or {} for each in records], set_types))
+        for title, table, types in sheets:
+            sheet = _Sheet(book, title, table, types)
             for row in table.rows:
                 sheet.add(row)
                 if (done := done + 1) % _PROGRESS_ROWS == 0:
@@ -79,7 +93,7 @@ class _Sheet:
         for name, value in row.items():
             place, type_ = self._columns[name]
             if isinstance(value, str) and len(value) > MAX_CELL_CHARACTERS:
-                whose = shortened(row.get("name") or row["id"])
+                whose = shortened(str(row.get("name") or row.get("id") or f"row {self._line}"))
                 limit = f"the {MAX_CELL_CHARACTERS:,} characters that a spreadsheet's cell holds"
                 raise InvalidInput(f"{name} of “{whose}” is longer than {limit}; export as CSV", field="format")
             self._write(place, value, type_)

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import orjson
 
 from khive_desktop.model.other_values import OTHER_VALUES, is_blank
+from khive_desktop.model.own_words import Word
 from khive_desktop.model.pages import FROM_PAGE
 from khive_desktop.model.property_types import SAMPLE_SIZE, Property, PropertyType, SetType, described
 from khive_desktop.model.unshared import UNSHARED_GLOB
@@ -57,6 +58,19 @@ def is_held_by_others(reader: Reader, name: str, seqs: Iterable[int]) -> bool:
     )
     sql = f"{' UNION ALL '.join(others)} LIMIT 1"
     return reader.db.execute(sql, [f"$.{dumps(name)}", dumps(list(seqs))]).fetchone() is not None
+
+
+def is_held(reader: Reader, name: str, tables: Iterable[str] = HOLDERS, word: Word | None = None) -> bool:
+    """Whether a live record of these tables has the property. With `word`, it must be one that bears that."""
+    if word:
+        tables = ["entities" if word.sort == "kind" else "edges"]
+    bearing = f"AND own_{word.sort} = :word" if word else ""
+    holders = (
+        f"SELECT 1 FROM {table} WHERE deleted_at ISNULL {bearing} AND {HOLDERS[table]} -> :path NOTNULL"
+        for table in tables
+    )
+    given = {"path": f"$.{dumps(name)}", "word": word and word.name}
+    return reader.db.execute(f"{' UNION ALL '.join(holders)} LIMIT 1", given).fetchone() is not None
 
 
 def _visible(namespaces: Sequence[str] | None) -> str:

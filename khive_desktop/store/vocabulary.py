@@ -98,6 +98,12 @@ def _named(reader: Reader, sort: Sort, name: str) -> Word | None:
     return word if word and word_key(word.name) == word_key(name) else None
 
 
+def base_of_new_kind(ontology: Ontology, name: str, wished: str | None = None) -> str:
+    """A word that khive binds to a kind refines that, whatever was `wished`."""
+    bound = ontology.kinds_behind(name)
+    return wished if wished and wished in (bound or ontology.entity_kinds) else next(iter(bound), DEFAULT_KIND)
+
+
 def define_kind(
     tx: Transaction,
     ontology: Ontology,
@@ -108,8 +114,8 @@ def define_kind(
     icon: str | None = None,
     properties: Sequence[str] = (),
 ) -> Word:
-    """A kind of that name is returned as it is. With no `base`, it is the one that khive binds the word to, if any."""
-    base = base or next(iter(ontology.kinds_behind(name)), DEFAULT_KIND)
+    """A kind of that name is returned as it is."""
+    base = base or base_of_new_kind(ontology, name)
     word = Word(0, "kind", name, base, colour=colour, icon=icon, properties=properties)
     return _named(tx, "kind", name) or _defined(tx, ontology, word)
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from khive_desktop.gui.api import words
 from khive_desktop.gui.api.core import Core
-from khive_desktop.model.errors import REFUSALS, Conflict, InvalidInput
+from khive_desktop.model.errors import Conflict
 from khive_desktop.model.ontology import End
 from khive_desktop.model.own_words import Word
 from khive_desktop.model.records import Edge, Endpoint, Entity, Note, is_live, labels_of, relation_words
@@ -52,15 +52,11 @@ class LinkChoice(NamedTuple):
 
 
 async def add_entity(core: Core, kind: str, name: str, description: str) -> Entity:
-    """A kind that is new is defined first."""
+    """A kind that is new is defined with it."""
     check_not_blank(name, "name")
-    try:
-        kind = await words.kind_for(core, check_not_blank(kind, "kind"))
-    except REFUSALS as refusal:
-        raise InvalidInput(refusal.reason, field="kind") from None
-    base = core.ontology.entity_kind_in(core.graph.vocabulary, kind).base
-    made = await core.do(
-        "create", kind=kind, name=name, description=description or None, properties=fitted_to(base, None)
+    properties = fitted_to(words.base_of_kind(core, check_not_blank(kind, "kind")), None)
+    made = await words.do_with_kind(
+        core, "create", kind, name=name, description=description or None, properties=properties
     )
     return await core.read(lambda reader: reader.find(made["id"], [ENTITIES]))
 
@@ -121,13 +117,13 @@ async def link(core: Core, choice: LinkChoice, label: str = "") -> None:
             raise Conflict("these two are already linked in that way", field="relation")
         await core.do("update", id=edge.id, properties=(edge.metadata or {}) | {"labels": [*labels_of(edge), label]})
         return
-    relation = await words.relation_for(core, choice.own.name) if choice.own else choice.relation
     labelled = {"metadata": {"labels": [label]}} if label else {}
-    await core.do(
+    await words.do_with_relation(
+        core,
         "link",
+        choice.own.name if choice.own else choice.relation,
         source_id=choice.source.id,
         target_id=choice.target.id,
-        relation=relation,
         resurrect=True,
         namespace=choice.source.namespace,
         **labelled,

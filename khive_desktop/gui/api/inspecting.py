@@ -80,16 +80,15 @@ def change_labels(core: Core, edge: Edge, labels: list[str]) -> Awaitable[object
 
 async def change_relation(core: Core, edge: Edge, typed: str, base_if_new: str) -> None:
     """A kind of dependency goes with the relation that had it."""
-    relation = await words.relation_for(core, typed, base_if_new)
+    meant = core.graph.vocabulary.meant(typed)
     metadata = dict(edge.metadata or {})
-    if "dependency_kind" in metadata and core.graph.vocabulary.parse_relation(relation).base != edge.relation:
+    changes: Json = {"id": edge.id, "namespace": edge.namespace}
+    if "dependency_kind" in metadata and (meant.base if meant else base_if_new) != edge.relation:
         del metadata["dependency_kind"]
-        await update(core, edge, relation=relation, properties=metadata)
-    else:
-        await update(core, edge, relation=relation)
+        changes["properties"] = metadata
+    await words.do_with_relation(core, "update", typed, base_if_new, **changes)
 
 
 async def change_kind(core: Core, entity: Entity, typed: str) -> None:
     """A new word refines the kind that the entity has, so that its edges stay legal."""
-    kind = await words.kind_for(core, typed, entity.kind)
-    await core.do("desktop.reclassify", id=entity.id, kind=kind, namespace=entity.namespace)
+    await words.do_with_kind(core, "desktop.reclassify", typed, entity.kind, id=entity.id, namespace=entity.namespace)

@@ -1,7 +1,7 @@
 """Merging records as the user has chosen, and what would come of it."""
 
 from collections.abc import Sequence
-from typing import Literal, NamedTuple, TypedDict
+from typing import Literal, NamedTuple, NotRequired, TypedDict
 
 from khive_desktop.gui.api.core import Core
 from khive_desktop.model.values import Json
@@ -23,6 +23,7 @@ class Merge(NamedTuple):
 class Neighbour(TypedDict):
     id: str
     kind: str
+    own_kind: NotRequired[str]
     name: str
 
 

@@ -7,9 +7,10 @@ from khive_desktop.gui.api.core import Core
 from khive_desktop.model.graph import ViewState
 from khive_desktop.model.records import View
 from khive_desktop.model.steps import Author
-from khive_desktop.store import arrays, browsing, preferences
+from khive_desktop.store import arrays, browsing, preferences, renames
 from khive_desktop.store.erasing import filters
 from khive_desktop.store.reader import Reader
+from khive_desktop.store.renames import Rename as Rename
 from khive_desktop.store.tables import VIEWS
 from khive_desktop.store.transaction import Transaction
 
@@ -62,6 +63,15 @@ async def delete(core: Core, view: View) -> None:
 
 async def without_erased(core: Core, column_filters: list[dict[str, Any]]) -> list[dict[str, Any]]:
     return await core.read(lambda reader: filters.without_erased(reader, column_filters))
+
+
+def has_just_renamed(core: Core) -> bool:
+    return any(renames.RENAMING in step.name for step in core.steps)
+
+
+async def renames_since(core: Core, step_id: int) -> tuple[list[Rename], int]:
+    """With the last step of all."""
+    return await core.read(lambda reader: renames.since(reader, step_id))
 
 
 async def survivors_of(core: Core, seqs: list[int]) -> dict[int, int]:

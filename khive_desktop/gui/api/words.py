@@ -1,13 +1,15 @@
 """The user's own kinds and relations."""
 
 from collections.abc import Awaitable
-from typing import TypedDict, Unpack
+from typing import Any, TypedDict, Unpack
 
 import numpy as np
 
 from khive_desktop.gui.api.core import Core
 from khive_desktop.model.graph import Graph
 from khive_desktop.model.own_words import Sort, Word, word_key
+from khive_desktop.model.values import Json
+from khive_desktop.store.vocabulary import base_of_new_kind
 
 
 class Changes(TypedDict, total=False):
@@ -32,19 +34,31 @@ async def define(core: Core, sort: Sort, name: str, base: str | None = None) -> 
     return str(defined["name"])
 
 
-async def kind_for(core: Core, typed: str, base: str | None = None) -> str:
-    """The kind that was typed, defined first if it is new. Then it refines `base`, unless khive binds it to another."""
+def base_of_kind(core: Core, typed: str, wished: str | None = None) -> str:
+    """That which the typed kind has, or will have if it is new."""
+    word = core.graph.vocabulary.kind(typed)
+    return word.base if word else base_of_new_kind(core.ontology, typed, wished)
+
+
+async def do_with_kind(core: Core, verb: str, typed: str, base: str | None = None, /, **arguments: Any) -> Any:
+    """A new kind is defined in the same step. It refines `base`, unless khive binds it to another."""
     if word := core.graph.vocabulary.kind(typed):
-        return word.name
+        return await core.do(verb, kind=word.name, **arguments)
     if (built_in := word_key(typed)) in core.ontology.entity_kinds:
-        return built_in
-    bound = core.ontology.kinds_behind(typed)
-    return await define(core, "kind", typed, base if base in (bound or core.ontology.entity_kinds) else None)
+        return await core.do(verb, kind=built_in, **arguments)
+    return await _use_new(core, verb, typed, base_of_kind(core, typed, base), arguments)
 
 
-async def relation_for(core: Core, typed: str, base: str | None = None) -> str:
-    """As `kind_for`. An inverse stays as it was typed."""
-    return typed if core.graph.vocabulary.meant(typed) else await define(core, "relation", typed, base)
+async def do_with_relation(core: Core, verb: str, typed: str, base: str | None = None, /, **arguments: Any) -> Any:
+    """As `do_with_kind`. An inverse stays as it was typed."""
+    if core.graph.vocabulary.meant(typed):
+        return await core.do(verb, relation=typed, **arguments)
+    return await _use_new(core, verb, typed, base, arguments)
+
+
+def _use_new(core: Core, verb: str, typed: str, base: str | None, arguments: Json) -> Awaitable[Any]:
+    where = {"namespace": arguments.pop("namespace")} if "namespace" in arguments else {}
+    return core.do("desktop.use_new_word", name=typed, base=base, verb=verb, arguments=arguments, **where)
 
 
 def change(core: Core, word: Word, **changes: Unpack[Changes]) -> Awaitable[object]:

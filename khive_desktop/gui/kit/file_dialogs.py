@@ -38,7 +38,9 @@ def ask_to_save(
     *,
     confirm_overwrite: bool = True,
 ) -> None:
-    dialog = _dialog(parent, title, [name_filter])
+    """Several filters have `;;` between them. A name without a suffix gets that of the one chosen."""
+    dialog = _dialog(parent, title, name_filter.split(";;"))
+    dialog.filterSelected.connect(lambda chosen: dialog.setDefaultSuffix(chosen.rpartition("*.")[2].rstrip(")")))
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
     dialog.setOption(QFileDialog.Option.DontConfirmOverwrite, not confirm_overwrite)
     dialog.setDefaultSuffix(Path(suggestion).suffix)

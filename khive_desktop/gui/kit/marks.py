@@ -74,8 +74,8 @@ def icon_of(style: KindStyle) -> QIcon:
     return theme.ready_drawn(style.icon, style.colour(theme.current()))
 
 
-def kind_mark(kind: str, words: Vocabulary) -> QIcon:
-    return icon_of(style_of_kind(kind, words))
+def kind_mark(kind: str, words: Vocabulary, *, is_note: bool = False) -> QIcon:
+    return theme.kind_icon(kind, is_note=True) if is_note else icon_of(style_of_kind(kind, words))
 
 
 def relation_mark(relation: str, words: Vocabulary) -> QIcon:

@@ -237,11 +237,15 @@ _EDITORS: dict[PropertyType, type[LineEditor]] = {
 }
 
 
+def line_editor_for(prop: Property, parent: QWidget | None = None) -> LineEditor:
+    return _EDITORS.get(prop.type, LineEditor)(prop, parent)
+
+
 def editor_for(prop: Property, value: Any, parent: QWidget | None = None) -> ValueEditor:
     """It shows the value, all selected. `value_to_store` makes the new value of its `text()`."""
     text = shown_text(value, prop.type)
     is_long = "\n" in text or (len(text) > _LONGEST_LINE and prop.type == "text")
-    editor = LongTextEditor(prop, parent) if is_long else _EDITORS.get(prop.type, LineEditor)(prop, parent)
+    editor = LongTextEditor(prop, parent) if is_long else line_editor_for(prop, parent)
     editor.setText(text)
     editor.selectAll()
     return editor

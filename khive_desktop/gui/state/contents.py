@@ -45,6 +45,8 @@ class Contents:
         self.guest_edges: list[int] = []
         #: The members that were merged away, and whose survivors have been let in.
         self.followed_merges: set[int] = set(settings.get("followed_merges", ()))
+        #: The step up to which the table and the filters have followed renamed properties and words.
+        self.followed_renames: int = settings.get("followed_renames", 0)
         self.moves: deque[Move] = deque(maxlen=STEPS_KEPT)
 
     @property
@@ -81,6 +83,7 @@ class Contents:
             sizing=self.sizing,
             revealed_edges=list(self.revealed_edges),
             followed_merges=sorted(self.followed_merges),
+            followed_renames=self.followed_renames,
         )
         if not arrangement.whole:
             state.settings["overview"] = self.overview.to_json()

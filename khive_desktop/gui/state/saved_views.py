@@ -14,6 +14,7 @@ from khive_desktop.gui.state.columns.conditions import ColumnFilter
 from khive_desktop.gui.state.columns.layout import Table
 from khive_desktop.gui.state.contents import Contents
 from khive_desktop.gui.state.filters import Filters
+from khive_desktop.gui.state.renaming import filters_after, table_after
 from khive_desktop.gui.state.session import Session
 from khive_desktop.model.records import View
 
@@ -47,12 +48,14 @@ class SavedViews:
 
     async def load(self) -> None:
         self._view.enter(await self._contents_of(await views.last_open(self._session)))
+        await self._follow_renames()
         self._follow_store()
         self._view.leaving.connect(self._leave)
         self._view.entered.connect(self._entered)
         self._view.state_changed.connect(self._touched)
         self._session.changed.connect(self._follow_store)
         self._session.changed.connect(self._follow_erasures)
+        self._session.changed.connect(self._follow_new_renames)
 
     async def open(self, seq: int, show: Callable[[], object] = lambda: None) -> None:
         """Opening the view that is open returns to it as it is saved. What `show` opens is part of the same stop."""
@@ -132,6 +135,7 @@ class SavedViews:
 
     def _entered(self) -> None:
         self._follow_store()
+        self._session.background.again("renames", self._follow_renames)
         self.switched.emit()
 
     def _follow_store(self) -> None:
@@ -145,6 +149,23 @@ class SavedViews:
         elif contents.is_locked:
             self._session.background.spawn(self._replace(contents, self.current))
         self._follow_merges()
+
+    def _follow_new_renames(self) -> None:
+        if views.has_just_renamed(self._session):
+            self._session.background.again("renames", self._follow_renames)
+
+    async def _follow_renames(self) -> None:
+        """A view that is not open catches up when it is next opened."""
+        view, contents = self._view, self._view.contents
+        renames, last_step = await views.renames_since(self._session, contents.followed_renames)
+        if view.contents is not contents:
+            return
+        contents.followed_renames = last_step
+        table, filters = view.table, view.filters
+        for rename in renames:
+            table, filters = table_after(rename, table), filters_after(rename, filters)
+        view.set_table(table)
+        view.rename_filters(filters)
 
     def _follow_erasures(self) -> None:
         if any(step.kind == "erasure" for step in self._session.steps):

@@ -157,6 +157,12 @@ class GraphView:
             self._changed()
             self.filters_changed.emit()
 
+    def rename_filters(self, filters: Filters) -> None:
+        """They mean what they meant, so what was revealed in spite of them stays."""
+        if filters != self.filters:
+            self.contents.filters = filters
+            self.filter_again()
+
     def passing_nodes(self) -> Mask:
         return self._passing()[0].copy()
 

@@ -151,7 +151,7 @@ def add_note(
     return note
 
 
-def _add(tx: Transaction, runtime: Runtime, prepared: Prepared, look_in: tuple[str, ...] = ()) -> Json:
+def add_prepared(tx: Transaction, runtime: Runtime, prepared: Prepared, look_in: tuple[str, ...] = ()) -> Json:
     """`look_in` names the namespaces in which to look for an entity with a like name."""
     kind, draft = prepared.kind, prepared.draft
     if prepared.substrate == Substrate.NOTE:
@@ -195,7 +195,7 @@ async def _create_many(call: Call, params: CreateParams, items: list[Any]) -> Js
         for index, prepared in ready.items():
             try:
                 with tx.savepoint(), tx.part():
-                    created[index] = _add(tx, call.runtime, prepared)
+                    created[index] = add_prepared(tx, call.runtime, prepared)
             except REFUSALS as error:
                 fail(index, error)
         if len(created) > 1:
@@ -226,7 +226,7 @@ async def create(call: Call, params: CreateParams) -> Json:
         return await _create_many(call, params, params.items)
     words = await call.read(read_vocabulary)
     prepared = await prepare(call.runtime, params.model_dump(exclude_unset=True, exclude={"items"}), words)
-    record = await call.write(lambda tx: _add(tx, call.runtime, prepared, call.token.visible_namespaces))
+    record = await call.write(lambda tx: add_prepared(tx, call.runtime, prepared, call.token.visible_namespaces))
     await after_create(call.runtime, prepared, record["id"])
     text = prepared.draft.embedding_content or prepared.draft.content or prepared.draft.description or ""
     if len(text) > MAX_CHARACTERS and call.runtime.meaning.embedder():

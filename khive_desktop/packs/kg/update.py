@@ -177,7 +177,7 @@ def _update_edge(tx: Transaction, runtime: Runtime, edge: Edge, patch: Patch) ->
     return to_json(saved)
 
 
-def _update(tx: Transaction, runtime: Runtime, params: UpdateParams) -> Json:
+def update_one(tx: Transaction, runtime: Runtime, params: UpdateParams) -> Json:
     record = find_editable(tx, runtime.ontology, params.id, params.kind, live=True)
     patch = Patch.parse(params.model_dump(exclude_unset=True, exclude={"id", "kind"}))
     if isinstance(record, Edge):
@@ -196,4 +196,4 @@ def _update(tx: Transaction, runtime: Runtime, params: UpdateParams) -> Json:
 @verb("update", "Declaration")
 async def update(call: Call, params: UpdateParams) -> Json:
     """Changes the given fields of an entity, note or edge, and returns it."""
-    return await call.write(lambda tx: _update(tx, call.runtime, params))
+    return await call.write(lambda tx: update_one(tx, call.runtime, params))

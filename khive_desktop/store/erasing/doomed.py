@@ -1,10 +1,11 @@
 """Finds all that goes with the records that are erased, among the rows and in the journal."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from typing import Any
 
 from khive_desktop.model.highlights import HIGHLIGHT, PLACE_PROPERTY
+from khive_desktop.model.own_words import Sort, Vocabulary
 from khive_desktop.model.pages import is_placeholder
 from khive_desktop.model.property_types import SetType
 from khive_desktop.model.records import Entity, is_live
@@ -15,7 +16,8 @@ from khive_desktop.store.last_known import last_known
 from khive_desktop.store.merges import merged_away
 from khive_desktop.store.properties import HOLDERS, is_held_by_others
 from khive_desktop.store.reader import GRAPH_TABLES, IN_LIST, Reader
-from khive_desktop.store.tables import NOTES, TABLES, dumps
+from khive_desktop.store.tables import FOLDERS, NOTES, TABLES, dumps
+from khive_desktop.store.vocabulary import read_vocabulary
 
 #: Records' ids, by seq.
 Records = dict[int, str]
@@ -112,6 +114,7 @@ def around(reader: Reader, records: Records, proposal_ids: Collection[str] = ())
             *_stored_or_removed(reader, "recall_feedback", f"{{target_id}} {IN_LIST}", ids),
             *_stored_or_removed(reader, "dismissed_findings", f"{{record_id}} {IN_LIST}", ids),
             *_own_property_types(reader, graph),
+            *_own_words(reader, graph),
         ],
     )
 
@@ -130,6 +133,32 @@ def _own_property_types(reader: Reader, graph: Records) -> Records:
     typed = _stored_or_removed(reader, "property_types", f"{{name}} {IN_LIST}", names)
     known = (last_known(reader, seq) for seq in typed)
     return {row.seq: "" for row in known if isinstance(row, SetType) and not is_held_by_others(reader, row.name, graph)}
+
+
+def _own_words(reader: Reader, graph: Records) -> list[int]:
+    """Likewise a word that no other record bears or ever bore, and that no folder's rule gives."""
+    words = read_vocabulary(reader)
+    if not words.words:
+        return []
+    images = versions(reader, graph)
+    ruled = {rule["kind"] for folder in reader.select(FOLDERS) for rule in folder.kinds}
+    found: list[int] = []
+    bearers: dict[Sort, str] = {"kind": "entities", "relation": "edges"}
+    for sort, table in bearers.items():
+        column = f"own_{sort}"
+        theirs = {image.get(column) for image in images}
+        if any(theirs):
+            of_others = f"""
+                SELECT {column} FROM {table} WHERE NOT seq {IN_LIST} UNION SELECT before ->> '{column}' FROM changes
+                WHERE table_name = '{table}' AND before NOTNULL AND NOT seq {IN_LIST}
+            """
+            in_use = _seqs_of(words, sort, (name for (name,) in rows(reader, of_others, graph)))
+            found += _seqs_of(words, sort, theirs) - in_use - _seqs_of(words, sort, ruled if sort == "kind" else ())
+    return found
+
+
+def _seqs_of(words: Vocabulary, sort: Sort, names: Iterable[str | None]) -> set[int]:
+    return {word.seq for name in names if name and (word := words.find(sort, name))}
 
 
 def _provenance(reader: Reader, records: Records) -> Records:

@@ -27,6 +27,7 @@ from khive_desktop.store.tables import (
     PROPERTY_TYPES,
     PROVENANCE,
     VERDICTS,
+    WORDS,
     dumps,
     table_of,
 )
@@ -61,7 +62,7 @@ def erase(tx: Transaction, going: Doomed, *, is_backup: bool = False) -> None:
     vector_queue.erase(tx.db, list(going.graph))
     pack_tables.erase_rows_about(tx.db, ids)
     _blank_proposals(tx, going.proposals)
-    for table in (*GRAPH_TABLES, PROVENANCE, ATTACHMENTS, VERDICTS, FEEDBACK, DISMISSALS, PROPERTY_TYPES):
+    for table in (*GRAPH_TABLES, PROVENANCE, ATTACHMENTS, VERDICTS, FEEDBACK, DISMISSALS, PROPERTY_TYPES, WORDS):
         tx.remove_all(tx.records(table, going.seqs))
     blobs.delete_unless_live(tx, contents)
     blank_filters(tx)

@@ -5,6 +5,7 @@ def use_curation(kg, marker, tmp_path):
     kg("desktop.reclassify", id=c, kind="person")
     kg("desktop.define_kind", name=f"{marker} sort"), kg("desktop.define_relation", name=f"{marker} tie")
     kg("desktop.define_kind", name=f"{marker} other"), kg("desktop.vocabulary")
+    kg("desktop.use_new_word", name=f"{marker} new", verb="create", arguments={"name": marker})
     kg("desktop.change_word", name=f"{marker} tie", inverse=f"{marker} tied")
     kg("desktop.merge_words", name=f"{marker} other", into=f"{marker} sort")
     kg("desktop.remove_word", name=f"{marker} sort")

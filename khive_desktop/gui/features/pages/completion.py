@@ -13,7 +13,7 @@ from khive_desktop.gui.api.page_offers import Paper
 from khive_desktop.gui.api.pages import StoredPage
 from khive_desktop.gui.api.records import records
 from khive_desktop.gui.api.search import find_nodes
-from khive_desktop.gui.kit import theme
+from khive_desktop.gui.kit import marks, theme
 from khive_desktop.gui.kit.completing import OFFERS_IN_SIGHT
 from khive_desktop.gui.kit.rows import ASIDE, DETAIL
 from khive_desktop.gui.state.session import Session
@@ -112,7 +112,7 @@ class Completion:
         addresses = await page_offers.addresses(self._session, page, entities)
         return [
             _offer(
-                theme.kind_icon(entity.kind),
+                marks.node_mark(entity, self._session.graph.vocabulary),
                 address if "/" in address and "|" not in address else entity.name,
                 address,
                 entity.own_kind or entity.kind,

@@ -15,7 +15,10 @@ from khive_desktop.model.values import Json
 from khive_desktop.packs.desktop.bulk.batch import Batch, BatchParams, DryRunParams, run_batch
 from khive_desktop.runtime.pack import Call, verb
 from khive_desktop.runtime.params import FullId, Params
-from khive_desktop.store.properties import set_type, set_types
+from khive_desktop.store.properties import is_held, set_type, set_types
+from khive_desktop.store.renames import RENAMING
+from khive_desktop.store.transaction import Transaction
+from khive_desktop.store.vocabulary import read_vocabulary
 
 
 class ColumnParams(BatchParams):
@@ -92,6 +95,22 @@ async def clear_column(call: Call, params: ColumnParams) -> Json:
     return await run_batch(call, change, params.ids, dry_run=params.dry_run)
 
 
+def _carry_type(tx: Transaction, old: str, new: str) -> None:
+    chosen = set_types(tx)
+    if old in chosen:
+        set_type(tx, new, chosen.get(new, chosen[old]))
+        if not is_held(tx, old):
+            set_type(tx, old, None)
+
+
+def _carry_usual(tx: Transaction, old: str, new: str) -> None:
+    """A word that usually has the property follows once its own records have, or all others."""
+    for word in [word for word in read_vocabulary(tx).words if old in word.properties]:
+        if not is_held(tx, old, word=word) and (is_held(tx, new, word=word) or not is_held(tx, old)):
+            names = dict.fromkeys(new if name == old else name for name in word.properties)
+            tx.save(word, word._replace(properties=list(names)))
+
+
 def _rename(batch: Batch, old: Column, new: Column) -> None:
     def edit(record: GraphRecord) -> GraphRecord:
         held = properties_of(record)
@@ -106,10 +125,10 @@ def _rename(batch: Batch, old: Column, new: Column) -> None:
         return with_properties(record, {new.title if key == old.title else key: held[key] for key in kept})
 
     batch.edit_each(edit)
-    chosen = set_types(batch.tx)
-    if batch.changed and old.title in chosen and new.title not in chosen:
-        set_type(batch.tx, new.title, chosen[old.title])
-    batch.tx.name = f"Rename {old.quoted} to {new.quoted} on {batch.records_changed}"
+    if batch.changed:
+        _carry_type(batch.tx, old.title, new.title)
+        _carry_usual(batch.tx, old.title, new.title)
+    batch.tx.name = f"{RENAMING}{old.quoted} to {new.quoted} on {batch.records_changed}"
 
 
 @verb("desktop.rename_property", "Declaration")

@@ -12,7 +12,8 @@ from khive_desktop.store.vocabulary import define_kind, define_relation, read_vo
 
 
 @contextmanager
-def _given_as(field: str) -> Iterator[None]:
+def given_as(field: str) -> Iterator[None]:
+    """Lays a refusal at the argument that held the word."""
     try:
         yield
     except REFUSALS as error:
@@ -23,13 +24,13 @@ def _given_as(field: str) -> Iterator[None]:
 def kind_meant(tx: Transaction, ontology: Ontology, text: str, *, define: bool, base: str | None = None) -> KindMeant:
     """A new word refines `base`, unless khive binds it to another kind."""
     if define and not (ontology.find_entity_kind(text) or read_vocabulary(tx).kind(text)):
-        with _given_as("kind"):
+        with given_as("kind"):
             define_kind(tx, ontology, check_not_blank(text, "kind"), None if ontology.kinds_behind(text) else base)
     return ontology.entity_kind_in(read_vocabulary(tx), text)
 
 
 def relation_meant(tx: Transaction, ontology: Ontology, text: str, *, define: bool) -> Meant:
     if define and not read_vocabulary(tx).meant(text):
-        with _given_as("relation"):
+        with given_as("relation"):
             define_relation(tx, ontology, check_not_blank(text, "relation"))
     return read_vocabulary(tx).parse_relation(text)

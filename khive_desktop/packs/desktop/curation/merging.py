@@ -112,6 +112,8 @@ def _fates(tx: Transaction, edges: list[Edge], members: set[int], dropped: set[s
         fate = "kept" if is_kept else "moved" if after else "dropped" if is_dropped else "folded"
         name = quoted(other) if not isinstance(other, Node) else other.name or getattr(other, "content", "")
         far_end = {"id": other.id, "name": shortened(name, 80), "kind": str(getattr(other, "kind", "edge"))}
+        if own_kind := getattr(other, "own_kind", None):
+            far_end["own_kind"] = own_kind
         by_fate[fate].append({"fate": fate, "label": label_of(after or edge), "outgoing": outgoing, "other": far_end})
     counts = {f"edges_{fate}": len(listed) for fate, listed in by_fate.items()}
     return counts, [each for listed in by_fate.values() for each in listed[:_EDGES_LISTED]]

@@ -92,14 +92,14 @@ def fit_edges(tx: Transaction, ontology: Ontology, seqs: Sequence[int]) -> int:
     return converted
 
 
+def reclassify_one(tx: Transaction, ontology: Ontology, params: ReclassifyParams) -> Json:
+    before = tx.find_live(params.id, [ENTITIES], by_name=True)
+    entity, converted = change_kind(tx, ontology, before, params.kind)
+    tx.name = f"Change {quoted(entity)} from {kind_word(before)} to {kind_word(entity)}"
+    return to_json(entity) | {"edges_converted": converted}
+
+
 @verb("desktop.reclassify", "Declaration")
 async def reclassify(call: Call, params: ReclassifyParams) -> Json:
     """Changes an entity's kind. Edges that become illegal turn into `links_to`, labelled with what they were."""
-
-    def run(tx: Transaction) -> Json:
-        before = tx.find_live(params.id, [ENTITIES], by_name=True)
-        entity, converted = change_kind(tx, call.runtime.ontology, before, params.kind)
-        tx.name = f"Change {quoted(entity)} from {kind_word(before)} to {kind_word(entity)}"
-        return to_json(entity) | {"edges_converted": converted}
-
-    return await call.write(run)
+    return await call.write(lambda tx: reclassify_one(tx, call.runtime.ontology, params))

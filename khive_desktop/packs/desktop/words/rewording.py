@@ -15,6 +15,7 @@ from khive_desktop.packs.desktop.curation.reclassify import give_kind
 from khive_desktop.packs.kg.delete import remove_edges
 from khive_desktop.packs.kg.rewiring import yield_to_twin
 from khive_desktop.store.regrouping import in_stored_order
+from khive_desktop.store.renames import RENAMING
 from khive_desktop.store.tables import EDGES, ENTITIES
 from khive_desktop.store.transaction import Transaction
 from khive_desktop.store.vocabulary import checked_word, read_vocabulary
@@ -140,7 +141,7 @@ def change_word(tx: Transaction, ontology: Ontology, word: Word, changes: Json) 
             outcome = _reword_edges(tx, ontology, word, Meant(changed.base, changed.name), "base")
     is_renamed = changed.name != word.name
     tx.name = (
-        f"Rename the {word.sort} “{word.name}” to “{changed.name}”"
+        f"{RENAMING}the {word.sort} “{word.name}” to “{changed.name}”"
         if is_renamed
         else f"Edit the {word.sort} “{word.name}”"
     )

@@ -9,6 +9,7 @@ from khive_desktop.model.relations import RELATIONS
 from khive_desktop.model.values import Json
 from khive_desktop.packs.desktop.long_work import CHILD_FROM_ROWS
 from khive_desktop.packs.desktop.words import rewording
+from khive_desktop.packs.desktop.words.first_use import use_new_word
 from khive_desktop.packs.kg.new_words import NewKind, NewRelation
 from khive_desktop.packs.kg.read import visible
 from khive_desktop.runtime.pack import Call, verb
@@ -142,4 +143,4 @@ async def remove_word(call: Call, params: WordParams) -> Json:
     return await _reword(call, _remove, params)
 
 
-HANDLERS = (define_kind, define_relation, vocabulary, change_word, merge_words, remove_word)
+HANDLERS = (define_kind, define_relation, use_new_word, vocabulary, change_word, merge_words, remove_word)

@@ -24,7 +24,7 @@ def definitions(kg):
     return [word._replace(seq=0) for word in kg.read(read_vocabulary).words]
 
 
-@pytest.mark.parametrize("name", ["g.csv", "g.graphml", "g.gexf", "g.json", "g.ndjson", "g.zip"])
+@pytest.mark.parametrize("name", ["g.csv", "g.xlsx", "g.graphml", "g.gexf", "g.json", "g.ndjson", "g.zip"])
 def test_an_export_reads_back_the_same_here_and_in_another_store(kg, other, tmp_path, name):
     files = kg("desktop.export", path=str(tmp_path / name))["files"]
     other.take(*files)

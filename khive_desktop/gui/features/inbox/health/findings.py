@@ -13,17 +13,20 @@ from khive_desktop.gui.api import health as api
 from khive_desktop.gui.api.health import Finding, RuleResult, reading_order
 from khive_desktop.gui.features.inbox.decisions import Decision, DecisionBar
 from khive_desktop.gui.features.inbox.health.fix_dialog import FixDialog
-from khive_desktop.gui.kit import theme
+from khive_desktop.gui.kit import marks, theme
 from khive_desktop.gui.kit.lazy_list import LazyList
 from khive_desktop.gui.kit.listing import Row
 from khive_desktop.gui.kit.theme import GAP_L, GAP_M, GAP_S
 from khive_desktop.gui.kit.widgets import bind_key, button, column, label, row, show_text
 from khive_desktop.gui.state.session import Session
+from khive_desktop.model.graph import Graph
 from khive_desktop.model.records import shortened
 from khive_desktop.model.text import folded
 
 
-def _icon_of(finding: Finding) -> QIcon:
+def _icon_of(finding: Finding, graph: Graph) -> QIcon:
+    if (node := int(graph.nodes.locate([finding.seq])[0])) >= 0 and finding.substrate == "entity":
+        return marks.row_mark(graph, node)
     if finding.substrate in ("entity", "note"):
         return theme.kind_icon(finding.kind, is_note=finding.substrate == "note")
     return theme.icon("ray-start-arrow" if finding.substrate else "cog-outline")
@@ -102,7 +105,7 @@ class FindingsPage(QWidget):
         if finding.id in self._dismissed_ids:
             aside = "Dismissed"
         message = finding.message[:1].upper() + finding.message[1:]
-        return Row(finding.title or "This rule", message, aside, icon=_icon_of(finding))
+        return Row(finding.title or "This rule", message, aside, icon=_icon_of(finding, self._session.graph))
 
     def _fill(self) -> None:
         if self.rule is None:

@@ -8,12 +8,13 @@ from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen, QResizeEvent
 from PySide6.QtWidgets import QCheckBox, QFrame, QListWidget, QListWidgetItem, QWidget
 
 from khive_desktop.gui.api.merging import EdgeFate, MergePreview
-from khive_desktop.gui.kit import theme
+from khive_desktop.gui.kit import marks, theme
 from khive_desktop.gui.kit.rows import ASIDE, ASIDE_COLOUR, TwoLines
 from khive_desktop.gui.kit.theme import GAP_L, GAP_M, GAP_S
 from khive_desktop.gui.kit.widgets import STRETCH, column, configured, label, row, sentence, show_text
 from khive_desktop.gui.state.words import list_text, value_text
 from khive_desktop.model.other_values import other_values
+from khive_desktop.model.own_words import NO_WORDS, Vocabulary
 from khive_desktop.model.records import counted, shortened
 from khive_desktop.model.values import Json
 
@@ -40,14 +41,16 @@ class Picture(QWidget):
         self.setAccessibleName("Picture of the result")
         self._note_kinds = note_kinds
         self._kind = ""
+        self._words = NO_WORDS
         self._spokes: list[EdgeFate] = []
 
-    def show_result(self, kind: str, edges: list[EdgeFate]) -> None:
+    def show_result(self, kind: str, edges: list[EdgeFate], words: Vocabulary) -> None:
         first_to: dict[str, EdgeFate] = {}
         for edge in edges:
             if edge["fate"] != "dropped":
                 first_to.setdefault(edge["other"]["id"], edge)
         self._kind = kind
+        self._words = words
         self._spokes = list(first_to.values())[:_MOST_DRAWN]
         self.update()
 
@@ -65,7 +68,7 @@ class Picture(QWidget):
                 end = centre + QPointF(40 * heading.real, (_HEIGHT / 2 - 12) * heading.imag)
                 painter.setPen(QPen(QColor(getattr(colours, _FATES[edge["fate"]][1])), 1.4))
                 painter.drawLine(centre, end)
-                self._draw_node(painter, edge["other"]["kind"], end, 12)
+                self._draw_node(painter, edge["other"].get("own_kind") or edge["other"]["kind"], end, 12)
                 is_left = heading.real < -0.01
                 room = (
                     QRectF(0, 0, end.x() - 9, 16) if is_left else QRectF(end.x() + 9, 0, self.width() - end.x() - 9, 16)
@@ -81,7 +84,7 @@ class Picture(QWidget):
 
     def _draw_node(self, painter: QPainter, kind: str, at: QPointF, size: int) -> None:
         box = QRect(round(at.x() - size / 2), round(at.y() - size / 2), size, size)
-        theme.kind_icon(kind, is_note=kind in self._note_kinds).paint(painter, box)
+        marks.kind_mark(kind, self._words, is_note=kind in self._note_kinds).paint(painter, box)
 
 
 class Outcome(QFrame):
@@ -138,7 +141,7 @@ class Outcome(QFrame):
         self.keep_others.setChecked(are_kept)
         self.keep_others.setVisible(bool(said) or not are_kept)
 
-    def show_preview(self, preview: MergePreview, *, keeps_others: bool) -> None:
+    def show_preview(self, preview: MergePreview, words: Vocabulary, *, keeps_others: bool) -> None:
         record = preview["record"]
         edges = preview["edges"]
         files = preview["attachments"]
@@ -169,5 +172,5 @@ class Outcome(QFrame):
             )
             item.setData(ASIDE, _FATES[edge["fate"]][0])
             item.setData(ASIDE_COLOUR, _FATES[edge["fate"]][1])
-        self.picture.show_result(record["kind"], edges)
+        self.picture.show_result(record.get("own_kind") or record["kind"], edges, words)
         self._fit()

@@ -15,7 +15,7 @@ from khive_desktop.gui.features.inbox.proposals.draft import Draft, Part
 from khive_desktop.gui.features.inbox.proposals.picture import SketchPicture
 from khive_desktop.gui.features.inbox.proposals.sketch import Arrow, Dot, Sketch, sketch_of
 from khive_desktop.gui.features.inbox.proposals.wording import Account, account_of, part_words, reviews_of, status_of
-from khive_desktop.gui.kit import theme
+from khive_desktop.gui.kit import marks
 from khive_desktop.gui.kit.differences import Differences
 from khive_desktop.gui.kit.theme import GAP_L, GAP_M, GAP_S
 from khive_desktop.gui.kit.widgets import (
@@ -164,6 +164,7 @@ class ProposalPage(QWidget):
         parts = self.parts
         out = self.draft.left_out
         fields = self.draft.parts
+        own = self._session.graph.vocabulary
         place = parts.currentIndex().row()
         scrolled = parts.verticalScrollBar().value()
         parts.blockSignals(True)
@@ -172,9 +173,9 @@ class ProposalPage(QWidget):
             item = QTreeWidgetItem(parts, [shortened(name, 200), shortened(detail, 200)])
             item.setData(0, Qt.ItemDataRole.UserRole, f"{part[0]} {part[1]}")
             if part[0] == "edges":
-                item.setIcon(0, theme.icon("arrow-right"))
+                item.setIcon(0, marks.relation_mark(fields[part]["relation"], own))
             else:
-                item.setIcon(0, theme.kind_icon(fields[part]["kind"], is_note=part[0] == "notes"))
+                item.setIcon(0, marks.kind_mark(fields[part]["kind"], own, is_note=part[0] == "notes"))
             item.setForeground(1, self.palette().placeholderText())
             item.setToolTip(0, as_tooltip(name))
             item.setToolTip(1, as_tooltip(detail))

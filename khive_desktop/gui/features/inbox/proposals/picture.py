@@ -8,7 +8,7 @@ from PySide6.QtGui import QColor, QHelpEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QFrame, QToolTip
 
 from khive_desktop.gui.features.inbox.proposals.sketch import Arrow, Dot, Look, Sketch
-from khive_desktop.gui.kit import theme
+from khive_desktop.gui.kit import marks, theme
 from khive_desktop.gui.kit.widgets import as_tooltip
 
 _PILL_HEIGHT = 24
@@ -180,7 +180,7 @@ class SketchPicture(QFrame):
         painter.drawRoundedRect(box, _PILL_HEIGHT / 2, _PILL_HEIGHT / 2)
         painter.setOpacity({"near": 0.7, "left_out": 0.45}.get(dot.look, 1.0))
         icon = QRectF(box.left() + (6 if self._name(dot) else 5), box.center().y() - _ICON / 2, _ICON, _ICON)
-        theme.kind_icon(dot.kind, is_note=dot.is_note).paint(painter, icon.toRect())
+        marks.kind_mark(dot.kind, self.sketch.words, is_note=dot.is_note).paint(painter, icon.toRect())
         font.setStrikeOut(dot.look == "left_out")
         painter.setFont(font)
         painter.setPen(QColor(colours.text))

@@ -11,7 +11,8 @@ from khive_desktop.gui.api.proposals import Named
 from khive_desktop.gui.features.inbox.proposals.draft import Draft, Part
 from khive_desktop.gui.state.words import first_line
 from khive_desktop.model.graph import Graph
-from khive_desktop.model.records import Edge, edge_label
+from khive_desktop.model.own_words import NO_WORDS, Vocabulary
+from khive_desktop.model.records import Edge, edge_label, kind_word
 from khive_desktop.model.values import Json, full_id
 
 #: `ghost` is proposed, `touched` is stored and named by the proposal, and `near` is only its surroundings.
@@ -44,6 +45,7 @@ class Sketch:
     dots: list[Dot] = field(default_factory=list)
     arrows: list[Arrow] = field(default_factory=list)
     xy: NDArray[np.float32] = field(default_factory=lambda: np.empty((0, 2), np.float32))
+    words: Vocabulary = NO_WORDS
 
 
 class _Sketcher:
@@ -51,7 +53,7 @@ class _Sketcher:
         self._named = named
         self._graph = graph
         self._draft = draft
-        self.sketch = Sketch()
+        self.sketch = Sketch(words=graph.vocabulary)
         self._dot_of: dict[str | int, int] = {}
 
     def add(self, dot: Dot, *keys: str | int | None) -> int:
@@ -63,7 +65,7 @@ class _Sketcher:
         nodes = self._graph.nodes
         if (seq := int(nodes.seq[row])) not in self._dot_of:
             self.add(
-                Dot(first_line(nodes.label[row]), nodes.kind.at(row), bool(nodes.is_note[row]), look, seq=seq), seq
+                Dot(first_line(nodes.label[row]), nodes.word.at(row), bool(nodes.is_note[row]), look, seq=seq), seq
             )
         return self._dot_of[seq]
 
@@ -88,7 +90,7 @@ class _Sketcher:
             dot = Dot(each.get("name") or each.get("content", ""), each["kind"], part[0] == "notes", looks[part], part)
             if swapped := self._draft.swaps.get(part):
                 dot = Dot(
-                    swapped.name, swapped.kind, False, "left_out" if part in out else "touched", part, swapped.seq
+                    swapped.name, kind_word(swapped), False, "left_out" if part in out else "touched", part, swapped.seq
                 )
             dots[part] = self.add(dot, each.get("ref"), dot.seq)
         for part, each in parts.items():

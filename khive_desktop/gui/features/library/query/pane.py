@@ -9,7 +9,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QMenu, QPushButton, QSplitter, QStackedWidget, QWidget
 
-from khive_desktop.formats.csv_writer import write_table
+from khive_desktop.formats import csv_writer, workbook_writer
 from khive_desktop.gui.api import queries
 from khive_desktop.gui.api.queries import Page
 from khive_desktop.gui.features.library.query.editor import QueryEditor
@@ -46,6 +46,7 @@ from khive_desktop.model.records import counted, shortened
 _HEIGHTS = [150, 600]
 _MENU_LETTERS = 90
 _MOST_EXPORTED = 200_000
+_FILE_SORTS = "CSV table (*.csv);;Excel workbook (*.xlsx)"
 _START = (
     "Ask the graph a question",
     "Write a pattern in GQL or SPARQL and press Ctrl+Enter, or start from an example.",
@@ -71,7 +72,7 @@ class QueryPane(QWidget):
         self._earlier = icon_button("Previous page", "chevron-left", partial(self.inquiry.turn, -1))
         self._later = icon_button("Next page", "chevron-right", partial(self.inquiry.turn, 1))
         self._to_map = button("Show on map", self.show_on_map, "link")
-        self._export = button("Export CSV…", self.ask_to_export, "link")
+        self._export = button("Export…", self.ask_to_export, "link")
         self._lay_out()
         self.setFocusProxy(self.editor)
         bind_key(self, "Ctrl+Return", self.run, "Run the query", within=True)
@@ -109,11 +110,12 @@ class QueryPane(QWidget):
 
         if query := self.inquiry.query:
             title = "Export matches (they will not be encrypted)"
-            ask_to_save(self, title, "matches.csv", "CSV table (*.csv)", partial(save, query))
+            ask_to_save(self, title, "matches.csv", _FILE_SORTS, partial(save, query))
 
     async def _save_matches(self, query: Query, path: Path) -> None:
         page = await queries.answer_page(self._session, query, _MOST_EXPORTED, sorted_by=self.inquiry.sorted_by)
-        await asyncio.to_thread(lambda: write_table(path, flat(query, page)))
+        writer = workbook_writer if path.suffix.lower() == ".xlsx" else csv_writer
+        await asyncio.to_thread(lambda: writer.write_table(path, flat(query, page)))
         message = f"Saved {counted(len(page.rows), 'row')} to {path.name}, not encrypted."
         if page.has_more:
             message += " There are more: SKIP reaches them."

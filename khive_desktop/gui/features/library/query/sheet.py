@@ -61,12 +61,13 @@ def cell_text(value: Any) -> str:
 
 
 def flat(query: Query, page: Page) -> Flat:
+    columns = {heading.key: "string" for heading in headings_of(query, page)}
     rows = [
         {
             key: orjson.dumps(value).decode() if isinstance(value, dict | list) else value
             for key, value in row.items()
-            if value is not None
+            if value is not None and key in columns
         }
         for row in page.rows
     ]
-    return Flat({heading.key: "string" for heading in headings_of(query, page)}, rows)
+    return Flat(columns, rows)

@@ -8,7 +8,7 @@ import numpy as np
 from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QFocusEvent, QKeyEvent
 
-from khive_desktop.gui.api import bulk
+from khive_desktop.gui.api import bulk, inspecting
 from khive_desktop.gui.features.library.table.cell_values import new_value
 from khive_desktop.gui.features.library.table.grid import SheetGrid
 from khive_desktop.gui.features.library.table.model import SheetModel
@@ -19,7 +19,9 @@ from khive_desktop.gui.state.columns.snapshot import Field
 from khive_desktop.gui.state.session import Session
 from khive_desktop.model.errors import InvalidInput, KhiveError
 from khive_desktop.model.property_types import Property, shown_text
-from khive_desktop.model.records import GraphRecord
+from khive_desktop.model.records import Entity, GraphRecord, kind_word
+from khive_desktop.model.substrate import Substrate
+from khive_desktop.model.values import check_not_blank
 
 _LEAST_WIDTH = 180
 _LINES_OF_A_LONG_TEXT = 6
@@ -57,7 +59,7 @@ class CellEditor(QObject):
         sheet, index = self._model.sheet, self._grid.currentIndex()
         if self._session.is_read_only or not index.isValid() or sheet.lines.group_at(index.row()):
             return False
-        return sheet.fields[index.column()].is_editable
+        return self._is_editable(sheet.fields[index.column()])
 
     def edit_current(self) -> None:
         if not self.can_edit:
@@ -69,7 +71,10 @@ class CellEditor(QObject):
 
         def begin(record: GraphRecord) -> None:
             self.finish()
-            cell = _Cell(record, field, self._model.property_of(field), sheet.whole_value(field, row, record))
+            if field.key == keys.KIND and isinstance(record, Entity):
+                cell = _Cell(record, field, self._kinds(field), kind_word(record))
+            else:
+                cell = _Cell(record, field, self._model.property_of(field), sheet.whole_value(field, row, record))
             self._show(cell).setFocus()
 
         if record := self._model.record(index.row()):
@@ -119,6 +124,14 @@ class CellEditor(QObject):
         elif isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress:
             return self._take_key(event.key(), event.modifiers())
         return False
+
+    def _is_editable(self, field: Field) -> bool:
+        """A kind has a verb of its own, so it can be typed but not pasted with other cells."""
+        return field.is_editable or (field.key == keys.KIND and self._model.sheet.substrate == Substrate.ENTITY)
+
+    def _kinds(self, field: Field) -> Property:
+        own = (word.name for word in self._session.graph.vocabulary.kinds)
+        return Property(field.title, "choice", choices=(*own, *self._session.ontology.entity_kinds))
 
     def _take_key(self, key: int, modifiers: Qt.KeyboardModifier) -> bool:
         """Those that the editor passed on would work the grid behind it."""
@@ -179,23 +192,29 @@ class CellEditor(QObject):
         self.finish()
         index, fields = self._grid.currentIndex(), self._model.sheet.fields
         places = range(index.column() + step, len(fields) if step > 0 else -1, step)
-        if (place := next((each for each in places if fields[each].is_editable), None)) is not None:
+        if (place := next((each for each in places if self._is_editable(fields[each])), None)) is not None:
             self._grid.set_current(index.row(), place)
             self.edit_current()
 
     async def _write(self, cell: _Cell, text: str) -> None:
         """What is refused is shown again, so that it can be put right."""
-        value = new_value(cell.field, cell.prop, text, cell.value)
         try:
-            report = await bulk.set_cells(self._session, [(cell.record.id, keys.plain(cell.field.key), value)])
-            if report["refusals"]:
-                raise InvalidInput(f"{cell.field.title} was not changed: {report['refusals'][0]['reason']}")
+            await self._store(cell, text)
         except KhiveError:
             if not self._open:
                 editor = self._show(cell, text)
                 if self._grid.hasFocus():
                     editor.setFocus()
             raise
+
+    async def _store(self, cell: _Cell, text: str) -> None:
+        if cell.field.key == keys.KIND and isinstance(cell.record, Entity):
+            await inspecting.change_kind(self._session, cell.record, check_not_blank(text, "kind"))
+            return
+        value = new_value(cell.field, cell.prop, text, cell.value)
+        report = await bulk.set_cells(self._session, [(cell.record.id, keys.plain(cell.field.key), value)])
+        if report["refusals"]:
+            raise InvalidInput(f"{cell.field.title} was not changed: {report['refusals'][0]['reason']}")
 
 
 def _changed(editor: ValueEditor, cell: _Cell) -> tuple[_Cell, str] | None:

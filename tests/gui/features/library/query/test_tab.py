@@ -1,6 +1,7 @@
 import csv
 from itertools import permutations
 
+import openpyxl
 import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QGuiApplication
@@ -112,11 +113,16 @@ async def test_pages_export_stopping_and_what_is_remembered(secret, opened, tmp_
         await sort_by(user, pane, 0)
         assert table(pane)[0][0] == "H"
         await sort_by(user, pane, 0)
-        await user.push("Export CSV…")
+        await user.push("Export…")
         await user.pick_files(path := tmp_path / "out.csv")
         header, *rows = csv.reader(path.read_text("utf-8-sig").splitlines())
         assert (header, len(rows)) == (["a_name", "a_properties", "a_entity_type"], 570)
         assert rows[0] == ["'=Secret()", '{"n":[1]}', ""]
+        await user.push("Export…")
+        await user.pick_files(path := tmp_path / "out.xlsx")
+        sheet = openpyxl.load_workbook(path).active
+        assert [cell.value for cell in sheet[1]] == header
+        assert (sheet.max_row, sheet["A2"].value, sheet["A2"].data_type) == (571, "=Secret()", "s")
 
         endless = f"MATCH (a){'-[]-()' * 9}-[]-(z) WHERE a.name = '' OR z.name = '' RETURN a"
         await user.fill(pane.editor, endless)
@@ -165,7 +171,7 @@ async def test_counting_papers_by_journal(papers, opened, tmp_path):
         await sort_by(user, pane, 0)
         assert table(pane) == [["Ecology", "2"], ["Oikos", "2"]]
         await sort_by(user, pane, 0)
-        await user.push("Export CSV…")
+        await user.push("Export…")
         await user.pick_files(path := tmp_path / "out.csv")
         rows = list(csv.reader(path.read_text("utf-8-sig").splitlines()))
         assert rows == [["'=a, b", "n"], ["Oikos", "2"], ["Ecology", "2"]]
