@@ -5,6 +5,8 @@ import statistics
 import time
 from pathlib import Path
 
+import numpy as np
+
 from benchmarks.measuring import timed, until
 from benchmarks.stores import scratch_folder
 from benchmarks.verdicts import Figure, print_table
@@ -50,11 +52,11 @@ def bare_ziamath() -> float:
     return 1000 * (time.thread_time() - began)
 
 
-def childrens_cpu_ms() -> float:
-    """Of those that are alive. A busy machine changes it little."""
+def typesetters_ms() -> np.ndarray:
+    """How long its process has run, and how long it has waited for a core that other programs held."""
     children = [pid for each in Path("/proc/self/task").glob("*/children") for pid in each.read_text().split()]
-    theirs = sum(int(Path(f"/proc/{pid}/schedstat").read_text().split()[0]) for pid in children)
-    return theirs / 1e6
+    (pid,) = (pid for pid in children if "formats.maths" in Path(f"/proc/{pid}/cmdline").read_text())
+    return np.array(Path(f"/proc/{pid}/schedstat").read_text().split()[:2], float) / 1e6
 
 
 async def reading(store: Path, key: StoreKey, window: Window) -> list[Figure]:
@@ -83,9 +85,9 @@ async def reading(store: Path, key: StoreKey, window: Window) -> list[Figure]:
     nodes = session.graph.nodes
     seqs = dict(zip(nodes.label.tolist(), nodes.seq.tolist(), strict=True))
     cold, _ = await timed(first := asyncio.ensure_future(opening(0)))
-    used = childrens_cpu_ms()
+    before = typesetters_ms()
     unseen = [await timed(opening(page)) for page in range(1, PAGES)]
-    used = (childrens_cpu_ms() - used) / len(unseen)
+    used, waited = (typesetters_ms() - before) / len(unseen)
     again, _ = await timed(opening(1))
     saves = []
     for _ in range(5):
@@ -97,6 +99,7 @@ async def reading(store: Path, key: StoreKey, window: Window) -> list[Figure]:
         Figure(f"a page of {FORMULAS} new formulas, all drawn, median", usual, "ms", at_most=300),
         Figure("  the typesetter's CPU time, mean", used, "ms"),
         Figure("  that against bare ziamath setting them", used / baseline, "times"),
+        Figure("  its wait for a core, mean", waited, "ms"),
         Figure("  longest stall", max(stall for _, stall in unseen), "ms", at_most=100),
         Figure("  opened again", again, "ms", at_most=300),
         Figure("the first that a store ever shows: its text", first.result(), "ms", at_most=300),

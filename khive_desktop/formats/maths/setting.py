@@ -2,9 +2,11 @@
 
 import os
 import re
+from functools import lru_cache
 from typing import Any
 from xml.etree.ElementTree import Element
 
+from ziafont.glyph import SimpleGlyph
 from ziamath import operators, styles
 from ziamath.config import config
 from ziamath.nodes.mrow import Mrow
@@ -39,6 +41,18 @@ def _may_stretch(part: Element) -> bool:
     return said == "true" or (said is None and (part.text or "").strip() in _STRETCHY)
 
 
+@lru_cache(maxsize=4096)
+def _outline(glyph: SimpleGlyph, size: float) -> str:
+    path = glyph.svgpath(scale_factor=size / glyph.DFLT_SIZE_PT)
+    return "" if path is None else path.attrib["d"]
+
+
+def _placed(glyph: SimpleGlyph, x: float, y: float, size: float) -> Element | None:
+    """ziafont works out every point of a letter again wherever it stands, which is almost half of all the work."""
+    outline = _outline(glyph, size)
+    return Element("path", d=outline, transform=f"translate({x:.2f} {y:.2f})") if outline else None
+
+
 def prepare() -> None:
     # QtSvg cannot draw the newer kind.
     config.svg2 = False
@@ -46,6 +60,7 @@ def prepare() -> None:
     config.math.color = INK
     # It copies a style deeply for each sign, only to read it.
     styles.asdict = vars  # type: ignore[attr-defined, assignment]
+    SimpleGlyph.place = _placed  # type: ignore[method-assign, assignment]
 
 
 def typeset(formula: Formula) -> Typeset | None:
