@@ -15,7 +15,8 @@ from pathlib import Path
 from khive_desktop import KhiveError
 from khive_desktop.formats.git.remote_list import RemoteList
 from khive_desktop.formats.markdown_html import Shown, render_page
-from khive_desktop.search.typed import Typed, find_typed
+from khive_desktop.search.line import Typed
+from khive_desktop.search.typed import find_typed
 from khive_desktop.serve.requests import request
 from tests.fuzz import samples, shapes
 from tests.packs.client import Client

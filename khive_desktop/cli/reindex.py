@@ -19,17 +19,18 @@ def _show_embedding(engine: "Meaning") -> None:
     show_status(f"Embedding {engine.status.fraction:.0%}")
 
 
-def _provide_model(meaning: "Meaning", source: Path | None) -> bool:
+def _provide_model(name: str | None, source: Path | None) -> bool:
     """Returns whether it was downloaded."""
     from khive_desktop.search import models
 
-    folder = models.default_folder()
-    if source and meaning.model != models.DEFAULT:
-        raise InvalidInput("--model-folder installs the default model, but KHIVE_EMBEDDING_MODEL names another")
-    if source:
-        models.copy(source, folder)
-    elif meaning.model == models.DEFAULT and not models.is_whole(models.folder_in_use()):
-        models.download(folder, lambda fraction: show_status(f"Downloading the model {fraction:.0%}"))
+    model = models.BUILT_IN.get(name or "")
+    if source and not model:
+        raise InvalidInput("--model-folder installs a built-in model, but KHIVE_EMBEDDING_MODEL names another")
+    if source and model:
+        models.copy(source, models.default_folder(model), model)
+    elif model and not models.is_whole(models.folder_in_use(model), model):
+        folder = models.default_folder(model)
+        models.download(folder, lambda fraction: show_status(f"Downloading the model {fraction:.0%}"), model)
         return True
     return False
 
@@ -40,6 +41,9 @@ def reindex(
         Path | None, typer.Option(help="Take the model's files from this folder, and use no network.")
     ] = None,
     afresh: Annotated[bool, typer.Option("--all", help="Embed everything again, and rebuild the index.")] = False,
+    multilingual: Annotated[
+        bool | None, typer.Option("--multilingual/--english", help="Use this model for the store from now on.")
+    ] = None,
     config: ConfigFile = None,
     as_json: AsJson = False,
 ) -> None:
@@ -51,13 +55,16 @@ def reindex(
         engines = registry.runtime.engines
         for engine in engines:
             engine.status_changed.connect(partial(_show_embedding, engine))
-        meaning = next((engine for engine in engines if engine.model == models.DEFAULT), engines.default)
+        meaning = next((engine for engine in engines if engine.model in models.BUILT_IN), engines.default)
         try:
             show_status("Reading PDFs")
             if afresh:
                 asyncio.run(registry.pdf_index.start_afresh())
             asyncio.run(registry.pdf_index.catch_up())
-            downloaded = _provide_model(meaning, model_folder)
+            chosen = None if multilingual is None else models.MULTILINGUAL if multilingual else models.ENGLISH
+            downloaded = _provide_model(chosen.name if chosen else meaning.model, model_folder)
+            if chosen:
+                asyncio.run(meaning.choose(chosen))
             meaning.model_replaced()
             embedded = asyncio.run(engines.catch_up(afresh=afresh))
             for runtime in list(registry.backends)[1:]:

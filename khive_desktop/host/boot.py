@@ -115,5 +115,5 @@ def _engines(config: Config, asked_for: str | None) -> list[Engine]:
     if config.engines and not asked_for:
         tables = sorted(config.engines, key=lambda table: not table.default)
         return [Engine(table.name, table.model, table.dims) for table in tables]
-    model = asked_for or os.environ.get("KHIVE_EMBEDDING_MODEL") or config.embedding_model or models.DEFAULT
-    return [Engine(model, model)]
+    model = asked_for or os.environ.get("KHIVE_EMBEDDING_MODEL") or config.embedding_model
+    return [Engine(model, model) if model else Engine(models.DEFAULT, models.DEFAULT, can_be_chosen=True)]

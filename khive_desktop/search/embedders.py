@@ -18,7 +18,8 @@ from khive_desktop.model.errors import EmbeddingFailed, KhiveError
 if TYPE_CHECKING:
     from khive_desktop.store.vectors import Vectors
 
-_NETWORK_FILES = ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx")
+_NETWORK_NAMES = ("model_quantized.onnx", "model_quint8_avx2.onnx", "model.onnx")
+_NETWORK_FILES = [within + name for name in _NETWORK_NAMES for within in ("onnx/", "")]
 _MAX_TOKENS = 512
 
 

@@ -6,17 +6,19 @@ from typing import NamedTuple
 from khive_desktop.model.errors import UnknownModel
 from khive_desktop.model.steps import Author
 from khive_desktop.search.embedders import Embedder
-from khive_desktop.search.meaning import Meaning
+from khive_desktop.search.meaning import Meaning, chosen_model
 from khive_desktop.store import vector_queue
 from khive_desktop.store.store import Store
 
 
 class Engine(NamedTuple):
-    """`model` is the built-in model's name, a pack's embedder or a folder. Vectors of other `dims` are refused."""
+    """`model` is a built-in model's name, a pack's embedder or a folder. Vectors of other `dims` are refused."""
 
     name: str
     model: str
     dims: int | None = None
+    #: No setting names the model, so one that the user has chosen for the store takes its place.
+    can_be_chosen: bool = False
 
 
 class Engines:
@@ -26,9 +28,12 @@ class Engines:
         self._store = store
         self.embedders: dict[str, Embedder] = {}
         first = configured[0] if configured else None
+        if first and first.can_be_chosen and (chosen := store.read_and_wait(chosen_model)):
+            first = first._replace(name=chosen, model=chosen)
         self.default = Meaning(
             store, first.model if first else None, self.embedders, dims=first.dims if first else None
         )
+        self.default.can_be_chosen = bool(first and first.can_be_chosen)
         self._by_name = {first.name: self.default} if first else {}
         for engine in configured[1:]:
             self._add(engine)

@@ -38,6 +38,10 @@ class Marked(NamedTuple):
     text: str = ""
     spans: tuple[tuple[int, int], ...] = ()
 
+    @property
+    def longest_match(self) -> str:
+        return max((self.text[start:end] for start, end in self.spans), key=len, default="")
+
 
 def _pattern_of(word: str, *, is_last: bool) -> str:
     if UNSPACED.match(word) or not is_in_word(word[0]):

@@ -20,6 +20,8 @@ CANDIDATES_PER_HIT = 4
 LEAST_SIMILARITY = 0.25
 _ENTITY_K, _NOTE_K = 10, 60
 _EXACT_NAME_BONUS = 0.5
+# In place of the arms' ranks, and above what two of them can give. Each further work gets a little less.
+_CITED_SCORE = 0.45
 
 Source = Literal["text", "vector", "both"]
 
@@ -55,7 +57,7 @@ def _words_marked(*texts: Marked) -> int:
     return len({each.text[start:end].lower() for each in texts for start, end in each.spans})
 
 
-def _at_its_page(reader: Reader, hit: Hit, found: InPdf, query: str, words: Sequence[str]) -> Hit:
+def at_its_page(reader: Reader, hit: Hit, found: InPdf, query: str, words: Sequence[str]) -> Hit:
     """The hit stays as it is if the record's own name and text have as many of the words."""
     page = pdf_texts.text_of(reader, found.file, found.page).replace("\u00ad", "")
     start = next((start for start, _ in phrase_places(page, query)), None)
@@ -72,29 +74,37 @@ def fused(
     text: Matches,
     near: Sequence[Near],
     in_pdfs: Sequence[InPdf],
+    cited: Sequence[Node],
     limit: int,
+    phrase: str = "",
 ) -> list[Hit]:
+    cited_rank = {node.seq: rank for rank, node in enumerate(cited, 1)}
     pdf_rank = {each.node.seq: rank for rank, each in enumerate(in_pdfs, 1)}
     pdf_by_seq = {each.node.seq: each for each in in_pdfs}
     text_rank = {node.seq: rank for rank, node in enumerate(text.nodes, 1)}
     vector_rank = {each.seq: rank for rank, each in enumerate(near, 1)}
+    by_words = text_rank.keys() | pdf_rank.keys() | cited_rank.keys()
     near_by_seq = {each.seq: each for each in near}
 
     def score(node: Node) -> float:
         k = _ENTITY_K if isinstance(node, Entity) else _NOTE_K
         total = sum(1 / (k + arm[node.seq]) for arm in (text_rank, vector_rank) if node.seq in arm)
-        if node.seq in pdf_rank:
+        if node.seq in cited_rank:
+            total = _CITED_SCORE - cited_rank[node.seq] / 1000
+        elif node.seq in pdf_rank:
             total += pdf_by_seq[node.seq].weight / (k + pdf_rank[node.seq])
         if isinstance(node, Entity):
             return total + _EXACT_NAME_BONUS * (name_key(node.name) == name_key(query.strip()))
         return total * (0.5 + 0.5 * (0.5 if node.salience is None else node.salience))
 
     def source(seq: int) -> Source:
-        return "text" if seq not in vector_rank else "both" if seq in text_rank or seq in pdf_rank else "vector"
+        return "text" if seq not in vector_rank else "both" if seq in by_words else "vector"
 
     def hit_of(node: Node) -> Hit:
         hit = Hit.of(node, score(node), source(node.seq), text.words, near_by_seq.get(node.seq))
-        return _at_its_page(reader, hit, pdf_by_seq[node.seq], query, text.words) if node.seq in pdf_rank else hit
+        return (
+            at_its_page(reader, hit, pdf_by_seq[node.seq], phrase or query, text.words) if node.seq in pdf_rank else hit
+        )
 
-    nodes = [*text.nodes, *reader.records(table, (vector_rank.keys() | pdf_rank.keys()) - text_rank.keys())]
+    nodes = [*text.nodes, *reader.records(table, (vector_rank.keys() | by_words) - text_rank.keys())]
     return list(map(hit_of, sorted(nodes, key=lambda node: (-score(node), node.id))[:limit]))

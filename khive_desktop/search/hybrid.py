@@ -7,7 +7,7 @@ import logging
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from khive_desktop.model.records import Node
-from khive_desktop.search import pdfs, text
+from khive_desktop.search import citations, pdfs, text
 from khive_desktop.search.embedders import Embedder, unit_vectors
 from khive_desktop.search.hits import CANDIDATES_PER_HIT, Hit, Near, fused
 from khive_desktop.search.meaning import Meaning
@@ -57,8 +57,9 @@ class Search:
         self.names = Names()
 
     async def find(
-        self, table: Table[Node], query: str, where: Filter, limit: int, *, by_meaning: bool = True
+        self, table: Table[Node], query: str, where: Filter, limit: int, *, by_meaning: bool = True, in_pdfs: str = ""
     ) -> Found:
+        """`in_pdfs` is what is looked for in PDFs, if that is not the whole query."""
         wanted = CANDIDATES_PER_HIT * limit
         embedder = self._meaning.embedder() if by_meaning and query.strip() else None
         by_text = self.store.read(lambda reader: text.ranked(reader, table, query, where, wanted, self.names))
@@ -70,9 +71,10 @@ class Search:
 
         def finish(reader: Reader) -> Found:
             near, arm = ([], meant) if isinstance(meant, Arm) else self._nearest(reader, table, meant, where, wanted)
-            in_pdfs = pdfs.ranked(reader, table, query, where, limit)
-            hits = fused(reader, table, query, matches, near, in_pdfs, limit)
-            by_words = {node.seq for node in matches.nodes} | {each.node.seq for each in in_pdfs}
+            pages = pdfs.ranked(reader, table, in_pdfs or query, where, limit)
+            cited = citations.cited(reader, table, query, where)
+            hits = fused(reader, table, query, matches, near, pages, cited, limit, in_pdfs)
+            by_words = {node.seq for node in (*matches.nodes, *cited)} | {each.node.seq for each in pages}
             return Found(hits, Arm("ran", len(by_words)), arm, matches.words)
 
         return await self.store.read(finish)

@@ -29,6 +29,8 @@ _RECORDS_AT_ONCE, _SECONDS_AT_ONCE = 128, 0.5
 class Tally(NamedTuple):
     embedded: int
     waiting: int
+    #: How many of those that wait have been given their first passage.
+    begun: int = 0
 
 
 class Indexer:
@@ -64,9 +66,10 @@ class Indexer:
                 raise Cancelled("stopped; what was embedded is kept")
 
         embedded = 0
+        begun: set[int] = set()
         while True:
             batch, waiting = await self._store.read(self._next)
-            report(Tally(embedded, waiting))
+            report(Tally(embedded, waiting, min(len(begun), waiting)))
             for index in self.indexes.values():
                 await index.merge(check)
             if not batch:
@@ -74,7 +77,10 @@ class Indexer:
             check()
             done = await asyncio.to_thread(self._embed_for_a_while, batch, is_stopped)
             await self._store.write(_AUTHOR, partial(self._add, embedded=done))
-            embedded += len(done)
+            finished = {each.record.seq for each in done if not each.has_more}
+            begun.update(each.record.seq for each in done)
+            begun -= finished
+            embedded += len(finished)
         for index in self.indexes.values():
             await index.tidy(check)
         return Tally(embedded, 0)
@@ -90,14 +96,16 @@ class Indexer:
         return batch, vector_queue.count_waiting(reader, self._engine, self.skipped_kinds)
 
     def _embed_for_a_while(self, batch: Sequence[Waiting], is_stopped: Callable[[], bool]) -> list[vectors.Embedded]:
+        """A new record gets only its title and first passage, so that all of a large vault can be found early."""
         done: list[vectors.Embedded] = []
         deadline = time.monotonic() + _SECONDS_AT_ONCE
         for record in batch:
-            starts, texts = zip(*passages(record.title, record.body), strict=True)
+            first, *rest = passages(record.title, record.body)
+            starts, texts = zip(*([first] if record.is_new else rest or [first]), strict=True)
             rows = [unit_vectors(self.embedder, [text]) for text in texts if not is_stopped()]
             if len(rows) < len(texts):
                 break
-            done.append(vectors.Embedded(record, starts, np.concatenate(rows)))
+            done.append(vectors.Embedded(record, starts, np.concatenate(rows), record.is_new and bool(rest)))
             if time.monotonic() > deadline:
                 break
         return done

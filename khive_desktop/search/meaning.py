@@ -10,13 +10,15 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from psygnal import Signal
 
-from khive_desktop.model.errors import Cancelled, KhiveError, Unconfigured, UnknownModel
+from khive_desktop.model.errors import Cancelled, InvalidInput, KhiveError, Unconfigured, UnknownModel
 from khive_desktop.model.records import Node
+from khive_desktop.model.steps import Author
 from khive_desktop.search import models
 from khive_desktop.search.embedders import Embedder
 from khive_desktop.search.hits import Near
 from khive_desktop.store import vector_queue
 from khive_desktop.store.listing import Filter
+from khive_desktop.store.preferences import read_preference, write_preference
 from khive_desktop.store.reader import Reader
 from khive_desktop.store.store import Store
 from khive_desktop.store.tables import NOTES, Table
@@ -31,6 +33,7 @@ Provider = Callable[[Reader, "Vectors", Filter, int], list[Near]]
 
 # A page that is being typed saves itself often, and each save would be embedded whole.
 _SETTLE_SECONDS = 0.3
+_CHOICE = "embedding model"
 
 
 class Status(NamedTuple):
@@ -40,10 +43,18 @@ class Status(NamedTuple):
     waiting: int = 0
     is_working: bool = False
     failure: KhiveError | None = None
+    #: Of those that wait, how many have their first passage.
+    begun: int = 0
 
     @property
     def fraction(self) -> float:
-        return self.embedded / (self.embedded + self.waiting) if self.waiting else 1.0
+        return (self.embedded + self.begun / 2) / (self.embedded + self.waiting) if self.waiting else 1.0
+
+
+def chosen_model(reader: Reader) -> str | None:
+    """The built-in model that the user has chosen for this store, if any."""
+    name = read_preference(reader, _CHOICE)
+    return str(name) if name in models.BUILT_IN else None
 
 
 class Meaning:
@@ -63,6 +74,8 @@ class Meaning:
         self._store, self.model, self.embedders, self.engine, self._dims = store, model, embedders, engine, dims
         #: Records of these kinds stay in the queue, and get no vectors.
         self.skipped_kinds: Sequence[str] = ()
+        #: Whether the store says which model it is, since no setting does.
+        self.can_be_chosen = False
         self.note_provider: Provider | None = None
         self.status, self.is_paused = Status(), False
         self.indexer: Indexer | None = None
@@ -78,14 +91,27 @@ class Meaning:
         return self.embedders.get(self.model) if self.model else None
 
     def check_model(self) -> None:
-        if self.embedder() is None and self.model not in (None, models.DEFAULT):
-            known = ", ".join(dict.fromkeys([models.DEFAULT, *self.embedders]))
+        if self.embedder() is None and self.model not in (None, *models.BUILT_IN):
+            known = ", ".join(dict.fromkeys([*models.BUILT_IN, *self.embedders]))
             raise UnknownModel(f"{self.model!r} is no folder with tokenizer.json and model.onnx, nor one of: {known}")
 
     def model_replaced(self) -> None:
         """For after its files have been written anew."""
-        self.embedders.pop(models.DEFAULT, None)
+        if self.model in models.BUILT_IN:
+            self.embedders.pop(self.model, None)
         self.resume()
+
+    async def choose(self, model: models.Model) -> None:
+        """For every program that opens the store. If it is another, all is embedded again."""
+        if self.can_be_chosen:
+            await self._store.write(Author("preference"), lambda tx: write_preference(tx, _CHOICE, model.name))
+            await self._follow_choice()
+        elif model.name != self.model:
+            raise InvalidInput("KHIVE_EMBEDDING_MODEL or the config file names the model; change it there")
+
+    async def _follow_choice(self) -> None:
+        if self.can_be_chosen:
+            self.model = await self._store.read(chosen_model) or models.DEFAULT
 
     def nearest(self, reader: Reader, table: Table[Node], vector: Vectors, where: Filter, limit: int) -> list[Near]:
         from khive_desktop.search.vector_index import scanned
@@ -113,11 +139,12 @@ class Meaning:
     async def catch_up(self, *, afresh: bool = False) -> Tally:
         """Embeds all that is waiting, or with `afresh` everything, and brings the indexes up to date."""
         async with self._one_at_a_time:
+            await self._follow_choice()
             if (embedder := self.embedder()) is None:
                 cure = "fetch it with 'khive-desktop reindex'" if self.model else "vectors are turned off"
                 raise Unconfigured(f"there is no embedding model; {cure}")
             failure = None
-            self._tell(self.status._replace(embedded=0, is_working=True))
+            self._tell(self.status._replace(embedded=0, begun=0, is_working=True))
             try:
                 return await self._catch_up(embedder, afresh)
             except KhiveError as error:
@@ -133,8 +160,10 @@ class Meaning:
             self.indexer = None
             self.indexer = await Indexer.started(self._store, embedder, self.engine, self._dims, afresh=afresh)
         self.indexer.skipped_kinds = self.skipped_kinds
+        model = self.model
         return await self.indexer.catch_up(
-            lambda tally: self._tell(Status(*tally, is_working=True)), lambda: self.is_paused or self._is_closed
+            lambda tally: self._tell(Status(tally.embedded, tally.waiting, is_working=True, begun=tally.begun)),
+            lambda: self.is_paused or self._is_closed or self.model != model,
         )
 
     def _tell(self, status: Status) -> None:
@@ -152,6 +181,7 @@ class Meaning:
         while not self._is_closed:
             self._woken.clear()
             try:
+                await self._follow_choice()
                 if self.embedder():
                     await self.catch_up()
             except KhiveError as error:

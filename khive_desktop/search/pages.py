@@ -30,7 +30,7 @@ def in_turns(*rankings: Iterable[Hit]) -> list[Hit]:
     for hit in filter(None, chain.from_iterable(zip_longest(*rankings))):
         first = merged.setdefault(hit.node.seq, hit)
         if (bool(hit.snippet.spans), bool(hit.snippet.text)) > (bool(first.snippet.spans), bool(first.snippet.text)):
-            merged[hit.node.seq] = first._replace(snippet=hit.snippet)
+            merged[hit.node.seq] = first._replace(snippet=hit.snippet, in_pdf=hit.in_pdf)
     return list(merged.values())
 
 

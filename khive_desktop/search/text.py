@@ -21,7 +21,7 @@ _FILLER = """
     how if in into is it its me more most my no not of on only or other our she so such than that the their then there
     these they this those to was we were what when where which who why will with would you your
 """
-_FILLER_WORDS = frozenset(_FILLER.split())
+FILLER_WORDS = frozenset(_FILLER.split())
 # A shorter start of a word matches a good part of the index, so it is first tried as the start of a name.
 _TELLING_PREFIX = 3
 # A longer query has enough other words to find the name by.
@@ -55,7 +55,7 @@ def words(query: str) -> list[str]:
 
 
 def telling_words(typed: list[str]) -> list[str]:
-    return [term for term in typed if term not in _FILLER_WORDS] or typed
+    return [term for term in typed if term not in FILLER_WORDS] or typed
 
 
 def _any_of(terms: Iterable[str]) -> str:
@@ -88,22 +88,28 @@ def _corrections(
 
 
 def ranked(reader: Reader, table: Table[Node], query: str, where: Filter, limit: int, names: Names) -> Matches:
+    seqs, marked = ranked_seqs(reader, table, query, where, limit, names)
+    return Matches(listing.records_in_order(reader, table, seqs), marked)
+
+
+def ranked_seqs(
+    reader: Reader, table: Table[Node], query: str, where: Filter, limit: int, names: Names
+) -> tuple[list[int], list[str]]:
     """Best first: an entity with exactly this name, then records by BM25, then entities with it inside a name."""
     name, typed = folded(query.strip()), words(query)
     # Punctuation after the last word says that it is finished.
     unfinished = typed[-1] if typed and is_in_word(name[-1:] or " ") else None
-    is_vague = unfinished is not None and (len(unfinished) < _TELLING_PREFIX or unfinished in _FILLER_WORDS)
+    is_vague = unfinished is not None and (len(unfinished) < _TELLING_PREFIX or unfinished in FILLER_WORDS)
     telling = telling_words(typed)
     corrections = (
         _corrections(reader, table, telling, unfinished, names) if len(telling) <= _CORRECTED_UP_TO_WORDS else {}
     )
     terms = [*telling, *(word for meant in corrections.values() for word in meant)]
-    found: dict[int, Node] = {}
+    found: dict[int, None] = {}
 
     def add(ranking: listing.Ranking) -> None:
         if len(found) < limit:
-            for node in listing.first_passing(reader, table, ranking, where, limit):
-                found.setdefault(node.seq, node)
+            found.update(dict.fromkeys(listing.first_seqs(reader, table, ranking, where, limit)))
 
     if table is ENTITIES:
         add(listing.by_name([name]))
@@ -118,7 +124,7 @@ def ranked(reader: Reader, table: Table[Node], query: str, where: Filter, limit:
         add(listing.by_text(table, f'"{unfinished}"*'))
     if table is ENTITIES and len(name) > 1 and len(found) < limit:
         add(listing.by_name(names.holding(reader, name)))
-    return Matches(list(found.values())[:limit], list(dict.fromkeys([*terms, *filter(None, [unfinished])])))
+    return list(found)[:limit], list(dict.fromkeys([*terms, *filter(None, [unfinished])]))
 
 
 def named_like(reader: Reader, table: Table[Node], name: str, where: Filter, limit: int) -> list[Node]:

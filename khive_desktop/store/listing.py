@@ -13,12 +13,14 @@ from khive_desktop.model.text import folded
 from khive_desktop.model.unshared import UNSHARED_GLOB
 from khive_desktop.model.values import Json
 from khive_desktop.store.reader import IN_LIST, SYMMETRIC_WORDS, Reader
+from khive_desktop.store.search_conditions import Condition
 from khive_desktop.store.tables import EDGES, ENTITIES, EVENTS, PROPOSALS, R, Table, dumps
 
 _SYMMETRIC = dumps([name for name, relation in RELATIONS.items() if relation.symmetric])
 _ENTITY_TYPE = "coalesce(entity_type, iif(json_type(properties, '$.type') = 'text', properties ->> 'type', NULL))"
 _NAME_WEIGHT = 3.0
 _SHORTEST_FIRST = "ORDER BY length(folded), seq"
+_MOST_AT_FIRST = 20_000
 NAME_SEPARATOR = "\x1f"
 
 
@@ -34,6 +36,16 @@ class Filter:
             self.conditions.append(condition)
             self.args.extend(args)
         return self
+
+    def copy(self) -> "Filter":
+        return Filter([*self.conditions], [*self.args])
+
+    def meeting(self, condition: Condition) -> Self:
+        return self._add(condition.sql, *condition.args)
+
+    @property
+    def condition(self) -> Condition:
+        return Condition(f"(({self.sql}) IS TRUE)", self.args)
 
     def live(self) -> Self:
         return self._add("deleted_at IS NULL")
@@ -129,6 +141,20 @@ def in_order(reader: Reader, table: Table[R], where: Filter, limit: int = -1) ->
     return reader.select(table, f"WHERE {where.sql} ORDER BY seq LIMIT ?", *where.args, limit)
 
 
+def seqs_passing(reader: Reader, table: Table[R], where: Filter) -> list[int]:
+    """Newest first."""
+    sql = f"SELECT seq FROM {table.name} WHERE {where.sql} ORDER BY seq DESC"
+    return [seq for (seq,) in reader.db.execute(sql, where.args)]
+
+
+def spread(reader: Reader, table: Table[Node], count: int) -> list[Node]:
+    """About so many live records, evenly from the oldest to the newest."""
+    (last,) = reader.db.execute(f"SELECT coalesce(max(seq), 0) FROM {table.name}").fetchone()
+    nearest = f"SELECT seq FROM {table.name} WHERE seq >= value AND deleted_at ISNULL ORDER BY seq LIMIT 1"
+    places = dumps([last * number // count for number in range(count + 1)])
+    return reader.select(table, f"WHERE seq IN (SELECT ({nearest}) FROM json_each(?))", places)
+
+
 def counts_by(reader: Reader, table: Table[R], column: str, where: Filter) -> dict[Any, int]:
     sql = f"SELECT {column}, count(*) FROM {table.name} WHERE {where.sql} GROUP BY 1 ORDER BY 1"
     return dict(reader.db.execute(sql, where.args))
@@ -180,18 +206,25 @@ def by_exact_name(name: str) -> Ranking:
 
 
 def first_passing(reader: Reader, table: Table[Node], ranking: Ranking, where: Filter, limit: int) -> list[Node]:
+    return records_in_order(reader, table, first_seqs(reader, table, ranking, where, limit))
+
+
+def records_in_order(reader: Reader, table: Table[Node], seqs: Sequence[int]) -> list[Node]:
+    found = {node.seq: node for node in reader.records(table, seqs)}
+    return [found[seq] for seq in seqs]
+
+
+def first_seqs(reader: Reader, table: Table[Node], ranking: Ranking, where: Filter, limit: int) -> list[int]:
     """Only the top of the ranking is held against the filter: a join would fetch the row of every match."""
     passing = f"SELECT seq FROM {table.name} WHERE seq {IN_LIST} AND {where.sql}"
     chosen: dict[int, None] = {}
-    size = limit
+    size = min(limit, _MOST_AT_FIRST)
     with closing(reader.db.execute(*ranking)) as ranked:
         while len(chosen) < limit and (seqs := [seq for (seq,) in ranked.fetchmany(size)]):
             passed = {seq for (seq,) in reader.db.execute(passing, [dumps(seqs), *where.args])}
             chosen |= dict.fromkeys(filter(passed.__contains__, seqs))
             size *= 4
-    best = list(chosen)[:limit]
-    found = {node.seq: node for node in reader.records(table, best)}
-    return [found[seq] for seq in best]
+    return list(chosen)[:limit]
 
 
 def has_match(reader: Reader, table: Table[Node], expression: str) -> bool:

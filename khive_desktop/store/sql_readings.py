@@ -7,6 +7,7 @@ import orjson
 
 from khive_desktop.model.other_values import is_blank
 from khive_desktop.model.readings import as_boolean, as_date, as_list, as_number
+from khive_desktop.model.sought_values import answers, property_key
 from khive_desktop.model.value_text import value_text
 
 
@@ -45,4 +46,6 @@ SQL_READINGS: dict[str, Callable[..., Any]] = {
     "is_filled": lambda value, type_name: bool(_items(value, type_name)),
     "is_written_as": _is_written_as,
     "has_item": _has_item,
+    "answers": lambda value, type_name, sought: answers(_stored(value, type_name), sought),
+    "property_key": property_key,
 }

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
+from khive_desktop.model.prose import is_file_path
 from khive_desktop.model.records import Entity, Node, is_live, tags_of
 from khive_desktop.model.text import folded, indexed
 from khive_desktop.store import vector_queue
@@ -23,7 +24,7 @@ def _strings(values: Iterable[Any]) -> list[str]:
     found = []
     for value in values:
         if isinstance(value, str):
-            found.append(value)
+            found += [] if is_file_path(value) else [value]
         elif isinstance(value, list):
             found += _strings(value)
         elif isinstance(value, dict):
@@ -37,7 +38,7 @@ def document(node: Node) -> tuple[str, str]:
         body = [node.description or "", node.entity_type or "", *node.tags]
         body += _strings([node.properties, node.own_kind])
     else:
-        body = [node.content, *tags_of(node)]
+        body = [vector_queue.body_of(node), *tags_of(node)]
     return indexed("\n".join(_names(node))), indexed("\n".join(body))
 
 

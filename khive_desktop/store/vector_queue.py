@@ -1,9 +1,11 @@
 """Which records wait to be embedded. It is kept in the transaction that changes them, and needs no model."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
+from khive_desktop.model.pages import is_page_text
+from khive_desktop.model.prose import page_prose
 from khive_desktop.model.records import Entity, Node, Note
 from khive_desktop.store.connection import Connection
 from khive_desktop.store.reader import IN_LIST, Reader
@@ -23,10 +25,15 @@ class Waiting(NamedTuple):
     digest: bytes
     title: str
     body: str
+    #: Or else its first passage has been embedded.
+    is_new: bool = True
 
 
 def body_of(node: Node) -> str:
-    return (node.description or "") if isinstance(node, Entity) else node.content
+    """The text that search goes by."""
+    if isinstance(node, Entity):
+        return node.description or ""
+    return page_prose(node.content) if is_page_text(node) else node.content
 
 
 def _digest(*texts: str) -> bytes:
@@ -94,7 +101,7 @@ def embed_only(db: Connection, note: Note, start: str) -> None:
 
 
 def _queue(engine: str, skipped_kinds: Sequence[str]) -> tuple[str, list[str]]:
-    sql, args = "SELECT seq, place FROM to_embed WHERE engine = ?", [engine]
+    sql, args = "SELECT seq, place, is_new FROM to_embed WHERE engine = ?", [engine]
     for table in ("entities", "notes") if skipped_kinds else ():
         sql += f" AND NOT EXISTS (SELECT 1 FROM {table} WHERE seq = to_embed.seq AND kind {IN_LIST})"
         args.append(dumps(skipped_kinds))
@@ -108,9 +115,10 @@ def count_waiting(reader: Reader, engine: str = DEFAULT_ENGINE, skipped_kinds: S
 
 
 def next_waiting(reader: Reader, limit: int, engine: str, skipped_kinds: Sequence[str] = ()) -> list[Waiting]:
-    """The latest first, so that an edit does not wait behind an import."""
+    """Those with no vector yet come first, and of them the latest, so that an edit does not wait behind an import."""
     rows, args = _queue(engine, skipped_kinds)
-    places = dict(reader.db.execute(f"{rows} ORDER BY place DESC LIMIT ?", [*args, limit]))
+    queued = reader.db.execute(f"{rows} ORDER BY is_new DESC, place DESC LIMIT ?", [*args, limit])
+    places = {seq: (place, bool(is_new)) for seq, place, is_new in queued}
     sql = f"SELECT seq, length, digest FROM embedded_prefixes WHERE seq {IN_LIST}"
     prefixes = {(seq, digest): length for seq, length, digest in reader.db.execute(sql, [dumps(list(places))])}
     waiting = []
@@ -118,14 +126,21 @@ def next_waiting(reader: Reader, limit: int, engine: str, skipped_kinds: Sequenc
         assert isinstance(node, Node)
         body = body_of(node)
         length = prefixes.get((seq, _digest(body))) if prefixes else None
-        waiting.append(Waiting(places[seq], seq, _text_digest(node), node.name or "", body[:length]))
-    return sorted(waiting, reverse=True)
+        place, is_new = places[seq]
+        waiting.append(Waiting(place, seq, _text_digest(node), node.name or "", body[:length], is_new))
+    return sorted(waiting, key=lambda each: (each.is_new, each.place), reverse=True)
 
 
-def take(reader: Reader, waiting: Sequence[Waiting], engine: str) -> set[int]:
-    """Inside a write: takes off the queue, and returns, the seqs that still wait with the text that was read."""
-    digests = {each.seq: each.digest for each in waiting}
-    nodes = reader.endpoints(digests).values()
-    unchanged = [node.seq for node in nodes if isinstance(node, Node) and _text_digest(node) == digests[node.seq]]
-    sql = f"DELETE FROM to_embed WHERE seq {IN_LIST} AND +engine = ? RETURNING seq"
-    return {seq for (seq,) in reader.db.execute(sql, (dumps(unchanged), engine))}
+def take(reader: Reader, waiting: Sequence[Waiting], engine: str, unfinished: Collection[int]) -> set[int]:
+    """Inside a write: takes off the queue, and returns, the seqs that still wait as they did when they were read.
+
+    The `unfinished` stay in it, for the rest of their passages.
+    """
+    read = {each.seq: each for each in waiting}
+    these = f"WHERE seq {IN_LIST} AND +engine = ?"
+    queued = reader.db.execute(f"SELECT seq, is_new FROM to_embed {these}", (dumps(list(read)), engine))
+    nodes = reader.endpoints([seq for seq, is_new in queued if is_new == read[seq].is_new]).values()
+    taken = {node.seq for node in nodes if isinstance(node, Node) and _text_digest(node) == read[node.seq].digest}
+    reader.db.execute(f"UPDATE to_embed SET is_new = 0 {these}", (dumps(list(taken.intersection(unfinished))), engine))
+    reader.db.execute(f"DELETE FROM to_embed {these}", (dumps(list(taken.difference(unfinished))), engine))
+    return taken

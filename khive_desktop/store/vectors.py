@@ -29,6 +29,7 @@ class Embedded(NamedTuple):
     record: vector_queue.Waiting
     starts: Sequence[int]
     vectors: Vectors
+    has_more: bool = False
 
 
 class Rows(NamedTuple):
@@ -41,10 +42,11 @@ def add(tx: Transaction, engine: str, fingerprint: str, embedded: Sequence[Embed
     """Passes over whatever another write has overtaken: a record's text, its vectors, or the model."""
     if vector_queue.model_of(tx.db, engine) != fingerprint:
         return
-    wanted = vector_queue.take(tx, [each.record for each in embedded], engine)
+    unfinished = [each.record.seq for each in embedded if each.has_more]
+    wanted = vector_queue.take(tx, [each.record for each in embedded], engine, unfinished)
     rows = (
         (record.seq, start, record.digest, vector.astype(_STORED).tobytes(), engine)
-        for record, starts, vectors in embedded
+        for record, starts, vectors, _ in embedded
         if record.seq in wanted
         for start, vector in zip(starts, vectors, strict=True)
     )

@@ -17,7 +17,8 @@ from khive_desktop.host.config import read_config
 from khive_desktop.model.text import folded
 from khive_desktop.model.three_way import carry_over_set
 from khive_desktop.model.values import name_key, normalized
-from khive_desktop.search.typed import Typed, find_typed
+from khive_desktop.search.line import Typed
+from khive_desktop.search.typed import find_typed
 from khive_desktop.serve.requests import request
 from tests.fuzz.mutation import unzipped, zipped
 from tests.fuzz.samples import foreign_files, furnish

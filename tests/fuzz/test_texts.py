@@ -12,7 +12,8 @@ from khive_desktop.formats.markdown_html import Shown, part_of_page, render_page
 from khive_desktop.formats.markdown_links import sentence_around
 from khive_desktop.host.agents import AgentGate
 from khive_desktop.host.boot import open_store
-from khive_desktop.search.typed import Typed, find_typed
+from khive_desktop.search.line import Typed
+from khive_desktop.search.typed import find_typed
 from khive_desktop.serve.protocol import parse_message, reply_frame
 from khive_desktop.serve.service import Service
 from tests.fuzz import samples
@@ -59,6 +60,7 @@ def test_a_damaged_query(fuzz, kg):
 def test_a_damaged_search(fuzz, kg):
     runtime = kg.registry.runtime
     lines = ['Ada kind:person tag:"maths" love', "tag:maths kind:note", 'C++ "Note G" 漢字 kind:observation tag:']
+    lines += ['lovelace 1843 -"note g" author:ada year:>=1800 -kind:person "first name":a links_to:b']
 
     def attempt(line):
         asyncio.run(find_typed(runtime.search, runtime.ontology, Typed.parse(line), 10, by_meaning=False))

@@ -210,6 +210,8 @@ class User:
     async def find(self, text):
         await self.press("Ctrl+K")
         await self.type(text)
+        if self.bench.search.results.currentRow() < 0:
+            await self.press("Down")
         await self.press("Return")
 
     async def open_tab(self, title):

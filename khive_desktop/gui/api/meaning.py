@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 from khive_desktop.gui.api.core import Core
 from khive_desktop.model.records import Node, shortened
-from khive_desktop.search import models
-from khive_desktop.search.meaning import Status
+from khive_desktop.search import languages, models
+from khive_desktop.search.meaning import Status, chosen_model
 from khive_desktop.search.similar import similar_to
 from khive_desktop.store.vector_queue import body_of
 
-MODEL_SOURCE = models.REPOSITORY
-MODEL_MEGABYTES = models.MEGABYTES
+ENGLISH, MULTILINGUAL = models.ENGLISH, models.MULTILINGUAL
+Model = models.Model
 
 
 class Alike(NamedTuple):
@@ -62,21 +62,49 @@ def has_model(core: Core) -> bool:
     return core.registry.runtime.meaning.embedder() is not None
 
 
-def needs_default_model(core: Core) -> bool:
-    """Whether the store uses that model, and it is missing or does not work."""
-    meaning = core.registry.runtime.meaning
-    return meaning.model == models.DEFAULT and (not has_model(core) or meaning.status.failure is not None)
+def model_in_use(core: Core) -> Model | None:
+    """If it is a built-in one."""
+    return models.BUILT_IN.get(core.registry.runtime.meaning.model or "")
 
 
-async def download_model(core: Core, report: Callable[[float], object]) -> None:
+def models_on_offer(core: Core) -> list[Model]:
+    """Where a setting names the model, that one can only be fetched."""
+    if core.registry.runtime.meaning.can_be_chosen and not core.is_read_only:
+        return list(models.BUILT_IN.values())
+    return list(filter(None, [model_in_use(core)]))
+
+
+def needs_model(core: Core) -> bool:
+    """Whether the store uses a built-in model, and it is missing or does not work."""
+    return bool(model_in_use(core)) and (not has_model(core) or status(core).failure is not None)
+
+
+async def is_on_this_computer(model: Model) -> bool:
+    return await asyncio.to_thread(lambda: models.is_whole(models.folder_in_use(model), model))
+
+
+async def suggests_multilingual(core: Core) -> bool:
+    """Only until the user has chosen a model."""
+    is_open = model_in_use(core) == ENGLISH and MULTILINGUAL in models_on_offer(core)
+    return is_open and await core.read(
+        lambda reader: not chosen_model(reader) and languages.store_is_multilingual(reader)
+    )
+
+
+async def download_model(model: Model, report: Callable[[float], object]) -> None:
     """`report` is called on another thread, and stops the download by raising."""
-    await asyncio.to_thread(models.download, models.default_folder(), report)
-    core.registry.runtime.meaning.model_replaced()
+    await asyncio.to_thread(models.download, models.default_folder(model), report, model)
 
 
-async def copy_model(core: Core, source: Path) -> None:
-    await asyncio.to_thread(models.copy, source, models.default_folder())
-    core.registry.runtime.meaning.model_replaced()
+async def copy_model(model: Model, source: Path) -> None:
+    await asyncio.to_thread(models.copy, source, models.default_folder(model), model)
+
+
+async def use_model(core: Core, model: Model) -> None:
+    meaning = core.registry.runtime.meaning
+    if not core.is_read_only:
+        await meaning.choose(model)
+    meaning.model_replaced()
 
 
 async def alike(core: Core, node: Node, limit: int) -> list[Alike] | None:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any, cast
 
 from PySide6.QtCore import QEvent, QObject, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QIcon, QKeyEvent, QPainter, QTextLayout
+from PySide6.QtGui import QColor, QFont, QFontMetrics, QIcon, QKeyEvent, QPainter, QTextLayout
 from PySide6.QtWidgets import QApplication, QLineEdit, QListWidget, QListWidgetItem, QStyleOptionViewItem, QWidget
 
 from khive_desktop.gui.api.search import Hit, Marked
@@ -38,23 +38,27 @@ class _Highlighting(TwoLines):
         left = option.rect.left() + _ICON_AND_GAPS
         width = option.rect.width() - _ICON_AND_GAPS - GAP_M
         top = option.rect.top() + (option.rect.height() - height * (2 if matches.snippet.text else 1)) // 2
-        ink = QColor(theme.current().accent)
-        ink.setAlphaF(0.24)
         painter.save()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(ink)
+        painter.setBrush(marker_ink())
         title_width = width - metrics.horizontalAdvance(index.data(ASIDE)) - GAP_M
         for marked, y, room in ((matches.title, top, title_width), (matches.snippet, top + height, width)):
-            for start, end in _extents(marked, option, room):
+            for start, end in match_extents(marked, option.font, room):
                 painter.drawRoundedRect(QRectF(left + start - 1, y + 1, end - start + 2, height - 2), 3, 3)
         painter.restore()
 
 
-def _extents(marked: Marked, option: QStyleOptionViewItem, room: int) -> list[list[float]]:
+def marker_ink() -> QColor:
+    ink = QColor(theme.current().accent)
+    ink.setAlphaF(0.24)
+    return ink
+
+
+def match_extents(marked: Marked, font: QFont, room: int) -> list[list[float]]:
     """From where to where each match is drawn, in a line that is cut short to fit."""
-    shown = option.fontMetrics.elidedText(marked.text, Qt.TextElideMode.ElideRight, room)
-    layout = QTextLayout(shown, option.font)
+    shown = QFontMetrics(font).elidedText(marked.text, Qt.TextElideMode.ElideRight, room)
+    layout = QTextLayout(shown, font)
     layout.beginLayout()
     line = layout.createLine()
     layout.endLayout()
@@ -73,10 +77,14 @@ class Results(QListWidget):
     """`picked` gives a row's value. Enter pressed while `is_stale` picks from the results that are on their way."""
 
     picked = Signal(object)
+    #: Enter was pressed with no row chosen.
+    entered = Signal()
 
     def __init__(self, line: QLineEdit, parent: QWidget | None = None) -> None:
         super().__init__(parent)
         self.is_stale = False
+        #: Whether Enter has a use with no row chosen, so that Up leaves the first.
+        self.may_be_unchosen = False
         self._values: list[Any] = []
         self._enter_waits = False
         self.setAccessibleName("Results")
@@ -91,6 +99,7 @@ class Results(QListWidget):
     def start_over(self) -> None:
         self.clear()
         self._values = []
+        self.may_be_unchosen = False
 
     def add(self, value: Any, text: str, icon: QIcon, aside: str = "", detail: str = "") -> None:
         item = QListWidgetItem(icon, text, self)
@@ -119,21 +128,25 @@ class Results(QListWidget):
         if value in self._values:
             self.setCurrentRow(self._values.index(value))
 
-    def finish(self, if_empty: str = "") -> None:
+    def finish(self, if_empty: str = "", *, chooses_first: bool = True) -> None:
         self.is_stale = False
         if self._values:
-            self.setCurrentRow(0)
+            self.setCurrentRow(0 if chooses_first else -1)
         elif if_empty:
             QListWidgetItem(if_empty, self).setFlags(Qt.ItemFlag.NoItemFlags)
         if self._enter_waits:
-            self._pick(0)
+            self._pick(self.currentRow())
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if not isinstance(watched, QLineEdit) or not isinstance(event, QKeyEvent):
             return super().eventFilter(watched, event)
         if event.type() != QEvent.Type.KeyPress:
             return False
-        if event.key() in _STEERING:
+        if event.key() == Qt.Key.Key_Up and self.may_be_unchosen and self.currentRow() <= 0:
+            self.setCurrentRow(-1)
+        elif event.key() in _STEERING and self.currentRow() < 0 and self._values:
+            self.setCurrentRow(0)
+        elif event.key() in _STEERING:
             QApplication.sendEvent(self, event)
         elif event.key() not in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
             return False
@@ -151,3 +164,5 @@ class Results(QListWidget):
         self._enter_waits = False
         if 0 <= place < len(self._values):
             self.picked.emit(self._values[place])
+        elif self.may_be_unchosen:
+            self.entered.emit()

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QApplication, QFrame, QLineEdit, QWidget
 from shiboken6 import isValid
 
 from khive_desktop.gui.api import search as api
-from khive_desktop.gui.api.search import ANY_ENTITY, ANY_NOTE, Hit, Typed, Unfinished, written
+from khive_desktop.gui.api.search import ANY_ENTITY, ANY_NOTE, FILTER_NAMES, Hit, Typed, Unfinished, written
 from khive_desktop.gui.kit import marks, theme
 from khive_desktop.gui.kit.finding import Results
 from khive_desktop.gui.kit.theme import GAP_S
@@ -66,6 +66,10 @@ def _is_named(hit: Hit, words: str) -> bool:
     return bool(name) and (folded(words) in folded(name or "") or len(hit.title.spans) >= len(words.split()))
 
 
+def _is_its_name(hit: Hit, line: str) -> bool:
+    return folded(hit.node.name or "").split() == folded(line).split()
+
+
 def _is_unwritten(hit: Hit) -> bool:
     return isinstance(hit.node, Entity) and is_placeholder(hit.node) and hit.source == "text"
 
@@ -79,6 +83,8 @@ class Palette(QLineEdit):
     chosen = Signal(object)
     #: In place of `chosen`, the `PdfPlace` of a hit whose words are in its PDF.
     found_in_pdf = Signal(object)
+    #: The line of a search whose every result is wanted.
+    sought = Signal(str)
 
     def __init__(
         self,
@@ -98,6 +104,7 @@ class Palette(QLineEdit):
         self.divert: Callable[[int, str], bool] = lambda seq, words: False
         self._asker: Callable[[int], object] | None = None
         self._recent: list[int] = []
+        self._first_row = 0
         self._found_words: dict[int, str] = {}
         self._in_pdfs: dict[int, PdfPlace] = {}
         self.setMaximumWidth(600)
@@ -106,8 +113,17 @@ class Palette(QLineEdit):
         self._card = configured(QFrame(below), role="card")
         self.results = configured(Results(self), role="")
         self.results.picked.connect(self._pick)
+        self.results.entered.connect(self._seek)
+        self.results.currentRowChanged.connect(self._name_what_enter_does)
+        #: Set by the feature that answers `sought`.
+        self.can_list_all = False
+        list_all = button("All results in the Library", self._seek, "link")
+        list_all.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self._all_key = label(role="muted")
+        self._all_bar = configured(QFrame(), role="top")
+        self._all_bar.setLayout(row(list_all, STRETCH, self._all_key, GAP_S, gap=GAP_S, margin=2))
         self.results.currentTextChanged.connect(lambda text: announce(self, text) if self.hasFocus() else None)
-        self._card.setLayout(column(self.results, self._filter_bar(), gap=0, margin=GAP_S))
+        self._card.setLayout(column(self._all_bar, self.results, self._filter_bar(), gap=0, margin=GAP_S))
         self._card.hide()
         self.textChanged.connect(self._search)
         session.view.selection_changed.connect(self._remember)
@@ -117,7 +133,7 @@ class Palette(QLineEdit):
             # A click must leave the keyboard in the line, or the results would close under it.
             return configured(button(title, act, "link"), focusPolicy=Qt.FocusPolicy.NoFocus)
 
-        filters = (link(f"{name}:", partial(self._start_filter, name)) for name in ("kind", "tag"))
+        filters = (link(f"{name}:", partial(self._start_filter, name)) for name in FILTER_NAMES)
         only_commands = link(f"{_ONLY_COMMANDS} commands", lambda: self.setText(_ONLY_COMMANDS))
         bar = configured(QFrame(), role="bottom")
         bar.setLayout(row(GAP_S, label("Narrow by", "muted"), *filters, STRETCH, only_commands, gap=GAP_S, margin=2))
@@ -128,6 +144,11 @@ class Palette(QLineEdit):
         self.setFocus()
         self.selectAll()
         self._search()
+
+    def begin_with(self, line: str) -> None:
+        self.setText(line)
+        self.begin()
+        self.end(False)
 
     def ask(self, prompt: str, then: Callable[[int], object]) -> None:
         """Offers only records, and gives the one that is picked to `then`."""
@@ -161,6 +182,14 @@ class Palette(QLineEdit):
         self._card.hide()
         if self._came_from and self._came_from is not self and isValid(self._came_from):
             self._came_from.setFocus()
+
+    def _name_what_enter_does(self) -> None:
+        self._all_key.setText("Enter" if self.results.currentRow() < 0 else "")
+
+    def _seek(self) -> None:
+        line = " ".join(self.text().split())
+        self._end()
+        self.sought.emit(line)
 
     def _pick(self, picked: Command | Node | int | str) -> None:
         """A text is the line with its last filter completed."""
@@ -245,7 +274,7 @@ class Palette(QLineEdit):
             await asyncio.wait([fusing])
             if is_own:
                 break
-        steered_to = self.results.current_value if is_shown and self.results.currentRow() > 0 else None
+        steered_to = self.results.current_value if is_shown and self.results.currentRow() != self._first_row else None
         self._show_hits(typed, fusing.result())
         self.results.steer_to(steered_to)
 
@@ -289,14 +318,22 @@ class Palette(QLineEdit):
         for hit in hits:
             if hit not in named:
                 self._add_hit(hit)
-                found = (hit.snippet.text[start:end] for start, end in hit.snippet.spans)
-                self._found_words[hit.node.seq] = max(found, key=len, default="")
-        self._show("Nothing matches. Try fewer words." if typed.words else "Nothing matches these filters.")
+                self._found_words[hit.node.seq] = hit.snippet.longest_match
+        # Memories and the like are not in the Library.
+        is_listed = (self._session.graph.nodes.locate([hit.node.seq for hit in hits]) >= 0).any()
+        self.results.may_be_unchosen = bool(self.can_list_all and is_listed and not self._asker)
+        # Enter still goes straight to a record whose whole name was typed, and still runs a command.
+        is_meant = _is_its_name(named[0], self.text()) if named else bool(commands)
+        if_empty = "Nothing matches. Try fewer words." if typed.words else "Nothing matches these filters."
+        self._show(if_empty, chooses_first=is_meant or not self.results.may_be_unchosen)
 
-    def _show(self, if_empty: str = "") -> None:
+    def _show(self, if_empty: str = "", *, chooses_first: bool = True) -> None:
         results = self.results
         card = self._card
-        results.finish(if_empty)
+        results.finish(if_empty, chooses_first=chooses_first)
+        self._first_row = results.currentRow()
+        self._all_bar.setVisible(results.may_be_unchosen)
+        self._name_what_enter_does()
         if self.hasFocus():
             room = min(_TALLEST, self._below.height()) - 2 * self.height()
             results.setFixedHeight(min(room, sum(map(results.sizeHintForRow, range(results.count())))))

@@ -140,6 +140,15 @@ class Filters:
     def column_keys(self) -> list[str]:
         return [each.key for each in self.columns]
 
+    @property
+    def search(self) -> str:
+        """The line whose results pass, if any."""
+        return min(self.on_column(keys.SEARCH).kept, default="")
+
+    def with_search(self, line: str) -> Filters:
+        others = [each for each in self.columns if each.key not in (keys.SEARCH, keys.PASSAGE)]
+        return self.changed(columns=[ColumnFilter(keys.SEARCH, frozenset(filter(None, [line]))), *others])
+
     def narrows(self, key: str) -> bool:
         """Whether this column is filtered by."""
         return bool(self.kept(facet_of(key)) or self.hidden(facet_of(key)) or self.on_column(key))

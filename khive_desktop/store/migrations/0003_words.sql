@@ -16,7 +16,7 @@ SELECT
         description,
         entity_type,
         (SELECT group_concat(value, char(10)) FROM json_each(tags)),
-        (SELECT group_concat(atom, char(10)) FROM json_tree(properties) WHERE type = 'text')
+        (SELECT group_concat(atom, char(10)) FROM json_tree(properties) WHERE iif(type = 'text', NOT is_file_path(atom), 0))
     ))
 FROM entities WHERE deleted_at ISNULL ORDER BY seq;
 
@@ -24,7 +24,7 @@ INSERT INTO notes_text (rowid, name, body)
 SELECT
     seq,
     index_form(coalesce(name, '')),
-    index_form(concat_ws(char(10), content, (
+    index_form(concat_ws(char(10), iif(properties -> '$."khive:page"' ISNULL, content, page_prose(content)), (
         SELECT group_concat(atom, char(10)) FROM json_each(properties, '$.tags')
         WHERE type = 'text' AND typeof(json_each.key) = 'integer'
     )))

@@ -22,7 +22,7 @@ async def test_a_mistyped_name_is_found_and_marked(sample):
         assert (await search(user, "ada lovleace"))[0] == "Ada Lovelace"
         results = user.bench.search.results
         marked = results.viewport().grab(results.visualItemRect(results.item(0))).toImage()
-        await user.press("Return")
+        await user.press("Down", "Return")
         assert user.view.selection == (user.seq("Ada Lovelace"),)
         assert (await search(user, "lovleace"))[0] == "Ada Lovelace"
         assert results.viewport().grab(results.visualItemRect(results.item(0))).toImage() != marked
@@ -56,7 +56,7 @@ async def test_a_hit_in_a_pages_text_leads_to_the_page(opened):
             item = user.bench.search.results.item(0)
             assert item.data(ASIDE) == "document"
             assert item.data(DETAIL) == "The ferry was late."
-        await user.press("Return")
+        await user.press("Down", "Return")
         assert user.view.selection == (user.seq("Harbour log"),)
         assert (await search(user, "kind:person ferry"))[0].startswith("Nothing matches")
 

@@ -3,7 +3,7 @@
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QPoint, Qt
+from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtWidgets import QWidget
 
 from khive_desktop.gui.features.filters.chips import Chip, Condition, WrappingRow, conditions_of
@@ -21,6 +21,9 @@ _AS_QUERY = "filters.as_query"
 
 
 class FilterBar(QWidget):
+    #: The line of the search whose chip was clicked.
+    search_edited = Signal(str)
+
     def __init__(self, session: Session, commands: CommandBook, offers: Offers) -> None:
         super().__init__()
         self.chips: list[Chip] = []
@@ -83,7 +86,9 @@ class FilterBar(QWidget):
 
     def _edit(self, condition: Condition) -> None:
         chip = next(chip for chip in self.chips if chip.condition == condition)
-        if condition.facet:
+        if condition.is_search:
+            self.search_edited.emit(self._view.filters.search)
+        elif condition.facet:
             self.offer(condition.facet, _below(chip))
         else:
             self.picker.open_at_weight(_below(chip))

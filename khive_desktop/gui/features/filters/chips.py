@@ -18,6 +18,7 @@ from khive_desktop.gui.kit.widgets import (
     set_icon,
     without_mnemonics,
 )
+from khive_desktop.gui.state.columns import keys
 from khive_desktop.gui.state.filters import FACETS, AnyFacet, ColumnFacet, Filters
 from khive_desktop.gui.state.words import by_name
 from khive_desktop.model.records import shortened
@@ -35,7 +36,13 @@ class Condition(NamedTuple):
     facet: AnyFacet | None = None
     values: frozenset[str] = frozenset()
 
+    @property
+    def is_search(self) -> bool:
+        return self.facet == ColumnFacet(keys.SEARCH)
+
     def removed_from(self, filters: Filters) -> Filters:
+        if self.is_search:
+            return filters.with_search("")
         if isinstance(self.facet, ColumnFacet) and not self.values:
             return filters.with_column(self.facet.key, least="", most="", of_dates=False)
         return filters.without(self.facet, self.values) if self.facet else filters.changed(min_weight=0)
@@ -82,8 +89,8 @@ class Chip(QFrame):
         set_icon(self.cross, "close", 14)
         self.setProperty("role", "chip")
         self.setLayout(row(self.body, self.cross, 2, gap=0))
-        for keys in ("Delete", "Backspace"):
-            bind_key(self, keys, remove, within=True)
+        for key in ("Delete", "Backspace"):
+            bind_key(self, key, remove, within=True)
 
 
 class WrappingRow(QWidget):

@@ -19,6 +19,7 @@ class FiltersFeature(Feature):
         super().__init__(shell)
         self.bar = FilterBar(self.session, shell.commands, shell.offers)
         shell.requests.filter_by_column.connect(lambda key, at: self.bar.offer(facet_of(key), at))
+        self.bar.search_edited.connect(shell.search.begin_with)
         shell.panels.add_above_places(self.bar)
         shell.places.changed.connect(self._show_or_hide)
         self.session.changed.connect(self._show_or_hide)

@@ -40,7 +40,7 @@ class IndexingProgress(QWidget):
         set_role(self.words, "error" if status.failure else "muted")
         self._bar.setValue(int(100 * status.fraction))
         self._bar.setVisible(not is_halted)
-        self.setVisible(bool(status.failure or (status.waiting and (is_halted or status.embedded))))
+        self.setVisible(bool(status.failure or (status.waiting and (is_halted or status.fraction))))
 
     def _switch(self) -> None:
         if self._is_halted:

@@ -1,4 +1,6 @@
+import shutil
 import threading
+from pathlib import Path
 
 import pytest
 
@@ -104,3 +106,30 @@ async def test_a_damaged_model_is_reported_and_can_be_replaced(opened, model_fol
         await user.pick_files(model_folder)
         assert await until(lambda: similar(user)) == ["Kitten"]
         assert not user.sees("Indexing failed")
+
+
+async def test_the_multilingual_model_is_suggested_and_stays_the_stores_own(
+    opened, model_folder, tmp_path, monkeypatch
+):
+    # The English model's files stand in for it, under its names.
+    for name, own in zip(models.ENGLISH.files, models.MULTILINGUAL.files, strict=True):
+        shutil.copy(model_folder / name, tmp_path / Path(own).name)
+    monkeypatch.setattr(models.Model, "files", property(_english_files_named_as))
+    async with opened() as user:
+        await user.do("create", kind="concept", items=PETS)
+        assert not user.sees("Search in your languages")
+        await user.do("create", kind="concept", items=[{"name": f"今天的潮水比昨天高了很多 {n}"} for n in range(3)])
+        await user.push("Search in your languages…")
+        assert user.sees(models.MULTILINGUAL.repository)
+        await user.push("Use a folder…")
+        await user.pick_files(tmp_path)
+        await user.find("Cat")
+        assert await until(lambda: similar(user)) == ["Kitten"]
+        assert not user.sees("Search in your languages")
+    async with opened() as user:
+        assert user.bench.session.registry.runtime.meaning.model == models.MULTILINGUAL.name
+        assert not user.sees("Search in your languages")
+
+
+def _english_files_named_as(model):
+    return dict(zip(("tokenizer.json", model.network), models.ENGLISH.checksums, strict=True))

@@ -149,7 +149,7 @@ async def test_a_hit_opens_at_its_words_however_they_are_written(opened, registr
 
         await user.press("Ctrl+K")
         await user.type("cooperation")
-        await user.press("Return")
+        await user.press("Down", "Return")
         await until(lambda: user.bench.session.view.selection)
         await user.press("Ctrl+Shift+O")
         await until(lambda: lit() == ["co\u00adoperation", "Coöperation"])

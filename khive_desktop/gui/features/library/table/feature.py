@@ -6,6 +6,7 @@ from functools import partial
 from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QMenu, QWidget
 
+from khive_desktop.gui.features.library.table import searching
 from khive_desktop.gui.features.library.table.column_menu import add_column_commands, open_column_menu
 from khive_desktop.gui.features.library.table.pane import TablePane
 from khive_desktop.gui.kit.drafts import Draft
@@ -29,6 +30,8 @@ class TableFeature(Feature):
         shell.offers.record_finders.append(self._record_at)
         shell.offers.rows_meant = self._rows_meant
         shell.offers.add_column_commands = self._add_column_commands
+        shell.search.can_list_all = True
+        shell.search.sought.connect(lambda line: self.session.background.latest(self, self._seek(line)))
 
     @property
     def _shown(self) -> TablePane | None:
@@ -81,10 +84,16 @@ class TableFeature(Feature):
         if self.tab.built:
             await self.tab.built.editor.save()
 
+    async def _seek(self, line: str) -> None:
+        await searching.seek(self.shell, line)
+        self.tab.open().sought.clear()
+
     def _build(self) -> TablePane:
         commands = self.shell.commands
         pane = TablePane(self.session, commands)
         pane.chosen.connect(self.shell.requests.show_record)
+        pane.hit_chosen.connect(partial(searching.open_hit, self.shell))
+        pane.map_requested.connect(partial(searching.show_on_map, self.shell))
         pane.facet_requested.connect(self.shell.requests.filter_by_column)
         pane.context_requested.connect(lambda at: commands.pop_up(at, _PANE))
         pane.grid.headings.menu_requested.connect(partial(open_column_menu, self.shell, pane))

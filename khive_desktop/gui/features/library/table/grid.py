@@ -19,7 +19,7 @@ from khive_desktop.model.graph import Mask, Seqs
 # Qt's selection slows with each separate run of rows. Past this many, the rest are only painted as selected.
 _MOST_RUNS = 300
 # These share the room that the others leave.
-_FLEXIBLE = (keys.NAME, "description", "content", "edge.from", "edge.to")
+_FLEXIBLE = (keys.NAME, keys.PASSAGE, "description", "content", "edge.from", "edge.to")
 _WIDEST_PROPERTY = 200
 
 

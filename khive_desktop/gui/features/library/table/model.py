@@ -6,7 +6,9 @@ from typing import Any, NamedTuple
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, Qt
 from PySide6.QtGui import QIcon
 
+from khive_desktop.gui.api.search import Marked, marked
 from khive_desktop.gui.features.library.table.lines import Group, Rows
+from khive_desktop.gui.features.library.table.passages import passage_of
 from khive_desktop.gui.features.library.table.sheets import Sheet, SheetMaker
 from khive_desktop.gui.kit.marks import row_mark
 from khive_desktop.gui.kit.rows import Index
@@ -108,6 +110,8 @@ class SheetModel(QAbstractTableModel):
         field = sheet.fields[place]
         if (node := sheet.node_shown(row, field.key)) is not None:
             return Shown(sheet.name_of(node), row_mark(sheet.graph, node))
+        if field.key == keys.PASSAGE:
+            return Shown(self.matches(line, place).text)
         type_ = self.property_of(field).type
         if not (items := self._items(line, row, field)):
             return Shown("")
@@ -116,6 +120,17 @@ class SheetModel(QAbstractTableModel):
             return Shown(shortened(text, _LONGEST_SHOWN))
         reason = next(filter(None, (misfit(item, type_) for item in items)), "")
         return Shown(_TRUTHS.get(text, text) if type_ == "boolean" else shortened(text, _LONGEST_SHOWN), None, reason)
+
+    def matches(self, line: int, place: int) -> Marked:
+        """The cell's text, with the words that a search has found in it."""
+        sheet = self.sheet
+        if sheet.found is None:
+            return Marked()
+        if sheet.fields[place].key != keys.PASSAGE:
+            return marked(self.text(line, place), sheet.found.results.words)
+        # That reads the passages too.
+        self.record(line)
+        return passage_of(hit) if (hit := sheet.hit_of(int(self.seqs[line]))) else Marked()
 
     def title_of(self, group: Group) -> str:
         return shortened(group.value, _LONGEST_SHOWN) or "(empty)"

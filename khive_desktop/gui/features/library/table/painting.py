@@ -4,12 +4,13 @@ from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
 
-from PySide6.QtCore import QRect, Qt
+from PySide6.QtCore import QRect, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetrics, QFontMetricsF, QPainter
 
 from khive_desktop.gui.features.library.table.lines import Group
 from khive_desktop.gui.features.library.table.model import SheetModel
 from khive_desktop.gui.kit import theme
+from khive_desktop.gui.kit.finding import marker_ink, match_extents
 from khive_desktop.gui.kit.theme import GAP_M, GAP_S
 from khive_desktop.gui.kit.value_cells import misfit_icon
 
@@ -72,6 +73,11 @@ class LinePainter:
             text = self._metrics.elidedText(text[: room // self._narrowest + 2], _ELIDE, room)
         if span.place in self._of_numbers:
             left += room - self._metrics.horizontalAdvance(text)
+        if (matches := self._model.matches(line, span.place)).spans:
+            for start, end in match_extents(matches, self._painter.font(), room):
+                self._painter.fillRect(
+                    QRectF(left + start - 1, top + 4, end - start + 2, self._height - 8), marker_ink()
+                )
         self._painter.drawText(left, top + self._baseline, text)
 
     def _paint_heading(self, group: Group, top: int) -> None:

@@ -32,9 +32,11 @@ from khive_desktop.gui.kit.widgets import (
     icon_button,
     label,
     row,
+    sentence,
 )
 from khive_desktop.gui.shell.command_book import CommandBook
 from khive_desktop.gui.shell.slots import RowsMeant
+from khive_desktop.gui.state.columns import keys
 from khive_desktop.gui.state.columns.snapshot import Field
 from khive_desktop.gui.state.session import Session
 from khive_desktop.model.records import counted
@@ -46,6 +48,9 @@ _SHEETS = {Substrate.ENTITY: "Entities", Substrate.EDGE: "Edges", Substrate.NOTE
 class TablePane(QWidget):
     #: The seq of a record to show on the map.
     chosen = Signal(object)
+    #: In its place, the `Hit` of a search's result.
+    hit_chosen = Signal(object)
+    map_requested = Signal()
     context_requested = Signal(QPoint)
     #: A column's key, and where on the screen to open its facet.
     facet_requested = Signal(str, QPoint)
@@ -70,6 +75,8 @@ class TablePane(QWidget):
         self.sought.setAccessibleName("Find in the table")
         self.summary = ElidedLabel("muted")
         self.nothing = label(role="muted", wrap=True)
+        self.map_button = button("Show on the map", self.map_requested.emit, "link")
+        self.map_button.hide()
         self.copy_button = configured(button("Copy", self.copy, "link"), toolTip="Ctrl+C")
         self.tag_button = button("Tag…", partial(commands.run, "edit.tag"), "link")
         self.delete_button = button("Delete", partial(commands.run, "edit.delete"), "link")
@@ -152,7 +159,8 @@ class TablePane(QWidget):
         columns = icon_button("Columns…", "view-column-outline", self.choose_columns)
         top = row(self.sheets, self.sought, STRETCH, columns, gap=GAP_S, margin=GAP_M)
         top.setStretchFactor(self.sought, 100)
-        footer = row(GAP_S, self.summary, self.copy_button, self.tag_button, self.delete_button, GAP_S, margin=GAP_S)
+        links = (self.map_button, self.copy_button, self.tag_button, self.delete_button)
+        footer = row(GAP_S, self.summary, *links, GAP_S, margin=GAP_S)
         footer.setStretchFactor(self.summary, 1)
         self.setLayout(column(top, self.grid, configured(holder(footer), role="bottom"), gap=0))
         self.nothing.setAlignment(Qt.AlignmentFlag.AlignCenter)
@@ -212,7 +220,9 @@ class TablePane(QWidget):
         self._commands.refresh()
 
     def _edit_or_show(self, index: QModelIndex) -> None:
-        if self.editor.can_edit:
+        # A result is opened by its name too; F2 renames it.
+        opens = self.model.sheet.found and self.model.sheet.keys[index.column()] == keys.NAME
+        if self.editor.can_edit and not opens:
             self.edit()
         elif not self.model.sheet.lines.group_at(index.row()):
             self._show_or_fold()
@@ -222,7 +232,11 @@ class TablePane(QWidget):
         if self.model.sheet.lines.group_at(index.row()):
             self._fold_group(index)
         elif index.isValid():
-            self.chosen.emit(int(self.model.seqs[index.row()]))
+            seq = int(self.model.seqs[index.row()])
+            if hit := self.model.sheet.hit_of(seq):
+                self.hit_chosen.emit(hit)
+            else:
+                self.chosen.emit(seq)
 
     def _fold_group(self, index: QModelIndex) -> None:
         if group := self.model.sheet.lines.group_at(index.row()):
@@ -279,6 +293,7 @@ class TablePane(QWidget):
         grid.set_current(min(line, len(sheet.seqs) - 1), sheet.keys.index(key) if key in sheet.keys else 0)
         grid.updateGeometries()
         grid.verticalScrollBar().setValue(0 if is_reordered else scrolled)
+        self._count_results()
         self.nothing.setText(self._why_empty())
         self.nothing.setVisible(not len(sheet.seqs))
         self._show_selection(scroll=is_reordered)
@@ -286,7 +301,16 @@ class TablePane(QWidget):
         self._column_meant = meant
         self._commands.refresh()
 
+    def _count_results(self) -> None:
+        """A search finds entities and notes, and only one of their sheets is in sight."""
+        is_note = self._view.graph.nodes.is_note[self._view.passing_nodes()]
+        counts = {Substrate.ENTITY: int((~is_note).sum()), Substrate.NOTE: int(is_note.sum())}
+        for (sheet, title), segment in zip(_SHEETS.items(), self.sheets.buttons, strict=True):
+            segment.setText(f"{title} {counts[sheet]:,}" if self._view.filters.search and sheet in counts else title)
+
     def _why_empty(self) -> str:
+        if (found := self.model.sheet.found) and not len(found.rows):
+            return sentence(found.refusal or "the search finds nothing")
         if self.sought.text().strip():
             return "Nothing here matches."
         if self._view.filters:
@@ -299,16 +323,21 @@ class TablePane(QWidget):
         self.selection.show(scroll=scroll)
         lines = self.model.sheet.lines
         selected, listed = len(self.selection.rows), len(lines.listed)
-        summary = f"{selected:,} of {listed:,} selected" if selected else counted(listed, "row")
+        noun = "result" if self.model.sheet.found else "row"
+        summary = f"{selected:,} of {listed:,} selected" if selected else counted(listed, noun)
         if len(lines.headings):
             summary += f" in {counted(len(lines.headings), 'group')}"
         if elsewhere := len(self._view.selected) - selected:
             summary += f", {elsewhere:,} selected elsewhere"
         self.summary.set_whole(summary)
+        self.map_button.setVisible(bool(self.model.sheet.found and listed))
+        for link in (self.copy_button, self.tag_button, self.delete_button):
+            # In a narrow pane there is no room for all four.
+            link.setVisible(self.map_button.isHidden() or selected > 0)
         self.copy_button.setEnabled(selected > 0)
         self.tag_button.setEnabled(selected > 0 and self._commands.is_enabled("edit.tag"))
         self.delete_button.setEnabled(selected > 0 and self._commands.is_enabled("edit.delete"))
 
 
 def _order_of(sheet: Sheet) -> tuple[object, ...]:
-    return sheet.substrate, sheet.sorts, sheet.layout.group
+    return sheet.substrate, sheet.sorts, sheet.layout.group, sheet.found and sheet.found.results.typed

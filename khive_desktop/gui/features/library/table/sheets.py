@@ -9,9 +9,11 @@ from typing import Any
 import numpy as np
 
 from khive_desktop.gui.api import listing
+from khive_desktop.gui.api.search import Hit
 from khive_desktop.gui.features.library.table.defaults import Sample, default_columns, sampled
 from khive_desktop.gui.features.library.table.lines import HEADING, Folding, GroupedLines, Lines, Rows, in_order
 from khive_desktop.gui.state.columns import keys
+from khive_desktop.gui.state.columns.found import Found, found_in
 from khive_desktop.gui.state.columns.layout import Layout, Sort, Table
 from khive_desktop.gui.state.columns.snapshot import Columns, Field
 from khive_desktop.gui.state.filters import ColumnFacet, facet_of
@@ -35,6 +37,8 @@ class Sheet:
     fields: Sequence[Field]
     lines: Lines
     sample: Sample
+    #: The results of the search, if the filters have one.
+    found: Found | None = None
 
     @classmethod
     def blank(cls, columns: Columns) -> "Sheet":
@@ -68,11 +72,16 @@ class Sheet:
             return int((self.graph.source if key == "edge.from" else self.graph.target)[row])
         return row if key == keys.NAME else None
 
+    def hit_of(self, seq: int) -> Hit | None:
+        return self.found.hits.get(seq) if self.found else None
+
     def name_of(self, node: int) -> str:
         return first_line(self.graph.nodes.label[node])
 
     def whole_value(self, field: Field, row: int, record: GraphRecord) -> Any:
         """To copy or edit: neither shortened nor worded."""
+        if field.key == keys.PASSAGE:
+            return hit.snippet.text if (hit := self.hit_of(record.seq)) else None
         if field.of_record:
             value = field.of_record(record)
             return self.name_of(row) if value is None and field.key == keys.NAME else value
@@ -95,22 +104,30 @@ class SheetMaker:
 
     async def make(self, sought: str, folding: Folding) -> Sheet:
         view, columns = self._session.view, self._session.columns
-        table = view.table
+        found = None
+        while view.filters.search and view.table.sheet != Substrate.EDGE and not found:
+            await found_in(columns)
+            # The graph or the search may have changed meanwhile.
+            columns = self._session.columns
+            found = ready if isinstance(ready := columns.ready.get(keys.SEARCH), Found) else None
+        table = view.table if found else _without_passages(view.table)
         filtered = [key for key in view.filters.column_keys if isinstance(facet_of(key), ColumnFacet)]
         if table.sheet == Substrate.EDGE:
             wanted = view.passing_edges()
         else:
             wanted = view.passing_nodes() & (columns.graph.nodes.is_note == (table.sheet == Substrate.NOTE))
         sample = await self._sample_of(columns, table.sheet, wanted)
-        fields = list(map(columns.field, _shown_keys(columns, table, sample, filtered)))
+        fields = list(map(columns.field, _shown_keys(columns, table, sample, filtered, found)))
         lines, _ = await asyncio.gather(
             self._lines(columns, table, fields, wanted, sought, folding),
             columns.load([field.key for field in fields if field.derive]),
         )
-        return Sheet(columns, table.sheet, table.layout, fields, lines, sample)
+        return Sheet(columns, table.sheet, table.layout, fields, lines, sample, found)
 
     async def records(self, sheet: Sheet, rows: Rows) -> dict[int, GraphRecord]:
         seqs = sheet.arrays.seq[rows[rows != HEADING]].tolist()
+        if sheet.found:
+            await sheet.found.read_hits(self._session, seqs)
         return await listing.records_by_seq(self._session, sheet.substrate, seqs)
 
     async def _sample_of(self, columns: Columns, substrate: Substrate, wanted: Mask) -> Sample:
@@ -129,7 +146,7 @@ class SheetMaker:
         layout = table.layout
         wanted = wanted & await self._finding(columns, table.sheet, fields, sought, len(wanted))
         sorts = [*layout.sorts, _last_sort(table.sheet)]
-        cells = await columns.load([sort.key for sort in sorts])
+        cells = await columns.load([keys.SEARCH if sort.key == keys.PASSAGE else sort.key for sort in sorts])
         by = [(each, sort.descending) for each, sort in zip(cells, sorts, strict=True)]
         rows = await asyncio.to_thread(in_order, wanted, by)
         if not layout.group:
@@ -172,10 +189,19 @@ def _last_sort(substrate: Substrate) -> Sort:
     return Sort("edge.from" if substrate == Substrate.EDGE else keys.NAME)
 
 
-def _shown_keys(columns: Columns, table: Table, sample: Sample, filtered: list[str]) -> list[str]:
+def _without_passages(table: Table) -> Table:
+    layout = table.layout
+    sorts = tuple(sort for sort in layout.sorts if sort.key != keys.PASSAGE)
+    shown = tuple(key for key in layout.columns if key != keys.PASSAGE)
+    return table.laid_out(sorts=sorts, columns=shown, group="" if layout.group == keys.PASSAGE else layout.group)
+
+
+def _shown_keys(columns: Columns, table: Table, sample: Sample, filtered: list[str], found: Found | None) -> list[str]:
     """Until the user chooses, what is sorted or filtered by is among them."""
     layout = table.layout
     in_use = [*(sort.key for sort in layout.sorts), *filtered]
     wanted = layout.columns or [*default_columns(columns.graph, table.sheet, sample), *in_use]
-    fitting = [key for key in dict.fromkeys(wanted) if table.sheet in columns.field(key).sheets]
+    if found and found.results.words and keys.PASSAGE not in layout.columns:
+        wanted = [wanted[0], keys.PASSAGE, *wanted[1:]]
+    fitting = [key for key in dict.fromkeys(wanted) if key != keys.SEARCH and table.sheet in columns.field(key).sheets]
     return fitting or [_last_sort(table.sheet).key]
