@@ -221,6 +221,17 @@ def test_a_pause_keeps_what_was_done_and_the_latest_write_goes_first(opening):
         assert kg.reindex() == left
 
 
+def test_first_passages_are_embedded_before_any_others(opening):
+    letters, seen = Letters(), []
+    letters.embed = lambda texts: seen.extend(texts) or Letters().embed(texts)
+    with opening(**pack_with("letters", letters)) as kg:
+        for name in ("one", "two"):
+            kg.entity(name, description=f"Start. {BOOKKEEPING}")
+        assert (kg.reindex(), waiting(kg)) == (2, 0)
+        assert [text[:9] for text in seen[1:3]] == ["two\nStart", "one\nStart"]
+        assert len(kg.sql("SELECT DISTINCT seq, start FROM vectors")) == len(seen) - 1 == 6
+
+
 def test_a_new_model_embeds_everything_again_and_the_old_one_gives_way(meant, opening):
     stock(meant)
     meant.reindex()
