@@ -12,6 +12,9 @@ _LAST_PAGE = 2**_PAGE_BITS - 1
 _OF_BLOB = f"BETWEEN ?1 << {_PAGE_BITS} AND (?1 << {_PAGE_BITS}) + {_LAST_PAGE}"
 # Securely deleting a page rewrites a part of the index for each of its words. See text_index.py.
 _REWRITE_FROM_PAGES = 500
+#: The seqs of the records whose PDFs match an expression of FTS5's.
+HOLDERS_OF_A_MATCH = f"""SELECT record_seq FROM blobs CROSS JOIN attachments USING (content_ref)
+    WHERE blobs.id IN (SELECT rowid >> {_PAGE_BITS} FROM pdf_pages_text WHERE pdf_pages_text MATCH ?)"""
 
 
 class Match(NamedTuple):

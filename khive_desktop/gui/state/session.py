@@ -2,14 +2,16 @@
 
 import asyncio
 from collections.abc import Awaitable
+from functools import partial
 
 from psygnal import Signal
 
 from khive_desktop.gui.api.core import Core, Registry, Standing
 from khive_desktop.gui.state.background import Background
 from khive_desktop.gui.state.columns.fields import plain_fields
+from khive_desktop.gui.state.columns.found import search_fields
 from khive_desktop.gui.state.columns.relations import relation_fields
-from khive_desktop.gui.state.columns.snapshot import Columns
+from khive_desktop.gui.state.columns.snapshot import Columns, Source
 from khive_desktop.gui.state.view_model import GraphView
 from khive_desktop.model.errors import Cancelled, KhiveError
 from khive_desktop.model.graph import Graph
@@ -32,7 +34,8 @@ class Session(Core):
         self.message = ""
         self.message_is_refusal = False
         self.background = Background(self.refuse)
-        self.columns = Columns(self, self.background, self.graph, [plain_fields, relation_fields], {})
+        sources: list[Source] = [plain_fields, relation_fields, partial(search_fields, self)]
+        self.columns = Columns(self, self.background, self.graph, sources, {})
         self.graph_replaced.connect(self.view.set_graph)
         self.changed.connect(self._read_filtered_columns)
         self.view.filters_changed.connect(self._read_filtered_columns)
@@ -58,6 +61,7 @@ class Session(Core):
             return
         changed = [seq for each in changes for seq in each.of(Substrate.ENTITY, Substrate.NOTE, Substrate.EDGE)]
         columns = self.columns.following(graph, changed, standing.property_types)
+        columns.seek(self.view.filters.search)
         await columns.load(self.view.filters.column_keys)
         self.columns = columns
         self.view.columns = columns.ready
@@ -69,6 +73,7 @@ class Session(Core):
             await self.columns.load(self.view.filters.column_keys)
             self.view.filter_again()
 
+        self.columns.seek(self.view.filters.search)
         if not self.columns.ready.keys() >= set(self.view.filters.column_keys):
             self.background.again("filtered columns", read)
 

@@ -1,18 +1,24 @@
 """A view's filters quote the values that they keep or hide, and such a value may have been an erased record's."""
 
+import re
 from collections.abc import Iterable
 from typing import Any
 
 import orjson
 
+from khive_desktop.model.text import words_of
 from khive_desktop.store.erasing.history import ERASED
 from khive_desktop.store.reader import Reader
+from khive_desktop.store.search_conditions import as_phrase
 from khive_desktop.store.tables import dumps
 from khive_desktop.store.transaction import Transaction
 
 _PATH = "'$.filters.columns'"
 # Their values are worked out, and quote nobody.
-_COUNTED = ("edges", "weight", "created", "updated")
+_COUNTED = ("edges", "weight", "created", "updated", "passage")
+_SEARCH = "search"
+_KIND_OR_FILTER_NAME = re.compile(r"\bkind:\S*|\b(?:tag|author|year|name|title):", re.IGNORECASE)
+_INDEXES = ("entities_text", "notes_text", "pdf_pages_text")
 _TEXTS = {
     "entities": ("name", "description", "properties"),
     "notes": ("name", "content", "properties"),
@@ -32,15 +38,25 @@ def blank_filters(tx: Transaction) -> None:
 def without_erased(reader: Reader, filters: Iterable[dict[str, Any]]) -> list[dict[str, Any]]:
     """A value that no record has any more is blanked. Dropping it might let everything pass."""
 
-    def blanked(values: list[str]) -> list[str]:
-        return [value if _is_held(reader, value) else ERASED for value in values]
+    def blanked(key: str, values: list[str]) -> list[str]:
+        is_held = _has_every_word if key == _SEARCH else _is_held
+        return [value if is_held(reader, value) else ERASED for value in values]
 
     return [
         each
         if each["key"].removeprefix("edge.") in _COUNTED
-        else each | {name: blanked(each[name]) for name in ("kept", "hidden") if name in each}
+        else each | {name: blanked(each["key"], each[name]) for name in ("kept", "hidden") if name in each}
         for each in filters
     ]
+
+
+def _has_every_word(reader: Reader, search: str) -> bool:
+    """No record need hold a search's line as it was typed."""
+    in_an_index = " UNION ALL ".join(f"SELECT 1 FROM {index} WHERE {index} MATCH ?1" for index in _INDEXES)
+    return all(
+        reader.db.execute(f"{in_an_index} LIMIT 1", [as_phrase(word)]).fetchone() or _is_held(reader, word)
+        for word in words_of(_KIND_OR_FILTER_NAME.sub(" ", search))
+    )
 
 
 def _is_held(reader: Reader, value: str) -> bool:

@@ -7,6 +7,9 @@ KIND = "kind"
 TAGS = "tags"
 AUTHORS = "authors"
 RELATION = "edge.relation"
+#: Whether the search finds a record, and where in it.
+SEARCH = "search"
+PASSAGE = "passage"
 
 _EDGE = "edge."
 _PROPERTY = "properties."

@@ -71,6 +71,8 @@ class Columns:
         self.sources = sources
         self.types = types
         self.ready: dict[str, Cells] = {}
+        #: The line of the search whose results are the columns `SEARCH` and `PASSAGE`.
+        self.sought = ""
         self._core = core
         self._background = background
         self._properties: list[properties.Listed] = []
@@ -88,6 +90,13 @@ class Columns:
             if not has_failed and len(earlier.changed) + len(changed) <= _MOST_PATCHED:
                 later._stored[key] = _Earlier(stored, np.union1d(earlier.changed, np.array(changed, np.int64)))
         return later
+
+    def seek(self, line: str) -> None:
+        if line != self.sought:
+            self.sought = line
+            for key in (keys.SEARCH, keys.PASSAGE):
+                self.ready.pop(key, None)
+                self._making.pop(key, None)
 
     @cached_property
     def fields(self) -> dict[str, Field]:
@@ -129,7 +138,8 @@ class Columns:
         self._start_reading([field.key for field in missing if field.derive is None])
         for field in missing:
             self._making[field.key] = self._spawn(self._make(field))
-        return [await asyncio.shield(self._making[key]) for key in wanted]
+        making = [self._making[key] for key in wanted]
+        return [await asyncio.shield(each) for each in making]
 
     async def _make(self, field: Field) -> Cells:
         if field.derive:
@@ -139,7 +149,9 @@ class Columns:
             name = keys.property_named(field.key) or field.title
             type_ = field.type or self.types.get(name)
             cells = await asyncio.to_thread(stored.cells, self.table_of(field.key), name, type_)
-        self.ready[field.key] = cells
+        # Another search may have taken its place.
+        if self._making.get(field.key) is asyncio.current_task():
+            self.ready[field.key] = cells
         return cells
 
     def _start_reading(self, wanted: list[str]) -> None:
