@@ -62,6 +62,7 @@ class Backends:
         self._prepare_tables(packs)
         for pack in packs:
             runtime = self.of_pack(pack.name)
+            runtime.followers += pack.followers
             pack.register_embedders(runtime)
             pack.register_entity_type_validator_with_types(runtime, types)
             pack.register_note_mutation_hook(runtime)

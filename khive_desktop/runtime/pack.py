@@ -16,7 +16,7 @@ from khive_desktop.model.values import Json
 from khive_desktop.runtime.hooks import KindHook
 from khive_desktop.runtime.identity import NamespaceToken
 from khive_desktop.runtime.params import Params
-from khive_desktop.runtime.runtime import Runtime
+from khive_desktop.runtime.runtime import Follower, Runtime
 from khive_desktop.store.reader import Reader, within
 from khive_desktop.store.transaction import Progress, Transaction
 
@@ -66,7 +66,7 @@ class Call:
     async def write(self, job: Callable[[Transaction], T], *, in_child: bool = False) -> T:
         """Runs `job` as one undoable step. It is synchronous, and holds every check that looks at stored rows."""
         author = self.token.author(self.verb)
-        job = partial(within, self.token.sight, job)
+        job = self.runtime.followed(partial(within, self.token.sight, job))
         in_child = in_child and self.runtime.rules.hold_in_a_child
         return await self.runtime.store.write(author, job, progress=_progress.get(), in_child=in_child)
 
@@ -116,6 +116,7 @@ class Pack:
     endpoint_rules: ClassVar[Sequence[EndpointRule]] = ()
     kind_hooks: ClassVar[Mapping[str, KindHook]] = {}
     handlers: ClassVar[Sequence[Handler]] = ()
+    followers: ClassVar[Sequence[Follower]] = ()
     consumer_kinds: ClassVar[Sequence[str]] = ()
     validation_rules: ClassVar[Sequence[ValidationRule]] = ()
     #: Idempotent SQL statements, run at each boot.

@@ -2,8 +2,8 @@
 
 import logging
 from collections.abc import Callable, Mapping, Sequence
-from functools import cached_property
-from typing import Any
+from functools import cached_property, partial
+from typing import Any, TypeVar
 
 from khive_desktop.model.errors import InvalidInput, UnknownModel
 from khive_desktop.model.ontology import Ontology
@@ -28,7 +28,20 @@ from khive_desktop.store.tables import ENTITIES
 from khive_desktop.store.transaction import Transaction
 from khive_desktop.store.vocabulary import read_vocabulary
 
+T = TypeVar("T")
+
+#: Writes what follows from a step's changes, as part of that step. It may run in a child process.
+Follower = Callable[[Transaction, Ontology], None]
+
 log = logging.getLogger(__name__)
+
+
+def _followed(job: Callable[[Transaction], T], followers: Sequence[Follower], ontology: Ontology, tx: Transaction) -> T:
+    result = job(tx)
+    tx.sight = None
+    for follow in followers:
+        follow(tx, ontology)
+    return result
 
 
 class Runtime:
@@ -61,6 +74,7 @@ class Runtime:
         self.touched = Touched()
         self.entity_type_validator: Callable[[str, str], str] | None = None
         self.note_mutation_hooks: list[Callable[[str], None]] = []
+        self.followers: list[Follower] = []
         store.changed.connect(self._fire_note_hooks)
         store.changed.connect(self._embed_written)
 
@@ -86,6 +100,9 @@ class Runtime:
         if self.core() is not self:
             raise InvalidInput(f"attachments are kept on the main backend only, and this is {self.backend_name!r}")
         return Attachments(self.store, self.settings.blob_floor_bytes)
+
+    def followed(self, job: Callable[[Transaction], T]) -> Callable[[Transaction], T]:
+        return partial(_followed, job, self.followers, self.ontology)
 
     def kind_hook(self, kind: str) -> KindHook:
         return self.rules.hook(kind)
@@ -179,11 +196,10 @@ class Runtime:
                 attach(tx, entity, each.role, each.content_ref, each.media_type)
             return to_json(tx.find(entity.id, [ENTITIES]))
 
-        return await self.store.write(token.author("create"), run)
+        return await self.store.write(token.author("create"), self.followed(run))
 
     async def create_many(self, token: NamespaceToken, entities: Sequence[Json]) -> list[Json]:
         """As `create_entity`, for several, in one step."""
         check_json(entities, "entities")
-        return await self.store.write(
-            token.author("create"), lambda tx: [to_json(self.add_entity(tx, **fields)) for fields in entities]
-        )
+        job = self.followed(lambda tx: [to_json(self.add_entity(tx, **fields)) for fields in entities])
+        return await self.store.write(token.author("create"), job)

@@ -10,15 +10,18 @@ from typing import NamedTuple, TypeGuard
 
 import orjson
 
-from khive_desktop.model.pages import is_page_text
-from khive_desktop.model.records import Entity, Note, Provenance, Record, is_live
+from khive_desktop.model.pages import FROM_PAGE, PLACEHOLDER_TAG, is_page_text
+from khive_desktop.model.records import Edge, Entity, Note, Provenance, Record, is_live
+from khive_desktop.model.three_way import carry_over_map, carry_over_set
+from khive_desktop.model.values import Json
 from khive_desktop.store.connection import DatabaseError, connect, storage_errors
 from khive_desktop.store.reader import IN_LIST, Reader
-from khive_desktop.store.tables import ENTITIES, NOTES, PROVENANCE, dumps
+from khive_desktop.store.tables import EDGES, ENTITIES, NOTES, PROVENANCE, dumps
 from khive_desktop.store.transaction import Transaction
 
 _PAGES = "source GLOB 'page *'"
 _BY_PATH = f"INDEXED BY pages_by_path WHERE {_PAGES} AND source = ?"
+_SEEKING = f"INDEXED BY pages_seeking WHERE {_PAGES} AND fields ->> 'sought' NOTNULL"
 # The source, in `folder_files`, of the marks by which erased files are known.
 _ERASED = "erased"
 
@@ -53,6 +56,74 @@ def rows_listing(reader: Reader, source: str, field: str, words: Iterable[str]) 
 def rows_with_assumptions(reader: Reader) -> list[Provenance]:
     clause = f"INDEXED BY pages_with_assumptions WHERE {_PAGES} AND fields ->> 'assumed' NOTNULL"
     return reader.select(PROVENANCE, clause)
+
+
+def is_any_name_sought(reader: Reader) -> bool:
+    return bool(reader.db.execute(f"SELECT 1 FROM provenance {_SEEKING}").fetchone())
+
+
+def rows_seeking(reader: Reader, words: Iterable[str]) -> list[Provenance]:
+    """The pages whose links depend on one of these names or ids."""
+    listed = f"EXISTS (SELECT 1 FROM json_each(fields ->> 'sought') AS word WHERE word.value {IN_LIST})"
+    clause = f"WHERE seq IN (SELECT seq FROM provenance {_SEEKING} AND {listed})"
+    return reader.select(PROVENANCE, clause, dumps(list(words)))
+
+
+def rows_with_verdicts(reader: Reader, source: str) -> list[Provenance]:
+    clause = f"INDEXED BY pages_with_verdicts WHERE {_PAGES} AND fields ->> 'verdicts' NOTNULL AND source = ?"
+    return reader.select(PROVENANCE, clause, source)
+
+
+def rows_leading_to(reader: Reader, entity_ids: Iterable[str]) -> list[Provenance]:
+    """The pages with a link whose target is one of these."""
+    ids = dumps(list(entity_ids))
+    listed = f"EXISTS (SELECT 1 FROM json_each(fields, '$.targets') AS target WHERE target.value {IN_LIST})"
+    clause = f"WHERE seq IN (SELECT seq FROM provenance INDEXED BY pages_by_entity WHERE {_PAGES} AND {listed})"
+    return reader.select(PROVENANCE, clause, ids) if ids != "[]" else []
+
+
+def placeholder_ids(reader: Reader, *, with_namesakes: bool = False) -> set[str]:
+    """Those that pages link to. `with_namesakes` leaves out most of those whose name no other entity has."""
+    last_part = "substr(link, length(rtrim(link, replace(link, '/', ''))) + 1)"
+    namesake = f"""EXISTS (SELECT 1 FROM entity_names WHERE entity_names.seq <> entity_seq
+        AND folded IN (fold(link), fold({last_part}), fold(name)))"""
+    sql = f"""
+        SELECT id FROM (
+            SELECT id, name, entities.seq AS entity_seq, substr(provenance.key, 2) AS link
+            FROM provenance INDEXED BY pages_by_path CROSS JOIN entities ON entities.id = entity_id
+            WHERE {_PAGES} AND provenance.key GLOB '/*' AND fields ->> 'gone' ISNULL
+            AND merged_into ISNULL AND instr(tags, ?)
+        ) WHERE {namesake if with_namesakes else "TRUE"}
+    """
+    return {entity_id for (entity_id,) in reader.db.execute(sql, [dumps(PLACEHOLDER_TAG)])}
+
+
+def entities_folded_to(reader: Reader, folded_name: str) -> list[Entity]:
+    return reader.select(ENTITIES, "JOIN entity_names USING (seq) WHERE folded = ? ORDER BY seq", folded_name)
+
+
+def edges_found_by_name(reader: Reader, entity_ids: set[str]) -> list[Edge]:
+    """Those that only the links of pages give, to entities that they have found beyond their folders."""
+    rows = rows_seeking(reader, entity_ids) if entity_ids else []
+    ids = {held[0] for row in rows for claim, held in row.edges.items() if claim.rpartition(" ")[2] in entity_ids}
+    return [edge for edge in reader.with_ids(EDGES, ids) if FROM_PAGE in (edge.metadata or {})]
+
+
+def carry_over_links(current: Json | None, old: Json | None, new: Json | None) -> tuple[Json | None, list[str]]:
+    """As `carry_over_map`, but link by link, so that a later edit of a page's other links is no clash."""
+    result, clashes = carry_over_map(current, old, new)
+    result = dict(result or {})
+    for key in {"targets", "assumed", "verdicts", "sought"}.intersection(clashes):
+        now, was, wanted = ((version or {}).get(key) for version in (current, old, new))
+        if key == "sought":
+            result[key], within = sorted(set(carry_over_set(now or [], was or [], wanted or []))), list[str]()
+        else:
+            result[key], within = carry_over_map(now, was, wanted)
+        if not result[key]:
+            del result[key]
+        if not within:
+            clashes.remove(key)
+    return result, clashes
 
 
 def digests(reader: Reader, source: str) -> dict[str, tuple[str, bool]]:

@@ -139,7 +139,11 @@ def is_edited_since(reader: Reader, after: int, part: int | None, seqs: range) -
 
 def has_later_steps(reader: Reader, after: int) -> bool:
     """Whether anything done since that step is still in force."""
-    clause = "WHERE id > :after AND NOT undone AND kind NOT IN ('undo', 'redo', 'continued') LIMIT 1"
+    # Undo and redo pass over the steps of folders and agents, and may change what those have added.
+    passed_over = "target < :after AND (SELECT origin FROM steps WHERE id = :after) <> 'owner'"
+    clause = (
+        f"WHERE id > :after AND NOT undone AND (kind NOT IN ('undo', 'redo', 'continued') OR {passed_over}) LIMIT 1"
+    )
     return bool(_steps(reader, clause, after=after))
 
 

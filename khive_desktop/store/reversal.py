@@ -15,7 +15,7 @@ from khive_desktop.model.relations import check_metadata
 from khive_desktop.model.steps import Part, Step, StepKind
 from khive_desktop.model.three_way import carry_over_map, carry_over_set, same
 from khive_desktop.model.values import Json
-from khive_desktop.store import attachments, changes, journal, parts, streams
+from khive_desktop.store import attachments, changes, folders, journal, parts, streams
 from khive_desktop.store.changes import Change
 from khive_desktop.store.regrouping import Regrouping, in_stored_order, split_merge
 from khive_desktop.store.tables import ATTACHMENTS, BINDINGS, EDGES, ENTITIES, PROPERTY_TYPES, TABLES, Table, dumps
@@ -112,6 +112,7 @@ class _Replay:
             made = regrouping.left_of([change for change in made if change.table_name == EDGES.name])
         self._take_back(made)
         if self._is_overtaken:
+            self._release_links()
             self._recheck_graph()
             follow_words(self._tx, self._clash)
         return self._target
@@ -226,7 +227,8 @@ class _Replay:
             if column in table.sets:
                 fields[column] = carry_over_set(current, was, wanted)
             elif column in table.maps:
-                fields[column], clashes = carry_over_map(current, was, wanted)
+                carry_over = folders.carry_over_links if folders.is_page_row(record) else carry_over_map
+                fields[column], clashes = carry_over(current, was, wanted)
                 if clashes:
                     raise self._clash(
                         f"has changed the property {clashes[0]!r} since", seq, field=column, key=clashes[0]
@@ -281,6 +283,12 @@ class _Replay:
             other = attachments.with_role(self._tx, record.record_seq, record.role)
             if other and other.seq != record.seq:
                 raise self._clash(f"has given the role {quoted_role(record.role)} to another attachment", other.seq)
+
+    def _release_links(self) -> None:
+        """A page that has come to name an entity does not stand in the way of taking that out."""
+        tx = self._tx
+        removed = {c.before["id"] for c in tx.changes if c.table_name == ENTITIES.name and c.before and not c.after}
+        tx.remove_all(folders.edges_found_by_name(tx, removed))
 
     def _recheck_attachments(self, taken_away: list[int]) -> None:
         tx = self._tx

@@ -80,6 +80,8 @@ class Transaction(Reader):
         self._last_seq: dict[str, int] = {}
         # The nodes to index: each one's seq, the node as it was, and as it now is.
         self._written: list[tuple[int, Node | None, Node | None]] = []
+        # How many of those the table of names has followed.
+        self._named = 0
         self._sealed = 0
         self._parts: list[_Part] = []
         # How many of the changes the rules have passed.
@@ -218,7 +220,7 @@ class Transaction(Reader):
     @contextmanager
     def savepoint(self, *, keep: bool = True) -> Iterator[None]:
         """All or nothing within the step, and checked by the rules. With `keep` off it is always nothing: a dry run."""
-        checked = self._checked
+        checked, named = self._checked, self._named
         sealed, written, name = self._sealed, len(self._written), self.name
         parts = len(self._parts)
         self._sealed = made = len(self.changes)
@@ -236,7 +238,7 @@ class Transaction(Reader):
                     self.db.execute("ROLLBACK TO part")
                     del self.changes[made:], self._written[written:], self._parts[parts:]
                     self.name = name
-                    self._checked = checked
+                    self._checked, self._named = checked, named
                 self.db.execute("RELEASE part")
 
     @contextmanager
@@ -259,6 +261,18 @@ class Transaction(Reader):
         finally:
             self.author = author
 
+    def entities_written(self, since: int = 0) -> list[tuple[Entity | None, Entity | None]]:
+        """Each write of an entity so far, with the entity as it was before and after."""
+        pairs = [(old, new) for seq, old, new in self._written[since:] if seq % SEQ_STRIDE == ENTITIES.substrate]
+        return cast("list[tuple[Entity | None, Entity | None]]", pairs)
+
+    def refresh_names(self) -> None:
+        """For a step that looks up names that it has written. Otherwise their table follows when it ends."""
+        written = self.entities_written(self._named)
+        renamed = {each.seq: new for old, new in written if (each := old or new) and text_index.is_renamed(old, new)}
+        text_index.refresh_names(self.db, renamed)
+        self._named = len(self._written)
+
     def finish(self) -> None:
         """Checks the rules, brings the indexes up to date and records the step, if any row changed."""
         self.check_rules()
@@ -271,9 +285,7 @@ class Transaction(Reader):
                 latest = {seq: node for seq, _, node in written}
                 watched = partial(self._with_progress, "Indexing")
                 text_index.refresh(self.db, table.name, stale, filter(None, latest.values()), watched)
-                if table is ENTITIES:
-                    renamed = {seq: latest[seq] for seq, old, new in written if text_index.is_renamed(old, new)}
-                    text_index.refresh_names(self.db, renamed)
+        self.refresh_names()
         if self.changes or self.kind != "change":
             self._record_step()
             self.progress("Saving", 1.0)

@@ -10,9 +10,11 @@ from khive_desktop.packs.desktop.health import pack_rules
 from khive_desktop.packs.desktop.health import verbs as health
 from khive_desktop.packs.desktop.history import erasing, trash
 from khive_desktop.packs.desktop.history import steps as history
+from khive_desktop.packs.desktop.pages import open_links
 from khive_desktop.packs.desktop.pages import verbs as pages
 from khive_desktop.packs.desktop.pages.files import verbs as page_files
 from khive_desktop.packs.desktop.pages.folders import verbs as folders
+from khive_desktop.packs.desktop.pages.folders.following import follow_names
 from khive_desktop.packs.desktop.pdfs import verbs as pdfs
 from khive_desktop.packs.desktop.promotion import verbs as promotion
 from khive_desktop.packs.desktop.repositories import verbs as repositories
@@ -31,6 +33,7 @@ class DesktopPack(Pack):
     note_kinds = (HIGHLIGHT,)
     endpoint_rules = (EndpointRule(PLAIN_LINK, "*", "*"),)
     validation_rules = pack_rules.RULES
+    followers = (follow_names,)
     handlers = (
         history.undo,
         history.redo,
@@ -58,6 +61,7 @@ class DesktopPack(Pack):
         *folders.HANDLERS,
         *libraries.HANDLERS,
         *pages.HANDLERS,
+        *open_links.HANDLERS,
         *pdfs.HANDLERS,
         *page_files.HANDLERS,
         export_page,

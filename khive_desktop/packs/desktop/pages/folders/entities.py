@@ -194,7 +194,11 @@ class PageEntities:
 
     def _is_claimed(self, entity: Entity) -> bool:
         rows = self._draft.rows_of([entity.id])
-        if not all(map(is_gone, rows)) or set(folders.members(self._tx, [entity.id])) - {row.entity_id for row in rows}:
+        return not all(map(is_gone, rows)) or self.has_additions(entity, rows)
+
+    def has_additions(self, entity: Entity, rows: Sequence[Provenance]) -> bool:
+        """Whether it has anything that did not come from its `rows`, or from the links of pages."""
+        if set(folders.members(self._tx, [entity.id])) - {row.entity_id for row in rows}:
             return True
         if _has_own_fields(entity, [self._in_todays_words(row.fields.get("given", {})) for row in rows]):
             return True

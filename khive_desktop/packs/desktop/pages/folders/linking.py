@@ -1,19 +1,20 @@
 """Resolves the links of the pages that a step has touched, and of those whose links may now lead elsewhere."""
 
-import posixpath
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache, partial
 
-from khive_desktop.formats.markdown import Page, without_suffix
+from khive_desktop.formats.markdown import Page
 from khive_desktop.model.ontology import Ontology
-from khive_desktop.model.pages import is_placeholder, without_notion_ids
+from khive_desktop.model.pages import is_placeholder, link_key, without_notion_ids
 from khive_desktop.model.records import Entity, Provenance, is_live
-from khive_desktop.model.values import Json, full_id, name_key, normalized
+from khive_desktop.model.values import Json, full_id, name_key
 from khive_desktop.packs.desktop.adoption import Adoption
+from khive_desktop.packs.desktop.pages.folders.absorbing import absorb
 from khive_desktop.packs.desktop.pages.folders.edges import PageEdges
 from khive_desktop.packs.desktop.pages.folders.entities import PageEntities, placeholder_named
 from khive_desktop.packs.desktop.pages.folders.keys import offer_keys
+from khive_desktop.packs.desktop.pages.folders.namesakes import Namesakes, is_real
 from khive_desktop.packs.desktop.pages.folders.rows import (
     Draft,
     is_gone,
@@ -26,6 +27,7 @@ from khive_desktop.packs.desktop.pages.folders.rows import (
 from khive_desktop.packs.desktop.pages.folders.targets import FileIndex, Wanted, last_part, papers_in
 from khive_desktop.store import folders
 from khive_desktop.store.reader import Reader
+from khive_desktop.store.tables import PROVENANCE
 from khive_desktop.store.transaction import Transaction
 
 _PROGRESS_PAGES = 500
@@ -38,7 +40,7 @@ def with_links(row: Provenance, page: Page) -> Provenance:
 
 
 def entity_named(draft: Draft, namespace: str, name: str) -> Entity | None:
-    """What a link in a page without a folder leads to. Of namesakes the oldest wins, and a placeholder last."""
+    """Of namesakes the oldest, and a placeholder last."""
     named = draft.entities_named(name) or draft.entities_spelt_like(name) or draft.entities_named(last_part(name))
     here = (entity for entity in named if entity.namespace == namespace)
     return min(here, key=lambda entity: (is_placeholder(entity), entity.seq), default=None)
@@ -59,8 +61,8 @@ class _Facts:
         namespace, _, name = subject.partition(" ")
         if topic == "paper":
             return self._papers(namespace).get(name)
-        entity = entity_named(self._draft, namespace, name)
-        return entity.id if entity and not is_placeholder(entity) else None
+        # Only rows of an earlier version ask for a name here.
+        return next((entity.id for entity in Namesakes(self._draft).named(namespace, link_key(name))), None)
 
     def outdated(self) -> list[Provenance]:
         rows = map(self._draft.now, folders.rows_with_assumptions(self._draft.reader))
@@ -79,7 +81,7 @@ def relink(tx: Transaction, ontology: Ontology) -> None:
 class Linking:
     """One step's work on pages: change them through `entities`, say so with `touch`, then `finish`."""
 
-    def __init__(self, tx: Transaction, ontology: Ontology) -> None:
+    def __init__(self, tx: Transaction, ontology: Ontology, *, absorbs: bool = True) -> None:
         self._tx = tx
         self._ontology = ontology
         self.draft = Draft(tx)
@@ -88,6 +90,11 @@ class Linking:
         self.fates: Counter[str] = Counter()
         self.placeholders: set[str] = set()
         self._facts = _Facts(self.draft)
+        self._namesakes = Namesakes(self.draft)
+        self._absorbs = absorbs
+        #: The placeholders that the user has added to, each with the entity that its links now mean.
+        self._absorbed: dict[str, str] = {}
+        self._has_additions = cache(self._look_for_additions)
         self._touched: dict[int, Provenance] = {}
         self._names: dict[str, set[str]] = defaultdict(set)
         self._moved: set[str] = set()
@@ -101,6 +108,12 @@ class Linking:
             self._names[row.source].update(names)
             self._moved.add(row.entity_id)
 
+    def go_over(self, rows: Iterable[Provenance]) -> None:
+        """Resolves the links of these stored rows again, and finishes."""
+        for row in rows:
+            self.touch(self.draft.now(row))
+        self.finish()
+
     def finish(self) -> None:
         tx = self._tx
         draft = self.draft
@@ -113,6 +126,8 @@ class Linking:
         ]
         every = (*self._touched.values(), *found, *self._facts.outdated())
         rows = sorted({row.seq: draft.now(row) for row in every}.values(), key=lambda row: row.seq)
+        if rows:
+            tx.refresh_names()
         led_to = {target for row in rows for target in row.fields.get("targets", {}).values()}
         draft.load_entities([*led_to, *(row.entity_id for row in rows)])
         offer_keys(self.words, rows)
@@ -127,6 +142,16 @@ class Linking:
         draft.write(tx, rows=False)
         self._retire(led_to - {target for row in rows for target in draft.now(row).fields.get("targets", {}).values()})
         draft.write(tx, rows=True)
+        if self._absorbed:
+            self._absorb(rows)
+
+    def _absorb(self, rows: Sequence[Provenance]) -> None:
+        """The links have kept to these placeholders, so that their edges move with the rest, and stay the same edges."""
+        tx = self._tx
+        for placeholder_id, entity_id in self._absorbed.items():
+            absorb(tx, self._ontology, placeholder_id, entity_id)
+        waiting = (row.seq for row in rows if self._absorbed.keys() & row.fields.get("targets", {}).values())
+        Linking(tx, self._ontology, absorbs=False).go_over(tx.records(PROVENANCE, waiting))
 
     def _index(self, rows: Sequence[Provenance]) -> None:
         """Loads the files that these rows' links may lead to: those that are there, and those that have gone."""
@@ -147,9 +172,10 @@ class Linking:
         links = list(dict.fromkeys(self._as_meant(row, link) for link in links))
         targets: dict[str, str] = {}
         assumed: Json = {}
+        sought: set[str] = set()
         for link in links:
             assert source is not None
-            if link.key not in targets and (target := self._resolve(row, source, link, assumed)):
+            if link.key not in targets and (target := self._resolve(row, source, link, assumed, sought)):
                 targets[link.key] = target
         before = {} if is_gone(row) else row.fields.get("targets", {})
         targets |= self._still_cited(links, before, targets)
@@ -159,7 +185,7 @@ class Linking:
         resolved = [(targets[link.key], link.label) for link in links if link.key in targets]
         self.fates["skipped"] += len(links) - len(resolved)
         claims = edges.give(row, resolved, {target for key, target in before.items() if key not in targets})
-        self.draft.put(with_fields(row, targets=targets, assumed=assumed)._replace(edges=claims))
+        self.draft.put(with_fields(row, targets=targets, assumed=assumed, sought=sorted(sought))._replace(edges=claims))
 
     def _as_meant(self, row: Provenance, link: Wanted) -> Wanted:
         if is_written_here(row):
@@ -188,46 +214,82 @@ class Linking:
             {"citation_key", "entry_type"}
         )
 
-    def _resolve(self, row: Provenance, source: Entity, link: Wanted, assumed: Json) -> str | None:
-        def ask(topic: str, subject: str) -> str | None:
-            question = f"{topic} {source.namespace} {subject}"
+    def _resolve(self, row: Provenance, source: Entity, link: Wanted, assumed: Json, sought: set[str]) -> str | None:
+        def paper() -> str | None:
+            if not link.paper:
+                return None
+            question = f"paper {source.namespace} {link.paper}"
             answer = assumed[question] = self._facts.answer(question)
             return answer
-
-        def paper() -> str | None:
-            return ask("paper", cited) if (cited := link.paper) else None
 
         if link.style in ("doi", "paper"):
             return paper()
         if is_written_here(row):
-            found = self._by_name(row, source, link) or paper()
-            if found is None and link.needs_placeholder:
-                ask("named", link.name)
-                namesake = entity_named(self.draft, source.namespace, link.name)
-                found = namesake.id if namesake else None
+            found = self._pinned(row, link) or paper()
         else:
-            present, gone = self._indexes[row.source]
+            present, _ = self._indexes[row.source]
             # A note about a paper answers to the paper's key, but only while the paper itself is not here.
             file = present.by_path(link, row.key) or (None if link.paper else present.by_alias(link))
             found = file.entity_id if file else paper()
-            if found is None and (file := present.by_alias(link) or gone.by_path(link, row.key)):
+            if found is None and (file := present.by_alias(link)):
                 found = file.entity_id
-        return found or (self._placeholder(row, source, link) if link.needs_placeholder else None)
+        return found or self._beyond_the_folder(row, source, link, sought)
 
-    def _by_name(self, row: Provenance, source: Entity, link: Wanted) -> str | None:
-        """A link keeps to the entity that it first led to, whatever that is called now. It may also give an id."""
+    def _pinned(self, row: Provenance, link: Wanted) -> str | None:
+        """A link in the store keeps to the entity that it first led to, whatever that is called now, or gives an id."""
         pinned: str = row.fields.get("targets", {}).get(link.key) or full_id(link.target) or ""
-        entity = self.draft.survivor(pinned) if pinned else None
-        if entity and is_live(entity) and not is_placeholder(entity):
-            return pinned
-        if found := self._facts.answer(f"named {source.namespace} {link.name}"):
-            return found
-        return pinned if entity and is_live(entity) and not link.paper and name_key(entity.name) != link.name else None
+        is_judged = bool(self._namesakes.verdicts(row.source, link.entity_name))
+        return pinned if pinned and not is_judged and is_real(self.draft.survivor(pinned)) else None
+
+    def _beyond_the_folder(self, row: Provenance, source: Entity, link: Wanted, sought: set[str]) -> str | None:
+        search = self._namesakes.search(row, source.namespace, link)
+        sought |= search.sought
+        if search.candidates and not search.is_by_verdict and (adopted := self._adopted(row, link)):
+            sought.add(adopted[1].id)
+            return adopted[0]
+        if search.meant:
+            return self._kept_to_absorb(row, link, search.meant) or search.meant.id
+        if not search.candidates and (last := self._last_resort(row, source, link)):
+            return last
+        return self._placeholder(row, source, link) if link.needs_placeholder else None
+
+    def _adopted(self, row: Provenance, link: Wanted) -> tuple[str, Entity] | None:
+        """The link's placeholder and what it is now, if the user has merged it, or made more of it."""
+        key = placeholder_key(name_key(link.placeholder_name))
+        for held in map(self.draft.now, folders.rows_at(self._tx, row.source, [key])):
+            entity = self.draft.survivor(held.entity_id)
+            if held.key == key and entity and is_real(entity):
+                return held.entity_id, entity
+        return None
+
+    def _kept_to_absorb(self, row: Provenance, link: Wanted, meant: Entity) -> str | None:
+        """The placeholder to which the link has led so far, if the user has added to it."""
+        before: str | None = row.fields.get("targets", {}).get(link.key)
+        if not (before and self._absorbs and before != meant.id and self._has_additions(before)):
+            return None
+        self._absorbed.setdefault(before, meant.id)
+        return before
+
+    def _look_for_additions(self, placeholder_id: str) -> bool:
+        entity = self.draft.survivor(placeholder_id)
+        if not (entity and entity.id == placeholder_id and is_live(entity) and is_placeholder(entity)):
+            return False
+        return self.entities.has_additions(entity, self.draft.rows_of([entity.id]))
+
+    def _last_resort(self, row: Provenance, source: Entity, link: Wanted) -> str | None:
+        """For a file, what the user has kept of one that is gone. In the store, any placeholder that fits."""
+        if not is_written_here(row):
+            file = self._indexes[row.source][1].by_path(link, row.key)
+            return file.entity_id if file else None
+        before: str | None = row.fields.get("targets", {}).get(link.key)
+        entity = self.draft.survivor(before) if before else None
+        if entity and is_live(entity) and is_placeholder(entity) and not link.paper:
+            return before
+        namesake = entity_named(self.draft, source.namespace, link.name)
+        return namesake.id if namesake and is_placeholder(namesake) else None
 
     def _placeholder(self, linking: Provenance, source: Entity, link: Wanted) -> str:
-        name = normalized(" ".join(without_suffix(link.target).split()))
-        if link.style == "path" or name.startswith(("./", "../")):
-            name = posixpath.basename(name)
+        name = link.placeholder_name
         place = (linking.source, placeholder_key(name_key(name)))
         if place not in self._placeholder_rows:
             stored = folders.rows_at(self._tx, linking.source, [place[1]])

@@ -8,6 +8,8 @@ A placeholder has a row in the source that first linked to it, whose key is "/" 
 - `answers`: its title and aliases; `names`: the last part of each of these and of its path, to look it up by
 - `links`: each distinct link; `wants`: the last part of each one's target; `targets`: the entity that each led to
 - `assumed`: the facts outside the pages on which those targets rest, such as merges and imported papers
+- `sought`: the names that its links looked for beyond its folder, and the ids of the entities that they found
+- `verdicts`: for such a name, whether the user has said that it means an entity, or does not, by that one's id
 - `gone`: when it stopped giving anything
 
 `edges` maps "<relation> <target id>" to the id of the edge that stands for it, and the labels that the page gave.
@@ -109,7 +111,7 @@ class Draft:
         return self.survivor(entity.merged_into) if entity and entity.merged_into else entity
 
     def entities_named(self, name: str) -> list[Entity]:
-        """The store's table of names is brought up to date only when the step ends."""
+        """The store's table of names knows nothing of the drafted ones."""
         drafted = (cast(Entity, self._current[seq]) for seq in self._named.get(name_key(name), ()))
         found = [
             *(each for each in drafted if name_key(each.name) == name_key(name)),

@@ -11,7 +11,7 @@ from khive_desktop.formats.markdown import SUFFIXES, Page, is_from_notion, page_
 from khive_desktop.formats.markdown_links import Link, bare_doi, wikilink
 from khive_desktop.model.pages import link_key, without_notion_ids
 from khive_desktop.model.records import Provenance
-from khive_desktop.model.values import name_key
+from khive_desktop.model.values import name_key, normalized
 from khive_desktop.packs.desktop.pages.folders.rows import Draft
 from khive_desktop.store import folders
 from khive_desktop.store.merges import other_citations
@@ -67,6 +67,22 @@ class Wanted(NamedTuple):
     def file_name(self) -> str:
         """The target as it is compared with the paths and names of files."""
         return path_key(self.target)
+
+    @property
+    def placeholder_name(self) -> str:
+        name = normalized(" ".join(without_suffix(self.target).split()))
+        return posixpath.basename(name) if self._is_path else name
+
+    @property
+    def entity_name(self) -> str:
+        """What it is looked for under beyond its folder. Empty for an attachment, or a path through other folders."""
+        if not self.needs_placeholder or (self._is_path and "/" in self.target.removeprefix("./")):
+            return ""
+        return link_key(without_notion_ids(self.placeholder_name))
+
+    @property
+    def _is_path(self) -> bool:
+        return self.style == "path" or self.target.startswith(("./", "../"))
 
     @property
     def key(self) -> str:

@@ -18,6 +18,7 @@ from khive_desktop.packs.desktop.adoption import Adoption
 from khive_desktop.packs.desktop.pages.folders import conflicts, disk
 from khive_desktop.packs.desktop.pages.folders.disk import Listing
 from khive_desktop.packs.desktop.pages.folders.folder import Folder, KindRule, all_folders, find_folder, save_folder
+from khive_desktop.packs.desktop.pages.folders.following import resolve_placeholders
 from khive_desktop.packs.desktop.pages.folders.linking import has_outdated_links
 from khive_desktop.packs.desktop.pages.folders.reading import FolderReading, Known, report
 from khive_desktop.runtime.pack import Call, verb
@@ -95,6 +96,12 @@ def _step(tx: Transaction, ontology: Ontology, folder: Folder, listing: Listing,
         result = FolderReading(tx, ontology, folder, listing, everything=asked is not None).run()
     tx.name = asked.name if asked else tx.name
     return {"folder": folder.to_json(), "unavailable": None} | result
+
+
+def _resolve_old_links(tx: Transaction, ontology: Ontology) -> None:
+    """Before an earlier version's files are read again, so that it is a step of its own, and one for all folders."""
+    tx.author = replace(tx.author, origin=Origin.FOLDER)
+    resolve_placeholders(tx, ontology)
 
 
 async def _write(call: Call, folder: Folder, known: Known, listing: Listing, asked: _Asked | None = None) -> Json:
@@ -204,6 +211,9 @@ async def compare_folder(call: Call, params: CompareParams) -> Json:
             listing = None
             await asyncio.sleep(_SETTLING_SECONDS)
     unavailable = known.why_unavailable(listing)
+    if not unavailable and any(disk.is_outdated(file.stamp) for file in known.seen.values() if file.digest):
+        is_big = len(known.present) >= _CHILD_FROM_FILES
+        await call.write(partial(_resolve_old_links, ontology=call.runtime.ontology), in_child=is_big)
     if not unavailable and (is_outdated or missing or known.to_read(listing)):
         return await _write(call, folder, known, listing)
     result = report(known, Listing(is_whole=False) if unavailable else listing, Counter(), Counter())

@@ -47,6 +47,8 @@ class _Linked(_Shape):
     names: list[str] = []
     targets: dict[str, str] = {}
     assumed: dict[str, str | None] = {}
+    sought: list[str] = []
+    verdicts: dict[str, dict[str, bool]] = {}
     gone: int = 0
     claims: dict[_TermAndId, tuple[str, list[str]]]
 
