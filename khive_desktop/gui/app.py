@@ -46,6 +46,7 @@ def features() -> list[type[Feature]]:
     from khive_desktop.gui.features.history.feature import HistoryFeature
     from khive_desktop.gui.features.inbox.duplicates.feature import DuplicatesFeature
     from khive_desktop.gui.features.inbox.health.feature import HealthFeature
+    from khive_desktop.gui.features.inbox.links.feature import OpenLinksFeature
     from khive_desktop.gui.features.inbox.merge.feature import MergeFeature
     from khive_desktop.gui.features.inbox.promotions.feature import PromotionsFeature
     from khive_desktop.gui.features.inbox.proposals.feature import ProposalsFeature
@@ -83,6 +84,7 @@ def features() -> list[type[Feature]]:
         DuplicatesFeature,
         HealthFeature,
         PromotionsFeature,
+        OpenLinksFeature,
         MergeFeature,
         HistoryFeature,
         AgentsFeature,

@@ -32,6 +32,8 @@ class Requests(QObject):
     open_pdf = Signal(object)
     #: Markdown, to be put in the page that is being written, as if the user had pasted it there.
     quote_in_page = Signal(str)
+    #: The seq of a placeholder whose name several entities have.
+    ask_about_link = Signal(object)
     #: A column's key, and where on the screen to open its facet.
     filter_by_column = Signal(str, QPoint)
     #: A list of paths.

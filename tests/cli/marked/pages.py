@@ -7,4 +7,6 @@ def use_pages(kg, marker, tmp_path):
     kg("desktop.change_folder", id=folder, ignore=[f"{marker}/"]), kg("desktop.compare_folder", id=folder)
     kg("desktop.save_page", name=f"{marker} page", text=marker), kg("desktop.page", id=f"{marker} page")
     kg("desktop.export_page", id=f"{marker} page", path=str(tmp_path / "page.html"))
+    kg("desktop.save_page", name=f"{marker} note", text=f"[[{marker} gap]]"), kg("desktop.open_links")
+    kg("desktop.choose_link", name=f"{marker} gap"), kg("desktop.resolve_links")
     kg("desktop.remove_folder", id=folder)

@@ -9,7 +9,7 @@ from PySide6.QtCore import QEvent, QObject, Qt, QTimer, Signal
 from PySide6.QtGui import QHideEvent, QImage, QKeyEvent, QShowEvent
 from PySide6.QtWidgets import QFrame, QLineEdit, QWidget
 
-from khive_desktop.gui.api import page_files, pages
+from khive_desktop.gui.api import open_links, page_files, pages
 from khive_desktop.gui.api.page_rendering import Destination
 from khive_desktop.gui.features.pages.backlinks import Backlinks
 from khive_desktop.gui.features.pages.editor import PageEditor, spelt
@@ -44,6 +44,7 @@ from khive_desktop.gui.kit.widgets import (
 from khive_desktop.gui.state.session import Session
 from khive_desktop.model.errors import InvalidInput, KhiveError
 from khive_desktop.model.pages import is_placeholder
+from khive_desktop.model.records import Entity
 
 _SAVE_AFTER_MS = 1000
 _SAVE_WITHIN_MS = 15_000
@@ -63,6 +64,8 @@ class PagePane(QWidget):
     chosen = Signal(object)
     pdf_chosen = Signal(object)
     unwritten = Signal(str)
+    #: The seq of a placeholder whose name several entities have.
+    doubted = Signal(object)
     menu_wanted = Signal()
     #: Another page is shown, or the same one anew.
     shown = Signal()
@@ -451,18 +454,27 @@ class PagePane(QWidget):
         self.find_bar.begin()
 
     def _follow(self, destination: Destination) -> None:
-        """An unresolved link in a folder that may not be edited leads to the map."""
         entity = destination.entity
-        page = self.open.page
         if destination.pdf:
             self.pdf_chosen.emit(destination.pdf)
         elif entity is None and self.open.entity is None:
             self.preview.go_to(destination.anchor)
         elif entity is None:
             self.asked_for.emit(Passage(self.open.seq, self.open.page.note_id, anchor=destination.anchor))
-        elif self._session.graph.has_page(entity.seq) or (is_placeholder(entity) and not page.file):
+        elif self._session.graph.has_page(entity.seq):
             self.asked_for.emit(Passage(entity.seq, anchor=destination.anchor or None))
-        elif is_placeholder(entity) and not self._is_fixed and not entity.name.startswith("@"):
-            self.unwritten.emit(entity.name)
+        elif is_placeholder(entity):
+            self._session.background.spawn(self._follow_unresolved(entity))
         else:
             self.chosen.emit(entity.seq)
+
+    async def _follow_unresolved(self, placeholder: Entity) -> None:
+        """In a folder that may not be edited, it leads to the map."""
+        if await open_links.is_asked_about(self._session, placeholder):
+            self.doubted.emit(placeholder.seq)
+        elif not self.open.page.file:
+            self.asked_for.emit(Passage(placeholder.seq))
+        elif not self._is_fixed and not placeholder.name.startswith("@"):
+            self.unwritten.emit(placeholder.name)
+        else:
+            self.chosen.emit(placeholder.seq)

@@ -6,7 +6,7 @@ from PySide6.QtCore import QUrl, Signal
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QWidget
 
-from khive_desktop.gui.api import pages
+from khive_desktop.gui.api import open_links, pages
 from khive_desktop.gui.api.page_rendering import Destination, Rendered
 from khive_desktop.gui.api.pages import StoredPage
 from khive_desktop.gui.features.pages.gallery import Gallery
@@ -69,6 +69,7 @@ class PageSection(QWidget):
     opened = Signal(object)
     chosen = Signal(object)
     pdf_chosen = Signal(object)
+    doubted = Signal(object)
 
     def __init__(self, session: Session, gallery: Gallery) -> None:
         super().__init__()
@@ -77,11 +78,12 @@ class PageSection(QWidget):
         self._entity: Entity | None = None
         self.cards: list[_Card] = []
         self._cards = column()
-        advice = label("Pages link to this name, and nothing answers to it yet.", "muted", wrap=True)
-        advice.setContentsMargins(GAP_S + 2, 0, 0, 0)
+        self._advice = label(role="muted", wrap=True)
+        self._advice.setContentsMargins(GAP_S + 2, 0, 0, 0)
         write = button("Write its page", self._write, "link")
+        self._choose = button("Choose what it means", self._ask, "link")
         self._unwritten = QWidget()
-        self._unwritten.setLayout(column(advice, row(2, write, STRETCH, gap=0), gap=2))
+        self._unwritten.setLayout(column(self._advice, row(2, self._choose, write, STRETCH, gap=0), gap=2))
         self.setLayout(column(GAP_S, self._cards, self._unwritten, gap=0))
         self.hide()
 
@@ -95,6 +97,7 @@ class PageSection(QWidget):
         if (entity := self._entity) is None:
             return
         beginnings = await pages.beginnings(self._session, entity, _CHARACTERS)
+        is_in_doubt = is_placeholder(entity) and await open_links.is_asked_about(self._session, entity)
         while len(self.cards) < len(beginnings):
             card = _Card(self._session, self._gallery)
             self.cards.append(card)
@@ -105,12 +108,19 @@ class PageSection(QWidget):
             card.setVisible(place < len(beginnings))
         for card, (page, rendered) in zip(self.cards, beginnings, strict=False):
             card.show_page(page, rendered)
+        answer = "it is not settled what it means" if is_in_doubt else "nothing answers to it yet"
+        self._advice.setText(f"Pages link to this name, and {answer}.")
+        self._choose.setVisible(is_in_doubt)
         self._unwritten.setVisible(is_placeholder(entity))
         self.setVisible(bool(beginnings) or is_placeholder(entity))
 
     def _open(self, card: _Card, anchor: str) -> None:
         if self._entity and card.page:
             self.opened.emit(Passage(self._entity.seq, card.page.note_id, anchor=anchor or None))
+
+    def _ask(self) -> None:
+        if self._entity:
+            self.doubted.emit(self._entity.seq)
 
     def _write(self) -> None:
         if self._entity:

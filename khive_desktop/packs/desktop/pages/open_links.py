@@ -52,11 +52,13 @@ def _links_of(row: Provenance) -> list[Wanted]:
     return [link for link in readings if link.key in row.fields.get("targets", {})]
 
 
-def open_links(reader: Reader) -> list[OpenLink]:
+def open_links(reader: Reader, placeholder_id: str | None = None) -> list[OpenLink]:
     draft = Draft(reader)
     namesakes = Namesakes(draft)
     homes = {folder.source: folder for folder in all_folders(reader)}
     doubtful = folders.placeholder_ids(reader, with_namesakes=True)
+    if placeholder_id:
+        doubtful &= {placeholder_id}
     found: dict[tuple[str, str], OpenLink] = {}
     for row in folders.rows_leading_to(reader, doubtful):
         page = draft.survivor(row.entity_id)

@@ -98,16 +98,16 @@ def backlinks(reader: Reader, entity: Entity, limit: int) -> tuple[int, list[Bac
     draft.load_entities(row.entity_id for row in rows)
     linking = [(source, row) for row in rows if (source := draft.survivor(row.entity_id)) and is_live(source)]
     linking.sort(key=lambda each: name_key(each[0].name))
-    return len(linking), [Backlink(source, _mentions(reader, row, members)) for source, row in linking[:limit]]
+    return len(linking), [Backlink(source, mentions(reader, row, members)) for source, row in linking[:limit]]
 
 
-def _mentions(reader: Reader, row: Provenance, members: set[str]) -> list[tuple[str, str]]:
+def mentions(reader: Reader, row: Provenance, members: set[str]) -> list[tuple[str, str]]:
     page = parse_page(_text(reader, row))
-    mentions = dict[str, str]()
+    found = dict[str, str]()
     targets = row.fields["targets"]
     for link in page.links:
-        if len(mentions) < _MENTIONS_A_PAGE and targets.get(_key_among(targets, link)) in members:
+        if len(found) < _MENTIONS_A_PAGE and targets.get(_key_among(targets, link)) in members:
             words = link.shown or link.target
             is_property = link.span == (0, 0)
-            mentions.setdefault(f"{link.label}: {words}" if is_property else sentence_around(page.marked, link), words)
-    return list(mentions.items())
+            found.setdefault(f"{link.label}: {words}" if is_property else sentence_around(page.marked, link), words)
+    return list(found.items())

@@ -1,6 +1,9 @@
 """Offers to promote tags and labels, in the Inbox."""
 
-from khive_desktop.gui.features.inbox.promotions.offers import Offers
+from functools import partial
+
+from khive_desktop.gui.api import promotions as api
+from khive_desktop.gui.features.inbox.waiting import Waiting
 from khive_desktop.gui.features.inbox.promotions.pane import PromotionsPane
 from khive_desktop.gui.features.inbox.rounds import Rounds
 from khive_desktop.gui.shell.commands import Command
@@ -12,7 +15,7 @@ class PromotionsFeature(Feature):
 
     def __init__(self, shell: Shell) -> None:
         super().__init__(shell)
-        self.offers = Offers(self.session)
+        self.offers = Waiting(self.session, partial(api.open_offers, self.session))
         self.tab = shell.places.place("Inbox", "inbox").add_tab("Words", self._build)
         self.offers.changed.connect(self._count)
         self._rounds = Rounds(self.session, self.offers.keep_up)

@@ -1,6 +1,7 @@
 """The tags and labels that could be own words, and what promoting the chosen one would do."""
 
 from collections.abc import Awaitable
+from functools import partial
 
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QAbstractItemView, QLineEdit, QWidget
@@ -9,7 +10,7 @@ from khive_desktop.gui.api import promotions as api
 from khive_desktop.gui.api.core import Job
 from khive_desktop.gui.api.promotions import Offer, Outcome
 from khive_desktop.gui.features.inbox.decisions import Decision, DecisionBar
-from khive_desktop.gui.features.inbox.promotions.offers import Offers
+from khive_desktop.gui.features.inbox.waiting import Waiting
 from khive_desktop.gui.kit import theme
 from khive_desktop.gui.kit.choice_box import ChoiceBox
 from khive_desktop.gui.kit.drafts import Fields
@@ -52,7 +53,7 @@ def _outlook(offer: Offer, outcome: Outcome) -> str:
 class PromotionsPane(QWidget):
     """`outcome` is the preview of the chosen offer, once it is there."""
 
-    def __init__(self, session: Session, offers: Offers) -> None:
+    def __init__(self, session: Session, offers: Waiting[Offer]) -> None:
         super().__init__()
         self._session = session
         self._offers = offers
@@ -60,7 +61,6 @@ class PromotionsPane(QWidget):
         self._shown: Offer | None = None
         self._base: str | None = None
         self._job = Job()
-        self._is_deciding = False
         about = label("Tags and labels that could be your own kinds and relations", "muted", wrap=True)
         self.listing = Listing("Tags and labels", _offer_row, row(GAP_M, about, gap=0), self._page(), list_width=260)
         self.setLayout(column(self.listing))
@@ -167,22 +167,9 @@ class PromotionsPane(QWidget):
         self.listing.skip()
 
     def _promote(self) -> None:
-        if self._shown and self.outcome and not self._is_deciding:
-            self._decide(self._run(self._shown, Job(), dry_run=False))
+        if self._shown and self.outcome:
+            self._offers.decide(partial(self._run, self._shown, Job(), dry_run=False))
 
     def _dismiss(self) -> None:
-        if self._shown and not self._is_deciding:
-            self._decide(api.dismiss(self._session, self._shown))
-
-    def _decide(self, writing: Awaitable[object]) -> None:
-        """Until the next offer is shown, a second press has nothing to act on."""
-
-        async def decide() -> None:
-            try:
-                await writing
-                await self._offers.keep_up()
-            finally:
-                self._is_deciding = False
-
-        self._is_deciding = True
-        self._session.background.spawn(decide())
+        if self._shown:
+            self._offers.decide(partial(api.dismiss, self._session, self._shown))

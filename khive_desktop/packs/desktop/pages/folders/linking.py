@@ -14,7 +14,7 @@ from khive_desktop.packs.desktop.pages.folders.absorbing import absorb
 from khive_desktop.packs.desktop.pages.folders.edges import PageEdges
 from khive_desktop.packs.desktop.pages.folders.entities import PageEntities, placeholder_named
 from khive_desktop.packs.desktop.pages.folders.keys import offer_keys
-from khive_desktop.packs.desktop.pages.folders.namesakes import Namesakes, is_real
+from khive_desktop.packs.desktop.pages.folders.namesakes import Namesakes, is_real, names_of_entity
 from khive_desktop.packs.desktop.pages.folders.rows import (
     Draft,
     is_gone,
@@ -225,7 +225,7 @@ class Linking:
         if link.style in ("doi", "paper"):
             return paper()
         if is_written_here(row):
-            found = self._pinned(row, link) or paper()
+            found = self._pinned(row, link, sought) or paper()
         else:
             present, _ = self._indexes[row.source]
             # A note about a paper answers to the paper's key, but only while the paper itself is not here.
@@ -235,11 +235,16 @@ class Linking:
                 found = file.entity_id
         return found or self._beyond_the_folder(row, source, link, sought)
 
-    def _pinned(self, row: Provenance, link: Wanted) -> str | None:
+    def _pinned(self, row: Provenance, link: Wanted, sought: set[str]) -> str | None:
         """A link in the store keeps to the entity that it first led to, whatever that is called now, or gives an id."""
         pinned: str = row.fields.get("targets", {}).get(link.key) or full_id(link.target) or ""
-        is_judged = bool(self._namesakes.verdicts(row.source, link.entity_name))
-        return pinned if pinned and not is_judged and is_real(self.draft.survivor(pinned)) else None
+        entity = self.draft.survivor(pinned) if pinned else None
+        if entity is None or is_placeholder(entity) or self._namesakes.verdicts(row.source, link.entity_name):
+            return None
+        sought.add(entity.id)
+        # One that was renamed keeps its links in the trash, as no name would lead them back when it is restored.
+        is_renamed = not link.paper and link.entity_name not in {entity.id, *names_of_entity(entity)}
+        return pinned if is_live(entity) or is_renamed else None
 
     def _beyond_the_folder(self, row: Provenance, source: Entity, link: Wanted, sought: set[str]) -> str | None:
         search = self._namesakes.search(row, source.namespace, link)

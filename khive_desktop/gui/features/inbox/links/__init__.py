@@ -1,0 +1,1 @@
+"""The Inbox's questions about links whose name several entities have."""
