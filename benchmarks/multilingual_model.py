@@ -1,6 +1,6 @@
 """Makes the multilingual model's network from its weights, for where the published ONNX file cannot be had.
 
-`python -m benchmarks.multilingual_model FOLDER`. It needs the packages `onnx` and `safetensors`, which nothing else does.
+`python -m benchmarks.multilingual_model FOLDER`. Install `onnx` and `safetensors` first: nothing else needs them.
 """
 
 import json

@@ -10,7 +10,7 @@ from khive_desktop.store.reader import Reader
 from khive_desktop.store.tables import ENTITIES, NOTES
 from khive_desktop.store.vector_queue import body_of
 
-# The commonest words of other languages in the Latin script, folded. Those of people's names ("van", "de") are left out.
+# The commonest words of other languages in the Latin script, folded. Those in names ("van", "de") are left out.
 _OTHER_FILLER = """
     und ist nicht ein eine mit fur auf dem sich zu das im wird les et une est dans pour que qui sur du au pas des
     el los las una para por con es se em uma nao com il che di della sono gli het een niet voor zijn op och att

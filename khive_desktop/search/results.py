@@ -27,7 +27,7 @@ _MOST_WORDS_COMPARED = 40
 
 @dataclass
 class Results:
-    """The `best` are ranked by words and meaning, and the rest of `seqs` by words. A page's text stands for its entity."""
+    """The `best` are ranked by words and meaning, the rest of `seqs` by words. A page stands for its entity."""
 
     typed: Typed
     best: dict[int, Hit] = field(default_factory=dict)

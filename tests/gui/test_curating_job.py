@@ -1,4 +1,4 @@
-"""A real bibliography is listed, cleaned, linked and counted by mouse and keys, while a command writes to the store too.
+"""A real bibliography is listed, cleaned, linked and counted in the window, while a command writes to the store too.
 
 With SHOTS naming a folder, each step leaves a picture there, in both themes.
 """

@@ -1,17 +1,17 @@
 """The links that could mean several entities."""
 
 from functools import partial
+from pathlib import Path
 
 from khive_desktop.gui.api.core import Core
+from khive_desktop.model.errors import InvalidInput
 from khive_desktop.model.records import Entity
+from khive_desktop.packs.desktop.pages.folders.folder import listed
 from khive_desktop.packs.desktop.pages.open_links import OpenLink, open_links
 from khive_desktop.packs.desktop.pages.reading import mentions, pages_of
-from khive_desktop.packs.desktop.pages.folders.folder import listed
 from khive_desktop.store import folders
 from khive_desktop.store.reader import Reader
 from khive_desktop.store.tables import ENTITIES
-from khive_desktop.model.errors import InvalidInput
-from pathlib import Path
 
 __all__ = ["OpenLink"]
 
@@ -40,7 +40,9 @@ async def context(core: Core, link: OpenLink) -> tuple[str, dict[str, str]]:
 
     def read(reader: Reader) -> tuple[str, dict[str, str]]:
         rows = folders.pages_of(reader, link.pages[0])
-        sentences = (text for row in rows if "targets" in row.fields for text, _ in mentions(reader, row, {link.placeholder.id}))
+        sentences = (
+            text for row in rows if "targets" in row.fields for text, _ in mentions(reader, row, {link.placeholder.id})
+        )
         return next(sentences, ""), {entity.id: _origin(reader, entity) for entity in link.candidates}
 
     return await core.read(read)

@@ -6,8 +6,8 @@ from khive_desktop.gui.api.core import Core
 from khive_desktop.search import typed as typed_search
 from khive_desktop.search.excerpts import Marked, marked
 from khive_desktop.search.hits import Hit
-from khive_desktop.search.pages import find_notes, in_turns
 from khive_desktop.search.line import FILTER_NAMES, Typed, Unfinished, written
+from khive_desktop.search.pages import find_notes, in_turns
 from khive_desktop.search.results import Results, every_result
 from khive_desktop.search.scopes import ANY_ENTITY, ANY_NOTE
 from khive_desktop.store.listing import Filter

@@ -8,7 +8,7 @@ import numpy as np
 
 from khive_desktop.gui.api import search as api
 from khive_desktop.gui.api.core import Core
-from khive_desktop.gui.api.search import Hit, Results, Typed
+from khive_desktop.gui.api.search import Results, Typed
 from khive_desktop.gui.state.columns import keys
 from khive_desktop.gui.state.columns.cells import Cells
 from khive_desktop.gui.state.columns.snapshot import Columns, Field

@@ -69,8 +69,15 @@ def open_links(reader: Reader, placeholder_id: str | None = None) -> list[OpenLi
             placeholder = draft.survivor(target) if target in doubtful else None
             if placeholder and (search := namesakes.search(row, page.namespace, link)).candidates:
                 home = homes.get(row.source)
-                where = (home.id, home.name) if home else (None, None)
-                asked = OpenLink(link.placeholder_name, *where, placeholder, [], search.candidates, bool(search.meant))
+                asked = OpenLink(
+                    name=link.placeholder_name,
+                    folder_id=home.id if home else None,
+                    folder=home.name if home else None,
+                    placeholder=placeholder,
+                    pages=[],
+                    candidates=search.candidates,
+                    is_clear=bool(search.meant),
+                )
                 found.setdefault((link.entity_name, row.source), asked).pages.append(page)
     return [each._replace(pages=list({p.id: p for p in each.pages}.values())) for _, each in sorted(found.items())]
 

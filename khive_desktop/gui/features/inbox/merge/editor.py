@@ -258,5 +258,7 @@ class MergeEditor(QWidget):
             self.outcome.show_refusal(error.reason)
         else:
             self.is_refused = False
-            self.outcome.show_preview(preview, self._session.graph.vocabulary, keeps_others=self.plan.keeps_other_values)
+            self.outcome.show_preview(
+                preview, self._session.graph.vocabulary, keeps_others=self.plan.keeps_other_values
+            )
         self.changed.emit()

@@ -3,9 +3,9 @@
 from functools import partial
 
 from khive_desktop.gui.api import promotions as api
-from khive_desktop.gui.features.inbox.waiting import Waiting
 from khive_desktop.gui.features.inbox.promotions.pane import PromotionsPane
 from khive_desktop.gui.features.inbox.rounds import Rounds
+from khive_desktop.gui.features.inbox.waiting import Waiting
 from khive_desktop.gui.shell.commands import Command
 from khive_desktop.gui.shell.feature import Feature, Shell
 

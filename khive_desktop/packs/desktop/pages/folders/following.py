@@ -26,7 +26,7 @@ def follow_names(tx: Transaction, ontology: Ontology) -> None:
 
 
 def resolve_placeholders(tx: Transaction, ontology: Ontology) -> int:
-    """Looks again for what every unresolved link means, as an earlier version did not. Returns how many names it found."""
+    """Looks again for what every unresolved link means, as an earlier version did not. Counts the names found."""
     before = folders.placeholder_ids(tx)
     Linking(tx, ontology).go_over(folders.rows_leading_to(tx, before))
     resolved = len(before - folders.placeholder_ids(tx))

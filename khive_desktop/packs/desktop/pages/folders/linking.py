@@ -146,7 +146,7 @@ class Linking:
             self._absorb(rows)
 
     def _absorb(self, rows: Sequence[Provenance]) -> None:
-        """The links have kept to these placeholders, so that their edges move with the rest, and stay the same edges."""
+        """The links have kept to these placeholders, so their edges move with the rest, and stay the same edges."""
         tx = self._tx
         for placeholder_id, entity_id in self._absorbed.items():
             absorb(tx, self._ontology, placeholder_id, entity_id)
