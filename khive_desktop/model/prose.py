@@ -3,6 +3,8 @@
 import re
 
 _FILE_TYPES = "pdf|epub|djvu|html?|md|txt|docx?|odt|rtf|pptx?|xlsx?|csv|bib|png|jpe?g|gif|svg|webp|mp[34]|m4a|zip"
+# In an embed, Obsidian's own too.
+_EMBEDDED_TYPES = f"{_FILE_TYPES}|base|canvas"
 _FILE_NAME_END = re.compile(rf"\w\.(?:{_FILE_TYPES})(?::[\w/ +-]*)?$", re.IGNORECASE)
 _FROM_THE_ROOT = re.compile(r"(?:~?/[^/\s][^/]*/|[a-z]\\?:[\\/]|\\\\\w|file:/)", re.IGNORECASE)
 _LONGEST_PATHS = 4000
@@ -10,7 +12,7 @@ _LONGEST_PATHS = 4000
 _NO_PROSE = re.compile(
     rf"""(?P<code>^[ \t>]*(?P<fence>```|~~~)[^`\n]*$.*?(?:^[ \t>]*(?P=fence)|\Z) | ``[^\n]{{1,200}}?`` | `[^`\n]+`)
     | %%.*?%% | <!--(?:(?!<!--).)*?--> | ^(?:%%|<!--).*
-    | !\[\[[^\[\]\n]*\.(?:{_FILE_TYPES})(?:[\#|\\][^\[\]\n]*)?\]\]
+    | !\[\[[^\[\]\n]*\.(?:{_EMBEDDED_TYPES})(?:[\#|\\][^\[\]\n]*)?\]\]
     | (?<=\[\[)[^\[\]|\#\n]*/
     | (?<=\]\()(?!https?:|mailto:)[^()\n]+(?=\))""",
     re.MULTILINE | re.DOTALL | re.VERBOSE | re.IGNORECASE,

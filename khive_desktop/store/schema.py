@@ -4,6 +4,7 @@ from importlib.resources import files
 from itertools import groupby
 
 from khive_desktop.model.errors import StorageError
+from khive_desktop.model.pages import link_key
 from khive_desktop.model.prose import is_file_path, page_prose
 from khive_desktop.model.text import indexed
 from khive_desktop.store.connection import Connection
@@ -35,7 +36,8 @@ def is_current(db: Connection) -> bool:
 
 def migrate(db: Connection) -> None:
     done = format_of(db)
-    for name, function in (("index_form", indexed), ("is_file_path", is_file_path), ("page_prose", page_prose)):
+    functions = {"index_form": indexed, "is_file_path": is_file_path, "page_prose": page_prose, "link_key": link_key}
+    for name, function in functions.items():
         db.create_function(name, 1, function)
     for number, script in enumerate(MIGRATIONS[done:], done + 1):
         stamp = f"PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {number}"

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
+from khive_desktop.model.pages import link_key
 from khive_desktop.model.prose import is_file_path
 from khive_desktop.model.records import Entity, Node, is_live, tags_of
 from khive_desktop.model.text import folded, indexed
@@ -18,6 +19,11 @@ _REWRITE_FROM_ROWS = 2000
 
 def _names(node: Node) -> list[str]:
     return [node.name, *(entry["alias"] for entry in node.aliases)] if isinstance(node, Entity) else [node.name or ""]
+
+
+def _name_forms(name: str) -> list[str]:
+    """As it is searched for, and as a link finds it if that differs, as it does for a name with two spaces in a row."""
+    return list({folded(name), folded(link_key(name))})
 
 
 def _strings(values: Iterable[Any]) -> list[str]:
@@ -80,5 +86,5 @@ def refresh_names(db: Connection, entities: Mapping[int, Node | None]) -> None:
     if entities:
         db.execute(f"DELETE FROM entity_names WHERE seq {IN_LIST}", [dumps(list(entities))])
         live = filter(is_live, filter(None, entities.values()))
-        names = ((node.seq, folded(name)) for node in live for name in _names(node))
+        names = ((node.seq, form) for node in live for name in _names(node) for form in _name_forms(name))
         db.executemany("INSERT OR IGNORE INTO entity_names VALUES (?, ?)", names)

@@ -1,20 +1,13 @@
-"""A real bibliography is listed, cleaned, linked and counted in the window, while a command writes to the store too.
-
-With SHOTS naming a folder, each step leaves a picture there, in both themes.
-"""
+"""A real bibliography is listed, cleaned, linked and counted in the window, while a command writes too."""
 
 import asyncio
-import itertools
 import json
 import os
 import sys
 from collections import Counter
-from pathlib import Path
 
-from PySide6.QtWidgets import QApplication
-
-from khive_desktop.gui.kit import theme
 from khive_desktop.gui.state.filters import KINDS
+from tests.gui.camera import camera
 from tests.gui.features.filters.hands import chips, keep_only
 from tests.gui.features.library.hands import cells, column_menu, sort_by
 from tests.gui.features.library.query.test_tab import ask, table
@@ -24,19 +17,6 @@ from tests.waiting import until
 BY_JOURNAL = "MATCH (p)-[:published_in]->(j:journal) RETURN j.name, count(*) AS papers ORDER BY papers DESC"
 
 
-def camera(user, numbers):
-    async def take(name):
-        if folder := os.environ.get("SHOTS"):
-            number = next(numbers)
-            for title, colours in (("dark", theme.DARK), ("light", theme.LIGHT)):
-                theme.apply(QApplication.instance(), colours)
-                await user.rest()
-                assert user.front.grab().save(str(Path(folder) / f"curating-{number:02}-{name}-{title}.png"))
-
-    user.window.resize(1280, 720)
-    return take
-
-
 async def test_a_bibliography_is_curated_and_each_step_undone_after_a_restart(opened, data, store_path, store_key):
     async def elsewhere(operation):
         variables = os.environ | {"KHIVE_DB": str(store_path), "KHIVE_PASSPHRASE": store_key.recovery_key}
@@ -44,9 +24,9 @@ async def test_a_bibliography_is_curated_and_each_step_undone_after_a_restart(op
         process = await asyncio.create_subprocess_exec(*command, env=variables, stdout=asyncio.subprocess.PIPE)
         return json.loads((await process.communicate())[0])["results"][0]["result"]
 
-    numbers, before = itertools.count(1), []
+    before = []
     async with opened() as user:
-        take = camera(user, numbers)
+        take = camera(user, "curating")
         before.append(await user.contents())
         await user.menu("File", "Import")
         await user.pick_files(data / "graphs" / "zotero-ecology.bib")
@@ -108,7 +88,7 @@ async def test_a_bibliography_is_curated_and_each_step_undone_after_a_restart(op
         await take("count")
 
     async with opened() as user:
-        take = camera(user, numbers)
+        take = camera(user, "curating")
         await user.open_history()
         await take("history")
         for contents in reversed(before):

@@ -32,6 +32,9 @@ FROM notes WHERE deleted_at ISNULL ORDER BY seq;
 
 DELETE FROM entity_names;
 INSERT OR IGNORE INTO entity_names
-SELECT seq, fold(name) FROM entities WHERE deleted_at ISNULL
-UNION ALL
-SELECT seq, fold(value ->> 'alias') FROM entities, json_each(aliases) WHERE deleted_at ISNULL;
+WITH named (seq, name) AS (
+    SELECT seq, name FROM entities WHERE deleted_at ISNULL
+    UNION ALL
+    SELECT seq, value ->> 'alias' FROM entities, json_each(aliases) WHERE deleted_at ISNULL
+)
+SELECT seq, fold(name) FROM named UNION ALL SELECT seq, fold(link_key(name)) FROM named;
