@@ -97,7 +97,7 @@ async def measure(english: Path, folder: Path) -> list[Figure]:
     figures = [Figure(f"nDCG@10 of {len(found)} link texts", ndcg(found))]
     original = unpacked("obsidian-help-en", folder)
     titles = translated_titles(unpacked("obsidian-help-zh", folder), original)
-    for model, least in ((english, None), (folder / models.MULTILINGUAL.name, 0.75)):
+    for model, least in ((english, -math.inf), (folder / models.MULTILINGUAL.name, 0.75)):
         with opened(await embedded_vault(original, model, folder), model) as registry:
             await registry.runtime.reindex()
             share = sum(rank <= 5 for rank in await ranks(registry, titles)) / len(titles)

@@ -101,7 +101,9 @@ class Indexer:
         deadline = time.monotonic() + _SECONDS_AT_ONCE
         for record in batch:
             first, *rest = passages(record.title, record.body)
-            starts, texts = zip(*([first] if record.is_new else rest or [first]), strict=True)
+            # A page is often sought by what its title means, which a passage of text drowns out.
+            title = passages(record.title, "") if record.is_page and record.title and record.body else []
+            starts, texts = zip(*([*title, first] if record.is_new else rest or [first]), strict=True)
             rows = [unit_vectors(self.embedder, [text]) for text in texts if not is_stopped()]
             if len(rows) < len(texts):
                 break

@@ -27,6 +27,7 @@ class Waiting(NamedTuple):
     body: str
     #: Or else its first passage has been embedded.
     is_new: bool = True
+    is_page: bool = False
 
 
 def body_of(node: Node) -> str:
@@ -127,7 +128,8 @@ def next_waiting(reader: Reader, limit: int, engine: str, skipped_kinds: Sequenc
         body = body_of(node)
         length = prefixes.get((seq, _digest(body))) if prefixes else None
         place, is_new = places[seq]
-        waiting.append(Waiting(place, seq, _text_digest(node), node.name or "", body[:length], is_new))
+        title = node.name or ""
+        waiting.append(Waiting(place, seq, _text_digest(node), title, body[:length], is_new, is_page_text(node)))
     return sorted(waiting, key=lambda each: (each.is_new, each.place), reverse=True)
 
 

@@ -81,7 +81,7 @@ def test_every_verb_describes_itself_and_refuses_unknown_arguments(kg):
         assert all(param["description"] for param in described["params"]), name
         assert re.fullmatch(r"(stream\.)?\w+" if described["pack"] == "kg" else r"desktop\.\w+", name)
         extra = {"kind": "concept", "name": "A"} if name == "create" else {}
-        assert kg.refused(name, colour="red", **extra).details["field"] == "colour"
+        assert kg.refused(name, flavour="red", **extra).details["field"] == "flavour", name
 
 
 @pytest.mark.parametrize("namespace", [None, 1, "", "a b", "a/b", "é", "a::b", ":a", "a\n", "a" * 257])

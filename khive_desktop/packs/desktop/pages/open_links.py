@@ -102,8 +102,7 @@ def _choose(tx: Transaction, ontology: Ontology, params: ChooseParams) -> Json:
         raise InvalidInput(f"{quoted(chosen)} is a placeholder, or is not in the namespace {namespace}", field="id")
     source = home.source if home else app_source(namespace)
     name = link_key(params.name)
-    linking = Linking(tx, ontology)
-    namesakes = Namesakes(linking.draft)
+    namesakes = Namesakes(Draft(tx))
     # Those of an earlier version do not say what they have sought.
     near = (*folders.rows_seeking(tx, [name]), *folders.rows_leading_to(tx, folders.placeholder_ids(tx)))
     asking = {row.seq: (row, link) for row in near for link in _links_of(row) if link.entity_name == name}
@@ -116,10 +115,14 @@ def _choose(tx: Transaction, ontology: Ontology, params: ChooseParams) -> Json:
     else:
         row, link = next(iter(asking.values()))
         verdicts |= {each.id: False for each in namesakes.search(row, namespace, link).candidates}
-    holding = (row for row in folders.rows_with_verdicts(tx, source) if name in row.fields["verdicts"])
-    for row in map(linking.draft.now, (*holding, *(row for row, _ in asking.values()))):
-        linking.touch(with_fields(row, verdicts=row.fields.get("verdicts", {}) | {name: verdicts}))
-    linking.finish()
+    holding = {row.seq: row for row in folders.rows_with_verdicts(tx, source) if name in row.fields["verdicts"]}
+    holding |= {seq: row for seq, (row, _) in asking.items()}
+    # Verdicts are read from the store, so they are written before the links are resolved.
+    judged = [
+        tx.save(row, with_fields(row, verdicts=row.fields.get("verdicts", {}) | {name: verdicts}))
+        for row in holding.values()
+    ]
+    Linking(tx, ontology).go_over(judged)
     shown = f"[[{shortened(params.name)}]]"
     tx.name = f"Link {shown} to {quoted(chosen)}" if chosen else f"Leave {shown} unresolved"
     return {"pages": len(asking)}

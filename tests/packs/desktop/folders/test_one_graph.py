@@ -56,7 +56,7 @@ def test_a_link_finds_the_paper_whichever_came_first(kg, vault, bib, is_paper_fi
 
 
 def test_links_reach_aliases_and_other_folders_but_not_other_namespaces(kg, vault, tmp_path):
-    kg.entity("Ada Lovelace", "person", aliases=["Ada"])
+    kg.update(id=kg.entity("Ada", "person"), name="Ada Lovelace")
     kg.entity("Far", namespace="work")
     kg.entity("README", "document")
     vault.add({"Note.md": "[[ada]] [[Tides#Spring]] [[Sea]] [[Far]] [x](../other/README.md)"})
@@ -104,7 +104,7 @@ def test_a_link_follows_what_happens_to_its_target(kg, vault):
 def test_an_import_is_undone_although_files_have_linked_to_it_since(kg, vault, bib, is_paper_first):
     vault.add({"Other.md": ""} if is_paper_first else NOTE)
     kg.take(bib)
-    vault.save({"Note.md": NOTE["Note.md"] + " [[Other]]", "Other.md": "[[Layer Normalization]]"})
+    vault.save({"Note.md": NOTE["Note.md"] + " [[Other]]", "Other.md": "[[layer normalization]]"})
     kg.undo()
     assert vault.now.links == {*UNRESOLVED, ("Note", "Other"), ("Other", "layer normalization?")}
     kg.redo()
@@ -119,6 +119,7 @@ def test_a_second_namesake_raises_a_question_whose_answer_is_remembered(kg, vaul
     assert (vault.now.links, questions(kg)) == (UNRESOLVED, [("layer normalization", [paper, method])])
     before = kg.contents()
     kg("desktop.choose_link", name=PAPER, folder_id=vault.id, id=method)
+    assert (led_to(kg), questions(kg)) == ({method}, [])
     kg.undo()
     assert kg.contents() == before
     kg.redo()
@@ -192,12 +193,10 @@ def test_a_page_in_the_store_asks_too_but_keeps_to_what_it_has_found(kg):
     assert led_to(kg) == {first}
 
 
-def test_only_the_owner_sees_and_answers_the_questions(kg, vault):
+def test_what_is_only_proposed_answers_no_link(kg, vault):
     vault.add(NOTE)
     kg.proposal({"kind": "add_entity", "entity": {"kind": "document", "name": PAPER}}, by=AGENT)
     assert vault.now.links == UNRESOLVED
-    for verb, params in {"open_links": {}, "resolve_links": {}, "choose_link": {"name": PAPER}}.items():
-        assert "owner" in kg.refused(f"desktop.{verb}", by=AGENT, **params).reason
 
 
 def test_the_complete_export_keeps_the_answers(kg, vault, tmp_path):

@@ -14,7 +14,7 @@ from khive_desktop.packs.desktop.pages.folders.absorbing import absorb
 from khive_desktop.packs.desktop.pages.folders.edges import PageEdges
 from khive_desktop.packs.desktop.pages.folders.entities import PageEntities, placeholder_named
 from khive_desktop.packs.desktop.pages.folders.keys import offer_keys
-from khive_desktop.packs.desktop.pages.folders.namesakes import Namesakes, is_real, names_of_entity
+from khive_desktop.packs.desktop.pages.folders.namesakes import Namesakes, is_real, names_of_entity, names_tried
 from khive_desktop.packs.desktop.pages.folders.rows import (
     Draft,
     is_gone,
@@ -241,7 +241,8 @@ class Linking:
         entity = self.draft.survivor(pinned) if pinned else None
         if entity is None or is_placeholder(entity) or self._namesakes.verdicts(row.source, link.entity_name):
             return None
-        sought.add(entity.id)
+        # As when it was first found, so that resolving it again changes nothing.
+        sought.update([entity.id, *names_tried(row, link)])
         # One that was renamed keeps its links in the trash, as no name would lead them back when it is restored.
         is_renamed = not link.paper and link.entity_name not in {entity.id, *names_of_entity(entity)}
         return pinned if is_live(entity) or is_renamed else None

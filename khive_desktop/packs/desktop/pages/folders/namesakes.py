@@ -19,6 +19,12 @@ def is_real(entity: Entity | None) -> bool:
     return entity is not None and is_live(entity) and not is_placeholder(entity)
 
 
+def names_tried(row: Provenance, link: Wanted) -> list[str]:
+    if not (name := link.entity_name):
+        return []
+    return [name, last_part(name)] if is_written_here(row) else [name]
+
+
 class Search(NamedTuple):
     """`meant` is `None` while it is in doubt, or nothing fits. It stands until a name or id in `sought` changes."""
 
@@ -47,10 +53,9 @@ class Namesakes:
         return [entity for entity in self._named[name] if entity.namespace == namespace]
 
     def search(self, row: Provenance, namespace: str, link: Wanted) -> Search:
-        name = link.entity_name
-        if not name:
+        if not (names := names_tried(row, link)):
             return Search(None, [], set())
-        names = [name, last_part(name)] if is_written_here(row) else [name]
+        name = names[0]
         candidates = next(filter(None, (self.named(namespace, each) for each in names)), [])
         judged = [(self._draft.survivor(each), is_meant) for each, is_meant in self.verdicts(row.source, name).items()]
         sought = {*names, *(entity.id for entity, _ in judged if entity)}
