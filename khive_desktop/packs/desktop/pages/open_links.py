@@ -12,7 +12,7 @@ from khive_desktop.packs.desktop.pages.folders.folder import all_folders
 from khive_desktop.packs.desktop.pages.folders.following import resolve_placeholders
 from khive_desktop.packs.desktop.pages.folders.linking import Linking
 from khive_desktop.packs.desktop.pages.folders.namesakes import Namesakes
-from khive_desktop.packs.desktop.pages.folders.rows import Draft, app_source, with_fields
+from khive_desktop.packs.desktop.pages.folders.rows import Draft, app_source, is_written_here, with_fields
 from khive_desktop.packs.desktop.pages.folders.targets import Wanted
 from khive_desktop.runtime.pack import Call, verb
 from khive_desktop.runtime.params import Params
@@ -91,6 +91,12 @@ class ChooseParams(Params):
     """The entity that it means, whatever that is called. Without it, none of those that now have the name."""
 
 
+def _is_pinned(row: Provenance, link: Wanted, placeholders: set[str]) -> bool:
+    """A page in the store keeps to what its link has found by itself."""
+    is_judged = link.entity_name in row.fields.get("verdicts", ())
+    return is_written_here(row) and not is_judged and row.fields["targets"][link.key] not in placeholders
+
+
 def _choose(tx: Transaction, ontology: Ontology, params: ChooseParams) -> Json:
     homes = {folder.id: folder for folder in all_folders(tx)}
     if params.folder_id and params.folder_id not in homes:
@@ -104,9 +110,14 @@ def _choose(tx: Transaction, ontology: Ontology, params: ChooseParams) -> Json:
     name = link_key(params.name)
     namesakes = Namesakes(Draft(tx))
     # Those of an earlier version do not say what they have sought.
-    near = (*folders.rows_seeking(tx, [name]), *folders.rows_leading_to(tx, folders.placeholder_ids(tx)))
-    asking = {row.seq: (row, link) for row in near for link in _links_of(row) if link.entity_name == name}
-    asking = {seq: each for seq, each in asking.items() if each[0].source == source}
+    placeholders = folders.placeholder_ids(tx)
+    near = (*folders.rows_seeking(tx, [name]), *folders.rows_leading_to(tx, placeholders))
+    asking = {
+        row.seq: (row, link)
+        for row in near
+        for link in _links_of(row)
+        if row.source == source and link.entity_name == name and not _is_pinned(row, link, placeholders)
+    }
     if not asking:
         raise NotFound(f"no page there has a link {params.name!r} that its own folder leaves unanswered")
     verdicts = {each: False for each, is_meant in namesakes.verdicts(source, name).items() if not is_meant}

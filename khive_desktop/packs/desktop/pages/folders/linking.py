@@ -239,7 +239,7 @@ class Linking:
         """A link in the store keeps to the entity that it first led to, whatever that is called now, or gives an id."""
         pinned: str = row.fields.get("targets", {}).get(link.key) or full_id(link.target) or ""
         entity = self.draft.survivor(pinned) if pinned else None
-        if entity is None or is_placeholder(entity) or self._namesakes.verdicts(row.source, link.entity_name):
+        if entity is None or is_placeholder(entity) or link.entity_name in row.fields.get("verdicts", ()):
             return None
         # As when it was first found, so that resolving it again changes nothing.
         sought.update([entity.id, *names_tried(row, link)])
