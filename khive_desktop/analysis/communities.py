@@ -32,17 +32,18 @@ def communities_of(links: Matrix, seed: int, checkpoint: Checkpoint = lambda: No
         return np.arange(links.shape[0], dtype=np.int32)
     random = np.random.default_rng(seed)
     move = compiled(_move_nodes) if links.nnz > _WORTH_COMPILING else _move_nodes
-    graph, volume = links, np.diff(links.indptr).astype(np.float64)
+    graph, volume = links, links.sum(axis=1).astype(np.float64)
+    total = float(volume.sum())
     merged_into = np.arange(len(volume), dtype=np.int32)
     group = merged_into.copy()
     while True:
         checkpoint()
         order = _shuffled(len(volume), random)
         volumes = np.bincount(group, volume, len(volume)).astype(np.float64)
-        move(graph.indptr, graph.indices, graph.data, volume, order.copy(), group, volumes, links.nnz, False)
+        move(graph.indptr, graph.indices, graph.data, volume, order.copy(), group, volumes, total, False)
         checkpoint()
         inner, part = _inside(graph, group), np.arange(len(volume), dtype=np.int32)
-        move(inner.indptr, inner.indices, inner.data, volume, order, part, volume.copy(), links.nnz, True)
+        move(inner.indptr, inner.indices, inner.data, volume, order, part, volume.copy(), total, True)
         part = _without_gaps(part)
         if part.max() + 1 == len(volume):
             return components(_inside(links, group[merged_into]))
@@ -79,7 +80,7 @@ def _move_nodes(
     queue: Ints,
     group: Ints,
     group_volume: Floats,
-    total: int,
+    total: float,
     refining: bool,
 ) -> None:
     """Move each node to the neighbouring group that gains most modularity, until none gains.

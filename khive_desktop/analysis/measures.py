@@ -1,13 +1,21 @@
-"""How important each node is."""
+"""How important each node is, and where it belongs."""
+
+from collections.abc import Callable, Collection
 
 import numpy as np
-from numpy.typing import NDArray
+from scipy.sparse import csr_array
+from scipy.sparse.linalg import LinearOperator, cg
 
-from khive_desktop.analysis.arrays import check_edges, directed
+from khive_desktop.analysis.arrays import Floats, Matrix, check_edges, components, directed, rows_of
+from khive_desktop.analysis.clustering import clustering
+from khive_desktop.analysis.communities import communities_of
+from khive_desktop.analysis.network import Network
+from khive_desktop.analysis.shortest_paths import path_measures
 from khive_desktop.model.graph import Indices
+from khive_desktop.model.measures import MEASURES, PATH_MEASURES
 
 _DAMPING = 0.85
-_TOLERANCE = 1e-6
+_TOLERANCE = 1e-10
 
 
 def degree(n: int, source: Indices, target: Indices) -> Indices:
@@ -16,16 +24,67 @@ def degree(n: int, source: Indices, target: Indices) -> Indices:
     return (np.bincount(source, minlength=n) + np.bincount(target, minlength=n)).astype(np.int32)
 
 
-def pagerank(n: int, source: Indices, target: Indices) -> NDArray[np.float64]:
+def pagerank(n: int, source: Indices, target: Indices) -> Floats:
     """PageRank along the edges' direction, summing to 1. Parallel edges count once."""
-    links = directed(n, source, target)
-    if n == 0:
-        return np.empty(0)
-    passed_on = _DAMPING / np.maximum(np.diff(links.indptr), 1)
+    return _rank_along(directed(n, source, target)) if n else np.empty(0)
+
+
+def measure(
+    network: Network, names: Collection[str], on_frame: Callable[[tuple[str, float]], object] = lambda _frame: None
+) -> dict[str, Floats]:
+    """These `MEASURES`, and any that come free with them. `on_frame` hears each stage, and how far it is.
+
+    Components and communities pay no heed to direction, and are numbered by size from 1. In-degree and out-degree
+    always do.
+    """
+    if not len(network):
+        return {name: np.empty(0) for name in names}
+    is_directed = network.is_directed
+    links = network.matrix(is_directed=is_directed)
+
+    def community() -> Floats:
+        return communities_of(network.matrix(is_directed=False) if is_directed else links, seed=0) + 1.0
+
+    makers: dict[str, Callable[[], Floats]] = {
+        "degree": lambda: links.sum(axis=1) + (links.sum(axis=0) if is_directed else 0),
+        "in_degree": lambda: network.matrix(is_directed=True).sum(axis=0),
+        "out_degree": lambda: network.matrix(is_directed=True).sum(axis=1),
+        "pagerank": lambda: _rank_along(links) if is_directed else _rank_both_ways(links),
+        "clustering": lambda: clustering(links),
+        "component": lambda: components(links) + 1.0,
+        "community": community,
+    }
+    found = {}
+    for name, make in makers.items():
+        if name in names:
+            on_frame((MEASURES[name], 0.0))
+            found[name] = make()
+    if any(name in names for name in PATH_MEASURES):
+        on_frame(("Shortest paths", 0.0))
+        walked = path_measures(links, lambda fraction: on_frame(("Shortest paths", fraction)))
+        found |= zip(PATH_MEASURES, walked, strict=True)
+    return found
+
+
+def _rank_along(links: Matrix) -> Floats:
+    count = links.shape[0]
+    leaving = links.sum(axis=1)
+    passed_on = _DAMPING / np.where(leaving > 0, leaving, 1)
     incoming = links.T.tocsr()
-    rank = np.full(n, 1 / n)
+    rank = np.full(count, 1 / count)
     while True:
         previous, rank = rank, incoming @ (rank * passed_on)
-        rank += (1 - rank.sum()) / n
+        rank += (1 - rank.sum()) / count
         if np.abs(rank - previous).sum() < _TOLERANCE:
             return np.asarray(rank)
+
+
+def _rank_both_ways(links: Matrix) -> Floats:
+    """Without direction the equations can be made symmetric, and conjugate gradients take a third of the steps."""
+    strength = links.sum(axis=1)
+    root = np.sqrt(np.where(strength > 0, strength, 1))
+    shares = _DAMPING * links.data / (root[rows_of(links)] * root[links.indices])
+    passed_on = csr_array((shares, links.indices, links.indptr), shape=links.shape)
+    equations = LinearOperator(links.shape, matvec=lambda vector: vector - passed_on @ vector, dtype=np.float64)
+    rank = root * cg(equations, 1 / root, rtol=_TOLERANCE)[0]
+    return np.asarray(rank / rank.sum())
