@@ -18,6 +18,7 @@ from khive_desktop.model.values import Json
 _PER_NODE = {"community": "<i2", "rank": "<f4"}
 
 _Number = Annotated[float, Field(gt=-1e30, lt=1e30)]
+_Community = Annotated[int, Field(ge=0, lt=2**15)]
 _Sheet = Literal["entity", "edge", "note"]
 
 
@@ -89,6 +90,11 @@ class _State(BaseModel):
     table: _Table = Field(default_factory=_Table)
     camera: Annotated[list[_Number], Field(min_length=3, max_length=3)] | None = None
     overview: Json | None = None
+    hops: int = Field(0, ge=0, le=3)
+    names: dict[_Community, str] = {}
+    folded: list[_Community] = []
+    method: tuple[bool, bool, bool] = (False, False, False)
+    two_kinds: tuple[str, str] | None = None
 
 
 def exported_state(state: ViewState, ids: Mapping[int, str]) -> Json:

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import copy
 from collections import Counter
 from collections.abc import Hashable, Iterable
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from typing import Any, Generic, Self, TypeVar
 
@@ -248,6 +249,16 @@ class Graph:
         unlinked = np.ones(len(self.nodes), bool)
         unlinked[self.source] = unlinked[self.target] = unlinked[self.tie_note] = False
         return unlinked
+
+    def with_edges(self, edges: Edges, label: NDArray[np.object_] | None = None) -> Graph:
+        """To draw, and never to patch: the same nodes and pages, joined and perhaps named in another way."""
+        other = copy.copy(self)
+        other.nodes = self.nodes if label is None else replace(self.nodes, label=label)
+        other.edges = edges
+        other.source, other.target = self.nodes.locate(edges.source_seq), self.nodes.locate(edges.target_seq)
+        if edges.seq is not self.edges.seq:
+            other.tie_note = other.tie_edge = np.empty(0, np.int32)
+        return other
 
     @classmethod
     def empty(cls) -> Graph:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import base64
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -17,6 +17,13 @@ PINNED = np.uint8(2)
 REVEALED = np.uint8(4)
 #: Shown because the user looked it up, whatever its other flags and the filters say. It is never saved.
 GUEST = np.uint8(8)
+#: In a focused view: what it was focused on, and what has been within its reach, and so is no new neighbour.
+FOCUSED = np.uint8(16)
+REACHED = np.uint8(32)
+#: Its community is called after it.
+HEAD = np.uint8(64)
+#: These say nothing of whether a node is shown.
+LASTING = PINNED | FOCUSED | REACHED | HEAD
 COMMUNITY_UNKNOWN = -1
 NO_COMMUNITY = -2
 _DEPARTED_KEPT_ON_DISK = 10_000
@@ -76,6 +83,11 @@ class Arrangement:
     by_force: bool = True
     #: Whether a new note on a member joins it.
     admits_notes: bool = True
+    #: How far it reaches from the nodes that it is focused on, if it is.
+    hops: int = 0
+    #: By the community's number: the names that the user gave, and those that are drawn as one node.
+    names: dict[int, str] = field(default_factory=dict)
+    folded: frozenset[int] = frozenset()
 
     def align(self, graph: Graph) -> None:
         nodes = graph.nodes
@@ -112,10 +124,15 @@ class Arrangement:
         """A new arrangement of just these nodes, each where it is now."""
         chosen = Places.blank(self.places.seq, members=False)
         chosen.xy[members] = self.places.xy[members]
-        chosen.flags[members] = self.places.flags[members] & ~(LEFT_OUT | GUEST)
+        chosen.flags[members] = self.places.flags[members] & ~(LEFT_OUT | GUEST | FOCUSED | REACHED)
         chosen.community[:] = self.places.community
         chosen.rank[:] = self.places.rank
-        return Arrangement(False, chosen, newest_note=self.newest_note, by_force=self.by_force)
+        return Arrangement(False, chosen, newest_note=self.newest_note, by_force=self.by_force, names=dict(self.names))
+
+    def copy(self) -> Arrangement:
+        """Of what communities are worked out from, for a thread to read while this one changes."""
+        places = replace(self.places, flags=self.places.flags.copy(), community=self.places.community.copy())
+        return replace(self, places=places, names=dict(self.names))
 
     def expect(self, seq: int, xy: tuple[float, float]) -> None:
         """Keeps a place for a node that a later graph will bring."""
@@ -134,11 +151,14 @@ class Arrangement:
 
     def state(self) -> ViewState:
         places = self.places
-        worth_keeping = (places.placed & ~self._outsiders) | (places.has(LEFT_OUT) == self.whole)
+        worth_keeping = (places.placed & ~self._outsiders) | (places.has(LEFT_OUT) == self.whole) | places.has(REACHED)
         departed = self.departed.take(np.flatnonzero(self.departed.placed)[-_DEPARTED_KEPT_ON_DISK:])
         kept = places.take(np.flatnonzero(worth_keeping)).joined(departed)
         settings: dict[str, Any] = {"whole": self.whole, "newest_note": self.newest_note, "by_force": self.by_force}
         settings["community"] = pack(kept.community)
+        settings["hops"] = self.hops
+        settings["names"] = {str(number): name for number, name in self.names.items()}
+        settings["folded"] = sorted(self.folded)
         if kept.rank.any():
             settings["rank"] = pack(kept.rank)
         return ViewState(kept.seq, kept.xy, kept.flags & ~GUEST, settings)
@@ -152,7 +172,9 @@ class Arrangement:
             if len(values := unpack(state.settings.get(name, ""), column.dtype)) == len(column):
                 column[:] = values
         in_order = places.take(np.argsort(state.seq, kind="stable"))
-        saved = {name: state.settings[name] for name in ("newest_note", "by_force") if name in state.settings}
+        saved = {name: state.settings[name] for name in ("newest_note", "by_force", "hops") if name in state.settings}
+        saved["names"] = {int(number): name for number, name in state.settings.get("names", {}).items()}
+        saved["folded"] = frozenset(state.settings.get("folded", ()))
         return cls(state.settings.get("whole", True), in_order, **saved)
 
     def to_json(self) -> dict[str, Any]:

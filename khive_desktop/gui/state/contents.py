@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import deque
 from dataclasses import astuple, dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,9 +15,18 @@ from khive_desktop.gui.state.columns.layout import Table
 from khive_desktop.gui.state.filters import Filters
 from khive_desktop.gui.state.scene import Colouring
 from khive_desktop.gui.state.trail import STEPS_KEPT
+from khive_desktop.gui.state.two_kinds import TwoKinds
 from khive_desktop.model.graph import Seqs, ViewState
 
 Sizing = Literal["degree", "pagerank", "equal"]
+
+
+class Method(NamedTuple):
+    """How a view's measures are taken."""
+
+    only_passing: bool = False
+    directed: bool = False
+    weighted: bool = False
 
 
 class Contents:
@@ -40,6 +49,9 @@ class Contents:
         self.home_camera = self.camera
         self.colouring: Colouring | None = settings.get("colouring")
         self.sizing: Sizing = settings.get("sizing", "degree")
+        self.method = Method(*settings.get("method", ()))
+        #: Of a projection.
+        self.two_kinds = TwoKinds(*settings["two_kinds"]) if settings.get("two_kinds") else None
         #: Edges that are shown in spite of the filters: for good, and only for a visit.
         self.revealed_edges: list[int] = list(settings.get("revealed_edges", ()))
         self.guest_edges: list[int] = []
@@ -79,6 +91,8 @@ class Contents:
             camera=list(astuple(camera)) if camera else None,
             colouring=self.colouring,
             sizing=self.sizing,
+            method=list(self.method),
+            two_kinds=list(self.two_kinds) if self.two_kinds else None,
             revealed_edges=list(self.revealed_edges),
             followed_merges=sorted(self.followed_merges),
         )
@@ -95,6 +109,7 @@ class Outlook:
     arrangement: Arrangement
     seq: Seqs
     flags: NDArray[np.uint8]
+    folded: frozenset[int]
     camera: Camera | None
     selection: tuple[int, ...]
 

@@ -1,18 +1,33 @@
-"""Gives nodes that have just joined a view a place and a community, and moves no other."""
+"""Lets new neighbours into a focused view. Gives newcomers a place and a community, and moves no other node."""
 
 from collections.abc import Callable
 
 import numpy as np
 
+from khive_desktop.analysis.paths import within_hops
 from khive_desktop.analysis.placement import place_new
-from khive_desktop.gui.state.arrangement import COMMUNITY_UNKNOWN, Places
+from khive_desktop.gui.state.arrangement import COMMUNITY_UNKNOWN, FOCUSED, REACHED, Arrangement, Places
 from khive_desktop.gui.state.camera import Pair
 from khive_desktop.gui.state.links import Links
-from khive_desktop.model.graph import Mask
+from khive_desktop.model.graph import Graph, Mask
 
 _A_FEW = 8
 _MANY = 500
 _MOST_INVITED = 8000
+
+
+def newly_reached(arrangement: Arrangement, graph: Graph, open_edges: Mask) -> Mask:
+    """The nodes that have come within reach of the focus. Each does so once, so one that is hidden stays away."""
+    places = arrangement.places
+    roots = np.flatnonzero(places.has(FOCUSED))
+
+    def reach(edges: Mask) -> Mask:
+        links = Links.of(graph, edges)
+        return within_hops(len(graph.nodes), links.source, links.target, roots, arrangement.hops)
+
+    new = reach(np.ones_like(open_edges)) & ~places.has(REACHED)
+    places.flags[new] |= REACHED
+    return new & ~graph.nodes.is_logged & reach(open_edges) if new.any() else new
 
 
 def welcome(

@@ -15,6 +15,7 @@ from khive_desktop.gui.state.columns.layout import Table
 from khive_desktop.gui.state.contents import Contents
 from khive_desktop.gui.state.filters import Filters
 from khive_desktop.gui.state.session import Session
+from khive_desktop.gui.state.two_kinds import Ties
 from khive_desktop.model.records import View
 
 _QUIET_SECONDS = 1.0
@@ -86,6 +87,15 @@ class SavedViews:
                 view.show_everything()
             view.enter(contents)
         await self.save()
+
+    async def save_projection(self, name: str, ties: Ties) -> None:
+        """A new view, which opens."""
+        contents = Contents((await views.create(self._session, name)).seq, None)
+        contents.two_kinds = ties.kinds
+        contents.colouring = "community"
+        self._view.ties = ties
+        self._view.enter(contents)
+        await self._write(with_state=True)
 
     async def set_locked(self, named: View, locked: bool) -> None:
         if locked and named.seq == self.current:

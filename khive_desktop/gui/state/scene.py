@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
@@ -11,7 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from khive_desktop.gui.state.arrangement import PINNED, Places
+from khive_desktop.gui.state.communities import CANDIDATES, SHORT_NAME
 from khive_desktop.gui.state.filters import counts, folder_counts, folder_words, tag_counts
+from khive_desktop.gui.state.two_kinds import FIRST_TIE
 from khive_desktop.model.graph import Graph, Indices, Mask, Seqs
 
 Colouring = Literal["kind", "community", "tag", "folder"]
@@ -23,7 +25,6 @@ _COLOURED_TAGS = 12
 _COLOURED_FOLDERS = 16
 _MOSTLY = 0.9
 _LEADERS = 3
-_SHORT_NAME = 32
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,7 @@ def telling_colouring(graph: Graph, shown: int) -> Colouring:
 class Scene:
     """Nodes are numbered from the most important down, so the first of any set are those to draw and name first.
 
-    `importance` runs from 0 to 1.
+    `importance` runs from 0 to 1. `titles` gives those of the communities, by number.
     """
 
     def __init__(
@@ -63,7 +64,9 @@ class Scene:
         colouring: Colouring,
         *,
         sized: bool,
+        titles: Callable[[], Mapping[int, str]] = dict,
     ) -> None:
+        self._find_titles = titles
         self.graph = graph
         self.colouring = colouring
         self._shown = shown
@@ -125,10 +128,11 @@ class Scene:
 
     @cached_property
     def is_mutual(self) -> Mask:
-        """The edges of a symmetric own relation."""
+        """The edges of a symmetric own relation, and the ties of a projection."""
         own = self.graph.edges.own_relation
         words = map(self.graph.vocabulary.relation, own.values)
-        return np.array([bool(word and word.symmetric) for word in words], bool)[own.codes[self.edge_rows]]
+        is_symmetric = np.array([bool(word and word.symmetric) for word in words], bool)[own.codes[self.edge_rows]]
+        return np.asarray(is_symmetric | (self.graph.edges.seq[self.edge_rows] >= FIRST_TIE))
 
     def _pairs(self, edges: Index | slice) -> Index:
         """One number for each pair of ends, whichever way an edge runs."""
@@ -209,10 +213,15 @@ class Scene:
         order = entities[np.argsort(self.community[entities], kind="stable")]
         return order, self.community[order]
 
+    @cached_property
+    def _titles(self) -> Mapping[int, str]:
+        return self._find_titles()
+
     def leaders(self, community: int) -> tuple[str, ...]:
-        """Of its leading names, those short enough to be read whole come first."""
-        names = dict.fromkeys(self.name(node) for node in self.members_of(community)[: 3 * _LEADERS].tolist())
-        return tuple(sorted(names, key=lambda name: len(name) > _SHORT_NAME))[:_LEADERS]
+        """Its title; then its leading names, with those first that are short enough to be read whole."""
+        names = dict.fromkeys(self.name(node) for node in self.members_of(community)[:CANDIDATES].tolist())
+        title = [self._titles[community]] if community in self._titles else []
+        return tuple(dict.fromkeys(title + sorted(names, key=lambda name: len(name) > SHORT_NAME)))[:_LEADERS]
 
     def describe_community(self, number: int) -> Community:
         members = self.members_of(number)

@@ -9,7 +9,9 @@ from khive_desktop.gui.api.core import Core, Registry, Standing
 from khive_desktop.gui.state.background import Background
 from khive_desktop.gui.state.columns.fields import plain_fields
 from khive_desktop.gui.state.columns.relations import relation_fields
-from khive_desktop.gui.state.columns.snapshot import Columns
+from khive_desktop.gui.state.columns.snapshot import Columns, Source
+from khive_desktop.gui.state.measures import Measures
+from khive_desktop.gui.state.two_kinds import Ties
 from khive_desktop.gui.state.view_model import GraphView
 from khive_desktop.model.errors import Cancelled, KhiveError
 from khive_desktop.model.graph import Graph
@@ -32,10 +34,14 @@ class Session(Core):
         self.message = ""
         self.message_is_refusal = False
         self.background = Background(self.refuse)
-        self.columns = Columns(self, self.background, self.graph, [plain_fields, relation_fields], {})
+        self.measures = Measures(self, self.view, self.background, self.renew_columns)
+        sources: list[Source] = [plain_fields, relation_fields, self.measures.fields]
+        self.columns = Columns(self, self.background, self.graph, sources, {})
         self.graph_replaced.connect(self.view.set_graph)
         self.changed.connect(self._read_filtered_columns)
         self.view.filters_changed.connect(self._read_filtered_columns)
+        self.view.filters_changed.connect(self._project_soon)
+        self.changed.connect(self._project_soon)
         self.fell_behind.connect(self._catch_up_soon)
 
     def say(self, message: str) -> None:
@@ -59,10 +65,37 @@ class Session(Core):
         changed = [seq for each in changes for seq in each.of(Substrate.ENTITY, Substrate.NOTE, Substrate.EDGE)]
         columns = self.columns.following(graph, changed, standing.property_types)
         await columns.load(self.view.filters.column_keys)
+        self.view.ties = await self._ties_of(graph)
         self.columns = columns
         self.view.columns = columns.ready
         if graph is self.graph and self.view.filters.columns:
             self.view.filter_again()
+
+    async def renew_columns(self, outdated: list[str]) -> None:
+        """For derived columns that have changed with no step, as measures do."""
+        async with self._catching_up:
+            if await self.columns.remake(outdated):
+                self.view.filter_again()
+
+    async def _ties_of(self, graph: Graph) -> Ties | None:
+        """A projection that has outgrown its limit must not keep the window from following the store."""
+        if (kinds := self.view.contents.two_kinds) is None:
+            return None
+        try:
+            return await Ties.of(graph, kinds, self.view.ties)
+        except KhiveError as error:
+            self.refuse(error)
+            return Ties.none(graph, kinds)
+
+    def _project_soon(self) -> None:
+        async def project() -> None:
+            async with self._catching_up:
+                if self.view.awaits_ties:
+                    self.view.ties = await self._ties_of(self.graph)
+                    self.view.filter_again()
+
+        if self.view.awaits_ties:
+            self.background.again("projection", project)
 
     def _read_filtered_columns(self) -> None:
         async def read() -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 from collections.abc import Iterable
 from functools import partial
 from typing import Any
@@ -10,17 +11,30 @@ import numpy as np
 from numpy.typing import NDArray
 from psygnal import Signal
 
+from khive_desktop.analysis.arrays import Ints
 from khive_desktop.analysis.measures import degree
 from khive_desktop.gui.api.views import OVERVIEW
-from khive_desktop.gui.state.arrangement import GUEST, LEFT_OUT, PINNED, REVEALED, Arrangement, Places
+from khive_desktop.gui.state import communities
+from khive_desktop.gui.state.arrangement import (
+    FOCUSED,
+    GUEST,
+    HEAD,
+    LASTING,
+    LEFT_OUT,
+    PINNED,
+    REVEALED,
+    Arrangement,
+    Places,
+)
 from khive_desktop.gui.state.camera import Camera, Pair, Points
 from khive_desktop.gui.state.columns.layout import Table
 from khive_desktop.gui.state.contents import Contents, Move, Outlook, Sizing
 from khive_desktop.gui.state.filters import Filters, Ready
 from khive_desktop.gui.state.links import Links
-from khive_desktop.gui.state.newcomers import welcome
+from khive_desktop.gui.state.newcomers import newly_reached, welcome
 from khive_desktop.gui.state.scene import Colouring, Scene, telling_colouring
 from khive_desktop.gui.state.trail import Return, Trail
+from khive_desktop.gui.state.two_kinds import FIRST_TIE, Projected, Ties
 from khive_desktop.model.graph import Graph, Mask, Seqs, ViewState
 from khive_desktop.model.substrate import SEQ_STRIDE, Substrate
 
@@ -29,6 +43,7 @@ class GraphView:
     """The `contents` of the open view, applied to the graph, with the selection.
 
     `viewport` is the size of the screen that the camera is for. `epoch` grows when most nodes have moved.
+    `mapped` is the graph whose edges the map lays out, draws and follows: `graph`, unless the view is a projection.
     """
 
     selection_changed = Signal()
@@ -36,6 +51,7 @@ class GraphView:
     table_changed = Signal()
     scene_changed = Signal()
     camera_changed = Signal()
+    communities_changed = Signal()
     #: Something has changed that is saved with the view.
     state_changed = Signal()
     #: Another arrangement has taken the place of the last.
@@ -52,6 +68,10 @@ class GraphView:
         self.graph = graph or Graph.empty()
         #: The graph's columns, as far as they have been made. The session sees to those that the filters need.
         self.columns: Ready = {}
+        #: What a projection rests on, which the session sees to as well; and those of its ties that pass the filters.
+        self.ties: Ties | None = None
+        self.projected: Projected | None = None
+        self.selected_ties: tuple[int, ...] = ()
         self.contents = Contents(OVERVIEW, None)
         self.selection: tuple[int, ...] = ()
         self.selected: Seqs = np.empty(0, np.int64)
@@ -110,6 +130,7 @@ class GraphView:
         self.graph = graph
         self.arrangement.align(graph)
         self._changed()
+        self._admit_new_neighbours()
         self.select(self.selected)
 
     def filter_again(self) -> None:
@@ -136,11 +157,15 @@ class GraphView:
         return len(self.selection) == 1 and self.has_only_nodes_selected
 
     def select(self, seqs: Iterable[int] | Seqs) -> None:
-        """Seqs that are not in the graph are passed over."""
+        """Seqs that are not in the graph are passed over. A projection's tie selects the records that it rests on."""
         wanted = _array(seqs)
+        ties = wanted[wanted >= FIRST_TIE]
+        if len(ties) and self.projected:
+            wanted = np.append(wanted, self.projected.records_under(ties))
         wanted = wanted[(self.graph.nodes.locate(wanted) >= 0) | (self.graph.edges.locate(wanted) >= 0)]
         wanted = wanted[np.sort(np.unique(wanted, return_index=True)[1])]
-        if not np.array_equal(wanted, self.selected):
+        if len(ties) or not np.array_equal(wanted, self.selected):
+            self.selected_ties = tuple(ties.tolist())
             self.selected = wanted
             self.selection = tuple(wanted.tolist())
             self.selection_changed.emit()
@@ -161,19 +186,33 @@ class GraphView:
         return self._passing()[0].copy()
 
     def passing_edges(self) -> Mask:
-        """An edge passes if it and both its ends do."""
+        """An edge passes if it and both its ends do. In a projection, those pass that its nodes and ties rest on."""
         graph = self.graph
         nodes = self.passing_nodes()
+        if self.projected:
+            return self.projected.edges.copy()
         return self._passing()[1] & nodes.take(graph.source) & nodes.take(graph.target)
 
     def _passing(self) -> tuple[Mask, Mask]:
         """The nodes and edges that pass by their own fields. Browsing changes neither, so they are kept."""
         graph = self.graph
         filters = self.filters
-        given = (graph, filters, *map(self.columns.get, filters.column_keys))
+        kinds = self.contents.two_kinds
+        given = (graph, filters, kinds, self.ties, *map(self.columns.get, filters.column_keys))
         if self._filtered is None or self._filtered[0] != given:
-            self._filtered = given, (filters.nodes(graph, self.columns), filters.edges(graph, self.columns))
+            if kinds:
+                ties = self.ties if self.ties and not self.awaits_ties else Ties.none(graph, kinds)
+                self.projected = ties.passing(filters, self.columns)
+                self._filtered = given, (self.projected.nodes, np.ones(len(self.projected.graph.edges), bool))
+            else:
+                self.projected = None
+                self._filtered = given, (filters.nodes(graph, self.columns), filters.edges(graph, self.columns))
         return self._filtered[1]
+
+    @property
+    def awaits_ties(self) -> bool:
+        kinds, ties = self.contents.two_kinds, self.ties
+        return kinds is not None and not (ties and ties.graph is self.graph and ties.kinds == kinds)
 
     @property
     def places(self) -> Places:
@@ -190,18 +229,24 @@ class GraphView:
     @property
     def scene(self) -> Scene:
         if self._scene is None:
-            graph = self.graph
+            graph = self.mapped
             places = self.places
             is_ranked = self.sizing == "pagerank" and places.rank.any()
             importance = _evened(places.rank) if is_ranked else self._importance_by_degree()
             colouring = self.colouring or telling_colouring(graph, int(self.shown.sum()))
             drawn = self.shown & places.placed
+            edges = self.open_edges
+            titles = partial(communities.known_titles, graph, self.arrangement)
+            if self.arrangement.folded:
+                graph, drawn, edges, standing = communities.folded(graph, self.arrangement, drawn, edges)
+                importance = importance.copy()
+                importance[standing] = 1
             sized = self.sizing != "equal"
-            self._scene = Scene(graph, places, drawn, self.open_edges, importance, colouring, sized=sized)
+            self._scene = Scene(graph, places, drawn, edges, importance, colouring, sized=sized, titles=titles)
         return self._scene
 
     def _importance_by_degree(self) -> NDArray[np.float32]:
-        graph = self.graph
+        graph = self.mapped
         if self._by_degree is None or self._by_degree[0] is not graph:
             self._by_degree = graph, _evened(degree(len(graph.nodes), graph.source, graph.target))
         return self._by_degree[1]
@@ -233,7 +278,9 @@ class GraphView:
     def visit(self, seqs: Iterable[int] | Seqs) -> None:
         """Shows nodes and edges as guests: looking something up must not change a saved view."""
         wanted = _array(seqs)
-        guests = self.nodes_named(wanted) & ~self.shown
+        named = self.nodes_named(wanted)
+        self.fold(self.arrangement.folded.difference(self.places.community[named].tolist()))
+        guests = named & ~self.shown
         barred = self._barred_edges(wanted)
         if barred or guests.any():
             self.contents.guest_edges += barred
@@ -248,7 +295,7 @@ class GraphView:
         self.reveal(self.places.seq[nodes & self.places.has(GUEST)])
 
     def _barred_edges(self, seqs: Seqs) -> list[int]:
-        rows = self.graph.edges.locate(seqs)
+        rows = self.mapped.edges.locate(seqs)
         barred: list[int] = seqs[rows >= 0][~self.open_edges[rows[rows >= 0]]].tolist()
         return barred
 
@@ -259,7 +306,7 @@ class GraphView:
         scene = self.scene
         kept = self.selected
         still_shown = np.concatenate(
-            [scene.seq[scene.nodes_of(kept)], self.graph.edges.seq[scene.edge_rows[scene.edges_of(kept)]]]
+            [scene.seq[scene.nodes_of(kept)], scene.graph.edges.seq[scene.edge_rows[scene.edges_of(kept)]]]
         )
         self.select(kept[np.isin(kept, still_shown)])
 
@@ -270,6 +317,19 @@ class GraphView:
         narrowed.places.flags[members & ~self.passing_nodes()] |= REVEALED
         self.contents.camera = None
         self._switch(narrowed)
+
+    def keep_focus(self, roots: Mask, hops: int) -> None:
+        """Records that later come within so many hops of these nodes join the view."""
+        self.arrangement.hops = hops
+        self.places.flags[roots] |= FOCUSED
+        newly_reached(self.arrangement, self.mapped, self.open_edges)
+
+    def _admit_new_neighbours(self) -> None:
+        if self.arrangement.hops and not self.contents.is_locked:
+            new = newly_reached(self.arrangement, self.mapped, self.open_edges)
+            if new.any():
+                self.places.flags[new] &= ~LEFT_OUT
+                self._changed(invited=new)
 
     def fix_members(self) -> None:
         """Records that come later stay out of the view, which looks as it did."""
@@ -303,7 +363,7 @@ class GraphView:
             self.arrangement.expect(seq, xy)
             return
         self.places.xy[row] = xy
-        self.places.flags[row] = self.places.flags[row] & PINNED | REVEALED
+        self.places.flags[row] = self.places.flags[row] & LASTING | REVEALED
         self._changed()
 
     def move(self, seqs: Seqs, xy: Points) -> None:
@@ -329,9 +389,34 @@ class GraphView:
         flags[nodes] = flags[nodes] | PINNED if pinned else flags[nodes] & ~PINNED
         self._changed()
 
-    def set_communities(self, seqs: Seqs, numbers: NDArray[np.int16]) -> None:
+    async def adopt_communities(self, seqs: Seqs, found: Ints, *, afresh: bool) -> None:
+        """Takes a new division of these nodes. Unless `afresh`, a node that has a community stays in it."""
+        graph, arrangement = self.mapped, self.arrangement
+        division = await asyncio.to_thread(communities.divided, graph, arrangement.copy(), seqs, found, afresh=afresh)
+        if arrangement is self.arrangement:
+            self.set_communities(division)
+
+    def set_communities(self, division: communities.Division) -> None:
         self.epoch += 1
-        self._fill(self.places.community, seqs, numbers)
+        self.places.flags &= ~HEAD
+        self.places.flags[self.nodes_named(division.heads)] |= HEAD
+        self._fill(self.places.community, division.seq, division.numbers)
+        self.communities_changed.emit()
+
+    def name_community(self, number: int, name: str) -> None:
+        """With no name, it is called after its head again."""
+        names = self.arrangement.names | {number: name}
+        self.arrangement.names = {each: text for each, text in names.items() if text}
+        self.epoch += 1
+        self._changed()
+        self.communities_changed.emit()
+
+    def fold(self, numbers: frozenset[int]) -> None:
+        """Each of these communities is drawn as one node, and no other is."""
+        if numbers != self.arrangement.folded:
+            self.arrangement.folded = numbers
+            self.epoch += 1
+            self._changed()
 
     def set_ranks(self, seqs: Seqs, ranks: NDArray[np.float32]) -> None:
         self._fill(self.places.rank, seqs, ranks)
@@ -374,6 +459,7 @@ class GraphView:
             arrangement=self.arrangement,
             seq=self.places.seq,
             flags=self.places.flags.copy(),
+            folded=self.arrangement.folded,
             camera=self.camera,
             selection=self.selection,
         )
@@ -387,7 +473,8 @@ class GraphView:
         flags = stop.arrangement.places.flags
         rows = self.graph.nodes.locate(stop.seq)
         is_live = rows >= 0
-        flags[rows[is_live]] = flags[rows[is_live]] & PINNED | stop.flags[is_live] & ~PINNED
+        flags[rows[is_live]] = flags[rows[is_live]] & LASTING | stop.flags[is_live] & ~LASTING
+        stop.arrangement.folded = stop.folded
         stop.contents.camera = stop.camera
         if is_another_view:
             stop.contents.arrangement = stop.arrangement
@@ -402,6 +489,7 @@ class GraphView:
         self.epoch += 1
         self._derive()
         self.switched.emit()
+        self._admit_new_neighbours()
         self.scene_changed.emit()
         self.look(self.camera)
 
@@ -417,8 +505,9 @@ class GraphView:
 
     def _derive(self, invited: Mask | None = None, near: Pair | None = None) -> None:
         """Works out `shown`, and `open_edges`: those that the filters let the user see or follow."""
-        graph = self.graph
         allowed = self.passing_nodes() | self.places.has(REVEALED | GUEST)
+        graph = self.projected.graph if self.projected else self.graph
+        self.mapped: Graph = graph
         edges = self._passing()[1].copy()
         revealed = graph.edges.locate([*self.contents.revealed_edges, *self.contents.guest_edges])
         edges[revealed[revealed >= 0]] = True

@@ -12,7 +12,7 @@ from khive_desktop.store.transaction import Transaction
 
 _PATH = "'$.filters.columns'"
 # Their values are worked out, and quote nobody.
-_COUNTED = ("edges", "weight", "created", "updated")
+_COUNTED = ("edges", "weight", "created", "updated", "measure.degree", "measure.component")
 _TEXTS = {
     "entities": ("name", "description", "properties"),
     "notes": ("name", "content", "properties"),

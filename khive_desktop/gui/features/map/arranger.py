@@ -18,6 +18,7 @@ from khive_desktop.gui.features.map.layouts import (
     Positions,
     Subgraph,
     lacks_communities,
+    may_divide_afresh,
     ranks,
 )
 from khive_desktop.gui.state.arrangement import PINNED
@@ -93,7 +94,7 @@ class Arranger:
             if 2 * (view.shown & view.places.placed).sum() < view.shown.sum():
                 view.look(None)
         elif lacks_communities(view):
-            self._start(self._find_communities())
+            self._start(self._find_communities(afresh=False))
         elif view.sizing == "pagerank" and (self._ranked is not view.graph or not view.places.rank.all()):
             self._start(self._rank())
 
@@ -132,11 +133,11 @@ class Arranger:
         seqs = job.part.seq
         if len(seqs) > _MOST_GLIDING:
             # Colours first: they make the unfolding picture readable.
-            await self._find_communities()
+            await self._find_communities(afresh=afresh)
             view.move(seqs, await run_in_worker(job.run, on_frame=lambda xy: view.move(seqs, xy)))
         else:
             xy = await run_in_worker(job.run)
-            await self._find_communities()
+            await self._find_communities(afresh=afresh)
             await self._glide(seqs, job.start, xy)
         if afresh:
             view.unplace(~view.shown & ~view.places.has(PINNED))
@@ -149,9 +150,11 @@ class Arranger:
             await asyncio.sleep(1 / 60)
         self._view.move(seqs, end)
 
-    async def _find_communities(self) -> None:
-        part = Subgraph.of(self._view)
-        self._view.set_communities(part.seq, await run_in_worker(part.communities))
+    async def _find_communities(self, *, afresh: bool) -> None:
+        view = self._view
+        part = Subgraph.of(view)
+        found = await run_in_worker(part.communities)
+        await view.adopt_communities(part.seq, found, afresh=afresh and may_divide_afresh(view))
 
     async def _rank(self) -> None:
         graph = self._view.graph

@@ -24,7 +24,7 @@ class Way:
 
 def neighbours(view: GraphView, nodes: Mask, way: Way | None = None) -> Mask:
     """Shown or not, as far as the filters allow."""
-    graph = view.graph
+    graph = view.mapped
     found = np.zeros(len(nodes), bool)
     if way is None:
         links = Links.of(graph, view.open_edges)
@@ -38,8 +38,8 @@ def neighbours(view: GraphView, nodes: Mask, way: Way | None = None) -> Mask:
 
 def ways(view: GraphView, nodes: Mask, leading_to: Mask) -> dict[Way, int]:
     """How many of `leading_to` each way reaches, most first."""
-    graph = view.graph
-    relation = view.graph.edges.word
+    graph = view.mapped
+    relation = view.mapped.edges.word
     reach = {}
     for outgoing, near, far in ((True, graph.source, graph.target), (False, graph.target, graph.source)):
         edges = view.open_edges & nodes.take(near) & (leading_to & ~nodes).take(far)
@@ -49,7 +49,7 @@ def ways(view: GraphView, nodes: Mask, leading_to: Mask) -> dict[Way, int]:
 
 
 def best_connected(view: GraphView, nodes: Mask, count: int) -> Mask:
-    graph = view.graph
+    graph = view.mapped
     rows = np.flatnonzero(nodes)
     edges = np.bincount(np.concatenate([graph.source, graph.target]), minlength=len(nodes))
     chosen = np.zeros(len(nodes), bool)
@@ -67,13 +67,13 @@ def collapsible(view: GraphView, nodes: Mask, way: Way | None = None) -> Mask:
 
 
 def surroundings(view: GraphView, nodes: Mask, hops: int) -> Seqs:
-    links = Links.of(view.graph, view.open_edges)
-    return view.graph.nodes.seq[within_hops(len(nodes), links.source, links.target, np.flatnonzero(nodes), hops)]
+    links = Links.of(view.mapped, view.open_edges)
+    return view.mapped.nodes.seq[within_hops(len(nodes), links.source, links.target, np.flatnonzero(nodes), hops)]
 
 
 def path_between(view: GraphView, start: int, end: int) -> list[int] | None:
     """The seqs of the nodes and edges of a shortest path, in order. It may lead through hidden nodes."""
-    graph = view.graph
+    graph = view.mapped
     edges = np.flatnonzero(view.open_edges)
     here, goal = graph.nodes.locate([start, end]).tolist()
     steps = shortest_path(len(graph.nodes), graph.source[edges], graph.target[edges], here, goal)

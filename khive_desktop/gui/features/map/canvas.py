@@ -199,6 +199,12 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
             return seen.scene.edge_seq(edge)
         return next(iter(labels.values()), None)
 
+    def community_at(self, spot: complex) -> int | None:
+        """That whose region's name is under a point. The key of the lines below a title is the number's complement."""
+        at = QPoint(round(spot.real), round(spot.imag))
+        keys = (key for (role, key), box in self.labels.items() if role == "region" and box.contains(at))
+        return next((max(key, ~key) for key in keys), None)
+
     def hover(self, seq: int | None) -> None:
         if seq != self.pointing.hovered:
             self.pointing.hovered = seq
@@ -226,7 +232,7 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
             layer.seen = seen
             layer.inks = self.inks
         hovered = self.pointing.hovered
-        self._overlay.selection = self._emphasis("selection", self.view.selection)
+        self._overlay.selection = self._emphasis("selection", self._marked)
         is_lit = hovered is not None and self.pointing.link_from is None
         self._overlay.lit = self._emphasis("hover", (hovered,)) if hovered is not None and is_lit else None
         self._overlay.handle_node = self._handle_node()
@@ -281,6 +287,11 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         if not len(nodes) and len(self.view.selection) == 1:
             nodes = scene.nodes_of(self.view.selection)
         return int(nodes[0]) if len(nodes) else None
+
+    @property
+    def _marked(self) -> tuple[int, ...]:
+        view = self.view
+        return view.selection + view.selected_ties if view.selected_ties else view.selection
 
     def _emphasis(self, purpose: str, seqs: tuple[int, ...]) -> Emphasis:
         scene = self.view.scene

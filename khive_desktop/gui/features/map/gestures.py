@@ -129,7 +129,12 @@ class Gestures(QObject):
         self._end_drag()
         if press.follow:
             return
-        if press.button == Button.RightButton:
+        if (community := self._canvas.community_at(spot)) is not None and press.button != Button.MiddleButton:
+            members = view.scene.seq[view.scene.members_of(community)]
+            view.select(np.append(view.selected, members) if press.modifiers else members)
+            if press.button == Button.RightButton:
+                self._ask_for_menu(spot)
+        elif press.button == Button.RightButton:
             if press.seq not in view.selection:
                 view.select([] if press.seq is None else [press.seq])
             self._ask_for_menu(spot)
@@ -152,7 +157,7 @@ class Gestures(QObject):
         if seq is not None:
             self._view.select([seq])
             self.expand_requested.emit()
-        elif any(key[0] == "region" and box.contains(event.position()) for key, box in canvas.labels.items()):
+        elif canvas.community_at(spot) is not None:
             canvas.zoom(4, (spot.real, spot.imag))
         else:
             self.create_requested.emit(self._world(spot))

@@ -16,8 +16,10 @@ from khive_desktop.analysis.force import force_layout
 from khive_desktop.analysis.layered import layered_layout
 from khive_desktop.analysis.measures import degree, pagerank
 from khive_desktop.analysis.radial import radial_layout
-from khive_desktop.gui.state.arrangement import COMMUNITY_UNKNOWN, NO_COMMUNITY, PINNED
+from khive_desktop.gui.state.arrangement import COMMUNITY_UNKNOWN, PINNED
 from khive_desktop.gui.state.camera import LARGEST_FIT, Pair, usable
+from khive_desktop.gui.state.columns import keys
+from khive_desktop.gui.state.communities import divided
 from khive_desktop.gui.state.filters import rows_where
 from khive_desktop.gui.state.links import Links
 from khive_desktop.gui.state.view_model import GraphView
@@ -27,7 +29,6 @@ Layout = Literal["force", "layered", "radial"]
 Positions = NDArray[np.float32]
 
 _ORDERING_RELATIONS = ("depends_on", "precedes", "extends")
-_SMALLEST_COMMUNITY = 3
 _MOST_SPREAD = 400
 # In pixels: a letter of a name, its longest line, a line, a node under its name, and a note's short card.
 _LETTER = 6.0
@@ -46,13 +47,11 @@ class Subgraph:
 
     @classmethod
     def of(cls, view: GraphView, edges: Mask | None = None) -> Subgraph:
-        links = Links.of(view.graph, view.open_edges if edges is None else edges)
+        links = Links.of(view.mapped, view.open_edges if edges is None else edges)
         return cls(view.graph.nodes.seq[view.shown], links.renumbered(view.shown))
 
-    def communities(self) -> NDArray[np.int16]:
-        numbers = communities(len(self.seq), self.links.source, self.links.target)
-        counts = (np.bincount(numbers)[numbers] >= _SMALLEST_COMMUNITY) & (numbers <= np.iinfo(np.int16).max)
-        return np.where(counts, numbers, NO_COMMUNITY).astype(np.int16)
+    def communities(self) -> Indices:
+        return communities(len(self.seq), self.links.source, self.links.target)
 
 
 @dataclass(frozen=True)
@@ -68,7 +67,7 @@ class LayoutJob:
     @classmethod
     def of(cls, view: GraphView, layout: Layout, *, keep_placed: bool = False) -> LayoutJob:
         """Pinned nodes stay, and with `keep_placed` so do all that have a place."""
-        graph = view.graph
+        graph = view.mapped
         places = view.places
         shown = view.shown
         part = Subgraph.of(view)
@@ -116,6 +115,11 @@ def lacks_communities(view: GraphView) -> bool:
     return 5 * unknown > view.shown.sum() and (unknown >= 30 or view.colouring == "community")
 
 
+def may_divide_afresh(view: GraphView) -> bool:
+    """Not once the user has named, folded or listed a community."""
+    return not (view.arrangement.names or view.arrangement.folded or view.filters.narrows(keys.COMMUNITY))
+
+
 def ranks(count: int, source: Indices, target: Indices) -> Positions:
     """PageRank, scaled to be about as large as degree: the least is 1."""
     rank = pagerank(count, source, target)
@@ -131,6 +135,6 @@ def lay_out_now(view: GraphView, layout: Layout | None = None) -> None:
         view.move(job.part.seq, job.run())
     if view.shown.any() and (layout or lacks_communities(view)):
         part = Subgraph.of(view)
-        view.set_communities(part.seq, part.communities())
+        view.set_communities(divided(view.mapped, view.arrangement, part.seq, part.communities(), afresh=bool(layout)))
     if view.sizing == "pagerank":
-        view.set_ranks(view.graph.nodes.seq, ranks(len(view.graph.nodes), view.graph.source, view.graph.target))
+        view.set_ranks(view.graph.nodes.seq, ranks(len(view.graph.nodes), view.mapped.source, view.mapped.target))

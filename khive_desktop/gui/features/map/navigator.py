@@ -67,7 +67,10 @@ class Navigator:
 
     def expand_or_open(self) -> None:
         view = self._view
-        if view.shows_everything and view.graph.has_page(view.selection[0]):
+        if opened := view.arrangement.folded.intersection(view.places.community[self._selected].tolist()):
+            view.trail.mark()
+            view.fold(view.arrangement.folded - opened)
+        elif view.shows_everything and view.graph.has_page(view.selection[0]):
             self.open_requested.emit()
         else:
             self.expand()
@@ -132,8 +135,10 @@ class Navigator:
 
     def focus(self, hops: int) -> None:
         view = self._view
-        members = browsing.surroundings(view, self._selected, hops)
+        roots = self._selected
+        members = browsing.surroundings(view, roots, hops)
         view.show_only(members)
+        view.keep_focus(roots, hops)
         self._arranger.lay_out("force")
         self.message.emit(f"{counted(len(members), 'node')} within {counted(hops, 'hop')}. Alt+Left goes back.")
 

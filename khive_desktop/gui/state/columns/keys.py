@@ -7,6 +7,7 @@ KIND = "kind"
 TAGS = "tags"
 AUTHORS = "authors"
 RELATION = "edge.relation"
+COMMUNITY = "measure.community"
 
 _EDGE = "edge."
 _PROPERTY = "properties."
@@ -22,6 +23,10 @@ def property_key(name: str, substrate: Substrate = Substrate.ENTITY) -> str:
 
 def relation_key(word: str, *, is_incoming: bool) -> str:
     return f"in.{word}" if is_incoming else f"out.{word}"
+
+
+def measure_key(name: str) -> str:
+    return f"measure.{name}"
 
 
 def plain(key: str) -> str:

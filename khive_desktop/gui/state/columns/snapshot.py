@@ -131,6 +131,16 @@ class Columns:
             self._making[field.key] = self._spawn(self._make(field))
         return [await asyncio.shield(self._making[key]) for key in wanted]
 
+    async def remake(self, outdated: Sequence[str]) -> bool:
+        """For derived columns whose source has changed though the graph has not. Says whether any was in use."""
+        vars(self).pop("fields", None)
+        in_use = [key for key in outdated if key in self._making]
+        await self.load(in_use)
+        for key in in_use:
+            del self._making[key]
+        await self.load(in_use)
+        return bool(in_use)
+
     async def _make(self, field: Field) -> Cells:
         if field.derive:
             cells = await field.derive(self)

@@ -1,0 +1,131 @@
+"""The communities of a view: how they keep their numbers and names, and how one is folded into a node.
+
+A community's number gives its colour. It is called after its head, unless the user has named it.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from khive_desktop.analysis.arrays import Ints, rank_in_run
+from khive_desktop.analysis.measures import degree
+from khive_desktop.gui.state.arrangement import HEAD, NO_COMMUNITY, Arrangement
+from khive_desktop.gui.state.words import first_line
+from khive_desktop.model.graph import Graph, Mask, Seqs
+
+Numbers = NDArray[np.int16]
+
+SHORT_NAME = 32
+CANDIDATES = 9
+_SMALLEST = 3
+_NUMBERS = np.iinfo(np.int16).max + 1
+
+
+class Division(NamedTuple):
+    """The communities of these nodes, and the seqs of all heads."""
+
+    seq: Seqs
+    numbers: Numbers
+    heads: Seqs
+
+
+def divided(graph: Graph, arrangement: Arrangement, seqs: Seqs, found: Ints, *, afresh: bool) -> Division:
+    """Fits the communities that were `found` among some nodes in with those that the arrangement has."""
+    places = arrangement.places
+    rows = graph.nodes.locate(seqs)
+    found, rows = found[rows >= 0], rows[rows >= 0]
+    old = places.community
+    taken = {*np.flatnonzero(np.bincount(old[old >= 0])).tolist(), *arrangement.names, *arrangement.folded}
+    numbers = old.copy()
+    numbers[rows] = carried_over(found, old[rows], taken, keeps_members=not afresh)
+    heads = heads_of(graph, numbers, places.has(HEAD) & (numbers == old))
+    return Division(places.seq[rows], numbers[rows], places.seq[list(heads.values())])
+
+
+def carried_over(found: Ints, old: Numbers, taken: Collection[int], *, keeps_members: bool) -> Numbers:
+    """Gives communities, `found` with the largest first, the `old` numbers of their nodes, so that colours last.
+
+    With `keeps_members` only nodes that had none get a community. New ones get no number that is `taken`.
+    """
+    sizes = np.bincount(found)
+    is_known = old >= 0
+    pairs, overlap = np.unique(found[is_known].astype(np.int64) * _NUMBERS + old[is_known], return_counts=True)
+    new_of, old_of = np.divmod(pairs, _NUMBERS)
+    number = np.full(len(sizes), NO_COMMUNITY, np.int16)
+    inherited = set()
+    for place in np.argsort(-overlap, kind="stable")[:_NUMBERS].tolist():
+        new, earlier = new_of[place], old_of[place]
+        may_inherit = 4 * overlap[place] >= sizes[new] if keeps_members else earlier not in inherited
+        if number[new] < 0 and sizes[new] >= _SMALLEST and may_inherit:
+            number[new] = earlier
+            inherited.add(earlier)
+    is_free = np.ones(_NUMBERS, bool)
+    is_free[list(taken)] = False
+    free = np.flatnonzero(is_free)
+    unnumbered = np.flatnonzero((number < 0) & (sizes >= _SMALLEST))[: len(free)]
+    number[unnumbered] = free[: len(unnumbered)]
+    return np.where(is_known & keeps_members, old, number[found])
+
+
+def heads_of(graph: Graph, community: Numbers, is_head: Mask) -> dict[int, int]:
+    """The row of each community's head: the one that it has, or else a well linked entity with a short name."""
+    nodes = graph.nodes
+    heads = dict(zip(community[is_head].tolist(), np.flatnonzero(is_head).tolist(), strict=True))
+    rows = np.flatnonzero((community >= 0) & ~nodes.is_note & ~np.isin(community, list(heads)))
+    links = degree(len(nodes), graph.source, graph.target) * ~nodes.is_placeholder
+    rows = rows[np.lexsort((-links[rows], community[rows]))]
+    rows = rows[rank_in_run(community[rows]) < CANDIDATES]
+    for row in sorted(rows.tolist(), key=lambda row: len(nodes.label[row]) > SHORT_NAME):
+        heads.setdefault(int(community[row]), row)
+    return {number: row for number, row in heads.items() if number >= 0}
+
+
+def titles_of(graph: Graph, heads: Mapping[int, int], names: Mapping[int, str]) -> dict[int, str]:
+    """No two are alike, since a filter knows a community by its title."""
+    titles: dict[int, str] = {}
+    used = set()
+    for number in sorted(heads, key=lambda number: (number not in names, number)):
+        title = names.get(number) or first_line(graph.nodes.label[heads[number]])
+        titles[number] = f"{title} ({number + 1})" if title in used else title
+        used.add(titles[number])
+    return titles
+
+
+def known_titles(graph: Graph, arrangement: Arrangement) -> dict[int, str]:
+    """Quickly, and so without the communities that have lost their head and have no name."""
+    rows = np.flatnonzero(arrangement.places.has(HEAD))
+    heads = dict(zip(arrangement.places.community[rows].tolist(), rows.tolist(), strict=True))
+    return titles_of(graph, dict.fromkeys(arrangement.names, 0) | heads, arrangement.names)
+
+
+def folded(graph: Graph, arrangement: Arrangement, drawn: Mask, edges: Mask) -> tuple[Graph, Mask, Mask, list[int]]:
+    """The graph, nodes and edges to draw, and the rows of the nodes that each stand for a folded community.
+
+    Such a node takes over its community's edges, one for each node at their other end.
+    """
+    places = arrangement.places
+    titles = known_titles(graph, arrangement)
+    stand_in = np.arange(len(drawn))
+    label = graph.nodes.label.copy()
+    standing = []
+    for number in arrangement.folded:
+        members = np.flatnonzero(drawn & (places.community == number))
+        if len(members):
+            row = int(members[np.argmax(places.flags[members] & HEAD)])
+            stand_in[members] = row
+            label[row] = f"{titles.get(number) or first_line(label[row])} ({len(members):,})"
+            standing.append(row)
+    source, target = stand_in[graph.source], stand_in[graph.target]
+    moved = np.flatnonzero(edges & (np.isin(source, standing) | np.isin(target, standing)))
+    between = moved[source[moved] != target[moved]]
+    edges = edges.copy()
+    edges[moved] = False
+    edges[between[np.unique(source[between] * len(drawn) + target[between], return_index=True)[1]]] = True
+    seq = graph.nodes.seq
+    led = graph.with_edges(replace(graph.edges, source_seq=seq[source], target_seq=seq[target]), label)
+    return led, drawn & (stand_in == np.arange(len(drawn))), edges, standing
