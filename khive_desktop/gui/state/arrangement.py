@@ -172,7 +172,8 @@ class Arrangement:
             if len(values := unpack(state.settings.get(name, ""), column.dtype)) == len(column):
                 column[:] = values
         in_order = places.take(np.argsort(state.seq, kind="stable"))
-        saved = {name: state.settings[name] for name in ("newest_note", "by_force", "hops") if name in state.settings}
+        plain: tuple[str, ...] = ("newest_note", "by_force", "hops")
+        saved = {name: state.settings[name] for name in plain if name in state.settings}
         saved["names"] = {int(number): name for number, name in state.settings.get("names", {}).items()}
         saved["folded"] = frozenset(state.settings.get("folded", ()))
         return cls(state.settings.get("whole", True), in_order, **saved)
