@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, sparray
 from scipy.sparse.linalg import LinearOperator, cg
 
 from khive_desktop.analysis.arrays import Floats, Matrix, check_edges, components, directed, rows_of
@@ -46,9 +46,9 @@ def measure(
         return communities_of(network.matrix(is_directed=False) if is_directed else links, seed=0) + 1.0
 
     makers: dict[str, Callable[[], Floats]] = {
-        "degree": lambda: links.sum(axis=1) + (links.sum(axis=0) if is_directed else 0),
-        "in_degree": lambda: network.matrix(is_directed=True).sum(axis=0),
-        "out_degree": lambda: network.matrix(is_directed=True).sum(axis=1),
+        "degree": lambda: _row_sums(links + links.T if is_directed else links),
+        "in_degree": lambda: _row_sums(network.matrix(is_directed=True).T),
+        "out_degree": lambda: _row_sums(network.matrix(is_directed=True)),
         "pagerank": lambda: _rank_along(links) if is_directed else _rank_both_ways(links),
         "clustering": lambda: clustering(links),
         "component": lambda: components(links) + 1.0,
@@ -64,6 +64,10 @@ def measure(
         walked = path_measures(links, lambda fraction: on_frame(("Shortest paths", fraction)))
         found |= zip(PATH_MEASURES, walked, strict=True)
     return found
+
+
+def _row_sums(links: sparray) -> Floats:
+    return np.asarray(csr_array(links).sum(axis=1), np.float64)
 
 
 def _rank_along(links: Matrix) -> Floats:

@@ -14,6 +14,7 @@ from khive_desktop.cli import (
     backups,
     collect,
     duplicates,
+    measures,
     passphrase,
     reindex,
     repositories,
@@ -126,6 +127,7 @@ def request(
 app.command("import")(transfer.import_files)
 app.command()(transfer.export)
 app.command()(duplicates.duplicates)
+app.command()(measures.measures)
 app.command()(reindex.reindex)
 app.command()(watch.watch)
 app.command()(serving.mcp)

@@ -23,6 +23,7 @@ from khive_desktop.cli.session import (
 from khive_desktop.cli.watch import import_zotero
 from khive_desktop.formats.registry import FormatName, read_suffixes, written_suffixes
 from khive_desktop.model.errors import Conflict, InvalidInput, KhiveError
+from khive_desktop.model.measures import SAMPLING
 from khive_desktop.model.values import Json
 from khive_desktop.packs.desktop.transfer.exporting.summary import export_summary
 
@@ -187,6 +188,7 @@ def export(
     path: Annotated[Path, typer.Argument(help=_WRITTEN)],
     db: Db = None,
     file_format: Annotated[FormatName | None, typer.Option("--format", help="If not by extension.")] = None,
+    measures: Annotated[bool, typer.Option("--measures", help="Add those of the measures command.")] = False,
     namespace: Namespace = None,
     config: ConfigFile = None,
     read_only: ReadOnly = False,
@@ -194,6 +196,9 @@ def export(
 ) -> None:
     """Write the graph, its papers or the whole store in a format that other programs read."""
     with unlocked(db, as_json, config, read_only=read_only) as registry:
-        result = dispatch(registry, "desktop.export", path=str(path), format=file_format, namespace=namespace)
-    lines = [export_summary(result), *result["files"], result.get("content_hash")]
+        measured = dispatch(registry, "desktop.measures", namespace=namespace) if measures else {"columns": {}}
+        columns = {name: cells for name, cells in measured["columns"].items() if name != "name"} or None
+        target = {"path": str(path), "format": file_format}
+        result = dispatch(registry, "desktop.export", columns=columns, namespace=namespace, **target)
+    lines = [export_summary(result), measured.get("sampled") and SAMPLING, *result["files"], result.get("content_hash")]
     show(as_json, result, "\n".join(filter(None, lines)))

@@ -83,6 +83,9 @@ class Archive:
     #: For a file that has a record a line, the lines of its "entities" and its "edges".
     lines: dict[str, list[int]] = field(default_factory=dict, compare=False)
     words: list[Word] = field(default_factory=list)
+    #: For tables and XML only: more columns of the entities, each by id; and whether the edges have a direction.
+    added: dict[str, Json] = field(default_factory=dict)
+    is_directed: bool = True
 
     def written_at(self, listing: str, index: int) -> tuple[str, int]:
         carrier = self.edges[index].carrier if listing == "edges" else None

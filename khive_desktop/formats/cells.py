@@ -11,6 +11,7 @@ from khive_desktop.formats.html_text import without_markup
 from khive_desktop.formats.records import EdgeRow, NodeRow
 from khive_desktop.formats.text import parse_json, refuse_escaped_nul
 from khive_desktop.model.errors import InvalidInput
+from khive_desktop.model.measures import LOOKS, MEASURES
 from khive_desktop.model.records import shortened
 from khive_desktop.model.values import (
     MAX_LABEL_BYTES,
@@ -30,7 +31,7 @@ _DIRECTIONS = frozenset({"directed", "undirected", "mixed", "mutual"})
 _NO_VALUE = frozenset({"na", "nan", "n/a", "null", "none", "#n/a"})
 TOTALS = frozenset({"total", "totals", "grand total"})
 # Our exports have these columns, and keep a record's own property of such a name in `properties`.
-_EXPORTED_COLUMNS = frozenset({"id", "label", "keys", "created_at", "updated_at"})
+_EXPORTED_COLUMNS = frozenset({"id", "label", "keys", "created_at", "updated_at", "viz", *"rgb", *MEASURES, *LOOKS})
 _NUMBER = re.compile(r"[+-]?(?:[0-9]++[.,]?[0-9]*+|[.,][0-9]++)(?:[eE][+-]?[0-9]++)?")
 _GROUPED = re.compile(r"[+-]?[0-9]{1,3}([,.'\s])[0-9]{3}(?:\1[0-9]{3})*+(?!\1)[.,][0-9]+")
 _MAYBE_THOUSANDS = re.compile(r"[+-]?[1-9][0-9]{0,2},[0-9]{3}")

@@ -30,12 +30,16 @@ _PLAIN_HEADING = re.compile(r"\w[\w .-]*")
 
 def write_csv(path: Path, archive: Archive, progress: Written | None = None) -> None:
     save_files(
-        {path: _lines(flat_nodes(archive.entities)), edges_path(path): _lines(flat_edges(archive.edges))}, progress
+        {
+            path: _lines(flat_nodes(archive.entities, archive.added)),
+            edges_path(path): _lines(flat_edges(archive.edges)),
+        },
+        progress,
     )
 
 
-def write_table(path: Path, table: Flat) -> None:
-    save_files({path: _lines(table)})
+def write_table(path: Path, table: Flat, *, marked: bool = True) -> None:
+    save_files({path: _lines(table, marked=marked)})
 
 
 def wrote(header: Sequence[str]) -> bool:
@@ -54,9 +58,9 @@ def unguarded(cell: str) -> str:
     return cell[1:] if cell.startswith("'") and _AT_RISK.match(cell) else cell
 
 
-def _lines(table: Flat) -> Iterator[bytes]:
+def _lines(table: Flat, *, marked: bool = True) -> Iterator[bytes]:
     # Without the mark, Excel reads the file in the system's old encoding.
-    yield codecs.BOM_UTF8 + ",".join(map(_heading, table.columns)).encode() + b"\r\n"
+    yield codecs.BOM_UTF8 * marked + ",".join(map(_heading, table.columns)).encode() + b"\r\n"
     for row in table.rows:
         yield (",".join([_cell(row[name]) if name in row else "" for name in table.columns]) + "\r\n").encode()
 

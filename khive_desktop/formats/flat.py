@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
@@ -43,16 +43,24 @@ class Flat:
     rows: Iterable[Json]
 
 
-def flat_nodes(entities: Sequence[ArchivedEntity]) -> Flat:
-    own = _property_columns((entity.properties for entity in entities), NODE_COLUMNS)
+def flat_nodes(entities: Sequence[ArchivedEntity], added: Mapping[str, Json]) -> Flat:
+    """A property that has the name of an `added` column stays in `properties`."""
+    own = _property_columns((entity.properties for entity in entities), (*NODE_COLUMNS, *added))
 
     def rows() -> Iterator[Json]:
         for e in entities:
             lists = (_json(e.tags), _json([each["alias"] for each in e.aliases]), _json(e.keys))
             row = _row(NODE_COLUMNS, (e.id, e.name, e.kind, e.entity_type, e.description, *lists), e, own)
+            row |= {name: cell for name, cells in added.items() if (cell := cells.get(e.id)) is not None}
             yield row | {"own_kind": e.own_kind} if e.own_kind else row
 
-    return Flat(_fixed(NODE_COLUMNS, "kind", any(entity.own_kind for entity in entities)) | own, rows())
+    fixed = _fixed(NODE_COLUMNS, "kind", any(entity.own_kind for entity in entities))
+    return Flat(fixed | own | {name: _widest_type(cells.values()) for name, cells in added.items()}, rows())
+
+
+def _widest_type(cells: Iterable[Any]) -> str:
+    held = set(map(type, cells))
+    return "string" if str in held else "double" if float in held else "long"
 
 
 def flat_edges(edges: Sequence[ArchivedEdge]) -> Flat:

@@ -43,6 +43,8 @@ class Writer:
     targets: Callable[[Path], list[Path]] = lambda path: [path]
     other_suffixes: tuple[str, ...] = ()
     has_content_hash: bool = False
+    #: Whether it can carry measures, a map's looks and a projection's ties.
+    takes_additions: bool = False
 
     def left_out(self, *, of_some: bool) -> str:
         """In words, for an export of everything or of some records."""
@@ -98,13 +100,20 @@ FORMATS = (
             leaves_out=_GRAPH_ONLY,
             suffix=".graphml",
             function="graphs.writing:write_graphml",
+            takes_additions=True,
         ),
     ),
     Format(
         "gexf",
         "GEXF",
         Reader(subject="Graphs", suffixes=(".gexf",), function=_ANY_XML, encoding="declared"),
-        Writer(purpose="For Gephi", leaves_out=_GRAPH_ONLY, suffix=".gexf", function="graphs.writing:write_gexf"),
+        Writer(
+            purpose="For Gephi",
+            leaves_out=_GRAPH_ONLY,
+            suffix=".gexf",
+            function="graphs.writing:write_gexf",
+            takes_additions=True,
+        ),
     ),
     Format(
         "csv",
@@ -116,6 +125,7 @@ FORMATS = (
             suffix=".csv",
             function="csv_writer:write_csv",
             targets=table_targets,
+            takes_additions=True,
         ),
     ),
     Format(
@@ -133,6 +143,7 @@ FORMATS = (
             suffix=".xlsx",
             function="workbook_writer:write_workbook",
             takes="typed archive",
+            takes_additions=True,
         ),
     ),
     Format(

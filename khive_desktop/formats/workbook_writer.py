@@ -35,7 +35,7 @@ _WIDTHS = range(8, 51)
 
 def write_workbook(path: Path, archive: Archive, progress: Written, set_types: Mapping[str, PropertyType]) -> None:
     """Properties that have no type among `set_types` get the one that their values have."""
-    tables = [("Entities", flat_nodes(archive.entities), archive.entities)]
+    tables = [("Entities", flat_nodes(archive.entities, archive.added), archive.entities)]
     tables += [("Edges", flat_edges(archive.edges), archive.edges)] if archive.edges else []  # type: ignore[list-item]
     with draft_of(path) as draft:
         # By default the library puts each sheet, in the clear, into the system's temporary folder.

@@ -13,6 +13,8 @@ MEASURES = {
 }
 #: Those of a file, unless others are asked for.
 USUAL_MEASURES = ("degree", "pagerank", "betweenness", "closeness", "clustering", "component", "community")
+#: How a map draws a node, as an export names it. `y` grows upwards, as in Gephi, and a colour is like "#1f77b4".
+LOOKS = ("x", "y", "size", "colour")
 #: They come from one walk along all shortest paths, which starts from only a sample of a larger graph's nodes.
 PATH_MEASURES = ("betweenness", "closeness")
 EXACT_UP_TO = 30_000

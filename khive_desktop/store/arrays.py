@@ -122,6 +122,20 @@ def patch_graph(reader: Reader, graph: Graph, changed: Sequence[int]) -> Graph:
     return graph.patched(np.array(changed, np.int64), *_live_rows(reader, dumps(changed)))
 
 
+def named_entities(reader: Reader, namespace: str) -> tuple[list[int], list[str], list[str]]:
+    """The seqs, ids and whole names of a namespace's live entities."""
+    seqs: list[int] = []
+    ids: list[str] = []
+    names: list[str] = []
+    for chunk in _chunks(reader, "entities", ("id", "name", "namespace"), None):
+        for seq, id_, name, held_in in zip(*chunk, strict=True):
+            if held_in == namespace:
+                seqs.append(seq)
+                ids.append(id_)
+                names.append(name)
+    return seqs, ids, names
+
+
 def read_view_state(reader: Reader, view_seq: int) -> ViewState | None:
     row = reader.db.execute(
         "SELECT seqs, xy, flags, settings FROM view_states WHERE view_seq = ?", [view_seq]

@@ -10,6 +10,7 @@ from khive_desktop.packs.desktop.health import pack_rules
 from khive_desktop.packs.desktop.health import verbs as health
 from khive_desktop.packs.desktop.history import erasing, trash
 from khive_desktop.packs.desktop.history import steps as history
+from khive_desktop.packs.desktop.measures.verbs import measures
 from khive_desktop.packs.desktop.pages import verbs as pages
 from khive_desktop.packs.desktop.pages.files import verbs as page_files
 from khive_desktop.packs.desktop.pages.folders import verbs as folders
@@ -55,6 +56,7 @@ class DesktopPack(Pack):
         *agents.HANDLERS,
         *attachments.HANDLERS,
         *duplicates.HANDLERS,
+        measures,
         *folders.HANDLERS,
         *libraries.HANDLERS,
         *pages.HANDLERS,

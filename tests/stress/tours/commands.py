@@ -93,6 +93,7 @@ khive("request", f'create(kind="note", content="{MARKER}") | search(kind="note",
 khive("undo"), khive("redo"), khive("duplicates"), khive("validate"), khive("collect")
 for name in WRITERS:
     khive("export", f"out-{name}", "--format", name)
+khive("measures", "out-measures.csv")
 khive("render", "out.svg", "--around", f"{MARKER} page", "--positions", "out.csv")
 use_repositories()
 serve_an_agent()

@@ -5,7 +5,7 @@ import os
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from pydantic import Field
 
@@ -16,6 +16,7 @@ from khive_desktop.model.errors import InvalidInput
 from khive_desktop.model.ontology import Ontology
 from khive_desktop.model.values import Json
 from khive_desktop.packs.desktop.long_work import long_read
+from khive_desktop.packs.desktop.transfer.exporting.additions import Additions
 from khive_desktop.packs.desktop.transfer.exporting.selection import Chosen
 from khive_desktop.packs.desktop.transfer.exporting.targets import checked_targets
 from khive_desktop.packs.desktop.transfer.importing.params import ImportParams
@@ -61,10 +62,10 @@ def _import(
     return (preview if is_preview else run_import)(tx, ontology, paths, params, floor)
 
 
-def _export(tx: Transaction, path: Path, name: str, chosen: Chosen | None) -> Json:
+def _export(tx: Transaction, path: Path, name: str, chosen: Chosen | None, additions: Additions) -> Json:
     from khive_desktop.packs.desktop.transfer.exporting.job import export
 
-    return export(tx, path, name, chosen)
+    return export(tx, path, name, chosen, additions)
 
 
 async def _run(call: Call, params: ImportParams, *, is_preview: bool) -> Json:
@@ -99,6 +100,10 @@ class ExportParams(Params):
     """Only these records, with the edges between them and, where the format has them, their notes or authors."""
     only_listed_edges: bool = False
     """With `ids`: leaves out the edges between entities that are not among them."""
+    columns: dict[str, list[Any]] | None = None
+    """For graphml, gexf, csv and xlsx: lists of `id`, and of measures, `x`, `y`, `size` or `colour` for those ids."""
+    ties: dict[str, list[Any]] | None = None
+    """Likewise: lists of `source`, `target` and `weight`, written as undirected edges in place of the stored ones."""
 
 
 @verb("desktop.export", "Directive")
@@ -107,9 +112,11 @@ async def export_file(call: Call, params: ExportParams) -> Json:
     path = Path(params.path)
     name = params.format or registry.written_format(path)
     files = [str(target) for target in checked_targets(path, registry.writer_named(name))]
+    additions = Additions(params.columns, params.ties)
+    additions.check_format(name)
     rows = await call.read(lambda reader: sum(transfer.count(reader, table) for table in GRAPH_TABLES))
     chosen = Chosen(params.ids, params.only_listed_edges) if params.ids else None
-    job = partial(_export, path=path, name=name, chosen=chosen)
+    job = partial(_export, path=path, name=name, chosen=chosen, additions=additions)
     written = await long_read(call, job, in_child=rows >= _CHILD_FROM_ROWS)
     return {"path": str(path), "format": name, "files": files, "encrypted": False} | written
 

@@ -9,6 +9,7 @@ from khive_desktop.model.errors import InvalidInput
 from khive_desktop.model.pages import is_page_text
 from khive_desktop.model.records import Entity
 from khive_desktop.model.values import Json
+from khive_desktop.packs.desktop.transfer.exporting.additions import Additions
 from khive_desktop.packs.desktop.transfer.exporting.archived import archive_of, edges_within
 from khive_desktop.packs.desktop.transfer.exporting.selection import Chosen, Selection, selection_of
 from khive_desktop.packs.desktop.transfer.exporting.targets import check_not_watched
@@ -21,7 +22,7 @@ from khive_desktop.store.tables import ATTACHMENTS, EDGES, ENTITIES, NOTES, PROP
 from khive_desktop.store.transaction import Transaction
 
 
-def export(tx: Transaction, path: Path, name: str, chosen: Chosen | None = None) -> Json:
+def export(tx: Transaction, path: Path, name: str, chosen: Chosen | None, additions: Additions) -> Json:
     """Changes no row. The counts of notes include the texts of `pages`.
 
     All is read before the file takes its name, so that a damaged store never replaces an earlier export.
@@ -29,12 +30,12 @@ def export(tx: Transaction, path: Path, name: str, chosen: Chosen | None = None)
     writer = registry.writer_named(name)
     tx.progress("Reading the store", 0.0)
     if chosen:
-        return _export_some(tx, path, writer, chosen) | {"is_selection": True}
+        return _export_some(tx, path, writer, chosen, additions) | {"is_selection": True}
     pages = _count_pages(tx, None)
     written = pages if writer.takes == "store" else 0
     if writer.takes == "pages":
         written = _count_pages(tx, tx.author.namespace)
-    result = _export_all(tx, path, writer)
+    result = _export_all(tx, path, writer, additions)
     if written:
         result["pages"] = written
     if pages > written:
@@ -47,7 +48,7 @@ def _count_pages(reader: Reader, namespace: str | None) -> int:
     return sum(listing.counts_by(reader, NOTES, "kind", texts).values())
 
 
-def _export_all(tx: Transaction, path: Path, writer: Writer) -> Json:
+def _export_all(tx: Transaction, path: Path, writer: Writer, additions: Additions) -> Json:
     if writer.takes == "store":
         # Only this one needs numpy, for the views.
         from khive_desktop.packs.desktop.transfer.exporting.complete import export_complete
@@ -62,11 +63,11 @@ def _export_all(tx: Transaction, path: Path, writer: Writer) -> Json:
         "entities": sum(listing.counts_by(tx, ENTITIES, "kind", live).values()) - len(entities),
     }
     left_out |= {table.name: rows for table in (VIEWS, PROPOSALS, ATTACHMENTS) if (rows := transfer.count(tx, table))}
-    result = _write(tx, path, writer, Selection(entities, notes, listing.in_order(tx, EDGES, live)))
+    result = _write(tx, path, writer, Selection(entities, notes, listing.in_order(tx, EDGES, live)), additions)
     return result | {"left_out": result["left_out"] | left_out}
 
 
-def _export_some(tx: Transaction, path: Path, writer: Writer, chosen: Chosen) -> Json:
+def _export_some(tx: Transaction, path: Path, writer: Writer, chosen: Chosen, additions: Additions) -> Json:
     selection = selection_of(tx, chosen, with_authors=writer.takes == "records")
     if writer.takes == "store":
         from khive_desktop.packs.desktop.transfer.exporting.complete import export_part
@@ -75,11 +76,11 @@ def _export_some(tx: Transaction, path: Path, writer: Writer, chosen: Chosen) ->
     if not (selection.entities or writer.takes == "pages"):
         raise InvalidInput("this format holds no notes; choose Markdown or a complete export", field="format")
     if writer.takes == "pages":
-        return _write(tx, path, writer, selection) | {"pages": sum(map(is_page_text, selection.notes))}
-    return _write(tx, path, writer, selection._replace(notes=[]))
+        return _write(tx, path, writer, selection, additions) | {"pages": sum(map(is_page_text, selection.notes))}
+    return _write(tx, path, writer, selection._replace(notes=[]), additions)
 
 
-def _write(tx: Transaction, path: Path, writer: Writer, selection: Selection) -> Json:
+def _write(tx: Transaction, path: Path, writer: Writer, selection: Selection, additions: Additions) -> Json:
     assert writer.function
     write = registry.load(writer.function)
     entities, notes, _ = selection
@@ -108,13 +109,15 @@ def _write(tx: Transaction, path: Path, writer: Writer, selection: Selection) ->
         result["notes"] = len(notes)
     elif writer.takes == "records":
         result["entities"], result["edges"] = write(path, entities, edges, written)
-    elif writer.takes == "typed archive":
-        write(path, archive_of(tx, tx.author.namespace, entities, edges), written, set_types(tx))
     else:
-        archive = archive_of(tx, tx.author.namespace, entities, edges)
+        archive = additions.added_to(archive_of(tx, tx.author.namespace, entities, edges))
+        result["edges"] = len(archive.edges)
         if writer.has_content_hash:
             result["content_hash"] = ndjson.content_hash(archive)
-        write(path, archive, written)
+        if writer.takes == "typed archive":
+            write(path, archive, written, set_types(tx))
+        else:
+            write(path, archive, written)
     left_out = {"edges": len(starting) - len(edges)}
     return result | {"edges": result.get("edges", len(edges)), "left_out": left_out}
 

@@ -1,0 +1,1 @@
+"""Centrality, components and communities, for the command line."""
