@@ -6,9 +6,10 @@ import numpy as np
 from scipy.sparse import csr_array, sparray
 from scipy.sparse.linalg import LinearOperator, cg
 
-from khive_desktop.analysis.arrays import Floats, Matrix, check_edges, components, directed, rows_of
+from khive_desktop.analysis.arrays import Floats, Ints, Matrix, check_edges, components, directed, rows_of
 from khive_desktop.analysis.clustering import clustering
 from khive_desktop.analysis.communities import communities_of
+from khive_desktop.analysis.compiled import compiled
 from khive_desktop.analysis.network import Network
 from khive_desktop.analysis.shortest_paths import path_measures
 from khive_desktop.model.graph import Indices
@@ -16,6 +17,7 @@ from khive_desktop.model.measures import MEASURES, PATH_MEASURES
 
 _DAMPING = 0.85
 _TOLERANCE = 1e-10
+_WORTH_COMPILING = 1000
 
 
 def degree(n: int, source: Indices, target: Indices) -> Indices:
@@ -71,16 +73,36 @@ def _row_sums(links: sparray) -> Floats:
 
 
 def _rank_along(links: Matrix) -> Floats:
-    count = links.shape[0]
-    leaving = links.sum(axis=1)
-    passed_on = _DAMPING / np.where(leaving > 0, leaving, 1)
-    incoming = links.T.tocsr()
-    rank = np.full(count, 1 / count)
-    while True:
-        previous, rank = rank, incoming @ (rank * passed_on)
-        rank += (1 - rank.sum()) / count
-        if np.abs(rank - previous).sum() < _TOLERANCE:
-            return np.asarray(rank)
+    rank = np.zeros(links.shape[0])
+    spread = compiled(_spread_rank) if links.nnz > _WORTH_COMPILING else _spread_rank
+    spread(links.indptr, links.indices, links.data, rank)
+    return np.asarray(rank / rank.sum())
+
+
+def _spread_rank(starts: Ints, neighbours: Ints, weights: Floats, rank: Floats) -> None:
+    """Each node is given 1, and passes on a share of all that it gets, until next to nothing is on its way.
+
+    Only nodes that hold something are visited, so the parts of a graph that have no cycle are soon done with.
+    """
+    count = len(rank)
+    held = np.ones(count)
+    waiting, following = np.arange(count), np.empty(count + 1, np.int64)
+    size = count
+    while size:
+        later = 0
+        for node in waiting[:size]:
+            amount, held[node] = held[node], 0
+            rank[node] += amount
+            leaving = 0.0
+            for entry in range(starts[node], starts[node + 1]):
+                leaving += weights[entry]
+            for entry in range(starts[node], starts[node + 1]):
+                other = neighbours[entry]
+                before = held[other]
+                held[other] += _DAMPING * amount * weights[entry] / leaving
+                following[later] = other
+                later += before < _TOLERANCE <= held[other]
+        waiting[:later], size = following[:later], later
 
 
 def _rank_both_ways(links: Matrix) -> Floats:
