@@ -88,7 +88,8 @@ def test_tables_carry_measures_as_numbers(kg, tmp_path, drawn):
 def test_ties_take_the_place_of_the_stored_edges(kg, tmp_path, drawn, name):
     a, b, c = drawn["id"]
     ties = {"source": [b, a], "target": [c, "elsewhere"], "weight": [3, 1]}
-    assert kg("desktop.export", path=str(path := tmp_path / f"out.{name}"), ties=ties)["edges"] == 1
+    path = tmp_path / f"out.{name}"
+    assert kg("desktop.export", path=str(path), ties=ties)["edges"] == 1
     read = READERS[name](path)
     assert not read.is_directed()
     assert list(read.edges(data="weight")) == [(b, c, 3)]
