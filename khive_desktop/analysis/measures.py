@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection
 
 import numpy as np
-from scipy.sparse import csr_array, sparray
+from scipy.sparse import csr_array
 from scipy.sparse.linalg import LinearOperator, cg
 
 from khive_desktop.analysis.arrays import Floats, Ints, Matrix, check_edges, components, directed, rows_of
@@ -48,9 +48,9 @@ def measure(
         return communities_of(network.matrix(is_directed=False) if is_directed else links, seed=0) + 1.0
 
     makers: dict[str, Callable[[], Floats]] = {
-        "degree": lambda: _row_sums(links + links.T if is_directed else links),
-        "in_degree": lambda: _row_sums(network.matrix(is_directed=True).T),
-        "out_degree": lambda: _row_sums(network.matrix(is_directed=True)),
+        "degree": lambda: _sums(links, 1) + is_directed * _sums(links, 0),
+        "in_degree": lambda: _sums(network.matrix(is_directed=True), 0),
+        "out_degree": lambda: _sums(network.matrix(is_directed=True), 1),
         "pagerank": lambda: _rank_along(links) if is_directed else _rank_both_ways(links),
         "clustering": lambda: clustering(links),
         "component": lambda: components(links) + 1.0,
@@ -68,8 +68,8 @@ def measure(
     return found
 
 
-def _row_sums(links: sparray) -> Floats:
-    return np.asarray(csr_array(links).sum(axis=1), np.float64)
+def _sums(links: Matrix, axis: int) -> Floats:
+    return np.asarray(links.sum(axis=axis), np.float64)
 
 
 def _rank_along(links: Matrix) -> Floats:
