@@ -37,7 +37,7 @@ def write_workbook(path: Path, archive: Archive, progress: Written, set_types: M
     """Properties that have no type among `set_types` get the one that their values have."""
     if max(len(archive.entities), len(archive.edges)) > MAX_ROWS:
         raise InvalidInput(f"a sheet holds at most {MAX_ROWS:,} rows; export as CSV", field="format")
-    tables = [("Entities", flat_nodes(archive.entities), archive.entities)]
+    tables = [("Entities", flat_nodes(archive.entities, archive.added), archive.entities)]
     tables += [("Edges", flat_edges(archive.edges), archive.edges)] if archive.edges else []  # type: ignore[list-item]
     sheets = [
         (title, table, _types(table, [each.properties or {} for each in records], set_types))

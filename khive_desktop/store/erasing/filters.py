@@ -15,7 +15,7 @@ from khive_desktop.store.transaction import Transaction
 
 _PATH = "'$.filters.columns'"
 # Their values are worked out, and quote nobody.
-_COUNTED = ("edges", "weight", "created", "updated", "passage")
+_COUNTED = ("edges", "weight", "created", "updated", "passage", "measure.degree", "measure.component")
 _SEARCH = "search"
 _KIND_OR_FILTER_NAME = re.compile(r"\bkind:\S*|\b(?:tag|author|year|name|title):", re.IGNORECASE)
 _INDEXES = ("entities_text", "notes_text", "pdf_pages_text")

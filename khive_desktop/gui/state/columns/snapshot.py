@@ -141,6 +141,16 @@ class Columns:
         making = [self._making[key] for key in wanted]
         return [await asyncio.shield(each) for each in making]
 
+    async def remake(self, outdated: Sequence[str]) -> bool:
+        """For derived columns whose source has changed though the graph has not. Says whether any was in use."""
+        vars(self).pop("fields", None)
+        in_use = [key for key in outdated if key in self._making]
+        await self.load(in_use)
+        for key in in_use:
+            del self._making[key]
+        await self.load(in_use)
+        return bool(in_use)
+
     async def _make(self, field: Field) -> Cells:
         if field.derive:
             cells = await field.derive(self)
