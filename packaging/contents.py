@@ -15,8 +15,8 @@ UNUSED_MODULES = [
     # readline is under the GPL.
     *("readline", "curses", "tkinter", "nis", "crypt", "pydoc_data", "lib2to3", "distutils"),
     *("setuptools", "pkg_resources", "_distutils_hack", "pip"),
-    # The model is inside, so nothing is downloaded.
-    *("huggingface_hub", "hf_xet", "fsspec"),
+    # The download of a model needs neither.
+    *("hf_xet", "fsspec"),
     *("PySide6.QtNetwork", "PySide6.QtTest", "pyqtgraph.examples", "pyqtgraph.opengl"),
     *("onnxruntime.tools", "onnxruntime.transformers", "onnxruntime.quantization", "google.protobuf"),
     *("numba.np.ufunc.tbbpool", "numba.np.ufunc.omppool", "numba.tests", "numba.cuda.tests"),

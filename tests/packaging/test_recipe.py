@@ -67,11 +67,11 @@ def test_only_qt_modules_under_the_lgpl_are_used(imported):
     assert {"Widgets"} <= used <= set(licences.KNOWN["qt_modules"])
 
 
-def test_nothing_that_the_source_imports_is_left_out_but_the_download_and_type_stubs(imported):
+def test_nothing_that_the_source_imports_is_left_out(imported):
     left_out = {
         unused for unused in contents.UNUSED_MODULES for name in imported if f"{name}.".startswith(f"{unused}.")
     }
-    assert left_out == {"huggingface_hub", "sqlite3"}
+    assert not left_out
 
 
 def test_the_files_of_the_kernels_are_found():

@@ -53,7 +53,8 @@ def test_priority_sets_salience(kg, task):
 
 
 def test_due_is_stored_with_an_offset_and_a_bare_date_is_read_in_the_display_timezone(kg, task):
-    kg.registry.runtime.settings = RuntimeSettings(timezone=ZoneInfo("America/New_York"))
+    runtime = kg.registry.runtime
+    runtime.settings = runtime.rules.settings = RuntimeSettings(timezone=ZoneInfo("America/New_York"))
     assert kg("gtd.assign", title="a", due="2030-07-04")["due"] == "2030-07-04T00:00:00-04:00"
     assert kg("gtd.assign", title="a", due="2030-07-04T09:30:00Z")["due"] == "2030-07-04T09:30:00+00:00"
     assert kg.update(id=task(), properties={"due": "2030-01-04"})["properties"]["due"] == "2030-01-04T00:00:00-05:00"

@@ -113,7 +113,7 @@ async def test_a_scan_reports_progress_and_ends_its_process_when_cancelled(regis
     task.cancel()
     await asyncio.wait([task])
     assert task.cancelled()
-    assert not busy.alive
+    assert busy.process.poll() is not None
 
 
 def test_authors_of_a_real_library_join_their_initials_and_not_their_namesakes(kg, data):
