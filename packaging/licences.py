@@ -7,7 +7,7 @@ import sysconfig
 import tomllib
 from collections.abc import Iterable, Iterator, Sequence
 from importlib.metadata import Distribution, distributions
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any
 
 from binaries import needed_by
@@ -77,13 +77,18 @@ def _section(title: str, *parts: str) -> str:
     return "\n\n".join((f"{'=' * 79}\n{title}\n{'=' * 79}", *filter(None, (part.strip("\n") for part in parts))))
 
 
+def _is_declared(file: PurePath) -> bool:
+    """Whether its package lists it among its licences, whatever it is called."""
+    return file.parts[0].endswith(".dist-info") and file.parts[1] == "licenses"
+
+
 def package_section(package: Distribution) -> str:
     licence, crates = _licence_of(package), _crates_in(package)
     known = KNOWN["packages"].get(package.name, {})
     for name, terms in {package.name: licence, **crates}.items():
         if is_gpl_only(terms):
             raise SystemExit(f"{name} is under {terms}, and cannot be part of this program")
-    files = [file for file in package.files or () if _LICENCE_FILE.search(file.name)]
+    files = [file for file in package.files or () if _LICENCE_FILE.search(file.name) or _is_declared(file)]
     if not licence or not (files or known):
         raise SystemExit(f"{package.name} does not state its licence: add it to licences.toml")
     texts = dict.fromkeys(Path(str(file.locate())).read_text(encoding="utf-8", errors="replace") for file in files)

@@ -36,9 +36,9 @@ def is_current(db: Connection) -> bool:
 
 def migrate(db: Connection) -> None:
     done = format_of(db)
-    functions = {"index_form": indexed, "is_file_path": is_file_path, "page_prose": page_prose, "link_key": link_key}
-    for name, function in functions.items():
-        db.create_function(name, 1, function)
+    db.create_function("index_form", 1, indexed)
+    for function in (is_file_path, page_prose, link_key):
+        db.create_function(function.__name__, 1, function)
     for number, script in enumerate(MIGRATIONS[done:], done + 1):
         stamp = f"PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {number}"
         try:
