@@ -19,6 +19,7 @@ from khive_desktop.cli import (
     reindex,
     repositories,
     serving,
+    suggest,
     transfer,
     validate,
     watch,
@@ -127,6 +128,7 @@ def request(
 app.command("import")(transfer.import_files)
 app.command()(transfer.export)
 app.command()(duplicates.duplicates)
+app.command()(suggest.suggest)
 app.command()(measures.measures)
 app.command()(reindex.reindex)
 app.command()(watch.watch)

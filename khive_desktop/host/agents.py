@@ -17,7 +17,7 @@ _FOR_ANY_AGENT = frozenset(
     (
         *("get", "list", "search", "neighbors", "traverse", "context", "resolve", "query", "stats", "verbs", "whoami"),
         *("desktop.page", "desktop.history", "desktop.duplicates", "desktop.validate", "desktop.rules"),
-        "desktop.vocabulary",
+        *("desktop.vocabulary", "desktop.suggest_links"),
         *("blob.get", "blob.stat"),
         *("gtd.next", "gtd.tasks", "comm.delivered", "stream.read", "stream.stat"),
         *("brain.profiles", "brain.profile", "brain.bindings", "brain.resolve"),

@@ -7,6 +7,8 @@ import orjson
 from khive_desktop.model.pages import FROM_PAGE
 from khive_desktop.model.records import Entity
 from khive_desktop.model.relations import PLAIN_LINK
+from khive_desktop.model.substrate import SEQ_STRIDE
+from khive_desktop.model.text import words_of
 from khive_desktop.store import health
 from khive_desktop.store.reader import IN_LIST, Reader
 from khive_desktop.store.tables import DISMISSALS, ENTITIES, dumps
@@ -27,6 +29,61 @@ def live_entities(reader: Reader, namespace: str, seqs: Iterable[int] | None = N
 
 def namespaces(reader: Reader) -> list[str]:
     return [name for (name,) in reader.db.execute("SELECT DISTINCT namespace FROM entities WHERE deleted_at ISNULL")]
+
+
+def count_entities(reader: Reader, namespace: str) -> int:
+    sql = "SELECT count(*) FROM entities WHERE deleted_at ISNULL AND namespace = ?"
+    return int(reader.db.execute(sql, [namespace]).fetchone()[0])
+
+
+def touched_since(reader: Reader, step: int, most: int) -> set[int] | None:
+    """The entities, notes and edges that later steps changed. None if they are more than `most`, or after an erasure."""
+    if reader.db.execute("SELECT 1 FROM steps WHERE id > ? AND kind = 'erasure'", [step]).fetchone():
+        return None
+    sql = "SELECT seq, last_seq FROM changes WHERE step > ? AND table_name IN ('entities', 'notes', 'edges')"
+    seqs: set[int] = set()
+    for first, last in reader.db.execute(sql, [step]):
+        seqs.update(range(first, last + 1, SEQ_STRIDE)[: most + 1])
+        if len(seqs) > most:
+            return None
+    return seqs
+
+
+def last_change_of_an_entity(reader: Reader) -> int:
+    row = reader.db.execute("SELECT step FROM changes WHERE table_name = 'entities' ORDER BY id DESC").fetchone()
+    return row[0] if row else 0
+
+
+def saying(reader: Reader, name: str, most: int) -> set[int]:
+    """Some of the entities and notes whose text has this name."""
+    phrase = " ".join(words_of(name)).replace('"', '""')
+    sql = "SELECT rowid FROM {0} WHERE {0} MATCH ? LIMIT ?"
+    tables = ("entities_text", "notes_text") if phrase else ()
+    return {seq for table in tables for (seq,) in reader.db.execute(sql.format(table), [f'"{phrase}"', most])}
+
+
+def papers(reader: Reader, namespace: str) -> list[tuple[int, str, str, str]]:
+    """The seq, title, first author and properties of each. The author is "" if no edge leads to one."""
+    sql = """
+        SELECT json_group_array(json_array(seq, name, coalesce((
+            SELECT author.name FROM edges CROSS JOIN entities AS author ON author.seq = target_seq
+            WHERE source_seq = paper.seq AND relation = 'introduced_by' AND edges.deleted_at ISNULL
+            AND author.deleted_at ISNULL ORDER BY metadata ->> 'position', edges.seq LIMIT 1
+        ), ''), '' || coalesce(properties, '{}')))
+        FROM entities AS paper WHERE kind = 'document' AND deleted_at ISNULL AND namespace = ?
+        AND (entity_type = 'paper' OR properties ->> 'citation_key' NOTNULL OR properties ->> 'doi' NOTNULL)
+    """
+    return list(map(tuple, orjson.loads(reader.db.execute(sql, [namespace]).fetchone()[0])))
+
+
+def read_pdfs(reader: Reader, namespace: str) -> list[tuple[int, str]]:
+    """Each live entity's seq, with the content of each of its PDFs whose text is known."""
+    sql = """
+        SELECT record_seq, content_ref FROM pdf_files CROSS JOIN blobs ON blobs.id = blob
+        CROSS JOIN attachments USING (content_ref) CROSS JOIN entities ON entities.seq = record_seq
+        WHERE pages AND entities.deleted_at ISNULL AND entities.namespace = ? ORDER BY record_seq, content_ref
+    """
+    return list(reader.db.execute(sql, [namespace]))
 
 
 def is_small(reader: Reader, records: int, characters: int) -> bool:

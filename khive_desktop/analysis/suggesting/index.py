@@ -26,12 +26,14 @@ class Lexicon:
         self.width = len(subjects) + SPARE_COLUMNS
         self.seqs: list[int] = []
         self.column_of: dict[int, int] = {}
+        self.names: dict[int, Sequence[str]] = {}
         self.phrases = Phrases()
         self.terms = Terms()
         #: By phrase, then by column: `OWN_NAME` or `OTHER_NAME`.
         self.named: dict[int, dict[int, float]] = {}
         self.folders = np.full(self.width, -1)
         self.is_placeholder = np.zeros(self.width, bool)
+        self.is_gone = np.zeros(self.width, bool)
         self._folder_numbers: dict[str, int] = {}
         self._phrases_naming: dict[int, list[int]] = {}
         for subject in subjects:
@@ -48,12 +50,21 @@ class Lexicon:
             self.seqs.append(subject.seq)
         self.folders[column] = self._folder_numbers.setdefault(subject.folder, len(self._folder_numbers))
         self.is_placeholder[column] = subject.is_placeholder
+        self.is_gone[column] = False
+        self.names[subject.seq] = subject.names
         for phrase in self._phrases_naming.pop(column, ()):
             self.named[phrase].pop(column, None)
         for place, name in enumerate(subject.names):
             if (number := self.phrases.add(name)) is not None:
                 self.named.setdefault(number, {}).setdefault(column, OTHER_NAME if place else OWN_NAME)
                 self._phrases_naming.setdefault(column, []).append(number)
+
+    def retire(self, seq: int) -> None:
+        if seq in self.column_of:
+            self.is_gone[self.column_of[seq]] = True
+
+    def has_room_for(self, seqs: Iterable[int]) -> bool:
+        return len(self.seqs) + sum(seq not in self.column_of for seq in seqs) <= self.width
 
     def folder_number(self, folder: str) -> int:
         return self._folder_numbers.get(folder, -2) if folder else -2

@@ -11,7 +11,7 @@ class Subject(NamedTuple):
     """`names` begin with its own. In `text`, all that is not prose is blanked, and each line from `values_from` on
     is the value of a property. `anchors` are the start, end and target of the words of each link, in order.
 
-    `links` are those that the user makes by hand, and from which the model learns. `ties` are the other edges, either way.
+    `links` are those that the user makes by hand, from which the model learns. `ties` are the other edges, either way.
     """
 
     seq: int

@@ -42,7 +42,7 @@ class Model:
         refused = learning.rejections(lexicon, wording, self._habits, readings, rejected)
         self.weights = learning.fit([*learning.hidden_links(lexicon, wording, readings), refused])
 
-    def guess(self, readings: Sequence[Reading], limit: int, rejected: Collection[Pair]) -> Iterator[Guess]:
+    def guess(self, readings: Sequence[Reading], rejected: Collection[Pair], limit: int, least: float) -> Iterator[Guess]:
         """At most `limit` for each, its best first. Each rejection of a target lowers that target's odds elsewhere."""
         column_of = self.lexicon.column_of
         refusals = np.zeros(self.lexicon.width)
@@ -53,8 +53,9 @@ class Model:
             evidence = gather(self.lexicon, self._wording, self._habits, block)
             scores = expit(learning.as_matrix(evidence) @ self.weights - np.log1p(refusals[evidence.columns]))
             scores[learning.is_among(self.lexicon, block, evidence, rejected) > 0] = 0
+            scores[self.lexicon.is_gone[evidence.columns]] = 0
             ranks = ranks_within(evidence.rows, scores)
-            best = np.flatnonzero((ranks < limit) & (scores > 0))
+            best = np.flatnonzero((ranks < limit) & (scores > least))
             vectors = self._wording.vectors_of(block)
             for pair in best[np.lexsort((ranks[best], evidence.rows[best]))].tolist():
                 row = evidence.rows[pair]

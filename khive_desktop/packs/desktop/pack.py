@@ -20,6 +20,7 @@ from khive_desktop.packs.desktop.pdfs import verbs as pdfs
 from khive_desktop.packs.desktop.promotion import verbs as promotion
 from khive_desktop.packs.desktop.repositories import verbs as repositories
 from khive_desktop.packs.desktop.review import verbs as review
+from khive_desktop.packs.desktop.suggestions import verbs as suggestions
 from khive_desktop.packs.desktop.transfer import sample
 from khive_desktop.packs.desktop.transfer import verbs as transfer
 from khive_desktop.packs.desktop.transfer.libraries import verbs as libraries
@@ -64,6 +65,7 @@ class DesktopPack(Pack):
         *libraries.HANDLERS,
         *pages.HANDLERS,
         *open_links.HANDLERS,
+        *suggestions.HANDLERS,
         *pdfs.HANDLERS,
         *page_files.HANDLERS,
         export_page,

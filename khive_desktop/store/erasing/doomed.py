@@ -24,6 +24,8 @@ Records = dict[int, str]
 
 _EDGE_AT = f"{{source_seq}} {IN_LIST} OR {{target_seq}} {IN_LIST}"
 _WITH_ID = f"{{id}} {IN_LIST}"
+# The rule of a rejected link ends in its target's id.
+_DISMISSAL_OF = f"{{record_id}} {IN_LIST} OR substr({{rule_id}}, -36) {IN_LIST}"
 
 
 @dataclass(frozen=True)
@@ -112,7 +114,7 @@ def around(reader: Reader, records: Records, proposal_ids: Collection[str] = ())
         choices=[
             *_stored_or_removed(reader, "duplicate_verdicts", f"{{entity_id}} {IN_LIST}", ids),
             *_stored_or_removed(reader, "recall_feedback", f"{{target_id}} {IN_LIST}", ids),
-            *_stored_or_removed(reader, "dismissed_findings", f"{{record_id}} {IN_LIST}", ids),
+            *_stored_or_removed(reader, "dismissed_findings", _DISMISSAL_OF, ids),
             *_own_property_types(reader, graph),
             *_own_words(reader, graph),
         ],

@@ -45,11 +45,12 @@ def editable_page(reader: Reader, entity: Entity) -> StoredPage | None:
     return next((page for page in pages_of(reader, entity) if page.is_editable), None)
 
 
-def _with_a_mention_linked(text: str, address: str, words: str) -> Iterator[str]:
+def _with_a_mention_linked(text: str, address: str, words: str, lead_in: str) -> Iterator[str]:
     """One for each place where the words stand by themselves, outside headings, links and addresses."""
     # Chinese and Japanese have no spaces to go by.
     letter = r"[^\W\u3040-\u9fff]"
-    for found in re.finditer(rf"(?<!{letter}|[#@\\!]){re.escape(words)}(?!{letter})", text, re.IGNORECASE):
+    places = re.finditer(rf"(?<!{letter}|[#@\\!]){re.escape(words)}(?!{letter})", text, re.IGNORECASE)
+    for found in sorted(places, key=lambda found: not text.endswith(lead_in, 0, found.start())):
         start = text.rfind("\n", 0, found.start()) + 1
         line = text[start:].partition("\n")[0]
         is_taken = any(each.start() <= found.start() - start < each.end() for each in _LINK_OR_ADDRESS.finditer(line))
@@ -65,9 +66,10 @@ def _only_gains_a_link(before: Page, after: Page) -> bool:
     return len(after.marked.links) == len(before.marked.links) + 1 and after.tags == before.tags
 
 
-def with_link(text: str, address: str, words: str = "") -> str:
+def with_link(text: str, address: str, words: str = "", lead_in: str = "") -> str:
     page = parse_page(text)
-    tries = list(islice(_with_a_mention_linked(text, address, words), _MOST_MENTIONS)) if words.strip() else []
+    linked = _with_a_mention_linked(text, address, words, lead_in)
+    tries = list(islice(linked, _MOST_MENTIONS)) if words.strip() else []
     gap = "" if not text or text.endswith("\n\n") else "\n" if text.endswith("\n") else "\n\n"
     tries.append(f"{text}{gap}[[{address}]]" + "\n" * text.endswith("\n"))
     for changed in tries:
@@ -76,15 +78,18 @@ def with_link(text: str, address: str, words: str = "") -> str:
     raise Conflict("the page ends inside code or a comment, where a link would not count", reason=NOT_EDITABLE)
 
 
-def write_link(tx: Transaction, ontology: Ontology, source: Entity, target: Entity, words: str = "") -> None:
+def write_link(
+    tx: Transaction, ontology: Ontology, source: Entity, target: Entity, words: str = "", lead_in: str = ""
+) -> None:
     """Makes a link of the first plain mention of `words` in the source's page, or else adds one as its last line.
 
+    A mention that follows `lead_in` is preferred.
     It may write a file, which no rollback takes back: call it last, once in a step, and never in a dry run.
     """
     page = editable_page(tx, source)
     if page is None:
         raise Conflict(f"{quoted(source)} has no page that may be edited", reason=NOT_EDITABLE)
-    text = with_link(for_editing(page.text), link_address(tx, page, target), words)
+    text = with_link(for_editing(page.text), link_address(tx, page, target), words, lead_in)
     if page.folder_id:
         row = next(row for row in folders.pages_of(tx, source) if row.fields.get("note") == page.note_id)
         save_file(tx, ontology, find_folder(tx, page.folder_id), row, text, page.digest)

@@ -14,11 +14,13 @@ _NOT_PROSE = re.compile(
 )
 _WEB_LINK = re.compile(r"\[([^\[\]\n]+)\]\((?=[a-z]+:)")
 _TITLE = re.compile(r"\s*# +(.+)")
+_MARKUP = re.compile(r"[][*_`=~<>|$\\]")
 _MOST_VALUE_CHARACTERS = 300
+_LEAD_IN = 40
 
 
 class Prose(NamedTuple):
-    """Up to `values_from`, a place in `text` is the same place in `marked`. `values` are the lines after it, as shown."""
+    """Up to `values_from`, a place in `text` is the same in `marked`. `values` are the lines after it, as shown."""
 
     text: str
     anchors: list[tuple[int, int, int]]
@@ -34,6 +36,14 @@ class Prose(NamedTuple):
         if span[0] >= self.values_from:
             return self.values[self.text.count("\n", self.values_from, span[0])]
         return sentence_around(self.marked, Link("", span=span)).lstrip("# ")
+
+    def lead_in(self, span: Span) -> str | None:
+        """What stands before these words in the page. None if no link can take their place."""
+        start, end = span
+        line = self.marked.text[self.marked.text.rfind("\n", 0, start) + 1 : start]
+        if start >= self.values_from or line.startswith("#") or _MARKUP.search(self.marked.text, start, end):
+            return None
+        return line[-_LEAD_IN:]
 
 
 def plain_prose(text: str) -> Prose:
