@@ -42,9 +42,15 @@ def _mentioned(lexicon: Lexicon, habits: Habits, readings: Sequence[Reading]) ->
     counts = np.array(list(map(len, meanings)), np.int64)
     which = np.repeat(np.arange(len(mentions)), counts[numbers])
     nth = np.arange(len(which)) - np.searchsorted(which, which)
-    targets, naming, uses = table[(np.cumsum(counts) - counts)[numbers[which]] + nth].T
+    table = table[(np.cumsum(counts) - counts)[numbers[which]] + nth]
+    rows = np.repeat(np.arange(len(readings)), list(map(len, plain)))
+    # "Niels M. Schmidt" does not mention "M. Schmidt", nor one title another.
+    kinds = np.array([None if each.subject.is_page else each.subject.kind for each in readings], object)
+    is_namesake = mentions["in_heading"][which] & (kinds[rows[which]] == lexicon.kinds[table[:, 0].astype(np.int64)])
+    which = which[~is_namesake]
+    targets, naming, uses = table[~is_namesake].T
     mentions, targets = mentions[which], targets.astype(np.int64)
-    keys = np.repeat(np.arange(len(readings)), list(map(len, plain)))[which] * lexicon.width + targets
+    keys = rows[which] * lexicon.width + targets
 
     sayers, linkers = habits.of_phrases(mentions["phrase"], targets)
     sayers = np.maximum(sayers, 1)

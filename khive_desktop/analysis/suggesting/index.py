@@ -33,6 +33,8 @@ class Lexicon:
         self.named: dict[int, dict[int, float]] = {}
         self.folders = np.full(self.width, -1)
         self.is_placeholder = np.zeros(self.width, bool)
+        #: Of those that are no pages.
+        self.kinds = np.full(self.width, "", object)
         self.is_gone = np.zeros(self.width, bool)
         self._folder_numbers: dict[str, int] = {}
         self._phrases_naming: dict[int, list[int]] = {}
@@ -50,6 +52,7 @@ class Lexicon:
             self.seqs.append(subject.seq)
         self.folders[column] = self._folder_numbers.setdefault(subject.folder, len(self._folder_numbers))
         self.is_placeholder[column] = subject.is_placeholder
+        self.kinds[column] = "" if subject.is_page else subject.kind
         self.is_gone[column] = False
         self.names[subject.seq] = subject.names
         for phrase in self._phrases_naming.pop(column, ()):

@@ -9,7 +9,8 @@ ELSEWHERE = -2
 
 class Subject(NamedTuple):
     """`names` begin with its own. In `text`, all that is not prose is blanked, and each line from `values_from` on
-    is the value of a property. `anchors` are the start, end and target of the words of each link, in order.
+    is the value of a property. Unless it `is_page`, the first line is its name. `anchors` are the start, end and
+    target of the words of each link, in order.
 
     `links` are those that the user makes by hand, from which the model learns. `ties` are the other edges, either way.
     """
@@ -23,6 +24,7 @@ class Subject(NamedTuple):
     backlinks: frozenset[int] = frozenset()
     ties: frozenset[int] = frozenset()
     folder: str = ""
+    kind: str = ""
     is_page: bool = False
     is_placeholder: bool = False
 

@@ -1,5 +1,6 @@
 """The model of one graph: learnt once, and then asked about any subject, as that is now."""
 
+import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 
@@ -21,6 +22,7 @@ _WORDS_NAMED = 3
 _NEARBY_WORDS = 8
 # Below this, the words that two texts share are not worth naming.
 _LEAST_LIKENESS = 0.03
+_SLIGHT = re.compile(r"[a-z]{1,3}|\d+")
 
 
 def learn(subjects: Sequence[Subject], rejected: Collection[Pair]) -> tuple["Model", list[Reading]]:
@@ -77,6 +79,7 @@ class Model:
         )
         other = _row(self._wording.vectors, column)
         shared = {term: vector[term] * other[term] for term in vector.keys() & other.keys()}
+        shared = {term: weight for term, weight in shared.items() if not _SLIGHT.fullmatch(self._wording.spellings[term])}
         return _with_words(guess, source, shared) if sum(shared.values()) >= _LEAST_LIKENESS else guess
 
 

@@ -145,17 +145,21 @@ def _mentions(
     subject: Subject, phrases: Phrases, stems: list[str], spans: NDArray[np.int32], links: Ints
 ) -> Iterator[tuple[int, ...]]:
     text = subject.text
+    # What has its very name is a duplicate, rather than something to link to.
+    own_names = set() if subject.is_page else {phrases.numbers.get(phrase_of(name)) for name in subject.names}
     for number, first, last in phrases.find(stems):
         start, end = int(spans[first, 0]), int(spans[last, 1])
-        if first < last and not phrases.may_read(number, text[start:end]):
+        if number in own_names or (first < last and not phrases.may_read(number, text[start:end])):
             continue
         line_start = text.rfind("\n", 0, start) + 1
         before = text[max(line_start, start - 8) : start].rstrip()
         is_value = start >= subject.values_from and start == line_start and text[end : end + 1] in "\n"
-        is_capitalised = text[start].isupper() and (before[-1:].isalnum() or before.endswith(","))
+        is_name = line_start == 0 and not subject.is_page
+        in_heading = is_name or text.startswith("#", line_start)
+        is_capitalised = not is_name and text[start].isupper() and (before[-1:].isalnum() or before.endswith(","))
         link = links[first] if links[first] != PLAIN else links[last]
         is_marked = text[start - 1 : start] in _MARKS
-        yield number, start, end, link, text.startswith("#", line_start), is_value, is_capitalised, is_marked, False
+        yield number, start, end, link, in_heading, is_value, is_capitalised, is_marked, False
 
 
 def _with_parts_marked(mentions: NDArray[np.void]) -> NDArray[np.void]:

@@ -28,12 +28,14 @@ _PIECE = re.compile(r"""[^.,:;?!"“”„«»()\[\]。，．《》]+""")
 _NOT_A_LETTER = re.compile(r"[\W_ˆˇ]+")
 _YEAR = re.compile(r"(?<![\d–/-])(1[5-9]\d\d|20\d\d)(?![\d–-])")
 _NUMBER = re.compile(r"\d+")
-_LABEL = re.compile(r"^(\[[^\[\]\n]{1,24}\]|\d{1,3}\.(?= [^\d]))", re.MULTILINE)
-_FIRST_NAME = r"(?:[a-z]{2,3} ){0,2}[^\W\d_a-z][^\s,.:]*(?: [^\s,.:]+){0,2},? (?:[A-Z]{1,3}\b|[A-Z]\w+[.,])"
+_LABEL = re.compile(r"^(\[[^\[\]]{1,60}\]|\(\d{1,3}\)|\d{1,3}(\.(?= \D)|(?= ?[A-Z]\.)))", re.MULTILINE)
+_FIRST_NAME = r"(?:[a-z]{2,3} ){0,2}[^\W\d_a-z][^\s,.:]*(?: [^\s,.:]+){0,2},? (?:[A-Z]{1,3}\b|[A-Z]\w+[.,])|[A-Z][\w-]+, [A-Z]|— "
 # Without labels, an entry begins after a line that ends as an entry does, or with a name and its initials.
 _ENTRY = re.compile(rf"(?<=[\d/)]\.\n)(?=[^\W\d])(?!URL|ISSN|ISBN|doi)|(?<=[.\d]\n)(?={_FIRST_NAME})")
 _DOI = re.compile(r"10\.\d{4,9}/\S+")
 _ARXIV = re.compile(r"(?<![\d.])\d{4}\.\d{4,5}(?!\d)")
+_WORD = re.compile(r"[^\W\d]{2}")
+_NAMES, _MOST_REPEATS = 60, 10
 _KEY_LETTERS = 8
 _TELLING_TITLE = 25
 _MOST_BEFORE, _MOST_AFTER = 600, 400
@@ -113,6 +115,16 @@ class _List:
         """The entry that holds this stretch."""
         first = self.entries[bisect_right(self.entries, start) - 1]
         return max(first, start - _MOST_BEFORE), min(self.entries[bisect_left(self.entries, end)], end + _MOST_AFTER)
+
+    def authors_of(self, first: int, title: int) -> str:
+        """What stands before the title. A dash or a rule in place of names repeats those of an earlier entry."""
+        before = self.text[first:title]
+        if _WORD.search(_LABEL.sub("", before, count=1)):
+            return before
+        at = bisect_left(self.entries, first)
+        earlier = (self.text[start : start + _NAMES] for start in self.entries[max(at - _MOST_REPEATS, 0) : at][::-1])
+        names = next((each for each in earlier if _LABEL.sub("", each, count=1).lstrip()[:1].isalpha()), "")
+        return f"{_NUMBER.sub('', names)} {before}"
 
     def shown(self, first: int, last: int) -> str:
         return " ".join(re.sub("\u00ad\\s*|\u2060", "", self.text[first:last]).split())[:_MOST_SHOWN]
@@ -200,9 +212,13 @@ class Catalogue:
         for offset, (found, letters) in zip(offsets, pieces, strict=False):
             for key in {whole[offset : offset + _KEY_LETTERS], letters[:_KEY_LETTERS]}:
                 for each in self._by_title.get(key, ()):
-                    if whole.startswith(each.title, offset) and (end := ending_at.get(offset + len(each.title))):
+                    end = ending_at.get(offset + len(each.title))
+                    # Some styles set off the title from the proceedings by their type alone.
+                    if each.venue and whole.startswith(f"in{each.venue}", offset + len(each.title)):
+                        end = end or found.start() + 1
+                    if end and whole.startswith(each.title, offset):
                         first, last = listed.around(found.start(), end)
-                        before, after = text[first : found.start()], text[end:last]
+                        before, after = listed.authors_of(first, found.start()), text[end:last]
                         agreeing = _agreement(each, before, after)
                         if score := _score_of_a_title(each, agreeing, before, after):
                             yield _Match(each, score, ("title", *agreeing), first, last)
@@ -215,5 +231,5 @@ class Catalogue:
                 for each in self._by_place.get((volume[0], page[0]), ()):
                     first, last = listed.around(volume.start(), page.end())
                     entry = listed.text[first:last]
-                    if each.author in _letters(entry[:60]) and each.year in _YEAR.findall(entry):
+                    if each.author in _letters(entry[:_NAMES]) and each.year in _YEAR.findall(entry):
                         yield _Match(each, 0.9, ("first author", "year", "volume", "page"), first, last)

@@ -17,8 +17,10 @@ from khive_desktop.store import folders, journal, suggestions
 from khive_desktop.store.last_known import last_known
 from khive_desktop.store.reader import Reader
 
-#: How many each record may bring to the best of the whole graph, and the score that they need.
-BEST_PER_RECORD, BEST_FROM = 3, 0.3
+# How many each record may bring to the best of the whole graph, and the score that they need.
+_BEST_PER_RECORD, _BEST_FROM = 3, 0.25
+# Without a mention, a link takes more than a glance to judge.
+_BEST_WITHOUT_A_MENTION_FROM = 0.5
 # More changed rows than this at once are an import or the like, after which it is quicker to learn again.
 _MOST_FOLLOWED = 1000
 _MOST_MENTIONS_OF_A_NEW_NAME = 30
@@ -64,7 +66,7 @@ class Learnt:
         self._namespace = namespace
         self._step = journal.latest_id(reader)
         self._rejected = _rejected(reader)
-        self._model, self._best = survey(reader, namespace, BEST_PER_RECORD, BEST_FROM)
+        self._model, self._best = survey(reader, namespace, _BEST_PER_RECORD, _BEST_FROM)
         #: The sources whose part of `_best` is out of date.
         self._stale: set[int] = set()
         self._changed: set[int | Pair] = set()
@@ -82,10 +84,10 @@ class Learnt:
         with self._in_use:
             if not self._follow(reader):
                 return None
-            anew = self._guess(reader, self._stale, BEST_PER_RECORD, BEST_FROM) if self._stale else []
+            anew = self._guess(reader, self._stale, _BEST_PER_RECORD, _BEST_FROM) if self._stale else []
             self._best = [each for each in self._best if each.source not in self._stale] + anew
             self._stale = set()
-            return self._best
+            return [each for each in self._best if each.words or each.score >= _BEST_WITHOUT_A_MENTION_FROM]
 
     def _read(self, reader: Reader, seqs: Collection[int]) -> _Read:
         return list(read_subjects(reader, suggestions.live_entities(reader, self._namespace, seqs)))

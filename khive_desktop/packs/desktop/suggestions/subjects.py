@@ -58,6 +58,7 @@ def read_subjects(reader: Reader, entities: Collection[Entity]) -> Iterator[tupl
             frozenset(backlinks[seq] - {seq}),
             frozenset(ties[seq] - links[seq] - {seq}),
             f"{row.source}/{posixpath.dirname(row.key)}" if row else "",
+            entity.kind,
             is_page=row is not None,
             is_placeholder=is_placeholder(entity),
         )

@@ -41,7 +41,7 @@ def _reasons(guess: Guess, words: str) -> list[str]:
     shared = tuple(f"“{shortened(word)}”" for word in guess.shared_words)
     found = {
         f"mentions “{shortened(words)}”": guess.is_mention,
-        f"those words are this link in {counted(guess.linked_in, 'page')}": guess.linked_in,
+        f"that is a link in {counted(guess.linked_in, 'other page')}": guess.linked_in,
         "is linked the other way": guess.links_back,
         f"both speak of {shared and _listed(shared)}": shared,
         f"{counted(guess.shared_neighbours, 'neighbour')} in common": guess.shared_neighbours,
