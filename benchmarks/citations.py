@@ -110,7 +110,9 @@ async def measure(registry: Registry, name: str, entries: dict[str, str], folder
     suggested = (await registry.dispatch("desktop.suggest_links", {"limit": 2 * _CITED}))["suggestions"]
     for source, paper in citing.items():
         wanted = {identity(entries[key]) for key in paper.cited} & set(work_of.values())
-        found = {work_of[each["target"]] for each in suggested if (each["source"], each["relation"]) == (source, "cites")}
+        found = {
+            work_of[each["target"]] for each in suggested if (each["source"], each["relation"]) == (source, "cites")
+        }
         for tally in (tallies[paper.style], tallies["all"]):
             tally[:] = tally[0] + len(found & wanted), tally[1] + len(found), tally[2] + len(wanted)
     right, given, cited = tallies.pop("all")

@@ -27,7 +27,9 @@ from khive_desktop.store import file, folders
 from khive_desktop.store.tables import ENTITIES
 
 SEEDS = range(5)
-_LINK = re.compile(r"!?\[\[([^\[\]|#]+?)(?:#[^\[\]|]*?)?(?:\\?\|([^\[\]]*))?\]\]|\[([^\[\]]*)\]\((?!http)([^()#]+)[^()]*\)")
+_LINK = re.compile(
+    r"!?\[\[([^\[\]|#]+?)(?:#[^\[\]|]*?)?(?:\\?\|([^\[\]]*))?\]\]|\[([^\[\]]*)\]\((?!http)([^()#]+)[^()]*\)"
+)
 # Foam lists a page's links again at its foot.
 _DEFINITION = re.compile(r"^\[[^\]^]+\]: (?!http).*\n?", re.MULTILINE)
 
@@ -114,7 +116,9 @@ def by_cosine(texts: dict[str, str], linked: set[Pair]) -> Scored:
     return _top_five(((cosines[i, j], a, b) for i, a in enumerate(texts) for j, b in enumerate(texts)), linked)
 
 
-def quality(vault: Vault, method: Callable[[dict[str, str], set[Pair]], Scored], words_stay: bool) -> tuple[float, float]:
+def quality(
+    vault: Vault, method: Callable[[dict[str, str], set[Pair]], Scored], words_stay: bool
+) -> tuple[float, float]:
     """Recall among each page's five, and precision among as many of the best as were hidden."""
     recalls, precisions = [], []
     for seed in SEEDS:

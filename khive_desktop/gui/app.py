@@ -50,6 +50,7 @@ def features() -> list[type[Feature]]:
     from khive_desktop.gui.features.inbox.merge.feature import MergeFeature
     from khive_desktop.gui.features.inbox.promotions.feature import PromotionsFeature
     from khive_desktop.gui.features.inbox.proposals.feature import ProposalsFeature
+    from khive_desktop.gui.features.inbox.suggested.feature import SuggestedLinksFeature
     from khive_desktop.gui.features.inspector.feature import InspectorFeature
     from khive_desktop.gui.features.library.query.feature import QueryFeature
     from khive_desktop.gui.features.library.table.feature import TableFeature
@@ -81,6 +82,7 @@ def features() -> list[type[Feature]]:
         FiltersFeature,
         MeaningFeature,
         ProposalsFeature,
+        SuggestedLinksFeature,
         DuplicatesFeature,
         HealthFeature,
         PromotionsFeature,

@@ -222,7 +222,9 @@ class User:
             await self.click(entry)
         else:
             await self.find(f">{place.name}")
-        if place.front is not tab:
+        if not place.bar.isTabVisible(place.tabs.index(tab)):
+            await self.find(f">{place.name}: {title}")
+        elif place.front is not tab:
             await self.click(place.bar, place.bar.tabRect(place.tabs.index(tab)).center())
         assert tab.is_shown
         return tab.pane

@@ -7,12 +7,13 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from khive_desktop.analysis.suggesting.index import OTHER_NAME, OWN_NAME, Habits, Lexicon, Wording, rare
+from khive_desktop.analysis.suggesting.index import OTHER_NAME, OWN_NAME, SPARE_COLUMNS, Habits, Lexicon, Wording, rare
 from khive_desktop.analysis.suggesting.reading import MENTION, PLAIN, Ints, Reading
 from khive_desktop.analysis.suggesting.sparse import Floats, cells, largest, ranks_within, scaled, unit_rows
 
 _CANDIDATES = 15
 _SIMILAR_PAGES = 10
+_USUAL_LIKENESS = 0.05
 
 
 class Evidence(NamedTuple):
@@ -118,6 +119,10 @@ def gather(lexicon: Lexicon, wording: Wording, habits: Habits, readings: Sequenc
     keys = np.setdiff1d(np.concatenate([mentioned.keys, *near]), _keys(taken))
     rows, columns = np.divmod(keys, lexicon.width)
     measured = {name: cells(csr_array(matrix), rows, columns) for name, matrix in related.items()}
+    is_mentioned = np.isin(keys, mentioned.keys)
+    # The words of a target that is newer than the learning are not known, which should not count against it.
+    is_new = is_mentioned & (columns >= lexicon.width - SPARE_COLUMNS)
+    measured["likeness"][is_new], measured["name in the text"][is_new] = _USUAL_LIKENESS, 1
     degree = neighbours.sum(axis=1)[rows]
     folders = np.array([lexicon.folder_number(each.folder) for each in subjects])
     features: dict[str, Floats] = {
@@ -137,7 +142,6 @@ def gather(lexicon: Lexicon, wording: Wording, habits: Habits, readings: Sequenc
         "same folder": (folders[rows] == lexicon.folders[columns]).astype(np.float32),
         "placeholder": lexicon.is_placeholder[columns].astype(np.float32),
     }
-    is_mentioned = np.isin(keys, mentioned.keys)
     places = np.searchsorted(mentioned.keys, keys[is_mentioned])
     for name in ("likeness", "links back", "links to the target", "linked by similar texts", "name in the text"):
         features[f"{name}, with a mention"] = features[name] * is_mentioned

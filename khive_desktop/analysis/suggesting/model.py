@@ -44,7 +44,9 @@ class Model:
         refused = learning.rejections(lexicon, wording, self._habits, readings, rejected)
         self.weights = learning.fit([*learning.hidden_links(lexicon, wording, readings), refused])
 
-    def guess(self, readings: Sequence[Reading], rejected: Collection[Pair], limit: int, least: float) -> Iterator[Guess]:
+    def guess(
+        self, readings: Sequence[Reading], rejected: Collection[Pair], limit: int, least: float
+    ) -> Iterator[Guess]:
         """At most `limit` for each, its best first. Each rejection of a target lowers that target's odds elsewhere."""
         column_of = self.lexicon.column_of
         refusals = np.zeros(self.lexicon.width)
@@ -63,7 +65,9 @@ class Model:
                 row = evidence.rows[pair]
                 yield self._explained(block[row], _row(vectors, row), evidence, pair, float(scores[pair]))
 
-    def _explained(self, source: Reading, vector: dict[int, float], evidence: Evidence, pair: int, score: float) -> Guess:
+    def _explained(
+        self, source: Reading, vector: dict[int, float], evidence: Evidence, pair: int, score: float
+    ) -> Guess:
         column, subject, features = evidence.columns[pair], source.subject, evidence.features
         target = self.lexicon.seqs[column]
         guess = Guess(subject.seq, target, score, links_back=target in subject.backlinks)
@@ -79,7 +83,9 @@ class Model:
         )
         other = _row(self._wording.vectors, column)
         shared = {term: vector[term] * other[term] for term in vector.keys() & other.keys()}
-        shared = {term: weight for term, weight in shared.items() if not _SLIGHT.fullmatch(self._wording.spellings[term])}
+        shared = {
+            term: weight for term, weight in shared.items() if not _SLIGHT.fullmatch(self._wording.spellings[term])
+        }
         return _with_words(guess, source, shared) if sum(shared.values()) >= _LEAST_LIKENESS else guess
 
 

@@ -24,7 +24,7 @@ MENTION = np.dtype(
 _MOST_PHRASE_WORDS = 24
 _MOST_CHARACTERS = 200_000
 _BREAK = re.compile(r"[\n\0|。，、；：！？（）()]|[.,;:!?]\s")
-_MARKS = frozenset("*_=“\"「【")
+_MARKS = frozenset('*_=“"「【')
 
 
 @lru_cache(maxsize=1 << 17)

@@ -29,7 +29,9 @@ _NOT_A_LETTER = re.compile(r"[\W_ˆˇ]+")
 _YEAR = re.compile(r"(?<![\d–/-])(1[5-9]\d\d|20\d\d)(?![\d–-])")
 _NUMBER = re.compile(r"\d+")
 _LABEL = re.compile(r"^(\[[^\[\]]{1,60}\]|\(\d{1,3}\)|\d{1,3}(\.(?= \D)|(?= ?[A-Z]\.)))", re.MULTILINE)
-_FIRST_NAME = r"(?:[a-z]{2,3} ){0,2}[^\W\d_a-z][^\s,.:]*(?: [^\s,.:]+){0,2},? (?:[A-Z]{1,3}\b|[A-Z]\w+[.,])|[A-Z][\w-]+, [A-Z]|— "
+_FIRST_NAME = (
+    r"(?:[a-z]{2,3} ){0,2}[^\W\d_a-z][^\s,.:]*(?: [^\s,.:]+){0,2},? (?:[A-Z]{1,3}\b|[A-Z]\w+[.,])|[A-Z][\w-]+, [A-Z]|— "
+)
 # Without labels, an entry begins after a line that ends as an entry does, or with a name and its initials.
 _ENTRY = re.compile(rf"(?<=[\d/)]\.\n)(?=[^\W\d])(?!URL|ISSN|ISBN|doi)|(?<=[.\d]\n)(?={_FIRST_NAME})")
 _DOI = re.compile(r"10\.\d{4,9}/\S+")

@@ -21,6 +21,7 @@ from khive_desktop.gui.kit.widgets import (
     label,
     row,
 )
+from khive_desktop.model.records import GraphRecord
 
 #: It brings a label into line with the text of fields and lists.
 INDENT = GAP_S + 2
@@ -74,6 +75,13 @@ class Section(QWidget):
         # Or the keyboard would pass to a text field, which keeps Ctrl+Z for itself.
         if had_keyboard:
             (self.stand_in if is_empty else self.add_button).setFocus()
+
+
+class RecordSection(Section):
+    """One that another feature places, and tells which record it stands beside."""
+
+    def show_for(self, record: GraphRecord | None) -> None:
+        raise NotImplementedError
 
 
 class EmptySections(QWidget):

@@ -32,6 +32,8 @@ class Tab(Generic[W]):
         self.folds = False
         #: Whether it shows only what passes the filters, which then stand above it.
         self.obeys_filters = False
+        #: Whether it is left out of the bar while nothing waits in it.
+        self.is_occasional = False
         self.count = 0
         self.built: W | None = None
         self._build = build
@@ -56,6 +58,7 @@ class Tab(Generic[W]):
         """Of things that wait for the user."""
         self.count = count
         self.place.bar.setTabText(self.place.tabs.index(self), f"{self.title}  {count:,}" if count else self.title)
+        self.place.fit_bar()
         self.place.places.listing_changed.emit()
 
 
@@ -96,11 +99,23 @@ class Place(QWidget):
     def count(self) -> int:
         return sum(tab.count for tab in self.tabs)
 
-    def add_tab(self, title: str, build: Callable[[], W], *, keys: str = "", wide: bool = False) -> Tab[W]:
+    def add_tab(
+        self, title: str, build: Callable[[], W], *, keys: str = "", wide: bool = False, occasional: bool = False
+    ) -> Tab[W]:
         tab = Tab(self, title, build, keys=keys, wide=wide)
+        tab.is_occasional = occasional
         self.tabs.append(tab)
         self.bar.addTab(title)
+        self.fit_bar()
         return tab
+
+    def fit_bar(self) -> None:
+        for index, tab in enumerate(self.tabs):
+            # Qt forgets to lay the bar out if it is told what it knows.
+            if (is_wanted := not tab.is_occasional or tab.count > 0 or tab is self.front) != self.bar.isTabVisible(
+                index
+            ):
+                self.bar.setTabVisible(index, is_wanted)
 
     def set_listed(self, is_listed: bool) -> None:
         self.is_listed = is_listed
@@ -110,6 +125,7 @@ class Place(QWidget):
         self._front = self.tabs.index(tab)
         self.stack.setCurrentWidget(tab.pane)
         self.bar.setCurrentIndex(self._front)
+        self.fit_bar()
 
     def _turned(self, index: int) -> None:
         if index != self._front:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from PySide6.QtCore import QObject, QPoint, Signal
 from PySide6.QtWidgets import QMenu, QWidget
 
+from khive_desktop.gui.kit.sections import RecordSection
 from khive_desktop.model.graph import Seqs
 from khive_desktop.model.substrate import Substrate
 
@@ -24,6 +25,8 @@ class Requests(QObject):
     point_at = Signal(object)
     #: The seqs that the map is to show alone, laid out afresh.
     show_only = Signal(object)
+    #: A set of pairs of seqs, which the map is to join by dashed arrows.
+    suggest_edges = Signal(object)
     #: A place on the map, or None.
     create_entity = Signal(object)
     #: The two seqs, and where on the screen to offer the relations.
@@ -81,6 +84,8 @@ class Offers:
     """Features add to these as they are made, and read them once they `start`."""
 
     inspector_sections: list[InspectorSection] = field(default_factory=list)
+    #: Each makes a section to stand beside the open page.
+    page_sections: list[Callable[[], RecordSection]] = field(default_factory=list)
     first_steps: list[FirstStep] = field(default_factory=list)
     #: Each gives the seq of the record at a point of a widget, if that widget is its own.
     record_finders: list[Callable[[QWidget, QPoint], int | None]] = field(default_factory=list)

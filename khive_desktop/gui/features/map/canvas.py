@@ -16,6 +16,7 @@ from khive_desktop.gui.features.map.drawing.overlay import HANDLE_RADIUS, MOST_R
 from khive_desktop.gui.features.map.layers import OverlayLayer, PictureLayer, Pointing
 from khive_desktop.gui.features.map.projection import Projection
 from khive_desktop.gui.features.map.renderer import Order, Renderer
+from khive_desktop.gui.features.map.suggested import SuggestedLayer
 from khive_desktop.gui.kit import theme
 from khive_desktop.gui.state.camera import READABLE_SCALE, Camera, Pair, Points
 from khive_desktop.gui.state.scene import Scene
@@ -44,12 +45,13 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         self._is_painting = False
         self.renderer = Renderer(self._order, self)
         self._picture = PictureLayer(self.renderer)
+        self.suggested = SuggestedLayer(self.renderer)
         self._overlay = OverlayLayer(self.renderer, self.pointing)
         self._box = pg.ViewBox(invertY=True, enableMouse=False, enableMenu=False, defaultPadding=0)
         self._box.disableAutoRange()
         self._box.setFlag(self._box.GraphicsItemFlag.ItemClipsChildrenToShape, False)
         self.setCentralItem(self._box)
-        for layer in (self._picture, self._overlay):
+        for layer in (self._picture, self.suggested, self._overlay):
             self._box.addItem(layer, ignoreBounds=True)
         self.setViewportUpdateMode(QGraphicsView.ViewportUpdateMode.FullViewportUpdate)
         self.setCacheMode(QGraphicsView.CacheModeFlag.CacheNone)
@@ -205,6 +207,11 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         keys = (key for (role, key), box in self.labels.items() if role == "region" and box.contains(at))
         return next((max(key, ~key) for key in keys), None)
 
+    def show_suggested(self, pairs: set[tuple[int, int]]) -> None:
+        if pairs != self.suggested.pairs:
+            self.suggested.pairs = pairs
+            self.viewport().update()
+
     def hover(self, seq: int | None) -> None:
         if seq != self.pointing.hovered:
             self.pointing.hovered = seq
@@ -228,7 +235,7 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         corner = seen.unproject(0)
         scale = self.camera.scale
         self._box.setRange(QRectF(corner.real, corner.imag, width / scale, height / scale), padding=0)
-        for layer in (self._picture, self._overlay):
+        for layer in (self._picture, self.suggested, self._overlay):
             layer.seen = seen
             layer.inks = self.inks
         hovered = self.pointing.hovered

@@ -53,6 +53,7 @@ class MapFeature(Feature):
         requests.bring_into_sight.connect(self._bring_into_sight)
         requests.show_only.connect(self._show_only)
         requests.point_at.connect(pane.canvas.hover)
+        requests.suggest_edges.connect(pane.canvas.show_suggested)
         self.session.changed.connect(self._show_canvas_or_advice)
 
     def start(self) -> None:

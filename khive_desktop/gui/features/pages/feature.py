@@ -182,6 +182,9 @@ class PagesFeature(Feature):
         pane.shown.connect(self.shell.commands.refresh)
         pane.asked_for.connect(self.reading.open)
         pane.chosen.connect(self.shell.requests.show_record)
+        for section in (make() for make in self.shell.offers.page_sections):
+            pane.beside.insertWidget(0, section)
+            pane.shown.connect(lambda section=section: section.show_for(pane.open.entity))
         return pane
 
     def _is_one_entity_selected(self) -> bool:

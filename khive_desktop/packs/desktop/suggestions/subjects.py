@@ -47,7 +47,9 @@ def read_subjects(reader: Reader, entities: Collection[Entity]) -> Iterator[tupl
             # What the page says counts, also if its edge was turned round, or deleted.
             links[seq].update(target for *_, target in prose.anchors if target > 0)
         else:
-            prose = plain_prose(f"{entity.name}\n{entity.description or ''}")
+            # A title may mention something, but a person's name does not.
+            title = "" if entity.kind == "person" else entity.name
+            prose = plain_prose(f"{title}\n{entity.description or ''}")
         subject = Subject(
             seq,
             [entity.name, *(entry["alias"] for entry in entity.aliases), *filter(None, [prose.title])],

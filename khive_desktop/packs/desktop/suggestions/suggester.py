@@ -5,20 +5,22 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 from weakref import WeakKeyDictionary
 
 from khive_desktop.analysis.worker import run_in_worker, without_collecting
 from khive_desktop.model.errors import InvalidInput
 from khive_desktop.model.records import Entity
 from khive_desktop.packs.desktop.suggestions.citations import Citations, match_pdfs, still_open
-from khive_desktop.packs.desktop.suggestions.learnt import Learnt, survey
 from khive_desktop.packs.desktop.suggestions.suggestion import Suggestion
 from khive_desktop.store import suggestions
 from khive_desktop.store.keys import StoreKey
 from khive_desktop.store.read_only import snapshot
 from khive_desktop.store.reader import Reader
 from khive_desktop.store.store import Store
+
+if TYPE_CHECKING:
+    from khive_desktop.packs.desktop.suggestions.learnt import Learnt
 
 T = TypeVar("T")
 
@@ -42,7 +44,16 @@ def _on_file(path: Path, key: StoreKey, job: Callable[[Reader], T]) -> T:
         return job(Reader(db))
 
 
+def _learn(reader: Reader, namespace: str) -> "Learnt":
+    # Imported late, here and below, so that neither starting the program nor its window waits for scipy.
+    from khive_desktop.packs.desktop.suggestions.learnt import Learnt
+
+    return Learnt(reader, namespace)
+
+
 def _for_every_record(reader: Reader, namespace: str, limit: int) -> list[Suggestion]:
+    from khive_desktop.packs.desktop.suggestions.learnt import survey
+
     return survey(reader, namespace, limit, 0)[1]
 
 
@@ -76,7 +87,7 @@ class Suggester:
         return best_first([*await self.citations(), *links], limit)
 
     async def best_links(self) -> list[Suggestion]:
-        return await self._ask(Learnt.best)
+        return await self._ask(lambda learnt, reader: learnt.best(reader))
 
     async def citations(self, source: int | None = None) -> list[Suggestion]:
         kept = self._kept.citations
@@ -92,17 +103,17 @@ class Suggester:
         if (learnt := self._kept.learnt) and learnt.is_worn:
             await self._replace(learnt)
 
-    async def _ask(self, question: Callable[[Learnt, Reader], list[Suggestion] | None]) -> list[Suggestion]:
+    async def _ask(self, question: Callable[["Learnt", Reader], list[Suggestion] | None]) -> list[Suggestion]:
         while True:
             learnt = self._kept.learnt
             if learnt and (answer := await self._store.read(partial(question, learnt))) is not None:
                 return answer
             await self._replace(learnt)
 
-    async def _replace(self, outdated: Learnt | None) -> None:
+    async def _replace(self, outdated: "Learnt | None") -> None:
         async with self._kept.learning:
             if self._kept.learnt is outdated:
-                self._kept.learnt = await self._learning(partial(Learnt, namespace=self._namespace))
+                self._kept.learnt = await self._learning(partial(_learn, namespace=self._namespace))
 
     async def _learning(self, job: Callable[[Reader], T]) -> T:
         def is_long(reader: Reader) -> bool:

@@ -1,7 +1,7 @@
 """The verbs by which links are suggested, accepted and rejected."""
 
 from functools import partial
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from pydantic import Field
 
@@ -9,6 +9,8 @@ from khive_desktop.model.errors import InvalidInput
 from khive_desktop.model.records import Entity, counted, is_live, quoted
 from khive_desktop.model.values import Json
 from khive_desktop.packs.desktop.pages.adding_links import editable_page, write_link
+from khive_desktop.packs.desktop.suggestions.suggester import Suggester, best_first
+from khive_desktop.packs.desktop.suggestions.suggestion import CITES, Suggestion
 from khive_desktop.packs.kg.link import MAX_BULK, LinkSpec, link_one
 from khive_desktop.runtime.pack import Call, verb
 from khive_desktop.runtime.params import Params
@@ -18,9 +20,6 @@ from khive_desktop.store.reader import Reader
 from khive_desktop.store.tables import ENTITIES
 from khive_desktop.store.transaction import Transaction
 from khive_desktop.store.vocabulary import define_relation, read_vocabulary
-
-if TYPE_CHECKING:
-    from khive_desktop.packs.desktop.suggestions.suggestion import Suggestion
 
 MOST_PER_RECORD = 1000
 _PDF_SECONDS = 5
@@ -54,7 +53,7 @@ class CitationsParams(Params):
     """Up to 1000, each the ids of a citing and a cited entity."""
 
 
-def _as_json(reader: Reader, found: list["Suggestion"]) -> list[Json]:
+def _as_json(reader: Reader, found: list[Suggestion]) -> list[Json]:
     ends = reader.records(ENTITIES, {seq for each in found for seq in (each.source, each.target)})
     live = {entity.seq: entity for entity in ends if is_live(entity)}
     return [
@@ -77,9 +76,6 @@ def _as_json(reader: Reader, found: list["Suggestion"]) -> list[Json]:
 @verb("desktop.suggest_links", "Assertive")
 async def suggest_links(call: Call, params: SuggestParams) -> Json:
     """Suggests links and citations that are missing, best first, each with its `reason` and `sentence`."""
-    # Imported late, so that starting the program does not load numpy and scipy.
-    from khive_desktop.packs.desktop.suggestions.suggester import Suggester, best_first
-
     store = call.runtime.store
     await call.registry.pdf_index.catch_up(_PDF_SECONDS)
     if params.id is None:
@@ -100,7 +96,7 @@ def _ends(tx: Transaction, source_id: str, target_id: str) -> tuple[Entity, Enti
 
 
 def _make_edge(tx: Transaction, runtime: Runtime, source: Entity, target: Entity, relation: str) -> None:
-    if relation == "cites" and not read_vocabulary(tx).find("relation", relation):
+    if relation == CITES and not read_vocabulary(tx).find("relation", relation):
         define_relation(tx, runtime.ontology, relation, inverse="cited by")
     if (source.seq, target.seq, relation) not in suggestions.edges_from(tx, [source.seq]):
         link_one(tx, runtime, LinkSpec(source_id=source.id, target_id=target.id, relation=relation, resurrect=True))
@@ -129,7 +125,7 @@ async def accept_citations(call: Call, params: CitationsParams) -> Json:
     def run(tx: Transaction) -> Json:
         for pair in params.pairs:
             with tx.part():
-                _make_edge(tx, call.runtime, *_ends(tx, *pair), "cites")
+                _make_edge(tx, call.runtime, *_ends(tx, *pair), CITES)
         tx.name = f"Accept {counted(len(params.pairs), 'citation')}"
         return {"accepted": len(params.pairs)}
 

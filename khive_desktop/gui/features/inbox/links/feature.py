@@ -16,7 +16,7 @@ class OpenLinksFeature(Feature):
     def __init__(self, shell: Shell) -> None:
         super().__init__(shell)
         self.links = Waiting(self.session, partial(api.in_doubt, self.session))
-        self.tab = shell.places.place("Inbox", "inbox").add_tab("Links", self._build)
+        self.tab = shell.places.place("Inbox", "inbox").add_tab("Links", self._build, occasional=True)
         self.links.changed.connect(self._count)
         self._rounds = Rounds(self.session, self.links.keep_up)
         shell.requests.ask_about_link.connect(self._ask_about)

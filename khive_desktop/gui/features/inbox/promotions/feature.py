@@ -16,7 +16,7 @@ class PromotionsFeature(Feature):
     def __init__(self, shell: Shell) -> None:
         super().__init__(shell)
         self.offers = Waiting(self.session, partial(api.open_offers, self.session))
-        self.tab = shell.places.place("Inbox", "inbox").add_tab("Words", self._build)
+        self.tab = shell.places.place("Inbox", "inbox").add_tab("Words", self._build, occasional=True)
         self.offers.changed.connect(self._count)
         self._rounds = Rounds(self.session, self.offers.keep_up)
 
