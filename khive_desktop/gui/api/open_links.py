@@ -26,7 +26,7 @@ async def is_asked_about(core: Core, placeholder: Entity) -> bool:
     return bool(await core.read(partial(open_links, placeholder_id=placeholder.id)))
 
 
-def _origin(reader: Reader, entity: Entity) -> str:
+def origin(reader: Reader, entity: Entity) -> str:
     """What tells it from its namesakes."""
     files = [f"{Path(page.root).name}/{page.path}" for page in pages_of(reader, entity) if page.path]
     properties = entity.properties or {}
@@ -43,7 +43,7 @@ async def context(core: Core, link: OpenLink) -> tuple[str, dict[str, str]]:
         sentences = (
             text for row in rows if "targets" in row.fields for text, _ in mentions(reader, row, {link.placeholder.id})
         )
-        return next(sentences, ""), {entity.id: _origin(reader, entity) for entity in link.candidates}
+        return next(sentences, ""), {entity.id: origin(reader, entity) for entity in link.candidates}
 
     return await core.read(read)
 

@@ -6,6 +6,7 @@ from functools import partial
 from typing import NamedTuple
 
 from khive_desktop.gui.api.core import Core
+from khive_desktop.gui.api.open_links import origin
 from khive_desktop.model.records import Entity, is_live
 from khive_desktop.model.unshared import is_unshared
 from khive_desktop.packs.desktop.pages.adding_links import editable_page
@@ -80,13 +81,17 @@ async def best(core: Core) -> list[Offer]:
     return await core.read(partial(_with_ends, found=listed))
 
 
-async def consequence(core: Core, offer: Offer) -> str:
-    """What accepting it would do."""
+def _consequence(reader: Reader, offer: Offer) -> str:
     if offer.is_citation:
         return "Accepting makes a “cites” edge."
-    if offer.suggestion.lead_in is not None and (page := await core.read(partial(editable_page, entity=offer.source))):
+    if offer.suggestion.lead_in is not None and (page := editable_page(reader, offer.source)):
         return f"Accepting writes the link into {page.path or 'the page'}."
     return "Accepting makes an edge. No text is changed."
+
+
+async def context(core: Core, offer: Offer) -> tuple[str, list[str]]:
+    """What accepting it would do, and a line about each end."""
+    return await core.read(lambda reader: (_consequence(reader, offer), [origin(reader, end) for end in offer[1:]]))
 
 
 def _named(offer: Offer) -> dict[str, str]:

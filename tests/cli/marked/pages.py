@@ -9,4 +9,8 @@ def use_pages(kg, marker, tmp_path):
     kg("desktop.export_page", id=f"{marker} page", path=str(tmp_path / "page.html"))
     kg("desktop.save_page", name=f"{marker} note", text=f"[[{marker} gap]]"), kg("desktop.open_links")
     kg("desktop.choose_link", name=f"{marker} gap"), kg("desktop.resolve_links")
+    ends = [kg("desktop.page", id=f"{marker} {name}")["entity"]["id"] for name in ("page", "note")]
+    kg("desktop.suggest_links"), kg("desktop.reject_link", source=ends[1], target=ends[0])
+    kg("desktop.accept_link", source=ends[0], target=ends[1], words=marker)
+    kg("desktop.accept_citations", pairs=[ends])
     kg("desktop.remove_folder", id=folder)

@@ -90,7 +90,7 @@ khive("init")
 khive("import", f"{MARKER}.csv")
 khive("watch", "vault", "--once")
 khive("request", f'create(kind="note", content="{MARKER}") | search(kind="note", query="{MARKER}")')
-khive("undo"), khive("redo"), khive("duplicates"), khive("validate"), khive("collect")
+khive("undo"), khive("redo"), khive("duplicates"), khive("suggest"), khive("validate"), khive("collect")
 for name in WRITERS:
     khive("export", f"out-{name}", "--format", name)
 khive("measures", "out-measures.csv")

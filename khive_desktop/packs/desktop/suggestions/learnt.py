@@ -36,9 +36,9 @@ def _rejected(reader: Reader) -> set[Pair]:
 def _entities_behind(reader: Reader, seqs: Collection[int]) -> set[int]:
     """Those whose names, text or links these rows are."""
     edges = (last_known(reader, seq) for seq in among(seqs, [Substrate.EDGE]))
-    ends = [end for edge in edges if isinstance(edge, Edge) for end in (edge.source_seq, edge.target_seq)]
+    sources = [edge.source_seq for edge in edges if isinstance(edge, Edge)]
     owners = folders.page_owners(reader, among(seqs, [Substrate.NOTE])).values()
-    return {*among([*seqs, *ends], [Substrate.ENTITY]), *(owner.seq for owner in owners)}
+    return {*among([*seqs, *sources], [Substrate.ENTITY]), *(owner.seq for owner in owners)}
 
 
 def _suggested(

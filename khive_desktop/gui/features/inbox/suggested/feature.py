@@ -25,7 +25,7 @@ class SuggestedLinksFeature(Feature):
         self.sections: list[SuggestedSection] = []
         self._is_on_map = False
         self._inspected = self._section()
-        shell.offers.inspector_sections.append(InspectorSection(self._inspected))
+        shell.offers.inspector_sections.append(InspectorSection(self._inspected, before="edges"))
         shell.offers.page_sections.append(self._section)
         shell.requests.inspected.connect(self._inspected.show_for)
         self._inspected.listed.connect(self._draw)
@@ -94,7 +94,7 @@ class SuggestedLinksFeature(Feature):
             await section.learn()
             self.session.say("A accepts, R rejects" if section.offers else f"No link is suggested for {quoted(entity)}")
             if section.offers:
-                section.setFocus()
+                section.take_keyboard()
 
     def _open_source(self, offer: Offer) -> None:
         if pdf := offer.suggestion.pdf:

@@ -17,7 +17,6 @@ from khive_desktop.gui.kit.sections import Related, RelatedList
 from khive_desktop.gui.kit.theme import GAP_L, GAP_M, GAP_S
 from khive_desktop.gui.kit.widgets import STRETCH, button, column, configured, holder, label, row, scrolling
 from khive_desktop.gui.state.session import Session
-from khive_desktop.model.records import Entity, kind_word
 
 _NONE_LEFT = "Nothing is suggested. Links are learnt from those in your pages, and citations are read from your PDFs."
 _QUOTED = 200
@@ -77,12 +76,14 @@ class SuggestedPane(QWidget):
         mark = marks.node_mark(offer.target, self._session.graph.vocabulary)
         return Row(offer.target.name, f"{'cited by' if offer.is_citation else 'from'} {offer.source.name}", icon=mark)
 
-    def _end(self, entity: Entity, role: str) -> Related:
-        mark = marks.node_mark(entity, self._session.graph.vocabulary)
-        facts = [str(value) for key in ("year", "authors") if (value := (entity.properties or {}).get(key))]
-        return Related(
-            entity.seq, entity.name, mark, role, " · ".join(facts) or entity.description or kind_word(entity)
-        )
+    def _show_ends(self, offer: Offer, origins: list[str]) -> None:
+        words = self._session.graph.vocabulary
+        roles = ("citing", "cited") if offer.is_citation else ("from", "to")
+        ends = [
+            Related(entity.seq, entity.name, marks.node_mark(entity, words), role, origin)
+            for entity, role, origin in zip((offer.source, offer.target), roles, origins, strict=True)
+        ]
+        self.ends.show_rows(offer.source.seq, len(ends), ends.__getitem__)
 
     def _list(self) -> None:
         listed = self._offers.listed
@@ -100,19 +101,21 @@ class SuggestedPane(QWidget):
         self._accept_all.setVisible(count > 1)
 
     def _moved(self) -> None:
-        offer = self._shown = self.listing.current
-        if offer:
+        offer = self.listing.current
+        was, self._shown = self._shown, offer
+        if offer and offer != was:
             self.title.setText("Add this citation?" if offer.is_citation else "Add this link?")
-            roles = ("citing", "cited") if offer.is_citation else ("from", "to")
-            ends = list(map(self._end, (offer.source, offer.target), roles))
-            self.ends.show_rows(offer.source.seq, len(ends), ends.__getitem__)
+            self._show_ends(offer, [" ", " "])
             quote(self.sentence, offer, _QUOTED)
             self._card.setVisible(bool(offer.suggestion.sentence))
             self.reason.setText(f"{offer.suggestion.reason}.")
+        if offer:
             self._session.background.latest(self, self._foretell(offer))
 
     async def _foretell(self, offer: Offer) -> None:
-        self.consequence.setText(await api.consequence(self._session, offer))
+        consequence, origins = await api.context(self._session, offer)
+        self.consequence.setText(consequence)
+        self._show_ends(offer, origins)
 
     def _inspect(self, seq: int) -> None:
         self._session.view.select([seq])

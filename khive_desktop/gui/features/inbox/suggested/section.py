@@ -3,9 +3,9 @@
 from collections.abc import Awaitable, Callable
 from functools import partial
 
-from PySide6.QtCore import QEvent, QObject, Qt, Signal
+from PySide6.QtCore import QEvent, QObject, QPoint, Qt, QTimer, Signal
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QFrame
+from PySide6.QtWidgets import QFrame, QScrollArea
 
 from khive_desktop.gui.api import suggestions as api
 from khive_desktop.gui.api.suggestions import Offer
@@ -130,6 +130,18 @@ class SuggestedSection(RecordSection):
         offers = await api.for_record(self._session, entity) if entity else []
         if entity and self.entity and entity.seq == self.entity.seq:
             self._show(offers)
+
+    def take_keyboard(self) -> None:
+        self.setFocus()
+        # Once it has been laid out.
+        QTimer.singleShot(0, self, self._scroll_into_sight)
+
+    def _scroll_into_sight(self) -> None:
+        around = self.parentWidget()
+        while around and not isinstance(around, QScrollArea):
+            around = around.parentWidget()
+        if around and (content := around.widget()):
+            around.verticalScrollBar().setValue(self.mapTo(content, QPoint()).y())
 
     def _show(self, offers: list[Offer]) -> None:
         if offers == self.offers:
