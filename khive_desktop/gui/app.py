@@ -54,6 +54,7 @@ def features() -> list[type[Feature]]:
     from khive_desktop.gui.features.library.table.feature import TableFeature
     from khive_desktop.gui.features.map.feature import MapFeature
     from khive_desktop.gui.features.meaning.feature import MeaningFeature
+    from khive_desktop.gui.features.measures.feature import MeasuresFeature
     from khive_desktop.gui.features.pages.feature import PagesFeature
     from khive_desktop.gui.features.pdfs.feature import PdfsFeature
     from khive_desktop.gui.features.sources.folders.feature import FoldersFeature
@@ -68,6 +69,7 @@ def features() -> list[type[Feature]]:
         MapFeature,
         TableFeature,
         QueryFeature,
+        MeasuresFeature,
         EditingFeature,
         BulkFeature,
         InspectorFeature,

@@ -1,12 +1,13 @@
 """The window's own reads: records' ids and survivors, and the proposals that need a decision."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import orjson
 
 from khive_desktop.model.graph import Seqs
 from khive_desktop.model.records import Event, Proposal
+from khive_desktop.model.values import Json
 from khive_desktop.store.merges import survivor_ids
 from khive_desktop.store.reader import GRAPH_TABLES, IN_LIST, NODE_TABLES, Reader
 from khive_desktop.store.tables import EVENTS, PROPOSALS, dumps
@@ -26,6 +27,17 @@ def ids_of(reader: Reader, seqs: Sequence[int]) -> list[str]:
     ordered = "SELECT json_group_array(record.id) FROM json_each(?) CROSS JOIN {} AS record ON seq = value"
     queries = (ordered.format(table.name) for table in GRAPH_TABLES)
     return [each for sql in queries for each in orjson.loads(reader.db.execute(sql, [listed]).fetchone()[0])]
+
+
+def entity_ids(reader: Reader, seqs: Sequence[int]) -> dict[int, str]:
+    sql = f"SELECT json_group_array(seq), json_group_array(id) FROM entities WHERE seq {IN_LIST}"
+    return dict(zip(*map(orjson.loads, reader.db.execute(sql, [dumps(seqs)]).fetchone()), strict=True))
+
+
+def properties_naming(reader: Reader, name: str) -> Iterator[tuple[int, Json]]:
+    """Of the live entities, with their seqs: those that may have a key that starts so, at any depth, in any case."""
+    sql = "SELECT seq, properties FROM entities WHERE deleted_at ISNULL AND properties LIKE ? ORDER BY seq"
+    return ((seq, orjson.loads(text)) for seq, text in reader.db.execute(sql, [f'%"{name}%']))
 
 
 def survivors_of(reader: Reader, seqs: Sequence[int]) -> dict[int, int]:

@@ -15,7 +15,3 @@ async def graph_and_centre(core: Core, around: str | None) -> tuple[Graph, int |
         return arrays.read_graph(reader), centre
 
     return await core.read(read)
-
-
-async def entity_ids(core: Core, seqs: list[int]) -> dict[int, str]:
-    return await core.read(lambda reader: {entity.seq: entity.id for entity in reader.records(ENTITIES, seqs)})

@@ -18,5 +18,10 @@ async def records(core: Core, seqs: Sequence[int]) -> list[Endpoint]:
     return [found[seq] for seq in seqs if seq in found]
 
 
+async def ids_by_seq(core: Core, seqs: Sequence[int]) -> dict[int, str]:
+    """Those of the entities among them."""
+    return await core.read(partial(browsing.entity_ids, seqs=seqs))
+
+
 async def ids_of(core: Core, seqs: Sequence[int]) -> list[str]:
     return await core.read(partial(browsing.ids_of, seqs=seqs))

@@ -3,8 +3,11 @@
 import asyncio
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import NamedTuple, NotRequired, TypedDict
+from typing import Any, NamedTuple, NotRequired, TypedDict
 
+from khive_desktop.formats.csv_writer import write_table
+from khive_desktop.formats.flat import Flat
+from khive_desktop.formats.graphs.positions import position_in
 from khive_desktop.gui.api.core import Core, Job
 from khive_desktop.model.graph import ViewState
 from khive_desktop.packs.desktop.fates import FATES
@@ -13,7 +16,9 @@ from khive_desktop.packs.desktop.transfer.exporting.summary import export_summar
 from khive_desktop.packs.desktop.transfer.importing import report as wording
 from khive_desktop.packs.desktop.transfer.importing.params import NO_IMPORT
 from khive_desktop.packs.desktop.transfer.importing.problems import problem_lines
-from khive_desktop.store import arrays
+from khive_desktop.store import arrays, browsing
+from khive_desktop.store.file import check_export_target
+from khive_desktop.store.reader import Reader
 
 __all__ = ["FATES", "NO_IMPORT"]
 
@@ -125,6 +130,7 @@ class ImportPreview(TypedDict):
 
     sheets: list[Sheet]
     archives: list[str]
+    has_positions: bool
     kinds: list[Word]
     relations: list[Word]
     missing_ends: NotRequired[MissingEnds]
@@ -157,11 +163,23 @@ async def imported_overview(core: Core) -> ViewState | None:
     return await core.read(lambda reader: arrays.read_view_state(reader, arrays.OVERVIEW))
 
 
-async def export(
-    core: Core, path: Path, format_name: str, job: Job, ids: list[str] | None = None, *, only_listed_edges: bool = False
-) -> Exported:
-    """Without `ids`, everything."""
-    chosen = {"ids": ids, "only_listed_edges": only_listed_edges}
+async def own_positions(core: Core) -> dict[int, tuple[float, float]]:
+    """By seq, where their files drew the entities."""
+
+    def read(reader: Reader) -> dict[int, tuple[float, float]]:
+        found = ((seq, position_in(properties)) for seq, properties in browsing.properties_naming(reader, "x"))
+        return {seq: xy for seq, xy in found if xy}
+
+    return await core.read(read)
+
+
+async def save_table(path: Path, table: Flat) -> None:
+    await asyncio.to_thread(check_export_target, path)
+    await asyncio.to_thread(write_table, path, table)
+
+
+async def export(core: Core, path: Path, format_name: str, job: Job, **chosen: Any) -> Exported:
+    """`chosen` are the other arguments of `desktop.export`."""
     result = await core.do("desktop.export", job, path=str(path), format=format_name, **chosen)
     return Exported(export_summary(result), result["files"], result.get("content_hash"))
 

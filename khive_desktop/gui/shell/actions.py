@@ -66,7 +66,7 @@ class Actions(QObject):
                 self._add(menu, inside, nested=True)
 
     def pop_up(self, at: QPoint, only: Sequence[Command]) -> QMenu:
-        wanted = {command.id for command in only if command.in_context and command.enabled()}
+        wanted = {each.id for each in only if each.in_context and each.enabled() and each.in_context_if()}
         offered = [command for command in self.commands if command.id in wanted]
         menu = popup_menu(self._window)
         self._prepare(offered)

@@ -28,6 +28,8 @@ class Command:
     checked: Callable[[], bool] | None = None
     on_canvas: bool = False
     in_context: bool = False
+    #: So that a right click offers it only where it is likely to be wanted.
+    in_context_if: Callable[[], bool] = _always
     #: The one pane that offers it by those two ways. By default, each that shows the selection does.
     only_in: str = ""
     #: What the command would act on now, shown after its title.

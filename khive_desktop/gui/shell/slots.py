@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from PySide6.QtCore import QObject, QPoint, Signal
 from PySide6.QtWidgets import QMenu, QWidget
@@ -24,6 +24,8 @@ class Requests(QObject):
     point_at = Signal(object)
     #: The seqs that the map is to show alone, laid out afresh.
     show_only = Signal(object)
+    #: By seq, the positions that a file has given. The map is to keep them.
+    keep_positions = Signal(object)
     #: A place on the map, or None.
     create_entity = Signal(object)
     #: The two seqs, and where on the screen to offer the relations.
@@ -84,6 +86,8 @@ class Offers:
     record_finders: list[Callable[[QWidget, QPoint], int | None]] = field(default_factory=list)
     #: It gives None unless the table is in sight.
     rows_meant: Callable[[], RowsMeant | None] = lambda: None
+    #: What it gives makes the map's `LOOKS` of the graph's nodes, by column, on any thread.
+    map_looks: Callable[[], Callable[[], dict[str, list[Any]]]] = lambda: dict
     #: The ids of the commands that a column's heading and facet offer, when they are enabled.
     column_commands: list[str] = field(default_factory=list)
     #: Adds those commands to a menu, for the column with this key.

@@ -5,6 +5,7 @@ A community's number gives its colour. It is called after its head, unless the u
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Collection, Mapping
 from dataclasses import replace
 from typing import NamedTuple
@@ -32,6 +33,33 @@ class Division(NamedTuple):
     seq: Seqs
     numbers: Numbers
     heads: Seqs
+
+
+class Summary(NamedTuple):
+    """`leaders` are the names of its best linked entities."""
+
+    number: int
+    title: str
+    size: int
+    leaders: list[str]
+
+
+def summaries(graph: Graph, community: Numbers, titles: Mapping[int, str]) -> list[Summary]:
+    """The largest first."""
+    rows = _best_linked_first(graph, (community >= 0) & ~graph.nodes.is_note, community)
+    sizes = np.bincount(community[rows])
+    leaders = defaultdict(list)
+    for row in rows[rank_in_run(community[rows]) < CANDIDATES].tolist():
+        leaders[int(community[row])].append(first_line(graph.nodes.label[row]))
+    found = [Summary(number, titles.get(number, ""), int(sizes[number]), names) for number, names in leaders.items()]
+    return sorted(found, key=lambda each: -each.size)
+
+
+def _best_linked_first(graph: Graph, nodes: Mask, community: Numbers) -> Ints:
+    """Their rows, community by community."""
+    rows = np.flatnonzero(nodes)
+    links = degree(len(nodes), graph.source, graph.target) * ~graph.nodes.is_placeholder
+    return rows[np.lexsort((-links[rows], community[rows]))]
 
 
 def divided(graph: Graph, arrangement: Arrangement, seqs: Seqs, found: Ints, *, afresh: bool) -> Division:
@@ -76,9 +104,7 @@ def heads_of(graph: Graph, community: Numbers, is_head: Mask) -> dict[int, int]:
     """The row of each community's head: the one that it has, or else a well linked entity with a short name."""
     nodes = graph.nodes
     heads = dict(zip(community[is_head].tolist(), np.flatnonzero(is_head).tolist(), strict=True))
-    rows = np.flatnonzero((community >= 0) & ~nodes.is_note & ~np.isin(community, list(heads)))
-    links = degree(len(nodes), graph.source, graph.target) * ~nodes.is_placeholder
-    rows = rows[np.lexsort((-links[rows], community[rows]))]
+    rows = _best_linked_first(graph, (community >= 0) & ~nodes.is_note & ~np.isin(community, list(heads)), community)
     rows = rows[rank_in_run(community[rows]) < CANDIDATES]
     for row in sorted(rows.tolist(), key=lambda row: len(nodes.label[row]) > SHORT_NAME):
         heads.setdefault(int(community[row]), row)

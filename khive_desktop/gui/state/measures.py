@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import math
 from collections.abc import Awaitable, Callable, Collection, Iterator
 from dataclasses import dataclass, field
 from functools import partial
@@ -18,7 +19,7 @@ from khive_desktop.analysis.network import Network
 from khive_desktop.analysis.worker import run_in_worker
 from khive_desktop.gui.api import measures as api
 from khive_desktop.gui.api.core import Core
-from khive_desktop.gui.state.arrangement import HEAD
+from khive_desktop.gui.state.arrangement import COMMUNITY_UNKNOWN, HEAD, Arrangement
 from khive_desktop.gui.state.background import Background
 from khive_desktop.gui.state.columns import keys
 from khive_desktop.gui.state.columns.cells import Cells
@@ -27,6 +28,7 @@ from khive_desktop.gui.state.columns.values import Values
 from khive_desktop.gui.state.communities import heads_of, titles_of
 from khive_desktop.gui.state.filters import Filters
 from khive_desktop.gui.state.view_model import GraphView
+from khive_desktop.model.errors import Conflict
 from khive_desktop.model.graph import Graph, Seqs
 from khive_desktop.model.measures import MEASURES, is_sampled
 from khive_desktop.model.property_types import Property
@@ -74,7 +76,8 @@ class Measures:
         self._renew = renew
         self._all_taken: dict[object, _Taken] = {}
         self._taken = _Taken()
-        self._are_communities_in_use = False
+        #: What the column of communities was last made from, once it is in use.
+        self._titled: tuple[Arrangement | None, dict[int, str]] = (None, {})
         self._take_up_method()
         view.entered.connect(self._take_up_method)
         view.filters_changed.connect(self._keep_up)
@@ -115,6 +118,35 @@ class Measures:
         taken.wanted |= {name for name in names if name in taken.stale or name not in taken.results}
         self._keep_up()
 
+    def take_again(self) -> None:
+        self.take(self.stale | self.stopped)
+
+    def find_missing_communities(self) -> None:
+        """A graph that has grown a node at a time was never laid out, and so has none."""
+        view = self._view
+        if not view.awaits_layout and not (view.places.community != COMMUNITY_UNKNOWN).any():
+            self.take(["community"])
+
+    async def up_to_date(self, names: list[str]) -> tuple[list[int], dict[str, list[Any]]]:
+        """The seqs of the graph's nodes, and each one's measures, unrounded, or None. Communities are the map's."""
+        await self.finished()
+        self.take([name for name in names if name != "community"])
+        await self.finished()
+        if any(name in self.stale or name not in self.results for name in names if name != "community"):
+            raise Conflict("measuring was stopped, or the graph changed meanwhile; try again")
+        titles = await self.community_titles()
+        graph, results = self._view.graph, dict(self.results)
+        numbers = by_row(graph, self._view.places.seq, self._view.places.community)
+
+        def column(name: str) -> list[Any]:
+            if name == "community":
+                return list(map(titles.get, numbers.tolist()))
+            values = by_row(graph, results[name].seq, results[name].values)
+            is_whole = (name == "component" or name.endswith("degree")) and not (results[name].values % 1).any()
+            return [None if math.isnan(each) else int(each) if is_whole else each for each in values.tolist()]
+
+        return await asyncio.to_thread(lambda: (graph.nodes.seq.tolist(), {name: column(name) for name in names}))
+
     def stop(self) -> None:
         self._background.cancel(self)
         self._taken.stopped |= self._taken.wanted - self.results.keys()
@@ -152,8 +184,19 @@ class Measures:
             self._background.again(self, self._measure)
 
     def _renew_communities(self) -> None:
-        if self._are_communities_in_use:
-            self._background.again(keys.COMMUNITY, partial(self._renew, [keys.COMMUNITY]))
+        if self._titled[0]:
+            self._background.again(keys.COMMUNITY, self._retitle)
+
+    async def _retitle(self) -> None:
+        """A filter knows a community by its title, and follows it to another."""
+        view = self._view
+        arrangement, earlier = self._titled
+        await self._renew([keys.COMMUNITY])
+        if arrangement is view.arrangement is self._titled[0] and view.filters.narrows(keys.COMMUNITY):
+            later = {title: self._titled[1].get(number, title) for number, title in earlier.items()}
+            chosen = view.filters.on_column(keys.COMMUNITY)
+            kept, hidden = (frozenset(later.get(each, each) for each in held) for held in (chosen.kept, chosen.hidden))
+            view.set_filters(view.filters.with_column(keys.COMMUNITY, kept=kept, hidden=hidden))
 
     def _report(self, progress: tuple[str, float] | None) -> None:
         self.progress = progress
@@ -211,9 +254,12 @@ class Measures:
         return await asyncio.to_thread(_cells_of, name, result, columns.graph)
 
     async def _communities(self, columns: Columns) -> Cells:
-        self._are_communities_in_use = True
-        seq, numbers = self._view.places.seq, self._view.places.community.copy()
+        self.find_missing_communities()
+        arrangement = self._view.arrangement
+        self._titled = arrangement, self._titled[1]
+        seq, numbers = arrangement.places.seq, arrangement.places.community.copy()
         titles = await self.community_titles()
+        self._titled = arrangement, titles
         return await asyncio.to_thread(_named, by_row(columns.graph, seq, numbers), titles)
 
 

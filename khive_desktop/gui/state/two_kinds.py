@@ -134,6 +134,18 @@ class Projected:
         return self.graph.nodes.seq[np.unique(self.sharing.group[self.sharing.first[is_meant]])]
 
 
+def linked_kinds(graph: Graph) -> list[TwoKinds]:
+    """Each pair of kinds that edges join, both ways round. The most joined come first, with people kept if any are."""
+    words, is_entity = graph.nodes.word, ~graph.nodes.is_note
+    source, target = words.codes[graph.source], words.codes[graph.target]
+    joins = is_entity[graph.source] & is_entity[graph.target] & (source != target)
+    ends = np.append(source[joins], target[joins]), np.append(target[joins], source[joins])
+    pairs, counts = np.unique(ends[0].astype(np.int64) * len(words.values) + ends[1], return_counts=True)
+    kept, shared = np.divmod(pairs, max(len(words.values), 1))
+    of_people = np.isin(kept, words.codes[rows_where(graph.nodes.kind, "person".__eq__)])
+    return [TwoKinds(words.values[kept[at]], words.values[shared[at]]) for at in np.lexsort((~of_people, -counts))]
+
+
 def _of_kind(graph: Graph, kind: str) -> Mask:
     """An own kind is followed when it is renamed."""
     word = graph.vocabulary.kind(kind)

@@ -22,6 +22,7 @@ from khive_desktop.gui.features.map.layouts import (
     ranks,
 )
 from khive_desktop.gui.state.arrangement import PINNED
+from khive_desktop.gui.state.camera import Points
 from khive_desktop.gui.state.view_model import GraphView
 from khive_desktop.model.errors import InternalError
 from khive_desktop.model.graph import Graph, Seqs
@@ -62,6 +63,14 @@ class Arranger:
             view.arrangement.by_force = layout == "force"
             self._start(self._lay_out(LayoutJob.of(view, layout), afresh=True), int(view.shown.sum()))
             view.look(None)
+
+    def put(self, seqs: Seqs, xy: Points) -> None:
+        """In place of the layout under way."""
+        view = self._view
+        self._abandon()
+        view.remember_places(view.places.placed)
+        view.move(seqs, xy)
+        view.look(None)
 
     def cancel(self) -> None:
         """Leaves the nodes where they are. Those that the layout had not reached go in a disc beside the rest."""

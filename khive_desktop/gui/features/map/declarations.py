@@ -34,6 +34,8 @@ class MapParts(Protocol):
     @property
     def legend(self) -> QWidget: ...
 
+    def take_own_positions(self) -> None: ...
+
     def toggle(self, widget: QWidget) -> None: ...
 
     def undo_move(self) -> None: ...
@@ -230,6 +232,13 @@ def _arranging(pane: MapParts) -> list[Command]:
         layout("force", "G", "graph-outline"),
         layout("layered", "Shift+G", "sitemap-outline"),
         layout("radial", "R", "bullseye"),
+        declare(
+            "own_positions",
+            "As in the imported file",
+            pane.take_own_positions,
+            keys="",
+            when=lambda: np.any(view.shown),
+        ),
         declare(
             "stop_layout", "Stop the layout", arranger.cancel, keys="X", icon="stop", when=lambda: arranger.laying_out
         ),

@@ -1,13 +1,17 @@
 """The Map: the canvas, or the ways to fill the store while that is empty."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
+from khive_desktop.gui.features.map.arrivals import Arrivals
 from khive_desktop.gui.features.map.empty import EmptyStorePage
+from khive_desktop.gui.features.map.looks import looks_of
 from khive_desktop.gui.features.map.narration import narrate
+from khive_desktop.gui.features.map.own_positions import take_positions
 from khive_desktop.gui.features.map.pane import GraphPane
 from khive_desktop.gui.shell.commands import Command
 from khive_desktop.gui.shell.feature import Feature, Shell
@@ -34,6 +38,8 @@ class MapFeature(Feature):
         shell.commands.offer_keys_in(self.pane.canvas, _PANE)
         shell.commands.offer_keys_in(self.empty_page)
         shell.offers.record_finders.append(self._record_at)
+        shell.offers.map_looks = partial(looks_of, self._view)
+        self._arrivals = Arrivals(self.session, self.pane)
         narrate(self.pane.canvas, self._view)
         self._connect()
         self._show_canvas_or_advice()
@@ -44,6 +50,7 @@ class MapFeature(Feature):
         pane.link_requested.connect(requests.link_records)
         pane.create_requested.connect(requests.create_entity)
         pane.context_requested.connect(self._offer_menu)
+        pane.own_positions_requested.connect(self._keep_positions)
         pane.message.connect(self.session.say)
         pane.commands_changed.connect(self.shell.commands.refresh)
         pane.navigator.path_end_wanted.connect(self._ask_for_path_end)
@@ -52,6 +59,7 @@ class MapFeature(Feature):
         requests.follow_record.connect(self._follow)
         requests.bring_into_sight.connect(self._bring_into_sight)
         requests.show_only.connect(self._show_only)
+        requests.keep_positions.connect(self._keep_positions)
         requests.point_at.connect(pane.canvas.hover)
         self.session.changed.connect(self._show_canvas_or_advice)
 
@@ -102,6 +110,9 @@ class MapFeature(Feature):
         self._view.reveal(seqs)
         self._view.select([])
         self.pane.arranger.lay_out("force")
+
+    def _keep_positions(self, given: Mapping[int, Pair] | None = None) -> None:
+        self.session.background.spawn(take_positions(self.session, self.pane.arranger, given))
 
     def _record_at(self, widget: QWidget, at: QPoint) -> int | None:
         return self.pane.canvas.seq_at(complex(at.x(), at.y())) if widget is self.pane.mouse_target else None

@@ -233,6 +233,16 @@ class Navigator:
             clear = max((2 * widget.height() for widget in self._canvas.floating), default=0)
             self._canvas.look(Camera.fitting(xy, (width, max(height - clear, height / 2))))
 
+    def take_in(self, xy: Points) -> None:
+        """Draws back until these are in sight too."""
+        goal, extent = self._canvas.goal, self._canvas.extent
+        on_screen = goal.to_screen(xy, extent)
+        if ((on_screen < 0) | (on_screen > np.array(extent))).any():
+            self._view.trail.mark()
+            self._bring_into_sight(
+                np.vstack([xy, self._view.scene.xy[self._canvas.seen.nodes_within(0, complex(*extent))]])
+            )
+
     def _bring_into_sight(self, xy: Points) -> None:
         """Leaves the camera alone if it can, and never zooms in."""
         canvas = self._canvas

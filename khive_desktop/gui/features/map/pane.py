@@ -38,6 +38,7 @@ class GraphPane(QWidget):
     link_requested = Signal(object, object, QPoint)
     create_requested = Signal(object)
     context_requested = Signal(QPoint, object)
+    own_positions_requested = Signal()
     message = Signal(str)
     commands_changed = Signal()
 
@@ -52,6 +53,7 @@ class GraphPane(QWidget):
         self.legend = LegendStrip(self.canvas, self)
         self.progress = Notice(self, busy=True)
         self.hint = Notice(self)
+        self.arrived = Notice(self)
         self.put_away: set[QWidget] = set()
         self._tasks: set[asyncio.Task[None]] = set()
         self._commands = commands_of(self)
@@ -107,6 +109,9 @@ class GraphPane(QWidget):
         if move and len(move.seq) >= self.view.shown.sum():
             self.view.look(None)
 
+    def take_own_positions(self) -> None:
+        self.own_positions_requested.emit()
+
     def toggle(self, widget: QWidget) -> None:
         self.put_away ^= {widget}
         self._refresh()
@@ -155,6 +160,7 @@ class GraphPane(QWidget):
         floating.setContentsMargins(GAP_M, GAP_M, GAP_M, GAP_M)
         floating.addWidget(self.minimap, 0, 0, align.AlignRight | align.AlignBottom)
         floating.addWidget(self.progress, 0, 0, align.AlignHCenter | align.AlignTop)
+        floating.addWidget(self.arrived, 0, 0, align.AlignHCenter | align.AlignTop)
         floating.addWidget(self.hint, 0, 0, align.AlignCenter)
 
     def _layout_changed(self) -> None:

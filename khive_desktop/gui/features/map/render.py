@@ -8,7 +8,7 @@ import numpy as np
 from PySide6.QtWidgets import QApplication
 
 from khive_desktop.analysis.paths import within_hops
-from khive_desktop.gui.api import pictures
+from khive_desktop.gui.api import pictures, records
 from khive_desktop.gui.api.core import Core
 from khive_desktop.gui.features.map.export import render_to_file
 from khive_desktop.gui.features.map.layouts import lay_out_now
@@ -31,7 +31,7 @@ def _write_positions(core: Core, view: GraphView, path: Path) -> None:
     nodes = view.graph.nodes
     rows = np.flatnonzero(view.shown & ~nodes.is_note)
     seqs = nodes.seq[rows].tolist()
-    ids = asyncio.run(pictures.entity_ids(core, seqs))
+    ids = asyncio.run(records.ids_by_seq(core, seqs))
     with path.open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file)
         writer.writerow(("id", "x", "y"))

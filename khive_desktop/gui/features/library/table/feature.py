@@ -1,6 +1,7 @@
 """The Library's table."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import QPoint
@@ -69,6 +70,13 @@ class TableFeature(Feature):
             of_cells("copy_headed", "Copy with headings", TablePane.copy_with_headings, "content-copy", has_rows),
             of_cells("copy_cells", "Copy only this column", TablePane.copy_cells, "content-copy", has_rows),
             of_cells("paste", "Paste cells", TablePane.paste, "content-paste", lambda pane: pane.can_paste),
+            replace(
+                of_columns("export", "Export the table as shown…", TablePane.ask_to_export, "table-arrow-right"),
+                menu="File",
+                section="transfer",
+                in_context=True,
+                only_in=_PANE,
+            ),
             of_columns("columns", "Columns…", TablePane.choose_columns, "view-column-outline"),
             of_columns("filter", "Filter by this column…", TablePane.filter_by_current, "filter-outline"),
             of_columns("group", "Group by this column, or stop", TablePane.group_by_current, "format-list-group"),

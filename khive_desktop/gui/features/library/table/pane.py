@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 from PySide6.QtCore import QModelIndex, QPoint, Qt, Signal
@@ -17,8 +18,10 @@ from khive_desktop.gui.features.library.table.clipboard import Clipboard
 from khive_desktop.gui.features.library.table.grid import SheetGrid
 from khive_desktop.gui.features.library.table.lines import Folding
 from khive_desktop.gui.features.library.table.model import Pages, SheetModel
+from khive_desktop.gui.features.library.table.saving import save_table
 from khive_desktop.gui.features.library.table.selecting import Selection
 from khive_desktop.gui.features.library.table.sheets import Sheet, SheetMaker
+from khive_desktop.gui.kit.file_dialogs import ask_to_save
 from khive_desktop.gui.kit.theme import GAP_M, GAP_S, GAP_XL
 from khive_desktop.gui.kit.widgets import (
     STRETCH,
@@ -122,6 +125,18 @@ class TablePane(QWidget):
             self._session.background.spawn(
                 self._clipboard.paste(self.model.sheet, self.selection.lines, line, self._place)
             )
+
+    def ask_to_export(self) -> None:
+        """The selected rows if there are several, or else all that are listed."""
+        sheet = self.model.sheet
+        rows = self.selection.rows if len(self.selection.rows) > 1 else sheet.lines.listed
+
+        def save(path: Path) -> None:
+            self._session.background.spawn(save_table(self._session, sheet, rows, path))
+
+        ask_to_save(
+            self, f"Export {counted(len(rows), 'row')}, unencrypted, to", "table.csv", "CSV table (*.csv)", save
+        )
 
     def choose_columns(self) -> None:
         ColumnChooser(self, self._session, self.arranger).open()

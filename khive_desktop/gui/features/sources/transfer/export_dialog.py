@@ -13,19 +13,23 @@ from khive_desktop.formats.registry import TITLES, WRITERS, Writer
 from khive_desktop.gui.api import transfer as api
 from khive_desktop.gui.api.core import Job
 from khive_desktop.gui.api.records import ids_of
+from khive_desktop.gui.features.sources.transfer.additions import Additions, ties_of
 from khive_desktop.gui.features.sources.transfer.scopes import Scope
 from khive_desktop.gui.kit.theme import GAP_L, GAP_M, GAP_S
 from khive_desktop.gui.kit.widgets import Segments, column, label, show_text
 from khive_desktop.gui.kit.working_dialog import WorkingDialog
 from khive_desktop.gui.state.session import Session
 from khive_desktop.model.errors import InvalidInput
+from khive_desktop.model.measures import SAMPLING
+from khive_desktop.model.values import Json
 
 _UNENCRYPTED = "An export is not encrypted: anyone who gets the files can read them."
 
 
 class ExportDialog(WorkingDialog):
-    def __init__(self, parent: QWidget, session: Session, scopes: Sequence[Scope] = ()) -> None:
+    def __init__(self, parent: QWidget, session: Session, scopes: Sequence[Scope], additions: Additions) -> None:
         super().__init__(parent, session, "Export", 680)
+        self._additions = additions
         self._scopes = [None, *scopes]
         titles = ["Everything", *(scope.title for scope in scopes)]
         self._scope = Segments("What to export", titles, self._say_what_is_left_out)
@@ -54,7 +58,7 @@ class ExportDialog(WorkingDialog):
         self.body.addWidget(self._scope, alignment=Qt.AlignmentFlag.AlignLeft)
         if not scopes:
             self._scope.hide()
-        self.body.addLayout(column(self._card, self._account, self._files, gap=GAP_M + GAP_S))
+        self.body.addLayout(column(self._card, additions, self._account, self._files, gap=GAP_M + GAP_S))
         self.body.addWidget(label(_UNENCRYPTED, "caution", wrap=True))
         self.footer.insertLayout(0, self.progress_row, 2)
         self._formats.idToggled.connect(self._say_what_is_left_out)
@@ -88,9 +92,10 @@ class ExportDialog(WorkingDialog):
         self.is_done = True
         self.rest("")
         self.heading.setText(f"Exported: {TITLES[self._format]}")
-        self._account.setText(exported.summary)
+        self._account.setText(f"{exported.summary} {SAMPLING}" if self._additions.has_estimates else exported.summary)
         show_text(self._files, "\n".join(filter(None, [*exported.files, exported.content_hash])))
         self._card.hide()
+        self._additions.hide()
         self._scope.hide()
         self.submit_button.setText("Done")
         self.only_informs()
@@ -98,12 +103,19 @@ class ExportDialog(WorkingDialog):
         return False
 
     async def _export(self, path: Path, job: Job) -> api.Exported:
-        if (scope := self._scopes[self._scope.current]) is None:
-            return await api.export(self._session, path, self._format, job)
-        ids = await ids_of(self._session, scope.seqs.tolist())
-        return await api.export(self._session, path, self._format, job, ids, only_listed_edges=scope.only_listed_edges)
+        chosen: Json = {}
+        takes_additions = WRITERS[self._format].takes_additions
+        if scope := self._scopes[self._scope.current]:
+            chosen["ids"] = await ids_of(self._session, scope.seqs.tolist())
+            chosen["only_listed_edges"] = scope.only_listed_edges
+            if scope.projected and takes_additions:
+                chosen["ties"] = await ties_of(self._session, scope.projected)
+        if takes_additions:
+            chosen["columns"] = await self._additions.columns()
+        return await api.export(self._session, path, self._format, job, **chosen)
 
     def _say_what_is_left_out(self) -> None:
+        self._additions.setEnabled(WRITERS[self._format].takes_additions)
         self._account.setText(f"Leaves out {WRITERS[self._format].left_out(of_some=self._scope.current > 0)}.")
 
     async def _ask_where(self) -> Path | None:

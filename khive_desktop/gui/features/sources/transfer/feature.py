@@ -5,6 +5,7 @@ from pathlib import Path
 
 from khive_desktop.gui.api import libraries
 from khive_desktop.gui.api import transfer as api
+from khive_desktop.gui.features.sources.transfer.additions import Additions
 from khive_desktop.gui.features.sources.transfer.export_dialog import ExportDialog
 from khive_desktop.gui.features.sources.transfer.import_dialog import IMPORTED_FILES, ImportDialog
 from khive_desktop.gui.features.sources.transfer.scopes import scopes_of
@@ -58,6 +59,7 @@ class TransferFeature(Feature):
     def _import(self, paths: list[Path]) -> None:
         dialog = ImportDialog(self.shell.parent, self.session, paths)
         dialog.duplicates_wanted.connect(partial(self.shell.commands.run, "duplicates.scan"))
+        dialog.positions_wanted.connect(self.shell.requests.keep_positions)
         dialog.open()
 
     def _export(self) -> None:
@@ -73,4 +75,6 @@ class TransferFeature(Feature):
 
     def _export_dialog(self) -> ExportDialog:
         scopes = scopes_of(self.session.view, self.shell.offers.rows_meant())
-        return ExportDialog(self.shell.parent, self.session, scopes)
+        return ExportDialog(
+            self.shell.parent, self.session, scopes, Additions(self.session, self.shell.offers.map_looks)
+        )

@@ -52,6 +52,8 @@ class ImportDialog(WorkingDialog):
     """`report` is the preview's until `is_done`, and then the real account."""
 
     duplicates_wanted = Signal()
+    #: By seq, those that the import has brought or changed.
+    positions_wanted = Signal(object)
 
     def __init__(self, parent: QWidget, session: Session, paths: list[Path]) -> None:
         super().__init__(parent, session, "Import", 860)
@@ -82,7 +84,9 @@ class ImportDialog(WorkingDialog):
         self._allow_changes(False)
         was_empty = not len(self._session.graph.nodes)
         self._counts.show_report(None)
+        keeps_positions = self.keep_positions.isVisible() and self.keep_positions.isChecked()
         try:
+            earlier = await api.own_positions(self._session) if keeps_positions else {}
             report = await self.work("Importing", partial(api.import_files, self._session, self._mapping.choices))
         except Exception:
             self._allow_changes(True)
@@ -90,6 +94,8 @@ class ImportDialog(WorkingDialog):
         self.is_done = True
         if was_empty and self._has_views:
             await self._take_overview()
+        if keeps_positions:
+            await self._take_positions(earlier)
         self._show_report(
             report, "One step, which Undo takes back" if _brings_news(report) else "There was nothing new"
         )
@@ -124,6 +130,11 @@ class ImportDialog(WorkingDialog):
         if state and self._session.view.arrangement.whole:
             self._session.view.restore(state)
 
+    async def _take_positions(self, earlier: dict[int, tuple[float, float]]) -> None:
+        given = {seq: xy for seq, xy in (await api.own_positions(self._session)).items() if earlier.get(seq) != xy}
+        if len(given) > 1:
+            self.positions_wanted.emit(given)
+
     def _build_options(self) -> None:
         self.sheet = ChoiceBox(lambda place: self._show_sheet())
         self.sheet.setSizeAdjustPolicy(ChoiceBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
@@ -148,7 +159,12 @@ class ImportDialog(WorkingDialog):
         self.ends_from.setSizeAdjustPolicy(ChoiceBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self._ends_field = holder(self.field("The edges' ends are ids of", self.ends_from, "ends_from"))
         self._ends_field.hide()
-        self._options = holder(column(self._sheet_options, self._ends_field, self._archive_options))
+        self.keep_positions = QCheckBox("Keep the file's own positions on the Map")
+        self.keep_positions.setChecked(True)
+        self._options = holder(
+            column(self._sheet_options, self._ends_field, self._archive_options, self.keep_positions)
+        )
+        self.keep_positions.hide()
         self._lacking_words = label(role="caution")
         decide = button("Create or match…", self._go_to_missing_ends)
         self._lacking = holder(column(GAP_S, row(self._lacking_words, STRETCH, decide, gap=GAP_L), gap=0))
@@ -253,6 +269,7 @@ class ImportDialog(WorkingDialog):
         self._sheet_options.setVisible(bool(self._sheets))
         self._sheet_field.setVisible(len(self._sheets) > 1)
         self._archive_options.setVisible(bool(preview["archives"]))
+        self.keep_positions.setVisible(preview["has_positions"])
         titles: dict[QWidget, str] = {self.columns: "Columns"} if self._sheets else {}
         self._kind_field.setVisible(any(each["is_kept"] or not each["word"] for each in preview["kinds"]))
         titles |= self._show_words("kind", [each for each in preview["kinds"] if each["word"]])

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from khive_desktop.gui.shell.slots import RowsMeant
+from khive_desktop.gui.state.two_kinds import Projected
 from khive_desktop.gui.state.view_model import GraphView
 from khive_desktop.model.graph import Seqs
 from khive_desktop.model.records import counted
@@ -15,11 +16,20 @@ class Scope(NamedTuple):
     title: str
     seqs: Seqs
     only_listed_edges: bool = False
+    #: Its ties stand for the edges, in the formats that can carry them.
+    projected: Projected | None = None
 
 
 def scopes_of(view: GraphView, rows: RowsMeant | None) -> list[Scope]:
     """`rows` are the table's, if that is in sight. The selection comes first."""
-    return list(filter(None, (_selected(view, rows), _passing(view, rows))))
+    return list(filter(None, (_selected(view, rows), _projection(view) or _passing(view, rows))))
+
+
+def _projection(view: GraphView) -> Scope | None:
+    if view.projected is None or not view.projected.nodes.any():
+        return None
+    seqs = view.graph.nodes.seq[view.projected.nodes]
+    return Scope(f"This projection ({counted(len(seqs), 'entity')})", seqs, projected=view.projected)
 
 
 def _selected(view: GraphView, rows: RowsMeant | None) -> Scope | None:

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from khive_desktop.formats import reading
 from khive_desktop.formats.archive import Archive
+from khive_desktop.formats.graphs.positions import position_in
 from khive_desktop.formats.records import FileRows, Problem, ReadOptions
 from khive_desktop.formats.suffixes import COMPLETE, NDJSON_FILES, PDF, format_suffix
 from khive_desktop.model.errors import REFUSALS, InvalidInput
@@ -47,7 +48,13 @@ def preview(tx: Transaction, ontology: Ontology, paths: list[Path], params: Impo
     if job.missing_ends:
         outcome["missing_ends"] = job.missing_ends
     sheets = [_described(sheet) for sheet in job.sheets if sheet.columns]
+    outcome["has_positions"] = any(_has_positions(sheet) for sheet in job.sheets)
     return outcome | {"sheets": sheets, "archives": [str(path) for path, _ in job.archives]} | job.vocabulary.to_json()
+
+
+def _has_positions(sheet: FileRows) -> bool:
+    """Judged by its first rows. A graph that was never laid out has all its nodes in one place."""
+    return len({position_in(node.properties) for node in sheet.nodes[:100]} - {None}) > 1
 
 
 class _Import:

@@ -1,0 +1,1 @@
+"""Questions put to the graph: measures, communities and projections."""

@@ -1,0 +1,65 @@
+"""The inspector's account of an entity's measures. It is there only once some have been taken."""
+
+from collections.abc import Callable
+
+import numpy as np
+from PySide6.QtWidgets import QWidget
+
+from khive_desktop.gui.kit.sections import INDENT, Section
+from khive_desktop.gui.kit.theme import GAP_M, GAP_S
+from khive_desktop.gui.kit.widgets import ElidedLabel, column, empty_out, holder, icon_button, label, row
+from khive_desktop.gui.state.columns import keys
+from khive_desktop.gui.state.columns.cells import Cells
+from khive_desktop.gui.state.session import Session
+from khive_desktop.model.measures import MEASURES
+from khive_desktop.model.records import Entity, GraphRecord
+
+
+class MeasuresSection(Section):
+    def __init__(self, session: Session, select_community: Callable[[list[int]], object]) -> None:
+        lines = column(gap=GAP_S)
+        lines.setContentsMargins(INDENT, 0, GAP_S, 0)
+        super().__init__("Measures", holder(lines))
+        self._lines = lines
+        self._session = session
+        self._select_community = select_community
+        self._seq: int | None = None
+        session.measures.changed.connect(self._refresh)
+        self.hide()
+
+    def show_for(self, record: GraphRecord) -> None:
+        self._seq = record.seq if isinstance(record, Entity) else None
+        self._refresh()
+
+    def _refresh(self) -> None:
+        self._session.background.cancel(self)
+        if self._seq is None or not self._session.measures.results:
+            self.hide()
+        else:
+            self._session.background.latest(self, self._show(self._seq))
+
+    async def _show(self, seq: int) -> None:
+        columns = self._session.columns
+        wanted = [keys.measure_key(name) for name in MEASURES if name in self._session.measures.results]
+        ready = await columns.load(wanted)
+        at = int(columns.graph.nodes.locate([seq])[0])
+        filled = [(key, cells) for key, cells in zip(wanted, ready, strict=True) if at >= 0 and cells.is_filled[at]]
+        empty_out(self._lines)
+        for key, cells in filled:
+            value = ElidedLabel()
+            value.set_whole(cells.items(at)[0])
+            line = row(label(columns.field(key).title, "muted"), value, self._aside(key, cells, at), gap=GAP_M)
+            line.setStretchFactor(value, 1)
+            self._lines.addWidget(holder(line))
+        self.setVisible(bool(filled))
+
+    def _aside(self, key: str, cells: Cells, at: int) -> QWidget:
+        if key == keys.COMMUNITY:
+            return icon_button("Select the community", "select-group", self._select)
+        if not cells.has_scale:
+            return label()
+        return label(f"rank {np.count_nonzero(cells.numbers > cells.numbers[at]) + 1:,}", "muted")
+
+    def _select(self) -> None:
+        view = self._session.view
+        self._select_community(view.places.community[view.nodes_named([self._seq or 0])].tolist())
