@@ -36,7 +36,7 @@ class Division(NamedTuple):
 
 
 class Summary(NamedTuple):
-    """`leaders` are the names of its best linked entities."""
+    """`leaders` are the names of its best linked entities, but for its title."""
 
     number: int
     title: str
@@ -50,7 +50,8 @@ def summaries(graph: Graph, community: Numbers, titles: Mapping[int, str]) -> li
     sizes = np.bincount(community[rows])
     leaders = defaultdict(list)
     for row in rows[rank_in_run(community[rows]) < CANDIDATES].tolist():
-        leaders[int(community[row])].append(first_line(graph.nodes.label[row]))
+        number, name = int(community[row]), first_line(graph.nodes.label[row])
+        leaders[number] += [name] if name != titles.get(number) else []
     found = [Summary(number, titles.get(number, ""), int(sizes[number]), names) for number, names in leaders.items()]
     return sorted(found, key=lambda each: -each.size)
 
@@ -129,8 +130,10 @@ def known_titles(graph: Graph, arrangement: Arrangement) -> dict[int, str]:
     return titles_of(graph, dict.fromkeys(arrangement.names, 0) | heads, arrangement.names)
 
 
-def folded(graph: Graph, arrangement: Arrangement, drawn: Mask, edges: Mask) -> tuple[Graph, Mask, Mask, list[int]]:
-    """The graph, nodes and edges to draw, and the rows of the nodes that each stand for a folded community.
+def folded(
+    graph: Graph, arrangement: Arrangement, drawn: Mask, edges: Mask
+) -> tuple[Graph, Mask, Mask, dict[int, int]]:
+    """The graph, nodes and edges to draw; and by the row of the node that stands for it, each folded community's size.
 
     Such a node takes over its community's edges, one for each node at their other end.
     """
@@ -138,20 +141,20 @@ def folded(graph: Graph, arrangement: Arrangement, drawn: Mask, edges: Mask) -> 
     titles = known_titles(graph, arrangement)
     stand_in = np.arange(len(drawn))
     label = graph.nodes.label.copy()
-    standing = []
+    sizes = {}
     for number in arrangement.folded:
         members = np.flatnonzero(drawn & (places.community == number))
         if len(members):
             row = int(members[np.argmax(places.flags[members] & HEAD)])
             stand_in[members] = row
-            label[row] = f"{titles.get(number) or first_line(label[row])} ({len(members):,})"
-            standing.append(row)
+            sizes[row] = int(np.count_nonzero(~graph.nodes.is_note[members]))
+            label[row] = f"{titles.get(number) or first_line(label[row])} ({sizes[row]:,})"
     source, target = stand_in[graph.source], stand_in[graph.target]
-    moved = np.flatnonzero(edges & (np.isin(source, standing) | np.isin(target, standing)))
+    moved = np.flatnonzero(edges & (np.isin(source, list(sizes)) | np.isin(target, list(sizes))))
     between = moved[source[moved] != target[moved]]
     edges = edges.copy()
     edges[moved] = False
     edges[between[np.unique(source[between] * len(drawn) + target[between], return_index=True)[1]]] = True
     seq = graph.nodes.seq
     led = graph.with_edges(replace(graph.edges, source_seq=seq[source], target_seq=seq[target]), label)
-    return led, drawn & (stand_in == np.arange(len(drawn))), edges, standing
+    return led, drawn & (stand_in == np.arange(len(drawn))), edges, sizes

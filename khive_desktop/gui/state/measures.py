@@ -30,7 +30,7 @@ from khive_desktop.gui.state.filters import Filters
 from khive_desktop.gui.state.view_model import GraphView
 from khive_desktop.model.errors import Conflict
 from khive_desktop.model.graph import Graph, Seqs
-from khive_desktop.model.measures import MEASURES, is_sampled
+from khive_desktop.model.measures import MEASURES, PATH_MEASURES, is_sampled
 from khive_desktop.model.property_types import Property
 from khive_desktop.model.substrate import Substrate
 
@@ -104,7 +104,7 @@ class Measures:
                 keys.measure_key(name),
                 f"{title} ({remarks})" if remarks else title,
                 "chart-bubble",
-                (190 if name == "community" else 128) + 7 * len(remarks),
+                (190 if name == "community" else 56 + 7 * len(title)) + 8 * len(remarks),
                 (Substrate.ENTITY,),
                 "Measures",
                 self._communities if name == "community" else partial(self._cells, name),
@@ -229,7 +229,8 @@ class Measures:
             return
         digest = await asyncio.to_thread(network.digest)
         found = {}
-        if wanted := set(taken.wanted):
+        # The quick ones are shown while the others are under way.
+        if wanted := taken.wanted.difference(PATH_MEASURES) or set(taken.wanted):
             self._report(("Measuring", 0.0))
             try:
                 found = await run_in_worker(measure, network, wanted, on_frame=self._report)
@@ -245,6 +246,8 @@ class Measures:
         if outdated:
             await asyncio.shield(self._renew(list(map(keys.measure_key, outdated))))
             self._report(None)
+        if found and taken.wanted:
+            self._keep_up()
 
     async def _cells(self, name: str, columns: Columns) -> Cells:
         if (result := self.results.get(name)) is None:

@@ -100,9 +100,18 @@ class Scene:
         tied = (tie_note >= 0) & (tie_edge >= 0)
         self.tie_note: Index = tie_note[tied]
         self.tie_edge: Index = tie_edge[tied]
+        #: For each node that stands for a community, how many entities that has.
+        self.folded: dict[int, int] = {}
 
     def __len__(self) -> int:
         return len(self.rows)
+
+    def stand_for(self, sizes: Mapping[int, int]) -> None:
+        """The nodes at these rows of the graph each stand for so many, and are drawn larger than any other."""
+        self.folded = {int(self._node_at_row[row]): size for row, size in sizes.items()}
+        self.bulk = self.bulk.copy()
+        most = max(sizes.values(), default=1)
+        self.bulk[list(self.folded)] = [1.1 + 1.5 * (size / most) ** 0.5 for size in sizes.values()]
 
     def nodes_of(self, seqs: Iterable[int] | Seqs) -> Index:
         """Those of the seqs that are shown nodes, in the order given."""

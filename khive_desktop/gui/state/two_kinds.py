@@ -135,7 +135,7 @@ class Projected:
 
 
 def linked_kinds(graph: Graph) -> list[TwoKinds]:
-    """Each pair of kinds that edges join, both ways round. The most joined come first, with people kept if any are."""
+    """Each pair of kinds that edges join, both ways round. The most joined come first, keeping people or else the rarer."""
     words, is_entity = graph.nodes.word, ~graph.nodes.is_note
     source, target = words.codes[graph.source], words.codes[graph.target]
     joins = is_entity[graph.source] & is_entity[graph.target] & (source != target)
@@ -143,7 +143,8 @@ def linked_kinds(graph: Graph) -> list[TwoKinds]:
     pairs, counts = np.unique(ends[0].astype(np.int64) * len(words.values) + ends[1], return_counts=True)
     kept, shared = np.divmod(pairs, max(len(words.values), 1))
     of_people = np.isin(kept, words.codes[rows_where(graph.nodes.kind, "person".__eq__)])
-    return [TwoKinds(words.values[kept[at]], words.values[shared[at]]) for at in np.lexsort((~of_people, -counts))]
+    order = np.lexsort((np.bincount(words.codes)[kept], ~of_people, -counts))
+    return [TwoKinds(words.values[kept[at]], words.values[shared[at]]) for at in order]
 
 
 def _of_kind(graph: Graph, kind: str) -> Mask:

@@ -237,12 +237,16 @@ class GraphView:
             drawn = self.shown & places.placed
             edges = self.open_edges
             titles = partial(communities.known_titles, graph, self.arrangement)
+            members: dict[int, int] = {}
             if self.arrangement.folded:
-                graph, drawn, edges, standing = communities.folded(graph, self.arrangement, drawn, edges)
+                graph, drawn, edges, members = communities.folded(graph, self.arrangement, drawn, edges)
+                standing = list(members)
                 importance = importance.copy()
                 importance[standing] = 1
             sized = self.sizing != "equal"
             self._scene = Scene(graph, places, drawn, edges, importance, colouring, sized=sized, titles=titles)
+            if members:
+                self._scene.stand_for(members)
         return self._scene
 
     def _importance_by_degree(self) -> NDArray[np.float32]:

@@ -157,6 +157,8 @@ class Gestures(QObject):
         if seq is not None:
             self._view.select([seq])
             self.expand_requested.emit()
+        elif canvas.community_at(spot) in self._view.arrangement.folded:
+            self.expand_requested.emit()
         elif canvas.community_at(spot) is not None:
             canvas.zoom(4, (spot.real, spot.imag))
         else:

@@ -83,7 +83,15 @@ def find_regions(scene: Scene) -> Generator[None, None, list[Region]]:
             heart = (float(corner[0] + across * cell), float(corner[1] + down * cell))
             community = scene.describe_community(number)
             regions.append(Region(community, kept, heart, max(areas) * cell**2, bounds(np.concatenate(kept))))
-    return regions
+    return regions + [_of_folded(scene, node, size) for node, size in scene.folded.items()]
+
+
+def _of_folded(scene: Scene, node: int, size: int) -> Region:
+    """It holds no ground, but is named from afar as it was before, just below its node."""
+    x, y = scene.xy[node].tolist()
+    reach = size**0.5 / 2
+    community = Community(int(scene.community[node]), size, (scene.name(node),), ())
+    return Region(community, [], (x, y + reach / 2), size, ((x - reach, y - reach), (x + reach, y + reach)))
 
 
 def _span(cells: NDArray[np.intp], reach: int) -> slice:

@@ -7,12 +7,14 @@ from PySide6.QtWidgets import QWidget
 
 from khive_desktop.gui.kit.sections import INDENT, Section
 from khive_desktop.gui.kit.theme import GAP_M, GAP_S
-from khive_desktop.gui.kit.widgets import ElidedLabel, column, empty_out, holder, icon_button, label, row
+from khive_desktop.gui.kit.widgets import ElidedLabel, column, configured, empty_out, holder, icon_button, label, row
 from khive_desktop.gui.state.columns import keys
 from khive_desktop.gui.state.columns.cells import Cells
 from khive_desktop.gui.state.session import Session
 from khive_desktop.model.measures import MEASURES
 from khive_desktop.model.records import Entity, GraphRecord
+
+_TITLE_WIDTH = 88
 
 
 class MeasuresSection(Section):
@@ -48,7 +50,8 @@ class MeasuresSection(Section):
         for key, cells in filled:
             value = ElidedLabel()
             value.set_whole(cells.items(at)[0])
-            line = row(label(columns.field(key).title, "muted"), value, self._aside(key, cells, at), gap=GAP_M)
+            title = configured(label(columns.field(key).title, "muted"), minimumWidth=_TITLE_WIDTH)
+            line = row(title, value, self._aside(key, cells, at), gap=GAP_M)
             line.setStretchFactor(value, 1)
             self._lines.addWidget(holder(line))
         self.setVisible(bool(filled))

@@ -41,7 +41,7 @@ class ExportDialog(WorkingDialog):
         grid = QGridLayout(self._card)
         grid.setContentsMargins(GAP_L, GAP_L, GAP_L, GAP_L)
         grid.setHorizontalSpacing(GAP_L)
-        grid.setVerticalSpacing(GAP_M + GAP_S)
+        grid.setVerticalSpacing(GAP_M)
         grid.setColumnStretch(1, 1)
         for place, (name, each) in enumerate(WRITERS.items()):
             option = QRadioButton(TITLES[name])
