@@ -66,7 +66,7 @@ class Measures:
     changed = Signal()
 
     def __init__(
-        self, core: Core, view: GraphView, background: Background, renew: Callable[[list[str]], Awaitable[None]]
+        self, core: Core, view: GraphView, background: Background, renew: Callable[[list[str] | None], Awaitable[None]]
     ) -> None:
         #: The stage under way, and how far it is.
         self.progress: tuple[str, float] | None = None
@@ -99,12 +99,12 @@ class Measures:
 
     def fields(self, _graph: Graph) -> Iterator[Field]:
         for name, title in MEASURES.items():
-            remarks = self._remarks(name)
+            remarks = ", ".join(self.remarks(name))
             yield Field(
                 keys.measure_key(name),
                 f"{title} ({remarks})" if remarks else title,
                 "chart-bubble",
-                (190 if name == "community" else 56 + 7 * len(title)) + 8 * len(remarks),
+                (190 if name == "community" else 56 + 7 * len(title)) + 7 * len(remarks) + 14 * bool(remarks),
                 (Substrate.ENTITY,),
                 "Measures",
                 self._communities if name == "community" else partial(self._cells, name),
@@ -162,9 +162,18 @@ class Measures:
         heads = await asyncio.to_thread(heads_of, graph, view.places.community.copy(), view.places.has(HEAD))
         return titles_of(graph, heads, names)
 
-    def _remarks(self, name: str) -> str:
-        is_estimate = name in self.results and is_sampled(name, len(self.results[name].seq))
-        return ", ".join(["sampled"] * is_estimate + ["stale"] * (name in self.stale))
+    def remarks(self, name: str) -> list[str]:
+        """What a reader of its values must know."""
+        contents = self._view.contents
+        is_number = name not in ("component", "community")
+        applying = {
+            "filtered": contents.method.only_passing and name != "community",
+            "directed": contents.method.directed and is_number and not name.endswith("_degree"),
+            "weighted": contents.method.weighted and is_number,
+            "sampled": name in self.results and is_sampled(name, len(self.results[name].seq)),
+            "stale": name in self.stale,
+        }
+        return [remark for remark, applies in applying.items() if applies]
 
     def _take_up_method(self) -> None:
         contents = self._view.contents
@@ -176,7 +185,8 @@ class Measures:
             self._taken = taken
             self._report(None)
             if len(self._all_taken) > 1:
-                self._background.spawn(self._renew(_KEYS))
+                # Not just these anew, which would measure whatever had ever been shown.
+                self._background.spawn(self._renew(None))
             self._keep_up()
 
     def _keep_up(self) -> None:

@@ -62,8 +62,10 @@ class Session(Core):
 
     async def prepare_for(self, graph: Graph, standing: Standing, changes: list[Changed]) -> None:
         """The columns that the filters need are patched first, so that no step shows a wrong set of rows."""
-        if graph is self.graph and standing.property_types == self.columns.types:
-            return
+        if graph is not self.graph or standing.property_types != self.columns.types:
+            await self._follow_with_columns(graph, standing, changes)
+
+    async def _follow_with_columns(self, graph: Graph, standing: Standing, changes: list[Changed]) -> None:
         changed = [seq for each in changes for seq in each.of(Substrate.ENTITY, Substrate.NOTE, Substrate.EDGE)]
         columns = self.columns.following(graph, changed, standing.property_types)
         columns.seek(self.view.filters.search)
@@ -74,10 +76,12 @@ class Session(Core):
         if graph is self.graph and self.view.filters.columns:
             self.view.filter_again()
 
-    async def renew_columns(self, outdated: list[str]) -> None:
-        """For derived columns that have changed with no step, as measures do."""
+    async def renew_columns(self, outdated: list[str] | None) -> None:
+        """For derived columns that have changed with no step, as measures do. With None, all are made when next asked."""
         async with self._catching_up:
-            if await self.columns.remake(outdated):
+            if outdated is None:
+                await self._follow_with_columns(self.graph, self.standing, [])
+            if outdated is None or await self.columns.remake(outdated):
                 self.view.filter_again()
 
     async def _ties_of(self, graph: Graph) -> Ties | None:

@@ -135,7 +135,7 @@ class Projected:
 
 
 def linked_kinds(graph: Graph) -> list[TwoKinds]:
-    """Each pair of kinds that edges join, both ways round. The most joined come first, keeping people or else the rarer."""
+    """The pairs that edges join, both ways round. The most joined lead, keeping people or else the rarer kind."""
     words, is_entity = graph.nodes.word, ~graph.nodes.is_note
     source, target = words.codes[graph.source], words.codes[graph.target]
     joins = is_entity[graph.source] & is_entity[graph.target] & (source != target)

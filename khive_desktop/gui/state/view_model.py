@@ -248,7 +248,9 @@ class GraphView:
                 graph, drawn, edges, members = communities.folded(graph, self.arrangement, drawn, edges)
                 standing = list(members)
                 importance = importance.copy()
-                importance[standing] = 1
+                importance[standing] = np.interp(
+                    list(members.values()), (0, max(members.values(), default=1)), (0.9, 1)
+                )
             sized = self.sizing != "equal"
             self._scene = Scene(graph, places, drawn, edges, importance, colouring, sized=sized, titles=titles)
             if members:

@@ -69,6 +69,7 @@ class Arranger:
         view = self._view
         self._abandon()
         view.remember_places(view.places.placed)
+        self._start(self._find_communities(afresh=False))
         view.move(seqs, xy)
         view.look(None)
 

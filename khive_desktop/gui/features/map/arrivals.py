@@ -3,14 +3,17 @@
 import numpy as np
 
 from khive_desktop.gui.features.map.pane import GraphPane
+from khive_desktop.gui.features.map.projection import WASHED_FROM_NODES
+from khive_desktop.gui.state.scene import telling_colouring
 from khive_desktop.gui.state.session import Session
-from khive_desktop.model.graph import Seqs
+from khive_desktop.model.graph import Graph, Seqs
 from khive_desktop.model.records import counted
 from khive_desktop.model.steps import Origin
 
 # Fewer come with ordinary editing.
 _OF_THE_OWNER = 2
 _OF_OTHERS = 10
+_KNOWN_SHARE = 0.1
 
 
 class Arrivals:
@@ -22,6 +25,7 @@ class Arrivals:
         self._pane = pane
         self._newest = self._entities().max(initial=0)
         self._arrived: Seqs = np.empty(0, np.int64)
+        self._earlier = session.graph
         self._is_owners = False
         self._is_due = False
         session.graph_replaced.connect(self._note)
@@ -35,15 +39,27 @@ class Arrivals:
 
     def _note(self) -> None:
         """Seqs only grow, so what an undo brings back is no arrival. Nor is the first that an empty store gets."""
+        earlier, self._earlier = self._earlier, self._session.graph
         entities = self._entities()
         new = entities[entities > self._newest]
         self._newest = max(self._newest, entities.max(initial=0))
         is_owners = all(step.origin == Origin.OWNER for step in self._session.steps)
         if (_OF_THE_OWNER if is_owners else _OF_OTHERS) <= len(new) < len(entities):
             self._arrived, self._is_owners, self._is_due = new, is_owners, True
+            self._keep_colours(earlier)
             self._show()
         elif not self._view.nodes_named(self._arrived).any():
             self._pane.arrived.hide()
+
+    def _keep_colours(self, earlier: Graph) -> None:
+        """What colours a map by default follows its size, but one that the user knows must not change under them."""
+        view = self._view
+        shown = int(view.shown.sum())
+        known = int((view.shown & view.nodes_named(earlier.nodes.seq)).sum())
+        if view.colouring is None and known >= max(WASHED_FROM_NODES, _KNOWN_SHARE * shown):
+            was = telling_colouring(earlier, known)
+            if was != telling_colouring(view.graph, shown):
+                view.colour_by(was)
 
     def _show(self) -> None:
         view, pane = self._view, self._pane

@@ -31,7 +31,7 @@ FULL_CARDS_FROM = 84.0
 # A node that is named is drawn at least this large, so that the name has something to belong to.
 NAMED_RADIUS = 2.8
 
-_WASHED_FROM_NODES = 60
+WASHED_FROM_NODES = 60
 _WASH_FADES = (45.0, 80.0)
 _BLEED = 20.0
 _LANE = 26.0
@@ -102,7 +102,7 @@ class Projection:
     def region_strength(self) -> float:
         """A graph too small ever to be a map keeps a wash of its regions, which shows the eye what belongs together."""
         scene = self.scene
-        is_washed = _WASHED_FROM_NODES <= len(scene) < MAP_FROM_NODES and 2 * len(scene) > len(scene.graph.nodes)
+        is_washed = WASHED_FROM_NODES <= len(scene) < MAP_FROM_NODES and 2 * len(scene) > len(scene.graph.nodes)
         return max(self.map_strength, is_washed * float(np.interp(self.camera.scale, _WASH_FADES, (0.55, 0))))
 
     def project(self, world: Any) -> Any:

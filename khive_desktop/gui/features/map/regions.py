@@ -91,7 +91,7 @@ def _of_folded(scene: Scene, node: int, size: int) -> Region:
     x, y = scene.xy[node].tolist()
     reach = size**0.5 / 2
     community = Community(int(scene.community[node]), size, (scene.name(node),), ())
-    return Region(community, [], (x, y + reach / 2), size, ((x - reach, y - reach), (x + reach, y + reach)))
+    return Region(community, [], (x, y + reach), size, ((x - reach, y - reach), (x + reach, y + 2 * reach)))
 
 
 def _span(cells: NDArray[np.intp], reach: int) -> slice:

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 from khive_desktop.gui.kit.choice_box import ChoiceBox
 from khive_desktop.gui.kit.dialog import Dialog
 from khive_desktop.gui.kit.theme import GAP_L
-from khive_desktop.gui.kit.widgets import label, row
+from khive_desktop.gui.kit.widgets import label, row, show_text
 from khive_desktop.gui.state.saved_views import SavedViews
 from khive_desktop.gui.state.session import Session
 from khive_desktop.gui.state.two_kinds import Ties, TwoKinds, linked_kinds
@@ -61,14 +61,13 @@ class ProjectDialog(Dialog):
         if not self.name.isModified():
             self.name.setText(f"{kept[:1].upper()}{kept[1:]} by {kinds.shared}")
         self._ties = None
-        self._account.setText("")
+        self._account.hide()
         self.submit_button.setEnabled(False)
         self.clear_refusals()
         self.background.latest("ties", self._count(kinds))
 
     async def _count(self, kinds: TwoKinds) -> None:
         self._ties = ties = await Ties.of(self._session.graph, kinds)
-        self._account.setText(
-            f"{counted(len(ties.sharing.source), 'tie')}. They follow the store, and are not added to it."
-        )
+        count = counted(len(ties.sharing.source), "tie")
+        show_text(self._account, f"{count}. They follow the store, and are not added to it.")
         self.submit_button.setEnabled(True)

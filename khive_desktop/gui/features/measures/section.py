@@ -42,22 +42,26 @@ class MeasuresSection(Section):
 
     async def _show(self, seq: int) -> None:
         columns = self._session.columns
-        wanted = [keys.measure_key(name) for name in MEASURES if name in self._session.measures.results]
-        ready = await columns.load(wanted)
+        measures = self._session.measures
+        wanted = [name for name in MEASURES if name in measures.results]
+        ready = await columns.load(list(map(keys.measure_key, wanted)))
         at = int(columns.graph.nodes.locate([seq])[0])
-        filled = [(key, cells) for key, cells in zip(wanted, ready, strict=True) if at >= 0 and cells.is_filled[at]]
+        filled = [(name, cells) for name, cells in zip(wanted, ready, strict=True) if at >= 0 and cells.is_filled[at]]
         empty_out(self._lines)
-        for key, cells in filled:
+        if remarks := dict.fromkeys(remark for name in wanted for remark in measures.remarks(name)):
+            role = "caution" if "stale" in remarks else "muted"
+            self._lines.addWidget(label(", ".join(remarks).capitalize(), role, wrap=True))
+        for name, cells in filled:
             value = ElidedLabel()
             value.set_whole(cells.items(at)[0])
-            title = configured(label(columns.field(key).title, "muted"), minimumWidth=_TITLE_WIDTH)
-            line = row(title, value, self._aside(key, cells, at), gap=GAP_M)
+            title = configured(label(MEASURES[name], "muted"), minimumWidth=_TITLE_WIDTH)
+            line = row(title, value, self._aside(name, cells, at), gap=GAP_M)
             line.setStretchFactor(value, 1)
             self._lines.addWidget(holder(line))
         self.setVisible(bool(filled))
 
-    def _aside(self, key: str, cells: Cells, at: int) -> QWidget:
-        if key == keys.COMMUNITY:
+    def _aside(self, name: str, cells: Cells, at: int) -> QWidget:
+        if name == "community":
             return icon_button("Select the community", "select-group", self._select)
         if not cells.has_scale:
             return label()
