@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import Annotated, Any, Literal
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, Field, StrictBool, TypeAdapter
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StrictBool, TypeAdapter
 
 from khive_desktop.formats.complete_records import checked
 from khive_desktop.model.errors import InvalidInput
@@ -77,6 +77,12 @@ class _Table(_Closed):
     is_home: StrictBool = False
 
 
+def _checked_community(key: str) -> str:
+    if int(key) >= 2**15:
+        raise ValueError("no community has that number")
+    return key
+
+
 class _State(BaseModel):
     """Checks what the window could not open without. Its other settings pass as they are."""
 
@@ -91,10 +97,10 @@ class _State(BaseModel):
     camera: Annotated[list[_Number], Field(min_length=3, max_length=3)] | None = None
     overview: Json | None = None
     hops: int = Field(0, ge=0, le=3)
-    names: dict[_Community, str] = {}
+    names: dict[Annotated[str, Field(pattern="^[0-9]{1,5}$"), AfterValidator(_checked_community)], str] = {}
     folded: list[_Community] = []
-    method: tuple[bool, bool, bool] = (False, False, False)
-    two_kinds: tuple[str, str] | None = None
+    method: Annotated[list[bool], Field(max_length=3)] = []
+    two_kinds: Annotated[list[str], Field(min_length=2, max_length=2)] | None = None
 
 
 def exported_state(state: ViewState, ids: Mapping[int, str]) -> Json:

@@ -77,7 +77,7 @@ class Session(Core):
             self.view.filter_again()
 
     async def renew_columns(self, outdated: list[str] | None) -> None:
-        """For derived columns that have changed with no step, as measures do. With None, all are made when next asked."""
+        """For derived columns that have changed with no step, as measures do. None drops all till next asked for."""
         async with self._catching_up:
             if outdated is None:
                 await self._follow_with_columns(self.graph, self.standing, [])

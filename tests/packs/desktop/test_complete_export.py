@@ -71,6 +71,7 @@ def save_views_and_rules(kg):
             np.random.default_rng(1).random(places.xy.shape),
             np.arange(len(places.seq)) % 7,
         )
+        view.name_community(3, "Engines"), view.fold(frozenset({2}))
         arrays.write_view_state(tx, arrays.OVERVIEW, view.state())
         view.show_only(view.graph.nodes.seq[3:9])
         view.set_filters(Filters(hidden_kinds=frozenset({"org"})))

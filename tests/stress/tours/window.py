@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QDialog, QFileDialog, QLineEdit, QPlainTextEdit
 from khive_desktop.gui.app import application
 from khive_desktop.gui.features.meaning.model_dialog import ModelDialog
 from khive_desktop.gui.platform.loop import WindowLoop
+from khive_desktop.gui.state.filters import Filters
 from khive_desktop.store import file, keys
 from tests.gui.user import User, launched
 from tests.repositories import Repository
@@ -125,6 +126,22 @@ class Tour:
         await self.select(slice(1))
         await self.fill(user.inspector)
 
+    async def outdate_the_measures(self):
+        """For the commands that need stale measures, or a community."""
+        user = self.user
+        user.view.set_filters(Filters())
+        user.bench.session.measures.take(["degree"])
+        await user.rest()
+        Path(path := f"{MARKER} trio.csv").write_text(f"source,target\n{MARKER} a,{MARKER} b\n{MARKER} b,{MARKER} c\n")
+        await user.do("desktop.import", paths=[path])
+        await self.use_the_commands()
+        user.bench.session.measures.take(["community"])
+        await user.rest()
+        for command in self.unused:
+            if command.id.startswith("community."):
+                await self.select(user.view.places.community >= 0)
+                await self.run(command)
+
     async def leave_in_every_way(self):
         """The first time with unsaved typing in the tabs and in a dialog."""
         user = self.user
@@ -157,6 +174,7 @@ async def main():
         await tour.set_the_scene()
         await tour.use_the_commands()
         await tour.type_in_the_tabs()
+        await tour.outdate_the_measures()
         await tour.leave_in_every_way()
         left_out = [each.id for each in tour.unused if not _LOOKING.fullmatch(each.id)]
         assert not left_out, f"set the scene for these commands in {__file__}: {left_out}"

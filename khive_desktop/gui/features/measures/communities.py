@@ -73,7 +73,9 @@ class Communities:
                 raise InvalidInput(f"a community's name has at most {_LONGEST_NAME} characters", field="name")
             if any(title == name for other, title in titles.items() if other != number):
                 raise InvalidInput("another community has that name", field="name")
-            view.name_community(number, name)
+            # A member's name is never copied into the view, where it would outlast an erasure.
+            if name != titles.get(number):
+                view.name_community(number, name)
 
         title = known_titles(view.mapped, view.arrangement).get(number, "")
         prompt = "Name, or nothing for that of a leading member"

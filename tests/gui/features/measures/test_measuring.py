@@ -82,6 +82,16 @@ async def test_what_passes_the_filters_is_measured_alone_and_a_measure_is_a_face
         assert user.sees("Measures are stale")
 
 
+async def test_estimates_are_marked(opened, tmp_path, monkeypatch):
+    monkeypatch.setattr("khive_desktop.model.measures.EXACT_UP_TO", 10)
+    async with opened() as user:
+        await bring(user, tmp_path, two_clubs())
+        await user.press("Ctrl+M")
+        assert user.sees("are estimates")
+        await user.push("Measure")
+        assert titles(user)[2:4] == ["PageRank", "Betweenness (sampled)"]
+
+
 async def test_measuring_can_be_stopped_and_taken_up_again(opened, tmp_path):
     async with opened() as user:
         await bring(user, tmp_path, two_clubs())

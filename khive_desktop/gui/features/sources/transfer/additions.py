@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from khive_desktop.gui.api.records import ids_by_seq
@@ -43,7 +44,7 @@ class Additions(QWidget):
             columns |= await asyncio.to_thread(self._map_looks())
         if not columns:
             return None
-        if graph.nodes.seq is not session.graph.nodes.seq:
+        if not np.array_equal(graph.nodes.seq, session.graph.nodes.seq):
             raise Conflict("records came or went while the graph was being measured; export it again")
         seqs = graph.nodes.seq.tolist()
         ids = await ids_by_seq(session, seqs)
