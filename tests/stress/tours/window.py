@@ -132,8 +132,9 @@ class Tour:
         user.view.set_filters(Filters())
         user.bench.session.measures.take(["degree"])
         await user.rest()
-        Path(path := f"{MARKER} trio.csv").write_text(f"source,target\n{MARKER} a,{MARKER} b\n{MARKER} b,{MARKER} c\n")
-        await user.do("desktop.import", paths=[path])
+        first, *others = [await user.do("create", kind="concept", name=f"{MARKER} {letter}") for letter in "abc"]
+        for other in others:
+            await user.do("link", source_id=first["id"], target_id=other["id"], relation="links_to")
         await self.use_the_commands()
         user.bench.session.measures.take(["community"])
         await user.rest()
