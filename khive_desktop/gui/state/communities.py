@@ -48,7 +48,7 @@ def summaries(graph: Graph, community: Numbers, titles: Mapping[int, str]) -> li
     """The largest first."""
     rows = _best_linked_first(graph, (community >= 0) & ~graph.nodes.is_note, community)
     sizes = np.bincount(community[rows])
-    leaders = defaultdict(list)
+    leaders: dict[int, list[str]] = defaultdict(list)
     for row in rows[rank_in_run(community[rows]) < CANDIDATES].tolist():
         number, name = int(community[row]), first_line(graph.nodes.label[row])
         leaders[number] += [name] if name != titles.get(number) else []
