@@ -37,7 +37,7 @@ def count_entities(reader: Reader, namespace: str) -> int:
 
 
 def touched_since(reader: Reader, step: int, most: int) -> set[int] | None:
-    """The entities, notes and edges that later steps changed. None if they are more than `most`, or after an erasure."""
+    """The entities, notes and edges that later steps changed. None if over `most`, or after an erasure."""
     if reader.db.execute("SELECT 1 FROM steps WHERE id > ? AND kind = 'erasure'", [step]).fetchone():
         return None
     sql = "SELECT seq, last_seq FROM changes WHERE step > ? AND table_name IN ('entities', 'notes', 'edges')"

@@ -119,7 +119,7 @@ class Reading(NamedTuple):
         if not targets:
             return self
         subject = self.subject._replace(links=self.subject.links.difference(targets))
-        is_freed = np.isin(self.mentions["link"], targets)
+        is_freed = (self.mentions["link"][:, None] == targets).any(axis=1)
         if not words_stay:
             terms = np.where(np.isin(self.term_links, targets), 0, self.terms)
             return self._replace(subject=subject, terms=terms, mentions=self.mentions[~is_freed])
