@@ -81,9 +81,8 @@ class Lexicon:
 
     def by_column(self, matrix: csr_array) -> csr_array:
         """A matrix with a row for each subject, given empty rows for the spare columns."""
-        matrix = csr_array(matrix)
-        matrix.resize((self.width, matrix.shape[1]))
-        return matrix
+        starts = np.pad(matrix.indptr, (0, self.width - matrix.shape[0]), mode="edge")
+        return csr_array((matrix.data, matrix.indices, starts), shape=(self.width, matrix.shape[1]))
 
 
 class Wording:
@@ -130,9 +129,9 @@ class Habits:
         self.backlinks = csr_array(self.links.T)
         ties = lexicon.by_column(lexicon.columns(each.subject.ties for each in readings))
         self.neighbours = csr_array((self.links + self.backlinks + ties).sign())
-        self.in_degree: Floats = self.backlinks.sum(axis=1)
+        self.in_degree: Floats = self.backlinks.sum(axis=1).astype(np.float32)
         self.out_degree: Floats = self.links.sum(axis=1)
-        self.degree: Floats = self.neighbours.sum(axis=1)
+        self.degree: Floats = self.neighbours.sum(axis=1).astype(np.float32)
         self.phrase_count = len(lexicon.phrases.numbers)
         said = counted_rows([each.mentions["phrase"] for each in readings], self.phrase_count).sign()
         #: For each phrase, the number of subjects that have it, as a link or not.

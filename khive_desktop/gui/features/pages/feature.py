@@ -183,7 +183,7 @@ class PagesFeature(Feature):
         pane.asked_for.connect(self.reading.open)
         pane.chosen.connect(self.shell.requests.show_record)
         for section in (make() for make in self.shell.offers.page_sections):
-            pane.beside.insertWidget(0, section)
+            pane.beside.insertWidget(pane.beside.count() - 1, section)
             pane.shown.connect(lambda section=section: section.show_for(pane.open.entity))
         return pane
 

@@ -12,7 +12,7 @@ from khive_desktop.store.reader import Reader
 
 def match_pdfs(reader: Reader, namespace: str, content_refs: Collection[str]) -> dict[str, list[Cited]]:
     papers = suggestions.papers(reader, namespace)
-    catalogue = Catalogue(work(*paper, orjson.loads(properties)) for *paper, properties in papers)
+    catalogue = Catalogue(work(seq, title, author, orjson.loads(fields)) for seq, title, author, fields in papers)
     return {each: catalogue.cited_in(pdf_texts.texts_of(reader, each)) for each in content_refs}
 
 

@@ -140,7 +140,7 @@ class SuggestedSection(RecordSection):
         around = self.parentWidget()
         while around and not isinstance(around, QScrollArea):
             around = around.parentWidget()
-        if around and (content := around.widget()):
+        if isinstance(around, QScrollArea) and (content := around.widget()):
             around.verticalScrollBar().setValue(self.mapTo(content, QPoint()).y())
 
     def _show(self, offers: list[Offer]) -> None:
