@@ -11,6 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field, StrictBool, TypeAdapter
 from khive_desktop.formats.complete_records import checked
 from khive_desktop.model.errors import InvalidInput
 from khive_desktop.model.graph import ViewState
+from khive_desktop.model.markings import MOST_CHARACTERS
 from khive_desktop.model.substrate import SEQ_STRIDE, Substrate
 from khive_desktop.model.values import Json
 
@@ -18,6 +19,8 @@ from khive_desktop.model.values import Json
 _PER_NODE = {"community": "<i2", "rank": "<f4"}
 
 _Number = Annotated[float, Field(gt=-1e30, lt=1e30)]
+_Coordinate = Annotated[float, Field(strict=True, gt=-1e30, lt=1e30)]
+_Year = Annotated[float, Field(strict=True, gt=-1e5, lt=1e5)]
 _Community = Annotated[int, Field(ge=0, lt=2**15)]
 _Sheet = Literal["entity", "edge", "note"]
 
@@ -77,6 +80,16 @@ class _Table(_Closed):
     is_home: StrictBool = False
 
 
+class _Marking(_Closed):
+    sort: Literal["frame", "text"]
+    text: str = Field(max_length=MOST_CHARACTERS)
+    x: _Coordinate
+    y: _Coordinate
+    width: _Coordinate = Field(0, ge=0)
+    height: _Coordinate = Field(0, ge=0)
+    colour: str = Field("", pattern="^(#[0-9a-fA-F]{6})?$")
+
+
 class _State(BaseModel):
     """Checks what the window could not open without. Its other settings pass as they are."""
 
@@ -95,6 +108,12 @@ class _State(BaseModel):
     folded: list[_Community] = []
     method: tuple[bool, bool, bool] = (False, False, False)
     two_kinds: tuple[str, str] | None = None
+    colouring: str | None = None
+    sizing: str = "degree"
+    caption: str = ""
+    time_key: str = ""
+    markings: list[_Marking] = []
+    axis: tuple[_Year, _Year, Annotated[_Coordinate, Field(gt=0)]] | None = None
 
 
 def exported_state(state: ViewState, ids: Mapping[int, str]) -> Json:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from khive_desktop.formats.references.names import parse_name
 from khive_desktop.gui.api.core import Core
 from khive_desktop.model.graph import Seqs
 from khive_desktop.model.records import GraphRecord
@@ -28,3 +29,7 @@ async def read_items(core: Core, columns: Sequence[str], of_edges: bool, only: S
 
 async def records_by_seq(core: Core, substrate: Substrate, seqs: Sequence[int]) -> dict[int, GraphRecord]:
     return await core.read(lambda reader: {record.seq: record for record in reader.records(_TABLES[substrate], seqs)})
+
+
+def surname_in(name: str) -> str:
+    return parse_name(name).surname or name

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from khive_desktop.model.graph import Graph, Indices, Mask, Seqs, ViewState
+from khive_desktop.model.markings import Marking, TimeAxis
 
 # A node with no flag set is a plain member.
 LEFT_OUT = np.uint8(1)
@@ -88,6 +89,9 @@ class Arrangement:
     #: By the community's number: the names that the user gave, and those that are drawn as one node.
     names: dict[int, str] = field(default_factory=dict)
     folded: frozenset[int] = frozenset()
+    markings: tuple[Marking, ...] = ()
+    #: While it is laid out by time.
+    axis: TimeAxis | None = None
 
     def align(self, graph: Graph) -> None:
         nodes = graph.nodes
@@ -127,7 +131,9 @@ class Arrangement:
         chosen.flags[members] = self.places.flags[members] & ~(LEFT_OUT | GUEST | FOCUSED | REACHED)
         chosen.community[:] = self.places.community
         chosen.rank[:] = self.places.rank
-        return Arrangement(False, chosen, newest_note=self.newest_note, by_force=self.by_force, names=dict(self.names))
+        return Arrangement(
+            False, chosen, newest_note=self.newest_note, by_force=self.by_force, names=dict(self.names), axis=self.axis
+        )
 
     def copy(self) -> Arrangement:
         """Of what communities are worked out from, for a thread to read while this one changes."""
@@ -159,6 +165,8 @@ class Arrangement:
         settings["hops"] = self.hops
         settings["names"] = {str(number): name for number, name in self.names.items()}
         settings["folded"] = sorted(self.folded)
+        settings["markings"] = [each._asdict() for each in self.markings]
+        settings["axis"] = list(self.axis) if self.axis else None
         if kept.rank.any():
             settings["rank"] = pack(kept.rank)
         return ViewState(kept.seq, kept.xy, kept.flags & ~GUEST, settings)
@@ -175,6 +183,8 @@ class Arrangement:
         saved = {name: state.settings[name] for name in ("newest_note", "by_force", "hops") if name in state.settings}
         saved["names"] = {int(number): name for number, name in state.settings.get("names", {}).items()}
         saved["folded"] = frozenset(state.settings.get("folded", ()))
+        saved["markings"] = tuple(Marking(**each) for each in state.settings.get("markings", ()))
+        saved["axis"] = TimeAxis(*state.settings["axis"]) if state.settings.get("axis") else None
         return cls(state.settings.get("whole", True), in_order, **saved)
 
     def to_json(self) -> dict[str, Any]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import deque
 from dataclasses import astuple, dataclass
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,12 +13,15 @@ from khive_desktop.gui.state.arrangement import GUEST, Arrangement
 from khive_desktop.gui.state.camera import Camera
 from khive_desktop.gui.state.columns.layout import Table
 from khive_desktop.gui.state.filters import Filters
-from khive_desktop.gui.state.scene import Colouring
+from khive_desktop.gui.state.scene import COLOURINGS, Colouring
 from khive_desktop.gui.state.trail import STEPS_KEPT
 from khive_desktop.gui.state.two_kinds import TwoKinds
 from khive_desktop.model.graph import Seqs, ViewState
+from khive_desktop.model.markings import Marking, TimeAxis
 
-Sizing = Literal["degree", "pagerank", "equal"]
+#: One of `SIZINGS`, or a column's key.
+Sizing = str
+SIZINGS = ("degree", "pagerank", "equal")
 
 
 class Method(NamedTuple):
@@ -49,6 +52,9 @@ class Contents:
         self.home_camera = self.camera
         self.colouring: Colouring | None = settings.get("colouring")
         self.sizing: Sizing = settings.get("sizing", "degree")
+        #: The keys of the columns that stand in for names, and that the timeline is open on. Either may be "".
+        self.caption: str = settings.get("caption", "")
+        self.time_key: str = settings.get("time_key", "")
         self.method = Method(*settings.get("method", ()))
         #: Of a projection.
         self.two_kinds = TwoKinds(*settings["two_kinds"]) if settings.get("two_kinds") else None
@@ -58,6 +64,13 @@ class Contents:
         #: The members that were merged away, and whose survivors have been let in.
         self.followed_merges: set[int] = set(settings.get("followed_merges", ()))
         self.moves: deque[Move] = deque(maxlen=STEPS_KEPT)
+
+    @property
+    def column_keys(self) -> list[str]:
+        """Those that it needs to be filtered and drawn."""
+        colouring = None if self.colouring in COLOURINGS else self.colouring
+        sizing = None if self.sizing in SIZINGS else self.sizing
+        return [*self.filters.column_keys, *filter(None, (colouring, sizing, self.caption, self.time_key))]
 
     @property
     def has_guests(self) -> bool:
@@ -91,6 +104,8 @@ class Contents:
             camera=list(astuple(camera)) if camera else None,
             colouring=self.colouring,
             sizing=self.sizing,
+            caption=self.caption,
+            time_key=self.time_key,
             method=list(self.method),
             two_kinds=list(self.two_kinds) if self.two_kinds else None,
             revealed_edges=list(self.revealed_edges),
@@ -116,9 +131,11 @@ class Outlook:
 
 @dataclass(frozen=True, eq=False)
 class Move:
-    """Where some nodes were before they were dragged or laid out."""
+    """Where some nodes were, and what was on the ground, before a drag, a layout or a change of markings."""
 
     arrangement: Arrangement
     seq: Seqs
     xy: NDArray[np.float32]
     by_force: bool
+    markings: tuple[Marking, ...]
+    axis: TimeAxis | None

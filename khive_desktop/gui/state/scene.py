@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,13 +12,15 @@ from numpy.typing import NDArray
 from khive_desktop.gui.state.arrangement import PINNED, Places
 from khive_desktop.gui.state.communities import CANDIDATES, SHORT_NAME
 from khive_desktop.gui.state.filters import counts, folder_counts, folder_words, tag_counts
+from khive_desktop.gui.state.styling import NO_GROUP, Styling
 from khive_desktop.gui.state.two_kinds import FIRST_TIE
 from khive_desktop.model.graph import Graph, Indices, Mask, Seqs
 
-Colouring = Literal["kind", "community", "tag", "folder"]
+#: One of `COLOURINGS`, or a column's key.
+Colouring = str
+COLOURINGS = ("kind", "community", "tag", "folder")
 Index = NDArray[np.intp]
 
-NO_GROUP = -1
 MAP_FROM_NODES = 1000
 _COLOURED_TAGS = 12
 _COLOURED_FOLDERS = 16
@@ -63,12 +64,13 @@ class Scene:
         importance: NDArray[np.float32],
         colouring: Colouring,
         *,
-        sized: bool,
+        styling: Styling,
         titles: Callable[[], Mapping[int, str]] = dict,
     ) -> None:
         self._find_titles = titles
         self.graph = graph
         self.colouring = colouring
+        self.styling = styling
         self._shown = shown
         self._passing_edges = passing_edges
         rows = np.flatnonzero(shown)
@@ -80,7 +82,7 @@ class Scene:
         order = np.argsort(((1 - weight) * 65535).astype(np.uint16), kind="stable")
         self.rows: Index = rows[order]
         self.weight: NDArray[np.float32] = weight[order]
-        self.bulk: NDArray[np.float32] = self.weight if sized else np.full(len(rows), 0.15, np.float32)
+        self.bulk: NDArray[np.float32] = self.weight if styling.sizes else np.full(len(rows), 0.15, np.float32)
         self.is_note: Mask = is_note[order]
         self.is_placeholder: Mask = is_placeholder[order]
         self.seq: Seqs = graph.nodes.seq[self.rows]
@@ -113,6 +115,9 @@ class Scene:
 
     def name(self, node: int) -> str:
         return str(self.graph.nodes.label[self.rows[node]])
+
+    def caption(self, node: int) -> str:
+        return self.styling.caption(int(self.rows[node])) or self.name(node)
 
     def edge_seq(self, edge: int) -> int:
         return int(self.graph.edges.seq[self.edge_rows[edge]])
@@ -188,7 +193,9 @@ class Scene:
 
     @cached_property
     def group(self) -> NDArray[np.int16]:
-        """What each node is coloured by: the code of its kind, its community, or its place in `tags` or `folders`."""
+        """What each node is coloured by: its shade, its kind's code, its community, or its place in `tags` or `folders`."""
+        if self.styling.shades:
+            return self.styling.shades.group[self.rows]
         if self.colouring == "kind":
             return self.kind.codes.astype(np.int16)
         if self.colouring == "community":

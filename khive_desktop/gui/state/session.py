@@ -40,6 +40,8 @@ class Session(Core):
         self.graph_replaced.connect(self.view.set_graph)
         self.changed.connect(self._read_filtered_columns)
         self.view.filters_changed.connect(self._read_filtered_columns)
+        self.view.style_changed.connect(self._read_filtered_columns)
+        self.view.column_title = lambda key: self.columns.field(key).title
         self.view.filters_changed.connect(self._project_soon)
         self.changed.connect(self._project_soon)
         self.fell_behind.connect(self._catch_up_soon)
@@ -59,16 +61,16 @@ class Session(Core):
         await super().close(*last_writes)
 
     async def prepare_for(self, graph: Graph, standing: Standing, changes: list[Changed]) -> None:
-        """The columns that the filters need are patched first, so that no step shows a wrong set of rows."""
+        """The columns that the view needs are patched first, so that no step shows a wrong set of rows."""
         if graph is self.graph and standing.property_types == self.columns.types:
             return
         changed = [seq for each in changes for seq in each.of(Substrate.ENTITY, Substrate.NOTE, Substrate.EDGE)]
         columns = self.columns.following(graph, changed, standing.property_types)
-        await columns.load(self.view.filters.column_keys)
+        await columns.load(self.view.contents.column_keys)
         self.view.ties = await self._ties_of(graph)
         self.columns = columns
         self.view.columns = columns.ready
-        if graph is self.graph and self.view.filters.columns:
+        if graph is self.graph and self.view.contents.column_keys:
             self.view.filter_again()
 
     async def renew_columns(self, outdated: list[str]) -> None:
@@ -99,10 +101,10 @@ class Session(Core):
 
     def _read_filtered_columns(self) -> None:
         async def read() -> None:
-            await self.columns.load(self.view.filters.column_keys)
+            await self.columns.load(self.view.contents.column_keys)
             self.view.filter_again()
 
-        if not self.columns.ready.keys() >= set(self.view.filters.column_keys):
+        if not self.columns.ready.keys() >= set(self.view.contents.column_keys):
             self.background.again("filtered columns", read)
 
     def _catch_up_soon(self, step: Step) -> None:

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import partial
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,15 +28,21 @@ from khive_desktop.gui.state.arrangement import (
 )
 from khive_desktop.gui.state.camera import Camera, Pair, Points
 from khive_desktop.gui.state.columns.layout import Table
-from khive_desktop.gui.state.contents import Contents, Move, Outlook, Sizing
+from khive_desktop.gui.state.contents import SIZINGS, Contents, Move, Outlook, Sizing
 from khive_desktop.gui.state.filters import Filters, Ready
 from khive_desktop.gui.state.links import Links
 from khive_desktop.gui.state.newcomers import newly_reached, welcome
-from khive_desktop.gui.state.scene import Colouring, Scene, telling_colouring
+from khive_desktop.gui.state.scene import COLOURINGS, Colouring, Scene, telling_colouring
+from khive_desktop.gui.state.styling import Sizes, Styling, captions_of, round_samples, shades_of, sizes_of
+from khive_desktop.gui.state.timeline import companions
+from khive_desktop.gui.state.columns.cells import Cells
+from khive_desktop.model.markings import Marking
 from khive_desktop.gui.state.trail import Return, Trail
 from khive_desktop.gui.state.two_kinds import FIRST_TIE, Projected, Ties
 from khive_desktop.model.graph import Graph, Mask, Seqs, ViewState
 from khive_desktop.model.substrate import SEQ_STRIDE, Substrate
+
+T = TypeVar("T")
 
 
 class GraphView:
@@ -49,6 +55,8 @@ class GraphView:
     selection_changed = Signal()
     filters_changed = Signal()
     table_changed = Signal()
+    #: Other columns colour, size or caption the nodes, or give their dates.
+    style_changed = Signal()
     scene_changed = Signal()
     camera_changed = Signal()
     communities_changed = Signal()
@@ -68,6 +76,7 @@ class GraphView:
         self.graph = graph or Graph.empty()
         #: The graph's columns, as far as they have been made. The session sees to those that the filters need.
         self.columns: Ready = {}
+        self.column_title: Callable[[str], str] = str
         #: What a projection rests on, which the session sees to as well; and those of its ties that pass the filters.
         self.ties: Ties | None = None
         self.projected: Projected | None = None
@@ -79,7 +88,9 @@ class GraphView:
         self.epoch = 0
         self._scene: Scene | None = None
         self._filtered: tuple[tuple[object, ...], tuple[Mask, Mask]] | None = None
-        self._by_degree: tuple[Graph, NDArray[np.float32]] | None = None
+        self._by_degree: tuple[Graph, Sizes] | None = None
+        self._styled: dict[object, tuple[Cells, str, Any]] = {}
+        self._companions: tuple[object, str, Mask] | None = None
         self._switch(self.arrangement)
 
     @property
@@ -231,25 +242,54 @@ class GraphView:
         if self._scene is None:
             graph = self.mapped
             places = self.places
-            is_ranked = self.sizing == "pagerank" and places.rank.any()
-            importance = _evened(places.rank) if is_ranked else self._importance_by_degree()
+            sizes = self._sizes()
+            importance = sizes.bulk
             colouring = self.colouring or telling_colouring(graph, int(self.shown.sum()))
             drawn = self.shown & places.placed
             edges = self.open_edges
             titles = partial(communities.known_titles, graph, self.arrangement)
+            standing: list[int] = []
             if self.arrangement.folded:
                 graph, drawn, edges, standing = communities.folded(graph, self.arrangement, drawn, edges)
                 importance = importance.copy()
                 importance[standing] = 1
-            sized = self.sizing != "equal"
-            self._scene = Scene(graph, places, drawn, edges, importance, colouring, sized=sized, titles=titles)
+            caption = captions_of(self._cells(self.contents.caption)) if self.contents.caption else lambda _row: ""
+            styling = Styling(
+                None if colouring in COLOURINGS else self._styled_by(shades_of, colouring),
+                None if self.sizing == "equal" else sizes,
+                lambda row: "" if row in standing else caption(row),
+            )
+            self._scene = Scene(graph, places, drawn, edges, importance, colouring, styling=styling, titles=titles)
         return self._scene
 
-    def _importance_by_degree(self) -> NDArray[np.float32]:
+    def _sizes(self) -> Sizes:
+        """By degree, until what they should go by is known."""
         graph = self.mapped
+        if self.sizing == "pagerank" and self.places.rank.any():
+            bulk = _evened(self.places.rank)
+            return Sizes("PageRank", bulk, [("low", float(bulk.min())), ("high", float(bulk.max()))])
+        if self.sizing not in SIZINGS and (sizes := self._styled_by(sizes_of, self.sizing)).samples:
+            return sizes
         if self._by_degree is None or self._by_degree[0] is not graph:
-            self._by_degree = graph, _evened(degree(len(graph.nodes), graph.source, graph.target))
+            degrees = degree(len(graph.nodes), graph.source, graph.target)
+            most = int(degrees.max(initial=0))
+            values = [value for value in round_samples(0, most) if value.is_integer()] if most else []
+            samples = zip(values, _evened(np.array([*values, most])).tolist(), strict=False)
+            self._by_degree = graph, Sizes("Degree", _evened(degrees), [(f"{n:,.0f}", bulk) for n, bulk in samples])
         return self._by_degree[1]
+
+    def _cells(self, key: str) -> Cells:
+        """Empty until they have been read."""
+        count = len(self.graph.nodes)
+        cells = self.columns.get(key)
+        return cells if cells and cells.count == count else Cells.of_texts(count, np.empty(0, np.int32), [])
+
+    def _styled_by(self, make: Callable[[Cells, str], T], key: str) -> T:
+        given = self._cells(key), self.column_title(key)
+        if self._styled.get(make, (None, None))[:2] != given:
+            self._styled[make] = (*given, make(*given))
+        made: T = self._styled[make][2]
+        return made
 
     def nodes_named(self, seqs: Iterable[int] | Seqs) -> Mask:
         """The nodes among `seqs`, and the ends of the edges among them."""
@@ -335,7 +375,9 @@ class GraphView:
         """Records that come later stay out of the view, which looks as it did."""
         self.reveal([*self.places.seq[self.places.has(GUEST)].tolist(), *self.contents.guest_edges])
         if self.arrangement.whole:
-            self._switch(self.arrangement.narrowed(~self.places.has(LEFT_OUT)))
+            fixed = self.arrangement.narrowed(~self.places.has(LEFT_OUT))
+            fixed.markings = self.arrangement.markings
+            self._switch(fixed)
 
     def show_everything(self) -> None:
         """Returns to the whole graph, as it was last arranged, with nothing hidden."""
@@ -423,11 +465,33 @@ class GraphView:
 
     def colour_by(self, colouring: Colouring) -> None:
         self.contents.colouring = colouring
-        self._changed()
+        self._restyled()
 
     def size_by(self, sizing: Sizing) -> None:
         self.contents.sizing = sizing
+        self._restyled()
+
+    def caption_by(self, key: str) -> None:
+        """With no key, by name."""
+        self.contents.caption = key
+        self._restyled()
+
+    def time_by(self, key: str) -> None:
+        """Opens the timeline on a column, or with no key closes it. The range that it had is lifted."""
+        if self.contents.time_key:
+            self.set_filters(self.filters.with_column(self.contents.time_key, least="", most=""))
+        self.contents.time_key = key
+        self._restyled()
+
+    def _restyled(self) -> None:
         self._changed()
+        self.style_changed.emit()
+
+    def mark(self, markings: Iterable[Marking]) -> None:
+        """Replaces all frames and free text. Call `remember_places` first, so that it can be undone."""
+        self.arrangement.markings = tuple(markings)
+        self.scene_changed.emit()
+        self.state_changed.emit()
 
     def look(self, camera: Camera | None) -> None:
         self.contents.camera = camera
@@ -436,12 +500,13 @@ class GraphView:
         self.camera_changed.emit()
         self.state_changed.emit()
 
-    def remember_places(self, nodes: Mask) -> None:
-        """Call before a move that `undo_move` should take back."""
-        if (known := nodes & self.places.placed).any():
-            places = self.places
-            arrangement = self.arrangement
-            self.contents.moves.append(Move(arrangement, places.seq[known], places.xy[known], arrangement.by_force))
+    def remember_places(self, nodes: Mask | None = None) -> None:
+        """Call before a move, or with no `nodes` a change of markings, that `undo_move` should take back."""
+        places, arrangement = self.places, self.arrangement
+        known = places.placed & (False if nodes is None else nodes)
+        if nodes is None or known.any():
+            ground = arrangement.by_force, arrangement.markings, arrangement.axis
+            self.contents.moves.append(Move(arrangement, places.seq[known], places.xy[known], *ground))
 
     @property
     def last_move(self) -> Move | None:
@@ -451,6 +516,8 @@ class GraphView:
         if move := self.last_move:
             self.contents.moves.remove(move)
             self.arrangement.by_force = move.by_force
+            self.arrangement.markings = move.markings
+            self.arrangement.axis = move.axis
             self.move(move.seq, move.xy)
 
     def _remember(self) -> Return:
@@ -506,6 +573,8 @@ class GraphView:
     def _derive(self, invited: Mask | None = None, near: Pair | None = None) -> None:
         """Works out `shown`, and `open_edges`: those that the filters let the user see or follow."""
         allowed = self.passing_nodes() | self.places.has(REVEALED | GUEST)
+        if self.contents.time_key and not self.projected:
+            allowed |= self._undated_companions()
         graph = self.projected.graph if self.projected else self.graph
         self.mapped: Graph = graph
         edges = self._passing()[1].copy()
@@ -517,6 +586,12 @@ class GraphView:
         )
         welcome(self.places, self.shown, lambda: Links.of(graph, self.open_edges), invited, near)
         self._scene = None
+
+    def _undated_companions(self) -> Mask:
+        passing, key = self._passing(), self.contents.time_key
+        if not (self._companions and self._companions[0] is passing and self._companions[1] == key):
+            self._companions = passing, key, companions(self.graph, self.filters, self.columns, key, *passing)
+        return self._companions[2]
 
 
 def _evened(measure: NDArray[Any]) -> NDArray[np.float32]:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from khive_desktop.gui.features.filters.histogram import Bin, bins_of
+from khive_desktop.gui.state.columns.histogram import Bin, bins_of
 from khive_desktop.gui.features.filters.wording import value_words
 from khive_desktop.gui.state.columns import keys
 from khive_desktop.gui.state.columns.conditions import EMPTY, MISFIT

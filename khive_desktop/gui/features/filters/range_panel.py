@@ -4,7 +4,7 @@ from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from khive_desktop.gui.features.filters.histogram import Bin
+from khive_desktop.gui.state.columns.histogram import Bin
 from khive_desktop.gui.features.filters.wording import range_words
 from khive_desktop.gui.kit import theme
 from khive_desktop.gui.kit.theme import GAP_S

@@ -60,7 +60,9 @@ class Arranger:
             self._abandon()
             view.remember_places(view.places.placed)
             view.arrangement.by_force = layout == "force"
-            self._start(self._lay_out(LayoutJob.of(view, layout), afresh=True), int(view.shown.sum()))
+            job = LayoutJob.of(view, layout)
+            view.arrangement.axis = job.axis
+            self._start(self._lay_out(job, afresh=True), int(view.shown.sum()))
             view.look(None)
 
     def cancel(self) -> None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -22,10 +22,13 @@ from khive_desktop.gui.state.columns import keys
 from khive_desktop.gui.state.communities import divided
 from khive_desktop.gui.state.filters import rows_where
 from khive_desktop.gui.state.links import Links
+from khive_desktop.analysis.timeline import time_axis, time_layout
+from khive_desktop.gui.state.timeline import first_dates
+from khive_desktop.model.markings import TimeAxis
 from khive_desktop.gui.state.view_model import GraphView
 from khive_desktop.model.graph import Indices, Mask, Nodes, Seqs
 
-Layout = Literal["force", "layered", "radial"]
+Layout = Literal["force", "layered", "radial", "time"]
 Positions = NDArray[np.float32]
 
 _ORDERING_RELATIONS = ("depends_on", "precedes", "extends")
@@ -63,6 +66,9 @@ class LayoutJob:
     centre: int
     screen: Pair
     boxes: Floats | None
+    #: For a layout by time.
+    dates: Floats | None = None
+    axis: TimeAxis | None = None
 
     @classmethod
     def of(cls, view: GraphView, layout: Layout, *, keep_placed: bool = False) -> LayoutJob:
@@ -78,7 +84,11 @@ class LayoutJob:
         centre = picked[0] if len(picked) else degree(len(part.seq), part.links.source, part.links.target).argmax()
         fixed = places.placed & (places.has(PINNED) | keep_placed)
         boxes = _boxes(graph.nodes.take(shown), part.links) if len(part.seq) <= _MOST_SPREAD else None
-        return cls(layout, part, places.xy[shown], fixed[shown], int(centre), usable(view.viewport), boxes)
+        job = cls(layout, part, places.xy[shown], fixed[shown], int(centre), usable(view.viewport), boxes)
+        if layout == "time":
+            dates = shown_dates(view)
+            return replace(job, dates=dates, axis=time_axis(dates))
+        return job
 
     def run(self, on_frame: Callable[[Positions], None] | None = None) -> Positions:
         shape = len(self.part.seq), self.part.links.source, self.part.links.target
@@ -88,8 +98,20 @@ class LayoutJob:
             if self.fixed.any() or self.boxes is None:
                 return xy
             return with_elbow_room(xy, *shape[1:], self.boxes, self.screen, LARGEST_FIT)
+        if self.dates is not None and self.axis:
+            # A pin holds only the height, or the axis would give its node a wrong date.
+            xy = time_layout(*shape[1:], self.dates, self.axis, self.start[:, 1].astype(np.float64))
+            xy[self.fixed, 1] = self.start[self.fixed, 1]
+            return xy
         xy = layered_layout(*shape) if self.layout == "layered" else radial_layout(*shape, self.centre)
         return np.where(self.fixed[:, None], self.start, xy)
+
+
+def shown_dates(view: GraphView) -> Floats:
+    """Of the shown nodes, by the column that the timeline is open on."""
+    key = view.contents.time_key
+    edges = view.passing_edges() if view.projected else view.open_edges
+    return first_dates(view.graph, key, view.columns[key], edges)[view.shown]
 
 
 def _boxes(nodes: Nodes, links: Links) -> Floats:
@@ -132,6 +154,7 @@ def lay_out_now(view: GraphView, layout: Layout | None = None) -> None:
         job = LayoutJob.of(view, layout or "force", keep_placed=layout is None)
         if layout:
             view.arrangement.by_force = layout == "force"
+            view.arrangement.axis = job.axis
         view.move(job.part.seq, job.run())
     if view.shown.any() and (layout or lacks_communities(view)):
         part = Subgraph.of(view)

@@ -6,6 +6,7 @@ NAME = "name"
 KIND = "kind"
 TAGS = "tags"
 AUTHORS = "authors"
+CITATION = "citation"
 RELATION = "edge.relation"
 COMMUNITY = "measure.community"
 

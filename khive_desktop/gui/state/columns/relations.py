@@ -2,12 +2,13 @@
 
 import asyncio
 from collections.abc import Iterator
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from khive_desktop.gui.api.listing import surname_in
 from khive_desktop.gui.state.columns import keys
 from khive_desktop.gui.state.columns.cells import Cells
 from khive_desktop.gui.state.columns.snapshot import Columns, Field
@@ -49,6 +50,7 @@ def relation_fields(graph: Graph) -> Iterator[Field]:
         yield from _both_ways(name, name, _INVERSES.get(name), is_offered=name in graph.edges.relation.values)
     heading = _HEADING if "introduced_by" in graph.edges.relation.values else ""
     yield Field(keys.AUTHORS, "Authors", "account-multiple-outline", 170, (Substrate.ENTITY,), heading, _authors)
+    yield Field(keys.CITATION, "Author and year", "format-quote-close", 170, (Substrate.ENTITY,), heading, _citations)
 
 
 def _both_ways(name: str, word: str, inverse: str | None, *, is_offered: bool) -> Iterator[Field]:
@@ -103,5 +105,28 @@ async def _authors(columns: Columns) -> Cells:
         position[positions.rows] = positions.values.numbers("number")[positions.codes]
         edges = edges[np.argsort(position[edges], kind="stable")]
         return names_across(len(graph.nodes), graph.source[edges], graph.target[edges], names)
+
+    return await asyncio.to_thread(derive)
+
+
+async def _citations(columns: Columns) -> Cells:
+    """Such as "He 2016": the first author's surname, and the year if it is known."""
+    graph = columns.graph
+    authors, *dated = await columns.load([keys.AUTHORS, keys.property_key("year"), keys.property_key("date")])
+
+    def derive() -> Cells:
+        year = np.full(len(graph.nodes), np.nan)
+        for cells in reversed(dated):
+            dates = cells.values.numbers("date")[cells.codes]
+            year[cells.rows[~np.isnan(dates)]] = np.floor(dates[~np.isnan(dates)])
+        is_organisation = _being(graph.nodes.kind, "org")
+        organisations = set(graph.nodes.label[is_organisation])
+        short = cache(lambda name: name if name in organisations else surname_in(name))
+        rows = np.flatnonzero(authors.is_filled)
+        texts = (
+            short(authors.items(row, 1)[0]) + ("" if np.isnan(year[row]) else f" {year[row]:.0f}")
+            for row in rows.tolist()
+        )
+        return Cells.of_texts(len(graph.nodes), rows, texts)
 
     return await asyncio.to_thread(derive)

@@ -112,6 +112,12 @@ class Columns:
         fields = [self.field(keys.property_key(each.property.name, sheet)) for each in held]
         return fields + [field for field in self.fields.values() if field.heading and sheet in field.sheets]
 
+    def type_of(self, key: str) -> PropertyType | None:
+        """Without reading the column, as far as `list_properties` has found."""
+        name = keys.property_named(key)
+        listed = (each.property.type for each in self._properties if each.property.name == name)
+        return self.field(key).type or next(listed, None)
+
     async def list_properties(self) -> None:
         """It reads every record, once for this snapshot."""
         self._listing = self._listing or self._spawn(properties.all_properties(self._core))

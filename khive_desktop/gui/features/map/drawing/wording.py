@@ -73,7 +73,7 @@ def _wishes(seen: Projection, theme: Theme, regions: list[Region], already_named
         entities = entities[~np.isin(scene.community[entities], spoken_for)]
     said = {leader for region in titled for leader in region.community.leaders}
     entities = _worth_naming(seen, entities, wanted, named)
-    entities = entities[[scene.name(node) not in said for node in entities.tolist()]]
+    entities = entities[[scene.caption(node) not in said for node in entities.tolist()]]
     # In a crowd, a few well-spaced names read better than all that would fit.
     crowd = float(np.interp(len(seen.nodes), (250, 1500), (0, 1)))
     room = 1 + 8 * crowd + 6 * seen.map_strength * bool(in_sight)
@@ -120,7 +120,7 @@ def name_wishes(seen: Projection, theme: Theme, nodes: Index, *, insisting: int 
         colour = theme.text if leads else quiet if node < minor_from else faint
         if scene.is_placeholder[node]:
             colour = mixed(theme.muted, theme.canvas, 0.3).name()
-        plate = caption(scene.name(node), pixels, colour, theme.canvas, bold=leads, width=pixels * 11)
+        plate = caption(scene.caption(node), pixels, colour, theme.canvas, bold=leads, width=pixels * 11)
         label = Label(("name", seq), plate, complex(*xy), scale, radius * 1.12 + 1)
         priority = (1 + 20 * weight) * (3 if leads else 1)
         yield Wish(label, _AROUND, priority, node, rank < insisting, room + 4 * (node >= minor_from), drawbacks)

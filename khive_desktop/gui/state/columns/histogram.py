@@ -26,10 +26,10 @@ class Bin(NamedTuple):
     end: float
 
 
-def bins_of(numbers: Numbers, *, of_dates: bool) -> list[Bin]:
+def bins_of(numbers: Numbers, *, of_dates: bool, most: int = _MOST_BINS) -> list[Bin]:
     if not len(numbers):
         return []
-    rough = float(numbers.max() / _MOST_BINS - numbers.min() / _MOST_BINS)
+    rough = float(numbers.max() / most - numbers.min() / most)
     is_whole = bool((numbers == np.floor(numbers)).all())
     if of_dates:
         days = _days_in_a_bin(rough, is_whole=is_whole)
