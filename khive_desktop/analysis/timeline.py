@@ -11,9 +11,11 @@ _LEAST_WIDTH = 12.0
 _MOST_BANDS = 120
 _ROUNDS = 24
 _UNDATED_GAP = 3
+# The height of the picture, in standard deviations of the nodes' heights.
+_DEVIATIONS = 4.5
 
 
-def time_axis(dates: Floats) -> TimeAxis:
+def time_axis(key: str, dates: Floats) -> TimeAxis:
     """So long that the busiest stretch of it, stacked up, still leaves a wide picture. Some date must be known."""
     known = dates[~np.isnan(dates)]
     first = float(known.min())
@@ -21,7 +23,7 @@ def time_axis(dates: Floats) -> TimeAxis:
     bands = min(round(last - first), _MOST_BANDS) if _grain(known) else _MOST_BANDS // 4
     busiest = np.histogram(known, bands, (first, last))[0].max()
     width = max(_SPACING * np.sqrt(_ASPECT * busiest * bands), _LEAST_WIDTH)
-    return TimeAxis(first, last, float(width / (last - first)))
+    return TimeAxis(key, first, float(width / (last - first)), _grain(known), first, last)
 
 
 def time_layout(source: Ints, target: Ints, dates: Floats, axis: TimeAxis, heights: Floats) -> Positions:
@@ -33,11 +35,9 @@ def time_layout(source: Ints, target: Ints, dates: Floats, axis: TimeAxis, heigh
     y = np.where(np.isnan(heights), np.random.default_rng(0).normal(size=count), heights)
     is_dated = ~np.isnan(dates)
     # Dates that name only a year spread over that year, as the undated do over their block.
-    lanes = np.where(
-        is_dated, max(int(_grain(dates[is_dated]) * axis.year / _SPACING), 1), np.ceil(np.sqrt((~is_dated).sum()) / 3)
-    )
-    width = np.where(is_dated, _grain(dates[is_dated]) * axis.year, lanes * _SPACING)
-    left = np.where(is_dated, (dates - axis.first) * axis.year, -width - _UNDATED_GAP * _SPACING)
+    lanes = np.where(is_dated, max(int(axis.grain * axis.year / _SPACING), 1), np.ceil(np.sqrt((~is_dated).sum()) / 3))
+    width = np.where(is_dated, axis.grain * axis.year, lanes * _SPACING)
+    left = np.where(is_dated, axis.x_of(dates), -width - _UNDATED_GAP * _SPACING)
     x = left
     for _ in range(_ROUNDS):
         y = (y + links @ y) / (1 + degree)
@@ -47,7 +47,8 @@ def time_layout(source: Ints, target: Ints, dates: Floats, axis: TimeAxis, heigh
         x = left + (place % lanes + 0.5) / lanes * width
         column = np.floor(x / _SPACING).astype(np.int64)
         tallest = np.bincount(column - column.min()).max() * _SPACING
-        y = _apart((y - y.mean()) / (y.std() or 1) * max(tallest, (axis.last - axis.first) * axis.year / 3) / 4.5, column)
+        height = max(tallest, axis.x_of(axis.last) / 3)
+        y = _apart((y - y.mean()) / (y.std() or 1) * height / _DEVIATIONS, column)
     return np.stack([x, y], axis=1).astype(np.float32)
 
 

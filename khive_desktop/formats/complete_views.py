@@ -11,7 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field, StrictBool, TypeAdapter
 from khive_desktop.formats.complete_records import checked
 from khive_desktop.model.errors import InvalidInput
 from khive_desktop.model.graph import ViewState
-from khive_desktop.model.markings import MOST_CHARACTERS
+from khive_desktop.model.markings import MOST_CHARACTERS, MOST_MARKINGS
 from khive_desktop.model.substrate import SEQ_STRIDE, Substrate
 from khive_desktop.model.values import Json
 
@@ -112,8 +112,8 @@ class _State(BaseModel):
     sizing: str = "degree"
     caption: str = ""
     time_key: str = ""
-    markings: list[_Marking] = []
-    axis: tuple[_Year, _Year, Annotated[_Coordinate, Field(gt=0)]] | None = None
+    markings: list[_Marking] = Field([], max_length=MOST_MARKINGS)
+    axis: tuple[str, _Year, Annotated[_Coordinate, Field(gt=0)], _Year, _Year, _Year] | None = None
 
 
 def exported_state(state: ViewState, ids: Mapping[int, str]) -> Json:

@@ -1,8 +1,9 @@
 """What a view has on its ground besides records: frames, free text, and an axis of time. All are in world units."""
 
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 MOST_CHARACTERS = 2000
+MOST_MARKINGS = 500
 
 
 class Marking(NamedTuple):
@@ -21,10 +22,23 @@ class Marking(NamedTuple):
     def is_frame(self) -> bool:
         return self.sort == "frame"
 
+    def holds(self, other: "Marking") -> bool:
+        across = self.x <= other.x <= self.x + self.width - other.width
+        return self.is_frame and across and self.y <= other.y <= self.y + self.height - other.height
+
 
 class TimeAxis(NamedTuple):
-    """A date lies at `x = (date - first) * year`, up to `last`. Dates are on the scale of `Date.start`."""
+    """It runs from `first` to `last` of the column `key`, on the scale of `Date.start`, and a `year` is so long.
 
+    `grain` is 1 if the dates are whole years, over which their nodes are spread, and else 0.
+    """
+
+    key: str
+    origin: float
+    year: float
+    grain: float
     first: float
     last: float
-    year: float
+
+    def x_of(self, dates: Any) -> Any:
+        return (dates - self.origin) * self.year

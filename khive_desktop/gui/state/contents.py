@@ -70,7 +70,8 @@ class Contents:
         """Those that it needs to be filtered and drawn."""
         colouring = None if self.colouring in COLOURINGS else self.colouring
         sizing = None if self.sizing in SIZINGS else self.sizing
-        return [*self.filters.column_keys, *filter(None, (colouring, sizing, self.caption, self.time_key))]
+        axis = self.arrangement.axis and self.arrangement.axis.key
+        return [*self.filters.column_keys, *filter(None, (colouring, sizing, self.caption, self.time_key, axis))]
 
     @property
     def has_guests(self) -> bool:

@@ -125,7 +125,7 @@ class SavedViews:
         left = self._left.get(seq)
         if left is None or left.is_locked or is_locked:
             contents = Contents(seq, await views.state_of(self._session, seq))
-            await self._session.columns.load(contents.filters.column_keys)
+            await self._session.columns.load(contents.column_keys)
             if is_locked:
                 contents.lock()
             return contents

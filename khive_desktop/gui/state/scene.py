@@ -193,7 +193,7 @@ class Scene:
 
     @cached_property
     def group(self) -> NDArray[np.int16]:
-        """What each node is coloured by: its shade, its kind's code, its community, or its place in `tags` or `folders`."""
+        """What colours each node: its shade, its kind's code, its community, or its place in `tags` or `folders`."""
         if self.styling.shades:
             return self.styling.shades.group[self.rows]
         if self.colouring == "kind":

@@ -41,7 +41,7 @@ class Session(Core):
         self.changed.connect(self._read_filtered_columns)
         self.view.filters_changed.connect(self._read_filtered_columns)
         self.view.style_changed.connect(self._read_filtered_columns)
-        self.view.column_title = lambda key: self.columns.field(key).title
+        self.view.stylist.title_of = lambda key: self.columns.field(key).title
         self.view.filters_changed.connect(self._project_soon)
         self.changed.connect(self._project_soon)
         self.fell_behind.connect(self._catch_up_soon)

@@ -36,6 +36,7 @@ class Sizes(NamedTuple):
     title: str
     bulk: NDArray[np.float32]
     samples: list[tuple[str, float]]
+    is_of_column: bool = False
 
 
 @dataclass(frozen=True)
@@ -114,7 +115,8 @@ def _span(least: str, most: str) -> str:
 def number_words(number: float) -> str:
     if number == round(number) and abs(number) < 1e15:
         return f"{round(number):,}"
-    return np.format_float_positional(number, 5, fractional=False, trim="-") if 1e-9 < abs(number) < 1e15 else f"{number:g}"
+    is_plain = 1e-9 < abs(number) < 1e15
+    return np.format_float_positional(number, 5, fractional=False, trim="-") if is_plain else f"{number:g}"
 
 
 def sizes_of(cells: Cells, title: str) -> Sizes:
@@ -134,7 +136,7 @@ def sizes_of(cells: Cells, title: str) -> Sizes:
         samples = {cells.items(row, 1)[0]: float(bulk_of(numbers[row])) for row in ends}
     else:
         samples = {number_words(value): float(bulk_of(value)) for value in round_samples(float(known.min()), high)}
-    return Sizes(title, bulk_of(numbers).astype(np.float32), list(samples.items()))
+    return Sizes(title, bulk_of(numbers).astype(np.float32), list(samples.items()), is_of_column=True)
 
 
 def round_samples(low: float, high: float) -> list[float]:
@@ -148,9 +150,6 @@ def round_samples(low: float, high: float) -> list[float]:
     return sorted(set(values if len(values) > 1 else (low, high)))
 
 
-def captions_of(cells: Cells) -> Callable[[int], str]:
-    def caption(row: int) -> str:
-        items = cells.items(row, _MOST_ITEMS + 1)
-        return ", ".join(items[:_MOST_ITEMS]) + ", …" * (len(items) > _MOST_ITEMS)
-
-    return caption
+def caption_of(cells: Cells, row: int) -> str:
+    items = cells.items(row, _MOST_ITEMS + 1)
+    return ", ".join(items[:_MOST_ITEMS]) + ", …" * (len(items) > _MOST_ITEMS)

@@ -3,16 +3,15 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from psygnal import Signal
 
 from khive_desktop.analysis.arrays import Ints
-from khive_desktop.analysis.measures import degree
 from khive_desktop.gui.api.views import OVERVIEW
 from khive_desktop.gui.state import communities
 from khive_desktop.gui.state.arrangement import (
@@ -27,22 +26,22 @@ from khive_desktop.gui.state.arrangement import (
     Places,
 )
 from khive_desktop.gui.state.camera import Camera, Pair, Points
+from khive_desktop.gui.state.columns.cells import Cells
+from khive_desktop.gui.state.columns.keys import is_of_edges
 from khive_desktop.gui.state.columns.layout import Table
-from khive_desktop.gui.state.contents import SIZINGS, Contents, Move, Outlook, Sizing
+from khive_desktop.gui.state.contents import Contents, Move, Outlook, Sizing
 from khive_desktop.gui.state.filters import Filters, Ready
 from khive_desktop.gui.state.links import Links
 from khive_desktop.gui.state.newcomers import newly_reached, welcome
-from khive_desktop.gui.state.scene import COLOURINGS, Colouring, Scene, telling_colouring
-from khive_desktop.gui.state.styling import Sizes, Styling, captions_of, round_samples, shades_of, sizes_of
-from khive_desktop.gui.state.timeline import companions
-from khive_desktop.gui.state.columns.cells import Cells
-from khive_desktop.model.markings import Marking
+from khive_desktop.gui.state.scene import Colouring, Scene, telling_colouring
+from khive_desktop.gui.state.styling import Styling
+from khive_desktop.gui.state.stylist import Stylist
+from khive_desktop.gui.state.timeline import Timekeeper, without_range
 from khive_desktop.gui.state.trail import Return, Trail
 from khive_desktop.gui.state.two_kinds import FIRST_TIE, Projected, Ties
 from khive_desktop.model.graph import Graph, Mask, Seqs, ViewState
+from khive_desktop.model.markings import Marking, TimeAxis
 from khive_desktop.model.substrate import SEQ_STRIDE, Substrate
-
-T = TypeVar("T")
 
 
 class GraphView:
@@ -76,7 +75,8 @@ class GraphView:
         self.graph = graph or Graph.empty()
         #: The graph's columns, as far as they have been made. The session sees to those that the filters need.
         self.columns: Ready = {}
-        self.column_title: Callable[[str], str] = str
+        self.stylist = Stylist(self.cells)
+        self.timekeeper = Timekeeper(self.cells)
         #: What a projection rests on, which the session sees to as well; and those of its ties that pass the filters.
         self.ties: Ties | None = None
         self.projected: Projected | None = None
@@ -88,9 +88,6 @@ class GraphView:
         self.epoch = 0
         self._scene: Scene | None = None
         self._filtered: tuple[tuple[object, ...], tuple[Mask, Mask]] | None = None
-        self._by_degree: tuple[Graph, Sizes] | None = None
-        self._styled: dict[object, tuple[Cells, str, Any]] = {}
-        self._companions: tuple[object, str, Mask] | None = None
         self._switch(self.arrangement)
 
     @property
@@ -242,9 +239,9 @@ class GraphView:
         if self._scene is None:
             graph = self.mapped
             places = self.places
-            sizes = self._sizes()
+            sizes = self.stylist.sizes(self.contents, graph)
             importance = sizes.bulk
-            colouring = self.colouring or telling_colouring(graph, int(self.shown.sum()))
+            colouring = self.colouring or telling_colouring(graph, self._colouring_count)
             drawn = self.shown & places.placed
             edges = self.open_edges
             titles = partial(communities.known_titles, graph, self.arrangement)
@@ -253,43 +250,33 @@ class GraphView:
                 graph, drawn, edges, standing = communities.folded(graph, self.arrangement, drawn, edges)
                 importance = importance.copy()
                 importance[standing] = 1
-            caption = captions_of(self._cells(self.contents.caption)) if self.contents.caption else lambda _row: ""
             styling = Styling(
-                None if colouring in COLOURINGS else self._styled_by(shades_of, colouring),
+                self.stylist.shades(colouring, len(graph.nodes)),
                 None if self.sizing == "equal" else sizes,
-                lambda row: "" if row in standing else caption(row),
+                self.stylist.captions(self.contents.caption, standing),
             )
             self._scene = Scene(graph, places, drawn, edges, importance, colouring, styling=styling, titles=titles)
         return self._scene
 
-    def _sizes(self) -> Sizes:
-        """By degree, until what they should go by is known."""
-        graph = self.mapped
-        if self.sizing == "pagerank" and self.places.rank.any():
-            bulk = _evened(self.places.rank)
-            return Sizes("PageRank", bulk, [("low", float(bulk.min())), ("high", float(bulk.max()))])
-        if self.sizing not in SIZINGS and (sizes := self._styled_by(sizes_of, self.sizing)).samples:
-            return sizes
-        if self._by_degree is None or self._by_degree[0] is not graph:
-            degrees = degree(len(graph.nodes), graph.source, graph.target)
-            most = int(degrees.max(initial=0))
-            values = [value for value in round_samples(0, most) if value.is_integer()] if most else []
-            samples = zip(values, _evened(np.array([*values, most])).tolist(), strict=False)
-            self._by_degree = graph, Sizes("Degree", _evened(degrees), [(f"{n:,.0f}", bulk) for n, bulk in samples])
-        return self._by_degree[1]
+    @property
+    def _colouring_count(self) -> int:
+        """The default colours must not change as a timeline plays."""
+        is_timed = self.contents.time_key and self.filters.on_column(self.contents.time_key).has_range
+        return int((self.places.placed & ~self.places.has(LEFT_OUT) if is_timed else self.shown).sum())
 
-    def _cells(self, key: str) -> Cells:
-        """Empty until they have been read."""
-        count = len(self.graph.nodes)
+    def cells(self, key: str) -> Cells | None:
+        """None until they have been read for this graph."""
         cells = self.columns.get(key)
-        return cells if cells and cells.count == count else Cells.of_texts(count, np.empty(0, np.int32), [])
+        return (
+            cells if cells and cells.count == len(self.graph.edges if is_of_edges(key) else self.graph.nodes) else None
+        )
 
-    def _styled_by(self, make: Callable[[Cells, str], T], key: str) -> T:
-        given = self._cells(key), self.column_title(key)
-        if self._styled.get(make, (None, None))[:2] != given:
-            self._styled[make] = (*given, make(*given))
-        made: T = self._styled[make][2]
-        return made
+    @property
+    def extent(self) -> Points:
+        """What a picture of everything must take in."""
+        markings = self.arrangement.markings
+        corners = [(each.x + side * each.width, each.y + side * each.height) for each in markings for side in (0, 1)]
+        return np.vstack([self.scene.xy, np.array(corners, np.float32)]) if corners else self.scene.xy
 
     def nodes_named(self, seqs: Iterable[int] | Seqs) -> Mask:
         """The nodes among `seqs`, and the ends of the edges among them."""
@@ -479,7 +466,7 @@ class GraphView:
     def time_by(self, key: str) -> None:
         """Opens the timeline on a column, or with no key closes it. The range that it had is lifted."""
         if self.contents.time_key:
-            self.set_filters(self.filters.with_column(self.contents.time_key, least="", most=""))
+            self.set_filters(without_range(self.filters, self.contents.time_key))
         self.contents.time_key = key
         self._restyled()
 
@@ -492,6 +479,10 @@ class GraphView:
         self.arrangement.markings = tuple(markings)
         self.scene_changed.emit()
         self.state_changed.emit()
+
+    def set_axis(self, axis: TimeAxis | None) -> None:
+        self.arrangement.axis = axis
+        self._changed()
 
     def look(self, camera: Camera | None) -> None:
         self.contents.camera = camera
@@ -573,8 +564,8 @@ class GraphView:
     def _derive(self, invited: Mask | None = None, near: Pair | None = None) -> None:
         """Works out `shown`, and `open_edges`: those that the filters let the user see or follow."""
         allowed = self.passing_nodes() | self.places.has(REVEALED | GUEST)
-        if self.contents.time_key and not self.projected:
-            allowed |= self._undated_companions()
+        if (time_key := self.contents.time_key) and not self.projected:
+            allowed |= self.timekeeper.companions(self.graph, self.filters, self.columns, time_key, *self._passing())
         graph = self.projected.graph if self.projected else self.graph
         self.mapped: Graph = graph
         edges = self._passing()[1].copy()
@@ -585,18 +576,8 @@ class GraphView:
             edges if allowed.all() else edges & allowed.take(graph.source) & allowed.take(graph.target)
         )
         welcome(self.places, self.shown, lambda: Links.of(graph, self.open_edges), invited, near)
+        self.timekeeper.keep_to_axis(self.graph, self.arrangement, self.shown)
         self._scene = None
-
-    def _undated_companions(self) -> Mask:
-        passing, key = self._passing(), self.contents.time_key
-        if not (self._companions and self._companions[0] is passing and self._companions[1] == key):
-            self._companions = passing, key, companions(self.graph, self.filters, self.columns, key, *passing)
-        return self._companions[2]
-
-
-def _evened(measure: NDArray[Any]) -> NDArray[np.float32]:
-    """From 0 to 1, and so that one great hub doesn't make all other nodes look alike."""
-    return np.asarray((np.log1p(measure) / np.log1p(measure.max(initial=8))) ** 2, np.float32)
 
 
 def _array(seqs: Iterable[int] | Seqs) -> Seqs:

@@ -7,8 +7,8 @@ import pytest
 
 from khive_desktop.formats.complete_views import imported_state
 from khive_desktop.gui.features.filters.column_options import column_options
-from khive_desktop.gui.state.columns.histogram import bins_of
 from khive_desktop.gui.state.columns.conditions import ColumnFilter
+from khive_desktop.gui.state.columns.histogram import bins_of
 from khive_desktop.gui.state.columns.layout import Sort, Table
 from khive_desktop.gui.state.columns.snapshot import Columns
 from khive_desktop.gui.state.contents import Contents

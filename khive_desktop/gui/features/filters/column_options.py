@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from khive_desktop.gui.state.columns.histogram import Bin, bins_of
 from khive_desktop.gui.features.filters.wording import value_words
 from khive_desktop.gui.state.columns import keys
 from khive_desktop.gui.state.columns.conditions import EMPTY, MISFIT
+from khive_desktop.gui.state.columns.histogram import Bin, bins_of
 from khive_desktop.gui.state.filters import ColumnFacet, Filters, Ready
 from khive_desktop.model.graph import Graph, Mask
 from khive_desktop.model.substrate import Substrate

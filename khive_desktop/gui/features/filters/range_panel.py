@@ -4,12 +4,12 @@ from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from khive_desktop.gui.state.columns.histogram import Bin
 from khive_desktop.gui.features.filters.wording import range_words
 from khive_desktop.gui.kit import theme
 from khive_desktop.gui.kit.theme import GAP_S
 from khive_desktop.gui.kit.widgets import column, label, refusal_label, row, show_text
 from khive_desktop.gui.state.columns.conditions import ColumnFilter
+from khive_desktop.gui.state.columns.histogram import Bin
 from khive_desktop.model.readings import as_date, as_number
 
 _BARS_HEIGHT = 64

@@ -60,9 +60,8 @@ class Arranger:
             self._abandon()
             view.remember_places(view.places.placed)
             view.arrangement.by_force = layout == "force"
-            job = LayoutJob.of(view, layout)
-            view.arrangement.axis = job.axis
-            self._start(self._lay_out(job, afresh=True), int(view.shown.sum()))
+            view.arrangement.axis = None
+            self._start(self._lay_out(LayoutJob.of(view, layout), afresh=True), int(view.shown.sum()))
             view.look(None)
 
     def cancel(self) -> None:
@@ -143,6 +142,8 @@ class Arranger:
             await self._glide(seqs, job.start, xy)
         if afresh:
             view.unplace(~view.shown & ~view.places.has(PINNED))
+        if axis := job.axis or view.arrangement.axis:
+            view.set_axis(axis)
 
     async def _glide(self, seqs: Seqs, start: Positions, end: Positions) -> None:
         start = np.where(np.isnan(start), 0.6 * end + 0.4 * end.mean(axis=0), start)

@@ -10,6 +10,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import QEasingCurve, QEvent, QPoint, QRectF, Qt, QVariantAnimation, Signal
 from PySide6.QtWidgets import QGraphicsView, QWidget
 
+from khive_desktop.gui.features.map.drawing import ground
 from khive_desktop.gui.features.map.drawing.inks import ACCENT, Inks
 from khive_desktop.gui.features.map.drawing.labels import boxes_of
 from khive_desktop.gui.features.map.drawing.overlay import HANDLE_RADIUS, MOST_RINGS, Emphasis, handle_spot
@@ -77,7 +78,7 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
 
     @property
     def goal(self) -> Camera:
-        return self.view.camera or Camera.fitting(self.view.scene.xy, self.extent)
+        return self.view.camera or Camera.fitting(self.view.extent, self.extent)
 
     @property
     def seen(self) -> Projection:
@@ -236,6 +237,7 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         is_lit = hovered is not None and self.pointing.link_from is None
         self._overlay.lit = self._emphasis("hover", (hovered,)) if hovered is not None and is_lit else None
         self._overlay.handle_node = self._handle_node()
+        self._overlay.arrangement = self.view.arrangement
         super().paintEvent(event)
 
     def showEvent(self, event: Any) -> None:
@@ -313,6 +315,7 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
             seen.covered = [
                 (box.left(), box.top(), box.right(), box.bottom()) for box in map(QWidget.geometry, self.floating)
             ]
+        seen.covered = [*seen.covered, *ground.text_boxes(seen, view.arrangement, self.inks.theme)]
         has_map = view.arrangement.by_force and not self._is_unfolding
         return Order(seen, self.inks, self.devicePixelRatioF(), map_key if has_map else None)
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import Protocol
 
@@ -11,11 +12,15 @@ from PySide6.QtWidgets import QWidget
 
 from khive_desktop.gui.features.map.arranger import Arranger
 from khive_desktop.gui.features.map.canvas import Canvas
+from khive_desktop.gui.features.map.column_dialog import Purpose
 from khive_desktop.gui.features.map.layouts import Layout
+from khive_desktop.gui.features.map.markings.editor import MarkingEditor
 from khive_desktop.gui.features.map.navigator import Navigator
+from khive_desktop.gui.features.map.timeline.bar import Timeline
 from khive_desktop.gui.shell.commands import Command
-from khive_desktop.gui.state.contents import Sizing
-from khive_desktop.gui.state.scene import Colouring
+from khive_desktop.gui.state.columns.keys import CITATION
+from khive_desktop.gui.state.contents import SIZINGS, Sizing
+from khive_desktop.gui.state.scene import COLOURINGS, Colouring
 from khive_desktop.gui.state.view_model import GraphView
 
 
@@ -26,6 +31,8 @@ class MapParts(Protocol):
     canvas: Canvas
     arranger: Arranger
     navigator: Navigator
+    markings: MarkingEditor
+    timeline: Timeline
     put_away: set[QWidget]
 
     @property
@@ -39,6 +46,12 @@ class MapParts(Protocol):
     def undo_move(self) -> None: ...
 
     def ask_to_export(self) -> None: ...
+
+    def ask_for_column(self, purpose: Purpose) -> None: ...
+
+    def toggle_timeline(self) -> None: ...
+
+    def ask_for_time_layout(self) -> None: ...
 
 
 _ZOOM_STEP = 1.6
@@ -73,7 +86,7 @@ def _declare(
 
 
 def commands_of(pane: MapParts) -> list[Command]:
-    groups = (_zooming, _parts, _styling, _browsing, _members, _selecting, _arranging)
+    groups = (_zooming, _parts, _styling, _time, _figure, _browsing, _members, _selecting, _arranging)
     return [command for group in groups for command in group(pane)]
 
 
@@ -101,12 +114,34 @@ def _parts(pane: MapParts) -> list[Command]:
         run = partial(pane.toggle, widget)
         return declare(name, name.capitalize(), run, menu="View/Panels", keys=keys, checked=is_wanted)
 
+    return [toggle("minimap", pane.minimap, "V"), toggle("legend", pane.legend, "Shift+V")]
+
+
+def _time(pane: MapParts) -> list[Command]:
+    timeline = pane.timeline
+    declare = partial(_declare, menu="View/Time", section="style")
+
+    def is_open() -> bool:
+        return bool(pane.view.contents.time_key)
+
+    return [
+        declare("timeline", "Timeline", pane.toggle_timeline, keys="Y", checked=is_open),
+        declare("play", "Play or pause", timeline.play_or_pause, keys="Space", when=lambda: timeline.can_play),
+    ]
+
+
+def _figure(pane: MapParts) -> list[Command]:
+    editor = pane.markings
+    declare = partial(_declare, menu="View/Figure", section="style")
+    add = partial(declare, when=editor.has_room, in_context=True)
+
     def has_nodes() -> bool:
         return len(pane.view.scene) > 0
 
     return [
-        toggle("minimap", pane.minimap, "V"),
-        toggle("legend", pane.legend, "Shift+V"),
+        add("add_frame", "Add a frame…", editor.add_frame, keys="J", icon="crop-square"),
+        add("add_text", "Add text…", editor.add_text, keys="Shift+J", icon="format-text"),
+        declare("edit_marking", "Edit a frame or text…", editor.choose, keys="", when=lambda: editor.markings),
         declare("export", "Export picture…", pane.ask_to_export, keys="Shift+X", icon="image-outline", when=has_nodes),
     ]
 
@@ -137,14 +172,41 @@ def _styling(pane: MapParts) -> list[Command]:
             checked=lambda: view.sizing == by,
         )
 
+    def caption(name: str, title: str, key: str) -> Command:
+        return _declare(
+            f"caption_by_{name}",
+            title,
+            partial(view.caption_by, key),
+            menu="View/Caption by",
+            section="style",
+            keys="",
+            checked=lambda: view.contents.caption == key,
+        )
+
+    def by_column(purpose: Purpose, is_in_use: Callable[[], bool]) -> Command:
+        return _declare(
+            f"{purpose.lower()}_by_column",
+            "Property or measure…",
+            partial(pane.ask_for_column, purpose),
+            menu=f"View/{purpose} by",
+            section="style",
+            keys="",
+            checked=is_in_use,
+        )
+
     return [
         colour("kind", "4"),
         colour("community", "5"),
         colour("tag", "6"),
         colour("folder", "D", when=lambda: len(view.graph.texts)),
+        by_column("Colour", lambda: view.colouring not in (None, *COLOURINGS)),
         size("degree", "Degree", "7"),
         size("pagerank", "PageRank", "8"),
         size("equal", "Equal size", "9"),
+        by_column("Size", lambda: view.sizing not in SIZINGS),
+        caption("name", "Name", ""),
+        caption("citation", "Author and year", CITATION),
+        by_column("Caption", lambda: view.contents.caption not in ("", CITATION)),
     ]
 
 
@@ -230,6 +292,7 @@ def _arranging(pane: MapParts) -> list[Command]:
         layout("force", "G", "graph-outline"),
         layout("layered", "Shift+G", "sitemap-outline"),
         layout("radial", "R", "bullseye"),
+        replace(layout("time", "Shift+Y", "chart-timeline-variant"), run=pane.ask_for_time_layout),
         declare(
             "stop_layout", "Stop the layout", arranger.cancel, keys="X", icon="stop", when=lambda: arranger.laying_out
         ),

@@ -6,7 +6,9 @@ from functools import partial
 from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
+from khive_desktop.gui.features.map.by_column import ByColumn
 from khive_desktop.gui.features.map.empty import EmptyStorePage
+from khive_desktop.gui.features.map.figure.dialog import FigureDialog
 from khive_desktop.gui.features.map.narration import narrate
 from khive_desktop.gui.features.map.pane import GraphPane
 from khive_desktop.gui.shell.commands import Command
@@ -34,6 +36,8 @@ class MapFeature(Feature):
         shell.commands.offer_keys_in(self.pane.canvas, _PANE)
         shell.commands.offer_keys_in(self.empty_page)
         shell.offers.record_finders.append(self._record_at)
+        self._figure_choices: dict[str, object] = {}
+        self._by_column = ByColumn(self.session, self.pane)
         narrate(self.pane.canvas, self._view)
         self._connect()
         self._show_canvas_or_advice()
@@ -44,6 +48,7 @@ class MapFeature(Feature):
         pane.link_requested.connect(requests.link_records)
         pane.create_requested.connect(requests.create_entity)
         pane.context_requested.connect(self._offer_menu)
+        pane.export_requested.connect(lambda: FigureDialog(pane, self.session, self._figure_choices).open())
         pane.message.connect(self.session.say)
         pane.commands_changed.connect(self.shell.commands.refresh)
         pane.navigator.path_end_wanted.connect(self._ask_for_path_end)

@@ -11,7 +11,7 @@ from khive_desktop.gui.features.map.canvas import Canvas
 from khive_desktop.gui.features.map.drawing.inks import Inks, faded
 from khive_desktop.gui.features.map.drawing.legend import HEIGHT, Legend
 from khive_desktop.gui.kit.theme import GAP_L, GAP_M, GAP_S, current
-from khive_desktop.gui.kit.widgets import STRETCH, label, row
+from khive_desktop.gui.kit.widgets import STRETCH, as_tooltip, label, row
 
 
 class LegendStrip(QWidget):
@@ -33,6 +33,10 @@ class LegendStrip(QWidget):
         if frame and frame.order.inks is not self._inks:
             self._inks = frame.order.inks
             self.legend = Legend.of(frame.order.seen.scene, self._inks.theme)
+            self.setAccessibleDescription(self.legend.words)
+            self.setToolTip(as_tooltip(self.legend.words))
+            self.update()
+        elif self.legend.sizes:
             self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -40,7 +44,8 @@ class LegendStrip(QWidget):
             painter.fillRect(self.rect(), QColor(current().canvas))
             painter.fillRect(0, 0, self.width(), 1, faded(current().border, 0.6))
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            self.legend.paint(painter, self.width() - self.summary.sizeHint().width() - GAP_L)
+            width = self.width() - self.summary.sizeHint().width() - GAP_L
+            self.legend.paint_in_a_row(painter, self._canvas.seen, width)
 
 
 class Notice(QFrame):

@@ -244,7 +244,9 @@ class Gestures(QObject):
         moved = view.nodes_named(seqs)
         view.adopt_guests(moved)
         view.remember_places(moved)
-        return lambda shift: view.move(seqs, start + np.array([shift.real, shift.imag], np.float32))
+        # Along an axis of time, a node's place is its date.
+        freedom = np.array([view.arrangement.axis is None, True])
+        return lambda shift: view.move(seqs, start + np.array([shift.real, shift.imag], np.float32) * freedom)
 
     def _end_drag(self) -> None:
         pointing = self._canvas.pointing

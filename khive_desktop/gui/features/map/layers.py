@@ -10,12 +10,13 @@ import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QColor, QPainter, QRegion
 
-from khive_desktop.gui.features.map.drawing import overlay
+from khive_desktop.gui.features.map.drawing import ground, overlay
 from khive_desktop.gui.features.map.drawing.inks import Inks, faded
 from khive_desktop.gui.features.map.drawing.labels import Boxes, Key, Label, boxes_of, stamp_labels, without_overlaps
 from khive_desktop.gui.features.map.drawing.overlay import Emphasis
 from khive_desktop.gui.features.map.projection import Projection
 from khive_desktop.gui.features.map.renderer import Frame, Renderer
+from khive_desktop.gui.state.arrangement import Arrangement
 from khive_desktop.gui.state.scene import MAP_FROM_NODES, Index
 
 _VEIL = 0.68
@@ -91,6 +92,7 @@ class OverlayLayer(Layer):
     """`labels` are those last drawn. `veil` goes from 0 to 1 as the rest of the graph fades behind a hovered node."""
 
     selection: Emphasis
+    arrangement: Arrangement
     lit: Emphasis | None = None
     handle_node: int | None = None
     veil = 0.0
@@ -129,6 +131,7 @@ class OverlayLayer(Layer):
         boxes = boxes[staying]
         in_front = int(np.searchsorted(staying, len({label.key for label in front})))
 
+        ground.paint_lines(painter, seen, self.arrangement, theme)
         behind = np.arange(in_front, len(self.labels))
         if stands_out:
             keys = selection.keys(seen.scene)
@@ -152,6 +155,8 @@ class OverlayLayer(Layer):
             overlay.outline_cards(
                 painter, seen, [card for card, on in zip(cards, is_selected, strict=True) if on], theme
             )
+        ground.paint_words(painter, seen, self.arrangement, theme)
+        ground.paint_grips(painter, seen, self.arrangement.markings, theme)
         self._paint_gesture(painter)
 
     def _stamp(self, painter: QPainter, which: Index, boxes: Boxes) -> None:

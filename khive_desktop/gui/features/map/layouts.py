@@ -16,17 +16,16 @@ from khive_desktop.analysis.force import force_layout
 from khive_desktop.analysis.layered import layered_layout
 from khive_desktop.analysis.measures import degree, pagerank
 from khive_desktop.analysis.radial import radial_layout
+from khive_desktop.analysis.timeline import time_axis, time_layout
 from khive_desktop.gui.state.arrangement import COMMUNITY_UNKNOWN, PINNED
 from khive_desktop.gui.state.camera import LARGEST_FIT, Pair, usable
 from khive_desktop.gui.state.columns import keys
 from khive_desktop.gui.state.communities import divided
 from khive_desktop.gui.state.filters import rows_where
 from khive_desktop.gui.state.links import Links
-from khive_desktop.analysis.timeline import time_axis, time_layout
-from khive_desktop.gui.state.timeline import first_dates
-from khive_desktop.model.markings import TimeAxis
 from khive_desktop.gui.state.view_model import GraphView
 from khive_desktop.model.graph import Indices, Mask, Nodes, Seqs
+from khive_desktop.model.markings import TimeAxis
 
 Layout = Literal["force", "layered", "radial", "time"]
 Positions = NDArray[np.float32]
@@ -85,9 +84,8 @@ class LayoutJob:
         fixed = places.placed & (places.has(PINNED) | keep_placed)
         boxes = _boxes(graph.nodes.take(shown), part.links) if len(part.seq) <= _MOST_SPREAD else None
         job = cls(layout, part, places.xy[shown], fixed[shown], int(centre), usable(view.viewport), boxes)
-        if layout == "time":
-            dates = shown_dates(view)
-            return replace(job, dates=dates, axis=time_axis(dates))
+        if layout == "time" and (dates := shown_dates(view)) is not None:
+            return replace(job, dates=dates, axis=time_axis(view.contents.time_key, dates))
         return job
 
     def run(self, on_frame: Callable[[Positions], None] | None = None) -> Positions:
@@ -107,11 +105,10 @@ class LayoutJob:
         return np.where(self.fixed[:, None], self.start, xy)
 
 
-def shown_dates(view: GraphView) -> Floats:
-    """Of the shown nodes, by the column that the timeline is open on."""
-    key = view.contents.time_key
-    edges = view.passing_edges() if view.projected else view.open_edges
-    return first_dates(view.graph, key, view.columns[key], edges)[view.shown]
+def shown_dates(view: GraphView) -> Floats | None:
+    """By the timeline's column. None if no node that is shown has one."""
+    dates = view.timekeeper.dates(view.graph, view.contents.time_key)
+    return None if dates is None or np.isnan(dates[view.shown]).all() else dates[view.shown]
 
 
 def _boxes(nodes: Nodes, links: Links) -> Floats:

@@ -3,33 +3,32 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Coroutine
-from pathlib import Path
-from typing import Any
+from functools import partial
 
 from PySide6.QtCore import QPoint, Qt, Signal
-from PySide6.QtWidgets import QFileDialog, QGridLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QGridLayout, QVBoxLayout, QWidget
 
 from khive_desktop.gui.features.map.arranger import Arranger
 from khive_desktop.gui.features.map.canvas import Canvas
+from khive_desktop.gui.features.map.column_dialog import Purpose
 from khive_desktop.gui.features.map.declarations import commands_of
+from khive_desktop.gui.features.map.drawing.ground import forget_markings
 from khive_desktop.gui.features.map.drawing.plates import forget_text
-from khive_desktop.gui.features.map.export import exporting
 from khive_desktop.gui.features.map.furniture import LegendStrip, Notice
 from khive_desktop.gui.features.map.gestures import Gestures
+from khive_desktop.gui.features.map.markings.editor import MarkingEditor
 from khive_desktop.gui.features.map.minimap import Minimap
 from khive_desktop.gui.features.map.navigator import Navigator
-from khive_desktop.gui.features.map.slices import finish_politely
+from khive_desktop.gui.features.map.timeline.bar import Timeline
 from khive_desktop.gui.features.map.toolbar import Toolbar
 from khive_desktop.gui.kit.theme import GAP_M
 from khive_desktop.gui.kit.widgets import bind_key
 from khive_desktop.gui.shell.commands import Command
+from khive_desktop.gui.state.background import Background
 from khive_desktop.gui.state.filters import Filters
 from khive_desktop.gui.state.view_model import GraphView
-from khive_desktop.model.errors import InvalidInput, NotFound
+from khive_desktop.model.errors import NotFound
 from khive_desktop.model.records import counted
-
-_PICTURE_FORMATS = {"PNG picture (*.png)": "png", "SVG drawing (*.svg)": "svg"}
 
 
 class GraphPane(QWidget):
@@ -38,6 +37,11 @@ class GraphPane(QWidget):
     link_requested = Signal(object, object, QPoint)
     create_requested = Signal(object)
     context_requested = Signal(QPoint, object)
+    #: These need the store's columns, or its folders. The first carries a `Purpose`.
+    column_requested = Signal(str)
+    timeline_requested = Signal()
+    time_layout_requested = Signal()
+    export_requested = Signal()
     message = Signal(str)
     commands_changed = Signal()
 
@@ -53,24 +57,30 @@ class GraphPane(QWidget):
         self.progress = Notice(self, busy=True)
         self.hint = Notice(self)
         self.put_away: set[QWidget] = set()
-        self._tasks: set[asyncio.Task[None]] = set()
+        self._background = Background(lambda error: self._say(error.reason))
+        self.timeline = Timeline(view, self._background, self._is_drawn, self)
+        gestures = Gestures(self.canvas)
+        self.markings = MarkingEditor(self.canvas)
         self._commands = commands_of(self)
         self.toolbar = Toolbar(self._commands, self._run, self)
         self._lay_out_widgets()
         self.setFocusProxy(self.canvas)
         bind_key(self.canvas, "Backspace", view.trail.go_back, "Back", within=True)
 
-        gestures = Gestures(self.canvas)
         gestures.link_requested.connect(self.link_requested)
         gestures.create_requested.connect(self.create_requested)
         gestures.context_requested.connect(self.context_requested)
         gestures.expand_requested.connect(self.navigator.expand_or_open)
         self.canvas.renderer.finished.connect(self._offer_minimap)
         self.navigator.message.connect(self._say)
+        self.timeline.column_wanted.connect(partial(self.ask_for_column, "Time"))
+        self.timeline.playing_changed.connect(self.commands_changed)
+        view.scene_changed.connect(self.timeline.refresh)
         view.scene_changed.connect(self._refresh)
         view.selection_changed.connect(self._refresh)
         self.arranger.changed.connect(self._layout_changed)
         self._layout_changed()
+        self.timeline.refresh()
 
     def commands(self) -> list[Command]:
         return list(self._commands)
@@ -86,19 +96,21 @@ class GraphPane(QWidget):
         return QPoint(round(spot.real), round(spot.imag))
 
     async def settled(self) -> None:
-        while self.arranger.busy or self._tasks or (self.isVisible() and not self.canvas.is_settled):  # noqa: ASYNC110
+        while self.arranger.busy or self._background.busy or (self.isVisible() and not self.canvas.is_settled):  # noqa: ASYNC110
             await asyncio.sleep(0.005)
         self.mouse_target.repaint()
 
     def shutdown(self) -> None:
         self.view.scene_changed.disconnect(self._refresh)
+        self.view.scene_changed.disconnect(self.timeline.refresh)
         self.view.selection_changed.disconnect(self._refresh)
         self.arranger.changed.disconnect(self._layout_changed)
-        for task in self._tasks:
-            task.cancel()
+        self.timeline.pause()
+        self._background.cancel_all()
         self.arranger.shutdown()
         self.canvas.shutdown()
         forget_text()
+        forget_markings()
 
     def undo_move(self) -> None:
         self.arranger.cancel()
@@ -112,24 +124,23 @@ class GraphPane(QWidget):
         self._refresh()
 
     def ask_to_export(self) -> None:
-        dialog = QFileDialog(self, "Export picture (it will not be encrypted)")
-        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-        dialog.setNameFilters(list(_PICTURE_FORMATS))
-        dialog.setDefaultSuffix("png")
-        dialog.selectFile("graph")
-        dialog.filterSelected.connect(lambda chosen: dialog.setDefaultSuffix(_PICTURE_FORMATS[chosen]))
-        dialog.fileSelected.connect(lambda name: self._spawn(self._export(Path(name))))
-        dialog.open()
+        self.timeline.pause()
+        self.export_requested.emit()
 
-    async def _export(self, path: Path) -> None:
-        width, height = self.canvas.extent
-        try:
-            await finish_politely(exporting(self.view, path, (int(width), int(height)), sharpness=2))
-        except (OSError, InvalidInput) as error:
-            self.message.emit(f"The picture was not saved: {error}")
+    def ask_for_column(self, purpose: Purpose) -> None:
+        self.column_requested.emit(purpose)
+
+    def toggle_timeline(self) -> None:
+        if self.view.contents.time_key:
+            self.view.time_by("")
         else:
-            self.message.emit(f"Saved {path.name}. The picture is not encrypted.")
+            self.timeline_requested.emit()
+
+    def ask_for_time_layout(self) -> None:
+        self.time_layout_requested.emit()
+
+    def _is_drawn(self) -> bool:
+        return self.canvas.renderer.is_sharp and not self.arranger.laying_out
 
     def _say(self, message: str) -> None:
         self.message.emit(message)
@@ -138,11 +149,6 @@ class GraphPane(QWidget):
         command.run()
         self.canvas.setFocus()
 
-    def _spawn(self, work: Coroutine[Any, Any, None]) -> None:
-        task = asyncio.ensure_future(work)
-        self._tasks.add(task)
-        task.add_done_callback(self._tasks.discard)
-
     def _lay_out_widgets(self) -> None:
         column = QVBoxLayout(self)
         column.setContentsMargins(0, 0, 0, 0)
@@ -150,6 +156,7 @@ class GraphPane(QWidget):
         column.addWidget(self.toolbar)
         column.addWidget(self.canvas, 1)
         column.addWidget(self.legend)
+        column.addWidget(self.timeline)
         floating = QGridLayout(self.canvas)
         align = Qt.AlignmentFlag
         floating.setContentsMargins(GAP_M, GAP_M, GAP_M, GAP_M)

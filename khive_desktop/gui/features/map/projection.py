@@ -86,6 +86,11 @@ class Curves:
 class Projection:
     """`covered` are the boxes of the screen (left, top, right, bottom) that other widgets lie over."""
 
+    #: The width of the thinnest line, where 0 is a pixel of the device; and how much more line a picture may take.
+    hairline = 0.0
+    patience = 1.0
+    is_for_print = False
+
     def __init__(self, scene: Scene, camera: Camera, size: Pair, covered: Sequence[Sequence[float]] = ()) -> None:
         self.scene = scene
         self.camera = camera
@@ -120,11 +125,16 @@ class Projection:
         return (spots.real > 0) & (spots.real < self.size[0]) & (spots.imag > 0) & (spots.imag < self.size[1])
 
     def radii(self, nodes: Index) -> Lengths:
+        return self.radii_for(np.where(self.scene.is_note[nodes], 0.3, self.scene.bulk[nodes]))
+
+    def radii_for(self, bulk: Lengths) -> Lengths:
         scale = self.camera.scale
-        bulk = np.where(self.scene.is_note[nodes], 0.3, self.scene.bulk[nodes])
         plain = min(0.23 * scale, 0.66 * scale**0.5, 9.0)
         # Far out, the leading nodes stay in sight like the cities on a map.
         landmark = 2.6 * min(scale, 16.0) ** 0.35 * bulk**1.3
+        if (sizes := self.scene.styling.sizes) and sizes.is_of_column:
+            # The user means to compare them, so they differ more.
+            return np.asarray(np.maximum(plain * (0.8 + 2.2 * bulk), 1.7 * landmark))
         return np.asarray(np.maximum(plain * (1 + 1.3 * bulk), landmark))
 
     @cached_property

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QApplication
 from khive_desktop.analysis.paths import within_hops
 from khive_desktop.gui.api import pictures
 from khive_desktop.gui.api.core import Core
-from khive_desktop.gui.features.map.export import render_to_file
+from khive_desktop.gui.features.map.figure.files import format_of, render_to_file
 from khive_desktop.gui.features.map.layouts import lay_out_now
 from khive_desktop.gui.kit import theme
 from khive_desktop.gui.state.view_model import GraphView
@@ -43,8 +43,7 @@ def _write_positions(core: Core, view: GraphView, path: Path) -> None:
 def render_store(
     core: Core, app: QApplication, out: Path, *, around: str | None, hops: int, positions: Path | None, dark: bool
 ) -> Json:
-    if out.suffix.lower() not in (".png", ".svg"):
-        raise InvalidInput(f"a picture's name must end in .png or .svg, and {out.name!r} does not")
+    format_of(out)
     if positions and positions.suffix.lower() != ".csv":
         raise InvalidInput(f"the name for the positions must end in .csv, and {positions.name!r} does not")
     theme.apply(app, theme.DARK if dark else theme.LIGHT)

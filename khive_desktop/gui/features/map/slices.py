@@ -20,11 +20,16 @@ def finish(work: Generator[None, None, T]) -> T:
             return result
 
 
-async def finish_politely(work: Generator[None, None, None]) -> None:
+async def finish_politely(work: Generator[None, None, T]) -> T:
     """Lets the window answer in between."""
     with closing(work):
         began = time.perf_counter()
-        for _ in work:
+        while True:
+            try:
+                next(work)
+            except StopIteration as end:
+                result: T = end.value
+                return result
             if time.perf_counter() - began > _SLICE_SECONDS:
                 await asyncio.sleep(0)
                 began = time.perf_counter()

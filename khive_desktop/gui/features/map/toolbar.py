@@ -23,10 +23,16 @@ _BUTTONS = (
     ("Graph/Layout", "graph-outline"),
     ("View/Colour by", "palette-outline"),
     ("View/Size by", "chart-bubble"),
+    ("View/Caption by", "format-title"),
+    None,
+    ("View/Time", "timeline-clock-outline"),
+    ("View/Figure", "image-outline"),
     None,
     "canvas.fit",
 )
-_ROOM_FOR_WORDS = 680
+# As room runs out, these lose their words first.
+_PLAIN_BY_ICON = ("canvas.expand", "Graph/Focus", "canvas.show_everything", "canvas.fit")
+_ROOM_FOR_WORDS = (900, 700)
 
 
 class Toolbar(QWidget):
@@ -66,8 +72,8 @@ class Toolbar(QWidget):
             self._paint_icons()
         elif event.type() == QEvent.Type.Resize:
             style = Qt.ToolButtonStyle
-            is_wide = self.width() >= _ROOM_FOR_WORDS
-            for button in self.buttons.values():
+            for name, button in self.buttons.items():
+                is_wide = self.width() >= _ROOM_FOR_WORDS[name not in _PLAIN_BY_ICON]
                 button.setToolButtonStyle(style.ToolButtonTextBesideIcon if is_wide else style.ToolButtonIconOnly)
         return super().event(event)
 

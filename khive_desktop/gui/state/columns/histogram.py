@@ -67,3 +67,14 @@ def _dates(first_day: int, days: int) -> tuple[str, str]:
         return Date(year, month if days < _DAYS_A_YEAR else 0, day if days == 1 else 0).text
 
     return text(first_day), text(first_day + days - 1)
+
+
+def ticks_between(first: float, last: float, least: float) -> list[tuple[float, str]]:
+    """Round dates that are `least` years apart or more, each with its text."""
+    steps = (1, 2, 7, 31, 62, 93, 186, round(_round_step(max(least, 1))) * _DAYS_A_YEAR)
+    step = next(days for days in steps if days >= least * _DAYS_A_YEAR * (1 - _SLACK))
+    unit = _DAYS_A_YEAR if step >= _DAYS_A_YEAR else 31 if step >= 31 else 1
+    days = range(math.ceil(first * _DAYS_A_YEAR / step - _SLACK) * step, math.floor(last * _DAYS_A_YEAR) + 1, step)
+    # The scale gives every month 31 days, and those that a month lacks have the text of its last.
+    places = {_dates(day, unit)[0]: day / _DAYS_A_YEAR for day in reversed(days)}
+    return [(place, text) for text, place in reversed(places.items())]

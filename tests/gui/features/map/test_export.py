@@ -2,13 +2,13 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
+from khive_desktop.gui.features.map.export import render_to_file
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QImage, QPainter
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QFileDialog, QLineEdit
 
-from khive_desktop.gui.features.map.export import render_to_file
 from khive_desktop.gui.state.view_model import GraphView
 from khive_desktop.model.errors import InvalidInput
 from tests.gui.features.map.graphs import engines, laid_out, villages

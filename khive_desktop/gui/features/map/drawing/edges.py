@@ -11,7 +11,7 @@ from PySide6.QtCore import QPointF
 from PySide6.QtGui import QColor, QPainter
 
 from khive_desktop.gui.features.map.drawing.inks import FAINT, NEUTRAL, NOTE, Inks, faded, mixed
-from khive_desktop.gui.features.map.drawing.primitives import HAIRLINE, by_ink, draw_arrowheads, draw_lines, pen
+from khive_desktop.gui.features.map.drawing.primitives import by_ink, draw_arrowheads, draw_lines, pen
 from khive_desktop.gui.features.map.projection import ARROWS_FROM, Curves, Lengths, Projection, direction
 from khive_desktop.gui.state.scene import Index
 
@@ -79,6 +79,11 @@ def paint_edges(painter: QPainter, seen: Projection, inks: Inks) -> Iterator[Non
     paint_ties(painter, seen, np.arange(len(scene.tie_note))[:2000], faded(inks.colours[NOTE], 0.9), 1.2)
 
 
+def thinning(painter: QPainter, seen: Projection) -> float:
+    """How many hairlines go to a unit of width."""
+    return 1 / seen.hairline if seen.hairline else painter.device().devicePixelRatio()
+
+
 def _ground(seen: Projection) -> float:
     """How many pixels of the screen the graph spreads over."""
     x = seen.spots.real
@@ -105,9 +110,9 @@ def _paint_as_density(
     painter: QPainter, seen: Projection, inks: Inks, edges: Index, length: Lengths, alpha: float, style: _Band
 ) -> Iterator[None]:
     scene = seen.scene
-    sharpness = painter.device().devicePixelRatio()
+    sharpness = thinning(painter, seen)
     cost = length * sharpness + _INK_PER_LINE
-    share = min(1.0, style.ink / max(float(cost.sum()), 1.0))
+    share = min(1.0, seen.patience * style.ink / max(float(cost.sum()), 1.0))
     if share < 1:
         # Each edge draws the same lot in every frame, so that the sample holds still.
         lot = scene.graph.edges.seq.take(scene.edge_rows[edges]).astype(np.uint32) * np.uint32(0x9E3779B1)
@@ -124,7 +129,7 @@ def _paint_as_density(
         for piece in np.array_split(edges[chosen], 1 + int(cost[chosen].sum()) // _INK_PER_SLICE):
             start = seen.spots.take(scene.source[piece])
             end = seen.spots.take(scene.target[piece])
-            draw_lines(painter, start, end, pen(colour, HAIRLINE))
+            draw_lines(painter, start, end, pen(colour, seen.hairline))
             yield
 
 

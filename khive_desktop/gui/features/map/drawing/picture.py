@@ -10,9 +10,9 @@ from collections.abc import Iterator
 
 import numpy as np
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor, QPaintEngine, QPainter, QPainterPath
+from PySide6.QtGui import QColor, QPainter, QPainterPath
 
-from khive_desktop.gui.features.map.drawing.edges import paint_edges
+from khive_desktop.gui.features.map.drawing.edges import paint_edges, thinning
 from khive_desktop.gui.features.map.drawing.inks import Inks, faded, neutral
 from khive_desktop.gui.features.map.drawing.labels import Label
 from khive_desktop.gui.features.map.drawing.primitives import (
@@ -44,10 +44,7 @@ _FACETS_SHOW_FROM = 200
 def paint_picture(painter: QPainter, seen: Projection, inks: Inks, regions: list[Region]) -> Iterator[None]:
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     painter.fillRect(0, 0, int(seen.size[0]) + 1, int(seen.size[1]) + 1, QColor(inks.theme.canvas))
-    for region in regions_in_sight(seen, regions):
-        if strength := _region_strength(seen, region):
-            _paint_region(painter, seen, region, inks.theme, strength)
-            yield
+    yield from paint_regions(painter, seen, inks.theme, regions)
     yield from paint_edges(painter, seen, inks)
 
     leading = seen.nodes[:_MOST_SHAPES]
@@ -63,6 +60,13 @@ def paint_picture(painter: QPainter, seen: Projection, inks: Inks, regions: list
         yield
 
 
+def paint_regions(painter: QPainter, seen: Projection, theme: Theme, regions: list[Region]) -> Iterator[None]:
+    for region in regions_in_sight(seen, regions):
+        if strength := _region_strength(seen, region):
+            _paint_region(painter, seen, region, theme, strength)
+            yield
+
+
 def paint_nodes(
     painter: QPainter, seen: Projection, inks: Inks, nodes: Index, smallest: float = _SMALLEST_SHAPE
 ) -> None:
@@ -71,7 +75,7 @@ def paint_nodes(
     shape = np.where(scene.is_note[nodes], len(shapes) - 1, scene.kind.codes[nodes])
     radii = np.maximum(seen.radii(nodes), smallest)
     looks = Looks(shapes, shape, inks.colours, inks.of_node[nodes], QColor(inks.theme.canvas))
-    is_crowd = len(nodes) >= _SPRITES_FROM and painter.paintEngine().type() == QPaintEngine.Type.Raster
+    is_crowd = len(nodes) >= _SPRITES_FROM and not seen.is_for_print
     (draw_sprites if is_crowd else draw_nodes)(painter, seen.at(nodes), radii, looks)
     if seen.map_strength < 1:
         pinned = scene.pinned[nodes]
@@ -134,7 +138,7 @@ def _paint_region(painter: QPainter, seen: Projection, region: Region, theme: Th
     painter.fillPath(ground, faded(colour, 0.13 * strength))
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     painter.setBrush(Qt.BrushStyle.NoBrush)
-    painter.setPen(pen(faded(colour, 0.5 * strength**2 * painter.device().devicePixelRatio()), 0))
+    painter.setPen(pen(faded(colour, 0.5 * strength**2 * thinning(painter, seen)), seen.hairline))
     for shore in shores:
         painter.drawPolyline(shore)
 

@@ -17,6 +17,7 @@ from PySide6.QtGui import (
     QPainter,
     QPixmap,
     QTextLayout,
+    QTextOption,
     QTransform,
 )
 from PySide6.QtWidgets import QApplication
@@ -52,7 +53,7 @@ class Line:
         metrics = _metrics(self.pixels, self.bold)
         top += round((self.height - metrics.height()) / 2)
         painter.setFont(font(self.pixels, self.bold))
-        if painter.paintEngine().type() == QPaintEngine.Type.SVG:
+        if painter.paintEngine().type() in (QPaintEngine.Type.SVG, QPaintEngine.Type.Pdf):
             # One text element for each line keeps the file searchable and editable.
             if halo:
                 painter.fillRect(QRectF(left - 1, top + 1, self.width + 2, metrics.height() - 2), faded(halo, 0.6))
@@ -82,6 +83,7 @@ class Caption:
     lines: tuple[Line, ...]
     halo: str
     hazy: bool = False
+    is_centred: bool = True
 
     @cached_property
     def size(self) -> tuple[int, int]:
@@ -91,7 +93,7 @@ class Caption:
     def paint(self, painter: QPainter) -> None:
         tops = accumulate((line.height for line in self.lines), initial=1)
         rows = [
-            QRectF(round((self.size[0] - line.width) / 2), top, line.width, line.height)
+            QRectF(self._left_of(line), top, line.width, line.height)
             for line, top in zip(self.lines, tops, strict=False)
         ]
         if self.hazy:
@@ -101,6 +103,9 @@ class Caption:
                 painter.drawRoundedRect(row.adjusted(-reach, 2 - reach, reach, reach - 2), 3 + reach, 3 + reach)
         for line, row in zip(self.lines, rows, strict=True):
             line.paint(painter, row.left(), row.top(), self.halo, is_hazed=self.hazy)
+
+    def _left_of(self, line: Line) -> int:
+        return round((self.size[0] - line.width) / 2) if self.is_centred else _HALO_REACH
 
 
 @dataclass(frozen=True, eq=False)
@@ -227,6 +232,26 @@ def wrapped(
     return tuple(Line(line, pixels, colour, metrics.horizontalAdvance(line), bold) for line in lines)
 
 
+@lru_cache(maxsize=2048)
+def whole_lines(text: str, pixels: int, colour: str, width: int, *, bold: bool = False) -> tuple[Line, ...]:
+    """As many as it takes, with the text's own breaks. A word is broken only if it is longer than a line."""
+    metrics = _metrics(pixels, bold)
+    option = QTextOption()
+    option.setWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
+    lines = []
+    for paragraph in text.strip().splitlines() or [""]:
+        words = " ".join(_UNPRINTABLE.sub(" ", paragraph).split())
+        units = words.encode("utf-16-le")
+        layout = QTextLayout(words, font(pixels, bold))
+        layout.setTextOption(option)
+        layout.beginLayout()
+        while (row := layout.createLine()).isValid():
+            row.setLineWidth(width)
+            lines.append(units[2 * row.textStart() :][: 2 * row.textLength()].decode("utf-16-le").rstrip())
+        layout.endLayout()
+    return tuple(Line(line, pixels, colour, metrics.horizontalAdvance(line), bold) for line in lines)
+
+
 @lru_cache(maxsize=1500)
 def pixmap(plate: Plate, sharpness: float) -> QPixmap:
     """With `BLEED` all round."""
@@ -242,7 +267,7 @@ def pixmap(plate: Plate, sharpness: float) -> QPixmap:
 
 def forget_text() -> None:
     """Empties the caches that hold the user's words."""
-    for cached in (caption, slanted, signpost, _hazy, card, wrapped, pixmap):
+    for cached in (caption, slanted, signpost, _hazy, card, wrapped, whole_lines, pixmap):
         cached.cache_clear()
 
 

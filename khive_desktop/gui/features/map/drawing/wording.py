@@ -11,7 +11,16 @@ import numpy as np
 from khive_desktop.gui.features.map.drawing.inks import mixed
 from khive_desktop.gui.features.map.drawing.labels import Key, Label, Labeller, Wish
 from khive_desktop.gui.features.map.drawing.picture import region_colour, region_span, regions_in_sight
-from khive_desktop.gui.features.map.drawing.plates import Plate, badge, caption, card, signpost, slanted
+from khive_desktop.gui.features.map.drawing.plates import (
+    Caption,
+    Plate,
+    badge,
+    caption,
+    card,
+    signpost,
+    slanted,
+    whole_lines,
+)
 from khive_desktop.gui.features.map.projection import (
     ARROWS_FROM,
     CARDS_FROM,
@@ -43,7 +52,7 @@ _MOST_OBSTACLES = 900
 _STEEPEST_LABEL = 55
 _STAGGERED_FROM = 40
 _ARROW_ROOM = 22
-_SAYS_NOTHING = ("links to", "annotates")
+SAYS_NOTHING = ("links to", "annotates")
 
 
 def choose_labels(
@@ -62,9 +71,9 @@ def _wishes(seen: Projection, theme: Theme, regions: list[Region], already_named
     scale = seen.camera.scale
     named = seen.scene.nodes_of(already_named)
     in_sight = regions_in_sight(seen, regions) if seen.map_strength > 0.45 else []
-    titled = [region for region in in_sight if _TITLE_FROM < region_span(seen, region) < _TITLE_UNTIL]
+    titled = titled_regions(seen, regions)
     for region in titled:
-        yield from _region_wishes(seen, theme, region)
+        yield from region_wishes(seen, theme, region)
     spoken_for = [region.community.number for region in in_sight if region_span(seen, region) < _NODES_FROM]
     wanted = round(np.interp(scale, (1, 10), (40, _MOST_NAMES))) if in_sight else _MOST_NAMES
     entities = seen.nodes[: 12 * wanted]
@@ -72,7 +81,7 @@ def _wishes(seen: Projection, theme: Theme, regions: list[Region], already_named
     if titled:
         entities = entities[~np.isin(scene.community[entities], spoken_for)]
     said = {leader for region in titled for leader in region.community.leaders}
-    entities = _worth_naming(seen, entities, wanted, named)
+    entities = worth_naming(seen, entities, wanted, named)
     entities = entities[[scene.caption(node) not in said for node in entities.tolist()]]
     # In a crowd, a few well-spaced names read better than all that would fit.
     crowd = float(np.interp(len(seen.nodes), (250, 1500), (0, 1)))
@@ -85,7 +94,12 @@ def _wishes(seen: Projection, theme: Theme, regions: list[Region], already_named
         yield from edge_wishes(seen, theme, scene.edges_at(seen.nodes), theme.muted)
 
 
-def _worth_naming(seen: Projection, nodes: Index, wanted: int, already_named: Index) -> Index:
+def titled_regions(seen: Projection, regions: list[Region]) -> list[Region]:
+    in_sight = regions_in_sight(seen, regions) if seen.map_strength > 0.45 else []
+    return [region for region in in_sight if _TITLE_FROM < region_span(seen, region) < _TITLE_UNTIL]
+
+
+def worth_naming(seen: Projection, nodes: Index, wanted: int, already_named: Index) -> Index:
     """The leading nodes, and the leader of each patch of ground, so that a dense core doesn't take every name."""
     if len(nodes) <= wanted:
         return nodes
@@ -156,12 +170,12 @@ def card_wishes(seen: Projection, theme: Theme, notes: Index, *, full: bool) -> 
 
 
 def edge_wishes(
-    seen: Projection, theme: Theme, edges: Index, colour: str, *, even_plain: bool = False
+    seen: Projection, theme: Theme, edges: Index, colour: str, *, even_plain: bool = False, whole: bool = False
 ) -> Iterator[Wish]:
     """A label lies along its edge and may slide on it. On a steep edge it stays level, to be easy to read."""
     scene = seen.scene
     words = seen.scene.graph.edges.label
-    telling = np.array([even_plain or text not in _SAYS_NOTHING for text in words.values], bool)
+    telling = np.array([even_plain or text not in SAYS_NOTHING for text in words.values], bool)
     edges = edges[telling[words.codes[scene.edge_rows[edges]]]]
     curves = seen.curves(edges)
     along = curves.end - curves.start
@@ -174,7 +188,10 @@ def edge_wishes(
         edge = edges[index]
         length = float(abs(along[index]))
         heading = complex(direction(along[index]))
-        level = caption(words.at(scene.edge_rows[edge]), 10, colour, theme.canvas, width=120)
+        text = words.at(scene.edge_rows[edge])
+        level = caption(text, 10, colour, theme.canvas, width=120)
+        if whole:
+            level = Caption(whole_lines(text, 10, colour, 120), theme.canvas)
         if scene.source[edge] == scene.target[edge]:
             outwards = complex(direction(curves.control[index] - curves.start[index]))
             top = seen.unproject(complex(middle[index]))
@@ -216,7 +233,7 @@ def _signpost_size(seen: Projection, region: Region) -> int:
     return sum(region_span(seen, region) > least for least in _DETAILS_FROM)
 
 
-def _region_wishes(seen: Projection, theme: Theme, region: Region) -> Iterator[Wish]:
+def region_wishes(seen: Projection, theme: Theme, region: Region) -> Iterator[Wish]:
     """The larger a region is on screen, the more it says; but every title comes before any region's details."""
     span = region_span(seen, region)
     community = region.community

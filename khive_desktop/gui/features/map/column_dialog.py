@@ -1,0 +1,97 @@
+"""Asks which property or measure the map should go by."""
+
+from collections.abc import Callable
+from typing import Literal
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QFont
+from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QWidget
+
+from khive_desktop.gui.kit import theme
+from khive_desktop.gui.kit.dialog import Dialog
+from khive_desktop.gui.kit.widgets import bind_key, configured
+from khive_desktop.gui.state.columns import keys
+from khive_desktop.gui.state.columns.snapshot import Columns, Field
+from khive_desktop.model.errors import InvalidInput
+from khive_desktop.model.records import shortened
+from khive_desktop.model.substrate import Substrate
+from khive_desktop.model.text import folded
+
+Purpose = Literal["Colour", "Size", "Caption", "Time"]
+
+_KEY = Qt.ItemDataRole.UserRole
+_MOST_LISTED = 300
+_NO_AMOUNTS = (keys.KIND, keys.COMMUNITY, keys.CITATION, keys.measure_key("component"), "folder")
+
+
+def fields_for(columns: Columns, purpose: Purpose) -> list[Field]:
+    """The commonest properties come first. Only time can go by a column of the edges."""
+    fields = columns.offered(Substrate.ENTITY)
+    if purpose == "Time":
+        dated = [each for each in fields + columns.offered(Substrate.EDGE) if columns.type_of(each.key) == "date"]
+        return sorted(dated, key=lambda each: keys.property_named(each.key) is None)
+    if purpose == "Size":
+        amounts = (None, "number", "date", "list")
+        return [each for each in fields if columns.type_of(each.key) in amounts and each.key not in _NO_AMOUNTS]
+    return [each for each in fields if each.type != "text" or purpose == "Caption"]
+
+
+class ColumnDialog(Dialog):
+    def __init__(
+        self, parent: QWidget, columns: Columns, purpose: Purpose, present: str, use: Callable[[str], object]
+    ) -> None:
+        super().__init__(parent, f"{purpose} by", "Apply", 380)
+        self._columns = columns
+        self._purpose = purpose
+        self._present = present
+        self._use = use
+        self.sought = QLineEdit(maxLength=200)
+        self.sought.setPlaceholderText("Find a date" if purpose == "Time" else "Find a property or measure")
+        self.sought.setAccessibleName(self.sought.placeholderText())
+        self.list = configured(QListWidget(), accessibleName="Columns", role="boxed")
+        self.list.setMinimumHeight(300)
+        self.list.setIconSize(QSize(14, 14))
+        self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.body.addWidget(self.sought)
+        self.body.addWidget(self.list)
+        self.sought.textChanged.connect(self._list)
+        self.list.itemDoubleClicked.connect(lambda _item: self.submit_button.click())
+        bind_key(self.sought, "Down", self.list.setFocus)
+        self._list()
+        self.sought.setFocus()
+        self.background.latest(self.list, self._list_properties())
+
+    async def submit(self) -> bool:
+        await self.background.wait(self.list)
+        if (item := self.list.currentItem()) is None:
+            raise InvalidInput(f"nothing that {self._purpose.lower()} can go by has such a name")
+        self._use(item.data(_KEY))
+        return True
+
+    async def _list_properties(self) -> None:
+        await self._columns.list_properties()
+        self._list()
+
+    def _list(self) -> None:
+        typed = folded(self.sought.text().strip())
+        found = [each for each in fields_for(self._columns, self._purpose) if typed in folded(each.title)]
+        sections: dict[str, list[Field]] = {}
+        for field in found:
+            sections.setdefault(field.heading + " of edges" * keys.is_of_edges(field.key), []).append(field)
+        self.list.clear()
+        items = {}
+        for heading, fields in sections.items():
+            self._add_heading(heading)
+            for field in fields[:_MOST_LISTED]:
+                items[field.key] = QListWidgetItem(theme.icon(field.icon), shortened(field.title, 80), self.list)
+                items[field.key].setData(_KEY, field.key)
+        if items:
+            wanted = next((each.key for each in found if folded(each.title) == typed), "") if typed else self._present
+            self.list.setCurrentItem(items.get(wanted) or next(iter(items.values())))
+
+    def _add_heading(self, text: str) -> None:
+        item = QListWidgetItem(text, self.list)
+        item.setFlags(Qt.ItemFlag.NoItemFlags)
+        font = self.font()
+        font.setWeight(QFont.Weight.DemiBold)
+        item.setFont(font)

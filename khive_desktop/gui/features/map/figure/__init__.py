@@ -1,0 +1,1 @@
+"""A view as a figure for print: its layout, its files, and the dialog with its preview."""

@@ -1,0 +1,1 @@
+"""Placing and changing frames and free text."""
