@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from khive_desktop.formats import json_canvas
-from khive_desktop.formats.json_canvas import MOST_ARROWS, MOST_CARDS, SUFFIX, Board
+from khive_desktop.formats.json_canvas import MOST_ARROWS, MOST_CARDS, SUFFIX, Arrow, Board
 from khive_desktop.gui.api.core import Core
 from khive_desktop.gui.api.pictures import save_export
 from khive_desktop.model.markings import Marking
@@ -48,7 +48,7 @@ async def import_canvas(core: Core, path: Path) -> Imported:
     made = await core.do("desktop.import_canvas", path=str(path))
 
     def read_places(reader: Reader) -> dict[int, Point]:
-        records = [*reader.with_ids(ENTITIES, made["places"]), *reader.with_ids(NOTES, made["places"])]
+        records: list[Entity | Note] = [*reader.with_ids(ENTITIES, made["places"]), *reader.with_ids(NOTES, made["places"])]
         return {record.seq: tuple(made["places"][record.id]) for record in records}
 
     view = next(view for view in core.standing.views if view.id == made["view"]["id"])
@@ -71,7 +71,7 @@ async def export_canvas(
             elif isinstance(record, Note):
                 text = "\n".join(filter(None, (record.name, record.content)))
                 cards[seq] = json_canvas.card_at(record.id, centre, colour, text=text)
-        arrows = []
+        arrows: list[Arrow] = []
         for seq, source, target, label, is_mutual in lines:
             if source in cards and target in cards:
                 name = records[seq].id if seq in records else f"{json_canvas.TIE}{len(arrows)}"

@@ -36,6 +36,8 @@ class Requests(QObject):
     filter_by_column = Signal(str, QPoint)
     #: A list of paths.
     import_files = Signal(object)
+    #: The path of a JSON Canvas.
+    import_canvas = Signal(object)
     #: The path of a folder of Markdown.
     watch_folder = Signal(object)
     #: A record, and the id of a step that changed it.

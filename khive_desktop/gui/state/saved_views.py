@@ -106,6 +106,10 @@ class SavedViews:
         """Takes the state as it is now; the write follows."""
         return self._write(with_state=self._unsaved and not self.is_unsettled())
 
+    def save_now(self) -> asyncio.Future[None]:
+        """Changed or not, as for a view that has just been filled."""
+        return self._write(with_state=True)
+
     def _write(self, *, with_state: bool) -> asyncio.Future[None]:
         if self._timer:
             self._timer.cancel()

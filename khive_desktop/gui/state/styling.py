@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -90,7 +91,7 @@ def _numbered_classes(sample: NDArray[Any]) -> tuple[NDArray[Any], list[str]]:
     is_whole = bool((distinct == np.floor(distinct)).all())
     # Two digits of the distance from the class below, so that 1,013 and 1,021 stay apart.
     rough = _class_starts(sample).tolist()
-    digits = (1 - int(np.floor(np.log10(start - below))) for below, start in zip(rough, rough[1:], strict=False))
+    digits = (1 - int(np.floor(np.log10(start - below))) for below, start in pairwise(rough))
     rounded = (round(start, min(each, 0) if is_whole else each) for start, each in zip(rough[1:], digits, strict=True))
     starts = sorted({low, *(start for start in rounded if low < start <= high)})
     ends = [*(start - is_whole for start in starts[1:]), high]

@@ -267,9 +267,8 @@ class GraphView:
     def cells(self, key: str) -> Cells | None:
         """None until they have been read for this graph."""
         cells = self.columns.get(key)
-        return (
-            cells if cells and cells.count == len(self.graph.edges if is_of_edges(key) else self.graph.nodes) else None
-        )
+        table = self.graph.edges if is_of_edges(key) else self.graph.nodes
+        return cells if cells and cells.count == len(table) else None
 
     @property
     def extent(self) -> Points:

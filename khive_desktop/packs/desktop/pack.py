@@ -19,6 +19,7 @@ from khive_desktop.packs.desktop.repositories import verbs as repositories
 from khive_desktop.packs.desktop.review import verbs as review
 from khive_desktop.packs.desktop.transfer import sample
 from khive_desktop.packs.desktop.transfer import verbs as transfer
+from khive_desktop.packs.desktop.transfer.canvas import import_canvas
 from khive_desktop.packs.desktop.transfer.libraries import verbs as libraries
 from khive_desktop.packs.desktop.transfer.page_export import export_page
 from khive_desktop.packs.desktop.words import verbs as words
@@ -61,6 +62,7 @@ class DesktopPack(Pack):
         *pdfs.HANDLERS,
         *page_files.HANDLERS,
         export_page,
+        import_canvas,
         *health.HANDLERS,
         *repositories.HANDLERS,
     )

@@ -23,12 +23,15 @@ class ByColumn:
     def _ask(self, purpose: Purpose) -> None:
         view, contents = self._view, self._view.contents
         present, use = {
-            "Colour": (contents.colouring or "", lambda key: view.colour_by(_OWN_COLOURINGS.get(key, key))),
+            "Colour": (contents.colouring or "", self._colour_by),
             "Size": (contents.sizing, view.size_by),
             "Caption": (contents.caption, view.caption_by),
             "Time": (contents.time_key, view.time_by),
         }[purpose]
         ColumnDialog(self._pane, self._session.columns, purpose, present, use).open()
+
+    def _colour_by(self, key: str) -> None:
+        self._view.colour_by(_OWN_COLOURINGS.get(key, key))
 
     async def _open_timeline(self) -> None:
         """On the column of the axis, or else on the commonest date."""

@@ -7,6 +7,7 @@ from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from khive_desktop.gui.features.map.by_column import ByColumn
+from khive_desktop.gui.features.map.canvas_files import CanvasFiles
 from khive_desktop.gui.features.map.empty import EmptyStorePage
 from khive_desktop.gui.features.map.figure.dialog import FigureDialog
 from khive_desktop.gui.features.map.narration import narrate
@@ -37,6 +38,7 @@ class MapFeature(Feature):
         shell.commands.offer_keys_in(self.empty_page)
         shell.offers.record_finders.append(self._record_at)
         self._figure_choices: dict[str, object] = {}
+        self._canvas_files = CanvasFiles(shell)
         self._by_column = ByColumn(self.session, self.pane)
         narrate(self.pane.canvas, self._view)
         self._connect()
@@ -72,7 +74,8 @@ class MapFeature(Feature):
                 self.tab.open()
             command.run()
 
-        return [replace(command, run=partial(run, command), only_in=_PANE) for command in self.pane.commands()]
+        of_pane = [replace(command, run=partial(run, command), only_in=_PANE) for command in self.pane.commands()]
+        return of_pane + self._canvas_files.commands()
 
     def withdraw(self) -> None:
         self.pane.shutdown()

@@ -93,10 +93,9 @@ class Legend:
 
     @property
     def words(self) -> str:
-        parts = (
-            [each.line.text + ("," if each.shape else ":") for each in part] for part in (self.entries, self.sizes)
-        )
-        return "\n".join(" ".join(part).rstrip(",") for part in parts if part)
+        parts = filter(None, (self.entries, self.sizes))
+        lines = (" ".join(each.line.text + ("," if each.shape else ":") for each in part) for part in parts)
+        return "\n".join(line.rstrip(",") for line in lines)
 
     def paint_in_a_row(self, painter: QPainter, seen: Projection, width: float) -> None:
         """As many entries as fit. The sizes may take up to half of it."""
@@ -113,13 +112,14 @@ class Legend:
         placed: list[Placed] = []
         top = 0.0
         for part in (self.entries, self.sizes):
-            while part:
-                row = _in_a_row(part, seen, GAP_L, width - GAP_L, math.inf)
-                row = row or _in_a_row(part[:1], seen, GAP_L, math.inf, math.inf)
+            rest = part
+            while rest:
+                row = _in_a_row(rest, seen, GAP_L, width - GAP_L, math.inf)
+                row = row or _in_a_row(rest[:1], seen, GAP_L, math.inf, math.inf)
                 height = max(_ROW, *(2 * each.radius + 4 for each in row))
                 placed += [each._replace(middle=top + height / 2) for each in row]
                 top += height
-                part = part[len(row) :]
+                rest = rest[len(row) :]
         return placed, top
 
 

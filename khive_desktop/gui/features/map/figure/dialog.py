@@ -79,8 +79,8 @@ class FigureDialog(Dialog):
         self.shows = ChoiceBox(self._changed).offer({False: "What is on screen", True: "The whole view"}, False)
         self.labels = configured(QSpinBox(), minimum=-1, maximum=MOST_LABELS, value=-1, specialValueText="Automatic")
         self.labels.setToolTip("How many of the largest nodes are named")
-        self.legend = QCheckBox("Legend", checked=True)
-        self.highlight = QCheckBox("Highlight the selection", checked=True)
+        self.legend = configured(QCheckBox("Legend"), checked=True)
+        self.highlight = configured(QCheckBox("Highlight the selection"), checked=True)
         self.titles = QCheckBox("Titles over the regions")
         self.dark = QCheckBox("Dark background")
         self._lay_out()
@@ -174,7 +174,7 @@ class FigureDialog(Dialog):
 
     def _controls(self) -> dict[str, tuple[QWidget, str]]:
         """Each with the property that holds its value."""
-        ways = {ChoiceBox: "currentIndex", QAbstractSpinBox: "value", QCheckBox: "checked"}
+        ways: dict[type[QWidget], str] = {ChoiceBox: "currentIndex", QAbstractSpinBox: "value", QCheckBox: "checked"}
         found = [(each, way) for sort, way in ways.items() for each in self.findChildren(sort)]
         return {each.accessibleName() or each.property("text"): (each, way) for each, way in found}
 

@@ -105,9 +105,8 @@ class Figure:
     def _paint_key(self, painter: QPainter) -> None:
         if self.key:
             below = QPointF(0, self.seen.size[1])
-            painter.fillRect(
-                QRectF(below, QPointF(*self.sheet.units) + QPointF(1, 1)), QColor(self.sheet.colours.canvas)
-            )
+            corner = QPointF(*self.sheet.units) + QPointF(1, 1)
+            painter.fillRect(QRectF(below, corner), QColor(self.sheet.colours.canvas))
             painter.translate(below)
             for placed in self.key:
                 placed.paint(painter)

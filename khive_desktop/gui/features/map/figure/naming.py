@@ -7,7 +7,7 @@ from collections.abc import Generator, Iterator
 import numpy as np
 
 from khive_desktop.gui.features.map.drawing.inks import mixed
-from khive_desktop.gui.features.map.drawing.labels import Label, Labeller, boxes_of
+from khive_desktop.gui.features.map.drawing.labels import Boxes, Label, Labeller, boxes_of
 from khive_desktop.gui.features.map.drawing.overlay import ring_radii
 from khive_desktop.gui.features.map.drawing.plates import Box, Caption, Plate, whole_lines
 from khive_desktop.gui.features.map.drawing.wording import edge_wishes, region_wishes, titled_regions, worth_naming
@@ -138,7 +138,7 @@ class Naming:
                 self._keep(label)
             yield
 
-    def _box_of(self, label: Label) -> Lengths:
+    def _box_of(self, label: Label) -> Boxes:
         return np.asarray(boxes_of([label], self._seen.camera, self._seen.size)[0].round())
 
     def _keep(self, label: Label) -> None:

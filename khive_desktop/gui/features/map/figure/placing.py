@@ -63,8 +63,8 @@ class Placer:
         self._sums[1:, 1:] = marked.cumsum(axis=0, dtype=np.int32).cumsum(axis=1, dtype=np.int32)
 
     def beside(self, plate: Plate, spot: complex, radius: float, drawbacks: Lengths) -> Placed | None:
-        """`drawbacks` are those of the `SIDES`. One that is close to other nodes too would be taken for theirs."""
-        boxes = _boxes(plate, spot, _SIDES, np.full(len(_SIDES), radius + 1.5 * self._cell))
+        """`drawbacks` are from `drawbacks_by_side`. One that is close to other nodes too would be taken for theirs."""
+        boxes = _boxes(plate, np.array([spot]), _SIDES, np.full(len(_SIDES), radius + 1.5 * self._cell))
         neighbours = self._ink_in(_grown(boxes, _TOO_NEAR), but_for=_grown(_around(spot), radius))
         cost = _DRAWBACKS + drawbacks + np.minimum(neighbours / 8, 4)
         cost[~self._are_free(boxes)] = np.inf
@@ -104,7 +104,7 @@ class Placer:
 
     def _cells_of(self, boxes: Boxes) -> NDArray[np.intp]:
         cells = np.hstack([np.floor(boxes[:, :2] / self._cell), np.ceil(boxes[:, 2:] / self._cell)])
-        return np.clip(cells, 0, self._shape[::-1] * 2).astype(np.intp)
+        return np.asarray(np.clip(cells, 0, self._shape[::-1] * 2), np.intp)
 
     def _ink_in(self, boxes: Boxes, but_for: Boxes | None = None) -> NDArray[np.int32]:
         """How many of each box's cells a node touches."""
@@ -123,11 +123,11 @@ def drawbacks_by_side(headings: Spots) -> Lengths:
     return np.asarray(0.8 * np.minimum((np.maximum(facing, 0) ** 3).sum(axis=0), 2))
 
 
-def _boxes(plate: Plate, spots: Spots | complex, sides: Spots, gaps: Lengths) -> Boxes:
+def _boxes(plate: Plate, spots: Spots, sides: Spots, gaps: Lengths) -> Boxes:
     """On whole pixels."""
     width, height = plate.size
-    left = np.rint(np.real(spots) + sides.real * gaps + (sides.real - 1) * width / 2)
-    top = np.rint(np.imag(spots) + sides.imag * gaps + (sides.imag - 1) * height / 2)
+    left = np.rint(spots.real + sides.real * gaps + (sides.real - 1) * width / 2)
+    top = np.rint(spots.imag + sides.imag * gaps + (sides.imag - 1) * height / 2)
     return np.stack([left, top, left + width, top + height], axis=1)
 
 

@@ -42,7 +42,7 @@ class Sheet:
 
     @classmethod
     def of_screen(cls, size: Pair) -> Sheet:
-        return cls(*(side * MM_AN_INCH / SCREEN_DPI for side in size))
+        return cls(size[0] * MM_AN_INCH / SCREEN_DPI, size[1] * MM_AN_INCH / SCREEN_DPI)
 
     @property
     def colours(self) -> theme.Theme:
@@ -71,4 +71,4 @@ class Print(Projection):
         sizes = self.scene.styling.sizes
         # A degree's bulk is on a scale of logarithms, where many nodes are near the top.
         landmark = _LARGEST_LANDMARK * bulk ** (1 if sizes and sizes.is_of_column else 3)
-        return np.maximum(super().radii_for(bulk), landmark)
+        return np.asarray(np.maximum(super().radii_for(bulk), landmark))

@@ -3,7 +3,7 @@
 from functools import partial
 from pathlib import Path
 
-from khive_desktop.gui.api import libraries
+from khive_desktop.gui.api import canvases, libraries
 from khive_desktop.gui.api import transfer as api
 from khive_desktop.gui.features.sources.transfer.export_dialog import ExportDialog
 from khive_desktop.gui.features.sources.transfer.import_dialog import IMPORTED_FILES, ImportDialog
@@ -56,6 +56,9 @@ class TransferFeature(Feature):
             self._import(paths)
 
     def _import(self, paths: list[Path]) -> None:
+        if [path.suffix.lower() for path in paths] == [canvases.SUFFIX]:
+            self.shell.requests.import_canvas.emit(paths[0])
+            return
         dialog = ImportDialog(self.shell.parent, self.session, paths)
         dialog.duplicates_wanted.connect(partial(self.shell.commands.run, "duplicates.scan"))
         dialog.open()
