@@ -6,9 +6,15 @@ from khive_desktop.analysis.arrays import Floats, Ints, Positions, check_edges, 
 from khive_desktop.model.markings import TimeAxis
 
 _SPACING = 1.3
-_ASPECT = 1.8
+_ASPECT = 1.7
 _LEAST_WIDTH = 12.0
-_MOST_BANDS = 120
+_MOST_YEARS = 200
+_BANDS = 24
+# Where this share of the dates name only a year, the others' months would feign a precision that the picture lacks.
+_MOSTLY_YEARS = 0.2
+# A band's width goes with this power of its count. An empty one is as wide as if it held so many.
+_GIVE = 0.6
+_EMPTY = 0.1
 _ROUNDS = 24
 _UNDATED_GAP = 3
 # The height of the picture, in standard deviations of the nodes' heights.
@@ -16,14 +22,22 @@ _DEVIATIONS = 4.5
 
 
 def time_axis(key: str, dates: Floats) -> TimeAxis:
-    """So long that the busiest stretch of it, stacked up, still leaves a wide picture. Some date must be known."""
+    """Busy stretches get more room, or one early paper would crowd all the rest into a corner. A date must be known."""
     known = dates[~np.isnan(dates)]
-    first = float(known.min())
-    last = float(known.max()) + (_grain(known) or (1 / 372) * (known.max() == first))
-    bands = min(round(last - first), _MOST_BANDS) if _grain(known) else _MOST_BANDS // 4
-    busiest = np.histogram(known, bands, (first, last))[0].max()
-    width = max(_SPACING * np.sqrt(_ASPECT * busiest * bands), _LEAST_WIDTH)
-    return TimeAxis(key, first, float(width / (last - first)), _grain(known), first, last)
+    grain = float((known == np.floor(known)).mean() >= _MOSTLY_YEARS)
+    first, last = float(known.min()), float(known.max())
+    if grain:
+        step = np.ceil((last - first + 1) / _MOST_YEARS)
+        knots = np.arange(np.floor(first), np.floor(last) + 1 + step, step)
+    else:
+        knots = np.linspace(first, max(last, first + 1 / 372), _BANDS + 1)
+    counts = np.histogram(known, knots)[0]
+    shares = np.maximum(counts, _EMPTY) ** _GIVE
+    shares /= shares.sum()
+    width = max(_SPACING * np.sqrt(_ASPECT * (counts / shares).max()), _LEAST_WIDTH)
+    xs = np.append(0, shares.cumsum() * width)
+    undated = -(_UNDATED_GAP + _lanes_for(len(dates) - len(known)) / 2) * _SPACING - width / 20
+    return TimeAxis(key, grain, knots.tolist(), xs.tolist(), float(undated) if len(known) < len(dates) else None)
 
 
 def time_layout(source: Ints, target: Ints, dates: Floats, axis: TimeAxis, heights: Floats) -> Positions:
@@ -33,11 +47,11 @@ def time_layout(source: Ints, target: Ints, dates: Floats, axis: TimeAxis, heigh
     links = undirected(count, source, target)
     degree = np.maximum(links @ np.ones(count), 1)
     y = np.where(np.isnan(heights), np.random.default_rng(0).normal(size=count), heights)
-    is_dated = ~np.isnan(dates)
-    # Dates that name only a year spread over that year, as the undated do over their block.
-    lanes = np.where(is_dated, max(int(axis.grain * axis.year / _SPACING), 1), np.ceil(np.sqrt((~is_dated).sum()) / 3))
-    width = np.where(is_dated, axis.grain * axis.year, lanes * _SPACING)
-    left = np.where(is_dated, axis.x_of(dates), -width - _UNDATED_GAP * _SPACING)
+    left, width = axis.slots_of(dates)
+    undated = np.isnan(dates)
+    width[undated] = _lanes_for(int(undated.sum())) * _SPACING
+    left[undated] = (axis.undated or 0) - width[undated] / 2
+    lanes = np.maximum(np.floor(width / _SPACING + 1e-6), 1)
     x = left
     for _ in range(_ROUNDS):
         y = (y + links @ y) / (1 + degree)
@@ -46,15 +60,13 @@ def time_layout(source: Ints, target: Ints, dates: Floats, axis: TimeAxis, heigh
         place[order] = rank_in_run(left[order])
         x = left + (place % lanes + 0.5) / lanes * width
         column = np.floor(x / _SPACING).astype(np.int64)
-        tallest = np.bincount(column - column.min()).max() * _SPACING
-        height = max(tallest, axis.x_of(axis.last) / 3)
+        height = max(np.bincount(column - column.min()).max() * _SPACING, axis.xs[-1] / 3)
         y = _apart((y - y.mean()) / (y.std() or 1) * height / _DEVIATIONS, column)
     return np.stack([x, y], axis=1).astype(np.float32)
 
 
-def _grain(dates: Floats) -> float:
-    """1 if all are whole years, and else 0."""
-    return float((dates == np.floor(dates)).all())
+def _lanes_for(undated: int) -> float:
+    return float(np.ceil(np.sqrt(undated) / 3))
 
 
 def _apart(y: Floats, column: Ints) -> Floats:

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import Annotated, Any, Literal
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, Field, StrictBool, TypeAdapter
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StrictBool, TypeAdapter
 
 from khive_desktop.formats.complete_records import checked
 from khive_desktop.model.errors import InvalidInput
@@ -90,6 +90,16 @@ class _Marking(_Closed):
     colour: str = Field("", pattern="^(#[0-9a-fA-F]{6})?$")
 
 
+_Axis = tuple[str, Annotated[_Year, Field(ge=0, le=1)], list[_Year], list[_Coordinate], _Coordinate | None]
+
+
+def _checked_axis(axis: _Axis) -> _Axis:
+    dates, xs = axis[2:4]
+    if len(dates) < 2 or len(dates) != len(xs) or dates != sorted(set(dates)) or xs != sorted(xs):
+        raise ValueError("its dates and places must ascend together")
+    return axis
+
+
 class _State(BaseModel):
     """Checks what the window could not open without. Its other settings pass as they are."""
 
@@ -113,7 +123,7 @@ class _State(BaseModel):
     caption: str = ""
     time_key: str = ""
     markings: list[_Marking] = Field([], max_length=MOST_MARKINGS)
-    axis: tuple[str, _Year, Annotated[_Coordinate, Field(gt=0)], _Year, _Year, _Year] | None = None
+    axis: Annotated[_Axis, AfterValidator(_checked_axis)] | None = None
 
 
 def exported_state(state: ViewState, ids: Mapping[int, str]) -> Json:

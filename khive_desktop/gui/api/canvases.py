@@ -48,7 +48,10 @@ async def import_canvas(core: Core, path: Path) -> Imported:
     made = await core.do("desktop.import_canvas", path=str(path))
 
     def read_places(reader: Reader) -> dict[int, Point]:
-        records: list[Entity | Note] = [*reader.with_ids(ENTITIES, made["places"]), *reader.with_ids(NOTES, made["places"])]
+        records: list[Entity | Note] = [
+            *reader.with_ids(ENTITIES, made["places"]),
+            *reader.with_ids(NOTES, made["places"]),
+        ]
         return {record.seq: tuple(made["places"][record.id]) for record in records}
 
     view = next(view for view in core.standing.views if view.id == made["view"]["id"])

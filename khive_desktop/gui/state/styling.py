@@ -81,7 +81,7 @@ def _class_starts(sample: NDArray[Any]) -> NDArray[Any]:
     by_count = np.searchsorted(np.sort(sample), distinct) / len(sample)
     by_width = (distinct / 2 - distinct[0] / 2) / (distinct[-1] / 2 - distinct[0] / 2)
     places = np.searchsorted(by_count + by_width, np.arange(_MOST_CLASSES) * 2 / _MOST_CLASSES)
-    return distinct[np.unique(np.minimum(places, len(distinct) - 1))]
+    return np.asarray(distinct[np.unique(np.minimum(places, len(distinct) - 1))])
 
 
 def _numbered_classes(sample: NDArray[Any]) -> tuple[NDArray[Any], list[str]]:

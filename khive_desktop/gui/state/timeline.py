@@ -66,8 +66,7 @@ class Timekeeper:
             return
         rows = np.flatnonzero(shown & places.placed & ~np.isnan(dates))
         if len(rows):
-            left, width = axis.x_of(dates[rows]), axis.grain * axis.year
+            arrangement.axis = axis.reaching(float(dates[rows].min()), float(dates[rows].max()))
+            left, width = arrangement.axis.slots_of(dates[rows])
             astray = np.abs(places.xy[rows, 0] - left - width / 2) > width / 2 + _SLACK
-            places.xy[rows[astray], 0] = left[astray] + width / 2
-            first, last = float(dates[rows].min()), float(dates[rows].max()) + axis.grain
-            arrangement.axis = axis._replace(first=min(axis.first, first), last=max(axis.last, last))
+            places.xy[rows[astray], 0] = (left + width / 2)[astray]

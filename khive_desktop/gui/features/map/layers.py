@@ -156,6 +156,7 @@ class OverlayLayer(Layer):
                 painter, seen, [card for card, on in zip(cards, is_selected, strict=True) if on], theme
             )
         ground.paint_words(painter, seen, self.arrangement, theme)
+        ground.paint_axis(painter, seen, self.arrangement, theme)
         ground.paint_grips(painter, seen, self.arrangement.markings, theme)
         self._paint_gesture(painter)
 

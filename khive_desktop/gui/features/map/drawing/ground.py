@@ -22,7 +22,9 @@ from khive_desktop.model.markings import Marking, TimeAxis
 AXIS_HEIGHT = 22
 GRIP = 12
 _TEXT_WIDTH = 240
-_TICK_ROOM = 80
+_TICK_ROOM = 26
+_LETTER = 6
+_DIVISIONS = np.array([4, 8, 16, 32, 64, 128])
 _ON_DARK = dict(HUES.values())
 
 
@@ -71,6 +73,9 @@ def paint_words(painter: QPainter, seen: Projection, arrangement: Arrangement, t
             painter.translate(corner)
             _plate(marking, theme).paint(painter)
             painter.translate(-corner)
+
+
+def paint_axis(painter: QPainter, seen: Projection, arrangement: Arrangement, theme: Theme) -> None:
     if arrangement.axis:
         box = _axis_box(seen)
         painter.fillRect(box, faded(theme.canvas, 0.9))
@@ -111,10 +116,15 @@ def _axis_box(seen: Projection) -> QRectF:
 
 
 def _ticks(seen: Projection, axis: TimeAxis, theme: Theme) -> Iterator[tuple[float, Line]]:
-    """A tick for a whole year stands in the middle of the nodes that have it."""
-    near, far = (seen.unproject(x).real / axis.year + axis.origin - axis.grain / 2 for x in (0, seen.size[0]))
-    least = max(_TICK_ROOM / (axis.year * seen.camera.scale), axis.grain)
-    first, last = max(axis.first - least * (not axis.grain), near), min(axis.last - axis.grain, far)
-    for date, text in ticks_between(first, last, least):
-        x = seen.project(axis.x_of(date + axis.grain / 2)).real
+    """The roundest dates that have room, which is more of them where the axis is stretched."""
+    first, last = np.interp([seen.unproject(x).real for x in (0, seen.size[0])], axis.xs, axis.dates).tolist()
+    first, last = max(first - axis.grain, axis.dates[0]), min(last, axis.dates[-1] - axis.grain)
+    ticks = [] if axis.undated is None else [(seen.project(axis.undated).real, "no date")]
+    for least in (last - first) / _DIVISIONS:
+        for date, text in ticks_between(first, last, max(float(least), axis.grain)):
+            left, width = axis.slots_of(date)
+            x = seen.project(left + width / 2).real
+            if all(abs(x - other) > _TICK_ROOM + _LETTER * max(len(text), len(said)) for other, said in ticks):
+                ticks.append((x, text))
+    for x, text in ticks:
         yield float(np.floor(x)) + 0.5, wrapped(text, 11, theme.muted, 200, 1)[0]

@@ -103,7 +103,7 @@ class FigureDialog(Dialog):
         rows = (
             (("Format", self.format), ("Size", self.paper)),
             (("Width", self.across), ("Height", self.down)),
-            (("Type", self.points), ("Resolution", self.dpi)),
+            (("Text size", self.points), ("Resolution", self.dpi)),
             (("Show", self.shows), ("Labels", self.labels)),
         )
         for line, pair in enumerate(rows):

@@ -61,6 +61,7 @@ class Figure:
         yield from paint_regions(painter, seen, colours, self.regions)
         ground.paint_lines(painter, seen, self.arrangement, colours)
         yield from paint_edges(painter, seen, inks)
+        ground.paint_words(painter, seen, self.arrangement, colours)
         yield from self._paint_nodes(painter, inks)
         self._paint_lines_to_labels(painter)
         accent = QColor(colours.accent)
@@ -74,7 +75,7 @@ class Figure:
             plate.paint(painter)
             painter.translate(-left, -top)
             yield
-        ground.paint_words(painter, seen, self.arrangement, colours)
+        ground.paint_axis(painter, seen, self.arrangement, colours)
         self._paint_key(painter)
 
     def _paint_nodes(self, painter: QPainter, inks: Inks) -> Iterator[None]:
@@ -146,7 +147,7 @@ def _fitted(view: GraphView, scene: Scene, sheet: Sheet, *, has_path: bool) -> t
         placed, needed = key.in_rows(seen, width)
         taken = max(taken, needed + GAP_M * bool(placed))
         if taken > 0.6 * height:
-            raise InvalidInput("the legend leaves no room for the graph; choose a larger size, or smaller type")
+            raise InvalidInput("the legend leaves no room for the graph; choose a larger size, or smaller text")
     return seen, placed
 
 

@@ -65,9 +65,10 @@ class Placer:
     def beside(self, plate: Plate, spot: complex, radius: float, drawbacks: Lengths) -> Placed | None:
         """`drawbacks` are from `drawbacks_by_side`. One that is close to other nodes too would be taken for theirs."""
         boxes = _boxes(plate, np.array([spot]), _SIDES, np.full(len(_SIDES), radius + 1.5 * self._cell))
-        neighbours = self._ink_in(_grown(boxes, _TOO_NEAR), but_for=_grown(_around(spot), radius))
+        own = _grown(_around(spot), radius)
+        neighbours = self._ink_in(_grown(boxes, _TOO_NEAR), but_for=own)
         cost = _DRAWBACKS + drawbacks + np.minimum(neighbours / 8, 4)
-        cost[~self._are_free(boxes)] = np.inf
+        cost[~self._are_free(boxes) | (self._ink_in(_grown(boxes, _TOO_NEAR / 2), but_for=own) > 0)] = np.inf
         return self._take(plate, boxes[cost.argmin()]) if np.isfinite(cost.min()) else None
 
     def called_out(self, plate: Plate, spot: complex, radius: float) -> Placed | None:

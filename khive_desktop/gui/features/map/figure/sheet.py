@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -18,7 +20,8 @@ SCREEN_DPI = 96
 SCREEN_POINTS = LABEL_UNITS * POINTS_AN_INCH / SCREEN_DPI
 
 ON_WHITE = replace(theme.LIGHT, canvas="#ffffff")
-_LARGEST_LANDMARK = 7.5
+_LARGEST_LANDMARK = 8.0
+_FEW = 8
 
 
 @dataclass(frozen=True)
@@ -67,8 +70,13 @@ class Print(Projection):
     patience = 8.0
     is_for_print = True
 
+    @cached_property
+    def _largest(self) -> float:
+        """Where many share the lead, as in a clique, they would cover each other."""
+        return _LARGEST_LANDMARK * min(1.0, math.sqrt(_FEW / max(np.count_nonzero(self.scene.bulk > 0.7), 1)))
+
     def radii_for(self, bulk: Lengths) -> Lengths:
         sizes = self.scene.styling.sizes
         # A degree's bulk is on a scale of logarithms, where many nodes are near the top.
-        landmark = _LARGEST_LANDMARK * bulk ** (1 if sizes and sizes.is_of_column else 3)
+        landmark = self._largest * bulk ** (1 if sizes and sizes.is_of_column else 3)
         return np.asarray(np.maximum(super().radii_for(bulk), landmark))

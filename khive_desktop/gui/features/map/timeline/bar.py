@@ -102,7 +102,14 @@ class Timeline(QWidget):
             return
         others = without_range(view.filters, key)
         members = ~view.places.has(LEFT_OUT)
-        given: tuple[object, ...] = (view.contents, key, view.graph, view.ties, others, *map(view.cells, [key, *others.column_keys]))
+        given: tuple[object, ...] = (
+            view.contents,
+            key,
+            view.graph,
+            view.ties,
+            others,
+            *map(view.cells, [key, *others.column_keys]),
+        )
         if given[:2] != self._counted[:2]:
             self._bins = []
             self.range.set_whole("")
