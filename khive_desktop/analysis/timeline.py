@@ -6,7 +6,8 @@ from khive_desktop.analysis.arrays import Floats, Ints, Positions, check_edges, 
 from khive_desktop.model.markings import TimeAxis
 
 _SPACING = 1.3
-_ASPECT = 1.7
+# Wider than a screen, since bands are seldom filled to their sides.
+_ASPECT = 3.0
 _LEAST_WIDTH = 12.0
 _MOST_YEARS = 200
 _BANDS = 24

@@ -19,7 +19,6 @@ from khive_desktop.gui.features.map.drawing.plates import wrapped
 from khive_desktop.gui.features.map.drawing.primitives import by_ink, pen, point, polygon
 from khive_desktop.gui.features.map.figure.naming import Naming
 from khive_desktop.gui.features.map.figure.sheet import Print, Sheet
-from khive_desktop.gui.features.map.projection import NAMED_RADIUS
 from khive_desktop.gui.features.map.regions import Region, find_regions
 from khive_desktop.gui.kit.theme import GAP_M
 from khive_desktop.gui.state.arrangement import Arrangement
@@ -69,7 +68,7 @@ class Figure:
         paint_arrows(painter, seen, self.core_edges, accent, 2.2, accent)
         paint_rings(painter, seen, self.core, colours)
         named = np.union1d(self.core, list(self.naming.named)).astype(np.intp)
-        paint_nodes(painter, seen, inks, named[::-1], NAMED_RADIUS)
+        paint_nodes(painter, seen, inks, named[::-1])
         for plate, (left, top, *_), _ in (*self.naming.others, *self.naming.named.values()):
             painter.translate(left, top)
             plate.paint(painter)
@@ -151,8 +150,15 @@ def _fitted(view: GraphView, scene: Scene, sheet: Sheet, *, has_path: bool) -> t
     return seen, placed
 
 
+def _is_fitted(view: GraphView, camera: Camera) -> bool:
+    """Then the screen's shape need not leave its margins on a sheet of another."""
+    is_close = camera.scale > 0.9 * Camera.fitting(view.extent, view.viewport).scale
+    spots = camera.to_screen(view.extent, view.viewport)
+    return is_close and bool(((spots >= 0) & (spots <= view.viewport)).all())
+
+
 def _camera(view: GraphView, scene: Scene, sheet: Sheet, size: Pair) -> Camera:
-    if view.camera and not sheet.shows_all:
+    if view.camera and not sheet.shows_all and not _is_fitted(view, view.camera):
         shrinking = min(size[0] / view.viewport[0], size[1] / view.viewport[1])
         return Camera(view.camera.x, view.camera.y, view.camera.scale * shrinking)
     points = view.extent

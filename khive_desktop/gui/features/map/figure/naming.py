@@ -16,7 +16,6 @@ from khive_desktop.gui.features.map.figure.sheet import LABEL_UNITS, Sheet
 from khive_desktop.gui.features.map.projection import (
     ARROWS_FROM,
     EDGE_LABELS_FROM,
-    NAMED_RADIUS,
     Lengths,
     Projection,
     direction,
@@ -82,7 +81,7 @@ class Naming:
 
     def _place(self, node: int, *, is_owed: bool) -> Placed | None:
         seen, nodes = self._seen, np.array([node])
-        spot, radius = complex(seen.at(nodes)[0]), max(float(self._reach(nodes)[0]), NAMED_RADIUS * _CORNERS)
+        spot, radius = complex(seen.at(nodes)[0]), float(self._reach(nodes)[0])
         plates = list({plate.size: plate for plate in (self._plate(node, width) for width in _WIDTHS)}.values())
         drawbacks = self._edges_by_side(node)
         # In a crowd, only a line says which node is meant.

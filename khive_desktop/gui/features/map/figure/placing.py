@@ -26,6 +26,9 @@ _TRIED = 400
 # In pixels of line that one would add to avoid each.
 _COST_OF_CROSSING = 150.0
 _COST_OF_NEIGHBOURS = 25.0
+# A line through a node of this radius might seem to end there.
+_LANDMARKS_FROM = 3.0
+_MOST_LANDMARKS = 300
 _NODES_PER_SLICE = 2000
 
 
@@ -47,11 +50,13 @@ class Placer:
         self._shape = int(size[1] / self._cell) + 1, int(size[0] / self._cell) + 1
         self._sums = np.zeros((self._shape[0] + 1, self._shape[1] + 1), np.int32)
         self._lines = np.empty((0, 2), complex)
+        self._landmarks: Boxes = np.empty((0, 4))
 
     def keep_clear_of(self, spots: Spots, radii: Lengths) -> Iterator[None]:
         """Marks the cells that nodes touch, and sums them so that any box is tested in one step."""
         marked = np.zeros(self._shape, bool)
         discs = np.stack([spots.real - radii, spots.imag - radii, spots.real + radii, spots.imag + radii], axis=1)
+        self._landmarks = discs[radii > _LANDMARKS_FROM][:_MOST_LANDMARKS]
         cells = self._cells_of(discs)
         is_speck = (cells[:, 2:] - cells[:, :2] <= 2).all(axis=1) & (cells[:, 2:] > cells[:, :2]).all(axis=1)
         left, top, right, bottom = cells[is_speck].T
@@ -83,6 +88,7 @@ class Placer:
         lines = np.stack([spot + heading[free] * (radius + 1), ends[free]], axis=1)
         cost = length[free] + _COST_OF_CROSSING * _cross(lines, self._lines).sum(axis=1)
         cost += _COST_OF_NEIGHBOURS * np.minimum(self._ink_in(_grown(boxes[free], _TOO_NEAR)) / 20, 1)
+        cost += _COST_OF_CROSSING / 3 * _run_through(lines, self._landmarks).sum(axis=1)
         cost[_run_through(lines, self.taken).any(axis=1)] = np.inf
         if not np.isfinite(cost.min(initial=np.inf)):
             return None

@@ -79,4 +79,5 @@ class Print(Projection):
         sizes = self.scene.styling.sizes
         # A degree's bulk is on a scale of logarithms, where many nodes are near the top.
         landmark = self._largest * bulk ** (1 if sizes and sizes.is_of_column else 3)
-        return np.asarray(np.maximum(super().radii_for(bulk), landmark))
+        least = min(0.3 * self.camera.scale, 2.0) * (1 + bulk)
+        return np.asarray(np.maximum(super().radii_for(bulk), np.maximum(landmark, least)))
