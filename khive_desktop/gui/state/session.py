@@ -2,12 +2,14 @@
 
 import asyncio
 from collections.abc import Awaitable
+from functools import partial
 
 from psygnal import Signal
 
 from khive_desktop.gui.api.core import Core, Registry, Standing
 from khive_desktop.gui.state.background import Background
 from khive_desktop.gui.state.columns.fields import plain_fields
+from khive_desktop.gui.state.columns.found import search_fields
 from khive_desktop.gui.state.columns.relations import relation_fields
 from khive_desktop.gui.state.columns.snapshot import Columns, Source
 from khive_desktop.gui.state.measures import Measures
@@ -35,7 +37,7 @@ class Session(Core):
         self.message_is_refusal = False
         self.background = Background(self.refuse)
         self.measures = Measures(self, self.view, self.background, self.renew_columns)
-        sources: list[Source] = [plain_fields, relation_fields, self.measures.fields]
+        sources: list[Source] = [plain_fields, relation_fields, partial(search_fields, self), self.measures.fields]
         self.columns = Columns(self, self.background, self.graph, sources, {})
         self.graph_replaced.connect(self.view.set_graph)
         self.changed.connect(self._read_filtered_columns)
@@ -66,6 +68,7 @@ class Session(Core):
             return
         changed = [seq for each in changes for seq in each.of(Substrate.ENTITY, Substrate.NOTE, Substrate.EDGE)]
         columns = self.columns.following(graph, changed, standing.property_types)
+        columns.seek(self.view.filters.search)
         await columns.load(self.view.contents.column_keys)
         self.view.ties = await self._ties_of(graph)
         self.columns = columns
@@ -104,6 +107,7 @@ class Session(Core):
             await self.columns.load(self.view.contents.column_keys)
             self.view.filter_again()
 
+        self.columns.seek(self.view.filters.search)
         if not self.columns.ready.keys() >= set(self.view.contents.column_keys):
             self.background.again("filtered columns", read)
 

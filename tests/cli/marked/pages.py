@@ -13,4 +13,6 @@ def use_pages(kg, marker, tmp_path):
     card = {"id": "a", "type": "file", "x": 0, "y": 0, "width": 9, "height": 9}
     (canvas := tmp_path / "board.canvas").write_text(json.dumps({"nodes": [card | {"file": f"{marker} card.md"}]}))
     kg("desktop.import_canvas", path=str(canvas))
+    kg("desktop.save_page", name=f"{marker} note", text=f"[[{marker} gap]]"), kg("desktop.open_links")
+    kg("desktop.choose_link", name=f"{marker} gap"), kg("desktop.resolve_links")
     kg("desktop.remove_folder", id=folder)

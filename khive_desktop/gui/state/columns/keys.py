@@ -8,6 +8,9 @@ TAGS = "tags"
 AUTHORS = "authors"
 CITATION = "citation"
 RELATION = "edge.relation"
+#: Whether the search finds a record, and where in it.
+SEARCH = "search"
+PASSAGE = "passage"
 COMMUNITY = "measure.community"
 
 _EDGE = "edge."
