@@ -195,7 +195,7 @@ def history(
 
 @app.command()
 def render(
-    out: Annotated[Path, typer.Argument(help="The picture to write: .png or .svg. It is not encrypted.")],
+    out: Annotated[Path, typer.Argument(help="The picture to write: .png, .svg or .pdf. It is not encrypted.")],
     db: Db = None,
     around: Annotated[str | None, typer.Option(help="Draw only what is near this entity, by name or id.")] = None,
     hops: Annotated[int, typer.Option(min=1, max=3, help="How far --around reaches.")] = 2,

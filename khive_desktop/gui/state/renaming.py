@@ -1,5 +1,6 @@
-"""What a view's table and filters become when a property or an own word is renamed."""
+"""What a view's table, filters and styles become when a property or an own word is renamed."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from khive_desktop.gui.api.views import Rename
@@ -21,6 +22,12 @@ def _new_keys(rename: Rename) -> dict[str, str]:
         return {keys.relation_key(old, is_incoming=way): keys.relation_key(new, is_incoming=way) for way in ways}
     sheet = Substrate.EDGE if of == "edge property" else Substrate.ENTITY
     return {keys.property_key(old, sheet): keys.property_key(new, sheet)}
+
+
+def key_after(renames: Sequence[Rename], key: str) -> str:
+    for rename in renames:
+        key = _new_keys(rename).get(key, key)
+    return key
 
 
 def table_after(rename: Rename, table: Table) -> Table:

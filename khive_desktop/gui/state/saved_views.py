@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from weakref import WeakValueDictionary
 
 from psygnal import Signal
@@ -14,7 +15,7 @@ from khive_desktop.gui.state.columns.conditions import ColumnFilter
 from khive_desktop.gui.state.columns.layout import Table
 from khive_desktop.gui.state.contents import Contents
 from khive_desktop.gui.state.filters import Filters
-from khive_desktop.gui.state.renaming import filters_after, table_after
+from khive_desktop.gui.state.renaming import filters_after, key_after, table_after
 from khive_desktop.gui.state.session import Session
 from khive_desktop.gui.state.two_kinds import Ties
 from khive_desktop.model.records import View
@@ -179,6 +180,8 @@ class SavedViews:
         for rename in renames:
             table, filters = table_after(rename, table), filters_after(rename, filters)
         view.set_table(table)
+        if renames:
+            view.rename_styles(partial(key_after, renames))
         view.rename_filters(filters)
 
     def _follow_erasures(self) -> None:

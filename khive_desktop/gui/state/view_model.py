@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any
 
@@ -473,6 +473,17 @@ class GraphView:
         if self.contents.time_key:
             self.set_filters(without_range(self.filters, self.contents.time_key))
         self.contents.time_key = key
+        self._restyled()
+
+    def rename_styles(self, now: Callable[[str], str]) -> None:
+        """`now` gives the key that a column has after some renames."""
+        contents = self.contents
+        contents.colouring = contents.colouring and now(contents.colouring)
+        contents.sizing, contents.caption = now(contents.sizing), now(contents.caption)
+        contents.time_key = now(contents.time_key)
+        for arrangement in (contents.arrangement, contents.home, contents.overview):
+            if arrangement.axis:
+                arrangement.axis = arrangement.axis._replace(key=now(arrangement.axis.key))
         self._restyled()
 
     def _restyled(self) -> None:

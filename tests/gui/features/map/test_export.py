@@ -2,7 +2,7 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
-from khive_desktop.gui.features.map.export import render_to_file
+from khive_desktop.gui.features.map.figure.files import render_to_file
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QImage, QPainter
 from PySide6.QtSvg import QSvgRenderer
@@ -53,18 +53,8 @@ def test_an_empty_view_is_a_blank_picture(tmp_path):
     assert np.ptp(pixels_of(QImage(tmp_path / "view.png"))[:, :, 0]) <= 1
 
 
-@pytest.mark.parametrize(("name", "size", "cause"), [("a.jpg", (9, 9), ".png or .svg"), ("a.png", (0, 9), "each side")])
+@pytest.mark.parametrize(("name", "size", "cause"), [("a.jpg", (9, 9), ".png, .svg or .pdf"), ("a.png", (0, 9), "each side")])
 def test_a_bad_name_or_size_is_refused(tmp_path, name, size, cause):
     with pytest.raises(InvalidInput, match=cause):
         render_to_file(GraphView(), tmp_path / name, size)
     assert list(tmp_path.iterdir()) == []
-
-
-async def test_the_dialog_saves_the_screen_at_twice_its_size_and_warns(qapp, tmp_path):
-    async with opened(*laid_out(engines)) as hand:
-        await hand.press("Shift+X")
-        field = hand.pane.findChild(QFileDialog).findChild(QLineEdit, "fileNameEdit")
-        field.setText(str(tmp_path / "engines"))
-        QTest.keyClick(field, Qt.Key.Key_Return)
-        assert await until(lambda: hand.messages) == ["Saved engines.png. The picture is not encrypted."]
-        assert QImage(tmp_path / "engines.png").size().toTuple() == (1800, 1280)

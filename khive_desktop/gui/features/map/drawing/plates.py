@@ -278,6 +278,8 @@ def font(pixels: int, bold: bool) -> QFont:
     made.setWeight(QFont.Weight.DemiBold if bold else QFont.Weight.Normal)
     made.setStyleStrategy(QFont.StyleStrategy.NoSubpixelAntialias)
     made.setHintingPreference(QFont.HintingPreference.PreferVerticalHinting)
+    # Its other forms of a hyphen or an arrow have no character, so a PDF's text would lose them.
+    made.setFeature(QFont.Tag("calt"), 0)
     return made
 
 

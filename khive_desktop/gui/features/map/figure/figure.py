@@ -13,7 +13,7 @@ from PySide6.QtGui import QColor, QPaintEngine, QPainter
 from khive_desktop.gui.features.map.drawing import ground, legend
 from khive_desktop.gui.features.map.drawing.edges import paint_arrows, paint_edges
 from khive_desktop.gui.features.map.drawing.inks import Inks, faded
-from khive_desktop.gui.features.map.drawing.overlay import MOST_RINGS, paint_rings
+from khive_desktop.gui.features.map.drawing.overlay import MOST_RINGS, ring_radii
 from khive_desktop.gui.features.map.drawing.picture import paint_nodes, paint_regions
 from khive_desktop.gui.features.map.drawing.plates import wrapped
 from khive_desktop.gui.features.map.drawing.primitives import by_ink, pen, point, polygon
@@ -63,12 +63,9 @@ class Figure:
         ground.paint_words(painter, seen, self.arrangement, colours)
         yield from self._paint_nodes(painter, inks)
         self._paint_lines_to_labels(painter)
-        accent = QColor(colours.accent)
-        paint_arrows(painter, seen, self.core_edges, faded(colours.canvas, 0.8), 4.4, faded(colours.canvas, 0))
-        paint_arrows(painter, seen, self.core_edges, accent, 2.2, accent)
-        paint_rings(painter, seen, self.core, colours)
-        named = np.union1d(self.core, list(self.naming.named)).astype(np.intp)
-        paint_nodes(painter, seen, inks, named[::-1])
+        named = np.array(sorted(self.naming.named, reverse=True), np.intp)
+        paint_nodes(painter, seen, inks, named)
+        self._paint_highlight(painter, inks)
         for plate, (left, top, *_), _ in (*self.naming.others, *self.naming.named.values()):
             painter.translate(left, top)
             plate.paint(painter)
@@ -94,6 +91,17 @@ class Figure:
         for piece in np.array_split(shaped, 1 + len(shaped) // _SHAPES_PER_SLICE):
             paint_nodes(painter, seen, inks, piece)
             yield
+
+    def _paint_highlight(self, painter: QPainter, inks: Inks) -> None:
+        """In the colour of text, which no node has, and which stands out in grey print too."""
+        seen, colours = self.seen, self.sheet.colours
+        paint_arrows(painter, seen, self.core_edges, faded(colours.canvas, 0.8), 4.4, faded(colours.canvas, 0))
+        paint_arrows(painter, seen, self.core_edges, QColor(colours.text), 2.2, QColor(colours.text))
+        painter.setPen(pen(colours.text, 1.6))
+        painter.setBrush(QColor(colours.canvas))
+        for spot, radius in zip(seen.at(self.core).tolist(), ring_radii(seen, self.core).tolist(), strict=True):
+            painter.drawEllipse(point(spot), radius, radius)
+        paint_nodes(painter, seen, inks, self.core)
 
     def _paint_lines_to_labels(self, painter: QPainter) -> None:
         colours = self.sheet.colours
@@ -137,7 +145,7 @@ def _fitted(view: GraphView, scene: Scene, sheet: Sheet, *, has_path: bool) -> t
     (width, height), colours = sheet.units, sheet.colours
     key = legend.Legend.of(scene, colours, figure_width=round(width)) if sheet.has_legend else legend.Legend(())
     if has_path and sheet.has_legend:
-        path = legend.Entry("line", colours.accent, wrapped("path", 11, colours.text, 80, 1)[0])
+        path = legend.Entry("line", colours.text, wrapped("path", 11, colours.text, 80, 1)[0])
         key = legend.Legend((*key.entries, path), key.sizes)
     taken = 0.0
     for _ in range(_FITTINGS):

@@ -77,6 +77,8 @@ def as_drawing(figure: Figure, name: str) -> Generator[None, None, bytes]:
     if name == "svg":
         device, scale = QSvgGenerator(), 1.0
         device.setOutputDevice(written)
+        device.setTitle("Figure")
+        device.setDescription("Made with khive desktop")
         device.setResolution(SCREEN_DPI)
         device.setSize(QSize(*replace(sheet, dpi=SCREEN_DPI).pixels))
         device.setViewBox(QRectF(0, 0, *sheet.units))

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator
+from functools import partial
 
 import numpy as np
 
 from khive_desktop.gui.features.map.drawing.inks import mixed
 from khive_desktop.gui.features.map.drawing.labels import Boxes, Label, Labeller, boxes_of
 from khive_desktop.gui.features.map.drawing.overlay import ring_radii
-from khive_desktop.gui.features.map.drawing.plates import Box, Caption, Plate, whole_lines
+from khive_desktop.gui.features.map.drawing.plates import Box, Caption, Line, Plate, whole_lines
 from khive_desktop.gui.features.map.drawing.wording import edge_wishes, region_wishes, titled_regions, worth_naming
 from khive_desktop.gui.features.map.figure.placing import Placed, Placer, drawbacks_by_side
 from khive_desktop.gui.features.map.figure.sheet import LABEL_UNITS, Sheet
@@ -31,7 +32,7 @@ _ALL_UP_TO = 40
 _CROWD = 1500
 # A shape's corners reach beyond its radius.
 _CORNERS = 1.3
-_WIDTHS = (150, 100, 230)
+_WIDTHS = (170, 110, 260)
 
 
 class Naming:
@@ -88,10 +89,7 @@ class Naming:
         for plate in plates if len(seen.nodes) < _CROWD or seen.camera.scale >= ARROWS_FROM else ():
             if placed := self._placer.beside(plate, spot, radius, drawbacks):
                 return placed
-        for plate in plates if is_owed else ():
-            if placed := self._placer.called_out(plate, spot, radius):
-                return placed
-        return None
+        return self._placer.called_out(plates, spot, radius) if is_owed else None
 
     def _edges_by_side(self, node: int) -> Lengths:
         seen, scene = self._seen, self._seen.scene
@@ -107,8 +105,8 @@ class Naming:
             lines = whole_lines(text.strip().partition("\n")[0], LABEL_UNITS - 1, colours.text, width)
             return Box(lines, colours.note, colours.note_border, (7, 4), 5)
         ink = mixed(colours.muted, colours.canvas, 0.2).name() if scene.is_placeholder[node] else colours.text
-        lines = whole_lines(" ".join(text.split()), LABEL_UNITS, ink, width, bold=node in self._core)
-        return Caption(lines, colours.canvas)
+        wrap = partial(whole_lines, " ".join(text.split()), LABEL_UNITS, ink, bold=node in self._core)
+        return Caption(_evened(wrap, width), colours.canvas)
 
     def _title(self, regions: list[Region]) -> Generator[None, None, set[str]]:
         """Returns the titles, which no node need repeat."""
@@ -144,3 +142,18 @@ class Naming:
         box = self._box_of(label)
         self._placer.taken = np.vstack([self._placer.taken, box])
         self.others.append(Placed(label.plate, tuple(box.tolist())))
+
+
+def _evened(wrap: Callable[[int], tuple[Line, ...]], width: int) -> tuple[Line, ...]:
+    """As narrow as it can be with no more lines and no broken word, so that the last is no stub."""
+    lines = wrap(width)
+    while len(lines) > 1:
+        narrower = wrap(int(max(line.width for line in lines)) - 1)
+        if len(narrower) > len(lines) or narrower == lines or _words(narrower) != _words(lines):
+            break
+        lines = narrower
+    return lines
+
+
+def _words(lines: tuple[Line, ...]) -> list[str]:
+    return [word for line in lines for word in line.text.split()]

@@ -21,6 +21,7 @@ _SHORTEST_LINE = 9.0
 _LENGTHS = 40
 _CELLS_ACROSS = 1200
 _APART = 2.0
+_MARGIN = 4.0
 _TOO_NEAR = 6.0
 _TRIED = 400
 # In pixels of line that one would add to avoid each.
@@ -76,8 +77,18 @@ class Placer:
         cost[~self._are_free(boxes) | (self._ink_in(_grown(boxes, _TOO_NEAR / 2), but_for=own) > 0)] = np.inf
         return self._take(plate, boxes[cost.argmin()]) if np.isfinite(cost.min()) else None
 
-    def called_out(self, plate: Plate, spot: complex, radius: float) -> Placed | None:
-        """At the nearest free place that a line reaches without running through a label."""
+    def called_out(self, plates: list[Plate], spot: complex, radius: float) -> Placed | None:
+        """The one of its forms that has the best place. The earlier win a near tie."""
+        options = [self._best_call(plate, spot, radius) for plate in plates]
+        costs = [option[0] + _COST_OF_NEIGHBOURS * rank if option else np.inf for rank, option in enumerate(options)]
+        if (option := options[best := int(np.argmin(costs))]) is None:
+            return None
+        _, box, line = option
+        self._lines = np.vstack([self._lines, line])
+        return self._take(plates[best], box)._replace(line=(complex(line[0]), complex(line[1])))
+
+    def _best_call(self, plate: Plate, spot: complex, radius: float) -> tuple[float, Boxes, Spots] | None:
+        """The cost, box and line of the nearest free place that a line reaches without running through a label."""
         lengths = np.geomspace(_SHORTEST_LINE, max(*self._size, 2 * _SHORTEST_LINE), _LENGTHS)
         length, heading = np.repeat(lengths, len(_HEADINGS)), np.tile(_HEADINGS, len(lengths))
         ends = spot + heading * (radius + length)
@@ -92,9 +103,7 @@ class Placer:
         cost[_run_through(lines, self.taken).any(axis=1)] = np.inf
         if not np.isfinite(cost.min(initial=np.inf)):
             return None
-        line = lines[cost.argmin()]
-        self._lines = np.vstack([self._lines, line])
-        return self._take(plate, boxes[free[cost.argmin()]])._replace(line=(complex(line[0]), complex(line[1])))
+        return float(cost.min()), boxes[free[cost.argmin()]], lines[cost.argmin()]
 
     def is_free(self, box: Boxes) -> bool:
         return bool(self._are_free(box[None])[0])
@@ -104,7 +113,8 @@ class Placer:
         return Placed(plate, tuple(box.tolist()))
 
     def _are_free(self, boxes: Boxes) -> NDArray[np.bool_]:
-        free = (boxes[:, :2] >= 0).all(axis=1) & (boxes[:, 2:] <= self._size).all(axis=1) & (self._ink_in(boxes) == 0)
+        free = (boxes[:, :2] >= _MARGIN).all(axis=1) & (boxes[:, 2:] + _MARGIN <= self._size).all(axis=1)
+        free &= self._ink_in(boxes) == 0
         left = _grown(boxes[free], _APART)
         free[free] = ~overlaps(left, self.taken).any(axis=1) & ~_run_through(self._lines, left).any(axis=0)
         return np.asarray(free)
