@@ -44,7 +44,10 @@ async def test_a_canvas_of_a_vault_opens_on_its_pages_and_is_undone_in_one_step(
         card("b", "text", 560, 0, text="# The Moon\nPulls **hard**."),
         card("c", "text", 0, 560, text="To do: ask [[Tides|someone]]"),
     ]
-    edges = [{"id": "1", "fromNode": "b", "toNode": "a", "label": "causes"}, {"id": "2", "fromNode": "b", "toNode": "g"}]
+    edges = [
+        {"id": "1", "fromNode": "b", "toNode": "a", "label": "causes"},
+        {"id": "2", "fromNode": "b", "toNode": "g"},
+    ]
     (path := tmp_path / "Plan.canvas").write_text(json.dumps({"nodes": nodes, "edges": edges}))
     async with opened() as user:
         await user.do("desktop.import_folder", path=str(tmp_path / "vault"))
@@ -59,6 +62,8 @@ async def test_a_canvas_of_a_vault_opens_on_its_pages_and_is_undone_in_one_step(
         assert [each[:2] for each in view.arrangement.markings] == [("frame", "Sea"), ("text", "To do: ask someone")]
         await user.menu("File", "Obsidian canvas", "Export this view")
         await user.pick_files(tmp_path / "again")
-        assert "Ideas/Tides.md" in [each.get("file") for each in json.loads((tmp_path / "again.canvas").read_text())["nodes"]]
+        assert "Ideas/Tides.md" in [
+            each.get("file") for each in json.loads((tmp_path / "again.canvas").read_text())["nodes"]
+        ]
         await user.do("desktop.undo")
         assert (await user.contents(), user.bench.views.named) == (before, None)

@@ -2,18 +2,14 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
-from khive_desktop.gui.features.map.figure.files import render_to_file
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QImage, QPainter
 from PySide6.QtSvg import QSvgRenderer
-from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QFileDialog, QLineEdit
 
+from khive_desktop.gui.features.map.figure.files import render_to_file
 from khive_desktop.gui.state.view_model import GraphView
 from khive_desktop.model.errors import InvalidInput
 from tests.gui.features.map.graphs import engines, laid_out, villages
-from tests.gui.features.map.hand import opened, pixels_of
-from tests.waiting import until
+from tests.gui.features.map.hand import pixels_of
 
 pytestmark = pytest.mark.usefixtures("screen")
 
@@ -53,7 +49,9 @@ def test_an_empty_view_is_a_blank_picture(tmp_path):
     assert np.ptp(pixels_of(QImage(tmp_path / "view.png"))[:, :, 0]) <= 1
 
 
-@pytest.mark.parametrize(("name", "size", "cause"), [("a.jpg", (9, 9), ".png, .svg or .pdf"), ("a.png", (0, 9), "each side")])
+@pytest.mark.parametrize(
+    ("name", "size", "cause"), [("a.jpg", (9, 9), ".png, .svg or .pdf"), ("a.png", (0, 9), "each side")]
+)
 def test_a_bad_name_or_size_is_refused(tmp_path, name, size, cause):
     with pytest.raises(InvalidInput, match=cause):
         render_to_file(GraphView(), tmp_path / name, size)

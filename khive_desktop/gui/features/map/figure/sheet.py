@@ -73,7 +73,7 @@ class Print(Projection):
     @cached_property
     def _largest(self) -> float:
         """Where many share the lead, as in a clique, they would cover each other."""
-        return _LARGEST_LANDMARK * min(1.0, math.sqrt(_FEW / max(np.count_nonzero(self.scene.bulk > 0.7), 1)))
+        return _LARGEST_LANDMARK * min(1.0, math.sqrt(_FEW / max(int((self.scene.bulk > 0.7).sum()), 1)))
 
     def radii_for(self, bulk: Lengths) -> Lengths:
         sizes = self.scene.styling.sizes
