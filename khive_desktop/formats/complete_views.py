@@ -116,14 +116,14 @@ class _State(BaseModel):
     hops: int = Field(0, ge=0, le=3)
     names: dict[_Community, str] = {}
     folded: list[_Community] = []
-    method: tuple[bool, bool, bool] = (False, False, False)
-    two_kinds: tuple[str, str] | None = None
+    method: Annotated[tuple[bool, bool, bool], Field(strict=False)] = (False, False, False)
+    two_kinds: Annotated[tuple[str, str], Field(strict=False)] | None = None
     colouring: str | None = None
     sizing: str = "degree"
     caption: str = ""
     time_key: str = ""
     markings: list[_Marking] = Field([], max_length=MOST_MARKINGS)
-    axis: Annotated[_Axis, AfterValidator(_checked_axis)] | None = None
+    axis: Annotated[_Axis, Field(strict=False), AfterValidator(_checked_axis)] | None = None
 
 
 def exported_state(state: ViewState, ids: Mapping[int, str]) -> Json:

@@ -33,7 +33,7 @@ async def test_styles_outlast_a_rename_and_a_restart(opened):
         await style(user, "Size", "cited")
         await user.push("Caption")
         await user.choose("Author and year")
-        await user.do("desktop.rename_property", name="cited", new_name="citations")
+        await user.do("desktop.rename_property", column="properties.cited", to="citations")
     async with opened() as user:
         assert legend_of(user) == "year: 2006, 2014, 2015, 2016, none\ncitations: 50, 200, 900"
         radii = [user.map.canvas.seen.radii(node(user, name))[0] for name in (RESIDUAL, "Dropout", "Rectifiers")]
@@ -50,7 +50,7 @@ def lines_of(plate):
 async def test_a_measure_is_taken_when_size_first_goes_by_it(opened):
     async with with_papers(opened) as user:
         await style(user, "Size", "betweenness")
-        assert user.view.scene.name(0) == "A. Hinton"
+        assert set(map(user.view.scene.name, range(3))) == {"A. Hinton", "Layer normalization", "A. Ba"}
         assert "Betweenness: " in legend_of(user)
 
 

@@ -49,10 +49,8 @@ def as_image(figure: Figure, size: QSize | None = None) -> Generator[None, None,
     """By default, at the sheet's resolution."""
     sheet = figure.sheet
     image = QImage(size or QSize(*sheet.pixels), QImage.Format.Format_RGB32)
-    image.setDevicePixelRatio(sharpness := image.width() / sheet.units[0])
+    image.setDevicePixelRatio(image.width() / sheet.units[0])
     with QPainter(image) as painter:
-        # Qt takes a ratio below 1 for 1.
-        painter.scale(min(sharpness, 1), min(sharpness, 1))
         yield from figure.paint(painter)
     image.setDevicePixelRatio(1)
     image.setDotsPerMeterX(round(1000 * sheet.dpi / MM_AN_INCH))

@@ -42,7 +42,7 @@ class RangeSlider(QWidget):
         return QSize(120, _TOP + _BARS + 19)
 
     def show_range(self, bins: list[Bin], chosen: ColumnFilter) -> None:
-        least, most = chosen.bounds
+        least, most = map(float, chosen.bounds)
         slack = (bins[0].end - bins[0].start) / 1e6 if bins else 0
         self.bins = bins
         self.first = min(sum(each.end - slack <= least for each in bins), max(len(bins) - 1, 0))
