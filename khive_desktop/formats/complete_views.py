@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import Annotated, Any, Literal
 
 import numpy as np
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StrictBool, TypeAdapter
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, StrictBool, TypeAdapter
 
 from khive_desktop.formats.complete_records import checked
 from khive_desktop.model.errors import InvalidInput
@@ -80,6 +80,12 @@ class _Table(_Closed):
     is_home: StrictBool = False
 
 
+def _checked_community(key: str) -> str:
+    if int(key) >= 2**15:
+        raise ValueError("no community has that number")
+    return key
+
+
 class _Marking(_Closed):
     sort: Literal["frame", "text"]
     text: str = Field(max_length=MOST_CHARACTERS)
@@ -91,6 +97,10 @@ class _Marking(_Closed):
 
 
 _Axis = tuple[str, Annotated[_Year, Field(ge=0, le=1)], list[_Year], list[_Coordinate], _Coordinate | None]
+
+
+def _as_tuple(given: object) -> object:
+    return tuple(given) if isinstance(given, list) else given
 
 
 def _checked_axis(axis: _Axis) -> _Axis:
@@ -114,16 +124,16 @@ class _State(BaseModel):
     camera: Annotated[list[_Number], Field(min_length=3, max_length=3)] | None = None
     overview: Json | None = None
     hops: int = Field(0, ge=0, le=3)
-    names: dict[_Community, str] = {}
+    names: dict[Annotated[str, Field(pattern="^[0-9]{1,5}$"), AfterValidator(_checked_community)], str] = {}
     folded: list[_Community] = []
-    method: Annotated[tuple[bool, bool, bool], Field(strict=False)] = (False, False, False)
-    two_kinds: Annotated[tuple[str, str], Field(strict=False)] | None = None
+    method: Annotated[list[bool], Field(max_length=3)] = []
+    two_kinds: Annotated[list[str], Field(min_length=2, max_length=2)] | None = None
     colouring: str | None = None
     sizing: str = "degree"
     caption: str = ""
     time_key: str = ""
     markings: list[_Marking] = Field([], max_length=MOST_MARKINGS)
-    axis: Annotated[_Axis, Field(strict=False), AfterValidator(_checked_axis)] | None = None
+    axis: Annotated[_Axis, BeforeValidator(_as_tuple), AfterValidator(_checked_axis)] | None = None
 
 
 def exported_state(state: ViewState, ids: Mapping[int, str]) -> Json:

@@ -32,7 +32,3 @@ async def save_export(core: Core, path: Path, content: bytes) -> None:
 
     await core.read(check)
     await asyncio.to_thread(save_files, {path: [content]})
-
-
-async def entity_ids(core: Core, seqs: list[int]) -> dict[int, str]:
-    return await core.read(lambda reader: {entity.seq: entity.id for entity in reader.records(ENTITIES, seqs)})

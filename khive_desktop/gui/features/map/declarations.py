@@ -41,6 +41,8 @@ class MapParts(Protocol):
     @property
     def legend(self) -> QWidget: ...
 
+    def take_own_positions(self) -> None: ...
+
     def toggle(self, widget: QWidget) -> None: ...
 
     def undo_move(self) -> None: ...
@@ -119,7 +121,7 @@ def _parts(pane: MapParts) -> list[Command]:
 
 def _time(pane: MapParts) -> list[Command]:
     timeline = pane.timeline
-    declare = partial(_declare, menu="View/Time", section="style")
+    declare = partial(_declare, menu="Graph/Time", section="style")
 
     def is_open() -> bool:
         return bool(pane.view.contents.time_key)
@@ -132,7 +134,7 @@ def _time(pane: MapParts) -> list[Command]:
 
 def _figure(pane: MapParts) -> list[Command]:
     editor = pane.markings
-    declare = partial(_declare, menu="View/Figure", section="style")
+    declare = partial(_declare, menu="Edit/Figure", section="style")
     add = partial(declare, when=editor.has_room, in_context=True)
 
     def has_nodes() -> bool:
@@ -293,6 +295,13 @@ def _arranging(pane: MapParts) -> list[Command]:
         layout("layered", "Shift+G", "sitemap-outline"),
         layout("radial", "R", "bullseye"),
         replace(layout("time", "Shift+Y", "chart-timeline-variant"), run=pane.ask_for_time_layout),
+        declare(
+            "own_positions",
+            "As in the imported file",
+            pane.take_own_positions,
+            keys="",
+            when=lambda: np.any(view.shown),
+        ),
         declare(
             "stop_layout", "Stop the layout", arranger.cancel, keys="X", icon="stop", when=lambda: arranger.laying_out
         ),

@@ -25,8 +25,8 @@ _BUTTONS = (
     ("View/Size by", "chart-bubble"),
     ("View/Caption by", "format-title"),
     None,
-    ("View/Time", "timeline-clock-outline"),
-    ("View/Figure", "image-outline"),
+    ("Graph/Time", "timeline-clock-outline"),
+    ("Edit/Figure", "image-outline"),
     None,
     "canvas.fit",
 )

@@ -33,7 +33,8 @@ async def test_styles_outlast_a_rename_and_a_restart(opened):
         await style(user, "Size", "cited")
         await user.push("Caption")
         await user.choose("Author and year")
-        await user.do("desktop.rename_property", column="properties.cited", to="citations")
+        ids = [(await user.record(title)).id for title, *_ in PAPERS]
+        await user.do("desktop.rename_property", ids=ids, column="properties.cited", to="citations")
     async with opened() as user:
         assert legend_of(user) == "year: 2006, 2014, 2015, 2016, none\ncitations: 50, 200, 900"
         radii = [user.map.canvas.seen.radii(node(user, name))[0] for name in (RESIDUAL, "Dropout", "Rectifiers")]
