@@ -61,7 +61,7 @@ def time_layout(source: Ints, target: Ints, dates: Floats, axis: TimeAxis, heigh
         place[order] = rank_in_run(left[order])
         x = left + (place % lanes + 0.5) / lanes * width
         column = np.floor(x / _SPACING).astype(np.int64)
-        height = max(np.bincount(column - column.min()).max() * _SPACING, axis.xs[-1] / 3)
+        height = max(np.bincount(column - column.min()).max() * _SPACING, axis.xs[-1] / 2)
         y = _apart((y - y.mean()) / (y.std() or 1) * height / _DEVIATIONS, column)
     return np.stack([x, y], axis=1).astype(np.float32)
 

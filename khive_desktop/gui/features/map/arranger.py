@@ -70,6 +70,7 @@ class Arranger:
         view = self._view
         self._abandon()
         view.remember_places(view.places.placed)
+        view.arrangement.axis = None
         self._start(self._find_communities(afresh=False))
         view.move(seqs, xy)
         view.look(None)

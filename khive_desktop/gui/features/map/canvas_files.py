@@ -33,10 +33,10 @@ class CanvasFiles:
         def has_nodes() -> bool:
             return bool(self._session.view.shown.any())
 
-        menu = "File/Obsidian canvas"
+        menu = "Graph/Obsidian canvas"
         return [
-            Command("canvas_file.import", "Import as a view…", ask_for_one, menu, "transfer"),
-            Command("canvas_file.export", "Export this view…", self._ask_where, menu, "transfer", enabled=has_nodes),
+            Command("canvas_file.import", "Import as a view…", ask_for_one, menu, "figure"),
+            Command("canvas_file.export", "Export this view…", self._ask_where, menu, "figure", enabled=has_nodes),
         ]
 
     def _take(self, path: Path) -> None:

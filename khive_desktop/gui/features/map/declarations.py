@@ -88,7 +88,7 @@ def _declare(
 
 
 def commands_of(pane: MapParts) -> list[Command]:
-    groups = (_zooming, _parts, _styling, _time, _figure, _browsing, _members, _selecting, _arranging)
+    groups = (_zooming, _parts, _styling, _browsing, _members, _selecting, _arranging, _time, _figure)
     return [command for group in groups for command in group(pane)]
 
 
@@ -121,7 +121,7 @@ def _parts(pane: MapParts) -> list[Command]:
 
 def _time(pane: MapParts) -> list[Command]:
     timeline = pane.timeline
-    declare = partial(_declare, menu="Graph/Time", section="style")
+    declare = partial(_declare, menu="Graph/Time", section="figure")
 
     def is_open() -> bool:
         return bool(pane.view.contents.time_key)
@@ -134,7 +134,7 @@ def _time(pane: MapParts) -> list[Command]:
 
 def _figure(pane: MapParts) -> list[Command]:
     editor = pane.markings
-    declare = partial(_declare, menu="Edit/Figure", section="style")
+    declare = partial(_declare, menu="Graph/Figure", section="figure")
     add = partial(declare, when=editor.has_room, in_context=True)
 
     def has_nodes() -> bool:

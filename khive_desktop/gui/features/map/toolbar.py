@@ -26,7 +26,7 @@ _BUTTONS = (
     ("View/Caption by", "format-title"),
     None,
     ("Graph/Time", "timeline-clock-outline"),
-    ("Edit/Figure", "image-outline"),
+    ("Graph/Figure", "image-outline"),
     None,
     "canvas.fit",
 )

@@ -18,7 +18,7 @@ async def test_a_view_goes_out_and_comes_back_with_nothing_added(opened, tmp_pat
         await user.press("Return")
         view = user.view
         before, places, (frame,) = await user.contents(), view.places.xy.copy(), view.arrangement.markings
-        await user.menu("File", "Obsidian canvas", "Export this view")
+        await user.menu("Graph", "Obsidian canvas", "Export this view")
         await user.pick_files(tmp_path / "Chapter 2")
         written = json.loads((tmp_path / "Chapter 2.canvas").read_text())
         assert [each["type"] for each in written["nodes"]] == ["group"] + ["text"] * 11
@@ -26,7 +26,7 @@ async def test_a_view_goes_out_and_comes_back_with_nothing_added(opened, tmp_pat
         assert r"\#1 \*not\* \[\[markdown\]\]" in [each.get("text") for each in written["nodes"]]
         assert [each["label"] for each in written["edges"]] == ["introduced by"] * 9
 
-        await user.menu("File", "Obsidian canvas", "Import as a view")
+        await user.menu("Graph", "Obsidian canvas", "Import as a view")
         await user.pick_files(tmp_path / "Chapter 2.canvas")
         assert (user.bench.views.named.name, await user.contents()) == ("Chapter 2", before)
         assert np.allclose(view.places.xy, places, atol=0.01)
@@ -60,7 +60,7 @@ async def test_a_canvas_of_a_vault_opens_on_its_pages_and_is_undone_in_one_step(
         assert (user.names(view.shown), user.edges()) == (["The Moon", "Tides"], {("The Moon", "causes", "Tides")})
         assert (view.position(user.seq("Tides")), view.position(user.seq("The Moon"))) == ((0.5, 0.25), (2.5, 0.25))
         assert [each[:2] for each in view.arrangement.markings] == [("frame", "Sea"), ("text", "To do: ask someone")]
-        await user.menu("File", "Obsidian canvas", "Export this view")
+        await user.menu("Graph", "Obsidian canvas", "Export this view")
         await user.pick_files(tmp_path / "again")
         assert "Ideas/Tides.md" in [
             each.get("file") for each in json.loads((tmp_path / "again.canvas").read_text())["nodes"]

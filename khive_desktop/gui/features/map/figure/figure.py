@@ -130,6 +130,7 @@ def compose(view: GraphView, sheet: Sheet) -> Generator[None, None, Figure]:
     if max(len(core), len(core_edges)) > MOST_RINGS:
         core, core_edges = core[:0], core_edges[:0]
     seen, key = _fitted(view, scene, sheet, has_path=len(core_edges) > 0)
+    yield
     # A region that is neither named nor keyed would be a riddle.
     wants_regions = sheet.has_region_titles or scene.colouring == "community"
     has_regions = wants_regions and seen.region_strength and arrangement.by_force

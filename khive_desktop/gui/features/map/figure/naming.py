@@ -32,6 +32,7 @@ _ALL_UP_TO = 40
 _CROWD = 1500
 # A shape's corners reach beyond its radius.
 _CORNERS = 1.3
+_NODES_PER_SLICE = 5000
 _WIDTHS = (170, 110, 260)
 
 
@@ -51,7 +52,9 @@ class Naming:
     def work(self, regions: list[Region]) -> Iterator[None]:
         seen = self._seen
         nodes, owed = self._candidates()
-        yield from self._placer.keep_clear_of(seen.at(seen.nodes), self._reach(seen.nodes))
+        batches = np.array_split(seen.nodes, 1 + len(seen.nodes) // _NODES_PER_SLICE)
+        yield from self._placer.keep_clear_of((seen.at(batch), self._reach(batch)) for batch in batches)
+        self._placer.keep_off(*seen.curves(self._core_edges).segments()[:2])
         said = (yield from self._title(regions)) if self._sheet.has_region_titles else set()
         for rank, node in enumerate(nodes.tolist()):
             if node in self._core or seen.scene.caption(node) not in said:
@@ -126,13 +129,15 @@ class Naming:
     def _name_edges(self) -> Iterator[None]:
         seen, colours = self._seen, self._sheet.colours
         wishes = list(edge_wishes(seen, colours, self._core_edges, colours.text, whole=True))
+        highlighted = len(wishes)
         if seen.camera.scale >= EDGE_LABELS_FROM:
             edges = np.setdiff1d(seen.scene.edges_at(seen.nodes), self._core_edges)
             wishes += edge_wishes(seen, colours, edges, colours.muted, whole=True)
-        for wish in wishes:
-            options = (wish.label._replace(side=side) for side in wish.sides)
-            if label := next((each for each in options if self._placer.is_free(self._box_of(each))), None):
-                self._keep(label)
+        for rank, wish in enumerate(wishes):
+            for label in (wish.label._replace(side=side) for side in wish.sides):
+                if self._placer.is_free(self._box_of(label), on_a_line=rank < highlighted):
+                    self._keep(label)
+                    break
             yield
 
     def _box_of(self, label: Label) -> Boxes:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -30,7 +30,6 @@ _COST_OF_NEIGHBOURS = 25.0
 # A line through a node of this radius might seem to end there.
 _LANDMARKS_FROM = 3.0
 _MOST_LANDMARKS = 300
-_NODES_PER_SLICE = 2000
 
 
 class Placed(NamedTuple):
@@ -53,20 +52,24 @@ class Placer:
         self._lines = np.empty((0, 2), complex)
         self._landmarks: Boxes = np.empty((0, 4))
 
-    def keep_clear_of(self, spots: Spots, radii: Lengths) -> Iterator[None]:
+    def keep_clear_of(self, batches: Iterable[tuple[Spots, Lengths]]) -> Iterator[None]:
         """Marks the cells that nodes touch, and sums them so that any box is tested in one step."""
         marked = np.zeros(self._shape, bool)
-        discs = np.stack([spots.real - radii, spots.imag - radii, spots.real + radii, spots.imag + radii], axis=1)
-        self._landmarks = discs[radii > _LANDMARKS_FROM][:_MOST_LANDMARKS]
-        cells = self._cells_of(discs)
-        is_speck = (cells[:, 2:] - cells[:, :2] <= 2).all(axis=1) & (cells[:, 2:] > cells[:, :2]).all(axis=1)
-        left, top, right, bottom = cells[is_speck].T
-        marked[top, left] = marked[top, right - 1] = marked[bottom - 1, left] = marked[bottom - 1, right - 1] = True
-        for start in range(0, len(larger := cells[~is_speck]), _NODES_PER_SLICE):
-            yield
-            for left, top, right, bottom in larger[start : start + _NODES_PER_SLICE].tolist():
+        for spots, radii in batches:
+            discs = np.stack([spots.real - radii, spots.imag - radii, spots.real + radii, spots.imag + radii], axis=1)
+            self._landmarks = np.vstack([self._landmarks, discs[radii > _LANDMARKS_FROM]])[:_MOST_LANDMARKS]
+            cells = self._cells_of(discs)
+            is_speck = (cells[:, 2:] - cells[:, :2] <= 2).all(axis=1) & (cells[:, 2:] > cells[:, :2]).all(axis=1)
+            left, top, right, bottom = (cells[is_speck] - (0, 0, 1, 1)).T
+            marked[top, left] = marked[top, right] = marked[bottom, left] = marked[bottom, right] = True
+            for left, top, right, bottom in cells[~is_speck].tolist():
                 marked[top:bottom, left:right] = True
+            yield
         self._sums[1:, 1:] = marked.cumsum(axis=0, dtype=np.int32).cumsum(axis=1, dtype=np.int32)
+
+    def keep_off(self, starts: Spots, ends: Spots) -> None:
+        """Lines that no label may lie on."""
+        self._lines = np.vstack([self._lines, np.stack([starts, ends], axis=1)])
 
     def beside(self, plate: Plate, spot: complex, radius: float, drawbacks: Lengths) -> Placed | None:
         """`drawbacks` are from `drawbacks_by_side`. One that is close to other nodes too would be taken for theirs."""
@@ -105,18 +108,20 @@ class Placer:
             return None
         return float(cost.min()), boxes[free[cost.argmin()]], lines[cost.argmin()]
 
-    def is_free(self, box: Boxes) -> bool:
-        return bool(self._are_free(box[None])[0])
+    def is_free(self, box: Boxes, *, on_a_line: bool) -> bool:
+        return bool(self._are_free(box[None], on_a_line=on_a_line)[0])
 
     def _take(self, plate: Plate, box: Boxes) -> Placed:
         self.taken = np.vstack([self.taken, box])
         return Placed(plate, tuple(box.tolist()))
 
-    def _are_free(self, boxes: Boxes) -> NDArray[np.bool_]:
+    def _are_free(self, boxes: Boxes, *, on_a_line: bool = False) -> NDArray[np.bool_]:
         free = (boxes[:, :2] >= _MARGIN).all(axis=1) & (boxes[:, 2:] + _MARGIN <= self._size).all(axis=1)
         free &= self._ink_in(boxes) == 0
         left = _grown(boxes[free], _APART)
-        free[free] = ~overlaps(left, self.taken).any(axis=1) & ~_run_through(self._lines, left).any(axis=0)
+        free[free] = ~overlaps(left, self.taken).any(axis=1) & (
+            on_a_line | ~_run_through(self._lines, left).any(axis=0)
+        )
         return np.asarray(free)
 
     def _cells_of(self, boxes: Boxes) -> NDArray[np.intp]:

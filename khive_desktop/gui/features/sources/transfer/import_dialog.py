@@ -7,6 +7,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QPlainTextEdit, QTabWidget, QWidget
 
 from khive_desktop.formats import registry, suffixes
+from khive_desktop.gui.api import canvases
 from khive_desktop.gui.api import transfer as api
 from khive_desktop.gui.api.transfer import ImportPreview, ImportReport, Sheet, Word, place_words
 from khive_desktop.gui.features.sources.new_words import as_choice
@@ -32,7 +33,7 @@ from khive_desktop.model.records import counted, shortened
 IMPORTED_FILES = [
     f"{name} ({' '.join(f'*{suffix}' for suffix in endings)})"
     for name, endings in (
-        ("All that can be imported", (*registry.read_suffixes(), ".gz")),
+        ("All that can be imported", (*registry.read_suffixes(), canvases.SUFFIX, ".gz")),
         *((subject, registry.read_suffixes(subject)) for subject in registry.subjects()),
     )
 ]
