@@ -68,7 +68,7 @@ def _classes(cells: Cells, title: str) -> Shades:
     numbers = cells.numbers
     known = numbers[~np.isnan(numbers)]
     sample = np.append(known[:: 1 + len(known) // _SAMPLE], [known.min(), known.max()]) if len(known) else known
-    starts, names = _dated_classes(sample) if cells.prop.type == "date" else _numbered_classes(sample)
+    starts, names = _dated_classes(known) if cells.prop.type == "date" else _numbered_classes(sample)
     group = np.where(np.isnan(numbers), NO_GROUP, np.searchsorted(starts[1:], numbers, "right"))
     return Shades(title, group.astype(np.int16), names, True)
 
@@ -100,7 +100,7 @@ def _numbered_classes(sample: NDArray[Any]) -> tuple[NDArray[Any], list[str]]:
 
 
 def _dated_classes(sample: NDArray[Any]) -> tuple[NDArray[Any], list[str]]:
-    bins = bins_of(sample, of_dates=True, most=400)
+    bins = [each for each in bins_of(sample, of_dates=True, most=400) if each.size]
     if not bins:
         return sample, []
     firsts = _class_starts(np.repeat(np.arange(len(bins)), [each.size for each in bins])).tolist()
