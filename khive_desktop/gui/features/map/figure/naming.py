@@ -54,7 +54,8 @@ class Naming:
         nodes, owed = self._candidates()
         batches = np.array_split(seen.nodes, 1 + len(seen.nodes) // _NODES_PER_SLICE)
         yield from self._placer.keep_clear_of((seen.at(batch), self._reach(batch)) for batch in batches)
-        self._placer.keep_off(*seen.curves(self._core_edges).segments()[:2])
+        if len(self._core_edges):
+            self._placer.keep_off(*seen.curves(self._core_edges).segments()[:2])
         said = (yield from self._title(regions)) if self._sheet.has_region_titles else set()
         for rank, node in enumerate(nodes.tolist()):
             if node in self._core or seen.scene.caption(node) not in said:
@@ -128,10 +129,11 @@ class Naming:
 
     def _name_edges(self) -> Iterator[None]:
         seen, colours = self._seen, self._sheet.colours
-        wishes = list(edge_wishes(seen, colours, self._core_edges, colours.text, whole=True))
+        core = self._core_edges
+        wishes = list(edge_wishes(seen, colours, core, colours.text, whole=True)) if len(core) else []
         highlighted = len(wishes)
         if seen.camera.scale >= EDGE_LABELS_FROM:
-            edges = np.setdiff1d(seen.scene.edges_at(seen.nodes), self._core_edges)
+            edges = np.setdiff1d(seen.scene.edges_at(seen.nodes), core)
             wishes += edge_wishes(seen, colours, edges, colours.muted, whole=True)
         for rank, wish in enumerate(wishes):
             for label in (wish.label._replace(side=side) for side in wish.sides):
