@@ -76,7 +76,7 @@ class TableFeature(Feature):
             replace(
                 of_columns("export", "Export the table as shown…", TablePane.ask_to_export, "table-arrow-right"),
                 menu="File",
-                section="table",
+                section="transfer",
                 in_context=True,
                 only_in=_PANE,
             ),
