@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any
 
@@ -12,7 +12,6 @@ from numpy.typing import NDArray
 from psygnal import Signal
 
 from khive_desktop.analysis.arrays import Ints
-from khive_desktop.analysis.measures import degree
 from khive_desktop.gui.api.views import OVERVIEW
 from khive_desktop.gui.state import communities
 from khive_desktop.gui.state.arrangement import (
@@ -27,15 +26,21 @@ from khive_desktop.gui.state.arrangement import (
     Places,
 )
 from khive_desktop.gui.state.camera import Camera, Pair, Points
+from khive_desktop.gui.state.columns.cells import Cells
+from khive_desktop.gui.state.columns.keys import is_of_edges
 from khive_desktop.gui.state.columns.layout import Table
 from khive_desktop.gui.state.contents import Contents, Move, Outlook, Sizing
 from khive_desktop.gui.state.filters import Filters, Ready
 from khive_desktop.gui.state.links import Links
 from khive_desktop.gui.state.newcomers import newly_reached, welcome
 from khive_desktop.gui.state.scene import Colouring, Scene, telling_colouring
+from khive_desktop.gui.state.styling import Styling
+from khive_desktop.gui.state.stylist import Stylist
+from khive_desktop.gui.state.timeline import Timekeeper, without_range
 from khive_desktop.gui.state.trail import Return, Trail
 from khive_desktop.gui.state.two_kinds import FIRST_TIE, Projected, Ties
 from khive_desktop.model.graph import Graph, Mask, Seqs, ViewState
+from khive_desktop.model.markings import Marking, TimeAxis
 from khive_desktop.model.substrate import SEQ_STRIDE, Substrate
 
 
@@ -49,6 +54,8 @@ class GraphView:
     selection_changed = Signal()
     filters_changed = Signal()
     table_changed = Signal()
+    #: Other columns colour, size or caption the nodes, or give their dates.
+    style_changed = Signal()
     scene_changed = Signal()
     camera_changed = Signal()
     communities_changed = Signal()
@@ -68,6 +75,8 @@ class GraphView:
         self.graph = graph or Graph.empty()
         #: The graph's columns, as far as they have been made. The session sees to those that the filters need.
         self.columns: Ready = {}
+        self.stylist = Stylist(self.cells)
+        self.timekeeper = Timekeeper(self.cells)
         #: What a projection rests on, which the session sees to as well; and those of its ties that pass the filters.
         self.ties: Ties | None = None
         self.projected: Projected | None = None
@@ -79,7 +88,6 @@ class GraphView:
         self.epoch = 0
         self._scene: Scene | None = None
         self._filtered: tuple[tuple[object, ...], tuple[Mask, Mask]] | None = None
-        self._by_degree: tuple[Graph, NDArray[np.float32]] | None = None
         self._switch(self.arrangement)
 
     @property
@@ -237,9 +245,9 @@ class GraphView:
         if self._scene is None:
             graph = self.mapped
             places = self.places
-            is_ranked = self.sizing == "pagerank" and places.rank.any()
-            importance = _evened(places.rank) if is_ranked else self._importance_by_degree()
-            colouring = self.colouring or telling_colouring(graph, int(self.shown.sum()))
+            sizes = self.stylist.sizes(self.contents, graph)
+            importance = sizes.bulk
+            colouring = self.colouring or telling_colouring(graph, self._colouring_count)
             drawn = self.shown & places.placed
             edges = self.open_edges
             titles = partial(communities.known_titles, graph, self.arrangement)
@@ -251,17 +259,34 @@ class GraphView:
                 importance[standing] = np.interp(
                     list(members.values()), (0, max(members.values(), default=1)), (0.9, 1)
                 )
-            sized = self.sizing != "equal"
-            self._scene = Scene(graph, places, drawn, edges, importance, colouring, sized=sized, titles=titles)
+            styling = Styling(
+                self.stylist.shades(colouring, len(graph.nodes)),
+                None if self.sizing == "equal" else sizes,
+                self.stylist.captions(self.contents.caption, members),
+            )
+            self._scene = Scene(graph, places, drawn, edges, importance, colouring, styling=styling, titles=titles)
             if members:
                 self._scene.stand_for(members)
         return self._scene
 
-    def _importance_by_degree(self) -> NDArray[np.float32]:
-        graph = self.mapped
-        if self._by_degree is None or self._by_degree[0] is not graph:
-            self._by_degree = graph, _evened(degree(len(graph.nodes), graph.source, graph.target))
-        return self._by_degree[1]
+    @property
+    def _colouring_count(self) -> int:
+        """The default colours must not change as a timeline plays."""
+        is_timed = self.contents.time_key and self.filters.on_column(self.contents.time_key).has_range
+        return int((self.places.placed & ~self.places.has(LEFT_OUT) if is_timed else self.shown).sum())
+
+    def cells(self, key: str) -> Cells | None:
+        """None until they have been read for this graph."""
+        cells = self.columns.get(key)
+        table = self.graph.edges if is_of_edges(key) else self.graph.nodes
+        return cells if cells and cells.count == len(table) else None
+
+    @property
+    def extent(self) -> Points:
+        """What a picture of everything must take in."""
+        markings = self.arrangement.markings
+        corners = [(each.x + side * each.width, each.y + side * each.height) for each in markings for side in (0, 1)]
+        return np.vstack([self.scene.xy, np.array(corners, np.float32)]) if corners else self.scene.xy
 
     def nodes_named(self, seqs: Iterable[int] | Seqs) -> Mask:
         """The nodes among `seqs`, and the ends of the edges among them."""
@@ -347,7 +372,9 @@ class GraphView:
         """Records that come later stay out of the view, which looks as it did."""
         self.reveal([*self.places.seq[self.places.has(GUEST)].tolist(), *self.contents.guest_edges])
         if self.arrangement.whole:
-            self._switch(self.arrangement.narrowed(~self.places.has(LEFT_OUT)))
+            fixed = self.arrangement.narrowed(~self.places.has(LEFT_OUT))
+            fixed.markings = self.arrangement.markings
+            self._switch(fixed)
 
     def show_everything(self) -> None:
         """Returns to the whole graph, as it was last arranged, with nothing hidden."""
@@ -435,10 +462,47 @@ class GraphView:
 
     def colour_by(self, colouring: Colouring) -> None:
         self.contents.colouring = colouring
-        self._changed()
+        self._restyled()
 
     def size_by(self, sizing: Sizing) -> None:
         self.contents.sizing = sizing
+        self._restyled()
+
+    def caption_by(self, key: str) -> None:
+        """With no key, by name."""
+        self.contents.caption = key
+        self._restyled()
+
+    def time_by(self, key: str) -> None:
+        """Opens the timeline on a column, or with no key closes it. The range that it had is lifted."""
+        if self.contents.time_key:
+            self.set_filters(without_range(self.filters, self.contents.time_key))
+        self.contents.time_key = key
+        self._restyled()
+
+    def rename_styles(self, now: Callable[[str], str]) -> None:
+        """`now` gives the key that a column has after some renames."""
+        contents = self.contents
+        contents.colouring = contents.colouring and now(contents.colouring)
+        contents.sizing, contents.caption = now(contents.sizing), now(contents.caption)
+        contents.time_key = now(contents.time_key)
+        for arrangement in (contents.arrangement, contents.home, contents.overview):
+            if arrangement.axis:
+                arrangement.axis = arrangement.axis._replace(key=now(arrangement.axis.key))
+        self._restyled()
+
+    def _restyled(self) -> None:
+        self._changed()
+        self.style_changed.emit()
+
+    def mark(self, markings: Iterable[Marking]) -> None:
+        """Replaces all frames and free text. Call `remember_places` first, so that it can be undone."""
+        self.arrangement.markings = tuple(markings)
+        self.scene_changed.emit()
+        self.state_changed.emit()
+
+    def set_axis(self, axis: TimeAxis | None) -> None:
+        self.arrangement.axis = axis
         self._changed()
 
     def look(self, camera: Camera | None) -> None:
@@ -448,12 +512,13 @@ class GraphView:
         self.camera_changed.emit()
         self.state_changed.emit()
 
-    def remember_places(self, nodes: Mask) -> None:
-        """Call before a move that `undo_move` should take back."""
-        if (known := nodes & self.places.placed).any():
-            places = self.places
-            arrangement = self.arrangement
-            self.contents.moves.append(Move(arrangement, places.seq[known], places.xy[known], arrangement.by_force))
+    def remember_places(self, nodes: Mask | None = None) -> None:
+        """Call before a move, or with no `nodes` a change of markings, that `undo_move` should take back."""
+        places, arrangement = self.places, self.arrangement
+        known = places.placed & (False if nodes is None else nodes)
+        if nodes is None or known.any():
+            ground = arrangement.by_force, arrangement.markings, arrangement.axis
+            self.contents.moves.append(Move(arrangement, places.seq[known], places.xy[known], *ground))
 
     @property
     def last_move(self) -> Move | None:
@@ -463,6 +528,8 @@ class GraphView:
         if move := self.last_move:
             self.contents.moves.remove(move)
             self.arrangement.by_force = move.by_force
+            self.arrangement.markings = move.markings
+            self.arrangement.axis = move.axis
             self.move(move.seq, move.xy)
 
     def _remember(self) -> Return:
@@ -518,6 +585,8 @@ class GraphView:
     def _derive(self, invited: Mask | None = None, near: Pair | None = None) -> None:
         """Works out `shown`, and `open_edges`: those that the filters let the user see or follow."""
         allowed = self.passing_nodes() | self.places.has(REVEALED | GUEST)
+        if (time_key := self.contents.time_key) and not self.projected:
+            allowed |= self.timekeeper.companions(self.graph, self.filters, self.columns, time_key, *self._passing())
         graph = self.projected.graph if self.projected else self.graph
         self.mapped: Graph = graph
         edges = self._passing()[1].copy()
@@ -528,12 +597,8 @@ class GraphView:
             edges if allowed.all() else edges & allowed.take(graph.source) & allowed.take(graph.target)
         )
         welcome(self.places, self.shown, lambda: Links.of(graph, self.open_edges), invited, near)
+        self.timekeeper.keep_to_axis(self.graph, self.arrangement, self.shown)
         self._scene = None
-
-
-def _evened(measure: NDArray[Any]) -> NDArray[np.float32]:
-    """From 0 to 1, and so that one great hub doesn't make all other nodes look alike."""
-    return np.asarray((np.log1p(measure) / np.log1p(measure.max(initial=8))) ** 2, np.float32)
 
 
 def _array(seqs: Iterable[int] | Seqs) -> Seqs:

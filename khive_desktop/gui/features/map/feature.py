@@ -8,7 +8,10 @@ from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from khive_desktop.gui.features.map.arrivals import Arrivals
+from khive_desktop.gui.features.map.by_column import ByColumn
+from khive_desktop.gui.features.map.canvas_files import CanvasFiles
 from khive_desktop.gui.features.map.empty import EmptyStorePage
+from khive_desktop.gui.features.map.figure.dialog import FigureDialog
 from khive_desktop.gui.features.map.looks import looks_of
 from khive_desktop.gui.features.map.narration import narrate
 from khive_desktop.gui.features.map.own_positions import take_positions
@@ -40,6 +43,9 @@ class MapFeature(Feature):
         shell.offers.record_finders.append(self._record_at)
         shell.offers.map_looks = partial(looks_of, self._view)
         self._arrivals = Arrivals(self.session, self.pane)
+        self._figure_choices: dict[str, object] = {}
+        self._canvas_files = CanvasFiles(shell)
+        self._by_column = ByColumn(self.session, self.pane)
         narrate(self.pane.canvas, self._view)
         self._connect()
         self._show_canvas_or_advice()
@@ -51,6 +57,7 @@ class MapFeature(Feature):
         pane.create_requested.connect(requests.create_entity)
         pane.context_requested.connect(self._offer_menu)
         pane.own_positions_requested.connect(self._keep_positions)
+        pane.export_requested.connect(lambda: FigureDialog(pane, self.session, self._figure_choices).open())
         pane.message.connect(self.session.say)
         pane.commands_changed.connect(self.shell.commands.refresh)
         pane.navigator.path_end_wanted.connect(self._ask_for_path_end)
@@ -76,7 +83,8 @@ class MapFeature(Feature):
                 self.tab.open()
             command.run()
 
-        return [replace(command, run=partial(run, command), only_in=_PANE) for command in self.pane.commands()]
+        of_pane = [replace(command, run=partial(run, command), only_in=_PANE) for command in self.pane.commands()]
+        return of_pane + self._canvas_files.commands()
 
     def withdraw(self) -> None:
         self.pane.shutdown()
