@@ -114,5 +114,5 @@ async def accept_citations(core: Core) -> None:
     for suggester in await _suggesters(core):
         offers = await core.read(partial(_with_ends, found=await suggester.citations()))
         for start in range(0, len(offers), MAX_BULK):
-            pairs = [(each.source.id, each.target.id) for each in offers[start : start + MAX_BULK]]
+            pairs = [[each.source.id, each.target.id] for each in offers[start : start + MAX_BULK]]
             await core.do("desktop.accept_citations", pairs=pairs, namespace=offers[0].source.namespace)

@@ -164,6 +164,9 @@ def test_a_pdfs_references_become_cites_edges(kg, tmp_path):
     assert (links(kg), citations()) == ([(review, coral["target"], "cites")], [])
     kg.undo()
     assert citations() == [coral]
+    kg("desktop.accept_citations", pairs=[[review, coral["target"]]])
+    assert citations() == []
+    kg.undo()
     kg.update(id=coral["target"], name="Another work", properties={"year": 1990})
     assert citations() == []
 

@@ -1,7 +1,7 @@
 """The verbs by which links are suggested, accepted and rejected."""
 
 from functools import partial
-from typing import Literal
+from typing import Annotated, Literal
 
 from pydantic import Field
 
@@ -49,7 +49,7 @@ class AcceptParams(LinkParams):
 
 
 class CitationsParams(Params):
-    pairs: list[tuple[str, str]] = Field(min_length=1, max_length=MAX_BULK)
+    pairs: list[Annotated[list[str], Field(min_length=2, max_length=2)]] = Field(min_length=1, max_length=MAX_BULK)
     """Up to 1000, each the ids of a citing and a cited entity."""
 
 

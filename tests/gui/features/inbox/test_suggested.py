@@ -80,6 +80,6 @@ async def test_words_and_links_are_in_the_bar_only_while_they_are_wanted(opened)
             return [tab.title for index, tab in enumerate(place.tabs) if place.bar.isTabVisible(index)]
 
         await user.open_tab("Words")
-        assert in_bar() == ["Proposals", "Suggested", "Duplicates", "Health", "Words"]
+        assert in_bar() == ["Proposals", "Duplicates", "Health", "Suggested", "Words"]
         await user.open_tab("Proposals")
-        assert in_bar() == ["Proposals", "Suggested", "Duplicates", "Health"]
+        assert in_bar() == ["Proposals", "Duplicates", "Health", "Suggested"]
