@@ -11,6 +11,8 @@ from khive_desktop.analysis.suggesting.index import OTHER_NAME, OWN_NAME, SPARE_
 from khive_desktop.analysis.suggesting.reading import MENTION, PLAIN, Ints, Reading
 from khive_desktop.analysis.suggesting.sparse import Floats, cells, largest, ranks_within, scaled, unit_rows
 
+#: The most readings to `gather` for at once, which bounds its memory.
+BLOCK = 400
 _CANDIDATES = 15
 _SIMILAR_PAGES = 10
 _USUAL_LIKENESS = 0.05

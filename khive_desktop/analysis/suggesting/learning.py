@@ -2,11 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
+from itertools import product
 
 import numpy as np
 from scipy.special import expit
 
-from khive_desktop.analysis.suggesting.evidence import Evidence, gather
+from khive_desktop.analysis.suggesting.evidence import BLOCK, Evidence, gather
 from khive_desktop.analysis.suggesting.index import Habits, Lexicon, Wording
 from khive_desktop.analysis.suggesting.priors import PRIORS
 from khive_desktop.analysis.suggesting.reading import Reading
@@ -17,7 +18,7 @@ Pair = tuple[int, int]
 Examples = tuple[Floats, Floats, Floats]
 
 _FOLDS = 5
-_MOST_SOURCES_A_FOLD = 250
+_MOST_SOURCES = 1250
 # A link is missing either where its words stand unlinked, or where they were never written.
 _SHARE_WITH_WORDS = 0.5
 # A rejection is the owner's own word, while most other pairs were merely never thought of.
@@ -60,12 +61,14 @@ def hidden_links(lexicon: Lexicon, wording: Wording, readings: Sequence[Reading]
     folds = rng.permutation(len(pairs)) % _FOLDS
     # A paper that nobody ever meant to link from says nothing of which links are wanted.
     linkers = [place for place, each in enumerate(subjects) if each.links or each.is_page]
-    for fold in range(_FOLDS):
+    # A large graph has examples enough in one fold.
+    for fold in range(min(_FOLDS, max(_MOST_SOURCES // len(linkers), 1))):
         hidden = [pairs[place] for place in np.flatnonzero(folds == fold)]
         habits = Habits(lexicon, _masked(readings, hidden, words_stay=True))
-        chosen = [readings[place] for place in rng.permutation(linkers)[:_MOST_SOURCES_A_FOLD]]
-        for words_stay, weight in ((True, _SHARE_WITH_WORDS), (False, 1 - _SHARE_WITH_WORDS)):
-            sources = _masked(chosen, hidden, words_stay=words_stay)
+        chosen = [readings[place] for place in rng.permutation(linkers)[:_MOST_SOURCES]]
+        ways = ((True, _SHARE_WITH_WORDS), (False, 1 - _SHARE_WITH_WORDS))
+        for (words_stay, weight), start in product(ways, range(0, len(chosen), BLOCK)):
+            sources = _masked(chosen[start : start + BLOCK], hidden, words_stay=words_stay)
             evidence = gather(lexicon, wording, habits, sources)
             is_link = is_among(lexicon, sources, evidence, hidden)
             yield as_matrix(evidence), is_link, np.full(len(is_link), weight, np.float32)

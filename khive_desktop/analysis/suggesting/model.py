@@ -9,7 +9,7 @@ from scipy.sparse import csr_array
 from scipy.special import expit
 
 from khive_desktop.analysis.suggesting import learning
-from khive_desktop.analysis.suggesting.evidence import Evidence, gather
+from khive_desktop.analysis.suggesting.evidence import BLOCK, Evidence, gather
 from khive_desktop.analysis.suggesting.index import Habits, Lexicon, Wording
 from khive_desktop.analysis.suggesting.inputs import Guess, Subject
 from khive_desktop.analysis.suggesting.learning import Pair
@@ -17,7 +17,6 @@ from khive_desktop.analysis.suggesting.reading import Reading
 from khive_desktop.analysis.suggesting.sparse import ranks_within
 from khive_desktop.model.text import UNSPACED
 
-_BLOCK = 400
 _WORDS_NAMED = 3
 _NEARBY_WORDS = 8
 # Below this, the words that two texts share are not worth naming.
@@ -52,8 +51,8 @@ class Model:
         refusals = np.zeros(self.lexicon.width)
         for target, count in Counter(target for _, target in rejected if target in column_of).items():
             refusals[column_of[target]] = count
-        for start in range(0, len(readings), _BLOCK):
-            block = readings[start : start + _BLOCK]
+        for start in range(0, len(readings), BLOCK):
+            block = readings[start : start + BLOCK]
             evidence = gather(self.lexicon, self._wording, self._habits, block)
             scores = expit(learning.as_matrix(evidence) @ self.weights - np.log1p(refusals[evidence.columns]))
             scores[learning.is_among(self.lexicon, block, evidence, rejected) > 0] = 0

@@ -24,6 +24,8 @@ MENTION = np.dtype(
 _MOST_PHRASE_WORDS = 24
 _MOST_CHARACTERS = 200_000
 _BREAK = re.compile(r"[\n\0|。，、；：！？（）()]|[.,;:!?]\s")
+# What `WRITTEN_WORD` finds in ASCII, but faster.
+_ASCII_WORD = re.compile(r"([A-Za-z0-9]+(?:\+\+|#(?!\w))?)")
 _MARKS = frozenset('*_=“"「【')
 
 
@@ -49,7 +51,8 @@ class Phrases:
         self.numbers: dict[Phrase, int] = {}
         self.lengths: list[float] = []
         self._beginnings: set[Phrase] = set()
-        self._first_words: set[str] = set()
+        #: By a first word: the second words, with "" if it is a phrase by itself.
+        self._second_words: dict[str, set[str]] = {}
         self._with_breaks: set[int] = set()
 
     def add(self, text: str) -> int | None:
@@ -62,7 +65,7 @@ class Phrases:
             self.numbers[phrase] = len(self.numbers)
             # A word of Chinese has about two characters.
             self.lengths.append(sum(0.5 if UNSPACED.match(word) else 1.0 for word in phrase))
-            self._first_words.add(phrase[0])
+            self._second_words.setdefault(phrase[0], set()).add("".join(phrase[1:2]))
             self._beginnings.update(phrase[:length] for length in range(1, len(phrase)))
         if _BREAK.search(text):
             self._with_breaks.add(self.numbers[phrase])
@@ -70,7 +73,8 @@ class Phrases:
 
     def find(self, stems: Sequence[str]) -> Iterator[tuple[int, int, int]]:
         """Each one's number, and its first and last word."""
-        for first in [at for at, word in enumerate(stems) if word in self._first_words]:
+        pairs = enumerate(zip(map(self._second_words.get, stems), [*stems[1:], ""], strict=False))
+        for first in [at for at, (seconds, after) in pairs if seconds and (after in seconds or "" in seconds)]:
             for last in range(first, len(stems)):
                 phrase = tuple(stems[first : last + 1])
                 if (number := self.numbers.get(phrase)) is not None:
@@ -129,9 +133,10 @@ class Reading(NamedTuple):
 
 
 def read(subject: Subject, phrases: Phrases, terms: Terms) -> Reading:
-    pieces = WRITTEN_WORD.split(subject.text[:_MOST_CHARACTERS])
+    text = subject.text[:_MOST_CHARACTERS]
+    pieces = (_ASCII_WORD if text.isascii() else WRITTEN_WORD).split(text)
     stems = list(map(stem, pieces[1::2]))
-    spans = np.cumsum(list(map(len, pieces)), dtype=np.int32)[:-1].reshape(-1, 2)
+    spans = np.fromiter(map(len, pieces), np.int32).cumsum(dtype=np.int32)[:-1].reshape(-1, 2)
     links = np.full(len(stems), PLAIN)
     for start, end, target in subject.anchors:
         links[slice(*spans[:, 0].searchsorted((start, end)))] = target
