@@ -24,7 +24,7 @@ STORE, TABLE, VAULT = Path.home() / "graph.khive", Path(f"{MARKER}.csv").absolut
 # These leave the store, and so come last, each followed by opening it again.
 _LEAVING = ("store.", "backups.restore")
 # These take no text and write no file but the settings. They are slow, so only `make stress` runs them.
-_LOOKING = re.compile(r"canvas\.(?!export).*|theme\..*|store\.(new|open|read|recent.*|close|lock)")
+_LOOKING = re.compile(r"canvas\.(?!export|add_).*|theme\..*|store\.(new|open|read|recent.*|close|lock)")
 _numbers = count()
 
 
