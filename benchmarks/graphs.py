@@ -54,7 +54,7 @@ def load(name: str) -> BenchGraph:
     if name == "marvel":
         return _marvel()
     if name.startswith("generated-") and (size := name.removeprefix("generated-")).isdecimal():
-        return _generated(int(size))
+        return generated(int(size))
     raise NotFound(f"no graph is called {name!r}: use wordnet, facebook-pages, marvel or generated-N")
 
 
@@ -142,12 +142,12 @@ def _marvel() -> BenchGraph:
     return _linked(keys, names, ["person" if t == "hero" else "document" for t in types], types, _links("marvel"))
 
 
-def _generated(n: int) -> BenchGraph:
+def generated(n: int, links_a_node: float = 1.5) -> BenchGraph:
     """Topics of uneven size. A node links to an older one of its topic, mostly a very old one; some link abroad."""
     random = np.random.default_rng(n)
     share = random.lognormal(0, 0.8, int(n**0.5 / 4) + 1)
     topic = np.sort(random.choice(len(share), n, p=share / share.sum()))
-    source = np.concatenate([np.arange(n), random.integers(0, n, n // 2)])
+    source = np.concatenate([np.arange(n), random.integers(0, n, int(n * (links_a_node - 1)))])
     abroad = (np.arange(len(source)) >= n) & (random.random(len(source)) < 0.15)
     steps = np.rint(random.standard_cauchy(len(source)) * n / len(share)).astype(np.int64)
     near = np.where(abroad, (source + steps) % max(n, 1), source)

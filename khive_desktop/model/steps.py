@@ -1,11 +1,15 @@
 """The journal's vocabulary: who wrote, in which step, and what it touched."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
+from itertools import chain
 from typing import Literal, NamedTuple
 
-from khive_desktop.model.substrate import Substrate, among
+from khive_desktop.model.substrate import Substrate, substrate_of
 from khive_desktop.model.values import DEFAULT_NAMESPACE
+
+MOST_PATCHED = 8000
 
 
 class Origin(StrEnum):
@@ -62,8 +66,20 @@ class Changed:
     """Announced after each committed step, whichever process wrote it."""
 
     step: Step
-    seqs: frozenset[int]
+    #: The seqs that it touched, each run of one table. An import's millions are a few runs.
+    runs: tuple[range, ...]
     note_ids: tuple[str, ...] = ()
 
-    def of(self, *substrates: Substrate) -> list[int]:
-        return among(self.seqs, substrates)
+    def touches(self, *substrates: Substrate) -> bool:
+        return any(substrate_of(run.start) in substrates for run in self.runs)
+
+
+def seqs_to_patch(changes: Iterable[Changed], *substrates: Substrate) -> list[int] | None:
+    """The records that these steps touched. None if they are so many that it is quicker to read all again."""
+    seqs: set[int] = set()
+    for run in chain.from_iterable(each.runs for each in changes):
+        if substrate_of(run.start) in substrates:
+            seqs.update(run[: MOST_PATCHED + 1])
+            if len(seqs) > MOST_PATCHED:
+                return None
+    return sorted(seqs)

@@ -1,7 +1,8 @@
 """Reads the live graph as arrays, and keeps the arrays of each view."""
 
-from collections.abc import Iterator, Sequence
-from typing import Any
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from itertools import chain
 
 import numpy as np
 import orjson
@@ -12,104 +13,90 @@ from khive_desktop.model.own_words import Vocabulary
 from khive_desktop.model.pages import PAGE_PROPERTY
 from khive_desktop.model.records import edge_label
 from khive_desktop.model.streams import KEY_PREFIX
-from khive_desktop.store.reader import IN_LIST, Reader
+from khive_desktop.store import blocks
+from khive_desktop.store.blocks import Block, Recipe
+from khive_desktop.store.reader import Reader
 from khive_desktop.store.tables import dumps
 from khive_desktop.store.transaction import Transaction
 from khive_desktop.store.vocabulary import read_vocabulary
 
 OVERVIEW = 0
 _CARD_CHARACTERS = 240
-_CHUNK_ROWS = 8000
 
-_NODE_COLUMNS = {
-    "entities": ("kind", "name", "tags", "coalesce(entity_type, '')", "coalesce(own_kind, '')"),
-    "notes": (
-        f"iif(key GLOB '{KEY_PREFIX}*', '{STREAM_ENTRY}', kind)",
-        f"coalesce(name || char(10), '') || substr(content, 1, {_CARD_CHARACTERS})",
-        "'' || coalesce(properties -> 'tags', '[]')",
-        "''",
-        "''",
-    ),
-}
 _MARK = f"""'$."{PAGE_PROPERTY}"'"""
 _PATH = f"properties ->> {_MARK}"
-_IS_NODE = {"entities": "true", "notes": f"properties -> {_MARK} ISNULL AND kind != '{MEMORY}'"}
-_FOLDER = f"iif({_PATH} != '', '/' || rtrim({_PATH}, replace({_PATH}, '/', '')), '')"
-_EDGE_COLUMNS = (
-    "source_seq",
-    "target_seq",
-    "relation",
-    "relation || char(9) || coalesce(own_relation, '') || char(9) || coalesce(metadata -> 'labels', '0')",
-    "weight",
-    "coalesce(own_relation, '')",
+_ENTITIES = Recipe(
+    "entities",
+    "true",
+    (
+        ("seq", "integer"),
+        ("kind", "coded"),
+        ("name", "text"),
+        ("tags", "coded"),
+        ("coalesce(entity_type, '')", "coded"),
+        ("coalesce(own_kind, '')", "coded"),
+    ),
+)
+_NOTES = Recipe(
+    "notes",
+    f"properties -> {_MARK} ISNULL AND kind != '{MEMORY}'",
+    (
+        ("seq", "integer"),
+        (f"iif(key GLOB '{KEY_PREFIX}*', '{STREAM_ENTRY}', kind)", "coded"),
+        (f"coalesce(name || char(10), '') || substr(content, 1, {_CARD_CHARACTERS})", "text"),
+        ("'' || coalesce(properties -> 'tags', '[]')", "coded"),
+        ("''", "coded"),
+        ("''", "coded"),
+    ),
+)
+_EDGES = Recipe(
+    "edges",
+    "true",
+    (
+        ("seq", "integer"),
+        ("source_seq", "integer"),
+        ("target_seq", "integer"),
+        ("relation", "coded"),
+        ("relation || char(9) || coalesce(own_relation, '') || char(9) || coalesce(metadata -> 'labels', '0')", "coded"),
+        ("weight", "real"),
+        ("coalesce(own_relation, '')", "coded"),
+    ),
+)
+_TEXTS = Recipe(
+    "notes",
+    f"properties -> {_MARK} NOTNULL",
+    (("seq", "integer"), (f"iif({_PATH} != '', '/' || rtrim({_PATH}, replace({_PATH}, '/', '')), '')", "coded")),
 )
 
 
-def _chunks(
-    reader: Reader, table: str, columns: Sequence[str], only: str | None, where: str = "true"
-) -> Iterator[list[list[Any]]]:
-    """Whole columns at a time, the first being `seq`; at least one chunk.
-
-    Fetching row by row would take the interpreter's lock from the GUI thread for each; one JSON text a column takes
-    it once, and for no longer than a chunk needs.
-    """
-    named = ", ".join(f"{column} AS c{i}" for i, column in enumerate(("seq", *columns)))
-    arrays = ", ".join(f"json_group_array(c{i})" for i in range(len(columns) + 1))
-    chosen = f"AND seq {IN_LIST} AND {where}" if only else f"AND {where}"
-    rows = f"SELECT {named} FROM {table} WHERE seq > ? {chosen} AND deleted_at ISNULL ORDER BY seq LIMIT {_CHUNK_ROWS}"
-    after = 0
-    while True:
-        texts = reader.db.execute(f"SELECT {arrays} FROM ({rows})", [after, only] if only else [after]).fetchone()
-        chunk = [orjson.loads(text) for text in texts]
-        yield chunk
-        if len(chunk[0]) < _CHUNK_ROWS:
-            return
-        after = chunk[0][-1]
-
-
-def _tag_sets(texts: list[str]) -> Coded[tuple[str, ...]]:
-    coded = Coded.of(texts)
+def _tag_sets(coded: Coded[str]) -> Coded[tuple[str, ...]]:
     lists = (orjson.loads(text) for text in coded.values)
     sets = (tuple(tag for tag in tags if isinstance(tag, str)) if isinstance(tags, list) else () for tags in lists)
     return Coded(coded.codes, tuple(sets))
 
 
-def _edge_labels(texts: list[str]) -> Coded[str]:
-    coded = Coded.of(texts)
+def _edge_labels(coded: Coded[str]) -> Coded[str]:
     parts = (text.split("\t", 2) for text in coded.values)
     return Coded(coded.codes, tuple(edge_label(relation, orjson.loads(labels), own) for relation, own, labels in parts))
 
 
-def _live_rows(reader: Reader, only: str | None) -> tuple[Nodes, Edges, Texts, Vocabulary]:
-    nodes = [
-        Nodes(
-            np.array(seq, np.int64),
-            Coded.of(kind),
-            np.array(label, object),
-            _tag_sets(tags),
-            Coded.of(subtype),
-            Coded.of(own),
-        )
-        for table, columns in _NODE_COLUMNS.items()
-        for seq, kind, label, tags, subtype, own in _chunks(reader, table, columns, only, _IS_NODE[table])
-    ]
-    edges = [
-        Edges(
-            np.array(seq, np.int64),
-            np.array(source, np.int64),
-            np.array(target, np.int64),
-            Coded.of(relation),
-            _edge_labels(label),
-            np.array(weight, np.float32),
-            Coded.of(own),
-        )
-        for seq, source, target, relation, label, weight, own in _chunks(reader, "edges", _EDGE_COLUMNS, only)
-    ]
-    texts = [
-        Texts(np.array(seq, np.int64), Coded.of(folder))
-        for seq, folder in _chunks(reader, "notes", [_FOLDER], only, f"properties -> {_MARK} NOTNULL")
-    ]
-    return Nodes.joined(nodes), Edges.joined(edges), Texts.joined(texts), read_vocabulary(reader)
+def _live_rows(reader: Reader, only: Sequence[int] | None) -> tuple[Nodes, Edges, Texts, Vocabulary]:
+    def read(recipe: Recipe) -> Iterable[Block]:
+        return blocks.read_all(reader, recipe) if only is None else [blocks.read_some(reader, recipe, only)]
+
+    nodes = Nodes.joined(
+        [
+            Nodes(seq, kind, label, _tag_sets(tags), subtype, own)
+            for seq, kind, label, tags, subtype, own in chain(read(_ENTITIES), read(_NOTES))
+        ]
+    )
+    edges = Edges.joined(
+        [
+            Edges(seq, source, target, relation, _edge_labels(label), weight, own)
+            for seq, source, target, relation, label, weight, own in read(_EDGES)
+        ]
+    )
+    return nodes, edges, Texts.joined([Texts(*block) for block in read(_TEXTS)]), read_vocabulary(reader)
 
 
 def read_graph(reader: Reader) -> Graph:
@@ -117,9 +104,16 @@ def read_graph(reader: Reader) -> Graph:
 
 
 def patch_graph(reader: Reader, graph: Graph, changed: Sequence[int]) -> Graph:
-    if len(changed) > _CHUNK_ROWS:
-        return read_graph(reader)
-    return graph.patched(np.array(changed, np.int64), *_live_rows(reader, dumps(changed)))
+    return graph.patched(np.array(changed, np.int64), *_live_rows(reader, changed))
+
+
+def unkept_blocks(reader: Reader) -> list[Callable[[Transaction], None]]:
+    """Short writes, each of which makes the next `read_graph` quicker."""
+    return [
+        partial(blocks.keep, recipe=recipe, number=number)
+        for recipe in (_ENTITIES, _NOTES, _EDGES, _TEXTS)
+        for number in blocks.unkept(reader, recipe)
+    ]
 
 
 def read_view_state(reader: Reader, view_seq: int) -> ViewState | None:

@@ -14,7 +14,7 @@ from khive_desktop.store.tables import TABLES
 _FOLLOWERS = {
     *TABLES,
     *("steps", "changes", "entity_keys", "entity_names", "entities_text", "notes_text", "blob_chunks", "folder_files"),
-    *("vectors", "vector_indexes", "embedded_prefixes", "to_embed", "engines", "view_states"),
+    *("vectors", "vector_indexes", "embedded_prefixes", "to_embed", "engines", "view_states", "kept_blocks"),
     *("pdf_files", "pdf_pages", "pdf_places"),
 }
 
