@@ -112,7 +112,7 @@ async def _measure(graph: Graph, *, baseline: bool) -> Trial:
 
     result.saved_view = await paints.time(open_saved, lambda: pane.canvas.renderer.is_sharp)
     await pane.settled()
-    cameras = await _pan_and_zoom(pane, paints, result)
+    cameras = await pan_and_zoom(pane, paints, result)
     result.window_megabytes = memory_mib()
     await _expand(pane, paints, result)
     pane.shutdown()
@@ -151,7 +151,7 @@ async def _lay_out(pane: GraphPane, paints: Paints, graph: Graph, result: Trial)
     clicking.cancel()
 
 
-async def _pan_and_zoom(pane: GraphPane, paints: Paints, result: Trial) -> list[Camera]:
+async def pan_and_zoom(pane: GraphPane, paints: Paints, result: Trial) -> list[Camera]:
     renderer, cameras = pane.canvas.renderer, []
 
     def is_sharp() -> bool:

@@ -37,7 +37,7 @@ class Watchers:
         await self._task
 
     def _heard(self, changed: Changed) -> None:
-        if changed.step.origin != Origin.FOLDER and changed.of(Substrate.FOLDER):
+        if changed.step.origin != Origin.FOLDER and changed.touches(Substrate.FOLDER):
             self._outdated.set()
         # Undoing a merge may leave a page's links with the wrong entity.
         if changed.step.kind != "change":

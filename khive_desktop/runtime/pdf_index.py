@@ -82,7 +82,7 @@ class PdfIndex:
             process.stop()
 
     def _heard(self, changed: Changed) -> None:
-        if changed.of(Substrate.ATTACHMENT):
+        if changed.touches(Substrate.ATTACHMENT):
             self._wake()
 
     def _wake(self) -> None:

@@ -9,7 +9,7 @@ from khive_desktop.model.errors import InvalidInput, UnknownModel
 from khive_desktop.model.ontology import Ontology
 from khive_desktop.model.records import Entity, quoted, to_json
 from khive_desktop.model.steps import Changed
-from khive_desktop.model.substrate import Substrate, substrate_of
+from khive_desktop.model.substrate import Substrate
 from khive_desktop.model.values import Json, check_json, check_not_blank, check_properties, new_id
 from khive_desktop.runtime.attachments import Attachments, checked_attachments
 from khive_desktop.runtime.hooks import KindHook
@@ -127,7 +127,7 @@ class Runtime:
         return await self.engines.catch_up()
 
     def _embed_written(self, changed: Changed) -> None:
-        if any(substrate_of(seq) in (Substrate.ENTITY, Substrate.NOTE) for seq in changed.seqs):
+        if changed.touches(Substrate.ENTITY, Substrate.NOTE):
             self.engines.wake()
 
     def _fire_note_hooks(self, changed: Changed) -> None:

@@ -57,7 +57,7 @@ _EDGES = Recipe(
         ("source_seq", "integer"),
         ("target_seq", "integer"),
         ("relation", "coded"),
-        ("relation || char(9) || coalesce(own_relation, '') || char(9) || coalesce(metadata -> 'labels', '0')", "coded"),
+        ("concat_ws(char(9), relation, coalesce(own_relation, ''), coalesce(metadata -> 'labels', '0'))", "coded"),
         ("weight", "real"),
         ("coalesce(own_relation, '')", "coded"),
     ),

@@ -1,11 +1,11 @@
-"""Reads columns of a table's live rows, a block of seqs at a time, and keeps blocks so that they need not be read again.
+"""Reads columns of a table's live rows, a block of seqs at a time, and keeps blocks to be read more quickly.
 
 A kept block is never patched. It is deleted in the transaction that changes any of its rows: by a trigger for an edit
-or a removal, and by `Transaction` for an insert, which a trigger would slow. So none is ever stale, or holds erased text.
+or a removal, and by `Transaction` for an insert, which a trigger would slow. So none is stale, or holds erased text.
 """
 
 import hashlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal
@@ -14,14 +14,17 @@ import numpy as np
 import orjson
 
 from khive_desktop.model.graph import Coded
+from khive_desktop.store.connection import Connection
 from khive_desktop.store.reader import IN_LIST, Reader
-from khive_desktop.store.tables import BLOCK_BITS, dumps
+from khive_desktop.store.tables import dumps
 
 #: `coded` is for text with few distinct values.
 Sort = Literal["integer", "real", "text", "coded"]
 #: An array, or a `Coded`, for each column.
 Block = list[Any]
 
+# A block covers the seqs that differ only in so many last bits. The triggers on `kept_blocks` have it too.
+_BLOCK_BITS = 16
 _STORED_AS = {"integer": "<i8", "real": "<f4", "coded": "<u2"}
 
 
@@ -53,7 +56,7 @@ def _read(reader: Reader, recipe: Recipe, condition: str, *args: object) -> Bloc
 
 
 def _read_block(reader: Reader, recipe: Recipe, number: int) -> Block:
-    return _read(reader, recipe, "seq >= ? AND seq < ?", number << BLOCK_BITS, (number + 1) << BLOCK_BITS)
+    return _read(reader, recipe, "seq >= ? AND seq < ?", number << _BLOCK_BITS, (number + 1) << _BLOCK_BITS)
 
 
 def _packed(recipe: Recipe, block: Block) -> tuple[str, bytes]:
@@ -86,7 +89,7 @@ def _unpacked(recipe: Recipe, texts: str, numbers: bytes) -> Block:
 
 def _last_block(reader: Reader, table: str) -> int:
     last: int = reader.db.execute(f"SELECT coalesce(max(seq), 0) FROM {table}").fetchone()[0]
-    return last >> BLOCK_BITS
+    return last >> _BLOCK_BITS
 
 
 def read_all(reader: Reader, recipe: Recipe) -> Iterator[Block]:
@@ -106,6 +109,12 @@ def unkept(reader: Reader, recipe: Recipe) -> list[int]:
     sql = "SELECT block FROM kept_blocks WHERE table_name = ? AND recipe = ?"
     kept = {number for (number,) in reader.db.execute(sql, (recipe.table, recipe.digest))}
     return [number for number in range(_last_block(reader, recipe.table)) if number not in kept]
+
+
+def forget(db: Connection, table: str, seqs: Iterable[int]) -> None:
+    """For rows that have just been inserted, as undo does in the middle of a table."""
+    numbers = dumps(list({seq >> _BLOCK_BITS for seq in seqs}))
+    db.execute(f"DELETE FROM kept_blocks WHERE table_name = ? AND block {IN_LIST}", (table, numbers))
 
 
 def keep(writer: Reader, recipe: Recipe, number: int) -> None:

@@ -4,7 +4,7 @@ from typing import Any
 
 from khive_desktop.model.errors import NotFound
 from khive_desktop.model.steps import Changed, Step
-from khive_desktop.model.substrate import SEQ_STRIDE, Substrate
+from khive_desktop.model.substrate import SEQ_STRIDE, Substrate, substrate_of
 from khive_desktop.model.text import folded
 from khive_desktop.model.three_way import same
 from khive_desktop.store import changes
@@ -97,17 +97,17 @@ def changed_since(reader: Reader, step_id: int) -> list[Changed]:
 
 
 def _changed_by(reader: Reader, each: Step) -> Changed:
-    runs = reader.db.execute("SELECT seq, last_seq FROM changes WHERE step = ?", [each.id])
-    seqs = frozenset(seq for first, last in runs for seq in range(first, last + 1, SEQ_STRIDE))
+    ends = reader.db.execute("SELECT seq, last_seq FROM changes WHERE step = ?", [each.id])
+    runs = tuple(range(first, last + 1, SEQ_STRIDE) for first, last in ends)
     # A note that is gone has left its id in the journal.
     note_ids = """
         SELECT id FROM notes WHERE seq IN (SELECT value FROM json_each(:notes))
         UNION SELECT before ->> 'id' FROM changes
         WHERE seq IN (SELECT value FROM json_each(:notes)) AND before IS NOT NULL AND after IS NULL
     """
-    notes = [seq for seq in seqs if seq % SEQ_STRIDE == Substrate.NOTE]
+    notes = [seq for run in runs if substrate_of(run.start) == Substrate.NOTE for seq in run]
     rows = reader.db.execute(note_ids, {"notes": dumps(notes)}) if notes else []
-    return Changed(each, seqs, tuple(note_id for (note_id,) in rows))
+    return Changed(each, runs, tuple(note_id for (note_id,) in rows))
 
 
 def later_change(

@@ -16,9 +16,6 @@ from khive_desktop.model.substrate import Substrate, substrate_of
 R = TypeVar("R", bound=Record)
 R_co = TypeVar("R_co", bound=Record, covariant=True)
 
-#: A kept block covers the seqs that differ only in so many last bits. The triggers on `kept_blocks` have it too.
-BLOCK_BITS = 16
-
 
 def dumps(value: Any) -> str:
     return orjson.dumps(value).decode()

@@ -14,7 +14,7 @@ from khive_desktop.model.steps import Author, StepKind
 from khive_desktop.model.substrate import SEQ_STRIDE
 from khive_desktop.model.time import now_micros
 from khive_desktop.model.values import Json, new_id
-from khive_desktop.store import changes, spells, streams, text_index
+from khive_desktop.store import blocks, changes, spells, streams, text_index
 from khive_desktop.store.changes import Change as Change
 from khive_desktop.store.connection import Connection
 from khive_desktop.store.reader import IN_LIST, Reader
@@ -122,6 +122,7 @@ class Transaction(Reader):
         filled = {name: values for name, values in columns.items() if values.count(None) < len(values)}
         sql = f"INSERT INTO {table.name} ({', '.join(filled)}) VALUES ({', '.join('?' * len(filled))})"
         self.db.executemany(sql, zip(*filled.values(), strict=True))
+        blocks.forget(self.db, table.name, filled["seq"])
 
     def _journal_insert(self, table: Table[Record], first: int, last: int) -> None:
         previous = self.changes[-1] if len(self.changes) > max(self._sealed, self._checked) else None

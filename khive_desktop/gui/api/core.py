@@ -14,7 +14,7 @@ from khive_desktop.model.errors import Cancelled
 from khive_desktop.model.graph import Graph
 from khive_desktop.model.property_types import PropertyType
 from khive_desktop.model.records import View
-from khive_desktop.model.steps import Author, Changed, Step
+from khive_desktop.model.steps import Author, Changed, Step, seqs_to_patch
 from khive_desktop.model.substrate import Substrate
 from khive_desktop.runtime.identity import mint_token
 from khive_desktop.runtime.pack import reporting_progress
@@ -118,6 +118,11 @@ class Core:
                 self.graph_replaced.emit(graph)
             self.changed.emit()
 
+    async def keep_blocks(self) -> None:
+        """Makes the next reading of a large graph quick. Each write is short, so that the user's own do not wait."""
+        for write in [] if self.is_read_only else await self.read(arrays.unkept_blocks):
+            await self.store.write(Author("blocks"), write)
+
     async def prepare_for(self, graph: Graph, standing: Standing, changes: list[Changed]) -> None:
         """For what must change together with the snapshot, which becomes this as soon as it returns."""
 
@@ -203,8 +208,8 @@ def _whole_snapshot(reader: Reader) -> tuple[Graph, Standing]:
 
 
 def _patched_snapshot(reader: Reader, graph: Graph, changes: list[Changed]) -> tuple[Graph, Standing]:
-    seqs = [
-        seq for each in changes for seq in each.of(Substrate.ENTITY, Substrate.NOTE, Substrate.EDGE, Substrate.WORD)
-    ]
+    seqs = seqs_to_patch(changes, Substrate.ENTITY, Substrate.NOTE, Substrate.EDGE, Substrate.WORD)
+    if seqs is None:
+        return _whole_snapshot(reader)
     patched = arrays.patch_graph(reader, graph, seqs) if seqs else graph
     return patched, _standing(reader)

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable
+from contextlib import suppress
 from functools import partial
 
 from psygnal import Signal
@@ -17,11 +18,13 @@ from khive_desktop.gui.state.two_kinds import Ties
 from khive_desktop.gui.state.view_model import GraphView
 from khive_desktop.model.errors import Cancelled, KhiveError
 from khive_desktop.model.graph import Graph
-from khive_desktop.model.steps import Changed, Origin, Step
+from khive_desktop.model.steps import Changed, Origin, Step, seqs_to_patch
 from khive_desktop.model.substrate import Substrate
 
 # An agent may write hundreds of steps a second, and the window shows them together.
 _GATHERING_SECONDS = 0.25
+_KEPT_FROM_RECORDS = 50_000
+_QUIET_SECONDS = 2
 
 
 class Session(Core):
@@ -36,10 +39,13 @@ class Session(Core):
         self.message = ""
         self.message_is_refusal = False
         self.background = Background(self.refuse)
+        #: Work that nothing on the screen waits for.
+        self.unhurried = Background(self.refuse)
         self.measures = Measures(self, self.view, self.background, self.renew_columns)
         sources: list[Source] = [plain_fields, relation_fields, partial(search_fields, self), self.measures.fields]
         self.columns = Columns(self, self.background, self.graph, sources, {})
         self.graph_replaced.connect(self.view.set_graph)
+        self.graph_replaced.connect(self._keep_blocks_soon)
         self.changed.connect(self._read_filtered_columns)
         self.view.filters_changed.connect(self._read_filtered_columns)
         self.view.filters_changed.connect(self._project_soon)
@@ -58,13 +64,14 @@ class Session(Core):
 
     async def close(self, *last_writes: Awaitable[object]) -> None:
         self.background.cancel_all()
+        self.unhurried.cancel_all()
         await super().close(*last_writes)
 
     async def prepare_for(self, graph: Graph, standing: Standing, changes: list[Changed]) -> None:
         """The columns that the filters need are patched first, so that no step shows a wrong set of rows."""
         if graph is self.graph and standing.property_types == self.columns.types:
             return
-        changed = [seq for each in changes for seq in each.of(Substrate.ENTITY, Substrate.NOTE, Substrate.EDGE)]
+        changed = seqs_to_patch(changes, Substrate.ENTITY, Substrate.NOTE, Substrate.EDGE)
         columns = self.columns.following(graph, changed, standing.property_types)
         columns.seek(self.view.filters.search)
         await columns.load(self.view.filters.column_keys)
@@ -108,6 +115,16 @@ class Session(Core):
         self.columns.seek(self.view.filters.search)
         if not self.columns.ready.keys() >= set(self.view.filters.column_keys):
             self.background.again("filtered columns", read)
+
+    def _keep_blocks_soon(self) -> None:
+        async def keep() -> None:
+            await asyncio.sleep(_QUIET_SECONDS)
+            # It only saves time, and the next edit meets a full disk by itself.
+            with suppress(KhiveError):
+                await self.keep_blocks()
+
+        if len(self.graph.nodes) + len(self.graph.edges) >= _KEPT_FROM_RECORDS:
+            self.unhurried.latest("blocks", keep())
 
     def _catch_up_soon(self, step: Step) -> None:
         if step.origin == Origin.AGENT:

@@ -20,12 +20,12 @@ from khive_desktop.gui.state.columns.stored import Stored
 from khive_desktop.model.graph import Edges, Graph, Nodes, Seqs
 from khive_desktop.model.property_types import PropertyType
 from khive_desktop.model.records import Edge, GraphRecord
+from khive_desktop.model.steps import MOST_PATCHED
 from khive_desktop.model.substrate import Substrate
 
 T = TypeVar("T")
 
 NODES = (Substrate.ENTITY, Substrate.NOTE)
-_MOST_PATCHED = 8000
 _MOST_KEPT = 48
 
 
@@ -80,14 +80,14 @@ class Columns:
         self._making: dict[str, asyncio.Future[Cells]] = {}
         self._stored: dict[str, _Earlier] = {}
 
-    def following(self, graph: Graph, changed: Sequence[int], types: Mapping[str, PropertyType]) -> Columns:
-        """Those of the next snapshot, which will read only the `changed` records again."""
+    def following(self, graph: Graph, changed: Sequence[int] | None, types: Mapping[str, PropertyType]) -> Columns:
+        """Those of the next snapshot, which will read only the `changed` records again, or with `None` all."""
         later = Columns(self._core, self._background, graph, self.sources, types)
         later._properties = self._properties
         for key, earlier in list(self._stored.items())[-_MOST_KEPT:]:
             stored = earlier.stored
             has_failed = stored.done() and (stored.cancelled() or stored.exception())
-            if not has_failed and len(earlier.changed) + len(changed) <= _MOST_PATCHED:
+            if not has_failed and changed is not None and len(earlier.changed) + len(changed) <= MOST_PATCHED:
                 later._stored[key] = _Earlier(stored, np.union1d(earlier.changed, np.array(changed, np.int64)))
         return later
 

@@ -50,7 +50,7 @@ class MemoriesFeature(Feature):
     def _heard(self, changed: Changed) -> None:
         if self.tab.built:
             self.tab.built.heard(changed)
-        if not self.tab.place.is_listed and changed.of(Substrate.NOTE):
+        if not self.tab.place.is_listed and changed.touches(Substrate.NOTE):
             self.session.background.again(self, self._list_if_there_are_any)
 
     async def _list_if_there_are_any(self) -> None:

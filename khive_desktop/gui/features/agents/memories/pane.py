@@ -115,7 +115,7 @@ class MemoryPane(QWidget):
             self._refresh()
 
     def heard(self, changed: Changed) -> None:
-        if changed.of(Substrate.NOTE):
+        if changed.touches(Substrate.NOTE):
             self._needs_count = True
         if changed.step.origin == Origin.OWNER:
             self._refresh()
