@@ -58,7 +58,7 @@ async def _searches(bench: Workbench) -> list[float]:
     waits = []
     for line in [*names[:50], *(name.split()[0] for name in names[50:])]:
         began = time.perf_counter()
-        await search.find(bench.session, search.Typed.parse(line), 20, by_meaning=False)
+        await search.find_typed(bench.session, search.Typed.parse(line), 20, by_meaning=False)
         waits.append(1000 * (time.perf_counter() - began))
     return waits
 
@@ -78,10 +78,10 @@ async def _edits(bench: Workbench) -> list[Figure]:
         "a new name": lambda: session.do("update", id=hub.id, name="Renamed"),
         "a new edge": lambda: session.do("link", source_id="One more", target_id=hub.id, relation="links_to"),
     }
-    figures = [
-        Figure(f"longest stall for {name}", (await timed(done(write())))[1], "ms", at_most=100)
-        for name, write in writes.items()
-    ]
+    figures = []
+    for name, write in writes.items():
+        _, stall = await timed(done(write()))
+        figures.append(Figure(f"longest stall for {name}", stall, "ms", at_most=100))
     for _ in writes:
         await session.do("desktop.undo")
     return figures

@@ -62,6 +62,7 @@ _EDGES = Recipe(
         ("coalesce(own_relation, '')", "coded"),
     ),
 )
+_NAMED = Recipe("entities", "true", (("seq", "integer"), ("id", "text"), ("name", "text"), ("namespace", "text")))
 _TEXTS = Recipe(
     "notes",
     f"properties -> {_MARK} NOTNULL",
@@ -121,8 +122,8 @@ def named_entities(reader: Reader, namespace: str) -> tuple[list[int], list[str]
     seqs: list[int] = []
     ids: list[str] = []
     names: list[str] = []
-    for chunk in _chunks(reader, "entities", ("id", "name", "namespace"), None):
-        for seq, id_, name, held_in in zip(*chunk, strict=True):
+    for block in blocks.read_all(reader, _NAMED):
+        for seq, id_, name, held_in in zip(*(column.tolist() for column in block), strict=True):
             if held_in == namespace:
                 seqs.append(seq)
                 ids.append(id_)
