@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Callable, Iterable
 from functools import lru_cache
+from functools import lru_cache
 from typing import Any
 
 from khive_desktop.formats.columns import EdgeColumns, Header, NodeColumns, known_positions
@@ -175,6 +176,7 @@ def distinct(texts: Iterable[str]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(filter(None, map(str.strip, texts))))
 
 
+@lru_cache(maxsize=4096)
 def read_weight(cell: str, separator: str) -> float | None:
     if (cell := normalized(cell, "NFKC").replace("−", "-")).lower() in _NO_VALUE:
         return None

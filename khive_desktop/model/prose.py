@@ -21,6 +21,8 @@ _NO_PROSE = re.compile(
 
 def is_file_path(value: str) -> bool:
     """Also as reference managers write one: `Full Text:files/12/paper.pdf:application/pdf`. A web address is none."""
+    if "." not in value and "/" not in value and "\\" not in value:
+        return False
     if len(value) > _LONGEST_PATHS or "\n" in value or "http://" in value or "https://" in value:
         return False
     if _FROM_THE_ROOT.match(value):

@@ -10,7 +10,7 @@ from khive_desktop.model.own_words import Meant, word_key
 from khive_desktop.model.records import Edge, EdgeKey, Entity, edge_label, is_live, labels_of, natural_key
 from khive_desktop.model.relations import PLAIN_LINK, check_metadata, relation_in_words
 from khive_desktop.model.three_way import carry_over_map, carry_over_set
-from khive_desktop.model.values import Json
+from khive_desktop.model.values import RESERVED_PROPERTY, Json
 from khive_desktop.packs.desktop.adoption import meant_by, term_of
 from khive_desktop.packs.desktop.fates import Fate
 from khive_desktop.packs.desktop.transfer.importing.claims import SOURCE_PREFIX, Claim
@@ -23,6 +23,9 @@ from khive_desktop.packs.kg.link import Link, between, new_edge, stored_order
 from khive_desktop.store import transfer
 from khive_desktop.store.tables import EDGES
 from khive_desktop.store.transaction import Transaction
+
+# The keys that an edge's metadata gives a meaning.
+_TELLING_KEYS = frozenset(("label", "labels", "originals", "optional", "dependency_kind", RESERVED_PROPERTY))
 
 
 def _fits_as_metadata(relation: str, properties: Json) -> bool:
@@ -38,15 +41,16 @@ def _fits_as_metadata(relation: str, properties: Json) -> bool:
 def fold(relation: str, rows: Sequence[EdgeRow], own: str | None = None) -> tuple[float, Json | None]:
     """The weight and metadata of the one edge that stands for these parallel rows."""
     first = rows[0]
-    if len(rows) == 1 and first.weight is None and not first.properties and (own or first.word in ("", relation)):
-        return 1.0, None
+    is_plain = len(rows) == 1 and (own or first.word in ("", relation)) and _TELLING_KEYS.isdisjoint(first.properties)
+    if is_plain and (first.weight is None or 0 <= first.weight <= 1):
+        return 1.0 if first.weight is None else first.weight, dict(first.properties) or None
     weights = [row.weight for row in rows if row.weight is not None]
     fitting = [weight for weight in weights if 0 <= weight <= 1]
     metadata: Json = {}
     if len(rows) == 1 and len(fitting) == len(weights) and _fits_as_metadata(relation, first.properties):
         metadata |= first.properties
         # A label that says what the canvas will say anyway is no property.
-        if metadata.get("label") == edge_label(relation, metadata.get("labels"), own):
+        if "label" in metadata and metadata["label"] == edge_label(relation, metadata.get("labels"), own):
             del metadata["label"]
     else:
         originals = (
