@@ -14,7 +14,7 @@ from tests.stress.tracing import MARKER, Traced, holds_marker
 
 # What is written and then removed cannot be searched, so it must be a file that is known to hold no text in the clear.
 _MAY_BE_GONE = re.compile(
-    r"(\.new-\w+\.khive|\.khive-draft-\w+|.*\.khive|[0-9a-f]{32})(-wal|-shm|-journal|-serving|-locked)?"  # stores
+    r"(\.new-\w+\.khive|\.khive-draft-[\w-]+|.*\.khive|[0-9a-f]{32})(-wal|-shm|-journal|-serving|-locked)?"  # stores
     r"|model_quantized\.onnx|tokenizer\.json|\w+\.pid|backups\.\d+|backups\.json\.\w+"
     r"|\.config|.*\.cache-\d+.*|CACHEDIR\.TAG.*"  # fonts
     r"|[a-z0-9_]{8}"  # Python's trial of the temporary folder

@@ -60,7 +60,7 @@ def test_a_word_is_erased_with_the_last_record_that_ever_bore_it(kg):
     kg("desktop.reclassify", id=staying, kind="site")
     kg.edge(going[0], "infected", staying)
     kg("desktop.change_word", name="patient", new_name="outpatient")
-    kg("desktop.delete_many", ids=going)
+    kg("desktop.delete", ids=going)
     kg("desktop.erase", ids=going)
     assert set(words(kg)) == {"site", "once", "unused"}
     tables = ("changes", "steps", "step_parts", "own_words")

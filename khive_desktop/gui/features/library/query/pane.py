@@ -9,7 +9,6 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QMenu, QPushButton, QSplitter, QStackedWidget, QWidget
 
-from khive_desktop.formats import csv_writer, workbook_writer
 from khive_desktop.gui.api import queries
 from khive_desktop.gui.api.queries import Page
 from khive_desktop.gui.features.library.query.editor import QueryEditor
@@ -52,6 +51,14 @@ _START = (
     "Write a pattern in GQL or SPARQL and press Ctrl+Enter, or start from an example.",
 )
 _NO_MATCH = ("Nothing matches", "Try it with fewer conditions, or with edges that point either way: -[]-")
+
+
+def _write_matches(path: Path, query: Query, page: Page) -> None:
+    # Their libraries are slow to load.
+    from khive_desktop.formats import csv_writer, workbook_writer
+
+    writer = workbook_writer if path.suffix.lower() == ".xlsx" else csv_writer
+    writer.write_table(path, flat(query, page))
 
 
 class QueryPane(QWidget):
@@ -114,8 +121,7 @@ class QueryPane(QWidget):
 
     async def _save_matches(self, query: Query, path: Path) -> None:
         page = await queries.answer_page(self._session, query, _MOST_EXPORTED, sorted_by=self.inquiry.sorted_by)
-        writer = workbook_writer if path.suffix.lower() == ".xlsx" else csv_writer
-        await asyncio.to_thread(lambda: writer.write_table(path, flat(query, page)))
+        await asyncio.to_thread(_write_matches, path, query, page)
         message = f"Saved {counted(len(page.rows), 'row')} to {path.name}, not encrypted."
         if page.has_more:
             message += " There are more: SKIP reaches them."
