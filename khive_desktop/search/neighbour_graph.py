@@ -15,7 +15,7 @@ import orjson
 
 from khive_desktop.store.vectors import Keys, Rows, Vectors
 
-_LINKS, _BUILD_BREADTH, _SEARCH_BREADTH = 32, 160, 100
+_LINKS, _BUILD_BREADTH = 32, 160
 _FIRST_ROOM = 256
 
 
@@ -24,14 +24,14 @@ def _hashes(vectors: Vectors) -> list[int]:
 
 
 class NeighbourGraph:
-    """It holds every vector up to the id `newest`, and keeps those that have since gone.
+    """It holds every vector `after` one id and up to the id `newest`, and keeps those that have since gone.
 
     Equal vectors share one element, labelled with the id of the first: a crowd of them would link only to each other,
     and trap the searches that came near.
     """
 
-    def __init__(self) -> None:
-        self.newest = 0
+    def __init__(self, after: int = 0) -> None:
+        self.after = self.newest = after
         self._index: Any = None
         self._size = 0
         self._label_by_hash: dict[int, int] = {}
@@ -70,10 +70,10 @@ class NeighbourGraph:
             self._index.resize_index(self._index.max_elements * 3 // 2)
         return self._index
 
-    def nearest(self, vector: Vectors, count: int) -> tuple[dict[int, float], int] | None:
+    def nearest(self, vector: Vectors, count: int, breadth: int) -> tuple[dict[int, float], int] | None:
         """Similarity by id, nearest first, and `newest` at that moment. None if the links lead to too few."""
         with self._alone():
-            self._index.set_ef(_SEARCH_BREADTH)
+            self._index.set_ef(breadth)
             try:
                 labels, distances = self._index.knn_query(vector, min(count, self._index.element_count), num_threads=1)
             except RuntimeError:
@@ -86,7 +86,7 @@ class NeighbourGraph:
         """Without the vectors. hnswlib's own `save_index` would write those to disk in the clear."""
         with self._alone():
             (state,) = self._index.__getstate__()
-            state |= {"newest": self.newest, "twins": list(self._twins.items())}
+            state |= {"after": self.after, "newest": self.newest, "twins": list(self._twins.items())}
             arrays: dict[str, Any] = {name: value for name, value in state.items() if isinstance(value, np.ndarray)}
             settings = orjson.dumps({name: value for name, value in state.items() if name not in arrays})
         elements = arrays.pop("data_level0").reshape(state["cur_element_count"], -1)
@@ -96,11 +96,11 @@ class NeighbourGraph:
 
     @classmethod
     def restored(cls, saved: bytes, stored: Iterable[Rows]) -> NeighbourGraph:
-        """From `links_as_bytes` and the vectors that are stored now. Raises if the two do not belong together."""
+        """From `links_as_bytes` and the stored vectors, from its first on. Raises if they do not belong together."""
         with np.load(io.BytesIO(saved)) as arrays:
             state = dict(arrays)
         state |= orjson.loads(state.pop("settings").tobytes())
-        graph, links, labels = cls(), state.pop("links"), state.pop("labels")
+        graph, links, labels = cls(state.pop("after", 0)), state.pop("links"), state.pop("labels")
         graph.newest, graph._twins = state.pop("newest"), dict(state.pop("twins"))
         elements = np.zeros((len(links), state["size_data_per_element"]), np.int8)
         elements[:, : state["offset_data"]], elements[:, state["label_offset"] :] = links, labels
@@ -111,6 +111,8 @@ class NeighbourGraph:
         is_gone = np.ones(len(links), bool)
         for rows in stored:
             held = rows.ids <= graph.newest
+            if not held.any():
+                break
             places = np.array([place_of[id_] for id_ in rows.ids[held].tolist()], np.intp)
             vectors[places], is_gone[places] = rows.vectors[held], False
             graph._label_by_hash.update(zip(_hashes(rows.vectors[held]), label_at[places].tolist(), strict=True))

@@ -11,6 +11,7 @@ from khive_desktop.model.records import Node
 from khive_desktop.model.steps import Author
 from khive_desktop.search.hits import LEAST_SIMILARITY, Near
 from khive_desktop.search.neighbour_graph import NeighbourGraph
+from khive_desktop.search.shards import Shards
 from khive_desktop.store import vectors
 from khive_desktop.store.listing import Filter
 from khive_desktop.store.reader import Reader
@@ -24,6 +25,7 @@ log = logging.getLogger(__name__)
 # A filter, or records of many passages, leave fewer records than vectors. Past these multiples a scan is quicker.
 _OVERFETCH = (2, 10, 50)
 _MERGED_AT_ONCE = 512
+_AUTHOR = Author("reindex")
 _REBUILD_FROM_GONE, _SAVE_FROM_NEW = 0.2, 0.05
 
 
@@ -61,8 +63,9 @@ class VectorIndex:
     def __init__(self, store: Store, table: Table[Node], fingerprint: str, engine: str) -> None:
         self._store, self._table, self._fingerprint, self._engine = store, table, fingerprint, engine
         self._consumer = f"{table.substrate.label}_search {engine}".rstrip()
-        self.graph = NeighbourGraph()
-        self._saved = 0
+        self.graph = Shards()
+        # The size at which each shard was last saved, by its place.
+        self._saved: dict[int, int] = {}
 
     def nearest(self, reader: Reader, vector: Vectors, where: Filter, limit: int) -> list[Near]:
         graph, table = self.graph, self._table
@@ -78,31 +81,45 @@ class VectorIndex:
         return scanned(reader, table, vector, where, limit, self._engine)
 
     def load(self, reader: Reader) -> None:
-        """A graph that cannot be used is left for `merge` to build again."""
-        if saved := vectors.saved_graph(reader, self._consumer, self._fingerprint):
+        """A shard that cannot be used is left for `merge` to build again, with those after it."""
+        parts: list[NeighbourGraph] = []
+        while saved := vectors.saved_graph(reader, self._name_of(len(parts)), self._fingerprint):
+            after = parts[-1].newest if parts else 0
             try:
-                self.graph = NeighbourGraph.restored(saved, vectors.after(reader, self._table, self._engine, 0))
-                self._saved = len(self.graph)
+                part = NeighbourGraph.restored(saved, vectors.after(reader, self._table, self._engine, after))
             except (ValueError, KeyError, TypeError, RuntimeError) as error:
                 log.info("the saved index %s is built again: %s", self._consumer, error)
+                break
+            # Another process may have saved a shard of another division.
+            if part.after != after:
+                break
+            parts.append(part)
+        self.graph = Shards(parts)
+        self._saved = dict(enumerate(map(len, parts)))
+
+    def _name_of(self, place: int) -> str:
+        return f"{self._consumer} #{place}" if place else self._consumer
 
     async def merge(self, check: Callable[[], object]) -> None:
         """Takes in the vectors that are newer than the graph, whichever process wrote them."""
         await self._fill(self.graph, check)
 
     async def tidy(self, check: Callable[[], object]) -> None:
-        """Builds the graph anew once much of it has gone, and saves it once enough of it is new."""
+        """Builds the graph anew once much of it has gone, and saves a shard once it is full or enough is new."""
         live = await self._store.read(partial(vectors.count, table=self._table, engine=self._engine))
         if live < (1 - _REBUILD_FROM_GONE) * len(self.graph):
-            await self._fill(fresh := NeighbourGraph(), check)
-            self.graph, self._saved = fresh, 0
-        if len(self.graph) > (1 + _SAVE_FROM_NEW) * self._saved:
-            size, saved = len(self.graph), await asyncio.to_thread(self.graph.links_as_bytes)
-            place = self._engine, self._consumer, self._fingerprint
-            await self._store.write(Author("reindex"), lambda tx: vectors.save_graph(tx, *place, saved))
-            self._saved = size
+            await self._fill(fresh := Shards(), check)
+            self.graph, self._saved = fresh, {}
+            await self._store.write(_AUTHOR, partial(vectors.drop_graphs, start=f"{self._consumer} #"))
+        for place, part in enumerate(self.graph.parts):
+            growth = _SAVE_FROM_NEW if part is self.graph.parts[-1] else 0
+            if len(part) > (1 + growth) * self._saved.get(place, 0):
+                size, saved = len(part), await asyncio.to_thread(part.links_as_bytes)
+                where = {"engine": self._engine, "consumer": self._name_of(place), "fingerprint": self._fingerprint}
+                await self._store.write(_AUTHOR, partial(vectors.save_graph, graph=saved, **where))
+                self._saved[place] = size
 
-    async def _fill(self, graph: NeighbourGraph, check: Callable[[], object]) -> None:
+    async def _fill(self, graph: Shards, check: Callable[[], object]) -> None:
         def read(reader: Reader) -> tuple[Rows | None, int]:
             newer = vectors.after(reader, self._table, self._engine, graph.newest, _MERGED_AT_ONCE)
             return next(newer, None), vectors.last_id(reader)
@@ -114,4 +131,4 @@ class VectorIndex:
             await asyncio.to_thread(graph.add, rows.ids, rows.vectors)
             check()
         # Or each search would read again through the other table's vectors.
-        graph.newest = max(graph.newest, last_id)
+        graph.pass_over(last_id)

@@ -115,6 +115,11 @@ def save_graph(tx: Transaction, engine: str, consumer: str, fingerprint: str, gr
         tx.db.execute("REPLACE INTO vector_indexes VALUES (?, ?, ?, ?, ?)", row)
 
 
+def drop_graphs(tx: Transaction, start: str) -> None:
+    """Those whose consumer's name starts so."""
+    tx.db.execute("DELETE FROM vector_indexes WHERE substr(consumer, 1, length(?1)) = ?1", [start])
+
+
 def saved_graph(reader: Reader, consumer: str, fingerprint: str) -> bytes | None:
     """None if it is damaged, since hnswlib would follow a wrong link into a crash."""
     sql = "SELECT graph, checksum FROM vector_indexes WHERE consumer = ? AND fingerprint = ?"

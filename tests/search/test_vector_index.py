@@ -66,6 +66,22 @@ def test_the_saved_index_is_loaded_with_no_new_building(kg, monkeypatch):
     assert (len(index_of(kg).graph), recall(kg) > 0.97) == (COUNT, True)
 
 
+def test_shards_find_what_one_graph_would_and_a_lost_one_is_built_again(opening, options, monkeypatch):
+    monkeypatch.setattr("khive_desktop.search.shards.SHARD_SIZE", 150)
+    with opening(**options) as kg:
+        add(kg, (f"point {number}" for number in range(COUNT)))
+        kg.reindex()
+        before = dict(saved(kg))
+        assert (len(before), recall(kg) > 0.97) == (7, True)
+        add(kg, (f"later {number}" for number in range(20)))
+        kg.reindex()
+        assert [name for name, graph in saved(kg) if graph != before[name]] == ["entity_search #6"]
+        kg.write_unchecked(lambda tx: tx.db.execute("DELETE FROM vector_indexes WHERE consumer GLOB '*#3'"))
+        kg.restart()
+        kg.reindex()
+        assert (len(index_of(kg).graph), len(saved(kg)), recall(kg) > 0.97) == (COUNT + 20, 7, True)
+
+
 def test_the_saved_index_holds_no_vector(kg):
     kg.note("a note")
     kg.reindex()
