@@ -52,7 +52,7 @@ async def click_to_inspector(bench: Workbench, place: int) -> float:
     QTest.mouseClick(bench.feature(MapFeature).pane.mouse_target, Qt.MouseButton.LeftButton, pos=spot)
     inspector = bench.feature(InspectorFeature).pane
     selection = bench.session.view.selection
-    await until(lambda: not selection or (inspector.record and inspector.record.seq == selection[0]))
+    await until(lambda: len(selection) != 1 or (inspector.record and inspector.record.seq == selection[0]))
     inspector.repaint()
     return 1000 * (time.perf_counter() - began)
 

@@ -4,7 +4,6 @@ import math
 import re
 from collections.abc import Callable, Iterable
 from functools import lru_cache
-from functools import lru_cache
 from typing import Any
 
 from khive_desktop.formats.columns import EdgeColumns, Header, NodeColumns, known_positions

@@ -6,11 +6,12 @@ from collections.abc import Mapping
 from typing import Annotated, Any, Literal
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, Field, StrictBool, TypeAdapter
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, StrictBool, TypeAdapter
 
 from khive_desktop.formats.complete_records import checked
 from khive_desktop.model.errors import InvalidInput
 from khive_desktop.model.graph import ViewState
+from khive_desktop.model.markings import MOST_CHARACTERS, MOST_MARKINGS
 from khive_desktop.model.substrate import SEQ_STRIDE, Substrate
 from khive_desktop.model.values import Json
 
@@ -18,6 +19,8 @@ from khive_desktop.model.values import Json
 _PER_NODE = {"community": "<i2", "rank": "<f4"}
 
 _Number = Annotated[float, Field(gt=-1e30, lt=1e30)]
+_Coordinate = Annotated[float, Field(strict=True, gt=-1e30, lt=1e30)]
+_Year = Annotated[float, Field(strict=True, gt=-1e5, lt=1e5)]
 _Community = Annotated[int, Field(ge=0, lt=2**15)]
 _Sheet = Literal["entity", "edge", "note"]
 
@@ -77,6 +80,36 @@ class _Table(_Closed):
     is_home: StrictBool = False
 
 
+def _checked_community(key: str) -> str:
+    if int(key) >= 2**15:
+        raise ValueError("no community has that number")
+    return key
+
+
+class _Marking(_Closed):
+    sort: Literal["frame", "text"]
+    text: str = Field(max_length=MOST_CHARACTERS)
+    x: _Coordinate
+    y: _Coordinate
+    width: _Coordinate = Field(0, ge=0)
+    height: _Coordinate = Field(0, ge=0)
+    colour: str = Field("", pattern="^(#[0-9a-fA-F]{6})?$")
+
+
+_Axis = tuple[str, Annotated[_Year, Field(ge=0, le=1)], list[_Year], list[_Coordinate], _Coordinate | None]
+
+
+def _as_tuple(given: object) -> object:
+    return tuple(given) if isinstance(given, list) else given
+
+
+def _checked_axis(axis: _Axis) -> _Axis:
+    dates, xs = axis[2:4]
+    if len(dates) < 2 or len(dates) != len(xs) or dates != sorted(set(dates)) or xs != sorted(xs):
+        raise ValueError("its dates and places must ascend together")
+    return axis
+
+
 class _State(BaseModel):
     """Checks what the window could not open without. Its other settings pass as they are."""
 
@@ -91,10 +124,16 @@ class _State(BaseModel):
     camera: Annotated[list[_Number], Field(min_length=3, max_length=3)] | None = None
     overview: Json | None = None
     hops: int = Field(0, ge=0, le=3)
-    names: dict[_Community, str] = {}
+    names: dict[Annotated[str, Field(pattern="^[0-9]{1,5}$"), AfterValidator(_checked_community)], str] = {}
     folded: list[_Community] = []
-    method: tuple[bool, bool, bool] = (False, False, False)
-    two_kinds: tuple[str, str] | None = None
+    method: Annotated[list[bool], Field(max_length=3)] = []
+    two_kinds: Annotated[list[str], Field(min_length=2, max_length=2)] | None = None
+    colouring: str | None = None
+    sizing: str = "degree"
+    caption: str = ""
+    time_key: str = ""
+    markings: list[_Marking] = Field([], max_length=MOST_MARKINGS)
+    axis: Annotated[_Axis, BeforeValidator(_as_tuple), AfterValidator(_checked_axis)] | None = None
 
 
 def exported_state(state: ViewState, ids: Mapping[int, str]) -> Json:

@@ -143,7 +143,7 @@ class Nodes(_Columns):
 
     @cached_property
     def is_note(self) -> Mask:
-        return np.asarray(self.seq % SEQ_STRIDE == Substrate.NOTE)
+        return np.asarray(self.seq.astype(np.uint8) % SEQ_STRIDE == Substrate.NOTE)
 
     @cached_property
     def is_placeholder(self) -> Mask:

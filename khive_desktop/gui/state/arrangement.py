@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from khive_desktop.model.graph import Graph, Indices, Mask, Seqs, ViewState
+from khive_desktop.model.markings import Marking, TimeAxis
 
 # A node with no flag set is a plain member.
 LEFT_OUT = np.uint8(1)
@@ -50,9 +51,12 @@ class Places:
     def take(self, rows: Indices | NDArray[np.intp]) -> Places:
         return Places(*(column.take(rows, axis=0) for column in vars(self).values()))
 
+    def part(self, rows: slice) -> Places:
+        return Places(*(column[rows] for column in vars(self).values()))
+
     def joined(self, other: Places) -> Places:
-        if not len(other.seq):
-            return self
+        if not (len(self.seq) and len(other.seq)):
+            return self if len(self.seq) else other
         both = Places(*map(np.concatenate, zip(vars(self).values(), vars(other).values(), strict=True)))
         is_in_order = (both.seq[:-1] < both.seq[1:]).all()
         return both if is_in_order else both.take(np.argsort(both.seq, kind="stable"))
@@ -63,6 +67,11 @@ class Places:
 
     def has(self, flag: np.uint8) -> Mask:
         return np.asarray(self.flags & flag != 0)
+
+
+def _same_at_first(one: Seqs, other: Seqs) -> int:
+    differs = one[: len(other)] != other[: len(one)]
+    return int(differs.argmax()) if differs.any() else len(differs)
 
 
 def _nowhere() -> Places:
@@ -88,19 +97,24 @@ class Arrangement:
     #: By the community's number: the names that the user gave, and those that are drawn as one node.
     names: dict[int, str] = field(default_factory=dict)
     folded: frozenset[int] = frozenset()
+    markings: tuple[Marking, ...] = ()
+    #: While it is laid out by time.
+    axis: TimeAxis | None = None
 
     def align(self, graph: Graph) -> None:
         nodes = graph.nodes
         if not np.array_equal(nodes.seq, self.places.seq):
-            known = self.places.joined(self.departed)
+            # New records come last, so most steps leave nearly all rows as they are.
+            same = _same_at_first(nodes.seq, self.places.seq)
+            known = self.places.part(slice(same, None)).joined(self.departed)
             rows = nodes.locate(known.seq)
             is_new = np.ones(len(nodes), bool)
-            is_new[rows[rows >= 0]] = False
+            is_new[:same] = is_new[rows[rows >= 0]] = False
             new = Places.blank(nodes.seq[is_new], members=self.whole)
             new.flags[nodes.is_logged[is_new]] = LEFT_OUT
             self.departed = known.take(np.flatnonzero(rows < 0))
-            staying = known.take(np.flatnonzero(rows >= 0)) if len(self.departed.seq) else known
-            self.places = staying.joined(new)
+            staying = known.take(np.flatnonzero(rows >= same))
+            self.places = self.places.part(slice(same)).joined(staying.joined(new))
         self._admit_new_notes(graph)
 
     def _admit_new_notes(self, graph: Graph) -> None:
@@ -127,7 +141,9 @@ class Arrangement:
         chosen.flags[members] = self.places.flags[members] & ~(LEFT_OUT | GUEST | FOCUSED | REACHED)
         chosen.community[:] = self.places.community
         chosen.rank[:] = self.places.rank
-        return Arrangement(False, chosen, newest_note=self.newest_note, by_force=self.by_force, names=dict(self.names))
+        return Arrangement(
+            False, chosen, newest_note=self.newest_note, by_force=self.by_force, names=dict(self.names), axis=self.axis
+        )
 
     def copy(self) -> Arrangement:
         """Of what communities are worked out from, for a thread to read while this one changes."""
@@ -159,6 +175,8 @@ class Arrangement:
         settings["hops"] = self.hops
         settings["names"] = {str(number): name for number, name in self.names.items()}
         settings["folded"] = sorted(self.folded)
+        settings["markings"] = [each._asdict() for each in self.markings]
+        settings["axis"] = list(self.axis) if self.axis else None
         if kept.rank.any():
             settings["rank"] = pack(kept.rank)
         return ViewState(kept.seq, kept.xy, kept.flags & ~GUEST, settings)
@@ -176,6 +194,8 @@ class Arrangement:
         saved = {name: state.settings[name] for name in plain if name in state.settings}
         saved["names"] = {int(number): name for number, name in state.settings.get("names", {}).items()}
         saved["folded"] = frozenset(state.settings.get("folded", ()))
+        saved["markings"] = tuple(Marking(**each) for each in state.settings.get("markings", ()))
+        saved["axis"] = TimeAxis(*state.settings["axis"]) if state.settings.get("axis") else None
         return cls(state.settings.get("whole", True), in_order, **saved)
 
     def to_json(self) -> dict[str, Any]:

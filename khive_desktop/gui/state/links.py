@@ -29,12 +29,16 @@ class Links:
         )
 
     def among(self, nodes: Mask) -> Links:
+        if nodes.all():
+            return self
         inside = np.flatnonzero(nodes.take(self.source))
         inside = inside[nodes.take(self.target[inside])]
         return Links(self.source[inside], self.target[inside])
 
     def renumbered(self, nodes: Mask) -> Links:
         """The links among `nodes`, with those counted from 0."""
+        if nodes.all():
+            return self
         inside = self.among(nodes)
         number = np.cumsum(nodes, dtype=np.int32) - 1
         return Links(number.take(inside.source), number.take(inside.target))

@@ -1,6 +1,7 @@
 """Lets new neighbours into a focused view. Gives newcomers a place and a community, and moves no other node."""
 
 from collections.abc import Callable
+from itertools import permutations
 
 import numpy as np
 
@@ -42,13 +43,14 @@ def welcome(
     if not 0 < count <= (_MOST_INVITED if is_invited else min(max(_A_FEW, settled // 4), _MANY)):
         return
     links = all_links().among(shown)
-    for end, other in ((links.source, links.target), (links.target, links.source)):
+    at_new = np.flatnonzero(new.take(links.source) | new.take(links.target))
+    for end, other in permutations((links.source[at_new], links.target[at_new])):
         inherits = new[end] & (places.community[end] == COMMUNITY_UNKNOWN)
         places.community[end[inherits]] = places.community[other[inherits]]
 
     # Hidden nodes keep their ground, so that they have it when they return.
     involved = placed | new
-    xy = places.xy[involved]
+    xy = places.xy.compress(involved, axis=0)
     links = links.renumbered(involved)
     source = links.source
     target = links.target
@@ -57,4 +59,4 @@ def welcome(
         source = guests
         target = np.full(count, len(xy), np.int32)
         xy = np.vstack([xy, np.array([near], np.float32)])
-    places.xy[involved] = place_new(xy, source, target)[: involved.sum()]
+    places.xy[new] = place_new(xy, source, target).take(np.flatnonzero(new[involved]), axis=0)

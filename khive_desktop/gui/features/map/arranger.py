@@ -22,6 +22,7 @@ from khive_desktop.gui.features.map.layouts import (
     ranks,
 )
 from khive_desktop.gui.state.arrangement import PINNED
+from khive_desktop.gui.state.camera import Points
 from khive_desktop.gui.state.view_model import GraphView
 from khive_desktop.model.errors import InternalError
 from khive_desktop.model.graph import Graph, Seqs
@@ -60,8 +61,19 @@ class Arranger:
             self._abandon()
             view.remember_places(view.places.placed)
             view.arrangement.by_force = layout == "force"
+            view.arrangement.axis = None
             self._start(self._lay_out(LayoutJob.of(view, layout), afresh=True), int(view.shown.sum()))
             view.look(None)
+
+    def put(self, seqs: Seqs, xy: Points) -> None:
+        """In place of the layout under way."""
+        view = self._view
+        self._abandon()
+        view.remember_places(view.places.placed)
+        view.arrangement.axis = None
+        self._start(self._find_communities(afresh=False))
+        view.move(seqs, xy)
+        view.look(None)
 
     def cancel(self) -> None:
         """Leaves the nodes where they are. Those that the layout had not reached go in a disc beside the rest."""
@@ -141,6 +153,8 @@ class Arranger:
             await self._glide(seqs, job.start, xy)
         if afresh:
             view.unplace(~view.shown & ~view.places.has(PINNED))
+        if axis := job.axis or view.arrangement.axis:
+            view.set_axis(axis)
 
     async def _glide(self, seqs: Seqs, start: Positions, end: Positions) -> None:
         start = np.where(np.isnan(start), 0.6 * end + 0.4 * end.mean(axis=0), start)

@@ -10,6 +10,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import QEasingCurve, QEvent, QPoint, QRectF, Qt, QVariantAnimation, Signal
 from PySide6.QtWidgets import QGraphicsView, QWidget
 
+from khive_desktop.gui.features.map.drawing import ground
 from khive_desktop.gui.features.map.drawing.inks import ACCENT, Inks
 from khive_desktop.gui.features.map.drawing.labels import boxes_of
 from khive_desktop.gui.features.map.drawing.overlay import HANDLE_RADIUS, MOST_RINGS, Emphasis, handle_spot
@@ -77,15 +78,15 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
 
     @property
     def goal(self) -> Camera:
-        return self.view.camera or Camera.fitting(self.view.scene.xy, self.extent)
+        return self.view.camera or Camera.fitting(self.view.extent, self.extent)
 
     @property
     def seen(self) -> Projection:
-        return Projection(self.view.scene, self.camera, self.extent)
+        return Projection(self.view.drawn, self.camera, self.extent)
 
     @property
     def inks(self) -> Inks:
-        scene = self.view.scene
+        scene = self.view.drawn
         current = theme.current()
         if self._inks is None or self._inks[0] is not scene or self._inks[1].theme is not current:
             inks = Inks.of(scene, current)
@@ -105,7 +106,8 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
     @property
     def is_settled(self) -> bool:
         running = QVariantAnimation.State.Running
-        return not (self.renderer.pending or running in (self._flight.state(), self._fade.state()))
+        is_moving = running in (self._flight.state(), self._fade.state())
+        return not (self.renderer.pending or is_moving or (self.isVisible() and self.view.scenes.is_behind))
 
     def shutdown(self) -> None:
         self.view.scene_changed.disconnect(self._scene_changed)
@@ -123,7 +125,7 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
 
     def zoom(self, factor: float, about: Pair | None = None, milliseconds: int = _FLIGHT_MS) -> None:
         width, height = self.extent
-        floor = Camera.fitting(self.view.scene.xy, self.extent).scale / 6 if factor < 1 else 0
+        floor = Camera.fitting(self.view.drawn.xy, self.extent).scale / 6 if factor < 1 else 0
         factor = max(factor, min(floor / self.goal.scale, 1))
         self.look(self.goal.zoomed(factor, about or (width / 2, height / 2), self.extent), milliseconds)
 
@@ -139,7 +141,7 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         """Pans no more than it must."""
         goal = self.goal
         (width, height) = self.extent
-        spot = Projection(self.view.scene, goal, self.extent).project(world)
+        spot = Projection(self.view.drawn, goal, self.extent).project(world)
         inside = complex(
             min(max(spot.real, _COMFORT_MARGIN), width - _COMFORT_MARGIN),
             min(max(spot.imag, _COMFORT_MARGIN), height - _COMFORT_MARGIN),
@@ -156,7 +158,7 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
 
     def hold_still(self) -> None:
         """Ends the framing of everything, so that later changes leave the picture where it is."""
-        if self.view.camera is None and len(self.view.scene) and self.isVisible():
+        if self.view.camera is None and len(self.view.drawn) and not self.view.scenes.is_behind and self.isVisible():
             self._fitted = self.goal
             self.view.contents.camera = self._fitted
 
@@ -177,7 +179,7 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         """The node that shows its link handle, and where that is."""
         node = self._handle_node()
         spot = None if node is None else handle_spot(self.seen, node)
-        return None if node is None or spot is None else (int(self.view.scene.seq[node]), spot)
+        return None if node is None or spot is None else (int(self.view.drawn.seq[node]), spot)
 
     def handle_at(self, spot: complex) -> int | None:
         handle = self.handle()
@@ -208,7 +210,7 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
     def hover(self, seq: int | None) -> None:
         if seq != self.pointing.hovered:
             self.pointing.hovered = seq
-            dims = seq is not None and self.pointing.link_from is None and len(self.view.scene.nodes_of([seq])) > 0
+            dims = seq is not None and self.pointing.link_from is None and len(self.view.drawn.nodes_of([seq])) > 0
             if dims or self._overlay.veil:
                 self._fade.stop()
                 self._fade.setStartValue(self._overlay.veil)
@@ -236,6 +238,7 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         is_lit = hovered is not None and self.pointing.link_from is None
         self._overlay.lit = self._emphasis("hover", (hovered,)) if hovered is not None and is_lit else None
         self._overlay.handle_node = self._handle_node()
+        self._overlay.arrangement = self.view.arrangement
         super().paintEvent(event)
 
     def showEvent(self, event: Any) -> None:
@@ -254,7 +257,7 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         """A picture that was all in sight is fitted anew. A close look keeps its scale, and its selection in sight."""
         view = self.view
         size_before = view.viewport
-        before = Projection(view.scene, self.goal, size_before)
+        before = Projection(view.drawn, self.goal, size_before)
         widths = (size_before[0], self.extent[0])
         view.viewport = self.extent
         # Back and Forward bring their own camera, which suits the split that they bring.
@@ -281,7 +284,7 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         return bool(super().event(event))
 
     def _handle_node(self) -> int | None:
-        scene = self.view.scene
+        scene = self.view.drawn
         hovered = self.pointing.hovered
         nodes = scene.nodes_of([] if hovered is None else [hovered])
         if not len(nodes) and len(self.view.selection) == 1:
@@ -294,7 +297,7 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         return view.selection + view.selected_ties if view.selected_ties else view.selection
 
     def _emphasis(self, purpose: str, seqs: tuple[int, ...]) -> Emphasis:
-        scene = self.view.scene
+        scene = self.view.drawn
         made = self._emphases.get(purpose)
         if made is None or made[0] != (scene, seqs):
             nodes = scene.nodes_of(seqs)
@@ -307,12 +310,13 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         if not self._is_unfolding:
             self.hold_still()
         # A small edit leaves the map as it is.
-        map_key = (view.epoch, view.filters, round(np.log(len(view.scene) + 1) * 20))
+        map_key = (view.drawn.era, round(np.log(len(view.drawn) + 1) * 20))
         seen = self.seen
         if not seen.holds_everything:
             seen.covered = [
                 (box.left(), box.top(), box.right(), box.bottom()) for box in map(QWidget.geometry, self.floating)
             ]
+        seen.covered = [*seen.covered, *ground.text_boxes(seen, view.arrangement, self.inks.theme)]
         has_map = view.arrangement.by_force and not self._is_unfolding
         return Order(seen, self.inks, self.devicePixelRatioF(), map_key if has_map else None)
 
@@ -345,8 +349,8 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         goal = self.goal
         frame = self.renderer.frame
         self._flight.stop()
-        follows_layout = self.view.camera is None and self._is_unfolding and self.view.scene is self._last_scene
-        self._last_scene = self.view.scene
+        follows_layout = self.view.camera is None and self._is_unfolding and self.view.drawn is self._last_scene
+        self._last_scene = self.view.drawn
         if goal == self.camera:
             return
         if not self._flight_ms or follows_layout or not (frame and len(frame.order.seen.scene) and self.isVisible()):

@@ -130,7 +130,7 @@ class Gestures(QObject):
         if press.follow:
             return
         if (community := self._canvas.community_at(spot)) is not None and press.button != Button.MiddleButton:
-            members = view.scene.seq[view.scene.members_of(community)]
+            members = view.drawn.seq[view.drawn.members_of(community)]
             view.select(np.append(view.selected, members) if press.modifiers else members)
             if press.button == Button.RightButton:
                 self._ask_for_menu(spot)
@@ -156,6 +156,8 @@ class Gestures(QObject):
         seq = canvas.seq_at(spot)
         if seq is not None:
             self._view.select([seq])
+            self.expand_requested.emit()
+        elif canvas.community_at(spot) in self._view.arrangement.folded:
             self.expand_requested.emit()
         elif canvas.community_at(spot) is not None:
             canvas.zoom(4, (spot.real, spot.imag))
@@ -198,7 +200,7 @@ class Gestures(QObject):
             canvas.pointing.box = (press.spot, spot)
 
         def drop(spot: complex) -> None:
-            inside = view.scene.seq[canvas.seen.nodes_within(press.spot, spot)]
+            inside = view.drawn.seq[canvas.seen.nodes_within(press.spot, spot)]
             view.select(np.concatenate([view.selected, inside]) if adding else inside)
 
         press.follow = follow
@@ -237,14 +239,16 @@ class Gestures(QObject):
     def _mover(self) -> Callable[[complex], None]:
         """Returns what moves the selected nodes from where they are now, as one step to undo."""
         view = self._view
-        scene = self._view.scene
+        scene = self._view.drawn
         nodes = scene.nodes_of(view.selected)
         seqs = scene.seq[nodes]
         start = scene.xy[nodes]
         moved = view.nodes_named(seqs)
         view.adopt_guests(moved)
         view.remember_places(moved)
-        return lambda shift: view.move(seqs, start + np.array([shift.real, shift.imag], np.float32))
+        # Along an axis of time, a node's place is its date.
+        freedom = np.array([view.arrangement.axis is None, True])
+        return lambda shift: view.move(seqs, start + np.array([shift.real, shift.imag], np.float32) * freedom)
 
     def _end_drag(self) -> None:
         pointing = self._canvas.pointing
@@ -280,7 +284,7 @@ class Gestures(QObject):
         elif modifiers == Modifier.ControlModifier:
             step = -_HEADINGS[key] * _PAN_STEP
             canvas.look(canvas.goal.panned(step.real, step.imag))
-        elif len(view.scene):
+        elif len(view.drawn):
             self._walk(_HEADINGS[key], adding=bool(modifiers & Modifier.ShiftModifier))
         return True
 

@@ -189,7 +189,7 @@ class Navigator:
 
     def select_on_screen(self) -> None:
         canvas = self._canvas
-        self._view.select(self._view.scene.seq[canvas.seen.nodes_within(0, complex(*canvas.extent))])
+        self._view.select(self._view.drawn.seq[canvas.seen.nodes_within(0, complex(*canvas.extent))])
 
     def select_neighbours(self) -> None:
         view = self._view
@@ -232,6 +232,16 @@ class Navigator:
             # Or a node in the corner would lie under the minimap.
             clear = max((2 * widget.height() for widget in self._canvas.floating), default=0)
             self._canvas.look(Camera.fitting(xy, (width, max(height - clear, height / 2))))
+
+    def take_in(self, xy: Points) -> None:
+        """Draws back until these are in sight too."""
+        goal, extent = self._canvas.goal, self._canvas.extent
+        on_screen = goal.to_screen(xy, extent)
+        if ((on_screen < 0) | (on_screen > np.array(extent))).any():
+            self._view.trail.mark()
+            self._bring_into_sight(
+                np.vstack([xy, self._view.drawn.xy[self._canvas.seen.nodes_within(0, complex(*extent))]])
+            )
 
     def _bring_into_sight(self, xy: Points) -> None:
         """Leaves the camera alone if it can, and never zooms in."""
