@@ -25,6 +25,7 @@ from khive_desktop.gui.shell.window import Window
 from khive_desktop.gui.shell.workbench import Workbench
 from khive_desktop.store import file
 from khive_desktop.store.keys import StoreKey
+from khive_desktop.store.tables import ENTITIES
 
 _PASSPHRASE = "bench"
 _MOST_MEGABYTES = 2000
@@ -72,11 +73,12 @@ async def _edits(bench: Workbench) -> list[Figure]:
         # The view saves itself a second later.
         await asyncio.sleep(1.5)
 
-    hub = await session.read(lambda reader: reader.record(int(session.view.scene.seq[0])))
+    hubs = session.view.scene.seq[[0, 99]].tolist()
+    hub, other = await session.read(lambda reader: reader.records(ENTITIES, hubs))
     writes = {
         "a new entity": lambda: session.do("create", kind="concept", name="One more"),
         "a new name": lambda: session.do("update", id=hub.id, name="Renamed"),
-        "a new edge": lambda: session.do("link", source_id="One more", target_id=hub.id, relation="links_to"),
+        "a new edge": lambda: session.do("link", source_id=other.id, target_id=hub.id, relation="links_to"),
     }
     figures = []
     for name, write in writes.items():

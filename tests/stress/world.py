@@ -50,7 +50,12 @@ def rows_of(reader):
     rows = contents_of(reader)
     seqs = {row["id"]: str(seq) for seq, row in rows.items() if "id" in row}
     text = _UUID.sub(lambda found: seqs.get(found[0], ""), json.dumps(rows))
-    return digest(json.dumps(json.loads(_TIME_OR_TOKEN.sub("0", text)), sort_keys=True))
+    return digest(json.dumps(json.loads(_TIME_OR_TOKEN.sub("0", text), object_hook=_in_order), sort_keys=True))
+
+
+def _in_order(fields):
+    """What a page's links have sought is stored in order, and some of it is ids."""
+    return fields | {"sought": sorted(fields["sought"])} if "sought" in fields else fields
 
 
 def steps_of(reader):

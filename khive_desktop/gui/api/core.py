@@ -55,7 +55,7 @@ class Standing(NamedTuple):
 
 
 class Core:
-    """Only `api` uses `registry`, `store`, `read`, `do`, `preview` and `rehearse`. The window passes it the session."""
+    """Only `api` uses `registry`, `store`, and the methods that read and write. The window passes it the session."""
 
     #: Someone has written this step, and it is time to `catch_up`.
     fell_behind = Signal(Step)
@@ -120,8 +120,8 @@ class Core:
 
     async def keep_blocks(self) -> None:
         """Makes the next reading of a large graph quick. Each write is short, so that the user's own do not wait."""
-        for write in [] if self.is_read_only else await self.read(arrays.unkept_blocks):
-            await self.store.write(Author("blocks"), write)
+        for write in await self.read(arrays.unkept_blocks):
+            await self.remember(write)
 
     async def prepare_for(self, graph: Graph, standing: Standing, changes: list[Changed]) -> None:
         """For what must change together with the snapshot, which becomes this as soon as it returns."""
@@ -146,6 +146,11 @@ class Core:
     async def rehearse(self, trial: Callable[[Transaction], T]) -> T:
         """For a dry run, which takes back all that it writes. Like the window's reads, it leaves no audit row."""
         return await self.store.write(Author("rehearsal"), trial)
+
+    async def remember(self, write: Callable[[Transaction], object]) -> None:
+        """For what the window keeps for itself, outside History. A store that is open read-only goes without."""
+        if not self.is_read_only:
+            await self.store.write(Author("preference"), write)
 
     async def settle(self) -> None:
         """Until no write is under way, and their callers have heard. Long ones are rolled back."""

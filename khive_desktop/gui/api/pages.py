@@ -8,7 +8,6 @@ from khive_desktop.gui.api.core import Core
 from khive_desktop.gui.api.page_rendering import Rendered, rendered_backlinks, rendered_page
 from khive_desktop.model.pages import without_notion_ids
 from khive_desktop.model.records import Entity
-from khive_desktop.model.steps import Author
 from khive_desktop.packs.desktop.pages.folders.folder import all_folders
 from khive_desktop.packs.desktop.pages.reading import StoredPage as StoredPage
 from khive_desktop.packs.desktop.pages.reading import pages_of
@@ -134,7 +133,7 @@ async def last_read(core: Core) -> int:
 
 
 async def keep_last_read(core: Core, seq: int) -> None:
-    await core.store.write(Author("view"), lambda tx: write_preference(tx, _LAST_READ, seq))
+    await core.remember(lambda tx: write_preference(tx, _LAST_READ, seq))
 
 
 async def has_shown_maths(core: Core) -> bool:
@@ -143,4 +142,4 @@ async def has_shown_maths(core: Core) -> bool:
 
 async def note_shown_maths(core: Core) -> None:
     if not await has_shown_maths(core):
-        await core.store.write(Author("view"), lambda tx: write_preference(tx, _SHOWN_MATHS, True))
+        await core.remember(lambda tx: write_preference(tx, _SHOWN_MATHS, True))

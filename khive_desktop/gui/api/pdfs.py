@@ -10,7 +10,6 @@ from khive_desktop.model.errors import NotFound
 from khive_desktop.model.highlights import Highlight, highlight_of
 from khive_desktop.model.pdfs import PdfPlace
 from khive_desktop.model.records import Attachment, Entity, Node, Note, is_live, quoted, tags_of
-from khive_desktop.model.steps import Author
 from khive_desktop.model.values import Json
 from khive_desktop.packs.desktop.pdfs import named
 from khive_desktop.packs.desktop.pdfs.annotations import taken_from
@@ -146,9 +145,7 @@ async def offered(core: Core, node: Node) -> Offered:
 
 
 async def keep_position(core: Core, pdf: Pdf, position: Position) -> None:
-    if not core.is_read_only:
-        keep = partial(pdfs.keep_position, content_ref=pdf.file.content_ref, position=position)
-        await core.store.write(Author("read"), keep)
+    await core.remember(partial(pdfs.keep_position, content_ref=pdf.file.content_ref, position=position))
 
 
 def _of(pdf: Pdf) -> Json:

@@ -4,13 +4,10 @@ from functools import partial
 
 from khive_desktop.gui.api.core import Core
 from khive_desktop.model.query.syntax import Order, Query
-from khive_desktop.model.steps import Author
 from khive_desktop.store.query import recent
 from khive_desktop.store.query.answer import Page, answer, matches_behind
 
 __all__ = ["Page", "answer_page", "forget_queries", "recent_queries", "records_behind", "remember_query"]
-
-_AUTHOR = Author("query")
 
 
 async def answer_page(core: Core, query: Query, size: int, *, skipped: int = 0, sorted_by: Order | None = None) -> Page:
@@ -30,8 +27,8 @@ async def recent_queries(core: Core) -> list[str]:
 
 
 async def remember_query(core: Core, text: str) -> None:
-    await core.registry.runtime.store.write(_AUTHOR, partial(recent.remember_query, text=text))
+    await core.remember(partial(recent.remember_query, text=text))
 
 
 async def forget_queries(core: Core) -> None:
-    await core.registry.runtime.store.write(_AUTHOR, recent.forget_queries)
+    await core.remember(recent.forget_queries)

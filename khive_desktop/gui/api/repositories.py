@@ -7,7 +7,6 @@ from khive_desktop.formats.archive import Archive
 from khive_desktop.formats.ndjson import content_hash
 from khive_desktop.gui.api.core import Core, Job
 from khive_desktop.model.records import Entity
-from khive_desktop.model.steps import Author
 from khive_desktop.model.values import DEFAULT_NAMESPACE
 from khive_desktop.packs.desktop.repositories import wording
 from khive_desktop.store.preferences import read_preference, write_preference
@@ -67,8 +66,7 @@ async def last_used(core: Core) -> str:
 
 
 async def remember(core: Core, path: str) -> None:
-    if not core.is_read_only:
-        await core.store.write(Author("preference"), lambda tx: write_preference(tx, _PREFERENCE, path))
+    await core.remember(lambda tx: write_preference(tx, _PREFERENCE, path))
 
 
 async def compare(core: Core, path: str, job: Job) -> Comparison:

@@ -6,7 +6,6 @@ from typing import Any
 from khive_desktop.gui.api.core import Core
 from khive_desktop.model.graph import ViewState
 from khive_desktop.model.records import View
-from khive_desktop.model.steps import Author
 from khive_desktop.store import arrays, browsing, preferences, renames
 from khive_desktop.store.erasing import filters
 from khive_desktop.store.reader import Reader
@@ -41,7 +40,7 @@ def keep_open_view(core: Core, seq: int, state: ViewState | None) -> asyncio.Fut
         if state and not is_locked:
             arrays.write_view_state(tx, seq, state)
 
-    return asyncio.shield(asyncio.sleep(0) if core.is_read_only else core.store.write(Author("view"), write))
+    return asyncio.shield(core.remember(write))
 
 
 async def create(core: Core, name: str) -> View:

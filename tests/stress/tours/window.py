@@ -9,11 +9,13 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QDialog, QFileDialog, QLineEdit, QPlainTextEdit
 
+from benchmarks.pdf_files import write_pdf
 from khive_desktop.gui.app import application
 from khive_desktop.gui.features.meaning.model_dialog import ModelDialog
 from khive_desktop.gui.platform.loop import WindowLoop
 from khive_desktop.gui.state.filters import Filters
 from khive_desktop.store import file, keys
+from khive_desktop.store.tables import ENTITIES
 from tests.gui.user import User, launched
 from tests.repositories import Repository
 from tests.stress.tracing import MARKER
@@ -39,7 +41,8 @@ class Tourist(User):
 
 class Tour:
     def __init__(self, user):
-        self.user, self.used = user, {"quit"}
+        # The second starts another program.
+        self.user, self.used = user, {"quit", "page.open_file"}
 
     @property
     def unused(self):
@@ -143,6 +146,27 @@ class Tour:
                 await self.select(user.view.places.community >= 0)
                 await self.run(command)
 
+    async def read(self):
+        """For the commands that need a page in sight, a PDF, a filter or certain duplicates."""
+        user = self.user
+        twin = {"name": f"A paper on {MARKER}", "properties": {"doi": "10.1000/y", "year": 2020, "authors": MARKER}}
+        paper = (await user.do("create", kind="paper", **twin))["id"]
+        await user.do("create", kind="paper", **twin)
+        await user.do("desktop.attach_files", id=paper, paths=[str(write_pdf(Path("paper.pdf").absolute(), [MARKER]))])
+        await user.do("desktop.save_page", id=paper, text=f"# {MARKER}")
+        (VAULT / "Later.md").write_text(f"# {MARKER}\n$x^2$")
+        await until(lambda: "Later" in user.names())
+        seq = await user.bench.session.read(lambda reader: reader.find(paper, [ENTITIES]).seq)
+        scenes = {"page.": (user.seq("Later"), "Pages"), "pdf.": (seq, "Map"), "duplicates.": (seq, "Duplicates")}
+        for start, (selected, tab) in scenes.items():
+            for command in [each for each in self.unused if each.id.startswith(start)]:
+                user.view.select([selected])
+                await user.open_tab(tab)
+                if command.enabled():
+                    await self.run(command)
+        user.view.set_filters(hidden_kinds=["concept"])
+        await self.use_the_commands()
+
     async def leave_in_every_way(self):
         """The first time with unsaved typing in the tabs and in a dialog."""
         user = self.user
@@ -176,6 +200,7 @@ async def main():
         await tour.use_the_commands()
         await tour.type_in_the_tabs()
         await tour.outdate_the_measures()
+        await tour.read()
         await tour.leave_in_every_way()
         left_out = [each.id for each in tour.unused if not _LOOKING.fullmatch(each.id)]
         assert not left_out, f"set the scene for these commands in {__file__}: {left_out}"

@@ -1,5 +1,6 @@
 from khive_desktop.gui.state.columns import keys
 from khive_desktop.store.erasing.history import ERASED
+from tests.gui.features.filters.hands import chips
 from tests.waiting import until
 
 
@@ -21,7 +22,7 @@ async def test_enter_lists_every_result_and_the_map_shows_them(opened):
         await user.do("create", kind="question", content="When is the tide?")
         await user.do("desktop.save_page", name="Log", text="We left early.\n\nBy then the **tide** had turned.")
         await seek(user, "tide")
-        assert (user.sees("72 results"), user.sees("Search: tide")) == (True, True)
+        assert (user.sees("72 results"), chips(user)) == (True, ["Search: tide"])
         assert [each.text() for each in user.table.sheets.buttons] == ["Entities 72", "Edges", "Notes 1"]
         names = shown(user, keys.NAME)
         assert names[0] == "Spring tide"

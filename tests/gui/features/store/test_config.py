@@ -54,7 +54,7 @@ async def test_a_read_only_store_is_marked_refuses_edits_and_is_left_alone(qtbot
             await user.rest()
         await user.find("Yak")
         await user.bench.views.save()
-        assert not user.bench.session.message_is_refusal
+        assert not user.bench.session.message_is_refusal, user.bench.session.message
         await user.press("Delete")
         assert user.sees("This store is open read-only, so nothing in it can be changed.")
         await user.press("Ctrl+L")
