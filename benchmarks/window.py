@@ -45,11 +45,13 @@ async def unlocked(window: Window, store: Path, key: StoreKey) -> tuple[Workbenc
 
 async def click_to_inspector(bench: Workbench, place: int) -> float:
     """Clicks one of the nodes on screen, and waits until the inspector has been painted."""
-    scene = bench.session.view.scene
-    nodes = bench.feature(MapFeature).pane.canvas.seen.nodes
-    spot = bench.feature(MapFeature).pane.screen_point(int(scene.seq[nodes[place % len(nodes)]]))
+    pane = bench.feature(MapFeature).pane
+    seen = pane.canvas.seen
+    spots = (pane.screen_point(int(seq)) for seq in np.roll(seen.scene.seq[seen.nodes[:300]], -3 * place))
+    # A click on a region's name would select all of it.
+    spot = next(each for each in spots if pane.canvas.community_at(complex(each.x(), each.y())) is None)
     began = time.perf_counter()
-    QTest.mouseClick(bench.feature(MapFeature).pane.mouse_target, Qt.MouseButton.LeftButton, pos=spot)
+    QTest.mouseClick(pane.mouse_target, Qt.MouseButton.LeftButton, pos=spot)
     inspector = bench.feature(InspectorFeature).pane
     selection = bench.session.view.selection
     await until(lambda: len(selection) != 1 or (inspector.record and inspector.record.seq == selection[0]))

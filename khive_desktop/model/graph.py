@@ -116,7 +116,10 @@ class _Columns:
             row_at = np.full(span + 1, -1, np.int32)
             row_at[self.seq - first] = np.arange(len(self), dtype=np.int32)
             return row_at[np.clip(wanted - first, -1, span)]
-        rows = np.minimum(np.searchsorted(self.seq, wanted), len(self) - 1)
+        rows = np.empty(len(wanted), np.intp)
+        # In order, each search finds its part of the table in the processor's cache.
+        order = np.argsort(wanted)
+        rows[order] = np.minimum(np.searchsorted(self.seq, wanted[order]), len(self) - 1)
         return np.where(self.seq[rows] == wanted, rows, -1).astype(np.int32)
 
 

@@ -8,13 +8,16 @@ import numpy as np
 from khive_desktop.analysis.paths import within_hops
 from khive_desktop.analysis.placement import place_new
 from khive_desktop.gui.state.arrangement import COMMUNITY_UNKNOWN, FOCUSED, REACHED, Arrangement, Places
-from khive_desktop.gui.state.camera import Pair
+from khive_desktop.gui.state.camera import Pair, Points
 from khive_desktop.gui.state.links import Links
-from khive_desktop.model.graph import Graph, Mask
+from khive_desktop.model.graph import Graph, Indices, Mask
 
 _A_FEW = 8
 _MANY = 500
 _MOST_INVITED = 8000
+# In a larger drawing, room is sought only within reach of where newcomers may go.
+_WHOLE_UP_TO = 100_000
+_REACH = 100
 
 
 def newly_reached(arrangement: Arrangement, graph: Graph, open_edges: Mask) -> Mask:
@@ -50,6 +53,9 @@ def welcome(
 
     # Hidden nodes keep their ground, so that they have it when they return.
     involved = placed | new
+    if settled > _WHOLE_UP_TO and near is None:
+        ends = np.concatenate([links.source[at_new], links.target[at_new]])
+        involved &= new | _around(places.xy, ends[placed[ends]], count)
     xy = places.xy.compress(involved, axis=0)
     links = links.renumbered(involved)
     source = links.source
@@ -60,3 +66,14 @@ def welcome(
         target = np.full(count, len(xy), np.int32)
         xy = np.vstack([xy, np.array([near], np.float32)])
     places.xy[new] = place_new(xy, source, target).take(np.flatnonzero(new[involved]), axis=0)
+
+
+def _around(xy: Points, neighbours: Indices, count: int) -> Mask:
+    """The nodes near these, and those at the right edge of the drawing, where nodes without neighbours go."""
+    reach = _REACH + 3 * count**0.5
+    x, y = xy[:, 0], xy[:, 1]
+    around: Mask = x > np.nanmax(x) - reach
+    if len(neighbours):
+        (left, top), (right, bottom) = xy[neighbours].min(axis=0) - reach, xy[neighbours].max(axis=0) + reach
+        around |= (x > left) & (x < right) & (y > top) & (y < bottom)
+    return around

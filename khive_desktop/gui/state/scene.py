@@ -119,8 +119,8 @@ class Scene:
 
     def work_ahead(self) -> None:
         """Works out now all that drawing it will ask for."""
-        for name in ("group", "lot", "bend", "is_annotation", "is_mutual", "hidden_neighbours", "_by_community"):
-            getattr(self, name)
+        _ = self.group, self.lot, self.is_annotation, self.is_mutual, self.hidden_neighbours
+        _ = self._parallel_pairs, self._by_community
         if self.colouring == "community":
             _ = self._titles, self._tag_counts
 
@@ -169,7 +169,11 @@ class Scene:
 
     def are_parallel(self, edges: Index) -> Mask:
         """Whether each shares its two ends with another."""
-        return np.isin(self._pairs(edges), self._pairs(np.flatnonzero(self.bend)))
+        return np.isin(self._pairs(edges), self._parallel_pairs)
+
+    @cached_property
+    def _parallel_pairs(self) -> Index:
+        return self._pairs(np.flatnonzero(self.bend))
 
     @cached_property
     def bend(self) -> NDArray[np.float32]:

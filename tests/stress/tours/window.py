@@ -152,7 +152,7 @@ class Tour:
         twin = {"name": f"A paper on {MARKER}", "properties": {"doi": "10.1000/y", "year": 2020, "authors": MARKER}}
         paper = (await user.do("create", kind="paper", **twin))["id"]
         await user.do("create", kind="paper", **twin)
-        await user.do("desktop.attach_files", id=paper, paths=[str(write_pdf(Path("paper.pdf").absolute(), [MARKER]))])
+        await user.do("desktop.attach_files", id=paper, paths=[str(write_pdf(VAULT.with_name("paper.pdf"), [MARKER]))])
         await user.do("desktop.save_page", id=paper, text=f"# {MARKER}")
         (VAULT / "Later.md").write_text(f"# {MARKER}\n$x^2$")
         await until(lambda: "Later" in user.names())

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from copy import copy
 from dataclasses import replace
 from typing import Any
 
@@ -43,6 +44,7 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         self.floating: list[QWidget] = []
         self._is_unfolding = False
         self._is_painting = False
+        self._seen: Projection | None = None
         self.renderer = Renderer(self._order, self)
         self._picture = PictureLayer(self.renderer)
         self._overlay = OverlayLayer(self.renderer, self.pointing)
@@ -82,7 +84,11 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
 
     @property
     def seen(self) -> Projection:
-        return Projection(self.view.drawn, self.camera, self.extent)
+        """Kept, since working out where a million nodes fall takes longer than a frame."""
+        scene, seen = self.view.drawn, self._seen
+        if seen is None or not seen.is_of(scene, self.camera, self.extent):
+            seen = self._seen = Projection(scene, self.camera, self.extent)
+        return seen
 
     @property
     def inks(self) -> Inks:
@@ -311,8 +317,9 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
             self.hold_still()
         # A small edit leaves the map as it is.
         map_key = (view.drawn.era, round(np.log(len(view.drawn) + 1) * 20))
-        seen = self.seen
-        if not seen.holds_everything:
+        holds_everything = self.seen.holds_everything
+        seen = copy(self.seen)
+        if not holds_everything:
             seen.covered = [
                 (box.left(), box.top(), box.right(), box.bottom()) for box in map(QWidget.geometry, self.floating)
             ]

@@ -96,7 +96,11 @@ class Projection:
         self.camera = camera
         self.size = size
         self.covered = covered
+        self._xy = scene.xy
         self._world = scene.xy.view(np.complex64).ravel()
+
+    def is_of(self, scene: Scene, camera: Camera, size: Pair) -> bool:
+        return scene is self.scene and scene.xy is self._xy and (camera, size) == (self.camera, self.size)
 
     @property
     def map_strength(self) -> float:
@@ -203,7 +207,8 @@ class Projection:
 
     def node_at(self, spot: complex) -> int | None:
         """Specks too small to aim at are passed over, so that a drag across a map pans it."""
-        near = self.nodes[np.abs(self.spots[self.nodes] - spot) < 32]
+        near = np.flatnonzero(np.abs(self.spots.real - spot.real) < 32)
+        near = near[(np.abs(self.spots[near] - spot) < 32) & self.in_sight[near]]
         radii = self.radii(near)
         gap = np.abs(self.spots[near] - spot) - radii
         gap[(radii < 1.6) & (near >= 300)] = np.inf

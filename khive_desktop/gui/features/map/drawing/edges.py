@@ -66,10 +66,11 @@ def paint_edges(painter: QPainter, seen: Projection, inks: Inks) -> Iterator[Non
     ground = _ground(seen) * float(np.interp(seen.camera.scale, (8, 40), (1, 2)))
     firmest = float(np.interp(seen.camera.scale, (25, 70), (0.44, 0.54)))
     for parts, style in reversed(list(zip(banded, _BANDS, strict=True))):
-        edges, length = map(np.concatenate, zip(*parts, strict=True))
+        edges = np.concatenate([part for part, _ in parts])
         if not len(edges):
             continue
         yield
+        length = np.concatenate([part for _, part in parts])
         ink = max(float(length.sum()), 1.0)
         alpha = style.cover * ground / ink
         is_few = ink + 40 * len(edges) < (_ARROW_INK / 8 if style is _BANDS[-1] else _ARROW_INK)
