@@ -21,6 +21,7 @@ _ENTITY_TYPE = "coalesce(entity_type, iif(json_type(properties, '$.type') = 'tex
 _NAME_WEIGHT = 3.0
 _SHORTEST_FIRST = "ORDER BY length(folded), seq"
 _MOST_AT_FIRST = 20_000
+_SEQS_AT_ONCE = 400_000
 NAME_SEPARATOR = "\x1f"
 
 
@@ -234,9 +235,14 @@ def has_match(reader: Reader, table: Table[Node], expression: str) -> bool:
 
 def names_since(reader: Reader, step_id: int | None) -> str:
     """The folded names and aliases of all entities, or of those written after a step, each ended by a separator."""
-    rows = "entity_names"
+    rows = "entity_names WHERE TRUE"
     if step_id is not None:
         rows = """changes CROSS JOIN entity_names ON entity_names.seq BETWEEN changes.seq AND last_seq
             WHERE step > :step AND table_name = 'entities'"""
-    sql = f"SELECT coalesce(group_concat(folded || :separator, ''), '') FROM {rows}"
-    return str(reader.db.execute(sql, {"separator": NAME_SEPARATOR, "step": step_id}).fetchone()[0])
+    # In pieces, since other threads wait while one is decoded.
+    sql = f"SELECT group_concat(folded || :separator, '') FROM {rows} AND entity_names.seq BETWEEN :first AND :last"
+    (last,) = reader.db.execute("SELECT coalesce(max(seq), 0) FROM entity_names").fetchone()
+    size = _SEQS_AT_ONCE if step_id is None else last + 1
+    given = {"separator": NAME_SEPARATOR, "step": step_id}
+    pieces = (given | {"first": first, "last": first + size - 1} for first in range(0, last + 1, size))
+    return "".join(reader.db.execute(sql, piece).fetchone()[0] or "" for piece in pieces)

@@ -54,10 +54,14 @@ class Places:
     def part(self, rows: slice) -> Places:
         return Places(*(column[rows] for column in vars(self).values()))
 
+    def followed_by(self, other: Places) -> Places:
+        """A copy, which may be out of order."""
+        return Places(*map(np.concatenate, zip(vars(self).values(), vars(other).values(), strict=True)))
+
     def joined(self, other: Places) -> Places:
         if not (len(self.seq) and len(other.seq)):
             return self if len(self.seq) else other
-        both = Places(*map(np.concatenate, zip(vars(self).values(), vars(other).values(), strict=True)))
+        both = self.followed_by(other)
         is_in_order = (both.seq[:-1] < both.seq[1:]).all()
         return both if is_in_order else both.take(np.argsort(both.seq, kind="stable"))
 
@@ -169,7 +173,7 @@ class Arrangement:
         places = self.places
         worth_keeping = (places.placed & ~self._outsiders) | (places.has(LEFT_OUT) == self.whole) | places.has(REACHED)
         departed = self.departed.take(np.flatnonzero(self.departed.placed)[-_DEPARTED_KEPT_ON_DISK:])
-        kept = places.take(np.flatnonzero(worth_keeping)).joined(departed)
+        kept = (places if worth_keeping.all() else places.take(np.flatnonzero(worth_keeping))).followed_by(departed)
         settings: dict[str, Any] = {"whole": self.whole, "newest_note": self.newest_note, "by_force": self.by_force}
         settings["community"] = pack(kept.community)
         settings["hops"] = self.hops

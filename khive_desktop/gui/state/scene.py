@@ -98,9 +98,8 @@ class Scene:
         self.edge_rows: Index = np.flatnonzero(passing_edges & shown.take(graph.source) & shown.take(graph.target))
         self.source: Index = self._node_at_row.take(graph.source[self.edge_rows])
         self.target: Index = self._node_at_row.take(graph.target[self.edge_rows])
-        self._edge_at_row = _inverse(self.edge_rows, len(graph.edges))
         tie_note = self._node_at_row[graph.tie_note]
-        tie_edge = self._edge_at_row[graph.tie_edge]
+        tie_edge = self._edges_at_rows(graph.tie_edge)
         tied = (tie_note >= 0) & (tie_edge >= 0)
         self.tie_note: Index = tie_note[tied]
         self.tie_edge: Index = tie_edge[tied]
@@ -120,7 +119,7 @@ class Scene:
     def work_ahead(self) -> None:
         """Works out now all that drawing it will ask for."""
         _ = self.group, self.lot, self.is_annotation, self.is_mutual, self.hidden_neighbours
-        _ = self._parallel_pairs, self._by_community
+        _ = self._parallel_pairs, self._by_community, self.entity_kinds, self.own_relations
         if self.colouring == "community":
             _ = self._titles, self._tag_counts
 
@@ -134,7 +133,15 @@ class Scene:
         return _present(self._node_at_row, self.graph.nodes.locate(seqs))
 
     def edges_of(self, seqs: Iterable[int] | Seqs) -> Index:
-        return _present(self._edge_at_row, self.graph.edges.locate(seqs))
+        edges = self._edges_at_rows(self.graph.edges.locate(seqs))
+        return edges[edges >= 0]
+
+    def _edges_at_rows(self, rows: Indices) -> Index:
+        """-1 for one that is not shown."""
+        if not len(self.edge_rows):
+            return np.full(len(rows), -1, np.intp)
+        edges = np.minimum(self.edge_rows.searchsorted(rows.astype(np.intp)), len(self.edge_rows) - 1)
+        return np.where(self.edge_rows[edges] == rows, edges, -1)
 
     def name(self, node: int) -> str:
         return str(self.graph.nodes.label[self.rows[node]])
@@ -269,9 +276,11 @@ class Scene:
         large_enough = np.count_nonzero(sizes >= max(at_least, 3))
         return [*np.argsort(-sizes, kind="stable")[: min(limit, large_enough)].tolist()]
 
+    @cached_property
     def entity_kinds(self) -> dict[str, int]:
         return counts(self.kind[~self.is_note & ~self.is_placeholder])
 
+    @cached_property
     def own_relations(self) -> list[str]:
         """Those of the shown edges, the commonest first."""
         return list(filter(None, counts(self.graph.edges.own_relation[self.edge_rows])))

@@ -66,18 +66,17 @@ def paint_edges(painter: QPainter, seen: Projection, inks: Inks) -> Iterator[Non
     ground = _ground(seen) * float(np.interp(seen.camera.scale, (8, 40), (1, 2)))
     firmest = float(np.interp(seen.camera.scale, (25, 70), (0.44, 0.54)))
     for parts, style in reversed(list(zip(banded, _BANDS, strict=True))):
-        edges = np.concatenate([part for part, _ in parts])
-        if not len(edges):
+        count = sum(len(edges) for edges, _ in parts)
+        if not count:
             continue
-        yield
-        length = np.concatenate([part for _, part in parts])
-        ink = max(float(length.sum()), 1.0)
+        ink = max(sum(float(length.sum()) for _, length in parts), 1.0)
         alpha = style.cover * ground / ink
-        is_few = ink + 40 * len(edges) < (_ARROW_INK / 8 if style is _BANDS[-1] else _ARROW_INK)
+        is_few = ink + 40 * count < (_ARROW_INK / 8 if style is _BANDS[-1] else _ARROW_INK)
         if is_few and (seen.camera.scale >= ARROWS_FROM or len(scene.source) < 1000):
+            edges = np.concatenate([edges for edges, _ in parts])
             yield from _paint_as_arrows(painter, seen, inks, edges, min(alpha, firmest, 0.1 + 2 * style.strongest))
         else:
-            yield from _paint_as_density(painter, seen, inks, edges, length, alpha, style)
+            yield from _paint_as_density(painter, seen, inks, parts, alpha, style)
     paint_ties(painter, seen, np.arange(len(scene.tie_note))[:2000], faded(inks.colours[NOTE], 0.9), 1.2)
 
 
@@ -109,17 +108,18 @@ def _edge_inks(seen: Projection, inks: Inks, edges: Index) -> NDArray[np.uint8]:
 
 
 def _paint_as_density(
-    painter: QPainter, seen: Projection, inks: Inks, edges: Index, length: Lengths, alpha: float, style: _Band
+    painter: QPainter, seen: Projection, inks: Inks, parts: list[tuple[Index, Lengths]], alpha: float, style: _Band
 ) -> Iterator[None]:
     scene = seen.scene
     sharpness = thinning(painter, seen)
-    cost = length * sharpness + _INK_PER_LINE
-    share = min(1.0, seen.patience * style.ink / max(float(cost.sum()), 1.0))
-    if share < 1:
+    whole_cost = sum(float(length.sum()) * sharpness + len(length) * _INK_PER_LINE for _, length in parts)
+    share = min(1.0, seen.patience * style.ink / max(whole_cost, 1.0))
+    sample = []
+    for edges, length in parts:
+        kept = np.flatnonzero(scene.lot.take(edges) <= np.uint32(share * (2**32 - 1)))
+        sample.append((edges[kept], length[kept] * sharpness + _INK_PER_LINE))
         yield
-        kept = np.flatnonzero(scene.lot.take(edges) < np.uint32(share * (2**32 - 1)))
-        edges = edges[kept]
-        cost = cost[kept]
+    edges, cost = map(np.concatenate, zip(*sample, strict=True))
     # A thin sample drawn at full strength would look like scratches, not like a density.
     alpha = min(alpha / share, style.strongest * (0.5 + 0.5 * share)) * sharpness
     yield

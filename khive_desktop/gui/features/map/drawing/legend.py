@@ -79,7 +79,7 @@ class Legend:
         elif figure_width and rows:
             rows.insert(0, ("", "", scene.colouring.capitalize()))
         words = scene.graph.vocabulary
-        relations = (word for word in map(words.relation, scene.own_relations()) if word and word.colour)
+        relations = (word for word in map(words.relation, scene.own_relations) if word and word.colour)
         rows += [("line", word_style(word).colour(theme), word.name) for word in relations][:_MOST_ENTRIES]
         if scene.is_note.any():
             rows.append((NOTE_SHAPE, note_colour(theme), "note"))
@@ -146,7 +146,7 @@ def _in_a_row(
 def _colours(scene: Scene, theme: Theme) -> Iterator[_Row]:
     words = scene.graph.vocabulary
     if scene.colouring == "kind":
-        for kind in list(scene.entity_kinds())[:_MOST_ENTRIES]:
+        for kind in list(scene.entity_kinds)[:_MOST_ENTRIES]:
             style = style_of_kind(kind, words)
             yield style.shape, style.colour(theme), kind if words.kind(kind) else relation_words(kind)
     elif scene.colouring == "community":
