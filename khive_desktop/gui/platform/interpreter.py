@@ -1,6 +1,8 @@
 """Settings of the Python interpreter that a window with threads beside it needs."""
 
+import ctypes
 import gc
+import platform
 import sys
 from functools import cache
 
@@ -8,11 +10,15 @@ from PySide6.QtCore import QObject, QTimer
 
 _LOOK_EVERY_MS = 250
 _THRESHOLDS = (5000, 10, 20)
+_M_ARENA_MAX = -8
 
 
 def favour_the_window() -> None:
     """Each call into Qt gives up the interpreter's lock, and by default waits 5 ms for it beside a busy thread."""
     sys.setswitchinterval(0.0005)
+    # What one thread frees, another can then use. With a heap for each, a million nodes held 400 MB more.
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
 
 
 def collect_on_this_thread(app: QObject) -> None:
