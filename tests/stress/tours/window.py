@@ -157,6 +157,7 @@ class Tour:
         (VAULT / "Later.md").write_text(f"# {MARKER}\n$x^2$")
         await until(lambda: "Later" in user.names())
         seq = await user.bench.session.read(lambda reader: reader.find(paper, [ENTITIES]).seq)
+        await self.run(user.bench.commands.find("duplicates.scan"))
         scenes = {"page.": (user.seq("Later"), "Pages"), "pdf.": (seq, "Map"), "duplicates.": (seq, "Duplicates")}
         for start, (selected, tab) in scenes.items():
             for command in [each for each in self.unused if each.id.startswith(start)]:

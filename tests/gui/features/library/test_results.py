@@ -33,7 +33,7 @@ async def test_enter_lists_every_result_and_the_map_shows_them(opened):
         assert user.sees("73 results")
         await user.click_row(user.table.grid, shown(user, keys.NAME).index("Log"))
         await user.press("Return")
-        assert [each.cursor.selectedText() for each in user.tab("Pages").pane.preview.extraSelections()] == ["tide"]
+        assert [each.cursor.selectedText() for each in user.tab("Pages").pane.editor.extraSelections()] == ["tide"]
 
         await seek(user, "tide -sea")
         await user.push("Show on the map")

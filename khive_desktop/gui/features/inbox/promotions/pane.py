@@ -135,7 +135,8 @@ class PromotionsPane(QWidget):
         self.outcome = None
         self._job.cancel()
         self._job = Job()
-        if self._shown:
+        # A preview is the real write, rolled back.
+        if self._shown and not self._session.is_read_only:
             self._session.background.latest(self, self._look(self._shown))
 
     def _run(self, offer: Offer, job: Job, *, dry_run: bool) -> Awaitable[Outcome]:
