@@ -17,6 +17,7 @@ from khive_desktop.store.listing import Filter
 from khive_desktop.store.reader import Reader
 from khive_desktop.store.store import Store
 from khive_desktop.store.tables import Table
+from khive_desktop.store.transaction import Transaction
 from khive_desktop.store.vector_queue import DEFAULT_ENGINE
 from khive_desktop.store.vectors import Rows, Vectors
 
@@ -115,9 +116,11 @@ class VectorIndex:
             growth = _SAVE_FROM_NEW if part is self.graph.parts[-1] else 0
             if len(part) > (1 + growth) * self._saved.get(place, 0):
                 size, saved = len(part), await asyncio.to_thread(part.links_as_bytes)
-                where = {"engine": self._engine, "consumer": self._name_of(place), "fingerprint": self._fingerprint}
-                await self._store.write(_AUTHOR, partial(vectors.save_graph, graph=saved, **where))
+                await self._store.write(_AUTHOR, partial(self._save, place, saved))
                 self._saved[place] = size
+
+    def _save(self, place: int, graph: bytes, tx: Transaction) -> None:
+        vectors.save_graph(tx, self._engine, self._name_of(place), self._fingerprint, graph)
 
     async def _fill(self, graph: Shards, check: Callable[[], object]) -> None:
         def read(reader: Reader) -> tuple[Rows | None, int]:

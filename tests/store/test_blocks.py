@@ -1,6 +1,5 @@
 """A graph that is read from kept blocks is the one that the rows give."""
 
-
 from khive_desktop.store import arrays
 
 # Enough to fill the first block of entities.

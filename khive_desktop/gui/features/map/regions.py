@@ -46,7 +46,7 @@ def find_regions(scene: Scene) -> Generator[None, None, list[Region]]:
     cell = max(right - left, bottom - top, 4.0) / (_CELLS - 2 * _MARGIN_CELLS)
     origin = np.array([left, top]) - _MARGIN_CELLS * cell
     yield
-    column, row = (np.rint((xy[:, axis] - float(origin[axis])) / float(cell)).astype(np.int32) for axis in (0, 1))
+    column, row = (np.rint((xy[:, axis] - float(origin[axis])) / float(cell)).astype(np.intp) for axis in (0, 1))
     blur = _gaussian(float(np.clip(1.1 / cell, 2.4, 5.0)))
 
     patches = []

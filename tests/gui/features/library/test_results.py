@@ -35,6 +35,8 @@ async def test_enter_lists_every_result_and_the_map_shows_them(opened):
         await user.press("Return")
         assert [each.cursor.selectedText() for each in user.tab("Pages").pane.editor.extraSelections()] == ["tide"]
 
+        await user.push("Split")
+        await user.choose("Library alone")
         await seek(user, "tide -sea")
         await user.push("Show on the map")
         assert user.view.shown.sum() == 4
