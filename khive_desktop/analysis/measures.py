@@ -3,10 +3,8 @@
 from collections.abc import Callable, Collection
 
 import numpy as np
-from scipy.sparse import csr_array
-from scipy.sparse.linalg import LinearOperator, cg
 
-from khive_desktop.analysis.arrays import Floats, Ints, Matrix, check_edges, components, directed, rows_of
+from khive_desktop.analysis.arrays import Floats, Ints, Matrix, check_edges, components, directed
 from khive_desktop.analysis.clustering import clustering
 from khive_desktop.analysis.communities import communities_of
 from khive_desktop.analysis.compiled import compiled
@@ -106,11 +104,12 @@ def _spread_rank(starts: Ints, neighbours: Ints, weights: Floats, rank: Floats) 
 
 
 def _rank_both_ways(links: Matrix) -> Floats:
-    """Without direction the equations can be made symmetric, and conjugate gradients take a third of the steps."""
-    strength = links.sum(axis=1)
-    root = np.sqrt(np.where(strength > 0, strength, 1))
-    shares = _DAMPING * links.data / (root[rows_of(links)] * root[links.indices])
-    passed_on = csr_array((shares, links.indices, links.indptr), shape=links.shape)
-    equations = LinearOperator(links.shape, matvec=lambda vector: vector - passed_on @ vector, dtype=np.float64)
-    rank = root * cg(equations, 1 / root, rtol=_TOLERANCE)[0]
-    return np.asarray(rank / rank.sum())
+    """Without direction the eigenvalues are real, so momentum brings the power method there in a third of the steps."""
+    strength = _sums(links, 1)
+    momentum = 2 / (1 + (1 - _DAMPING**2) ** 0.5)
+    passed_on = momentum * _DAMPING / np.where(strength > 0, strength, 1)
+    earlier = rank = np.ones(len(strength))
+    while True:
+        earlier, rank = rank, links @ (rank * passed_on) + (momentum - (momentum - 1) * earlier)
+        if np.abs(rank - earlier).sum() < _TOLERANCE * len(rank):
+            return np.asarray(rank / rank.sum())

@@ -64,6 +64,11 @@ async def set_cells(core: Core, cells: Iterable[tuple[str, str, Any]], job: Job 
     return report
 
 
+async def fill_columns(core: Core, ids: list[str], columns: dict[str, list[Any]], job: Job) -> Report:
+    report: Report = await core.do("desktop.fill_columns", job, ids=ids, columns=columns)
+    return report
+
+
 async def preview(core: Core, verb: str, ids: list[str], arguments: Json, job: Job) -> Report:
     report: Report = await core.do(verb, job, ids=ids, dry_run=True, **arguments)
     return report

@@ -71,17 +71,19 @@ class StoreDialog(WorkingDialog):
         seqs, columns = await self._session.measures.up_to_date(list(chosen))
         ids = await ids_by_seq(self._session, seqs)
 
-        def cells() -> list[tuple[str, str, Any]]:
-            return [
-                (ids[seq], keys.property_key(chosen[name]), value)
-                for name, values in columns.items()
-                for seq, value in zip(seqs, values, strict=True)
-                if value is not None and seq in ids
+        def of_the_measured() -> tuple[list[str], dict[str, list[Any]]]:
+            rows = [
+                row
+                for row, seq in enumerate(seqs)
+                if seq in ids and any(values[row] is not None for values in columns.values())
             ]
+            cells = {keys.property_key(chosen[name]): [values[row] for row in rows] for name, values in columns.items()}
+            return [ids[seqs[row]] for row in rows], cells
 
-        if not (filled := await asyncio.to_thread(cells)):
+        measured, cells = await asyncio.to_thread(of_the_measured)
+        if not measured:
             raise InvalidInput("no entity has a value of these measures")
-        return await bulk.set_cells(self._session, filled, job)
+        return await bulk.fill_columns(self._session, measured, cells, job)
 
     async def _list_properties(self) -> None:
         columns = self._session.columns

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from functools import partial
-from typing import Any
+from typing import Annotated, Any
 
 from pydantic import Field
 
@@ -69,6 +69,28 @@ async def set_cells(call: Call, params: SetCellsParams) -> Json:
     for cell in params.cells:
         values[cell.id][columns[cell.column]] = cell.value
     return await run_batch(call, partial(_set_cells, values=values), list(values), dry_run=params.dry_run)
+
+
+class FillParams(DryRunParams):
+    ids: list[FullId] = Field(min_length=1)
+    """The records."""
+    columns: Annotated[dict[str, list[Any]], Field(min_length=1)]
+    """For each column, a value for each of `ids`. A null leaves its cell as it is."""
+
+
+def _fill(batch: Batch, ids: list[str], columns: dict[Column, list[Any]]) -> None:
+    rows = zip(ids, zip(*columns.values(), strict=True), strict=True)
+    given = ((id_, zip(columns, row, strict=True)) for id_, row in rows)
+    _set_cells(batch, {id_: {column: value for column, value in row if value is not None} for id_, row in given})
+
+
+@verb("desktop.fill_columns", "Declaration")
+async def fill_columns(call: Call, params: FillParams) -> Json:
+    """Gives whole columns their values, in one step."""
+    if any(len(values) != len(params.ids) for values in params.columns.values()):
+        raise InvalidInput("each column needs as many values as there are ids", field="columns")
+    columns = {Column.named(name, "columns"): values for name, values in params.columns.items()}
+    return await run_batch(call, partial(_fill, ids=params.ids, columns=columns), params.ids, dry_run=params.dry_run)
 
 
 def _set_column(batch: Batch, column: Column, value: Any, *, only_empty: bool) -> None:
@@ -143,4 +165,4 @@ async def rename_property(call: Call, params: RenameParams) -> Json:
     return await run_batch(call, partial(_rename, old=old, new=new), params.ids, dry_run=params.dry_run)
 
 
-HANDLERS = (set_cells, set_column, clear_column, rename_property)
+HANDLERS = (set_cells, fill_columns, set_column, clear_column, rename_property)

@@ -90,3 +90,10 @@ def test_changes_survive_reading_the_source_again(kg, tmp_path, monkeypatch, in_
         "note": None,
         "pages": "4",
     }
+
+
+def test_whole_columns_are_filled_and_a_null_leaves_its_cell(kg):
+    ids = [kg.entity(name, properties={"rank": 9}) for name in "AB"]
+    assert kg("desktop.fill_columns", ids=ids, columns={"rank": [1, None], "group": ["x", "y"]})["changed"] == 2
+    assert [kg.get(id=each)["properties"] for each in ids] == [{"rank": 1, "group": "x"}, {"rank": 9, "group": "y"}]
+    assert "as many values" in str(kg.refused("desktop.fill_columns", ids=ids, columns={"rank": [1]}))
