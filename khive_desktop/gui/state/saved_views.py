@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from weakref import WeakValueDictionary
 
 from psygnal import Signal
@@ -14,7 +15,7 @@ from khive_desktop.gui.state.columns.conditions import ColumnFilter
 from khive_desktop.gui.state.columns.layout import Table
 from khive_desktop.gui.state.contents import Contents
 from khive_desktop.gui.state.filters import Filters
-from khive_desktop.gui.state.renaming import filters_after, table_after
+from khive_desktop.gui.state.renaming import filters_after, key_after, table_after
 from khive_desktop.gui.state.session import Session
 from khive_desktop.gui.state.two_kinds import Ties
 from khive_desktop.model.records import View
@@ -109,6 +110,10 @@ class SavedViews:
         """Takes the state as it is now; the write follows."""
         return self._write(with_state=self._unsaved and not self.is_unsettled())
 
+    def save_now(self) -> asyncio.Future[None]:
+        """Changed or not, as for a view that has just been filled."""
+        return self._write(with_state=True)
+
     def _write(self, *, with_state: bool) -> asyncio.Future[None]:
         if self._timer:
             self._timer.cancel()
@@ -128,7 +133,7 @@ class SavedViews:
         left = self._left.get(seq)
         if left is None or left.is_locked or is_locked:
             contents = Contents(seq, await views.state_of(self._session, seq))
-            await self._session.columns.load(contents.filters.column_keys)
+            await self._session.columns.load(contents.column_keys)
             if is_locked:
                 contents.lock()
             return contents
@@ -175,6 +180,8 @@ class SavedViews:
         for rename in renames:
             table, filters = table_after(rename, table), filters_after(rename, filters)
         view.set_table(table)
+        if renames:
+            view.rename_styles(partial(key_after, renames))
         view.rename_filters(filters)
 
     def _follow_erasures(self) -> None:
