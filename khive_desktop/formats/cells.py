@@ -175,6 +175,7 @@ def distinct(texts: Iterable[str]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(filter(None, map(str.strip, texts))))
 
 
+@lru_cache(maxsize=4096)
 def read_weight(cell: str, separator: str) -> float | None:
     if (cell := normalized(cell, "NFKC").replace("−", "-")).lower() in _NO_VALUE:
         return None

@@ -11,6 +11,8 @@ from khive_desktop.store.reader import Reader
 _SHORTEST, _LONGEST = 4, 40
 _TWO_TYPOS_FROM, _UNFINISHED_FROM = 8, 5
 _MOST_CORRECTIONS = 5
+# In characters. Other threads wait while a piece is split.
+_SPLIT_AT_ONCE = 20_000
 _WORD = re.compile(rf"[^\W\d_]{{{_SHORTEST - 1},}}")
 _APART = listing.NAME_SEPARATOR
 
@@ -51,12 +53,12 @@ class Names:
     def learn_words(self, reader: Reader) -> None:
         with self._lock:
             joined = self._catch_up(reader)
-            for found in _WORD.finditer(joined, self._split_up_to):
-                if (word := found[0]) not in self._known:
+            while (start := self._split_up_to) < len(joined):
+                self._split_up_to = joined.find(_APART, start + _SPLIT_AT_ONCE) + 1 or len(joined)
+                for word in sorted(set(_WORD.findall(joined, start, self._split_up_to)) - self._known):
                     self._known.add(word)
                     self._starting[len(word), word[0]].append(word)
                     self._ending[len(word), word[-1]].append(word)
-            self._split_up_to = len(joined)
 
     @staticmethod
     def can_correct(word: str) -> bool:

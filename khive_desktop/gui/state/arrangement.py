@@ -51,10 +51,17 @@ class Places:
     def take(self, rows: Indices | NDArray[np.intp]) -> Places:
         return Places(*(column.take(rows, axis=0) for column in vars(self).values()))
 
+    def part(self, rows: slice) -> Places:
+        return Places(*(column[rows] for column in vars(self).values()))
+
+    def followed_by(self, other: Places) -> Places:
+        """A copy, which may be out of order."""
+        return Places(*map(np.concatenate, zip(vars(self).values(), vars(other).values(), strict=True)))
+
     def joined(self, other: Places) -> Places:
-        if not len(other.seq):
-            return self
-        both = Places(*map(np.concatenate, zip(vars(self).values(), vars(other).values(), strict=True)))
+        if not (len(self.seq) and len(other.seq)):
+            return self if len(self.seq) else other
+        both = self.followed_by(other)
         is_in_order = (both.seq[:-1] < both.seq[1:]).all()
         return both if is_in_order else both.take(np.argsort(both.seq, kind="stable"))
 
@@ -64,6 +71,11 @@ class Places:
 
     def has(self, flag: np.uint8) -> Mask:
         return np.asarray(self.flags & flag != 0)
+
+
+def _same_at_first(one: Seqs, other: Seqs) -> int:
+    differs = one[: len(other)] != other[: len(one)]
+    return int(differs.argmax()) if differs.any() else len(differs)
 
 
 def _nowhere() -> Places:
@@ -96,15 +108,17 @@ class Arrangement:
     def align(self, graph: Graph) -> None:
         nodes = graph.nodes
         if not np.array_equal(nodes.seq, self.places.seq):
-            known = self.places.joined(self.departed)
+            # New records come last, so most steps leave nearly all rows as they are.
+            same = _same_at_first(nodes.seq, self.places.seq)
+            known = self.places.part(slice(same, None)).joined(self.departed)
             rows = nodes.locate(known.seq)
             is_new = np.ones(len(nodes), bool)
-            is_new[rows[rows >= 0]] = False
+            is_new[:same] = is_new[rows[rows >= 0]] = False
             new = Places.blank(nodes.seq[is_new], members=self.whole)
             new.flags[nodes.is_logged[is_new]] = LEFT_OUT
             self.departed = known.take(np.flatnonzero(rows < 0))
-            staying = known.take(np.flatnonzero(rows >= 0)) if len(self.departed.seq) else known
-            self.places = staying.joined(new)
+            staying = known.take(np.flatnonzero(rows >= same))
+            self.places = self.places.part(slice(same)).joined(staying.joined(new))
         self._admit_new_notes(graph)
 
     def _admit_new_notes(self, graph: Graph) -> None:
@@ -159,7 +173,7 @@ class Arrangement:
         places = self.places
         worth_keeping = (places.placed & ~self._outsiders) | (places.has(LEFT_OUT) == self.whole) | places.has(REACHED)
         departed = self.departed.take(np.flatnonzero(self.departed.placed)[-_DEPARTED_KEPT_ON_DISK:])
-        kept = places.take(np.flatnonzero(worth_keeping)).joined(departed)
+        kept = (places if worth_keeping.all() else places.take(np.flatnonzero(worth_keeping))).followed_by(departed)
         settings: dict[str, Any] = {"whole": self.whole, "newest_note": self.newest_note, "by_force": self.by_force}
         settings["community"] = pack(kept.community)
         settings["hops"] = self.hops

@@ -39,9 +39,11 @@ class Stylist:
             return Sizes("PageRank", bulk, [("low", float(bulk.min())), ("high", float(bulk.max()))])
         if contents.sizing not in SIZINGS and (sizes := self._of_column(sizes_of, contents.sizing)) and sizes.samples:
             return sizes
-        if self._by_degree is None or self._by_degree[0] is not graph:
-            self._by_degree = graph, _by_degree(graph)
-        return self._by_degree[1]
+        # A thread that builds a scene may be here too, so what is kept is read only once.
+        kept = self._by_degree
+        if kept is None or kept[0] is not graph:
+            kept = self._by_degree = graph, _by_degree(graph)
+        return kept[1]
 
     def captions(self, key: str, but_for: Collection[int]) -> Callable[[int], str]:
         cells = self._cells_of(key) if key else None
@@ -51,9 +53,10 @@ class Stylist:
         if (cells := self._cells_of(key)) is None:
             return None
         given = cells, self.title_of(key)
-        if make not in self._made or self._made[make][:2] != given:
-            self._made[make] = (*given, make(*given))
-        made: T = self._made[make][2]
+        kept = self._made.get(make)
+        if kept is None or kept[:2] != given:
+            kept = self._made[make] = (*given, make(*given))
+        made: T = kept[2]
         return made
 
 

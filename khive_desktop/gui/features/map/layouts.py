@@ -79,11 +79,10 @@ class LayoutJob:
         if layout == "layered":
             ordering = view.open_edges & rows_where(graph.edges.relation, _ORDERING_RELATIONS.__contains__)
             part = _with_layers_first(part, Subgraph.of(view, ordering))
-        picked = np.flatnonzero(view.nodes_named(view.selection[:1])[shown])
-        centre = picked[0] if len(picked) else degree(len(part.seq), part.links.source, part.links.target).argmax()
+        centre = _centre(view, part) if layout == "radial" else 0
         fixed = places.placed & (places.has(PINNED) | keep_placed)
         boxes = _boxes(graph.nodes.take(shown), part.links) if len(part.seq) <= _MOST_SPREAD else None
-        job = cls(layout, part, places.xy[shown], fixed[shown], int(centre), usable(view.viewport), boxes)
+        job = cls(layout, part, places.xy.compress(shown, axis=0), fixed[shown], centre, usable(view.viewport), boxes)
         if layout == "time" and (dates := shown_dates(view)) is not None:
             return replace(job, dates=dates, axis=time_axis(view.contents.time_key, dates))
         return job
@@ -118,6 +117,11 @@ def _boxes(nodes: Nodes, links: Links) -> Floats:
     boxes *= np.interp(degree(len(nodes), links.source, links.target), (1, 10), (0.9, 1.35))[:, None]
     boxes[nodes.is_note] = _CARD
     return boxes
+
+
+def _centre(view: GraphView, part: Subgraph) -> int:
+    picked = np.flatnonzero(view.nodes_named(view.selection[:1])[view.shown])
+    return int(picked[0] if len(picked) else degree(len(part.seq), part.links.source, part.links.target).argmax())
 
 
 def _with_layers_first(whole: Subgraph, ordered: Subgraph) -> Subgraph:

@@ -189,7 +189,7 @@ class Navigator:
 
     def select_on_screen(self) -> None:
         canvas = self._canvas
-        self._view.select(self._view.scene.seq[canvas.seen.nodes_within(0, complex(*canvas.extent))])
+        self._view.select(self._view.drawn.seq[canvas.seen.nodes_within(0, complex(*canvas.extent))])
 
     def select_neighbours(self) -> None:
         view = self._view
@@ -240,7 +240,7 @@ class Navigator:
         if ((on_screen < 0) | (on_screen > np.array(extent))).any():
             self._view.trail.mark()
             self._bring_into_sight(
-                np.vstack([xy, self._view.scene.xy[self._canvas.seen.nodes_within(0, complex(*extent))]])
+                np.vstack([xy, self._view.drawn.xy[self._canvas.seen.nodes_within(0, complex(*extent))]])
             )
 
     def _bring_into_sight(self, xy: Points) -> None:
