@@ -138,7 +138,7 @@ def _figure(pane: MapParts) -> list[Command]:
     add = partial(declare, when=editor.has_room, in_context=True)
 
     def has_nodes() -> bool:
-        return len(pane.view.scene) > 0
+        return len(pane.view.drawn) > 0
 
     return [
         add("add_frame", "Add a frame…", editor.add_frame, keys="J", icon="crop-square"),
@@ -160,7 +160,7 @@ def _styling(pane: MapParts) -> list[Command]:
             section="style",
             keys=keys,
             when=when,
-            checked=lambda: view.scene.colouring == by,
+            checked=lambda: view.drawn.colouring == by,
         )
 
     def size(by: Sizing, title: str, keys: str) -> Command:

@@ -130,7 +130,7 @@ class Gestures(QObject):
         if press.follow:
             return
         if (community := self._canvas.community_at(spot)) is not None and press.button != Button.MiddleButton:
-            members = view.scene.seq[view.scene.members_of(community)]
+            members = view.drawn.seq[view.drawn.members_of(community)]
             view.select(np.append(view.selected, members) if press.modifiers else members)
             if press.button == Button.RightButton:
                 self._ask_for_menu(spot)
@@ -200,7 +200,7 @@ class Gestures(QObject):
             canvas.pointing.box = (press.spot, spot)
 
         def drop(spot: complex) -> None:
-            inside = view.scene.seq[canvas.seen.nodes_within(press.spot, spot)]
+            inside = view.drawn.seq[canvas.seen.nodes_within(press.spot, spot)]
             view.select(np.concatenate([view.selected, inside]) if adding else inside)
 
         press.follow = follow
@@ -239,7 +239,7 @@ class Gestures(QObject):
     def _mover(self) -> Callable[[complex], None]:
         """Returns what moves the selected nodes from where they are now, as one step to undo."""
         view = self._view
-        scene = self._view.scene
+        scene = self._view.drawn
         nodes = scene.nodes_of(view.selected)
         seqs = scene.seq[nodes]
         start = scene.xy[nodes]
@@ -284,7 +284,7 @@ class Gestures(QObject):
         elif modifiers == Modifier.ControlModifier:
             step = -_HEADINGS[key] * _PAN_STEP
             canvas.look(canvas.goal.panned(step.real, step.imag))
-        elif len(view.scene):
+        elif len(view.drawn):
             self._walk(_HEADINGS[key], adding=bool(modifiers & Modifier.ShiftModifier))
         return True
 

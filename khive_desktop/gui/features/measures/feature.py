@@ -97,7 +97,7 @@ class MeasuresFeature(Feature):
                 lambda: acts.select(acts.selected()),
                 keys=("W",),
                 icon="select-group",
-                in_context_if=lambda: view.scene.colouring == "community" and not acts.is_one_selected(),
+                in_context_if=lambda: view.drawn.colouring == "community" and not acts.is_one_selected(),
             ),
             of_whole(
                 "community.list",
