@@ -4,10 +4,12 @@ import asyncio
 import resource
 import sys
 import time
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 from benchmarks import duplicates_sets, graphs
@@ -24,6 +26,7 @@ from khive_desktop.store import file
 
 _TARGETS = {"DBLP-ACM": 0.95, "FEBRL 3": 0.98, "Fodors-Zagats": 0.95}
 _CERTAIN_PRECISION = 0.995
+_BANDS = {"95% and more": 0.95, "85 to 95%": 0.85, "70 to 85%": 0.7, "under 70%": 0.0}
 
 
 @contextmanager
@@ -56,7 +59,23 @@ def measures(groups: list[dict[str, Any]], labelled: LabelledSet) -> dict[str, f
     }
 
 
+def by_score(groups: list[dict[str, Any]], labelled: LabelledSet) -> dict[str, list[float]]:
+    """For each band of scores, the share of each group's pairs that are right. A large group counts once."""
+    shares = defaultdict(list)
+    for group in groups:
+        pairs = pairs_in([[member["properties"]["source_id"] for member in group["members"]]])
+        band = "certain" if group["certain"] else next(name for name, low in _BANDS.items() if group["score"] >= low)
+        shares[band].append(len(pairs & labelled.pairs) / len(pairs))
+    return shares
+
+
+def _calibration(title: str, shares: dict[str, list[float]]) -> None:
+    bands = (band for band in ("certain", *_BANDS) if shares.get(band))
+    print_table(title, [Figure(f"{band}, of {len(shares[band]):,} groups", fmean(shares[band])) for band in bands])
+
+
 def _accuracy(sets: dict[str, Callable[[Path], LabelledSet]]) -> None:
+    pooled: dict[str, list[float]] = defaultdict(list)
     for name, make in sets.items():
         with imported(make) as (registry, labelled):
             groups = suggested(registry)
@@ -68,6 +87,10 @@ def _accuracy(sets: dict[str, Callable[[Path], LabelledSet]]) -> None:
         )
         figures = [Figure(*measure) for measure in measures(groups, labelled).items()]
         print_table(name, [each._replace(at_least=targets.get(each.measure, each.at_least)) for each in figures])
+        for band, shares in by_score(groups, labelled).items():
+            pooled[band] += shares
+    if pooled:
+        _calibration("The share of pairs that are right, by score", pooled)
 
 
 def _graph(name: str, folder: Path) -> LabelledSet:

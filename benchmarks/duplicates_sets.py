@@ -2,14 +2,19 @@
 
 import csv
 import gzip
+import html
 import json
 import random
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import combinations, product
 from pathlib import Path
 from string import ascii_lowercase, ascii_uppercase
 from typing import Any
+
+from rapidfuzz.fuzz import ratio
 
 from benchmarks.graphs import data_folder
 
@@ -173,6 +178,7 @@ def _papers(noise: _Noise) -> list[Row]:
 
 
 def _citation(noise: _Noise, paper: Row) -> Row:
+    """A paper may bring its own `venues`: the ways in which its one venue is written."""
     people = [name.split() for name in paper["authors"].split(", ") if name.strip()]
     style = noise.choice(("{0[0]}. {1}", "{1}, {0[0]}.", "{0} {1}", "{0[0]} {1}"))
     authors = [noise.typo(style.format(name[0], name[-1]), 0.05) for name in people]
@@ -184,7 +190,7 @@ def _citation(noise: _Noise, paper: Row) -> Row:
     row = {
         "title": noise.choice((title, title.lower(), f"{title}.", f'"{title},"')),
         "authors": noise.maybe(0.95, f"{authors[0]} et al." if noise.random() < 0.1 else ", ".join(authors)),
-        "venue": noise.maybe(0.75, noise.choice(venues)),
+        "venue": noise.maybe(0.75, noise.choice(paper.get("venues", venues))),
         "year": noise.maybe(
             0.7, noise.choice(("{}", "({}).", "{}.")).format(int(paper["year"]) - (noise.random() < 0.07))
         ),
@@ -208,6 +214,98 @@ def _cited_often(folder: Path) -> LabelledSet:
         (n, _citation(noise, paper)) for n, paper in enumerate(circle) for _ in range(1 + int(150 / (n + 1) ** 0.8))
     ]
     return _written(folder, [rows], noise)
+
+
+# Each is the ways in which one venue is written.
+_MEETINGS = (
+    "Proceedings of the ACM Symposium on Principles of Database Systems/In Proc. 12th PODS/PODS-{yy}/Proc. ACM Symp. "
+    "Princ. Database Syst.",
+    "In Proceedings of the International Conference on Very Large Data Bases/VLDB '{yy}/Proc. of the 21st VLDB Conf./"
+    "Very Large Databases",
+    "ACM SIGMOD International Conference on Management of Data/SIGMOD/In Proc. SIGMOD {year}/Management of Data",
+    "Int. Conf. on Data Engineering/In ICDE/Proceedings of the Eleventh IEEE Conference on Data Engineering/ICDE{yy}",
+)
+_JOURNALS = (
+    "ACM Transactions on Database Systems/ACM Trans. Database Syst. 21(2)/TODS/To appear in ACM TODS",
+    "Journal of Computer and System Sciences/J. Comput. Syst. Sci./JCSS/Journal of Computer and Systems Science, 55",
+    "Information Systems/Inf. Syst./Information Systems 19(4):/Inform. Systems",
+    "The VLDB Journal/VLDB J./Very Large Data Bases Journal",
+    "Data and Knowledge Engineering/Data Knowl. Eng./DKE",
+)
+_REPORTS = ("Technical Report CS-{yy}-14/Tech. Rep./Technical report, Stanford University/Unpublished manuscript",)
+
+
+def _versions(noise: _Noise, paper: Row) -> list[tuple[float, Row]]:
+    """A conference paper, and perhaps its journal version and a report, each with its share of the citations."""
+    kinds = [(1.0, _MEETINGS, 0)]
+    if noise.random() < 0.5:
+        kinds.append((noise.uniform(0.1, 1), _JOURNALS, noise.choice((0, 1, 1, 2, 2, 3, 5))))
+    if noise.random() < 0.25:
+        kinds.append((noise.uniform(0.05, 0.3), _REPORTS, noise.choice((0, -1))))
+    versions = []
+    for share, venues, later in kinds:
+        year = int(paper["year"]) + later
+        written = noise.choice(venues).format(year=year, yy=str(year)[2:]).split("/")
+        page = 1 if venues is _REPORTS else noise.randint(2, 600)
+        versions.append((share, paper | {"year": year, "page": page, "venues": written}))
+    return versions
+
+
+def _cited_in_versions(folder: Path, seed: int = 8) -> LabelledSet:
+    """As `_cited_often`, but a conference paper, its journal version and its report are three things."""
+    noise = _Noise(seed)
+    papers = _papers(noise)
+    circle = [paper for paper in papers if any(name in paper["authors"] for name in ("Widom", "Agrawal", "Jagadish"))]
+    rows = []
+    for n, paper in enumerate(circle):
+        for place, (share, version) in enumerate(_versions(noise, paper)):
+            for _ in range(1 + int(share * 70 / (n + 1) ** 0.7)):
+                row = _citation(noise, version)
+                # A scan loses the dash between two pages, or misreads a digit.
+                slips = (row["pages"].replace("-", ""), row["pages"].replace("3", "8"))
+                row["pages"] = noise.choice(slips) if noise.random() < 0.15 else row["pages"]
+                rows.append((3 * n + place, row))
+    return _written(folder, [rows], noise)
+
+
+def _bylines() -> list[list[list[tuple[str, str]]]]:
+    """For each paper in both DBLP and ACM, its two lists of authors: each as written, and by DBLP's name for them."""
+    dblp = {row["id"]: row["authors"].split(", ") for row in _table("dblp-acm/DBLP2.csv", "latin-1")}
+    acm = {row["id"]: html.unescape(row["authors"]).split(", ") for row in _table("dblp-acm/ACM.csv")}
+    papers = []
+    for row in _table("dblp-acm/DBLP-ACM_perfectMapping.csv"):
+        ours, theirs = dblp[row["idDBLP"]], acm[row["idACM"]]
+        if len(ours) == len(theirs) and all(" " in name for name in ours + theirs):
+            likest = [max(ours, key=partial(ratio, name)) for name in theirs]
+            if len(set(likest)) == len(ours):
+                papers.append([[(name, name) for name in ours], list(zip(theirs, likest, strict=True))])
+    return papers
+
+
+def _authors(folder: Path, size: int = 2000, seed: int = 9) -> LabelledSet:
+    """A library's people, as DBLP or ACM spells them, and in a fifth of the papers by their initials."""
+    noise = _Noise(seed)
+    bylines = _bylines()
+    meant: dict[str, set[str]] = defaultdict(set)
+    titles, edges = [], []
+    for both in noise.sample(bylines, min(size, len(bylines))):
+        titles.append(title := " ".join(noise.word() for _ in range(5)))
+        is_abridged = noise.random() < 0.2
+        for name, person in noise.choice(both):
+            *given, family = name.split()
+            written = _joined(*(f"{each[0]}." for each in given), family) if is_abridged else name
+            meant[written].add(person)
+            edges.append((title, written, "introduced_by"))
+    nodes = [(title, title, "document") for title in titles] + [(name, name, "person") for name in meant]
+    tables = {"nodes.csv": [("id", "name", "kind"), *nodes], "edges.csv": [("source", "target", "relation"), *edges]}
+    for name, rows in tables.items():
+        with (folder / name).open("w", encoding="utf-8", newline="") as file:
+            csv.writer(file).writerows(rows)
+    spellings: dict[str, list[str]] = defaultdict(list)
+    for written, persons in meant.items():
+        for person in persons:
+            spellings[person].append(written)
+    return LabelledSet([{"paths": [str(folder / name) for name in tables]}], pairs_in(spellings.values()))
 
 
 def _library_and_crawl(folder: Path) -> LabelledSet:
@@ -251,5 +349,7 @@ MADE = {
     "One marketplace": _marketplace,
     "One shop, no duplicates": _two_shops(3000, 1, 0, 0.85),
     "Citations in large clusters": _cited_often,
+    "Citations of several versions": _cited_in_versions,
+    "A library's authors": _authors,
     "A library and a crawl": _library_and_crawl,
 }

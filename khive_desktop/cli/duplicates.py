@@ -12,7 +12,8 @@ _NAME_CHARACTERS = 100
 
 
 def _group_text(group: Json) -> str:
-    heading = f"{'certain' if group['certain'] else format(group['score'], '.0%')}: {', '.join(group['reasons'])}"
+    sureness = "versions" if "score" not in group else "certain" if group["certain"] else f"{min(group['score'], 0.99):.0%}"
+    heading = f"{sureness}: {', '.join(group['reasons'])}"
     members = (f"  {m['id'][:8]}  {shortened(m['name'], _NAME_CHARACTERS)} ({m['kind']})" for m in group["members"])
     return "\n".join([heading, *members])
 
@@ -30,4 +31,7 @@ def duplicates(
         result = dispatch(registry, "desktop.duplicates", limit=limit, namespace=namespace)
     groups = result["groups"]
     total = f"{counted(len(groups), 'group')}, {sum(group['certain'] for group in groups):,} of them certain."
-    show(as_json, result, "\n\n".join([*map(_group_text, groups), total]) if groups else "No duplicates were found.")
+    paragraphs = [*map(_group_text, groups), total] if groups else ["No duplicates were found."]
+    if versions := result["versions"]:
+        paragraphs += [*map(_group_text, versions), f"{counted(len(versions), 'work')} in several versions."]
+    show(as_json, result, "\n\n".join(paragraphs))

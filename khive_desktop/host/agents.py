@@ -30,7 +30,7 @@ _FOR_TRUSTED_AGENTS = frozenset(
     (
         *("create", "update", "delete", "restore", "link", "merge"),
         *("desktop.merge", "desktop.merge_groups", "desktop.not_duplicates", "desktop.reclassify"),
-        *("desktop.tag", "desktop.delete", "desktop.restore", "desktop.save_page"),
+        *("desktop.tag", "desktop.delete", "desktop.restore", "desktop.save_page", "desktop.link_versions"),
         *("desktop.define_kind", "desktop.define_relation"),
         *("gtd.assign", "gtd.transition", "gtd.complete", "comm.send", "stream.append", "stream.batch"),
         *("attach", "blob.put", "desktop.rename_attachment", "desktop.detach"),

@@ -2,11 +2,14 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any, Literal, NamedTuple, TypeVar
+
+from rapidfuzz.distance import LCSseq
 
 from khive_desktop.model.listed_values import joined_lists
 from khive_desktop.model.other_values import (
+    DESCRIPTION,
     NAME,
     OTHER_VALUES,
     OWN_KIND,
@@ -29,7 +32,9 @@ CITATION_KEY = "citation_key"
 #: The properties that say how a record came to be, and nothing of what it stands for.
 BOOKKEEPING = ("_merge_history", "source_id", OTHER_VALUES)
 TEXT_SEPARATOR = "\n\n---\n\n"
-_LONG_TEXT = 200
+_LONG_TEXT, _LONGEST_ABSTRACT = 200, 10_000
+_COPIED_SHARE, _CLEARLY_FULLER = 0.9, 1.2
+_WORD = re.compile(r"\w+")
 # Next to a digit, a mark or a space is part of the number.
 _TYPESETTING = re.compile(r"(?<!\d)[\s.,;:'\"‘’“”\u00ad\u2010-\u2015-]+(?![\s\d])")
 
@@ -101,6 +106,36 @@ def wording_of(text: str) -> str:
     return _TYPESETTING.sub("", words) if len(words) > _LONG_TEXT else words
 
 
+def fullest_copies(texts: Sequence[str]) -> list[int]:
+    """The places of the texts to keep. Of near copies of one abstract, the first stays, unless it is cut short."""
+    words = [_WORD.findall(text.casefold()) if _LONG_TEXT < len(text) <= _LONGEST_ABSTRACT else [] for text in texts]
+    kept: list[int] = []
+    for place, ours in enumerate(words):
+        rival = next((other for other in kept if _are_near_copies(ours, words[other])), None)
+        if rival is None:
+            kept.append(place)
+        elif len(ours) > _CLEARLY_FULLER * len(words[rival]):
+            kept[kept.index(rival)] = place
+    return kept
+
+
+def _are_near_copies(one: list[str], other: list[str]) -> bool:
+    return bool(one and other) and LCSseq.similarity(one, other) >= _COPIED_SHARE * min(len(one), len(other))
+
+
+def _with_each_abstract_once(entity: Entity) -> Entity:
+    """A near copy may differ in something that matters, so it becomes one of the other values."""
+    parts = (entity.description or "").split(TEXT_SEPARATOR)
+    kept = fullest_copies(parts)
+    if len(kept) == len(parts):
+        return entity
+    lost = [part for place, part in enumerate(parts) if place not in kept]
+    return entity._replace(
+        description=TEXT_SEPARATOR.join(parts[place] for place in kept),
+        properties=with_other_values(entity.properties, {DESCRIPTION: lost}),
+    )
+
+
 def tidy_aliases(name: str, aliases: Iterable[dict[str, str]]) -> list[dict[str, str]]:
     """Sorted, without repeats (the first stays), the name itself, or what is too long to be an alias."""
     kept: dict[str, dict[str, str]] = {}
@@ -125,6 +160,8 @@ def merged_entity(into: Entity, duplicate: Entity, strategy: Strategy, content: 
         aliases=tidy_aliases(name, [*into.aliases, *({"alias": alias, "origin": "merge"} for alias in gained)]),
         keys=list(dict.fromkeys([*into.keys, *duplicate.keys])),
     )
+    if merged.description not in (into.description, duplicate.description):
+        merged = _with_each_abstract_once(merged)
     return cited_as_all(merged, [into, duplicate])
 
 

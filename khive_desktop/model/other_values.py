@@ -8,7 +8,7 @@ from khive_desktop.model.values import Json
 
 OTHER_VALUES = "_other_values"
 #: The fields that are not properties, under names that none is likely to have.
-NAME, SUBTYPE, OWN_KIND = "(name)", "(subtype)", "(kind)"
+NAME, SUBTYPE, OWN_KIND, DESCRIPTION = "(name)", "(subtype)", "(kind)", "(description)"
 
 
 def is_blank(value: Any) -> bool:

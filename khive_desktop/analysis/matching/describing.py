@@ -1,28 +1,29 @@
 """Gives each group its score, its reasons and its order, and decides whether it is certain."""
 
-import re
 from collections import Counter
+from itertools import chain
 
 import numpy as np
 from scipy.special import expit
 
+from khive_desktop.analysis.matching.calibration import chances
 from khive_desktop.analysis.matching.evidence import Evidence, Examiner
 from khive_desktop.analysis.matching.inputs import Flags, Floats, Match, Rows
-from khive_desktop.analysis.matching.learning import Judgement
+from khive_desktop.analysis.matching.learning import CORROBORATION, Judgement
 from khive_desktop.analysis.matching.names import Relation, abridged
 from khive_desktop.analysis.matching.priors import NEARLY_THE_SAME
+from khive_desktop.analysis.matching.spelling import blemishes, is_in_capitals
+from khive_desktop.analysis.matching.splitting import Split
 from khive_desktop.analysis.matching.works import Disagreement
 
 _CERTAIN_ODDS = 5.0
 _CERTAIN_LEAD = 4.0
 _CONTRADICTION = -3.0
-_CORROBORATION = 1.0
 _MANY_AGREEMENTS = 5
 _ENOUGH_TO_LEARN_FROM = 200
 _WORTH_SAYING = 0.25
 _MOST_FOR, _MOST_AGAINST = 4, 2
-# An initial without its full stop, a word in capitals, or a footnote's mark.
-_BLEMISH = re.compile(r"\b[A-Z]\s|[A-Z]{4,}|[*†]")
+_SURELY_BELONGS = 0.98
 _NAME_REASONS = {
     Relation.TYPO: "names differ by a typo",
     Relation.ACRONYM: "one name is an acronym of the other",
@@ -31,25 +32,32 @@ _NAME_REASONS = {
 }
 
 
-def describe(examiner: Examiner, evidence: Evidence, judgement: Judgement, groups: list[list[int]]) -> list[Match]:
-    group_of = np.full(len(examiner.records), -1)
+def describe(examiner: Examiner, evidence: Evidence, judgement: Judgement, split: Split) -> list[Match]:
+    groups = [rows for parts in split.parts for rows in parts if len(rows) > 1]
+    group_of, work_of = np.full((2, len(examiner.records)), -1)
+    for number, parts in enumerate(split.parts):
+        work_of[list(chain(*parts))] = number
     for number, rows in enumerate(groups):
         group_of[rows] = number
     ours, theirs, odds = group_of[evidence.left], group_of[evidence.right], judgement.odds
     inside = np.flatnonzero((ours == theirs) & (ours >= 0))
     inside = inside[np.argsort(ours[inside], kind="stable")]
-    # The best odds that a member has with a record left out of its group. The last item takes those in no group.
+    # The best odds that a member has with a record of another work. The last item takes those in no group.
     rival = np.full(len(groups) + 1, -np.inf)
+    outside = work_of[evidence.left] != work_of[evidence.right]
     for side in (ours, theirs):
-        np.maximum.at(rival, side[ours != theirs], odds[ours != theirs])
-    sound = _is_sound(examiner, evidence, judgement)
+        np.maximum.at(rival, side[outside], odds[outside])
+    belonging = split.belonging[evidence.left] * split.belonging[evidence.right]
+    sound = _is_sound(examiner, evidence, judgement) & (belonging > _SURELY_BELONGS)
+    chance = chances(examiner, evidence, judgement) * belonging
     matches = []
-    for number, pairs in enumerate(np.split(inside, np.flatnonzero(np.diff(ours[inside])) + 1) if groups else ()):
+    for pairs in np.split(inside, np.flatnonzero(np.diff(ours[inside])) + 1) if len(inside) else ():
+        number = ours[pairs[0]]
         members = _survivor_first(examiner, groups[number])
         contested = odds[pairs].max() < rival[number] + _CERTAIN_LEAD
         certain = bool(sound[pairs].all() and not contested and 2 * len(pairs) == len(members) * (len(members) - 1))
         reasons = _reasons(examiner, evidence, judgement.weights, _typical(pairs, odds))
-        score = float(expit(odds[pairs]).mean())
+        score = float(chance[pairs].mean())
         if contested and rival[number] > 0:
             reasons.append("another record fits almost as well")
             score *= float(expit(max(0.0, odds[pairs].max() - rival[number])))
@@ -60,7 +68,7 @@ def describe(examiner: Examiner, evidence: Evidence, judgement: Judgement, group
 def _is_sound(examiner: Examiner, evidence: Evidence, judgement: Judgement) -> Flags:
     """Fit to merge unseen: long odds, more to go on than a name, and nothing firmly against."""
     weights, odds = judgement.weights, judgement.odds
-    agreements = (weights[:, examiner.independent] > _CORROBORATION).sum(axis=1)
+    agreements = (weights[:, examiner.independent] > CORROBORATION).sum(axis=1)
     named = (evidence.relation == Relation.SAME) | evidence.same_code
     nearly = (evidence.relation <= Relation.INITIALS) | (evidence.name_likeness > NEARLY_THE_SAME)
     borne_out = agreements >= np.select([named, nearly], [1, 2], np.inf)
@@ -83,18 +91,24 @@ def _typical(pairs: Rows, odds: Floats) -> int:
 
 
 def _survivor_first(examiner: Examiner, rows: list[int]) -> tuple[int, ...]:
-    """A person's fullest and tidiest name, then most edges, commonest spelling, most properties, and oldest."""
+    """A person's fullest name; the wording with the most edges and copies; its tidiest spelling; most properties.
+
+    Tidiness alone would favour a neat misspelling.
+    """
     names, records = examiner.profiles.names, examiner.records
     spellings = Counter(names[row].letters for row in rows)
-
+    degree = examiner.surroundings.degree
+    most_edges = {names[row].letters: degree[row] for row in sorted(rows, key=degree.__getitem__)}
     cut_short = abridged(names[row] for row in rows)
 
     def merit(row: int) -> tuple[int, ...]:
         name, record = names[row], records[row]
         spelt_out = bool(name.words) and not (name.is_person and len(name.words[0]) == 1)
         filled = len(record.properties) + bool(record.description)
-        form = name not in cut_short, spelt_out, -len(_BLEMISH.findall(record.name)) if name.is_person else 0
-        return *form, examiner.surroundings.degree[row], spellings[name.letters], filled, -row
+        tidiness = -blemishes(record.name, is_person=name.is_person)
+        form = name not in cut_short, spelt_out, tidiness if name.is_person else not is_in_capitals(record.name)
+        accents = sum(letter.isalpha() and not letter.isascii() for letter in record.name)
+        return *form, most_edges[name.letters], spellings[name.letters], tidiness, accents, degree[row], filled, -row
 
     return tuple(sorted(rows, key=merit, reverse=True))
 

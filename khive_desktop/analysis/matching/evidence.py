@@ -80,6 +80,7 @@ class Examiner:
         self._codes, self._numbers, self._colours = range(len(self.fields), len(self.comparisons))
         if len(collection.links):
             self.comparisons += [NeighbourComparison(self.surroundings), CoauthorComparison(self.surroundings)]
+        self._company = slice(self._colours + 1, len(self.comparisons))
         if collection.vectors is not None:
             self.comparisons.append(MeaningComparison(collection.vectors, len(self.records)))
         #: For each comparison, whether it says something that the names do not.
@@ -89,7 +90,7 @@ class Examiner:
         plain_words = (sum(not is_mark(word) for word in name.words) for name in profiles.names)
         self._is_title = np.fromiter(plain_words, int) > _SHORT_NAME_WORDS
         self._relate = cache(relate)
-        self._works = Works(self.records)
+        self.works = Works(self.records)
 
     def candidates(self) -> Rows:
         named = [(row, name) for row in range(self.live) for name in self.profiles.all_names(row)]
@@ -131,6 +132,7 @@ class Examiner:
             Relation.SAME
         )
         self._silence_echoes(levels, left, right, relation, is_title)
+        self._silence_company(levels, left, right, relation)
         other_identifier &= ~same_identifier
         names_differ = (relation > Relation.CONTAINED) & (name_likeness < _ALIKE_NAMES)
         may_be_one = same_identifier | (name_likeness > _WORTH_ALIGNING) | (likeness > _WORTH_ALIGNING)
@@ -151,7 +153,7 @@ class Examiner:
             other_year,
             is_title,
             self.surroundings.are_linked(left, right),
-            self._works.disagreements(left, right, known, may_be_one),
+            self.works.disagreements(left, right, known, may_be_one),
         )
 
     def _silence_echoes(self, levels: Levels, left: Rows, right: Rows, relation: Levels, is_title: Flags) -> None:
@@ -164,6 +166,15 @@ class Examiner:
             # Without a description, a vector is only the name again.
             described = np.array([bool(record.description) for record in self.records])
             levels[by_name & ~(described[left] & described[right]), -1] = SILENT
+
+    def _silence_company(self, levels: Levels, left: Rows, right: Rows, relation: Levels) -> None:
+        """Colleagues share papers and co-authors too, so these cannot make one author of two names."""
+        papers = self.surroundings.papers
+        is_author = np.diff(papers.indptr) > 0
+        pairs = np.flatnonzero(is_author[left] & is_author[right] & (relation >= Relation.SEQUEL))
+        # A name may be given with and without its "Jr.", but not on one paper.
+        wrote_together = terms.dots(papers, papers, left[pairs], right[pairs]) > 0
+        levels[pairs[wrote_together | (relation[pairs] != Relation.SEQUEL)], self._company] = SILENT
 
     def _relations(self, left: Rows, right: Rows, likeness: Floats, progress: Callable[[float], object]) -> Levels:
         profiles, names = self.profiles, self.profiles.names

@@ -44,3 +44,15 @@ class Match(NamedTuple):
     certain: bool
     reasons: tuple[str, ...]
     rows: tuple[int, ...]
+
+
+class Versions(NamedTuple):
+    """Records that seem to be versions of one work, the earliest first."""
+
+    reasons: tuple[str, ...]
+    rows: tuple[int, ...]
+
+
+class Found(NamedTuple):
+    groups: list[Match]
+    versions: list[Versions]

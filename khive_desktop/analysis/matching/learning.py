@@ -17,6 +17,8 @@ from khive_desktop.analysis.matching.names import Relation
 from khive_desktop.analysis.matching.priors import Priors, numbered
 from khive_desktop.analysis.matching.works import Disagreement
 
+#: The weight from which a comparison bears a pair out.
+CORROBORATION = 1.0
 _ROUNDS = 6
 # In learning the weights, one verdict of the user's counts as this many unlabelled pairs.
 _VERDICT_WEIGHT = 3

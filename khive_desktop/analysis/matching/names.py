@@ -33,6 +33,11 @@ _ENDINGS = (
     *(("", feminine) for feminine in ("a", "ina", "ine", "ette")),
     *(("o", "a"), ("us", "a"), ("er", "ra"), ("el", "elle"), ("an", "anne"), ("ian", "ina"), ("cis", "ces")),
 )
+_PINYIN = (
+    "(?:[zcs]h|[bpmfdtnlgkhrzcsyw])(?:a(?:ng?|[io])?|e(?:ng?|i)?|o(?:ng|u)?|u(?:a(?:ng?|i)?|[ino])?|i)"
+    "|[bpmdtnljqxy]i(?:a(?:ng?|o)?|ng?|ong|[eu])?|[jqxy]u(?:an|[en])?"
+)
+_PINYIN_SYLLABLE, _PINYIN_NAME = re.compile(_PINYIN), re.compile(f"(?:{_PINYIN}){{1,2}}")
 _SHORT_NAME = 5
 _MOST_WORDS = 40
 _FEW_WORDS = 4
@@ -154,6 +159,8 @@ def relate(one: Name, other: Name) -> Relation:
         return Relation.ACRONYM
     if ours and theirs and not any(map(is_number, ours + theirs)) and "".join(ours) == "".join(theirs):
         return Relation.SAME
+    if one.is_person and other.is_person and _are_two_chinese_names(one.words, ours, theirs):
+        return Relation.SWAPPED
     if (
         one.is_person
         and other.is_person
@@ -257,6 +264,12 @@ def _are_his_and_hers(one: str, other: str) -> bool:
         for his, hers in ((one, other), (other, one))
         for ending, feminine in _ENDINGS
     )
+
+
+def _are_two_chinese_names(words: tuple[str, ...], ours: list[str], theirs: list[str]) -> bool:
+    """Zhijian and Zhiqian Wang: a slip seldom makes another syllable, and no syllable is short for two."""
+    is_chinese = any(_PINYIN_SYLLABLE.fullmatch(word) for word in words)
+    return is_chinese and len(ours) == len(theirs) > 0 and all(map(_PINYIN_NAME.fullmatch, (*words, *theirs)))
 
 
 def _are_two_short_names(one: str, other: str) -> bool:

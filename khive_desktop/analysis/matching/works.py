@@ -1,6 +1,7 @@
 """What tells published works apart that have all else in common: volumes, issues, corrections, a book's chapters."""
 
 import re
+from collections.abc import Sequence
 from enum import IntEnum
 from functools import cache
 from typing import NamedTuple
@@ -9,6 +10,7 @@ import numpy as np
 from rapidfuzz.fuzz import partial_ratio
 
 from khive_desktop.analysis.matching.comparison import Levels
+from khive_desktop.analysis.matching.imprints import Imprint, imprint_of
 from khive_desktop.analysis.matching.inputs import Flags, Record, Rows
 from khive_desktop.analysis.matching.names import in_digits, is_number, is_typo, words_of
 
@@ -26,6 +28,8 @@ _PLACES_IN_TITLES = {
     "chapter": ("chapter",),
 }
 _PLACE_CALLED = {word: place for place, words in _PLACES_IN_TITLES.items() for word in words}
+_EDITION_WORDS = ("edition", "ed", "edn", "auflage", "aufl")
+_AUTHORS = ("authors", "author")
 _PAGES = ("pages", "page")
 _VENUES = ("venue", "booktitle", "journal", "journaltitle", "container-title")
 _FORMS = {
@@ -72,7 +76,7 @@ class Likeness(NamedTuple):
     names_differ: Flags
 
 
-class _Work(NamedTuple):
+class Work(NamedTuple):
     """What a record does not say is empty."""
 
     title: tuple[str, ...]
@@ -85,6 +89,7 @@ class _Work(NamedTuple):
     form: str
     venue: tuple[str, ...]
     authors: tuple[str, ...]
+    imprint: Imprint
 
 
 def _numbers_in(text: str) -> frozenset[str]:
@@ -103,7 +108,19 @@ def _places(title: list[str], said: dict[str, str], *, is_document: bool) -> dic
             # An article's own volume is its journal's.
             place = _PLACE_CALLED[word]
             places[f"{place} in the title" if place in places else place] = frozenset([following])
+    if (at := edition_at(title)) is not None:
+        places.setdefault("edition", frozenset([in_digits(title[at])]))
     return places
+
+
+def edition_at(title: Sequence[str]) -> int | None:
+    """Where the number stands in `…, 2nd edition`."""
+    numbered = (at for at, word in enumerate(title[1:]) if word in _EDITION_WORDS and is_number(in_digits(title[at])))
+    return next(numbered, None)
+
+
+def _is_document(record: Record) -> bool:
+    return record.kind == "document" or any(key.lower() in _AUTHORS for key in record.properties)
 
 
 def _first_of(said: dict[str, str], keys: tuple[str, ...]) -> str:
@@ -117,7 +134,7 @@ def _month(said: dict[str, str]) -> str:
     return str(_MONTH_NAMES.index(month[:3]) + 1) if month[:3] in _MONTH_NAMES else month.lstrip("0")
 
 
-def _work(record: Record) -> _Work:
+def _work(record: Record) -> Work:
     said = {
         key.lower(): str(value)[:_LONGEST_READ]
         for key, value in record.properties.items()
@@ -127,15 +144,16 @@ def _work(record: Record) -> _Work:
     title = words_of(name)
     notice = _NOTICE.search(name)
     first_page = _PAGE_RANGE.fullmatch(_first_of(said, _PAGES))
-    return _Work(
+    return Work(
         title=tuple(title),
         notice=next(filter(None, notice.groups())).lower() if notice else "",
-        places=_places(title, said, is_document=record.kind == "document" or "authors" in said or "author" in said),
+        places=_places(title, said, is_document=_is_document(record)),
         first_page=first_page[1] if first_page else "",
         month=_month(said),
         form=_FORM_OF.get(said.get("entry_type", "").lower(), ""),
         venue=tuple(words_of(_first_of(said, _VENUES))),
-        authors=tuple(words_of(_first_of(said, ("authors", "author")))),
+        authors=tuple(words_of(_first_of(said, _AUTHORS))),
+        imprint=imprint_of(said, _first_of(said, _VENUES), _first_of(said, _PAGES)),
     )
 
 
@@ -143,17 +161,17 @@ def _differ(one: str, other: str) -> bool:
     return bool(one and other and one != other)
 
 
-def _mentions(work: _Work, notice: str) -> int:
+def _mentions(work: Work, notice: str) -> int:
     mistyped = sum(notice not in word and is_typo(word, notice) for word in work.title)
     return "".join(work.title).count(notice) + mistyped
 
 
-def _is_notice_of(one: _Work, other: _Work) -> bool:
+def is_notice_of(one: Work, other: Work) -> bool:
     """A paper on error correction has the word as often in both of its copies."""
     return bool(one.notice) and _mentions(one, one.notice) > _mentions(other, one.notice)
 
 
-def _names_an_author_of(one: _Work, other: _Work) -> bool:
+def _names_an_author_of(one: Work, other: Work) -> bool:
     letters = "".join(other.authors)
     return any(
         word in other.authors if len(word) < 4 else partial_ratio(word, letters) > _RESPELT + 8
@@ -162,13 +180,29 @@ def _names_an_author_of(one: _Work, other: _Work) -> bool:
     )
 
 
-def _have_other_authors(one: _Work, other: _Work) -> bool:
+def share_an_author(one: Work, other: Work) -> bool:
+    return _names_an_author_of(one, other) or _names_an_author_of(other, one)
+
+
+def edition_of(work: Work) -> float:
+    return max((float(number) for number in work.places.get("edition", ()) if number.isdecimal()), default=0)
+
+
+def are_editions(one: Work, other: Work) -> bool:
+    """A first edition seldom says that it is one, and then its year must show it."""
+    earlier, later = sorted((one, other), key=edition_of)
+    if edition_of(earlier):
+        return edition_of(earlier) != edition_of(later)
+    return edition_of(later) > 1 and 0 < earlier.imprint.year < later.imprint.year - 1
+
+
+def _have_other_authors(one: Work, other: Work) -> bool:
     """A list that ends in "et al." may leave out whom the other names."""
     are_whole = all(work.authors and work.authors[-1] != "al" for work in (one, other))
-    return are_whole and not (_names_an_author_of(one, other) or _names_an_author_of(other, one))
+    return are_whole and not share_an_author(one, other)
 
 
-def _is_next_in_a_column(one: _Work, other: _Work, *, other_identifier: bool) -> bool:
+def _is_next_in_a_column(one: Work, other: Work, *, other_identifier: bool) -> bool:
     """A periodical has many an editorial. But an article that is out early starts on page 1, in an earlier month."""
     if not one.venue or one.venue != other.venue:
         return False
@@ -178,15 +212,26 @@ def _is_next_in_a_column(one: _Work, other: _Work, *, other_identifier: bool) ->
     return other_identifier or (len(pages) > 1 and ("1" not in pages or len(one.title) < 3))
 
 
-def _are_in_one_book(one: _Work, other: _Work) -> bool:
+def _are_in_one_book(one: Work, other: Work) -> bool:
     """Two chapters, or a chapter and the book, given that their titles differ."""
     return one.venue == other.title or other.venue == one.title or {one.form, other.form} == {"book", "chapter"}
 
 
+def _are_neighbours_in_print(one: Work, other: Work) -> bool:
+    """A foreword and an introduction have their book, year and authors in common, and nothing of their titles."""
+    if not (one.title and other.title and one.venue and one.venue == other.venue) or one.imprint.venue.named_sort == "report":
+        return False
+    if one.first_page and other.first_page:
+        return one.first_page != other.first_page
+    return not any(a == b or is_typo(a, b) for a in one.title for b in other.title if len(a) > 3 or not a.isascii())
+
+
 def _disagreement(
-    one: _Work, other: _Work, same_identifier: bool, other_identifier: bool, are_titles: bool, names_differ: bool
+    one: Work, other: Work, same_identifier: bool, other_identifier: bool, are_titles: bool, names_differ: bool
 ) -> Disagreement:
-    if _is_notice_of(one, other) or _is_notice_of(other, one):
+    if is_notice_of(one, other) or is_notice_of(other, one) or are_editions(one, other):
+        return Disagreement.DECISIVE
+    if names_differ and not same_identifier and _are_neighbours_in_print(one, other):
         return Disagreement.DECISIVE
     other_place = any(numbers.isdisjoint(other.places.get(place, numbers)) for place, numbers in one.places.items())
     other_pages = _differ(one.first_page, other.first_page)
@@ -213,14 +258,15 @@ class Works:
     """Reads a record only when it is in a pair that is asked about."""
 
     def __init__(self, records: list[Record]) -> None:
-        self._work = cache(lambda row: _work(records[row]))
+        self.of = cache(lambda row: _work(records[row]))
+        self.is_document = np.array(list(map(_is_document, records)), bool)
 
     def disagreements(self, left: Rows, right: Rows, likeness: Likeness, wanted: Flags) -> Levels:
         """`NONE` for the pairs that are not `wanted`."""
         found = np.zeros(len(left), np.int8)
         columns = (column[wanted].tolist() for column in (left, right, *likeness))
         found[wanted] = [
-            _disagreement(self._work(one), self._work(other), *known)
+            _disagreement(self.of(one), self.of(other), *known)
             for one, other, *known in zip(*columns, strict=True)
         ]
         return found

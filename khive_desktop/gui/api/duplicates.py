@@ -62,12 +62,17 @@ async def members(core: Core, seqs: Sequence[int]) -> list[Entity]:
 
 
 async def merge_groups(core: Core, groups: Sequence[Group]) -> None:
-    def read_ids(reader: Reader) -> list[list[str]]:
-        seqs = (seq for group in groups for seq in group.seqs)
-        id_of = {entity.seq: entity.id for entity in reader.records(ENTITIES, seqs)}
-        return [[id_of[seq] for seq in group.seqs] for group in groups]
+    await core.do("desktop.merge_groups", groups=await _ids(core, [group.seqs for group in groups]))
 
-    await core.do("desktop.merge_groups", groups=await core.read(read_ids))
+
+async def link_versions(core: Core, works: Sequence[Sequence[int]]) -> None:
+    """The seqs of each work's versions, the original first."""
+    await core.do("desktop.link_versions", works=await _ids(core, works))
+
+
+async def _ids(core: Core, groups: Sequence[Sequence[int]]) -> list[list[str]]:
+    id_of = {entity.seq: entity.id for entity in await members(core, [seq for seqs in groups for seq in seqs])}
+    return [[id_of[seq] for seq in seqs] for seqs in groups]
 
 
 async def keep_apart(core: Core, entities: Sequence[Node]) -> None:

@@ -41,6 +41,8 @@ class DecisionBar(QWidget):
     ) -> None:
         super().__init__()
         self._pane = pane
+        #: A rare decision that is the one to accept just now. It is hidden, and its key presses `accept`.
+        self.same_as_accept: QPushButton | None = None
         self.accept = self._button(accept, "A", role="primary")
         self.dismiss = self._button(dismiss, "R")
         self.skip = self._button(skip, "S")
@@ -78,6 +80,7 @@ class DecisionBar(QWidget):
         return made
 
     def _press(self, pressed: QPushButton) -> None:
+        pressed = self.accept if pressed is self.same_as_accept else pressed
         if self.isVisible() and not pressed.isHidden():
             pressed.click()
 

@@ -22,7 +22,7 @@ from khive_desktop.gui.kit.widgets import (
 )
 from khive_desktop.gui.state.session import Session
 from khive_desktop.gui.state.words import value_text
-from khive_desktop.model.other_values import NAME, OTHER_VALUES, OWN_KIND, SUBTYPE, other_values, with_other_values
+from khive_desktop.model.other_values import DESCRIPTION, NAME, OTHER_VALUES, OWN_KIND, SUBTYPE, other_values, with_other_values
 from khive_desktop.model.values import Json
 
 _MOST_SHOWN = 30
@@ -64,7 +64,7 @@ class OtherValues(Section):
         shown.set_whole(value_text(value))
         line = row(GAP_S + 2, field, GAP_S, shown, gap=0)
         line.setStretchFactor(shown, 1)
-        if key not in (NAME, SUBTYPE, OWN_KIND):
+        if key not in (NAME, SUBTYPE, OWN_KIND, DESCRIPTION):
             line.addWidget(icon_button(f"Use this {key}", "swap-vertical", partial(self._use, key, value)))
         line.addWidget(icon_button(f"Drop this {key.strip('()')}", "close", partial(self._drop, key, value)))
         return holder(line)

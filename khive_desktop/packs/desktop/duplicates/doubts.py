@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from khive_desktop.analysis.matching.inputs import Collection, Match
+from khive_desktop.analysis.matching.inputs import Collection, Found, Match
 from khive_desktop.packs.desktop.transfer.importing.claims import DOUBT_PREFIX, SOURCE_PREFIX
 from khive_desktop.store import transfer
 from khive_desktop.store.reader import Reader
@@ -28,13 +28,16 @@ def doubted_pairs(reader: Reader) -> list[Pair]:
 
 
 def with_doubts(
-    matches: list[Match], doubts: Iterable[Pair], seqs: Sequence[int], collection: Collection
+    found: Found, doubts: Iterable[Pair], seqs: Sequence[int], collection: Collection
 ) -> list[Match]:
     """No group that holds such a pair is certain. A pair waits while another group has one of its members."""
     row_of = {seq: row for row, seq in enumerate(seqs)}
+    matches = list(found.groups)
     group_of = {row: place for place, match in enumerate(matches) for row in match.rows}
-    matches = list(matches)
+    versions_with = {row: versions.rows for versions in found.versions for row in versions.rows}
     for rows in ((row_of[old], row_of[new]) for old, new in doubts if old in row_of and new in row_of):
+        if rows[1] in versions_with.get(rows[0], ()):
+            continue
         first, second = map(group_of.get, rows)
         if first is not None and first == second:
             matches[first] = matches[first]._replace(certain=False)

@@ -18,18 +18,22 @@ _READING_SHARE = 0.1
 
 
 class Group(NamedTuple):
-    """Entities that seem to be one thing, the one that should survive first. `score` is from 0 to 1."""
+    """Entities that seem to be one thing, the one that should survive first. `score` is from 0 to 1.
+
+    Or they `are_versions` of one work, the earliest first, and have no score.
+    """
 
     score: float
     certain: bool
     reasons: tuple[str, ...]
     seqs: tuple[int, ...]
+    are_versions: bool = False
 
 
 async def scan(
     store: Store, on_progress: Callable[[str, float], None] | None = None, *, namespaces: Sequence[str] | None = None
 ) -> list[Group]:
-    """Best first. Cancelling the awaiting task ends the child process."""
+    """Best first, and the versions last. Cancelling the awaiting task ends the child process."""
 
     def report(frame: tuple[str, float]) -> None:
         if on_progress:
@@ -57,7 +61,7 @@ def _scan_file(path: Path, key: StoreKey, namespaces: Sequence[str] | None, on_f
 
 
 def _match(parts: list["Part"], doubts: list[tuple[int, int]], on_frame: _Report) -> list[Group]:
-    from khive_desktop.analysis.matching.matcher import find_duplicates
+    from khive_desktop.analysis.matching.matcher import find_alike
     from khive_desktop.packs.desktop.duplicates.doubts import with_doubts
 
     groups: list[Group] = []
@@ -69,9 +73,10 @@ def _match(parts: list["Part"], doubts: list[tuple[int, int]], on_frame: _Report
         def progress(stage: str, fraction: float, done: float = done, share: float = share) -> None:
             on_frame((stage, done + share * fraction))
 
-        for score, certain, reasons, rows in with_doubts(
-            find_duplicates(collection, progress), doubts, seqs, collection
-        ):
+        found = find_alike(collection, progress)
+        for score, certain, reasons, rows in with_doubts(found, doubts, seqs, collection):
             groups.append(Group(score, certain, reasons, tuple(seqs[row] for row in rows)))
+        for reasons, rows in found.versions:
+            groups.append(Group(0.0, False, reasons, tuple(seqs[row] for row in rows), are_versions=True))
         done += share
     return sorted(groups, key=lambda group: (not group.certain, -group.score))

@@ -12,6 +12,8 @@ from khive_desktop.gui.api import merging
 from khive_desktop.gui.api.duplicates import Group
 from khive_desktop.gui.features.inbox.decisions import Decision, DecisionBar
 from khive_desktop.gui.features.inbox.duplicates.suggestions import Suggestions
+from khive_desktop.gui.features.inbox.duplicates.versions import VersionsPage
+from khive_desktop.gui.features.inbox.merge.dialog import MergeDialog
 from khive_desktop.gui.features.inbox.merge.editor import MergeEditor
 from khive_desktop.gui.kit import marks
 from khive_desktop.gui.kit.choice_box import ChoiceBox
@@ -31,11 +33,12 @@ from khive_desktop.gui.kit.widgets import (
 )
 from khive_desktop.gui.state.session import Session
 from khive_desktop.gui.state.words import first_line
-from khive_desktop.model.records import counted
+from khive_desktop.model.records import Entity, counted
 from khive_desktop.model.text import folded
 
 # More would not fit side by side. The rest of the group stays listed, for a second merge.
 _MOST_MEMBERS = 50
+_NO_WORKS = ("person", "org")
 
 
 class DuplicatesPane(QWidget):
@@ -46,6 +49,7 @@ class DuplicatesPane(QWidget):
         self._session = session
         self._suggestions = suggestions
         self.shown: Group | None = None
+        self._members: list[Entity] = []
         self._listed: list[Group] = []
         self._kind: str | None = None
         self._is_deciding = False
@@ -91,18 +95,24 @@ class DuplicatesPane(QWidget):
         self.reasons = label(role="muted", wrap=True)
         self.editor = MergeEditor(self._session, self._session.background)
         self.several = SeveralPage("Selected groups")
+        self.versions = VersionsPage()
         self.decisions = DecisionBar(
             self,
-            accept=Decision("Merge", self._merge, keys=("M",)),
+            accept=Decision("Merge", self._accept),
             dismiss=Decision("Not duplicates", self._keep_apart, keys=("N",)),
             skip=Decision("Skip", self._skip),
             edit=Decision("Edit", self.editor.start_typing),
+            rare=[
+                Decision("Versions of one work", self._link_versions, keys=("V",)),
+                Decision("Merge…", self._merge, keys=("M",)),
+            ],
         )
         one = column(column(self.title, self.reasons, gap=GAP_S), self.editor)
         one.setStretchFactor(self.editor, 1)
         self._pages = QStackedWidget()
         self._pages.addWidget(holder(one))
         self._pages.addWidget(self.several)
+        self._pages.addWidget(self.versions)
         self._pages.setContentsMargins(GAP_L, GAP_L - GAP_S, GAP_L, GAP_M)
         return holder(column(self._pages, self.decisions, gap=0))
 
@@ -134,6 +144,8 @@ class DuplicatesPane(QWidget):
         rows = [place for place in nodes.locate(group.seqs[:6]).tolist() if place >= 0]
         first, *others = [first_line(nodes.label[place]) for place in rows] or [""]
         sureness = ("Certain", "success") if group.certain else (f"{min(group.score, 0.99):.0%}", "muted")
+        if group.are_versions:
+            sureness = "Versions", "muted"
         icon = marks.row_mark(self._session.graph, rows[0]) if rows else None
         count = f"{len(group.seqs) - 1} more: " if len(group.seqs) > 2 else ""
         return Row(first, count + "; ".join(others) or " ", *sureness, icon)
@@ -184,52 +196,93 @@ class DuplicatesPane(QWidget):
             return
         members = await api.members(self._session, group.seqs[:_MOST_MEMBERS])
         self.shown = group
+        self._members = members
         self.reasons.setText("Why: " + "; ".join(group.reasons))
         # An unrelated change must not wipe the choices made so far.
-        if members and (group != was or members != self.editor.plan.members):
+        if group.are_versions:
+            self.versions.show_versions(members, group.reasons)
+        elif members and (group != was or members != self.editor.plan.members):
             self.editor.start(members, survivor=0)
+        self._offer_decisions()
 
     def _show_selection(self) -> None:
         if len(groups := self.listing.selected) == 1 and groups != [self.listing.current]:
             # Ctrl and a click have taken the current row out of the selection.
             self.listing.go_to(self._listed.index(groups[0]))
         if len(groups) > 1:
-            members = sum(len(group.seqs) for group in groups)
-            summary = (
-                f"{members:,} entities become {len(groups):,}, in one step that Undo takes back. "
-                "The first of each keeps its name and values, and the other names become its aliases."
-            )
-            self.several.show_rows(
-                f"Merge {counted(len(groups), 'group')}", summary, list(map(self._row, groups[:MOST_ROWS]))
-            )
-        self._pages.setCurrentIndex(int(len(groups) > 1))
+            self._sum_up(self._chosen(), len(groups))
         self._offer_decisions()
 
+    def _chosen(self) -> list[Group]:
+        """Of the selected, those that one decision covers: versions are never merged along with duplicates."""
+        selected = self.listing.selected
+        return [group for group in selected if not group.are_versions] or selected
+
+    def _sum_up(self, groups: list[Group], selected: int) -> None:
+        if groups[0].are_versions:
+            title = f"Link the versions of {counted(len(groups), 'work')}"
+            summary = "Later versions are linked to their original by “version of”, in one step that Undo takes back."
+        else:
+            title = f"Merge {counted(len(groups), 'group')}"
+            summary = (
+                f"{sum(len(group.seqs) for group in groups):,} entities become {len(groups):,}, in one step that Undo "
+                "takes back. The first of each keeps its name and values, and the other names become its aliases."
+            )
+        if len(groups) < selected:
+            summary += " The selected versions are left as they are."
+        self.several.show_rows(title, summary, list(map(self._row, groups[:MOST_ROWS])))
+
     def _offer_decisions(self) -> None:
-        plan = self.editor.plan
-        is_one = self._pages.currentWidget() is not self.several
-        if not plan.members:
+        plan, decisions, chosen = self.editor.plan, self.decisions, self._chosen()
+        if not (chosen and self._members):
             return
-        self.title.setText(plan.title)
-        self.decisions.accept.setText(plan.action if is_one else self.several.title.text())
-        self.decisions.accept.setEnabled(not (is_one and self.editor.is_refused))
-        for decision in (self.decisions.dismiss, self.decisions.skip, self.decisions.edit):
-            decision.setVisible(is_one)
+        is_one, are_versions = len(self.listing.selected) == 1, chosen[0].are_versions
+        is_editing = is_one and not are_versions and bool(plan.members)
+        self._pages.setCurrentIndex(1 if not is_one else 2 if are_versions else 0)
+        if is_editing:
+            self.title.setText(plan.title)
+        action = "Link as versions" if are_versions else plan.action
+        decisions.accept.setText(action if is_one else self.several.title.text())
+        decisions.accept.setEnabled(not (is_editing and self.editor.is_refused))
+        decisions.dismiss.setText("Unrelated" if are_versions else "Not duplicates")
+        link, merge = decisions.rare
+        decisions.same_as_accept = link if are_versions else merge
+        decisions.dismiss.setVisible(is_one)
+        decisions.skip.setVisible(is_one)
+        decisions.edit.setVisible(is_editing)
+        link.setVisible(is_editing and self._members[0].kind not in _NO_WORKS)
+        merge.setVisible(is_one and are_versions)
+        decisions.fit()
+
+    def _accept(self) -> None:
+        if any(group.are_versions for group in self._chosen()):
+            self._link_versions()
+        else:
+            self._merge()
 
     def _merge(self) -> None:
-        if len(groups := self.listing.selected) > 1:
-            self._merge_groups(groups)
+        if len(self.listing.selected) > 1:
+            self._merge_groups(self._chosen())
+        elif self.shown and self.shown.are_versions:
+            MergeDialog(self, self._session, self._members).open()
         elif self.shown:
             plan = self.editor.plan
             left_out = [plan.members[place].id for place in sorted(plan.left_out)]
             self._decide(merging.merge(self._session, plan.as_merge(), apart_from=left_out))
+
+    def _link_versions(self) -> None:
+        if self.shown is None or self._is_deciding:
+            return
+        plan = self.editor.plan
+        works = [group.seqs for group in self._chosen() if group.are_versions]
+        self._decide(api.link_versions(self._session, works or [[plan.members[place].seq for place in plan.included]]))
 
     def _skip(self) -> None:
         self.listing.skip()
 
     def _keep_apart(self) -> None:
         if self.shown:
-            self._decide(api.keep_apart(self._session, self.editor.plan.members))
+            self._decide(api.keep_apart(self._session, self._members))
 
     def _decide(self, writing: Awaitable[object]) -> None:
         """Until the next group is shown, a second press has nothing to act on."""

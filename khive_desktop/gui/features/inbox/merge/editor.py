@@ -9,6 +9,7 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QToolButton, QWidget
 
 from khive_desktop.analysis.matching.names import abridged, parse
+from khive_desktop.analysis.matching.spelling import blemishes
 from khive_desktop.gui.api import merging as api
 from khive_desktop.gui.features.inbox.merge.cells import Cell
 from khive_desktop.gui.features.inbox.merge.outcome import LEAST_WIDTH_FOR_EDGES, Outcome
@@ -51,7 +52,10 @@ def _neighbours(graph: Graph, at: int) -> list[str]:
 def _fittest(members: Sequence[Node], degrees: list[int]) -> int:
     names = [parse(member.name or "", is_person=member.kind == "person") for member in members]
     cut_short = abridged(names)
-    return max(range(len(members)), key=lambda place: (names[place] not in cut_short, degrees[place]))
+    best = max(range(len(members)), key=lambda place: (names[place] not in cut_short, degrees[place]))
+    respelt = (place for place, name in enumerate(names) if name.letters == names[best].letters)
+    flaws = [blemishes(member.name or "", is_person=member.kind == "person") for member in members]
+    return min(respelt, key=lambda place: (flaws[place], -degrees[place]))
 
 
 def _some_names(names: list[str]) -> QWidget:
@@ -98,7 +102,7 @@ class MergeEditor(QWidget):
         follow_theme(self, self._show_choices)
 
     def start(self, members: Sequence[Node], survivor: int | None = None) -> None:
-        """Without `survivor`, a person's fullest name is the one to keep, and then the member with the most edges."""
+        """Without `survivor`, a person's fullest name is the one to keep, then the most linked, in its tidiest spelling."""
         graph = self._session.graph
         rows = graph.nodes.locate([member.seq for member in members])
         neighbours = [_neighbours(graph, at) for at in rows]

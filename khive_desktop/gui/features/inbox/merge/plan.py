@@ -7,7 +7,7 @@ from typing import Any
 from khive_desktop.gui.api.merging import Merge
 from khive_desktop.gui.state.words import typed_value, value_text
 from khive_desktop.model.listed_values import joined_lists
-from khive_desktop.model.merging import BOOKKEEPING, joined_text, wording_of
+from khive_desktop.model.merging import BOOKKEEPING, fullest_copies, joined_text, wording_of
 from khive_desktop.model.records import Entity, Node, counted
 
 FieldKey = tuple[str, ...]
@@ -93,6 +93,8 @@ class MergePlan:
             if text := self.text(place, key):
                 first_with.setdefault(wording_of(text) if key == TEXT else text, place)
         offered = list(first_with.values())
+        if key == TEXT and isinstance(self.members[0], Entity):
+            offered = [offered[at] for at in fullest_copies([self.text(place, key) for place in offered])]
         chosen = [place for place in self.included if place in self.picked.get(key, ())]
         return chosen or (offered if self.is_joined(key) else offered[:1])
 

@@ -1,0 +1,29 @@
+"""How tidily a name is written."""
+
+import re
+
+_UNTIDY = re.compile(
+    r"""\s\s|\s[,.;:]             # stray spaces
+    |[{}\\\ufffd]|Ã.|â€|&\#?\w+;|</?\w+>  # what markup or a wrong encoding left
+    |^["“'`].*["”']\W?$|[,;:|/]$|[a-z]{3}\.$  # the punctuation of a citation
+    """,
+    re.VERBOSE,
+)
+_UNTIDY_IN_A_PERSON = re.compile(
+    r"""\b[A-Z]\s|[A-Z]{4,}|[*†]   # an initial without its full stop, a word in capitals, a footnote's mark
+    |\b(?!Prof|Mrs|Rev)[^\W\d]{3,}\.  # a full stop after a whole name
+    """,
+    re.VERBOSE,
+)
+_LONGEST_ACRONYM = 6
+
+
+def is_in_capitals(name: str) -> bool:
+    """Mostly, since a formula or a subtitle may have been spared. An acronym is not."""
+    capitals = sum(map(str.isupper, name))
+    return capitals > _LONGEST_ACRONYM and capitals > 3 * sum(map(str.islower, name))
+
+
+def blemishes(name: str, *, is_person: bool) -> int:
+    found = len(_UNTIDY.findall(name)) + name.islower() + 2 * is_in_capitals(name)
+    return found + len(_UNTIDY_IN_A_PERSON.findall(name)) * is_person
