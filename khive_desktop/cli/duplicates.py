@@ -12,7 +12,9 @@ _NAME_CHARACTERS = 100
 
 
 def _group_text(group: Json) -> str:
-    sureness = "versions" if "score" not in group else "certain" if group["certain"] else f"{min(group['score'], 0.99):.0%}"
+    sureness = (
+        "versions" if "score" not in group else "certain" if group["certain"] else f"{min(group['score'], 0.99):.0%}"
+    )
     heading = f"{sureness}: {', '.join(group['reasons'])}"
     members = (f"  {m['id'][:8]}  {shortened(m['name'], _NAME_CHARACTERS)} ({m['kind']})" for m in group["members"])
     return "\n".join([heading, *members])

@@ -93,6 +93,10 @@ class Event(NamedTuple):
     aggregate_id: str | None = None
 
 
+#: The `last_decision` of a proposal whose edited copy was applied. khive has no status for it but `rejected`.
+ACCEPTED_WITH_EDITS = "accepted_with_edits"
+
+
 class Proposal(NamedTuple):
     """A proposal whose apply failed has status `approved` and an `apply_error`."""
 

@@ -11,6 +11,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, TypeVar, get_type_hints
 
 from khive_desktop.model.ontology import EndpointRule, EntityType
+from khive_desktop.model.records import Proposal
 from khive_desktop.model.validation import ValidationRule
 from khive_desktop.model.values import Json
 from khive_desktop.runtime.hooks import KindHook
@@ -147,6 +148,10 @@ class Pack:
 
     def register_note_search_ann_provider(self, runtime: Runtime) -> None:
         """May set `runtime.note_search_provider`. While that is empty, the vectors of notes are scanned exactly."""
+
+    def warnings_about(self, tx: Transaction, call: Call, proposal: Proposal) -> Sequence[Json]:
+        """What `propose` should tell the caller of a new proposal: each has a `code` and a `message`."""
+        return ()
 
     def registered_embedding_model_names(self) -> Sequence[str]:
         return ()

@@ -15,7 +15,8 @@ changeset, kind and relation.
 "entities": [{{"ref": "s", "kind": "concept", "name": "Spring tide"}}], "edges": [{{"source": "s", \
 "relation": "variant_of", "target": "<full UUID>"}}], "notes": [{{"kind": "reference", "content": "Sun and moon \
 align.", "annotates": ["s"]}}]}})
-4. Nothing changes until the owner approves, so do not wait or propose it again. Later, see what became of yours:
+4. If the reply has warnings, withdraw and mend it. Nothing changes until the owner approves, so do not wait or \
+propose it again. Later, see what became of yours (last_decision may be accepted_with_edits):
   list(kind="proposal")
 If changes were requested, read the comments in list(kind="event", event_kind="proposal_reviewed", \
 observed=["<full_id>"]), propose anew with parent_id="<full_id>", and withdraw the old one.

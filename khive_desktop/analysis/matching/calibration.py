@@ -25,7 +25,9 @@ def chances(examiner: Examiner, evidence: Evidence, judgement: Judgement) -> Flo
     is_document = examiner.works.is_document[evidence.left]
     is_unproven = ~evidence.same_identifier
     is_loose = is_unproven & (relation > Relation.ACRONYM)
-    is_variant = is_loose & ~is_person & ~is_document & ((evidence.name_likeness > _VARIANT_LIKENESS) | evidence.same_code)
+    is_variant = (
+        is_loose & ~is_person & ~is_document & ((evidence.name_likeness > _VARIANT_LIKENESS) | evidence.same_code)
+    )
     odds = judgement.odds + _VARIANT * is_variant
     odds = np.minimum(odds, _TEMPERED_FROM + _TEMPER * (odds - _TEMPERED_FROM))
 

@@ -43,7 +43,7 @@ class _Table:
             self.findings[:, a, b] = self.findings[:, b, a] = imprints.compare(one, other)
 
     def weighed(self, weights: Floats) -> tuple[Floats, Floats]:
-        """For each respect and each two imprints: the sum of the weights of their records' pairs, and how many speak."""
+        """For each respect and each two imprints: the summed weights of their records' pairs, and how many speak."""
         pairs = np.outer(self.sizes, self.sizes) * (self.findings != Finding.SILENT)
         return pairs * weights[self.findings], pairs
 

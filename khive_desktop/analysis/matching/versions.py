@@ -88,7 +88,11 @@ def _ties(examiner: Examiner, evidence: Evidence, are_apart: Flags, weights: Flo
             findings = imprints.compare(one.imprint, other.imprint)
             # One title in one venue, year after year, is a column.
             venues = (Finding.OTHER_OUTLET, Finding.OTHER_VENUE) if has_one_title else (Finding.OTHER_OUTLET,)
-            if findings.venue in venues and weights[list(findings)].sum() <= APART and works.share_an_author(one, other):
+            if (
+                findings.venue in venues
+                and weights[list(findings)].sum() <= APART
+                and works.share_an_author(one, other)
+            ):
                 yield a, b, _published_twice(one, other)
 
 

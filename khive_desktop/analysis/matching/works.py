@@ -219,7 +219,10 @@ def _are_in_one_book(one: Work, other: Work) -> bool:
 
 def _are_neighbours_in_print(one: Work, other: Work) -> bool:
     """A foreword and an introduction have their book, year and authors in common, and nothing of their titles."""
-    if not (one.title and other.title and one.venue and one.venue == other.venue) or one.imprint.venue.named_sort == "report":
+    if (
+        not (one.title and other.title and one.venue and one.venue == other.venue)
+        or one.imprint.venue.named_sort == "report"
+    ):
         return False
     if one.first_page and other.first_page:
         return one.first_page != other.first_page
@@ -266,7 +269,6 @@ class Works:
         found = np.zeros(len(left), np.int8)
         columns = (column[wanted].tolist() for column in (left, right, *likeness))
         found[wanted] = [
-            _disagreement(self.of(one), self.of(other), *known)
-            for one, other, *known in zip(*columns, strict=True)
+            _disagreement(self.of(one), self.of(other), *known) for one, other, *known in zip(*columns, strict=True)
         ]
         return found

@@ -1,6 +1,10 @@
+from collections.abc import Sequence
+
 from khive_desktop.model.highlights import HIGHLIGHT
 from khive_desktop.model.ontology import EndpointRule
+from khive_desktop.model.records import Proposal
 from khive_desktop.model.relations import PLAIN_LINK
+from khive_desktop.model.values import Json
 from khive_desktop.packs.desktop import agents, attachments, properties, views
 from khive_desktop.packs.desktop.bulk import verbs as bulk
 from khive_desktop.packs.desktop.curation import merging, reclassify
@@ -20,12 +24,14 @@ from khive_desktop.packs.desktop.pdfs import verbs as pdfs
 from khive_desktop.packs.desktop.promotion import verbs as promotion
 from khive_desktop.packs.desktop.repositories import verbs as repositories
 from khive_desktop.packs.desktop.review import verbs as review
+from khive_desktop.packs.desktop.review.feedback import feedback_on
 from khive_desktop.packs.desktop.transfer import sample
 from khive_desktop.packs.desktop.transfer import verbs as transfer
 from khive_desktop.packs.desktop.transfer.libraries import verbs as libraries
 from khive_desktop.packs.desktop.transfer.page_export import export_page
 from khive_desktop.packs.desktop.words import verbs as words
-from khive_desktop.runtime.pack import Pack
+from khive_desktop.runtime.pack import Call, Pack
+from khive_desktop.store.transaction import Transaction
 
 
 class DesktopPack(Pack):
@@ -70,3 +76,6 @@ class DesktopPack(Pack):
         *health.HANDLERS,
         *repositories.HANDLERS,
     )
+
+    def warnings_about(self, tx: Transaction, call: Call, proposal: Proposal) -> Sequence[Json]:
+        return list(feedback_on(tx, call, proposal))

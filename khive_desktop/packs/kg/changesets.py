@@ -12,7 +12,10 @@ from pydantic import Field
 
 from khive_desktop.model.errors import InvalidInput
 from khive_desktop.model.values import Json
+from khive_desktop.packs.kg.changing_kind import change_kind
 from khive_desktop.packs.kg.create import Draft, add_note
+from khive_desktop.packs.kg.delete import delete_record
+from khive_desktop.packs.kg.kinds import find_editable
 from khive_desktop.packs.kg.link import MAX_BULK, LinkSpec, link_one
 from khive_desktop.packs.kg.merge import MergeParams, merge_pair
 from khive_desktop.packs.kg.new_words import NewKind, NewRelation, NewWord
@@ -37,7 +40,7 @@ class Changeset(Params):
         return 0
 
     def check(self, tx: Transaction, runtime: Runtime) -> None:
-        """What is refused at `propose` already. Everything else waits for the apply."""
+        """What is refused at `propose` already. Anything else only earns a warning there."""
 
     def apply(self, tx: Transaction, runtime: Runtime) -> list[str]:
         """Returns the ids of the records that it created."""
@@ -194,6 +197,33 @@ class SupersedeEntity(Changeset):
         return []
 
 
+class DeleteRecord(Changeset):
+    """Sends an entity, note or edge to the trash. What was meant for a duplicate must not befall its survivor."""
+
+    id: FullId
+
+    def check(self, tx: Transaction, runtime: Runtime) -> None:
+        find_editable(tx, runtime.ontology, self.id, None, live=True)
+
+    def apply(self, tx: Transaction, runtime: Runtime) -> list[str]:
+        delete_record(tx, find_editable(tx, runtime.ontology, self.id, None, live=True))
+        return []
+
+
+class ChangeKind(WithNewWords):
+    id: FullId
+    to: str
+
+    def check(self, tx: Transaction, runtime: Runtime) -> None:
+        with tx.savepoint(keep=False):
+            self.apply(tx, runtime)
+
+    def apply(self, tx: Transaction, runtime: Runtime) -> list[str]:
+        self.define_words(tx, runtime)
+        change_kind(tx, runtime.ontology, tx.find_live(survivor_id(tx, self.id), [ENTITIES]), self.to)
+        return []
+
+
 class AddSubgraph(WithNewWords):
     """New entities, edges and notes, whose ends are each other's `ref`s or the full ids of stored records."""
 
@@ -245,6 +275,8 @@ CHANGESETS: dict[str, type[Changeset]] = {
     "add_note": AddNote,
     "merge_entities": MergeEntities,
     "supersede_entity": SupersedeEntity,
+    "delete_record": DeleteRecord,
+    "change_kind": ChangeKind,
     "add_subgraph": AddSubgraph,
     "define_kind": DefineKind,
     "define_relation": DefineRelation,

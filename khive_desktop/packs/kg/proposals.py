@@ -1,7 +1,7 @@
 """The `propose`, `review` and `withdraw` verbs."""
 
 from khive_desktop.model.errors import REFUSALS, Conflict, InvalidInput, NotFound
-from khive_desktop.model.records import Proposal, shortened
+from khive_desktop.model.records import ACCEPTED_WITH_EDITS, Proposal, shortened
 from khive_desktop.model.steps import Origin
 from khive_desktop.model.time import micros_to_iso
 from khive_desktop.model.values import Json, check_not_blank, new_id
@@ -37,7 +37,8 @@ class ProposeParams(Params):
     description: str
     """Why."""
     changeset: Json
-    """Its `kind`: add_subgraph, add_entity, update_entity, add_edge, add_note, merge_entities or supersede_entity."""
+    """Its `kind`: add_subgraph, add_entity, update_entity, add_edge, add_note, merge_entities, supersede_entity,
+    change_kind or delete_record."""
     reviewers: list[str] | None = None
     """Stored, not enforced."""
     expiry: int | None = None
@@ -92,18 +93,19 @@ def add_proposal(tx: Transaction, runtime: Runtime, params: ProposeParams, propo
 
 @verb("propose", "Commissive")
 async def propose(call: Call, params: ProposeParams) -> Json:
-    """Suggests one change, which waits for review."""
+    """Suggests one change, which waits for review. Any `warnings` say that it would fail or looks like a duplicate."""
     proposer = call.token.actor.id
 
-    def run(tx: Transaction) -> Proposal:
+    def run(tx: Transaction) -> Json:
         proposal = add_proposal(tx, call.runtime, params, proposer)
         if call.token.is_untrusted:
             quotas.charge_proposal(tx, proposer, proposal.seq, len(params.model_dump_json().encode()))
-        return proposal
+        shown = ("parent_id", "status", "proposer", "title")
+        reply = {"id": proposal.id, "full_id": proposal.id} | {name: getattr(proposal, name) for name in shown}
+        warnings = [each for pack in call.registry.packs for each in pack.warnings_about(tx, call, proposal)]
+        return reply | ({"warnings": warnings} if warnings else {})
 
-    proposal = await call.write(run)
-    shown = ("parent_id", "status", "proposer", "title")
-    return {"id": proposal.id, "full_id": proposal.id} | {name: getattr(proposal, name) for name in shown}
+    return await call.write(run)
 
 
 def apply_proposal(tx: Transaction, runtime: Runtime, proposal: Proposal, max_new_entries: int | None) -> Proposal:
@@ -124,8 +126,10 @@ def apply_proposal(tx: Transaction, runtime: Runtime, proposal: Proposal, max_ne
     return proposal
 
 
-def decide(tx: Transaction, runtime: Runtime, params: ReviewParams, token: NamespaceToken) -> Proposal:
-    """Returns the proposal as the decision leaves it."""
+def decide(
+    tx: Transaction, runtime: Runtime, params: ReviewParams, token: NamespaceToken, *, accepted_as: str | None = None
+) -> Proposal:
+    """Returns the proposal as the decision leaves it. `accepted_as` is the edited one that replaces a rejected one."""
     decision, reviewer = params.decision.strip().lower(), token.actor
     if decision not in _DECISIONS:
         raise InvalidInput(f"unknown decision {params.decision!r}; valid: {', '.join(_DECISIONS)}", field="decision")
@@ -138,12 +142,13 @@ def decide(tx: Transaction, runtime: Runtime, params: ReviewParams, token: Names
     status, action = _DECISIONS[decision]
     reviewed = proposal._replace(
         status=status or proposal.status,
-        last_decision=decision,
+        last_decision=ACCEPTED_WITH_EDITS if accepted_as else decision,
         review_count=proposal.review_count + 1,
         approve_count=proposal.approve_count + (decision == "approve"),
-        reject_count=proposal.reject_count + (decision == "reject"),
+        reject_count=proposal.reject_count + (decision == "reject" and not accepted_as),
     )
-    _log(tx, "proposal_reviewed", proposal, reviewer=reviewer.id, decision=decision, comment=params.comment)
+    edited = {"accepted_as_id": accepted_as} if accepted_as else {}
+    _log(tx, "proposal_reviewed", proposal, reviewer=reviewer.id, decision=decision, comment=params.comment, **edited)
     if decision == "approve":
         reviewed = apply_proposal(tx, runtime, reviewed, params.max_new_entries)
     tx.name = f"{action} “{shortened(proposal.title)}”"

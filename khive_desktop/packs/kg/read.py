@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from khive_desktop.model.errors import InvalidInput, NotFound
-from khive_desktop.model.records import Edge, Entity, Node, Record, is_live, to_json
+from khive_desktop.model.records import ACCEPTED_WITH_EDITS, Edge, Entity, Node, Proposal, Record, is_live, to_json
 from khive_desktop.model.substrate import Substrate
 from khive_desktop.model.unshared import is_unshared
 from khive_desktop.model.values import Json, full_id, id_prefix
@@ -15,7 +15,7 @@ from khive_desktop.runtime.params import Count, Fraction, FullId, Params
 from khive_desktop.store import attachments, listing, screening
 from khive_desktop.store.listing import Filter
 from khive_desktop.store.reader import ENDPOINT_TABLES, Reader
-from khive_desktop.store.tables import EDGES, ENTITIES, NOTES, Table, table_of
+from khive_desktop.store.tables import EDGES, ENTITIES, EVENTS, NOTES, Table, table_of
 from khive_desktop.store.vocabulary import read_vocabulary
 
 _PAGE_CAPS = {
@@ -63,7 +63,15 @@ def _get(reader: Reader, params: GetParams) -> Json:
         ties = {tie.source_seq: tie for tie in reader.edges_touching([record.seq]) if is_live(tie)}
         notes = [note for note in reader.records(NOTES, ties) if is_live(note) and not is_unshared(note.namespace)]
         extra["annotations"] = [to_json(note) | {"annotation_edge_id": ties[note.seq].id} for note in notes]
-    return to_json(screening.screened(reader, record)) | extra
+    return to_json(screening.screened(reader, record)) | extra | _accepted_as(reader, record)
+
+
+def _accepted_as(reader: Reader, record: Record) -> Json:
+    """For a proposal that the owner edited, the one that was applied in its place."""
+    if not (isinstance(record, Proposal) and record.last_decision == ACCEPTED_WITH_EDITS):
+        return {}
+    review = reader.first(EVENTS, "WHERE aggregate_id = ? AND kind = 'proposal_reviewed' ORDER BY seq DESC", record.id)
+    return {"accepted_as_id": review.payload.get("accepted_as_id")} if review else {}
 
 
 @verb("get", "Assertive")
@@ -192,7 +200,7 @@ def _list(reader: Reader, call: Call, kind: Kind, params: ListParams) -> Json:
     limits = {"requested_limit": requested, "effective_limit": limit, "limit_clamped": limit < requested}
     if params.after is None:
         page = listing.page(reader, table, where, limit, params.offset or 0)
-        rows = [to_json(screening.screened(reader, record)) for record in page]
+        rows = [to_json(screening.screened(reader, record)) | _accepted_as(reader, record) for record in page]
         if kind.substrate == Substrate.PROPOSAL:
             rows = [
                 {k: v for k, v in row.items() if k not in ("description", "changeset", "reviewers")} for row in rows

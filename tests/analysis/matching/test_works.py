@@ -19,6 +19,7 @@ TWO_WORKS = {
     "volumes in titles": (paper(f"{TITLE}, Vol. 1", **BOOK, **DOI), paper(f"{TITLE}, Volume Two", **BOOK, **DOI)),
     "a volume in a title and in a field": (paper(f"{TITLE}, Band 1", **BOOK), paper(TITLE, **BOOK, volume="2")),
     "editions": (paper(TITLE, **BOOK, edition="Second"), paper(TITLE, **BOOK, edition="3rd ed.")),
+    "a foreword and an introduction": (paper("Foreword", **CHAPTER), paper("Introduction", **CHAPTER)),
     "parts": (paper(f"{TITLE}. Part A: diet", **ARTICLE), paper(f"{TITLE}. Part B: sleep", **ARTICLE)),
     "parts in a field": (paper(TITLE, **ARTICLE, part="1"), paper(TITLE, **ARTICLE, part="2")),
     "parts in two issues": (

@@ -1,6 +1,7 @@
 def use_curation(kg, marker, tmp_path):
     a, b, c, d = kg.entities(*(f"{marker}  twin {n}" for n in "abcd"))
     kg("desktop.duplicates"), kg("desktop.not_duplicates", ids=[a, c])
+    kg("desktop.link_versions", works=[[a, c]])
     kg("desktop.measures", path=str(tmp_path / "measures.csv"))
     kg("desktop.merge_groups", groups=[[a, b]])
     kg("desktop.reclassify", id=c, kind="person")

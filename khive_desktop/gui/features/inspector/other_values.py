@@ -22,7 +22,15 @@ from khive_desktop.gui.kit.widgets import (
 )
 from khive_desktop.gui.state.session import Session
 from khive_desktop.gui.state.words import value_text
-from khive_desktop.model.other_values import DESCRIPTION, NAME, OTHER_VALUES, OWN_KIND, SUBTYPE, other_values, with_other_values
+from khive_desktop.model.other_values import (
+    DESCRIPTION,
+    NAME,
+    OTHER_VALUES,
+    OWN_KIND,
+    SUBTYPE,
+    other_values,
+    with_other_values,
+)
 from khive_desktop.model.values import Json
 
 _MOST_SHOWN = 30

@@ -8,7 +8,7 @@ from khive_desktop.model.records import Entity, GraphRecord, counted, kind_word
 from khive_desktop.model.values import Json
 from khive_desktop.packs.desktop.bulk.batch import Batch, BatchParams, run_batch
 from khive_desktop.packs.desktop.bulk.words import kind_meant
-from khive_desktop.packs.desktop.curation.reclassify import fit_edges, with_kind
+from khive_desktop.packs.kg.changing_kind import fit_edges, with_kind
 from khive_desktop.runtime.pack import Call, verb
 
 

@@ -23,7 +23,7 @@ from khive_desktop.model.records import (
     to_json,
 )
 from khive_desktop.model.values import Json, check_not_blank, check_properties
-from khive_desktop.packs.desktop.curation.reclassify import change_kind
+from khive_desktop.packs.kg.changing_kind import change_kind
 from khive_desktop.packs.kg.merge import MergeParams, merge_pair
 from khive_desktop.runtime.pack import Call, verb
 from khive_desktop.runtime.params import Params

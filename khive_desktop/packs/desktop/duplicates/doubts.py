@@ -27,9 +27,7 @@ def doubted_pairs(reader: Reader) -> list[Pair]:
     return [(seqs[old], seqs[new]) for old, new in ids if old in seqs and new in seqs and seqs[old] != seqs[new]]
 
 
-def with_doubts(
-    found: Found, doubts: Iterable[Pair], seqs: Sequence[int], collection: Collection
-) -> list[Match]:
+def with_doubts(found: Found, doubts: Iterable[Pair], seqs: Sequence[int], collection: Collection) -> list[Match]:
     """No group that holds such a pair is certain. A pair waits while another group has one of its members."""
     row_of = {seq: row for row, seq in enumerate(seqs)}
     matches = list(found.groups)

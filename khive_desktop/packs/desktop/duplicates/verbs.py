@@ -88,7 +88,7 @@ class LinkVersionsParams(Params):
 
 @verb("desktop.link_versions", "Declaration")
 async def link_versions(call: Call, params: LinkVersionsParams) -> Json:
-    """Links each version to its original by the own relation "version of", and remembers that they are no duplicates."""
+    """Links each version to its original by the own relation "version of", and marks them as not duplicates."""
 
     def run(tx: Transaction) -> Json:
         words = read_vocabulary(tx)

@@ -13,9 +13,9 @@ from khive_desktop.model.relations import PLAIN_LINK
 from khive_desktop.model.substrate import Substrate, substrate_of
 from khive_desktop.model.validation import Fix
 from khive_desktop.model.values import Json, check_json, check_not_blank, check_properties
-from khive_desktop.packs.desktop.curation.reclassify import change_kind, make_plain_link
 from khive_desktop.packs.desktop.health.pipeline import Checker
 from khive_desktop.packs.desktop.health.report import RuleResult
+from khive_desktop.packs.kg.changing_kind import change_kind, make_plain_link
 from khive_desktop.packs.kg.delete import delete_record, remove_edges
 from khive_desktop.packs.kg.link import between
 from khive_desktop.packs.kg.rewiring import yield_to_twin

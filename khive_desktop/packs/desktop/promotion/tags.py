@@ -10,10 +10,10 @@ from khive_desktop.model.ontology import Ontology
 from khive_desktop.model.own_words import Word, word_key
 from khive_desktop.model.records import Entity, Provenance, counted, shortened
 from khive_desktop.model.values import Json
-from khive_desktop.packs.desktop.curation.reclassify import give_kind
 from khive_desktop.packs.desktop.pages.folders.folder import all_folders, kind_for, save_folder
 from khive_desktop.packs.desktop.pages.folders.rows import is_present_page, with_fields
 from khive_desktop.packs.desktop.promotion.offers import takes_the_kind, usual_base
+from khive_desktop.packs.kg.changing_kind import give_kind
 from khive_desktop.store import folders, promotion
 from khive_desktop.store.transaction import Transaction
 from khive_desktop.store.vocabulary import define_kind, read_vocabulary

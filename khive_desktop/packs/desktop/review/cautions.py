@@ -1,19 +1,23 @@
 """What the owner should know of a proposal before deciding on it."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
-from khive_desktop.model.own_words import Sort
+from khive_desktop.model.own_words import Sort, word_key
 from khive_desktop.model.records import (
+    Edge,
     Endpoint,
     Entity,
     GraphRecord,
     Proposal,
+    counted,
     is_live,
+    kind_word,
     quoted,
     relation_words,
     shortened,
 )
+from khive_desktop.model.relations import PLAIN_LINK
 from khive_desktop.model.values import Json
 from khive_desktop.packs.desktop.curation.merging import doubt_about
 from khive_desktop.packs.desktop.duplicates.look_alikes import look_alikes
@@ -62,7 +66,9 @@ def cautions_on(reader: Reader, proposal: Proposal, changeset: Json) -> list[Cau
     stored = stored_in(reader, change)
     cautions = [*_of_stored(reader, proposal, change, stored), *_new_words(reader, change)]
     cautions += _look_alikes(reader, change)
-    cautions += _since_proposed(reader, proposal, stored.values())
+    # A deletion is not passed on to a survivor.
+    followed = (each for each in stored.values() if is_live(each) or change["kind"] != "delete_record")
+    cautions += _since_proposed(reader, proposal, followed)
     return cautions[:_MOST_CAUTIONS]
 
 
@@ -89,13 +95,22 @@ def _described(word: Json) -> str:
     return ", ".join([f"“{word['name']}”", *filter(None, said)])
 
 
-def _look_alikes(reader: Reader, change: Json) -> Iterator[Caution]:
+def stored_look_alikes(
+    reader: Reader, change: Json, namespaces: Container[str] | None = None
+) -> Iterator[tuple[int, str, Entity]]:
+    """The place and name of each new entity that looks like a stored one, with that."""
     words = read_vocabulary(reader)
     for position, entity in enumerate(new_entities(change)[:_MOST_CHECKED]):
         own = words.kind(entity["kind"] or "")
-        for alike in look_alikes(reader, entity["name"] or "", own.base if own else entity["kind"], 1):
-            text = f"“{shortened(entity['name'])}” looks like {quoted(alike)} ({alike.kind}), which you already have."
-            yield Caution(text, LOOK_ALIKE, alike, position if change["kind"] == "add_subgraph" else None)
+        found = look_alikes(reader, entity["name"] or "", own.base if own else entity["kind"], _MOST_CHECKED)
+        if alike := next((each for each in found if namespaces is None or each.namespace in namespaces), None):
+            yield position, entity["name"], alike
+
+
+def _look_alikes(reader: Reader, change: Json) -> Iterator[Caution]:
+    for position, name, alike in stored_look_alikes(reader, change):
+        text = f"“{shortened(name)}” looks like {quoted(alike)} ({alike.kind}), which you already have."
+        yield Caution(text, LOOK_ALIKE, alike, position if change["kind"] == "add_subgraph" else None)
 
 
 def _since_proposed(reader: Reader, proposal: Proposal, records: Iterable[Endpoint]) -> Iterator[Caution]:
@@ -111,13 +126,17 @@ def _of_stored(reader: Reader, proposal: Proposal, change: Json, stored: Mapping
     """About what it would do to records that are there."""
 
     def live(key: str) -> Endpoint | None:
-        record = stored.get(change[key])
-        return reader.live_survivor(record) if isinstance(record, Entity) else record
+        return _live(reader, stored.get(change[key]))
 
     if change["kind"] == "update_entity" and isinstance(entity := live("id"), Entity):
         yield from _of_patch(proposal, entity, change["patch"])
-    elif change["kind"] == "add_edge" and (source := live("source")) and (target := live("target")):
-        yield from _of_edge(reader, proposal, change, source, target)
+    elif change["kind"] == "add_edge" and (edge := stored_edge(reader, proposal.namespace, change, stored)):
+        yield from _removing(losses.by_relinking(edge, change.get("weight")), REMOVES, " of the edge that you have")
+        yield Caution("You have this edge already.", REPEAT)
+    elif change["kind"] == "delete_record" and (record := stored.get(change["id"])) and is_live(record):
+        yield _of_deletion(reader, record)
+    elif change["kind"] == "change_kind" and isinstance(entity := live("id"), Entity):
+        yield from _of_new_kind(reader, entity, change["to"])
     elif change["kind"] == "merge_entities":
         into = live("into")
         duplicate = live("from")
@@ -142,14 +161,35 @@ def _of_patch(proposal: Proposal, entity: Entity, patch: Json) -> Iterator[Cauti
         yield Caution(f"This renames {quoted(entity)}, which has changed since.", OUTDATED)
 
 
-def _of_edge(reader: Reader, proposal: Proposal, change: Json, source: Endpoint, target: Endpoint) -> Iterator[Caution]:
-    if meant := read_vocabulary(reader).meant(change["relation"]):
-        source, target = stored_order(meant.base, *((target, source) if meant.is_inverse else (source, target)))
-        if (edge := reader.edge_at(proposal.namespace, source.seq, target.seq, meant.base, meant.own)) and is_live(
-            edge
-        ):
-            yield from _removing(losses.by_relinking(edge, change.get("weight")), REMOVES, " of the edge that you have")
-            yield Caution("You have this edge already.", REPEAT)
+def _live(reader: Reader, record: Endpoint | None) -> Endpoint | None:
+    record = reader.live_survivor(record) if isinstance(record, Entity) else record
+    return record if record and is_live(record) else None
+
+
+def stored_edge(reader: Reader, namespace: str, asked: Json, stored: Mapping[str, Endpoint]) -> Edge | None:
+    """The live edge with the `source`, `relation` and `target` that are asked for."""
+    source, target = (_live(reader, stored.get(asked[end])) for end in ("source", "target"))
+    if not (source and target and (meant := read_vocabulary(reader).meant(asked["relation"]))):
+        return None
+    source, target = stored_order(meant.base, *((target, source) if meant.is_inverse else (source, target)))
+    edge = reader.edge_at(namespace, source.seq, target.seq, meant.base, meant.own)
+    return edge if edge and is_live(edge) else None
+
+
+def _of_deletion(reader: Reader, record: Endpoint) -> Caution:
+    edges = [edge for edge in reader.edges_touching([record.seq]) if is_live(edge)]
+    ends = reader.ends_of(edges)
+    shown = sum(all(is_live(ends[seq]) for seq in (e.source_seq, e.target_seq) if seq in ends) for e in edges)
+    along = f", with its {counted(shown, 'edge')}" if shown else ""
+    return Caution(f"This sends {quoted(record)} to the trash{along}.", REMOVES, holds=True)
+
+
+def _of_new_kind(reader: Reader, entity: Entity, kind: str) -> Iterator[Caution]:
+    if word_key(kind) != word_key(kind_word(entity)):
+        text = f"This takes the kind “{kind_word(entity)}” from {quoted(entity)}."
+        if any(is_live(edge) and edge.relation != PLAIN_LINK for edge in reader.edges_touching([entity.seq])):
+            text += " Edges that the new kind cannot have become plain links."
+        yield Caution(text, REMOVES, holds=True)
 
 
 def _doubt(reader: Reader, into: Entity, duplicate: Entity) -> str | None:

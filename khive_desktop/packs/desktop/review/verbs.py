@@ -100,7 +100,7 @@ def _review_many(tx: Transaction, runtime: Runtime, params: ReviewManyParams, to
 async def review_many(call: Call, params: ReviewManyParams) -> Json:
     """Gives many proposals one decision, as one step. Those that are `refused`, or whose apply `failed`, are listed.
 
-    An approval of several leaves waiting, and lists as `held`, each that would remove a value or make a doubtful merge.
+    An approval of several leaves waiting, and lists as `held`, each that removes something or makes a doubtful merge.
     """
     return await call.write(partial(_review_many, runtime=call.runtime, params=params, token=call.token))
 
@@ -114,7 +114,7 @@ class ApproveEditedParams(Params):
 
 @verb("desktop.approve_edited", "Declaration")
 async def approve_edited(call: Call, params: ApproveEditedParams) -> Json:
-    """Applies the owner's version of a proposal as its child, and rejects the original with a comment that says so."""
+    """Applies the owner's version of a proposal as its child, and closes the original as `accepted_with_edits`."""
     if call.token.origin != Origin.OWNER:
         raise InvalidInput("only the owner can approve an edited proposal", reason="self_approval")
 
@@ -125,7 +125,8 @@ async def approve_edited(call: Call, params: ApproveEditedParams) -> Json:
             fields = {"title": parent.title, "description": parent.description, "parent_id": parent.id}
             child = add_proposal(tx, call.runtime, ProposeParams.parse(fields | {"changeset": params.changeset}), owner)
         comment = f"Approved with edits, as the proposal {child.id}"
-        decide(tx, call.runtime, ReviewParams(id=parent.id, decision="reject", comment=comment), call.token)
+        closing = ReviewParams(id=parent.id, decision="reject", comment=comment)
+        decide(tx, call.runtime, closing, call.token, accepted_as=child.id)
         approved = child._replace(status="approved", last_decision="approve", review_count=1, approve_count=1)
         applied = tx.save(child, apply_proposal(tx, call.runtime, approved, None))
         if applied.apply_error:

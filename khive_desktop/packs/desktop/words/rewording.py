@@ -11,7 +11,7 @@ from khive_desktop.model.pages import FROM_PAGE
 from khive_desktop.model.records import Edge, is_live, natural_key, quoted, turned, with_labels_added
 from khive_desktop.model.relations import check_metadata
 from khive_desktop.model.values import Json
-from khive_desktop.packs.desktop.curation.reclassify import give_kind
+from khive_desktop.packs.kg.changing_kind import give_kind
 from khive_desktop.packs.kg.delete import remove_edges
 from khive_desktop.packs.kg.rewiring import yield_to_twin
 from khive_desktop.store.regrouping import in_stored_order

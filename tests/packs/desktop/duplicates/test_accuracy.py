@@ -1,7 +1,7 @@
 import pytest
 
 from benchmarks import duplicates_sets
-from benchmarks.duplicates import measures
+from benchmarks.duplicates import by_score, measures
 
 
 def measured(kg, labelled):
@@ -23,3 +23,14 @@ def test_products_are_matched_across_two_shops(kg, tmp_path):
 
 def test_large_groups_of_messy_citations_stay_whole(kg, data, tmp_path):
     assert measured(kg, duplicates_sets.MADE["Citations in large clusters"](tmp_path))["F1"] >= 0.9
+
+
+def test_citations_of_a_conference_paper_and_of_its_journal_version_are_told_apart(kg, data, tmp_path):
+    assert measured(kg, duplicates_sets.MADE["Citations of several versions"](tmp_path))["F1"] >= 0.89
+
+
+def test_of_authors_scored_at_ninety_per_cent_about_nine_in_ten_are_right(kg, data, tmp_path):
+    labelled = duplicates_sets.MADE["A library's authors"](tmp_path)
+    kg("desktop.import", **labelled.imports[0])
+    shares = by_score(kg("desktop.duplicates")["groups"], labelled)["85 to 95%"]
+    assert 0.85 <= sum(shares) / len(shares) <= 0.95

@@ -12,7 +12,7 @@ from khive_desktop.gui.api import merging
 from khive_desktop.gui.api.duplicates import Group
 from khive_desktop.gui.features.inbox.decisions import Decision, DecisionBar
 from khive_desktop.gui.features.inbox.duplicates.suggestions import Suggestions
-from khive_desktop.gui.features.inbox.duplicates.versions import VersionsPage
+from khive_desktop.gui.features.inbox.duplicates.versions import VersionsPage, earliest_first
 from khive_desktop.gui.features.inbox.merge.dialog import MergeDialog
 from khive_desktop.gui.features.inbox.merge.editor import MergeEditor
 from khive_desktop.gui.kit import marks
@@ -274,8 +274,9 @@ class DuplicatesPane(QWidget):
         if self.shown is None or self._is_deciding:
             return
         plan = self.editor.plan
+        included = [plan.members[place] for place in plan.included]
         works = [group.seqs for group in self._chosen() if group.are_versions]
-        self._decide(api.link_versions(self._session, works or [[plan.members[place].seq for place in plan.included]]))
+        self._decide(api.link_versions(self._session, works or [earliest_first(included)]))
 
     def _skip(self) -> None:
         self.listing.skip()

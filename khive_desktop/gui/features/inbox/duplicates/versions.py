@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from khive_desktop.gui.kit.listing import Row
 from khive_desktop.gui.kit.several import SeveralPage
 from khive_desktop.gui.state.words import first_line, value_text
-from khive_desktop.model.records import Entity
+from khive_desktop.model.records import Entity, Node
 
 _IMPRINT = {"year": "{}", "edition": "edition {}", "venue": "{}", "pages": "pages {}", "doi": "{}", "authors": "{}"}
 
@@ -24,6 +24,12 @@ class VersionsPage(SeveralPage):
             for place, member in enumerate(members)
         ]
         self.show_rows(f"{len(members):,} versions of one work", summary, rows)
+
+
+def earliest_first(members: Sequence[Node]) -> list[int]:
+    """Their seqs. Those without a year come last."""
+    dated = sorted(members, key=lambda member: str((member.properties or {}).get("year") or "unknown"))
+    return [member.seq for member in dated]
 
 
 def _imprint(entity: Entity) -> str:

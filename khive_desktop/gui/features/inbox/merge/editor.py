@@ -102,7 +102,7 @@ class MergeEditor(QWidget):
         follow_theme(self, self._show_choices)
 
     def start(self, members: Sequence[Node], survivor: int | None = None) -> None:
-        """Without `survivor`, a person's fullest name is the one to keep, then the most linked, in its tidiest spelling."""
+        """Without `survivor`, it keeps a person's fullest name, then the most linked, in its tidiest spelling."""
         graph = self._session.graph
         rows = graph.nodes.locate([member.seq for member in members])
         neighbours = [_neighbours(graph, at) for at in rows]

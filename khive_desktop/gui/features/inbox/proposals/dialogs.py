@@ -35,11 +35,13 @@ class CommentDialog(Dialog):
 
 
 class SwapDialog(Dialog):
-    """Finds a stored entity to use in place of a proposed one."""
+    """Finds a stored entity to use in place of a proposed one, or of an edge's end."""
 
-    def __init__(self, parent: QWidget, session: Session, name: str, use: Callable[[Entity], None]) -> None:
+    def __init__(
+        self, parent: QWidget, session: Session, name: str, use: Callable[[Entity], None], *, is_new: bool = True
+    ) -> None:
         super().__init__(parent, "Use an entity that you have", "Use it", 540)
-        self.heading.setText(f"In place of the new “{shortened(name)}”")
+        self.heading.setText(f"In place of {'the new ' if is_new else ''}“{shortened(name)}”")
         self._session = session
         self._use = use
         self.search = QLineEdit()

@@ -21,8 +21,9 @@ LISTS = ("entities", "edges", "notes")
 _RETYPED = {
     "entity": ("name", "kind", "description", "tags"),
     "note": ("name", "content"),
-    "edge": ("relation", "weight"),
+    "edge": ("source", "target", "relation", "weight"),
 }
+_TITLES = {"source": "From", "target": "To", "to": "Kind"}
 
 
 class Field(NamedTuple):
@@ -35,7 +36,8 @@ class Field(NamedTuple):
 
 
 def _title(path: Path) -> str:
-    return f"Property “{path[-1]}”" if "properties" in path[:-1] else str(path[-1]).capitalize()
+    name = str(path[-1])
+    return f"Property “{name}”" if "properties" in path[:-1] else _TITLES.get(name, name.capitalize())
 
 
 def _at(value: Any, path: Path) -> Any:
@@ -115,6 +117,8 @@ class Draft:
             places[()] = _RETYPED["edge"]
         elif kind in ("define_kind", "define_relation"):
             places[()] = ("name", "base", "inverse") if kind == "define_relation" else ("name", "base")
+        elif kind == "change_kind":
+            places[()] = ("to",)
         elif kind == "update_entity":
             places["patch",] = tuple(name for name in _RETYPED["entity"] if name in self.original["patch"])
         for place, names in places.items():
@@ -182,6 +186,7 @@ class Draft:
     def _keep_words_in_use(self, edited: Json) -> None:
         """A new word is defined only if something that is left still uses it."""
         holders = [edited, edited.get("entity") or {}, *(edited.get("entities") or ()), *(edited.get("edges") or ())]
+        holders.append({"kind": edited.get("to")})
         for sort in ("kind", "relation"):
             used = {word_key(each[sort]) for each in holders if each.get(sort)}
             new = [

@@ -254,8 +254,7 @@ class ProposalsPane(QWidget):
         named = await api.named_in(self._session, [proposal])
         EditDialog(
             self,
-            ontology=self._session.ontology,
-            words=self._session.graph.vocabulary,
+            self._session,
             draft=draft,
             stored=named,
             names=place_names(named, draft),

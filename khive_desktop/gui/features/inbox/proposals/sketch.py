@@ -129,7 +129,7 @@ def sketch_of(named: Named, graph: Graph, draft: Draft) -> Sketch:
     match change["kind"]:
         case "add_subgraph":
             sketcher.add_parts(draft.parts)
-        case "update_entity":
+        case "update_entity" | "change_kind" | "delete_record":
             end(change["id"])
         case "add_edge":
             join(end(change["source"]), end(change["target"]), edge_label(change["relation"], None), "ghost")

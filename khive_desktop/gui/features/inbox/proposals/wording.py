@@ -9,6 +9,7 @@ from khive_desktop.gui.features.inbox.proposals.draft import LISTS, Draft, Part,
 from khive_desktop.gui.state.words import Line, flat_fields, when
 from khive_desktop.model.merging import merged_entity
 from khive_desktop.model.records import (
+    ACCEPTED_WITH_EDITS,
     Endpoint,
     Entity,
     Event,
@@ -34,6 +35,8 @@ _HEADLINES = {
     "define_relation": "Adds a relation",
     "update_entity": "Edits an entity",
     "merge_entities": "Merges two entities",
+    "change_kind": "Changes an entity's kind",
+    "delete_record": "Deletes a record",
     "supersede_entity": "Marks an entity as replaced",
 }
 _REVIEWS = {
@@ -55,6 +58,8 @@ class Account(NamedTuple):
 
 def status_of(proposal: Proposal) -> tuple[str, str]:
     """The word for its state, and the name of the theme's colour for it."""
+    if proposal.last_decision == ACCEPTED_WITH_EDITS:
+        return "Accepted with edits", "success"
     return {
         "open": ("Waiting", "muted"),
         "changes_requested": ("Changes requested", "caution"),
@@ -142,6 +147,12 @@ def _own_lines(named: Named, proposal: Proposal, change: changesets.Changeset) -
                 _end(named, "Fold in", change.duplicate),
                 *_gains(named, change),
             ]
+        case changesets.ChangeKind():
+            entity = stored_as(named, change.id)
+            was = kind_word(entity) if isinstance(entity, Entity) and proposal.status != "applied" else None
+            return [_end(named, "Entity", change.id), Line("Kind", change.to, was)]
+        case changesets.DeleteRecord():
+            return [_end(named, "Delete", change.id), *_held_by(stored_as(named, change.id))]
         case changesets.SupersedeEntity():
             return [_end(named, "Old", change.old), _end(named, "New", change.new)]
         case changesets.AddSubgraph():
@@ -150,6 +161,13 @@ def _own_lines(named: Named, proposal: Proposal, change: changesets.Changeset) -
             texts += [(each.name or each.kind.capitalize(), each.content) for each in change.notes]
             return [Line(name, text) for name, text in texts if len(text) > _FITS_A_LINE]
     return []
+
+
+def _held_by(record: Endpoint | None) -> list[Line]:
+    if not isinstance(record, Node):
+        return []
+    shown = ("description", "content", "tags", "properties")
+    return _new({name: value for name, value in record._asdict().items() if name in shown})
 
 
 def _gains(named: Named, change: changesets.MergeEntities) -> list[Line]:
@@ -216,6 +234,8 @@ def lines_in_a_batch(named: Named, proposal: Proposal, draft: Draft) -> list[Lin
 
 def place_names(named: Named, draft: Draft) -> dict[Path, str]:
     """Headings for the fields of each part, or of a lone edge."""
+    if draft.original["kind"] == "change_kind":
+        return {(): _end(named, "", draft.original["id"]).value}
     if draft.original["kind"] == "add_edge":
         return {(): " → ".join(_end(named, "", draft.original[end]).value for end in ("source", "target"))}
     return {
@@ -224,11 +244,26 @@ def place_names(named: Named, draft: Draft) -> dict[Path, str]:
     }
 
 
+def end_names(named: Named, draft: Draft) -> dict[str, str]:
+    """What an edge may be aimed at without a search, by ref, or by id as the changeset writes it."""
+    out, parts = draft.left_out, draft.parts
+    edges = [each for part, each in parts.items() if part[0] == "edges"] or [draft.original]
+    written = (edge[end] for edge in edges for end in ("source", "target") if end in edge)
+    stored = {each: _end(named, "", each).value for each in written if stored_as(named, each)}
+    return stored | {
+        parts[part]["ref"]: name if part in draft.swaps else f"{name} (new)"
+        for part, (name, _) in part_words(named, draft).items()
+        if parts[part].get("ref") and part not in out
+    }
+
+
 def reviews_of(events: Sequence[Event]) -> list[str]:
     said = []
     for event in events:
         payload = event.payload
-        if verb := _REVIEWS.get(payload.get("decision") or event.kind):
+        if payload.get("accepted_as_id"):
+            said.append(f"You accepted it with edits, {when(event.created_at)}")
+        elif verb := _REVIEWS.get(payload.get("decision") or event.kind):
             who = payload.get("reviewer") or payload.get("by") or "local"
             comment = payload.get("comment") or payload.get("reason")
             line = f"{'You' if who == 'local' else who} {verb}, {when(event.created_at)}"

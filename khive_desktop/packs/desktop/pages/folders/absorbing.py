@@ -4,8 +4,8 @@ from contextlib import suppress
 
 from khive_desktop.model.errors import REFUSALS
 from khive_desktop.model.ontology import Ontology
-from khive_desktop.packs.desktop.curation.reclassify import give_kind
 from khive_desktop.packs.desktop.pages.folders.rows import is_placeholder_row, with_fields
+from khive_desktop.packs.kg.changing_kind import give_kind
 from khive_desktop.packs.kg.merge import MergeParams, merge_pair
 from khive_desktop.store import folders
 from khive_desktop.store.tables import ENTITIES

@@ -12,7 +12,6 @@ from khive_desktop.model.records import Entity, Provenance, is_live
 from khive_desktop.model.three_way import carry_over_map, carry_over_set
 from khive_desktop.model.values import Json, new_id
 from khive_desktop.model.workspaces import fitted_to
-from khive_desktop.packs.desktop.curation.reclassify import change_kind
 from khive_desktop.packs.desktop.fates import Fate
 from khive_desktop.packs.desktop.transfer.importing.claims import DOUBT_PREFIX, Claim
 from khive_desktop.packs.desktop.transfer.importing.identity import catalogue
@@ -21,6 +20,7 @@ from khive_desktop.packs.desktop.transfer.importing.identity.sources import Cont
 from khive_desktop.packs.desktop.transfer.importing.notes import Notes
 from khive_desktop.packs.desktop.transfer.importing.report import Report
 from khive_desktop.packs.desktop.transfer.importing.vocabulary import Vocabulary
+from khive_desktop.packs.kg.changing_kind import change_kind
 from khive_desktop.store.tables import ENTITIES, PROVENANCE
 from khive_desktop.store.transaction import Transaction
 

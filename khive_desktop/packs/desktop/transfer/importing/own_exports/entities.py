@@ -11,7 +11,6 @@ from khive_desktop.model.own_words import Word
 from khive_desktop.model.records import Entity, quoted
 from khive_desktop.model.values import full_id
 from khive_desktop.model.workspaces import fitted_to
-from khive_desktop.packs.desktop.curation.reclassify import change_kind
 from khive_desktop.packs.desktop.fates import Fate
 from khive_desktop.packs.desktop.transfer.importing.own_exports.cells import (
     Cells,
@@ -24,6 +23,7 @@ from khive_desktop.packs.desktop.transfer.importing.own_exports.merging import M
 from khive_desktop.packs.desktop.transfer.importing.own_exports.taking import Taking
 from khive_desktop.packs.desktop.transfer.importing.report import Report
 from khive_desktop.packs.desktop.transfer.importing.vocabulary import Vocabulary
+from khive_desktop.packs.kg.changing_kind import change_kind
 from khive_desktop.store.tables import ENTITIES
 from khive_desktop.store.transaction import Transaction
 
