@@ -26,7 +26,7 @@ from khive_desktop.store import file
 
 _TARGETS = {"DBLP-ACM": 0.95, "FEBRL 3": 0.98, "Fodors-Zagats": 0.95}
 _CERTAIN_PRECISION = 0.995
-_BANDS = {"95% and more": 0.95, "85 to 95%": 0.85, "70 to 85%": 0.7, "under 70%": 0.0}
+_BANDS = {"95% and more": 0.95, "85 to 95%": 0.85, "70 to 85%": 0.7, "50 to 70%": 0.5}
 
 
 @contextmanager

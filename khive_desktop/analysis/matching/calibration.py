@@ -8,7 +8,8 @@ import numpy as np
 from scipy.special import expit
 
 from khive_desktop.analysis.matching.evidence import Evidence, Examiner
-from khive_desktop.analysis.matching.inputs import Floats
+from khive_desktop.analysis.matching.fields import Agreement
+from khive_desktop.analysis.matching.inputs import Flags, Floats
 from khive_desktop.analysis.matching.learning import CORROBORATION, Judgement
 from khive_desktop.analysis.matching.names import Relation
 
@@ -18,6 +19,7 @@ _TEMPERED_FROM, _TEMPER = 2.0, 0.7
 _VARIANT_LIKENESS, _VARIANT = 0.8, -1.0
 # The most that a pair may score when nothing bears out a typo, and when its names leave a doubt that fields cannot.
 _BARE_TYPO, _BARE_TYPO_OF_A_PERSON, _OPEN_QUESTION = 0.7, 0.55, 0.6
+_UNLIKE_TITLES, _MANY_AGREEMENTS = 0.2, 3
 
 
 def chances(examiner: Examiner, evidence: Evidence, judgement: Judgement) -> Floats:
@@ -34,9 +36,17 @@ def chances(examiner: Examiner, evidence: Evidence, judgement: Judgement) -> Flo
     agreements = (judgement.weights[:, examiner.independent] > CORROBORATION).sum(axis=1)
     is_bare_typo = is_unproven & (relation == Relation.TYPO) & (agreements == 0) & ~evidence.are_titles
     # A father and his son share an address, as two pieces in one book share all but a title.
-    is_junior = is_unproven & is_person & (relation == Relation.SEQUEL) & (agreements < 3)
-    is_retitled = is_unproven & is_document & (relation == Relation.UNRELATED) & (evidence.name_likeness < 0.2)
+    is_junior = is_unproven & is_person & (relation == Relation.SEQUEL) & (agreements < _MANY_AGREEMENTS)
+    is_unlike = (evidence.name_likeness < _UNLIKE_TITLES) | _have_other_addresses(examiner, evidence)
+    is_retitled = is_loose & is_document & is_unlike
     cases = [is_bare_typo & is_person, is_bare_typo, is_junior | is_retitled]
     ceiling = np.select(cases, [_BARE_TYPO_OF_A_PERSON, _BARE_TYPO, _OPEN_QUESTION], 1.0)
     chance: Floats = np.minimum(expit(odds), ceiling)
     return chance
+
+
+def _have_other_addresses(examiner: Examiner, evidence: Evidence) -> Flags:
+    """Two pages of one site have addresses that are alike, and that says only that they are two."""
+    columns = [column for column, field in enumerate(examiner.profiles.fields) if field.key == "url"]
+    differ: Flags = np.logical_or.reduce(evidence.levels[:, columns] > Agreement.EQUAL, axis=1)
+    return differ

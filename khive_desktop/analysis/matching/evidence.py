@@ -51,6 +51,8 @@ class Evidence(NamedTuple):
     are_titles: Flags
     #: Joined by an edge: somebody took them for two.
     are_linked: Flags
+    #: Authors of different names, whose shared papers and co-authors say nothing.
+    may_be_colleagues: Flags
     #: How firmly they are two works, as a `Disagreement`.
     as_works: Levels
 
@@ -80,7 +82,8 @@ class Examiner:
         self._codes, self._numbers, self._colours = range(len(self.fields), len(self.comparisons))
         if len(collection.links):
             self.comparisons += [NeighbourComparison(self.surroundings), CoauthorComparison(self.surroundings)]
-        self._company = slice(self._colours + 1, len(self.comparisons))
+        #: The comparisons of neighbours and of co-authors.
+        self.company = slice(self._colours + 1, len(self.comparisons))
         if collection.vectors is not None:
             self.comparisons.append(MeaningComparison(collection.vectors, len(self.records)))
         #: For each comparison, whether it says something that the names do not.
@@ -132,7 +135,6 @@ class Examiner:
             Relation.SAME
         )
         self._silence_echoes(levels, left, right, relation, is_title)
-        self._silence_company(levels, left, right, relation)
         other_identifier &= ~same_identifier
         names_differ = (relation > Relation.CONTAINED) & (name_likeness < _ALIKE_NAMES)
         may_be_one = same_identifier | (name_likeness > _WORTH_ALIGNING) | (likeness > _WORTH_ALIGNING)
@@ -153,6 +155,7 @@ class Examiner:
             other_year,
             is_title,
             self.surroundings.are_linked(left, right),
+            self._may_be_colleagues(left, right, relation),
             self.works.disagreements(left, right, known, may_be_one),
         )
 
@@ -167,14 +170,14 @@ class Examiner:
             described = np.array([bool(record.description) for record in self.records])
             levels[by_name & ~(described[left] & described[right]), -1] = SILENT
 
-    def _silence_company(self, levels: Levels, left: Rows, right: Rows, relation: Levels) -> None:
-        """Colleagues share papers and co-authors too, so these cannot make one author of two names."""
+    def _may_be_colleagues(self, left: Rows, right: Rows, relation: Levels) -> Flags:
         papers = self.surroundings.papers
         is_author = np.diff(papers.indptr) > 0
-        pairs = np.flatnonzero(is_author[left] & is_author[right] & (relation >= Relation.SEQUEL))
+        found: Flags = is_author[left] & is_author[right] & (relation >= Relation.SEQUEL)
         # A name may be given with and without its "Jr.", but not on one paper.
-        wrote_together = terms.dots(papers, papers, left[pairs], right[pairs]) > 0
-        levels[pairs[wrote_together | (relation[pairs] != Relation.SEQUEL)], self._company] = SILENT
+        juniors = found & (relation == Relation.SEQUEL)
+        found[juniors] = terms.dots(papers, papers, left[juniors], right[juniors]) > 0
+        return found
 
     def _relations(self, left: Rows, right: Rows, likeness: Floats, progress: Callable[[float], object]) -> Levels:
         profiles, names = self.profiles, self.profiles.names

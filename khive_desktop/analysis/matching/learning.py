@@ -101,6 +101,8 @@ class _Learner:
         examples = self._priors.population, alike * emphasis, unlike * emphasis
         for column, comparison in enumerate(self._examiner.comparisons):
             self._weights[:, column] = weights.weigh(comparison, evidence.levels[:, column], evidence.left, *examples)
+        company = evidence.may_be_colleagues, self._examiner.company
+        self._weights[company] = np.minimum(self._weights[company], 0)
         return weights.total(self._weights) + _SAME_IDENTIFIER * evidence.same_identifier
 
     def _like_pairs(self) -> list[Rows]:

@@ -268,8 +268,8 @@ def _are_his_and_hers(one: str, other: str) -> bool:
 
 def _are_two_chinese_names(words: tuple[str, ...], ours: list[str], theirs: list[str]) -> bool:
     """Zhijian and Zhiqian Wang: a slip seldom makes another syllable, and no syllable is short for two."""
-    is_chinese = any(_PINYIN_SYLLABLE.fullmatch(word) for word in words)
-    return is_chinese and len(ours) == len(theirs) > 0 and all(map(_PINYIN_NAME.fullmatch, (*words, *theirs)))
+    is_pinyin = len(ours) == len(theirs) > 0 and all(map(_PINYIN_NAME.fullmatch, (*words, *theirs)))
+    return is_pinyin and any(map(_PINYIN_SYLLABLE.fullmatch, words))
 
 
 def _are_two_short_names(one: str, other: str) -> bool:

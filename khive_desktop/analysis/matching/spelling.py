@@ -15,7 +15,7 @@ _UNTIDY_IN_A_PERSON = re.compile(
     """,
     re.VERBOSE,
 )
-_LONGEST_ACRONYM = 6
+_LONGEST_ACRONYM, _LONGEST_TERM = 6, 3
 
 
 def is_in_capitals(name: str) -> bool:
@@ -25,5 +25,7 @@ def is_in_capitals(name: str) -> bool:
 
 
 def blemishes(name: str, *, is_person: bool) -> int:
-    found = len(_UNTIDY.findall(name)) + name.islower() + 2 * is_in_capitals(name)
+    # A term may well be in lower case; a person or a title not.
+    lacks_capitals = name.islower() and (is_person or len(name.split()) > _LONGEST_TERM)
+    found = len(_UNTIDY.findall(name)) + lacks_capitals + 2 * is_in_capitals(name)
     return found + len(_UNTIDY_IN_A_PERSON.findall(name)) * is_person

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import combinations
 
 import numpy as np
 
@@ -45,8 +45,9 @@ def find_versions(
     survivor[list(copies)] = [rows[0] for rows in copies.values()]
     ties = list(_ties(examiner, evidence, survivor[evidence.left] != survivor[evidence.right], split.weights))
     for parts in split.parts:
-        for one, other in pairwise(int(survivor[rows[0]]) for rows in parts):
-            ties.append((one, other, _published_twice(work(one), work(other))))
+        for one, other in combinations((int(survivor[rows[0]]) for rows in parts), 2):
+            if not works.have_other_authors(work(one), work(other)):
+                ties.append((one, other, _published_twice(work(one), work(other))))
     ends = survivor[np.array([tie[:2] for tie in ties], np.int64).reshape(-1, 2)]
     component = components(ends[:, 0], ends[:, 1], len(survivor))
     members: dict[int, set[int]] = defaultdict(set)

@@ -196,7 +196,7 @@ def are_editions(one: Work, other: Work) -> bool:
     return edition_of(later) > 1 and 0 < earlier.imprint.year < later.imprint.year - 1
 
 
-def _have_other_authors(one: Work, other: Work) -> bool:
+def have_other_authors(one: Work, other: Work) -> bool:
     """A list that ends in "et al." may leave out whom the other names."""
     are_whole = all(work.authors and work.authors[-1] != "al" for work in (one, other))
     return are_whole and not share_an_author(one, other)
@@ -238,7 +238,7 @@ def _disagreement(
         return Disagreement.DECISIVE
     other_place = any(numbers.isdisjoint(other.places.get(place, numbers)) for place, numbers in one.places.items())
     other_pages = _differ(one.first_page, other.first_page)
-    other_authors = _have_other_authors(one, other)
+    other_authors = have_other_authors(one, other)
     if other_place:
         # An article's volume or issue may be mistyped, which its page or its identifier can show.
         in_periodical = bool(one.venue and other.venue) and not {one.form, other.form} & {"book", "chapter"}

@@ -36,6 +36,12 @@ def test_colleagues_still_bear_out_another_spelling(names):
     assert match.score > 0.9
 
 
+def test_two_pages_of_one_site_with_like_titles_are_an_open_question():
+    titles = {"https://sport.example/iron": TITLE, "https://sport.example/iron/berg": f"Ola Berg: {TITLE}"}
+    (match,) = find(*(paper(title, **ARTICLE, url=url) for url, title in titles.items()), *LIBRARY)
+    assert match.score <= 0.6
+
+
 def test_a_typo_that_nothing_bears_out_is_an_open_question():
     (match,) = find(person("Daniel Davis"), person("Daniel Davies"), *CROWD)
     assert match.score < 0.7
@@ -50,7 +56,7 @@ def test_a_typo_that_nothing_bears_out_is_an_open_question():
         (paper(TITLE.upper(), **ARTICLE), paper(TITLE, **ARTICLE)),
         (paper(f"{TITLE}.", **ARTICLE), paper(TITLE, **ARTICLE)),
         (paper(f"{{{TITLE}}}", **ARTICLE), paper(TITLE, **ARTICLE)),
-        (Record("nasa"), Record("NASA")),
+        (paper(TITLE.lower(), **ARTICLE), paper(TITLE, **ARTICLE)),
     ],
     ids=lambda record: record.name[:20],
 )

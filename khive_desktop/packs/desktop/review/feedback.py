@@ -1,8 +1,10 @@
 """What a proposer is told at once: that the change would fail, or looks like something that is there already."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import islice
 
+from khive_desktop.model.errors import REFUSALS
 from khive_desktop.model.records import Edge, Proposal, quoted, shortened
 from khive_desktop.model.values import Json
 from khive_desktop.packs.desktop.review.cautions import stored_edge, stored_look_alikes
@@ -11,6 +13,7 @@ from khive_desktop.packs.kg.proposals import apply_proposal
 from khive_desktop.runtime.pack import Call
 from khive_desktop.store.tables import PROPOSALS
 from khive_desktop.store.transaction import Transaction
+from khive_desktop.store.vocabulary import read_vocabulary
 
 _MOST_OF_A_SORT = 20
 # `propose` has refused these if they would fail.
@@ -22,7 +25,7 @@ _WAITING_TWIN = """WHERE status IN ('open', 'changes_requested') AND seq <> ?1 A
 def feedback_on(tx: Transaction, call: Call, proposal: Proposal) -> Iterator[Json]:
     """It names only records that the caller could have searched for."""
     change = unwrapped(proposal.changeset)
-    if change["kind"] not in _TRIED_ALREADY:
+    if change["kind"] not in _TRIED_ALREADY and not _has_a_hook(tx, call, change):
         with tx.savepoint(keep=False):
             failure = apply_proposal(tx, call.runtime, proposal, None).apply_error
         if failure:
@@ -34,6 +37,17 @@ def feedback_on(tx: Transaction, call: Call, proposal: Proposal) -> Iterator[Jso
         yield {"code": "look_alike", "message": message, "full_id": alike.id}
     for edge in islice(_repeated_edges(tx, proposal, change), _MOST_OF_A_SORT):
         yield {"code": "edge_exists", "message": f"{quoted(edge)} is there already", "full_id": edge.id}
+
+
+def _has_a_hook(tx: Transaction, call: Call, change: Json) -> bool:
+    """khive promises a pack when it is asked about a draft of its kind, and a trial would ask once more."""
+    ontology, kind = call.runtime.ontology, ""
+    with suppress(*REFUSALS):
+        if change["kind"] == "add_entity":
+            kind = ontology.entity_kind_in(read_vocabulary(tx), change["entity"]["kind"]).base
+        elif change["kind"] == "add_note":
+            kind = ontology.note_kind(change["note"]["kind"])
+    return kind in call.runtime.kind_hooks
 
 
 def _repeated_edges(tx: Transaction, proposal: Proposal, change: Json) -> Iterator[Edge]:

@@ -274,9 +274,9 @@ class DuplicatesPane(QWidget):
         if self.shown is None or self._is_deciding:
             return
         plan = self.editor.plan
-        included = [plan.members[place] for place in plan.included]
         works = [group.seqs for group in self._chosen() if group.are_versions]
-        self._decide(api.link_versions(self._session, works or [earliest_first(included)]))
+        works = works or [earliest_first([plan.members[place] for place in plan.included])]
+        self._decide(api.link_versions(self._session, works))
 
     def _skip(self) -> None:
         self.listing.skip()
