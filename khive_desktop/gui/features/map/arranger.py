@@ -61,6 +61,7 @@ class Arranger:
             self._abandon()
             view.remember_places(view.places.placed)
             view.arrangement.by_force = layout == "force"
+            view.arrangement.axis = None
             self._start(self._lay_out(LayoutJob.of(view, layout), afresh=True), int(view.shown.sum()))
             view.look(None)
 
@@ -69,6 +70,7 @@ class Arranger:
         view = self._view
         self._abandon()
         view.remember_places(view.places.placed)
+        view.arrangement.axis = None
         self._start(self._find_communities(afresh=False))
         view.move(seqs, xy)
         view.look(None)
@@ -151,6 +153,8 @@ class Arranger:
             await self._glide(seqs, job.start, xy)
         if afresh:
             view.unplace(~view.shown & ~view.places.has(PINNED))
+        if axis := job.axis or view.arrangement.axis:
+            view.set_axis(axis)
 
     async def _glide(self, seqs: Seqs, start: Positions, end: Positions) -> None:
         start = np.where(np.isnan(start), 0.6 * end + 0.4 * end.mean(axis=0), start)
