@@ -1,7 +1,7 @@
 """The suggested groups of duplicates, and the merge of the chosen one."""
 
 from collections import Counter
-from collections.abc import Awaitable
+from collections.abc import Awaitable, Sequence
 from itertools import compress
 
 from PySide6.QtGui import QShowEvent
@@ -274,7 +274,7 @@ class DuplicatesPane(QWidget):
         if self.shown is None or self._is_deciding:
             return
         plan = self.editor.plan
-        works = [group.seqs for group in self._chosen() if group.are_versions]
+        works: list[Sequence[int]] = [group.seqs for group in self._chosen() if group.are_versions]
         works = works or [earliest_first([plan.members[place] for place in plan.included])]
         self._decide(api.link_versions(self._session, works))
 
