@@ -221,7 +221,7 @@ async def test_the_help_of_propose_has_the_shape_of_each_changeset_and_errors_na
         assert told["changesets"]["merge_entities"] == "{kind, into, from}"
         assert told["changesets"]["update_entity"] == "{kind, id, patch: {name?, description?, properties?, tags?}}"
         assert "edges?: [{ref?, source, target, relation, weight?, labels?}]" in told["changesets"]["add_subgraph"]
-        assert len(told["changesets"]) == 9
+        assert len(told["changesets"]) == 11
         assert "person" in told["entity_kinds"]
         assert "concept>concept" in told["relations"]["extends"]
 

@@ -37,7 +37,7 @@ def test_colleagues_still_bear_out_another_spelling(names):
 
 
 def test_two_pages_of_one_site_with_like_titles_are_an_open_question():
-    titles = {"https://sport.example/iron": TITLE, "https://sport.example/iron/berg": f"Ola Berg: {TITLE}"}
+    titles = {"https://sport.example/iron": TITLE, "https://sport.example/iron/berg": f"Marathon: {TITLE}"}
     (match,) = find(*(paper(title, **ARTICLE, url=url) for url, title in titles.items()), *LIBRARY)
     assert match.score <= 0.6
 
