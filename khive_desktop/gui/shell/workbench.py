@@ -75,9 +75,8 @@ class Workbench(QWidget):
             if self.session.has_pack(feature.pack):
                 self.features.append(feature(shell))
                 await self._let_the_window_breathe()
-        # Built now, in a turn of its own, or the first look at the commands would build it.
-        _ = self.session.view.scene
-        await self._let_the_window_breathe()
+        # Or the first look at the commands would build it.
+        await self.session.view.scenes.catch_up()
         search = Command("search", "Search or run a command", self.search.begin, "Edit", "find", ("Ctrl+K", "Ctrl+F"))
         added = [command for feature in self.features for command in feature.commands()]
         self.commands.declared = [search, *moving_commands(shell), *added]

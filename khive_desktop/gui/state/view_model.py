@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 from collections.abc import Callable, Iterable
+from copy import copy
 from functools import partial
 from typing import Any
 
@@ -34,6 +35,7 @@ from khive_desktop.gui.state.filters import Filters, Ready
 from khive_desktop.gui.state.links import Links
 from khive_desktop.gui.state.newcomers import newly_reached, welcome
 from khive_desktop.gui.state.scene import Colouring, Scene, telling_colouring
+from khive_desktop.gui.state.scenes import Scenes
 from khive_desktop.gui.state.styling import Styling
 from khive_desktop.gui.state.stylist import Stylist
 from khive_desktop.gui.state.timeline import Timekeeper, without_range
@@ -86,7 +88,8 @@ class GraphView:
         self.selected: Seqs = np.empty(0, np.int64)
         self.viewport: Pair = (1600, 1000)
         self.epoch = 0
-        self._scene: Scene | None = None
+        self.scenes = Scenes(self._plan_scene)
+        self.scenes.caught_up.connect(self.scene_changed.emit)
         self._filtered: tuple[tuple[object, ...], tuple[Mask, Mask]] | None = None
         self._switch(self.arrangement)
 
@@ -242,32 +245,45 @@ class GraphView:
 
     @property
     def scene(self) -> Scene:
-        if self._scene is None:
-            graph = self.mapped
-            places = self.places
-            sizes = self.stylist.sizes(self.contents, graph)
-            importance = sizes.bulk
-            colouring = self.colouring or telling_colouring(graph, self._colouring_count)
-            drawn = self.shown & places.placed
-            edges = self.open_edges
-            titles = partial(communities.known_titles, graph, self.arrangement)
-            members: dict[int, int] = {}
-            if self.arrangement.folded:
-                graph, drawn, edges, members = communities.folded(graph, self.arrangement, drawn, edges)
-                standing = list(members)
-                importance = importance.copy()
-                importance[standing] = np.interp(
-                    list(members.values()), (0, max(members.values(), default=1)), (0.9, 1)
-                )
-            styling = Styling(
-                self.stylist.shades(colouring, len(graph.nodes)),
-                None if self.sizing == "equal" else sizes,
-                self.stylist.captions(self.contents.caption, members),
-            )
-            self._scene = Scene(graph, places, drawn, edges, importance, colouring, styling=styling, titles=titles)
-            if members:
-                self._scene.stand_for(members)
-        return self._scene
+        return self.scenes.current
+
+    @property
+    def drawn(self) -> Scene:
+        """What the map shows, which for a large graph is a moment behind `scene`."""
+        return self.scenes.drawn
+
+    def _plan_scene(self) -> tuple[int, Callable[[], Scene]]:
+        # Copies, so that the next graph does not change their sizes under the thread.
+        still = copy(self)
+        still.contents = copy(self.contents)
+        still.contents.arrangement = copy(self.arrangement)
+        return len(self.mapped.nodes) + len(self.mapped.edges), still._build_scene
+
+    def _build_scene(self) -> Scene:
+        graph = self.mapped
+        places = self.places
+        sizes = self.stylist.sizes(self.contents, graph)
+        importance = sizes.bulk
+        colouring = self.colouring or telling_colouring(graph, self._colouring_count)
+        drawn = self.shown & places.placed
+        edges = self.open_edges
+        titles = partial(communities.known_titles, graph, self.arrangement)
+        members: dict[int, int] = {}
+        if self.arrangement.folded:
+            graph, drawn, edges, members = communities.folded(graph, self.arrangement, drawn, edges)
+            standing = list(members)
+            importance = importance.copy()
+            importance[standing] = np.interp(list(members.values()), (0, max(members.values(), default=1)), (0.9, 1))
+        styling = Styling(
+            self.stylist.shades(colouring, len(graph.nodes)),
+            None if self.sizing == "equal" else sizes,
+            self.stylist.captions(self.contents.caption, members),
+        )
+        scene = Scene(graph, places, drawn, edges, importance, colouring, styling=styling, titles=titles)
+        scene.era = (self.epoch, self.filters)
+        if members:
+            scene.stand_for(members)
+        return scene
 
     @property
     def _colouring_count(self) -> int:
@@ -286,7 +302,7 @@ class GraphView:
         """What a picture of everything must take in."""
         markings = self.arrangement.markings
         corners = [(each.x + side * each.width, each.y + side * each.height) for each in markings for side in (0, 1)]
-        return np.vstack([self.scene.xy, np.array(corners, np.float32)]) if corners else self.scene.xy
+        return np.vstack([self.drawn.xy, np.array(corners, np.float32)]) if corners else self.drawn.xy
 
     def nodes_named(self, seqs: Iterable[int] | Seqs) -> Mask:
         """The nodes among `seqs`, and the ends of the edges among them."""
@@ -406,14 +422,18 @@ class GraphView:
         self._changed()
 
     def move(self, seqs: Seqs, xy: Points) -> None:
-        rows = self.graph.nodes.locate(seqs)
-        self.places.xy[rows[rows >= 0]] = xy[rows >= 0]
-        if 10 * len(rows) > self.shown.sum():
-            self.epoch += 1
-        if self._scene is not None and len(self._scene) == (self.shown & self.places.placed).sum():
-            self._scene.xy = self.places.xy.take(self._scene.rows, axis=0)
+        if np.array_equal(seqs, self.places.seq):
+            self.places.xy[:] = xy
         else:
-            self._scene = None
+            rows = self.graph.nodes.locate(seqs)
+            self.places.xy[rows[rows >= 0]] = xy[rows >= 0]
+        if 10 * len(seqs) > np.count_nonzero(self.shown):
+            self.epoch += 1
+        if not self.scenes.is_behind and len(self.scene) == np.count_nonzero(self.shown & self.places.placed):
+            self.scene.xy = self.places.xy.take(self.scene.rows, axis=0)
+            self.scene.era = (self.epoch, self.filters)
+        else:
+            self.scenes.outdate()
         self.scene_changed.emit()
         self.state_changed.emit()
 
@@ -598,7 +618,7 @@ class GraphView:
         )
         welcome(self.places, self.shown, lambda: Links.of(graph, self.open_edges), invited, near)
         self.timekeeper.keep_to_axis(self.graph, self.arrangement, self.shown)
-        self._scene = None
+        self.scenes.outdate()
 
 
 def _array(seqs: Iterable[int] | Seqs) -> Seqs:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from copy import copy
 from dataclasses import replace
 from typing import Any
 
@@ -43,6 +44,7 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         self.floating: list[QWidget] = []
         self._is_unfolding = False
         self._is_painting = False
+        self._seen: Projection | None = None
         self.renderer = Renderer(self._order, self)
         self._picture = PictureLayer(self.renderer)
         self._overlay = OverlayLayer(self.renderer, self.pointing)
@@ -82,11 +84,15 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
 
     @property
     def seen(self) -> Projection:
-        return Projection(self.view.scene, self.camera, self.extent)
+        """Kept, since working out where a million nodes fall takes longer than a frame."""
+        scene, seen = self.view.drawn, self._seen
+        if seen is None or not seen.is_of(scene, self.camera, self.extent):
+            seen = self._seen = Projection(scene, self.camera, self.extent)
+        return seen
 
     @property
     def inks(self) -> Inks:
-        scene = self.view.scene
+        scene = self.view.drawn
         current = theme.current()
         if self._inks is None or self._inks[0] is not scene or self._inks[1].theme is not current:
             inks = Inks.of(scene, current)
@@ -106,7 +112,8 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
     @property
     def is_settled(self) -> bool:
         running = QVariantAnimation.State.Running
-        return not (self.renderer.pending or running in (self._flight.state(), self._fade.state()))
+        is_moving = running in (self._flight.state(), self._fade.state())
+        return not (self.renderer.pending or is_moving or (self.isVisible() and self.view.scenes.is_behind))
 
     def shutdown(self) -> None:
         self.view.scene_changed.disconnect(self._scene_changed)
@@ -124,7 +131,7 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
 
     def zoom(self, factor: float, about: Pair | None = None, milliseconds: int = _FLIGHT_MS) -> None:
         width, height = self.extent
-        floor = Camera.fitting(self.view.scene.xy, self.extent).scale / 6 if factor < 1 else 0
+        floor = Camera.fitting(self.view.drawn.xy, self.extent).scale / 6 if factor < 1 else 0
         factor = max(factor, min(floor / self.goal.scale, 1))
         self.look(self.goal.zoomed(factor, about or (width / 2, height / 2), self.extent), milliseconds)
 
@@ -140,7 +147,7 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         """Pans no more than it must."""
         goal = self.goal
         (width, height) = self.extent
-        spot = Projection(self.view.scene, goal, self.extent).project(world)
+        spot = Projection(self.view.drawn, goal, self.extent).project(world)
         inside = complex(
             min(max(spot.real, _COMFORT_MARGIN), width - _COMFORT_MARGIN),
             min(max(spot.imag, _COMFORT_MARGIN), height - _COMFORT_MARGIN),
@@ -157,7 +164,7 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
 
     def hold_still(self) -> None:
         """Ends the framing of everything, so that later changes leave the picture where it is."""
-        if self.view.camera is None and len(self.view.scene) and self.isVisible():
+        if self.view.camera is None and len(self.view.drawn) and not self.view.scenes.is_behind and self.isVisible():
             self._fitted = self.goal
             self.view.contents.camera = self._fitted
 
@@ -178,7 +185,7 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         """The node that shows its link handle, and where that is."""
         node = self._handle_node()
         spot = None if node is None else handle_spot(self.seen, node)
-        return None if node is None or spot is None else (int(self.view.scene.seq[node]), spot)
+        return None if node is None or spot is None else (int(self.view.drawn.seq[node]), spot)
 
     def handle_at(self, spot: complex) -> int | None:
         handle = self.handle()
@@ -209,7 +216,7 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
     def hover(self, seq: int | None) -> None:
         if seq != self.pointing.hovered:
             self.pointing.hovered = seq
-            dims = seq is not None and self.pointing.link_from is None and len(self.view.scene.nodes_of([seq])) > 0
+            dims = seq is not None and self.pointing.link_from is None and len(self.view.drawn.nodes_of([seq])) > 0
             if dims or self._overlay.veil:
                 self._fade.stop()
                 self._fade.setStartValue(self._overlay.veil)
@@ -256,7 +263,7 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         """A picture that was all in sight is fitted anew. A close look keeps its scale, and its selection in sight."""
         view = self.view
         size_before = view.viewport
-        before = Projection(view.scene, self.goal, size_before)
+        before = Projection(view.drawn, self.goal, size_before)
         widths = (size_before[0], self.extent[0])
         view.viewport = self.extent
         # Back and Forward bring their own camera, which suits the split that they bring.
@@ -283,7 +290,7 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         return bool(super().event(event))
 
     def _handle_node(self) -> int | None:
-        scene = self.view.scene
+        scene = self.view.drawn
         hovered = self.pointing.hovered
         nodes = scene.nodes_of([] if hovered is None else [hovered])
         if not len(nodes) and len(self.view.selection) == 1:
@@ -296,7 +303,7 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         return view.selection + view.selected_ties if view.selected_ties else view.selection
 
     def _emphasis(self, purpose: str, seqs: tuple[int, ...]) -> Emphasis:
-        scene = self.view.scene
+        scene = self.view.drawn
         made = self._emphases.get(purpose)
         if made is None or made[0] != (scene, seqs):
             nodes = scene.nodes_of(seqs)
@@ -309,9 +316,10 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         if not self._is_unfolding:
             self.hold_still()
         # A small edit leaves the map as it is.
-        map_key = (view.epoch, view.filters, round(np.log(len(view.scene) + 1) * 20))
-        seen = self.seen
-        if not seen.holds_everything:
+        map_key = (view.drawn.era, round(np.log(len(view.drawn) + 1) * 20))
+        holds_everything = self.seen.holds_everything
+        seen = copy(self.seen)
+        if not holds_everything:
             seen.covered = [
                 (box.left(), box.top(), box.right(), box.bottom()) for box in map(QWidget.geometry, self.floating)
             ]
@@ -348,8 +356,8 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         goal = self.goal
         frame = self.renderer.frame
         self._flight.stop()
-        follows_layout = self.view.camera is None and self._is_unfolding and self.view.scene is self._last_scene
-        self._last_scene = self.view.scene
+        follows_layout = self.view.camera is None and self._is_unfolding and self.view.drawn is self._last_scene
+        self._last_scene = self.view.drawn
         if goal == self.camera:
             return
         if not self._flight_ms or follows_layout or not (frame and len(frame.order.seen.scene) and self.isVisible()):
