@@ -51,6 +51,8 @@ class Evidence(NamedTuple):
     are_titles: Flags
     #: Joined by an edge: somebody took them for two.
     are_linked: Flags
+    #: Authors of different names, whose shared papers and co-authors say nothing.
+    may_be_colleagues: Flags
     #: How firmly they are two works, as a `Disagreement`.
     as_works: Levels
 
@@ -80,6 +82,8 @@ class Examiner:
         self._codes, self._numbers, self._colours = range(len(self.fields), len(self.comparisons))
         if len(collection.links):
             self.comparisons += [NeighbourComparison(self.surroundings), CoauthorComparison(self.surroundings)]
+        #: The comparisons of neighbours and of co-authors.
+        self.company = slice(self._colours + 1, len(self.comparisons))
         if collection.vectors is not None:
             self.comparisons.append(MeaningComparison(collection.vectors, len(self.records)))
         #: For each comparison, whether it says something that the names do not.
@@ -89,7 +93,7 @@ class Examiner:
         plain_words = (sum(not is_mark(word) for word in name.words) for name in profiles.names)
         self._is_title = np.fromiter(plain_words, int) > _SHORT_NAME_WORDS
         self._relate = cache(relate)
-        self._works = Works(self.records)
+        self.works = Works(self.records)
 
     def candidates(self) -> Rows:
         named = [(row, name) for row in range(self.live) for name in self.profiles.all_names(row)]
@@ -151,7 +155,8 @@ class Examiner:
             other_year,
             is_title,
             self.surroundings.are_linked(left, right),
-            self._works.disagreements(left, right, known, may_be_one),
+            self._may_be_colleagues(left, right, relation),
+            self.works.disagreements(left, right, known, may_be_one),
         )
 
     def _silence_echoes(self, levels: Levels, left: Rows, right: Rows, relation: Levels, is_title: Flags) -> None:
@@ -164,6 +169,15 @@ class Examiner:
             # Without a description, a vector is only the name again.
             described = np.array([bool(record.description) for record in self.records])
             levels[by_name & ~(described[left] & described[right]), -1] = SILENT
+
+    def _may_be_colleagues(self, left: Rows, right: Rows, relation: Levels) -> Flags:
+        papers = self.surroundings.papers
+        is_author = np.diff(papers.indptr) > 0
+        found: Flags = is_author[left] & is_author[right] & (relation >= Relation.SEQUEL)
+        # A name may be given with and without its "Jr.", but not on one paper.
+        juniors = found & (relation == Relation.SEQUEL)
+        found[juniors] = terms.dots(papers, papers, left[juniors], right[juniors]) > 0
+        return found
 
     def _relations(self, left: Rows, right: Rows, likeness: Floats, progress: Callable[[float], object]) -> Levels:
         profiles, names = self.profiles, self.profiles.names

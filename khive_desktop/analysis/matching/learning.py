@@ -17,6 +17,8 @@ from khive_desktop.analysis.matching.names import Relation
 from khive_desktop.analysis.matching.priors import Priors, numbered
 from khive_desktop.analysis.matching.works import Disagreement
 
+#: The weight from which a comparison bears a pair out.
+CORROBORATION = 1.0
 _ROUNDS = 6
 # In learning the weights, one verdict of the user's counts as this many unlabelled pairs.
 _VERDICT_WEIGHT = 3
@@ -99,6 +101,8 @@ class _Learner:
         examples = self._priors.population, alike * emphasis, unlike * emphasis
         for column, comparison in enumerate(self._examiner.comparisons):
             self._weights[:, column] = weights.weigh(comparison, evidence.levels[:, column], evidence.left, *examples)
+        company = evidence.may_be_colleagues, self._examiner.company
+        self._weights[company] = np.minimum(self._weights[company], 0)
         return weights.total(self._weights) + _SAME_IDENTIFIER * evidence.same_identifier
 
     def _like_pairs(self) -> list[Rows]:
