@@ -1,7 +1,7 @@
 """Reads columns of a table's live rows, a block of seqs at a time, and keeps blocks to be read more quickly.
 
-A kept block is never patched. It is deleted in the transaction that changes any of its rows: by a trigger for an edit
-or a removal, and by `Transaction` for an insert, which a trigger would slow. So none is stale, or holds erased text.
+A kept block is never patched: `Transaction` deletes it with the first write to any of its rows. So none is stale, or
+holds erased text. A trigger cannot do that, since inside a savepoint it makes many updates take quadratic time.
 """
 
 import hashlib
@@ -23,7 +23,7 @@ Sort = Literal["integer", "real", "text", "coded"]
 #: An array, or a `Coded`, for each column.
 Block = list[Any]
 
-# A block covers the seqs that differ only in so many last bits. The triggers on `kept_blocks` have it too.
+# A block covers the seqs that differ only in so many last bits.
 _BLOCK_BITS = 16
 _STORED_AS = {"integer": "<i8", "real": "<f4", "coded": "<u2"}
 
@@ -111,10 +111,20 @@ def unkept(reader: Reader, recipe: Recipe) -> list[int]:
     return [number for number in range(_last_block(reader, recipe.table)) if number not in kept]
 
 
-def forget(db: Connection, table: str, seqs: Iterable[int]) -> None:
-    """For rows that have just been inserted, as undo does in the middle of a table."""
-    numbers = dumps(list({seq >> _BLOCK_BITS for seq in seqs}))
-    db.execute(f"DELETE FROM kept_blocks WHERE table_name = ? AND block {IN_LIST}", (table, numbers))
+class Outdating:
+    """Deletes the blocks of the rows that one transaction writes, each only once."""
+
+    def __init__(self, db: Connection) -> None:
+        self._db = db
+        self._deleted: set[tuple[str, int]] = set()
+
+    def written(self, table: str, seqs: Iterable[int]) -> None:
+        for block in {(table, seq >> _BLOCK_BITS) for seq in seqs} - self._deleted:
+            self._db.execute("DELETE FROM kept_blocks WHERE table_name = ? AND block = ?", block)
+            self._deleted.add(block)
+
+    def rolled_back(self) -> None:
+        self._deleted.clear()
 
 
 def keep(writer: Reader, recipe: Recipe, number: int) -> None:

@@ -78,6 +78,7 @@ class Transaction(Reader):
         self.progress: Progress = progress or unwatched
         self.changes: list[Change] = []
         self._last_seq: dict[str, int] = {}
+        self._blocks = blocks.Outdating(db)
         # The nodes to index: each one's seq, the node as it was, and as it now is.
         self._written: list[tuple[int, Node | None, Node | None]] = []
         # How many of those the table of names has followed.
@@ -122,7 +123,7 @@ class Transaction(Reader):
         filled = {name: values for name, values in columns.items() if values.count(None) < len(values)}
         sql = f"INSERT INTO {table.name} ({', '.join(filled)}) VALUES ({', '.join('?' * len(filled))})"
         self.db.executemany(sql, zip(*filled.values(), strict=True))
-        blocks.forget(self.db, table.name, filled["seq"])
+        self._blocks.written(table.name, filled["seq"])
 
     def _journal_insert(self, table: Table[Record], first: int, last: int) -> None:
         previous = self.changes[-1] if len(self.changes) > max(self._sealed, self._checked) else None
@@ -147,6 +148,7 @@ class Transaction(Reader):
         if row:
             sql = f"UPDATE {table.name} SET {' = ?, '.join(row)} = ? WHERE seq = ?"
             self.db.execute(sql, [*row.values(), old.seq])
+            self._blocks.written(table.name, [old.seq])
             journaled = [*row, *_tied_columns(old, saved)]
             before = {column: getattr(old, column) for column in journaled}
             after = {column: getattr(saved, column) for column in journaled}
@@ -161,6 +163,7 @@ class Transaction(Reader):
         table = table_of(records[0].seq)
         for batch in self._in_batches(f"Removing {table.name}", records):
             self.db.execute(f"DELETE FROM {table.name} WHERE seq {IN_LIST}", [dumps([record.seq for record in batch])])
+        self._blocks.written(table.name, (record.seq for record in records))
         self.changes += (Change(table.name, record.seq, record.seq, table.image(record)) for record in records)
         if table in (ENTITIES, NOTES):
             for record in records:
@@ -237,6 +240,7 @@ class Transaction(Reader):
             if self.db.in_transaction:
                 if not (succeeded and keep):
                     self.db.execute("ROLLBACK TO part")
+                    self._blocks.rolled_back()
                     del self.changes[made:], self._written[written:], self._parts[parts:]
                     self.name = name
                     self._checked, self._named = checked, named

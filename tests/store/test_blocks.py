@@ -1,6 +1,7 @@
 """A graph that is read from kept blocks is the one that the rows give."""
 
 from khive_desktop.store import arrays
+from khive_desktop.store.tables import ENTITIES
 
 # Enough to fill the first block of entities.
 COUNT = 8300
@@ -30,6 +31,17 @@ def test_every_change_reaches_the_graph_and_an_erased_name_leaves_the_blocks(kg,
     expected[1] = "Renamed"
     assert (names(kg), len(keep(kg)), names(kg)) == (expected, 1, expected)
 
+    def rename_after_a_dry_run(tx):
+        entity = tx.find("Renamed", [ENTITIES], by_name=True)
+        with tx.savepoint(keep=False):
+            tx.save(entity, entity._replace(name="Tried"))
+        tx.save(entity, entity._replace(name="Name 1."))
+
+    kg.write_unchecked(rename_after_a_dry_run)
+    expected[1] = "Name 1."
+    assert names(kg) == expected
+
+    keep(kg)
     kg.delete(id="Name 2.", hard=True)
     keep(kg)
     assert "Name 2." not in names(kg)

@@ -149,6 +149,7 @@ class Tour:
     async def read(self):
         """For the commands that need a page in sight, a PDF, a filter or certain duplicates."""
         user = self.user
+        user.view.set_filters(Filters())
         twin = {"name": f"A paper on {MARKER}", "properties": {"doi": "10.1000/y", "year": 2020, "authors": MARKER}}
         paper = (await user.do("create", kind="paper", **twin))["id"]
         await user.do("create", kind="paper", **twin)
