@@ -68,16 +68,17 @@ class Changed:
     step: Step
     #: The seqs that it touched, each run of one table. An import's millions are a few runs.
     runs: tuple[range, ...]
+    substrates: frozenset[Substrate]
     note_ids: tuple[str, ...] = ()
 
     def touches(self, *substrates: Substrate) -> bool:
-        return any(substrate_of(run.start) in substrates for run in self.runs)
+        return not self.substrates.isdisjoint(substrates)
 
 
 def seqs_to_patch(changes: Iterable[Changed], *substrates: Substrate) -> list[int] | None:
     """The records that these steps touched. None if they are so many that it is quicker to read all again."""
     seqs: set[int] = set()
-    for run in chain.from_iterable(each.runs for each in changes):
+    for run in chain.from_iterable(each.runs for each in changes if each.touches(*substrates)):
         if substrate_of(run.start) in substrates:
             seqs.update(run[: MOST_PATCHED + 1])
             if len(seqs) > MOST_PATCHED:

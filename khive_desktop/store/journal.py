@@ -107,7 +107,8 @@ def _changed_by(reader: Reader, each: Step) -> Changed:
     """
     notes = [seq for run in runs if substrate_of(run.start) == Substrate.NOTE for seq in run]
     rows = reader.db.execute(note_ids, {"notes": dumps(notes)}) if notes else []
-    return Changed(each, runs, tuple(note_id for (note_id,) in rows))
+    substrates = frozenset(substrate_of(run.start) for run in runs)
+    return Changed(each, runs, substrates, tuple(note_id for (note_id,) in rows))
 
 
 def later_change(

@@ -153,6 +153,8 @@ class Scene:
         return int(self.graph.edges.seq[self.edge_rows[edge]])
 
     def edges_at(self, nodes: Index) -> Index:
+        if len(nodes) == 1:
+            return np.flatnonzero((self.source == nodes[0]) | (self.target == nodes[0]))
         chosen = np.zeros(len(self), bool)
         chosen[nodes] = True
         return np.flatnonzero(chosen.take(self.source) | chosen.take(self.target))

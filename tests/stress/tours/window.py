@@ -160,6 +160,7 @@ class Tour:
         seq = await user.bench.session.read(lambda reader: reader.find(paper, [ENTITIES]).seq)
         await self.run(user.bench.commands.find("duplicates.scan"))
         scenes = {"page.": (user.seq("Later"), "Pages"), "pdf.": (seq, "Map"), "duplicates.": (seq, "Duplicates")}
+        scenes["suggested."] = scenes["page."]
         for start, (selected, tab) in scenes.items():
             for command in [each for each in self.unused if each.id.startswith(start)]:
                 user.view.select([selected])
