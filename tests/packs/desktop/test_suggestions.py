@@ -171,6 +171,18 @@ def test_a_pdfs_references_become_cites_edges(kg, tmp_path):
     assert citations() == []
 
 
+def test_a_paper_does_not_cite_its_own_duplicate(kg, tmp_path):
+    properties = {"authors": "Terry Hughes; James Kerry", "year": 2017, "citation_key": "coral"}
+    kg.entity("Coral bleaching in warm seas", "paper", properties=properties)
+    pdf = str(write_pdf(tmp_path / "paper.pdf", REFERENCES))
+    cites = {}
+    for name in ("Coral Bleaching in Warm Seas.", "A reply"):
+        holder = kg.entity(name, "document")
+        kg("desktop.attach_files", id=holder, paths=[pdf])
+        cites[name] = [each for each in suggested(kg, holder) if each["relation"] == "cites"]
+    assert list(map(len, cites.values())) == [0, 1]
+
+
 def test_bad_calls_and_the_limit_are_named(kg, diary, monkeypatch):
     assert "same entity" in str(kg.refused("desktop.reject_link", source=diary, target=diary))
     assert "limit" in str(kg.refused("desktop.suggest_links", id=diary, limit=0))

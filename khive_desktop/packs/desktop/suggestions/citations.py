@@ -5,9 +5,11 @@ from collections.abc import Collection
 import orjson
 
 from khive_desktop.formats.references.cited import Catalogue, Cited, work
+from khive_desktop.model.text import words_of
 from khive_desktop.packs.desktop.suggestions.suggestion import Suggestion, from_citation
 from khive_desktop.store import pdf_texts, suggestions
 from khive_desktop.store.reader import Reader
+from khive_desktop.store.tables import ENTITIES
 
 
 def match_pdfs(reader: Reader, namespace: str, content_refs: Collection[str]) -> dict[str, list[Cited]]:
@@ -38,6 +40,13 @@ class Citations:
 def still_open(reader: Reader, pdfs: list[tuple[int, str]], found: dict[str, list[Cited]]) -> list[Suggestion]:
     settled = suggestions.edges_from(reader, {seq for seq, _ in pdfs}) | suggestions.rejected(reader)
     holders = set(pdfs)
-    # A paper's own title and DOI stand on its pages too.
-    made = (from_citation(seq, ref, each) for seq, ref in pdfs for each in found[ref] if (each.seq, ref) not in holders)
+    seqs = {seq for seq, _ in pdfs} | {each.seq for _, ref in pdfs for each in found[ref]}
+    titles = {paper.seq: words_of(paper.name) for paper in reader.records(ENTITIES, seqs)}
+    # A paper's own title and DOI stand on its pages too, and the library may have it twice.
+    made = (
+        from_citation(seq, ref, each)
+        for seq, ref in pdfs
+        for each in found[ref]
+        if (each.seq, ref) not in holders and titles.get(each.seq) != titles.get(seq)
+    )
     return list({each.triple: each for each in made if each.triple not in settled}.values())
