@@ -45,7 +45,9 @@ package: $(FREEZER)/installed
 
 package-test: $(INSTALLED)
 	@scripts/system-packages package-test
-	$(BIN)/pytest installer $(ARGS)
+	$(BIN)/pytest installer/test_package.py $(ARGS)
+
+include installer/windows/rules.mk
 
 # Other inputs each time. FUZZ_SEED=… repeats a run, and FUZZ_SCALE=1 is the size that `make test` runs.
 FUZZ_SEED ?= $(shell date +%s)

@@ -11,6 +11,8 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import IO, Any, cast
 
+from khive_desktop.system.children import APART, closed_pipe_errors
+
 
 class Child:
     """Runs one of our modules, which talks through `Parent`. A signal from the terminal does not reach it."""
@@ -23,22 +25,23 @@ class Child:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env=os.environ | settings,
-            start_new_session=True,
+            **APART,
         )
         self._down = cast(IO[bytes], self.process.stdin)
         self._up = cast(IO[bytes], self.process.stdout)
 
     def send(self, pickled: bytes) -> None:
         if not self._down.closed:
-            self._down.write(pickled)
-            self._down.flush()
+            with closed_pipe_errors():
+                self._down.write(pickled)
+                self._down.flush()
 
     def receive(self) -> tuple[str, Any]:
         """Blocks. Raises `EOFError` once the child has ended."""
         return cast(tuple[str, Any], pickle.load(self._up))
 
     def hang_up(self) -> None:
-        with suppress(BrokenPipeError):
+        with suppress(BrokenPipeError), closed_pipe_errors():
             self._down.close()
 
     def wait(self) -> None:
@@ -63,8 +66,9 @@ class Parent:
         sys.stdout = sys.stderr
 
     def send(self, kind: str, value: Any) -> None:
-        self._up.write(pickle.dumps((kind, value), pickle.HIGHEST_PROTOCOL))
-        self._up.flush()
+        with closed_pipe_errors():
+            self._up.write(pickle.dumps((kind, value), pickle.HIGHEST_PROTOCOL))
+            self._up.flush()
 
     def listen(self, on_hang_up: Callable[[], object]) -> None:
         """Fills `messages`, during a job too: the pipe closes when the parent ends, however it ends."""

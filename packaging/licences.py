@@ -1,11 +1,10 @@
 """Gathers the licences of what is really in the bundle, and refuses what may not be there."""
 
 import json
-import platform
 import re
 import sysconfig
 import tomllib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from importlib.metadata import Distribution, distributions
 from pathlib import Path, PurePath
 from typing import Any
@@ -52,13 +51,13 @@ def _licence_named(stated: dict[str, Any]) -> str:
     return str(stated.get("expression") or stated["license"].get("id") or stated["license"]["name"])
 
 
-def _packages_of(sources: Iterable[str]) -> list[Distribution]:
+def _packages_of(sources: Iterable[str]) -> set[Distribution]:
     site = Path(sysconfig.get_path("platlib"))
     owners = {site / file: package for package in distributions(path=[str(site)]) for file in package.files or ()}
     installed = {Path(source) for source in sources if Path(source).is_relative_to(site)}
     if strays := installed - owners.keys():
         raise SystemExit(f"no package owns {min(strays)}, so its licence is unknown")
-    return sorted({owners[source] for source in installed}, key=lambda package: package.name.lower())
+    return {owners[source] for source in installed}
 
 
 def check_libraries(binaries: Sequence[Path]) -> None:
@@ -73,7 +72,7 @@ def check_libraries(binaries: Sequence[Path]) -> None:
                 raise SystemExit(f"{binary.name} needs {library}, which is not allowed by licences.toml")
 
 
-def _section(title: str, *parts: str) -> str:
+def section(title: str, *parts: str) -> str:
     return "\n\n".join((f"{'=' * 79}\n{title}\n{'=' * 79}", *filter(None, (part.strip("\n") for part in parts))))
 
 
@@ -94,22 +93,28 @@ def package_section(package: Distribution) -> str:
     texts = dict.fromkeys(Path(str(file.locate())).read_text(encoding="utf-8", errors="replace") for file in files)
     listed = "".join(f"\n  {name}: {terms or 'as above'}" for name, terms in sorted(crates.items()))
     title = f"{package.name} {package.version} ({licence})"
-    return _section(title, known.get("notice", ""), *texts, listed and f"It is built with these libraries:{listed}")
+    return section(title, known.get("notice", ""), *texts, listed and f"It is built with these libraries:{listed}")
 
 
-def _sections(entries: Sequence[Entry]) -> Iterator[str]:
-    yield KNOWN["introduction"].strip()
-    python = Path(sysconfig.get_path("stdlib"), "LICENSE.txt").read_text(encoding="utf-8")
-    yield _section(f"Python {platform.python_version()} (PSF-2.0)", KNOWN["python"], python)
-    yield _section("The model all-MiniLM-L6-v2 (Apache-2.0)", KNOWN["model"])
-    for package in _packages_of(source for _, source, _ in entries if source):
-        if package.name != _OURS:
-            yield package_section(package)
+def notices(python_licence: Path, packages: Iterable[Distribution], others: Iterable[str] = ()) -> str:
+    """The whole text. `others` are sections of their own."""
+    python = f"Python {sysconfig.get_python_version()} (PSF-2.0)"
+    theirs = sorted((package for package in packages if package.name != _OURS), key=lambda each: each.name.lower())
+    sections = [
+        KNOWN["introduction"].strip(),
+        section(python, KNOWN["python"], python_licence.read_text(encoding="utf-8")),
+        section("The model all-MiniLM-L6-v2 (Apache-2.0)", KNOWN["model"]),
+        *map(package_section, theirs),
+        *others,
+    ]
     for name in KNOWN["texts"]:
         text = next(folder / name for folder in _TEXT_FOLDERS if (folder / name).is_file())
-        yield _section(f"The text of {name}", text.read_text(encoding="utf-8"))
+        sections.append(section(f"The text of {name}", text.read_text(encoding="utf-8")))
+    return "\n\n\n".join(sections) + "\n"
 
 
 def gather(entries: Sequence[Entry]) -> str:
+    """For what PyInstaller has found."""
     check_libraries([Path(source) for _, source, kind in entries if kind in ("BINARY", "EXTENSION")])
-    return "\n\n\n".join(_sections(entries)) + "\n"
+    packages = _packages_of(source for _, source, _ in entries if source)
+    return notices(Path(sysconfig.get_path("stdlib"), "LICENSE.txt"), packages)

@@ -8,8 +8,15 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.own_folders import OWN_FOLDERS
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, suppress_health_check=HealthCheck)
 settings.load_profile("seeded")
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("unix" if sys.platform == "win32" else "windows"):
+        pytest.skip("it is for another system")
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -33,6 +40,9 @@ def pytest_pyfunc_call(pyfuncitem):
 @pytest.fixture(scope="session")
 def display():
     """A screen of the tests' own, so that they never take the developer's mouse or focus."""
+    if sys.platform == "win32":
+        yield
+        return
     command = ["Xvfb", "-displayfd", "1", "-screen", "0", "1920x1200x24", "-nolisten", "tcp", "-terminate", "30"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
         os.environ.update(DISPLAY=f":{server.stdout.readline().strip()}", QT_QPA_PLATFORM="xcb")
@@ -60,7 +70,7 @@ def qapp(qapp):
 def private_settings(tmp_path_factory, monkeypatch):
     """Keeps tests away from the developer's settings, default store, keyring and buses."""
     home = tmp_path_factory.mktemp("settings")
-    for name in ("XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME"):
+    for name in OWN_FOLDERS:
         monkeypatch.setenv(name, str(home / name.lower()))
     for name in [name for name in os.environ if name.startswith("KHIVE_")]:
         monkeypatch.delenv(name)

@@ -1,7 +1,6 @@
 """The `khive-desktop` command. Each command imports what it needs when it runs, so none loads Qt unless it draws."""
 
 import asyncio
-import os
 import sys
 from datetime import datetime
 from importlib.metadata import version
@@ -33,7 +32,6 @@ from khive_desktop.cli.session import (
     Packs,
     ReadOnly,
     dispatch,
-    forbid_core_dumps,
     new_passphrase,
     refusals,
     show,
@@ -43,6 +41,7 @@ from khive_desktop.cli.session import (
 )
 from khive_desktop.model.errors import StorageError
 from khive_desktop.model.values import Json
+from khive_desktop.system.own_process import forbid_core_dumps
 
 app = typer.Typer(
     help="An offline, encrypted workbench for your knowledge graph. With no command, it opens the window.",
@@ -212,8 +211,9 @@ def render(
         from khive_desktop.gui.api.core import Core
         from khive_desktop.gui.app import application
         from khive_desktop.gui.features.map.render import render_store
+        from khive_desktop.gui.platform.screen import need_no_screen
 
-        os.environ["QT_QPA_PLATFORM"] = "offscreen"
+        need_no_screen()
         drawn = render_store(
             Core(registry), application(), out, around=around, hops=hops, positions=positions, dark=theme == "dark"
         )

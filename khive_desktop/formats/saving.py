@@ -7,6 +7,9 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from khive_desktop.model.errors import InvalidInput
+from khive_desktop.system import renames
+from khive_desktop.system.paths import of_any_length
+from khive_desktop.system.permissions import keep_private
 
 #: Hears how many records, roughly, have been written.
 Written = Callable[[int], None]
@@ -17,15 +20,16 @@ _PROGRESS_CHUNKS = 2000
 @contextmanager
 def draft_of(path: Path) -> Iterator[Path]:
     """A place beside `path` for a file or folder, which takes its name if all goes well."""
-    target = Path(os.path.realpath(path))
+    target = of_any_length(os.path.realpath(path))
     try:
         with tempfile.TemporaryDirectory(dir=target.parent, prefix=".export-") as folder:
+            keep_private(Path(folder))
             yield (draft := Path(folder, target.name))
             if draft.is_file():
                 with draft.open("rb+") as file:
                     os.fsync(file.fileno())
-            draft.chmod(0o600 if draft.is_file() else 0o700)
-            draft.replace(target)
+            keep_private(draft)
+            renames.replace(draft, target)
     except OSError as error:
         raise InvalidInput(f"cannot write {path}: {error.strerror}", field="path") from error
 

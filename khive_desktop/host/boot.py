@@ -21,7 +21,7 @@ from khive_desktop.runtime.pack import Pack
 from khive_desktop.runtime.registry import Registry
 from khive_desktop.search import models
 from khive_desktop.search.engines import Engine
-from khive_desktop.store import file, keychain
+from khive_desktop.store import file, keychain, lock_mark
 from khive_desktop.store.keys import StoreKey
 
 log = logging.getLogger(__name__)
@@ -71,7 +71,7 @@ def remembered_key(path: Path) -> StoreKey | None:
 
 def remembered_unless_locked(path: Path) -> StoreKey | None:
     """For agents and the window. The owner's own commands and programs go on after a lock."""
-    return None if keychain.is_locked(file.read_salt(path)) else remembered_key(path)
+    return None if lock_mark.bars_keyring(path) else remembered_key(path)
 
 
 def boot(

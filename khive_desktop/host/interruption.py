@@ -2,13 +2,17 @@
 
 import asyncio
 import signal
+import sys
 from collections.abc import Callable
-from contextlib import suppress
 
 
 def on_interruption(stop: Callable[[], object]) -> None:
     """Calls `stop` on the running loop, at SIGINT or SIGTERM."""
-    # The loops of Windows take no signals, and Ctrl+C stays a KeyboardInterrupt there.
-    with suppress(NotImplementedError):
+    loop = asyncio.get_running_loop()
+    if sys.platform == "win32":
+        # Its loops take no signals. Ctrl+Break is the one that another program can send.
+        for number in (signal.SIGINT, signal.SIGBREAK):
+            signal.signal(number, lambda number, frame: loop.call_soon_threadsafe(stop))
+    else:
         for number in (signal.SIGINT, signal.SIGTERM):
-            asyncio.get_running_loop().add_signal_handler(number, stop)
+            loop.add_signal_handler(number, stop)

@@ -28,3 +28,12 @@ def iso_to_micros(text: str) -> int:
         return (moment.astimezone(UTC) - _EPOCH) // _MICROSECOND
     except OverflowError as error:
         raise ValueError("the time is outside the years 1 to 9999") from error
+
+
+def in_local_time(moment: datetime) -> datetime:
+    """Windows knows its zone only from 1970 to 3000. Beyond those, today's offset stands in."""
+    try:
+        return moment.astimezone()
+    except OSError:
+        zone = datetime.now().astimezone().tzinfo
+        return moment.astimezone(zone) if moment.tzinfo else moment.replace(tzinfo=zone)

@@ -7,7 +7,7 @@ from pathlib import Path
 import orjson
 
 from khive_desktop.host.backups import AutomaticBackups
-from khive_desktop.host.boot import boot, remembered_key
+from khive_desktop.host.boot import boot, remembered_unless_locked
 from khive_desktop.model.errors import KhiveError, WrongKey
 from khive_desktop.model.values import Json
 from khive_desktop.runtime.registry import Registry
@@ -28,7 +28,7 @@ def _key_without_asking(store: Path) -> StoreKey:
             return file.find_key(store, passphrase)
         except WrongKey:
             raise Locked.for_agent(", and KHIVE_PASSPHRASE does not open it") from None
-    if not lock_mark.bars_keyring(store) and (key := remembered_key(store)):
+    if key := remembered_unless_locked(store):
         return key
     raise Locked.for_agent()
 

@@ -8,7 +8,7 @@ import orjson
 
 from khive_desktop.model.errors import InvalidInput
 from khive_desktop.model.values import Json
-from khive_desktop.serve.address import find_socket
+from khive_desktop.serve import channel
 from khive_desktop.serve.protocol import ConnectionLost, Message, read_frame, write_frame
 
 _Streams = tuple[asyncio.StreamReader, asyncio.StreamWriter]
@@ -44,9 +44,9 @@ class SocketClient:
             if not (reader.at_eof() or writer.is_closing()):
                 return reader, writer
             writer.close()
-        if address := find_socket(self._store):
+        if address := channel.find(self._store):
             with suppress(OSError):
-                return await asyncio.open_unix_connection(address)
+                return await channel.connect(address)
         return None
 
     def close(self) -> None:

@@ -1,13 +1,14 @@
-"""Serves one open store on its Unix socket."""
+"""Serves one open store on its channel."""
 
 import asyncio
+from collections.abc import Callable
 from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 
 from khive_desktop.model.errors import InvalidInput, KhiveError
 from khive_desktop.model.values import new_id
 from khive_desktop.runtime.registry import Registry
-from khive_desktop.serve.address import claim
+from khive_desktop.serve import channel
 from khive_desktop.serve.protocol import parse_message, read_frame, reply_frame, write_frame
 from khive_desktop.serve.service import Service
 
@@ -21,7 +22,7 @@ class SocketServer:
     def __init__(self, registry: Registry) -> None:
         self._service = Service(registry)
         self._files = ExitStack()
-        self._server: asyncio.Server | None = None
+        self._stop_accepting: Callable[[], None] = lambda: None
         self._connections: dict[asyncio.Task[None], asyncio.StreamWriter] = {}
         self._answering: set[asyncio.Task[None]] = set()
         self._is_closing = False
@@ -32,16 +33,16 @@ class SocketServer:
         if main.path is None:
             raise InvalidInput("a store in memory has no socket; name a file")
         secondaries = [store.path for store in others if store.path and not store.read_only]
-        listener = claim(main.path, self._files, read_only=main.read_only, secondaries=secondaries)
-        self._server = await asyncio.start_unix_server(self._accept, sock=listener)
-        return Path(listener.getsockname())
+        address, self._stop_accepting = await channel.listen(
+            main.path, self._accept, self._files, read_only=main.read_only, secondaries=secondaries
+        )
+        return address
 
     async def close(self, seconds: float) -> None:
         """Stops accepting, gives the requests under way that long to be answered, and removes the socket."""
         self._is_closing = True
         with self._files:
-            if self._server:
-                self._server.close()
+            self._stop_accepting()
             await self._service.drain(seconds)
             if self._answering:
                 await asyncio.wait(self._answering, timeout=_LAST_REPLY_SECONDS)

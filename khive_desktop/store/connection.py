@@ -14,6 +14,7 @@ from khive_desktop.store import locks
 from khive_desktop.store.keys import StoreKey
 from khive_desktop.store.log_mark import mark_log_due
 from khive_desktop.store.sql_readings import SQL_READINGS
+from khive_desktop.system.paths import sqlite_address
 
 if TYPE_CHECKING:
     # sqlcipher3 ships no types, and has the standard module's interface.
@@ -45,7 +46,7 @@ def _holds_pairs(stored: str | None, wanted: str) -> bool:
 
 
 def connect(path: Path | None, key: StoreKey | None, *, cache_mib: int, query: str = "mode=rw") -> Connection:
-    address = f"{path.absolute().as_uri()}?{query}" if path else ":memory:"
+    address = f"{sqlite_address(path)}?{query}" if path else ":memory:"
     db = sqlite.connect(
         address, uri=True, timeout=BUSY_SECONDS, isolation_level=None, check_same_thread=False, factory=Connection
     )

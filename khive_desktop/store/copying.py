@@ -17,6 +17,8 @@ from khive_desktop.store.keys import StoreKey
 from khive_desktop.store.log import has_log
 from khive_desktop.store.read_only import snapshot
 from khive_desktop.store.transaction import Progress, unwatched
+from khive_desktop.system import renames
+from khive_desktop.system.permissions import keep_private
 
 DRAFT_PREFIX = ".khive-draft-"
 _UNLIKE = "it did not read back as it was written"
@@ -58,6 +60,7 @@ def draft_in(folder: Path, source: Path) -> Iterator[Path]:
     with file.file_errors("write in", folder):
         descriptor, name = tempfile.mkstemp(dir=folder, prefix=f"{DRAFT_PREFIX}{os.getpid()}-")
         os.close(descriptor)
+        keep_private(Path(name))
     try:
         yield Path(name)
     finally:
@@ -99,7 +102,7 @@ def put_in_place(draft: Path, target: Path) -> None:
     if has_log(draft):
         raise StorageError(f"cannot write {target}: its disk is full, over a limit or failing")
     with file.file_errors("write", target):
-        draft.replace(target)
+        renames.replace(draft, target)
     file.sync_folder(target.parent)
 
 

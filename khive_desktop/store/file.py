@@ -14,6 +14,8 @@ from khive_desktop.store.connection import Connection, DatabaseError, connect, s
 from khive_desktop.store.keys import PAGE_BYTES as PAGE_BYTES
 from khive_desktop.store.keys import SALT_BYTES, StoreKey
 from khive_desktop.store.log_mark import mark_of
+from khive_desktop.system import renames
+from khive_desktop.system.permissions import keep_private
 
 SUFFIX = ".khive"
 MEMORY = ":memory:"
@@ -65,12 +67,13 @@ def create(path: Path, secret: str | StoreKey) -> StoreKey:
         os.close(descriptor)
         draft = Path(name)
         try:
+            keep_private(draft)
             with closing(connect(draft, key, cache_mib=0)) as db:
                 schema.migrate(db)
                 db.execute("PRAGMA journal_mode = WAL")
             # Again, since deriving the key took long enough for another program to take the name.
             check_free(path)
-            draft.rename(path)
+            renames.replace(draft, path)
             sync_folder(path.parent)
         finally:
             draft.unlink(missing_ok=True)

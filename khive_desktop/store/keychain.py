@@ -2,22 +2,17 @@
 
 Every call here may block for up to `PATIENCE_SECONDS`: keep them off the GUI thread.
 
-Locking a store in the window leaves an empty marker file, which agents and windows heed until it is unlocked there. The
-entry itself stays: locking when idle must not stop the owner's scripts, nor cost them a store whose passphrase is lost.
+Lock leaves the entry, and a `lock_mark`: locking when idle must not stop the owner's scripts, nor cost them a store
+whose passphrase is lost.
 """
 
-import os
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import suppress
-from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
-import platformdirs
-
 from khive_desktop.model.errors import StorageError
-from khive_desktop.store.file import file_errors
 from khive_desktop.store.keys import StoreKey
 
 if TYPE_CHECKING:
@@ -110,21 +105,3 @@ def replace(old_salt: bytes, key: StoreKey) -> bool:
             forget(old_salt)
         return _held(key.salt) is not None
     return False
-
-
-def _marker(salt: bytes) -> Path:
-    return platformdirs.user_state_path(_SERVICE) / "locked" / salt.hex()
-
-
-def is_locked(salt: bytes) -> bool:
-    return os.path.lexists(_marker(salt))
-
-
-def set_locked(salt: bytes, locked: bool) -> None:
-    marker = _marker(salt)
-    with file_errors("write", marker):
-        if locked:
-            marker.parent.mkdir(parents=True, exist_ok=True)
-            marker.touch()
-        elif is_locked(salt):
-            marker.unlink()

@@ -13,6 +13,9 @@ import sys
 import sysconfig
 from pathlib import Path
 
+#: SQLite's file system that takes none.
+NO_LOCKS = "win32-none" if sys.platform == "win32" else "unix-none"
+
 
 def _compile_in_a_checkout() -> None:
     """An installation has the compiled module. A fresh clone lacks it, and one that was updated has an old one."""

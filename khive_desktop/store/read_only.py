@@ -11,6 +11,7 @@ from khive_desktop.store.backups.shelves import is_backup
 from khive_desktop.store.connection import READER_CACHE_MIB, Connection, check_pages_read, connect, storage_errors
 from khive_desktop.store.file import PAGE_BYTES, OpenerLock
 from khive_desktop.store.keys import StoreKey
+from khive_desktop.store.locks import NO_LOCKS
 from khive_desktop.store.log import check_log
 
 T = TypeVar("T")
@@ -51,7 +52,7 @@ def connect_to_read(path: Path, key: StoreKey | None, stamp: Stamp | None = None
     if not stamp.has_lone_log:
         return connect(path, key, cache_mib=READER_CACHE_MIB, query="mode=ro&immutable=1")
     # A log that was copied without its index holds the latest steps. In this mode, the index is built in memory.
-    db = connect(path, key, cache_mib=0, query="mode=ro&vfs=unix-none")
+    db = connect(path, key, cache_mib=0, query=f"mode=ro&vfs={NO_LOCKS}")
     db.execute("PRAGMA locking_mode = EXCLUSIVE")
     return db
 

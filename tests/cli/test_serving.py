@@ -11,8 +11,8 @@ import pytest
 from khive_desktop import Pack
 from khive_desktop.host.agents import AgentGate
 from khive_desktop.host.boot import boot
-from khive_desktop.serve.address import lock_of
 from khive_desktop.serve.daemon import serve_until_stopped
+from khive_desktop.serve.unix_socket import lock_of
 from tests.serve.agent import PROGRAM, call, over_mcp, over_socket, proposal_of, writer_held
 
 

@@ -13,11 +13,12 @@ from mcp import Client, StdioServerParameters, stdio_client
 from khive_desktop.host.agents import AgentGate
 from khive_desktop.host.boot import boot
 from khive_desktop.model.steps import Author
-from khive_desktop.serve.address import find_socket
+from khive_desktop.serve import channel
 from khive_desktop.serve.socket_server import SocketServer
+from tests.own_folders import OWN_FOLDERS
 
 PROGRAM = [sys.executable, "-m", "khive_desktop"]
-_PRIVATE = ("XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME", "PYTHON_KEYRING_BACKEND", "DBUS_SESSION_BUS_ADDRESS")
+_PRIVATE = (*OWN_FOLDERS, "PYTHON_KEYRING_BACKEND", "DBUS_SESSION_BUS_ADDRESS")
 
 
 def call(verb, /, **args):
@@ -54,7 +55,8 @@ class Agent(Asking):
         return json.loads(item.text)
 
     def stderr(self):
-        return os.pread(self._log.fileno(), 2**20, 0).decode()
+        self._log.seek(0)
+        return self._log.read()
 
 
 @asynccontextmanager
@@ -62,7 +64,7 @@ async def launched_by(command, mode="auto", **variables):
     """Like any MCP client, it passes on little of the environment: not XDG_RUNTIME_DIR, for one."""
     environment = {name: os.environ[name] for name in _PRIVATE} | variables
     server = StdioServerParameters(command=command[0], args=list(map(str, command[1:])), env=environment)
-    with tempfile.TemporaryFile("w+") as log:
+    with tempfile.TemporaryFile("a+", encoding="utf-8") as log:
         async with Client(stdio_client(server, log), mode=mode) as client:
             yield (agent := Agent(client, log))
         assert "Traceback" not in agent.stderr()
@@ -94,7 +96,7 @@ class Wire(Asking):
 
 @asynccontextmanager
 async def over_socket(store):
-    reader, writer = await asyncio.open_unix_connection(find_socket(store))
+    reader, writer = await channel.connect(channel.find(store))
     with closing(writer):
         yield Wire(reader, writer)
 

@@ -6,7 +6,8 @@ import subprocess
 import pytest
 from mcp import MCPError
 
-from khive_desktop.serve.address import find_socket, lock_of
+from khive_desktop.serve import channel
+from khive_desktop.serve.unix_socket import lock_of
 from tests.serve.agent import PROGRAM, call, launched_by, outcomes, over_mcp, proposal_of, served, writer_held
 from tests.waiting import until
 
@@ -188,7 +189,7 @@ def test_sigterm_keeps_the_audit_of_its_last_request(store_path, store_key, kg, 
         server.terminate()
         assert server.wait() == 0
     assert [event["outcome"] for event in kg.events("audit") if event["verb"] == "create"] == ["denied"]
-    assert (find_socket(store_path), lock_of(store_path).exists()) == (None, False)
+    assert (channel.find(store_path), lock_of(store_path).exists()) == (None, False)
 
 
 def test_it_also_reads_a_file_and_answers_a_broken_line(tmp_path):

@@ -9,9 +9,10 @@ import pytest
 
 from khive_desktop import Conflict, InvalidInput, KhiveError, StorageError
 from khive_desktop.host.boot import boot
-from khive_desktop.serve.address import find_socket, lock_of
+from khive_desktop.serve import channel
 from khive_desktop.serve.service import fingerprint
 from khive_desktop.serve.socket_server import SocketServer
+from khive_desktop.serve.unix_socket import lock_of
 from tests.serve.agent import call, outcomes, over_socket, proposal_of, served, writer_held
 from tests.waiting import until
 
@@ -37,7 +38,7 @@ def mode(path):
 
 async def test_only_the_user_can_reach_the_socket_and_it_leaves_nothing(serving, store_path, runtime_folder):
     async with serving():
-        address = find_socket(store_path)
+        address = channel.find(store_path)
         pid_file = address.with_suffix(".pid")
         assert address.parent == runtime_folder / "khive-desktop"
         assert list(map(mode, (address, pid_file, lock_of(store_path), address.parent))) == [0o600] * 3 + [0o700]
@@ -54,7 +55,7 @@ async def test_one_program_serves_a_store_and_each_store_has_its_own_socket(serv
             await second.start()
         await second.close(0)
         shutil.copy(lock_of(store_path), tmp_path)
-        assert not find_socket(copy).exists()
+        assert not channel.find(copy).exists()
         async with served(copy, store_key), over_socket(copy) as other:
             await wire.result(proposal_of("Tides"))
             assert (await other.result('list(kind="proposal")'))["items"] == []
@@ -74,10 +75,10 @@ async def test_a_folder_that_others_can_enter_is_used_by_neither_end(serving, st
     shared.chmod(0o755)
     monkeypatch.setattr(tempfile, "tempdir", str(runtime_folder))
     async with serving():
-        folder = find_socket(store_path).parent
+        folder = channel.find(store_path).parent
         assert folder != shared
         folder.chmod(0o750)
-        assert find_socket(store_path) is None
+        assert channel.find(store_path) is None
 
 
 async def test_a_lock_that_cannot_be_made_says_why(serving, store_path):
@@ -182,7 +183,7 @@ async def test_closing_gives_up_on_a_request_after_its_time(serving, store_path,
         await server.close(0)
         with pytest.raises(EOFError):
             await proposing
-        assert find_socket(store_path) is None
+        assert channel.find(store_path) is None
 
 
 async def test_a_system_without_unix_sockets_has_none_to_find_and_says_why_it_cannot_serve(
@@ -190,7 +191,7 @@ async def test_a_system_without_unix_sockets_has_none_to_find_and_says_why_it_ca
 ):
     for name in ("socket.AF_UNIX", "os.getuid"):
         monkeypatch.delattr(name)
-    assert find_socket(store_path) is None
+    assert channel.find(store_path) is None
     with pytest.raises(StorageError, match="no Unix sockets"):
         async with serving():
             pass

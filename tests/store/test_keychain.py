@@ -6,7 +6,7 @@ from keyring.backend import KeyringBackend
 
 from khive_desktop import StorageError, WrongKey, open_store
 from khive_desktop.host.boot import remembered_unless_locked
-from khive_desktop.store import keychain
+from khive_desktop.store import keychain, lock_mark
 from khive_desktop.store.keys import StoreKey
 from khive_desktop.store.rekeying import change_passphrase
 
@@ -54,7 +54,7 @@ def test_a_stale_key_in_the_keyring_counts_as_none(held, store_path, store_key):
 def test_a_lock_shuts_out_agents_and_windows_but_not_the_owners_programs(held, store_path, store_key):
     keychain.remember(store_key)
     assert remembered_unless_locked(store_path) == store_key
-    keychain.set_locked(store_key.salt, True)
+    lock_mark.lock(store_path)
     assert remembered_unless_locked(store_path) is None
     open_store(store_path).close()
 

@@ -2,17 +2,16 @@
 
 import os
 import re
-import signal
 import subprocess
 import time
 from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
 from khive_desktop.model.errors import DeadlineExceeded, Unconfigured
+from khive_desktop.system.children import APART, family_of
 
 REDACTED = "<url-redacted>"
 
@@ -86,7 +85,7 @@ class Git:
 
     def run(self, *arguments: str, given: bytes = b"", may_be_absent: bool = False) -> bytes:
         """With `may_be_absent`, status 1 is git's way to say that there is no such thing."""
-        with self._start(arguments) as child, ThreadPoolExecutor(1) as pool:
+        with self._start(arguments) as child, family_of(child) as kill, ThreadPoolExecutor(1) as pool:
             ending = pool.submit(child.communicate, given)
             try:
                 while wait([ending], _POLL_SECONDS).not_done:
@@ -94,8 +93,7 @@ class Git:
                     if self.seconds is not None and time.monotonic() - self._started > self.seconds:
                         raise DeadlineExceeded(f"git did not finish within {self.seconds:g} seconds")
             except BaseException:
-                with suppress(ProcessLookupError):
-                    os.killpg(child.pid, signal.SIGKILL)
+                kill()
                 raise
             output, complaint = ending.result()
         if child.returncode and not (may_be_absent and child.returncode == 1):
@@ -106,14 +104,14 @@ class Git:
 
     def _start(self, arguments: tuple[str, ...]) -> "subprocess.Popen[bytes]":
         try:
-            # In a session of its own, ssh has no terminal to ask at, and all that git starts can be ended with it.
+            # Apart, ssh has no terminal to ask at, and all that git starts can be ended with it.
             return subprocess.Popen(
                 ["git", "-C", self.folder, "--no-pager", *arguments],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.PIPE,
                 env=self._environment(),
-                start_new_session=True,
+                **APART,
             )
         except OSError as error:
             raise Unconfigured(f"the program git cannot be run ({error.strerror}); install git first") from error

@@ -3,7 +3,6 @@
 import io
 import logging
 import os
-import sys
 from functools import lru_cache, partial
 from typing import IO, Any, cast
 
@@ -11,6 +10,7 @@ from khive_desktop.formats.pdf.document import Document
 from khive_desktop.formats.pdf.process import CHUNK_BYTES
 from khive_desktop.model.errors import InvalidInput, KhiveError
 from khive_desktop.processes import Parent
+from khive_desktop.system.own_process import limit_memory
 
 _CHUNKS_KEPT = 32
 _MOST_MEMORY = 3 * 2**30
@@ -57,15 +57,6 @@ class _Outlet(io.RawIOBase):
         return len(piece)
 
 
-def _limit_memory() -> None:
-    """A small file can unpack to any size."""
-    if sys.platform == "linux":
-        import resource
-
-        hard = resource.getrlimit(resource.RLIMIT_DATA)[1]
-        resource.setrlimit(resource.RLIMIT_DATA, (_MOST_MEMORY if hard < 0 else min(hard, _MOST_MEMORY), hard))
-
-
 class _Server:
     def __init__(self, parent: Parent) -> None:
         self._parent = parent
@@ -90,7 +81,8 @@ def main() -> None:
     parent = Parent()
     # The library's warnings may quote the file.
     logging.disable()
-    _limit_memory()
+    # A small file can unpack to any size.
+    limit_memory(_MOST_MEMORY)
     parent.listen(on_hang_up=partial(os._exit, 0))
     server = _Server(parent)
     while True:

@@ -18,7 +18,9 @@ from PySide6.QtWidgets import QApplication
 _THREADS = 10
 
 
-class WindowLoop(qasync.QEventLoop):  # type: ignore[misc]
+class WindowLoop(qasync.QSelectorEventLoop):  # type: ignore[misc]
+    """On Windows too, where qasync's usual loop has a thread that emits Qt's signals."""
+
     def __init__(self, app: QApplication) -> None:
         self._handed_over: deque[tuple[Callable[..., object], tuple[object, ...], Context | None]] = deque()
         self._wakeup_receiver, self._wakeup_sender = socket.socketpair()

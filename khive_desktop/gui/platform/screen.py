@@ -1,6 +1,7 @@
 """Hears that the screen is being locked, or that the computer is about to sleep. Each system has its own listeners."""
 
 import asyncio
+import os
 import sys
 import threading
 from collections.abc import Callable, Coroutine
@@ -12,6 +13,11 @@ Cause = Literal["screen", "sleep"]
 
 # The system has a limit of its own for holding up sleep, which is usually shorter.
 _PATIENCE_SECONDS = 30
+
+
+def need_no_screen() -> None:
+    """Before Qt starts. Windows always has one, and Qt finds no fonts there without it."""
+    os.environ["QT_QPA_PLATFORM"] = "windows" if sys.platform == "win32" else "offscreen"
 
 
 class ScreenWatch:
@@ -26,6 +32,10 @@ class ScreenWatch:
 
             for listen in (freedesktop.listen_to_logind, freedesktop.listen_to_screensaver):
                 threading.Thread(target=listen, args=(self._tell, self._stopped), name="screen", daemon=True).start()
+        elif sys.platform == "win32":
+            from khive_desktop.gui.platform.windows_session import listen
+
+            threading.Thread(target=listen, args=(self._tell, self._stopped), name="screen", daemon=True).start()
 
     def stop(self) -> None:
         self._stopped.set()

@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import NamedTuple
 
-from khive_desktop.model.time import micros_to_datetime
+from khive_desktop.model.time import in_local_time, micros_to_datetime
 from khive_desktop.model.value_text import by_name, list_text, typed_list, typed_value, value_text
 from khive_desktop.model.values import Json
 
@@ -45,7 +45,7 @@ def flat_fields(fields: Json) -> dict[tuple[str, ...], str]:
 
 
 def when(micros: int) -> str:
-    moment = micros_to_datetime(micros).astimezone()
+    moment = in_local_time(micros_to_datetime(micros))
     return moment.strftime("today %H:%M" if moment.date() == datetime.now().date() else "%Y-%m-%d %H:%M")
 
 

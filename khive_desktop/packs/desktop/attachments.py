@@ -32,6 +32,7 @@ from khive_desktop.store import attachments, blobs
 from khive_desktop.store import file as store_file
 from khive_desktop.store.reader import Reader
 from khive_desktop.store.transaction import Transaction
+from khive_desktop.system.permissions import keep_private
 
 MOST_FILES = 1000
 
@@ -156,16 +157,18 @@ async def detach(call: Call, params: RoleParams) -> Json:
 def _write(path: Path, chunks: Iterable[bytes]) -> None:
     """Straight to its place, where only its owner can read it: a draft would be a second plain copy."""
     try:
-        with open(path, "wb", buffering=0, opener=partial(os.open, mode=0o600)) as file:
-            try:
+        file = open(path, "wb", buffering=0, opener=partial(os.open, mode=0o600))  # noqa: SIM115
+        try:
+            with file:
+                keep_private(path)
                 for content in chunks:
                     rest = memoryview(content)
                     while rest:
                         rest = rest[file.write(rest) :]
                 os.fsync(file.fileno())
-            except (OSError, KhiveError):
-                path.unlink()
-                raise
+        except (OSError, KhiveError):
+            path.unlink()
+            raise
     except OSError as error:
         raise InvalidInput(f"cannot write {path}: {error.strerror}", field="path") from error
 

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from khive_desktop.model.errors import InvalidInput
 from khive_desktop.model.records import Note, shortened
-from khive_desktop.model.time import micros_to_iso
+from khive_desktop.model.time import in_local_time, micros_to_iso
 from khive_desktop.model.values import Json
 
 TASK = "task"
@@ -44,7 +44,7 @@ def parse_due(given: Any, zone: tzinfo | None) -> datetime:
     try:
         moment = datetime.fromisoformat(given.strip().upper())
         if moment.tzinfo is None:
-            moment = moment.replace(tzinfo=zone) if zone else moment.astimezone()
+            moment = moment.replace(tzinfo=zone) if zone else in_local_time(moment)
         # The first and last day of the calendar cannot be shown in every zone.
         if not date.min < moment.date() < date.max:
             raise ValueError(given)
@@ -102,7 +102,8 @@ class Task(NamedTuple):
 
     def due_in(self, zone: tzinfo | None) -> datetime | None:
         try:
-            return parse_due(self._text("due"), zone).astimezone(zone)
+            due = parse_due(self._text("due"), zone)
+            return due.astimezone(zone) if zone else in_local_time(due)
         except InvalidInput:
             return None
 

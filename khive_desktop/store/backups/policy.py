@@ -8,6 +8,7 @@ from pydantic import BaseModel, Field, ValidationError
 
 from khive_desktop.model.errors import InvalidInput, StorageError
 from khive_desktop.store.file import file_errors
+from khive_desktop.system import renames
 
 _APP = "khive-desktop"
 _MARK = "khive-backups.txt"
@@ -74,7 +75,7 @@ class Policy(BaseModel):
                 written.write(text)
                 written.flush()
                 os.fsync(written.fileno())
-            draft.replace(path)
+            renames.replace(draft, path)
 
     @property
     def folders(self) -> list[Path]:

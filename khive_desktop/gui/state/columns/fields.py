@@ -15,7 +15,7 @@ from khive_desktop.model.graph import Coded, Graph
 from khive_desktop.model.property_types import Property
 from khive_desktop.model.records import GraphRecord, labels_of, relation_words
 from khive_desktop.model.substrate import Substrate
-from khive_desktop.model.time import micros_to_datetime
+from khive_desktop.model.time import in_local_time, micros_to_datetime
 
 _EDGES = (Substrate.EDGE,)
 
@@ -55,7 +55,7 @@ def _long_text(key: str, title: str, sheet: Substrate) -> Field:
 
 
 def _time_of(attribute: str, record: GraphRecord) -> str:
-    return micros_to_datetime(getattr(record, attribute)).astimezone().strftime("%Y-%m-%d %H:%M")
+    return in_local_time(micros_to_datetime(getattr(record, attribute))).strftime("%Y-%m-%d %H:%M")
 
 
 def _worded(column: Coded[str], words: Callable[[str], str]) -> Cells:

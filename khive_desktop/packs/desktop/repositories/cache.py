@@ -1,7 +1,5 @@
 """`kg/remotes/<name>/`: what was last fetched of a remote."""
 
-import ctypes
-import os
 import shutil
 import tempfile
 from collections.abc import Iterator
@@ -15,12 +13,11 @@ from khive_desktop.model.errors import InvalidInput
 from khive_desktop.model.remotes import check_remote_name
 from khive_desktop.model.time import micros_to_iso, now_micros
 from khive_desktop.model.values import Json
+from khive_desktop.system import renames
 
 _META = "meta.json"
 _META_KEYS = ("fetched_at", "git_ref", "commit_sha", "content_hash")
 _FILES = frozenset((*NDJSON_FILES, _META))
-_AT_FDCWD = -100
-_RENAME_EXCHANGE = 2
 
 
 class Cache:
@@ -52,7 +49,7 @@ class Cache:
     def swap_in(self, draft: Path, git_ref: str, commit_sha: str, content_hash: str) -> Json:
         meta = dict(zip(_META_KEYS, (micros_to_iso(now_micros()), git_ref, commit_sha, content_hash), strict=True))
         (draft / _META).write_bytes(orjson.dumps(meta, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE))
-        if not _exchange(draft, self.folder):
+        if not (self.folder.exists() and renames.exchange(draft, self.folder)):
             with suppress(FileNotFoundError):
                 self.folder.rename(draft.with_name("earlier"))
             draft.rename(self.folder)
@@ -76,9 +73,3 @@ class Cache:
 
 def _is_foreign(path: Path) -> bool:
     return path.name not in _FILES and not (path.name.startswith(".") and path.is_file())
-
-
-def _exchange(one: Path, other: Path) -> bool:
-    """Swaps two folders in one step, if both exist and the system can."""
-    rename = getattr(ctypes.CDLL(None), "renameat2", None)
-    return bool(rename and rename(_AT_FDCWD, os.fsencode(one), _AT_FDCWD, os.fsencode(other), _RENAME_EXCHANGE) == 0)

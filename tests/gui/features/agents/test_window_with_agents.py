@@ -1,6 +1,6 @@
 import asyncio
 
-from khive_desktop.serve.address import find_socket
+from khive_desktop.serve import channel
 from tests.serve.agent import call, outcomes, over_mcp, over_socket, proposal_of, served
 from tests.waiting import until
 
@@ -44,7 +44,7 @@ async def test_a_direct_write_and_an_approval_are_denied_under_any_name(opened, 
 async def test_a_locked_store_answers_locked_until_it_is_unlocked(opened, store_path, store_key):
     async with opened() as user, over_mcp(store_path) as agent:
         assert (await agent.result("stats()"))["entities"] == 0
-        address = find_socket(store_path)
+        address = channel.find(store_path)
         await user.push("Lock")
         assert not address.exists()
         assert outcomes(await agent.ask("[stats(), whoami()]")) == ["locked", "locked"]

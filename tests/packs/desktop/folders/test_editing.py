@@ -21,6 +21,7 @@ from khive_desktop.packs.desktop.pages.files.images import FolderImages
 from khive_desktop.packs.desktop.pages.files.permission import editable
 from khive_desktop.packs.desktop.pages.reading import pages_of
 from khive_desktop.store.backups.restoring import restore
+from khive_desktop.system import renames
 from tests.folders.vault import Vault, snapshot, write
 from tests.packs.client import AGENT, Client
 
@@ -137,16 +138,18 @@ def test_a_change_made_elsewhere_is_never_overwritten_and_is_what_undo_returns_t
     assert file.read_text() == "two"
 
 
-@pytest.mark.parametrize("moment", ["_write", "_rename"])
-def test_nor_is_one_that_comes_in_the_middle_of_the_save(vault, monkeypatch, moment):
+@pytest.mark.parametrize(
+    ("module", "moment"), [(replacing, "_write"), pytest.param(renames, "exchange", marks=pytest.mark.unix)]
+)
+def test_nor_is_one_that_comes_in_the_middle_of_the_save(vault, monkeypatch, module, moment):
     editor = allowed(vault, {"a.md": "one"})
-    real = getattr(replacing, moment)
+    real = getattr(module, moment)
 
     def after_another_save(*args, **more):
         write(vault.root, {".theirs": "theirs"}).joinpath(".theirs").replace(vault.root / "a.md")
         return real(*args, **more)
 
-    monkeypatch.setattr(replacing, moment, after_another_save)
+    monkeypatch.setattr(module, moment, after_another_save)
     with pytest.raises(Conflict, match="another program"):
         editor.save("mine")
     assert contents(vault.root) == {"a.md": b"theirs"}
@@ -205,16 +208,17 @@ def test_a_full_disk_loses_nothing(vault, monkeypatch):
     assert vault.compare().texts == {"a.md": "typed"}
 
 
-@pytest.mark.parametrize(("moment", "left"), [("_rename", b"old"), ("sync_folder", b"new")])
+@pytest.mark.parametrize(("moment", "left"), [("renames.exchange", b"old"), ("sync_folder", b"new")])
 def test_a_kill_leaves_one_whole_version(tmp_path, moment, left):
     file = write(tmp_path, {"a.md": "old"}) / "a.md"
     script = f"""
 import os, pathlib, sys
 from khive_desktop.packs.desktop.pages.files import replacing
-replacing.{moment} = lambda *args: os.kill(os.getpid(), 9)
+from khive_desktop.system import renames
+replacing.{moment} = lambda *args: os._exit(9)
 replacing.replace(pathlib.Path(sys.argv[1]), b"old", b"new")
 """
-    assert subprocess.run([sys.executable, "-c", script, file], check=False).returncode == -9
+    assert subprocess.run([sys.executable, "-c", script, file], check=False).returncode == 9
     assert (file.read_bytes(), [*tmp_path.glob("[!.]*.*")]) == (left, [file])
 
 

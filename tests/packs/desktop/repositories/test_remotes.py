@@ -74,7 +74,7 @@ def test_no_older_commit_and_no_other_file_is_transferred(kg, theirs, lab):
 @pytest.mark.parametrize("can_exchange", [True, False])
 def test_a_pin_stops_other_content_until_repin(kg, ours, theirs, lab, monkeypatch, can_exchange):
     if not can_exchange:
-        monkeypatch.setattr(cache, "_exchange", lambda one, other: False)
+        monkeypatch.setattr(cache.renames, "exchange", lambda one, other: False)
     theirs.git("tag", "--annotate", "1.10", "--message", "First")
     kg("desktop.pin_remote", **lab, pin=kg("desktop.fetch", **lab)["content_hash"])
     theirs.publish([entity(16, "Beta")])

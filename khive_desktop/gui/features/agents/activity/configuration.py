@@ -1,17 +1,15 @@
 """What to paste into an MCP client. It holds no secret."""
 
 import json
-import shlex
-import sys
 from pathlib import Path
+
+from khive_desktop.system.command_line import as_typed, own_command
 
 _SERVER = "khive"
 
 
 def command(store: Path, name: str) -> list[str]:
-    """By full paths, since a client starts it in another folder and with another PATH."""
-    program = [sys.executable] if getattr(sys, "frozen", False) else [sys.executable, "-P", "-m", "khive_desktop"]
-    return [*program, "mcp", "--db", str(store), f"--actor={name}"]
+    return [*own_command(), "mcp", "--db", str(store), f"--actor={name}"]
 
 
 def _quoted(value: str | list[str]) -> str:
@@ -32,4 +30,4 @@ def as_toml(words: list[str]) -> str:
     return f"[mcp_servers.{_SERVER}]\ncommand = {program}\nargs = {arguments}"
 
 
-FORMS = {"JSON": as_json, "TOML": as_toml, "Command": shlex.join}
+FORMS = {"JSON": as_json, "TOML": as_toml, "Command": as_typed}

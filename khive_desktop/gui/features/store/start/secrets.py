@@ -11,12 +11,15 @@ from khive_desktop.gui.kit import theme
 from khive_desktop.gui.kit.file_dialogs import ask_to_save
 from khive_desktop.gui.kit.widgets import bind_key, follow_theme, sentence, show_text
 from khive_desktop.model.errors import InvalidInput, KhiveError, LostLog
+from khive_desktop.system.permissions import keep_private
 
 SUFFIX = ".khive"
 STORE_FILES = f"khive stores (*{SUFFIX})"
 _WEAK_BELOW = 12
 # Clipboard managers leave what has it out of their history.
 _SECRET_HINT = "x-kde-passwordManagerHint"
+# Keeps it out of the clipboard's history, and its cloud.
+_WINDOWS_SECRET_HINT = "ExcludeClipboardContentFromMonitorProcessing"
 _COPIED_MS = 60_000
 
 
@@ -212,6 +215,7 @@ class RecoveryPage(FormPage):
         copied = QMimeData()
         copied.setText(self._text())
         copied.setData(_SECRET_HINT, b"secret")
+        copied.setData(_WINDOWS_SECRET_HINT, b"1")
         QGuiApplication.clipboard().setMimeData(copied)
         QTimer.singleShot(_COPIED_MS, take_key_off_clipboard)
         self._outcome.setText("Copied. The clipboard holds it for a minute.")
@@ -222,6 +226,7 @@ class RecoveryPage(FormPage):
     def _save(self, path: Path) -> None:
         try:
             path.touch(0o600)
+            keep_private(path)
             path.write_text(self._text() + "\n", "utf-8")
         except OSError as error:
             self._outcome.setText(f"Not saved: {error.strerror}.")

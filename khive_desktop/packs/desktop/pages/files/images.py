@@ -17,6 +17,7 @@ from khive_desktop.packs.desktop.pages.files.permission import check_editable
 from khive_desktop.packs.desktop.pages.folders.folder import Folder
 from khive_desktop.store.file import file_errors
 from khive_desktop.store.transaction import Transaction
+from khive_desktop.system.paths import of_any_length
 
 IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".bmp", ".svg", ".tif", ".tiff")
 MAX_IMAGE_BYTES = 64 * 2**20
@@ -30,7 +31,7 @@ class FolderImages:
     """It lists the folder at most once, and only for a name that is neither a path from the page nor from the top."""
 
     def __init__(self, root: str) -> None:
-        self._root = root
+        self._root = str(of_any_length(root))
 
     def find(self, name: str, page_path: str) -> Path | None:
         for path in (posixpath.join(posixpath.dirname(page_path), name), name.lstrip("/")):

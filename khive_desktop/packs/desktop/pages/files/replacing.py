@@ -1,24 +1,20 @@
 """Puts a file in place whole or not at all, and only if the disk still holds what the caller last saw."""
 
-import ctypes
-import errno
 import os
 import secrets
-import shutil
 import stat
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from khive_desktop.model.errors import Conflict, InvalidInput, StorageError
 from khive_desktop.store.file import sync_folder
+from khive_desktop.system import renames
+from khive_desktop.system.paths import of_any_length
+from khive_desktop.system.permissions import copy_permissions
 
 CHANGED_ELSEWHERE = "changed_elsewhere"
 NAME_TAKEN = "name_taken"
-
-_AT_FDCWD = -100
-_NO_REPLACE, _EXCHANGE = 1, 2
 
 
 def changed_elsewhere(name: str) -> Conflict:
@@ -31,8 +27,8 @@ def name_taken(file: Path) -> Conflict:
 
 def inside(root: str, path: str) -> Path:
     """The place of `path` in a folder, unless the way there leaves the folder or passes a symbolic link."""
-    place = Path(os.path.realpath(root), path)
-    if Path(path).is_absolute() or "\0" in path or Path(os.path.realpath(place)) != place:
+    place = of_any_length(os.path.realpath(root)) / path
+    if Path(path).anchor or "\0" in path or Path(os.path.realpath(place)) != place:
         raise InvalidInput(f"{path} is outside the folder, or behind a symbolic link", field="path")
     return place
 
@@ -62,25 +58,10 @@ def _write(draft: Path, data: bytes, like: Path | None) -> None:
     """It gets the owner, permissions and extended attributes of `like` before it gets any text."""
     with open(draft, "xb", opener=lambda path, flags: os.open(path, flags, 0o600 if like else 0o666)) as file:
         if like:
-            wanted, made = like.stat(), draft.stat()
-            if (wanted.st_uid, wanted.st_gid) != (made.st_uid, made.st_gid):
-                shutil.chown(draft, wanted.st_uid, wanted.st_gid)
-            shutil.copystat(like, draft)
-            os.utime(draft)
+            copy_permissions(like, draft)
         file.write(data)
         file.flush()
         os.fsync(file.fileno())
-
-
-def _rename(old: Path, new: Path, how: int) -> bool:
-    """False where the system or the file system has no such rename. Python does not call `renameat2`."""
-    if sys.platform != "linux":
-        return False
-    if not ctypes.CDLL(None, use_errno=True).renameat2(_AT_FDCWD, bytes(old), _AT_FDCWD, bytes(new), how):
-        return True
-    if (code := ctypes.get_errno()) in (errno.EINVAL, errno.ENOSYS, errno.EOPNOTSUPP):
-        return False
-    raise OSError(code, os.strerror(code))
 
 
 def _holds(file: Path, data: bytes) -> bool:
@@ -106,21 +87,18 @@ def replace(file: Path, seen: bytes, data: bytes) -> None:
         if not _holds(file, seen):
             raise changed_elsewhere(file.name)
         # A swap leaves the old file at hand, so even a save that came since the line above is found and put back.
-        if not _rename(draft, file, _EXCHANGE):
-            draft.replace(file)
+        if not renames.exchange(draft, file):
+            renames.replace(draft, file)
         elif not _holds(draft, seen):
-            draft.replace(file)
+            renames.replace(draft, file)
             raise changed_elsewhere(file.name)
 
 
 def create(file: Path, data: bytes) -> None:
     with _spare_name(file) as draft:
         _write(draft, data, like=None)
-        if os.path.lexists(file):
-            raise name_taken(file)
         try:
-            if not _rename(draft, file, _NO_REPLACE):
-                draft.rename(file)
+            renames.rename_if_free(draft, file)
         except FileExistsError:
             raise name_taken(file) from None
 
@@ -129,7 +107,7 @@ def remove(file: Path, seen: bytes) -> None:
     with _spare_name(file) as aside:
         if not _holds(file, seen):
             raise changed_elsewhere(file.name)
-        file.rename(aside)
+        renames.replace(file, aside)
         if not _holds(aside, seen):
             aside.rename(file)
             raise changed_elsewhere(file.name)

@@ -17,7 +17,8 @@ from khive_desktop.formats import notion
 from khive_desktop.formats.markdown import SUFFIXES
 from khive_desktop.model.errors import InvalidInput
 from khive_desktop.model.records import counted
-from khive_desktop.packs.desktop.pages.folders.birth_time import birth_time
+from khive_desktop.system.file_times import birth_time, change_time
+from khive_desktop.system.paths import is_link, of_any_length
 
 MAX_PAGE_BYTES = 4 * 2**20
 # A file may change again without its times changing, for as long as its file system's clock takes to tick.
@@ -48,8 +49,9 @@ class Listing:
 
 
 def _stamp(status: os.stat_result, now: int) -> str:
-    is_recent = abs(now - status.st_ctime_ns) < _CLOCK_TICK_NS
-    return f"{status.st_ino} {status.st_mtime_ns} {status.st_size} {status.st_ctime_ns}{_UNSURE * is_recent}"
+    changed = change_time(status)
+    is_recent = abs(now - changed) < _CLOCK_TICK_NS
+    return f"{status.st_ino} {status.st_mtime_ns} {status.st_size} {changed}{_UNSURE * is_recent}"
 
 
 def unsure(stamp: str) -> str:
@@ -109,7 +111,7 @@ def list_folder(root: str, ignore: Sequence[str]) -> Listing:
     while waiting:
         inside = waiting.pop()
         try:
-            with os.scandir(Path(root, inside)) as found:
+            with os.scandir(of_any_length(root) / inside) as found:
                 entries = sorted(found, key=lambda entry: entry.name)
         except OSError as error:
             listing.closed[inside] = error.strerror or str(error)
@@ -118,7 +120,7 @@ def list_folder(root: str, ignore: Sequence[str]) -> Listing:
             path = inside + entry.name
             is_folder = entry.is_dir(follow_symlinks=False)
             shown = f"{path}/" if is_folder else path
-            if not (is_folder or is_page(entry.name) or entry.is_symlink()):
+            if not (is_folder or is_page(entry.name) or is_link(entry)):
                 others[Path(entry.name).suffix.lower()] += not entry.name.startswith(".")
             elif reason := _why_passed_over(entry, path):
                 listing.passed_over.append((_printable(shown), reason))
@@ -129,7 +131,8 @@ def list_folder(root: str, ignore: Sequence[str]) -> Listing:
                 waiting.append(shown)
             else:
                 try:
-                    listing.files[path] = _stamp(entry.stat(follow_symlinks=False), now)
+                    # On Windows the entry's own status has no inode, and may be out of date.
+                    listing.files[path] = _stamp(os.lstat(entry), now)
                 except FileNotFoundError:
                     continue
                 except OSError as error:
@@ -143,7 +146,7 @@ def list_folder(root: str, ignore: Sequence[str]) -> Listing:
 def _why_passed_over(entry: os.DirEntry[str], path: str) -> str | None:
     if entry.name.startswith("."):
         return "hidden"
-    if entry.is_symlink():
+    if is_link(entry):
         return "a symbolic link, which is not followed"
     if not path.isascii() and _printable(path) != path:
         return "its name is not UTF-8"
@@ -164,7 +167,7 @@ def list_files(root: str, paths: Iterable[str]) -> Listing | None:
     now = time.time_ns()
     for path in paths:
         try:
-            status = Path(root, path).lstat()
+            status = (of_any_length(root) / path).lstat()
         except OSError:
             return None
         if not stat.S_ISREG(status.st_mode):
@@ -175,7 +178,7 @@ def list_files(root: str, paths: Iterable[str]) -> Listing | None:
 
 def read_file(root: str, path: str) -> tuple[str, str]:
     """A file's text and the digest of its bytes. Raises `OSError`, or `InvalidInput` for what is no page."""
-    with Path(root, path).open("rb") as file:
+    with (of_any_length(root) / path).open("rb") as file:
         if os.fstat(file.fileno()).st_size > MAX_PAGE_BYTES:
             raise InvalidInput(f"it is larger than {MAX_PAGE_BYTES >> 20} MiB")
         data = file.read()

@@ -5,7 +5,7 @@ import os
 import subprocess
 from contextlib import contextmanager
 
-from khive_desktop.serve.address import find_socket
+from khive_desktop.serve import channel
 from khive_desktop.store import lock_mark
 from tests.gui.user import until
 from tests.serve.agent import PROGRAM, over_mcp, over_socket
@@ -51,7 +51,7 @@ async def test_a_daemon_serves_only_those_with_a_key_until_the_next_unlock(opene
 async def test_a_second_window_does_not_let_agents_back_in(opened, store_path):
     async with opened() as first, opened() as second:
         await first.opener.holder.lock()
-        await until(lambda: find_socket(store_path))
+        await until(lambda: channel.find(store_path))
         async with over_socket(store_path) as agent:
             assert (await agent.send("stats()"))["error"]["code"] == "locked"
         assert second.bench is not None

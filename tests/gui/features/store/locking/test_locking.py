@@ -14,7 +14,7 @@ from khive_desktop.gui.features.map.drawing import plates
 from khive_desktop.gui.platform.interpreter import spare_the_libraries
 from khive_desktop.gui.state.session import Session
 from khive_desktop.model.graph import Graph
-from khive_desktop.serve.address import find_socket
+from khive_desktop.serve import channel
 from khive_desktop.store import keychain
 from tests.gui.user import launched
 from tests.serve.agent import over_mcp
@@ -60,7 +60,7 @@ async def test_a_lock_leaves_no_file_socket_process_watcher_or_text(opened, stor
         del tab
         assert MARK in texts_in_the_window()
         assert descriptors().count("anon_inode:inotify") > watching
-        socket, session = find_socket(store_path), weakref.ref(user.bench.session)
+        socket, session = channel.find(store_path), weakref.ref(user.bench.session)
         await user.menu("Edit")
         await user.strike("Ctrl+L")
         await until(lambda: children() <= processes and session() is None)

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from khive_desktop.model.errors import InvalidInput
 from khive_desktop.model.records import Provenance, shortened
-from khive_desktop.model.time import micros_to_datetime
+from khive_desktop.model.time import in_local_time, micros_to_datetime
 from khive_desktop.model.values import Json
 from khive_desktop.packs.desktop.transfer.importing.identity.sources import place_of, sources_with
 from khive_desktop.packs.desktop.transfer.importing.params import NO_IMPORT
@@ -120,5 +120,5 @@ class EarlierImports:
         if first := self._tx.with_id(ENTITIES, rows[0].entity_id):
             step = transfer.step_at(self._tx, first.created_at) or ""
             origin = shortened(step.removeprefix("Import "), 60) if step.startswith("Import ") else origin
-            origin += f" of {micros_to_datetime(first.created_at).astimezone():%Y-%m-%d %H:%M}"
+            origin += f" of {in_local_time(micros_to_datetime(first.created_at)):%Y-%m-%d %H:%M}"
         return described | {"title": f"{origin}, with {len(earlier.rows):,} of {self._wanted:,} ends ({examples})"}

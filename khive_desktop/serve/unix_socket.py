@@ -5,19 +5,24 @@ folder. The lock beside the store therefore names the folder that the server cho
 beside it: its lock is beside its socket, for which a client looks in each folder.
 """
 
+import asyncio
+import fcntl
 import hashlib
 import os
 import socket
 import stat
+import sys
 import tempfile
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 import platformdirs
 
 from khive_desktop.model.errors import Conflict, StorageError
+
+assert sys.platform != "win32"
 
 _APP = "khive-desktop"
 # The shortest limit of any system, less the final NUL.
@@ -38,10 +43,8 @@ def _is_private(folder: Path) -> bool:
     return stat.S_ISDIR(found.st_mode) and found.st_uid == os.getuid() and not found.st_mode & 0o077
 
 
-def find_socket(store: Path) -> Path | None:
+def find(store: Path) -> Path | None:
     """`store` is a resolved path. The socket may be one that a killed server left."""
-    if not hasattr(socket, "AF_UNIX"):
-        return None
     with suppress(OSError, ValueError):
         folder = Path(os.fsdecode(lock_of(store).read_bytes()))
         if folder.is_absolute() and _is_private(folder):
@@ -74,8 +77,6 @@ def _choose_socket(store: Path, read_only: bool) -> Path:
 
 @contextmanager
 def _locked(store: Path, path: Path) -> Iterator[int]:
-    import fcntl
-
     while True:
         descriptor = os.open(path, os.O_RDWR | os.O_CREAT | os.O_NOFOLLOW, 0o600)
         try:
@@ -101,10 +102,7 @@ def _removed_afterwards(path: Path) -> Iterator[None]:
             path.unlink()
 
 
-def claim(store: Path, held: ExitStack, *, read_only: bool = False, secondaries: Sequence[Path] = ()) -> socket.socket:
-    """Takes the stores' locks and binds its socket. Closing `held` removes every file made here."""
-    if not hasattr(socket, "AF_UNIX"):
-        raise StorageError("this system has no Unix sockets")
+def _claim(store: Path, held: ExitStack, read_only: bool, secondaries: Sequence[Path]) -> socket.socket:
     try:
         with ExitStack() as made:
             address = _choose_socket(store, read_only)
@@ -127,3 +125,21 @@ def claim(store: Path, held: ExitStack, *, read_only: bool = False, secondaries:
     except OSError as error:
         raise StorageError(f"the agents' socket for {store.name} cannot be made: {error.strerror or error}") from error
     return listener
+
+
+async def listen(
+    store: Path,
+    accept: Callable[[asyncio.StreamReader, asyncio.StreamWriter], None],
+    held: ExitStack,
+    *,
+    read_only: bool = False,
+    secondaries: Sequence[Path] = (),
+) -> tuple[Path, Callable[[], None]]:
+    """Takes the stores' locks, until `held` closes. Returns the address, and what stops the accepting."""
+    listener = _claim(store, held, read_only, secondaries)
+    server = await asyncio.start_unix_server(accept, sock=listener)
+    return Path(listener.getsockname()), server.close
+
+
+async def connect(address: Path) -> tuple[asyncio.StreamReader, asyncio.StreamWriter]:
+    return await asyncio.open_unix_connection(address)

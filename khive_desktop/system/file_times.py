@@ -1,9 +1,10 @@
-"""When a file was made. On Linux only `statx` tells, which Python does not call."""
+"""When a file was made, and when it last changed. Both are in nanoseconds."""
 
 import ctypes
 import os
 import struct
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 _AT_FDCWD = -100
@@ -12,8 +13,16 @@ _STATX_BYTES = 256
 _BTIME_OFFSET = 80
 
 
+def change_time(status: os.stat_result) -> int:
+    """On Windows `st_ctime` is the time of birth."""
+    return max(status.st_ctime_ns, status.st_mtime_ns) if sys.platform == "win32" else status.st_ctime_ns
+
+
 def birth_time(file: Path) -> int | None:
-    """In nanoseconds, or `None` where the system does not say."""
+    """`None` where the system does not say. On Linux only `statx` does, which Python does not call."""
+    if sys.platform == "win32":
+        with suppress(OSError):
+            return file.stat().st_ctime_ns
     if sys.platform != "linux":
         return None
     answer = ctypes.create_string_buffer(_STATX_BYTES)
