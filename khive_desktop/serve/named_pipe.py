@@ -1,7 +1,7 @@
 """A store's pipe on Windows, and a second one, never connected, that lets only one program serve the store.
 
-Pipes go with their process, so a kill leaves nothing behind. Any user can take a free name, so a client asks whose pipe
-it has opened before it sends anything.
+Pipes go with their process, so a kill leaves nothing behind. Any user can take a free name, so both ends ask whose pipe
+they have opened before they use it.
 """
 
 import asyncio
@@ -27,7 +27,6 @@ from khive_desktop.system.windows_user import descriptor, os_errors, user_id
 
 assert sys.platform == "win32"
 
-_FIRST_INSTANCE = 0x00080000
 _REJECT_REMOTE_CLIENTS = 0x8
 # The server may ask who the client is, and may not act as it.
 _IDENTIFICATION_ONLY = 0x00110000
@@ -39,24 +38,36 @@ def _name_of(store: Path, ending: str = "") -> Path:
     return Path(rf"\\.\pipe\khive-desktop-{digest[:16]}{ending}")
 
 
-def _instance_of(name: Path, *, is_first: bool = False) -> Any:
+def _instance_of(name: Path, most: int = win32pipe.PIPE_UNLIMITED_INSTANCES) -> Any:
     """Each serves one client."""
     ours_alone = pywintypes.SECURITY_ATTRIBUTES()
     ours_alone.SECURITY_DESCRIPTOR = descriptor(f"O:{user_id()}D:P(A;;GA;;;{user_id()})")
     ours_alone.bInheritHandle = False
-    access = win32pipe.PIPE_ACCESS_DUPLEX | win32file.FILE_FLAG_OVERLAPPED | _FIRST_INSTANCE * is_first
-    any_number = win32pipe.PIPE_UNLIMITED_INSTANCES
+    access = win32pipe.PIPE_ACCESS_DUPLEX | win32file.FILE_FLAG_OVERLAPPED
     with os_errors():
         return win32pipe.CreateNamedPipe(
-            str(name), access, _REJECT_REMOTE_CLIENTS, any_number, BUFFER_BYTES, BUFFER_BYTES, 0, ours_alone
+            str(name), access, _REJECT_REMOTE_CLIENTS, most, BUFFER_BYTES, BUFFER_BYTES, 0, ours_alone
         )
+
+
+def _checked(pipe: Any) -> Any:
+    with os_errors():
+        about = win32security.GetSecurityInfo(
+            pipe, win32security.SE_KERNEL_OBJECT, win32security.OWNER_SECURITY_INFORMATION
+        )
+    if win32security.ConvertSidToStringSid(about.GetSecurityDescriptorOwner()) != user_id():
+        pipe.close()
+        raise PermissionError(errno.EACCES, "another user has taken its name")
+    return pipe
 
 
 def _lock(store: Path, ending: str = "") -> Any:
     try:
-        return _instance_of(_name_of(store, f"{ending}-serving"), is_first=True)
-    except PermissionError:
-        raise Conflict(f"another program already serves {store.name}", reason="already_served") from None
+        return _checked(_instance_of(_name_of(store, f"{ending}-serving"), most=1))
+    except OSError as error:
+        if error.winerror == winerror.ERROR_PIPE_BUSY:
+            raise Conflict(f"another program already serves {store.name}", reason="already_served") from None
+        raise
 
 
 def find(store: Path) -> Path | None:
@@ -107,7 +118,7 @@ async def listen(
             made.enter_context(closing(_lock(store, ending)))
             for secondary in secondaries:
                 made.enter_context(closing(_lock(secondary)))
-            first = _first_instance_of(name)
+            first = _checked(_instance_of(name))
             held.push(made.pop_all())
     except OSError as error:
         raise StorageError(f"the agents' pipe for {store.name} cannot be made: {error.strerror}") from error
@@ -123,24 +134,6 @@ async def listen(
         accepting.join()
 
     return name, stop
-
-
-def _first_instance_of(name: Path) -> Any:
-    """The name stays taken while a client of the last server holds its end. It is ours then, and can be joined."""
-    with suppress(PermissionError):
-        return _instance_of(name, is_first=True)
-    return _checked(_instance_of(name))
-
-
-def _checked(pipe: Any) -> Any:
-    with os_errors():
-        about = win32security.GetSecurityInfo(
-            pipe, win32security.SE_KERNEL_OBJECT, win32security.OWNER_SECURITY_INFORMATION
-        )
-    if win32security.ConvertSidToStringSid(about.GetSecurityDescriptorOwner()) != user_id():
-        pipe.close()
-        raise PermissionError(errno.EACCES, "another user has taken its name")
-    return pipe
 
 
 def _open(name: Path) -> Any:

@@ -29,7 +29,7 @@ _APP = "khive-desktop"
 _MAX_ADDRESS_BYTES = 103
 
 
-def lock_of(store: Path) -> Path:
+def _lock_of(store: Path) -> Path:
     return store.with_name(f"{store.name}-serving")
 
 
@@ -46,7 +46,7 @@ def _is_private(folder: Path) -> bool:
 def find(store: Path) -> Path | None:
     """`store` is a resolved path. The socket may be one that a killed server left."""
     with suppress(OSError, ValueError):
-        folder = Path(os.fsdecode(lock_of(store).read_bytes()))
+        folder = Path(os.fsdecode(_lock_of(store).read_bytes()))
         if folder.is_absolute() and _is_private(folder):
             return _socket_in(folder, store)
     for folder in _folders():
@@ -106,9 +106,9 @@ def _claim(store: Path, held: ExitStack, read_only: bool, secondaries: Sequence[
     try:
         with ExitStack() as made:
             address = _choose_socket(store, read_only)
-            lock = made.enter_context(_locked(store, address.with_suffix(".lock") if read_only else lock_of(store)))
+            lock = made.enter_context(_locked(store, address.with_suffix(".lock") if read_only else _lock_of(store)))
             for secondary in secondaries:
-                made.enter_context(_locked(secondary, lock_of(secondary)))
+                made.enter_context(_locked(secondary, _lock_of(secondary)))
             pid_file = address.with_suffix(".pid")
             for path in (address, pid_file):
                 path.unlink(missing_ok=True)

@@ -37,6 +37,8 @@ def _secure_backend() -> "KeyringBackend":
     candidates: list[KeyringBackend] = getattr(chosen, "backends", [chosen])
     for backend in candidates:
         if recommended(backend):
+            # Windows would otherwise take the key along to each computer of a company's domain.
+            backend.persist = "local machine"  # type: ignore[attr-defined]
             return backend
     raise _NoKeyring("this system has no secure keyring")
 

@@ -1,12 +1,13 @@
 """What a path may be."""
 
 import os
-import stat
 import sys
+from contextlib import suppress
 from pathlib import Path
 from urllib.parse import quote
 
 _VERBATIM = "\\\\?\\"
+_LINK_TAGS = (0xA0000003, 0xA000000C)
 
 
 def of_any_length(path: str | Path) -> Path:
@@ -17,11 +18,13 @@ def of_any_length(path: str | Path) -> Path:
     return Path(_VERBATIM + (f"UNC{whole[1:]}" if whole.startswith("\\\\") else whole))
 
 
-def is_link(entry: os.DirEntry[str]) -> bool:
+def is_link(path: Path | os.DirEntry[str]) -> bool:
     """A junction is one too. What OneDrive keeps in its cloud is not, although Windows marks it in the same way."""
-    if sys.platform == "win32" and entry.stat(follow_symlinks=False).st_reparse_tag == stat.IO_REPARSE_TAG_MOUNT_POINT:
-        return True
-    return entry.is_symlink()
+    with suppress(OSError):
+        if sys.platform == "win32":
+            return path.stat(follow_symlinks=False).st_reparse_tag in _LINK_TAGS
+        return path.is_symlink()
+    return False
 
 
 def sqlite_address(path: Path) -> str:

@@ -1,5 +1,6 @@
 import asyncio
 import json
+import os
 import signal
 import subprocess
 import sys
@@ -12,8 +13,7 @@ from khive_desktop import Pack
 from khive_desktop.host.agents import AgentGate
 from khive_desktop.host.boot import boot
 from khive_desktop.serve.daemon import serve_until_stopped
-from khive_desktop.serve.unix_socket import lock_of
-from tests.serve.agent import PROGRAM, call, over_mcp, over_socket, proposal_of, writer_held
+from tests.serve.agent import PROGRAM, call, lock_of, over_mcp, over_socket, proposal_of, writer_held
 
 
 @pytest.fixture
@@ -44,6 +44,7 @@ async def test_an_agent_needs_no_secret_and_the_owner_trusts_it_from_the_command
 
 
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGINT])
+@pytest.mark.unix
 async def test_a_signal_lets_the_request_finish_and_removes_the_files(daemon, registry, store_path, number):
     with daemon("--log", "info") as (process, address):
         async with over_socket(store_path) as wire:
@@ -59,7 +60,7 @@ async def test_a_signal_lets_the_request_finish_and_removes_the_files(daemon, re
 async def test_what_a_killed_daemon_leaves_is_locked_and_then_replaced(daemon, store_path):
     with daemon() as (process, address):
         process.kill()
-    assert address.exists()
+    assert os.name == "nt" or address.exists()
     async with over_mcp(store_path) as agent:
         assert (await agent.error("stats()"))["code"] == "locked"
         with daemon():
@@ -103,6 +104,8 @@ def test_a_logged_exception_shows_where_it_happened_and_not_its_text():
     script = """
 import logging
 from khive_desktop.cli.serving import _log_to_stderr
+from tests.serve.agent import lock_of
+import os
 _log_to_stderr("warn")
 try:
     int("private"[::-1])

@@ -21,6 +21,10 @@ PROGRAM = [sys.executable, "-m", "khive_desktop"]
 _PRIVATE = (*OWN_FOLDERS, "PYTHON_KEYRING_BACKEND", "DBUS_SESSION_BUS_ADDRESS")
 
 
+def lock_of(store):
+    return store.with_name(f"{store.name}-serving")
+
+
 def call(verb, /, **args):
     return f"{verb}({', '.join(f'{name}={json.dumps(value)}' for name, value in args.items())})"
 

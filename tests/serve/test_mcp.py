@@ -7,8 +7,7 @@ import pytest
 from mcp import MCPError
 
 from khive_desktop.serve import channel
-from khive_desktop.serve.unix_socket import lock_of
-from tests.serve.agent import PROGRAM, call, launched_by, outcomes, over_mcp, proposal_of, served, writer_held
+from tests.serve.agent import PROGRAM, call, launched_by, lock_of, outcomes, over_mcp, proposal_of, served, writer_held
 from tests.waiting import until
 
 CREATE = call("create", kind="concept", name="Tides")

@@ -11,9 +11,9 @@ from khive_desktop import Conflict, InvalidInput, KhiveError, StorageError
 from khive_desktop.host.boot import boot
 from khive_desktop.serve import channel
 from khive_desktop.serve.service import fingerprint
+from khive_desktop.serve.socket_client import SocketClient
 from khive_desktop.serve.socket_server import SocketServer
-from khive_desktop.serve.unix_socket import lock_of
-from tests.serve.agent import call, outcomes, over_socket, proposal_of, served, writer_held
+from tests.serve.agent import call, lock_of, outcomes, over_socket, proposal_of, served, writer_held
 from tests.waiting import until
 
 CREATE = call("create", kind="concept", name="Tides")
@@ -22,7 +22,7 @@ CREATE = call("create", kind="concept", name="Tides")
 @pytest.fixture(autouse=True)
 def runtime_folder(monkeypatch):
     """Short, which pytest's own folders are not."""
-    with tempfile.TemporaryDirectory(dir="/tmp") as folder:
+    with tempfile.TemporaryDirectory(dir="/tmp" if os.name == "posix" else None) as folder:
         monkeypatch.setenv("XDG_RUNTIME_DIR", folder)
         yield Path(folder)
 
@@ -36,6 +36,7 @@ def mode(path):
     return stat.S_IMODE(path.stat().st_mode)
 
 
+@pytest.mark.unix
 async def test_only_the_user_can_reach_the_socket_and_it_leaves_nothing(serving, store_path, runtime_folder):
     async with serving():
         address = channel.find(store_path)
@@ -54,13 +55,15 @@ async def test_one_program_serves_a_store_and_each_store_has_its_own_socket(serv
         with pytest.raises(Conflict, match="already serves"):
             await second.start()
         await second.close(0)
-        shutil.copy(lock_of(store_path), tmp_path)
-        assert not channel.find(copy).exists()
+        if os.name == "posix":
+            shutil.copy(lock_of(store_path), tmp_path)
+        assert await SocketClient(copy).send(None) is None
         async with served(copy, store_key), over_socket(copy) as other:
             await wire.result(proposal_of("Tides"))
             assert (await other.result('list(kind="proposal")'))["items"] == []
 
 
+@pytest.mark.unix
 async def test_the_socket_fits_however_long_the_paths_are(store_path, store_key, tmp_path, monkeypatch):
     (deep := tmp_path / ("é" * 100) / ("x" * 200)).mkdir(parents=True, mode=0o700)
     monkeypatch.setenv("XDG_RUNTIME_DIR", str(deep))
@@ -70,6 +73,7 @@ async def test_the_socket_fits_however_long_the_paths_are(store_path, store_key,
         assert (await wire.result("whoami()"))["actor_id"] == "scout"
 
 
+@pytest.mark.unix
 async def test_a_folder_that_others_can_enter_is_used_by_neither_end(serving, store_path, runtime_folder, monkeypatch):
     (shared := runtime_folder / "khive-desktop").mkdir()
     shared.chmod(0o755)
@@ -81,6 +85,7 @@ async def test_a_folder_that_others_can_enter_is_used_by_neither_end(serving, st
         assert channel.find(store_path) is None
 
 
+@pytest.mark.unix
 async def test_a_lock_that_cannot_be_made_says_why(serving, store_path):
     lock_of(store_path).mkdir()
     with pytest.raises(StorageError, match="cannot be made: Is a directory"):
@@ -184,14 +189,3 @@ async def test_closing_gives_up_on_a_request_after_its_time(serving, store_path,
         with pytest.raises(EOFError):
             await proposing
         assert channel.find(store_path) is None
-
-
-async def test_a_system_without_unix_sockets_has_none_to_find_and_says_why_it_cannot_serve(
-    serving, store_path, monkeypatch
-):
-    for name in ("socket.AF_UNIX", "os.getuid"):
-        monkeypatch.delattr(name)
-    assert channel.find(store_path) is None
-    with pytest.raises(StorageError, match="no Unix sockets"):
-        async with serving():
-            pass

@@ -7,8 +7,7 @@ import pytest
 from PySide6.QtGui import QGuiApplication
 
 from khive_desktop.gui.features.agents.activity import configuration
-from khive_desktop.serve.unix_socket import lock_of
-from tests.serve.agent import call, launched_by, outcomes, over_socket
+from tests.serve.agent import call, launched_by, lock_of, outcomes, over_socket
 from tests.waiting import until
 
 CREATE = call("create", kind="concept", name="Tides")

@@ -10,7 +10,7 @@ from pathlib import Path
 from khive_desktop.model.errors import Conflict, InvalidInput, StorageError
 from khive_desktop.store.file import sync_folder
 from khive_desktop.system import renames
-from khive_desktop.system.paths import of_any_length
+from khive_desktop.system.paths import is_link, of_any_length
 from khive_desktop.system.permissions import copy_permissions
 
 CHANGED_ELSEWHERE = "changed_elsewhere"
@@ -27,10 +27,11 @@ def name_taken(file: Path) -> Conflict:
 
 def inside(root: str, path: str) -> Path:
     """The place of `path` in a folder, unless the way there leaves the folder or passes a symbolic link."""
-    place = of_any_length(os.path.realpath(root)) / path
-    if Path(path).anchor or "\0" in path or Path(os.path.realpath(place)) != place:
+    top, within = of_any_length(os.path.realpath(root)), Path(path)
+    leaves = within.anchor or ".." in within.parts or "\0" in path
+    if leaves or any(is_link(top / step) for step in (within, *within.parents[:-1])):
         raise InvalidInput(f"{path} is outside the folder, or behind a symbolic link", field="path")
-    return place
+    return top / within
 
 
 @contextmanager
