@@ -58,9 +58,12 @@ def qapp(qapp):
 
 @pytest.fixture(autouse=True)
 def private_settings(tmp_path_factory, monkeypatch):
-    """Keeps tests away from the developer's settings, default store, keyring and buses."""
+    """Keeps tests away from the developer's home folder, settings, default store, keyring and buses."""
     home = tmp_path_factory.mktemp("settings")
-    for name in ("XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME"):
+    (home / "home").mkdir()
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(home / "home"))
+    for name in ("XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME", "APPDATA"):
         monkeypatch.setenv(name, str(home / name.lower()))
     for name in [name for name in os.environ if name.startswith("KHIVE_")]:
         monkeypatch.delenv(name)

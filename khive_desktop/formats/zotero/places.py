@@ -8,13 +8,12 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from khive_desktop.formats.other_programs import zotero_settings
+
 DATABASE = "zotero.sqlite"
 #: Better BibTeX kept its citation keys here, until Zotero 8 gave them a field.
 CITATION_KEYS = "better-bibtex.sqlite"
 
-# The home folders that it sees: the user's own, a Flatpak's and a snap's.
-_HOMES = ("", ".var/app/org.zotero.Zotero", "snap/zotero-snap/common")
-_PROFILES = (".zotero/zotero", "Library/Application Support/Zotero", "AppData/Roaming/Zotero/Zotero")
 _SETTING = re.compile(r'^user_pref\("extensions\.zotero\.(useDataDir|dataDir|baseAttachmentPath)", *(.*)\);', re.M)
 
 
@@ -24,7 +23,7 @@ def is_data_folder(path: Path) -> bool:
 
 def find_data_folder() -> Path | None:
     """That of the default profile, or else of any."""
-    candidates = [*(folder for folder, _ in _profiles()), *(Path.home() / home / "Zotero" for home in _HOMES)]
+    candidates = [*(folder for folder, _ in _profiles()), *(usual for _, usual in zotero_settings())]
     return next(filter(is_data_folder, candidates), None)
 
 
@@ -37,11 +36,11 @@ def base_folder(data_folder: Path) -> Path | None:
 
 def _profiles() -> Iterator[tuple[Path, Path | None]]:
     """The data folder and the base folder of each."""
-    for home in (Path.home() / name for name in _HOMES):
-        for profile in (each for place in _PROFILES for each in _profile_folders(home / place)):
+    for place, usual in zotero_settings():
+        for profile in _profile_folders(place):
             settings = _settings(profile / "prefs.js")
             chosen = _path(settings.get("dataDir")) if settings.get("useDataDir") else None
-            yield chosen or home / "Zotero", _path(settings.get("baseAttachmentPath"))
+            yield chosen or usual, _path(settings.get("baseAttachmentPath"))
 
 
 def _path(setting: object) -> Path | None:

@@ -198,6 +198,7 @@ def choice_button(title: str, explanation: str, icon: str, act: Callable[[], obj
     made = button("", act, "choice")
     picture = label()
     made.setAccessibleName(title)
+    made.setAccessibleDescription(explanation)
     made.setAutoDefault(True)
     made.setCursor(Qt.CursorShape.PointingHandCursor)
 
@@ -206,8 +207,11 @@ def choice_button(title: str, explanation: str, icon: str, act: Callable[[], obj
 
     paint()
     follow_theme(picture, paint)
-    words = column(label(title, "strong"), label(explanation, "muted"), gap=2)
-    made.setLayout(inside := row(picture, words, STRETCH, gap=theme.GAP_L, margin=theme.GAP_L))
+    lines = ElidedLabel("strong"), ElidedLabel("muted")
+    for line, text in zip(lines, (title, explanation), strict=True):
+        line.set_whole(text)
+    made.setLayout(inside := row(picture, column(*lines, gap=2), gap=theme.GAP_L, margin=theme.GAP_L))
+    inside.setStretch(1, 1)
     inside.setSizeConstraint(QLayout.SizeConstraint.SetMinimumSize)
     return made
 

@@ -45,8 +45,10 @@ class Requests(QObject):
     import_files = Signal(object)
     #: The path of a JSON Canvas.
     import_canvas = Signal(object)
-    #: The path of a folder of Markdown.
+    #: The path of a folder of Markdown, or of a library.
     watch_folder = Signal(object)
+    #: A `FirstStep` that was not known at the start.
+    offer_first_step = Signal(object)
     #: A record, and the id of a step that changed it.
     show_step = Signal(object, object)
     #: The title of a page of Preferences.
@@ -64,12 +66,13 @@ class InspectorSection(NamedTuple):
 
 
 class FirstStep(NamedTuple):
-    """A way to fill an empty store."""
+    """A way to fill an empty store. It `replaces` the one with that title."""
 
     title: str
     explanation: str
     icon: str
     act: Callable[[], object]
+    replaces: str = ""
 
 
 class RowsMeant(NamedTuple):

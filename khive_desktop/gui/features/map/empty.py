@@ -16,6 +16,7 @@ class EmptyStorePage(QWidget):
         super().__init__()
         advice = label("Fill it in one of these ways, or drop files here.", "muted")
         self._ways = column()
+        self._by_title: dict[str, QWidget] = {}
         self._create_entity = create_entity
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         ways = centred(holder(column(label("This store is empty", "title"), advice, GAP_M, self._ways)), 400)
@@ -27,4 +28,7 @@ class EmptyStorePage(QWidget):
 
     def offer(self, step: FirstStep) -> None:
         """Puts one more way at the top."""
-        self._ways.insertWidget(0, choice_button(step.title, step.explanation, step.icon, step.act))
+        if replaced := self._by_title.get(step.replaces):
+            replaced.hide()
+        way = self._by_title[step.title] = choice_button(step.title, step.explanation, step.icon, step.act)
+        self._ways.insertWidget(0, way)

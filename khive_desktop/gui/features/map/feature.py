@@ -74,6 +74,7 @@ class MapFeature(Feature):
     def start(self) -> None:
         for step in self.shell.offers.first_steps:
             self.empty_page.offer(step)
+        self.shell.requests.offer_first_step.connect(self.empty_page.offer)
 
     def commands(self) -> list[Command]:
         """They bring the map into sight when they are run from a menu or the palette."""

@@ -34,6 +34,7 @@ class StoreOpener:
         self.pages = StartPages(self._settings, self._enter, config_file)
         self.holder = StoreHolder(window, self.pages, self._settings, window.background)
         self.pages.restore_requested.connect(self.ask_to_restore)
+        self.pages.source_chosen.connect(self._watch)
         self.holder.changed.connect(lambda: window.show_workbench(self.holder.workbench))
 
     def start(self, store: Path | None, *, sample: bool = False, read_only: bool = False) -> None:
@@ -87,6 +88,10 @@ class StoreOpener:
 
         workbench = await self.window.build_workbench(Session(registry))
         await self.holder.take(workbench)
+
+    def _watch(self, source: Path) -> None:
+        if workbench := self.holder.workbench:
+            workbench.requests.watch_folder.emit(source)
 
     def _opening_commands(self) -> list[Command]:
         command = partial(Command, menu="File", section="store")

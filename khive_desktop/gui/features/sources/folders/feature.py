@@ -2,11 +2,15 @@
 
 from functools import partial
 
+from khive_desktop.gui.api.found import look_around
 from khive_desktop.gui.features.sources.folders.panel import FoldersPanel
 from khive_desktop.gui.features.sources.section import SourcesSection
 from khive_desktop.gui.shell.commands import Command
 from khive_desktop.gui.shell.feature import Feature, Shell
 from khive_desktop.gui.shell.slots import FirstStep
+
+_MOST_OFFERED = 5
+_ANY_ZOTERO = "Watch Zotero"
 
 
 class FoldersFeature(Feature):
@@ -16,7 +20,7 @@ class FoldersFeature(Feature):
         shell.sidebar.add(SourcesSection(shell.commands, [self.panel]))
         shell.requests.watch_folder.connect(self.panel.preview)
         explanation = "Papers, PDFs, notes and highlights"
-        shell.offers.first_steps.append(FirstStep("Watch Zotero", explanation, "bookshelf", self.panel.offer_zotero))
+        shell.offers.first_steps.append(FirstStep(_ANY_ZOTERO, explanation, "bookshelf", self.panel.offer_zotero))
         explanation = "Obsidian, Foam, Logseq or plain Markdown"
         shell.offers.first_steps.append(
             FirstStep("Watch a folder of notes", explanation, "folder-outline", self.panel.ask_to_add)
@@ -37,6 +41,16 @@ class FoldersFeature(Feature):
                 enabled=lambda: bool(panel.watchers.by_id),
             ),
         ]
+
+    def start(self) -> None:
+        if not len(self.session.graph.nodes):
+            self.session.background.spawn(self._offer_what_is_found())
+
+    async def _offer_what_is_found(self) -> None:
+        for found in reversed(await look_around(_MOST_OFFERED)):
+            watch = partial(self.panel.preview, found.path)
+            replaced = _ANY_ZOTERO if found.is_zotero else ""
+            self.shell.requests.offer_first_step.emit(FirstStep(found.title, found.place, found.icon, watch, replaced))
 
     def _show_tag(self, tag: str) -> None:
         places = self.shell.places

@@ -15,6 +15,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from khive_desktop.analysis import worker
+from khive_desktop.gui.api.found import Found, look_around
 from khive_desktop.gui.api.stores import Unlocked, configured_store
 from khive_desktop.gui.features.store.start.preloading import import_the_runtime, import_the_workbench
 from khive_desktop.gui.features.store.start.secrets import (
@@ -34,6 +35,7 @@ from khive_desktop.model.errors import KhiveError
 if TYPE_CHECKING:
     from khive_desktop.gui.api.opening import Outcome, Progress, Registry
 
+_MOST_OFFERED = 3
 _REPLACED = "The old passphrase and recovery key no longer open the store."
 
 
@@ -52,6 +54,8 @@ class StartPages(QStackedWidget):
     #: A store has been opened, for writing, by its recovery key.
     recovered = Signal()
     restore_requested = Signal()
+    #: The path of the vault or library for which the store that has just opened was made.
+    source_chosen = Signal(object)
 
     def __init__(
         self, settings: Settings, enter: Callable[[Registry], Awaitable[None]], config_file: Path | None
@@ -64,12 +68,15 @@ class StartPages(QStackedWidget):
         self.unlocked: Unlocked | None = None
         # By salt, what goes with a recovery key that the user has yet to say they have saved.
         self._keys_to_save: dict[bytes, tuple[str, str]] = {}
+        # By salt, what a new store is to follow.
+        self._sources: dict[bytes, Found] = {}
         self._was_remembered = False
         self.welcome_page = WelcomePage(
             create=lambda: self.ask_to_create(None),
             browse=lambda: self.choose_store(self._open),
             sample=self.try_sample,
             unlock=self._open,
+            start_from=lambda source: self.ask_to_create(None, source),
         )
         self.create_page = CreatePage()
         self.recovery_page = RecoveryPage()
@@ -113,10 +120,11 @@ class StartPages(QStackedWidget):
         self.welcome_page.show_lost(self._settings.lost_store())
         self._turn_to(self.welcome_page)
         show_text(self.welcome_page.refusal, note)
+        self.background.latest("found", self._offer_what_is_found())
 
-    def ask_to_create(self, named: Path | None = None) -> None:
+    def ask_to_create(self, named: Path | None = None, source: Found | None = None) -> None:
         """`named` is a store that the user asked for, and that is not there."""
-        self.create_page.propose(named or _unused_store(), was_asked_for=named is not None)
+        self.create_page.propose(named or _unused_store(), was_asked_for=named is not None, source=source)
         self._turn_to(self.create_page)
         self.background.latest("keyring", self._offer_keyring(self.create_page))
 
@@ -182,6 +190,11 @@ class StartPages(QStackedWidget):
         for page in (self.create_page, self.unlock_page, self.recovery_page):
             page.reset()
 
+    async def _offer_what_is_found(self) -> None:
+        """Not to someone who has a store, or has lost one: they would end up with two."""
+        is_new_here = not (self._settings.existing_stores() or self._settings.lost_store())
+        self.welcome_page.offer(await look_around(_MOST_OFFERED) if is_new_here else [])
+
     async def _offer_keyring(self, page: PassphrasePage) -> None:
         await import_the_runtime()
         from khive_desktop.gui.api import opening
@@ -228,6 +241,8 @@ class StartPages(QStackedWidget):
         if page.remember.isChecked():
             caution = await asyncio.to_thread(opening.settle_keyring, key, remember=True)
         self._keys_to_save[key.salt] = (caution, "")
+        if page.source:
+            self._sources[key.salt] = page.source
         self._show_recovery_key(Unlocked(path, key))
 
     def _note_change(self, outcome: Outcome, news: str) -> None:
@@ -296,6 +311,8 @@ class StartPages(QStackedWidget):
         self.unlocked = store._replace(read_only=registry.runtime.store.read_only)
         await self._enter(registry)
         self._forget_secrets()
+        if source := self._sources.pop(key.salt, None):
+            self.source_chosen.emit(source.path)
 
     async def _open_sample(self) -> None:
         worker.warm_up()

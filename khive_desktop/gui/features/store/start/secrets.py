@@ -6,6 +6,7 @@ from PySide6.QtCore import QMimeData, Qt, QTimer
 from PySide6.QtGui import QAction, QGuiApplication
 from PySide6.QtWidgets import QCheckBox, QLabel, QLineEdit, QPushButton
 
+from khive_desktop.gui.api.found import Found
 from khive_desktop.gui.features.store.start.forms import FormPage
 from khive_desktop.gui.kit import theme
 from khive_desktop.gui.kit.file_dialogs import ask_to_save
@@ -15,6 +16,7 @@ from khive_desktop.model.errors import InvalidInput, KhiveError, LostLog
 SUFFIX = ".khive"
 STORE_FILES = f"khive stores (*{SUFFIX})"
 _WEAK_BELOW = 12
+_FOLLOWED = "stays as it is. It is read into a store: one encrypted file on this computer."
 # Clipboard managers leave what has it out of their history.
 _SECRET_HINT = "x-kde-passwordManagerHint"
 _COPIED_MS = 60_000
@@ -97,6 +99,7 @@ class CreatePage(PassphrasePage):
         super().__init__("create_store")
         self.path = self.part(QLineEdit, "path")
         self.repeat = self.part(QLineEdit, "repeat")
+        self.source: Found | None = None
         self._proposed = Path()
         self._usual_about = self.part(QLabel, "about").text()
         self.part(QPushButton, "browse").clicked.connect(self._browse)
@@ -111,11 +114,14 @@ class CreatePage(PassphrasePage):
         super().reset()
         self.repeat.setText("")
 
-    def propose(self, path: Path, *, was_asked_for: bool) -> None:
+    def propose(self, path: Path, *, was_asked_for: bool, source: Found | None) -> None:
+        """`source` is what the store is to follow, once it is open."""
+        self.source = source
         self._proposed = path
         self.path.setText(str(path))
         missing = f"{path.name} does not exist yet. Choose a passphrase to create it. " if was_asked_for else ""
-        self.part(QLabel, "about").setText(missing + self._usual_about)
+        about = f"{source.title} {_FOLLOWED}" if source else missing + self._usual_about
+        self.part(QLabel, "about").setText(about)
 
     def chosen_path(self) -> Path:
         """Raises `InvalidInput` unless the form is ready."""
