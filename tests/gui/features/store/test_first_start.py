@@ -52,7 +52,7 @@ async def test_the_latest_vault_has_the_keyboard_and_leads_to_the_map(qtbot, qui
         await save_the_key(user)
         await until(lambda: isinstance(user.front, RulesDialog) and user.front.submit_button.isEnabled())
         await user.press("Return")
-        await until(lambda: user.edges() == {("Engines", "links_to", "Looms")})
+        await until(lambda: user.edges() == {("Engines", "links to", "Looms")})
         assert user.map.isVisible()
         await user.press("Ctrl+L")
         await user.unlock(SECRET)
@@ -106,6 +106,6 @@ async def test_someone_who_has_a_store_is_not_led_to_a_second(qtbot, vault, stor
         store_path.unlink()
     async with launched() as user:
         if not is_lost:
-            await user.push("Back")
+            await user.push("Other stores")
         assert user.sees("Create a store")
         assert not user.sees("Your vault")
