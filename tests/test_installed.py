@@ -65,5 +65,5 @@ def test_an_installed_copy_opens_the_sample(way, repository, tmp_path, display):
     done = run(sys.executable, "-S", "-c", OPEN_THE_SAMPLE, cwd=tmp_path, env=environment)
     home, counts, lacks_icon = done.stdout.strip().split("|")
     assert Path(home).is_relative_to(installed)
-    assert counts.startswith("148 entities")
+    assert counts.startswith("151 entities")
     assert (lacks_icon, done.stderr) == ("False", "")

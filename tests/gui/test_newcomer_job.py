@@ -38,12 +38,14 @@ async def test_a_newcomer_gets_their_vault_and_library_and_finds_them_after_a_lo
         await until(lambda: "Kevin Kelly" in user.names())
         await take("06-map")
 
-        await user.menu("File", "Watch Zotero")
+        assert user.view.scene.colouring == "folder"
+        await user.push("Add your Zotero…")
         await previewed(user)
         await take("07-zotero")
         await user.push("Watch")
         await until(lambda: PAPER in user.names())
         await take("08-both")
+        await until(lambda: user.view.scene.colouring == "kind")
         await user.find(PAPER)
         await take("09-paper")
         await user.find(">Read the PDF")

@@ -58,8 +58,14 @@ class Arrivals:
         known = int((view.shown & view.nodes_named(earlier.nodes.seq)).sum())
         if view.colouring is None and known >= max(WASHED_FROM_NODES, _KNOWN_SHARE * shown):
             was = telling_colouring(earlier, known)
-            if was != telling_colouring(view.graph, shown):
+            if was != telling_colouring(view.graph, shown) and (was != "folder" or self._came_in_folders()):
                 view.colour_by(was)
+
+    def _came_in_folders(self) -> bool:
+        """A library's papers are in none, and would all be grey."""
+        folder = self._view.graph.folder
+        codes = np.unique(folder.codes[self._view.nodes_named(self._arrived)])
+        return any(folder.values[code] for code in codes.tolist())
 
     def _show(self) -> None:
         view, pane = self._view, self._pane

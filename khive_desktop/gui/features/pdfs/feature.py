@@ -67,7 +67,7 @@ class PdfsFeature(Feature):
         return [
             Command(
                 "pdf.read",
-                "Read its PDF",
+                "Read the PDF",
                 lambda: self._read(self.session.view.selection[0]),
                 "Edit",
                 "make",

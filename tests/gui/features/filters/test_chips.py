@@ -34,7 +34,7 @@ async def test_two_clicks_list_the_papers_and_counts_follow(sample):
         assert not bar.isVisible()
         await user.open_tab("Table")
         await user.push("Clear filters")
-        assert (chips(user), bar.passing.text(), user.table.model.rowCount()) == ([], "", 148)
+        assert (chips(user), bar.passing.text(), user.table.model.rowCount()) == ([], "", 151)
 
 
 async def test_keys_and_the_palette_set_and_remove_every_filter(sample):

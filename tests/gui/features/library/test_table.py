@@ -22,7 +22,7 @@ async def test_names_sort_without_regard_to_case_or_accents(opened):
 async def test_every_column_of_every_sheet_sorts(sample):
     async with sample as user:
         await user.press("Ctrl+2")
-        for sheet, rows in (("Entities", 148), ("Edges", len(user.view.graph.edges)), ("Notes", 14)):
+        for sheet, rows in (("Entities", 151), ("Edges", len(user.view.graph.edges)), ("Notes", 14)):
             await user.push(sheet)
             for field in reversed(user.table.model.sheet.fields):
                 await sort_by(user, field.title)

@@ -86,6 +86,11 @@ async def test_going_back_forgets_the_offer_and_the_empty_store_makes_it_again(q
         await user.push("Your vault “Notes”")
         await user.push("Watch the folder")
         await until(lambda: user.names() == ["Engines", "Looms"])
+        link = user.button("Add your Zotero…")
+        await user.click(link)
+        await previewed(user)
+        await user.push("Watch")
+        await until(lambda: "Paper" in user.names() and not link.isVisible())
 
 
 async def test_many_vaults_leave_room_for_zotero_and_tab_goes_down_the_page(qtbot, zotero):

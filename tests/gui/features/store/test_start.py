@@ -116,7 +116,7 @@ async def test_the_sample_asks_nothing_and_undo_does_not_take_it_away(qtbot):
     async with launched() as user:
         await user.push("Try the sample")
         await user.press("Ctrl+Z")
-        assert user.sees("148 entities")
+        assert user.sees("151 entities")
         assert user.sees("changes are not kept")
         assert user.view.places.placed.all()
 

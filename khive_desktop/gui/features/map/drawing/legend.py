@@ -163,3 +163,5 @@ def _colours(scene: Scene, theme: Theme) -> Iterator[_Row]:
     else:
         for number in np.flatnonzero(np.bincount(scene.group[scene.group >= 0])).tolist()[:_MOST_ENTRIES]:
             yield "circle", hue(number, theme), scene.group_name(number)
+        if (scene.group[~scene.is_note & ~scene.is_placeholder] < 0).any():
+            yield "circle", neutral(theme), "other or none"

@@ -47,7 +47,9 @@ class FoldersFeature(Feature):
             self.session.background.spawn(self._offer_what_is_found())
 
     async def _offer_what_is_found(self) -> None:
-        for found in reversed(await look_around(_MOST_OFFERED)):
+        all_found = await look_around(_MOST_OFFERED)
+        self.panel.offer_next(all_found)
+        for found in reversed(all_found):
             watch = partial(self.panel.preview, found.path)
             replaced = _ANY_ZOTERO if found.is_zotero else ""
             self.shell.requests.offer_first_step.emit(FirstStep(found.title, found.place, found.icon, watch, replaced))

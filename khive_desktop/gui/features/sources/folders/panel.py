@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QListWidget, QListWidgetItem, QMenu, QWidget
 from khive_desktop.gui.api import folders as api
 from khive_desktop.gui.api import libraries
 from khive_desktop.gui.api.folders import Folder, Watcher
+from khive_desktop.gui.api.found import Found
 from khive_desktop.gui.api.libraries import COLLECTION_TAG
 from khive_desktop.gui.features.sources.folders.dialogs import RemoveDialog, ReportDialog
 from khive_desktop.gui.features.sources.folders.library_dialog import LibraryDialog
@@ -92,10 +93,23 @@ class FoldersPanel(QWidget):
         self.list.itemClicked.connect(self._offer)
         self.list.itemActivated.connect(self._offer)
         self.locate_button = button("Locate folder…", lambda: self._ask_to_locate(self._lost[0]), "link")
-        self.setLayout(column(self.list, row(GAP_S, self.locate_button, STRETCH, gap=0), gap=0))
+        self._found: list[Found] = []
+        self.next_button = button("", lambda: self.preview(self._yet_to_watch[0].path), "link")
+        links = (row(GAP_S, link, STRETCH, gap=0) for link in (self.locate_button, self.next_button))
+        self.setLayout(column(self.list, *links, gap=0))
         self._menu_is_open = False
         follow_theme(self, self._refresh)
         self._refresh()
+
+    def offer_next(self, found: list[Found]) -> None:
+        """Once a vault is watched, a link leads to the library, and the other way round."""
+        self._found = found
+        self._refresh()
+
+    @property
+    def _yet_to_watch(self) -> list[Found]:
+        held = {folder.holds for folder in self.watchers.folders}
+        return [each for each in self._found if held and ("zotero" if each.is_zotero else "pages") not in held]
 
     def ask_to_add(self) -> None:
         ask_for_folder(self, "Watch a Markdown folder", self.preview)
@@ -212,6 +226,9 @@ class FoldersPanel(QWidget):
         self.list.setVisible(bool(folders))
         rows_in_sight = range(min(len(folders), _ROWS_SHOWN))
         self.list.setFixedHeight(sum(map(self.list.sizeHintForRow, rows_in_sight)))
+        self.next_button.setVisible(bool(self._yet_to_watch))
+        if waiting := self._yet_to_watch:
+            self.next_button.setText("Add your Zotero…" if waiting[0].is_zotero else "Add your vault…")
         self.locate_button.setVisible(bool(self._lost))
         if self._lost:
             self.locate_button.setText(_locating(self._lost[0]))
