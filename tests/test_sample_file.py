@@ -27,5 +27,25 @@ def test_the_graph_is_one_piece(sample):
     assert reached == {entity["ref"] for entity in sample["entities"]}
 
 
+def test_it_shows_own_words_highlights_and_suggestions_with_no_model(kg):
+    kg("desktop.add_sample")
+    words = kg("desktop.vocabulary")
+    used = {word["name"] for word in words["kinds"] + words["relations"] if word["count"]}
+    assert used == {"machine", "language", "cites", "supervised"}
+    highlights = kg("list", kind="highlight")["items"]
+    assert sorted(each["properties"]["colour"] for each in highlights) == ["blue", "green", "yellow", "yellow"]
+    assert any(each["content"].startswith("“The pattern was no longer part of the machine.”") for each in highlights)
+    suggested = kg("desktop.suggest_links")["suggestions"]
+    cited = {each["target_name"] for each in suggested if each["relation"] == "cites"}
+    assert cited == {"On Computable Numbers", "As We May Think", "Man-Computer Symbiosis"}
+    pairs = {(each["source_name"], each["target_name"]) for each in suggested}
+    assert ("Who wrote the first program?", "Jacquard loom") in pairs
+
+
+def test_the_pages_link_only_to_what_is_there(sample):
+    linked = {name for page in sample["pages"] for name in re.findall(r"\[\[(.+?)\]\]", page["text"])}
+    assert linked < {entity["name"] for entity in sample["entities"]}
+
+
 def test_proposals_are_labelled_as_examples(sample):
     assert {(each["proposer"], each["title"][:9]) for each in sample["proposals"]} == {("example-agent", "Example: ")}

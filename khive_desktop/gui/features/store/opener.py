@@ -87,6 +87,9 @@ class StoreOpener:
         from khive_desktop.gui.state.session import Session
 
         workbench = await self.window.build_workbench(Session(registry))
+        if not workbench.session.path:
+            leave = button("Start your own…", lambda: self.window.background.spawn(self.leave()), "link")
+            workbench.status.add(leave)
         await self.holder.take(workbench)
 
     def _watch(self, source: Path) -> None:

@@ -93,6 +93,12 @@ async def test_going_back_forgets_the_offer_and_the_empty_store_makes_it_again(q
         await until(lambda: "Paper" in user.names() and not link.isVisible())
 
 
+async def test_the_sample_leads_back_to_the_offers(sample, vault):
+    async with sample as user:
+        await user.push("Start your own…")
+        assert user.sees("Your vault “Notes”")
+
+
 async def test_many_vaults_leave_room_for_zotero_and_tab_goes_down_the_page(qtbot, zotero):
     list_vaults(*(vault_at(f"<b>{number} & {'long ' * 30}name") for number in range(6)))
     async with launched() as user:
