@@ -78,7 +78,8 @@ def test_views_have_distinct_names(kg):
 
 def test_the_sample_goes_in_whole_and_its_proposals_wait(kg):
     added = kg("desktop.add_sample")
-    assert pick(kg.stats(), "entities", "notes") == pick(added, "entities", "notes")
+    notes = added["notes"] + added["pages"] + len(kg.ids("highlight"))
+    assert pick(kg.stats(), "entities", "notes") == (added["entities"] + added["pages"], notes)
     assert len(kg.ids("proposal", actor="*", status="open")) == added["proposals"] > 0
 
 

@@ -143,15 +143,15 @@ async def test_typing_is_saved_to_its_own_record_when_the_selection_moves(opened
 
 async def test_the_context_menu_deletes_and_undo_and_redo_follow(sample):
     async with sample as user:
-        await user.find("Ada Lovelace")
+        await user.find("Charles Babbage")
         before = await user.contents()
-        await user.click_node("Ada Lovelace", button=Qt.MouseButton.RightButton)
+        await user.click_node("Charles Babbage", button=Qt.MouseButton.RightButton)
         await user.choose("Delete")
-        assert "Ada Lovelace" not in user.names()
-        await user.menu("Edit", "Undo: Delete “Ada Lovelace”")
+        assert "Charles Babbage" not in user.names()
+        await user.menu("Edit", "Undo: Delete “Charles Babbage”")
         assert await user.contents() == before
         await user.push("Redo")
-        assert "Ada Lovelace" not in user.names()
+        assert "Charles Babbage" not in user.names()
 
 
 async def test_the_palette_runs_commands(sample):

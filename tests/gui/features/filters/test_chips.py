@@ -12,18 +12,18 @@ async def test_two_clicks_list_the_papers_and_counts_follow(sample):
     async with sample as user:
         bar = user.filters
         await keep_only(user, KINDS, "document/paper")
-        assert (chips(user), bar.passing.text(), user.view.shown.sum()) == (["paper"], "8 of 162", 8)
+        assert (chips(user), bar.passing.text(), user.view.shown.sum()) == (["paper"], "9 of 169", 9)
         await user.press("Ctrl+2")
-        assert (bar.isVisible(), user.table.model.rowCount()) == (True, 8)
+        assert (bar.isVisible(), user.table.model.rowCount()) == (True, 9)
 
         await user.push("Add a filter")
-        assert (offered(user, KINDS)["document/paper"], offered(user, KINDS)["person"]) == ("kept, 8", "47")
+        assert (offered(user, KINDS)["document/paper"], offered(user, KINDS)["person"]) == ("kept, 9", "47")
         tag, count = next(iter(offered(user, TAGS).items()))
         await click_option(user, Option(TAGS, tag), HIDE_COLUMN, CTRL)
         assert offered(user, TAGS)[tag] == f"left out, {count}"
-        assert offered(user, KINDS)["document/paper"] == f"kept, {8 - int(count)}"
+        assert offered(user, KINDS)["document/paper"] == f"kept, {9 - int(count)}"
         await user.press("Esc")
-        assert (chips(user), user.table.model.rowCount()) == (["paper", f"not tag {tag}"], 8 - int(count))
+        assert (chips(user), user.table.model.rowCount()) == (["paper", f"not tag {tag}"], 9 - int(count))
 
         await user.click(bar.chips[1].body)
         assert not offered(user, KINDS)

@@ -22,7 +22,7 @@ async def test_names_sort_without_regard_to_case_or_accents(opened):
 async def test_every_column_of_every_sheet_sorts(sample):
     async with sample as user:
         await user.press("Ctrl+2")
-        for sheet, rows in (("Entities", 151), ("Edges", len(user.view.graph.edges)), ("Notes", 14)):
+        for sheet, rows in (("Entities", 151), ("Edges", len(user.view.graph.edges)), ("Notes", 18)):
             await user.push(sheet)
             for field in reversed(user.table.model.sheet.fields):
                 await sort_by(user, field.title)
@@ -51,9 +51,9 @@ async def test_bulk_tag_and_delete_are_one_step_each(sample):
     async with sample as user:
         before, grid = await user.contents(), user.table.grid
         await user.press("Ctrl+2")
-        await user.click_row(grid, 1)
-        await user.click_row(grid, 4, modifiers=SHIFT)
-        chosen = cells(user)[1:5]
+        await user.click_row(grid, 4)
+        await user.click_row(grid, 7, modifiers=SHIFT)
+        chosen = cells(user)[4:8]
         await user.click(user.table.tag_button)
         await user.type("to read")
         await user.press("Return")

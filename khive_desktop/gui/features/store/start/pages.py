@@ -243,6 +243,7 @@ class StartPages(QStackedWidget):
         self._keys_to_save[key.salt] = (caution, "")
         if page.source:
             self._sources[key.salt] = page.source
+            worker.warm_up()
         self._show_recovery_key(Unlocked(path, key))
 
     def _note_change(self, outcome: Outcome, news: str) -> None:

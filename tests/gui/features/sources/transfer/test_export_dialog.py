@@ -17,7 +17,7 @@ async def export(user, title, path):
 
 async def test_each_format_says_what_it_leaves_out_and_that_it_is_not_encrypted(sample):
     async with sample as user:
-        await user.menu("File", "Export")
+        await user.menu("File", "Export…")
         for name, each in WRITERS.items():
             await user.push(TITLES[name])
             assert (user.sees(each.leaves_out), user.sees("not encrypted")) == (True, True)
@@ -29,7 +29,7 @@ async def test_an_export_says_what_it_wrote(sample, tmp_path):
         await export(user, "khive-kg archive", tmp_path / "out")
         written = json.loads((tmp_path / "out.json").read_text())
         assert user.sees(f"Wrote {len(written['entities'])} entities and {len(written['edges'])} edges, unencrypted")
-        assert (user.sees("Not written: 14 notes"), user.sees("sha256:")) == (True, True)
+        assert (user.sees("Not written: 18 notes, 2 pages"), user.sees("sha256:")) == (True, True)
         await user.push("Done")
         assert user.front is user.window
 
