@@ -4,7 +4,16 @@ import numpy as np
 from PySide6.QtCore import QPoint, QRect, Qt
 from PySide6.QtGui import QAccessible, QImage, QShortcut
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QAbstractButton, QAbstractScrollArea, QApplication, QComboBox, QLabel, QLineEdit, QWidget
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QAbstractScrollArea,
+    QApplication,
+    QComboBox,
+    QLabel,
+    QLineEdit,
+    QTextBrowser,
+    QWidget,
+)
 
 from khive_desktop.gui.kit.widgets import ElidedLabel
 from tests.gui.access.tour import ROOM
@@ -78,16 +87,25 @@ def _is_in_sight(widget):
     return QRect(widget.mapTo(widget.window(), QPoint()), widget.size()).intersects(widget.window().rect())
 
 
+def _tab_out(widget, *keys):
+    """In a page, the key first goes from link to link."""
+    links = widget.toHtml().count("<a href") if isinstance(widget, QTextBrowser) else 0
+    for _ in range(links + 1):
+        QTest.keyClick(widget, *keys)
+        if QApplication.focusWidget() is not widget:
+            break
+
+
 def beyond_the_keyboard(window, marked):
     """Goes round by Tab and back by Shift+Tab. `marked` holds the controls whose mark has been seen before."""
     controls, first, visited = _controls(window), QApplication.focusWidget(), []
-    QTest.keyClick(first or window, Qt.Key.Key_Tab)
+    _tab_out(first or window, Qt.Key.Key_Tab)
     while (focused := QApplication.focusWidget()) not in visited:
         visited.append(focused)
         if not _is_in_sight(focused):
             yield f"{_called(focused)} has the keyboard out of sight"
         before = None if focused in marked or len(controls) == 1 else _pixels(focused)
-        QTest.keyClick(focused, Qt.Key.Key_Tab)
+        _tab_out(focused, Qt.Key.Key_Tab)
         if before is not None and len(after := _pixels(focused)) == len(before):
             marked.add(focused)
             if (before != after).sum() < _MARKED_PIXELS:
@@ -101,7 +119,7 @@ def beyond_the_keyboard(window, marked):
         if each not in visited and not is_choice:
             yield f"Tab does not reach {_called(each)}"
     for expected in reversed(visited):
-        QTest.keyClick(QApplication.focusWidget(), Qt.Key.Key_Backtab, Qt.KeyboardModifier.ShiftModifier)
+        _tab_out(QApplication.focusWidget(), Qt.Key.Key_Backtab, Qt.KeyboardModifier.ShiftModifier)
         if QApplication.focusWidget() is not expected:
             yield f"Shift+Tab does not go back to {_called(expected)}"
             break

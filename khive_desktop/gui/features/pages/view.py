@@ -77,6 +77,15 @@ class PageView(QTextBrowser):
         # Given nothing, Qt would go on to look for the file itself.
         return QByteArray(b" ")
 
+    def focusNextPrevChild(self, next: bool) -> bool:
+        """Going back from a link that begins the text, Qt finds that one again for ever."""
+        cursor = self.textCursor()
+        if next or not (self.hasFocus() and cursor.hasSelection() and cursor.selectionStart() == 0):
+            return super().focusNextPrevChild(next)
+        cursor.clearSelection()
+        self.setTextCursor(cursor)
+        return self.window().focusNextPrevChild(next)
+
     def resizeEvent(self, event: QResizeEvent) -> None:
         with self._holding_spot():
             super().resizeEvent(event)

@@ -7,6 +7,8 @@ from PySide6.QtWidgets import QApplication
 
 from khive_desktop.gui.features.sources.folders.rules_dialog import RulesDialog
 from khive_desktop.host.settings import Settings
+from tests.gui.access.faults import faults_of
+from tests.gui.access.tour import ROOM
 from tests.gui.features.sources.folders.test_libraries import previewed
 from tests.gui.user import launched
 from tests.obsidian_list import list_vaults, vault_at
@@ -83,6 +85,9 @@ async def test_going_back_forgets_the_offer_and_the_empty_store_makes_it_again(q
         assert user.sees("This store is empty")
         assert user.sees("Your Zotero library")
         assert not user.sees("Watch Zotero")
+        user.window.resize(ROOM)
+        await user.rest()
+        assert list(faults_of(user.window, set())) == []
         await user.push("Your vault “Notes”")
         await user.push("Watch the folder")
         await until(lambda: user.names() == ["Engines", "Looms"])
@@ -102,12 +107,15 @@ async def test_the_sample_leads_back_to_the_offers(sample, vault):
 async def test_many_vaults_leave_room_for_zotero_and_tab_goes_down_the_page(qtbot, zotero):
     list_vaults(*(vault_at(f"<b>{number} & {'long ' * 30}name") for number in range(6)))
     async with launched() as user:
+        user.window.resize(ROOM)
+        await user.rest()
         reached = []
         for _ in range(4):
             reached.append(QApplication.focusWidget().accessibleName()[:16])
             assert QApplication.focusWidget().width() <= 460
             await user.press("Tab")
         assert reached == ["Your vault “<b>5", "Your vault “<b>4", "Your Zotero libr", "Create a store"]
+        assert list(faults_of(user.window, set())) == []
 
 
 @pytest.mark.parametrize("is_lost", [False, True])
