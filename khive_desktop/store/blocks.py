@@ -5,7 +5,7 @@ holds erased text. A trigger cannot do that, since inside a savepoint it makes m
 """
 
 import hashlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal
@@ -14,7 +14,7 @@ import numpy as np
 import orjson
 
 from khive_desktop.model.graph import Coded
-from khive_desktop.store.connection import Connection
+from khive_desktop.store import outdating
 from khive_desktop.store.reader import IN_LIST, Reader
 from khive_desktop.store.tables import dumps
 
@@ -23,8 +23,6 @@ Sort = Literal["integer", "real", "text", "coded"]
 #: An array, or a `Coded`, for each column.
 Block = list[Any]
 
-# A block covers the seqs that differ only in so many last bits.
-_BLOCK_BITS = 16
 _STORED_AS = {"integer": "<i8", "real": "<f4", "coded": "<u2"}
 
 
@@ -56,7 +54,9 @@ def _read(reader: Reader, recipe: Recipe, condition: str, *args: object) -> Bloc
 
 
 def _read_block(reader: Reader, recipe: Recipe, number: int) -> Block:
-    return _read(reader, recipe, "seq >= ? AND seq < ?", number << _BLOCK_BITS, (number + 1) << _BLOCK_BITS)
+    return _read(
+        reader, recipe, "seq >= ? AND seq < ?", number << outdating.BLOCK_BITS, (number + 1) << outdating.BLOCK_BITS
+    )
 
 
 def _packed(recipe: Recipe, block: Block) -> tuple[str, bytes]:
@@ -89,7 +89,7 @@ def _unpacked(recipe: Recipe, texts: str, numbers: bytes) -> Block:
 
 def _last_block(reader: Reader, table: str) -> int:
     last: int = reader.db.execute(f"SELECT coalesce(max(seq), 0) FROM {table}").fetchone()[0]
-    return last >> _BLOCK_BITS
+    return last >> outdating.BLOCK_BITS
 
 
 def read_all(reader: Reader, recipe: Recipe) -> Iterator[Block]:
@@ -109,22 +109,6 @@ def unkept(reader: Reader, recipe: Recipe) -> list[int]:
     sql = "SELECT block FROM kept_blocks WHERE table_name = ? AND recipe = ?"
     kept = {number for (number,) in reader.db.execute(sql, (recipe.table, recipe.digest))}
     return [number for number in range(_last_block(reader, recipe.table)) if number not in kept]
-
-
-class Outdating:
-    """Deletes the blocks of the rows that one transaction writes, each only once."""
-
-    def __init__(self, db: Connection) -> None:
-        self._db = db
-        self._deleted: set[tuple[str, int]] = set()
-
-    def written(self, table: str, seqs: Iterable[int]) -> None:
-        for block in {(table, seq >> _BLOCK_BITS) for seq in seqs} - self._deleted:
-            self._db.execute("DELETE FROM kept_blocks WHERE table_name = ? AND block = ?", block)
-            self._deleted.add(block)
-
-    def rolled_back(self) -> None:
-        self._deleted.clear()
 
 
 def keep(writer: Reader, recipe: Recipe, number: int) -> None:

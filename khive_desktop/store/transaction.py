@@ -14,7 +14,7 @@ from khive_desktop.model.steps import Author, StepKind
 from khive_desktop.model.substrate import SEQ_STRIDE
 from khive_desktop.model.time import now_micros
 from khive_desktop.model.values import Json, new_id
-from khive_desktop.store import blocks, changes, spells, streams, text_index
+from khive_desktop.store import changes, outdating, spells, streams, text_index
 from khive_desktop.store.changes import Change as Change
 from khive_desktop.store.connection import Connection
 from khive_desktop.store.reader import IN_LIST, Reader
@@ -78,7 +78,7 @@ class Transaction(Reader):
         self.progress: Progress = progress or unwatched
         self.changes: list[Change] = []
         self._last_seq: dict[str, int] = {}
-        self._blocks = blocks.Outdating(db)
+        self._blocks = outdating.Outdating(db)
         # The nodes to index: each one's seq, the node as it was, and as it now is.
         self._written: list[tuple[int, Node | None, Node | None]] = []
         # How many of those the table of names has followed.

@@ -138,7 +138,7 @@ def test_files_as_people_save_them_read_the_same(read, saved):
         ("name,x,properties", 'A,1,{"khive:secret_gate":1}', "reserved"),
         ("name,x,properties", r'A,1,{"a":"\u0000"}', "NUL"),
         ("name,x,properties", 'A,1,{"a":NaN}', "not finite"),
-        ("name,x,properties", 'A,1,{"x":2}', "another in properties"),
+        ("name,born,properties", 'A,1,{"born":2}', "another in properties"),
         ("name,x,properties", "A,1,[]", "not a JSON object"),
         pytest.param("name,x,properties", "A,1," + "[" * 100_000, "64 levels", id="nesting"),
         ("name,x,tags", "A,1,[1]", "array of strings"),
