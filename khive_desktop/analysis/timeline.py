@@ -3,7 +3,7 @@
 import numpy as np
 
 from khive_desktop.analysis.arrays import Floats, Ints, Positions, check_edges, rank_in_run, undirected
-from khive_desktop.model.markings import TimeAxis
+from khive_desktop.model.time_axis import TimeAxis
 
 _SPACING = 1.3
 # Wider than a screen, since bands are seldom filled to their sides.

@@ -10,7 +10,8 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from khive_desktop.model.graph import Graph, Indices, Mask, Seqs, ViewState
-from khive_desktop.model.markings import Marking, TimeAxis
+from khive_desktop.model.markings import Marking
+from khive_desktop.model.time_axis import TimeAxis
 
 # A node with no flag set is a plain member.
 LEFT_OUT = np.uint8(1)

@@ -17,7 +17,8 @@ from khive_desktop.gui.state.scene import COLOURINGS, Colouring
 from khive_desktop.gui.state.trail import STEPS_KEPT
 from khive_desktop.gui.state.two_kinds import TwoKinds
 from khive_desktop.model.graph import Seqs, ViewState
-from khive_desktop.model.markings import Marking, TimeAxis
+from khive_desktop.model.markings import Marking
+from khive_desktop.model.time_axis import TimeAxis
 
 #: One of `SIZINGS`, or a column's key.
 Sizing = str

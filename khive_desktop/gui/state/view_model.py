@@ -42,8 +42,9 @@ from khive_desktop.gui.state.timeline import Timekeeper, without_range
 from khive_desktop.gui.state.trail import Return, Trail
 from khive_desktop.gui.state.two_kinds import FIRST_TIE, Projected, Ties
 from khive_desktop.model.graph import Graph, Mask, Seqs, ViewState
-from khive_desktop.model.markings import Marking, TimeAxis
+from khive_desktop.model.markings import Marking
 from khive_desktop.model.substrate import SEQ_STRIDE, Substrate
+from khive_desktop.model.time_axis import TimeAxis
 
 
 class GraphView:

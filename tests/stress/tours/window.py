@@ -57,6 +57,9 @@ class Tour:
         await user.do("memory.remember", content=MARKER)
         changeset = {"kind": "add_entity", "entity": {"kind": "concept", "name": f"{MARKER} proposed"}}
         await user.do("propose", title=MARKER, description=MARKER, changeset=changeset)
+        # Before another command hides the inspector.
+        await self.select(slice(1))
+        await self.run(user.bench.commands.find("suggested.here"))
 
     async def run(self, command):
         self.used.add(command.id)
@@ -160,7 +163,6 @@ class Tour:
         seq = await user.bench.session.read(lambda reader: reader.find(paper, [ENTITIES]).seq)
         await self.run(user.bench.commands.find("duplicates.scan"))
         scenes = {"page.": (user.seq("Later"), "Pages"), "pdf.": (seq, "Map"), "duplicates.": (seq, "Duplicates")}
-        scenes["suggested."] = scenes["page."]
         for start, (selected, tab) in scenes.items():
             for command in [each for each in self.unused if each.id.startswith(start)]:
                 user.view.select([selected])

@@ -25,7 +25,7 @@ from khive_desktop.gui.state.filters import rows_where
 from khive_desktop.gui.state.links import Links
 from khive_desktop.gui.state.view_model import GraphView
 from khive_desktop.model.graph import Indices, Mask, Nodes, Seqs
-from khive_desktop.model.markings import TimeAxis
+from khive_desktop.model.time_axis import TimeAxis
 
 Layout = Literal["force", "layered", "radial", "time"]
 Positions = NDArray[np.float32]

@@ -17,7 +17,8 @@ from khive_desktop.gui.kit.marks import HUES
 from khive_desktop.gui.kit.theme import Theme
 from khive_desktop.gui.state.arrangement import Arrangement
 from khive_desktop.gui.state.columns.histogram import ticks_between
-from khive_desktop.model.markings import Marking, TimeAxis
+from khive_desktop.model.markings import Marking
+from khive_desktop.model.time_axis import TimeAxis
 
 AXIS_HEIGHT = 22
 GRIP = 12
