@@ -9,6 +9,7 @@ import threading
 import traceback
 from collections.abc import Callable
 from contextlib import suppress
+from pathlib import Path
 from typing import IO, Any, cast
 
 from khive_desktop.system.children import APART, closed_pipe_errors
@@ -60,7 +61,10 @@ class Parent:
     """The other end, in the child. From now on, a stray print misses the pipe."""
 
     def __init__(self) -> None:
-        self.pipe = sys.stdin.buffer
+        # On Windows a library that is being loaded looks at standard input, and waits for whoever is reading it.
+        self.pipe = os.fdopen(os.dup(0), "rb")
+        with Path(os.devnull).open("rb") as nothing:
+            os.dup2(nothing.fileno(), 0)
         self.messages: queue.SimpleQueue[Any] = queue.SimpleQueue()
         self._up = sys.stdout.buffer
         sys.stdout = sys.stderr

@@ -1,6 +1,7 @@
 import asyncio
 import inspect
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -81,6 +82,7 @@ def private_settings(tmp_path_factory, monkeypatch):
     for name in ("DBUS_SESSION_BUS_ADDRESS", "DBUS_SYSTEM_BUS_ADDRESS"):
         monkeypatch.setenv(name, f"unix:path={home}/no-bus")
     monkeypatch.setattr("khive_desktop.store.lock_mark._account_folder", lambda: home / "account")
+    monkeypatch.setattr("khive_desktop.search.models.BUNDLED", home / "no model")
 
 
 @pytest.fixture(scope="session")
@@ -165,6 +167,8 @@ def model_folder():
 
     from khive_desktop.search import models
 
+    if models.BUNDLED.is_dir():
+        return models.BUNDLED
     folder = platformdirs.user_cache_path("khive-desktop-tests") / models.DEFAULT
     folder.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(folder.parent / "downloading"):
@@ -179,7 +183,10 @@ def with_model(model_folder, private_settings):
     from khive_desktop.search import models
 
     models.default_folder().parent.mkdir(parents=True)
-    models.default_folder().symlink_to(model_folder)
+    if sys.platform == "win32":
+        shutil.copytree(model_folder, models.default_folder())
+    else:
+        models.default_folder().symlink_to(model_folder)
 
 
 @pytest.fixture

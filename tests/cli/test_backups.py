@@ -4,6 +4,8 @@ import signal
 import subprocess
 import sys
 
+import pytest
+
 from khive_desktop.store import file
 from khive_desktop.store.backups.shelves import automatic_backups
 from khive_desktop.store.keys import StoreKey
@@ -41,7 +43,7 @@ def test_a_backup_under_another_passphrase_needs_that_one(khive, store_path, sto
 def test_secondary_backends_are_copied_and_checked(khive, store_path, store_key, tmp_path):
     file.create(mail := tmp_path / "mail.khive", store_key)
     add(mail, store_key, "Letter")
-    backends = f'backends = [{{name = "main", path = "{store_path}"}}, {{name = "mail", path = "{mail}"}}]'
+    backends = f"backends = [{{name = 'main', path = '{store_path}'}}, {{name = 'mail', path = '{mail}'}}]"
     (tmp_path / "config.toml").write_text(backends)
     khive("backup", "copy.khive", "--config", "config.toml")
     assert names_in(tmp_path / "copy.mail.khive", store_key) == ["Letter"]
@@ -49,6 +51,7 @@ def test_secondary_backends_are_copied_and_checked(khive, store_path, store_key,
     assert f"{mail} is DAMAGED" in khive("check", "--config", "config.toml", status=1).stdout
 
 
+@pytest.mark.unix
 def test_a_daemon_backs_up_to_the_chosen_folder(khive, environment, store_path, store_key, tmp_path):
     khive("backups", "--folder", "safe", KHIVE_PASSPHRASE=None)
     add(store_path, store_key, "Ada")

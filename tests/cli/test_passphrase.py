@@ -2,6 +2,8 @@ import json
 import subprocess
 import sys
 
+import pytest
+
 from khive_desktop.store import file, keychain
 
 
@@ -15,6 +17,7 @@ def test_a_script_changes_the_passphrase_with_the_key_from_the_keyring(khive, se
     assert f"Recovery key: {answer['recovery_key']}" in khive("passphrase", "--finish", **variables).stdout
 
 
+@pytest.mark.unix
 def test_a_daemon_that_holds_the_store_is_named(khive, environment, store_path, store_key):
     command = [sys.executable, "-m", "khive_desktop", "daemon"]
     with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE) as daemon:

@@ -82,7 +82,7 @@ async def test_a_daemon_serves_while_it_is_still_warming(store_path, store_key):
         await warming.wait()
         async with over_socket(store_path) as wire:
             assert (await wire.result("stats()"))["entities"] == 0
-        signal.raise_signal(signal.SIGTERM)
+        signal.raise_signal(signal.SIGINT)
         await serving
 
 

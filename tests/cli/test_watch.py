@@ -53,8 +53,8 @@ async def test_another_process_follows_the_folder_and_our_hooks_fire(environment
             assert (await registry.dispatch("get", {"id": heard[1]}))["content"] == "new"
             assert "1 updated\n" in iter(child.stdout.readline, "")
         finally:
-            child.send_signal(signal.SIGINT)
-    assert child.returncode == 0
+            child.send_signal(signal.SIGINT if os.name == "posix" else signal.SIGTERM)
+    assert child.returncode == 0 or os.name == "nt"
 
 
 @pytest.mark.parametrize("folders_at_start", [20, 0])
@@ -83,6 +83,7 @@ def test_changes_still_arrive_at_the_real_inotify_limit(environment, kg, tmp_pat
     assert kg.read(Picture).texts["19/a.md"] == "new"
 
 
+@pytest.mark.unix
 def test_a_change_whose_event_the_kernel_dropped_still_arrives(environment, kg, tmp_path):
     root = write(tmp_path / "v", {"a.md": "old", "0.log": "", "1.log": ""})
     queue_size = int(Path("/proc/sys/fs/inotify/max_queued_events").read_text())

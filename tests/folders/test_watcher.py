@@ -123,6 +123,8 @@ async def test_a_vanished_or_emptied_folder_is_unavailable_until_it_returns(watc
     async with watching(files, Pace(quiet=0.02, glance=0.1)) as before:
         shutil.rmtree(watching.root)
         if is_emptied:
+            # Windows may keep the name for as long as the folder is watched.
+            await until(lambda: watching.root not in watching.root.parent.iterdir())
             watching.root.mkdir()
         await until(lambda: watching.watcher.state == "unavailable")
         assert len(await watching.steps()) == 1

@@ -86,7 +86,7 @@ class Vault:
 
     def move(self, old, new):
         (self.root / new).parent.mkdir(parents=True, exist_ok=True)
-        (self.root / old).rename(self.root / new)
+        (self.root / old).replace(self.root / new)
 
     def merge(self, into, *others):
         now = self.now

@@ -1,7 +1,6 @@
 """Config files for tests, and a way to see that a folder was left alone."""
 
-import os
-from pathlib import Path
+import platformdirs
 
 
 def write(path, text):
@@ -15,7 +14,7 @@ def beside(store, text):
 
 
 def users_own(text):
-    return write(Path(os.environ["XDG_CONFIG_HOME"]) / "khive-desktop" / "config.toml", text)
+    return write(platformdirs.user_config_path("khive-desktop") / "config.toml", text)
 
 
 def state_of(folder):

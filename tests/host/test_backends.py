@@ -96,6 +96,7 @@ def test_a_store_made_apart_needs_the_passphrase(store_path, store_key, passphra
         assert registry.runtime_of("gtd").store.key != store_key
 
 
+@pytest.mark.unix
 def test_db_is_memory_for_all_or_else_must_be_mains_own_path(store_path, store_key, config, tmp_path, monkeypatch):
     opened = partial(open_store, passphrase=store_key.recovery_key, config=config(main="path = '~/graph.khive'"))
     monkeypatch.setenv("HOME", str(store_path.parent))
@@ -218,6 +219,7 @@ def test_an_edge_to_another_backend_survives_what_the_main_store_goes_through(tw
         assert other.get(id=edge)["target_backend"] == "far"
 
 
+@pytest.mark.unix
 def test_a_sync_may_change_the_kind_of_an_entity_with_an_edge_to_another_backend(two, tmp_path):
     ada = two.entity("Ada", "person")
     edge = two.edge(ada, "links_to", two.entity("Fern", "plant"))

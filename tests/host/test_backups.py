@@ -49,7 +49,7 @@ async def test_a_backup_is_due_once_there_is_something_and_then_once_an_hour(reg
 async def test_it_backs_up_every_backend_by_itself(store_path, store_key, tmp_path, monkeypatch):
     monkeypatch.setattr(backups, "FIRST_LOOK_SECONDS", 0)
     mail, config = tmp_path / "mail.khive", tmp_path / "config.toml"
-    backends = f'backends = [{{name = "main", path = "{store_path}"}}, {{name = "mail", path = "{mail}"}}]'
+    backends = f"backends = [{{name = 'main', path = '{store_path}'}}, {{name = 'mail', path = '{mail}'}}]"
     config.write_text(f'{backends}\n[packs.gtd]\nbackend = "mail"\n')
     with boot(store_path, store_key, config=read_config(config)) as registry:
         await add(registry, "Ada")

@@ -16,7 +16,7 @@ FIRST_CALLS, A_PACK, _A_FRAGMENT = re.findall(r"```python\n(.*?)```", MANUAL, re
 @pytest.mark.parametrize("example", [FIRST_CALLS, A_PACK], ids=["first calls", "a pack"])
 def test_the_manuals_examples_run_without_qt(example, tmp_path):
     shutil.copy(DOCS / "example-pack" / "khive_kitchen.py", tmp_path)
-    script = example + "\nimport sys\nassert 'PySide6' not in sys.modules"
+    script = "import sys; sys.path.append('.')\n" + example + "\nimport sys\nassert 'PySide6' not in sys.modules"
     subprocess.run([sys.executable, "-W", "error", "-c", script], cwd=tmp_path, check=True)
 
 

@@ -59,6 +59,7 @@ def test_the_mark_outlasts_a_new_passphrase(store_path, store_key, quick_keys):
     assert not lock_mark.is_locked(store_path)
 
 
+@pytest.mark.unix
 def test_the_mark_follows_a_rename(store_path):
     try:
         os.setxattr(store_path, "user.probe", b"")
@@ -90,6 +91,7 @@ def test_a_remembered_key_is_found_though_the_client_strips_the_bus(secret_servi
     assert '"code":"locked"' in ask().stdout
 
 
+@pytest.mark.unix
 def test_without_an_inherited_bus_the_standard_one_is_taken(monkeypatch, tmp_path):
     (socket := tmp_path / str(os.getuid()) / "bus").parent.mkdir()
     socket.touch()

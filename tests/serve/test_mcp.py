@@ -173,6 +173,7 @@ def test_bad_settings_stop_it_before_anything_is_served(options, cause, tmp_path
     assert "Traceback" not in done.stderr
 
 
+@pytest.mark.unix
 def test_sigterm_keeps_the_audit_of_its_last_request(store_path, store_key, kg, monkeypatch):
     monkeypatch.setenv("KHIVE_PASSPHRASE", store_key.recovery_key)
     hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}}
@@ -201,6 +202,7 @@ def test_it_also_reads_a_file_and_answers_a_broken_line(tmp_path):
             assert json.loads(done.stdout.splitlines()[-1])["result"]["serverInfo"]["name"] == "khive-mcp"
 
 
+@pytest.mark.unix
 async def test_it_takes_the_key_from_the_keyring(store_path, store_key, tmp_path):
     (tmp_path / "held.py").write_text(
         "from keyring.backend import KeyringBackend\n"

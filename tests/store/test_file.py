@@ -3,7 +3,6 @@ import random
 import re
 import shutil
 import sqlite3
-import stat
 import unicodedata
 from contextlib import closing
 
@@ -15,6 +14,7 @@ from khive_desktop import InvalidInput, NotFound, StorageError, WrongKey, create
 from khive_desktop.store import file, schema
 from khive_desktop.store.keys import StoreKey
 from tests.packs.client import Client
+from tests.privacy import is_private
 
 
 def files_beside(path):
@@ -39,8 +39,9 @@ def test_the_recovery_key_is_argon2id_of_the_passphrase_and_the_first_16_bytes(s
 def test_a_passphrase_opens_a_renamed_copy_however_its_accents_are_composed(store_path, passphrase, tmp_path):
     decomposed = unicodedata.normalize("NFD", passphrase)
     assert decomposed != passphrase
-    with open_store(shutil.copy(store_path, tmp_path / "é ?#%20.khive"), decomposed) as registry:
-        assert registry.runtime.store.path.name == "é ?#%20.khive"
+    name = "é ?#%20.khive" if os.name == "posix" else "é #%20.khive"
+    with open_store(shutil.copy(store_path, tmp_path / name), decomposed) as registry:
+        assert registry.runtime.store.path.name == name
 
 
 @pytest.mark.parametrize("typed", [str, str.lower, lambda key: f" {key.replace('-', ' ')}\n"])
@@ -58,7 +59,7 @@ def test_a_new_store_is_one_private_file_with_a_salt_of_its_own(tmp_path, passph
     path = tmp_path / "new" / "graph.khive"
     assert create_store(path, passphrase) != store_key.recovery_key
     assert list(path.parent.iterdir()) == [path]
-    assert stat.S_IMODE(path.stat().st_mode) == 0o600
+    assert is_private(path)
 
 
 @pytest.mark.parametrize("taken", ["graph.khive", "graph.khive-wal"])
@@ -139,7 +140,8 @@ def test_a_damaged_page_is_reported_when_it_is_read(store_path, store_key):
     with bare_client(store_path, store_key.recovery_key) as db:
         (page,) = db.execute("SELECT rootpage FROM sqlite_schema WHERE name = 'entities'").fetchone()
     with store_path.open("r+b") as stored:
-        os.pwrite(stored.fileno(), b"damage", page * 4096 - 2000)
+        stored.seek(page * 4096 - 2000)
+        stored.write(b"damage")
     with Client(store_path, store_key) as kg, pytest.raises(StorageError, match="damaged"):
         kg.stats()
 

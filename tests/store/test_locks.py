@@ -103,6 +103,7 @@ sys.stdin.read()
 """
 
 
+@pytest.mark.unix
 def test_a_forked_child_neither_drops_the_locks_nor_keeps_them(store_path, store_key, plain_client):
     command = [sys.executable, "-c", FORKING, store_path, store_key.recovery_key]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as parent:

@@ -1,4 +1,5 @@
 import asyncio
+import os
 import shutil
 from contextlib import closing
 from itertools import count
@@ -89,7 +90,7 @@ def test_everything_follows_the_new_passphrase_and_the_old_key_is_kept_nowhere(h
     assert home.contents(outcome.key) == home.before
     assert FormerKeys.read(home.path, outcome.key) == FormerKeys()
     assert (kept.read(home.path, outcome.key), kept.read(home.path, store_key)) == ({"desk": b"half a thought"}, {})
-    assert home.path.stat().st_mode & 0o777 == 0o640
+    assert os.name == "nt" or home.path.stat().st_mode & 0o777 == 0o640
 
 
 @pytest.mark.parametrize("moment", range(8))

@@ -1,7 +1,6 @@
 """Readers beside a writer, and several processes on one store."""
 
 import asyncio
-import signal
 import subprocess
 import sys
 import threading
@@ -65,7 +64,7 @@ asyncio.run(registry.runtime.store.write(Author('create'), job))
 
 def test_a_kill_keeps_what_was_committed_and_nothing_else(store_path, store_key, other_process):
     with other_process(KILLED_MID_WRITE) as other:
-        assert other.wait() == -signal.SIGKILL
+        assert abs(other.wait()) == 9
     with Client(store_path, store_key) as kg:
         assert kg.names() == kg.found("committed half") == ["Committed"]
 

@@ -24,6 +24,7 @@ def test_a_client_is_known_by_its_folders_name(tmp_path, folder, client):
     ("mark", "client"),
     [(".stfolder", "Syncthing"), (".sync_5b2f.db", "Nextcloud or ownCloud"), (".dropbox", None)],
 )
+@pytest.mark.unix
 def test_a_client_is_known_by_its_mark_and_through_a_link(tmp_path, mark, client):
     (inner := tmp_path / "work" / "notes").mkdir(parents=True)
     (inner.parent / mark).touch()

@@ -1,7 +1,5 @@
 """What differs between systems, by what a user would see of it."""
 
-import stat
-import sys
 from datetime import UTC, datetime
 from pathlib import PureWindowsPath
 from types import SimpleNamespace
@@ -15,6 +13,7 @@ from khive_desktop.packs.desktop.pages.files import replacing
 from khive_desktop.system import renames
 from khive_desktop.system.paths import of_any_length, sqlite_address
 from tests.folders.vault import Vault, write
+from tests.privacy import is_private
 
 
 def test_a_vault_may_have_long_paths_reserved_names_and_crlf(kg, tmp_path):
@@ -76,17 +75,7 @@ def test_an_export_over_a_file_that_stays_open_says_so(tmp_path, monkeypatch):
 
 def test_an_export_is_its_owners_alone(tmp_path):
     save_files({(target := tmp_path / "out.csv"): [b"secret"]})
-    if sys.platform == "win32":
-        import win32security
-
-        from khive_desktop.system.windows_user import user_id
-
-        about = win32security.GetFileSecurity(str(target), win32security.DACL_SECURITY_INFORMATION)
-        allowed = about.GetSecurityDescriptorDacl()
-        users = {win32security.ConvertSidToStringSid(allowed.GetAce(at)[2]) for at in range(allowed.GetAceCount())}
-        assert users == {user_id(), "S-1-5-18"}
-    else:
-        assert stat.S_IMODE(target.stat().st_mode) == 0o600
+    assert is_private(target)
 
 
 @pytest.mark.parametrize("year", [1843, 1969, 2026, 3500])

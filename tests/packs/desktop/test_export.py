@@ -1,6 +1,5 @@
 import csv
 import json
-import stat
 from pathlib import Path
 
 import networkx as nx
@@ -18,6 +17,7 @@ from khive_desktop.packs.desktop.transfer.exporting.summary import export_summar
 from khive_desktop.runtime.pack import reporting_progress
 from tests.packs.client import Client, pick
 from tests.packs.desktop.reports import fates
+from tests.privacy import is_private
 
 ODD = {
     "n": 1,
@@ -144,7 +144,7 @@ def test_a_markdown_folder_has_the_notes_and_its_links_lead_to_the_same_entities
     kg.note("On both", ada, engine, name="Both")
     kg.note("On an edge", kg.ids("edge", relations=["extends"])[0])
     result = export(kg, folder := tmp_path / "vault", "markdown")
-    texts = {str(path.relative_to(folder)): path.read_text("utf-8") for path in folder.rglob("*.md")}
+    texts = {path.relative_to(folder).as_posix(): path.read_text("utf-8") for path in folder.rglob("*.md")}
     assert sorted(texts) == [
         *("concept/Twin.md", "concept/_CON.md", "concept/twin 2.md", "notes/Both.md", "notes/On an edge.md"),
         *("person/Ada L & 愛.md", "project/Engine; mk 2.md"),
@@ -168,12 +168,12 @@ def test_pages_come_out_as_their_text_and_what_the_user_added_beside_them(kg, tm
     }
     for name, text in files.items():
         (tmp_path / "in" / name).parent.mkdir(parents=True, exist_ok=True)
-        (tmp_path / "in" / name).write_text(text)
+        (tmp_path / "in" / name).write_bytes(text.encode())
     kg("desktop.import_folder", path=str(tmp_path / "in"))
     kg("desktop.save_page", name="Diary", text="Saw [[Third]]")
     kg.update(id="Third", description="My own words")
     export(kg, folder := tmp_path / "out", "markdown")
-    texts = {str(path.relative_to(folder)): path.read_text() for path in folder.rglob("*.md")}
+    texts = {path.relative_to(folder).as_posix(): path.read_text() for path in folder.rglob("*.md")}
     assert "My own words" in texts.pop("document/About Third.md")
     assert texts == files | {"pages/Diary.md": "Saw [[Third]]"}
 
@@ -184,7 +184,7 @@ def test_each_format_is_private_says_what_it_leaves_out_and_is_no_step(kg, graph
     summary = export_summary(result)
     assert ("unencrypted" in summary, WRITERS[name].leaves_out in summary, kg.history()) == (True, True, steps)
     assert ("Not written: 1 note" in summary) == (name not in ("complete", "markdown"))
-    assert not any(Path(path).stat().st_mode & (stat.S_IRWXG | stat.S_IRWXO) for path in result["files"])
+    assert all(is_private(Path(path)) for path in result["files"])
 
 
 @pytest.mark.parametrize("name", WRITERS)

@@ -21,6 +21,7 @@ from tests.zotero_folder import FEED, GROUP, Zotero, files_of, pdf, write_profil
 @pytest.fixture
 def zotero(tmp_path, monkeypatch):
     monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.setenv("USERPROFILE", str(tmp_path))
     return Zotero(tmp_path / "Zotero")
 
 
@@ -261,11 +262,13 @@ def test_a_failed_read_changes_nothing(kg, zotero, tmp_path):
 
 def test_a_file_that_is_away_or_no_pdf_is_a_problem_and_the_rest_comes_in(kg, tmp_path, monkeypatch, copied):
     monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.setenv("USERPROFILE", str(tmp_path))
     zotero = Zotero(tmp_path / "Zotero 5", schema=96)
     paper = zotero.item("paper")
     later = zotero.stored(paper, "later.pdf", None)
     zotero.stored(paper, "page.pdf", b"<html>"), zotero.stored(paper, "../../../out.pdf", None)
-    zotero.linked(paper, "C:\\papers\\far.pdf"), zotero.linked(paper, "attachments:base.pdf")
+    zotero.linked(paper, "C:\\papers\\far.pdf" if os.name == "posix" else "/home/ada/far.pdf")
+    zotero.linked(paper, "attachments:base.pdf")
     problems = {each["file"]: each["reason"] for each in watch(kg, zotero.folder)["problems"]}
     causes = {"later": "downloaded", "page": "web page", "out": "leads out", "far": "another computer", "base": "base"}
     assert all(cause in problems[f"{name}.pdf"] for name, cause in causes.items())

@@ -6,6 +6,7 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from types import SimpleNamespace
 
+import platformdirs
 import pytest
 
 from khive_desktop import open_store
@@ -21,6 +22,7 @@ from khive_desktop.store.keys import StoreKey
 from khive_desktop.store.read_only import snapshot
 from khive_desktop.store.rekeying import change_passphrase
 from tests.packs.client import Client
+from tests.privacy import is_private
 from tests.store.backups.harm import flip, names_in, pages_of, tamper
 from tests.store.released.making import FOLDER
 
@@ -53,7 +55,7 @@ def test_a_backup_of_an_open_store_opens_by_the_passphrase_and_only_for_reading(
     with Client(made.path, store_key) as copy:
         assert copy.contents() == kg.contents()
     assert b"Zanzibar" not in made.path.read_bytes()
-    assert made.path.stat().st_mode & 0o077 == 0
+    assert is_private(made.path)
 
 
 def test_a_copy_is_of_one_moment_and_holds_up_no_write(kg, store_path, store_key, tmp_path, monkeypatch):
@@ -234,7 +236,7 @@ def test_a_large_store_is_copied_by_a_process_that_is_killed_to_stop_it(store_pa
 
 def test_settings_that_cannot_be_read_are_not_replaced_by_defaults(store_path, store_key):
     Policy(recent=500).save()
-    next(Path(os.environ["XDG_CONFIG_HOME"]).rglob("backups.json")).write_text("{")
+    (platformdirs.user_config_path("khive-desktop") / "backups.json").write_text("{")
     with pytest.raises(StorageError, match="cannot be understood"):
         back_up(store_path, store_key)
 
@@ -280,6 +282,7 @@ def no_data_folder(tmp_path, monkeypatch):
 
 
 @pytest.mark.usefixtures("no_data_folder", "quick_keys")
+@pytest.mark.unix
 def test_with_no_data_folder_the_backup_goes_beside_the_store_and_follows_its_passphrase(old):
     path, key = old
     open_store(path, key.recovery_key).close()
@@ -289,6 +292,7 @@ def test_with_no_data_folder_the_backup_goes_beside_the_store_and_follows_its_pa
 
 
 @pytest.mark.usefixtures("no_data_folder")
+@pytest.mark.unix
 def test_without_a_backup_there_is_no_upgrade(old):
     path, key = old
     before = path.read_bytes()

@@ -5,7 +5,6 @@ import codecs
 import errno
 import os
 import shutil
-import stat
 import subprocess
 import sys
 from base64 import b64encode
@@ -102,9 +101,10 @@ def test_only_the_edited_bytes_change_and_undo_brings_each_back(vault, kg, encod
     editor = allowed(vault, {"a.md": encode(text)})
     file = vault.root / "a.md"
     file.chmod(0o640)
+    mode = file.stat().st_mode
     editor.save(editor.text.replace("first", "new\n[[b]]").replace("last", "end"))
     edited = encode(text.replace("first", "new\r\n[[b]]").replace("last", "end"))
-    assert (contents(vault.root), stat.S_IMODE(file.stat().st_mode)) == ({"a.md": edited}, 0o640)
+    assert (contents(vault.root), file.stat().st_mode) == ({"a.md": edited}, mode)
     assert vault.now.links == {("a", "b?")}
     kg("desktop.undo")
     assert (file.read_bytes(), vault.compare().links) == (encode(text), set())
@@ -166,6 +166,7 @@ def test_a_save_follows_a_rename_and_brings_no_deleted_file_back(vault):
     assert contents(vault.root) == {"b.md": b"two"}
 
 
+@pytest.mark.unix
 def test_links_and_read_only_files_are_left_alone(vault, tmp_path):
     editor = allowed(vault, {"sub/a.md": "one"})
     file = vault.root / "sub/a.md"
@@ -369,7 +370,7 @@ def test_no_image_is_found_or_placed_outside_the_folder(vault, tmp_path):
     (vault.root / "link.png").symlink_to(tmp_path / "out.png")
     (vault.root / "up").symlink_to(tmp_path)
     images = FolderImages(str(vault.root))
-    assert images.find("y/in.png", "a.md") == vault.root / "x/y/In.png"
+    assert images.find("y/in.png", "a.md").samefile(vault.root / "x/y/In.png")
     for name in ("../out.png", str(tmp_path / "out.png"), "link.png", "up/out.png", "out.png", "a\0.png"):
         assert images.find(name, "a.md") is None
     with pytest.raises(InvalidInput, match="outside"):

@@ -221,7 +221,7 @@ def test_the_placeholders_of_an_earlier_version_are_resolved_in_one_step(tmp_pat
     monkeypatch.setattr(verbs, "_SETTLING_SECONDS", 0)
     with as_released(tmp_path, version) as kg:
         vault = Vault(kg, tmp_path / "vault")
-        (vault.root / "Tides.md").write_text(vault.now.texts["Tides.md"])
+        (vault.root / "Tides.md").write_bytes(vault.now.texts["Tides.md"].encode())
         (folder,) = kg.read(all_folders)
         vault.id = folder.id
         kg.write_unchecked(lambda tx: save_folder(tx, folder._replace(path=str(vault.root))))

@@ -48,7 +48,7 @@ def test_the_graph_has_one_node_for_a_page_and_marks_placeholders(kg, vault):
         ("[[Café]]", "Cafe\u0301.md"),
         ("[[Node.js]]", "Node.js.md"),
         ("[[Twin]]", "Twin.md"),
-        ("[[twin]]", "twin.md"),
+        pytest.param("[[twin]]", "twin.md", marks=pytest.mark.unix),
         ("[[Project/Why?]]", "pages/Project___Why%3F.md"),
         ("[[Real title]]", "pages/titled.md"),
         ("[[other name]]", "pages/titled.md"),
@@ -140,6 +140,7 @@ def test_citations_link_up_whichever_came_first(kg, vault, tmp_path, papers_firs
     assert "@unknown?" not in vault.now.names
 
 
+@pytest.mark.unix
 def test_what_is_passed_over_is_reported(vault, monkeypatch):
     monkeypatch.setattr(disk, "MAX_PAGE_BYTES", 100)
     files = {".obsidian/x.md": "", "T/t.md": "", "a.tmp.md": "", "logseq/bak/old.md": "", "p.png": "", "q.png": ""}

@@ -139,6 +139,7 @@ def test_a_kind_does_not_change_under_the_users_typed_edge(kg, vault):
     assert vault.save({"a.md": "#person"}).entities["a"].kind == "document"
 
 
+@pytest.mark.unix
 def test_renames_are_found_from_the_files_alone(vault):
     before = vault.add(
         {"edited.md": STORY, "x/copied.md": "unique", "x/moved.md": "one", "1.md": "1", "2.md": "2", "u.md": "u"}

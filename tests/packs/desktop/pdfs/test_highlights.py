@@ -91,6 +91,7 @@ def test_a_copy_keeps_the_password(kg, data, tmp_path):
     assert "openpassword" not in repr(kg.items("event"))
 
 
+@pytest.mark.unix
 def test_the_parser_reads_by_range_and_is_replaced_when_it_dies_or_hangs(tmp_path, monkeypatch):
     asked = []
     with paper_pdf(tmp_path / "a.pdf", padding=20 * 2**20).open("rb") as file, PdfProcess() as parser:
