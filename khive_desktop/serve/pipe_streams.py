@@ -5,7 +5,6 @@ asyncio's own pipes need a loop that the window cannot have, and let every user 
 
 import asyncio
 import queue
-import sys
 import threading
 from collections.abc import Callable
 from contextlib import suppress
@@ -18,8 +17,6 @@ import win32pipe
 import winerror
 
 from khive_desktop.system.windows_user import os_errors
-
-assert sys.platform == "win32"
 
 Streams = tuple[asyncio.StreamReader, asyncio.StreamWriter]
 

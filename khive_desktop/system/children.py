@@ -6,7 +6,7 @@ import signal
 import subprocess
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from typing import Any
 
 #: For `Popen`. The child has no terminal to show, to ask at or to get Ctrl+C from.
@@ -23,16 +23,17 @@ if sys.platform == "win32":
         import win32con
         import win32job
 
-        with closing(win32job.CreateJobObject(None, "")) as job:  # type: ignore[func-returns-value, type-var]
-            rights = win32con.PROCESS_SET_QUOTA | win32con.PROCESS_TERMINATE
-            with suppress(win32api.error), closing(win32api.OpenProcess(rights, False, child.pid)) as process:
-                win32job.AssignProcessToJobObject(job, process)
+        # Each handle closes with its last reference.
+        job: Any = win32job.CreateJobObject(None, "")  # type: ignore[func-returns-value]
+        rights = win32con.PROCESS_SET_QUOTA | win32con.PROCESS_TERMINATE
+        with suppress(win32api.error):
+            win32job.AssignProcessToJobObject(job, win32api.OpenProcess(rights, False, child.pid))
 
-            def kill() -> None:
-                win32job.TerminateJobObject(job, 1)
-                child.kill()
+        def kill() -> None:
+            win32job.TerminateJobObject(job, 1)
+            child.kill()
 
-            yield kill
+        yield kill
 
 else:
     APART = {"start_new_session": True}

@@ -1,6 +1,7 @@
 """What this process asks of the system for itself."""
 
 import sys
+from typing import Any
 
 _NO_ERROR_REPORTS = 0x0002
 
@@ -23,7 +24,7 @@ def limit_memory(most_bytes: int) -> None:
         import win32job
 
         # The job lasts for as long as a process is in it.
-        job = win32job.CreateJobObject(None, "")  # type: ignore[func-returns-value]
+        job: Any = win32job.CreateJobObject(None, "")  # type: ignore[func-returns-value]
         limits = win32job.QueryInformationJobObject(job, win32job.JobObjectExtendedLimitInformation)
         limits["BasicLimitInformation"]["LimitFlags"] = win32job.JOB_OBJECT_LIMIT_PROCESS_MEMORY
         limits["ProcessMemoryLimit"] = most_bytes

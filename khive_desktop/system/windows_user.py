@@ -1,8 +1,7 @@
 """Who we are to Windows, and how it is told that something is ours alone."""
 
-import sys
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from functools import cache
 from typing import Any
 
@@ -10,13 +9,11 @@ import pywintypes
 import win32api
 import win32security
 
-assert sys.platform == "win32"
-
 
 @cache
 def user_id() -> str:
-    with closing(win32security.OpenProcessToken(win32api.GetCurrentProcess(), win32security.TOKEN_QUERY)) as token:
-        user, _ = win32security.GetTokenInformation(token, win32security.TokenUser)
+    token = win32security.OpenProcessToken(win32api.GetCurrentProcess(), win32security.TOKEN_QUERY)
+    user, _ = win32security.GetTokenInformation(token, win32security.TokenUser)
     return str(win32security.ConvertSidToStringSid(user))
 
 
