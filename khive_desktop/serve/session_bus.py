@@ -34,7 +34,8 @@ def _inherited() -> str | None:
 
 
 def _standard() -> str | None:
-    assert sys.platform != "win32"
+    if sys.platform == "win32":
+        return None
     socket = Path(os.environ.get("XDG_RUNTIME_DIR") or _RUNTIME_FOLDERS / str(os.getuid()), "bus")
     return f"unix:path={quote(bytes(socket))}" if os.path.lexists(socket) else None
 
