@@ -63,7 +63,11 @@ def qapp_args(display):
 
 @pytest.fixture(scope="session")
 def qapp(qapp):
+    from PySide6.QtCore import Qt
+
     qapp.setQuitOnLastWindowClosed(False)
+    # The system's own cannot be worked by Qt's clicks and keys.
+    qapp.setAttribute(Qt.ApplicationAttribute.AA_DontUseNativeDialogs)
     return qapp
 
 

@@ -14,13 +14,14 @@ from installer.test_package import DIST, PEOPLE, VERSION, running, until_the_gra
 from khive_desktop.store import file
 from tests.packs.client import Client as OnLinux
 from tests.serve.agent import Agent, call, proposal_of
+from tests.waiting import until
 
 SETUP = DIST / f"khive-desktop-{VERSION}-setup.exe"
 PASSPHRASE = "correct horse battery staple"
 STORE = r"C:\Zoë's work\notes.khive"
 LISTING = r"HKCU\Software\Microsoft\Windows\CurrentVersion\Uninstall\khive-desktop"
 # Longer than the strings of NSIS.
-OTHERS_PATH = ";".join(rf"%USERPROFILE%\tools\number {number}" for number in range(60))
+OTHERS_PATH = ";".join(rf"%USERPROFILE%\tools\number {number}" for number in range(36))
 
 
 class Windows:
@@ -53,8 +54,18 @@ class Windows:
     def khive(self, *words):
         return json.loads(self.run(self.command, *words, "--json", "--db", STORE, KHIVE_PASSPHRASE=PASSPHRASE))
 
+    def value(self, key, *which):
+        return self.run("reg", "query", key, *which).strip().split("    ")[-1]
+
     def path(self):
-        return self.run("reg", "query", r"HKCU\Environment", "/v", "Path").strip().split("    ")[-1]
+        return self.value(r"HKCU\Environment", "/v", "Path")
+
+    def double_click(self, path):
+        """The command line that Explorer would run. Wine's own shell does not look among the user's file types."""
+        file_type = self.value(r"HKCU\Software\Classes\.khive", "/ve")
+        command = self.value(rf"HKCU\Software\Classes\{file_type}\shell\open\command", "/ve")
+        words = [word.strip('"').replace("%1", path) for word in shlex.split(command, posix=False)]
+        return ["env", *map("=".join, self.variables.items()), "wine", *words]
 
     def wait_until_idle(self):
         subprocess.run(["wineserver", "--wait"], env=self.variables, check=True)
@@ -78,9 +89,10 @@ def test_it_installs_for_the_user(windows):
     windows.run(SETUP, "/S")
     assert windows.shortcut.is_file()
     assert VERSION in windows.run("reg", "query", LISTING, "/v", "DisplayVersion")
-    assert windows.path().rpartition(";")[0] == OTHERS_PATH
-    windows.wait_until_idle()
-    assert windows.run("cmd", "/c", "khive-desktop --version") == f"khive-desktop {VERSION}\n"
+    others, _, ours = windows.path().rpartition(";")
+    assert others == OTHERS_PATH
+    # Wine itself cuts so long a PATH.
+    assert windows.run("cmd", "/c", "khive-desktop --version", WINEPATH=ours) == f"khive-desktop {VERSION}\n"
 
 
 def test_it_has_its_licences_and_nothing_for_wine(windows):
@@ -130,15 +142,38 @@ async def proposed_over_mcp(windows):
         return await Agent(client, None).result(proposal_of("Tides"))
 
 
+def import_by_the_systems_dialog(windows):
+    def entities():
+        return windows.khive("request", "stats()")["results"][0]["result"]["entities"]
+
+    (windows.work / "more.csv").write_text("name,kind\nTycho Brahe,person\n")
+    output("xdotool", "key", "ctrl+i")
+    chooser = focus("Import")
+    output("xdotool", "type", "C:\\Zoë's work\\more.csv\n")
+    asyncio.run(until(lambda: chooser not in visible("Import")))
+    focus("Import")
+    asyncio.run(until(lambda: output("xdotool", "key", "ctrl+Return") and entities() == 205))
+    focus("khive desktop")
+
+
+def visible(title):
+    return output("timeout", "120", "xdotool", "search", "--sync", "--onlyvisible", "--name", title).stdout.split()
+
+
+def focus(title):
+    output("xdotool", "windowfocus", "--sync", window := visible(title)[0])
+    return window
+
+
 def test_a_double_click_opens_the_window_which_serves_an_agent_and_holds_off_an_upgrade(windows):
-    with subprocess.Popen(["wine", "start", "/wait", STORE], env=windows.variables) as window:
-        found = output("timeout", "300", "xdotool", "search", "--sync", "--onlyvisible", "--name", "khive desktop")
-        output("xdotool", "windowfocus", "--sync", found.stdout.split()[0])
+    with running(windows.double_click(STORE)) as window:
+        focus("khive desktop")
         output("xdotool", "type", PASSPHRASE)
         output("xdotool", "key", "Return")
         asyncio.run(until_the_graph_is_drawn(DIST / "windows-window.png"))
         assert asyncio.run(proposed_over_mcp(windows))["status"] == "open"
         windows.run(SETUP, "/S", status=2)
+        import_by_the_systems_dialog(windows)
         output("xdotool", "key", "ctrl+q")
         assert window.wait(120) == 0
 
@@ -149,7 +184,7 @@ def test_an_upgrade_replaces_the_program_and_keeps_the_store(windows):
     windows.wait_until_idle()
     windows.run(SETUP, "/S")
     assert (outdated.exists(), windows.path()) == (False, path)
-    assert windows.khive("request", "stats()")["results"][0]["result"]["entities"] == 204
+    assert windows.khive("request", "stats()")["results"][0]["result"]["entities"] == 205
 
 
 def test_the_uninstaller_leaves_only_the_users_files(windows):

@@ -104,8 +104,6 @@ def test_a_logged_exception_shows_where_it_happened_and_not_its_text():
     script = """
 import logging
 from khive_desktop.cli.serving import _log_to_stderr
-from tests.serve.agent import lock_of
-import os
 _log_to_stderr("warn")
 try:
     int("private"[::-1])

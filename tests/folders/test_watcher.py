@@ -124,8 +124,7 @@ async def test_a_vanished_or_emptied_folder_is_unavailable_until_it_returns(watc
         shutil.rmtree(watching.root)
         if is_emptied:
             # Windows may keep the name for as long as the folder is watched.
-            await until(lambda: watching.root not in watching.root.parent.iterdir())
-            watching.root.mkdir()
+            watching.root.mkdir(exist_ok=True)
         await until(lambda: watching.watcher.state == "unavailable")
         assert len(await watching.steps()) == 1
         write(watching.root, files)

@@ -65,7 +65,7 @@ def test_the_key_goes_in_the_credential_manager(store_key, monkeypatch):
 
 
 @pytest.mark.parametrize(("message", "change", "cause"), [(0x02B1, 7, "screen"), (0x0218, 4, "sleep")])
-async def test_the_sessions_lock_and_sleep_are_heard(qapp, message, change, cause):
+async def test_the_sessions_lock_and_sleep_are_heard(message, change, cause):
     import win32gui
 
     from khive_desktop.gui.platform.screen import ScreenWatch

@@ -215,7 +215,6 @@ def test_a_kill_leaves_one_whole_version(tmp_path, moment, left):
     script = f"""
 import os, pathlib, sys
 from khive_desktop.packs.desktop.pages.files import replacing
-from khive_desktop.system import renames
 replacing.{moment} = lambda *args: os._exit(9)
 replacing.replace(pathlib.Path(sys.argv[1]), b"old", b"new")
 """
