@@ -19,9 +19,9 @@ int wmain(int count, wchar_t **words) {
     wcscat(wcscpy(script, runtime), L"\\start.py");
 
     /* No library is then taken from the working folder, which is that of a double-clicked store. */
-    SetDefaultDllDirectories(LOAD_LIBRARY_SEARCH_DEFAULT_DIRS);
+    SetDllDirectoryW(L"");
     AddDllDirectory(runtime);
-    HMODULE python = LoadLibraryW(library);
+    HMODULE python = LoadLibraryExW(library, NULL, LOAD_LIBRARY_SEARCH_DEFAULT_DIRS);
     if (!python) {
         MessageBoxW(NULL, L"Some of its files are missing. Install it again.", L"khive desktop", MB_ICONERROR);
         return 1;

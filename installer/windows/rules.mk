@@ -49,6 +49,7 @@ $(WINDOWS)/launchers/ready: $(wildcard $(RECIPE)/launcher.*) resources/icon.svg 
 	mkdir -p $(@D)
 	for size in 16 24 32 48 256; do rsvg-convert -w $$size -h $$size -o $(@D)/$$size.png resources/icon.svg; done
 	cd $(@D) && icotool --create --output icon.ico 16.png 24.png 32.png 48.png --raw 256.png
+	cd $(@D) && convert 256.png -resize 104 -background '#f3f4f6' -gravity center -extent 164x314 -alpha off BMP3:side.bmp
 	$(MINGW)-windres -I $(@D) -I $(RECIPE) -DVERSION='\"$(VERSION)\"' $(RECIPE)/launcher.rc $(@D)/resources.o
 	$(COMPILE_LAUNCHER) -mconsole -o $(@D)/khive-desktop.exe
 	$(COMPILE_LAUNCHER) -mwindows -o $(@D)/khive-desktop-window.exe

@@ -22,6 +22,7 @@ BrandingText "${NAME} ${VERSION}"
 
 !define MUI_ICON "${BUILD}/launchers/icon.ico"
 !define MUI_UNICON "${MUI_ICON}"
+!define MUI_WELCOMEFINISHPAGE_BITMAP "${BUILD}/launchers/side.bmp"
 !define MUI_WELCOMEPAGE_TITLE "Install ${NAME}"
 !define MUI_WELCOMEPAGE_TEXT "An offline, encrypted workbench for your notes, papers and tables.$\n$\n\
     It is installed for you alone, with a Start menu entry and the command khive-desktop. \

@@ -8,7 +8,7 @@ from string import Template
 from typing import Literal
 
 from PySide6.QtCore import QObject, QSize, Signal
-from PySide6.QtGui import QColor, QIcon, QPalette
+from PySide6.QtGui import QColor, QFont, QIcon, QPalette
 from PySide6.QtWidgets import QApplication
 
 from khive_desktop.gui.kit.glyphs import Glyph
@@ -166,6 +166,8 @@ def choose_font(app: QApplication) -> None:
     font.setFamilies(["Inter", *font.families()])
     font.setPointSizeF(max(font.pointSizeF(), 10))
     app.setFont(font)
+    # Only Linux knows that name.
+    QFont.insertSubstitutions("monospace", ["Consolas", "Menlo", "DejaVu Sans Mono"])
 
 
 def apply(app: QApplication, theme: Theme) -> None:
@@ -182,6 +184,8 @@ def apply(app: QApplication, theme: Theme) -> None:
         for each in roles:
             palette.setColor(each, QColor(colour))
     app.setStyle("Fusion")
+    # A new style brings back the system's own fonts for menus and lists.
+    app.setFont(app.font())
     app.setPalette(palette)
     folder = Path(str(files("khive_desktop.ui")))
     sheet = Template((folder / "style.qss").read_text("utf-8"))
