@@ -21,6 +21,7 @@ SETUP = DIST / f"khive-desktop-{VERSION}-setup.exe"
 PASSPHRASE = "correct horse battery staple"
 STORE = r"C:\Zoë's work\notes.khive"
 LISTING = r"HKCU\Software\Microsoft\Windows\CurrentVersion\Uninstall\khive-desktop"
+LOGO_COLOUR = "#3560D8"
 # Longer than the strings of NSIS.
 OTHERS_PATH = ";".join(rf"%USERPROFILE%\tools\number {number}" for number in range(36))
 
@@ -66,6 +67,9 @@ class Windows:
         file_type = self.value(r"HKCU\Software\Classes\.khive", "/ve")
         command = self.value(rf"HKCU\Software\Classes\{file_type}\shell\open\command", "/ve")
         words = [word.strip('"').replace("%1", path) for word in shlex.split(command, posix=False)]
+        return self.started(*words)
+
+    def started(self, *words):
         return ["env", *map("=".join, self.variables.items()), "wine", *words]
 
     def wait_until_idle(self):
@@ -147,12 +151,14 @@ def import_by_the_systems_dialog(windows):
     def entities():
         return windows.khive("request", "stats()")["results"][0]["result"]["entities"]
 
-    (windows.work / "more.csv").write_text("name,kind\nTycho Brahe,person\n")
+    (windows.drive / "more.csv").write_text("name,kind\nTycho Brahe,person\n")
     output("xdotool", "key", "ctrl+i")
     chooser = focus("Import")
-    output("xdotool", "type", "C:\\Zoë's work\\more.csv\n")
+    output("xdotool", "type", r"C:\more.csv")
+    output("xdotool", "key", "Return")
     asyncio.run(until(lambda: chooser not in visible("Import")))
     focus("Import")
+    # Its button works once the preview is there.
     asyncio.run(until(lambda: output("xdotool", "key", "ctrl+Return") and entities() == 205))
     focus("khive desktop")
 
@@ -164,6 +170,18 @@ def visible(title):
 def focus(title):
     output("xdotool", "windowfocus", "--sync", window := visible(title)[0])
     return window
+
+
+def test_the_start_menus_program_shows_the_first_page_with_its_logo(windows):
+    def has_logo():
+        output("import", "-window", "root", "-depth", "8", picture := DIST / "windows-start.png")
+        return LOGO_COLOUR in output("convert", picture, "-format", "%c", "histogram:info:").stdout
+
+    with running(windows.started(windows.installed / "bin/khive-desktop-window.exe")) as window:
+        focus("khive desktop")
+        asyncio.run(until(has_logo))
+        output("xdotool", "key", "ctrl+q")
+        assert window.wait(120) == 0
 
 
 def test_a_double_click_opens_the_window_which_serves_an_agent_and_holds_off_an_upgrade(windows):

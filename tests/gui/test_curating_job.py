@@ -3,6 +3,7 @@
 import asyncio
 import json
 import os
+import subprocess
 import sys
 from collections import Counter
 
@@ -21,8 +22,8 @@ async def test_a_bibliography_is_curated_and_each_step_undone_after_a_restart(op
     async def elsewhere(operation):
         variables = os.environ | {"KHIVE_DB": str(store_path), "KHIVE_PASSPHRASE": store_key.recovery_key}
         command = [sys.executable, "-m", "khive_desktop", "request", "--json", "--no-embed", operation]
-        process = await asyncio.create_subprocess_exec(*command, env=variables, stdout=asyncio.subprocess.PIPE)
-        return json.loads((await process.communicate())[0])["results"][0]["result"]
+        printed = await asyncio.to_thread(subprocess.check_output, command, env=variables)
+        return json.loads(printed)["results"][0]["result"]
 
     before = []
     async with opened() as user:

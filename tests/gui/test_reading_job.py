@@ -17,7 +17,8 @@ PAGE = "Evergreen notes turn ideas into objects that you can manipulate"
 
 
 async def test_a_sentence_goes_from_zotero_into_a_vault_and_onto_the_map(opened, data, tmp_path, monkeypatch):
-    monkeypatch.setenv("HOME", str(tmp_path))
+    for variable in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(variable, str(tmp_path))
     for name in ("papers/zotero-data-folder.tar.gz", "vaults/kepano-obsidian.tar.gz"):
         with tarfile.open(data / name) as archive:
             archive.extractall(tmp_path, filter="data")
@@ -25,7 +26,7 @@ async def test_a_sentence_goes_from_zotero_into_a_vault_and_onto_the_map(opened,
     # The library's own PDFs have one line each.
     shutil.copyfile(data / "papers/pdf/GeoTopo-komprimiert.pdf", next(zotero.rglob("De Lellis*.pdf")))
     file = vault / "Notes" / f"{PAGE}.md"
-    library, notes, original = files_of(zotero), snapshot(vault), file.read_text()
+    library, notes, original = files_of(zotero), snapshot(vault), file.read_text("utf-8")
 
     async with opened() as user:
         take = camera(user, "reading")
@@ -56,10 +57,10 @@ async def test_a_sentence_goes_from_zotero_into_a_vault_and_onto_the_map(opened,
         await user.push("Yellow")
         await user.push("Quote in a page")
         await user.type(f"See [[{PAPER}]].")
-        await until(lambda: "See [[" in file.read_text() and file.read_text().rstrip().endswith("]]."))
+        await until(lambda: "See [[" in file.read_text("utf-8") and file.read_text("utf-8").rstrip().endswith("]]."))
         await take("quoted")
-        assert file.read_text().startswith(original)
-        assert f"stauchen” ([[{PAPER}]], [p. ii](khive://pdf/" in file.read_text()
+        assert file.read_text("utf-8").startswith(original)
+        assert f"stauchen” ([[{PAPER}]], [p. ii](khive://pdf/" in file.read_text("utf-8")
         assert pages(user).pane.isVisible()
         assert pane_of(user).isVisible()
 
