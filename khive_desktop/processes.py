@@ -21,6 +21,9 @@ class Child:
     def __init__(self, module: str) -> None:
         # The child imports what this process would, and nothing from the working folder (-P).
         settings = {"PYTHONPATH": os.pathsep.join(sys.path), "OPENBLAS_NUM_THREADS": "1"}
+        if getattr(sys, "frozen", False):
+            # It would only reach git, whose helpers may be written in another Python.
+            del settings["PYTHONPATH"]
         self.process = subprocess.Popen(
             [sys.executable, "-P", "-m", module],
             stdin=subprocess.PIPE,
