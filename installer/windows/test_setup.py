@@ -3,11 +3,12 @@
 import asyncio
 import json
 import shlex
+import shutil
 import subprocess
 from pathlib import Path
 
 import pytest
-from mcp import Client, StdioServerParameters
+from mcp import Client, StdioServerParameters, stdio_client
 from pypdfium2 import PdfDocument
 
 from installer.clean_system import output
@@ -18,6 +19,7 @@ from tests.serve.agent import Agent, call, proposal_of
 from tests.waiting import until
 
 SETUP = DIST / f"khive-desktop-{VERSION}-setup.exe"
+WINE = Path(__file__).with_name("wine")
 PASSPHRASE = "correct horse battery staple"
 STORE = r"C:\Zoë's work\notes.khive"
 LISTING = r"HKCU\Software\Microsoft\Windows\CurrentVersion\Uninstall\khive-desktop"
@@ -28,7 +30,7 @@ OTHERS_PATH = ";".join(rf"%USERPROFILE%\tools\number {number}" for number in ran
 
 class Windows:
     def __init__(self, display):
-        listed = output("bash", "-c", 'source "$0" && env -0', Path(__file__).with_name("wine") / "environment").stdout
+        listed = output("bash", "-c", 'source "$0" && env -0', WINE / "environment").stdout
         variables = dict(entry.split("=", 1) for entry in listed.split("\0") if entry)
         self.variables = {name: value for name, value in variables.items() if not name.startswith("PYTHON")}
         self.variables["DISPLAY"] = display
@@ -48,6 +50,7 @@ class Windows:
             capture_output=True,
             text=True,
             errors="replace",
+            timeout=300,
             check=False,
         )
         assert done.returncode == status, done.stdout + done.stderr
@@ -72,6 +75,10 @@ class Windows:
     def started(self, *words):
         return ["env", *map("=".join, self.variables.items()), "wine", *words]
 
+    def install(self):
+        self.run(SETUP, "/S")
+        shutil.copy(WINE / "sitecustomize.py", self.installed / "runtime/Lib/site-packages")
+
     def wait_until_idle(self):
         subprocess.run(["wineserver", "--wait"], env=self.variables, check=True)
 
@@ -91,7 +98,7 @@ def windows():
 
 def test_it_installs_for_the_user(windows):
     assert SETUP.stat().st_size < 250e6
-    windows.run(SETUP, "/S")
+    windows.install()
     assert windows.shortcut.is_file()
     assert VERSION in windows.run("reg", "query", LISTING, "/v", "DisplayVersion")
     others, _, ours = windows.path().rpartition(";")
@@ -143,7 +150,9 @@ def test_a_picture_has_letters_and_not_boxes(windows):
 
 async def proposed_over_mcp(windows):
     words = [str(windows.command), "mcp", "--db", STORE.swapcase()]
-    async with Client(StdioServerParameters(command="wine", args=words, env=windows.variables)) as client:
+    server = StdioServerParameters(command="wine", args=words, env=windows.variables)
+    # Python does not start under Wine if one of its standard streams is a file of Linux's.
+    async with Client(stdio_client(server, subprocess.PIPE)) as client:
         return await Agent(client, None).result(proposal_of("Tides"))
 
 
@@ -201,7 +210,7 @@ def test_an_upgrade_replaces_the_program_and_keeps_the_store(windows):
     (outdated := windows.installed / "runtime/Lib/site-packages/khive_desktop/outdated.py").touch()
     path = windows.path()
     windows.wait_until_idle()
-    windows.run(SETUP, "/S")
+    windows.install()
     assert (outdated.exists(), windows.path()) == (False, path)
     assert windows.khive("request", "stats()")["results"][0]["result"]["entities"] == 205
 
