@@ -165,19 +165,22 @@ def import_by_the_systems_dialog(windows):
     chooser = focus("Import")
     output("xdotool", "type", r"C:\more.csv")
     output("xdotool", "key", "Return")
-    asyncio.run(until(lambda: chooser not in visible("Import")))
-    focus("Import")
+    focus("Import", other_than=chooser)
     # Its button works once the preview is there.
     asyncio.run(until(lambda: output("xdotool", "key", "ctrl+Return") and entities() == 205))
+    asyncio.run(until(lambda: output("xdotool", "key", "Escape") and not visible("Import")))
     focus("khive desktop")
 
 
 def visible(title):
-    return output("timeout", "120", "xdotool", "search", "--sync", "--onlyvisible", "--name", title).stdout.split()
+    """The search fails if it finds none, and also if a window closes meanwhile."""
+    search = ["xdotool", "search", "--onlyvisible", "--name", title]
+    return subprocess.run(search, capture_output=True, text=True, check=False).stdout.split()
 
 
-def focus(title):
-    output("xdotool", "windowfocus", "--sync", window := visible(title)[0])
+def focus(title, other_than=None):
+    window = asyncio.run(until(lambda: next((each for each in visible(title) if each != other_than), None), 120))
+    output("xdotool", "windowfocus", "--sync", window)
     return window
 
 

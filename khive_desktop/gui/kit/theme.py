@@ -184,10 +184,12 @@ def apply(app: QApplication, theme: Theme) -> None:
         for each in roles:
             palette.setColor(each, QColor(colour))
     app.setStyle("Fusion")
-    # A new style brings back the system's own fonts for menus and lists.
-    app.setFont(app.font())
     app.setPalette(palette)
     folder = Path(str(files("khive_desktop.ui")))
     sheet = Template((folder / "style.qss").read_text("utf-8"))
     app.setStyleSheet(sheet.substitute(asdict(theme), folder=folder.as_posix()))
+    # Windows has fonts of its own for these, which come back with each new style.
+    for widgets in ("QMenuBar", "QMenu", "QAbstractItemView", "QHeaderView", "QTipLabel", "QStatusBar"):
+        if app.font(widgets).families() != app.font().families():
+            app.setFont(app.font(), widgets)
     announcer().changed.emit()
