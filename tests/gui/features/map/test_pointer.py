@@ -143,7 +143,8 @@ async def test_the_toolbar_runs_commands_and_shows_the_present_choice(qapp):
         assert not buttons["canvas.expand"].isEnabled()
         await hand.push(buttons["View/Colour by"])
         await hand.choose("Tag")
-        assert [entry.line.text for entry in hand.pane.legend.legend.entries] == ["victorian", "machine", "note"]
+        entries = [entry.line.text for entry in hand.pane.legend.legend.entries]
+        assert entries == ["victorian", "machine", "other or none", "note"]
         await hand.click("Cards")
         await hand.push(buttons["Graph/Focus"])
         await hand.choose("Focus on 1 hop")
