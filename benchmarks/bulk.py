@@ -20,6 +20,7 @@ from khive_desktop.gui.features.bulk.dialog import BulkDialog
 from khive_desktop.gui.features.bulk.rows import Rows
 from khive_desktop.gui.features.bulk.texts import ReplaceDialog
 from khive_desktop.gui.features.bulk.unify import UnifyDialog
+from khive_desktop.gui.features.inbox import rounds
 from khive_desktop.gui.features.library.table.feature import TableFeature
 from khive_desktop.gui.shell.window import Window
 from khive_desktop.host.boot import boot
@@ -94,6 +95,8 @@ def against_bare(store: Path, key: StoreKey) -> list[Figure]:
 
 
 async def changing(store: Path, key: StoreKey, window: Window) -> list[Figure]:
+    # Or each trial would wait for the Inbox's search for duplicates to end.
+    rounds.QUIET_SECONDS = 3600
     bench, _, _ = await unlocked(window, store, key)
     session = bench.session
     bench.feature(TableFeature).tab.open()

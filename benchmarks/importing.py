@@ -66,7 +66,7 @@ def main() -> None:
         figures = [
             Figure("Import, journal and text index included", took, "s"),
             Figure("Bare executemany of the same rows", bare_took, "s"),
-            Figure("Import / bare", took / bare_took, "times", at_most=3),
+            Figure("Import / bare", took / bare_took, "times", at_most=2),
             Figure("The same by CPU time", cpu / bare_cpu, "times"),
             Figure("Peak memory", peak, "MB", at_most=1000),
             Figure("Importing the same files again", again, "s"),
