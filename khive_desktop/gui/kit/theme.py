@@ -190,6 +190,6 @@ def apply(app: QApplication, theme: Theme) -> None:
     app.setStyleSheet(sheet.substitute(asdict(theme), folder=folder.as_posix()))
     # Windows has fonts of its own for these, which come back with each new style.
     for widgets in ("QMenuBar", "QMenu", "QAbstractItemView", "QHeaderView", "QTipLabel", "QStatusBar"):
-        if app.font(widgets).families() != app.font().families():
-            app.setFont(app.font(), widgets)
+        if app.font(widgets).families() != app.font().families():  # type: ignore[call-overload]
+            app.setFont(app.font(), widgets)  # type: ignore[arg-type]
     announcer().changed.emit()
