@@ -3,24 +3,19 @@
 from collections.abc import Callable
 from typing import Literal
 
-from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QFont
-from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QWidget
+from PySide6.QtWidgets import QLineEdit, QWidget
 
-from khive_desktop.gui.kit import theme
+from khive_desktop.gui.kit.column_list import KEY, MOST_LISTED, ColumnList
 from khive_desktop.gui.kit.dialog import Dialog
-from khive_desktop.gui.kit.widgets import bind_key, configured
+from khive_desktop.gui.kit.widgets import bind_key
 from khive_desktop.gui.state.columns import keys
 from khive_desktop.gui.state.columns.snapshot import Columns, Field
 from khive_desktop.model.errors import InvalidInput
-from khive_desktop.model.records import shortened
 from khive_desktop.model.substrate import Substrate
 from khive_desktop.model.text import folded
 
 Purpose = Literal["Colour", "Size", "Caption", "Time"]
 
-_KEY = Qt.ItemDataRole.UserRole
-_MOST_LISTED = 300
 _NO_AMOUNTS = (keys.KIND, keys.COMMUNITY, keys.CITATION, keys.measure_key("component"), "folder")
 
 
@@ -48,10 +43,7 @@ class ColumnDialog(Dialog):
         self.sought = QLineEdit(maxLength=200)
         self.sought.setPlaceholderText("Find a date" if purpose == "Time" else "Find a property or measure")
         self.sought.setAccessibleName(self.sought.placeholderText())
-        self.list = configured(QListWidget(), accessibleName="Columns", role="boxed")
-        self.list.setMinimumHeight(300)
-        self.list.setIconSize(QSize(14, 14))
-        self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.list = ColumnList()
         self.body.addWidget(self.sought)
         self.body.addWidget(self.list)
         self.sought.textChanged.connect(self._list)
@@ -65,7 +57,7 @@ class ColumnDialog(Dialog):
         await self.background.wait(self.list)
         if (item := self.list.currentItem()) is None:
             raise InvalidInput(f"nothing that {self._purpose.lower()} can go by has such a name")
-        self._use(item.data(_KEY))
+        self._use(item.data(KEY))
         return True
 
     async def _list_properties(self) -> None:
@@ -81,17 +73,9 @@ class ColumnDialog(Dialog):
         self.list.clear()
         items = {}
         for heading, fields in sections.items():
-            self._add_heading(heading)
-            for field in fields[:_MOST_LISTED]:
-                items[field.key] = QListWidgetItem(theme.icon(field.icon), shortened(field.title, 80), self.list)
-                items[field.key].setData(_KEY, field.key)
+            self.list.add_heading(heading)
+            for field in fields[:MOST_LISTED]:
+                items[field.key] = self.list.add_field(field)
         if items:
             wanted = next((each.key for each in found if folded(each.title) == typed), "") if typed else self._present
             self.list.setCurrentItem(items.get(wanted) or next(iter(items.values())))
-
-    def _add_heading(self, text: str) -> None:
-        item = QListWidgetItem(text, self.list)
-        item.setFlags(Qt.ItemFlag.NoItemFlags)
-        font = self.font()
-        font.setWeight(QFont.Weight.DemiBold)
-        item.setFont(font)

@@ -1,21 +1,16 @@
 """The dialog in which columns are chosen. The table behind it follows each tick."""
 
-from PySide6.QtCore import QSignalBlocker, QSize, Qt
-from PySide6.QtGui import QFont
-from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QWidget
+from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtWidgets import QLineEdit, QListWidgetItem, QWidget
 
 from khive_desktop.gui.features.library.table.arranging import Arranger
-from khive_desktop.gui.kit import theme
+from khive_desktop.gui.kit.column_list import KEY, MOST_LISTED, ColumnList
 from khive_desktop.gui.kit.dialog import Dialog
-from khive_desktop.gui.kit.widgets import bind_key, button, configured
+from khive_desktop.gui.kit.widgets import bind_key, button
 from khive_desktop.gui.state.columns import keys
 from khive_desktop.gui.state.columns.snapshot import Field
 from khive_desktop.gui.state.session import Session
-from khive_desktop.model.records import shortened
 from khive_desktop.model.text import folded
-
-_KEY = Qt.ItemDataRole.UserRole
-_MOST_LISTED = 300
 
 
 class ColumnChooser(Dialog):
@@ -27,10 +22,7 @@ class ColumnChooser(Dialog):
         self._shown_at_first = arranger.columns
         self.sought = QLineEdit(placeholderText="Find a column, or name a new property", maxLength=200)
         self.sought.setAccessibleName("Find a column")
-        self.list = configured(QListWidget(), accessibleName="Columns", role="boxed")
-        self.list.setMinimumHeight(300)
-        self.list.setIconSize(QSize(14, 14))
-        self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.list = ColumnList()
         self.body.addWidget(self.sought)
         self.body.addWidget(self.list)
         self.footer.insertWidget(0, button("Choose for me", self._reset, "link"))
@@ -75,21 +67,13 @@ class ColumnChooser(Dialog):
             self.list.clear()
             for heading, fields in sections.items():
                 if found := [field for field in fields if folded(typed) in folded(field.title)]:
-                    self._add_heading(heading)
-                    items |= {field.key: self._add(field) for field in found[:_MOST_LISTED]}
+                    self.list.add_heading(heading)
+                    items |= {field.key: self._add(field) for field in found[:MOST_LISTED]}
         if items:
             self.list.setCurrentItem(items.get(exact[0].key if exact else "") or next(iter(items.values())))
 
-    def _add_heading(self, text: str) -> None:
-        item = QListWidgetItem(text, self.list)
-        item.setFlags(Qt.ItemFlag.NoItemFlags)
-        font = self.font()
-        font.setWeight(QFont.Weight.DemiBold)
-        item.setFont(font)
-
     def _add(self, field: Field) -> QListWidgetItem:
-        item = QListWidgetItem(theme.icon(field.icon), shortened(field.title, 80), self.list)
-        item.setData(_KEY, field.key)
+        item = self.list.add_field(field)
         item.setCheckState(self._tick_of(field.key))
         return item
 
@@ -101,12 +85,12 @@ class ColumnChooser(Dialog):
 
     def _tick_by_title(self, item: QListWidgetItem) -> None:
         """Qt heeds only a click on the box."""
-        if item.data(_KEY) and item.checkState() == self._tick_when_pressed:
+        if item.data(KEY) and item.checkState() == self._tick_when_pressed:
             is_ticked = item.checkState() == Qt.CheckState.Checked
             item.setCheckState(Qt.CheckState.Unchecked if is_ticked else Qt.CheckState.Checked)
 
     def _ticked(self, item: QListWidgetItem) -> None:
-        key = item.data(_KEY)
+        key = item.data(KEY)
         if item.checkState() == Qt.CheckState.Checked:
             self._arranger.show(key)
         else:
