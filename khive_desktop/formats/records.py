@@ -6,6 +6,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, Literal, TypeVar
 
+from khive_desktop.formats.packed_rows import PackedRows
 from khive_desktop.model.errors import InvalidInput
 
 Listed = Literal["entities", "edges"]
@@ -128,8 +129,8 @@ class FileRows:
 
     path: Path
     columns: tuple[str, ...] = ()
-    nodes: list[NodeRow] = field(default_factory=list)
-    edges: list[EdgeRow] = field(default_factory=list)
+    nodes: list[NodeRow] | PackedRows[NodeRow] = field(default_factory=list)
+    edges: list[EdgeRow] | PackedRows[EdgeRow] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
     matched_options: frozenset[str] = frozenset()
     title: str = ""

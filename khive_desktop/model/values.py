@@ -4,6 +4,8 @@ import math
 import os
 import re
 import unicodedata
+import uuid
+from collections.abc import Iterator
 from typing import Any, Literal
 
 from khive_desktop.model.errors import InvalidInput
@@ -19,6 +21,9 @@ _NAMESPACE = re.compile(r"[A-Za-z0-9._-]+(:[A-Za-z0-9._-]+)*")
 SURROGATE = re.compile("[\ud800-\udfff]")
 # Ends before a space where there is one, and else after the accents of its last letter.
 _PIECE = re.compile(r".{1,300}\S{0,200}\W{0,30}", re.DOTALL)
+_ID_FORM = b"xxxxxxxx-xxxx-4xxx-yxxx-xxxxxxxxxxxx "
+_VARIANTS = bytes.maketrans(b"0123456789abcdef", b"89ab" * 4)
+_IDS_AT_ONCE = 1000
 _ID_PREFIX = re.compile(r"[0-9a-f]{8,32}")
 _DASHED = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{0,4}(-[0-9a-f]{0,4}(-[0-9a-f]{0,4}(-[0-9a-f]{0,12})?)?)?)?")
 
@@ -83,10 +88,18 @@ def name_key(name: str) -> str:
 
 
 def new_id() -> str:
-    """A version 4 UUID, made without the `uuid` module, which would be a fifth of a large import's time."""
-    digits = os.urandom(16).hex()
-    variant = "89ab"[ord(digits[16]) % 4]
-    return f"{digits[:8]}-{digits[8:12]}-4{digits[13:16]}-{variant}{digits[17:20]}-{digits[20:]}"
+    return str(uuid.uuid4())
+
+
+def new_ids() -> Iterator[str]:
+    """Version 4 UUIDs without end, a thousand at a time. One by one, they would be a fifth of a large import's time."""
+    while True:
+        digits = os.urandom(16 * _IDS_AT_ONCE).hex().encode()
+        text = bytearray(_ID_FORM * _IDS_AT_ONCE)
+        for number, place in enumerate(place for place, mark in enumerate(_ID_FORM) if mark in b"xy"):
+            column = digits[number::32]
+            text[place :: len(_ID_FORM)] = column.translate(_VARIANTS) if _ID_FORM[place] in b"y" else column
+        yield from text.decode().split()
 
 
 def id_prefix(text: str) -> str | None:

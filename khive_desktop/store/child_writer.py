@@ -8,6 +8,7 @@ import gc
 import io
 import os
 import pickle
+import sys
 import threading
 import traceback
 from collections.abc import Callable
@@ -90,6 +91,8 @@ def write_in_child(
 def _serve() -> None:
     # The process ends with its one job, and looking for cycles among a million rows would be a third of it.
     gc.disable()
+    # Or the thread that inserts an import's rows would wait 5 ms several times for each statement.
+    sys.setswitchinterval(0.0005)
     parent = Parent()
     abandoned = threading.Event()
 

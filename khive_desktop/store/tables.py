@@ -60,6 +60,16 @@ class Table(Generic[R_co]):
                 row[position] = orjson.dumps(row[position]).decode()
         return row
 
+    def filled_columns(self, records: Sequence[Record]) -> dict[str, Sequence[Any]]:
+        """Encoded, and without those that are empty throughout, since the driver is slowest to bind `None`."""
+        filled: dict[str, Sequence[Any]] = {}
+        for name, values in zip(self.columns, zip(*records, strict=True), strict=False):
+            if name in self._json_columns:
+                values = tuple([None if value is None else orjson.dumps(value).decode() for value in values])  # noqa: PLW2901
+            if values[0] is not None or values.count(None) < len(values):
+                filled[name] = values
+        return filled
+
     def differing(self, old: Record, new: Record) -> dict[str, Any]:
         """The columns that would be stored otherwise, encoded. What an edit has not touched is not encoded at all."""
         row = {}

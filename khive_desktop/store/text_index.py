@@ -1,6 +1,6 @@
 """The full-text index and the table of names. Both hold exactly the live entities and notes."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from khive_desktop.model.pages import link_key
@@ -11,6 +11,7 @@ from khive_desktop.store import vector_queue
 from khive_desktop.store.connection import Connection
 from khive_desktop.store.reader import IN_LIST
 from khive_desktop.store.tables import dumps
+from khive_desktop.store.write_behind import Insertion
 
 # Securely deleting a row rewrites a page of the index for each of its words. Past this many rows it is quicker to
 # delete plainly and then rewrite the index once, which leaves no trace either.
@@ -21,9 +22,9 @@ def _names(node: Node) -> list[str]:
     return [node.name, *(entry["alias"] for entry in node.aliases)] if isinstance(node, Entity) else [node.name or ""]
 
 
-def _name_forms(name: str) -> list[str]:
+def _name_forms(name: str) -> tuple[str, str]:
     """As it is searched for, and as a link finds it if that differs, as it does for a name with two spaces in a row."""
-    return list({folded(name), folded(link_key(name))})
+    return folded(name), folded(link_key(name))
 
 
 def _strings(values: Iterable[Any]) -> list[str]:
@@ -46,6 +47,11 @@ def document(node: Node) -> tuple[str, str]:
     else:
         body = [vector_queue.body_of(node), *tags_of(node)]
     return indexed("\n".join(_names(node))), indexed("\n".join(body))
+
+
+def insertion_of(entities: Sequence[Entity]) -> Insertion:
+    """For the text of new ones."""
+    return Insertion("entities_text", ("rowid", "name", "body"), [(each.seq, *document(each)) for each in entities])
 
 
 def refresh(
@@ -81,10 +87,15 @@ def is_renamed(old: Node | None, new: Node | None) -> bool:
     return old.name != new.name or old.aliases != new.aliases or old.deleted_at != new.deleted_at
 
 
+def name_rows(entities: Iterable[Node]) -> Iterator[tuple[int, str]]:
+    for each in entities:
+        for form in {form for name in _names(each) for form in _name_forms(name)}:
+            yield each.seq, form
+
+
 def refresh_names(db: Connection, entities: Mapping[int, Node | None]) -> None:
     """Each entity as it now is, by seq."""
     if entities:
         db.execute(f"DELETE FROM entity_names WHERE seq {IN_LIST}", [dumps(list(entities))])
         live = filter(is_live, filter(None, entities.values()))
-        names = ((node.seq, form) for node in live for name in _names(node) for form in _name_forms(name))
-        db.executemany("INSERT OR IGNORE INTO entity_names VALUES (?, ?)", names)
+        db.executemany("INSERT INTO entity_names VALUES (?, ?)", name_rows(live))

@@ -8,17 +8,19 @@ from itertools import chain
 from typing import Any, NamedTuple, TypeVar, cast
 
 from khive_desktop.model.errors import Conflict
-from khive_desktop.model.records import Attachment, Edge, Entity, Event, Node, Record, is_live, quoted
+from khive_desktop.model.records import Attachment, Edge, Entity, Event, Node, Provenance, Record, is_live, quoted
 from khive_desktop.model.relations import RELATIONS
 from khive_desktop.model.steps import Author, StepKind
 from khive_desktop.model.substrate import SEQ_STRIDE
 from khive_desktop.model.time import now_micros
-from khive_desktop.model.values import Json, new_id
-from khive_desktop.store import changes, outdating, spells, streams, text_index
+from khive_desktop.model.values import Json, new_id, new_ids
+from khive_desktop.store import changes, outdating, spells, streams, text_index, vector_queue
 from khive_desktop.store.changes import Change as Change
 from khive_desktop.store.connection import Connection
+from khive_desktop.store.indexing import EntityWrite, Indexing
 from khive_desktop.store.reader import IN_LIST, Reader
 from khive_desktop.store.tables import ENTITIES, EVENTS, NOTES, R, Table, dumps, table_of
+from khive_desktop.store.write_behind import Insertion, WriteBehind
 
 T = TypeVar("T")
 
@@ -26,7 +28,7 @@ Progress = Callable[[str, float], None]
 #: Judges the rows that a transaction would leave, and refuses by raising.
 Rules = Callable[["Transaction"], None]
 BOOKKEEPING = ("version", "updated_at")
-_BATCH_ROWS = 10_000
+BATCH_ROWS = 10_000
 _EDGE_SHAPE = ("source_seq", "source_id", "target_seq", "target_id", "relation")
 _ATTACHMENT_CONTENT = ("content_ref", "size_bytes", "media_type", "created_at")
 
@@ -65,6 +67,7 @@ class Transaction(Reader):
     def __init__(
         self, db: Connection, author: Author, progress: Progress | None = None, rules: Rules | None = None
     ) -> None:
+        self._behind = WriteBehind()
         super().__init__(db)
         self.author = author
         self.rules = rules
@@ -77,16 +80,25 @@ class Transaction(Reader):
         self.now = now_micros()
         self.progress: Progress = progress or unwatched
         self.changes: list[Change] = []
+        self.new_ids = new_ids()
         self._last_seq: dict[str, int] = {}
         self._blocks = outdating.Outdating(db)
-        # The nodes to index: each one's seq, the node as it was, and as it now is.
-        self._written: list[tuple[int, Node | None, Node | None]] = []
-        # How many of those the table of names has followed.
-        self._named = 0
+        self._indexing = Indexing()
+        self._is_dry_run = False
         self._sealed = 0
         self._parts: list[_Part] = []
         # How many of the changes the rules have passed.
         self._checked = 0
+
+    @property
+    def db(self) -> Connection:
+        """With all that has been added so far."""
+        self._behind.wait()
+        return self._db
+
+    @db.setter
+    def db(self, db: Connection) -> None:
+        self._db = db
 
     def next_seq(self, table: Table[Record]) -> int:
         if table.name not in self._last_seq:
@@ -105,25 +117,48 @@ class Transaction(Reader):
             return
         table = table_of(records[0].seq)
         for batch in self._in_batches(f"Writing {table.name}", records):
-            self._insert(table, batch)
-        first = last = records[0].seq
-        for record in records[1:]:
-            if record.seq != last + SEQ_STRIDE:
-                self._journal_insert(table, first, last)
-                first = record.seq
-            last = record.seq
-        self._journal_insert(table, first, last)
+            filled = table.filled_columns(batch)
+            sql = f"INSERT INTO {table.name} ({', '.join(filled)}) VALUES ({', '.join('?' * len(filled))})"
+            self.db.executemany(sql, zip(*filled.values(), strict=True))
+            self._blocks.written(table.name, filled["seq"])
+        self._journal_inserts(table, [record.seq for record in records])
         if table in (ENTITIES, NOTES):
             for record in records:
                 self._derive(None, record)
 
-    def _insert(self, table: Table[Record], records: Sequence[Record]) -> None:
-        """Leaves out the columns that are empty throughout, since the driver is slowest to bind `None`."""
-        columns = dict(zip(table.columns, zip(*map(table.encode, records), strict=True), strict=True))
-        filled = {name: values for name, values in columns.items() if values.count(None) < len(values)}
-        sql = f"INSERT INTO {table.name} ({', '.join(filled)}) VALUES ({', '.join('?' * len(filled))})"
-        self.db.executemany(sql, zip(*filled.values(), strict=True))
-        self._blocks.written(table.name, filled["seq"])
+    def add_and_forget(self, records: Sequence[Entity] | Sequence[Edge] | Sequence[Provenance]) -> None:
+        """As `add_all`, for one batch of an import: it is written on another thread, and no record is kept.
+
+        Call it within a savepoint, with records in the order of their seqs. Entities are live and have no keys.
+        """
+        if not records:
+            return
+        table = table_of(records[0].seq)
+        filled = table.filled_columns(records)
+        seqs = filled["seq"]
+        jobs = [Insertion(table.name, list(filled), list(zip(*filled.values(), strict=True))).run]
+        if table is ENTITIES:
+            entities = cast("Sequence[Entity]", records)
+            self._indexing.note_forgotten(entities)
+            if not self._is_dry_run:
+                jobs += [text_index.insertion_of(entities).run, partial(vector_queue.add, seqs=seqs)]
+
+        def write() -> None:
+            for job in jobs:
+                job(self._db)
+            self._blocks.written(table.name, seqs)
+
+        self._behind.start(write)
+        self._journal_inserts(table, seqs)
+
+    def _journal_inserts(self, table: Table[Record], seqs: Sequence[int]) -> None:
+        first = last = seqs[0]
+        for seq in seqs[1:]:
+            if seq != last + SEQ_STRIDE:
+                self._journal_insert(table, first, last)
+                first = seq
+            last = seq
+        self._journal_insert(table, first, last)
 
     def _journal_insert(self, table: Table[Record], first: int, last: int) -> None:
         previous = self.changes[-1] if len(self.changes) > max(self._sealed, self._checked) else None
@@ -170,10 +205,10 @@ class Transaction(Reader):
                 self._derive(record, None)
 
     def _in_batches(self, stage: str, items: Sequence[T]) -> Iterator[Sequence[T]]:
-        for start in range(0, len(items), _BATCH_ROWS):
-            if len(items) > _BATCH_ROWS:
+        for start in range(0, len(items), BATCH_ROWS):
+            if len(items) > BATCH_ROWS:
                 self.progress(stage, start / len(items))
-            yield items[start : start + _BATCH_ROWS]
+            yield items[start : start + BATCH_ROWS]
 
     def _with_progress(self, stage: str, items: Sequence[T]) -> Iterator[T]:
         return chain.from_iterable(self._in_batches(stage, items))
@@ -182,7 +217,7 @@ class Transaction(Reader):
         streams.guard(self, old, new, is_replay=self.kind != "change")
         record = old or new
         if isinstance(record, Node):
-            self._written.append((record.seq, cast("Node | None", old), cast("Node | None", new)))
+            self._indexing.note(record.seq, cast("Node | None", old), cast("Node | None", new))
         if isinstance(old, Entity) and old.keys and is_live(old):
             sql = "DELETE FROM entity_keys WHERE namespace = ? AND kind = ? AND key = ?"
             self.db.executemany(sql, [(old.namespace, old.kind, key) for key in old.keys])
@@ -224,26 +259,28 @@ class Transaction(Reader):
     @contextmanager
     def savepoint(self, *, keep: bool = True) -> Iterator[None]:
         """All or nothing within the step, and checked by the rules. With `keep` off it is always nothing: a dry run."""
-        checked, named = self._checked, self._named
-        sealed, written, name = self._sealed, len(self._written), self.name
+        checked, sealed, name, was_dry_run = self._checked, self._sealed, self.name, self._is_dry_run
         parts = len(self._parts)
+        forget_writes = self._indexing.way_back()
+        self._is_dry_run |= not keep
         self._sealed = made = len(self.changes)
         self.db.execute("SAVEPOINT part")
         succeeded = False
         try:
             yield
             self.check_rules()
+            self._behind.wait()
             succeeded = True
         finally:
-            self._sealed = sealed
+            self._sealed, self._is_dry_run = sealed, was_dry_run
             # A full disk ends the whole transaction by itself.
             if self.db.in_transaction:
                 if not (succeeded and keep):
                     self.db.execute("ROLLBACK TO part")
                     self._blocks.rolled_back()
-                    del self.changes[made:], self._written[written:], self._parts[parts:]
-                    self.name = name
-                    self._checked, self._named = checked, named
+                    forget_writes()
+                    del self.changes[made:], self._parts[parts:]
+                    self.name, self._checked = name, checked
                 self.db.execute("RELEASE part")
 
     @contextmanager
@@ -266,30 +303,20 @@ class Transaction(Reader):
         finally:
             self.author = author
 
-    def entities_written(self, since: int = 0) -> list[tuple[Entity | None, Entity | None]]:
-        """Each write of an entity so far, with the entity as it was before and after."""
-        pairs = [(old, new) for seq, old, new in self._written[since:] if seq % SEQ_STRIDE == ENTITIES.substrate]
-        return cast("list[tuple[Entity | None, Entity | None]]", pairs)
+    def entities_written(self) -> Iterator[EntityWrite]:
+        """Each write of an entity so far."""
+        return self._indexing.entities(self)
 
     def refresh_names(self) -> None:
         """For a step that looks up names that it has written. Otherwise their table follows when it ends."""
-        written = self.entities_written(self._named)
-        renamed = {each.seq: new for old, new in written if (each := old or new) and text_index.is_renamed(old, new)}
-        text_index.refresh_names(self.db, renamed)
-        self._named = len(self._written)
+        self._indexing.refresh_names(self, partial(self.progress, "Indexing"))
 
     def finish(self) -> None:
         """Checks the rules, brings the indexes up to date and records the step, if any row changed."""
         self.check_rules()
-        if len(self._written) > _BATCH_ROWS:
+        if len(self._indexing) > BATCH_ROWS:
             self.progress("Indexing", 0.0)
-        for table in (ENTITIES, NOTES):
-            written = [entry for entry in self._written if entry[0] % SEQ_STRIDE == table.substrate]
-            if written:
-                stale = sorted({seq for seq, old, _ in written if old})
-                latest = {seq: node for seq, _, node in written}
-                watched = partial(self._with_progress, "Indexing")
-                text_index.refresh(self.db, table.name, stale, filter(None, latest.values()), watched)
+        self._indexing.refresh_text(self, partial(self._with_progress, "Indexing"))
         self.refresh_names()
         if self.changes or self.kind != "change":
             self._record_step()

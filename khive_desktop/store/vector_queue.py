@@ -15,6 +15,7 @@ from khive_desktop.store.tables import dumps
 DEFAULT_ENGINE = ""
 
 _LIVE = "SELECT seq FROM entities WHERE deleted_at ISNULL UNION ALL SELECT seq FROM notes WHERE deleted_at ISNULL"
+_LISTED = "SELECT value AS seq FROM json_each(:seqs)"
 
 
 class Waiting(NamedTuple):
@@ -82,7 +83,13 @@ def refresh(db: Connection, stale: Sequence[int], live: Sequence[Node]) -> None:
         for table in ("vectors", "to_embed"):
             db.execute(f"DELETE FROM {table} {of_records}", [outdated, engine])
         waiting = dumps([node.seq for node in live if node.seq not in current])
-        _enqueue(db, engine, "SELECT value AS seq FROM json_each(:seqs)", seqs=waiting)
+        _enqueue(db, engine, _LISTED, seqs=waiting)
+
+
+def add(db: Connection, seqs: Sequence[int]) -> None:
+    """For new records."""
+    for (engine,) in db.execute("SELECT engine FROM engines").fetchall():
+        _enqueue(db, engine, _LISTED, seqs=dumps(seqs))
 
 
 def erase(db: Connection, seqs: Sequence[int]) -> None:

@@ -1,15 +1,18 @@
 """The records that some changes have touched, each as it was and as it is."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import Generic, NamedTuple, TypeVar
 
 from khive_desktop.model.records import Edge, Entity, GraphRecord, Node, Note, is_live, natural_key
+from khive_desktop.model.substrate import SEQ_STRIDE
 from khive_desktop.model.values import Json
 from khive_desktop.store.changes import Change
 from khive_desktop.store.reader import IN_LIST, NODE_TABLES, Reader
 from khive_desktop.store.tables import EDGES, ENTITIES, NOTES, Table, dumps
 
 G = TypeVar("G", bound=GraphRecord, covariant=True)
+
+_LONG_RUN = 1000
 
 
 class Rewrite(NamedTuple):
@@ -29,17 +32,36 @@ class Joining(NamedTuple):
 class _Rows(Generic[G]):
     def __init__(self, table: Table[G], changes: Iterable[Change]) -> None:
         self.table = table
-        self.seqs: set[int] = set()
+        self._seqs: set[int] = set()
+        # An import's rows, which are too many to list.
+        self._long_runs: list[range] = []
         # The earliest value of each column that was changed. A new row has none.
         self._earlier: dict[int, Json] = {}
         for change in changes:
             if change.table_name != table.name:
                 continue
-            if change.before is None:
-                self.seqs.update(change.seqs)
-            elif change.seq in self._earlier or change.seq not in self.seqs:
-                self.seqs.add(change.seq)
+            if len(change.seqs) >= _LONG_RUN:
+                self._long_runs.append(change.seqs)
+            elif change.before is None:
+                self._seqs.update(change.seqs)
+            elif change.seq in self._earlier or change.seq not in self:
+                self._seqs.add(change.seq)
                 self._earlier[change.seq] = change.before | self._earlier.get(change.seq, {})
+
+    def __contains__(self, seq: int) -> bool:
+        return seq in self._seqs or any(seq in run for run in self._long_runs)
+
+    def __len__(self) -> int:
+        return len(self._seqs) + sum(map(len, self._long_runs))
+
+    def passing(self, reader: Reader, condition: str, *args: str) -> Iterator[G]:
+        """In the order of their seqs. The condition's arguments are numbered from 2."""
+        if not self:
+            return iter(())
+        runs = [*((seq, seq) for seq in self._seqs), *((run[0], run[-1]) for run in self._long_runs)]
+        within = f"json_each(?1) AS run CROSS JOIN {self.table.name} ON seq BETWEEN run.value ->> 0 AND run.value ->> 1"
+        clause = f"WHERE seq IN (SELECT seq FROM {within} WHERE {condition}) ORDER BY seq"
+        return reader.scan(self.table, clause, dumps(runs), *args)
 
     def before(self, record: GraphRecord) -> G | None:
         earlier = self._earlier.get(record.seq)
@@ -65,22 +87,23 @@ class Written:
         return cls(reader, [Change(names[type(record)], record.seq, record.seq) for record in records])
 
     def __len__(self) -> int:
-        return len(self._entities.seqs) + len(self._notes.seqs) + len(self._edges.seqs)
+        return len(self._entities) + len(self._notes) + len(self._edges)
 
     def nodes(self, kinds: Collection[str]) -> list[Rewrite]:
         """Deleted ones too."""
-        clause = f"WHERE seq {IN_LIST} AND kind {IN_LIST} ORDER BY seq"
         found = []
         both: tuple[_Rows[Node], ...] = (self._entities, self._notes)
         for rows in both:
-            if rows.seqs:
-                for node in self.reader.scan(rows.table, clause, dumps(list(rows.seqs)), dumps(list(kinds))):
-                    found.append(Rewrite(rows.before(node), node))
+            for node in rows.passing(self.reader, f"kind {IN_LIST}", dumps(list(kinds))):
+                found.append(Rewrite(rows.before(node), node))
         return found
 
-    def joinings(self, relation: str | None = None) -> list[Joining]:
+    def joinings(self) -> list[Joining]:
         """The edges that join two records as they did not before: new, restored, moved or of another relation."""
-        return self._joinings("?2 ISNULL OR relation = ?2", relation)
+        return self._joinings("TRUE")
+
+    def joinings_from_notes(self, relation: str) -> list[Joining]:
+        return self._joinings(f"source_seq % {SEQ_STRIDE} = {NOTES.substrate:d} AND relation = ?2", relation)
 
     def joinings_at(self, kinds: Collection[str]) -> list[Joining]:
         """Those with an end of one of these kinds, and all the edges of an entity that has just been given one."""
@@ -96,12 +119,9 @@ class Written:
                 found[edge.seq] = Joining(None, edge)
         return list(found.values())
 
-    def _joinings(self, condition: str, argument: str | None) -> list[Joining]:
-        if not self._edges.seqs:
-            return []
-        clause = f"WHERE seq {IN_LIST} AND deleted_at ISNULL AND ({condition}) ORDER BY seq"
+    def _joinings(self, condition: str, *args: str) -> list[Joining]:
         found = []
-        for edge in self.reader.scan(EDGES, clause, dumps(list(self._edges.seqs)), argument):
+        for edge in self._edges.passing(self.reader, f"deleted_at ISNULL AND ({condition})", *args):
             before = self._edges.before(edge)
             if before is None or not is_live(before):
                 found.append(Joining(None, edge))

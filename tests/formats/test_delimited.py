@@ -23,7 +23,8 @@ def read(tmp_path_factory):
 
     def read(content, file="table.csv", **options):
         (folder / file).write_bytes(content.encode() if isinstance(content, str) else content)
-        return read_delimited(folder / file, ReadOptions(**options))[0].checked()
+        found = read_delimited(folder / file, ReadOptions(**options))[0].checked()
+        return replace(found, nodes=list(found.nodes), edges=list(found.edges))
 
     return read
 

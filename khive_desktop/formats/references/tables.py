@@ -38,7 +38,7 @@ def read_reference_table(found: FileRows, table: Table) -> list[FileRows] | None
     def add(line: int, cells: Cells) -> None:
         library.read(line, partial(table_reference, exporter, zip(names, cells, strict=False)))
 
-    read_rows(library.papers, table, add, "entities")
+    list(read_rows(library.papers, table, add, "entities"))
     library.papers.matched_options = table.header.matched_options()
     return library.sheets()
 

@@ -1,7 +1,7 @@
 """Reads a table in the layout that it has, which is most often a list of nodes or a list of edges."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from itertools import chain, islice
 from typing import TypeVar
@@ -9,7 +9,8 @@ from typing import TypeVar
 from khive_desktop.formats import csv_writer, registry
 from khive_desktop.formats.cells import Cells, edge_builder, node_builder, why_unmapped
 from khive_desktop.formats.columns import EdgeColumns, Header, NodeColumns
-from khive_desktop.formats.records import SAMPLE_ROWS, FileRows, Listed
+from khive_desktop.formats.packed_rows import PackedRows
+from khive_desktop.formats.records import SAMPLE_ROWS, EdgeRow, FileRows, Listed, NodeRow
 from khive_desktop.formats.table import MAX_CHARACTERS, Row, Table
 from khive_desktop.model.errors import InvalidInput
 from khive_desktop.model.values import name_key
@@ -42,22 +43,22 @@ def read_list(found: FileRows, table: Table) -> FileRows:
     found.samples = [cells[: len(header.cells)] for _, cells in table.first_rows if cells]
     found.unmapped = _repeated_name(header) if columns else why_unmapped(header)
     if isinstance(columns, EdgeColumns) and not found.unmapped:
-        found.edges = read_rows(found, table, edge_builder(header, columns, table.separator), "edges")
+        build = edge_builder(header, columns, table.separator)
+        found.edges = PackedRows(EdgeRow, read_rows(found, table, build, "edges"))
     elif isinstance(columns, NodeColumns) and not found.unmapped:
         if columns.id_is_guess:
             rows = list(table.rows)
             table = replace(table, rows=iter(rows))
             columns = columns if _tells_rows_apart(rows, columns.id) else replace(columns, id=None)
-        found.nodes = read_rows(found, table, node_builder(header, columns), "entities")
+        found.nodes = PackedRows(NodeRow, read_rows(found, table, node_builder(header, columns), "entities"))
     found.roles = header.roles(columns)
     return found
 
 
-def read_rows(found: FileRows, table: Table, build: Callable[[int, Cells], _Record], of: Listed) -> list[_Record]:
+def read_rows(found: FileRows, table: Table, build: Callable[[int, Cells], _Record], of: Listed) -> Iterator[_Record]:
     """What `build` makes of each sound row. The others, and those that it refuses, are `found`'s problems."""
     header = list(table.header.cells)
     width = len(header)
-    records = []
     for line, cells in table.rows:
         try:
             if cells is None:
@@ -70,10 +71,9 @@ def read_rows(found: FileRows, table: Table, build: Callable[[int, Cells], _Reco
                 raise InvalidInput("the row holds a NUL character")
             if cells == header:
                 raise InvalidInput("the row repeats the header")
-            records.append(build(line, cells))
+            yield build(line, cells)
         except InvalidInput as error:
             found.leave_out(line, error.reason, of)
-    return records
 
 
 def _repeated_name(header: Header) -> str | None:

@@ -26,7 +26,7 @@ def read_neo4j_table(found: FileRows, table: Table) -> list[FileRows] | None:
 
     nodes = replace(found, title=f"{found.title} nodes".lstrip())
     edges = FileRows(found.path, title=f"{found.title} edges".lstrip(), encoding=found.encoding)
-    items = read_rows(nodes, table, build, "entities")
+    items = list(read_rows(nodes, table, build, "entities"))
     # Films have a title where people have a name, so each row is read by the cells that it fills.
     node_items = [item for item in items if not item.values.keys() & _ENDS]
     edge_items = [item for item in items if item.values.keys() & _ENDS]

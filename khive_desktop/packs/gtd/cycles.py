@@ -78,7 +78,7 @@ def _in_properties(written: Written) -> Iterator[Fault]:
 
 def _in_edges(written: Written) -> Iterator[Fault]:
     reader = written.reader
-    joinings = written.joinings(DEPENDS_ON)
+    joinings = written.joinings_from_notes(DEPENDS_ON)
     of_tasks = set(reader.ids_in(NOTES, (each.after.source_id for each in joinings))) if joinings else set()
     joined = {each.after.seq for each in joinings}
     moved_from: dict[str, list[_Wait]] = defaultdict(list)

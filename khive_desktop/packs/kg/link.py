@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from contextlib import nullcontext
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol, TypeVar
 
 from pydantic import Field
 
@@ -12,7 +12,7 @@ from khive_desktop.model.own_words import Vocabulary
 from khive_desktop.model.records import Edge, Endpoint, Entity, counted, is_live, quoted, to_json
 from khive_desktop.model.relations import IMPLIED_DEPENDENCY_KINDS, RELATIONS, check_metadata
 from khive_desktop.model.substrate import foreign_seq
-from khive_desktop.model.values import Json, new_id
+from khive_desktop.model.values import Json
 from khive_desktop.packs.kg.kinds import refuse_foreign
 from khive_desktop.runtime.pack import Call, verb
 from khive_desktop.runtime.params import Fraction, Params
@@ -73,31 +73,58 @@ class Foreign(NamedTuple):
     record: Endpoint
 
 
-def stored_order(relation: str, source: Endpoint, target: Endpoint) -> tuple[Endpoint, Endpoint]:
+class Joinable(Protocol):
+    """All that an edge holds of an end."""
+
+    @property
+    def seq(self) -> int: ...
+
+    @property
+    def id(self) -> str: ...
+
+
+J = TypeVar("J", bound=Joinable)
+
+
+def stored_order(relation: str, source: J, target: J) -> tuple[J, J]:
     return (target, source) if RELATIONS[relation].symmetric and target.id < source.id else (source, target)
 
 
-def between(edge: Edge, source: Endpoint, target: Endpoint) -> Edge:
+def between(edge: Edge, source: Joinable, target: Joinable) -> Edge:
     source, target = stored_order(edge.relation, source, target)
     return edge._replace(source_seq=source.seq, target_seq=target.seq, source_id=source.id, target_id=target.id)
 
 
 def new_edge(tx: Transaction, link: Link) -> Edge:
     """The edge for a link, not yet stored."""
-    source, target = stored_order(link.relation, link.source, link.target)
-    ends = (source.seq, target.seq, source.id, target.id)
+    edge = edge_joining(tx, link.source, link.target, link.relation, link.own_relation, link.weight, link.metadata)
+    return edge._replace(target_backend=link.target_backend) if link.target_backend else edge
+
+
+def edge_joining(
+    tx: Transaction,
+    source: Joinable,
+    target: Joinable,
+    relation: str,
+    own_relation: str | None = None,
+    weight: float = 1.0,
+    metadata: Json | None = None,
+) -> Edge:
+    source, target = stored_order(relation, source, target)
     return Edge(
         tx.next_seq(EDGES),
-        new_id(),
+        next(tx.new_ids),
         tx.author.namespace,
-        *ends,
-        link.relation,
+        source.seq,
+        target.seq,
+        source.id,
+        target.id,
+        relation,
         tx.now,
         tx.now,
-        link.weight,
-        link.metadata,
-        link.target_backend,
-        own_relation=link.own_relation,
+        weight,
+        metadata,
+        own_relation=own_relation,
     )
 
 

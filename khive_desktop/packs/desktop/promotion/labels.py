@@ -14,7 +14,7 @@ from khive_desktop.packs.desktop.pages.folders.keys import claim_for, target_of
 from khive_desktop.packs.desktop.pages.folders.linking import Linking
 from khive_desktop.packs.desktop.promotion.offers import fits
 from khive_desktop.packs.desktop.promotion.tags import MOST_LISTED
-from khive_desktop.packs.desktop.transfer.importing.edges import fold
+from khive_desktop.packs.desktop.transfer.importing.folding import fold
 from khive_desktop.packs.kg.delete import remove_edges
 from khive_desktop.packs.kg.link import Link, between, new_edge
 from khive_desktop.packs.kg.rewiring import yield_to_twin

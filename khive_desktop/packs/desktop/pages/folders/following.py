@@ -16,10 +16,10 @@ def _reach(entity: Entity | None) -> tuple[object, ...] | None:
 def follow_names(tx: Transaction, ontology: Ontology) -> None:
     """At the end of each step, so that undo takes the links back with it."""
     goes_straight_back = tx.target and tx.target_part is None and not journal.has_later_steps(tx, tx.target)
-    written = tx.entities_written()
-    if tx.kind == "erasure" or not written or goes_straight_back or not folders.is_any_name_sought(tx):
+    if tx.kind == "erasure" or goes_straight_back or not folders.is_any_name_sought(tx):
         return
-    changed = [entity for old, new in written if _reach(old) != _reach(new) for entity in (old, new) if entity]
+    written = tx.entities_written()
+    changed = (entity for old, new in written if _reach(old) != _reach(new) for entity in (old, new) if entity)
     words = [word for entity in changed for word in (entity.id, *names_of_entity(entity))]
     if words and (rows := folders.rows_seeking(tx, words)):
         Linking(tx, ontology).go_over(rows)

@@ -7,11 +7,14 @@ the entity with that id. `key` is the row's latest id, after a line break if ano
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from khive_desktop.model.records import Entity, Provenance
+import orjson
+
+from khive_desktop.model.records import Entity, Provenance, is_live
+from khive_desktop.model.values import Json
+from khive_desktop.store.tables import dumps
 
 SOURCE_PREFIX = "import "
 NOTE_PREFIX = "note "
@@ -20,20 +23,79 @@ DOUBT_PREFIX = "doubt "
 OTHER_CLAIMS = (NOTE_PREFIX, DOUBT_PREFIX)
 
 
-@dataclass(slots=True, eq=False)
-class Claim:
-    """One key of one source: what it gave before, what it gives now, and the entity that it has come to stand for."""
+class NewEntity(NamedTuple):
+    """As much of one that this import has made as its edges need."""
 
-    stored: Provenance | None
-    current: Provenance
-    entity: Entity
-    path: Path
-    line: int
+    seq: int
+    id: str
+    kind: str
+    entity_type: str | None
+
+
+class Claim:
+    """One key of one source: what it gave before, what it gives now, and the entity that it has come to stand for.
+
+    An import may hold a million, so what it only hands on is held as JSON.
+    """
+
+    __slots__ = ("_added", "_edges", "_fields", "entity", "entity_id", "key", "line", "path", "seq", "source", "stored")
+
+    def __init__(
+        self, stored: Provenance | None, current: Provenance, entity: Entity | NewEntity, path: Path, line: int
+    ) -> None:
+        self.stored, self.entity, self.path, self.line = stored, entity, path, line
+        self.seq, self.source, self.key, self.entity_id, fields, edges = current
+        self._fields = dumps(fields)
+        self._edges = edges or None
+        self._added: bytearray | None = None
+
+    @property
+    def fields(self) -> Json:
+        fields: Json = orjson.loads(self._fields)
+        return fields
+
+    @property
+    def edges(self) -> Json:
+        """To be read and changed. It lacks those of `add_edge`."""
+        if self._edges is None:
+            self._edges = {}
+        return self._edges
+
+    def given_as(self, name: str) -> Any:
+        return self._edges.get(name) if self._edges else None
+
+    def add_edge(self, name: str, given: list[object]) -> None:
+        """For one that this import has made, and will not ask about again."""
+        if self._added is None:
+            self._added = bytearray()
+        self._added += orjson.dumps({name: given})[1:-1] + b","
+
+    @property
+    def current(self) -> Provenance:
+        added = orjson.loads(b"{" + self._added[:-1] + b"}") if self._added else {}
+        edges = self._edges | added if self._edges else added
+        return Provenance(self.seq, self.source, self.key, self.entity_id, self.fields, edges)
+
+    def to_insert(self) -> Provenance:
+        """`current`, fit only to be encoded, which spares reading its JSON and writing it again."""
+        if self._edges:
+            return self.current
+        fields: Any = orjson.Fragment(self._fields)
+        edges: Any = orjson.Fragment(b"{%b}" % bytes(self._added or b"")[:-1])
+        return Provenance(self.seq, self.source, self.key, self.entity_id, fields, edges)
+
+    @property
+    def is_new(self) -> bool:
+        return type(self.entity) is NewEntity
+
+    @property
+    def is_live(self) -> bool:
+        return isinstance(self.entity, NewEntity) or is_live(self.entity)
 
     @property
     def is_remade(self) -> bool:
         """Whether the entity that it gave before was removed for good, with all its edges."""
-        return self.stored is not None and self.stored.entity_id != self.current.entity_id
+        return self.stored is not None and self.stored.entity_id != self.entity_id
 
 
 def renumbered(row: Provenance, row_number: Callable[[int], int | None], edge: Callable[[Any], Any]) -> Provenance:

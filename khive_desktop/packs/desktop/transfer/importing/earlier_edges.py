@@ -19,11 +19,11 @@ class Earlier(NamedTuple):
 
     @property
     def name(self) -> str:
-        return f"{self.term} {self.far.current.seq}"
+        return f"{self.term} {self.far.seq}"
 
     @property
     def given(self) -> list[Any]:
-        given: list[Any] = self.holder.current.edges[self.name]
+        given: list[Any] = self.holder.edges[self.name]
         return given
 
     def has_label(self, word: str) -> bool:
@@ -56,7 +56,7 @@ class EarlierEdges:
         if not source.stored or target.is_remade:
             return
         for term in self._terms:
-            if f"{term} {target.current.seq}" in source.current.edges:
+            if f"{term} {target.seq}" in source.edges:
                 yield Earlier(source, target, term)
-            elif f"{term} {source.current.seq}" in target.current.edges and (either_way or meant_by(term).symmetric):
+            elif f"{term} {source.seq}" in target.edges and (either_way or meant_by(term).symmetric):
                 yield Earlier(target, source, term)

@@ -1,81 +1,38 @@
-"""Turns edge rows into edges. What our vocabulary has no place for is kept in the edge's metadata."""
+"""Turns edge rows into edges."""
 
 from collections.abc import Sequence
 from functools import partial
+from operator import itemgetter
 from pathlib import Path
 
 from khive_desktop.formats.records import EdgeRow, FileRows, Problem, reported
 from khive_desktop.model.errors import InvalidInput
 from khive_desktop.model.own_words import Meant, word_key
-from khive_desktop.model.records import Edge, EdgeKey, Entity, edge_label, is_live, labels_of, natural_key
-from khive_desktop.model.relations import PLAIN_LINK, check_metadata, relation_in_words
-from khive_desktop.model.three_way import carry_over_map, carry_over_set
-from khive_desktop.model.values import RESERVED_PROPERTY, Json
+from khive_desktop.model.records import Edge, EdgeKey, is_live, labels_of, natural_key
+from khive_desktop.model.relations import PLAIN_LINK, check_metadata
+from khive_desktop.model.three_way import carry_over_map
+from khive_desktop.model.values import Json
 from khive_desktop.packs.desktop.adoption import meant_by, term_of
 from khive_desktop.packs.desktop.fates import Fate
 from khive_desktop.packs.desktop.transfer.importing.claims import SOURCE_PREFIX, Claim
 from khive_desktop.packs.desktop.transfer.importing.earlier_edges import Earlier, EarlierEdges
+from khive_desktop.packs.desktop.transfer.importing.edge_groups import EdgeGroups
 from khive_desktop.packs.desktop.transfer.importing.ends.finding import Ends
+from khive_desktop.packs.desktop.transfer.importing.folding import fold, joined
 from khive_desktop.packs.desktop.transfer.importing.nodes import Nodes
 from khive_desktop.packs.desktop.transfer.importing.report import Report
 from khive_desktop.packs.desktop.transfer.importing.vocabulary import Vocabulary
-from khive_desktop.packs.kg.link import Link, between, new_edge, stored_order
+from khive_desktop.packs.kg.link import Joinable, between, edge_joining, stored_order
 from khive_desktop.store import transfer
 from khive_desktop.store.tables import EDGES
-from khive_desktop.store.transaction import Transaction
+from khive_desktop.store.transaction import BATCH_ROWS, Transaction
 
-# The keys that an edge's metadata gives a meaning.
-_TELLING_KEYS = frozenset(("label", "labels", "originals", "optional", "dependency_kind", RESERVED_PROPERTY))
-
-
-def _fits_as_metadata(relation: str, properties: Json) -> bool:
-    try:
-        check_metadata(relation, properties)
-    except InvalidInput:
-        return False
-    labels = properties.get("labels", [])
-    has_our_labels = isinstance(labels, list) and all(isinstance(label, str) for label in labels)
-    return has_our_labels and isinstance(properties.get("originals", []), list)
+#: An edge's weight and metadata.
+_Values = tuple[float, Json | None]
 
 
-def fold(relation: str, rows: Sequence[EdgeRow], own: str | None = None) -> tuple[float, Json | None]:
-    """The weight and metadata of the one edge that stands for these parallel rows."""
-    first = rows[0]
-    is_plain = len(rows) == 1 and (own or first.word in ("", relation)) and _TELLING_KEYS.isdisjoint(first.properties)
-    if is_plain and (first.weight is None or 0 <= first.weight <= 1):
-        return 1.0 if first.weight is None else first.weight, dict(first.properties) or None
-    weights = [row.weight for row in rows if row.weight is not None]
-    fitting = [weight for weight in weights if 0 <= weight <= 1]
-    metadata: Json = {}
-    if len(rows) == 1 and len(fitting) == len(weights) and _fits_as_metadata(relation, first.properties):
-        metadata |= first.properties
-        # A label that says what the canvas will say anyway is no property.
-        if "label" in metadata and metadata["label"] == edge_label(relation, metadata.get("labels"), own):
-            del metadata["label"]
-    else:
-        originals = (
-            {"relation": row.relation, "weight": row.weight, "properties": row.properties or None} for row in rows
-        )
-        metadata["originals"] = [{name: v for name, v in original.items() if v is not None} for original in originals]
-    if not own and (labels := [row.word for row in rows if row.word and relation_in_words(row.word) != relation]):
-        metadata["labels"] = list(dict.fromkeys([*metadata.get("labels", ()), *labels]))
-    return max(fitting, default=1.0) if len(fitting) == len(weights) else 1.0, metadata or None
-
-
-def _joined(ours: Json | None, theirs: Json | None) -> Json | None:
-    """Our metadata, with what only they have."""
-    joined = (theirs or {}) | (ours or {})
-    for name in ("labels", "originals"):
-        have = (ours or {}).get(name)
-        offered = (theirs or {}).get(name)
-        if isinstance(have, list) and isinstance(offered, list):
-            joined[name] = carry_over_set(have, (), offered)
-    return joined or ours
-
-
-def _claim_of(edge_seq: int, wanted: Link, row: EdgeRow) -> list[object]:
-    given: list[object] = [edge_seq, wanted.weight, wanted.metadata]
-    own = wanted.own_relation
+def _claim_of(edge_seq: int, values: _Values, own: str | None, row: EdgeRow) -> list[object]:
+    given: list[object] = [edge_seq, *values]
     return [*given, word_key(row.word)] if own and row.word != own and word_key(row.word) != word_key(own) else given
 
 
@@ -85,46 +42,50 @@ class Edges:
         self._vocabulary = vocabulary
         self._nodes = nodes
         self._report = report
-        self._groups: dict[tuple[Claim, Claim, str], tuple[str, Meant, list[EdgeRow]]] = {}
+        self._groups = EdgeGroups()
         #: The groups whose words stay the labels that an earlier import made of them.
         self._left_as_labels: set[tuple[Claim, Claim, str]] = set()
         self._earlier = EarlierEdges()
         self._claims_learnt = 0
         self._stored: dict[EdgeKey, Edge] = {}
+        # The new edges: those that another group may come upon, and the rest.
         self._new: dict[EdgeKey, Edge] = {}
+        self._unwritten: list[Edge] = []
         self._papers: set[Claim] = set()
 
     def add_file(self, file: FileRows, ends: Ends) -> None:
         name = str(file.path)
         find = ends.find
         groups = self._groups
+        groups.begin(file)
         self._earlier.learn(self._nodes.claims[self._claims_learnt :])
         self._claims_learnt = len(self._nodes.claims)
         self._tx.progress("Matching edges", 0.0)
-        for row in reported(file.edges, 2 * len(file.edges), partial(self._tx.progress, "Matching edges")):
+        for row in reported(file.edges, len(file.edges), partial(self._tx.progress, "Matching edges")):
             source = find(row.source, file.path)
             target = find(row.target, file.path)
             if isinstance(source, str) or isinstance(target, str):
                 self._skip(name, [row], source if isinstance(source, str) else str(target))
+                groups.pass_over()
                 continue
             meant = self._vocabulary.relation(row, source.entity, target.entity)
             if source is target and not meant.own:
                 self._skip(name, [row], f"{row.source!r} is linked to itself, which only an own relation can be")
+                groups.pass_over()
                 continue
             labelled = self._labelled_before(source, target, row) if meant.own and source.stored else None
             meant = labelled or meant
-            term = term_of(meant)
             if self._is_turned(source, target, meant, row):
                 source, target = target, source
-            rows = groups.setdefault((source, target, term), (name, meant, []))[2]
             if labelled:
-                self._left_as_labels.add((source, target, term))
-            if rows and file.catalogue:
+                self._left_as_labels.add((source, target, term_of(meant)))
+            if file.catalogue and groups.has(source, target, term_of(meant)):
                 # An author has one position, even if two libraries have the same entry.
                 self._report.edges["folded"] += 1
+                groups.pass_over()
             else:
-                rows.append(row)
-            if file.catalogue and term == "introduced_by":
+                groups.add(source, target, meant, row)
+            if file.catalogue and term_of(meant) == "introduced_by":
                 self._papers.add(source)
 
     def _labelled_before(self, source: Claim, target: Claim, row: EdgeRow) -> Meant | None:
@@ -140,7 +101,7 @@ class Edges:
         if meant.is_inverse:
             return True
         if meant.symmetric and not meant.own:
-            return source.current.seq > target.current.seq
+            return source.seq > target.seq
         if meant.symmetric:
             return self._runs_from(target, source, meant) and not self._runs_from(source, target, meant)
         return not row.directed and self._runs_from(target, source, meant)
@@ -148,11 +109,11 @@ class Edges:
     def _runs_from(self, source: Claim, target: Claim, meant: Meant) -> bool:
         """An undirected edge keeps the direction in which it was first met."""
         term = term_of(meant)
-        return (source, target, term) in self._groups or f"{term} {target.current.seq}" in source.current.edges
+        return self._groups.has(source, target, term) or bool(source.given_as(f"{term} {target.seq}"))
 
     def place_of(self, edge: Edge) -> str | None:
         ends = {edge.source_seq, edge.target_seq}
-        for (source, target, _), (file, meant, rows) in self._groups.items():
+        for file, source, target, meant, rows in self._groups:
             if meant[:2] == (edge.relation, edge.own_relation) and {source.entity.seq, target.entity.seq} == ends:
                 return f"{Path(file).name}: line {rows[0].line}"
         return None
@@ -163,32 +124,50 @@ class Edges:
 
     def write(self) -> None:
         tx = self._tx
-        for edge in tx.edges_from({claim.entity.seq for claim in self._nodes.claims}):
+        for edge in tx.edges_from({claim.entity.seq for claim in self._nodes.claims if not claim.is_new}):
             self._stored[natural_key(edge)] = edge
+        are_apart = self._are_groups_apart()
+        if are_apart:
+            self._groups.save_memory()
         fates = self._report.edges
-        groups = reported(
-            self._groups.items(), len(self._groups), lambda part: tx.progress("Matching edges", (1 + part) / 2)
-        )
-        for (source, target, term), (file, meant, rows) in groups:
-            weight, metadata = fold(meant.base, rows, meant.own)
-            wanted = Link(source.entity, target.entity, meant.base, weight, metadata, own_relation=meant.own)
-            earlier = source.stored and self._given_otherwise(source, target, meant, rows[0], [weight, metadata])
+        groups = reported(self._groups, self._groups.count, partial(tx.progress, "Writing edges"))
+        for file, source, target, meant, rows in groups:
+            wanted = fold(meant.base, rows, meant.own)
+            earlier = source.stored and self._given_otherwise(source, target, meant, rows[0], list(wanted))
             try:
                 if earlier:
                     fates[self._remap(source, target, earlier, meant, wanted, rows[0])] += 1
+                elif are_apart and source.is_new and target.is_new:
+                    self._unwritten.append(self._made(source, target, meant, wanted, rows[0]))
+                    fates["added"] += 1
                 else:
                     fates[self._give(source, target, meant, wanted, rows[0])] += 1
                 if len(rows) > 1:
                     fates["folded"] += len(rows) - 1
             except InvalidInput as refusal:
                 self._skip(file, rows, refusal.reason)
-            if (source, target, term) in self._left_as_labels:
+            if self._left_as_labels and (source, target, term_of(meant)) in self._left_as_labels:
                 left = self._stored.get(self._key(source.entity, target.entity, meant))
                 self._report.mapped_otherwise["edges"] += bool(left and is_live(left) and labels_of(left))
-        tx.add_all(list(self._new.values()))
+            if are_apart and len(self._unwritten) + len(self._new) == BATCH_ROWS:
+                self._write_new()
+        self._write_new()
         self._retract_authors()
 
-    def _key(self, source: Entity, target: Entity, meant: Meant) -> EdgeKey:
+    def _are_groups_apart(self) -> bool:
+        """Whether no group can come upon another's edge. So it is in a first import, unless rows share an entity."""
+        claims = self._nodes.claims
+        return not any(claim.stored for claim in claims) and len({claim.entity.seq for claim in claims}) == len(claims)
+
+    def _write_new(self) -> None:
+        new = sorted([*self._unwritten, *self._new.values()], key=itemgetter(0))
+        for start in range(0, len(new), BATCH_ROWS):
+            if start:
+                self._tx.progress("Writing edges", 1.0)
+            self._tx.add_and_forget(new[start : start + BATCH_ROWS])
+        self._unwritten, self._new = [], {}
+
+    def _key(self, source: Joinable, target: Joinable, meant: Meant) -> EdgeKey:
         """The edge of a symmetric own word may be there from either end."""
         start, end = stored_order(meant.base, source, target)
         namespace = self._tx.author.namespace
@@ -202,20 +181,22 @@ class Edges:
         self, source: Claim, target: Claim, meant: Meant, row: EdgeRow, values: list[object]
     ) -> Earlier | None:
         """The edge that the same rows gave under another mapping, or between other kinds."""
-        if f"{term_of(meant)} {target.current.seq}" in source.current.edges:
+        if f"{term_of(meant)} {target.seq}" in source.edges:
             return None
         for earlier in self._earlier.between(source, target, either_way=meant.symmetric or meant.is_inverse):
-            if (earlier.holder, earlier.far, earlier.term) not in self._groups and earlier.is_of(row, meant, values):
+            if not self._groups.has(earlier.holder, earlier.far, earlier.term) and earlier.is_of(row, meant, values):
                 return earlier
         return None
 
-    def _remap(self, source: Claim, target: Claim, earlier: Earlier, meant: Meant, wanted: Link, row: EdgeRow) -> Fate:
+    def _remap(
+        self, source: Claim, target: Claim, earlier: Earlier, meant: Meant, wanted: _Values, row: EdgeRow
+    ) -> Fate:
         """The edge keeps its id and its notes. One that the user has deleted, moved or retyped stays as it is."""
         tx = self._tx
         words = self._vocabulary.words
         edge_seq, old_weight, old_metadata, *_ = earlier.given
         was = meant_by(earlier.term)
-        start, end = stored_order(wanted.relation, source.entity, target.entity)
+        start, end = stored_order(meant.base, source.entity, target.entity)
         edge = tx.record(edge_seq)
         key = self._key(source.entity, target.entity, meant)
         twin = self._new.get(key) or self._stored.get(key)
@@ -232,71 +213,77 @@ class Edges:
         if not (self._vocabulary.remaps or is_only_renamed):
             self._report.mapped_otherwise["edges"] += (edge.relation, edge.own_relation) != meant[:2]
             return "unchanged"
-        metadata = carry_over_map(edge.metadata, old_metadata, wanted.metadata)[0]
-        check_metadata(wanted.relation, metadata)
-        changed = edge._replace(weight=wanted.weight if edge.weight == old_weight else edge.weight, metadata=metadata)
+        metadata = carry_over_map(edge.metadata, old_metadata, wanted[1])[0]
+        check_metadata(meant.base, metadata)
+        changed = edge._replace(weight=wanted[0] if edge.weight == old_weight else edge.weight, metadata=metadata)
         if not is_only_renamed:
             words.keep("relation", meant.own)
             changed = between(changed._replace(relation=meant.base, own_relation=meant.own), start, end)
         self._stored.pop(natural_key(edge), None)
         saved = self._stored[key] = tx.save(edge, changed)
-        del earlier.holder.current.edges[earlier.name]
-        source.current.edges[f"{term_of(meant)} {target.current.seq}"] = _claim_of(edge.seq, wanted, row)
+        del earlier.holder.edges[earlier.name]
+        source.edges[f"{term_of(meant)} {target.seq}"] = _claim_of(edge.seq, wanted, meant.own, row)
         return "unchanged" if saved is edge else "updated"
 
     def _retract_authors(self) -> None:
         """An entry lists all its authors, so one that it no longer lists goes, unless someone else claims the edge."""
         tx = self._tx
         papers = [claim for claim in self._papers if claim.stored]
-        listed = {(source, f"{relation} {target.current.seq}") for source, target, relation in self._groups if papers}
+        if not papers:
+            return
+        listed = {(source, f"{term_of(meant)} {target.seq}") for _, source, target, meant, _ in self._groups}
         dropped = {}
         for paper in papers:
-            for claimed in [each for each in paper.current.edges if each.startswith("introduced_by ")]:
+            for claimed in [each for each in paper.edges if each.startswith("introduced_by ")]:
                 if (paper, claimed) not in listed:
-                    edge_seq, *values = paper.current.edges.pop(claimed)
+                    edge_seq, *values = paper.edges.pop(claimed)
                     dropped[edge_seq] = values
         if not dropped:
             return
         rows = {row.seq: row for row in transfer.given_to(tx, (paper.entity.id for paper in papers))}
-        rows |= {claim.current.seq: claim.current for claim in self._nodes.claims}
+        rows |= {claim.seq: claim.current for claim in self._nodes.claims}
         imported = (row.edges.values() for row in rows.values() if row.source.startswith(SOURCE_PREFIX))
         kept = {given[0] for each in imported for given in each} | {e.target_seq for e in tx.edges_touching(dropped)}
         edges = tx.records(EDGES, dropped.keys() - kept)
         tx.remove_all([edge for edge in edges if [edge.weight, edge.metadata] == dropped[edge.seq]])
 
-    def _give(self, source: Claim, target: Claim, meant: Meant, wanted: Link, row: EdgeRow) -> Fate:
+    def _give(self, source: Claim, target: Claim, meant: Meant, wanted: _Values, row: EdgeRow) -> Fate:
         """What became of the edge. The source's claim remembers its seq and its values."""
-        claimed = f"{term_of(meant)} {target.current.seq}"
-        weight = wanted.weight
-        metadata = wanted.metadata
+        claimed = f"{term_of(meant)} {target.seq}"
+        weight, metadata = wanted
         key = self._key(source.entity, target.entity, meant)
-        if (before := source.current.edges.get(claimed)) and not target.is_remade:
+        if (before := source.given_as(claimed)) and not target.is_remade:
             edge_seq, *given = before[:3]
-            source.current.edges[claimed] = _claim_of(edge_seq, wanted, row)
+            source.edges[claimed] = _claim_of(edge_seq, wanted, meant.own, row)
             # The user may have moved, changed or deleted the edge since; it is not given a second time.
             if given == [weight, metadata]:
                 return "unchanged"
             edge = self._tx.record(edge_seq) or self._stored.get(key)
             return self._reread(edge, given[0], given[1], weight, metadata) if isinstance(edge, Edge) else "unchanged"
-        if not (is_live(source.entity) and is_live(target.entity)):
+        if not (source.is_live and target.is_live):
             raise InvalidInput("one of its ends has been deleted from the store")
         if source.entity.seq == target.entity.seq and source is not target:
             raise InvalidInput("its two ends have been merged into one entity")
         fate: Fate
         if twin := self._new.get(key):
-            edge = self._new[key] = twin._replace(metadata=_joined(twin.metadata, metadata))
+            edge = self._new[key] = twin._replace(metadata=joined(twin.metadata, metadata))
             fate = "folded"
         elif twin := self._stored.get(key):
             if not is_live(twin):
                 raise InvalidInput("this edge has been deleted from the store; it stays deleted")
-            edge = self._stored[key] = self._tx.save(twin, twin._replace(metadata=_joined(twin.metadata, metadata)))
+            edge = self._stored[key] = self._tx.save(twin, twin._replace(metadata=joined(twin.metadata, metadata)))
             fate = "unchanged" if edge is twin else "updated"
         else:
-            self._vocabulary.words.keep("relation", meant.own)
-            edge = self._new[key] = new_edge(self._tx, wanted)
-            fate = "added"
-        source.current.edges[claimed] = _claim_of(edge.seq, wanted, row)
+            self._new[key] = self._made(source, target, meant, wanted, row)
+            return "added"
+        source.edges[claimed] = _claim_of(edge.seq, wanted, meant.own, row)
         return fate
+
+    def _made(self, source: Claim, target: Claim, meant: Meant, wanted: _Values, row: EdgeRow) -> Edge:
+        self._vocabulary.words.keep("relation", meant.own)
+        edge = edge_joining(self._tx, source.entity, target.entity, meant.base, meant.own, *wanted)
+        source.add_edge(f"{term_of(meant)} {target.seq}", _claim_of(edge.seq, wanted, meant.own, row))
+        return edge
 
     def _reread(self, edge: Edge, old_weight: float, old: Json | None, weight: float, new: Json | None) -> Fate:
         metadata = carry_over_map(edge.metadata, old, new)[0]

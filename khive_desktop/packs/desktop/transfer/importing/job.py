@@ -1,5 +1,6 @@
 """One import from its files to its report. The preview is the same job, rolled back."""
 
+from itertools import islice
 from pathlib import Path
 
 from khive_desktop.formats import reading
@@ -54,7 +55,7 @@ def preview(tx: Transaction, ontology: Ontology, paths: list[Path], params: Impo
 
 def _has_positions(sheet: FileRows) -> bool:
     """Judged by its first rows. A graph that was never laid out has all its nodes in one place."""
-    return len({position_in(node.properties) for node in sheet.nodes[:100]} - {None}) > 1
+    return len({position_in(node.properties) for node in islice(sheet.nodes, 100)} - {None}) > 1
 
 
 class _Import:
@@ -175,7 +176,7 @@ class _Import:
                 fields = {"kind": paper.kind, "name": paper.name}
                 claims = {DOUBT_PREFIX + other.id: other.id for other in taken.doubted}
                 tx.add(Provenance(tx.next_seq(PROVENANCE), source, f"pdf\n{paper.id}", paper.id, fields, claims))
-                report.note_doubt(taken.path, 0, paper, taken.doubted[0])
+                report.note_doubt(taken.path, 0, paper.name, taken.doubted[0])
 
     def _take_sheets(self, sheets: list[FileRows]) -> None:
         tx = self._tx

@@ -1,19 +1,23 @@
 """Turns node rows into entities."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping
 from functools import partial
 from pathlib import Path
+from sys import intern
 from typing import NamedTuple
 
-from khive_desktop.formats.records import EdgeRow, FileRows, NodeRow, Problem, reported
+import orjson
+
+from khive_desktop.formats.records import EdgeRow, FileRows, Problem, reported
 from khive_desktop.model.merging import tidy_aliases
 from khive_desktop.model.own_words import word_key
 from khive_desktop.model.records import Entity, Provenance, is_live
 from khive_desktop.model.three_way import carry_over_map, carry_over_set
-from khive_desktop.model.values import Json, new_id
+from khive_desktop.model.values import Json
 from khive_desktop.model.workspaces import fitted_to
 from khive_desktop.packs.desktop.fates import Fate
-from khive_desktop.packs.desktop.transfer.importing.claims import DOUBT_PREFIX, Claim
+from khive_desktop.packs.desktop.transfer.importing.claims import DOUBT_PREFIX, Claim, NewEntity
 from khive_desktop.packs.desktop.transfer.importing.identity import catalogue
 from khive_desktop.packs.desktop.transfer.importing.identity.authors import recognise_authors
 from khive_desktop.packs.desktop.transfer.importing.identity.sources import Continued, recognise
@@ -21,13 +25,30 @@ from khive_desktop.packs.desktop.transfer.importing.notes import Notes
 from khive_desktop.packs.desktop.transfer.importing.report import Report
 from khive_desktop.packs.desktop.transfer.importing.vocabulary import Vocabulary
 from khive_desktop.packs.kg.changing_kind import change_kind
-from khive_desktop.store.tables import ENTITIES, PROVENANCE
-from khive_desktop.store.transaction import Transaction
+from khive_desktop.store.tables import ENTITIES, PROVENANCE, dumps
+from khive_desktop.store.transaction import BATCH_ROWS, Transaction
 
 
 class _Keyed(NamedTuple):
-    row: NodeRow
-    given: Json
+    line: int
+    #: As JSON, which takes a fifth of the memory.
+    given: str
+    observations: tuple[str, ...]
+
+
+class _Given(Mapping[str, Json]):
+    def __init__(self, rows: dict[str, _Keyed]) -> None:
+        self._rows = rows
+
+    def __getitem__(self, key: str) -> Json:
+        given: Json = orjson.loads(self._rows[key].given)
+        return given
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._rows)
+
+    def __len__(self) -> int:
+        return len(self._rows)
 
 
 class Nodes:
@@ -37,11 +58,12 @@ class Nodes:
         self._notes = notes
         self._report = report
         self.sources: set[str] = set()
-        self.by_key: dict[str, list[Claim]] = defaultdict(list)
+        self.by_key: dict[str, tuple[Claim, ...]] = {}
         self.twins: dict[tuple[Path, str], Claim] = {}
         self._rewritten: dict[int, Entity] = {}
         self._bylines: dict[Path, tuple[dict[str, Claim], list[EdgeRow]]] = {}
         self.claims: list[Claim] = []
+        self._unwritten: list[Entity] = []
 
     def add_file(self, file: FileRows) -> None:
         rows: dict[str, _Keyed] = {}
@@ -49,36 +71,37 @@ class Nodes:
         seen: set[str] = set()
         said_again: dict[str, list[str]] = defaultdict(list)
         self._tx.progress("Matching entities", 0.0)
-        for row in file.nodes:
+        for row in reported(file.nodes, len(file.nodes), partial(self._tx.progress, "Matching entities")):
             given = self._vocabulary.fields(row)
+            text = dumps(given)
             key = row.key
             if key is None:
                 # The number only keeps namesakes apart within this file.
-                if (whole := repr(given)) in seen:
+                if text in seen:
                     self._report.entities["folded"] += 1
                     continue
-                seen.add(whole)
+                seen.add(text)
                 namesakes[row.name] += 1
                 key = f"{row.name}\n{namesakes[row.name]}"
-            if key in self.by_key and (twins := [c for c in self.by_key[key] if c.current.fields == given]):
+            if key in self.by_key and (twins := [c for c in self.by_key[key] if c.fields == orjson.loads(text)]):
                 self.twins[file.path, key] = twins[0]
                 self._notes.observe(twins[0], row.observations)
                 self._report.entities["folded"] += 1
             elif key not in rows:
-                rows[key] = _Keyed(row, given)
-            elif rows[key].given == given:
+                rows[key] = _Keyed(row.line, text, row.observations)
+            elif orjson.loads(rows[key].given) == orjson.loads(text):
                 said_again[key] += row.observations
                 self._report.entities["folded"] += 1
             else:
-                reason = f"the id {key!r} is already used on line {rows[key].row.line}, by a different row"
+                reason = f"the id {key!r} is already used on line {rows[key].line}, by a different row"
                 self._report.skip(Problem(str(file.path), row.line, reason, "entities"))
         for key, texts in said_again.items():
-            rows[key].row.observations = tuple(dict.fromkeys((*rows[key].row.observations, *texts)))
+            rows[key] = rows[key]._replace(observations=tuple(dict.fromkeys((*rows[key].observations, *texts))))
         self._take(file, rows)
 
     def _take(self, file: FileRows, rows: dict[str, _Keyed]) -> None:
         tx = self._tx
-        fields = {key: keyed.given for key, keyed in rows.items()}
+        fields = dict(_Given(rows)) if file.catalogue else _Given(rows)
         continued, known = self.identify(file, fields)
         self.sources.add(continued.source)
         earlier = continued.earlier
@@ -87,24 +110,26 @@ class Nodes:
         # An author's row only adds to the person, of whom each library knows something else.
         spoken_of = {"name", "kind"} if file.catalogue == "authors" else {"own_kind", *file.columns}
         if earlier and file.catalogue != "authors":
-            spoken_of.update(*fields.values(), *(given.get("properties", ()) for given in fields.values()))
-        new: list[Entity] = []
-        claims: dict[str, Claim] = {}
-        for key, (row, given) in reported(rows.items(), len(rows), partial(tx.progress, "Matching entities")):
+            for given in fields.values():
+                spoken_of.update(given, given.get("properties", ()))
+        first_claim = len(self.claims)
+        for key in reported(list(rows), len(rows), partial(tx.progress, "Writing entities")):
+            given = fields[key]
+            row = rows.pop(key)
             before = earlier.get(key)
-            entity = stored.get(before.entity_id) if before else None
-            entity = tx.survivor(entity)[0] if entity else None
+            found = stored.get(before.entity_id) if before else None
+            entity: Entity | NewEntity | None = tx.survivor(found)[0] if found else None
             fate: Fate = "added"
-            if before is None or entity is None:
-                if entity := known.get(key):
-                    entity = self._rewritten.get(entity.seq, entity)
-                    entity, fate = self._saved(entity, catalogue.filled_in(entity, given))
+            if before is None or not isinstance(entity, Entity):
+                if found := known.get(key):
+                    found = self._rewritten.get(found.seq, found)
+                    entity, fate = self._saved(found, catalogue.filled_in(found, given))
                 else:
-                    entity = self.new_entity(given, new)
+                    entity = self.new_entity(given)
                 seq = before.seq if before else tx.next_seq(PROVENANCE)
                 current = Provenance(seq, continued.source, key, entity.id, given, {})
                 if key in continued.doubted:
-                    self._doubt(current, entity, continued.doubted[key], file.path, row.line)
+                    self._doubt(current, continued.doubted[key], file.path, row.line)
             elif is_live(entity) and before.fields == given:
                 entity = self._rewritten.get(entity.seq, entity)
                 current = Provenance(before.seq, before.source, key, before.entity_id, given, dict(before.edges))
@@ -119,19 +144,19 @@ class Nodes:
                 self._report.problems.append(Problem(str(file.path), row.line, reason, "entities"))
                 current = before._replace(key=key, edges=dict(before.edges))
                 fate = "skipped"
-            claim = claims[key] = Claim(before, current, entity, file.path, row.line)
+            claim = Claim(before, current, entity, file.path, row.line)
             self.register(key, claim)
             if row.observations and self._notes.observe(claim, row.observations) and fate == "unchanged":
                 fate = "updated"
             self._report.entities[fate] += 1
-        tx.add_all(new)
+        self.write_entities()
         if file.catalogue == "papers":
-            self._bylines[file.path] = claims, file.edges
+            self._bylines[file.path] = {claim.key: claim for claim in self.claims[first_claim:]}, list(file.edges)
         for claim in self.claims if self._vocabulary.remaps else ():
             # Several rows may stand for one merged entity, and its edges must suit the kind that it ends with.
             claim.entity = self._rewritten.get(claim.entity.seq, claim.entity)
 
-    def _give_way(self, dropped: list[Provenance], given: dict[str, Json]) -> None:
+    def _give_way(self, dropped: list[Provenance], given: Mapping[str, Json]) -> None:
         """Rows that have left the file give up the ids and citation keys that other rows have now."""
         tx = self._tx
         cited = set(map(catalogue.citation_key, given.values())) if dropped else set()
@@ -146,7 +171,7 @@ class Nodes:
             if changed is not row:
                 tx.save(row, changed)
 
-    def identify(self, file: FileRows, fields: dict[str, Json]) -> tuple[Continued, dict[str, Entity]]:
+    def identify(self, file: FileRows, fields: Mapping[str, Json]) -> tuple[Continued, dict[str, Entity]]:
         """What the rows gave before, and the papers or authors from elsewhere that new rows stand for."""
         if file.catalogue == "authors":
             return recognise_authors(self._tx, fields, *self._bylines.get(file.path, ({}, [])))
@@ -158,11 +183,11 @@ class Nodes:
         continued.doubted = {key: other for key, other in (doubted | continued.doubted).items() if key not in known}
         return continued, known
 
-    def _doubt(self, row: Provenance, added: Entity, other_id: str, path: Path, line: int) -> None:
+    def _doubt(self, row: Provenance, other_id: str, path: Path, line: int) -> None:
         other = self._tx.with_id(ENTITIES, other_id)
         if other := other and self._tx.live_survivor(other):
             row.edges[DOUBT_PREFIX + other.id] = other.id
-            self._report.note_doubt(path, line, added, other)
+            self._report.note_doubt(path, line, row.fields["name"], other)
 
     def _follow(self, entity: Entity, before: Json, now: Json) -> tuple[Entity, Fate, Json]:
         """Takes what a row has changed. Also returns what the row counts as having given."""
@@ -204,28 +229,38 @@ class Nodes:
         self._rewritten[entity.seq] = saved
         return saved, "updated"
 
-    def register(self, key: str, claim: Claim) -> None:
+    def register(self, key: str, claim: Claim, *other_keys: str) -> None:
         self.claims.append(claim)
-        self.by_key[key].append(claim)
+        for each in (key, *other_keys):
+            self.by_key[each] = (*self.by_key.get(each, ()), claim)
 
-    def new_entity(self, given: Json, batch: list[Entity]) -> Entity:
+    def new_entity(self, given: Json) -> NewEntity:
+        """The store has it by the next `write_entities`."""
         tx = self._tx
         self._vocabulary.words.keep("kind", given.get("own_kind"))
-        batch.append(
-            Entity(tx.next_seq(ENTITIES), new_id(), tx.author.namespace, created_at=tx.now, updated_at=tx.now, **given)
-        )
-        return batch[-1]
+        seq, entity_id, namespace, now = tx.next_seq(ENTITIES), next(tx.new_ids), tx.author.namespace, tx.now
+        self._unwritten.append(Entity(seq, entity_id, namespace, created_at=now, updated_at=now, **given))
+        if len(self._unwritten) == BATCH_ROWS:
+            self.write_entities()
+        return NewEntity(seq, entity_id, intern(given["kind"]), given.get("entity_type"))
+
+    def write_entities(self) -> None:
+        self._tx.add_and_forget(self._unwritten)
+        self._unwritten = []
 
     def place_of(self, entity_id: str) -> str | None:
         return next((f"{c.path.name}: line {c.line}" for c in self.claims if c.entity.id == entity_id), None)
 
     def record_provenance(self) -> None:
-        self._tx.add_all(
-            sorted((claim.current for claim in self.claims if claim.stored is None), key=lambda row: row.seq)
-        )
+        tx = self._tx
+        new = sorted((claim for claim in self.claims if claim.stored is None), key=lambda claim: claim.seq)
+        for start in range(0, len(new), BATCH_ROWS):
+            if start:
+                tx.progress("Writing provenance", start / len(new))
+            tx.add_and_forget([claim.to_insert() for claim in new[start : start + BATCH_ROWS]])
         for claim in self.claims:
-            if claim.stored and claim.stored != claim.current:
-                self._tx.save(claim.stored, claim.current)
+            if claim.stored and claim.stored != (current := claim.current):
+                tx.save(claim.stored, current)
 
 
 def _with_unmentioned(given: Json, before: Json, spoken_of: set[str]) -> Json:

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 
 from khive_desktop.formats.objects import cell_text
 from khive_desktop.formats.records import FileRows
-from khive_desktop.model.records import Edge, Note, is_live
+from khive_desktop.model.records import Edge, Note
 from khive_desktop.model.values import new_id
 from khive_desktop.packs.desktop.transfer.importing.claims import NOTE_PREFIX, Claim
-from khive_desktop.packs.kg.link import Link, new_edge
+from khive_desktop.packs.kg.link import edge_joining
 from khive_desktop.store.tables import NOTES
 from khive_desktop.store.transaction import Transaction
 
@@ -23,17 +23,17 @@ class Notes:
 
     def observe(self, claim: Claim, texts: Sequence[str]) -> bool:
         """Whether any of them is new."""
-        new = [text for text in texts if _claimed(text) not in claim.current.edges and is_live(claim.entity)]
+        new = [text for text in texts if _claimed(text) not in claim.edges and claim.is_live]
         for text in new:
             note = self._add(claim, "observation", text, None)
-            self._edges.append(new_edge(self._tx, Link(note, claim.entity, "annotates")))
+            self._edges.append(edge_joining(self._tx, note, claim.entity, "annotates"))
         return bool(new)
 
     def describe(self, file: FileRows, claims: Sequence[Claim]) -> None:
         """A file has no provenance of its own, so any one of its `claims` remembers this note."""
         text = "\n".join(f"{name}: {cell_text(value)}" for name, value in file.about.items())
         claimed = _claimed(text)
-        if claims and not any(claimed in claim.current.edges for claim in claims):
+        if claims and not any(claimed in claim.edges for claim in claims):
             self._add(claims[0], "reference", text, f"About {file.path.name}")
 
     def write(self) -> int:
@@ -46,7 +46,7 @@ class Notes:
         self._notes.append(
             note := Note(tx.next_seq(NOTES), new_id(), tx.author.namespace, kind, text, tx.now, tx.now, name)
         )
-        claim.current.edges[_claimed(text)] = note.id
+        claim.edges[_claimed(text)] = note.id
         return note
 
 

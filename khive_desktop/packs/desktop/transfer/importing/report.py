@@ -43,8 +43,8 @@ class Report:
         if old.name != new.name:
             self.renames.append({"file": str(path), "line": line, "from": old.name, "to": new.name})
 
-    def note_doubt(self, path: Path, line: int, added: Entity, stored: Entity) -> None:
-        self.doubts.append({"file": str(path), "line": line, "name": added.name, "may_be": stored.name})
+    def note_doubt(self, path: Path, line: int, name: str, stored: Entity) -> None:
+        self.doubts.append({"file": str(path), "line": line, "name": name, "may_be": stored.name})
 
     def to_json(self) -> Json:
         report: Json = {"entities": account(self.entities), "edges": account(self.edges)}

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Mapping
 from functools import lru_cache
 
+from khive_desktop.formats.packed_rows import column
 from khive_desktop.formats.records import EdgeRow, FileRows, NodeRow
 from khive_desktop.model.merging import tidy_aliases
 from khive_desktop.model.ontology import End, KindMeant, Ontology
@@ -13,6 +14,7 @@ from khive_desktop.model.relations import PLAIN_LINK, known_relation, relation_i
 from khive_desktop.model.values import Json, name_key
 from khive_desktop.model.workspaces import fitted_to
 from khive_desktop.packs.desktop.adoption import MOST_WORDS, Adoption, meant_by
+from khive_desktop.packs.desktop.transfer.importing.claims import NewEntity
 from khive_desktop.store.transaction import Transaction
 
 _WORDS_LISTED = 200
@@ -59,8 +61,10 @@ class Vocabulary:
 
     def survey(self, file: FileRows) -> list[str]:
         """Takes a sheet's new words for own ones, before any row is read. Says where there are too many."""
-        kinds = {row.kind: self._default_kind.base for row in file.nodes if row.kind and not row.own_kind}
-        relations = {row.relation: PLAIN_LINK for row in file.edges if row.relation and not row.own_relation}
+        of_nodes = dict.fromkeys(zip(column(file.nodes, "kind"), column(file.nodes, "own_kind"), strict=True))
+        of_edges = dict.fromkeys(zip(column(file.edges, "relation"), column(file.edges, "own_relation"), strict=True))
+        kinds = {kind: self._default_kind.base for kind, own in of_nodes if kind and not own}
+        relations = {relation: PLAIN_LINK for relation, own in of_edges if relation and not own}
         warnings = []
         sorts: tuple[tuple[Sort, dict[str, str]], ...] = (("kind", kinds), ("relation", relations))
         for sort, said in sorts:
@@ -70,10 +74,8 @@ class Vocabulary:
                 kept = f"too many for a vocabulary; the new ones are kept as {_KEPT_AS[sort]}"
                 warnings.append(f"{file.place} has {count:,} words for {sort}s, {kept}")
         # A column of own words has been a vocabulary, however many it holds.
-        self._adopt("kind", {row.own_kind: self._kind(row.kind or "")[0].base for row in file.nodes if row.own_kind})
-        self._adopt(
-            "relation", {r.own_relation: self._meant(r.relation or "").base for r in file.edges if r.own_relation}
-        )
+        self._adopt("kind", {own: self._kind(kind or "")[0].base for kind, own in of_nodes if own})
+        self._adopt("relation", {own: self._meant(relation or "").base for relation, own in of_edges if own})
         self._kind.cache_clear()
         return warnings
 
@@ -117,7 +119,7 @@ class Vocabulary:
             fields["properties"] = properties
         return fields
 
-    def relation(self, row: EdgeRow, source: Entity, target: Entity) -> Meant:
+    def relation(self, row: EdgeRow, source: Entity | NewEntity, target: Entity | NewEntity) -> Meant:
         said = row.word, (row.own_relation and row.relation) or ""
         meant = self._relation(*said, source.kind, source.entity_type, target.kind, target.entity_type)
         self._relations_seen[*said, meant] += 1

@@ -11,7 +11,7 @@ from khive_desktop.model.ontology import Ontology
 from khive_desktop.model.records import Entity
 from khive_desktop.model.values import Json, name_key
 from khive_desktop.packs.desktop.fates import Fate
-from khive_desktop.packs.desktop.transfer.importing.claims import SOURCE_PREFIX, Claim
+from khive_desktop.packs.desktop.transfer.importing.claims import SOURCE_PREFIX, Claim, NewEntity
 from khive_desktop.packs.desktop.transfer.importing.edges import Edges
 from khive_desktop.packs.desktop.transfer.importing.ends.finding import Ends
 from khive_desktop.packs.desktop.transfer.importing.identity import catalogue
@@ -37,7 +37,7 @@ class _Entries(Nodes):
     source: str | None
     ledger: Ledger
 
-    def identify(self, file: FileRows, fields: dict[str, Json]) -> tuple[Continued, dict[str, Entity]]:
+    def identify(self, file: FileRows, fields: Mapping[str, Json]) -> tuple[Continued, dict[str, Entity]]:
         if file.catalogue != "papers":
             return super().identify(file, fields)
         continued, known = _by_key(self._tx, self.source, fields) if self.source else super().identify(file, fields)
@@ -106,7 +106,7 @@ def give_papers(
     nodes = _Entries(tx, vocabulary, Notes(tx), report)
     nodes.source, nodes.ledger = source, ledger
     nodes.add_file(papers)
-    claims = {claim.current.key: claim for claim in nodes.claims}
+    claims = {claim.key: claim for claim in nodes.claims}
     fates = report.entities.copy()
     nodes.add_file(authors)
     ends = Ends(tx, vocabulary, nodes, report, ImportParams(paths=[str(papers.path)]))
@@ -124,11 +124,12 @@ def note_papers(
     """`own` is how the importer's sources for this library begin."""
     were_found = {row.entity_id: "found" in row.fields for row in ledger.of_sort("paper")}
     for own_key, claim in claims.items():
-        key, entity_id = key_of("paper", own_key), claim.current.entity_id
+        key, entity_id = key_of("paper", own_key), claim.entity_id
         if (before := ledger.rows.get(key)) and before.entity_id != entity_id:
             ledger.set_aside(before)
-        is_ours = claim.entity.created_at == tx.now or (claim.stored and claim.current.source.startswith(own))
-        fields: Json = {"digest": digests[own_key], "source": claim.current.source}
+        is_new = isinstance(claim.entity, NewEntity) or claim.entity.created_at == tx.now
+        is_ours = is_new or (claim.stored and claim.source.startswith(own))
+        fields: Json = {"digest": digests[own_key], "source": claim.source}
         if were_found.get(entity_id, not is_ours):
             fields["found"] = True
         ledger.put(key, entity_id, fields, digests[own_key])

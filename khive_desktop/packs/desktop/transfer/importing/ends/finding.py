@@ -3,12 +3,14 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from functools import partial
+from itertools import chain, filterfalse
 from pathlib import Path
 
+from khive_desktop.formats.packed_rows import column
 from khive_desktop.formats.records import FileRows, NodeRow, reported
-from khive_desktop.model.records import Entity, Provenance, is_live
+from khive_desktop.model.records import Entity, Provenance
 from khive_desktop.model.values import full_id, name_key
-from khive_desktop.packs.desktop.transfer.importing.claims import Claim
+from khive_desktop.packs.desktop.transfer.importing.claims import Claim, NewEntity
 from khive_desktop.packs.desktop.transfer.importing.ends.earlier import EarlierImports, as_whole_number
 from khive_desktop.packs.desktop.transfer.importing.ends.missing import MissingEnds
 from khive_desktop.packs.desktop.transfer.importing.ends.nearest import Named
@@ -20,6 +22,10 @@ from khive_desktop.packs.desktop.transfer.importing.vocabulary import Vocabulary
 from khive_desktop.store import transfer
 from khive_desktop.store.tables import ENTITIES, PROVENANCE
 from khive_desktop.store.transaction import Transaction
+
+
+def _ends_of(file: FileRows) -> Iterator[str]:
+    return chain.from_iterable(zip(column(file.edges, "source"), column(file.edges, "target"), strict=True))
 
 
 class Ends:
@@ -86,7 +92,7 @@ class Ends:
         ends = self._first_strangers.get(id(file))
         if ends is None:
             ends = self._first_strangers[id(file)] = Counter(dict.fromkeys(file.listed_ends, 0))
-            ends.update([end for row in file.edges for end in (row.source, row.target) if end not in by_key])
+            ends.update(filterfalse(by_key.__contains__, _ends_of(file)))
         return {end: rows for end, rows in ends.items() if end not in by_key and not self._named(end)}
 
     def add_file(self, file: FileRows) -> None:
@@ -94,7 +100,10 @@ class Ends:
         strangers = self._strangers(file)
         if not strangers:
             return
-        lines = {end: row.line for row in reversed(file.edges) for end in (row.source, row.target) if end in strangers}
+        lines: dict[str, int] = {}
+        for row in file.edges:
+            for end in filter(strangers.__contains__, (row.source, row.target)):
+                lines.setdefault(end, row.line)
         for end in strangers:
             # Not by the id, which the next version of that import may give to another row.
             spellings[self._known[end].id if end in self._known else name_key(end)].append(end)
@@ -103,28 +112,25 @@ class Ends:
         self._nodes.sources.add(source)
         is_listed = self._only_edges or bool(file.listed_ends)
         usual: EndChoice = "create" if file.listed_ends or self._are_new_ends_meant else "skip"
-        new: list[Entity] = []
         progress = partial(self._tx.progress, "Finding ends")
         for key, ends in reported(spellings.items(), len(spellings), progress, every=1000):
             before = earlier.get(key)
-            entity = self._stored(before.entity_id) if before else None
+            entity: Entity | NewEntity | None = self._stored(before.entity_id) if before else None
             if before and entity:
                 current = before._replace(edges=dict(before.edges))
-            elif entity := self._entity(ends[0], sum(strangers[end] for end in ends), usual, new):
+            elif entity := self._entity(ends[0], sum(strangers[end] for end in ends), usual):
                 seq = before.seq if before else self._tx.next_seq(PROVENANCE)
                 current = Provenance(seq, source, key, entity.id, given[key], {})
             else:
                 continue
-            is_new = bool(new) and new[-1] is entity
+            is_new = isinstance(entity, NewEntity)
             if is_listed or is_new:
                 self._report.entities["added" if is_new else "unchanged"] += 1
             claim = Claim(before, current, entity, file.path, lines.get(ends[0], 1))
-            self._nodes.register(ends[0], claim)
-            for end in ends[1:]:
-                self._nodes.by_key[end].append(claim)
-        self._tx.add_all(new)
+            self._nodes.register(ends[0], claim, *ends[1:])
+        self._nodes.write_entities()
 
-    def _entity(self, end: str, rows: int, usual: EndChoice, new: list[Entity]) -> Entity | None:
+    def _entity(self, end: str, rows: int, usual: EndChoice) -> Entity | NewEntity | None:
         if end in self._known:
             return self._tx.survivor(self._known[end])[0]
         stored = self._stored_as(end)
@@ -138,7 +144,7 @@ class Ends:
             return self._stored(missing.match.entity_id)
         if missing.choice == "skip":
             return None
-        entity = self._nodes.new_entity(self._vocabulary.fields(NodeRow(0, None, end)), new)
+        entity = self._nodes.new_entity(self._vocabulary.fields(NodeRow(0, None, end)))
         self._made.add(entity.id)
         return entity
 
@@ -160,21 +166,21 @@ class Ends:
         """Those of the rows that the edges are about, or with no such rows, of the whole namespace."""
         tx = self._tx
         for claim in self._nodes.claims[: self._node_claims]:
-            if is_live(claim.entity):
-                yield Named(claim.current.fields.get("name", claim.entity.name), claim.entity.id)
+            if claim.is_live:
+                yield Named(claim.fields["name"], claim.entity.id)
         for source in self._earlier_sources:
             yield from map(Named._make, transfer.names_from(tx, source))
         if not (self._node_claims or self._earlier_sources):
             stored = map(Named._make, transfer.names_in(tx, tx.author.namespace))
             yield from (each for each in stored if each.entity_id not in self._made)
 
-    def _named(self, name: str) -> list[Claim]:
+    def _named(self, name: str) -> Sequence[Claim]:
         """Most files name their ends by id, so names are indexed only when one is asked for."""
         claims = self._nodes.claims
         if not claims:
             return []
         for claim in claims[self._named_so_far :]:
-            self._by_name[name_key(claim.current.fields.get("name", ""))].append(claim)
+            self._by_name[name_key(claim.fields.get("name", ""))].append(claim)
         self._named_so_far = len(claims)
         return self._by_name.get(name_key(name)) or self._nodes.by_key.get(as_whole_number(name), [])
 
@@ -187,7 +193,7 @@ class Ends:
             self._settled[asked] = self._one_of(claims, end, path)
         return self._settled[asked]
 
-    def _one_of(self, claims: list[Claim], end: str, path: Path) -> Claim | str:
+    def _one_of(self, claims: Sequence[Claim], end: str, path: Path) -> Claim | str:
         # Every GraphML file counts from n0, so a file's own rows come first, and then those of its folder.
         twins = self._nodes.twins
         own = [claim for claim in claims if claim.path == path or claim is twins.get((path, end))]

@@ -55,7 +55,7 @@ def _stored(tx: Transaction, key: str, row: Json) -> Entity | None:
 
 
 def _author_at(tx: Transaction, paper: Claim, position: object) -> Provenance | None:
-    for claimed, given in paper.current.edges.items():
+    for claimed, given in paper.edges.items():
         relation, _, seq = claimed.partition(" ")
         if relation == _BY and (given[2] or {}).get("position") == position:
             return next(iter(tx.records(PROVENANCE, [int(seq)])), None)

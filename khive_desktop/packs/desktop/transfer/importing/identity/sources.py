@@ -70,6 +70,9 @@ def recognise(
     place = place_of(tx, path)
     overlaps = sources_with(tx, given, taken)
     here = [source for source in transfer.sources_from(tx, place) if source not in taken]
+    if here or overlaps:
+        # It may unpack a row at each look.
+        given = dict(given)
     elsewhere = [s for s, rows in overlaps.items() if s not in here and _has_moved(given, rows, tx.size_of_source(s))]
     best = Continued(place + new_id()[:8])
     best_rank = (0, 0)

@@ -35,6 +35,7 @@ def take_edges(tx: Transaction, vocabulary: Vocabulary, file: FileRows, report: 
     if "id" not in map(str.lower, file.columns):
         if "updated_at" not in file.columns:
             return
+        file.edges = list(file.edges)
         _find_ids(tx, file.edges)
     ids = filter(None, map(_id_of, file.edges))
     stored = {each.id: each for each in tx.with_ids(EDGES, ids) if each.namespace == tx.author.namespace}

@@ -4,6 +4,7 @@ from collections import defaultdict
 from functools import partial
 
 from khive_desktop.formats.cells import split_list
+from khive_desktop.formats.packed_rows import column
 from khive_desktop.formats.records import FileRows, NodeRow, reported
 from khive_desktop.model.errors import InvalidInput
 from khive_desktop.model.merging import tidy_aliases
@@ -32,7 +33,7 @@ _FIELDS = ("name", "kind", "own_kind", "entity_type", "description", "tags", "al
 
 def take_entities(tx: Transaction, vocabulary: Vocabulary, file: FileRows, report: Report) -> None:
     """Leaves the other rows in `file.nodes`."""
-    ids = [row.key.lower() for row in file.nodes if row.key and len(row.key) == 36 and full_id(row.key)]
+    ids = [key.lower() for key in column(file.nodes, "key") if key and len(key) == 36 and full_id(key)]
     stored = {each.id: each for each in tx.with_ids(ENTITIES, ids) if each.namespace == tx.author.namespace}
     if stored:
         _Entities(tx, vocabulary, file, report, stored).run()
