@@ -85,6 +85,7 @@ def fused(
     vector_rank = {each.seq: rank for rank, each in enumerate(near, 1)}
     by_words = text_rank.keys() | pdf_rank.keys() | cited_rank.keys()
     near_by_seq = {each.seq: each for each in near}
+    asked_name = name_key(query.strip())
 
     def score(node: Node) -> float:
         k = _ENTITY_K if isinstance(node, Entity) else _NOTE_K
@@ -94,7 +95,7 @@ def fused(
         elif node.seq in pdf_rank:
             total += pdf_by_seq[node.seq].weight / (k + pdf_rank[node.seq])
         if isinstance(node, Entity):
-            return total + _EXACT_NAME_BONUS * (name_key(node.name) == name_key(query.strip()))
+            return total + _EXACT_NAME_BONUS * (name_key(node.name) == asked_name)
         return total * (0.5 + 0.5 * (0.5 if node.salience is None else node.salience))
 
     def source(seq: int) -> Source:

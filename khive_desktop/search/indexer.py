@@ -24,6 +24,7 @@ from khive_desktop.store.vector_queue import Waiting
 
 _AUTHOR = Author("reindex")
 _RECORDS_AT_ONCE, _SECONDS_AT_ONCE = 128, 0.5
+_LONG_QUEUE = 50_000
 
 
 class Tally(NamedTuple):
@@ -67,8 +68,13 @@ class Indexer:
 
         embedded = 0
         begun: set[int] = set()
+        waiting = recount_at = 0
         while True:
-            batch, waiting = await self._store.read(self._next)
+            batch = await self._store.read(self._next)
+            if waiting <= recount_at or len(batch) < _RECORDS_AT_ONCE:
+                waiting = await self._store.read(self._count)
+                # Counting a long queue takes as long as embedding a batch of it.
+                recount_at = waiting if waiting < _LONG_QUEUE else waiting * 99 // 100
             report(Tally(embedded, waiting, min(len(begun), waiting)))
             for index in self.indexes.values():
                 await index.merge(check)
@@ -81,6 +87,7 @@ class Indexer:
             begun.update(each.record.seq for each in done)
             begun -= finished
             embedded += len(finished)
+            waiting -= len(finished)
         for index in self.indexes.values():
             await index.tidy(check)
         return Tally(embedded, 0)
@@ -88,12 +95,14 @@ class Indexer:
     def _add(self, tx: Transaction, embedded: Sequence[vectors.Embedded]) -> None:
         vectors.add(tx, self._engine, self.fingerprint, embedded)
 
-    def _next(self, reader: Reader) -> tuple[list[Waiting], int]:
+    def _next(self, reader: Reader) -> list[Waiting]:
         # Taking the store back would start a tug of war, with each side erasing the other's work.
         if vector_queue.model_of(reader.db, self._engine) != self.fingerprint:
             raise Conflict("another program has indexed this store with a different model", reason="model_changed")
-        batch = vector_queue.next_waiting(reader, _RECORDS_AT_ONCE, self._engine, self.skipped_kinds)
-        return batch, vector_queue.count_waiting(reader, self._engine, self.skipped_kinds)
+        return vector_queue.next_waiting(reader, _RECORDS_AT_ONCE, self._engine, self.skipped_kinds)
+
+    def _count(self, reader: Reader) -> int:
+        return vector_queue.count_waiting(reader, self._engine, self.skipped_kinds)
 
     def _embed_for_a_while(self, batch: Sequence[Waiting], is_stopped: Callable[[], bool]) -> list[vectors.Embedded]:
         """A new record gets only its title and first passage, so that all of a large vault can be found early."""

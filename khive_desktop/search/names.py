@@ -55,7 +55,9 @@ class Names:
             joined = self._catch_up(reader)
             while (start := self._split_up_to) < len(joined):
                 self._split_up_to = joined.find(_APART, start + _SPLIT_AT_ONCE) + 1 or len(joined)
-                for word in sorted(set(_WORD.findall(joined, start, self._split_up_to)) - self._known):
+                # Most are known, and splitting is several times as quick as the pattern.
+                unknown = set(joined[start : self._split_up_to].replace(_APART, " ").split()) - self._known
+                for word in sorted(set(_WORD.findall(" ".join(unknown))) - self._known):
                     self._known.add(word)
                     self._starting[len(word), word[0]].append(word)
                     self._ending[len(word), word[-1]].append(word)

@@ -69,7 +69,8 @@ def completions(word: str) -> list[str]:
 def _as_prefix(reader: Reader, table: Table[Node], word: str) -> str:
     """The index holds stems, so a word that stops inside its ending ("computi") is also tried with that completed."""
     prefix = f'"{word}"*'
-    if listing.has_match(reader, table, prefix):
+    # The whole word is quicker to ask for.
+    if listing.has_match(reader, table, f'"{word}"') or listing.has_match(reader, table, prefix):
         return prefix
     return _any_of(completions(word)) or prefix
 

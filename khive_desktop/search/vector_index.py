@@ -66,7 +66,7 @@ class VectorIndex:
         self._consumer = f"{table.substrate.label}_search {engine}".rstrip()
         self.graph = Shards()
         # The size at which each shard was last saved, by its place.
-        self._saved: dict[int, int] = {}
+        self.saved_sizes: dict[int, int] = {}
 
     def nearest(self, reader: Reader, vector: Vectors, where: Filter, limit: int) -> list[Near]:
         graph, table = self.graph, self._table
@@ -96,7 +96,7 @@ class VectorIndex:
                 break
             parts.append(part)
         self.graph = Shards(parts)
-        self._saved = dict(enumerate(map(len, parts)))
+        self.saved_sizes = dict(enumerate(map(len, parts)))
 
     def _name_of(self, place: int) -> str:
         return f"{self._consumer} #{place}" if place else self._consumer
@@ -104,20 +104,25 @@ class VectorIndex:
     async def merge(self, check: Callable[[], object]) -> None:
         """Takes in the vectors that are newer than the graph, whichever process wrote them."""
         await self._fill(self.graph, check)
+        # A million take many minutes, which the next opening should not have to spend again.
+        await self._save_grown(self.graph.parts[:-1])
 
     async def tidy(self, check: Callable[[], object]) -> None:
-        """Builds the graph anew once much of it has gone, and saves a shard once it is full or enough is new."""
+        """Builds the graph anew once much of it has gone, and saves the last shard once enough of it is new."""
         live = await self._store.read(partial(vectors.count, table=self._table, engine=self._engine))
         if live < (1 - _REBUILD_FROM_GONE) * len(self.graph):
             await self._fill(fresh := Shards(), check)
-            self.graph, self._saved = fresh, {}
+            self.graph, self.saved_sizes = fresh, {}
             await self._store.write(_AUTHOR, partial(vectors.drop_graphs, start=f"{self._consumer} #"))
-        for place, part in enumerate(self.graph.parts):
+        await self._save_grown(self.graph.parts)
+
+    async def _save_grown(self, parts: list[NeighbourGraph]) -> None:
+        for place, part in enumerate(parts):
             growth = _SAVE_FROM_NEW if part is self.graph.parts[-1] else 0
-            if len(part) > (1 + growth) * self._saved.get(place, 0):
+            if len(part) > (1 + growth) * self.saved_sizes.get(place, 0):
                 size, saved = len(part), await asyncio.to_thread(part.links_as_bytes)
                 await self._store.write(_AUTHOR, partial(self._save, place, saved))
-                self._saved[place] = size
+                self.saved_sizes[place] = size
 
     def _save(self, place: int, graph: bytes, tx: Transaction) -> None:
         vectors.save_graph(tx, self._engine, self._name_of(place), self._fingerprint, graph)

@@ -1,8 +1,10 @@
 """Filtered pages of records, counts, and matches in the text index."""
 
-from collections.abc import Sequence
+import sys
+from collections.abc import Generator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import Any, NamedTuple, Self
 
 from khive_desktop.model.own_words import Meant
@@ -21,6 +23,7 @@ _ENTITY_TYPE = "coalesce(entity_type, iif(json_type(properties, '$.type') = 'tex
 _NAME_WEIGHT = 3.0
 _SHORTEST_FIRST = "ORDER BY length(folded), seq"
 _MOST_AT_FIRST = 20_000
+_TOP_FOR_EACH_WANTED = 10
 _SEQS_AT_ONCE = 400_000
 NAME_SEPARATOR = "\x1f"
 
@@ -220,12 +223,25 @@ def first_seqs(reader: Reader, table: Table[Node], ranking: Ranking, where: Filt
     passing = f"SELECT seq FROM {table.name} WHERE seq {IN_LIST} AND {where.sql}"
     chosen: dict[int, None] = {}
     size = min(limit, _MOST_AT_FIRST)
-    with closing(reader.db.execute(*ranking)) as ranked:
-        while len(chosen) < limit and (seqs := [seq for (seq,) in ranked.fetchmany(size)]):
+    with closing(_ranked(reader, ranking, limit)) as ranked:
+        while len(chosen) < limit and (seqs := list(islice(ranked, size))):
             passed = {seq for (seq,) in reader.db.execute(passing, [dumps(seqs), *where.args])}
             chosen |= dict.fromkeys(filter(passed.__contains__, seqs))
             size *= 4
     return list(chosen)[:limit]
+
+
+def _ranked(reader: Reader, ranking: Ranking, wanted: int) -> Generator[int, None, None]:
+    """Sorting all the matches of a common word takes half as long as scoring them, and the top is mostly enough."""
+    top = min(_TOP_FOR_EACH_WANTED * wanted, sys.maxsize)
+    given = 0
+    for limit in (top, -1):
+        with closing(reader.db.execute(f"{ranking.sql} LIMIT {limit} OFFSET {given}", ranking.args)) as rows:
+            for (seq,) in rows:
+                given += 1
+                yield seq
+        if given < top:
+            return
 
 
 def has_match(reader: Reader, table: Table[Node], expression: str) -> bool:
