@@ -7,6 +7,7 @@ from pathlib import Path, PurePosixPath
 
 import yaml
 
+from khive_desktop.formats.file_names import file_name
 from khive_desktop.formats.markdown_tags import ORIGINAL_TAGS, valid_tag
 from khive_desktop.formats.saving import draft_of
 from khive_desktop.model.pages import PAGE_PROPERTY, is_from_page, is_page_text, is_placeholder
@@ -26,11 +27,7 @@ from khive_desktop.model.time import micros_to_iso
 from khive_desktop.model.values import Json, name_key
 
 _NOTES_FOLDER, _PAGES_FOLDER = "notes", "pages"
-_NAME_BYTES = 200
 _PROGRESS_FILES = 1000
-# What a file system forbids, and what would end a wikilink.
-_UNSAFE = re.compile(r'[\x00-\x1f\x7f/\\:*?"<>|#^\[\]]')
-_DEVICE = re.compile(r"(con|prn|aux|nul|com[0-9]|lpt[0-9])(?=\.|$)", re.IGNORECASE)
 _FIELD_NAME = re.compile(r"\w[\w -]*")
 _DUMPER = getattr(yaml, "CSafeDumper", yaml.SafeDumper)
 
@@ -55,11 +52,6 @@ def write_vault(
                 progress(min(1, written / (len(entities) + len(notes))))
             (draft / path).parent.mkdir(parents=True, exist_ok=True)
             (draft / path).write_bytes(text.encode())
-
-
-def file_name(name: str) -> str:
-    safe = " ".join(_UNSAFE.sub(" ", name).split()).encode()[:_NAME_BYTES].decode(errors="ignore").strip(". ")
-    return (f"_{safe}" if _DEVICE.match(safe) else safe) or "Untitled"
 
 
 class _Vault:

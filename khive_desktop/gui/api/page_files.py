@@ -6,13 +6,13 @@ from collections.abc import Awaitable
 from pathlib import Path
 from typing import NamedTuple
 
+from khive_desktop.formats.file_names import file_name
 from khive_desktop.gui.api.core import Core
 from khive_desktop.gui.api.records import ids_of
 from khive_desktop.model.errors import Conflict, KhiveError
 from khive_desktop.packs.desktop.pages.files.images import IMAGE_SUFFIXES, FolderImages, bytes_of_image
 from khive_desktop.packs.desktop.pages.files.permission import editable
 from khive_desktop.packs.desktop.pages.files.replacing import CHANGED_ELSEWHERE, NAME_TAKEN
-from khive_desktop.packs.desktop.pages.files.saving import usable_name
 from khive_desktop.packs.desktop.pages.reading import StoredPage
 from khive_desktop.store import folders
 from khive_desktop.store.reader import Reader
@@ -84,7 +84,7 @@ async def make(core: Core, shelf: Shelf | None, name: str, text: str = "") -> tu
 
 async def make_apart(core: Core, shelf: Shelf | None, name: str, text: str, *, is_a_copy: bool) -> tuple[int, str]:
     """As `make`, under the first name like that one which is free and which a file may have."""
-    name = usable_name(name)
+    name = file_name(name)
     number = int(is_a_copy)
     while True:
         ending = f" (my version {number})".replace(" 1)", ")") if number else ""

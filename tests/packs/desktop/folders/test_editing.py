@@ -244,7 +244,7 @@ def test_a_new_page_replaces_nothing_and_is_undone_with_its_file(vault, kg):
     allowed(vault, {"a.md": "[[Idea]]", "sub/b.md": "", "skip/c.md": ""}, ignore=["skip/"])
     before = contents(vault.root)
     refused = [("", "A"), ("", "../x"), ("..", "x"), ("/tmp", "x"), ("", ".x"), ("skip", "x"), ("no", "x"), ("", "a#b")]
-    for within, name in refused:
+    for within, name in [*refused, ("", "Aux"), ("", "con.notes.md"), ("", "LPT1 .md")]:
         with pytest.raises((InvalidInput, Conflict)):
             kg("desktop.new_file", id=vault.id, within=within, name=name)
     kg("desktop.new_file", id=vault.id, within="sub", name="Idea", text="new")

@@ -6,11 +6,11 @@ and the store the text before it, and the folder's next comparison takes the fil
 
 import os
 import posixpath
-import re
 from pathlib import Path
 from unicodedata import normalize
 
 from khive_desktop.formats.edited_text import encoded_like, with_edits
+from khive_desktop.formats.file_names import DEVICE, NOT_IN_A_NAME
 from khive_desktop.formats.markdown import SUFFIXES
 from khive_desktop.model.errors import InvalidInput, StorageError
 from khive_desktop.model.ontology import Ontology
@@ -28,8 +28,6 @@ from khive_desktop.store.transaction import Transaction
 #: The spell of each step that wrote a file starts so. Undo writes a file for no other.
 WROTE_A_FILE = "file "
 
-# What Windows or Android refuses in a name, and what would keep a link from reaching it.
-_NOT_IN_A_NAME = re.compile(r'[\\/:*?"<>|#^\[\]\x00-\x1f\x7f]')
 _MOST_NAME_BYTES = 240
 
 
@@ -94,17 +92,14 @@ def save_file(
     return saved
 
 
-def usable_name(name: str) -> str:
-    """One like it that a new file may have, with room left for an ending."""
-    return _NOT_IN_A_NAME.sub(" ", name).encode()[: _MOST_NAME_BYTES - 20].decode(errors="ignore")
-
-
 def _checked_name(name: str) -> str:
     name = normalize("NFC", " ".join(name.split()))
     if not name or name.startswith("."):
         raise InvalidInput("a file's name must not be blank, or start with a full stop", field="name")
-    if found := _NOT_IN_A_NAME.search(name):
+    if found := NOT_IN_A_NAME.search(name):
         raise InvalidInput(f"a file's name cannot hold {found[0]!r}, or some programs could not use it", field="name")
+    if found := DEVICE.match(name):
+        raise InvalidInput(f"Windows keeps the name {found[0]} for a device; add a word to it", field="name")
     if len(name.encode()) > _MOST_NAME_BYTES:
         raise InvalidInput("that is too long for the name of a file", field="name")
     return name if name.lower().endswith(SUFFIXES) else f"{name}.md"
