@@ -1,6 +1,6 @@
-"""A store of a million entities in the real window: `python -m benchmarks.million [ENTITIES]`. It needs a display.
+"""A store of a million entities in the real window: `python -m benchmarks.million [ENTITIES [vectors]]`.
 
-With KHIVE_BENCH_FOLDER, the store is kept there, and a later run only opens it.
+It needs a display. With KHIVE_BENCH_FOLDER, the store is kept there, and a later run only opens it.
 """
 
 import asyncio
@@ -14,8 +14,9 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks import canvas_trial, importing, million_tables
+from benchmarks import canvas_trial, importing, million_tables, million_vectors
 from benchmarks.measuring import FamilyMemory, in_a_process, timed, until
+from benchmarks.search_stores import fetched_model
 from benchmarks.stores import scratch_folder
 from benchmarks.verdicts import Figure, print_table
 from benchmarks.window import click_to_inspector, in_a_window, unlocked
@@ -129,6 +130,10 @@ def main(arguments: Sequence[str] = ()) -> None:
             print_table(f"Filling a store with {size:,} entities", figures)
         key = file.find_key(store, _PASSPHRASE)
         print_table(f"The window on {size:,} entities", in_a_process(in_a_window, browsing, store, key))
+        if "vectors" in arguments:
+            model = fetched_model(store.parent)
+            in_a_process(million_vectors.embed_all, store, key, model)
+            print_table("The same with vectors", in_a_process(million_vectors.browse, store, key, model))
 
 
 if __name__ == "__main__":

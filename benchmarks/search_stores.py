@@ -75,15 +75,19 @@ def opened(path: Path, model: Path | None) -> Registry:
     return open_store(path, _PASSPHRASE, embedding_model=model and str(model), no_embed=model is None)
 
 
+def fetched_model(folder: Path) -> Path:
+    model = folder / models.DEFAULT
+    if not models.is_whole(model):
+        models.download(model, lambda fraction: None)
+    return model
+
+
 @contextmanager
 def working_folder() -> Iterator[tuple[Path, Path]]:
     """The model, fetched if need be, and the folder that keeps it and the stores for the next run."""
     with scratch_folder() as scratch:
         folder = Path(next(iter(sys.argv[1:]), None) or os.environ.get("KHIVE_BENCH_FOLDER") or scratch)
-        model = folder / models.DEFAULT
-        if not models.is_whole(model):
-            models.download(model, lambda fraction: None)
-        yield model, folder
+        yield fetched_model(folder), folder
 
 
 def kept_store(name: str, folder: Path) -> Path:
