@@ -226,6 +226,14 @@ class Graph:
         is_tie = (note >= 0) & (annotated >= 0)
         self.tie_note: Indices = note[is_tie]
         self.tie_edge: Indices = annotated[is_tie]
+        self._last_touching: tuple[int, NDArray[np.intp]] | None = None
+
+    def edges_touching(self, node: int) -> NDArray[np.intp]:
+        """By rows. Several panes ask about the node that has just been selected, so the last answer is kept."""
+        last = self._last_touching
+        if last is None or last[0] != node:
+            last = self._last_touching = node, np.flatnonzero((self.source == node) | (self.target == node))
+        return last[1]
 
     @cached_property
     def _text_rows(self) -> Indices:
@@ -257,7 +265,7 @@ class Graph:
         """To draw, and never to patch: the same nodes and pages, joined and perhaps named in another way."""
         other = copy.copy(self)
         other.nodes = self.nodes if label is None else replace(self.nodes, label=label)
-        other.edges = edges
+        other.edges, other._last_touching = edges, None
         other.source, other.target = self.nodes.locate(edges.source_seq), self.nodes.locate(edges.target_seq)
         if edges.seq is not self.edges.seq:
             other.tie_note = other.tie_edge = np.empty(0, np.int32)

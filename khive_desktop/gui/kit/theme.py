@@ -183,12 +183,13 @@ def apply(app: QApplication, theme: Theme) -> None:
     ):
         for each in roles:
             palette.setColor(each, QColor(colour))
-    app.setStyle("Fusion")
+    if not app.styleSheet():
+        app.setStyle("Fusion")
     app.setPalette(palette)
     folder = Path(str(files("khive_desktop.ui")))
     sheet = Template((folder / "style.qss").read_text("utf-8"))
     app.setStyleSheet(sheet.substitute(asdict(theme), folder=folder.as_posix()))
-    # Windows has fonts of its own for these, which come back with each new style.
+    # Windows has fonts of its own for these, which come back with a new style, and would stay in the open widgets.
     for widgets in ("QMenuBar", "QMenu", "QAbstractItemView", "QHeaderView", "QTipLabel", "QStatusBar"):
         if app.font(widgets).families() != app.font().families():  # type: ignore[call-overload]
             app.setFont(app.font(), widgets)  # type: ignore[arg-type]

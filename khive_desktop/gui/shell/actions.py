@@ -29,6 +29,7 @@ class Actions(QObject):
         self.by_id = {command.id: QAction(self) for command in commands}
         self._window = window
         self._run = run
+        self._shown: dict[str, tuple[bool, str]] = {}
         # One connection for all: each costs half a millisecond.
         group = QActionGroup(self)
         group.setExclusive(False)
@@ -50,8 +51,11 @@ class Actions(QObject):
     def refresh(self) -> None:
         for command in self.commands:
             action = self.by_id[command.id]
-            action.setEnabled(command.enabled())
-            action.setText(without_mnemonics(command.full_title))
+            # Each click refreshes them all, and few have changed.
+            if self._shown.get(command.id) != (now := (command.enabled(), command.full_title)):
+                self._shown[command.id] = now
+                action.setEnabled(now[0])
+                action.setText(without_mnemonics(now[1]))
             if command.checked:
                 action.setChecked(command.checked())
 

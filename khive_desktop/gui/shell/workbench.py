@@ -71,20 +71,23 @@ class Workbench(QWidget):
         self.status = StatusBar(self.session)
         self._body.addWidget(self.status)
         shell = self._shell()
+        # Or the first feature that looks at it would build it, on this thread. So would the commands.
+        await self.session.view.scenes.catch_up()
         for feature in features:
             if self.session.has_pack(feature.pack):
                 self.features.append(feature(shell))
                 await self._let_the_window_breathe()
-        # Or the first look at the commands would build it.
         await self.session.view.scenes.catch_up()
         search = Command("search", "Search or run a command", self.search.begin, "Edit", "find", ("Ctrl+K", "Ctrl+F"))
         added = [command for feature in self.features for command in feature.commands()]
         self.commands.declared = [search, *moving_commands(shell), *added]
         for started in self.features:
             started.start()
+        await self._let_the_window_breathe()
         self.sidebar.list_places()
         self.places.tabs[0].open()
         self._connect()
+        await self._let_the_window_breathe()
 
     async def _let_the_window_breathe(self) -> None:
         self.ensurePolished()

@@ -3,20 +3,21 @@
 from __future__ import annotations
 
 from collections import deque
+from collections.abc import Callable
 from dataclasses import astuple, dataclass
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from khive_desktop.gui.state.arrangement import GUEST, Arrangement
+from khive_desktop.gui.state.arrangement import GUEST, LASTING, Arrangement
 from khive_desktop.gui.state.camera import Camera
 from khive_desktop.gui.state.columns.layout import Table
 from khive_desktop.gui.state.filters import Filters
 from khive_desktop.gui.state.scene import COLOURINGS, Colouring
 from khive_desktop.gui.state.trail import STEPS_KEPT
 from khive_desktop.gui.state.two_kinds import TwoKinds
-from khive_desktop.model.graph import Seqs, ViewState
+from khive_desktop.model.graph import Graph, Mask, Seqs, ViewState
 from khive_desktop.model.markings import Marking
 from khive_desktop.model.time_axis import TimeAxis
 
@@ -97,6 +98,33 @@ class Contents:
         self.camera = self.home_camera
         self.dismiss_guests()
 
+    def rename_columns(self, now: Callable[[str], str]) -> None:
+        """Those that it is drawn by."""
+        self.colouring = self.colouring and now(self.colouring)
+        self.sizing, self.caption, self.time_key = now(self.sizing), now(self.caption), now(self.time_key)
+        for arrangement in (self.arrangement, self.home, self.overview):
+            if arrangement.axis:
+                arrangement.axis = arrangement.axis._replace(key=now(arrangement.axis.key))
+
+    def remember_places(self, nodes: Mask | None) -> None:
+        arrangement = self.arrangement
+        places = arrangement.places
+        known = places.placed & (False if nodes is None else nodes)
+        if nodes is None or known.any():
+            ground = arrangement.by_force, arrangement.markings, arrangement.axis
+            self.moves.append(Move(arrangement, places.seq[known], places.xy[known], *ground))
+
+    @property
+    def last_move(self) -> Move | None:
+        return next((move for move in reversed(self.moves) if move.arrangement is self.arrangement), None)
+
+    def take_back_ground(self, move: Move) -> None:
+        """All of a move but the places."""
+        self.moves.remove(move)
+        self.arrangement.by_force = move.by_force
+        self.arrangement.markings = move.markings
+        self.arrangement.axis = move.axis
+
     def state(self, *, at_home: bool = False) -> ViewState:
         is_away = at_home and not self.is_at_home
         arrangement = self.home if is_away else self.arrangement
@@ -132,6 +160,22 @@ class Outlook:
     folded: frozenset[int]
     camera: Camera | None
     selection: tuple[int, ...]
+
+    @classmethod
+    def of(cls, contents: Contents, selection: tuple[int, ...]) -> Outlook:
+        shown = contents.arrangement
+        places = shown.places
+        return cls(contents, shown, places.seq, places.flags.copy(), shown.folded, contents.camera, selection)
+
+    def bring_back(self, graph: Graph) -> None:
+        """Its members, its folds and its camera."""
+        self.arrangement.align(graph)
+        flags = self.arrangement.places.flags
+        rows = graph.nodes.locate(self.seq)
+        is_live = rows >= 0
+        flags[rows[is_live]] = flags[rows[is_live]] & LASTING | self.flags[is_live] & ~LASTING
+        self.arrangement.folded = self.folded
+        self.contents.camera = self.camera
 
 
 @dataclass(frozen=True, eq=False)

@@ -205,6 +205,8 @@ class Scene:
         """For each node, how many nodes expanding it would bring in."""
         graph = self.graph
         shown = self._shown
+        if len(self) in (0, len(shown)):
+            return np.zeros(len(self), np.intp)
         crossing = self._passing_edges & (shown.take(graph.source) != shown.take(graph.target))
         source = graph.source[crossing]
         target = graph.target[crossing]

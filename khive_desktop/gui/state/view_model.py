@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import asyncio
 from collections.abc import Callable, Iterable
-from copy import copy
 from functools import partial
 from typing import Any
 
@@ -34,9 +33,9 @@ from khive_desktop.gui.state.contents import Contents, Move, Outlook, Sizing
 from khive_desktop.gui.state.filters import Filters, Ready
 from khive_desktop.gui.state.links import Links
 from khive_desktop.gui.state.newcomers import newly_reached, welcome
-from khive_desktop.gui.state.scene import Colouring, Scene, telling_colouring
+from khive_desktop.gui.state.scene import Colouring, Scene
 from khive_desktop.gui.state.scenes import Scenes
-from khive_desktop.gui.state.styling import Styling
+from khive_desktop.gui.state.staging import Staging
 from khive_desktop.gui.state.stylist import Stylist
 from khive_desktop.gui.state.timeline import Timekeeper, without_range
 from khive_desktop.gui.state.trail import Return, Trail
@@ -254,43 +253,8 @@ class GraphView:
         return self.scenes.drawn
 
     def _plan_scene(self) -> tuple[int, Callable[[], Scene]]:
-        # Copies, so that the next graph does not change their sizes under the thread.
-        still = copy(self)
-        still.contents = copy(self.contents)
-        still.contents.arrangement = copy(self.arrangement)
-        return len(self.mapped.nodes) + len(self.mapped.edges), still._build_scene
-
-    def _build_scene(self) -> Scene:
-        graph = self.mapped
-        places = self.places
-        sizes = self.stylist.sizes(self.contents, graph)
-        importance = sizes.bulk
-        colouring = self.colouring or telling_colouring(graph, self._colouring_count)
-        drawn = self.shown & places.placed
-        edges = self.open_edges
-        titles = partial(communities.known_titles, graph, self.arrangement)
-        members: dict[int, int] = {}
-        if self.arrangement.folded:
-            graph, drawn, edges, members = communities.folded(graph, self.arrangement, drawn, edges)
-            standing = list(members)
-            importance = importance.copy()
-            importance[standing] = np.interp(list(members.values()), (0, max(members.values(), default=1)), (0.9, 1))
-        styling = Styling(
-            self.stylist.shades(colouring, len(graph.nodes)),
-            None if self.sizing == "equal" else sizes,
-            self.stylist.captions(self.contents.caption, members),
-        )
-        scene = Scene(graph, places, drawn, edges, importance, colouring, styling=styling, titles=titles)
-        scene.era = (self.epoch, self.filters)
-        if members:
-            scene.stand_for(members)
-        return scene
-
-    @property
-    def _colouring_count(self) -> int:
-        """The default colours must not change as a timeline plays."""
-        is_timed = self.contents.time_key and self.filters.on_column(self.contents.time_key).has_range
-        return int((self.places.placed & ~self.places.has(LEFT_OUT) if is_timed else self.shown).sum())
+        staging = Staging(self.mapped, self.contents, self.shown, self.open_edges, self.stylist, self.epoch)
+        return len(self.mapped.nodes) + len(self.mapped.edges), staging.held_still().scene
 
     def cells(self, key: str) -> Cells | None:
         """None until they have been read for this graph."""
@@ -503,13 +467,7 @@ class GraphView:
 
     def rename_styles(self, now: Callable[[str], str]) -> None:
         """`now` gives the key that a column has after some renames."""
-        contents = self.contents
-        contents.colouring = contents.colouring and now(contents.colouring)
-        contents.sizing, contents.caption = now(contents.sizing), now(contents.caption)
-        contents.time_key = now(contents.time_key)
-        for arrangement in (contents.arrangement, contents.home, contents.overview):
-            if arrangement.axis:
-                arrangement.axis = arrangement.axis._replace(key=now(arrangement.axis.key))
+        self.contents.rename_columns(now)
         self._restyled()
 
     def _restyled(self) -> None:
@@ -535,47 +493,25 @@ class GraphView:
 
     def remember_places(self, nodes: Mask | None = None) -> None:
         """Call before a move, or with no `nodes` a change of markings, that `undo_move` should take back."""
-        places, arrangement = self.places, self.arrangement
-        known = places.placed & (False if nodes is None else nodes)
-        if nodes is None or known.any():
-            ground = arrangement.by_force, arrangement.markings, arrangement.axis
-            self.contents.moves.append(Move(arrangement, places.seq[known], places.xy[known], *ground))
+        self.contents.remember_places(nodes)
 
     @property
     def last_move(self) -> Move | None:
-        return next((move for move in reversed(self.contents.moves) if move.arrangement is self.arrangement), None)
+        return self.contents.last_move
 
     def undo_move(self) -> None:
         if move := self.last_move:
-            self.contents.moves.remove(move)
-            self.arrangement.by_force = move.by_force
-            self.arrangement.markings = move.markings
-            self.arrangement.axis = move.axis
+            self.contents.take_back_ground(move)
             self.move(move.seq, move.xy)
 
     def _remember(self) -> Return:
-        here = Outlook(
-            contents=self.contents,
-            arrangement=self.arrangement,
-            seq=self.places.seq,
-            flags=self.places.flags.copy(),
-            folded=self.arrangement.folded,
-            camera=self.camera,
-            selection=self.selection,
-        )
-        return partial(self._return_to, here)
+        return partial(self._return_to, Outlook.of(self.contents, self.selection))
 
     def _return_to(self, stop: Outlook) -> None:
         is_another_view = stop.contents is not self.contents
         if is_another_view:
             self.leaving.emit()
-        stop.arrangement.align(self.graph)
-        flags = stop.arrangement.places.flags
-        rows = self.graph.nodes.locate(stop.seq)
-        is_live = rows >= 0
-        flags[rows[is_live]] = flags[rows[is_live]] & LASTING | stop.flags[is_live] & ~LASTING
-        stop.arrangement.folded = stop.folded
-        stop.contents.camera = stop.camera
+        stop.bring_back(self.graph)
         if is_another_view:
             stop.contents.arrangement = stop.arrangement
             self._take_up(stop.contents)

@@ -45,7 +45,7 @@ class Surroundings:
     def __init__(self, graph: Graph, seq: int) -> None:
         self._graph = graph
         self._node = int(graph.nodes.locate([seq])[0])
-        touching = np.flatnonzero((graph.source == self._node) | (graph.target == self._node))
+        touching = graph.edges_touching(self._node)
         relation = graph.edges.relation[touching]
         annotates = _are(relation, "annotates")
         is_incoming = graph.target[touching] == self._node

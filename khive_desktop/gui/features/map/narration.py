@@ -24,8 +24,7 @@ def _record_words(graph: Graph, seq: int) -> str:
     kind = graph.nodes.word.at(node)
     if graph.nodes.is_note[node]:
         kind += " note"
-    edges = int(((graph.source == node) | (graph.target == node)).sum())
-    return f"{name(node)}, {kind}, {counted(edges, 'edge')}"
+    return f"{name(node)}, {kind}, {counted(len(graph.edges_touching(node)), 'edge')}"
 
 
 def selection_words(graph: Graph, selection: Sequence[int]) -> str:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 from functools import partial
 
+import numpy as np
 from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtWidgets import QGridLayout, QVBoxLayout, QWidget
 
@@ -183,7 +184,7 @@ class GraphPane(QWidget):
 
     def _refresh(self) -> None:
         view = self.view
-        shown = int(view.shown.sum())
+        shown = int(np.count_nonzero(view.shown))
         total = len(view.graph.nodes)
         if shown or not total:
             self.hint.hide()

@@ -207,7 +207,9 @@ class Projection:
 
     def node_at(self, spot: complex) -> int | None:
         """Specks too small to aim at are passed over, so that a drag across a map pans it."""
-        near = np.flatnonzero(np.abs(self.spots.real - spot.real) < 32)
+        x, y = self.spots.real, self.spots.imag
+        near = np.flatnonzero((x > spot.real - 32) & (x < spot.real + 32))
+        near = near[np.abs(y[near] - spot.imag) < 32]
         near = near[(np.abs(self.spots[near] - spot) < 32) & self.in_sight[near]]
         radii = self.radii(near)
         gap = np.abs(self.spots[near] - spot) - radii
