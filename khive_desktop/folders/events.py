@@ -6,10 +6,10 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from watchdog import events
-from watchdog.observers import Observer
 from watchdog.observers.api import BaseObserver
 
 from khive_desktop.packs.desktop.pages.folders import disk
+from khive_desktop.system import file_events
 
 # Not opening or reading, or our own reads would be heard of.
 _CHANGES: list[type[events.FileSystemEvent]] = [
@@ -78,7 +78,7 @@ def _observer(is_left_out: Callable[[str], bool]) -> BaseObserver:
         from khive_desktop.folders.inotify import SparingObserver
 
         return SparingObserver(is_left_out)
-    return Observer()
+    return file_events.observer()
 
 
 def _identity(root: str) -> tuple[int, int]:

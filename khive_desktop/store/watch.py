@@ -4,9 +4,9 @@ from collections.abc import Callable
 from pathlib import Path
 
 from watchdog.events import FileModifiedEvent, FileSystemEvent, FileSystemEventHandler
-from watchdog.observers import Observer
 
 from khive_desktop.model.errors import StorageError
+from khive_desktop.system import file_events
 
 
 def watch_log(path: Path, on_written: Callable[[], None]) -> Callable[[], None]:
@@ -17,7 +17,7 @@ def watch_log(path: Path, on_written: Callable[[], None]) -> Callable[[], None]:
             if event.src_path == f"{path}-wal":
                 on_written()
 
-    observer = Observer()
+    observer = file_events.observer()
     try:
         observer.schedule(Handler(), str(path.parent), event_filter=[FileModifiedEvent])
         observer.start()

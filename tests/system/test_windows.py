@@ -1,6 +1,7 @@
 """What only Windows has. Its libraries are imported by the tests that use them."""
 
 import asyncio
+import threading
 
 import pytest
 
@@ -89,3 +90,23 @@ async def test_the_sessions_lock_and_sleep_are_heard(message, change, cause):
         await asyncio.to_thread(win32gui.SendMessage, window, message, each, 0)
     watch.stop()
     assert heard == [cause]
+
+
+def test_a_watch_stops_although_it_was_told_to_between_two_reads(tmp_path, monkeypatch):
+    from watchdog.observers import winapi
+
+    from khive_desktop.store.watch import watch_log
+
+    has_missed = threading.Event()
+    cancel, read = winapi._cancel_handle_io, winapi.DirectoryChangeReader._run_inner
+
+    def cancel_and_tell(handle):
+        cancel(handle)
+        has_missed.set()
+
+    monkeypatch.setattr(winapi, "_cancel_handle_io", cancel_and_tell)
+    monkeypatch.setattr(winapi.DirectoryChangeReader, "_run_inner", lambda *args: has_missed.wait() and read(*args))
+    stopping = threading.Thread(target=watch_log(tmp_path / "a.khive", lambda: None), daemon=True)
+    stopping.start()
+    stopping.join(60)
+    assert not stopping.is_alive()

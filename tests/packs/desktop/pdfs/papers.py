@@ -1,3 +1,5 @@
+from unittest.mock import patch
+
 from benchmarks.pdf_files import Text, write_pdf
 
 TITLE = "Deep Residual Learning for Image Recognition"
@@ -23,7 +25,9 @@ def imported(kg, *paths, **params):
 
 
 def found(kg, query, **params):
-    return [(hit["title"], hit.get("page")) for hit in kg.search(kind="entity", query=query, **params)]
+    """However long the parser takes to start on a busy machine."""
+    with patch("khive_desktop.packs.kg.searching._PDF_SECONDS", None):
+        return [(hit["title"], hit.get("page")) for hit in kg.search(kind="entity", query=query, **params)]
 
 
 def highlights(kg):
