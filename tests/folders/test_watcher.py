@@ -9,7 +9,7 @@ from pathlib import Path
 
 import platformdirs
 import pytest
-from watchdog.observers import Observer
+from watchdog.observers.api import BaseObserver
 
 from khive_desktop import KhiveError, open_store
 from khive_desktop.folders.events import Listener
@@ -177,7 +177,7 @@ async def test_at_the_inotify_limit_it_polls_and_says_why(watching, monkeypatch)
     def refuse(self):
         raise OSError(errno.ENOSPC, "inotify watch limit reached")
 
-    monkeypatch.setattr(Observer, "start", refuse)
+    monkeypatch.setattr(BaseObserver, "start", refuse)
     async with watching({"a.md": "old"}, Pace(glance=0.05)):
         assert watching.watcher.state == "polling"
         assert "max_user_watches" in watching.watcher.reason

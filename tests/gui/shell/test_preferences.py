@@ -1,5 +1,9 @@
+import keyring
+import pytest
+
 from khive_desktop.gui.kit import theme
 from khive_desktop.host.settings import Settings
+from khive_desktop.store import keychain
 from tests.gui.user import launched
 from tests.waiting import until
 
@@ -13,6 +17,7 @@ async def test_theme_and_idle_time_take_effect_at_once_and_need_no_store(qtbot):
         await user.push("Dark")
         assert theme.current().is_dark
         await user.push("Light")
+        assert user.window.menus.font().families() == user.window.font().families()
         await user.push("Security")
         assert user.sees("Unlock a store to change its passphrase")
         assert pages["Security"].idle.currentText() == "After 15 minutes"
@@ -21,6 +26,22 @@ async def test_theme_and_idle_time_take_effect_at_once_and_need_no_store(qtbot):
     assert (Settings.load().theme, Settings.load().lock_after_minutes) == ("light", 0)
 
 
+@pytest.mark.windows
+async def test_security_remembers_the_key_in_the_credential_manager(opened, store_key, quick_keys, monkeypatch):
+    monkeypatch.delenv("PYTHON_KEYRING_BACKEND")
+    monkeypatch.setattr(keyring.core, "_keyring_backend", None)
+    async with opened() as user:
+        await user.menu("Edit", "Preferences")
+        page = user.front.pages["Security"]
+        await user.push("Security")
+        for held in (store_key, None):
+            await until(lambda: not page.background.busy)
+            await user.push(REMEMBER)
+            await until(lambda: not page.background.busy)
+            assert keychain.recall(store_key.salt) == held
+
+
+@pytest.mark.unix
 async def test_security_remembers_forgets_and_shows_the_key(opened, secret_service, store_key, quick_keys, qapp):
     async with opened() as user:
         await user.menu("Edit", "Preferences")
