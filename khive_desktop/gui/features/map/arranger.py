@@ -100,9 +100,7 @@ class Arranger:
         if self._task or (self._has_failed_on is view.graph and not view.awaits_layout):
             return
         if view.awaits_layout:
-            self._start(
-                self._lay_out(LayoutJob.of(view, "force", keep_placed=True), afresh=False), int(view.shown.sum())
-            )
+            self._start(self._lay_out_the_rest(), int(view.shown.sum()))
             if 2 * (view.shown & view.places.placed).sum() < view.shown.sum():
                 view.look(None)
         elif lacks_communities(view):
@@ -139,6 +137,12 @@ class Arranger:
         else:
             self._supply()
         self.changed.emit()
+
+    async def _lay_out_the_rest(self) -> None:
+        # The turn of the loop that took in a large import has been long enough.
+        await asyncio.sleep(0.001)
+        if self._view.awaits_layout:
+            await self._lay_out(LayoutJob.of(self._view, "force", keep_placed=True), afresh=False)
 
     async def _lay_out(self, job: LayoutJob, *, afresh: bool) -> None:
         view = self._view

@@ -41,8 +41,8 @@ class Arrivals:
         """Seqs only grow, so what an undo brings back is no arrival. Nor is the first that an empty store gets."""
         earlier, self._earlier = self._earlier, self._session.graph
         entities = self._entities()
-        new = entities[entities > self._newest]
-        self._newest = max(self._newest, entities.max(initial=0))
+        new = entities[np.searchsorted(entities, self._newest, side="right") :].copy()
+        self._newest = new[-1] if len(new) else self._newest
         is_owners = all(step.origin == Origin.OWNER for step in self._session.steps)
         if (_OF_THE_OWNER if is_owners else _OF_OTHERS) <= len(new) < len(entities):
             self._arrived, self._is_owners, self._is_due = new, is_owners, True

@@ -1,4 +1,3 @@
-import asyncio
 
 import numpy as np
 import pytest
@@ -7,6 +6,7 @@ from khive_desktop.analysis import worker
 from khive_desktop.gui.state.view_model import GraphView
 from tests.gui.features.map.graphs import engines, hub, laid_out, positions, sample, villages
 from tests.gui.features.map.hand import opened
+from tests.waiting import until
 
 pytestmark = pytest.mark.usefixtures("screen")
 
@@ -68,7 +68,7 @@ async def test_a_layout_whose_process_dies_says_so_and_leaves_a_picture(qapp):
     async with opened(sketch, GraphView()) as hand:
         worker.shutdown()
         hand.view.set_graph(sketch.graph())
-        await asyncio.sleep(0)
+        await until(lambda: worker._busy)
         worker.shutdown()
         await hand.rest()
         assert hand.messages[0].startswith("The layout failed")
