@@ -3,7 +3,7 @@
 from contextlib import asynccontextmanager
 
 import pytest
-from PySide6.QtCore import QPoint
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QGuiApplication
 
 from khive_desktop.gui.api import views
@@ -227,3 +227,23 @@ def test_what_is_copied_is_pasted_as_the_same_text():
     rows = [["=1+1", "007", '"Quoted"', "a\tb", "a\r\nb"], [None], ["'", "'=x", "2018-03-04", -1.5, ["a, b", "c"]]]
     assert spreadsheet_cells(spreadsheet_text(rows)) == [list(map(cell_text, row)) for row in rows]
     assert spreadsheet_cells('"Hello"\t"Open\t5" disk') == [['"Hello"', '"Open', '5" disk']]
+
+
+async def test_a_click_on_a_box_or_a_title_turns_the_tick_whatever_was_clicked_before(papers):
+    async with papers() as user:
+        await user.open_tab("Table")
+        await user.push("Columns…")
+        listed = user.front.list
+        first, second = listed.item(2), listed.item(3)
+
+        async def click(item, across):
+            await user.click(listed.viewport(), QPoint(across, listed.visualItemRect(item).center().y()))
+            is_ticked = item.checkState() == Qt.CheckState.Checked
+            assert (item.text() in titles(user)) == is_ticked
+            return is_ticked
+
+        box, title = 14, 150
+        clicks = [(first, box), (second, title), (first, box), (second, title), (first, box), (second, box)]
+        assert [await click(*each) for each in clicks] == [False, False, True, True, False, False]
+        await user.press("Space")
+        assert second.text() in titles(user)

@@ -1,16 +1,32 @@
 """The dialog in which columns are chosen. The table behind it follows each tick."""
 
-from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtWidgets import QLineEdit, QListWidgetItem, QWidget
+from PySide6.QtCore import QAbstractItemModel, QEvent, QSignalBlocker, Qt
+from PySide6.QtGui import QMouseEvent
+from PySide6.QtWidgets import QLineEdit, QListWidgetItem, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
 from khive_desktop.gui.features.library.table.arranging import Arranger
 from khive_desktop.gui.kit.column_list import KEY, MOST_LISTED, ColumnList
 from khive_desktop.gui.kit.dialog import Dialog
+from khive_desktop.gui.kit.rows import Index
 from khive_desktop.gui.kit.widgets import bind_key, button
 from khive_desktop.gui.state.columns import keys
 from khive_desktop.gui.state.columns.snapshot import Field
 from khive_desktop.gui.state.session import Session
 from khive_desktop.model.text import folded
+
+
+class _TickedByRow(QStyledItemDelegate):
+    """A click anywhere on a row ticks it. Qt heeds only one on the box."""
+
+    def editorEvent(self, event: QEvent, model: QAbstractItemModel, option: QStyleOptionViewItem, index: Index) -> bool:
+        if not isinstance(event, QMouseEvent):
+            return super().editorEvent(event, model, option, index)
+        is_click = event.type() == QEvent.Type.MouseButtonRelease and event.button() == Qt.MouseButton.LeftButton
+        if not (is_click and index.data(KEY)):
+            return False
+        is_ticked = Qt.CheckState(index.data(Qt.ItemDataRole.CheckStateRole)) == Qt.CheckState.Checked
+        wanted = Qt.CheckState.Unchecked if is_ticked else Qt.CheckState.Checked
+        return model.setData(index, wanted.value, Qt.ItemDataRole.CheckStateRole)
 
 
 class ColumnChooser(Dialog):
@@ -23,15 +39,13 @@ class ColumnChooser(Dialog):
         self.sought = QLineEdit(placeholderText="Find a column, or name a new property", maxLength=200)
         self.sought.setAccessibleName("Find a column")
         self.list = ColumnList()
+        self.list.setItemDelegate(_TickedByRow(self.list))
         self.body.addWidget(self.sought)
         self.body.addWidget(self.list)
         self.footer.insertWidget(0, button("Choose for me", self._reset, "link"))
         self.only_informs()
         self.sought.textChanged.connect(self._list)
         self.list.itemChanged.connect(self._ticked)
-        self.list.itemPressed.connect(self._remember_tick)
-        self.list.itemClicked.connect(self._tick_by_title)
-        self._tick_when_pressed = Qt.CheckState.Unchecked
         bind_key(self.sought, "Down", self.list.setFocus)
         self._list()
         self.sought.setFocus()
@@ -79,15 +93,6 @@ class ColumnChooser(Dialog):
 
     def _tick_of(self, key: str) -> Qt.CheckState:
         return Qt.CheckState.Checked if key in self._arranger.columns else Qt.CheckState.Unchecked
-
-    def _remember_tick(self, item: QListWidgetItem) -> None:
-        self._tick_when_pressed = item.checkState()
-
-    def _tick_by_title(self, item: QListWidgetItem) -> None:
-        """Qt heeds only a click on the box."""
-        if item.data(KEY) and item.checkState() == self._tick_when_pressed:
-            is_ticked = item.checkState() == Qt.CheckState.Checked
-            item.setCheckState(Qt.CheckState.Unchecked if is_ticked else Qt.CheckState.Checked)
 
     def _ticked(self, item: QListWidgetItem) -> None:
         key = item.data(KEY)
