@@ -51,7 +51,7 @@ class DecisionBar(QWidget):
         self.more = icon_button("More decisions", "dots-horizontal", self._show_menu)
         self._common = row(self.accept, self.dismiss, self.skip, self.edit, gap=_GAP)
         self._rare = holder(row(*self.rare, gap=_GAP))
-        self._hint = label("A accepts, R dismisses, S skips, E edits", "muted")
+        self._hint = label(role="muted")
         self.setLayout(row(self._common, self._rare, self.more, STRETCH, self._hint, gap=_GAP))
         self.setContentsMargins(GAP_L - GAP_S, GAP_M, GAP_L - GAP_S, GAP_M)
         self.setProperty("role", "bottom")
@@ -93,6 +93,8 @@ class DecisionBar(QWidget):
         self._rare.setVisible(bool(offered) and not is_folded)
         self.more.setVisible(is_folded)
         room -= self.more.sizeHint().width() if is_folded else rare_width
+        shown = (each for each in (self.accept, self.dismiss, self.skip, self.edit) if not each.isHidden())
+        self._hint.setText(" · ".join(f"{each.property('keys')}: {each.text().removesuffix('…')}" for each in shown))
         self._hint.setVisible(room >= self._hint.sizeHint().width() + GAP_L)
 
     def _show_menu(self) -> None:

@@ -83,3 +83,10 @@ async def test_words_and_links_are_in_the_bar_only_while_they_are_wanted(opened)
         assert in_bar() == ["Proposals", "Duplicates", "Health", "Suggested", "Words"]
         await user.open_tab("Proposals")
         assert in_bar() == ["Proposals", "Duplicates", "Health", "Suggested"]
+
+
+async def test_the_hint_at_the_keys_uses_the_words_of_the_buttons(opened):
+    async with opened() as user:
+        await write_pages(user)
+        await user.open_tab("Suggested")
+        assert user.sees("A: Accept · R: Reject · S: Skip · E: Open")
