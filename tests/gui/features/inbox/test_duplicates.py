@@ -1,4 +1,7 @@
+from PySide6.QtWidgets import QScrollArea
+
 from khive_desktop.gui.features.inbox.duplicates.feature import DuplicatesFeature
+from tests.gui.camera import camera
 from tests.gui.choosing import pick
 
 
@@ -127,3 +130,24 @@ async def test_the_shared_keys_edit_the_name_accept_and_dismiss(sample):
         await user.press("R")
         assert groups(user) == rest
         assert min(user.view.graph.nodes.locate(second)) >= 0
+
+
+async def test_the_result_never_covers_the_choices_nor_crowds_them_out(opened):
+    async with opened() as user:
+        take = camera(user, "duplicates")
+        hub = await user.do("create", kind="concept", name="Machines")
+        for name in ("Computing machinery and intelligence", "The imitation game, and what its critics made of it"):
+            properties = {"doi": "10.1000/mind"} | {key: f"{key} of {name}" for key in ("note", "shelf", "series")}
+            made = await user.do("create", kind="concept", name=name, properties=properties)
+            await user.do("link", source_id=made["id"], target_id=hub["id"], relation="extends")
+        editor = (await user.open_tab("Duplicates")).editor
+        await user.press("Ctrl+\\")
+        for size in ((1024, 700), (1480, 700), (1480, 920), (1480, 1300), (1920, 700), (1024, 700)):
+            user.window.resize(*size)
+            await user.rest()
+            await take("{}x{}".format(*size))
+            area, result = editor.findChild(QScrollArea), editor.outcome.parentWidget()
+            above = editor.survivors[0].parentWidget() if area.isAncestorOf(result) else area
+            assert above.geometry().bottom() < result.y()
+            assert result.height() >= result.heightForWidth(result.width())
+            assert area.height() >= 200

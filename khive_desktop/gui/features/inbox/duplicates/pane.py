@@ -39,6 +39,8 @@ from khive_desktop.model.text import folded
 # More would not fit side by side. The rest of the group stays listed, for a second merge.
 _MOST_MEMBERS = 50
 _NO_WORKS = ("person", "org")
+# Where the list is above, the choices need the height more.
+_LIST_SHARE = 0.3
 
 
 class DuplicatesPane(QWidget):
@@ -54,6 +56,7 @@ class DuplicatesPane(QWidget):
         self._kind: str | None = None
         self._is_deciding = False
         self.listing = Listing("Groups of duplicates", self._row, self._above_the_list(), self._page())
+        self.listing.list_share = _LIST_SHARE
         self.listing.list.setSelectionMode(QListView.SelectionMode.ExtendedSelection)
         self.merge_certain = button("", lambda: self._merge_groups([each for each in self._listed if each.certain]))
         self.listing.side.addWidget(self.merge_certain)

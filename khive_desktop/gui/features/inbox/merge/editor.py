@@ -41,6 +41,7 @@ _COLUMN_WIDTH = 190
 # Two fit in half a window without scrolling.
 _COLUMN_WIDTH_OF_A_PAIR = 110
 _OUTCOME_HEIGHT = 235
+_LEAST_HEIGHT_OF_CHOICES = 200
 
 
 def _neighbours(graph: Graph, at: int) -> list[str]:
@@ -124,10 +125,16 @@ class MergeEditor(QWidget):
         self._refresh()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        """In half a window the result scrolls with the choices, or it would leave them no room."""
-        is_narrow = self.width() < LEAST_WIDTH_FOR_EDGES
-        if is_narrow != self._area.isAncestorOf(self._result):
-            (self._scrolled if is_narrow else self._whole).insertWidget(1, self._result)
+        self._place_result()
+
+    def _place_result(self) -> None:
+        """It stays in sight under the choices, unless that would leave them no room: then it scrolls with them."""
+        width = self.width()
+        for_choices = self.height() - self._whole.spacing() - self._result.heightForWidth(width)
+        needed = min(self._sheet.heightForWidth(width), _LEAST_HEIGHT_OF_CHOICES)
+        scrolls = width < LEAST_WIDTH_FOR_EDGES or for_choices < needed
+        if scrolls != self._area.isAncestorOf(self._result):
+            (self._scrolled if scrolls else self._whole).insertWidget(1, self._result)
 
     def start_typing(self) -> None:
         """In the first field, which is the name if there is one."""
@@ -265,4 +272,5 @@ class MergeEditor(QWidget):
             self.outcome.show_preview(
                 preview, self._session.graph.vocabulary, keeps_others=self.plan.keeps_other_values
             )
+        self._place_result()
         self.changed.emit()
