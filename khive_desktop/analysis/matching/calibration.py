@@ -25,7 +25,7 @@ _UNLIKE_TITLES, _MANY_AGREEMENTS = 0.2, 3
 def chances(examiner: Examiner, evidence: Evidence, judgement: Judgement) -> Floats:
     relation, is_person = evidence.relation, examiner.profiles.is_person[evidence.left]
     is_document = examiner.works.is_document[evidence.left]
-    is_unproven = ~evidence.same_identifier
+    is_unproven = ~evidence.same_identifier & ~evidence.are_copies
     is_loose = is_unproven & (relation > Relation.ACRONYM)
     is_variant = (
         is_loose & ~is_person & ~is_document & ((evidence.name_likeness > _VARIANT_LIKENESS) | evidence.same_code)

@@ -54,6 +54,9 @@ def describe(examiner: Examiner, evidence: Evidence, judgement: Judgement, split
     for pairs in np.split(inside, np.flatnonzero(np.diff(ours[inside])) + 1) if len(inside) else ():
         number = ours[pairs[0]]
         members = _survivor_first(examiner, groups[number])
+        if evidence.are_copies[pairs].all():
+            # A copy is named by adding to the name of its original.
+            members = tuple(sorted(members, key=lambda row: len(examiner.records[row].name)))
         contested = odds[pairs].max() < rival[number] + _CERTAIN_LEAD
         certain = bool(sound[pairs].all() and not contested and 2 * len(pairs) == len(members) * (len(members) - 1))
         reasons = _reasons(examiner, evidence, judgement.weights, _typical(pairs, odds))
@@ -78,6 +81,8 @@ def _is_sound(examiner: Examiner, evidence: Evidence, judgement: Judgement) -> F
         borne_out |= agreements >= _MANY_AGREEMENTS
     contradicted = evidence.other_birth | evidence.other_identifier | (evidence.other_year & ~evidence.same_identifier)
     contradicted |= np.isin(evidence.relation, (Relation.SEQUEL, Relation.SIBLING))
+    # What sets a copy apart from its original is for a person to read.
+    contradicted |= evidence.are_copies
     contradicted |= evidence.as_works != Disagreement.NONE
     # A shared identifier may be mistyped or misapplied, so it overrules nothing.
     contradicted |= evidence.same_identifier & (weights.min(axis=1) <= _CONTRADICTION)
@@ -114,6 +119,8 @@ def _survivor_first(examiner: Examiner, rows: list[int]) -> tuple[int, ...]:
 
 
 def _reasons(examiner: Examiner, evidence: Evidence, weights: Floats, pair: int) -> list[str]:
+    if evidence.are_copies[pair]:
+        return ["one page is a copy of the other"]
     one, other = int(evidence.left[pair]), int(evidence.right[pair])
     worded = [
         (weight, words)

@@ -1,5 +1,6 @@
 """Everything that is measured of a list of pairs."""
 
+from collections import Counter
 from collections.abc import Callable
 from functools import cache
 from typing import Any, NamedTuple
@@ -18,7 +19,8 @@ from khive_desktop.analysis.matching.distinction import distinction
 from khive_desktop.analysis.matching.fields import Agreement, FieldComparison
 from khive_desktop.analysis.matching.inputs import Collection, Flags, Floats, Rows
 from khive_desktop.analysis.matching.names import Relation, is_mark, relate
-from khive_desktop.analysis.matching.profiles import Profiles
+from khive_desktop.analysis.matching.pages import Pages
+from khive_desktop.analysis.matching.profiles import TAGS, Profiles
 from khive_desktop.analysis.matching.sources import Sources
 from khive_desktop.analysis.matching.works import Likeness, Works
 
@@ -55,6 +57,10 @@ class Evidence(NamedTuple):
     may_be_colleagues: Flags
     #: How firmly they are two works, as a `Disagreement`.
     as_works: Levels
+    #: Pages, of which one is a copy of the other.
+    are_copies: Flags
+    #: Pages with different texts or names, and nothing firm to say that they are about one thing.
+    other_page: Flags
 
     def joined(self, more: "Evidence") -> "Evidence":
         columns: zip[tuple[Any, Any]] = zip(self, more, strict=True)
@@ -94,6 +100,7 @@ class Examiner:
         self._is_title = np.fromiter(plain_words, int) > _SHORT_NAME_WORDS
         self._relate = cache(relate)
         self.works = Works(self.records)
+        self._pages = Pages(self.records)
 
     def candidates(self) -> Rows:
         named = [(row, name) for row in range(self.live) for name in self.profiles.all_names(row)]
@@ -105,6 +112,8 @@ class Examiner:
             blocking.sharing_a_key(keyed),
             blocking.by_acronym(named),
             blocking.at_random(self.live),
+            self._pages.alike,
+            self._pages.conflicts,
             blocking.packed(examples, examples + 1),
         ]
         return np.unique(np.concatenate(found))
@@ -140,6 +149,10 @@ class Examiner:
         may_be_one = same_identifier | (name_likeness > _WORTH_ALIGNING) | (likeness > _WORTH_ALIGNING)
         may_be_one &= ~self.profiles.is_person[left]
         known = Likeness(same_identifier, other_identifier, is_title, names_differ)
+        are_linked = self.surroundings.are_linked(left, right)
+        # Two pages from one template have nearly one text, too, so the names must be related.
+        are_copies = np.isin(pairs, self._pages.alike) & (relation <= Relation.SEQUEL) & ~other_identifier
+        are_copies |= np.isin(pairs, self._pages.conflicts) & are_linked
         return Evidence(
             left,
             right,
@@ -154,10 +167,29 @@ class Examiner:
             other_birth,
             other_year,
             is_title,
-            self.surroundings.are_linked(left, right),
+            are_linked,
             self._may_be_colleagues(left, right, relation),
             self.works.disagreements(left, right, known, may_be_one),
+            are_copies,
+            self._other_page(left, right, relation, levels) & ~same_identifier & ~are_copies,
         )
+
+    def _other_page(self, left: Rows, right: Rows, relation: Levels, levels: Levels) -> Flags:
+        """One name outweighs different texts only if it is a person's, or goes with a value that only they have."""
+        has_page = self._pages.has_page
+        # Even where a page is empty, somebody gave it a name of its own.
+        differ: Flags = has_page[left] & has_page[right] & (relation >= Relation.CONTAINED)
+        differ |= self._pages.differ(left, right)
+        named = np.flatnonzero(differ & (relation == Relation.SAME))
+        if not len(named):
+            return differ
+        is_borne_out = self.profiles.is_person[left[named]] & self.profiles.is_person[right[named]]
+        for column, field in enumerate(self.profiles.fields):
+            holders = Counter(field.texts.values())
+            is_rare = np.array([holders[field.texts.get(row, "")] == 2 for row in left[named].tolist()])
+            is_borne_out |= is_rare & (levels[named, column] == Agreement.EQUAL) & (field.key != TAGS)
+        differ[named[is_borne_out]] = False
+        return differ
 
     def _silence_echoes(self, levels: Levels, left: Rows, right: Rows, relation: Levels, is_title: Flags) -> None:
         """What the names or the model numbers have said is not counted again."""

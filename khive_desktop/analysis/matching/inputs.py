@@ -13,7 +13,10 @@ Flags = NDArray[np.bool_]
 
 
 class Record(NamedTuple):
-    """`sources` gave it: none if it was typed in, several after a merge. `name` may be empty."""
+    """`sources` gave it: none if it was typed in, several after a merge. `name` may be empty.
+
+    `page` is how the text of its page starts, without the front matter, if it has a page.
+    """
 
     name: str
     kind: str = "concept"
@@ -22,6 +25,7 @@ class Record(NamedTuple):
     aliases: Sequence[str] = ()
     tags: Sequence[str] = ()
     sources: Sequence[str] = ()
+    page: str | None = None
 
 
 @dataclass(frozen=True)

@@ -28,6 +28,7 @@ _ACROSS, _WITHIN, _OF_ONE_NAME, _ONLY_DOWN = (-3.0, 4.0), (-8.0, 1.5), (-1.0, 1.
 _SAMPLED, _FEW_PAIRS = 2000, 10
 _SAME_IDENTIFIER = 4.0
 _OVERWHELMING = 7.0
+_OF_A_COPY = 8.0
 _NEVER = -30.0
 
 
@@ -44,6 +45,13 @@ class Judgement(NamedTuple):
 
 def judge(examiner: Examiner, evidence: Evidence, rejected: Flags) -> Judgement:
     return _Learner(examiner, evidence, rejected).run()
+
+
+def heeding_pages(judgement: Judgement, evidence: Evidence, rejected: Flags) -> Judgement:
+    """The texts of two pages overrule what was learnt from their names and fields."""
+    odds = np.where(evidence.are_copies, np.maximum(judgement.odds, _OF_A_COPY), judgement.odds)
+    vetoed = (judgement.vetoed & ~evidence.are_copies) | evidence.other_page
+    return judgement._replace(odds=np.where(vetoed | rejected, _NEVER, odds), vetoed=vetoed)
 
 
 class _Learner:

@@ -8,7 +8,7 @@ from khive_desktop.analysis.matching import grouping
 from khive_desktop.analysis.matching.describing import describe
 from khive_desktop.analysis.matching.evidence import Evidence, Examiner
 from khive_desktop.analysis.matching.inputs import Collection, Found, Match, Rows
-from khive_desktop.analysis.matching.learning import Judgement, judge
+from khive_desktop.analysis.matching.learning import Judgement, heeding_pages, judge
 from khive_desktop.analysis.matching.rivals import settle
 from khive_desktop.analysis.matching.splitting import split
 from khive_desktop.analysis.matching.versions import find_versions
@@ -57,6 +57,7 @@ def _match(collection: Collection, census: Rows, progress: Progress) -> Found:
         judgement = judge(examiner, evidence, verdicts.of_pairs(evidence.left, evidence.right))
 
     progress("Grouping", 0.95)
+    judgement = heeding_pages(judgement, evidence, verdicts.of_pairs(evidence.left, evidence.right))
     odds, vetoed = settle(examiner, evidence, judgement)
     left, right = evidence.left, evidence.right
     near = (component[left] == component[right]) & (left < examiner.live)
@@ -69,5 +70,5 @@ def _match(collection: Collection, census: Rows, progress: Progress) -> Found:
 
 def _components(examiner: Examiner, evidence: Evidence, judgement: Judgement) -> Rows:
     """Generous, since the odds are learnt again once the missing pairs are in."""
-    possible = judgement.odds > -1
+    possible = (judgement.odds > -1) | evidence.are_copies
     return grouping.components(evidence.left[possible], evidence.right[possible], len(examiner.records))

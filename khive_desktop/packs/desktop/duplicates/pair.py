@@ -6,7 +6,8 @@ from khive_desktop.analysis.matching.inputs import Collection, Match
 from khive_desktop.analysis.matching.matcher import find_duplicates
 from khive_desktop.model.records import Edge, Entity, is_live
 from khive_desktop.packs.desktop.duplicates.look_alikes import look_alikes
-from khive_desktop.packs.desktop.duplicates.reading import as_record
+from khive_desktop.packs.desktop.duplicates.reading import as_record, page_start
+from khive_desktop.store.folders import texts_of
 from khive_desktop.store.reader import Reader
 from khive_desktop.store.tables import ENTITIES
 from khive_desktop.store.verdicts import kept_apart
@@ -40,7 +41,8 @@ def match_of(reader: Reader, first: Entity, second: Entity) -> Match | None:
     ]
     by_id = {entity.id: row for row, entity in enumerate(entities)}
     rejected = [[[by_id[id_] for id_ in side if id_ in by_id] for side in sides] for sides in kept_apart(reader)]
-    records = [as_record(entity, ()) for entity in entities]
+    pages = {one.seq: page_start(text) for one in (first, second) for text in texts_of(reader, one)[:1]}
+    records = [as_record(entity, (), pages.get(entity.seq)) for entity in entities]
     collection = Collection(records, np.array(links, np.int64).reshape(-1, 2), rejected=rejected)
     rows = {row_of[seq] for seq in pair}
     return next((match for match in find_duplicates(collection) if rows <= set(match.rows)), None)

@@ -7,12 +7,14 @@ from typing import NamedTuple
 import numpy as np
 
 from khive_desktop.analysis.matching.inputs import Collection, Record, Rows
+from khive_desktop.analysis.matching.pages import PAGE_CHARACTERS
 from khive_desktop.analysis.matching.profiles import VALUE_CHARACTERS
-from khive_desktop.model.records import Entity, is_live
-from khive_desktop.store import vectors, verdicts
+from khive_desktop.formats.markdown import split_page
+from khive_desktop.model.records import Entity, Note, is_live
+from khive_desktop.store import folders, vectors, verdicts
 from khive_desktop.store.arrays import read_graph
 from khive_desktop.store.reader import MAX_REDIRECTS, Reader
-from khive_desktop.store.tables import ENTITIES
+from khive_desktop.store.tables import ENTITIES, NOTES
 
 _ROW_IDS = ("source_id", "source_id (column)")
 
@@ -38,7 +40,18 @@ def read_parts(reader: Reader, namespaces: Container[str] | None) -> list[Part]:
     edges = read_graph(reader).edges
     ends = np.column_stack([edges.source_seq, edges.target_seq])
     judged = verdicts.kept_apart(reader)
-    return [_part(reader, entities, merged, sources, ends, judged) for entities in live.values()]
+    pages = _pages(reader)
+    return [_part(reader, entities, merged, sources, pages, ends, judged) for entities in live.values()]
+
+
+def _pages(reader: Reader) -> dict[int, str]:
+    """By the seq of the entity that each was made for."""
+    owners = {note_id: seq for _, _, note_id, seq, _ in folders.present_pages(reader)}
+    return {owners[note.id]: page_start(note) for note in reader.with_ids(NOTES, owners)}
+
+
+def page_start(text: Note) -> str:
+    return split_page(text.content)[2].strip()[:PAGE_CHARACTERS]
 
 
 def _part(
@@ -46,11 +59,12 @@ def _part(
     entities: list[Entity],
     merged: Mapping[str, Entity],
     sources: Mapping[str, list[str]],
+    pages: Mapping[int, str],
     ends: Rows,
     judged: list[list[list[str]]],
 ) -> Part:
     row_of = {entity.id: row for row, entity in enumerate(entities)}
-    records = [as_record(entity, sources.get(entity.id, ())) for entity in entities]
+    records = [as_record(entity, sources.get(entity.id, ()), pages.get(entity.seq)) for entity in entities]
     accepted = []
     for gone in merged.values():
         if (row := row_of.get(_survivor_id(gone, merged))) is not None:
@@ -60,7 +74,8 @@ def _part(
             accepted.append(
                 (as_record(entities[row], sources.get(entities[row].id, ()))._replace(aliases=()), absorbed)
             )
-            records[row] = records[row]._replace(sources=(*records[row].sources, *absorbed.sources))
+            page = records[row].page or pages.get(gone.seq, records[row].page)
+            records[row] = records[row]._replace(sources=(*records[row].sources, *absorbed.sources), page=page)
     rejected = [[[row_of[id_] for id_ in side if id_ in row_of] for side in sides] for sides in judged]
     seqs = np.array([entity.seq for entity in entities])
     links = np.searchsorted(seqs, ends[np.isin(ends, seqs).all(axis=1)])
@@ -80,7 +95,7 @@ def _survivor_id(entity: Entity, merged: Mapping[str, Entity]) -> str:
     return reached
 
 
-def as_record(entity: Entity, sources: Sequence[str]) -> Record:
+def as_record(entity: Entity, sources: Sequence[str], page: str | None = None) -> Record:
     properties = entity.properties or {}
     # A row without a name is imported under its id, which is no more evidence there than in `source_id`.
     name = "" if entity.name == properties.get("source_id") and _looks_like_an_id(entity.name) else entity.name
@@ -92,6 +107,7 @@ def as_record(entity: Entity, sources: Sequence[str]) -> Record:
         tuple(entry["alias"] for entry in entity.aliases),
         tuple(entity.tags),
         tuple(sources),
+        page,
     )
 
 
