@@ -17,7 +17,7 @@ from khive_desktop.analysis.matching.context import (
 )
 from khive_desktop.analysis.matching.distinction import distinction
 from khive_desktop.analysis.matching.fields import Agreement, FieldComparison
-from khive_desktop.analysis.matching.inputs import Collection, Flags, Floats, Rows
+from khive_desktop.analysis.matching.inputs import Collection, Flags, Floats, Record, Rows
 from khive_desktop.analysis.matching.names import Relation, is_mark, relate
 from khive_desktop.analysis.matching.pages import Pages
 from khive_desktop.analysis.matching.profiles import TAGS, Profiles
@@ -100,7 +100,8 @@ class Examiner:
         self._is_title = np.fromiter(plain_words, int) > _SHORT_NAME_WORDS
         self._relate = cache(relate)
         self.works = Works(self.records)
-        self._pages = Pages(self.records)
+        # What was merged away is no copy of anything that is left.
+        self._pages = Pages([*collection.records, *[Record("")] * len(examples)])
 
     def candidates(self) -> Rows:
         named = [(row, name) for row in range(self.live) for name in self.profiles.all_names(row)]

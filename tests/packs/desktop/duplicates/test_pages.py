@@ -55,6 +55,13 @@ def test_a_copy_is_suggested_until_it_is_told_apart(kg, vault, path, text):
     assert suggested(kg) == []
 
 
+def test_a_merged_copy_is_not_suggested_again(kg, vault):
+    vault.add({"Note.md": TIDES, "Bread.md": BREAD, "Note (conflicted copy 2024-03-01 101500).md": TIDES})
+    original, copy = kg("desktop.duplicates")["groups"][0]["members"]
+    kg("merge", into_id=original["id"], from_id=copy["id"], force=True)
+    assert suggested(kg) == []
+
+
 @pytest.mark.parametrize("shared", ["doi: 10.1000/tides", "url: https://example.org/tides"])
 def test_different_texts_about_one_thing_are_suggested_on_firm_evidence(kg, vault, shared):
     vault.add({"a/Harbour.md": f"---\n{shared}\n---\n{TIDES}", "b/Harbour.md": f"---\n{shared}\n---\n{BREAD}"})
