@@ -28,7 +28,7 @@ class ByColumn:
             "Caption": (contents.caption, view.caption_by),
             "Time": (contents.time_key, view.time_by),
         }[purpose]
-        ColumnDialog(self._pane, self._session.columns, purpose, present, use).open()
+        ColumnDialog(self._pane, self._session, purpose, present, use).open()
 
     def _colour_by(self, key: str) -> None:
         self._view.colour_by(_OWN_COLOURINGS.get(key, key))

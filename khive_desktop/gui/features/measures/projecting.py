@@ -37,6 +37,7 @@ class ProjectDialog(Dialog):
         self.body.addLayout(self.field("Name of the view", self.name, "name"))
         self.body.addWidget(self._account)
         self.submit_button.setEnabled(False)
+        self.kept.setFocus()
         self.background.spawn(self._offer_kinds())
 
     async def submit(self) -> bool:

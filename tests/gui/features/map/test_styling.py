@@ -59,7 +59,27 @@ async def test_size_is_not_offered_a_text(opened):
     async with with_papers(opened) as user:
         await style(user, "Size", "journal")
         assert user.sees("Nothing that size can go by has such a name")
+        assert not user.button("Apply").isEnabled()
         assert user.view.sizing == "degree"
+        await user.fill(user.front.sought, "cited")
+        assert (user.sees("Nothing that"), user.button("Apply").isEnabled()) == (False, True)
+
+
+async def test_the_useful_columns_come_first(opened, tmp_path):
+    (tmp_path / "edges.csv").write_text("source,target\nA,B\nB,C\n")
+
+    async def first_offered(user, what):
+        await user.push(what)
+        await user.choose("Property or measure")
+        title = user.front.list.currentItem().text()
+        await user.press("Esc")
+        return title
+
+    async with opened() as user:
+        await user.do("desktop.import", paths=[str(tmp_path / "edges.csv")])
+        assert await first_offered(user, "Size") == "Degree"
+        await style(user, "Size", "betweenness")
+        assert await first_offered(user, "Colour") == "Betweenness"
 
 
 @pytest.mark.parametrize(

@@ -95,6 +95,7 @@ class FigureDialog(Dialog):
         for tick in self.findChildren(QCheckBox):
             tick.toggled.connect(self._changed)
         self.finished.connect(self._remember)
+        self.format.setFocus()
 
     def _lay_out(self) -> None:
         form = QGridLayout()
