@@ -130,15 +130,21 @@ def known_titles(graph: Graph, arrangement: Arrangement) -> dict[int, str]:
     return titles_of(graph, dict.fromkeys(arrangement.names, 0) | heads, arrangement.names)
 
 
+def present_titles(graph: Graph, arrangement: Arrangement, passing: Mask) -> dict[int, str]:
+    """Without those that come from a head which is not `passing` the filters, as they would say that it is there."""
+    places = arrangement.places
+    absent = set(places.community[places.has(HEAD) & ~passing].tolist()) - arrangement.names.keys()
+    return {number: title for number, title in known_titles(graph, arrangement).items() if number not in absent}
+
+
 def folded(
-    graph: Graph, arrangement: Arrangement, drawn: Mask, edges: Mask
+    graph: Graph, arrangement: Arrangement, titles: Mapping[int, str], drawn: Mask, edges: Mask
 ) -> tuple[Graph, Mask, Mask, dict[int, int]]:
     """The graph, nodes and edges to draw; and by the row of the node that stands for it, each folded community's size.
 
     Such a node takes over its community's edges, one for each node at their other end.
     """
     places = arrangement.places
-    titles = known_titles(graph, arrangement)
     stand_in = np.arange(len(drawn))
     label = graph.nodes.label.copy()
     sizes = {}

@@ -30,12 +30,16 @@ _LEADERS = 3
 
 @dataclass(frozen=True)
 class Community:
-    """`leaders` are the names of its most important entities, and `tags` those that set it apart."""
+    """`leaders` are the names of its most important entities, and `tags` those that set it apart.
+
+    One that `is_named` has its title from the user.
+    """
 
     number: int
     size: int
     leaders: tuple[str, ...]
     tags: tuple[str, ...]
+    is_named: bool = False
 
 
 def telling_colouring(graph: Graph, shown: int) -> Colouring:
@@ -72,7 +76,10 @@ class Scene:
         self.colouring = colouring
         #: Equal for scenes in which most nodes are the same, and where they were.
         self.era: object = None
+        #: The communities whose titles the user gave.
+        self.named_communities: frozenset[int] = frozenset()
         self.styling = styling
+        self._hues: Mapping[int, int] | None = None
         self._shown = shown
         self._passing_edges = passing_edges
         rows = np.flatnonzero(shown)
@@ -115,6 +122,16 @@ class Scene:
         self.bulk = self.bulk.copy()
         most = max(sizes.values(), default=1)
         self.bulk[list(self.folded)] = [1.1 + 1.5 * (size / most) ** 0.5 for size in sizes.values()]
+
+    def colour_only(self, hues: Mapping[int, int]) -> None:
+        """These communities take these hues, and all others none."""
+        self._hues = hues
+        self.group = np.full(len(self), NO_GROUP, np.int16)
+        for community, hue in hues.items():
+            self.group[self.community == community] = hue
+
+    def hue_of(self, community: int) -> int | None:
+        return community if self._hues is None else self._hues.get(community)
 
     def work_ahead(self) -> None:
         """Works out now all that drawing it will ask for."""
@@ -273,12 +290,13 @@ class Scene:
         inside = tag_counts(self.graph.nodes.tags[self.rows[members]])
         shares = ((tag, count / len(members)) for tag, count in inside.items())
         telling = [tag for tag, share in shares if share >= max(0.25, 1.25 * self._tag_counts[tag] / len(self))]
-        return Community(number, len(members), self.leaders(number), tuple(telling[:2]))
+        is_named = number in self.named_communities
+        return Community(number, len(members), self.leaders(number), tuple(telling[:2]), is_named)
 
-    def largest_communities(self, limit: int, at_least: float = 0) -> list[int]:
+    def largest_communities(self, limit: int | None = None, at_least: float = 0) -> list[int]:
         sizes = np.bincount(self.community[(self.community >= 0) & ~self.is_note])
         large_enough = np.count_nonzero(sizes >= max(at_least, 3))
-        return [*np.argsort(-sizes, kind="stable")[: min(limit, large_enough)].tolist()]
+        return [*np.argsort(-sizes, kind="stable")[:large_enough][:limit].tolist()]
 
     @cached_property
     def entity_kinds(self) -> dict[str, int]:

@@ -19,6 +19,7 @@ class Staging(NamedTuple):
     graph: Graph
     contents: Contents
     shown: Mask
+    passing: Mask
     open_edges: Mask
     stylist: Stylist
     epoch: int
@@ -38,10 +39,10 @@ class Staging(NamedTuple):
         colouring = contents.colouring or telling_colouring(graph, self._colouring_count())
         drawn = self.shown & places.placed
         edges = self.open_edges
-        titles = partial(communities.known_titles, graph, arrangement)
+        titles = partial(communities.present_titles, graph, arrangement, self.passing)
         members: dict[int, int] = {}
         if arrangement.folded:
-            graph, drawn, edges, members = communities.folded(graph, arrangement, drawn, edges)
+            graph, drawn, edges, members = communities.folded(graph, arrangement, titles(), drawn, edges)
             standing = list(members)
             importance = importance.copy()
             importance[standing] = np.interp(list(members.values()), (0, max(members.values(), default=1)), (0.9, 1))
@@ -52,6 +53,7 @@ class Staging(NamedTuple):
         )
         scene = Scene(graph, places, drawn, edges, importance, colouring, styling=styling, titles=titles)
         scene.era = (self.epoch, contents.filters)
+        scene.named_communities = frozenset(arrangement.names)
         if members:
             scene.stand_for(members)
         return scene

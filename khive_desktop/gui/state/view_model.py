@@ -253,7 +253,8 @@ class GraphView:
         return self.scenes.drawn
 
     def _plan_scene(self) -> tuple[int, Callable[[], Scene]]:
-        staging = Staging(self.mapped, self.contents, self.shown, self.open_edges, self.stylist, self.epoch)
+        passing = self.shown | self._passing()[0]
+        staging = Staging(self.mapped, self.contents, self.shown, passing, self.open_edges, self.stylist, self.epoch)
         return len(self.mapped.nodes) + len(self.mapped.edges), staging.held_still().scene
 
     def cells(self, key: str) -> Cells | None:

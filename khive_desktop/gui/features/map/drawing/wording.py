@@ -40,6 +40,10 @@ _AROUND_DRAWBACKS = (0, 0.1, 0.2, 0.3, 0.9, 0.9, 0.9, 0.9)
 _OVER = (0j, 0.8, -0.8, 0.45j, -0.45j, 0.8 + 0.45j, -0.8 + 0.45j, 0.8 - 0.45j, -0.8 - 0.45j)
 _NEAR = (0j, 0.5j, -0.5j, 0.6, -0.6, 1j, -1j, 0.6 + 0.7j, -0.6 + 0.7j, 0.6 - 0.7j, -0.6 - 0.7j, 1.1, -1.1)
 _NEAR_DRAWBACKS = tuple(99 * abs(side) for side in _NEAR)
+# The nodes of so few are told apart, and a title would hide most of them. It goes above or below them, if it can.
+_FEW_MEMBERS = 30
+_CLEAR = (-0.6j, 0.6j, -0.8j, 0.8j, -1j, 1j, -0.3j, 0.3j, 0j)
+_CLEAR_DRAWBACKS = tuple(range(len(_CLEAR)))
 # By its span on screen, a region has a title, then says ever more, then names its nodes too, and last only those.
 _TITLE_FROM = 26
 _DETAILS_FROM = (52, 76, 150)
@@ -49,6 +53,8 @@ _MOST_NAMES = 240
 _NAME_CELL = 90
 _MOST_EDGE_LABELS = 120
 _MOST_OBSTACLES = 900
+_ALL_OBSTACLES_UP_TO = 2000
+_SPECKS_BELOW = 4.0
 _STEEPEST_LABEL = 55
 _STAGGERED_FROM = 40
 _ARROW_ROOM = 22
@@ -62,8 +68,15 @@ def choose_labels(
     for wish in _wishes(seen, theme, regions, labeller.holders("name")):
         wishes.append(wish)
         yield
+    return (yield from labeller.place(wishes, seen, _obstacles(seen), moving=moving))
+
+
+def _obstacles(seen: Projection) -> Index:
+    """The nodes that labels keep clear of. In a crowd, specks are only the ground."""
+    if len(seen.nodes) <= _ALL_OBSTACLES_UP_TO and seen.camera.scale >= _SPECKS_BELOW:
+        return seen.nodes
     leading = seen.nodes[:_MOST_OBSTACLES]
-    return (yield from labeller.place(wishes, seen, leading[seen.radii(leading) > 2.5], moving=moving))
+    return leading[seen.radii(leading) > 2.5]
 
 
 def _wishes(seen: Projection, theme: Theme, regions: list[Region], already_named: list[int]) -> Iterator[Wish]:
@@ -86,7 +99,11 @@ def _wishes(seen: Projection, theme: Theme, regions: list[Region], already_named
     # In a crowd, a few well-spaced names read better than all that would fit.
     crowd = float(np.interp(len(seen.nodes), (250, 1500), (0, 1)))
     room = 1 + 8 * crowd + 6 * seen.map_strength * bool(in_sight)
-    yield from name_wishes(seen, theme, entities, insisting=round(14 + 14 * crowd), room=room)
+    insisting = round(14 + 14 * crowd)
+    if titled:
+        # The first of those that no title speaks for may be of little note, and then must not cover others.
+        insisting = int(np.isin(entities[:insisting], seen.nodes[: 3 * insisting]).sum())
+    yield from name_wishes(seen, theme, entities, insisting=insisting, room=room)
     if scale >= CARDS_FROM:
         yield from card_wishes(seen, theme, seen.nodes[scene.is_note[seen.nodes]][:80], full=scale >= FULL_CARDS_FROM)
         yield from _badge_wishes(seen, theme, entities)
@@ -238,8 +255,12 @@ def region_wishes(seen: Projection, theme: Theme, region: Region) -> Iterator[Wi
     span = region_span(seen, region)
     community = region.community
     title, *details = signpost(community, _signpost_size(seen, region), region_colour(seen, region, theme), theme)
-    rise = sum(plate.size[1] for plate in details) // 3
     key: Key = ("region", community.number)
+    if community.size < _FEW_MEMBERS and region.outlines:
+        label = Label(key, title, complex(*region.heart), seen.camera.scale, 0.55 * span, leans=False)
+        yield Wish(label, _CLEAR, 1000 * community.size, insists=community.is_named, room=6, drawbacks=_CLEAR_DRAWBACKS)
+        return
+    rise = sum(plate.size[1] for plate in details) // 3
     label = Label(key, title, complex(*region.heart), seen.camera.scale, 0.3 * span, leans=False, drop=-rise)
     yield Wish(label, _NEAR, 1000 * community.size, insists=True, room=1, drawbacks=_NEAR_DRAWBACKS)
     for plate in details:
