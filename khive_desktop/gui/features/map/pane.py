@@ -15,11 +15,12 @@ from khive_desktop.gui.features.map.column_dialog import Purpose
 from khive_desktop.gui.features.map.declarations import commands_of
 from khive_desktop.gui.features.map.drawing.ground import forget_markings
 from khive_desktop.gui.features.map.drawing.plates import forget_text
-from khive_desktop.gui.features.map.furniture import LegendStrip, Notice
 from khive_desktop.gui.features.map.gestures import Gestures
+from khive_desktop.gui.features.map.legend_strip import LegendStrip
 from khive_desktop.gui.features.map.markings.editor import MarkingEditor
 from khive_desktop.gui.features.map.minimap import Minimap
 from khive_desktop.gui.features.map.navigator import Navigator
+from khive_desktop.gui.features.map.notice import Notice
 from khive_desktop.gui.features.map.timeline.bar import Timeline
 from khive_desktop.gui.features.map.toolbar import Toolbar
 from khive_desktop.gui.kit.theme import GAP_M
@@ -195,7 +196,7 @@ class GraphPane(QWidget):
         self.canvas.floating = [] if self.minimap in self.put_away else [self.minimap]
         self._offer_minimap()
         self.legend.setVisible(self.legend not in self.put_away)
-        self.legend.summary.setText(f"{shown:,} of {total:,} shown" if shown < total else "")
+        self.legend.summarise(f"{shown:,} of {total:,} shown" if shown < total else "")
         self.toolbar.refresh()
         self.commands_changed.emit()
 

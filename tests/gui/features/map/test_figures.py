@@ -5,14 +5,17 @@ from xml.etree import ElementTree
 import numpy as np
 import pypdfium2
 import pytest
-from PySide6.QtGui import QImage
+from PySide6.QtGui import QColor, QImage
 
+from khive_desktop.gui.features.map.drawing.inks import Inks, neutral
+from khive_desktop.gui.features.map.drawing.picture import region_colour
 from khive_desktop.gui.features.map.figure.figure import compose
 from khive_desktop.gui.features.map.figure.files import as_image
 from khive_desktop.gui.features.map.figure.sheet import Sheet
 from khive_desktop.gui.features.map.slices import finish
 from tests.gui.choosing import pick
-from tests.gui.features.map.graphs import engines, hub, laid_out, villages
+from tests.gui.features.map.graphs import Sketch, engines, hub, laid_out, villages
+from tests.gui.features.map.hand import pixels_of
 from tests.gui.features.map.papers import PAPERS, export_picture, style, with_papers
 from tests.gui.user import SHIFT
 
@@ -66,6 +69,51 @@ def test_pins_and_hidden_neighbours_leave_no_mark(screen):
     assert not any(line.text.startswith("+") for each in figure.naming.named.values() for line in each.plate.lines)
     view.pin(view.shown, True)
     assert finish(as_image(finish(compose(view, PAGE)))) == finish(as_image(figure))
+
+
+def test_a_stack_of_nodes_leaves_no_blank_crescent(screen):
+    sketch = Sketch()
+    for name in "ABCDEF":
+        sketch.node(name)
+    view = sketch.view()
+    view.place(sketch["E"], (-9, -9))
+    view.place(sketch["F"], (9, 9))
+    sheet = replace(PAGE, dpi=600, most_labels=0, has_legend=False)
+    step = 1.2 / finish(compose(view, sheet)).seen.camera.scale
+    for place, name in enumerate("ABCD"):
+        view.place(sketch[name], (place * step, 0))
+    figure = finish(compose(view, sheet))
+    nodes = figure.seen.scene.nodes_of(sketch.seqs("A", "D"))
+    first, last = figure.seen.at(nodes) * sheet.pixels[0] / sheet.units[0]
+    reach = figure.seen.radii(nodes)[0] * sheet.pixels[0] / sheet.units[0]
+    across = pixels_of(finish(as_image(figure)))[int(first.imag), int(first.real - reach) : int(last.real + reach)]
+    assert (across.min(axis=1) > 240).mean() < 0.12
+
+
+@pytest.mark.parametrize("is_dark", [False, True])
+def test_a_colour_of_the_legend_means_one_region(screen, is_dark):
+    _, view = laid_out(villages, 20, 60)
+    figure = finish(compose(view, replace(PAGE, is_dark=is_dark)))
+    seen, colours = figure.seen, figure.sheet.colours
+    entries = [each.entry for each in figure.key]
+    keyed = {each.line.text: each.colour for each in entries if each.shape and each.bulk is None}
+    assert (len(figure.regions), len(set(keyed.values()))) == (20, len(keyed))
+    assert keyed["other or none"] == neutral(colours)
+    inks = Inks.of(seen.scene, colours)
+    for region in figure.regions:
+        colour = keyed.get(region.community.leaders[0], neutral(colours))
+        node = seen.scene.members_of(region.community.number)[0]
+        assert (region_colour(seen, region, colours), inks.colours[inks.of_node[node]]) == (colour, QColor(colour))
+    assert (view.scene.group >= 0).all()
+
+
+async def test_the_dialogs_open_on_their_first_field(opened):
+    async with with_papers(opened) as user:
+        await user.press("Shift+X")
+        assert user.front.focusWidget() is user.front.format
+        await user.press("Esc")
+        await user.menu("Graph", "Project two kinds")
+        assert user.front.focusWidget() is user.front.kept
 
 
 async def test_by_default_it_is_the_screen_at_twice_its_size(opened, tmp_path):

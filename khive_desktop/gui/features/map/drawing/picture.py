@@ -17,10 +17,12 @@ from khive_desktop.gui.features.map.drawing.inks import Inks, faded, neutral
 from khive_desktop.gui.features.map.drawing.labels import Label
 from khive_desktop.gui.features.map.drawing.primitives import (
     NOTE_SHAPE,
+    RIM,
     Looks,
     by_ink,
     draw_lines,
     draw_nodes,
+    draw_rims,
     draw_shape,
     draw_specks,
     draw_sprites,
@@ -39,6 +41,7 @@ _SPRITES_FROM = 200
 _MOST_SPECKS = 45_000
 _SHAPES_PER_SLICE = 1500
 _FACETS_SHOW_FROM = 200
+_RIM_IN_PRINT = 0.3
 
 
 def paint_picture(painter: QPainter, seen: Projection, inks: Inks, regions: list[Region]) -> Iterator[None]:
@@ -70,16 +73,26 @@ def paint_regions(painter: QPainter, seen: Projection, theme: Theme, regions: li
 def paint_nodes(
     painter: QPainter, seen: Projection, inks: Inks, nodes: Index, smallest: float = _SMALLEST_SHAPE
 ) -> None:
-    scene = seen.scene
-    shapes = [*(style_of_kind(kind, scene.graph.vocabulary).shape for kind in scene.kind.values), NOTE_SHAPE]
-    shape = np.where(scene.is_note[nodes], len(shapes) - 1, scene.kind.codes[nodes])
     radii = np.maximum(seen.radii(nodes), smallest)
-    looks = Looks(shapes, shape, inks.colours, inks.of_node[nodes], QColor(inks.theme.canvas))
+    looks = _looks(seen, inks, nodes)
     is_crowd = len(nodes) >= _SPRITES_FROM and not seen.is_for_print
     (draw_sprites if is_crowd else draw_nodes)(painter, seen.at(nodes), radii, looks)
     if seen.map_strength < 1:
-        pinned = scene.pinned[nodes]
+        pinned = seen.scene.pinned[nodes]
         _paint_pins(painter, seen.at(nodes[pinned]), radii[pinned], inks.theme)
+
+
+def paint_halos(painter: QPainter, seen: Projection, inks: Inks, nodes: Index) -> None:
+    """In print these lie under all nodes, since the wide rims of a close stack would blot out all but its top."""
+    draw_rims(painter, seen.at(nodes), seen.radii(nodes), _looks(seen, inks, nodes))
+
+
+def _looks(seen: Projection, inks: Inks, nodes: Index) -> Looks:
+    scene = seen.scene
+    shapes = [*(style_of_kind(kind, scene.graph.vocabulary).shape for kind in scene.kind.values), NOTE_SHAPE]
+    shape = np.where(scene.is_note[nodes], len(shapes) - 1, scene.kind.codes[nodes])
+    rim = _RIM_IN_PRINT if seen.is_for_print else RIM
+    return Looks(shapes, shape, inks.colours, inks.of_node[nodes], QColor(inks.theme.canvas), rim)
 
 
 def _paint_pins(painter: QPainter, spots: Spots, radii: Lengths, theme: Theme) -> None:
@@ -115,7 +128,8 @@ def region_colour(seen: Projection, region: Region, theme: Theme) -> str:
     """Regions go grey while colour means something else, unless shapes are large enough to say that too."""
     colouring = seen.scene.colouring
     is_tinted = colouring == "community" or (colouring == "kind" and len(seen.scene) < MAP_FROM_NODES)
-    return hue(region.community.number, theme) if is_tinted else neutral(theme)
+    own = seen.scene.hue_of(region.community.number)
+    return hue(own, theme) if is_tinted and own is not None else neutral(theme)
 
 
 def _region_strength(seen: Projection, region: Region) -> float:

@@ -22,9 +22,9 @@ from khive_desktop.gui.state.scene import Index
 
 NOTE_SHAPE = "note"
 HAIRLINE = 0.0
+RIM = 1.2
 _SHAPED_FROM = 2.2
 _RIMMED_FROM = 2.6
-_RIM = 1.2
 _SPRITE_SIZES_A_PIXEL = 4
 
 
@@ -37,6 +37,7 @@ class Looks:
     colours: list[QColor]
     ink: NDArray[np.uint8]
     rim: QColor
+    rim_width: float
 
 
 def point(spot: complex) -> QPointF:
@@ -92,24 +93,34 @@ def draw_arrowheads(painter: QPainter, tips: Spots, headings: Spots, length: flo
         painter.drawPolygon(head)
 
 
-def draw_shape(
-    painter: QPainter, spot: complex, radius: float, shape: str, colour: QColor, rim: QColor | None = None
-) -> None:
-    base = painter.transform()
-    path = shape_path(shape if radius > _SHAPED_FROM else "circle")
-    if rim is not None and radius > _RIMMED_FROM:
-        painter.setTransform(QTransform(radius + _RIM, 0, 0, radius + _RIM, spot.real, spot.imag) * base)
+def draw_shape(painter: QPainter, spot: complex, radius: float, shape: str, colour: QColor) -> None:
+    _fill(painter, spot, radius, shape if radius > _SHAPED_FROM else "circle", colour)
+
+
+def _draw_rim(painter: QPainter, spot: complex, radius: float, shape: str, colour: QColor, width: float) -> None:
+    if radius > _RIMMED_FROM:
         # An icon has holes, through which the edges that meet at its centre would show.
-        painter.fillPath(shape_path("circle") if shape.startswith(ICON_SHAPE) else path, rim)
+        _fill(painter, spot, radius + width, "circle" if shape.startswith(ICON_SHAPE) else shape, colour)
+
+
+def _fill(painter: QPainter, spot: complex, radius: float, shape: str, colour: QColor) -> None:
+    base = painter.transform()
     painter.setTransform(QTransform(radius, 0, 0, radius, spot.real, spot.imag) * base)
-    painter.fillPath(path, colour)
+    painter.fillPath(shape_path(shape), colour)
     painter.setTransform(base)
 
 
 def draw_nodes(painter: QPainter, spots: Spots, radii: Lengths, looks: Looks) -> None:
     rows = zip(spots.tolist(), radii.tolist(), looks.shape.tolist(), looks.ink.tolist(), strict=True)
     for spot, radius, shape, ink in rows:
-        draw_shape(painter, spot, radius, looks.shapes[shape], looks.colours[ink], looks.rim)
+        _draw_rim(painter, spot, radius, looks.shapes[shape], looks.rim, looks.rim_width)
+        draw_shape(painter, spot, radius, looks.shapes[shape], looks.colours[ink])
+
+
+def draw_rims(painter: QPainter, spots: Spots, radii: Lengths, looks: Looks) -> None:
+    """At their full width, and without their nodes."""
+    for spot, radius, shape in zip(spots.tolist(), radii.tolist(), looks.shape.tolist(), strict=True):
+        _draw_rim(painter, spot, radius, looks.shapes[shape], looks.rim, RIM)
 
 
 def draw_sprites(painter: QPainter, spots: Spots, radii: Lengths, looks: Looks) -> None:
@@ -136,13 +147,15 @@ def draw_sprites(painter: QPainter, spots: Spots, radii: Lengths, looks: Looks) 
 
 @lru_cache(maxsize=2048)
 def _sprite(radius: float, shape: str, colour: str, rim: str, sharpness: float) -> QPixmap:
-    side = 2 * math.ceil(1.42 * (radius + _RIM) * sharpness) + 1
+    side = 2 * math.ceil(1.42 * (radius + RIM) * sharpness) + 1
     made = QPixmap(side, side)
     made.setDevicePixelRatio(sharpness)
     made.fill(Qt.GlobalColor.transparent)
     with QPainter(made) as painter:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        draw_shape(painter, (1 + 1j) * side / sharpness / 2, radius, shape, QColor(colour), QColor(rim))
+        middle = (1 + 1j) * side / sharpness / 2
+        _draw_rim(painter, middle, radius, shape, QColor(rim), RIM)
+        draw_shape(painter, middle, radius, shape, QColor(colour))
     return made
 
 

@@ -14,12 +14,13 @@ from khive_desktop.gui.features.map.drawing import ground, legend
 from khive_desktop.gui.features.map.drawing.edges import paint_arrows, paint_edges
 from khive_desktop.gui.features.map.drawing.inks import Inks, faded
 from khive_desktop.gui.features.map.drawing.overlay import MOST_RINGS, ring_radii
-from khive_desktop.gui.features.map.drawing.picture import paint_nodes, paint_regions
+from khive_desktop.gui.features.map.drawing.picture import paint_halos, paint_nodes, paint_regions
 from khive_desktop.gui.features.map.drawing.plates import wrapped
 from khive_desktop.gui.features.map.drawing.primitives import by_ink, pen, point, polygon
 from khive_desktop.gui.features.map.figure.naming import Naming
 from khive_desktop.gui.features.map.figure.sheet import Print, Sheet
 from khive_desktop.gui.features.map.regions import Region, find_regions
+from khive_desktop.gui.kit.marks import HUES
 from khive_desktop.gui.kit.theme import GAP_M
 from khive_desktop.gui.state.arrangement import Arrangement
 from khive_desktop.gui.state.camera import Camera, Pair
@@ -34,6 +35,7 @@ _MOST_DOTS = 200_000
 _DOTS_PER_SLICE = 1500
 _SHAPES_PER_SLICE = 150
 _FITTINGS = 3
+_MOST_KEYED = 12
 
 
 @dataclass(frozen=True)
@@ -88,9 +90,10 @@ class Figure:
                     painter.drawEllipse(at, radius, radius)
                 yield
         shaped = seen.nodes[~is_dot][::-1]
-        for piece in np.array_split(shaped, 1 + len(shaped) // _SHAPES_PER_SLICE):
-            paint_nodes(painter, seen, inks, piece)
-            yield
+        for paint in (paint_halos, paint_nodes):
+            for piece in np.array_split(shaped, 1 + len(shaped) // _SHAPES_PER_SLICE):
+                paint(painter, seen, inks, piece)
+                yield
 
     def _paint_highlight(self, painter: QPainter, inks: Inks) -> None:
         """In the colour of text, which no node has, and which stands out in grey print too."""
@@ -124,6 +127,8 @@ class Figure:
 def compose(view: GraphView, sheet: Sheet) -> Generator[None, None, Figure]:
     scene = copy.copy(view.scene)
     scene.pinned = np.zeros(len(scene), bool)
+    if sheet.has_legend and scene.colouring == "community":
+        scene.colour_only(_distinct_hues(scene.largest_communities(_MOST_KEYED)))
     arrangement = copy.copy(view.arrangement)
     marked = [*view.selection, *view.selected_ties] if sheet.has_highlight else []
     core, core_edges = scene.nodes_of(marked), scene.edges_of(marked)
@@ -139,6 +144,16 @@ def compose(view: GraphView, sheet: Sheet) -> Generator[None, None, Figure]:
     naming = Naming(seen, sheet, core, core_edges)
     yield from naming.work(regions)
     return Figure(sheet, seen, arrangement, regions, core, core_edges, naming, key)
+
+
+def _distinct_hues(communities: list[int]) -> dict[int, int]:
+    """A colour in a legend must mean one thing. Each keeps its hue of the screen, unless an earlier one has that."""
+    owners: dict[int, int] = {}
+    for number in communities:
+        owners.setdefault(number % len(HUES), number)
+    free = [hue for hue in range(len(HUES)) if hue not in owners]
+    displaced = [number for number in communities if number not in owners.values()]
+    return {number: hue for hue, number in owners.items()} | dict(zip(displaced, free, strict=False))
 
 
 def _fitted(view: GraphView, scene: Scene, sheet: Sheet, *, has_path: bool) -> tuple[Print, list[legend.Placed]]:
