@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 Row = TypeVar("Row", bound="DataclassInstance")
 
 _PACKED_TOGETHER = 5000
+# Up to here the memory is not worth the time.
+_COMPRESSED_FROM = 200_000
 
 
 class PackedRows(Generic[Row]):
@@ -28,8 +30,9 @@ class PackedRows(Generic[Row]):
             self._pack(batch)
 
     def _pack(self, rows: Sequence[Row]) -> None:
+        level = 1 if self._length >= _COMPRESSED_FROM else 0
         for name, pieces in self._columns.items():
-            pieces.append(zlib.compress(marshal.dumps(list(map(attrgetter(name), rows))), level=1))
+            pieces.append(zlib.compress(marshal.dumps(list(map(attrgetter(name), rows))), level))
         self._length += len(rows)
 
     def append(self, row: Row) -> None:

@@ -11,8 +11,8 @@ from khive_desktop.store.reader import Reader
 _SHORTEST, _LONGEST = 4, 40
 _TWO_TYPOS_FROM, _UNFINISHED_FROM = 8, 5
 _MOST_CORRECTIONS = 5
-# In characters. Other threads wait while a piece is split.
-_SPLIT_AT_ONCE = 20_000
+# In characters.
+_SPLIT_AT_ONCE = 50_000
 _WORD = re.compile(rf"[^\W\d_]{{{_SHORTEST - 1},}}")
 _APART = listing.NAME_SEPARATOR
 
@@ -50,17 +50,19 @@ class Names:
             found.add(joined[joined.rfind(_APART, 0, at) + 1 : end])
         return list(found)
 
-    def learn_words(self, reader: Reader) -> None:
+    def learn_some_words(self, reader: Reader) -> bool:
+        """Says whether there are more. Other threads are slowed meanwhile, so it takes only a few milliseconds."""
         with self._lock:
             joined = self._catch_up(reader)
-            while (start := self._split_up_to) < len(joined):
-                self._split_up_to = joined.find(_APART, start + _SPLIT_AT_ONCE) + 1 or len(joined)
-                # Most are known, and splitting is several times as quick as the pattern.
-                unknown = set(joined[start : self._split_up_to].replace(_APART, " ").split()) - self._known
-                for word in sorted(set(_WORD.findall(" ".join(unknown))) - self._known):
-                    self._known.add(word)
-                    self._starting[len(word), word[0]].append(word)
-                    self._ending[len(word), word[-1]].append(word)
+            start = self._split_up_to
+            self._split_up_to = joined.find(_APART, start + _SPLIT_AT_ONCE) + 1 or len(joined)
+            # Most are known, and splitting is several times as quick as the pattern.
+            unknown = set(joined[start : self._split_up_to].replace(_APART, " ").split()) - self._known
+            for word in sorted(set(_WORD.findall(" ".join(unknown))) - self._known):
+                self._known.add(word)
+                self._starting[len(word), word[0]].append(word)
+                self._ending[len(word), word[-1]].append(word)
+            return self._split_up_to < len(joined)
 
     @staticmethod
     def can_correct(word: str) -> bool:
@@ -68,7 +70,8 @@ class Names:
 
     def corrections(self, reader: Reader, word: str, *, is_unfinished: bool) -> list[str]:
         """The closest words. A typo is a letter too many, too few or wrong, or two letters swapped."""
-        self.learn_words(reader)
+        while self.learn_some_words(reader):
+            pass
         size, typos = len(word), 1 + (len(word) >= _TWO_TYPOS_FROM)
         lengths = range(size - typos, size + typos + 1)
         whole = _gathered(self._starting, lengths, word[0]) + _gathered(self._ending, lengths, word[-1])

@@ -1,6 +1,7 @@
 """The text arm of search. No input acts as index syntax: only words are passed on, each in quotes."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import combinations
 from typing import NamedTuple
 
 from khive_desktop.model.records import Node
@@ -26,6 +27,9 @@ FILLER_WORDS = frozenset(_FILLER.split())
 _TELLING_PREFIX = 3
 # A longer query has enough other words to find the name by.
 _CORRECTED_UP_TO_WORDS = 5
+#: Scoring every record that holds so common a word would take most of a search's time.
+COMMON_FROM_RECORDS = 10_000
+_SIFTED_UP_TO_WORDS = 8
 
 
 class Matches(NamedTuple):
@@ -88,6 +92,18 @@ def _corrections(
     return found
 
 
+def _likely(reader: Reader, table: Table[Node], terms: Sequence[str], prefixes: Mapping[str, list[str]]) -> str:
+    """All that match but those with nothing more than one common word, if the query has such a word beside others."""
+    distinct = list(dict.fromkeys(terms))
+    if not 1 < len(distinct) <= _SIFTED_UP_TO_WORDS:
+        return ""
+    common = [term for term in distinct if listing.has_match(reader, table, _any_of([term]), COMMON_FROM_RECORDS)]
+    if not common:
+        return ""
+    rare = [each for term in distinct if term not in common for each in (_any_of([term]), *prefixes.get(term, ()))]
+    return " OR ".join([*rare, *(f'("{one}" AND "{other}")' for one, other in combinations(common, 2))])
+
+
 def ranked(reader: Reader, table: Table[Node], query: str, where: Filter, limit: int, names: Names) -> Matches:
     seqs, marked = ranked_seqs(reader, table, query, where, limit, names)
     return Matches(listing.records_in_order(reader, table, seqs), marked)
@@ -120,7 +136,10 @@ def ranked_seqs(
             add(listing.by_start_of_name(name))
     if terms:
         prefix = [_as_prefix(reader, table, unfinished)] if unfinished and not is_vague else []
-        add(listing.by_text(table, " OR ".join([_any_of(terms), *prefix])))
+        expression = " OR ".join([_any_of(terms), *prefix])
+        if likely := _likely(reader, table, terms, {unfinished or "": prefix}):
+            add(listing.by_text(table, expression, among=likely))
+        add(listing.by_text(table, expression))
     if is_vague and not (found and len(typed) > 1):
         add(listing.by_text(table, f'"{unfinished}"*'))
     if table is ENTITIES and len(name) > 1 and len(found) < limit:

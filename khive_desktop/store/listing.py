@@ -186,11 +186,14 @@ class Ranking(NamedTuple):
     args: Sequence[str] = ()
 
 
-def by_text(table: Table[Node], expression: str) -> Ranking:
-    """By BM25. `expression` is in FTS5's syntax."""
+def by_text(table: Table[Node], expression: str, among: str = "") -> Ranking:
+    """By BM25. With `among`, only those that match that too, which adds nothing to a score. Both are FTS5's syntax."""
     index = f"{table.name}_text"
-    order = f"bm25({index}, {_NAME_WEIGHT}, 1.0), rowid"
-    return Ranking(f"SELECT rowid FROM {index} WHERE {index} MATCH ? ORDER BY {order}", [expression])
+    matching = f"SELECT rowid FROM {index} WHERE {index} MATCH ?"
+    order = f"ORDER BY bm25({index}, {_NAME_WEIGHT}, 1.0), rowid"
+    if among:
+        return Ranking(f"{matching} AND +rowid IN ({matching}) {order}", [expression, among])
+    return Ranking(f"{matching} {order}", [expression])
 
 
 def by_name(folded_names: Sequence[str]) -> Ranking:
@@ -244,9 +247,10 @@ def _ranked(reader: Reader, ranking: Ranking, wanted: int) -> Generator[int, Non
             return
 
 
-def has_match(reader: Reader, table: Table[Node], expression: str) -> bool:
+def has_match(reader: Reader, table: Table[Node], expression: str, at_least: int = 1) -> bool:
     index = f"{table.name}_text"
-    return bool(reader.db.execute(f"SELECT 1 FROM {index} WHERE {index} MATCH ? LIMIT 1", [expression]).fetchone())
+    sql = f"SELECT 1 FROM {index} WHERE {index} MATCH ? LIMIT 1 OFFSET ?"
+    return bool(reader.db.execute(sql, (expression, at_least - 1)).fetchone())
 
 
 def names_since(reader: Reader, step_id: int | None) -> str:

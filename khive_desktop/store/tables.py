@@ -65,10 +65,10 @@ class Table(Generic[R_co]):
         filled: dict[str, Sequence[Any]] = {}
         for name, values in zip(self.columns, zip(*records, strict=True), strict=False):
             if name in self._json_columns:
-                values = tuple([None if value is None else orjson.dumps(value).decode() for value in values])  # noqa: PLW2901
-            if values[0] is not None or values.count(None) < len(values):
+                filled[name] = [None if value is None else orjson.dumps(value).decode() for value in values]
+            else:
                 filled[name] = values
-        return filled
+        return {name: each for name, each in filled.items() if each[0] is not None or each.count(None) < len(each)}
 
     def differing(self, old: Record, new: Record) -> dict[str, Any]:
         """The columns that would be stored otherwise, encoded. What an edit has not touched is not encoded at all."""

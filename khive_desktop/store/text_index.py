@@ -19,19 +19,22 @@ _REWRITE_FROM_ROWS = 2000
 
 
 def _names(node: Node) -> list[str]:
-    return [node.name, *(entry["alias"] for entry in node.aliases)] if isinstance(node, Entity) else [node.name or ""]
+    if isinstance(node, Entity) and node.aliases:
+        return [node.name, *(entry["alias"] for entry in node.aliases)]
+    return [node.name or ""]
 
 
-def _name_forms(name: str) -> tuple[str, str]:
+def _name_forms(name: str) -> set[str]:
     """As it is searched for, and as a link finds it if that differs, as it does for a name with two spaces in a row."""
-    return folded(name), folded(link_key(name))
+    return {folded(name), folded(link_key(name))}
 
 
 def _strings(values: Iterable[Any]) -> list[str]:
     found = []
     for value in values:
         if isinstance(value, str):
-            found += [] if is_file_path(value) else [value]
+            if not is_file_path(value):
+                found.append(value)
         elif isinstance(value, list):
             found += _strings(value)
         elif isinstance(value, dict):
@@ -43,7 +46,7 @@ def document(node: Node) -> tuple[str, str]:
     """The name and body under which a record is indexed."""
     if isinstance(node, Entity):
         body = [node.description or "", node.entity_type or "", *node.tags]
-        body += _strings([node.properties, node.own_kind])
+        body += _strings([*(node.properties or {}).values(), node.own_kind])
     else:
         body = [vector_queue.body_of(node), *tags_of(node)]
     return indexed("\n".join(_names(node))), indexed("\n".join(body))
@@ -89,7 +92,8 @@ def is_renamed(old: Node | None, new: Node | None) -> bool:
 
 def name_rows(entities: Iterable[Node]) -> Iterator[tuple[int, str]]:
     for each in entities:
-        for form in {form for name in _names(each) for form in _name_forms(name)}:
+        first, *others = _names(each)
+        for form in _name_forms(first).union(*map(_name_forms, others)):
             yield each.seq, form
 
 

@@ -136,7 +136,7 @@ class Transaction(Reader):
         table = table_of(records[0].seq)
         filled = table.filled_columns(records)
         seqs = filled["seq"]
-        jobs = [Insertion(table.name, list(filled), list(zip(*filled.values(), strict=True))).run]
+        jobs = [Insertion(table.name, list(filled), zip(*filled.values(), strict=True)).run]
         if table is ENTITIES:
             entities = cast("Sequence[Entity]", records)
             self._indexing.note_forgotten(entities)

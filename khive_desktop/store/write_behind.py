@@ -1,14 +1,14 @@
 """Lets SQLite insert one batch of rows on another core, while Python makes the next."""
 
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import chain
 from typing import Any
 
 from khive_desktop.store.connection import Connection
 
-_MOST_WAITING = 4
+_MOST_WAITING = 8
 _VALUES_A_STATEMENT = 30_000
 
 
@@ -45,14 +45,16 @@ def _after(before: Future[None] | None, job: Callable[[], None]) -> None:
 class Insertion:
     """Many rows a statement. With one each, the thread that runs them would spend its time waiting for Python's."""
 
-    def __init__(self, table: str, columns: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:
+    def __init__(self, table: str, columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
         # With FAIL, SQLite keeps no copies of pages to take one statement back. The step is taken back whole.
         self._start = f"INSERT OR FAIL INTO {table} ({', '.join(columns)}) VALUES "
         self._row = f"({','.join('?' * len(columns))})"
-        size = _VALUES_A_STATEMENT // len(columns) // 500 * 500
-        batches = (rows[start : start + size] for start in range(0, len(rows), size))
-        self._batches = [(len(batch), list(chain.from_iterable(batch))) for batch in batches]
+        self._width = len(columns)
+        self._values = list(chain.from_iterable(rows))
 
     def run(self, db: Connection) -> None:
-        for count, values in self._batches:
-            db.execute(self._start + ",".join([self._row] * count), values)
+        # Round numbers of rows, so that few statements have to be compiled.
+        size = _VALUES_A_STATEMENT // self._width // 500 * 500 * self._width
+        for start in range(0, len(self._values), size):
+            values = self._values[start : start + size]
+            db.execute(self._start + ",".join([self._row] * (len(values) // self._width)), values)

@@ -153,3 +153,18 @@ def test_a_part_of_a_name_follows_many_renamings(kg):
     for old, new in pairwise(["Spiderman", "Batwoman", "Aqualad", "Supergirl", "Ironheart"]):
         kg.update(id=entity, name=new, keep_old_name=False)
         assert (kg.found(old[1:-1]), kg.found(new[2:-1]), kg.found(f"{new[:3]}x{new[3:]}")) == ([], [new], [new])
+
+
+def test_a_record_with_only_one_common_word_of_several_comes_last_and_is_still_found(kg, monkeypatch):
+    monkeypatch.setattr("khive_desktop.search.text.COMMON_FROM_RECORDS", 3)
+    for name in ("Salt salt", "Salt mine", "Water mill", "Still water", "Water and salt", "An old brine pan of iron"):
+        kg.create(kind="concept", name=name, skip_dedup_check=True)
+    found = kg.found("brine salt water")
+    assert (set(found[:2]), len(found)) == ({"Water and salt", "An old brine pan of iron"}, 6)
+    assert kg.found("salt")[0] == "Salt salt"
+
+
+def test_a_filter_finds_what_ranks_far_below_the_top(kg):
+    kg.create(kind="concept", items=[{"name": f"Tide {number}"} for number in range(200)])
+    kg.entity("A long biography of one who measured the tide", "person")
+    assert kg.found("tide", entity_kind="person", limit=1) == ["A long biography of one who measured the tide"]

@@ -34,8 +34,9 @@ def stop_indexing(core: Core) -> None:
 
 
 async def learn_names(core: Core) -> None:
-    """So that the first search for a misspelt name does not wait for it."""
-    await core.read(core.registry.runtime.search.names.learn_words)
+    """So that the first search for a misspelt name does not wait for it. Between pieces the window has its turn."""
+    while await core.read(core.registry.runtime.search.names.learn_some_words):
+        pass
 
 
 def status(core: Core) -> Status:

@@ -1,7 +1,5 @@
 """Search by meaning in the window: its model, the progress of indexing, and the inspector's similar records."""
 
-import asyncio
-
 from khive_desktop.gui.api import meaning
 from khive_desktop.gui.features.meaning.model_dialog import ModelDialog
 from khive_desktop.gui.features.meaning.progress import IndexingProgress
@@ -10,8 +8,6 @@ from khive_desktop.gui.features.meaning.suggestion import Suggestion
 from khive_desktop.gui.shell.commands import Command
 from khive_desktop.gui.shell.feature import Feature, Shell
 from khive_desktop.gui.shell.slots import InspectorSection
-
-_FIRST_PICTURE_SECONDS = 2
 
 
 class MeaningFeature(Feature):
@@ -26,12 +22,7 @@ class MeaningFeature(Feature):
         shell.requests.inspected.connect(self.similar.show_for)
         self.similar.rows.chosen.connect(shell.requests.follow_record)
         meaning.start_indexing(self.session, self._status_changed)
-        self.session.unhurried.spawn(self._learn_names())
-
-    async def _learn_names(self) -> None:
-        """After the first picture, since each call into Qt waits beside a busy thread."""
-        await asyncio.sleep(_FIRST_PICTURE_SECONDS)
-        await meaning.learn_names(self.session)
+        self.session.unhurried.spawn(meaning.learn_names(self.session))
 
     def commands(self) -> list[Command]:
         set_up = Command(
