@@ -7,12 +7,13 @@ from collections.abc import Iterable
 
 from khive_desktop.store import journal, listing
 from khive_desktop.store.reader import Reader
+from khive_desktop.store.tokens import distinct_tokens
 
 _SHORTEST, _LONGEST = 4, 40
 _TWO_TYPOS_FROM, _UNFINISHED_FROM = 8, 5
 _MOST_CORRECTIONS = 5
 # In characters.
-_SPLIT_AT_ONCE = 50_000
+_SPLIT_AT_ONCE = 500_000
 _WORD = re.compile(rf"[^\W\d_]{{{_SHORTEST - 1},}}")
 _APART = listing.NAME_SEPARATOR
 
@@ -51,13 +52,13 @@ class Names:
         return list(found)
 
     def learn_some_words(self, reader: Reader) -> bool:
-        """Says whether there are more. Other threads are slowed meanwhile, so it takes only a few milliseconds."""
+        """Says whether there are more. A search may be waiting for the lock, so it takes little time."""
         with self._lock:
             joined = self._catch_up(reader)
             start = self._split_up_to
             self._split_up_to = joined.find(_APART, start + _SPLIT_AT_ONCE) + 1 or len(joined)
-            # Most are known, and splitting is several times as quick as the pattern.
-            unknown = set(joined[start : self._split_up_to].replace(_APART, " ").split()) - self._known
+            piece = joined[start : self._split_up_to]
+            unknown = set(distinct_tokens(piece)) - self._known if piece else ()
             for word in sorted(set(_WORD.findall(" ".join(unknown))) - self._known):
                 self._known.add(word)
                 self._starting[len(word), word[0]].append(word)
