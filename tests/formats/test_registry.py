@@ -51,4 +51,4 @@ def test_a_recogniser_takes_a_file_from_the_format_whose_suffix_it_has(monkeypat
     (tmp_path / "table.txt").write_text("name\nAda", encoding)
     with pytest.raises(InvalidInput, match=r"version is missing|an archive is JSON saved as UTF-8"):
         read_file(tmp_path / "ours.txt.gz", ReadOptions())
-    assert read_file(tmp_path / "table.txt", ReadOptions())[0].nodes[0].name == "Ada"
+    assert [node.name for node in read_file(tmp_path / "table.txt", ReadOptions())[0].nodes] == ["Ada"]

@@ -117,7 +117,7 @@ def test_a_complete_export_that_would_trip_a_later_step_is_refused(kg, saved, co
 
 def test_a_cell_with_many_references(saved):
     sheets = read_file(saved("a.xlsx", workbook(grown('<row><c «r="A2" »/></row>', 500_000))), ReadOptions())
-    assert [(sheet.columns, sheet.nodes) for sheet in sheets] == [(("name",), [])] * 2
+    assert [(sheet.columns, list(sheet.nodes)) for sheet in sheets] == [(("name",), [])] * 2
 
 
 def test_many_keys_and_many_graphs(saved):
