@@ -8,7 +8,7 @@ from khive_desktop.store.vectors import Keys, Vectors
 
 SHARD_SIZE = 16_384
 _FEWEST_ASKED = 16
-_BREADTH_IN_ALL, _LEAST_BREADTH = 100, 24
+_BREADTH_IN_ALL, _LEAST_BREADTH = 100, 48
 
 
 class Shards:
