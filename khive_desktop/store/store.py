@@ -7,7 +7,7 @@ import threading
 import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import ExitStack, suppress
+from contextlib import AbstractContextManager, ExitStack, nullcontext, suppress
 from pathlib import Path
 from typing import TypeVar
 
@@ -91,6 +91,7 @@ class Store:
         self._writer = ThreadPoolExecutor(1, "store-writer")
         self._readers = ThreadPoolExecutor(_READERS, "store-reader") if self.path else self._writer
         self._folding = threading.Event()
+        self._not_watching: Callable[[], AbstractContextManager[None]] = nullcontext
         if self.path and not read_only:
             self._resources.callback(ticker.every(FOLD_EVERY_SECONDS, self._fold_soon, "store-folder"))
 
@@ -159,7 +160,8 @@ class Store:
         def run() -> T:
             try:
                 if in_child and self.path and self.key:
-                    return write_in_child(self.path, self.key, author, job, progress or unwatched, self.rules)
+                    with self._not_watching():
+                        return write_in_child(self.path, self.key, author, job, progress or unwatched, self.rules)
                 return self._write(author, job, progress)
             finally:
                 self._announce(loop)
@@ -192,7 +194,7 @@ class Store:
         """From now on, also announces the steps that other programs write to this file."""
         if self.path is None:
             return
-        from khive_desktop.store.watch import watch_log
+        from khive_desktop.store.watch import LogWatch
 
         loop = asyncio.get_running_loop()
         pending = threading.Event()
@@ -212,7 +214,9 @@ class Store:
                 pending.set()
                 self._in_background(catch_up)
 
-        self._resources.callback(watch_log(self.path, on_written))
+        watch = LogWatch(self.path, on_written)
+        self._resources.callback(watch.stop)
+        self._not_watching = watch.paused
 
     def _in_background(self, job: Callable[[], None]) -> None:
         # The store may close at any moment, from another thread.

@@ -95,7 +95,7 @@ async def test_the_sessions_lock_and_sleep_are_heard(message, change, cause):
 def test_a_watch_stops_although_it_was_told_to_between_two_reads(tmp_path, monkeypatch):
     from watchdog.observers import winapi
 
-    from khive_desktop.store.watch import watch_log
+    from khive_desktop.store.watch import LogWatch
 
     has_missed = threading.Event()
     cancel, read = winapi._cancel_handle_io, winapi.DirectoryChangeReader._run_inner
@@ -106,7 +106,7 @@ def test_a_watch_stops_although_it_was_told_to_between_two_reads(tmp_path, monke
 
     monkeypatch.setattr(winapi, "_cancel_handle_io", cancel_and_tell)
     monkeypatch.setattr(winapi.DirectoryChangeReader, "_run_inner", lambda *args: has_missed.wait() and read(*args))
-    stopping = threading.Thread(target=watch_log(tmp_path / "a.khive", lambda: None), daemon=True)
+    stopping = threading.Thread(target=LogWatch(tmp_path / "a.khive", lambda: None).stop, daemon=True)
     stopping.start()
     stopping.join(60)
     assert not stopping.is_alive()

@@ -6,6 +6,7 @@ from itertools import islice
 
 import pytest
 
+from khive_desktop.host.boot import boot
 from khive_desktop.model.errors import Cancelled, NoRoom
 from khive_desktop.model.steps import Author
 from khive_desktop.model.values import new_ids
@@ -15,6 +16,7 @@ from khive_desktop.store.checking import faults_of_rows
 from khive_desktop.store.transaction import BATCH_ROWS, unwatched
 from tests.packs.client import pick
 from tests.packs.desktop.reports import fates
+from tests.waiting import until
 
 SIZE = BATCH_ROWS + 500
 
@@ -79,3 +81,16 @@ def test_ids_made_in_bulk_are_distinct_version_4_uuids():
     ids = list(islice(new_ids(), 2500))
     assert len(set(ids)) == 2500
     assert {(str(made := uuid.UUID(each)) == each, made.version) for each in ids} == {(True, 4)}
+
+
+async def test_another_programs_steps_are_heard_after_an_import_as_before(registry, store_path, store_key, files):
+    heard = []
+    registry.runtime.store.changed.connect(lambda changed: heard.append(changed.step.name))
+    registry.follow_other_processes()
+    await registry.dispatch("desktop.import", {"paths": [str(files[0])]})
+    # Or the look that ends the import's pause might be the one to find the step.
+    await registry.runtime.store.flush_events()
+    with boot(store_path, store_key) as other:
+        await other.dispatch("create", {"kind": "concept", "name": "Clasp"})
+        await until(lambda: len(heard) == 2)
+    assert "Clasp" in heard[1]
