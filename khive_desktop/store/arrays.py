@@ -16,12 +16,12 @@ from khive_desktop.model.streams import KEY_PREFIX
 from khive_desktop.store import blocks
 from khive_desktop.store.blocks import Block, Recipe
 from khive_desktop.store.reader import Reader
-from khive_desktop.store.tables import dumps
 from khive_desktop.store.transaction import Transaction
 from khive_desktop.store.vocabulary import read_vocabulary
 
 OVERVIEW = 0
 _CARD_CHARACTERS = 240
+_SETTINGS_PADDED_TO = 512
 
 _MARK = f"""'$."{PAGE_PROPERTY}"'"""
 _PATH = f"properties ->> {_MARK}"
@@ -147,8 +147,11 @@ def read_view_state(reader: Reader, view_seq: int) -> ViewState | None:
 
 def write_view_state(tx: Transaction, view_seq: int, state: ViewState) -> None:
     arrays = (state.seq.astype("<i8"), state.xy.astype("<f4"), state.flags.astype(np.uint8))
+    # Of a row that keeps its size, SQLite writes only the pages that differ. So a pan does not save every place again.
+    settings = orjson.dumps(state.settings)
+    settings += b" " * (-len(settings) % _SETTINGS_PADDED_TO)
     tx.db.execute(
         """INSERT INTO view_states (view_seq, seqs, xy, flags, settings) VALUES (?, ?, ?, ?, ?) ON CONFLICT DO UPDATE
         SET seqs = excluded.seqs, xy = excluded.xy, flags = excluded.flags, settings = excluded.settings""",
-        (view_seq, *(array.tobytes() for array in arrays), dumps(state.settings)),
+        (view_seq, *(array.tobytes() for array in arrays), settings.decode()),
     )
