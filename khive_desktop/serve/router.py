@@ -104,6 +104,8 @@ class Router:
                 if store := self._setup.store:
                     self._knock = holders.last_knock(store)
                     registry = await asyncio.to_thread(self._open, store)
+                    # The first opening makes the file that is knocked on, which is no knock.
+                    self._knock = self._knock or holders.last_knock(store)
                     self._listening = self._listening or asyncio.ensure_future(self._listen())
                 self._local, self._backups = Service(registry), AutomaticBackups(registry)
                 self._warming = asyncio.ensure_future(registry.warm())
