@@ -53,7 +53,8 @@ def test_the_key_goes_in_the_credential_manager(store_key, monkeypatch):
     import keyring
     import win32cred
 
-    monkeypatch.delenv("PYTHON_KEYRING_BACKEND")
+    # By name, since keyring also finds the stand-ins that other tests have defined.
+    monkeypatch.setenv("PYTHON_KEYRING_BACKEND", "keyring.backends.Windows.WinVaultKeyring")
     monkeypatch.setattr(keyring.core, "_keyring_backend", None)
     keychain.remember(store_key)
     try:

@@ -28,7 +28,8 @@ async def test_theme_and_idle_time_take_effect_at_once_and_need_no_store(qtbot):
 
 @pytest.mark.windows
 async def test_security_remembers_the_key_in_the_credential_manager(opened, store_key, quick_keys, monkeypatch):
-    monkeypatch.delenv("PYTHON_KEYRING_BACKEND")
+    # By name, since keyring also finds the stand-ins that other tests have defined.
+    monkeypatch.setenv("PYTHON_KEYRING_BACKEND", "keyring.backends.Windows.WinVaultKeyring")
     monkeypatch.setattr(keyring.core, "_keyring_backend", None)
     async with opened() as user:
         await user.menu("Edit", "Preferences")
