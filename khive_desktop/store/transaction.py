@@ -116,7 +116,7 @@ class Transaction(Reader):
         if not records:
             return
         table = table_of(records[0].seq)
-        for batch in self._in_batches(f"Writing {table.name}", records):
+        for batch in self.in_batches(f"Writing {table.name}", records):
             filled = table.filled_columns(batch)
             sql = f"INSERT INTO {table.name} ({', '.join(filled)}) VALUES ({', '.join('?' * len(filled))})"
             self.db.executemany(sql, zip(*filled.values(), strict=True))
@@ -196,7 +196,7 @@ class Transaction(Reader):
         if not records:
             return
         table = table_of(records[0].seq)
-        for batch in self._in_batches(f"Removing {table.name}", records):
+        for batch in self.in_batches(f"Removing {table.name}", records):
             self.db.execute(f"DELETE FROM {table.name} WHERE seq {IN_LIST}", [dumps([record.seq for record in batch])])
         self._blocks.written(table.name, (record.seq for record in records))
         self.changes += (Change(table.name, record.seq, record.seq, table.image(record)) for record in records)
@@ -204,14 +204,14 @@ class Transaction(Reader):
             for record in records:
                 self._derive(record, None)
 
-    def _in_batches(self, stage: str, items: Sequence[T]) -> Iterator[Sequence[T]]:
+    def in_batches(self, stage: str, items: Sequence[T]) -> Iterator[Sequence[T]]:
         for start in range(0, len(items), BATCH_ROWS):
             if len(items) > BATCH_ROWS:
                 self.progress(stage, start / len(items))
             yield items[start : start + BATCH_ROWS]
 
     def _with_progress(self, stage: str, items: Sequence[T]) -> Iterator[T]:
-        return chain.from_iterable(self._in_batches(stage, items))
+        return chain.from_iterable(self.in_batches(stage, items))
 
     def _derive(self, old: Record | None, new: Record | None) -> None:
         streams.guard(self, old, new, is_replay=self.kind != "change")

@@ -254,10 +254,8 @@ class Nodes:
     def record_provenance(self) -> None:
         tx = self._tx
         new = sorted((claim for claim in self.claims if claim.stored is None), key=lambda claim: claim.seq)
-        for start in range(0, len(new), BATCH_ROWS):
-            if start:
-                tx.progress("Writing provenance", start / len(new))
-            tx.add_and_forget([claim.to_insert() for claim in new[start : start + BATCH_ROWS]])
+        for batch in tx.in_batches("Writing provenance", new):
+            tx.add_and_forget([claim.to_insert() for claim in batch])
         for claim in self.claims:
             if claim.stored and claim.stored != (current := claim.current):
                 tx.save(claim.stored, current)
