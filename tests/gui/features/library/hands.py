@@ -25,13 +25,13 @@ def cells(user, title="Name"):
 
 def heading_in_sight(user, title):
     grid, place = user.table.grid, place_of(user, title)
-    grid.horizontalScrollBar().setValue(grid.headings.sectionPosition(place))
+    grid.horizontalScrollBar().setValue(grid.headings.sectionPosition(place) - grid.headings.frozen_width)
     return grid.headings, place
 
 
 async def sort_by(user, title, modifiers=NONE):
     headings, place = heading_in_sight(user, title)
-    await user.click(headings.viewport(), QPoint(headings.sectionViewportPosition(place) + 20, 10), modifiers)
+    await user.click(headings.viewport(), QPoint(headings.left_of(place) + 20, 10), modifiers)
 
 
 async def column_menu(user, title, *items):

@@ -3,12 +3,22 @@
 from collections.abc import Callable
 
 import numpy as np
-from PySide6.QtCore import QEvent, QItemSelection, QItemSelectionModel, QRect, Qt, Signal
+from PySide6.QtCore import (
+    QEvent,
+    QItemSelection,
+    QItemSelectionModel,
+    QModelIndex,
+    QPersistentModelIndex,
+    QPoint,
+    QRect,
+    Qt,
+    Signal,
+)
 from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPaintEvent, QResizeEvent
 
 from khive_desktop.gui.features.library.table.headings import FURNITURE, Headings
 from khive_desktop.gui.features.library.table.model import SheetModel
-from khive_desktop.gui.features.library.table.painting import LinePainter, Span
+from khive_desktop.gui.features.library.table.painting import LinePainter, Span, cover_for_frozen
 from khive_desktop.gui.kit import theme
 from khive_desktop.gui.kit.grid import Grid
 from khive_desktop.gui.kit.theme import GAP_M
@@ -65,26 +75,63 @@ class SheetGrid(Grid):
 
     def scrollContentsBy(self, across: int, down: int) -> None:
         super().scrollContentsBy(across, down)
-        if across and len(self._model.sheet.lines.headings):
-            # The groups' headings stay where they are.
+        if across:
+            # The frozen column and the groups' headings stay where they are.
             self.viewport().update()
+            self.headings.viewport().update()
         self.shifted.emit()
 
+    def indexAt(self, point: QPoint) -> QModelIndex:
+        return self._model.index(self.rowAt(point.y()), self.headings.place_at(point.x()))
+
+    def visualRect(self, index: QModelIndex | QPersistentModelIndex) -> QRect:
+        box = super().visualRect(index)
+        if index.column() == 0:
+            box.moveLeft(self.headings.left_of(0))
+        return box
+
+    def scrollTo(
+        self, index: QModelIndex | QPersistentModelIndex, hint: Grid.ScrollHint = Grid.ScrollHint.EnsureVisible
+    ) -> None:
+        """A cell under the frozen column is not in sight, and one of that column always is."""
+        across = self.horizontalScrollBar()
+        before = across.value()
+        super().scrollTo(index, hint)
+        if index.column() > 0:
+            across.setValue(
+                min(across.value(), self.headings.sectionPosition(index.column()) - self.headings.frozen_width)
+            )
+        elif self.headings.frozen_width:
+            across.setValue(before)
+
     def paintEvent(self, event: QPaintEvent) -> None:
-        model, area = self._model, event.rect()
+        area, covered = event.rect(), self.headings.covered_width
+        places = range(self._model.columnCount())
+        every = (Span(at, self.columnViewportPosition(at), self.columnWidth(at)) for at in places)
+        left = max(area.left(), covered)
+        spans = [span for span in every if span.left <= area.right() and span.left + span.width > left]
+        with QPainter(self.viewport()) as painter:
+            self._paint_lines(painter, area, spans)
+            if covered:
+                cover_for_frozen(painter, QRect(0, 0, covered, self.viewport().height()))
+                self._paint_lines(painter, area, [Span(0, 0, covered)])
+
+    def _paint_lines(self, painter: QPainter, area: QRect, spans: list[Span]) -> None:
         if (first := self.rowAt(area.top())) < 0:
             return
         height = self.verticalHeader().defaultSectionSize()
-        every = (Span(at, self.columnViewportPosition(at), self.columnWidth(at)) for at in range(model.columnCount()))
-        spans = [span for span in every if span.left <= area.right() and span.left + span.width > area.left()]
         tops = range(self.rowViewportPosition(first), area.bottom() + 1, height)
-        with QPainter(self.viewport()) as painter:
-            lines = LinePainter(painter, model, spans, self.viewport().width(), height)
-            for line, top in zip(range(first, model.rowCount()), tops, strict=False):
-                lines.paint(line, top, is_selected=line < len(self._selected) and bool(self._selected[line]))
-            if self.hasFocus() and self.currentIndex().isValid():
-                painter.setPen(QColor(theme.current().accent))
-                painter.drawRect(self._current_box().adjusted(0, 0, -1, -1))
+        lines = LinePainter(painter, self._model, spans, self.viewport().width(), height)
+        for line, top in zip(range(first, self._model.rowCount()), tops, strict=False):
+            lines.paint(line, top, is_selected=line < len(self._selected) and bool(self._selected[line]))
+        current = self.currentIndex()
+        is_heading = bool(self._model.sheet.lines.group_at(current.row()))
+        if self.hasFocus() and (is_heading or current.column() in (span.place for span in spans)):
+            box = self.visualRect(current)
+            if is_heading:
+                box = QRect(0, box.top(), self.viewport().width(), box.height())
+            painter.setPen(QColor(theme.current().accent))
+            painter.drawRect(box.adjusted(0, 0, -1, -1))
 
     def size_columns(self) -> None:
         """The flexible ones stay wide enough to read: the table scrolls sideways instead."""
@@ -122,11 +169,6 @@ class SheetGrid(Grid):
         for first, end in runs[:_MOST_RUNS].tolist():
             wanted.select(model.index(first, 0), model.index(end - 1, model.columnCount() - 1))
         self.selectionModel().select(wanted, QItemSelectionModel.SelectionFlag.ClearAndSelect)
-
-    def _current_box(self) -> QRect:
-        box = self.visualRect(self.currentIndex())
-        is_heading = self._model.sheet.lines.group_at(self.currentIndex().row())
-        return QRect(0, box.top(), self.viewport().width(), box.height()) if is_heading else box
 
     def _fitting_width(self, field: Field) -> int:
         """A property's is set by the first values that are seen of it, and then stays."""

@@ -3,10 +3,11 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import QPoint, QRect, Qt, Signal
-from PySide6.QtGui import QColor, QContextMenuEvent, QMouseEvent, QPainter
+from PySide6.QtGui import QColor, QContextMenuEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QHeaderView, QWidget
 
 from khive_desktop.gui.features.library.table.model import SheetModel
+from khive_desktop.gui.features.library.table.painting import cover_for_frozen
 from khive_desktop.gui.kit import theme
 from khive_desktop.gui.kit.theme import GAP_M, GAP_S
 
@@ -41,14 +42,39 @@ class Headings(QHeaderView):
         self.sectionClicked.connect(lambda place: self.sort_requested.emit(place, self._is_adding))
         self.sectionResized.connect(self._resized)
 
+    @property
+    def frozen_width(self) -> int:
+        """The first column stays put while the others scroll under it, unless it would leave them too little room."""
+        width = self.sectionSize(0)
+        return width if 2 * width <= self.width() else 0
+
+    @property
+    def covered_width(self) -> int:
+        """How much of the other columns the frozen one hides now."""
+        return self.frozen_width if self.offset() else 0
+
+    def left_of(self, place: int) -> int:
+        return 0 if place == 0 and self.frozen_width else self.sectionViewportPosition(place)
+
+    def place_at(self, x: int) -> int:
+        return 0 if 0 <= x < self.frozen_width else self.logicalIndexAt(x)
+
     def button_of(self, place: int) -> QRect:
-        right = self.sectionViewportPosition(place) + self.sectionSize(place)
+        right = self.left_of(place) + self.sectionSize(place)
         return QRect(right - _BUTTON_WIDTH, 0, _BUTTON_WIDTH - _GRIP, self.height())
 
     def below(self, place: int) -> QPoint:
         """On the screen."""
-        left = min(max(self.sectionViewportPosition(place), 0), self.width())
+        left = min(max(self.left_of(place), 0), self.width())
         return self.mapToGlobal(QPoint(left, self.height()))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        if self.covered_width:
+            box = QRect(0, 0, self.covered_width, self.height())
+            with QPainter(self.viewport()) as painter:
+                cover_for_frozen(painter, box)
+                self.paintSection(painter, box, 0)
 
     def paintSection(self, painter: QPainter, box: QRect, place: int) -> None:
         sheet = self._model.sheet
@@ -76,13 +102,24 @@ class Headings(QHeaderView):
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         at = event.position().toPoint()
-        place = self.logicalIndexAt(at)
-        if event.button() == Qt.MouseButton.LeftButton and place >= 0 and self.button_of(place).contains(at):
+        place = self.place_at(at.x())
+        self._is_adding = bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier)
+        if event.button() != Qt.MouseButton.LeftButton or place < 0:
+            return
+        if self.button_of(place).contains(at):
             self.menu_requested.emit(place, self.below(place))
+        elif at.x() < self.covered_width:
+            self.sort_requested.emit(place, self._is_adding)
         else:
             self._is_pressed = True
-            self._is_adding = bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier)
             super().mousePressEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        """Qt would offer to widen a column that is under the frozen one."""
+        if self._is_pressed or event.position().x() >= self.covered_width:
+            super().mouseMoveEvent(event)
+        else:
+            self.unsetCursor()
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         """Two quick clicks sort twice."""
@@ -99,7 +136,7 @@ class Headings(QHeaderView):
         self._report_move()
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
-        if (place := self.logicalIndexAt(event.pos())) >= 0:
+        if (place := self.place_at(event.pos().x())) >= 0:
             self.menu_requested.emit(place, event.globalPos())
 
     def _resized(self, place: int, _old: int, width: int) -> None:

@@ -35,6 +35,14 @@ def _ascii_advances(described_font: str) -> list[float]:
     return [metrics.horizontalAdvance(chr(code)) for code in range(128)]
 
 
+def cover_for_frozen(painter: QPainter, box: QRect) -> None:
+    """Wipes what has scrolled under the frozen column, and marks its edge. Later painting stays within the rest."""
+    painter.fillRect(box, QColor(theme.current().border))
+    inside = box.adjusted(0, 0, -1, 0)
+    painter.fillRect(inside, QColor(theme.current().canvas))
+    painter.setClipRect(inside)
+
+
 class LinePainter:
     def __init__(self, painter: QPainter, model: SheetModel, spans: Sequence[Span], width: int, height: int) -> None:
         self._painter = painter
