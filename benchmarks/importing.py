@@ -62,7 +62,7 @@ def main() -> None:
         files = {"paths": in_a_process(wordnet_tables, folder)}
         took, cpu, peak = in_a_process(run_verb, store, key, "desktop.import", files)
         bare_took, bare_cpu = in_a_process(bare_insert, store, bare, key)
-        again = in_a_process(run_verb, store, key, "desktop.import", files)[0]
+        again, _, peak_again = in_a_process(run_verb, store, key, "desktop.import", files)
         figures = [
             Figure("Import, journal and text index included", took, "s"),
             Figure("Bare executemany of the same rows", bare_took, "s"),
@@ -70,6 +70,7 @@ def main() -> None:
             Figure("The same by CPU time", cpu / bare_cpu, "times"),
             Figure("Peak memory", peak, "MB", at_most=1000),
             Figure("Importing the same files again", again, "s"),
+            Figure("Its peak memory", peak_again, "MB", at_most=1000),
         ]
         print_table("Import of WordNet", figures)
         exports = []

@@ -8,6 +8,7 @@ the entity with that id. `key` is the row's latest id, after a line break if ano
 
 from collections.abc import Callable
 from pathlib import Path
+from sys import intern
 from typing import Any, NamedTuple
 
 import orjson
@@ -23,13 +24,21 @@ DOUBT_PREFIX = "doubt "
 OTHER_CLAIMS = (NOTE_PREFIX, DOUBT_PREFIX)
 
 
-class NewEntity(NamedTuple):
-    """As much of one that this import has made as its edges need."""
+class BriefEntity(NamedTuple):
+    """As much of one as its edges need. One that `is_new` was made for its row, and has no stored edges."""
 
     seq: int
     id: str
     kind: str
     entity_type: str | None
+    created_at: int
+    is_live: bool
+    is_new: bool
+
+    @classmethod
+    def of(cls, entity: Entity, *, is_new: bool = False) -> "BriefEntity":
+        kind = intern(entity.kind)
+        return cls(entity.seq, entity.id, kind, entity.entity_type, entity.created_at, is_live(entity), is_new)
 
 
 class Claim:
@@ -41,7 +50,7 @@ class Claim:
     __slots__ = ("_added", "_edges", "_fields", "entity", "entity_id", "key", "line", "path", "seq", "source", "stored")
 
     def __init__(
-        self, stored: Provenance | None, current: Provenance, entity: Entity | NewEntity, path: Path, line: int
+        self, stored: Provenance | None, current: Provenance, entity: BriefEntity, path: Path, line: int
     ) -> None:
         self.stored, self.entity, self.path, self.line = stored, entity, path, line
         self.seq, self.source, self.key, self.entity_id, fields, edges = current
@@ -83,14 +92,6 @@ class Claim:
         fields: Any = orjson.Fragment(self._fields)
         edges: Any = orjson.Fragment(b"{%b}" % bytes(self._added or b"")[:-1])
         return Provenance(self.seq, self.source, self.key, self.entity_id, fields, edges)
-
-    @property
-    def is_new(self) -> bool:
-        return type(self.entity) is NewEntity
-
-    @property
-    def is_live(self) -> bool:
-        return isinstance(self.entity, NewEntity) or is_live(self.entity)
 
     @property
     def is_remade(self) -> bool:

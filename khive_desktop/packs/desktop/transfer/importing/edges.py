@@ -8,7 +8,7 @@ from pathlib import Path
 from khive_desktop.formats.records import EdgeRow, FileRows, Problem, reported
 from khive_desktop.model.errors import InvalidInput
 from khive_desktop.model.own_words import Meant, word_key
-from khive_desktop.model.records import Edge, EdgeKey, is_live, labels_of, natural_key
+from khive_desktop.model.records import Edge, EdgeKey, is_live, labels_of
 from khive_desktop.model.relations import PLAIN_LINK, check_metadata
 from khive_desktop.model.three_way import carry_over_map
 from khive_desktop.model.values import Json
@@ -47,7 +47,6 @@ class Edges:
         self._left_as_labels: set[tuple[Claim, Claim, str]] = set()
         self._earlier = EarlierEdges()
         self._claims_learnt = 0
-        self._stored: dict[EdgeKey, Edge] = {}
         # The new edges: those that another group may come upon, and the rest.
         self._new: dict[EdgeKey, Edge] = {}
         self._unwritten: list[Edge] = []
@@ -124,8 +123,6 @@ class Edges:
 
     def write(self) -> None:
         tx = self._tx
-        for edge in tx.edges_from({claim.entity.seq for claim in self._nodes.claims if not claim.is_new}):
-            self._stored[natural_key(edge)] = edge
         are_apart = self._are_groups_apart()
         if are_apart:
             self._groups.save_memory()
@@ -137,7 +134,7 @@ class Edges:
             try:
                 if earlier:
                     fates[self._remap(source, target, earlier, meant, wanted, rows[0])] += 1
-                elif are_apart and source.is_new and target.is_new:
+                elif are_apart and source.entity.is_new and target.entity.is_new:
                     self._unwritten.append(self._made(source, target, meant, wanted, rows[0]))
                     fates["added"] += 1
                 else:
@@ -147,7 +144,7 @@ class Edges:
             except InvalidInput as refusal:
                 self._skip(file, rows, refusal.reason)
             if self._left_as_labels and (source, target, term_of(meant)) in self._left_as_labels:
-                left = self._stored.get(self._key(source.entity, target.entity, meant))
+                left = self._stored(source, target, meant)
                 self._report.mapped_otherwise["edges"] += bool(left and is_live(left) and labels_of(left))
             if are_apart and len(self._unwritten) + len(self._new) == BATCH_ROWS:
                 self._write_new()
@@ -173,9 +170,15 @@ class Edges:
         namespace = self._tx.author.namespace
         if meant.own and meant.symmetric:
             turned = (namespace, end.seq, start.seq, meant.base, meant.own)
-            if turned in self._stored or turned in self._new:
+            if turned in self._new:
                 return turned
         return namespace, start.seq, end.seq, meant.base, meant.own
+
+    def _stored(self, source: Claim, target: Claim, meant: Meant) -> Edge | None:
+        if source.entity.is_new or target.entity.is_new:
+            return None
+        start, end = stored_order(meant.base, source.entity, target.entity)
+        return self._tx.edge_at(self._tx.author.namespace, start.seq, end.seq, meant.base, meant.own)
 
     def _given_otherwise(
         self, source: Claim, target: Claim, meant: Meant, row: EdgeRow, values: list[object]
@@ -198,8 +201,7 @@ class Edges:
         was = meant_by(earlier.term)
         start, end = stored_order(meant.base, source.entity, target.entity)
         edge = tx.record(edge_seq)
-        key = self._key(source.entity, target.entity, meant)
-        twin = self._new.get(key) or self._stored.get(key)
+        twin = self._new.get(self._key(source.entity, target.entity, meant)) or self._stored(source, target, meant)
         if not (
             isinstance(edge, Edge)
             and is_live(edge)
@@ -219,8 +221,7 @@ class Edges:
         if not is_only_renamed:
             words.keep("relation", meant.own)
             changed = between(changed._replace(relation=meant.base, own_relation=meant.own), start, end)
-        self._stored.pop(natural_key(edge), None)
-        saved = self._stored[key] = tx.save(edge, changed)
+        saved = tx.save(edge, changed)
         del earlier.holder.edges[earlier.name]
         source.edges[f"{term_of(meant)} {target.seq}"] = _claim_of(edge.seq, wanted, meant.own, row)
         return "unchanged" if saved is edge else "updated"
@@ -251,27 +252,28 @@ class Edges:
         """What became of the edge. The source's claim remembers its seq and its values."""
         claimed = f"{term_of(meant)} {target.seq}"
         weight, metadata = wanted
-        key = self._key(source.entity, target.entity, meant)
         if (before := source.given_as(claimed)) and not target.is_remade:
             edge_seq, *given = before[:3]
-            source.edges[claimed] = _claim_of(edge_seq, wanted, meant.own, row)
+            if (now := _claim_of(edge_seq, wanted, meant.own, row)) != before:
+                source.edges[claimed] = now
             # The user may have moved, changed or deleted the edge since; it is not given a second time.
             if given == [weight, metadata]:
                 return "unchanged"
-            edge = self._tx.record(edge_seq) or self._stored.get(key)
+            edge = self._tx.record(edge_seq) or self._stored(source, target, meant)
             return self._reread(edge, given[0], given[1], weight, metadata) if isinstance(edge, Edge) else "unchanged"
-        if not (source.is_live and target.is_live):
+        if not (source.entity.is_live and target.entity.is_live):
             raise InvalidInput("one of its ends has been deleted from the store")
         if source.entity.seq == target.entity.seq and source is not target:
             raise InvalidInput("its two ends have been merged into one entity")
         fate: Fate
+        key = self._key(source.entity, target.entity, meant)
         if twin := self._new.get(key):
             edge = self._new[key] = twin._replace(metadata=joined(twin.metadata, metadata))
             fate = "folded"
-        elif twin := self._stored.get(key):
+        elif twin := self._stored(source, target, meant):
             if not is_live(twin):
                 raise InvalidInput("this edge has been deleted from the store; it stays deleted")
-            edge = self._stored[key] = self._tx.save(twin, twin._replace(metadata=joined(twin.metadata, metadata)))
+            edge = self._tx.save(twin, twin._replace(metadata=joined(twin.metadata, metadata)))
             fate = "unchanged" if edge is twin else "updated"
         else:
             self._new[key] = self._made(source, target, meant, wanted, row)
@@ -289,6 +291,4 @@ class Edges:
         metadata = carry_over_map(edge.metadata, old, new)[0]
         check_metadata(edge.relation, metadata)
         reread = edge._replace(weight=weight if edge.weight == old_weight else edge.weight, metadata=metadata)
-        saved = self._tx.save(edge, reread)
-        self._stored[natural_key(edge)] = saved
-        return "unchanged" if saved is edge else "updated"
+        return "unchanged" if self._tx.save(edge, reread) is edge else "updated"

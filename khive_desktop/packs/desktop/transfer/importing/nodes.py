@@ -4,7 +4,6 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from functools import partial
 from pathlib import Path
-from sys import intern
 from typing import NamedTuple
 
 import orjson
@@ -17,7 +16,7 @@ from khive_desktop.model.three_way import carry_over_map, carry_over_set
 from khive_desktop.model.values import Json
 from khive_desktop.model.workspaces import fitted_to
 from khive_desktop.packs.desktop.fates import Fate
-from khive_desktop.packs.desktop.transfer.importing.claims import DOUBT_PREFIX, Claim, NewEntity
+from khive_desktop.packs.desktop.transfer.importing.claims import DOUBT_PREFIX, BriefEntity, Claim
 from khive_desktop.packs.desktop.transfer.importing.identity import catalogue
 from khive_desktop.packs.desktop.transfer.importing.identity.authors import recognise_authors
 from khive_desktop.packs.desktop.transfer.importing.identity.sources import Continued, recognise
@@ -106,7 +105,6 @@ class Nodes:
         self.sources.add(continued.source)
         earlier = continued.earlier
         self._give_way(continued.dropped, fields)
-        stored = {entity.id: entity for entity in tx.with_ids(ENTITIES, (row.entity_id for row in earlier.values()))}
         # An author's row only adds to the person, of whom each library knows something else.
         spoken_of = {"name", "kind"} if file.catalogue == "authors" else {"own_kind", *file.columns}
         if earlier and file.catalogue != "authors":
@@ -117,10 +115,10 @@ class Nodes:
             given = fields[key]
             row = rows.pop(key)
             before = earlier.get(key)
-            found = stored.get(before.entity_id) if before else None
-            entity: Entity | NewEntity | None = tx.survivor(found)[0] if found else None
+            found = tx.with_id(ENTITIES, before.entity_id) if before else None
+            entity = tx.survivor(found)[0] if found else None
             fate: Fate = "added"
-            if before is None or not isinstance(entity, Entity):
+            if before is None or entity is None:
                 if found := known.get(key):
                     found = self._rewritten.get(found.seq, found)
                     entity, fate = self._saved(found, catalogue.filled_in(found, given))
@@ -131,11 +129,10 @@ class Nodes:
                 if key in continued.doubted:
                     self._doubt(current, continued.doubted[key], file.path, row.line)
             elif is_live(entity) and before.fields == given:
-                entity = self._rewritten.get(entity.seq, entity)
                 current = Provenance(before.seq, before.source, key, before.entity_id, given, dict(before.edges))
                 fate = "unchanged"
             elif is_live(entity):
-                was = self._rewritten.get(entity.seq, entity)
+                was = entity
                 entity, fate, now = self._follow(was, before.fields, _with_unmentioned(given, before.fields, spoken_of))
                 self._report.note_rename(file.path, row.line, was, entity)
                 current = before._replace(key=key, fields=now, edges=dict(before.edges))
@@ -144,7 +141,7 @@ class Nodes:
                 self._report.problems.append(Problem(str(file.path), row.line, reason, "entities"))
                 current = before._replace(key=key, edges=dict(before.edges))
                 fate = "skipped"
-            claim = Claim(before, current, entity, file.path, row.line)
+            claim = Claim(before, current, BriefEntity.of(entity, is_new=fate == "added"), file.path, row.line)
             self.register(key, claim)
             if row.observations and self._notes.observe(claim, row.observations) and fate == "unchanged":
                 fate = "updated"
@@ -154,7 +151,8 @@ class Nodes:
             self._bylines[file.path] = {claim.key: claim for claim in self.claims[first_claim:]}, list(file.edges)
         for claim in self.claims if self._vocabulary.remaps else ():
             # Several rows may stand for one merged entity, and its edges must suit the kind that it ends with.
-            claim.entity = self._rewritten.get(claim.entity.seq, claim.entity)
+            if rewritten := self._rewritten.get(claim.entity.seq):
+                claim.entity = BriefEntity.of(rewritten)
 
     def _give_way(self, dropped: list[Provenance], given: Mapping[str, Json]) -> None:
         """Rows that have left the file give up the ids and citation keys that other rows have now."""
@@ -234,15 +232,16 @@ class Nodes:
         for each in (key, *other_keys):
             self.by_key[each] = (*self.by_key.get(each, ()), claim)
 
-    def new_entity(self, given: Json) -> NewEntity:
+    def new_entity(self, given: Json) -> Entity:
         """The store has it by the next `write_entities`."""
         tx = self._tx
         self._vocabulary.words.keep("kind", given.get("own_kind"))
         seq, entity_id, namespace, now = tx.next_seq(ENTITIES), next(tx.new_ids), tx.author.namespace, tx.now
-        self._unwritten.append(Entity(seq, entity_id, namespace, created_at=now, updated_at=now, **given))
+        entity = Entity(seq, entity_id, namespace, created_at=now, updated_at=now, **given)
+        self._unwritten.append(entity)
         if len(self._unwritten) == BATCH_ROWS:
             self.write_entities()
-        return NewEntity(seq, entity_id, intern(given["kind"]), given.get("entity_type"))
+        return entity
 
     def write_entities(self) -> None:
         self._tx.add_and_forget(self._unwritten)

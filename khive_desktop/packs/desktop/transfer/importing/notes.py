@@ -23,7 +23,7 @@ class Notes:
 
     def observe(self, claim: Claim, texts: Sequence[str]) -> bool:
         """Whether any of them is new."""
-        new = [text for text in texts if _claimed(text) not in claim.edges and claim.is_live]
+        new = [text for text in texts if _claimed(text) not in claim.edges and claim.entity.is_live]
         for text in new:
             note = self._add(claim, "observation", text, None)
             self._edges.append(edge_joining(self._tx, note, claim.entity, "annotates"))

@@ -9,12 +9,11 @@ from khive_desktop.formats.records import EdgeRow, FileRows, NodeRow
 from khive_desktop.model.merging import tidy_aliases
 from khive_desktop.model.ontology import End, KindMeant, Ontology
 from khive_desktop.model.own_words import Meant, Sort, Word, word_key
-from khive_desktop.model.records import Entity
 from khive_desktop.model.relations import PLAIN_LINK, known_relation, relation_in_words
 from khive_desktop.model.values import Json, name_key
 from khive_desktop.model.workspaces import fitted_to
 from khive_desktop.packs.desktop.adoption import MOST_WORDS, Adoption, meant_by
-from khive_desktop.packs.desktop.transfer.importing.claims import NewEntity
+from khive_desktop.packs.desktop.transfer.importing.claims import BriefEntity
 from khive_desktop.store.transaction import Transaction
 
 _WORDS_LISTED = 200
@@ -119,7 +118,7 @@ class Vocabulary:
             fields["properties"] = properties
         return fields
 
-    def relation(self, row: EdgeRow, source: Entity | NewEntity, target: Entity | NewEntity) -> Meant:
+    def relation(self, row: EdgeRow, source: BriefEntity, target: BriefEntity) -> Meant:
         said = row.word, (row.own_relation and row.relation) or ""
         meant = self._relation(*said, source.kind, source.entity_type, target.kind, target.entity_type)
         self._relations_seen[*said, meant] += 1

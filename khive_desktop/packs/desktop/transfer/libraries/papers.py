@@ -11,7 +11,7 @@ from khive_desktop.model.ontology import Ontology
 from khive_desktop.model.records import Entity
 from khive_desktop.model.values import Json, name_key
 from khive_desktop.packs.desktop.fates import Fate
-from khive_desktop.packs.desktop.transfer.importing.claims import SOURCE_PREFIX, Claim, NewEntity
+from khive_desktop.packs.desktop.transfer.importing.claims import SOURCE_PREFIX, Claim
 from khive_desktop.packs.desktop.transfer.importing.edges import Edges
 from khive_desktop.packs.desktop.transfer.importing.ends.finding import Ends
 from khive_desktop.packs.desktop.transfer.importing.identity import catalogue
@@ -127,8 +127,7 @@ def note_papers(
         key, entity_id = key_of("paper", own_key), claim.entity_id
         if (before := ledger.rows.get(key)) and before.entity_id != entity_id:
             ledger.set_aside(before)
-        is_new = isinstance(claim.entity, NewEntity) or claim.entity.created_at == tx.now
-        is_ours = is_new or (claim.stored and claim.source.startswith(own))
+        is_ours = claim.entity.created_at == tx.now or (claim.stored and claim.source.startswith(own))
         fields: Json = {"digest": digests[own_key], "source": claim.source}
         if were_found.get(entity_id, not is_ours):
             fields["found"] = True

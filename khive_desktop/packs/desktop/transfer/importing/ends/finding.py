@@ -10,7 +10,7 @@ from khive_desktop.formats.packed_rows import column
 from khive_desktop.formats.records import FileRows, NodeRow, reported
 from khive_desktop.model.records import Entity, Provenance
 from khive_desktop.model.values import full_id, name_key
-from khive_desktop.packs.desktop.transfer.importing.claims import Claim, NewEntity
+from khive_desktop.packs.desktop.transfer.importing.claims import BriefEntity, Claim
 from khive_desktop.packs.desktop.transfer.importing.ends.earlier import EarlierImports, as_whole_number
 from khive_desktop.packs.desktop.transfer.importing.ends.missing import MissingEnds
 from khive_desktop.packs.desktop.transfer.importing.ends.nearest import Named
@@ -115,7 +115,7 @@ class Ends:
         progress = partial(self._tx.progress, "Finding ends")
         for key, ends in reported(spellings.items(), len(spellings), progress, every=1000):
             before = earlier.get(key)
-            entity: Entity | NewEntity | None = self._stored(before.entity_id) if before else None
+            entity = self._stored(before.entity_id) if before else None
             if before and entity:
                 current = before._replace(edges=dict(before.edges))
             elif entity := self._entity(ends[0], sum(strangers[end] for end in ends), usual):
@@ -123,14 +123,14 @@ class Ends:
                 current = Provenance(seq, source, key, entity.id, given[key], {})
             else:
                 continue
-            is_new = isinstance(entity, NewEntity)
+            is_new = entity.id in self._made
             if is_listed or is_new:
                 self._report.entities["added" if is_new else "unchanged"] += 1
-            claim = Claim(before, current, entity, file.path, lines.get(ends[0], 1))
+            claim = Claim(before, current, BriefEntity.of(entity, is_new=is_new), file.path, lines.get(ends[0], 1))
             self._nodes.register(ends[0], claim, *ends[1:])
         self._nodes.write_entities()
 
-    def _entity(self, end: str, rows: int, usual: EndChoice) -> Entity | NewEntity | None:
+    def _entity(self, end: str, rows: int, usual: EndChoice) -> Entity | None:
         if end in self._known:
             return self._tx.survivor(self._known[end])[0]
         stored = self._stored_as(end)
@@ -166,7 +166,7 @@ class Ends:
         """Those of the rows that the edges are about, or with no such rows, of the whole namespace."""
         tx = self._tx
         for claim in self._nodes.claims[: self._node_claims]:
-            if claim.is_live:
+            if claim.entity.is_live:
                 yield Named(claim.fields["name"], claim.entity.id)
         for source in self._earlier_sources:
             yield from map(Named._make, transfer.names_from(tx, source))

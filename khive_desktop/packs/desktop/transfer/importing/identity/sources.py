@@ -71,8 +71,7 @@ def recognise(
     overlaps = sources_with(tx, given, taken)
     here = [source for source in transfer.sources_from(tx, place) if source not in taken]
     if here or overlaps:
-        # It may unpack a row at each look.
-        given = dict(given)
+        given = _unpacked(given, overlaps)
     elsewhere = [s for s, rows in overlaps.items() if s not in here and _has_moved(given, rows, tx.size_of_source(s))]
     best = Continued(place + new_id()[:8])
     best_rank = (0, 0)
@@ -90,6 +89,12 @@ def recognise(
         if best_rank[1] == len(given):
             break
     return best
+
+
+def _unpacked(given: Mapping[str, Json], overlaps: Mapping[str, list[Provenance]]) -> dict[str, Json]:
+    """`given` may unpack a row at each look. Most rows are as they were, and are then held only once."""
+    earlier = {row.key: row.fields for rows in overlaps.values() for row in rows}
+    return {key: earlier[key] if earlier.get(key) == fields else fields for key, fields in given.items()}
 
 
 def _present_names(tx: Transaction, entity_ids: Iterable[str]) -> dict[str, str]:
