@@ -22,7 +22,7 @@ WEB_ADDRESS = re.compile(r"(https?://|mailto:)", re.IGNORECASE)
 _HELD = re.compile("\ue000\\d+\ue001")
 _BARE_ADDRESS = re.compile(r"https?://[^\s<>\ue000]*[^\s<>\ue000.,;:!?)\"']")
 BLOCK_ID = re.compile(r"(?:^| )\^([A-Za-z0-9-]+)[ \t]*$", re.MULTILINE)
-_CALLOUT = re.compile(r"^[ \t>]*> ?(\[!([\w-]++)[^\]\n]*+\]([+-]?)[ \t]*)(.*)", re.MULTILINE)
+CALLOUT = re.compile(r"^[ \t>]*> ?(\[!([\w-]++)[^\]\n]*+\]([+-]?)[ \t]*)(.*)", re.MULTILINE)
 _CALLOUT_START = re.compile("<p>(\ue000\\d+\ue001)")
 # One that the parser has missed, because it has a blank line, or a line that starts like a list.
 _LOOSE_FORMULA = re.compile(r"^[ \t>]*+(\$\$[^$\0]{1,10000}+\$\$)[ \t]*$", re.MULTILINE)
@@ -150,7 +150,7 @@ class _Renderer:
         edits += ((found.span(), self._hold(_anchor(found[1]))) for found in BLOCK_ID.finditer(prose))
         edits += ((found.span(), "") for found in _BLOCK_SETTING.finditer(prose))
         edits += ((found.span(1), _on_one_line(found[0], found[1])) for found in _LOOSE_FORMULA.finditer(prose))
-        for found in _CALLOUT.finditer(prose):
+        for found in CALLOUT.finditer(prose):
             icon = callout_icon(found[2])
             title = "" if found[4] else escape(found[2].capitalize())
             start, end = self._hold(f'<span class="callout {icon.colour}">{title}'), self._hold("</span>")

@@ -81,3 +81,19 @@ def test_a_formula_that_would_take_hours_costs_only_itself(monkeypatch):
         [True, False, False, False],
         True,
     )
+
+
+@pytest.mark.skipif(not shutil.which("pandoc"), reason="pandoc is not installed")
+def test_embedded_pages_keep_their_own_footnotes_and_callouts_are_quotations(kg, tmp_path):
+    files = {
+        "Paper.md": "Mine[^1]\n\n![[A]]\n\n![[B#Kept]]\n\n> [!tip]- Mind `x`\n> Body\n\n> [!note]\n\n[^1]: Of mine",
+        "A.md": "First[^1] `[^1]`\n\n[^1]: Of A",
+        "B.md": "# Kept\nSecond[^1]\n# Left\nThird[^2]\n\n[^1]: Of B\n\n    and more\n[^2]: secret",
+    }
+    kg("desktop.add_folder", path=str(write(tmp_path / "vault", files)))
+    kg("desktop.export_page", id="Paper", path=str(tmp_path / "out.md"))
+    done = subprocess.run(["pandoc", "out.md", "-t", "plain"], cwd=tmp_path, capture_output=True, check=True)
+    assert " ".join(done.stdout.decode().split()) == (
+        "Mine[1] First[2] [^1] Kept Second[3] Mind x Body Note [1] Of mine [2] Of A [3] Of B and more"
+    )
+    assert "secret" not in (tmp_path / "out.md").read_text()

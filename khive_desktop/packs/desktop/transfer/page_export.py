@@ -10,7 +10,7 @@ from pathlib import Path, PurePosixPath
 from urllib.parse import quote
 
 from khive_desktop.formats.markdown import SUFFIXES, parse_page, split_page
-from khive_desktop.formats.markdown_html import BLOCK_ID, part_of_page, width_in
+from khive_desktop.formats.markdown_html import BLOCK_ID, CALLOUT, part_of_page, width_in
 from khive_desktop.formats.markdown_links import Link, Marked, Span, mark, replaced
 from khive_desktop.formats.markdown_parts import Image
 from khive_desktop.formats.page_document import CITATION, page_document
@@ -42,6 +42,9 @@ _FOR_PANDOC = ("title", "subtitle", "author", "date", "abstract", "keywords", "l
 _LINK_INTO_A_PDF = re.compile(r" \(\[PDF\]\(khive://[^()]*\)\)|\[([^\[\]]*)\]\(khive://[^()]*\)")
 # How a quotation names a paper that has no citation key.
 _SOURCE_OF_A_QUOTATION = re.compile(r"\((?:\[\[[^\[\]]*\]\], \[|\[[^\[\]]*, )(p\. [^\[\]]*)\]\((khive://[^()]*)\)\)")
+_FOOTNOTE_LABEL = re.compile(r"\[\^([^\s\[\]]+)\]")
+# It runs on to the next footnote or heading, or to a line after a blank one that is not indented.
+_FOOTNOTE = re.compile(rf"^{_FOOTNOTE_LABEL.pattern}:.*(?:\n(?!\[\^|#+ )\S.*|\n+[ \t].*)*+", re.MULTILINE)
 _WORDS_OF_A_LINK = re.compile(r"!?\[(.*?)\](?:[(\[]|$)", re.DOTALL)
 
 
@@ -62,6 +65,7 @@ class _Manuscript:
         self._draft = Draft(reader)
         self._namespace = entity.namespace
         self._folder_images: dict[str, FolderImages] = {}
+        self._embeds = 0
         self.beside = beside
         self.images: dict[str, bytes] = {}
         self.missing: dict[str, None] = {}
@@ -102,10 +106,22 @@ class _Manuscript:
             elif image := image_for(self._reader, page, link):
                 yield link.span, self._image(image, "" if link.style == "wiki" else words, width_in(link.written))
             elif link.is_embed and may_embed and target and (others := pages_of(self._reader, target)):
-                part = self._flattened(others[0], part_of_page(others[0].text, link.anchor), may_embed=False)
+                part = self._flattened(others[0], self._embedded(others[0], link.anchor), may_embed=False)
                 yield link.span, f"\n\n{part.strip()}\n\n"
             elif link.style == "wiki" or (link.style == "path" and link.target):
                 yield link.span, words
+
+    def _embedded(self, page: StoredPage, anchor: str) -> str:
+        """With the footnotes that it uses, under labels that no other part of the manuscript has."""
+        self._embeds += 1
+        part = mark(part_of_page(page.text, anchor))
+        whole = mark(split_page(page.text)[2])
+        lacking = {found[1] for found in _FOOTNOTE_LABEL.finditer(part.prose)}
+        lacking -= {found[1] for found in _FOOTNOTE.finditer(part.prose)}
+        notes = [whole.text[slice(*found.span())] for found in _FOOTNOTE.finditer(whole.prose) if found[1] in lacking]
+        part = mark("\n\n".join([part.text, *notes]))
+        labels = _FOOTNOTE_LABEL.finditer(part.prose)
+        return replaced(part.text, ((found.span(1), f"embed{self._embeds}-{found[1]}") for found in labels))
 
     def _citations_in_sentences(self, page: StoredPage, marked: Marked) -> Iterator[tuple[Span, str]]:
         """Without brackets it may be somebody's handle, so it counts only if a paper has that key."""
@@ -166,6 +182,17 @@ def _read(reader: Reader, params: ExportPageParams) -> _Manuscript:
     return _Manuscript(reader, entity, page, beside)
 
 
+def _without_callouts(markdown: str) -> str:
+    """To pandoc each is a quotation that starts with its title in bold."""
+    marked = mark(markdown)
+    edits = []
+    for found in CALLOUT.finditer(marked.prose):
+        margin = marked.text[found.start() : found.start(1)].rstrip()
+        title = marked.text[slice(*found.span(4))].strip() or found[2].capitalize()
+        edits.append(((found.start(1), found.end()), f"**{title}**\n{margin}"))
+    return replaced(marked.text, edits)
+
+
 def _write_markdown(path: Path, manuscript: _Manuscript) -> list[Path]:
     from khive_desktop.formats.references.bibtex_writer import write_bibtex
 
@@ -181,7 +208,9 @@ def _write_markdown(path: Path, manuscript: _Manuscript) -> list[Path]:
         front |= {"bibliography": f"{manuscript.beside}/{_BIBLIOGRAPHY}", "reference-section-title": "References"}
     lines = "".join(f"{key}: {json.dumps(value, ensure_ascii=False)}\n" for key, value in front.items())
     # Obsidian's way to give a width, in pandoc's.
-    text = re.sub(r"(!\[[^\[\]|]*)\|(\d+)(?:x\d+)?(\]\([^()]*\))", r"\1\3{width=\2}", manuscript.text)
+    text = re.sub(
+        r"(!\[[^\[\]|]*)\|(\d+)(?:x\d+)?(\]\([^()]*\))", r"\1\3{width=\2}", _without_callouts(manuscript.text)
+    )
     save_files({path: [f"---\n{lines}---\n\n{text.strip()}\n".encode()]} | files)
     return [path, *([bibliography] if manuscript.references else []), *files]
 
