@@ -1,11 +1,12 @@
 """A file's text as an editor holds it, and the way back, on which all that was not edited keeps its bytes."""
 
 import codecs
-import os
 import re
 from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
 
-from rapidfuzz.distance import Levenshtein
+from rapidfuzz.distance import Levenshtein, Postfix, Prefix
 
 # Qt's editor starts a new line at each of these, and cannot tell afterwards which it was.
 _BREAK = re.compile("\r\n|[\n\r\u2028\u2029\ufdd0\ufdd1]")
@@ -17,6 +18,14 @@ _ENCODINGS = {
     codecs.BOM_UTF16_BE: "utf-16-be",
     b"": "utf-8",
 }
+
+
+class Difference(NamedTuple):
+    """After a stretch that is `kept`, one is `removed` and another `added` in its place. Any may be empty."""
+
+    kept: str
+    removed: str
+    added: str
 
 
 def for_editing(text: str) -> str:
@@ -43,10 +52,28 @@ def with_edits(original: str, edited: str) -> str:
     return "".join([*parts, last])
 
 
+def _common_ends(old: str, new: str) -> tuple[int, int]:
+    """How many characters the two share at their starts, and then at their ends."""
+    start = Prefix.similarity(old, new)
+    return start, Postfix.similarity(old[start:], new[start:])
+
+
+def differences(old: str, new: str) -> Iterator[Difference]:
+    """What makes `old` into `new`, from the top down."""
+    old_lines, new_lines = old.splitlines(keepends=True), new.splitlines(keepends=True)
+    old_done = new_done = 0
+    # The hint makes the time grow with the lines that differ, and not with the square of all.
+    for same in Levenshtein.opcodes(old_lines, new_lines, score_hint=1).as_matching_blocks():
+        was, now = "".join(old_lines[old_done : same.a]), "".join(new_lines[new_done : same.b])
+        start, end = _common_ends(was, now)
+        old_done, new_done = same.a + same.size, same.b + same.size
+        yield Difference(was[:start], was[start : len(was) - end], now[start : len(now) - end])
+        yield Difference(was[len(was) - end :] + "".join(old_lines[same.a : old_done]), "", "")
+
+
 def _kept_breaks(old: str, new: str) -> dict[int, int]:
     """For each line break of `new` that `old` had too, its number there."""
-    start = len(os.path.commonprefix([old, new]))  # noqa: RUF071
-    end = len(os.path.commonprefix([old[start:][::-1], new[start:][::-1]]))  # noqa: RUF071
+    start, end = _common_ends(old, new)
 
     def pieces(text: str) -> list[str]:
         return [text[:start], *re.findall(".+|\n", text[start : len(text) - end]), text[len(text) - end :]]

@@ -84,7 +84,7 @@ async def make(core: Core, shelf: Shelf | None, name: str, text: str = "") -> tu
 
 async def make_apart(core: Core, shelf: Shelf | None, name: str, text: str, *, is_a_copy: bool) -> tuple[int, str]:
     """As `make`, under the first name like that one which is free and which a file may have."""
-    name = file_name(name)
+    name = file_name(name) if shelf else name
     number = int(is_a_copy)
     while True:
         ending = f" (my version {number})".replace(" 1)", ")") if number else ""

@@ -66,10 +66,10 @@ async def page(core: Core, seq: int, note_id: str) -> tuple[Entity | None, Store
 
 
 async def save(
-    core: Core, entity: Entity | None, note_id: str | None, *, name: str | None, text: str, spell: str
+    core: Core, entity: Entity | None, note_id: str | None, digest: str, *, name: str | None, text: str, spell: str
 ) -> Saved:
     """With no `entity`, it makes one. Saves of the same `spell` are one step of the history."""
-    whose = {"id": entity.id, "namespace": entity.namespace, "note_id": note_id} if entity else {}
+    whose = {"id": entity.id, "namespace": entity.namespace, "note_id": note_id, "digest": digest} if entity else {}
     saved = await core.do("desktop.save_page", name=name, text=text, spell=spell, **whose)
 
     def read(reader: Reader) -> Saved:

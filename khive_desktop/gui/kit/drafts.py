@@ -26,6 +26,8 @@ class Draft:
     #: The seq of the record, or of the page's entity. Erasing that takes the draft with it.
     seq: int | None = None
     note_id: str = ""
+    #: Of the page as it was when the typing began.
+    digest: str = ""
 
 
 @runtime_checkable

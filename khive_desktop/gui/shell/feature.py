@@ -19,12 +19,9 @@ if TYPE_CHECKING:
     from khive_desktop.gui.shell.sidebar import Sidebar
     from khive_desktop.gui.shell.slots import Offers, Requests
     from khive_desktop.gui.shell.status import StatusBar
+    from khive_desktop.gui.state.page_position import Bookmark
     from khive_desktop.gui.state.saved_views import SavedViews
     from khive_desktop.gui.state.session import Session
-
-
-#: The seq of a page's entity, and the id of the note that holds its text.
-Bookmark = tuple[int, str]
 
 
 @dataclass(frozen=True)

@@ -86,3 +86,22 @@ def test_front_matter_cannot_leave_a_workspace_without_its_schema_version(kg):
     for front_matter, version in (("schema_version: 1", 1), ("schema_version: 2", 2), ("colour: oak", 1)):
         saved = kg("desktop.save_page", id=desk, text=f"---\n{front_matter}\n---\nText")
         assert saved["entity"]["properties"]["schema_version"] == version
+
+
+def test_a_files_link_survives_a_new_title(kg, tmp_path):
+    vault = Vault(kg, tmp_path)
+    page = save(kg, "", name="Untitled")
+    save(kg, "", id=page, name="Old")
+    vault.add({"a.md": "[[old]]"})
+    save(kg, "", id=page, name="Ne")
+    save(kg, "", id=page, name="New")
+    assert vault.now.links == {("a", "New")}
+    assert [entry["alias"] for entry in vault.now.entities["New"].aliases] == ["Old"]
+
+
+def test_a_save_that_rests_on_an_older_text_is_refused(kg):
+    page = save(kg, "one", name="Plan")
+    digest = kg("desktop.page", id=page)["pages"][0]["digest"]
+    save(kg, "two", id=page, digest=digest)
+    assert "another program" in kg.refused("desktop.save_page", id=page, text="three", digest=digest).reason
+    assert kg("desktop.page", id=page)["pages"][0]["text"] == "two"

@@ -5,9 +5,11 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QEvent, QMimeData, QModelIndex, Qt, Signal
+from PySide6.QtCore import QEvent, QMimeData, QModelIndex, QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QImage, QKeyEvent, QKeySequence, QTextCursor
 
+from khive_desktop.formats.edited_text import differences
+from khive_desktop.formats.markdown_properties import split_front_matter
 from khive_desktop.gui.api.page_files import IMAGE_SUFFIXES
 from khive_desktop.gui.api.pages import StoredPage
 from khive_desktop.gui.features.pages import typing_aids
@@ -56,6 +58,8 @@ class PageEditor(CompletingEditor):
         super().__init__("Markdown", "Write in Markdown. Type [[ to link, # to tag, or @ to cite.")
         self._session = session
         self._page = page
+        #: The note whose text it has, and whether that may be edited.
+        self._holds: tuple[str, bool] | None = None
         self._completion = Completion(session)
         self.setTabStopDistance(4 * self.fontMetrics().horizontalAdvance("n"))
         self.textChanged.connect(self._offer)
@@ -72,18 +76,53 @@ class PageEditor(CompletingEditor):
             self.setTextCursor(cursor)
 
     def show_text(self, text: str) -> None:
-        """It does not count as typed, and Ctrl+Z cannot take it back. The cursor stays about where it was."""
-        place = self.textCursor().position(), self.verticalScrollBar().value()
-        self.blockSignals(True)
-        self.setPlainText(text)
-        self.blockSignals(False)
-        self.return_to(*place)
+        """It does not count as typed. A change to the page in the editor is an edit, but another page starts afresh."""
+        page = self._page()
+        is_same_page = self._holds == (page.note_id, page.is_editable)
+        self._holds = page.note_id, page.is_editable
+        if text == self.text():
+            return
+        with QSignalBlocker(self):
+            if is_same_page:
+                self.change_to(text)
+            else:
+                self.setPlainText(text)
+                self.return_to(None, 0)
 
-    def return_to(self, position: int, scrolled: int) -> None:
+    def forget_page(self) -> None:
+        self._holds = None
+        self.document().clearUndoRedoStacks()
+
+    def change_to(self, text: str) -> None:
+        """As one edit, which Ctrl+Z takes back. The cursor and the top of the view keep to their words."""
+        typing, top = self.textCursor(), QTextCursor(self.firstVisibleBlock())
+        scrolled = self.verticalScrollBar().value()
+        lines_above = scrolled - top.block().firstLineNumber()
+        edit = QTextCursor(self.document())
+        edit.beginEditBlock()
+        for kept, removed, added in differences(self.text(), text):
+            start = edit.position() + units(kept)
+            was_at_start = typing.position() == start
+            edit.setPosition(start)
+            edit.setPosition(start + units(removed), QTextCursor.MoveMode.KeepAnchor)
+            edit.insertText(added)
+            if was_at_start and (removed or added.startswith("\n")):
+                # Qt has moved it past what was added, which belongs after it.
+                typing.setPosition(start)
+        edit.endEditBlock()
+        self.return_to(typing.position(), top.block().firstLineNumber() + lines_above if scrolled else 0)
+
+    def return_to(self, position: int | None, scrolled: int) -> None:
         cursor = self.textCursor()
-        cursor.setPosition(min(position, self.document().characterCount() - 1))
+        wanted = self.start_of_body() if position is None else position
+        cursor.setPosition(min(wanted, self.document().characterCount() - 1))
         self.setTextCursor(cursor)
         self.verticalScrollBar().setValue(scrolled)
+
+    def start_of_body(self) -> int:
+        """Typing above the front matter would make plain text of it."""
+        text = self.text()
+        return units(text.removesuffix(split_front_matter(text)[1]))
 
     def event(self, event: QEvent) -> bool:
         """The window has uses of its own for some of the editor's keys."""

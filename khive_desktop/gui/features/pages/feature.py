@@ -15,8 +15,9 @@ from khive_desktop.gui.features.pages.section import PageSection, open_in_editor
 from khive_desktop.gui.kit.drafts import Draft
 from khive_desktop.gui.kit.widgets import popup_menu
 from khive_desktop.gui.shell.commands import Command
-from khive_desktop.gui.shell.feature import Bookmark, Feature, Shell
+from khive_desktop.gui.shell.feature import Feature, Shell
 from khive_desktop.gui.shell.slots import FirstStep, InspectorSection
+from khive_desktop.gui.state.page_position import Bookmark
 from khive_desktop.model.errors import KhiveError
 from khive_desktop.model.records import Entity, GraphRecord
 from khive_desktop.model.substrate import Substrate, substrate_of
@@ -156,13 +157,12 @@ class PagesFeature(Feature):
 
     def bookmark(self) -> Bookmark | None:
         if self.tab.is_shown and self.pane.open.seq:
-            return self.pane.open.seq, self.pane.open.page.note_id
+            return Bookmark(self.pane.open.seq, self.pane.open.page.note_id, self.pane.passage().position)
         return None
 
     async def open_bookmark(self, bookmark: Bookmark) -> None:
         if self.tab.is_shown:
-            seq, note_id = bookmark
-            self.pane.turn_to(Passage(seq, note_id))
+            self.pane.turn_to(Passage(bookmark.seq, bookmark.note_id, bookmark.position))
             await self.pane.turned()
 
     async def shut_down(self) -> None:

@@ -20,15 +20,15 @@ Found = tuple[Entity | None, StoredPage]
 class OpenPage:
     """A new page has no `entity` until its first save.
 
-    `page` is the version on which the typing rests: a save is refused unless the file still holds it. So a newer one
-    is taken only while nothing is typed, or when the user has seen both.
+    `page` is the version on which the typing rests: a save is refused unless the file or the store still holds it. So a
+    newer one is taken only while nothing is typed, or when the user has seen both.
     """
 
     def __init__(self, session: Session) -> None:
         self._session = session
         self.entity: Entity | None = None
         self.page = pages.BLANK
-        #: The file as it is now, while that is at odds with what was typed. It is `BLANK` if the file has gone.
+        #: The page as it is now, while that is at odds with what was typed. It is `BLANK` if its file has gone.
         self.other: StoredPage | None = None
         #: Why the last save of a file failed, if for another reason.
         self.refusal = ""
@@ -51,13 +51,18 @@ class OpenPage:
         return self.entity.name if self.entity else ""
 
     @property
+    def name(self) -> str:
+        """What a message calls it."""
+        return self.page.path or f"“{self.title}”"
+
+    @property
     def text(self) -> str:
         """As the editor holds it. That of a file which may not be edited is never put there."""
         return for_editing(self.page.text) if self.page.is_editable else ""
 
     @property
     def is_stuck(self) -> bool:
-        """Whether typing is waiting that its file did not take."""
+        """Whether typing is waiting that its page did not take."""
         return self.other is not None or bool(self.refusal)
 
     @property
@@ -96,40 +101,57 @@ class OpenPage:
         self.refusal = ""
 
     def set_against(self, found: Found) -> None:
-        """Keeps the page as it is, and holds the file's version beside it."""
-        self.other = found[1] if found[1].note_id == self.page.note_id else pages.BLANK
+        """Keeps the page as it is, and holds the other version beside it."""
+        page = found[1]
+        if self.page.file:
+            self.other = page if page.note_id == self.page.note_id else pages.BLANK
+        else:
+            self.other = page if page.note_id and not page.file else None
 
     def overrule_other(self) -> None:
         """The next save may replace the version that the user has been shown, and no later one."""
-        if self.other and self.other.file:
+        if self.other and self.other.note_id:
             self.take((self.entity, self.other))
             self.end_spell()
 
     async def save(self, title: str | None, text: str) -> None:
         """With no `title`, it keeps the one that it has. If its entity has gone meanwhile, it becomes a new page."""
+        if self.other is not None:
+            raise Conflict(f"{self.name} is not saved; choose first which version to keep")
         if self.page.file:
             await self._save_file(text)
-            return
+        else:
+            await self._save_in_store(title, text)
+
+    async def _save_in_store(self, title: str | None, text: str) -> None:
         last_title = self.title
         entity, page = await self.latest()
         name = title if entity else title or last_title or UNTITLED
         note_id = None if page.file else page.note_id or None
         text = with_edits(self.page.text, text)
-        saved = await pages.save(self._session, entity, note_id, name=name, text=text, spell=self._spell)
+        base = self.page
+        if note_id and text in (self.page.text, page.text):
+            # Only the title was typed, or both have written the same.
+            base, text = page, page.text
+        digest = base.digest if note_id else ""
+        try:
+            saved = await pages.save(self._session, entity, note_id, digest, name=name, text=text, spell=self._spell)
+        except KhiveError as error:
+            if page_files.is_changed_elsewhere(error):
+                self.set_against(await self.latest())
+            raise
         self.take((saved.entity, saved.page))
         self._problems = saved.problems
         self._has_namesake = self.title != UNTITLED and await pages.count_named(self._session, self.title) > 1
 
     async def save_apart(self, text: str, *, in_store: bool) -> None:
-        """As a new page, which then is the open one. The file is left as it is."""
-        name = PurePosixPath(self.page.path or "").stem
-        shelf = None if in_store else page_files.shelf_of(self.page)
-        is_gone = self.other is not None and not self.other.file
+        """As a new page, which then is the open one. The first is left as it is."""
+        name = PurePosixPath(self.page.path).stem if self.page.path else self.title
+        shelf = page_files.shelf_of(self.page) if self.page.file and not in_store else None
+        is_gone = self.other is not None and not self.other.note_id
         await self.turn_to(*await page_files.make_apart(self._session, shelf, name, text, is_a_copy=not is_gone))
 
     async def _save_file(self, text: str) -> None:
-        if self.other is not None:
-            raise Conflict(f"{self.page.path} is not saved; choose first which version to keep")
         try:
             digest = await page_files.save(self._session, self.page, text, self._spell)
         except KhiveError as error:

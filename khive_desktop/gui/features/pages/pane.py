@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -18,7 +19,7 @@ from khive_desktop.gui.features.pages.gallery import Gallery
 from khive_desktop.gui.features.pages.halves import Halves
 from khive_desktop.gui.features.pages.open_page import UNTITLED, OpenPage
 from khive_desktop.gui.features.pages.page_view import WholePageView
-from khive_desktop.gui.features.pages.passage import FIRST_CHARACTERS, Passage, Position
+from khive_desktop.gui.features.pages.passage import Passage
 from khive_desktop.gui.features.pages.pasting import as_file
 from khive_desktop.gui.features.pages.sides import Sides
 from khive_desktop.gui.features.pages.tree import PageTree
@@ -41,6 +42,7 @@ from khive_desktop.gui.kit.widgets import (
     sentence,
     set_role,
 )
+from khive_desktop.gui.state.page_position import FIRST_CHARACTERS, Position
 from khive_desktop.gui.state.session import Session
 from khive_desktop.model.errors import InvalidInput, KhiveError
 from khive_desktop.model.pages import is_placeholder
@@ -203,6 +205,7 @@ class PagePane(QWidget):
                 await self._show(wanted)
         except KhiveError:
             self._wanted = None
+            self.tree.mark()
             raise
         finally:
             if self._wanted is wanted:
@@ -217,7 +220,7 @@ class PagePane(QWidget):
             self._passages_to_new = []
             await self.open.turn_to(wanted.seq, wanted.note_id)
             self._is_text_typed = False
-            self.editor.document().clearUndoRedoStacks()
+            self.editor.forget_page()
             self.preview.forget_folds()
             if not self.open.page.text and self.modes.current == _READ:
                 self.modes.buttons[_BOTH].setChecked(True)
@@ -253,7 +256,7 @@ class PagePane(QWidget):
                 except KhiveError as error:
                     self._is_text_typed |= was_text_typed
                     self._is_title_typed |= was_title_typed
-                    self._tell("Not saved" if self.open.page.file else f"Not saved. {sentence(error.reason)}", "error")
+                    self._tell("Not saved" if self.open.is_stuck else f"Not saved. {sentence(error.reason)}", "error")
                     self._arrange()
                     raise
                 while self._passages_to_new:
@@ -267,15 +270,15 @@ class PagePane(QWidget):
         is_stored = {"Title": title == self.open.title, "Markdown": self.editor.text() == self.open.text}
         within = f"The page “{title or UNTITLED}”"
         typed = drafts_of(self._fields, "page", within, seq=self.open.seq, note_id=self.open.page.note_id)
-        return [draft for draft in typed if not is_stored[draft.field]]
+        return [replace(draft, digest=self.open.page.digest) for draft in typed if not is_stored[draft.field]]
 
     def put_back(self, draft: Draft) -> bool:
         """Into the open page, unless that may not be edited, or is one that could not be left."""
         if self._is_text_typed or self._is_title_typed or self._is_fixed or not put_into(self._fields, draft):
             return False
-        if self.open.page.file and self._is_text_typed:
-            # The file may have changed since that was typed.
+        if self.open.page.note_id and self._is_text_typed and draft.digest != self.open.page.digest:
             self.open.other = self.open.page
+            self._tell("Not saved")
             self._arrange()
         return True
 
@@ -289,8 +292,8 @@ class PagePane(QWidget):
         if self.modes.current == _READ:
             self._switch_mode()
         self.sides.uncover_page()
-        if self.editor.textCursor().atStart():
-            # Nobody has put the cursor anywhere, and the top may be front matter.
+        if self.editor.textCursor().position() <= self.editor.start_of_body():
+            # Nobody has put the cursor anywhere.
             self.editor.return_to(self.editor.document().characterCount(), 0)
         self.editor.apply(partial(insert_paragraph, text=markdown))
 
@@ -351,7 +354,8 @@ class PagePane(QWidget):
         """Leaves alone what has been typed since the last save."""
         page = self.open.page
         if not self._is_text_typed:
-            self._show_text(self.open.text)
+            self.editor.show_text(self.open.text)
+            self._text = self.editor.text()
             caution = self.open.caution
             self._tell(caution or self.open.whereabouts, "caution" if caution else "muted")
         if not self._is_title_typed and self.title.text() != self.open.title:
@@ -362,11 +366,6 @@ class PagePane(QWidget):
         self.tree.point_at(page.note_id)
         self.shown.emit()
         await self._render()
-
-    def _show_text(self, text: str) -> None:
-        if self.editor.text() != text:
-            self.editor.show_text(text)
-            self._text = self.editor.text()
 
     async def _render(self) -> None:
         page = self.open.page._replace(text=self.editor.text()) if self.open.page.is_editable else self.open.page
@@ -392,7 +391,7 @@ class PagePane(QWidget):
 
     def _arrange(self) -> None:
         mode = _READ if self._is_fixed else self.modes.current
-        has_two_versions = bool(self.open.other and self.open.other.file)
+        has_two_versions = bool(self.open.other and self.open.other.note_id)
         if self.open.is_stuck:
             mode = _BOTH
         for part in (self._writing, self.editor):

@@ -61,19 +61,20 @@ class PageTree(QTreeWidget):
                     item.setExpanded(True)
             self.doItemsLayout()
             self.verticalScrollBar().setValue(scrolled)
-            self._mark()
+            self.mark()
 
     def point_at(self, note_id: str) -> None:
         if note_id != self._note_id:
             self._note_id = note_id
-            self._mark()
+            self.mark()
 
     def showEvent(self, event: QShowEvent) -> None:
         """While it was folded away, it had no height to scroll by."""
         super().showEvent(event)
         self.scrollTo(self.currentIndex(), QTreeWidget.ScrollHint.PositionAtCenter)
 
-    def _mark(self) -> None:
+    def mark(self) -> None:
+        """Highlights the open page."""
         way = self._ways.get(self._note_id, ())
         for depth in range(1, len(way)):
             self._items[way[:depth]].setExpanded(True)

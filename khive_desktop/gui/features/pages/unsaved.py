@@ -1,4 +1,4 @@
-"""When typing cannot be saved to its file: why, the ways out, and the file's own version beside it."""
+"""When typing cannot be saved: why, the ways out, and the other version beside it."""
 
 from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
@@ -46,12 +46,14 @@ class OtherVersion(QWidget):
         self._editor = editor
         self._shown: str | None = None
         self.text = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
-        self.text.setAccessibleName("The file's version")
         self.text.setTextInteractionFlags(Qt.TextInteractionFlag.TextBrowserInteraction)
-        self.setLayout(column(label("The file's version", "heading"), self.text, gap=GAP_S))
+        self._heading = label(role="heading")
+        self.setLayout(column(self._heading, self.text, gap=GAP_S))
         self.hide()
 
-    def compare(self, mine: str, theirs: str) -> None:
+    def compare(self, mine: str, theirs: str, heading: str) -> None:
+        self._heading.setText(heading)
+        self.text.setAccessibleName(heading)
         is_new = theirs != self._shown
         if is_new:
             self._shown = theirs
@@ -96,17 +98,18 @@ class WaysOut(QFrame):
         self.hide()
 
     def refresh(self) -> None:
-        other, name = self._open.other, self._open.page.path
-        as_a_file = partial(self._save_apart, in_store=False)
-        if other and other.file:
-            self.other_version.compare(self._editor.text(), for_editing(other.text))
+        other, name = self._open.other, self._open.name
+        beside_it = partial(self._save_apart, in_store=False)
+        if other and other.note_id:
+            whose = "file's" if other.file else "store's"
+            self.other_version.compare(self._editor.text(), for_editing(other.text), f"The {whose} version")
             why = f"{name} differs from what you typed here, and has not been overwritten."
-            self._offer(why, {"Keep mine": self._keep_mine, "Keep the file's": self._discard, "Keep both": as_a_file})
+            self._offer(why, {"Keep mine": self._keep_mine, f"Keep the {whose}": self._discard, "Keep both": beside_it})
             return
         self.other_version.put_away()
         last: dict[str, Way] = {"Keep in the store": partial(self._save_apart, in_store=True), "Discard": self._discard}
         if other:
-            self._offer(f"{name} has gone while you were typing.", {"Write it again": as_a_file, **last})
+            self._offer(f"{name} has gone while you were typing.", {"Write it again": beside_it, **last})
         else:
             self._offer(self._open.refusal and sentence(self._open.refusal), {"Try again": self._keep_mine, **last})
 
@@ -136,9 +139,7 @@ class WaysOut(QFrame):
     async def _discard(self) -> None:
         """As an edit, so that Ctrl+Z brings the typing back."""
         self._open.take(await self._open.latest())
-        cursor = QTextCursor(self._editor.document())
-        cursor.select(QTextCursor.SelectionType.Document)
-        cursor.insertText(self._open.text)
+        self._editor.change_to(self._open.text)
 
     async def _save_apart(self, *, in_store: bool) -> None:
         await self._open.save_apart(self._editor.text(), in_store=in_store)

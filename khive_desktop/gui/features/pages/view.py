@@ -10,10 +10,10 @@ from PySide6.QtWidgets import QFrame, QTextBrowser
 
 from khive_desktop.formats.markdown_html import WEB_ADDRESS, anchor_name
 from khive_desktop.gui.api.page_rendering import Destination, Rendered
-from khive_desktop.gui.features.pages.passage import Spot
 from khive_desktop.gui.features.pages.style import style_sheet
 from khive_desktop.gui.kit import theme
 from khive_desktop.gui.kit.widgets import as_tooltip, follow_theme
+from khive_desktop.gui.state.page_position import Spot
 from khive_desktop.model.pdfs import place_at
 
 

@@ -9,6 +9,7 @@ from khive_desktop.formats.markdown_links import Link, sentence_around
 from khive_desktop.model.records import Entity, Provenance, is_live
 from khive_desktop.model.values import name_key
 from khive_desktop.packs.desktop.pages.files.permission import editable
+from khive_desktop.packs.desktop.pages.folders.disk import digest_of
 from khive_desktop.packs.desktop.pages.folders.folder import all_folders
 from khive_desktop.packs.desktop.pages.folders.rows import Draft, is_present_page
 from khive_desktop.packs.desktop.pages.folders.targets import Wanted
@@ -22,7 +23,7 @@ _MENTIONS_A_PAGE = 5
 class StoredPage(NamedTuple):
     """`path` is within the folder. It and `file` are `None` for a page written in the program.
 
-    `owner` is the seq of its entity, and `digest` that of its file's bytes.
+    `owner` is the seq of its entity, and `digest` that of its file's bytes, or else of its text.
     """
 
     note_id: str
@@ -85,6 +86,8 @@ def pages_of(reader: Reader, entity: Entity) -> list[StoredPage]:
                 digest=row.fields.get("digest", ""),
                 is_editable=row.key.lower().endswith(SUFFIXES) and folder in editable(reader),
             )
+        else:
+            page = page._replace(digest=digest_of(page.text.encode()))
         pages.append(page)
     return pages
 

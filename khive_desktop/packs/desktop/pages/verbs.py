@@ -8,9 +8,10 @@ from khive_desktop.formats.markdown import parse_page
 from khive_desktop.model.errors import InvalidInput
 from khive_desktop.model.merging import tidy_aliases
 from khive_desktop.model.ontology import Ontology
-from khive_desktop.model.pages import PLACEHOLDER_TAG, is_placeholder
+from khive_desktop.model.pages import PLACEHOLDER_TAG, is_placeholder, link_key
 from khive_desktop.model.records import Entity, quoted, to_json
 from khive_desktop.model.values import Json, check_not_blank
+from khive_desktop.packs.desktop.pages.files.replacing import changed_elsewhere
 from khive_desktop.packs.desktop.pages.folders.disk import MAX_PAGE_BYTES
 from khive_desktop.packs.desktop.pages.folders.entities import given_by
 from khive_desktop.packs.desktop.pages.folders.folder import DEFAULT_KIND
@@ -25,7 +26,7 @@ from khive_desktop.packs.desktop.pages.folders.rows import (
 from khive_desktop.packs.desktop.pages.reading import backlinks, pages_of
 from khive_desktop.runtime.pack import Call, verb
 from khive_desktop.runtime.params import Count, Params
-from khive_desktop.store import spells
+from khive_desktop.store import folders, spells
 from khive_desktop.store.reader import Reader
 from khive_desktop.store.tables import ENTITIES
 from khive_desktop.store.transaction import Transaction
@@ -40,6 +41,8 @@ class SavePageParams(Params):
     """The title of a new page, or a new title."""
     note_id: str | None = None
     """Which of its pages, if merges have given the entity several."""
+    digest: str | None = None
+    """As `desktop.page` gave it. The save is then refused if the text has changed since."""
     spell: str | None = Field(default=None, max_length=64)
     """For an editor: saves with the same random mark are one step, until another step or a minute comes between."""
 
@@ -58,6 +61,19 @@ def _owner(tx: Transaction, params: SavePageParams) -> Entity | None:
     return namesake if namesake and is_placeholder(namesake) else None
 
 
+def _check_unchanged(tx: Transaction, owner: Entity, note_id: str | None, digest: str) -> None:
+    if any(page.note_id == note_id and page.digest != digest for page in pages_of(tx, owner)):
+        raise changed_elsewhere(f"the page {quoted(owner)}")
+
+
+def _renamed(tx: Transaction, entity: Entity, name: str) -> Entity:
+    """A file finds the page by its name alone, so the old one stays as an alias if any uses it."""
+    linking = (row for row in folders.rows_seeking(tx, [link_key(entity.name)]) if not is_written_here(row))
+    is_needed = link_key(name) != link_key(entity.name) and any(entity.id in row.fields["sought"] for row in linking)
+    kept = [{"alias": entity.name, "origin": "rename"}] if is_needed else []
+    return entity._replace(name=name, aliases=tidy_aliases(name, [*entity.aliases, *kept]))
+
+
 def save_in_store(tx: Transaction, ontology: Ontology, params: SavePageParams) -> Json:
     linking = Linking(tx, ontology)
     page = parse_page(params.text)
@@ -68,6 +84,8 @@ def save_in_store(tx: Transaction, ontology: Ontology, params: SavePageParams) -
     rows = [row for row in rows if params.note_id in (None, row.fields["note"])]
     if params.note_id and not rows:
         raise InvalidInput(f"{params.note_id} is not the text of a page that was written here", field="note_id")
+    if owner and params.digest is not None:
+        _check_unchanged(tx, owner, rows[0].fields["note"] if rows else None, params.digest)
     source = app_source(owner.namespace if owner else tx.author.namespace)
     row = rows[0] if rows else entities.new_row(source, "", owner.id if owner else "")
     if owner:
@@ -77,8 +95,7 @@ def save_in_store(tx: Transaction, ontology: Ontology, params: SavePageParams) -
                 tags=[t for t in owner.tags if t != PLACEHOLDER_TAG]
             )
         if params.name is not None:
-            name = check_not_blank(params.name, "name")
-            changed = changed._replace(name=name, aliases=tidy_aliases(name, changed.aliases))
+            changed = _renamed(tx, changed, check_not_blank(params.name, "name"))
         draft.put(changed)
     # The name and the kind are the user's own, and no later save takes them back.
     row = entities.give(row, given_by(page) if owner else given_by(page, name=params.name, kind=DEFAULT_KIND))
@@ -112,7 +129,8 @@ async def read_page(call: Call, params: PageParams) -> Json:
         return {
             "entity": to_json(entity),
             "pages": [
-                {"note_id": p.note_id, "file": p.file and str(p.file), "text": p.text} for p in pages_of(reader, entity)
+                {"note_id": p.note_id, "file": p.file and str(p.file), "text": p.text, "digest": p.digest}
+                for p in pages_of(reader, entity)
             ],
             "backlink_count": count,
             "backlinks": [

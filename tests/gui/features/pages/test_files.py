@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from PySide6.QtGui import QColor, QGuiApplication, QImage, QTextCursor
 
 from benchmarks.pdf_files import write_pdf
-from khive_desktop.formats.edited_text import for_editing, with_edits
+from khive_desktop.formats.edited_text import differences, for_editing, with_edits
 from khive_desktop.gui.kit.completing import CompletingEditor
 from khive_desktop.model.pdfs import PdfPlace, pdf_address
 from khive_desktop.packs.desktop.pages.files import replacing
@@ -143,6 +143,7 @@ async def test_both_versions_are_shown_and_each_way_out_loses_nothing(opened, re
         user.view.select([user.seq("Other")])
         await user.rest()
         assert (pane.title.text(), file.read_text()) == ("Plan", "two")
+        assert pane.tree.currentItem().text(0) == "Plan"
         file.write_text("three")
         await until(lambda: pane.ways_out.other_version.text.toPlainText() == "three")
         await user.push("Keep mine")
@@ -198,7 +199,77 @@ async def test_typing_that_a_full_disk_refused_survives_a_lock(opened, registry,
         await user.push("Put it back")
         pane = pages(user).pane
         await until(lambda: pane.ways_out.other_version.text.toPlainText() == "theirs")
+        assert pane.state.text() == "Not saved"
         await user.press("Ctrl+S")
         assert (pane.editor.text(), file.read_text()) == ("one two three", "theirs")
         await user.push("Keep mine")
     assert file.read_text() == "one two three"
+
+
+PIECES = st.lists(st.sampled_from(["a", "b ", "\n", "\U0001f600", "\f"]), max_size=20).map("".join)
+
+
+@given(PIECES, PIECES)
+def test_the_differences_of_two_texts_spell_both(old, new):
+    found = list(differences(old, new))
+    assert "".join(each.kept + each.removed for each in found) == old
+    assert "".join(each.kept + each.added for each in found) == new
+
+
+async def test_the_cursor_keeps_to_its_words_when_the_file_changes(opened, registry, tmp_path):
+    await editable(registry, root := tmp_path / "vault", {"Plan.md": "Top \U0001f600\nmiddle word\nlast"})
+    file = root / "Plan.md"
+
+    async def changed_outside(text):
+        file.write_text(text)
+        await until(lambda: pane.editor.text() == text)
+
+    async with opened() as user:
+        pane = await open_page(user, "Plan")
+        await changed_outside("Top \U0001f600\nmiddle word\nlast\nadded")
+        await user.type("!")
+        await user.press("Ctrl+S", "Up", "End")
+        await changed_outside("\U0001f600 New\nTop \U0001f600\nthe middle word\nlast!\nadded too")
+        await user.type("s")
+        await user.press("Ctrl+S")
+        assert file.read_text() == "\U0001f600 New\nTop \U0001f600\nthe middle words\nlast!\nadded too"
+        await user.press("Ctrl+Z", "Ctrl+Z", "Ctrl+S")
+        assert file.read_text() == "Top \U0001f600\nmiddle word\nlast!\nadded"
+
+
+async def test_the_view_keeps_to_its_lines_when_the_file_grows_above(opened, registry, tmp_path):
+    text = "".join(f"line {number}\n" for number in range(300))
+    await editable(registry, root := tmp_path / "vault", {"Plan.md": text})
+    async with opened() as user:
+        pane = await open_page(user, "Plan")
+        pane.editor.verticalScrollBar().setValue(100)
+        (root / "Plan.md").write_text("new\n" * 30 + text)
+        await until(lambda: pane.editor.text().startswith("new"))
+        assert pane.editor.firstVisibleBlock().text() == "line 100"
+
+
+async def test_ctrl_z_never_brings_another_text_into_a_page(opened, registry, tmp_path):
+    root = write(tmp_path / "vault", {"Plan.md": "plan", "Other.md": "other"})
+    await registry.dispatch("desktop.add_folder", {"path": str(root)})
+    async with opened() as user:
+        pane = await open_page(user, "Plan")
+        await user.push("Edit…")
+        await user.push("Allow editing")
+        assert (pane.editor.text(), pane.editor.document().isUndoAvailable()) == ("plan", False)
+        await open_page(user, "Other")
+        assert (pane.editor.text(), pane.editor.document().isUndoAvailable()) == ("other", False)
+
+
+async def test_typing_starts_below_the_front_matter_and_goes_on_after_a_lock(opened, registry, tmp_path, store_key):
+    await editable(registry, root := tmp_path / "vault", {"Plan.md": "---\nk: v\n---\nend"})
+    async with opened() as user:
+        await user.find("Plan")
+        await user.press("Ctrl+Shift+O")
+        await user.type("one ")
+        await user.press("Ctrl+L")
+        await until(lambda: user.bench is None)
+        await user.rest()
+        await user.unlock(store_key.recovery_key)
+        await until(pages(user).pane.editor.hasFocus)
+        await user.type("two ")
+    assert (root / "Plan.md").read_text() == "---\nk: v\n---\none two end"

@@ -164,3 +164,41 @@ async def test_a_conflicting_copy_says_so(opened, registry, tmp_path):
         await user.find("peas")
         await user.open_tab("Pages")
         assert user.sees("A conflicting copy of Plan.md")
+
+
+async def test_what_another_program_saves_while_one_types_is_not_overwritten(opened, registry, store_key):
+    await registry.dispatch("desktop.save_page", {"name": "Plan", "text": "one"})
+
+    async def stored(name="Plan"):
+        return (await registry.dispatch("desktop.page", {"id": name}))["pages"][0]["text"]
+
+    async def clash(theirs):
+        async with pane.open.lock:
+            pane.editor.insertPlainText("mine ")
+            await registry.dispatch("desktop.save_page", {"id": "Plan", "text": theirs})
+        await user.press("Ctrl+S")
+        assert (pane.ways_out.other_version.text.toPlainText(), await stored()) == (theirs, theirs)
+
+    async with opened() as user:
+        pane = pages(user).pane
+        await user.find("Plan")
+        await user.press("Ctrl+Shift+O")
+        await clash("two")
+        await user.push("Keep mine")
+        assert await stored() == "mine one"
+        await clash("three")
+        await user.push("Keep the store's")
+        assert (pane.editor.text(), await stored()) == ("three", "three")
+        await clash("four")
+        typed = pane.editor.text()
+        await user.push("Keep both")
+        assert (await stored(), await stored("Plan (my version)")) == ("four", typed)
+        await user.find("Plan")
+        await user.press("Ctrl+Shift+O")
+        await clash("five")
+        await user.strike("Ctrl+L")
+        await user.unlock(store_key.recovery_key)
+        await user.push("Put it back")
+        await until(lambda: pages(user).pane.ways_out.other_version.text.toPlainText() == "five")
+        await user.push("Keep mine")
+        assert "mine" in await stored()

@@ -6,6 +6,7 @@ Earlier versions have left this shape on the disk, and `store/erasing/kept_typin
 from pydantic import BaseModel, Field
 
 from khive_desktop.gui.kit.drafts import Draft
+from khive_desktop.gui.state.page_position import Bookmark
 
 
 class OpenDialog(BaseModel):
@@ -22,7 +23,7 @@ class KeptWork(BaseModel):
     #: Of all that were in sight, from left to right.
     tabs: list[str] = Field(default_factory=list)
     selection: list[int] = Field(default_factory=list)
-    page: tuple[int, str] | None = None
+    page: Bookmark | None = None
     dialog: OpenDialog | None = None
     typed: list[Draft] = Field(default_factory=list)
 
