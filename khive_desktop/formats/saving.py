@@ -20,8 +20,6 @@ _PROGRESS_CHUNKS = 2000
 @contextmanager
 def draft_of(path: Path) -> Iterator[Path]:
     """A place beside `path` for a file or folder, which takes its name if all goes well."""
-    if "\0" in str(path):
-        raise InvalidInput("a file's name cannot hold the character NUL", field="path")
     target = of_any_length(os.path.realpath(path))
     try:
         with tempfile.TemporaryDirectory(dir=target.parent, prefix=".export-") as folder:

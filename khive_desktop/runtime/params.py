@@ -136,6 +136,13 @@ def _whole_id(text: str) -> str:
     raise ValueError(f"{text!r} is not a full UUID")
 
 
+def _possible_path(text: str) -> str:
+    if "\0" in text:
+        raise ValueError("a path cannot hold the character NUL")
+    return text
+
+
+DiskPath = Annotated[str, AfterValidator(_possible_path)]
 FullId = Annotated[str, AfterValidator(_whole_id)]
 Fraction = Annotated[float, Field(ge=0, le=1)]
 Count = Annotated[int, Field(ge=0)]

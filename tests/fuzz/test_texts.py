@@ -12,6 +12,7 @@ from khive_desktop.formats.markdown_html import Shown, part_of_page, render_page
 from khive_desktop.formats.markdown_links import sentence_around
 from khive_desktop.host.agents import AgentGate
 from khive_desktop.host.boot import open_store
+from khive_desktop.model.errors import InvalidInput
 from khive_desktop.search.line import Typed
 from khive_desktop.search.typed import find_typed
 from khive_desktop.serve.protocol import parse_message, reply_frame
@@ -100,3 +101,10 @@ def test_a_damaged_config_file(fuzz):
         open_store(config="config.toml", no_embed=True).close()
 
     fuzz(150, lambda rng: damaged_file(rng, "config.toml", samples.CONFIG.encode()), attempt)
+
+
+def test_a_list_of_remotes_with_a_nested_key_is_left_as_it_is(tmp_path):
+    (tmp_path / "schema.yaml").write_text(text := "remotes:\n  - {name: people, url: here, [[x]]: y}\n")
+    with pytest.raises(InvalidInput):
+        RemoteList(tmp_path).add(Remote("new", "elsewhere"))
+    assert (tmp_path / "schema.yaml").read_text() == text

@@ -4,6 +4,7 @@ import copy
 
 import orjson
 import pytest
+from pydantic import ValidationError
 
 from khive_desktop import KhiveError
 from khive_desktop.host.built_in import BUILT_IN_PACKS
@@ -115,3 +116,13 @@ def test_generated_arguments(fuzz, tmp_path, pack):
                 raise
 
         fuzz(30 + 4 * len(handlers), make, attempt)
+
+
+def test_every_path_with_a_nul_is_refused():
+    handlers = [handler for pack in BUILT_IN_PACKS for handler in pack.handlers]
+    given = {"path": "a\0b", "paths": ["a\0b"]}
+    takers = [(handler, name) for handler in handlers for name in given if name in handler.params.model_fields]
+    assert len(takers) > 10
+    for handler, name in takers:
+        with pytest.raises(ValidationError, match="character NUL"):
+            handler.params.model_validate({name: given[name]})

@@ -88,7 +88,8 @@ class RemoteList:
             yield document
             editor.dump(document, edited)
             is_right = _read(edited.getvalue()) == wanted
-        except (YAMLError, RecursionError, InvalidInput):
+        # ruamel raises TypeError at a key that is a list of lists.
+        except (YAMLError, RecursionError, TypeError, InvalidInput):
             raise refusal from None
         if not is_right or self._path.is_symlink():
             raise refusal

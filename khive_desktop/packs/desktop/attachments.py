@@ -28,6 +28,7 @@ from khive_desktop.packs.desktop.pdfs.verbs import OpeningParams, find_pdf, nami
 from khive_desktop.packs.desktop.transfer.exporting.targets import check_not_watched
 from khive_desktop.packs.kg.attach import HolderParams, described, find_holder
 from khive_desktop.runtime.pack import Call, verb
+from khive_desktop.runtime.params import DiskPath
 from khive_desktop.store import attachments, blobs
 from khive_desktop.store import file as store_file
 from khive_desktop.store.reader import Reader
@@ -38,7 +39,7 @@ MOST_FILES = 1000
 
 
 class AttachFilesParams(HolderParams):
-    paths: list[str] = Field(min_length=1, max_length=MOST_FILES)
+    paths: list[DiskPath] = Field(min_length=1, max_length=MOST_FILES)
     """The files, of at most 64 MiB each, or 1 GiB for a PDF. They are copied into the store."""
 
 
@@ -53,12 +54,12 @@ class RenameParams(RoleParams):
 
 
 class SaveParams(RoleParams):
-    path: str
+    path: DiskPath
     """The file to write. It is not encrypted."""
 
 
 class SavePdfParams(OpeningParams):
-    path: str
+    path: DiskPath
     """The file to write. It is not encrypted, unless the PDF has a password."""
 
 

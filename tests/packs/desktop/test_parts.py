@@ -109,6 +109,7 @@ def test_parts_are_listed_and_found_by_any_of_their_records(kg):
     ):
         assert kg.history(**asked)["steps"][0] == step | {"parts": second}
     assert kg.history(query="fugue")["steps"] == []
+    assert kg.history(query="fugue", offset=2**63 - 1)["steps"] == []
 
 
 def test_a_part_that_is_not_there_is_refused(kg):

@@ -17,7 +17,7 @@ from khive_desktop.packs.desktop.health.fixing import Fixing
 from khive_desktop.packs.desktop.health.pipeline import Checker
 from khive_desktop.packs.desktop.health.report import Report
 from khive_desktop.runtime.pack import Call, verb
-from khive_desktop.runtime.params import Count, FullId, Params
+from khive_desktop.runtime.params import Count, DiskPath, FullId, Params
 from khive_desktop.store import health
 from khive_desktop.store.reader import GRAPH_TABLES
 from khive_desktop.store.transaction import Transaction
@@ -47,7 +47,7 @@ class ValidateParams(RuleParams):
 
 
 class ValidateFilesParams(ValidateParams):
-    path: str
+    path: DiskPath
     """A repository with `.khive/kg`, or the folder that holds entities.ndjson and edges.ndjson."""
     fix: bool = False
     """Sorts the files after the report is made. `fix` in the result names those sorted, and those refused."""
@@ -120,8 +120,6 @@ def _check_files(checker: Checker, path: Path, *, fix: bool) -> tuple[Report, Js
 @verb("desktop.validate_files", "Directive")
 async def validate_files(call: Call, params: ValidateFilesParams) -> Json:
     """Checks a graph's NDJSON files, without importing them."""
-    if "\0" in params.path:
-        raise InvalidInput("a path cannot hold a NUL", field="path")
     work = partial(_check_files, _checker(call, params, strict=params.strict), Path(params.path), fix=params.fix)
     report, fixed = await running.away_from_the_loop(call.registry, work)
     return await asyncio.to_thread(_formatted, report, params) | fixed

@@ -1,5 +1,6 @@
 """The journal's verbs: `desktop.undo`, `desktop.redo` and `desktop.history`."""
 
+import sys
 from functools import partial
 
 from khive_desktop.model.errors import InvalidInput
@@ -87,7 +88,7 @@ async def redo(call: Call, params: Params) -> Json:
 
 def _found(reader: Reader, query: str, limit: int, offset: int) -> tuple[list[Step], list[Part]]:
     """A step that has the words counts once, and so does each part that has them."""
-    most = limit + offset
+    most = min(limit + offset, sys.maxsize)
     # Even under a withheld name, a hit would tell that the words are there.
     named = [step for step in journal.steps_holding(reader, query, most) if screened_entry(reader, step) is step]
     hits: list[tuple[int, Part | None]] = [(step.id, None) for step in named]

@@ -12,7 +12,7 @@ from khive_desktop.model.errors import InvalidInput
 from khive_desktop.model.measures import MEASURES, USUAL_MEASURES, is_sampled
 from khive_desktop.model.values import Json
 from khive_desktop.runtime.pack import Call, verb
-from khive_desktop.runtime.params import Params
+from khive_desktop.runtime.params import DiskPath, Params
 from khive_desktop.store.file import check_export_target
 
 if TYPE_CHECKING:
@@ -22,7 +22,7 @@ else:
 
 
 class MeasuresParams(Params):
-    path: str | None = None
+    path: DiskPath | None = None
     """The CSV file to write, unencrypted. Without it, the result has the `columns`."""
     measures: Annotated[list[MeasureName], Field(min_length=1)] | None = None
     """By default, all but in-degree and out-degree."""

@@ -16,7 +16,7 @@ from khive_desktop.model.values import Json
 from khive_desktop.packs.desktop.pdfs.highlights import add_highlight, change_highlight
 from khive_desktop.packs.kg.attach import HolderParams, find_holder
 from khive_desktop.runtime.pack import Call, verb
-from khive_desktop.runtime.params import Params
+from khive_desktop.runtime.params import DiskPath, Params
 from khive_desktop.store import pdfs
 from khive_desktop.store.reader import Reader
 from khive_desktop.store.tables import ENTITIES, NOTES
@@ -66,7 +66,7 @@ class OpeningParams(PdfParams):
 class NamedParams(Params):
     ids: list[str] | None = None
     """The papers. By default all that have no PDF."""
-    folder: str | None = None
+    folder: DiskPath | None = None
     """Where to look for those with a relative path, or one of another machine."""
 
 

@@ -12,13 +12,13 @@ from khive_desktop.packs.desktop.long_work import CHILD_FROM_ROWS, long_read
 from khive_desktop.packs.desktop.transfer.exporting.repository import graph_folder, is_large
 from khive_desktop.packs.desktop.transfer.importing.params import OnConflict
 from khive_desktop.runtime.pack import Call, verb
-from khive_desktop.runtime.params import Params
+from khive_desktop.runtime.params import DiskPath, Params
 from khive_desktop.store import transfer
 from khive_desktop.store.tables import EDGES, ENTITIES
 
 
 class RepositoryParams(Params):
-    path: str
+    path: DiskPath
     """The repository: the folder that has, or will have, `.khive`."""
 
 

@@ -16,7 +16,7 @@ from khive_desktop.model.values import Json, new_id
 from khive_desktop.model.workspaces import fitted_to
 from khive_desktop.packs.kg.link import LinkSpec, link_one
 from khive_desktop.runtime.pack import Call, verb
-from khive_desktop.runtime.params import Params
+from khive_desktop.runtime.params import DiskPath, Params
 from khive_desktop.runtime.runtime import Runtime
 from khive_desktop.store import folders
 from khive_desktop.store.tables import ENTITIES, NOTES, VIEWS
@@ -26,7 +26,7 @@ _LONGEST_NAME = 120
 
 
 class ImportCanvasParams(Params):
-    path: str
+    path: DiskPath
     """A `.canvas` file."""
 
 

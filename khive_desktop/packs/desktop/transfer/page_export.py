@@ -29,7 +29,7 @@ from khive_desktop.packs.desktop.pages.folders.targets import papers_in
 from khive_desktop.packs.desktop.pages.reading import StoredPage, pages_of
 from khive_desktop.packs.desktop.transfer.exporting.targets import check_not_watched
 from khive_desktop.runtime.pack import Call, verb
-from khive_desktop.runtime.params import Params
+from khive_desktop.runtime.params import DiskPath, Params
 from khive_desktop.store import blobs
 from khive_desktop.store import file as store_file
 from khive_desktop.store.reader import Reader
@@ -51,7 +51,7 @@ _WORDS_OF_A_LINK = re.compile(r"!?\[(.*?)\](?:[(\[]|$)", re.DOTALL)
 class ExportPageParams(Params):
     id: str
     """The entity whose page it is."""
-    path: str
+    path: DiskPath
     """An `.html` file, or a `.md` file for pandoc, whose images and `references.bib` go in a folder beside it."""
     note_id: str | None = None
     """Which of its pages, if it has several."""

@@ -22,7 +22,7 @@ from khive_desktop.packs.desktop.transfer.exporting.targets import checked_targe
 from khive_desktop.packs.desktop.transfer.importing.params import ImportParams
 from khive_desktop.packs.desktop.transfer.libraries.places import is_zotero
 from khive_desktop.runtime.pack import Call, verb
-from khive_desktop.runtime.params import Params
+from khive_desktop.runtime.params import DiskPath, Params
 from khive_desktop.store import transfer
 from khive_desktop.store.reader import GRAPH_TABLES
 from khive_desktop.store.transaction import Transaction
@@ -92,7 +92,7 @@ async def preview_import(call: Call, params: ImportParams) -> Json:
 
 
 class ExportParams(Params):
-    path: str
+    path: DiskPath
     """The file or folder to write. It is not encrypted."""
     format: FormatName | None = None
     """By default, as the extension says."""

@@ -22,7 +22,7 @@ from khive_desktop.packs.desktop.pages.folders.following import resolve_placehol
 from khive_desktop.packs.desktop.pages.folders.linking import has_outdated_links
 from khive_desktop.packs.desktop.pages.folders.reading import FolderReading, Known, report
 from khive_desktop.runtime.pack import Call, verb
-from khive_desktop.runtime.params import Params
+from khive_desktop.runtime.params import DiskPath, Params
 from khive_desktop.store.transaction import Transaction
 
 # Below these, starting a process takes longer than the work.
@@ -40,7 +40,7 @@ class RulesParams(Params):
 
 
 class AddParams(RulesParams):
-    path: str
+    path: DiskPath
     """The folder."""
     dry_run: bool = False
     """Gives the same report, and writes nothing."""
@@ -52,7 +52,7 @@ class FolderParams(Params):
 
 
 class ChangeParams(FolderParams, RulesParams):
-    path: str | None = None
+    path: DiskPath | None = None
     """Where the folder is now."""
 
 

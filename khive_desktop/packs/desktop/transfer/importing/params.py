@@ -5,7 +5,7 @@ from typing import Literal
 from pydantic import Field
 
 from khive_desktop.formats.records import Role
-from khive_desktop.runtime.params import Params
+from khive_desktop.runtime.params import DiskPath, Params
 
 OnConflict = Literal["error", "skip", "update"]
 EndChoice = Literal["skip", "create", "nearest"]
@@ -18,7 +18,7 @@ class FileChoices(Params):
 
 
 class ImportParams(Params):
-    paths: list[str] = Field(min_length=1)
+    paths: list[DiskPath] = Field(min_length=1)
     """Tables, graphs, bibliographies, records, archives, a complete export, or folders. They are one import."""
     kind: str = "concept"
     """The kind of the rows that name none, and the base of the files' new kinds."""

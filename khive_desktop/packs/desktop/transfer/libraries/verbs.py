@@ -21,7 +21,7 @@ from khive_desktop.packs.desktop.transfer.libraries import words
 from khive_desktop.packs.desktop.transfer.libraries.ledger import source_of
 from khive_desktop.packs.desktop.transfer.libraries.places import library_at, size_of, stamp_of
 from khive_desktop.runtime.pack import Call, verb
-from khive_desktop.runtime.params import Params
+from khive_desktop.runtime.params import DiskPath, Params
 from khive_desktop.store.reader import Reader
 from khive_desktop.store.transaction import Transaction, unwatched
 
@@ -33,7 +33,7 @@ _CHILD_FROM_BYTES = {"zotero": 2 * 2**20, "bibliography": 100_000}
 
 
 class AddParams(Params):
-    path: str
+    path: DiskPath
     """A Zotero data folder, or a `.bib` file."""
     dry_run: bool = False
     """Gives the same report, with how much would be `copied`, and writes nothing."""
@@ -45,7 +45,7 @@ class LibraryParams(Params):
 
 
 class MoveParams(LibraryParams):
-    path: str
+    path: DiskPath
     """Where the library is now."""
 
 
