@@ -15,6 +15,7 @@ from khive_desktop.formats.records import ReadOptions
 from khive_desktop.model.records import edge_label
 from khive_desktop.model.time import micros_to_iso
 from khive_desktop.model.values import Json
+from khive_desktop.model.weights import beside_weight, given_weight
 
 NODE_COLUMNS = ("id", "name", "kind", "entity_type", "description", "tags", "aliases", "keys", "properties")
 EDGE_COLUMNS = ("source", "target", "relation", "label", "weight", "id", "properties")
@@ -64,12 +65,14 @@ def _widest_type(cells: Iterable[Any]) -> str:
 
 
 def flat_edges(edges: Sequence[ArchivedEdge]) -> Flat:
+    """A table has room for any weight, so each edge has the one that it was given."""
     own = _property_columns((edge.properties for edge in edges), EDGE_COLUMNS)
 
     def rows() -> Iterator[Json]:
         for e in edges:
             label = edge_label(e.relation, (e.properties or {}).get("labels"), e.own_relation)
-            row = _row(EDGE_COLUMNS, (e.source, e.target, e.relation, label, e.weight, e.edge_id), e, own)
+            cells = (e.source, e.target, e.relation, label, given_weight(e.weight, e.properties), e.edge_id)
+            row = _row(EDGE_COLUMNS, cells, e, own)
             yield row | {"own_relation": e.own_relation} if e.own_relation else row
 
     fixed = _fixed(EDGE_COLUMNS, "relation", any(edge.own_relation for edge in edges))
@@ -84,7 +87,7 @@ def _fixed(columns: Sequence[str], base: str, has_words: bool) -> dict[str, str]
 
 
 def _row(names: Sequence[str], cells: Sequence[Any], record: ArchivedEntity | ArchivedEdge, own: Json) -> Json:
-    properties = record.properties or {}
+    properties = (beside_weight(record.properties) if isinstance(record, ArchivedEdge) else record.properties) or {}
     spread = {name: value for name, value in properties.items() if name in own and own[name] == _type_of(value)}
     rest = _json({name: value for name, value in properties.items() if name not in spread})
     times = {name: _time(micros) for name in TIMES if (micros := getattr(record, name)) is not None}

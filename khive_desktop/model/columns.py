@@ -3,7 +3,6 @@
 import operator
 import re
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from typing import Any, NamedTuple, TypeVar, cast
 
 import orjson
@@ -12,6 +11,7 @@ from khive_desktop.model.errors import InvalidInput
 from khive_desktop.model.merging import CITATION_KEY, tidy_aliases
 from khive_desktop.model.records import Edge, Entity, GraphRecord, Note, shortened, tags_of
 from khive_desktop.model.values import Json, check_not_blank, check_properties, name_key
+from khive_desktop.model.weights import typed_weight, weight_of, with_weight
 
 G = TypeVar("G", bound=GraphRecord)
 
@@ -88,6 +88,8 @@ class Column(NamedTuple):
             return properties_of(record).get(self.title)
         if self.title == "tags" and not isinstance(record, Edge):
             return tags_of(record)
+        if self.title == "weight" and isinstance(record, Edge):
+            return weight_of(record)
         return getattr(record, self.title, None)
 
     def written(self, record: G, value: Any) -> G:
@@ -101,8 +103,8 @@ class Column(NamedTuple):
                 return _with_property(record, "tags", value or None)
         elif self.title not in record._fields:
             raise InvalidInput(f"it has no {self.title}")
-        elif self.title == "weight":
-            value = _weight(value)
+        elif self.title == "weight" and isinstance(record, Edge):
+            return cast(G, with_weight(record, typed_weight(as_text(value))))
         elif self.title == "name" and isinstance(record, Entity):
             return cast(G, _renamed(record, as_text(value)))
         elif self.title == "content" and not as_text(value).strip():
@@ -138,13 +140,6 @@ def _copies(held: Json, key: str, value: Any) -> list[str]:
     if key not in _VENUES or CITATION_KEY not in held or key not in held or not isinstance(value, str):
         return []
     return [other for other in _VENUES if "venue" in (key, other) and held.get(other) == held[key]]
-
-
-def _weight(value: Any) -> float:
-    with suppress(ValueError):
-        if 0 <= (weight := float(as_text(value))) <= 1:
-            return weight
-    raise InvalidInput("a weight is a number from 0 to 1")
 
 
 def _renamed(entity: Entity, name: str) -> Entity:

@@ -13,6 +13,7 @@ from khive_desktop.model.value_text import value_text
 from khive_desktop.store.browsing import seqs_of
 from khive_desktop.store.reader import IN_LIST, Reader
 from khive_desktop.store.tables import dumps
+from khive_desktop.store.weights import WEIGHT_TEXT
 
 _PROPERTY = "properties."
 _CHUNK_ROWS = 4000
@@ -47,7 +48,7 @@ _NODES = (
         f"kind != '{MEMORY}'",
     ),
 )
-_EDGES = (_Table("edges", "metadata", _TIMES | {"label": "metadata -> 'labels'"}),)
+_EDGES = (_Table("edges", "metadata", _TIMES | {"label": "metadata -> 'labels'", "weight": WEIGHT_TEXT}),)
 
 
 class Items(NamedTuple):

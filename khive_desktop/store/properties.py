@@ -12,13 +12,18 @@ from khive_desktop.model.pages import FROM_PAGE
 from khive_desktop.model.property_types import SAMPLE_SIZE, Property, PropertyType, SetType, described
 from khive_desktop.model.unshared import UNSHARED_GLOB
 from khive_desktop.model.value_text import by_name
+from khive_desktop.model.weights import ORIGINALS
 from khive_desktop.store.reader import Reader
 from khive_desktop.store.tables import PROPERTY_TYPES, dumps
 from khive_desktop.store.transaction import Transaction
 
 #: The column that holds each table's properties, in the order in which they are sampled.
 HOLDERS = {"entities": "properties", "notes": "properties", "edges": "metadata"}
-_KEPT = {"entities": {OTHER_VALUES}, "notes": {OTHER_VALUES, "tags", "_merge_history"}, "edges": {"labels", FROM_PAGE}}
+_KEPT = {
+    "entities": {OTHER_VALUES},
+    "notes": {OTHER_VALUES, "tags", "_merge_history"},
+    "edges": {"labels", FROM_PAGE, ORIGINALS},
+}
 
 
 def is_kept_by_program(name: str, table: str) -> bool:

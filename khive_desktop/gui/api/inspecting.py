@@ -6,10 +6,12 @@ from typing import NamedTuple, TypedDict, Unpack
 
 from khive_desktop.gui.api import words
 from khive_desktop.gui.api.core import Core
+from khive_desktop.model.errors import InvalidInput
 from khive_desktop.model.records import Edge, Endpoint, Entity, GraphRecord, Note
 from khive_desktop.model.steps import Step
 from khive_desktop.model.streams import place_of
 from khive_desktop.model.values import Json
+from khive_desktop.model.weights import typed_weight, with_weight
 from khive_desktop.packs.comm.messages import MESSAGE
 from khive_desktop.store import journal
 from khive_desktop.store.reader import Reader
@@ -32,8 +34,7 @@ class Changes(TypedDict, total=False):
     tags: list[str]
     entity_type: str | None
     relation: str
-    #: What is no number is refused.
-    weight: float | str
+    weight: float
     #: A node's are added to those that it has. An edge's take their place.
     properties: Json
     remove_properties: list[str]
@@ -76,6 +77,20 @@ def change_labels(core: Core, edge: Edge, labels: list[str]) -> Awaitable[object
     if labels:
         return change_properties(core, edge, {"labels": labels}, [])
     return change_properties(core, edge, {}, ["labels"])
+
+
+async def _refused(refusal: InvalidInput) -> None:
+    raise refusal
+
+
+def change_weight(core: Core, edge: Edge, typed: str) -> Awaitable[object]:
+    try:
+        changed = with_weight(edge, typed_weight(typed))
+    except InvalidInput as refusal:
+        return _refused(refusal)
+    if changed.metadata == edge.metadata:
+        return update(core, edge, weight=changed.weight)
+    return update(core, edge, weight=changed.weight, properties=changed.metadata or {})
 
 
 async def change_relation(core: Core, edge: Edge, typed: str, base_if_new: str) -> None:

@@ -148,7 +148,7 @@ def test_problems_that_differ_only_in_a_value_are_counted_together(take):
 
 def test_a_matrix_makes_all_its_names_even_those_without_edges(kg, take):
     assert fates(kg.take(AWKWARD / "matrix.csv")) == ({"added": 3}, {"added": 2})
-    assert kg.items("edge")[0]["metadata"]["originals"] == [{"weight": 2, "properties": {"directed": False}}]
+    assert kg.items("edge")[0]["metadata"] == {"directed": False, "originals": [{"weight": 2}]}
     take(people=PEOPLE, matrix=",0,1,Eva\n0,0,1,0\n1,1,0,0\nEva,0,0,0\n")
     assert (("Ana Ruiz", "Tom Weber") in pairs(kg), "Eva" in kg.names()) == (True, True)
 

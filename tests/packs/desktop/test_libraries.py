@@ -140,7 +140,9 @@ def test_changes_are_followed_by_key_and_the_users_survive(kg, zotero, copied):
     zotero.edit_note(theirs, "theirs, edited"), zotero.edit_note(ours, "ours, there")
     zotero.db.execute("UPDATE itemAnnotations SET comment = 'new', color = '#2ea8e5' WHERE itemID = ?", [mark])
     zotero.db.execute("DELETE FROM itemRelations")
-    assert compare(kg)["items"] == {"read": 2, "added": 0, "updated": 1, "unchanged": 1, "folded": 0, "skipped": 0}
+    report = compare(kg)
+    assert report["items"] == {"read": 2, "added": 0, "updated": 1, "unchanged": 1, "folded": 0, "skipped": 0}
+    assert [("“volume”" in each, "line" in each) for each in report["warnings"]] == [(True, False)]
     now = papers(kg)["Nothing like it"]
     assert (now.id, now.properties["volume"], now.tags, now.description) == (first.id, "mine", ["a", "mine"], None)
     assert "issue" not in now.properties

@@ -136,6 +136,43 @@ def test_a_merged_duplicate_does_not_come_back_and_its_news_goes_to_the_survivor
     ]
 
 
+@pytest.mark.parametrize("end", ["2", "Charles"])
+def test_a_row_that_has_left_the_file_is_still_the_end_of_its_edges(kg, take, end):
+    links = LINKS.replace("2", end)
+    take(people=PEOPLE, links=links)
+    kg.delete(id=kg.ids("edge", relations=["part_of"])[0], hard=True)
+    report = take(people=PEOPLE.replace("2,Charles,person,1791\n", ""), links=f"{links}{end},1,extends\n")
+    assert fates(report) == ({"unchanged": 3}, {"unchanged": 3, "added": 1})
+    assert "missing_ends" not in report
+    assert [each[0] for each in kg.triples()] == ["Ada", "Ada L.", "Charles"]
+    assert fates(take(people=PEOPLE, links=f"{links}{end},1,extends\n")) == ({"unchanged": 4}, {"unchanged": 4})
+
+
+def test_an_id_that_another_row_has_taken_is_that_rows(kg, take):
+    take(people=PEOPLE, links=LINKS)
+    take(people=PEOPLE.replace("Charles,person,1791", "Mary,person,1780"), links="source,target\n2,1\nCharles,3\n")
+    assert {("Mary", "links_to", "Ada"), ("Charles", "links_to", "Ada L.")} <= set(kg.triples())
+
+
+def test_the_report_names_each_value_that_both_the_user_and_the_file_changed(kg, take):
+    people = "id,name,description,born,city\n1,Ada,Poet,1815,London\n2,Charles,Cook,1791,London\n"
+    links = "source,target,weight,since\n1,2,0.5,1833\n"
+    take(people=people, links=links)
+    kg.update(id="Ada", description="Countess", properties={"born": "1816", "city": "Paris"})
+    kg.update(id=kg.ids("edge")[0], weight=0.9, properties={"since": "1834"})
+    assert "warnings" not in take(people=people, links=links)
+    people = people.replace("Poet,1815,London", "Writer,,Paris").replace("Cook", "Inventor")
+    links = links.replace("0.5,1833", "0.6,1835")
+    stays = "stays as it is: it has also been changed here, and the file now has"
+    assert take(people=people, links=links)["warnings"] == [
+        f"people.csv, line 2: “description” of “Ada” {stays} “Writer”",
+        f"people.csv, line 2: “born” of “Ada” {stays} none",
+        f"links.csv, line 2: “weight” of the edge {stays} “0.6”",
+        f"links.csv, line 2: “since” of the edge {stays} “1835”",
+    ]
+    assert "warnings" not in take(people=people, links=links)
+
+
 def test_what_the_user_deleted_stays_deleted(kg, take):
     take(people=PEOPLE, links=LINKS)
     kg.delete(id="Engine")

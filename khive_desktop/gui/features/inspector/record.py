@@ -53,6 +53,7 @@ from khive_desktop.model.records import (
 )
 from khive_desktop.model.relations import PLAIN_LINK
 from khive_desktop.model.values import Json
+from khive_desktop.model.weights import beside_weight, weight_of, weight_text
 
 _DESCRIPTION_LINES = 4
 _NOTE_LINES = 12
@@ -118,7 +119,7 @@ class RecordPage(QWidget):
         self.lead = LeadLines()
         self.text = TextField(session, "Description", "Add a description", one_line=False)
         self.tags = TextField(session, "Tags", "Add, with commas between")
-        self.weight = TextField(session, "Weight", "From 0 to 1")
+        self.weight = TextField(session, "Weight", "A number")
         self.properties = Properties(session)
         self.usual = UsualProperties(session)
         self.other_values = OtherValues(session)
@@ -278,7 +279,8 @@ class RecordPage(QWidget):
         self.variety.hide()
         self.name.edit.setPlaceholderText("Add a label")
         self.name.show_value(edge.seq, list_text(labels_of(edge)), relabel)
-        self._bind(self.weight, edge, f"{edge.weight:g}", lambda typed: {"weight": _number(typed)})
+        reweigh = partial(inspecting.change_weight, self._session, edge)
+        self.weight.show_value(edge.seq, weight_text(weight_of(edge)), reweigh)
         show_text(self.aliases, "")
         legal = self._session.ontology.legal_relations(*map(End.of, ends))
         built_in = [] if edge.source_seq == edge.target_seq else legal
@@ -289,7 +291,8 @@ class RecordPage(QWidget):
         rows = [node_row(graph, source, "from"), node_row(graph, target, "to")]
         self.ends.show_rows(edge.seq, len(rows), lambda at: rows[at]._replace(detail=""))
         save = partial(inspecting.change_properties, self._session, edge)
-        self.properties.show_values(edge.seq, _without(edge.metadata, "labels", FROM_PAGE, OTHER_VALUES), save)
+        listed = _without(beside_weight(edge.metadata), "labels", FROM_PAGE, OTHER_VALUES)
+        self.properties.show_values(edge.seq, listed, save)
         self.other_values.show_values(edge.metadata or {}, save)
         self._offer_usual(edge.seq, words.relation(edge.own_relation or ""), edge.metadata or {}, save)
 
@@ -317,11 +320,3 @@ class RecordPage(QWidget):
 
     def _await(self, saving: Awaitable[object]) -> None:
         self._session.background.spawn(showing_refusal(self.variety_refusal, saving))
-
-
-def _number(typed: str) -> float | str:
-    """What is no number is passed on as text, for the verb to refuse."""
-    try:
-        return float(typed.replace(",", "."))
-    except ValueError:
-        return typed

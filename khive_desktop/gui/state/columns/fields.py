@@ -16,6 +16,7 @@ from khive_desktop.model.property_types import Property
 from khive_desktop.model.records import GraphRecord, labels_of, relation_words
 from khive_desktop.model.substrate import Substrate
 from khive_desktop.model.time import in_local_time, micros_to_datetime
+from khive_desktop.model.weights import weight_of
 
 _EDGES = (Substrate.EDGE,)
 
@@ -33,9 +34,7 @@ def plain_fields(_graph: Graph) -> Iterator[Field]:
     yield Field(keys.RELATION, "Relation", "arrow-right-thin", 120, _EDGES, derive=on_a_thread(_relations))
     yield Field("edge.to", "To", width=220, sheets=_EDGES, derive=partial(_ends, "target"))
     yield Field("edge.label", "Label", width=130, sheets=_EDGES, type="list", of_record=labels_of)
-    weights = on_a_thread(lambda graph: Cells.of_numbers(graph.edges.weight, "{:.6g}".format))
-    weight = attrgetter("weight")
-    yield Field("edge.weight", "Weight", "pound", 84, _EDGES, derive=weights, of_record=weight, is_editable=True)
+    yield Field("edge.weight", "Weight", "pound", 84, _EDGES, type="number", of_record=weight_of, is_editable=True)
     for prefix, sheets in (("", NODES), ("edge.", _EDGES)):
         for event in ("updated", "created"):
             yield Field(

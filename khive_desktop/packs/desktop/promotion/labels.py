@@ -10,6 +10,7 @@ from khive_desktop.model.pages import FROM_PAGE, is_from_page
 from khive_desktop.model.records import Edge, Endpoint, Provenance, counted, labels_of, natural_key, quoted, shortened
 from khive_desktop.model.relations import PLAIN_LINK, parse_relation
 from khive_desktop.model.values import Json
+from khive_desktop.model.weights import ORIGINALS
 from khive_desktop.packs.desktop.pages.folders.keys import claim_for, target_of
 from khive_desktop.packs.desktop.pages.folders.linking import Linking
 from khive_desktop.packs.desktop.promotion.offers import fits
@@ -48,7 +49,7 @@ def promote_label(tx: Transaction, ontology: Ontology, label: str, name: str, ba
 
 def _imported_rows(edge: Edge) -> list[EdgeRow]:
     """Those that an import folded into it, unless someone has put something else in their place."""
-    match (edge.metadata or {}).get("originals"):
+    match (edge.metadata or {}).get(ORIGINALS):
         case list(originals) if all(map(_is_a_row, originals)):
             return [EdgeRow(0, "", "", o.get("relation"), o.get("weight"), o.get("properties", {})) for o in originals]
     return []
@@ -114,7 +115,7 @@ class _Promoting:
         left = edge
         if ours and rest:
             left_weight, given = fold(edge.relation, rest)
-            own = {name: value for name, value in (edge.metadata or {}).items() if name != "originals"}
+            own = {name: value for name, value in (edge.metadata or {}).items() if name != ORIGINALS}
             is_as_imported = edge.weight == fold(edge.relation, rows)[0]
             left = edge._replace(weight=left_weight if is_as_imported else edge.weight, metadata=(given or {}) | own)
         self._tx.save(edge, left._replace(metadata=_with_labels(left.metadata, others)))

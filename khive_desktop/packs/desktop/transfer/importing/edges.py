@@ -10,8 +10,6 @@ from khive_desktop.model.errors import InvalidInput
 from khive_desktop.model.own_words import Meant, word_key
 from khive_desktop.model.records import Edge, EdgeKey, is_live, labels_of
 from khive_desktop.model.relations import PLAIN_LINK, check_metadata
-from khive_desktop.model.three_way import carry_over_map
-from khive_desktop.model.values import Json
 from khive_desktop.packs.desktop.adoption import meant_by, term_of
 from khive_desktop.packs.desktop.fates import Fate
 from khive_desktop.packs.desktop.transfer.importing.claims import SOURCE_PREFIX, Claim
@@ -21,17 +19,15 @@ from khive_desktop.packs.desktop.transfer.importing.ends.finding import Ends
 from khive_desktop.packs.desktop.transfer.importing.folding import fold, joined
 from khive_desktop.packs.desktop.transfer.importing.nodes import Nodes
 from khive_desktop.packs.desktop.transfer.importing.report import Report
+from khive_desktop.packs.desktop.transfer.importing.rereading import EdgeValues, reread_edge
 from khive_desktop.packs.desktop.transfer.importing.vocabulary import Vocabulary
 from khive_desktop.packs.kg.link import Joinable, between, edge_joining, stored_order
 from khive_desktop.store import transfer
 from khive_desktop.store.tables import EDGES
 from khive_desktop.store.transaction import BATCH_ROWS, Transaction
 
-#: An edge's weight and metadata.
-_Values = tuple[float, Json | None]
 
-
-def _claim_of(edge_seq: int, values: _Values, own: str | None, row: EdgeRow) -> list[object]:
+def _claim_of(edge_seq: int, values: EdgeValues, own: str | None, row: EdgeRow) -> list[object]:
     given: list[object] = [edge_seq, *values]
     return [*given, word_key(row.word)] if own and row.word != own and word_key(row.word) != word_key(own) else given
 
@@ -133,12 +129,12 @@ class Edges:
             earlier = source.stored and self._given_otherwise(source, target, meant, rows[0], list(wanted))
             try:
                 if earlier:
-                    fates[self._remap(source, target, earlier, meant, wanted, rows[0])] += 1
+                    fates[self._remap(file, source, target, earlier, meant, wanted, rows[0])] += 1
                 elif are_apart and source.entity.is_new and target.entity.is_new:
                     self._unwritten.append(self._made(source, target, meant, wanted, rows[0]))
                     fates["added"] += 1
                 else:
-                    fates[self._give(source, target, meant, wanted, rows[0])] += 1
+                    fates[self._give(file, source, target, meant, wanted, rows[0])] += 1
                 if len(rows) > 1:
                     fates["folded"] += len(rows) - 1
             except InvalidInput as refusal:
@@ -192,7 +188,7 @@ class Edges:
         return None
 
     def _remap(
-        self, source: Claim, target: Claim, earlier: Earlier, meant: Meant, wanted: _Values, row: EdgeRow
+        self, file: str, source: Claim, target: Claim, earlier: Earlier, meant: Meant, wanted: EdgeValues, row: EdgeRow
     ) -> Fate:
         """The edge keeps its id and its notes. One that the user has deleted, moved or retyped stays as it is."""
         tx = self._tx
@@ -215,9 +211,8 @@ class Edges:
         if not (self._vocabulary.remaps or is_only_renamed):
             self._report.mapped_otherwise["edges"] += (edge.relation, edge.own_relation) != meant[:2]
             return "unchanged"
-        metadata = carry_over_map(edge.metadata, old_metadata, wanted[1])[0]
-        check_metadata(meant.base, metadata)
-        changed = edge._replace(weight=wanted[0] if edge.weight == old_weight else edge.weight, metadata=metadata)
+        changed = self._reread(file, row, edge, (old_weight, old_metadata), wanted)
+        check_metadata(meant.base, changed.metadata)
         if not is_only_renamed:
             words.keep("relation", meant.own)
             changed = between(changed._replace(relation=meant.base, own_relation=meant.own), start, end)
@@ -248,7 +243,7 @@ class Edges:
         edges = tx.records(EDGES, dropped.keys() - kept)
         tx.remove_all([edge for edge in edges if [edge.weight, edge.metadata] == dropped[edge.seq]])
 
-    def _give(self, source: Claim, target: Claim, meant: Meant, wanted: _Values, row: EdgeRow) -> Fate:
+    def _give(self, file: str, source: Claim, target: Claim, meant: Meant, wanted: EdgeValues, row: EdgeRow) -> Fate:
         """What became of the edge. The source's claim remembers its seq and its values."""
         claimed = f"{term_of(meant)} {target.seq}"
         weight, metadata = wanted
@@ -260,7 +255,11 @@ class Edges:
             if given == [weight, metadata]:
                 return "unchanged"
             edge = self._tx.record(edge_seq) or self._stored(source, target, meant)
-            return self._reread(edge, given[0], given[1], weight, metadata) if isinstance(edge, Edge) else "unchanged"
+            if not isinstance(edge, Edge):
+                return "unchanged"
+            reread = self._reread(file, row, edge, (given[0], given[1]), wanted)
+            check_metadata(edge.relation, reread.metadata)
+            return "unchanged" if self._tx.save(edge, reread) is edge else "updated"
         if not (source.entity.is_live and target.entity.is_live):
             raise InvalidInput("one of its ends has been deleted from the store")
         if source.entity.seq == target.entity.seq and source is not target:
@@ -281,14 +280,14 @@ class Edges:
         source.edges[claimed] = _claim_of(edge.seq, wanted, meant.own, row)
         return fate
 
-    def _made(self, source: Claim, target: Claim, meant: Meant, wanted: _Values, row: EdgeRow) -> Edge:
+    def _made(self, source: Claim, target: Claim, meant: Meant, wanted: EdgeValues, row: EdgeRow) -> Edge:
         self._vocabulary.words.keep("relation", meant.own)
         edge = edge_joining(self._tx, source.entity, target.entity, meant.base, meant.own, *wanted)
         source.add_edge(f"{term_of(meant)} {target.seq}", _claim_of(edge.seq, wanted, meant.own, row))
         return edge
 
-    def _reread(self, edge: Edge, old_weight: float, old: Json | None, weight: float, new: Json | None) -> Fate:
-        metadata = carry_over_map(edge.metadata, old, new)[0]
-        check_metadata(edge.relation, metadata)
-        reread = edge._replace(weight=weight if edge.weight == old_weight else edge.weight, metadata=metadata)
-        return "unchanged" if self._tx.save(edge, reread) is edge else "updated"
+    def _reread(self, file: str, row: EdgeRow, edge: Edge, before: EdgeValues, now: EdgeValues) -> Edge:
+        reread, untaken = reread_edge(edge, before, now)
+        if untaken and is_live(edge):
+            self._report.note_untaken(Path(file), row.line, "the edge", untaken)
+        return reread

@@ -9,12 +9,9 @@ from typing import NamedTuple
 import orjson
 
 from khive_desktop.formats.records import EdgeRow, FileRows, Problem, reported
-from khive_desktop.model.merging import tidy_aliases
 from khive_desktop.model.own_words import word_key
-from khive_desktop.model.records import Entity, Provenance, is_live
-from khive_desktop.model.three_way import carry_over_map, carry_over_set
+from khive_desktop.model.records import Entity, Provenance, is_live, quoted
 from khive_desktop.model.values import Json
-from khive_desktop.model.workspaces import fitted_to
 from khive_desktop.packs.desktop.fates import Fate
 from khive_desktop.packs.desktop.transfer.importing.claims import DOUBT_PREFIX, BriefEntity, Claim
 from khive_desktop.packs.desktop.transfer.importing.identity import catalogue
@@ -22,6 +19,7 @@ from khive_desktop.packs.desktop.transfer.importing.identity.authors import reco
 from khive_desktop.packs.desktop.transfer.importing.identity.sources import Continued, recognise
 from khive_desktop.packs.desktop.transfer.importing.notes import Notes
 from khive_desktop.packs.desktop.transfer.importing.report import Report
+from khive_desktop.packs.desktop.transfer.importing.rereading import reread_entity
 from khive_desktop.packs.desktop.transfer.importing.vocabulary import Vocabulary
 from khive_desktop.packs.kg.changing_kind import change_kind
 from khive_desktop.store.tables import ENTITIES, PROVENANCE, dumps
@@ -62,6 +60,8 @@ class Nodes:
         self._rewritten: dict[int, Entity] = {}
         self._bylines: dict[Path, tuple[dict[str, Claim], list[EdgeRow]]] = {}
         self.claims: list[Claim] = []
+        #: The rows that the tables had when they were imported before, and have no longer.
+        self.left: list[Provenance] = []
         self._unwritten: list[Entity] = []
 
     def add_file(self, file: FileRows) -> None:
@@ -104,7 +104,8 @@ class Nodes:
         continued, known = self.identify(file, fields)
         self.sources.add(continued.source)
         earlier = continued.earlier
-        self._give_way(continued.dropped, fields)
+        dropped = self._give_way(continued.dropped, fields)
+        self.left += [] if file.catalogue else dropped
         # An author's row only adds to the person, of whom each library knows something else.
         spoken_of = {"name", "kind"} if file.catalogue == "authors" else {"own_kind", *file.columns}
         if earlier and file.catalogue != "authors":
@@ -133,7 +134,8 @@ class Nodes:
                 fate = "unchanged"
             elif is_live(entity):
                 was = entity
-                entity, fate, now = self._follow(was, before.fields, _with_unmentioned(given, before.fields, spoken_of))
+                now = _with_unmentioned(given, before.fields, spoken_of)
+                entity, fate, now = self._follow(was, before.fields, now, file.path, row.line)
                 self._report.note_rename(file.path, row.line, was, entity)
                 current = before._replace(key=key, fields=now, edges=dict(before.edges))
             else:
@@ -154,9 +156,10 @@ class Nodes:
             if rewritten := self._rewritten.get(claim.entity.seq):
                 claim.entity = BriefEntity.of(rewritten)
 
-    def _give_way(self, dropped: list[Provenance], given: Mapping[str, Json]) -> None:
+    def _give_way(self, dropped: list[Provenance], given: Mapping[str, Json]) -> list[Provenance]:
         """Rows that have left the file give up the ids and citation keys that other rows have now."""
         tx = self._tx
+        rows = []
         cited = set(map(catalogue.citation_key, given.values())) if dropped else set()
         for row in dropped:
             changed = row._replace(key=f"\n{row.key}") if row.key in given else row
@@ -166,8 +169,8 @@ class Nodes:
                 paper = tx.with_id(ENTITIES, row.entity_id)
                 if paper := paper and tx.live_survivor(paper):
                     self._saved(paper, catalogue.no_longer_cited_as(paper, key))
-            if changed is not row:
-                tx.save(row, changed)
+            rows.append(row if changed is row else tx.save(row, changed))
+        return rows
 
     def identify(self, file: FileRows, fields: Mapping[str, Json]) -> tuple[Continued, dict[str, Entity]]:
         """What the rows gave before, and the papers or authors from elsewhere that new rows stand for."""
@@ -187,7 +190,7 @@ class Nodes:
             row.edges[DOUBT_PREFIX + other.id] = other.id
             self._report.note_doubt(path, line, row.fields["name"], other)
 
-    def _follow(self, entity: Entity, before: Json, now: Json) -> tuple[Entity, Fate, Json]:
+    def _follow(self, entity: Entity, before: Json, now: Json, path: Path, line: int) -> tuple[Entity, Fate, Json]:
         """Takes what a row has changed. Also returns what the row counts as having given."""
         was = entity
         words = self._vocabulary.words
@@ -210,7 +213,11 @@ class Nodes:
             # The word stays what an earlier import made of it: a tag, or an own kind.
             tags = [tag for tag in now.get("tags", ()) if not self._is_word(tag, given[1])]
             now = now | {"tags": list(dict.fromkeys(tags if given[1] else [*tags, *(tagged or [wanted[1]])]))}
-        saved, fate = self._saved(entity, _reread(entity, before, now))
+        reread, untaken = reread_entity(entity, before, now)
+        if given != wanted and (entity.kind, entity.own_kind) not in (given, wanted) and not tagged:
+            untaken["kind"] = wanted[1] or wanted[0]
+        self._report.note_untaken(path, line, quoted(reread), untaken)
+        saved, fate = self._saved(entity, reread)
         self._report.mapped_otherwise["entities"] += is_otherwise
         if is_left:
             now = {name: value for name, value in now.items() if value and name != "own_kind"}
@@ -266,24 +273,3 @@ def _with_unmentioned(given: Json, before: Json, spoken_of: set[str]) -> Json:
     properties = {key: value for key, value in before.get("properties", {}).items() if key not in spoken_of}
     properties |= given.get("properties", {})
     return kept | given | ({"properties": properties} if properties else {})
-
-
-def _reread(entity: Entity, before: Json, now: Json) -> Entity:
-    """Takes what the source has changed, wherever the user has not changed the same thing."""
-    if before == now:
-        return entity
-    changed: Json = {
-        name: now.get(name)
-        for name in ("name", "description", "entity_type")
-        if getattr(entity, name) == before.get(name) and (name != "entity_type" or now["kind"] == entity.kind)
-    }
-    name = changed.get("name", entity.name)
-    aliases = carry_over_set(entity.aliases, before.get("aliases", []), now.get("aliases", []))
-    aliases = catalogue.with_key_moved(aliases, before, now)
-    properties, _ = carry_over_map(entity.properties, before.get("properties"), now.get("properties"))
-    return entity._replace(
-        aliases=tidy_aliases(name, [*aliases, {"alias": entity.name, "origin": "rename"}]),
-        tags=carry_over_set(entity.tags, before.get("tags", []), now.get("tags", [])),
-        properties=fitted_to(entity.kind, properties),
-        **changed,
-    )

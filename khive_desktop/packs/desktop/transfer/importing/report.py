@@ -7,9 +7,12 @@ from pathlib import Path
 from khive_desktop.formats.records import Listed, Problem
 from khive_desktop.model.own_words import Word
 from khive_desktop.model.records import Entity, counted, shortened
+from khive_desktop.model.value_text import value_text
 from khive_desktop.model.values import Json
 from khive_desktop.packs.desktop.adoption import names_by_sort
 from khive_desktop.packs.desktop.fates import Fate, account
+
+_MOST_KEPT_LISTED = 1000
 
 
 @dataclass
@@ -23,6 +26,10 @@ class Report:
     #: How many entities and edges keep the kind or relation that an earlier mapping gave them.
     mapped_otherwise: Counter[str] = field(default_factory=Counter)
     warnings: list[str] = field(default_factory=list)
+    #: How many cells did not change their record.
+    kept: int = 0
+    #: Zotero's items are not on any.
+    has_lines: bool = True
     renames: list[Json] = field(default_factory=list)
     #: The rows that were added though they may stand for a stored entity.
     doubts: list[Json] = field(default_factory=list)
@@ -46,11 +53,27 @@ class Report:
     def note_doubt(self, path: Path, line: int, name: str, stored: Entity) -> None:
         self.doubts.append({"file": str(path), "line": line, "name": name, "may_be": stored.name})
 
+    def note_kept(self, path: Path, line: int, name: str, title: str, cause: str) -> None:
+        """A cell that did not change the record called `title`."""
+        self.kept += 1
+        if self.kept <= _MOST_KEPT_LISTED:
+            cell = f"“{shortened(name)}” of {title}"
+            place = place_words(str(path), line if self.has_lines else 0)
+            self.warnings.append(f"{place}: {cell} stays as it is: it {cause}")
+
+    def note_untaken(self, path: Path, line: int, title: str, untaken: Json) -> None:
+        for name, value in untaken.items():
+            given = "none" if value is None else f"“{shortened(value_text(value), 80)}”"
+            self.note_kept(path, line, name, title, f"has also been changed here, and the file now has {given}")
+
     def to_json(self) -> Json:
         report: Json = {"entities": account(self.entities), "edges": account(self.edges)}
         in_order = sorted(self.problems, key=lambda problem: (problem.file, problem.line))
         report["problems"] = [{"file": each.file, "line": each.line, "reason": each.reason} for each in in_order]
-        extras: Json = {"also_added": dict(+self.others), "warnings": self.warnings, "archives": self.archives}
+        warnings = list(self.warnings)
+        if self.kept > _MOST_KEPT_LISTED:
+            warnings.append(f"Likewise left as it is here: {counted(self.kept - _MOST_KEPT_LISTED, 'more value')}")
+        extras: Json = {"also_added": dict(+self.others), "warnings": warnings, "archives": self.archives}
         extras |= {"renames": self.renames, "doubts": self.doubts}
         extras |= {"earlier_imports": self.earlier_imports, "missing_ends": self.missing_ends}
         extras |= names_by_sort(self.words)

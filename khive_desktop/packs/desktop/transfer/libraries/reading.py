@@ -46,7 +46,7 @@ class LibraryReading:
         self._files = LibraryFiles(tx, self._ledger, library)
         self._notes = LibraryNotes(tx, self._ledger)
         self._leaving = Leaving(tx, self._ledger)
-        self._report = Report()
+        self._report = Report(has_lines=library.holds != "zotero")
         self._fates: Counter[Fate] = Counter()
         self._items: dict[str, Item] = {}
         self._sheets: list[FileRows] = []
@@ -175,5 +175,5 @@ class LibraryReading:
             "kept": len(self._leaving.kept),
             "doubts": len(self._report.doubts),
             "problems": problems,
-            "warnings": self._warnings,
+            "warnings": [*self._warnings, *self._report.to_json().get("warnings", ())],
         }

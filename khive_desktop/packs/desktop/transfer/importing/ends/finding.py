@@ -58,6 +58,8 @@ class Ends:
         wanted: set[str] = set()
         lacking: list[FileRows] = []
         for file in files:
+            if self._nodes.left and not file.catalogue:
+                self._claim_left_rows(file)
             if not file.catalogue and (ends := self._strangers(file)):
                 wanted.update(end for end in ends if not self._stored_by_uuid(end))
                 lacking.append(file)
@@ -75,6 +77,25 @@ class Ends:
         entity_ids = (row.entity_id for row in rows.values())
         stored = {entity.id: entity for entity in self._tx.with_ids(ENTITIES, entity_ids)}
         self._known = {end: stored[row.entity_id] for end, row in rows.items() if row.entity_id in stored}
+
+    def _claim_left_rows(self, file: FileRows) -> None:
+        """A row that has left its file keeps its entity, which edges still name by that row's id or name."""
+        nodes = self._nodes
+        by_id: dict[str, list[Provenance]] = defaultdict(list)
+        by_name: dict[str, list[Provenance]] = defaultdict(list)
+        for row in nodes.left:
+            by_id[row.key].append(row)
+            by_name[name_key(row.fields["name"])].append(row)
+        named = {
+            row.seq: row
+            for end in self._strangers(file)
+            for row in by_id.get(end) or by_name.get(name_key(end)) or by_id.get(as_whole_number(end)) or ()
+        }
+        nodes.left = [row for row in nodes.left if row.seq not in named]
+        for row in named.values():
+            if entity := self._stored(row.entity_id):
+                claim = Claim(row, row._replace(edges=dict(row.edges)), BriefEntity.of(entity), file.path, 1)
+                nodes.register(row.key, claim)
 
     def _may_guess(self, paths: set[Path], wanted: set[str]) -> bool:
         """Whether these files' ends are likely to be an earlier import's ids, if one has them."""
@@ -120,7 +141,9 @@ class Ends:
                 current = before._replace(edges=dict(before.edges))
             elif entity := self._entity(ends[0], sum(strangers[end] for end in ends), usual):
                 seq = before.seq if before else self._tx.next_seq(PROVENANCE)
-                current = Provenance(seq, source, key, entity.id, given[key], {})
+                # Not the survivor's id, since a merge may be taken back.
+                named = self._known.get(ends[0], entity)
+                current = Provenance(seq, source, key, named.id, given[key], {})
             else:
                 continue
             is_new = entity.id in self._made

@@ -10,6 +10,7 @@ from khive_desktop.model.pages import taken_over
 from khive_desktop.model.records import Edge, Entity, edge_label, is_live, label_of, natural_key
 from khive_desktop.model.relations import check_metadata, relation_in_words
 from khive_desktop.model.values import full_id
+from khive_desktop.model.weights import beside_weight, given_weight, weight_of, with_weight
 from khive_desktop.packs.desktop.fates import Fate
 from khive_desktop.packs.desktop.transfer.importing.own_exports.cells import (
     PROPERTY,
@@ -63,7 +64,7 @@ def _id_of(row: EdgeRow) -> str | None:
 def _cells(edge: Edge) -> Cells:
     shape: Cells = {"source": edge.source_id, "target": edge.target_id, "relation": edge.relation}
     shape["own_relation"] = edge.own_relation
-    return shape | {"label": label_of(edge), "weight": edge.weight} | of_properties(edge.metadata)
+    return shape | {"label": label_of(edge), "weight": weight_of(edge)} | of_properties(beside_weight(edge.metadata))
 
 
 class _Edges(Taking[Edge, EdgeRow]):
@@ -95,13 +96,14 @@ class _Edges(Taking[Edge, EdgeRow]):
         if "own_relation" in self._sheet.roles:
             said["own_relation"] = row.own_relation
         if row.weight is not None:
-            said["weight"] = row.weight
+            # Earlier releases wrote 1 for a weight that they kept in `properties`.
+            said["weight"] = given_weight(row.weight, row.properties)
         if label := take_column(row.properties, "label", edge.metadata):
             said["label"] = str(label)
         for name in ("id", "created_at"):
             take_column(row.properties, name, edge.metadata)
         stamp = take_column(row.properties, "updated_at", edge.metadata)
-        return self._sheet.edits(edge, said | of_properties(row.properties), stamp, _cells)
+        return self._sheet.edits(edge, said | of_properties(beside_weight(row.properties)), stamp, _cells)
 
     def _take(self, edge: Edge, row: EdgeRow, merging: Merging) -> Fate:
         if not is_live(edge):
@@ -127,13 +129,11 @@ class _Edges(Taking[Edge, EdgeRow]):
 
     def _edited(self, edge: Edge, changed: Cells) -> Edge:
         relation, own, is_inverse, _ = self._meant(edge, changed)
-        weight = changed.get("weight", edge.weight)
-        if not 0 <= weight <= 1:
-            raise InvalidInput(f"the weight {weight:g} is not from 0 to 1")
         if label := changed.get("label"):
             changed = changed | {f"{PROPERTY}labels": None if label == edge_label(relation, (), own) else [label]}
         metadata = with_properties(edge.metadata, changed)
-        edge = edge._replace(relation=relation, own_relation=own, weight=weight, metadata=metadata)
+        edge = edge._replace(relation=relation, own_relation=own, metadata=metadata)
+        edge = with_weight(edge, changed["weight"]) if "weight" in changed else edge
         check_metadata(relation, edge.metadata)
         if not changed.keys() & _SHAPE:
             return edge

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from khive_desktop.model.records import Provenance, shortened
+from khive_desktop.model.records import Provenance
 from khive_desktop.model.three_way import carry_over_set, same
 from khive_desktop.packs.desktop.transfer.importing.claims import SOURCE_PREFIX
 from khive_desktop.packs.desktop.transfer.importing.identity.sources import path_digest
@@ -77,5 +77,4 @@ class Merging:
             tx.add(Provenance(tx.next_seq(PROVENANCE), self._source, key, entity_id, {"edited": edits.edited}, {}))
 
     def _say(self, line: int, name: str, title: str, cause: str) -> None:
-        cell = f"“{shortened(name.removeprefix(PROPERTY))}” of {title}"
-        self._report.warnings.append(f"{self._path.name}, line {line:,}: {cell} stays as it is: it {cause}")
+        self._report.note_kept(self._path, line, name.removeprefix(PROPERTY), title, cause)
