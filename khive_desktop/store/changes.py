@@ -14,7 +14,7 @@ from khive_desktop.model.differences import taken_back, way_back
 from khive_desktop.model.substrate import SEQ_STRIDE
 from khive_desktop.model.values import Json
 from khive_desktop.store.connection import Connection
-from khive_desktop.store.reader import Reader
+from khive_desktop.store.reader import IN_LIST, Reader
 from khive_desktop.store.tables import dumps
 
 # In characters of JSON. A difference of less would save nothing.
@@ -143,6 +143,13 @@ def entries(reader: Reader, condition: str, *args: Any) -> Iterator[Entry]:
 def of_row(reader: Reader, seq: int) -> Iterator[Entry]:
     """Each edit and removal of one row, last first."""
     return entries(reader, "seq = ? AND before IS NOT NULL", seq)
+
+
+def edits_since(reader: Reader, step_id: int, seqs: list[int]) -> Iterator[Entry]:
+    """Of these rows, by the later changes that are in force, last first."""
+    in_force = "SELECT id FROM steps WHERE id > ? AND kind = 'change' AND NOT undone"
+    edited = f"seq {IN_LIST} AND before IS NOT NULL AND after IS NOT NULL AND +step IN ({in_force})"
+    return (entry for entry in entries(reader, edited, dumps(seqs), step_id) if not entry.lost)
 
 
 def rewrite(reader: Reader, seq: int, edit: Callable[[Entry], Change | None], present: Json | None = None) -> None:

@@ -66,6 +66,13 @@ def step(reader: Reader, step_id: int) -> Step:
     raise NotFound(f"there is no step {step_id} in the history")
 
 
+def origin(reader: Reader, replay: Step) -> Step:
+    """The change that a step takes back or brings back, however many lie between; or else the step itself."""
+    while replay.target:
+        replay = step(reader, replay.target)
+    return replay
+
+
 def latest_id(reader: Reader) -> int:
     latest: int = reader.db.execute("SELECT coalesce(max(id), 0) FROM steps").fetchone()[0]
     return latest

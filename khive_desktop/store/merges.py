@@ -47,6 +47,13 @@ def merged_away(reader: Reader, ids: Iterable[str]) -> dict[str, str]:
     return survivor_ids(reader, members)
 
 
+def merged_by(reader: Reader, step_id: int, part: int | None) -> list[str]:
+    """The ids of the entities that a step, or that part of it, merged into others."""
+    sql = """SELECT entities.id FROM changes CROSS JOIN entities USING (seq) WHERE step = ?1
+        AND (?2 ISNULL OR part = ?2) AND +table_name = 'entities' AND after ->> 'merged_into' NOTNULL"""
+    return [id_ for (id_,) in reader.db.execute(sql, (step_id, part))]
+
+
 def other_citations(reader: Reader, namespace: str) -> list[tuple[str, str]]:
     """Each alias `@key` of a live paper, and each DOI that lost in a merge into it, with the paper's id."""
     sql = f"""

@@ -36,9 +36,7 @@ def split_merge(tx: Transaction, replayed: Step, made: list[Change]) -> Step | N
     """The merge of groups that these changes stem from, if any of its parts is or was taken back alone."""
     if not any(change.after and "merged_into" in change.after for change in made):
         return None
-    origin = replayed
-    while origin.target:
-        origin = journal.step(tx, origin.target)
+    origin = journal.origin(tx, replayed)
     sql = "SELECT 1 FROM steps WHERE id > ?1 AND target = ?1 AND target_part NOTNULL"
     return origin if tx.target_part or tx.db.execute(sql, [origin.id]).fetchone() else None
 

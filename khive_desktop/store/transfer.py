@@ -83,3 +83,18 @@ def events_worth_keeping(reader: Reader) -> list[Event]:
 def count(reader: Reader, table: Table[Record]) -> int:
     rows: int = reader.db.execute(f"SELECT count(*) FROM {table.name}").fetchone()[0]
     return rows
+
+
+def imports_since(reader: Reader, step_id: int) -> dict[int, int]:
+    """The later steps in force that wrote provenance, each with its time."""
+    sql = """SELECT id, at FROM steps WHERE id > ? AND kind = 'change' AND NOT undone
+        AND EXISTS (SELECT 1 FROM changes WHERE step = steps.id AND +table_name = 'provenance')"""
+    return dict(reader.db.execute(sql, [step_id]))
+
+
+def first_row_since(reader: Reader, step_id: int) -> int | None:
+    """The lowest seq of the provenance that was added after this step."""
+    sql = """SELECT min(seq) FROM changes JOIN steps ON steps.id = step
+        WHERE table_name = 'provenance' AND before IS NULL AND step > ? AND kind = 'change'"""
+    seq: int | None = reader.db.execute(sql, [step_id]).fetchone()[0]
+    return seq

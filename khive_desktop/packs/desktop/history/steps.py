@@ -49,12 +49,17 @@ def _with_parts(step: Step, found: list[Part]) -> Json:
 
 
 def _replay(tx: Transaction, ontology: Ontology, *, forwards: bool, params: UndoParams) -> Json:
+    from khive_desktop.packs.desktop.transfer.importing.unmerging.following import rows_following
+
     if forwards:
         step = reversal.redo(tx, ontology)
     elif params.step is None:
-        step = reversal.undo(tx, ontology)
+        latest = journal.next_undo(tx)
+        with rows_following(tx, ontology, latest.id if latest else 0, None):
+            step = reversal.undo(tx, ontology)
     else:
-        step = reversal.reverse(tx, ontology, params.step, params.part)
+        with rows_following(tx, ontology, params.step, params.part):
+            step = reversal.reverse(tx, ontology, params.step, params.part)
     log_replayed_decisions(tx)
     follow_replay(tx, step)
     if params.part is not None:
