@@ -12,6 +12,7 @@ from khive_desktop.formats.records import EdgeRow, NodeRow
 from khive_desktop.formats.text import parse_json, refuse_escaped_nul
 from khive_desktop.model.errors import InvalidInput
 from khive_desktop.model.measures import LOOKS, MEASURES
+from khive_desktop.model.readings import ALONE, Notation, as_number
 from khive_desktop.model.records import shortened
 from khive_desktop.model.values import (
     MAX_LABEL_BYTES,
@@ -95,7 +96,9 @@ def without_html_document(text: str) -> str:
     return without_markup(text) if text[:5].lower() == "<html" else text
 
 
-def edge_builder(header: Header, columns: EdgeColumns, separator: str) -> Callable[[int, Cells], EdgeRow]:
+def edge_builder(
+    header: Header, columns: EdgeColumns, separator: str, notation: Notation = ALONE
+) -> Callable[[int, Cells], EdgeRow]:
     read_properties = _property_reader(header, known_positions(columns) - set(columns.relations), columns.properties)
     source_space, target_space = header.id_space(columns.source), header.id_space(columns.target)
     types = {at for at in columns.relations if header.may_hold_directions(at)}
@@ -113,7 +116,7 @@ def edge_builder(header: Header, columns: EdgeColumns, separator: str) -> Callab
             elif word and relation is None:
                 relation, cells[at] = cells[at], ""
         if columns.weight is not None and cells[columns.weight]:
-            weight = read_weight(cells[columns.weight], separator)
+            weight = read_weight(cells[columns.weight], separator, notation)
         properties = read_properties(cells)
         own = None if columns.own_relation is None else cells[columns.own_relation] or None
         return EdgeRow(line, source_space + source, target_space + target, relation, weight, properties, directed, own)
@@ -176,9 +179,11 @@ def distinct(texts: Iterable[str]) -> tuple[str, ...]:
 
 
 @lru_cache(maxsize=4096)
-def read_weight(cell: str, separator: str) -> float | None:
+def read_weight(cell: str, separator: str, notation: Notation = ALONE) -> float | None:
     if (cell := normalized(cell, "NFKC").replace("−", "-")).lower() in _NO_VALUE:
         return None
+    if notation.decimal in (",", ".") and _MAYBE_THOUSANDS.fullmatch(cell.replace(".", ",")):
+        return float(as_number(cell, notation) or 0)
     digits = cell.replace(grouped[1], "") if (grouped := _GROUPED.fullmatch(cell)) else cell
     if not (_NUMBER.fullmatch(digits) and math.isfinite(weight := float(digits.replace(",", ".")))):
         raise InvalidInput(f'the weight "{cell[:40]}" is not a number such as 0.5')

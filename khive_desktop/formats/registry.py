@@ -45,6 +45,8 @@ class Writer:
     has_content_hash: bool = False
     #: Whether it can carry measures, a map's looks and a projection's ties.
     takes_additions: bool = False
+    #: Whether it is given the texts of a numeric property as numbers, since it declares each column's type.
+    takes_numbers: bool = False
 
     def left_out(self, *, of_some: bool) -> str:
         """In words, for an export of everything or of some records."""
@@ -100,6 +102,7 @@ FORMATS = (
             leaves_out=_GRAPH_ONLY,
             suffix=".graphml",
             function="graphs.writing:write_graphml",
+            takes_numbers=True,
             takes_additions=True,
         ),
     ),
@@ -112,6 +115,7 @@ FORMATS = (
             leaves_out=_GRAPH_ONLY,
             suffix=".gexf",
             function="graphs.writing:write_gexf",
+            takes_numbers=True,
             takes_additions=True,
         ),
     ),

@@ -3,11 +3,24 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from itertools import filterfalse, islice
 from typing import Any, Literal, NamedTuple
 
 from khive_desktop.model.other_values import is_blank
-from khive_desktop.model.readings import as_address, as_boolean, as_date, as_list, as_number, is_day_in_doubt
+from khive_desktop.model.readings import (
+    ALONE,
+    Notation,
+    as_address,
+    as_boolean,
+    as_date,
+    as_list,
+    as_number,
+    day_order,
+    decimal_mark,
+    is_day_in_doubt,
+    is_mark_in_doubt,
+)
 from khive_desktop.model.text import folded
 from khive_desktop.model.value_text import by_name, typed_list, typed_value, value_text
 
@@ -27,8 +40,6 @@ SAMPLE_SIZE = 1000
 
 _READERS: dict[PropertyType, Callable[[Any], Any]] = {
     "text": value_text,
-    "number": as_number,
-    "date": as_date,
     "boolean": as_boolean,
     "choice": lambda value: None if isinstance(value, list | dict) else value_text(value).strip(),
     "list": as_list,
@@ -43,6 +54,7 @@ _MISFITS: dict[PropertyType, str] = {
     "address": "This is not a web address, an email address or a DOI.",
 }
 _DAY_IN_DOUBT = "The day and the month could be either way round, so only the year counts. Write it as 2018-03-04."
+_MARK_IN_DOUBT = "Thousands or decimals? The other values do not tell, so it counts as {:g}. Write {} or {:.4f}."
 
 _FITTING_SHARE = 0.8
 _MOST_CHOICES = 20
@@ -51,6 +63,7 @@ _USES_OF_A_CHOICE = 3
 _MOST_OFFERED = 200
 _OF_TIME = re.compile(r"(?<![a-z])(?:year|date|born|died|birth|death|founded|published|issued|released)(?![a-z])")
 _CODE = re.compile(r"0[0-9]+|\+[0-9 ]{8,}")
+_VERSION = re.compile(r"[0-9]\.[0-9]+\.[0-9]{2}|[0-9]+\.[0-9]\.[0-9]{2}")
 _FITS, _MISFIT, _EMPTY = range(3)
 
 SortKey = tuple[int, Any, str]
@@ -64,6 +77,7 @@ class Property(NamedTuple):
     is_set: bool = False
     choices: tuple[str, ...] = ()
     has_values: bool = True
+    notation: Notation = ALONE
 
     @property
     def known_type(self) -> PropertyType | None:
@@ -79,18 +93,43 @@ class SetType(NamedTuple):
     type: PropertyType
 
 
-def read_as(value: Any, type_: PropertyType) -> Any:
+def notation_of(values: Iterable[Any]) -> Notation:
+    """What four in five agree on, of the values that tell."""
+    texts = [value for value in islice(filterfalse(is_blank, values), SAMPLE_SIZE) if isinstance(value, str)]
+    marks = Counter(filter(None, map(decimal_mark, texts)))
+    decimal = "".join(mark for mark in ".," if _is_common(marks[mark], marks.total()))
+    orders = Counter(filter(None, map(day_order, texts)))
+
+    def separators(*, is_day_first: bool) -> str:
+        told = ((each, orders[each, is_day_first], orders[each, not is_day_first]) for each in "-./")
+        return "".join(each for each, ours, others in told if ours and not _is_common(others, ours + others))
+
+    return Notation(decimal, separators(is_day_first=True), separators(is_day_first=False))
+
+
+def _is_common(count: int, total: int) -> bool:
+    return count > total * (1 - _FITTING_SHARE) + 1e-9
+
+
+def read_as(value: Any, type_: PropertyType, notation: Notation = ALONE) -> Any:
     """A number, a `Date`, a bool, a list of texts or a text; `None` if the value is empty or does not fit."""
-    return None if is_blank(value) else _READERS[type_](value)
+    if is_blank(value):
+        return None
+    if type_ in ("number", "date"):
+        return (as_number if type_ == "number" else as_date)(value, notation)
+    return _READERS[type_](value)
 
 
-def misfit(value: Any, type_: PropertyType) -> str:
+def misfit(value: Any, type_: PropertyType, notation: Notation = ALONE) -> str:
     """Why the value is flagged, or nothing. An empty value fits every type."""
     if is_blank(value):
         return ""
-    if _READERS[type_](value) is None:
+    if (read := read_as(value, type_, notation)) is None:
         return _MISFITS[type_]
-    return _DAY_IN_DOUBT if type_ == "date" and is_day_in_doubt(value) else ""
+    if type_ == "number" and is_mark_in_doubt(value, notation):
+        small, large = sorted((as_number(value, Notation(mark)) or 0 for mark in ",."), key=abs)
+        return _MARK_IN_DOUBT.format(read, large, small)
+    return _DAY_IN_DOUBT if type_ == "date" and is_day_in_doubt(value, notation) else ""
 
 
 def shown_text(value: Any, type_: PropertyType = "text") -> str:
@@ -100,11 +139,11 @@ def shown_text(value: Any, type_: PropertyType = "text") -> str:
     return "" if value is None or value == [] else value_text(value)
 
 
-def sort_key(value: Any, type_: PropertyType) -> SortKey:
+def sort_key(value: Any, type_: PropertyType, notation: Notation = ALONE) -> SortKey:
     """Values that fit, in their type's order; then the others, as text; then the empty ones."""
     if is_blank(value):
         return _EMPTY, 0, ""
-    read = _READERS[type_](value)
+    read = read_as(value, type_, notation)
     if read is not None and type_ in ("number", "date", "boolean"):
         return _FITS, read, ""
     return _MISFIT if read is None else _FITS, 0, by_name(value_text(value).strip())
@@ -113,11 +152,12 @@ def sort_key(value: Any, type_: PropertyType) -> SortKey:
 def ranks(values: Sequence[Any], type_: PropertyType, *, descending: bool = False) -> list[int]:
     """Each value's place among the distinct ones. Those that do not fit, and then the empty, come last either way."""
     known: dict[str, SortKey] = {}
+    notation = notation_of(values)
 
     def key_of(value: Any) -> SortKey:
         if not isinstance(value, str):
             return sort_key(value, type_)
-        return known.get(value) or known.setdefault(value, sort_key(value, type_))
+        return known.get(value) or known.setdefault(value, sort_key(value, type_, notation))
 
     keys = list(map(key_of, values))
     ordered = sorted(set(keys), reverse=descending)
@@ -126,7 +166,7 @@ def ranks(values: Sequence[Any], type_: PropertyType, *, descending: bool = Fals
     return [places[key] for key in keys]
 
 
-def inferred_type(name: str, values: Iterable[Any]) -> PropertyType:
+def inferred_type(name: str, values: Iterable[Any], notation: Notation | None = None) -> PropertyType:
     """The type that four values in five fit. Years alone are dates only under a name such as `year` or `born`."""
     sample = list(islice(filterfalse(is_blank, values), SAMPLE_SIZE))
     if not sample:
@@ -139,13 +179,14 @@ def inferred_type(name: str, values: Iterable[Any]) -> PropertyType:
 
     if 2 * sum(isinstance(value, list) for value in sample) >= len(sample):
         return "list"
-    if _OF_TIME.search(folded(name)) and mostly(as_date):
+    as_its_date = partial(as_date, notation=notation or notation_of(sample))
+    if _OF_TIME.search(folded(name)) and mostly(as_its_date):
         return "date"
     if mostly(as_number):
         # Postal codes and telephone numbers.
         if not any(isinstance(value, str) and _CODE.fullmatch(value) for value in sample):
             return "number"
-    elif mostly(as_date):
+    elif mostly(as_its_date) and not any(isinstance(value, str) and _VERSION.fullmatch(value) for value in sample):
         return "date"
     elif mostly(as_boolean) and not _are_letters_of_one_answer(sample):
         return "boolean"
@@ -168,14 +209,15 @@ def _are_choices(sample: list[Any]) -> bool:
 def described(name: str, values: Iterable[Any], chosen: PropertyType | None = None) -> Property:
     """The property that has these values, and perhaps a type that the user has `chosen`."""
     sample = list(islice(filterfalse(is_blank, values), SAMPLE_SIZE))
-    type_ = chosen or inferred_type(name, sample)
+    notation = notation_of(sample)
+    type_ = chosen or inferred_type(name, sample, notation)
     used: Counter[str] = Counter()
     if type_ == "choice":
         used.update(filter(None, map(_READERS["choice"], sample)))
     elif type_ == "list":
         used.update(item for value in sample for item in as_list(value) or ())
     choices = sorted((choice for choice, _ in used.most_common(_MOST_OFFERED)), key=by_name)
-    return Property(name, type_, chosen is not None, tuple(choices), bool(sample))
+    return Property(name, type_, chosen is not None, tuple(choices), bool(sample), notation)
 
 
 def value_to_store(text: str, type_: PropertyType | None, previous: Any = None) -> Any:

@@ -1,7 +1,7 @@
 """Reads a stored value as a number, a date, yes or no, a list or an address, as people write them.
 
 Each function gives `None` for a value that is no such thing. None depends on the locale, so a store sorts the same
-on every machine.
+on every machine. Where a value could be read in two ways, the `Notation` of its column decides.
 """
 
 import calendar
@@ -26,11 +26,18 @@ _WITH_POINT = re.compile(r"[0-9]*\.?[0-9]*")
 _WITH_COMMA = re.compile(r"[0-9]+,[0-9]+")
 _GROUPED = re.compile(r"([1-9][0-9]{0,2}([,.' ])[0-9]{3}(?:\2[0-9]{3})*)(?:(?!\2)[.,]([0-9]+))?")
 
+_TWO_WAYS = re.compile(r"[1-9][0-9]{0,2}([,.])[0-9]{3}")
+_AMOUNT = re.compile(r"[+-]?[$£¥₹]")
+
 _YEAR_FIRST = re.compile(r"(-?[0-9]{3,4})(?:([-/.])([0-9]{1,2})(?:\2([0-9]{1,2}))?)?[?~]?")
 _WITH_TIME = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}[T ][0-9]{2}:.*")
 _CLOCK = re.compile(r",? ([0-9]{1,2}):([0-5][0-9])(?::([0-5][0-9]))? ?([AaPp][Mm])?$")
 _RANGE = re.compile(r"([0-9]{4}(?:-[0-9]{2}){0,2}) ?(?:/|--?|–) ?[0-9]{4}(?:-[0-9]{2}){0,2}")
 _YEAR_LAST = re.compile(r"(?:([0-9]{1,2})([-/.]) ?)?([0-9]{1,2})[-/.] ?([0-9]{4})")
+# With dashes, the year may as well be the first of the three.
+_SHORT_YEAR_LAST = re.compile(r"([0-9]{1,2})([/.]) ?([0-9]{1,2})\2 ?([0-9]{2})")
+_NAMED_WITH_SHORT_YEAR = re.compile(r"(?:[0-9]{1,2}[-. ]+[A-Za-z]+[-. ]+|[A-Za-z]+\.? [0-9]{1,2}, )[0-9]{2}")
+_FIRST_SHORT_YEAR = 1950
 _WITH_SIGNS = re.compile(r"([0-9]{4}) ?[年년] ?(?:([0-9]{1,2}) ?[月월] ?(?:([0-9]{1,2}) ?[日일])?)?")
 _PART = re.compile(r"([0-9]+)(?:st|nd|rd|th)?|([^\W\d]+)")
 _DAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
@@ -47,6 +54,25 @@ _MAIL = re.compile(r"(?:mailto:)?([\w.+'-]+@[\w-]+\.[\w.-]+)", re.IGNORECASE)
 _DOI = re.compile(r"(?:doi: ?)?(10\.[0-9]{4,9}/\S+)", re.IGNORECASE)
 
 
+class Notation(NamedTuple):
+    """How a column writes its values, as far as those that can be read in only one way tell."""
+
+    #: The decimal mark: none, a point, a comma, or both.
+    decimal: str = ""
+    #: The separators of the dates that start with the day, and of those that start with the month.
+    day_first: str = ""
+    month_first: str = ""
+
+
+ALONE = Notation()
+
+
+class NumberText(str):
+    """A stored number as text. Its point is a decimal one, whatever the texts in its column have."""
+
+    __slots__ = ()
+
+
 def _short_text(value: Any) -> str:
     """With plain digits, spaces and signs. Whatever is no short text gives none."""
     if not isinstance(value, str) or len(value) > _LONGEST:
@@ -54,14 +80,15 @@ def _short_text(value: Any) -> str:
     return value.strip() if value.isascii() else normalized(value, "NFKC").replace("−", "-").replace("’", "'").strip()
 
 
-def as_number(value: Any) -> int | float | None:
+def as_number(value: Any, notation: Notation = ALONE) -> int | float | None:
     """`007`, `1,234.5`, `1.234,5`, `1 234`, `0,5`, `2e3`, `12%` and `$5` all are. Alone, `1,234` is over a thousand."""
     if isinstance(value, int | float):
         return None if isinstance(value, bool) else value
     text = _short_text(value)
     if not (text.isascii() and text.isdecimal()):
         written = _NUMBER.fullmatch(text)
-        if not (written and (digits := _plain_digits(written["digits"]))):
+        decimal = "." if isinstance(value, NumberText) else notation.decimal
+        if not (written and (digits := _plain_digits(written["digits"], decimal))):
             return None
         text = written["sign"] + digits + (written["exponent"] or "")
     if text.lstrip("+-").isdecimal() and -(2**63) <= (whole := int(text)) < 2**63:
@@ -69,12 +96,36 @@ def as_number(value: Any) -> int | float | None:
     return number if math.isfinite(number := float(text)) else None
 
 
-def _plain_digits(digits: str) -> str | None:
+def _plain_digits(digits: str, decimal: str) -> str | None:
+    if decimal == "," and _TWO_WAYS.fullmatch(digits):
+        return digits.replace(".", "").replace(",", ".")
     if _WITH_POINT.fullmatch(digits):
         return digits
     if grouped := _GROUPED.fullmatch(digits):
         return grouped[1].replace(grouped[2], "") + (f".{grouped[3]}" if grouped[3] else "")
     return digits.replace(",", ".") if _WITH_COMMA.fullmatch(digits) else None
+
+
+def decimal_mark(text: str) -> str:
+    """The one that a number shows its writer to use, if it does."""
+    written = None if isinstance(text, NumberText) else _NUMBER.fullmatch(_short_text(text))
+    if not (written and _plain_digits(digits := written["digits"], "")):
+        return ""
+    if _TWO_WAYS.fullmatch(digits):
+        return "." if _AMOUNT.match(written[0]) else ""
+    marks = [each for each in digits.rstrip(".") if each in ",."]
+    if len(marks) > 1 and marks[0] == marks[-1]:
+        return "," if marks[0] == "." else "."
+    return marks[-1] if marks else ""
+
+
+def is_mark_in_doubt(value: Any, notation: Notation = ALONE) -> bool:
+    """A point is taken for a decimal one unless some of its column have decimal commas."""
+    if len(notation.decimal) == 1 or isinstance(value, NumberText):
+        return False
+    written = _NUMBER.fullmatch(_short_text(value))
+    mark = _TWO_WAYS.fullmatch(written["digits"]) if written and not _AMOUNT.match(written[0]) else None
+    return bool(mark and (mark[1] == "," or notation.decimal))
 
 
 class Date(NamedTuple):
@@ -106,10 +157,10 @@ class Date(NamedTuple):
         return "-".join([year, *(f"{part:02}" for part in (self.month, self.day) if part)])
 
 
-def as_date(value: Any) -> Date | None:
-    """`2018`, `2018-03`, `4 March 2018`, `4.3.2018`, `3/25/2018` or a time. A range counts as its start.
+def as_date(value: Any, notation: Notation = ALONE) -> Date | None:
+    """`2018`, `2018-03`, `4 March 2018`, `4.3.18`, `3/25/2018` or a time. A range counts as its start.
 
-    Of `03/04/2018`, whose day and month are in doubt, only the year is read.
+    Of `03/04/2018`, if its day and month are in doubt, only the year is read.
     """
     if isinstance(value, int | float) and not isinstance(value, bool):
         return Date(int(value)) if value == int(value) and 0 < abs(value) <= 9999 else None
@@ -120,7 +171,7 @@ def as_date(value: Any) -> Date | None:
         return moment
     if clock := _CLOCK.search(text):
         hour = int(clock[1]) % 12 + 12 * (clock[4].lower() == "pm") if clock[4] else int(clock[1])
-        date = as_date(text[: clock.start()]) if hour < 24 else None
+        date = as_date(text[: clock.start()], notation) if hour < 24 else None
         return (
             date._replace(second=hour * 3600 + int(clock[2]) * 60 + int(clock[3] or 0)) if date and date.day else date
         )
@@ -128,14 +179,27 @@ def as_date(value: Any) -> Date | None:
         return as_date(span[1])
     if numbers := _WITH_SIGNS.fullmatch(text):
         return _checked(*numbers.groups())
-    if numbers := _YEAR_LAST.fullmatch(text):
-        return _with_year_last(*numbers.groups())
+    if numbers := _YEAR_LAST.fullmatch(text) or _SHORT_YEAR_LAST.fullmatch(text):
+        return _with_year_last(numbers, notation)
     return _with_month_named(text)
 
 
-def is_day_in_doubt(value: Any) -> bool:
-    numbers = _YEAR_LAST.match(_short_text(value))
-    return bool(numbers and numbers[1] and (date := as_date(value)) and not date.month)
+def _day_and_month(value: Any) -> re.Match[str] | None:
+    text = _CLOCK.sub("", _short_text(value))
+    numbers = _YEAR_LAST.fullmatch(text) or _SHORT_YEAR_LAST.fullmatch(text)
+    return numbers if numbers and numbers[1] else None
+
+
+def is_day_in_doubt(value: Any, notation: Notation = ALONE) -> bool:
+    return bool(_day_and_month(value) and (date := as_date(value, notation)) and not date.month)
+
+
+def day_order(text: str) -> tuple[str, bool] | None:
+    """A date's separator and whether its day comes first, if it can be read in only one way."""
+    if not (numbers := _day_and_month(text)):
+        return None
+    low, high = sorted((int(numbers[1]), int(numbers[3])))
+    return (numbers[2], int(numbers[1]) == high) if 0 < low <= 12 < high <= 31 else None
 
 
 def _moment(text: str) -> Date | None:
@@ -148,11 +212,21 @@ def _moment(text: str) -> Date | None:
     return Date(moment.year, moment.month, moment.day, second)
 
 
-def _with_year_last(first: str | None, separator: str | None, second: str, year: str) -> Date | None:
+def _whole_year(year: str) -> str:
+    """As spreadsheets on Windows do, and not by today's date, so that a value always reads the same."""
+    return str(_FIRST_SHORT_YEAR + (int(year) - _FIRST_SHORT_YEAR) % 100) if len(year) == 2 else year
+
+
+def _with_year_last(numbers: re.Match[str], notation: Notation) -> Date | None:
+    first, separator, second = numbers.group(1, 2, 3)
+    year = _whole_year(numbers[4])
     if first is None:
         return _checked(year, second, None)
-    # Where dates are written with dots, the day comes first.
-    if separator == "." or int(first) > 12 or int(first) == int(second):
+    if separator in notation.month_first and int(first) <= 12:
+        return _checked(year, first, second)
+    # Where dates are written with dots, the day most often comes first.
+    is_day_first = separator == "." or (separator in notation.day_first and int(second) <= 12)
+    if is_day_first or int(first) > 12 or int(first) == int(second):
         return _checked(year, second, first)
     return _checked(year, first, second) if int(second) > 12 else _checked(year, None, None)
 
@@ -166,7 +240,10 @@ def month_number(word: str) -> int | None:
 def _with_month_named(text: str) -> Date | None:
     parts = _PART.findall(text.lower())
     words = [word for _, word in parts if word and word not in _FILLERS]
-    numbers = sorted((number for number, _ in parts if number), key=len, reverse=True)
+    numbers = [number for number, _ in parts if number]
+    if _NAMED_WITH_SHORT_YEAR.fullmatch(text):
+        numbers[-1] = _whole_year(numbers[-1])
+    numbers.sort(key=len, reverse=True)
     if len(words) != 1 or len(numbers) not in (1, 2) or len(numbers[0]) != 4 or not (month := month_number(words[0])):
         return None
     return _checked(numbers[0], str(month), numbers[1] if len(numbers) > 1 else None)

@@ -1,10 +1,9 @@
 """khive's weight runs from 0 to 1. An edge with any other has the weight 1, and the real one in its `originals`."""
 
-import math
-from contextlib import suppress
 from typing import Any
 
 from khive_desktop.model.errors import InvalidInput
+from khive_desktop.model.readings import as_number, is_mark_in_doubt
 from khive_desktop.model.records import Edge
 from khive_desktop.model.values import Json
 
@@ -38,10 +37,10 @@ def weight_text(weight: float) -> str:
 
 
 def typed_weight(text: str) -> float:
-    with suppress(ValueError):
-        if math.isfinite(weight := float(text.replace(",", "."))):
-            return weight
-    raise InvalidInput("a weight is a number, such as 0.5 or 12", field="weight")
+    weight = as_number(text)
+    if weight is None or "%" in text or is_mark_in_doubt(text):
+        raise InvalidInput("a weight is a number, such as 0.5 or 1250", field="weight")
+    return float(weight)
 
 
 def beside_weight(metadata: Json | None) -> Json | None:

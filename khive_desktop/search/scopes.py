@@ -1,14 +1,16 @@
 """Turns a typed search into the filters within which its words are looked for."""
 
+from functools import cache, partial
 from typing import NamedTuple
 
 from khive_desktop.model.errors import InvalidInput
 from khive_desktop.model.memories import MEMORY
 from khive_desktop.model.ontology import Ontology
 from khive_desktop.model.own_words import NO_WORDS, Vocabulary
+from khive_desktop.model.readings import ALONE
 from khive_desktop.model.records import Node
 from khive_desktop.model.relations import RELATIONS
-from khive_desktop.model.sought_values import property_key
+from khive_desktop.model.sought_values import may_depend_on_notation, property_key
 from khive_desktop.search import citations
 from khive_desktop.search.line import FILTER_NAMES, Term, Typed
 from khive_desktop.store import search_conditions
@@ -32,8 +34,8 @@ def scopes_of(reader: Reader, ontology: Ontology, typed: Typed) -> tuple[str, li
     """The words, and where to look. A `name:value` whose name nothing has, as in "Re:Zero", is among the words."""
     if len(typed.terms) > _MOST_TERMS:
         raise InvalidInput(f"a search names at most {_MOST_TERMS} tags, phrases and other filters")
-    maker = _Maker(ontology, read_vocabulary(reader) if typed.is_filtered else NO_WORDS)
-    unknown = {name for name in {term.name for term in typed.terms} if not maker.knows(reader, name)}
+    maker = _Maker(reader, ontology, read_vocabulary(reader) if typed.is_filtered else NO_WORDS)
+    unknown = {name for name in {term.name for term in typed.terms} if not maker.knows(name)}
     words, terms = [typed.words], []
     for term in typed.terms:
         if term.name not in unknown:
@@ -46,15 +48,17 @@ def scopes_of(reader: Reader, ontology: Ontology, typed: Typed) -> tuple[str, li
 
 
 class _Maker:
-    def __init__(self, ontology: Ontology, words: Vocabulary) -> None:
+    def __init__(self, reader: Reader, ontology: Ontology, words: Vocabulary) -> None:
+        self._reader = reader
+        self._notation_under = cache(partial(search_conditions.notation_under, reader))
         self._ontology = ontology
         self._words = words
         self._relations = {property_key(name): name for name in (*RELATIONS, *(word.name for word in words.relations))}
 
-    def knows(self, reader: Reader, name: str) -> bool:
+    def knows(self, name: str) -> bool:
         key = property_key(name)
         is_built_in = name in ("", *FILTER_NAMES, *_NAMES) or key in self._relations
-        return is_built_in or search_conditions.has_property(reader, key)
+        return is_built_in or search_conditions.has_property(self._reader, key)
 
     def scopes(self, kind: str, terms: list[Term]) -> list[Scope]:
         entities, notes = (self._meeting(table, kind, terms) for table in (ENTITIES, NOTES))
@@ -89,7 +93,8 @@ class _Maker:
             case "year":
                 return citations.of_year(table, term.value)
         key = property_key(term.name)
-        ways = [search_conditions.with_property(table, [key], term.value)]
+        notation = self._notation_under(key) if may_depend_on_notation(term.value) else ALONE
+        ways = [search_conditions.with_property(table, [key], term.value, notation)]
         if term.name in _NAMES:
             ways.append(search_conditions.named(term.value))
         if key in self._relations:

@@ -8,6 +8,7 @@ import orjson
 
 from khive_desktop.model.graph import Coded, Mask, Seqs
 from khive_desktop.model.memories import MEMORY
+from khive_desktop.model.readings import NumberText
 from khive_desktop.model.text import folded
 from khive_desktop.model.value_text import value_text
 from khive_desktop.store.browsing import seqs_of
@@ -133,6 +134,8 @@ class _Gatherer:
 
 
 def _text(value: Any) -> str:
-    if type(value) in (int, float):
+    if type(value) is int:
         return repr(value)
+    if type(value) is float:
+        return NumberText(repr(value))
     return "" if value is None or value in ([], {}) else value_text(value)

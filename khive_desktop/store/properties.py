@@ -109,10 +109,10 @@ def listed(reader: Reader, namespaces: Sequence[str] | None = None) -> list[List
 
 
 def named(reader: Reader, names: Iterable[str], namespaces: Sequence[str] | None = None) -> dict[str, Property]:
-    """Just these properties. It reads only as far as it takes to infer their types."""
+    """Just these properties. It reads only as far as it takes to infer their types and notations."""
     chosen = set_types(reader)
     samples: dict[str, list[Any]] = {name: [] for name in names}
-    wanted = {name for name in samples if chosen.get(name) in (None, "choice", "list")}
+    wanted = set(samples)
     for properties in _holding(reader, wanted, namespaces):
         for name in wanted & properties.keys():
             if not is_blank(properties[name]):

@@ -4,8 +4,11 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from khive_desktop.model.pages import PAGE_PROPERTY
+from khive_desktop.model.property_types import SAMPLE_SIZE, notation_of
+from khive_desktop.model.readings import ALONE, Notation
 from khive_desktop.model.records import Node
 from khive_desktop.model.text import indexed, words_of
+from khive_desktop.model.unshared import UNSHARED_GLOB
 from khive_desktop.store import pdf_texts
 from khive_desktop.store.reader import IN_LIST, Reader
 from khive_desktop.store.tables import ENTITIES, Table, dumps
@@ -57,11 +60,11 @@ def named(sought: str) -> Condition:
     return Condition("answers(name, 'text', ?)", [sought])
 
 
-def with_property(table: Table[Node], keys: Sequence[str], sought: str) -> Condition:
+def with_property(table: Table[Node], keys: Sequence[str], sought: str, notation: Notation = ALONE) -> Condition:
     """`keys` are as `property_key` gives them."""
-    test = f"iif(property_key(held.key) {IN_LIST}, answers(held.value, held.type, ?), 0)"
+    test = f"iif(property_key(held.key) {IN_LIST}, answers(held.value, held.type, ?, ?, ?, ?), 0)"
     sql = f"EXISTS (SELECT 1 FROM json_each({table.name}.properties) AS held WHERE {test})"
-    return Condition(sql, [dumps(keys), sought])
+    return Condition(sql, [dumps(keys), sought, *notation])
 
 
 def leading_to(relations: Sequence[str], name: str) -> Condition:
@@ -83,6 +86,17 @@ def has_property(reader: Reader, key: str) -> bool:
         for table in ("entities", "notes")
     )
     return bool(reader.db.execute(f"{' UNION ALL '.join(holders)} LIMIT 1", [key]).fetchone())
+
+
+def notation_under(reader: Reader, key: str) -> Notation:
+    """Of the properties that have this key."""
+    holders = (
+        f"""SELECT held.atom FROM {table}, json_each(properties) AS held
+        WHERE deleted_at ISNULL AND namespace NOT GLOB '{UNSHARED_GLOB}' AND property_key(held.key) = ?1"""
+        for table in ("entities", "notes")
+    )
+    sample = reader.db.execute(f"{' UNION ALL '.join(holders)} LIMIT {SAMPLE_SIZE}", [key]).fetchall()
+    return notation_of(value for (value,) in sample)
 
 
 def owners_of_pages(reader: Reader, seqs: Sequence[int]) -> dict[int, int]:

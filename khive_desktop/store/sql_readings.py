@@ -6,7 +6,7 @@ from typing import Any
 import orjson
 
 from khive_desktop.model.other_values import is_blank
-from khive_desktop.model.readings import as_boolean, as_date, as_list, as_number
+from khive_desktop.model.readings import Notation, as_boolean, as_date, as_list, as_number
 from khive_desktop.model.sought_values import answers, property_key
 from khive_desktop.model.value_text import value_text
 
@@ -22,8 +22,12 @@ def _as_truth(text: str) -> bool | None:
     return None if as_number(text) is not None else as_boolean(text)
 
 
-def _date_start(value: Any, type_name: str | None) -> float | None:
-    return date.start if (date := as_date(_stored(value, type_name))) else None
+def _date_start(value: Any, type_name: str | None, *notation: str) -> float | None:
+    return date.start if (date := as_date(_stored(value, type_name), Notation(*notation))) else None
+
+
+def _answers(value: Any, type_name: str | None, sought: str, *notation: str) -> bool:
+    return answers(_stored(value, type_name), sought, Notation(*notation))
 
 
 def _items(value: Any, type_name: str | None) -> list[Any]:
@@ -40,12 +44,12 @@ def _has_item(value: Any, type_name: str | None, listed: str) -> bool:
 
 
 SQL_READINGS: dict[str, Callable[..., Any]] = {
-    "as_number": as_number,
+    "as_number": lambda value, decimal: as_number(value, Notation(decimal)),
     "as_truth": _as_truth,
     "date_start": _date_start,
     "is_filled": lambda value, type_name: bool(_items(value, type_name)),
     "is_written_as": _is_written_as,
     "has_item": _has_item,
-    "answers": lambda value, type_name, sought: answers(_stored(value, type_name), sought),
+    "answers": _answers,
     "property_key": property_key,
 }

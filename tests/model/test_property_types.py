@@ -74,6 +74,43 @@ def test_a_day_in_doubt_counts_as_its_year_and_is_flagged():
     assert not misfit("03.04.2018", "date")
 
 
+@pytest.mark.parametrize(
+    ("column", "first", "is_flagged"),
+    [
+        (["1,250", "0,5", "12,75"], 1.25, False),
+        (["1.250", "12,75"], 1250, False),
+        (["1,250", "1.234.567"], 1.25, False),
+        (["1,250", "0.5"], 1250, False),
+        (["1,250", "1,234,567"], 1250, False),
+        (["1,250", "0,5", "1,5", "2,5", "3,5", "4.5"], 1.25, False),
+        ([1.234, "0,5"], 1.234, False),
+        (["1.250", "2.375"], 1.25, False),
+        (["$1,250", "$300"], 1250, False),
+        (["1,250", "980"], 1250, True),
+        (["1,250", "0,5", "0.5"], 1250, True),
+        (["1.250", "0,5", "0.5"], 1.25, True),
+        (["04.03.21", "01.12.99"], Date(2021, 3, 4), False),
+        (["04.03.21", "12.25.20"], Date(2021, 4, 3), False),
+        (["04/03/21", "25/12/20 9:30"], Date(2021, 3, 4), False),
+        (["4/3/50", "12/25/49"], Date(1950, 4, 3), False),
+        (["04-03-2021", "12-25-2020"], Date(2021, 4, 3), False),
+        (["04.03.2021", "12/25/2020"], Date(2021, 3, 4), False),
+        (["4-Mar-21", "Mar 5, 21"], Date(2021, 3, 4), False),
+        (["04/03/21", "01/12/20"], Date(2021), True),
+        (["04/03/21", "25/12/20", "12/25/20"], Date(2021), True),
+    ],
+)
+def test_the_column_decides_what_can_be_read_in_two_ways(column, first, is_flagged):
+    prop = described("seen", column)
+    assert read_as(column[0], prop.type, prop.notation) == first
+    assert bool(misfit(column[0], prop.type, prop.notation)) == is_flagged
+
+
+def test_versions_are_not_taken_for_dates():
+    assert described("release", ["1.2.10", "3.11.12"]).type == "text"
+    assert described("date", ["1.2.10", "3.11.12"]).type == "date"
+
+
 def test_a_year_ends_after_its_last_day():
     assert Date(2018).start <= Date(2018, 1, 1).start < Date(2018, 12, 31, 86_399).start < Date(2018).end
     assert Date(2018, 3).end == Date(2018, 3, 31).end == Date(2018, 4).start

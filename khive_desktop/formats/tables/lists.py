@@ -13,6 +13,7 @@ from khive_desktop.formats.packed_rows import PackedRows
 from khive_desktop.formats.records import SAMPLE_ROWS, EdgeRow, FileRows, Listed, NodeRow
 from khive_desktop.formats.table import MAX_CHARACTERS, Row, Table
 from khive_desktop.model.errors import InvalidInput
+from khive_desktop.model.property_types import SAMPLE_SIZE, notation_of
 from khive_desktop.model.values import name_key
 
 _Record = TypeVar("_Record")
@@ -43,7 +44,11 @@ def read_list(found: FileRows, table: Table) -> FileRows:
     found.samples = [cells[: len(header.cells)] for _, cells in table.first_rows if cells]
     found.unmapped = _repeated_name(header) if columns else why_unmapped(header)
     if isinstance(columns, EdgeColumns) and not found.unmapped:
-        build = edge_builder(header, columns, table.separator)
+        early = list(islice(table.rows, SAMPLE_SIZE))
+        table = replace(table, rows=chain(early, table.rows))
+        at = columns.weight
+        notation = notation_of(cells[at] for _, cells in early if cells and at is not None and at < len(cells))
+        build = edge_builder(header, columns, table.separator, notation)
         found.edges = PackedRows(EdgeRow, read_rows(found, table, build, "edges"))
     elif isinstance(columns, NodeColumns) and not found.unmapped:
         if columns.id_is_guess:

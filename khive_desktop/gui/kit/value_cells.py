@@ -81,8 +81,10 @@ def misfit_icon() -> QIcon:
     return theme.icon(MISFIT_ICON, theme.current().caution)
 
 
-def value_tooltip(value: Any, type_: PropertyType) -> str:
-    return as_tooltip("\n\n".join(filter(None, (misfit(value, type_), shown_text(value, type_)))))
+def value_tooltip(value: Any, prop: Property) -> str:
+    return as_tooltip(
+        "\n\n".join(filter(None, (misfit(value, prop.type, prop.notation), shown_text(value, prop.type))))
+    )
 
 
 def add_type_menu(menu: QMenu, prop: Property, set_type: Callable[[PropertyType | None], object]) -> QMenu:

@@ -82,7 +82,7 @@ class LineEditor(QLineEdit):
             super().keyPressEvent(event)
 
     def _judge(self, text: str) -> None:
-        reason = misfit(text, self.prop.type)
+        reason = misfit(text, self.prop.type, self.prop.notation)
         self.flag.setToolTip(reason)
         self.flag.setVisible(bool(reason))
         self.setAccessibleDescription(reason)
@@ -105,7 +105,7 @@ class DateEditor(LineEditor):
                 arrow.setIcon(theme.icon(icon))
         for day in (Qt.DayOfWeek.Saturday, Qt.DayOfWeek.Sunday):
             calendar.setWeekdayTextFormat(day, calendar.weekdayTextFormat(Qt.DayOfWeek.Monday))
-        if date := as_date(self.text()):
+        if date := as_date(self.text(), self.prop.notation):
             calendar.setSelectedDate(QDate(date.year, date.month or 1, date.day or 1))
 
         def take(day: QDate) -> None:

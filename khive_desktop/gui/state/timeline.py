@@ -20,7 +20,7 @@ _SLACK = 0.01
 def dates_of(cells: Cells) -> Numbers:
     """For each row its earliest date, or NaN."""
     dates = np.full(cells.count, np.nan)
-    np.fmin.at(dates, cells.rows, cells.values.numbers("date")[cells.codes])
+    np.fmin.at(dates, cells.rows, cells.read_as("date")[cells.codes])
     return dates
 
 

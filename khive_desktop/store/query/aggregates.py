@@ -10,7 +10,7 @@ import orjson
 from khive_desktop.model.errors import InvalidInput
 from khive_desktop.model.other_values import is_blank
 from khive_desktop.model.property_types import SortKey
-from khive_desktop.model.readings import as_number
+from khive_desktop.model.readings import Notation, as_number
 from khive_desktop.model.value_text import value_text
 
 
@@ -41,15 +41,16 @@ class Count:
 class Sum:
     """Of the values that read as numbers. It adds in decimal, so that 0.1 and 0.2 make 0.3."""
 
-    __slots__ = ("_count", "_is_mean", "_total")
+    __slots__ = ("_count", "_is_mean", "_notation", "_total")
 
-    def __init__(self, *, is_mean: bool) -> None:
+    def __init__(self, notation: Notation, *, is_mean: bool) -> None:
+        self._notation = notation
         self._is_mean = is_mean
         self._count = 0
         self._total: int | Decimal = 0
 
     def add(self, value: Any) -> None:
-        if (number := as_number(value)) is not None:
+        if (number := as_number(value, self._notation)) is not None:
             self._count += 1
             self._total += number if isinstance(number, int) else Decimal(repr(number))
 

@@ -13,11 +13,12 @@ from functools import partial
 from khive_desktop.model.own_words import Meant
 from khive_desktop.model.query.fields import WHOLE
 from khive_desktop.model.query.pattern import Link, Pattern, Term, Test
+from khive_desktop.model.readings import ALONE, Notation
 from khive_desktop.model.relations import RELATIONS
 from khive_desktop.model.substrate import SEQ_STRIDE, Substrate
 from khive_desktop.model.unshared import UNSHARED_GLOB
 from khive_desktop.store.query.anchor import shortlist
-from khive_desktop.store.query.conditions import Parameters, all_of, any_of, clause_of
+from khive_desktop.store.query.conditions import Parameters, all_of, any_of, clause_of, property_read_by
 from khive_desktop.store.tables import table_of
 
 _ANCHOR = "anchor"
@@ -26,7 +27,10 @@ _ANCHOR = "anchor"
 class Compiler:
     """With `namespaces` None, records of every namespace match, but for unshared memories."""
 
-    def __init__(self, pattern: Pattern, namespaces: Sequence[str] | None, anchor: int) -> None:
+    def __init__(
+        self, pattern: Pattern, namespaces: Sequence[str] | None, anchor: int, notation_of: Callable[[str], Notation]
+    ) -> None:
+        self._notation_of = notation_of
         self.pattern, self.anchor, self.parameters = pattern, anchor, Parameters()
         self._namespaces = None if namespaces is None else ", ".join(map(self.parameters.add, namespaces))
 
@@ -160,7 +164,8 @@ class Compiler:
         return self._looked_up(seq, self.pattern.substrates[slot])
 
     def _on_row(self, test: Test, substrate: Substrate, row: str) -> str:
-        return clause_of(test, substrate, row, self.parameters)
+        name = property_read_by(test, substrate)
+        return clause_of(test, substrate, row, self.parameters, self._notation_of(name) if name else ALONE)
 
     def _on_seq(self, test: Test, seq: str) -> str:
         return self._looked_up(seq, self.pattern.substrates[test.slot], partial(self._on_row, test))

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 from khive_desktop.model.query.fields import OWN_WORDS, TESTABLE
 from khive_desktop.model.query.pattern import TEXT_OPERATORS, Test
-from khive_desktop.model.readings import Date
+from khive_desktop.model.readings import Date, Notation
 from khive_desktop.model.substrate import Substrate
 from khive_desktop.store.tables import dumps
 
@@ -82,12 +82,21 @@ def _operand(test: Test, substrate: Substrate, row: str, parameters: Parameters)
     return _Operand(f"({properties} ->> {path})", f"json_type({properties}, {path})")
 
 
+def property_read_by(test: Test, substrate: Substrate) -> str | None:
+    """The one whose texts the test reads as numbers or dates, if any."""
+    if test.operator in _OF_CELLS or not any(type(literal) in (int, float, Date) for literal in test.values):
+        return None
+    if test.field not in TESTABLE[substrate]:
+        return test.field if test.or_property else None
+    return test.keys[0] if test.field == "properties" and len(test.keys) == 1 else None
+
+
 def _caseless(value: str) -> str:
     # Calling Python for each row would be slow, and ASCII text does not need it.
     return f"iif(length({value}) < octet_length({value}), casefold({value}), lower({value}))"
 
 
-def clause_of(test: Test, substrate: Substrate, row: str, parameters: Parameters) -> str:
+def clause_of(test: Test, substrate: Substrate, row: str, parameters: Parameters, notation: Notation) -> str:
     """A comparison with a value that is missing or null fails, with or without NOT."""
     operand = _operand(test, substrate, row, parameters)
     if test.operator in _OF_CELLS:
@@ -95,7 +104,10 @@ def clause_of(test: Test, substrate: Substrate, row: str, parameters: Parameters
         return f"({holds}) IS NOT 1" if test.is_negated else holds
     if not operand:
         return "0"
-    holds = (_matches_text if test.operator in TEXT_OPERATORS else _compares)(test, operand, parameters)
+    if test.operator in TEXT_OPERATORS:
+        holds = _matches_text(test, operand, parameters)
+    else:
+        holds = _compares(test, operand, parameters, notation)
     if test.own_words and substrate in OWN_WORDS:
         holds = any_of([holds, f"{row}.{OWN_WORDS[substrate]} IN {parameters.add_list(list(test.own_words))}"])
     return f"({operand.value} NOTNULL AND {holds} IS NOT 1)" if test.is_negated != (test.operator == "!=") else holds
@@ -110,7 +122,7 @@ def _matches_text(test: Test, operand: _Operand, parameters: Parameters) -> str:
     return f"({found} AND {operand.type_name} IN ('text', 'array', 'object'))"
 
 
-def _compares(test: Test, operand: _Operand, parameters: Parameters) -> str:
+def _compares(test: Test, operand: _Operand, parameters: Parameters, notation: Notation) -> str:
     """The literal says how the value is read. SQL would take `true` for 1, and text for more than any number."""
     value, type_name = operand
     is_equality = test.operator in ("=", "!=", "IN")
@@ -128,19 +140,21 @@ def _compares(test: Test, operand: _Operand, parameters: Parameters) -> str:
         clauses.append(f"({compared(f'{value} COLLATE NOCASE', texts)} AND {type_name} = 'text')")
     if numbers := of_type(int, float):
         stored = f"iif({type_name} IN ('integer', 'real'), {value}, NULL)"
-        read = f"iif({type_name} = 'text', as_number({value}), {stored})"
+        read = f"iif({type_name} = 'text', as_number({value}, {parameters.add(notation.decimal)}), {stored})"
         clauses.append(compared(read, numbers))
     if truths := of_type(bool):
         read = f"CASE {type_name} WHEN 'text' THEN as_truth({value}) WHEN 'true' THEN 1 WHEN 'false' THEN 0 END"
         clauses.append(compared(read, truths))
     if dates := of_type(Date):
-        clauses.append(_compares_dates("=" if is_equality else test.operator, operand, dates, parameters))
+        clauses.append(_compares_dates("=" if is_equality else test.operator, operand, dates, parameters, notation))
     return any_of(clauses)
 
 
-def _compares_dates(operator: str, operand: _Operand, dates: list[Date], parameters: Parameters) -> str:
+def _compares_dates(
+    operator: str, operand: _Operand, dates: list[Date], parameters: Parameters, notation: Notation
+) -> str:
     """A literal is the whole of its year, month or day, and a value the moment at which it starts."""
-    start = f"date_start({operand.value}, {operand.type_name})"
+    start = f"date_start({operand.value}, {operand.type_name}, {', '.join(map(parameters.add, notation))})"
     if operator == "=":
         periods = parameters.add(dumps([(date.start, date.end) for date in dates]))
         is_within = f"{start} >= period.value ->> 0 AND {start} < period.value ->> 1"

@@ -3,12 +3,13 @@
 import heapq
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
-from functools import partial
+from functools import cache, partial
 from itertools import islice
 from typing import Any, NamedTuple
 
 from khive_desktop.model.query.pattern import Pattern, Term, Test
 from khive_desktop.model.query.syntax import Hops
+from khive_desktop.store import properties
 from khive_desktop.store.query.anchor import anchor_of, is_named
 from khive_desktop.store.query.compiler import Compiler
 from khive_desktop.store.query.paths import Goals, paths_from
@@ -40,7 +41,8 @@ class Matcher:
         self, reader: Reader, pattern: Pattern, namespaces: Sequence[str] | None, check: Callable[[], None]
     ) -> None:
         self._db, self._pattern, self._namespaces, self._check = reader.db, pattern, namespaces, check
-        self._compiler = Compiler(pattern, namespaces, anchor_of(pattern))
+        self._notation_of = cache(lambda name: properties.named(reader, [name], namespaces)[name].notation)
+        self._compiler = Compiler(pattern, namespaces, anchor_of(pattern), self._notation_of)
         self._cursors = ExitStack()
 
     @contextmanager
@@ -62,7 +64,7 @@ class Matcher:
     def _goals(self, hops: Hops) -> Goals:
         goals, far_end = Goals(), 2 - self._compiler.anchor
         if is_named(self._pattern, far_end):
-            back = Compiler(self._pattern, self._namespaces, far_end)
+            back = Compiler(self._pattern, self._namespaces, far_end, self._notation_of)
             ends = [end for (end,) in self._rows(back, back.starts())]
             goals.measure(ends, hops.most // 2, partial(self._about, back, back.steps([])))
         return goals

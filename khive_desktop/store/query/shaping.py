@@ -5,9 +5,10 @@ from functools import lru_cache, partial
 from itertools import islice, repeat
 from typing import Any, NamedTuple, TypeVar
 
-from khive_desktop.model.property_types import SortKey, sort_key
+from khive_desktop.model.property_types import Property, SortKey, sort_key
 from khive_desktop.model.query.fields import NUMBERS, OF_PATH, TIMES
 from khive_desktop.model.query.syntax import Column, Order, Query
+from khive_desktop.model.readings import ALONE
 from khive_desktop.store import properties
 from khive_desktop.store.query.aggregates import Aggregate, Count, Distinct, Extreme, Sum, identity
 from khive_desktop.store.query.matching import Match
@@ -123,7 +124,8 @@ class Shaper:
             return partial(Extreme, self._sort_key(column.operand), is_greatest=column.function == "max")
         make: Callable[[], Count | Sum] = Count
         if column.function != "count":
-            make = partial(Sum, is_mean=column.function == "avg")
+            notation = self._property(column.keys[0]).notation if len(column.keys) == 1 else ALONE
+            make = partial(Sum, notation, is_mean=column.function == "avg")
         return (lambda: Distinct(make())) if column.is_distinct else make
 
     def _keys(self, column: Column, rows: list[Row]) -> Iterator[SortKey]:
@@ -140,13 +142,16 @@ class Shaper:
             self._sort_keys[column] = lambda value: of_text(value) if isinstance(value, str) else key(value)
         return self._sort_keys[column]
 
+    def _property(self, name: str) -> Property:
+        return properties.named(self._reader, [name], self._namespaces)[name]
+
     def _order_of(self, column: Column) -> Callable[[Any], SortKey]:
         # A value inside a property has no type, and numbers come before any other.
         if column.function or column.field in (*NUMBERS, *OF_PATH) or len(column.keys) > 1:
             return partial(sort_key, type_="number")
         if column.keys:
-            (named,) = properties.named(self._reader, column.keys, self._namespaces).values()
-            return partial(sort_key, type_=named.type)
+            named = self._property(column.keys[0])
+            return partial(sort_key, type_=named.type, notation=named.notation)
         return _plain_key if column.field in _PLAIN else partial(sort_key, type_="text")
 
 

@@ -10,7 +10,7 @@ from khive_desktop.gui.kit.theme import GAP_S
 from khive_desktop.gui.kit.widgets import column, label, refusal_label, row, show_text
 from khive_desktop.gui.state.columns.conditions import ColumnFilter
 from khive_desktop.gui.state.columns.histogram import Bin
-from khive_desktop.model.readings import as_date, as_number
+from khive_desktop.model.readings import as_date, as_number, is_day_in_doubt, is_mark_in_doubt
 
 _BARS_HEIGHT = 64
 
@@ -140,6 +140,9 @@ class RangePanel(QWidget):
             if text and read(text) is None:
                 wanted = "a date, such as 2018 or 2018-03-04" if self.of_dates else "a number"
                 return f"“{text}” is not {wanted}."
+            if (is_day_in_doubt if self.of_dates else is_mark_in_doubt)(text):
+                plainly = "2018-03-04" if self.of_dates else "1250 or 1.25"
+                return f"“{text}” can be read in two ways. Write it as {plainly}."
         first, last = ColumnFilter("", least=least, most=most, of_dates=self.of_dates).bounds
         return "The range ends before it starts." if last < first else ""
 

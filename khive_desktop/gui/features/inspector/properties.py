@@ -174,7 +174,7 @@ class Properties(QWidget):
 
     def _dress(self, item: QTreeWidgetItem) -> None:
         prop, value, colours = self._property_of(item), self._value_of(item), theme.current()
-        fault = misfit(value, prop.type)
+        fault = misfit(value, prop.type, prop.notation)
         is_link = prop.type == "address" and as_address(value) is not None
         about = f"{TYPE_TITLES[prop.type]}{'' if prop.is_set else ', going by its values'}. The icon changes the type."
         item.setIcon(_NAME, theme.icon(TYPE_ICONS[prop.type]))
@@ -184,7 +184,7 @@ class Properties(QWidget):
         item.setIcon(
             _VALUE, misfit_icon() if fault else theme.icon("open-in-new", colours.accent) if is_link else QIcon()
         )
-        item.setToolTip(_VALUE, value_tooltip(value, prop.type))
+        item.setToolTip(_VALUE, value_tooltip(value, prop))
         item.setData(_VALUE, Qt.ItemDataRole.AccessibleDescriptionRole, fault)
 
     def _fit(self) -> None:
@@ -264,7 +264,7 @@ class Properties(QWidget):
             menu = popup_menu(self)
             fill_with_types(menu, prop, partial(self._set_type, prop.name))
             menu.popup(self.table.viewport().mapToGlobal(self.table.visualItemRect(item).bottomLeft()))
-        elif fault := misfit(self._value_of(item), prop.type):
+        elif fault := misfit(self._value_of(item), prop.type, prop.notation):
             self._session.say(fault)
         else:
             open_address(self._value_of(item))

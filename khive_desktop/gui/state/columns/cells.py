@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 
 from khive_desktop.gui.state.columns.values import Numbers, Values, sorted_places
 from khive_desktop.model.graph import Coded, Indices, Mask
-from khive_desktop.model.property_types import Property
+from khive_desktop.model.property_types import Property, PropertyType
+from khive_desktop.model.readings import ALONE
 
 _TEXT = Property("")
 
@@ -32,7 +33,7 @@ class Cells:
         #: The entries of row `r` are those from `starts[r]` to before `starts[r + 1]`.
         self.starts: Indices = np.append(0, np.bincount(rows, minlength=count).cumsum()).astype(np.int32)
         #: For each value, its place on the type's scale, or NaN if it does not fit.
-        self.scale = values.numbers(prop.type)
+        self.scale = self.read_as(prop.type)
 
     @classmethod
     def of_texts(cls, count: int, rows: NDArray[Any], texts: Iterable[str]) -> Cells:
@@ -50,7 +51,7 @@ class Cells:
         if len(worded.values) < len(distinct):
             # Numbers that read the same are one value.
             distinct = distinct[np.unique(worded.codes, return_index=True)[1]]
-        values = Values(list(worded.values), {"number": distinct.astype(np.float64)})
+        values = Values(list(worded.values), {("number", ALONE): distinct.astype(np.float64)})
         return cls(len(numbers), rows, worded.codes[codes], values, Property("", "number"))
 
     @classmethod
@@ -58,6 +59,10 @@ class Cells:
         """One list for each row."""
         rows, items = spread(lists)
         return cls(len(lists.codes), rows, items.codes, Values(list(items.values)), prop)
+
+    def read_as(self, type_: PropertyType) -> Numbers:
+        """For each value, its place on any type's scale."""
+        return self.values.numbers(type_, self.prop.notation)
 
     @property
     def has_scale(self) -> bool:

@@ -50,7 +50,7 @@ class ColumnFilter:
     def passing(self, cells: Cells) -> Mask:
         passing = _holding(cells, self.kept) if self.kept else np.full(cells.count, not self.has_range)
         if self.has_range:
-            numbers = cells.values.numbers("date" if self.of_dates else "number")
+            numbers = cells.read_as("date" if self.of_dates else "number")
             least, most = self.bounds
             passing |= cells.rows_with((least <= numbers) & (numbers <= most))
         return passing & ~_holding(cells, self.hidden) if self.hidden else passing

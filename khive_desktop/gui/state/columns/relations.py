@@ -102,7 +102,7 @@ async def _authors(columns: Columns) -> Cells:
         is_author = _being(graph.nodes.kind, "person", "org")
         edges = np.flatnonzero(_being(graph.edges.relation, "introduced_by") & is_author[graph.target])
         position = np.full(len(graph.edges), np.nan)
-        position[positions.rows] = positions.values.numbers("number")[positions.codes]
+        position[positions.rows] = positions.read_as("number")[positions.codes]
         edges = edges[np.argsort(position[edges], kind="stable")]
         return names_across(len(graph.nodes), graph.source[edges], graph.target[edges], names)
 
@@ -117,7 +117,7 @@ async def _citations(columns: Columns) -> Cells:
     def derive() -> Cells:
         year = np.full(len(graph.nodes), np.nan)
         for cells in reversed(dated):
-            dates = cells.values.numbers("date")[cells.codes]
+            dates = cells.read_as("date")[cells.codes]
             year[cells.rows[~np.isnan(dates)]] = np.floor(dates[~np.isnan(dates)])
         is_organisation = _being(graph.nodes.kind, "org")
         organisations = set(graph.nodes.label[is_organisation])

@@ -11,18 +11,19 @@ from numpy.typing import NDArray
 
 from khive_desktop.model.graph import Indices, Mask
 from khive_desktop.model.property_types import PropertyType
-from khive_desktop.model.readings import as_address, as_boolean, as_date, as_number
+from khive_desktop.model.readings import Notation, as_address, as_boolean, as_date, as_number
 from khive_desktop.model.text import folded
 from khive_desktop.model.value_text import by_name
 
 Numbers = NDArray[np.float64]
+_Scale = tuple[PropertyType, Notation]
 
 # For each type that a value may not fit, the value's place on a scale.
-_SCALES: dict[PropertyType, Callable[[str], float | None]] = {
+_SCALES: dict[PropertyType, Callable[[str, Notation], float | None]] = {
     "number": as_number,
-    "date": lambda text: date.start if (date := as_date(text)) else None,
-    "boolean": as_boolean,
-    "address": lambda text: 0 if as_address(text) else None,
+    "date": lambda text, notation: date.start if (date := as_date(text, notation)) else None,
+    "boolean": lambda text, _: as_boolean(text),
+    "address": lambda text, _: 0 if as_address(text) else None,
 }
 _SORTED_CHARACTERS = 200
 # numpy keeps the interpreter's lock while it converts a list.
@@ -33,7 +34,7 @@ _MOST_INSERTED = 500
 class Values:
     """A value's code is its place in `texts`. What is worked out of them is slow at first, so ask on a thread."""
 
-    def __init__(self, texts: list[str], numbers: dict[PropertyType, Numbers] | None = None) -> None:
+    def __init__(self, texts: list[str], numbers: dict[_Scale, Numbers] | None = None) -> None:
         self.texts = texts
         self._numbers = numbers or {}
         self._order: Indices | None = None
@@ -41,11 +42,11 @@ class Values:
     def __len__(self) -> int:
         return len(self.texts)
 
-    def numbers(self, type_: PropertyType) -> Numbers:
+    def numbers(self, type_: PropertyType, notation: Notation) -> Numbers:
         """NaN where a value does not fit. A date is its `start`. Everything fits text, and is 0."""
-        if type_ not in self._numbers:
-            self._numbers[type_] = _on_scale(self.texts, type_)
-        return self._numbers[type_]
+        if (type_, notation) not in self._numbers:
+            self._numbers[type_, notation] = _on_scale(self.texts, type_, notation)
+        return self._numbers[type_, notation]
 
     @property
     def order(self) -> Indices:
@@ -78,7 +79,7 @@ class Values:
         return self._extended(new) if new else self, np.array([code_of[text] for text in texts], np.int32)
 
     def _extended(self, new: list[str]) -> Values:
-        numbers = {type_: np.append(known, _on_scale(new, type_)) for type_, known in list(self._numbers.items())}
+        numbers = {scale: np.append(known, _on_scale(new, *scale)) for scale, known in list(self._numbers.items())}
         more = Values(self.texts + new, numbers)
         if self._order is not None and len(new) <= _MOST_INSERTED:
             added = sorted_places(new)
@@ -103,8 +104,8 @@ def _sort_key(text: str) -> str:
     return by_name(text[:_SORTED_CHARACTERS].strip())
 
 
-def _on_scale(texts: list[str], type_: PropertyType) -> Numbers:
+def _on_scale(texts: list[str], type_: PropertyType, notation: Notation) -> Numbers:
     if type_ not in _SCALES:
         return np.zeros(len(texts))
-    read = (_SCALES[type_](text) for text in texts)
+    read = (_SCALES[type_](text, notation) for text in texts)
     return np.fromiter((np.nan if number is None else number for number in read), np.float64, len(texts))

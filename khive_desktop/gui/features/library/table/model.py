@@ -112,13 +112,14 @@ class SheetModel(QAbstractTableModel):
             return Shown(sheet.name_of(node), row_mark(sheet.graph, node))
         if field.key == keys.PASSAGE:
             return Shown(self.matches(line, place).text)
-        type_ = self.property_of(field).type
+        prop = self.property_of(field)
+        type_ = prop.type
         if not (items := self._items(line, row, field)):
             return Shown("")
         text = items[0] if len(items) == 1 else _joined(items)
         if type_ in ("text", "choice", "list"):
             return Shown(shortened(text, _LONGEST_SHOWN))
-        reason = next(filter(None, (misfit(item, type_) for item in items)), "")
+        reason = next(filter(None, (misfit(item, type_, prop.notation) for item in items)), "")
         return Shown(_TRUTHS.get(text, text) if type_ == "boolean" else shortened(text, _LONGEST_SHOWN), None, reason)
 
     def matches(self, line: int, place: int) -> Marked:

@@ -11,12 +11,12 @@ from khive_desktop.model.records import Entity
 from khive_desktop.model.values import Json
 from khive_desktop.packs.desktop.transfer.exporting.additions import Additions
 from khive_desktop.packs.desktop.transfer.exporting.archived import archive_of, edges_within
+from khive_desktop.packs.desktop.transfer.exporting.numbers import types_in_a_workbook, with_numbers
 from khive_desktop.packs.desktop.transfer.exporting.selection import Chosen, Selection, selection_of
 from khive_desktop.packs.desktop.transfer.exporting.targets import check_not_watched
 from khive_desktop.store import folders, listing, transfer
 from khive_desktop.store.connection import check_pages_read
 from khive_desktop.store.listing import Filter
-from khive_desktop.store.properties import set_types
 from khive_desktop.store.reader import Reader
 from khive_desktop.store.tables import ATTACHMENTS, EDGES, ENTITIES, NOTES, PROPOSALS, VIEWS
 from khive_desktop.store.transaction import Transaction
@@ -111,11 +111,12 @@ def _write(tx: Transaction, path: Path, writer: Writer, selection: Selection, ad
         result["entities"], result["edges"] = write(path, entities, edges, written)
     else:
         archive = additions.added_to(archive_of(tx, tx.author.namespace, entities, edges))
+        archive = with_numbers(tx, archive) if writer.takes_numbers else archive
         result["edges"] = len(archive.edges)
         if writer.has_content_hash:
             result["content_hash"] = ndjson.content_hash(archive)
         if writer.takes == "typed archive":
-            write(path, archive, written, set_types(tx))
+            write(path, archive, written, types_in_a_workbook(tx, archive))
         else:
             write(path, archive, written)
     left_out = {"edges": len(starting) - len(edges)}

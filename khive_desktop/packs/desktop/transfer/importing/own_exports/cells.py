@@ -9,6 +9,7 @@ from khive_desktop.formats.csv_writer import unguarded
 from khive_desktop.formats.flat import EDGE_COLUMNS, NODE_COLUMNS, TIMES, WORD_COLUMNS, may_have_a_column
 from khive_desktop.formats.records import FileRows
 from khive_desktop.formats.tables.resaved import has_lost_letters, has_lost_zeros, is_resaved, typed_like
+from khive_desktop.model.readings import Notation, as_number
 from khive_desktop.model.records import Edge, Entity
 from khive_desktop.model.three_way import same
 from khive_desktop.model.time import iso_to_micros
@@ -111,6 +112,9 @@ class Sheet:
 
     def _is_resaved(self, cell: Any, value: Any) -> bool:
         if self._is_workbook and has_lost_zeros(cell, value):
+            return True
+        # GraphML and GEXF hold such texts as numbers.
+        if type(cell) in (int, float) and cell in (as_number(value), as_number(value, Notation(","))):
             return True
         # A table that has lost most of our columns is not known for ours, and keeps its apostrophes.
         return is_resaved(cell, value, is_unicode=self._is_unicode) or (
