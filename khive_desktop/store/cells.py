@@ -8,11 +8,13 @@ import orjson
 
 from khive_desktop.model.graph import Coded, Mask, Seqs
 from khive_desktop.model.memories import MEMORY
+from khive_desktop.model.readings import NumberText
 from khive_desktop.model.text import folded
 from khive_desktop.model.value_text import value_text
 from khive_desktop.store.browsing import seqs_of
 from khive_desktop.store.reader import IN_LIST, Reader
 from khive_desktop.store.tables import dumps
+from khive_desktop.store.weights import WEIGHT_TEXT
 
 _PROPERTY = "properties."
 _CHUNK_ROWS = 4000
@@ -47,7 +49,7 @@ _NODES = (
         f"kind != '{MEMORY}'",
     ),
 )
-_EDGES = (_Table("edges", "metadata", _TIMES | {"label": "metadata -> 'labels'"}),)
+_EDGES = (_Table("edges", "metadata", _TIMES | {"label": "metadata -> 'labels'", "weight": WEIGHT_TEXT}),)
 
 
 class Items(NamedTuple):
@@ -132,6 +134,8 @@ class _Gatherer:
 
 
 def _text(value: Any) -> str:
-    if type(value) in (int, float):
+    if type(value) is int:
         return repr(value)
+    if type(value) is float:
+        return NumberText(repr(value))
     return "" if value is None or value in ([], {}) else value_text(value)
