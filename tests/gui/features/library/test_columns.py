@@ -164,6 +164,10 @@ async def test_facets_follow_each_other_and_are_saved_as_a_view(papers):
         await user.type("soon")
         await user.press("Return")
         assert user.sees("is not a date")
+        await user.press("Ctrl+A")
+        await user.type("03/04/2018")
+        await user.press("Return")
+        assert user.sees("can be read in two ways")
         bars = picker.range.histogram
         await drag(user, bars, QPoint(bars.width() * 23 // 40, 10), QPoint(bars.width() - 1, 10))
         await user.press("Esc")
