@@ -51,13 +51,15 @@ async def click_cell(user, name, title, modifiers=NONE):
     await user.click_row(user.table.grid, cells(user).index(name), place_of(user, title), modifiers)
 
 
+def move_pressed(widget, to):
+    where = (QPointF(to), QPointF(widget.mapToGlobal(to)))
+    QGuiApplication.sendEvent(widget, QMouseEvent(QEvent.Type.MouseMove, *where, Qt.MouseButton.NoButton, LEFT, NONE))
+
+
 async def drag(user, widget, start, end):
     QTest.mousePress(widget, LEFT, NONE, start)
     for at in ((start + end) / 2, end):
-        where = (QPointF(at), QPointF(widget.mapToGlobal(at)))
-        QGuiApplication.sendEvent(
-            widget, QMouseEvent(QEvent.Type.MouseMove, *where, Qt.MouseButton.NoButton, LEFT, NONE)
-        )
+        move_pressed(widget, at)
     QTest.mouseRelease(widget, LEFT, NONE, end)
     await user.rest()
 

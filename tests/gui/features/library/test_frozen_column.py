@@ -4,8 +4,11 @@ from contextlib import asynccontextmanager
 
 import pytest
 from PySide6.QtCore import QPoint, QRect
+from PySide6.QtTest import QTest
 
-from tests.gui.features.library.hands import cells, column_menu, titles
+from tests.gui.features.library.hands import cells, column_menu, drag, move_pressed, titles
+from tests.gui.user import LEFT, NONE
+from tests.waiting import until
 
 COLUMNS = [f"measurement number {number}" for number in range(10)]
 
@@ -70,3 +73,38 @@ async def test_one_that_takes_over_half_the_room_scrolls_with_the_rest(scrolled)
         await user.rest()
         across.setValue(across.maximum())
         assert grid.indexAt(QPoint(40, 5)).column() > 0
+
+
+async def test_its_edge_is_dragged_however_far_the_rest_is_scrolled(scrolled):
+    async with scrolled() as (user, grid, _):
+        width = grid.columnWidth(0)
+        edge = QPoint(width - 1, 10)
+        await drag(user, grid.headings.viewport(), edge, edge - QPoint(60, 0))
+        layout = user.view.table.layout
+        assert (layout.widths, layout.sorts, grid.columnWidth(0)) == ({"name": width - 60}, (), width - 60)
+
+
+async def test_a_heading_dropped_on_it_takes_its_place_and_it_is_dragged_like_any(scrolled):
+    async with scrolled() as (user, grid, _):
+        headings, before = grid.headings, titles(user)
+
+        def last():
+            return QPoint(headings.left_of(len(before) - 1) + 20, 10)
+
+        await drag(user, headings.viewport(), last(), QPoint(grid.columnWidth(0) - 30, 10))
+        assert titles(user) == [before[-1], *before[:-1]]
+        await drag(user, headings.viewport(), QPoint(40, 10), last())
+        assert (titles(user), user.view.table.layout.sorts) == (before, ())
+
+
+async def test_a_heading_held_at_the_side_scrolls_the_rest(scrolled):
+    async with scrolled() as (user, grid, across):
+        headings, before = grid.headings, titles(user)
+        across.setValue(0)
+        side = QPoint(headings.width() - 2, 10)
+        QTest.mousePress(headings.viewport(), LEFT, NONE, QPoint(headings.left_of(1) + 20, 10))
+        move_pressed(headings.viewport(), side)
+        await until(lambda: across.value() == across.maximum())
+        QTest.mouseRelease(headings.viewport(), LEFT, NONE, side)
+        await user.rest()
+        assert titles(user) == [before[0], *before[2:], before[1]]

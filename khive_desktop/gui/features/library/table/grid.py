@@ -50,10 +50,8 @@ class SheetGrid(Grid):
         # With the grid's own selection, painting the header would visit every selected row.
         for each in (self.headings, self.verticalHeader()):
             each.setSelectionModel(QItemSelectionModel(model, self))
-        # A click on a heading selects nothing.
-        self.headings.sectionPressed.disconnect()
-        self.headings.sectionEntered.disconnect()
         self.headings.sectionResized.connect(self.shifted)
+        self.headings.scroll_requested.connect(self._scroll_across)
 
     @property
     def lines_in_sight(self) -> range:
@@ -80,6 +78,10 @@ class SheetGrid(Grid):
             self.viewport().update()
             self.headings.viewport().update()
         self.shifted.emit()
+
+    def _scroll_across(self, pixels: int) -> None:
+        across = self.horizontalScrollBar()
+        across.setValue(across.value() + pixels)
 
     def indexAt(self, point: QPoint) -> QModelIndex:
         return self._model.index(self.rowAt(point.y()), self.headings.place_at(point.x()))
