@@ -10,7 +10,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from khive_desktop.gui.state.arrangement import GUEST, LASTING, Arrangement
+from khive_desktop.gui.api.views import OVERVIEW
+from khive_desktop.gui.state.arrangement import GUEST, LASTING, REVEALED, Arrangement
 from khive_desktop.gui.state.camera import Camera
 from khive_desktop.gui.state.columns.layout import Table
 from khive_desktop.gui.state.filters import Filters
@@ -34,6 +35,18 @@ class Method(NamedTuple):
     weighted: bool = False
 
 
+class SavedFilters(NamedTuple):
+    """A named view's own filters, with the nodes and edges that it shows in spite of them."""
+
+    filters: Filters
+    revealed_nodes: Seqs
+    revealed_edges: list[int]
+
+    def mark(self, seqs: Seqs, flags: NDArray[np.uint8]) -> None:
+        flags &= ~REVEALED
+        flags[np.isin(seqs, self.revealed_nodes)] |= REVEALED
+
+
 class Contents:
     """`seq` is the saved view's. `camera` is None while it should frame everything.
 
@@ -49,6 +62,8 @@ class Contents:
         self.arrangement = self.home
         self.overview = self.home if self.home.whole else Arrangement.from_json(settings["overview"])
         self.filters = Filters.from_json(settings.get("filters", {}))
+        #: While other filters are tried in a named view. They are saved only on request.
+        self.set_aside: SavedFilters | None = None
         self.table = Table.from_json(settings.get("table", {}))
         self.camera = Camera(*settings["camera"]) if settings.get("camera") else None
         self.home_camera = self.camera
@@ -89,6 +104,34 @@ class Contents:
         self.is_locked = True
         self.home.admits_notes = False
 
+    def filter_by(self, filters: Filters) -> None:
+        if self.set_aside is None and self.seq != OVERVIEW:
+            places = self.home.places
+            self.set_aside = SavedFilters(self.filters, places.seq[places.has(REVEALED)], self.revealed_edges)
+        self.filters = filters
+        self.revealed_edges = []
+        self.guest_edges = []
+        self.arrangement.places.flags &= ~REVEALED
+        if self.set_aside and self.set_aside.filters == filters:
+            self.revert_filters()
+
+    def revert_filters(self) -> None:
+        if saved := self.set_aside:
+            self.set_aside = None
+            self.filters = saved.filters
+            self.revealed_edges = saved.revealed_edges
+            saved.mark(self.home.places.seq, self.home.places.flags)
+
+    @property
+    def all_filters(self) -> list[Filters]:
+        return [self.filters, self.set_aside.filters] if self.set_aside else [self.filters]
+
+    def rewrite_filters(self, now: Callable[[Filters], Filters]) -> None:
+        """Those that are set aside too."""
+        self.filters = now(self.filters)
+        if self.set_aside:
+            self.set_aside = self.set_aside._replace(filters=now(self.set_aside.filters))
+
     def dismiss_guests(self) -> None:
         self.guest_edges = []
         self.arrangement.dismiss_guests()
@@ -126,6 +169,7 @@ class Contents:
         self.arrangement.axis = move.axis
 
     def state(self, *, at_home: bool = False) -> ViewState:
+        """`at_home` leaves out where the user has looked since, and the filters that they are trying."""
         is_away = at_home and not self.is_at_home
         arrangement = self.home if is_away else self.arrangement
         camera = self.home_camera if is_away else self.camera
@@ -144,6 +188,9 @@ class Contents:
             followed_merges=sorted(self.followed_merges),
             followed_renames=self.followed_renames,
         )
+        if at_home and (saved := self.set_aside):
+            state.settings.update(filters=saved.filters.to_json(), revealed_edges=list(saved.revealed_edges))
+            saved.mark(state.seq, state.flags)
         if not arrangement.whole:
             state.settings["overview"] = self.overview.to_json()
         return state

@@ -202,11 +202,17 @@ class Measures:
         view = self._view
         arrangement, earlier = self._titled
         await self._renew([keys.COMMUNITY])
-        if arrangement is view.arrangement is self._titled[0] and view.filters.narrows(keys.COMMUNITY):
-            later = {title: self._titled[1].get(number, title) for number, title in earlier.items()}
-            chosen = view.filters.on_column(keys.COMMUNITY)
+        later = {title: self._titled[1].get(number, title) for number, title in earlier.items()}
+
+        def retitled(filters: Filters) -> Filters:
+            if not filters.narrows(keys.COMMUNITY):
+                return filters
+            chosen = filters.on_column(keys.COMMUNITY)
             kept, hidden = (frozenset(later.get(each, each) for each in held) for held in (chosen.kept, chosen.hidden))
-            view.set_filters(view.filters.with_column(keys.COMMUNITY, kept=kept, hidden=hidden))
+            return filters.with_column(keys.COMMUNITY, kept=kept, hidden=hidden)
+
+        if arrangement is view.arrangement is self._titled[0]:
+            view.rewrite_filters(retitled)
 
     def _report(self, progress: tuple[str, float] | None) -> None:
         self.progress = progress

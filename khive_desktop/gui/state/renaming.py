@@ -44,7 +44,13 @@ def table_after(rename: Rename, table: Table) -> Table:
     return replace(table, layouts={sheet: followed(layout) for sheet, layout in table.layouts.items()})
 
 
-def filters_after(rename: Rename, filters: Filters) -> Filters:
+def filters_after(renames: Sequence[Rename], filters: Filters) -> Filters:
+    for rename in renames:
+        filters = _filters_after_one(rename, filters)
+    return filters
+
+
+def _filters_after_one(rename: Rename, filters: Filters) -> Filters:
     """A column has one filter, so one that the new name has already is not replaced."""
 
     def followed(values: frozenset[str]) -> frozenset[str]:

@@ -1,7 +1,7 @@
 """Keeps the open view in the store as it changes, and switches between the overview and the named views."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
 from weakref import WeakValueDictionary
@@ -21,6 +21,10 @@ from khive_desktop.gui.state.two_kinds import Ties
 from khive_desktop.model.records import View
 
 _QUIET_SECONDS = 1.0
+
+
+def _with_replaced(replacements: Mapping[ColumnFilter, ColumnFilter], filters: Filters) -> Filters:
+    return filters.changed(columns=[replacements.get(each, each) for each in filters.columns])
 
 
 class SavedViews:
@@ -69,6 +73,7 @@ class SavedViews:
                     show()
                 return
             if seq != OVERVIEW:
+                self._view.revert_filters()
                 self._view.go_home()
                 self._follow_merges()
             show()
@@ -120,7 +125,7 @@ class SavedViews:
         self._unsaved = False
         state = None
         if with_state and not self._view.contents.is_locked:
-            # A named view keeps its own members while the user looks elsewhere.
+            # A named view keeps its own members and filters while the user looks elsewhere.
             state = self._view.state(at_home=self.current != OVERVIEW)
         return views.keep_open_view(self._session, self.current, state)
 
@@ -138,6 +143,7 @@ class SavedViews:
                 contents.lock()
             return contents
         if named:
+            left.revert_filters()
             left.go_home()
         else:
             left.dismiss_guests()
@@ -176,13 +182,13 @@ class SavedViews:
         if view.contents is not contents:
             return
         contents.followed_renames = last_step
-        table, filters = view.table, view.filters
+        table = view.table
         for rename in renames:
-            table, filters = table_after(rename, table), filters_after(rename, filters)
+            table = table_after(rename, table)
         view.set_table(table)
         if renames:
             view.rename_styles(partial(key_after, renames))
-        view.rename_filters(filters)
+            view.rewrite_filters(partial(filters_after, renames))
 
     def _follow_erasures(self) -> None:
         if any(step.kind == "erasure" for step in self._session.steps):
@@ -191,12 +197,11 @@ class SavedViews:
     async def _blank_filters(self) -> None:
         """As the store has done, or the next save would bring an erased value back."""
         for contents in [self._view.contents, *self._left.values()]:
-            saved = await views.without_erased(self._session, [each.to_json() for each in contents.filters.columns])
-            columns = list(map(ColumnFilter.from_json, saved))
-            if contents is self._view.contents:
-                self._view.set_filters(columns=columns)
-            else:
-                contents.filters = contents.filters.changed(columns=columns)
+            held = [each for filters in contents.all_filters for each in filters.columns]
+            saved = await views.without_erased(self._session, [each.to_json() for each in held])
+            blanked = dict(zip(held, map(ColumnFilter.from_json, saved), strict=True))
+            rewrite = self._view.rewrite_filters if contents is self._view.contents else contents.rewrite_filters
+            rewrite(partial(_with_replaced, blanked))
         await self.save()
 
     async def _replace(self, outdated: Contents, seq: int) -> None:

@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 from psygnal import Signal
 
 from khive_desktop.analysis.arrays import Ints
-from khive_desktop.gui.api.views import OVERVIEW
 from khive_desktop.gui.state import communities
+from khive_desktop.gui.state.applied_view import AppliedView, as_seqs
 from khive_desktop.gui.state.arrangement import (
     FOCUSED,
     GUEST,
@@ -23,34 +23,26 @@ from khive_desktop.gui.state.arrangement import (
     PINNED,
     REVEALED,
     Arrangement,
-    Places,
 )
 from khive_desktop.gui.state.camera import Camera, Pair, Points
-from khive_desktop.gui.state.columns.cells import Cells
-from khive_desktop.gui.state.columns.keys import is_of_edges
 from khive_desktop.gui.state.columns.layout import Table
 from khive_desktop.gui.state.contents import Contents, Move, Outlook, Sizing
-from khive_desktop.gui.state.filters import Filters, Ready
-from khive_desktop.gui.state.links import Links
-from khive_desktop.gui.state.newcomers import newly_reached, welcome
-from khive_desktop.gui.state.scene import Colouring, Scene
-from khive_desktop.gui.state.scenes import Scenes
-from khive_desktop.gui.state.staging import Staging
-from khive_desktop.gui.state.stylist import Stylist
-from khive_desktop.gui.state.timeline import Timekeeper, without_range
+from khive_desktop.gui.state.filters import Filters
+from khive_desktop.gui.state.newcomers import newly_reached
+from khive_desktop.gui.state.scene import Colouring
+from khive_desktop.gui.state.timeline import without_range
 from khive_desktop.gui.state.trail import Return, Trail
-from khive_desktop.gui.state.two_kinds import FIRST_TIE, Projected, Ties
+from khive_desktop.gui.state.two_kinds import FIRST_TIE
 from khive_desktop.model.graph import Graph, Mask, Seqs, ViewState
 from khive_desktop.model.markings import Marking
 from khive_desktop.model.substrate import SEQ_STRIDE, Substrate
 from khive_desktop.model.time_axis import TimeAxis
 
 
-class GraphView:
-    """The `contents` of the open view, applied to the graph, with the selection.
+class GraphView(AppliedView):
+    """Every change of the open view goes through it.
 
-    `viewport` is the size of the screen that the camera is for. `epoch` grows when most nodes have moved.
-    `mapped` is the graph whose edges the map lays out, draws and follows: `graph`, unless the view is a projection.
+    `viewport` is the size of the screen that the camera is for.
     """
 
     selection_changed = Signal()
@@ -58,11 +50,8 @@ class GraphView:
     table_changed = Signal()
     #: Other columns colour, size or caption the nodes, or give their dates.
     style_changed = Signal()
-    scene_changed = Signal()
     camera_changed = Signal()
     communities_changed = Signal()
-    #: Something has changed that is saved with the view.
-    state_changed = Signal()
     #: Another arrangement has taken the place of the last.
     switched = Signal()
     #: Before and after `contents` become another view's.
@@ -70,52 +59,16 @@ class GraphView:
     entered = Signal()
 
     def __init__(self, graph: Graph | None = None) -> None:
+        super().__init__(graph or Graph.empty())
         self.trail = Trail()
         self.trail.take_along(self._remember)
         #: Where on the map its context menu is open.
         self.pointed_at: Pair | None = None
-        self.graph = graph or Graph.empty()
-        #: The graph's columns, as far as they have been made. The session sees to those that the filters need.
-        self.columns: Ready = {}
-        self.stylist = Stylist(self.cells)
-        self.timekeeper = Timekeeper(self.cells)
-        #: What a projection rests on, which the session sees to as well; and those of its ties that pass the filters.
-        self.ties: Ties | None = None
-        self.projected: Projected | None = None
         self.selected_ties: tuple[int, ...] = ()
-        self.contents = Contents(OVERVIEW, None)
         self.selection: tuple[int, ...] = ()
         self.selected: Seqs = np.empty(0, np.int64)
         self.viewport: Pair = (1600, 1000)
-        self.epoch = 0
-        self.scenes = Scenes(self._plan_scene)
-        self.scenes.caught_up.connect(self.scene_changed.emit)
-        self._filtered: tuple[tuple[object, ...], tuple[Mask, Mask]] | None = None
         self._switch(self.arrangement)
-
-    @property
-    def arrangement(self) -> Arrangement:
-        return self.contents.arrangement
-
-    @property
-    def filters(self) -> Filters:
-        return self.contents.filters
-
-    @property
-    def table(self) -> Table:
-        return self.contents.table
-
-    @property
-    def camera(self) -> Camera | None:
-        return self.contents.camera
-
-    @property
-    def colouring(self) -> Colouring | None:
-        return self.contents.colouring
-
-    @property
-    def sizing(self) -> Sizing:
-        return self.contents.sizing
 
     def enter(self, contents: Contents) -> None:
         """Opens another view."""
@@ -169,7 +122,7 @@ class GraphView:
 
     def select(self, seqs: Iterable[int] | Seqs) -> None:
         """Seqs that are not in the graph are passed over. A projection's tie selects the records that it rests on."""
-        wanted = _array(seqs)
+        wanted = as_seqs(seqs)
         ties = wanted[wanted >= FIRST_TIE]
         if len(ties) and self.projected:
             wanted = np.append(wanted, self.projected.records_under(ties))
@@ -185,106 +138,29 @@ class GraphView:
         """Takes whole `Filters`, or any of their fields by name."""
         wanted = (self.filters if filters is None else filters).changed(**changes)
         if wanted != self.filters:
-            self.contents.filters = wanted
-            self.contents.revealed_edges = []
-            self.contents.guest_edges = []
-            self.places.flags &= ~REVEALED
+            self.contents.filter_by(wanted)
             self.places.flags[~self.passing_nodes()] &= ~GUEST
-            self._changed()
-            self.filters_changed.emit()
-
-    def rename_filters(self, filters: Filters) -> None:
-        """They mean what they meant, so what was revealed in spite of them stays."""
-        if filters != self.filters:
-            self.contents.filters = filters
             self.filter_again()
 
-    def passing_nodes(self) -> Mask:
-        return self._passing()[0].copy()
+    def keep_filters(self) -> None:
+        """Those that are being tried become the named view's own."""
+        self.contents.set_aside = None
+        self.filter_again()
 
-    def passing_edges(self) -> Mask:
-        """An edge passes if it and both its ends do. In a projection, those pass that its nodes and ties rest on."""
-        graph = self.graph
-        nodes = self.passing_nodes()
-        if self.projected:
-            return self.projected.edges.copy()
-        return self._passing()[1] & nodes.take(graph.source) & nodes.take(graph.target)
+    def revert_filters(self) -> None:
+        if saved := self.contents.set_aside:
+            self.set_filters(saved.filters)
 
-    def _passing(self) -> tuple[Mask, Mask]:
-        """The nodes and edges that pass by their own fields. Browsing changes neither, so they are kept."""
-        graph = self.graph
-        filters = self.filters
-        kinds = self.contents.two_kinds
-        given = (graph, filters, kinds, self.ties, *map(self.columns.get, filters.column_keys))
-        if self._filtered is None or self._filtered[0] != given:
-            if kinds:
-                ties = self.ties if self.ties and not self.awaits_ties else Ties.none(graph, kinds)
-                self.projected = ties.passing(filters, self.columns)
-                self._filtered = given, (self.projected.nodes, np.ones(len(self.projected.graph.edges), bool))
-            else:
-                self.projected = None
-                self._filtered = given, (filters.nodes(graph, self.columns), filters.edges(graph, self.columns))
-        return self._filtered[1]
-
-    @property
-    def awaits_ties(self) -> bool:
-        kinds, ties = self.contents.two_kinds, self.ties
-        return kinds is not None and not (ties and ties.graph is self.graph and ties.kinds == kinds)
-
-    @property
-    def places(self) -> Places:
-        return self.arrangement.places
-
-    @property
-    def awaits_layout(self) -> bool:
-        return bool((self.shown & ~self.places.placed).any())
-
-    @property
-    def shows_everything(self) -> bool:
-        return self.arrangement.whole and not (self.places.has(LEFT_OUT) & ~self.graph.nodes.is_logged).any()
-
-    @property
-    def scene(self) -> Scene:
-        return self.scenes.current
-
-    @property
-    def drawn(self) -> Scene:
-        """What the map shows, which for a large graph is a moment behind `scene`."""
-        return self.scenes.drawn
-
-    def _plan_scene(self) -> tuple[int, Callable[[], Scene]]:
-        passing = self.shown | self._passing()[0]
-        staging = Staging(self.mapped, self.contents, self.shown, passing, self.open_edges, self.stylist, self.epoch)
-        return len(self.mapped.nodes) + len(self.mapped.edges), staging.held_still().scene
-
-    def cells(self, key: str) -> Cells | None:
-        """None until they have been read for this graph."""
-        cells = self.columns.get(key)
-        table = self.graph.edges if is_of_edges(key) else self.graph.nodes
-        return cells if cells and cells.count == len(table) else None
-
-    @property
-    def extent(self) -> Points:
-        """What a picture of everything must take in."""
-        markings = self.arrangement.markings
-        corners = [(each.x + side * each.width, each.y + side * each.height) for each in markings for side in (0, 1)]
-        return np.vstack([self.drawn.xy, np.array(corners, np.float32)]) if corners else self.drawn.xy
-
-    def nodes_named(self, seqs: Iterable[int] | Seqs) -> Mask:
-        """The nodes among `seqs`, and the ends of the edges among them."""
-        graph = self.graph
-        wanted = _array(seqs)
-        nodes = graph.nodes.locate(wanted)
-        edges = graph.edges.locate(wanted)
-        edges = edges[edges >= 0]
-        named = np.zeros(len(graph.nodes), bool)
-        for rows in (nodes[nodes >= 0], graph.source[edges], graph.target[edges]):
-            named[rows] = True
-        return named
+    def rewrite_filters(self, now: Callable[[Filters], Filters]) -> None:
+        """To follow the store. They mean what they meant, so what was revealed in spite of them stays."""
+        before = self.contents.all_filters
+        self.contents.rewrite_filters(now)
+        if self.contents.all_filters != before:
+            self.filter_again()
 
     def reveal(self, seqs: Iterable[int] | Seqs, near: int | Pair | None = None) -> None:
         """Adds nodes and edges to the view, even filtered ones. New nodes go by `near`, a node's seq or a point."""
-        wanted = _array(seqs)
+        wanted = as_seqs(seqs)
         named = self.nodes_named(wanted)
         barred = [*self._barred_edges(wanted), *set(self.contents.guest_edges).intersection(wanted.tolist())]
         if barred or (named & (~self.shown | self.places.has(GUEST))).any():
@@ -296,7 +172,7 @@ class GraphView:
 
     def visit(self, seqs: Iterable[int] | Seqs) -> None:
         """Shows nodes and edges as guests: looking something up must not change a saved view."""
-        wanted = _array(seqs)
+        wanted = as_seqs(seqs)
         named = self.nodes_named(wanted)
         self.fold(self.arrangement.folded.difference(self.places.community[named].tolist()))
         guests = named & ~self.shown
@@ -534,30 +410,3 @@ class GraphView:
         rows = self.graph.nodes.locate(seqs)
         column[rows[rows >= 0]] = values[rows >= 0]
         self._changed()
-
-    def _changed(self, invited: Mask | None = None, near: Pair | None = None) -> None:
-        self._derive(invited, near)
-        self.scene_changed.emit()
-        self.state_changed.emit()
-
-    def _derive(self, invited: Mask | None = None, near: Pair | None = None) -> None:
-        """Works out `shown`, and `open_edges`: those that the filters let the user see or follow."""
-        allowed = self.passing_nodes() | self.places.has(REVEALED | GUEST)
-        if (time_key := self.contents.time_key) and not self.projected:
-            allowed |= self.timekeeper.companions(self.graph, self.filters, self.columns, time_key, *self._passing())
-        graph = self.projected.graph if self.projected else self.graph
-        self.mapped: Graph = graph
-        edges = self._passing()[1].copy()
-        revealed = graph.edges.locate([*self.contents.revealed_edges, *self.contents.guest_edges])
-        edges[revealed[revealed >= 0]] = True
-        self.shown: Mask = allowed & ~self.places.has(LEFT_OUT) | self.places.has(GUEST)
-        self.open_edges: Mask = (
-            edges if allowed.all() else edges & allowed.take(graph.source) & allowed.take(graph.target)
-        )
-        welcome(self.places, self.shown, lambda: Links.of(graph, self.open_edges), invited, near)
-        self.timekeeper.keep_to_axis(self.graph, self.arrangement, self.shown)
-        self.scenes.outdate()
-
-
-def _array(seqs: Iterable[int] | Seqs) -> Seqs:
-    return seqs.astype(np.int64) if isinstance(seqs, np.ndarray) else np.fromiter(seqs, np.int64)

@@ -40,6 +40,10 @@ class FilterBar(QWidget):
         self.clear_button = button("Clear", self.clear, "link")
         self.clear_button.setAccessibleName("Clear filters")
         self.query_button = button("As query", partial(commands.run, _AS_QUERY), "link")
+        self.unsaved = label("Not saved in this view", "caution")
+        self.keep_button = button("Save filters", self._view.keep_filters, "link")
+        self.revert_button = button("Revert", self._view.revert_filters, "link")
+        self._links = (self.clear_button, self.query_button, self.unsaved, self.keep_button, self.revert_button)
         self.passing = label(role="muted")
         self._row = WrappingRow()
         layout = row(self._row, self.passing, gap=GAP_L)
@@ -49,9 +53,10 @@ class FilterBar(QWidget):
         self.setLayout(layout)
         self.setProperty("role", "top")
         self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
-        self._row.hold([self.add_button, self.clear_button, self.query_button])
+        self._row.hold([self.add_button, *self._links])
         self._view.filters_changed.connect(self.show_filters)
         session.changed.connect(self._recount)
+        session.changed.connect(self._show_links)
         self.show_filters()
 
     @property
@@ -103,16 +108,24 @@ class FilterBar(QWidget):
         for chip in earlier.values():
             self._put_away(chip)
             chip.deleteLater()
-        links = [self.clear_button] if self.chips else []
-        if self.chips and self._commands.find(_AS_QUERY):
-            links.append(self.query_button)
-        for link in {self.clear_button, self.query_button}.difference(links):
-            self._put_away(link)
-        self._row.hold([*self.chips, self.add_button, *links])
+        self._show_links()
         self.passing.setFixedHeight(self.add_button.height())
         self._recount()
         if self.isVisible():
             announce(self, self.passing.text())
+
+    def _show_links(self) -> None:
+        contents = self._view.contents
+        links: list[QWidget] = [self.clear_button] if self.chips else []
+        if self.chips and self._commands.find(_AS_QUERY):
+            links.append(self.query_button)
+        if contents.set_aside and contents.is_locked:
+            links += [self.unsaved, self.revert_button]
+        elif contents.set_aside:
+            links += [self.unsaved, self.keep_button, self.revert_button]
+        for link in set(self._links).difference(links):
+            self._put_away(link)
+        self._row.hold([*self.chips, self.add_button, *links])
 
     def _chip_of(self, condition: Condition) -> Chip:
         return Chip(condition, edit=partial(self._edit, condition), remove=partial(self._remove, condition))

@@ -193,6 +193,7 @@ async def test_facets_follow_each_other_and_are_saved_as_a_view(papers):
 
         await user.click_row(user.views_panel.list, 1)
         user.view.set_filters(user.view.filters.with_column(JOURNAL.key, kept=frozenset(["Auk", "Oikos"])))
+        await user.push("Save filters")
         await user.bench.views.save()
         gum = await user.record("Gum")
         await user.do("desktop.delete", ids=[gum.id])
@@ -247,3 +248,16 @@ async def test_a_click_on_a_box_or_a_title_turns_the_tick_whatever_was_clicked_b
         assert [await click(*each) for each in clicks] == [False, False, True, True, False, False]
         await user.press("Space")
         assert second.text() in titles(user)
+
+
+async def test_a_column_that_is_unticked_stays_hidden_and_takes_its_sort_along(papers):
+    async with papers() as user:
+        await user.open_tab("Table")
+        by_name = cells(user)
+        await column_menu(user, "year", "Sort down")
+        assert cells(user) != by_name
+        await user.push("Columns…")
+        await user.type("year")
+        await user.press("Down", "Space")
+        await user.push("Done")
+        assert ("year" in titles(user), cells(user)) == (False, by_name)

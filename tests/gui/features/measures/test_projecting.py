@@ -41,7 +41,7 @@ async def test_authors_are_tied_by_their_papers_in_a_view_that_follows_the_store
         await user.do("desktop.import", paths=[str(tmp_path / "later.bib")])
         assert "Cy Di" in ties(user)
         user.view.set_filters(user.view.filters.with_column("properties.year", most="2001"))
-        await user.rest()
+        await user.push("Save filters")
         assert ties(user) == {"Ann Bo": "1 shared"}
     async with opened() as user:
         assert ties(user) == {"Ann Bo": "1 shared"}

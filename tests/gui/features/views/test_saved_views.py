@@ -170,6 +170,7 @@ async def test_a_locked_view_stays_as_saved_whatever_is_done_while_looking(opene
         assert user.view.position(ada.seq) == tuple(saved[1][saved[0].index(ada.seq)])
         assert user.view.filters == saved[3]
         await rearrange(user, "Ada Lovelace")
+        await user.push("Save filters")
         changed = picture(user)
     async with opened() as user:
         assert picture(user) == changed
@@ -212,3 +213,50 @@ async def test_back_to_a_deleted_view_shows_the_overview(sample):
         await user.press("Alt+Left")
         assert user.bench.views.named is None
         assert user.view.shown.all()
+
+
+async def test_a_named_views_filters_change_only_on_request(opened):
+    async with opened() as user:
+        await user.push("Add the sample")
+        await user.find("Ada Lovelace")
+        await user.press("2")
+        user.view.set_filters(hidden_kinds={"concept"})
+        await user.find("Unix")
+        await user.press("K", "Ctrl+S")
+        await user.type("Engines")
+        await user.press("Return")
+        saved = picture(user)
+        assert not user.sees("Not saved")
+        for way_back in ([1], [0, 1], []):
+            await user.push("Clear")
+            assert user.sees("Not saved in this view")
+            for line in way_back:
+                await user.click_row(user.views_panel.list, line)
+            if not way_back:
+                await user.push("Revert")
+            assert (picture(user), user.sees("Not saved")) == (saved, False)
+        await user.push("Clear")
+    async with opened() as user:
+        assert picture(user) == saved
+        await user.push("Clear")
+        await user.push("Save filters")
+        assert not user.sees("Not saved")
+    async with opened() as user:
+        assert (user.bench.views.named.name, bool(user.view.filters)) == ("Engines", False)
+
+
+async def test_filters_that_are_set_aside_follow_renames_and_erasures(opened):
+    async with opened() as user:
+        made = {
+            name: await user.do("create", kind="concept", name=name, properties={"by": name}) for name in ("Auk", "Emu")
+        }
+        user.view.set_filters(user.view.filters.with_column("properties.by", kept=frozenset(made)))
+        await user.press("Ctrl+S")
+        await user.type("Birds")
+        await user.press("Return")
+        await user.push("Clear")
+        await user.do("desktop.rename_property", ids=[each["id"] for each in made.values()], column="by", to="bird")
+        await user.do("desktop.delete", ids=[made["Auk"]["id"]])
+        await user.do("desktop.erase", ids=[made["Auk"]["id"]])
+        await user.push("Revert")
+        assert user.view.filters.on_column("properties.bird").kept == {"(erased)", "Emu"}

@@ -36,6 +36,7 @@ class ColumnChooser(Dialog):
         self._columns = session.columns
         self._sheet = session.view.table.sheet
         self._shown_at_first = arranger.columns
+        self._has_ticked = False
         self.sought = QLineEdit(placeholderText="Find a column, or name a new property", maxLength=200)
         self.sought.setAccessibleName("Find a column")
         self.list = ColumnList()
@@ -52,8 +53,8 @@ class ColumnChooser(Dialog):
         self.background.latest(self.list, self._list_properties())
 
     async def submit(self) -> bool:
-        """With a name typed, Enter shows the column that it finds."""
-        if self.sought.text().strip():
+        """With a name typed, Enter shows the column that it finds, unless the user has gone on to the ticks."""
+        if self.sought.text().strip() and not self._has_ticked:
             await self.background.wait(self.list)
             if item := self.list.currentItem():
                 item.setCheckState(Qt.CheckState.Checked)
@@ -68,6 +69,7 @@ class ColumnChooser(Dialog):
         self.accept()
 
     def _list(self) -> None:
+        self._has_ticked = False
         typed = self.sought.text().strip()
         sections: dict[str, list[Field]] = {"Shown": list(map(self._columns.field, self._shown_at_first))}
         for field in self._columns.offered(self._sheet):
@@ -95,6 +97,7 @@ class ColumnChooser(Dialog):
         return Qt.CheckState.Checked if key in self._arranger.columns else Qt.CheckState.Unchecked
 
     def _ticked(self, item: QListWidgetItem) -> None:
+        self._has_ticked = True
         key = item.data(KEY)
         if item.checkState() == Qt.CheckState.Checked:
             self._arranger.show(key)

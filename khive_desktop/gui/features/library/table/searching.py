@@ -19,7 +19,7 @@ _BEST_FIRST = Sort(keys.PASSAGE)
 async def seek(shell: Shell, line: str) -> None:
     """The other filters stay. The table turns to the sheet that has the best result."""
     session, view = shell.session, shell.session.view
-    # A named view would keep the search as one of its own filters.
+    # A named view's own filters would hide results.
     await shell.views.open(OVERVIEW)
     view.select([])
     view.set_filters(view.filters.with_search(line))
