@@ -91,6 +91,21 @@ def steps_holding(reader: Reader, text: str, limit: int) -> list[Step]:
     return _steps(reader, clause, words=dumps(folded(text).split()), limit=limit)
 
 
+def has_changed(reader: Reader, step_id: int, table_name: str) -> bool:
+    sql = "SELECT 1 FROM changes WHERE step = ? AND table_name = ?"
+    return bool(reader.db.execute(sql, (step_id, table_name)).fetchone())
+
+
+def sources_changed(reader: Reader, step_id: int) -> set[str]:
+    """Those whose provenance a step added to, changed or removed."""
+    of_step = "step = ?1 AND table_name = 'provenance'"
+    sql = f"""
+        SELECT source FROM changes CROSS JOIN provenance ON provenance.seq BETWEEN changes.seq AND last_seq
+        WHERE {of_step} UNION SELECT before ->> 'source' FROM changes WHERE {of_step} AND after IS NULL
+    """
+    return {source for (source,) in reader.db.execute(sql, [step_id])}
+
+
 def changed_since(reader: Reader, step_id: int) -> list[Changed]:
     since = _steps(reader, f"WHERE id > :id AND {_LISTED} ORDER BY id", id=step_id)
     return [_changed_by(reader, each) for each in since]

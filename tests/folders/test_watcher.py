@@ -238,3 +238,27 @@ async def test_what_is_not_read_takes_no_watch(watching, registry):
         (root / "a/b").rename(root / "lib")
         await watching.sees(lambda now: now.names == ["d", "h"])
         await until(lambda: watched() == {"a", "a/kept", "a/kept/x", "logseq", "new"})
+
+
+async def test_a_reading_is_taken_back_only_once_its_folder_is_no_longer_watched(watching):
+    do = watching.registry.dispatch
+    async with watching({"a.md": "One"}) as before:
+        write(watching.root, {"b.md": "Two"})
+        await watching.sees(lambda picture: len(picture.entities) > len(before.entities))
+        reading = (await watching.steps())[0]
+        with pytest.raises(KhiveError, match="vault is watched, so it would be read again"):
+            await do("desktop.undo", {"step": reading.id})
+        assert (await watching.steps())[0] == reading
+
+        await do("desktop.remove_folder", {"id": watching.id, "keep": True})
+        await do("desktop.undo", {"step": reading.id})
+        assert len((await watching.store.read(Picture)).entities) == len(before.entities)
+
+
+@pytest.mark.parametrize("change", [Path.unlink, lambda path: path.rename(path.with_stem("c"))])
+async def test_nor_is_the_reading_of_a_deleted_or_renamed_file(watching, change):
+    async with watching({"a.md": "One", "b.md": "Two"}) as before:
+        change(watching.root / "b.md")
+        await watching.sees(lambda picture: picture.texts != before.texts)
+        with pytest.raises(KhiveError, match="is watched"):
+            await watching.registry.dispatch("desktop.undo", {"step": (await watching.steps())[0].id})

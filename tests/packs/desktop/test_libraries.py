@@ -356,3 +356,12 @@ def test_a_real_data_folder(kg, data, tmp_path):
     assert (report["items"]["added"], report["also_added"]["pdfs"], report["problems"]) == (5, 4, [])
     euler = papers(kg)["The Euler equations as a differential inclusion"].properties
     assert (euler["year"], euler["venue"], euler["entry_type"]) == ("2009", "Annals of Mathematics", "article")
+
+
+def test_a_reading_of_a_watched_library_is_not_taken_back(kg, tmp_path):
+    (bib := tmp_path / "works.bib").write_text("@book{one, title = {One}}")
+    watch(kg, bib)
+    for text in ("@book{one, title = {One again}}", "@book{two, title = {Number two}}"):
+        bib.write_text(text)
+        compare(kg)
+        assert kg.refused("desktop.undo", step=kg.last_step()).details["reason"] == "watched"

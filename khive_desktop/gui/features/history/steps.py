@@ -1,4 +1,4 @@
-"""Every step, with who took it, when, and what it changed. Any of them, or any part, can be taken back."""
+"""Every step, with who took it, when, and what it changed. Here a step, or a part, is taken back."""
 
 import asyncio
 

@@ -7,6 +7,7 @@ from khive_desktop.model.ontology import Ontology
 from khive_desktop.model.steps import Part, Step
 from khive_desktop.model.time import micros_to_iso
 from khive_desktop.model.values import Json
+from khive_desktop.packs.desktop.history.watched import check_not_watched
 from khive_desktop.packs.desktop.long_work import CHILD_FROM_ROWS
 from khive_desktop.packs.desktop.pages.files.undoing import follow_replay
 from khive_desktop.packs.kg.kinds import ADDRESSABLE
@@ -54,6 +55,7 @@ def _replay(tx: Transaction, ontology: Ontology, *, forwards: bool, params: Undo
     elif params.step is None:
         step = reversal.undo(tx, ontology)
     else:
+        check_not_watched(tx, journal.step(tx, params.step))
         step = reversal.reverse(tx, ontology, params.step, params.part)
     log_replayed_decisions(tx)
     follow_replay(tx, step)

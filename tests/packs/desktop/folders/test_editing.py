@@ -263,7 +263,7 @@ def test_nothing_else_writes_a_file(vault, kg, tmp_path):
     editor.save("typed [[b]]")
     vault.save({"b.md": "theirs"})
     before, ids = snapshot(vault.root), [vault.now.id("a"), vault.now.id("b")]
-    kg("desktop.undo", step=kg("desktop.history")["steps"][0]["id"])
+    assert kg.refused("desktop.undo", step=kg.last_step()).details["reason"] == "watched"
     vault.compare()
     kg("desktop.export", path=str(tmp_path / "all.zip"), format="complete")
     for verb, params in (
