@@ -76,14 +76,22 @@ class FirstStep(NamedTuple):
 
 
 class RowsMeant(NamedTuple):
-    """The table's selected rows, or else all that it lists, in its order. Columns go by their keys."""
+    """The rows that the table lists, and those of them that are selected, in its order. Columns go by their keys."""
 
     substrate: Substrate
-    seqs: Seqs
-    is_selection: bool
+    listed: Seqs
+    selected: Seqs
     #: That of the current cell, or the one whose heading or facet offered the command.
     column: str
     columns: tuple[str, ...]
+
+    @property
+    def is_selection(self) -> bool:
+        return bool(len(self.selected))
+
+    @property
+    def seqs(self) -> Seqs:
+        return self.selected if self.is_selection else self.listed
 
 
 @dataclass

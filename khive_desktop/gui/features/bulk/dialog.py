@@ -11,6 +11,7 @@ from khive_desktop.gui.api.properties import all_properties
 from khive_desktop.gui.api.records import ids_of
 from khive_desktop.gui.features.bulk.preview import Preview
 from khive_desktop.gui.features.bulk.rows import ColumnBox, Rows
+from khive_desktop.gui.kit.choice_box import ChoiceBox
 from khive_desktop.gui.kit.theme import GAP_L
 from khive_desktop.gui.kit.widgets import STRETCH, announce, column, holder, label, row
 from khive_desktop.gui.kit.working_dialog import WorkingDialog
@@ -50,10 +51,17 @@ class BulkDialog(WorkingDialog):
     action = ""
     #: Whether the form has a list of its own, which then gets more room than the preview.
     is_form_tall = False
+    #: How many rows it needs to be of use.
+    least_rows = 1
 
-    def __init__(self, parent: QWidget, session: Session, rows: Rows) -> None:
+    def __init__(self, parent: QWidget, session: Session, *scopes: Rows) -> None:
+        """The user chooses among `scopes`, from the first that has enough rows."""
         super().__init__(parent, session, self.title, 640)
-        self.rows = rows
+        first = next((place for place, rows in enumerate(scopes) if len(rows.seqs) >= self.least_rows), 0)
+        self.rows = scopes[first]
+        self.scope = ChoiceBox(lambda place: self._turn_to(scopes[place]))
+        self.scope.offer({place: rows.words for place, rows in enumerate(scopes)}, first)
+        self.scope.setAccessibleName("Records to change")
         self.properties: dict[str, Property] = {}
         self._ids: list[str] = []
         self._is_done = False
@@ -63,7 +71,8 @@ class BulkDialog(WorkingDialog):
         self.preview = Preview()
         self.summary = label(wrap=True)
         self.body.addWidget(self._form, 4 * self.is_form_tall)
-        self.body.addLayout(row(label("Preview", "heading"), STRETCH, label(rows.words, "muted")))
+        scope = self.scope if len(scopes) > 1 else label(self.rows.words, "muted")
+        self.body.addLayout(row(label("Preview", "heading"), STRETCH, scope))
         self.body.addWidget(self.preview, 1)
         self.body.addWidget(self.summary)
         self.footer.insertLayout(0, self.progress_row, 2)
@@ -119,6 +128,15 @@ class BulkDialog(WorkingDialog):
         holders = {Substrate.ENTITY: "entities", Substrate.NOTE: "notes", Substrate.EDGE: "edges"}[self.rows.substrate]
         box.offer_properties(each.property.name for each in listed if getattr(each, holders))
 
+    def _turn_to(self, rows: Rows) -> None:
+        self.rows = rows
+        self._ids = []
+        self.start_over()
+
+    def start_over(self) -> None:
+        """The rows are others."""
+        self.refresh()
+
     async def ids(self) -> list[str]:
         self._ids = self._ids or await ids_of(self._session, self.rows.seqs.tolist())
         return self._ids
@@ -171,13 +189,13 @@ class BulkDialog(WorkingDialog):
             return True
         arguments = self.arguments()
         self.background.cancel("preview")
-        self._form.setEnabled(False)
+        self._let_edit(False)
         try:
             report = await self.work(
                 "Changing", partial(api.change, self._session, self.verb, await self.ids(), arguments)
             )
         except Exception:
-            self._form.setEnabled(True)
+            self._let_edit(True)
             self.rest("")
             raise
         self._session.say(self._account(report, "changed"))
@@ -186,6 +204,10 @@ class BulkDialog(WorkingDialog):
         if report["refused"]:
             self._stay_for_refusals(report)
         return not report["refused"]
+
+    def _let_edit(self, is_allowed: bool) -> None:
+        self._form.setEnabled(is_allowed)
+        self.scope.setEnabled(is_allowed)
 
     def _stay_for_refusals(self, report: api.Report) -> None:
         self._is_done = True

@@ -15,7 +15,7 @@ from khive_desktop.gui.shell.feature import Feature, Shell
 from khive_desktop.gui.state.columns import keys
 from khive_desktop.model.columns import FIELDS
 from khive_desktop.model.errors import InvalidInput
-from khive_desktop.model.substrate import substrate_of
+from khive_desktop.model.substrate import Substrate, substrate_of
 
 _OF_A_COLUMN: dict[type[BulkDialog], str] = {
     SetDialog: "form-textbox",
@@ -56,9 +56,8 @@ class BulkFeature(Feature):
         return len(self.session.graph.nodes.seq) > 0 and not self.session.is_read_only
 
     def _open(self, dialog: type[BulkDialog]) -> None:
-        rows = self._rows()
-        if len(rows.seqs):
-            opened = dialog(self.shell.parent, self.session, rows)
+        if scopes := [rows for rows in self._scopes() if len(rows.seqs)]:
+            opened = dialog(self.shell.parent, self.session, *scopes)
             opened.filled.connect(self._show_columns)
             opened.open()
         else:
@@ -73,12 +72,16 @@ class BulkFeature(Feature):
             view = self.session.view
             view.set_table(view.table.laid_out(columns=(*shown[:after], *new, *shown[after:])))
 
-    def _rows(self) -> Rows:
+    def _scopes(self) -> list[Rows]:
+        """What is selected, and what is listed."""
         if meant := self.shell.offers.rows_meant():
             column = keys.plain(meant.column)
             is_stored = column in FIELDS or keys.property_named(meant.column)
-            return Rows(meant.seqs, meant.is_selection, meant.substrate, column if is_stored else "")
+            listed = Rows(meant.listed, False, meant.substrate, column if is_stored else "")
+            return [listed._replace(seqs=meant.selected, is_selection=True), listed]
         view, nodes = self.session.view, self.session.graph.nodes
-        if view.selection:
-            return Rows(np.array(view.selection, np.int64), True, min(map(substrate_of, view.selection)))
-        return Rows(nodes.seq[view.passing_nodes() & ~nodes.is_note], is_selection=False)
+        substrate = min(map(substrate_of, view.selection), default=Substrate.ENTITY)
+        selected = Rows(np.array(view.selection, np.int64), True, substrate)
+        listed = Rows(nodes.seq[view.passing_nodes() & ~nodes.is_note], is_selection=False)
+        # The dialog's columns are those of one sort of record.
+        return [selected, listed] if substrate == listed.substrate else [selected]

@@ -17,6 +17,8 @@ class UnifyDialog(BulkDialog):
     reopened_by, verb = "bulk.unify", "desktop.unify_values"
     title, action = "Unify spellings", "Unify"
     is_form_tall = True
+    # A click on a cell selects its row, which has nothing to be compared with.
+    least_rows = 2
 
     def build(self) -> None:
         self.column = self.column_box()
@@ -38,9 +40,9 @@ class UnifyDialog(BulkDialog):
         self._use = buttons[0]
         self.tree.currentItemChanged.connect(lambda item: self._use.setEnabled(bool(item and item.parent())))
         self.tree.altered.connect(self.refresh)
-        self.column.currentTextChanged.connect(self._look)
+        self.column.currentTextChanged.connect(self.start_over)
         self.tree.setFocus()
-        self._look()
+        self.start_over()
 
     def _use_spelling(self) -> None:
         self.tree.respell()
@@ -50,7 +52,7 @@ class UnifyDialog(BulkDialog):
             self.tree.setCurrentItem(item.parent() or item)
             self.tree.respell()
 
-    def _look(self) -> None:
+    def start_over(self) -> None:
         self.tree.clear()
         self._found.clear()
         self._use.setEnabled(False)
@@ -64,7 +66,8 @@ class UnifyDialog(BulkDialog):
         self.rest("")
         shown = found["clusters"]
         self.tree.show_clusters(shown)
-        self._none.say("No values are nearly equal", "Choose another column.")
+        advice = "Only the selection was compared." if self.rows.is_selection else "Choose another column."
+        self._none.say("No values are nearly equal", advice)
         self._pages.setCurrentWidget(self.tree if shown else self._none)
         first = f" The first {len(shown):,} are shown." if len(shown) < found["total"] else ""
         doubts = " Those in doubt are not ticked." if not all(each["sure"] for each in shown) else ""

@@ -2,6 +2,8 @@ import openpyxl
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
+from tests.gui.choosing import pick
+from tests.gui.features.library.hands import click_cell, column_menu
 from tests.gui.user import LEFT
 
 PAPERS = """id,name,journal,place
@@ -120,3 +122,28 @@ async def test_journals_are_unified_linked_and_exported(opened, tmp_path):
         await user.pick_files(tmp_path / "rows")
         names = [row[1].value for row in openpyxl.load_workbook(tmp_path / "rows.xlsx").active.rows]
         assert sorted(names) == ["Four", "Two", "name"]
+
+
+async def test_one_selected_row_does_not_narrow_unify_and_each_dialog_offers_all_rows(opened, tmp_path):
+    async with opened() as user:
+        await with_papers(user, tmp_path)
+        await click_cell(user, "Two", "journal")
+        await column_menu(user, "journal", "Unify spellings")
+        dialog = user.front
+        assert previewed(dialog) == [["Three", "Ecol. Lett.", "Ecology Letters"]]
+        await pick(user, dialog.scope, "1 entity selected")
+        assert previewed(dialog) == []
+        assert user.sees("Only the selection was compared")
+        await user.press("Esc")
+
+        await column_menu(user, "Name", "Trim and change case")
+        assert user.sees("0 entities would change, 1 unchanged")
+        await pick(user, user.front.scope, "5 entities listed")
+        await user.push("Apply")
+        assert "one paper" in user.names()
+
+        await click_cell(user, "Two", "journal")
+        await user.press("F2", "Esc")
+        assert user.view.selection
+        await user.press("Esc")
+        assert not user.view.selection

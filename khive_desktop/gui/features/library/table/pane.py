@@ -97,9 +97,9 @@ class TablePane(QWidget):
 
     def rows_meant(self) -> RowsMeant:
         sheet = self.model.sheet
-        rows = self.selection.rows if self.has_selected_rows else sheet.lines.listed
+        seqs = sheet.arrays.seq
         key = self._column_meant or sheet.keys[self._place]
-        return RowsMeant(sheet.substrate, sheet.arrays.seq[rows], self.has_selected_rows, key, sheet.keys)
+        return RowsMeant(sheet.substrate, seqs[sheet.lines.listed], seqs[self.selection.rows], key, sheet.keys)
 
     def mean_column(self, key: str) -> None:
         """Until the user turns to a cell. The column need not be shown."""
@@ -212,6 +212,7 @@ class TablePane(QWidget):
             bind_key(grid, f"Alt+Shift+{way}", partial(sort, adding=True), f"Then sort {way.lower()} by this column")
         bind_key(grid, "Alt+Return", self._open_column_menu, "Open this column's menu")
         bind_key(grid, "Return", self._show_or_fold, "Show the row on the Map, or fold the group")
+        bind_key(grid, "Esc", partial(self._view.select, ()), "Select nothing")
         bind_key(grid, "Ctrl+Shift+C", self.copy_cells, "Copy only this column")
         bind_key(grid, "Ctrl+V", self.paste, "Paste cells")
 
