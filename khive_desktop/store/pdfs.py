@@ -5,6 +5,7 @@ from typing import NamedTuple
 from khive_desktop.model.highlights import HIGHLIGHT, highlight_of
 from khive_desktop.model.pdfs import PDF_TYPE
 from khive_desktop.model.records import Attachment, Node, Note
+from khive_desktop.store.preferences import read_preference, write_preference
 from khive_desktop.store.reader import Reader
 from khive_desktop.store.tables import ATTACHMENTS, NOTES
 from khive_desktop.store.transaction import Transaction
@@ -14,6 +15,8 @@ _IS_PDF = f"""(media_type = '{PDF_TYPE}' OR role LIKE '%.pdf' OR EXISTS (
 ))"""
 _IS_HELD_LIVE = """(EXISTS (SELECT 1 FROM entities WHERE seq = record_seq AND deleted_at ISNULL)
     OR EXISTS (SELECT 1 FROM notes WHERE seq = record_seq AND deleted_at ISNULL))"""
+# The seq of an attachment. A position belongs to the bytes, which several records may have attached.
+_LAST_READ = "last_read_pdf"
 
 
 class Position(NamedTuple):
@@ -34,8 +37,9 @@ def with_content(reader: Reader, content_ref: str) -> list[Attachment]:
 def latest(reader: Reader, limit: int) -> list[Attachment]:
     """Those of live records that were read or attached last."""
     read_at = "SELECT at FROM pdf_places JOIN blobs ON blob = id WHERE blobs.content_ref = attachments.content_ref"
-    order = f"coalesce(({read_at}), created_at) DESC, seq"
-    return reader.select(ATTACHMENTS, f"WHERE {_IS_PDF} AND {_IS_HELD_LIVE} ORDER BY {order} LIMIT ?", limit)
+    order = f"coalesce(({read_at}), created_at) DESC, seq IS ? DESC, seq"
+    clause = f"WHERE {_IS_PDF} AND {_IS_HELD_LIVE} ORDER BY {order} LIMIT ?"
+    return reader.select(ATTACHMENTS, clause, read_preference(reader, _LAST_READ), limit)
 
 
 def holders(reader: Reader) -> set[int]:
@@ -80,6 +84,7 @@ def has_been_read(reader: Reader, content_ref: str) -> bool:
     return bool(reader.db.execute(sql, [content_ref]).fetchone())
 
 
-def keep_position(tx: Transaction, content_ref: str, position: Position) -> None:
+def keep_position(tx: Transaction, file: Attachment, position: Position) -> None:
     sql = "INSERT OR REPLACE INTO pdf_places SELECT id, ?, ?, ? FROM blobs WHERE content_ref = ?"
-    tx.db.execute(sql, (*position, tx.now, content_ref))
+    tx.db.execute(sql, (*position, tx.now, file.content_ref))
+    write_preference(tx, _LAST_READ, file.seq)

@@ -145,7 +145,7 @@ async def offered(core: Core, node: Node) -> Offered:
 
 
 async def keep_position(core: Core, pdf: Pdf, position: Position) -> None:
-    await core.remember(partial(pdfs.keep_position, content_ref=pdf.file.content_ref, position=position))
+    await core.remember(partial(pdfs.keep_position, file=pdf.file, position=position))
 
 
 def _of(pdf: Pdf) -> Json:

@@ -69,7 +69,7 @@ class OpenPdf:
         if (pdf := self.pdf) is None:
             return
         marked = await pdfs.read_again(self._session, pdf)
-        if self.pdf is None or self.pdf.file.content_ref != pdf.file.content_ref:
+        if self.pdf is None or self.pdf.file.seq != pdf.file.seq:
             return
         if marked is None:
             self.lost.emit()

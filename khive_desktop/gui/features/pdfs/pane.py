@@ -57,7 +57,7 @@ class PdfPane(QWidget):
 
     def _connect(self) -> None:
         toolbar, reader = self.toolbar, self.reader
-        toolbar.shelf_wanted.connect(self.show_shelf)
+        toolbar.shelf_wanted.connect(self._turn_to_shelf)
         toolbar.find_wanted.connect(reader.begin_finding)
         toolbar.side_wanted.connect(reader.toggle_side)
         toolbar.page_typed.connect(lambda page: reader.jump(Destination(page)))
@@ -106,6 +106,12 @@ class PdfPane(QWidget):
         self._leave()
         self._opened.turn_to(None)
         self._show(self.shelf)
+
+    def _turn_to_shelf(self) -> None:
+        """A click on the toolbar leaves the keyboard wherever it was."""
+        self.show_shelf()
+        self.setFocus()
+        self.shelf.line.selectAll()
 
     async def keep_position(self) -> None:
         if keeping := self._keeping():

@@ -180,3 +180,21 @@ def test_a_papers_words_stay_words_in_a_page():
     words = "see [[x]], [@y], #tag, a:: b and %%this%%"
     page = parse_page(quotation(paper, Highlight("", (Box(2, 0, 0, 1, 1),), words), "0" * 36))
     assert ([link.target for link in page.links], list(page.tags)) == (["Layer Normalization"], [])
+
+
+async def test_the_list_takes_the_keyboard_and_of_twins_the_one_read_last_comes_back(opened, book):
+    async with opened() as user:
+        for name in ("First", "Second", "Third"):
+            await paper_with(user, book, name)
+        await user.find("First")
+        await user.push("Read the PDF")
+        for elsewhere in (user.inspector.page.name, pane_of(user).reader):
+            elsewhere.setFocus()
+            await user.push("All PDFs")
+            assert pane_of(user).shelf.line.hasFocus()
+            await user.type("second")
+            await user.press("Return")
+            assert pane_of(user).toolbar.title.whole == "Second"
+    async with opened() as user:
+        await user.open_tab("PDFs")
+        assert pane_of(user).toolbar.title.whole == "Second"
