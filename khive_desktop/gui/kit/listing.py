@@ -79,6 +79,15 @@ class RowsModel(QAbstractListModel, Generic[T]):
         return _INERT if not index.isValid() or self.row(index.row()).is_heading else _SELECTABLE
 
 
+def _has_grown_at_top(earlier: Sequence[T], items: Sequence[T], key: Callable[[T], Hashable]) -> bool:
+    """Whether the earlier items now follow some new ones. A list of limited length may have lost its last ones."""
+    if not earlier:
+        return False
+    first = key(earlier[0])
+    start = next((place for place, item in enumerate(items) if key(item) == first), 0)
+    return start > 0 and list(map(key, items[start:])) == list(map(key, earlier[: len(items) - start]))
+
+
 class _List(QListView):
     """Qt announces no click on a row that cannot be selected."""
 
@@ -185,13 +194,17 @@ class Listing(ListAndDetail, Generic[T]):
         )
 
     def show_items(self, items: Sequence[T], key: Callable[[T], Hashable], if_none: str) -> None:
-        """Stays on the same item if it is still listed, else on the one that has taken its place."""
+        """Stays on the same item if it is still listed, else on the one that has taken its place.
+
+        A list that was at its top stays there when newer items come in above, so that they are seen.
+        """
         was = self.current
         line = self.list.currentIndex().row()
         scrolled = self.list.verticalScrollBar().value()
         if was is not None:
             wanted = key(was)
             line = next((place for place, item in enumerate(items) if key(item) == wanted), line)
+        stays_at_top = not scrolled and _has_grown_at_top(self.model.items, items, key)
         chosen = set(map(key, self.selected))
         self.model.replace(items)
         self._advice.setText(if_none)
@@ -199,6 +212,8 @@ class Listing(ListAndDetail, Generic[T]):
         self.list.doItemsLayout()
         self.list.verticalScrollBar().setValue(scrolled)
         self.go_to(line)
+        if stays_at_top:
+            self.list.scrollToTop()
         if len(chosen) > 1:
             self.select([place for place, item in enumerate(items) if key(item) in chosen])
         if not len(items):

@@ -142,3 +142,14 @@ async def test_a_spell_of_typing_is_one_step_and_leaving_the_page_ends_it(opened
         await user.push("Take this step back")
         page = await user.do("desktop.page", id="Diary")
         assert page["pages"][0]["text"] == "The sun rose over [[Paris]]"
+
+
+async def test_new_steps_come_into_sight_while_the_chosen_one_stays(opened):
+    async with opened() as user:
+        await user.do("create", kind="concept", name="First")
+        steps = (await user.open_history()).steps
+        chosen, shown = steps.shown, steps.listing.list
+        for number in range(12):
+            await user.do("create", kind="concept", name=f"Later {number}")
+            assert shown.visualRect(shown.model().index(0)).top() == 0
+        assert steps.shown == chosen
