@@ -22,6 +22,8 @@ _ENTITY_K, _NOTE_K = 10, 60
 _EXACT_NAME_BONUS = 0.5
 # In place of the arms' ranks, and above what two of them can give. Each further work gets a little less.
 _CITED_SCORE = 0.45
+# Above what two arms can give to a record that lacks a word.
+_ALL_WORDS_BONUS = 0.2
 
 Source = Literal["text", "vector", "both"]
 
@@ -75,6 +77,7 @@ def fused(
     near: Sequence[Near],
     in_pdfs: Sequence[InPdf],
     cited: Sequence[Node],
+    foremost: set[int],
     limit: int,
     phrase: str = "",
 ) -> list[Hit]:
@@ -95,8 +98,10 @@ def fused(
         elif node.seq in pdf_rank:
             total += pdf_by_seq[node.seq].weight / (k + pdf_rank[node.seq])
         if isinstance(node, Entity):
-            return total + _EXACT_NAME_BONUS * (name_key(node.name) == asked_name)
-        return total * (0.5 + 0.5 * (0.5 if node.salience is None else node.salience))
+            total += _EXACT_NAME_BONUS * (name_key(node.name) == asked_name)
+        else:
+            total *= 0.5 + 0.5 * (0.5 if node.salience is None else node.salience)
+        return total + _ALL_WORDS_BONUS * (node.seq in foremost)
 
     def source(seq: int) -> Source:
         return "text" if seq not in vector_rank else "both" if seq in by_words else "vector"

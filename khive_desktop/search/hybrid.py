@@ -36,6 +36,9 @@ class Found(NamedTuple):
     vector: Arm
     #: Those that are highlighted in the hits.
     words: list[str]
+    table: Table[Node]
+    #: The seqs that have every word. It is empty unless one has them in its PDF.
+    foremost: set[int]
 
 
 class _Meant(NamedTuple):
@@ -73,9 +76,10 @@ class Search:
             near, arm = ([], meant) if isinstance(meant, Arm) else self._nearest(reader, table, meant, where, wanted)
             pages = pdfs.ranked(reader, table, in_pdfs or query, where, limit)
             cited = citations.cited(reader, table, query, where)
-            hits = fused(reader, table, query, matches, near, pages, cited, limit, in_pdfs)
+            foremost = set() if in_pdfs else pdfs.with_all_words(reader, table, query, matches, pages, cited)
+            hits = fused(reader, table, query, matches, near, pages, cited, foremost, limit, in_pdfs)
             by_words = {node.seq for node in (*matches.nodes, *cited)} | {each.node.seq for each in pages}
-            return Found(hits, Arm("ran", len(by_words)), arm, matches.words)
+            return Found(hits, Arm("ran", len(by_words)), arm, matches.words, table, foremost)
 
         return await self.store.read(finish)
 

@@ -29,6 +29,10 @@ class InPdf(NamedTuple):
     page: int
     weight: float
 
+    @property
+    def has_all_words(self) -> bool:
+        return self.weight >= _ALL_WORDS
+
 
 def _quoted(terms: Sequence[str]) -> list[str]:
     return [f'"{term}"' for term in dict.fromkeys(terms)]
@@ -69,3 +73,18 @@ def ranked(reader: Reader, table: Table[Node], query: str, where: Filter, limit:
     if not found and len(telling) > 1 and (rarest := _rarest(reader, _quoted(telling))):
         add(" OR ".join(rarest), _SOME_WORDS, _MOST_WITH_SOME_WORDS)
     return list(found.values())[:limit]
+
+
+def with_all_words(
+    reader: Reader,
+    table: Table[Node],
+    query: str,
+    matches: text.Matches,
+    in_pdfs: Sequence[InPdf],
+    cited: Sequence[Node],
+) -> set[int]:
+    """The seqs that go before the rest, if a PDF has all of several words. Its rank alone says nothing of that."""
+    whole = {each.node.seq for each in in_pdfs if each.has_all_words}
+    if not whole or len(text.telling_words(text.words(query))) < 2:
+        return set()
+    return whole | {work.seq for work in cited} | text.having_all_words(reader, table, query, matches.nodes)

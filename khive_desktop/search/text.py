@@ -147,6 +147,16 @@ def ranked_seqs(
     return list(found)[:limit], list(dict.fromkeys([*terms, *filter(None, [unfinished])]))
 
 
+def having_all_words(reader: Reader, table: Table[Node], query: str, nodes: Sequence[Node]) -> set[int]:
+    """The seqs of those whose own text has every telling word. The last may be unfinished."""
+    telling = telling_words(words(query))
+    if not (telling and nodes):
+        return set()
+    last = _as_prefix(reader, table, telling[-1]) if len(telling[-1]) >= _TELLING_PREFIX else _any_of(telling[-1:])
+    expression = " AND ".join([*(_any_of([term]) for term in telling[:-1]), f"({last})"])
+    return listing.matching_among(reader, table, expression, [node.seq for node in nodes])
+
+
 def named_like(reader: Reader, table: Table[Node], name: str, where: Filter, limit: int) -> list[Node]:
     """Records with every word of `name` in a name of theirs."""
     terms = " AND ".join(f'"{term}"' for term in words(name))

@@ -253,6 +253,13 @@ def has_match(reader: Reader, table: Table[Node], expression: str, at_least: int
     return bool(reader.db.execute(sql, (expression, at_least - 1)).fetchone())
 
 
+def matching_among(reader: Reader, table: Table[Node], expression: str, seqs: Sequence[int]) -> set[int]:
+    index = f"{table.name}_text"
+    # With the plus the expression is run once, and not for each seq.
+    sql = f"SELECT rowid FROM {index} WHERE {index} MATCH ? AND +rowid {IN_LIST}"
+    return {seq for (seq,) in reader.db.execute(sql, (expression, dumps(list(seqs))))}
+
+
 def names_since(reader: Reader, step_id: int | None) -> str:
     """The folded names and aliases of all entities, or of those written after a step, each ended by a separator."""
     rows = "entity_names WHERE TRUE"

@@ -8,6 +8,8 @@ from khive_desktop.search.languages import is_multilingual
 from khive_desktop.search.line import Term, Typed
 from khive_desktop.search.results import every_result
 from khive_desktop.search.typed import find_typed
+from tests.folders.vault import write
+from tests.packs.desktop.pdfs import papers as pdfs
 
 ATTENTION, LAYERS, REPLY = "Attention is all you need", "Layer normalization", "On Vaswani 2017 and after"
 
@@ -140,3 +142,14 @@ def test_other_languages_are_told_from_names_and_formulas():
     assert not is_multilingual(english)
     for other in ("Das ist nicht die Flut, und sie kommt", "今天的潮水比昨天高了很多", "Сегодня прилив выше"):
         assert is_multilingual([*english, *[other] * 3])
+
+
+@pytest.mark.parametrize("line", ["solvers degradation", "the solvers of degradat"])
+def test_a_pdf_with_every_word_comes_before_all_that_lack_one(kg, tmp_path, line):
+    pdfs.imported(kg, pdfs.paper_pdf(tmp_path / "a.pdf"))
+    pages = {f"Solvers {number}.md": "On solvers" for number in range(30)}
+    pages |= {f"Page {number}.md": "On degradation" for number in range(30)}
+    kg("desktop.import_folder", path=str(write(tmp_path / "vault", pages | {"Degradation.md": "Of solvers"})))
+    kg.entity("Degradation of solvers")
+    assert [title for title, _ in pdfs.found(kg, line)[:2]] == ["Degradation of solvers", pdfs.TITLE]
+    assert found(kg, line)[:3] == ["Degradation of solvers", "Degradation", pdfs.TITLE]
