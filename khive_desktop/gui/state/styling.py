@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any, NamedTuple
@@ -18,6 +18,10 @@ MOST_GROUPS = 12
 _MOST_CLASSES = 7
 _SAMPLE = 20_000
 _MOST_ITEMS = 3
+_DIGITS = 5
+_MOST_DECIMALS = 14
+# Smaller numbers may be years.
+_GROUPED_FROM = 10_000
 
 
 class Shades(NamedTuple):
@@ -86,7 +90,7 @@ def _class_starts(sample: NDArray[Any]) -> NDArray[Any]:
 
 def _numbered_classes(sample: NDArray[Any]) -> tuple[NDArray[Any], list[str]]:
     if len(distinct := np.unique(sample)) <= _MOST_CLASSES:
-        return distinct, list(map(number_words, distinct))
+        return distinct, number_words(distinct.tolist())
     low, high = float(distinct[0]), float(distinct[-1])
     is_whole = bool((distinct == np.floor(distinct)).all())
     # Two digits of the distance from the class below, so that 1,013 and 1,021 stay apart.
@@ -94,9 +98,11 @@ def _numbered_classes(sample: NDArray[Any]) -> tuple[NDArray[Any], list[str]]:
     digits = (1 - int(np.floor(np.log10(start - below))) for below, start in pairwise(rough))
     rounded = (round(start, min(each, 0) if is_whole else each) for start, each in zip(rough[1:], digits, strict=True))
     starts = sorted({low, *(start for start in rounded if low < start <= high)})
+    # Rounding may have left a class with no member.
+    starts = [starts[place] for place in np.unique(np.searchsorted(starts, distinct, "right") - 1)]
     ends = [*(start - is_whole for start in starts[1:]), high]
-    names = [_span(number_words(start), number_words(end)) for start, end in zip(starts, ends, strict=True)]
-    return np.array(starts), names
+    words = number_words([*starts, *ends], exact=starts[1:] or [low, high])
+    return np.array(starts), list(map(_span, words[: len(starts)], words[len(starts) :]))
 
 
 def _dated_classes(sample: NDArray[Any]) -> tuple[NDArray[Any], list[str]]:
@@ -113,11 +119,19 @@ def _span(least: str, most: str) -> str:
     return least if least == most else f"{least} to {most}"
 
 
-def number_words(number: float) -> str:
-    if number == round(number) and abs(number) < 1e15:
-        return f"{round(number):,}"
-    is_plain = 1e-9 < abs(number) < 1e15
-    return np.format_float_positional(number, 5, fractional=False, trim="-") if is_plain else f"{number:g}"
+def number_words(numbers: Sequence[float], exact: Sequence[float] = ()) -> list[str]:
+    """All in one format. Its decimals tell them apart, and show those that must be `exact`: by default, all."""
+    sizes = [abs(number) for number in numbers if number]
+    if sizes and not 1e-9 < max(sizes) < 1e15:
+        return [f"{number:.{_DIGITS}g}" for number in numbers]
+    needed = (np.format_float_positional(each, _DIGITS, fractional=False, trim="-") for each in exact or numbers)
+    decimals = min(max((len(text.partition(".")[2]) for text in needed), default=0), _MOST_DECIMALS)
+    grouping = "," if max(sizes, default=0) >= _GROUPED_FROM else ""
+    for more in range(decimals, _MOST_DECIMALS + 1):
+        words = [f"{number:z{grouping}.{more}f}" for number in numbers]
+        if len(set(words)) == len(set(numbers)):
+            break
+    return words
 
 
 def sizes_of(cells: Cells, title: str) -> Sizes:
@@ -136,7 +150,8 @@ def sizes_of(cells: Cells, title: str) -> Sizes:
         ends = (int(np.nanargmin(numbers)), int(np.nanargmax(numbers)))
         samples = {cells.items(row, 1)[0]: float(bulk_of(numbers[row])) for row in ends}
     else:
-        samples = {number_words(value): float(bulk_of(value)) for value in round_samples(float(known.min()), high)}
+        values = round_samples(float(known.min()), high)
+        samples = {words: float(bulk_of(value)) for words, value in zip(number_words(values), values, strict=True)}
     return Sizes(title, bulk_of(numbers).astype(np.float32), list(samples.items()), is_of_column=True)
 
 

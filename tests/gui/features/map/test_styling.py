@@ -99,8 +99,31 @@ def test_any_numbers_give_ordered_shades_and_sizes(numbers):
     shades, sizes = shades_of(cells, ""), sizes_of(cells, "")
     known = np.argsort(numbers)[: np.count_nonzero(~np.isnan(numbers))]
     assert len(set(shades.names)) == len(shades.names) <= 7
-    assert set(shades.group[known]) <= set(range(len(shades.names)))
+    assert set(shades.group[known]) == set(range(len(shades.names)))
     assert (np.diff(shades.group[known]) >= 0).all()
     assert (shades.group[np.isnan(numbers)] == -1).all()
     assert (np.diff(sizes.bulk[known]) >= 0).all()
     assert 0 <= sizes.bulk.min() <= sizes.bulk.max() <= 1
+
+
+@pytest.mark.parametrize(
+    ("numbers", "names"),
+    [
+        ([0.5, 1200, 12345.5], ["0.5", "1,200.0", "12,345.5"]),
+        ([1990, 2016], ["1990", "2016"]),
+        ([1.000001, 1.000002], ["1.000001", "1.000002"]),
+    ],
+)
+def test_a_legends_numbers_share_one_format(numbers, names):
+    assert shades_of(Cells.of_numbers(np.array(numbers, float), repr), "").names == names
+
+
+@pytest.mark.parametrize("decimals", [0, 2])
+def test_no_class_of_a_legend_is_empty_or_written_unlike_the_others(decimals):
+    chance = np.random.default_rng(0)
+    for _ in range(200):
+        shades = shades_of(Cells.of_numbers(chance.lognormal(6, 2, 12).round(decimals), repr), "")
+        assert np.bincount(shades.group, minlength=len(shades.names)).all()
+        ends = [end for name in shades.names for end in name.split(" to ")]
+        assert len({len(end.partition(".")[2]) for end in ends}) == 1
+        assert len({"," in end for end in ends if float(end.replace(",", "")) >= 1000}) <= 1
