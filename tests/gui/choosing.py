@@ -1,5 +1,6 @@
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QStyle, QStyleOptionComboBox
 
 from tests.waiting import until
 
@@ -14,3 +15,14 @@ async def pick(user, box, title):
     listed.setCurrentIndex(box.model().index(box.findText(title), 0))
     QTest.keyClick(listed, Qt.Key.Key_Return)
     await user.rest()
+
+
+def shows_whole(box):
+    """Whether a drop-down list has room for its current text."""
+    option = QStyleOptionComboBox()
+    box.initStyleOption(option)
+    field = box.style().subControlRect(
+        QStyle.ComplexControl.CC_ComboBox, option, QStyle.SubControl.SC_ComboBoxEditField, box
+    )
+    # A line that can be edited keeps two pixels on each side.
+    return box.fontMetrics().horizontalAdvance(box.currentText()) + 4 * box.isEditable() <= field.width()

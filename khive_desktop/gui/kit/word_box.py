@@ -2,7 +2,16 @@
 
 from collections.abc import Iterable, Mapping
 
-from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QSignalBlocker, QStringListModel, Qt, QTimer, Signal
+from PySide6.QtCore import (
+    QModelIndex,
+    QPersistentModelIndex,
+    QSignalBlocker,
+    QSize,
+    QStringListModel,
+    Qt,
+    QTimer,
+    Signal,
+)
 from PySide6.QtGui import QAction, QFocusEvent, QIcon, QKeyEvent, QWheelEvent
 from PySide6.QtWidgets import QComboBox, QCompleter, QLineEdit, QStyledItemDelegate, QStyleOptionViewItem
 
@@ -138,6 +147,10 @@ class WordBox(QComboBox):
     def _drop_typing(self) -> None:
         self._told = self._standing
         self.show_word(self._standing)
+
+    def sizeHint(self) -> QSize:
+        """Qt leaves out the line's own margins and its cursor, so the longest word would lose an edge."""
+        return super().sizeHint() + QSize(theme.GAP_M, 0)
 
     def showPopup(self) -> None:
         self.view().setMinimumWidth(self.view().sizeHintForColumn(0) + 2 * theme.GAP_L)

@@ -57,13 +57,25 @@ from khive_desktop.model.values import Json
 _DESCRIPTION_LINES = 4
 _NOTE_LINES = 12
 _FIRST_STEPS = 3
+_WIDEST_BOX = 190
+# A box's padding and arrow.
+_BOX_FURNITURE = 42
+
+
+def _fit(box: QComboBox) -> None:
+    """Qt would make room for the longest choice, and take it from the box beside."""
+    wanted = box.fontMetrics().horizontalAdvance(box.currentText()) + _BOX_FURNITURE
+    box.setMaximumWidth(min(max(wanted, box.minimumWidth()), _WIDEST_BOX))
 
 
 def _flat_box(name: str, on_choice: Callable[[], None]) -> SteadyBox:
     box = SteadyBox()
     box.setAccessibleName(name)
     box.setProperty("role", "flat")
-    box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+    # Where room is short, the kind beside it comes first.
+    box.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+    box.setMinimumWidth(60)
+    box.currentTextChanged.connect(lambda _text: _fit(box))
     box.activated.connect(on_choice)
     return box
 
@@ -73,7 +85,7 @@ def _word_box(sort: Sort, on_choice: Callable[[str], None]) -> WordBox:
     box.setProperty("role", "flat")
     box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
     box.setMinimumWidth(90)
-    box.setMaximumWidth(190)
+    box.line.textChanged.connect(lambda _text: _fit(box))
     box.chosen.connect(on_choice)
     return box
 
@@ -108,8 +120,6 @@ class RecordPage(QWidget):
         self.entity_kind = _word_box("kind", self._reclassify)
         self.relation = _word_box("relation", self._relate)
         self.variety = _flat_box("Subtype", self._vary)
-        self.variety.setMinimumWidth(60)
-        self.variety.setMaximumWidth(190)
         self.variety_refusal = refusal_label()
         self.delete_button = icon_button("Delete", "trash-can-outline", partial(commands.run, "edit.delete"))
         self.name = TextField(session, "Name", "", role="name")
@@ -153,7 +163,9 @@ class RecordPage(QWidget):
             "history": Section("History", self.history),
         }
         kinds = row(self._picture, self.kind, self.entity_kind, self.relation, self.variety, gap=INDENT)
-        top = row(INDENT, kinds, STRETCH, self.delete_button, gap=0)
+        kinds.setStretchFactor(self.variety, 1)
+        kinds.addStretch()
+        top = row(INDENT, kinds, self.delete_button, gap=0)
         head = column(top, self.variety_refusal, self.name, self.aliases, self.lead, gap=2)
         self._column = column(head, *self.sections.values(), STRETCH, gap=0, margin=GAP_M)
         self.setLayout(self._column)

@@ -141,7 +141,7 @@ class ImportDialog(WorkingDialog):
         self.sheet.setSizeAdjustPolicy(ChoiceBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.sheet.setMinimumContentsLength(28)
         self.encoding = ChoiceBox(self._choose_encoding)
-        self.encoding.setMinimumContentsLength(22)
+        self.encoding.setSizeAdjustPolicy(ChoiceBox.SizeAdjustPolicy.AdjustToContents)
         self.kind = PreviewWordBox("kind", self._take_options)
         self.kind.offer_kinds(self._session.ontology, self._session.graph.vocabulary, "concept")
         self.on_conflict = ChoiceBox(self._take_options).offer(_CONFLICTS, "error")

@@ -7,7 +7,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QComboBox
 
 from khive_desktop.packs.desktop.transfer import verbs as transfer
-from tests.gui.choosing import pick
+from tests.gui.choosing import pick, shows_whole
 from tests.gui.user import LEFT, NONE
 from tests.waiting import until
 
@@ -217,3 +217,12 @@ async def test_a_folder_is_chosen_in_a_dialog_and_its_renames_are_listed(opened,
         await user.pick_files(tmp_path / "data")
         await open_tab(user, "Renames  1")
         assert line_of(user.front.renames, 0) == ["Tom Weber", "Tom Webber", "people.csv, line 3"]
+
+
+async def test_the_guessed_encoding_is_shown_whole(opened, tmp_path):
+    (path := tmp_path / "cafes.csv").write_text("name\nCafé “Zoë”\nCrème brûlée\n", "cp1252")
+    async with opened() as user:
+        await user.press("Ctrl+I")
+        await user.pick_files(path)
+        assert user.front.encoding.currentText() == "Guessed: Western (Windows)"
+        await until(lambda: shows_whole(user.front.encoding))
