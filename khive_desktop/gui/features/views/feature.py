@@ -18,7 +18,6 @@ class ViewsFeature(Feature):
     def commands(self) -> list[Command]:
         panel = self.panel
         views = self.shell.views
-        view = self.session.view
 
         def is_named() -> bool:
             return views.named is not None
@@ -26,21 +25,9 @@ class ViewsFeature(Feature):
         def is_locked() -> bool:
             return views.named is not None and views.named.locked
 
-        def has_other_filters() -> bool:
-            return view.contents.set_aside is not None
-
         declare = partial(Command, menu="View", section="views")
         return [
             declare("view.save", "Save view as…", panel.ask_to_save, keys=("Ctrl+S",), icon="bookmark-plus-outline"),
-            declare(
-                "view.keep_filters",
-                "Save the filters in this view",
-                view.keep_filters,
-                enabled=lambda: has_other_filters() and not is_locked(),
-            ),
-            declare(
-                "view.revert_filters", "Revert to the view's filters", view.revert_filters, enabled=has_other_filters
-            ),
             declare("view.lock", "Lock view", panel.toggle_lock, enabled=is_named, checked=is_locked),
             declare("view.rename", "Rename view…", panel.ask_to_rename, enabled=is_named),
             declare("view.delete", "Delete view", panel.delete, enabled=is_named),
