@@ -1,13 +1,14 @@
 """The history grows with the edit, and not with the text that was edited."""
 
 import random
+from functools import partial
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from khive_desktop.model.differences import taken_back, way_back
-from khive_desktop.store import changes
+from khive_desktop.store import changes, reversal
 from khive_desktop.store.tables import NOTES, dumps
 
 
@@ -93,7 +94,8 @@ def test_each_road_stores_only_the_edit_and_is_taken_back_exactly(kg, tmp_path, 
         steps.append(kg.last_step())
     assert history_bytes(kg) - size < 4 * 3000
     for step, state in zip(steps[::-1], states[::-1], strict=True):
-        kg.undo(step=step)
+        # The verb would refuse a step of a folder that is still watched.
+        kg.write_unchecked(partial(reversal.reverse, ontology=kg.registry.runtime.ontology, step_id=step))
         assert kg.contents() == state
 
 
