@@ -6,8 +6,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QFocusEvent, QKeyEvent, QResizeEvent, QShowEvent, QWheelEvent
 from PySide6.QtWidgets import QComboBox, QLabel, QListView, QPlainTextEdit, QWidget
 
-from khive_desktop.gui.kit.theme import GAP_L
-from khive_desktop.gui.kit.widgets import STRETCH, button, column, refusal_label, row, sentence, show_text
+from khive_desktop.gui.kit.widgets import STRETCH, button, column, refusal_label, row, sentence, show_text, widen_popup
 from khive_desktop.gui.state.session import Session
 from khive_desktop.model.errors import KhiveError
 
@@ -202,7 +201,7 @@ class SteadyBox(QComboBox):
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
 
     def showPopup(self) -> None:
-        self.view().setMinimumWidth(self.view().sizeHintForColumn(0) + 2 * GAP_L)
+        widen_popup(self)
         super().showPopup()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:

@@ -9,6 +9,7 @@ from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent, QKeySequenc
 from PySide6.QtWidgets import (
     QAbstractButton,
     QBoxLayout,
+    QComboBox,
     QHBoxLayout,
     QLabel,
     QLayout,
@@ -80,6 +81,11 @@ def announce(source: QWidget, text: str) -> None:
     """Has a screen reader say it, wherever the keyboard is."""
     if text:
         QAccessible.updateAccessibility(QAccessibleAnnouncementEvent(source, text))
+
+
+def widen_popup(box: QComboBox) -> None:
+    """So that a narrow box still lists its choices whole."""
+    box.view().setMinimumWidth(box.view().sizeHintForColumn(0) + 2 * theme.GAP_L)
 
 
 def show_text(shown: QLabel, text: str) -> None:

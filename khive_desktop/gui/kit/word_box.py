@@ -16,6 +16,7 @@ from PySide6.QtGui import QAction, QFocusEvent, QIcon, QKeyEvent, QWheelEvent
 from PySide6.QtWidgets import QComboBox, QCompleter, QLineEdit, QStyledItemDelegate, QStyleOptionViewItem
 
 from khive_desktop.gui.kit import marks, theme
+from khive_desktop.gui.kit.widgets import widen_popup
 from khive_desktop.model.ontology import Ontology
 from khive_desktop.model.own_words import Sort, Vocabulary, Word, word_key
 from khive_desktop.model.records import relation_words
@@ -153,7 +154,7 @@ class WordBox(QComboBox):
         return super().sizeHint() + QSize(theme.GAP_M, 0)
 
     def showPopup(self) -> None:
-        self.view().setMinimumWidth(self.view().sizeHintForColumn(0) + 2 * theme.GAP_L)
+        widen_popup(self)
         super().showPopup()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:

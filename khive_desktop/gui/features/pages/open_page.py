@@ -129,11 +129,10 @@ class OpenPage:
         name = title if entity else title or last_title or UNTITLED
         note_id = None if page.file else page.note_id or None
         text = with_edits(self.page.text, text)
-        base = self.page
+        digest = self.page.digest if note_id else ""
         if note_id and text in (self.page.text, page.text):
             # Only the title was typed, or both have written the same.
-            base, text = page, page.text
-        digest = base.digest if note_id else ""
+            text, digest = page.text, page.digest
         try:
             saved = await pages.save(self._session, entity, note_id, digest, name=name, text=text, spell=self._spell)
         except KhiveError as error:

@@ -62,7 +62,7 @@ class Backlink(NamedTuple):
     mentions: list[tuple[str, str]]
 
 
-def _text(reader: Reader, row: Provenance) -> str:
+def text_of(reader: Reader, row: Provenance) -> str:
     note = reader.with_id(NOTES, row.fields["note"])
     return note.content if note else ""
 
@@ -76,7 +76,7 @@ def pages_of(reader: Reader, entity: Entity) -> list[StoredPage]:
         led_to = row.fields.get("targets", {})
         draft.load_entities(led_to.values())
         targets = {key: found for key, each in led_to.items() if (found := draft.survivor(each)) and is_live(found)}
-        page = StoredPage(row.fields["note"], _text(reader, row), None, None, targets, entity.seq)
+        page = StoredPage(row.fields["note"], text_of(reader, row), None, None, targets, entity.seq)
         if folder := homes.get(row.source):
             page = page._replace(
                 path=row.key,
@@ -105,7 +105,7 @@ def backlinks(reader: Reader, entity: Entity, limit: int) -> tuple[int, list[Bac
 
 
 def mentions(reader: Reader, row: Provenance, members: set[str]) -> list[tuple[str, str]]:
-    page = parse_page(_text(reader, row))
+    page = parse_page(text_of(reader, row))
     found = dict[str, str]()
     targets = row.fields["targets"]
     for link in page.links:

@@ -12,7 +12,7 @@ from khive_desktop.model.pages import PLACEHOLDER_TAG, is_placeholder, link_key
 from khive_desktop.model.records import Entity, quoted, to_json
 from khive_desktop.model.values import Json, check_not_blank
 from khive_desktop.packs.desktop.pages.files.replacing import changed_elsewhere
-from khive_desktop.packs.desktop.pages.folders.disk import MAX_PAGE_BYTES
+from khive_desktop.packs.desktop.pages.folders.disk import MAX_PAGE_BYTES, digest_of
 from khive_desktop.packs.desktop.pages.folders.entities import given_by
 from khive_desktop.packs.desktop.pages.folders.folder import DEFAULT_KIND
 from khive_desktop.packs.desktop.pages.folders.linking import Linking, entity_named, with_links
@@ -23,7 +23,7 @@ from khive_desktop.packs.desktop.pages.folders.rows import (
     is_written_here,
     with_fields,
 )
-from khive_desktop.packs.desktop.pages.reading import backlinks, pages_of
+from khive_desktop.packs.desktop.pages.reading import backlinks, pages_of, text_of
 from khive_desktop.runtime.pack import Call, verb
 from khive_desktop.runtime.params import Count, Params
 from khive_desktop.store import folders, spells
@@ -61,15 +61,15 @@ def _owner(tx: Transaction, params: SavePageParams) -> Entity | None:
     return namesake if namesake and is_placeholder(namesake) else None
 
 
-def _check_unchanged(tx: Transaction, owner: Entity, note_id: str | None, digest: str) -> None:
-    if any(page.note_id == note_id and page.digest != digest for page in pages_of(tx, owner)):
-        raise changed_elsewhere(f"the page {quoted(owner)}")
+def _is_linked_by_a_file(tx: Transaction, entity: Entity) -> bool:
+    """Under its present name."""
+    seeking = folders.rows_seeking(tx, [link_key(entity.name)])
+    return any(entity.id in row.fields["sought"] for row in seeking if not is_written_here(row))
 
 
 def _renamed(tx: Transaction, entity: Entity, name: str) -> Entity:
     """A file finds the page by its name alone, so the old one stays as an alias if any uses it."""
-    linking = (row for row in folders.rows_seeking(tx, [link_key(entity.name)]) if not is_written_here(row))
-    is_needed = link_key(name) != link_key(entity.name) and any(entity.id in row.fields["sought"] for row in linking)
+    is_needed = link_key(name) != link_key(entity.name) and _is_linked_by_a_file(tx, entity)
     kept = [{"alias": entity.name, "origin": "rename"}] if is_needed else []
     return entity._replace(name=name, aliases=tidy_aliases(name, [*entity.aliases, *kept]))
 
@@ -84,8 +84,8 @@ def save_in_store(tx: Transaction, ontology: Ontology, params: SavePageParams) -
     rows = [row for row in rows if params.note_id in (None, row.fields["note"])]
     if params.note_id and not rows:
         raise InvalidInput(f"{params.note_id} is not the text of a page that was written here", field="note_id")
-    if owner and params.digest is not None:
-        _check_unchanged(tx, owner, rows[0].fields["note"] if rows else None, params.digest)
+    if owner and rows and params.digest is not None and params.digest != digest_of(text_of(tx, rows[0]).encode()):
+        raise changed_elsewhere(f"the page {quoted(owner)}")
     source = app_source(owner.namespace if owner else tx.author.namespace)
     row = rows[0] if rows else entities.new_row(source, "", owner.id if owner else "")
     if owner:
