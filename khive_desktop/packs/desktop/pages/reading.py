@@ -67,6 +67,11 @@ def text_of(reader: Reader, row: Provenance) -> str:
     return note.content if note else ""
 
 
+def digest_of_text(text: str) -> str:
+    """That of a page which was written here, and so has no file."""
+    return digest_of(text.encode())
+
+
 def pages_of(reader: Reader, entity: Entity) -> list[StoredPage]:
     rows = list(filter(is_present_page, folders.pages_of(reader, entity)))
     homes = {folder.source: folder for folder in all_folders(reader)} if rows else {}
@@ -87,7 +92,7 @@ def pages_of(reader: Reader, entity: Entity) -> list[StoredPage]:
                 is_editable=row.key.lower().endswith(SUFFIXES) and folder in editable(reader),
             )
         else:
-            page = page._replace(digest=digest_of(page.text.encode()))
+            page = page._replace(digest=digest_of_text(page.text))
         pages.append(page)
     return pages
 

@@ -12,7 +12,7 @@ from khive_desktop.model.pages import PLACEHOLDER_TAG, is_placeholder, link_key
 from khive_desktop.model.records import Entity, quoted, to_json
 from khive_desktop.model.values import Json, check_not_blank
 from khive_desktop.packs.desktop.pages.files.replacing import changed_elsewhere
-from khive_desktop.packs.desktop.pages.folders.disk import MAX_PAGE_BYTES, digest_of
+from khive_desktop.packs.desktop.pages.folders.disk import MAX_PAGE_BYTES
 from khive_desktop.packs.desktop.pages.folders.entities import given_by
 from khive_desktop.packs.desktop.pages.folders.folder import DEFAULT_KIND
 from khive_desktop.packs.desktop.pages.folders.linking import Linking, entity_named, with_links
@@ -23,7 +23,7 @@ from khive_desktop.packs.desktop.pages.folders.rows import (
     is_written_here,
     with_fields,
 )
-from khive_desktop.packs.desktop.pages.reading import backlinks, pages_of, text_of
+from khive_desktop.packs.desktop.pages.reading import backlinks, digest_of_text, pages_of, text_of
 from khive_desktop.runtime.pack import Call, verb
 from khive_desktop.runtime.params import Count, Params
 from khive_desktop.store import folders, spells
@@ -84,7 +84,7 @@ def save_in_store(tx: Transaction, ontology: Ontology, params: SavePageParams) -
     rows = [row for row in rows if params.note_id in (None, row.fields["note"])]
     if params.note_id and not rows:
         raise InvalidInput(f"{params.note_id} is not the text of a page that was written here", field="note_id")
-    if owner and rows and params.digest is not None and params.digest != digest_of(text_of(tx, rows[0]).encode()):
+    if owner and rows and params.digest is not None and params.digest != digest_of_text(text_of(tx, rows[0])):
         raise changed_elsewhere(f"the page {quoted(owner)}")
     source = app_source(owner.namespace if owner else tx.author.namespace)
     row = rows[0] if rows else entities.new_row(source, "", owner.id if owner else "")
