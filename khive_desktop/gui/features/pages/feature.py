@@ -175,9 +175,9 @@ class PagesFeature(Feature):
 
     def _build_pane(self) -> PagePane:
         pane = PagePane(self.session, self.gallery, self.shell.commands.run)
-        pane.pdf_chosen.connect(self.shell.requests.open_pdf)
-        pane.unwritten.connect(lambda name: self.session.background.spawn(self._ask_for_new_file(name)))
-        pane.doubted.connect(self.shell.requests.ask_about_link)
+        pane.links.pdf_chosen.connect(self.shell.requests.open_pdf)
+        pane.links.unwritten.connect(lambda name: self.session.background.spawn(self._ask_for_new_file(name)))
+        pane.links.doubted.connect(self.shell.requests.ask_about_link)
         pane.menu_wanted.connect(self._show_menu)
         pane.shown.connect(self.shell.commands.refresh)
         pane.asked_for.connect(self.reading.open)

@@ -61,6 +61,11 @@ class OpenPage:
         return for_editing(self.page.text) if self.page.is_editable else ""
 
     @property
+    def is_fixed(self) -> bool:
+        """Whether it may not be edited."""
+        return not self.page.is_editable or self._session.is_read_only
+
+    @property
     def is_stuck(self) -> bool:
         """Whether typing is waiting that its page did not take."""
         return self.other is not None or bool(self.refusal)

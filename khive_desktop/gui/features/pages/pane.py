@@ -10,11 +10,11 @@ from PySide6.QtCore import QEvent, QObject, Qt, QTimer, Signal
 from PySide6.QtGui import QHideEvent, QImage, QKeyEvent, QShowEvent
 from PySide6.QtWidgets import QFrame, QLineEdit, QWidget
 
-from khive_desktop.gui.api import open_links, page_files, pages
-from khive_desktop.gui.api.page_rendering import Destination
+from khive_desktop.gui.api import page_files, pages
 from khive_desktop.gui.features.pages.backlinks import Backlinks
 from khive_desktop.gui.features.pages.editor import PageEditor, spelt
 from khive_desktop.gui.features.pages.find_bar import FindBar
+from khive_desktop.gui.features.pages.following import LinkFollower
 from khive_desktop.gui.features.pages.gallery import Gallery
 from khive_desktop.gui.features.pages.halves import Halves
 from khive_desktop.gui.features.pages.open_page import UNTITLED, OpenPage
@@ -45,8 +45,6 @@ from khive_desktop.gui.kit.widgets import (
 from khive_desktop.gui.state.page_position import FIRST_CHARACTERS, Position
 from khive_desktop.gui.state.session import Session
 from khive_desktop.model.errors import InvalidInput, KhiveError
-from khive_desktop.model.pages import is_placeholder
-from khive_desktop.model.records import Entity
 
 _SAVE_AFTER_MS = 1000
 _SAVE_WITHIN_MS = 15_000
@@ -59,15 +57,11 @@ _TURNING = "turning the page"
 class PagePane(QWidget):
     """`asked_for` gives the `Passage` that the user wants to go to, and `chosen` a seq to show on the map.
 
-    `unwritten` gives the name of a file that a link wants. `run` runs a command, by its id.
+    `run` runs a command, by its id.
     """
 
     asked_for = Signal(object)
     chosen = Signal(object)
-    pdf_chosen = Signal(object)
-    unwritten = Signal(str)
-    #: The seq of a placeholder whose name several entities have.
-    doubted = Signal(object)
     menu_wanted = Signal()
     #: Another page is shown, or the same one anew.
     shown = Signal()
@@ -76,6 +70,7 @@ class PagePane(QWidget):
         super().__init__()
         self._session = session
         self.open = OpenPage(session)
+        self.links = LinkFollower(session, self.open, self)
         self._wanted: Passage | None = None
         #: The ways back to a new page, which learn its seq when it is first saved.
         self._passages_to_new: list[Passage] = []
@@ -142,8 +137,11 @@ class PagePane(QWidget):
         self.title.textEdited.connect(self._title_typed)
         self.title.editingFinished.connect(self._save_soon)
         self.title.returnPressed.connect(self.editor.setFocus)
-        self.preview.followed.connect(self._follow)
-        self.backlinks.view.followed.connect(self._follow)
+        self.preview.followed.connect(self.links.follow)
+        self.backlinks.view.followed.connect(self.links.follow)
+        self.links.asked_for.connect(self.asked_for)
+        self.links.chosen.connect(self.chosen)
+        self.links.anchor_chosen.connect(self.preview.go_to)
         self.backlinks.counted.connect(self._count_backlinks)
         self.tree.chosen.connect(lambda seq, note_id: self.asked_for.emit(Passage(seq, note_id)))
         bind_key(self, "F3", self._begin_finding, "Find in the page (also Ctrl+F)", within=True)
@@ -274,7 +272,7 @@ class PagePane(QWidget):
 
     def put_back(self, draft: Draft) -> bool:
         """Into the open page, unless that may not be edited, or is one that could not be left."""
-        if self._is_text_typed or self._is_title_typed or self._is_fixed or not put_into(self._fields, draft):
+        if self._is_text_typed or self._is_title_typed or self.open.is_fixed or not put_into(self._fields, draft):
             return False
         if self.open.page.note_id and self._is_text_typed and draft.digest != self.open.page.digest:
             self.open.other = self.open.page
@@ -284,7 +282,7 @@ class PagePane(QWidget):
 
     async def quote(self, markdown: str) -> None:
         await self.turned()
-        if self._is_fixed:
+        if self.open.is_fixed:
             cure = (
                 "the store is read-only" if self._session.is_read_only else "choose Edit above it, or start a new page"
             )
@@ -380,17 +378,13 @@ class PagePane(QWidget):
         self._characters *= 2
         self._preview_due.start()
 
-    @property
-    def _is_fixed(self) -> bool:
-        return not self.open.page.is_editable or self._session.is_read_only
-
     def _allow_typing(self) -> None:
         """What was typed while the page turns would belong to neither."""
-        self.editor.setReadOnly(self._is_fixed or self._wanted is not None)
+        self.editor.setReadOnly(self.open.is_fixed or self._wanted is not None)
         self.title.setReadOnly(self.editor.isReadOnly() or self.open.page.file is not None)
 
     def _arrange(self) -> None:
-        mode = _READ if self._is_fixed else self.modes.current
+        mode = _READ if self.open.is_fixed else self.modes.current
         has_two_versions = bool(self.open.other and self.open.other.note_id)
         if self.open.is_stuck:
             mode = _BOTH
@@ -399,7 +393,7 @@ class PagePane(QWidget):
         self._reading.setVisible(mode != _WRITE and not has_two_versions)
         for part in (self._mine, self.ways_out.other_version):
             part.setVisible(has_two_versions)
-        self.modes.setVisible(not self._is_fixed)
+        self.modes.setVisible(not self.open.is_fixed)
         self.edit_button.setVisible(not (self.open.page.is_editable or self._session.is_read_only))
         self.map_button.setEnabled(self.open.entity is not None)
         self._sheet.setMaximumWidth(2 * _READABLE_WIDTH if mode == _BOTH else _READABLE_WIDTH)
@@ -451,29 +445,3 @@ class PagePane(QWidget):
     def _begin_finding(self) -> None:
         self.sides.uncover_page()
         self.find_bar.begin()
-
-    def _follow(self, destination: Destination) -> None:
-        entity = destination.entity
-        if destination.pdf:
-            self.pdf_chosen.emit(destination.pdf)
-        elif entity is None and self.open.entity is None:
-            self.preview.go_to(destination.anchor)
-        elif entity is None:
-            self.asked_for.emit(Passage(self.open.seq, self.open.page.note_id, anchor=destination.anchor))
-        elif self._session.graph.has_page(entity.seq):
-            self.asked_for.emit(Passage(entity.seq, anchor=destination.anchor or None))
-        elif is_placeholder(entity):
-            self._session.background.spawn(self._follow_unresolved(entity))
-        else:
-            self.chosen.emit(entity.seq)
-
-    async def _follow_unresolved(self, placeholder: Entity) -> None:
-        """In a folder that may not be edited, it leads to the map."""
-        if await open_links.is_asked_about(self._session, placeholder):
-            self.doubted.emit(placeholder.seq)
-        elif not self.open.page.file:
-            self.asked_for.emit(Passage(placeholder.seq))
-        elif not self._is_fixed and not placeholder.name.startswith("@"):
-            self.unwritten.emit(placeholder.name)
-        else:
-            self.chosen.emit(placeholder.seq)

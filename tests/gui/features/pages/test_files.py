@@ -90,8 +90,8 @@ async def test_a_folder_is_written_in_once_that_is_allowed(opened, registry, tmp
         await until(lambda: 'width="30"' in pane.preview.toHtml())
 
         asked = []
-        pane.pdf_chosen.disconnect()
-        pane.pdf_chosen.connect(asked.append)
+        pane.links.pdf_chosen.disconnect()
+        pane.links.pdf_chosen.connect(asked.append)
         pages(user).shell.requests.quote_in_page.emit(f"> words [page 3]({pdf_address(NO_SUCH_ID, 3)})")
         await until(lambda: "page 3" in pane.preview.toPlainText())
         await click_words(user, pane.preview, "page 3")
